@@ -1,0 +1,36 @@
+"""Glowtown: paint a map, get a destructible 3D city.
+
+The names in `__all__` are public, and keep working in every later release. All submodules are internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from glowtown.core.errors import GlowtownError, GlowtownWarning
+    from glowtown.core.quat import Quat
+    from glowtown.game.game import Game
+    from glowtown.hosts.api import run, screenshot
+
+__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "run", "screenshot"]
+
+# Loaded on first use, so that the command line starts without NumPy.
+_HOMES = {
+    "Game": "game.game",
+    "GlowtownError": "core.errors",
+    "GlowtownWarning": "core.errors",
+    "Quat": "core.quat",
+    "run": "hosts.api",
+    "screenshot": "hosts.api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'glowtown' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"glowtown.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,123 @@
+"""Turns a level's paint into buildings and floors. `walls` adds the pieces."""
+
+import zlib
+
+import numpy as np
+
+from glowtown.city.collision import write_collision
+from glowtown.city.facades import FACADES
+from glowtown.city.lots import find_lots
+from glowtown.city.model import CityModel
+from glowtown.city.surface import find_start, lift_marks
+from glowtown.city.tables import Buildings, Floors, Int32s
+from glowtown.city.walls import make_walls
+from glowtown.core.arrays import Bytes, Ints, expand, starts_of
+from glowtown.core.variety import pick
+from glowtown.level.legend import FIRST_BUILDING, STYLES, BuildingType, Paint
+from glowtown.level.level import Level
+
+GENERATOR_VERSION = 1
+"""Rises when the same level would give other buildings, so that stored levels can keep theirs."""
+
+_TINTS = np.array([[facade.tints[i % len(facade.tints)] for i in range(60)] for facade in FACADES], np.uint8)
+
+
+def generate_city(level: Level) -> CityModel:
+    surface = lift_marks(level.paint)
+    buildings = _make_buildings(surface, level)
+    building_at = _footprints(buildings, surface.shape)
+    surface[surface >= FIRST_BUILDING] = Paint.GROUND
+    floors = _make_floors(buildings, level)
+    walls = make_walls(buildings, floors, building_at, surface)
+    city = CityModel(
+        level,
+        surface,
+        building_at,
+        buildings,
+        floors,
+        walls,
+        collision=np.zeros(surface.shape, np.uint8),
+        start=find_start(level.paint, building_at >= 0),
+    )
+    write_collision(city, np.flatnonzero(floors.storey[walls.floor] == 0))
+    return city
+
+
+def _make_buildings(paint: Bytes, level: Level) -> Buildings:
+    types = level.legend.building_types
+    present = np.bincount(paint.ravel(), minlength=256)[FIRST_BUILDING:]
+    lots_by_type = [
+        find_lots(paint == FIRST_BUILDING + index, *kind.side) if present[index] else []
+        for index, kind in enumerate(types)
+    ]
+    lots = np.array([lot for lots in lots_by_type for lot in lots], np.int16).reshape(-1, 4)
+    type_of, _ = expand(np.array([len(lots) for lots in lots_by_type]))
+    x, y, width, height = lots.T.copy()
+
+    fewest, most = np.array([kind.floors for kind in types]).T[:, type_of]
+    floor_count = fewest + pick(most - fewest + 1, "floors", level.seed, x, y)
+    styles = [facade.style for facade in FACADES]
+    first_facade, facades = np.array([(styles.index(k.style), styles.count(k.style)) for k in types]).T[:, type_of]
+    facade = first_facade + pick(facades, "facade", level.seed, x, y)
+    tint = _TINTS[facade, pick(_TINTS.shape[1], "tint", level.seed, x, y)]
+    return Buildings(
+        x,
+        y,
+        width,
+        height,
+        type=type_of.astype(np.uint8),
+        facade=facade.astype(np.uint8),
+        tint=(tint * np.array([_wash(kind) for kind in types])[type_of] // 255).astype(np.uint8),
+        first_floor=starts_of(floor_count).astype(np.int32),
+        floor_count=floor_count.astype(np.int16),
+    )
+
+
+def _wash(kind: BuildingType) -> list[int]:
+    """A colour that sets a legend's own type apart from the built-in one whose style it borrows."""
+    if kind.name in STYLES:
+        return [255, 255, 255]
+    shades = [255, 225, 195]
+    choice = zlib.crc32(kind.name.encode())
+    return [shades.pop(choice % 3), shades.pop(choice // 3 % 2), shades.pop()]
+
+
+def _footprints(buildings: Buildings, shape: tuple[int, ...]) -> Int32s:
+    building_at = np.full(shape, -1, np.int32)
+    lots = np.stack([buildings.x, buildings.y, buildings.width, buildings.height], axis=1).tolist()
+    for building, (x, y, width, height) in enumerate(lots):
+        building_at[y : y + height, x : x + width] = building
+    return building_at
+
+
+def _make_floors(buildings: Buildings, level: Level) -> Floors:
+    building, storey = expand(buildings.floor_count)
+    steps = _setback_steps(buildings, building, storey, level)
+    smallest = np.array([kind.side[0] for kind in level.legend.building_types])[buildings.type[building]]
+    inset_x = np.minimum(steps, (buildings.width[building] - smallest) // 2).astype(np.int16)
+    inset_y = np.minimum(steps, (buildings.height[building] - smallest) // 2).astype(np.int16)
+    width = buildings.width[building] - 2 * inset_x
+    height = buildings.height[building] - 2 * inset_y
+    wall_count = 2 * (width + height) - 4
+    return Floors(
+        buildings.x[building] + inset_x,
+        buildings.y[building] + inset_y,
+        width,
+        height,
+        building=building.astype(np.int32),
+        storey=storey.astype(np.int16),
+        blind_sides=np.zeros(len(building), np.uint8),
+        first_wall=starts_of(wall_count).astype(np.int32),
+        wall_count=wall_count,
+        revision=np.zeros(len(building), np.int32),
+    )
+
+
+def _setback_steps(buildings: Buildings, building: Ints, storey: Ints, level: Level) -> Ints:
+    """How many cells each floor stands back: one above a low podium, and in some towers two near the top."""
+    count, place = buildings.floor_count, (buildings.x, buildings.y)
+    podium = 2 + pick(np.maximum(count // 3, 1), "podium", level.seed, *place)
+    crown = np.maximum(count - pick(4, "crown", level.seed, *place), podium + 3)
+    steps = (storey >= podium[building]).astype(np.intp) + (storey >= crown[building])
+    has_setbacks = np.array([kind.setbacks for kind in level.legend.building_types])
+    return np.where(has_setbacks[buildings.type[building]], steps, 0)

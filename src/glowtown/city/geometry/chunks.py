@@ -1,0 +1,21 @@
+"""Squares of the map that are drawn, and culled, as one."""
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Ints, differs_from_previous
+
+CHUNK_CELLS = 64
+
+
+def floors_by_chunk(city: CityModel) -> list[Ints]:
+    """The floors of each chunk that has any. A building belongs to the chunk of its north-west corner."""
+    building = city.floors.building
+    return group_by_chunk(city.buildings.x[building], city.buildings.y[building])
+
+
+def group_by_chunk(x: Ints, y: Ints) -> list[Ints]:
+    """Indices into these cells, grouped by chunk."""
+    chunk = y.astype(np.int32) // CHUNK_CELLS * 1024 + x // CHUNK_CELLS
+    order = np.argsort(chunk, kind="stable")
+    return [*np.split(order, np.flatnonzero(differs_from_previous(chunk[order])))[1:]]

@@ -1,0 +1,129 @@
+"""Meshes floors: merged runs of wall, doorways, and the inside of any floor that can be seen into.
+
+A floor's mesh depends only on its own pieces, so it can be rebuilt alone.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.damage import GONE, damage_stages
+from glowtown.city.geometry.holes import SLAB_METRES, add_hole_rims
+from glowtown.city.geometry.roofs import add_roofs
+from glowtown.city.geometry.sides import FloorMeshes, Sides
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
+from glowtown.city.tables import Opening
+from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
+from glowtown.mesh.quads import can_face, take
+
+_BOARDS_METRES = 0.03  # clear of the ground or terrace under them
+_WHITE = (255, 255, 255)
+
+
+@dataclass(frozen=True, eq=False)
+class _Bays:
+    """The faces of wall pieces, left to right along each side. A corner piece has two."""
+
+    side: Ints
+    place: Ints
+    stage: Bytes
+    windows: Bools
+    door: Bools
+
+
+def mesh_floors(
+    city: CityModel, floors: Ints, view_rays: Floats | None = None, *, hidden_slabs: bool = False
+) -> FloorMeshes:
+    """With `view_rays`, faces that such a camera can never see are left out.
+
+    Nobody can see into an unbroken upper floor, so its slab is left out too unless `hidden_slabs` is set.
+    """
+    sides = Sides(city, floors)
+    bays = _find_bays(sides)
+    gone = bays.stage == GONE
+    is_open = np.zeros(len(floors), bool)
+    is_open[bays.side[gone | bays.door] >> 2] = True
+    blank_tile = FIRST_FACADE_TILE + 2 * city.buildings.facade[sides.building]
+
+    _add_walls(sides, bays, blank_tile, is_open)
+    _add_door_frames(sides, bays)
+    if gone.any():
+        add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
+    _add_slabs(sides, is_open, hidden_slabs)
+    add_roofs(sides)
+
+    meshes = sides.finish()
+    if view_rays is None:
+        return meshes
+    keep = can_face(meshes.quads, view_rays)
+    owner, _ = expand(meshes.counts)
+    return FloorMeshes(take(meshes.quads, keep), np.bincount(owner[keep], minlength=len(floors)))
+
+
+def _find_bays(sides: Sides) -> _Bays:
+    floors, walls = sides.city.floors, sides.city.walls
+    side, place = expand(sides.cells)
+    floor, facing = sides.floors[side >> 2], side & 3
+    pieces_before = starts_of(sides.cells - 1).reshape(-1, 4)
+    side_start = (pieces_before - pieces_before[:, :1]).ravel()
+    piece = floors.first_wall[floor] + (side_start[side] + place) % floors.wall_count[floor]
+    opening = walls.opening[piece]
+    return _Bays(
+        side,
+        place,
+        stage=damage_stages(walls.health[piece], walls.material[piece]),
+        windows=(opening != Opening.NONE) & (floors.blind_sides[floor] >> facing & 1 == 0),
+        door=(opening == Opening.DOOR) & (walls.side[piece] == facing),
+    )
+
+
+def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools) -> None:
+    # A door's bay is cut in three, so that the strips beside the opening merge with the runs next to them.
+    bay, third = expand(1 + 2 * bays.door)
+    part = third + bays.door[bay]
+    beside = (1 - DOOR_WIDTH) / 2
+    lefts, rights = np.array([0, 0, beside, 1 - beside]), np.array([1, beside, 1 - beside, 1])
+    first, last = runs(differs_from_previous(bays.side[bay], bays.stage[bay], bays.windows[bay], part == 2))
+    standing = bays.stage[bay[first]] != GONE
+    first, last = first[standing], last[standing]
+
+    run = bay[first]
+    side, windows, cracks = bays.side[run], bays.windows[run], bays.stage[run]
+    left = (bays.place[run] + lefts[part[first]]) * sides.cell
+    right = (bays.place[bay[last]] + rights[part[last]]) * sides.cell
+    foot, top = (part[first] == 2) * (DOOR_HEIGHT * sides.height), sides.height
+    outer = (left, foot, 0), (right, foot, 0), (right, top, 0), (left, top, 0)
+    sides.add(side, outer, blank_tile[side >> 2] + windows, cracks=cracks)
+
+    seen = is_open[side >> 2]
+    left, right, foot, top, back = left[seen], right[seen], foot[seen], top - SLAB_METRES, WALL_METRES
+    inner = (right, foot, back), (left, foot, back), (left, top, back), (right, top, back)
+    sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
+
+
+def _add_door_frames(sides: Sides, bays: _Bays) -> None:
+    door = bays.door & (bays.stage != GONE)
+    side, middle = bays.side[door], (bays.place[door] + 0.5) * sides.cell
+    left, right = middle - DOOR_WIDTH * sides.cell / 2, middle + DOOR_WIDTH * sides.cell / 2
+    top, back = DOOR_HEIGHT * sides.height, WALL_METRES
+    sides.add(side, ((left, 0, 0), (left, 0, back), (left, top, back), (left, top, 0)), Tile.TRIM)
+    sides.add(side, ((right, 0, back), (right, 0, 0), (right, top, 0), (right, top, back)), Tile.TRIM)
+    sides.add(side, ((left, top, 0), (left, top, back), (right, top, back), (right, top, 0)), Tile.TRIM)
+
+
+def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: bool) -> None:
+    def outline(which: Bools) -> tuple[Ints, float, Floats, Floats]:
+        side = np.flatnonzero(which) * 4
+        inset = WALL_METRES / 2  # inside the walls, where no edge can show through
+        return side, inset, sides.length[side] - inset, sides.length[side + 1] - inset
+
+    side, near, right, far = outline(is_open | hidden_slabs)
+    up = _BOARDS_METRES
+    boards = (near, up, near), (right, up, near), (right, up, far), (near, up, far)
+    sides.add(side, boards, Tile.FLOORBOARDS, tint=_WHITE, indoors=True, mitre=False)
+
+    side, near, right, far = outline(is_open)
+    up = sides.height - SLAB_METRES
+    ceiling = (near, up, near), (near, up, far), (right, up, far), (right, up, near)
+    sides.add(side, ceiling, Tile.CEILING, tint=_WHITE, indoors=True, mitre=False)

@@ -1,0 +1,201 @@
+"""Lane lines and crossings, found from the shape of the painted roads.
+
+A road is cut into slices across its width, and a line joins the middles of neighbouring slices. Where a chain of
+slices ends, it has reached a junction if two or more other ends are there, and a bend if just one is.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.geometry.chunks import CHUNK_CELLS
+from glowtown.city.tiles import Tile
+from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, row_runs, runs
+from glowtown.mesh.quads import Quads, join, make_quads
+
+_WIDEST_ROAD = 8
+_PAINT_METRES = 0.02  # above the asphalt
+_LINE_HALF_WIDTH = 0.2  # in cells; the ribbon is mostly asphalt, so its texture smooths the line's edges
+_KERB_GAP = 0.14
+_BEND_POINTS = np.linspace(0, 1, 9)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class _Slices:
+    """Slices of the roads that run down a grid, each within one row. Lengths are in cells."""
+
+    row: Ints
+    middle: Floats
+    """Smoothed along the road."""
+    width: Ints
+    previous: Ints
+    """The slice in the row before, or itself at the end of a chain."""
+    next: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class _Ends:
+    """Where chains of slices stop. Points and directions are (n, 2), as (x, y)."""
+
+    slice: Ints
+    point: Floats
+    heading: Floats
+    width: Ints
+
+
+def mesh_markings(road: Bools, cell: float) -> Quads:
+    down, across = _find_slices(road, ties=True), _find_slices(road.T, ties=False)
+    ends = _find_ends(down, across)
+    partners = _find_partners(ends)
+    at_junction = np.array([sum(len(partners[j]) >= 2 for j in others) >= 2 for others in partners], bool)
+    # Two ends that are each other's nearest make a bend.
+    chosen = [others[0] if others and not at_junction[i] else -1 for i, others in enumerate(partners)]
+    bends = [(i, j) for i, j in enumerate(chosen) if i < j and chosen[j] == i]
+
+    crossed = np.zeros(len(down.row) + len(across.row), bool)
+    crossed[ends.slice[at_junction]] = True
+    return join(
+        [
+            _straights(down, ~crossed[: len(down.row)], cell, transposed=False),
+            _straights(across, ~crossed[len(down.row) :], cell, transposed=True),
+            _bends(ends, np.array(bends, np.intp).reshape(-1, 2), road, cell),
+            _crossings(ends, at_junction, cell),
+        ]
+    )
+
+
+def _find_slices(road: Bools, ties: bool) -> _Slices:
+    """`ties` takes roads that are exactly diagonal, which only one of the two directions should."""
+    height, stride = road.shape[0], road.shape[1] + 1
+    row, start, stop = row_runs(road)
+    column = (start + stop - 1) // 2
+    # A slice goes the short way across its road.
+    long_column, long_start, long_stop = row_runs(road.T)
+    through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
+    keep = (stop - start <= _WIDEST_ROAD) & (stop - start < (long_stop - long_start)[through] + ties)
+    row, start, stop, column = row[keep], start[keep], stop[keep], column[keep]
+    itself, width = np.arange(len(row)), stop - start
+
+    def neighbour(step: int) -> Ints:
+        other = np.maximum(np.searchsorted(row * stride + start, (row + step) * stride + column + 1, "right") - 1, 0)
+        overlaps = (row[other] == row + step) & (start[other] < stop) & (stop[other] > start)
+        alike = np.abs(width[other] - width) <= (width + 1) // 3
+        return np.where(overlaps & alike, other, itself)
+
+    previous, following = neighbour(-1), neighbour(1)
+    previous, following = (
+        np.where(following[previous] == itself, previous, itself),
+        np.where(previous[following] == itself, following, itself),
+    )
+    # Chains of one or two slices are the corners of something else.
+    links = (previous != itself).astype(np.intp) + (following != itself)
+    keep = (links == 2) | (links[previous] == 2) | (links[following] == 2)
+    renumbered = np.cumsum(keep) - 1
+    previous, following = renumbered[previous[keep]], renumbered[following[keep]]
+
+    middle = (start + stop)[keep] / 2
+    for _ in range(4):
+        middle = np.where(links[keep] == 2, (middle[previous] + 2 * middle + middle[following]) / 4, middle)
+    return _Slices(row[keep], middle, width[keep], previous, following)
+
+
+def _find_ends(down: _Slices, across: _Slices) -> _Ends:
+    found = []
+    for slices, first_slice, axes in ((down, 0, [0, 1]), (across, len(down.row), [1, 0])):
+        for way, link, other_link in ((-1, slices.previous, slices.next), (1, slices.next, slices.previous)):
+            end = np.flatnonzero(link == np.arange(len(link)))
+            point = np.stack([slices.middle[end], slices.row[end] + (way > 0)], axis=1)
+            drift = slices.middle[end] - slices.middle[other_link[end]]
+            heading = np.stack([drift, np.full(len(end), way)], axis=1) / np.sqrt(1 + drift * drift)[:, None]
+            found.append((first_slice + end, point[:, axes], heading[:, axes], slices.width[end]))
+    return _Ends(*(np.concatenate(column) for column in zip(*found, strict=True)))
+
+
+def _find_partners(ends: _Ends) -> list[list[int]]:
+    """For each end, the others that it faces across a junction or a bend, nearest first."""
+    rows = np.column_stack([ends.point, ends.heading, ends.width]).tolist()
+    size = 2 * _WIDEST_ROAD
+    buckets: dict[tuple[int, int], list[int]] = defaultdict(list)
+    partners: list[list[int]] = [[] for _ in rows]
+    for i, (x, y, dx, dy, width) in enumerate(rows):
+        column, row = int(x / size + 0.5), int(y / size + 0.5)
+        for bucket in ((column - 1, row - 1), (column, row - 1), (column - 1, row), (column, row)):
+            for j in buckets.get(bucket, ()):
+                other_x, other_y, other_dx, other_dy, other_width = rows[j]
+                to_x, to_y = other_x - x, other_y - y
+                near = abs(to_x) + abs(to_y) <= min(1.5 * max(width, other_width) + 2, _WIDEST_ROAD + 2)
+                if near and to_x * dx + to_y * dy > 0 > to_x * other_dx + to_y * other_dy:
+                    partners[i].append(j)
+                    partners[j].append(i)
+        buckets[int(x / size), int(y / size)].append(i)
+    for (x, y, *_), others in zip(rows, partners, strict=True):
+        others.sort(key=lambda j: abs(rows[j][0] - x) + abs(rows[j][1] - y))
+    return partners
+
+
+def _straights(slices: _Slices, painted: Bools, cell: float, transposed: bool) -> Quads:
+    top = (slices.middle + slices.middle[slices.previous])[painted] / 2
+    bottom = (slices.middle + slices.middle[slices.next])[painted] / 2
+    order = np.argsort(top, kind="stable")
+    top, bottom, row = top[order], bottom[order], slices.row[painted][order]
+    begins = differs_from_previous(top, bottom, row - np.arange(len(row)), row // CHUNK_CELLS)
+    first, last = runs(begins | (top != bottom))
+    start, stop = np.stack([top[first], row[first]], axis=1), np.stack([bottom[last], row[last] + 1], axis=1)
+    axes, half = ([1, 0], (0, -_LINE_HALF_WIDTH)) if transposed else ([0, 1], (_LINE_HALF_WIDTH, 0))
+    side = np.array(half)
+    return _ribbons(start[:, axes], stop[:, axes], side, side, start[:, 1], stop[:, 1], cell)
+
+
+def _bends(ends: _Ends, pairs: Ints, road: Bools, cell: float) -> Quads:
+    """A cubic curve from one end to the other, unless it would leave the road."""
+    a, d = ends.point[pairs[:, :1]], ends.point[pairs[:, 1:]]
+    gap = _length(d - a)[..., None]
+    b, c = a + ends.heading[pairs[:, :1]] * gap * 0.39, d + ends.heading[pairs[:, 1:]] * gap * 0.39
+    t, s = _BEND_POINTS, 1 - _BEND_POINTS
+    points = s * s * s * a + 3 * s * s * t * b + 3 * s * t * t * c + t * t * t * d
+    tangents = s * s * (b - a) + 2 * s * t * (c - b) + t * t * (d - c)
+    cells = points[:, 1:-1].astype(np.intp).clip(0, np.array(road.shape[::-1]) - 1)
+    on_road = road[cells[..., 1], cells[..., 0]].all(axis=1)
+    points, tangents = points[on_road], tangents[on_road]
+
+    sides = tangents[..., ::-1] * (1, -1) * (_LINE_HALF_WIDTH / np.maximum(_length(tangents), 1e-9))[..., None]
+    dashes = np.maximum(np.rint(gap[on_road, 0] * 1.1), 1) * t[:, 0]
+    before, after = np.s_[:, :-1], np.s_[:, 1:]
+    pieces = (column[part].reshape(-1, 2) for column in (points, sides) for part in (before, after))
+    start, stop, start_side, stop_side = pieces
+    return _ribbons(start, stop, start_side, stop_side, dashes[before].ravel(), dashes[after].ravel(), cell)
+
+
+def _length(vectors: Floats) -> Floats:
+    length: Floats = np.sqrt(vectors[..., 0] * vectors[..., 0] + vectors[..., 1] * vectors[..., 1])
+    return length
+
+
+def _ribbons(
+    start: Floats, stop: Floats, start_side: Floats, stop_side: Floats, start_u: Floats, stop_u: Floats, cell: float
+) -> Quads:
+    """Dashed lines. The sides are offsets to a line's edge; `u` counts dashes, one to a cell."""
+    corners = np.stack([start - start_side, stop - stop_side, stop + stop_side, start + start_side], axis=1)
+    uv = np.empty(corners.shape)
+    uv[..., 0] = np.stack([start_u, stop_u, stop_u, start_u], axis=1) / 2
+    uv[..., 1] = 0.5 + np.array([-1, -1, 1, 1]) * _LINE_HALF_WIDTH / 2
+    return _on_the_road(corners, uv, Tile.LANE_LINE, cell)
+
+
+def _crossings(ends: _Ends, chosen: Bools, cell: float) -> Quads:
+    heading, point = ends.heading[chosen], ends.point[chosen]
+    ahead = np.where(np.abs(heading) >= np.abs(heading[:, ::-1]), np.sign(heading), 0)
+    half_width = ends.width[chosen, None] / 2 - _KERB_GAP
+    side = ahead[:, ::-1] * (1, -1) * half_width
+    corners = np.stack([point - ahead - side, point - side, point + side, point - ahead + side], axis=1)
+    uv = np.empty(corners.shape)
+    uv[..., 0], uv[..., 1] = half_width * np.array([-1, -1, 1, 1]) / 2, [0, 0.5, 0.5, 0]
+    square = np.abs(ahead).sum(axis=1) == 1
+    return _on_the_road(corners[square], uv[square], Tile.CROSSING, cell)
+
+
+def _on_the_road(corners: Floats, uv: Floats, tile: Tile, cell: float) -> Quads:
+    world = np.full((len(corners), 4, 3), _PAINT_METRES, np.float32)
+    world[..., ::2] = corners * cell
+    return make_quads(world, uv, tile)

@@ -1,0 +1,107 @@
+"""Collects quads in the frames of floors' sides, and puts them all in the world at once.
+
+A side's frame is (along, up, in): metres from its left end as seen from outside, above its slab, and behind its
+outer face. One frame serves all four sides, so each shape is written once.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from glowtown.city.model import CityModel
+from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
+from glowtown.core.arrays import Floats, Ints
+from glowtown.core.variety import pick
+from glowtown.mesh.quads import Quads, make_quads
+
+Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
+_NO_KEY_COLOUR = (200, 200, 200)
+
+
+@dataclass(frozen=True, eq=False)
+class FloorMeshes:
+    quads: Quads
+    """Floor after floor."""
+    counts: Ints
+
+
+class Sides:
+    """The four sides of each of some floors. Side `4 * i + s` is Side `s` of the i-th floor."""
+
+    def __init__(self, city: CityModel, floors: Ints) -> None:
+        self.city = city
+        self.floors = floors
+        self.building = city.floors.building[floors]
+        self.storey = city.floors.storey[floors]
+        self.cell, self.height = city.level.cell_metres, city.level.floor_metres
+        self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
+        self.cells = self._size[:, [1, 0, 1, 0]].ravel()
+        self.length = self.cells * np.float32(self.cell)
+        self._corners: list[Floats] = []
+        self._looks: list[Ints] = []
+
+    def add(
+        self,
+        side: Ints,
+        corners: tuple[Corner, Corner, Corner, Corner],
+        tile: ArrayLike,
+        *,
+        tint: ArrayLike | None = None,
+        cracks: ArrayLike = 0,
+        indoors: bool = False,
+        mitre: bool = True,
+    ) -> None:
+        """One quad on each of `side`. With no `tint` it takes its building's.
+
+        `mitre` trims it along the diagonals at the side's ends, where it would cross the next side's.
+        """
+        if not len(side):
+            return
+        local = np.empty((3, 4, len(side)), np.float32)
+        for index, (along, up, inward) in enumerate(corners):
+            local[0, index], local[1, index], local[2, index] = along, up, inward
+        if mitre:
+            np.minimum(np.maximum(local[0], local[2]), self.length[side] - local[2], out=local[0])
+        look = np.empty((7, len(side)), np.intp)
+        look[0], look[1], look[2], look[3] = side, tile, cracks, indoors
+        look[4:].T[:] = self.city.buildings.tint[self.building[side >> 2]] if tint is None else tint
+        self._corners.append(local)
+        self._looks.append(look)
+
+    def finish(self) -> FloorMeshes:
+        look = np.concatenate(self._looks, axis=1)
+        order = np.argsort(look[0] >> 2, kind="stable")
+        look = look[:, order]
+        along, up, inward = np.concatenate(self._corners, axis=2)[..., order]
+        floor, facing = look[0] >> 2, look[0] & 3
+
+        table, cell, height = self.city.floors, np.float32(self.cell), np.float32(self.height)
+        place = table.x[self.floors], table.y[self.floors]
+        world = np.empty((3, 4, len(floor)), np.float32)
+        for axis in (0, 1):
+            start = (place[axis][floor] + SIDE_START[facing, axis] * self._size[floor, axis]) * cell
+            world[2 * axis] = start + ALONG[facing, axis] * along - OUTWARD[facing, axis] * inward
+        storey = self.storey[floor]
+        world[1] = storey * height + up
+
+        # Depth runs across the texture on the ends of walls, and up it on slabs and roofs.
+        depth = inward - np.minimum(inward[0], inward[2])
+        is_end = (along[0] == along[1]) & (along[1] == along[2])
+        first_bay = pick(2, "bay", self.city.level.seed, *place, self.storey).astype(np.float32)[floor]
+        uv = np.empty((2, 4, len(floor)), np.float32)
+        uv[0] = ((along + depth * is_end) / cell + first_bay) / 2
+        uv[1] = ((storey == 0) + np.float32(1) - (up + depth * ~is_end) / height) / 2
+
+        legend = self.city.level.legend
+        key_colours = np.array([legend.colour_of(kind.name) or _NO_KEY_COLOUR for kind in legend.building_types])
+        quads = make_quads(
+            world.T,
+            uv.T,
+            tile=look[1],
+            tint=look[4:].T,
+            cracks=look[2],
+            indoors=look[3],
+            key_colour=key_colours[self.city.buildings.type[self.building]][floor],
+        )
+        return FloorMeshes(quads, np.bincount(floor, minlength=len(self.floors)))

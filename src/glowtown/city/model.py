@@ -1,0 +1,67 @@
+"""A city's state. `generate` makes one, and only `damage` changes it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.tables import OUTWARD, Buildings, Floors, Int32s, Side, WallKind, Walls
+from glowtown.core.arrays import Bytes, Floats, Ints
+from glowtown.level.level import Level
+
+WALL_METRES = 0.3
+"""How thick a wall is. It lies inside its cell."""
+DOOR_WIDTH = 0.5
+"""As a share of a cell."""
+DOOR_HEIGHT = 0.77
+"""As a share of a floor."""
+
+
+@dataclass(eq=False)
+class CityModel:
+    level: Level
+    surface: Bytes
+    """[y, x]: `Paint.GROUND`, `ROAD`, `WATER` or `PARK`."""
+    building_at: Int32s
+    """[y, x]: a row of `buildings`, or -1."""
+    buildings: Buildings
+    floors: Floors
+    walls: Walls
+    collision: Bytes
+    """[y, x]: a bit for each Side with a standing ground-floor wall, and four bits higher if it has a door."""
+    start: tuple[int, int]
+    revision: int = 0
+    """Rises whenever any floor's does."""
+    walls_destroyed: int = 0
+
+    def wall_positions(self, walls: Ints) -> Floats:
+        """(n, 3): the middle of each piece, in metres. For a corner, it is half-way between its two faces."""
+        side = self.walls.side[walls]
+        kind = self.walls.kind[walls]
+        corner = (kind < WallKind.HORIZONTAL)[:, None]
+        outward = np.where(corner, (OUTWARD[kind % 4] + OUTWARD[(kind + 3) % 4]) / 2, OUTWARD[side])
+        cell = self.level.cell_metres
+        offset = outward * ((cell - WALL_METRES) / 2)
+        positions = np.empty((len(walls), 3))
+        positions[:, 0] = (self.walls.x[walls] + 0.5) * cell + offset[:, 0]
+        positions[:, 1] = (self.floors.storey[self.walls.floor[walls]] + 0.5) * self.level.floor_metres
+        positions[:, 2] = (self.walls.y[walls] + 0.5) * cell + offset[:, 1]
+        return positions
+
+    def floor_at(self, x: int, y: int, storey: int) -> int:
+        """The floor that contains a cell at a height, or -1."""
+        height, width = self.building_at.shape
+        if not (0 <= x < width and 0 <= y < height) or (building := self.building_at[y, x]) < 0:
+            return -1
+        if not 0 <= storey < self.buildings.floor_count[building]:
+            return -1
+        floor, floors = int(self.buildings.first_floor[building]) + storey, self.floors
+        inside = 0 <= x - floors.x[floor] < floors.width[floor] and 0 <= y - floors.y[floor] < floors.height[floor]
+        return floor if inside else -1
+
+    def wall_at(self, floor: int, x: int, y: int, side: Side) -> int:
+        """The piece on one side of a floor, at a cell along that side."""
+        floors = self.floors
+        across, down = x - int(floors.x[floor]), y - int(floors.y[floor])
+        wide, tall = int(floors.width[floor]) - 1, int(floors.height[floor]) - 1
+        place = (down, tall + across, 2 * tall + wide - down, 2 * (tall + wide) - across)[side]
+        return int(floors.first_wall[floor]) + place % (2 * (tall + wide))

@@ -1,0 +1,49 @@
+"""Casts one ray against standing walls, slabs, roofs and the ground."""
+
+import math
+
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel
+from glowtown.city.tables import Opening, Side
+from glowtown.core.arrays import Vec3
+
+# The side through which a ray leaves a cell, by axis and by whether it moves up that axis.
+_EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
+
+
+def cast_ray(city: CityModel, origin: Vec3, direction: Vec3, reach: float) -> float | None:
+    """The distance along a unit `direction` to the first thing within `reach`. It passes holes and doorways."""
+    size = (city.level.cell_metres, city.level.floor_metres, city.level.cell_metres)
+    voxel = [math.floor(origin[axis] / size[axis]) for axis in range(3)]
+
+    def next_boundary(axis: int) -> float:
+        if direction[axis] == 0:
+            return math.inf
+        return ((voxel[axis] + (direction[axis] > 0)) * size[axis] - origin[axis]) / direction[axis]
+
+    boundaries = [next_boundary(axis) for axis in range(3)]
+    floor = city.floor_at(voxel[0], voxel[2], voxel[1])
+    while (distance := min(boundaries)) <= reach:
+        axis = boundaries.index(distance)
+        before, left_floor = voxel.copy(), floor
+        voxel[axis] += 1 if direction[axis] > 0 else -1
+        boundaries[axis] = next_boundary(axis)
+        floor = city.floor_at(voxel[0], voxel[2], voxel[1])
+        if voxel[1] < 0 or (floor != left_floor and axis == 1):
+            return distance
+        if floor != left_floor:
+            along, up = ((origin[i] + direction[i] * distance) / size[i] % 1 for i in (2 - axis, 1))
+            in_doorway = abs(along - 0.5) < DOOR_WIDTH / 2 and up < DOOR_HEIGHT
+            side = _EXITS[axis, direction[axis] > 0]
+            if _blocks(city, left_floor, before, side, in_doorway):
+                return distance
+            if _blocks(city, floor, voxel, Side((side + 2) % 4), in_doorway):
+                return distance
+    return None
+
+
+def _blocks(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorway: bool) -> bool:
+    if floor < 0:
+        return False
+    wall = city.wall_at(floor, voxel[0], voxel[2], side)
+    is_door = city.walls.opening[wall] == Opening.DOOR and city.walls.side[wall] == side
+    return bool(city.walls.health[wall] > 0 and not (is_door and in_doorway))

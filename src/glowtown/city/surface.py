@@ -1,0 +1,76 @@
+"""What lies underfoot: paint with the marks lifted off, bridges, and where the player starts."""
+
+import numpy as np
+
+from glowtown.city.tables import OUTWARD
+from glowtown.core.arrays import Bools, Bytes, Ints, expand, row_runs
+from glowtown.level.legend import FIRST_BUILDING, Paint
+
+_WIDEST_MARK = 16
+_WIDEST_BRIDGE = 12
+
+
+def lift_marks(paint: Bytes) -> Bytes:
+    """The paint, with each start and spawn mark replaced by what it seems to have been painted on."""
+    marked = (paint == Paint.START) | (paint == Paint.SPAWN)
+    y, x = np.nonzero(marked)
+    beyond = np.full((4, len(y)), Paint.GROUND, np.uint8)
+    for side, (dx, dy) in enumerate(OUTWARD.tolist()):
+        for step in range(_WIDEST_MARK, 0, -1):
+            at = (y + dy * step).clip(0, paint.shape[0] - 1), (x + dx * step).clip(0, paint.shape[1] - 1)
+            beyond[side] = np.where(marked[at], beyond[side], paint[at])
+    west, south, east, north = beyond
+    enclosed = (beyond == west).all(axis=0) & (west != Paint.WATER)
+    in_line = np.where(west == east, west, np.where(north == south, north, Paint.WATER))
+    under = np.select(
+        [enclosed, (beyond == Paint.ROAD).sum(axis=0) >= 2, in_line == Paint.PARK],
+        [west, np.uint8(Paint.ROAD), np.uint8(Paint.PARK)],
+        np.uint8(Paint.GROUND),
+    )
+    lifted = paint.copy()
+    lifted[y, x] = under
+    return lifted
+
+
+def find_bridges(surface: Bytes) -> Bools:
+    """Road cells that have water on both sides of the road."""
+
+    def along_rows(grid: Bytes) -> Bools:
+        row, start, stop = row_runs(grid == Paint.ROAD)
+        water = np.pad(grid == Paint.WATER, ((0, 0), (1, 1)))
+        spans = water[row, start] & water[row, stop + 1] & (stop - start <= _WIDEST_BRIDGE)
+        run, offset = expand((stop - start)[spans])
+        bridge = np.zeros(grid.shape, bool)
+        bridge[row[spans][run], start[spans][run] + offset] = True
+        return bridge
+
+    return along_rows(surface) | along_rows(surface.T).T
+
+
+def distance_to(targets: Bools) -> Ints:
+    """Each cell's distance, across plus down, to the nearest target. It is large where there is none."""
+    distance = np.where(targets, np.int16(0), np.int16(20_000))
+    for _ in range(2):
+        steps = np.arange(len(distance), dtype=np.int16)[:, None]
+        forward = np.minimum.accumulate(distance - steps) + steps
+        backward = np.minimum.accumulate((distance + steps)[::-1])[::-1] - steps
+        distance = np.minimum(forward, backward).T
+    return distance
+
+
+def find_start(paint: Bytes, built: Bools) -> tuple[int, int]:
+    """The start mark's cell, as (x, y). Without a mark, the road or else open ground nearest the middle."""
+    y, x = np.nonzero(paint == Paint.START)
+    if len(y):
+        return _nearest(x, y, int(x.sum(dtype=np.int64)) // len(x), int(y.sum(dtype=np.int64)) // len(y))
+    middle = paint.shape[1] // 2, paint.shape[0] // 2
+    for candidates in (paint == Paint.ROAD, (paint != Paint.WATER) & ~built, paint >= FIRST_BUILDING):
+        y, x = np.nonzero(candidates)
+        if len(y):
+            return _nearest(x, y, *middle)
+    return middle
+
+
+def _nearest(x: Ints, y: Ints, to_x: int, to_y: int) -> tuple[int, int]:
+    best = np.argmin((x - to_x) ** 2 + (y - to_y) ** 2)
+    return int(x[best]), int(y[best])

@@ -1,0 +1,77 @@
+"""`glowtown build`"""
+
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from glowtown.cli import options
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import is_one_of
+
+
+def build(
+    source: Annotated[str, typer.Argument(metavar="MAP", help="A painted map.")],
+    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="CITY.glb", help="Export glTF.")] = None,
+    shot: options.Shot = None,
+    legend: options.Legend = None,
+    pixel_size: options.PixelSize = 1,
+    seed: options.Seed = 0,
+    fixed_camera: options.FixedCamera = False,
+    camera: options.Camera = None,
+    size: options.Size = options.DEFAULT_SIZE,
+    quality: options.Quality = None,
+    colour_by_type: options.ColourByType = False,
+    as_json: options.Json = False,
+) -> None:
+    """Turn a map into a city, and export it or take its picture."""
+    from glowtown.city.export import export_city, mesh_buildings
+    from glowtown.game.city import City
+    from glowtown.game.game import load
+    from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
+    from glowtown.render.cameras import fixed_view_rays, overview
+
+    picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
+    view = options.parse_camera(camera)
+    if output and output.suffix.lower() != ".glb":
+        raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
+    loaded = load(source, seed, legend, pixel_size)
+    if output and is_one_of(output, loaded.inputs):
+        raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
+    shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
+    warnings = loaded.warnings + notes
+    options.warn(warnings)
+
+    model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
+    city, meshes = City(model), mesh_buildings(model, view_rays)
+    say = (lambda text: None) if as_json else print
+    types = Counter(building.type for building in city.buildings)
+    listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
+    say(f"{source}: {city.width} x {city.height} cells, {types.total():,} buildings" + f" ({listed})" * bool(types))
+    say(f"{len(model.walls):,} wall pieces in {2 * len(meshes.quads):,} triangles")
+    if output:
+        export_city(output, model, meshes, view_rays)
+        say(f"Wrote {output}")
+    if shot:
+        save_picture(loaded.simulation, view or overview(model, picture.size), picture, shot)
+        say(f"Wrote {shot}")
+    if as_json:
+        buildings = [
+            {"type": building.type, **_rectangle(building), "floors": [*map(_rectangle, building.floors)]}
+            for building in city.buildings
+        ]
+        report = {
+            "width": city.width,
+            "height": city.height,
+            "buildings": buildings,
+            "wall_pieces": len(model.walls),
+            "building_triangles": 2 * len(meshes.quads),
+            "warnings": warnings,
+        }
+        print(json.dumps(report))
+
+
+def _rectangle(handle: Any) -> dict[str, int]:
+    return {"x": handle.x, "y": handle.y, "width": handle.width, "height": handle.height}

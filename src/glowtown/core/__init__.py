@@ -1,0 +1,1 @@
+"""What every layer may use: maths, array helpers, seeded variety, jobs and errors."""

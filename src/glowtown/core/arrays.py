@@ -1,0 +1,50 @@
+"""Array types, and the few idioms that replace Python loops over rows."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools: TypeAlias = NDArray[np.bool_]
+Bytes: TypeAlias = NDArray[np.uint8]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Vec3: TypeAlias = tuple[float, float, float]
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each group begins when groups of these sizes lie end to end."""
+    return np.cumsum(counts, dtype=np.intp) - counts.astype(np.intp)
+
+
+def expand(counts: Ints) -> tuple[Ints, Ints]:
+    """For groups of these sizes, every member's group and its place in it: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
+    group = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
+    return group, np.arange(len(group)) - starts_of(counts)[group]
+
+
+def runs(begins: Bools) -> tuple[Ints, Ints]:
+    """The first and last index of each run, given which elements begin one. The first element must."""
+    first = np.flatnonzero(begins)
+    last = np.empty_like(first)
+    last[:-1] = first[1:] - 1
+    last[-1:] = len(begins) - 1
+    return first, last
+
+
+def differs_from_previous(*columns: NDArray[Any]) -> Bools:
+    """True for the first row, and for each row that differs from the one before in any column."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for column in columns:
+        differs[1:] |= column[1:] != column[:-1]
+    return differs
+
+
+def row_runs(mask: Bools) -> tuple[Ints, Ints, Ints]:
+    """Every horizontal run of True in a grid, in reading order, as (row, start, stop)."""
+    height, width = mask.shape
+    padded = np.zeros((height, width + 2), bool)
+    padded[:, 1:-1] = mask
+    row, column = np.divmod(np.flatnonzero(padded[:, 1:] != padded[:, :-1]), width + 1)
+    return row[::2], column[::2], column[1::2]

@@ -1,0 +1,19 @@
+"""The one error and the one warning that users see."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class GlowtownError(Exception):
+    """A problem that the user can fix. The message gives the file, the place, the cause and the fix."""
+
+
+class GlowtownWarning(UserWarning):
+    """Something was worked around, and the user should know."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the likeliest choice for a mistyped word, or lists them all."""
+    names = list(choices)
+    likely = difflib.get_close_matches(word.lower(), names, n=1)
+    return f'Did you mean "{likely[0]}"?' if likely else f"Choose from: {', '.join(names)}."

@@ -1,0 +1,98 @@
+"""Rotations, one or many at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from glowtown.core.arrays import Floats
+
+
+class Quat:
+    """A rotation as a unit quaternion (x, y, z, w), or an array of rotations.
+
+    One rotation gives floats and tuples; an array of them gives arrays.
+    """
+
+    __slots__ = ("_xyzw",)
+
+    def __init__(self, x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0, w: ArrayLike = 1.0) -> None:
+        self._xyzw = _unit(np.stack(np.broadcast_arrays(x, y, z, w), axis=-1), 4, "quaternion")
+
+    @staticmethod
+    def from_direction(direction: ArrayLike) -> "Quat":
+        """The shortest turn from +Z onto `direction`: three numbers, or an (n, 3) array."""
+        x, y, z = np.moveaxis(_unit(direction, 3, "direction"), -1, 0)
+        # 1 + z loses its digits near z = -1, where this equal form keeps them.
+        w = np.where(z < 0, (x * x + y * y) / (1 + np.abs(z)), 1 + z)
+        # Straight back, any half turn would do; the one about Y stays upright.
+        backward = (x == 0) & (y == 0) & (z < 0)
+        return Quat(0.0 - y, np.where(backward, 1.0, x), 0.0, w)
+
+    @staticmethod
+    def from_to(source: ArrayLike, target: ArrayLike) -> "Quat":
+        """The shortest turn from one direction onto another. Opposites get a half turn."""
+        # In a frame where the source is +Z this is `from_direction`, which is exact near opposites.
+        frame = Quat.from_direction(source)
+        back = Quat(-frame.x, -frame.y, -frame.z, frame.w)
+        turn = Quat.from_direction(back.rotate(_unit(target, 3, "direction")))
+        x, y, z = np.moveaxis(np.asarray(frame.rotate(turn._xyzw[..., :3])), -1, 0)
+        return Quat(x, y, z, turn.w)
+
+    def rotate(self, vector: ArrayLike) -> Any:
+        """Turn a vector, or an (n, 3) array of them."""
+        vectors = np.asarray(vector, np.float64)
+        if vectors.shape[-1:] != (3,):
+            raise ValueError(f"A vector has 3 numbers, but this has the shape {vectors.shape}.")
+        axis, w = self._xyzw[..., :3], self._xyzw[..., 3:]
+        twice_across = 2 * np.cross(axis, vectors)
+        turned = vectors + w * twice_across + np.cross(axis, twice_across)
+        return tuple(turned.tolist()) if turned.ndim == 1 else turned
+
+    @property
+    def x(self) -> Any:
+        return self._component(0)
+
+    @property
+    def y(self) -> Any:
+        return self._component(1)
+
+    @property
+    def z(self) -> Any:
+        return self._component(2)
+
+    @property
+    def w(self) -> Any:
+        return self._component(3)
+
+    def _component(self, index: int) -> Any:
+        return float(self._xyzw[index]) if self._xyzw.ndim == 1 else self._xyzw[..., index].copy()
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self._component(index) for index in range(4))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._xyzw, dtype)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Quat) and np.array_equal(self._xyzw, other._xyzw)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._xyzw.ravel().tolist()))
+
+    def __repr__(self) -> str:
+        return "Quat({!r}, {!r}, {!r}, {!r})".format(*self)
+
+
+def _unit(values: ArrayLike, size: int, what: str) -> Floats:
+    array = np.asarray(values, np.float64)
+    if array.shape[-1:] != (size,):
+        raise ValueError(f"A {what} has {size} numbers, but this has the shape {array.shape}.")
+    # Dividing by the largest part first keeps the squares of tiny and huge values in range.
+    largest = np.abs(array).max(axis=-1, keepdims=True)
+    if not np.all(np.isfinite(largest) & (largest > 0)):
+        raise ValueError(f"A {what} must be finite and not all zero.")
+    scaled = array / largest
+    unit: Floats = scaled / np.sqrt((scaled * scaled).sum(axis=-1, keepdims=True))
+    return unit

@@ -1,0 +1,1 @@
+"""The public facade: `Game`, and handles onto the rows of its tables."""

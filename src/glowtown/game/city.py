@@ -1,0 +1,178 @@
+"""City > Building > Floor > Wall. Each is a light handle onto a row, and always shows its present state."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, TypeVar, overload
+
+import numpy as np
+
+from glowtown.city import damage as city_damage
+from glowtown.city.model import CityModel
+from glowtown.city.tables import FULL_HEALTH, Material, Opening, Rectangles, WallKind
+from glowtown.core.arrays import Vec3
+from glowtown.game import checks
+
+H = TypeVar("H")
+
+
+class _Rows(Sequence[H], Generic[H]):
+    """A read-only list that makes its handles on demand."""
+
+    def __init__(self, handle: Callable[[CityModel, int], H], model: CityModel, first: int, count: int) -> None:
+        self._handle, self._model, self._rows = handle, model, range(int(first), int(first) + int(count))
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> H: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[H]: ...
+    def __getitem__(self, index: int | slice) -> H | list[H]:
+        if isinstance(index, slice):
+            return [self._handle(self._model, row) for row in self._rows[index]]
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"There is no item {index}: there are {len(self)}.")
+        return self._handle(self._model, self._rows[index])
+
+    def __repr__(self) -> str:
+        return f"[{', '.join([*map(repr, self[:3]), *[f'... {len(self)} in all'] * (len(self) > 3)])}]"
+
+
+class _Handle:
+    __slots__ = ("_model", "_row")
+
+    def __init__(self, model: CityModel, row: int) -> None:
+        self._model, self._row = model, row
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and (other._model, other._row) == (self._model, self._row)
+
+    def __hash__(self) -> int:
+        return hash((id(self._model), self._row))
+
+
+class Wall(_Handle):
+    """One cell's length of wall, one floor high."""
+
+    __slots__ = ()
+
+    @property
+    def kind(self) -> str:
+        """A corner (north_west, north_east, south_west, south_east), horizontal or vertical, as on the map."""
+        return WallKind(self._model.walls.kind[self._row]).name.lower()
+
+    @property
+    def material(self) -> str:
+        """One of brick, plaster, concrete, glass and metal."""
+        return Material(self._model.walls.material[self._row]).name.lower()
+
+    @property
+    def opening(self) -> str:
+        """One of none, window and door."""
+        return Opening(self._model.walls.opening[self._row]).name.lower()
+
+    @property
+    def health(self) -> int:
+        """At 0, the piece is gone."""
+        return int(self._model.walls.health[self._row])
+
+    @property
+    def max_health(self) -> int:
+        return int(FULL_HEALTH[self._model.walls.material[self._row]])
+
+    @property
+    def position(self) -> Vec3:
+        """Its middle, in metres."""
+        x, y, z = self._model.wall_positions(np.array([self._row]))[0].tolist()
+        return x, y, z
+
+    def __repr__(self) -> str:
+        return f"<Wall {self.kind}, {self.material}, health {self.health}>"
+
+
+class _Rectangle(_Handle):
+    """Its place and size are in cells of the map."""
+
+    __slots__ = ()
+
+    def _table(self) -> Rectangles:
+        raise NotImplementedError
+
+    @property
+    def x(self) -> int:
+        return int(self._table().x[self._row])
+
+    @property
+    def y(self) -> int:
+        return int(self._table().y[self._row])
+
+    @property
+    def width(self) -> int:
+        return int(self._table().width[self._row])
+
+    @property
+    def height(self) -> int:
+        return int(self._table().height[self._row])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.width} x {self.height} at ({self.x}, {self.y})>"
+
+
+class Floor(_Rectangle):
+    __slots__ = ()
+
+    def _table(self) -> Rectangles:
+        return self._model.floors
+
+    @property
+    def walls(self) -> Sequence[Wall]:
+        """Round the floor from its north-west corner, down the west side first."""
+        floors = self._model.floors
+        return _Rows(Wall, self._model, floors.first_wall[self._row], floors.wall_count[self._row])
+
+
+class Building(_Rectangle):
+    __slots__ = ()
+
+    def _table(self) -> Rectangles:
+        return self._model.buildings
+
+    @property
+    def type(self) -> str:
+        """Its name in the legend."""
+        return str(self._model.level.legend.building_types[self._model.buildings.type[self._row]].name)
+
+    @property
+    def floors(self) -> Sequence[Floor]:
+        """From the ground up."""
+        buildings = self._model.buildings
+        return _Rows(Floor, self._model, buildings.first_floor[self._row], buildings.floor_count[self._row])
+
+
+class City:
+    __slots__ = ("_model",)
+
+    def __init__(self, model: CityModel) -> None:
+        self._model = model
+
+    @property
+    def width(self) -> int:
+        """In cells."""
+        return int(self._model.surface.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self._model.surface.shape[0])
+
+    @property
+    def buildings(self) -> Sequence[Building]:
+        """Type by type, and within a type in the order that the rows were scanned."""
+        return _Rows(Building, self._model, 0, len(self._model.buildings))
+
+    def blast(self, position: Iterable[float], radius: float, damage: float) -> int:
+        """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""
+        centre = checks.point(position, "position")
+        return city_damage.blast(self._model, centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
+
+    def __repr__(self) -> str:
+        return f"<City {self.width} x {self.height}, {len(self.buildings)} buildings>"

@@ -1,0 +1,105 @@
+"""What a GPU back end provides: descriptions in, ids out, and nothing that WebGL2 lacks.
+
+The window and the context belong to the host. Shaders are written without a `#version` line, in the subset that
+GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and one texture array, `tiles`.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NewType, Protocol, TypeAlias
+
+from numpy.typing import NDArray
+
+from glowtown.core.arrays import Bytes
+
+BufferId = NewType("BufferId", int)
+TextureId = NewType("TextureId", int)
+PipelineId = NewType("PipelineId", int)
+TargetId = NewType("TargetId", int)
+
+BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
+Filter: TypeAlias = Literal["nearest", "bilinear", "trilinear", "anisotropic"]
+Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
+"""Bytes reach the shader as floats of the same value."""
+SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
+Layout: TypeAlias = tuple[tuple[Scalar, int], ...]
+"""Attributes, packed in order. Their locations count up from 0, through the vertex and then the instance."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    vertex_shader: str
+    fragment_shader: str
+    vertex_layout: Layout
+    instance_layout: Layout = ()
+    depth_test: Literal["nearer", "farther", "always"] = "nearer"
+    """"nearer" passes equal depths too."""
+    depth_write: bool = True
+    cull_back_faces: bool = True
+    blend: bool = False
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Triangles. `count` is in 32-bit indices if there are any, and otherwise in vertices."""
+
+    pipeline: PipelineId
+    vertices: BufferId
+    count: int
+    indices: BufferId | None = None
+    instances: BufferId | None = None
+    instance_count: int = 1
+    texture: TextureId | None = None
+
+
+class Device(Protocol):
+    @property
+    def name(self) -> str:
+        """The card or software rasteriser."""
+
+    @property
+    def max_target_side(self) -> int: ...
+
+    def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
+        """`size` bytes of zeros."""
+
+    def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
+        """`data` is contiguous, and `offset` is in bytes."""
+
+    def copy_buffer(self, source: BufferId, destination: BufferId, size: int) -> None: ...
+
+    def read_buffer(self, buffer: BufferId, size: int) -> bytes: ...
+
+    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
+        """A repeating texture array from (layers, height, width, 4), with mipmaps unless it is "nearest"."""
+
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId: ...
+
+    def create_target(self, width: int, height: int, samples: int) -> TargetId:
+        """Colour and depth to draw into. `samples` is lowered to what the card allows."""
+
+    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None: ...
+
+    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
+        """Clear a target, or the window for None, and send the next draws to it."""
+
+    def draw(self, draw: Draw) -> None: ...
+
+    def present(self, target: TargetId) -> None:
+        """Copy a target to the window."""
+
+    def read_pixels(self, target: TargetId) -> Bytes:
+        """(height, width, 3), top row first."""
+
+
+def upload(device: Device, kind: BufferKind, data: NDArray[Any]) -> BufferId:
+    buffer = device.create_buffer(kind, data.nbytes)
+    device.write_buffer(buffer, data)
+    return buffer
+
+
+def stride_of(layout: Layout) -> int:
+    return sum(SCALAR_BYTES[scalar] * count for scalar, count in layout)
+
+
+def is_software(device: Device) -> bool:
+    return any(word in device.name.lower() for word in ("llvmpipe", "softpipe", "swiftshader", "software"))

@@ -1,0 +1,229 @@
+"""The desktop back end: OpenGL 3.3 through moderngl."""
+
+import itertools
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from glowtown.core.arrays import Bytes
+from glowtown.core.errors import GlowtownError
+from glowtown.gpu.device import (
+    SCALAR_BYTES,
+    BufferId,
+    BufferKind,
+    Draw,
+    Filter,
+    Pipeline,
+    PipelineId,
+    TargetId,
+    TextureId,
+    is_software,
+    stride_of,
+)
+
+_HEADER = "#version 330 core\n"
+_FORMATS = {"float": "f4", "byte": "i1", "ubyte": "u1"}
+_DEPTH_TESTS = {"nearer": "<=", "farther": ">", "always": "1"}
+_FILTERS = {
+    "nearest": (moderngl.NEAREST, moderngl.NEAREST),
+    "bilinear": (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR),
+    "trilinear": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
+    "anisotropic": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
+}
+
+
+def no_opengl(cause: object) -> GlowtownError:
+    fix = "Install your graphics card's driver."
+    if sys.platform == "linux":
+        fix = (
+            "Install Mesa, which needs no graphics card. On Debian or Ubuntu:\n"
+            "    sudo apt-get install libegl1 libegl-mesa0 libgl1 libglx-mesa0 libgl1-mesa-dri libx11-6"
+        )
+    return GlowtownError(f"Drawing needs OpenGL 3.3, which did not start ({str(cause).strip()}). {fix}")
+
+
+@dataclass(frozen=True)
+class _Target:
+    drawn: moderngl.Framebuffer
+    resolved: moderngl.Framebuffer
+    """One sample a pixel. It is `drawn` itself if that has no more."""
+
+
+class OpenGLDevice:
+    def __init__(self, context: moderngl.Context) -> None:
+        self._gl = context
+        self._ids = itertools.count(1)
+        self._owned: dict[int, list[Any]] = {}
+        """For each id, its GL object, and then whatever else must be released with it."""
+        self._pipelines: dict[PipelineId, Pipeline] = {}
+        self._targets: dict[TargetId, _Target] = {}
+        self._vertex_arrays: dict[tuple[int | None, ...], moderngl.VertexArray] = {}
+        self._framebuffer: moderngl.Framebuffer = context.screen
+        self._applied: PipelineId | None = None
+
+    @staticmethod
+    def headless() -> "OpenGLDevice":
+        """A context that needs no window: EGL on Linux, and otherwise whatever the platform has."""
+        attempts: list[dict[str, Any]] = [{"backend": "egl"}, {}] if sys.platform == "linux" else [{}]
+        causes = []
+        for settings in attempts:
+            try:
+                return OpenGLDevice(moderngl.create_context(330, standalone=True, **settings))
+            except Exception as error:  # glcontext raises plain Exception
+                causes.append(error)
+        raise no_opengl(causes[0])
+
+    @staticmethod
+    def from_current_context() -> "OpenGLDevice":
+        try:
+            return OpenGLDevice(moderngl.create_context(330))
+        except Exception as error:
+            raise no_opengl(error) from error
+
+    def close(self) -> None:
+        for resource in list(self._owned):
+            self.destroy(BufferId(resource))
+        self._gl.release()
+
+    @property
+    def name(self) -> str:
+        return str(self._gl.info["GL_RENDERER"])
+
+    @property
+    def max_target_side(self) -> int:
+        return int(self._gl.info["GL_MAX_RENDERBUFFER_SIZE"])
+
+    def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
+        return BufferId(self._own(self._gl.buffer(bytes(max(size, 4)), dynamic=kind == "uniforms")))
+
+    def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
+        if data.size:
+            self._owned[buffer][0].write(data.reshape(-1).view(np.uint8), offset)
+
+    def copy_buffer(self, source: BufferId, destination: BufferId, size: int) -> None:
+        self._gl.copy_buffer(self._owned[destination][0], self._owned[source][0], size)
+
+    def read_buffer(self, buffer: BufferId, size: int) -> bytes:
+        return bytes(self._owned[buffer][0].read(size))
+
+    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
+        layers, height, width, _ = pixels.shape
+        texture = self._gl.texture_array((width, height, layers), 4, pixels)
+        if filter != "nearest":
+            texture.build_mipmaps()
+        texture.filter = _FILTERS[filter]
+        # Near the horizon, llvmpipe's anisotropic filter can run for many minutes.
+        if filter == "anisotropic" and not is_software(self):
+            texture.anisotropy = 8
+        return TextureId(self._own(texture))
+
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+        program = self._gl.program(_HEADER + pipeline.vertex_shader, _HEADER + pipeline.fragment_shader)
+        made = PipelineId(self._own(program))
+        self._pipelines[made] = pipeline
+        return made
+
+    def create_target(self, width: int, height: int, samples: int) -> TargetId:
+        size, samples = (width, height), min(samples, self._gl.max_samples)
+        samples = samples if samples > 1 else 0
+        colour = self._gl.renderbuffer(size, samples=samples)
+        depth = self._gl.depth_renderbuffer(size, samples=samples)
+        drawn = resolved = self._gl.framebuffer(colour, depth)
+        parts: list[Any] = [drawn, colour, depth]
+        if samples:
+            plain = self._gl.renderbuffer(size)
+            resolved = self._gl.framebuffer(plain)
+            parts += [resolved, plain]
+        made = TargetId(self._own(*parts))
+        self._targets[made] = _Target(drawn, resolved)
+        return made
+
+    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
+        for key in [key for key in self._vertex_arrays if resource in key]:
+            self._vertex_arrays.pop(key).release()
+        for part in self._owned.pop(resource):
+            part.release()
+        self._pipelines.pop(PipelineId(resource), None)
+        self._targets.pop(TargetId(resource), None)
+
+    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
+        framebuffer = self._framebuffer = self._screen(size) if target is None else self._targets[target].drawn
+        framebuffer.depth_mask = True
+        framebuffer.use()
+        framebuffer.clear(alpha=1)
+        self._owned[uniforms][0].bind_to_uniform_block(0)
+        self._applied = None
+
+    def draw(self, draw: Draw) -> None:
+        if draw.pipeline != self._applied:
+            self._apply(draw.pipeline)
+        if draw.texture is not None:
+            self._owned[draw.texture][0].use(0)
+        key = draw.pipeline, draw.vertices, draw.indices, draw.instances
+        if key not in self._vertex_arrays:
+            self._vertex_arrays[key] = self._make_vertex_array(draw)
+        self._vertex_arrays[key].render(vertices=draw.count, instances=draw.instance_count)
+
+    def present(self, target: TargetId) -> None:
+        resolved = self._resolve(target)
+        screen = self._screen(resolved.size)
+        screen.use()
+        self._gl.copy_framebuffer(screen, resolved)
+
+    def read_pixels(self, target: TargetId) -> Bytes:
+        resolved = self._resolve(target)
+        pixels = np.frombuffer(resolved.read(components=4), np.uint8)
+        return pixels.reshape(resolved.height, resolved.width, 4)[::-1, :, :3].copy()
+
+    def _own(self, *parts: Any) -> int:
+        resource = next(self._ids)
+        self._owned[resource] = list(parts)
+        return resource
+
+    def _screen(self, size: tuple[int, int]) -> moderngl.Framebuffer:
+        # moderngl notes the window's size once, and would clip to that after a resize.
+        screen = self._gl.screen
+        if screen.size != size:
+            screen = self._gl._screen = self._gl.detect_framebuffer(0)  # type: ignore[attr-defined]
+        screen.viewport = screen.scissor = (0, 0, *size)
+        return screen
+
+    def _resolve(self, target: TargetId) -> moderngl.Framebuffer:
+        parts = self._targets[target]
+        if parts.resolved is not parts.drawn:
+            self._gl.copy_framebuffer(parts.resolved, parts.drawn)
+        return parts.resolved
+
+    def _apply(self, pipeline_id: PipelineId) -> None:
+        pipeline = self._pipelines[pipeline_id]
+        culling = moderngl.CULL_FACE * pipeline.cull_back_faces
+        self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
+        self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
+        self._framebuffer.depth_mask = pipeline.depth_write
+        self._applied = pipeline_id
+
+    def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:
+        pipeline, program = self._pipelines[draw.pipeline], self._owned[draw.pipeline][0]
+        indices = None if draw.indices is None else self._owned[draw.indices][0]
+        array = self._gl.vertex_array(program, [], indices)
+        locations = itertools.count()
+        streams = (draw.vertices, pipeline.vertex_layout), (draw.instances, pipeline.instance_layout)
+        for divisor, (buffer, layout) in enumerate(streams):
+            offset = 0
+            for scalar, count in layout:
+                assert buffer is not None
+                array.bind(
+                    next(locations),
+                    "f",
+                    self._owned[buffer][0],
+                    f"{count}{_FORMATS[scalar]}",
+                    offset=offset,
+                    stride=stride_of(layout),
+                    divisor=divisor,
+                )
+                offset += SCALAR_BYTES[scalar] * count
+        return array

@@ -1,0 +1,67 @@
+"""The public ways to see a game: in a window, or as a picture."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownWarning, suggest
+from glowtown.game import checks
+from glowtown.game.game import Game, internals
+from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
+from glowtown.hosts.session import PlayOptions
+from glowtown.render.cameras import overview
+from glowtown.render.renderer import QUALITIES
+from glowtown.render.view import View
+
+
+def run(
+    game: Game, *, size: tuple[int, int] = (1280, 720), quality: str | None = None, fixed_camera: bool = False
+) -> None:
+    """Play in a window until it is closed. `quality` is low, medium or high; by default it suits the machine."""
+    from glowtown.hosts.desktop import play_in_window
+
+    options = PlayOptions(None if quality is None else _quality(quality), fixed_camera)
+    play_in_window(internals(game).simulation, internals(game).title, _size(size), options)
+
+
+def screenshot(
+    game: Game,
+    path: str | os.PathLike[str],
+    *,
+    camera: Iterable[float] | None = None,
+    size: tuple[int, int] = (1280, 720),
+    quality: str = "high",
+) -> Path:
+    """Save a picture, with no window, and return where it went: beside the game's own map, never over it.
+
+    `camera` is six numbers: the eye, then the target. By default the whole map is shown from the air.
+    """
+    loaded, options = internals(game), ShotOptions(_size(size), _quality(quality))
+    view = overview(loaded.simulation.city, options.size) if camera is None else view_from(camera)
+    destination, notes = plan_picture(Path(path), loaded.inputs)
+    for message in notes:
+        warnings.warn(message, GlowtownWarning, stacklevel=2)
+    save_picture(loaded.simulation, view, options, destination)
+    return destination
+
+
+def view_from(camera: Iterable[float]) -> View:
+    numbers = list(camera)
+    if len(numbers) != 6:
+        raise ValueError(f"camera must be six numbers, the eye and then the target, not {numbers!r}.")
+    eye, target = (checks.point(numbers[:3], "The camera's eye"), checks.point(numbers[3:], "The camera's target"))
+    if eye == target:
+        raise ValueError("The camera's eye and target must be different points.")
+    return View(eye, target)
+
+
+def _size(size: tuple[int, int]) -> tuple[int, int]:
+    width, height = size
+    return checks.whole(width, "The width", least=1), checks.whole(height, "The height", least=1)
+
+
+def _quality(name: str) -> str:
+    if name not in QUALITIES:
+        raise ValueError(f"{name!r} is not a quality. {suggest(str(name), QUALITIES)}")
+    return name

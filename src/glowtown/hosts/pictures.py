@@ -1,0 +1,62 @@
+"""The headless host's part: a picture, with no window."""
+
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import atomic_file, is_one_of
+from glowtown.core.jobs import ThreadPool
+from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.view import View
+from glowtown.sim.simulation import Simulation
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".webp": "WEBP"}
+
+
+@dataclass(frozen=True)
+class ShotOptions:
+    size: tuple[int, int] = (1280, 720)
+    quality: str = "high"
+    fixed_camera: bool = False
+    colour_by_type: bool = False
+
+
+def take_picture(simulation: Simulation, view: View, options: ShotOptions) -> "Image.Image":
+    from PIL import Image
+
+    from glowtown.gpu.opengl import OpenGLDevice
+
+    size, quality = options.size, QUALITIES[options.quality]
+    view_rays = view.fitted(size).corner_rays() if options.fixed_camera else None
+    with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
+        if max(size) > (limit := min(device.max_target_side, 8192)):
+            raise GlowtownError(f"A picture can be at most {limit} pixels a side here. Ask for a smaller size.")
+        renderer = Renderer(device, simulation.city, jobs, quality, view_rays)
+        renderer.update(wait=True)
+        # A still has time to be drawn large and shrunk, which keeps distant textures sharp on any renderer.
+        scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
+        large = scale * size[0], scale * size[1]
+        target = device.create_target(*large, quality.samples)
+        renderer.draw(Scene(simulation.snapshot(), view, colour_by_type=options.colour_by_type), target, large)
+        return Image.fromarray(device.read_pixels(target)).reduce(scale)
+
+
+def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
+    """Where a picture asked for at `path` will go, and any warning. It never replaces the map that it shows."""
+    if path.suffix.lower() not in _FORMATS and not is_one_of(path, inputs):
+        raise GlowtownError(f"{path}: a picture's name must end in .png, .jpg or .webp.")
+    if not is_one_of(path, inputs):
+        return path, []
+    beside = path.with_name(f"{path.stem}-shot.png")
+    return beside, [f"{path}: the city is built from this file, so the picture goes to {beside} instead."]
+
+
+def save_picture(simulation: Simulation, view: View, options: ShotOptions, path: Path) -> None:
+    picture = take_picture(simulation, view, options)
+    with atomic_file(path) as file:
+        picture.save(file, _FORMATS[path.suffix.lower()], quality=90)

@@ -1,0 +1,208 @@
+"""Decides what each pixel of a picture means.
+
+A pixel is *sure* if it is close to a legend colour or lies in a solid patch. The others are settled from the
+sure pixels around them, so the blend along an edge never becomes a third meaning. All of it is integer
+arithmetic, so every platform reads a map alike.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.core.arrays import Bools, Bytes, Ints
+from glowtown.level.legend import Legend, Paint
+
+# Distances in RGB, squared.
+_MATCH = 32**2  # colour profiles and good JPEGs move a colour less than this
+_EXACT_MIX = 8**2
+_CLOSE_MIX = 24**2
+_LOOSE_MIX = 80**2  # JPEG blurs colour more than brightness, which pushes an edge off the true mix
+_FAR = 1 << 20
+
+_FLAT = 6  # how far a channel may vary inside a solid patch
+_REACH = 3  # the widest blur that is followed, in pixels
+_BATCH = 1 << 15
+# Opposite directions are four apart.
+_DIRECTIONS = np.array([(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)])
+
+
+@dataclass(frozen=True, eq=False)
+class Classified:
+    paint: Bytes
+    unknown: Bools
+    """Pixels that are neither a legend colour nor a blend. They took the nearest legend colour."""
+
+
+def classify(rgba: Bytes, legend: Legend) -> Classified:
+    palette = np.array(list(legend.colours), np.int32)
+    values = np.array([legend.meanings.index(name) for name in legend.colours.values()], np.uint8)
+    rgb = rgba[..., :3].copy()
+    clear = rgba[..., 3] < 128
+    rgb[clear] = legend.colour_of("ground") or 255
+
+    nearest, miss = _nearest_colours(rgb, palette)
+    paint = values[nearest]
+    paint[clear], miss[clear] = Paint.GROUND, 0
+    sure = miss <= _MATCH
+    # The default marks are exactly half-way between two other colours. Any colour may be in a soft picture.
+    doubtful = sure & ~clear if miss.any() else (paint == Paint.START) | (paint == Paint.SPAWN)
+    if miss.any():
+        doubtful &= _between_others(palette)[nearest]
+    sure[_on_a_ramp(rgb, doubtful)] = False
+    if sure.all():
+        return Classified(paint, ~sure)
+
+    unknown = (miss > _MATCH) & _in_flat_square(rgb, 3)
+    small_patch = _in_flat_square(rgb, 2)
+    sure |= unknown
+    settled = paint.copy()
+    unsure_y, unsure_x = np.nonzero(~sure)
+    batch = _BATCH // len(palette)
+    for start in range(0, len(unsure_y), batch):
+        at = unsure_y[start : start + batch], unsure_x[start : start + batch]
+        ring = _Ring.around(*at, sure, rgb, paint)
+        blend, blended = _settle(rgb[at].astype(np.int32), small_patch[at], ring, palette, values)
+        settled[at] = np.where(blended, blend, paint[at])
+        unknown[at] = ~blended & (miss[at] > _MATCH)
+    return Classified(settled, unknown)
+
+
+def pack_colours(rgb: Bytes) -> Ints:
+    """0xRRGGBB for each pixel."""
+    return rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
+
+
+def _nearest_colours(rgb: Bytes, palette: Ints) -> tuple[Bytes, Ints]:
+    """Each pixel's nearest palette entry, and its squared distance from it."""
+    packed, keys = pack_colours(rgb), pack_colours(palette.astype(np.uint8))
+    lookup = np.zeros(1 << 24, np.uint8)
+    lookup[keys] = np.arange(len(keys))
+    nearest = lookup[packed]
+    miss = np.zeros(packed.shape, np.int32)
+    inexact = np.flatnonzero(keys[nearest] != packed)
+    for start in range(0, len(inexact), _BATCH):
+        batch = inexact[start : start + _BATCH]
+        distances = _squared(rgb.reshape(-1, 1, 3)[batch] - palette)
+        nearest.flat[batch], miss.flat[batch] = distances.argmin(axis=1), distances.min(axis=1)
+    return nearest, miss
+
+
+def _squared(difference: Ints) -> Ints:
+    return _dot(difference, difference)
+
+
+def _dot(a: Ints, b: Ints) -> Ints:
+    product: Ints = a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2]
+    return product
+
+
+def _off_mix(colour: Ints, a: Ints, b: Ints) -> Ints:
+    """The squared distance from `colour` to the closest mix of `a` and `b`."""
+    span = b - a
+    share = np.clip(_dot(colour - a, span) * 256 // np.maximum(_squared(span), 1), 0, 256)
+    return _squared(colour - a - (span * share[..., None] >> 8))
+
+
+def _is_between(colour: Ints, a: Ints, b: Ints) -> Bools:
+    apart = (_squared(colour - a) > _CLOSE_MIX) & (_squared(colour - b) > _CLOSE_MIX)
+    return apart & (_off_mix(colour, a, b) <= _CLOSE_MIX)
+
+
+def _between_others(palette: Ints) -> Bools:
+    """Which palette entries could be mistaken for a mix of two others."""
+    return np.array([_is_between(colour, palette[:, None], palette[None]).any() for colour in palette])
+
+
+def _on_a_ramp(rgb: Bytes, candidates: Bools) -> tuple[Ints, Ints]:
+    """The candidates whose colour lies between those on two opposite sides of them, as (y, x)."""
+    y, x = np.nonzero(candidates)
+    height, width = candidates.shape
+    colour = rgb[y, x].astype(np.int32)
+    ramp = np.zeros(len(y), bool)
+    for dy, dx in np.concatenate([_DIRECTIONS[:4], _DIRECTIONS[:4] * 2]):
+        a, b = (
+            rgb[np.clip(y + way * dy, 0, height - 1), np.clip(x + way * dx, 0, width - 1)].astype(np.int32)
+            for way in (1, -1)
+        )
+        ramp |= _is_between(colour, a, b)
+    return y[ramp], x[ramp]
+
+
+def _in_flat_square(rgb: Bytes, side: int) -> Bools:
+    """Pixels that belong to a square of one colour."""
+    height, width = max(rgb.shape[0] - side + 1, 0), max(rgb.shape[1] - side + 1, 0)
+    windows = [np.s_[dy : dy + height, dx : dx + width] for dy in range(side) for dx in range(side)]
+    low, high = rgb[windows[0]].copy(), rgb[windows[0]].copy()
+    for window in windows[1:]:
+        np.minimum(low, rgb[window], out=low)
+        np.maximum(high, rgb[window], out=high)
+    even = high - low <= _FLAT
+    flat = even[..., 0] & even[..., 1] & even[..., 2]
+    member = np.zeros(rgb.shape[:2], bool)
+    for window in windows:
+        member[window] |= flat
+    return member
+
+
+@dataclass(frozen=True, eq=False)
+class _Ring:
+    """For each of n pixels, the closest sure pixel in each of the eight directions."""
+
+    found: Bools
+    colour: Ints
+    paint: Bytes
+
+    @staticmethod
+    def around(y: Ints, x: Ints, sure: Bools, rgb: Bytes, paint: Bytes) -> "_Ring":
+        height, width = sure.shape
+        found = np.zeros((len(y), 8), bool)
+        index = np.zeros((len(y), 8), np.intp)
+        for step in range(_REACH, 0, -1):
+            row = np.clip(y[:, None] + _DIRECTIONS[:, 0] * step, 0, height - 1)
+            flat = row * width + np.clip(x[:, None] + _DIRECTIONS[:, 1] * step, 0, width - 1)
+            hit = sure.ravel()[flat]
+            index[hit] = flat[hit]
+            found |= hit
+        return _Ring(found, rgb.reshape(-1, 3)[index].astype(np.int32), paint.ravel()[index])
+
+
+def _settle(colour: Ints, small_patch: Bools, ring: _Ring, palette: Ints, values: Bytes) -> tuple[Bytes, Bools]:
+    """The meaning of each unsure pixel if it is a blend, and whether it is one."""
+    rows = np.arange(len(colour))
+    pixel = colour[:, None]
+    distance = np.where(ring.found, _squared(ring.colour - pixel), _FAR)
+
+    # An edge: a mix of what lies on two opposite sides. It goes to the side that it resembles more.
+    across = ring.found[:, :4] & ring.found[:, 4:]
+    off_edge = np.where(across, _off_mix(pixel, ring.colour[:, :4], ring.colour[:, 4:]), _FAR)
+    axis = off_edge.argmin(axis=1)
+    side = np.where(distance[rows, axis] <= distance[rows, axis + 4], axis, axis + 4)
+    edge = off_edge[rows, axis] <= _CLOSE_MIX
+
+    # A corner: a mix of two neighbours that are not opposite.
+    corner = np.zeros(len(colour), bool)
+    for turn in (1, 2, 3):
+        other = np.roll(ring.colour, turn, axis=1)
+        pair = ring.found & np.roll(ring.found, turn, axis=1)
+        corner |= (pair & (_off_mix(pixel, ring.colour, other) <= _EXACT_MIX)).any(axis=1)
+
+    # A line or dot so thin that blurring left none of it pure: a mix of a neighbour and a legend colour.
+    # Of several that fit, the most distant wins, or orange would be seen wherever yellow fades into red.
+    neighbour = ring.colour[:, :, None]
+    fits = ring.found[:, :, None] & (_off_mix(pixel[:, None], neighbour, palette) <= _EXACT_MIX)
+    best = np.where(fits, _squared(neighbour - palette), -1).reshape(len(colour), -1).argmax(axis=1)
+    beside, entry = np.divmod(best, len(palette))
+    thin = fits.any(axis=(1, 2)) & ~corner & ~small_patch
+    is_the_line = _squared(palette[entry] - colour) < distance[rows, beside]
+
+    # Where three meanings meet, or in JPEG noise, the mix is only rough.
+    meanings = np.sort(np.where(ring.found, ring.paint.astype(np.int16), -1), axis=1, kind="stable")
+    three_meet = (meanings[:, 1:] != meanings[:, :-1]).sum(axis=1) + (meanings[:, 0] >= 0) >= 3
+    rough = corner | (~small_patch & (three_meet | (off_edge[rows, axis] <= _LOOSE_MIX)))
+
+    paint = np.select(
+        [edge, thin & is_the_line, thin],
+        [ring.paint[rows, side], values[entry], ring.paint[rows, beside]],
+        ring.paint[rows, distance.argmin(axis=1)],
+    )
+    return paint, edge | thin | rough

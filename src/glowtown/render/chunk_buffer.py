@@ -1,0 +1,49 @@
+"""One chunk's quads on the GPU, in which each floor owns a range that can be rewritten alone."""
+
+import numpy as np
+
+from glowtown.core.arrays import Ints, starts_of
+from glowtown.gpu.device import Device
+from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
+
+
+class ChunkBuffer:
+    """Positions and sizes are in quads. Space that no floor uses is zeros, which draw nothing."""
+
+    def __init__(self, device: Device, quads: Quads, counts: Ints) -> None:
+        self._device = device
+        self.starts = starts_of(counts)
+        self.counts = counts.copy()
+        self._rooms = counts.copy()
+        self.end = self._capacity = len(quads)
+        self.buffer = device.create_buffer("vertices", self._capacity * QUAD_BYTES)
+        device.write_buffer(self.buffer, quads)
+
+    def replace(self, slot: int, quads: Quads) -> int:
+        """Give one floor new quads. Returns how many bytes were sent."""
+        sent = 0
+        if len(quads) > self._rooms[slot]:
+            sent = self._write(slot, quads[:0])
+            # Doubling bounds both the number of moves and the space that they leave behind.
+            self.starts[slot], self._rooms[slot] = self.end, 2 * len(quads)
+            self.end += 2 * len(quads)
+            if self.end > self._capacity:
+                self._grow()
+        return sent + self._write(slot, quads)
+
+    def _write(self, slot: int, quads: Quads) -> int:
+        padded = np.zeros((max(len(quads), int(self.counts[slot])), QUAD_BYTES), np.uint8)
+        padded[: len(quads)] = quads.view(np.uint8)
+        self._device.write_buffer(self.buffer, padded, int(self.starts[slot]) * QUAD_BYTES)
+        self.counts[slot] = len(quads)
+        return padded.nbytes
+
+    def _grow(self) -> None:
+        capacity = self.end + self.end // 2
+        larger = self._device.create_buffer("vertices", capacity * QUAD_BYTES)
+        self._device.copy_buffer(self.buffer, larger, self._capacity * QUAD_BYTES)
+        self._device.destroy(self.buffer)
+        self.buffer, self._capacity = larger, capacity
+
+    def read_back(self) -> Quads:
+        return np.frombuffer(self._device.read_buffer(self.buffer, self.end * QUAD_BYTES), VERTEX).reshape(-1, 4)

@@ -1,0 +1,121 @@
+"""Keeps the GPU's copy of a city current: chunks are built by jobs, and damaged floors are redone in place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.geometry.chunks import floors_by_chunk
+from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
+from glowtown.city.geometry.sides import FloorMeshes
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Floats, Ints
+from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.gpu.device import Device
+from glowtown.mesh.quads import Quads, bounds
+from glowtown.render.chunk_buffer import ChunkBuffer
+
+# Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
+_FLOORS_PER_JOB = 800
+_HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
+
+
+@dataclass(eq=False)
+class Chunk:
+    quads: ChunkBuffer
+    floors: Ints
+    """In rising order, which is also that of their ranges. Ground chunks have none."""
+    cracked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Built:
+    meshes: FloorMeshes
+    floors: Ints
+    revisions: Ints
+    box: Floats
+
+
+class CityMeshes:
+    def __init__(self, device: Device, city: CityModel, jobs: JobRunner, view_rays: Floats | None = None) -> None:
+        """With `view_rays`, faces that such a camera can never see are left out."""
+        self._device, self._city, self._view_rays = device, city, view_rays
+        self.chunks: list[Chunk] = []
+        self.boxes: Floats = np.empty((0, 2, 3))
+        self.floors_rebuilt = self.bytes_resent = 0
+        self._chunk_of = np.full(len(city.floors), -1, np.int32)
+        self._built = np.zeros(len(city.floors), np.int32)
+        self._seen_revision = -1
+        self._pending: list[Pending[list[_Built]]] = [jobs.submit(self._build_ground())]
+        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in self._batches()]
+
+    @property
+    def loading(self) -> bool:
+        return bool(self._pending)
+
+    def update(self, wait: bool = False) -> None:
+        """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""
+        for job in [job for job in self._pending if wait or job.done()]:
+            self._pending.remove(job)
+            self._commit(job.result())
+        if self._seen_revision != self._city.revision:
+            self._seen_revision = self._city.revision
+            stale = np.flatnonzero(self._built != self._city.floors.revision)
+            self._rebuild(stale[self._chunk_of[stale] >= 0])
+
+    def _batches(self) -> list[list[Ints]]:
+        """Chunks, nearest the start first."""
+        table, (x, y) = self._city.floors, self._city.start
+        chunks = floors_by_chunk(self._city)
+        chunks.sort(key=lambda floors: abs(table.x[floors].mean() - x) + abs(table.y[floors].mean() - y))
+        batches: list[list[Ints]] = []
+        for floors in chunks:
+            if not batches or sum(map(len, batches[-1])) >= _FLOORS_PER_JOB:
+                batches.append([])
+            batches[-1].append(floors)
+        return batches
+
+    def _build_ground(self) -> Job[list[_Built]]:
+        chunks = yield from mesh_ground(self._city, self._view_rays)
+        none = np.empty(0, np.intp)
+        return [
+            _Built(FloorMeshes(quads, none), none, none, bounds(quads))
+            for quads in [*chunks, mesh_surroundings(self._city)]
+        ]
+
+    def _build_chunks(self, chunks: list[Ints]) -> Job[list[_Built]]:
+        # Revisions are read before health, so damage that lands meanwhile leaves the floor stale, not wrong.
+        revisions = [self._city.floors.revision[floors] for floors in chunks]
+        meshes = mesh_floors(self._city, np.concatenate(chunks), self._view_rays)
+        yield 0.9
+        counts = np.split(meshes.counts, np.cumsum([len(floors) for floors in chunks])[:-1])
+        quads = _split(meshes.quads, [int(part.sum()) for part in counts])
+        margin = np.array([[-_HOLE_MARGIN], [_HOLE_MARGIN]])
+        return [
+            _Built(FloorMeshes(quads[i], counts[i]), floors, revisions[i], bounds(quads[i]) + margin)
+            for i, floors in enumerate(chunks)
+        ]
+
+    def _commit(self, results: list[_Built]) -> None:
+        for built in results:
+            self._chunk_of[built.floors], self._built[built.floors] = len(self.chunks), built.revisions
+            buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
+            self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.revisions.any())))
+        self.boxes = np.concatenate([self.boxes, [built.box for built in results]])
+        self._seen_revision = -1
+
+    def _rebuild(self, floors: Ints) -> None:
+        if not len(floors):
+            return
+        meshes = mesh_floors(self._city, floors, self._view_rays)
+        for floor, quads in zip(floors.tolist(), _split(meshes.quads, meshes.counts.tolist()), strict=True):
+            chunk = self.chunks[self._chunk_of[floor]]
+            self.bytes_resent += chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
+            chunk.cracked = True
+        self._built[floors] = self._city.floors.revision[floors]
+        self.floors_rebuilt += len(floors)
+
+
+def _split(quads: Quads, counts: list[int]) -> list[Quads]:
+    ends = np.cumsum(counts).tolist()
+    return [quads[end - count : end] for count, end in zip(counts, ends, strict=True)]

@@ -1,0 +1,93 @@
+"""Text on dark panels, and a crosshair, over the picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.gpu.device import Device, Draw, Pipeline
+from glowtown.render import font
+from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.shaders import load_shaders
+
+_Row = tuple[float, ...]
+_WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
+_ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
+
+Entry = tuple[str, str]
+"""A word to pick out, and what follows it."""
+
+
+@dataclass(frozen=True)
+class Hud:
+    figures: tuple[Entry, ...] = ()
+    """At the top left, one to a line."""
+    hints: tuple[Entry, ...] = ()
+    """Along the bottom."""
+    crosshair: bool = False
+
+
+class Overlay:
+    def __init__(self, device: Device) -> None:
+        self._glyphs = Instances(device, UNIT_SQUARE)
+        self._font = device.create_texture(font.glyph_pixels(), "nearest")
+        self._pipeline = device.create_pipeline(
+            Pipeline(
+                *load_shaders("overlay"),
+                vertex_layout=(("float", 2),),
+                instance_layout=(("float", 4), ("float", 1), ("float", 4)),
+                depth_test="always",
+                depth_write=False,
+                cull_back_faces=False,
+                blend=True,
+            )
+        )
+        self._shown: tuple[Hud, tuple[int, int]] | None = None
+
+    def draws(self, hud: Hud, size: tuple[int, int]) -> list[Draw]:
+        if (hud, size) != self._shown:
+            self._shown = hud, size
+            self._glyphs.set(np.array(_lay_out(hud, size), np.float32).reshape(-1, 9))
+        return self._glyphs.draws(self._pipeline, self._font)
+
+
+def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
+    """Laid out in the font's pixels, which are then enlarged by a whole number."""
+    scale = max(1, round(min(size) / 420))
+    width, height = size[0] // scale, size[1] // scale
+    rows = _panel([[entry] for entry in hud.figures], _PADDING, _PADDING) if hud.figures else []
+    if hud.hints:
+        lines = _wrap(hud.hints, width - 4 * _PADDING)
+        left = (width - max(map(_width, lines))) // 2 - _PADDING
+        rows += _panel(lines, left, height - len(lines) * _LINE - 2 * _PADDING)
+    if hud.crosshair:
+        x, y = size[0] / scale / 2, size[1] / scale / 2
+        for grow, colour in ((0.5, _PANEL), (0, _WHITE)):
+            for across, down in ((4 + grow, 0.5 + grow), (0.5 + grow, 4 + grow)):
+                rows.append((x - across, y - down, 2 * across, 2 * down, font.glyph_of(font.SOLID), *colour))
+    return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
+
+
+def _width(line: list[Entry]) -> int:
+    return (sum(len(key) + len(text) + 4 for key, text in line) - 3) * _ADVANCE
+
+
+def _wrap(entries: tuple[Entry, ...], width: int) -> list[list[Entry]]:
+    lines: list[list[Entry]] = []
+    for entry in entries:
+        if not lines or _width([*lines[-1], entry]) > width:
+            lines.append([])
+        lines[-1].append(entry)
+    return lines
+
+
+def _panel(lines: list[list[Entry]], left: int, top: int) -> list[_Row]:
+    size = max(map(_width, lines)) + 2 * _PADDING, len(lines) * _LINE + _PADDING
+    rows: list[_Row] = [(left, top, *size, font.glyph_of(font.SOLID), *_PANEL)]
+    for number, line in enumerate(lines):
+        x, y = left + _PADDING, top + _PADDING + number * _LINE
+        for key, text in line:
+            for words, colour in ((f"{key} ", _AMBER), (f"{text}   ", _WHITE)):
+                for character in words:
+                    rows.append((x, y, font.WIDTH, font.HEIGHT, font.glyph_of(character), *colour))
+                    x += _ADVANCE
+    return rows

@@ -1,0 +1,24 @@
+// Glyphs and panels, placed in pixels from the top left.
+
+VARYING vec3 texel;
+VARYING vec4 shade;
+
+#ifdef VERTEX
+layout(location = 0) in vec2 corner;
+layout(location = 1) in vec4 rectangle;
+layout(location = 2) in float glyph;
+layout(location = 3) in vec4 colour;
+
+void main() {
+    vec2 place = (rectangle.xy + corner * rectangle.zw) / picture_size.xy;
+    gl_Position = vec4(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.0, 1.0);
+    texel = vec3(corner, glyph);
+    shade = colour;
+}
+#else
+uniform sampler2DArray tiles;
+
+void main() {
+    pixel = shade * texture(tiles, texel);
+}
+#endif

@@ -1,0 +1,70 @@
+"""Where a picture is taken from: its matrix, its rays, and what it can see."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from glowtown.core.arrays import Bools, Floats, Vec3
+
+
+@dataclass(frozen=True)
+class Lens:
+    """The widest that a picture may be, as tangents of half angles. A window of any shape fits inside."""
+
+    across: float
+    up: float
+
+    def fitted(self, aspect: float) -> "Lens":
+        up = min(self.up, self.across / aspect)
+        return Lens(up * aspect, up)
+
+
+WIDE_LENS = Lens(1.4, 0.6)
+
+
+@dataclass(frozen=True)
+class View:
+    eye: Vec3
+    target: Vec3
+    lens: Lens = WIDE_LENS
+
+    def fitted(self, size: tuple[int, int]) -> "View":
+        return View(self.eye, self.target, self.lens.fitted(size[0] / size[1]))
+
+    @cached_property
+    def axes(self) -> Floats:
+        """(3, 3): right, up and forward. Looking straight down, north is up."""
+        x, y, z = (to - at for at, to in zip(self.eye, self.target, strict=True))
+        length, level = math.hypot(x, y, z), math.hypot(x, z)
+        right_x, right_z = (-z / level, x / level) if level > length * 1e-9 else (1.0, 0.0)
+        x, y, z = x / length, y / length, z / length
+        up = -right_z * y, right_z * x - right_x * z, right_x * y
+        return np.array([(right_x, 0, right_z), up, (x, y, z)])
+
+    def ray(self, x: float, y: float) -> Vec3:
+        """The unit direction through a point of the picture, which runs from -1 to 1, rightward and upward."""
+        dx, dy, dz = (np.array([x * self.lens.across, y * self.lens.up, 1]) @ self.axes).tolist()
+        length = math.hypot(dx, dy, dz)
+        return dx / length, dy / length, dz / length
+
+    def corner_rays(self) -> Floats:
+        return np.array([self.ray(x, y) for x in (-1, 1) for y in (-1, 1)])
+
+    def matrix(self, near: float, far: float) -> Floats:
+        """(4, 4): takes a world position, as a column, to clip space."""
+        right, up, forward = self.axes
+        depth_scale = (far + near) / (far - near)
+        rows = np.array([right / self.lens.across, up / self.lens.up, forward * depth_scale, forward])
+        matrix = np.column_stack([rows, -rows @ self.eye])
+        matrix[2, 3] -= 2 * far * near / (far - near)
+        return matrix
+
+
+def visible_boxes(matrix: Floats, boxes: Floats) -> Bools:
+    """Which of these (n, 2, 3) boxes may reach into the frustum of a `View.matrix`."""
+    planes = np.concatenate([matrix[3] + matrix[:3], matrix[3] - matrix[:3]])
+    middle, half = (boxes[:, 0] + boxes[:, 1]) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
+    inside: Bools = (middle @ planes[:, :3].T + half @ np.abs(planes[:, :3]).T + planes[:, 3] >= 0).all(axis=1)
+    return inside

@@ -1,0 +1,20 @@
+"""Input as data: everything that one player asks of one tick, whatever device or program it came from."""
+
+from dataclasses import dataclass
+
+from glowtown.core.arrays import Vec3
+
+
+@dataclass(frozen=True)
+class Actions:
+    """Directions are in the world's axes, so the simulation needs no camera."""
+
+    move: tuple[float, float] = (0.0, 0.0)
+    """(x, z). Its length, up to 1, is the share of full speed."""
+    aim: Vec3 | None = None
+    """From the player's eye. With None, they face the way they move."""
+    run: bool = False
+    fire: bool = False
+
+
+IDLE = Actions()

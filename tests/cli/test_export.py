@@ -1,0 +1,63 @@
+import io
+import json
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import MAPS, TOWN, VILLAGE, environment, glowtown_json, save_map
+
+
+def validate(path):
+    command = ["node", Path(__file__).with_name("validate_gltf.cjs"), path]
+    modules = Path(sys.prefix) / "node" / "node_modules"  # scripts/test installs the validator there
+    return json.loads(subprocess.check_output(command, env=environment(NODE_PATH=str(modules))))
+
+
+def read_glb(path):
+    data = path.read_bytes()
+    (length,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[20 : 20 + length]), data[28 + length :]
+
+
+@pytest.mark.parametrize(
+    "arguments", [[TOWN], [VILLAGE, "--fixed-camera"], ["."], ["~#~"], ["HHH HHH HHH"]], ids=range(5)
+)
+def test_the_khronos_validator_finds_nothing_wrong(tmp_path, arguments):
+    source = arguments[0] if isinstance(arguments[0], Path) else save_map(tmp_path, arguments[0])
+    glowtown_json("build", source, *arguments[1:], "-o", tmp_path / "city.glb")
+    issues = validate(tmp_path / "city.glb")
+    assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
+
+
+def test_each_building_and_floor_is_a_named_textured_node_where_the_report_says(tmp_path):
+    report = glowtown_json("build", VILLAGE, "-o", tmp_path / "city.glb")
+    gltf, blob = read_glb(tmp_path / "city.glb")
+    nodes = {node["name"]: node for node in gltf["nodes"]}
+    assert len(nodes) == len(gltf["nodes"])
+    triangles = 0
+    for building in report["buildings"]:
+        children = nodes["building_{type}_{x}_{y}".format(**building)]["children"]
+        for storey, (child, floor) in enumerate(zip(children, building["floors"], strict=True)):
+            assert gltf["nodes"][child]["name"].startswith(f"floor_{storey}_")
+            primitives = gltf["meshes"][gltf["nodes"][child]["mesh"]]["primitives"]
+            box = gltf["accessors"][primitives[0]["attributes"]["POSITION"]]
+            assert box["min"] == pytest.approx([floor["x"] * 3, storey * 3, floor["y"] * 3])
+            assert np.subtract(box["max"], box["min"])[::2] == pytest.approx([floor["width"] * 3, floor["height"] * 3])
+            triangles += sum(gltf["accessors"][each["indices"]]["count"] // 3 for each in primitives)
+    assert triangles == report["building_triangles"]
+
+    assert len(gltf["images"]) == len(gltf["materials"]) > 15
+    for image in gltf["images"]:
+        view = gltf["bufferViews"][image["bufferView"]]
+        texels = np.asarray(Image.open(io.BytesIO(blob[view["byteOffset"] :][: view["byteLength"]])))
+        assert texels.std(axis=(0, 1)).min() > 1
+
+
+def test_a_resaved_map_exports_the_very_same_file(tmp_path):
+    glowtown_json("build", VILLAGE, "-o", tmp_path / "clean.glb")
+    glowtown_json("build", MAPS / "village-resaved" / "soft-edges.png", "-o", tmp_path / "soft.glb")
+    assert (tmp_path / "clean.glb").read_bytes() == (tmp_path / "soft.glb").read_bytes()

@@ -1,0 +1,22 @@
+import contextlib
+
+import hypothesis
+import pytest
+
+from glowtown.core.jobs import ThreadPool
+from glowtown.gpu.opengl import OpenGLDevice
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture
+def device():
+    with contextlib.closing(OpenGLDevice.headless()) as made:
+        yield made
+
+
+@pytest.fixture(scope="session")
+def jobs():
+    with contextlib.closing(ThreadPool()) as pool:
+        yield pool

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simulate
+
+from glowtown.city.damage import blast
+from glowtown.hosts.pictures import ShotOptions, take_picture
+from glowtown.render.cameras import FollowCamera, fixed_view_rays, overview
+from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.view import View
+
+SIZE = 320, 180
+
+
+def picture(game, view, **options):
+    return take_picture(game, view, ShotOptions(**{"size": SIZE, "quality": "low", **options}))
+
+
+class Studio:
+    """One renderer, kept between pictures as in play."""
+
+    def __init__(self, device, jobs, game, view_rays=None):
+        self.device, self.game = device, game
+        self.renderer = Renderer(device, game.city, jobs, QUALITIES["low"], view_rays)
+
+    def shoot(self, view, size=SIZE):
+        self.renderer.update(wait=True)
+        target = self.device.create_target(*size, 1)
+        self.renderer.draw(Scene(self.game.snapshot(), view), target, size)
+        return self.device.read_pixels(target).astype(int)
+
+
+def test_the_picture_has_the_map_the_right_way_round():
+    game = simulate('~~~~#### ~~~~#### ~~~~#### ~~~~#### """"HHHH """"HHHH """"HHHH @"""HHHH')
+    pixels = pixels_of(picture(game, View((12, 40, 12), (12, 0, 12)), colour_by_type=False))
+    water, road, park = pixels[68, 138], pixels[62, 188], pixels[112, 138]
+    assert water[2] > water[1] > water[0]
+    assert np.ptp(road) < 25
+    assert park[1] > max(park[0], park[2]) + 30
+
+
+def test_the_debug_view_shows_each_type_in_its_legend_colour():
+    game = simulate("HHHHSSSS " * 4 + "OOOOFFFF " * 4)
+    pixels = pixels_of(picture(game, View((12, 200, 12), (12, 0, 12)), size=(600, 600), colour_by_type=True))
+    lit = [(pixels[y, x] > 110).tolist() for y in (285, 315) for x in (285, 315)]
+    assert lit == [[1, 0, 0], [1, 1, 0], [0, 1, 1], [1, 0, 1]]
+
+
+def test_the_sunny_side_is_brighter_and_the_shady_side_is_bluer():
+    game = simulate("OOOOO " * 5)
+    south, north = (
+        pixels_of(picture(game, View((7.5, 4.5, z), (7.5, 4.5, 7.5))))[70:110, 120:200].mean(axis=(0, 1))
+        for z in (20, -5)
+    )
+    assert south.sum() > 1.15 * north.sum()
+    assert north[2] / north[0] > south[2] / south[0]
+
+
+def test_each_stage_of_damage_looks_worse_and_then_the_inside_shows(device, jobs):
+    game = simulate(ONE_HOUSE)
+    studio, view = Studio(device, jobs, game), View((9, 1.5, 13.5), (12, 1.5, 13.5))
+    full, shots = int(game.city.walls.health[2]), []
+    for _ in range(5):
+        shots.append(studio.shoot(view)[30:150, 100:220])
+        blast(game.city, (12.15, 1.5, 13.5), 1, full * 0.3)
+    assert [shot.mean() for shot in shots[:4]] == sorted({shot.mean() for shot in shots[:4]}, reverse=True)
+    red, _, blue = shots[4][95:105, 50:70].mean(axis=(0, 1))
+    assert red > 1.6 * blue, "floorboards"
+
+
+@pytest.mark.parametrize("size", [SIZE, (500, 120), (120, 300)])
+def test_a_fixed_camera_draws_less_and_sees_the_same(device, jobs, size):
+    game = simulate(VILLAGE)
+    for position in game.city.wall_positions(np.arange(0, len(game.city.walls), 23)):
+        blast(game.city, tuple(position), 4, 200)
+    whole, fixed = Studio(device, jobs, game), Studio(device, jobs, game, fixed_view_rays())
+    for view in (overview(game.city, size), *(FollowCamera().view((x, 0, x / 2)) for x in (50, 110, 160))):
+        assert (whole.shoot(view, size) != fixed.shoot(view, size)).any(axis=-1).mean() < 0.0005
+        assert fixed.renderer.counts["triangles"] < 0.75 * whole.renderer.counts["triangles"]
+
+
+def test_a_fixed_picture_from_any_camera_is_the_same_too():
+    game, view = simulate(VILLAGE), View((-20, 30, -10), (60, 0, 70))
+    assert share_differing(picture(game, view), picture(game, view, fixed_camera=True), levels=0) < 0.0005
+
+
+def test_the_whole_town_takes_few_draws_and_what_is_behind_takes_none(device, jobs):
+    game = simulate(TOWN)
+    studio = Studio(device, jobs, game)
+    studio.shoot(overview(game.city, SIZE))
+    everything = studio.renderer.counts
+    assert everything["draws"] <= 100
+    studio.shoot(View((700, 2, 700), (800, 2, 800)))
+    assert studio.renderer.counts["triangles"] < everything["triangles"] / 4
+
+
+def test_culling_never_changes_the_picture(device, jobs):
+    studio, random = Studio(device, jobs, simulate(TOWN)), np.random.default_rng(2)
+    views = [View(tuple(random.uniform(0, (768, 90, 768))), tuple(random.uniform(0, (768, 1, 768)))) for _ in range(6)]
+    culled = [studio.shoot(view) for view in views]
+    studio.renderer.meshes.boxes += np.array([[-1e5], [1e5]])
+    for view, expected in zip(views, culled, strict=True):
+        assert np.array_equal(studio.shoot(view), expected)
+
+
+@pytest.mark.parametrize("quality", ["medium", "high"])
+def test_better_quality_shows_the_same_scene_more_smoothly(quality):
+    game, view = simulate(VILLAGE), View((105, 1.6, 80), (100, 4, 0))
+    low, better = (pixels_of(picture(game, view, quality=name)) for name in ("low", quality))
+    assert np.abs(low - better).mean() < 8
+    assert (np.abs(np.diff(better, axis=1)) > 70).sum() < (np.abs(np.diff(low, axis=1)) > 70).sum()

@@ -1,0 +1,109 @@
+"""Helpers that many tests share."""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from glowtown.level.legend import DEFAULT_LEGEND
+from glowtown.level.level import Level
+from glowtown.level.map_file import read_map
+from glowtown.sim.simulation import Simulation
+
+ROOT = Path(__file__).parent.parent
+MAPS = ROOT / "tests" / "data" / "maps"
+VILLAGE = MAPS / "village-64.png"
+TOWN = MAPS / "town-256.png"
+OUTSIDE = ROOT.parent / "shared" / "data" / "outside"
+needs_outside_data = pytest.mark.skipif(not OUTSIDE.is_dir(), reason="other people's sample files are absent")
+
+LETTERS = {
+    ".": "ground", "#": "road", "~": "water", '"': "park", "@": "start", "z": "spawn",
+    "H": "house", "S": "shop", "O": "office", "F": "factory",
+}  # fmt: skip
+
+# A house with a road to its south, and the player on the pavement to its west.
+ONE_HOUSE = """
+    ..........
+    ..........
+    ....HHHHH.
+    ....HHHHH.
+    .@..HHHHH.
+    ....HHHHH.
+    ....HHHHH.
+    ..........
+    ##########
+    ##########
+"""
+
+
+def paint(drawing):
+    """The cells of a map that is drawn in LETTERS."""
+    return np.array([[DEFAULT_LEGEND.meanings.index(LETTERS[c]) for c in row] for row in drawing.split()], np.uint8)
+
+
+def colours(cells):
+    palette = np.array([DEFAULT_LEGEND.colour_of(name) for name in DEFAULT_LEGEND.meanings], np.uint8)
+    return palette[cells]
+
+
+def encode(pixels, file_format="PNG", **options):
+    file = io.BytesIO()
+    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(file, file_format, **options)
+    return file.getvalue()
+
+
+def save_map(folder, drawing, name="map.png"):
+    (folder / name).write_bytes(encode(colours(paint(drawing))))
+    return folder / name
+
+
+def simulate(source, seed=0):
+    """A simulation of a drawing, an array of cells, or a file."""
+    if isinstance(source, Path):
+        source = read_map(source.read_bytes(), source.name, DEFAULT_LEGEND).paint
+    return Simulation(Level(paint(source) if isinstance(source, str) else source, DEFAULT_LEGEND, seed))
+
+
+def environment(**changes):
+    """This process's, with no display unless one is given."""
+    return {key: value for key, value in os.environ.items() if not key.endswith("DISPLAY")} | changes
+
+
+def glowtown_cli(*arguments, cwd=None, timeout=120, **variables):
+    command = [sys.executable, "-m", "glowtown", *map(str, arguments)]
+    done = subprocess.run(
+        command, capture_output=True, text=True, cwd=cwd, env=environment(**variables), timeout=timeout
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def glowtown_json(*arguments, **options):
+    done = glowtown_cli(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def pixels_of(picture):
+    image = picture if isinstance(picture, Image.Image) else Image.open(picture)
+    return np.asarray(image.convert("RGB")).astype(int)
+
+
+def share_differing(a, b, levels=12):
+    return float((np.abs(pixels_of(a) - pixels_of(b)).max(axis=-1) > levels).mean())
+
+
+def wait_until(condition, what, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting until {what}"
+        time.sleep(0.03)
+    return result
