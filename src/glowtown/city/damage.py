@@ -54,7 +54,11 @@ def _walls_near(city: CityModel, centre: Vec3, radius: float) -> Ints:
     height, width = city.building_at.shape
     cell = city.level.cell_metres
     window = city.building_at[slice(*span(centre[2], cell, height)), slice(*span(centre[0], cell, width))]
-    buildings = np.unique(window[window >= 0])
+    # Each building counts once: at its first cell in the window, which has no part of it above or to the left.
+    first = window >= 0
+    first[1:] &= window[1:] != window[:-1]
+    first[:, 1:] &= window[:, 1:] != window[:, :-1]
+    buildings = window[first]
     lowest, above = span(centre[1], city.level.floor_metres, 10_000)
     building, storey = expand(np.maximum(np.minimum(city.buildings.floor_count[buildings], above) - lowest, 0))
     floors = city.buildings.first_floor[buildings][building] + lowest + storey

@@ -6,6 +6,8 @@ from glowtown.core.arrays import Ints, starts_of
 from glowtown.gpu.device import Device
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
 
+_SPARE_QUADS = 1200
+
 
 class ChunkBuffer:
     """Positions and sizes are in quads. Space that no floor uses is zeros, which draw nothing."""
@@ -15,7 +17,9 @@ class ChunkBuffer:
         self.starts = starts_of(counts)
         self.counts = counts.copy()
         self._rooms = counts.copy()
-        self.end = self._capacity = len(quads)
+        self.end = len(quads)
+        # Room for the first few holes, since growing costs a third as much again as a rebuild.
+        self._capacity = self.end + (_SPARE_QUADS if len(counts) else 0)
         self.buffer = device.create_buffer("vertices", self._capacity * QUAD_BYTES)
         device.write_buffer(self.buffer, quads)
 
