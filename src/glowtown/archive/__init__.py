@@ -1,17 +1,23 @@
-"""The one door through which the engine reads its data."""
+"""The one door through which the engine reads its data: folders, zips, HTTP(S) and FTP, all read-only.
 
-from pathlib import Path
+`locate` turns what a user typed into a `Mount`, and `Overlay` stacks mounts as mods. No path given to a mount can
+leave it. Folders and zips need only the standard library; the network back ends load on first use.
+"""
 
-from glowtown.core.errors import GlowtownError
+from glowtown.archive.address import display_name
+from glowtown.archive.mount import Location, Mount
+from glowtown.archive.overlay import Overlay
+from glowtown.archive.settings import Settings, cache_folder
+from glowtown.archive.sources import locate, mount_zip_bytes, read_file
 
-
-def read_file(location: str) -> bytes:
-    path = Path(location)
-    if path.is_dir():
-        raise GlowtownError(f"{location}: this is a folder. Name a file in it.")
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        raise GlowtownError(f"{location}: no such file. Check the name and the folder.") from None
-    except OSError as error:
-        raise GlowtownError(f"{location}: cannot be read ({error.strerror}).") from error
+__all__ = [
+    "Location",
+    "Mount",
+    "Overlay",
+    "Settings",
+    "cache_folder",
+    "display_name",
+    "locate",
+    "mount_zip_bytes",
+    "read_file",
+]

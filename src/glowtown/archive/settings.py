@@ -1,0 +1,54 @@
+"""What a caller can change about reading, and the defaults that come from the environment."""
+
+import os
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError, GlowtownWarning
+
+GIB = 1 << 30
+
+
+def cache_folder() -> Path:
+    """The root of Glowtown's caches. It may not exist yet."""
+    if chosen := os.environ.get("GLOWTOWN_CACHE_DIR"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_cache_path("glowtown", appauthor=False)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, GlowtownWarning, stacklevel=2)
+
+
+def _ignore_progress(name: str, done: int, total: int | None) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`warn` and `progress` are called on the thread that reads."""
+
+    warn: Callable[[str], None] = _warn
+    # A download's name, its bytes so far, and its total if the server gives one.
+    progress: Callable[[str, int, int | None], None] = _ignore_progress
+    # For zip entries whose names are not marked as UTF-8.
+    name_encoding: str | None = field(default_factory=lambda: os.environ.get("GLOWTOWN_ZIP_ENCODING") or None)
+    # The longest silence, not the longest download.
+    timeout_seconds: float = 15
+    retries: int = 3
+    # Doubles with each failure in a row.
+    retry_delay_seconds: float = 0.25
+    # None stands for `cache_folder()`, which is not looked up until something is downloaded.
+    cache_folder: Path | None = None
+    cache_limit_bytes: int = 2 * GIB
+    file_limit_bytes: int = 2 * GIB
+
+    def check_size(self, size: int, name: str) -> None:
+        limit = self.file_limit_bytes
+        if size > limit:
+            amount = f"{limit // GIB} GiB" if limit % GIB == 0 else f"{limit:,} bytes"
+            raise GlowtownError(f"{name}: this is larger than the limit of {amount} for one file. Use a smaller one.")

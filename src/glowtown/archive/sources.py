@@ -1,0 +1,73 @@
+"""From what a user typed to a mount. Back ends are imported here on first use."""
+
+import contextlib
+import stat
+from pathlib import Path
+
+from glowtown.archive.address import display_name, is_url
+from glowtown.archive.blob import Blob, FileBlob, MemoryBlob
+from glowtown.archive.folder import FolderMount, file_type
+from glowtown.archive.mount import Location, Mount
+from glowtown.archive.paths import is_zip_name, printable, tidy
+from glowtown.archive.settings import Settings
+from glowtown.core.errors import GlowtownError
+
+
+def locate(source: str, settings: Settings | None = None) -> Location:
+    """Find a path or a URL, which may continue inside a zip. The caller closes the mount."""
+    settings = settings or Settings()
+    if not source.strip():
+        raise GlowtownError("The name of a file is empty. Give a path or a URL.")
+    if is_url(source):
+        from glowtown.archive.remote.folder import locate_url
+
+        return locate_url(source, settings)
+    path = Path(source)
+    return _locate_path(path if file_type(path) else Path(source.replace("\\", "/")), settings)
+
+
+def read_file(source: str, settings: Settings | None = None) -> bytes:
+    location = locate(source, settings)
+    with contextlib.closing(location.mount) as mount:
+        if location.file is None:
+            raise GlowtownError(f"{display_name(source)}: this is a folder or a zip. Name a file in it.")
+        return mount.read(location.file)
+
+
+def mount_zip_bytes(data: bytes, name: str, settings: Settings | None = None) -> Mount:
+    return _enter_zip(MemoryBlob(data), display_name(name), "", settings or Settings()).mount
+
+
+def _locate_path(path: Path, settings: Settings) -> Location:
+    existing = next((place for place in (path, *path.parents) if file_type(place)), None)
+    if existing is None:
+        raise _no_such_file(path)
+    rest = path.parts[len(existing.parts) :]
+    if file_type(existing) == stat.S_IFDIR:
+        folder = FolderMount(existing, settings)
+        if not rest:
+            return Location(folder, None)
+        if tidy("/".join(rest)) is None:
+            raise _no_such_file(path)
+        stored = folder.stored_spelling(rest[0])
+        if stored is None:
+            raise folder.missing("/".join(rest))
+        if file_type(existing / stored) is None:
+            raise _no_such_file(path, "A link on the way to it is broken.")
+        return _locate_path(existing.joinpath(stored, *rest[1:]), settings)
+    if is_zip_name(existing.name):
+        name = printable(str(existing))
+        return _enter_zip(FileBlob(existing.absolute(), name), name, "/".join(rest), settings)
+    if rest:
+        raise _no_such_file(path, f'"{printable(existing.name)}" is not a folder or a zip.')
+    return Location(FolderMount(path.parent, settings, chosen_file=path.name), path.name)
+
+
+def _enter_zip(blob: Blob, name: str, path: str, settings: Settings) -> Location:
+    from glowtown.archive.zip_mount import locate_in_zip
+
+    return locate_in_zip(blob, name, path, settings)
+
+
+def _no_such_file(path: Path, fix: str = "Check the name and the folder.") -> GlowtownError:
+    return GlowtownError(f"{printable(str(path))}: no such file. {fix}")
