@@ -9,7 +9,7 @@ from glowtown.core.errors import GlowtownError
 
 # A scheme has two letters or more, because one letter is a Windows drive.
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
-_HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:\d*)?")
+_HOST_AND_PORT = re.compile(r"(\[[^\]]*\]|[^:]*)(:\d+)?")
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21}
 _LEFT_AS_TYPED = "%/?:@!$&'()*+,;=[]"
 
@@ -24,12 +24,20 @@ def display_name(source: str) -> str:
     if scheme is None:
         return printable(source)
     rest = source[scheme.end() :].strip()
-    authority = re.split(r"[/?#]", rest)[0]
-    host = authority.rpartition("@")[2]
-    # "user:pass/word@host" seems to have the port "pass", and so shows that its password runs on to a later "@".
-    runs_on = "@" in rest[len(authority) :] and (host.endswith(":") or not _HOST_AND_PORT.fullmatch(host))
-    rest = rest.rpartition("@")[2] if runs_on else host + rest[len(authority) :]
-    return printable(f"{scheme[1].lower()}://{unquote(re.split(r'[?#]', rest)[0])}")
+    if _password_runs_on(rest):
+        rest = rest.rpartition("@")[2]
+    authority, slash, path = re.split(r"[?#]", rest)[0].partition("/")
+    return printable(f"{scheme[1].lower()}://{authority.rpartition('@')[2]}{slash}{unquote(path)}")
+
+
+def _password_runs_on(after_scheme: str) -> bool:
+    """Whether a password seems to hold a bare / ? or #, so that part of it would pass for the host or the path."""
+    authority = re.split(r"[/?#]", after_scheme)[0]
+    rest = after_scheme[len(authority) :]
+    if ":" not in authority or "@" not in rest:
+        return False
+    has_valid_port = _HOST_AND_PORT.fullmatch(authority.rpartition("@")[2])
+    return not has_valid_port or re.match(r"#|\?[^=]*@", rest) is not None
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,7 @@ class Address:
                 unquote(parts.password or ""),
             )
             decoded = url + unquote(address.path) + address.user + address.password
-            well_formed = re.fullmatch(r"[\w.:%-]+", address.host) and not parts.netloc.endswith(":")
+            well_formed = re.fullmatch(r"[\w.:%-]+", address.host) and not _password_runs_on(url.partition("://")[2])
             if well_formed and not CONTROL_CHARACTER.search(decoded):
                 return address
         except ValueError:

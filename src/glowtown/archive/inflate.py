@@ -4,6 +4,7 @@ import io
 import zlib
 from typing import IO
 
+from glowtown.archive.errors import BadContentError
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 
@@ -70,5 +71,5 @@ def _undeflate(data: bytes, name: str, settings: Settings) -> bytes | None:
     return None
 
 
-def _damaged(name: str) -> GlowtownError:
-    return GlowtownError(f"{name}: its compressed data is damaged or cut off. Get a fresh copy.")
+def _damaged(name: str) -> BadContentError:
+    return BadContentError(f"{name}: its compressed data is damaged or cut off. Get a fresh copy.")

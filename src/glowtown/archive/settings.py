@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glowtown.core.errors import GlowtownError, GlowtownWarning
+from glowtown.archive.errors import BadContentError
+from glowtown.core.errors import GlowtownWarning
 
 GIB = 1 << 30
 
@@ -51,4 +52,4 @@ class Settings:
         limit = self.file_limit_bytes
         if size > limit:
             amount = f"{limit // GIB} GiB" if limit % GIB == 0 else f"{limit:,} bytes"
-            raise GlowtownError(f"{name}: this is larger than the limit of {amount} for one file. Use a smaller one.")
+            raise BadContentError(f"{name}: this is larger than the limit of {amount} for one file. Use a smaller one.")

@@ -19,7 +19,7 @@ def locate(source: str, settings: Settings | None = None) -> Location:
     if not source.strip():
         raise GlowtownError("The name of a file is empty. Give a path or a URL.")
     if is_url(source):
-        from glowtown.archive.remote.folder import locate_url
+        from glowtown.archive.remote.remote_mount import locate_url
 
         return locate_url(source, settings)
     path = Path(source)
@@ -47,7 +47,7 @@ def _locate_path(path: Path, settings: Settings) -> Location:
         folder = FolderMount(existing, settings)
         if not rest:
             return Location(folder, None)
-        if tidy("/".join(rest)) is None:
+        if tidy("/".join(rest)) != "/".join(rest):
             raise _no_such_file(path)
         stored = folder.stored_spelling(rest[0])
         if stored is None:

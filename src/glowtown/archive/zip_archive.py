@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 
 from glowtown.archive.blob import Blob, BlobFile, MemberBlob
+from glowtown.archive.errors import BadContentError
 from glowtown.archive.paths import is_mac_metadata, printable, tidy
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
@@ -59,7 +60,7 @@ class ZipArchive:
     def forgetting_on_error(self, member: zipfile.ZipInfo) -> Iterator[None]:
         try:
             yield
-        except GlowtownError:
+        except BadContentError:
             self.blob.forget(*_rough_span(member))
             raise
 
@@ -157,5 +158,5 @@ def _unpack_lzma(packed: bytes, size: int) -> bytes | None:
         return None
 
 
-def _damaged(name: str) -> GlowtownError:
-    return GlowtownError(f"{name}: this file is damaged or cut off in its zip. Get a fresh copy of the zip.")
+def _damaged(name: str) -> BadContentError:
+    return BadContentError(f"{name}: this file is damaged or cut off in its zip. Get a fresh copy of the zip.")

@@ -1,0 +1,107 @@
+"""A folder on a server as a mount, and finding out whether a URL names a folder, a file or something in a zip."""
+
+import contextlib
+from urllib.parse import unquote
+
+from glowtown.archive.address import Address
+from glowtown.archive.errors import BadContentError
+from glowtown.archive.mount import BaseMount, Location
+from glowtown.archive.paths import is_mac_metadata, is_zip_name
+from glowtown.archive.remote.client import Client
+from glowtown.archive.remote.remote_blob import RemoteBlob
+from glowtown.archive.remote.transport import IsFolderError, NotFoundError
+from glowtown.archive.settings import Settings
+from glowtown.archive.zip_mount import locate_in_zip
+from glowtown.core.errors import GlowtownError
+
+
+def locate_url(url: str, settings: Settings) -> Location:
+    address = Address.parse(url)
+    client = Client(address.scheme, settings)
+    try:
+        return _locate(client, address, settings)
+    except BaseException:
+        client.transport.close()
+        raise
+
+
+def _locate(client: Client, address: Address, settings: Settings) -> Location:
+    parts = address.path.split("/")
+    for count, part in enumerate(parts, 1):
+        if is_zip_name(unquote(part)):
+            outer = address.with_path("/".join(parts[:count]))
+            # It may be a folder with a name like a zip's, for which a server can give either answer.
+            with contextlib.suppress(NotFoundError, IsFolderError):
+                inside = unquote("/".join(filter(None, parts[count:])))
+                return locate_in_zip(RemoteBlob(client, outer), outer.name, inside, settings)
+    if address.path.endswith("/"):
+        return Location(RemoteMount(client, address, settings), None)
+    mount = RemoteMount(client, address.with_path("/".join(parts[:-1]) + "/"), settings, chosen=address)
+    try:
+        mount.read_ahead(_file_name(address))
+    except NotFoundError as error:
+        raise _not_found(address.name, str(error), 'Check the URL, and end it with "/" if it names a folder.') from None
+    except IsFolderError:
+        return Location(RemoteMount(client, address.with_path(f"{address.path}/"), settings), None)
+    return Location(mount, _file_name(address))
+
+
+class RemoteMount(BaseMount):
+    def __init__(self, client: Client, folder: Address, settings: Settings, chosen: Address | None = None) -> None:
+        """`chosen` is the file in this folder that the user named, spelled as they did."""
+        super().__init__(folder.name, settings, is_remote=True, chosen_file=_file_name(chosen) if chosen else None)
+        self._client = client
+        self._folder = folder
+        self._chosen = chosen
+        self._unread: dict[str, bytes] = {}
+        self._why_missing: dict[str, str] = {}
+
+    def read_ahead(self, path: str) -> None:
+        """Only a request tells a file from a folder, so its answer is kept for the first read."""
+        self._unread[path] = self._download(path)
+
+    def files(self) -> list[str] | None:
+        if not self._client.transport.can_list:
+            return None
+        try:
+            listing = self._client.fetch(self._folder).data.decode()
+        except NotFoundError as error:
+            raise GlowtownError(f"{self.name}: no such folder ({error}). Check the URL.") from None
+        return sorted(path for path in listing.split("\n") if path and not is_mac_metadata(path))
+
+    def local_path(self, path: str) -> None:
+        self.clean(path)
+
+    def close(self) -> None:
+        self._client.transport.close()
+
+    def missing(self, path: str) -> GlowtownError:
+        if why := self._why_missing.get(self.clean(path)):
+            return _not_found(self.describe(path), why, "Check the name, its letter case, and that it may be read.")
+        return super().missing(path)
+
+    def _read_clean(self, path: str) -> bytes | None:
+        try:
+            data = self._unread.pop(path, None)
+            return self._download(path) if data is None else data
+        except NotFoundError as error:
+            self._why_missing[path] = str(error)
+        except IsFolderError:
+            self._why_missing[path] = "it is a folder"
+        return None
+
+    def _download(self, path: str) -> bytes:
+        address = self._chosen if self._chosen and path == self._chosen_file else self._folder.child(path)
+        try:
+            return self._unpacked(self._client.fetch(address).data, path)
+        except BadContentError:
+            self._client.forget(address)
+            raise
+
+
+def _file_name(address: Address) -> str:
+    return unquote(address.path.rpartition("/")[2])
+
+
+def _not_found(name: str, why: str, fix: str) -> GlowtownError:
+    return GlowtownError(f"{name}: no such file ({why}). {fix}")
