@@ -11,7 +11,8 @@ from workload import BLAST_DAMAGE, BLAST_RADIUS, blast_centres, peak_megabytes
 from glowtown.city.damage import blast
 from glowtown.city.export import mesh_buildings
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.game import load
+from glowtown.game.loading import load
+from glowtown.game.sources import Request
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.render.cameras import overview
 from glowtown.render.city_meshes import CityMeshes
@@ -24,7 +25,7 @@ def main(path: str) -> None:
     Image.init()  # imports are left out of both engines' times
     device, jobs = OpenGLDevice.headless(), ThreadPool()
     began = time.perf_counter()
-    simulation = load(path).simulation
+    simulation = load(Request(path)).simulation
     city = simulation.city
     meshes = CityMeshes(device, city, jobs)
     meshes.update(wait=True)

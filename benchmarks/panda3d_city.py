@@ -14,7 +14,8 @@ from workload import BLAST_DAMAGE, BLAST_RADIUS, blast_centres
 
 from glowtown.city.damage import blast
 from glowtown.city.tables import WallKind
-from glowtown.game.game import load
+from glowtown.game.loading import load
+from glowtown.game.sources import Request
 
 
 def make_box(width: float, depth: float, height: float) -> NodePath:
@@ -30,7 +31,7 @@ def make_box(width: float, depth: float, height: float) -> NodePath:
 
 
 def main(path: str) -> None:
-    city = load(path).simulation.city
+    city = load(Request(path)).simulation.city
     positions = city.wall_positions(np.arange(len(city.walls)))[:, [0, 2, 1]].tolist()
     vertical = (city.walls.kind == WallKind.VERTICAL).tolist()
     ranges = [

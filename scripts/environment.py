@@ -24,7 +24,14 @@ LIBRARIES = {
     "GLX_mesa": "libglx-mesa0 libgl1-mesa-dri",
     "X11": "libx11-6",
 }
-TEST_PROGRAMS = {"Xvfb": "xvfb", "xdotool": "xdotool", "node": "nodejs", "npm": "npm"}
+# Debian packages, and the names that their programs go by.
+TEST_PROGRAMS = {
+    "xvfb": "Xvfb",
+    "xdotool": "xdotool",
+    "nodejs": "node",
+    "npm": "npm",
+    "chromium": "chromium chromium-browser google-chrome",
+}
 
 
 def say(message: str) -> None:
@@ -72,6 +79,10 @@ def missing_libraries() -> list[str]:
     return [packages for library, packages in LIBRARIES.items() if not ctypes.util.find_library(library)]
 
 
+def missing_programs() -> list[str]:
+    return [package for package, names in TEST_PROGRAMS.items() if not any(map(shutil.which, names.split()))]
+
+
 def make_venv(extra: str) -> None:
     if not (PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version")):
         # Debian ships Python without the part that puts pip into an environment.
@@ -105,8 +116,7 @@ def demo(arguments: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    programs = [package for program, package in TEST_PROGRAMS.items() if not shutil.which(program)]
-    if not install_system_packages(missing_libraries() + programs):
+    if not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("test")
     install_validator()
@@ -118,10 +128,11 @@ def test(arguments: list[str]) -> None:
 
 
 def benchmark(arguments: list[str]) -> None:
-    if not install_system_packages(missing_libraries()):
+    if not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("benchmarks")
-    run(PYTHON, "benchmarks/run.py", *arguments)
+    for script in ("run.py", "web_start.py"):
+        run(PYTHON, f"benchmarks/{script}", *arguments)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
 import contextlib
+import os
+import sys
+from pathlib import Path
 
 import hypothesis
 import pytest
@@ -8,6 +11,8 @@ from glowtown.gpu.opengl import OpenGLDevice
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 hypothesis.settings.load_profile("seeded")
+# Never the user's own cache; and one that lasts, so that the web runtime is fetched only once.
+os.environ["GLOWTOWN_CACHE_DIR"] = str(Path(sys.prefix, "glowtown-cache"))
 
 
 @pytest.fixture

@@ -77,7 +77,11 @@ def environment(**changes):
     return {key: value for key, value in os.environ.items() if not key.endswith("DISPLAY")} | changes
 
 
-def glowtown_cli(*arguments, cwd=None, timeout=120, **variables):
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def glowtown_cli(*arguments, cwd=None, timeout=300, **variables):
     command = [sys.executable, "-m", "glowtown", *map(str, arguments)]
     done = subprocess.run(
         command, capture_output=True, text=True, cwd=cwd, env=environment(**variables), timeout=timeout

@@ -102,6 +102,19 @@ def test_culling_never_changes_the_picture(device, jobs):
         assert np.array_equal(studio.shoot(view), expected)
 
 
+def test_a_building_that_hides_the_player_is_cut_down_and_comes_back(device, jobs):
+    game = simulate("@...... " + ".OOOOO. " * 5)
+    studio, elsewhere = Studio(device, jobs, game), View((40, 30, 40), (10, 0, 10))
+    whole = studio.shoot(elsewhere)
+    for behind_or_inside in ((1.5, 0, 1.5), (10, 0, 10)):
+        red, _, blue = studio.shoot(FollowCamera().view(behind_or_inside))[90, 160]
+        assert studio.renderer.meshes.cut == {0}
+    assert red > 1.6 * blue, "floorboards"
+    studio.shoot(FollowCamera().view((10, 0, 22)))
+    assert not studio.renderer.meshes.cut
+    assert np.array_equal(studio.shoot(elsewhere), whole)
+
+
 @pytest.mark.parametrize("quality", ["medium", "high"])
 def test_better_quality_shows_the_same_scene_more_smoothly(quality):
     game, view = simulate(VILLAGE), View((105, 1.6, 80), (100, 4, 0))

@@ -10,8 +10,13 @@ from glowtown.core.arrays import Vec3
 _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
 
 
-def cast_ray(city: CityModel, origin: Vec3, direction: Vec3, reach: float) -> float | None:
-    """The distance along a unit `direction` to the first thing within `reach`. It passes holes and doorways."""
+def cast_ray(
+    city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
+) -> float | None:
+    """The distance along a unit `direction` to the first thing within `reach`. It passes holes and doorways.
+
+    Of the buildings in `cut`, only the ground floor's walls count.
+    """
     size = (city.level.cell_metres, city.level.floor_metres, city.level.cell_metres)
     voxel = [math.floor(origin[axis] / size[axis]) for axis in range(3)]
 
@@ -20,17 +25,24 @@ def cast_ray(city: CityModel, origin: Vec3, direction: Vec3, reach: float) -> fl
             return math.inf
         return ((voxel[axis] + (direction[axis] > 0)) * size[axis] - origin[axis]) / direction[axis]
 
+    def floor_here() -> int:
+        floor = city.floor_at(voxel[0], voxel[2], voxel[1])
+        return -1 if voxel[1] > 0 and is_cut(floor) else floor
+
+    def is_cut(floor: int) -> bool:
+        return floor >= 0 and city.floors.building[floor] in cut
+
     boundaries = [next_boundary(axis) for axis in range(3)]
-    floor = city.floor_at(voxel[0], voxel[2], voxel[1])
+    floor = floor_here()
     while (distance := min(boundaries)) <= reach:
         axis = boundaries.index(distance)
         before, left_floor = voxel.copy(), floor
         voxel[axis] += 1 if direction[axis] > 0 else -1
         boundaries[axis] = next_boundary(axis)
-        floor = city.floor_at(voxel[0], voxel[2], voxel[1])
-        if voxel[1] < 0 or (floor != left_floor and axis == 1):
+        floor = floor_here()
+        if voxel[1] < 0 or (floor != left_floor and axis == 1 and not is_cut(max(floor, left_floor))):
             return distance
-        if floor != left_floor:
+        if floor != left_floor and axis != 1:
             along, up = ((origin[i] + direction[i] * distance) / size[i] % 1 for i in (2 - axis, 1))
             in_doorway = abs(along - 0.5) < DOOR_WIDTH / 2 and up < DOOR_HEIGHT
             side = _EXITS[axis, direction[axis] > 0]

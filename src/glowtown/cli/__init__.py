@@ -8,7 +8,10 @@ import typer
 
 from glowtown.cli.build import build
 from glowtown.cli.demo import demo
+from glowtown.cli.new import new
+from glowtown.cli.pack import pack
 from glowtown.cli.play import play
+from glowtown.cli.publish import publish
 from glowtown.core.errors import GlowtownError
 
 app = typer.Typer(
@@ -18,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, play, build):
+for _command in (demo, new, play, build, pack, publish):
     app.command()(_command)
 
 

@@ -8,17 +8,19 @@ from typing import Annotated, Any
 import typer
 
 from glowtown.cli import options
+from glowtown.cli.progress import download_progress
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 
 
 def build(
-    source: Annotated[str, typer.Argument(metavar="MAP", help="A painted map.")],
+    source: Annotated[str, typer.Argument(metavar="MAP", help="A map, project or zip: a path or a URL.")],
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="CITY.glb", help="Export glTF.")] = None,
     shot: options.Shot = None,
     legend: options.Legend = None,
-    pixel_size: options.PixelSize = 1,
-    seed: options.Seed = 0,
+    pixel_size: options.PixelSize = None,
+    seed: options.Seed = None,
+    mods: options.Mods = None,
     fixed_camera: options.FixedCamera = False,
     camera: options.Camera = None,
     size: options.Size = options.DEFAULT_SIZE,
@@ -27,9 +29,11 @@ def build(
     as_json: options.Json = False,
 ) -> None:
     """Turn a map into a city, and export it or take its picture."""
+    from glowtown.archive import display_name
     from glowtown.city.export import export_city, mesh_buildings
     from glowtown.game.city import City
-    from glowtown.game.game import load
+    from glowtown.game.loading import load
+    from glowtown.game.sources import Request
     from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
     from glowtown.render.cameras import fixed_view_rays, overview
 
@@ -37,7 +41,8 @@ def build(
     view = options.parse_camera(camera)
     if output and output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
-    loaded = load(source, seed, legend, pixel_size)
+    with download_progress() as progress:
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress))
     if output and is_one_of(output, loaded.inputs):
         raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
     shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
@@ -49,7 +54,10 @@ def build(
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)
     listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
-    say(f"{source}: {city.width} x {city.height} cells, {types.total():,} buildings" + f" ({listed})" * bool(types))
+    say(
+        f"{display_name(source)}: {city.width} x {city.height} cells, {types.total():,} buildings"
+        + f" ({listed})" * bool(types)
+    )
     say(f"{len(model.walls):,} wall pieces in {2 * len(meshes.quads):,} triangles")
     if output:
         export_city(output, model, meshes, view_rays)

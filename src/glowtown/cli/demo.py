@@ -9,9 +9,8 @@ import typer
 from glowtown.cli import options
 from glowtown.cli.play import play
 
-_MAP = Path(__file__).parent.parent / "data" / "harbour.png"
 _PICTURE = Path("glowtown-demo.png")
-_CAMERA = "226,40,214,166,2,140"
+_CAMERA = "222,42,200,168,-4,138"
 
 
 def demo(
@@ -31,4 +30,4 @@ def demo(
     if headless:
         shot = (shot or _PICTURE).absolute()
     camera = _CAMERA if headless else None
-    play(str(_MAP), headless, ticks, shot, camera=camera, size=size, quality=quality, as_json=as_json)
+    play(str(options.DEMO_MAP), headless, ticks, shot, camera=camera, size=size, quality=quality, as_json=as_json)

@@ -1,6 +1,7 @@
 """Options that several commands share, and how they are read."""
 
 import re
+import shlex
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
@@ -19,11 +20,16 @@ class QualityName(StrEnum):
     HIGH = "high"
 
 
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A map, project or zip: a path or a URL.")]
 Legend = Annotated[str | None, typer.Option("--legend", metavar="TOML", help="What the map's colours mean.")]
 PixelSize = Annotated[
-    int, typer.Option("--pixel-size", min=1, metavar="N", help="How many pixels wide a cell is painted.")
+    int | None, typer.Option("--pixel-size", min=1, metavar="N", help="How many pixels wide a cell is painted.")
 ]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Varies heights, facades and colours.")]
+Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="Varies heights, facades and colours.")]
+Mods = Annotated[
+    list[str] | None,
+    typer.Option("--mod", metavar="SOURCE", help="A folder or zip whose files replace the game's. Repeatable."),
+]
 FixedCamera = Annotated[
     bool, typer.Option("--fixed-camera", help="Leave out the faces that the follow camera can never see.")
 ]
@@ -42,6 +48,7 @@ Quality = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 DEFAULT_SIZE = "1280x720"
+DEMO_MAP = Path(__file__).parent.parent / "data" / "harbour.png"
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -68,3 +75,8 @@ def parse_camera(text: str | None) -> "View | None":
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
         print(f"warning: {message}", file=sys.stderr)
+
+
+def as_typed(path: Path) -> str:
+    """A path as it would be typed in this system's shell."""
+    return f'"{path}"' if sys.platform == "win32" else shlex.quote(str(path))

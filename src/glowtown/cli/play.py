@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from glowtown.cli import options
+from glowtown.cli.progress import download_progress
 
 _HEADLESS_TICKS = 300
 
 
 def play(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A painted map.")],
+    source: options.Source,
     headless: Annotated[bool, typer.Option("--headless", help="Run without a window, at full speed.")] = False,
     ticks: Annotated[
         int | None,
@@ -19,8 +20,9 @@ def play(
     ] = None,
     shot: options.Shot = None,
     legend: options.Legend = None,
-    pixel_size: options.PixelSize = 1,
-    seed: options.Seed = 0,
+    pixel_size: options.PixelSize = None,
+    seed: options.Seed = None,
+    mods: options.Mods = None,
     fixed_camera: options.FixedCamera = False,
     camera: options.Camera = None,
     size: options.Size = options.DEFAULT_SIZE,
@@ -29,7 +31,8 @@ def play(
     as_json: options.Json = False,
 ) -> None:
     """Walk through a city, and blow holes in it."""
-    from glowtown.game.game import load
+    from glowtown.game.loading import load
+    from glowtown.game.sources import Request
     from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
     from glowtown.hosts.session import PlayOptions
     from glowtown.render.cameras import FollowCamera
@@ -37,7 +40,8 @@ def play(
 
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
-    loaded = load(source, seed, legend, pixel_size)
+    with download_progress() as progress:
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress))
     shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
     options.warn(loaded.warnings + notes)
 
@@ -49,8 +53,8 @@ def play(
     else:
         from glowtown.hosts.desktop import play_in_window
 
-        settings = PlayOptions(quality, fixed_camera, colour_by_type, last_tick=ticks)
-        last_view = play_in_window(simulation, loaded.title, picture.size, settings)
+        settings = PlayOptions(quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks)
+        last_view = play_in_window(simulation, loaded.settings.title, picture.size, settings)
     if shot:
         save_picture(simulation, chosen_view or last_view, picture, shot)
 

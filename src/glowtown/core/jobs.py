@@ -4,9 +4,10 @@ A runner decides where the generator is drained. Whoever submitted it commits th
 """
 
 import os
+import time
+from collections import deque
 from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -42,6 +43,8 @@ class ThreadPool:
     """Drains jobs on threads, which overlap wherever NumPy releases the GIL."""
 
     def __init__(self, workers: int | None = None) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
         self._pool = ThreadPoolExecutor(workers or min(os.cpu_count() or 1, 4), "glowtown-job")
 
     def submit(self, job: Job[T]) -> Pending[T]:
@@ -49,3 +52,51 @@ class ThreadPool:
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+
+class SlicedRunner:
+    """For a host with no threads: jobs advance in order, when it has time to give."""
+
+    def __init__(self) -> None:
+        self._queue: deque[_SlicedJob[Any]] = deque()
+
+    def submit(self, job: Job[T]) -> Pending[T]:
+        self._queue.append(sliced := _SlicedJob(job))
+        return sliced
+
+    def advance(self, seconds: float) -> None:
+        """Run one slice, and more while time is left."""
+        deadline = time.perf_counter() + seconds
+        while self._queue:
+            self._queue[0].step()
+            if self._queue[0].done():
+                self._queue.popleft()
+            if time.perf_counter() >= deadline:
+                return
+
+    def close(self) -> None:
+        self._queue.clear()
+
+
+class _SlicedJob(Generic[T]):
+    def __init__(self, job: Job[T]) -> None:
+        self._job = job
+        self._ending: Exception | None = None
+
+    def step(self) -> None:
+        if not self.done():
+            try:
+                next(self._job)
+            except Exception as ending:
+                self._ending = ending
+
+    def done(self) -> bool:
+        return self._ending is not None
+
+    def result(self) -> T:
+        while self._ending is None:
+            self.step()
+        if not isinstance(self._ending, StopIteration):
+            raise self._ending
+        value: T = self._ending.value
+        return value

@@ -4,8 +4,9 @@ The window and the context belong to the host. Shaders are written without a `#v
 GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and one texture array, `tiles`.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NewType, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, NewType, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -20,7 +21,7 @@ BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
 Filter: TypeAlias = Literal["nearest", "bilinear", "trilinear", "anisotropic"]
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
-SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
+_SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
 Layout: TypeAlias = tuple[tuple[Scalar, int], ...]
 """Attributes, packed in order. Their locations count up from 0, through the vertex and then the instance."""
 
@@ -97,9 +98,25 @@ def upload(device: Device, kind: BufferKind, data: NDArray[Any]) -> BufferId:
     return buffer
 
 
-def stride_of(layout: Layout) -> int:
-    return sum(SCALAR_BYTES[scalar] * count for scalar, count in layout)
+class Attribute(NamedTuple):
+    buffer: BufferId
+    scalar: Scalar
+    components: int
+    offset: int
+    stride: int
+    divisor: int
+
+
+def attributes_of(pipeline: Pipeline, draw: Draw) -> Iterator[Attribute]:
+    """Where a draw's attributes lie, in the order of their locations."""
+    streams = (draw.vertices, pipeline.vertex_layout), (draw.instances, pipeline.instance_layout)
+    for divisor, (buffer, layout) in enumerate(streams):
+        sizes = [_SCALAR_BYTES[scalar] * components for scalar, components in layout]
+        for index, (scalar, components) in enumerate(layout):
+            assert buffer is not None
+            yield Attribute(buffer, scalar, components, sum(sizes[:index]), sum(sizes), divisor)
 
 
 def is_software(device: Device) -> bool:
+    """Such renderers get no anisotropic filtering: near the horizon, llvmpipe's can run for many minutes."""
     return any(word in device.name.lower() for word in ("llvmpipe", "softpipe", "swiftshader", "software"))

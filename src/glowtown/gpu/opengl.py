@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
 from glowtown.gpu.device import (
-    SCALAR_BYTES,
     BufferId,
     BufferKind,
     Draw,
@@ -21,8 +20,8 @@ from glowtown.gpu.device import (
     PipelineId,
     TargetId,
     TextureId,
+    attributes_of,
     is_software,
-    stride_of,
 )
 
 _HEADER = "#version 330 core\n"
@@ -116,7 +115,6 @@ class OpenGLDevice:
         if filter != "nearest":
             texture.build_mipmaps()
         texture.filter = _FILTERS[filter]
-        # Near the horizon, llvmpipe's anisotropic filter can run for many minutes.
         if filter == "anisotropic" and not is_software(self):
             texture.anisotropy = 8
         return TextureId(self._own(texture))
@@ -210,20 +208,7 @@ class OpenGLDevice:
         pipeline, program = self._pipelines[draw.pipeline], self._owned[draw.pipeline][0]
         indices = None if draw.indices is None else self._owned[draw.indices][0]
         array = self._gl.vertex_array(program, [], indices)
-        locations = itertools.count()
-        streams = (draw.vertices, pipeline.vertex_layout), (draw.instances, pipeline.instance_layout)
-        for divisor, (buffer, layout) in enumerate(streams):
-            offset = 0
-            for scalar, count in layout:
-                assert buffer is not None
-                array.bind(
-                    next(locations),
-                    "f",
-                    self._owned[buffer][0],
-                    f"{count}{_FORMATS[scalar]}",
-                    offset=offset,
-                    stride=stride_of(layout),
-                    divisor=divisor,
-                )
-                offset += SCALAR_BYTES[scalar] * count
+        for location, each in enumerate(attributes_of(pipeline, draw)):
+            layout = f"{each.components}{_FORMATS[each.scalar]}"
+            array.bind(location, "f", self._owned[each.buffer][0], layout, each.offset, each.stride, each.divisor)
         return array

@@ -1,6 +1,7 @@
 """The public ways to see a game: in a window, or as a picture."""
 
 import os
+import sys
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,11 +19,20 @@ from glowtown.render.view import View
 def run(
     game: Game, *, size: tuple[int, int] = (1280, 720), quality: str | None = None, fixed_camera: bool = False
 ) -> None:
-    """Play in a window until it is closed. `quality` is low, medium or high; by default it suits the machine."""
-    from glowtown.hosts.desktop import play_in_window
+    """Play in a window until it is closed. In a browser, start playing in the page, and return at once.
 
-    options = PlayOptions(None if quality is None else _quality(quality), fixed_camera)
-    play_in_window(internals(game).simulation, internals(game).title, _size(size), options)
+    `quality` is low, medium or high; by default it suits the machine.
+    """
+    loaded = internals(game)
+    options = PlayOptions(None if quality is None else _quality(quality), fixed_camera or loaded.settings.fixed_camera)
+    if sys.platform == "emscripten":
+        from glowtown.hosts.web import play_in_page
+
+        play_in_page(loaded.simulation, options)
+    else:
+        from glowtown.hosts.desktop import play_in_window
+
+        play_in_window(loaded.simulation, loaded.settings.title, _size(size), options)
 
 
 def screenshot(

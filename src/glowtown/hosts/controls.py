@@ -5,7 +5,7 @@ import math
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
-from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
+from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Wheel
 from glowtown.render.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
 from glowtown.render.overlay import Entry
 from glowtown.render.view import View
@@ -17,10 +17,12 @@ _BINDINGS = {
     "back": {"KeyS", "ArrowDown"},
     "left": {"KeyA", "ArrowLeft"},
     "right": {"KeyD", "ArrowRight"},
-    "run": {"ShiftLeft", "ShiftRight"},
-    "fire": {"MouseLeft", "Space"},
+    "run": {"ShiftLeft", "ShiftRight", "PadLeftTrigger", "PadLeftBumper", "TouchRun"},
+    "fire": {"MouseLeft", "Space", "PadRightTrigger", "PadRightBumper", "PadSouth", "TouchTap"},
 }
 _CAMERA_KEYS = ("Digit1", "Digit2", "Digit3")
+_NEXT_CAMERA = {"KeyC", "PadNorth", "TouchCamera"}
+_STICK_RADIANS_PER_SECOND = 2.6
 _RADIANS_PER_PIXEL = 0.003
 _ZOOM_PER_NOTCH = 0.87
 
@@ -38,70 +40,108 @@ class Controls:
         self._pressed: set[str] = set()
         """Since the last tick, so that a tap between two ticks still counts."""
         self._pointer = (0.0, 0.0)
+        self._device = "Keys"
+        """Whichever was used last, which the hints are for."""
+        self.sticks = {"move": Stick("move", 0, 0), "look": Stick("look", 0, 0)}
 
     @property
     def first_person(self) -> bool:
         return isinstance(self.camera, FirstPersonCamera)
 
     def hints(self) -> tuple[Entry, ...]:
+        follows, can_switch = isinstance(self.camera, FollowCamera), len(self._cameras) > 1
+        if self._device == "Touch":
+            return ("Drag left side", "walk"), ("Tap", "blast"), ("Drag right side", "zoom" if follows else "turn")
+        if self._device == "Pad":
+            hints = [
+                ("Left stick", "walk"),
+                ("Right stick", "aim" if follows else "turn"),
+                ("RT", "blast"),
+                ("LT", "run"),
+            ]
+            return (*hints, *[("Y", "camera")] * can_switch)
         hints = [("WASD", "walk"), ("Shift", "run"), ("Click", "blast")]
         if isinstance(self.camera, OrbitCamera):
             hints.append(("Right drag", "turn"))
         hints.append(("Esc", "free mouse") if self.first_person else ("Wheel", "zoom"))
-        if len(self._cameras) > 1:
-            hints.append(("C", "camera"))
-        return tuple(hints)
+        return (*hints, *[("C", "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
 
     def handle(self, event: Event) -> None:
         match event:
             case Button(name, down=False):
                 self._held.discard(name)
-            case Button("MouseLeft") if self.first_person and not self.wants_pointer_lock:
-                self.wants_pointer_lock = True
-            case Button("Escape"):
-                self.wants_pointer_lock = False
-            case Button("KeyC"):
-                self._choose_camera((self._cameras.index(self.camera) + 1) % len(self._cameras))
-            case Button(name) if name in _CAMERA_KEYS[: len(self._cameras)]:
-                self._choose_camera(_CAMERA_KEYS.index(name))
             case Button(name):
-                self._held.add(name)
-                self._pressed.add(name)
+                self._device = next((device for device in ("Pad", "Touch") if name.startswith(device)), "Keys")
+                self._press(name)
             case Pointer(x, y, dx, dy):
                 self._pointer = x, y
                 if self.wants_pointer_lock or "MouseRight" in self._held:
                     self.camera.turn(-dx * _RADIANS_PER_PIXEL, -dy * _RADIANS_PER_PIXEL)
+            case Stick(name, x, y, anchor):
+                self.sticks[name] = event
+                if x or y:
+                    self._device = "Touch" if anchor else "Pad"
+            case Drag(_, dy) if isinstance(self.camera, FollowCamera):
+                self.camera.zoom(math.exp(dy * _RADIANS_PER_PIXEL * 2))
+            case Drag(dx, dy):
+                self.camera.turn(-dx * _RADIANS_PER_PIXEL * 2, -dy * _RADIANS_PER_PIXEL * 2)
             case Wheel(notches):
                 self.camera.zoom(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
             case FocusLost():
                 self._held.clear()
                 self.wants_pointer_lock = False
 
-    def take_actions(self, feet: Vec3, size: tuple[int, int]) -> Actions:
+    def advance(self, seconds: float) -> None:
+        """A stick turns the camera for as long as it leans."""
+        look, turn = self.sticks["look"], _STICK_RADIANS_PER_SECOND * seconds
+        self.camera.turn(-look.x * turn, look.y * turn)
+
+    def take_actions(self, feet: Vec3, size: tuple[int, int], cut: frozenset[int] = frozenset()) -> Actions:
+        """`cut` is the buildings that are drawn as an open ground floor, through which the pointer sees."""
         down, self._pressed = self._held | self._pressed, set()
         active = {action for action, names in _BINDINGS.items() if names & down}
-        ahead = ("forward" in active) - ("back" in active)
-        right = ("right" in active) - ("left" in active)
-        sin, cos = math.sin(self.camera.yaw), math.cos(self.camera.yaw)
-        move = ahead * sin - right * cos, ahead * cos + right * sin
+        stick, look = self.sticks["move"], self.sticks["look"]
+        right = ("right" in active) - ("left" in active) + stick.x
+        move = self._on_the_ground(right, ("forward" in active) - ("back" in active) + stick.y)
 
         aim = None
-        if isinstance(self.camera, FirstPersonCamera):
+        if "TouchTap" in down or ("MouseLeft" in down and not self.first_person):
+            aim = self._aim_at_pointer(self.camera.view(feet).fitted(size), feet, cut)
+        elif isinstance(self.camera, FirstPersonCamera):
             aim = heading(self.camera.yaw, self.camera.pitch)
-        elif "MouseLeft" in down:
-            aim = self._aim_at_pointer(self.camera.view(feet).fitted(size), feet)
+        elif isinstance(self.camera, FollowCamera) and (look.x or look.y):
+            x, z = self._on_the_ground(look.x, look.y)
+            aim = x, 0, z
         x, z = (aim[0], aim[2]) if aim else move
         if x or z:
             self._facing = math.atan2(x, z)
         return Actions(move, aim, run="run" in active, fire="fire" in active)
 
+    def _on_the_ground(self, right: float, ahead: float) -> tuple[float, float]:
+        """A direction on the screen, as the world's (x, z)."""
+        sin, cos = math.sin(self.camera.yaw), math.cos(self.camera.yaw)
+        return ahead * sin - right * cos, ahead * cos + right * sin
+
+    def _press(self, name: str) -> None:
+        if name == "MouseLeft" and self.first_person and not self.wants_pointer_lock:
+            self.wants_pointer_lock = True
+        elif name == "Escape":
+            self.wants_pointer_lock = False
+        elif name in _NEXT_CAMERA:
+            self._choose_camera((self._cameras.index(self.camera) + 1) % len(self._cameras))
+        elif name in _CAMERA_KEYS[: len(self._cameras)]:
+            self._choose_camera(_CAMERA_KEYS.index(name))
+        else:
+            self._held.add(name)
+            self._pressed.add(name)
+
     def _choose_camera(self, index: int) -> None:
         self.camera = self._cameras[index]
         if not isinstance(self.camera, FollowCamera):
             self.camera.yaw = self._facing
-        self.wants_pointer_lock = self.first_person
+        self.wants_pointer_lock = self.first_person and self._device == "Keys"
 
-    def _aim_at_pointer(self, view: View, feet: Vec3) -> Vec3:
+    def _aim_at_pointer(self, view: View, feet: Vec3, cut: frozenset[int]) -> Vec3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""
         ray = view.ray(*self._pointer)
 
@@ -109,12 +149,12 @@ class Controls:
             return (view.eye[0] + ray[0] * distance, view.eye[1] + ray[1] * distance, view.eye[2] + ray[2] * distance)
 
         skip = max((self._roofline - view.eye[1]) / ray[1], 0) if ray[1] < 0 else 0
-        hit = cast_ray(self._city, along_ray(skip), ray, reach=400)
+        hit = cast_ray(self._city, along_ray(skip), ray, reach=400, cut=cut)
         if hit is None:
             return ray
         x, y, z = along_ray(skip + hit)
         storeys = y / self._city.level.floor_metres
-        if abs(storeys - round(storeys)) < 1e-6:
+        if abs(storeys - round(storeys)) < 1e-6 and not self.first_person:
             x, _, z = along_ray((feet[1] - view.eye[1]) / ray[1]) if ray[1] < 0 else (x, y, z)
             y = feet[1] + EYE_METRES
         return x - feet[0], y - feet[1] - EYE_METRES, z - feet[2]

@@ -13,6 +13,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice, no_opengl
 from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
+from glowtown.hosts.gamepad import PAD_BUTTONS, Gamepad
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.view import View
 from glowtown.sim.simulation import Simulation
@@ -48,7 +49,8 @@ def play_in_window(simulation: Simulation, title: str, size: tuple[int, int], op
                 break
             session.frame(began, events, window.size)
             window.lock_pointer(session.controls.wants_pointer_lock)
-            window.swap()
+            if session.renderer.ready:
+                window.swap()
             time.sleep(max(began + _SHORTEST_FRAME_SECONDS - time.perf_counter(), 0))
         return session.view()
 
@@ -59,6 +61,7 @@ class _Window:
         self._events: list[Event] = []
         self._pointer: tuple[float, float] | None = None
         self._locked = False
+        self._gamepad = Gamepad()
         self._names = {getattr(glfw, f"KEY_{key}"): name for key, name in _KEYS.items()}
         self._names |= {glfw.MOUSE_BUTTON_LEFT: "MouseLeft", glfw.MOUSE_BUTTON_RIGHT: "MouseRight"}
         glfw.set_key_callback(handle, lambda _, key, code, action, mods: self._on_button(key, action))
@@ -81,7 +84,16 @@ class _Window:
     def poll(self) -> list[Event]:
         self._glfw.poll_events()
         events, self._events = self._events, []
-        return events
+        return [*events, *self._gamepad.changes(*self._gamepad_state())]
+
+    def _gamepad_state(self) -> tuple[list[float], set[str]]:
+        glfw = self._glfw
+        pad = next(filter(glfw.joystick_is_gamepad, range(glfw.JOYSTICK_LAST + 1)), None)
+        state = None if pad is None else glfw.get_gamepad_state(pad)
+        if state is None:
+            return [], set()
+        pressed = *state.buttons[:6], *(pull > 0 for pull in state.axes[4:6])  # a trigger rests at -1
+        return list(state.axes[:4]), {name for name, down in zip(PAD_BUTTONS, pressed, strict=True) if down}
 
     def swap(self) -> None:
         self._glfw.swap_buffers(self._handle)

@@ -1,11 +1,12 @@
 """What a host reports, in a form that is the same for every host."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Button:
-    """A key, by its place on a US keyboard as browsers name it ("KeyW"), or "MouseLeft" or "MouseRight"."""
+    """A key, by its place on a US keyboard as browsers name it ("KeyW"), or a "Mouse", "Pad" or "Touch" button."""
 
     name: str
     down: bool
@@ -28,8 +29,27 @@ class Wheel:
 
 
 @dataclass(frozen=True)
+class Stick:
+    """How far a stick leans, from -1 to 1, rightward and upward."""
+
+    name: Literal["move", "look"]
+    x: float
+    y: float
+    anchor: tuple[float, float] | None = None
+    """Where on the picture a finger is working it."""
+
+
+@dataclass(frozen=True)
+class Drag:
+    """A finger moved, in pixels rightward and downward."""
+
+    dx: float
+    dy: float
+
+
+@dataclass(frozen=True)
 class FocusLost:
     """The keys that were down will never be reported as released."""
 
 
-Event = Button | Pointer | Wheel | FocusLost
+Event = Button | Pointer | Wheel | Stick | Drag | FocusLost

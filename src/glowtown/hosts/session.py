@@ -57,24 +57,31 @@ class Session:
         return self.controls.camera.view(_vec3(self._simulation.world.players.position[0]))
 
     def frame(self, now: float, events: Iterable[Event], size: tuple[int, int]) -> None:
-        """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels."""
+        """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels.
+
+        Until the renderer is ready, the game waits and nothing is drawn.
+        """
         for event in events:
             self._handle(event)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._note_frame(elapsed)
 
-        self._unspent_seconds += min(elapsed, _LONGEST_FRAME_SECONDS)
+        self.controls.advance(min(elapsed, _LONGEST_FRAME_SECONDS))
+        if self.renderer.ready:
+            self._unspent_seconds += min(elapsed, _LONGEST_FRAME_SECONDS)
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._unspent_seconds -= TICK_SECONDS
             feet = _vec3(self._simulation.world.players.position[0])
-            self._simulation.tick([self.controls.take_actions(feet, size)])
+            self._simulation.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut)])
 
         snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
         view = self.controls.camera.view(_vec3(snapshot.players.position[0]))
         self.renderer.update()
+        if not self.renderer.ready:
+            return
         target = self._target_for(size)
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, silhouettes=True), target, size)
+        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type), target, size)
         if target is not None:
             self._device.present(target)
 
@@ -103,8 +110,10 @@ class Session:
                 ("Triangles", f"{self.renderer.counts['triangles']:,}"),
                 ("Draws    ", f"{self.renderer.counts['draws']:,}"),
             )
-        hints = (*self.controls.hints(), ("F3", "figures"), ("F1", "hide")) if self._show_hints else ()
-        return Hud(figures, hints, crosshair=self.controls.first_person)
+        hints = self.controls.hints() if self._show_hints else ()
+        stick = self.controls.sticks["move"]
+        on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
+        return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen)
 
     def _target_for(self, size: tuple[int, int]) -> TargetId | None:
         """Without anti-aliasing, drawing goes straight to the window."""

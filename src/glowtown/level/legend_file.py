@@ -6,9 +6,10 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.level.legend import DEFAULT_LEGEND, PAINT_NAMES, STYLES, BuildingType, Colour, Legend
+from glowtown.level.settings_file import Format
 from glowtown.level.toml_file import TomlFile
 
-VERSION = 1
+LEGEND_FORMAT = Format()
 MAX_BUILDING_TYPES = 200
 MAX_COLOURS = 256
 FLOOR_LIMITS = (1, 100)
@@ -19,8 +20,7 @@ def read_legend(data: bytes, name: str) -> tuple[Legend, list[str]]:
     """The legend, and warnings about it."""
     file = TomlFile(data, name)
     _refuse_unquoted_colours(file)
-    top = file.table(file.values)
-    file.check_version(top.get("version", VERSION), VERSION)
+    top = file.upgraded(LEGEND_FORMAT)
     heading = "colors" if "colors" in top and "colours" not in top else "colours"
     file.warn_of_unknown_keys(top, ("version", heading, "buildings"))
     if heading not in top and "buildings" not in top:

@@ -1,7 +1,7 @@
 """The three ways to watch a player, and the overview of a whole map. Angles are in radians."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,7 +69,8 @@ class FollowCamera:
         self.distance = _clamp(self.distance * factor, 20, 400)
 
     def view(self, feet: Vec3) -> View:
-        return _looking_at((feet[0], feet[1] + 1, feet[2]), self.yaw, _FIXED_PITCH, self.distance, _FIXED_LENS)
+        waist = feet[0], feet[1] + 1, feet[2]
+        return replace(_looking_at(waist, self.yaw, _FIXED_PITCH, self.distance, _FIXED_LENS), subject=feet)
 
 
 @dataclass
@@ -107,7 +108,7 @@ class OrbitCamera:
 
     def view(self, feet: Vec3) -> View:
         head = feet[0], feet[1] + EYE_METRES, feet[2]
-        return _looking_at(head, self.yaw, self.pitch, self.distance, Lens(1.0, 0.45))
+        return replace(_looking_at(head, self.yaw, self.pitch, self.distance, Lens(1.0, 0.45)), subject=feet)
 
 
 Camera = FollowCamera | FirstPersonCamera | OrbitCamera

@@ -17,6 +17,7 @@ from glowtown.render.chunk_buffer import ChunkBuffer
 
 # Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
 _FLOORS_PER_JOB = 800
+_STALE = -1
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
 
 
@@ -42,22 +43,40 @@ class CityMeshes:
         self._device, self._city, self._view_rays = device, city, view_rays
         self.chunks: list[Chunk] = []
         self.boxes: Floats = np.empty((0, 2, 3))
+        self.cut: frozenset[int] = frozenset()
+        self._is_cut = np.zeros(len(city.floors), bool)
         self.floors_rebuilt = self.bytes_resent = 0
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
-        self._seen_revision = -1
+        self._seen_revision = _STALE
         self._pending: list[Pending[list[_Built]]] = [jobs.submit(self._build_ground())]
         self._pending += [jobs.submit(self._build_chunks(batch)) for batch in self._batches()]
+        self._nearest = self._pending[:2]
 
     @property
-    def loading(self) -> bool:
-        return bool(self._pending)
+    def has_surroundings(self) -> bool:
+        """Whether the ground, and the buildings nearest the start, are in."""
+        return not self._nearest
 
     def update(self, wait: bool = False) -> None:
         """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""
         for job in [job for job in self._pending if wait or job.done()]:
             self._pending.remove(job)
+            self._nearest = [other for other in self._nearest if other is not job]
             self._commit(job.result())
+        self._catch_up()
+
+    def cut_away(self, buildings: frozenset[int]) -> None:
+        """Draw these as an open ground floor, and all others whole."""
+        table = self._city.buildings
+        for building in buildings ^ self.cut:
+            floors = np.s_[table.first_floor[building] : table.first_floor[building] + table.floor_count[building]]
+            self._is_cut[floors], self._built[floors] = building in buildings, _STALE
+            self._seen_revision = _STALE
+        self.cut = buildings
+        self._catch_up()
+
+    def _catch_up(self) -> None:
         if self._seen_revision != self._city.revision:
             self._seen_revision = self._city.revision
             stale = np.flatnonzero(self._built != self._city.floors.revision)
@@ -98,20 +117,21 @@ class CityMeshes:
 
     def _commit(self, results: list[_Built]) -> None:
         for built in results:
-            self._chunk_of[built.floors], self._built[built.floors] = len(self.chunks), built.revisions
+            self._chunk_of[built.floors] = len(self.chunks)
+            self._built[built.floors] = np.where(self._is_cut[built.floors], _STALE, built.revisions)
             buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
             self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.revisions.any())))
         self.boxes = np.concatenate([self.boxes, [built.box for built in results]])
-        self._seen_revision = -1
+        self._seen_revision = _STALE
 
     def _rebuild(self, floors: Ints) -> None:
         if not len(floors):
             return
-        meshes = mesh_floors(self._city, floors, self._view_rays)
+        meshes = mesh_floors(self._city, floors, self._view_rays, cut=self._is_cut[floors])
         for floor, quads in zip(floors.tolist(), _split(meshes.quads, meshes.counts.tolist()), strict=True):
             chunk = self.chunks[self._chunk_of[floor]]
             self.bytes_resent += chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
-            chunk.cracked = True
+            chunk.cracked |= bool(self._city.floors.revision[floor])
         self._built[floors] = self._city.floors.revision[floors]
         self.floors_rebuilt += len(floors)
 

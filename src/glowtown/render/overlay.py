@@ -1,5 +1,6 @@
-"""Text on dark panels, and a crosshair, over the picture."""
+"""Text on dark panels, a crosshair and a touch stick, over the picture."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from glowtown.render.shaders import load_shaders
 _Row = tuple[float, ...]
 _WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
 _ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
+_STICK_RADIUS = 45
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
@@ -24,6 +26,8 @@ class Hud:
     hints: tuple[Entry, ...] = ()
     """Along the bottom."""
     crosshair: bool = False
+    stick: tuple[float, float, float, float] | None = None
+    """A finger's stick: its place on the picture, and its lean. All run from -1 to 1, rightward and upward."""
 
 
 class Overlay:
@@ -64,7 +68,27 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
         for grow, colour in ((0.5, _PANEL), (0, _WHITE)):
             for across, down in ((4 + grow, 0.5 + grow), (0.5 + grow, 4 + grow)):
                 rows.append((x - across, y - down, 2 * across, 2 * down, font.glyph_of(font.SOLID), *colour))
+    if hud.stick:
+        x, y, lean_x, lean_y = hud.stick
+        rows += _stick((x + 1) * width / 2, (1 - y) * height / 2, lean_x, -lean_y)
     return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
+
+
+def _stick(x: float, y: float, lean_x: float, lean_y: float) -> list[_Row]:
+    """A ring of dots, and a knob."""
+    turns = [step * math.tau / 24 for step in range(24)]
+    squares = [(math.cos(turn), math.sin(turn), 3, _WHITE) for turn in turns] + [(lean_x, lean_y, 20, _AMBER)]
+    return [
+        (
+            x + dx * _STICK_RADIUS - side / 2,
+            y + dy * _STICK_RADIUS - side / 2,
+            side,
+            side,
+            font.glyph_of(font.SOLID),
+            *colour,
+        )
+        for dx, dy, side, colour in squares
+    ]
 
 
 def _width(line: list[Entry]) -> int:

@@ -25,6 +25,7 @@ from glowtown.mesh.quads import quad_indices
 from glowtown.render import figures
 from glowtown.render.cameras import roofline
 from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.cutaway import buildings_in_the_way
 from glowtown.render.effects import shot_effects
 from glowtown.render.instances import UNIT_SQUARE
 from glowtown.render.overlay import Hud, Overlay
@@ -56,8 +57,6 @@ class Scene:
     view: View
     hud: Hud | None = None
     colour_by_type: bool = False
-    silhouettes: bool = False
-    """Whether players show through whatever hides them."""
 
 
 class Renderer:
@@ -67,7 +66,7 @@ class Renderer:
         self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, view_rays: Floats | None = None
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
-        self._device, self.quality = device, quality
+        self._device, self._city, self.quality = device, city, quality
         self._painting = jobs.submit(paint_tiles())
         self.meshes = CityMeshes(device, city, jobs, view_rays)
         self.counts: Counter[str] = Counter()
@@ -84,8 +83,9 @@ class Renderer:
         self._overlay = Overlay(device)
 
     @property
-    def loading(self) -> bool:
-        return self._tiles is None or self.meshes.loading
+    def ready(self) -> bool:
+        """Whether there is enough to show. Distant buildings may still be on their way."""
+        return self._tiles is not None and self.meshes.has_surroundings
 
     def update(self, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage."""
@@ -95,6 +95,7 @@ class Renderer:
 
     def draw(self, scene: Scene, target: TargetId | None, size: tuple[int, int]) -> None:
         view = scene.view.fitted(size)
+        self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
         altitude = max(view.eye[1], 0.0)
         # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
         near = max(0.15, (altitude - self._roofline) / 2)
@@ -110,8 +111,6 @@ class Renderer:
         self.counts = Counter(draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))
 
     def _city_draws(self, view: View, matrix: Floats, by_type: bool) -> list[Draw]:
-        if self._tiles is None:
-            return []
         boxes = self.meshes.boxes
         visible = np.flatnonzero(visible_boxes(matrix, boxes))
         distance = np.abs(boxes[visible].mean(axis=1) - view.eye).sum(axis=1)
@@ -142,7 +141,10 @@ class Renderer:
             boxes += more_boxes
             balls += more_balls
         return self._props.draws(
-            [figures.figure(snapshot, player) for player in players], boxes, balls, scene.silhouettes
+            [figures.figure(snapshot, player) for player in players],
+            boxes,
+            balls,
+            silhouettes=scene.view.subject is not None,
         )
 
     def _city_pipeline(self, cracked: bool, by_type: bool) -> PipelineId:

@@ -1,7 +1,7 @@
 """Where a picture is taken from: its matrix, its rays, and what it can see."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,9 +29,11 @@ class View:
     eye: Vec3
     target: Vec3
     lens: Lens = WIDE_LENS
+    subject: Vec3 | None = None
+    """The feet of someone who must stay in sight, whatever stands in the way."""
 
     def fitted(self, size: tuple[int, int]) -> "View":
-        return View(self.eye, self.target, self.lens.fitted(size[0] / size[1]))
+        return replace(self, lens=self.lens.fitted(size[0] / size[1]))
 
     @cached_property
     def axes(self) -> Floats:

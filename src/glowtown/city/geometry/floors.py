@@ -18,7 +18,7 @@ from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previo
 from glowtown.mesh.quads import can_face, take
 
 _BOARDS_METRES = 0.03  # clear of the ground or terrace under them
-_WHITE = (255, 255, 255)
+_WHITE, _CUT_EDGE = (255, 255, 255), (96, 92, 96)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,11 +33,17 @@ class _Bays:
 
 
 def mesh_floors(
-    city: CityModel, floors: Ints, view_rays: Floats | None = None, *, hidden_slabs: bool = False
+    city: CityModel,
+    floors: Ints,
+    view_rays: Floats | None = None,
+    *,
+    hidden_slabs: bool = False,
+    cut: Bools | None = None,
 ) -> FloorMeshes:
     """With `view_rays`, faces that such a camera can never see are left out.
 
     Nobody can see into an unbroken upper floor, so its slab is left out too unless `hidden_slabs` is set.
+    Floors marked in `cut` are of buildings that are cut down to an open ground floor: those above get no quads.
     """
     sides = Sides(city, floors)
     bays = _find_bays(sides)
@@ -45,19 +51,22 @@ def mesh_floors(
     is_open = np.zeros(len(floors), bool)
     is_open[bays.side[gone | bays.door] >> 2] = True
     blank_tile = FIRST_FACADE_TILE + 2 * city.buildings.facade[sides.building]
+    cut = np.zeros(len(floors), bool) if cut is None else cut
 
-    _add_walls(sides, bays, blank_tile, is_open)
+    _add_walls(sides, bays, blank_tile, is_open, cut)
     _add_door_frames(sides, bays)
     if gone.any():
         add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
     _add_slabs(sides, is_open, hidden_slabs)
-    add_roofs(sides)
+    add_roofs(sides, ~cut)
 
     meshes = sides.finish()
-    if view_rays is None:
+    if view_rays is None and not cut.any():
         return meshes
-    keep = can_face(meshes.quads, view_rays)
     owner, _ = expand(meshes.counts)
+    keep = ~(cut & (sides.storey > 0))[owner]
+    if view_rays is not None:
+        keep &= can_face(meshes.quads, view_rays)
     return FloorMeshes(take(meshes.quads, keep), np.bincount(owner[keep], minlength=len(floors)))
 
 
@@ -78,7 +87,7 @@ def _find_bays(sides: Sides) -> _Bays:
     )
 
 
-def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools) -> None:
+def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools, cut: Bools) -> None:
     # A door's bay is cut in three, so that the strips beside the opening merge with the runs next to them.
     bay, third = expand(1 + 2 * bays.door)
     part = third + bays.door[bay]
@@ -96,9 +105,15 @@ def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools) -> N
     outer = (left, foot, 0), (right, foot, 0), (right, top, 0), (left, top, 0)
     sides.add(side, outer, blank_tile[side >> 2] + windows, cracks=cracks)
 
+    if (bare := cut[side >> 2]).any():
+        start, stop, back = left[bare], right[bare], WALL_METRES
+        cap = (start, top, 0), (stop, top, 0), (stop, top, back), (start, top, back)
+        sides.add(side[bare], cap, Tile.TRIM, tint=_CUT_EDGE)
+
     seen = is_open[side >> 2]
-    left, right, foot, top, back = left[seen], right[seen], foot[seen], top - SLAB_METRES, WALL_METRES
-    inner = (right, foot, back), (left, foot, back), (left, top, back), (right, top, back)
+    left, right, foot, back = left[seen], right[seen], foot[seen], WALL_METRES
+    under = top - SLAB_METRES * ~bare[seen]
+    inner = (right, foot, back), (left, foot, back), (left, under, back), (right, under, back)
     sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
 
 

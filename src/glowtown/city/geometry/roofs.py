@@ -5,6 +5,7 @@ import numpy as np
 from glowtown.city.facades import FACADES
 from glowtown.city.geometry.sides import Sides
 from glowtown.city.tiles import Tile
+from glowtown.core.arrays import Bools
 from glowtown.core.variety import pick
 
 _PITCHED = np.array([facade.pitched_roof for facade in FACADES])
@@ -16,12 +17,12 @@ _PARAPET_METRES = 0.7
 _PARAPET_DROP_METRES = 0.25
 
 
-def add_roofs(sides: Sides) -> None:
+def add_roofs(sides: Sides, wanted: Bools) -> None:
     city, floors = sides.city, sides.floors
     is_top = sides.storey == city.buildings.floor_count[sides.building] - 1
     above = np.where(is_top, floors, floors + 1)
     set_back = (city.floors.x[above] != city.floors.x[floors]) | (city.floors.y[above] != city.floors.y[floors])
-    roofed = np.flatnonzero(is_top | set_back)
+    roofed = np.flatnonzero((is_top | set_back) & wanted)
     building, is_top = sides.building[roofed], is_top[roofed]
     length, width = sides.length[roofed * 4], sides.length[roofed * 4 + 1]
 

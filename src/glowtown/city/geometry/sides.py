@@ -87,7 +87,7 @@ class Sides:
 
         # Depth runs across the texture on the ends of walls, and up it on slabs and roofs.
         depth = inward - np.minimum(inward[0], inward[2])
-        is_end = (along[0] == along[1]) & (along[1] == along[2])
+        is_end = np.abs(along[0] - along[2]) < np.abs(up[0] - up[2])
         first_bay = pick(2, "bay", self.city.level.seed, *place, self.storey).astype(np.float32)[floor]
         uv = np.empty((2, 4, len(floor)), np.float32)
         uv[0] = ((along + depth * is_end) / cell + first_bay) / 2

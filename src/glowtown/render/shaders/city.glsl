@@ -2,10 +2,10 @@
 // CRACKS costs a second texture read, so only chunks with damage are drawn with it.
 
 VARYING vec4 texel_and_haze;
-flat VARYING vec3 light;
+VARYING vec3 light;
 VARYING float sheen;
 #ifdef CRACKS
-flat VARYING vec3 crack_stage;
+VARYING vec3 crack_stage;
 #endif
 
 #ifdef VERTEX

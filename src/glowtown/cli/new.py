@@ -1,0 +1,36 @@
+"""`glowtown new`"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glowtown.cli import options
+from glowtown.cli.progress import download_progress
+
+
+class Template(StrEnum):
+    CITY = "city"
+
+
+_TEMPLATE_MAPS = {Template.CITY: options.DEMO_MAP}
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    painted_map: Annotated[str | None, typer.Option("--map", metavar="IMAGE", help="A map to start from.")] = None,
+    template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of game.")] = Template.CITY,
+    legend: options.Legend = None,
+    pixel_size: options.PixelSize = None,
+    seed: options.Seed = None,
+) -> None:
+    """Start a project."""
+    from glowtown.game.sources import Request
+    from glowtown.publish.new_project import create_project
+
+    with download_progress() as progress:
+        source = painted_map or str(_TEMPLATE_MAPS[template])
+        warnings = create_project(folder, Request(source, (), seed, legend, pixel_size, progress))
+    options.warn(warnings)
+    print(f"Made {folder}. Paint {folder / 'map.png'}, then run: glowtown play {options.as_typed(folder)}")

@@ -1,0 +1,24 @@
+"""`glowtown pack`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glowtown.cli import options
+from glowtown.cli.progress import download_progress
+
+
+def pack(
+    source: Annotated[str, typer.Argument(metavar="DIR", help="A project.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="GAME.zip", help="The zip to write.")],
+    mods: options.Mods = None,
+) -> None:
+    """Put a project in one zip, which plays as it is."""
+    from glowtown.game.sources import Request, open_source
+    from glowtown.publish.pack import pack_project
+
+    with download_progress() as progress, open_source(Request(source, mods or (), progress=progress)) as opened:
+        count = pack_project(opened, output)
+    options.warn(opened.warnings)
+    print(f"Wrote {output}: {count:,} files, {output.stat().st_size:,} bytes")

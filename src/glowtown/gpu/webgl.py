@@ -1,0 +1,232 @@
+"""The browser's back end: WebGL2, called through Pyodide."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyodide.ffi import to_js
+
+from glowtown.core.arrays import Bytes
+from glowtown.core.errors import GlowtownError
+from glowtown.gpu.device import (
+    BufferId,
+    BufferKind,
+    Draw,
+    Filter,
+    Pipeline,
+    PipelineId,
+    TargetId,
+    TextureId,
+    attributes_of,
+    is_software,
+)
+
+_HEADER = "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2DArray;\n"
+_BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uniforms": "UNIFORM_BUFFER"}
+_SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
+_DEPTH_TESTS = {"nearer": "LEQUAL", "farther": "GREATER", "always": "ALWAYS"}
+_SHRINKING = {"nearest": "NEAREST", "bilinear": "LINEAR_MIPMAP_NEAREST"}
+
+
+class _Context:
+    """Remembers each constant and method, since looking one up in JavaScript costs as much as a call."""
+
+    def __init__(self, gl: Any) -> None:
+        self._gl = gl
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, value := getattr(self._gl, name))
+        return value
+
+
+@dataclass(frozen=True)
+class _Target:
+    size: tuple[int, int]
+    drawn: Any
+    resolved: Any
+
+
+class WebGLDevice:
+    """It lasts until its context is lost. Make a new one when that is restored."""
+
+    def __init__(self, context: Any) -> None:
+        self._gl = gl = _Context(context)
+        self._ids = itertools.count(1)
+        self._owned: dict[int, list[tuple[Any, Any]]] = {}
+        """For each id, its GL objects, the main one first, each with the function that deletes it."""
+        self._pipelines: dict[PipelineId, Pipeline] = {}
+        self._targets: dict[TargetId, _Target] = {}
+        self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
+        self._applied: PipelineId | None = None
+        self._bound_texture: TextureId | None = None
+        unmasked = gl.getExtension("WEBGL_debug_renderer_info")
+        self.name = str(gl.getParameter(unmasked.UNMASKED_RENDERER_WEBGL if unmasked else gl.RENDERER))
+        self.max_target_side = int(gl.getParameter(gl.MAX_RENDERBUFFER_SIZE))
+        gl.enable(gl.DEPTH_TEST)
+        gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
+
+    def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
+        gl, buffer = self._gl, self._gl.createBuffer()
+        # The first binding fixes a buffer's kind. Binding indices would also change the current vertex array.
+        gl.bindVertexArray(None)
+        gl.bindBuffer(binding := getattr(gl, _BINDINGS[kind]), buffer)
+        gl.bufferData(binding, max(size, 4), gl.DYNAMIC_DRAW if kind == "uniforms" else gl.STATIC_DRAW)
+        return BufferId(self._own((buffer, gl.deleteBuffer)))
+
+    def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
+        if data.size:
+            self._gl.bindBuffer(self._gl.COPY_WRITE_BUFFER, self._object(buffer))
+            self._gl.bufferSubData(self._gl.COPY_WRITE_BUFFER, offset, _typed_array(data))
+
+    def copy_buffer(self, source: BufferId, destination: BufferId, size: int) -> None:
+        gl = self._gl
+        gl.bindBuffer(gl.COPY_READ_BUFFER, self._object(source))
+        gl.bindBuffer(gl.COPY_WRITE_BUFFER, self._object(destination))
+        gl.copyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, 0, size)
+
+    def read_buffer(self, buffer: BufferId, size: int) -> bytes:
+        self._gl.bindBuffer(self._gl.COPY_READ_BUFFER, self._object(buffer))
+        self._gl.getBufferSubData(self._gl.COPY_READ_BUFFER, 0, found := _typed_array(np.zeros(size, np.uint8)))
+        return bytes(found.to_bytes())
+
+    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
+        gl, texture, kind = self._gl, self._gl.createTexture(), self._gl.TEXTURE_2D_ARRAY
+        layers, height, width, _ = pixels.shape
+        gl.bindTexture(kind, texture)
+        self._bound_texture = None
+        gl.texImage3D(kind, 0, gl.RGBA8, width, height, layers, 0, gl.RGBA, gl.UNSIGNED_BYTE, _typed_array(pixels))
+        if filter != "nearest":
+            gl.generateMipmap(kind)
+        gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, getattr(gl, _SHRINKING.get(filter, "LINEAR_MIPMAP_LINEAR")))
+        gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter == "nearest" else gl.LINEAR)
+        wanted = filter == "anisotropic" and not is_software(self)
+        if wanted and (extension := gl.getExtension("EXT_texture_filter_anisotropic")):
+            most = gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT)
+            gl.texParameterf(kind, extension.TEXTURE_MAX_ANISOTROPY_EXT, min(most, 8))
+        return TextureId(self._own((texture, gl.deleteTexture)))
+
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+        gl, program = self._gl, self._gl.createProgram()
+        shaders = [gl.createShader(gl.VERTEX_SHADER), gl.createShader(gl.FRAGMENT_SHADER)]
+        for shader, source in zip(shaders, (pipeline.vertex_shader, pipeline.fragment_shader), strict=True):
+            gl.shaderSource(shader, _HEADER + source)
+            gl.compileShader(shader)
+            gl.attachShader(program, shader)
+        gl.linkProgram(program)
+        if not gl.getProgramParameter(program, gl.LINK_STATUS):
+            logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(program)]
+            raise GlowtownError(f"This browser rejected a shader: {' '.join(' '.join(map(str, logs)).split())}")
+        made = PipelineId(self._own((program, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
+        self._pipelines[made] = pipeline
+        return made
+
+    def create_target(self, width: int, height: int, samples: int) -> TargetId:
+        gl, parts = self._gl, []
+
+        def framebuffer(samples: int, *attachments: tuple[int, int]) -> Any:
+            gl.bindFramebuffer(gl.FRAMEBUFFER, made := gl.createFramebuffer())
+            parts.append((made, gl.deleteFramebuffer))
+            for point, storage in attachments:
+                gl.bindRenderbuffer(gl.RENDERBUFFER, buffer := gl.createRenderbuffer())
+                gl.renderbufferStorageMultisample(gl.RENDERBUFFER, samples, storage, width, height)
+                gl.framebufferRenderbuffer(gl.FRAMEBUFFER, point, gl.RENDERBUFFER, buffer)
+                parts.append((buffer, gl.deleteRenderbuffer))
+            return made
+
+        samples = min(samples, gl.getParameter(gl.MAX_SAMPLES)) if samples > 1 else 0
+        colour = gl.COLOR_ATTACHMENT0, gl.RGBA8
+        drawn = framebuffer(samples, colour, (gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT24))
+        target = _Target((width, height), drawn, framebuffer(0, colour) if samples else drawn)
+        self._targets[made := TargetId(self._own(*parts))] = target
+        return made
+
+    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
+        for key in [key for key in self._vertex_arrays if resource in key]:
+            self._gl.deleteVertexArray(self._vertex_arrays.pop(key))
+        for part, delete in self._owned.pop(resource):
+            delete(part)
+        self._pipelines.pop(PipelineId(resource), None)
+        self._targets.pop(TargetId(resource), None)
+
+    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
+        gl = self._gl
+        gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
+        gl.viewport(0, 0, *size)
+        gl.depthMask(True)
+        gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
+        gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
+        self._applied = None
+
+    def draw(self, draw: Draw) -> None:
+        gl = self._gl
+        if draw.pipeline != self._applied:
+            self._apply(draw.pipeline)
+        if draw.texture is not None and draw.texture != self._bound_texture:
+            gl.bindTexture(gl.TEXTURE_2D_ARRAY, self._object(draw.texture))
+            self._bound_texture = draw.texture
+        key = draw.pipeline, draw.vertices, draw.indices, draw.instances
+        if key not in self._vertex_arrays:
+            self._vertex_arrays[key] = self._make_vertex_array(draw)
+        gl.bindVertexArray(self._vertex_arrays[key])
+        if draw.indices is None:
+            gl.drawArraysInstanced(gl.TRIANGLES, 0, draw.count, draw.instance_count)
+        else:
+            gl.drawElementsInstanced(gl.TRIANGLES, draw.count, gl.UNSIGNED_INT, 0, draw.instance_count)
+
+    def present(self, target: TargetId) -> None:
+        self._blit(self._resolve(target), None, self._targets[target].size)
+
+    def read_pixels(self, target: TargetId) -> Bytes:
+        gl, (width, height) = self._gl, self._targets[target].size
+        gl.bindFramebuffer(gl.READ_FRAMEBUFFER, self._resolve(target))
+        found = _typed_array(np.zeros(height * width * 4, np.uint8))
+        gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, found)
+        return np.frombuffer(found.to_bytes(), np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
+
+    def _own(self, *parts: tuple[Any, Any]) -> int:
+        self._owned[resource := next(self._ids)] = list(parts)
+        return resource
+
+    def _object(self, resource: int) -> Any:
+        return self._owned[resource][0][0]
+
+    def _resolve(self, target: TargetId) -> Any:
+        parts = self._targets[target]
+        if parts.resolved is not parts.drawn:
+            self._blit(parts.drawn, parts.resolved, parts.size)
+        return parts.resolved
+
+    def _blit(self, source: Any, destination: Any, size: tuple[int, int]) -> None:
+        gl = self._gl
+        gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source)
+        gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
+        gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+
+    def _apply(self, pipeline_id: PipelineId) -> None:
+        gl, pipeline = self._gl, self._pipelines[pipeline_id]
+        gl.useProgram(self._object(pipeline_id))
+        (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
+        (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
+        gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
+        gl.depthMask(pipeline.depth_write)
+        self._applied = pipeline_id
+
+    def _make_vertex_array(self, draw: Draw) -> Any:
+        gl = self._gl
+        gl.bindVertexArray(array := gl.createVertexArray())
+        if draw.indices is not None:
+            gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, self._object(draw.indices))
+        for location, each in enumerate(attributes_of(self._pipelines[draw.pipeline], draw)):
+            gl.bindBuffer(gl.ARRAY_BUFFER, self._object(each.buffer))
+            gl.enableVertexAttribArray(location)
+            scalar = getattr(gl, _SCALARS[each.scalar])
+            gl.vertexAttribPointer(location, each.components, scalar, False, each.stride, each.offset)
+            gl.vertexAttribDivisor(location, each.divisor)
+        return array
+
+
+def _typed_array(data: NDArray[Any]) -> Any:
+    """A Uint8Array copy. WebGL would take an ndarray for an empty buffer."""
+    return to_js(data.reshape(-1).view(np.uint8).data)

@@ -1,0 +1,107 @@
+"""What TOML and JSON files have in common: errors that name the line, versions, and migrations."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from glowtown.core.errors import GlowtownError, suggest
+from glowtown.core.fields import checked, settings_of
+from glowtown.core.text import decode_text
+
+Values = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Format:
+    """To change a stored format, append a migration, and add a frozen sample of the new version to the tests."""
+
+    migrations: tuple[Callable[[Values], Values], ...] = ()
+    """The first turns version 1 into version 2, and so on."""
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+
+class SettingsFile:
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name = name
+        self.text = decode_text(data)
+        self.warnings: list[str] = []
+        if "\0" in self.text:
+            raise GlowtownError(f"{name}: this is not a text file. Check its name, or save it again as plain text.")
+        try:
+            self._values = self._parse()
+        except RecursionError:
+            raise GlowtownError(f"{name}: its lists are nested too deeply. Flatten them.") from None
+
+    def _parse(self) -> Values:
+        raise NotImplementedError
+
+    def _line_of(self, keys: list[str]) -> int:
+        """Where a key, given in lower case, or else the closest table around it, is written. 0 if nowhere."""
+        raise NotImplementedError
+
+    def place(self, *keys: str) -> str:
+        line = self._line_of([key.lower() for key in keys])
+        return f"{self.name}, line {line}" if line else self.name
+
+    def error(self, keys: tuple[str, ...], message: str) -> GlowtownError:
+        return GlowtownError(f"{self.place(*keys)}: {message}")
+
+    def upgraded(self, stored: Format) -> Values:
+        """The top-level values as the newest version has them, less the version. The file isn't changed."""
+        values = self.table(self._values)
+        version = values.pop("version", 1)
+        if type(version) is not int or version < 1:
+            raise self.error(("version",), f"version must be a whole number, such as {stored.version}.")
+        if version > stored.version:
+            raise self.error(
+                ("version",),
+                f"this file is from a newer Glowtown: its format is version {version}, and this one reads up to "
+                f"{stored.version}. Upgrade Glowtown to open it.",
+            )
+        for migrate in stored.migrations[version - 1 :]:
+            values = migrate(values)
+        return values
+
+    def read_settings(self, stored: Format, schema: type) -> Values:
+        """Arguments for a dataclass of `setting` fields. Its `unknown` field keeps the keys that it lacks."""
+        values, fields = self.upgraded(stored), settings_of(schema)
+        self.warn_of_unknown_keys(values, [*fields, "version"])
+        arguments: Values = {"unknown": {key: value for key, value in values.items() if key not in fields}}
+        for key in [key for key in values if key in fields]:
+            try:
+                arguments[key] = checked(fields[key], values[key])
+            except ValueError as error:
+                raise self.error((key,), str(error)) from None
+        return arguments
+
+    def table(self, value: object, *keys: str) -> Values:
+        """`value`, found at `keys`, as a table whose own keys are trimmed and in lower case."""
+        if not isinstance(value, dict):
+            raise self.error(keys, f'"{keys[-1]}" must be a table. Start it with [{".".join(keys)}].')
+        table: Values = {}
+        for key, item in value.items():
+            if key.strip().lower() in table:
+                raise self.error((*keys, key), f'"{key}" is given twice. Remove one.')
+            table[key.strip().lower()] = item
+        return table
+
+    def warn_of_unknown_keys(self, table: Mapping[str, Any], known: Collection[str], *keys: str) -> None:
+        for key in table:
+            if key not in known:
+                self.warnings.append(
+                    f'{self.place(*keys, key)}: "{key}" is not a known key, and has no effect. {suggest(key, known)}'
+                )
+
+    def _syntax_error(self, line: int, problem: str) -> GlowtownError:
+        lines = self.text.rstrip("\n").split("\n")
+        line = min(line, len(lines))
+        return GlowtownError(f"{self.name}, line {line}: {problem}\n    {lines[line - 1].strip()[:100]}".rstrip())
+
+    def _straighten_quotes(self) -> bool:
+        """Undo what word processors do to quotes and spaces. Returns whether there was anything to undo."""
+        before = self.text
+        self.text = before.translate(str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ', "\u200b"))
+        return self.text != before

@@ -1,0 +1,14 @@
+"""Many files as one download, which web/bundles.js unpacks with the browser's own gzip.
+
+Inside the gzip: the index's length (32 bits, little-endian), the index as JSON ([path, size] pairs), then the files.
+"""
+
+import gzip
+import json
+import struct
+from collections.abc import Mapping
+
+
+def make_bundle(files: Mapping[str, bytes]) -> bytes:
+    index = json.dumps([[path, len(data)] for path, data in files.items()]).encode()
+    return gzip.compress(b"".join([struct.pack("<I", len(index)), index, *files.values()]), mtime=0)

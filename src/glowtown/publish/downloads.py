@@ -1,0 +1,57 @@
+"""The two packages that the web player is made from: fetched by name, checked against pinned hashes, and cached."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import atomic_file
+from glowtown.publish.node import node_command, pip_command, run_tool
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    version: str
+    file: str
+    sha256: str
+
+
+PYODIDE = Package(
+    "pyodide", "314.0.8", "pyodide-314.0.8.tgz", "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
+)
+NUMPY = Package(
+    "numpy",
+    "2.6.0rc1",
+    "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+)
+_WHEEL_TARGET = "--no-deps --only-binary :all: --python-version 3.14 --platform pyemscripten_2026_0_wasm32"
+
+
+def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes:
+    """The package's archive. A cached copy that no longer matches is fetched again."""
+    cached = cache / package.file
+    if cached.is_file() and hashlib.sha256(data := cached.read_bytes()).hexdigest() == package.sha256:
+        return data
+
+    label = f"{package.name} {package.version}"
+    report(f"Fetching {label}, which is needed only once ...")
+    if package.file.endswith(".whl"):
+        command = [*pip_command(), "download", *_WHEEL_TARGET.split(), f"{package.name}=={package.version}"]
+    else:
+        command = [*node_command("npm"), "pack", "--ignore-scripts", f"{package.name}@{package.version}"]
+    with tempfile.TemporaryDirectory() as folder:
+        run_tool(command, Path(folder), f"{label} could not be fetched. Check your connection, and try again.")
+        fetched = Path(folder, package.file)
+        data = fetched.read_bytes() if fetched.is_file() else b""
+    if hashlib.sha256(data).hexdigest() != package.sha256:
+        raise GlowtownError(
+            f"{package.file}: the download doesn't match its pinned SHA-256 hash, so it was not used. "
+            "Try again, and check which mirror npm and pip are set to use."
+        )
+    with atomic_file(cached) as file:
+        file.write(data)
+    return data

@@ -1,0 +1,29 @@
+"""A project as one zip. The same files always give the same bytes."""
+
+import zipfile
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import atomic_file, is_one_of
+from glowtown.game.loading import load_from
+from glowtown.game.sources import Source
+from glowtown.publish.contents import PACK_COMMENT, level_files, other_files
+
+
+def pack_project(source: Source, output: Path) -> int:
+    """Returns how many files went in. A project that doesn't load is refused."""
+    if output.suffix.lower() != ".zip":
+        raise GlowtownError(f"{output}: a pack is a zip. Give it a name that ends in .zip.")
+    if not source.is_project:
+        name = source.files.describe(source.level.map)
+        raise GlowtownError(f"{name}: this is not a project. Make one with: glowtown new FOLDER --map MAP")
+    if is_one_of(output, load_from(source).inputs):
+        raise GlowtownError(f"{output}: the game is read from this file. Pack to another name.")
+    names = [*dict.fromkeys(level_files(source)), *other_files(source, output)]
+    with atomic_file(output) as file, zipfile.ZipFile(file, "w") as pack:
+        pack.comment = PACK_COMMENT
+        for name in names:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            pack.writestr(entry, source.files.read(name), zipfile.ZIP_DEFLATED)
+    return len(names)

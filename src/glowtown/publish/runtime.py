@@ -1,0 +1,103 @@
+"""The part of a site that is the same for every game: Pyodide, NumPy and the engine, trimmed and precompiled."""
+
+import hashlib
+import io
+import json
+import tarfile
+import zipfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from glowtown.archive import cache_folder
+from glowtown.core.files import atomic_file
+from glowtown.publish.bundles import make_bundle
+from glowtown.publish.downloads import NUMPY, PYODIDE, fetch
+from glowtown.publish.precompile import from_zip, precompile, to_zip
+
+_ENGINE = Path(__file__).parent.parent
+_SITE_PACKAGES = "/lib/python3.14/site-packages/"
+_DESKTOP_ONLY = ("cli/", "publish/", "data/", "hosts/desktop", "gpu/opengl")
+# Tools for a terminal, and protocols that a page can't speak.
+_UNUSED_STDLIB = (
+    "_pyrepl/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/", "doctest.", "pdb.", "pydoc.", "imaplib.",
+    "smtplib.", "poplib.", "mailbox.", "optparse.", "pickletools.", "http/server.", "http/cookiejar.",
+)  # fmt: skip
+_UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
+_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/ma/")
+
+Files = dict[str, bytes]
+
+
+def prepare_runtime(report: Callable[[str], None]) -> Files:
+    """pyodide.js, pyodide-core.js, the bundles (python, numpy, numpy-later and engine .bin) and NumPy's licences."""
+    cache = cache_folder() / "runtime"
+
+    def pyodide() -> Files:
+        with tarfile.open(fileobj=io.BytesIO(fetch(PYODIDE, cache, report))) as archive:
+            return {Path(entry.name).name: file.read() for entry in archive if (file := archive.extractfile(entry))}
+
+    def libraries() -> Files:
+        package, wheel = pyodide(), from_zip(fetch(NUMPY, cache, report))
+        report("Compiling Python and NumPy for the browser, which is needed only once ...")
+        return _prepare_libraries(package, wheel)
+
+    def engine() -> Files:
+        return {"engine.bin": _site_packages(precompile(pyodide(), sources))}
+
+    recipe = {path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("*")) if path.is_file()}
+    sources = _engine_files()
+    return _cached(cache, "libraries", recipe, libraries) | _cached(cache, "engine", recipe | sources, engine)
+
+
+def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[[], Files]) -> Files:
+    """The newest result of each kind is kept. A damaged one fails its zip's checksums, and is made again."""
+    path = cache / f"{kind}-{hashlib.sha256(to_zip(inputs, zipfile.ZIP_STORED)).hexdigest()[:16]}.zip"
+    try:
+        return from_zip(path.read_bytes())
+    except (OSError, zipfile.BadZipFile):
+        files = make()
+    for outdated in cache.glob(f"{kind}-*.zip"):
+        outdated.unlink(missing_ok=True)
+    with atomic_file(path) as file:
+        file.write(to_zip(files, zipfile.ZIP_STORED))
+    return files
+
+
+def _engine_files() -> Files:
+    paths = sorted(path for path in _ENGINE.rglob("*") if path.suffix in (".py", ".glsl"))
+    names = {path.relative_to(_ENGINE).as_posix(): path for path in paths}
+    return {f"glowtown/{name}": path.read_bytes() for name, path in names.items() if not name.startswith(_DESKTOP_ONLY)}
+
+
+def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
+    stdlib = from_zip(pyodide["python_stdlib.zip"])
+    wanted = {name: data for name, data in stdlib.items() if not name.startswith(_UNUSED_STDLIB)}
+    wanted |= {
+        name: data
+        for name, data in wheel.items()
+        if name.endswith((".py", ".so")) and not name.startswith(_UNUSED_NUMPY)
+        if "/tests/" not in name and "_tests." not in name
+    }
+    compiled = precompile(pyodide, wanted)
+    numpy = {name: compiled.pop(name) for name in list(compiled) if name.startswith("numpy/")}
+    later = {name: numpy.pop(name) for name in list(numpy) if name.startswith(_LATER_NUMPY)}
+    notices = [
+        f"==== {name.partition('/licenses/')[2]} ====\n\n".encode() + data
+        for name, data in wheel.items()
+        if ".dist-info/licenses/" in name
+    ]
+    # The zip is left uncompressed: the bundle's gzip packs it tighter, and the browser unpacks that faster.
+    python = {"wasm": pyodide["pyodide.asm.wasm"], "stdlib": to_zip(compiled, zipfile.ZIP_STORED)}
+    python["lock"] = json.dumps(json.loads(pyodide["pyodide-lock.json"]) | {"packages": {}}).encode()
+    return {
+        "pyodide.js": pyodide["pyodide.mjs"].partition(b"//# sourceMappingURL")[0],
+        "pyodide-core.js": pyodide["pyodide.asm.mjs"],
+        "python.bin": make_bundle(python),
+        "numpy.bin": _site_packages(numpy),
+        "numpy-later.bin": _site_packages(later),
+        "numpy.txt": b"\n\n".join(notices),
+    }
+
+
+def _site_packages(files: Files) -> bytes:
+    return make_bundle({_SITE_PACKAGES + name: data for name, data in files.items()})

@@ -1,0 +1,133 @@
+"""Assembles the files of a game's web site.
+
+Everything that the page loads is named by its content, so no cache can mix two versions of a game.
+"""
+
+import hashlib
+import html
+import io
+import json
+import string
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from glowtown.game.loading import Loaded
+from glowtown.game.sources import Source
+from glowtown.level.cells_file import write_cells
+from glowtown.level.level import Level
+from glowtown.level.project import GAME_FILE, GameSettings, write_game_settings, write_level_settings
+from glowtown.publish.bundles import make_bundle
+from glowtown.publish.runtime import Files
+
+_WEB = Path(__file__).with_name("web")
+_LICENCES = Path(__file__).with_name("licences")
+_GAME_FOLDER = "/game/"
+_LATER_BUNDLE_BYTES = 4 << 20
+_BACKGROUND = "#11161f"
+_ICON_SIDES = (192, 512)
+_ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
+_ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
+
+
+def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Files) -> Files:
+    """Paths and contents, in an order that is safe to write over a live site. `extras` stream in later."""
+    site: Files = {}
+
+    def add(name: str, data: bytes) -> str:
+        stem, _, suffix = name.rpartition(".")
+        site[path := f"files/{stem}-{_digest(data)}.{suffix}"] = data
+        return path
+
+    def download(name: str, data: bytes) -> dict[str, object]:
+        return {"url": add(name, data), "size": len(data)}
+
+    first_files = _first_scene(source, loaded)
+    plan = {
+        "loader": add("pyodide.js", runtime["pyodide.js"]),
+        "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
+        "python": download("python.bin", runtime["python.bin"]),
+        "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
+        + [download("level.bin", _game_bundle(first_files))],
+        "later": [download("assets.bin", bundle) for bundle in _later_bundles(source, extras)]
+        + [download("numpy-later.bin", runtime["numpy-later.bin"])],
+    }
+    scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
+    player = f"files/player-{_digest(b''.join(scripts.values()))}"
+    site |= {f"{player}/{name}": data for name, data in scripts.items()}
+    icons = {side: add("icon.png", _icon(loaded.simulation.city.level, side)) for side in _ICON_SIDES}
+
+    site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
+    site["licences/numpy.txt"] = runtime["numpy.txt"]
+    site["manifest.webmanifest"] = _manifest(source.game, icons)
+    page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
+    page |= {"player": player, "icon": icons[max(_ICON_SIDES)], "background": _BACKGROUND}
+    site["index.html"] = _fill("index.html", {key: html.escape(value) for key, value in page.items()})
+
+    version = _digest(b"".join(site[name] for name in ("index.html", "manifest.webmanifest")))
+    site["service-worker.js"] = _fill("service-worker.js", {"version": version, "files": json.dumps(list(site))})
+    site[".nojekyll"] = b""  # GitHub Pages then serves the folder as it is
+    return site
+
+
+def _first_scene(source: Source, loaded: Loaded) -> Files:
+    """The project's settings, pointed at a map that needs no decoding. Hidden names can't clash with its files."""
+    level = replace(source.level, map=".level/map", legend=".level/legend.toml" if loaded.legend_file else "")
+    game = replace(source.game, level=".level/level.json", unknown={})
+    return {
+        GAME_FILE: write_game_settings(game),
+        game.level: write_level_settings(replace(level, unknown={})),
+        level.map: write_cells(loaded.simulation.city.level.paint),
+        **({level.legend: loaded.legend_file} if loaded.legend_file else {}),
+    }
+
+
+def _later_bundles(source: Source, names: list[str]) -> Iterator[bytes]:
+    files: Files = {}
+    size = 0
+    for name in names:
+        files[name] = source.files.read(name)
+        size += len(files[name])
+        if size >= _LATER_BUNDLE_BYTES or name == names[-1]:
+            yield _game_bundle(files)
+            files, size = {}, 0
+
+
+def _game_bundle(files: Files) -> bytes:
+    return make_bundle({_GAME_FOLDER + name: data for name, data in files.items()})
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def _fill(template: str, values: dict[str, str]) -> bytes:
+    return string.Template((_WEB / template).read_text("utf-8")).substitute(values).encode(errors="replace")
+
+
+def _manifest(game: GameSettings, icons: dict[int, str]) -> bytes:
+    manifest = {
+        "name": game.title,
+        "description": game.description,
+        "start_url": "./",
+        "scope": "./",
+        "display": "fullscreen",
+        "background_color": _BACKGROUND,
+        "theme_color": _BACKGROUND,
+        "icons": [{"src": path, "sizes": f"{side}x{side}", "type": "image/png"} for side, path in icons.items()],
+    }
+    return json.dumps(manifest, indent=2).encode()
+
+
+def _icon(level: Level, side: int) -> bytes:
+    """The middle of the map, in softer colours."""
+    from PIL import Image
+
+    cells = min(*level.paint.shape, 64)
+    top, left = ((length - cells) // 2 for length in level.paint.shape)
+    palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
+    picture, file = Image.fromarray(palette[level.paint[top : top + cells, left : left + cells]]), io.BytesIO()
+    picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
+    return file.getvalue()

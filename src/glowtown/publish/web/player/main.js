@@ -1,0 +1,133 @@
+// Loads Python and the game, then lends Python the canvas and calls it once a frame.
+import { fetchBundle, writeFiles } from "./bundles.js";
+import { Input } from "./input.js";
+
+const DOWNLOAD_SHARE = 0.8; // of the loading bar
+const canvas = document.querySelector("canvas");
+const cover = document.getElementById("cover");
+
+export async function start(plan, showFailure) {
+  const fail = (error) => {
+    console.error(error);
+    // A Python traceback ends with the part that a person can read.
+    showFailure(error.type ? error.message.trim().split("\n").at(-1) : error.message);
+  };
+  try {
+    const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, powerPreference: "high-performance" });
+    if (!gl) {
+      throw new Error("This game needs WebGL2, which this browser doesn't offer. Switch on hardware acceleration in its settings, or try a newer browser.");
+    }
+    canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    const pyodide = (window.glowtown._pyodide = await loadPython(plan));
+    await report("Building the city", 0.92);
+    await new Promise((shown) => {
+      pyodide.registerJsModule("glowtown_page", { gl, play: (player) => play(gl, player, shown, fail) });
+      pyodide.runPython("import glowtown\ngame = glowtown.Game('/game')\nglowtown.run(game)");
+    });
+    for (const bundle of plan.later) writeFiles(pyodide, await fetchBundle(bundle));
+    pyodide.runPython("import importlib\nimportlib.invalidate_caches()");
+    // It is refused over plain HTTP and in some frames, where the game just can't be played offline.
+    navigator.serviceWorker?.register("service-worker.js", { updateViaCache: "none" }).catch(console.warn);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+async function loadPython(plan) {
+  const bundles = [plan.python, ...plan.first];
+  const total = bundles.reduce((sum, bundle) => sum + bundle.size, 0);
+  const arrived = bundles.map(() => 0);
+  const fetchCounted = (bundle, index) =>
+    fetchBundle(bundle, (share) => {
+      arrived[index] = share * bundle.size;
+      document.querySelector("progress").value = (DOWNLOAD_SHARE * arrived.reduce((a, b) => a + b)) / total;
+    });
+  const importScript = (url) =>
+    import(new URL(url, document.baseURI)).catch((error) => {
+      throw new Error(`${url} is missing or can't run here (${error.message}). Reload the page, or try a newer browser.`);
+    });
+  const [loader, core, python, ...packages] = await Promise.all([
+    importScript(plan.loader),
+    importScript(plan.core),
+    ...bundles.map(fetchCounted),
+  ]);
+
+  await report("Starting Python", DOWNLOAD_SHARE);
+  if (!WebAssembly.validate(python.get("wasm"))) {
+    throw new Error("This browser's WebAssembly is too old for this game. Try a newer browser.");
+  }
+  const wasm = URL.createObjectURL(new Blob([python.get("wasm")], { type: "application/wasm" }));
+  const stdlib = URL.createObjectURL(new Blob([python.get("stdlib")]));
+  const pyodide = await loader.loadPyodide({
+    indexURL: `${wasm}#/`, // Pyodide appends the file's name, and after a # that changes nothing
+    stdLibURL: stdlib,
+    createPyodideModule: core.default,
+    lockFileContents: new TextDecoder().decode(python.get("lock")),
+    packageBaseUrl: document.baseURI,
+  });
+  [wasm, stdlib].forEach(URL.revokeObjectURL);
+  packages.forEach((files) => writeFiles(pyodide, files));
+  return pyodide;
+}
+
+function play(gl, borrowed, shown, fail) {
+  const player = borrowed.copy(); // Pyodide frees an argument when the call returns
+  const input = new Input(canvas);
+  addButtons(input, player);
+  let restored = false;
+  canvas.addEventListener("webglcontextrestored", () => (restored = true));
+
+  function frame(milliseconds) {
+    try {
+      if (gl.isContextLost()) {
+        cover.hidden = false;
+        report("The graphics were reset. Waiting for them to come back", 1);
+      } else {
+        if (restored) player.restore_context();
+        restored = false;
+        fitCanvas();
+        if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden) {
+          cover.hidden = true;
+          shown();
+        }
+        input.lockPointer(player.wants_pointer_lock);
+        window.glowtown.ticks = player.ticks;
+      }
+    } catch (error) {
+      // Any call may fail if the context was lost during the frame.
+      if (!gl.isContextLost()) return fail(error);
+    }
+    if (!window.glowtown.error) requestAnimationFrame(frame);
+  }
+  requestAnimationFrame(frame);
+}
+
+function fitCanvas() {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
+function addButtons(input, player) {
+  const add = (id, offered, action) => {
+    const button = document.getElementById(id);
+    button.hidden = !offered;
+    button.onclick = () => {
+      action();
+      canvas.focus();
+    };
+  };
+  add("camera", player.has_cameras && navigator.maxTouchPoints > 0, () => input.tap("TouchCamera"));
+  add("full-screen", document.fullscreenEnabled, () =>
+    document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
+  );
+}
+
+/** Resolves once the browser has had a chance to show it. */
+function report(text, share) {
+  if (!window.glowtown.error) document.getElementById("message").textContent = text;
+  document.querySelector("progress").value = share;
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 100); // a hidden tab gets no frames
+  });
+}

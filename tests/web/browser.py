@@ -1,0 +1,74 @@
+"""Real Chromium, and Python's own plain web server."""
+
+import contextlib
+import io
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+FLAGS = [
+    *("--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
+]
+SIZE = {"width": 480, "height": 320}
+
+
+def launch(browser_type, *flags):
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    assert path, "Chromium is not installed"
+    return contextlib.closing(browser_type.launch(executable_path=path, args=[*FLAGS, *flags]))
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
+        yield browser
+
+
+@contextlib.contextmanager
+def plain_server(folder):
+    command = [sys.executable, "-u", "-m", "http.server", "0", "--bind", "127.0.0.1", "--directory", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield re.search(r"http://[\d.:]+/", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+class Game:
+    """A published game in a page, or in a frame of one."""
+
+    def __init__(self, page, frame=None):
+        self.page, self.frame = page, frame or page.main_frame
+
+    def wait(self, condition):
+        self.frame.wait_for_function(f"window.glowtown?.error || (window.glowtown && ({condition}))", timeout=90_000)
+        error = self.frame.evaluate("glowtown.error")
+        assert error is None, error
+
+    def settle(self, ticks=10):
+        self.wait(f"glowtown.ticks >= {self.frame.evaluate('window.glowtown?.ticks ?? 0') + ticks}")
+        return self
+
+    def python(self, expression):
+        """The value of an expression in the page's Python, where `game` is the Game."""
+        code = f"import json; json.dumps({expression})"
+        return json.loads(self.frame.evaluate("code => glowtown._pyodide.runPython(code)", code))
+
+    def until(self, expression):
+        self.wait(f"glowtown.ticks && glowtown._pyodide.runPython({json.dumps(f'bool({expression})')})")
+
+    def hold(self, key, until):
+        self.page.keyboard.down(key)
+        self.until(until)
+        self.page.keyboard.up(key)
+        self.settle(3)
+
+    def picture(self):
+        """The canvas, without the page's own buttons."""
+        return Image.open(io.BytesIO(self.page.screenshot(style="nav { display: none }")))

@@ -1,0 +1,46 @@
+import pytest
+from support import VILLAGE, glowtown_cli
+from web.browser import SIZE, Game, chromium, plain_server
+
+
+@pytest.fixture(scope="package")
+def web_root(tmp_path_factory):
+    """A folder with the village published at games/village."""
+    root = tmp_path_factory.mktemp("web")
+    done = glowtown_cli("publish", VILLAGE, "-o", root / "games" / "village")
+    assert done.returncode == 0, done.stderr
+    return root
+
+
+@pytest.fixture(scope="package")
+def address(web_root):
+    with plain_server(web_root) as served:
+        yield served
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def open_game(browser, address):
+    """Opens a page. Afterwards, checks that it asked no other origin for anything and drew no complaint from GL."""
+    contexts, requests, complaints = [], [], []
+
+    def open_page(path="games/village/", script="", **options):
+        contexts.append(context := browser.new_context(**{"viewport": SIZE, **options}))
+        context.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
+        context.add_init_script(script)
+        page = context.new_page()
+        page.on("console", lambda message: "INVALID_" in message.text and complaints.append(message.text))
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.goto(address + path)
+        return Game(page)
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert [url for url in requests if not url.startswith(address)] == []
+    assert complaints == []
