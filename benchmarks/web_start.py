@@ -22,7 +22,7 @@ window.firstFrame = new Promise((resolve) => {
     document.getElementById("cover")?.hidden ? request(() => resolve(performance.now())) : request(callback);
 });
 const realFetch = window.fetch;
-window.fetch = (...request) => (document.getElementById("cover").hidden ? new Promise(() => {}) : realFetch(...request));
+window.fetch = (...request) => document.getElementById("cover").hidden ? new Promise(() => {}) : realFetch(...request);
 """
 
 
@@ -39,11 +39,14 @@ def visit(address: str) -> dict[str, float]:
         page.add_init_script(STOP_AT_FIRST_FRAME)
         page.wait_for_timeout(1500)  # for the browser's own start-up to end
         before = cpu_seconds()
+        (metrics := page.context.new_cdp_session(page)).send("Performance.enable")
         page.goto(address)
         elapsed = page.evaluate("window.firstFrame") / 1000
         spent = cpu_seconds() - before
+        [main] = [m["value"] for m in metrics.send("Performance.getMetrics")["metrics"] if m["name"] == "ThreadTime"]
     return {
-        "page CPU s": spent["renderer"],
+        "main thread CPU s": main,
+        "page process CPU s": spent["renderer"],
         "GPU process CPU s": spent["GPU"],
         "all CPU s": spent.total(),
         "wall s": elapsed,

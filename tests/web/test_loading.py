@@ -109,6 +109,11 @@ def test_without_webgl2_the_page_says_so(browser, address):
         assert "needs WebGL2" in failure_shown(page)
 
 
+def test_a_browser_that_refuses_the_webassembly_says_so(open_game):
+    old_browser = "WebAssembly.validate = () => false; WebAssembly.instantiateStreaming = () => Promise.reject()"
+    assert "too old" in failure_shown(open_game(script=old_browser).page)
+
+
 def test_opened_from_a_folder_the_page_says_how_to_serve_it(browser, web_root):
     with browser.new_page() as page:
         page.goto((web_root / "games" / "village" / "index.html").as_uri())

@@ -69,7 +69,8 @@ class SettingsFile:
         """Arguments for a dataclass of `setting` fields. Its `unknown` field keeps the keys that it lacks."""
         values, fields = self.upgraded(stored), settings_of(schema)
         self.warn_of_unknown_keys(values, [*fields, "version"])
-        arguments: Values = {"unknown": {key: value for key, value in values.items() if key not in fields}}
+        written = {key.strip().lower(): key for key in self._values}
+        arguments: Values = {"unknown": {written.get(key, key): values[key] for key in values if key not in fields}}
         for key in [key for key in values if key in fields]:
             try:
                 arguments[key] = checked(fields[key], values[key])

@@ -32,21 +32,22 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
     """pyodide.js, pyodide-core.js, the bundles (python, numpy, numpy-later and engine .bin) and NumPy's licences."""
     cache = cache_folder() / "runtime"
 
-    def pyodide() -> Files:
-        with tarfile.open(fileobj=io.BytesIO(fetch(PYODIDE, cache, report))) as archive:
-            return {Path(entry.name).name: file.read() for entry in archive if (file := archive.extractfile(entry))}
-
     def libraries() -> Files:
-        package, wheel = pyodide(), from_zip(fetch(NUMPY, cache, report))
+        package, wheel = pyodide_files(cache, report), from_zip(fetch(NUMPY, cache, report))
         report("Compiling Python and NumPy for the browser, which is needed only once ...")
         return _prepare_libraries(package, wheel)
 
     def engine() -> Files:
-        return {"engine.bin": _site_packages(precompile(pyodide(), sources))}
+        return {"engine.bin": _site_packages(precompile(pyodide_files(cache, report), sources))}
 
     recipe = {path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("*")) if path.is_file()}
     sources = _engine_files()
     return _cached(cache, "libraries", recipe, libraries) | _cached(cache, "engine", recipe | sources, engine)
+
+
+def pyodide_files(cache: Path, report: Callable[[str], None]) -> Files:
+    with tarfile.open(fileobj=io.BytesIO(fetch(PYODIDE, cache, report))) as archive:
+        return {Path(entry.name).name: file.read() for entry in archive if (file := archive.extractfile(entry))}
 
 
 def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[[], Files]) -> Files:

@@ -3,6 +3,17 @@ import { fetchBundle, writeFiles } from "./bundles.js";
 import { Input } from "./input.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
+const STUCK_MS = 5000;
+// Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
+const PROGRAM = `
+import gc
+gc.disable()
+import glowtown
+game = glowtown.Game("/game")
+glowtown.run(game)
+gc.freeze()
+gc.enable()
+`;
 const canvas = document.querySelector("canvas");
 const cover = document.getElementById("cover");
 
@@ -22,7 +33,7 @@ export async function start(plan, showFailure) {
     await report("Building the city", 0.92);
     await new Promise((shown) => {
       pyodide.registerJsModule("glowtown_page", { gl, play: (player) => play(gl, player, shown, fail) });
-      pyodide.runPython("import glowtown\ngame = glowtown.Game('/game')\nglowtown.run(game)");
+      pyodide.runPython(PROGRAM);
     });
     for (const bundle of plan.later) writeFiles(pyodide, await fetchBundle(bundle));
     pyodide.runPython("import importlib\nimportlib.invalidate_caches()");
@@ -53,18 +64,23 @@ async function loadPython(plan) {
   ]);
 
   await report("Starting Python", DOWNLOAD_SHARE);
-  if (!WebAssembly.validate(python.get("wasm"))) {
-    throw new Error("This browser's WebAssembly is too old for this game. Try a newer browser.");
-  }
   const wasm = URL.createObjectURL(new Blob([python.get("wasm")], { type: "application/wasm" }));
   const stdlib = URL.createObjectURL(new Blob([python.get("stdlib")]));
-  const pyodide = await loader.loadPyodide({
+  const starting = loader.loadPyodide({
     indexURL: `${wasm}#/`, // Pyodide appends the file's name, and after a # that changes nothing
     stdLibURL: stdlib,
     createPyodideModule: core.default,
     lockFileContents: new TextDecoder().decode(python.get("lock")),
     packageBaseUrl: document.baseURI,
   });
+  // Pyodide waits for ever if its WebAssembly is refused. Checking is slow, so it is done only when it seems stuck.
+  let timer;
+  const refused = new Promise((_, reject) => {
+    const error = new Error("This browser's WebAssembly is too old for this game. Try a newer browser.");
+    timer = setTimeout(() => WebAssembly.validate(python.get("wasm")) || reject(error), STUCK_MS);
+  });
+  const pyodide = await Promise.race([starting, refused]);
+  clearTimeout(timer);
   [wasm, stdlib].forEach(URL.revokeObjectURL);
   packages.forEach((files) => writeFiles(pyodide, files));
   return pyodide;

@@ -1,0 +1,1 @@
+-- The game's rules belong here. This version of Glowtown packs and publishes scripts, but runs none.
