@@ -53,15 +53,15 @@ class SettingsFile:
         """The top-level values as the newest version has them, less the version. The file isn't changed."""
         values = self.table(self._values)
         version = values.pop("version", 1)
-        if type(version) is not int or version < 1:
-            raise self.error(("version",), f"version must be a whole number, such as {stored.version}.")
+        if type(version) not in (int, float) or version % 1 != 0 or version < 1:
+            raise self.error(("version",), f"version must be a whole number, such as {stored.version}, without quotes.")
         if version > stored.version:
             raise self.error(
                 ("version",),
                 f"this file is from a newer Glowtown: its format is version {version}, and this one reads up to "
                 f"{stored.version}. Upgrade Glowtown to open it.",
             )
-        for migrate in stored.migrations[version - 1 :]:
+        for migrate in stored.migrations[int(version) - 1 :]:
             values = migrate(values)
         return values
 

@@ -1,0 +1,1 @@
+"""Models: reading their formats, repairing them, and loading them in the background."""

@@ -1,0 +1,88 @@
+"""What a reader is given besides its file's bytes, and what it gives back."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import numpy as np
+
+from glowtown.core.errors import GlowtownError
+from glowtown.level.image import decode_image
+from glowtown.mesh.model import Image, Model
+
+MAX_TRIANGLES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Parsed:
+    """A right-handed model with V running downward, but still in its file's units and with its file's up axis."""
+
+    model: Model
+    metres_per_unit: float = 1.0
+    up: str = "y"
+
+
+class ReadContext:
+    def __init__(self, path: str, name: str, read_optional: Callable[[str], bytes | None]) -> None:
+        """`path` is the model's in its mount, and `name` how messages call it. `read_optional` is the mount's."""
+        self.path, self.name = path, name
+        self.warnings: list[str] = []
+        self.images: list[Image] = []
+        """For the model's `images`."""
+        self._read_optional = read_optional
+        self._image_of: dict[str, int] = {}
+
+    def error(self, problem: str, line: int | None = None) -> GlowtownError:
+        return GlowtownError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
+
+    def warn(self, problem: str) -> None:
+        if (message := f"{self.name}: {problem}") not in self.warnings:
+            self.warnings.append(message)
+
+    def check_triangles(self, count: int) -> None:
+        if count > MAX_TRIANGLES:
+            raise self.error(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. Simplify it.")
+
+    def side_file(self, reference: str, beside: str | None = None) -> tuple[str, bytes] | None:
+        """The path and bytes of a file that the model names, or that the side file at `beside` does."""
+        for path in _candidates(reference, posixpath.dirname(beside or self.path)):
+            try:
+                if (data := self._read_optional(path)) is not None:
+                    return path, data
+            except GlowtownError as error:
+                self.warn(str(error))
+        return None
+
+    def image_file(self, reference: str, beside: str | None = None) -> int:
+        """An index into `images`. A texture that is missing or unreadable gets a warning and a stand-in."""
+        found = self.side_file(reference, beside)
+        key = found[0] if found else reference
+        if key not in self._image_of:
+            self._image_of[key] = self.image_bytes(found[1] if found else None, key)
+        return self._image_of[key]
+
+    def image_bytes(self, data: bytes | None, name: str) -> int:
+        """The same for an embedded image, or with None for one that is missing."""
+        try:
+            if data is None:
+                raise GlowtownError(f'"{name}" was not found. Put it beside the model.')
+            image = Image(name, decode_image(data, name).rgba)
+        except GlowtownError as error:
+            self.warn(f"a texture is shown as pink squares, because {error}")
+            squares = np.add.outer(np.arange(64) // 8, np.arange(64) // 8) % 2
+            image = Image(name, np.array([(255, 0, 220, 255), (40, 40, 40, 255)], np.uint8)[squares], stand_in=True)
+        self.images.append(image)
+        return len(self.images) - 1
+
+
+def _candidates(reference: str, folder: str) -> Iterator[str]:
+    """Where the file may be, likeliest first. A path on its author's machine is tried by its ever shorter ends."""
+    written = reference.strip().strip('"').replace("\\", "/")
+    paths = []
+    for text in (unquote(written), written):
+        parts = [part for part in text.split("/") if part and not part.endswith(":")]
+        paths += ["/".join(parts[start:]) for start in range(max(len(parts) - 6, 0), len(parts))]
+        paths += [f"{usual}/{part}" for part in parts[-1:] for usual in ("textures", "../textures")]
+    inside = (posixpath.normpath(posixpath.join(folder, path)) for path in paths)
+    return iter(dict.fromkeys(path for path in inside if path.split("/")[0] != ".."))

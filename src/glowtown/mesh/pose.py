@@ -1,0 +1,88 @@
+"""Where a model's nodes and vertices are. A pose is (..., nodes, 10): translation, rotation and scale."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from glowtown.core.arrays import Floats
+from glowtown.mesh.model import Model, Node, Part
+
+COLUMNS = {"translation": np.s_[0:3], "rotation": np.s_[3:7], "scale": np.s_[7:10]}
+
+
+def rest_pose(model: Model) -> Floats:
+    return np.array([(*node.translation, *node.rotation, *node.scale) for node in model.nodes]).reshape(-1, 10)
+
+
+def matrices_of(pose: Floats) -> Floats:
+    """(..., 4, 4), for column vectors. Rotations needn't be of unit length."""
+    x, y, z, w = np.moveaxis(pose[..., 3:7], -1, 0)
+    k = 2 / np.maximum(x * x + y * y + z * z + w * w, 1e-30)
+    matrices = np.zeros((*pose.shape[:-1], 4, 4), pose.dtype)
+    rows = (
+        (1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w)),
+        (k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w)),
+        (k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y)),
+    )
+    for row, entries in enumerate(rows):
+        for column, entry in enumerate(entries):
+            matrices[..., row, column] = entry * pose[..., 7 + column]
+    matrices[..., :3, 3], matrices[..., 3, 3] = pose[..., :3], 1
+    return matrices
+
+
+def world_matrices(model: Model, pose: Floats) -> Floats:
+    """(..., nodes, 4, 4): from each node's space to the model's."""
+    matrices = matrices_of(pose)
+    for index, node in enumerate(model.nodes):
+        if node.parent >= 0:
+            matrices[..., index, :, :] = matrices[..., node.parent, :, :] @ matrices[..., index, :, :]
+    return matrices
+
+
+def transformed(part: Part, matrix: Floats) -> Part:
+    """`matrix` is (4, 4), or one for each vertex. A mirrored part is rewound, so that its fronts stay fronts."""
+    if matrix.ndim == 2 and np.array_equal(matrix, np.eye(4)):
+        return part
+    linear = matrix[..., :3, :3]
+    # The cofactors turn normals as the inverse transpose would, and exist even for a flattened node.
+    cofactors = np.cross(linear[..., [1, 2, 0], :], linear[..., [2, 0, 1], :])
+    mirrored = bool((linear[..., 0, :] * cofactors[..., 0, :]).sum() < 0)
+    positions = np.einsum("...ij,...j->...i", linear, part.positions) + matrix[..., :3, 3]
+    normals = part.normals
+    if normals is not None:
+        normals = np.einsum("...ij,...j->...i", -cofactors if mirrored else cofactors, normals)
+        normals = (normals / np.maximum(np.sqrt((normals * normals).sum(axis=1, keepdims=True)), 1e-300)).astype("f4")
+    triangles = np.ascontiguousarray(part.triangles[:, ::-1]) if mirrored else part.triangles
+    return replace(part, positions=positions.astype(np.float32), normals=normals, triangles=triangles)
+
+
+def posed_parts(model: Model, pose: Floats | None = None) -> Iterator[Part]:
+    """Every part as it is drawn, in the model's space, with no skin left. The default is the rest pose."""
+    world = world_matrices(model, rest_pose(model) if pose is None else pose)
+    for index, node in enumerate(model.nodes):
+        for part in (model.parts[each] for each in node.parts):
+            matrix = world[index]
+            if node.skin is not None and part.joints is not None and part.weights is not None:
+                skin = model.skins[node.skin]
+                joints = world[list(skin.joints)] @ skin.inverse_bind
+                matrix = np.zeros((len(part.positions), 4, 4))
+                for slot in range(4):
+                    matrix += joints[part.joints[:, slot]] * part.weights[:, slot, None, None]
+            yield transformed(replace(part, joints=None, weights=None), matrix)
+
+
+def flattened(model: Model, matrix: Floats | None = None) -> Model:
+    """The rest pose as one still node, moved by `matrix`."""
+    parts = tuple(part if matrix is None else transformed(part, matrix) for part in posed_parts(model))
+    return Model(parts, model.materials, (Node(parts=tuple(range(len(parts)))),), model.images)
+
+
+def bounds_of(model: Model) -> Floats:
+    """(2, 3): the least and greatest corner of the rest pose."""
+    boxes = [
+        [[column.min() for column in part.positions.T], [column.max() for column in part.positions.T]]
+        for part in posed_parts(model)
+    ]
+    return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))], np.float64)
