@@ -32,6 +32,7 @@ class ReadContext:
         """For the model's `images`."""
         self._read_optional = read_optional
         self._image_of: dict[str, int] = {}
+        self._optional_images: dict[str, Image | None] = {}
 
     def error(self, problem: str, line: int | None = None) -> GlowtownError:
         return GlowtownError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
@@ -62,8 +63,28 @@ class ReadContext:
             self._image_of[key] = self.image_bytes(found[1] if found else None, key)
         return self._image_of[key]
 
+    def optional_image(self, reference: str, beside: str | None = None) -> Image | None:
+        """A map that is better left out than stood in for, such as a normal map. It is not yet among `images`."""
+        if reference not in self._optional_images:
+            self._optional_images[reference] = None
+            try:
+                if (found := self.side_file(reference, beside)) is None:
+                    raise GlowtownError(f'"{reference}" was not found. Put it beside the model.')
+                known = self._image_of.get(found[0])
+                image = Image(found[0], decode_image(found[1], found[0]).rgba) if known is None else self.images[known]
+                self._optional_images[reference] = None if image.stand_in else image
+            except GlowtownError as error:
+                self.warn(f"a texture is left out, because {error}")
+        return self._optional_images[reference]
+
+    def add_image(self, image: Image) -> int:
+        """Its index in `images`, where it is kept once."""
+        if image not in self.images:
+            self.images.append(image)
+        return self.images.index(image)
+
     def image_bytes(self, data: bytes | None, name: str) -> int:
-        """The same for an embedded image, or with None for one that is missing."""
+        """As `image_file`, for an embedded image, or with None for one that is missing."""
         try:
             if data is None:
                 raise GlowtownError(f'"{name}" was not found. Put it beside the model.')

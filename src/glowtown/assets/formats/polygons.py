@@ -1,0 +1,68 @@
+"""Cuts polygons into triangles that stay inside their outlines and keep their winding."""
+
+import numpy as np
+
+from glowtown.assets.formats.context import ReadContext
+from glowtown.core.arrays import Bools, Floats, Ints, expand, starts_of
+
+# Ear clipping takes cubic time on an outline that crosses itself.
+MAX_CONCAVE_CORNERS = 5000
+_CORNERS_AT_ONCE = 1 << 16
+
+
+def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadContext) -> tuple[Ints, Ints]:
+    """(m, 3) indices into `corners`, and the polygon of each. Polygons of under three corners give nothing.
+
+    `corners` holds indices into `positions`, polygon after polygon, and `sizes` how many each polygon has.
+    """
+    counts = np.maximum(sizes - 2, 0)
+    context.check_triangles(int(counts.sum(dtype=np.int64)))
+    if (sizes == 3).all():
+        return np.arange(len(corners), dtype=np.int32).reshape(-1, 3), np.arange(len(sizes), dtype=np.int32)
+    first_corner, first_triangle = starts_of(sizes), starts_of(counts)
+    polygon, step = expand(counts)
+    triangles = np.repeat(first_corner[polygon].astype(np.int32), 3).reshape(-1, 3)
+    triangles[:, 1] += step + 1
+    triangles[:, 2] += step + 2
+    kept = np.ones(len(triangles), bool)
+    for size in np.unique(sizes[sizes > 3]).tolist():
+        alike = np.flatnonzero(sizes == size)
+        for batch in np.array_split(alike, min(len(alike), 1 + len(alike) * size // _CORNERS_AT_ONCE)):
+            points = positions[corners[first_corner[batch, None] + np.arange(size)]].astype(np.float64)
+            points -= points[:, :1].copy()
+            fans = np.cross(points[:, 1:-1], points[:, 2:])
+            normals = fans.sum(axis=1)
+            facing = np.einsum("ijk,ik->ij", fans, normals)
+            if size == 4:
+                dented = batch[(facing < 0).any(axis=1)]
+                rows = first_triangle[dented, None] + np.arange(2)
+                triangles[rows] = first_corner[dented, None, None] + np.array([[0, 1, 3], [1, 2, 3]])
+                continue
+            for row in np.flatnonzero(_needs_clipping(facing, normals)).tolist():
+                if size > MAX_CONCAVE_CORNERS:
+                    raise context.error(
+                        f"a concave face has {size:,} corners, and the limit is {MAX_CONCAVE_CORNERS:,}. "
+                        "Export it as triangles."
+                    )
+                ears = _clip_ears(points[row], normals[row])[: size - 2]
+                start = first_triangle[batch[row]]
+                triangles[start : start + len(ears)] = ears + first_corner[batch[row]]
+                kept[start + len(ears) : start + size - 2] = False
+    return triangles[kept], polygon[kept]
+
+
+def _needs_clipping(facing: Floats, normals: Floats) -> Bools:
+    """A fan covers its polygon exactly when every one of its triangles faces the polygon's way."""
+    needed: Bools = (facing <= 0).any(axis=1) & normals.any(axis=1)
+    return needed
+
+
+def _clip_ears(points: Floats, normal: Floats) -> Ints:
+    from mapbox_earcut import triangulate_float64
+
+    axis = int(np.abs(normal).argmax())
+    flat = np.ascontiguousarray(points[:, [(axis + 1) % 3, (axis + 2) % 3]], np.float64)
+    ears = triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3).astype(np.intp)
+    a, b = flat[ears[:, 1]] - flat[ears[:, 0]], flat[ears[:, 2]] - flat[ears[:, 0]]
+    turned = (a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]).sum() * normal[axis] < 0
+    return ears[:, ::-1] if turned else ears
