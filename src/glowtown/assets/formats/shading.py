@@ -26,7 +26,18 @@ def bump_as_normal_map(bump: Image | None) -> Image | None:
     return bump if blue > max(red, green) + 40 else None
 
 
-def with_opacity_map(material: Material, opacity_map: Image, context: ReadContext) -> Material:
+def with_maps(
+    material: Material, opacity: Image | None, glow: Image | None, normals: Image | None, context: ReadContext
+) -> Material:
+    if opacity:
+        material = _with_opacity_map(material, opacity, context)
+    if glow:
+        emissive = material.emissive if any(material.emissive) else (1.0, 1.0, 1.0)
+        material = replace(material, emissive=emissive, emissive_image=context.add_image(glow))
+    return replace(material, normal_image=context.add_image(normals)) if normals else material
+
+
+def _with_opacity_map(material: Material, opacity_map: Image, context: ReadContext) -> Material:
     """Puts the map into the alpha of the material's image. One with no alpha of its own is read by brightness."""
     base = None if material.image is None else context.images[material.image]
     alpha = opacity_map.rgba[..., 3]

@@ -3,12 +3,12 @@
 import math
 import posixpath
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.formats.shading import bump_as_normal_map, roughness_of, unit, with_opacity_map
+from glowtown.assets.formats.shading import bump_as_normal_map, roughness_of, unit, with_maps
 from glowtown.core.text import decode_text
 from glowtown.mesh.model import Material
 
@@ -119,13 +119,8 @@ def _surface_of(name: str, entry: _Entry, context: ReadContext) -> Surface:
         for kind in ("map_d", "map_ke", "norm", "map_bump", "bump")
         if (file := entry.texture(kind)[0])
     }
-    if opacity_map := maps.get("map_d"):
-        material = with_opacity_map(material, opacity_map, context)
-    if glow := maps.get("map_ke"):
-        emissive = material.emissive if any(material.emissive) else (1.0, 1.0, 1.0)
-        material = replace(material, emissive=emissive, emissive_image=context.add_image(glow))
-    if normal_map := maps.get("norm") or bump_as_normal_map(maps.get("map_bump") or maps.get("bump")):
-        material = replace(material, normal_image=context.add_image(normal_map))
+    normal_map = maps.get("norm") or bump_as_normal_map(maps.get("map_bump") or maps.get("bump"))
+    material = with_maps(material, maps.get("map_d"), maps.get("map_ke"), normal_map, context)
     scale, offset = [*_numbers(options.get("s", "")), 1.0, 1.0], [*_numbers(options.get("o", "")), 0.0, 0.0]
     return Surface(material, (scale[0], scale[1]), (offset[0], offset[1]))
 
