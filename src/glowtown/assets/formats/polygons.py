@@ -53,8 +53,7 @@ def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadCont
 
 def _needs_clipping(facing: Floats, normals: Floats) -> Bools:
     """A fan covers its polygon exactly when every one of its triangles faces the polygon's way."""
-    needed: Bools = (facing <= 0).any(axis=1) & normals.any(axis=1)
-    return needed
+    return np.asarray((facing <= 0).any(axis=1) & normals.any(axis=1))
 
 
 def _clip_ears(points: Floats, normal: Floats) -> Ints:

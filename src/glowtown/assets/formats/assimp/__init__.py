@@ -40,7 +40,7 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
 
 def _import(data: bytes, file_format: str, context: ReadContext) -> Any:
     try:
-        import assimp_py
+        import assimp_py  # type: ignore[import-untyped]
     except ImportError:
         raise context.error(f"reading {file_format.upper()} files needs the assimp-py package.") from None
 

@@ -31,7 +31,7 @@ class Bone:
 
 def right_handed(numbers: Floats) -> Floats:
     """(..., 4, 4) for column vectors, from (..., 16) as the file has them."""
-    return numbers.reshape(*numbers.shape[:-1], 4, 4).swapaxes(-1, -2) * np.outer(MIRROR, MIRROR) + 0.0
+    return np.asarray(numbers.reshape(*numbers.shape[:-1], 4, 4).swapaxes(-1, -2) * np.outer(MIRROR, MIRROR))
 
 
 def read_mesh(
@@ -79,7 +79,7 @@ def read_mesh(
 
 
 def _mirrored(vectors: Floats) -> Floats:
-    return (vectors * MIRROR[:3] + 0.0).astype(np.float32)
+    return np.asarray(vectors * MIRROR[:3] + 0.0, np.float32)
 
 
 def _normals(mesh: DataObject, corners: Ints, context: ReadContext) -> tuple[Floats | None, Ints]:
@@ -154,7 +154,8 @@ def _material_list(mesh: DataObject, face_count: int, context: ReadContext) -> t
 
 def _skin(mesh: DataObject, vertex_count: int, context: ReadContext) -> tuple[list[Bone], NDArray[np.uint16], Floats]:
     """The bones, and each vertex's four strongest with their weights."""
-    bones, influences = [], []
+    bones: list[Bone] = []
+    influences = []
     for source in mesh.all("SkinWeights"):
         cursor = Cursor(source, context)
         vertices = cursor.integers(cursor.count("weights"), "vertex numbers")

@@ -12,6 +12,7 @@ from glowtown.assets.formats.hierarchy import add_node
 from glowtown.assets.formats.shading import roughness_of, unit
 from glowtown.core.jobs import Job
 from glowtown.mesh.model import Material, Model, Node, Part, Skin
+from glowtown.mesh.pose import rest_pose, world_matrices
 
 MAX_NODES = 50_000
 
@@ -51,7 +52,8 @@ class SceneBuilder:
             raise self._context.error("it has no mesh with faces.")
         animations = read_animations(self._root, self._node_of, self._context)
         images = tuple(self._context.images)
-        return Model(tuple(parts), tuple(self._materials), tuple(self._nodes), images, tuple(skins), animations)
+        model = Model(tuple(parts), tuple(self._materials), tuple(self._nodes), images, tuple(skins), animations)
+        return _rewound_in_mirrors(model, self._context)
 
     def _add_frames(self) -> list[tuple[DataObject, int]]:
         """Each mesh with its node, or with -1 outside any frame."""
@@ -100,6 +102,32 @@ class SceneBuilder:
             self._material_of[source] = len(self._materials)
             self._materials.append(_read_material(source, self._context) if source else Material())
         return self._material_of[source]
+
+
+def _rewound_in_mirrors(model: Model, context: ReadContext) -> Model:
+    """Direct3D judges a face's front after it is transformed, while a mirrored node here keeps its parts' fronts.
+
+    Blender's exporter relies on that: it puts everything in a mirrored frame, and winds the faces to suit.
+    """
+    with np.errstate(all="ignore"):
+        world = world_matrices(model, rest_pose(model))
+    nodes, number_of = [], dict[tuple[int, bool], int]()
+    for node, matrices in zip(model.nodes, world[:, None], strict=True):
+        reach = max((float(np.abs(model.parts[part].positions).max(initial=1)) for part in node.parts), default=1)
+        with np.errstate(all="ignore"):
+            if node.skin is not None:
+                matrices = world[list(model.skins[node.skin].joints)] @ model.skins[node.skin].inverse_bind
+            if not np.abs(matrices).max() * reach < 1e37:
+                raise context.error(f'the frame "{node.name}" is scaled or moved beyond what numbers can hold.')
+            mirrored = bool(node.parts) and bool(np.sign(np.linalg.det(matrices[:, :3, :3])).sum() < 0)
+        numbers = tuple(number_of.setdefault((part, mirrored), len(number_of)) for part in node.parts)
+        nodes.append(replace(node, parts=numbers))
+    parts = tuple(_rewound(model.parts[part]) if mirrored else model.parts[part] for part, mirrored in number_of)
+    return replace(model, parts=parts, nodes=tuple(nodes))
+
+
+def _rewound(part: Part) -> Part:
+    return replace(part, triangles=np.ascontiguousarray(part.triangles[:, ::-1]))
 
 
 def _read_material(source: DataObject, context: ReadContext) -> Material:

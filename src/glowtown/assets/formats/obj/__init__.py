@@ -16,7 +16,10 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     file = yield from read_statements(data, context, share=0.8)
     triangles, faces = triangulate(file.positions, file.corners[0], file.sizes, context)
     if (file.sizes != 3).any():
-        file.corners = [column[triangles.ravel()] for column in file.corners]
+        position_of = file.corners[0].take(triangles.ravel())
+        file.corners = [
+            position_of if each is file.corners[0] else each.take(triangles.ravel()) for each in file.corners
+        ]
     del triangles
     yield 0.85
     position_of, uv_of, normal_of = file.corners
@@ -47,7 +50,7 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
 
 
 def _tells_apart(column: Ints, position_of: Ints) -> bool:
-    return bool(column.max(initial=-1) >= 0) and not np.array_equal(column, position_of)
+    return column is not position_of and bool(column.max(initial=-1) >= 0)
 
 
 def _uvs(table: Floats, rows: Ints, surface: Surface) -> Floats | None:
@@ -71,6 +74,6 @@ def _add_missing_normals(file: Statements, faces: Ints) -> None:
     a, b, c = (file.positions.take(position_of[corner::3], axis=0).astype(np.float64) for corner in range(3))
     facing = np.cross(b - a, c - a)
     sums = np.stack([np.bincount(numbers, axis[missing // 3], len(examples)) for axis in facing.T], axis=1)
-    sums /= np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
+    normals = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
     normal_of[missing] = len(file.normals) + numbers
-    file.normals = np.concatenate([file.normals, sums.astype(np.float32)])
+    file.normals = np.concatenate([file.normals, normals.astype(np.float32)])

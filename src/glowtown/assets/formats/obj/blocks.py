@@ -10,8 +10,9 @@ from glowtown.assets.formats.obj.numbers import MARGIN, NumberReader
 from glowtown.core.arrays import Ints
 from glowtown.core.text import decode_text
 
-BLOCK_BYTES = 1 << 18
-_LAST_LINE_END = re.compile(rb"\n(?<!\\\n)(?<!\\\r\n)")
+BLOCK_BYTES = 1 << 19
+_CAPITALS = np.uint64(0xDFDFDFDFDFDFDFDF)
+_LINE_END = re.compile(rb"\n(?<!\\\n)(?<!\\\r\n)")
 # A comment is matched so that a backslash at its end, as of a folder's name, joins nothing.
 _COMMENT_OR_JOIN = re.compile(rb"#[^\n]*|\\\n")
 
@@ -26,7 +27,7 @@ def as_single_bytes(data: bytes) -> bytes:
 def spans_of_blocks(data: bytes) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(data):
-        line_end = _LAST_LINE_END.search(data, start + BLOCK_BYTES)
+        line_end = _LINE_END.search(data, start + BLOCK_BYTES)
         stop = line_end.end() if line_end else len(data)
         yield start, stop
         start = stop
@@ -44,7 +45,7 @@ class Block:
         text = _plain_line_ends(data[span[0] : span[1]])
         if not text.isascii():
             text = text.replace(codecs.BOM_UTF8, b"")
-        self._unjoined = text = b"".join((MARGIN, text, b"\n  "))
+        self._unjoined = text = b"".join((MARGIN, text, b"\n", MARGIN))
         if b"\\" in text:
             text = _COMMENT_OR_JOIN.sub(lambda found: b"  " if found[0] == b"\\\n" else found[0], text)
         self._text = text
@@ -66,16 +67,12 @@ class Block:
         np.minimum.at(stop, np.searchsorted(line_ends, comments), np.searchsorted(self.starts, comments))
         has_words = stop > first
         self.first_word, self.argument_counts = first[has_words], (stop - first - 1)[has_words]
-        self._keyword_at = self.starts[self.first_word]
-        self._keyword_lengths = self.ends[self.first_word] - self._keyword_at
-        self._initials = characters[self._keyword_at] | 32
+        ends = self.ends.take(self.first_word)
+        self._keywords = self.numbers.last_eight(ends, ends - self.starts.take(self.first_word)) & _CAPITALS
 
     def lines_of(self, keyword: bytes) -> Ints:
         """The lines that begin with it, in either case."""
-        lines = np.flatnonzero((self._initials == keyword[0]) & (self._keyword_lengths == len(keyword)))
-        for place in range(1, len(keyword)):
-            lines = lines[self.bytes[self._keyword_at[lines] + place] | 32 == keyword[place]]
-        return lines
+        return np.flatnonzero(self._keywords == int.from_bytes(keyword.upper().rjust(8, b"\0"), "little"))
 
     def rest_of(self, line: int) -> str:
         """What follows the keyword, comment and all, since names may hold a "#"."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from glowtown.core.arrays import Bools, Floats, Ints
 
 MARGIN = b" " * 8
-"""Text must begin with this, so that eight bytes precede the end of every number."""
+"""Text must begin and end with this, so that eight bytes can be loaded on either side of a word's end."""
 
 _MAX_DIGITS = 64
 _LAST_BYTES = np.array([2**64 - 2 ** (64 - 8 * count) for count in range(9)], np.uint64)
@@ -20,7 +20,20 @@ class NumberReader:
     def __init__(self, text: bytes) -> None:
         self._text = text
         self._bytes = np.frombuffer(text, np.uint8)
-        self._eights: NDArray[np.uint64] = np.ndarray(len(text) - 7, "<u8", text, strides=(1,))
+        self._aligned = np.frombuffer(text, "<u8", len(text) // 8)
+
+    def last_eight(self, ends: Ints, lengths: Ints, flip: int = 0) -> NDArray[np.uint64]:
+        """Each word's last bytes, XORed with `flip`, as a little-endian number that has zeros before a short word."""
+        # Two aligned loads are faster than an unaligned one.
+        slots = ends >> 3
+        bits = ((ends & 7) << 3).astype(np.uint64)
+        eights = self._aligned.take(slots)
+        eights <<= np.uint64(64) - bits
+        slots -= 1
+        eights |= self._aligned.take(slots) >> bits
+        eights ^= np.uint64(flip * _EACH_BYTE)
+        eights &= _LAST_BYTES.take(lengths, mode="clip")
+        return eights
 
     def integers(self, starts: Ints, ends: Ints) -> tuple[Ints, Bools]:
         """The values, and which words really are integers."""
@@ -67,9 +80,13 @@ class NumberReader:
         return starts + (negative | (first == ord("+"))), negative
 
     def _digits(self, ends: Ints, lengths: Ints) -> tuple[Floats, Bools]:
+        longest = int(lengths.max(initial=0))
+        if longest <= 1:  # as before the point of nearly every normal and UV
+            digit = (self._bytes.take(ends - 1) ^ ord("0")) * (lengths > 0)
+            return digit.astype(np.float64), digit < 10
         low, valid = self._eight_digits(ends, lengths)
         values = low.astype(np.float64)
-        for done in range(8, min(int(lengths.max(initial=0)), _MAX_DIGITS), 8):
+        for done in range(8, min(longest, _MAX_DIGITS), 8):
             longer = np.flatnonzero(lengths > done)
             high, high_valid = self._eight_digits(ends[longer] - done, lengths[longer] - done)
             values[longer] += high * _POWERS[done]
@@ -78,9 +95,7 @@ class NumberReader:
 
     def _eight_digits(self, ends: Ints, lengths: Ints) -> tuple[Ints, Bools]:
         """The value of the last eight characters of each word, and whether they are all digits."""
-        digits = self._eights[ends - 8]
-        digits ^= np.uint64(ord("0") * _EACH_BYTE)
-        digits &= _LAST_BYTES.take(lengths, mode="clip")
+        digits = self.last_eight(ends, lengths, flip=ord("0"))
         # Adding 118 sets the top bit of any byte that is over 9.
         excess = digits + np.uint64(118 * _EACH_BYTE)
         excess |= digits

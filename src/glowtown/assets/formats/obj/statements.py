@@ -1,5 +1,6 @@
 """Gathers an OBJ file's vertices and faces into columns, and checks them."""
 
+import operator
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,10 @@ class Statements:
     uvs: Floats
     normals: Floats
     corners: list[Ints]
-    """Three columns: each corner's position, UV and normal, from 0. The last two have -1 for none."""
+    """Three columns: each corner's position, UV and normal, from 0. The last two have -1 for none.
+
+    Columns that are equal may be one array.
+    """
     sizes: Ints
     """How many corners each face has."""
     materials: Ints
@@ -35,6 +39,8 @@ class Statements:
 def read_statements(data: bytes, context: ReadContext, share: float) -> Job[Statements]:
     """Progress runs from 0 to `share`."""
     data = as_single_bytes(data)
+    # Once glibc has seen a large array freed, it keeps each block's scratch memory instead of mapping it afresh.
+    np.empty(1 << 24, np.uint8)
     gatherer = _Gatherer(data, context)
     for span in spans_of_blocks(data):
         gatherer.add(Block(data, span))
@@ -130,12 +136,12 @@ class _Gatherer:
 
         slashed = block.bytes.take(starts - 1) == ord("/")
         slashed[first] = False
-        leads = np.flatnonzero(~slashed)
-        sizes = np.diff(np.searchsorted(leads, first), append=len(leads))
-        widths = np.diff(leads, append=len(words))
-        if widths.min() == 3 == widths.max():
-            columns = list(values.reshape(-1, 3).T)
+        if len(words) % 3 == 0 and slashed[1::3].all() and slashed[2::3].all() and not slashed[::3].any():
+            leads, sizes, columns = np.arange(0, len(words), 3), counts // 3, list(values.reshape(-1, 3).T.copy())
         else:
+            leads = np.flatnonzero(~slashed)
+            sizes = np.diff(np.searchsorted(leads, first), append=len(leads))
+            widths = np.diff(leads, append=len(words))
             skips_uv = block.bytes.take(starts.take(leads + 1, mode="clip") - 2) == ord("/")
             second = values.take(leads + 1, mode="clip") * (widths > 1)
             third = values.take(leads + 2, mode="clip") * (widths > 2)
@@ -146,7 +152,8 @@ class _Gatherer:
             if column.min() < 0:
                 so_far = np.repeat(self._counts[table] + np.searchsorted(table_lines[table], faces), sizes)
                 columns[table] = np.where(column < 0, np.maximum(so_far + column + 1, 0), column)
-            self._corners[table].append((columns[table] - 1).astype(np.int32))
+            shared = table and np.array_equal(columns[table], columns[0])
+            self._corners[table].append(self._corners[0][-1] if shared else (columns[table] - 1).astype(np.int32))
         if columns[0].min() < 1:
             corner = columns[0].argmin()
             why = "fewer than that come before it" if written[corner] else "vertices are counted from 1"
@@ -169,11 +176,14 @@ class _Gatherer:
         if not self._triangles:
             has = "vertices but no faces. Export it as a mesh" if self._counts[0] else "no vertices or faces"
             raise self._context.error(f"it has {has}.")
-        corners = [np.concatenate(self._corners.pop(0)) for _ in _TABLES]
+        corners = [np.concatenate(self._corners[0])]
         for table in (1, 2):
+            shared = all(map(operator.is_, self._corners[table], self._corners[0]))
+            corners.append(corners[0] if shared else np.concatenate(self._corners[table]))
+            self._corners[table].clear()
             if corners[table].max() >= self._counts[table]:
                 self._context.warn(f'some faces use "{_TABLES[table].decode()}" lines that the file does not have.')
-                corners[table][corners[table] >= self._counts[table]] = -1
+                corners[table] = np.where(corners[table] < self._counts[table], corners[table], -1)
         positions, uvs, normals = (np.concatenate(pieces) for pieces in self._tables)
         sizes, materials, smoothing = (
             np.concatenate(pieces) for pieces in (self._sizes, self._materials.of_faces, self._smoothing.of_faces)
