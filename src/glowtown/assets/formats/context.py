@@ -1,5 +1,6 @@
 """What a reader is given besides its file's bytes, and what it gives back."""
 
+import io
 import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from glowtown.core.errors import GlowtownError
-from glowtown.level.image import decode_image
+from glowtown.level.image import MAX_SIDE, decode_image
 from glowtown.mesh.model import Image, Model
 
 MAX_TRIANGLES = 20_000_000
@@ -32,7 +33,8 @@ class ReadContext:
         """For the model's `images`."""
         self._read_optional = read_optional
         self._image_of: dict[str, int] = {}
-        self._optional_images: dict[str, Image | None] = {}
+        self._image_for: dict[tuple[str, str | None], int] = {}
+        self._optional_images: dict[tuple[str, str | None], Image | None] = {}
 
     def error(self, problem: str, line: int | None = None) -> GlowtownError:
         return GlowtownError(f"{self.name}{f', line {line}' if line else ''}: {problem}")
@@ -57,25 +59,26 @@ class ReadContext:
 
     def image_file(self, reference: str, beside: str | None = None) -> int:
         """An index into `images`. A texture that is missing or unreadable gets a warning and a stand-in."""
-        found = self.side_file(reference, beside)
-        key = found[0] if found else reference
-        if key not in self._image_of:
-            self._image_of[key] = self.image_bytes(found[1] if found else None, key)
-        return self._image_of[key]
+        if (reference, beside) not in self._image_for:
+            found = self.side_file(reference, beside)
+            key = found[0] if found else reference
+            if key not in self._image_of:
+                self._image_of[key] = self.image_bytes(found[1] if found else None, key)
+            self._image_for[reference, beside] = self._image_of[key]
+        return self._image_for[reference, beside]
 
     def optional_image(self, reference: str, beside: str | None = None) -> Image | None:
-        """A map that is better left out than stood in for, such as a normal map. It is not yet among `images`."""
-        if reference not in self._optional_images:
-            self._optional_images[reference] = None
+        """A map that is better left out than stood in for, such as a normal map. `add_image` gives it an index."""
+        if (reference, beside) not in self._optional_images:
+            path, data = self.side_file(reference, beside) or (reference, None)
             try:
-                if (found := self.side_file(reference, beside)) is None:
-                    raise GlowtownError(f'"{reference}" was not found. Put it beside the model.')
-                known = self._image_of.get(found[0])
-                image = Image(found[0], decode_image(found[1], found[0]).rgba) if known is None else self.images[known]
-                self._optional_images[reference] = None if image.stand_in else image
+                known = self._image_of.get(path)
+                image = _decoded(data, path) if known is None else self.images[known]
             except GlowtownError as error:
                 self.warn(f"a texture is left out, because {error}")
-        return self._optional_images[reference]
+                image = None
+            self._optional_images[reference, beside] = None if image and image.stand_in else image
+        return self._optional_images[reference, beside]
 
     def add_image(self, image: Image) -> int:
         """Its index in `images`, where it is kept once."""
@@ -86,15 +89,30 @@ class ReadContext:
     def image_bytes(self, data: bytes | None, name: str) -> int:
         """As `image_file`, for an embedded image, or with None for one that is missing."""
         try:
-            if data is None:
-                raise GlowtownError(f'"{name}" was not found. Put it beside the model.')
-            image = Image(name, decode_image(data, name).rgba)
+            image = _decoded(data, name)
         except GlowtownError as error:
             self.warn(f"a texture is shown as pink squares, because {error}")
             squares = np.add.outer(np.arange(64) // 8, np.arange(64) // 8) % 2
             image = Image(name, np.array([(255, 0, 220, 255), (40, 40, 40, 255)], np.uint8)[squares], stand_in=True)
         self.images.append(image)
         return len(self.images) - 1
+
+
+def _decoded(data: bytes | None, name: str) -> Image:
+    if data is None:
+        raise GlowtownError(f'"{name}" was not found. Put it beside the model.')
+    if not data.startswith(b"DDS "):
+        return Image(name, decode_image(data, name).rgba)
+    # DirectX models mostly come with these, which are no format to paint a map in.
+    from PIL.DdsImagePlugin import DdsImageFile
+
+    try:
+        picture = DdsImageFile(io.BytesIO(data))
+        if max(picture.size) > MAX_SIDE or picture.width * picture.height > 2 * len(data):
+            raise ValueError(f"it claims {picture.width} x {picture.height} pixels")
+        return Image(name, np.array(picture.convert("RGBA")))
+    except Exception as error:  # Pillow's decoders raise many unrelated types on damaged files
+        raise GlowtownError(f"{name}: this DDS picture can't be read ({error}). Save it as PNG.") from None
 
 
 def _candidates(reference: str, folder: str) -> Iterator[str]:
@@ -106,4 +124,4 @@ def _candidates(reference: str, folder: str) -> Iterator[str]:
         paths += ["/".join(parts[start:]) for start in range(max(len(parts) - 6, 0), len(parts))]
         paths += [f"{usual}/{part}" for part in parts[-1:] for usual in ("textures", "../textures")]
     inside = (posixpath.normpath(posixpath.join(folder, path)) for path in paths)
-    return iter(dict.fromkeys(path for path in inside if path.split("/")[0] != ".."))
+    return iter(dict.fromkeys(path for path in inside if path.split("/")[0] != ".." and "\0" not in path))

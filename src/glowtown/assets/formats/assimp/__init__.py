@@ -1,5 +1,6 @@
 """FBX, DAE, 3DS, STL and PLY, through Assimp. A damaged file can hang or crash it: call this from a worker process."""
 
+import codecs
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -9,18 +10,22 @@ import numpy as np
 
 from glowtown.assets.formats.assimp import headers
 from glowtown.assets.formats.assimp.materials import MaterialReader
+from glowtown.assets.formats.assimp.preparing import prepared
 from glowtown.assets.formats.context import Parsed, ReadContext
 from glowtown.assets.formats.corners import colour_bytes
 from glowtown.assets.formats.hierarchy import add_node
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job
+from glowtown.core.text import decode_text
 from glowtown.mesh.model import Model, Node, Part
 
 
 def read(data: bytes, context: ReadContext) -> Job[Parsed]:
+    if data.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not headers.is_binary_stl(data):
+        data = decode_text(data).encode()
     file_format = headers.format_of(data, context)
     yield 0.05
-    scene = _import(headers.as_assimp_reads_it(data, file_format, context), file_format, context)
+    scene = _import(prepared(data, file_format, context), file_format, context)
     yield 0.7
     used = sorted({mesh.material_index for mesh in scene.meshes})
     parts = tuple(_part(mesh, used.index(mesh.material_index), context) for mesh in scene.meshes)
@@ -51,6 +56,8 @@ def _import(data: bytes, file_format: str, context: ReadContext) -> Any:
             path.write_bytes(data)
             return assimp_py.import_file(str(path), assimp_py.Process_Triangulate | assimp_py.Process_SortByPType)
         except Exception as error:  # assimp-py raises many unrelated types on damaged files
+            if "assumes triangulated" in str(error):
+                raise context.error("it has loose lines or points. Export its faces alone, or use glTF.") from None
             cause = " ".join(str(error).replace(str(path), context.name).split())[:300].rstrip(".")
             raise context.error(f"it can't be read as {file_format.upper()} ({cause}). Export it again.") from None
 

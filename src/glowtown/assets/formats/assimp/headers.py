@@ -11,17 +11,21 @@ from glowtown.assets.formats.context import ReadContext
 from glowtown.core.text import decode_text
 
 FORMATS = ("fbx", "dae", "3ds", "stl", "ply")
-_BINARY_FBX = b"Kaydara FBX Binary"
+BINARY_FBX = b"Kaydara FBX Binary"
 _FBX_FILE_OR_CONTENT = re.compile(rb"\x10RelativeFilenameS(....)|\x07ContentR(....)", re.DOTALL)
 _TEXT_FBX_FILE_OR_CONTENT = re.compile(rb'RelativeFilename:\s*"([^"]*)"|Content:([\s,]*(?:"[^"]*"[\s,]*)+)')
+
+
+def is_binary_stl(data: bytes) -> bool:
+    return len(data) == 84 + 50 * int.from_bytes(data[80:84], "little")
 
 
 def format_of(data: bytes, context: ReadContext) -> str:
     """One of FORMATS: by content, or else by name."""
     start = data[:4096]
-    if len(data) >= 84 and len(data) == 84 + 50 * int.from_bytes(data[80:84], "little"):
+    if is_binary_stl(data):
         return "stl"
-    if start.startswith(_BINARY_FBX) or b"FBXHeaderExtension" in start:
+    if start.startswith(BINARY_FBX) or b"FBXHeaderExtension" in start:
         return "fbx"
     if b"<COLLADA" in start:
         return "dae"
@@ -34,30 +38,6 @@ def format_of(data: bytes, context: ReadContext) -> str:
     if start.startswith(b"MM"):
         return "3ds"
     raise context.error("it is not an FBX, DAE, 3DS, STL or PLY model.")
-
-
-def as_assimp_reads_it(data: bytes, file_format: str, context: ReadContext) -> bytes:
-    """Refuses a file whose counts would make Assimp reserve far more memory than the file could fill."""
-    cut_short = "so it is damaged or cut short. Copy or export it again."
-    if file_format == "ply":
-        header, _, body = data.partition(b"end_header")
-        elements = re.findall(rb"element\s+(\S+)\s+(\S+)", header)
-        rows = sum(int(count) if count.isdigit() and len(count) < 12 else len(data) for _, count in elements)
-        if rows > (body.count(b"\n") or body.count(b"\r") if b"format ascii" in header else len(body)) or not body:
-            raise context.error(f"it holds less than its header declares, {cut_short}")
-        if not any(name in (b"face", b"tristrips") and int(count) for name, count in elements):
-            raise context.error("it has points but no faces. Export it as a mesh.")
-    elif file_format == "stl" and b"\0" in data[:200]:
-        size = 84 + 50 * int.from_bytes(data[80:84], "little")
-        if size > len(data):
-            raise context.error(f"it holds fewer triangles than its header declares, {cut_short}")
-        # Assimp takes a binary file for text if anything follows its triangles.
-        return data[:size]
-    elif file_format == "3ds" and int.from_bytes(data[2:6], "little") > len(data):
-        raise context.error(f"it is shorter than its header declares, {cut_short}")
-    elif file_format == "dae" and b"<geometry" not in data:
-        raise context.error("it has no meshes.")  # Assimp would make one up from the skeleton
-    return data
 
 
 def units_of(data: bytes, file_format: str) -> tuple[float, str]:
@@ -87,7 +67,7 @@ def file_name_of(reference: str) -> str:
 def embedded_fbx_images(data: bytes) -> dict[str, bytes]:
     """By `file_name_of` their original paths, in the file's order. Each one's content follows its path."""
     images, name = {}, b""
-    binary = data.startswith(_BINARY_FBX)
+    binary = data.startswith(BINARY_FBX)
     pattern, offset = _FBX_FILE_OR_CONTENT if binary else _TEXT_FBX_FILE_OR_CONTENT, 0
     while found := pattern.search(data, offset):
         value, offset = found[1] or found[2] or b"", found.end()
@@ -110,7 +90,7 @@ def _from_base64(quoted: bytes) -> bytes:
 
 def _fbx_setting(data: bytes, name: bytes, default: float) -> float:
     """A property of GlobalSettings. Its value follows its name and a few strings that describe its type."""
-    if not data.startswith(_BINARY_FBX):
+    if not data.startswith(BINARY_FBX):
         found = re.search(rb'"%b"(?:\s*,\s*"[^"]*"){2,3}\s*,\s*([-+.\deE]+)' % name, data)
         return _finite(found[1], default) if found else default
     offset = data.find(b"S" + struct.pack("<I", len(name)) + name)

@@ -60,22 +60,25 @@ class SceneBuilder:
         everything = list(self._root.descendants())
         animated = {target_of(found) for found in everything if found.is_a("Animation")}
         referred = {self._resolve(child) for found in everything if found.is_a("Frame") for child in found.all("")}
-        pending = [(child, -1) for child in self._root.children[::-1] if child.kind and child not in referred]
+        frame_count = sum(found.is_a("Frame") for found in everything)
+        pending = [(child, -1, 0) for child in self._root.children[::-1] if child.kind and child not in referred]
         placed: list[tuple[DataObject, int]] = []
         visits = 0
         while pending:
-            source, parent = pending.pop()
+            source, parent, depth = pending.pop()
             if source.is_a("Mesh"):
                 placed.append((source, parent))
             elif source.is_a("Frame"):
+                if depth >= frame_count:
+                    raise self._context.error(f"{source} is inside a frame that contains itself.", source.line)
                 if (visits := visits + len(source.children) + 1) > 4 * MAX_NODES or len(self._nodes) > MAX_NODES:
-                    raise self._context.error(f"it has over {MAX_NODES:,} frames, or a frame that contains itself.")
+                    raise self._context.error(f"it has over {MAX_NODES:,} frames. Simplify it.")
                 transform = source.first("FrameTransformMatrix")
                 numbers = Cursor(transform, self._context).floats(16, "matrix") if transform else np.eye(4).ravel()
                 node = add_node(self._nodes, source.name, parent, right_handed(numbers), source.name in animated)
                 if source.name:
                     self._node_of.setdefault(source.name, node)
-                pending += [(self._resolve(child), node) for child in source.children[::-1]]
+                pending += [(self._resolve(child), node, depth + 1) for child in source.children[::-1]]
         return placed
 
     def _resolve(self, child: DataObject) -> DataObject:
