@@ -1,12 +1,14 @@
 """Small models of our own, as `Model`s and as glTF files."""
 
 import base64
+import contextlib
 import io
 import json
 import math
 
 import numpy as np
 
+from glowtown.archive import locate
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.importing import import_model
@@ -45,6 +47,13 @@ def glb_of(model):
 def import_bytes(data, name="model.glb", files=None, **options):
     """The whole pipeline, with `files` as the model's folder."""
     return drain(import_model(data, ReadContext(name, name, (files or {}).get), ImportOptions(**options)))
+
+
+def import_path(path, **options):
+    location = locate(str(path))
+    with contextlib.closing(location.mount) as mount:
+        context = ReadContext(location.file, path.name, mount.read_optional)
+        return drain(import_model(mount.read(location.file), context, ImportOptions(**options)))
 
 
 def bending_bar_model():

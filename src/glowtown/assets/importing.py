@@ -35,7 +35,7 @@ _OPENINGS = {
     r'glTF[\x01\x02]|\{\s*"': "gltf",
     r"xof \d{4}": "directx",
     r"(?s)Kaydara FBX Binary|; FBX \d|ply\s+(format|comment)|solid\b.*\bfacet\s+normal|<.*<COLLADA": "assimp",
-    r"(?s)(.*\n)?[ \t]*(v[ \t]+[-+.\d]|mtllib )": "obj",
+    r"(?s)(?!.*\0)(.*\n)?[ \t]*(v[ \t]+[-+.\d]|mtllib )": "obj",
 }
 _READERS = dict.fromkeys(MODEL_SUFFIXES, "assimp") | {".obj": "obj", ".gltf": "gltf", ".glb": "gltf", ".x": "directx"}
 # These formats count V upward, so their readers have turned it over.

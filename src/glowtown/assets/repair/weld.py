@@ -13,6 +13,8 @@ from glowtown.mesh.model import Model, Part
 
 # Normals that were worked out face by face differ in their last digits on one flat surface.
 _NORMAL_STEPS = 2048
+# Sound files hold a few copies too, such as those that differed only in a tangent. Fewer than this share are no fault.
+_FAULTY_COPIES = 0.25
 _MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power, 2**64) for power in range(1, 33)], np.uint64)
 
 
@@ -54,4 +56,6 @@ def _welded(part: Part) -> Part:
     if first is None:
         return part
     kept = first == np.arange(len(first))
+    if len(first) < part.triangles.size and 1 - kept.mean() < _FAULTY_COPIES:
+        return part
     return with_vertices(part, np.flatnonzero(kept), (np.cumsum(kept, dtype=np.uint32) - 1)[first][part.triangles])

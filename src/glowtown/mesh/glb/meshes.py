@@ -18,7 +18,7 @@ from glowtown.mesh.glb.document import (
     VERTEX_BUFFER,
     Document,
 )
-from glowtown.mesh.glb.skinning import strongest_four
+from glowtown.mesh.glb.strict import strongest_four
 from glowtown.mesh.model import Image, Material, Model, Part
 
 _NEAREST_WITH_MIPMAPS = 9986

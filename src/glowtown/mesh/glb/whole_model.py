@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.mesh.glb.document import Document
 from glowtown.mesh.glb.meshes import MeshWriter
-from glowtown.mesh.glb.skinning import rising_keys
+from glowtown.mesh.glb.strict import rising_keys, unit_rotations
 from glowtown.mesh.model import Animation, Model, Skin
 
 
@@ -66,8 +66,7 @@ def _add_animation(document: Document, animation: Animation) -> None:
     for (node, path), channel in {(each.node, each.path): each for each in animation.channels}.items():
         times, values = rising_keys(channel.times, channel.values)
         if path == "rotation":
-            values[~values.any(axis=1), 3] = 1
-            values = values / np.linalg.norm(values, axis=1, keepdims=True)
+            values = unit_rotations(values)
         if (key := times.tobytes()) not in inputs:
             inputs[key] = document.add_array(times[:, None], limits=True)
         interpolation = "STEP" if channel.step else "LINEAR"

@@ -6,9 +6,9 @@ import numpy as np
 
 from glowtown.assets.formats.gltf.accessors import Accessors
 from glowtown.assets.formats.gltf.entry import Entry
-from glowtown.assets.formats.gltf.nodes import Tree, unit_rotations
+from glowtown.assets.formats.gltf.nodes import Tree
 from glowtown.core.arrays import Floats, expand
-from glowtown.mesh.glb.skinning import rising_keys
+from glowtown.mesh.glb.strict import rising_keys, unit_rotations
 from glowtown.mesh.model import Animation, Channel
 
 _PATHS: tuple[Literal["translation", "rotation", "scale"], ...] = ("translation", "rotation", "scale")

@@ -4,7 +4,9 @@ import numpy as np
 
 from glowtown.assets.formats.gltf.accessors import Accessors
 from glowtown.assets.formats.gltf.entry import Entry
+from glowtown.assets.formats.hierarchy import nearest_poses
 from glowtown.core.arrays import Floats
+from glowtown.mesh.glb.strict import unit_rotations
 from glowtown.mesh.model import Node, Skin
 from glowtown.mesh.pose import matrices_of
 
@@ -65,28 +67,9 @@ class Tree:
             self.place_of[each] = len(self.place_of)
 
 
-def unit_rotations(rotations: Floats) -> Floats:
-    """(k, 4). Those of unit length already keep their exact values, and those of no length turn nothing."""
-    length = np.linalg.norm(rotations.astype(np.float64), axis=1, keepdims=True)
-    unit = np.where(length > 1e-12, rotations / np.maximum(length, 1e-12), (0, 0, 0, 1))
-    return np.where(np.abs(length - 1) < 1e-6, rotations, unit).astype(rotations.dtype)
-
-
 def _decomposed(entry: Entry) -> Floats:
     matrix = np.array(entry.numbers("matrix", [0] * 16)).reshape(4, 4).T
-    scale = np.linalg.norm(matrix[:3, :3], axis=0)
-    if np.linalg.det(matrix[:3, :3]) < 0:
-        scale[np.argmin(matrix.diagonal()[:3])] *= -1
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = matrix[:3, :3] / np.where(scale == 0, 1, scale)
-    # The nearest rotation is this matrix's leading eigenvector, even when an axis is scaled to nothing.
-    lower = [
-        (xx - yy - zz, 0, 0, 0),
-        (xy + yx, yy - xx - zz, 0, 0),
-        (xz + zx, yz + zy, zz - xx - yy, 0),
-        (zy - yz, xz - zx, yx - xy, xx + yy + zz),
-    ]
-    rotation = np.linalg.eigh(np.array(lower))[1][:, -1]
-    pose = np.array([*matrix[:3, 3], *(-rotation if rotation[3] < 0 else rotation), *scale])
-    if np.abs(matrices_of(pose) - matrix)[:3].max() > 1e-3 * np.abs(scale).max():
+    pose = nearest_poses(matrix)
+    if np.abs(matrices_of(pose) - matrix)[:3].max() > 1e-3 * np.abs(pose[7:]).max():
         entry.context.warn("a node's matrix shears, which glTF forbids, so the shear is ignored. Apply its transform.")
     return pose

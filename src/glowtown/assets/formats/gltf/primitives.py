@@ -10,7 +10,8 @@ from glowtown.assets.formats.gltf.accessors import Accessors
 from glowtown.assets.formats.gltf.entry import Entry
 from glowtown.assets.formats.gltf.materials import Materials
 from glowtown.core.arrays import Bytes, Floats
-from glowtown.mesh.glb.skinning import strongest_four
+from glowtown.core.colour import to_srgb
+from glowtown.mesh.glb.strict import strongest_four
 from glowtown.mesh.model import Part
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
@@ -88,6 +89,5 @@ def _triangles(indices: NDArray[np.uint32], mode: int) -> NDArray[np.uint32]:
 def _srgb_bytes(linear: Floats) -> Bytes:
     rgba = np.ones((len(linear), 4), np.float32)
     rgba[:, : linear.shape[1]] = np.clip(np.nan_to_num(linear), 0, 1)
-    rgb = rgba[:, :3]
-    rgb[:] = np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
+    rgba[:, :3] = to_srgb(rgba[:, :3])
     return np.rint(rgba * 255).astype(np.uint8)

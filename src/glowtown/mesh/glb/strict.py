@@ -1,4 +1,4 @@
-"""Brings skin weights and animation keys to the strict form that glTF asks for."""
+"""Brings skin weights, rotations and animation keys to the strict form that glTF asks for."""
 
 import itertools
 
@@ -30,3 +30,10 @@ def rising_keys(times: Floats, values: Floats) -> tuple[Floats, Floats]:
     times = np.maximum(times[order], 0).astype(np.float32)
     last = np.diff(times, append=np.inf) > 0
     return times[last], values[order[last]].astype(np.float32)
+
+
+def unit_rotations(rotations: Floats) -> Floats:
+    """(k, 4). Those of unit length already keep their exact values, and those of no length turn nothing."""
+    length = np.linalg.norm(rotations.astype(np.float64), axis=1, keepdims=True)
+    unit = np.where(length > 1e-12, rotations / np.maximum(length, 1e-12), (0, 0, 0, 1))
+    return np.where(np.abs(length - 1) < 1e-6, rotations, unit).astype(rotations.dtype)
