@@ -34,7 +34,7 @@ def main(path: str) -> None:
         device.destroy(chunk.quads.buffer)
 
     renderer = Renderer(device, city, jobs, QUALITIES["low"])
-    renderer.update(wait=True)
+    renderer.update(snapshot := simulation.snapshot(), wait=True)
     target = device.create_target(*SIZE, 1)
     renderer.draw(Scene(simulation.snapshot(), overview(city, SIZE)), target, SIZE)
     device.read_pixels(target)
@@ -45,7 +45,7 @@ def main(path: str) -> None:
     for centre in blast_centres(city):
         began = time.perf_counter()
         blast(city, centre, BLAST_RADIUS, BLAST_DAMAGE)
-        renderer.update()
+        renderer.update(snapshot)
         times.append((time.perf_counter() - began) * 1000)
     print(json.dumps(figures | {"blast ms": statistics.median(times), "worst blast ms": max(times)}))
 

@@ -8,6 +8,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from workload import print_table
+
 HERE = Path(__file__).parent
 MAPS = HERE.parent / "tests" / "data" / "maps"
 CASES = {
@@ -34,9 +36,7 @@ def main() -> None:
     samples = measure(parser.parse_args().rounds)
     median = {name: statistics.median(values) for name, values in samples.items()}
 
-    print(f"{'':24}{'median':>12}{'least':>12}{'most':>12}")
-    for name, values in samples.items():
-        print(f"{name:24}{median[name]:12,.1f}{min(values):12,.1f}{max(values):12,.1f}")
+    print_table(samples)
     print()
     for label, above, below in (
         ("Build, Panda3D / Glowtown", "panda build ms", "town build ms"),

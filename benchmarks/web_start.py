@@ -2,12 +2,13 @@
 
 import argparse
 import gzip
-import statistics
 import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
+
+from workload import print_table
 
 TESTS = Path(__file__).parent.parent / "tests"
 sys.path.insert(0, str(TESTS))
@@ -65,9 +66,7 @@ def main() -> None:
             for _ in range(rounds):
                 for name, value in visit(address).items():
                     samples[name].append(value)
-    print(f"{'site, gzipped MB':24}{size / 1e6:12.2f}")
-    for name, values in samples.items():
-        print(f"{name:24}{statistics.median(values):12.2f}{min(values):12.2f}{max(values):12.2f}")
+    print_table({"site, gzipped MB": [size / 1e6], **samples})
 
 
 if __name__ == "__main__":

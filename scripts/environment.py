@@ -131,7 +131,7 @@ def benchmark(arguments: list[str]) -> None:
     if not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("benchmarks")
-    for script in ("run.py", "web_start.py"):
+    for script in ("run.py", "model_import.py", "web_start.py"):
         run(PYTHON, f"benchmarks/{script}", *arguments)
 
 

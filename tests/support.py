@@ -96,6 +96,13 @@ def glowtown_json(*arguments, **options):
     return json.loads(done.stdout)
 
 
+def validate_gltf(path):
+    """The Khronos validator's findings."""
+    command = ["node", ROOT / "tests" / "cli" / "validate_gltf.cjs", path]
+    modules = Path(sys.prefix) / "node" / "node_modules"  # scripts/test installs the validator there
+    return json.loads(subprocess.check_output(command, env=environment(NODE_PATH=str(modules))))
+
+
 def pixels_of(picture):
     image = picture if isinstance(picture, Image.Image) else Image.open(picture)
     return np.asarray(image.convert("RGB")).astype(int)
@@ -111,3 +118,35 @@ def wait_until(condition, what, seconds=30):
         assert time.monotonic() < deadline, f"timed out waiting until {what}"
         time.sleep(0.03)
     return result
+
+
+def box_obj(low, high, material=""):
+    """The text of an OBJ box. More boxes may be appended to it."""
+    corners = [(x, y, z) for x in (low[0], high[0]) for y in (low[1], high[1]) for z in (low[2], high[2])]
+    faces = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
+    lines = [f"mtllib {material}.mtl", f"usemtl {material}"] if material else []
+    lines += [f"v {x} {y} {z}" for x, y, z in corners]
+    return "\n".join([*lines, *("f " + " ".join(str(index - 8) for index in face) for face in faces), ""])
+
+
+def save_box(folder, name, colour=(1, 0, 0), low=(-1, 0, -1), high=(1, 2, 1)):
+    """NAME.obj, and its colour in NAME.mtl."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{name}.mtl").write_text("newmtl {}\nKd {} {} {}\n".format(name, *colour))
+    (folder / f"{name}.obj").write_text(box_obj(low, high, name))
+    return folder / f"{name}.obj"
+
+
+def grid_obj(side):
+    """The text of a gently rolling square of 2 x `side` x `side` triangles, with UVs and normals."""
+    v, u = np.mgrid[: side + 1, : side + 1].reshape(2, -1) / side
+    slope = np.stack([-0.6 * np.cos(u * 20), np.ones(len(u)), 0.6 * np.sin(v * 20)], axis=1)
+    first = (np.arange(side)[:, None] * (side + 1) + np.arange(side)).ravel() + 1
+    faces = np.stack([first, first + side + 1, first + 1, first + 1, first + side + 1, first + side + 2], axis=1)
+    tables = {
+        "v %.6f %.6f %.6f": np.stack([u * 10, 0.7 + 0.3 * (np.sin(u * 20) + np.cos(v * 20)), v * 10], axis=1),
+        "vt %.6f %.6f": np.stack([u, v], axis=1),
+        "vn %.4f %.4f %.4f": slope / np.linalg.norm(slope, axis=1, keepdims=True),
+        "f %d/%d/%d %d/%d/%d %d/%d/%d": np.repeat(faces.reshape(-1, 3), 3, axis=1),
+    }
+    return "".join(f"{line}\n" * len(rows) % tuple(rows.ravel().tolist()) for line, rows in tables.items())

@@ -40,7 +40,16 @@ def public_surface():
             yield from describe_members(value) if isinstance(value, type) else []
     game = glowtown.Game(VILLAGE)
     building = game.city.buildings[0]
-    for handle in (game.player, game.city, building, building.floors[0], building.floors[0].walls[0]):
+    model = game.load_model("any.obj")
+    for handle in (
+        model,
+        game.spawn(model),
+        game.player,
+        game.city,
+        building,
+        building.floors[0],
+        building.floors[0].walls[0],
+    ):
         yield from describe_members(type(handle))
     for name, command in typer.main.get_command(app).commands.items():
         for parameter in command.params:

@@ -1,20 +1,12 @@
 import io
 import json
 import struct
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
-from support import MAPS, TOWN, VILLAGE, environment, glowtown_json, save_map
-
-
-def validate(path):
-    command = ["node", Path(__file__).with_name("validate_gltf.cjs"), path]
-    modules = Path(sys.prefix) / "node" / "node_modules"  # scripts/test installs the validator there
-    return json.loads(subprocess.check_output(command, env=environment(NODE_PATH=str(modules))))
+from support import MAPS, TOWN, VILLAGE, glowtown_json, save_map, validate_gltf
 
 
 def read_glb(path):
@@ -29,7 +21,7 @@ def read_glb(path):
 def test_the_khronos_validator_finds_nothing_wrong(tmp_path, arguments):
     source = arguments[0] if isinstance(arguments[0], Path) else save_map(tmp_path, arguments[0])
     glowtown_json("build", source, *arguments[1:], "-o", tmp_path / "city.glb")
-    issues = validate(tmp_path / "city.glb")
+    issues = validate_gltf(tmp_path / "city.glb")
     assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
 
 

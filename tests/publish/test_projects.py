@@ -11,7 +11,9 @@ from support import MAPS, ONE_HOUSE, ROOT, VILLAGE, files_in, glowtown_cli, glow
 import glowtown
 from glowtown.game.game import internals
 from glowtown.level import project
+from glowtown.level.objects import ModelSettings
 from glowtown.level.settings_file import Format
+from glowtown.mesh.pose import bounds_of
 
 FROZEN = ROOT / "tests" / "data" / "formats"
 
@@ -44,8 +46,16 @@ def test_what_was_stored_at_version_1_opens_whole(name):
     [tower] = game.city.buildings
     assert (tower.type, tower.x, tower.y, tower.width) == ("tower", 4, 2, 5)
     assert tower.floors[1].walls[1].position == pytest.approx((16.15, 5.25, 14))
-    assert internals(game).settings == project.GameSettings("Café Tower", "One tower.", fixed_camera=True)
-    assert internals(game).simulation.state_hash() == "267d67258d806de3"
+    models = {"assets/post.obj": ModelSettings(scale=2, up="z")}
+    assert internals(game).settings == project.GameSettings(
+        "Café Tower", "One tower.", fixed_camera=True, models=models
+    )
+    [post] = internals(game).simulation.world.entities.groups()
+    assert post.poses.tolist() == [[6, 0, 10, 0, 1, 0, 0, 1.5, 1.5, 1.5]]
+    assert game.load_model("assets/post.obj").wait().state == "ready"
+    assert bounds_of(post.model.imported.model)[1, 1] == pytest.approx(4)
+    assert internals(game).models.fitted_kits(internals(game).simulation.city.level)[4].models.keys() == {"horizontal"}
+    assert internals(game).simulation.state_hash() == "bd6c9305d386ff7b"
 
 
 def test_a_new_project_has_the_usual_layout_and_its_maps_city(folder):
@@ -107,6 +117,14 @@ def test_a_mistyped_key_is_reported_with_its_line_and_the_likely_key(folder, nam
         ("level.json", '"seed": 0', '"seed": 0, "seed": 1', "level.json, line 7: .*twice"),
         ("level.json", '"seed": 0', '"seed": NaN', "level.json, line 7: .*whole number"),
         ("level.json", '"cell_metres": 3.0', '"cell_metres": 0', "level.json, line 8: .*from 2 to 10"),
+        (
+            "level.json",
+            "[]",
+            '[{"model": "a"},\n{"model": "a",\n"position": [1]}]',
+            "line 12: position .*list of numbers",
+        ),
+        ("level.json", "[]", '[{"model": "a"},\n{"scale": 2}]', "line 11: this object has no model"),
+        ("game.toml", "= false", '= false\n[models."a.obj"]\nup = "w"', "game.toml, line 15: up is 'w'"),
         ("level.json", '"map.png"', json.dumps(str(VILLAGE)), "could lead outside"),
     ],
 )

@@ -23,7 +23,7 @@ class Studio:
         self.renderer = Renderer(device, game.city, jobs, QUALITIES["low"], view_rays)
 
     def shoot(self, view, size=SIZE):
-        self.renderer.update(wait=True)
+        self.renderer.update(self.game.snapshot(), wait=True)
         target = self.device.create_target(*size, 1)
         self.renderer.draw(Scene(self.game.snapshot(), view), target, size)
         return self.device.read_pixels(target).astype(int)

@@ -1,6 +1,9 @@
 """A city as glTF: a node for each building, with one for each of its floors, and one for the ground."""
 
 import io
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,7 @@ import numpy as np
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
 from glowtown.city.geometry.sides import FloorMeshes
+from glowtown.city.kits import Kit, Placements, faced_like, place_kit
 from glowtown.city.model import CityModel
 from glowtown.city.textures import paint_tiles
 from glowtown.city.tiles import TILE_NAMES
@@ -15,23 +19,42 @@ from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.files import atomic_file
 from glowtown.core.jobs import drain
 from glowtown.mesh.glb import Node, TexturedMaterial, write_glb
+from glowtown.mesh.model import Model
 from glowtown.mesh.quads import join
 
 _FLOORS_AT_ONCE = 2000
 
 
-def mesh_buildings(city: CityModel, view_rays: Floats | None) -> FloorMeshes:
+@dataclass(frozen=True, eq=False)
+class BuildingMeshes(FloorMeshes):
+    pieces: list[tuple[str, Model, Placements]]
+    """Each model of each kit, by the name of its piece, and where it stands."""
+
+    @property
+    def triangles(self) -> int:
+        instanced = (len(part.triangles) * len(at.poses) for _, model, at in self.pieces for part in model.parts)
+        return 2 * len(self.quads) + sum(instanced)
+
+
+def mesh_buildings(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit] | None = None) -> BuildingMeshes:
     """Every floor as it is exported. That is with its slab, since another program may look inside."""
-    floors = np.arange(len(city.floors))
+    kits = kits or {}
+    floors, looks = np.arange(len(city.floors)), faced_like(city, kits)
+    kinds = city.buildings.type[city.floors.building]
     parts = [
-        mesh_floors(city, floors[start : start + _FLOORS_AT_ONCE], view_rays, hidden_slabs=True)
-        for start in range(0, len(floors), _FLOORS_AT_ONCE)
+        mesh_floors(looks, some, view_rays, hidden_slabs=True, kit=np.isin(kinds[some], list(kits)))
+        for some in (floors[start : start + _FLOORS_AT_ONCE] for start in range(0, len(floors), _FLOORS_AT_ONCE))
     ]
     counts = np.concatenate([np.empty(0, np.intp), *(part.counts for part in parts)])
-    return FloorMeshes(join([part.quads for part in parts]), counts)
+    pieces = [
+        (name, kit.models[name], placements)
+        for kind, kit in kits.items()
+        for name, placements in place_kit(city, floors[kinds == kind], kit).items()
+    ]
+    return BuildingMeshes(join([part.quads for part in parts]), counts, pieces)
 
 
-def export_city(path: Path, city: CityModel, buildings: FloorMeshes, view_rays: Floats | None) -> None:
+def export_city(path: Path, city: CityModel, buildings: BuildingMeshes, view_rays: Floats | None) -> None:
     ground = drain(mesh_ground(city, view_rays))
     quads = join([buildings.quads, *ground])
     counts = np.concatenate([buildings.counts, [len(chunk) for chunk in ground]])
@@ -39,20 +62,32 @@ def export_city(path: Path, city: CityModel, buildings: FloorMeshes, view_rays: 
     used = np.flatnonzero(np.bincount(quads["tile"][:, 0])).tolist()
     materials = {tile: TexturedMaterial(TILE_NAMES[tile], _png(pixels[tile])) for tile in used}
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
+    roots = [*_building_nodes(city, _kit_nodes(buildings)), Node("ground", children=chunks)]
     with atomic_file(path) as file:
-        write_glb(file, [*_building_nodes(city), Node("ground", children=chunks)], quads, counts, materials)
+        write_glb(file, roots, quads, counts, materials, [model for _, model, _ in buildings.pieces])
 
 
-def _building_nodes(city: CityModel) -> list[Node]:
+def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
+    """By floor."""
+    nodes = defaultdict(list)
+    for model, (name, _, placements) in enumerate(buildings.pieces):
+        for floor, pose in zip(placements.floor.tolist(), map(tuple, placements.poses.tolist()), strict=True):
+            nodes[floor].append(Node(name, model=model, translation=pose[:3], rotation=pose[3:7], scale=pose[7:]))
+    return nodes
+
+
+def _building_nodes(city: CityModel, walls: dict[int, list[Node]]) -> list[Node]:
     """Named by position, which a change elsewhere on the map doesn't alter."""
     table, nodes = city.buildings, []
     columns = table.type, table.x, table.y, table.width, table.height, table.first_floor, table.floor_count
     for kind, x, y, width, height, first, count in np.stack(columns, axis=1).tolist():
         type_name = city.level.legend.building_types[kind].name
-        name = f"building_{type_name}_{x}_{y}"
-        floors = [Node(f"floor_{storey}_{type_name}_{x}_{y}", first + storey) for storey in range(count)]
+        floors = [
+            Node(f"floor_{storey}_{type_name}_{x}_{y}", first + storey, children=walls.get(first + storey, []))
+            for storey in range(count)
+        ]
         extras = {"type": type_name, "x": x, "y": y, "width": width, "height": height}
-        nodes.append(Node(name, children=floors, extras=extras))
+        nodes.append(Node(f"building_{type_name}_{x}_{y}", children=floors, extras=extras))
     return nodes
 
 

@@ -8,6 +8,7 @@ import typer
 
 from glowtown.cli.build import build
 from glowtown.cli.demo import demo
+from glowtown.cli.import_model import import_model
 from glowtown.cli.new import new
 from glowtown.cli.pack import pack
 from glowtown.cli.play import play
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 for _command in (demo, new, play, build, pack, publish):
     app.command()(_command)
+app.command("import")(import_model)
 
 
 def _print_version(wanted: bool) -> None:

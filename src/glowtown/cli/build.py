@@ -41,16 +41,22 @@ def build(
     view = options.parse_camera(camera)
     if output and output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
+    warnings: list[str] = []
+
+    def warn(message: str) -> None:
+        warnings.append(message)
+        options.warn_now(message)
+
     with download_progress() as progress:
-        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress))
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, warn))
     if output and is_one_of(output, loaded.inputs):
         raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
     shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
-    warnings = loaded.warnings + notes
-    options.warn(warnings)
+    for message in loaded.warnings + notes:
+        warn(message)
 
     model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
-    city, meshes = City(model), mesh_buildings(model, view_rays)
+    city, meshes = City(model), mesh_buildings(model, view_rays, loaded.models.fitted_kits(model.level))
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)
     listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
@@ -58,12 +64,12 @@ def build(
         f"{display_name(source)}: {city.width} x {city.height} cells, {types.total():,} buildings"
         + f" ({listed})" * bool(types)
     )
-    say(f"{len(model.walls):,} wall pieces in {2 * len(meshes.quads):,} triangles")
+    say(f"{len(model.walls):,} wall pieces in {meshes.triangles:,} triangles")
     if output:
         export_city(output, model, meshes, view_rays)
         say(f"Wrote {output}")
     if shot:
-        save_picture(loaded.simulation, view or overview(model, picture.size), picture, shot)
+        save_picture(loaded, view or overview(model, picture.size), picture, shot)
         say(f"Wrote {shot}")
     if as_json:
         buildings = [
@@ -75,7 +81,7 @@ def build(
             "height": city.height,
             "buildings": buildings,
             "wall_pieces": len(model.walls),
-            "building_triangles": 2 * len(meshes.quads),
+            "building_triangles": meshes.triangles,
             "warnings": warnings,
         }
         print(json.dumps(report))

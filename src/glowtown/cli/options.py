@@ -74,7 +74,11 @@ def parse_camera(text: str | None) -> "View | None":
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        print(f"warning: {message}", file=sys.stderr)
+        warn_now(message)
+
+
+def warn_now(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def as_typed(path: Path) -> str:

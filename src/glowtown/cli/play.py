@@ -41,12 +41,13 @@ def play(
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
     with download_progress() as progress:
-        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress))
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now))
     shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
     options.warn(loaded.warnings + notes)
 
     simulation = loaded.simulation
     if headless:
+        loaded.models.manager.wait(loaded.models.on_show(simulation.world))
         for _ in range(_HEADLESS_TICKS if ticks is None else ticks):
             simulation.tick([IDLE])
         last_view = FollowCamera().view(simulation.world.players.position[0].tolist())
@@ -54,9 +55,9 @@ def play(
         from glowtown.hosts.desktop import play_in_window
 
         settings = PlayOptions(quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks)
-        last_view = play_in_window(simulation, loaded.settings.title, picture.size, settings)
+        last_view = play_in_window(loaded, picture.size, settings)
     if shot:
-        save_picture(simulation, chosen_view or last_view, picture, shot)
+        save_picture(loaded, chosen_view or last_view, picture, shot)
 
     report = {
         "ticks": simulation.world.tick,

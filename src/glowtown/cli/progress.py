@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
     tasks: dict[str, TaskID | None] = {}
     bars: Progress | None = None
+    in_foreground = True
 
     def report(name: str, done: int, total: int | None) -> None:
         nonlocal bars
-        if name not in tasks and sys.stderr.isatty():
+        if name not in tasks and in_foreground and sys.stderr.isatty():
             bars = bars or stack.enter_context(_make_bars())
             tasks[name] = bars.add_task(name)
         elif name not in tasks:
@@ -27,6 +28,7 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
 
     with contextlib.ExitStack() as stack:
         yield report
+    in_foreground = False  # models may go on downloading while the game runs
 
 
 def _make_bars() -> "Progress":

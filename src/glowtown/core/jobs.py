@@ -4,6 +4,7 @@ A runner decides where the generator is drained. Whoever submitted it commits th
 """
 
 import os
+import threading
 import time
 from collections import deque
 from collections.abc import Generator
@@ -24,6 +25,9 @@ class Pending(Protocol[T_co]):
 
 class JobRunner(Protocol):
     def submit(self, job: Job[T]) -> Pending[T]: ...
+
+    def advance(self, seconds: float) -> None:
+        """Offer the main thread's time. A runner with threads of its own has no use for it."""
 
     def close(self) -> None:
         """Drop the jobs that have not started."""
@@ -50,8 +54,35 @@ class ThreadPool:
     def submit(self, job: Job[T]) -> Pending[T]:
         return self._pool.submit(drain, job)
 
+    def advance(self, seconds: float) -> None:
+        pass
+
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+
+class ThreadPerJob:
+    """For jobs that mostly wait, on a download or a process. One that is still waiting doesn't delay exit."""
+
+    def submit(self, job: Job[T]) -> Pending[T]:
+        from concurrent.futures import Future
+
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(drain(job))
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, name="glowtown-load", daemon=True).start()
+        return future
+
+    def advance(self, seconds: float) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
 
 
 class SlicedRunner:

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Iterable
 
 from glowtown.core.arrays import Vec3
+from glowtown.core.quat import Quat
 
 
 def point(value: Iterable[float], name: str) -> Vec3:
@@ -15,6 +16,15 @@ def point(value: Iterable[float], name: str) -> Vec3:
     if not math.isfinite(x + y + z):
         raise ValueError(f"{name} must be finite, not {value!r}.")
     return x, y, z
+
+
+def rotation(value: Iterable[float]) -> tuple[float, ...]:
+    """A `Quat`, or its four numbers."""
+    try:
+        x, y, z, w = (float(part) for part in value)
+    except (TypeError, ValueError):
+        raise ValueError(f"rotation must be a Quat, or four numbers (x, y, z, w), not {value!r}.") from None
+    return tuple(Quat(x, y, z, w))
 
 
 def amount(value: float, name: str) -> float:

@@ -8,6 +8,7 @@ from glowtown.core.arrays import Vec3
 from glowtown.core.errors import GlowtownWarning
 from glowtown.game import checks
 from glowtown.game.city import City
+from glowtown.game.entities import Entity, Model, asset_of
 from glowtown.game.loading import Loaded, load
 from glowtown.game.sources import Request
 from glowtown.world.actions import IDLE
@@ -75,6 +76,30 @@ class Game:
         """Advance the game with no input, as fast as it will go."""
         for _ in range(checks.whole(ticks, "ticks", least=0)):
             self._loaded.simulation.tick([IDLE])
+        self._loaded.models.manager.update()
+
+    def load_model(self, source: str | os.PathLike[str], *, priority: float = 0) -> Model:
+        """Start loading a model, and return at once. A relative path is from the game's folder.
+
+        A higher `priority` starts sooner. Asking again for the same model shares its load.
+        """
+        models = self._loaded.models
+        return Model(models, models.manager.load(models.anywhere(os.fspath(source)), float(priority)))
+
+    def spawn(
+        self,
+        model: Model | str | os.PathLike[str],
+        *,
+        position: Iterable[float] = (0, 0, 0),
+        rotation: Iterable[float] = (0, 0, 0, 1),
+        scale: float = 1,
+    ) -> Entity:
+        """Place a model in the world. A box stands in for it until it has loaded."""
+        pose = *checks.point(position, "position"), *checks.rotation(rotation), *[checks.amount(scale, "scale")] * 3
+        world = self._loaded.simulation.world
+        row = world.entities.add(asset_of(model if isinstance(model, Model) else self.load_model(model)))
+        world.entities.poses[row] = pose
+        return Entity(world, row)
 
 
 def internals(game: Game) -> Loaded:

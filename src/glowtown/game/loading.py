@@ -1,8 +1,11 @@
 """From a source to a running simulation."""
 
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
+from glowtown.core.quat import Quat
+from glowtown.game.models import GameModels
 from glowtown.game.sources import Request, Source, open_source
 from glowtown.level.advice import no_buildings
 from glowtown.level.cells_file import is_cells, read_cells
@@ -10,6 +13,7 @@ from glowtown.level.level import Level
 from glowtown.level.map_file import read_map
 from glowtown.level.project import GameSettings
 from glowtown.sim.simulation import Simulation
+from glowtown.world.entities import Playback
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,7 @@ class Loaded:
     """What the engine's own hosts and tools use of a game."""
 
     simulation: Simulation
+    models: GameModels
     settings: GameSettings
     legend_file: bytes | None
     warnings: list[str]
@@ -25,8 +30,12 @@ class Loaded:
 
 
 def load(request: Request) -> Loaded:
+    """The source stays open, for the models that are loaded from it, until the game is dropped."""
     with open_source(request) as source:
-        return load_from(source)
+        loaded = load_from(source)
+        source.stack, source.running = source.stack.pop_all(), True
+    weakref.finalize(loaded.models, source.stack.close)
+    return loaded
 
 
 def load_from(source: Source) -> Loaded:
@@ -40,4 +49,10 @@ def load_from(source: Source) -> Loaded:
         source.warnings += painted.warnings
         if not len(simulation.city.buildings):
             source.warnings.append(f"{name}: {no_buildings(painted.rgba, paint, legend)}")
-    return Loaded(simulation, source.game, legend_file, source.warnings, source.inputs)
+    models, entities = GameModels(source, legend), simulation.world.entities
+    for placed in settings.objects:
+        row = entities.add(models.manager.load(models.in_game(placed.model)))
+        entities.poses[row] = *placed.position, *Quat(*placed.rotation), *[placed.scale] * 3
+        if placed.animation:
+            entities.play(row, Playback(placed.animation, 0.0))
+    return Loaded(simulation, models, source.game, legend_file, source.warnings, source.inputs)

@@ -1,18 +1,25 @@
 """Opens whatever a user names as a game, with its mods, and reads its level."""
 
 import contextlib
+import posixpath
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from glowtown import archive
+from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
-from glowtown.core.errors import GlowtownError
+from glowtown.core.errors import GlowtownError, GlowtownWarning
 from glowtown.level.legend import DEFAULT_LEGEND, Legend
 from glowtown.level.legend_file import read_legend
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, read_game_settings, read_level_settings
 
 Progress = Callable[[str, int, int | None], None]
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, GlowtownWarning, stacklevel=2)
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class Request:
     legend: str | None = None
     pixel_size: int | None = None
     progress: Progress = lambda name, done, total: None
+    warn: Callable[[str], None] = _warn
+    """For what goes wrong once the game is running, such as a model that fails to load."""
 
 
 class Source:
@@ -34,10 +43,13 @@ class Source:
         self.warnings: list[str] = []
         self.inputs: list[Path] = []
         """The local files read so far."""
-        self._request, self._stack = request, stack
-        self._archive = archive.Settings(warn=self.warnings.append, progress=request.progress)
-        base = self._locate(request.source)
+        self.running = False
+        self._request, self.stack = request, stack
+        self._archive = archive.Settings(warn=self.warn, progress=request.progress)
+        base = self.locate(request.source)
         self.files: archive.Mount = archive.Overlay([base.mount, *map(self._open_mod, request.mods)])
+        self.legend_folder: tuple[archive.Mount, str] = self.files, ""
+        """The mount and the folder in it from which a legend's kits are named."""
         self.is_project = base.file is None or base.file.lower() == GAME_FILE
 
         name = PurePosixPath(base.mount.name.replace("\\", "/") if self.is_project else str(base.file))
@@ -62,25 +74,35 @@ class Source:
     def read_legend(self) -> tuple[Legend, bytes | None]:
         """The legend, and its file if it has one."""
         if self._request.legend is not None:
-            location = self._locate(self._request.legend)
+            location = self.locate(self._request.legend)
             if location.file is None:
                 raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
             data, name = self.read(location.file, location.mount)
+            self.legend_folder = location.mount, ""
         elif self.level.legend:
             data, name = self.read(self.level.legend)
+            self.legend_folder = self.files, posixpath.dirname(self.level.legend.replace("\\", "/"))
         else:
             return DEFAULT_LEGEND, None
-        legend, warnings = read_legend(data, name)
-        self.warnings += warnings
+        legend, notes = read_legend(data, name)
+        self.warnings += notes
         return legend, data
 
-    def _locate(self, source: str) -> archive.Location:
+    def warn(self, message: str) -> None:
+        (self._request.warn if self.running else self.warnings.append)(message)
+
+    def locate_model(self, source: str) -> tuple[archive.Mount, str]:
+        mount, path = locate_model(source, self._archive)
+        self.stack.callback(mount.close)
+        return mount, path
+
+    def locate(self, source: str) -> archive.Location:
         location = archive.locate(source, self._archive)
-        self._stack.callback(location.mount.close)
+        self.stack.callback(location.mount.close)
         return location
 
     def _open_mod(self, source: str) -> archive.Mount:
-        location = self._locate(source)
+        location = self.locate(source)
         if location.file is not None:
             location.mount.read(location.file)  # if it is missing, that is the thing to say
             raise GlowtownError(f"{archive.display_name(source)}: a mod is a folder or a zip, not a single file.")

@@ -1,7 +1,8 @@
 """What a GPU back end provides: descriptions in, ids out, and nothing that WebGL2 lacks.
 
 The window and the context belong to the host. Shaders are written without a `#version` line, in the subset that
-GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and one texture array, `tiles`.
+GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and two texture arrays,
+`tiles` and `table`.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ PipelineId = NewType("PipelineId", int)
 TargetId = NewType("TargetId", int)
 
 BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
-Filter: TypeAlias = Literal["nearest", "bilinear", "trilinear", "anisotropic"]
+Filter: TypeAlias = Literal["nearest", "sharp", "bilinear", "trilinear", "anisotropic"]
+"""All but "nearest" use mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
 _SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
@@ -40,6 +42,17 @@ class Pipeline:
 
 
 @dataclass(frozen=True)
+class Texture:
+    """An array of RGBA layers: bytes, or with `floats` float32."""
+
+    size: tuple[int, int, int]
+    """Width, height and layers."""
+    filter: Filter
+    clamp: bool = False
+    floats: bool = False
+
+
+@dataclass(frozen=True)
 class Draw:
     """Triangles. `count` is in 32-bit indices if there are any, and otherwise in vertices."""
 
@@ -49,7 +62,8 @@ class Draw:
     indices: BufferId | None = None
     instances: BufferId | None = None
     instance_count: int = 1
-    texture: TextureId | None = None
+    textures: tuple[TextureId, ...] = ()
+    """For `tiles`, and then `table`."""
 
 
 class Device(Protocol):
@@ -70,8 +84,13 @@ class Device(Protocol):
 
     def read_buffer(self, buffer: BufferId, size: int) -> bytes: ...
 
-    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
-        """A repeating texture array from (layers, height, width, 4), with mipmaps unless it is "nearest"."""
+    def create_texture(self, texture: Texture) -> TextureId: ...
+
+    def write_texture(self, texture: TextureId, pixels: NDArray[Any], top: int = 0) -> None:
+        """`pixels` is contiguous, and (layers, rows, width, 4): whole rows, from `top` down."""
+
+    def build_mipmaps(self, texture: TextureId) -> None:
+        """Needed once it is written, before it is drawn with a filter that uses them."""
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId: ...
 
@@ -96,6 +115,16 @@ def upload(device: Device, kind: BufferKind, data: NDArray[Any]) -> BufferId:
     buffer = device.create_buffer(kind, data.nbytes)
     device.write_buffer(buffer, data)
     return buffer
+
+
+def upload_texture(device: Device, pixels: Bytes, filter: Filter) -> TextureId:
+    """A repeating texture from (layers, height, width, 4)."""
+    layers, height, width, _ = pixels.shape
+    texture = device.create_texture(Texture((width, height, layers), filter))
+    device.write_texture(texture, pixels)
+    if filter != "nearest":
+        device.build_mipmaps(texture)
+    return texture
 
 
 class Attribute(NamedTuple):

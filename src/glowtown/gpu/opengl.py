@@ -15,10 +15,10 @@ from glowtown.gpu.device import (
     BufferId,
     BufferKind,
     Draw,
-    Filter,
     Pipeline,
     PipelineId,
     TargetId,
+    Texture,
     TextureId,
     attributes_of,
     is_software,
@@ -29,6 +29,7 @@ _FORMATS = {"float": "f4", "byte": "i1", "ubyte": "u1"}
 _DEPTH_TESTS = {"nearer": "<=", "farther": ">", "always": "1"}
 _FILTERS = {
     "nearest": (moderngl.NEAREST, moderngl.NEAREST),
+    "sharp": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST),
     "bilinear": (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR),
     "trilinear": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
     "anisotropic": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
@@ -109,18 +110,28 @@ class OpenGLDevice:
     def read_buffer(self, buffer: BufferId, size: int) -> bytes:
         return bytes(self._owned[buffer][0].read(size))
 
-    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
-        layers, height, width, _ = pixels.shape
-        texture = self._gl.texture_array((width, height, layers), 4, pixels)
-        if filter != "nearest":
-            texture.build_mipmaps()
-        texture.filter = _FILTERS[filter]
-        if filter == "anisotropic" and not is_software(self):
-            texture.anisotropy = 8
-        return TextureId(self._own(texture))
+    def create_texture(self, texture: Texture) -> TextureId:
+        array = self._gl.texture_array(texture.size, 4, dtype="f4" if texture.floats else "f1")
+        array.filter = _FILTERS[texture.filter]
+        array.repeat_x = array.repeat_y = not texture.clamp
+        if texture.filter == "anisotropic" and not is_software(self):
+            array.anisotropy = 8
+        return TextureId(self._own(array))
+
+    def write_texture(self, texture: TextureId, pixels: NDArray[Any], top: int = 0) -> None:
+        layers, rows, width, _ = pixels.shape
+        self._owned[texture][0].write(pixels, (0, top, 0, width, rows, layers))
+
+    def build_mipmaps(self, texture: TextureId) -> None:
+        array = self._owned[texture][0]
+        chosen = array.filter
+        array.build_mipmaps()
+        array.filter = chosen  # moderngl resets it
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
         program = self._gl.program(_HEADER + pipeline.vertex_shader, _HEADER + pipeline.fragment_shader)
+        if program.get("table", None):
+            program["table"] = 1
         made = PipelineId(self._own(program))
         self._pipelines[made] = pipeline
         return made
@@ -159,8 +170,8 @@ class OpenGLDevice:
     def draw(self, draw: Draw) -> None:
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
-        if draw.texture is not None:
-            self._owned[draw.texture][0].use(0)
+        for unit, texture in enumerate(draw.textures):
+            self._owned[texture][0].use(unit)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)

@@ -14,10 +14,10 @@ from glowtown.gpu.device import (
     BufferId,
     BufferKind,
     Draw,
-    Filter,
     Pipeline,
     PipelineId,
     TargetId,
+    Texture,
     TextureId,
     attributes_of,
     is_software,
@@ -60,7 +60,7 @@ class WebGLDevice:
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
         self._applied: PipelineId | None = None
-        self._bound_texture: TextureId | None = None
+        self._bound_textures: dict[int, TextureId] = {}
         unmasked = gl.getExtension("WEBGL_debug_renderer_info")
         self.name = str(gl.getParameter(unmasked.UNMASKED_RENDERER_WEBGL if unmasked else gl.RENDERER))
         self.max_target_side = int(gl.getParameter(gl.MAX_RENDERBUFFER_SIZE))
@@ -91,21 +91,32 @@ class WebGLDevice:
         self._gl.getBufferSubData(self._gl.COPY_READ_BUFFER, 0, found := _typed_array(np.zeros(size, np.uint8)))
         return bytes(found.to_bytes())
 
-    def create_texture(self, pixels: Bytes, filter: Filter) -> TextureId:
-        gl, texture, kind = self._gl, self._gl.createTexture(), self._gl.TEXTURE_2D_ARRAY
-        layers, height, width, _ = pixels.shape
-        gl.bindTexture(kind, texture)
-        self._bound_texture = None
-        gl.texImage3D(kind, 0, gl.RGBA8, width, height, layers, 0, gl.RGBA, gl.UNSIGNED_BYTE, _typed_array(pixels))
-        if filter != "nearest":
-            gl.generateMipmap(kind)
+    def create_texture(self, texture: Texture) -> TextureId:
+        gl, kind, filter = self._gl, self._gl.TEXTURE_2D_ARRAY, texture.filter
+        made = TextureId(self._own((gl.createTexture(), gl.deleteTexture)))
+        self._bind_texture(0, made)
+        levels = 1 if filter == "nearest" else max(texture.size[:2]).bit_length()
+        gl.texStorage3D(kind, levels, gl.RGBA32F if texture.floats else gl.RGBA8, *texture.size)
         gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, getattr(gl, _SHRINKING.get(filter, "LINEAR_MIPMAP_LINEAR")))
-        gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter == "nearest" else gl.LINEAR)
+        gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter in ("nearest", "sharp") else gl.LINEAR)
+        for axis in (gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T):
+            gl.texParameteri(kind, axis, gl.CLAMP_TO_EDGE if texture.clamp else gl.REPEAT)
         wanted = filter == "anisotropic" and not is_software(self)
         if wanted and (extension := gl.getExtension("EXT_texture_filter_anisotropic")):
             most = gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT)
             gl.texParameterf(kind, extension.TEXTURE_MAX_ANISOTROPY_EXT, min(most, 8))
-        return TextureId(self._own((texture, gl.deleteTexture)))
+        return made
+
+    def write_texture(self, texture: TextureId, pixels: NDArray[Any], top: int = 0) -> None:
+        gl, (layers, rows, width, _) = self._gl, pixels.shape
+        self._bind_texture(0, texture)
+        scalar = gl.FLOAT if pixels.dtype == np.float32 else gl.UNSIGNED_BYTE
+        data = to_js(pixels.reshape(-1).data)  # a typed array that matches the dtype
+        gl.texSubImage3D(gl.TEXTURE_2D_ARRAY, 0, 0, top, 0, width, rows, layers, gl.RGBA, scalar, data)
+
+    def build_mipmaps(self, texture: TextureId) -> None:
+        self._bind_texture(0, texture)
+        self._gl.generateMipmap(self._gl.TEXTURE_2D_ARRAY)
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
         gl, program = self._gl, self._gl.createProgram()
@@ -118,6 +129,10 @@ class WebGLDevice:
         if not gl.getProgramParameter(program, gl.LINK_STATUS):
             logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(program)]
             raise GlowtownError(f"This browser rejected a shader: {' '.join(' '.join(map(str, logs)).split())}")
+        if table := gl.getUniformLocation(program, "table"):
+            gl.useProgram(program)
+            gl.uniform1i(table, 1)
+            self._applied = None
         made = PipelineId(self._own((program, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
         self._pipelines[made] = pipeline
         return made
@@ -163,9 +178,9 @@ class WebGLDevice:
         gl = self._gl
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
-        if draw.texture is not None and draw.texture != self._bound_texture:
-            gl.bindTexture(gl.TEXTURE_2D_ARRAY, self._object(draw.texture))
-            self._bound_texture = draw.texture
+        for unit, texture in enumerate(draw.textures):
+            if self._bound_textures.get(unit) != texture:
+                self._bind_texture(unit, texture)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)
@@ -191,6 +206,11 @@ class WebGLDevice:
 
     def _object(self, resource: int) -> Any:
         return self._owned[resource][0][0]
+
+    def _bind_texture(self, unit: int, texture: TextureId) -> None:
+        self._gl.activeTexture(self._gl.TEXTURE0 + unit)
+        self._gl.bindTexture(self._gl.TEXTURE_2D_ARRAY, self._object(texture))
+        self._bound_textures[unit] = texture
 
     def _resolve(self, target: TargetId) -> Any:
         parts = self._targets[target]

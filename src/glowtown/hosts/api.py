@@ -28,11 +28,11 @@ def run(
     if sys.platform == "emscripten":
         from glowtown.hosts.web import play_in_page
 
-        play_in_page(loaded.simulation, options)
+        play_in_page(loaded, options)
     else:
         from glowtown.hosts.desktop import play_in_window
 
-        play_in_window(loaded.simulation, loaded.settings.title, _size(size), options)
+        play_in_window(loaded, _size(size), options)
 
 
 def screenshot(
@@ -52,7 +52,7 @@ def screenshot(
     destination, notes = plan_picture(Path(path), loaded.inputs)
     for message in notes:
         warnings.warn(message, GlowtownWarning, stacklevel=2)
-    save_picture(loaded.simulation, view, options, destination)
+    save_picture(loaded, view, options, destination)
     return destination
 
 

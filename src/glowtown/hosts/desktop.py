@@ -11,12 +11,12 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
+from glowtown.game.loading import Loaded
 from glowtown.gpu.opengl import OpenGLDevice, no_opengl
 from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
 from glowtown.hosts.gamepad import PAD_BUTTONS, Gamepad
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.view import View
-from glowtown.sim.simulation import Simulation
 
 _SHORTEST_FRAME_SECONDS = 1 / 250  # for drivers that ignore vertical sync
 _KEYS = {
@@ -35,13 +35,13 @@ def has_display() -> bool:
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
-def play_in_window(simulation: Simulation, title: str, size: tuple[int, int], options: PlayOptions) -> View:
+def play_in_window(game: Loaded, size: tuple[int, int], options: PlayOptions) -> View:
     """Returns the last view, once the window is closed or the last tick has run."""
     with contextlib.ExitStack() as stack:
-        window = stack.enter_context(_open_window(f"{title} - Glowtown", size))
+        window = stack.enter_context(_open_window(f"{game.settings.title} - Glowtown", size))
         device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
-        session = Session(simulation, device, jobs, options)
+        session = Session(game, device, jobs, options)
         while not (window.closed or session.finished):
             began = time.perf_counter()
             events = window.poll()

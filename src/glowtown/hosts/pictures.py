@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
+from glowtown.game.loading import Loaded
+from glowtown.render.kit_walls import KitAssets
 from glowtown.render.renderer import QUALITIES, Renderer, Scene
 from glowtown.render.view import View
 from glowtown.sim.simulation import Simulation
@@ -26,7 +28,9 @@ class ShotOptions:
     colour_by_type: bool = False
 
 
-def take_picture(simulation: Simulation, view: View, options: ShotOptions) -> "Image.Image":
+def take_picture(
+    simulation: Simulation, view: View, options: ShotOptions, kits: KitAssets | None = None
+) -> "Image.Image":
     from PIL import Image
 
     from glowtown.gpu.opengl import OpenGLDevice
@@ -36,8 +40,8 @@ def take_picture(simulation: Simulation, view: View, options: ShotOptions) -> "I
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         if max(size) > (limit := min(device.max_target_side, 8192)):
             raise GlowtownError(f"A picture can be at most {limit} pixels a side here. Ask for a smaller size.")
-        renderer = Renderer(device, simulation.city, jobs, quality, view_rays)
-        renderer.update(wait=True)
+        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, kits)
+        renderer.update(simulation.snapshot(), wait=True)
         # A still has time to be drawn large and shrunk, which keeps distant textures sharp on any renderer.
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         large = scale * size[0], scale * size[1]
@@ -56,7 +60,8 @@ def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
     return beside, [f"{path}: the city is built from this file, so the picture goes to {beside} instead."]
 
 
-def save_picture(simulation: Simulation, view: View, options: ShotOptions, path: Path) -> None:
-    picture = take_picture(simulation, view, options)
+def save_picture(game: Loaded, view: View, options: ShotOptions, path: Path) -> None:
+    game.models.manager.wait(game.models.on_show(game.simulation.world))
+    picture = take_picture(game.simulation, view, options, game.models.kits)
     with atomic_file(path) as file:
         picture.save(file, _FORMATS[path.suffix.lower()], quality=90)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from glowtown.core.arrays import Floats, Vec3
 from glowtown.core.jobs import JobRunner
+from glowtown.game.loading import Loaded
 from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
@@ -12,7 +13,6 @@ from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.overlay import Entry, Hud
 from glowtown.render.renderer import QUALITIES, Renderer, Scene
 from glowtown.render.view import View
-from glowtown.sim.simulation import Simulation
 from glowtown.world.world import TICK_SECONDS
 
 # After a longer pause the game slows down, instead of spiralling into ever more ticks a frame.
@@ -30,7 +30,8 @@ class PlayOptions:
 
 
 class Session:
-    def __init__(self, simulation: Simulation, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
+    def __init__(self, game: Loaded, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
+        simulation, self._models = game.simulation, game.models
         self._simulation, self._jobs, self._options = simulation, jobs, options
         self.controls = Controls(simulation.city, _vec3(simulation.world.players.aim[0]), options.fixed_camera)
         self.use_device(device)
@@ -46,7 +47,7 @@ class Session:
         quality = QUALITIES[self._options.quality or ("low" if is_software(device) else "high")]
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._device = device
-        self.renderer = Renderer(device, self._simulation.city, self._jobs, quality, view_rays)
+        self.renderer = Renderer(device, self._simulation.city, self._jobs, quality, view_rays, self._models.kits)
         self._target: tuple[TargetId, tuple[int, int]] | None = None
 
     @property
@@ -77,7 +78,8 @@ class Session:
 
         snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
         view = self.controls.camera.view(_vec3(snapshot.players.position[0]))
-        self.renderer.update()
+        self._models.manager.update()
+        self.renderer.update(snapshot)
         if not self.renderer.ready:
             return
         target = self._target_for(size)

@@ -7,26 +7,26 @@ from typing import Any
 import glowtown_page
 
 from glowtown.core.jobs import SlicedRunner
+from glowtown.game.loading import Loaded
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
 from glowtown.hosts.gamepad import PAD_BUTTONS, Gamepad
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.hosts.touch import Fingers
-from glowtown.sim.simulation import Simulation
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
 
 
-def play_in_page(simulation: Simulation, options: PlayOptions) -> None:
+def play_in_page(game: Loaded, options: PlayOptions) -> None:
     """Returns at once: nothing may block a page."""
-    glowtown_page.play(_Player(simulation, options))
+    glowtown_page.play(_Player(game, options))
 
 
 class _Player:
-    def __init__(self, simulation: Simulation, options: PlayOptions) -> None:
-        self._simulation, self._jobs = simulation, SlicedRunner()
-        self._session = Session(simulation, WebGLDevice(glowtown_page.gl), self._jobs, options)
+    def __init__(self, game: Loaded, options: PlayOptions) -> None:
+        self._simulation, self._jobs = game.simulation, SlicedRunner()
+        self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._fingers = Gamepad(), Fingers()
         self.has_cameras = not options.fixed_camera
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from glowtown.level.settings_file import SettingsFile, Values
 
+_TOKEN = re.compile(r'"(?P<key>(?:[^"\\]|\\.)*)"\s*:|"(?:[^"\\]|\\.)*"|[][{},]')
+
 
 class JsonFile(SettingsFile):
     def _parse(self) -> Values:
@@ -32,5 +34,22 @@ class JsonFile(SettingsFile):
         return values
 
     def _line_of(self, keys: list[str]) -> int:
-        found = re.search(rf'"\s*{re.escape(keys[-1])}\s*"\s*:', self.text, re.IGNORECASE) if keys else None
-        return self.text.count("\n", 0, found.start()) + 1 if found else 0
+        """A list's items are named by their index, as text."""
+        path: list[str | int] = []
+        best_depth, best_place = 0, -1
+        for token in _TOKEN.finditer(self.text):
+            if token[0] in ("{", "["):
+                where = [str(part) for part in path]
+                path.append(0 if token[0] == "[" else "")
+            elif token["key"] is not None and path:
+                path[-1] = token["key"].strip().lower()
+                where = [str(part) for part in path]
+            else:
+                if token[0] in ("}", "]"):
+                    del path[-1:]
+                elif token[0] == "," and path and isinstance(path[-1], int):
+                    path[-1] += 1
+                continue
+            if len(where) > best_depth and where == keys[: len(where)]:
+                best_depth, best_place = len(where), token.start()
+        return self.text.count("\n", 0, best_place) + 1 if best_depth else 0

@@ -1,7 +1,7 @@
 """What each colour of a map means. `legend_file` reads one from TOML."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TypeAlias
 
@@ -22,6 +22,11 @@ class Paint(IntEnum):
 FIRST_BUILDING = len(Paint)
 PAINT_NAMES = tuple(paint.name.lower() for paint in Paint)
 STYLES = ("house", "shop", "office", "factory")
+KIT_PIECES = (
+    "horizontal", "vertical", "north_west", "north_east", "south_west", "south_east", "door", "window", "damaged",
+)  # fmt: skip
+BUNDLED_KITS = {"timber": ("horizontal", "south_west", "door", "window", "damaged")}
+BUNDLED_KIT_PREFIX = "glowtown:"
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class BuildingType:
     floors: tuple[int, int]
     side: tuple[int, int] = (3, 12)
     setbacks: bool = False
+    kit: Mapping[str, str] = field(default_factory=dict)
+    """The model for each of `KIT_PIECES` that it has, from the legend's folder."""
 
 
 @dataclass(frozen=True)

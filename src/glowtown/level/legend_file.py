@@ -5,7 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from glowtown.core.errors import GlowtownError, suggest
-from glowtown.level.legend import DEFAULT_LEGEND, PAINT_NAMES, STYLES, BuildingType, Colour, Legend
+from glowtown.level.legend import (
+    BUNDLED_KIT_PREFIX,
+    BUNDLED_KITS,
+    DEFAULT_LEGEND,
+    KIT_PIECES,
+    PAINT_NAMES,
+    STYLES,
+    BuildingType,
+    Colour,
+    Legend,
+)
 from glowtown.level.settings_file import Format
 from glowtown.level.toml_file import TomlFile
 
@@ -20,7 +30,7 @@ def read_legend(data: bytes, name: str) -> tuple[Legend, list[str]]:
     """The legend, and warnings about it."""
     file = TomlFile(data, name)
     _refuse_unquoted_colours(file)
-    top = file.upgraded(LEGEND_FORMAT)
+    top = file.table(file.upgraded(LEGEND_FORMAT))
     heading = "colors" if "colors" in top and "colours" not in top else "colours"
     file.warn_of_unknown_keys(top, ("version", heading, "buildings"))
     if heading not in top and "buildings" not in top:
@@ -94,7 +104,7 @@ def _building_type(file: TomlFile, name: str, value: object, base: BuildingType 
     if name in PAINT_NAMES:
         raise file.error(keys, f'"{name}" is not a building. Choose another name.')
     settings = file.table(value, *keys)
-    file.warn_of_unknown_keys(settings, ("floors", "side", "style", "setbacks"), *keys)
+    file.warn_of_unknown_keys(settings, ("floors", "side", "style", "setbacks", "kit"), *keys)
 
     default = base or BuildingType(name, "house", floors=(1, 3))
     floors = _range(file, (*keys, "floors"), settings.get("floors", default.floors), FLOOR_LIMITS)
@@ -106,7 +116,26 @@ def _building_type(file: TomlFile, name: str, value: object, base: BuildingType 
     setbacks = settings.get("setbacks", default.setbacks)
     if not isinstance(setbacks, bool):
         raise file.error((*keys, "setbacks"), "setbacks must be true or false, without quotes.")
-    return BuildingType(name, style, floors, side, setbacks)
+    kit = _kit(file, (*keys, "kit"), settings["kit"]) if "kit" in settings else {}
+    return BuildingType(name, style, floors, side, setbacks, kit)
+
+
+def _kit(file: TomlFile, keys: tuple[str, ...], value: object) -> dict[str, str]:
+    if isinstance(value, str):
+        if (name := value.strip().lower()) in BUNDLED_KITS:
+            return {piece: f"{BUNDLED_KIT_PREFIX}{name}/{piece}.obj" for piece in BUNDLED_KITS[name]}
+        if "." not in name:
+            raise file.error(keys, f'"{value}" is neither a model nor a bundled kit. {suggest(name, BUNDLED_KITS)}')
+        value = {"horizontal": value}
+    pieces = file.table(value, *keys)
+    for piece, path in pieces.items():
+        if piece not in KIT_PIECES:
+            raise file.error((*keys, piece), f'"{piece}" is not a piece of a kit. {suggest(piece, KIT_PIECES)}')
+        if not isinstance(path, str) or not path:
+            raise file.error((*keys, piece), f'{piece} must name a model, such as "kit/wall.obj".')
+    if not pieces.keys() & {"horizontal", "vertical"}:
+        raise file.error(keys, 'a kit needs a straight wall. Add one, such as horizontal = "kit/wall.obj".')
+    return pieces
 
 
 def _range(file: TomlFile, keys: tuple[str, ...], value: object, limits: tuple[int, int]) -> tuple[int, int]:

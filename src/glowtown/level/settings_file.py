@@ -63,19 +63,24 @@ class SettingsFile:
             )
         for migrate in stored.migrations[int(version) - 1 :]:
             values = migrate(values)
-        return values
-
-    def read_settings(self, stored: Format, schema: type) -> Values:
-        """Arguments for a dataclass of `setting` fields. Its `unknown` field keeps the keys that it lacks."""
-        values, fields = self.upgraded(stored), settings_of(schema)
-        self.warn_of_unknown_keys(values, [*fields, "version"])
         written = {key.strip().lower(): key for key in self._values}
-        arguments: Values = {"unknown": {written.get(key, key): values[key] for key in values if key not in fields}}
+        return {written.get(key, key): value for key, value in values.items()}
+
+    def arguments(self, table: object, schema: type, *keys: str, also: Collection[str] = ()) -> Values:
+        """For a dataclass of `setting` fields, from the table at `keys`.
+
+        Keys that it lacks are kept as written, under "unknown". Those in `also` are left to the caller.
+        """
+        values, fields = self.table(table, *keys), settings_of(schema)
+        self.warn_of_unknown_keys(values, [*fields, *also], *keys)
+        assert isinstance(table, dict)
+        known = {*fields, *also}
+        arguments: Values = {"unknown": {key: item for key, item in table.items() if key.strip().lower() not in known}}
         for key in [key for key in values if key in fields]:
             try:
                 arguments[key] = checked(fields[key], values[key])
             except ValueError as error:
-                raise self.error((key,), str(error)) from None
+                raise self.error((*keys, key), str(error)) from None
         return arguments
 
     def table(self, value: object, *keys: str) -> Values:

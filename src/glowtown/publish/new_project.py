@@ -25,11 +25,15 @@ def create_project(folder: Path, painted_map: Request) -> list[str]:
         if source.is_project:
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
         loaded = load_from(source)
+        loaded.models.manager.require(pieces := loaded.models.kit_assets())
+        own = [asset for asset in pieces if asset.request.mount is source.legend_folder[0]]
+        kit_files = {path: asset.request.mount.read(path) for asset in own for path in asset.files.paths}
         picture = _as_png(*source.read(source.level.map), loaded.simulation.city.level.legend, source.level.pixel_size)
 
     game = GameSettings(title=folder.resolve().name)
     level = replace(source.level, map="map.png", legend="legend.toml" if loaded.legend_file else "")
     files = {
+        **kit_files,
         level.map: picture,
         game.level: write_level_settings(level),
         "scripts/main.lua": _SCRIPT,

@@ -16,7 +16,20 @@ from glowtown.publish.precompile import from_zip, precompile, to_zip
 
 _ENGINE = Path(__file__).parent.parent
 _SITE_PACKAGES = "/lib/python3.14/site-packages/"
-_DESKTOP_ONLY = ("cli/", "publish/", "data/", "hosts/desktop", "gpu/opengl")
+_DESKTOP_ONLY = (
+    "cli/",
+    "publish/",
+    "data/",
+    "hosts/desktop",
+    "gpu/opengl",
+    "mesh/glb",
+    "archive/remote/",
+    "assets/formats/",
+    "assets/repair",
+    "assets/importing",
+    "assets/worker",
+    "assets/desktop",
+)
 # Tools for a terminal, and protocols that a page can't speak.
 _UNUSED_STDLIB = (
     "_pyrepl/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/", "doctest.", "pdb.", "pydoc.", "imaplib.",

@@ -6,9 +6,10 @@ Everything that the page loads is named by its content, so no cache can mix two 
 import hashlib
 import html
 import io
+import itertools
 import json
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from glowtown.level.cells_file import write_cells
 from glowtown.level.level import Level
 from glowtown.level.project import GAME_FILE, GameSettings, write_game_settings, write_level_settings
 from glowtown.publish.bundles import make_bundle
+from glowtown.publish.models import publish_models
 from glowtown.publish.runtime import Files
 
 _WEB = Path(__file__).with_name("web")
@@ -44,14 +46,17 @@ def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Fi
     def download(name: str, data: bytes) -> dict[str, object]:
         return {"url": add(name, data), "size": len(data)}
 
-    first_files = _first_scene(source, loaded)
+    models = publish_models(loaded, extras)
+    first_files = _first_scene(source, loaded) | models.listing
+    plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in models.sources)
+    later_files = itertools.chain(models.files.items(), plain_files)
     plan = {
         "loader": add("pyodide.js", runtime["pyodide.js"]),
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
         "python": download("python.bin", runtime["python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
         + [download("level.bin", _game_bundle(first_files))],
-        "later": [download("assets.bin", bundle) for bundle in _later_bundles(source, extras)]
+        "later": [download("assets.bin", bundle) for bundle in _later_bundles(later_files)]
         + [download("numpy-later.bin", runtime["numpy-later.bin"])],
     }
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
@@ -84,15 +89,17 @@ def _first_scene(source: Source, loaded: Loaded) -> Files:
     }
 
 
-def _later_bundles(source: Source, names: list[str]) -> Iterator[bytes]:
+def _later_bundles(named_files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
     files: Files = {}
     size = 0
-    for name in names:
-        files[name] = source.files.read(name)
-        size += len(files[name])
-        if size >= _LATER_BUNDLE_BYTES or name == names[-1]:
+    for name, data in named_files:
+        files[name] = data
+        size += len(data)
+        if size >= _LATER_BUNDLE_BYTES:
             yield _game_bundle(files)
             files, size = {}, 0
+    if files:
+        yield _game_bundle(files)
 
 
 def _game_bundle(files: Files) -> bytes:

@@ -9,7 +9,7 @@ from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
 from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Ints
+from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import Device
 from glowtown.mesh.quads import Quads, bounds
@@ -17,6 +17,7 @@ from glowtown.render.chunk_buffer import ChunkBuffer
 
 # Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
 _FLOORS_PER_JOB = 800
+_RESTYLED_PER_FRAME = 100
 _STALE = -1
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
 
@@ -44,7 +45,10 @@ class CityMeshes:
         self.chunks: list[Chunk] = []
         self.boxes: Floats = np.empty((0, 2, 3))
         self.cut: frozenset[int] = frozenset()
-        self._is_cut = np.zeros(len(city.floors), bool)
+        self.kit_built: frozenset[int] = frozenset()
+        self._is_cut, self._is_kit, self._restyled = np.zeros((3, len(city.floors)), bool)
+        self._looks = city
+        self._to_restyle: Ints = np.empty(0, np.intp)
         self.floors_rebuilt = self.bytes_resent = 0
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
@@ -64,16 +68,34 @@ class CityMeshes:
             self._pending.remove(job)
             self._nearest = [other for other in self._nearest if other is not job]
             self._commit(job.result())
+        if len(self._to_restyle):
+            count = len(self._to_restyle) if wait else _RESTYLED_PER_FRAME
+            self._built[self._to_restyle[:count]] = self._seen_revision = _STALE
+            self._to_restyle = self._to_restyle[count:]
         self._catch_up()
 
     def cut_away(self, buildings: frozenset[int]) -> None:
         """Draw these as an open ground floor, and all others whole."""
-        table = self._city.buildings
-        for building in buildings ^ self.cut:
-            floors = np.s_[table.first_floor[building] : table.first_floor[building] + table.floor_count[building]]
-            self._is_cut[floors], self._built[floors] = building in buildings, _STALE
-            self._seen_revision = _STALE
+        self._mark(self._is_cut, buildings, self.cut)
         self.cut = buildings
+
+    def leave_walls_to_kits(self, buildings: frozenset[int]) -> None:
+        """Draw these without their walls, and all others with."""
+        self._mark(self._is_kit, buildings, self.kit_built)
+        self.kit_built = buildings
+
+    def restyle(self, looks: CityModel, floors: Ints) -> None:
+        """From now on, mesh `looks`: a view of the same city, in which these floors look different."""
+        self._looks, self._to_restyle = looks, np.concatenate([self._to_restyle, floors])
+        self._restyled[floors] = True
+        self._built[self._is_kit] = self._seen_revision = _STALE
+
+    def _mark(self, flags: Bools, buildings: frozenset[int], before: frozenset[int]) -> None:
+        table = self._city.buildings
+        for building in buildings ^ before:
+            floors = np.s_[table.first_floor[building] : table.first_floor[building] + table.floor_count[building]]
+            flags[floors] = building in buildings
+            self._built[floors] = self._seen_revision = _STALE
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -118,7 +140,8 @@ class CityMeshes:
     def _commit(self, results: list[_Built]) -> None:
         for built in results:
             self._chunk_of[built.floors] = len(self.chunks)
-            self._built[built.floors] = np.where(self._is_cut[built.floors], _STALE, built.revisions)
+            unusual = (self._is_cut | self._is_kit | self._restyled)[built.floors]
+            self._built[built.floors] = np.where(unusual, _STALE, built.revisions)
             buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
             self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.revisions.any())))
         self.boxes = np.concatenate([self.boxes, [built.box for built in results]])
@@ -127,7 +150,7 @@ class CityMeshes:
     def _rebuild(self, floors: Ints) -> None:
         if not len(floors):
             return
-        meshes = mesh_floors(self._city, floors, self._view_rays, cut=self._is_cut[floors])
+        meshes = mesh_floors(self._looks, floors, self._view_rays, cut=self._is_cut[floors], kit=self._is_kit[floors])
         for floor, quads in zip(floors.tolist(), _split(meshes.quads, meshes.counts.tolist()), strict=True):
             chunk = self.chunks[self._chunk_of[floor]]
             self.bytes_resent += chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)

@@ -8,28 +8,37 @@ from glowtown.gpu.device import BufferId, Device, Draw, PipelineId, TextureId, u
 UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.float32)
 
 
-class Instances:
-    """One shape, and a buffer of its instances that grows as needed."""
+class InstanceBuffer:
+    """It grows as needed, and isn't written when nothing has changed."""
 
-    def __init__(self, device: Device, shape: Floats) -> None:
+    def __init__(self, device: Device) -> None:
         self._device = device
-        self._shape, self._vertex_count = upload(device, "vertices", shape), len(shape)
-        self._buffer: BufferId | None = None
-        self._capacity = 0
+        self._buffer, self._capacity = device.create_buffer("vertices", 0), 0
         self._rows: Floats = np.empty(0, np.float32)
 
-    def set(self, rows: Floats) -> None:
+    def set(self, rows: Floats) -> BufferId:
         rows = np.ascontiguousarray(rows, np.float32)
-        if np.array_equal(rows, self._rows):
-            return
-        if self._buffer is None or rows.nbytes > self._capacity:
-            if self._buffer is not None:
-                self._device.destroy(self._buffer)
+        if rows.nbytes > self._capacity:
+            self._device.destroy(self._buffer)
             self._capacity = 2 * rows.nbytes
             self._buffer = self._device.create_buffer("vertices", self._capacity)
-        self._device.write_buffer(self._buffer, rows)
-        self._rows = rows
+        if not np.array_equal(rows, self._rows):
+            self._device.write_buffer(self._buffer, rows)
+            self._rows = rows
+        return self._buffer
 
-    def draws(self, pipeline: PipelineId, texture: TextureId | None = None) -> list[Draw]:
-        count = len(self._rows)
-        return [Draw(pipeline, self._shape, self._vertex_count, None, self._buffer, count, texture)] * (count > 0)
+
+class Instances:
+    """One shape, and its instances."""
+
+    def __init__(self, device: Device, shape: Floats) -> None:
+        self._shape, self._vertex_count = upload(device, "vertices", shape), len(shape)
+        self._instances = InstanceBuffer(device)
+        self.set(np.empty(0, np.float32))
+
+    def set(self, rows: Floats) -> None:
+        self._buffer, self._count = self._instances.set(rows), len(rows)
+
+    def draws(self, pipeline: PipelineId, *textures: TextureId) -> list[Draw]:
+        draw = Draw(pipeline, self._shape, self._vertex_count, None, self._buffer, self._count, textures)
+        return [draw] if self._count else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.gpu.device import Device, Draw, Pipeline
+from glowtown.gpu.device import Device, Draw, Pipeline, upload_texture
 from glowtown.render import font
 from glowtown.render.instances import UNIT_SQUARE, Instances
 from glowtown.render.shaders import load_shaders
@@ -33,7 +33,7 @@ class Hud:
 class Overlay:
     def __init__(self, device: Device) -> None:
         self._glyphs = Instances(device, UNIT_SQUARE)
-        self._font = device.create_texture(font.glyph_pixels(), "nearest")
+        self._font = upload_texture(device, font.glyph_pixels(), "nearest")
         self._pipeline = device.create_pipeline(
             Pipeline(
                 *load_shaders("overlay"),

@@ -1,4 +1,4 @@
-"""Draws one frame: the city, then the sky behind it, then props and the overlay."""
+"""Draws one frame: models and the city, then the sky behind them, then props, glass and the overlay."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from glowtown.gpu.device import (
     TargetId,
     TextureId,
     upload,
+    upload_texture,
 )
 from glowtown.mesh.quads import quad_indices
 from glowtown.render import figures
@@ -27,7 +28,11 @@ from glowtown.render.cameras import roofline
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.cutaway import buildings_in_the_way
 from glowtown.render.effects import shot_effects
+from glowtown.render.entities import EntityPainter
 from glowtown.render.instances import UNIT_SQUARE
+from glowtown.render.kit_walls import KitAssets, KitWalls
+from glowtown.render.model_batches import ModelBatches
+from glowtown.render.model_store import ModelStore
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.props import Props
 from glowtown.render.shaders import load_shaders
@@ -42,12 +47,14 @@ _UNIFORM_FLOATS = 36
 class Quality:
     filter: Filter
     samples: int
+    kit_triangles: int
+    """How many may go on wall kits. Buildings beyond that keep their merged faces."""
 
 
 QUALITIES = {
-    "low": Quality("bilinear", samples=1),
-    "medium": Quality("trilinear", samples=4),
-    "high": Quality("anisotropic", samples=4),
+    "low": Quality("bilinear", samples=1, kit_triangles=100_000),
+    "medium": Quality("trilinear", samples=4, kit_triangles=600_000),
+    "high": Quality("anisotropic", samples=4, kit_triangles=2_000_000),
 }
 
 
@@ -63,7 +70,13 @@ class Renderer:
     """Its resources last as long as the device does."""
 
     def __init__(
-        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, view_rays: Floats | None = None
+        self,
+        device: Device,
+        city: CityModel,
+        jobs: JobRunner,
+        quality: Quality,
+        view_rays: Floats | None = None,
+        kits: KitAssets | None = None,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device, self._city, self.quality = device, city, quality
@@ -79,6 +92,10 @@ class Renderer:
         self._city_pipelines: dict[tuple[bool, bool], PipelineId] = {}
         sky = Pipeline(*load_shaders("sky"), vertex_layout=(("float", 2),), depth_write=False)
         self._sky = Draw(device.create_pipeline(sky), upload(device, "vertices", UNIT_SQUARE), len(UNIT_SQUARE))
+        self.models = ModelStore(device, jobs, quality.filter)
+        self._batches = ModelBatches(device)
+        self._entities = EntityPainter(self.models)
+        self._kits = KitWalls(city, kits or {}, self.meshes, self.models, jobs, quality.kit_triangles)
         self._props = Props(device)
         self._overlay = Overlay(device)
 
@@ -87,10 +104,13 @@ class Renderer:
         """Whether there is enough to show. Distant buildings may still be on their way."""
         return self._tiles is not None and self.meshes.has_surroundings
 
-    def update(self, wait: bool = False) -> None:
-        """Take in finished jobs, or with `wait` all of them, and catch up with damage."""
+    def update(self, snapshot: Snapshot, wait: bool = False) -> None:
+        """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
         if self._tiles is None and (wait or self._painting.done()):
-            self._tiles = self._device.create_texture(self._painting.result(), self.quality.filter)
+            self._tiles = upload_texture(self._device, self._painting.result(), self.quality.filter)
+        self._entities.request(snapshot)
+        self.models.update(wait)
+        self._kits.update(wait)
         self.meshes.update(wait)
 
     def draw(self, scene: Scene, target: TargetId | None, size: tuple[int, int]) -> None:
@@ -102,7 +122,11 @@ class Renderer:
         matrix = view.matrix(near, far=6000 + 10 * altitude + 2 * self._map_metres)
         self._device.write_buffer(self._uniforms, _uniforms(view, matrix, size, scene.colour_by_type))
 
-        draws = [*self._city_draws(view, matrix, scene.colour_by_type), self._sky, *self._prop_draws(scene)]
+        self._kits.paint(view.subject or view.eye, matrix, self._batches, shown=not scene.colour_by_type)
+        placeholders = self._entities.paint(scene.snapshot, matrix, self._batches)
+        solid, see_through = self._batches.take_draws()
+        draws = [*solid, *self._city_draws(view, matrix, scene.colour_by_type), self._sky]
+        draws += self._prop_draws(scene, placeholders) + see_through
         if scene.hud:
             draws += self._overlay.draws(scene.hud, size)
         self._device.begin_pass(target, size, self._uniforms)
@@ -111,6 +135,7 @@ class Renderer:
         self.counts = Counter(draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))
 
     def _city_draws(self, view: View, matrix: Floats, by_type: bool) -> list[Draw]:
+        assert self._tiles is not None
         boxes = self.meshes.boxes
         visible = np.flatnonzero(visible_boxes(matrix, boxes))
         distance = np.abs(boxes[visible].mean(axis=1) - view.eye).sum(axis=1)
@@ -124,17 +149,16 @@ class Renderer:
                 chunk.quads.buffer,
                 6 * chunk.quads.end,
                 indices,
-                texture=self._tiles,
+                textures=(self._tiles,),
             )
             for chunk in chunks
         ]
 
-    def _prop_draws(self, scene: Scene) -> list[Draw]:
+    def _prop_draws(self, scene: Scene, boxes: list[Floats]) -> list[Draw]:
         snapshot = scene.snapshot
         # A camera at a player's eye must not see the inside of their head.
         outside = np.abs(snapshot.players.position + np.array([0, 1.2, 0]) - scene.view.eye).max(axis=1) > 0.9
         players = np.flatnonzero(outside).tolist()
-        boxes: list[Floats] = []
         balls = [figures.shadow(snapshot, player) for player in players]
         for shot in snapshot.shots:
             more_boxes, more_balls = shot_effects(shot, snapshot.seconds)

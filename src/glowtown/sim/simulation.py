@@ -39,6 +39,7 @@ class Simulation:
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())
+        digest.update(self.world.entities.poses.tobytes())
         return digest.hexdigest()[:16]
 
 

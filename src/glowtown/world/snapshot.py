@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from glowtown.core.arrays import Floats
+from glowtown.world.entities import Group
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
 
 
@@ -12,6 +13,7 @@ class Snapshot:
     players: Players
     speeds: Floats
     shots: tuple[Shot, ...]
+    entities: tuple[Group, ...]
 
 
 def take_snapshot(world: World, before: Players, blend: float = 1.0) -> Snapshot:
@@ -24,4 +26,6 @@ def take_snapshot(world: World, before: Players, blend: float = 1.0) -> Snapshot
         ready_tick=now.ready_tick.copy(),
     )
     speeds = (now.walked - before.walked) / TICK_SECONDS
-    return Snapshot((world.tick - 1 + blend) * TICK_SECONDS, between, speeds, tuple(world.shots))
+    return Snapshot(
+        (world.tick - 1 + blend) * TICK_SECONDS, between, speeds, tuple(world.shots), world.entities.groups()
+    )

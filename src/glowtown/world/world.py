@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.world.entities import Entities
 
 TICKS_PER_SECOND = 30
 TICK_SECONDS = 1 / TICKS_PER_SECOND
@@ -46,6 +47,7 @@ class Shot:
 @dataclass(eq=False)
 class World:
     players: Players
+    entities: Entities = field(default_factory=Entities)
     tick: int = 0
     shots: list[Shot] = field(default_factory=list)
     """Those recent enough to be still on show."""

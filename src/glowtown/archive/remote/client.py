@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from glowtown.archive.address import Address
-from glowtown.archive.remote.disk_cache import DiskCache
+from glowtown.archive.disk_cache import DiskCache
 from glowtown.archive.remote.download import Download, Fetched, UnreachableError, changed
 from glowtown.archive.remote.transport import IsFolderError, NotFoundError, NotModifiedError, Transport, Version
 from glowtown.archive.settings import Settings, cache_folder

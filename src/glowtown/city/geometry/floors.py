@@ -39,22 +39,26 @@ def mesh_floors(
     *,
     hidden_slabs: bool = False,
     cut: Bools | None = None,
+    kit: Bools | None = None,
 ) -> FloorMeshes:
     """With `view_rays`, faces that such a camera can never see are left out.
 
     Nobody can see into an unbroken upper floor, so its slab is left out too unless `hidden_slabs` is set.
     Floors marked in `cut` are of buildings that are cut down to an open ground floor: those above get no quads.
+    Those in `kit` get no standing walls, since models stand there, through whose windows the inside may show.
     """
     sides = Sides(city, floors)
     bays = _find_bays(sides)
     gone = bays.stage == GONE
-    is_open = np.zeros(len(floors), bool)
+    kit = np.zeros(len(floors), bool) if kit is None else kit
+    is_open = kit.copy()
     is_open[bays.side[gone | bays.door] >> 2] = True
     blank_tile = FIRST_FACADE_TILE + 2 * city.buildings.facade[sides.building]
     cut = np.zeros(len(floors), bool) if cut is None else cut
 
-    _add_walls(sides, bays, blank_tile, is_open, cut)
-    _add_door_frames(sides, bays)
+    standing = ~gone & ~kit[bays.side >> 2]
+    _add_walls(sides, bays, standing, blank_tile, is_open, cut)
+    _add_door_frames(sides, bays, bays.door & standing)
     if gone.any():
         add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
     _add_slabs(sides, is_open, hidden_slabs)
@@ -87,15 +91,14 @@ def _find_bays(sides: Sides) -> _Bays:
     )
 
 
-def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools, cut: Bools) -> None:
+def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_open: Bools, cut: Bools) -> None:
     # A door's bay is cut in three, so that the strips beside the opening merge with the runs next to them.
     bay, third = expand(1 + 2 * bays.door)
     part = third + bays.door[bay]
     beside = (1 - DOOR_WIDTH) / 2
     lefts, rights = np.array([0, 0, beside, 1 - beside]), np.array([1, beside, 1 - beside, 1])
     first, last = runs(differs_from_previous(bays.side[bay], bays.stage[bay], bays.windows[bay], part == 2))
-    standing = bays.stage[bay[first]] != GONE
-    first, last = first[standing], last[standing]
+    first, last = first[standing[bay[first]]], last[standing[bay[first]]]
 
     run = bay[first]
     side, windows, cracks = bays.side[run], bays.windows[run], bays.stage[run]
@@ -117,8 +120,7 @@ def _add_walls(sides: Sides, bays: _Bays, blank_tile: Ints, is_open: Bools, cut:
     sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
 
 
-def _add_door_frames(sides: Sides, bays: _Bays) -> None:
-    door = bays.door & (bays.stage != GONE)
+def _add_door_frames(sides: Sides, bays: _Bays, door: Bools) -> None:
     side, middle = bays.side[door], (bays.place[door] + 0.5) * sides.cell
     left, right = middle - DOOR_WIDTH * sides.cell / 2, middle + DOOR_WIDTH * sides.cell / 2
     top, back = DOOR_HEIGHT * sides.height, WALL_METRES

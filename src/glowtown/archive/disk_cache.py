@@ -1,4 +1,4 @@
-"""A bounded store of downloads that processes share without locks. It never fails: at worst it forgets."""
+"""A bounded store on disk that processes share without locks. It never fails: at worst it forgets."""
 
 import contextlib
 import hashlib

@@ -1,0 +1,160 @@
+"""Loads models in the background. An asset lasts as long as something holds it, and no longer."""
+
+import time
+import weakref
+from collections.abc import Callable, Collection, Iterable
+from typing import Literal
+
+from glowtown.assets.import_options import Imported
+from glowtown.assets.requests import Converter, ModelRequest
+from glowtown.assets.watching import WatchedFiles
+from glowtown.core.errors import GlowtownError
+from glowtown.core.jobs import Job, JobRunner
+
+_LOADS_AT_ONCE = 2
+_SLICE_SECONDS = 0.003
+_WAIT_SECONDS = 0.002
+_WATCH_EVERY_SECONDS = 0.25
+_WATCHED_AT_ONCE = 25
+
+
+class Asset:
+    def __init__(self, request: ModelRequest, priority: float, warn: Callable[[str], None]) -> None:
+        self.request, self.priority = request, priority
+        self.imported: Imported | None = None
+        """A new object after each reload."""
+        self.error: str | None = None
+        self.progress = 0.0
+        self.cancelled = False
+        self.files = WatchedFiles(request.mount)
+        self._warn, self._warned = warn, set[str]()
+
+    @property
+    def state(self) -> Literal["pending", "ready", "failed"]:
+        return "ready" if self.imported else "failed" if self.error else "pending"
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._warn(message)
+
+
+class _Load:
+    """It doesn't hold its asset, so that one which nobody wants any more is freed even now."""
+
+    def __init__(self, request: ModelRequest, converter: Converter, jobs: JobRunner) -> None:
+        self.files, self.progress, self.stopped = WatchedFiles(request.mount), 0.0, False
+        self.pending = jobs.submit(self._run(converter.convert(request, self.files.read_optional)))
+
+    def _run(self, job: Job[Imported]) -> Job[Imported | None]:
+        while not self.stopped:
+            try:
+                self.progress = max(self.progress, next(job))
+            except StopIteration as finished:
+                imported: Imported = finished.value
+                return imported
+            yield self.progress
+        job.close()
+        return None
+
+
+class AssetManager:
+    """It belongs to the main thread, where `update` commits what the jobs have done."""
+
+    def __init__(self, converter: Converter, jobs: JobRunner, warn: Callable[[str], None]) -> None:
+        self._converter, self._jobs, self._warn = converter, jobs, warn
+        self._assets = weakref.WeakValueDictionary[ModelRequest, Asset]()
+        self._queued = weakref.WeakValueDictionary[ModelRequest, Asset]()
+        self._running: dict[ModelRequest, _Load] = {}
+        self._to_watch: list[ModelRequest] = []
+        self._next_watch = 0.0
+        self._required: set[Asset] = set()
+
+    def load(self, request: ModelRequest, priority: float = 0) -> Asset:
+        """A higher priority starts sooner. Asking again shares the load, may raise its priority, and retries it."""
+        asset = self._assets.get(request)
+        if asset is None or asset.state == "failed":
+            asset = self._assets[request] = self._queued[request] = asset or Asset(request, priority, self._warn)
+            asset.error, asset.cancelled, asset.progress = None, False, 0.0
+            self._stop(request)
+        asset.priority = max(asset.priority, priority)
+        return asset
+
+    def cancel(self, asset: Asset) -> None:
+        if asset.state == "pending":
+            asset.cancelled = True
+            asset.error = f"{asset.request.mount.describe(asset.request.path)}: loading was cancelled."
+            self._queued.pop(asset.request, None)
+            self._stop(asset.request)
+
+    def update(self) -> None:
+        if not (self._assets or self._running):
+            return
+        self._jobs.advance(_SLICE_SECONDS)
+        for request, load in list(self._running.items()):
+            if (asset := self._assets.get(request)) is None:
+                self._stop(request)
+            elif load.pending.done():
+                self._commit(asset, self._running.pop(request))
+            elif asset.state == "pending":
+                asset.progress = min(load.progress, 0.99)
+        self._watch()
+        for asset in sorted(self._queued.values(), key=lambda asset: -asset.priority):
+            if len(self._running) >= _LOADS_AT_ONCE:
+                break
+            if self._converter.can_start(asset.request):
+                self._running[asset.request] = _Load(asset.request, self._converter, self._jobs)
+                del self._queued[asset.request]
+
+    def wait(self, assets: Iterable[Asset]) -> None:
+        """Until none of them is pending. Nothing may wait in a browser, where files arrive between frames."""
+        for asset in list(assets):
+            self.update()
+            while asset.state == "pending":
+                if not self._converter.can_start(asset.request):
+                    raise GlowtownError(f"{asset.request.path}: a page can't wait for a download. Check its state.")
+                time.sleep(_WAIT_SECONDS)
+                self.update()
+
+    def require(self, assets: Collection[Asset]) -> None:
+        """Wait, and raise for any that fail instead of warning: for results that would be wrong without them."""
+        self._required = set(assets)
+        try:
+            self.wait(assets)
+        finally:
+            self._required = set()
+        if errors := [asset.error for asset in assets if asset.error]:
+            raise GlowtownError("\n".join(dict.fromkeys(errors)))
+
+    def close(self) -> None:
+        for request in list(self._running):
+            self._stop(request)
+        self._converter.close()
+
+    def _stop(self, request: ModelRequest) -> None:
+        if load := self._running.pop(request, None):
+            load.stopped = True
+
+    def _commit(self, asset: Asset, load: _Load) -> None:
+        load.files.keep_watching(asset.files)
+        asset.files = load.files
+        try:
+            imported = load.pending.result()
+        except GlowtownError as error:
+            # After a failed reload, the last good model stays.
+            asset.error = None if asset.imported else str(error)
+            if asset not in self._required:
+                asset.warn_once(str(error))
+        else:
+            asset.imported, asset.error, asset.progress = imported, None, 1.0
+            for warning in imported.warnings if imported else ():
+                asset.warn_once(warning)
+
+    def _watch(self) -> None:
+        if not self._to_watch and time.monotonic() >= self._next_watch:
+            self._to_watch, self._next_watch = list(self._assets), time.monotonic() + _WATCH_EVERY_SECONDS
+        batch, self._to_watch = self._to_watch[:_WATCHED_AT_ONCE], self._to_watch[_WATCHED_AT_ONCE:]
+        for request in batch:
+            asset = self._assets.get(request)
+            if asset and not asset.cancelled and request not in self._running and asset.files.changed():
+                self._queued[request] = asset

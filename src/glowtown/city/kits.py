@@ -1,0 +1,195 @@
+"""Wall kits: a user's models, fitted to a cell, and placed on wall pieces.
+
+Every model is brought into one frame, with the origin at the foot of its cell's middle. A straight one is then the
+south wall, and a corner is the south-west one. All other walls are quarter turns of those.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from glowtown.city.damage import damage_stages
+from glowtown.city.facades import FACADES
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
+from glowtown.city.tables import SIDE_START, Material, Opening, Side, WallKind
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, expand
+from glowtown.core.colour import to_srgb
+from glowtown.core.jobs import Job
+from glowtown.level.level import Level
+from glowtown.mesh.model import Model
+from glowtown.mesh.pose import bounds_of, flattened, matrices_of
+
+_CORNERS = [kind.name.lower() for kind in WallKind][:4]
+_STRAIGHTS = ("horizontal", "vertical", "window", "door", "damaged")
+_HALF = 0.5**0.5
+_QUARTER_TURNS = np.array([(0, 0, 0, 1), (0, _HALF, 0, _HALF), (0, 1, 0, 0), (0, -_HALF, 0, _HALF)])
+_DAMAGED_FROM_STAGE = 2
+_CLEARLY_OFF_CENTRE = 0.04
+_OVERLAP = 1.004  # in height, so that a wall's top doesn't flicker with the terrace that it meets
+_PLAIN_FACADES = {
+    pitched: next(i for i, f in enumerate(FACADES) if f.material == Material.PLASTER and f.pitched_roof == pitched)
+    for pitched in (False, True)
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Kit:
+    models: Mapping[str, Model]
+    """Fitted and flattened, by the name of the piece."""
+    colour: Bytes
+    """On average, for the merged faces that stand in for it from afar."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placements:
+    """Instances of one of a kit's models."""
+
+    poses: Floats
+    """(n, 10): translation, rotation and scale."""
+    floor: Ints
+    stage: Bytes
+
+
+def fit_kit(pieces: Mapping[str, Model], level: Level) -> Job[Kit]:
+    """`pieces` has a horizontal or a vertical one at least. Their own size and origin don't matter."""
+    models = {}
+    for name in [name for name in _STRAIGHTS if name in pieces]:
+        models[name] = _fit_straight(pieces[name], level)
+        yield 0.5
+    plain = models.get("horizontal") or models["vertical"]
+    outer_face = float(bounds_of(plain)[1, 2])
+    for kind, name in enumerate(_CORNERS):
+        if name in pieces:
+            half = level.cell_metres / 2
+            box = [[-outer_face, 0, -half], [half, level.floor_metres * _OVERLAP, outer_face]]
+            models[name] = _stretched(_turned(pieces[name], 1 - _corner_kind(pieces[name], named=kind)), np.array(box))
+            yield 0.9
+    return Kit(models, _average_colour(plain))
+
+
+def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
+    """The standing pieces of these floors, by the name of the model that shows them."""
+    walls, names = city.walls, list(kit.models)
+    owner, place = expand(city.floors.wall_count[floors])
+    wall = city.floors.first_wall[floors][owner] + place
+    wall = wall[walls.health[wall] > 0]
+    kind, stage = walls.kind[wall], damage_stages(walls.health[wall], walls.material[wall])
+
+    def model_for(*choices: str) -> int:
+        return next((names.index(name) for name in choices if name in kit.models), -1)
+
+    # A corner is one model if the kit has any corner, and otherwise two straight ones.
+    corner_model = np.array([model_for(name, *_CORNERS) for name in _CORNERS] + [-1, -1])[kind]
+    whole = (corner_model >= 0) & (walls.opening[wall] != Opening.DOOR)
+    split = ~whole & (kind < WallKind.HORIZONTAL)
+    row = np.concatenate([np.flatnonzero(~whole), np.flatnonzero(split)])
+    side = np.concatenate([walls.side[wall[~whole]], (kind[split] + 3) % 4]).astype(np.intp)
+
+    opening, blind = walls.opening[wall[row]], city.floors.blind_sides[walls.floor[wall[row]]] >> side & 1 > 0
+    door = (opening == Opening.DOOR) & (side == walls.side[wall[row]])
+    plain = np.array([model_for("vertical", "horizontal"), model_for("horizontal", "vertical")])[side % 2]
+    # With a window in every other bay, the plain wall shows too.
+    glazed = (opening != Opening.NONE) & ~blind & ((walls.x[wall[row]] + walls.y[wall[row]]) % 2 == 0)
+    model = plain
+    for name, wanted in (("window", glazed), ("damaged", stage[row] >= _DAMAGED_FROM_STAGE)):
+        model = np.where(wanted & (name in kit.models), model_for(name), model)
+    model = np.where(door, model_for("door"), model)
+
+    poses = _poses(city, wall[row], side)
+    derived = model < 0
+    sets = [
+        (model[~derived], row[~derived], poses[~derived]),
+        (corner_model[whole], np.flatnonzero(whole), _poses(city, wall[whole], kind[whole].astype(np.intp))),
+        *((plain[derived], row[derived], part) for part in _round_a_doorway(poses[derived], city.level)),
+    ]
+    model, row, poses = (np.concatenate(column) for column in zip(*sets, strict=True))
+    chosen: dict[str, Bools] = {name: model == index for index, name in enumerate(names)}
+    return {
+        name: Placements(poses[its], walls.floor[wall[row[its]]], stage[row[its]])
+        for name, its in chosen.items()
+        if its.any()
+    }
+
+
+def faced_like(city: CityModel, kits: Mapping[int, Kit]) -> CityModel:
+    """A view of the city, for meshing only, in which the types that have kits wear plain walls of their colour."""
+    facade, tint, blind = city.buildings.facade.copy(), city.buildings.tint.copy(), city.floors.blind_sides.copy()
+    for kind, kit in kits.items():
+        its = city.buildings.type == kind
+        facade[its], tint[its] = _PLAIN_FACADES[city.level.legend.building_types[kind].style == "house"], kit.colour
+        if "window" not in kit.models:
+            blind[its[city.floors.building]] = 15
+    buildings = replace(city.buildings, facade=facade, tint=tint)
+    return replace(city, buildings=buildings, floors=replace(city.floors, blind_sides=blind))
+
+
+def _poses(city: CityModel, walls: Ints, side: Ints) -> Floats:
+    poses = np.ones((len(walls), 10))
+    poses[:, 0] = (city.walls.x[walls] + 0.5) * city.level.cell_metres
+    poses[:, 1] = city.floors.storey[city.walls.floor[walls]] * city.level.floor_metres
+    poses[:, 2] = (city.walls.y[walls] + 0.5) * city.level.cell_metres
+    poses[:, 3:7] = _QUARTER_TURNS[(side - Side.SOUTH) % 4]
+    return poses
+
+
+def _round_a_doorway(poses: Floats, level: Level) -> list[Floats]:
+    """For a kit with no door: the plain wall, squeezed to its left, to its right and above it."""
+    jamb, along = (1 - DOOR_WIDTH) / 2, matrices_of(poses)[:, :3, 0] * level.cell_metres
+    parts = []
+    for shift, lift, width in (((jamb - 1) / 2, 0, jamb), ((1 - jamb) / 2, 0, jamb), (0, DOOR_HEIGHT, DOOR_WIDTH)):
+        part = poses.copy()
+        part[:, :3] += along * shift + (0, lift * level.floor_metres, 0)
+        part[:, 7:9] = width, 1 - lift
+        parts.append(part)
+    return parts
+
+
+def _fit_straight(model: Model, level: Level) -> Model:
+    """Its front is +Z if it runs along X, or +X if it runs along Z. Its thickness keeps in step with its length."""
+    length, _, thickness = np.ptp(bounds_of(model), axis=0)
+    if thickness > length:
+        model, length, thickness = _turned(model, -1), thickness, length
+    half, middle = level.cell_metres / 2, (level.cell_metres - WALL_METRES) / 2
+    depth = thickness * half / max(length, 1e-9)
+    box = [[-half, 0, middle - depth], [half, level.floor_metres * _OVERLAP, middle + depth]]
+    return _stretched(model, np.array(box))
+
+
+def _corner_kind(model: Model, named: int) -> int:
+    """Packs rarely say which way their corner faces, but an L's surface lies toward its elbow."""
+    corners = np.concatenate([part.positions[part.triangles] for part in flattened(model).parts]).astype(np.float64)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    areas, (low, high) = np.sqrt((normals * normals).sum(axis=1)), bounds_of(model)
+    x, _, z = (areas @ corners.mean(axis=1) / areas.sum() - (low + high) / 2) / np.maximum(high - low, 1e-9)
+    if min(abs(x), abs(z)) < _CLEARLY_OFF_CENTRE:
+        return named
+    return int(SIDE_START.tolist().index([x > 0, z > 0]))
+
+
+def _turned(model: Model, quarters: int) -> Model:
+    return flattened(model, matrices_of(np.array([0, 0, 0, *_QUARTER_TURNS[quarters % 4], 1, 1, 1])))
+
+
+def _stretched(model: Model, box: Floats) -> Model:
+    low, high = bounds_of(model)
+    flat = high - low < 1e-9
+    scale = np.where(flat, 1, (box[1] - box[0]) / np.where(flat, 1, high - low))
+    return flattened(model, matrices_of(np.array([*(box[0] - low * scale), 0, 0, 0, 1, *scale])))
+
+
+def _average_colour(model: Model) -> Bytes:
+    """Of what faces the street, weighted by area."""
+    total, weight = np.zeros(3), 1e-30
+    for part in model.parts:
+        material, corners = model.materials[part.material], part.positions[part.triangles]
+        areas = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2])
+        colours = np.tile(to_srgb(material.colour[:3]) * 255, (len(areas), 1))
+        if part.colours is not None:
+            colours *= part.colours[part.triangles[:, 0], :3] / 255
+        if material.image is not None and part.uvs is not None:
+            texels = model.images[material.image].rgba
+            u, v = (part.uvs[part.triangles].mean(axis=1) % 1 * (texels.shape[1] - 1, texels.shape[0] - 1)).T
+            colours *= texels[v.astype(np.intp), u.astype(np.intp), :3] / 255
+        total, weight = total + areas @ colours, weight + float(areas.sum())
+    return np.asarray(total / weight, np.uint8)

@@ -1,0 +1,96 @@
+"""A game's models: where a name leads, how it is imported, and the assets of its wall kits."""
+
+import dataclasses
+import posixpath
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from glowtown import archive
+from glowtown.assets.import_options import ImportOptions
+from glowtown.assets.manager import Asset, AssetManager
+from glowtown.assets.requests import ModelRequest
+from glowtown.city.kits import Kit, fit_kit
+from glowtown.core.jobs import SlicedRunner, ThreadPerJob, drain
+from glowtown.game.sources import Source
+from glowtown.level.legend import BUNDLED_KIT_PREFIX, Legend
+from glowtown.level.level import Level
+from glowtown.level.objects import ModelSettings
+from glowtown.world.world import World
+
+_BUNDLED_KITS = Path(__file__).parent.parent / "data" / "kits"
+_KIT_PRIORITY = 100
+
+
+class GameModels:
+    def __init__(self, source: Source, legend: Legend) -> None:
+        self._source = source
+        self._outside: dict[str, ModelRequest] = {}
+        self._settings = {_tidy(path): settings for path, settings in source.game.models.items()}
+        self.manager = _make_manager(source.files, source.warn)
+        source.stack.callback(self.manager.close)
+        self.kits: dict[int, dict[str, Asset]] = {
+            index: {
+                piece: self.manager.load(self._kit_request(path), _KIT_PRIORITY) for piece, path in kind.kit.items()
+            }
+            for index, kind in enumerate(legend.building_types)
+            if kind.kit and legend.colour_of(kind.name)
+        }
+
+    def kit_assets(self) -> list[Asset]:
+        return [asset for pieces in self.kits.values() for asset in pieces.values()]
+
+    def on_show(self, world: World) -> list[Asset]:
+        shown = [group.model for group in world.entities.groups() if isinstance(group.model, Asset)]
+        return self.kit_assets() + shown
+
+    def fitted_kits(self, level: Level) -> dict[int, Kit]:
+        """Waits for them, and raises if a piece fails."""
+        self.manager.require(self.kit_assets())
+        return {
+            kind: drain(
+                fit_kit({name: asset.imported.model for name, asset in assets.items() if asset.imported}, level)
+            )
+            for kind, assets in self.kits.items()
+        }
+
+    def in_game(self, path: str) -> ModelRequest:
+        """For a file of the game's own. It can't lead outside."""
+        return self._request("game", self._source.files, path.replace("\\", "/"), path)
+
+    def anywhere(self, source: str) -> ModelRequest:
+        """For the user's own Python, which may also name an absolute path or a URL."""
+        if "://" not in source and not Path(source).is_absolute():
+            return self.in_game(source)
+        if source not in self._outside:
+            self._outside[source] = ModelRequest(
+                f"outside:{source}", ImportOptions(), *self._source.locate_model(source)
+            )
+        return self._outside[source]
+
+    def _kit_request(self, path: str) -> ModelRequest:
+        if path.startswith(BUNDLED_KIT_PREFIX):
+            # A site holds the converted pieces instead of the engine's data folder.
+            kits = self._source.locate(str(_BUNDLED_KITS)).mount if _BUNDLED_KITS.is_dir() else self._source.files
+            return self._request("bundled", kits, path.removeprefix(BUNDLED_KIT_PREFIX), path)
+        mount, folder = self._source.legend_folder
+        return self._request("kit", mount, posixpath.join(folder, path.replace("\\", "/")), path)
+
+    def _request(self, origin: str, mount: archive.Mount, path: str, written: str) -> ModelRequest:
+        settings = self._settings.get(_tidy(path), ModelSettings())
+        options = ImportOptions(*dataclasses.astuple(settings))
+        return ModelRequest(f"{origin}:{_tidy(written)}", options, mount, posixpath.normpath(path) if path else path)
+
+
+def _make_manager(game_files: archive.Mount, warn: Callable[[str], None]) -> AssetManager:
+    if sys.platform == "emscripten":
+        from glowtown.assets.published_converter import PublishedConverter
+
+        return AssetManager(PublishedConverter(game_files), SlicedRunner(), warn)
+    from glowtown.assets.desktop_converter import DesktopConverter
+
+    return AssetManager(DesktopConverter(), ThreadPerJob(), warn)
+
+
+def _tidy(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/")).lower()

@@ -1,0 +1,32 @@
+"""Converts a game's models, so that the browser needs no importer."""
+
+import json
+from dataclasses import dataclass
+
+from glowtown.assets.converted import write_converted
+from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.assets.published_converter import MODEL_LIST, published_path
+from glowtown.game.loading import Loaded
+
+
+@dataclass(frozen=True)
+class PublishedModels:
+    listing: dict[str, bytes]
+    files: dict[str, bytes]
+    """Those that the level shows come first."""
+    sources: set[str]
+    """The project's files that they were made from, in lower case, which the site then has no use for."""
+
+
+def publish_models(loaded: Loaded, files: list[str]) -> PublishedModels:
+    """A model that the level needs must load. Any other among `files` is left out, with a warning, if it doesn't."""
+    models = loaded.models
+    models.manager.require(needed := models.on_show(loaded.simulation.world))
+    others = [models.manager.load(models.in_game(name)) for name in files if name.lower().endswith(MODEL_SUFFIXES)]
+    models.manager.wait(others)
+    imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
+    return PublishedModels(
+        {MODEL_LIST: json.dumps(list(imported)).encode()},
+        {published_path(key): b"".join(write_converted(each)) for key, each in imported.items()},
+        {path.lower() for asset in others for path in asset.files.paths},
+    )
