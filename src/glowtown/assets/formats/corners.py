@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes, Floats, Ints
+from glowtown.core.arrays import Bytes, Floats, Ints, differs_from_previous
 
 
 def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
@@ -19,9 +19,11 @@ def number_rows(columns: Sequence[Ints]) -> tuple[Ints, Ints]:
         usual = np.zeros(count, column.dtype)
         usual[numbers] = column
         odd = np.flatnonzero(usual[numbers] != column)
-        distinct, inverse = np.unique(numbers[odd].astype(np.int64) * 2**32 + column[odd], return_inverse=True)
-        numbers[odd] = count + inverse
-        count += len(distinct)
+        keys = numbers[odd].astype(np.int64) * 2**32 + column[odd]
+        order = np.argsort(keys, kind="stable")  # the faster sort here, since files list faces nearly in order
+        is_new = differs_from_previous(keys[order])
+        numbers[odd[order]] = count - 1 + np.cumsum(is_new)
+        count += int(is_new.sum())
     example = np.full(count, -1, np.int32)
     example[numbers] = np.arange(len(numbers), dtype=np.int32)
     used = example >= 0

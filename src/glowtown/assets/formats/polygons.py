@@ -25,16 +25,16 @@ def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadCont
     triangles[:, 1] += step + 1
     triangles[:, 2] += step + 2
     kept = np.ones(len(triangles), bool)
-    for size in np.unique(sizes[sizes > 3]).tolist():
+    for size in np.flatnonzero(np.bincount(sizes[sizes > 3])).tolist():
         alike = np.flatnonzero(sizes == size)
         for batch in np.array_split(alike, min(len(alike), 1 + len(alike) * size // _CORNERS_AT_ONCE)):
-            points = positions[corners[first_corner[batch, None] + np.arange(size)]].astype(np.float64)
+            points = positions.take(corners.take(first_corner[batch, None] + np.arange(size)), axis=0).astype("f8")
             points -= points[:, :1].copy()
             fans = np.cross(points[:, 1:-1], points[:, 2:])
-            normals = fans.sum(axis=1)
+            normals = np.einsum("ijk->ik", fans)
             facing = np.einsum("ijk,ik->ij", fans, normals)
             if size == 4:
-                dented = batch[(facing < 0).any(axis=1)]
+                dented = batch[(facing[:, 0] < 0) | (facing[:, 1] < 0)]
                 rows = first_triangle[dented, None] + np.arange(2)
                 triangles[rows] = first_corner[dented, None, None] + np.array([[0, 1, 3], [1, 2, 3]])
                 continue
@@ -48,7 +48,7 @@ def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadCont
                 start = first_triangle[batch[row]]
                 triangles[start : start + len(ears)] = ears + first_corner[batch[row]]
                 kept[start + len(ears) : start + size - 2] = False
-    return triangles[kept], polygon[kept]
+    return (triangles, polygon) if kept.all() else (triangles[kept], polygon[kept])
 
 
 def _needs_clipping(facing: Floats, normals: Floats) -> Bools:

@@ -49,12 +49,15 @@ def _import(data: bytes, file_format: str, context: ReadContext) -> Any:
     except ImportError:
         raise context.error(f"reading {file_format.upper()} files needs the assimp-py package.") from None
 
+    steps = assimp_py.Process_Triangulate | assimp_py.Process_SortByPType
+    if file_format == "ply":  # its importer checks no indices; on other formats this refuses harmless faults
+        steps |= assimp_py.Process_ValidateDataStructure
     # The suffix alone chooses Assimp's importer, and none of these five opens another file.
     with tempfile.TemporaryDirectory(prefix="glowtown-") as folder:
         path = Path(folder, f"model.{file_format}")
         try:
             path.write_bytes(data)
-            return assimp_py.import_file(str(path), assimp_py.Process_Triangulate | assimp_py.Process_SortByPType)
+            return assimp_py.import_file(str(path), steps)
         except Exception as error:  # assimp-py raises many unrelated types on damaged files
             if "assumes triangulated" in str(error):
                 raise context.error("it has loose lines or points. Export its faces alone, or use glTF.") from None

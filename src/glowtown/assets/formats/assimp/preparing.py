@@ -37,6 +37,13 @@ def _fbx(data: bytes, context: ReadContext) -> bytes:
 def _dae(data: bytes, context: ReadContext) -> bytes:
     if b"<geometry" not in data:
         raise context.error("it has no meshes.")  # Assimp would make one up from the skeleton
+    counts = re.findall(rb"""\s(?:count|offset|stride)\s*=\s*["']\s*(-?\d{1,20})""", data)
+    if any(not 0 <= int(count) <= len(data) for count in counts):
+        raise context.error(f"it holds less than one of its counts declares, {_CUT_SHORT}")
+    # Assimp never gets past such a character, and adds indices until memory runs out.
+    if stray := re.search(rb"<p(?:\s[^<>]*)?(?<!/)>[-+\d\s]*+(?!<|&#)", data):
+        line = data.count(b"\n", 0, stray.end()) + 1
+        raise context.error(f"a list of indices has something other than whole numbers, {_CUT_SHORT}", line)
     data = re.sub(rb"\A\s*<\?xml[^>]*>", b"", _as_utf8(data))  # the encoding that it declared is gone
     return re.sub(rb"<(lines|linestrips)\b[^<>]*(?<!/)>(?:[^<]|<(?!/?line))*+</\1>", b"", data)
 

@@ -26,7 +26,7 @@ def parse_text(text: str, context: ReadContext) -> Job[DataObject]:
         if token[0] == "{" and (keyword := _KEYWORD.search(between)):
             between, heading = between[: keyword.start()], between[keyword.start() :]
         if not tree.current.kind:
-            tree.current.name += " ".join(between.strip(" \t\n;,").split())
+            tree.current.name = tree.current.name or " ".join(between.strip(" \t\n;,").split())
         elif not tree.current.is_a("template"):
             _add_numbers(tree.current, between, line)
         line += between.count("\n")
