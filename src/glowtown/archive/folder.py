@@ -58,8 +58,10 @@ class FolderMount(BaseMount):
         name = self.describe(path)
         try:
             with found.open("rb") as file:
-                self._settings.check_size(os.fstat(file.fileno()).st_size, name)
-                return self._unpacked(read_within_limit(file, name, self._settings), path)
+                self._settings.check_size(size := os.fstat(file.fileno()).st_size, name)
+                # One read needs no copying, and so never holds the GIL. A pipe has no size to go by.
+                data = file.read(size) if size else read_within_limit(file, name, self._settings)
+                return self._unpacked(data, path)
         except OSError as error:
             raise unreadable(name, error) from None
 

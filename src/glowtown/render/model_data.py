@@ -50,28 +50,28 @@ def lay_out(model: Model) -> Job[ModelData]:
     world = world_matrices(model, rest_pose(model))
     animated = bool(model.animations)
     joints = _Joints(model)
-    waiting: dict[int, list[tuple[Bytes, NDArray[np.uint32]]]] = defaultdict(list)
-    sizes: dict[int, int] = defaultdict(int)
+    waiting: dict[Material, list[tuple[Bytes, NDArray[np.uint32]]]] = defaultdict(list)
+    sizes: dict[Material, int] = defaultdict(int)
     pieces, radius = [], 0.0
 
-    def flush(material: int) -> None:
+    def flush(material: Material) -> None:
         vertices, indices = zip(*waiting.pop(material), strict=True)
         offsets = np.cumsum([0, *map(len, vertices[:-1])]).astype(np.uint32)
         joined = np.concatenate([each + offset for each, offset in zip(indices, offsets, strict=True)])
-        pieces.append(Piece(model.materials[material], np.concatenate(vertices), joined))
+        pieces.append(Piece(material, np.concatenate(vertices), joined))
         sizes[material] = 0
 
     for index, node in enumerate(model.nodes):
         for part in (each for whole in node.parts for each in _slices(model.parts[whole])):
-            part = joints.bind(part, index)
+            part, state = joints.bind(part, index), _drawing_state(model.materials[part.material])
             posed = transformed(part, joints.blend(part, world))
             radius = max(radius, float(np.sqrt((posed.positions.astype(np.float64) ** 2).sum(axis=1).max())))
             # The rest pose says whether a part is mirrored, and so how it must be wound.
             shown = replace(part, triangles=posed.triangles) if animated else posed
-            waiting[part.material].append((_vertices(shown, model.materials[part.material], animated), shown.triangles))
-            sizes[part.material] += len(part.triangles)
-            if sizes[part.material] >= _TRIANGLES_PER_PIECE:
-                flush(part.material)
+            waiting[state].append((_vertices(shown, model.materials[part.material], animated), shown.triangles))
+            sizes[state] += len(part.triangles)
+            if sizes[state] >= _TRIANGLES_PER_PIECE:
+                flush(state)
             yield index / len(model.nodes)
     for material in list(waiting):
         flush(material)
@@ -118,6 +118,17 @@ class _Joints:
             self.nodes += nodes
             self.inverse_bind += list(inverse_bind)
         return self._first[key]
+
+
+def _drawing_state(material: Material) -> Material:
+    """Colours go into the vertices, so materials that differ only in those are drawn together."""
+    return Material(
+        image=material.image,
+        clamp=material.clamp,
+        nearest=material.nearest,
+        alpha=material.alpha,
+        double_sided=material.double_sided,
+    )
 
 
 def _slices(part: Part) -> Iterator[Part]:

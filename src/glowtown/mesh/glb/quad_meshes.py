@@ -24,7 +24,7 @@ def add_quad_meshes(document: Document, quads: Quads, counts: Ints, material_of:
     colours = np.full((len(quads), 4, 4), 65535, np.uint16)
     colours[..., :3] = TO_LINEAR[quads["tint"][:, :1]]
     normals = np.repeat(face_normals(positions).astype(np.float32)[:, None], 4, axis=1)
-    columns = positions, normals, np.ascontiguousarray(quads["uv"]), colours
+    columns: list[np.ndarray] = [positions, normals, np.ascontiguousarray(quads["uv"]), colours]
     views = {
         name: (document.add_view(column.data, target=VERTEX_BUFFER, byteStride=column[0, 0].nbytes), column[0].nbytes)
         for name, column in zip(_ATTRIBUTES, columns, strict=True)
