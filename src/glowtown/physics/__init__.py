@@ -1,0 +1,1 @@
+"""Rigid bodies, behind one small interface."""

@@ -1,0 +1,143 @@
+"""What the engine asks of a physics back end: descriptions go in, ids come out, and poses travel as arrays.
+
+Units are metres, kilograms, seconds and radians. The engine checks everything first, so a back end sees only finite
+numbers, live ids and shapes with some thickness. Gravity for characters, the city and saving are the engine's job.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+from glowtown.core.arrays import Floats, Ints, Vec3
+
+Pose: TypeAlias = tuple[float, ...]
+"""Seven numbers: a position, and a unit quaternion as x, y, z, w."""
+
+NO_POSE: Pose = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
+FASTEST = 400.0
+"""No body need go faster, in metres a second."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    kind: Literal["box", "sphere", "capsule", "cylinder", "convex", "mesh"]
+    size: Vec3
+    """From end to end. Round shapes stand along Y, and their width is the first number."""
+    centre: Vec3 = (0.0, 0.0, 0.0)
+    """In the body's space."""
+    points: Floats | None = None
+    """(n, 3) float32, from the centre, for a convex shape or a mesh."""
+    triangles: Ints | None = None
+    """(n, 3) uint32, for a mesh. A dynamic body is never a mesh."""
+
+
+@dataclass(frozen=True)
+class Body:
+    kind: Literal["dynamic", "static", "kinematic", "character", "trigger"]
+    """A trigger blocks nothing, and touches only dynamic, kinematic and character bodies."""
+    shapes: tuple[Shape, ...]
+    """A character has exactly one."""
+    pose: Pose = NO_POSE
+    mass: float = 1.0
+    friction: float = 0.5
+    bounce: float = 0.0
+    """Of two that meet, the greater counts."""
+    drag: float = 0.0
+    upright: bool = False
+    bullet: bool = False
+    """No body passes through a static one. A bullet doesn't pass through the others either."""
+    scenery: bool = False
+    """Part of the city: rays and level moves pass through it."""
+    reports: bool = False
+    """Whether `step` lists what it touches."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """Holds a frame of one body on a frame of another. The two no longer collide."""
+
+    kind: Literal["hinge", "fixed"]
+    """A hinge lets the second frame turn about the X axis of the first."""
+    first_frame: Pose
+    second_frame: Pose
+    limits: tuple[float, float] | None = None
+    motor_speed: float = 0.0
+    motor_torque: float = 0.0
+    """The most that the motor exerts. With 0, the hinge swings freely."""
+
+
+@dataclass(frozen=True)
+class Motion:
+    velocity: Vec3 = (0.0, 0.0, 0.0)
+    spin: Vec3 = (0.0, 0.0, 0.0)
+    sleeping: bool = False
+
+
+@dataclass(frozen=True)
+class Touch:
+    """A shape of one body began or ceased to touch a shape of another. Removing a body ends its touches."""
+
+    first: int
+    second: int
+    began: bool
+    speed: float = 0.0
+    """How fast they closed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stepped:
+    bodies: Ints
+    """The dynamic bodies that are awake."""
+    poses: Floats
+    """(n, 7): where they are now."""
+    touches: list[Touch]
+
+
+@dataclass(frozen=True)
+class Stride:
+    """How a character's move went."""
+
+    moved: Vec3
+    grounded: bool
+    obstacles: list[tuple[int, Vec3]]
+    """Each body that it met, and the way that body's surface faces there."""
+
+
+class Physics(Protocol):
+    """One world of bodies. An id is never used twice before `clear`."""
+
+    def set_gravity(self, gravity: Vec3) -> None:
+        """Wakes every body. There is none at first."""
+
+    def add_body(self, body: Body) -> int: ...
+
+    def remove_body(self, body: int) -> None:
+        """Wakes whatever it touched. Its links have been removed already."""
+
+    def place(self, bodies: Ints, poses: Floats, glide: bool) -> None:
+        """`poses` is (n, 7). They arrive at once, except that kinematic bodies can glide there in the next step."""
+
+    def motion(self, body: int) -> Motion: ...
+
+    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+        """Of a dynamic body, which wakes."""
+
+    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+        """A dynamic body, at a point in the world or else at its centre of mass."""
+
+    def add_link(self, first: int, second: int, link: Link) -> int: ...
+
+    def remove_link(self, link: int) -> None: ...
+
+    def move_character(self, body: int, move: Vec3, seconds: float, level: bool) -> Stride:
+        """Called just after `step`. Slides along obstacles and, unless `level`, follows steps and slopes."""
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Vec3] | None:
+        """The first body, its distance and its normal. It sees bodies added or placed since the last step too."""
+
+    def step(self, seconds: float) -> Stepped:
+        """Not called while everything is at rest."""
+
+    def clear(self) -> None:
+        """Frees everything. The back end may then be used again."""
