@@ -1,0 +1,143 @@
+// Plays what Python asks for through WebAudio. Python decides what is heard, and how loud.
+const GLIDE_SECONDS = 0.01; // a time constant
+const SHORTEST_FADE_SECONDS = 0.01;
+const THRESHOLD_DB = -4;
+const RATIO = 20;
+const HEADROOM = 4;
+const [STRAIGHT_UNTIL, CEILING] = [0.8, 0.95];
+const GESTURES = ["pointerdown", "pointerup", "touchend", "keydown"];
+
+export async function load() {
+  const sound = new Sound(() => new AudioContext());
+  // Safari wakes a context only within the gesture itself.
+  for (const gesture of GESTURES) addEventListener(gesture, () => sound.wake(), { capture: true });
+  // A hidden tab gets no frames, so the game has paused.
+  document.addEventListener("visibilitychange", () => sound.setHidden(document.hidden));
+  return sound;
+}
+
+export class Sound {
+  #makeContext;
+  #output;
+  #voices = new Map();
+  context = null;
+  /** Whether the browser has been given leave to make sound. It may take a moment more to start. */
+  woken = false;
+
+  constructor(makeContext) {
+    this.#makeContext = makeContext;
+  }
+
+  wake() {
+    // Some gestures, such as Escape or the start of a touch, don't count.
+    if (navigator.userActivation?.hasBeenActive === false) return;
+    this.woken = true;
+    if (this.#open().state !== "running") this.context.resume();
+  }
+
+  setHidden(hidden) {
+    if (hidden) this.context?.suspend();
+    else this.context?.resume();
+  }
+
+  /** Python polls the result. It keeps the file's own rate: resampling would blur the seam of a loop. */
+  decode(bytes, rate) {
+    const result = { done: false, seconds: 0 };
+    const decoding = async () => new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes.slice().buffer);
+    decoding().then(
+      (buffer) => Object.assign(result, { done: true, buffer, seconds: buffer.duration }),
+      () => (result.done = true),
+    );
+    return result;
+  }
+
+  start(id, buffer, left, right, pitch, loop, mono, fade) {
+    const context = this.#open();
+    // A suspended context keeps whatever it is given, and would play it all at once on waking.
+    if (!loop && !this.#isAwake()) return;
+    const source = new AudioBufferSourceNode(context, { buffer, loop, playbackRate: pitch });
+    const envelope = new GainNode(context, { channelCount: mono ? 1 : 2, channelCountMode: "explicit" });
+    const splitter = new ChannelSplitterNode(context, { numberOfOutputs: 2 });
+    const merger = new ChannelMergerNode(context, { numberOfInputs: 2 });
+    const sides = [left, right].map((gain) => new GainNode(context, { gain }));
+    source.connect(envelope).connect(splitter);
+    sides.forEach((side, index) => splitter.connect(side, mono ? 0 : index).connect(merger, 0, index));
+    merger.connect(this.#output);
+    if (fade) envelope.gain.setValueAtTime(0, context.currentTime).linearRampToValueAtTime(1, context.currentTime + fade);
+    const end = () => {
+      merger.disconnect();
+      this.#voices.delete(id);
+    };
+    source.onended = end;
+    source.start();
+    this.#voices.set(id, { source, envelope, sides, end, fade, began: context.currentTime });
+  }
+
+  adjust(id, left, right, pitch) {
+    const voice = this.#voices.get(id);
+    if (!voice) return;
+    const now = this.context.currentTime;
+    [left, right].forEach((gain, index) => {
+      // While time stands still, changes would pile up.
+      const param = voice.sides[index].gain.cancelScheduledValues(now);
+      if (now === voice.began) param.value = gain;
+      else param.setTargetAtTime(gain, now, GLIDE_SECONDS);
+    });
+    if (voice.source.playbackRate.value !== Math.fround(pitch)) voice.source.playbackRate.value = pitch;
+  }
+
+  stop(id, fade) {
+    const voice = this.#voices.get(id);
+    if (!voice) return;
+    const now = this.context.currentTime;
+    if (!this.#isAwake()) {
+      voice.source.stop();
+      return voice.end();
+    }
+    const over = now + Math.max(fade, SHORTEST_FADE_SECONDS);
+    const level = voice.fade ? Math.min(1, (now - voice.began) / voice.fade) : 1;
+    voice.envelope.gain.cancelScheduledValues(now).setValueAtTime(level, now).linearRampToValueAtTime(0, over);
+    voice.source.stop(over);
+  }
+
+  /** As text, which reaches Python in one call. */
+  sounding() {
+    return [...this.#voices.keys()].join(" ");
+  }
+
+  close() {
+    this.context?.close();
+    this.context = null;
+    this.#voices.clear();
+  }
+
+  #isAwake() {
+    return this.woken || this.context.state === "running";
+  }
+
+  #open() {
+    if (!this.context) {
+      this.context = this.#makeContext();
+      this.#output = makeLimiter(this.context);
+    }
+    return this.context;
+  }
+}
+
+/** A compressor does nearly all the work, and a soft curve rounds off what gets past it. Returns the input. */
+function makeLimiter(context) {
+  const compressor = new DynamicsCompressorNode(context, { threshold: THRESHOLD_DB, knee: 0, ratio: RATIO, attack: 0.001, release: 0.15 });
+  // The standard makes a compressor raise everything by this much.
+  const makeUp = 10 ** ((-0.6 * THRESHOLD_DB * (1 - 1 / RATIO)) / 20);
+  const bend = CEILING - STRAIGHT_UNTIL;
+  const curve = Float32Array.from({ length: 2049 }, (_, index) => {
+    const level = (index / 1024 - 1) * HEADROOM;
+    const excess = Math.abs(level) - STRAIGHT_UNTIL;
+    return excess > 0 ? Math.sign(level) * (STRAIGHT_UNTIL + bend * Math.tanh(excess / bend)) : level;
+  });
+  compressor
+    .connect(new GainNode(context, { gain: 1 / makeUp / HEADROOM }))
+    .connect(new WaveShaperNode(context, { curve }))
+    .connect(context.destination);
+  return compressor;
+}

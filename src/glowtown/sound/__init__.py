@@ -1,0 +1,1 @@
+"""Positional sound and music, behind one small interface."""

@@ -1,0 +1,1 @@
+"""Sound on the desktop: NumPy mixes, and miniaudio decodes and drives the device."""

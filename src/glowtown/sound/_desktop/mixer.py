@@ -1,0 +1,120 @@
+"""Mixes voices into stereo samples. It knows nothing of devices or clocks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glowtown.core.arrays import Floats
+from glowtown.sound._desktop.limiter import Limiter
+from glowtown.sound.backend import Clip, Mix
+
+RATE = 48000
+_GLIDE_SECONDS = 0.03
+_SHORTEST_FADE_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Samples:
+    channels: NDArray[np.int16]
+    """(1 or 2, frames)"""
+    rate: int
+
+
+class _Ramp:
+    """A gain that moves in a straight line to its target, since a jump would click."""
+
+    def __init__(self, value: float) -> None:
+        self.value = self._target = value
+        self._frames_left = 0
+
+    def aim(self, target: float, seconds: float) -> None:
+        self._target, self._frames_left = target, max(1, round(seconds * RATE)) if target != self.value else 0
+
+    def advance(self, counts: Floats) -> Floats | float:
+        """Its value at each of the next frames, where `counts` is 0, 1, 2 and so on."""
+        if not self._frames_left:
+            return self.value
+        slope = (self._target - self.value) / self._frames_left
+        values: Floats = (self.value + slope * np.minimum(counts, self._frames_left)).astype(np.float32)
+        self._frames_left = max(0, self._frames_left - len(counts))
+        self.value = self._target - slope * self._frames_left
+        return values
+
+
+class _Voice:
+    def __init__(self, samples: Samples, mix: Mix, loop: bool, mono: bool, fade: float) -> None:
+        self.samples, self.loop, self.mono, self.pitch = samples, loop, mono, mix.pitch
+        self.sides, self.fade = (_Ramp(mix.left), _Ramp(mix.right)), _Ramp(0.0 if fade else 1.0)
+        self.fade.aim(1.0, fade)
+        self.place = 0.0  # in the clip's frames
+        self.begun = self.stopping = False
+
+    def add_to(self, out: Floats, counts: Floats) -> bool:
+        """Returns whether there is more to come."""
+        length, step = self.samples.channels.shape[1], self.pitch * self.samples.rate / RATE
+        fade = self.fade.advance(counts) / 32768
+        gains = [side.advance(counts) * fade for side in self.sides]
+        if not all(isinstance(gain, float) and gain == 0 for gain in gains):
+            wave = self._read(counts, step)
+            if self.mono and len(wave) == 2:
+                wave = (wave[:1] + wave[1:]) / 2
+            out[0] += wave[0] * gains[0]
+            out[1] += wave[-1] * gains[1]
+        self.begun = True
+        self.place += step * len(counts)
+        if self.loop:
+            self.place %= length
+        return self.place < length and not (self.stopping and self.fade.value == 0)
+
+    def _read(self, counts: Floats, step: float) -> Floats:
+        first = int(self.place)
+        if step == 1 and first == self.place:
+            return self._window(first, len(counts))
+        places = counts * step + (self.place - first)
+        indices = places.astype(np.intp)
+        window = self._window(first, int(indices[-1]) + 2)
+        before = window.take(indices, axis=1)
+        return before + (window[:, 1:].take(indices, axis=1) - before) * (places - indices).astype(np.float32)
+
+    def _window(self, first: int, frames: int) -> Floats:
+        """Past the clip's end comes its start again, or silence."""
+        channels = self.samples.channels
+        part = channels[:, first : first + frames]
+        if part.shape[1] < frames:
+            if self.loop:
+                part = channels.take(np.arange(first, first + frames) % channels.shape[1], axis=1)
+            else:
+                part = np.concatenate([part, np.zeros((len(part), frames - part.shape[1]), np.int16)], axis=1)
+        return part.astype(np.float32)
+
+
+class Mixer:
+    def __init__(self) -> None:
+        self._voices: dict[int, _Voice] = {}
+        self._limiter = Limiter()
+
+    def start(self, voice: int, clip: Clip, mix: Mix, *, loop: bool, mono: bool, fade: float) -> None:
+        self._voices[voice] = _Voice(clip.content, mix, loop, mono, fade)
+
+    def adjust(self, voice: int, mix: Mix) -> None:
+        if playing := self._voices.get(voice):
+            playing.pitch = mix.pitch
+            for side, gain in zip(playing.sides, (mix.left, mix.right), strict=True):
+                side.aim(gain, _GLIDE_SECONDS)
+
+    def stop(self, voice: int, fade: float) -> None:
+        if playing := self._voices.get(voice):
+            playing.stopping = True
+            playing.fade.aim(0.0, max(fade, _SHORTEST_FADE_SECONDS))
+            if not playing.begun:
+                del self._voices[voice]
+
+    def sounding(self) -> set[int]:
+        return set(self._voices)
+
+    def render(self, frames: int) -> Floats:
+        """The next (frames, 2) float32 samples. `frames` is a multiple of the limiter's step."""
+        out, counts = np.zeros((2, frames), np.float32), np.arange(frames, dtype=np.float64)
+        self._voices = {number: voice for number, voice in self._voices.items() if voice.add_to(out, counts)}
+        return self._limiter.limit(out).T

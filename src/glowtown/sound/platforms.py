@@ -1,0 +1,27 @@
+"""Chooses the built-in back end, which isn't imported until a sound plays."""
+
+import sys
+
+from glowtown.core.jobs import SlicedRunner, ThreadPerJob
+from glowtown.sound.backend import SoundBackend
+from glowtown.sound.library import Platform
+
+
+def this_platform() -> Platform:
+    if sys.platform == "emscripten":
+        import glowtown_page
+
+        return Platform(_web_audio, SlicedRunner, lambda: bool(getattr(glowtown_page, "streaming", False)))
+    return Platform(_miniaudio, ThreadPerJob, lambda: False)
+
+
+def _web_audio() -> SoundBackend:
+    from glowtown.sound._web import WebAudio
+
+    return WebAudio()
+
+
+def _miniaudio() -> SoundBackend:
+    from glowtown.sound._desktop.output import Miniaudio
+
+    return Miniaudio()
