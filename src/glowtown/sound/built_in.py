@@ -87,8 +87,7 @@ def _theme() -> Job[Floats]:
                 add(track, start, 0.35 * note(chord[beat % 2], 0.6, _BELL, 0.01))
             else:
                 add(track, start, 0.7 * note(root, 1.5, _BASS, 0.01))
-            if beat % 2:
-                yield start * RATE / len(track)
+            yield start * RATE / len(track)
     return track
 
 

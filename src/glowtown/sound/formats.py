@@ -3,6 +3,8 @@
 import struct
 from dataclasses import dataclass
 
+from glowtown.sound.ogg import read_vorbis
+
 LONGEST_SECONDS = 20 * 60
 _RATES = range(3000, 384_001)  # what browsers can play
 _MP3_RATES = 44100, 48000, 32000
@@ -37,7 +39,7 @@ def _recognise(data: bytes) -> Header:
     if data.startswith(b"RIFF") and data[8:12] == b"WAVE":
         return _wav(data)
     if data.startswith(b"OggS"):
-        return _ogg(data)
+        return Header(*read_vorbis(data))
     start = 0
     while data.startswith(b"ID3", start):
         start += 10 + sum(data[start + 6 + place] << 7 * (3 - place) for place in range(4))
@@ -64,14 +66,6 @@ def _wav(data: bytes) -> Header:
                 raise ValueError("it holds no samples" if header else "its header is damaged")
             return header
         place += size + size % 2
-
-
-def _ogg(data: bytes) -> Header:
-    packet = 27 + data[26]
-    kind, channels, rate = struct.unpack_from("<7s4xBI", data, packet)
-    if kind != b"\x01vorbis":
-        raise ValueError(f"it is an OGG file that holds {'Opus' if kind == b'OpusHea' else 'no Vorbis sound'}")
-    return Header(rate, channels)
 
 
 def _mp3(frame: bytes) -> Header:

@@ -14,7 +14,8 @@ def times(seconds: float) -> Floats:
 
 def tone(time: Floats, hertz: Floats | float, harmonics: tuple[float, ...] = (1.0,)) -> Floats:
     """`hertz` may glide. `harmonics` gives the strength of each multiple of it."""
-    phase = (np.cumsum(np.broadcast_to(hertz, time.shape)) / RATE % 1 * 2 * np.pi).astype(np.float32)
+    turns = np.cumsum(np.broadcast_to(hertz, time.shape)) / RATE
+    phase = ((turns - np.floor(turns)) * (2 * np.pi)).astype(np.float32)
     wave = np.zeros(len(time))
     for multiple, strength in enumerate(harmonics, 1):
         if strength:
@@ -24,11 +25,10 @@ def tone(time: Floats, hertz: Floats | float, harmonics: tuple[float, ...] = (1.
 
 def noise(time: Floats, hertz: float, seed: int) -> Floats:
     """With little above `hertz`: random points, joined by smooth curves."""
-    place = time * 2 * hertz
-    points = 2 * fraction("noise", seed, np.arange(int(place[-1]) + 2)) - 1
-    index = place.astype(np.intp)
-    share = place - index
-    return np.asarray(points[index] + (points[index + 1] - points[index]) * share * share * (3 - 2 * share))
+    share = np.linspace(0, 1, round(RATE / (2 * hertz)), endpoint=False)
+    points = 2 * fraction("noise", seed, np.arange(len(time) // len(share) + 2))[:, None] - 1
+    curves = points[:-1] + (points[1:] - points[:-1]) * (share * share * (3 - 2 * share))
+    return np.asarray(curves.ravel()[: len(time)])
 
 
 def decay(time: Floats, seconds: float, attack: float = 0.002) -> Floats:
