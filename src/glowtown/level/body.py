@@ -1,11 +1,8 @@
 """How an entity takes part in physics, as a level, a prefab or a script describes it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-from glowtown.core.errors import suggest
-from glowtown.core.fields import checked, setting, settings_of
+from glowtown.core.fields import setting
 from glowtown.level.settings_file import Values
 
 KINDS = ("dynamic", "static", "kinematic", "character", "trigger")
@@ -29,13 +26,3 @@ class BodySettings:
     @property
     def kilograms(self) -> float:
         return max(self.mass, 0.001) if self.mass else 80.0 if self.kind == "character" else 1.0
-
-
-def body_settings(values: Mapping[str, Any]) -> BodySettings:
-    """From a script's arguments, where an unknown key is a mistake. The ValueError says what is allowed."""
-    fields = settings_of(BodySettings)
-    for key in values:
-        if key not in fields:
-            raise ValueError(f'"{key}" is not a setting of a body. {suggest(str(key), fields)}')
-    lists = {key: list(value) if isinstance(value, tuple) else value for key, value in values.items()}
-    return BodySettings(**{key: checked(fields[key], value) for key, value in lists.items()})

@@ -1,7 +1,7 @@
 """What the engine asks of a physics back end: descriptions go in, ids come out, and poses travel as arrays.
 
 Units are metres, kilograms, seconds and radians. The engine checks everything first, so a back end sees only finite
-numbers, live ids and shapes with some thickness. Gravity for characters, the city and saving are the engine's job.
+numbers, live ids and shapes with some thickness. The engine makes characters fall, ride and push.
 """
 
 from dataclasses import dataclass
@@ -15,6 +15,12 @@ Pose: TypeAlias = tuple[float, ...]
 NO_POSE: Pose = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
 FASTEST = 400.0
 """No body need go faster, in metres a second."""
+STEP_METRES = 0.35
+"""A character climbs a step this high, and keeps its feet on the way down one."""
+SLOPE_RADIANS = 0.8
+"""A character climbs a slope up to this, which is a little over 45 degrees."""
+SKIN_METRES = 0.02
+"""The gap that a character keeps round itself."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +52,7 @@ class Body:
     bullet: bool = False
     """No body passes through a static one. A bullet doesn't pass through the others either."""
     scenery: bool = False
-    """Part of the city: rays and level moves pass through it."""
+    """The city, or a player: rays and level moves pass through it."""
     reports: bool = False
     """Whether `step` lists what it touches."""
 
@@ -128,7 +134,7 @@ class Physics(Protocol):
 
     def remove_link(self, link: int) -> None: ...
 
-    def move_character(self, body: int, move: Vec3, seconds: float, level: bool) -> Stride:
+    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
         """Called just after `step`. Slides along obstacles and, unless `level`, follows steps and slopes."""
 
     def cast_ray(

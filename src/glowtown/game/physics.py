@@ -1,0 +1,93 @@
+"""The public handles onto what belongs to no one body: gravity, and joints."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from glowtown.core import checks
+from glowtown.core.api import Point, Vec3
+from glowtown.core.poses import ROTATION, inverse, product
+from glowtown.sim.joints import EntityJoint
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+_STRONGEST_GRAVITY = 1000.0
+_FASTEST_MOTOR_DEGREES = 3600.0
+
+
+class GamePhysics:
+    """What all bodies share."""
+
+    __slots__ = ("_runtime",)
+
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+
+    @property
+    def gravity(self) -> Vec3:
+        """In metres a second, each second. Each level starts with (0, -9.81, 0)."""
+        return self._runtime.simulation.bodies.gravity
+
+    @gravity.setter
+    def gravity(self, value: Point) -> None:
+        gravity = checks.point(value, "gravity")
+        checks.number(math.hypot(*gravity), "The strength of gravity", 0, _STRONGEST_GRAVITY)
+        self._runtime.simulation.bodies.set_gravity(gravity)
+
+
+class Joint:
+    """Holds one body to another, or to the world. It goes when either body does."""
+
+    __slots__ = ("_entity", "_id", "_runtime")
+
+    def __init__(self, runtime: "Runtime", entity_id: int, joint_id: int) -> None:
+        self._runtime, self._entity, self._id = runtime, entity_id, joint_id
+
+    @property
+    def exists(self) -> bool:
+        """False once it, or either body, is removed."""
+        bodies = self._runtime.simulation.bodies
+        return self._entity in bodies and self._id in bodies.table.joints.of_entity.get(self._entity, ())
+
+    @property
+    def angle(self) -> float:
+        """How far a hinge has turned since it was made: degrees from -180 to 180, anticlockwise from the axis' tip."""
+        joint, entities = self._joint(), self._runtime.entities
+        first, second = (
+            frame[ROTATION]
+            if each is None
+            else product(entities.poses[entities.row_of(each), ROTATION], frame[ROTATION])
+            for each, frame in ((joint.other, joint.link.first_frame), (joint.entity, joint.link.second_frame))
+        )
+        x, _, _, w = product(inverse(first), second)
+        return math.remainder(math.degrees(2 * math.atan2(x, w)), 360)
+
+    def motor(self, speed: float, *, torque: float = 10000) -> None:
+        """Drive a hinge at `speed` degrees a second, with up to `torque` newton-metres. With no torque it is free."""
+        link = self._joint().link
+        if link.kind != "hinge":
+            raise ValueError("Only a hinge has a motor, and this joint is a weld.")
+        radians = math.radians(checks.number(speed, "speed", -_FASTEST_MOTOR_DEGREES, _FASTEST_MOTOR_DEGREES))
+        if (driven := replace(link, motor_speed=radians, motor_torque=checks.number(torque, "torque", 0))) != link:
+            table = self._runtime.simulation.bodies.table
+            table.joints.change(self._id, driven)
+            table.stir()
+
+    def remove(self) -> None:
+        """Let the two go. Doing it twice is harmless."""
+        if self.exists:
+            table = self._runtime.simulation.bodies.table
+            table.joints.remove(self._id)
+            table.stir()
+
+    def _joint(self) -> EntityJoint:
+        if not self.exists:
+            raise ValueError("This joint has been removed, or one of its bodies has. Check `exists` first.")
+        return self._runtime.simulation.bodies.table.joints.by_id[self._id]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Joint) and all(getattr(self, name) == getattr(other, name) for name in self.__slots__)
+
+    def __hash__(self) -> int:
+        return hash((self._entity, self._id))

@@ -1,0 +1,149 @@
+"""The desktop's back end: Rapier, through its Python bindings."""
+
+import itertools
+
+import numpy as np
+import rapier3d as rapier
+
+from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.physics import desktop_builders as build
+from glowtown.physics.interface import Body, Link, Motion, Stepped, Stride, Touch
+
+# Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
+# which two are a header, four the rotation and three the position.
+_POSE_COLUMNS = [6, 7, 8, 2, 3, 4, 5]
+_STILL = rapier.Vec3.zeros()
+
+
+class DesktopRapier:
+    def __init__(self) -> None:
+        self._controllers = build.controller(level=False), build.controller(level=True)
+        self.clear()
+
+    def clear(self) -> None:
+        self._world = rapier.PhysicsWorld((0.0, 0.0, 0.0))
+        # So that results can't depend on the processor count.
+        self._world.set_num_threads(1)
+        self._world.event_handler = self._events = rapier.ChannelEventCollector()
+        self._ids = itertools.count(1)
+        self._handles: dict[int, rapier.RigidBodyHandle] = {}
+        self._bodies: dict[int, rapier.RigidBody] = {}
+        self._links: dict[int, rapier.ImpulseJointHandle] = {}
+        self._dynamic_at: dict[int, int] = {}
+        """By the index of a handle."""
+        self._owners: dict[rapier.ColliderHandle, int] = {}
+        self._removed: list[rapier.ColliderHandle] = []
+        """They keep their owners for the next step, which reports the end of their touches."""
+        self._reporters: set[int] = set()
+        self._moving: list[int] = []
+        self._queries_are_stale = False
+
+    def set_gravity(self, gravity: Vec3) -> None:
+        self._world.gravity = rapier.Vec3(*gravity)
+        self._world.wake_up_all()
+
+    def add_body(self, body: Body) -> int:
+        handle = self._world.add_body(build.rigid_body(body), [build.collider(body, shape) for shape in body.shapes])
+        made = next(self._ids)
+        self._handles[made], self._bodies[made] = handle, self._world.rigid_bodies[handle]
+        self._owners.update(dict.fromkeys(self._bodies[made].colliders, made))
+        if body.kind == "dynamic":
+            self._dynamic_at[handle.index] = made
+            self._bodies[made].recompute_mass_properties_from_colliders(self._world.colliders)
+        if body.reports and body.kind != "trigger":
+            self._reporters.add(made)
+        self._queries_are_stale = True
+        return made
+
+    def remove_body(self, body: int) -> None:
+        handle = self._handles.pop(body)
+        self._removed += self._bodies.pop(body).colliders
+        self._dynamic_at.pop(handle.index, None)
+        self._reporters.discard(body)
+        self._world.remove_body(handle)
+
+    def place(self, bodies: Ints, poses: Floats, glide: bool) -> None:
+        for body, pose in zip(bodies.tolist(), poses.tolist(), strict=True):
+            if glide:
+                self._bodies[body].set_next_kinematic_position(build.isometry(pose))
+            else:
+                self._bodies[body].position = build.isometry(pose)
+                self._queries_are_stale = True
+            self._world.wake_up(self._handles[body])
+            self._moving.append(body)
+
+    def motion(self, body: int) -> Motion:
+        rigid = self._bodies[body]
+        return Motion(rigid.linvel.to_tuple(), rigid.angvel.to_tuple(), rigid.is_sleeping)
+
+    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+        self._bodies[body].linvel, self._bodies[body].angvel = rapier.Vec3(*velocity), rapier.Vec3(*spin)
+        self._world.wake_up(self._handles[body])
+        self._moving.append(body)
+
+    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+        if at is None:
+            self._bodies[body].apply_impulse(impulse)
+        else:
+            self._bodies[body].apply_impulse_at_point(impulse, at)
+        self._moving.append(body)
+
+    def add_link(self, first: int, second: int, link: Link) -> int:
+        made = next(self._ids)
+        self._links[made] = self._world.impulse_joints.insert(
+            self._handles[first], self._handles[second], build.joint(link)
+        )
+        return made
+
+    def remove_link(self, link: int) -> None:
+        self._world.impulse_joints.remove(self._links.pop(link))
+
+    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
+        world, rigid = self._world, self._bodies[body]
+        collider = world.colliders[rigid.colliders[0]]
+        obstacles = build.solids(scenery=not level).exclude_rigid_body(self._handles[body])
+        met: list[rapier.CharacterCollision] = []
+        # With no time to pass, Rapier doesn't carry it along with a platform, which it does unevenly.
+        result = self._controllers[level].move_shape(
+            0.0, None, None, world.query_pipeline, collider.shape, collider.position, move, obstacles, met.append
+        )
+        x, y, z = result.translation.to_tuple()
+        moved = x, 0.0 if level else y, z
+        # Its collider goes too, so that the next character to move finds it there.
+        collider.translation += moved
+        rigid.translation += moved
+        self._queries_are_stale = True
+        return Stride(moved, result.grounded, [(self._owners[hit.handle], hit.hit.normal1.to_tuple()) for hit in met])
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Vec3] | None:
+        if self._queries_are_stale:
+            self._world.update_query_pipeline()
+            self._queries_are_stale = False
+        wanted = build.solids(scenery=False)
+        if ignore:
+            wanted = wanted.predicate(lambda handle, _: self._owners[handle] not in ignore)
+        hit = self._world.query_pipeline.cast_ray_and_get_normal(rapier.Ray(origin, direction), reach, True, wanted)
+        return hit and (self._owners[hit[0]], hit[1].toi, hit[1].normal.to_tuple())
+
+    def step(self, seconds: float) -> Stepped:
+        world, bodies = self._world, self._bodies
+        before = {body: bodies[body].linvel for body in self._moving if body in bodies} if self._reporters else {}
+        world.integration_parameters.dt = seconds
+        world.step()
+        self._queries_are_stale = False
+        touches = [self._touch(event, before) for event in self._events.drain_collision_events()]
+        for handle in self._removed:
+            del self._owners[handle]
+        self._removed.clear()
+        self._moving = list(filter(None, map(self._dynamic_at.get, [each.index for each in world.active_bodies()])))
+        poses = np.frombuffer(b"".join([bodies[body].position.to_bytes() for body in self._moving]), "<f4")
+        return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], touches)
+
+    def _touch(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Touch:
+        first, second, speed = self._owners[event.collider1], self._owners[event.collider2], 0.0
+        if event.started and (pair := self._world.narrow_phase.contact_pair(event.collider1, event.collider2)):
+            closing = velocities.get(first, _STILL) - velocities.get(second, _STILL)
+            speed = max((abs(closing.dot(manifold.data.normal)) for manifold in pair.manifolds), default=0.0)
+        return Touch(first, second, event.started, speed)

@@ -1,0 +1,80 @@
+"""Makes shapes that are safe to simulate out of any sizes and points, however flat, empty or huge."""
+
+from typing import Literal
+
+import numpy as np
+
+from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.physics.interface import Shape
+
+Primitive = Literal["box", "sphere", "capsule", "cylinder"]
+
+THINNEST = 0.01
+LARGEST = 20_000.0
+_LATTICE = np.mgrid[-3:4, -3:4, -3:4].reshape(3, -1).T
+_DIRECTIONS = _LATTICE[np.abs(_LATTICE).max(axis=1) == 3]
+_CUBE = np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 2
+
+
+def primitive(kind: Primitive, size: Vec3, centre: Vec3) -> Shape:
+    """A round shape stays round: it is as wide as its widest side."""
+    x, y, z = (min(abs(length), LARGEST) if abs(length) > THINNEST else THINNEST for length in size)
+    if kind == "sphere":
+        x = y = z = max(x, y, z)
+    elif kind != "box":
+        x = z = max(x, z)
+    if kind == "capsule" and y < x + THINNEST:
+        kind, y = "sphere", x
+    return Shape(kind, (x, y, z), _within_reach(centre))
+
+
+def outermost(points: Floats) -> Floats:
+    """At most 218 of the points: those that lie furthest in some direction, which nearly span their hull."""
+    points = _tamed(points)
+    if len(points) <= len(_DIRECTIONS):
+        return points
+    x, y, z = np.ascontiguousarray((points / np.maximum(np.ptp(points, axis=0), 1e-9)).T, np.float32)
+    return points[sorted({int(np.argmax(a * x + b * y + c * z)) for a, b, c in _DIRECTIONS.tolist()})]
+
+
+def convex(points: Floats, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
+    points = outermost(points)
+    if not len(points):
+        return primitive("box", (0.0, 0.0, 0.0), centre)
+    points, size, centre = _centred(points, centre)
+    # Rapier can't make a hull of points that lie in a plane or a line, so those grow into small cubes.
+    least = max(THINNEST, max(size) / 500)
+    spread = points - points.mean(axis=0)
+    if np.ptp(spread @ np.linalg.eigh(spread.T @ spread)[1], axis=0).min() < least:
+        points = (points[:, None] + _CUBE * least).reshape(-1, 3)
+        size = size[0] + least, size[1] + least, size[2] + least
+    return Shape("convex", size, centre, np.ascontiguousarray(np.unique(points.astype(np.float32), axis=0)))
+
+
+def mesh(points: Floats, triangles: Ints, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
+    """Triangles with no area are dropped. With none left, it is the points' hull."""
+    triangles = triangles[((triangles >= 0) & (triangles < len(points))).all(axis=1)]
+    if len(triangles):
+        moved, size, middle = _centred(_tamed(points), centre)
+        moved = np.ascontiguousarray(moved, np.float32)
+        a, b, c = moved[triangles.T.astype(np.intp)]
+        if len(triangles := triangles[np.abs(np.cross(b - a, c - a)).max(axis=1) > 1e-9]):
+            return Shape("mesh", size, middle, moved, np.ascontiguousarray(triangles, np.uint32))
+    return convex(points, centre)
+
+
+def _tamed(points: Floats) -> Floats:
+    tamed: Floats = np.nan_to_num(points.astype(np.float64)).clip(-LARGEST / 2, LARGEST / 2)
+    return tamed
+
+
+def _centred(points: Floats, centre: Vec3) -> tuple[Floats, Vec3, Vec3]:
+    low, high = points.min(axis=0), points.max(axis=0)
+    middle = (low + high) / 2
+    x, y, z = (high - low).tolist()
+    return points - middle, (x, y, z), _within_reach((middle + centre).tolist())
+
+
+def _within_reach(centre: Vec3) -> Vec3:
+    x, y, z = (min(value, LARGEST) if value > -LARGEST else -LARGEST for value in centre)
+    return x, y, z

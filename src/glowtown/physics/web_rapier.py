@@ -1,0 +1,96 @@
+"""The browser's back end: Rapier as WebAssembly. Its loops over bodies are in the player's physics.js."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.errors import GlowtownError
+from glowtown.physics.interface import (
+    SKIN_METRES,
+    SLOPE_RADIANS,
+    STEP_METRES,
+    Body,
+    Link,
+    Motion,
+    Stepped,
+    Stride,
+    Touch,
+)
+
+
+class WebRapier:
+    """Descriptions and small answers cross as JSON, and arrays as buffers."""
+
+    def __init__(self) -> None:
+        import glowtown_page
+
+        if not (module := getattr(glowtown_page, "physics", None)):
+            raise GlowtownError(
+                "This site was published without physics. Put physics = true under [modules] in game.toml, "
+                "and publish it again."
+            )
+        self._world = module.makeWorld(SKIN_METRES, STEP_METRES, SLOPE_RADIANS)
+
+    def clear(self) -> None:
+        self._world.clear()
+
+    def set_gravity(self, gravity: Vec3) -> None:
+        self._call("setGravity", gravity)
+
+    def add_body(self, body: Body) -> int:
+        shapes = []
+        for shape in body.shapes:
+            for array in (shape.points, shape.triangles):
+                if array is not None:
+                    self._world.stage(array.ravel())
+            shapes.append({"kind": shape.kind, "size": shape.size, "centre": shape.centre})
+        return int(self._call("addBody", vars(body) | {"shapes": shapes}))
+
+    def remove_body(self, body: int) -> None:
+        self._world.removeBody(body)
+
+    def place(self, bodies: Ints, poses: Floats, glide: bool) -> None:
+        self._world.stage(np.column_stack([bodies, poses]).astype(np.float64).ravel())
+        self._world.place(glide)
+
+    def motion(self, body: int) -> Motion:
+        velocity, spin, sleeping = self._call("motion", body)
+        return Motion(_vec3(velocity), _vec3(spin), sleeping)
+
+    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+        self._call("setMotion", body, velocity, spin)
+
+    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+        self._call("push", body, impulse, at)
+
+    def add_link(self, first: int, second: int, link: Link) -> int:
+        return int(self._call("addLink", first, second, vars(link)))
+
+    def remove_link(self, link: int) -> None:
+        self._world.removeLink(link)
+
+    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
+        moved, grounded, met = self._call("moveCharacter", body, move, level)
+        return Stride(_vec3(moved), grounded, [(other, _vec3(normal)) for other, normal in met])
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Vec3] | None:
+        hit = self._call("castRay", origin, direction, reach, list(ignore))
+        return (hit[0], float(hit[1]), _vec3(hit[2])) if hit else None
+
+    def step(self, seconds: float) -> Stepped:
+        touches = [Touch(a, b, began, float(speed)) for a, b, began, speed in self._call("step", seconds)]
+        rows = np.frombuffer(self._world.awake().to_bytes(), np.float64).reshape(-1, 8)
+        return Stepped(rows[:, 0].astype(np.intp), rows[:, 1:], touches)
+
+    def _call(self, method: str, *arguments: object) -> Any:
+        return json.loads(self._world.call(method, json.dumps(arguments)))
+
+
+def _vec3(numbers: list[float | None]) -> Vec3:
+    """JSON has no NaN, and writes null instead."""
+    x, y, z = (float(number or 0) for number in numbers)
+    return x, y, z

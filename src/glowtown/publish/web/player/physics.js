@@ -1,0 +1,254 @@
+// Rapier for physics/web_rapier.py. Every loop over bodies is here, because a call from Python costs far more.
+
+const ENTITIES = 1, SCENERY = 2, EVERYTHING = 0xffff;
+const MOTOR_GAIN = 1e4; // so stiff that only its torque limits it
+const STILL = { x: 0, y: 0, z: 0 };
+
+const vector = ([x, y, z]) => ({ x, y, z });
+const rotation = ([, , , x, y, z, w]) => ({ x, y, z, w });
+const list = ({ x, y, z }) => [x, y, z];
+const groups = (member, of) => ((member << 16) | of) >>> 0;
+
+export async function load(files) {
+  const address = URL.createObjectURL(new Blob([files.get("rapier.mjs")], { type: "text/javascript" }));
+  const rapier = await import(address);
+  URL.revokeObjectURL(address);
+  await rapier.init(files.get("rapier.wasm"));
+  return { makeWorld: (skin, step, slope) => new World(rapier, { skin, step, slope }) };
+}
+
+class World {
+  constructor(rapier, character) {
+    Object.assign(this, { rapier, character });
+    this.clear();
+  }
+
+  clear() {
+    this.world?.free();
+    this.events?.free();
+    this.world = new this.rapier.World({ ...STILL });
+    this.events = new this.rapier.EventQueue(true);
+    this.controllers = [this.makeController(false), this.makeController(true)];
+    this.made = 0;
+    this.bodies = new Map();
+    this.links = new Map();
+    this.owners = new Map(); // by a collider's handle
+    this.removed = []; // they keep their owners for the next step, which reports the end of their touches
+    this.unindexed = new Set(); // bodies that Rapier's queries won't find in the right place until the next step
+    this.reporters = new Set();
+    this.moving = [];
+    this.staged = [];
+  }
+
+  call(method, text) {
+    return JSON.stringify(this[method](...JSON.parse(text)) ?? null);
+  }
+
+  // Copies a NumPy array for the next call.
+  stage(array) {
+    const buffer = array.getBuffer();
+    this.staged.push(buffer.data.slice());
+    buffer.release();
+  }
+
+  setGravity(gravity) {
+    this.world.gravity = vector(gravity);
+    for (const body of this.bodies.values()) body.wakeUp();
+  }
+
+  addBody(body) {
+    const { RigidBodyDesc } = this.rapier, id = ++this.made;
+    const type = { dynamic: "dynamic", static: "fixed", trigger: "fixed" }[body.kind] ?? "kinematicPositionBased";
+    const description = RigidBodyDesc[type]().setTranslation(...body.pose.slice(0, 3)).setRotation(rotation(body.pose));
+    description.setLinearDamping(body.drag).setAngularDamping(body.drag).setCcdEnabled(body.bullet);
+    if (body.upright) description.lockRotations();
+    const rigid = this.world.createRigidBody(description);
+    rigid.userData = { id, dynamic: body.kind === "dynamic", solid: body.kind !== "trigger" && !body.scenery };
+    for (const shape of body.shapes) {
+      this.owners.set(this.world.createCollider(this.describe(body, shape), rigid).handle, id);
+    }
+    if (body.kind === "dynamic") rigid.recomputeMassPropertiesFromColliders();
+    if (body.reports && body.kind !== "trigger") this.reporters.add(id);
+    this.bodies.set(id, rigid);
+    this.unindexed.add(id);
+    return id;
+  }
+
+  describe(body, shape) {
+    const { ActiveCollisionTypes: Types, ActiveEvents, CoefficientCombineRule, ColliderDesc, TriMeshFlags } = this.rapier;
+    const [x, y, z] = shape.size.map((length) => length / 2), next = () => this.staged.shift();
+    const collider = {
+      box: () => ColliderDesc.cuboid(x, y, z),
+      sphere: () => ColliderDesc.ball(x),
+      capsule: () => ColliderDesc.capsule(y - x, x),
+      cylinder: () => ColliderDesc.cylinder(y, x),
+      convex: () => ColliderDesc.convexHull(next()),
+      mesh: () => ColliderDesc.trimesh(next(), next(), TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED),
+    }[shape.kind]();
+    collider.setTranslation(...shape.centre).setMass(body.mass / body.shapes.length).setFriction(body.friction);
+    collider.setRestitution(body.bounce).setRestitutionCombineRule(CoefficientCombineRule.Max);
+    collider.setCollisionGroups(groups(body.scenery ? SCENERY : ENTITIES, EVERYTHING));
+    if (body.kind === "trigger") collider.setSensor(true).setActiveCollisionTypes(Types.DYNAMIC_FIXED | Types.KINEMATIC_FIXED);
+    return body.reports ? collider.setActiveEvents(ActiveEvents.COLLISION_EVENTS) : collider;
+  }
+
+  removeBody(id) {
+    const body = this.bodies.get(id);
+    for (const collider of collidersOf(body)) this.removed.push(collider.handle);
+    for (const each of [this.bodies, this.unindexed, this.reporters]) each.delete(id);
+    this.world.removeRigidBody(body);
+  }
+
+  // The staged array has eight numbers for each body: its id and its pose.
+  place(glide) {
+    const rows = this.staged.shift();
+    for (let at = 0; at < rows.length; at += 8) {
+      const id = rows[at], body = this.bodies.get(id), pose = rows.subarray(at + 1, at + 8);
+      if (glide) {
+        body.setNextKinematicTranslation(vector(pose));
+        body.setNextKinematicRotation(rotation(pose));
+      } else {
+        body.setTranslation(vector(pose), true);
+        body.setRotation(rotation(pose), true);
+        this.unindexed.add(id);
+      }
+      body.wakeUp();
+      this.moving.push(id);
+    }
+  }
+
+  motion(id) {
+    const body = this.bodies.get(id);
+    return [list(body.linvel()), list(body.angvel()), body.isSleeping()];
+  }
+
+  setMotion(id, velocity, spin) {
+    this.bodies.get(id).setLinvel(vector(velocity), true);
+    this.bodies.get(id).setAngvel(vector(spin), true);
+    this.moving.push(id);
+  }
+
+  push(id, impulse, at) {
+    if (at) this.bodies.get(id).applyImpulseAtPoint(vector(impulse), vector(at), true);
+    else this.bodies.get(id).applyImpulse(vector(impulse), true);
+    this.moving.push(id);
+  }
+
+  addLink(first, second, link) {
+    const { JointData } = this.rapier, unturned = { ...STILL, w: 1 };
+    const data = link.kind === "hinge"
+      ? JointData.revolute(STILL, STILL, vector([1, 0, 0]))
+      : JointData.fixed(STILL, unturned, STILL, unturned);
+    const joint = this.world.createImpulseJoint(data, this.bodies.get(first), this.bodies.get(second), true);
+    joint.setLocalFrame1(vector(link.first_frame), rotation(link.first_frame));
+    joint.setLocalFrame2(vector(link.second_frame), rotation(link.second_frame));
+    joint.setContactsEnabled(false);
+    if (link.limits) joint.setLimits(...link.limits);
+    if (link.motor_torque) {
+      joint.configureMotorVelocity(link.motor_speed, MOTOR_GAIN);
+      joint.setMotorMaxForce(link.motor_torque);
+    }
+    this.links.set(++this.made, joint);
+    return this.made;
+  }
+
+  removeLink(id) {
+    this.world.removeImpulseJoint(this.links.get(id), true);
+    this.links.delete(id);
+  }
+
+  makeController(level) {
+    const { skin, step, slope } = this.character, controller = this.world.createCharacterController(skin);
+    controller.setMaxSlopeClimbAngle(level ? 0 : slope);
+    controller.setMinSlopeSlideAngle(slope);
+    if (level) {
+      controller.disableAutostep();
+      controller.disableSnapToGround();
+    } else {
+      controller.enableAutostep(step, 0.1, false);
+      controller.enableSnapToGround(step);
+    }
+    return controller;
+  }
+
+  moveCharacter(id, move, level) {
+    const body = this.bodies.get(id), collider = body.collider(0), controller = this.controllers[+level];
+    const obstacles = groups(EVERYTHING, level ? ENTITIES : ENTITIES | SCENERY);
+    this.world.timestep = 0; // or Rapier would carry it along with a platform, which it does unevenly
+    controller.computeColliderMovement(collider, vector(move), this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, obstacles);
+    const moved = list(controller.computedMovement()), met = [];
+    if (level) moved[1] = 0;
+    for (let index = 0; index < controller.numComputedCollisions(); index++) {
+      const hit = controller.computedCollision(index);
+      met.push([this.owners.get(hit.collider.handle), list(hit.normal1)]);
+    }
+    // Its collider goes too, so that the next character to move finds it there.
+    const shifted = (thing) => vector(list(thing.translation()).map((value, axis) => value + moved[axis]));
+    collider.setTranslation(shifted(collider));
+    body.setTranslation(shifted(body), true);
+    this.unindexed.add(id);
+    return [moved, controller.computedGrounded(), met];
+  }
+
+  castRay(origin, direction, reach, ignore) {
+    const ray = new this.rapier.Ray(vector(origin), vector(direction));
+    const wanted = ({ handle }) => !ignore.includes(this.owners.get(handle)) && !this.unindexed.has(this.owners.get(handle));
+    const found = this.world.castRayAndGetNormal(
+      ray, reach, true, this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, groups(EVERYTHING, ENTITIES), null, null, wanted,
+    );
+    let best = found && [this.owners.get(found.collider.handle), found.timeOfImpact, list(found.normal)];
+    if (this.unindexed.size) this.world.propagateModifiedBodyPositionsToColliders();
+    for (const id of this.unindexed) {
+      const body = this.bodies.get(id);
+      if (!body.userData.solid || ignore.includes(id)) continue;
+      for (const collider of collidersOf(body)) {
+        const hit = collider.castRayAndGetNormal(ray, best ? best[1] : reach, true);
+        if (hit) best = [id, hit.timeOfImpact, list(hit.normal)];
+      }
+    }
+    return best;
+  }
+
+  // Returns the touches. `awake` then has the poses.
+  step(seconds) {
+    const before = new Map(), events = [];
+    if (this.reporters.size) for (const id of this.moving) before.set(id, this.bodies.get(id)?.linvel());
+    this.world.timestep = seconds;
+    this.world.step(this.events);
+    this.unindexed.clear();
+    this.events.drainCollisionEvents((...event) => events.push(event));
+    const touches = events.map((event) => this.touch(before, ...event));
+    for (const handle of this.removed.splice(0)) this.owners.delete(handle);
+    this.moving = [];
+    this.world.forEachActiveRigidBody(({ userData }) => void (userData.dynamic && this.moving.push(userData.id)));
+    return touches;
+  }
+
+  touch(velocities, firstHandle, secondHandle, began) {
+    const first = this.owners.get(firstHandle), second = this.owners.get(secondHandle);
+    const a = velocities.get(first) ?? STILL, b = velocities.get(second) ?? STILL;
+    let speed = 0;
+    if (began) {
+      this.world.narrowPhase.contactPair(firstHandle, secondHandle, this.world.bodies, (manifold) => {
+        const { x, y, z } = manifold.normal();
+        speed = Math.max(speed, Math.abs((a.x - b.x) * x + (a.y - b.y) * y + (a.z - b.z) * z) || 0);
+      });
+    }
+    return [first, second, began, speed];
+  }
+
+  awake() {
+    const rows = new Float64Array(this.moving.length * 8), at = { ...STILL }, turn = { ...STILL, w: 1 };
+    this.moving.forEach((id, row) => {
+      const body = this.bodies.get(id);
+      body.translation(at);
+      body.rotation(turn);
+      rows.set([id, at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w], row * 8);
+    });
+    return rows;
+  }
+}
+
+function collidersOf(body) {
+  return Array.from({ length: body.numColliders() }, (_, index) => body.collider(index));
+}

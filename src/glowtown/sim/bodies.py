@@ -1,0 +1,192 @@
+"""The physics of one play: the phase that moves bodies, and what scripts may do to them. Entities are given by id."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Vec3, vec3
+from glowtown.level.body import BodySettings
+from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
+from glowtown.sim.body_saving import restore_bodies, save_bodies
+from glowtown.sim.body_table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
+from glowtown.sim.characters import PlayerBodies, capped, move_characters
+from glowtown.sim.city_colliders import CityColliders
+from glowtown.sim.contacts import Contacts
+from glowtown.world.world import TICK_SECONDS, World
+
+EARTH_GRAVITY = 0.0, -9.81, 0.0
+_FASTEST_SPIN = 100.0
+_BLAST_IMPULSE, _BLAST_SPEED = 4.0, 0.2
+"""For each point of damage: the newton-seconds that a body gets, and the most speed that they may give it."""
+
+
+class _Running:
+    """The parts that exist once there has been a body."""
+
+    def __init__(self, physics: Physics, world: World, city: CityModel, listeners: set[int]) -> None:
+        self.table = BodyTable(physics, world.entities, listeners)
+        self.contacts = Contacts(world, self.table, listeners)
+        self.city = CityColliders(city, self.table)
+        self.players = PlayerBodies(city, self.table, self.contacts)
+
+
+class Bodies:
+    def __init__(self, make_physics: Callable[[], Physics], world: World, city: CityModel) -> None:
+        self._make_physics, self._world, self._city = make_physics, world, city
+        self.gravity: Vec3 = EARTH_GRAVITY
+        self._listeners: set[int] = set()
+        self._running: _Running | None = None
+
+    @property
+    def table(self) -> BodyTable:
+        """The first use starts the back end."""
+        if not self._running:
+            physics = self._make_physics()
+            physics.set_gravity(self.gravity)
+            self._running = _Running(physics, self._world, self._city, self._listeners)
+        return self._running.table
+
+    def get(self, entity: int) -> EntityBody | None:
+        return self._running.table.bodies.get(entity) if self._running else None
+
+    def add(self, entity: int, settings: BodySettings) -> None:
+        row = self._world.entities.row_of(entity)
+        assert row is not None
+        self.table.add(entity, row, settings)
+
+    def remove(self, entity: int) -> None:
+        """Call it for every entity that is destroyed, with or without a body."""
+        self._listeners.discard(entity)
+        self.remove_body(entity)
+
+    def remove_body(self, entity: int) -> None:
+        if self._running and self.get(entity):
+            self.table.remove(entity)
+            self._running.contacts.lean(entity, {})
+            self._running.city.tidy_soon()
+
+    def reshape(self, entity: int) -> None:
+        """After its visual has changed."""
+        if body := self.get(entity):
+            self.table.rebuild(body)
+
+    def listen(self, entity: int) -> None:
+        """Report its collisions, whether it has a body yet or not. Triggers always report."""
+        if entity not in self._listeners:
+            self._listeners.add(entity)
+            self.reshape(entity)
+
+    def set_gravity(self, gravity: Vec3) -> None:
+        if gravity != self.gravity and self._running:
+            self.table.physics.set_gravity(gravity)
+            self.table.upheavals += 1
+            self.table.stir()
+        self.gravity = gravity
+
+    def motion(self, body: EntityBody) -> Motion:
+        if body.handle is None or body.footing:
+            return body.motion
+        if body.settings.kind in ("static", "trigger"):
+            return Motion(sleeping=True)
+        return self.table.physics.motion(body.handle)
+
+    def set_motion(self, body: EntityBody, velocity: Vec3, spin: Vec3) -> None:
+        """Of a dynamic body or a character."""
+        body.motion = Motion(capped(velocity), capped(spin, _FASTEST_SPIN))
+        if body.footing:
+            body.footing.flight, body.footing.rests_since = body.motion.velocity, None
+        elif body.handle is not None:
+            self.table.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
+            self.table.stir()
+
+    def push(self, body: EntityBody, impulse: Vec3, at: Vec3 | None = None) -> None:
+        """A dynamic body or a character."""
+        self.table.sync()
+        mass = body.settings.kilograms
+        impulse = capped(impulse, 2 * FASTEST * mass)
+        if body.handle is None or body.footing:
+            x, y, z = body.footing.flight if body.footing else body.motion.velocity
+            self.set_motion(
+                body, (x + impulse[0] / mass, y + impulse[1] / mass, z + impulse[2] / mass), body.motion.spin
+            )
+            return
+        self.table.physics.push(body.handle, impulse, at)
+        self.table.stir()
+        motion = self.motion(body)
+        if math.hypot(*motion.velocity) > FASTEST or math.hypot(*motion.spin) > _FASTEST_SPIN:
+            self.set_motion(body, motion.velocity, motion.spin)
+
+    def blast(self, position: Vec3, radius: float, damage: float) -> None:
+        """Throws dynamic bodies outward and a little upward: fully at the centre, and fading to nothing."""
+        if not self._running or radius <= 0:
+            return
+        table, entities = self.table, self._world.entities
+        table.sync()
+        rows = np.flatnonzero(table.radii)
+        offsets = entities.poses[rows, :3] - position
+        distances = np.sqrt((offsets * offsets).sum(axis=1))
+        for index in np.flatnonzero(distances < radius).tolist():
+            if (body := table.bodies[entities.ids.item(rows[index])]).settings.kind == "dynamic":
+                distance = distances.item(index)
+                impulse = damage * (1 - distance / radius) * min(_BLAST_IMPULSE, _BLAST_SPEED * body.settings.kilograms)
+                x, y, z = vec3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)
+                self.push(body, (x * impulse, (y + 0.5) * impulse, z * impulse))
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, ignore: Iterable[int] = ()
+    ) -> tuple[int, float, Vec3] | None:
+        """The first entity whose solid body lies along a unit `direction`, its distance and its normal."""
+        if not self._running or not self.table.bodies:
+            return None
+        self.table.sync()
+        handles = frozenset(body.handle for body in map(self.get, ignore) if body and body.handle is not None)
+        if not (hit := self.table.physics.cast_ray(origin, direction, min(reach, 1e9), handles)):
+            return None
+        # From inside a shape there is no normal.
+        normal = hit[2] if hit[1] > 0 else (-direction[0], -direction[1], -direction[2])
+        return self.table.parties[hit[0]], hit[1], normal
+
+    def step(self) -> None:
+        if not (running := self._running):
+            return
+        table = running.table
+        table.retry_loading()
+        table.sync()
+        running.players.prepare(self._world.players)
+        running.city.update()
+        if table.steps_due:
+            table.steps_due -= 1
+            stepped = table.physics.step(TICK_SECONDS)
+            running.contacts.note(stepped.touches)
+            if len(stepped.bodies):
+                self._carry(stepped)
+        move_characters(table, running.contacts, self.gravity)
+        running.players.follow(self._world.players)
+
+    def save(self) -> dict[str, Any]:
+        table = self._running and self._running.table
+        return {"gravity": list(self.gravity), **save_bodies(table, self.motion)}
+
+    def restore(self, data: Any) -> None:
+        """Onto entities that are back in place, and have no bodies. Damaged data raises a ValueError."""
+        self.set_gravity(restore_bodies(data, lambda: self.table))
+
+    def close(self) -> None:
+        if self._running:
+            self._running.table.physics.clear()
+        self._running = None
+
+    def _carry(self, stepped: Stepped) -> None:
+        table, poses = self.table, stepped.poses
+        rows = np.fromiter(map(table.rows.__getitem__, stepped.bodies.tolist()), np.intp, len(poses))
+        if not (np.abs(poses).max() < FURTHEST_METRES and poses[:, 1].min() > -DEEPEST_METRES):
+            for row, (x, y, z) in zip(rows.tolist(), poses[:, :3].tolist(), strict=True):
+                if is_lost(x, y, z, falls=True):
+                    table.lose(table.bodies[table.entities.ids.item(row)])
+            finite = np.isfinite(poses).all(axis=1)
+            rows, poses = rows[finite], poses[finite]
+        table.carry(rows, poses)
+        table.stir()

@@ -1,0 +1,135 @@
+"""The solid shapes of one floor, and of one square of ground."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from glowtown.city.facades import FACADES
+from glowtown.city.geometry.holes import SLAB_METRES
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
+from glowtown.city.tables import Opening, Side
+from glowtown.core.arrays import Bools, Vec3, row_runs
+from glowtown.level.legend import Paint
+from glowtown.physics.interface import Body, Shape
+
+GROUND_CELLS = 16
+WATER_METRES = 6.0
+"""From the ground down to the bed."""
+# A body that slides from one box onto a level neighbour catches on its edge. So each piece of ground has a low ramp
+# all round, hidden inside its neighbours, and slabs stand a little above the walls below.
+_RAMP_METRES, _RAMP_DROP_METRES = 0.25, 0.04
+_BOARDS_METRES = 0.03
+# As city/geometry/roofs.py draws them.
+_WIDEST_SLOPE_METRES, _PITCH, _DECK_DROP_METRES = 6.0, 0.58, 0.25
+
+
+def standing_pieces(city: CityModel, floor: int) -> Bools:
+    first = int(city.floors.first_wall[floor])
+    return city.walls.health[first : first + int(city.floors.wall_count[floor])] > 0
+
+
+def is_gone(city: CityModel, floor: int) -> bool:
+    """Whether nothing is left of it: no walls, no slab underfoot and no roof."""
+    return not standing_pieces(city, floor).any()
+
+
+def floor_body(city: CityModel, floor: int) -> Body:
+    floors, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
+    wide, deep, storey = int(floors.width[floor]) * cell, int(floors.height[floor]) * cell, int(floors.storey[floor])
+    shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
+    if storey:
+        shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES, deep)))
+    return _scenery(shapes, (int(floors.x[floor]) * cell, storey * height, int(floors.y[floor]) * cell))
+
+
+def ground_body(city: CityModel, column: int, row: int) -> Body:
+    """Beyond the map, the cells at its edge go on for ever, as they are drawn."""
+    cells, cell = np.arange(GROUND_CELLS), city.level.cell_metres
+    height, width = city.surface.shape
+    window = np.ix_(
+        (row * GROUND_CELLS + cells).clip(0, height - 1), (column * GROUND_CELLS + cells).clip(0, width - 1)
+    )
+    land, side = city.surface[window] != Paint.WATER, GROUND_CELLS * cell
+    shapes = [_land(*(edge * cell for edge in rectangle)) for rectangle in _rectangles(land)]
+    if not land.all():
+        shapes.append(_box((0.0, -WATER_METRES - 1, 0.0), (side, -WATER_METRES, side)))
+    return _scenery(shapes, (column * side, 0.0, row * side))
+
+
+def _scenery(shapes: list[Shape], corner: Vec3) -> Body:
+    return Body("static", tuple(shapes), (*corner, 0.0, 0.0, 0.0, 1.0), scenery=True)
+
+
+def _box(corner: Vec3, opposite: Vec3) -> Shape:
+    (x, y, z), (i, j, k) = corner, opposite
+    return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
+
+
+def _hull(size: Vec3, centre: Vec3, *rings: tuple[float, float]) -> Shape:
+    """Of level rectangles, each given by its height above the centre and how far inside `size` it lies."""
+    signs = list(itertools.product((-1, 1), repeat=2))
+    points = [(x * (size[0] / 2 - inset), up, z * (size[2] / 2 - inset)) for up, inset in rings for x, z in signs]
+    return Shape("convex", size, centre, np.array(points, np.float32))
+
+
+def _land(left: float, top: float, right: float, bottom: float) -> Shape:
+    size = right - left + 2 * _RAMP_METRES, WATER_METRES, bottom - top + 2 * _RAMP_METRES
+    half = WATER_METRES / 2
+    rings = (half, _RAMP_METRES), (half - _RAMP_DROP_METRES, 0.0), (-half, 0.0)
+    return _hull(size, ((left + right) / 2, -half, (top + bottom) / 2), *rings)
+
+
+def _rectangles(mask: Bools) -> list[list[int]]:
+    """As left, top, right and bottom."""
+    growing: dict[tuple[int, int, int], list[int]] = {}
+    for row, start, stop in zip(*(each.tolist() for each in row_runs(mask)), strict=True):
+        rectangle = growing[row + 1, start, stop] = growing.pop((row, start, stop), [start, row, stop, row])
+        rectangle[3] += 1
+    return list(growing.values())
+
+
+def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
+    """One box for each unbroken stretch."""
+    floors, walls, cell, height = city.floors, city.walls, city.level.cell_metres, city.level.floor_metres
+    first, standing = int(floors.first_wall[floor]), standing_pieces(city, floor).tolist()
+    doors = np.flatnonzero(walls.opening[first : first + len(standing)] == Opening.DOOR).tolist()
+    beside_door, corner = (1 - DOOR_WIDTH) / 2, 0
+
+    def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
+        start, stop = start * cell, stop * cell
+        (x, z), (i, k) = (
+            ((0.0, start), (WALL_METRES, stop)),
+            ((start, deep), (stop, deep - WALL_METRES)),
+            ((wide, deep - start), (wide - WALL_METRES, deep - stop)),
+            ((wide - start, 0.0), (wide - stop, WALL_METRES)),
+        )[side]
+        return _box((x, foot, z), (i, height, k))
+
+    for side, cells in zip(Side, (int(floors.height[floor]), int(floors.width[floor])) * 2, strict=True):
+        start = 0.0
+        for place in range(cells + 1):
+            piece = (corner + place) % len(standing)
+            if place == cells or not standing[piece]:
+                if start < place:
+                    yield stretch(side, start, place)
+                start = place + 1
+            elif piece in doors and walls.side[first + piece] == side:
+                yield stretch(side, start, place + beside_door)
+                start = place + 1 - beside_door
+                yield stretch(side, place + beside_door, start, DOOR_HEIGHT * height)
+        corner += cells - 1
+
+
+def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
+    floors, eaves, building = city.floors, city.level.floor_metres, city.floors.building[floor]
+    if floors.storey[floor] < city.buildings.floor_count[building] - 1:
+        if (floors.width[floor + 1], floors.height[floor + 1]) != (floors.width[floor], floors.height[floor]):
+            yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
+    elif FACADES[city.buildings.facade[building]].pitched_roof:
+        slope = min(min(wide, deep) / 2 - 0.15, _WIDEST_SLOPE_METRES)
+        half = (slope * _PITCH + SLAB_METRES) / 2
+        rings = (-half, 0.0), (SLAB_METRES - half, 0.0), (half, slope)
+        yield _hull((wide, 2 * half, deep), (wide / 2, eaves - SLAB_METRES + half, deep / 2), *rings)
+    else:
+        yield _box((0.0, eaves - _DECK_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - _DECK_DROP_METRES, deep))

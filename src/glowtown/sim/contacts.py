@@ -1,0 +1,69 @@
+"""Turns touches between shapes into one happening for each meeting of two parties.
+
+So a crate that slides from one piece of ground to the next, or whose body is rebuilt, meets nothing new.
+"""
+
+from glowtown.physics.interface import Touch
+from glowtown.sim.body_table import BodyTable
+from glowtown.world.happenings import Collision, Crossing
+from glowtown.world.world import World
+
+_Meeting = tuple[bool, int, int]
+"""Whether the first party is a trigger, and the two parties."""
+
+
+class Contacts:
+    def __init__(self, world: World, table: BodyTable, listeners: set[int]) -> None:
+        self._world, self._table, self._listeners = world, table, listeners
+        self._touches: dict[tuple[int, int], list[_Meeting]] = {}
+        """By two handles, which may be dead by the time that their touch ends."""
+        self._counts: dict[_Meeting, int] = {}
+        self._leaning: dict[int, set[int]] = {}
+
+    def note(self, touches: list[Touch]) -> None:
+        speeds: dict[_Meeting, float] = {}
+        ended: dict[_Meeting, None] = {}
+        for touch in touches:
+            handles = min(touch.first, touch.second), max(touch.first, touch.second)
+            if touch.began:
+                meeting = self._meeting(*(self._table.parties[handle] for handle in handles))
+                self._touches.setdefault(handles, []).append(meeting)
+                if meeting not in self._counts or meeting in speeds:
+                    speeds[meeting] = max(speeds.get(meeting, 0.0), touch.speed)
+                self._counts[meeting] = self._counts.get(meeting, 0) + 1
+            elif handles in self._touches:
+                meeting = self._touches[handles].pop()
+                self._counts[meeting] -= 1
+                ended[meeting] = None
+                if not self._touches[handles]:
+                    del self._touches[handles]
+        for (is_trigger, a, b), speed in speeds.items():
+            if is_trigger:
+                self._world.happenings.append(Crossing(a, b, entered=True))
+            elif not self._leans(a, b):
+                self._world.happenings.append(Collision(a, b, speed))
+        for meeting in ended:
+            if not self._counts[meeting]:
+                del self._counts[meeting]
+                if meeting[0]:
+                    self._world.happenings.append(Crossing(meeting[1], meeting[2], entered=False))
+
+    def lean(self, party: int, speeds: dict[int, float]) -> None:
+        """All the parties that stopped a character or a player in this tick, and how fast it met each."""
+        for other, speed in speeds.items():
+            heard = party in self._listeners or other in self._listeners
+            if heard and not self._leans(party, other) and (meeting := self._meeting(party, other)) not in self._counts:
+                self._world.happenings.append(Collision(meeting[1], meeting[2], speed))
+        if speeds:
+            self._leaning[party] = set(speeds)
+        else:
+            self._leaning.pop(party, None)
+
+    def _leans(self, a: int, b: int) -> bool:
+        return b in self._leaning.get(a, ()) or a in self._leaning.get(b, ())
+
+    def _meeting(self, a: int, b: int) -> _Meeting:
+        for trigger, other in ((a, b), (b, a)):
+            if (body := self._table.bodies.get(trigger)) and body.settings.kind == "trigger":
+                return True, trigger, other
+        return False, max(a, b), min(a, b)

@@ -1,0 +1,83 @@
+"""Joints between entities. They outlast the back end's links, which go whenever a body is rebuilt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from glowtown.core.arrays import Vec3
+from glowtown.core.poses import IDENTITY, SCALE, Pose, seen_from
+from glowtown.core.quat import Quat
+from glowtown.physics.interface import Body, Link, Physics
+
+
+def link_between(
+    kind: Literal["hinge", "fixed"], first: Pose | None, second: Pose, at: Sequence[float], axis: Vec3
+) -> Link:
+    """One that leaves both as they are. `at` and `axis` are in the world, and no `first` pose is the world too."""
+    frame = *at, *map(float, Quat.from_to((1.0, 0.0, 0.0), axis)), *IDENTITY[SCALE]
+    frames = [tuple(seen_from((*pose[:7], *IDENTITY[SCALE]), frame)[:7]) for pose in (first or IDENTITY, second)]
+    return Link(kind, frames[0], frames[1])
+
+
+@dataclass(eq=False)
+class EntityJoint:
+    entity: int
+    """It has the link's second frame."""
+    other: int | None
+    """None is the world."""
+    link: Link
+    handle: int | None = None
+
+
+class Joints:
+    def __init__(self, physics: Physics, handle_of: Callable[[int], int | None]) -> None:
+        self._physics, self._handle_of = physics, handle_of
+        self.by_id: dict[int, EntityJoint] = {}
+        self.of_entity: dict[int, list[int]] = {}
+        self.next_id = 1
+        self._world: int | None = None
+
+    def add(self, joint: EntityJoint, joint_id: int | None = None) -> int:
+        """Only a saved game chooses an id."""
+        joint_id = joint_id or self.next_id
+        self.next_id = max(self.next_id, joint_id + 1)
+        self.by_id[joint_id] = joint
+        for entity in filter(None, (joint.entity, joint.other)):
+            self.of_entity.setdefault(entity, []).append(joint_id)
+        self._link(joint)
+        return joint_id
+
+    def change(self, joint_id: int, link: Link) -> None:
+        self._unlink(joint := self.by_id[joint_id])
+        joint.link = link
+        self._link(joint)
+
+    def remove(self, joint_id: int) -> None:
+        self._unlink(joint := self.by_id.pop(joint_id))
+        for entity in filter(None, (joint.entity, joint.other)):
+            self.of_entity[entity].remove(joint_id)
+
+    def remove_all(self, entity: int) -> None:
+        for joint_id in list(self.of_entity.get(entity, ())):
+            self.remove(joint_id)
+        self.of_entity.pop(entity, None)
+
+    def attach(self, entity: int) -> None:
+        for joint_id in self.of_entity.get(entity, ()):
+            self._link(self.by_id[joint_id])
+
+    def detach(self, entity: int) -> None:
+        for joint_id in self.of_entity.get(entity, ()):
+            self._unlink(self.by_id[joint_id])
+
+    def _link(self, joint: EntityJoint) -> None:
+        if joint.other is None and self._world is None:
+            self._world = self._physics.add_body(Body("static", ()))
+        first = self._world if joint.other is None else self._handle_of(joint.other)
+        if first is not None and (second := self._handle_of(joint.entity)) is not None:
+            joint.handle = self._physics.add_link(first, second, joint.link)
+
+    def _unlink(self, joint: EntityJoint) -> None:
+        if joint.handle is not None:
+            self._physics.remove_link(joint.handle)
+            joint.handle = None
