@@ -119,7 +119,7 @@ class EntityPhysics(EntityBase):
         return self._bodies.motion(self._body("sleeping")).sleeping
 
     def push(self, impulse: Point, *, at: Point | None = None) -> None:
-        """Strike it: its velocity changes by `impulse` over its mass. Off centre, `at` a point in the world, it spins."""
+        """Strike it, which adds `impulse` over its mass to its velocity. `at` a point in the world, it spins too."""
         body = self._body("push", "dynamic", "character")
         self._bodies.push(body, checks.point(impulse, "impulse"), None if at is None else checks.point(at, "at"))
 
@@ -202,9 +202,9 @@ class EntityPhysics(EntityBase):
             raise ValueError("An entity can't be joined to itself.")
         poses = self._runtime.entities.poses
         own = poses[self._body("A joint", *_JOINABLE).row].tolist()
-        others = other and poses[other._body("A joint", *_JOINABLE).row].tolist()
+        others = poses[other._body("A joint", *_JOINABLE).row].tolist() if other else None
         link = link_between(kind, others, own, own[:3] if at is None else checks.point(at, "at"), axis)
         table = self._bodies.table
         table.stir()
-        joint = EntityJoint(self._id, other and other._id, replace(link, limits=limits))
+        joint = EntityJoint(self._id, other._id if other else None, replace(link, limits=limits))
         return Joint(self._runtime, self._id, table.joints.add(joint))

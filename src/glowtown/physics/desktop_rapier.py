@@ -24,7 +24,8 @@ class DesktopRapier:
         self._world = rapier.PhysicsWorld((0.0, 0.0, 0.0))
         # So that results can't depend on the processor count.
         self._world.set_num_threads(1)
-        self._world.event_handler = self._events = rapier.ChannelEventCollector()
+        self._events = rapier.ChannelEventCollector()
+        self._world.event_handler = self._events  # type: ignore[assignment]
         self._ids = itertools.count(1)
         self._handles: dict[int, rapier.RigidBodyHandle] = {}
         self._bodies: dict[int, rapier.RigidBody] = {}

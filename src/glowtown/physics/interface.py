@@ -140,7 +140,7 @@ class Physics(Protocol):
     def cast_ray(
         self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
     ) -> tuple[int, float, Vec3] | None:
-        """The first body, its distance and its normal. It sees bodies added or placed since the last step too."""
+        """The first body but a trigger, its distance (0 from inside) and its normal. It sees changes at once."""
 
     def step(self, seconds: float) -> Stepped:
         """Not called while everything is at rest."""

@@ -52,6 +52,9 @@ class Bodies:
     def get(self, entity: int) -> EntityBody | None:
         return self._running.table.bodies.get(entity) if self._running else None
 
+    def __contains__(self, entity: int) -> bool:
+        return self.get(entity) is not None
+
     def add(self, entity: int, settings: BodySettings) -> None:
         row = self._world.entities.row_of(entity)
         assert row is not None
@@ -138,16 +141,19 @@ class Bodies:
     def cast_ray(
         self, origin: Vec3, direction: Vec3, reach: float, ignore: Iterable[int] = ()
     ) -> tuple[int, float, Vec3] | None:
-        """The first entity whose solid body lies along a unit `direction`, its distance and its normal."""
+        """The first entity whose solid body lies along a unit `direction`, its distance and its normal.
+
+        A body that the ray starts inside doesn't count.
+        """
         if not self._running or not self.table.bodies:
             return None
         self.table.sync()
         handles = frozenset(body.handle for body in map(self.get, ignore) if body and body.handle is not None)
-        if not (hit := self.table.physics.cast_ray(origin, direction, min(reach, 1e9), handles)):
-            return None
-        # From inside a shape there is no normal.
-        normal = hit[2] if hit[1] > 0 else (-direction[0], -direction[1], -direction[2])
-        return self.table.parties[hit[0]], hit[1], normal
+        while (hit := self.table.physics.cast_ray(origin, direction, min(reach, 1e9), handles)) and not hit[1] > 0:
+            if hit[0] in handles:
+                return None
+            handles |= {hit[0]}
+        return hit and (self.table.parties[hit[0]], hit[1], hit[2])
 
     def step(self) -> None:
         if not (running := self._running):
@@ -167,7 +173,7 @@ class Bodies:
         running.players.follow(self._world.players)
 
     def save(self) -> dict[str, Any]:
-        table = self._running and self._running.table
+        table = self._running.table if self._running else None
         return {"gravity": list(self.gravity), **save_bodies(table, self.motion)}
 
     def restore(self, data: Any) -> None:

@@ -1,13 +1,13 @@
 """Bodies and joints as JSON data, for saved games. Poses are saved with the entities."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
-from glowtown.core.fields import settings_of
-from glowtown.level.body import BodySettings, body_settings
+from glowtown.core.fields import from_table, to_table
+from glowtown.level.body import BodySettings
 from glowtown.physics.interface import Link, Motion, Pose
 from glowtown.sim.body_table import BodyTable, EntityBody
 from glowtown.sim.characters import capped
@@ -17,11 +17,10 @@ from glowtown.sim.joints import EntityJoint
 def save_bodies(table: BodyTable | None, motion_of: Callable[[EntityBody], Motion]) -> dict[str, Any]:
     if not table:
         return {"bodies": [], "joints": []}
-    defaults, bodies = settings_of(BodySettings), []
+    bodies = []
     for body in table.bodies.values():
-        motion, settings = motion_of(body), vars(body.settings)
-        changed = {name: settings[name] for name, field in defaults.items() if settings[name] != field.default}
-        entry = {"entity": body.entity, "settings": _plain(changed), "velocity": motion.velocity, "spin": motion.spin}
+        motion, settings = motion_of(body), _plain(to_table(replace(body.settings, unknown={})))
+        entry = {"entity": body.entity, "settings": settings, "velocity": motion.velocity, "spin": motion.spin}
         if body.footing:
             entry |= {"walk": body.footing.walk, "flight": body.footing.flight, "grounded": body.footing.grounded}
         bodies.append(_plain(entry))
@@ -52,9 +51,10 @@ def _restore_body(table: BodyTable, entry: Any) -> None:
     entity = checks.whole(entry["entity"], "entity")
     if (row := table.entities.row_of(entity)) is None:
         raise ValueError(f"there is no entity {entity}.")
-    table.add(entity, row, body_settings(entry["settings"]))
+    table.add(entity, row, from_table(BodySettings, entry["settings"], "a body"))
     body = table.bodies[entity]
-    body.motion = Motion(*(capped(checks.point(entry[name], name)) for name in ("velocity", "spin")))
+    velocity, spin = (capped(checks.point(entry[name], name)) for name in ("velocity", "spin"))
+    body.motion = Motion(velocity, spin)
     if body.footing:
         body.footing.walk, body.footing.flight = (checks.point(entry[name], name) for name in ("walk", "flight"))
         body.footing.grounded = bool(entry["grounded"])

@@ -15,7 +15,7 @@ from glowtown.mesh.pose import posed_parts
 from glowtown.physics import shapes
 from glowtown.physics.interface import Shape
 
-_ROUND = ("sphere", "capsule", "cylinder")
+_ROUND = {f"shape:{kind}": kind for kind in ("sphere", "capsule", "cylinder")}
 
 
 def needs_model(settings: BodySettings) -> bool:
@@ -50,7 +50,7 @@ class BodyShapes:
     def shape_of(self, settings: BodySettings, model: object, scale: Sequence[float]) -> Shape:
         """With no visual, or a model that failed to load, it is a metre across."""
         outline = self._outline_of(model) if needs_model(settings) else None
-        natural: Vec3 = outline.size if outline else (1.0, 2.0 if model == "capsule" else 1.0, 1.0)
+        natural: Vec3 = outline.size if outline else (1.0, 1.0, 1.0)
         x, y, z = ((given or own) * k for given, own, k in zip(settings.size, natural, scale, strict=True))
         middle = outline.middle if outline else (0.0, 0.0, 0.0)
         i, j, k = ((own + moved) * k for own, moved, k in zip(middle, settings.offset, scale, strict=True))
@@ -65,7 +65,7 @@ class BodyShapes:
                 return shapes.mesh((outline.points - np.array(middle)) * stretch, outline.triangles, centre)
             return shapes.convex((outline.hull - np.array(middle)) * stretch, centre)
         if kind in ("auto", "convex", "mesh"):
-            kind = str(model) if model in _ROUND else "box"
+            kind = _ROUND.get(model.request.key, "box") if isinstance(model, Asset) else "box"
         return shapes.primitive(cast(shapes.Primitive, kind), size, centre)
 
     def _outline_of(self, model: object) -> _Outline | None:
