@@ -1,0 +1,35 @@
+"""The functions that a script may define for the engine to call."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Hook:
+    doc: str
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    """Each one's type, as the Lua stubs spell it."""
+    returns: str | None = None
+    may_wait: bool = True
+    for_entities: bool = False
+
+
+_OTHER = "Entity|Player"
+
+HOOKS: Mapping[str, Hook] = {
+    "on_start": Hook("Once, when the script starts."),
+    "on_tick": Hook("Every tick. `dt` is its length in seconds.", {"dt": "number"}),
+    "on_ui": Hook("Every frame, to draw with `ui`.", may_wait=False),
+    "on_level": Hook("After a level has loaded.", {"name": "string"}),
+    "on_save": Hook("When the game is saved. What it returns is given to `on_load`.", returns="Data", may_wait=False),
+    "on_load": Hook("After a saved game has loaded.", {"data": "Data"}),
+    "on_collision": Hook(
+        "When its body hits something, at `speed` metres a second. `other` is nothing for the city.",
+        {"other": f"{_OTHER}|nil", "speed": "number"},
+        for_entities=True,
+    ),
+    "on_trigger_enter": Hook("When something enters its trigger.", {"other": _OTHER}, for_entities=True),
+    "on_trigger_exit": Hook("When something leaves its trigger.", {"other": _OTHER}, for_entities=True),
+    "on_damage": Hook("When it is damaged.", {"amount": "number"}, for_entities=True),
+    "on_destroy": Hook("Just before it is destroyed.", for_entities=True),
+}

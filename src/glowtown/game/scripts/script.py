@@ -1,0 +1,88 @@
+"""One running copy of a script, in whichever language."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from glowtown.game.scripts.failure import ScriptFailure
+from glowtown.game.scripts.stage import Stage
+
+_DEEPEST = 50  # Python's stack and Lua's both hold a little more
+
+
+class Script(ABC):
+    def __init__(self, stage: Stage, path: str) -> None:
+        self.path, self.number = path, next(stage.numbers)
+        self.hooks: set[str] = set()
+        self.is_attached = True
+        self.is_running = True
+        """False once it is detached, and while it is stopped by an error."""
+        self._stage = stage
+        self._missed_start = False
+        self._held: list[object] = []
+
+    def has(self, hook: str) -> bool:
+        return self.is_running and hook in self.hooks
+
+    def call(self, hook: str, *arguments: object) -> Any:
+        """What the hook returns, or None if it is missing, fails or waits."""
+        if self.is_running and hook in self.hooks:
+            return self.run(self._call, hook, arguments)
+        self._missed_start |= hook == "on_start" and not self.is_running
+        return None
+
+    def run(self, job: Callable[..., Any], *arguments: Any) -> Any:
+        """Does `job` with this as the script now running."""
+        stage = self._stage
+        if len(stage.running) >= _DEEPEST:
+            return self._too_deep()
+        stage.running.append(self)
+        try:
+            result = job(*arguments)
+        finally:
+            stage.running.pop()
+        if stage.unreported:
+            stage.report()
+        return result
+
+    def wake(self, sleeper: object) -> None:
+        if self.is_running:
+            self.run(self._wake, sleeper)
+        elif self.is_attached:
+            self._held.append(sleeper)
+
+    def stop(self, failure: ScriptFailure) -> None:
+        """The first failure is the cause. Any later one comes from a call that was already under way."""
+        if self not in self._stage.failures:
+            self.is_running = False
+            self._stage.fail(self, failure)
+            if not self.is_attached:
+                del self._stage.failures[self]
+
+    def revive(self) -> None:
+        if self.is_running or not self.is_attached:
+            return
+        self._stage.forgive(self)
+        self.is_running = True
+        while self._held:
+            self._stage.sleep(self, self._held.pop(0), 0)
+        if self._missed_start:
+            self._missed_start = False
+            self.call("on_start")
+
+    def detach(self) -> None:
+        self.is_attached = self.is_running = False
+        self._stage.scripts.pop(self.number, None)
+        self._stage.failures.pop(self, None)
+        for hook in list(self.hooks):
+            self._stage.undefine(self, hook)
+
+    def _too_deep(self) -> None:
+        message = f"scripts have called each other {_DEEPEST} deep. To break the chain, call wait() in the hook."
+        self.stop(ScriptFailure(self.path, None, message))
+
+    @abstractmethod
+    def _call(self, hook: str, arguments: tuple[object, ...]) -> Any: ...
+
+    @abstractmethod
+    def _wake(self, sleeper: Any) -> None: ...

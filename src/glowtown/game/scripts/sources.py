@@ -1,0 +1,85 @@
+"""Script files: reading them, noticing when they are saved, and which of them uses which."""
+
+import math
+import time
+from pathlib import Path
+
+from glowtown.archive import Mount
+from glowtown.core.errors import GlowtownError
+from glowtown.core.text import decode_text
+
+_SETTLE_SECONDS = 0.5
+
+
+class Sources:
+    def __init__(self, files: Mount) -> None:
+        self.files = files
+        self.texts: dict[str, str] = {}
+        self._stamps: dict[str, tuple[Path, tuple[int, int] | None]] = {}
+        self._uses: dict[str, dict[str, None]] = {}
+        self._emptied: dict[str, float] = {}
+
+    def read(self, path: str) -> str:
+        if (text := self.read_optional(path)) is None:
+            return decode_text(self.files.read(path))  # to raise the mount's own error
+        return text
+
+    def read_optional(self, path: str) -> str | None:
+        if path not in self.texts:
+            local = self.files.local_path(path)
+            stamp = local and _stamp(local)  # first, so that a change during the read counts
+            if (data := self.files.read_optional(path)) is None:
+                return None
+            self.texts[path] = decode_text(data)
+            if local and local.suffix.lower() != ".zip" and not self.files.is_remote:
+                self._stamps[path] = local, stamp
+        return self.texts[path]
+
+    def is_watched(self, path: str) -> bool:
+        return path in self._stamps
+
+    def note_use(self, user: str, used: str) -> None:
+        self._uses.setdefault(user, {})[used] = None
+
+    def take_changed(self) -> list[str]:
+        changed = []
+        for path, (local, stamp) in list(self._stamps.items()):
+            if (now := _stamp(local)) == stamp or not now:
+                continue
+            # An editor empties a file just before it writes it, and taking that would wipe the script's state.
+            if not now[1] and time.monotonic() < self._emptied.get(path, math.inf):
+                self._emptied.setdefault(path, time.monotonic() + _SETTLE_SECONDS)
+                continue
+            self._emptied.pop(path, None)
+            try:
+                self.texts[path] = decode_text(self.files.read(path))
+            except GlowtownError:
+                continue  # it is still being written, so try again
+            self._stamps[path] = local, now
+            changed.append(path)
+        return changed
+
+    def affected_by(self, changed: list[str]) -> list[str]:
+        """Those, and every file that uses one of them, each after all that it uses."""
+        affected: list[str] = []
+        seen: set[str] = set()
+
+        def visit(path: str) -> None:
+            if path not in seen:
+                seen.add(path)
+                for used in (uses := self._uses.get(path, {})):
+                    visit(used)
+                if path in changed or any(used in affected for used in uses):
+                    affected.append(path)
+
+        for path in list(self.texts):
+            visit(path)
+        return affected
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

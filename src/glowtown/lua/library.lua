@@ -1,0 +1,155 @@
+-- All that a script can reach. Each file's globals get their own copy of a library table, when they first use it.
+local frames, guard, handles = need("frames"), need("guard"), need("handles")
+local threads, vectors, wire = need("threads"), need("vectors"), need("wire")
+local kind_of, passed, relocate = debug.getmetatable, guard.passed, frames.relocate
+
+local LONGEST = limits.memory // 16 -- no real list can be longer
+
+local function copy(source, changes)
+  local result = {}
+  for key, value in next, source do result[key] = value end
+  for key, value in next, changes or {} do result[key] = value or nil end
+  return setmetatable(result, kind_of(source))
+end
+
+local shared = {pairs = need("order").pairs, wait = threads.wait, start = threads.start}
+for name in ("assert error getmetatable ipairs next rawequal rawget rawlen select tonumber tostring type _VERSION"):gmatch("%S+") do
+  shared[name] = _G[name]
+end
+
+function shared.pcall(body, ...) return passed(xpcall(body, relocate, ...)) end
+
+function shared.xpcall(body, handler, ...)
+  if type(handler) ~= "function" then error("bad argument #2 to 'xpcall' (function expected)") end
+  -- The handler of an error from a hook would run with hooks off.
+  local function handle(problem)
+    if guard.doom() or type(problem) == "userdata" then return problem end
+    return handler(relocate(problem))
+  end
+  return passed(xpcall(body, handle, ...))
+end
+
+function shared.setmetatable(t, meta)
+  -- A finaliser runs with hooks off, in the middle of some other script.
+  if type(meta) == "table" and rawget(meta, "__gc") ~= nil then error("__gc is not available to scripts.") end
+  return setmetatable(t, meta)
+end
+
+function shared.rawset(t, key, value)
+  if handles.numbers[t] then error("rawset can't change the engine's objects.") end
+  return rawset(t, key, value)
+end
+
+function shared.collectgarbage(option)
+  if option == "count" then return collectgarbage("count") end
+  if option ~= nil and option ~= "collect" then error('collectgarbage takes only "collect" or "count".') end
+  guard.charge(10000)
+  return collectgarbage()
+end
+
+function shared.print(...)
+  local words = table.pack(...)
+  for index = 1, words.n do words[index] = tostring(words[index]) end
+  guard.charge(10000)
+  wire.decode(host("print", wire.valid(table.concat(words, "\t", 1, words.n))))
+end
+
+-- No instructions are counted inside Lua's own library, so its loops must be bounded beforehand.
+local function bounded(t)
+  if type(t) ~= "table" then return t end
+  local length, meta = #t, kind_of(t)
+  if math.type(length) ~= "integer" or length > LONGEST or length < 0 then error("this list's length is impossible.") end
+  if not (meta and rawget(meta, "__len")) then return t end
+  return setmetatable({}, {__index = t, __newindex = t, __len = function() return length end})
+end
+
+local function check_range(first, last)
+  first, last = tonumber(first) or 1, tonumber(last) or 0
+  if last + 0.0 - first > LONGEST then error("this range is longer than any list.") end
+end
+
+local insert, remove, sort, concat, move, rep = table.insert, table.remove, table.sort, table.concat, table.move, string.rep
+local safe_table = copy(table, {
+  insert = function(t, ...)
+    if select("#", ...) > 1 then t = bounded(t) end
+    insert(t, ...)
+  end,
+  remove = function(t, ...) return (remove(bounded(t), ...)) end,
+  sort = function(t, before) sort(bounded(t), before) end,
+  concat = function(t, separator, first, last)
+    check_range(first, last or #t)
+    return (concat(bounded(t), separator, first, last))
+  end,
+  move = function(t, first, last, ...)
+    check_range(first, last)
+    return (move(t, first, last, ...))
+  end,
+})
+
+local safe_string = copy(string, {
+  dump = false,
+  rep = function(text, count, separator)
+    if text == "" and (separator or "") == "" then return "" end
+    if #tostring(text) * 1.0 * (tonumber(count) or 0) > limits.memory then error("not enough memory", 0) end
+    return (rep(text, count, separator))
+  end,
+})
+
+-- SplitMix64. Each script has its own stream, so that no script disturbs another's luck.
+local function random(low, high)
+  local script = guard.script()
+  local bits = script.luck + 0x9E3779B97F4A7C15
+  script.luck = bits
+  bits = (bits ~ (bits >> 30)) * 0xBF58476D1CE4E5B9
+  bits = (bits ~ (bits >> 27)) * 0x94D049BB133111EB
+  bits = bits ~ (bits >> 31)
+  if low == nil then return (bits >> 11) * 0x1p-53 end
+  if low == 0 and high == nil then return bits end
+  if high == nil then low, high = 1, low end
+  low, high = math.tointeger(low), math.tointeger(high)
+  if not (low and high) then error("bad argument to 'random' (number has no integer representation)") end
+  if low > high then error("bad argument to 'random' (interval is empty)") end
+  local span = high - low + 1
+  if span > 0 then return low + (bits >> 1) % span end
+  return bits >= low and bits <= high and bits or random(low, high)
+end
+
+local function randomseed(seed)
+  if seed == nil then return end
+  if type(seed) ~= "number" then error("bad argument #1 to 'randomseed' (number expected)") end
+  guard.script().luck = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
+end
+
+local copied = {
+  coroutine = threads.library, string = safe_string, table = safe_table, utf8 = utf8, vec3 = vectors.vec3, quat = vectors.quat,
+  math = copy(math, {random = random, randomseed = randomseed}),
+}
+
+-- `text:method()` also finds what the running script has added to its own `string`.
+local function added_method(_, name)
+  local script = guard.script()
+  local own = script and rawget(script.env, "string")
+  return type(own) == "table" and rawget(own, name) or nil
+end
+kind_of("").__index, kind_of("").__metatable = setmetatable(copy(safe_string), {__index = added_method}), "string"
+
+local personal = {}
+
+function personal._G(env) return env end
+
+function personal.load(env)
+  return function(text, _, _, other_env)
+    if type(text) ~= "string" then error("load takes Lua source as text.") end
+    return load(text, "=(load)", "t", other_env or env)
+  end
+end
+
+local library = {shared = shared, personal = personal}
+
+function library.look_up(env, name)
+  local value = shared[name] or copied[name] and copy(copied[name]) or personal[name] and personal[name](env)
+  if value then rawset(env, name, value) end
+  return value
+end
+
+return library

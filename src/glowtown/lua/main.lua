@@ -1,0 +1,151 @@
+-- The one function that Python calls: the name of a request below, then its arguments.
+local frames, guard, handles, library = need("frames"), need("guard"), need("handles"), need("library")
+local objects, threads, units, wire = need("objects"), need("threads"), need("units"), need("wire")
+local resume, yield, decode, tasks = coroutine.resume, coroutine.yield, wire.decode, threads.tasks
+local begin, finish, record_with = guard.begin, guard.finish, objects.record_with
+
+local requests, scripts, idle, depth = {compile = units.compile}, {}, {}, 0
+
+-- Tasks are reused, since making a coroutine costs more than most hooks do.
+local DONE = {}
+local serve
+local function rest() return serve(yield(DONE)) end
+function serve(job, ...)
+  job(...)
+  return rest()
+end
+
+local function new_task(may_wait)
+  local count = #idle
+  local task = idle[count] or guard.watched(coroutine.create(serve))
+  idle[count], tasks[task] = nil, may_wait
+  return task
+end
+
+local function forget_state(script)
+  script.callbacks, script.sleepers, script.last, script.attempt, script.entered = {}, {}, nil, nil, nil
+  for name in next, script.env do rawset(script.env, name, nil) end
+  idle = {}
+end
+
+local function describe(problem)
+  if type(problem) == "string" or type(problem) == "number" then return tostring(problem) end
+  local meta = debug.getmetatable(problem)
+  if meta and rawget(meta, "__tostring") then
+    local ok, text = resume(guard.watched(coroutine.create(tostring)), problem)
+    if ok then return text end
+  end
+  local message = type(problem) == "table" and rawget(problem, "message")
+  return type(message) == "string" and message or ("an error that is a %s value"):format(type(problem))
+end
+
+local function report(script, thread, label, problem)
+  if problem == "not enough memory" then guard.reserve, problem = nil, guard.OUT_OF_MEMORY end
+  problem = guard.doom() or problem
+  if type(problem) == "userdata" then return problem end
+  local message, traceback = describe(frames.relocate(problem, thread)):sub(1, 4000), frames.traceback(thread, label)
+  local file, line = frames.place(thread)
+  if not file and script.entered then
+    -- After `return game.something()` nothing of the script is left on the stack.
+    local info = debug.getinfo(script.entered, "S")
+    if info.source:find("^@") then file, line = info.source:sub(2), info.linedefined end
+  end
+  local is_full = message:find(guard.OUT_OF_MEMORY, 1, true) ~= nil
+  if is_full then
+    forget_state(script)
+  elseif not guard.doom() then
+    coroutine.close(thread)
+  end
+  threads.doomed[thread] = true
+  host("failed", script.number, file, line, wire.valid(message), wire.valid(traceback), is_full)
+end
+
+local function run(script, label, thread, ...)
+  local a, b, c, d, e, f = begin(script)
+  local recorder = record_with(nil)
+  local ok, signal = resume(thread, ...)
+  local interruption
+  if not ok or guard.doom() then
+    interruption = select(2, pcall(report, script, thread, label, signal))
+  elseif signal == DONE and #idle < 64 then
+    idle[#idle + 1] = thread
+  end
+  record_with(recorder)
+  finish(a, b, c, d, e, f)
+  if interruption then error(interruption, 0) end
+end
+
+local function send_result(must_be_data, result) decode(host("result", must_be_data, wire.encode(result))) end
+
+local function call(hook, needs_result, ...)
+  local result = hook(decode(...))
+  if result == nil then return end
+  if needs_result then send_result(true, result) else guard.passed(pcall(send_result, false, result)) end
+end
+
+function requests.global(name, ...)
+  library.shared[name] = decode(...)
+end
+
+function requests.attach(number, path, luck, ...)
+  local script = {number = number, path = path, luck = luck, owner = decode(...)}
+  script.callbacks, script.last_callback, script.sleepers, script.last_sleeper = {}, 0, {}, 0
+  script.env, scripts[number] = units.new_globals(script), script
+end
+
+function requests.detach(number)
+  scripts[number] = nil
+end
+
+-- Runs the top level of the script, or of a module on its behalf.
+function requests.run(number, module_path)
+  local unit = scripts[number]
+  if module_path then unit = units.modules[module_path] end
+  if unit then run(scripts[number], "the top level", new_task("a file's top level"), units.run, unit) end
+end
+
+function requests.hook(number, name, may_wait, needs_result, ...)
+  local script = scripts[number]
+  local hook = rawget(script.env, name)
+  if type(hook) ~= "function" then return host("undefined", number, name) end
+  script.entered = hook
+  run(script, name, new_task(may_wait or name), call, hook, needs_result, ...)
+end
+
+function requests.callback(number, callback, ...)
+  local script = scripts[number]
+  script.entered = script.callbacks[callback]
+  if script.entered then run(script, "a callback", new_task(true), call, script.entered, false, ...) end
+end
+
+function requests.forget(number, callback)
+  if scripts[number] then scripts[number].callbacks[callback] = nil end
+end
+
+function requests.wake(number, sleeper)
+  local script = scripts[number]
+  local thread = script.sleepers[sleeper]
+  script.sleepers[sleeper] = nil
+  if thread and coroutine.status(thread) == "suspended" then run(script, "a hook that waited", thread) end
+end
+
+local function stop_hoarder()
+  guard.reserve = nil
+  local script = need("weights")(scripts)
+  if not script then return end
+  local line = script.entered and debug.getinfo(script.entered, "S").linedefined
+  forget_state(script)
+  host("failed", script.number, nil, line, guard.OUT_OF_MEMORY, "", true)
+end
+
+return function(request, ...)
+  depth = depth + 1
+  local ok, problem = pcall(requests[request], ...)
+  depth = depth - 1
+  if depth == 0 then
+    if guard.is_crowded() then stop_hoarder() end
+    if not guard.reserve then pcall(guard.keep_reserve) end
+    handles.release()
+  end
+  if not ok then error(problem, 0) end
+end

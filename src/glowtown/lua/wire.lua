@@ -1,0 +1,125 @@
+-- Values to and from Python, as scalars: first a form, then what that form needs. Tables go out as JSON and come
+-- back as Lua source, which both sides parse in C. bindings/wire.py is the other end.
+local guard, handles, vectors = need("guard"), need("handles"), need("vectors")
+local type, next, select, kind_of, math_type, length = type, next, select, debug.getmetatable, math.type, utf8.len
+local numbers, Vec3 = handles.numbers, vectors.Vec3
+
+local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR = 0, 1, 2, 3, 4, 5
+local DEEPEST = 50
+local wire = {}
+
+-- Python takes only valid UTF-8.
+local function valid(text)
+  if length(text) then return text end
+  local pieces, from = {}, 1
+  while true do
+    local _, bad = length(text, from)
+    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
+    if not bad then return table.concat(pieces, "\u{FFFD}") end
+    from = bad + 1
+  end
+end
+wire.valid = valid
+
+local ESCAPES = {['"'] = '\\"', ["\\"] = "\\\\"}
+for code = 0, 31 do ESCAPES[string.char(code)] = ("\\u%04x"):format(code) end
+local function quoted(text) return '"' .. valid(text):gsub('[\0-\31"\\]', ESCAPES) .. '"' end
+
+local function numeral(number)
+  if math_type(number) == "integer" then return tostring(number) end
+  if number - number == 0 then return ("%.16e"):format(number) end
+  return number ~= number and "NaN" or number > 0 and "Infinity" or "-Infinity"
+end
+
+local json
+
+local function json_table(value, open, depth)
+  if open[value] then error("a table that contains itself can't be passed on.") end
+  if depth > DEEPEST then error(("tables may be nested at most %d deep."):format(DEEPEST)) end
+  guard.charge(0)
+  open[value] = true
+  local pieces, count, last = {}, 0, 0
+  for key in next, value do
+    count = count + 1
+    if math_type(key) == "integer" and key > 0 then
+      if key > last then last = key end
+    elseif type(key) == "string" and key ~= "\0" then
+      pieces[#pieces + 1] = key
+    else
+      error("a table's keys must be text, or 1, 2, 3 and so on, but one is a " .. type(key) .. ".")
+    end
+  end
+  if last > 0 and #pieces > 0 then error(('a table can\'t be both a list and have named keys, such as "%s".'):format(pieces[1])) end
+  if last > 2 * count + 64 then error("a list has too many gaps. Use tostring() to make its keys text.") end
+  table.sort(pieces)
+  for index, key in ipairs(pieces) do pieces[index] = quoted(key) .. ":" .. json(rawget(value, key), open, depth + 1) end
+  for index = 1, last do pieces[index] = json(rawget(value, index), open, depth + 1) end
+  open[value] = nil
+  return last > 0 and "[" .. table.concat(pieces, ",") .. "]" or "{" .. table.concat(pieces, ",") .. "}"
+end
+
+-- A function stays here, under a number, until Python has no more use for it.
+local function json_function(callback)
+  local script = guard.script()
+  script.last_callback = script.last_callback + 1
+  script.callbacks[script.last_callback] = callback
+  return ('{"\\u0000":-%d}'):format(script.last_callback)
+end
+
+function json(value, open, depth)
+  local kind = type(value)
+  if kind == "number" then return numeral(value) end
+  if kind == "string" then return quoted(value) end
+  if kind == "boolean" then return tostring(value) end
+  if kind == "nil" then return "null" end
+  if kind == "function" then return json_function(value) end
+  if kind ~= "table" then error("a coroutine can't be passed on.") end
+  if numbers[value] then return ('{"\\u0000":%d}'):format(numbers[value]) end
+  return json_table(value, open, depth)
+end
+
+local function as_text(...)
+  local pieces, open = {...}, {}
+  for index = 1, select("#", ...) do pieces[index] = json(pieces[index], open, 1) end
+  return TEXT, "[" .. table.concat(pieces, ",") .. "]"
+end
+
+local SIMPLE = {number = true, boolean = true, ["nil"] = true}
+
+function wire.encode(...)
+  local count = select("#", ...)
+  if count == 1 then
+    local value = ...
+    local kind = type(value)
+    if SIMPLE[kind] then return PLAIN, value end
+    if kind_of(value) == Vec3 then
+      local x, y, z = rawget(value, "x"), rawget(value, "y"), rawget(value, "z")
+      if type(x) == "number" and type(y) == "number" and type(z) == "number" then return VECTOR, x, y, z end
+    end
+  elseif count > 16 then
+    return as_text(...)
+  end
+  for index = 1, count do
+    local value = select(index, ...)
+    if not (SIMPLE[type(value)] or type(value) == "string" and length(value)) then return as_text(...) end
+  end
+  return PLAIN, ...
+end
+
+local MAKERS = {v = vectors.vector, q = vectors.rotation, o = handles.proxy}
+
+function wire.decode(form, ...)
+  if form == PLAIN then return ... end
+  if form == VECTOR then return MAKERS.v(...) end
+  if form == OBJECT then return MAKERS.o(...) end
+  if form == ROTATION then return MAKERS.q(...) end
+  if form == TEXT then
+    local make, problem = load(..., "=glowtown/wire", "t", MAKERS)
+    if not make then error(problem, 0) end
+    return make()
+  end
+  if form == ERROR then error((...)) end
+  if form then guard.stop("interrupted") end
+end
+
+return wire
