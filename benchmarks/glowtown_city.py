@@ -11,7 +11,7 @@ from workload import BLAST_DAMAGE, BLAST_RADIUS, blast_centres, peak_megabytes
 from glowtown.city.damage import blast
 from glowtown.city.export import mesh_buildings
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.loading import load
+from glowtown.game.runtime import load
 from glowtown.game.sources import Request
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.render.cameras import overview

@@ -14,7 +14,7 @@ from workload import BLAST_DAMAGE, BLAST_RADIUS, blast_centres
 
 from glowtown.city.damage import blast
 from glowtown.city.tables import WallKind
-from glowtown.game.loading import load
+from glowtown.game.runtime import load
 from glowtown.game.sources import Request
 
 

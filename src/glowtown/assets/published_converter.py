@@ -10,7 +10,7 @@ from glowtown.assets.requests import ModelRequest, Read
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 
-MODEL_LIST = ".level/models.json"
+MODEL_LIST = ".models/list.json"
 """The keys of the models in a site. Their files arrive after it."""
 
 

@@ -1,6 +1,7 @@
 """Casts one ray against standing walls, slabs, roofs and the ground."""
 
 import math
+from typing import NamedTuple
 
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel
 from glowtown.city.tables import Opening, Side
@@ -10,10 +11,24 @@ from glowtown.core.arrays import Vec3
 _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
 
 
+class Traced(NamedTuple):
+    distance: float
+    normal: Vec3
+    wall: int
+    """Or -1 for a slab, a roof or the ground."""
+
+
 def cast_ray(
     city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
 ) -> float | None:
-    """The distance along a unit `direction` to the first thing within `reach`. It passes holes and doorways.
+    traced = trace_ray(city, origin, direction, reach, cut)
+    return traced.distance if traced else None
+
+
+def trace_ray(
+    city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
+) -> Traced | None:
+    """Along a unit `direction`, the first thing within `reach`. It passes holes and doorways.
 
     Of the buildings in `cut`, only the ground floor's walls count.
     """
@@ -32,6 +47,10 @@ def cast_ray(
     def is_cut(floor: int) -> bool:
         return floor >= 0 and city.floors.building[floor] in cut
 
+    def hit(wall: int) -> Traced:
+        x, y, z = (-math.copysign(1.0, direction[axis]) * (each == axis) + 0.0 for each in range(3))
+        return Traced(distance, (x, y, z), wall)
+
     boundaries = [next_boundary(axis) for axis in range(3)]
     floor = floor_here()
     while (distance := min(boundaries)) <= reach:
@@ -41,21 +60,21 @@ def cast_ray(
         boundaries[axis] = next_boundary(axis)
         floor = floor_here()
         if voxel[1] < 0 or (floor != left_floor and axis == 1 and not is_cut(max(floor, left_floor))):
-            return distance
+            return hit(-1)
         if floor != left_floor and axis != 1:
             along, up = ((origin[i] + direction[i] * distance) / size[i] % 1 for i in (2 - axis, 1))
             in_doorway = abs(along - 0.5) < DOOR_WIDTH / 2 and up < DOOR_HEIGHT
             side = _EXITS[axis, direction[axis] > 0]
-            if _blocks(city, left_floor, before, side, in_doorway):
-                return distance
-            if _blocks(city, floor, voxel, Side((side + 2) % 4), in_doorway):
-                return distance
+            if (wall := _blocker(city, left_floor, before, side, in_doorway)) >= 0:
+                return hit(wall)
+            if (wall := _blocker(city, floor, voxel, Side((side + 2) % 4), in_doorway)) >= 0:
+                return hit(wall)
     return None
 
 
-def _blocks(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorway: bool) -> bool:
+def _blocker(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorway: bool) -> int:
     if floor < 0:
-        return False
+        return -1
     wall = city.wall_at(floor, voxel[0], voxel[2], side)
     is_door = city.walls.opening[wall] == Opening.DOOR and city.walls.side[wall] == side
-    return bool(city.walls.health[wall] > 0 and not (is_door and in_doorway))
+    return wall if city.walls.health[wall] > 0 and not (is_door and in_doorway) else -1

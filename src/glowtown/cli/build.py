@@ -31,11 +31,12 @@ def build(
     """Turn a map into a city, and export it or take its picture."""
     from glowtown.archive import display_name
     from glowtown.city.export import export_city, mesh_buildings
+    from glowtown.game.backends import Backends
     from glowtown.game.city import City
-    from glowtown.game.loading import load
+    from glowtown.game.runtime import load
     from glowtown.game.sources import Request
-    from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
-    from glowtown.render.cameras import fixed_view_rays, overview
+    from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
+    from glowtown.render.cameras import fixed_view_rays
 
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     view = options.parse_camera(camera)
@@ -48,11 +49,12 @@ def build(
         options.warn_now(message)
 
     with download_progress() as progress:
-        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, warn))
-    if output and is_one_of(output, loaded.inputs):
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, warn), Backends(sound=False))
+        loaded.begin()
+    if output and is_one_of(output, loaded.source.inputs):
         raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
-    shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
-    for message in loaded.warnings + notes:
+    shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
+    for message in loaded.source.take_warnings() + notes:
         warn(message)
 
     model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
@@ -69,7 +71,7 @@ def build(
         export_city(output, model, meshes, view_rays)
         say(f"Wrote {output}")
     if shot:
-        save_picture(loaded, view or overview(model, picture.size), picture, shot)
+        save_picture(loaded, view or usual_view(loaded.simulation, picture.size), picture, shot)
         say(f"Wrote {shot}")
     if as_json:
         buildings = [

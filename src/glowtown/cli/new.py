@@ -12,9 +12,7 @@ from glowtown.cli.progress import download_progress
 
 class Template(StrEnum):
     CITY = "city"
-
-
-_TEMPLATE_MAPS = {Template.CITY: options.DEMO_MAP}
+    EMPTY = "empty"
 
 
 def new(
@@ -30,7 +28,8 @@ def new(
     from glowtown.publish.new_project import create_project
 
     with download_progress() as progress:
-        source = painted_map or str(_TEMPLATE_MAPS[template])
-        warnings = create_project(folder, Request(source, (), seed, legend, pixel_size, progress))
+        source = painted_map or (None if template is Template.EMPTY else str(options.DEMO_MAP))
+        warnings = create_project(folder, template, Request(source, (), seed, legend, pixel_size, progress))
     options.warn(warnings)
-    print(f"Made {folder}. Paint {folder / 'map.png'}, then run: glowtown play {options.as_typed(folder)}")
+    first_step = f"Paint {folder / 'map.png'}" if source else f"Edit {folder / 'scripts' / 'main.lua'}"
+    print(f"Made {folder}. {first_step}, then run: glowtown play {options.as_typed(folder)}")

@@ -29,28 +29,31 @@ def play(
     quality: options.Quality = None,
     colour_by_type: options.ColourByType = False,
     as_json: options.Json = False,
+    script: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A Lua or Python script to run beside the game's own.")
+    ] = None,
+    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
 ) -> None:
-    """Walk through a city, and blow holes in it."""
-    from glowtown.game.loading import load
+    """Play a game, or walk through a map and blow holes in it."""
+    from glowtown.game.game import start_game
+    from glowtown.game.runtime import load
     from glowtown.game.sources import Request
-    from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
+    from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
     from glowtown.hosts.session import PlayOptions
-    from glowtown.render.cameras import FollowCamera
-    from glowtown.world.actions import IDLE
 
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
     with download_progress() as progress:
-        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now))
-    shot, notes = plan_picture(shot, loaded.inputs) if shot else (None, [])
-    options.warn(loaded.warnings + notes)
+        request = Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now, script=script)
+        loaded = load(request, trust=trust)
+    shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
+    options.warn(loaded.source.take_warnings() + notes)
 
-    simulation = loaded.simulation
+    game = start_game(loaded)
     if headless:
-        loaded.models.manager.wait(loaded.models.on_show(simulation.world))
-        for _ in range(_HEADLESS_TICKS if ticks is None else ticks):
-            simulation.tick([IDLE])
-        last_view = FollowCamera().view(simulation.world.players.position[0].tolist())
+        loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))
+        game.step(_HEADLESS_TICKS if ticks is None else ticks)
+        last_view = game_view(loaded.simulation)
     else:
         from glowtown.hosts.desktop import play_in_window
 
@@ -59,6 +62,7 @@ def play(
     if shot:
         save_picture(loaded, chosen_view or last_view, picture, shot)
 
+    simulation = loaded.simulation
     report = {
         "ticks": simulation.world.tick,
         "state_hash": simulation.state_hash(),

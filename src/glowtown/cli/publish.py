@@ -22,11 +22,10 @@ def publish(
     seed: options.Seed = None,
 ) -> None:
     """Write a static web site in which the game runs."""
-    from glowtown.game.loading import load_from
+    from glowtown.game.runtime import load_from
     from glowtown.game.sources import Request, open_source
     from glowtown.publish.contents import other_files
     from glowtown.publish.preview import open_preview
-    from glowtown.publish.runtime import prepare_runtime
     from glowtown.publish.site import assemble_site
     from glowtown.publish.site_folder import published_files, write_site
 
@@ -35,9 +34,7 @@ def publish(
         download_progress() as progress,
         open_source(Request(source, mods or (), seed, legend, pixel_size, progress)) as opened,
     ):
-        loaded = load_from(opened)
-        runtime = prepare_runtime(lambda message: print(message, file=sys.stderr))
-        site = assemble_site(opened, loaded, other_files(opened, output), runtime)
+        site = assemble_site(load_from(opened), other_files(opened, output), lambda text: print(text, file=sys.stderr))
     options.warn(opened.warnings)
     write_site(output, site)
     print(f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host.")

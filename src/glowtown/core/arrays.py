@@ -12,6 +12,11 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Vec3: TypeAlias = tuple[float, float, float]
 
 
+def vec3(row: Floats) -> Vec3:
+    x, y, z = row.tolist()
+    return x, y, z
+
+
 def starts_of(counts: Ints) -> Ints:
     """Where each group begins when groups of these sizes lie end to end."""
     return np.cumsum(counts, dtype=np.intp) - counts.astype(np.intp)

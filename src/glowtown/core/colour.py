@@ -1,12 +1,44 @@
-"""The sRGB curve."""
+"""Colours as people write them, and the sRGB curve."""
+
+import re
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats
+from glowtown.core.errors import suggest
+
+_NAMED = {
+    "white": "ffffff", "grey": "8c9199", "gray": "8c9199", "black": "000000", "red": "e5484d", "orange": "f78a2b",
+    "yellow": "f7d046", "gold": "f0b429", "green": "4cb35c", "cyan": "45c7de", "blue": "3d7de8", "purple": "9459d6",
+    "pink": "f07fb8", "brown": "9c6b42",
+}  # fmt: skip
 
 
 def to_srgb(linear: ArrayLike) -> Floats:
     """Both run from 0 to 1."""
     value = np.clip(np.asarray(linear, np.float64), 0, 1)
     return np.where(value <= 0.0031308, value * 12.92, 1.055 * value ** (1 / 2.4) - 0.055)
+
+
+def to_linear(srgb: ArrayLike) -> Floats:
+    value = np.asarray(srgb, np.float64)
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+
+
+def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, float]:
+    """Red, green, blue and opacity from 0 to 1, from a name, "#rgb", "#rrggbb", "#rrggbbaa" or numbers."""
+    if isinstance(colour, str):
+        written = colour.strip().lower()
+        digits = _NAMED.get(written, written).removeprefix("#")
+        if not re.fullmatch(r"[0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8}", digits):
+            raise ValueError(f'"{colour}" is not a colour. Write "#rrggbb", or a name. {suggest(written, _NAMED)}')
+        colour = [byte / 255 for byte in bytes.fromhex("".join(d * 2 for d in digits) if len(digits) == 3 else digits)]
+    try:
+        parts = [float(part) for part in colour]
+    except (TypeError, ValueError):
+        parts = []
+    if len(parts) not in (3, 4) or not all(0 <= part <= 1 for part in parts):
+        raise ValueError(f'A colour is a name, "#rrggbb", or three or four numbers from 0 to 1, not {colour!r}.')
+    return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from glowtown.core.arrays import Floats
+from glowtown.core.poses import product
 
 
 class Quat:
@@ -18,6 +19,10 @@ class Quat:
     __slots__ = ("_xyzw",)
 
     def __init__(self, x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0, w: ArrayLike = 1.0) -> None:
+        plain = type(x) is type(y) is type(z) is type(w) is float
+        if plain and abs(x * x + y * y + z * z + w * w - 1) < 1e-15:  # type: ignore[operator]
+            self._xyzw: Floats = np.array((x, y, z, w))  # ten times quicker, for scripts that turn things every tick
+            return
         self._xyzw = _unit(np.stack(np.broadcast_arrays(x, y, z, w), axis=-1), 4, "quaternion")
 
     @staticmethod
@@ -39,6 +44,17 @@ class Quat:
         turn = Quat.from_direction(back.rotate(_unit(target, 3, "direction")))
         x, y, z = np.moveaxis(np.asarray(frame.rotate(turn._xyzw[..., :3])), -1, 0)
         return Quat(x, y, z, turn.w)
+
+    @staticmethod
+    def from_axis_angle(axis: ArrayLike, degrees: ArrayLike) -> "Quat":
+        """A turn about `axis`, anticlockwise as seen from its tip."""
+        half = np.radians(np.asarray(degrees, np.float64)) / 2
+        x, y, z = np.moveaxis(_unit(axis, 3, "direction"), -1, 0)
+        return Quat(x * np.sin(half), y * np.sin(half), z * np.sin(half), np.cos(half))
+
+    def __mul__(self, first: "Quat") -> "Quat":
+        """The turn `first`, and then this one."""
+        return Quat(*product(tuple(self), tuple(first))) if isinstance(first, Quat) else NotImplemented
 
     def rotate(self, vector: ArrayLike) -> Any:
         """Turn a vector, or an (n, 3) array of them."""

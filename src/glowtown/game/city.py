@@ -1,6 +1,6 @@
 """City > Building > Floor > Wall. Each is a light handle onto a row, and always shows its present state."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar, overload
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from glowtown.city import damage as city_damage
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FULL_HEALTH, Material, Opening, Rectangles, WallKind
-from glowtown.core.arrays import Vec3
-from glowtown.game import checks
+from glowtown.core import checks
+from glowtown.core.api import Point, Vec3
 
 H = TypeVar("H")
 
@@ -79,6 +79,11 @@ class Wall(_Handle):
     @property
     def max_health(self) -> int:
         return int(FULL_HEALTH[self._model.walls.material[self._row]])
+
+    def damage(self, amount: float) -> bool:
+        """Take health from this piece alone. Returns whether that brought it down."""
+        points = np.ceil([checks.amount(amount, "amount")])
+        return bool(city_damage.damage_walls(self._model, np.array([self._row]), points))
 
     @property
     def position(self) -> Vec3:
@@ -150,6 +155,8 @@ class Building(_Rectangle):
 
 
 class City:
+    """The buildings of the level in play. Places and sizes are in cells of the map."""
+
     __slots__ = ("_model",)
 
     def __init__(self, model: CityModel) -> None:
@@ -165,14 +172,25 @@ class City:
         return int(self._model.surface.shape[0])
 
     @property
+    def cell_metres(self) -> float:
+        """The side of a cell."""
+        return self._model.level.cell_metres
+
+    @property
     def buildings(self) -> Sequence[Building]:
         """Type by type, and within a type in the order that the rows were scanned."""
         return _Rows(Building, self._model, 0, len(self._model.buildings))
 
-    def blast(self, position: Iterable[float], radius: float, damage: float) -> int:
+    def blast(self, position: Point, radius: float, damage: float) -> int:
         """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""
         centre = checks.point(position, "position")
         return city_damage.blast(self._model, centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, City) and other._model is self._model
+
+    def __hash__(self) -> int:
+        return id(self._model)
 
     def __repr__(self) -> str:
         return f"<City {self.width} x {self.height}, {len(self.buildings)} buildings>"

@@ -1,130 +1,96 @@
-"""The public handles onto a model that is loading, and onto an entity that shows one."""
+"""The public handle onto an entity."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Vec3
-from glowtown.core.errors import suggest
-from glowtown.core.quat import Quat
-from glowtown.game import checks
-from glowtown.game.models import GameModels
-from glowtown.world.entities import Playback
-from glowtown.world.world import TICK_SECONDS, World
+from glowtown.core import checks
+from glowtown.core.api import Data
+from glowtown.game.entity_looks import EntityLooks
+from glowtown.game.entity_physics import EntityPhysics
+from glowtown.game.entity_transform import EntityTransform
+from glowtown.game.plain_data import plain_copy
 
 
-class Model:
-    """It stays loaded while a handle or an entity holds it, and reloads when its files change."""
+class Entity(EntityTransform, EntityLooks, EntityPhysics):
+    """A thing in the world: a pose, and whichever parts it is given."""
 
-    __slots__ = ("_asset", "_models")
-
-    def __init__(self, models: GameModels, asset: Asset) -> None:
-        self._models, self._asset = models, asset
+    __slots__ = ()
 
     @property
-    def state(self) -> str:
-        """One of pending, ready and failed."""
-        return self._current().state
+    def exists(self) -> bool:
+        """False once it is destroyed, or its level has ended. Any other use of it is then an error."""
+        return self._runtime.entities.row_of(self._id) is not None
 
     @property
-    def progress(self) -> float:
-        """From 0 to 1."""
-        return self._current().progress
+    def name(self) -> str:
+        """For `game.find`."""
+        return "".join(self._runtime.entities.names.of_row.get(self._row(), ()))
+
+    @name.setter
+    def name(self, value: str) -> None:
+        self._runtime.entities.names.set(self._row(), (value,) if checks.text(value, "name") else ())
 
     @property
-    def error(self) -> str | None:
-        """Why it failed."""
-        return self._current().error
+    def tags(self) -> list[str]:
+        """A copy. Set it to replace them all."""
+        return list(self._runtime.entities.tags.of_row.get(self._row(), ()))
+
+    @tags.setter
+    def tags(self, value: Sequence[str]) -> None:
+        words = [value] if isinstance(value, str) else value
+        self._runtime.entities.tags.set(self._row(), tuple(checks.text(tag, "A tag") for tag in words))
+
+    def has_tag(self, tag: str) -> bool:
+        """Whether `tag` is among its tags."""
+        return tag in self._runtime.entities.tags.of_row.get(self._row(), ())
 
     @property
-    def animations(self) -> list[str]:
-        """Their names, once it is ready."""
-        return _animation_names(self._current())
+    def parent(self) -> "Entity | None":
+        """What it moves with, and is destroyed with. Setting it leaves it where it is."""
+        row = self._runtime.entities.parents.get(self._row())
+        return None if row is None else self._runtime.entity_at(row)
 
-    def wait(self) -> "Model":
-        """Block until it is ready. Raises `GlowtownError` if it fails."""
-        self._models.manager.require([self._asset])
-        return self
-
-    def cancel(self) -> None:
-        """Stop a pending load, which then counts as failed, for every handle that shares it."""
-        self._models.manager.cancel(self._asset)
-
-    def _current(self) -> Asset:
-        self._models.manager.update()
-        return self._asset
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Model) and other._asset is self._asset
-
-    def __hash__(self) -> int:
-        return id(self._asset)
-
-    def __repr__(self) -> str:
-        return f"<Model {self._asset.request.path!r}, {self._asset.state}>"
-
-
-class Entity:
-    __slots__ = ("_index", "_serial", "_world")
-
-    def __init__(self, world: World, row: int) -> None:
-        self._world, self._index, self._serial = world, row, world.entities.serials[row]
+    @parent.setter
+    def parent(self, value: "Entity | None") -> None:
+        self._runtime.entities.set_parent(self._row(), None if value is None else row_of(value, "parent"))
 
     @property
-    def position(self) -> Vec3:
-        """In metres."""
-        x, y, z = self._world.entities.poses[self._row(), :3].tolist()
-        return x, y, z
+    def children(self) -> "list[Entity]":
+        """Those whose parent it is."""
+        return [*map(self._runtime.entity_at, self._runtime.entities.children.get(self._row(), ()))]
 
-    @position.setter
-    def position(self, value: Iterable[float]) -> None:
-        self._write(slice(0, 3), checks.point(value, "position"))
+    def get(self, key: str, default: Data = None) -> Data:
+        """A copy of one of the game's own values, from its `data` or from `set`."""
+        self._row()
+        return plain_copy(self._runtime.cast.data.get(self._id, {}).get(key, default))
 
-    @property
-    def rotation(self) -> Quat:
-        return Quat(*self._world.entities.poses[self._row(), 3:7])
+    def set(self, key: str, value: Data = None) -> None:
+        """Keep a value of the game's own, which any script can read, and which is in saved games."""
+        self._row()
+        data = self._runtime.cast.data.setdefault(self._id, {})
+        if value is None:
+            data.pop(key, None)
+        else:
+            data[checks.text(key, "key")] = plain_copy(value)
 
-    @rotation.setter
-    def rotation(self, value: Iterable[float]) -> None:
-        self._write(slice(3, 7), checks.rotation(value))
+    def add_script(self, path: str) -> None:
+        """Run a Lua or Python file in which `self` is this entity, beside any scripts that it has."""
+        self._row()
+        self._runtime.cast.add_script(self._id, checks.text(path, "path")).call("on_start")
 
-    @property
-    def scale(self) -> float:
-        return float(self._world.entities.poses[self._row(), 7])
-
-    @scale.setter
-    def scale(self, value: float) -> None:
-        self._write(slice(7, 10), (checks.amount(value, "scale"),) * 3)
-
-    def play(self, animation: str, *, loop: bool = True, fade: float = 0.2) -> None:
-        """Start an animation, cross-fading over `fade` seconds. Asking again for the one that loops does nothing."""
-        entities, row, now = self._world.entities, self._row(), self._world.tick * TICK_SECONDS
-        asset, before = entities.model_of(row), entities.playback_of(row)
-        assert isinstance(asset, Asset)
-        if asset.imported and animation not in (names := _animation_names(asset)):
-            fix = suggest(str(animation), names) if names else "It has none at all."
-            raise ValueError(f"{asset.request.path} has no animation {animation!r}. {fix}")
-        if not (loop and before and before.loop and before.name == animation):
-            before = before and before.without_finished_fades(now)
-            entities.play(row, Playback(animation, now, bool(loop), checks.amount(fade, "fade"), before))
+    def damage(self, amount: float) -> None:
+        """Call its scripts' `on_damage` at once. What damage means is up to them."""
+        self._row()
+        self._runtime.cast.tell(self._id, "on_damage", checks.amount(amount, "amount"))
 
     def destroy(self) -> None:
-        """Doing it twice is harmless. Any other use afterwards is an error."""
-        if self._world.entities.serials[self._index] == self._serial:
-            self._world.entities.remove(self._index)
+        """Its children go too. Doing it twice is harmless."""
+        self._runtime.cast.destroy(self._id)
 
-    def _row(self) -> int:
-        if self._world.entities.serials[self._index] != self._serial:
-            raise ValueError("This entity has been destroyed.")
-        return self._index
-
-    def _write(self, columns: slice, values: tuple[float, ...]) -> None:
-        self._world.entities.poses[self._row(), columns] = values
-        self._world.entities.touch(self._index)
+    def __repr__(self) -> str:
+        return f"<Entity {self.name or self._id}>" if self.exists else "<Entity, destroyed>"
 
 
-def asset_of(model: Model) -> Asset:
-    return model._asset
-
-
-def _animation_names(asset: Asset) -> list[str]:
-    return [animation.name for animation in asset.imported.model.animations] if asset.imported else []
+def row_of(entity: Entity, name: str) -> int:
+    if not isinstance(entity, Entity):
+        raise TypeError(f"{name} must be an entity, not {entity!r}.")
+    return entity._row()

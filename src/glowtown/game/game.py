@@ -2,105 +2,234 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from glowtown.core.arrays import Vec3
+from glowtown.archive.custom import Archive
+from glowtown.core import checks
+from glowtown.core.api import Data, python_only
 from glowtown.core.errors import GlowtownWarning
-from glowtown.game import checks
+from glowtown.game import saves
+from glowtown.game.backends import Backends
+from glowtown.game.camera import Camera
 from glowtown.game.city import City
-from glowtown.game.entities import Entity, Model, asset_of
-from glowtown.game.loading import Loaded, load
+from glowtown.game.input import Input
+from glowtown.game.physics import GamePhysics
+from glowtown.game.plain_data import plain_copy
+from glowtown.game.player import Player
+from glowtown.game.runtime import Runtime, load
+from glowtown.game.scene import SceneCalls
+from glowtown.game.scripts import HOOKS
+from glowtown.game.sound import Sound
 from glowtown.game.sources import Request
+from glowtown.game.storage import Storage
+from glowtown.game.timers import Timer
+from glowtown.game.ui import Ui
+from glowtown.physics.interface import Physics
 from glowtown.world.actions import IDLE
-from glowtown.world.world import World
+from glowtown.world.world import TICK_SECONDS
+
+if TYPE_CHECKING:
+    from glowtown.sound.backend import SoundBackend
+    from glowtown.ui.backend import UiBackend
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Player:
-    __slots__ = ("_row", "_world")
-
-    def __init__(self, world: World, row: int) -> None:
-        self._world, self._row = world, row
-
-    @property
-    def position(self) -> Vec3:
-        """Their feet, in metres."""
-        x, y, z = self._world.players.position[self._row].tolist()
-        return x, y, z
-
-
-class Game:
-    """A city and a player, from a map, a project folder, a zip or a URL. It needs no display or GPU.
-
-    `seed`, `legend` (a legend file) and `pixel_size` (how many pixels wide a cell is painted) override the
-    project's own. `mods` are folders or zips whose files replace the game's. A problem with a file raises
-    `GlowtownError`; anything that was worked around is reported as a `GlowtownWarning`.
-    """
+class Game(SceneCalls):
+    """A game in play. It needs no display or GPU."""
 
     def __init__(
         self,
-        source: str | os.PathLike[str],
+        source: str | os.PathLike[str] | None = None,
         seed: int | None = None,
         *,
         legend: str | os.PathLike[str] | None = None,
         pixel_size: int | None = None,
         mods: Iterable[str | os.PathLike[str]] = (),
+        trust: bool = False,
+        physics: Physics | bool = True,
+        sound: "SoundBackend | bool" = True,
+        ui: "UiBackend | bool" = True,
+        archive: Archive | None = None,
     ) -> None:
-        self._loaded = load(
-            Request(
-                os.fspath(source),
-                [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
-                None if seed is None else checks.whole(seed, "seed"),
-                None if legend is None else os.fspath(legend),
-                None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
-            )
+        """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
+
+        `seed`, `legend` and `pixel_size` override the project's own. `mods` are folders or zips whose files replace
+        the game's. `trust` lets Python scripts from a zip or a URL run. Each module is True, False or your own.
+        A problem with a file raises `GlowtownError`; anything that was worked around is a `GlowtownWarning`.
+        """
+        request = Request(
+            None if source is None else os.fspath(source),
+            [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
+            None if seed is None else checks.whole(seed, "seed"),
+            None if legend is None else os.fspath(legend),
+            None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
+            archive=archive,
         )
-        for message in self._loaded.warnings:
+        runtime = load(request, Backends(physics, sound, ui), trust)
+        for message in runtime.source.take_warnings():
             warnings.warn(message, GlowtownWarning, stacklevel=2)
-        self._city = City(self._loaded.simulation.city)
-        self._player = Player(self._loaded.simulation.world, 0)
+        self._begin(runtime)
+
+    def _begin(self, runtime: Runtime) -> None:
+        self._runtime, self._storage = runtime, Storage(runtime.settings.save_name or runtime.settings.title)
+        self._camera, self._input, self._physics = Camera(runtime), Input(runtime.input), GamePhysics(runtime)
+        runtime.begin({"game": self, "ui": runtime.ui})
 
     @property
     def city(self) -> City:
-        return self._city
+        """In a level with no map, it has no cells."""
+        return City(self._runtime.simulation.city)
 
     @property
     def player(self) -> Player:
-        return self._player
+        """The built-in player."""
+        return Player(self._runtime, 0)
+
+    @property
+    def camera(self) -> Camera:
+        """Where the picture is taken from."""
+        return self._camera
+
+    @property
+    def input(self) -> Input:
+        """Named actions, and their buttons."""
+        return self._input
+
+    @property
+    def physics(self) -> GamePhysics:
+        """What all bodies share."""
+        return self._physics
+
+    @property
+    def sound(self) -> Sound:
+        """Effects and music."""
+        return self._runtime.sound
+
+    @property
+    def ui(self) -> Ui:
+        """The same as a script's `ui`."""
+        return self._runtime.ui
 
     @property
     def ticks(self) -> int:
-        """How many have passed. There are 30 to a second."""
-        return self._loaded.simulation.world.tick
+        """How many have been played. There are 30 to a second."""
+        return self._runtime.simulation.world.tick
 
+    @property
+    def time(self) -> float:
+        """The same, in seconds."""
+        return self.ticks * TICK_SECONDS
+
+    @property
+    def seed(self) -> int:
+        """The level's."""
+        return self._runtime.simulation.city.level.seed
+
+    @property
+    def level(self) -> str:
+        """The name of the level in play."""
+        return self._runtime.level_name
+
+    @property
+    def paused(self) -> bool:
+        """While it is true, only `on_ui` runs."""
+        return self._runtime.paused
+
+    @paused.setter
+    def paused(self, value: bool) -> None:
+        self._runtime.paused = bool(value)
+
+    @property
+    def show_hints(self) -> bool:
+        """Whether the built-in player's controls are listed on the screen."""
+        return self._runtime.show_hints
+
+    @show_hints.setter
+    def show_hints(self, value: bool) -> None:
+        self._runtime.show_hints = bool(value)
+
+    def after(self, seconds: float, callback: Callable[[], object]) -> Timer:
+        """Call a function once, later."""
+        return self._add_timer(seconds, callback, repeat=False)
+
+    def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
+        """Call a function again and again, at most once a tick."""
+        return self._add_timer(seconds, callback, repeat=True)
+
+    def load_level(self, name: str) -> None:
+        """Go to levels/NAME.json or a map, levels/NAME.png, once this hook ends. The game script carries on."""
+        self._runtime.change_level(self._runtime.prepare_level(checks.text(name, "name")))
+
+    def save(self, slot: str = "quick") -> None:
+        """Keep the level as it stands, with what each script's `on_save` returns."""
+        self._storage.write("save", slot, saves.capture(self._runtime))
+
+    def load(self, slot: str = "quick") -> bool:
+        """Go back to a saved game, once this hook ends. Returns whether there was one."""
+        if (saved := self._storage.read("save", slot)) is not None:
+            saves.resume(self._runtime, saved, self._storage.describe("save", slot))
+        return saved is not None
+
+    def saves(self) -> list[str]:
+        """The slots that are in use."""
+        return self._storage.names("save")
+
+    def delete_save(self, slot: str = "quick") -> None:
+        """It needn't exist."""
+        self._storage.delete("save", slot)
+
+    def store(self, key: str, value: Data = None) -> None:
+        """Keep a value from one run to the next, such as a best score or a setting."""
+        self._storage.write("value", key, {"value": plain_copy(value)})
+
+    def stored(self, key: str, default: Data = None) -> Data:
+        """What `store` last kept."""
+        value = (self._storage.read("value", key) or {}).get("value")
+        return default if value is None else value
+
+    def quit(self) -> None:
+        """End the game."""
+        self._runtime.has_quit = True
+
+    @python_only
     def step(self, ticks: int = 1) -> None:
-        """Advance the game with no input, as fast as it will go."""
+        """Advance with no input, as fast as it will go. A script's error is raised as a `GlowtownError`."""
+        self._runtime.raise_failures()
         for _ in range(checks.whole(ticks, "ticks", least=0)):
-            self._loaded.simulation.tick([IDLE])
-        self._loaded.models.manager.update()
+            if not self._runtime.has_quit:
+                self._runtime.tick_unseen([IDLE])
+        self._runtime.models.manager.update()
 
-    def load_model(self, source: str | os.PathLike[str], *, priority: float = 0) -> Model:
-        """Start loading a model, and return at once. A relative path is from the game's folder.
+    @python_only
+    def hook(self, function: F) -> F:
+        """A decorator for a function named as a script's hook is, such as `on_tick`. `on_start` runs at once."""
+        name = checks.choice(function.__name__, "hook", HOOKS)
+        self._runtime.add_game_script(self._runtime.scripts.attach_functions({name: function}))
+        return function
 
-        A higher `priority` starts sooner. Asking again for the same model shares its load.
-        """
-        models = self._loaded.models
-        return Model(models, models.manager.load(models.anywhere(os.fspath(source)), float(priority)))
+    @python_only
+    def close(self) -> None:
+        """Free its files, scripts and sound device now, instead of when Python gets round to it."""
+        self._runtime.close()
 
-    def spawn(
-        self,
-        model: Model | str | os.PathLike[str],
-        *,
-        position: Iterable[float] = (0, 0, 0),
-        rotation: Iterable[float] = (0, 0, 0, 1),
-        scale: float = 1,
-    ) -> Entity:
-        """Place a model in the world. A box stands in for it until it has loaded."""
-        pose = *checks.point(position, "position"), *checks.rotation(rotation), *[checks.amount(scale, "scale")] * 3
-        world = self._loaded.simulation.world
-        row = world.entities.add(asset_of(model if isinstance(model, Model) else self.load_model(model)))
-        world.entities.poses[row] = pose
-        return Entity(world, row)
+    def _add_timer(self, seconds: float, callback: Callable[[], object], repeat: bool) -> Timer:
+        if not callable(callback):
+            raise TypeError(f"callback must be a function, not {callback!r}.")
+        scripts = self._runtime.scripts
+        owner, seconds = scripts.current, checks.amount(seconds, "seconds")
+        return self._runtime.timers.add(
+            seconds, scripts.guard(callback), repeat, lambda: not owner or owner.is_attached
+        )
 
 
-def internals(game: Game) -> Loaded:
-    return game._loaded
+def start_game(runtime: Runtime) -> Game:
+    """For the command line, which loads in its own way."""
+    game = Game.__new__(Game)
+    game._begin(runtime)
+    return game
+
+
+def internals(game: Game) -> Runtime:
+    return game._runtime

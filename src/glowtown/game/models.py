@@ -7,15 +7,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.assets.import_options import ImportOptions
+from glowtown.assets.import_options import Imported, ImportOptions
 from glowtown.assets.manager import Asset, AssetManager
 from glowtown.assets.requests import ModelRequest
 from glowtown.city.kits import Kit, fit_kit
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob, drain
-from glowtown.game.sources import Source
-from glowtown.level.legend import BUNDLED_KIT_PREFIX, Legend
+from glowtown.game.sources import OpenedLevel, Source
+from glowtown.level.legend import BUNDLED_KIT_PREFIX
 from glowtown.level.level import Level
 from glowtown.level.objects import ModelSettings
+from glowtown.mesh.shapes import SHAPES, make_shape
 from glowtown.world.world import World
 
 _BUNDLED_KITS = Path(__file__).parent.parent / "data" / "kits"
@@ -23,25 +24,49 @@ _KIT_PRIORITY = 100
 
 
 class GameModels:
-    def __init__(self, source: Source, legend: Legend) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
         self._outside: dict[str, ModelRequest] = {}
         self._settings = {_tidy(path): settings for path, settings in source.game.models.items()}
+        self._shapes: dict[str, Asset] = {}
+        self._requests: dict[str, ModelRequest] = {}
         self.manager = _make_manager(source.files, source.warn)
         source.stack.callback(self.manager.close)
-        self.kits: dict[int, dict[str, Asset]] = {
+        self.kits: dict[int, dict[str, Asset]] = {}
+        """Those of the level in play."""
+
+    def load_kits(self, opened: OpenedLevel) -> dict[int, dict[str, Asset]]:
+        legend = opened.level.legend
+        return {
             index: {
-                piece: self.manager.load(self._kit_request(path), _KIT_PRIORITY) for piece, path in kind.kit.items()
+                piece: self.manager.load(self._kit_request(path, *opened.legend_folder), _KIT_PRIORITY)
+                for piece, path in kind.kit.items()
             }
             for index, kind in enumerate(legend.building_types)
             if kind.kit and legend.colour_of(kind.name)
         }
+
+    def named(self, name: str, anywhere: bool = False, priority: float = 0) -> Asset:
+        """A built-in shape, or a file."""
+        if name not in SHAPES:
+            return self.manager.load(self.anywhere(name) if anywhere else self.in_game(name), priority)
+        if name not in self._shapes:
+            request = ModelRequest(f"shape:{name}", ImportOptions(), self._source.files, name)
+            asset = self._shapes[name] = Asset(request, 0, self._source.warn)
+            asset.imported, asset.progress = Imported(make_shape(name)), 1.0
+        return self._shapes[name]
+
+    def name_of(self, asset: Asset) -> tuple[str, bool]:
+        """What `named` takes: a name, and whether it may lie outside the game."""
+        origin, _, name = asset.request.key.partition(":")
+        return (name, True) if origin == "outside" else (asset.request.path, False)
 
     def kit_assets(self) -> list[Asset]:
         return [asset for pieces in self.kits.values() for asset in pieces.values()]
 
     def on_show(self, world: World) -> list[Asset]:
         shown = [group.model for group in world.entities.groups() if isinstance(group.model, Asset)]
+        shown = [asset for asset in shown if asset not in self._shapes.values()]
         return self.kit_assets() + shown
 
     def fitted_kits(self, level: Level) -> dict[int, Kit]:
@@ -56,7 +81,9 @@ class GameModels:
 
     def in_game(self, path: str) -> ModelRequest:
         """For a file of the game's own. It can't lead outside."""
-        return self._request("game", self._source.files, path.replace("\\", "/"), path)
+        if path not in self._requests:
+            self._requests[path] = self._request("game", self._source.files, path.replace("\\", "/"), path)
+        return self._requests[path]
 
     def anywhere(self, source: str) -> ModelRequest:
         """For the user's own Python, which may also name an absolute path or a URL."""
@@ -68,13 +95,13 @@ class GameModels:
             )
         return self._outside[source]
 
-    def _kit_request(self, path: str) -> ModelRequest:
+    def _kit_request(self, path: str, mount: archive.Mount, folder: str) -> ModelRequest:
         if path.startswith(BUNDLED_KIT_PREFIX):
             # A site holds the converted pieces instead of the engine's data folder.
             kits = self._source.locate(str(_BUNDLED_KITS)).mount if _BUNDLED_KITS.is_dir() else self._source.files
             return self._request("bundled", kits, path.removeprefix(BUNDLED_KIT_PREFIX), path)
-        mount, folder = self._source.legend_folder
-        return self._request("kit", mount, posixpath.join(folder, path.replace("\\", "/")), path)
+        path = posixpath.join(folder, path.replace("\\", "/"))
+        return self._request("kit", mount, path, path)
 
     def _request(self, origin: str, mount: archive.Mount, path: str, written: str) -> ModelRequest:
         settings = self._settings.get(_tidy(path), ModelSettings())

@@ -1,21 +1,38 @@
-"""Opens whatever a user names as a game, with its mods, and reads its level."""
+"""Opens whatever a user names as a game, with its mods, and reads its levels."""
 
 import contextlib
 import posixpath
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from glowtown import archive
+from glowtown.archive.custom import Archive, CustomMount
+from glowtown.archive.grafted import Grafted
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
-from glowtown.core.errors import GlowtownError, GlowtownWarning
+from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest
+from glowtown.level.advice import no_buildings
+from glowtown.level.cells_file import is_cells, read_cells
 from glowtown.level.legend import DEFAULT_LEGEND, Legend
 from glowtown.level.legend_file import read_legend
-from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, read_game_settings, read_level_settings
+from glowtown.level.level import Level
+from glowtown.level.map_file import read_map
+from glowtown.level.project import (
+    GAME_FILE,
+    SCRIPT_SUFFIXES,
+    GameSettings,
+    LevelSettings,
+    read_game_settings,
+    read_level_settings,
+)
 
 Progress = Callable[[str, int, int | None], None]
+# Where a level is looked for. The first is where a published site keeps them.
+LEVEL_PATHS = (".level/{}.json", "levels/{}.json", "{}.json", "levels/{}.png", "{}.png")
 
 
 def _warn(message: str) -> None:
@@ -26,7 +43,8 @@ def _warn(message: str) -> None:
 class Request:
     """A game, and the settings that override its own."""
 
-    source: str
+    source: str | None
+    """None is a world with no city, whose files are those of the current folder."""
     mods: Sequence[str] = ()
     seed: int | None = None
     legend: str | None = None
@@ -34,28 +52,61 @@ class Request:
     progress: Progress = lambda name, done, total: None
     warn: Callable[[str], None] = _warn
     """For what goes wrong once the game is running, such as a model that fails to load."""
+    archive: Archive | None = None
+    """The user's own, in which `source` then lies."""
+    script: str | None = None
+    """One more game script, from a path or a URL of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class OpenedLevel:
+    settings: LevelSettings
+    level: Level
+    legend_file: bytes | None
+    legend_folder: tuple[archive.Mount, str]
+    """The mount and the folder in it from which the legend's kits are named."""
+    advice: Callable[[], str] | None
+    """What to say if its map turns out to have no buildings."""
+
+    def without_advice(self) -> "OpenedLevel":
+        """That holds the whole picture."""
+        return replace(self, advice=None)
+
+
+def level_name(path: str) -> str:
+    name = posixpath.basename(path.replace("\\", "/"))
+    return posixpath.splitext(name)[0] if name.lower().endswith((".json", ".png")) else name
 
 
 class Source:
-    """An open project. A bare map is treated as one, with default settings."""
+    """An open project. A bare map or script is treated as one, with default settings."""
 
     def __init__(self, request: Request, stack: contextlib.ExitStack) -> None:
         self.warnings: list[str] = []
         self.inputs: list[Path] = []
         """The local files read so far."""
         self.running = False
+        self._warned: set[str] = set()
         self._request, self.stack = request, stack
         self._archive = archive.Settings(warn=self.warn, progress=request.progress)
-        base = self.locate(request.source)
-        self.files: archive.Mount = archive.Overlay([base.mount, *map(self._open_mod, request.mods)])
-        self.legend_folder: tuple[archive.Mount, str] = self.files, ""
-        """The mount and the folder in it from which a legend's kits are named."""
-        self.is_project = base.file is None or base.file.lower() == GAME_FILE
+        base = self._open_base()
+        mounts = [base.mount, *map(self._open_mod, request.mods)]
+        self.extra_script: str | None = None
+        if request.script:
+            script = self.locate(request.script)
+            script.mount.read(script.file or "")  # to say at once if it is missing
+            mounts.append(Grafted(script.mount, ".script"))
+            self.extra_script = f".script/{script.file}"
+        self.files: archive.Mount = archive.Overlay(mounts)
+        has_source = request.source is not None or request.archive is not None
+        self.is_project = has_source and (base.file is None or base.file.lower() == GAME_FILE)
 
-        name = PurePosixPath(base.mount.name.replace("\\", "/") if self.is_project else str(base.file))
-        self.game, self.level = GameSettings(), LevelSettings(GENERATOR_VERSION, map=str(base.file))
+        name = PurePosixPath(base.mount.name.replace("\\", "/") if self.is_project else base.file or "")
+        self.game, self.level = GameSettings(), LevelSettings(GENERATOR_VERSION, map=base.file or "")
         if self.is_project:
             self._read_settings()
+        elif self.level.map.lower().endswith(SCRIPT_SUFFIXES):
+            self.game, self.level = GameSettings(script=self.level.map), replace(self.level, map="")
         self.game = replace(self.game, title=self.game.title or name.stem or "Glowtown")
         self.level = replace(
             self.level,
@@ -71,25 +122,61 @@ class Source:
             self.inputs.append(local.absolute())
         return data, mount.describe(path)
 
-    def read_legend(self) -> tuple[Legend, bytes | None]:
-        """The legend, and its file if it has one."""
-        if self._request.legend is not None:
-            location = self.locate(self._request.legend)
-            if location.file is None:
-                raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
-            data, name = self.read(location.file, location.mount)
-            self.legend_folder = location.mount, ""
-        elif self.level.legend:
-            data, name = self.read(self.level.legend)
-            self.legend_folder = self.files, posixpath.dirname(self.level.legend.replace("\\", "/"))
-        else:
-            return DEFAULT_LEGEND, None
-        legend, notes = read_legend(data, name)
-        self.warnings += notes
-        return legend, data
+    def read_level(self, settings: LevelSettings) -> OpenedLevel:
+        """The first level takes the request's legend."""
+        legend, legend_file, folder = self._read_legend(settings)
+        paint = np.zeros((0, 0), np.uint8)
+        advice = None
+        if settings.map:
+            data, name = self.read(settings.map)
+            painted = None if is_cells(data) else read_map(data, name, legend, settings.pixel_size)
+            paint = painted.paint if painted else read_cells(data, name, legend)
+            if painted:
+                self.warn_all(painted.warnings)
+                advice = lambda: f"{name}: {no_buildings(painted.rgba, paint, legend)}"  # noqa: E731
+        level = Level(paint, legend, settings.seed, settings.cell_metres, settings.floor_metres)
+        return OpenedLevel(settings, level, legend_file, folder, advice)
+
+    @property
+    def first_level_name(self) -> str:
+        return level_name(self.game.level if self.is_project else self.level.map) or "level"
+
+    def open_level(self, name: str, seed: int | None = None) -> tuple[str, OpenedLevel]:
+        """By the name of its file, with or without the folder and the suffix. A bare map will do."""
+        settings = self.find_level(name := level_name(name))
+        opened = self.read_level(settings)
+        return name, opened if seed is None else replace(opened, level=replace(opened.level, seed=seed))
+
+    def find_level(self, name: str) -> LevelSettings:
+        if name.lower() == self.first_level_name.lower():
+            return self.level
+        for path in (pattern.format(name) for pattern in LEVEL_PATHS):
+            if self.files.read_optional(path) is None:
+                continue
+            if not path.endswith(".json"):
+                return LevelSettings(GENERATOR_VERSION, map=path, legend=self.level.legend, seed=self.level.seed)
+            settings, notes = read_level_settings(*self.read(path), GENERATOR_VERSION)
+            self.warn_all(notes)
+            return settings
+        listed = [path for path in self.files.files() or [] if path.lower().startswith(("levels/", ".level/"))]
+        known = {self.first_level_name, *(level_name(path) for path in listed if path.endswith((".json", ".png")))}
+        place = self.files.describe(f"levels/{name}.json")
+        raise GlowtownError(f'{place}: there is no level "{name}". {suggest(name, sorted(known))}')
+
+    def warn_all(self, messages: Iterable[str]) -> None:
+        for message in messages:
+            self.warn(message)
 
     def warn(self, message: str) -> None:
-        (self._request.warn if self.running else self.warnings.append)(message)
+        """Each is given once, however often a level is loaded."""
+        if message not in self._warned:
+            self._warned.add(message)
+            (self._request.warn if self.running else self.warnings.append)(message)
+
+    def take_warnings(self) -> list[str]:
+        """Those so far. Later ones go straight to the request's `warn`."""
+        self.running = True
+        return self.warnings
 
     def locate_model(self, source: str) -> tuple[archive.Mount, str]:
         mount, path = locate_model(source, self._archive)
@@ -100,6 +187,27 @@ class Source:
         location = archive.locate(source, self._archive)
         self.stack.callback(location.mount.close)
         return location
+
+    def _read_legend(self, settings: LevelSettings) -> tuple[Legend, bytes | None, tuple[archive.Mount, str]]:
+        if settings is self.level and self._request.legend is not None:
+            location = self.locate(self._request.legend)
+            if location.file is None:
+                raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
+            (data, name), folder = self.read(location.file, location.mount), (location.mount, "")
+        elif settings.legend:
+            data, name = self.read(settings.legend)
+            folder = self.files, posixpath.dirname(settings.legend.replace("\\", "/"))
+        else:
+            return DEFAULT_LEGEND, None, (self.files, "")
+        legend, notes = read_legend(data, name)
+        self.warn_all(notes)
+        return legend, data, folder
+
+    def _open_base(self) -> archive.Location:
+        if self._request.archive is not None:
+            mount = CustomMount(self._request.archive, self._archive)
+            return archive.Location(mount, self._request.source or None)
+        return self.locate(self._request.source or ".")
 
     def _open_mod(self, source: str) -> archive.Mount:
         location = self.locate(source)
@@ -113,7 +221,7 @@ class Source:
             pictures = [path for path in self.files.files() or [] if path.lower().endswith(".png")]
             example = f", such as {self.files.describe(pictures[0])}" if pictures else ""
             raise GlowtownError(
-                f"{archive.display_name(self._request.source)}: there is no {GAME_FILE} here, so it is not a project. "
+                f"{archive.display_name(self._request.source or self.files.name)}: there is no {GAME_FILE} here, so it is not a project. "
                 f"Name a map{example}, or start a project with: glowtown new FOLDER"
             )
         self.game, game_warnings = read_game_settings(*self.read(GAME_FILE))

@@ -6,12 +6,11 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
+from glowtown.core import checks
 from glowtown.core.errors import GlowtownWarning, suggest
-from glowtown.game import checks
 from glowtown.game.game import Game, internals
-from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture
+from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
 from glowtown.hosts.session import PlayOptions
-from glowtown.render.cameras import overview
 from glowtown.render.renderer import QUALITIES
 from glowtown.render.view import View
 
@@ -45,11 +44,11 @@ def screenshot(
 ) -> Path:
     """Save a picture, with no window, and return where it went: beside the game's own map, never over it.
 
-    `camera` is six numbers: the eye, then the target. By default the whole map is shown from the air.
+    `camera` is six numbers: the eye, then the target. By default it is the game's own, or else the whole map.
     """
     loaded, options = internals(game), ShotOptions(_size(size), _quality(quality))
-    view = overview(loaded.simulation.city, options.size) if camera is None else view_from(camera)
-    destination, notes = plan_picture(Path(path), loaded.inputs)
+    view = usual_view(loaded.simulation, options.size) if camera is None else view_from(camera)
+    destination, notes = plan_picture(Path(path), loaded.source.inputs)
     for message in notes:
         warnings.warn(message, GlowtownWarning, stacklevel=2)
     save_picture(loaded, view, options, destination)

@@ -1,39 +1,34 @@
 """Turns a host's events into camera moves and into each tick's `Actions`."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
+from glowtown.game.input import DEFAULT_BINDINGS
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Wheel
+from glowtown.render.camera_rig import CameraRig
 from glowtown.render.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
 from glowtown.render.overlay import Entry
 from glowtown.render.view import View
 from glowtown.world.actions import Actions
 from glowtown.world.world import EYE_METRES
 
-_BINDINGS = {
-    "forward": {"KeyW", "ArrowUp"},
-    "back": {"KeyS", "ArrowDown"},
-    "left": {"KeyA", "ArrowLeft"},
-    "right": {"KeyD", "ArrowRight"},
-    "run": {"ShiftLeft", "ShiftRight", "PadLeftTrigger", "PadLeftBumper", "TouchRun"},
-    "fire": {"MouseLeft", "Space", "PadRightTrigger", "PadRightBumper", "PadSouth", "TouchTap"},
-}
 _CAMERA_KEYS = ("Digit1", "Digit2", "Digit3")
-_NEXT_CAMERA = {"KeyC", "PadNorth", "TouchCamera"}
 _STICK_RADIANS_PER_SECOND = 2.6
 _RADIANS_PER_PIXEL = 0.003
 _ZOOM_PER_NOTCH = 0.87
 
 
 class Controls:
-    def __init__(self, city: CityModel, aim: Vec3, fixed_camera: bool) -> None:
-        self._city, self._roofline = city, roofline(city)
-        self._cameras: list[Camera] = [FollowCamera()]
-        if not fixed_camera:
-            self._cameras += [FirstPersonCamera(), OrbitCamera()]
-        self.camera = self._cameras[0]
+    def __init__(
+        self, city: CityModel, aim: Vec3, fixed_camera: bool, bindings: Mapping[str, Sequence[str]] = DEFAULT_BINDINGS
+    ) -> None:
+        """The game may change `bindings` at any time."""
+        self._bindings = bindings
+        self.use_city(city)
+        self.rig = CameraRig(fixed_camera)
         self.wants_pointer_lock = False
         self._facing = math.atan2(aim[0], aim[2])
         self._held: set[str] = set()
@@ -44,12 +39,19 @@ class Controls:
         """Whichever was used last, which the hints are for."""
         self.sticks = {"move": Stick("move", 0, 0), "look": Stick("look", 0, 0)}
 
+    def use_city(self, city: CityModel) -> None:
+        self._city, self._roofline = city, roofline(city)
+
+    @property
+    def camera(self) -> Camera:
+        return self.rig.camera
+
     @property
     def first_person(self) -> bool:
         return isinstance(self.camera, FirstPersonCamera)
 
     def hints(self) -> tuple[Entry, ...]:
-        follows, can_switch = isinstance(self.camera, FollowCamera), len(self._cameras) > 1
+        follows, can_switch = isinstance(self.camera, FollowCamera), len(self.rig.choices) > 1
         if self._device == "Touch":
             return ("Drag left side", "walk"), ("Tap", "blast"), ("Drag right side", "zoom" if follows else "turn")
         if self._device == "Pad":
@@ -96,17 +98,23 @@ class Controls:
         look, turn = self.sticks["look"], _STICK_RADIANS_PER_SECOND * seconds
         self.camera.turn(-look.x * turn, look.y * turn)
 
-    def take_actions(self, feet: Vec3, size: tuple[int, int], cut: frozenset[int] = frozenset()) -> Actions:
-        """`cut` is the buildings that are drawn as an open ground floor, through which the pointer sees."""
+    def take_actions(
+        self, feet: Vec3, size: tuple[int, int], cut: frozenset[int] = frozenset(), watched: Vec3 | None = None
+    ) -> Actions:
+        """`cut` is the buildings that are drawn as an open ground floor, through which the pointer sees.
+
+        `watched` is the camera's subject, if that isn't the player.
+        """
+        view = self.camera.view(watched or feet).fitted(size)
         down, self._pressed = self._held | self._pressed, set()
-        active = {action for action, names in _BINDINGS.items() if names & down}
+        active = frozenset(action for action, names in self._bindings.items() if not down.isdisjoint(names))
         stick, look = self.sticks["move"], self.sticks["look"]
         right = ("right" in active) - ("left" in active) + stick.x
         move = self._on_the_ground(right, ("forward" in active) - ("back" in active) + stick.y)
 
         aim = None
         if "TouchTap" in down or ("MouseLeft" in down and not self.first_person):
-            aim = self._aim_at_pointer(self.camera.view(feet).fitted(size), feet, cut)
+            aim = self._aim_at_pointer(view, feet, cut)
         elif isinstance(self.camera, FirstPersonCamera):
             aim = heading(self.camera.yaw, self.camera.pitch)
         elif isinstance(self.camera, FollowCamera) and (look.x or look.y):
@@ -115,7 +123,8 @@ class Controls:
         x, z = (aim[0], aim[2]) if aim else move
         if x or z:
             self._facing = math.atan2(x, z)
-        return Actions(move, aim, run="run" in active, fire="fire" in active)
+        pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else self._pointer))
+        return Actions(move, aim, "run" in active, "fire" in active, active, pointer)
 
     def _on_the_ground(self, right: float, ahead: float) -> tuple[float, float]:
         """A direction on the screen, as the world's (x, z)."""
@@ -125,18 +134,19 @@ class Controls:
     def _press(self, name: str) -> None:
         if name == "MouseLeft" and self.first_person and not self.wants_pointer_lock:
             self.wants_pointer_lock = True
-        elif name == "Escape":
+            return
+        self._held.add(name)
+        self._pressed.add(name)
+        choices, is_bound = self.rig.choices, any(name in names for names in self._bindings.values())
+        if name == "Escape":
             self.wants_pointer_lock = False
-        elif name in _NEXT_CAMERA:
-            self._choose_camera((self._cameras.index(self.camera) + 1) % len(self._cameras))
-        elif name in _CAMERA_KEYS[: len(self._cameras)]:
+        elif name in self._bindings["camera"] and len(choices) > 1:
+            self._choose_camera((choices.index(self.camera) + 1) % len(choices))
+        elif name in _CAMERA_KEYS[: len(choices)] and not is_bound:
             self._choose_camera(_CAMERA_KEYS.index(name))
-        else:
-            self._held.add(name)
-            self._pressed.add(name)
 
     def _choose_camera(self, index: int) -> None:
-        self.camera = self._cameras[index]
+        self.rig.camera = self.rig.choices[index]
         if not isinstance(self.camera, FollowCamera):
             self.camera.yaw = self._facing
         self.wants_pointer_lock = self.first_person and self._device == "Keys"

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.loading import Loaded
-from glowtown.render.kit_walls import KitAssets
+from glowtown.game.runtime import Runtime
+from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.render.camera_rig import CameraRig
+from glowtown.render.cameras import overview
 from glowtown.render.renderer import QUALITIES, Renderer, Scene
 from glowtown.render.view import View
 from glowtown.sim.simulation import Simulation
+from glowtown.world.camera import CameraWish
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -29,8 +32,9 @@ class ShotOptions:
 
 
 def take_picture(
-    simulation: Simulation, view: View, options: ShotOptions, kits: KitAssets | None = None
+    simulation: Simulation, view: View, options: ShotOptions, game: Runtime | None = None
 ) -> "Image.Image":
+    """With a `game`, its wall kits and its interface are in the picture too."""
     from PIL import Image
 
     from glowtown.gpu.opengl import OpenGLDevice
@@ -40,14 +44,28 @@ def take_picture(
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         if max(size) > (limit := min(device.max_target_side, 8192)):
             raise GlowtownError(f"A picture can be at most {limit} pixels a side here. Ask for a smaller size.")
-        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, kits)
+        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, game.models.kits if game else None)
         renderer.update(simulation.snapshot(), wait=True)
         # A still has time to be drawn large and shrunk, which keeps distant textures sharp on any renderer.
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, quality.samples)
-        renderer.draw(Scene(simulation.snapshot(), view, colour_by_type=options.colour_by_type), target, large)
+        has_interface = game and game.scripts.any_has("on_ui")
+        interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale) if game and has_interface else []
+        renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
+
+
+def game_view(simulation: Simulation) -> View:
+    """What a player who hasn't touched the camera sees."""
+    snapshot = simulation.snapshot()
+    return CameraRig().obey(snapshot.camera).camera.view(snapshot.watched)
+
+
+def usual_view(simulation: Simulation, size: tuple[int, int]) -> View:
+    """The game's own view if it has chosen one, and otherwise the whole map."""
+    has_chosen = simulation.world.camera != CameraWish() or not simulation.city.surface.size
+    return game_view(simulation) if has_chosen else overview(simulation.city, size)
 
 
 def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
@@ -60,8 +78,9 @@ def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
     return beside, [f"{path}: the city is built from this file, so the picture goes to {beside} instead."]
 
 
-def save_picture(game: Loaded, view: View, options: ShotOptions, path: Path) -> None:
+def save_picture(game: Runtime, view: View, options: ShotOptions, path: Path) -> None:
     game.models.manager.wait(game.models.on_show(game.simulation.world))
-    picture = take_picture(game.simulation, view, options, game.models.kits)
+    picture = take_picture(game.simulation, view, options, game)
+    game.raise_failures()
     with atomic_file(path) as file:
         picture.save(file, _FORMATS[path.suffix.lower()], quality=90)

@@ -1,19 +1,25 @@
 """A game being played on a screen. The host calls `frame`, which never blocks."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import vec3
+from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
-from glowtown.game.loading import Loaded
+from glowtown.game.runtime import Runtime
+from glowtown.game.sound import close_sound, switch_on_sound, update_sound
 from glowtown.gpu.device import Device, TargetId, is_software
+from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
+from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.overlay import Entry, Hud
 from glowtown.render.renderer import QUALITIES, Renderer, Scene
 from glowtown.render.view import View
-from glowtown.world.world import TICK_SECONDS
+from glowtown.world.snapshot import Snapshot
+from glowtown.world.world import TICK_SECONDS, Shot
 
 # After a longer pause the game slows down, instead of spiralling into ever more ticks a frame.
 _LONGEST_FRAME_SECONDS = 0.25
@@ -30,10 +36,12 @@ class PlayOptions:
 
 
 class Session:
-    def __init__(self, game: Loaded, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
-        simulation, self._models = game.simulation, game.models
-        self._simulation, self._jobs, self._options = simulation, jobs, options
-        self.controls = Controls(simulation.city, _vec3(simulation.world.players.aim[0]), options.fixed_camera)
+    def __init__(self, game: Runtime, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
+        self._game, self._jobs, self._options = game, jobs, options
+        self._simulation = simulation = game.simulation
+        aim = vec3(simulation.world.players.aim[0])
+        self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
+        self._ui = UiOverlay(game.ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
         self._show_figures, self._show_hints = False, True
@@ -41,51 +49,95 @@ class Session:
         self._unspent_seconds = 0.0
         self._frame_seconds: list[float] = []
         self._mean_frame_seconds = 0.0
+        self._heard: set[Shot] = set()
+        self._watched = simulation.snapshot().watched
+        switch_on_sound(game.sound)
 
     def use_device(self, device: Device) -> None:
         """Build everything that is drawn, afresh."""
-        quality = QUALITIES[self._options.quality or ("low" if is_software(device) else "high")]
-        view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._device = device
-        self.renderer = Renderer(device, self._simulation.city, self._jobs, quality, view_rays, self._models.kits)
+        self._ui.use_device(device)
         self._target: tuple[TargetId, tuple[int, int]] | None = None
+        self._make_renderer()
 
     @property
     def finished(self) -> bool:
-        return self._options.last_tick is not None and self._simulation.world.tick >= self._options.last_tick
+        last_tick = self._options.last_tick
+        return self._game.has_quit or (last_tick is not None and self._game.steps >= last_tick)
 
     def view(self) -> View:
-        return self.controls.camera.view(_vec3(self._simulation.world.players.position[0]))
+        return self.controls.camera.view(self._watched)
 
     def frame(self, now: float, events: Iterable[Event], size: tuple[int, int]) -> None:
         """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels.
 
         Until the renderer is ready, the game waits and nothing is drawn.
         """
-        for event in events:
+        for event in self._ui.take(self._noting_buttons(events)):
             self._handle(event)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._note_frame(elapsed)
-
-        self.controls.advance(min(elapsed, _LONGEST_FRAME_SECONDS))
-        if self.renderer.ready:
-            self._unspent_seconds += min(elapsed, _LONGEST_FRAME_SECONDS)
-        while self._unspent_seconds >= TICK_SECONDS and not self.finished:
-            self._unspent_seconds -= TICK_SECONDS
-            feet = _vec3(self._simulation.world.players.position[0])
-            self._simulation.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut)])
+        self._game.scripts.reload_changed()
+        self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
 
         snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
-        view = self.controls.camera.view(_vec3(snapshot.players.position[0]))
-        self._models.manager.update()
+        self._watched = snapshot.watched
+        view = self.controls.rig.obey(snapshot.camera).camera.view(snapshot.watched)
+        self._game.models.manager.update()
+        self._listen(snapshot, view)
         self.renderer.update(snapshot)
         if not self.renderer.ready:
             return
+        interface = self._ui.frame(now, size, self._game.run_ui_hooks)
+        self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
+        for failure in self._game.take_failures():
+            print(f"error: {failure}", file=sys.stderr)
         target = self._target_for(size)
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type), target, size)
+        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
         if target is not None:
             self._device.present(target)
+
+    def close(self) -> None:
+        close_sound(self._game.sound)
+
+    def _advance(self, seconds: float, size: tuple[int, int]) -> None:
+        self.controls.advance(seconds)
+        self._follow_level()
+        if self.renderer.ready:
+            self._unspent_seconds += seconds
+        while self._unspent_seconds >= TICK_SECONDS and not self.finished:
+            self._unspent_seconds -= TICK_SECONDS
+            feet = vec3(self._simulation.world.players.position[0])
+            watched = self._watched if self._simulation.world.camera.subject else None
+            self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
+            self._follow_level()
+
+    def _follow_level(self) -> None:
+        if self._simulation is not self._game.simulation:
+            self._simulation, self._unspent_seconds = self._game.simulation, 0.0
+            self.controls.use_city(self._simulation.city)
+            self._resources.close()
+            self._make_renderer()
+
+    def _make_renderer(self) -> None:
+        quality = QUALITIES[self._options.quality or ("low" if is_software(self._device) else "high")]
+        view_rays = fixed_view_rays() if self._options.fixed_camera else None
+        self._resources, city = ResourceScope(self._device), self._simulation.city
+        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
+
+    def _listen(self, snapshot: Snapshot, view: View) -> None:
+        for shot in set(snapshot.shots) - self._heard:
+            self._game.sound.play("blast" if shot.hit else "shot", at=shot.end if shot.hit else shot.origin, reach=200)
+        self._heard = set(snapshot.shots)
+        # From far above, everything would be faint and in the middle.
+        update_sound(self._game.sound, view.subject or view.eye, vec3(view.axes[0]))
+
+    def _noting_buttons(self, events: Iterable[Event]) -> Iterator[Event]:
+        for event in events:
+            if isinstance(event, Button) and event.down and event.name in BUTTONS:
+                self._game.input.newest_button = event.name
+            yield event
 
     def _handle(self, event: Event) -> None:
         match event:
@@ -95,8 +147,15 @@ class Session:
                 self._show_figures = not self._show_figures
             case Button("F4", down=True):
                 self._colour_by_type = not self._colour_by_type
+            case Button(name, down=True) if self._is_quit(name):
+                self._game.has_quit = True
             case _:
                 self.controls.handle(event)
+
+    def _is_quit(self, button: str) -> bool:
+        """Escape first frees the pointer. A page has no window to close."""
+        may_quit = sys.platform != "emscripten" and not self.controls.wants_pointer_lock
+        return may_quit and button in self._game.input.bindings["quit"]
 
     def _note_frame(self, seconds: float) -> None:
         self._frame_seconds.append(seconds)
@@ -112,10 +171,12 @@ class Session:
                 ("Triangles", f"{self.renderer.counts['triangles']:,}"),
                 ("Draws    ", f"{self.renderer.counts['draws']:,}"),
             )
-        hints = self.controls.hints() if self._show_hints else ()
+        playing = bool(self._simulation.world.players.enabled[0])
+        hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()
         stick = self.controls.sticks["move"]
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
-        return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen)
+        errors = tuple(map(str, self._game.scripts.failures))
+        return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)
 
     def _target_for(self, size: tuple[int, int]) -> TargetId | None:
         """Without anti-aliasing, drawing goes straight to the window."""
@@ -126,8 +187,3 @@ class Session:
                 self._device.destroy(self._target[0])
             self._target = self._device.create_target(*size, self.renderer.quality.samples), size
         return self._target[0]
-
-
-def _vec3(row: Floats) -> Vec3:
-    x, y, z = row.tolist()
-    return x, y, z

@@ -1,4 +1,4 @@
-"""A project's two stored formats: game.toml, which people write, and level.json, which tools do too."""
+"""A project's stored formats: game.toml, which people write, and levels and prefabs, which tools do too."""
 
 import json
 from collections.abc import Mapping
@@ -6,13 +6,24 @@ from dataclasses import asdict, dataclass, field
 
 from glowtown.core.fields import setting, settings_of
 from glowtown.level.json_file import JsonFile
-from glowtown.level.objects import ModelSettings, PlacedObject, read_model_settings, read_objects
+from glowtown.level.objects import (
+    ModelSettings,
+    PlacedObject,
+    object_values,
+    read_model_settings,
+    read_object,
+    read_objects,
+)
 from glowtown.level.settings_file import Format, Values
 from glowtown.level.toml_file import TomlFile
 
 GAME_FILE = "game.toml"
+SCRIPT_SUFFIXES = (".lua", ".py")
+USUAL_SCRIPTS = ("scripts/main.lua", "scripts/main.py")
 GAME_FORMAT = Format()
 LEVEL_FORMAT = Format()
+PREFAB_FORMAT = Format()
+MODULES = ("physics", "sound", "ui", "ai")
 
 
 @dataclass(frozen=True)
@@ -21,8 +32,15 @@ class GameSettings:
     description: str = setting("", "A sentence or two, shown while the web page loads.")
     level: str = setting("level.json", "The level that the game starts in.")
     fixed_camera: bool = setting(False, "Keep to the follow camera, and leave out the faces that it can't see.")
+    script: str = setting("", "The game's script. By default, scripts/main.lua or scripts/main.py if it exists.")
+    save_name: str = setting("", "The name under which its saved games are kept. By default, the title.")
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
+    modules: Mapping[str, bool] = field(default_factory=dict)
+    """False leaves one out. True publishes it even if no script seems to use it."""
     unknown: Values = field(default_factory=dict)
+
+    def wants(self, module: str) -> bool:
+        return self.modules.get(module, True)
 
 
 @dataclass(frozen=True)
@@ -30,7 +48,7 @@ class LevelSettings:
     """Paths are from the project's folder."""
 
     generator: int = setting(1, "The version of the city generator that the level was made with.", (1, 10**6))
-    map: str = setting("map.png", "The painted map.")
+    map: str = setting("map.png", "The painted map, or nothing for a level with no city.")
     legend: str = setting("", "A legend file, or nothing for the default colours.")
     pixel_size: int = setting(1, "How many pixels wide a cell is painted.", (1, 16384))
     seed: int = setting(0, "Varies heights, facades and tints.")
@@ -44,7 +62,8 @@ def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]
     file = TomlFile(data, name)
     values = file.upgraded(GAME_FORMAT)
     models = read_model_settings(file, file.table(values).get("models", {}))
-    settings = GameSettings(**file.arguments(values, GameSettings, also=("version", "models")), models=models)
+    arguments = file.arguments(values, GameSettings, also=("version", "models", "modules"))
+    settings = GameSettings(**arguments, models=models, modules=_read_modules(file, file.table(values)))
     misplaced = [key for key in settings.unknown if key in settings_of(LevelSettings)]
     warnings = [warning for warning in file.warnings if not any(f'"{key}" is not' in warning for key in misplaced)]
     warnings += [f'{file.place(key)}: "{key}" has no effect here. Set it in {settings.level}.' for key in misplaced]
@@ -54,7 +73,7 @@ def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]
 def read_level_settings(data: bytes, name: str, newest_generator: int) -> tuple[LevelSettings, list[str]]:
     file = JsonFile(data, name)
     values = file.upgraded(LEVEL_FORMAT)
-    objects = read_objects(file, file.table(values).get("objects", []))
+    objects = read_objects(file, file.table(values).get("objects", []), "objects")
     settings = LevelSettings(**file.arguments(values, LevelSettings, also=("version", "objects")), objects=objects)
     if settings.generator > newest_generator:
         raise file.error(
@@ -63,6 +82,20 @@ def read_level_settings(data: bytes, name: str, newest_generator: int) -> tuple[
             f"{newest_generator}. Upgrade Glowtown to open it.",
         )
     return settings, file.warnings
+
+
+def read_prefab(data: bytes, name: str) -> tuple[PlacedObject, list[str]]:
+    file = JsonFile(data, name)
+    return read_object(file, file.upgraded(PREFAB_FORMAT)), file.warnings
+
+
+def _read_modules(file: TomlFile, values: Values) -> dict[str, bool]:
+    modules = file.table(values.get("modules", {}), "modules")
+    file.warn_of_unknown_keys(modules, MODULES, "modules")
+    for name, wanted in modules.items():
+        if not isinstance(wanted, bool):
+            raise file.error(("modules", name), f"{name} is {wanted!r}, but must be true or false.")
+    return modules
 
 
 def write_game_settings(settings: GameSettings) -> bytes:
@@ -75,16 +108,15 @@ def write_game_settings(settings: GameSettings) -> bytes:
         document.add(tomlkit.nl()).add(tomlkit.comment(described.metadata["doc"])).add(name, getattr(settings, name))
     if settings.models:
         document["models"] = {path: asdict(each) for path, each in settings.models.items()}
+    if settings.modules:
+        document["modules"] = settings.modules
     document.update(settings.unknown)
     return tomlkit.dumps(document).encode(errors="replace")
 
 
 def write_level_settings(settings: LevelSettings) -> bytes:
     """One value to a line, so that it diffs well."""
-    values = {"version": LEVEL_FORMAT.version, **_values(settings), "objects": [*map(_values, settings.objects)]}
+    values = {"version": LEVEL_FORMAT.version} | {name: getattr(settings, name) for name in settings_of(settings)}
+    values |= settings.unknown | {"objects": [*map(object_values, settings.objects)]}
     text = json.dumps(values, indent=2, ensure_ascii=False)
     return f"{text}\n".encode(errors="backslashreplace")
-
-
-def _values(settings: LevelSettings | PlacedObject) -> Values:
-    return {name: getattr(settings, name) for name in settings_of(settings)} | settings.unknown

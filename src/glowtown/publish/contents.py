@@ -1,14 +1,20 @@
 """Which of a project's files go out with it."""
 
+import contextlib
 import posixpath
+import re
 from pathlib import Path, PurePosixPath
 
+from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.game.sources import Source
-from glowtown.level.project import GAME_FILE
+from glowtown.core.text import decode_text
+from glowtown.game.sources import LEVEL_PATHS, Source
+from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
 
 SITE_MARKER = ".glowtown-site.json"
 PACK_COMMENT = b"Packed by Glowtown"
+_QUOTED = re.compile(r"""["']([\w][\w ./-]*)["']""")
+_MEANINGS = ("{}", "{}.lua", "scripts/{}.lua", "prefabs/{}.json", *LEVEL_PATHS[1:])
 _CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 
 
@@ -21,14 +27,15 @@ def level_files(source: Source) -> list[str]:
 def other_files(source: Source, output: Path) -> list[str]:
     """The rest, less hidden files, virtual environments, and whatever earlier packs and sites were left there."""
     if not source.is_project:
-        return []
+        return _named_from(source, [source.game.script] if source.game.script else [])
     listed = source.files.files()
     if listed is None:
-        source.warnings.append(
-            f"{source.files.name}: a folder on a web server can't be listed, so only its level was copied. "
-            "To include scripts and assets, use a zip of the project."
+        source.warn(
+            f"{source.files.name}: a folder on a web server can't be listed, so only its level, its scripts and the "
+            "files that they name were copied. To include everything, use a zip of the project."
         )
-        return []
+        placed = [name for each in source.level.objects for name in (each.script, f"prefabs/{each.prefab}.json")]
+        return _named_from(source, [source.game.script, *USUAL_SCRIPTS, *placed])
     paths = [PurePosixPath(name) for name in listed]
     made_by_tools = {path.parent for path in paths if path.name in (SITE_MARKER, "pyvenv.cfg")} - {PurePosixPath()}
     taken = {name.lower() for name in level_files(source)}
@@ -40,6 +47,21 @@ def other_files(source: Source, output: Path) -> list[str]:
         and not any(part.startswith(".") or part.lower() in _CLUTTER for part in path.parts)
         and not _is_a_pack(source, path, output)
     ]
+
+
+def _named_from(source: Source, first: list[str]) -> list[str]:
+    """Those of `first` that exist, and whichever files their quoted text may mean, and so on."""
+    found: dict[str, None] = {}
+    tried = dict.fromkeys(first)
+    for path in (queue := [path for path in first if path]):
+        with contextlib.suppress(GlowtownError):
+            if (data := source.files.read_optional(path)) is not None:
+                found[path] = None
+                text = decode_text(data) if path.lower().endswith((*SCRIPT_SUFFIXES, ".json")) else ""
+                meant = [each.format(name) for name in _QUOTED.findall(text) for each in _MEANINGS]
+                queue += [each for each in dict.fromkeys(meant) if each not in tried]
+                tried |= dict.fromkeys(meant)
+    return list(found)
 
 
 def _is_a_pack(source: Source, path: PurePosixPath, output: Path) -> bool:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from glowtown.assets.converted import write_converted
 from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.assets.manager import Asset
 from glowtown.assets.published_converter import MODEL_LIST, published_path
-from glowtown.game.loading import Loaded
+from glowtown.game.runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,10 @@ class PublishedModels:
     """The project's files that they were made from, in lower case, which the site then has no use for."""
 
 
-def publish_models(loaded: Loaded, files: list[str]) -> PublishedModels:
+def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> PublishedModels:
     """A model that the level needs must load. Any other among `files` is left out, with a warning, if it doesn't."""
     models = loaded.models
-    models.manager.require(needed := models.on_show(loaded.simulation.world))
+    models.manager.require(needed := models.on_show(loaded.simulation.world) + kits)
     others = [models.manager.load(models.in_game(name)) for name in files if name.lower().endswith(MODEL_SUFFIXES)]
     models.manager.wait(others)
     imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}

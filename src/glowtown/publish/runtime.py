@@ -1,6 +1,7 @@
 """The part of a site that is the same for every game: Pyodide, NumPy and the engine, trimmed and precompiled."""
 
 import hashlib
+import importlib
 import io
 import json
 import tarfile
@@ -15,12 +16,11 @@ from glowtown.publish.downloads import NUMPY, PYODIDE, fetch
 from glowtown.publish.precompile import from_zip, precompile, to_zip
 
 _ENGINE = Path(__file__).parent.parent
-_SITE_PACKAGES = "/lib/python3.14/site-packages/"
+SITE_PACKAGES = "/lib/python3.14/site-packages/"
 _DESKTOP_ONLY = (
     "cli/",
     "publish/",
     "data/",
-    "hosts/desktop",
     "gpu/opengl",
     "mesh/glb",
     "archive/remote/",
@@ -28,7 +28,6 @@ _DESKTOP_ONLY = (
     "assets/repair",
     "assets/importing",
     "assets/worker",
-    "assets/desktop",
 )
 # Tools for a terminal, and protocols that a page can't speak.
 _UNUSED_STDLIB = (
@@ -53,9 +52,26 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
     def engine() -> Files:
         return {"engine.bin": _site_packages(precompile(pyodide_files(cache, report), sources))}
 
-    recipe = {path.name: path.read_bytes() for path in sorted(Path(__file__).parent.glob("*")) if path.is_file()}
-    sources = _engine_files()
+    recipe, sources = _recipe(), _engine_files()
     return _cached(cache, "libraries", recipe, libraries) | _cached(cache, "engine", recipe | sources, engine)
+
+
+def prepare_module(name: str, report: Callable[[str], None]) -> Files:
+    """An optional module's bundle, as module.bin, and its licences."""
+    cache, maker = cache_folder() / "runtime", importlib.import_module(f"glowtown.publish.modules.{name}")
+
+    def bundle() -> Files:
+        files: Files = maker.prepare(cache, report)
+        licences = {path: files.pop(path) for path in list(files) if path.startswith("licences/")}
+        return {"module.bin": make_bundle(files), **licences}
+
+    return _cached(cache, name, _recipe() | {name: Path(str(maker.__file__)).read_bytes()}, bundle)
+
+
+def _recipe() -> Files:
+    """The code whose results are cached."""
+    names = "runtime.py", "bundles.py", "downloads.py", "precompile.py", "precompile.mjs"
+    return {name: Path(__file__).with_name(name).read_bytes() for name in names}
 
 
 def pyodide_files(cache: Path, report: Callable[[str], None]) -> Files:
@@ -78,9 +94,10 @@ def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[
 
 
 def _engine_files() -> Files:
-    paths = sorted(path for path in _ENGINE.rglob("*") if path.suffix in (".py", ".glsl"))
+    paths = sorted(path for path in _ENGINE.rglob("*") if path.suffix in (".py", ".glsl", ".lua"))
     names = {path.relative_to(_ENGINE).as_posix(): path for path in paths}
-    return {f"glowtown/{name}": path.read_bytes() for name, path in names.items() if not name.startswith(_DESKTOP_ONLY)}
+    wanted = [name for name in names if not name.startswith(_DESKTOP_ONLY) and "desktop" not in name]
+    return {f"glowtown/{name}": names[name].read_bytes() for name in wanted}
 
 
 def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
@@ -114,4 +131,4 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
 
 
 def _site_packages(files: Files) -> bytes:
-    return make_bundle({_SITE_PACKAGES + name: data for name, data in files.items()})
+    return make_bundle({SITE_PACKAGES + name: data for name, data in files.items()})

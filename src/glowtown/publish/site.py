@@ -9,20 +9,19 @@ import io
 import itertools
 import json
 import string
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from glowtown.game.loading import Loaded
-from glowtown.game.sources import Source
-from glowtown.level.cells_file import write_cells
+from glowtown.game.runtime import Runtime
 from glowtown.level.level import Level
-from glowtown.level.project import GAME_FILE, GameSettings, write_game_settings, write_level_settings
+from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
 from glowtown.publish.bundles import make_bundle
+from glowtown.publish.levels import publish_levels
 from glowtown.publish.models import publish_models
-from glowtown.publish.runtime import Files
+from glowtown.publish.needs import modules_needed, text_of
+from glowtown.publish.runtime import Files, prepare_module, prepare_runtime
 
 _WEB = Path(__file__).with_name("web")
 _LICENCES = Path(__file__).with_name("licences")
@@ -32,9 +31,13 @@ _BACKGROUND = "#11161f"
 _ICON_SIDES = (192, 512)
 _ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
 _ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
+# For a game with no map.
+_BLOCKS = np.pad(
+    np.insert(np.insert(np.kron([[6, 7], [8, 3]], np.ones((3, 3), int)), 3, 1, 0), 3, 1, 1), 1, constant_values=1
+)
 
 
-def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Files) -> Files:
+def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None]) -> Files:
     """Paths and contents, in an order that is safe to write over a live site. `extras` stream in later."""
     site: Files = {}
 
@@ -46,9 +49,15 @@ def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Fi
     def download(name: str, data: bytes) -> dict[str, object]:
         return {"url": add(name, data), "size": len(data)}
 
-    models = publish_models(loaded, extras)
-    first_files = _first_scene(source, loaded) | models.listing
-    plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in models.sources)
+    source = game.source
+    early = {name: source.files.read(name) for name in extras if _is_needed_at_once(name)}
+    levels = publish_levels(game, extras, text_of(early))
+    models = publish_models(game, extras, levels.kits)
+    first_files = early | levels.files | models.listing
+    runtime = prepare_runtime(report)
+    modules = {name: prepare_module(name, report) for name in modules_needed(source.game, first_files)}
+    taken = models.sources | {name.lower() for name in first_files}
+    plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in taken)
     later_files = itertools.chain(models.files.items(), plain_files)
     plan = {
         "loader": add("pyodide.js", runtime["pyodide.js"]),
@@ -56,15 +65,19 @@ def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Fi
         "python": download("python.bin", runtime["python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
         + [download("level.bin", _game_bundle(first_files))],
+        "modules": [
+            download(f"{name}.bin", files.pop("module.bin")) | {"name": name} for name, files in modules.items()
+        ],
         "later": [download("assets.bin", bundle) for bundle in _later_bundles(later_files)]
         + [download("numpy-later.bin", runtime["numpy-later.bin"])],
     }
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}
-    icons = {side: add("icon.png", _icon(loaded.simulation.city.level, side)) for side in _ICON_SIDES}
+    icons = {side: add("icon.png", _icon(game.simulation.city.level, side)) for side in _ICON_SIDES}
 
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
+    site |= {name: data for licences in modules.values() for name, data in licences.items()}
     site["licences/numpy.txt"] = runtime["numpy.txt"]
     site["manifest.webmanifest"] = _manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
@@ -77,16 +90,9 @@ def assemble_site(source: Source, loaded: Loaded, extras: list[str], runtime: Fi
     return site
 
 
-def _first_scene(source: Source, loaded: Loaded) -> Files:
-    """The project's settings, pointed at a map that needs no decoding. Hidden names can't clash with its files."""
-    level = replace(source.level, map=".level/map", legend=".level/legend.toml" if loaded.legend_file else "")
-    game = replace(source.game, level=".level/level.json", unknown={})
-    return {
-        GAME_FILE: write_game_settings(game),
-        game.level: write_level_settings(replace(level, unknown={})),
-        level.map: write_cells(loaded.simulation.city.level.paint),
-        **({level.legend: loaded.legend_file} if loaded.legend_file else {}),
-    }
+def _is_needed_at_once(path: str) -> bool:
+    """Scripts and prefabs are read in the middle of a tick, which can't wait for a download."""
+    return path.lower().endswith(SCRIPT_SUFFIXES) or path.lower().startswith("prefabs/")
 
 
 def _later_bundles(named_files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
@@ -132,9 +138,10 @@ def _icon(level: Level, side: int) -> bytes:
     """The middle of the map, in softer colours."""
     from PIL import Image
 
-    cells = min(*level.paint.shape, 64)
-    top, left = ((length - cells) // 2 for length in level.paint.shape)
+    paint = level.paint if level.paint.size else _BLOCKS
+    cells = min(*paint.shape, 64)
+    top, left = ((length - cells) // 2 for length in paint.shape)
     palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
-    picture, file = Image.fromarray(palette[level.paint[top : top + cells, left : left + cells]]), io.BytesIO()
+    picture, file = Image.fromarray(palette[paint[top : top + cells, left : left + cells]]), io.BytesIO()
     picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
     return file.getvalue()

@@ -8,7 +8,7 @@ from glowtown.core.arrays import Floats
 from glowtown.mesh.model import Channel
 from glowtown.mesh.pose import COLUMNS, rest_pose, world_matrices
 from glowtown.render.model_data import Rig
-from glowtown.world.entities import Playback
+from glowtown.world.playback import Playback
 
 _SAMPLES_PER_SECOND = 60
 _MOST_SAMPLES = 1800

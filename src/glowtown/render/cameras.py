@@ -1,7 +1,7 @@
-"""The three ways to watch a player, and the overview of a whole map. Angles are in radians."""
+"""The ways to watch a player, and the overview of a whole map. Angles are in radians."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -111,4 +111,28 @@ class OrbitCamera:
         return replace(_looking_at(head, self.yaw, self.pitch, self.distance, Lens(1.0, 0.45)), subject=feet)
 
 
-Camera = FollowCamera | FirstPersonCamera | OrbitCamera
+@dataclass
+class PlacedCamera:
+    """Wherever the game has put it."""
+
+    eye: Vec3
+    target: Vec3
+    degrees: float
+    yaw: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        right_x, _, right_z = View(self.eye, self.target).axes[0].tolist()
+        self.yaw = math.atan2(right_z, -right_x)
+
+    def turn(self, yaw: float, pitch: float) -> None:
+        """It doesn't."""
+
+    def zoom(self, factor: float) -> None:
+        """It doesn't."""
+
+    def view(self, feet: Vec3) -> View:
+        up = math.tan(math.radians(self.degrees) / 2)
+        return View(self.eye, self.target, Lens(up * 4, up))
+
+
+Camera = FollowCamera | FirstPersonCamera | OrbitCamera | PlacedCamera

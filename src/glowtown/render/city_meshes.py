@@ -53,7 +53,7 @@ class CityMeshes:
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
-        self._pending: list[Pending[list[_Built]]] = [jobs.submit(self._build_ground())]
+        self._pending: list[Pending[list[_Built]]] = [jobs.submit(self._build_ground())] if city.surface.size else []
         self._pending += [jobs.submit(self._build_chunks(batch)) for batch in self._batches()]
         self._nearest = self._pending[:2]
 

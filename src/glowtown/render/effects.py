@@ -27,7 +27,8 @@ def shot_effects(shot: Shot, seconds: float) -> tuple[list[Floats], list[Floats]
         boxes.append(_chips(end, -path / length, scatter, age))
         if age < _FIRE_SECONDS:
             # Smaller at point-blank range, where it would fill a first-person view.
-            balls.append(_fireball(end, scatter[:_PUFFS], age / _FIRE_SECONDS, min(0.25 + length / 10, 1)))
+            scale = min(shot.radius, 30) / 4.5 * (1 if shot.origin == shot.end else min(0.25 + length / 10, 1))
+            balls.append(_fireball(end, scatter[:_PUFFS], age / _FIRE_SECONDS, scale))
     return boxes, balls
 
 

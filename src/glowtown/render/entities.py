@@ -2,28 +2,37 @@
 
 import math
 import weakref
+from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Ints
 from glowtown.core.errors import suggest
 from glowtown.mesh.model import Model
 from glowtown.render.model_batches import ModelBatches, instance_rows
 from glowtown.render.model_store import GpuModel, ModelStore
 from glowtown.render.props import props
-from glowtown.render.view import visible_boxes
-from glowtown.world.entities import Group
+from glowtown.render.view import visible_spheres
 from glowtown.world.snapshot import Snapshot
+from glowtown.world.visuals import Group
 
 _FAILED, _LOADING = (1.0, 0.1, 0.8), np.array([0.75, 0.8, 0.88])
 _ANIMATED_REACH = 3  # how far beyond its rest pose an animation is assumed to go, for culling
 
 
+@dataclass
+class _LaidOut:
+    radius: float
+    spheres: Floats
+    rows: Floats
+    shown: tuple[Ints, Floats] | None = None
+
+
 class EntityPainter:
     def __init__(self, store: ModelStore) -> None:
         self._store = store
-        self._rows = weakref.WeakKeyDictionary[Group, Floats]()
+        self._laid_out = weakref.WeakKeyDictionary[Group, _LaidOut]()
         # Holding a model keeps it on the GPU, and so on show while its replacement is sent.
         self._shown = weakref.WeakKeyDictionary[Asset, Model]()
 
@@ -39,17 +48,25 @@ class EntityPainter:
             if (model := self._gpu_model(group)) is None:
                 placeholders.append(_placeholders(group, snapshot.seconds))
                 continue
-            reach = group.poses[:, 7:8] * model.radius * (_ANIMATED_REACH if model.animator else 1)
-            boxes = np.stack([group.poses[:, :3] - reach, group.poses[:, :3] + reach], axis=1)
-            if not len(seen := np.flatnonzero(visible_boxes(matrix, boxes))):
-                continue
-            if group not in self._rows:
-                self._rows[group] = instance_rows(group.poses)
-                _check_animations(group, model)
-            playbacks = [group.playbacks[index] for index in seen.tolist()] if model.animator else []
-            joints = model.animator.joint_rows(playbacks, snapshot.seconds) if model.animator else None
-            batches.add(model, self._rows[group][seen], joints)
+            seen, rows = self._in_view(group, model, matrix)
+            if len(seen):
+                playbacks = [*map(group.playbacks.get, seen.tolist())] if model.animator else []
+                joints = model.animator.joint_rows(playbacks, snapshot.seconds) if model.animator else None
+                batches.add(model, rows, joints)
         return placeholders
+
+    def _in_view(self, group: Group, model: GpuModel, matrix: Floats) -> tuple[Ints, Floats]:
+        """The members that may be seen, and their instances. The same array comes back while they stay the same."""
+        if (laid := self._laid_out.get(group)) is None or laid.radius != model.radius:
+            scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
+            reach = scale * model.radius * (_ANIMATED_REACH if model.animator else 1)
+            spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
+            laid = self._laid_out[group] = _LaidOut(model.radius, spheres, instance_rows(group.poses, group.colours))
+            _check_animations(group, model)
+        seen = np.flatnonzero(visible_spheres(matrix, laid.spheres))
+        if laid.shown is None or not np.array_equal(seen, laid.shown[0]):
+            laid.shown = seen, laid.rows[seen]
+        return laid.shown
 
     def _gpu_model(self, group: Group) -> GpuModel | None:
         asset = _asset_of(group)
@@ -72,6 +89,6 @@ def _placeholders(group: Group, seconds: float) -> Floats:
 def _check_animations(group: Group, model: GpuModel) -> None:
     """A name can't be checked when it is played, if the model is still loading then."""
     asset, known = _asset_of(group), model.animator.animations if model.animator else {}
-    for name in {playback.name for playback in group.playbacks if playback} - known.keys():
+    for name in {playback.name for playback in group.playbacks.values()} - known.keys():
         fix = suggest(name, known) if known else "It has none at all."
         asset.warn_once(f'{asset.request.mount.describe(asset.request.path)}: there is no animation "{name}". {fix}')

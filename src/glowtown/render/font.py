@@ -1,4 +1,4 @@
-"""A 5 x 7 pixel font of capitals, for hints and statistics."""
+"""A 5 x 7 pixel font for hints, statistics and errors, which need no UI module."""
 
 import numpy as np
 
@@ -17,12 +17,20 @@ _ROWS = {
     "I": "e44444e", "J": "1111hhe", "K": "hikokih", "L": "ggggggv", "M": "hrllhhh", "N": "hppljjh",
     "O": "ehhhhhe", "P": "uhhuggg", "Q": "ehhhlid", "R": "uhhukih", "S": "fgge11u", "T": "v444444",
     "U": "hhhhhhe", "V": "hhhhaa4", "W": "hhhllrh", "X": "hha4ahh", "Y": "hha4444", "Z": "v1248gv",
+    "a": "00e1fhf", "b": "gguhhhu", "c": "00fgggf", "d": "11fhhhf", "e": "00ehvge", "f": "698s888",
+    "g": "0fhhf1e", "h": "gguhhhh", "i": "40c444e", "j": "20622ic", "k": "ggikoki", "l": "c44444e",
+    "m": "00qllll", "n": "00uhhhh", "o": "00ehhhe", "p": "0uhhugg", "q": "0fhhf11", "r": "00mpggg",
+    "s": "00fge1u", "t": "88s8896", "u": "00hhhjd", "v": "00hhha4", "w": "00hhlla", "x": "00ha4ah",
+    "y": "0hhhf1e", "z": "00v248v", "_": "000000v", "'": "4480000", '"': "aaa0000", "`": "8400000",
+    "=": "00v0v00", "<": "248g842", ">": "8421248", "[": "e88888e", "]": "e22222e", "{": "2448442",
+    "}": "8442448", "!": "4444404", ";": "0cc0c48", "*": "04lel40", "#": "aavavaa", "\\": "gg84211",
+    "|": "4444444", "~": "008l200", "^": "4ah0000", "&": "cik8lid", "@": "ehnlnge", "$": "4fke5u4",
 }  # fmt: skip
 _GLYPHS = {character: index for index, character in enumerate(_ROWS)}
 
 
 def glyph_of(character: str) -> int:
-    return _GLYPHS.get(character.upper(), _GLYPHS["?"])
+    return _GLYPHS.get(character, _GLYPHS["?"])
 
 
 def glyph_pixels() -> Bytes:

@@ -22,9 +22,9 @@ class InstanceBuffer:
             self._device.destroy(self._buffer)
             self._capacity = 2 * rows.nbytes
             self._buffer = self._device.create_buffer("vertices", self._capacity)
-        if not np.array_equal(rows, self._rows):
+        if rows is not self._rows and not np.array_equal(rows, self._rows):
             self._device.write_buffer(self._buffer, rows)
-            self._rows = rows
+        self._rows = rows
         return self._buffer
 
 

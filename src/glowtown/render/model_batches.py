@@ -31,7 +31,7 @@ class ModelBatches:
         self._texels = 0
         self._buffers: list[InstanceBuffer] = []
         self._table: tuple[TextureId, int] | None = None
-        self._pipelines: dict[tuple[bool, str, bool], PipelineId] = {}
+        self._pipelines: dict[tuple[bool, str, bool, tuple[str, ...]], PipelineId] = {}
 
     def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None) -> None:
         """`rows` are from `instance_rows`. An animated model needs `joints` for each."""
@@ -42,7 +42,7 @@ class ModelBatches:
             self._texels += len(self._joints[-1])
         self._added.append((model, rows))
 
-    def take_draws(self) -> tuple[list[Draw], list[Draw]]:
+    def take_draws(self, defines: tuple[str, ...] = ()) -> tuple[list[Draw], list[Draw]]:
         """The solid draws, and the see-through ones. The next frame starts empty."""
         solid: list[Draw] = []
         blended: list[Draw] = []
@@ -51,7 +51,7 @@ class ModelBatches:
         for (model, rows), buffer in zip(self._added, self._buffers, strict=False):
             instances, skinned = buffer.set(rows), model.animator is not None
             for piece in model.pieces:
-                pipeline, textures = self._pipeline(skinned, piece.material), (piece.texture, *table * skinned)
+                pipeline, textures = self._pipeline(skinned, piece.material, defines), (piece.texture, *table * skinned)
                 draw = Draw(pipeline, piece.vertices, piece.index_count, piece.indices, instances, len(rows), textures)
                 (blended if piece.material.alpha == "blend" else solid).append(draw)
         self._added, self._joints, self._texels = [], [], 0
@@ -71,13 +71,13 @@ class ModelBatches:
         self._device.write_texture(self._table[0], texels.reshape(1, height, _TABLE_WIDTH, 4))
         return (self._table[0],)
 
-    def _pipeline(self, skinned: bool, material: Material) -> PipelineId:
-        key = skinned, material.alpha, material.double_sided
+    def _pipeline(self, skinned: bool, material: Material, defines: tuple[str, ...]) -> PipelineId:
+        key = skinned, material.alpha, material.double_sided, defines
         if key not in self._pipelines:
             blend = material.alpha == "blend"
             self._pipelines[key] = self._device.create_pipeline(
                 Pipeline(
-                    *load_shaders("model", material.alpha.upper(), *["SKINNED"] * skinned),
+                    *load_shaders("model", material.alpha.upper(), *["SKINNED"] * skinned, *defines),
                     SKINNED_VERTEX if skinned else STILL_VERTEX,
                     _INSTANCE,
                     depth_write=not blend,

@@ -1,6 +1,7 @@
 """Text on dark panels, a crosshair and a touch stick, over the picture."""
 
 import math
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from glowtown.render.shaders import load_shaders
 
 _Row = tuple[float, ...]
 _WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
+_ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
 _ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
 _STICK_RADIUS = 45
 
@@ -28,6 +30,7 @@ class Hud:
     crosshair: bool = False
     stick: tuple[float, float, float, float] | None = None
     """A finger's stick: its place on the picture, and its lean. All run from -1 to 1, rightward and upward."""
+    errors: tuple[str, ...] = ()
 
 
 class Overlay:
@@ -63,6 +66,8 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
         lines = _wrap(hud.hints, width - 4 * _PADDING)
         left = (width - max(map(_width, lines))) // 2 - _PADDING
         rows += _panel(lines, left, height - len(lines) * _LINE - 2 * _PADDING)
+    if hud.errors:
+        rows += _error_panel(hud.errors, width, height)
     if hud.crosshair:
         x, y = size[0] / scale / 2, size[1] / scale / 2
         for grow, colour in ((0.5, _PANEL), (0, _WHITE)):
@@ -72,6 +77,17 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
         x, y, lean_x, lean_y = hud.stick
         rows += _stick((x + 1) * width / 2, (1 - y) * height / 2, lean_x, -lean_y)
     return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
+
+
+def _error_panel(errors: tuple[str, ...], width: int, height: int) -> list[_Row]:
+    columns = max((width - 4 * _PADDING) // _ADVANCE - 2, 10)
+    lines: list[list[Entry]] = []
+    for error in errors:
+        for number, line in enumerate(error.expandtabs(2).splitlines()):
+            parts = textwrap.wrap(line[:1000], columns, subsequent_indent="  ")
+            lines += [[("", part) if number else (part, "")] for part in parts]
+    lines = [*lines[: max(height // 2 // _LINE, 3)], [("", "")], [("", "Fix the script and save it, and it reloads.")]]
+    return _panel(lines, _PADDING, _PADDING, _ERROR_PANEL)
 
 
 def _stick(x: float, y: float, lean_x: float, lean_y: float) -> list[_Row]:
@@ -104,9 +120,9 @@ def _wrap(entries: tuple[Entry, ...], width: int) -> list[list[Entry]]:
     return lines
 
 
-def _panel(lines: list[list[Entry]], left: int, top: int) -> list[_Row]:
+def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PANEL) -> list[_Row]:
     size = max(map(_width, lines)) + 2 * _PADDING, len(lines) * _LINE + _PADDING
-    rows: list[_Row] = [(left, top, *size, font.glyph_of(font.SOLID), *_PANEL)]
+    rows: list[_Row] = [(left, top, *size, font.glyph_of(font.SOLID), *background)]
     for number, line in enumerate(lines):
         x, y = left + _PADDING, top + _PADDING + number * _LINE
         for key, text in line:

@@ -1,6 +1,7 @@
 """Draws one frame: models and the city, then the sky behind them, then props, glass and the overlay."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,7 @@ from glowtown.render.effects import shot_effects
 from glowtown.render.entities import EntityPainter
 from glowtown.render.instances import UNIT_SQUARE
 from glowtown.render.kit_walls import KitAssets, KitWalls
+from glowtown.render.lights import MOST_LIGHTS, lights_in_view
 from glowtown.render.model_batches import ModelBatches
 from glowtown.render.model_store import ModelStore
 from glowtown.render.overlay import Hud, Overlay
@@ -40,7 +42,7 @@ from glowtown.render.view import View, visible_boxes
 from glowtown.world.snapshot import Snapshot
 
 _CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
-_UNIFORM_FLOATS = 36
+_UNIFORM_FLOATS = 36 + 8 * MOST_LIGHTS
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class Scene:
     view: View
     hud: Hud | None = None
     colour_by_type: bool = False
+    interface: Sequence[Draw] = ()
 
 
 class Renderer:
@@ -89,7 +92,7 @@ class Renderer:
         self._tiles: TextureId | None = None
         self._uniforms = device.create_buffer("uniforms", _UNIFORM_FLOATS * 4)
         self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
-        self._city_pipelines: dict[tuple[bool, bool], PipelineId] = {}
+        self._city_pipelines: dict[tuple[str, ...], PipelineId] = {}
         sky = Pipeline(*load_shaders("sky"), vertex_layout=(("float", 2),), depth_write=False)
         self._sky = Draw(device.create_pipeline(sky), upload(device, "vertices", UNIT_SQUARE), len(UNIT_SQUARE))
         self.models = ModelStore(device, jobs, quality.filter)
@@ -120,13 +123,17 @@ class Renderer:
         # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
         near = max(0.15, (altitude - self._roofline) / 2)
         matrix = view.matrix(near, far=6000 + 10 * altitude + 2 * self._map_metres)
-        self._device.write_buffer(self._uniforms, _uniforms(view, matrix, size, scene.colour_by_type))
+        lights = lights_in_view(scene.snapshot.lights, view.subject or view.eye, matrix)
+        has_city = bool(self._city.surface.size)
+        self._device.write_buffer(self._uniforms, _uniforms(view, matrix, size, scene.colour_by_type, lights, has_city))
+        defines = ("LIGHTS",) if len(lights) else ()
 
         self._kits.paint(view.subject or view.eye, matrix, self._batches, shown=not scene.colour_by_type)
         placeholders = self._entities.paint(scene.snapshot, matrix, self._batches)
-        solid, see_through = self._batches.take_draws()
-        draws = [*solid, *self._city_draws(view, matrix, scene.colour_by_type), self._sky]
+        solid, see_through = self._batches.take_draws(defines)
+        draws = [*solid, *self._city_draws(view, matrix, defines + ("BY_TYPE",) * scene.colour_by_type), self._sky]
         draws += self._prop_draws(scene, placeholders) + see_through
+        draws += scene.interface
         if scene.hud:
             draws += self._overlay.draws(scene.hud, size)
         self._device.begin_pass(target, size, self._uniforms)
@@ -134,7 +141,7 @@ class Renderer:
             self._device.draw(draw)
         self.counts = Counter(draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))
 
-    def _city_draws(self, view: View, matrix: Floats, by_type: bool) -> list[Draw]:
+    def _city_draws(self, view: View, matrix: Floats, defines: tuple[str, ...]) -> list[Draw]:
         assert self._tiles is not None
         boxes = self.meshes.boxes
         visible = np.flatnonzero(visible_boxes(matrix, boxes))
@@ -145,7 +152,7 @@ class Renderer:
         indices = self._indices_for(max((chunk.quads.end for chunk in chunks), default=0))
         return [
             Draw(
-                self._city_pipeline(chunk.cracked, by_type),
+                self._city_pipeline(defines + ("CRACKS",) * chunk.cracked),
                 chunk.quads.buffer,
                 6 * chunk.quads.end,
                 indices,
@@ -158,7 +165,7 @@ class Renderer:
         snapshot = scene.snapshot
         # A camera at a player's eye must not see the inside of their head.
         outside = np.abs(snapshot.players.position + np.array([0, 1.2, 0]) - scene.view.eye).max(axis=1) > 0.9
-        players = np.flatnonzero(outside).tolist()
+        players = np.flatnonzero(outside & snapshot.players.enabled).tolist()
         balls = [figures.shadow(snapshot, player) for player in players]
         for shot in snapshot.shots:
             more_boxes, more_balls = shot_effects(shot, snapshot.seconds)
@@ -171,11 +178,11 @@ class Renderer:
             silhouettes=scene.view.subject is not None,
         )
 
-    def _city_pipeline(self, cracked: bool, by_type: bool) -> PipelineId:
-        if (cracked, by_type) not in self._city_pipelines:
-            shaders = load_shaders("city", *["CRACKS"] * cracked, *["BY_TYPE"] * by_type)
-            self._city_pipelines[cracked, by_type] = self._device.create_pipeline(Pipeline(*shaders, _CITY_VERTEX))
-        return self._city_pipelines[cracked, by_type]
+    def _city_pipeline(self, defines: tuple[str, ...]) -> PipelineId:
+        if defines not in self._city_pipelines:
+            shaders = load_shaders("city", *defines)
+            self._city_pipelines[defines] = self._device.create_pipeline(Pipeline(*shaders, _CITY_VERTEX))
+        return self._city_pipelines[defines]
 
     def _indices_for(self, quads: int) -> BufferId:
         if quads > self._indexed_quads:
@@ -185,7 +192,9 @@ class Renderer:
         return self._indices
 
 
-def _uniforms(view: View, matrix: Floats, size: tuple[int, int], by_type: bool) -> Floats:
+def _uniforms(
+    view: View, matrix: Floats, size: tuple[int, int], by_type: bool, lights: Floats, has_city: bool
+) -> Floats:
     """The `Frame` block of common.glsl."""
     right, up, forward = view.axes
     # Haze thins with height, or a view from the air would be all white.
@@ -196,7 +205,8 @@ def _uniforms(view: View, matrix: Floats, size: tuple[int, int], by_type: bool) 
         (*view.eye, by_type),
         (*(right * view.lens.across), haze_start),
         (*(up * view.lens.up), haze_per_metre),
-        (*forward, 0),
-        (*size, 0, 0),
+        (*forward, len(lights)),
+        (*size, has_city, 0),
+        *np.pad(lights, ((0, MOST_LIGHTS - len(lights)), (0, 1))).reshape(-1, 4),
     ]
     return np.array(rows, np.float32)

@@ -70,3 +70,10 @@ def visible_boxes(matrix: Floats, boxes: Floats) -> Bools:
     middle, half = (boxes[:, 0] + boxes[:, 1]) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
     inside: Bools = (middle @ planes[:, :3].T + half @ np.abs(planes[:, :3]).T + planes[:, 3] >= 0).all(axis=1)
     return inside
+
+
+def visible_spheres(matrix: Floats, spheres: Floats) -> Bools:
+    """The same for (5, n) spheres: rows of x, y, z, ones and radii."""
+    planes = np.concatenate([matrix[3] + matrix[:3], matrix[3] - matrix[:3]])
+    planes = np.column_stack([planes, np.sqrt((planes[:, :3] ** 2).sum(axis=1))]).astype(np.float32)
+    return np.asarray((planes @ spheres).min(axis=0) >= 0)

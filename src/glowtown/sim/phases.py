@@ -4,17 +4,17 @@ Only +, -, *, / and square roots are used: they give the same bits everywhere, a
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from glowtown.city.collision import slide
-from glowtown.city.damage import blast
-from glowtown.city.model import CityModel
-from glowtown.city.rays import cast_ray
 from glowtown.world.actions import Actions
-from glowtown.world.world import EYE_METRES, TICK_SECONDS, Shot, World
+from glowtown.world.happenings import Blast
+from glowtown.world.world import EYE_METRES, TICK_SECONDS, Shot
 
-WALK_SPEED = 5.5
-RUN_SPEED = 11.0
+if TYPE_CHECKING:
+    from glowtown.sim.simulation import Simulation
+
 BODY_RADIUS = 0.4
 RELOAD_TICKS = 10
 SHOT_REACH = 150.0
@@ -23,45 +23,50 @@ BLAST_DAMAGE = 75.0
 _SHOT_SHOWN_TICKS = 45
 
 
-def aim(world: World, city: CityModel, actions: Sequence[Actions]) -> None:
-    for player, wish in enumerate(actions):
+def aim(play: "Simulation", actions: Sequence[Actions]) -> None:
+    for player, wish in _wishes(play, actions):
         x, y, z = wish.aim or (wish.move[0], 0.0, wish.move[1])
         if 0 < (length := math.sqrt(x * x + y * y + z * z)) < math.inf:
-            world.players.aim[player] = x / length, y / length, z / length
+            play.world.players.aim[player] = x / length, y / length, z / length
 
 
-def walk(world: World, city: CityModel, actions: Sequence[Actions]) -> None:
-    players = world.players
-    for player, wish in enumerate(actions):
+def walk(play: "Simulation", actions: Sequence[Actions]) -> None:
+    players = play.world.players
+    for player, wish in _wishes(play, actions):
         dx, dz = wish.move
         if not 0 < (length := math.sqrt(dx * dx + dz * dz)) < math.inf:
             continue
-        step = (RUN_SPEED if wish.run else WALK_SPEED) * TICK_SECONDS / max(length, 1.0)
+        step = players.speed.item(player) * (2 if wish.run else 1) * TICK_SECONDS / max(length, 1.0)
         x, _, z = players.position[player].tolist()
-        new_x, new_z = slide(city, x, z, dx * step, dz * step, BODY_RADIUS)
+        dx, dz = dx * step, dz * step
+        new_x, new_z = slide(play.city, x, z, dx, dz, BODY_RADIUS) if play.city.surface.size else (x + dx, z + dz)
         players.position[player, ::2] = new_x, new_z
         players.walked[player] += math.sqrt((new_x - x) * (new_x - x) + (new_z - z) * (new_z - z))
 
 
-def fire(world: World, city: CityModel, actions: Sequence[Actions]) -> None:
-    players = world.players
+def fire(play: "Simulation", actions: Sequence[Actions]) -> None:
+    world, players = play.world, play.world.players
     world.shots = [shot for shot in world.shots if world.tick - shot.tick < _SHOT_SHOWN_TICKS]
-    for player, wish in enumerate(actions):
-        if not wish.fire or world.tick < players.ready_tick[player]:
+    for player, wish in _wishes(play, actions):
+        if not (wish.fire and players.armed[player]) or world.tick < players.ready_tick[player]:
             continue
         players.ready_tick[player] = world.tick + RELOAD_TICKS
         (x, y, z), (dx, dy, dz) = players.position[player].tolist(), players.aim[player].tolist()
         y += EYE_METRES
-        distance = cast_ray(city, (x, y, z), (dx, dy, dz), SHOT_REACH)
-        flown = SHOT_REACH if distance is None else distance
+        hit = play.rays.cast((x, y, z), (dx, dy, dz), SHOT_REACH)
+        flown = hit.distance if hit else SHOT_REACH
         end = x + dx * flown, y + dy * flown, z + dz * flown
-        world.shots.append(Shot(world.tick, (x, y, z), end, hit=distance is not None))
+        world.add_shot(Shot(world.tick, (x, y, z), end, hit=hit is not None, radius=BLAST_RADIUS))
+        if hit:
+            play.blast(Blast(end, BLAST_RADIUS, BLAST_DAMAGE))
 
 
-def apply_damage(world: World, city: CityModel, actions: Sequence[Actions]) -> None:
-    for shot in world.shots:
-        if shot.hit and shot.tick == world.tick:
-            blast(city, shot.end, BLAST_RADIUS, BLAST_DAMAGE)
+def move_bodies(play: "Simulation", actions: Sequence[Actions]) -> None:
+    play.bodies.step()
 
 
-PHASES: tuple[Callable[[World, CityModel, Sequence[Actions]], None], ...] = (aim, walk, fire, apply_damage)
+def _wishes(play: "Simulation", actions: Sequence[Actions]) -> Iterator[tuple[int, Actions]]:
+    return ((player, wish) for player, wish in enumerate(actions) if play.world.players.enabled[player])
+
+
+PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (aim, walk, fire, move_bodies)

@@ -1,35 +1,61 @@
 """One play of a level: a city, a world, and the tick that moves them."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from glowtown.city import damage
 from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
 from glowtown.level.level import Level
+from glowtown.physics.backends import built_in_physics
+from glowtown.physics.interface import Physics
+from glowtown.sim.bodies import Bodies
 from glowtown.sim.phases import PHASES
+from glowtown.sim.rays import Rays
 from glowtown.world.actions import Actions
+from glowtown.world.camera import CameraWish
+from glowtown.world.happenings import Blast, Happening
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import EYE_METRES, Players, World
 
 
 class Simulation:
-    def __init__(self, level: Level) -> None:
+    def __init__(self, level: Level, make_physics: Callable[[], Physics] = built_in_physics) -> None:
         self.city = generate_city(level)
-        x, z = ((index + 0.5) * level.cell_metres for index in self.city.start)
-        self.world = World(Players.at([(x, 0.0, z)], _most_open_direction(self.city, (x, EYE_METRES, z))))
-        self._before = self.world.players.copy()
+        x, z = ((index + 0.5) * level.cell_metres * bool(level.paint.size) for index in self.city.start)
+        players = Players.at([(x, 0.0, z)], _most_open_direction(self.city, (x, EYE_METRES, z)))
+        self.world = World(players)
+        if not level.paint.size:
+            players.enabled[:], self.world.camera = False, CameraWish("placed")
+        self.bodies = Bodies(make_physics, self.world, self.city)
+        self.rays = Rays(self.city, self.world.entities, self.bodies)
+        self.forget_last_tick()
 
-    def tick(self, actions: Sequence[Actions]) -> None:
-        """`actions` has an entry for each player."""
-        self._before = self.world.players.copy()
+    def tick(self, actions: Sequence[Actions]) -> list[Happening]:
+        """`actions` has an entry for each player. Returns what has happened since the last tick."""
+        self.forget_last_tick()
         for phase in PHASES:
-            phase(self.world, self.city, actions)
+            phase(self, actions)
         self.world.tick += 1
+        happenings = self.world.happenings.copy()
+        self.world.happenings.clear()
+        return happenings
+
+    def forget_last_tick(self) -> None:
+        """Things are then drawn where they are, and not on their way there."""
+        self._before = self.world.players.copy(), self.world.camera
+        self.world.entities.begin_tick()
+
+    def blast(self, blast: Blast) -> int:
+        """Hurts walls, and pushes bodies. Returns how many wall pieces fell."""
+        self.world.happenings.append(blast)
+        self.bodies.blast(blast.position, blast.radius, blast.damage)
+        return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
-        return take_snapshot(self.world, self._before, blend)
+        return take_snapshot(self.world, *self._before, blend)
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""
@@ -39,7 +65,7 @@ class Simulation:
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())
-        digest.update(self.world.entities.poses.tobytes())
+        digest.update(self.world.entities.poses[self.world.entities.rows()].tobytes())
         return digest.hexdigest()[:16]
 
 

@@ -15,6 +15,10 @@ class Actions:
     """From the player's eye. With None, they face the way they move."""
     run: bool = False
     fire: bool = False
+    held: frozenset[str] = frozenset()
+    """Every named action that is on, the game's own included."""
+    pointer: tuple[Vec3, Vec3] | None = None
+    """The start and direction of the ray under the pointer."""
 
 
 IDLE = Actions()

@@ -1,90 +1,195 @@
-"""Things that show a model. What a model is, and whether it has loaded, is no concern of the world's."""
+"""The things that a game places: where they are, what they are called, and what they belong to."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.poses import IDENTITY, Pose, placed_in, seen_from
+from glowtown.world.visuals import Group, Visuals
 
-_IDENTITY = (0, 0, 0, 0, 0, 0, 1, 1, 1, 1)
+DEEPEST_FAMILY = 100
 
 
 @dataclass(frozen=True)
-class Playback:
-    """An animation's time follows from the tick, so playing one costs the simulation nothing."""
-
-    name: str
-    start_seconds: float
-    loop: bool = True
-    fade_seconds: float = 0.0
-    before: "Playback | None" = None
-    """What it fades in over. With a fade and None, that is the rest pose."""
-
-    def without_finished_fades(self, seconds: float) -> "Playback":
-        if seconds >= self.start_seconds + self.fade_seconds:
-            return replace(self, fade_seconds=0.0, before=None)
-        return replace(self, before=self.before and self.before.without_finished_fades(seconds))
+class Light:
+    colour: Vec3
+    """Linear, and multiplied by its strength."""
+    reach: float
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
-    """A copy of all the entities that show one model."""
+@dataclass
+class Labels:
+    """An index from names, or from tags, to rows and back. Both keep the order in which they were given."""
 
-    model: object
-    poses: Floats
-    playbacks: tuple[Playback | None, ...]
+    rows: dict[str, dict[int, None]] = field(default_factory=dict)
+    of_row: dict[int, tuple[str, ...]] = field(default_factory=dict)
+
+    def set(self, row: int, labels: tuple[str, ...]) -> None:
+        for label in self.of_row.pop(row, ()):
+            if label not in labels:
+                del self.rows[label][row]
+                if not self.rows[label]:
+                    del self.rows[label]
+        if labels:
+            self.of_row[row] = tuple(dict.fromkeys(labels))
+        for label in labels:
+            self.rows.setdefault(label, {})[row] = None
 
 
 class Entities:
+    """Rows are reused, and ids are not. A tick costs nothing for those that don't move."""
+
     def __init__(self) -> None:
         self.poses: Floats = np.empty((0, 10))
-        """By row: translation, rotation and scale. Call `touch` after writing."""
-        self.serials: list[int] = []
-        """By row: tells an entity from a later one in the same row. It is 0 while the row is free."""
-        self._models: list[object] = []
-        self._members: dict[object, dict[int, Playback | None]] = {}
-        self._groups: dict[object, Group] = {}
+        """By row, in the world: position, rotation and scale. Write them with `place` or `carry`."""
+        self.before: Floats = np.empty((0, 10))
+        """As they were when this tick began."""
+        self.ids: Ints = np.empty(0, np.int64)
+        """By row, and 0 while it is free."""
+        self.next_id = 1
+        self.visuals, self.names, self.tags = Visuals(), Labels(), Labels()
+        self.lights: dict[int, Light] = {}
+        self.parents: dict[int, int] = {}
+        self.children: dict[int, dict[int, Pose]] = {}
+        """By row: the rows of its children, and their poses within it."""
+        self._rows: dict[int, int] = {}
         self._free: list[int] = []
-        self._made = 0
+        self._placed: set[int] = set()
+        self._new: set[int] = set()
+        """Made in this tick, so there is nowhere that they came from."""
+        self._moved: list[Ints] = []
+        self._unreported: set[int] = set()
 
-    def add(self, model: object) -> int:
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def rows(self) -> list[int]:
+        """From the oldest."""
+        return list(self._rows.values())
+
+    def row_of(self, entity_id: int) -> int | None:
+        return self._rows.get(entity_id)
+
+    def add(self, model: object = None, pose: Pose = IDENTITY, entity_id: int | None = None) -> int:
+        """Returns its row. Only a saved game chooses an id."""
         if not self._free:
-            added = max(len(self.poses), 16)
-            self._free = list(reversed(range(len(self.poses), len(self.poses) + added)))
-            self.poses = np.concatenate([self.poses, np.zeros((added, 10))])
-            self.serials += [0] * added
-            self._models += [None] * added
-        row = self._free.pop()
-        self._made += 1
-        self.poses[row], self.serials[row], self._models[row] = _IDENTITY, self._made, model
-        self._members.setdefault(model, {})[row] = None
-        self.touch(row)
+            self._grow(max(len(self.poses), 16))
+        entity_id = entity_id or self.next_id
+        self.next_id = max(self.next_id, entity_id + 1)
+        row = self._rows[entity_id] = self._free.pop()
+        self.ids[row], self.visuals.colours[row] = entity_id, 1
+        self.poses[row] = self.before[row] = pose
+        self.visuals.show(row, model)
+        self._new.add(row)
         return row
 
     def remove(self, row: int) -> None:
-        self.touch(row)
-        model, self._models[row], self.serials[row], self.poses[row] = self._models[row], None, 0, 0
-        del self._members[model][row]
-        if not self._members[model]:
-            del self._members[model]
+        """Any children that it still has stay where they are."""
+        for child in list(self.children.get(row, ())):
+            self.set_parent(child, None)
+        self.set_parent(row, None)
+        self.visuals.show(row, None)
+        self.names.set(row, ())
+        self.tags.set(row, ())
+        self.lights.pop(row, None)
+        self._placed.discard(row)
+        self._unreported.discard(row)
+        del self._rows[self.ids.item(row)]
+        self.ids[row] = 0
         self._free.append(row)
 
-    def model_of(self, row: int) -> object:
-        return self._models[row]
+    def place(self, row: int, part: slice, values: Pose) -> None:
+        """Set part of a pose, as a script does. Its children follow."""
+        self.poses[row, part] = values
+        self._note_placed(row)
+        if row in self.parents or row in self.children:
+            self._keep_family(row)
 
-    def playback_of(self, row: int) -> Playback | None:
-        return self._members[self._models[row]][row]
+    def carry(self, rows: Ints, poses: Floats) -> None:
+        """Set many positions and rotations, (n, 7), as physics does. Their children follow."""
+        self.poses[rows, :7] = poses
+        self._note_moves(rows)
+        if self.parents:
+            for row in rows.tolist():
+                if row in self.parents or row in self.children:
+                    self._keep_family(row)
 
-    def play(self, row: int, playback: Playback) -> None:
-        self._members[self._models[row]][row] = playback
-        self.touch(row)
+    def take_placed(self) -> list[int]:
+        """The rows that scripts, or their parents, have moved since the last call."""
+        placed, self._placed = sorted(self._placed), set()
+        return placed
 
-    def touch(self, row: int) -> None:
-        self._groups.pop(self._models[row], None)
+    def set_parent(self, row: int, parent: int | None) -> None:
+        """It stays where it is in the world."""
+        if parent is not None and row in (line := [parent, *self.ancestors(parent)]):
+            raise ValueError("An entity can't be the child of itself, or of one of its own children.")
+        if parent is not None and len(line) + self._depth(row) > DEEPEST_FAMILY:
+            raise ValueError(f"Entities can be nested only {DEEPEST_FAMILY} deep.")
+        if (former := self.parents.pop(row, None)) is not None:
+            del self.children[former][row]
+            if not self.children[former]:
+                del self.children[former]
+        if parent is not None:
+            self.parents[row] = parent
+            self.children.setdefault(parent, {})[row] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())
 
-    def groups(self) -> tuple[Group, ...]:
-        """A group is the same object until one of its members changes."""
-        for model in self._members.keys() - self._groups.keys():
-            members = self._members[model]
-            self._groups[model] = Group(model, self.poses[list(members)], tuple(members.values()))
-        return tuple(self._groups[model] for model in self._members)
+    def ancestors(self, row: int) -> Iterator[int]:
+        while row in self.parents:
+            yield (row := self.parents[row])
+
+    def family(self, row: int) -> list[int]:
+        """The row and all below it, parents first."""
+        rows = [row]
+        for each in rows:
+            rows += self.children.get(each, ())
+        return rows
+
+    def begin_tick(self) -> None:
+        self._report_moves()
+        for rows in self._moved:
+            self.before[rows] = self.poses[rows]
+        self._moved.clear()
+        self._new.clear()
+
+    def groups(self, blend: float = 1.0) -> list[Group]:
+        """`blend` runs from 0, as the tick began, to 1, as they are now."""
+        self._report_moves()
+        if blend == 1 or not self._moved:
+            return self.visuals.groups(self.poses)
+        return self.visuals.groups_between(self.before, self.poses, blend)
+
+    def _note_placed(self, row: int) -> None:
+        self._placed.add(row)
+        if row in self._new:
+            self.before[row] = self.poses[row]
+            self.visuals.touch(row)
+        else:
+            self._unreported.add(row)
+
+    def _report_moves(self) -> None:
+        if self._unreported:
+            self._note_moves(np.fromiter(self._unreported, np.intp))
+            self._unreported.clear()
+
+    def _note_moves(self, rows: Ints) -> None:
+        self._moved.append(rows.copy())
+        self.visuals.note_moves(rows)
+
+    def _keep_family(self, row: int) -> None:
+        if (parent := self.parents.get(row)) is not None:
+            self.children[parent][row] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())
+        for child in self.family(row)[1:]:
+            parent = self.parents[child]
+            self.poses[child] = placed_in(self.poses[parent].tolist(), self.children[parent][child])
+            self._note_placed(child)
+
+    def _depth(self, row: int) -> int:
+        return 1 + max(map(self._depth, self.children.get(row, ())), default=0)
+
+    def _grow(self, added: int) -> None:
+        self._free = list(reversed(range(len(self.poses), len(self.poses) + added)))
+        self.poses, self.before = (np.concatenate([each, np.zeros((added, 10))]) for each in (self.poses, self.before))
+        self.ids = np.concatenate([self.ids, np.zeros(added, np.int64)])
+        self.visuals.grow(added)

@@ -1,9 +1,12 @@
 """A copy of the world for drawing, at a moment that may lie between two ticks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from glowtown.core.arrays import Floats
-from glowtown.world.entities import Group
+import numpy as np
+
+from glowtown.core.arrays import Floats, Vec3, vec3
+from glowtown.world.camera import CameraWish
+from glowtown.world.visuals import Group, blended
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
 
 
@@ -14,18 +17,44 @@ class Snapshot:
     speeds: Floats
     shots: tuple[Shot, ...]
     entities: tuple[Group, ...]
+    lights: Floats
+    """(n, 7): position, reach and linear colour."""
+    camera: CameraWish
+    watched: Vec3
+    """Where the camera's subject is."""
 
 
-def take_snapshot(world: World, before: Players, blend: float = 1.0) -> Snapshot:
-    """`before` is the players as they were a tick ago. `blend` runs from 0 (then) to 1 (now)."""
-    now = world.players
-    between = Players(
-        position=before.position + (now.position - before.position) * blend,
-        aim=now.aim.copy(),
-        walked=before.walked + (now.walked - before.walked) * blend,
-        ready_tick=now.ready_tick.copy(),
-    )
-    speeds = (now.walked - before.walked) / TICK_SECONDS
+def take_snapshot(world: World, before: Players, camera: CameraWish, blend: float = 1.0) -> Snapshot:
+    """`before` and `camera` are as they were a tick ago. `blend` runs from 0 (then) to 1 (now)."""
+    now, entities = world.players, world.entities
+    between = now.copy()
+    between.position[:] = before.position + (now.position - before.position) * blend
+    between.walked[:] = before.walked + (now.walked - before.walked) * blend
+
+    def positions(rows: list[int]) -> Floats:
+        return blended(entities.before[rows], entities.poses[rows], blend)[:, :3]
+
+    lights = np.zeros((len(entities.lights), 7))
+    if entities.lights:
+        lights[:, :3] = positions(list(entities.lights))
+        lights[:, 3:] = [(light.reach, *light.colour) for light in entities.lights.values()]
+    subject = entities.row_of(world.camera.subject or 0)
     return Snapshot(
-        (world.tick - 1 + blend) * TICK_SECONDS, between, speeds, tuple(world.shots), world.entities.groups()
+        (world.tick - 1 + blend) * TICK_SECONDS,
+        between,
+        (now.walked - before.walked) / TICK_SECONDS,
+        tuple(world.shots),
+        tuple(entities.groups(blend)),
+        lights,
+        _camera_between(camera, world.camera, blend),
+        vec3(between.position[0] if subject is None else positions([subject])[0]),
     )
+
+
+def _camera_between(before: CameraWish, now: CameraWish, blend: float) -> CameraWish:
+    if before is now or not before.mode == now.mode == "placed":
+        return now
+    poses = np.zeros((2, 2, 10))
+    poses[..., :3] = (before.eye, before.target), (now.eye, now.target)
+    eye, target = map(vec3, blended(poses[0], poses[1], blend)[:, :3])
+    return now if eye == target else replace(now, eye=eye, target=target)

@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Bools, Floats, Ints, Vec3
+from glowtown.world.camera import CameraWish
 from glowtown.world.entities import Entities
+from glowtown.world.happenings import Happening
 
 TICKS_PER_SECOND = 30
 TICK_SECONDS = 1 / TICKS_PER_SECOND
 EYE_METRES = 1.65
+WALK_SPEED = 5.5
+_MOST_SHOTS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,15 +26,27 @@ class Players:
     """Metres so far, which swings their legs."""
     ready_tick: Ints
     """When each can next fire."""
+    speed: Floats
+    """Of a walk. A run is twice as fast."""
+    enabled: Bools
+    """One who isn't is neither moved nor drawn."""
+    armed: Bools
 
     @staticmethod
     def at(positions: list[Vec3], aim: Vec3) -> "Players":
         count = len(positions)
-        aims = np.array([aim] * count, np.float64)
-        return Players(np.array(positions, np.float64), aims, np.zeros(count), np.zeros(count, np.int64))
+        return Players(
+            np.array(positions, np.float64),
+            aim=np.array([aim] * count, np.float64),
+            walked=np.zeros(count),
+            ready_tick=np.zeros(count, np.int64),
+            speed=np.full(count, WALK_SPEED),
+            enabled=np.ones(count, bool),
+            armed=np.ones(count, bool),
+        )
 
     def copy(self) -> "Players":
-        return Players(self.position.copy(), self.aim.copy(), self.walked.copy(), self.ready_tick.copy())
+        return Players(*(column.copy() for column in vars(self).values()))
 
     def __len__(self) -> int:
         return len(self.position)
@@ -42,6 +58,7 @@ class Shot:
     origin: Vec3
     end: Vec3
     hit: bool
+    radius: float = 4.5
 
 
 @dataclass(eq=False)
@@ -51,3 +68,8 @@ class World:
     tick: int = 0
     shots: list[Shot] = field(default_factory=list)
     """Those recent enough to be still on show."""
+    camera: CameraWish = field(default_factory=CameraWish)
+    happenings: list[Happening] = field(default_factory=list)
+
+    def add_shot(self, shot: Shot) -> None:
+        self.shots = [*self.shots[-_MOST_SHOTS:], shot]

@@ -4,6 +4,10 @@ VARYING vec4 tint;
 VARYING vec4 uv_cutoff_and_haze;
 VARYING vec3 front_light;
 VARYING vec3 back_light;
+#ifdef LIGHTS
+VARYING vec3 world_place;
+VARYING vec3 world_normal;
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -57,6 +61,10 @@ void main() {
     uv_cutoff_and_haze = vec4(uv, normal_and_cutoff.w / 127.0, haze_depth(gl_Position));
     front_light = daylight(normal, 1.0);
     back_light = daylight(-normal, 1.0);
+#ifdef LIGHTS
+    world_place = place;
+    world_normal = normal;
+#endif
 }
 #else
 uniform sampler2DArray tiles;
@@ -69,6 +77,10 @@ void main() {
 #ifndef BLEND
     surface.a = 1.0;
 #endif
-    pixel = vec4(hazed(surface.rgb * (gl_FrontFacing ? front_light : back_light), uv_cutoff_and_haze.w), surface.a);
+    vec3 light = gl_FrontFacing ? front_light : back_light;
+#ifdef LIGHTS
+    light = with_lights(light, world_place, normalize(gl_FrontFacing ? world_normal : -world_normal));
+#endif
+    pixel = vec4(hazed(surface.rgb * light, uv_cutoff_and_haze.w), surface.a);
 }
 #endif

@@ -17,7 +17,9 @@ void main() {
     vec3 colour = mix(HAZE, vec3(0.26, 0.50, 0.88), height * 1.3 / (height + 0.35));
     float off_sun = 1.0 - dot(direction, TO_SUN);
     colour += vec3(1.0, 0.85, 0.55) * (0.002 / (off_sun + 0.0015));
-    // Well below the horizon, the sky shows only through pinholes between ground quads. Grey hides them.
-    pixel = vec4(mix(colour, vec3(0.5), smoothstep(0.03, 0.12, -direction.y) * step(eye.y, 200.0)), 1.0);
+    float depth = max(-direction.y, 0.0);
+    colour = mix(colour, vec3(0.36, 0.50, 0.70), depth / (depth + 0.3) * (1.0 - picture_size.z));
+    // Where there is ground, the sky shows below the horizon only through pinholes between quads. Grey hides them.
+    pixel = vec4(mix(colour, vec3(0.5), smoothstep(0.03, 0.12, depth) * step(eye.y, 200.0) * picture_size.z), 1.0);
 }
 #endif

@@ -29,13 +29,17 @@ export async function start(plan, showFailure) {
       throw new Error("This game needs WebGL2, which this browser doesn't offer. Switch on hardware acceleration in its settings, or try a newer browser.");
     }
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    const pyodide = (window.glowtown._pyodide = await loadPython(plan));
+    const { pyodide, modules } = await loadPython(plan);
+    window.glowtown._pyodide = pyodide;
+    const page = { gl, ...modules, streaming: true };
     await report("Building the city", 0.92);
     await new Promise((shown) => {
-      pyodide.registerJsModule("glowtown_page", { gl, play: (player) => play(gl, player, shown, fail) });
+      page.play = (player) => play(gl, player, shown, fail);
+      pyodide.registerJsModule("glowtown_page", page);
       pyodide.runPython(PROGRAM);
     });
     for (const bundle of plan.later) writeFiles(pyodide, await fetchBundle(bundle));
+    page.streaming = false;
     pyodide.runPython("import importlib\nimportlib.invalidate_caches()");
     // It is refused over plain HTTP and in some frames, where the game just can't be played offline.
     navigator.serviceWorker?.register("service-worker.js", { updateViaCache: "none" }).catch(console.warn);
@@ -45,7 +49,7 @@ export async function start(plan, showFailure) {
 }
 
 async function loadPython(plan) {
-  const bundles = [plan.python, ...plan.first];
+  const bundles = [plan.python, ...plan.first, ...plan.modules];
   const total = bundles.reduce((sum, bundle) => sum + bundle.size, 0);
   const arrived = bundles.map(() => 0);
   const fetchCounted = (bundle, index) =>
@@ -82,8 +86,13 @@ async function loadPython(plan) {
   const pyodide = await Promise.race([starting, refused]);
   clearTimeout(timer);
   [wasm, stdlib].forEach(URL.revokeObjectURL);
-  packages.forEach((files) => writeFiles(pyodide, files));
-  return pyodide;
+  packages.forEach((files) => writeFiles(pyodide, new Map([...files].filter(([path]) => path.startsWith("/")))));
+  const modules = {};
+  for (const [index, { name }] of plan.modules.entries()) {
+    const glue = await importScript(new URL(`${name}.js`, import.meta.url));
+    modules[name] = await glue.load(packages[plan.first.length + index], pyodide);
+  }
+  return { pyodide, modules };
 }
 
 function play(gl, borrowed, shown, fail) {

@@ -1,0 +1,12 @@
+-- Each coin runs its own copy of this, in which `self` is that coin.
+
+function on_tick(dt)
+  self:turn(120 * dt)
+end
+
+function on_trigger_enter(other)
+  if other == game.player then
+    game.sound.play("pickup", {at = self.position})
+    self:destroy()
+  end
+end

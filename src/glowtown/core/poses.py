@@ -1,0 +1,50 @@
+"""One pose at a time, in plain floats, which is quicker than NumPy: position, quaternion and scale, ten in all."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+Pose: TypeAlias = Sequence[float]
+
+IDENTITY: Pose = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
+POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+
+
+def product(second: Sequence[Any], first: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
+    """Of two quaternions, whose parts are floats or arrays."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = second, first
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def inverse(rotation: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
+    x, y, z, w = rotation
+    return -x, -y, -z, w
+
+
+def turned(rotation: Sequence[Any], vector: Sequence[Any]) -> tuple[Any, Any, Any]:
+    return product(product(rotation, (*vector, 0.0)), inverse(rotation))[:3]
+
+
+def placed_in(parent: Pose, local: Pose) -> Pose:
+    """The world pose of a child. Scales multiply axis by axis, so nothing is ever sheared."""
+    offset = turned(parent[ROTATION], [a * b for a, b in zip(local[POSITION], parent[SCALE], strict=True)])
+    return (
+        *(a + b for a, b in zip(parent[POSITION], offset, strict=True)),
+        *product(parent[ROTATION], local[ROTATION]),
+        *(a * b for a, b in zip(parent[SCALE], local[SCALE], strict=True)),
+    )
+
+
+def seen_from(parent: Pose, world: Pose) -> Pose:
+    """Undoes `placed_in`."""
+    back, scale = inverse(parent[ROTATION]), [size or 1.0 for size in parent[SCALE]]
+    offset = turned(back, [a - b for a, b in zip(world[POSITION], parent[POSITION], strict=True)])
+    return (
+        *(a / b for a, b in zip(offset, scale, strict=True)),
+        *product(back, world[ROTATION]),
+        *(a / b for a, b in zip(world[SCALE], scale, strict=True)),
+    )

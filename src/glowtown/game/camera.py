@@ -1,0 +1,53 @@
+"""The public handle onto the camera."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, get_args
+
+from glowtown.core import checks
+from glowtown.core.api import Point
+from glowtown.game.entities import Entity, row_of
+from glowtown.world.camera import CameraMode, CameraWish
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+
+class Camera:
+    """Where the picture is taken from. Each level starts it afresh."""
+
+    __slots__ = ("_runtime",)
+
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+
+    @property
+    def mode(self) -> CameraMode:
+        """With "any", the player switches between the next three. `place` sets "placed"."""
+        return self._wish.mode
+
+    @mode.setter
+    def mode(self, value: CameraMode) -> None:
+        self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
+
+    def follow(self, subject: Entity | None = None, *, distance: float | None = None) -> None:
+        """Watch an entity, or else the player, from `distance` metres. A placed camera becomes an orbiting one."""
+        ids = self._runtime.entities.ids
+        self._change(
+            mode="orbit" if self.mode == "placed" else self.mode,
+            subject=None if subject is None else int(ids[row_of(subject, "subject")]),
+            distance=None if distance is None else checks.number(distance, "distance", 0.5, 5000),
+        )
+
+    def place(self, eye: Point, target: Point, *, degrees: float = 50) -> None:
+        """Look from `eye` at `target`. `degrees` is the view's height. Calls in each tick give a smooth move."""
+        start, end = checks.point(eye, "eye"), checks.point(target, "target")
+        if start == end:
+            raise ValueError("The camera's eye and target must be different points.")
+        self._change(mode="placed", eye=start, target=end, degrees=checks.number(degrees, "degrees", 1, 150))
+
+    @property
+    def _wish(self) -> CameraWish:
+        return self._runtime.simulation.world.camera
+
+    def _change(self, **changes: Any) -> None:
+        self._runtime.simulation.world.camera = replace(self._wish, **changes)

@@ -1,0 +1,16 @@
+"""The API as text, made from its own annotations and docstrings."""
+
+from glowtown.game.bindings import lua_stubs, reference
+from glowtown.game.game import Game
+from glowtown.game.ui import Ui
+
+_GLOBALS = {"game": Game, "ui": Ui}
+
+
+def stubs_text() -> str:
+    """For the Lua language server."""
+    return lua_stubs(_GLOBALS)
+
+
+def reference_text() -> str:
+    return reference(_GLOBALS)

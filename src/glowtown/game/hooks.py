@@ -1,0 +1,48 @@
+"""Passes what has happened in a tick on to the scripts that it concerns."""
+
+import math
+from typing import TYPE_CHECKING
+
+from glowtown.game.city import City
+from glowtown.game.entities import Entity
+from glowtown.game.player import Player
+from glowtown.world.happenings import CITY, Blast, Collision, Crossing, Happening
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+
+def tell_scripts(runtime: "Runtime", happenings: list[Happening]) -> None:
+    tell = runtime.cast.tell
+    for happening in happenings:
+        match happening:
+            case Collision(a, b, speed):
+                for party, other in ((a, b), (b, a)):
+                    if _is_there(runtime, other):
+                        tell(party, "on_collision", handle_of(runtime, other), speed)
+            case Crossing(trigger, visitor, entered):
+                for party, other in ((trigger, visitor), (visitor, trigger)):
+                    if _is_there(runtime, other):
+                        tell(party, "on_trigger_enter" if entered else "on_trigger_exit", handle_of(runtime, other))
+            case Blast(position, radius, damage):
+                _hurt_entities(runtime, happening)
+                runtime.scripts.call_all("on_blast", position, radius, damage)
+
+
+def handle_of(runtime: "Runtime", party: int) -> Entity | Player | City:
+    if party == CITY:
+        return City(runtime.simulation.city)
+    return Entity(runtime, party) if party > 0 else Player(runtime, -1 - party)
+
+
+def _is_there(runtime: "Runtime", party: int) -> bool:
+    """An earlier hook may have destroyed it."""
+    return party <= CITY or runtime.entities.row_of(party) is not None
+
+
+def _hurt_entities(runtime: "Runtime", blast: Blast) -> None:
+    for entity_id in list(runtime.cast.scripts):
+        if (row := runtime.entities.row_of(entity_id)) is not None:
+            distance = math.dist(runtime.entities.poses[row, :3].tolist(), blast.position)
+            if distance < blast.radius:
+                runtime.cast.tell(entity_id, "on_damage", blast.damage * (1 - distance / blast.radius))

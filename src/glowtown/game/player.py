@@ -1,0 +1,74 @@
+"""The public handle onto the built-in player."""
+
+from typing import TYPE_CHECKING
+
+from glowtown.core import checks
+from glowtown.core.api import Point, Vec3
+from glowtown.core.arrays import vec3
+from glowtown.world.world import Players
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+
+class Player:
+    """The figure that walks the city's ground and blasts its walls. Each level starts it afresh."""
+
+    __slots__ = ("_row", "_runtime")
+
+    def __init__(self, runtime: "Runtime", row: int) -> None:
+        self._runtime, self._row = runtime, row
+
+    @property
+    def position(self) -> Vec3:
+        """Their feet, in metres."""
+        return vec3(self._table.position[self._row])
+
+    @position.setter
+    def position(self, value: Point) -> None:
+        self._table.position[self._row] = checks.point(value, "position")
+
+    @property
+    def aim(self) -> Vec3:
+        """The way that they face, of unit length."""
+        return vec3(self._table.aim[self._row])
+
+    @property
+    def speed(self) -> float:
+        """Of a walk, in metres a second. A run is twice as fast."""
+        return float(self._table.speed[self._row])
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self._table.speed[self._row] = checks.number(value, "speed", 0, 100)
+
+    @property
+    def armed(self) -> bool:
+        """Whether the "fire" action blasts. Switch it off to write your own weapons."""
+        return bool(self._table.armed[self._row])
+
+    @armed.setter
+    def armed(self, value: bool) -> None:
+        self._table.armed[self._row] = bool(value)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether they are in the world at all. In a level with no city, they start out of it."""
+        return bool(self._table.enabled[self._row])
+
+    @enabled.setter
+    def enabled(self, value: bool) -> None:
+        self._table.enabled[self._row] = bool(value)
+
+    @property
+    def _table(self) -> Players:
+        return self._runtime.simulation.world.players
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Player) and other._row == self._row and other._runtime is self._runtime
+
+    def __hash__(self) -> int:
+        return -2 - self._row
+
+    def __repr__(self) -> str:
+        return f"<Player {self._row + 1}>"

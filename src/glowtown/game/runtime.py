@@ -1,0 +1,221 @@
+"""A game in play: its files, its modules, its scripts, and the level that it is in."""
+
+import contextlib
+import sys
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from glowtown.assets.manager import Asset
+from glowtown.core.errors import GlowtownError
+from glowtown.game.backends import Backends
+from glowtown.game.cast import Cast
+from glowtown.game.entities import Entity
+from glowtown.game.hooks import tell_scripts
+from glowtown.game.input import InputState
+from glowtown.game.models import GameModels
+from glowtown.game.scripts import Script, ScriptFailure, Scripts
+from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
+from glowtown.game.sources import OpenedLevel, Request, Source, open_source
+from glowtown.game.timers import Timers
+from glowtown.game.ui import Ui, run_unseen, script_ui
+from glowtown.level.project import USUAL_SCRIPTS
+from glowtown.sim.simulation import Simulation
+from glowtown.world.actions import Actions
+from glowtown.world.world import TICK_SECONDS
+
+_ALL_BUILT_IN = Backends()
+
+
+class PreparedLevel(NamedTuple):
+    name: str
+    opened: OpenedLevel
+    simulation: Simulation
+
+
+class Runtime:
+    """Its first level is built at once. Call `begin` to place that level's entities."""
+
+    def __init__(self, source: Source, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> None:
+        self.source, self.files, self.settings, self.warn = source, source.files, source.game, source.warn
+        self.backends, self._trust = backends.for_game(source.game), trust
+        self.models, self.input, self.timers, self.cast = GameModels(source), InputState(), Timers(), Cast(self)
+        self.sound = Sound(self.backends.sound, self.files, self.warn)
+        self.ui = Ui(self.backends.ui, self.files, self.warn)
+        self.steps = 0
+        """Ticks, counting those that passed in a pause."""
+        self.paused = self.has_quit = self.runs_scripts = False
+        self.show_hints = True
+        self.game_scripts: list[Script] = []
+        self._new_failures: list[ScriptFailure] = []
+        self.scripts = self._make_scripts({})
+        self._change: Callable[[], None] | None = None
+        self._in_hooks = False
+        self._adopt(self._simulate(source.first_level_name, source.read_level(source.level)))
+
+    def begin(self, script_globals: Mapping[str, object] | None = None) -> None:
+        """Without globals no script runs, which is enough for a picture or an export."""
+        self.runs_scripts, self.scripts = script_globals is not None, self._make_scripts(script_globals or {})
+        with self._hooks():
+            unstarted = self._place_objects()
+            paths = (self.game_script_path(), self.source.extra_script) if self.runs_scripts else ()
+            self.game_scripts += [self.scripts.attach(path, None) for path in paths if path]
+            for script in [*self.game_scripts, *unstarted]:
+                script.call("on_start")
+
+    def game_script_path(self) -> str | None:
+        usual = (path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None)
+        return self.settings.script or (next(usual, None) if self.source.is_project else None)
+
+    def add_game_script(self, script: Script) -> None:
+        self.game_scripts.append(script)
+        script.call("on_start")
+
+    def tick(self, actions: Sequence[Actions]) -> None:
+        self.steps += 1
+        self.input.begin_tick(actions[0])
+        with self._hooks():
+            if self.paused:
+                self.simulation.forget_last_tick()
+                return
+            tell_scripts(self, self.simulation.tick([self.input.actions, *actions[1:]]))
+            self.timers.tick += 1
+            self.timers.run_due()
+            self.scripts.advance(self.timers.tick)
+            self.scripts.call_all("on_tick", TICK_SECONDS)
+
+    def tick_unseen(self, actions: Sequence[Actions]) -> None:
+        """With no screen: `on_ui` still runs, so that its mistakes show, and a script's error ends the run."""
+        self.raise_failures()
+        self.tick(actions)
+        if self.scripts.any_has("on_ui"):
+            run_unseen(self.ui, self.run_ui_hooks)
+        update_sound(self.sound, (0, 0, 0), (1, 0, 0))
+        self.raise_failures()
+
+    def run_ui_hooks(self) -> None:
+        self.input.begin_ui()
+        with self._hooks():
+            self.scripts.call_all("on_ui", around=lambda: script_ui(self.ui))
+        self.input.newest_button = None
+
+    def take_failures(self) -> list[ScriptFailure]:
+        """Those that haven't been reported yet."""
+        failures, self._new_failures = self._new_failures, []
+        return failures
+
+    def raise_failures(self) -> None:
+        if failures := self.take_failures():
+            raise GlowtownError("\n".join(map(str, failures)))
+
+    def prepare_level(self, name: str, seed: int | None = None) -> PreparedLevel:
+        """Building it before the change lets a mistake show at the call that asked for it."""
+        name, opened = self.source.open_level(name, seed)
+        for placed in opened.settings.objects:
+            self.cast.resolved(placed)
+        return self._simulate(name, opened)
+
+    def change_level(self, prepared: PreparedLevel, fill: Callable[[], None] | None = None) -> None:
+        """It takes over once no script is running. `fill` takes the place of its own entities and hooks."""
+
+        def change() -> None:
+            self.cast.dismiss()
+            self.simulation.bodies.close()
+            stop_effects(self.sound)
+            world = prepared.simulation.world
+            world.tick = self.simulation.world.tick
+            world.entities.next_id = max(world.entities.next_id, self.entities.next_id)
+            self._adopt(prepared)
+            (fill or self._start_level)()
+            self.simulation.forget_last_tick()
+
+        self._change = change
+        if not self._in_hooks and self.scripts.current is None:
+            self._make_change()
+
+    def entity_at(self, row: int) -> Entity:
+        return Entity(self, self.entities.ids.item(row))
+
+    def load_model(self, name: str, priority: float = 0) -> Asset:
+        """Lua can name only the game's own files."""
+        script = self.scripts.current
+        return self.models.named(name, not (script and script.path.lower().endswith(".lua")), priority)
+
+    def close(self) -> None:
+        self.scripts.close()
+        self.simulation.bodies.close()
+        close_sound(self.sound)
+        self.source.stack.close()
+
+    @contextlib.contextmanager
+    def _hooks(self) -> Iterator[None]:
+        outermost, self._in_hooks = not self._in_hooks, True
+        try:
+            yield
+        finally:
+            self._in_hooks = not outermost
+        if outermost:
+            self._make_change()
+
+    def _make_change(self) -> None:
+        """A change that this one asks for waits, so that levels that load each other can't hang the game."""
+        change, self._change = self._change, None
+        if change:
+            self._in_hooks = True
+            try:
+                change()
+            finally:
+                self._in_hooks = False
+
+    def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
+        simulation = Simulation(opened.level, self.backends.make_physics)
+        if opened.advice and not len(simulation.city.buildings):
+            self.warn(opened.advice())
+        return PreparedLevel(name, opened.without_advice(), simulation)
+
+    def _adopt(self, prepared: PreparedLevel) -> None:
+        self.level_name, self.opened, self.simulation = prepared
+        self.entities = self.simulation.world.entities
+        self.models.kits = self.models.load_kits(self.opened)
+
+    def _place_objects(self) -> list[Script]:
+        return self.cast.spawn([*map(self.cast.resolved, self.opened.settings.objects)])[1]
+
+    def _start_level(self) -> None:
+        unstarted = self._place_objects()
+        for script in self.game_scripts:
+            script.call("on_level", self.level_name)
+        for script in unstarted:
+            script.call("on_start")
+
+    def _make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
+        return Scripts(
+            self.files,
+            script_globals,
+            seed=self.source.level.seed,
+            trust_python=self._trusts,
+            on_failure=lambda failure: self._new_failures.append(failure),
+            warn=self.warn,
+            output=lambda text: print(text, file=sys.stderr),
+        )
+
+    def _trusts(self, path: str) -> bool:
+        """A plain file on this machine is the user's own. For a member of a zip, the local file is the zip."""
+        local = self.files.local_path(path)
+        return self._trust or (local is not None and local.suffix.lower() == ".py")
+
+
+def load(request: Request, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> Runtime:
+    """The source stays open, for whatever is loaded from it later, until the game is closed or dropped."""
+    with open_source(request) as source:
+        runtime = Runtime(source, backends, trust)
+        source.stack = source.stack.pop_all()
+    weakref.finalize(runtime, source.stack.close)
+    return runtime
+
+
+def load_from(source: Source) -> Runtime:
+    """For tools: the first level, with its entities and none of its scripts."""
+    runtime = Runtime(source, Backends(sound=False, ui=False))
+    runtime.begin()
+    return runtime

@@ -1,0 +1,56 @@
+"""A game's levels for the browser: their settings, pointed at maps that need no decoding."""
+
+import posixpath
+import re
+from dataclasses import dataclass, replace
+
+from glowtown.assets.manager import Asset
+from glowtown.game.runtime import Runtime
+from glowtown.game.sources import OpenedLevel, level_name
+from glowtown.level.cells_file import write_cells
+from glowtown.level.project import GAME_FILE, write_game_settings, write_level_settings
+from glowtown.publish.runtime import Files
+
+_OUTSIDE_LEGEND = ".legend.toml"
+
+
+@dataclass(frozen=True)
+class PublishedLevels:
+    files: Files
+    """Their names are hidden, so they can't clash with the project's."""
+    kits: list[Asset]
+
+
+def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLevels:
+    """The first level, those in levels/, and any beside game.toml whose name is quoted in a script."""
+    source, first = game.source, game.level_name
+    levels = {first: game.opened}
+    for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
+        name, folder = level_name(path), posixpath.dirname(path).lower()
+        is_named = not folder and re.search(rf"load_level\W+{re.escape(name)}\b", scripts)
+        is_a_map = any(path == opened.settings.map for opened in levels.values())
+        if name not in levels and (is_named or (folder == "levels" and not is_a_map)):
+            levels[name] = source.open_level(name)[1]
+
+    settings = replace(source.game, level=f".level/{first}.json", unknown={})
+    files = {GAME_FILE: write_game_settings(settings)}
+    for name, opened in levels.items():
+        files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)
+    kits = [game.models.load_kits(opened) for opened in levels.values()]
+    return PublishedLevels(files, [asset for kit in kits for pieces in kit.values() for asset in pieces.values()])
+
+
+def _json_first(path: str) -> bool:
+    return not path.lower().endswith(".json")
+
+
+def _level_files(name: str, opened: OpenedLevel, inside: bool) -> Files:
+    """A legend keeps its place, since its kits are named from there."""
+    legend = (opened.settings.legend.replace("\\", "/") if inside else _OUTSIDE_LEGEND) if opened.legend_file else ""
+    cells = f".level/{name}.cells" if opened.settings.map else ""
+    settings = replace(opened.settings, map=cells, legend=legend, unknown={})
+    return {
+        f".level/{name}.json": write_level_settings(settings),
+        **({cells: write_cells(opened.level.paint)} if cells else {}),
+        **({posixpath.normpath(legend): opened.legend_file} if opened.legend_file else {}),
+    }

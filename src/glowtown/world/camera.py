@@ -1,0 +1,20 @@
+"""What a game asks of the camera. What the player then does with it never enters the simulation."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from glowtown.core.arrays import Vec3
+
+CameraMode: TypeAlias = Literal["any", "follow", "first_person", "orbit", "placed"]
+
+
+@dataclass(frozen=True)
+class CameraWish:
+    mode: CameraMode = "any"
+    subject: int | None = None
+    """The id of the entity to watch. None is the player."""
+    distance: float | None = None
+    eye: Vec3 = (0.0, 7.0, 14.0)
+    target: Vec3 = (0.0, 1.0, 0.0)
+    degrees: float = 50.0
+    """From the bottom of the picture to its top. This, the eye and the target are for "placed"."""

@@ -1,0 +1,35 @@
+"""What a tick has to tell scripts, which hear of it once the tick is over.
+
+A party is an id: positive for an entity, `CITY`, or `-1 - n` for player n.
+"""
+
+from dataclasses import dataclass
+
+from glowtown.core.arrays import Vec3
+
+CITY = 0
+
+
+@dataclass(frozen=True)
+class Collision:
+    a: int
+    b: int
+    speed: float
+    """At which they met, in metres a second."""
+
+
+@dataclass(frozen=True)
+class Crossing:
+    trigger: int
+    other: int
+    entered: bool
+
+
+@dataclass(frozen=True)
+class Blast:
+    position: Vec3
+    radius: float
+    damage: float
+
+
+Happening = Collision | Crossing | Blast
