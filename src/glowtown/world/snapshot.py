@@ -6,6 +6,7 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3, vec3
 from glowtown.world.camera import CameraWish
+from glowtown.world.crowd_view import CrowdView
 from glowtown.world.visuals import Group, blended
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
 
@@ -22,6 +23,8 @@ class Snapshot:
     camera: CameraWish
     watched: Vec3
     """Where the camera's subject is."""
+    crowds: tuple[CrowdView, ...] = ()
+    """One for each horde that has any agents."""
 
 
 def take_snapshot(world: World, before: Players, camera: CameraWish, blend: float = 1.0) -> Snapshot:
