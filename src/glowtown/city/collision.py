@@ -16,12 +16,17 @@ _Box = tuple[float, float, float, float]
 
 def write_collision(city: CityModel, ground_walls: Ints) -> None:
     """Bring the cells of these ground-floor pieces up to date. A cell holds at most one piece."""
+    if not len(ground_walls):
+        return
     walls = city.walls
     facing = np.uint8(1) << walls.side[ground_walls]
-    kind = walls.kind[ground_walls]
+    kind, health, boards = walls.kind[ground_walls], walls.health[ground_walls], walls.boards[ground_walls]
     bits = facing | np.where(kind < WallKind.HORIZONTAL, np.uint8(1) << (kind + 3) % 4, 0)
-    bits |= np.where(walls.opening[ground_walls] == Opening.DOOR, facing << 4, 0)
-    city.collision[walls.y[ground_walls], walls.x[ground_walls]] = bits * (walls.health[ground_walls] > 0)
+    bits |= np.where((walls.opening[ground_walls] == Opening.DOOR) & (boards == 0), facing << 4, 0)
+    cells = walls.y[ground_walls], walls.x[ground_walls]
+    city.resistance[cells] = resistance = np.where(boards > 0, boards, health)
+    city.collision[cells] = bits * (resistance > 0)
+    city.ground_revision += 1
 
 
 def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: float) -> tuple[float, float]:

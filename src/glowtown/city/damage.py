@@ -1,4 +1,4 @@
-"""The only code that changes a city: it lowers health, writes the collision grid and bumps revisions."""
+"""The only code that changes a city: it sets health, writes the ground grids and bumps revisions."""
 
 import math
 
@@ -6,17 +6,23 @@ import numpy as np
 
 from glowtown.city.collision import write_collision
 from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH
+from glowtown.city.tables import FULL_HEALTH, FloorState, Opening
 from glowtown.core.arrays import Bytes, Ints, Vec3, expand
 
 INTACT, GONE = 0, 4
 """The stages between these show ever worse cracks."""
+MOST_PLANKS, _PLANK_HEALTH = 6, 20
 
 
 def damage_stages(health: Ints, material: Bytes) -> Bytes:
     full = FULL_HEALTH[material]
     lost = full - health
     return np.where(health == 0, GONE, (3 * lost + full - 1) // full).astype(np.uint8)
+
+
+def planks_of(boards: Ints) -> Ints:
+    """How many a barricade shows."""
+    return np.minimum(-(-boards // _PLANK_HEALTH), MOST_PLANKS)
 
 
 def blast(city: CityModel, centre: Vec3, radius: float, damage: float) -> int:
@@ -30,18 +36,63 @@ def blast(city: CityModel, centre: Vec3, radius: float, damage: float) -> int:
 
 
 def damage_walls(city: CityModel, walls: Ints, amounts: np.ndarray) -> int:
-    """Take whole points of health from distinct pieces. Returns how many fell."""
-    health, material = city.walls.health[walls], city.walls.material[walls]
-    left = np.maximum(health - amounts, 0).astype(np.int16)
-    city.walls.health[walls] = left
-    changed = damage_stages(left, material) != damage_stages(health, material)
-    if changed.any():
-        city.floors.revision[city.walls.floor[walls[changed]]] += 1
-        city.revision += 1
-    fallen = walls[changed & (left == 0)]
-    write_collision(city, fallen[city.floors.storey[city.walls.floor[fallen]] == 0])
-    city.walls_destroyed += len(fallen)
+    """Take whole points from distinct pieces: first from any barricade, then from health. Returns how many fell."""
+    health, boards = city.walls.health[walls], city.walls.boards[walls]
+    left = np.maximum(health - np.maximum(amounts - boards, 0), 0)
+    fallen = walls[(health > 0) & (left == 0)]
+    set_walls(city, walls, left, np.maximum(boards - amounts, 0))
+    if len(fallen):
+        city.walls_destroyed += len(fallen)
+        city.newly_destroyed.append(fallen)
     return len(fallen)
+
+
+def repair_wall(city: CityModel, wall: int, amount: float) -> bool:
+    """Returns whether it could be: a piece needs a floor to stand on. A rebuilt one replaces the boards in its hole."""
+    walls, row = city.walls, np.array([wall])
+    if city.floors.state[walls.floor[wall]] != FloorState.STANDING:
+        return False
+    health = np.minimum(walls.health[row] + np.ceil([amount]), FULL_HEALTH[walls.material[row]])
+    set_walls(city, row, health, walls.boards[row] * ((walls.health[row] > 0) | (health == 0)))
+    return True
+
+
+def board_up(city: CityModel, wall: int, strength: float) -> bool:
+    """Returns whether it could be: only a doorway or a hole in a standing floor can."""
+    walls, row = city.walls, np.array([wall])
+    is_open = walls.health[wall] == 0 or walls.opening[wall] == Opening.DOOR
+    if not is_open or city.floors.state[walls.floor[wall]] != FloorState.STANDING:
+        return False
+    set_walls(city, row, walls.health[row], np.ceil([strength]))
+    return True
+
+
+def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarray) -> None:
+    """Every change to a piece ends here."""
+    table, material = city.walls, city.walls.material[walls]
+    before = damage_stages(table.health[walls], material), planks_of(table.boards[walls])
+    table.health[walls], table.boards[walls] = health, boards
+    changed = (damage_stages(table.health[walls], material) != before[0]) | (
+        planks_of(table.boards[walls]) != before[1]
+    )
+    if changed.any():
+        city.floors.revision[table.floor[walls[changed]]] += 1
+        city.revision += 1
+    write_collision(city, walls[city.floors.storey[table.floor[walls]] == 0])
+
+
+def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
+    """Floors of one building, from the lowest. Where the ground floor falls, rubble covers the lot."""
+    table, lowest = city.floors, int(floors[0])
+    table.state[floors] = state
+    table.revision[floors] += 1
+    city.revision += 1
+    if table.storey[lowest]:
+        table.revision[lowest - 1] += 1  # it has become the top
+    elif state == FloorState.FALLEN:
+        x, y = int(table.x[lowest]), int(table.y[lowest])
+        city.rubble[y : y + table.height[lowest], x : x + table.width[lowest]] = 1
+        city.ground_revision += 1
 
 
 def _walls_near(city: CityModel, centre: Vec3, radius: float) -> Ints:
@@ -61,7 +112,4 @@ def _walls_near(city: CityModel, centre: Vec3, radius: float) -> Ints:
     buildings = window[first]
     lowest, above = span(centre[1], city.level.floor_metres, 10_000)
     building, storey = expand(np.maximum(np.minimum(city.buildings.floor_count[buildings], above) - lowest, 0))
-    floors = city.buildings.first_floor[buildings][building] + lowest + storey
-    floor, place = expand(city.floors.wall_count[floors])
-    walls: Ints = city.floors.first_wall[floors][floor] + place
-    return walls
+    return city.walls_of(city.buildings.first_floor[buildings][building] + lowest + storey)

@@ -37,9 +37,14 @@ def generate_city(level: Level) -> CityModel:
         floors,
         walls,
         collision=np.zeros(surface.shape, np.uint8),
+        ground_wall=np.full(surface.shape, -1, np.int32),
+        resistance=np.zeros(surface.shape, np.int16),
+        rubble=np.zeros(surface.shape, np.uint8),
         start=find_start(level.paint, building_at >= 0),
     )
-    write_collision(city, np.flatnonzero(floors.storey[walls.floor] == 0))
+    on_the_ground = np.flatnonzero(floors.storey[walls.floor] == 0)
+    city.ground_wall[walls.y[on_the_ground], walls.x[on_the_ground]] = on_the_ground
+    write_collision(city, on_the_ground)
     return city
 
 
@@ -110,6 +115,7 @@ def _make_floors(buildings: Buildings, level: Level) -> Floors:
         first_wall=starts_of(wall_count).astype(np.int32),
         wall_count=wall_count,
         revision=np.zeros(len(building), np.int32),
+        state=np.zeros(len(building), np.uint8),
     )
 
 

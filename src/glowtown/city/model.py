@@ -1,11 +1,11 @@
 """A city's state. `generate` makes one, and only `damage` changes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from glowtown.city.tables import OUTWARD, Buildings, Floors, Int32s, Side, WallKind, Walls
-from glowtown.core.arrays import Bytes, Floats, Ints
+from glowtown.city.tables import OUTWARD, Buildings, Floors, FloorState, Int16s, Int32s, Side, WallKind, Walls
+from glowtown.core.arrays import Bytes, Floats, Ints, expand
 from glowtown.level.level import Level
 
 WALL_METRES = 0.3
@@ -14,6 +14,8 @@ DOOR_WIDTH = 0.5
 """As a share of a cell."""
 DOOR_HEIGHT = 0.77
 """As a share of a floor."""
+RUBBLE_SPEED = 0.55
+"""As a share of the speed on clear ground."""
 
 
 @dataclass(eq=False)
@@ -28,10 +30,20 @@ class CityModel:
     walls: Walls
     collision: Bytes
     """[y, x]: a bit for each Side with a standing ground-floor wall, and four bits higher if it has a door."""
+    ground_wall: Int32s
+    """[y, x]: the row of the ground-floor piece in each cell, or -1."""
+    resistance: Int16s
+    """[y, x]: the damage that would open the way through that piece."""
+    rubble: Bytes
+    """[y, x]: 1 where a building has fallen."""
     start: tuple[int, int]
     revision: int = 0
     """Rises whenever any floor's does."""
+    ground_revision: int = 0
+    """Rises whenever `collision`, `resistance` or `rubble` changes."""
     walls_destroyed: int = 0
+    newly_destroyed: list[Ints] = field(default_factory=list)
+    """Pieces whose loss the buildings have yet to feel."""
 
     def wall_positions(self, walls: Ints) -> Floats:
         """(n, 3): the middle of each piece, in metres. For a corner, it is half-way between its two faces."""
@@ -56,7 +68,12 @@ class CityModel:
             return -1
         floor, floors = int(self.buildings.first_floor[building]) + storey, self.floors
         inside = 0 <= x - floors.x[floor] < floors.width[floor] and 0 <= y - floors.y[floor] < floors.height[floor]
-        return floor if inside else -1
+        return floor if inside and floors.state[floor] != FloorState.FALLEN else -1
+
+    def walls_of(self, floors: Ints) -> Ints:
+        floor, place = expand(self.floors.wall_count[floors])
+        walls: Ints = self.floors.first_wall[floors][floor] + place
+        return walls
 
     def wall_at(self, floor: int, x: int, y: int, side: Side) -> int:
         """The piece on one side of a floor, at a cell along that side."""

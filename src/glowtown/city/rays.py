@@ -77,4 +77,5 @@ def _blocker(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorw
         return -1
     wall = city.wall_at(floor, voxel[0], voxel[2], side)
     is_door = city.walls.opening[wall] == Opening.DOOR and city.walls.side[wall] == side
-    return wall if city.walls.health[wall] > 0 and not (is_door and in_doorway) else -1
+    is_solid = city.walls.health[wall] > 0 and not (is_door and in_doorway)
+    return wall if is_solid or city.walls.boards[wall] else -1

@@ -44,6 +44,12 @@ class Opening(IntEnum):
     DOOR = 2
 
 
+class FloorState(IntEnum):
+    STANDING = 0
+    FALLING = 1
+    FALLEN = 2
+
+
 class Material(IntEnum):
     BRICK = 0
     PLASTER = 1
@@ -93,6 +99,8 @@ class Floors(Rectangles):
     wall_count: Int16s
     revision: Int32s
     """Rises whenever the floor's look changes."""
+    state: Bytes
+    """A `FloorState`. No floor is more whole than the one below it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +116,8 @@ class Walls:
     material: Bytes
     opening: Bytes
     health: Int16s
+    boards: Int16s
+    """The health of a barricade across its doorway or its hole."""
 
     def __len__(self) -> int:
         return len(self.x)

@@ -46,6 +46,7 @@ def make_walls(buildings: Buildings, floors: Floors, building_at: Int32s, surfac
         material=material,
         opening=np.zeros(len(floor), np.uint8),
         health=FULL_HEALTH[material],
+        boards=np.zeros(len(floor), np.int16),
     )
     if len(walls):
         _add_windows(walls, buildings, floors, building_at, starts_of(pieces_per_side))

@@ -220,8 +220,9 @@ class Source:
         if self.files.read_optional(GAME_FILE) is None:
             pictures = [path for path in self.files.files() or [] if path.lower().endswith(".png")]
             example = f", such as {self.files.describe(pictures[0])}" if pictures else ""
+            name = archive.display_name(self._request.source or self.files.name)
             raise GlowtownError(
-                f"{archive.display_name(self._request.source or self.files.name)}: there is no {GAME_FILE} here, so it is not a project. "
+                f"{name}: there is no {GAME_FILE} here, so it is not a project. "
                 f"Name a map{example}, or start a project with: glowtown new FOLDER"
             )
         self.game, game_warnings = read_game_settings(*self.read(GAME_FILE))

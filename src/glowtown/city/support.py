@@ -1,0 +1,32 @@
+"""What holds a building up. These only answer questions: `sim.collapse` acts on them."""
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.city.tables import FloorState
+from glowtown.core.arrays import Ints
+
+# By Material: how many pieces to each side a wall can lean on, and the least share of its wall that a floor needs.
+_REACH = np.array([1, 1, 2, 1, 2])
+_NEEDED = np.array([0.55, 0.6, 0.45, 0.5, 0.4])
+
+
+def has_failed(city: CityModel, floor: int) -> bool:
+    """Whether it has lost too much of its wall to carry what stands on it."""
+    first, count = int(city.floors.first_wall[floor]), int(city.floors.wall_count[floor])
+    standing = np.count_nonzero(city.walls.health[first : first + count])
+    return bool(standing < _NEEDED[city.walls.material[first]] * count)
+
+
+def unsupported_above(city: CityModel, floor: int) -> Ints:
+    """The pieces of the next floor that have no wall below them, nor near enough beside that."""
+    floors, above = city.floors, floor + 1
+    is_top = floors.storey[floor] + 1 == city.buildings.floor_count[floors.building[floor]]
+    # A floor that stands back rests on the slab.
+    if is_top or floors.state[above] != FloorState.STANDING or floors.wall_count[above] != floors.wall_count[floor]:
+        return np.empty(0, np.intp)
+    lower, upper = city.walls_of(np.array([floor, above])).reshape(2, -1)
+    stands, reach = city.walls.health[lower] > 0, int(_REACH[city.walls.material[upper[0]]])
+    held = np.logical_or.reduce([np.roll(stands, shift) for shift in range(-reach, reach + 1)])
+    pieces: Ints = upper[~held & (city.walls.health[upper] > 0)]
+    return pieces
