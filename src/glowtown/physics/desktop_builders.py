@@ -32,7 +32,9 @@ def rigid_body(body: Body) -> rapier.RigidBodyBuilder:
 
 
 def collider(body: Body, shape: Shape) -> rapier.ColliderBuilder:
-    builder = rapier.Collider.new(_shape(shape)).translation(shape.centre).mass(body.mass / len(body.shapes))
+    builder = (
+        rapier.Collider.new(_shape(shape, body.scenery)).translation(shape.centre).mass(body.mass / len(body.shapes))
+    )
     builder = builder.friction(body.friction).restitution(body.bounce)
     builder = builder.restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
     builder = builder.collision_groups(rapier.InteractionGroups(_SCENERY if body.scenery else _ENTITIES))
@@ -42,7 +44,7 @@ def collider(body: Body, shape: Shape) -> rapier.ColliderBuilder:
     return builder.active_events(rapier.ActiveEvents.COLLISION_EVENTS) if body.reports else builder
 
 
-def _shape(shape: Shape) -> rapier.SharedShape:
+def _shape(shape: Shape, one_sided: bool) -> rapier.SharedShape:
     x, y, z = (length / 2 for length in shape.size)
     points: Any = shape.points
     triangles: Any = shape.triangles
@@ -54,7 +56,9 @@ def _shape(shape: Shape) -> rapier.SharedShape:
         case "cylinder":
             return rapier.SharedShape.cylinder(y, x)
         case "mesh":
-            return rapier.SharedShape.trimesh(points, triangles, rapier.TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED)
+            flags = rapier.TriMeshFlags
+            edges = flags.FIX_INTERNAL_EDGES if one_sided else flags.FIX_INTERNAL_EDGES_TWO_SIDED
+            return rapier.SharedShape.trimesh(points, triangles, edges)
         case "convex":
             return rapier.SharedShape.convex_hull(points)
     return rapier.SharedShape.cuboid(x, y, z)

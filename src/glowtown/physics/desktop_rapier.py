@@ -102,6 +102,9 @@ class DesktopRapier:
     def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
         world, rigid = self._world, self._bodies[body]
         collider = world.colliders[rigid.colliders[0]]
+        # Rapier moves a collider to its body only in a step. The next character to move must find it there too.
+        offset = collider.translation_wrt_parent or _STILL
+        collider.translation = rigid.translation + offset
         obstacles = build.solids(scenery=not level).exclude_rigid_body(self._handles[body])
         met: list[rapier.CharacterCollision] = []
         # With no time to pass, Rapier doesn't carry it along with a platform, which it does unevenly.
@@ -110,9 +113,8 @@ class DesktopRapier:
         )
         x, y, z = result.translation.to_tuple()
         moved = x, 0.0 if level else y, z
-        # Its collider goes too, so that the next character to move finds it there.
-        collider.translation += moved
         rigid.translation += moved
+        collider.translation = rigid.translation + offset
         self._queries_are_stale = True
         return Stride(moved, result.grounded, [(self._owners[hit.handle], hit.hit.normal1.to_tuple()) for hit in met])
 

@@ -52,7 +52,7 @@ class Body:
     bullet: bool = False
     """No body passes through a static one. A bullet doesn't pass through the others either."""
     scenery: bool = False
-    """The city, or a player: rays and level moves pass through it."""
+    """The city, or a player: rays and level moves pass through it, and its triangles push only from the front."""
     reports: bool = False
     """Whether `step` lists what it touches."""
 

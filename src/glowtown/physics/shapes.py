@@ -11,6 +11,7 @@ Primitive = Literal["box", "sphere", "capsule", "cylinder"]
 
 THINNEST = 0.01
 LARGEST = 20_000.0
+_LARGEST_HULL = 2_000.0  # the inertia of a much larger one overflows a float32
 _LATTICE = np.mgrid[-3:4, -3:4, -3:4].reshape(3, -1).T
 _DIRECTIONS = _LATTICE[np.abs(_LATTICE).max(axis=1) == 3]
 _CUBE = np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 2
@@ -38,7 +39,7 @@ def outermost(points: Floats) -> Floats:
 
 
 def convex(points: Floats, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
-    points = outermost(points)
+    points = outermost(points).clip(-_LARGEST_HULL / 2, _LARGEST_HULL / 2)
     if not len(points):
         return primitive("box", (0.0, 0.0, 0.0), centre)
     points, size, centre = _centred(points, centre)

@@ -12,9 +12,10 @@ from glowtown.level.body import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.body_saving import restore_bodies, save_bodies
 from glowtown.sim.body_table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
-from glowtown.sim.characters import PlayerBodies, capped, move_characters
+from glowtown.sim.characters import capped, move_characters
 from glowtown.sim.city_colliders import CityColliders
 from glowtown.sim.contacts import Contacts
+from glowtown.sim.player_bodies import PlayerBodies
 from glowtown.world.world import TICK_SECONDS, World
 
 EARTH_GRAVITY = 0.0, -9.81, 0.0

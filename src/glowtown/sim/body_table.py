@@ -29,6 +29,8 @@ class Footing:
     grounded: bool = False
     support: int | None = None
     support_pose: Pose | None = None
+    height: float = 0.0
+    just_placed: bool = False
     rests_since: int | None = None
     """The table's `upheavals` when it last stood still."""
 
@@ -43,7 +45,7 @@ class EntityBody:
     motion: Motion = field(default_factory=Motion)
     """Up to date only for a character, or while it has no handle."""
     pose: Pose = ()
-    """With its scale, as it was last placed."""
+    """With its scale, as it was last placed or, for a character, as it last moved."""
     footing: Footing | None = None
 
 
@@ -159,6 +161,7 @@ class BodyTable:
                 self.upheavals += kind in ("static", "kinematic")
                 if body.footing:
                     body.footing.rests_since = None
+                    body.footing.just_placed |= pose[:3] != before[:3]
         for glides, poses in moves.items():
             if poses:
                 self.physics.place(np.array(list(poses)), np.array(list(poses.values())), glides)
@@ -196,6 +199,8 @@ class BodyTable:
         self._travellers.append(body.row)
         if settings.kind == "dynamic" and (body.motion.velocity, body.motion.spin) != (STILL, STILL):
             self.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
+        if body.footing:
+            body.footing.height, body.footing.just_placed, body.footing.rests_since = shape.size[1], True, None
         self.joints.attach(body.entity)
 
     def _rigid_pose(self, body: EntityBody, pose: Pose) -> Pose:

@@ -1,17 +1,15 @@
-"""Moves the bodies that walk: characters, and the stand-ins of the built-in players. Both go after the step."""
+"""Makes characters walk, fall, ride and push. They move just after the step."""
 
 import math
 
 import numpy as np
 
-from glowtown.city.collision import slide
-from glowtown.city.model import CityModel
 from glowtown.core.arrays import Vec3, vec3
 from glowtown.core.poses import IDENTITY, placed_in, seen_from
-from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Shape, Stride
+from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, Motion, Stride
 from glowtown.sim.body_table import STILL, BodyTable, EntityBody, Footing, is_lost
 from glowtown.sim.contacts import Contacts
-from glowtown.world.world import TICK_SECONDS, Players
+from glowtown.world.world import TICK_SECONDS
 
 _LEVEL_ENOUGH = 0.69
 """The upward part of the normal of the steepest slope that bears a character."""
@@ -19,9 +17,7 @@ _SHOVE = 15.0
 """The most force with which a walker pushes, in newtons for each kilogram of its own."""
 _GRIP = 30.0
 """How fast the ground stops a character that was pushed, in metres a second, each second."""
-_PLAYER_RADIUS, _PLAYER_KILOGRAMS = 0.4, 80.0
-_PLAYER_SHAPE = Shape("cylinder", (2 * _PLAYER_RADIUS, 1.75, 2 * _PLAYER_RADIUS), (0.0, 0.925, 0.0))
-"""Just clear of the ground, so that a floor made of static bodies isn't in its way."""
+_LIFT_METRES = 0.001
 
 
 def capped(vector: Vec3, most: float = FASTEST) -> Vec3:
@@ -44,6 +40,7 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
         pose[:3] += _move_character(table, contacts, body, vec3(pose[:3]), gravity)
         table.note_travel(body.row)
         x, y, z = vec3(pose[:3])
+        body.pose = x, y, z, *body.pose[3:]
         if is_lost(x, y, z, falls=True):
             table.lose(body)
     table.entities.carry(rows, poses)
@@ -53,12 +50,13 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
 def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, position: Vec3, gravity: Vec3) -> Vec3:
     footing, handle = body.footing, body.handle
     assert footing is not None and handle is not None
-    ridden = _ride(table, footing, position)
-    if any(ridden):
-        ridden = table.physics.move_character(handle, ridden, False).moved
+    if footing.just_placed:
+        footing.just_placed, ridden = False, _climb_out(table, handle, position, footing.height)
+    elif any(ridden := _ride(table, footing, position)):
+        ridden = _stride(table, handle, ridden).moved
     x, y, z = (speed + pull * TICK_SECONDS for speed, pull in zip(footing.flight, gravity, strict=True))
     velocity = capped((x + footing.walk[0], y + footing.walk[1], z + footing.walk[2]))
-    stride = table.physics.move_character(handle, _times(velocity, TICK_SECONDS), False)
+    stride = _stride(table, handle, times(velocity, TICK_SECONDS))
 
     rises = [normal[1] for _, normal in stride.obstacles]
     # Rapier calls a steep slope ground too, which would let a character jump its way up a cliff.
@@ -71,7 +69,7 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
         y = 0.0
     footing.flight = capped((x, y, z))
 
-    speeds = _shove(table, stride, velocity, body.settings.kilograms)
+    speeds = shove(table, stride, velocity, body.settings.kilograms)
     beneath = [table.parties[other] for other, normal in stride.obstacles if normal[1] > _LEVEL_ENOUGH]
     footing.support = (beneath[0] if beneath else footing.support) if footing.grounded else None
     if footing.support is not None:
@@ -84,8 +82,32 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
     idle = not any(footing.walk) and not any(footing.flight) and max(map(abs, stride.moved)) < 1e-4
     rests = idle and kind in ("static", "kinematic") and (footing.grounded or not any(gravity))
     footing.rests_since = table.upheavals if rests else None
-    body.motion = Motion(STILL if rests else _times(stride.moved, 1 / TICK_SECONDS), sleeping=rests)
+    body.motion = Motion(STILL if rests else times(stride.moved, 1 / TICK_SECONDS), sleeping=rests)
     return ridden[0] + stride.moved[0], ridden[1] + stride.moved[1], ridden[2] + stride.moved[2]
+
+
+def _stride(table: BodyTable, handle: int, move: Vec3) -> Stride:
+    """Now and then, rounding makes level ground stop a character dead. It then goes the rest of the way, just above."""
+    stride = table.physics.move_character(handle, move, False)
+    x, y, z = stride.moved
+    rest = move[0] - x, _LIFT_METRES, move[2] - z
+    if not stride.obstacles or math.hypot(rest[0], rest[2]) < _LIFT_METRES:
+        return stride
+    if any(normal[1] < 0.999 for _, normal in stride.obstacles):
+        return stride
+    more = table.physics.move_character(handle, rest, False)
+    moved = x + more.moved[0], y + more.moved[1], z + more.moved[2]
+    return Stride(moved, stride.grounded, stride.obstacles + more.obstacles)
+
+
+def _climb_out(table: BodyTable, handle: int, position: Vec3, height: float) -> Vec3:
+    """Sets it down from above, so that one which was put in the ground up to its waist ends up on it."""
+    lift = height / 2 + 2 * SKIN_METRES
+    table.physics.place(
+        np.array([handle]), np.array([(position[0], position[1] + lift, *position[2:], *NO_POSE[3:])]), False
+    )
+    x, y, z = table.physics.move_character(handle, (0.0, -lift, 0.0), False).moved
+    return x, y + lift, z
 
 
 def _ride(table: BodyTable, footing: Footing, position: Vec3) -> Vec3:
@@ -99,7 +121,7 @@ def _ride(table: BodyTable, footing: Footing, position: Vec3) -> Vec3:
     return moved if math.hypot(*moved) < FASTEST * TICK_SECONDS else STILL
 
 
-def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -> dict[int, float]:
+def shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -> dict[int, float]:
     """Pushes the dynamic bodies in a walker's way. Returns how fast it met each party."""
     speeds: dict[int, float] = {}
     for handle, (x, y, z) in stride.obstacles:
@@ -111,64 +133,9 @@ def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -
             away, own = (-x / length, 0.0, -z / length), table.physics.motion(handle).velocity
             closing = (velocity[0] - own[0]) * away[0] + (velocity[2] - own[2]) * away[2]
             if (impulse := min(closing * other.settings.kilograms, _SHOVE * kilograms * TICK_SECONDS)) > 0:
-                table.physics.push(handle, _times(away, impulse), None)
+                table.physics.push(handle, times(away, impulse), None)
     return speeds
 
 
-def _times(vector: Vec3, factor: float) -> Vec3:
+def times(vector: Vec3, factor: float) -> Vec3:
     return vector[0] * factor, vector[1] * factor, vector[2] * factor
-
-
-class PlayerBodies:
-    """The walk phase moves players through the city. Their stand-ins follow, and hold them back if they can't."""
-
-    def __init__(self, city: CityModel, table: BodyTable, contacts: Contacts) -> None:
-        self._city, self._table, self._contacts = city, table, contacts
-        self._handles: dict[int, int] = {}
-        self._last: dict[int, tuple[Vec3, float]] = {}
-        """Where each stand-in is, and how far its player had walked."""
-
-    def prepare(self, players: Players) -> None:
-        """Adds, removes and teleports stand-ins, before the step."""
-        table = self._table
-        for player, enabled in enumerate(players.enabled.tolist()):
-            here, walked = vec3(players.position[player]), players.walked.item(player)
-            if not enabled or is_lost(*here, falls=False):
-                if player in self._handles:
-                    table.discard(self._handles.pop(player))
-                continue
-            if player not in self._handles:
-                body = Body("character", (_PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
-                self._handles[player] = table.insert(body, -1 - player)
-            elif math.dist(self._last[player][0], here) > walked - self._last[player][1] + 1e-6:
-                table.physics.place(np.array([self._handles[player]]), np.array([here + NO_POSE[3:]]), False)
-                table.stir()
-            else:
-                continue
-            self._last[player] = here, walked
-
-    def follow(self, players: Players) -> None:
-        for player, handle in self._handles.items():
-            (start, walked), wish = self._last[player], vec3(players.position[player])
-            speeds = {}
-            if wish != start:
-                move = wish[0] - start[0], 0.0, wish[2] - start[2]
-                stride = self._table.physics.move_character(handle, move, True)
-                speeds = _shove(self._table, stride, _times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS)
-                if stride.obstacles:
-                    players.position[player] = end = self._clear_of_city(start, stride.moved)
-                    players.walked[player] = walked + math.dist(start, end)
-                # Always, or the rounding of many small moves would part the two.
-                end = vec3(players.position[player])
-                self._table.physics.place(np.array([handle]), np.array([end + NO_POSE[3:]]), False)
-                self._table.stir()
-                self._last[player] = end, players.walked.item(player)
-            self._contacts.lean(-1 - player, speeds)
-
-    def _clear_of_city(self, start: Vec3, moved: Vec3) -> Vec3:
-        """Sliding along a body may lead into a wall. Then it is wedged between the two, and stays where it was."""
-        x, z = start[0] + moved[0], start[2] + moved[2]
-        if self._city.surface.size:
-            allowed = slide(self._city, start[0], start[2], moved[0], moved[2], _PLAYER_RADIUS)
-            return (allowed[0], start[1], allowed[1]) if math.dist(allowed, (x, z)) < 0.005 else start
-        return x, start[1], z

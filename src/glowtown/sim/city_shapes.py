@@ -16,9 +16,9 @@ from glowtown.physics.interface import Body, Shape
 GROUND_CELLS = 16
 WATER_METRES = 6.0
 """From the ground down to the bed."""
-# A body that slides from one box onto a level neighbour catches on its edge. So each piece of ground has a low ramp
-# all round, hidden inside its neighbours, and slabs stand a little above the walls below.
-_RAMP_METRES, _RAMP_DROP_METRES = 0.25, 0.04
+# A body that slides from one box onto a level neighbour catches on its edge. So the ground is a skin of triangles,
+# whose edges don't catch, a little above its solid boxes. Slabs too stand a little above the walls below.
+_SKIN_METRES = 0.06
 _BOARDS_METRES = 0.03
 # As city/geometry/roofs.py draws them.
 _WIDEST_SLOPE_METRES, _PITCH, _DECK_DROP_METRES = 6.0, 0.58, 0.25
@@ -51,7 +51,10 @@ def ground_body(city: CityModel, column: int, row: int) -> Body:
         (row * GROUND_CELLS + cells).clip(0, height - 1), (column * GROUND_CELLS + cells).clip(0, width - 1)
     )
     land, side = city.surface[window] != Paint.WATER, GROUND_CELLS * cell
-    shapes = [_land(*(edge * cell for edge in rectangle)) for rectangle in _rectangles(land)]
+    rectangles = [[edge * cell for edge in rectangle] for rectangle in _rectangles(land)]
+    shapes = [_box((a, -WATER_METRES, b), (c, -_SKIN_METRES, d)) for a, b, c, d in rectangles]
+    if rectangles:
+        shapes.append(_skin(rectangles, side))
     if not land.all():
         shapes.append(_box((0.0, -WATER_METRES - 1, 0.0), (side, -WATER_METRES, side)))
     return _scenery(shapes, (column * side, 0.0, row * side))
@@ -73,11 +76,12 @@ def _hull(size: Vec3, centre: Vec3, *rings: tuple[float, float]) -> Shape:
     return Shape("convex", size, centre, np.array(points, np.float32))
 
 
-def _land(left: float, top: float, right: float, bottom: float) -> Shape:
-    size = right - left + 2 * _RAMP_METRES, WATER_METRES, bottom - top + 2 * _RAMP_METRES
-    half = WATER_METRES / 2
-    rings = (half, _RAMP_METRES), (half - _RAMP_DROP_METRES, 0.0), (-half, 0.0)
-    return _hull(size, ((left + right) / 2, -half, (top + bottom) / 2), *rings)
+def _skin(rectangles: list[list[float]], side: float) -> Shape:
+    corners = [corner for a, b, c, d in rectangles for corner in ((a, 0, b), (a, 0, d), (c, 0, d), (c, 0, b))]
+    triangles = (4 * np.arange(len(rectangles))[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
+    middle = side / 2, 0.0, side / 2
+    points = np.subtract(corners, middle).astype(np.float32)
+    return Shape("mesh", (side, 0.0, side), middle, points, triangles.astype(np.uint32))
 
 
 def _rectangles(mask: Bools) -> list[list[int]]:

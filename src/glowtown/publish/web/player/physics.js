@@ -77,13 +77,14 @@ class World {
   describe(body, shape) {
     const { ActiveCollisionTypes: Types, ActiveEvents, CoefficientCombineRule, ColliderDesc, TriMeshFlags } = this.rapier;
     const [x, y, z] = shape.size.map((length) => length / 2), next = () => this.staged.shift();
+    const edges = body.scenery ? TriMeshFlags.FIX_INTERNAL_EDGES : TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED;
     const collider = {
       box: () => ColliderDesc.cuboid(x, y, z),
       sphere: () => ColliderDesc.ball(x),
       capsule: () => ColliderDesc.capsule(y - x, x),
       cylinder: () => ColliderDesc.cylinder(y, x),
       convex: () => ColliderDesc.convexHull(next()),
-      mesh: () => ColliderDesc.trimesh(next(), next(), TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED),
+      mesh: () => ColliderDesc.trimesh(next(), next(), edges),
     }[shape.kind]();
     collider.setTranslation(...shape.centre).setMass(body.mass / body.shapes.length).setFriction(body.friction);
     collider.setRestitution(body.bounce).setRestitutionCombineRule(CoefficientCombineRule.Max);
@@ -174,6 +175,10 @@ class World {
   moveCharacter(id, move, level) {
     const body = this.bodies.get(id), collider = body.collider(0), controller = this.controllers[+level];
     const obstacles = groups(EVERYTHING, level ? ENTITIES : ENTITIES | SCENERY);
+    // Rapier moves a collider to its body only in a step. The next character to move must find it there too.
+    const offset = list(collider.translationWrtParent());
+    const follow = () => collider.setTranslation(vector(list(body.translation()).map((value, axis) => value + offset[axis])));
+    follow();
     this.world.timestep = 0; // or Rapier would carry it along with a platform, which it does unevenly
     controller.computeColliderMovement(collider, vector(move), this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, obstacles);
     const moved = list(controller.computedMovement()), met = [];
@@ -182,10 +187,8 @@ class World {
       const hit = controller.computedCollision(index);
       met.push([this.owners.get(hit.collider.handle), list(hit.normal1)]);
     }
-    // Its collider goes too, so that the next character to move finds it there.
-    const shifted = (thing) => vector(list(thing.translation()).map((value, axis) => value + moved[axis]));
-    collider.setTranslation(shifted(collider));
-    body.setTranslation(shifted(body), true);
+    body.setTranslation(vector(list(body.translation()).map((value, axis) => value + moved[axis])), true);
+    follow();
     this.unindexed.add(id);
     return [moved, controller.computedGrounded(), met];
   }

@@ -1,0 +1,126 @@
+"""Bodies from models, mistakes, and physics as a module."""
+
+import subprocess
+import sys
+
+import pytest
+from physics.conformance import near, put, ray, with_floor
+from support import box_obj, save_box
+
+import glowtown
+from glowtown.game.game import internals
+
+# Two legs with a top across them, standing on the origin.
+TABLE = box_obj((-2, 0, -1), (-1, 2, 1)) + box_obj((1, 0, -1), (2, 2, 1)) + box_obj((-2, 2, -1), (2, 3, 1))
+
+
+def test_a_shape_comes_from_a_model_that_is_waited_for(tmp_path):
+    game, _ = with_floor()
+    crate = put(game, (0, 3, 0), visual=save_box(tmp_path, "crate"), scale=(1, 2, 1))
+    near(ray(game, (0, 20, 0), (0, -1, 0))[1], 13, 1e-3)
+    game.step(60)
+    near(crate.position, (0, 0, 0))
+    crate.model = "sphere"
+    near(ray(game, (0, 20, 0), (0, -1, 0))[1], 19)
+
+
+@pytest.mark.parametrize(
+    ("kind", "shape", "has_a_gap"),
+    [("static", "mesh", True), ("static", "convex", False), ("static", "auto", False), ("dynamic", "mesh", False)],
+)
+def test_only_a_mesh_that_physics_does_not_move_keeps_its_gaps(tmp_path, kind, shape, has_a_gap):
+    (tmp_path / "table.obj").write_text(TABLE)
+    game = glowtown.Game()
+    put(game, (0, 0, 0), kind, tmp_path / "table.obj", scale=2, shape=shape)
+    assert (ray(game, (0, 2, -9), (0, 0, 1)) is None) == has_a_gap
+    near([ray(game, (3, 2, -9), (0, 0, 1))[1], ray(game, (0, 9, 0), (0, -1, 0))[1]], [7, 3], 1e-3)
+
+
+def test_size_and_offset_replace_the_visual_where_they_are_given():
+    game = glowtown.Game()
+    game.spawn("box", scale=2).add_body("static", size=(0, 3, 0), offset=(0, 1, 0))
+    near([ray(game, (0, 9, 0), (0, -1, 0))[1], ray(game, (9, 0, 0), (-1, 0, 0))[1]], [4, 8], 1e-3)
+
+
+def test_a_child_takes_its_body_where_its_parent_goes():
+    game, _ = with_floor()
+    crate, child = put(game, (0, 5, 0)), put(game, (3, 5, 0), "static")
+    child.parent = crate
+    game.step(60)
+    near(child.position, (3, 0.5, 0))
+    assert ray(game, (3, 0.5, -5), (0, 0, 1))[0] == child._id
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda crate, wall: crate.add_body("dinamic"), "dynamic"),
+        (lambda crate, wall: crate.add_body(mass=float("nan")), "mass must be from"),
+        (lambda crate, wall: crate.add_body(bounce=2), "from 0 to 1"),
+        (lambda crate, wall: crate.push((0, float("inf"), 0)), "impulse must be finite"),
+        (lambda crate, wall: wall.push((1, 0, 0)), "push needs a dynamic or character body, and this one is static"),
+        (lambda crate, wall: crate.jump(), "needs a character body"),
+        (lambda crate, wall: (crate.remove_body(), crate.mass), "Call add_body first"),
+        (lambda crate, wall: crate.hinge(crate), "itself"),
+        (lambda crate, wall: crate.hinge(axis=(0, 0, 0)), "axis must point somewhere"),
+        (lambda crate, wall: crate.hinge(least=10, most=0), "most must be from 10"),
+        (lambda crate, wall: crate.weld(wall).motor(9), "Only a hinge"),
+        (lambda crate, wall: (joint := crate.weld(wall), wall.destroy(), joint.angle), "has been removed"),
+    ],
+)
+def test_a_mistake_is_explained(mistake, message):
+    game, wall = with_floor()
+    with pytest.raises(ValueError, match=message):
+        mistake(put(game, (0, 1, 0)), wall)
+
+
+@pytest.mark.parametrize("damage", [{"bodies": [{"entity": 99}]}, {"joints": [{"entity": 1}]}, {"gravity": "down"}])
+def test_damaged_saved_bodies_are_refused(damage):
+    bodies = internals(with_floor()[0]).simulation.bodies
+    with pytest.raises(ValueError, match="damaged"):
+        bodies.restore(bodies.save() | damage)
+
+
+def test_a_lua_game_hears_of_its_bodies(tmp_path):
+    (tmp_path / "scripts").mkdir()
+    (tmp_path / "game.toml").write_text("")
+    (tmp_path / "level.json").write_text('{"map": ""}')
+    (tmp_path / "scripts" / "crate.lua").write_text("""
+        function on_collision(other, speed) self:set("hit", {other.name, math.floor(speed + 0.5)}) end
+        function on_trigger_enter(other) self:set("entered", other.name) end
+    """)
+    (tmp_path / "scripts" / "main.lua").write_text("""
+        function on_start()
+          game.spawn("box", {name = "floor", position = {0, -0.5, 0}, scale = {50, 1, 50}, body = {kind = "static"}})
+          game.spawn("box", {name = "zone", position = {0, 5.3, 0}}):add_body("trigger", {size = {9, 0.2, 9}})
+          local crate = game.spawn("box", {name = "crate", position = {0, 4.5, 0}, body = {mass = 3}})
+          crate:add_script("scripts/crate.lua")
+          crate:push({0, 9, 0})
+          local door = game.spawn("box", {name = "door", position = {9, 1, 0}, body = {}})
+          door:hinge(nil, {at = {8, 1, 0}, axis = {0, 1, 0}, least = 0, most = 90}):motor(45, {torque = 200})
+          game.physics.gravity = {0, -9, 0}
+        end
+    """)
+    game = glowtown.Game(tmp_path)
+    game.step(90)
+    assert [game.find("crate").get(key) for key in ("entered", "hit")] == ["zone", ["floor", 9]]
+    near(game.find("door").position, (8, 1, -1))
+
+
+def test_rapier_is_not_imported_until_there_is_a_body():
+    program = """if True:
+        import sys, glowtown
+        game = glowtown.Game()
+        game.physics.gravity = (0, -1, 0)
+        crate = game.spawn("box")
+        game.step(3)
+        assert not crate.joints and "rapier3d" not in sys.modules
+        crate.add_body()
+        assert "rapier3d" in sys.modules
+    """
+    subprocess.run([sys.executable, "-c", program], check=True, timeout=60)
+
+
+def test_a_body_is_refused_when_physics_is_left_out():
+    with pytest.raises((glowtown.GlowtownError, ValueError), match="physics"):
+        glowtown.Game(physics=False).spawn("box").add_body()

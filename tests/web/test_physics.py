@@ -1,0 +1,47 @@
+"""Physics in real Chromium: the desktop's conformance suite, and a body whose model is still on its way."""
+
+import inspect
+
+from physics import conformance
+from support import ONE_HOUSE, glowtown_cli, save_box, save_map, wait_until
+
+RUN_CASES = """
+import importlib, sys, traceback
+sys.path.append("/tmp")
+importlib.invalidate_caches()
+import conformance
+failures = []
+for case in conformance.CASES:
+    try:
+        case()
+    except Exception:
+        failures.append(traceback.format_exc())
+"\\n".join(failures) or len(conformance.CASES)
+"""
+
+
+def test_physics_behaves_as_on_the_desktop(web_root, tmp_path, open_game):
+    save_map(tmp_path, ONE_HOUSE)
+    save_box(tmp_path / "assets", "crate")
+    (tmp_path / "level.json").write_text("{}")
+    (tmp_path / "game.toml").write_text("[modules]\nphysics = true\n")
+    done = glowtown_cli("publish", tmp_path, "-o", web_root / "physics")
+    assert done.returncode == 0, done.stderr
+    assert "Apache License" in next((web_root / "physics").rglob("rapier.txt")).read_text()
+
+    game, held = open_game("absent"), []
+    game.page.route("**/assets-*.bin", lambda route: held.append(route))
+    game.page.goto(game.page.url.replace("absent", "physics/"))
+    game.settle(1).python("(crate := game.spawn('assets/crate.obj', position=(8, 2, 8), body={})) and None")
+    assert game.settle().python("crate.position") == [8, 2, 8]
+    wait_until(lambda: game.page.wait_for_timeout(50) or held, "it asks for its models")
+    held[0].continue_()
+    game.until("crate.sleeping")
+    conformance.near(game.python("crate.position"), (8, 0, 8))
+
+    # The game's own frames stop, since drawing in software is slow.
+    game.page.evaluate("() => { window.requestAnimationFrame = () => {}; }")
+    source = inspect.getsource(conformance)
+    game.page.evaluate("text => glowtown._pyodide.FS.writeFile('/tmp/conformance.py', text)", source)
+    result = game.page.evaluate("code => glowtown._pyodide.runPython(code)", RUN_CASES)
+    assert result == len(conformance.CASES), result
