@@ -2,6 +2,7 @@
 
 import gc
 import math
+import os
 import random
 import tempfile
 from collections.abc import Callable, Sequence
@@ -147,6 +148,7 @@ class World:
 
     def __init__(self, files, *, limits=SMALL, seed=1, trusted=True):
         self._folder = tempfile.TemporaryDirectory()
+        self._saves = 0
         self.states, self.spawned, self.kept, self.callbacks = {}, [], [], []
         self.printed, self.failed, self.warned, self.ticks = [], [], [], 0
         for path, text in files.items():
@@ -173,6 +175,12 @@ class World:
         (file := Path(self._folder.name, path)).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text if isinstance(text, bytes) else text.encode())
         return file
+
+    def save(self, path, text):
+        """As an editor does, however coarse the file system's clock."""
+        self._saves += 1
+        os.utime(self.write(path, text), (self._saves, self._saves))
+        self.scripts.reload_changed()
 
     def start(self, path=MAIN, owner=None):
         script = self.scripts.attach(path, owner)
@@ -220,15 +228,16 @@ def fails(source, words, line=1, file=MAIN, files=None, **options):
 
 LOOP = "while true do end"
 SPIN = f"function() {LOOP} end"
+CLOSER = f"setmetatable({{}}, {{__close = {SPIN}}})"
 ENDLESS = {
     "plain": LOOP,
     "in_pcall": f"while true do pcall({SPIN}) end",
     "in_xpcall_and_its_handler": f"while true do xpcall({SPIN}, {SPIN}) end",
     "in_a_handler": f"xpcall(error, {SPIN})",
     "in_coroutines": f"while true do coroutine.resume(coroutine.create({SPIN})) end",
-    "in_short_coroutines": "local function f(n) if n > 0 then coroutine.wrap(f)(n-1) coroutine.wrap(f)(n-1) end end f(50)",
+    "in_short_coroutines": "function f(n) for _ = 1, n > 0 and 2 or 0 do coroutine.wrap(f)(n - 1) end end f(50)",
     "in_close": f"local function f() local a <close> = setmetatable({{}}, {{__close = f}}) {LOOP} end pcall(f)",
-    "in_close_of_a_wrap": f"coroutine.wrap(function() local a <close> = setmetatable({{}}, {{__close = {SPIN}}}) {LOOP} end)()",
+    "in_close_of_a_wrap": f"coroutine.wrap(function() local a <close> = {CLOSER} {LOOP} end)()",
     "in_tostring": f"print(setmetatable({{}}, {{__tostring = {SPIN}}}))",
     "in_sort": f"table.sort({{3, 2, 1}}, {SPIN})",
     "in_gsub": f"string.gsub('a', 'a', {SPIN})",
@@ -270,7 +279,8 @@ CASES = {
     "recursion_overflows_safely": fails("local function f() string.gsub('a', 'a', f) end f()", "overflow"),
     "the_outside_is_out_of_reach": prints(
         "print(io, os, debug, package, python, dofile, loadfile, string.dump, ('').dump, host, need, warn)"
-        "print(load('\\27Lua') == nil, load('return io')(), getmetatable(''), getmetatable(game), (pcall(collectgarbage, 'stop')))",
+        "print(load('\\27Lua') == nil, load('return io')(), getmetatable(''), getmetatable(game),"
+        "(pcall(collectgarbage, 'stop')))",
         "\t".join(["nil"] * 12),
         "true\tnil\tstring\tApi\tfalse",
     ),
@@ -278,7 +288,8 @@ CASES = {
     "python_only_members_are_out_of_reach": fails("game.secret('x')", 'no "secret"'),
     "require_stays_inside": fails("require('/etc/passwd')", "not allowed"),
     "a_script_cannot_spoil_another": prints(
-        "game.spawn({script = 'bad.lua'}) print(math.floor(1.5), ('a'):upper(), vec3(3, 4, 0):length(), shared, game.size())",
+        "game.spawn({script = 'bad.lua'}) "
+        "print(math.floor(1.5), ('a'):upper(), vec3(3, 4, 0):length(), shared, game.size())",
         "1\tA\t5.0\tnil\t4\twide",
         files={
             "bad.lua": "math.floor, string.upper, vec3.length, _G.print, shared = 1, 1, 1, 1, 1\n"
@@ -293,8 +304,8 @@ CASES = {
         "342156",
     ),
     "numbers_and_text_cross_unchanged": prints(
-        "for _, v in ipairs({2, 2.0, -0.0, math.maxinteger, math.mininteger, 1 / 0, 'a\\0é', '\\u{FEFF}'}) do game.keep(v) "
-        "assert(('%q'):format(game.kept()) == ('%q'):format(v), v) end print('a\\xffb')",
+        "for _, v in ipairs({2, 2.0, -0.0, math.maxinteger, math.mininteger, 1 / 0, 'a\\0é', '\\u{FEFF}'}) do "
+        "game.keep(v) assert(('%q'):format(game.kept()) == ('%q'):format(v), v) end print('a\\xffb')",
         "a\ufffdb",
     ),
     "methods_take_a_dot_or_a_colon": prints(
@@ -313,7 +324,8 @@ CASES = {
     ),
     "a_point_has_three_forms": prints(
         "local a = game.spawn() for _, p in ipairs({vec3(1, 2, 3), {1, 2, 3}, {x = 1, y = 2, z = 3}}) do "
-        "a.position = p print(a.position == game.spawn(nil, {position = p}).position) end print(2 * a.position - {1, 1, 1})",
+        "a.position = p print(a.position == game.spawn(nil, {position = p}).position) end "
+        "print(2 * a.position - {1, 1, 1})",
         *["true"] * 3,
         "vec3(1, 3, 5)",
     ),
@@ -399,6 +411,19 @@ def a_slow_leak_stops_the_script_that_leaks():
 
 
 @case
+def a_leak_in_a_module_spares_scripts_that_do_not_use_it():
+    files = {
+        "store.lua": "return {}",
+        MAIN: "local t = require('store') function on_tick() for i = 1, 2000 do t[#t + 1] = {} end end",
+        "big.lua": "kept = ('x'):rep(2 << 20) function on_tick() end",
+    }
+    with World(files) as world:
+        big, leaky = world.start("big.lua"), world.start()
+        world.step(100)
+        same((leaky.is_running, big.is_running), (False, True))
+
+
+@case
 def a_traceback_shows_only_the_scripts():
     with World({MAIN: "local function inner()\ngame.thing()\nend\nfunction on_start()\ninner()\nend"}) as world:
         world.start()
@@ -422,7 +447,9 @@ def callbacks_wait_and_end_with_their_script():
 def unused_handles_and_callbacks_are_freed():
     source = """
     weak = setmetatable({}, {__mode = "k"})
-    function on_start() for i = 1, 200 do local f = function() return i end weak[f] = game.thing(i).mass game.later(f) end end
+    function on_start()
+      for i = 1, 200 do local f = function() return i end weak[f] = game.thing(i).mass game.later(f) end
+    end
     function on_tick() collectgarbage() print(next(weak) ~= nil) end"""
     with World({MAIN: source}) as world:
         world.start()
@@ -481,6 +508,39 @@ def data_survives_a_round_trip():
         for value in [*(random_data(chance) for _ in range(300)), [1, None, 3], list(range(3000))]:
             script.call("on_load", value)
             same(repr(script.call("on_save")), repr(value))
+
+
+@case
+def a_saved_script_keeps_its_state():
+    source = """
+    local SPEED, count, crate, phase = 5, 0, game.spawn(), math.random(1 << 40)
+    local config = {word = "old", seen = {}}
+    local Counter = {} Counter.__index = Counter
+    function Counter:show() return "old" end
+    total = 0
+    local function tell(...) print("old", ...) end
+    game.later(function() print("old timer", count) end)
+    function on_start()
+      made, first_phase = setmetatable({}, Counter), phase
+      wait(0.1)
+      tell(count)
+    end
+    function on_tick()
+      count, total = count + 1, total + SPEED
+      table.insert(config.seen, count)
+      print(count, total, crate.number, config.word, #config.seen, made:show(), phase == first_phase)
+    end"""
+    with World({MAIN: source}) as world:
+        world.start()
+        world.step()
+        world.save(MAIN, source.replace("old", "new").replace("= 5,", "= 8,"))
+        world.step()
+        world.save(MAIN, source.replace("old", "newest").replace("= 5,", "= 8,"))
+        world.step()
+        world.callbacks[0]()
+        same((world.failed, len(world.spawned), len(world.callbacks)), ([], 1, 1))
+        lines = ["1 5 1 old 1 old true", "2 13 1 new 2 new true", "newest 2", "3 21 1 newest 3 newest true"]
+        same([line.replace("\t", " ") for line in world.printed], [*lines, "newest timer 3"])
 
 
 def run_all():

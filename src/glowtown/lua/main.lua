@@ -2,7 +2,7 @@
 local frames, guard, handles, library = need("frames"), need("guard"), need("handles"), need("library")
 local objects, threads, units, wire = need("objects"), need("threads"), need("units"), need("wire")
 local resume, yield, decode, tasks = coroutine.resume, coroutine.yield, wire.decode, threads.tasks
-local begin, finish, record_with = guard.begin, guard.finish, objects.record_with
+local begin, finish, record_with, heaviest = guard.begin, guard.finish, objects.record_with, need("weights")
 
 local requests, scripts, idle, depth = {compile = units.compile}, {}, {}, 0
 
@@ -131,8 +131,12 @@ end
 
 local function stop_hoarder()
   guard.reserve = nil
-  local script = need("weights")(scripts)
+  local script = heaviest(scripts, units.modules)
   if not script then return end
+  if not script.number then
+    units.modules[script.path] = nil
+    return
+  end
   local line = script.entered and debug.getinfo(script.entered, "S").linedefined
   forget_state(script)
   host("failed", script.number, nil, line, guard.OUT_OF_MEMORY, "", true)
@@ -143,7 +147,10 @@ return function(request, ...)
   local ok, problem = pcall(requests[request], ...)
   depth = depth - 1
   if depth == 0 then
-    if guard.is_crowded() then stop_hoarder() end
+    for _ = 1, 10 do
+      if not guard.is_crowded() then break end
+      stop_hoarder()
+    end
     if not guard.reserve then pcall(guard.keep_reserve) end
     handles.release()
   end

@@ -81,7 +81,7 @@ function reload.recorder(run, earlier)
       run.callbacks[#run.callbacks + 1] = callback
       if call then
         script.callbacks[number] = nil
-        if call.script == script then run.replaced[call.first + number - first] = callback end
+        table.insert(run.replaced, {script = call.script, number = call.first + number - first, callback = callback})
       end
     end
     if not call then

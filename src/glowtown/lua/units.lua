@@ -49,6 +49,12 @@ local function run_top_level(unit, env, earlier)
   return run, file.is_watched and reload.survey(run, unit.path)
 end
 
+local function replace_callbacks(run)
+  for _, change in ipairs(run.replaced) do
+    if change.script.callbacks[change.number] then change.script.callbacks[change.number] = change.callback end
+  end
+end
+
 -- Runs the unit's file, for the first time or again.
 function units.run(unit)
   if not unit.last then
@@ -56,8 +62,7 @@ function units.run(unit)
     unit.env = units.new_globals(unit)
     local run, is_surveyed = run_top_level(unit, unit.env, unit.attempt)
     unit.value, unit.last, unit.attempt = run.value, is_surveyed and run or nil, nil
-    for number, callback in next, run.replaced do guard.script().callbacks[number] = callback end
-    return
+    return replace_callbacks(run)
   end
   local run, users = run_top_level(unit, units.new_globals(unit), unit.last)
   local renewed
@@ -67,7 +72,9 @@ function units.run(unit)
   for name in next, run.env do rawset(run.env, name, nil) end
   debug.setmetatable(run.env, {__metatable = "globals", __index = unit.env, __newindex = unit.env})
   local callbacks = guard.script().callbacks
-  for number, callback in next, callbacks do callbacks[number] = run.replaced[number] or renewed[callback] or callback end
+  for number, callback in next, callbacks do callbacks[number] = renewed[callback] or callback end
+  replace_callbacks(run)
+  if unit.number then host("undefined", unit.number) end
   for name, value in next, unit.env do
     if type(value) == "function" then announce(unit, name) end
   end

@@ -208,5 +208,5 @@ def _shown(value: Any) -> str:
         return f'"{value[:40]}"'
     if type(value) is list:
         return f"a list of {len(value)}"
-    words = {tuple: "a vec3", dict: "a table with named keys" if value else "an empty table"}
+    words: dict[type, str] = {tuple: "a vec3", dict: "a table with named keys" if value else "an empty table"}
     return "a function" if callable(value) else words.get(type(value)) or repr(value)

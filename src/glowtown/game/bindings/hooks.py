@@ -23,13 +23,18 @@ HOOKS: Mapping[str, Hook] = {
     "on_level": Hook("After a level has loaded.", {"name": "string"}),
     "on_save": Hook("When the game is saved. What it returns is given to `on_load`.", returns="Data", may_wait=False),
     "on_load": Hook("After a saved game has loaded.", {"data": "Data"}),
+    "on_blast": Hook("After any explosion.", {"position": "vec3", "radius": "number", "damage": "number"}),
     "on_collision": Hook(
-        "When its body hits something, at `speed` metres a second. `other` is nothing for the city.",
-        {"other": f"{_OTHER}|nil", "speed": "number"},
+        "When its body hits something, at `speed` metres a second.",
+        {"other": f"{_OTHER}|City", "speed": "number"},
         for_entities=True,
     ),
-    "on_trigger_enter": Hook("When something enters its trigger.", {"other": _OTHER}, for_entities=True),
-    "on_trigger_exit": Hook("When something leaves its trigger.", {"other": _OTHER}, for_entities=True),
+    "on_trigger_enter": Hook(
+        "When something enters its trigger, or it enters one.", {"other": _OTHER}, for_entities=True
+    ),
+    "on_trigger_exit": Hook(
+        "When something leaves its trigger, or it leaves one.", {"other": _OTHER}, for_entities=True
+    ),
     "on_damage": Hook("When it is damaged.", {"amount": "number"}, for_entities=True),
     "on_destroy": Hook("Just before it is destroyed.", for_entities=True),
 }

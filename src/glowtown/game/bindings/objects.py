@@ -94,7 +94,7 @@ class Objects:
 
     def _describe(self, number: int, _: None) -> Reply:
         target = self._objects[number]
-        has_words = type(target).__repr__ is not object.__repr__
+        has_words = any("__repr__" in vars(cls) for cls in type(target).__mro__[:-1])
         return self._wire.encode(repr(target) if has_words else f"<{self._class_name(number)}>")
 
     def _class_name(self, number: int) -> str:

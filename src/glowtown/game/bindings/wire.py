@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -118,4 +118,4 @@ def _is_vector(value: tuple[Any, ...]) -> bool:
 
 
 def _key(value: object) -> object:
-    return value if type(value).__hash__ else id(value)
+    return value if isinstance(value, Hashable) else id(value)

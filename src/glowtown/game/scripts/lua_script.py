@@ -17,7 +17,7 @@ class LuaScript(Script):
         self.lua = lua
 
     def detach(self) -> None:
-        if self.is_attached:
+        if not self.detached:
             self.lua.tell("detach", self.number)
         super().detach()
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError
 from glowtown.game.bindings.arguments import checker
+from glowtown.game.bindings.hooks import HOOKS
 from glowtown.game.bindings.kinds import Kind, is_record
 from glowtown.game.bindings.objects import Objects
 from glowtown.game.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
@@ -18,6 +19,7 @@ from glowtown.lua import Limits, Scalar, open_machine
 from glowtown.lua.text import valid
 
 _PLACE = re.compile(r"(.+?):(\d+): (.*)", re.DOTALL)
+_LOCAL_FUNCTION = re.compile(r"^local function (on_\w+)", re.MULTILINE)
 _PLAIN_MODULES = ("builtins", "numpy", "glowtown.core.quat")
 
 
@@ -49,7 +51,7 @@ class LuaScripts:
             "rejected": lambda path, message: stage.fail(path, self._failure(path, None, message, "")),
             "sleep": lambda _, sleeper, seconds: stage.sleep(self._running(), sleeper, seconds),
             "defined": self._defined,
-            "undefined": lambda _, hook: stage.undefine(self._running(), hook),
+            "undefined": self._undefined,
         }
         self._machine = open_machine(self._host, limits)
         for name, value in globals.items():
@@ -71,6 +73,9 @@ class LuaScripts:
     def compile(self, path: str) -> bool:
         text = self._sources.read(path)
         self._stage.failures.pop(path, None)
+        for hook in filter(HOOKS.__contains__, _LOCAL_FUNCTION.findall(text)):
+            if not re.search(rf"=\s*{hook}\b", text):
+                self._stage.warn(f'{path}: {hook} is never called, because it is local. Remove the word "local".')
         source = f"--{text}" if text.startswith("#") else text
         self.tell("compile", valid(path), valid(source), self._sources.is_watched(path))
         if is_good := path not in self._stage.failures:
@@ -82,7 +87,7 @@ class LuaScripts:
         scripts = [script for script in self._stage.scripts.values() if isinstance(script, LuaScript)]
         jobs = [(script, path) for script in scripts[:1] if path in self._modules.values()]
         for script, module in [*jobs, *((script, None) for script in scripts if script.path == path)]:
-            if script.is_attached and path not in self._stage.failures:
+            if not script.detached and path not in self._stage.failures:
                 self._reloading = script.number, path
                 try:
                     script.run(self.ask, script, "run", module)
@@ -139,6 +144,12 @@ class LuaScripts:
     def _defined(self, number: int, name: str) -> None:
         if script := self._stage.scripts.get(number):
             self._stage.define(script, name)
+
+    def _undefined(self, number: int, hook: str | None = None) -> None:
+        """One hook, or all."""
+        if script := self._stage.scripts.get(number):
+            for name in [hook] if hook else list(script.hooks):
+                self._stage.undefine(script, name)
 
     def _take_result(self, must_be_data: bool, form: int, *values: Scalar) -> None:
         result = self._wire.decode(form, values)[0]

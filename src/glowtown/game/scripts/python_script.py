@@ -36,7 +36,7 @@ class FunctionScript(Script):
         for hook in [hook for hook in self.hooks if hook not in self._functions]:
             self._stage.undefine(self, hook)
         for name, value in list(self._functions.items()):
-            if callable(value) and self.is_attached:
+            if callable(value) and not self.detached:
                 self._stage.define(self, name)
 
     def guarded(self, callback: Callable[..., Any]) -> Callable[..., Any]:

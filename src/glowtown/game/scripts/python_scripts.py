@@ -56,7 +56,7 @@ class PythonScripts:
             module, done = self._modules[path]
             self._run_again(path, vars(module), done, self.changed_names)
         for script in scripts:
-            if script.is_attached and path not in self._stage.failures:
+            if not script.detached and path not in self._stage.failures:
                 script.run(self._run_again, path, script.namespace, script.statements, set(self.changed_names))
                 script.find_hooks()
                 if path not in self._stage.failures:
@@ -85,8 +85,8 @@ class PythonScripts:
     def _check_trust(self, path: str) -> None:
         if not self._is_trusted(path):
             raise GlowtownError(
-                f"{self._sources.files.describe(path)}: a Python script can do anything that you can, so one from a zip "
-                "or URL runs only if you trust its author. If you do, add --trust (in Python, trust=True)."
+                f"{self._sources.files.describe(path)}: a Python script can do anything that you can, so one from "
+                "a zip or URL runs only if you trust its author. If you do, add --trust (in Python, trust=True)."
             )
 
     def _print(self, *values: object, sep: str | None = " ", **options: Any) -> None:

@@ -43,6 +43,7 @@ def run_statements(statements: list[Statement], namespace: dict[str, Any], done:
             done.append(statement.meaning)
         return
     earlier, before = Counter(done), dict(namespace)
+    undo: list[tuple[object, str, object]] = []
     try:
         for statement in statements:
             earlier[statement.meaning] -= 1
@@ -53,11 +54,13 @@ def run_statements(statements: list[Statement], namespace: dict[str, Any], done:
                 for name in filter(before.__contains__, statement.code.co_names):
                     if name in namespace and namespace[name] is not before[name]:
                         if statement.always_runs:
-                            namespace[name] = _renewed(before[name], namespace[name], namespace["__name__"])
+                            namespace[name] = _renewed(before[name], namespace[name], namespace["__name__"], undo)
                         if namespace[name] is not before[name]:
                             changed.add(name)
     except Exception:
         namespace.update(before)
+        for target, name, value in reversed(undo):
+            setattr(target, name, value)
         done[:] = (Counter(done) - -earlier).elements()
         raise
     done[:] = [statement.meaning for statement in statements]
@@ -67,12 +70,14 @@ def run_statements(statements: list[Statement], namespace: dict[str, Any], done:
             namespace.pop(name, None)
 
 
-def _renewed(old: Any, new: Any, module: str) -> Any:
+def _renewed(old: Any, new: Any, module: str, undo: list[tuple[object, str, object]]) -> Any:
     """The old function or class with the new code, so that timers and existing objects get it too."""
     if getattr(old, "__module__", None) != module or getattr(new, "__module__", None) != module:
         return new
     if inspect.isfunction(old) and inspect.isfunction(new) and not old.__closure__ and not new.__closure__:
-        old.__code__, old.__defaults__, old.__kwdefaults__ = new.__code__, new.__defaults__, new.__kwdefaults__
+        for name in ("__code__", "__defaults__", "__kwdefaults__"):
+            undo.append((old, name, getattr(old, name)))
+            setattr(old, name, getattr(new, name))
         return old
     if type(old) is type and type(new) is type and old.__bases__ == new.__bases__:
         for name, value in vars(new).items():
@@ -80,6 +85,7 @@ def _renewed(old: Any, new: Any, module: str) -> Any:
                 if cell.cell_contents is new:
                     cell.cell_contents = old  # for super()
             if name not in ("__dict__", "__weakref__") and not inspect.ismemberdescriptor(value):
+                undo.append((old, name, vars(old).get(name, value)))
                 setattr(old, name, value)
         return old
     return new

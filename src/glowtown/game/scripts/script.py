@@ -14,7 +14,7 @@ class Script(ABC):
     def __init__(self, stage: Stage, path: str) -> None:
         self.path, self.number = path, next(stage.numbers)
         self.hooks: set[str] = set()
-        self.is_attached = True
+        self.detached = False
         self.is_running = True
         """False once it is detached, and while it is stopped by an error."""
         self._stage = stage
@@ -48,7 +48,7 @@ class Script(ABC):
     def wake(self, sleeper: object) -> None:
         if self.is_running:
             self.run(self._wake, sleeper)
-        elif self.is_attached:
+        elif not self.detached:
             self._held.append(sleeper)
 
     def stop(self, failure: ScriptFailure) -> None:
@@ -56,11 +56,11 @@ class Script(ABC):
         if self not in self._stage.failures:
             self.is_running = False
             self._stage.fail(self, failure)
-            if not self.is_attached:
+            if self.detached:
                 del self._stage.failures[self]
 
     def revive(self) -> None:
-        if self.is_running or not self.is_attached:
+        if self.is_running or self.detached:
             return
         self._stage.forgive(self)
         self.is_running = True
@@ -71,7 +71,7 @@ class Script(ABC):
             self.call("on_start")
 
     def detach(self) -> None:
-        self.is_attached = self.is_running = False
+        self.detached, self.is_running = True, False
         self._stage.scripts.pop(self.number, None)
         self._stage.failures.pop(self, None)
         for hook in list(self.hooks):

@@ -27,7 +27,7 @@ class Sources:
     def read_optional(self, path: str) -> str | None:
         if path not in self.texts:
             local = self.files.local_path(path)
-            stamp = local and _stamp(local)  # first, so that a change during the read counts
+            stamp = _stamp(local) if local else None  # first, so that a change during the read counts
             if (data := self.files.read_optional(path)) is None:
                 return None
             self.texts[path] = decode_text(data)

@@ -24,7 +24,7 @@ class Stage:
         """By the script that stopped, or by the path of the file that was refused."""
         self.unreported: list[ScriptFailure] = []
         self._reported: set[tuple[str, int | None, str]] = set()
-        self._on_failure, self._warn = on_failure, warn
+        self._on_failure, self.warn = on_failure, warn
         self._listeners: dict[str, list[Script]] = {}
         self._checked_names: set[tuple[str, str]] = set()
         self._tick = 0
@@ -49,7 +49,7 @@ class Stage:
             squashed = {hook.replace("_", ""): hook for hook in HOOKS} | {"onupdate": "on_tick"}
             likely = difflib.get_close_matches(name.lower().replace("_", ""), squashed, n=1, cutoff=0.83)
             if likely and name.lower().startswith(("on", "no")):
-                self._warn(f'{script.path}: "{name}" is not a hook. Did you mean "{squashed[likely[0]]}"?')
+                self.warn(f'{script.path}: "{name}" is not a hook. Did you mean "{squashed[likely[0]]}"?')
 
     def undefine(self, script: "Script", hook: str) -> None:
         script.hooks.discard(hook)
