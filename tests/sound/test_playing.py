@@ -1,3 +1,4 @@
+import contextlib
 import subprocess
 import sys
 
@@ -47,7 +48,7 @@ class Page:
 
 def test_a_sound_follows_its_entity_and_only_a_loop_ends_with_it(sounds):
     rig = DesktopRig(sounds)
-    with Game() as game:
+    with contextlib.closing(Game()) as game:
         finish(rig.load("400.wav", "1000.wav"))
         entity = game.spawn("box", position=(-3, 0, 0))
         rig.sound.play("400.wav", at=entity, loop=True)
@@ -149,6 +150,7 @@ assert "glowtown.sound.director" not in sys.modules
 sound = Sound(True, files, print)
 sound.play("tone.ogg")
 frame(sound)
+close_sound(sound)
 switch_on_sound(sound)
 frame(sound)
 assert "miniaudio" not in sys.modules

@@ -59,6 +59,7 @@ class Sound:
     def __init__(self, backend: "SoundBackend | bool", files: Mount, warn: Callable[[str], None]) -> None:
         self._volumes: dict[str, float] = {}
         self._director: Director | None = None
+        self._is_built_in = backend is True
         if backend is not False:
             from glowtown.sound import director, platforms
 
@@ -128,9 +129,11 @@ def stop_effects(sound: Sound) -> None:
 
 
 def close_sound(sound: Sound) -> None:
-    director, sound._director = sound._director, None
-    if director:
-        director.close()
+    """Ends every sound. The built-in back end can be switched on again, for another window; a user's own can't."""
+    if sound._director:
+        sound._director.close()
+    if not sound._is_built_in:
+        sound._director = None
 
 
 def _follower(entity: Entity) -> Callable[[], Vec3 | None]:
