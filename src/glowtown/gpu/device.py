@@ -19,8 +19,8 @@ PipelineId = NewType("PipelineId", int)
 TargetId = NewType("TargetId", int)
 
 BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
-Filter: TypeAlias = Literal["nearest", "sharp", "bilinear", "trilinear", "anisotropic"]
-"""All but "nearest" use mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
+Filter: TypeAlias = Literal["nearest", "linear", "sharp", "bilinear", "trilinear", "anisotropic"]
+"""The first two use no mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
 _SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
@@ -64,6 +64,10 @@ class Draw:
     instance_count: int = 1
     textures: tuple[TextureId, ...] = ()
     """For `tiles`, and then `table`."""
+    first: int = 0
+    """How many indices or vertices to skip."""
+    scissor: tuple[int, int, int, int] | None = None
+    """The only pixels that may change: left, bottom, width and height."""
 
 
 class Device(Protocol):
@@ -122,7 +126,7 @@ def upload_texture(device: Device, pixels: Bytes, filter: Filter) -> TextureId:
     layers, height, width, _ = pixels.shape
     texture = device.create_texture(Texture((width, height, layers), filter))
     device.write_texture(texture, pixels)
-    if filter != "nearest":
+    if filter not in ("nearest", "linear"):
         device.build_mipmaps(texture)
     return texture
 

@@ -29,6 +29,7 @@ _FORMATS = {"float": "f4", "byte": "i1", "ubyte": "u1"}
 _DEPTH_TESTS = {"nearer": "<=", "farther": ">", "always": "1"}
 _FILTERS = {
     "nearest": (moderngl.NEAREST, moderngl.NEAREST),
+    "linear": (moderngl.LINEAR, moderngl.LINEAR),
     "sharp": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.NEAREST),
     "bilinear": (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR),
     "trilinear": (moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR),
@@ -175,7 +176,11 @@ class OpenGLDevice:
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)
-        self._vertex_arrays[key].render(vertices=draw.count, instances=draw.instance_count)
+        if draw.scissor:
+            self._framebuffer.scissor = draw.scissor
+        self._vertex_arrays[key].render(vertices=draw.count, first=draw.first, instances=draw.instance_count)
+        if draw.scissor:  # it would also limit clearing and copying
+            self._framebuffer.scissor = self._framebuffer.viewport
 
     def present(self, target: TargetId) -> None:
         resolved = self._resolve(target)

@@ -27,7 +27,7 @@ _HEADER = "#version 300 es\nprecision highp float;\nprecision highp int;\nprecis
 _BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uniforms": "UNIFORM_BUFFER"}
 _SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
 _DEPTH_TESTS = {"nearer": "LEQUAL", "farther": "GREATER", "always": "ALWAYS"}
-_SHRINKING = {"nearest": "NEAREST", "bilinear": "LINEAR_MIPMAP_NEAREST"}
+_SHRINKING = {"nearest": "NEAREST", "linear": "LINEAR", "bilinear": "LINEAR_MIPMAP_NEAREST"}
 
 
 class _Context:
@@ -95,7 +95,7 @@ class WebGLDevice:
         gl, kind, filter = self._gl, self._gl.TEXTURE_2D_ARRAY, texture.filter
         made = TextureId(self._own((gl.createTexture(), gl.deleteTexture)))
         self._bind_texture(0, made)
-        levels = 1 if filter == "nearest" else max(texture.size[:2]).bit_length()
+        levels = 1 if filter in ("nearest", "linear") else max(texture.size[:2]).bit_length()
         gl.texStorage3D(kind, levels, gl.RGBA32F if texture.floats else gl.RGBA8, *texture.size)
         gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, getattr(gl, _SHRINKING.get(filter, "LINEAR_MIPMAP_LINEAR")))
         gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter in ("nearest", "sharp") else gl.LINEAR)
@@ -185,10 +185,15 @@ class WebGLDevice:
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)
         gl.bindVertexArray(self._vertex_arrays[key])
+        if draw.scissor:
+            gl.enable(gl.SCISSOR_TEST)
+            gl.scissor(*draw.scissor)
         if draw.indices is None:
-            gl.drawArraysInstanced(gl.TRIANGLES, 0, draw.count, draw.instance_count)
+            gl.drawArraysInstanced(gl.TRIANGLES, draw.first, draw.count, draw.instance_count)
         else:
-            gl.drawElementsInstanced(gl.TRIANGLES, draw.count, gl.UNSIGNED_INT, 0, draw.instance_count)
+            gl.drawElementsInstanced(gl.TRIANGLES, draw.count, gl.UNSIGNED_INT, 4 * draw.first, draw.instance_count)
+        if draw.scissor:  # it would also limit clearing and copying
+            gl.disable(gl.SCISSOR_TEST)
 
     def present(self, target: TargetId) -> None:
         self._blit(self._resolve(target), None, self._targets[target].size)

@@ -2,52 +2,53 @@
 
 import contextlib
 import os
-import string
+import re
 import sys
 import time
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from glowtown.core.buttons import KEYS, MOUSE_BUTTONS, PAD_BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.loading import Loaded
+from glowtown.game.runtime import Runtime
+from glowtown.game.ui import last_output
 from glowtown.gpu.opengl import OpenGLDevice, no_opengl
-from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
-from glowtown.hosts.gamepad import PAD_BUTTONS, Gamepad
+from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Typed, Wheel
+from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.view import View
+from glowtown.ui import UiOutput
 
 _SHORTEST_FRAME_SECONDS = 1 / 250  # for drivers that ignore vertical sync
-_KEYS = {
-    **{letter: f"Key{letter}" for letter in string.ascii_uppercase},
-    **{digit: f"Digit{digit}" for digit in string.digits},
-    **{f"F{number}": f"F{number}" for number in range(1, 13)},
-    **{way.upper(): f"Arrow{way}" for way in ("Up", "Down", "Left", "Right")},
-    "LEFT_SHIFT": "ShiftLeft",
-    "RIGHT_SHIFT": "ShiftRight",
-    "SPACE": "Space",
-    "ESCAPE": "Escape",
-}
+_GLFW_SPELLINGS = (
+    (r"^(Key|Digit|Arrow)", ""),
+    (r"^Numpad", "KP_"),
+    (r"^(.+)(Left|Right)$", r"\2\1"),
+    (r"Meta", "Super"),
+    (r"Backquote", "GraveAccent"),
+    (r"Quote", "Apostrophe"),
+    (r"(?<=[a-z])(?=[A-Z])", "_"),
+)
+_PASTE_KEY = "KeyV"
 
 
 def has_display() -> bool:
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
-def play_in_window(game: Loaded, size: tuple[int, int], options: PlayOptions) -> View:
+def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -> View:
     """Returns the last view, once the window is closed or the last tick has run."""
     with contextlib.ExitStack() as stack:
         window = stack.enter_context(_open_window(f"{game.settings.title} - Glowtown", size))
         device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
-        session = Session(game, device, jobs, options)
+        session = stack.enter_context(contextlib.closing(Session(game, device, jobs, options)))
         while not (window.closed or session.finished):
             began = time.perf_counter()
-            events = window.poll()
-            if Button("Escape", down=True) in events and not session.controls.wants_pointer_lock:
-                break
-            session.frame(began, events, window.size)
+            session.frame(began, window.poll(), window.size)
+            window.serve_ui(last_output(game.ui))
             window.lock_pointer(session.controls.wants_pointer_lock)
             if session.renderer.ready:
                 window.swap()
@@ -62,14 +63,17 @@ class _Window:
         self._pointer: tuple[float, float] | None = None
         self._locked = False
         self._gamepad = Gamepad()
-        self._names = {getattr(glfw, f"KEY_{key}"): name for key, name in _KEYS.items()}
-        self._names |= {glfw.MOUSE_BUTTON_LEFT: "MouseLeft", glfw.MOUSE_BUTTON_RIGHT: "MouseRight"}
-        glfw.set_key_callback(handle, lambda _, key, code, action, mods: self._on_button(key, action))
+        self._scale, self._typing, self._has_ui = 1.0, False, False
+        self._names = {getattr(glfw, f"KEY_{_glfw_spelling(name)}"): name for name in KEYS}
+        self._names |= dict(enumerate(MOUSE_BUTTONS))
+        glfw.set_key_callback(handle, lambda _, key, code, action, mods: self._on_key(key, action, mods))
+        glfw.set_char_callback(handle, lambda _, code: self._events.append(Typed(chr(code))))
         glfw.set_mouse_button_callback(handle, lambda _, button, action, mods: self._on_button(button, action))
         glfw.set_cursor_pos_callback(handle, lambda _, x, y: self._on_pointer(x, y))
         glfw.set_scroll_callback(handle, lambda _, across, up: self._events.append(Wheel(up)))
         glfw.set_window_focus_callback(handle, lambda _, focused: self._events.extend([] if focused else [FocusLost()]))
-        glfw.set_cursor(handle, glfw.create_standard_cursor(glfw.CROSSHAIR_CURSOR))
+        self._crosshair = glfw.create_standard_cursor(glfw.CROSSHAIR_CURSOR)
+        glfw.set_cursor(handle, self._crosshair)
         self._on_pointer(*glfw.get_cursor_pos(handle))
 
     @property
@@ -83,6 +87,9 @@ class _Window:
 
     def poll(self) -> list[Event]:
         self._glfw.poll_events()
+        if (scale := self._glfw.get_window_content_scale(self._handle)[0]) != self._scale:
+            self._scale = scale
+            self._events.append(DisplayScale(scale))
         events, self._events = self._events, []
         return [*events, *self._gamepad.changes(*self._gamepad_state())]
 
@@ -92,8 +99,10 @@ class _Window:
         state = None if pad is None else glfw.get_gamepad_state(pad)
         if state is None:
             return [], set()
-        pressed = *state.buttons[:6], *(pull > 0 for pull in state.axes[4:6])  # a trigger rests at -1
-        return list(state.axes[:4]), {name for name, down in zip(PAD_BUTTONS, pressed, strict=True) if down}
+        *front, back, start, _guide, left_stick, right_stick, up, right, down, left = state.buttons
+        triggers = (pull > 0 for pull in state.axes[4:6])  # a trigger rests at -1
+        pressed = *front, *triggers, back, start, left_stick, right_stick, up, down, left, right
+        return list(state.axes[:4]), {name for name, held in zip(PAD_BUTTONS, pressed, strict=True) if held}
 
     def swap(self) -> None:
         self._glfw.swap_buffers(self._handle)
@@ -104,6 +113,22 @@ class _Window:
             glfw.set_input_mode(self._handle, glfw.CURSOR, glfw.CURSOR_DISABLED if locked else glfw.CURSOR_NORMAL)
             self._locked, self._pointer = locked, glfw.get_cursor_pos(self._handle)
 
+    def serve_ui(self, shown: UiOutput) -> None:
+        self._typing = shown.keys == "text"
+        if shown.copied:
+            self._glfw.set_clipboard_string(self._handle, shown.copied)
+        if bool(shown.areas) != self._has_ui:
+            self._has_ui = bool(shown.areas)
+            self._glfw.set_cursor(self._handle, None if self._has_ui else self._crosshair)
+
+    def _on_key(self, code: int, action: int, modifiers: int) -> None:
+        command = modifiers & (self._glfw.MOD_CONTROL | self._glfw.MOD_SUPER)
+        if self._typing and command and action == self._glfw.PRESS and self._names.get(code) == _PASTE_KEY:
+            with warnings.catch_warnings(action="ignore"):  # GLFW complains if the clipboard holds no text
+                pasted = self._glfw.get_clipboard_string(self._handle) or b""
+            self._events.append(Clipboard(pasted.decode(errors="replace")))
+        self._on_button(code, action)
+
     def _on_button(self, code: int, action: int) -> None:
         if code in self._names and action != self._glfw.REPEAT:
             self._events.append(Button(self._names[code], action == self._glfw.PRESS))
@@ -113,6 +138,12 @@ class _Window:
         last_x, last_y = self._pointer or (x, y)
         self._pointer = x, y
         self._events.append(Pointer(2 * x / width - 1, 1 - 2 * y / height, x - last_x, y - last_y))
+
+
+def _glfw_spelling(key: str) -> str:
+    for pattern, replacement in _GLFW_SPELLINGS:
+        key = re.sub(pattern, replacement, key)
+    return key.upper()
 
 
 @contextlib.contextmanager

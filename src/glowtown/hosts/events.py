@@ -52,4 +52,36 @@ class FocusLost:
     """The keys that were down will never be reported as released."""
 
 
-Event = Button | Pointer | Wheel | Stick | Drag | FocusLost
+@dataclass(frozen=True)
+class Touch:
+    """A finger. `UiOverlay.take` turns those that miss the interface into sticks, drags and taps."""
+
+    finger: int
+    phase: Literal["start", "move", "end", "cancel"]
+    at: tuple[float, float]
+    screen: tuple[float, float]
+    """Both are in the page's pixels, from the top left."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """What the keys spelled, in the user's own layout."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Clipboard:
+    """What the user is about to paste."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class DisplayScale:
+    """How many of the picture's pixels make one of the system's logical ones."""
+
+    factor: float
+
+
+Event = Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | Typed | Clipboard | DisplayScale

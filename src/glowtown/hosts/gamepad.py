@@ -6,11 +6,6 @@ from collections.abc import Iterator, Sequence
 from glowtown.hosts.events import Button, Event, Stick
 
 _DEAD_ZONE = 0.2
-# The buttons of a standard gamepad, in the order that browsers list them.
-PAD_BUTTONS = (
-    "PadSouth", "PadEast", "PadWest", "PadNorth",
-    "PadLeftBumper", "PadRightBumper", "PadLeftTrigger", "PadRightTrigger",
-)  # fmt: skip
 
 
 class Gamepad:

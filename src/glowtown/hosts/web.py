@@ -1,38 +1,48 @@
 """Plays a game in a page's canvas. The page calls `frame` from its animation loop."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import glowtown_page
 
+from glowtown.core.buttons import PAD_BUTTONS
 from glowtown.core.jobs import SlicedRunner
-from glowtown.game.loading import Loaded
+from glowtown.game.runtime import Runtime
+from glowtown.game.ui import last_output
 from glowtown.gpu.webgl import WebGLDevice
-from glowtown.hosts.events import Button, Event, FocusLost, Pointer, Wheel
-from glowtown.hosts.gamepad import PAD_BUTTONS, Gamepad
+from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
+from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
-from glowtown.hosts.touch import Fingers
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
+_EVENTS: dict[str, Callable[..., Event]] = {
+    "button": Button,
+    "pointer": Pointer,
+    "wheel": Wheel,
+    "focus_lost": FocusLost,
+    "typed": Typed,
+    "clipboard": Clipboard,
+    "scale": DisplayScale,
+}
 
 
-def play_in_page(game: Loaded, options: PlayOptions) -> None:
+def play_in_page(game: Runtime, options: PlayOptions) -> None:
     """Returns at once: nothing may block a page."""
     glowtown_page.play(_Player(game, options))
 
 
 class _Player:
-    def __init__(self, game: Loaded, options: PlayOptions) -> None:
-        self._simulation, self._jobs = game.simulation, SlicedRunner()
+    def __init__(self, game: Runtime, options: PlayOptions) -> None:
+        self._game, self._jobs = game, SlicedRunner()
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
-        self._gamepad, self._fingers = Gamepad(), Fingers()
+        self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
         self.has_cameras = not options.fixed_camera
 
     @property
     def ticks(self) -> int:
-        return self._simulation.world.tick
+        return self._game.simulation.world.tick
 
     @property
     def wants_pointer_lock(self) -> bool:
@@ -42,6 +52,9 @@ class _Player:
         """Returns whether the city is on show."""
         self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
+        if self._page_ui:
+            shown = last_output(self._game.ui)
+            self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
         return self._session.renderer.ready
 
     def restore_context(self) -> None:
@@ -56,6 +69,6 @@ class _Player:
                 yield from self._gamepad.changes(axes, held)
             elif kind == "touch":
                 finger, phase, x, y, width, height = values
-                yield from self._fingers.interpret(finger, phase, (x, y), (width, height))
+                yield Touch(finger, phase, (x, y), (width, height))
             else:
-                yield {"button": Button, "pointer": Pointer, "wheel": Wheel, "focus_lost": FocusLost}[kind](*values)
+                yield _EVENTS[kind](*values)

@@ -1,12 +1,13 @@
 // Queues the page's input as plain lists. hosts/web.py turns them into events, and decides what they mean.
-const MOUSE_BUTTONS = { 0: "MouseLeft", 2: "MouseRight" };
-const KEPT_FROM_BROWSER = /^(Key|Digit|Arrow|Space|F[134]$)/;
+const MOUSE_BUTTONS = { 0: "MouseLeft", 1: "MouseMiddle", 2: "MouseRight" };
+const KEPT_FROM_BROWSER = /^(Key|Digit|Arrow|Space|Enter|Backspace|Slash|Quote|F[134]$)/;
 const PIXELS_PER_NOTCH = [100, 3, 1];
 
 export class Input {
   #canvas;
   #queue = [];
   #lockAsked = false;
+  #scale = 1;
 
   constructor(canvas) {
     this.#canvas = canvas;
@@ -15,11 +16,30 @@ export class Input {
     const place = (event) => [(2 * event.clientX) / canvas.clientWidth - 1, 1 - (2 * event.clientY) / canvas.clientHeight];
 
     listen(window, "keydown", (event) => {
-      if (event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLButtonElement) return;
-      if (KEPT_FROM_BROWSER.test(event.code)) event.preventDefault();
-      if (!event.repeat) push("button", event.code, true);
+      if (event.target instanceof HTMLButtonElement || event.isComposing) return;
+      const typing = event.target instanceof HTMLTextAreaElement; // ui.js focuses one while a field is in use
+      const command = (event.ctrlKey && !event.altKey) || event.metaKey;
+      if (typing) {
+        // What spells something goes on to the text area, which knows about layouts, accents and phones' keyboards.
+        const spells = [...event.key].length === 1 || ["Dead", "Process", "Unidentified"].includes(event.key);
+        if (command ? /^(Key[AYZ]|Arrow|Backspace)/.test(event.code) : !spells && !/^F\d/.test(event.code)) event.preventDefault();
+      } else if (!command && !event.altKey && (KEPT_FROM_BROWSER.test(event.code) || (event.code === "Tab" && canvas.hasAttribute("data-menu")))) {
+        event.preventDefault();
+      }
+      const name = event.code || event.key; // a phone's Enter and Backspace have no place
+      // While Command is held, macOS reports no other key's release.
+      if (event.metaKey && event.key !== "Meta") this.tap(name);
+      else if (!event.repeat) push("button", name, true);
     });
-    listen(window, "keyup", (event) => push("button", event.code, false));
+    listen(window, "paste", (event) => {
+      event.preventDefault();
+      push("clipboard", event.clipboardData.getData("text/plain"));
+    });
+    listen(canvas, "typed", ({ detail: { erased, text } }) => {
+      for (let count = 0; count < erased; count++) this.tap("Backspace");
+      if (text) push("typed", text);
+    });
+    listen(window, "keyup", (event) => push("button", event.code || event.key, false));
     listen(window, "blur", () => push("focus_lost"));
     listen(canvas, "contextmenu", (event) => event.preventDefault());
     listen(canvas, "wheel", (event) => {
@@ -28,6 +48,7 @@ export class Input {
     });
     listen(window, "mousemove", (event) => push("pointer", ...place(event), event.movementX, event.movementY));
     listen(canvas, "mousedown", (event) => {
+      if (document.activeElement instanceof HTMLTextAreaElement) event.preventDefault(); // it must keep the focus
       push("pointer", ...place(event), 0, 0);
       push("button", MOUSE_BUTTONS[event.button] ?? "", true);
     });
@@ -54,6 +75,8 @@ export class Input {
 
   /** Everything since the last call, as JSON. */
   take() {
+    const scale = this.#canvas.width / Math.max(this.#canvas.clientWidth, 1);
+    if (scale !== this.#scale) this.#queue.push(["scale", (this.#scale = scale)]);
     this.#queue.push(["gamepad", ...gamepadState()]);
     return JSON.stringify(this.#queue.splice(0));
   }

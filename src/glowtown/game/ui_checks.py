@@ -1,0 +1,70 @@
+"""Checks on the arguments that many widgets share."""
+
+import re
+from typing import Any, Literal, TypeAlias, get_args
+
+from glowtown.core import checks
+from glowtown.ui.backend import UiImage
+
+Anchor: TypeAlias = Literal[
+    "top_left", "top", "top_right", "left", "centre", "right", "bottom_left", "bottom", "bottom_right"
+]
+LONGEST_TEXT = 10_000
+_ANCHORS = get_args(Anchor)
+_FARTHEST, _MARGIN = 100_000, 16.0
+_UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+
+def words(value: str | float, name: str = "label") -> str:
+    """Text that any back end can show: valid Unicode of a bounded length, with no control characters."""
+    if not isinstance(value, str):
+        try:
+            return f"{checks.number(value, name, -1e300, 1e300):.14g}"
+        except TypeError:
+            raise TypeError(f"{name} must be text or a number, not {value!r}.") from None
+    return _UNSHOWABLE.sub("\ufffd", value[:LONGEST_TEXT].replace("\r\n", "\n"))
+
+
+def flag(value: bool | None, name: str) -> bool:
+    """An unset Lua variable counts as false."""
+    if value is not None and not isinstance(value, bool):
+        raise TypeError(f"{name} must be true or false, not {value!r}.")
+    return bool(value)
+
+
+def offset(value: float, name: str) -> float:
+    """Whatever is very far off the screen is just as invisible a little nearer."""
+    return min(max(checks.number(value, name), -_FARTHEST), _FARTHEST)
+
+
+def length(value: float, name: str) -> float:
+    return min(checks.number(value, name, 0), _FARTHEST)
+
+
+def share(value: float) -> float:
+    return min(max(checks.number(value, "fraction"), 0.0), 1.0)
+
+
+def text_size(value: float) -> float:
+    return checks.number(value, "size", 4, 200)
+
+
+def placing(anchor: Anchor, x: float | None, y: float | None) -> dict[str, Any]:
+    checks.choice(anchor, "anchor", _ANCHORS)
+    return {
+        "anchor": anchor,
+        "x": _MARGIN * anchor.endswith(("left", "right")) if x is None else offset(x, "x"),
+        "y": _MARGIN * anchor.startswith(("top", "bottom")) if y is None else offset(y, "y"),
+    }
+
+
+def picture(image: UiImage | None, width: float | None, height: float | None) -> dict[str, Any]:
+    """A side that is left out keeps the picture's proportions."""
+    across, down = (image.width, image.height) if image else (1, 1)
+    width = None if width is None else length(width, "width")
+    height = None if height is None else length(height, "height")
+    if width is None:
+        width = across if height is None else length(height * across / down, "width")
+    if height is None:
+        height = length(width * down / across, "height")
+    return {"image": image, "width": width, "height": height}

@@ -1,0 +1,151 @@
+"""Stands between `Ui` and its back end: runs frames, names widgets, and sees that every scope is closed in order."""
+
+import contextlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from glowtown.archive import Mount
+from glowtown.core.errors import GlowtownError
+from glowtown.ui.backend import UiBackend, UiImage, UiInput, UiOutput, Widget
+from glowtown.ui.images import Images
+
+_MOST_WIDGETS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
+_WINDOWS = ("panel", "rollout", "menu_bar")
+_MENU_PARTS = {"menu_bar": ("menu", "menu_item"), "menu": ("menu", "menu_item", "separator")}
+_DEFAULT_MENU = Widget("panel", "menu", options={"anchor": "centre", "x": 0.0, "y": 0.0, "width": None})
+_NUMBERS = re.compile(r"-?\d[\d.,]*")
+
+
+class _Scope(NamedTuple):
+    kind: str
+    id: str
+    call: str
+    """How a message names it."""
+
+
+class Frames:
+    def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
+        self._left_out = backend is False
+        self._backend = None if isinstance(backend, bool) else backend
+        self._images = Images(files, warn)
+        self._running = self._shown = False
+        self._scopes: list[_Scope] = []
+        self._uses: Counter[str] = Counter()
+        self._widgets = self._windows = 0
+        self.given, self.output = UiInput(), UiOutput()
+        """Those of the latest frame that was shown."""
+
+    def run(self, given: UiInput | None, hooks: Callable[[], None]) -> None:
+        """Without input nothing is shown, and the back end is left alone."""
+        if self._running:
+            raise GlowtownError("A frame can't be run from inside on_ui. Move this call to another hook.")
+        self.given = given or self.given
+        self._shown = given is not None and not self._left_out
+        self._uses.clear()
+        self._widgets = self._windows = 0
+        if self._shown and self._backend is not None:
+            self._backend.begin_frame(self.given)
+        self._running = True
+        try:
+            with self.script():
+                hooks()
+        finally:
+            self._running = False
+            if self._shown and self._backend is not None:
+                self.output = self._backend.end_frame()
+
+    @contextlib.contextmanager
+    def script(self) -> Iterator[None]:
+        try:
+            yield
+            if unclosed := self._innermost():
+                raise ValueError(f"on_ui ended with {unclosed.call} still open. Call ui.end_{unclosed.kind}().")
+        finally:
+            while self._scopes:
+                self._close()
+
+    def image(self, kind: str, path: str) -> UiImage | None:
+        self._admit(kind)
+        return None if self._left_out else self._images.get(path)
+
+    def paint(self, kind: str, label: str = "", value: Any = None, **options: Any) -> None:
+        """Part of the HUD, which belongs to no scope."""
+        self._admit(kind)
+        self._send(Widget(kind, f"hud {self._widgets}", label, value, options))
+
+    def add(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
+        return self._send(Widget(kind, self._place(kind, label), label, value, options))
+
+    def open(self, kind: str, label: str = "", value: bool = True, **options: Any) -> bool:
+        """A window is always opened. A tree or a menu is opened only if this returns True."""
+        if len(self._scopes) >= _DEEPEST:
+            raise ValueError(f"ui.{kind} is nested more than {_DEEPEST} deep. Is a ui.end_{kind}() missing?")
+        name = self._place(kind, label)
+        shown = bool(self._send(Widget(kind, name, label, value, options)))
+        if shown or kind in _WINDOWS:
+            self._scopes.append(_Scope(kind, name, f'ui.{kind}("{label[:40]}")' if label else f"ui.{kind}()"))
+        return shown
+
+    def close(self, kind: str) -> None:
+        self._admit(f"end_{kind}")
+        inner = self._innermost()
+        if inner and inner.kind == kind:
+            self._close()
+        elif inner and any(scope.kind == kind and scope.call for scope in self._scopes):
+            raise ValueError(f"{inner.call} is still open. Call ui.end_{inner.kind}() before ui.end_{kind}().")
+        else:
+            when = "" if kind in _WINDOWS else f" Call it only when ui.{kind} returned true."
+            raise ValueError(f"ui.end_{kind}() has no ui.{kind} to end.{when}")
+
+    def _admit(self, kind: str) -> None:
+        if not self._running:
+            raise GlowtownError(
+                f"ui.{kind} works only inside on_ui(), which runs for every frame. Move the call there."
+            )
+        self._widgets += 1
+        if self._widgets > _MOST_WIDGETS:
+            raise ValueError(f"A frame can have at most {_MOST_WIDGETS:,} ui calls. Show a part at a time.")
+
+    def _innermost(self) -> _Scope | None:
+        """Of those that a script opened."""
+        return self._scopes[-1] if self._scopes and self._scopes[-1].call else None
+
+    def _place(self, kind: str, label: str) -> str:
+        """Checks that a widget may stand here, and returns its id."""
+        self._admit(kind)
+        inner = self._innermost()
+        allowed = _MENU_PARTS.get(inner.kind) if inner else None
+        if inner and (kind in _WINDOWS or (allowed and kind not in allowed)):
+            raise ValueError(f"ui.{kind} can't be inside {inner.call}. Call ui.end_{inner.kind}() first.")
+        if kind in _MENU_PARTS["menu_bar"] and not allowed:
+            raise ValueError(f"ui.{kind} must be inside a menu bar. Call ui.menu_bar() first.")
+        if kind in _WINDOWS:
+            self._windows += 1
+            if self._windows > _MOST_WINDOWS:
+                raise ValueError(f"A frame can have at most {_MOST_WINDOWS} panels and rollouts. Use the HUD calls.")
+            if self._scopes:
+                self._close()
+        elif not self._scopes:
+            self._send(_DEFAULT_MENU)
+            self._scopes.append(_Scope("panel", _DEFAULT_MENU.id, ""))
+        # A count in a label may change in the middle of a click. Sections differ by theirs, and stay open by name.
+        steady = label[:80] if kind in ("tree", "collapse") else _NUMBERS.sub("", label[:80])
+        name = f"{self._scopes[-1].id if self._scopes else ''}\t{kind} {steady}"
+        self._uses[name] += 1
+        return f"{name}\t{self._uses[name]}"
+
+    def _close(self) -> None:
+        scope = self._scopes.pop()
+        self._send(Widget(f"end_{scope.kind}", scope.id))
+
+    def _send(self, widget: Widget) -> Any:
+        if not self._shown:
+            return widget.value
+        if self._backend is None:
+            from glowtown.ui.dear_imgui import DearImGui
+
+            self._backend = DearImGui()
+            self._backend.begin_frame(self.given)
+        return self._backend.widget(widget)

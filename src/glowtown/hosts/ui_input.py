@@ -1,0 +1,109 @@
+"""Shares a host's events between the interface and the game, going by what the interface last showed."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from glowtown.core.buttons import KEYS, MOUSE_BUTTONS
+from glowtown.hosts.events import Button, Clipboard, Event, FocusLost, Pointer, Stick, Touch, Typed, Wheel
+from glowtown.hosts.touch import Fingers
+from glowtown.ui.backend import UiOutput
+
+_MODIFIERS = frozenset(name for name in KEYS if name.startswith(("Shift", "Control", "Alt", "Meta")))
+_MENU = frozenset(
+    {"Enter", "NumpadEnter", "Space", "Tab", "PadSouth"}
+    | {f"{device}{way}" for device in ("Arrow", "Pad") for way in ("Up", "Down", "Left", "Right")}
+)
+_POPUP = _MENU | {"Escape", "PadEast"}
+_TEXT = _POPUP | (set(KEYS) - {f"F{number}" for number in range(1, 13)})
+_TAKEN = {"none": frozenset(), "menu": _MENU, "popup": _POPUP, "text": _TEXT}
+_STICK_PRESS = 0.5
+
+
+class UiRouter:
+    def __init__(self) -> None:
+        self.shown, self.size = UiOutput(), (1.0, 1.0)
+        """What is on the screen, and the screen's size in the interface's units."""
+        self._queue: list[tuple[Any, ...]] = []
+        self._held: set[str] = set()
+        """The buttons whose presses the interface was given."""
+        self._pointer = (-1.0, -1.0)
+        self._fingers = Fingers()
+        self._finger: int | None = None
+        self._stick_button: str | None = None
+
+    def take_queue(self) -> list[tuple[Any, ...]]:
+        queue, self._queue = self._queue, []
+        return queue
+
+    def route(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Yields those that the game should see."""
+        for event in events:
+            match event:
+                case Button(name, down):
+                    if not self._takes_button(name, down):
+                        yield event
+                case Pointer(x, y):
+                    self._pointer = (x + 1) / 2 * self.size[0], (1 - y) / 2 * self.size[1]
+                    self._queue.append(("pointer", *self._pointer))
+                    yield event
+                case Wheel(notches) if self._covers(*self._pointer):
+                    self._queue.append(("wheel", notches))
+                case Stick("move", x, y):
+                    yield Stick("move", 0, 0) if self._takes_stick(x, y) else event
+                case Touch():
+                    yield from self._touch(event)
+                case Typed(text):
+                    self._queue.append(("text", text))
+                case Clipboard(text):
+                    self._queue.append(("clipboard", text))
+                case FocusLost():
+                    self._held.clear()
+                    self._queue.append(("focus_lost",))
+                    yield event
+                case _:
+                    yield event
+
+    def _covers(self, x: float, y: float) -> bool:
+        return any(left <= x < right and top <= y < bottom for left, top, right, bottom in self.shown.areas)
+
+    def _takes_button(self, name: str, down: bool) -> bool:
+        """A release is never taken, since the game may have seen the press."""
+        if not down:
+            if name in self._held:
+                self._held.remove(name)
+                self._queue.append(("button", name, False))
+            return False
+        mouse = name in MOUSE_BUTTONS
+        taken = self._covers(*self._pointer) if mouse else name in _TAKEN[self.shown.keys]
+        # A click elsewhere ends typing, so the interface hears of those too.
+        if taken or mouse or name in _MODIFIERS:
+            self._held.add(name)
+            self._queue.append(("button", name, True))
+        return taken
+
+    def _takes_stick(self, x: float, y: float) -> bool:
+        """In a menu, the stick is a D-pad."""
+        taken, button = self.shown.keys != "none", None
+        if taken and max(abs(x), abs(y)) > _STICK_PRESS:
+            button = ("PadLeft", "PadRight")[x > 0] if abs(x) > abs(y) else ("PadDown", "PadUp")[y > 0]
+        if button != self._stick_button:
+            self._queue += [("button", name, name == button) for name in (self._stick_button, button) if name]
+            self._stick_button = button
+        return taken
+
+    def _touch(self, touch: Touch) -> Iterator[Event]:
+        x, y = (at / max(side, 1) * units for at, side, units in zip(touch.at, touch.screen, self.size, strict=True))
+        press, release = ("button", "MouseLeft", True), ("button", "MouseLeft", False)
+        if touch.phase == "start" and self._covers(x, y):
+            if self._finger is None:
+                self._finger = touch.finger
+                self._queue += [("finger", x, y), press]
+        elif touch.finger != self._finger:
+            if touch.phase == "start" and self._finger is None and self.shown.keys == "text":
+                self._queue += [("finger", x, y), press, release]
+            yield from self._fingers.interpret(touch.finger, touch.phase, touch.at, touch.screen)
+        elif touch.phase == "move":
+            self._queue.append(("finger", x, y))
+        else:
+            self._finger = None
+            self._queue += [release, ("pointer_gone",)] if touch.phase == "end" else [("pointer_gone",), release]

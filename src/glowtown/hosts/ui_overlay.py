@@ -1,0 +1,133 @@
+"""Puts a game's interface on the screen: gives it its share of the input, and turns its triangles into draws."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glowtown.game.ui import Ui, run_shown
+from glowtown.gpu.device import BufferId, BufferKind, Device, Draw, Pipeline, PipelineId, Texture, TextureId
+from glowtown.hosts.events import DisplayScale, Event
+from glowtown.hosts.ui_input import UiRouter
+from glowtown.render.shaders import load_shaders
+from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
+
+# The screen's shorter side stays within this many units, so that one layout suits a phone and a television.
+_FEWEST_UNITS, _MOST_UNITS = 400, 1080
+_FRAMES_TO_SETTLE = 4
+_KEEP_IMAGE_FRAMES = 120
+
+
+class UiOverlay:
+    def __init__(self, ui: Ui, device: Device) -> None:
+        self._ui, self._router = ui, UiRouter()
+        self._display_scale = 1.0
+        self._last_frame: float | None = None
+        self.use_device(device)
+
+    def use_device(self, device: Device) -> None:
+        self._painter = _Painter(device)
+
+    @property
+    def wants_pointer(self) -> bool:
+        """Whether there is something to click on."""
+        return bool(self._router.shown.areas)
+
+    def take(self, events: Iterable[Event]) -> list[Event]:
+        """Returns what the game should still see. Every event comes through here, even with the UI left out."""
+        left = []
+        for event in self._router.route(events):
+            if isinstance(event, DisplayScale):
+                self._display_scale = event.factor
+            else:
+                left.append(event)
+        return left
+
+    def frame(self, now: float, size: tuple[int, int], run: Callable[[], None]) -> list[Draw]:
+        """`run` calls every `on_ui`. The draws go last in a pass of `size` pixels."""
+        seconds = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
+        self._last_frame = now
+        scale = min(max(self._display_scale, min(size) / _MOST_UNITS), min(size) / _FEWEST_UNITS)
+        scale = max(scale, 0.25)  # smaller text would have no pixels
+        units = self._router.size = size[0] / scale, size[1] / scale
+        self._router.shown = run_shown(self._ui, UiInput(seconds, units, scale, self._router.take_queue()), run)
+        return self._painter.draws(self._router.shown, scale, size)
+
+    def still(self, size: tuple[int, int], run: Callable[[], None], display_scale: float = 1) -> list[Draw]:
+        """For a picture. Panels take a few frames to find their size, so `run` is called several times."""
+        self._display_scale = display_scale
+        return [self.frame(0, size, run) for _ in range(_FRAMES_TO_SETTLE)][-1]
+
+
+class _Painter:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._pipeline: PipelineId | None = None
+        self._buffers: dict[BufferKind, tuple[BufferId, int]] = {}
+        self._textures: dict[UiImage, tuple[TextureId, int]] = {}
+        """Each with the number of the last frame that used it."""
+        self._frames = 0
+
+    def draws(self, output: UiOutput, scale: float, size: tuple[int, int]) -> list[Draw]:
+        self._frames += 1
+        for image, (texture, used) in list(self._textures.items()):
+            if used + (_KEEP_IMAGE_FRAMES if image.mipmaps else 1) < self._frames:
+                self._device.destroy(texture)
+                del self._textures[image]
+        if not output.batches:
+            return []
+        if self._pipeline is None:
+            self._pipeline = self._device.create_pipeline(
+                Pipeline(
+                    *load_shaders("ui"),
+                    vertex_layout=(("float", 2), ("float", 2), ("ubyte", 4)),
+                    depth_test="always",
+                    depth_write=False,
+                    cull_back_faces=False,
+                    blend=True,
+                )
+            )
+        corners = np.frombuffer(output.vertices, np.uint8).reshape(-1, VERTEX_BYTES).copy()
+        corners.view(np.float32)[:, :2] *= scale
+        vertices = self._fill("vertices", corners)
+        indices = self._fill("indices", np.frombuffer(output.indices, np.uint8))
+        return [
+            Draw(
+                self._pipeline,
+                vertices,
+                batch.count,
+                indices,
+                textures=(self._texture(batch.image),),
+                first=batch.first,
+                scissor=scissor,
+            )
+            for batch in output.batches
+            if (scissor := _scissor(batch.clip, scale, size))
+        ]
+
+    def _fill(self, kind: BufferKind, data: NDArray[np.uint8]) -> BufferId:
+        if kind in self._buffers and self._buffers[kind][1] < data.nbytes:
+            self._device.destroy(self._buffers.pop(kind)[0])
+        if kind not in self._buffers:
+            self._buffers[kind] = self._device.create_buffer(kind, 2 * data.nbytes), 2 * data.nbytes
+        self._device.write_buffer(self._buffers[kind][0], data)
+        return self._buffers[kind][0]
+
+    def _texture(self, image: UiImage) -> TextureId:
+        if image in self._textures:
+            texture = self._textures[image][0]
+        else:
+            size = image.width, image.height, 1
+            texture = self._device.create_texture(Texture(size, "trilinear" if image.mipmaps else "linear", clamp=True))
+            self._device.write_texture(texture, np.frombuffer(image.pixels, np.uint8).reshape(*size[::-1], 4))
+            if image.mipmaps:
+                self._device.build_mipmaps(texture)
+        self._textures[image] = texture, self._frames
+        return texture
+
+
+def _scissor(clip: Box, scale: float, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
+    left, top = (max(math.floor(side * scale), 0) for side in clip[:2])
+    right, bottom = (min(math.ceil(side * scale), most) for side, most in zip(clip[2:], size, strict=True))
+    return (left, size[1] - bottom, right - left, bottom - top) if left < right and top < bottom else None

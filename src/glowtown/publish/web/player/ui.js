@@ -1,0 +1,63 @@
+// What the interface needs from a page: decoded pictures, the clipboard, and somewhere for a keyboard to type.
+const PADDING = " ".repeat(64); // for a phone's Backspace to erase
+
+export async function load() {
+  const canvas = document.querySelector("canvas");
+  const field = makeField(canvas);
+  let typing = false;
+
+  /** Called after every frame. `keys` is what the interface takes: none, menu, popup or text. */
+  function serve(clickable, keys, copied) {
+    canvas.toggleAttribute("data-pointer", clickable);
+    canvas.toggleAttribute("data-menu", keys !== "none");
+    if (copied) navigator.clipboard?.writeText(copied).catch(() => {});
+    if (typing === (keys === "text")) return;
+    typing = !typing;
+    if (typing) field.start();
+    else canvas.focus();
+  }
+
+  // Safari shows its keyboard only for a focus that a touch caused directly.
+  canvas.addEventListener("touchend", () => typing && field.start());
+  return { serve, decode };
+}
+
+/** An unseen text area. Phones rewrite whole words in it, so each change is reported as erasures and new text. */
+function makeField(canvas) {
+  const area = document.body.appendChild(document.createElement("textarea"));
+  Object.assign(area, { tabIndex: -1, spellcheck: false, autocapitalize: "off", ariaLabel: "Text entry" });
+  area.setAttribute("autocomplete", "off");
+  let before = [];
+  area.addEventListener("input", () => {
+    const now = [...area.value];
+    let same = 0;
+    while (same < now.length && now[same] === before[same]) same++;
+    const detail = { erased: before.length - same, text: now.slice(same).join("") };
+    before = now;
+    canvas.dispatchEvent(new CustomEvent("typed", { detail }));
+  });
+  return {
+    start() {
+      area.value = PADDING;
+      before = [...PADDING];
+      area.focus({ preventScroll: true });
+    },
+  };
+}
+
+/** Returns at once. The result later gains an `error`, or a `width`, a `height` and RGBA `pixels`. */
+function decode(bytes, longestSide) {
+  const job = { error: "", width: 0, height: 0, pixels: null };
+  createImageBitmap(new Blob([bytes]), { colorSpaceConversion: "none" })
+    .then((bitmap) => {
+      const shrink = Math.min(1, longestSide / Math.max(bitmap.width, bitmap.height));
+      const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.max(1, Math.round(side * shrink)));
+      // A 2D canvas loses colour only as far as a pixel is see-through, which blending then hides.
+      const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+      context.imageSmoothingQuality = "high";
+      context.drawImage(bitmap, 0, 0, width, height);
+      Object.assign(job, { width, height, pixels: new Uint8Array(context.getImageData(0, 0, width, height).data.buffer) });
+    })
+    .catch((error) => (job.error = String(error)));
+  return job;
+}

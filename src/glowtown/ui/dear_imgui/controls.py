@@ -1,0 +1,203 @@
+"""The widgets that stand in a panel or a rollout. Each method is named after the kind that it shows."""
+
+import math
+from typing import Any
+
+from glowtown.ui.backend import Widget
+from glowtown.ui.dear_imgui.layout import Layout, caption, plain
+from glowtown.ui.dear_imgui.library import imgui
+from glowtown.ui.dear_imgui.output import Textures
+from glowtown.ui.dear_imgui.painting import gauge
+from glowtown.ui.dear_imgui.theme import ACCENT, QUIET, TEXT, TRACK, Theme, packed
+
+_WIDEST_TEXT = 440
+_LESS = imgui.Key.left_arrow, imgui.Key.gamepad_dpad_left
+_MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
+
+
+class Controls:
+    def __init__(self, theme: Theme, textures: Textures) -> None:
+        self._theme, self._textures = theme, textures
+
+    def heading(self, widget: Widget, layout: Layout) -> None:
+        imgui.push_font(self._theme.bold, layout.metrics.heading)
+        _text(widget, layout, ACCENT)
+        imgui.pop_font()
+
+    def label(self, widget: Widget, layout: Layout) -> None:
+        _text(widget, layout, TEXT)
+
+    def image(self, widget: Widget, layout: Layout) -> None:
+        image, width, height = (widget.options[name] for name in ("image", "width", "height"))
+        shrink = min(layout.place(widget.id, width, stretch=False) / max(width, 1), 1)
+        size = width * shrink, height * shrink
+        imgui.image(self._textures.reference(image), size) if image else imgui.dummy(size)
+
+    def progress(self, widget: Widget, layout: Layout) -> None:
+        width, height = layout.place(widget.id, 8 * layout.metrics.text), layout.metrics.text // 2
+        above = imgui.calc_text_size(widget.label, False, width).y + 4 if widget.label else 0
+        canvas, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        imgui.dummy((width, above + height))
+        canvas.add_text(self._theme.regular, layout.metrics.text, (left, top), packed(QUIET), widget.label, width)
+        gauge(canvas, left, top + above, width, height, widget.value, ACCENT, TRACK)
+
+    def button(self, widget: Widget, layout: Layout) -> bool:
+        layout.has_controls = True
+        imgui.push_font(self._theme.bold, 0)
+        across, down = imgui.calc_text_size(widget.label)
+        width = layout.place(widget.id, across + 3 * layout.metrics.frame_padding[0])
+        imgui.begin_disabled(not widget.options["enabled"])
+        height = layout.metrics.button_height + max(down - layout.metrics.text, 0)
+        pressed = imgui.button(caption(widget.label, widget.id), (width, height))
+        imgui.end_disabled()
+        imgui.pop_font()
+        return bool(pressed)
+
+    def checkbox(self, widget: Widget, layout: Layout) -> bool:
+        layout.has_controls = True
+        layout.place(widget.id, imgui.calc_text_size(widget.label).x + imgui.get_frame_height() + 8)
+        imgui.push_style_var(imgui.StyleVar_.frame_padding, (3, 3))
+        imgui.push_style_var(imgui.StyleVar_.frame_rounding, 5)
+        imgui.push_style_var(imgui.StyleVar_.frame_border_size, 1)
+        ticked = imgui.checkbox(caption(widget.label, widget.id), widget.value)[1]
+        imgui.pop_style_var(3)
+        return bool(ticked)
+
+    def slider(self, widget: Widget, layout: Layout) -> float:
+        """ImGui's own has no knob, works in float32, and must be activated before keys can move it."""
+        least, most, step = (widget.options[name] for name in ("least", "most", "step"))
+        value, span = float(widget.value), most - least
+        decimals = min(max(2 - math.floor(math.log10(span or 1)), 0), 9)
+        width, height, radius = _labelled(widget, layout), imgui.get_frame_height(), layout.metrics.text * 0.42
+        left, top = imgui.get_cursor_screen_pos()
+        start, length = left + radius + 3, max(width - 2 * radius - 3 - 2.4 * layout.metrics.text, 1)
+        imgui.invisible_button(caption("", widget.id), (width, height), imgui.ButtonFlags_.enable_nav)
+        if imgui.is_item_active() and imgui.is_mouse_down(0) and imgui.is_mouse_pos_valid():
+            value = round(least + span * (imgui.get_mouse_pos().x - start) / length, decimals + 3 * bool(step))
+        elif imgui.is_item_focused() and (way := _any_pressed(_MORE) - _any_pressed(_LESS)):
+            imgui.internal.nav_move_request_cancel()
+            stride = step if step and step > span / 100 else span / 20
+            value = round(value + way * max(stride, step or 0), 10 if step else decimals + 1)
+
+        shown = min(max(widget.value, least), most)
+        knob, middle = start + length * (shown - least) / (span or 1), top + height / 2
+        canvas = imgui.get_window_draw_list()
+        canvas.add_rect_filled((start - 3, middle - 3), (start + length + 3, middle + 3), packed(TRACK), 3)
+        canvas.add_rect_filled((start - 3, middle - 3), (knob, middle + 3), packed(ACCENT), 3)
+        canvas.add_circle_filled((knob, middle), radius + imgui.is_item_hovered(), packed(TEXT))
+        figure = f"{round(widget.value, 9 if step else decimals + 1):.6g}"
+        across, down = imgui.calc_text_size(figure)
+        canvas.add_text((left + width - across - 2, middle - down / 2), packed(TEXT), figure)
+        return value
+
+    def number_field(self, widget: Widget, layout: Layout) -> float:
+        _labelled(widget, layout)
+        step = widget.options["step"] or 0
+        changed, value = imgui.input_double(caption("", widget.id), widget.value, step, 10 * step, "%.10g")
+        return float(min(max(value, -1e15), 1e15) if changed and not math.isnan(value) else widget.value)
+
+    def text_field(self, widget: Widget, layout: Layout) -> str:
+        _labelled(widget, layout)
+        return str(imgui.input_text_with_hint(caption("", widget.id), plain(widget.options["hint"]), widget.value)[1])
+
+    def colour_picker(self, widget: Widget, layout: Layout) -> Any:
+        size, flags = (_labelled(widget, layout), imgui.get_frame_height()), imgui.ColorEditFlags_
+        name, colour = caption("", widget.id), widget.value
+        quiet = flags.no_tooltip | flags.no_drag_drop | flags.no_options
+        quiet |= flags.alpha_bar if widget.options["opacity"] else flags.no_alpha
+        if imgui.color_button(name, colour, quiet, size):
+            imgui.open_popup(name)
+        if imgui.begin_popup(name):
+            imgui.set_next_item_width(220)
+            plain_look = flags.no_side_preview | flags.no_small_preview | flags.display_hex
+            changed, picked = imgui.color_picker4("##picker", colour, quiet | plain_look)
+            colour = tuple(min(max(part, 0.0), 1.0) for part in picked) if changed else colour
+            imgui.end_popup()
+        return colour
+
+    def dropdown(self, widget: Widget, layout: Layout) -> int | None:
+        chosen: int | None = widget.value
+        _labelled(widget, layout)
+        imgui.push_style_var(imgui.StyleVar_.window_padding, (10, 10))
+        preview = "" if chosen is None else plain(widget.options["choices"][chosen])
+        if imgui.begin_combo(caption("", widget.id), preview):
+            chosen = _choices(widget)
+            imgui.end_combo()
+        imgui.pop_style_var()
+        return chosen
+
+    def list_box(self, widget: Widget, layout: Layout) -> int | None:
+        chosen: int | None = widget.value
+        rows = min(widget.options["rows"], max(len(widget.options["choices"]), 1))
+        padding, gap = layout.metrics.frame_padding[1], layout.metrics.item_spacing[1]
+        size = _labelled(widget, layout), rows * imgui.get_text_line_height_with_spacing() - gap + 2 * padding
+        # Flattened, so that keys and the D-pad go straight to its rows.
+        if imgui.begin_child(
+            caption("", widget.id), size, imgui.ChildFlags_.frame_style | imgui.ChildFlags_.nav_flattened
+        ):
+            chosen = _choices(widget)
+        imgui.end_child()
+        return chosen
+
+    def same_line(self, widget: Widget, layout: Layout) -> None:
+        layout.same_line()
+
+    def separator(self, widget: Widget, layout: Layout) -> None:
+        layout.break_row()
+        imgui.separator()
+
+    def spacing(self, widget: Widget, layout: Layout) -> None:
+        layout.break_row()
+        imgui.dummy((0, widget.options["height"]))
+
+
+def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
+    width = layout.place(widget.id, imgui.calc_text_size(widget.label, False, _WIDEST_TEXT).x + 1, stretch=False)
+    if layout.shares_row:
+        imgui.align_text_to_frame_padding()
+    imgui.push_style_color(imgui.Col_.text, widget.options["colour"] or colour)
+    imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width)
+    imgui.text_unformatted(widget.label)
+    imgui.pop_text_wrap_pos()
+    imgui.pop_style_color()
+
+
+def _labelled(widget: Widget, layout: Layout) -> float:
+    """Writes a control's label to the left of it, and returns the width that remains."""
+    layout.has_controls = True
+    needed = imgui.calc_text_size(widget.label).x + 10 if widget.label else 0
+    width = layout.place(widget.id, max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text)
+    if needed:
+        # Labels on rows of their own form a column.
+        column = min(max(needed, 0 if layout.shares_row else width / 3), width * 0.6) // 1
+        left, top = imgui.get_cursor_screen_pos()
+        canvas, height = imgui.get_window_draw_list(), imgui.get_frame_height()
+        canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
+        canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(QUIET), widget.label)
+        canvas.pop_clip_rect()
+        imgui.set_cursor_screen_pos((left + column, top))
+        width -= column
+    imgui.set_next_item_width(width)
+    return width
+
+
+def _choices(widget: Widget) -> int | None:
+    chosen: int | None = widget.value
+    names, visible = widget.options["choices"], imgui.ListClipper()
+    visible.begin(len(names), imgui.get_text_line_height_with_spacing())
+    if chosen is not None:
+        visible.include_item_by_index(chosen)
+    while visible.step():
+        for index in range(visible.display_start, visible.display_end):
+            current = index == widget.value
+            imgui.push_style_color(imgui.Col_.text, ACCENT if current else TEXT)
+            if imgui.selectable(caption(names[index].replace("\n", " "), str(index)), current)[0]:
+                chosen = index
+            imgui.pop_style_color()
+            if current:
+                imgui.set_item_default_focus()
+    return chosen
+
+
+def _any_pressed(keys: tuple[Any, ...]) -> bool:
+    return any(map(imgui.is_key_pressed, keys))

@@ -1,0 +1,60 @@
+"""Copies ImGui's triangles and font atlas out of its memory."""
+
+import ctypes
+import itertools
+from typing import Any
+
+import numpy as np
+
+from glowtown.ui.backend import VERTEX_BYTES, UiBatch, UiImage
+from glowtown.ui.dear_imgui.library import imgui
+
+
+class Textures:
+    """ImGui knows a picture only by a number."""
+
+    def __init__(self) -> None:
+        self._counter = itertools.count(1)
+        self._numbers: dict[UiImage, int] = {}
+        self.images: dict[int, UiImage] = {}
+
+    def reference(self, image: UiImage) -> Any:
+        if image not in self._numbers:
+            self._numbers[image] = number = next(self._counter)
+            self.images[number] = image
+        return imgui.ImTextureRef(self._numbers[image])
+
+    def update_atlases(self) -> None:
+        """Glyphs are drawn into an atlas when they are first used, and a full atlas is replaced."""
+        status = imgui.ImTextureStatus
+        for atlas in imgui.get_platform_io().textures:
+            if atlas.status in (status.want_create, status.want_updates):
+                atlas.set_tex_id(atlas.tex_id or next(self._counter))
+                pixels = atlas.get_pixels_array().tobytes()
+                self.images[atlas.tex_id] = UiImage(atlas.width, atlas.height, pixels, mipmaps=False)
+                atlas.set_status(status.ok)
+            elif atlas.status == status.want_destroy:
+                self.images.pop(atlas.tex_id, None)
+                atlas.set_tex_id(0)
+                atlas.set_status(status.destroyed)
+
+
+def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
+    """The vertices, indices and batches of the frame that was just rendered."""
+    textures.update_atlases()
+    vertices, indices, batches = [], [], []
+    first_vertex = first_index = 0
+    for canvas in imgui.get_draw_data().cmd_lists:
+        vertex_count, index_count = canvas.vtx_buffer.size(), canvas.idx_buffer.size()
+        if not index_count:
+            continue
+        vertices.append(ctypes.string_at(canvas.vtx_buffer.data_address(), vertex_count * VERTEX_BYTES))
+        own = np.frombuffer(ctypes.string_at(canvas.idx_buffer.data_address(), index_count * 4), np.uint32)
+        indices.append((own + np.uint32(first_vertex)).tobytes())
+        for command in canvas.cmd_buffer:
+            if command.elem_count:
+                clip, image = command.clip_rect, textures.images[command.get_tex_id()]
+                box = clip.x, clip.y, clip.z, clip.w
+                batches.append(UiBatch(image, box, first_index + command.idx_offset, command.elem_count))
+        first_vertex, first_index = first_vertex + vertex_count, first_index + index_count
+    return b"".join(vertices), b"".join(indices), batches

@@ -1,0 +1,26 @@
+"""Decodes pictures with Pillow, in the formats that browsers read too."""
+
+import io
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from glowtown.ui.backend import UiImage
+
+
+def files_may_arrive() -> bool:
+    return False
+
+
+def decode(data: bytes, longest_side: int) -> Callable[[], UiImage | None]:
+    try:
+        picture = ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP")))
+        if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
+            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+        picture = picture.convert("RGBA")
+    except Exception as error:  # each of Pillow's readers fails in its own way
+        raise ValueError(str(error)) from error
+    picture.thumbnail((longest_side, longest_side))
+    image = UiImage(*picture.size, picture.tobytes())
+    return lambda: image
