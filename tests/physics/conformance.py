@@ -299,6 +299,30 @@ def a_character_pushes_light_bodies_and_not_heavy_ones():
 
 
 @case
+def a_character_is_shoved_by_a_kinematic_body():
+    game, _ = with_floor()
+    plough, walker = put(game, (-2, 1, 0), "kinematic", scale=2), put_walker(game, 1)
+    for tick in range(90):
+        plough.position = (tick / 15 - 2, 1, 0)
+        game.step()
+    game.step(5)
+    near(np.subtract(walker.position, plough.position), (1.55, 0.02, 0), 0.15)
+
+
+@case
+def walkers_get_out_from_under_a_load():
+    game, _ = with_floor()
+    game.player.enabled, game.player.position = True, (0, 0, 9)
+    walker, loads = put_walker(game), [put(game, (0, 4, z), mass=50) for z in (0, 9)]
+    game.step(120)
+    assert all(load.position[1] > 2 for load in loads)
+    walker.walk((3, 0, 0))
+    happenings(game, 60, move=(1, 0))
+    near([walker.position, game.player.position], [(6, 1.02, 0), (11, 0, 9)], 0.3)
+    near([load.position[1] for load in loads], 0.5)
+
+
+@case
 def a_character_rides_a_platform():
     for way in ((2, 0, 0), (0, 2, 0), (1, -2, 0)):
         game = glowtown.Game()

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from glowtown.physics.backends import built_in_physics
 from physics.conformance import near, put, ray, with_floor
 from support import box_obj, save_box
 
@@ -105,6 +106,20 @@ def test_a_lua_game_hears_of_its_bodies(tmp_path):
     game.step(90)
     assert [game.find("crate").get(key) for key in ("entered", "hit")] == ["zone", ["floor", 9]]
     near(game.find("door").position, (8, 1, -1))
+
+
+def test_a_saved_game_brings_bodies_back_in_the_same_back_end(tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOWTOWN_DATA_DIR", str(tmp_path))
+    game, _ = with_floor(physics=built_in_physics())
+    ball = put(game, (0, 20, 0), visual="sphere")
+    ball.velocity = (1, 0, 0)
+    game.step(15)
+    game.save("falling")
+    game.step(90)
+    landed = ball.position
+    game.load("falling")
+    game.step(90)
+    near(ball.position, landed)
 
 
 def test_rapier_is_not_imported_until_there_is_a_body():

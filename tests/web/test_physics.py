@@ -1,10 +1,14 @@
-"""Physics in real Chromium: the desktop's conformance suite, and a body whose model is still on its way."""
+"""Physics in real Chromium: the desktop's conformance suite, and a floor whose model is still on its way."""
 
 import inspect
 
 from physics import conformance
 from support import ONE_HOUSE, glowtown_cli, save_box, save_map, wait_until
 
+STACK = """
+game.spawn("assets/crate.obj", position=(8, 0, 8), body={"kind": "static"})
+box = game.spawn("box", position=(8, 3, 8), body={})
+"""
 RUN_CASES = """
 import importlib, sys, traceback
 sys.path.append("/tmp")
@@ -32,12 +36,12 @@ def test_physics_behaves_as_on_the_desktop(web_root, tmp_path, open_game):
     game, held = open_game("absent"), []
     game.page.route("**/assets-*.bin", lambda route: held.append(route))
     game.page.goto(game.page.url.replace("absent", "physics/"))
-    game.settle(1).python("(crate := game.spawn('assets/crate.obj', position=(8, 2, 8), body={})) and None")
-    assert game.settle().python("crate.position") == [8, 2, 8]
+    game.settle(1).page.evaluate("code => glowtown._pyodide.runPython(code)", STACK)
+    assert game.settle(3).python("box.position") == [8, 3, 8]
     wait_until(lambda: game.page.wait_for_timeout(50) or held, "it asks for its models")
     held[0].continue_()
-    game.until("crate.sleeping")
-    conformance.near(game.python("crate.position"), (8, 0, 8))
+    game.until("game.step(30) or box.sleeping")
+    conformance.near(game.python("box.position"), (8, 2.5, 8))
 
     # The game's own frames stop, since drawing in software is slow.
     game.page.evaluate("() => { window.requestAnimationFrame = () => {}; }")

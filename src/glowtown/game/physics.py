@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
-from glowtown.core.poses import ROTATION, inverse, product
+from glowtown.core.poses import IDENTITY, ROTATION, Pose, inverse, product
 from glowtown.sim.joints import EntityJoint
 
 if TYPE_CHECKING:
@@ -54,12 +54,12 @@ class Joint:
     def angle(self) -> float:
         """How far a hinge has turned since it was made: degrees from -180 to 180, anticlockwise from the axis' tip."""
         joint, entities = self._joint(), self._runtime.entities
-        first, second = (
-            frame[ROTATION]
-            if each is None
-            else product(entities.poses[entities.row_of(each), ROTATION], frame[ROTATION])
-            for each, frame in ((joint.other, joint.link.first_frame), (joint.entity, joint.link.second_frame))
-        )
+
+        def in_world(entity: int | None, frame: Pose) -> Pose:
+            pose = IDENTITY if entity is None else entities.poses[entities.row_of(entity)].tolist()
+            return product(pose[ROTATION], frame[ROTATION])
+
+        first, second = in_world(joint.other, joint.link.first_frame), in_world(joint.entity, joint.link.second_frame)
         x, _, _, w = product(inverse(first), second)
         return math.remainder(math.degrees(2 * math.atan2(x, w)), 360)
 

@@ -38,8 +38,10 @@ def collider(body: Body, shape: Shape) -> rapier.ColliderBuilder:
     builder = builder.friction(body.friction).restitution(body.bounce)
     builder = builder.restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
     builder = builder.collision_groups(rapier.InteractionGroups(_SCENERY if body.scenery else _ENTITIES))
+    types = rapier.ActiveCollisionTypes
+    if body.kind == "character":
+        builder = builder.active_collision_types(types.DYNAMIC_KINEMATIC | types.KINEMATIC_KINEMATIC)
     if body.kind == "trigger":
-        types = rapier.ActiveCollisionTypes
         builder = builder.sensor(True).active_collision_types(types.DYNAMIC_FIXED | types.KINEMATIC_FIXED)
     return builder.active_events(rapier.ActiveEvents.COLLISION_EVENTS) if body.reports else builder
 

@@ -7,7 +7,7 @@ import rapier3d as rapier
 
 from glowtown.core.arrays import Floats, Ints, Vec3
 from glowtown.physics import desktop_builders as build
-from glowtown.physics.interface import Body, Link, Motion, Stepped, Stride, Touch
+from glowtown.physics.interface import SKIN_METRES, Body, Link, Motion, Stepped, Stride, Touch
 
 # Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
 # which two are a header, four the rotation and three the position.
@@ -99,13 +99,22 @@ class DesktopRapier:
     def remove_link(self, link: int) -> None:
         self._world.impulse_joints.remove(self._links.pop(link))
 
-    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
+    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+        own, found = self._bodies[body].colliders[0], []
+        for pair in self._world.narrow_phase.contact_pairs_with(own):
+            other, sign = (pair.collider2, -1) if pair.collider1 == own else (pair.collider1, 1)
+            for manifold in pair.manifolds:
+                if (depth := max((-point.dist for point in manifold.points), default=-1.0)) > -SKIN_METRES:
+                    found.append((self._owners[other], (manifold.data.normal * sign).to_tuple(), depth))
+        return found
+
+    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
         world, rigid = self._world, self._bodies[body]
         collider = world.colliders[rigid.colliders[0]]
         # Rapier moves a collider to its body only in a step. The next character to move must find it there too.
         offset = collider.translation_wrt_parent or _STILL
         collider.translation = rigid.translation + offset
-        obstacles = build.solids(scenery=not level).exclude_rigid_body(self._handles[body])
+        obstacles = self._solids(ignore, scenery=not level).exclude_rigid_body(self._handles[body])
         met: list[rapier.CharacterCollision] = []
         # With no time to pass, Rapier doesn't carry it along with a platform, which it does unevenly.
         result = self._controllers[level].move_shape(
@@ -124,9 +133,7 @@ class DesktopRapier:
         if self._queries_are_stale:
             self._world.update_query_pipeline()
             self._queries_are_stale = False
-        wanted = build.solids(scenery=False)
-        if ignore:
-            wanted = wanted.predicate(lambda handle, _: self._owners[handle] not in ignore)
+        wanted = self._solids(ignore, scenery=False)
         hit = self._world.query_pipeline.cast_ray_and_get_normal(rapier.Ray(origin, direction), reach, True, wanted)
         return hit and (self._owners[hit[0]], hit[1].toi, hit[1].normal.to_tuple())
 
@@ -143,6 +150,10 @@ class DesktopRapier:
         self._moving = list(filter(None, map(self._dynamic_at.get, [each.index for each in world.active_bodies()])))
         poses = np.frombuffer(b"".join([bodies[body].position.to_bytes() for body in self._moving]), "<f4")
         return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], touches)
+
+    def _solids(self, ignore: frozenset[int], *, scenery: bool) -> rapier.QueryFilter:
+        solids = build.solids(scenery=scenery)
+        return solids.predicate(lambda handle, _: self._owners[handle] not in ignore) if ignore else solids
 
     def _touch(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Touch:
         first, second, speed = self._owners[event.collider1], self._owners[event.collider2], 0.0

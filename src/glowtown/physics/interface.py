@@ -134,7 +134,10 @@ class Physics(Protocol):
 
     def remove_link(self, link: int) -> None: ...
 
-    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
+    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+        """The dynamic and kinematic bodies that the last step left against a character: the way out, and how far."""
+
+    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
         """Called just after `step`. Slides along obstacles and, unless `level`, follows steps and slopes."""
 
     def cast_ray(

@@ -71,8 +71,11 @@ class WebRapier:
     def remove_link(self, link: int) -> None:
         self._world.removeLink(link)
 
-    def move_character(self, body: int, move: Vec3, level: bool) -> Stride:
-        moved, grounded, met = self._call("moveCharacter", body, move, level)
+    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+        return [(other, _vec3(way_out), float(depth)) for other, way_out, depth in self._call("overlaps", body)]
+
+    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
+        moved, grounded, met = self._call("moveCharacter", body, move, level, list(ignore))
         return Stride(_vec3(moved), grounded, [(other, _vec3(normal)) for other, normal in met])
 
     def cast_ray(

@@ -32,6 +32,7 @@ class _Running:
         self.contacts = Contacts(world, self.table, listeners)
         self.city = CityColliders(city, self.table)
         self.players = PlayerBodies(city, self.table, self.contacts)
+        self.has_begun = False
 
 
 class Bodies:
@@ -162,6 +163,10 @@ class Bodies:
         table = running.table
         table.retry_loading()
         table.sync()
+        # Or the bodies of a level that is still arriving would fall through its floors.
+        running.has_begun = running.has_begun or not table.awaits_ground()
+        if not running.has_begun:
+            return
         running.players.prepare(self._world.players)
         running.city.update()
         if table.steps_due:

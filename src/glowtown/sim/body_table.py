@@ -135,6 +135,10 @@ class BodyTable:
             rows, self._travellers = np.concatenate([rows, self._travellers]), []
         return rows[self.radii[rows] > 0]
 
+    def awaits_ground(self) -> bool:
+        """Whether something that others may stand on is still waiting for its model."""
+        return any(body.settings.kind in ("static", "kinematic") for body in self._loading.values())
+
     def retry_loading(self) -> None:
         self._unbuilt |= self._loading
         self._loading.clear()

@@ -50,13 +50,14 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
 def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, position: Vec3, gravity: Vec3) -> Vec3:
     footing, handle = body.footing, body.handle
     assert footing is not None and handle is not None
+    loads, ousted = pressures(table, handle)
     if footing.just_placed:
         footing.just_placed, ridden = False, _climb_out(table, handle, position, footing.height)
-    elif any(ridden := _ride(table, footing, position)):
-        ridden = _stride(table, handle, ridden).moved
+    elif any(ridden := ousted if any(ousted) else _ride(table, footing, position)):
+        ridden = _stride(table, handle, ridden, loads).moved
     x, y, z = (speed + pull * TICK_SECONDS for speed, pull in zip(footing.flight, gravity, strict=True))
     velocity = capped((x + footing.walk[0], y + footing.walk[1], z + footing.walk[2]))
-    stride = _stride(table, handle, times(velocity, TICK_SECONDS))
+    stride = _stride(table, handle, times(velocity, TICK_SECONDS), loads)
 
     rises = [normal[1] for _, normal in stride.obstacles]
     # Rapier calls a steep slope ground too, which would let a character jump its way up a cliff.
@@ -86,16 +87,28 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
     return ridden[0] + stride.moved[0], ridden[1] + stride.moved[1], ridden[2] + stride.moved[2]
 
 
-def _stride(table: BodyTable, handle: int, move: Vec3) -> Stride:
+def pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
+    """The loose bodies on a walker's head, which mustn't pin it down, and how far kinematic ones push it aside."""
+    loads, ousted = set(), STILL
+    for other, (x, y, z), depth in table.physics.overlaps(handle):
+        kind = body.settings.kind if (body := table.bodies.get(table.parties.get(other, 0))) else None
+        if kind == "dynamic" and y < -0.3:
+            loads.add(other)
+        elif kind == "kinematic" and abs(y) < _LEVEL_ENOUGH and depth > 0:
+            ousted = times((x, 0.0, z), depth + SKIN_METRES)
+    return frozenset(loads), ousted
+
+
+def _stride(table: BodyTable, handle: int, move: Vec3, ignore: frozenset[int]) -> Stride:
     """Now and then, rounding makes level ground stop a character dead. It then goes the rest of the way, just above."""
-    stride = table.physics.move_character(handle, move, False)
+    stride = table.physics.move_character(handle, move, False, ignore)
     x, y, z = stride.moved
     rest = move[0] - x, _LIFT_METRES, move[2] - z
     if not stride.obstacles or math.hypot(rest[0], rest[2]) < _LIFT_METRES:
         return stride
     if any(normal[1] < 0.999 for _, normal in stride.obstacles):
         return stride
-    more = table.physics.move_character(handle, rest, False)
+    more = table.physics.move_character(handle, rest, False, ignore)
     moved = x + more.moved[0], y + more.moved[1], z + more.moved[2]
     return Stride(moved, stride.grounded, stride.obstacles + more.obstacles)
 
@@ -106,7 +119,7 @@ def _climb_out(table: BodyTable, handle: int, position: Vec3, height: float) -> 
     table.physics.place(
         np.array([handle]), np.array([(position[0], position[1] + lift, *position[2:], *NO_POSE[3:])]), False
     )
-    x, y, z = table.physics.move_character(handle, (0.0, -lift, 0.0), False).moved
+    x, y, z = table.physics.move_character(handle, (0.0, -lift, 0.0), False, frozenset()).moved
     return x, y + lift, z
 
 

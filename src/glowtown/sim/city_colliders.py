@@ -37,13 +37,14 @@ class CityColliders:
 
     def update(self) -> None:
         """Before a step."""
+        rows = self._table.take_travellers()
         if not self._city.surface.size:
             return
         if self._revision != self._city.revision:
             self._revision, revisions = self._city.revision, self._city.floors.revision
             for floor in [floor for floor, seen in self._revisions.items() if revisions[floor] != seen]:
                 self._build_floor(floor)
-        if len(rows := self._table.take_travellers()):
+        if len(rows):
             for zone in sorted(self._zones_of(rows) - self._zones.keys()):
                 self._add_zone(zone)
         if self._untidy_ticks is not None:

@@ -9,7 +9,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Vec3, vec3
 from glowtown.physics.interface import NO_POSE, Body, Shape
 from glowtown.sim.body_table import BodyTable, is_lost
-from glowtown.sim.characters import shove, times
+from glowtown.sim.characters import pressures, shove, times
 from glowtown.sim.contacts import Contacts
 from glowtown.sim.phases import BODY_RADIUS
 from glowtown.world.world import TICK_SECONDS, Players
@@ -53,7 +53,7 @@ class PlayerBodies:
             speeds = {}
             if wish != start:
                 move = wish[0] - start[0], 0.0, wish[2] - start[2]
-                stride = self._table.physics.move_character(handle, move, True)
+                stride = self._table.physics.move_character(handle, move, True, pressures(self._table, handle)[0])
                 speeds = shove(self._table, stride, times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS)
                 if stride.obstacles:
                     players.position[player] = end = self._clear_of_city(start, stride.moved)

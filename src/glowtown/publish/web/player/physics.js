@@ -89,6 +89,7 @@ class World {
     collider.setTranslation(...shape.centre).setMass(body.mass / body.shapes.length).setFriction(body.friction);
     collider.setRestitution(body.bounce).setRestitutionCombineRule(CoefficientCombineRule.Max);
     collider.setCollisionGroups(groups(body.scenery ? SCENERY : ENTITIES, EVERYTHING));
+    if (body.kind === "character") collider.setActiveCollisionTypes(Types.DYNAMIC_KINEMATIC | Types.KINEMATIC_KINEMATIC);
     if (body.kind === "trigger") collider.setSensor(true).setActiveCollisionTypes(Types.DYNAMIC_FIXED | Types.KINEMATIC_FIXED);
     return body.reports ? collider.setActiveEvents(ActiveEvents.COLLISION_EVENTS) : collider;
   }
@@ -172,15 +173,29 @@ class World {
     return controller;
   }
 
-  moveCharacter(id, move, level) {
+  overlaps(id) {
+    const own = this.bodies.get(id).collider(0), others = [], found = [];
+    this.world.contactPairsWith(own, (other) => void others.push(other));
+    for (const other of others) {
+      this.world.contactPair(own, other, (manifold, flipped) => {
+        const depth = Math.max(...Array.from({ length: manifold.numContacts() }, (_, index) => -manifold.contactDist(index)));
+        const wayOut = list(manifold.normal()).map((part) => (flipped ? part : -part));
+        if (depth > -this.character.skin) found.push([this.owners.get(other.handle), wayOut, depth]);
+      });
+    }
+    return found;
+  }
+
+  moveCharacter(id, move, level, ignore) {
     const body = this.bodies.get(id), collider = body.collider(0), controller = this.controllers[+level];
     const obstacles = groups(EVERYTHING, level ? ENTITIES : ENTITIES | SCENERY);
+    const heeded = ignore.length ? ({ handle }) => !ignore.includes(this.owners.get(handle)) : undefined;
     // Rapier moves a collider to its body only in a step. The next character to move must find it there too.
     const offset = list(collider.translationWrtParent());
     const follow = () => collider.setTranslation(vector(list(body.translation()).map((value, axis) => value + offset[axis])));
     follow();
     this.world.timestep = 0; // or Rapier would carry it along with a platform, which it does unevenly
-    controller.computeColliderMovement(collider, vector(move), this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, obstacles);
+    controller.computeColliderMovement(collider, vector(move), this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, obstacles, heeded);
     const moved = list(controller.computedMovement()), met = [];
     if (level) moved[1] = 0;
     for (let index = 0; index < controller.numComputedCollisions(); index++) {
