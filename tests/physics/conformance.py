@@ -357,7 +357,7 @@ def a_blast_throws_light_bodies_further_than_heavy_ones():
     game, _ = with_floor()
     light, heavy, far = put(game, (2, 0.5, 0)), put(game, (-2, 0.5, 0), mass=200), put(game, (0, 0.5, 9))
     game.step(90)
-    internals(game).simulation.bodies.blast((0, 0.5, 0), 5, 75)
+    game.blast((0, 0.5, 0), 5, 75)
     assert light.velocity[0] > -5 * heavy.velocity[0] > 0
     assert far.sleeping
 

@@ -182,7 +182,7 @@ def test_a_play_repeats_exactly():
         for n in range(200):
             put(game, (x + n % 5 * 0.9, 1 + n / 4, z + n % 7 * 0.8), visual=("box", "sphere")[n % 2])
         game.step(60)
-        game.city.blast((x, 1, z), radius=9, damage=200)
+        game.blast((x, 1, z), radius=9, damage=200)
         game.step(30)
         return internals(game).simulation.state_hash()
 
