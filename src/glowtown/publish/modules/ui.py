@@ -26,7 +26,7 @@ def prepare(cache: Path, report: Callable[[str], None]) -> dict[str, bytes]:
     return {
         **{SITE_PACKAGES + name: wheel[name] for name in _KEPT},
         f"{SITE_PACKAGES}imgui_bundle/__init__.py": b"from imgui_bundle._imgui_bundle import imgui\n",
-        "licences/imgui-bundle.txt": wheel["imgui_bundle/LICENSE"],
+        "licences/imgui-bundle.txt": wheel[f"imgui_bundle-{IMGUI.version}.dist-info/licenses/LICENSE"],
         "licences/inside-imgui-bundle.txt": Path(__file__).with_name("ui_licences.txt").read_bytes(),
         "licences/roboto.txt": wheel[f"{_FONTS}LICENSE.txt"],
     }

@@ -69,7 +69,7 @@ class DearImGui:
         if focused is None or focused.root_window.id_ != menu.id_:
             imgui.internal.focus_window(menu)
         elif not self._context.nav_id_is_alive and not self._context.nav_any_request:
-            self._windows.needs_focus = menu.id_
+            self._windows.lost_focus = menu.id_, self._context.nav_id
 
 
 def _configure(context: Any) -> None:

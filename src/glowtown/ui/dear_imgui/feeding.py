@@ -61,6 +61,9 @@ class Feeder:
             self.by_keys |= down and not io.want_text_input
             io.add_key_event(_KEYS[name], down)
         elif name.startswith(("Shift", "Control", "Alt", "Meta")):
+            # ImGui waits a frame before a key changes again, so a quick Ctrl+V is seen with Ctrl still down.
+            for key in _KEYS.values():
+                io.add_key_event(key, False)
             (self._modifiers.add if down else self._modifiers.discard)(name)
             held = {each.removesuffix("Left").removesuffix("Right") for each in self._modifiers}
             io.add_key_event(imgui.Key.mod_shift, "Shift" in held)

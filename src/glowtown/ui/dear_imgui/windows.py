@@ -21,8 +21,8 @@ class Windows:
         self.layout = Layout(TOOL, False, None)
         """That of the window that is open."""
         self.folded = False
-        self.needs_focus: int | None = None
-        """ImGui's id for a menu whose focused widget has gone, as when it turns to another page."""
+        self.lost_focus: tuple[int, int] | None = None
+        """ImGui's ids for a menu and for its focused widget, which has gone, as when it turns to another page."""
         self.begin_frame(by_finger=False)
 
     def begin_frame(self, by_finger: bool) -> None:
@@ -44,8 +44,9 @@ class Windows:
         imgui.set_next_window_size_constraints((width, 0), (width, max(screen.y - 2 * _SCREEN_MARGIN, 32)))
         imgui.set_next_window_pos(anchored(options["anchor"], options["x"], options["y"]), 0, pivot(options["anchor"]))
         self._begin(widget, _PANEL | (0 if centred else _FLAGS.no_nav_focus))
-        if (window := imgui.internal.get_current_window()).id_ == self.needs_focus:
-            self.needs_focus = None
+        window = imgui.internal.get_current_window()
+        if self.lost_focus == (window.id_, imgui.get_current_context().nav_id):
+            self.lost_focus = None
             if imgui.is_window_focused():
                 imgui.internal.nav_init_window(window, True)
         return True
@@ -138,11 +139,11 @@ class Windows:
 
     def _end(self, clickable: bool) -> None:
         box = _window_box()
-        if clickable and box not in self.areas:
-            self.areas.append(box)
         if self._by_finger:
             _scroll_by_dragging()
-        if not imgui.internal.get_current_window().hidden:
+        if not imgui.internal.get_current_window().hidden:  # as it is while it is first measured
+            if clickable and box not in self.areas:
+                self.areas.append(box)
             _shadow(box, self.layout.metrics.window_rounding)
         imgui.end()
         self._theme.pop()

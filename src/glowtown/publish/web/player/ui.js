@@ -1,7 +1,9 @@
 // What the interface needs from a page: decoded pictures, the clipboard, and somewhere for a keyboard to type.
 const PADDING = " ".repeat(64); // for a phone's Backspace to erase
 
-export async function load() {
+export async function load(files, pyodide) {
+  // Left to `import`, it would be compiled in one go, which Chromium refuses for more than 8 MB.
+  await pyodide._api.loadDynlib([...files.keys()].find((path) => path.endsWith(".so")));
   const canvas = document.querySelector("canvas");
   const field = makeField(canvas);
   let typing = false;

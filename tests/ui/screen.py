@@ -1,0 +1,55 @@
+"""An interface on real GL, with nothing behind it but black, worked by injected events."""
+
+import numpy as np
+
+from glowtown.archive import Settings, locate
+from glowtown.game.ui import Ui, last_output
+from glowtown.gpu.device import upload
+from glowtown.hosts.events import Button, Pointer
+from glowtown.hosts.ui_overlay import UiOverlay
+
+
+class Screen:
+    def __init__(self, device, folder, on_ui, size=(640, 480), backend=True, ui=None):
+        self.device, self.size, self.on_ui = device, size, on_ui
+        self.warnings, self._frames = [], 0
+        self.ui = ui or Ui(backend, locate(str(folder), Settings()).mount, self.warnings.append)
+        self.overlay = UiOverlay(self.ui, device)
+
+    def run(self, *events, frames=5):
+        """Returns the events that the game is left with."""
+        left = self.overlay.take(events)
+        for _ in range(frames):
+            self._frames += 1
+            self.draws = self.overlay.frame(self._frames / 60, self.size, lambda: self.on_ui(self.ui))
+        return left
+
+    @property
+    def output(self):
+        return last_output(self.ui)
+
+    def pointer(self, x, y):
+        return Pointer(2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1], 0, 0)
+
+    def click(self, x, y):
+        return self.run(self.pointer(x, y), Button("MouseLeft", True), Button("MouseLeft", False))
+
+    def press(self, *names):
+        return [event for name in names for event in self.run(Button(name, True), Button(name, False))]
+
+    def picture(self):
+        block = np.zeros(36, np.float32)
+        block[32:34] = self.size
+        target, uniforms = self.device.create_target(*self.size, 1), upload(self.device, "uniforms", block)
+        self.device.begin_pass(target, self.size, uniforms)
+        for draw in self.draws:
+            self.device.draw(draw)
+        pixels = self.device.read_pixels(target)
+        self.device.destroy(target)
+        self.device.destroy(uniforms)
+        return pixels
+
+    def inked(self):
+        """The box round all that is drawn: left, top, right and bottom."""
+        rows, columns = np.nonzero(self.picture().max(axis=2) > 12)
+        return columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
