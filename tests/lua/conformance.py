@@ -267,7 +267,7 @@ CASES = {
         for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
     },
     "the_clock_stops_what_instructions_do_not": fails(
-        "while true do game.path() end", "ran too long", limits=Limits(instructions=1 << 40, seconds=1)
+        "while true do game.path() end", "ran too long", limits=Limits(instructions=1 << 40, seconds=0)
     ),
     "an_error_that_loops_when_shown_is_stopped": fails(f"error(setmetatable({{}}, {{__tostring = {SPIN}}}))", "table"),
     "finalisers_are_refused": fails(f"setmetatable({{}}, {{__gc = {SPIN}}})", "__gc"),
@@ -276,7 +276,10 @@ CASES = {
         "table.insert(setmetatable({}, {__len = function() return 1 << 60 end}), 1, 1)", "impossible"
     ),
     "repeating_nothing_is_quick": prints("print(#(''):rep(1 << 60))", "0"),
-    "recursion_overflows_safely": fails("local function f() string.gsub('a', 'a', f) end f()", "overflow"),
+    "endless_recursion_is_named": fails("local function f() pcall(f) pcall(f) end f()", "stack overflow"),
+    "recursion_through_the_library_overflows_safely": fails(
+        "local function f() string.gsub('a', 'a', f) end f()", "overflow"
+    ),
     "the_outside_is_out_of_reach": prints(
         "print(io, os, debug, package, python, dofile, loadfile, string.dump, ('').dump, host, need, warn)"
         "print(load('\\27Lua') == nil, load('return io')(), getmetatable(''), getmetatable(game),"

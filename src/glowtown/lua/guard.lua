@@ -1,7 +1,7 @@
 -- The budget of the call now running. Once it is spent the call is doomed: no further instruction of the script
 -- runs, whatever catches the error. The engine's own code is never interrupted, so its tables stay whole.
 local frames = need("frames")
-local getinfo, sethook, time, collectgarbage = debug.getinfo, debug.sethook, os.time, collectgarbage
+local getinfo, gethook, sethook, time = debug.getinfo, debug.gethook, debug.sethook, os.time
 
 local STEP = 1000 -- instructions between checks
 local LIMIT_KB = limits.memory / 1024
@@ -9,12 +9,16 @@ local ADVICE = " without finishing. Is a loop endless? To spread work over time,
 
 local guard = {OUT_OF_MEMORY = ("out of memory: scripts may use %d MiB in all."):format(limits.memory >> 20)}
 local script, doom, spent, seconds, second, floor_kb = nil, nil, 0, 0, 0, nil
+local was_charged = false
 
 local function check(cost)
   spent = spent + cost
-  -- Counting changes of the clock forgives one long call of the engine, and a computer that slept.
+  -- A leap of the clock counts for little: it may be one long call of the engine, or a computer that slept.
   local now = time()
-  if now ~= second then second, seconds = now, seconds + 1 end
+  if now ~= second then
+    local most = was_charged and 1 or limits.seconds // 2 + 1
+    second, seconds = now, seconds + math.min(math.abs(now - second), most)
+  end
   if spent > limits.instructions or seconds > limits.seconds then doom = frames.located("ran too long" .. ADVICE) end
 end
 
@@ -29,12 +33,17 @@ local function is_hoarding()
 end
 
 local function watch()
+  local step = select(3, gethook())
   if not doom then
-    check(STEP)
+    local before = seconds
+    check(step)
+    was_charged = false
+    -- Its instructions are slow, as when each copies a huge string, so look more often.
+    if seconds > before + 1 then sethook(watch, "", 10) end
     if is_hoarding() then doom = frames.located(guard.OUT_OF_MEMORY) end
     if not doom then return end
   end
-  sethook(watch, "", 1)
+  if step ~= 1 then sethook(watch, "", 1) end
   if not frames.is_engine(getinfo(2, "S").source) then error(doom, 0) end
 end
 
@@ -45,12 +54,15 @@ end
 
 function guard.stop(message)
   doom = doom or message
+  -- Leaving the coroutine for good is quicker than unwinding through every pcall in it.
+  if coroutine.isyieldable() then coroutine.yield() end
   sethook(watch, "", 1)
   error(doom, 0)
 end
 
 -- For work that the count of instructions misses.
 function guard.charge(cost)
+  was_charged = true
   if not doom then check(cost) end
   if doom then guard.stop() end
 end
@@ -65,6 +77,9 @@ function guard.passed(ok, ...)
     elseif type(...) == "userdata" then
       guard.stop(...) -- Python was interrupted
     end
+    -- On a full stack, the hook itself can't be called.
+    check(100)
+    if doom then guard.stop() end
   end
   return ok, ...
 end
@@ -75,7 +90,7 @@ function guard.script() return script end
 -- Calls nest, each with its own budget. `finish` takes what `begin` returned.
 function guard.begin(next_script)
   local a, b, c, d, e, f = script, doom, spent, seconds, second, floor_kb
-  script, doom, spent, seconds, floor_kb = next_script, nil, 0, 0, nil
+  script, doom, spent, seconds, second, floor_kb = next_script, nil, 0, 0, time(), nil
   return a, b, c, d, e, f
 end
 

@@ -13,9 +13,8 @@ local function copy(source, changes)
 end
 
 local shared = {pairs = need("order").pairs, wait = threads.wait, start = threads.start}
-for name in ("assert error getmetatable ipairs next rawequal rawget rawlen select tonumber tostring type _VERSION"):gmatch("%S+") do
-  shared[name] = _G[name]
-end
+local HARMLESS = "assert error getmetatable ipairs next rawequal rawget rawlen select tonumber tostring type _VERSION"
+for name in HARMLESS:gmatch("%S+") do shared[name] = _G[name] end
 
 function shared.pcall(body, ...) return passed(xpcall(body, relocate, ...)) end
 
@@ -58,7 +57,7 @@ end
 local function bounded(t)
   if type(t) ~= "table" then return t end
   local length, meta = #t, kind_of(t)
-  if math.type(length) ~= "integer" or length > LONGEST or length < 0 then error("this list's length is impossible.") end
+  if math.type(length) ~= "integer" or length > LONGEST or length < 0 then error("this length is impossible.") end
   if not (meta and rawget(meta, "__len")) then return t end
   return setmetatable({}, {__index = t, __newindex = t, __len = function() return length end})
 end
@@ -68,7 +67,7 @@ local function check_range(first, last)
   if last + 0.0 - first > LONGEST then error("this range is longer than any list.") end
 end
 
-local insert, remove, sort, concat, move, rep = table.insert, table.remove, table.sort, table.concat, table.move, string.rep
+local insert, remove, sort, concat, move = table.insert, table.remove, table.sort, table.concat, table.move
 local safe_table = copy(table, {
   insert = function(t, ...)
     if select("#", ...) > 1 then t = bounded(t) end
@@ -91,7 +90,7 @@ local safe_string = copy(string, {
   rep = function(text, count, separator)
     if text == "" and (separator or "") == "" then return "" end
     if #tostring(text) * 1.0 * (tonumber(count) or 0) > limits.memory then error("not enough memory", 0) end
-    return (rep(text, count, separator))
+    return (string.rep(text, count, separator))
   end,
 })
 
@@ -121,8 +120,8 @@ local function randomseed(seed)
 end
 
 local copied = {
-  coroutine = threads.library, string = safe_string, table = safe_table, utf8 = utf8, vec3 = vectors.vec3, quat = vectors.quat,
-  math = copy(math, {random = random, randomseed = randomseed}),
+  coroutine = threads.library, string = safe_string, table = safe_table, utf8 = utf8,
+  vec3 = vectors.vec3, quat = vectors.quat, math = copy(math, {random = random, randomseed = randomseed}),
 }
 
 -- `text:method()` also finds what the running script has added to its own `string`.

@@ -16,7 +16,7 @@ class Limits:
     """For all scripts together."""
     instructions: int = 200_000_000
     """For one call of a hook, or from one `wait` to the next."""
-    seconds: int = 6
+    seconds: int = 8
     """Likewise. It catches loops that spend their time in the engine, where no instructions are counted."""
 
 

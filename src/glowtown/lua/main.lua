@@ -1,31 +1,22 @@
 -- The one function that Python calls: the name of a request below, then its arguments.
 local frames, guard, handles, library = need("frames"), need("guard"), need("handles"), need("library")
 local objects, threads, units, wire = need("objects"), need("threads"), need("units"), need("wire")
-local resume, yield, decode, tasks = coroutine.resume, coroutine.yield, wire.decode, threads.tasks
+local create, resume, watched = coroutine.create, coroutine.resume, guard.watched
+local decode, tasks = wire.decode, threads.tasks
 local begin, finish, record_with, heaviest = guard.begin, guard.finish, objects.record_with, need("weights")
 
-local requests, scripts, idle, depth = {compile = units.compile}, {}, {}, 0
+local requests, scripts, depth = {compile = units.compile}, {}, 0
 
--- Tasks are reused, since making a coroutine costs more than most hooks do.
-local DONE = {}
-local serve
-local function rest() return serve(yield(DONE)) end
-function serve(job, ...)
-  job(...)
-  return rest()
-end
-
-local function new_task(may_wait)
-  local count = #idle
-  local task = idle[count] or guard.watched(coroutine.create(serve))
-  idle[count], tasks[task] = nil, may_wait
+-- A task isn't reused, since that would need a yield, which in a browser costs far more than a new coroutine.
+local function new_task(job, may_wait)
+  local task = watched(create(job))
+  tasks[task] = may_wait
   return task
 end
 
 local function forget_state(script)
   script.callbacks, script.sleepers, script.last, script.attempt, script.entered = {}, {}, nil, nil, nil
   for name in next, script.env do rawset(script.env, name, nil) end
-  idle = {}
 end
 
 local function describe(problem)
@@ -33,7 +24,7 @@ local function describe(problem)
   local meta = debug.getmetatable(problem)
   if meta and rawget(meta, "__tostring") then
     local ok, text = resume(guard.watched(coroutine.create(tostring)), problem)
-    if ok then return text end
+    if ok and text then return text end
   end
   local message = type(problem) == "table" and rawget(problem, "message")
   return type(message) == "string" and message or ("an error that is a %s value"):format(type(problem))
@@ -51,7 +42,9 @@ local function report(script, thread, label, problem)
     if info.source:find("^@") then file, line = info.source:sub(2), info.linedefined end
   end
   local is_full = message:find(guard.OUT_OF_MEMORY, 1, true) ~= nil
-  if is_full then
+  if is_full and debug.getinfo(thread, 10000, "l") then
+    message, is_full = "stack overflow. Does a function call itself without end?", false
+  elseif is_full then
     forget_state(script)
   elseif not guard.doom() then
     coroutine.close(thread)
@@ -63,12 +56,10 @@ end
 local function run(script, label, thread, ...)
   local a, b, c, d, e, f = begin(script)
   local recorder = record_with(nil)
-  local ok, signal = resume(thread, ...)
+  local ok, problem = resume(thread, ...)
   local interruption
   if not ok or guard.doom() then
-    interruption = select(2, pcall(report, script, thread, label, signal))
-  elseif signal == DONE and #idle < 64 then
-    idle[#idle + 1] = thread
+    interruption = select(2, pcall(report, script, thread, label, problem))
   end
   record_with(recorder)
   finish(a, b, c, d, e, f)
@@ -101,7 +92,7 @@ end
 function requests.run(number, module_path)
   local unit = scripts[number]
   if module_path then unit = units.modules[module_path] end
-  if unit then run(scripts[number], "the top level", new_task("a file's top level"), units.run, unit) end
+  if unit then run(scripts[number], "the top level", new_task(units.run, "a file's top level"), unit) end
 end
 
 function requests.hook(number, name, may_wait, needs_result, ...)
@@ -109,13 +100,13 @@ function requests.hook(number, name, may_wait, needs_result, ...)
   local hook = rawget(script.env, name)
   if type(hook) ~= "function" then return host("undefined", number, name) end
   script.entered = hook
-  run(script, name, new_task(may_wait or name), call, hook, needs_result, ...)
+  run(script, name, new_task(call, may_wait or name), hook, needs_result, ...)
 end
 
 function requests.callback(number, callback, ...)
   local script = scripts[number]
   script.entered = script.callbacks[callback]
-  if script.entered then run(script, "a callback", new_task(true), call, script.entered, false, ...) end
+  if script.entered then run(script, "a callback", new_task(call, true), script.entered, false, ...) end
 end
 
 function requests.forget(number, callback)

@@ -85,7 +85,8 @@ function reload.recorder(run, earlier)
       end
     end
     if not call then
-      call = {script = script, first = first, proxy = proxy, reply = table.pack(host(table.unpack(request, 1, request.n)))}
+      call = {script = script, first = first, proxy = proxy}
+      call.reply = table.pack(host(table.unpack(request, 1, request.n)))
       call.kept = {wire.decode(table.unpack(call.reply, 1, call.reply.n))} -- so that its objects stay known
     end
     run.calls[key] = call
@@ -120,9 +121,8 @@ function reload.merge(env, value, old, new, users)
       return rawequal(live, was) and now or live
     end
     if not (is_plain_table(was) and is_plain_table(now)) then return now end
-    if not (is_plain_table(live) and old.fields[was] and new.fields[now]) or foreign[live] and not rawequal(live, value) then
-      return live
-    end
+    if not (is_plain_table(live) and old.fields[was] and new.fields[now]) then return live end
+    if foreign[live] and not rawequal(live, value) then return live end
     if not live_of[now] then merge_table(live, was, now) end
     return live
   end

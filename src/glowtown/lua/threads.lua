@@ -10,9 +10,9 @@ local library = {status = status}
 threads.tasks, threads.library = tasks, library
 
 local function resumed(thread, ok, ...)
-  if ok then return guard.passed(ok, ...) end
   -- Lua leaves hooks off in a coroutine that a hook ended, so nothing in it may ever run again.
   if guard.doom() then doomed[thread] = true end
+  if ok then return guard.passed(ok, ...) end
   return guard.passed(ok, frames.relocate(..., thread))
 end
 
@@ -23,6 +23,7 @@ end
 
 function library.resume(thread, ...)
   if tasks[thread] then return false, "cannot resume non-suspended coroutine" end
+  if doomed[thread] then return false, "cannot resume dead coroutine" end
   guard.charge(50)
   return resumed(thread, resume(thread, ...))
 end

@@ -1,9 +1,9 @@
 -- Files: compiling them once, running their top levels, and `require`.
-local guard, library, objects, reload, wire = need("guard"), need("library"), need("objects"), need("reload"), need("wire")
-local threads = need("threads")
+local guard, library, objects = need("guard"), need("library"), need("objects")
+local reload, threads, wire = need("reload"), need("threads"), need("wire")
 
 local units = {}
-local compiled, modules, loading = {}, {}, {}
+local compiled, modules, loading = {}, {}, setmetatable({}, {__mode = "v"})
 local owners = setmetatable({}, {__mode = "k"}) -- the unit of each table of globals
 
 local function announce(unit, name)
@@ -81,7 +81,8 @@ function units.run(unit)
 end
 
 local function load_module(path, name)
-  if loading[path] and coroutine.status(loading[path]) ~= "dead" then
+  local loader = loading[path]
+  if loader and not threads.doomed[loader] and coroutine.status(loader) ~= "dead" then
     error(('"%s" requires itself, perhaps through other modules. Move what they share into a new one.'):format(name))
   end
   loading[path] = coroutine.running()

@@ -1,7 +1,8 @@
 -- vec3 and quat: plain tables with x, y, z (and w), so they cost no call into Python.
 local setmetatable, kind_of, sqrt, type = setmetatable, debug.getmetatable, math.sqrt, type
 local vec3, quat = {}, {}
-local Vec3, Quat = {__name = "vec3", __metatable = "vec3", __index = vec3}, {__name = "quat", __metatable = "quat", __index = quat}
+local Vec3 = {__name = "vec3", __metatable = "vec3", __index = vec3}
+local Quat = {__name = "quat", __metatable = "quat", __index = quat}
 
 local function vector(x, y, z) return setmetatable({x = x, y = y, z = z}, Vec3) end
 local function rotation(x, y, z, w) return setmetatable({x = x, y = y, z = z, w = w}, Quat) end
@@ -12,7 +13,8 @@ local function parts(v)
     local x, y, z = rawget(v, "x") or rawget(v, 1), rawget(v, "y") or rawget(v, 2), rawget(v, "z") or rawget(v, 3)
     if type(x) == "number" and type(y) == "number" and type(z) == "number" then return x, y, z end
   end
-  error("expected a vec3, or a table of three numbers, but got " .. (type(v) == "table" and "another table" or tostring(v)) .. ".")
+  local found = type(v) == "table" and "another table" or tostring(v)
+  error(("expected a vec3, or a table of three numbers, but got %s."):format(found))
 end
 
 local function new_vec3(x, y, z)

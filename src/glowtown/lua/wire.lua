@@ -49,10 +49,14 @@ local function json_table(value, open, depth)
       error("a table's keys must be text, or 1, 2, 3 and so on, but one is a " .. type(key) .. ".")
     end
   end
-  if last > 0 and #pieces > 0 then error(('a table can\'t be both a list and have named keys, such as "%s".'):format(pieces[1])) end
+  if last > 0 and #pieces > 0 then
+    error(('a table can\'t be both a list and have named keys, such as "%s".'):format(pieces[1]))
+  end
   if last > 2 * count + 64 then error("a list has too many gaps. Use tostring() to make its keys text.") end
   table.sort(pieces)
-  for index, key in ipairs(pieces) do pieces[index] = quoted(key) .. ":" .. json(rawget(value, key), open, depth + 1) end
+  for index, key in ipairs(pieces) do
+    pieces[index] = quoted(key) .. ":" .. json(rawget(value, key), open, depth + 1)
+  end
   for index = 1, last do pieces[index] = json(rawget(value, index), open, depth + 1) end
   open[value] = nil
   return last > 0 and "[" .. table.concat(pieces, ",") .. "]" or "{" .. table.concat(pieces, ",") .. "}"
