@@ -45,6 +45,26 @@ def test_a_mistake_names_its_fix_and_the_next_script_still_works(show, script, m
     run_unseen(screen.ui, lambda: on_ui(screen.ui))
 
 
+def test_keys_in_a_menu_do_no_harm_after_a_script_left_the_bar_empty(show, recwarn):
+    opened = []
+
+    def on_ui(ui):
+        for names in ([], ["File", "Edit"]):
+            ui.menu_bar()
+            for name in names:
+                if ui.menu(name):
+                    opened.append(name)
+                    ui.menu_item("Item")
+                    ui.end_menu()
+            ui.end_menu_bar()
+
+    screen = show(on_ui)
+    screen.click(30, 15)
+    screen.press("ArrowDown", "ArrowRight")
+    assert opened
+    assert recwarn.list == []
+
+
 def test_a_call_outside_on_ui_is_refused(show):
     with pytest.raises(GlowtownError, match=r"ui\.button works only inside on_ui"):
         show(lambda ui: None).ui.button("Go")
@@ -80,17 +100,21 @@ def test_no_calls_and_no_input_can_crash_the_process():
     assert done.stdout == "every call was shown\n"
 
 
-def test_more_large_text_than_the_font_atlas_holds_is_survived():
+def test_more_large_text_than_the_font_atlas_holds_is_a_clear_error():
     program = """
 from ui.screen import Screen
 from glowtown.gpu.opengl import OpenGLDevice
 letters = "".join(map(chr, [*range(33, 127), *range(0x410, 0x450)]))
 on_ui = lambda ui: [ui.hud_text(letters, size=size) for size in range(170, 201)]
 screen = Screen(OpenGLDevice.headless(), ".", on_ui, (2160, 2160))
-screen.run(frames=2)
+try:
+    screen.run()
+except ValueError as error:
+    print(error)
 screen.on_ui = lambda ui: ui.hud_text("Fine", size=30)
 screen.run()
 print(screen.picture().max())
 """
     done = python("-c", program)
-    assert done.stdout.endswith("255\n"), done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
+    assert done.stdout == "There is too much large text to draw. Use fewer sizes, or smaller ones.\n255\n"

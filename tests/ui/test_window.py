@@ -59,5 +59,5 @@ def test_a_click_typing_and_the_clipboard_reach_the_interface(display, tmp_path)
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has two builds of GLFW")
 def test_imgui_loads_after_the_wayland_build_of_glfw():
-    program = "import glfw; from glowtown.ui.dear_imgui import DearImGui; DearImGui()"
+    program = "import glfw; import glowtown.ui.dear_imgui"
     subprocess.run([sys.executable, "-c", program], env=environment(PYGLFW_LIBRARY_VARIANT="wayland"), check=True)

@@ -70,7 +70,7 @@ class Frames:
         self._admit(kind)
         return None if self._left_out else self._images.get(path)
 
-    def paint(self, kind: str, label: str = "", value: Any = None, **options: Any) -> None:
+    def paint(self, kind: str, label: str = "", value: Any = None, /, **options: Any) -> None:
         """Part of the HUD, which belongs to no scope."""
         self._admit(kind)
         self._send(Widget(kind, f"hud {self._widgets}", label, value, options))

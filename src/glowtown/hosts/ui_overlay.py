@@ -36,7 +36,7 @@ class UiOverlay:
 
     def take(self, events: Iterable[Event]) -> list[Event]:
         """Returns what the game should still see. Every event comes through here, even with the UI left out."""
-        left = []
+        left: list[Event] = []
         for event in self._router.route(events):
             if isinstance(event, DisplayScale):
                 self._display_scale = event.factor

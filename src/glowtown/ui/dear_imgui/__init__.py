@@ -1,86 +1,43 @@
 """The built-in back end: Dear ImGui, with our own theme and layout. It is imported on a script's first `ui` call."""
 
-import weakref
-from typing import Any, Literal
+import warnings
+from typing import Any
 
+from glowtown.core.errors import GlowtownWarning
 from glowtown.ui.backend import UiInput, UiOutput, Widget
-from glowtown.ui.dear_imgui.controls import Controls
-from glowtown.ui.dear_imgui.feeding import Feeder
-from glowtown.ui.dear_imgui.library import imgui
-from glowtown.ui.dear_imgui.output import Textures, triangles
-from glowtown.ui.dear_imgui.painting import Hud
-from glowtown.ui.dear_imgui.theme import Theme
-from glowtown.ui.dear_imgui.windows import Windows
-
-_ANY_POPUP = imgui.PopupFlags_.any_popup
-_LARGEST_ATLAS = 4096
+from glowtown.ui.dear_imgui.context import Context
 
 
 class DearImGui:
+    """ImGui's assertions arrive as RuntimeError, and leave it in no state to go on. It is then started afresh."""
+
     def __init__(self) -> None:
-        self._context = imgui.create_context()
-        weakref.finalize(self, imgui.destroy_context, self._context)
-        imgui.set_current_context(self._context)
-        _configure(self._context)
-        theme, self._textures, self._feeder = Theme(), Textures(), Feeder()
-        self._windows = Windows(theme)
-        self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
+        self._context: Context | None = None
 
     def begin_frame(self, given: UiInput) -> None:
-        imgui.set_current_context(self._context)
-        io = imgui.get_io()
-        io.display_size, io.display_framebuffer_scale = given.size, (given.scale, given.scale)
-        # After a long frame, a key that was only tapped must not seem to have been held.
-        io.delta_time = min(max(given.seconds, 1e-4), 0.1)
-        self._feeder.feed(given.events)
-        if self._feeder.by_keys and self._windows.menu_window:
-            imgui.set_nav_cursor_visible(True)
-        imgui.new_frame()
-        self._windows.begin_frame(self._feeder.by_finger)
+        self._context = self._context or Context()
+        try:
+            self._context.begin_frame(given)
+        except RuntimeError as error:
+            self._give_up(error)
 
     def widget(self, widget: Widget) -> Any:
-        kind, windows = widget.kind, self._windows
-        imgui.set_current_context(self._context)
-        if kind.startswith("hud_"):
-            return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
-        if kind in ("panel", "rollout", "menu_bar") or kind.startswith("end_"):
-            return getattr(windows, kind)(widget)
-        if windows.folded:
-            return False if kind in ("tree", "collapse") else widget.value
-        if hasattr(self._controls, kind):
-            return getattr(self._controls, kind)(widget, windows.layout)
-        return getattr(windows, kind)(widget)
+        try:
+            return self._context.widget(widget) if self._context else widget.value
+        except RuntimeError as error:
+            if "Out of texture memory" not in str(error):
+                self._give_up(error)
+                return widget.value
+            self._context = None
+            raise ValueError("There is too much large text to draw. Use fewer sizes, or smaller ones.") from None
 
     def end_frame(self) -> UiOutput:
-        imgui.set_current_context(self._context)
-        popup, menu = imgui.is_popup_open("", _ANY_POPUP), self._windows.menu_window
-        typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
-        copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))
-        if menu and not popup and not imgui.is_any_item_active() and not imgui.is_any_mouse_down():
-            self._keep_focus_in(menu)
-        imgui.render()
-        keys: Literal["none", "menu", "popup", "text"]
-        keys = "text" if typing else "popup" if popup else "menu" if menu else "none"
-        areas = [(0, 0, *imgui.get_io().display_size)] if popup else self._windows.areas
-        return UiOutput(*triangles(self._textures), areas, keys, imgui.get_clipboard_text() if copying else None)
+        try:
+            return self._context.end_frame() if self._context else UiOutput()
+        except RuntimeError as error:
+            self._give_up(error)
+            return UiOutput()
 
-    def _keep_focus_in(self, menu: Any) -> None:
-        focused = self._context.nav_window
-        if focused is None or focused.root_window.id_ != menu.id_:
-            imgui.internal.focus_window(menu)
-        elif not self._context.nav_id_is_alive and not self._context.nav_any_request:
-            self._windows.lost_focus = menu.id_, self._context.nav_id
-
-
-def _configure(context: Any) -> None:
-    io, platform = imgui.get_io(), imgui.get_platform_io()
-    io.set_ini_filename("")
-    io.backend_flags |= imgui.BackendFlags_.renderer_has_textures | imgui.BackendFlags_.has_gamepad
-    io.config_flags |= imgui.ConfigFlags_.nav_enable_keyboard | imgui.ConfigFlags_.nav_enable_gamepad
-    io.config_windows_move_from_title_bar_only = True
-    io.config_mac_osx_behaviors = io.config_debug_highlight_id_conflicts = io.config_nav_escape_clear_focus_item = False
-    # A script can be stopped in the middle of a widget. ImGui then closes what is open when the frame ends.
-    io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False
-    context.config_nav_windowing_key_next = context.config_nav_windowing_key_prev = 0
-    platform.renderer_texture_max_width = platform.renderer_texture_max_height = _LARGEST_ATLAS
-    io.fonts.tex_max_width = io.fonts.tex_max_height = _LARGEST_ATLAS
+    def _give_up(self, error: RuntimeError) -> None:
+        self._context = None
+        warnings.warn(f"The interface was reset, because Dear ImGui failed: {error}", GlowtownWarning, stacklevel=1)

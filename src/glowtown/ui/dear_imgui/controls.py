@@ -21,7 +21,10 @@ class Controls:
 
     def heading(self, widget: Widget, layout: Layout) -> None:
         imgui.push_font(self._theme.bold, layout.metrics.heading)
+        across, down = layout.metrics.item_spacing
+        imgui.push_style_var(imgui.StyleVar_.item_spacing, (across, down + 6 * layout.centred))
         _text(widget, layout, ACCENT)
+        imgui.pop_style_var()
         imgui.pop_font()
 
     def label(self, widget: Widget, layout: Layout) -> None:

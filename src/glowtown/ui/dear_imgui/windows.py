@@ -11,6 +11,7 @@ _FLAGS = imgui.WindowFlags_
 _QUIET = _FLAGS.no_saved_settings | _FLAGS.no_focus_on_appearing
 _PANEL = _QUIET | _FLAGS.no_title_bar | _FLAGS.no_resize | _FLAGS.no_move | _FLAGS.always_auto_resize
 _NARROWEST_MENU, _SCREEN_MARGIN, _SCROLL_AFTER = 320, 8, 10
+_MENU_LAYER = 1 << 1
 
 
 class Windows:
@@ -107,6 +108,8 @@ class Windows:
     def end_menu_bar(self, widget: Widget) -> None:
         if not self.folded:
             self.areas.append(_window_box())
+            # ImGui asserts that a bar has entries when a key moves out of a menu, but another script may add them.
+            imgui.internal.get_current_window().dc.nav_layers_active_mask_next |= _MENU_LAYER
             imgui.end_main_menu_bar()
         imgui.pop_style_var(2)
         self._theme.pop()
