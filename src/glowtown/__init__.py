@@ -7,12 +7,13 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from glowtown.ai.distances import distance_field
     from glowtown.core.errors import GlowtownError, GlowtownWarning
     from glowtown.core.quat import Quat
     from glowtown.game.game import Game
     from glowtown.hosts.api import run, screenshot
 
-__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "run", "screenshot"]
+__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "distance_field", "run", "screenshot"]
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "GlowtownError": "core.errors",
     "GlowtownWarning": "core.errors",
     "Quat": "core.quat",
+    "distance_field": "ai.distances",
     "run": "hosts.api",
     "screenshot": "hosts.api",
 }

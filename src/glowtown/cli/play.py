@@ -67,7 +67,7 @@ def play(
         "ticks": simulation.world.tick,
         "state_hash": simulation.state_hash(),
         "players": len(simulation.world.players),
-        "agents": 0,
+        "agents": len(simulation.horde.living()),
         "walls_destroyed": simulation.city.walls_destroyed,
     }
     if as_json:

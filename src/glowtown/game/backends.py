@@ -1,14 +1,17 @@
 """Which back end each replaceable module has."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glowtown.core.errors import GlowtownError
 from glowtown.level.project import GAME_FILE, GameSettings
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
+from glowtown.sim.horde import Roster, built_in_ai
 
 if TYPE_CHECKING:
+    from glowtown.ai.interface import Ai
     from glowtown.sound.backend import SoundBackend
     from glowtown.ui.backend import UiBackend
 
@@ -20,6 +23,7 @@ class Backends:
     physics: Physics | bool = True
     sound: "SoundBackend | bool" = True
     ui: "UiBackend | bool" = True
+    ai: "Ai | bool" = True
 
     def for_game(self, settings: GameSettings) -> "Backends":
         chosen = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -30,6 +34,16 @@ class Backends:
         if self.physics is False:
             raise left_out("physics")
         return built_in_physics() if self.physics is True else self.physics
+
+    def make_ai(self) -> "Ai":
+        if self.ai is False:
+            raise left_out("ai")
+        return built_in_ai() if self.ai is True else self.ai
+
+    @cached_property
+    def roster(self) -> Roster:
+        """`for_game` gives each game its own."""
+        return Roster(self.make_ai)
 
 
 def left_out(module: str) -> GlowtownError:

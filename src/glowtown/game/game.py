@@ -13,10 +13,12 @@ from glowtown.game import saves
 from glowtown.game.backends import Backends
 from glowtown.game.camera import Camera
 from glowtown.game.city import City
+from glowtown.game.horde_calls import HordeCalls
 from glowtown.game.input import Input
 from glowtown.game.physics import GamePhysics
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.player import Player
+from glowtown.game.routes import RouteCalls
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.scene import SceneCalls
 from glowtown.game.scripts import HOOKS
@@ -30,13 +32,14 @@ from glowtown.world.actions import IDLE
 from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
+    from glowtown.ai.interface import Ai
     from glowtown.sound.backend import SoundBackend
     from glowtown.ui.backend import UiBackend
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Game(SceneCalls):
+class Game(SceneCalls, HordeCalls, RouteCalls):
     """A game in play. It needs no display or GPU."""
 
     def __init__(
@@ -51,6 +54,7 @@ class Game(SceneCalls):
         physics: Physics | bool = True,
         sound: "SoundBackend | bool" = True,
         ui: "UiBackend | bool" = True,
+        ai: "Ai | bool" = True,
         archive: Archive | None = None,
     ) -> None:
         """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
@@ -67,7 +71,7 @@ class Game(SceneCalls):
             None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
             archive=archive,
         )
-        runtime = load(request, Backends(physics, sound, ui), trust)
+        runtime = load(request, Backends(physics, sound, ui, ai), trust)
         for message in runtime.source.take_warnings():
             warnings.warn(message, GlowtownWarning, stacklevel=2)
         self._begin(runtime)

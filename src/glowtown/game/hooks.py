@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from glowtown.game.city import City
 from glowtown.game.entities import Entity
+from glowtown.game.horde import Horde
 from glowtown.game.player import Player
-from glowtown.world.happenings import CITY, Blast, Collision, Crossing, Happening
+from glowtown.world.happenings import CITY, Attack, Blast, Collision, Crossing, Deaths, Happening
 
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
@@ -27,6 +28,12 @@ def tell_scripts(runtime: "Runtime", happenings: list[Happening]) -> None:
             case Blast(position, radius, damage):
                 _hurt_entities(runtime, happening)
                 runtime.scripts.call_all("on_blast", position, radius, damage)
+            case Attack(target, damage, attackers):
+                if _is_there(runtime, target):
+                    runtime.scripts.call_all("on_attack", handle_of(runtime, target), damage, attackers)
+                    tell(target, "on_damage", damage)
+            case Deaths(horde, positions):
+                runtime.scripts.call_all("on_deaths", Horde(runtime, horde), list(positions))
 
 
 def handle_of(runtime: "Runtime", party: int) -> Entity | Player | City:

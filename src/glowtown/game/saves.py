@@ -12,6 +12,7 @@ from glowtown.game.plain_data import plain_copy
 from glowtown.game.runtime import Runtime
 from glowtown.game.scripts import Script
 from glowtown.level.sound import SoundSettings
+from glowtown.sim.horde_saving import restore_hordes, save_hordes
 from glowtown.sim.simulation import Simulation
 from glowtown.world.camera import CameraWish
 from glowtown.world.entities import Light
@@ -37,6 +38,7 @@ def capture(runtime: Runtime) -> Values:
         "camera": asdict(world.camera),
         "entities": [_entity_values(runtime, row, from_entities) for row in world.entities.rows()],
         "bodies": simulation.bodies.save(),
+        "hordes": save_hordes(simulation.horde, runtime.models.name_of),
         "scripts": from_game,
     }
 
@@ -46,6 +48,8 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
     try:
         change = runtime.prepare_level(saved["level"], saved["seed"])
         lost = _restore_world(runtime, change.simulation, saved)
+        hordes = saved.get("hordes")
+        resume_hordes = hordes and restore_hordes(change.simulation.horde, hordes, runtime.models.named)
         scripts = [(each["id"], one["path"], one["data"]) for each in saved["entities"] for one in each["scripts"]]
         sounds = {each["id"]: SoundSettings(**each["sound"]) for each in saved["entities"] if each["sound"]}
         data = {each["id"]: dict(each["data"]) for each in saved["entities"] if each["data"]}
@@ -57,6 +61,8 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
 
     def finish() -> None:
         runtime.simulation.world.tick = tick
+        if resume_hordes:
+            resume_hordes(runtime.backends.roster)
         runtime.cast.data.update(data)
         runtime.simulation.bodies.restore(bodies)
         for entity_id in runtime.entities.ids[runtime.entities.rows()].tolist():

@@ -12,6 +12,7 @@ from glowtown.core import checks, fields
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3
 from glowtown.game.city import Wall
 from glowtown.game.entities import Entity, row_of
+from glowtown.game.horde import Agent
 from glowtown.game.model import Model, asset_of
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.runtime import Runtime
@@ -25,13 +26,14 @@ _SETTINGS = fields.settings_of(PlacedObject)
 
 @dataclass(frozen=True)
 class Hit:
-    """Where a ray met something. With neither an entity nor a wall, that is the ground, a slab or a roof."""
+    """Where a ray met something. With no entity, wall or agent, that is the ground, a slab or a roof."""
 
     position: Vec3
     normal: Vec3
     distance: float
     entity: Entity | None
     wall: Wall | None
+    agent: Agent | None = None
 
 
 class SceneCalls:
@@ -117,7 +119,7 @@ class SceneCalls:
     def raycast(
         self, origin: Point, direction: Point, reach: float = 1000, *, ignore: Entity | Sequence[Entity] | None = None
     ) -> Hit | None:
-        """The first wall, slab, ground or entity on a ray: an entity's body, or else the box round its model."""
+        """The first wall, slab, ground, agent or entity on a ray: an entity's body, or else the box round its model."""
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
         runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity) else ignore or ()
         ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored}
@@ -126,10 +128,11 @@ class SceneCalls:
             return None
         x, y, z = (at + step * hit.distance for at, step in zip(start, way, strict=True))
         wall = Wall(runtime.simulation.city, hit.wall) if hit.wall >= 0 else None
-        return Hit((x, y, z), hit.normal, hit.distance, Entity(runtime, hit.party) if hit.party > 0 else None, wall)
+        entity = Entity(runtime, hit.party) if hit.party > 0 else None
+        return Hit((x, y, z), hit.normal, hit.distance, entity, wall, Agent(runtime, hit.agent) if hit.agent else None)
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
-        """An explosion that hurts walls and entities and throws bodies. Returns how many wall pieces fell."""
+        """An explosion that hurts walls, entities and agents and throws bodies. Returns how many wall pieces fell."""
         centre, simulation = checks.point(position, "position"), self._runtime.simulation
         blast = Blast(centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
         simulation.world.add_shot(Shot(simulation.world.tick, centre, centre, hit=True, radius=blast.radius))

@@ -65,8 +65,12 @@ def move_bodies(play: "Simulation", actions: Sequence[Actions]) -> None:
     play.bodies.step()
 
 
+def move_hordes(play: "Simulation", actions: Sequence[Actions]) -> None:
+    play.horde.step()
+
+
 def _wishes(play: "Simulation", actions: Sequence[Actions]) -> Iterator[tuple[int, Actions]]:
     return ((player, wish) for player, wish in enumerate(actions) if play.world.players.enabled[player])
 
 
-PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (aim, walk, fire, move_bodies)
+PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (aim, walk, fire, move_bodies, move_hordes)

@@ -1,4 +1,4 @@
-"""One ray against the city and the entities alike."""
+"""One ray against the city, the entities and the agents alike."""
 
 import math
 import weakref
@@ -15,6 +15,7 @@ from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
 from glowtown.sim.bodies import Bodies
+from glowtown.sim.horde import Hordes
 from glowtown.world.entities import Entities
 from glowtown.world.happenings import CITY
 from glowtown.world.visuals import Group
@@ -29,13 +30,14 @@ class RayHit:
     normal: Vec3
     party: int
     wall: int = -1
+    agent: int = 0
 
 
 class Rays:
     """An entity with a body is hit on that. Any other that is drawn is hit on the box round its model."""
 
-    def __init__(self, city: CityModel, entities: Entities, bodies: Bodies) -> None:
-        self._city, self._entities, self._bodies = city, entities, bodies
+    def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes) -> None:
+        self._city, self._entities, self._bodies, self._hordes = city, entities, bodies, hordes
         self._bounds = weakref.WeakKeyDictionary[Model, Floats]()
 
     def cast(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
@@ -47,6 +49,8 @@ class Rays:
             nearest = RayHit(body[1], body[2], body[0])
         for group in self._entities.groups():
             nearest = self._cast_at(group, origin, direction, nearest.distance if nearest else reach, ignore) or nearest
+        if agent := self._hordes.harm.cast_ray(origin, direction, nearest.distance if nearest else reach):
+            nearest = RayHit(agent[1], agent[2], CITY, agent=agent[0])
         return nearest
 
     def _cast_at(

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from glowtown.city import damage
 from glowtown.city.generate import generate_city
@@ -12,6 +13,7 @@ from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
 from glowtown.sim.bodies import Bodies
+from glowtown.sim.horde import Hordes
 from glowtown.sim.phases import PHASES
 from glowtown.sim.rays import Rays
 from glowtown.world.actions import Actions
@@ -30,7 +32,8 @@ class Simulation:
         if not level.paint.size:
             players.enabled[:], self.world.camera = False, CameraWish("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
-        self.rays = Rays(self.city, self.world.entities, self.bodies)
+        self.horde = Hordes(self.city, self.world)
+        self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
         self.forget_last_tick()
 
     def tick(self, actions: Sequence[Actions]) -> list[Happening]:
@@ -47,21 +50,23 @@ class Simulation:
         """Things are then drawn where they are, and not on their way there."""
         self._before = self.world.players.copy(), self.world.camera
         self.world.entities.begin_tick()
+        self.horde.forget_last_tick()
 
     def blast(self, blast: Blast) -> int:
-        """Hurts walls, and pushes bodies. Returns how many wall pieces fell."""
+        """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
         self.world.happenings.append(blast)
         self.bodies.blast(blast.position, blast.radius, blast.damage)
+        self.horde.harm.blast(blast)
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
-        return take_snapshot(self.world, *self._before, blend)
+        return replace(take_snapshot(self.world, *self._before, blend), crowds=self.horde.views(blend))
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""
         city, digest = self.city, hashlib.sha256(str((self.world.tick, self.city.surface.shape)).encode())
         digest.update(city.surface.tobytes())
-        for table in (city.buildings, city.floors, city.walls, self.world.players):
+        for table in (city.buildings, city.floors, city.walls, self.world.players, self.horde.agents):
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())

@@ -18,7 +18,7 @@ DYING_SECONDS = 3.0
 
 @dataclass(frozen=True, eq=False)
 class CrowdView:
-    """A row for each agent, the living first. It is read-only, and good until the next tick."""
+    """A row for each agent, alive or dying. It is a copy."""
 
     position: Float32s
     """(n, 2): x and z."""

@@ -32,4 +32,19 @@ class Blast:
     damage: float
 
 
-Happening = Collision | Crossing | Blast
+@dataclass(frozen=True)
+class Attack:
+    """All the blows that agents landed on one party in a tick."""
+
+    target: int
+    damage: float
+    attackers: int
+
+
+@dataclass(frozen=True)
+class Deaths:
+    horde: int
+    positions: tuple[Vec3, ...]
+
+
+Happening = Collision | Crossing | Blast | Attack | Deaths

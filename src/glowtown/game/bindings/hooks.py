@@ -24,6 +24,13 @@ HOOKS: Mapping[str, Hook] = {
     "on_save": Hook("When the game is saved. What it returns is given to `on_load`.", returns="Data", may_wait=False),
     "on_load": Hook("After a saved game has loaded.", {"data": "Data"}),
     "on_blast": Hook("After any explosion.", {"position": "vec3", "radius": "number", "damage": "number"}),
+    "on_attack": Hook(
+        "When agents strike someone: once for each target in a tick, with all their damage.",
+        {"target": _OTHER, "damage": "number", "attackers": "integer"},
+    ),
+    "on_deaths": Hook(
+        "When agents have died: once for each horde in a tick.", {"horde": "Horde", "positions": "vec3[]"}
+    ),
     "on_collision": Hook(
         "When its body hits something, at `speed` metres a second.",
         {"other": f"{_OTHER}|City", "speed": "number"},

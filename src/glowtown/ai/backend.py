@@ -1,0 +1,75 @@
+"""The built-in back end, which needs only NumPy."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from glowtown.ai.grid import Grid
+from glowtown.ai.interface import Place
+from glowtown.ai.moving import move
+from glowtown.ai.paths import find_path
+from glowtown.ai.route import Route
+from glowtown.ai.spacing import Neighbours
+from glowtown.ai.thinking import NOISE, THINK_TICKS, Thought
+from glowtown.core.arrays import Floats, Ints
+from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
+
+_AT_ONCE = 8192
+
+
+class NumpyAi:
+    def begin(self, ground: Ground) -> None:
+        self._grid = Grid(ground) if ground.water.size else None
+        self._routes: dict[str, Route] = {}
+        self._neighbours = Neighbours()
+
+    def ground_changed(self, x: Ints, y: Ints) -> None:
+        if self._grid:
+            rebuilt = self._grid.update(x, y)
+            for route in self._routes.values():
+                route.ground_changed(rebuilt)
+
+    def step(self, agents: Agents, situation: Situation) -> Blows:
+        """Everyone moves in every tick, and a quarter of them think."""
+        blows, turn = Blows(), situation.tick % THINK_TICKS
+        first, last = (len(agents) * each // THINK_TICKS for each in (turn, turn + 1))
+        if first < last:
+            self._neighbours.index(agents)
+        for start in range(first, last, _AT_ONCE):
+            part = agents.part(slice(start, min(start + _AT_ONCE, last)))
+            Thought(part, situation, self._grid, self._route_for, blows).decide(start, self._neighbours)
+        move(agents, self._grid, situation.obstacles)
+
+        targets = {order.key: order.targets for order in situation.orders} | {NOISE: situation.noises}
+        self._routes = {key: route for key, route in self._routes.items() if len(targets.get(key, ()))}
+        for key, route in self._routes.items():
+            route.advance(self._goals(targets[key]), situation.tick)
+        return blows
+
+    def find_path(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
+        if self._grid:
+            return find_path(self._grid, start, goal, reach)
+        dx, dz = goal[0] - start[0], goal[1] - start[1]
+        return [goal] if dx * dx + dz * dz <= reach * reach else None
+
+    def save(self) -> Mapping[str, Column]:
+        return {f"{key}/{name}": array for key, route in self._routes.items() for name, array in route.save().items()}
+
+    def restore(self, saved: Mapping[str, Column]) -> None:
+        routes: dict[str, dict[str, Column]] = {}
+        for path, array in saved.items():
+            key, _, name = path.rpartition("/")
+            routes.setdefault(key, {})[name] = array
+        for key, arrays in routes.items():
+            self._route_for(key).restore(arrays)
+
+    def _route_for(self, key: str) -> Route:
+        assert self._grid
+        if key not in self._routes:
+            self._routes[key] = Route(self._grid)
+        return self._routes[key]
+
+    def _goals(self, targets: Floats) -> list[int]:
+        assert self._grid
+        cells = self._grid.locate(self._grid.onto_map(np.transpose(targets[:, ::2])))[0]
+        return sorted(set(cells.tolist()))

@@ -1,0 +1,137 @@
+"""The ground as routes and agents need it: what lies on each edge of each cell, and what each step costs."""
+
+import numpy as np
+
+from glowtown.ai.wave import (
+    ARRIVALS,
+    BLOCKED,
+    DEAREST,
+    DIAGONAL,
+    OPPOSITE,
+    ROUGH_DIAGONAL,
+    Graph,
+    offsets_of,
+    price_list,
+)
+from glowtown.core.arrays import Ints, differs_from_previous, expand
+from glowtown.world.crowd import AGENT_RADIUS, Column, Ground
+
+# An edge is four bits: it has a wall or a shore; the wall is in this cell; a doorway goes through; it has a wall.
+CLOSED, SLAB, DOOR, WALL = 1, 2, 4, 8
+# A cell's flags, above a bit for each closed side. It is hemmed if any of its eight steps meets anything.
+ROUGH, HEMMED = 16, 32
+LOW_SIDE, HIGH_SIDE = (0, 3), (2, 1)
+"""By axis."""
+STRAIGHT_PRICE, DIAGONAL_PRICE = 12, 17
+"""Whole numbers, so that equal routes tie exactly."""
+WALL_TOLL, HEALTH_PER_CELL = 6, 6
+"""A wall is worth a walk of six cells, and one more for every six points of health."""
+_DOOR_CLEARANCE = 0.2
+_CELLS_AT_ONCE = 1 << 16
+
+
+class Grid:
+    """Its arrays are flat, with a border of water."""
+
+    def __init__(self, ground: Ground) -> None:
+        self.ground, self.cell_metres = ground, ground.cell_metres
+        self.height, self.width = ground.water.shape
+        self.stride = self.width + 2
+        self.offsets = offsets_of(self.stride)
+        self.half_door = ground.cell_metres * ground.door_share / 2 - _DOOR_CLEARANCE
+        """How far from the middle of a doorway an agent's own middle may be."""
+        edge = np.arange(16)
+        self.insets = np.float32((edge & CLOSED > 0) * AGENT_RADIUS + (edge & SLAB > 0) * ground.wall_metres)
+        """By edge: how far from it an agent's middle keeps."""
+        self.water = np.pad(ground.water, 1, constant_values=True).ravel()
+        self.walls, self._rubble = np.pad(ground.walls, 1).ravel(), np.pad(ground.rubble, 1).ravel()
+        self._resistance = np.pad(ground.resistance, 1).ravel()
+        self.size = len(self.water)
+        self.edges, self.flags = np.zeros(self.size, np.uint16), np.zeros(self.size, np.uint8)
+        tolls = np.full((self.size, 8), BLOCKED, np.uint8)
+        self.graph = Graph(tolls, self.stride, price_list(STRAIGHT_PRICE, DIAGONAL_PRICE))
+        end = self.size - self.stride - 1
+        for write in (self._write_edges, self._write_diagonals):
+            for first in range(self.stride + 1, end, _CELLS_AT_ONCE):
+                write(slice(first, min(first + _CELLS_AT_ONCE, end)))
+
+    def update(self, x: Ints, y: Ints) -> Column:
+        """Read these cells again. Returns those whose walls have come or gone."""
+        ground, cells = self.ground, (y.astype(np.intp) + 1) * self.stride + x + 1
+        rebuilt: Column = cells[self.walls[cells] != ground.walls[y, x]]
+        self.walls[cells], self._rubble[cells] = ground.walls[y, x], ground.rubble[y, x]
+        self._resistance[cells] = ground.resistance[y, x]
+        around = np.sort((cells[:, None] + self.offsets).ravel())
+        around = around[differs_from_previous(around) & ~self.water[around]]
+        self._write_edges(around)
+        self._write_diagonals(around)
+        return rebuilt
+
+    def locate(self, position: Column) -> tuple[Column, Column]:
+        """For (2, n) places on the map: their cells, and where they are within them, in metres."""
+        corner = np.floor(position / np.float32(self.cell_metres))
+        whole = corner.astype(np.int32)
+        cells = whole[1] * np.int32(self.stride)
+        cells += whole[0]
+        cells += self.stride + 1
+        corner *= np.float32(self.cell_metres)
+        return cells.astype(np.intp), position - corner
+
+    def onto_map(self, position: Column) -> Column:
+        far = np.array([[self.width], [self.height]], np.float32) * np.float32(self.cell_metres) - np.float32(0.01)
+        inside: Column = np.minimum(np.maximum(position.astype(np.float32), 0), far)
+        return inside
+
+    def is_clear(self, start: Column, end: Column, barrier: int = CLOSED) -> Column:
+        """Whether each line between (2, n) places on the map gets past every `barrier`: `CLOSED` or `WALL` edges."""
+        start, end = start / np.float32(self.cell_metres), end / np.float32(self.cell_metres)
+        first, last = np.floor(start).astype(np.intp), np.floor(end).astype(np.intp)
+        clear = np.ones(start.shape[1], bool)
+        for axis, (along, across) in enumerate(((1, self.stride), (self.stride, 1))):
+            line, count = expand(np.abs(last[axis] - first[axis]))
+            if not len(line):
+                continue
+            crossed = np.minimum(first[axis], last[axis])[line] + count + 1
+            origin, span = start.take(line, axis=1), (end - start).take(line, axis=1)
+            aside = origin[1 - axis] + span[1 - axis] * (crossed - origin[axis]) / span[axis]
+            row = np.floor(aside)
+            cells = (crossed + 1) * along + (row.astype(np.intp) + 1) * across
+            edge = self.edges.take(cells) >> 4 * LOW_SIDE[axis]
+            through = (edge & DOOR > 0) & (np.abs(aside - row - 0.5) * self.cell_metres < self.half_door)
+            clear[line[(edge & barrier > 0) & ~through]] = False
+        return clear
+
+    def _write_edges(self, cells: slice | Column) -> None:
+        mine = self.walls[cells]
+        edges = np.zeros(len(mine), np.uint16)
+        for side in range(4):
+            others, facing = _moved(cells, self.offsets[side + 1]), (side + 2) % 4
+            theirs, shore = self.walls[others], self.water[cells] | self.water[others]
+            slab, wall = mine >> side & 1, (mine >> side | theirs >> facing) & 1
+            my_solid, their_solid = mine >> side & 17 == 1, theirs >> facing & 17 == 1
+            solid = my_solid | their_solid
+            door = wall & ~(solid | shore)
+            edges |= ((wall | shore) | slab * SLAB | door * DOOR | wall * WALL).astype(np.uint16) << 4 * side
+            health = (self._resistance[cells] * my_solid).astype(np.int32) + self._resistance[others] * their_solid
+            toll = solid * np.int32(WALL_TOLL) + health // HEALTH_PER_CELL
+            toll += (self._rubble[cells] | self._rubble[others]) > 0
+            toll = np.maximum(np.minimum(toll, DEAREST), shore * np.int32(BLOCKED))
+            self.graph.tolls[cells, ARRIVALS.index(OPPOSITE[side + 1])] = toll
+        self.edges[cells] = edges
+
+    def _write_diagonals(self, cells: slice | Column) -> None:
+        """A diagonal step needs all four edges that meet at its corner to be open."""
+        mine, rough = self.edges[cells], self._rubble[cells] > 0
+        flags = rough * np.uint8(ROUGH)
+        for side in range(4):
+            others = _moved(cells, self.offsets[side + 5])
+            near, far = (CLOSED << 4 * (each % 4) | CLOSED << 4 * ((each + 1) % 4) for each in (side, side + 2))
+            shut = (mine & near | self.edges[others] & far > 0) | self.water[others]
+            toll = np.uint8(DIAGONAL) + (rough | (self._rubble[others] > 0)) * np.uint8(ROUGH_DIAGONAL - DIAGONAL)
+            self.graph.tolls[cells, ARRIVALS.index(OPPOSITE[side + 5])] = toll | shut * np.uint8(BLOCKED)
+            flags |= shut * np.uint8(HEMMED) | (mine >> 4 * side & CLOSED).astype(np.uint8) << side
+        self.flags[cells] = flags
+
+
+def _moved(cells: slice | Column, offset: int) -> slice | Column:
+    return slice(cells.start + offset, cells.stop + offset) if isinstance(cells, slice) else cells + offset

@@ -1,0 +1,165 @@
+"""What a slice of the agents decide: where to go, how fast, and what to strike."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from glowtown.ai.following import follow, swayed
+from glowtown.ai.grid import ROUGH, WALL, Grid
+from glowtown.ai.route import Route
+from glowtown.ai.spacing import Neighbours
+from glowtown.core.arrays import Floats
+from glowtown.world.crowd import AGENT_RADIUS, Agents, Blows, Column, Order, Situation, length_of, pick_rows, unit
+from glowtown.world.crowd_view import ATTACKING, DYING
+from glowtown.world.world import TICKS_PER_SECOND
+
+THINK_TICKS = 4
+NOISE = "noise"
+_LOOK_THOUGHTS = 4
+"""A wanderer looks about once in so many."""
+_MEMORY_TICKS = 8 * TICKS_PER_SECOND
+_STAGGER_TICKS = 8
+_AMBLE, _SWAY = 0.35, 0.22
+_CLOSE_METRES = 4.5
+_ARM_METRES, _HEAD_METRES = 0.45, 2.5
+
+
+class Thought:
+    """It lasts for one slice in one tick."""
+
+    def __init__(
+        self, agents: Agents, situation: Situation, grid: Grid | None, route_for: Callable[[str], Route], blows: Blows
+    ) -> None:
+        self._agents, self._situation, self._tick = agents, situation, situation.tick
+        self._grid, self._route_for, self._blows = grid, route_for, blows
+        self._is_alive = agents.state != DYING
+        # Each agent veers left and right in its own time, which breaks up lanes.
+        phase = agents.luck * np.float32(61) + (agents.luck + 1) * np.float32(self._tick % (1 << 20) / 330)
+        self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
+        self._aim, self._pace = agents.gaze.copy(), np.zeros(len(agents), np.float32)
+        self._attacks = np.zeros(len(agents), bool)
+
+    def decide(self, first_row: int, neighbours: Neighbours) -> None:
+        agents, tick, situation = self._agents, self._tick, self._situation
+        idle = self._is_alive.copy()
+        for order in situation.orders:
+            if len(order.targets):
+                members = idle if len(situation.orders) == 1 else idle & np.isin(agents.horde, order.hordes)
+                if not order.chase:
+                    self._look(members, order.targets)
+                    members = members & (agents.hunts_until > tick)
+                self._pursue(members, order)
+                idle = idle & ~members
+        if len(situation.noises):
+            lured = idle & (agents.lured_until > tick)
+            self._pursue(lured, Order(NOISE, (), True, situation.noises, [0] * len(situation.noises)))
+            idle &= ~lured
+        if idle.any():
+            self._wander(np.flatnonzero(idle))
+
+        begins = np.flatnonzero((self._attacks != (agents.state == ATTACKING)) & self._is_alive)
+        agents.state[begins], agents.state_tick[begins] = self._attacks[begins] * ATTACKING, tick
+        speed = self._trait("speed", slice(None)) * (agents.luck * np.float32(0.4) + np.float32(0.8)) * self._pace
+        speed *= ~self._attacks & (agents.hurt_tick < tick - _STAGGER_TICKS)
+        if self._grid:
+            rough = self._grid.flags.take(self._grid.locate(agents.position)[0]) & ROUGH > 0
+            speed[rough] *= self._grid.ground.rubble_speed
+        push, room = neighbours.avoid(first_row, agents.position, self._aim)
+        np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.wish)
+        # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
+        gaze = self._aim + agents.wish * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
+        agents.gaze[:] = unit(gaze)
+
+    def _look(self, members: Column, targets: Floats) -> None:
+        agents = self._agents
+        rows = np.flatnonzero(members & ((agents.id + self._tick // THINK_TICKS) % _LOOK_THOUGHTS == 0))
+        position = agents.position.take(rows, axis=1)
+        offset = _nearest(position, targets)[1]
+        sees = np.flatnonzero(length_of(offset) < self._trait("sight", rows))
+        if self._grid and len(sees):
+            start = position[:, sees]
+            sees = sees[self._grid.is_clear(start, self._grid.onto_map(start + offset[:, sees]), WALL)]
+        agents.hunts_until[rows[sees]] = self._tick + _MEMORY_TICKS
+
+    def _wander(self, rows: Column) -> None:
+        agents, sway = self._agents, self._sway.take(rows)
+        luck, wished = agents.luck.take(rows), length_of(agents.wish.take(rows, axis=1))
+        is_held_up = agents.speed.take(rows) < wished * np.float32(0.6)
+        turn = sway + is_held_up * np.copysign(np.float32(1.5), luck - np.float32(0.5))
+        self._aim[:, rows] = unit(swayed(agents.heading.take(rows, axis=1), turn))
+        rest = luck * np.float32(37) + np.float32(self._tick % (1 << 20) / 400)
+        self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
+
+    def _pursue(self, members: Column, order: Order) -> None:
+        agents, grid, rows = self._agents, self._grid, np.flatnonzero(members)
+        if not len(rows):
+            return
+        chosen = slice(None) if len(rows) == len(agents) else rows
+        position, sway = pick_rows(agents.position, chosen), pick_rows(self._sway, chosen)
+        target, offset = _nearest(position, order.targets)
+        distance = length_of(offset)
+        close = np.flatnonzero(distance < _CLOSE_METRES + order.targets[:, 3].max())
+        if grid:
+            aim, battering, walls = follow(grid, self._route_for(order.key), position, offset, sway, self._tick)
+            if len(close):
+                start = position[:, close]
+                close = close[grid.is_clear(start, grid.onto_map(start + offset[:, close]))]
+            if len(battering):
+                kept = ~np.isin(battering, close)
+                self._batter(rows[battering[kept]], walls[kept], grid.stride)
+        else:
+            aim = unit(swayed(offset, sway))
+        self._pace[chosen] = 1
+        if len(close):
+            aim[:, close] = unit(offset[:, close])
+            self._close_in(rows[close], distance[close], target[close], order)
+        self._aim[0, chosen], self._aim[1, chosen] = aim
+
+    def _close_in(self, rows: Column, distance: Column, target: Column, order: Order) -> None:
+        """For those with nothing between them and their target."""
+        parties, size = np.array(order.parties)[target], self._trait("size", rows)
+        gap = distance - order.targets[target, 3] - AGENT_RADIUS
+        # Those who have begun to attack keep on from a little further, so that they don't flicker at the limit.
+        arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == ATTACKING)
+        self._pace[rows[arrived]] = 0
+        attacks = arrived & (parties != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
+        rows, parties = rows[attacks], parties[attacks]
+        lands = self._swing(rows)
+        self._blows.on_parties += zip(parties[lands].tolist(), self._trait("damage", rows[lands]).tolist(), strict=True)
+
+    def _batter(self, rows: Column, walls: Column, stride: int) -> None:
+        lands = self._swing(rows)
+        y, x = np.divmod(walls[lands] - stride - 1, stride)
+        self._blows.on_walls += zip(
+            x.tolist(), y.tolist(), self._trait("wall_damage", rows[lands]).tolist(), strict=True
+        )
+
+    def _swing(self, rows: Column) -> Column:
+        """Returns whose blows land now. The first takes half a swing."""
+        agents, tick = self._agents, self._tick
+        self._attacks[rows] = True
+        swing = (self._trait("attack_seconds", rows) * TICKS_PER_SECOND + 0.5).astype(np.int32)
+        ready = agents.ready_tick[rows]
+        ready = np.where(agents.state[rows] == ATTACKING, ready, np.maximum(ready, tick + swing // 2))
+        lands: Column = ready <= tick
+        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, tick - THINK_TICKS) + swing, ready)
+        return lands
+
+    def _trait(self, name: str, rows: slice | Column) -> Column:
+        values = np.array([getattr(kind, name) for kind in self._situation.kinds], np.float32)
+        traits: Column = values.take(self._agents.kind[rows])
+        return traits
+
+
+def _nearest(position: Column, targets: Floats) -> tuple[Column, Column]:
+    """Which target is nearest to each place, and the (2, n) way to it."""
+    places = targets[:, ::2].T.astype(np.float32)
+    nearest = np.zeros(position.shape[1], np.intp)
+    if len(targets) == 1:
+        return nearest, places - position
+    least = np.full(position.shape[1], np.inf, np.float32)
+    for index in range(len(targets)):
+        distance = length_of(places[:, index, None] - position)
+        nearest[distance < least] = index
+        np.minimum(least, distance, out=least)
+    return nearest, places.take(nearest, axis=1) - position

@@ -1,0 +1,54 @@
+"""Copies a horde for drawing, at a moment that may lie between two ticks."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glowtown.core.arrays import Ints
+from glowtown.world.crowd import Agents, Column, pick_rows, unit
+from glowtown.world.crowd_view import LOOKS, CrowdView
+from glowtown.world.world import TICK_SECONDS
+
+if TYPE_CHECKING:
+    from glowtown.sim.horde import Band, Hordes
+
+
+class Viewer:
+    def __init__(self) -> None:
+        self._before: tuple[Column, Column] | None = None
+
+    def remember(self, agents: Agents) -> None:
+        self._before = agents.position.copy(), agents.heading.copy()
+
+    def forget(self) -> None:
+        self._before = None
+
+    def view(self, hordes: "Hordes", band: "Band", rows: slice | Ints, blend: float) -> CrowdView:
+        agents = hordes.agents
+        position, heading = pick_rows(agents.position, rows), pick_rows(agents.heading, rows)
+        back = np.float32(1 - blend if self._before else 0)
+        if self._before and back:
+            position = position + (pick_rows(self._before[0], rows) - position) * back
+            heading = unit(heading + (pick_rows(self._before[1], rows) - heading) * back)
+
+        def seconds_since(ticks: Column) -> Column:
+            elapsed = (hordes.world.tick - ticks[rows]).astype(np.float32) - back
+            seconds: Column = np.maximum(elapsed, 0) * np.float32(TICK_SECONDS)
+            return seconds
+
+        looks = np.array([LOOKS.index(kind.look) for kind in hordes.kinds], np.uint8)
+        return CrowdView(
+            np.stack(tuple(position), axis=1),
+            np.stack(tuple(heading), axis=1),
+            agents.walked[rows] - agents.speed[rows] * (back * np.float32(TICK_SECONDS)),
+            agents.speed[rows].copy(),
+            agents.state[rows].copy(),
+            seconds_since(agents.state_tick),
+            seconds_since(agents.hurt_tick),
+            looks.take(agents.kind[rows]),
+            hordes.trait("size", rows),
+            # The low bits of luck, so that looks don't go with speed.
+            ((agents.luck[rows] * np.float32(1 << 24)).astype(np.int32) & 255).astype(np.uint8),
+            band.model,
+            band.animation,
+        )

@@ -1,0 +1,150 @@
+"""The agents of every horde, as columns, and what an AI back end is told and tells about them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints
+
+Column: TypeAlias = NDArray[Any]
+
+AGENT_RADIUS = 0.3
+LONG_AGO = -(10**8)
+"""A tick."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What the agents of one kind share."""
+
+    name: str
+    look: str = "walker"
+    speed: float = 1.7
+    """In metres a second. Each agent's is within a fifth of this."""
+    health: float = 40
+    damage: float = 10
+    wall_damage: float = 4
+    attack_seconds: float = 1.0
+    sight: float = 25
+    size: float = 1.0
+    weight: float = 1.0
+    """It divides knock-back."""
+
+
+BUILT_IN_KINDS = (
+    Kind("walker"),
+    Kind("runner", "runner", 4.8, 25, damage=6, wall_damage=2, attack_seconds=0.6, sight=35, size=0.95, weight=0.8),
+    Kind("brute", "brute", 1.4, 300, damage=35, wall_damage=30, attack_seconds=1.6, sight=20, size=1.35, weight=4),
+)
+
+
+def _empty(dtype: type, *rows: int) -> Callable[[], Column]:
+    return lambda: np.zeros((*rows, 0), dtype)
+
+
+@dataclass(eq=False)
+class Agents:
+    """The last axis has a place for each agent, in order of id. Pairs are (2, n): all the x, then all the z."""
+
+    id: Column = field(default_factory=_empty(np.int32))
+    horde: Column = field(default_factory=_empty(np.int32))
+    kind: Column = field(default_factory=_empty(np.uint8))
+    luck: Column = field(default_factory=_empty(np.float32))
+    """From 0 up to 1, and the same all its life."""
+    health: Column = field(default_factory=_empty(np.float32))
+    position: Column = field(default_factory=_empty(np.float32, 2))
+    velocity: Column = field(default_factory=_empty(np.float32, 2))
+    wish: Column = field(default_factory=_empty(np.float32, 2))
+    """The velocity that it is trying for."""
+    heading: Column = field(default_factory=_empty(np.float32, 2))
+    gaze: Column = field(default_factory=_empty(np.float32, 2))
+    """The heading that it is turning to."""
+    speed: Column = field(default_factory=_empty(np.float32))
+    walked: Column = field(default_factory=_empty(np.float32))
+    state: Column = field(default_factory=_empty(np.uint8))
+    state_tick: Column = field(default_factory=_empty(np.int32))
+    hurt_tick: Column = field(default_factory=_empty(np.int32))
+    ready_tick: Column = field(default_factory=_empty(np.int32))
+    """When it can next strike."""
+    hunts_until: Column = field(default_factory=_empty(np.int32))
+    """When a wanderer will forget the prey that it saw."""
+    lured_until: Column = field(default_factory=_empty(np.int32))
+    """When a wanderer will forget the noise that it heard."""
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def part(self, rows: slice | Ints) -> "Agents":
+        """A slice shares its memory with the whole."""
+        return Agents(*(pick_rows(column, rows) for column in vars(self).values()))
+
+    def joined(self, other: "Agents") -> "Agents":
+        return Agents(*(np.concatenate([column, vars(other)[name]], axis=-1) for name, column in vars(self).items()))
+
+
+def pick_rows(column: Column, rows: slice | Ints) -> Column:
+    return column[..., rows] if isinstance(rows, slice) else column.take(rows, axis=-1)
+
+
+def length_of(pairs: Column) -> Column:
+    squares = pairs * pairs
+    lengths: Column = np.sqrt(squares[0] + squares[1])
+    return lengths
+
+
+def unit(pairs: Column) -> Column:
+    """Nothing stays nothing."""
+    scaled: Column = pairs / (length_of(pairs) + np.float32(1e-12))
+    return scaled
+
+
+class Ground(NamedTuple):
+    """Grids are [y, x], and are empty for an open plane. Their owner changes them in place."""
+
+    cell_metres: float
+    water: Bools
+    walls: Bytes
+    """A bit for each side (west, south, east, north) that has a wall, and four bits higher if it has a doorway."""
+    resistance: Ints
+    """The damage that opens a cell's wall."""
+    rubble: Bytes
+    rubble_speed: float
+    wall_metres: float
+    door_share: float
+
+
+class Order(NamedTuple):
+    """What some hordes are to do."""
+
+    key: str
+    """The same from tick to tick while they are after the same things, however those move."""
+    hordes: Sequence[int]
+    chase: bool
+    """Or else they wander until they see a target."""
+    targets: Floats
+    """(n, 4): x, y, z and radius."""
+    parties: Sequence[int]
+    """Each target's id, or 0 for a mere place."""
+
+
+class Situation(NamedTuple):
+    tick: int
+    kinds: Sequence[Kind]
+    orders: Sequence[Order]
+    noises: Floats
+    """(n, 4), as targets are."""
+    obstacles: Floats
+    """(n, 4): whom agents can't walk through."""
+
+
+@dataclass
+class Blows:
+    """Those of one tick."""
+
+    on_parties: list[tuple[int, float]] = field(default_factory=list)
+    """A party and the damage, for each."""
+    on_walls: list[tuple[int, int, float]] = field(default_factory=list)
+    """A cell's x and y and the damage, for each."""
