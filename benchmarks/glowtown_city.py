@@ -16,7 +16,8 @@ from glowtown.game.sources import Request
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.render.cameras import overview
 from glowtown.render.city_meshes import CityMeshes
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 
 SIZE = 1280, 720
 

@@ -47,7 +47,8 @@ def while_playing(folder: Path) -> dict[str, float]:
     from glowtown.game.entities import asset_of
     from glowtown.game.game import internals
     from glowtown.gpu.opengl import OpenGLDevice
-    from glowtown.render.renderer import QUALITIES, Renderer
+    from glowtown.render.quality import QUALITIES
+    from glowtown.render.renderer import Renderer
 
     game = glowtown.Game(TESTS / "data" / "maps" / "village-64.png")
     simulation = internals(game).simulation

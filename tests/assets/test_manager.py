@@ -19,8 +19,8 @@ from glowtown.assets.desktop_converter import DesktopConverter
 from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.requests import ModelRequest
 from glowtown.core.jobs import drain
-from glowtown.game.entities import asset_of
 from glowtown.game.game import internals
+from glowtown.game.model import asset_of
 from glowtown.mesh.pose import bounds_of
 
 

@@ -24,7 +24,8 @@ import glowtown
 from glowtown.city.kits import place_kit
 from glowtown.game.game import internals
 from glowtown.mesh.pose import bounds_of, flattened, matrices_of
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
 
 HOUSE = np.array([[12, 0, 6], [27, 3.012, 21]])

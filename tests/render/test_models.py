@@ -12,7 +12,8 @@ from glowtown.game.game import internals
 from glowtown.mesh.glb import write_model
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part
 from glowtown.render.model_store import BYTES_PER_FRAME
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
 
 SIZE = 240, 160

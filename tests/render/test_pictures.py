@@ -5,7 +5,8 @@ from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simula
 from glowtown.city.damage import blast
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.cameras import FollowCamera, fixed_view_rays, overview
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
 
 SIZE = 320, 180

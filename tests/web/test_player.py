@@ -10,7 +10,7 @@ from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.level.cells_file import write_cells
 from glowtown.render.cameras import FollowCamera
 
-SIMULATION = "game._loaded.simulation"
+SIMULATION = "game._runtime.simulation"
 DESTROYED = f"{SIMULATION}.city.walls_destroyed"
 X, Z = "game.player.position[0]", "game.player.position[2]"
 

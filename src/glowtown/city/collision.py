@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.model import DOOR_WIDTH, WALL_METRES, CityModel
+from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel
 from glowtown.city.tables import Opening, Side, WallKind
 from glowtown.core.arrays import Ints
 from glowtown.level.legend import Paint
@@ -27,6 +27,13 @@ def write_collision(city: CityModel, ground_walls: Ints) -> None:
     city.resistance[cells] = resistance = np.where(boards > 0, boards, health)
     city.collision[cells] = bits * (resistance > 0)
     city.ground_revision += 1
+
+
+def footing(city: CityModel, x: float, z: float) -> float:
+    """The share of its speed that a walker keeps here."""
+    row, column = math.floor(z / city.level.cell_metres), math.floor(x / city.level.cell_metres)
+    on_the_map = 0 <= row < city.rubble.shape[0] and 0 <= column < city.rubble.shape[1]
+    return RUBBLE_SPEED if on_the_map and city.rubble[row, column] else 1.0
 
 
 def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import numpy as np
 from glowtown.city.collision import write_collision
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FULL_HEALTH, FloorState, Opening
-from glowtown.core.arrays import Bytes, Ints, Vec3, expand
+from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
 
 INTACT, GONE = 0, 4
 """The stages between these show ever worse cracks."""
@@ -27,12 +27,17 @@ def planks_of(boards: Ints) -> Ints:
 
 def blast(city: CityModel, centre: Vec3, radius: float, damage: float) -> int:
     """Hurt the pieces within `radius`: fully at the centre, fading to nothing. Returns how many fell."""
+    walls, distance = walls_within(city, centre, radius)
+    return damage_walls(city, walls, np.ceil(damage * (1 - distance / (radius or 1))))
+
+
+def walls_within(city: CityModel, centre: Vec3, radius: float) -> tuple[Ints, Floats]:
+    """The pieces, and their distances."""
     walls = _walls_near(city, centre, radius)
     offset = city.wall_positions(walls) - centre
     offset *= offset
     distance = np.sqrt(offset[:, 0] + offset[:, 1] + offset[:, 2])
-    hit = distance < radius
-    return damage_walls(city, walls[hit], np.ceil(damage * (1 - distance[hit] / radius)))
+    return walls[distance < radius], distance[distance < radius]
 
 
 def damage_walls(city: CityModel, walls: Ints, amounts: np.ndarray) -> int:
@@ -84,6 +89,7 @@ def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarr
 def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
     """Floors of one building, from the lowest. Where the ground floor falls, rubble covers the lot."""
     table, lowest = city.floors, int(floors[0])
+    city.floors_lost += int(np.count_nonzero(table.state[floors] == FloorState.STANDING))
     table.state[floors] = state
     table.revision[floors] += 1
     city.revision += 1

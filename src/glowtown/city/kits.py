@@ -12,7 +12,7 @@ import numpy as np
 from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import SIDE_START, Material, Opening, Side, WallKind
+from glowtown.city.tables import SIDE_START, FloorState, Material, Opening, Side, WallKind
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, expand
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
@@ -73,7 +73,7 @@ def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
     walls, names = city.walls, list(kit.models)
     owner, place = expand(city.floors.wall_count[floors])
     wall = city.floors.first_wall[floors][owner] + place
-    wall = wall[walls.health[wall] > 0]
+    wall = wall[(walls.health[wall] > 0) & (city.floors.state[walls.floor[wall]] == FloorState.STANDING)]
     kind, stage = walls.kind[wall], damage_stages(walls.health[wall], walls.material[wall])
 
     def model_for(*choices: str) -> int:

@@ -42,6 +42,8 @@ class CityModel:
     ground_revision: int = 0
     """Rises whenever `collision`, `resistance` or `rubble` changes."""
     walls_destroyed: int = 0
+    floors_lost: int = 0
+    """How many have fallen, or begun to."""
     newly_destroyed: list[Ints] = field(default_factory=list)
     """Pieces whose loss the buildings have yet to feel."""
 

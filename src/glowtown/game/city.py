@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city import damage as city_damage
 from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH, Material, Opening, Rectangles, WallKind
+from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Opening, Rectangles, WallKind
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 
@@ -85,6 +85,24 @@ class Wall(_Handle):
         points = np.ceil([checks.amount(amount, "amount")])
         return bool(city_damage.damage_walls(self._model, np.array([self._row]), points))
 
+    def repair(self, amount: float = 1000) -> bool:
+        """Give health back, up to `max_health`, even to a piece that is gone. Its floor must still stand."""
+        return city_damage.repair_wall(self._model, self._row, checks.amount(amount, "amount"))
+
+    def barricade(self, strength: float = 100) -> bool:
+        """Board up its doorway or its hole, or with 0 take the boards down. Returns whether it has either."""
+        return city_damage.board_up(self._model, self._row, checks.number(strength, "strength", 0, 30_000))
+
+    @property
+    def barricade_health(self) -> int:
+        """Damage goes to a barricade first. At 0, there is none."""
+        return int(self._model.walls.boards[self._row])
+
+    @property
+    def floor(self) -> "Floor":
+        """The one that it is part of."""
+        return Floor(self._model, int(self._model.walls.floor[self._row]))
+
     @property
     def position(self) -> Vec3:
         """Its middle, in metres."""
@@ -124,10 +142,22 @@ class _Rectangle(_Handle):
 
 
 class Floor(_Rectangle):
+    """One storey of a building. Its place and size are in cells of the map."""
+
     __slots__ = ()
 
     def _table(self) -> Rectangles:
         return self._model.floors
+
+    @property
+    def standing(self) -> bool:
+        """False from the moment that it begins to fall."""
+        return bool(self._model.floors.state[self._row] == FloorState.STANDING)
+
+    @property
+    def building(self) -> "Building":
+        """The one that it is part of."""
+        return Building(self._model, int(self._model.floors.building[self._row]))
 
     @property
     def walls(self) -> Sequence[Wall]:
@@ -137,6 +167,8 @@ class Floor(_Rectangle):
 
 
 class Building(_Rectangle):
+    """Its place and size are in cells of the map."""
+
     __slots__ = ()
 
     def _table(self) -> Rectangles:
@@ -180,6 +212,18 @@ class City:
     def buildings(self) -> Sequence[Building]:
         """Type by type, and within a type in the order that the rows were scanned."""
         return _Rows(Building, self._model, 0, len(self._model.buildings))
+
+    def building_at(self, position: Point) -> Building | None:
+        """The one on whose lot a place lies, at any height."""
+        x, _, z = (int(metres // self.cell_metres) for metres in checks.point(position, "position"))
+        row = self._model.building_at.item(z, x) if 0 <= x < self.width and 0 <= z < self.height else -1
+        return Building(self._model, row) if row >= 0 else None
+
+    def walls_near(self, position: Point, radius: float) -> list[Wall]:
+        """The pieces whose middles are within `radius`, nearest first, those that are gone included."""
+        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
+        walls, distance = city_damage.walls_within(self._model, centre, radius)
+        return [Wall(self._model, row) for row in walls[np.argsort(distance, kind="stable")].tolist()]
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
         """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""

@@ -10,6 +10,7 @@ from glowtown.core import checks
 from glowtown.core.api import Data, python_only
 from glowtown.core.errors import GlowtownWarning
 from glowtown.game import saves
+from glowtown.game.atmosphere import AtmosphereCalls
 from glowtown.game.backends import Backends
 from glowtown.game.camera import Camera
 from glowtown.game.city import City
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Game(SceneCalls, HordeCalls, RouteCalls):
+class Game(SceneCalls, AtmosphereCalls, HordeCalls, RouteCalls):
     """A game in play. It needs no display or GPU."""
 
     def __init__(
@@ -224,7 +225,7 @@ class Game(SceneCalls, HordeCalls, RouteCalls):
         scripts = self._runtime.scripts
         owner, seconds = scripts.current, checks.amount(seconds, "seconds")
         return self._runtime.timers.add(
-            seconds, scripts.guard(callback), repeat, lambda: not owner or owner.is_attached
+            seconds, scripts.guard(callback), repeat, lambda: not (owner and owner.detached)
         )
 
 

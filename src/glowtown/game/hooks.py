@@ -3,11 +3,22 @@
 import math
 from typing import TYPE_CHECKING
 
-from glowtown.game.city import City
+from glowtown.game.city import Building, City, Floor, Wall
 from glowtown.game.entities import Entity
 from glowtown.game.horde import Horde
 from glowtown.game.player import Player
-from glowtown.world.happenings import CITY, Attack, Blast, Collision, Crossing, Deaths, Happening
+from glowtown.world.happenings import (
+    CITY,
+    Attack,
+    Blast,
+    Collapse,
+    Collision,
+    Crossing,
+    Crush,
+    Deaths,
+    Happening,
+    WallsDestroyed,
+)
 
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
@@ -23,11 +34,20 @@ def tell_scripts(runtime: "Runtime", happenings: list[Happening]) -> None:
                         tell(party, "on_collision", handle_of(runtime, other), speed)
             case Crossing(trigger, visitor, entered):
                 for party, other in ((trigger, visitor), (visitor, trigger)):
-                    if _is_there(runtime, other):
+                    if _is_there(runtime, other) or not entered:
                         tell(party, "on_trigger_enter" if entered else "on_trigger_exit", handle_of(runtime, other))
             case Blast(position, radius, damage):
                 _hurt_entities(runtime, happening)
                 runtime.scripts.call_all("on_blast", position, radius, damage)
+            case WallsDestroyed(walls) if runtime.scripts.any_has("on_wall_destroyed"):
+                for wall in walls:
+                    runtime.scripts.call_all("on_wall_destroyed", Wall(runtime.simulation.city, wall))
+            case Collapse(floor):
+                city = runtime.simulation.city
+                building = Building(city, city.floors.building.item(floor))
+                runtime.scripts.call_all("on_collapse", building, Floor(city, floor))
+            case Crush():
+                _crush(runtime, happening)
             case Attack(target, damage, attackers):
                 if _is_there(runtime, target):
                     runtime.scripts.call_all("on_attack", handle_of(runtime, target), damage, attackers)
@@ -45,6 +65,17 @@ def handle_of(runtime: "Runtime", party: int) -> Entity | Player | City:
 def _is_there(runtime: "Runtime", party: int) -> bool:
     """An earlier hook may have destroyed it."""
     return party <= CITY or runtime.entities.row_of(party) is not None
+
+
+def _crush(runtime: "Runtime", crush: Crush) -> None:
+    players = runtime.simulation.world.players
+    for player, position in enumerate(players.position.tolist()):
+        if players.enabled[player] and crush.covers(*position):
+            runtime.scripts.call_all("on_crush", Player(runtime, player), crush.damage)
+    for entity_id in list(runtime.cast.scripts):
+        row = runtime.entities.row_of(entity_id)
+        if row is not None and crush.covers(*runtime.entities.poses[row, :3].tolist()):
+            runtime.cast.tell(entity_id, "on_damage", crush.damage)
 
 
 def _hurt_entities(runtime: "Runtime", blast: Blast) -> None:

@@ -22,6 +22,7 @@ from glowtown.game.ui import Ui, run_unseen, script_ui
 from glowtown.level.project import USUAL_SCRIPTS
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import Actions
+from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS
 
 _ALL_BUILT_IN = Backends()
@@ -169,6 +170,7 @@ class Runtime:
 
     def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
         simulation = Simulation(opened.level, self.backends.make_physics)
+        simulation.world.weather = Weather(opened.settings.time_of_day, opened.settings.fog)
         if opened.advice and not len(simulation.city.buildings):
             self.warn(opened.advice())
         return PreparedLevel(name, opened.without_advice(), simulation)

@@ -17,6 +17,7 @@ from glowtown.sim.simulation import Simulation
 from glowtown.world.camera import CameraWish
 from glowtown.world.entities import Light
 from glowtown.world.playback import Playback
+from glowtown.world.weather import Weather
 
 Values = dict[str, Any]
 
@@ -34,6 +35,8 @@ def capture(runtime: Runtime) -> Values:
         "seed": simulation.city.level.seed,
         "tick": world.tick,
         "damage": save_damage(simulation.city),
+        "collapses": simulation.collapses.save(),
+        "weather": asdict(world.weather),
         "players": {name: column.tolist() for name, column in vars(world.players).items()},
         "camera": asdict(world.camera),
         "entities": [_entity_values(runtime, row, from_entities) for row in world.entities.rows()],
@@ -64,7 +67,10 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
         if resume_hordes:
             resume_hordes(runtime.backends.roster)
         runtime.cast.data.update(data)
-        runtime.simulation.bodies.restore(bodies)
+        try:
+            runtime.simulation.bodies.restore(bodies)
+        except ValueError as error:
+            runtime.warn(f"{name}: its physics is damaged, and was left out ({error}).")
         for entity_id in runtime.entities.ids[runtime.entities.rows()].tolist():
             refit_body(runtime, entity_id)
         for entity_id, sound in sounds.items():
@@ -128,4 +134,7 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             row, parent = rows[values["id"]], rows[values["parent"][0]]
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
-    return restore_damage(simulation.city, saved["damage"])
+    world.weather = Weather(**saved["weather"])
+    lost = restore_damage(simulation.city, saved["damage"])
+    simulation.collapses.restore(saved["collapses"])
+    return lost

@@ -1,11 +1,10 @@
 """What a GPU back end provides: descriptions in, ids out, and nothing that WebGL2 lacks.
 
 The window and the context belong to the host. Shaders are written without a `#version` line, in the subset that
-GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and two texture arrays,
-`tiles` and `table`.
+GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and the `SAMPLERS`.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, NewType, Protocol, TypeAlias
 
@@ -21,6 +20,21 @@ TargetId = NewType("TargetId", int)
 BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
 Filter: TypeAlias = Literal["nearest", "linear", "sharp", "bilinear", "trilinear", "anisotropic"]
 """The first two use no mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
+TargetKind: TypeAlias = Literal["plain", "scene", "colour", "shadow"]
+"""Shaders can read all but a plain one: a scene's colour and depth, colour with no depth, or depth for comparing."""
+SAMPLERS = (
+    "tiles",
+    "table",
+    "normal_map",
+    "glow_map",
+    "ground_map",
+    "sun_depth",
+    "scene",
+    "scene_depth",
+    "mirror",
+    "bloom",
+)
+"""A draw gives the first four, and a pass the rest. The first five are arrays, and the rest are those of targets."""
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
 _SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
@@ -62,8 +76,8 @@ class Draw:
     indices: BufferId | None = None
     instances: BufferId | None = None
     instance_count: int = 1
-    textures: tuple[TextureId, ...] = ()
-    """For `tiles`, and then `table`."""
+    textures: tuple[TextureId | None, ...] = ()
+    """In the order of `SAMPLERS`."""
     first: int = 0
     """How many indices or vertices to skip."""
     scissor: tuple[int, int, int, int] | None = None
@@ -98,18 +112,28 @@ class Device(Protocol):
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId: ...
 
-    def create_target(self, width: int, height: int, samples: int) -> TargetId:
-        """Colour and depth to draw into. `samples` is lowered to what the card allows."""
+    def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
+        """Something to draw into. Only a plain one has more than one sample, lowered to what the card allows."""
+
+    def textures_of(self, target: TargetId) -> tuple[TextureId, ...]:
+        """Its colour and then its depth, if it has them. They go when it does."""
+
+    def copy_target(self, source: TargetId, destination: TargetId) -> None:
+        """Colour, and depth if both have it. They are of one size, and the destination isn't plain."""
 
     def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None: ...
 
-    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
-        """Clear a target, or the window for None, and send the next draws to it."""
+    def begin_pass(
+        self,
+        target: TargetId | None,
+        size: tuple[int, int],
+        uniforms: BufferId,
+        textures: Mapping[str, TextureId] | None = None,
+        clear: bool = True,
+    ) -> None:
+        """Send the next draws to a target, or to the window for None. `textures` are by sampler."""
 
     def draw(self, draw: Draw) -> None: ...
-
-    def present(self, target: TargetId) -> None:
-        """Copy a target to the window."""
 
     def read_pixels(self, target: TargetId) -> Bytes:
         """(height, width, 3), top row first."""

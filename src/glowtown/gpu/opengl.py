@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +13,14 @@ from numpy.typing import NDArray
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
 from glowtown.gpu.device import (
+    SAMPLERS,
     BufferId,
     BufferKind,
     Draw,
     Pipeline,
     PipelineId,
     TargetId,
+    TargetKind,
     Texture,
     TextureId,
     attributes_of,
@@ -52,6 +55,7 @@ class _Target:
     drawn: moderngl.Framebuffer
     resolved: moderngl.Framebuffer
     """One sample a pixel. It is `drawn` itself if that has no more."""
+    textures: tuple[TextureId, ...] = ()
 
 
 class OpenGLDevice:
@@ -131,13 +135,16 @@ class OpenGLDevice:
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
         program = self._gl.program(_HEADER + pipeline.vertex_shader, _HEADER + pipeline.fragment_shader)
-        if program.get("table", None):
-            program["table"] = 1
+        for unit, name in enumerate(SAMPLERS):
+            if program.get(name, None):
+                program[name] = unit
         made = PipelineId(self._own(program))
         self._pipelines[made] = pipeline
         return made
 
-    def create_target(self, width: int, height: int, samples: int) -> TargetId:
+    def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
+        if kind != "plain":
+            return self._create_readable_target((width, height), kind)
         size, samples = (width, height), min(samples, self._gl.max_samples)
         samples = samples if samples > 1 else 0
         colour = self._gl.renderbuffer(size, samples=samples)
@@ -152,19 +159,37 @@ class OpenGLDevice:
         self._targets[made] = _Target(drawn, resolved)
         return made
 
+    def textures_of(self, target: TargetId) -> tuple[TextureId, ...]:
+        return self._targets[target].textures
+
+    def copy_target(self, source: TargetId, destination: TargetId) -> None:
+        self._gl.copy_framebuffer(self._targets[destination].drawn, self._targets[source].drawn)
+
     def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
         for key in [key for key in self._vertex_arrays if resource in key]:
             self._vertex_arrays.pop(key).release()
-        for part in self._owned.pop(resource):
+        for part in self._owned.pop(resource, ()):
             part.release()
         self._pipelines.pop(PipelineId(resource), None)
-        self._targets.pop(TargetId(resource), None)
+        if target := self._targets.pop(TargetId(resource), None):
+            for texture in target.textures:
+                self.destroy(texture)
 
-    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
+    def begin_pass(
+        self,
+        target: TargetId | None,
+        size: tuple[int, int],
+        uniforms: BufferId,
+        textures: Mapping[str, TextureId] | None = None,
+        clear: bool = True,
+    ) -> None:
         framebuffer = self._framebuffer = self._screen(size) if target is None else self._targets[target].drawn
         framebuffer.depth_mask = True
         framebuffer.use()
-        framebuffer.clear(alpha=1)
+        if clear:
+            framebuffer.clear(alpha=1)
+        for name, texture in (textures or {}).items():
+            self._owned[texture][0].use(SAMPLERS.index(name))
         self._owned[uniforms][0].bind_to_uniform_block(0)
         self._applied = None
 
@@ -172,7 +197,8 @@ class OpenGLDevice:
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
         for unit, texture in enumerate(draw.textures):
-            self._owned[texture][0].use(unit)
+            if texture:
+                self._owned[texture][0].use(unit)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)
@@ -182,16 +208,23 @@ class OpenGLDevice:
         if draw.scissor:  # it would also limit clearing and copying
             self._framebuffer.scissor = self._framebuffer.viewport
 
-    def present(self, target: TargetId) -> None:
-        resolved = self._resolve(target)
-        screen = self._screen(resolved.size)
-        screen.use()
-        self._gl.copy_framebuffer(screen, resolved)
-
     def read_pixels(self, target: TargetId) -> Bytes:
         resolved = self._resolve(target)
         pixels = np.frombuffer(resolved.read(components=4), np.uint8)
         return pixels.reshape(resolved.height, resolved.width, 4)[::-1, :, :3].copy()
+
+    def _create_readable_target(self, size: tuple[int, int], kind: TargetKind) -> TargetId:
+        colour = None if kind == "shadow" else self._gl.texture(size, 4)
+        depth = None if kind == "colour" else self._gl.depth_texture(size)
+        if depth and kind == "scene":
+            depth.compare_func, depth.filter = "", _FILTERS["nearest"]
+        textures = [texture for texture in (colour, depth) if texture]
+        for texture in textures:
+            texture.repeat_x = texture.repeat_y = False
+        drawn = self._gl.framebuffer([colour] if colour else [], depth)
+        made = TargetId(self._own(drawn))
+        self._targets[made] = _Target(drawn, drawn, tuple(TextureId(self._own(texture)) for texture in textures))
+        return made
 
     def _own(self, *parts: Any) -> int:
         resource = next(self._ids)

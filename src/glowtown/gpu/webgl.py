@@ -1,6 +1,7 @@
 """The browser's back end: WebGL2, called through Pyodide."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,19 +12,22 @@ from pyodide.ffi import to_js
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
 from glowtown.gpu.device import (
+    SAMPLERS,
     BufferId,
     BufferKind,
     Draw,
     Pipeline,
     PipelineId,
     TargetId,
+    TargetKind,
     Texture,
     TextureId,
     attributes_of,
     is_software,
 )
 
-_HEADER = "#version 300 es\nprecision highp float;\nprecision highp int;\nprecision highp sampler2DArray;\n"
+_PRECISE = ("float", "int", "sampler2D", "sampler2DArray", "sampler2DShadow")
+_HEADER = "#version 300 es\n" + "".join(f"precision highp {kind};\n" for kind in _PRECISE)
 _BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uniforms": "UNIFORM_BUFFER"}
 _SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
 _DEPTH_TESTS = {"nearer": "LEQUAL", "farther": "GREATER", "always": "ALWAYS"}
@@ -46,6 +50,8 @@ class _Target:
     size: tuple[int, int]
     drawn: Any
     resolved: Any
+    textures: tuple[TextureId, ...] = ()
+    has_depth: bool = True
 
 
 class WebGLDevice:
@@ -61,6 +67,7 @@ class WebGLDevice:
         self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
         self._applied: PipelineId | None = None
         self._bound_textures: dict[int, TextureId] = {}
+        self._flat_textures: set[int] = set()
         unmasked = gl.getExtension("WEBGL_debug_renderer_info")
         self.name = str(gl.getParameter(unmasked.UNMASKED_RENDERER_WEBGL if unmasked else gl.RENDERER))
         self.max_target_side = int(gl.getParameter(gl.MAX_RENDERBUFFER_SIZE))
@@ -129,15 +136,18 @@ class WebGLDevice:
         if not gl.getProgramParameter(program, gl.LINK_STATUS):
             logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(program)]
             raise GlowtownError(f"This browser rejected a shader: {' '.join(' '.join(map(str, logs)).split())}")
-        if table := gl.getUniformLocation(program, "table"):
-            gl.useProgram(program)
-            gl.uniform1i(table, 1)
-            self._applied = None
+        gl.useProgram(program)
+        self._applied = None
+        for unit, name in enumerate(SAMPLERS):
+            if location := gl.getUniformLocation(program, name):
+                gl.uniform1i(location, unit)
         made = PipelineId(self._own((program, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
         self._pipelines[made] = pipeline
         return made
 
-    def create_target(self, width: int, height: int, samples: int) -> TargetId:
+    def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
+        if kind != "plain":
+            return self._create_readable_target((width, height), kind)
         gl, parts = self._gl, []
 
         def framebuffer(samples: int, *attachments: tuple[int, int]) -> Any:
@@ -157,20 +167,40 @@ class WebGLDevice:
         self._targets[made := TargetId(self._own(*parts))] = target
         return made
 
+    def textures_of(self, target: TargetId) -> tuple[TextureId, ...]:
+        return self._targets[target].textures
+
+    def copy_target(self, source: TargetId, destination: TargetId) -> None:
+        start, end = self._targets[source], self._targets[destination]
+        self._blit(start.drawn, end.drawn, start.size, start.has_depth and end.has_depth)
+
     def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
         for key in [key for key in self._vertex_arrays if resource in key]:
             self._gl.deleteVertexArray(self._vertex_arrays.pop(key))
         for part, delete in self._owned.pop(resource):
             delete(part)
         self._pipelines.pop(PipelineId(resource), None)
-        self._targets.pop(TargetId(resource), None)
+        self._flat_textures.discard(resource)
+        if target := self._targets.pop(TargetId(resource), None):
+            for texture in target.textures:
+                self.destroy(texture)
 
-    def begin_pass(self, target: TargetId | None, size: tuple[int, int], uniforms: BufferId) -> None:
+    def begin_pass(
+        self,
+        target: TargetId | None,
+        size: tuple[int, int],
+        uniforms: BufferId,
+        textures: Mapping[str, TextureId] | None = None,
+        clear: bool = True,
+    ) -> None:
         gl = self._gl
         gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
         gl.viewport(0, 0, *size)
         gl.depthMask(True)
-        gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
+        if clear:
+            gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
+        for name, texture in (textures or {}).items():
+            self._bind_texture(SAMPLERS.index(name), texture)
         gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
         self._applied = None
 
@@ -179,7 +209,7 @@ class WebGLDevice:
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
         for unit, texture in enumerate(draw.textures):
-            if self._bound_textures.get(unit) != texture:
+            if texture and self._bound_textures.get(unit) != texture:
                 self._bind_texture(unit, texture)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
@@ -195,15 +225,38 @@ class WebGLDevice:
         if draw.scissor:  # it would also limit clearing and copying
             gl.disable(gl.SCISSOR_TEST)
 
-    def present(self, target: TargetId) -> None:
-        self._blit(self._resolve(target), None, self._targets[target].size)
-
     def read_pixels(self, target: TargetId) -> Bytes:
         gl, (width, height) = self._gl, self._targets[target].size
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, self._resolve(target))
         found = _typed_array(np.zeros(height * width * 4, np.uint8))
         gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, found)
         return np.frombuffer(found.to_bytes(), np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
+
+    def _create_readable_target(self, size: tuple[int, int], kind: TargetKind) -> TargetId:
+        gl, flat, textures = self._gl, self._gl.TEXTURE_2D, []
+        gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer := gl.createFramebuffer())
+        colour = gl.COLOR_ATTACHMENT0, gl.RGBA8, gl.LINEAR
+        depth = gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT24, gl.LINEAR if kind == "shadow" else gl.NEAREST
+        for point, storage, filter in [colour] * (kind != "shadow") + [depth] * (kind != "colour"):
+            textures.append(texture := TextureId(self._own((gl.createTexture(), gl.deleteTexture))))
+            self._flat_textures.add(texture)
+            self._bind_texture(0, texture)
+            gl.texStorage2D(flat, 1, storage, *size)
+            settings = {
+                "MIN_FILTER": filter,
+                "MAG_FILTER": filter,
+                "WRAP_S": gl.CLAMP_TO_EDGE,
+                "WRAP_T": gl.CLAMP_TO_EDGE,
+            }
+            settings["COMPARE_MODE"] = gl.COMPARE_REF_TO_TEXTURE if kind == "shadow" else gl.NONE
+            for name, value in settings.items():
+                gl.texParameteri(flat, getattr(gl, f"TEXTURE_{name}"), value)
+            gl.framebufferTexture2D(gl.FRAMEBUFFER, point, flat, self._object(texture), 0)
+        if kind == "shadow":  # or a shader would have to write a colour
+            gl.drawBuffers(to_js([gl.NONE]))
+        made = TargetId(self._own((framebuffer, gl.deleteFramebuffer)))
+        self._targets[made] = _Target(size, framebuffer, framebuffer, tuple(textures), has_depth=kind != "colour")
+        return made
 
     def _own(self, *parts: tuple[Any, Any]) -> int:
         self._owned[resource := next(self._ids)] = list(parts)
@@ -213,8 +266,9 @@ class WebGLDevice:
         return self._owned[resource][0][0]
 
     def _bind_texture(self, unit: int, texture: TextureId) -> None:
-        self._gl.activeTexture(self._gl.TEXTURE0 + unit)
-        self._gl.bindTexture(self._gl.TEXTURE_2D_ARRAY, self._object(texture))
+        gl = self._gl
+        gl.activeTexture(gl.TEXTURE0 + unit)
+        gl.bindTexture(gl.TEXTURE_2D if texture in self._flat_textures else gl.TEXTURE_2D_ARRAY, self._object(texture))
         self._bound_textures[unit] = texture
 
     def _resolve(self, target: TargetId) -> Any:
@@ -223,11 +277,11 @@ class WebGLDevice:
             self._blit(parts.drawn, parts.resolved, parts.size)
         return parts.resolved
 
-    def _blit(self, source: Any, destination: Any, size: tuple[int, int]) -> None:
+    def _blit(self, source: Any, destination: Any, size: tuple[int, int], depth: bool = False) -> None:
         gl = self._gl
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source)
         gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
-        gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT, gl.NEAREST)
+        gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT * depth, gl.NEAREST)
 
     def _apply(self, pipeline_id: PipelineId) -> None:
         gl, pipeline = self._gl, self._pipelines[pipeline_id]

@@ -11,7 +11,7 @@ from glowtown.core.errors import GlowtownWarning, suggest
 from glowtown.game.game import Game, internals
 from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
 from glowtown.hosts.session import PlayOptions
-from glowtown.render.renderer import QUALITIES
+from glowtown.render.quality import QUALITIES
 from glowtown.render.view import View
 
 

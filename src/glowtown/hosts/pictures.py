@@ -12,7 +12,8 @@ from glowtown.game.runtime import Runtime
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.camera_rig import CameraRig
 from glowtown.render.cameras import overview
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
 from glowtown.sim.simulation import Simulation
 from glowtown.world.camera import CameraWish
@@ -49,7 +50,7 @@ def take_picture(
         # A still has time to be drawn large and shrunk, which keeps distant textures sharp on any renderer.
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         large = scale * size[0], scale * size[1]
-        target = device.create_target(*large, quality.samples)
+        target = device.create_target(*large, 1)
         has_interface = game and game.scripts.any_has("on_ui")
         interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale) if game and has_interface else []
         renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)

@@ -9,15 +9,17 @@ from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.game.runtime import Runtime
 from glowtown.game.sound import close_sound, switch_on_sound, update_sound
-from glowtown.gpu.device import Device, TargetId, is_software
+from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.overlay import Entry, Hud
-from glowtown.render.renderer import QUALITIES, Renderer, Scene
+from glowtown.render.quality import QUALITIES
+from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
+from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS, Shot
 
@@ -49,7 +51,7 @@ class Session:
         self._unspent_seconds = 0.0
         self._frame_seconds: list[float] = []
         self._mean_frame_seconds = 0.0
-        self._heard: set[Shot] = set()
+        self._heard: set[Shot | Fall] = set()
         self._watched = simulation.snapshot().watched
         switch_on_sound(game.sound)
 
@@ -57,7 +59,6 @@ class Session:
         """Build everything that is drawn, afresh."""
         self._device = device
         self._ui.use_device(device)
-        self._target: tuple[TargetId, tuple[int, int]] | None = None
         self._make_renderer()
 
     @property
@@ -93,10 +94,7 @@ class Session:
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print(f"error: {failure}", file=sys.stderr)
-        target = self._target_for(size)
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
-        if target is not None:
-            self._device.present(target)
+        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), None, size)
 
     def close(self) -> None:
         close_sound(self._game.sound)
@@ -121,7 +119,7 @@ class Session:
             self._make_renderer()
 
     def _make_renderer(self) -> None:
-        quality = QUALITIES[self._options.quality or ("low" if is_software(self._device) else "high")]
+        quality = QUALITIES[self._options.quality or ("low" if is_software(self._device) else "high")].on(self._device)
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._resources, city = ResourceScope(self._device), self._simulation.city
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
@@ -129,7 +127,9 @@ class Session:
     def _listen(self, snapshot: Snapshot, view: View) -> None:
         for shot in set(snapshot.shots) - self._heard:
             self._game.sound.play("blast" if shot.hit else "shot", at=shot.end if shot.hit else shot.origin, reach=200)
-        self._heard = set(snapshot.shots)
+        for fall in set(snapshot.falls) - self._heard:
+            self._game.sound.play("collapse", at=fall.base, reach=400)
+        self._heard = {*snapshot.shots, *snapshot.falls}
         # From far above, everything would be faint and in the middle.
         update_sound(self._game.sound, view.subject or view.eye, vec3(view.axes[0]))
 
@@ -177,13 +177,3 @@ class Session:
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
         errors = tuple(map(str, self._game.scripts.failures))
         return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)
-
-    def _target_for(self, size: tuple[int, int]) -> TargetId | None:
-        """Without anti-aliasing, drawing goes straight to the window."""
-        if self.renderer.quality.samples == 1:
-            return None
-        if self._target is None or self._target[1] != size:
-            if self._target is not None:
-                self._device.destroy(self._target[0])
-            self._target = self._device.create_target(*size, self.renderer.quality.samples), size
-        return self._target[0]

@@ -54,6 +54,8 @@ class LevelSettings:
     seed: int = setting(0, "Varies heights, facades and tints.")
     cell_metres: float = setting(3.0, "The side of a cell.", (2, 10))
     floor_metres: float = setting(3.0, "The height of a floor.", (2.5, 10))
+    time_of_day: float = setting(15.5, "In hours. The sun rises at 5.5 and sets at 18.5.", (0, 24))
+    fog: float = setting(0.0, "From clear air to a few metres of sight.", (0, 1))
     objects: tuple[PlacedObject, ...] = ()
     unknown: Values = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from glowtown.city.model import CityModel
+from glowtown.city.tables import FloorState
 from glowtown.render.view import View
 
 _STEP_METRES = 1.0
@@ -35,4 +36,6 @@ def _touched(city: CityModel, view: View, slack: float) -> frozenset[int]:
     building = city.building_at[z[counts].astype(np.intp), x[counts].astype(np.intp)]
     level = np.broadcast_to(points[:, 1:2], x.shape)[counts][building >= 0]
     building = building[building >= 0]
-    return frozenset(building[level < city.buildings.floor_count[building] * city.level.floor_metres + slack].tolist())
+    stands = city.floors.state[city.buildings.first_floor[building]] == FloorState.STANDING
+    hides = level < city.buildings.floor_count[building] * city.level.floor_metres + slack
+    return frozenset(building[stands & hides].tolist())

@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from glowtown.core.errors import suggest
 from glowtown.mesh.model import Model
 from glowtown.render.model_batches import ModelBatches, instance_rows
 from glowtown.render.model_store import GpuModel, ModelStore
+from glowtown.render.passes import Pass
 from glowtown.render.props import props
 from glowtown.render.view import visible_spheres
 from glowtown.world.snapshot import Snapshot
@@ -26,7 +27,8 @@ class _LaidOut:
     radius: float
     spheres: Floats
     rows: Floats
-    shown: tuple[Ints, Floats] | None = None
+    shown: dict[str, tuple[Ints, Floats]] = field(default_factory=dict)
+    """By pass."""
 
 
 class EntityPainter:
@@ -41,21 +43,21 @@ class EntityPainter:
         for group in snapshot.entities:
             self._gpu_model(group)
 
-    def paint(self, snapshot: Snapshot, matrix: Floats, batches: ModelBatches) -> list[Floats]:
+    def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
-        placeholders = []
+        snapshot, placeholders = drawing.snapshot, []
         for group in snapshot.entities:
             if (model := self._gpu_model(group)) is None:
                 placeholders.append(_placeholders(group, snapshot.seconds))
                 continue
-            seen, rows = self._in_view(group, model, matrix)
+            seen, rows = self._in_view(group, model, drawing)
             if len(seen):
                 playbacks = [*map(group.playbacks.get, seen.tolist())] if model.animator else []
                 joints = model.animator.joint_rows(playbacks, snapshot.seconds) if model.animator else None
                 batches.add(model, rows, joints)
         return placeholders
 
-    def _in_view(self, group: Group, model: GpuModel, matrix: Floats) -> tuple[Ints, Floats]:
+    def _in_view(self, group: Group, model: GpuModel, drawing: Pass) -> tuple[Ints, Floats]:
         """The members that may be seen, and their instances. The same array comes back while they stay the same."""
         if (laid := self._laid_out.get(group)) is None or laid.radius != model.radius:
             scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
@@ -63,10 +65,10 @@ class EntityPainter:
             spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
             laid = self._laid_out[group] = _LaidOut(model.radius, spheres, instance_rows(group.poses, group.colours))
             _check_animations(group, model)
-        seen = np.flatnonzero(visible_spheres(matrix, laid.spheres))
-        if laid.shown is None or not np.array_equal(seen, laid.shown[0]):
-            laid.shown = seen, laid.rows[seen]
-        return laid.shown
+        seen = np.flatnonzero(visible_spheres(drawing.matrix, laid.spheres))
+        if drawing.name not in laid.shown or not np.array_equal(seen, laid.shown[drawing.name][0]):
+            laid.shown[drawing.name] = seen, laid.rows[seen]
+        return laid.shown[drawing.name]
 
     def _gpu_model(self, group: Group) -> GpuModel | None:
         asset = _asset_of(group)

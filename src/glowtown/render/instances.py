@@ -1,5 +1,7 @@
 """Instanced drawing of things that are sent afresh every frame."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from glowtown.core.arrays import Floats
@@ -29,16 +31,14 @@ class InstanceBuffer:
 
 
 class Instances:
-    """One shape, and its instances."""
+    """One shape, and its instances in each pass."""
 
     def __init__(self, device: Device, shape: Floats) -> None:
         self._shape, self._vertex_count = upload(device, "vertices", shape), len(shape)
-        self._instances = InstanceBuffer(device)
-        self.set(np.empty(0, np.float32))
+        self._buffers: dict[str, InstanceBuffer] = defaultdict(lambda: InstanceBuffer(device))
 
-    def set(self, rows: Floats) -> None:
-        self._buffer, self._count = self._instances.set(rows), len(rows)
-
-    def draws(self, pipeline: PipelineId, *textures: TextureId) -> list[Draw]:
-        draw = Draw(pipeline, self._shape, self._vertex_count, None, self._buffer, self._count, textures)
-        return [draw] if self._count else []
+    def draws(self, pass_name: str, rows: Floats, pipeline: PipelineId, *textures: TextureId) -> list[Draw]:
+        if not len(rows):
+            return []
+        instances = self._buffers[pass_name].set(rows)
+        return [Draw(pipeline, self._shape, self._vertex_count, None, instances, len(rows), textures)]

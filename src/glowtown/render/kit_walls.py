@@ -13,6 +13,7 @@ from glowtown.mesh.model import Model
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.model_batches import ModelBatches, instance_rows
 from glowtown.render.model_store import GpuModel, ModelStore
+from glowtown.render.passes import Pass
 from glowtown.render.view import visible_boxes
 
 KitAssets = Mapping[int, Mapping[str, Asset]]
@@ -49,14 +50,15 @@ class KitWalls:
             if (wait or fitting.done()) and self._is_on_gpu(fitting.result(), wait):
                 self._adopt(kind, self._fitting.pop(kind).result())
 
-    def paint(self, focus: Vec3, matrix: Floats, batches: ModelBatches, shown: bool) -> None:
+    def paint(self, drawing: Pass, batches: ModelBatches, shown: bool) -> None:
         if not self._kits:
             return
+        focus = drawing.view.subject or drawing.view.eye
         self._meshes.leave_walls_to_kits(self._near_buildings(focus) if shown else frozenset())
         if (state := (self._meshes.kit_built, self._meshes.cut, self._city.revision)) != self._placed_for:
             self._placed_for, self._placed = state, self._place()
         for model, rows, boxes in self._placed:
-            if (seen := visible_boxes(matrix, boxes)).any():
+            if (seen := visible_boxes(drawing.matrix, boxes)).any():
                 batches.add(model, rows[seen])
 
     def _is_on_gpu(self, kit: Kit, wait: bool) -> bool:

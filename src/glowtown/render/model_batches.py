@@ -4,13 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Layout, Pipeline, PipelineId, Texture, TextureId
-from glowtown.mesh.model import Material
+from glowtown.gpu.device import Device, Draw, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
 from glowtown.render.instances import InstanceBuffer
 from glowtown.render.model_data import SKINNED_VERTEX, STILL_VERTEX
-from glowtown.render.model_store import GpuModel
-from glowtown.render.shaders import load_shaders
+from glowtown.render.model_store import GpuModel, GpuPiece
+from glowtown.render.passes import Pass
 
 _INSTANCE: Layout = (("float", 4),) * 4
 _TABLE_WIDTH = 2048
@@ -29,9 +28,8 @@ class ModelBatches:
         self._added: list[tuple[GpuModel, Floats]] = []
         self._joints: list[Floats] = []
         self._texels = 0
-        self._buffers: list[InstanceBuffer] = []
+        self._buffers: dict[str, list[InstanceBuffer]] = {}
         self._table: tuple[TextureId, int] | None = None
-        self._pipelines: dict[tuple[bool, str, bool, tuple[str, ...]], PipelineId] = {}
 
     def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None) -> None:
         """`rows` are from `instance_rows`. An animated model needs `joints` for each."""
@@ -42,24 +40,26 @@ class ModelBatches:
             self._texels += len(self._joints[-1])
         self._added.append((model, rows))
 
-    def take_draws(self, defines: tuple[str, ...] = ()) -> tuple[list[Draw], list[Draw]]:
-        """The solid draws, and the see-through ones. The next frame starts empty."""
+    def take_draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
+        """The solid draws, and the see-through ones. The next pass starts empty."""
         solid: list[Draw] = []
         blended: list[Draw] = []
-        table = self._send_joints()
-        self._buffers += [InstanceBuffer(self._device) for _ in self._added[len(self._buffers) :]]
-        for (model, rows), buffer in zip(self._added, self._buffers, strict=False):
+        table, buffers = self._send_joints(), self._buffers.setdefault(drawing.name, [])
+        buffers += [InstanceBuffer(self._device) for _ in self._added[len(buffers) :]]
+        for (model, rows), buffer in zip(self._added, buffers, strict=False):
             instances, skinned = buffer.set(rows), model.animator is not None
             for piece in model.pieces:
-                pipeline, textures = self._pipeline(skinned, piece.material, defines), (piece.texture, *table * skinned)
+                if drawing.is_shadow and piece.material.alpha == "blend":
+                    continue
+                pipeline, textures = _pipeline(drawing, piece, skinned), (piece.texture, table, *piece.maps)
                 draw = Draw(pipeline, piece.vertices, piece.index_count, piece.indices, instances, len(rows), textures)
                 (blended if piece.material.alpha == "blend" else solid).append(draw)
         self._added, self._joints, self._texels = [], [], 0
         return solid, blended
 
-    def _send_joints(self) -> tuple[TextureId, ...]:
+    def _send_joints(self) -> TextureId | None:
         if not self._texels:
-            return ()
+            return None
         height = -(-self._texels // _TABLE_WIDTH)
         if self._table is None or self._table[1] < height:
             if self._table:
@@ -69,20 +69,19 @@ class ModelBatches:
         texels = np.zeros((height * _TABLE_WIDTH, 4), np.float32)
         texels[: self._texels] = np.concatenate(self._joints)
         self._device.write_texture(self._table[0], texels.reshape(1, height, _TABLE_WIDTH, 4))
-        return (self._table[0],)
+        return self._table[0]
 
-    def _pipeline(self, skinned: bool, material: Material, defines: tuple[str, ...]) -> PipelineId:
-        key = skinned, material.alpha, material.double_sided, defines
-        if key not in self._pipelines:
-            blend = material.alpha == "blend"
-            self._pipelines[key] = self._device.create_pipeline(
-                Pipeline(
-                    *load_shaders("model", material.alpha.upper(), *["SKINNED"] * skinned, *defines),
-                    SKINNED_VERTEX if skinned else STILL_VERTEX,
-                    _INSTANCE,
-                    depth_write=not blend,
-                    cull_back_faces=not material.double_sided,
-                    blend=blend,
-                )
-            )
-        return self._pipelines[key]
+
+def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
+    material, (normals, glows), blend = piece.material, piece.maps, piece.material.alpha == "blend"
+    wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "PER_PIXEL": normals or material.double_sided}
+    return drawing.pipeline(
+        "model",
+        SKINNED_VERTEX if skinned else STILL_VERTEX,
+        _INSTANCE,
+        material.alpha.upper(),
+        *(define for define, is_wanted in wanted.items() if is_wanted),
+        depth_write=not blend,
+        cull_back_faces=not (material.double_sided or drawing.is_shadow),
+        blend=blend,
+    )

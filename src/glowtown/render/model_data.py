@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes, Floats, Ints
+from glowtown.core.arrays import Bytes, Floats, Ints, Vec3
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
 from glowtown.gpu.device import Layout
@@ -19,6 +19,10 @@ STILL_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4))
 SKINNED_VERTEX: Layout = (*STILL_VERTEX, ("ubyte", 4), ("ubyte", 4), ("ubyte", 4))
 _TRIANGLES_PER_PIECE = 30_000
 _LARGEST_IMAGE = 4096
+_BRIGHTEST_GLOW = 4  # the shader scales a glow map back up
+
+ImageKey = int | tuple[int | None, Vec3]
+"""One of the model's images; or for a glow, any image and the colour that multiplies it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +44,7 @@ class Rig:
 @dataclass(frozen=True, eq=False)
 class ModelData:
     pieces: list[Piece]
-    images: dict[int, Bytes]
+    images: dict[ImageKey, Bytes]
     radius: float
     """Of a sphere about the origin that holds the rest pose."""
     rig: Rig | None
@@ -76,12 +80,17 @@ def lay_out(model: Model) -> Job[ModelData]:
     for material in list(waiting):
         flush(material)
 
-    images = {}
-    for image in {piece.material.image for piece in pieces}:
-        if image is not None:
-            images[image] = yield from _shrunk(model.images[image].rgba)
+    images: dict[ImageKey, Bytes] = {}
+    for key in {key for piece in pieces for key in images_of(piece.material) if key is not None}:
+        images[key] = yield from _shrunk(model.images[key].rgba) if isinstance(key, int) else _glow(model, *key)
     rig = Rig(model, np.array(joints.nodes), np.array(joints.inverse_bind)) if animated else None
     return ModelData(pieces, images, radius, rig)
+
+
+def images_of(material: Material) -> tuple[ImageKey | None, ImageKey | None, ImageKey | None]:
+    """Its colour, normals and glow."""
+    glow = (material.emissive_image, material.emissive) if any(material.emissive) else None
+    return material.image, material.normal_image, glow
 
 
 class _Joints:
@@ -128,6 +137,9 @@ def _drawing_state(material: Material) -> Material:
         nearest=material.nearest,
         alpha=material.alpha,
         double_sided=material.double_sided,
+        emissive=material.emissive,
+        emissive_image=material.emissive_image,
+        normal_image=material.normal_image,
     )
 
 
@@ -162,6 +174,16 @@ def _vertices(part: Part, material: Material, skinned: bool) -> Bytes:
         rows[:, 28:32], rows[:, 32:36] = part.joints & 255, part.joints >> 8
         rows[:, 36:] = np.rint(part.weights.clip(0, 1) * 255)
     return rows
+
+
+def _glow(model: Model, image: int | None, colour: Vec3) -> Job[Bytes]:
+    pixels = np.full((1, 1, 4), 255, np.uint8) if image is None else (yield from _shrunk(model.images[image].rgba))
+    factor = np.sqrt(np.clip([*colour, _BRIGHTEST_GLOW], 0, _BRIGHTEST_GLOW) / _BRIGHTEST_GLOW).astype(np.float32)
+    glow = np.empty_like(pixels)
+    for top in range(0, len(pixels), 64):
+        glow[top : top + 64] = pixels[top : top + 64] * factor
+        yield 1.0
+    return glow
 
 
 def _shrunk(rgba: Bytes) -> Job[Bytes]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from glowtown.core.arrays import Bytes
 from glowtown.core.jobs import JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Filter, Texture, TextureId, upload, upload_texture
 from glowtown.mesh.model import Material, Model
 from glowtown.render.animation import Animator
-from glowtown.render.model_data import ModelData, lay_out
+from glowtown.render.model_data import ImageKey, ModelData, images_of, lay_out
 
 BYTES_PER_FRAME = 2 << 20
 
@@ -22,6 +23,8 @@ class GpuPiece:
     indices: BufferId
     index_count: int
     texture: TextureId
+    maps: tuple[TextureId | None, TextureId | None]
+    """Its normals, and its glow."""
 
 
 @dataclass(eq=False)
@@ -77,26 +80,27 @@ class ModelStore:
     def _send(self, data: ModelData, gpu: GpuModel) -> Iterator[int]:
         """Yields the bytes of each step."""
         gpu.radius, gpu.animator = data.radius, Animator(data.rig) if data.rig else None
-        textures: dict[tuple[int | None, bool, bool], TextureId] = {}
+        textures: dict[tuple[ImageKey | None, bool, bool], TextureId] = {}
         for piece in data.pieces:
             material = piece.material
-            key = material.image, material.clamp, material.nearest
-            if material.image is not None and key not in textures:
-                pixels = data.images[material.image]
-                (height, width), filter = pixels.shape[:2], "sharp" if material.nearest else self._filter
-                texture = textures[key] = self._device.create_texture(
-                    Texture((width, height, 1), filter, material.clamp)
-                )
-                gpu.resources.append(texture)
-                rows = max(BYTES_PER_FRAME // 2 // (4 * width), 1)
-                for top in range(0, height, rows):
-                    self._device.write_texture(
-                        texture, band := np.ascontiguousarray(pixels[None, top : top + rows]), top
-                    )
-                    yield band.nbytes
-                self._device.build_mipmaps(texture)
-                yield pixels.nbytes // 3
+            keys = [(image, material.clamp, material.nearest) for image in images_of(material)]
+            for image, clamp, nearest in keys:
+                if image is not None and (image, clamp, nearest) not in textures:
+                    pixels, filter = data.images[image], "sharp" if nearest else self._filter
+                    texture = self._device.create_texture(Texture((pixels.shape[1], len(pixels), 1), filter, clamp))
+                    textures[image, clamp, nearest] = texture
+                    gpu.resources.append(texture)
+                    yield from self._fill(texture, pixels)
             buffers = upload(self._device, "vertices", piece.vertices), upload(self._device, "indices", piece.indices)
             gpu.resources += buffers
-            gpu.pieces.append(GpuPiece(material, *buffers, piece.indices.size, textures.get(key, self._white)))
+            colour, normals, glows = map(textures.get, keys)
+            gpu.pieces.append(GpuPiece(material, *buffers, piece.indices.size, colour or self._white, (normals, glows)))
             yield piece.vertices.nbytes + piece.indices.nbytes
+
+    def _fill(self, texture: TextureId, pixels: Bytes) -> Iterator[int]:
+        rows = max(BYTES_PER_FRAME // 2 // (4 * pixels.shape[1]), 1)
+        for top in range(0, len(pixels), rows):
+            self._device.write_texture(texture, band := np.ascontiguousarray(pixels[None, top : top + rows]), top)
+            yield band.nbytes
+        self._device.build_mipmaps(texture)
+        yield pixels.nbytes // 3

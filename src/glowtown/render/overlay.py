@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glowtown.core.arrays import Floats
 from glowtown.gpu.device import Device, Draw, Pipeline, upload_texture
 from glowtown.render import font
 from glowtown.render.instances import UNIT_SQUARE, Instances
@@ -49,12 +50,13 @@ class Overlay:
             )
         )
         self._shown: tuple[Hud, tuple[int, int]] | None = None
+        self._rows: Floats = np.empty(0, np.float32)
 
     def draws(self, hud: Hud, size: tuple[int, int]) -> list[Draw]:
         if (hud, size) != self._shown:
             self._shown = hud, size
-            self._glyphs.set(np.array(_lay_out(hud, size), np.float32).reshape(-1, 9))
-        return self._glyphs.draws(self._pipeline, self._font)
+            self._rows = np.array(_lay_out(hud, size), np.float32).reshape(-1, 9)
+        return self._glyphs.draws("main", self._rows, self._pipeline, self._font)
 
 
 def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:

@@ -1,17 +1,18 @@
 """Draws plain-coloured boxes and balls. `figures` and `effects` say where they go."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Layout, Pipeline
+from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.mesh.quads import face_normals
 from glowtown.render.instances import Instances
-from glowtown.render.shaders import load_shaders
+from glowtown.render.passes import Pass
 
-_VERTEX: Layout = (("float", 3), ("float", 3))
+VERTEX: Layout = (("float", 3), ("float", 3))
 _INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3), ("float", 4))
 _FLOATS = 15
 
@@ -34,25 +35,23 @@ def props(
 
 class Props:
     def __init__(self, device: Device) -> None:
-        self._figures = Instances(device, _shape(divisions=1))
-        self._boxes = Instances(device, _shape(divisions=1))
-        self._balls = Instances(device, _shape(divisions=3))
-        self._solid = device.create_pipeline(Pipeline(*load_shaders("props"), _VERTEX, _INSTANCE, blend=True))
-        ghost = load_shaders("props", "GHOST")
-        self._ghost = device.create_pipeline(
-            Pipeline(*ghost, _VERTEX, _INSTANCE, depth_test="farther", depth_write=False, blend=True)
-        )
+        self._figures, self._boxes = Instances(device, shape(divisions=1)), Instances(device, shape(divisions=1))
+        self._balls = Instances(device, shape(divisions=3))
 
-    def draws(self, figures: list[Floats], boxes: list[Floats], balls: list[Floats], silhouettes: bool) -> list[Draw]:
-        """Figures are boxes too, which with `silhouettes` show through whatever hides them."""
+    def draws(self, drawing: Pass, figures: list[Floats], boxes: list[Floats], balls: list[Floats]) -> list[Draw]:
+        """Figures are boxes too, which show through whatever hides the camera's subject."""
         draws = []
         for instances, parts in ((self._figures, figures), (self._boxes, boxes), (self._balls, balls)):
-            instances.set(np.concatenate([np.empty((0, _FLOATS), np.float32), *parts]))
-            draws += instances.draws(self._solid)
-        return self._figures.draws(self._ghost) + draws if silhouettes else draws
+            if parts:
+                solid = drawing.pipeline("props", VERTEX, _INSTANCE, blend=not drawing.is_shadow)
+                draws += instances.draws(drawing.name, np.concatenate(parts), solid)
+        if not (figures and drawing.name == "main" and drawing.view.subject):
+            return draws
+        state = {"depth_test": "farther", "depth_write": False, "blend": True}
+        return [replace(draws[0], pipeline=drawing.pipeline("props", VERTEX, _INSTANCE, "GHOST", **state)), *draws]
 
 
-def _shape(divisions: int) -> Floats:
+def shape(divisions: int) -> Floats:
     """Triangles of a unit cube, with normals. If its faces are divided, it is rounded into a ball."""
     steps = np.linspace(-0.5, 0.5, divisions + 1)
     quads = []

@@ -1,63 +1,31 @@
-"""Draws one frame: models and the city, then the sky behind them, then props, glass and the overlay."""
+"""Draws one frame, as a sequence of passes: the sun's, the camera's, and the finish, over which the HUD goes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.city.textures import paint_tiles
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
-from glowtown.gpu.device import (
-    BufferId,
-    Device,
-    Draw,
-    Filter,
-    Layout,
-    Pipeline,
-    PipelineId,
-    TargetId,
-    TextureId,
-    upload,
-    upload_texture,
-)
-from glowtown.mesh.quads import quad_indices
-from glowtown.render import figures
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.render.cameras import roofline
-from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.cutaway import buildings_in_the_way
-from glowtown.render.effects import shot_effects
-from glowtown.render.entities import EntityPainter
-from glowtown.render.instances import UNIT_SQUARE
-from glowtown.render.kit_walls import KitAssets, KitWalls
-from glowtown.render.lights import MOST_LIGHTS, lights_in_view
-from glowtown.render.model_batches import ModelBatches
-from glowtown.render.model_store import ModelStore
+from glowtown.render.daylight import daylight
+from glowtown.render.effects import flashes
+from glowtown.render.finish import Finish, Size, Targets
+from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
+from glowtown.render.ground_map import GroundMap
+from glowtown.render.kit_walls import KitAssets
+from glowtown.render.lights import lights_in_view
 from glowtown.render.overlay import Hud, Overlay
-from glowtown.render.props import Props
-from glowtown.render.shaders import load_shaders
-from glowtown.render.view import View, visible_boxes
+from glowtown.render.painters import Painters
+from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.quality import Quality
+from glowtown.render.shadows import sun_view
+from glowtown.render.view import View
 from glowtown.world.snapshot import Snapshot
-
-_CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
-_UNIFORM_FLOATS = 36 + 8 * MOST_LIGHTS
-
-
-@dataclass(frozen=True)
-class Quality:
-    filter: Filter
-    samples: int
-    kit_triangles: int
-    """How many may go on wall kits. Buildings beyond that keep their merged faces."""
-
-
-QUALITIES = {
-    "low": Quality("bilinear", samples=1, kit_triangles=100_000),
-    "medium": Quality("trilinear", samples=4, kit_triangles=600_000),
-    "high": Quality("anisotropic", samples=4, kit_triangles=2_000_000),
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,130 +51,89 @@ class Renderer:
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device, self._city, self.quality = device, city, quality
-        self._painting = jobs.submit(paint_tiles())
-        self.meshes = CityMeshes(device, city, jobs, view_rays)
+        self.painters = Painters(device, city, jobs, quality, view_rays, kits or {})
+        self.meshes, self.models = self.painters.meshes, self.painters.models
         self.counts: Counter[str] = Counter()
-        """The last frame's "draws" and "triangles"."""
+        """The last frame's "passes", "draws" and "triangles"."""
         self._roofline = roofline(city)
-        self._map_metres = max(city.surface.shape) * city.level.cell_metres
-        self._tiles: TextureId | None = None
-        self._uniforms = device.create_buffer("uniforms", _UNIFORM_FLOATS * 4)
-        self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
-        self._city_pipelines: dict[tuple[str, ...], PipelineId] = {}
-        sky = Pipeline(*load_shaders("sky"), vertex_layout=(("float", 2),), depth_write=False)
-        self._sky = Draw(device.create_pipeline(sky), upload(device, "vertices", UNIT_SQUARE), len(UNIT_SQUARE))
-        self.models = ModelStore(device, jobs, quality.filter)
-        self._batches = ModelBatches(device)
-        self._entities = EntityPainter(self.models)
-        self._kits = KitWalls(city, kits or {}, self.meshes, self.models, jobs, quality.kit_triangles)
-        self._props = Props(device)
+        self._map_metres = tuple(cells * city.level.cell_metres for cells in city.surface.shape[::-1])
+        self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
+        self._pipelines, self._targets = Pipelines(device), Targets(device)
+        self._ground_map = GroundMap(device, city, jobs)
+        self._finish = Finish(device, self._targets, self._pipelines, quality)
         self._overlay = Overlay(device)
 
     @property
     def ready(self) -> bool:
         """Whether there is enough to show. Distant buildings may still be on their way."""
-        return self._tiles is not None and self.meshes.has_surroundings
+        return self.painters.tiles is not None and self.meshes.has_surroundings
 
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
-        if self._tiles is None and (wait or self._painting.done()):
-            self._tiles = upload_texture(self._device, self._painting.result(), self.quality.filter)
-        self._entities.request(snapshot)
-        self.models.update(wait)
-        self._kits.update(wait)
-        self.meshes.update(wait)
+        self.painters.update(snapshot, wait)
+        if self.quality.rich or daylight(snapshot.weather).night:
+            self._ground_map.update(wait)
 
-    def draw(self, scene: Scene, target: TargetId | None, size: tuple[int, int]) -> None:
+    def draw(self, scene: Scene, target: TargetId | None, size: Size) -> None:
+        self.counts = Counter()
         view = scene.view.fitted(size)
         self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
-        altitude = max(view.eye[1], 0.0)
-        # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
-        near = max(0.15, (altitude - self._roofline) / 2)
-        matrix = view.matrix(near, far=6000 + 10 * altitude + 2 * self._map_metres)
-        lights = lights_in_view(scene.snapshot.lights, view.subject or view.eye, matrix)
-        has_city = bool(self._city.surface.size)
-        self._device.write_buffer(self._uniforms, _uniforms(view, matrix, size, scene.colour_by_type, lights, has_city))
-        defines = ("LIGHTS",) if len(lights) else ()
+        frame, matrix = self._frame_values(scene, view)
+        night, rich = daylight(scene.snapshot.weather).night > 0, self.quality.rich
+        defines = ("RICH",) * rich + ("NIGHT",) * night + ("LIGHTS",) * bool(len(frame.lights))
+        main = Pass("main", scene.snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines)
+        textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
 
-        self._kits.paint(view.subject or view.eye, matrix, self._batches, shown=not scene.colour_by_type)
-        placeholders = self._entities.paint(scene.snapshot, matrix, self._batches)
-        solid, see_through = self._batches.take_draws(defines)
-        draws = [*solid, *self._city_draws(view, matrix, defines + ("BY_TYPE",) * scene.colour_by_type), self._sky]
-        draws += self._prop_draws(scene, placeholders) + see_through
-        draws += scene.interface
-        if scene.hud:
-            draws += self._overlay.draws(scene.hud, size)
-        self._device.begin_pass(target, size, self._uniforms)
+        solid, see_through = self.painters.draws(main, scene.colour_by_type)
+        on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
+        block = frame.block(view, matrix, size)
+        if not rich:
+            self._run(target, size, block, textures, solid + see_through + on_top)
+            return
+        self._run(self._finish.scene_target(size), size, block, textures, solid + see_through)
+
+        def run_step(
+            into: TargetId | None, small: Size, sources: Mapping[str, TextureId], draws: Sequence[Draw]
+        ) -> None:
+            self._run(into, small, frame.block(view, matrix, small), sources, draws, clear=False)
+
+        sources, last_step = self._finish.prepare(size, night, run_step)
+        self._run(target, size, block, sources, [last_step, *on_top], clear=False)
+
+    def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
+        snapshot, altitude, light = scene.snapshot, max(view.eye[1], 0.0), daylight(scene.snapshot.weather)
+        # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
+        near = max(0.15, (altitude - self._roofline) / 2 * any(self._map_metres))
+        planes = near, 6000 + 10 * altitude + 2 * max(self._map_metres)
+        matrix = view.matrix(*planes)
+        # A flash by day isn't worth lighting every pixel of a plain picture for.
+        has_flashes = snapshot.shots and (self.quality.rich or light.night)
+        lights = np.concatenate([snapshot.lights, flashes(snapshot)]) if has_flashes else snapshot.lights
+        lights = lights_in_view(lights, view.subject or view.eye, matrix)
+        sun = sun_view(view, light.to_light, self.quality.shadow_side, self._map_metres) if self.quality.rich else None
+        return FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type), matrix
+
+    def _draw_shadows(self, frame: FrameValues, main: Pass) -> dict[str, TextureId]:
+        if frame.sun is None:
+            return {}
+        size = self.quality.shadow_side, self.quality.shadow_side
+        target = self._targets.get("shadow", size, "shadow")
+        shadow = Pass("shadow", main.snapshot, main.view, frame.sun.matrix, main.pixels, ("DEPTH",), self._pipelines)
+        draws, _ = self.painters.draws(shadow, colour_by_type=False)
+        self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws)
+        return {"sun_depth": self._device.textures_of(target)[0]}
+
+    def _run(
+        self,
+        target: TargetId | None,
+        size: Size,
+        block: Floats,
+        textures: Mapping[str, TextureId],
+        draws: Sequence[Draw],
+        clear: bool = True,
+    ) -> None:
+        self._device.write_buffer(self._uniforms, block)
+        self._device.begin_pass(target, size, self._uniforms, textures, clear)
         for draw in draws:
             self._device.draw(draw)
-        self.counts = Counter(draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))
-
-    def _city_draws(self, view: View, matrix: Floats, defines: tuple[str, ...]) -> list[Draw]:
-        assert self._tiles is not None
-        boxes = self.meshes.boxes
-        visible = np.flatnonzero(visible_boxes(matrix, boxes))
-        distance = np.abs(boxes[visible].mean(axis=1) - view.eye).sum(axis=1)
-        # Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded.
-        chunks = [self.meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
-        chunks.sort(key=lambda chunk: not len(chunk.floors))
-        indices = self._indices_for(max((chunk.quads.end for chunk in chunks), default=0))
-        return [
-            Draw(
-                self._city_pipeline(defines + ("CRACKS",) * chunk.cracked),
-                chunk.quads.buffer,
-                6 * chunk.quads.end,
-                indices,
-                textures=(self._tiles,),
-            )
-            for chunk in chunks
-        ]
-
-    def _prop_draws(self, scene: Scene, boxes: list[Floats]) -> list[Draw]:
-        snapshot = scene.snapshot
-        # A camera at a player's eye must not see the inside of their head.
-        outside = np.abs(snapshot.players.position + np.array([0, 1.2, 0]) - scene.view.eye).max(axis=1) > 0.9
-        players = np.flatnonzero(outside & snapshot.players.enabled).tolist()
-        balls = [figures.shadow(snapshot, player) for player in players]
-        for shot in snapshot.shots:
-            more_boxes, more_balls = shot_effects(shot, snapshot.seconds)
-            boxes += more_boxes
-            balls += more_balls
-        return self._props.draws(
-            [figures.figure(snapshot, player) for player in players],
-            boxes,
-            balls,
-            silhouettes=scene.view.subject is not None,
-        )
-
-    def _city_pipeline(self, defines: tuple[str, ...]) -> PipelineId:
-        if defines not in self._city_pipelines:
-            shaders = load_shaders("city", *defines)
-            self._city_pipelines[defines] = self._device.create_pipeline(Pipeline(*shaders, _CITY_VERTEX))
-        return self._city_pipelines[defines]
-
-    def _indices_for(self, quads: int) -> BufferId:
-        if quads > self._indexed_quads:
-            self._device.destroy(self._indices)
-            self._indexed_quads = 2 * quads
-            self._indices = upload(self._device, "indices", quad_indices(self._indexed_quads))
-        return self._indices
-
-
-def _uniforms(
-    view: View, matrix: Floats, size: tuple[int, int], by_type: bool, lights: Floats, has_city: bool
-) -> Floats:
-    """The `Frame` block of common.glsl."""
-    right, up, forward = view.axes
-    # Haze thins with height, or a view from the air would be all white.
-    altitude = max(view.eye[1], 0.0)
-    haze_start, haze_per_metre = 20 + 1.3 * altitude, 1 / (800 + 7 * altitude)
-    rows = [
-        *matrix.T,
-        (*view.eye, by_type),
-        (*(right * view.lens.across), haze_start),
-        (*(up * view.lens.up), haze_per_metre),
-        (*forward, len(lights)),
-        (*size, has_city, 0),
-        *np.pad(lights, ((0, MOST_LIGHTS - len(lights)), (0, 1))).reshape(-1, 4),
-    ]
-    return np.array(rows, np.float32)
+        self.counts.update(passes=1, draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))

@@ -9,7 +9,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.physics.interface import FASTEST
 from glowtown.sim.body_table import BodyTable
-from glowtown.sim.city_shapes import GROUND_CELLS, WATER_METRES, floor_body, ground_body, is_gone, standing_pieces
+from glowtown.sim.city_shapes import GROUND_CELLS, WATER_METRES, floor_body, ground_body, solid_state
 from glowtown.world.happenings import CITY
 from glowtown.world.world import TICK_SECONDS
 
@@ -96,7 +96,7 @@ class CityColliders:
     def _build_floor(self, floor: int) -> None:
         city = self._city
         self._revisions[floor] = int(city.floors.revision[floor])
-        state = b"" if is_gone(city, floor) else standing_pieces(city, floor).tobytes()
+        state = solid_state(city, floor)
         handle, built = self._floors.get(floor, (None, None))
         # Cracks change only its look, and mustn't wake what lies on it.
         if state != built:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.facades import FACADES
 from glowtown.city.geometry.holes import SLAB_METRES
+from glowtown.city.geometry.roofs import PARAPET_DROP_METRES, roof_slopes
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import Opening, Side
+from glowtown.city.tables import FloorState, Opening, Side
 from glowtown.core.arrays import Bools, Vec3, row_runs
 from glowtown.level.legend import Paint
 from glowtown.physics.interface import Body, Shape
@@ -20,18 +20,30 @@ WATER_METRES = 6.0
 # whose edges don't catch, a little above its solid boxes. Slabs too stand a little above the walls below.
 _SKIN_METRES = 0.06
 _BOARDS_METRES = 0.03
-# As city/geometry/roofs.py draws them.
-_WIDEST_SLOPE_METRES, _PITCH, _DECK_DROP_METRES = 6.0, 0.58, 0.25
 
 
 def standing_pieces(city: CityModel, floor: int) -> Bools:
+    """A hole that is boarded up counts."""
+    pieces = _pieces_of(city, floor)
+    return (city.walls.health[pieces] > 0) | (city.walls.boards[pieces] > 0)
+
+
+def solid_state(city: CityModel, floor: int) -> bytes:
+    """All that its shapes depend on. It is empty if nothing is left: no walls, no slab underfoot and no roof."""
+    if city.floors.state[floor] != FloorState.STANDING:
+        return b""
+    boarded = city.walls.boards[_pieces_of(city, floor)] > 0
+    return standing_pieces(city, floor).tobytes() + boarded.tobytes() + bytes([_has_lost_its_top(city, floor)])
+
+
+def _pieces_of(city: CityModel, floor: int) -> slice:
     first = int(city.floors.first_wall[floor])
-    return city.walls.health[first : first + int(city.floors.wall_count[floor])] > 0
+    return slice(first, first + int(city.floors.wall_count[floor]))
 
 
-def is_gone(city: CityModel, floor: int) -> bool:
-    """Whether nothing is left of it: no walls, no slab underfoot and no roof."""
-    return not standing_pieces(city, floor).any()
+def _has_lost_its_top(city: CityModel, floor: int) -> bool:
+    is_top = city.floors.storey[floor] == city.buildings.floor_count[city.floors.building[floor]] - 1
+    return bool(not is_top and city.floors.state[floor + 1] != FloorState.STANDING)
 
 
 def floor_body(city: CityModel, floor: int) -> Body:
@@ -97,7 +109,8 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
     """One box for each unbroken stretch."""
     floors, walls, cell, height = city.floors, city.walls, city.level.cell_metres, city.level.floor_metres
     first, standing = int(floors.first_wall[floor]), standing_pieces(city, floor).tolist()
-    doors = np.flatnonzero(walls.opening[first : first + len(standing)] == Opening.DOOR).tolist()
+    pieces = _pieces_of(city, floor)
+    doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
     beside_door, corner = (1 - DOOR_WIDTH) / 2, 0
 
     def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
@@ -127,13 +140,13 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
 
 def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
     floors, eaves, building = city.floors, city.level.floor_metres, city.floors.building[floor]
+    slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
     if floors.storey[floor] < city.buildings.floor_count[building] - 1:
-        if (floors.width[floor + 1], floors.height[floor + 1]) != (floors.width[floor], floors.height[floor]):
+        if floors.wall_count[floor + 1] != floors.wall_count[floor] or _has_lost_its_top(city, floor):
             yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
-    elif FACADES[city.buildings.facade[building]].pitched_roof:
-        slope = min(min(wide, deep) / 2 - 0.15, _WIDEST_SLOPE_METRES)
-        half = (slope * _PITCH + SLAB_METRES) / 2
+    elif rise:
+        half = (rise + SLAB_METRES) / 2
         rings = (-half, 0.0), (SLAB_METRES - half, 0.0), (half, slope)
         yield _hull((wide, 2 * half, deep), (wide / 2, eaves - SLAB_METRES + half, deep / 2), *rings)
     else:
-        yield _box((0.0, eaves - _DECK_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - _DECK_DROP_METRES, deep))
+        yield _box((0.0, eaves - PARAPET_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - PARAPET_DROP_METRES, deep))

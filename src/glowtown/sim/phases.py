@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from glowtown.city.collision import slide
+from glowtown.city.collision import footing, slide
 from glowtown.world.actions import Actions
 from glowtown.world.happenings import Blast
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, Shot
@@ -38,6 +38,7 @@ def walk(play: "Simulation", actions: Sequence[Actions]) -> None:
             continue
         step = players.speed.item(player) * (2 if wish.run else 1) * TICK_SECONDS / max(length, 1.0)
         x, _, z = players.position[player].tolist()
+        step *= footing(play.city, x, z)
         dx, dz = dx * step, dz * step
         new_x, new_z = slide(play.city, x, z, dx, dz, BODY_RADIUS) if play.city.surface.size else (x + dx, z + dz)
         players.position[player, ::2] = new_x, new_z
@@ -61,6 +62,10 @@ def fire(play: "Simulation", actions: Sequence[Actions]) -> None:
             play.blast(Blast(end, BLAST_RADIUS, BLAST_DAMAGE))
 
 
+def collapse(play: "Simulation", actions: Sequence[Actions]) -> None:
+    play.collapses.step()
+
+
 def move_bodies(play: "Simulation", actions: Sequence[Actions]) -> None:
     play.bodies.step()
 
@@ -73,4 +78,11 @@ def _wishes(play: "Simulation", actions: Sequence[Actions]) -> Iterator[tuple[in
     return ((player, wish) for player, wish in enumerate(actions) if play.world.players.enabled[player])
 
 
-PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (aim, walk, fire, move_bodies, move_hordes)
+PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (
+    aim,
+    walk,
+    fire,
+    collapse,
+    move_bodies,
+    move_hordes,
+)

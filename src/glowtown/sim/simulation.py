@@ -13,6 +13,7 @@ from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
 from glowtown.sim.bodies import Bodies
+from glowtown.sim.collapse import Collapses
 from glowtown.sim.horde import Hordes
 from glowtown.sim.phases import PHASES
 from glowtown.sim.rays import Rays
@@ -34,6 +35,7 @@ class Simulation:
         self.bodies = Bodies(make_physics, self.world, self.city)
         self.horde = Hordes(self.city, self.world)
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
+        self.collapses = Collapses(self)
         self.forget_last_tick()
 
     def tick(self, actions: Sequence[Actions]) -> list[Happening]:

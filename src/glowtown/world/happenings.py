@@ -47,4 +47,30 @@ class Deaths:
     positions: tuple[Vec3, ...]
 
 
-Happening = Collision | Crossing | Blast | Attack | Deaths
+@dataclass(frozen=True)
+class WallsDestroyed:
+    walls: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Collapse:
+    floor: int
+    """The lowest of those that have begun to fall."""
+
+
+@dataclass(frozen=True)
+class Crush:
+    """Masonry has fallen on whatever is in a box."""
+
+    area: tuple[float, float, float, float]
+    """Least x, least z, greatest x and greatest z."""
+    highest: float
+    damage: float
+    lowest: float = -1.0
+
+    def covers(self, x: float, y: float, z: float) -> bool:
+        left, top, right, bottom = self.area
+        return left <= x < right and top <= z < bottom and self.lowest <= y <= self.highest
+
+
+Happening = Collision | Crossing | Blast | Attack | Deaths | WallsDestroyed | Collapse | Crush

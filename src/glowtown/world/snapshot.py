@@ -7,7 +7,10 @@ import numpy as np
 from glowtown.core.arrays import Floats, Vec3, vec3
 from glowtown.world.camera import CameraWish
 from glowtown.world.crowd_view import CrowdView
+from glowtown.world.falls import Fall
+from glowtown.world.particles import Burst
 from glowtown.world.visuals import Group, blended
+from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
 
 
@@ -23,6 +26,9 @@ class Snapshot:
     camera: CameraWish
     watched: Vec3
     """Where the camera's subject is."""
+    weather: Weather
+    falls: tuple[Fall, ...]
+    bursts: tuple[tuple[int, int, Burst], ...]
     crowds: tuple[CrowdView, ...] = ()
     """One for each horde that has any agents."""
 
@@ -51,6 +57,9 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
         lights,
         _camera_between(camera, world.camera, blend),
         vec3(between.position[0] if subject is None else positions([subject])[0]),
+        world.weather,
+        tuple(world.falls),
+        tuple(world.bursts),
     )
 
 

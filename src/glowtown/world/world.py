@@ -1,5 +1,7 @@
 """The things that move. A world is made for one play of a level, and then thrown away."""
 
+from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,13 +9,16 @@ import numpy as np
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3
 from glowtown.world.camera import CameraWish
 from glowtown.world.entities import Entities
+from glowtown.world.falls import Fall
 from glowtown.world.happenings import Happening
+from glowtown.world.particles import Burst, explosion
+from glowtown.world.weather import Weather
 
 TICKS_PER_SECOND = 30
 TICK_SECONDS = 1 / TICKS_PER_SECOND
 EYE_METRES = 1.65
 WALK_SPEED = 5.5
-_MOST_SHOTS = 64
+_MOST_SHOTS, _MOST_BURSTS = 64, 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +75,15 @@ class World:
     """Those recent enough to be still on show."""
     camera: CameraWish = field(default_factory=CameraWish)
     happenings: list[Happening] = field(default_factory=list)
+    weather: Weather = field(default_factory=Weather)
+    falls: list[Fall] = field(default_factory=list)
+    bursts: deque[tuple[int, int, Burst]] = field(default_factory=lambda: deque(maxlen=_MOST_BURSTS))
+    """The latest, each after its number and its tick."""
+
+    def add_bursts(self, bursts: Iterable[Burst]) -> None:
+        for burst in bursts:
+            self.bursts.append((self.bursts[-1][0] + 1 if self.bursts else 1, self.tick, burst))
 
     def add_shot(self, shot: Shot) -> None:
         self.shots = [*self.shots[-_MOST_SHOTS:], shot]
+        self.add_bursts(explosion(shot.end, shot.radius) if shot.hit else ())

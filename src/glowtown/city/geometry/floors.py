@@ -1,6 +1,6 @@
 """Meshes floors: merged runs of wall, doorways, and the inside of any floor that can be seen into.
 
-A floor's mesh depends only on its own pieces, so it can be rebuilt alone.
+A floor's mesh depends only on its own pieces and on whether the next floor stands, so it can be rebuilt alone.
 """
 
 from dataclasses import dataclass
@@ -10,9 +10,10 @@ import numpy as np
 from glowtown.city.damage import GONE, damage_stages
 from glowtown.city.geometry.holes import SLAB_METRES, add_hole_rims
 from glowtown.city.geometry.roofs import add_roofs
+from glowtown.city.geometry.ruins import add_barricades, add_rubble
 from glowtown.city.geometry.sides import FloorMeshes, Sides
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import Opening
+from glowtown.city.tables import FloorState, Opening
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
 from glowtown.mesh.quads import can_face, take
@@ -30,6 +31,7 @@ class _Bays:
     stage: Bytes
     windows: Bools
     door: Bools
+    boards: Ints
 
 
 def mesh_floors(
@@ -40,29 +42,40 @@ def mesh_floors(
     hidden_slabs: bool = False,
     cut: Bools | None = None,
     kit: Bools | None = None,
+    falling: bool = False,
 ) -> FloorMeshes:
     """With `view_rays`, faces that such a camera can never see are left out.
 
     Nobody can see into an unbroken upper floor, so its slab is left out too unless `hidden_slabs` is set.
     Floors marked in `cut` are of buildings that are cut down to an open ground floor: those above get no quads.
     Those in `kit` get no standing walls, since models stand there, through whose windows the inside may show.
+    Floors that no longer stand leave only rubble, unless they are wanted for the picture of their `falling`.
     """
     sides = Sides(city, floors)
     bays = _find_bays(sides)
-    gone = bays.stage == GONE
+    stands = (city.floors.state[floors] == FloorState.STANDING) | falling
+    gone = (bays.stage == GONE) & stands[bays.side >> 2]
     kit = np.zeros(len(floors), bool) if kit is None else kit
     is_open = kit.copy()
     is_open[bays.side[gone | bays.door] >> 2] = True
+    is_open &= stands
     blank_tile = FIRST_FACADE_TILE + 2 * city.buildings.facade[sides.building]
     cut = np.zeros(len(floors), bool) if cut is None else cut
 
-    standing = ~gone & ~kit[bays.side >> 2]
+    standing = ~gone & (stands & ~kit)[bays.side >> 2]
     _add_walls(sides, bays, standing, blank_tile, is_open, cut)
     _add_door_frames(sides, bays, bays.door & standing)
     if gone.any():
         add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
-    _add_slabs(sides, is_open, hidden_slabs)
-    add_roofs(sides, ~cut)
+    if (boarded := (bays.boards > 0) & (gone | (bays.door & stands[bays.side >> 2]))).any():
+        add_barricades(sides, bays.side[boarded], bays.place[boarded], bays.boards[boarded], gone[boarded])
+    _add_slabs(sides, is_open, stands & hidden_slabs)
+    add_roofs(sides, stands & ~cut)
+    if city.floors_lost and not falling:
+        is_top = sides.storey == city.buildings.floor_count[sides.building] - 1
+        buried = stands & ~cut & (city.floors.state[floors + ~is_top] != FloorState.STANDING)
+        add_rubble(sides, ~stands & (sides.storey == 0), on_top=False, blank_tile=blank_tile)
+        add_rubble(sides, buried, on_top=True, blank_tile=blank_tile)
 
     meshes = sides.finish()
     if view_rays is None and not cut.any():
@@ -88,6 +101,7 @@ def _find_bays(sides: Sides) -> _Bays:
         stage=damage_stages(walls.health[piece], walls.material[piece]),
         windows=(opening != Opening.NONE) & (floors.blind_sides[floor] >> facing & 1 == 0),
         door=(opening == Opening.DOOR) & (walls.side[piece] == facing),
+        boards=walls.boards[piece],
     )
 
 
@@ -129,7 +143,7 @@ def _add_door_frames(sides: Sides, bays: _Bays, door: Bools) -> None:
     sides.add(side, ((left, top, 0), (left, top, back), (right, top, back), (right, top, 0)), Tile.TRIM)
 
 
-def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: bool) -> None:
+def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: Bools) -> None:
     def outline(which: Bools) -> tuple[Ints, float, Floats, Floats]:
         side = np.flatnonzero(which) * 4
         inset = WALL_METRES / 2  # inside the walls, where no edge can show through

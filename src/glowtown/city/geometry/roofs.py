@@ -4,8 +4,9 @@ import numpy as np
 
 from glowtown.city.facades import FACADES
 from glowtown.city.geometry.sides import Sides
+from glowtown.city.model import CityModel
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools
+from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.core.variety import pick
 
 _PITCHED = np.array([facade.pitched_roof for facade in FACADES])
@@ -14,7 +15,19 @@ _DECK_TINTS = np.array([(214, 210, 202), (168, 174, 184), (206, 190, 168), (150,
 _WIDEST_SLOPE_METRES = 6.0
 _PITCH = 0.58
 _PARAPET_METRES = 0.7
-_PARAPET_DROP_METRES = 0.25
+PARAPET_DROP_METRES = 0.25
+
+
+def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
+    """How far in each floor's tiled roof reaches, and how high it rises. Both are 0 if it has none."""
+    building = city.floors.building[floors]
+    is_top = city.floors.storey[floors] == city.buildings.floor_count[building] - 1
+    narrowest = np.minimum(city.floors.width[floors], city.floors.height[floors]) * np.float32(city.level.cell_metres)
+    # A slope stops short of the middle, which leaves a narrow ridge and no quad without area.
+    slope = np.minimum(narrowest / 2 - 0.15, _WIDEST_SLOPE_METRES) * (
+        _PITCHED[city.buildings.facade[building]] & is_top
+    )
+    return slope, slope * _PITCH
 
 
 def add_roofs(sides: Sides, wanted: Bools) -> None:
@@ -26,13 +39,12 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     building, is_top = sides.building[roofed], is_top[roofed]
     length, width = sides.length[roofed * 4], sides.length[roofed * 4 + 1]
 
-    pitched = _PITCHED[city.buildings.facade[building]] & is_top
-    # A slope stops short of the middle, which leaves a narrow ridge and no quad without area.
-    slope = np.minimum(np.minimum(length, width) / 2 - 0.15, _WIDEST_SLOPE_METRES)
+    slope, rise = roof_slopes(city, floors[roofed])
+    pitched = rise > 0
     inset = np.where(pitched, slope, _PARAPET_METRES)
     eaves = sides.height
     # A terrace stays level, to meet the walls that stand on it.
-    deck = eaves + np.where(pitched, slope * _PITCH, is_top * -_PARAPET_DROP_METRES)
+    deck = eaves + np.where(pitched, rise, is_top * -PARAPET_DROP_METRES)
     shade = pick(len(_TILE_TINTS), "roof", city.level.seed, city.buildings.x[building], city.buildings.y[building])
     band_tint = np.where(pitched[:, None], _TILE_TINTS[shade], city.buildings.tint[building])
 

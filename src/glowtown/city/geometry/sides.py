@@ -4,7 +4,9 @@ A side's frame is (along, up, in): metres from its left end as seen from outside
 outer face. One frame serves all four sides, so each shape is written once.
 """
 
+import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +15,7 @@ from glowtown.city.model import CityModel
 from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
 from glowtown.core.arrays import Floats, Ints
 from glowtown.core.variety import pick
-from glowtown.mesh.quads import Quads, make_quads
+from glowtown.mesh.quads import Quads, join, make_quads
 
 Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
 _NO_KEY_COLOUR = (200, 200, 200)
@@ -69,7 +71,17 @@ class Sides:
         self._corners.append(local)
         self._looks.append(look)
 
+    def add_slabs(self, side: Ints, middle: Floats, axes: Floats, tile: ArrayLike, **looks: Any) -> None:
+        """A box on each of `side`, about an (n, 3) `middle`. `axes` is (n, 3, 3): its half-edges, unmirrored."""
+        for axis, way in itertools.product(range(3), (1, -1)):
+            out, first, second = (axes[:, (axis + step) % 3] for step in range(3))
+            square = [(-1, -1), (-1, 1), (1, 1), (1, -1)][::way]
+            a, b, c, d = ((*(middle + way * out + u * first + v * second).T,) for u, v in square)
+            self.add(side, (a, b, c, d), tile, mitre=False, **looks)
+
     def finish(self) -> FloorMeshes:
+        if not self._looks:
+            return FloorMeshes(join([]), np.zeros(len(self.floors), np.intp))
         look = np.concatenate(self._looks, axis=1)
         order = np.argsort(look[0] >> 2, kind="stable")
         look = look[:, order]

@@ -31,6 +31,9 @@ HOOKS: Mapping[str, Hook] = {
     "on_deaths": Hook(
         "When agents have died: once for each horde in a tick.", {"horde": "Horde", "positions": "vec3[]"}
     ),
+    "on_wall_destroyed": Hook("For each wall piece that has fallen.", {"wall": "Wall"}),
+    "on_collapse": Hook("When `floor`, and all above it, begin to fall.", {"building": "Building", "floor": "Floor"}),
+    "on_crush": Hook("When masonry falls on a player.", {"player": "Player", "damage": "number"}),
     "on_collision": Hook(
         "When its body hits something, at `speed` metres a second.",
         {"other": f"{_OTHER}|City", "speed": "number"},

@@ -1,11 +1,18 @@
-"""The GLSL sources. A file holds both stages, told apart by VERTEX, and follows `common.glsl`."""
+"""The GLSL sources. A file holds both stages, told apart by VERTEX.
+
+It follows `common.glsl`, and also `lit.glsl` if it calls `place_vertex`.
+"""
 
 from importlib import resources
 
 
 def load_shaders(name: str, *defines: str) -> tuple[str, str]:
     """The vertex and the fragment source."""
-    folder = resources.files(__name__)
+    body = _read(name)
     source = "".join(f"#define {define}\n" for define in defines)
-    source += "".join((folder / f"{part}.glsl").read_text("utf-8") for part in ("common", name))
+    source += _read("common") + (_read("lit") if "place_vertex(" in body else "") + body
     return f"#define VERTEX\n{source}", source
+
+
+def _read(name: str) -> str:
+    return (resources.files(__name__) / f"{name}.glsl").read_text("utf-8")

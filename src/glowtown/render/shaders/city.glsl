@@ -1,16 +1,15 @@
-// Buildings and ground. Faces are flat, so light is worked out at the vertices.
-// CRACKS costs a second texture read, so only chunks with damage are drawn with it.
+// Buildings and ground. A texel's alpha marks glass.
+// CRACKS costs a second texture read, so only chunks with damage are drawn with it. FALLING is for a collapse.
 
-VARYING vec4 texel_and_haze;
-VARYING vec3 light;
-VARYING float sheen;
-#ifdef LIGHTS
-VARYING vec3 world_place;
-VARYING vec3 world_normal;
+VARYING vec4 texel_and_sheen;
+#ifdef PER_PIXEL
 VARYING vec3 tint;
 #endif
 #ifdef CRACKS
 VARYING vec3 crack_stage;
+#endif
+#ifdef FALLING
+VARYING float above_base;
 #endif
 
 #ifdef VERTEX
@@ -19,22 +18,29 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 normal_and_sunlit;
 layout(location = 3) in vec4 tint_and_cracks;
 layout(location = 4) in vec4 key_and_tile;
+#ifdef FALLING
+layout(location = 5) in vec4 base_and_drop;
+layout(location = 6) in vec4 lean_and_shake;
+#endif
 
 void main() {
-    gl_Position = world_to_clip * vec4(position, 1.0);
-    texel_and_haze = vec4(uv, key_and_tile.w, haze_depth(gl_Position));
+    vec3 place = position;
     vec3 normal = normal_and_sunlit.xyz / 127.0;
-    light = daylight(normal, normal_and_sunlit.w);
+#ifdef FALLING
+    vec3 arm = position - base_and_drop.xyz;
+    place.xz += lean_and_shake.xy * arm.y + lean_and_shake.zw;
+    place.y -= dot(lean_and_shake.xy, arm.xz) + base_and_drop.w;
+    above_base = place.y - base_and_drop.y;
+#endif
+    place_vertex(place, normal, normal_and_sunlit.w);
+    float grazing = 1.0 - abs(dot(normal, normalize(eye.xyz - place)));
+    texel_and_sheen = vec4(uv, key_and_tile.w, 0.04 + 0.36 * grazing * grazing * grazing);
     vec3 paint = mix(tint_and_cracks.rgb, key_and_tile.rgb, eye.w) / 255.0;
-#ifdef LIGHTS
-    world_place = position;
-    world_normal = normal;
+#ifdef PER_PIXEL
     tint = paint;
 #else
-    light *= paint;
+    vertex_light *= paint;
 #endif
-    float grazing = 1.0 - abs(dot(normal, normalize(eye.xyz - position)));
-    sheen = 0.04 + 0.36 * grazing * grazing * grazing;
 #ifdef CRACKS
     crack_stage = vec3(equal(ivec3(tint_and_cracks.w), ivec3(1, 2, 3)));
 #endif
@@ -42,20 +48,37 @@ void main() {
 #else
 uniform sampler2DArray tiles;
 
+#ifdef NIGHT
+// Each room has its own hour for switching on, and its own lamp.
+vec3 window_light(vec4 texel) {
+    vec3 normal = normal_and_outdoors.xyz;
+    float room = scramble(floor((world_place - normal * 0.5) / vec3(sky_light.w, ground_light.w, sky_light.w)));
+    float lit = step(room, 0.42 * to_sun.w) * step(abs(normal.y), 0.5) * normal_and_outdoors.w;
+    vec3 lamp = mix(vec3(1.5, 0.72, 0.2), vec3(1.15, 0.95, 0.58), fract(room * 37.0));
+    return lamp * (lit * texel.a * (0.45 + 0.55 * fract(room * 91.0)) * (0.55 + texel.g));
+}
+#endif
+
 void main() {
-    vec4 texel = texture(tiles, texel_and_haze.xyz);
+#ifdef FALLING
+    if (above_base < 0.0) discard;
+#endif
+#ifndef DEPTH
+    vec4 texel = texture(tiles, texel_and_sheen.xyz);
 #ifdef BY_TYPE
     texel = vec4(vec3(0.55 + 0.45 * texel.g), 0.0);
 #endif
-#ifdef LIGHTS
-    vec3 lit = with_lights(light, world_place, world_normal) * tint;
-#else
-    vec3 lit = light;
-#endif
-    vec3 colour = mix(texel.rgb * lit, vec3(0.70, 0.83, 0.96), texel.a * sheen);
 #ifdef CRACKS
-    colour *= 1.0 - dot(1.0 - texture(tiles, vec3(texel_and_haze.xy, 0.0)).rgb, crack_stage);
+    texel.rgb *= 1.0 - dot(1.0 - texture(tiles, vec3(texel_and_sheen.xy, 0.0)).rgb, crack_stage);
 #endif
-    pixel = vec4(hazed(colour, texel_and_haze.w), 1.0);
+    vec3 glow = vec3(0.0);
+#ifdef NIGHT
+    glow = window_light(texel);
+#endif
+#ifdef PER_PIXEL
+    texel.rgb *= tint;
+#endif
+    pixel = vec4(mix(shaded(texel.rgb, glow), horizon.rgb * 0.7 + zenith.rgb * 0.35, texel.a * texel_and_sheen.w), 1.0);
+#endif
 }
 #endif

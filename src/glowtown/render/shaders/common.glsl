@@ -5,40 +5,24 @@
 out vec4 pixel;
 #endif
 
-// `Renderer` fills this in.
+// `render.frame_block` fills this in. Lights are linear colours, and the sky's are as displayed.
 layout(std140) uniform Frame {
     mat4 world_to_clip;
     vec4 eye;           // w: 1 to colour buildings by type
     vec4 view_right;    // to the picture's edge, one metre ahead; w: the depth at which haze begins
     vec4 view_up;       // likewise; w: haze for each metre beyond that
-    vec4 view_forward;  // w: how many lights there are
-    vec4 picture_size;  // z: 1 if there is ground
-    vec4 lights[32];    // in pairs: position and reach, then linear colour
+    vec4 view_forward;  // w: how many point lights there are
+    vec4 picture_size;  // z: 1 if there is ground; w: the time, in seconds
+    vec4 to_sun;        // or to the moon; w: from 0 by day to 1 at night
+    vec4 sun_light;     // w: the height of the water that this pass is for
+    vec4 sky_light;     // w: the side of a cell
+    vec4 ground_light;  // w: the height of a floor
+    vec4 zenith;        // w: the near plane
+    vec4 horizon;       // w: the far plane
+    vec4 scales;        // xy: from metres to `ground_map`; z: a texel of `sun_depth`, in metres; w: fog in the sky
+    mat4 world_to_sun;
+    vec4 lights[32];    // in pairs: position and reach, then colour
 };
-
-const vec3 TO_SUN = vec3(-0.26, 0.72, 0.6434);
-const vec3 HAZE = vec3(0.80, 0.87, 0.93);
-
-// Lights add up in linear colour. The result is in display gamma, to multiply sRGB texels directly.
-vec3 daylight(vec3 normal, float sunlit) {
-    vec3 sky = mix(vec3(0.30, 0.28, 0.28), vec3(0.33, 0.41, 0.58), normal.y * 0.5 + 0.5);
-    vec3 sun = vec3(1.06, 0.90, 0.64) * max(dot(normal, TO_SUN), 0.0);
-    vec3 room = vec3(0.52, 0.47, 0.41) + 0.05 * normal.y + 0.12 * abs(normal.z);
-    return pow(mix(room, sky + sun, sunlit), vec3(1.0 / 2.2));
-}
-
-// Adds the point lights to a result of `daylight`.
-vec3 with_lights(vec3 light, vec3 place, vec3 normal) {
-    light *= light;
-    for (int index = 0; index < int(view_forward.w); index++) {
-        vec3 way = (lights[2 * index].xyz - place) / lights[2 * index].w;
-        float squared = dot(way, way);
-        float left = max(1.0 - squared, 0.0);
-        float facing = max(dot(normal, way) * inversesqrt(squared + 1e-6) * 0.85 + 0.15, 0.0);
-        light += lights[2 * index + 1].rgb * (4.0 * left * left * facing / (1.0 + 8.0 * squared));
-    }
-    return sqrt(light);
-}
 
 float haze_depth(vec4 clip) {
     return (clip.w - view_right.w) * view_up.w;
@@ -47,5 +31,27 @@ float haze_depth(vec4 clip) {
 vec3 hazed(vec3 colour, float depth) {
     float thickness = max(depth, 0.0);
     thickness += thickness * thickness;
-    return mix(HAZE, colour, 1.0 / (1.0 + thickness));
+    return mix(horizon.rgb, colour, 1.0 / (1.0 + thickness));
+}
+
+// From linear light to what is displayed. Highlights roll off instead of clipping.
+vec3 toned(vec3 light) {
+    vec3 squared = light * light;
+    return sqrt(1.06 * light * inversesqrt(sqrt(1.0 + squared * squared)));
+}
+
+vec3 sky_colour(vec3 direction) {
+    float height = max(direction.y, 0.0);
+    float toward = max(dot(direction, to_sun.xyz), 0.0);
+    toward *= toward * toward;
+    vec3 colour = mix(horizon.rgb, zenith.rgb, height * 1.3 / (height + 0.35));
+    // A low sun sets the air round it alight, though not the haze on the horizon itself.
+    return colour + sun_light.rgb * (toward * toward * min(height * 12.0, 1.0) * (0.34 - 0.3 * to_sun.y));
+}
+
+// From 0 to 1, for whole numbers.
+float scramble(vec3 place) {
+    uvec3 bits = uvec3(ivec3(place)) * uvec3(1597334673u, 3812015801u, 2798796415u);
+    uint mixed = bits.x ^ bits.y ^ bits.z;
+    return float((mixed ^ mixed >> 15u) * 2246822519u >> 8u) / 16777216.0;
 }

@@ -1,13 +1,8 @@
 // Instances of an imported model. SKINNED reads joints from `table`; MASK and BLEND use alpha.
+// NORMALS and GLOWS read those maps.
 
 VARYING vec4 tint;
-VARYING vec4 uv_cutoff_and_haze;
-VARYING vec3 front_light;
-VARYING vec3 back_light;
-#ifdef LIGHTS
-VARYING vec3 world_place;
-VARYING vec3 world_normal;
-#endif
+VARYING vec3 uv_and_cutoff;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -56,31 +51,50 @@ void main() {
     move(place, normal, joint_row(0), joint_row(1), joint_row(2));
 #endif
     move(place, normal, row_x, row_y, row_z);
-    gl_Position = world_to_clip * vec4(place, 1.0);
+    place_vertex(place, normal, 1.0);
     tint = colour / 255.0 * vec4(shade_and_first_texel.rgb, 1.0);
-    uv_cutoff_and_haze = vec4(uv, normal_and_cutoff.w / 127.0, haze_depth(gl_Position));
-    front_light = daylight(normal, 1.0);
-    back_light = daylight(-normal, 1.0);
-#ifdef LIGHTS
-    world_place = place;
-    world_normal = normal;
-#endif
+    uv_and_cutoff = vec3(uv, normal_and_cutoff.w / 127.0);
 }
 #else
 uniform sampler2DArray tiles;
+uniform sampler2DArray normal_map;
+uniform sampler2DArray glow_map;
+
+#ifdef NORMALS
+// The tangents come from how the UVs run across the screen. V runs down a texture, and a map's green runs up it.
+vec3 bumped(vec3 normal) {
+    vec3 across = cross(dFdy(world_place), normal), along = cross(normal, dFdx(world_place));
+    vec2 uv_x = dFdx(uv_and_cutoff.xy), uv_y = dFdy(uv_and_cutoff.xy);
+    vec3 right = across * uv_x.x + along * uv_y.x, down = across * uv_x.y + along * uv_y.y;
+    float size = inversesqrt(max(max(dot(right, right), dot(down, down)), 1e-36));
+    vec3 bump = texture(normal_map, vec3(uv_and_cutoff.xy, 0.0)).xyz * 2.0 - 1.0;
+    return normalize((right * bump.x - down * bump.y) * size + normal * max(bump.z, 0.01));
+}
+#endif
 
 void main() {
-    vec4 surface = texture(tiles, vec3(uv_cutoff_and_haze.xy, 0.0)) * tint;
+    vec4 surface = texture(tiles, vec3(uv_and_cutoff.xy, 0.0)) * tint;
+#ifndef DEPTH
+    vec3 glow = vec3(0.0);
+#ifdef GLOWS
+    glow = texture(glow_map, vec3(uv_and_cutoff.xy, 0.0)).rgb * 2.0;
+    glow *= glow;
+#endif
+#ifdef PER_PIXEL
+    vec3 normal = normalize(gl_FrontFacing ? normal_and_outdoors.xyz : -normal_and_outdoors.xyz);
+#ifdef NORMALS
+    normal = bumped(normal);
+#endif
+    pixel = vec4(shaded_facing(surface.rgb, glow, normal), 1.0);
+#else
+    pixel = vec4(shaded(surface.rgb, glow), 1.0);
+#endif
+#endif
 #ifdef MASK
-    if (surface.a < uv_cutoff_and_haze.z) discard;
+    if (surface.a < uv_and_cutoff.z) discard;
 #endif
-#ifndef BLEND
-    surface.a = 1.0;
+#ifdef BLEND
+    pixel.a = surface.a;
 #endif
-    vec3 light = gl_FrontFacing ? front_light : back_light;
-#ifdef LIGHTS
-    light = with_lights(light, world_place, normalize(gl_FrontFacing ? world_normal : -world_normal));
-#endif
-    pixel = vec4(hazed(surface.rgb * light, uv_cutoff_and_haze.w), surface.a);
 }
 #endif

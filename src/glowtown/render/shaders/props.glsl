@@ -1,6 +1,7 @@
 // Plain-coloured instances of one shape. With GHOST, the silhouette of something hidden.
 
 VARYING vec4 shade;
+VARYING float glow;
 
 #ifdef VERTEX
 layout(location = 0) in vec3 corner;
@@ -15,15 +16,16 @@ vec3 turned(vec3 v) {
 }
 
 void main() {
-    gl_Position = world_to_clip * vec4(position_and_glow.xyz + turned(corner * size), 1.0);
-    vec3 light = mix(daylight(turned(normal), 1.0), vec3(1.0), position_and_glow.w);
-    shade = vec4(hazed(colour.rgb * light, haze_depth(gl_Position)), colour.a);
-#ifdef GHOST
-    shade = vec4(1.0, 0.72, 0.25, step(1.0, colour.a));
-#endif
+    place_vertex(position_and_glow.xyz + turned(corner * size), turned(normal), 1.0);
+    shade = colour;
+    glow = position_and_glow.w;
 }
 #else
 void main() {
-    pixel = shade;
+#ifdef GHOST
+    pixel = vec4(1.0, 0.72, 0.25, step(1.0, shade.a));
+#elif !defined(DEPTH)
+    pixel = vec4(shaded(shade.rgb * (1.0 - glow), shade.rgb * shade.rgb * glow * 1.5), shade.a);
+#endif
 }
 #endif

@@ -11,15 +11,30 @@ void main() {
     ray = view_forward.xyz + clip.x * view_right.xyz + clip.y * view_up.xyz;
 }
 #else
+uniform sampler2DArray tiles;
+
 void main() {
     vec3 direction = normalize(ray);
-    float height = max(direction.y, 0.0);
-    vec3 colour = mix(HAZE, vec3(0.26, 0.50, 0.88), height * 1.3 / (height + 0.35));
-    float off_sun = 1.0 - dot(direction, TO_SUN);
-    colour += vec3(1.0, 0.85, 0.55) * (0.002 / (off_sun + 0.0015));
+    vec3 colour = sky_colour(direction);
+    float off_sun = 1.0 - dot(direction, to_sun.xyz);
+    float above = clamp(direction.y * 30.0, 0.0, 1.0);
+#ifdef NIGHT
+    vec3 grid = direction * 160.0;
+    float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
+    colour += star * max(scramble(floor(grid)) * 30.0 - 29.0, 0.0) * to_sun.w * min(direction.y * 4.0, 1.0) * above;
+#endif
+    vec3 disc = sun_light.rgb / max(sun_light.r + sun_light.b, 0.02);
+    colour += disc * above * (0.0012 / (off_sun + 0.003) + clamp((0.0005 - off_sun) * 2e4, 0.0, 2.0));
+#ifdef RICH
+    vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + picture_size.w * 0.001;
+    vec2 noise = textureLod(tiles, vec3(overhead, 0.0), 0.0).rg;
+    vec3 cloud = toned(sky_light.rgb * 0.9 + sun_light.rgb * (0.4 + 1.5 * (noise.r - noise.g + 0.12)));
+    colour = mix(colour, cloud, smoothstep(0.54, 0.68, noise.r) * smoothstep(0.02, 0.25, direction.y) * 0.92);
+#endif
     float depth = max(-direction.y, 0.0);
-    colour = mix(colour, vec3(0.36, 0.50, 0.70), depth / (depth + 0.3) * (1.0 - picture_size.z));
+    colour = mix(colour, horizon.rgb * 0.3 + zenith.rgb * 0.5, depth / (depth + 0.3) * (1.0 - picture_size.z));
     // Where there is ground, the sky shows below the horizon only through pinholes between quads. Grey hides them.
-    pixel = vec4(mix(colour, vec3(0.5), smoothstep(0.03, 0.12, depth) * step(eye.y, 200.0) * picture_size.z), 1.0);
+    float pinhole = smoothstep(0.03, 0.12, depth) * step(0.0, eye.y) * step(eye.y, 200.0) * picture_size.z;
+    pixel = vec4(mix(mix(colour, horizon.rgb, scales.w), horizon.rgb * 0.55, pinhole), 1.0);
 }
 #endif

@@ -1,0 +1,80 @@
+"""Draws the city's chunks, and the floors that are on their way down."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Floats
+from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
+from glowtown.mesh.quads import quad_indices
+from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.passes import Pass
+from glowtown.render.view import visible_boxes
+from glowtown.world.falls import Fall
+from glowtown.world.snapshot import Snapshot
+
+CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
+_MOTION: Layout = (("float", 4), ("float", 4))
+_MOST_FALLS_SHOWN = 24
+
+
+@dataclass(frozen=True)
+class _Falling:
+    vertices: BufferId
+    quads: int
+    motion: BufferId
+
+
+class CityPainter:
+    def __init__(self, device: Device, city: CityModel, meshes: CityMeshes) -> None:
+        self._device, self._city, self._meshes = device, city, meshes
+        self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
+        self._falling: dict[Fall, _Falling] = {}
+
+    def update(self, snapshot: Snapshot) -> None:
+        for fall in self._falling.keys() - snapshot.falls:
+            landed = self._falling.pop(fall)
+            self._device.destroy(landed.vertices)
+            self._device.destroy(landed.motion)
+        nearest = sorted(snapshot.falls, key=lambda fall: math.dist(fall.base, snapshot.watched))
+        for fall in nearest[:_MOST_FALLS_SHOWN]:
+            if fall not in self._falling:
+                quads = mesh_floors(self._city, np.arange(fall.floor, fall.floor + fall.count), falling=True).quads
+                motion = self._device.create_buffer("vertices", 32)
+                self._falling[fall] = _Falling(upload(self._device, "vertices", quads), len(quads), motion)
+        for fall, falling in self._falling.items():
+            self._device.write_buffer(falling.motion, _motion(fall, snapshot.seconds))
+
+    def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
+        """In the sun's pass, plain blocks stand in for the chunks."""
+        boxes = self._meshes.boxes
+        visible = np.flatnonzero(visible_boxes(drawing.matrix, boxes) & (not drawing.is_shadow))
+        distance = np.abs(boxes[visible].mean(axis=1) - drawing.view.eye).sum(axis=1)
+        # Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded.
+        chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
+        chunks.sort(key=lambda chunk: not len(chunk.floors))
+        sizes = [chunk.quads.end for chunk in self._meshes.chunks] + [each.quads for each in self._falling.values()]
+        indices, draws = self.indices_for(max(sizes, default=0)), []
+        for each in self._falling.values():
+            pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
+            draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
+        for chunk in chunks:
+            pipeline = drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * chunk.cracked)
+            draws.append(Draw(pipeline, chunk.quads.buffer, 6 * chunk.quads.end, indices, textures=(tiles,)))
+        return draws
+
+    def indices_for(self, quads: int) -> BufferId:
+        if quads > self._indexed_quads:
+            self._device.destroy(self._indices)
+            self._indexed_quads = 2 * quads
+            self._indices = upload(self._device, "indices", quad_indices(self._indexed_quads))
+        return self._indices
+
+
+def _motion(fall: Fall, seconds: float) -> Floats:
+    """It shudders, and then leans toward its weak side as it sinks."""
+    share, shake = fall.share_at(seconds), 0.07 * np.sin(np.array([53, 41]) * seconds)
+    return np.array([*fall.base, fall.drop_at(seconds), *np.multiply(fall.lean, share**1.5), *shake], np.float32)

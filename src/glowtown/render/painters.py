@@ -1,0 +1,80 @@
+"""Everything in the world that is drawn, and the order in which a pass draws it."""
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.city.textures import paint_tiles
+from glowtown.core.arrays import Floats
+from glowtown.core.jobs import JobRunner
+from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
+from glowtown.render import figures
+from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.city_painter import CityPainter
+from glowtown.render.effects import tracers
+from glowtown.render.entities import EntityPainter
+from glowtown.render.instances import UNIT_SQUARE
+from glowtown.render.kit_walls import KitAssets, KitWalls
+from glowtown.render.model_batches import ModelBatches
+from glowtown.render.model_store import ModelStore
+from glowtown.render.noise import cloud_noise
+from glowtown.render.particles import Particles
+from glowtown.render.passes import Pass
+from glowtown.render.props import Props
+from glowtown.render.quality import Quality
+from glowtown.render.shadows import BuildingBlocks
+from glowtown.world.snapshot import Snapshot
+
+
+class Painters:
+    def __init__(
+        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, rays: Floats | None, kits: KitAssets
+    ) -> None:
+        self._device, self._quality = device, quality
+        self._painting = jobs.submit(paint_tiles())
+        self.tiles: TextureId | None = None
+        self.meshes = CityMeshes(device, city, jobs, rays)
+        self.models = ModelStore(device, jobs, quality.filter)
+        self.particles = Particles(device)
+        self.city = CityPainter(device, city, self.meshes)
+        self._blocks = BuildingBlocks(device, city)
+        self._batches = ModelBatches(device)
+        self._entities = EntityPainter(self.models)
+        self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
+        self._props = Props(device)
+        self._square = upload(device, "vertices", UNIT_SQUARE)
+        self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
+
+    def update(self, snapshot: Snapshot, wait: bool) -> None:
+        if self.tiles is None and (wait or self._painting.done()):
+            self.tiles = upload_texture(self._device, self._painting.result(), self._quality.filter)
+        self._entities.request(snapshot)
+        self.models.update(wait)
+        self._kits.update(wait)
+        self.meshes.update(wait)
+        self.city.update(snapshot)
+        self.particles.update(snapshot)
+
+    def draws(self, drawing: Pass, colour_by_type: bool) -> tuple[list[Draw], list[Draw]]:
+        """What is solid, with the sky behind it; and what is seen through, which comes after any water."""
+        assert self.tiles is not None
+        if not drawing.is_shadow:
+            self._kits.paint(drawing, self._batches, shown=not colour_by_type)
+        boxes = self._entities.paint(drawing, self._batches)
+        solid, see_through = self._batches.take_draws(drawing)
+        solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
+        # The player's silhouette shows through all that is drawn before them, so small things come after.
+        solid += self._prop_draws(drawing, boxes) + self.particles.chip_draws(drawing)
+        if drawing.is_shadow:
+            return self._blocks.draws(drawing) + solid, []
+        sky = drawing.pipeline("sky", (("float", 2),), depth_write=False)
+        solid.append(Draw(sky, self._square, len(UNIT_SQUARE), textures=(self._clouds,)))
+        return solid, see_through + self.particles.puff_draws(drawing)
+
+    def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
+        snapshot = drawing.snapshot
+        # A camera at a player's eye must not see the inside of their head.
+        outside = np.abs(snapshot.players.position + np.array([0, 1.2, 0]) - drawing.view.eye).max(axis=1) > 0.9
+        players = np.flatnonzero((outside | (drawing.name != "main")) & snapshot.players.enabled).tolist()
+        blobs = [] if self._quality.rich else [figures.shadow(snapshot, player) for player in players]
+        boxes += [] if drawing.is_shadow else tracers(snapshot)
+        return self._props.draws(drawing, [figures.figure(snapshot, player) for player in players], boxes, blobs)

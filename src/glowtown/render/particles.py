@@ -1,0 +1,65 @@
+"""Two bounded pools of particles, chips and puffs, which are sent to the GPU only when a burst is added."""
+
+import numpy as np
+
+from glowtown.core.arrays import Floats
+from glowtown.core.variety import fraction
+from glowtown.gpu.device import Device, Draw, Layout
+from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.passes import Pass
+from glowtown.render.props import VERTEX, shape
+from glowtown.world.particles import Burst
+from glowtown.world.snapshot import Snapshot
+from glowtown.world.world import TICK_SECONDS
+
+POOLS = {"chip": 3000, "puff": 2000}
+_INSTANCE: Layout = (("float", 4),) * 5
+_BIRTH, _LIFE = 3, 7
+
+
+class Particles:
+    def __init__(self, device: Device) -> None:
+        card = np.pad(UNIT_SQUARE - 0.5, ((0, 0), (0, 4)))
+        self._shapes = {"chip": Instances(device, shape(divisions=1)), "puff": Instances(device, card)}
+        self.rows: dict[str, Floats] = {kind: np.empty((0, 20), np.float32) for kind in POOLS}
+        self._newest = 0
+
+    def update(self, snapshot: Snapshot) -> None:
+        fresh = [(number, tick, burst) for number, tick, burst in snapshot.bursts if number > self._newest]
+        self._newest = fresh[-1][0] if fresh else self._newest
+        for kind, rows in self.rows.items():
+            added = [_expand(burst, number, tick) for number, tick, burst in fresh if burst.kind == kind]
+            alive = rows[:, _BIRTH] + rows[:, _LIFE] > snapshot.seconds
+            if added or 2 * np.count_nonzero(alive) < len(rows):
+                self.rows[kind] = np.concatenate([rows[alive], *added])[-POOLS[kind] :]
+
+    def chip_draws(self, drawing: Pass) -> list[Draw]:
+        if not len(self.rows["chip"]):
+            return []
+        return self._shapes["chip"].draws("all", self.rows["chip"], drawing.pipeline("particles", VERTEX, _INSTANCE))
+
+    def puff_draws(self, drawing: Pass) -> list[Draw]:
+        if not len(self.rows["puff"]):
+            return []
+        # They cover many pixels many times over, so only their corners are lit.
+        defines = "PUFF", *(define for define in drawing.defines if define == "CLIP")
+        pipeline = drawing.pipelines.get("particles", defines, VERTEX, _INSTANCE, depth_write=False, blend=True)
+        return self._shapes["puff"].draws("all", self.rows["puff"], pipeline)
+
+
+def _expand(burst: Burst, number: int, tick: int) -> Floats:
+    chance = fraction("particles", number, np.arange(burst.count)[:, None], np.arange(14))
+    signed = chance * 2 - 1
+    way, axis = (
+        each / np.sqrt((each * each).sum(axis=1, keepdims=True) + 1e-9) for each in (signed[:, 3:6], signed[:, 6:9])
+    )
+    rows = np.empty((burst.count, 20), np.float32)
+    rows[:, :3] = burst.position + signed[:, :3] * burst.extent / 2
+    rows[:, _BIRTH] = tick * TICK_SECONDS + chance[:, 9] * burst.delay
+    rows[:, 4:7] = burst.velocity + way * burst.speed * (0.3 + 0.7 * chance[:, 10:11])
+    rows[:, _LIFE] = burst.seconds * (0.7 + 0.3 * chance[:, 11])
+    rows[:, 8:11], rows[:, 11] = np.multiply(burst.colour[:3], 0.82 + 0.18 * chance[:, 12:13]), burst.colour[3]
+    rows[:, 12] = burst.size * (0.55 + 0.9 * chance[:, 13] ** 2)
+    rows[:, 13:16] = burst.growth, burst.gravity, burst.floor
+    rows[:, 16:19], rows[:, 19] = axis, burst.glow
+    return rows

@@ -1,0 +1,49 @@
+"""One drawing of the world from one place: the camera's, the sun's, or that of the camera's image in water."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from glowtown.core.arrays import Floats
+from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
+from glowtown.render.shaders import load_shaders
+from glowtown.render.view import View
+from glowtown.world.snapshot import Snapshot
+
+
+class Pipelines:
+    """Each variant of a shader is compiled when it is first drawn with."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._made: dict[tuple[object, ...], PipelineId] = {}
+
+    def get(self, shader: str, defines: tuple[str, ...], vertex: Layout, instance: Layout, **state: Any) -> PipelineId:
+        if (key := (shader, defines, *state.items())) not in self._made:
+            pipeline = Pipeline(*load_shaders(shader, *defines), vertex, instance, **state)
+            self._made[key] = self._device.create_pipeline(pipeline)
+        return self._made[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """Painters are asked for their draws once in each pass. Instance buffers are kept apart by its name."""
+
+    name: str
+    """One of "main", "shadow", and those that begin with "mirror"."""
+    snapshot: Snapshot
+    view: View
+    """The main camera's in every pass, so that all of them choose the same levels of detail."""
+    matrix: Floats
+    """This pass's own, to cull with."""
+    pixels: float
+    """How many of the main picture's pixels one metre covers, one metre from the camera."""
+    defines: tuple[str, ...]
+    pipelines: Pipelines
+
+    @property
+    def is_shadow(self) -> bool:
+        return self.name == "shadow"
+
+    def pipeline(self, shader: str, vertex: Layout, instance: Layout = (), *defines: str, **state: Any) -> PipelineId:
+        """`state` is that of a `Pipeline`."""
+        return self.pipelines.get(shader, self.defines + defines, vertex, instance, **state)

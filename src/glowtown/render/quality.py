@@ -1,0 +1,37 @@
+"""How much work goes into a picture."""
+
+from dataclasses import dataclass, replace
+
+from glowtown.gpu.device import Device, Filter, is_software
+
+
+@dataclass(frozen=True)
+class Quality:
+    name: str
+    filter: Filter
+    kit_triangles: int
+    """How many may go on wall kits. Buildings beyond that keep their merged faces."""
+    shadow_side: int = 0
+    """In texels. With any, light is worked out for each pixel, corners are darkened, and water is seen through."""
+    samples: int = 1
+    smoothing: bool = False
+    """Of edges, in the finished picture."""
+    reflections: bool = False
+    bloom: bool = False
+
+    @property
+    def rich(self) -> bool:
+        return self.shadow_side > 0
+
+    def on(self, device: Device) -> "Quality":
+        """A software renderer gets the same effects by cheaper means."""
+        if not (self.rich and is_software(device)):
+            return self
+        return replace(self, filter="bilinear", shadow_side=self.shadow_side // 2, samples=1, smoothing=True)
+
+
+QUALITIES = {
+    "low": Quality("low", "bilinear", kit_triangles=100_000),
+    "medium": Quality("medium", "trilinear", kit_triangles=600_000, shadow_side=2048, smoothing=True),
+    "high": Quality("high", "anisotropic", 2_000_000, shadow_side=3072, samples=4, reflections=True, bloom=True),
+}

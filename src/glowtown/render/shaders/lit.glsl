@@ -1,0 +1,104 @@
+// Lighting, for whatever stands in the world. A vertex calls `place_vertex`, and a fragment calls `shaded`.
+//
+// A pass defines DEPTH (only depth is wanted), CLIP (nothing below the water), RICH (shadows and dark corners),
+// NIGHT and LIGHTS. A software renderer pays for every fragment, so with none of them the vertices do all the work.
+
+#if !defined(PER_PIXEL) && (defined(RICH) || defined(NIGHT) || defined(LIGHTS) || defined(CLIP))
+#define PER_PIXEL
+#endif
+
+VARYING float haze;
+#ifdef PER_PIXEL
+VARYING vec3 world_place;
+VARYING vec4 normal_and_outdoors;
+#else
+VARYING vec3 vertex_light;
+#endif
+#ifdef RICH
+VARYING vec3 sun_place;
+#endif
+
+vec3 ambient_light(vec3 normal, float outdoors) {
+    vec3 room = (vec3(0.55, 0.50, 0.44) + 0.05 * normal.y + 0.12 * abs(normal.z)) * mix(vec3(1.0), vec3(0.55, 0.4, 0.26), to_sun.w);
+    return mix(room, mix(ground_light.rgb, sky_light.rgb, normal.y * 0.5 + 0.5), outdoors);
+}
+
+#ifdef VERTEX
+void place_vertex(vec3 place, vec3 normal, float outdoors) {
+    gl_Position = world_to_clip * vec4(place, 1.0);
+    haze = haze_depth(gl_Position);
+#ifdef PER_PIXEL
+    world_place = place;
+    normal_and_outdoors = vec4(normal, outdoors);
+#else
+    vertex_light = sqrt(ambient_light(normal, outdoors) + sun_light.rgb * max(dot(normal, to_sun.xyz), 0.0) * outdoors);
+#endif
+#ifdef RICH
+    // Looked up a little off the surface, which would otherwise shade itself.
+    sun_place = (world_to_sun * vec4(place + (normal * 1.1 + to_sun.xyz * 0.6) * scales.z, 1.0)).xyz * 0.5 + 0.5;
+#endif
+}
+
+#elif defined(PER_PIXEL)
+uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
+
+#ifdef RICH
+uniform sampler2DShadow sun_depth;
+
+float sunshine() {
+    vec2 off_centre = abs(sun_place.xy - 0.5);
+    return max(texture(sun_depth, sun_place), clamp(max(off_centre.x, off_centre.y) * 20.0 - 9.0, 0.0, 1.0));
+}
+#endif
+
+vec3 point_lights(vec3 normal) {
+    vec3 sum = vec3(0.0);
+    for (int index = 0; index < int(view_forward.w); index++) {
+        vec3 way = (lights[2 * index].xyz - world_place) / lights[2 * index].w;
+        float squared = dot(way, way);
+        float left = max(1.0 - squared, 0.0);
+        float facing = max(dot(normal, way) * inversesqrt(squared + 1e-6) * 0.85 + 0.15, 0.0);
+        sum += lights[2 * index + 1].rgb * (4.0 * left * left * facing / (1.0 + 8.0 * squared));
+    }
+    return sum;
+}
+
+// `colour` is as displayed in full light, and `glow` is linear.
+vec3 shaded_facing(vec3 colour, vec3 glow, vec3 normal) {
+#ifdef CLIP
+    if (world_place.y < sun_light.w) discard;
+#endif
+    float outdoors = normal_and_outdoors.w;
+    vec3 light = ambient_light(normal, outdoors);
+    float sun = max(dot(normal, to_sun.xyz), 0.0) * outdoors;
+#if defined(RICH) || defined(NIGHT)
+    vec3 around = textureLod(ground_map, vec3((world_place.xz + normal.xz * 0.8) * scales.xy, 0.0), 0.0).rgb;
+#endif
+#ifdef RICH
+    float beside_wall = mix(1.0 - around.r, around.r, outdoors);
+    float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
+    float in_corner = max(beside_wall - 0.3, 0.0) * clamp((around.b * 255.0 - world_place.y) * 0.4 - 0.4, 0.0, 1.0);
+    float open = max(1.0 - 1.1 * at_base - 1.3 * in_corner * (1.0 - abs(normal.y)), 0.4);
+    light *= open;
+    sun *= sunshine() * (0.6 + 0.4 * open);
+#endif
+    light += sun_light.rgb * sun;
+#ifdef NIGHT
+    float below_lamps = clamp(1.35 - world_place.y * 0.2, 0.0, 1.0);
+    light += vec3(2.6, 1.65, 0.72) * (around.g * around.g * below_lamps * outdoors * to_sun.w);
+#endif
+#ifdef LIGHTS
+    light += point_lights(normal);
+#endif
+    return hazed(toned(colour * colour * light + glow), haze);
+}
+
+vec3 shaded(vec3 colour, vec3 glow) {
+    return shaded_facing(colour, glow, normal_and_outdoors.xyz);
+}
+
+#else
+vec3 shaded(vec3 colour, vec3 glow) {
+    return hazed(max(colour * vertex_light, sqrt(glow)), haze);
+}
+#endif

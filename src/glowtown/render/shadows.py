@@ -1,0 +1,86 @@
+"""Where the sun's depth picture is taken from, and the plain blocks that stand in for buildings in it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.geometry.roofs import roof_slopes
+from glowtown.city.model import CityModel
+from glowtown.city.tables import FloorState
+from glowtown.core.arrays import Floats, differs_from_previous, runs
+from glowtown.gpu.device import Device, Draw, Layout
+from glowtown.render.instances import Instances
+from glowtown.render.passes import Pass
+from glowtown.render.view import View, visible_boxes
+
+_STREET_REACH_METRES = 90.0
+_TALLEST_METRES = 600.0
+_SIZE_STEP = 1.2
+_BLOCK: Layout = (("float", 4), ("float", 4))
+
+
+@dataclass(frozen=True, eq=False)
+class SunView:
+    matrix: Floats
+    texel_metres: float
+
+
+def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, ...]) -> SunView:
+    """Round the ground that is in view. It moves by whole texels and grows by steps, so that edges never crawl."""
+    eye, rays = np.array(view.eye), view.corner_rays()
+    altitude = max(view.eye[1], 1.0)
+    nearby = _STREET_REACH_METRES if any(map_metres) else max(2.5 * math.dist(view.eye, view.target), 25)
+    distance = np.minimum(altitude / np.maximum(-rays[:, 1:2], 1e-9), nearby + 3 * altitude)
+    points = np.concatenate([eye + rays * distance, eye + rays * distance * (0.7 if altitude > 30 else 0)])
+    middle = points.mean(axis=0)
+    radius = float(np.sqrt(((points - middle) ** 2).sum(axis=1).max()))
+    if any(map_metres) and radius > (whole := math.hypot(*map_metres) / 2 + 20):
+        middle, radius = np.array([map_metres[0] / 2, 0, map_metres[1] / 2]), whole
+    radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
+
+    axes, texel = View((0, 0, 0), tuple(-to_light)).axes, 2 * radius / side
+    scale = np.array([radius, radius, radius + _TALLEST_METRES])[:, None]
+    offset = np.round(axes @ middle / texel)[:, None] * texel
+    return SunView(np.vstack([np.hstack([axes, -offset]) / scale, (0, 0, 0, 1)]), texel)
+
+
+class BuildingBlocks:
+    """They are far cheaper than the real faces, and are whole even where those are cut away or left out.
+
+    Only the faces that turn from the sun are drawn, so a building can never shade its own sunny side.
+    """
+
+    def __init__(self, device: Device, city: CityModel) -> None:
+        self._city, self._instances = city, Instances(device, _inside_out_block())
+        self._built_for = -1
+        self._rows: Floats = np.empty((0, 8))
+        self._boxes: Floats = np.empty((0, 2, 3))
+
+    def draws(self, shadow: Pass) -> list[Draw]:
+        if self._built_for != self._city.floors_lost:
+            self._built_for, self._rows = self._city.floors_lost, _blocks(self._city)
+            self._boxes = self._rows[:, [[0, 4, 1], [2, 6, 3]]]
+        rows = self._rows[visible_boxes(shadow.matrix, self._boxes)]
+        return self._instances.draws(shadow.name, rows, shadow.pipeline("blocks", (("float", 3),), _BLOCK))
+
+
+def _blocks(city: CityModel) -> Floats:
+    """For each stack of like floors: its outline, the heights of its foot, eaves and ridge, and its roof's inset."""
+    table, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
+    floors = np.flatnonzero(table.state == FloorState.STANDING)
+    stacks = differs_from_previous(table.building[floors], table.width[floors], table.height[floors])
+    lowest, top = (floors[ends] for ends in runs(stacks))
+    inset, rise = roof_slopes(city, top)
+    x, z, eaves = table.x[top] * cell, table.y[top] * cell, (table.storey[top] + 1) * height
+    outline = x, z, x + table.width[top] * cell, z + table.height[top] * cell
+    return np.stack([*outline, table.storey[lowest] * height - 0.5, eaves, eaves + rise, inset], axis=1).astype("f4")
+
+
+def _inside_out_block() -> Floats:
+    ring = [(0, 0), (1, 0), (1, 1), (0, 1)]
+    quads = [[(x, 0, z) for x, z in ring[::-1]]]
+    for level in (0, 1):
+        for (x, z), (i, k) in zip(ring, ring[1:] + ring[:1], strict=True):
+            quads.append([(x, level, z), (i, level, k), (i, level + 1, k), (x, level + 1, z)])
+    return np.array(quads, np.float32)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)

@@ -1,0 +1,28 @@
+"""Floors on their way down. Their motion follows from the time, so the simulation and the picture agree."""
+
+from dataclasses import dataclass
+
+from glowtown.core.arrays import Vec3
+
+_SHUDDER_SHARE = 0.12
+
+
+@dataclass(frozen=True)
+class Fall:
+    floor: int
+    """The lowest of them."""
+    count: int
+    base: Vec3
+    """The middle of its slab, into which they sink."""
+    metres: float
+    start_seconds: float
+    seconds: float
+    lean: tuple[float, float]
+    """The slope that they end with, along x and z."""
+
+    def share_at(self, seconds: float) -> float:
+        return min(max(((seconds - self.start_seconds) / self.seconds - _SHUDDER_SHARE) / (1 - _SHUDDER_SHARE), 0), 1)
+
+    def drop_at(self, seconds: float) -> float:
+        share = self.share_at(seconds)
+        return self.metres * share * (0.15 + 0.85 * share)
