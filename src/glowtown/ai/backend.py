@@ -10,11 +10,14 @@ from glowtown.ai.moving import move
 from glowtown.ai.paths import find_path
 from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
+from glowtown.ai.spreading import Throng
 from glowtown.ai.thinking import NOISE, THINK_TICKS, Thought
 from glowtown.core.arrays import Floats, Ints
 from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
+from glowtown.world.crowd_view import DYING
 
 _AT_ONCE = 8192
+_COUNT_TICKS = 30
 
 
 class NumpyAi:
@@ -33,15 +36,21 @@ class NumpyAi:
         """Everyone moves in every tick, and a quarter of them think."""
         blows, turn = Blows(), situation.tick % THINK_TICKS
         first, last = (len(agents) * each // THINK_TICKS for each in (turn, turn + 1))
+        # A crowd's shape changes slowly, so each agent weighs it up in every other thought.
+        throng = Throng(agents) if first < last and (situation.tick // THINK_TICKS + turn) % 2 else None
         if first < last:
             self._neighbours.index(agents)
         for start in range(first, last, _AT_ONCE):
             part = agents.part(slice(start, min(start + _AT_ONCE, last)))
-            Thought(part, situation, self._grid, self._route_for, blows).decide(start, self._neighbours)
+            Thought(part, situation, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
         move(agents, self._grid, situation.obstacles)
 
         targets = {order.key: order.targets for order in situation.orders} | {NOISE: situation.noises}
         self._routes = {key: route for key, route in self._routes.items() if len(targets.get(key, ()))}
+        if self._grid and self._routes and situation.tick % _COUNT_TICKS == 0:
+            self._grid.count_crowd(agents.position.compress(agents.state != DYING, axis=1))
+            for route in self._routes.values():
+                route.crowd_moved()
         for key, route in self._routes.items():
             route.advance(self._goals(targets[key]), situation.tick)
         return blows
@@ -53,13 +62,17 @@ class NumpyAi:
         return [goal] if dx * dx + dz * dz <= reach * reach else None
 
     def save(self) -> Mapping[str, Column]:
-        return {f"{key}/{name}": array for key, route in self._routes.items() for name, array in route.save().items()}
+        saved = {f"{key}/{name}": array for key, route in self._routes.items() for name, array in route.save().items()}
+        return saved | ({"/crowding": self._grid.crowding} if self._grid else {})
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         routes: dict[str, dict[str, Column]] = {}
         for path, array in saved.items():
             key, _, name = path.rpartition("/")
             routes.setdefault(key, {})[name] = array
+        if self._grid:
+            crowding = routes.pop("")["crowding"]
+            self._grid.set_crowding(np.flatnonzero(crowding), crowding[crowding > 0])
         for key, arrays in routes.items():
             self._route_for(key).restore(arrays)
 

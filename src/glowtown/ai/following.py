@@ -19,8 +19,8 @@ _ARM_METRES = 0.35
 
 def follow(
     grid: Grid, route: Route, position: Column, to_target: Column, sway: Column, tick: int
-) -> tuple[Column, Column, Column]:
-    """Returns unit directions; which of these agents are up against a wall in their way; and those walls' cells."""
+) -> tuple[Column, Column, Column, Column]:
+    """Returns unit directions; who must cross a wall next; who is up against a solid one; and those walls' cells."""
     cells, within = grid.locate(position)
     way = route.way.take(cells).astype(np.intp)
     step, ahead = _STEPS.take(way, axis=1), cells + grid.offsets.take(way)
@@ -57,10 +57,10 @@ def follow(
     aim[0, hemmed], aim[1, hemmed] = careful
 
     touching = (edge & (WALL | DOOR) == WALL) & (to_edge < grid.insets.take(edge) + _ARM_METRES)
-    barred, edge = barred[touching], edge[touching]
+    at_gaps, barred, edge = hemmed[barred], barred[touching], edge[touching]
     has_doorway = grid.walls[cells[barred]] >> (way[barred] + 3) & 1 > 0
     walls = np.where((edge & SLAB > 0) & ~has_doorway, cells[barred], ahead[barred])
-    return unit(aim), hemmed[barred], walls
+    return unit(aim), at_gaps, hemmed[barred], walls
 
 
 def swayed(aim: Column, sway: Column) -> Column:

@@ -26,6 +26,8 @@ STRAIGHT_PRICE, DIAGONAL_PRICE = 12, 17
 """Whole numbers, so that equal routes tie exactly."""
 WALL_TOLL, HEALTH_PER_CELL = 6, 6
 """A wall is worth a walk of six cells, and one more for every six points of health."""
+_FREE_DENSITY, _PACKED_DENSITY, _PRICE_PER_DENSITY = 0.5, 2.2, 6
+"""In agents to a square metre. A packed cell costs about double."""
 _DOOR_CLEARANCE = 0.2
 _CELLS_AT_ONCE = 1 << 16
 
@@ -46,10 +48,13 @@ class Grid:
         self.water = np.pad(ground.water, 1, constant_values=True).ravel()
         self.walls, self._rubble = np.pad(ground.walls, 1).ravel(), np.pad(ground.rubble, 1).ravel()
         self._resistance = np.pad(ground.resistance, 1).ravel()
+        self.rooms = np.pad(np.where(ground.water, -2, ground.rooms), 1, constant_values=-2).ravel()
         self.size = len(self.water)
         self.edges, self.flags = np.zeros(self.size, np.uint16), np.zeros(self.size, np.uint8)
+        self._counts = np.zeros(self.size, np.float32)
         tolls = np.full((self.size, 8), BLOCKED, np.uint8)
-        self.graph = Graph(tolls, self.stride, price_list(STRAIGHT_PRICE, DIAGONAL_PRICE))
+        self.crowding, self._crowded = np.zeros(self.size, np.uint8), np.zeros(0, np.intp)
+        self.graph = Graph(tolls, self.stride, price_list(STRAIGHT_PRICE, DIAGONAL_PRICE), self.crowding)
         end = self.size - self.stride - 1
         for write in (self._write_edges, self._write_diagonals):
             for first in range(self.stride + 1, end, _CELLS_AT_ONCE):
@@ -66,6 +71,18 @@ class Grid:
         self._write_edges(around)
         self._write_diagonals(around)
         return rebuilt
+
+    def count_crowd(self, position: Column) -> None:
+        """A crowded cell is dearer, so a big horde takes several streets and doors at once."""
+        cells = self.locate(position)[0]
+        np.add.at(self._counts, cells, np.float32(1))
+        density = self._counts.take(cells) / np.float32(self.cell_metres * self.cell_metres)
+        self._counts[cells] = 0
+        self.set_crowding(cells, np.clip(density - _FREE_DENSITY, 0, _PACKED_DENSITY) * _PRICE_PER_DENSITY)
+
+    def set_crowding(self, cells: Column, prices: Column) -> None:
+        self.crowding[self._crowded] = 0
+        self.crowding[cells], self._crowded = prices, cells
 
     def locate(self, position: Column) -> tuple[Column, Column]:
         """For (2, n) places on the map: their cells, and where they are within them, in metres."""

@@ -27,7 +27,9 @@ def find_path(grid: Grid, start: Place, goal: Place, reach: float) -> list[Place
     prices[WALL_TOLL : DEAREST + 1] = np.inf
     cost, way = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
     ceiling = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_PRICE, 0)
-    wave = Wave(grid.graph._replace(prices=prices), cost, way, ceiling, np.array([last * 16]), np.array([_FLOOR]))
+    wave = Wave(
+        grid.graph._replace(prices=prices, crowding=None), cost, way, ceiling, np.array([last * 16]), np.array([_FLOOR])
+    )
     while not cost[first]:
         if wave.is_spent:
             return None

@@ -49,8 +49,12 @@ class Route:
         cells_left: Column = ((cost - np.floor(cost)) * (_SPAN / STRAIGHT_PRICE)).astype(np.float32)
         return cells_left
 
-    def ground_changed(self, rebuilt: Column) -> None:
+    def crowd_moved(self) -> None:
         self._is_stale = True
+
+    def ground_changed(self, rebuilt: Column) -> None:
+        """Only walls that come or go are urgent. Their health is taken up whenever the crowd is counted."""
+        self._is_stale |= len(rebuilt) > 0
         for cell in rebuilt[self.cost[rebuilt] < 0][: 8 * _MOST_PATCHES].tolist():
             if len(self._patches) < _MOST_PATCHES and self._cells_from(cell, self._patches) > _SAME_PATCH_CELLS:
                 self._patches.append(cell)

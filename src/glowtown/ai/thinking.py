@@ -8,6 +8,7 @@ from glowtown.ai.following import follow, swayed
 from glowtown.ai.grid import ROUGH, WALL, Grid
 from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
+from glowtown.ai.spreading import Throng
 from glowtown.core.arrays import Floats
 from glowtown.world.crowd import AGENT_RADIUS, Agents, Blows, Column, Order, Situation, length_of, pick_rows, unit
 from glowtown.world.crowd_view import ATTACKING, DYING
@@ -20,6 +21,7 @@ _LOOK_THOUGHTS = 4
 _MEMORY_TICKS = 8 * TICKS_PER_SECOND
 _STAGGER_TICKS = 8
 _AMBLE, _SWAY = 0.35, 0.22
+_MOST_VEER = 2.0
 _CLOSE_METRES = 4.5
 _ARM_METRES, _HEAD_METRES = 0.45, 2.5
 
@@ -37,9 +39,10 @@ class Thought:
         phase = agents.luck * np.float32(61) + (agents.luck + 1) * np.float32(self._tick % (1 << 20) / 330)
         self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
         self._aim, self._pace = agents.gaze.copy(), np.zeros(len(agents), np.float32)
+        self._leeway = np.ones(len(agents), np.float32)
         self._attacks = np.zeros(len(agents), bool)
 
-    def decide(self, first_row: int, neighbours: Neighbours) -> None:
+    def decide(self, first_row: int, neighbours: Neighbours, throng: Throng | None) -> None:
         agents, tick, situation = self._agents, self._tick, self._situation
         idle = self._is_alive.copy()
         for order in situation.orders:
@@ -64,6 +67,9 @@ class Thought:
         if self._grid:
             rough = self._grid.flags.take(self._grid.locate(agents.position)[0]) & ROUGH > 0
             speed[rough] *= self._grid.ground.rubble_speed
+        if throng:
+            throng.veer(agents, self._aim, self._grid)
+        self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))
         push, room = neighbours.avoid(first_row, agents.position, self._aim)
         np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.wish)
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
@@ -100,12 +106,16 @@ class Thought:
         distance = length_of(offset)
         close = np.flatnonzero(distance < _CLOSE_METRES + order.targets[:, 3].max())
         if grid:
-            aim, battering, walls = follow(grid, self._route_for(order.key), position, offset, sway, self._tick)
+            route = self._route_for(order.key)
+            aim, at_gaps, battering, walls = follow(grid, route, position, offset, sway, self._tick)
+            self._leeway[rows[at_gaps]] = 0
             if len(close):
                 start = position[:, close]
                 close = close[grid.is_clear(start, grid.onto_map(start + offset[:, close]))]
             if len(battering):
-                kept = ~np.isin(battering, close)
+                is_far = np.ones(len(rows), bool)
+                is_far[close] = False
+                kept = is_far[battering]
                 self._batter(rows[battering[kept]], walls[kept], grid.stride)
         else:
             aim = unit(swayed(offset, sway))
@@ -122,6 +132,7 @@ class Thought:
         # Those who have begun to attack keep on from a little further, so that they don't flicker at the limit.
         arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == ATTACKING)
         self._pace[rows[arrived]] = 0
+        self._leeway[rows] = np.clip(gap - 1, 0, 1) * ~arrived
         attacks = arrived & (parties != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
         rows, parties = rows[attacks], parties[attacks]
         lands = self._swing(rows)

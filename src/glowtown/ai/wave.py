@@ -27,6 +27,8 @@ class Graph(NamedTuple):
     stride: int
     prices: Column
     """By toll. The first is the least."""
+    crowding: Column | None = None
+    """What it costs on top to enter each cell."""
 
 
 def price_list(straight: float, diagonal: float) -> Column:
@@ -62,7 +64,7 @@ class Wave:
 
     def spread(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
-        cost, (tolls, _, prices) = self._cost, self._graph
+        cost, (tolls, _, prices, crowding) = self._cost, self._graph
         # No step is cheaper than the ring is wide, so nothing in it can improve anything else in it.
         is_due = self.bids < self.bids.min() + prices[0]
         due, waiting = is_due.nonzero()[0], (~is_due).nonzero()[0]
@@ -78,7 +80,7 @@ class Wave:
 
         neighbours = self._back + cells
         bids = prices.take(tolls.take(cells, axis=0).T)
-        bids += cost.take(cells)
+        bids += cost.take(cells) if crowding is None else cost.take(cells) + crowding.take(cells)
         useful = ((cost.take(neighbours) >= self.ceiling) & (bids < self.ceiling)).ravel().nonzero()[0]
         neighbours <<= 4
         neighbours += self._arrivals[:, None]

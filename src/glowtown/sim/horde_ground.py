@@ -25,8 +25,8 @@ class GroundLink:
         self._seen, self._revision = [grid.copy() for grid in self._grids], city.ground_revision
         self.blows: dict[int, float] = {}
         """Damage that has yet to be done, by cell in reading order."""
-        water = city.surface == Paint.WATER
-        ai.begin(Ground(city.level.cell_metres, water, *self._grids, RUBBLE_SPEED, WALL_METRES, DOOR_WIDTH))
+        fixed = city.level.cell_metres, city.surface == Paint.WATER, city.building_at
+        ai.begin(Ground(*fixed, *self._grids, RUBBLE_SPEED, WALL_METRES, DOOR_WIDTH))
 
     def catch_up(self) -> None:
         if self._revision == self._city.ground_revision:

@@ -62,6 +62,8 @@ class Agents:
     heading: Column = field(default_factory=_empty(np.float32, 2))
     gaze: Column = field(default_factory=_empty(np.float32, 2))
     """The heading that it is turning to."""
+    veer: Column = field(default_factory=_empty(np.float32))
+    """How far it turns off its route, to where the crowd is thinner."""
     speed: Column = field(default_factory=_empty(np.float32))
     walked: Column = field(default_factory=_empty(np.float32))
     state: Column = field(default_factory=_empty(np.uint8))
@@ -106,6 +108,8 @@ class Ground(NamedTuple):
 
     cell_metres: float
     water: Bools
+    rooms: Ints
+    """The same for cells of one building, and -1 outdoors."""
     walls: Bytes
     """A bit for each side (west, south, east, north) that has a wall, and four bits higher if it has a doorway."""
     resistance: Ints

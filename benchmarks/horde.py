@@ -1,0 +1,129 @@
+"""A whole tick with a chasing horde, beside PandAI's pursuit in the same run.
+
+    python benchmarks/horde.py [--browser]
+
+Times are the processor's. PandAI needs `pip install panda3d==1.10.16`, and the browser needs the tests' Playwright.
+"""
+
+import argparse
+import inspect
+import itertools
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import glowtown
+
+TESTS = Path(__file__).parent.parent / "tests"
+TOWN, METRO = (TESTS / "data" / "maps" / name for name in ("town-256.png", "metro-1024.png"))
+
+
+def chase(game: "glowtown.Game", count: int, clock: Callable[[], float], ticks: int = 900) -> Iterator[float]:
+    """Milliseconds for each tick. Half start at the spawn marks and half round the target, who runs to and fro."""
+    x, _, z = game.player.position
+    horde = game.spawn_horde(count // 2)
+    horde.spawn(count - count // 2, at=(x, 0, z), spread=count**0.5, kind="runner")
+    horde.chase(game.player)
+    for tick in range(ticks):
+        game.player.position = x + abs(tick % 300 - 150) * 0.18, 0, z
+        start = clock()
+        game.step()
+        yield (clock() - start) * 1000
+
+
+def one_door(count: int) -> list[float]:
+    """Everyone presses on the door of a house whose walls they can't harm."""
+    pixels = np.full((128, 128, 3), 255, np.uint8)
+    pixels[4:9, 62:67], pixels[10] = (255, 0, 0), 0
+    with tempfile.TemporaryDirectory() as folder:
+        Image.fromarray(pixels).save(path := Path(folder) / "house.png")
+        game = glowtown.Game(path)
+    game.define_kind("runner", wall_damage=0)
+    game.player.position = 193, 0, 19
+    game.spawn_horde(count, at=(193, 0, 30), kind="runner").chase(game.player)
+    game.step(600)
+    times = []
+    for _ in range(200):
+        start = time.process_time()
+        game.step()
+        times.append((time.process_time() - start) * 1000)
+    return times
+
+
+def pandai(count: int, ticks: int) -> Iterator[float]:
+    """Pursuit alone: no separation, walls, routes or attacks."""
+    from panda3d.ai import AICharacter, AIWorld
+    from panda3d.core import NodePath
+
+    root = NodePath("root")
+    world, target, characters = AIWorld(root), root.attach_new_node("target"), []
+    for index, (x, y) in enumerate(np.random.default_rng(0).uniform(0, 768, (count, 2)).tolist()):
+        (node := root.attach_new_node(str(index))).set_pos(x, y, 0)
+        characters.append(character := AICharacter(str(index), node, 100, 0.05, 5))
+        world.add_ai_char(character)
+        character.get_ai_behaviors().pursue(target)
+    for tick in range(ticks):
+        target.set_pos(384 + tick * 0.18, 384, 0)
+        start = time.process_time()
+        world.update()
+        yield (time.process_time() - start) * 1000
+    for index in range(count):
+        world.remove_ai_char(str(index))
+
+
+def in_browser(count: int) -> list[float]:
+    """By the page's clock, since it has no other, with drawing stopped."""
+    sys.path.insert(0, str(TESTS))
+    from web.browser import Game, chromium, plain_server
+
+    with tempfile.TemporaryDirectory() as site:
+        subprocess.run([sys.executable, "-m", "glowtown", "publish", TOWN, "-o", site], check=True, capture_output=True)
+        with plain_server(site) as address, chromium() as browser:
+            page = browser.new_page(viewport={"width": 160, "height": 120})
+            page.goto(address)
+            Game(page).settle(1)
+            page.evaluate("() => { window.requestAnimationFrame = () => {}; }")
+            code = f"import time\nfrom collections.abc import *\n{inspect.getsource(chase)}"
+            Game(page).python(f"exec({code!r}, scope := {{}}) or 0")
+            return Game(page).python(f"[*scope['chase'](game, {count}, scope['time'].perf_counter, 300)]")
+
+
+def show(name: str, times: list[float]) -> float:
+    mean, worst = np.mean(times), np.percentile(times, 99)
+    print(f"{name:<34} mean {mean:6.2f} ms   99th percentile {worst:6.2f} ms ({worst / mean:.1f} x)", flush=True)
+    return float(mean)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--browser", action="store_true", help="also run 5,000 agents in Chromium")
+    options = parser.parse_args()
+
+    # They take turns, so that whatever else the machine is doing slows them alike.
+    runs = {
+        "PandAI, 5,000": (pandai(5000, 90), 3),
+        "town, 20,000": (chase(glowtown.Game(TOWN), 20_000, time.process_time), 30),
+        "metro, 20,000": (chase(glowtown.Game(METRO), 20_000, time.process_time), 30),
+        "town, 5,000": (chase(glowtown.Game(TOWN), 5000, time.process_time), 30),
+        "town, 100,000": (chase(glowtown.Game(TOWN), 100_000, time.process_time, 300), 10),
+    }
+    times: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(31):
+        for name, (run, ticks) in runs.items():
+            times[name] += itertools.islice(run, ticks)
+    theirs, ours, *_ = [show(name, each) for name, each in times.items()]
+    print(f"PandAI takes {theirs / ours:.1f} times as long for 5,000 as the town does for 20,000.")
+    for count in (5000, 20_000):
+        show(f"one door, {count:,}", one_door(count))
+    if options.browser:
+        show("Chromium, town, 5,000", in_browser(5000))
+
+
+if __name__ == "__main__":
+    main()
