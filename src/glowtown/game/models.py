@@ -3,7 +3,7 @@
 import dataclasses
 import posixpath
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from glowtown import archive
@@ -64,8 +64,10 @@ class GameModels:
     def kit_assets(self) -> list[Asset]:
         return [asset for pieces in self.kits.values() for asset in pieces.values()]
 
-    def on_show(self, world: World) -> list[Asset]:
+    def on_show(self, world: World, worn: Iterable[object] = ()) -> list[Asset]:
+        """`worn` are the models of hordes, which live outside the world."""
         shown = [group.model for group in world.entities.groups() if isinstance(group.model, Asset)]
+        shown += [model for model in worn if isinstance(model, Asset)]
         shown = [asset for asset in shown if asset not in self._shapes.values()]
         return self.kit_assets() + shown
 

@@ -80,7 +80,8 @@ def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
 
 
 def save_picture(game: Runtime, view: View, options: ShotOptions, path: Path) -> None:
-    game.models.manager.wait(game.models.on_show(game.simulation.world))
+    worn = [band.model for band in game.simulation.horde.bands.values()]
+    game.models.manager.wait(game.models.on_show(game.simulation.world, worn))
     picture = take_picture(game.simulation, view, options, game)
     game.raise_failures()
     with atomic_file(path) as file:

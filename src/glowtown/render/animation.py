@@ -25,7 +25,14 @@ class Animator:
 
     def joint_rows(self, playbacks: Sequence[Playback | None], seconds: float) -> Floats:
         """(entities, joints, 3, 4): the top three rows of each matrix."""
-        poses = np.array([self._pose(playback, seconds) for playback in playbacks])
+        return self._joint_rows(np.array([self._pose(playback, seconds) for playback in playbacks]))
+
+    def cycle(self, name: str, phases: int) -> Floats:
+        """The same for evenly spaced moments of one loop."""
+        playback, step = Playback(name, 0.0), self.animations[name].seconds / phases
+        return self._joint_rows(np.array([self._pose(playback, phase * step) for phase in range(phases)]))
+
+    def _joint_rows(self, poses: Floats) -> Floats:
         rows: Floats = world_matrices(self._rig.model, poses)[:, self._rig.nodes, :3] @ self._rig.inverse_bind
         return rows
 

@@ -10,6 +10,7 @@ from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
 from glowtown.render import figures
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.city_painter import CityPainter
+from glowtown.render.crowds import CrowdPainter
 from glowtown.render.effects import tracers
 from glowtown.render.entities import EntityPainter
 from glowtown.render.instances import UNIT_SQUARE
@@ -40,6 +41,7 @@ class Painters:
         self._batches = ModelBatches(device)
         self._entities = EntityPainter(self.models)
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
+        self._crowds = CrowdPainter(device, self.models, jobs, quality)
         self._props = Props(device)
         self._square = upload(device, "vertices", UNIT_SQUARE)
         self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
@@ -49,6 +51,7 @@ class Painters:
             self.tiles = upload_texture(self._device, self._painting.result(), self._quality.filter)
         self._entities.request(snapshot)
         self.models.update(wait)
+        self._crowds.update(snapshot, wait)
         self._kits.update(wait)
         self.meshes.update(wait)
         self.city.update(snapshot)
@@ -64,11 +67,12 @@ class Painters:
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
         solid += self._prop_draws(drawing, boxes) + self.particles.chip_draws(drawing)
+        crowds, see_through_crowds = self._crowds.draws(drawing)
         if drawing.is_shadow:
-            return self._blocks.draws(drawing) + solid, []
+            return self._blocks.draws(drawing) + solid + crowds, []
         sky = drawing.pipeline("sky", (("float", 2),), depth_write=False)
         solid.append(Draw(sky, self._square, len(UNIT_SQUARE), textures=(self._clouds,)))
-        return solid, see_through + self.particles.puff_draws(drawing)
+        return solid + crowds, see_through + see_through_crowds + self.particles.puff_draws(drawing)
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         snapshot = drawing.snapshot

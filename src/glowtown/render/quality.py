@@ -18,6 +18,8 @@ class Quality:
     """Of edges, in the finished picture."""
     reflections: bool = False
     bloom: bool = False
+    crowd_triangles: int = 40_000
+    """How many may go on hordes, beyond the two that each agent in view gets."""
 
     @property
     def rich(self) -> bool:
@@ -27,11 +29,21 @@ class Quality:
         """A software renderer gets the same effects by cheaper means."""
         if not (self.rich and is_software(device)):
             return self
-        return replace(self, filter="bilinear", shadow_side=self.shadow_side // 2, samples=1, smoothing=True)
+        plainer = replace(self, filter="bilinear", shadow_side=self.shadow_side // 2, crowd_triangles=50_000)
+        return replace(plainer, samples=1, smoothing=True)
 
 
 QUALITIES = {
     "low": Quality("low", "bilinear", kit_triangles=100_000),
-    "medium": Quality("medium", "trilinear", kit_triangles=600_000, shadow_side=2048, smoothing=True),
-    "high": Quality("high", "anisotropic", 2_000_000, shadow_side=3072, samples=4, reflections=True, bloom=True),
+    "medium": Quality("medium", "trilinear", 600_000, shadow_side=2048, smoothing=True, crowd_triangles=800_000),
+    "high": Quality(
+        "high",
+        "anisotropic",
+        2_000_000,
+        shadow_side=3072,
+        samples=4,
+        reflections=True,
+        bloom=True,
+        crowd_triangles=2_000_000,
+    ),
 }
