@@ -11,12 +11,13 @@ from glowtown.ai.paths import find_path
 from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
 from glowtown.ai.spreading import Throng
-from glowtown.ai.thinking import NOISE, THINK_TICKS, Thought
+from glowtown.ai.thinking import NOISE, Thought
 from glowtown.core.arrays import Floats, Ints
 from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
 from glowtown.world.crowd_view import DYING
 
 _AT_ONCE = 8192
+_BIG_CROWD, _THINK_TICKS, _BIG_THINK_TICKS = 8000, 4, 6
 _COUNT_TICKS = 30
 
 
@@ -33,16 +34,17 @@ class NumpyAi:
                 route.ground_changed(rebuilt)
 
     def step(self, agents: Agents, situation: Situation) -> Blows:
-        """Everyone moves in every tick, and a quarter of them think."""
-        blows, turn = Blows(), situation.tick % THINK_TICKS
-        first, last = (len(agents) * each // THINK_TICKS for each in (turn, turn + 1))
+        """Everyone moves in every tick, and a slice of them think."""
+        period = _BIG_THINK_TICKS if len(agents) > _BIG_CROWD else _THINK_TICKS
+        blows, turn = Blows(), situation.tick % period
+        first, last = (len(agents) * each // period for each in (turn, turn + 1))
         # A crowd's shape changes slowly, so each agent weighs it up in every other thought.
-        throng = Throng(agents) if first < last and (situation.tick // THINK_TICKS + turn) % 2 else None
+        throng = Throng(agents) if first < last and (situation.tick // period + turn) % 2 else None
         if first < last:
-            self._neighbours.index(agents)
+            self._neighbours.refresh(agents)
         for start in range(first, last, _AT_ONCE):
             part = agents.part(slice(start, min(start + _AT_ONCE, last)))
-            Thought(part, situation, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
+            Thought(part, situation, period, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
         move(agents, self._grid, situation.obstacles)
 
         targets = {order.key: order.targets for order in situation.orders} | {NOISE: situation.noises}
@@ -63,15 +65,17 @@ class NumpyAi:
 
     def save(self) -> Mapping[str, Column]:
         saved = {f"{key}/{name}": array for key, route in self._routes.items() for name, array in route.save().items()}
-        return saved | ({"/crowding": self._grid.crowding} if self._grid else {})
+        own = self._neighbours.save() | ({"crowding": self._grid.crowding} if self._grid else {})
+        return saved | {f"/{name}": array for name, array in own.items()}
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         routes: dict[str, dict[str, Column]] = {}
         for path, array in saved.items():
             key, _, name = path.rpartition("/")
             routes.setdefault(key, {})[name] = array
+        self._neighbours.restore(own := routes.pop(""))
         if self._grid:
-            crowding = routes.pop("")["crowding"]
+            crowding = own["crowding"]
             self._grid.set_crowding(np.flatnonzero(crowding), crowding[crowding > 0])
         for key, arrays in routes.items():
             self._route_for(key).restore(arrays)

@@ -11,7 +11,7 @@ _STEPS = STEPS.astype(np.float32)
 _SHIFTS = np.array([16, 0, 4, 8, 12, 16, 16, 16, 16], np.int32)
 """By way: where in a cell's edges the one that it crosses is."""
 _LOW_SHIFTS, _HIGH_SHIFTS = (4 * np.array(sides, np.uint16)[:, None] for sides in (LOW_SIDE, HIGH_SIDE))
-_LOOK_AHEAD = (0.9, 0.8, 0.7)
+_LOOK_AHEAD = (1.0, 0.9)
 _DETOUR_CELLS = 1.5
 _ELBOW_ROOM = 0.25
 _ARM_METRES = 0.35

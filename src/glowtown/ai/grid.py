@@ -43,8 +43,10 @@ class Grid:
         self.half_door = ground.cell_metres * ground.door_share / 2 - _DOOR_CLEARANCE
         """How far from the middle of a doorway an agent's own middle may be."""
         edge = np.arange(16)
-        self.insets = np.float32((edge & CLOSED > 0) * AGENT_RADIUS + (edge & SLAB > 0) * ground.wall_metres)
+        self.insets = ((edge & CLOSED > 0) * AGENT_RADIUS + (edge & SLAB > 0) * ground.wall_metres).astype(np.float32)
         """By edge: how far from it an agent's middle keeps."""
+        self.limits = np.where(edge & CLOSED, self.insets, np.float32(-ground.cell_metres))
+        """The same, but far beyond an edge that is open."""
         self.water = np.pad(ground.water, 1, constant_values=True).ravel()
         self.walls, self._rubble = np.pad(ground.walls, 1).ravel(), np.pad(ground.rubble, 1).ravel()
         self._resistance = np.pad(ground.resistance, 1).ravel()

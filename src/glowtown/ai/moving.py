@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glowtown.ai.grid import CLOSED, DOOR, HIGH_SIDE, LOW_SIDE, SLAB, Grid
+from glowtown.ai.grid import DOOR, HEMMED, HIGH_SIDE, LOW_SIDE, SLAB, Grid
 from glowtown.core.arrays import Floats
 from glowtown.world.crowd import AGENT_RADIUS, Agents, Column, length_of, unit
 from glowtown.world.crowd_view import DYING
@@ -30,8 +30,8 @@ def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
     np.clip(step, -_LONGEST_STEP, _LONGEST_STEP, out=step)
     moved = agents.position + step
     if grid:
-        _stop_at_walls(grid, agents.position, moved)
-    metres = length_of(moved - agents.position)
+        _stop_at_walls(grid, agents.position, step, moved)
+    metres = length_of(np.subtract(moved, agents.position, out=step))
     agents.position[:] = moved
     agents.walked += metres
     np.multiply(metres, np.float32(1 / TICK_SECONDS), out=agents.speed)
@@ -51,15 +51,17 @@ def _step_round(agents: Agents, step: Column, x: float, z: float, radius: float)
         step[:, near[inside]] += unit(away[:, inside]) * depth[inside]
 
 
-def _stop_at_walls(grid: Grid, position: Column, moved: Column) -> None:
-    """Only those who change cells, or end up by a closed edge, need a closer look."""
+def _stop_at_walls(grid: Grid, position: Column, step: Column, moved: Column) -> None:
+    """Only those who end up by a closed edge, or leave a hemmed cell, need a closer look."""
     cells, within = grid.locate(position)
-    within += moved - position
+    within += step
     margin = grid.insets.max()
     low, high = (within < margin).view(np.uint8), (within > grid.cell_metres - margin).view(np.uint8)
     sides = low[0] | high[1] * np.uint8(2) | high[0] * np.uint8(4) | low[1] * np.uint8(8)
-    leaves = (within < 0.01) | (within > grid.cell_metres - 0.01)
-    rows = np.flatnonzero((sides & grid.flags.take(cells) > 0) | leaves[0] | leaves[1])
+    leaves, flags = (within < 0.01) | (within > grid.cell_metres - 0.01), grid.flags.take(cells)
+    rows = np.flatnonzero(flags & (sides | (leaves[0] | leaves[1]) * np.uint8(HEMMED)) > 0)
+    if not len(rows):
+        return
     place, wanted = position.take(rows, axis=1), moved.take(rows, axis=1)
     for axis in (0, 1):
         _slide(grid, place, wanted[axis], axis)
@@ -70,17 +72,17 @@ def _slide(grid: Grid, place: Column, wanted: Column, axis: int) -> None:
     """Move along one axis, in place, as far as the cell's edges allow."""
     cells, within = grid.locate(place)
     edges, along, cell = grid.edges.take(cells), within[axis], np.float32(grid.cell_metres)
+    off_middle = np.abs(within[1 - axis] - cell / 2)
     # A doorway is open to those who are lined up with it.
-    opening = (np.abs(within[1 - axis] - cell / 2) < grid.half_door) * np.uint16(DOOR)
-    limits = np.where(np.arange(16) & CLOSED, grid.insets, -cell)
+    opening = (off_middle < grid.half_door) * np.uint16(DOOR)
     low, high = (edges >> 4 * sides[axis] & 15 for sides in (LOW_SIDE, HIGH_SIDE))
-    least = np.minimum(limits.take(low * (low & opening == 0)) - along, np.float32(_EASE_METRES))
-    most = np.maximum(cell - limits.take(high * (high & opening == 0)) - along, np.float32(-_EASE_METRES))
+    least = np.minimum(grid.limits.take(low * (low & opening == 0)) - along, np.float32(_EASE_METRES))
+    most = np.maximum(cell - grid.limits.take(high * (high & opening == 0)) - along, np.float32(-_EASE_METRES))
     before = place[axis].copy()
     place[axis] += np.minimum(np.maximum(wanted - before, least), most)
 
     # Those who are level with a wall, in a doorway or a hole, must not walk into its end.
-    rows = np.flatnonzero(np.abs(within[1 - axis] - cell / 2) > cell / 2 - grid.ground.wall_metres)
+    rows = (off_middle > cell / 2 - grid.ground.wall_metres).nonzero()[0]
     if len(rows):
         cells_now, within_now = grid.locate(place.take(rows, axis=1))
         rows = rows[_is_in_wall(grid, cells_now, within_now, axis)]

@@ -58,8 +58,8 @@ def _pulled_tight(grid: Grid, points: Column) -> list[Place]:
         starts = np.repeat(points[:, at, None], ends.shape[1], axis=1)
         along = unit(ends - starts)
         aside = (swayed(along, np.ones(1)) - along) * _CLEARANCE
-        lines = (grid.onto_map(np.concatenate([e - aside, e, e + aside], axis=1)) for e in (starts, ends))
-        clear = grid.is_clear(*lines).reshape(3, -1).all(axis=0)
+        origins, tips = (grid.onto_map(np.concatenate([e - aside, e, e + aside], axis=1)) for e in (starts, ends))
+        clear = grid.is_clear(origins, tips).reshape(3, -1).all(axis=0)
         at += 1 + int(np.flatnonzero(clear).max(initial=0))
         corners.append((points.item(0, at), points.item(1, at)))
     return corners

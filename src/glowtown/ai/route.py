@@ -1,6 +1,6 @@
 """One flow field toward moving goals, kept fresh with a fixed amount of work in each tick.
 
-Whenever the goals or the ground change, a new wave starts from the goals and covers their neighbourhood in five ticks.
+Whenever the goals or the ground change, a new wave starts from the goals and covers their neighbourhood in four ticks.
 Now and then one is let run on, slowly, until it has passed the furthest follower. Every wave is cheaper than all
 those before it, so wherever an agent stands, its way leads downhill, onto ever newer ground.
 """
@@ -16,8 +16,8 @@ from glowtown.world.crowd import LONG_AGO, Column
 
 _SPAN = float(1 << 32)
 """Between one wave's costs and the next's: more than any route costs."""
-_NEAR_RINGS, _NEAR_RINGS_A_TICK = 35, 7
-_FAR_WORK, _HURRIED_FAR_WORK = 1200, 6000
+_NEAR_RINGS, _NEAR_RINGS_A_TICK = 32, 8
+_FAR_WORK, _HURRIED_FAR_WORK = 900, 4500
 _PATIENCE_TICKS = 8
 """Long enough for every follower to have looked at the route."""
 _JUMP_CELLS = 12
@@ -77,7 +77,11 @@ class Route:
         self._spread_near()
 
     def save(self) -> dict[str, Column]:
-        saved = {"cost": self.cost, "way": self.way, "numbers": np.array([vars(self)[n] for n in _NUMBERS], np.int32)}
+        saved: dict[str, Column] = {
+            "cost": self.cost,
+            "way": self.way,
+            "numbers": np.array([vars(self)[n] for n in _NUMBERS], np.int32),
+        }
         saved |= {"goals": np.array(self._goals, np.int32), "patches": np.array(self._patches, np.int32)}
         for name, wave in (("near", self._near), ("far", self._far)):
             if wave:

@@ -1,8 +1,10 @@
 """Keeps agents apart, at a cost that doesn't depend on how tightly they are packed.
 
-Each agent is written into a table of half-metre slots, and reads the sixteen round it. It sidesteps those that are too
+Each agent is written into a table of half-metre slots, and reads the twelve round it. It sidesteps those that are too
 near, and slows for those in front. As nobody shoves, a queue of any length builds no pressure, and stands still.
 """
+
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -11,38 +13,69 @@ from glowtown.world.crowd_view import DYING
 
 _SLOT_METRES = 0.5
 _REACH = 0.75
-_QUEUE_METRES = 0.68
+_QUEUE_METRES = 0.74
 _CLOSING_RATE = 2.6
 """Metres a second, for each metre of room."""
 _TRUST, _TRUSTED_SPEED = 0.88, 1.9
 """The share of a leader's speed that its follower counts on, and the most: a runner may stop at any moment."""
-_SIDESTEP_SPEED = 2.0
+_SIDESTEP_SHARE = 0.31
+"""Of an overlap, in each thought. More would overshoot where several neighbours push the same way."""
 _MASK, _STRIDE = (1 << 22) - 1, 2077
 _NOWHERE = 1e7
-_AT_ONCE = 1536
+_AT_ONCE = 1792
 """So that the working arrays stay in the processor's cache."""
 
 
 class Neighbours:
     def __init__(self) -> None:
-        # 0 is an empty slot. The table wraps round about every kilometre, and only the part in use takes up memory.
-        self._slots, self._filled = np.zeros(_MASK + 1, np.int32), np.zeros(0, np.intp)
-        self._around = (np.arange(4)[:, None] * _STRIDE + np.arange(4)).reshape(16, 1)
+        # A slot holds a row plus 1. The table wraps round about every kilometre, and only the part in use takes memory.
+        self._slots, self._slot_of_row, self._last_id = np.zeros(_MASK + 1, np.int32), np.zeros(0, np.intp), 0
+        self._around = np.array([z * _STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
-    def index(self, agents: Agents) -> None:
-        self._slots[self._filled] = 0
-        living = np.flatnonzero(agents.state != DYING)
-        self._filled = _slot_of(agents.position).take(living)
-        self._slots[self._filled] = living + 1
+    def refresh(self, agents: Agents) -> None:
+        """Slots are rewritten only as their agents think, unless rows have come or gone."""
+        if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
+            self._slots[self._slot_of_row] = 0
+            self._slot_of_row, self._last_id = _slot_of(agents.position), agents.id.item(-1)
+            self._slots[self._slot_of_row] = np.arange(1, len(agents) + 1)
         self._facts = np.empty((3, len(agents) + 1), np.float32)
         self._facts[:, 0], self._facts[:2, 1:] = _NOWHERE, agents.position
-        self._facts[2, 1:] = np.minimum(agents.speed, _TRUSTED_SPEED) * np.float32(_TRUST / _CLOSING_RATE)
+        # Only headway counts: if being jostled did too, a jam would draw more agents in, and boil.
+        headway = agents.velocity * agents.heading
+        trusted = np.minimum(headway[0] + headway[1], agents.speed, out=self._facts[2, 1:])
+        np.minimum(trusted, _TRUSTED_SPEED, out=trusted)
+        trusted *= np.float32(_TRUST / _CLOSING_RATE)
 
-    def avoid(self, first_row: int, position: Column, aim: Column) -> tuple[Column, Column]:
-        """For consecutive agents: the velocity that parts each from the rest, and the speed that there is room for."""
-        count = position.shape[1]
+    def save(self) -> dict[str, Column]:
+        slots = self._slot_of_row
+        return {
+            "slots": slots.astype(np.int32),
+            "rows": self._slots[slots],
+            "last": np.array([self._last_id], np.int32),
+        }
+
+    def restore(self, saved: Mapping[str, Column]) -> None:
+        self._slot_of_row, self._last_id = saved["slots"].astype(np.intp), saved["last"].item()
+        self._slots[self._slot_of_row] = saved["rows"]
+
+    def avoid(self, first_row: int, agents: Agents, aim: Column, seconds: float) -> tuple[Column, Column]:
+        """For consecutive agents: the velocity that parts each from the rest, and the speed that there is room for.
+
+        They will think again after `seconds`.
+        """
+        # The nudge parts those who stand on exactly the same spot.
+        count, position = len(agents), agents.position + agents.heading * np.float32(0.002)
         push, room = np.empty((2, count), np.float32), np.empty(count, np.float32)
-        corners, selves = _slot_of(position - np.float32(_REACH)), np.arange(count, dtype=np.int32) + first_row + 1
+        corners = _slot_of(position - np.float32(_REACH))
+        selves = np.arange(first_row + 1, first_row + count + 1, dtype=np.int32)
+        old = self._slot_of_row[first_row : first_row + count]
+        self._slots[old[self._slots.take(old) == selves]] = 0
+        # Taking the place where it will be half-way to its next thought halves the error. Nobody minds the dead.
+        old[:] = _slot_of(position + agents.velocity * np.float32(seconds / 2))
+        living = agents.state != DYING
+        new, claims = old[living], selves[living]
+        vacant = self._slots.take(new) == 0
+        self._slots[new[vacant]] = claims[vacant]
         for start in range(0, count, _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
             others = self._slots.take(corners[part] + self._around, mode="wrap")
@@ -68,7 +101,9 @@ class Neighbours:
             dz *= weight
             dx.sum(axis=0, out=push[0, part])
             dz.sum(axis=0, out=push[1, part])
-        push *= np.float32(-_SIDESTEP_SPEED / _REACH)
+        # Two who share a slot take turns in it, so that each sees the other.
+        self._slots[new] = claims
+        push *= np.float32(-_SIDESTEP_SHARE / seconds)
         return push, np.maximum(room - np.float32(_QUEUE_METRES), 0) * np.float32(_CLOSING_RATE)
 
 

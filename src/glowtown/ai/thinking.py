@@ -14,7 +14,6 @@ from glowtown.world.crowd import AGENT_RADIUS, Agents, Blows, Column, Order, Sit
 from glowtown.world.crowd_view import ATTACKING, DYING
 from glowtown.world.world import TICKS_PER_SECOND
 
-THINK_TICKS = 4
 NOISE = "noise"
 _LOOK_THOUGHTS = 4
 """A wanderer looks about once in so many."""
@@ -27,13 +26,19 @@ _ARM_METRES, _HEAD_METRES = 0.45, 2.5
 
 
 class Thought:
-    """It lasts for one slice in one tick."""
+    """It lasts for one slice in one tick. `period` is the ticks between an agent's thoughts."""
 
     def __init__(
-        self, agents: Agents, situation: Situation, grid: Grid | None, route_for: Callable[[str], Route], blows: Blows
+        self,
+        agents: Agents,
+        situation: Situation,
+        period: int,
+        grid: Grid | None,
+        route_for: Callable[[str], Route],
+        blows: Blows,
     ) -> None:
         self._agents, self._situation, self._tick = agents, situation, situation.tick
-        self._grid, self._route_for, self._blows = grid, route_for, blows
+        self._grid, self._route_for, self._blows, self._period = grid, route_for, blows, period
         self._is_alive = agents.state != DYING
         # Each agent veers left and right in its own time, which breaks up lanes.
         phase = agents.luck * np.float32(61) + (agents.luck + 1) * np.float32(self._tick % (1 << 20) / 330)
@@ -70,7 +75,7 @@ class Thought:
         if throng:
             throng.veer(agents, self._aim, self._grid)
         self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))
-        push, room = neighbours.avoid(first_row, agents.position, self._aim)
+        push, room = neighbours.avoid(first_row, agents, self._aim, self._period / TICKS_PER_SECOND)
         np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.wish)
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
         gaze = self._aim + agents.wish * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
@@ -78,7 +83,7 @@ class Thought:
 
     def _look(self, members: Column, targets: Floats) -> None:
         agents = self._agents
-        rows = np.flatnonzero(members & ((agents.id + self._tick // THINK_TICKS) % _LOOK_THOUGHTS == 0))
+        rows = np.flatnonzero(members & ((agents.id + self._tick // self._period) % _LOOK_THOUGHTS == 0))
         position = agents.position.take(rows, axis=1)
         offset = _nearest(position, targets)[1]
         sees = np.flatnonzero(length_of(offset) < self._trait("sight", rows))
@@ -153,7 +158,7 @@ class Thought:
         ready = agents.ready_tick[rows]
         ready = np.where(agents.state[rows] == ATTACKING, ready, np.maximum(ready, tick + swing // 2))
         lands: Column = ready <= tick
-        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, tick - THINK_TICKS) + swing, ready)
+        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, tick - self._period) + swing, ready)
         return lands
 
     def _trait(self, name: str, rows: slice | Column) -> Column:

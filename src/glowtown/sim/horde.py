@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs
+from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde_ground import GroundLink
 from glowtown.sim.horde_harm import Harm
@@ -90,7 +90,8 @@ class Hordes:
         new.heading[:] = new.gaze[:] = unit(fraction("facing", seed, new.id, [[0], [1]]) - np.float32(0.499999))
         new.state_tick[:], new.hurt_tick[:] = self.world.tick, LONG_AGO
         self.roster.next_agent += count
-        self.replace_agents(self.agents.joined(new))
+        self.agents, self._rows = self.agents.joined(new), None
+        self._viewer.welcome(new)
 
     def replace_agents(self, agents: Agents) -> None:
         self.agents, self._rows = agents, None
@@ -182,7 +183,7 @@ class Hordes:
         targets, present = [(*place, 0.0) for place in places], [0] * len(places)
         for party in parties:
             if party < 0 and players.enabled[-1 - party]:
-                targets.append((*players.position[-1 - party].tolist(), _PLAYER_RADIUS))
+                targets.append((*vec3(players.position[-1 - party]), _PLAYER_RADIUS))
             elif party > 0 and (row := entities.row_of(party)) is not None:
                 x, y, z, *_, wide, _, deep = entities.poses[row].tolist()
                 targets.append((x, y, z, min(max(abs(wide), abs(deep)) / 2, 10)))

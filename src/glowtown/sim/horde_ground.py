@@ -9,7 +9,7 @@ import numpy as np
 from glowtown.city.damage import damage_walls
 from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel
 from glowtown.level.legend import Paint
-from glowtown.world.crowd import Ground
+from glowtown.world.crowd import Column, Ground
 
 if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
@@ -21,7 +21,7 @@ _BATTER_TICKS = 6
 class GroundLink:
     def __init__(self, city: CityModel, ai: "Ai") -> None:
         self._city, self.ai = city, ai
-        self._grids = city.collision, city.resistance, city.rubble
+        self._grids: tuple[Column, Column, Column] = city.collision, city.resistance, city.rubble
         self._seen, self._revision = [grid.copy() for grid in self._grids], city.ground_revision
         self.blows: dict[int, float] = {}
         """Damage that has yet to be done, by cell in reading order."""
@@ -55,7 +55,7 @@ class GroundLink:
             self._revision = city.ground_revision
             self._pass_on(cells[stands])
 
-    def _pass_on(self, cells: np.ndarray) -> None:
+    def _pass_on(self, cells: Column) -> None:
         if len(cells):
             y, x = np.divmod(cells, self._city.surface.shape[1])
             for grid, seen in zip(self._grids, self._seen, strict=True):

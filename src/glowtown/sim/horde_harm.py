@@ -101,5 +101,5 @@ class Harm:
 
     def _living(self, rows: Ints, horde: int | None) -> Ints:
         agents = self._hordes.agents
-        rows = rows[agents.state[rows] != DYING]
-        return rows if horde is None else rows[agents.horde[rows] == horde]
+        living: Ints = rows[(agents.state[rows] != DYING) & (horde is None or agents.horde[rows] == horde)]
+        return living

@@ -63,7 +63,8 @@ def scatter(city: CityModel, centres: Column, ids: Ints, spread: float | None) -
 def _evenly(centres: Column, ids: Ints, seed: int) -> Ints:
     """For fewer agents than centres: spaced out among them, from a different one each time."""
     total = centres.shape[1]
-    return (pick(total, "mark", seed, ids[:1]) + np.arange(len(ids)) * (total // max(len(ids), 1))) % total
+    chosen: Ints = (pick(total, "mark", seed, ids[:1]) + np.arange(len(ids)) * (total // max(len(ids), 1))) % total
+    return chosen
 
 
 def _region(city: CityModel, places: Column) -> Column:
@@ -92,4 +93,4 @@ def _snapped(city: CityModel, places: Column, allowed: Column) -> Column:
             if len(rows):
                 nearest = np.argmin((rows + top - y) ** 2 + (columns + left - x) ** 2)
                 found[x, y] = columns[nearest] + left, rows[nearest] + top
-    return (np.array([found[start] for start in starts]).T + 0.5) * cell
+    return np.asarray((np.array([found[start] for start in starts]).T + 0.5) * cell)

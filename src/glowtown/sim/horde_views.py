@@ -20,6 +20,11 @@ class Viewer:
     def remember(self, agents: Agents) -> None:
         self._before = agents.position.copy(), agents.heading.copy()
 
+    def welcome(self, new: Agents) -> None:
+        """So that spawning doesn't make everyone else skip ahead."""
+        if self._before:
+            self._before = np.hstack([self._before[0], new.position]), np.hstack([self._before[1], new.heading])
+
     def forget(self) -> None:
         self._before = None
 
