@@ -19,6 +19,7 @@ from glowtown.game.input import Input
 from glowtown.game.physics import GamePhysics
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.player import Player
+from glowtown.game.ponds import PondCalls
 from glowtown.game.routes import RouteCalls
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.scene import SceneCalls
@@ -40,7 +41,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Game(SceneCalls, AtmosphereCalls, HordeCalls, RouteCalls):
+class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
     """A game in play. It needs no display or GPU."""
 
     def __init__(

@@ -17,6 +17,7 @@ from glowtown.sim.simulation import Simulation
 from glowtown.world.camera import CameraWish
 from glowtown.world.entities import Light
 from glowtown.world.playback import Playback
+from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
 
 Values = dict[str, Any]
@@ -37,6 +38,7 @@ def capture(runtime: Runtime) -> Values:
         "damage": save_damage(simulation.city),
         "collapses": simulation.collapses.save(),
         "weather": asdict(world.weather),
+        "ponds": [asdict(pond) for pond in world.ponds],
         "players": {name: column.tolist() for name, column in vars(world.players).items()},
         "camera": asdict(world.camera),
         "entities": [_entity_values(runtime, row, from_entities) for row in world.entities.rows()],
@@ -135,6 +137,7 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
     world.weather = Weather(**saved["weather"])
+    world.ponds = tuple(Basin.checked(**pond) for pond in saved.get("ponds", ()))
     lost = restore_damage(simulation.city, saved["damage"])
     simulation.collapses.restore(saved["collapses"])
     return lost

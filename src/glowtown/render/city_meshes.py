@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glowtown.city.geometry.bed import mesh_bed
 from glowtown.city.geometry.chunks import floors_by_chunk
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
@@ -39,8 +40,10 @@ class _Built:
 
 
 class CityMeshes:
-    def __init__(self, device: Device, city: CityModel, jobs: JobRunner, view_rays: Floats | None = None) -> None:
-        """With `view_rays`, faces that such a camera can never see are left out."""
+    def __init__(
+        self, device: Device, city: CityModel, jobs: JobRunner, view_rays: Floats | None = None, drained: bool = False
+    ) -> None:
+        """With `view_rays`, faces that such a camera can never see are left out. `drained` rivers show their beds."""
         self._device, self._city, self._view_rays = device, city, view_rays
         self.chunks: list[Chunk] = []
         self.boxes: Floats = np.empty((0, 2, 3))
@@ -53,9 +56,14 @@ class CityMeshes:
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
-        self._pending: list[Pending[list[_Built]]] = [jobs.submit(self._build_ground())] if city.surface.size else []
-        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in self._batches()]
-        self._nearest = self._pending[:2]
+        self._pending: list[Pending[list[_Built]]] = (
+            [jobs.submit(self._build_ground(drained))] if city.surface.size else []
+        )
+        batches = self._batches()
+        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in batches[:1]]
+        self._nearest = self._pending.copy()
+        self._pending += [jobs.submit(self._build_bed())] if drained and city.surface.size else []
+        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in batches[1:]]
 
     @property
     def has_surroundings(self) -> bool:
@@ -116,13 +124,12 @@ class CityMeshes:
             batches[-1].append(floors)
         return batches
 
-    def _build_ground(self) -> Job[list[_Built]]:
-        chunks = yield from mesh_ground(self._city, self._view_rays)
-        none = np.empty(0, np.intp)
-        return [
-            _Built(FloorMeshes(quads, none), none, none, bounds(quads))
-            for quads in [*chunks, mesh_surroundings(self._city)]
-        ]
+    def _build_ground(self, drained: bool) -> Job[list[_Built]]:
+        chunks = yield from mesh_ground(self._city, self._view_rays, drained)
+        return _without_floors([*chunks, mesh_surroundings(self._city, drained)])
+
+    def _build_bed(self) -> Job[list[_Built]]:
+        return _without_floors((yield from mesh_bed(self._city)))
 
     def _build_chunks(self, chunks: list[Ints]) -> Job[list[_Built]]:
         # Revisions are read before health, so damage that lands meanwhile leaves the floor stale, not wrong.
@@ -144,7 +151,7 @@ class CityMeshes:
             self._built[built.floors] = np.where(unusual, _STALE, built.revisions)
             buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
             self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.revisions.any())))
-        self.boxes = np.concatenate([self.boxes, [built.box for built in results]])
+        self.boxes = np.concatenate([self.boxes, np.reshape([built.box for built in results], (-1, 2, 3))])
         self._seen_revision = _STALE
 
     def _rebuild(self, floors: Ints) -> None:
@@ -164,6 +171,11 @@ class CityMeshes:
         """A view shares the city's columns, but not its counters."""
         self._looks.floors_lost = self._city.floors_lost
         return self._looks
+
+
+def _without_floors(chunks: list[Quads]) -> list[_Built]:
+    none = np.empty(0, np.intp)
+    return [_Built(FloorMeshes(quads, none), none, none, bounds(quads)) for quads in chunks if len(quads)]
 
 
 def _split(quads: Quads, counts: list[int]) -> list[Quads]:

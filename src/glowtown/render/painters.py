@@ -11,6 +11,7 @@ from glowtown.render import figures
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.city_painter import CityPainter
 from glowtown.render.crowds import CrowdPainter
+from glowtown.render.dressing import DressingPainter
 from glowtown.render.effects import tracers
 from glowtown.render.entities import EntityPainter
 from glowtown.render.instances import UNIT_SQUARE
@@ -23,6 +24,7 @@ from glowtown.render.passes import Pass
 from glowtown.render.props import Props
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import BuildingBlocks
+from glowtown.render.water_basins import Basins
 from glowtown.world.snapshot import Snapshot
 
 
@@ -33,16 +35,18 @@ class Painters:
         self._device, self._quality = device, quality
         self._painting = jobs.submit(paint_tiles())
         self.tiles: TextureId | None = None
-        self.meshes = CityMeshes(device, city, jobs, rays)
+        self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich)
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device)
         self.city = CityPainter(device, city, self.meshes)
+        self.dressing = DressingPainter(device, city, jobs, quality.dressing_triangles)
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
         self._entities = EntityPainter(self.models)
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
         self._crowds = CrowdPainter(device, self.models, jobs, quality)
         self._props = Props(device)
+        self._basins = Basins(device, filled=not quality.rich)
         self._square = upload(device, "vertices", UNIT_SQUARE)
         self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
 
@@ -55,7 +59,9 @@ class Painters:
         self._kits.update(wait)
         self.meshes.update(wait)
         self.city.update(snapshot)
+        self.dressing.update(wait)
         self.particles.update(snapshot)
+        self._basins.update(snapshot.ponds)
 
     def draws(self, drawing: Pass, colour_by_type: bool) -> tuple[list[Draw], list[Draw]]:
         """What is solid, with the sky behind it; and what is seen through, which comes after any water."""
@@ -64,7 +70,9 @@ class Painters:
             self._kits.paint(drawing, self._batches, shown=not colour_by_type)
         boxes = self._entities.paint(drawing, self._batches)
         solid, see_through = self._batches.take_draws(drawing)
+        solid += [] if colour_by_type else self.dressing.draws(drawing, self.meshes.cut)
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
+        solid += self._basins.draws(drawing, self.tiles)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
         solid += self._prop_draws(drawing, boxes) + self.particles.chip_draws(drawing)
         crowds, see_through_crowds = self._crowds.draws(drawing)

@@ -25,6 +25,8 @@ from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import sun_view
 from glowtown.render.view import View
+from glowtown.render.water import Water
+from glowtown.render.water_mirror import with_mirrored
 from glowtown.world.snapshot import Snapshot
 
 
@@ -51,6 +53,7 @@ class Renderer:
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device, self._city, self.quality = device, city, quality
+        view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
         self.painters = Painters(device, city, jobs, quality, view_rays, kits or {})
         self.meshes, self.models = self.painters.meshes, self.painters.models
         self.counts: Counter[str] = Counter()
@@ -61,6 +64,7 @@ class Renderer:
         self._pipelines, self._targets = Pipelines(device), Targets(device)
         self._ground_map = GroundMap(device, city, jobs)
         self._finish = Finish(device, self._targets, self._pipelines, quality)
+        self._water = Water(device, city, jobs, quality, self._targets, self._run)
         self._overlay = Overlay(device)
 
     @property
@@ -71,6 +75,7 @@ class Renderer:
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
         self.painters.update(snapshot, wait)
+        self._water.update(snapshot.ponds, wait)
         if self.quality.rich or daylight(snapshot.weather).night:
             self._ground_map.update(wait)
 
@@ -83,6 +88,7 @@ class Renderer:
         defines = ("RICH",) * rich + ("NIGHT",) * night + ("LIGHTS",) * bool(len(frame.lights))
         main = Pass("main", scene.snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines)
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
+        waters = self._water.draw_mirrors(frame, main, size, textures, self.painters)
 
         solid, see_through = self.painters.draws(main, scene.colour_by_type)
         on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
@@ -90,7 +96,10 @@ class Renderer:
         if not rich:
             self._run(target, size, block, textures, solid + see_through + on_top)
             return
-        self._run(self._finish.scene_target(size), size, block, textures, solid + see_through)
+        picture = self._finish.scene_target(size)
+        self._run(picture, size, block, textures, solid if waters else solid + see_through)
+        if waters:
+            self._water.draw(waters, main, picture, size, block, textures, see_through)
 
         def run_step(
             into: TargetId | None, small: Size, sources: Mapping[str, TextureId], draws: Sequence[Draw]

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Vec3, vec3
+from glowtown.core.arrays import Floats, Ints, Vec3, vec3
 from glowtown.level.body import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.body_saving import restore_bodies, save_bodies
 from glowtown.sim.body_table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
+from glowtown.sim.buoyancy import Buoyancy
 from glowtown.sim.characters import capped, move_characters
 from glowtown.sim.city_colliders import CityColliders
 from glowtown.sim.contacts import Contacts
@@ -32,6 +33,7 @@ class _Running:
         self.contacts = Contacts(world, self.table, listeners)
         self.city = CityColliders(city, self.table)
         self.players = PlayerBodies(city, self.table, self.contacts)
+        self.buoyancy = Buoyancy(city, self.table)
         self.has_begun = False
 
 
@@ -95,6 +97,8 @@ class Bodies:
         if body.handle is None or body.footing:
             return body.motion
         if body.settings.kind in ("static", "trigger"):
+            return Motion(sleeping=True)
+        if self._running and self._running.buoyancy.has_settled and not self.table.steps_due:
             return Motion(sleeping=True)
         return self.table.physics.motion(body.handle)
 
@@ -169,12 +173,15 @@ class Bodies:
             return
         running.players.prepare(self._world.players)
         running.city.update()
+        running.buoyancy.follow(self._world.ponds)
         if table.steps_due:
             table.steps_due -= 1
+            running.buoyancy.push(-self.gravity[1])
             stepped = table.physics.step(TICK_SECONDS)
             running.contacts.note(stepped.touches)
-            if len(stepped.bodies):
-                self._carry(stepped)
+            running.buoyancy.note(*self._carry(stepped))
+            if len(stepped.bodies) and not running.buoyancy.has_settled:
+                table.stir()
         move_characters(table, running.contacts, self.gravity)
         running.players.follow(self._world.players)
 
@@ -191,9 +198,11 @@ class Bodies:
             self._running.table.physics.clear()
         self._running = None
 
-    def _carry(self, stepped: Stepped) -> None:
+    def _carry(self, stepped: Stepped) -> tuple[Ints, Floats]:
         table, poses = self.table, stepped.poses
         rows = np.fromiter(map(table.rows.__getitem__, stepped.bodies.tolist()), np.intp, len(poses))
+        if not len(rows):
+            return rows, poses
         if not (np.abs(poses).max() < FURTHEST_METRES and poses[:, 1].min() > -DEEPEST_METRES):
             for row, (x, y, z) in zip(rows.tolist(), poses[:, :3].tolist(), strict=True):
                 if is_lost(x, y, z, falls=True):
@@ -201,4 +210,4 @@ class Bodies:
             finite = np.isfinite(poses).all(axis=1)
             rows, poses = rows[finite], poses[finite]
         table.carry(rows, poses)
-        table.stir()
+        return rows, poses

@@ -7,6 +7,7 @@ import numpy as np
 
 from glowtown.city.geometry.holes import SLAB_METRES
 from glowtown.city.geometry.roofs import PARAPET_DROP_METRES, roof_slopes
+from glowtown.city.geometry.shore import BED_LEVEL
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
 from glowtown.city.tables import FloorState, Opening, Side
 from glowtown.core.arrays import Bools, Vec3, row_runs
@@ -14,7 +15,7 @@ from glowtown.level.legend import Paint
 from glowtown.physics.interface import Body, Shape
 
 GROUND_CELLS = 16
-WATER_METRES = 6.0
+WATER_METRES = -BED_LEVEL
 """From the ground down to the bed."""
 # A body that slides from one box onto a level neighbour catches on its edge. So the ground is a skin of triangles,
 # whose edges don't catch, a little above its solid boxes. Slabs too stand a little above the walls below.

@@ -9,6 +9,7 @@ from glowtown.world.camera import CameraWish
 from glowtown.world.crowd_view import CrowdView
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
+from glowtown.world.ponds import Basin
 from glowtown.world.visuals import Group, blended
 from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
@@ -31,6 +32,7 @@ class Snapshot:
     bursts: tuple[tuple[int, int, Burst], ...]
     crowds: tuple[CrowdView, ...] = ()
     """One for each horde that has any agents."""
+    ponds: tuple[Basin, ...] = ()
 
 
 def take_snapshot(world: World, before: Players, camera: CameraWish, blend: float = 1.0) -> Snapshot:
@@ -60,6 +62,7 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
         world.weather,
         tuple(world.falls),
         tuple(world.bursts),
+        ponds=world.ponds,
     )
 
 

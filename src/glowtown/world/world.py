@@ -12,6 +12,7 @@ from glowtown.world.entities import Entities
 from glowtown.world.falls import Fall
 from glowtown.world.happenings import Happening
 from glowtown.world.particles import Burst, explosion
+from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
 
 TICKS_PER_SECOND = 30
@@ -76,6 +77,7 @@ class World:
     camera: CameraWish = field(default_factory=CameraWish)
     happenings: list[Happening] = field(default_factory=list)
     weather: Weather = field(default_factory=Weather)
+    ponds: tuple[Basin, ...] = ()
     falls: list[Fall] = field(default_factory=list)
     bursts: deque[tuple[int, int, Burst]] = field(default_factory=lambda: deque(maxlen=_MOST_BURSTS))
     """The latest, each after its number and its tick."""

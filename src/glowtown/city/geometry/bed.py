@@ -1,0 +1,139 @@
+"""Meshes river beds, and the banks that slope from the grass down to them."""
+
+import numpy as np
+
+from glowtown.city.geometry.chunks import CHUNK_CELLS
+from glowtown.city.geometry.flats import NOTHING, grow, horizon_metres, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.ground import by_chunk, ground_tiles
+from glowtown.city.geometry.shore import BED_LEVEL, REACH_CELLS, WATER_LEVEL, bed_heights
+from glowtown.city.model import CityModel
+from glowtown.city.surface import distance_to, find_bridges
+from glowtown.city.tiles import Tile
+from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous
+from glowtown.core.jobs import Job
+from glowtown.level.legend import Paint
+from glowtown.mesh.quads import Quads, face_normals, join, make_quads
+
+_GRASS_LINE = WATER_LEVEL + 0.32
+_PLAIN_BELOW = WATER_LEVEL - 0.6
+_SAND = np.array([(150, 150, 120), (232, 214, 168), (255, 240, 196)])
+_SAND_HEIGHTS = BED_LEVEL, WATER_LEVEL - 0.3, _GRASS_LINE
+_CELLS_AT_ONCE = 3000
+_CORNERS = np.array([(0, 1, 1, 0), (0, 0, 1, 1)])
+
+
+def wet_cells(city: CityModel) -> Bools:
+    """Rivers pass under bridges."""
+    wet: Bools = (city.surface == Paint.WATER) | find_bridges(city.surface)
+    return wet
+
+
+def water_beyond(wet: Bools, cell: float) -> Floats:
+    """(n, 4, 3): level rectangles from the map's edge to the horizon, wherever water runs on."""
+    border = np.where(np.pad(wet, 1, "edge"), np.uint8(0), np.uint8(NOTHING))
+    border[1:-1, 1:-1] = NOTHING
+    corners, _ = rectangles(border, cell, max(border.shape))
+    return pulled_to_horizon(corners, wet.shape, cell)
+
+
+def mesh_bed(city: CityModel) -> Job[list[Quads]]:
+    """By the chunk, and then what lies beyond the map."""
+    if not (city.surface == Paint.WATER).any():
+        return []
+    cell, tiles, wet = city.level.cell_metres, ground_tiles(city), wet_cells(city)
+    lawn, meadow = tiles == Tile.LAWN, tiles == Tile.MEADOW
+    yield 0.1
+    shaped = wet & grow(lawn | meadow, REACH_CELLS)
+    shaped[[0, -1]], shaped[:, [0, -1]] = wet[[0, -1]], wet[:, [0, -1]]
+    rows, columns = np.nonzero(shaped)
+    heights = bed_heights(wet, lawn | meadow, rows, columns)
+    yield 0.3
+    grass = np.where((distance_to(lawn) < distance_to(meadow))[rows, columns], Tile.LAWN, Tile.MEADOW)
+    points = np.empty((len(rows), 3, 3, 3), np.float32)
+    points[..., 0], points[..., 1] = (columns[:, None, None] + np.arange(3) / 2) * cell, heights
+    points[..., 2] = (rows[:, None, None] + np.arange(3)[:, None] / 2) * cell
+    sloping = heights.max(axis=(1, 2)) > BED_LEVEL + 1e-3
+    level = wet.copy()
+    level[rows[sloping], columns[sloping]] = False
+    flat, _ = rectangles(np.where(level, np.uint8(0), np.uint8(NOTHING)), cell, CHUNK_CELLS)
+    flat[..., 1] = BED_LEVEL
+    parts = [_sandy(textured(flat, cell, Tile.RUBBLE))]
+    banks, turf = points[sloping], grass[sloping]
+    for start in range(0, len(banks), _CELLS_AT_ONCE):
+        yield 0.4 + start / len(banks) / 2
+        parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
+    return [*by_chunk(city, join(parts)), _beyond(points, rows, columns, wet, cell)]
+
+
+def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
+    """From (n, 3, 3, 3). A cell that lies deep is one quad, and any other is four."""
+    deep = points[..., 1].max(axis=(1, 2)) < _PLAIN_BELOW
+    down, across = _CORNERS
+    quarters = [points[~deep][:, down + i, across + j] for i in (0, 1) for j in (0, 1)]
+    corners = np.concatenate([points[deep][:, 2 * down, 2 * across], *quarters])
+    # Folded along its more level diagonal, a quad follows the shore instead of notching it.
+    rise = np.abs(corners[:, :2, 1] - corners[:, 2:, 1])
+    corners = np.where((rise[:, 0] > rise[:, 1])[:, None, None], np.roll(corners, 1, axis=1), corners)
+    return _covered(corners, np.concatenate([grass[deep], *[grass[~deep]] * 4]), cell)
+
+
+def _beyond(points: Floats, rows: Ints, columns: Ints, wet: Bools, cell: float) -> Quads:
+    """The cross-section at each edge of the map, drawn out to the horizon."""
+    shape, far = wet.shape, horizon_metres(wet.shape, cell)
+    strips = [water_beyond(wet, cell) + np.array([0, BED_LEVEL, 0])]
+    for edge, way in (
+        (points[rows == 0, 0, ::-1], (0, 0, -far)),
+        (points[rows == shape[0] - 1, 2], (0, 0, far)),
+        (points[columns == 0, :, 0], (-far, 0, 0)),
+        (points[columns == shape[1] - 1, ::-1, 2], (far, 0, 0)),
+    ):
+        first, last = edge[:, :2].reshape(-1, 3), edge[:, 1:].reshape(-1, 3)
+        sloping = np.maximum(first[:, 1], last[:, 1]) > BED_LEVEL + 1e-3
+        strips.append(np.stack([first, first + way, last + way, last], axis=1)[sloping])
+    return _covered(corners := np.concatenate(strips).astype(np.float32), np.full(len(corners), Tile.MEADOW), cell)
+
+
+def _covered(corners: Floats, grass: Ints, cell: float) -> Quads:
+    """With grass above a level line and sand below it. Quads that cross the line are cut there."""
+    high = corners[..., 1] > _GRASS_LINE
+    whole = high.all(axis=1) | ~high.any(axis=1)
+    triangles = corners[~whole][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
+    pieces, source = _cut(triangles)
+    tiles = np.concatenate([grass[whole], grass[~whole].repeat(2)[source]])
+    corners = np.concatenate([corners[whole], pieces])
+    sand = corners[..., 1].mean(axis=1) < _GRASS_LINE
+    quads = make_quads(corners, corners[..., ::2] / np.float32(2 * cell), np.where(sand, Tile.RUBBLE, tiles))
+    quads["normal"] = np.rint(_smooth_normals(corners) * 127)
+    return _sandy(quads)
+
+
+def _cut(triangles: Floats) -> tuple[Floats, Ints]:
+    """Quads, some with two corners alike, and the triangle that each came from."""
+    high = triangles[..., 1] > _GRASS_LINE
+    count = high.sum(axis=1)
+    crossing, whole = np.flatnonzero(count % 3), np.flatnonzero(count % 3 == 0)
+    lone = (high[crossing] == (count[crossing] == 1)[:, None]).argmax(axis=1)
+    a, b, c = (triangles[crossing, (lone + step) % 3] for step in range(3))
+    ab, ac = (a + (end - a) * (_GRASS_LINE - a[:, 1:2]) / (end - a)[:, 1:2] for end in (b, c))
+    pieces = [triangles[whole][:, [0, 1, 2, 2]], np.stack([a, ab, ac, ac], axis=1), np.stack([ab, b, c, ac], axis=1)]
+    return np.concatenate(pieces), np.concatenate([whole, crossing, crossing])
+
+
+def _smooth_normals(corners: Floats) -> Floats:
+    """(n, 4, 3): the mean of the faces that meet at each corner, leaning upward as the land beside them does."""
+    x, z = np.rint(corners[..., ::2].reshape(-1, 2).T * 16).astype(np.int64)
+    order = np.argsort(key := x * 2**24 + z)
+    place = np.empty(len(key), np.intp)
+    place[order] = np.cumsum(differs_from_previous(key[order])) - 1
+    sums = np.stack([np.bincount(place, part.repeat(4))[place] for part in face_normals(corners).T], axis=1)
+    normals = sums.reshape(-1, 4, 3)
+    normals[..., ::2] *= np.minimum(corners[..., 1:2] / _GRASS_LINE, 1) * 0.75
+    unit: Floats = normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True))
+    return unit
+
+
+def _sandy(quads: Quads) -> Quads:
+    """Sand darkens with depth."""
+    sand, tints = quads["tile"] == Tile.RUBBLE, quads["tint"]
+    tints[sand] = np.stack([np.interp(quads["position"][sand][:, 1], _SAND_HEIGHTS, part) for part in _SAND.T], axis=1)
+    return quads

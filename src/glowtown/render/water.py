@@ -1,0 +1,150 @@
+"""Draws water that is seen through and that reflects, by the two-pass planar method of GPU Gems 2, chapter 19."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from glowtown.city.geometry.bed import water_beyond, wet_cells
+from glowtown.city.geometry.flats import NOTHING, rectangles
+from glowtown.city.geometry.shore import WATER_LEVEL
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Bools, Bytes, Floats
+from glowtown.core.jobs import Job, JobRunner
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId, upload_texture
+from glowtown.level.legend import Paint
+from glowtown.render.finish import Size, Targets
+from glowtown.render.frame_block import FrameValues
+from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.painters import Painters
+from glowtown.render.passes import Pass
+from glowtown.render.quality import Quality
+from glowtown.render.view import visible_boxes
+from glowtown.render.water_basins import circle
+from glowtown.render.water_mirror import Mirror, window_of
+from glowtown.render.water_ripples import ripple_texture
+from glowtown.world.ponds import Basin
+
+_LONGEST_CELLS = 16
+_MOST_MIRRORS = 2
+_LEAST_SHARE_MIRRORED = 0.002
+_DROPPED_IN_MIRRORS = "RICH", "LIGHTS"
+
+Textures = Mapping[str, TextureId]
+
+
+class RunPass(Protocol):
+    def __call__(
+        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: Sequence[Draw], clear: bool = True
+    ) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Surfaces in view that are drawn together, each as a (2, 3) level box."""
+
+    rivers: Floats
+    ponds: Floats
+    mirror: TextureId | None = None
+
+
+class Water:
+    def __init__(
+        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, targets: Targets, run: RunPass
+    ) -> None:
+        self._device, self._quality, self._targets, self._run = device, quality, targets, run
+        self._rivers = self._ponds = np.empty((0, 2, 3))
+        self._basins: tuple[Basin, ...] = ()
+        self._ripples: TextureId | None = None
+        wanted = quality.rich and (city.surface == Paint.WATER).any()
+        self._finding = jobs.submit(_find_rivers(city)) if wanted else None
+        rim = circle() / 2 + 0.5
+        disc = np.stack([np.full_like(rim[1:], 0.5), rim[:-1], rim[1:]], axis=1).reshape(-1, 2).astype(np.float32)
+        self._squares, self._discs = Instances(device, UNIT_SQUARE[::-1].copy()), Instances(device, disc)
+
+    def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
+        if self._finding and (wait or self._finding.done()):
+            (self._rivers, ripples), self._finding = self._finding.result(), None
+            self._ripples = self._ripples or upload_texture(self._device, ripples, self._quality.filter)
+        if self._quality.rich and ponds != self._basins:
+            self._basins, self._ponds = ponds, np.reshape([_surface_of(pond) for pond in ponds], (-1, 2, 3))
+            self._ripples = self._ripples or upload_texture(self._device, ripple_texture(), self._quality.filter)
+
+    def draw_mirrors(
+        self, frame: FrameValues, main: Pass, size: Size, textures: Textures, painters: Painters
+    ) -> list[Sheet]:
+        """Before the scene. Returns the water that is in view, of which the most prominent levels have mirrors."""
+        rivers, ponds = (boxes[_in_view(main, boxes)] for boxes in (self._rivers, self._ponds))
+        sheets: list[Sheet] = []
+        small = max(size[0] // 2, 1), max(size[1] // 2, 1)
+        defines = tuple(define for define in main.defines if define not in _DROPPED_IN_MIRRORS)
+        for height, mirror in _mirrors(main, rivers, ponds) if self._quality.reflections else ():
+            name, scissor = f"mirror {len(sheets)}", mirror.scissor(small)
+            drawing = replace(main, name=name, matrix=mirror.narrowed(), defines=defines)
+            solid, see_through = painters.draws(drawing, frame.colour_by_type)
+            target, block = (
+                self._targets.get(name, small, "scene"),
+                frame.block(mirror.view, mirror.matrix, small, height),
+            )
+            self._run(target, small, block, textures, [replace(draw, scissor=scissor) for draw in solid + see_through])
+            river, pond = rivers[:, 0, 1] == height, ponds[:, 0, 1] == height
+            sheets.append(Sheet(rivers[river], ponds[pond], self._device.textures_of(target)[0]))
+            rivers, ponds = rivers[~river], ponds[~pond]
+        return [*sheets, Sheet(rivers, ponds)] if len(rivers) or len(ponds) else sheets
+
+    def draw(
+        self,
+        sheets: list[Sheet],
+        main: Pass,
+        scene: TargetId,
+        size: Size,
+        block: Floats,
+        textures: Textures,
+        after: list[Draw],
+    ) -> None:
+        """Over the solid scene, a copy of which is what shows through it. What comes `after` shares its last pass."""
+        self._device.copy_target(scene, behind := self._targets.get("refraction", size, "scene"))
+        textures = {**textures, **dict(zip(("scene", "scene_depth"), self._device.textures_of(behind), strict=True))}
+        assert self._ripples
+        for index, sheet in enumerate(sheets):
+            pipeline = main.pipeline("water", (("float", 2),), (("float", 3),) * 2, *["MIRRORED"] * bool(sheet.mirror))
+            draws = self._squares.draws(str(index), sheet.rivers, pipeline, self._ripples)
+            draws += self._discs.draws(str(index), sheet.ponds, pipeline, self._ripples)
+            sources = {**textures, "mirror": sheet.mirror} if sheet.mirror else textures
+            self._run(scene, size, block, sources, draws + after * (sheet is sheets[-1]), clear=False)
+
+
+def _in_view(main: Pass, boxes: Floats) -> Bools:
+    if not len(boxes):
+        return np.empty(0, bool)
+    return visible_boxes(main.matrix, boxes) & (boxes[:, 0, 1] < main.view.eye[1] - 1e-3)
+
+
+def _mirrors(main: Pass, rivers: Floats, ponds: Floats) -> list[tuple[float, Mirror]]:
+    """For the levels that span most of the picture."""
+    if not len(boxes := np.concatenate([rivers, ponds])):
+        return []
+    # Of many ponds, only those that look largest are worth measuring.
+    distances = np.abs(ponds.mean(axis=1) - main.view.eye).sum(axis=1)
+    largest = ponds[np.argsort(distances / (ponds[:, 1, 0] - ponds[:, 0, 0]))[: 2 * _MOST_MIRRORS]]
+    levels = []
+    for height in {*rivers[:1, 0, 1].tolist(), *largest[:, 0, 1].tolist()}:
+        left, bottom, right, top = window = window_of(main.matrix, boxes[boxes[:, 0, 1] == height])
+        if (share := (right - left) * (top - bottom) / 4) > _LEAST_SHARE_MIRRORED:
+            levels.append((-share, height, window))
+    return [(height, Mirror.of(main.view, height, window)) for _, height, window in sorted(levels)[:_MOST_MIRRORS]]
+
+
+def _surface_of(pond: Basin) -> Floats:
+    """A little wider than the basin, so that its edge is inside the wall."""
+    reach = np.array([1, 0, 1]) * (pond.radius + 0.05)
+    return np.array([-reach, reach]) + (pond.position[0], pond.water_height, pond.position[2])
+
+
+def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
+    wet, cell = wet_cells(city), city.level.cell_metres
+    inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), cell, _LONGEST_CELLS)
+    yield 0.5
+    boxes = np.concatenate([inside, water_beyond(wet, cell)])[:, ::2] + np.array([0, WATER_LEVEL, 0])
+    return boxes, ripple_texture()

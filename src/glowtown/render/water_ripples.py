@@ -1,0 +1,26 @@
+"""A small repeating texture of wavelets."""
+
+import numpy as np
+
+from glowtown.core.arrays import Bytes
+from glowtown.core.variety import fraction
+
+_SIDE, _WAVES = 256, 96
+
+
+def ripple_texture() -> Bytes:
+    """(1, side, side, 4), about a half: the slope across and down, the height, and slow swells that vary the rest."""
+    wave = np.arange(_WAVES)
+    length, turn, phase = (fraction("ripples", part, wave) for part in range(3))
+    count, angle = np.where(wave < 12, 1 + 2.5 * length, 5 * 4.5**length), (turn - 0.5) * np.where(wave < 12, 6.3, 2.0)
+    across, down = np.rint(count * np.sin(angle)), np.rint(count * np.cos(angle))
+    steps = np.arange(_SIDE) * (2j * np.pi / _SIDE)
+    rows, columns = np.exp(steps[:, None] * down + 2j * np.pi * phase), np.exp(across[:, None] * steps)
+    fine = (wave >= 12) / count**1.2
+    planes = []
+    for weights in (1j * across * fine, 1j * down * fine, fine * count**0.5, wave < 12):
+        weighted = rows * weights
+        plane = weighted.real.astype(np.float32) @ columns.real.astype(np.float32)
+        plane -= weighted.imag.astype(np.float32) @ columns.imag.astype(np.float32)
+        planes.append(plane / plane.std())
+    return np.ascontiguousarray((np.stack(planes, axis=-1)[None] * 42 + 128).clip(0, 255), np.uint8)
