@@ -1,4 +1,4 @@
-"""A city as glTF: a node for each building, with one for each of its floors, and one for the ground."""
+"""A city as glTF: a node for each building, with one for each of its floors; one for the ground; one for dressing."""
 
 import io
 from collections import defaultdict
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from glowtown.city.dressing.nodes import dressing_nodes
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
 from glowtown.city.geometry.sides import FloorMeshes
@@ -62,9 +63,14 @@ def export_city(path: Path, city: CityModel, buildings: BuildingMeshes, view_ray
     used = np.flatnonzero(np.bincount(quads["tile"][:, 0])).tolist()
     materials = {tile: TexturedMaterial(TILE_NAMES[tile], _png(pixels[tile])) for tile in used}
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
-    roots = [*_building_nodes(city, _kit_nodes(buildings)), Node("ground", children=chunks)]
+    kit_models, on_floors = [model for _, model, _ in buildings.pieces], _kit_nodes(buildings)
+    dressing_models, dressing = dressing_nodes(city, first_model=len(kit_models))
+    loose = dressing.pop(-1, [])
+    for floor, nodes in dressing.items():
+        on_floors[floor] += nodes
+    roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
     with atomic_file(path) as file:
-        write_glb(file, roots, quads, counts, materials, [model for _, model, _ in buildings.pieces])
+        write_glb(file, roots, quads, counts, materials, kit_models + dressing_models)
 
 
 def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
@@ -76,14 +82,14 @@ def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
     return nodes
 
 
-def _building_nodes(city: CityModel, walls: dict[int, list[Node]]) -> list[Node]:
+def _building_nodes(city: CityModel, on_floors: dict[int, list[Node]]) -> list[Node]:
     """Named by position, which a change elsewhere on the map doesn't alter."""
     table, nodes = city.buildings, []
     columns = table.type, table.x, table.y, table.width, table.height, table.first_floor, table.floor_count
     for kind, x, y, width, height, first, count in np.stack(columns, axis=1).tolist():
         type_name = city.level.legend.building_types[kind].name
         floors = [
-            Node(f"floor_{storey}_{type_name}_{x}_{y}", first + storey, children=walls.get(first + storey, []))
+            Node(f"floor_{storey}_{type_name}_{x}_{y}", first + storey, children=on_floors.get(first + storey, []))
             for storey in range(count)
         ]
         extras = {"type": type_name, "x": x, "y": y, "width": width, "height": height}

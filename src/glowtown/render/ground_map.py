@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from glowtown.city.dressing.streets import lanterns
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Bytes, Floats
@@ -51,12 +52,14 @@ class GroundMap:
             self._device.write_texture(self.texture, pixels[None], top * self._zoom)
 
     def _paint_all(self) -> Job[Bytes]:
-        city, bands = self._city, []
+        city, bands, lamps = self._city, [], []
         for top in range(0, len(city.surface), _ROWS_AT_ONCE):
             bands.append(self._paint_rows(top, min(top + _ROWS_AT_ONCE, len(city.surface))))
             yield top / len(city.surface)
+            lamps.append(lanterns(city, top, _ROWS_AT_ONCE))
+            yield top / len(city.surface)
         pixels = np.concatenate(bands)
-        yield from _add_lamplight(pixels[..., 1], np.empty((0, 2)), city.level.cell_metres / self._zoom)
+        yield from _add_lamplight(pixels[..., 1], np.concatenate(lamps), city.level.cell_metres / self._zoom)
         return pixels
 
     def _paint_rows(self, top: int, bottom: int) -> Bytes:

@@ -20,6 +20,8 @@ class Quality:
     bloom: bool = False
     crowd_triangles: int = 40_000
     """How many may go on hordes, beyond the two that each agent in view gets."""
+    dressing_triangles: int = 0
+    """How many may go on trees, cars and the like. With none, there are only street lamps, and only at night."""
 
     @property
     def rich(self) -> bool:
@@ -30,12 +32,20 @@ class Quality:
         if not (self.rich and is_software(device)):
             return self
         plainer = replace(self, filter="bilinear", shadow_side=self.shadow_side // 2, crowd_triangles=50_000)
-        return replace(plainer, samples=1, smoothing=True)
+        return replace(plainer, samples=1, smoothing=True, dressing_triangles=min(self.dressing_triangles, 9000))
 
 
 QUALITIES = {
     "low": Quality("low", "bilinear", kit_triangles=100_000),
-    "medium": Quality("medium", "trilinear", 600_000, shadow_side=2048, smoothing=True, crowd_triangles=800_000),
+    "medium": Quality(
+        "medium",
+        "trilinear",
+        600_000,
+        shadow_side=2048,
+        smoothing=True,
+        crowd_triangles=800_000,
+        dressing_triangles=150_000,
+    ),
     "high": Quality(
         "high",
         "anisotropic",
@@ -45,5 +55,6 @@ QUALITIES = {
         reflections=True,
         bloom=True,
         crowd_triangles=2_000_000,
+        dressing_triangles=500_000,
     ),
 }

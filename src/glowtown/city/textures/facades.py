@@ -117,23 +117,24 @@ def _brick_shop(canvas: Canvas) -> None:
     _sashes(canvas.bays(1), (2, 1))
     green = (44, 92, 78)
     _shop_windows(canvas, green)
+    _fascia(canvas, green)
+
+
+def _fascia(canvas: Canvas, board: Colour) -> None:
     for index, bay in enumerate(canvas.bays(0)):
-        _ledge(bay, (0, 8, BAY, 30), green, shadow=8)
+        _ledge(bay, (0, 8, BAY, 30), board, shadow=8)
         for line in (10, 27):
             bay.fill((0, line, BAY, line + 1), (222, 186, 104))
         for place, left in enumerate(range(28 + 10 * index, 100 - 10 * index, 10)):
             bay.fill((left, 14, left + 7, 24), (236, 204, 124))
             notch = 16 + (place * 3 + index) % 5
-            bay.fill((left + 2, notch, left + 5 + place % 2 * 2, notch + 4), green)
+            bay.fill((left + 2, notch, left + 5 + place % 2 * 2, notch + 4), board)
 
 
 def _painted_shop(canvas: Canvas) -> None:
     _sashes(canvas.bays(1), (3, 1), lintel=(255, 255, 252))
     _shop_windows(canvas, (92, 70, 62))
-    for bay in canvas.bays(0):
-        for stripe, left in enumerate(range(0, BAY, 16)):
-            bay.fill((left, 8, left + 16, 30), _WHITE if stripe % 2 else (208, 66, 60))
-        bay.shade((0, 8, BAY, 24), 0.8, 1.04).shade((0, 24, BAY, 30), 0.86).shade((0, 30, BAY, 48), 0.5, 1)
+    _fascia(canvas, (150, 54, 52))
 
 
 def _lobby(canvas: Canvas, frame: Colour, margin: int) -> None:

@@ -38,9 +38,12 @@ def _draw_crack(lines: Floats, turn: float, length: int, seed: int) -> None:
     lines[row + 1, column + 1] = np.maximum(lines[row + 1, column + 1], strength**3 * 0.7)
 
 
-def _grass(colour: tuple[int, int, int]) -> Canvas:
-    canvas = Canvas.of(colour).vary(noise(8), (0.035, 0.02, 0.02)).vary(noise(32), 0.035)
-    return canvas.vary(noise(128), (0.07, 0.055, 0.04))
+def _grass(colour: tuple[int, int, int], flowers: tuple[int, int, int]) -> Canvas:
+    """Tufts and flowers are small and even, since anything larger would show the tile repeating."""
+    canvas = Canvas.of(colour).vary(noise(8), (0.035, 0.02, 0.02)).vary(noise(32), 0.03)
+    tufts = np.clip((noise(64) + 0.6 * noise(16) - 0.55) * 4, 0, 1)
+    canvas.vary(tufts - 0.2, (-0.13, -0.08, -0.1)).vary(noise(128), (0.06, 0.05, 0.04))
+    return canvas.cover((fraction("flowers", 0, ROWS // 3, COLUMNS // 3) < 0.006) * 0.75, flowers)
 
 
 def _asphalt() -> Canvas:
@@ -68,7 +71,7 @@ def _roof_tiles() -> Canvas:
 
 
 def _roof_deck() -> Canvas:
-    canvas = blocks((226, 226, 226), (196, 196, 196), 256, 64, 0.025)
+    canvas = blocks((226, 226, 226), (190, 190, 192), 128, 64, 0.04).vary(ROWS % 64 // 2 == 1, 0.06)
     return canvas.vary(noise(256), 0.04).vary(noise(8), 0.02)
 
 
@@ -92,8 +95,8 @@ def _room_windows() -> Canvas:
 PAINTERS: dict[Tile, Callable[[], Canvas]] = {
     Tile.CRACKS: _cracks,
     Tile.PAVING: lambda: blocks((188, 182, 172), (154, 148, 140), 32, 32, 0.035, 0).vary(noise(128), 0.025),
-    Tile.MEADOW: lambda: _grass((130, 160, 92)),
-    Tile.LAWN: lambda: _grass((106, 156, 78)),
+    Tile.MEADOW: lambda: _grass((130, 160, 92), (232, 214, 120)),
+    Tile.LAWN: lambda: _grass((112, 158, 82), (240, 242, 222)),
     Tile.ASPHALT: _asphalt,
     Tile.LANE_LINE: _lane_line,
     Tile.CROSSING: _crossing,

@@ -1,0 +1,91 @@
+"""Chooses the dressing that is worth drawing from one viewpoint, and its detail.
+
+It chooses generously, so that a choice holds good while the camera moves a few metres and turns a few degrees.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.dressing.shapes.modelling import DETAILS
+from glowtown.city.dressing.things import THING, Kind, Things
+from glowtown.core.arrays import Bools, Floats, Ints
+from glowtown.render.dressing_chunks import DressingChunks, apparent_sizes
+from glowtown.render.view import View
+
+_LEAST_PIXELS = np.array([42.0, 15.0, 3.0], np.float32)  # for each level of detail
+_SLACK_METRES, _SLACK_RADIANS = 2.5, 0.03
+_COARSER = 0.85
+_FURTHEST_METRES = 650.0  # from the ground; more from the air
+_HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else 3.4 for kind in Kind], np.float32)
+
+
+class Frustum:
+    """The four sides of what a matrix sees."""
+
+    def __init__(self, matrix: Floats, eye: Floats) -> None:
+        planes = np.concatenate([matrix[3] + matrix[:2], matrix[3] - matrix[:2]])
+        self._planes, self._eye = planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True)), eye
+
+    def still_covers(self, now: "Frustum") -> bool:
+        change = now._planes - self._planes
+        moved = max(np.abs(change[:, :3] @ self._eye + change[:, 3]).max(), np.abs(now._eye - self._eye).max())
+        return bool(moved <= _SLACK_METRES and (change[:, :3] ** 2).sum(axis=1).max() <= _SLACK_RADIANS**2)
+
+    def touches(self, middles: Floats, radii: Floats, distances: Floats) -> Bools:
+        planes = self._planes.astype(np.float32)
+        inside = (planes[:, :3] @ middles.T + planes[:, 3:]).min(axis=0)
+        return np.asarray(inside + radii + _SLACK_METRES + _SLACK_RADIANS * distances >= 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """What is in view, or near enough to it to throw a shadow or a reflection there. It is in order of shape."""
+
+    things: Things
+    shapes: Ints
+    rows: Floats
+    """For the shader."""
+    middles: Floats
+    radii: Floats
+    distances: Floats
+
+    def seen_in(self, frustum: Frustum) -> Bools:
+        return frustum.touches(self.middles, self.radii, self.distances)
+
+
+def take_survey(
+    chunks: DressingChunks, view: View, pixels: float, triangles: Ints, budget: int, only: Kind | None, wait: bool
+) -> Survey:
+    """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
+    eye, matrix, furthest = np.array(view.eye), view.matrix(0.1, 1e6), _FURTHEST_METRES + 2 * max(view.eye[1], 0)
+    parts = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
+    # As plain bytes, rows are copied many times faster.
+    raw = np.dtype(f"V{THING.itemsize}")
+    things = np.concatenate([np.empty(0, raw), *(part.view(raw) for part in parts)]).view(THING)
+    kind, middles, sizes = things["kind"], things["position"].copy(), apparent_sizes(things)
+    offset = middles - eye.astype(np.float32)
+    distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
+    heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
+    middles[:, 1] += heights / 2
+    wanted = Frustum(matrix, eye).touches(middles, 2 * heights, distances) & (distances < furthest)
+    kept = np.flatnonzero(wanted if only is None else wanted & (kind == only))
+
+    while True:
+        extent = sizes[kept] * np.float32(pixels) / distances[kept]
+        kept, extent = kept[extent >= _LEAST_PIXELS[-1]], extent[extent >= _LEAST_PIXELS[-1]]
+        shapes = kind[kept] * len(DETAILS) + (extent < _LEAST_PIXELS[0]) + (extent < _LEAST_PIXELS[1])
+        if triangles[shapes].sum() <= budget:
+            break
+        pixels *= _COARSER
+    order = np.argsort(shapes.astype(np.uint8), kind="stable")
+    kept, things = kept[order], things.view(raw)[kept[order]].view(THING)
+    rows = _instance_rows(things, np.minimum(sizes[kept] * pixels / _LEAST_PIXELS[-1], furthest))
+    return Survey(things, shapes[order], rows, middles[kept], 0.75 * heights[kept], distances[kept])
+
+
+def _instance_rows(things: Things, reach: Floats) -> Floats:
+    rows, angle = np.empty((len(things), 12), np.float32), things["turn"] * np.float32(2 * np.pi / 256)
+    rows[:, :3], rows[:, 3], rows[:, 4:7] = things["position"], reach, things["scale"]
+    rows[:, 7], rows[:, 8], rows[:, 9:] = np.sin(angle), np.cos(angle), things["colour"] / np.float32(255)
+    return rows
