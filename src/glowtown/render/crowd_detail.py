@@ -11,7 +11,7 @@ from glowtown.world.crowd_view import AGENT_METRES, CrowdView
 
 INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
 UNTINTED = -1
-LEAST_PIXELS = np.array([75, 32, 9], np.float32)
+LEAST_PIXELS = np.array([70, 26, 9], np.float32)
 """The height on screen from which each level but the last is worth its triangles."""
 _STEPS_PER_METRE = 32
 _NEAR_SHARES = 0.25, 0.15
@@ -27,6 +27,14 @@ def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     distances += (planes @ np.subtract((0, AGENT_METRES / 2, 0), view.eye)).astype(np.float32)[:, None]
     seen = np.flatnonzero(distances.min(axis=0) > crowd.size * np.float32(-margin))
     return seen, np.abs(distances[0].take(seen)) / crowd.size.take(seen)
+
+
+def remoteness(positions: Floats, distances: Floats, view: View) -> Floats:
+    """Detail that is short goes to those near the camera or its subject, which is where the player looks."""
+    if view.subject is None:
+        return distances
+    x, z = positions[:, 0] - np.float32(view.subject[0]), positions[:, 1] - np.float32(view.subject[2])
+    return np.asarray(np.minimum(distances, np.sqrt(x * x + z * z)))
 
 
 def nearest_first(distances: Floats) -> Ints:

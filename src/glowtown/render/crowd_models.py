@@ -14,13 +14,13 @@ from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import Device, Draw
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import posed_parts
+from glowtown.render.crowd_detail import LEAST_PIXELS, remoteness
 from glowtown.render.model_batches import ModelBatches
 from glowtown.render.model_store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.world.crowd_view import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
 
 PHASES = 32
-_LEAST_PIXELS = 9
 _STRIDE_METRES = np.array([1.6, 2.9, 1.5], np.float32)
 _GAITS = "walk", "run", "move", "idle"
 _COLOUR_SAMPLES = 4000
@@ -71,12 +71,15 @@ class CrowdModels:
     def clear(self) -> None:
         self._added, self._joints = [], []
 
-    def add(self, costume: Costume, crowd: CrowdView, agents: Ints, metres_per_pixel: Floats, budget: int) -> Bools:
+    def add(
+        self, costume: Costume, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
+    ) -> Bools:
         """Takes the nearest of `agents` that `budget` triangles allow, and says which are left."""
         most = max(budget // max(sum(piece.index_count for piece in costume.gpu.pieces) // 3, 1), 1)
-        near = np.flatnonzero(metres_per_pixel < AGENT_METRES / _LEAST_PIXELS)
+        near = np.flatnonzero(distances < AGENT_METRES * drawing.pixels / LEAST_PIXELS[-1])
         if len(near) > most:
-            near = near[metres_per_pixel[near].argpartition(most)[:most]]
+            ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
+            near = near[ranks.argpartition(most)[:most]]
         if len(near):
             rows = _placed(crowd, agents[near], costume.fit)
             if (cycle := _cycle(costume, crowd)) is not None:

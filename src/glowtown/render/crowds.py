@@ -6,7 +6,15 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import BufferId, Device, Draw, upload
 from glowtown.render import zombie
-from glowtown.render.crowd_detail import INSTANCE, UNTINTED, in_view, instances_of, level_ends, nearest_first
+from glowtown.render.crowd_detail import (
+    INSTANCE,
+    UNTINTED,
+    in_view,
+    instances_of,
+    level_ends,
+    nearest_first,
+    remoteness,
+)
 from glowtown.render.crowd_models import CrowdModels
 from glowtown.render.instances import InstanceBuffer
 from glowtown.render.model_store import ModelStore
@@ -69,8 +77,7 @@ class CrowdPainter:
         rows, distances = self._figures_in_view(drawing)
         triangles = [level.triangles for level in self._levels]
         ends = level_ends(distances, drawing.pixels, triangles, self._quality.crowd_triangles)
-        # Near ones first, which also spares the fragments that they hide.
-        order = nearest_first(distances)
+        order = nearest_first(remoteness(rows, distances, drawing.view))
         self._batches = [
             (index, self._buffers[index].set(rows.take(order[start:end], axis=0)), end - start)
             for index, (start, end) in enumerate(zip([0, *ends], ends, strict=False))
@@ -87,7 +94,7 @@ class CrowdPainter:
             tint = UNTINTED
             if costume := self.models.costume_of(crowd):
                 budget = _MODEL_BUDGETS * self._quality.crowd_triangles // dressed
-                rest = self.models.add(costume, crowd, agents, away / drawing.pixels, budget)
+                rest = self.models.add(costume, crowd, agents, away, drawing, budget)
                 agents, away, tint = agents[rest], away[rest], costume.fit.colour
             rows.append(instances_of(crowd, agents, tint))
             distances.append(away)

@@ -96,8 +96,8 @@ def puppet() -> Figure:
 
 def speck() -> Figure:
     made, skin, shirt = Builder(), Paint.SKIN, Paint.SHIRT
-    made.card(_TRUNK, (shirt, 1.35, 0.3, 0.06, 1.05), (shirt, 1.35, -0.3, 0.06, 1.05), (Paint.TROUSERS, 0, 0, 0, 0.6))
-    made.card(_HEAD, (skin, 1.6, 0.2, 0.17, 1), (skin, 1.6, -0.2, 0.17, 0.9), (skin, 1.6, 0, -0.24, 0.9))
+    made.card(_TRUNK, (skin, 1.3, 0.33, 0, 0.9), (shirt, 1.35, -0.3, 0.08, 1), (Paint.TROUSERS, 0, 0, 0, 0.6))
+    made.card(_HEAD, (skin, 1.6, 0.22, 0.12, 1.05), (skin, 1.6, -0.18, 0.22, 0.95), (skin, 1.6, -0.04, -0.26, 0.9))
     return made.figure()
 
 

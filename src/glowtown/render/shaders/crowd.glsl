@@ -177,8 +177,8 @@ void main() {
     shade = vec4(painted(paint, variety), 1.0);
     if (size_traits_tint.z >= 0.0) shade.rgb = unpacked(int(size_traits_tint.z));
     shade.rgb *= offset_and_shade.z;
-    // A little light of their own keeps them legible at night.
-    glow = paint == EYE ? (0.4 + 1.1 * to_sun.w) * (1.0 - fallen) : (paint == SKIN ? 0.13 : 0.06) * to_sun.w;
+    // A little light of their own keeps them legible in shade and at night.
+    glow = paint == EYE ? (0.4 + 1.1 * to_sun.w) * (1.0 - fallen) : paint == SKIN ? 0.14 : 0.08;
     float flash = clamp(1.3 - walked_speed_since_hurt.w * 7.0, 0.0, 1.0);
     shade.rgb = mix(shade.rgb, vec3(1.0, 0.9, 0.8), flash * 0.85);
     glow = max(glow, flash * 0.8);
