@@ -77,8 +77,8 @@ def pandai(count: int, ticks: int) -> Iterator[float]:
         world.remove_ai_char(str(index))
 
 
-def in_browser(count: int) -> list[float]:
-    """By the page's clock, since it has no other, with drawing stopped."""
+def in_browser(count: int, ticks: int = 300) -> list[float]:
+    """With drawing stopped. A page has only a wall clock, so its thread's time is read from outside after each tick."""
     sys.path.insert(0, str(TESTS))
     from web.browser import Game, chromium, plain_server
 
@@ -87,11 +87,17 @@ def in_browser(count: int) -> list[float]:
         with plain_server(site) as address, chromium() as browser:
             page = browser.new_page(viewport={"width": 160, "height": 120})
             page.goto(address)
-            Game(page).settle(1)
+            game = Game(page).settle(1)
             page.evaluate("() => { window.requestAnimationFrame = () => {}; }")
-            code = f"import time\nfrom collections.abc import *\n{inspect.getsource(chase)}"
-            Game(page).python(f"exec({code!r}, scope := {{}}) or 0")
-            return Game(page).python(f"[*scope['chase'](game, {count}, scope['time'].perf_counter, 300)]")
+            code = f"from collections.abc import *\n{inspect.getsource(chase)}\nrun = chase(game, {count}, float)"
+            game.python(f"exec({code!r}, globals())")
+            (session := page.context.new_cdp_session(page)).send("Performance.enable")
+            totals = []
+            for _ in range(ticks + 1):
+                game.python("next(run)")
+                metrics = session.send("Performance.getMetrics")["metrics"]
+                totals += [metric["value"] * 1000 for metric in metrics if metric["name"] == "ThreadTime"]
+    return np.diff(totals).tolist()
 
 
 def show(name: str, times: list[float]) -> float:
@@ -105,16 +111,17 @@ def main() -> None:
     parser.add_argument("--browser", action="store_true", help="also run 5,000 agents in Chromium")
     options = parser.parse_args()
 
-    # They take turns, so that whatever else the machine is doing slows them alike.
+    # They take turns, so that whatever else the machine is doing slows them alike. Turns are long,
+    # since the first tick of each finds the caches cold.
     runs = {
-        "PandAI, 5,000": (pandai(5000, 90), 3),
-        "town, 20,000": (chase(glowtown.Game(TOWN), 20_000, time.process_time), 30),
-        "metro, 20,000": (chase(glowtown.Game(METRO), 20_000, time.process_time), 30),
-        "town, 5,000": (chase(glowtown.Game(TOWN), 5000, time.process_time), 30),
-        "town, 100,000": (chase(glowtown.Game(TOWN), 100_000, time.process_time, 300), 10),
+        "PandAI, 5,000": (pandai(5000, 200), 20),
+        "town, 20,000": (chase(glowtown.Game(TOWN), 20_000, time.process_time), 90),
+        "metro, 20,000": (chase(glowtown.Game(METRO), 20_000, time.process_time), 90),
+        "town, 5,000": (chase(glowtown.Game(TOWN), 5000, time.process_time), 90),
+        "town, 100,000": (chase(glowtown.Game(TOWN), 100_000, time.process_time, 300), 30),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}
-    for _ in range(31):
+    for _ in range(11):
         for name, (run, ticks) in runs.items():
             times[name] += itertools.islice(run, ticks)
     theirs, ours, *_ = [show(name, each) for name, each in times.items()]
