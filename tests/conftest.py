@@ -15,6 +15,11 @@ hypothesis.settings.load_profile("seeded")
 os.environ["GLOWTOWN_CACHE_DIR"] = str(Path(sys.prefix, "glowtown-cache"))
 
 
+@pytest.fixture(autouse=True)
+def _own_saved_games(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("GLOWTOWN_DATA_DIR", str(tmp_path_factory.getbasetemp() / "data" / os.urandom(6).hex()))
+
+
 @pytest.fixture
 def device():
     with contextlib.closing(OpenGLDevice.headless()) as made:

@@ -1,10 +1,12 @@
 """Helpers that many tests share."""
 
+import hashlib
 import io
 import json
 import os
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -70,6 +72,24 @@ def simulate(source, seed=0):
     if isinstance(source, Path):
         source = read_map(source.read_bytes(), source.name, DEFAULT_LEGEND).paint
     return Simulation(Level(paint(source) if isinstance(source, str) else source, DEFAULT_LEGEND, seed))
+
+
+def city_hash(city):
+    """Of what the generator decides."""
+    ignored = ("revision", "state", "boards")
+    columns = [c for t in (city.buildings, city.floors, city.walls) for n, c in vars(t).items() if n not in ignored]
+    return hashlib.sha256(b"".join(each.tobytes() for each in (city.surface, *columns))).hexdigest()[:16]
+
+
+def make_project(folder, files, drawing=None):
+    """`files` maps paths to text, or to values for JSON. With no drawing, the level has no city."""
+    level = {"map": "map.png" if drawing else ""} | files.get("level.json", {})
+    for name, content in ({"game.toml": 'title = "Test"'} | files | {"level.json": level}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(textwrap.dedent(content) if isinstance(content, str) else json.dumps(content))
+    if drawing:
+        save_map(folder, drawing)
+    return folder
 
 
 def environment(**changes):

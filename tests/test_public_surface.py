@@ -1,8 +1,10 @@
 """Everything in public_surface.txt must keep working for ever: lines may be added to it, but not changed."""
 
 import inspect
+import re
 import shutil
 from pathlib import Path
+from typing import Protocol
 
 import pytest
 import typer.main
@@ -10,8 +12,13 @@ from support import MAPS, VILLAGE, pixels_of
 
 import glowtown
 from glowtown.cli import app
+from glowtown.core.buttons import BUTTONS
+from glowtown.game.bindings import HOOKS
+from glowtown.game.bindings.members import reachable
+from glowtown.game.described import reference_text, stubs_text
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
+REFERENCE = Path(__file__).parent.parent / "docs" / "reference.md"
 
 
 def describe_call(name, function):
@@ -30,27 +37,28 @@ def describe_members(kind):
             yield from describe_call(full, member) if callable(member) else [full]
 
 
+def describe_value(name, value):
+    if isinstance(value, type) and issubclass(value, Exception):
+        yield f"{name}: {value.__base__.__name__}"
+    elif Protocol in getattr(value, "__bases__", ()):
+        yield from describe_members(value)
+    else:
+        yield from describe_call(name, value)
+        yield from describe_members(value) if isinstance(value, type) else []
+
+
 def public_surface():
-    for name in glowtown.__all__:
-        value = getattr(glowtown, name)
-        if isinstance(value, type) and issubclass(value, Exception):
-            yield f"{name}: {value.__base__.__name__}"
-        else:
-            yield from describe_call(name, value)
-            yield from describe_members(value) if isinstance(value, type) else []
-    game = glowtown.Game(VILLAGE)
-    building = game.city.buildings[0]
-    model = game.load_model("any.obj")
-    for handle in (
-        model,
-        game.spawn(model),
-        game.player,
-        game.city,
-        building,
-        building.floors[0],
-        building.floors[0].walls[0],
-    ):
-        yield from describe_members(type(handle))
+    for name in set(glowtown.__all__) - {"modules"}:
+        yield from describe_value(name, getattr(glowtown, name))
+    for name in glowtown.modules.__all__:
+        yield from describe_value(f"modules.{name}", getattr(glowtown.modules, name))
+    for kind in reachable([glowtown.Game]):
+        yield from (f"{kind.__name__}.{field}" for field in getattr(kind, "__dataclass_fields__", ()))
+        yield from describe_members(kind)
+    for name, hook in HOOKS.items():
+        yield from (f"hook {name}()", *(f"hook {name}() [{at}] {one}" for at, one in enumerate(hook.parameters)))
+    yield from (f"lua {name}" for name in re.findall(r"^function ((?:vec3|quat)\S+|[a-z0-9]+)\(", stubs_text(), re.M))
+    yield from (f"button {name}" for name in BUTTONS)
     for name, command in typer.main.get_command(app).commands.items():
         for parameter in command.params:
             spellings = parameter.opts if parameter.param_type_name == "option" else [parameter.metavar]
@@ -58,7 +66,7 @@ def public_surface():
 
 
 def test_the_public_surface_is_the_committed_one():
-    assert sorted(public_surface()) == SNAPSHOT.read_text().splitlines()
+    assert sorted(set(public_surface())) == SNAPSHOT.read_text().splitlines()
 
 
 def test_a_first_program_works_and_keeps_its_map(tmp_path):
@@ -87,5 +95,10 @@ def test_what_was_worked_around_is_a_python_warning():
         glowtown.Game(MAPS / "village-exported-8x.png")
 
 
+def test_the_reference_is_the_one_that_the_api_describes():
+    assert REFERENCE.read_text("utf-8") == reference_text()
+
+
 if __name__ == "__main__":
-    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(public_surface())))
+    REFERENCE.write_text(reference_text(), "utf-8")
+    SNAPSHOT.write_text("".join(f"{line}\n" for line in sorted(set(public_surface()))))

@@ -1,19 +1,21 @@
 """Glowtown: paint a map, get a destructible 3D city.
 
-The names in `__all__` are public, and keep working in every later release. All submodules are internal.
+The names in `__all__` are public, and keep working in every later release. All other submodules are internal.
 """
 
 import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from glowtown import modules
     from glowtown.ai.distances import distance_field
     from glowtown.core.errors import GlowtownError, GlowtownWarning
     from glowtown.core.quat import Quat
     from glowtown.game.game import Game
+    from glowtown.game.scripts import wait
     from glowtown.hosts.api import run, screenshot
 
-__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "distance_field", "run", "screenshot"]
+__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "distance_field", "modules", "run", "screenshot", "wait"]
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
@@ -24,11 +26,14 @@ _HOMES = {
     "distance_field": "ai.distances",
     "run": "hosts.api",
     "screenshot": "hosts.api",
+    "wait": "game.scripts",
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
+        if name == "modules":
+            return importlib.import_module("glowtown.modules")
         if name not in _HOMES:
             raise AttributeError(f"module 'glowtown' has no attribute {name!r}")
         return getattr(importlib.import_module(f"glowtown.{_HOMES[name]}"), name)

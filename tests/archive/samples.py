@@ -1,5 +1,6 @@
 """Folders and zips for the archive's tests."""
 
+import contextlib
 import io
 import os
 import random
@@ -7,6 +8,9 @@ import zipfile
 
 import pytest
 
+from glowtown.archive import Settings, locate
+from glowtown.archive.blob import MemoryBlob
+from glowtown.archive.zip_mount import locate_in_zip
 from glowtown.core.errors import GlowtownError
 
 LONG_AGO = 1_600_000_000
@@ -51,3 +55,13 @@ def error_of(function, *arguments):
     with pytest.raises(GlowtownError) as caught:
         function(*arguments)
     return str(caught.value)
+
+
+def read_file(source, settings=None):
+    location = locate(source, settings)
+    with contextlib.closing(location.mount) as mount:
+        return mount.read(location.file or "")
+
+
+def mount_zip_bytes(data, name, settings=None):
+    return locate_in_zip(MemoryBlob(data), name, "", settings or Settings()).mount

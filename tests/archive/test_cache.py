@@ -9,9 +9,7 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from archive.samples import LONG_AGO, error_of, flip, noise, write_files, zip_of
-
-from glowtown.archive import read_file
+from archive.samples import LONG_AGO, error_of, flip, noise, read_file, write_files, zip_of
 
 DATA = noise(100_000)
 PACK = zip_of({"a": DATA, "b": noise(100_000, 1), "c": noise(100_000, 2)}, zipfile.ZIP_STORED)

@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-from archive.samples import error_of, write_files, zip_of
+from archive.samples import error_of, read_file, write_files, zip_of
 from archive.servers import FtpServer
-
-from glowtown.archive import read_file
 
 
 def test_binary_mode_is_chosen_before_size_even_after_a_listing(site, ftp, mount_at):

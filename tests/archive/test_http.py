@@ -10,10 +10,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 import trustme
-from archive.samples import error_of, noise, write_files, zip_of
+from archive.samples import error_of, noise, read_file, write_files, zip_of
 from archive.servers import Fault, HttpServer
 
-from glowtown.archive import read_file
 from glowtown.archive.remote import http_transport
 
 DATA = noise(200_000)

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
-from archive.samples import error_of, noise, write_files, zip_of
+from archive.samples import error_of, mount_zip_bytes, noise, read_file, write_files, zip_of
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glowtown.archive import Overlay, Settings, cache_folder, locate, mount_zip_bytes, read_file
+from glowtown.archive import Overlay, Settings, cache_folder, locate
 from glowtown.archive.paths import tidy
 from glowtown.core.errors import GlowtownWarning
 

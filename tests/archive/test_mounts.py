@@ -5,9 +5,9 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from archive.samples import error_of, noise, write_files, zip_of
+from archive.samples import error_of, mount_zip_bytes, noise, write_files, zip_of
 
-from glowtown.archive import Overlay, mount_zip_bytes
+from glowtown.archive import Overlay
 
 FILES = {
     "game.toml": b"version = 1\r\n",

@@ -6,11 +6,11 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from archive.samples import LONG_AGO, error_of, noise, write_files, zip_of
+from archive.samples import LONG_AGO, error_of, noise, read_file, write_files, zip_of
 from archive.servers import Fault, FtpServer
 from support import TOWN
 
-from glowtown.archive import display_name, locate, read_file
+from glowtown.archive import display_name, locate
 from glowtown.core.errors import GlowtownError
 
 DATA = noise(300_000)

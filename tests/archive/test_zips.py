@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import hypothesis
 import pytest
-from archive.samples import error_of, flip, noise, write_files, zip_of
+from archive.samples import error_of, flip, mount_zip_bytes, noise, read_file, write_files, zip_of
 from hypothesis import strategies as st
 
-from glowtown.archive import Settings, locate, mount_zip_bytes, read_file
+from glowtown.archive import Settings, locate
 from glowtown.core.errors import GlowtownError
 
 METHODS = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA]

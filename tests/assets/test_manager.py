@@ -112,7 +112,7 @@ def test_a_model_is_freed_with_its_last_handle_or_entity_and_workers_with_the_ga
     assert model()
     entity.destroy()
     wait_until(lambda: model() is None, "it is freed")
-    del game
+    del game, entity
     gc.collect()
     assert started[0].poll() is not None
 
@@ -178,11 +178,11 @@ def test_an_entity_keeps_its_pose_until_it_is_destroyed(game):
     entity = game.spawn("crate.obj", position=(1, 2, 3), rotation=glowtown.Quat.from_direction((1, 0, 0)), scale=2)
     crowd = [game.spawn("crate.obj") for _ in range(40)]
     entity.position = 4, 5, 6
-    assert (entity.position, entity.scale, crowd[-1].position) == ((4, 5, 6), 2, (0, 0, 0))
+    assert (entity.position, entity.scale, crowd[-1].position) == ((4, 5, 6), (2, 2, 2), (0, 0, 0))
     assert entity.rotation.rotate((0, 0, 1)) == pytest.approx((1, 0, 0))
     entity.destroy()
     successor = game.spawn("crate.obj")
     entity.destroy()
-    assert successor.scale == 1
+    assert successor.scale == (1, 1, 1)
     with pytest.raises(ValueError, match="destroyed"):
         entity.scale = 3

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from support import ONE_HOUSE, TOWN, VILLAGE, paint, save_map, simulate
+from support import ONE_HOUSE, TOWN, VILLAGE, city_hash, paint, save_map, simulate
 
 import glowtown
 from glowtown.city.facades import FACADES
@@ -93,7 +93,7 @@ def test_the_seed_changes_the_looks_but_not_the_lots():
 
 def test_the_generator_gives_the_city_that_it_always_has():
     # If this must change, so must GENERATOR_VERSION: stored levels rely on getting the same city.
-    assert simulate(VILLAGE).state_hash() == "8bb3b74a417073d4"
+    assert city_hash(simulate(VILLAGE).city) == "d99b19e91265ec34"
 
 
 def test_marks_take_the_surface_that_they_were_painted_on():

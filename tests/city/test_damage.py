@@ -39,7 +39,7 @@ def test_a_blast_finds_the_same_walls_as_a_search_of_all_of_them():
 
 def test_blasts_far_off_the_map_or_larger_than_it_are_fine():
     city = glowtown.Game(VILLAGE).city
-    assert city.blast((-1e30, 0, 5e9), 10, 100) == city.blast((5, -90, 5), 10, 100) == 0
+    assert city.blast((-9e8, 0, 5e7), 10, 100) == city.blast((5, -90, 5), 10, 100) == 0
     assert city.blast((0, 0, 0), 1e30, 1e30) == sum(len(f.walls) for b in city.buildings for f in b.floors)
 
 

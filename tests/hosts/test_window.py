@@ -9,7 +9,17 @@ import sys
 import numpy as np
 import pytest
 from PIL import ImageGrab
-from support import ONE_HOUSE, VILLAGE, environment, glowtown_json, pixels_of, save_map, share_differing, wait_until
+from support import (
+    ONE_HOUSE,
+    VILLAGE,
+    environment,
+    glowtown_json,
+    make_project,
+    pixels_of,
+    save_map,
+    share_differing,
+    wait_until,
+)
 
 # A user's program, with a thread that answers each line of input with the game's state.
 PROGRAM = """
@@ -70,8 +80,8 @@ class Window:
 
 
 @contextlib.contextmanager
-def playing(display, folder, quality="low"):
-    command = [sys.executable, "-c", PROGRAM, save_map(folder, ONE_HOUSE), quality]
+def playing(display, folder, quality="low", source=None):
+    command = [sys.executable, "-c", PROGRAM, source or save_map(folder, ONE_HOUSE), quality]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment(DISPLAY=display), **pipes) as process:
         try:
@@ -137,3 +147,19 @@ def test_the_command_plays_in_a_window_for_a_number_of_ticks(display, tmp_path):
     windowed = glowtown_json(*arguments, tmp_path / "window.png", DISPLAY=display)
     assert windowed == glowtown_json(*arguments, tmp_path / "headless.png", "--headless")
     assert share_differing(tmp_path / "window.png", tmp_path / "headless.png") == 0
+
+
+def test_a_scripts_error_shows_in_the_window_and_saving_a_fix_reloads_it(display, tmp_path):
+    script = "function on_tick()\n  game.player.position = {game.player.position.x, 0, %s}\nend"
+    make_project(tmp_path, {"game.toml": 'title = "map"', "scripts/main.lua": script % "nowhere.z"}, ONE_HOUSE)
+
+    def shows_an_error():
+        red, green, _ = np.median(pixels_of(window.grab((8, 6, 200, 40))), axis=(0, 1))
+        return red > 2 * green
+
+    with playing(display, tmp_path, source=tmp_path) as window:
+        wait_until(shows_an_error, "the error shows")
+        window.hold(("key", "s"), lambda state: state["at"][0] > 6, "play carries on")
+        x = window.state()["at"][0]
+        (tmp_path / "scripts" / "main.lua").write_text(script % 25)
+        wait_until(lambda: window.state()["at"] == [x, 0, 25] and not shows_an_error(), "the fix takes effect")

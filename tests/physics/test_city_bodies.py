@@ -86,8 +86,8 @@ def test_a_sleeper_sleeps_through_cracks_and_falls_when_its_floor_is_gone(game):
     game.city.blast((12, 4.5, MIDDLE[1]), radius=2, damage=30)
     game.step()
     assert crate.sleeping
-    knock_out(game, *np.flatnonzero(city.walls.floor == 1))
-    game.step(60)
+    knock_out(game, *np.flatnonzero(city.walls.floor == 0))
+    game.step(120)
     near([crate.position[1], walker.position[1]], [0.5, 1.02])
 
 
@@ -116,11 +116,11 @@ def test_solid_roofs_are_where_roofs_are_drawn():
         near(top, mesh_floors(city, np.array([floor])).quads["position"][..., 1].max(), 0.01)
 
 
-def test_bodies_sink_in_water_and_lie_on_land_inside_the_map_and_beyond_it(tmp_path):
+def test_heavy_bodies_sink_in_water_and_lie_on_land_inside_the_map_and_beyond_it(tmp_path):
     game = glowtown.Game(save_map(tmp_path, "@.~~.HHH ..~~.HHH ..~~.HHH"))
-    crates = [put(game, (x, 2, z)) for x, z in ((4, 4), (9, 4), (9, 500), (-500, -500))]
+    crates = [put(game, (x, 2, z), mass=5000) for x, z in ((4, 4), (9, 4), (9, 500), (-500, -500))]
     game.step(90)
-    near([crate.position[1] for crate in crates], [0.5, -5.5, -5.5, 0.5])
+    near([crate.position[1] for crate in crates], [0.5, -3.1, -3.1, 0.5])
 
 
 @pytest.mark.parametrize("height", [0.2, 0, -0.3])

@@ -6,7 +6,7 @@ import pytest
 from archive.samples import zip_of
 from archive.servers import FtpServer, HttpServer
 from PIL import Image
-from support import MAPS, ONE_HOUSE, ROOT, VILLAGE, files_in, glowtown_cli, glowtown_json, save_map
+from support import MAPS, ONE_HOUSE, ROOT, VILLAGE, city_hash, files_in, glowtown_cli, glowtown_json, save_map
 
 import glowtown
 from glowtown.game.game import internals
@@ -55,11 +55,12 @@ def test_what_was_stored_at_version_1_opens_whole(name):
     assert game.load_model("assets/post.obj").wait().state == "ready"
     assert bounds_of(post.model.imported.model)[1, 1] == pytest.approx(4)
     assert internals(game).models.fitted_kits(internals(game).simulation.city.level)[4].models.keys() == {"horizontal"}
-    assert internals(game).simulation.state_hash() == "bd6c9305d386ff7b"
+    assert city_hash(internals(game).simulation.city) == "e88cf966ac8c93d0"
 
 
 def test_a_new_project_has_the_usual_layout_and_its_maps_city(folder):
-    assert set(files_in(folder)) == {"game.toml", "level.json", "map.png", "scripts/main.lua", "assets/glowtown.gpl"}
+    usual = {"game.toml", "level.json", "map.png", "scripts/main.lua", "assets/glowtown.gpl"}
+    assert set(files_in(folder)) == usual | {".luarc.json", ".lua/glowtown.lua"}
     assert state_of(folder) == state_of(folder / "game.toml") == state_of(VILLAGE)
     assert internals(glowtown.Game(folder)).settings.title == "my game"
 
@@ -121,9 +122,9 @@ def test_a_mistyped_key_is_reported_with_its_line_and_the_likely_key(folder, nam
             "level.json",
             "[]",
             '[{"model": "a"},\n{"model": "a",\n"position": [1]}]',
-            "line 12: position .*list of numbers",
+            "line 14: position .*list of numbers",
         ),
-        ("level.json", "[]", '[{"model": "a"},\n{"scale": 2}]', "line 11: this object has no model"),
+        ("level.json", "[]", '[{"model": "a"},\n{"body": {"mass": -1}}]', "line 13: mass is -1"),
         ("game.toml", "= false", '= false\n[models."a.obj"]\nup = "w"', "game.toml, line 15: up is 'w'"),
         ("level.json", '"map.png"', json.dumps(str(VILLAGE)), "could lead outside"),
     ],
@@ -159,7 +160,8 @@ def test_fields_that_are_not_known_survive_being_written_again():
 
 
 def test_a_pack_holds_the_project_and_no_clutter_and_is_always_the_same(folder):
-    wanted = files_in(folder) | {"assets/more.zip": zip_of({"a": b"b"})}
+    wanted = {name: data for name, data in files_in(folder).items() if name[0] != "."}
+    wanted["assets/more.zip"] = zip_of({"a": b"b"})
     for name in (".git/config", ".env", "env/pyvenv.cfg", "env/lib/x.py", "site/.glowtown-site.json", "site/a.bin"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("x")

@@ -75,6 +75,29 @@ def test_a_model_is_drawn_upright_with_its_texture_where_it_is_put(stage):
     assert [stage.frame().hue(x, 1) for x in (-0.3, 0.25, 0.75, 1.3)] == [None, "blue", "red", None]
 
 
+def test_a_normal_map_turns_a_surface_toward_the_light_or_from_it(stage, tmp_path):
+    right, left, up, down = (225, 128, 210), (30, 128, 210), (128, 225, 210), (128, 30, 210)
+    bumps = np.array([[(*normal, 255) for normal in row] for row in ((right, left), (up, down))], np.uint8)
+    stage.game.spawn(
+        card(tmp_path, Material(normal_image=0, nearest=True), images=(Image("bumps", bumps),)), position=SPOT
+    )
+    stage.game.time_of_day = 8  # the sun is to the right, and above
+    right, left, up, down = (stage.frame().at(x, y).sum() for y in (1.5, 0.5) for x in (-1.5, -0.5))
+    assert (right > left + 90, up > down + 90) == (True, True)
+
+
+def test_an_emissive_map_shines_in_the_dark_in_its_own_colours(stage, tmp_path):
+    glow = np.array([[(255, 255, 0, 255), (0, 0, 0, 255)]], np.uint8)
+    material = Material(colour=(0.1, 0.1, 0.1, 1), emissive=(0, 1, 1), emissive_image=0, nearest=True)
+    stage.game.spawn(card(tmp_path, material, images=(Image("glow", glow),)), position=SPOT)
+    stage.game.time_of_day = 0
+    assert (stage.frame().hue(-1.5, 1), stage.at(-1.5, 1)[1] > 220, stage.at(-0.5, 1).max() < 50) == (
+        "green",
+        True,
+        True,
+    )
+
+
 def test_an_animation_is_skinned_and_loops_or_holds_its_end(stage):
     bar = stage.game.spawn("bar.glb", position=SPOT)
     bar.play("bend", loop=False, fade=0)

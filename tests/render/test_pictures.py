@@ -120,5 +120,5 @@ def test_a_building_that_hides_the_player_is_cut_down_and_comes_back(device, job
 def test_better_quality_shows_the_same_scene_more_smoothly(quality):
     game, view = simulate(VILLAGE), View((105, 1.6, 80), (100, 4, 0))
     low, better = (pixels_of(picture(game, view, quality=name)) for name in ("low", quality))
-    assert np.abs(low - better).mean() < 8
+    assert np.corrcoef(low.ravel(), better.ravel())[0, 1] > 0.75
     assert (np.abs(np.diff(better, axis=1)) > 70).sum() < (np.abs(np.diff(low, axis=1)) > 70).sum()

@@ -8,16 +8,6 @@ from glowtown.archive.address import display_name
 from glowtown.archive.mount import Location, Mount
 from glowtown.archive.overlay import Overlay
 from glowtown.archive.settings import Settings, cache_folder
-from glowtown.archive.sources import locate, mount_zip_bytes, read_file
+from glowtown.archive.sources import locate
 
-__all__ = [
-    "Location",
-    "Mount",
-    "Overlay",
-    "Settings",
-    "cache_folder",
-    "display_name",
-    "locate",
-    "mount_zip_bytes",
-    "read_file",
-]
+__all__ = ["Location", "Mount", "Overlay", "Settings", "cache_folder", "display_name", "locate"]

@@ -1,13 +1,12 @@
 """From what a user typed to a mount. Back ends are imported here on first use."""
 
-import contextlib
 import stat
 from pathlib import Path
 
-from glowtown.archive.address import display_name, is_url
-from glowtown.archive.blob import Blob, FileBlob, MemoryBlob
+from glowtown.archive.address import is_url
+from glowtown.archive.blob import Blob, FileBlob
 from glowtown.archive.folder import FolderMount, file_type
-from glowtown.archive.mount import Location, Mount
+from glowtown.archive.mount import Location
 from glowtown.archive.paths import is_zip_name, printable, tidy
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
@@ -24,18 +23,6 @@ def locate(source: str, settings: Settings | None = None) -> Location:
         return locate_url(source, settings)
     path = Path(source)
     return _locate_path(path if file_type(path) else Path(source.replace("\\", "/")), settings)
-
-
-def read_file(source: str, settings: Settings | None = None) -> bytes:
-    location = locate(source, settings)
-    with contextlib.closing(location.mount) as mount:
-        if location.file is None:
-            raise GlowtownError(f"{display_name(source)}: this is a folder or a zip. Name a file in it.")
-        return mount.read(location.file)
-
-
-def mount_zip_bytes(data: bytes, name: str, settings: Settings | None = None) -> Mount:
-    return _enter_zip(MemoryBlob(data), display_name(name), "", settings or Settings()).mount
 
 
 def _locate_path(path: Path, settings: Settings) -> Location:

@@ -5,8 +5,10 @@ import dataclasses
 import json
 import os
 import queue
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import weakref
@@ -98,15 +100,16 @@ class _Worker:
     def __init__(self) -> None:
         # -P keeps the current folder, where a game may have its own random.py, off the worker's path.
         start = "import sys; sys.path.append(sys.argv[1]); from glowtown.assets.worker_main import main; main()"
+        scratch = tempfile.mkdtemp(prefix="glowtown-")  # its own, so that one which is killed leaves nothing behind
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", start, str(_PACKAGE_PARENT)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("GLOWTOWN_DEBUG") else subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": scratch},
         )
         self.replies: queue.SimpleQueue[tuple[Kind, bytes] | None] = queue.SimpleQueue()
-        self.kill = weakref.finalize(self, _kill, self.process)
+        self.kill = weakref.finalize(self, _kill, self.process, scratch)
         threading.Thread(target=_relay, args=(self.process, self.replies), daemon=True).start()
 
     def send(self, kind: Kind, data: bytes) -> None:
@@ -125,9 +128,10 @@ def _relay(process: "subprocess.Popen[bytes]", replies: "queue.SimpleQueue[tuple
     replies.put(None)
 
 
-def _kill(process: "subprocess.Popen[bytes]") -> None:
+def _kill(process: "subprocess.Popen[bytes]", scratch: str) -> None:
     process.kill()
     process.wait()
+    shutil.rmtree(scratch, ignore_errors=True)
     assert process.stdin
     with contextlib.suppress(OSError):
         process.stdin.close()

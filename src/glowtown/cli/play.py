@@ -1,6 +1,8 @@
 """`glowtown play`"""
 
+import contextlib
 import json
+import sys
 from typing import Annotated
 
 import typer
@@ -49,18 +51,22 @@ def play(
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)
 
-    game = start_game(loaded)
-    if headless:
-        loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))
-        game.step(_HEADLESS_TICKS if ticks is None else ticks)
-        last_view = game_view(loaded.simulation)
-    else:
-        from glowtown.hosts.desktop import play_in_window
+    # What scripts print must not spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        game = start_game(loaded)
+        if headless:
+            loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))
+            game.step(_HEADLESS_TICKS if ticks is None else ticks)
+            last_view = game_view(loaded.simulation)
+        else:
+            from glowtown.hosts.desktop import play_in_window
 
-        settings = PlayOptions(quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks)
-        last_view = play_in_window(loaded, picture.size, settings)
-    if shot:
-        save_picture(loaded, chosen_view or last_view, picture, shot)
+            settings = PlayOptions(
+                quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks
+            )
+            last_view = play_in_window(loaded, picture.size, settings)
+        if shot:
+            save_picture(loaded, chosen_view or last_view, picture, shot)
 
     simulation = loaded.simulation
     report = {

@@ -1,7 +1,6 @@
 """A game in play: its files, its modules, its scripts, and the level that it is in."""
 
 import contextlib
-import sys
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -198,7 +197,7 @@ class Runtime:
             trust_python=self._trusts,
             on_failure=lambda failure: self._new_failures.append(failure),
             warn=self.warn,
-            output=lambda text: print(text, file=sys.stderr),
+            output=print,
         )
 
     def _trusts(self, path: str) -> bool:

@@ -15,6 +15,7 @@ from glowtown.archive.grafted import Grafted
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest
+from glowtown.game.scripts.failure import OUTSIDE_FOLDER
 from glowtown.level.advice import no_buildings
 from glowtown.level.cells_file import is_cells, read_cells
 from glowtown.level.legend import DEFAULT_LEGEND, Legend
@@ -95,8 +96,8 @@ class Source:
         if request.script:
             script = self.locate(request.script)
             script.mount.read(script.file or "")  # to say at once if it is missing
-            mounts.append(Grafted(script.mount, ".script"))
-            self.extra_script = f".script/{script.file}"
+            mounts.append(Grafted(script.mount, OUTSIDE_FOLDER))
+            self.extra_script = f"{OUTSIDE_FOLDER}/{script.file}"
         self.files: archive.Mount = archive.Overlay(mounts)
         has_source = request.source is not None or request.archive is not None
         self.is_project = has_source and (base.file is None or base.file.lower() == GAME_FILE)

@@ -1,6 +1,7 @@
 """A game being played on a screen. The host calls `frame`, which never blocks."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
+from glowtown.hosts.pace import Pace
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.overlay import Entry, Hud
@@ -25,13 +27,13 @@ from glowtown.world.world import TICK_SECONDS, Shot
 
 # After a longer pause the game slows down, instead of spiralling into ever more ticks a frame.
 _LONGEST_FRAME_SECONDS = 0.25
-_FIGURES_EVERY_SECONDS = 0.5
+_NEXT_LOWER = {"high": "medium", "medium": "low"}
 
 
 @dataclass(frozen=True)
 class PlayOptions:
     quality: str | None = None
-    """None is "low" on a software rasteriser, and "high" on a graphics card."""
+    """None is "low" on a software rasteriser. A graphics card starts at "high", and steps down while it is slow."""
     fixed_camera: bool = False
     colour_by_type: bool = False
     last_tick: int | None = None
@@ -43,14 +45,14 @@ class Session:
         self._simulation = simulation = game.simulation
         aim = vec3(simulation.world.players.aim[0])
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
+        self._quality = options.quality or ("low" if is_software(device) else "high")
         self._ui = UiOverlay(game.ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
         self._show_figures, self._show_hints = False, True
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
-        self._frame_seconds: list[float] = []
-        self._mean_frame_seconds = 0.0
+        self._pace = Pace()
         self._heard: set[Shot | Fall] = set()
         self._watched = simulation.snapshot().watched
         switch_on_sound(game.sound)
@@ -78,9 +80,11 @@ class Session:
             self._handle(event)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
-        self._note_frame(elapsed)
+        self._pace.note(elapsed)
         self._game.scripts.reload_changed()
+        began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
+        self._adapt_quality(elapsed, time.perf_counter() - began)
 
         snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
         self._watched = snapshot.watched
@@ -111,6 +115,13 @@ class Session:
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
 
+    def _adapt_quality(self, seconds: float, tick_seconds: float) -> None:
+        may_drop = self._options.quality is None and self._quality in _NEXT_LOWER and self.renderer.ready
+        if may_drop and self._pace.is_too_slow(seconds, tick_seconds):
+            self._quality = _NEXT_LOWER[self._quality]
+            self._resources.close()
+            self._make_renderer()
+
     def _follow_level(self) -> None:
         if self._simulation is not self._game.simulation:
             self._simulation, self._unspent_seconds = self._game.simulation, 0.0
@@ -119,7 +130,7 @@ class Session:
             self._make_renderer()
 
     def _make_renderer(self) -> None:
-        quality = QUALITIES[self._options.quality or ("low" if is_software(self._device) else "high")].on(self._device)
+        quality = QUALITIES[self._quality].on(self._device)
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._resources, city = ResourceScope(self._device), self._simulation.city
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
@@ -157,19 +168,14 @@ class Session:
         may_quit = sys.platform != "emscripten" and not self.controls.wants_pointer_lock
         return may_quit and button in self._game.input.bindings["quit"]
 
-    def _note_frame(self, seconds: float) -> None:
-        self._frame_seconds.append(seconds)
-        if sum(self._frame_seconds) >= _FIGURES_EVERY_SECONDS:
-            self._mean_frame_seconds = sum(self._frame_seconds) / len(self._frame_seconds)
-            self._frame_seconds.clear()
-
     def _hud(self) -> Hud:
         figures: tuple[Entry, ...] = ()
         if self._show_figures:
             figures = (
-                ("Frame    ", f"{self._mean_frame_seconds * 1000:.1f} ms"),
+                ("Frame    ", f"{self._pace.mean_seconds * 1000:.1f} ms"),
                 ("Triangles", f"{self.renderer.counts['triangles']:,}"),
                 ("Draws    ", f"{self.renderer.counts['draws']:,}"),
+                ("Quality  ", self._quality),
             )
         playing = bool(self._simulation.world.players.enabled[0])
         hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()

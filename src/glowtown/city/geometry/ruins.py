@@ -9,7 +9,7 @@ from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, expand
 from glowtown.core.variety import fraction
 
-_DUST = np.array([226, 214, 200])
+_DUST = np.array([212, 222, 232])
 _LUMPS_PER_CELL = 2
 _SPILL_METRES = 0.9
 _PLANK_HEIGHTS = np.array([0.38, 0.16, 0.6, 0.27, 0.7, 0.49])  # as shares of a floor, in the order that they stay
@@ -38,12 +38,12 @@ def add_rubble(sides: Sides, which: Bools, on_top: bool, blank_tile: Ints) -> No
     tint = (_DUST * 2 + sides.city.buildings.tint[sides.building[heap]]) / 3 * (0.8 + 0.2 * chance[:, :1])
     sides.add(4 * heap, corners, Tile.RUBBLE, tint=tint, mitre=False)
 
-    inner = (row > 0) & (column > 0) & (chance[:, 1] < 0.45)
+    inner = ((row > 0) & (column > 0) | (not on_top)) & (chance[:, 1] < 0.85)
     middle, chance, heap = np.stack(corners[0], axis=1)[inner], chance[inner], heap[inner]
     length = _unit((chance[:, 2:5] - 0.5) * (1, 0.45, 1))
     width = _unit(np.cross(length, (chance[:, 5:8] - 0.5) * (0.9, 0, 0.9) + (0, 1, 0)))
-    size = 0.3 + 2.2 * chance[:, 1:2] ** 2 + 0.6 * chance[:, :1] ** 3
-    axes = np.stack([length * size, np.cross(width, length) * 0.13, width * size * 0.62], axis=1)
+    size = 0.3 + 0.5 * chance[:, 1:2] + 0.8 * chance[:, :1] ** 4
+    axes = np.stack([length * size, np.cross(width, length) * 0.19, width * size * 0.62], axis=1)
     tile = np.where(chance[:, 7] < 0.7, blank_tile[heap], np.where(chance[:, 6] < 0.5, Tile.TRIM, Tile.FLOORBOARDS))
     sides.add_slabs(4 * heap, middle + np.array([0, 0.1, 0]), axes, tile, cracks=GONE - 2)
 

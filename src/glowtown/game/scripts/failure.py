@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+OUTSIDE_FOLDER = ".script"
+"""Where a script that isn't the game's own seems to lie."""
+
 
 @dataclass(frozen=True)
 class ScriptFailure:
@@ -14,4 +17,4 @@ class ScriptFailure:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        return "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()])
+        return "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()]).replace(f"{OUTSIDE_FOLDER}/", "")

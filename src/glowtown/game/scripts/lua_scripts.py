@@ -1,6 +1,7 @@
 """The one Lua state of a game, and Python's side of what lua/main.lua says and asks."""
 
 import hashlib
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -36,7 +37,7 @@ class LuaScripts:
         self._stage, self._sources, self._seed = stage, sources, seed
         self.unused_functions: list[tuple[int, int]] = []
         self._compiled: set[str] = set()
-        self._modules: dict[str, str] = {}
+        self._modules: dict[tuple[str, str], str] = {}
         self._reloading: tuple[int, str] | None = None
         self._result: object = None
         self._interruption: BaseException | None = None
@@ -157,13 +158,16 @@ class LuaScripts:
 
     def _require(self, name: str, user: str) -> Reply:
         """The module's path, and its syntax error if it has one."""
-        if name not in self._modules:
+        beside = posixpath.join(posixpath.dirname(user), "")
+        if (name, beside) not in self._modules:
             file = name.removesuffix(".lua").replace(".", "/")
-            paths = [f"{folder}{file}{ending}" for folder in ("scripts/", "") for ending in (".lua", "/init.lua")]
+            paths = [
+                f"{folder}{file}{ending}" for folder in ("scripts/", "", beside) for ending in (".lua", "/init.lua")
+            ]
             if not (found := next((path for path in paths if self._sources.read_optional(path) is not None), None)):
                 raise GlowtownError(f'there is no module "{name}": neither {paths[0]} nor {paths[2]} exists.')
-            self._modules[name] = found
-        self._sources.note_use(user, path := self._modules[name])
+            self._modules[name, beside] = found
+        self._sources.note_use(user, path := self._modules[name, beside])
         if path in self._compiled or self.compile(path):
             return PLAIN, path
         failure = self._stage.failures[path]

@@ -1,0 +1,90 @@
+"""Every example runs, and does what it says."""
+
+import runpy
+
+import pytest
+from support import ROOT, glowtown_cli, pixels_of
+
+import glowtown
+from glowtown.game.game import internals
+from glowtown.world.actions import Actions
+
+EXAMPLES = ROOT / "examples"
+
+
+def hold(game, ticks, **actions):
+    for _ in range(ticks):
+        internals(game).tick_unseen([Actions(**actions)])
+
+
+def orrery(game):
+    game.step(90)
+    assert game.find("earth").position == pytest.approx((0, 0, -6))
+
+
+def crates(game):
+    game.step(240)
+    assert max(crate.position[1] for crate in game.tagged("crate")) < 5
+
+
+def swing(game):
+    game.step(120)
+    assert sum(abs(block.position[0] - 1.5) > 1 for block in game.tagged("block")) >= 2
+
+
+def demolition(game):
+    game.step(89)
+    assert all(wall.health for wall in game.city.buildings[0].floors[0].walls)
+    game.step(300)
+    assert not game.city.buildings[0].floors[0].standing
+
+
+def paintball(game):
+    hold(game, 5, held=frozenset({"paint"}), pointer=((0, 1, 9), (0, 0, -1)))
+    assert [each.position for each in game.tagged("target") if each.colour != (1, 1, 1)] == [pytest.approx((0, 1, 0))]
+
+
+def menus(game):
+    game.load_level("town")
+    hold(game, 3, held=frozenset({"pause"}))
+    assert game.paused
+
+
+def coins(game):
+    hold(game, 200, move=game.player.aim[::2])
+    assert game.tagged("coin") == []
+
+
+def siege(game):
+    game.step(900)
+    assert internals(game).simulation.city.walls_destroyed > 0
+
+
+def ten_thousand(game):
+    game.step()
+    assert [len(group.poses) for group in internals(game).simulation.snapshot().entities] == [10_000]
+
+
+def own_module(game):
+    game.step(60)
+    assert game.find("cube").forward == pytest.approx((1, 0, 0))
+
+
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in EXAMPLES.iterdir() if path.suffix != ".png" and path.name[0] != "_")
+)
+def test_an_example(name, tmp_path):
+    path = EXAMPLES / name
+    game = runpy.run_path(str(path))["game"] if path.suffix == ".py" else glowtown.Game(path)
+    globals()[path.stem](game)
+    assert pixels_of(glowtown.screenshot(game, tmp_path / "a.png", size=(160, 100), quality="low")).std() > 15
+
+
+def test_the_empty_template_is_a_game_with_no_city(tmp_path):
+    assert glowtown_cli("new", tmp_path, "--template", "empty").returncode == 0
+    game = glowtown.Game(tmp_path)
+    [hero] = [each for each in game.near((0, 0, 0), 50) if each.body_kind == "character"]
+    hold(game, 30, move=(-1, 0))
+    assert hero.position == pytest.approx((-6, 1, 2), abs=0.3)
+    hold(game, 10, held=frozenset({"jump"}))
+    assert (hero.position[1] > 2, game.city.width, game.player.enabled) == (True, 0, False)

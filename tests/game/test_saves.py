@@ -1,0 +1,125 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ONE_HOUSE, ROOT, make_project, save_map
+
+import glowtown
+from glowtown.game.game import internals
+
+FILES = {
+    "scripts/main.lua": """
+        local score, hero = 0
+        function on_start()
+          hero = game.spawn("capsule", {name = "hero", position = {3, 1, 3}, colour = "red", tags = {"good"}})
+          game.spawn("sphere", {parent = hero, position = {0, 2, 0}, light = {}, script = "scripts/hat.lua"})
+          game.spawn("box", {name = "crate", position = {6, 30, 3}, body = {mass = 7}})
+        end
+        function on_tick() score = score + 1 hero:move({0.01, 0, 0}) hero:set("score", score) end
+        function on_save() return {score = score} end
+        function on_load(data) score = data.score end""",
+    "scripts/hat.lua": """
+        local turns = 0
+        function on_tick() turns = turns + 1 self:set("turns", turns) end
+        function on_save() return turns end
+        function on_load(data) turns = data end""",
+}
+
+
+def state(game):
+    hero = game.find("hero")
+    looks = hero.colour, hero.tags, hero.get("score"), hero.children[0].get("turns"), game.find("crate").mass
+    return internals(game).simulation.state_hash(), looks, game.time_of_day, game.player.speed
+
+
+def saved_files():
+    return sorted(Path(os.environ["GLOWTOWN_DATA_DIR"]).rglob("*.*"))
+
+
+def play_and_save(folder):
+    game = glowtown.Game(make_project(folder, FILES, ONE_HOUSE))
+    walls = game.city.buildings[0].floors[0].walls
+    walls[2].damage(999)
+    walls[2].barricade(55)
+    walls[5].damage(20)
+    game.time_of_day, game.player.speed = 21, 3
+    game.step(10)
+    game.save("Slot: 1/2")
+    return game
+
+
+def test_another_run_carries_on_from_a_save_just_as_this_one_does(tmp_path):
+    first = play_and_save(tmp_path)
+    then, second = state(first), glowtown.Game(tmp_path)
+    assert (second.saves(), second.load("other"), second.load("slot: 1/2")) == (["slot: 1/2"], False, True)
+    assert state(second) == then
+    for game in (first, second):
+        game.step(20)
+    assert state(second) == state(first) != then
+    second.delete_save("SLOT: 1/2")
+    assert saved_files() == []
+
+
+def test_a_save_from_version_1_opens_whole(tmp_path):
+    expected = play_and_save(tmp_path)
+    # Never change this sample. A new version of the format gets a new one beside it.
+    shutil.copy(ROOT / "tests" / "data" / "formats" / "save-1.json", saved_files()[0])
+    game = glowtown.Game(tmp_path)
+    assert game.load("slot: 1/2")
+    assert state(game)[1:] == state(expected)[1:]
+    walls = game.city.buildings[0].floors[0].walls
+    assert (walls[2].health, walls[2].barricade_health, walls[5].max_health - walls[5].health) == (0, 55, 20)
+    assert game.find("crate").velocity[1] == pytest.approx(-3.27, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:200], "not valid JSON"),
+        (lambda text: text.replace('"version":1', '"version":2'), "newer Glowtown"),
+        (lambda text: json.dumps(json.loads(text) | {"entities": [{"id": 1}]}), "is damaged"),
+    ],
+)
+def test_a_spoilt_save_is_named_and_changes_nothing(tmp_path, spoil, message):
+    game, [file] = play_and_save(tmp_path), saved_files()
+    file.write_text(spoil(file.read_text()))
+    game.step(3)
+    before = state(game)
+    with pytest.raises(glowtown.GlowtownError, match=f"{file.name}.*{message}"):
+        game.load("slot: 1/2")
+    assert state(game) == before
+
+
+def test_a_save_outlasts_a_repainted_map(tmp_path):
+    play_and_save(tmp_path)
+    save_map(tmp_path, ONE_HOUSE.replace("..........\n    ..........", "SSS.......\n    SSS.......", 1))
+    game = glowtown.Game(tmp_path)
+    game.load("slot: 1/2")
+    assert game.city.building_at((20, 0, 12)).floors[0].walls[2].barricade_health == 55
+    save_map(tmp_path, ONE_HOUSE.replace("H", ".").replace("##########", "SSSSSSSSSS"))
+    with pytest.warns(glowtown.GlowtownWarning, match="2 damaged wall pieces are left out"):
+        game.load("slot: 1/2")
+
+
+def test_a_failed_write_leaves_the_old_save_whole(tmp_path, monkeypatch):
+    game, [file] = play_and_save(tmp_path), saved_files()
+    before = file.read_bytes()
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    game.step()
+    with pytest.raises(glowtown.GlowtownError, match="No space"):
+        game.save("slot: 1/2")
+    assert (saved_files(), file.read_bytes()) == ([file], before)
+
+
+def test_stored_values_last_from_run_to_run_and_stay_in_their_game(tmp_path):
+    make_project(tmp_path / "other", {"game.toml": 'title = "Other"'})
+    glowtown.Game(make_project(tmp_path, {})).store("../best", {"é": [1, 2.5, False]})
+    assert glowtown.Game(tmp_path).stored("../best") == {"é": [1, 2.5, False]}
+    assert glowtown.Game(tmp_path / "other").stored("../best", 0) == 0
+    assert [file.name for file in saved_files()] == ["value-..%2Fbest.json"]
