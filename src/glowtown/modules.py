@@ -5,8 +5,10 @@ from glowtown.archive.custom import Archive
 from glowtown.physics.interface import Body, Link, Motion, Physics, Shape, Stepped, Stride, Touch
 from glowtown.sound.backend import Clip, Mix, SoundBackend
 from glowtown.ui.backend import UiBackend, UiBatch, UiImage, UiInput, UiOutput, Widget
+from glowtown.world.crowd import Agents, Blows, Ground, Kind, Order, Situation
 
 __all__ = [
-    "Ai", "Archive", "Body", "Clip", "Link", "Mix", "Motion", "Physics", "Shape", "SoundBackend", "Stepped", "Stride",
-    "Touch", "UiBackend", "UiBatch", "UiImage", "UiInput", "UiOutput", "Widget",
+    "Agents", "Ai", "Archive", "Blows", "Body", "Clip", "Ground", "Kind", "Link", "Mix", "Motion", "Order", "Physics",
+    "Shape", "Situation", "SoundBackend", "Stepped", "Stride", "Touch", "UiBackend", "UiBatch", "UiImage", "UiInput",
+    "UiOutput", "Widget",
 ]  # fmt: skip

@@ -122,9 +122,11 @@ def test_an_unwritable_cache_never_breaks_a_read(http, settings):
 
 def test_processes_can_share_a_cache_that_they_keep_overfilling(http, settings):
     script = f"""
-from glowtown.archive import Settings, read_file
+from glowtown.archive import Settings, locate
 for name in "abc" * 5:
-    assert len(read_file("{http.url("game.zip")}/" + name, Settings(cache_limit_bytes=200_000))) == 100_000
+    pack = locate("{http.url("game.zip")}", Settings(cache_limit_bytes=200_000)).mount
+    assert len(pack.read(name)) == 100_000
+    pack.close()
 """
     variables = os.environ | {"GLOWTOWN_CACHE_DIR": str(settings.cache_folder)}
     readers = [subprocess.Popen([sys.executable, "-c", script], env=variables) for _ in range(3)]

@@ -149,9 +149,9 @@ def test_local_reading_needs_nothing_that_a_browser_lacks(site):
 import sys
 sys.modules.update(dict.fromkeys(["urllib3", "platformdirs", "ssl", "socket", "ftplib", "numpy", "lzma", "bz2"]))
 sys.modules.pop("zipfile", None)
-from glowtown.archive import Overlay, locate, mount_zip_bytes
+from glowtown.archive import Overlay, locate
 assert "zipfile" not in sys.modules
-print(Overlay([locate(".").mount, mount_zip_bytes(open("a.zip", "rb").read(), "a.zip")]).read("a"))
+print(Overlay([locate(".").mount, locate("a.zip").mount]).read("a"))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert done.stdout.strip() == "b'zipped'", done.stderr

@@ -89,6 +89,10 @@ class OpenGLDevice:
         except Exception as error:
             raise no_opengl(error) from error
 
+    def finish(self) -> None:
+        """Wait for all that has been asked of it, so that a frame can be timed."""
+        self._gl.finish()
+
     def close(self) -> None:
         for resource in list(self._owned):
             self.destroy(BufferId(resource))
