@@ -42,7 +42,7 @@ def test_each_building_and_floor_is_a_named_textured_node_where_the_report_says(
             triangles += sum(gltf["accessors"][each["indices"]]["count"] // 3 for each in primitives)
     assert triangles == report["building_triangles"]
 
-    assert len(gltf["images"]) == len(gltf["materials"]) > 15
+    assert len(gltf["images"]) == len([each for each in gltf["materials"] if each["name"] != "dressing"]) > 15
     for image in gltf["images"]:
         view = gltf["bufferViews"][image["bufferView"]]
         texels = np.asarray(Image.open(io.BytesIO(blob[view["byteOffset"] :][: view["byteLength"]])))
@@ -53,3 +53,22 @@ def test_a_resaved_map_exports_the_very_same_file(tmp_path):
     glowtown_json("build", VILLAGE, "-o", tmp_path / "clean.glb")
     glowtown_json("build", MAPS / "village-resaved" / "soft-edges.png", "-o", tmp_path / "soft.glb")
     assert (tmp_path / "clean.glb").read_bytes() == (tmp_path / "soft.glb").read_bytes()
+
+
+def test_dressing_shares_meshes_and_hangs_under_the_floor_that_carries_it(tmp_path):
+    glowtown_json("build", VILLAGE, "-o", tmp_path / "city.glb")
+    gltf, _ = read_glb(tmp_path / "city.glb")
+    kinds_under, placed = {"floor": set(), "dressing": set()}, []
+    for parent in gltf["nodes"]:
+        if (role := parent["name"].split("_")[0]) in kinds_under:
+            children = [gltf["nodes"][child] for child in parent.get("children", [])]
+            kinds_under[role] |= {child["name"].rsplit("_", 2)[0] for child in children}
+            placed += children
+            if role == "floor" and children:
+                box = gltf["accessors"][gltf["meshes"][parent["mesh"]]["primitives"][0]["attributes"]["POSITION"]]
+                places = np.array([child["translation"] for child in children])
+                assert ((places > np.subtract(box["min"], 0.01)) & (places < np.add(box["max"], 0.01))).all()
+    assert kinds_under["floor"] >= {"awning", "sign", "chimney", "vent"}
+    assert kinds_under["dressing"] >= {"lamp", "oak", "bush", "saloon"}
+    assert not kinds_under["floor"] & kinds_under["dressing"]
+    assert len(placed) > 4 * len({node["mesh"] for node in placed})

@@ -14,9 +14,10 @@ from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, run
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, PipelineId, upload
 from glowtown.render.dressing_chunks import DressingChunks
-from glowtown.render.dressing_survey import Frustum, Survey, take_survey
+from glowtown.render.dressing_survey import Frustum, Survey, coarser, take_survey
 from glowtown.render.instances import InstanceBuffer
 from glowtown.render.passes import Pass
+from glowtown.render.view import View
 
 _VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
 _INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 3))
@@ -43,6 +44,7 @@ class DressingPainter:
         self._wait = False
         self._survey: Survey | None = None
         self._surveyed_for: tuple[Frustum, float] | None = None
+        self._checked: View | None = None
         self._shown: Bools = np.empty(0, bool)
         self._shown_for: object = None
         self._choices: dict[str, _Choice] = {}
@@ -57,17 +59,18 @@ class DressingPainter:
         """Buildings that are `cut` away lose theirs."""
         if not ((self._budget or "NIGHT" in drawing.defines) and self._city.surface.size and self._has_shapes()):
             return []
-        eye = np.array(drawing.view.eye)
-        survey = self._current_survey(drawing, eye)
+        survey = self._current_survey(drawing)
         if not len(survey.things):
             return []
         self._follow_damage(survey, cut)
-        frustum, pipeline = Frustum(drawing.matrix, eye), drawing.pipeline("dressing", _VERTEX, _INSTANCE)
+        pipeline = drawing.pipeline("dressing", _VERTEX, _INSTANCE)
         choice = self._choices.get(drawing.name)
         is_current = choice and choice.shown is self._shown and choice.pipeline == pipeline
-        if not (choice and is_current and choice.frustum.still_covers(frustum)):
+        if not (choice and is_current and choice.frustum.still_covers(drawing.matrix)):
+            frustum = Frustum(drawing.matrix, drawing.view.eye)
             seen = np.flatnonzero(self._shown & survey.seen_in(frustum))
-            draws = self._batch(drawing.name, pipeline, survey.shapes[seen], survey.rows[seen])
+            shapes = coarser(survey.shapes[seen]) if drawing.name.startswith("mirror") else survey.shapes[seen]
+            draws = self._batch(drawing.name, pipeline, shapes, survey.rows[seen])
             choice = self._choices[drawing.name] = _Choice(frustum, self._shown, pipeline, draws)
         if not drawing.snapshot.falls:
             return choice.draws
@@ -88,14 +91,19 @@ class DressingPainter:
                 ]
         return bool(self._meshes)
 
-    def _current_survey(self, drawing: Pass, eye: Floats) -> Survey:
-        view, before = Frustum(drawing.view.matrix(1, 2), eye), self._surveyed_for
-        if not (self._survey and before and before[1] == drawing.pixels and before[0].still_covers(view)):
+    def _current_survey(self, drawing: Pass) -> Survey:
+        view, before = drawing.view, self._surveyed_for
+        is_current = before and before[1] == drawing.pixels
+        if before and is_current and view != self._checked:
+            is_current = before[0].still_covers(view.matrix(1, 2))
+        self._checked = view
+        if not (self._survey and is_current):
             budget, only = (self._budget, None) if self._budget else (_LAMPS_ALONE_TRIANGLES, Kind.LAMP)
             self._survey = take_survey(
                 self.chunks, drawing.view, drawing.pixels, self._triangles, budget, only, self._wait
             )
-            self._surveyed_for, self._shown_for, self._choices = (view, drawing.pixels), None, {}
+            self._surveyed_for = Frustum(view.matrix(1, 2), view.eye), drawing.pixels
+            self._shown_for, self._choices = None, {}
         return self._survey
 
     def _follow_damage(self, survey: Survey, cut: frozenset[int]) -> None:

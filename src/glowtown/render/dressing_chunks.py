@@ -14,7 +14,7 @@ from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.render.cameras import roofline
 from glowtown.render.view import visible_boxes
 
-MOST_IN_VIEW, MOST_KEPT = 48, 96
+MOST_IN_VIEW, MOST_KEPT = 120, 160
 _JOBS_AT_ONCE = 4
 _OVERHANG_METRES = 25.0  # crowns, shadows and reflections reach out of their chunk
 
@@ -62,13 +62,19 @@ class DressingChunks:
             self._kept[index] = self._pending.pop(index).result()
         return bool(arrived)
 
-    def in_view(self, matrix: Floats, eye: Floats, reach: float, furthest: float, wait: bool) -> list[Things]:
-        """Whatever may be nearer than `reach` times its size. Chunks that are missing are sent for."""
+    def in_view(
+        self, matrix: Floats, eye: Floats, reach: float, furthest: float, wait: bool
+    ) -> tuple[list[Things], float]:
+        """Whatever may be nearer than `reach` times its size. Chunks that are missing are sent for.
+
+        It also returns `furthest`, brought nearer if that holds too many chunks.
+        """
         gap = np.maximum(np.maximum(self._boxes[:, 0] - eye, eye - self._boxes[:, 1]), 0)
         distance = np.sqrt((gap * gap).sum(axis=1))
         near = np.flatnonzero(distance < min(reach * LARGEST_METRES, furthest))
         near = near[visible_boxes(matrix, self._boxes[near] + np.array([[-_OVERHANG_METRES], [_OVERHANG_METRES]]))]
-        wanted = near[np.argsort(distance[near], kind="stable")][:MOST_IN_VIEW].tolist()
+        near = near[np.argsort(distance[near], kind="stable")]
+        wanted, furthest = near[:MOST_IN_VIEW].tolist(), float(distance[near[MOST_IN_VIEW:]].min(initial=furthest))
         for index in wanted:
             if index not in self._kept and index not in self._pending and (wait or len(self._pending) < _JOBS_AT_ONCE):
                 self._pending[index] = self._jobs.submit(self._dress(*self._corners[index].tolist()))
@@ -80,7 +86,7 @@ class DressingChunks:
             parts.append(chunk.things[: chunk.negated_sizes.searchsorted(np.float32(-distance[index] / reach))])
         for index in list(self._kept)[:-MOST_KEPT]:
             del self._kept[index]
-        return parts
+        return parts, furthest
 
     def _dress(self, x: int, y: int) -> Job[_Chunk]:
         things = yield from dress(self._city, x, y, CHUNK_CELLS, CHUNK_CELLS)

@@ -3,19 +3,22 @@
 It chooses generously, so that a choice holds good while the camera moves a few metres and turns a few degrees.
 """
 
+import math
+import operator
 from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.dressing.shapes.modelling import DETAILS
+from glowtown.city.dressing.shapes.modelling import DETAILS, FAR
 from glowtown.city.dressing.things import THING, Kind, Things
-from glowtown.core.arrays import Bools, Floats, Ints
+from glowtown.core.arrays import Bools, Floats, Ints, Vec3
 from glowtown.render.dressing_chunks import DressingChunks, apparent_sizes
 from glowtown.render.view import View
 
 _LEAST_PIXELS = np.array([42.0, 15.0, 3.0], np.float32)  # for each level of detail
 _SLACK_METRES, _SLACK_RADIANS = 2.5, 0.03
-_COARSER = 0.85
+_RADIUS = 0.75  # of a sphere that holds a thing, as a share of its height
+_BUDGET_STEP = 0.85
 _FURTHEST_METRES = 650.0  # from the ground; more from the air
 _HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else 3.4 for kind in Kind], np.float32)
 
@@ -23,19 +26,30 @@ _HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else
 class Frustum:
     """The four sides of what a matrix sees."""
 
-    def __init__(self, matrix: Floats, eye: Floats) -> None:
-        planes = np.concatenate([matrix[3] + matrix[:2], matrix[3] - matrix[:2]])
-        self._planes, self._eye = planes / np.sqrt((planes[:, :3] ** 2).sum(axis=1, keepdims=True)), eye
+    def __init__(self, matrix: Floats, eye: Vec3) -> None:
+        self._planes, self._eye = _sides(matrix), eye
 
-    def still_covers(self, now: "Frustum") -> bool:
-        change = now._planes - self._planes
-        moved = max(np.abs(change[:, :3] @ self._eye + change[:, 3]).max(), np.abs(now._eye - self._eye).max())
-        return bool(moved <= _SLACK_METRES and (change[:, :3] ** 2).sum(axis=1).max() <= _SLACK_RADIANS**2)
+    def still_covers(self, matrix: Floats) -> bool:
+        x, y, z = self._eye
+        for before, now in zip(self._planes, _sides(matrix), strict=True):
+            a, b, c, d = map(operator.sub, now, before)
+            if abs(a * x + b * y + c * z + d) > _SLACK_METRES or math.hypot(a, b, c) > _SLACK_RADIANS:
+                return False
+        return True
 
-    def touches(self, middles: Floats, radii: Floats, distances: Floats) -> Bools:
-        planes = self._planes.astype(np.float32)
+    def metres_outside(self, middles: Floats, distances: Floats) -> Floats:
+        """At the least, for as long as it `still_covers`. `distances` are from the eye."""
+        planes = np.array(self._planes, np.float32)
         inside = (planes[:, :3] @ middles.T + planes[:, 3:]).min(axis=0)
-        return np.asarray(inside + radii + _SLACK_METRES + _SLACK_RADIANS * distances >= 0)
+        return np.asarray(-inside - _SLACK_METRES - _SLACK_RADIANS * distances)
+
+
+def _sides(matrix: Floats) -> list[list[float]]:
+    """Unit planes, facing in. This runs in every pass, and for so few numbers plain Python is quicker."""
+    across, up, _, depth = matrix.tolist()
+    planes = [list(map(combine, depth, row)) for row in (across, up) for combine in (operator.add, operator.sub)]
+    lengths = (math.hypot(*plane[:3]) for plane in planes)
+    return [[value / length for value in plane] for plane, length in zip(planes, lengths, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +65,7 @@ class Survey:
     distances: Floats
 
     def seen_in(self, frustum: Frustum) -> Bools:
-        return frustum.touches(self.middles, self.radii, self.distances)
+        return frustum.metres_outside(self.middles, self.distances) < self.radii
 
 
 def take_survey(
@@ -59,7 +73,7 @@ def take_survey(
 ) -> Survey:
     """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
     eye, matrix, furthest = np.array(view.eye), view.matrix(0.1, 1e6), _FURTHEST_METRES + 2 * max(view.eye[1], 0)
-    parts = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
+    parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
     # As plain bytes, rows are copied many times faster.
     raw = np.dtype(f"V{THING.itemsize}")
     things = np.concatenate([np.empty(0, raw), *(part.view(raw) for part in parts)]).view(THING)
@@ -68,20 +82,26 @@ def take_survey(
     distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
     heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
     middles[:, 1] += heights / 2
-    wanted = Frustum(matrix, eye).touches(middles, 2 * heights, distances) & (distances < furthest)
+    outside = Frustum(matrix, view.eye).metres_outside(middles, distances)
+    wanted = (outside < 2 * heights) & (distances < furthest)
     kept = np.flatnonzero(wanted if only is None else wanted & (kind == only))
 
     while True:
         extent = sizes[kept] * np.float32(pixels) / distances[kept]
         kept, extent = kept[extent >= _LEAST_PIXELS[-1]], extent[extent >= _LEAST_PIXELS[-1]]
         shapes = kind[kept] * len(DETAILS) + (extent < _LEAST_PIXELS[0]) + (extent < _LEAST_PIXELS[1])
+        shapes = np.where(outside[kept] < _RADIUS * heights[kept], shapes, coarser(shapes))
         if triangles[shapes].sum() <= budget:
             break
-        pixels *= _COARSER
+        pixels *= _BUDGET_STEP
     order = np.argsort(shapes.astype(np.uint8), kind="stable")
     kept, things = kept[order], things.view(raw)[kept[order]].view(THING)
     rows = _instance_rows(things, np.minimum(sizes[kept] * pixels / _LEAST_PIXELS[-1], furthest))
-    return Survey(things, shapes[order], rows, middles[kept], 0.75 * heights[kept], distances[kept])
+    return Survey(things, shapes[order], rows, middles[kept], _RADIUS * heights[kept], distances[kept])
+
+
+def coarser(shapes: Ints) -> Ints:
+    return np.asarray(shapes + (shapes % len(DETAILS) != FAR))
 
 
 def _instance_rows(things: Things, reach: Floats) -> Floats:

@@ -89,6 +89,6 @@ def _add_lamplight(light: Bytes, lamps: Floats, texel_metres: float) -> Job[None
             row = (z.astype(np.intp) + down).clip(1, max(light.shape[0] - 2, 1)) % light.shape[0]
             column = (x.astype(np.intp) + across).clip(1, max(light.shape[1] - 2, 1)) % light.shape[1]
             squared = ((row + 0.5 - z) ** 2 + (column + 0.5 - x) ** 2) * (texel_metres / _LAMP_REACH_METRES) ** 2
-            pool = np.maximum(1 - squared, 0) / (1 + 3.5 * squared) * 255
+            pool = np.maximum(1 - squared, 0) / (1 + 2.2 * squared) * 200
             light[row, column] = np.maximum(light[row, column], pool.astype(np.uint8))
         yield 1.0

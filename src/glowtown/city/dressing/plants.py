@@ -36,7 +36,7 @@ def place_street_trees(site: Site) -> list[Things]:
         free = ~site.read(taken, cells) & ~site.read(site.road, beside).any(axis=1)
         cells, street = cells[free], street[free]
         place = site.middles(cells) - OUTWARD[side] * (site.cell / 2 - 0.45)
-        parts.append(_plant(site, Kind.LIME, cells, place, site.choose(_LEAVES, "avenue leaves", street), 0.9))
+        parts.append(_plant(site, Kind.LIME, cells, place, site.choose(_LEAVES, "avenue leaves", street), 1.05))
     return parts
 
 
@@ -63,17 +63,17 @@ def place_plants(site: Site) -> list[Things]:
 
 def _trees_in_a_thousand(site: Site, cells: Ints) -> Ints:
     grove, beyond = _patches(site, "grove", cells, 11), site.read(site.beyond, cells)
-    in_parks = (140 + (grove - 70) * 6).clip(140, 760)
+    in_parks = (300 + (grove - 80) * 6).clip(300, 800)
     on_meadow = (8 + (grove - 175) * 8).clip(8, 400)
     # The woods stand back from the edge, and break up into copses further out.
-    woods = (_patches(site, "woods", cells, 19) * 2 + grove) // 3 - 128 - beyond * 70 // WOODS_CELLS
+    woods = (_patches(site, "woods", cells, 19) * 2 + grove) // 3 - 120 - beyond * 70 // WOODS_CELLS
     in_woods = (woods * 22).clip(5, 700) * ((beyond > 4) & (beyond < WOODS_CELLS))
     return np.where(site.read(site.park, cells), in_parks, np.where(beyond > 0, in_woods, on_meadow))
 
 
 def _patches(site: Site, purpose: str, cells: Ints, across: int) -> Ints:
     """Smooth noise from 0 to 255, whose bumps are so many cells across."""
-    square, within = np.divmod(cells, across)
+    square, within = cells // across, cells % across
     total = np.zeros(len(cells), np.intp)
     for corner in ((0, 0), (1, 0), (0, 1), (1, 1)):
         total += site.pick(256, purpose, square + corner) * np.where(corner, within, across - within).prod(axis=1)

@@ -9,8 +9,8 @@ from glowtown.city.tables import Rectangles
 from glowtown.core.arrays import Ints
 
 _NOTHING = -1
-_ON_DECKS = (Kind.VENT,) * 2 + (Kind.AIR_CONDITIONER,) * 2 + (Kind.SKYLIGHT,) + (_NOTHING,) * 20
-_BY_PARAPETS = (Kind.VENT, Kind.AIR_CONDITIONER) + (_NOTHING,) * 16
+_ON_DECKS = (Kind.VENT,) * 2 + (Kind.AIR_CONDITIONER,) * 2 + (Kind.SKYLIGHT,) + (_NOTHING,) * 13
+_BY_PARAPETS = (Kind.VENT, Kind.AIR_CONDITIONER) + (_NOTHING,) * 10
 _ON_TERRACES = (Kind.PLANTER,) * 3 + (Kind.AIR_CONDITIONER,) + (_NOTHING,) * 9
 _STACKS = (176, 96, 76), (150, 92, 76), (226, 214, 194)
 _CHIMNEY_HALF_WIDTH = 0.5

@@ -35,5 +35,5 @@ def place_shop_fronts(site: Site) -> list[Things]:
             floor=city.walls.floor[wall],
             wall=wall,
         )
-        parts.append(things[is_door | (is_front & (site.pick(5, "awnings", lot) > 0))])
+        parts.append(things[is_door | (is_front & (site.pick(8, "awnings", lot) > 0))])
     return parts

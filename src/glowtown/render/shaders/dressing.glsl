@@ -16,17 +16,19 @@ vec3 turned(vec3 v) {
 }
 
 void main() {
-    float grown = clamp(8.0 - 8.0 * distance(eye.xyz, position_and_reach.xyz) / position_and_reach.w, 0.0, 1.0);
+    float grown = clamp(14.0 - 14.0 * distance(eye.xyz, position_and_reach.xyz) / position_and_reach.w, 0.0, 1.0);
     place_vertex(position_and_reach.xyz + turned(corner * scale) * grown, turned(normal_and_glow.xyz / 127.0), 1.0);
     vec3 colour = colour_and_painted.rgb / 255.0 * mix(vec3(1.0), paint, colour_and_painted.a);
-    colour_and_glow = vec4(colour, normal_and_glow.w / 127.0 * 5.0 * to_sun.w);
+    colour_and_glow = vec4(colour, normal_and_glow.w / 127.0 * 3.0 * to_sun.w);
 }
 #else
 void main() {
 #ifndef DEPTH
     vec3 colour = colour_and_glow.rgb;
 #ifdef NIGHT
-    pixel = vec4(shaded(colour, colour * colour * colour_and_glow.a), 1.0);
+    // A deeper shade of it, since so bright a light would otherwise be toned to white.
+    vec3 linear = colour * colour;
+    pixel = vec4(shaded(colour, linear * linear * colour_and_glow.a), 1.0);
 #else
     pixel = vec4(shaded(colour, vec3(0.0)), 1.0);
 #endif

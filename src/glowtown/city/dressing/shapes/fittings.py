@@ -25,8 +25,8 @@ def awning(detail: int) -> Shape:
 
 def sign(detail: int) -> Shape:
     """A board over the door, whose letters light up, and a small one that stands out from the wall."""
-    model, letters = Modeller(), Finish((255, 240, 196), glow=70)
-    board = Finish(PAINT.colour, painted=True, glow=24)
+    model, letters = Modeller(), Finish((255, 232, 180), glow=56)
+    board = Finish(PAINT.colour, painted=True, glow=32)
     model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), board)
     if detail != FAR:
         for left, width, tall in ((-0.95, 0.3, 0.4), (-0.57, 0.24, 0.26), (-0.25, 0.12, 0.38), (-0.05, 0.26, 0.26)):

@@ -93,12 +93,15 @@ class Modeller:
         corners, finishes = np.array(self._corners), np.array(self._finishes)[:, None]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None]
         heights = corners[..., 1:2] / corners[..., 1].max(initial=0.01)
-        if smooth:
+        shade = 1 - 0.3 * (1 - heights)
+        if not smooth:  # or facets would vanish in the shade
+            shade -= 0.035 * (np.arange(len(corners)) * 7 % 4)[:, None, None]
+        else:
             normals = corners - (0, corners[..., 1].max() * 0.25, 0)
         vertices = np.zeros((len(corners), 3), VERTEX)
         vertices["position"] = corners
         vertices["normal"] = np.rint(127 * normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)))
-        vertices["colour"] = finishes[..., :3] * (1 - leafy * finishes[..., 3:4] * 0.36 * (1 - heights))
+        vertices["colour"] = finishes[..., :3] * np.where(leafy * finishes[..., 3:4], shade, 1)
         vertices["painted"], vertices["glow"] = finishes[..., 3], finishes[..., 4]
         distinct, index = np.unique(vertices.ravel().view(f"V{VERTEX.itemsize}"), return_inverse=True)
         return Shape(distinct.view(VERTEX), index.astype(np.uint32).reshape(-1, 3))

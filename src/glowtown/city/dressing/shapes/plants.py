@@ -10,7 +10,7 @@ _Clump = tuple[float, float, float, float, float]
 # As (radius, height), from the underside up.
 _ROUND = (0, -0.85), (0.76, -0.62), (1, 0.02), (0.7, 0.7), (0, 1)
 _ANGULAR = (0, -0.85), (0.97, -0.42), (0.86, 0.52), (0, 1)
-_DIAMOND = (1.05, -0.45), (0, 1)
+_DIAMOND = (1.2, -0.4), (0, 1.05)
 
 
 def _clump(model: Modeller, clump: _Clump, profile: Sequence[tuple[float, float]], sides: int, finish: Finish) -> None:

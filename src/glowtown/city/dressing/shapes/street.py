@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from glowtown.city.dressing.shapes.modelling import FAR, GLASS, IRON, NEAR, PAINT, Finish, Modeller, Shape, oblong, ring
 from glowtown.city.dressing.streets import LAMP_ARM_METRES
 
-_LANTERN = Finish((255, 226, 164), glow=127)
+_LANTERN = Finish((255, 214, 150), glow=127)
 _TYRE, _HUB = Finish((36, 36, 40)), Finish((196, 200, 206))
 _HEADLIGHT, _TAIL_LIGHT = Finish((255, 248, 220)), Finish((190, 36, 32))
 _HALF_WIDTH, _SILL, _WHEEL = 0.84, 0.24, 0.35
@@ -62,9 +62,11 @@ def car(body: Body, detail: int) -> Shape:
             (2 * half, body.load - shoulder, end + 0.35), (0, shoulder, (0.35 - end) / 2), Finish((238, 236, 230))
         )
     if detail == NEAR:
+        model.box((2 * half - 0.1, _SILL, 2 * end - 0.9), (0, 0.04, 0), _TYRE)  # the dark under it
         for way in (1, -1):
             for axle in (0.72 - end, end - 0.75):
                 _wheel(model, way, axle)
+            _pillar(model, way, body)
             inner, outer = sorted((way * 0.42, way * 0.76))
             model.panel(inner, outer, shoulder - 0.18, shoulder - 0.02, end + 0.01, _HEADLIGHT)
             model.panel(outer, inner, shoulder - 0.16, shoulder - 0.02, -end - 0.01, _TAIL_LIGHT)
@@ -72,7 +74,20 @@ def car(body: Body, detail: int) -> Shape:
     return model.shape()
 
 
+def _pillar(model: Modeller, way: int, body: Body) -> None:
+    """Between the side windows, or behind a van's."""
+    z = body.top[0] + 0.07 if body.load else sum(body.top) / 2
+    low, high = way * (_HALF_WIDTH - 0.07), way * (_HALF_WIDTH - 0.19)
+    strip = [
+        (low, body.waist, z + 0.07),
+        (low, body.waist, z - 0.07),
+        (high, body.roof, z - 0.07),
+        (high, body.roof, z + 0.07),
+    ]
+    model.face(strip[::way], PAINT)
+
+
 def _wheel(model: Modeller, way: int, axle: float) -> None:
-    for sides, radius, out, finish in ((7, _WHEEL, 0.02, _TYRE), (4, _WHEEL / 2, 0.035, _HUB)):
+    for sides, radius, out, finish in ((8, _WHEEL, 0.02, _TYRE), (6, _WHEEL / 2, 0.035, _HUB)):
         disc = [(way * (_HALF_WIDTH + out), _WHEEL - 0.02 + y, axle + z) for y, _, z in ring(sides, radius, 0)]
-        model.face(disc[::-way], finish, both_sides=finish is _TYRE)
+        model.face(disc[::-way], finish)
