@@ -1,0 +1,49 @@
+"""What is selected, and how the tools are set. None of it is part of the document, or is undone."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+Tool = Literal["select", "move", "rotate", "scale", "paint"]
+BrushShape = Literal["brush", "line", "rectangle", "fill"]
+TOOLS: tuple[Tool, ...] = get_args(Tool)
+BRUSH_SHAPES: tuple[BrushShape, ...] = get_args(BrushShape)
+
+
+class WallPlace(NamedTuple):
+    """A wall piece, by its cell and its storey (0 on the ground), which outlast a repaint."""
+
+    x: int
+    y: int
+    storey: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Objects, or else one building and perhaps one of its wall pieces."""
+
+    objects: tuple[int, ...] = ()
+    """Their ids. The last is the one picked most recently."""
+    building: tuple[int, int] | None = None
+    """The x and y of one of its cells."""
+    wall: WallPlace | None = None
+
+
+@dataclass
+class ToolSettings:
+    """The panels set these directly."""
+
+    tool: Tool = "move"
+    snap: bool = False
+    """Holding Ctrl in a drag does the opposite."""
+    snap_metres: float = 0.5
+    snap_degrees: float = 15.0
+    snap_scale: float = 0.1
+    local_axes: bool = False
+    """Whether moving and rotating follow the object's own axes. Scaling always does."""
+    align_to_surface: bool = False
+    """Whether an object that is placed on a surface, or dragged along one, turns to stand on it."""
+    shape: BrushShape = "brush"
+    paint: str = "house"
+    """One of the legend's meanings."""
+    brush_size: int = 3
+    """In cells."""
