@@ -48,7 +48,7 @@ class PondCalls:
     _runtime: Runtime
 
     def add_pond(self, position: Point, radius: float = 4, *, depth: float = 0.8) -> Pond:
-        """Stand a round basin at `position`, filled `depth` metres deep. It is solid to bodies, and light ones float."""
+        """Stand a round basin at `position`, `depth` metres full. It is solid to bodies, and light ones float in it."""
         world = self._runtime.simulation.world
         if len(world.ponds) >= MOST_PONDS:
             raise ValueError(f"A level can have at most {MOST_PONDS} ponds. Remove one first.")

@@ -54,7 +54,8 @@ class Water:
         self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, targets: Targets, run: RunPass
     ) -> None:
         self._device, self._quality, self._targets, self._run = device, quality, targets, run
-        self._rivers = self._ponds = np.empty((0, 2, 3))
+        self._rivers: Floats = np.empty((0, 2, 3))
+        self._ponds: Floats = np.empty((0, 2, 3))
         self._basins: tuple[Basin, ...] = ()
         self._ripples: TextureId | None = None
         wanted = quality.rich and (city.surface == Paint.WATER).any()
@@ -75,6 +76,8 @@ class Water:
         self, frame: FrameValues, main: Pass, size: Size, textures: Textures, painters: Painters
     ) -> list[Sheet]:
         """Before the scene. Returns the water that is in view, of which the most prominent levels have mirrors."""
+        if not (len(self._rivers) or len(self._ponds)):
+            return []
         rivers, ponds = (boxes[_in_view(main, boxes)] for boxes in (self._rivers, self._ponds))
         sheets: list[Sheet] = []
         small = max(size[0] // 2, 1), max(size[1] // 2, 1)
@@ -116,8 +119,6 @@ class Water:
 
 
 def _in_view(main: Pass, boxes: Floats) -> Bools:
-    if not len(boxes):
-        return np.empty(0, bool)
     return visible_boxes(main.matrix, boxes) & (boxes[:, 0, 1] < main.view.eye[1] - 1e-3)
 
 
@@ -138,8 +139,8 @@ def _mirrors(main: Pass, rivers: Floats, ponds: Floats) -> list[tuple[float, Mir
 
 def _surface_of(pond: Basin) -> Floats:
     """A little wider than the basin, so that its edge is inside the wall."""
-    reach = np.array([1, 0, 1]) * (pond.radius + 0.05)
-    return np.array([-reach, reach]) + (pond.position[0], pond.water_height, pond.position[2])
+    (x, _, z), reach = pond.position, pond.radius + 0.05
+    return np.array([(x + way * reach, pond.water_height, z + way * reach) for way in (-1, 1)])
 
 
 def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:

@@ -36,7 +36,7 @@ class Mirror:
         matrix[2] = np.array([0, 1, 0, -lowest]) * (2 / steepest) - matrix[3]
         left, bottom, right, top = water
         reach = np.array([-1, -1, 1, 1]) * _RIPPLE_REACH
-        left, bottom, right, top = (reach + (left, -top, right, -bottom)).clip(-1, 1).tolist()
+        left, bottom, right, top = np.add(reach, (left, -top, right, -bottom)).clip(-1, 1).tolist()
         return Mirror(image, matrix, (left, bottom, right, top))
 
     def narrowed(self) -> Floats:

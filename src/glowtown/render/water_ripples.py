@@ -12,7 +12,7 @@ def ripple_texture() -> Bytes:
     """(1, side, side, 4), about a half: the slope across and down, the height, and slow swells that vary the rest."""
     wave = np.arange(_WAVES)
     length, turn, phase = (fraction("ripples", part, wave) for part in range(3))
-    count, angle = np.where(wave < 12, 1 + 2.5 * length, 5 * 4.5**length), (turn - 0.5) * np.where(wave < 12, 6.3, 2.0)
+    count, angle = np.where(wave < 12, 1 + 2.5 * length, 5 * 4.5**length), (turn - 0.5) * np.where(wave < 12, 6.3, 1.5)
     across, down = np.rint(count * np.sin(angle)), np.rint(count * np.cos(angle))
     steps = np.arange(_SIDE) * (2j * np.pi / _SIDE)
     rows, columns = np.exp(steps[:, None] * down + 2j * np.pi * phase), np.exp(across[:, None] * steps)

@@ -18,8 +18,8 @@ LEAST_DRAUGHT = 0.3
 """The share of its height that even the lightest body sinks, or it would skitter on the surface."""
 _FULLNESS = {"sphere": math.pi / 6, "cylinder": math.pi / 4, "capsule": 0.65, "convex": 0.6}
 _THINNEST_METRES = 0.15  # anything thinner would be thrown clear in one tick
-_DRAG, _BOB_DRAG, _SPIN_DRAG, _RIGHTING = 1.5, 4.0, 4.0, 14.0
-_STILL_METRES, _STILL_TICKS = 3e-4, 20
+_DRAG, _BOB_DRAG, _SPIN_DRAG, _RIGHTING = 1.5, 4.0, 8.0, 36.0
+_STILL_METRES, _STILL_TICKS = 0.02, 45
 _LYING_SPEED = 0.02
 
 
@@ -41,6 +41,7 @@ class Buoyancy:
         """Entities, and the height of the water round each."""
         self._hulls: dict[int, _Hull] = {}
         self._poses: Floats = np.empty((0, 7))
+        """As they were when last one of them had moved."""
         self._still_ticks = 0
 
     @property
@@ -66,10 +67,12 @@ class Buoyancy:
             return
         self._wet = list(zip(self._table.entities.ids[rows[wet]].tolist(), heights[wet].tolist(), strict=True))
         is_still = poses.shape == self._poses.shape and np.abs(poses - self._poses).max() < _STILL_METRES
-        self._poses, self._still_ticks = poses.copy(), self._still_ticks + 1 if is_still else 0
+        self._poses, self._still_ticks = (self._poses, self._still_ticks + 1) if is_still else (poses.copy(), 0)
 
     def push(self, gravity: float) -> None:
         """Before a step. `gravity` is downward."""
+        if self._still_ticks > _STILL_TICKS:  # it had come to rest, so something has stirred it
+            self._still_ticks = 0
         known, self._hulls = self._hulls, {}
         for entity, height in self._wet:
             body = self._table.bodies.get(entity)
@@ -106,7 +109,7 @@ class Buoyancy:
             # Its broadest face turns to the sky, or the nearest of several that are alike.
             leans = [(abs(axis[1]) + 0.3) / side for axis, side in zip(axes, hull.size, strict=True)]
             ax, ay, az = axes[leans.index(max(leans))]
-            turn = math.copysign(_RIGHTING * hold, ay)
+            turn = math.copysign(_RIGHTING / min(tall, 2.0) * hold, ay)
             sx, sz = sx - az * turn, sz + ax * turn
         slow, calm = 1 / (1 + _DRAG * hold), 1 / (1 + _SPIN_DRAG * hold)
         # Bobbing is damped harder, and the more so for thin things, which bob faster.

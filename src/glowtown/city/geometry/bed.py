@@ -14,9 +14,9 @@ from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, face_normals, join, make_quads
 
-_GRASS_LINE = WATER_LEVEL + 0.32
+_GRASS_LINE = WATER_LEVEL + 0.28
 _PLAIN_BELOW = WATER_LEVEL - 0.6
-_SAND = np.array([(150, 150, 120), (232, 214, 168), (255, 240, 196)])
+_SAND = np.array([(130, 135, 110), (205, 185, 135), (232, 210, 158)])
 _SAND_HEIGHTS = BED_LEVEL, WATER_LEVEL - 0.3, _GRASS_LINE
 _CELLS_AT_ONCE = 3000
 _CORNERS = np.array([(0, 1, 1, 0), (0, 0, 1, 1)])
@@ -57,7 +57,7 @@ def mesh_bed(city: CityModel) -> Job[list[Quads]]:
     level[rows[sloping], columns[sloping]] = False
     flat, _ = rectangles(np.where(level, np.uint8(0), np.uint8(NOTHING)), cell, CHUNK_CELLS)
     flat[..., 1] = BED_LEVEL
-    parts = [_sandy(textured(flat, cell, Tile.RUBBLE))]
+    parts = [_sandy(textured(flat, cell, Tile.TRIM))]
     banks, turf = points[sloping], grass[sloping]
     for start in range(0, len(banks), _CELLS_AT_ONCE):
         yield 0.4 + start / len(banks) / 2
@@ -73,7 +73,11 @@ def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
     corners = np.concatenate([points[deep][:, 2 * down, 2 * across], *quarters])
     # Folded along its more level diagonal, a quad follows the shore instead of notching it.
     rise = np.abs(corners[:, :2, 1] - corners[:, 2:, 1])
-    corners = np.where((rise[:, 0] > rise[:, 1])[:, None, None], np.roll(corners, 1, axis=1), corners)
+    # A cell with grass all round is folded the other way, which gives it twice the water.
+    alone = np.concatenate(
+        [np.zeros(deep.sum(), bool), *[np.count_nonzero(points[~deep][..., 1], axis=(1, 2)) == 1] * 4]
+    )
+    corners = np.where(((rise[:, 0] > rise[:, 1]) ^ alone)[:, None, None], np.roll(corners, 1, axis=1), corners)
     return _covered(corners, np.concatenate([grass[deep], *[grass[~deep]] * 4]), cell)
 
 
@@ -102,7 +106,7 @@ def _covered(corners: Floats, grass: Ints, cell: float) -> Quads:
     tiles = np.concatenate([grass[whole], grass[~whole].repeat(2)[source]])
     corners = np.concatenate([corners[whole], pieces])
     sand = corners[..., 1].mean(axis=1) < _GRASS_LINE
-    quads = make_quads(corners, corners[..., ::2] / np.float32(2 * cell), np.where(sand, Tile.RUBBLE, tiles))
+    quads = make_quads(corners, corners[..., ::2] / np.float32(2 * cell), np.where(sand, Tile.TRIM, tiles))
     quads["normal"] = np.rint(_smooth_normals(corners) * 127)
     return _sandy(quads)
 
@@ -126,7 +130,7 @@ def _smooth_normals(corners: Floats) -> Floats:
     place = np.empty(len(key), np.intp)
     place[order] = np.cumsum(differs_from_previous(key[order])) - 1
     sums = np.stack([np.bincount(place, part.repeat(4))[place] for part in face_normals(corners).T], axis=1)
-    normals = sums.reshape(-1, 4, 3)
+    normals = sums.reshape(-1, 4, 3).astype(np.float32)
     normals[..., ::2] *= np.minimum(corners[..., 1:2] / _GRASS_LINE, 1) * 0.75
     unit: Floats = normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True))
     return unit
@@ -134,6 +138,6 @@ def _smooth_normals(corners: Floats) -> Floats:
 
 def _sandy(quads: Quads) -> Quads:
     """Sand darkens with depth."""
-    sand, tints = quads["tile"] == Tile.RUBBLE, quads["tint"]
+    sand, tints = quads["tile"] == Tile.TRIM, quads["tint"]
     tints[sand] = np.stack([np.interp(quads["position"][sand][:, 1], _SAND_HEIGHTS, part) for part in _SAND.T], axis=1)
     return quads

@@ -13,8 +13,9 @@ REACH_CELLS = 4
 """How far a bank can stretch from the grass."""
 
 # A bank's cross-section: from how open the water is round a place, to metres below the land.
-_OPENNESS, _DROP = (0.54, 0.64, 0.75, 0.9, 1.0), (0.0, 0.35, 1.0, 2.1, -BED_LEVEL)
-_STEEPEST_DROP_PER_CELL = 4.4
+_OPENNESS = 0.53, 0.64, 0.74, 0.91, 0.975, 1.0
+_DROP = (0.0, 0.4, 1.0, 1.8, 2.6, -BED_LEVEL)
+_STEEPEST_DROP_PER_CELL = 6.0
 _LEAST_OPEN_MIDSTREAM = 0.83
 _HALVES = np.array([(0.5, 0.5, 0), (0, 1, 0), (0, 0.5, 0.5)], np.float32)
 
@@ -29,7 +30,7 @@ def bed_heights(wet: Bools, grass: Bools, rows: Ints, columns: Ints) -> Floats:
         gaps = [np.maximum(np.abs(points - step - 0.5) - 0.5, 0) for step in (down, across)]
         beside = padded[rows + 1 + down, columns + 1 + across]
         drop[beside] = np.minimum(drop[beside], np.hypot(gaps[0][:, None], gaps[1]) * _STEEPEST_DROP_PER_CELL)
-    return (-drop).astype(np.float32)
+    return np.asarray(-drop, np.float32)
 
 
 def _openness(wet: Bools, grass: Bools) -> Floats:
@@ -43,8 +44,11 @@ def _openness(wet: Bools, grass: Bools) -> Floats:
         peak = np.maximum(np.maximum(peak[:-2], peak[2:]), peak[1:-1]).T
     for _ in range(2):
         peak = (peak[:-2] + peak[1:-1] + peak[2:]).T
-    openness = blurred[3:-3, 3:-3] * np.float32(9) / np.maximum(peak, 1)
+    openness: Floats = blurred[3:-3, 3:-3] * np.float32(9) / np.maximum(peak, 1)
     midstream = ~grow(~wet, 1)
     openness[midstream] = np.maximum(openness[midstream], _LEAST_OPEN_MIDSTREAM)
-    openness[wet & ~grow(midstream, 1)] = 1
+    # A stream too narrow for any of that is as deep as its banks allow, and so is its mouth.
+    edged = np.pad(wet, 1, "edge")
+    roomy = wet & edged[:-2, 1:-1] & edged[2:, 1:-1] & edged[1:-1, :-2] & edged[1:-1, 2:]
+    openness[wet & grow(wet & ~grow(roomy, 1), 2)] = 1
     return openness
