@@ -47,6 +47,7 @@ def mesh_bed(city: CityModel) -> Job[list[Quads]]:
     shaped[[0, -1]], shaped[:, [0, -1]] = wet[[0, -1]], wet[:, [0, -1]]
     rows, columns = np.nonzero(shaped)
     heights = bed_heights(wet, lawn | meadow, rows, columns)
+    _straighten_deep_edges(heights, rows, columns, wet.shape)
     yield 0.3
     grass = np.where((distance_to(lawn) < distance_to(meadow))[rows, columns], Tile.LAWN, Tile.MEADOW)
     points = np.empty((len(rows), 3, 3, 3), np.float32)
@@ -63,6 +64,16 @@ def mesh_bed(city: CityModel) -> Job[list[Quads]]:
         yield 0.4 + start / len(banks) / 2
         parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
     return [*by_chunk(city, join(parts)), _beyond(points, rows, columns, wet, cell)]
+
+
+def _straighten_deep_edges(heights: Floats, rows: Ints, columns: Ints, shape: tuple[int, ...]) -> None:
+    """A deep cell is drawn as one quad, so a bend in a neighbour's edge would open a crack."""
+    deep = np.zeros((shape[0] + 2, shape[1] + 2), bool)
+    deep[rows + 1, columns + 1] = own = heights.max(axis=(1, 2)) < _PLAIN_BELOW
+    edges = heights[:, 0], heights[:, 2], heights[:, :, 0], heights[:, :, 2]
+    for edge, (down, across) in zip(edges, ((0, 1), (2, 1), (1, 0), (1, 2)), strict=True):
+        straight = own | deep[rows + down, columns + across]
+        edge[straight, 1] = (edge[straight, 0] + edge[straight, 2]) / 2
 
 
 def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
