@@ -74,7 +74,8 @@ class ModelBatches:
 
 def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
     material, (normals, glows), blend = piece.material, piece.maps, piece.material.alpha == "blend"
-    wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "PER_PIXEL": normals or material.double_sided}
+    wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "TWO_SIDED": material.double_sided}
+    wanted["PER_PIXEL"] = normals or material.double_sided
     return drawing.pipeline(
         "model",
         SKINNED_VERTEX if skinned else STILL_VERTEX,

@@ -31,7 +31,7 @@ class Quality:
         """A software renderer gets the same effects by cheaper means."""
         if not (self.rich and is_software(device)):
             return self
-        plainer = replace(self, filter="bilinear", shadow_side=self.shadow_side // 2, crowd_triangles=50_000)
+        plainer = replace(self, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
         return replace(plainer, samples=1, smoothing=True, dressing_triangles=min(self.dressing_triangles, 9000))
 
 

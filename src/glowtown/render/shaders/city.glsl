@@ -53,9 +53,9 @@ uniform sampler2DArray tiles;
 vec3 window_light(vec4 texel) {
     vec3 normal = normal_and_outdoors.xyz;
     float room = scramble(floor((world_place - normal * 0.5) / vec3(sky_light.w, ground_light.w, sky_light.w)));
-    float lit = step(room, 0.42 * to_sun.w) * step(abs(normal.y), 0.5) * normal_and_outdoors.w;
+    float is_on = step(room, 0.42 * map_place_and_lamps.z - 1e-6) * step(abs(normal.y), 0.5);
     vec3 lamp = mix(vec3(1.5, 0.72, 0.2), vec3(1.15, 0.95, 0.58), fract(room * 37.0));
-    return lamp * (lit * texel.a * (0.45 + 0.55 * fract(room * 91.0)) * (0.55 + texel.g));
+    return lamp * (is_on * texel.a * (0.45 + 0.55 * fract(room * 91.0)) * (0.55 + texel.g));
 }
 #endif
 
@@ -78,7 +78,7 @@ void main() {
 #ifdef PER_PIXEL
     texel.rgb *= tint;
 #endif
-    pixel = vec4(mix(shaded(texel.rgb, glow), horizon.rgb * 0.7 + zenith.rgb * 0.35, texel.a * texel_and_sheen.w), 1.0);
+    pixel = vec4(mix(shaded(texel.rgb, glow), air * vec3(0.86, 0.95, 1.03), texel.a * texel_and_sheen.w), 1.0);
 #endif
 }
 #endif

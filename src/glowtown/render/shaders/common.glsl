@@ -24,16 +24,6 @@ layout(std140) uniform Frame {
     vec4 lights[32];    // in pairs: position and reach, then colour
 };
 
-float haze_depth(vec4 clip) {
-    return (clip.w - view_right.w) * view_up.w;
-}
-
-vec3 hazed(vec3 colour, float depth) {
-    float thickness = max(depth, 0.0);
-    thickness += thickness * thickness;
-    return mix(horizon.rgb, colour, 1.0 / (1.0 + thickness));
-}
-
 // From linear light to what is displayed. Highlights roll off instead of clipping.
 vec3 toned(vec3 light) {
     vec3 squared = light * light;

@@ -2,15 +2,20 @@
 //
 // A pass defines DEPTH (only depth is wanted), CLIP (nothing below the water), RICH (shadows and dark corners),
 // NIGHT and LIGHTS. A software renderer pays for every fragment, so with none of them the vertices do all the work.
+// Even reading `Frame` costs it more than a varying does, so the vertices hand on whatever they can.
 
 #if !defined(PER_PIXEL) && (defined(RICH) || defined(NIGHT) || defined(LIGHTS) || defined(CLIP))
 #define PER_PIXEL
 #endif
 
 VARYING float haze;
+flat VARYING vec3 air;
 #ifdef PER_PIXEL
 VARYING vec3 world_place;
 VARYING vec4 normal_and_outdoors;
+VARYING vec3 vertex_ambient;
+VARYING vec3 vertex_sun;
+VARYING vec3 map_place_and_lamps;
 #else
 VARYING vec3 vertex_light;
 #endif
@@ -23,15 +28,30 @@ vec3 ambient_light(vec3 normal, float outdoors) {
     return mix(room, mix(ground_light.rgb, sky_light.rgb, normal.y * 0.5 + 0.5), outdoors);
 }
 
+vec3 direct_light(vec3 normal, float outdoors) {
+    return sun_light.rgb * max(dot(normal, to_sun.xyz), 0.0) * outdoors;
+}
+
+#ifndef VERTEX
+vec3 hazed(vec3 colour, float depth) {
+    float thickness = max(depth, 0.0);
+    return mix(air, colour, 1.0 / (1.0 + thickness + thickness * thickness));
+}
+#endif
+
 #ifdef VERTEX
 void place_vertex(vec3 place, vec3 normal, float outdoors) {
     gl_Position = world_to_clip * vec4(place, 1.0);
-    haze = haze_depth(gl_Position);
+    haze = (gl_Position.w - view_right.w) * view_up.w;
+    air = horizon.rgb;
 #ifdef PER_PIXEL
     world_place = place;
     normal_and_outdoors = vec4(normal, outdoors);
+    vertex_ambient = ambient_light(normal, outdoors);
+    vertex_sun = direct_light(normal, outdoors);
+    map_place_and_lamps = vec3((place.xz + normal.xz * 0.8) * scales.xy, outdoors * to_sun.w);
 #else
-    vertex_light = sqrt(ambient_light(normal, outdoors) + sun_light.rgb * max(dot(normal, to_sun.xyz), 0.0) * outdoors);
+    vertex_light = sqrt(ambient_light(normal, outdoors) + direct_light(normal, outdoors));
 #endif
 #ifdef RICH
     // Looked up a little off the surface, which would otherwise shade itself.
@@ -64,28 +84,25 @@ vec3 point_lights(vec3 normal) {
 }
 
 // `colour` is as displayed in full light, and `glow` is linear.
-vec3 shaded_facing(vec3 colour, vec3 glow, vec3 normal) {
+vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
 #ifdef CLIP
     if (world_place.y < sun_light.w) discard;
 #endif
-    float outdoors = normal_and_outdoors.w;
-    vec3 light = ambient_light(normal, outdoors);
-    float sun = max(dot(normal, to_sun.xyz), 0.0) * outdoors;
 #if defined(RICH) || defined(NIGHT)
-    vec3 around = textureLod(ground_map, vec3((world_place.xz + normal.xz * 0.8) * scales.xy, 0.0), 0.0).rgb;
+    vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
 #endif
 #ifdef RICH
-    float beside_wall = mix(1.0 - around.r, around.r, outdoors);
+    float beside_wall = mix(1.0 - around.r, around.r, normal_and_outdoors.w);
     float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
     float in_corner = max(beside_wall - 0.3, 0.0) * clamp((around.b * 255.0 - world_place.y) * 0.4 - 0.4, 0.0, 1.0);
     float open = max(1.0 - 1.1 * at_base - 1.3 * in_corner * (1.0 - abs(normal.y)), 0.4);
     light *= open;
     sun *= sunshine() * (0.6 + 0.4 * open);
 #endif
-    light += sun_light.rgb * sun;
+    light += sun;
 #ifdef NIGHT
     float below_lamps = clamp(1.35 - world_place.y * 0.2, 0.0, 1.0);
-    light += vec3(2.6, 1.65, 0.72) * (around.g * around.g * below_lamps * outdoors * to_sun.w);
+    light += vec3(2.6, 1.65, 0.72) * (around.g * around.g * below_lamps * map_place_and_lamps.z);
 #endif
 #ifdef LIGHTS
     light += point_lights(normal);
@@ -93,8 +110,12 @@ vec3 shaded_facing(vec3 colour, vec3 glow, vec3 normal) {
     return hazed(toned(colour * colour * light + glow), haze);
 }
 
+vec3 shaded_facing(vec3 colour, vec3 glow, vec3 normal) {
+    return lit(colour, glow, normal, ambient_light(normal, 1.0), direct_light(normal, 1.0));
+}
+
 vec3 shaded(vec3 colour, vec3 glow) {
-    return shaded_facing(colour, glow, normal_and_outdoors.xyz);
+    return lit(colour, glow, normal_and_outdoors.xyz, vertex_ambient, vertex_sun);
 }
 
 #else

@@ -80,7 +80,7 @@ void main() {
     glow = texture(glow_map, vec3(uv_and_cutoff.xy, 0.0)).rgb * 2.0;
     glow *= glow;
 #endif
-#ifdef PER_PIXEL
+#if defined(NORMALS) || defined(TWO_SIDED)
     vec3 normal = normalize(gl_FrontFacing ? normal_and_outdoors.xyz : -normal_and_outdoors.xyz);
 #ifdef NORMALS
     normal = bumped(normal);
