@@ -124,14 +124,15 @@ def test(arguments: list[str]) -> None:
     run(PYTHON, "-m", "ruff", "format", "--check")
     run(PYTHON, "-m", "mypy")
     run(PYTHON.with_name("lint-imports"))
-    run(PYTHON, "-m", "pytest", *arguments)
+    # A file's tests stay together, so that each browser, server and published site is set up once.
+    run(PYTHON, "-m", "pytest", *(arguments or ["--numprocesses", "2", "--dist", "loadfile"]))
 
 
 def benchmark(arguments: list[str]) -> None:
     if not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("benchmarks")
-    for script in ("run.py", "model_import.py", "web_start.py"):
+    for script in ("run.py", "frames.py", "horde.py", "physics.py", "model_import.py", "web_start.py"):
         run(PYTHON, f"benchmarks/{script}", *arguments)
 
 

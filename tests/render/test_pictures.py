@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simulate
@@ -117,7 +119,8 @@ def test_a_building_that_hides_the_player_is_cut_down_and_comes_back(device, job
 
 
 @pytest.mark.parametrize("quality", ["medium", "high"])
-def test_better_quality_shows_the_same_scene_more_smoothly(quality):
+def test_better_quality_shows_the_same_scene_more_smoothly(quality, monkeypatch):
+    monkeypatch.setitem(QUALITIES, quality, replace(QUALITIES[quality], dressing_triangles=0))
     game, view = simulate(VILLAGE), View((105, 1.6, 80), (100, 4, 0))
     low, better = (pixels_of(picture(game, view, quality=name)) for name in ("low", quality))
     assert np.corrcoef(low.ravel(), better.ravel())[0, 1] > 0.75

@@ -12,6 +12,7 @@ from glowtown.render.cameras import FollowCamera
 
 SIMULATION = "game._runtime.simulation"
 DESTROYED = f"{SIMULATION}.city.walls_destroyed"
+QUALITIES_IN_USE = "[each.quality.name for each in __import__('gc').get_objects() if type(each).__name__ == 'Renderer']"
 X, Z = "game.player.position[0]", "game.player.position[2]"
 
 
@@ -93,17 +94,18 @@ result = [play.state_hash(), city.walls_destroyed, *(hashlib.md5(array.tobytes()
     assert game.python("result") == desktop["result"]
 
 
-def test_a_graphics_card_gets_anti_aliasing_as_on_the_desktop(open_game):
+def test_a_graphics_card_starts_at_high_quality_and_steps_down_if_it_is_slow(open_game):
     pretend = """
         const real = WebGL2RenderingContext.prototype.getParameter;
         WebGL2RenderingContext.prototype.getParameter = function (name) {
           return name === 0x9246 ? "A graphics card" : name === 0x84ff ? 1 : real.call(this, name);
         };
     """
-    game = without_hints(open_game(script=pretend))
-    picture = game.picture()
-    assert share_differing(picture, desktop_picture(game, quality="medium")) < 0.01
-    assert share_differing(picture, desktop_picture(game, quality="low")) > 0.02
+    game = open_game(script=pretend).settle(1)
+    assert "high" in game.python(QUALITIES_IN_USE)
+    # A software renderer under another name is slow at this size.
+    game.page.set_viewport_size({"width": 1400, "height": 1000})
+    wait_until(lambda: "medium" in game.python(QUALITIES_IN_USE), "it steps down", seconds=90)
 
 
 def test_the_gpu_back_end_reads_back_what_was_written(open_game):

@@ -29,7 +29,7 @@ class FrameValues:
     sun: SunView | None
     colour_by_type: bool
 
-    def block(self, view: View, matrix: Floats, size: tuple[int, int], water_height: float = 0) -> Floats:
+    def block(self, view: View, matrix: Floats, size: tuple[int, int]) -> Floats:
         right, up, forward = view.axes
         weather, level, light = self.snapshot.weather, self.level, daylight(self.snapshot.weather)
         # Haze thins with height, or a view from the air would be all white. It starts beyond the camera's subject.
@@ -37,7 +37,7 @@ class FrameValues:
         haze_start = (20 - 20 * fog) + (1.3 - 0.3 * fog) * altitude
         haze_per_metre = 1 / (800 + 7 * altitude) + fog * fog / (_THICKEST_FOG_METRES + altitude / 3)
         depth, width = (max(cells, 1) * level.cell_metres for cells in level.paint.shape)
-        extras = water_height, level.cell_metres, level.floor_metres, *self.planes
+        extras = 0, level.cell_metres, level.floor_metres, *self.planes
         block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
         block[:4] = matrix.T
         block[4:10] = (

@@ -18,13 +18,22 @@ class GroundMap:
     """It is blank until it is first wanted, since a plain picture by day has no use for it."""
 
     def __init__(self, device: Device, city: CityModel, jobs: JobRunner) -> None:
-        self._device, self._city, self._jobs = device, city, jobs
+        self._device, self._jobs = device, jobs
         self.texture = device.create_texture(Texture((1, 1, 1), "linear", clamp=True))
         device.write_texture(self.texture, np.zeros((1, 1, 1, 4), np.uint8))
+        self.use_city(city)
+
+    def use_city(self, city: CityModel) -> None:
+        """The last one's picture stays until this one's is painted."""
+        self._city = city
         self._zoom = 2 if 2 * max(city.surface.shape) <= _FINEST_SIDE else 1
         self._painting: Pending[Bytes] | None = None
         self._lamplight: Bytes | None = None
         self._state, self._floors_lost = city.floors.state.copy(), city.floors_lost
+
+    @property
+    def busy(self) -> bool:
+        return self._painting is not None
 
     def update(self, wait: bool) -> None:
         if self._lamplight is not None:

@@ -14,7 +14,7 @@ from glowtown.world.world import TICK_SECONDS
 
 POOLS = {"chip": 3000, "puff": 2000}
 _INSTANCE: Layout = (("float", 4),) * 5
-_BIRTH, _LIFE = 3, 7
+_BIRTH, _LIFE, _GLOW = 3, 7, 19
 
 
 class Particles:
@@ -31,7 +31,8 @@ class Particles:
             added = [_expand(burst, number, tick) for number, tick, burst in fresh if burst.kind == kind]
             alive = rows[:, _BIRTH] + rows[:, _LIFE] > snapshot.seconds
             if added or 2 * np.count_nonzero(alive) < len(rows):
-                self.rows[kind] = np.concatenate([rows[alive], *added])[-POOLS[kind] :]
+                rows = np.concatenate([rows[alive], *added])[-POOLS[kind] :]
+                self.rows[kind] = rows[np.argsort(rows[:, _GLOW] > 0, kind="stable")]  # fire shows through smoke
 
     def chip_draws(self, drawing: Pass) -> list[Draw]:
         if not len(self.rows["chip"]):
@@ -42,8 +43,7 @@ class Particles:
         if not len(self.rows["puff"]):
             return []
         # They cover many pixels many times over, so only their corners are lit.
-        defines = "PUFF", *(define for define in drawing.defines if define == "CLIP")
-        pipeline = drawing.pipelines.get("particles", defines, VERTEX, _INSTANCE, depth_write=False, blend=True)
+        pipeline = drawing.pipelines.get("particles", ("PUFF",), VERTEX, _INSTANCE, depth_write=False, blend=True)
         return self._shapes["puff"].draws("all", self.rows["puff"], pipeline)
 
 
@@ -61,5 +61,5 @@ def _expand(burst: Burst, number: int, tick: int) -> Floats:
     rows[:, 8:11], rows[:, 11] = np.multiply(burst.colour[:3], 0.82 + 0.18 * chance[:, 12:13]), burst.colour[3]
     rows[:, 12] = burst.size * (0.55 + 0.9 * chance[:, 13] ** 2)
     rows[:, 13:16] = burst.growth, burst.gravity, burst.floor
-    rows[:, 16:19], rows[:, 19] = axis, burst.glow
+    rows[:, 16:19], rows[:, _GLOW] = axis, burst.glow
     return rows

@@ -49,7 +49,7 @@ def explosion(position: Vec3, radius: float) -> list[Burst]:
             gravity=-1.5,
             delay=0.12,
         ),
-        Burst("puff", position, 9, (1, 0.46, 0.12, 1), 1.9 * size, 0.55, 6.5 * size, rising, growth=1.9, glow=1.1),
+        Burst("puff", position, 14, (1, 0.46, 0.12, 1), 1.5 * size, 0.55, 9 * size, rising, growth=1.9, glow=1.1),
         Burst("puff", position, 3, (1, 0.86, 0.45, 1), 2.2 * size, 0.28, 3 * size, growth=1.7, glow=1.3),
         Burst("chip", position, 14, (1, 0.72, 0.25, 1), 0.13, 0.6, 13 * size, (0, 4, 0), gravity=12, glow=1),
     ]

@@ -53,8 +53,8 @@ uniform sampler2DArray tiles;
 vec3 window_light(vec4 texel) {
     vec3 normal = normal_and_outdoors.xyz;
     float room = scramble(floor((world_place - normal * 0.5) / vec3(sky_light.w, ground_light.w, sky_light.w)));
-    float is_on = step(room, 0.42 * map_place_and_lamps.z - 1e-6) * step(abs(normal.y), 0.5);
-    vec3 lamp = mix(vec3(1.5, 0.72, 0.2), vec3(1.15, 0.95, 0.58), fract(room * 37.0));
+    float is_on = step(room, 0.42 * sqrt(map_place_and_lamps.z) - 1e-6) * step(abs(normal.y), 0.5);
+    vec3 lamp = mix(vec3(1.2, 0.52, 0.13), vec3(0.95, 0.7, 0.34), fract(room * 37.0));
     return lamp * (is_on * texel.a * (0.45 + 0.55 * fract(room * 91.0)) * (0.55 + texel.g));
 }
 #endif

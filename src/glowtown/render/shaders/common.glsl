@@ -14,7 +14,7 @@ layout(std140) uniform Frame {
     vec4 view_forward;  // w: how many point lights there are
     vec4 picture_size;  // z: 1 if there is ground; w: the time, in seconds
     vec4 to_sun;        // or to the moon; w: from 0 by day to 1 at night
-    vec4 sun_light;     // w: the height of the water that this pass is for
+    vec4 sun_light;
     vec4 sky_light;     // w: the side of a cell
     vec4 ground_light;  // w: the height of a floor
     vec4 zenith;        // w: the near plane

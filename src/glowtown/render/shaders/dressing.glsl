@@ -28,7 +28,7 @@ void main() {
 #ifdef NIGHT
     // A deeper shade of it, since so bright a light would otherwise be toned to white.
     vec3 linear = colour * colour;
-    pixel = vec4(shaded(colour, linear * linear * colour_and_glow.a), 1.0);
+    pixel = vec4(shaded(colour, linear * linear * vec3(1.0, 0.6, 0.9) * colour_and_glow.a), 1.0);
 #else
     pixel = vec4(shaded(colour, vec3(0.0)), 1.0);
 #endif

@@ -19,7 +19,7 @@ vec3 at(vec2 offset) {
 }
 
 vec3 bright(vec3 colour) {
-    return colour * clamp(max(colour.r, colour.g) * 2.6 - 1.5, 0.0, 1.0);
+    return colour * clamp(max(colour.r, colour.g) * 2.6 - 1.35, 0.0, 1.0);
 }
 
 vec3 beside(int x, int y) {
@@ -53,7 +53,7 @@ void main() {
     vec3 colour = texelFetch(scene, ivec2(gl_FragCoord.xy), 0).rgb;
 #endif
 #ifdef BLOOM
-    colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (0.75 * to_sun.w);
+    colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (1.0 * sqrt(to_sun.w));
 #endif
 #endif
     pixel = vec4(colour, 1.0);

@@ -1,10 +1,10 @@
 // Lighting, for whatever stands in the world. A vertex calls `place_vertex`, and a fragment calls `shaded`.
 //
-// A pass defines DEPTH (only depth is wanted), CLIP (nothing below the water), RICH (shadows and dark corners),
-// NIGHT and LIGHTS. A software renderer pays for every fragment, so with none of them the vertices do all the work.
+// A pass defines DEPTH (only depth is wanted), RICH (shadows and dark corners), NIGHT and LIGHTS.
+// A software renderer pays for every fragment, so with none of them the vertices do all the work.
 // Even reading `Frame` costs it more than a varying does, so the vertices hand on whatever they can.
 
-#if !defined(PER_PIXEL) && (defined(RICH) || defined(NIGHT) || defined(LIGHTS) || defined(CLIP))
+#if !defined(PER_PIXEL) && (defined(RICH) || defined(NIGHT) || defined(LIGHTS))
 #define PER_PIXEL
 #endif
 
@@ -85,9 +85,6 @@ vec3 point_lights(vec3 normal) {
 
 // `colour` is as displayed in full light, and `glow` is linear.
 vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
-#ifdef CLIP
-    if (world_place.y < sun_light.w) discard;
-#endif
 #if defined(RICH) || defined(NIGHT)
     vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
 #endif

@@ -52,13 +52,16 @@ void main() {
 void main() {
 #ifndef DEPTH
     float glow = disc_height_and_glow.w, opacity = 1.0;
+    vec3 heat = shade.rgb * shade.rgb * 3.0;
 #ifdef PUFF
     vec2 disc = disc_height_and_glow.xy * 2.0;
     float lumps = disc.x * (disc.x * disc.x - 3.0 * disc.y * disc.y);
     float inside = clamp((0.86 - dot(disc, disc) + 0.14 * lumps) * 1.7, 0.0, 1.0);
     opacity = shade.a * inside * inside * (3.0 - 2.0 * inside) * clamp(disc_height_and_glow.z * 6.0, 0.0, 1.0);
+    float core = max(1.0 - 1.7 * dot(disc, disc) + 0.5 * lumps, 0.0);
+    heat = heat * (0.35 + 2.6 * core) + core * core * 0.25;
 #endif
-    pixel = vec4(shaded(shade.rgb * (1.0 - min(glow, 0.8)), shade.rgb * shade.rgb * glow * glow * 3.0), opacity);
+    pixel = vec4(shaded(shade.rgb * (1.0 - min(glow, 0.8)), heat * glow * glow), opacity);
 #endif
 }
 #endif

@@ -21,7 +21,7 @@ void main() {
 #ifdef NIGHT
     vec3 grid = direction * 160.0;
     float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
-    colour += star * max(scramble(floor(grid)) * 30.0 - 29.0, 0.0) * to_sun.w * min(direction.y * 4.0, 1.0) * above;
+    colour += star * max(scramble(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
 #endif
     vec3 disc = sun_light.rgb / max(sun_light.r + sun_light.b, 0.02);
     colour += disc * above * (0.0012 / (off_sun + 0.003) + clamp((0.0005 - off_sun) * 2e4, 0.0, 2.0));
