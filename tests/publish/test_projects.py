@@ -153,8 +153,8 @@ def test_older_versions_pass_through_each_migration_in_turn(monkeypatch):
 
 
 def test_fields_that_are_not_known_survive_being_written_again():
-    level, _ = project.read_level_settings(b'{"seed": 3, "Pins": [{"Id": 1}]}', "", 1)
-    assert json.loads(project.write_level_settings(level))["Pins"] == [{"Id": 1}]
+    level, _ = project.read_level_settings(b'{"seed": 3, "Trams": [{"Id": 1}]}', "", 1)
+    assert json.loads(project.write_level_settings(level))["Trams"] == [{"Id": 1}]
     game, _ = project.read_game_settings(b'title = "a \\"b\\""\n[sound]\nVolume = 2', "")
     assert project.read_game_settings(project.write_game_settings(game), "")[0] == game
 

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from glowtown.city.tiles import TILE_NAMES
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.files import atomic_file
 from glowtown.core.jobs import drain
+from glowtown.core.poses import Pose
 from glowtown.mesh.glb import Node, TexturedMaterial, write_glb
 from glowtown.mesh.model import Model
 from glowtown.mesh.quads import join
@@ -55,7 +56,14 @@ def mesh_buildings(city: CityModel, view_rays: Floats | None, kits: Mapping[int,
     return BuildingMeshes(join([part.quads for part in parts]), counts, pieces)
 
 
-def export_city(path: Path, city: CityModel, buildings: BuildingMeshes, view_rays: Floats | None) -> None:
+def export_city(
+    path: Path,
+    city: CityModel,
+    buildings: BuildingMeshes,
+    view_rays: Floats | None,
+    objects: Sequence[tuple[str, Model, Pose]] = (),
+) -> None:
+    """`objects` are flattened models, each with a name and its pose in the world."""
     ground = drain(mesh_ground(city, view_rays))
     quads = join([buildings.quads, *ground])
     counts = np.concatenate([buildings.counts, [len(chunk) for chunk in ground]])
@@ -69,8 +77,18 @@ def export_city(path: Path, city: CityModel, buildings: BuildingMeshes, view_ray
     for floor, nodes in dressing.items():
         on_floors[floor] += nodes
     roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
+    models = kit_models + dressing_models
+    if objects:
+        own = {model: len(models) + at for at, model in enumerate(dict.fromkeys(model for _, model, _ in objects))}
+        roots.append(Node("objects", children=[_placed(name, own[model], pose) for name, model, pose in objects]))
+        models += own
     with atomic_file(path) as file:
-        write_glb(file, roots, quads, counts, materials, kit_models + dressing_models)
+        write_glb(file, roots, quads, counts, materials, models)
+
+
+def _placed(name: str, model: int, pose: Pose) -> Node:
+    x, y, z, i, j, k, w, wide, tall, deep = pose
+    return Node(name, model=model, translation=(x, y, z), rotation=(i, j, k, w), scale=(wide, tall, deep))
 
 
 def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from glowtown.city.collision import write_collision
 from glowtown.city.facades import FACADES
-from glowtown.city.lots import find_lots
 from glowtown.city.model import CityModel
+from glowtown.city.pins import Pinned, edit_walls, facade_in, find_rows, lots_around, standing_pins
 from glowtown.city.surface import find_start, lift_marks
 from glowtown.city.tables import Buildings, Floors, Int32s
 from glowtown.city.walls import make_walls
@@ -24,11 +24,12 @@ _TINTS = np.array([[facade.tints[i % len(facade.tints)] for i in range(60)] for 
 
 def generate_city(level: Level) -> CityModel:
     surface = lift_marks(level.paint)
-    buildings = _make_buildings(surface, level)
+    buildings, pinned = _make_buildings(surface, level)
     building_at = _footprints(buildings, surface.shape)
     surface[surface >= FIRST_BUILDING] = Paint.GROUND
     floors = _make_floors(buildings, level)
     walls = make_walls(buildings, floors, building_at, surface)
+    edit_walls(pinned, buildings, floors, walls)
     city = CityModel(
         level,
         surface,
@@ -48,24 +49,32 @@ def generate_city(level: Level) -> CityModel:
     return city
 
 
-def _make_buildings(paint: Bytes, level: Level) -> Buildings:
-    types = level.legend.building_types
+def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]]:
+    types, pins = level.legend.building_types, standing_pins(level.pins, paint)
     present = np.bincount(paint.ravel(), minlength=256)[FIRST_BUILDING:]
     lots_by_type = [
-        find_lots(paint == FIRST_BUILDING + index, *kind.side) if present[index] else []
+        lots_around(pins, paint, FIRST_BUILDING + index, kind) if present[index] else []
         for index, kind in enumerate(types)
     ]
-    lots = np.array([lot for lots in lots_by_type for lot in lots], np.int16).reshape(-1, 4)
+    lots = [lot for lots in lots_by_type for lot in lots]
     type_of, _ = expand(np.array([len(lots) for lots in lots_by_type]))
-    x, y, width, height = lots.T.copy()
+    x, y, width, height = np.array(lots, np.int16).reshape(-1, 4).T.copy()
+    pinned, names = find_rows(pins, lots), [kind.name for kind in types]
+    for row, pin in pinned:
+        if pin.type in names:
+            type_of[row] = names.index(pin.type)
 
     fewest, most = np.array([kind.floors for kind in types]).T[:, type_of]
     floor_count = fewest + pick(most - fewest + 1, "floors", level.seed, x, y)
     styles = [facade.style for facade in FACADES]
     first_facade, facades = np.array([(styles.index(k.style), styles.count(k.style)) for k in types]).T[:, type_of]
     facade = first_facade + pick(facades, "facade", level.seed, x, y)
+    for row, pin in pinned:
+        floor_count[row] = pin.floors or floor_count[row]
+        if pin.material and FACADES[facade[row]].material.name.lower() != pin.material:
+            facade[row] = facade_in(pin.material, types[type_of[row]].style, pin, level)
     tint = _TINTS[facade, pick(_TINTS.shape[1], "tint", level.seed, x, y)]
-    return Buildings(
+    buildings = Buildings(
         x,
         y,
         width,
@@ -76,6 +85,7 @@ def _make_buildings(paint: Bytes, level: Level) -> Buildings:
         first_floor=starts_of(floor_count).astype(np.int32),
         floor_count=floor_count.astype(np.int16),
     )
+    return buildings, pinned
 
 
 def _wash(kind: BuildingType) -> list[int]:
@@ -99,8 +109,9 @@ def _make_floors(buildings: Buildings, level: Level) -> Floors:
     building, storey = expand(buildings.floor_count)
     steps = _setback_steps(buildings, building, storey, level)
     smallest = np.array([kind.side[0] for kind in level.legend.building_types])[buildings.type[building]]
-    inset_x = np.minimum(steps, (buildings.width[building] - smallest) // 2).astype(np.int16)
-    inset_y = np.minimum(steps, (buildings.height[building] - smallest) // 2).astype(np.int16)
+    # A pin may give a building a type for which it is too small.
+    inset_x = np.minimum(steps, np.maximum(buildings.width[building] - smallest, 0) // 2).astype(np.int16)
+    inset_y = np.minimum(steps, np.maximum(buildings.height[building] - smallest, 0) // 2).astype(np.int16)
     width = buildings.width[building] - 2 * inset_x
     height = buildings.height[building] - 2 * inset_y
     wall_count = 2 * (width + height) - 4

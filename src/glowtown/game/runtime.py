@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from glowtown.assets.manager import Asset
+from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
@@ -21,6 +22,7 @@ from glowtown.game.ui import Ui, run_unseen, script_ui
 from glowtown.level.project import USUAL_SCRIPTS
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import Actions
+from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS
 
@@ -170,6 +172,8 @@ class Runtime:
     def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
         simulation = Simulation(opened.level, self.backends.make_physics)
         simulation.world.weather = Weather(opened.settings.time_of_day, opened.settings.fog)
+        ponds = ((checks.point(pond.position, "position"), pond.radius, pond.depth) for pond in opened.settings.ponds)
+        simulation.world.ponds = tuple(Basin(*pond) for pond in ponds)
         if opened.advice and not len(simulation.city.buildings):
             self.warn(opened.advice())
         return PreparedLevel(name, opened.without_advice(), simulation)

@@ -135,7 +135,7 @@ class Source:
             if painted:
                 self.warn_all(painted.warnings)
                 advice = lambda: f"{name}: {no_buildings(painted.rgba, paint, legend)}"  # noqa: E731
-        level = Level(paint, legend, settings.seed, settings.cell_metres, settings.floor_metres)
+        level = Level(paint, legend, settings.seed, settings.cell_metres, settings.floor_metres, settings.pins)
         return OpenedLevel(settings, level, legend_file, folder, advice)
 
     @property

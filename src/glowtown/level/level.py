@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from glowtown.core.arrays import Bytes
 from glowtown.level.legend import Legend
+from glowtown.level.pins import Pin
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,3 +15,4 @@ class Level:
     seed: int = 0
     cell_metres: float = 3.0
     floor_metres: float = 3.0
+    pins: tuple[Pin, ...] = ()

@@ -58,14 +58,14 @@ class PlacedObject:
 
 PARTS: dict[str, type] = {"body": BodySettings, "light": LightSettings, "sound": SoundSettings}
 _OTHER_KEYS = (*PARTS, "data", "children")
-_DEEPEST = 32
+DEEPEST = 32
 
 
 def read_objects(file: SettingsFile, entries: Any, *keys: str) -> tuple[PlacedObject, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise file.error(keys, f'{keys[-1]} must be a list, such as [{{"model": "assets/crate.glb"}}].')
-    if len(keys) > 2 * _DEEPEST:
-        raise file.error(keys, f"children can be nested only {_DEEPEST} deep. Flatten them.")
+    if len(keys) > 2 * DEEPEST:
+        raise file.error(keys, f"children can be nested only {DEEPEST} deep. Flatten them.")
     return tuple(read_object(file, entry, *keys, str(number)) for number, entry in enumerate(entries))
 
 

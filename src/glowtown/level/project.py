@@ -1,11 +1,11 @@
 """A project's stored formats: game.toml, which people write, and levels and prefabs, which tools do too."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from glowtown.core.fields import setting, settings_of
+from glowtown.core.fields import setting, settings_of, to_table
 from glowtown.level.json_file import JsonFile
+from glowtown.level.json_text import Written, json_bytes
 from glowtown.level.objects import (
     ModelSettings,
     PlacedObject,
@@ -14,6 +14,8 @@ from glowtown.level.objects import (
     read_object,
     read_objects,
 )
+from glowtown.level.pins import Pin, pin_values, read_pins
+from glowtown.level.ponds import PondSettings, read_ponds
 from glowtown.level.settings_file import Format, Values
 from glowtown.level.toml_file import TomlFile
 
@@ -57,6 +59,8 @@ class LevelSettings:
     time_of_day: float = setting(15.5, "In hours. The sun rises at 5.5 and sets at 18.5.", (0, 24))
     fog: float = setting(0.0, "From clear air to a few metres of sight.", (0, 1))
     objects: tuple[PlacedObject, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    ponds: tuple[PondSettings, ...] = ()
     unknown: Values = field(default_factory=dict)
 
 
@@ -75,8 +79,13 @@ def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]
 def read_level_settings(data: bytes, name: str, newest_generator: int) -> tuple[LevelSettings, list[str]]:
     file = JsonFile(data, name)
     values = file.upgraded(LEVEL_FORMAT)
-    objects = read_objects(file, file.table(values).get("objects", []), "objects")
-    settings = LevelSettings(**file.arguments(values, LevelSettings, also=("version", "objects")), objects=objects)
+    table = file.table(values)
+    settings = LevelSettings(
+        objects=read_objects(file, table.get("objects", []), "objects"),
+        pins=read_pins(file, table.get("pins", [])),
+        ponds=read_ponds(file, table.get("ponds", [])),
+        **file.arguments(values, LevelSettings, also=("version", "objects", "pins", "ponds")),
+    )
     if settings.generator > newest_generator:
         raise file.error(
             ("generator",),
@@ -116,9 +125,10 @@ def write_game_settings(settings: GameSettings) -> bytes:
     return tomlkit.dumps(document).encode(errors="replace")
 
 
-def write_level_settings(settings: LevelSettings) -> bytes:
-    """One value to a line, so that it diffs well."""
+def write_level_settings(settings: LevelSettings, objects: Sequence[Written] | None = None) -> bytes:
+    """`objects` that are already text take the place of its own."""
     values = {"version": LEVEL_FORMAT.version} | {name: getattr(settings, name) for name in settings_of(settings)}
-    values |= settings.unknown | {"objects": [*map(object_values, settings.objects)]}
-    text = json.dumps(values, indent=2, ensure_ascii=False)
-    return f"{text}\n".encode(errors="backslashreplace")
+    ponds = [{"position": pond.position} | to_table(pond) for pond in settings.ponds]
+    lists = {"pins": [*map(pin_values, settings.pins)], "ponds": ponds}
+    values |= settings.unknown | {key: entries for key, entries in lists.items() if entries}
+    return json_bytes(values | {"objects": [*map(object_values, settings.objects)] if objects is None else objects})

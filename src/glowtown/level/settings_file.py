@@ -94,6 +94,12 @@ class SettingsFile:
             table[key.strip().lower()] = item
         return table
 
+    def tables(self, value: object, *keys: str) -> list[Values]:
+        """`value`, found at `keys`, as a list of tables."""
+        if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
+            raise self.error(keys, f"{keys[-1]} must be a list of settings in braces. For none, write [].")
+        return value
+
     def warn_of_unknown_keys(self, table: Mapping[str, Any], known: Collection[str], *keys: str) -> None:
         for key in table:
             if key not in known:

@@ -1,116 +1,225 @@
-"""The interface. Bad arguments raise ValueError or TypeError, and files GlowtownError; then nothing has changed.
+"""`Document`: one level of a project, open for editing. Its base classes each hold one kind of edit."""
 
-Result types, all importable from `glowtown.editor.document` once the implementation lands:
-
-Changes: objects (set of ids that were added, changed, deleted, or moved by a parent), tree (bool: added, deleted,
-    reparented or renamed), city (`level()` is another), settings, models (import options) (bools). A watcher's first has all.
-Notice: message, level ("info" | "warning" | "error").
-BuildingInfo: x, y, width, height, type, floors, material, pin (its id or None).   WallInfo: x, y, storey, opening, damage.
-level.pins.Pin: id, x, y, width, height, type, floors, material, walls; level.pins.MATERIALS, OPENINGS; level.ponds.PondSettings
-Import: name, progress (0..1), done, error (str | None), warnings, models, scripts, images, sounds (project paths), cancel().
-Task: name, status (a line), done, error (str | None), output (Path), cancel().
-Snapshot: request (game.sources.Request, for `game.runtime.load`; use dataclasses.replace to set warn), close().
-Recovery: time (seconds since the epoch), files.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
+import contextlib
+import time
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-Cell = tuple[int, int]
+from glowtown import archive
+from glowtown.core.arrays import Bytes
+from glowtown.core.errors import GlowtownError
+from glowtown.core.text import decode_text
+from glowtown.editor.document.autosave import Autosave, digest, discard
+from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
+from glowtown.editor.document.disk import Disk, Seen
+from glowtown.editor.document.importing import Importer
+from glowtown.editor.document.object_edits import ObjectEdits
+from glowtown.editor.document.objects import prefab_path
+from glowtown.editor.document.opening import find_level, open_project
+from glowtown.editor.document.painting import Painting
+from glowtown.editor.document.pinning import Pinning
+from glowtown.editor.document.records import Notice
+from glowtown.editor.document.saving import Saving
+from glowtown.editor.document.settings import SettingsEdits
+from glowtown.editor.document.snapshot import Snapshot
+from glowtown.editor.document.state import State, Watcher, tidy
+from glowtown.editor.document.tasks import Task
+from glowtown.level.legend import Legend
+from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
+from glowtown.mesh.shapes import SHAPES
+
+_LOOK_EVERY_SECONDS = 0.25
+_AUTOSAVE_EVERY_SECONDS = 3.0
 
 
-class Document:
-    folder: Path
-    level_path: str
-    mount: Any  # archive.Mount of the folder, for loading assets
-    revision: int  # rises with every change
-    game: Any  # GameSettings
-    settings: Any  # LevelSettings, with .pins and .ponds, and without objects
-    legend: Any  # Legend; legend.meanings are the paints
-    cells: Any  # read-only uint8 [y, x]; 0 x 0 with no map
-    importer: Any  # .start(paths) -> list[Import], one for each path; .active: list[Import]. Keep them and check .done
-    tasks: list[Any]  # running Tasks. `poll` reports how each Task and Import ends.
-    dirty: bool
-    conflicts: list[str]  # files changed on disk under unsaved edits
-    recovery: Any  # Recovery | None
-    undo_name: str | None
-    redo_name: str | None
+class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
+    """It belongs to the main thread. An edit that raises has changed nothing.
 
-    @staticmethod
-    def open(folder: Path | str, level: str | None = None) -> "Document": ...
-    def watch(self) -> Any: "A Watcher, whose `take()` gives the Changes since it was last called."
-    def poll(self) -> list[Any]: "Once a frame: disk changes, autosave, imports and tasks. Returns Notices."
-    def close(self, discard: bool = False) -> None: "Unless `discard`, unsaved edits are left for recovery."
+    A bad argument raises ValueError or TypeError, and a bad file GlowtownError.
+    """
 
-    # Undo. Every edit is one step, unless it is within begin and end, which nest.
-    def begin(self, name: str) -> None: ...
-    def end(self) -> None: ...
-    def cancel(self) -> None: "Take back the gesture, and end it."
-    def rewind(self) -> None: "Take back the gesture so far, and go on with it: for previews of lines and rectangles."
-    def gesture(self, name: str) -> Any: "A context manager, which takes its edits back on an error."
-    def undo(self) -> str | None: ...
-    def redo(self) -> str | None: ...
+    def __init__(self, folder: Path, level: str | None = None) -> None:
+        notices: list[Notice] = []
+        self.folder = folder.absolute()
+        self.mount = open_project(
+            self.folder, archive.Settings(warn=lambda text: notices.append(Notice(text, "warning")))
+        )
+        """The project's files as they are on disk, for loading assets."""
+        self.level_path = find_level(self.mount, level)
+        super().__init__(state := State(self.level_path), Disk(self.folder, self.mount, state))
+        self._notices = notices
+        self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
+        self._done.clear()
+        self.importer = Importer(self.folder)
+        self.tasks: list[Task] = []
+        """Those that are running."""
+        self._autosave, self._catalogue = Autosave(self.folder, self.level_path), Catalogue(self.folder)
+        self.recovery = self._autosave.find_recovery()
+        """Edits that an editor never saved. They stay until they are recovered or discarded."""
+        self._next_look = self._next_autosave = 0.0
+        self._autosaved, self._listed = state.revision, -1
+        self._autosave_error = ""
+        self._orphans: frozenset[int] = frozenset()
 
-    # Objects. `id in document` works. A pose is ten floats: position, quaternion, scale.
-    def ids(self) -> list[int]: "All, each parent before its children, in the outliner's order."
-    def children(self, parent: int | None = None) -> list[int]: ...
-    def parent(self, object_id: int) -> int | None: ...
-    def get(self, object_id: int) -> Any: "The PlacedObject as written, without children."
-    def resolved(self, object_id: int) -> Any: "With its prefab filled in. Its children are only the prefab's."
-    def prefab(self, name: str) -> Any: "Resolved. Raises GlowtownError."
-    def label(self, object_id: int) -> str: "Its name, or that of its model or prefab."
-    def missing(self, object_id: int) -> list[str]: "The files that it names and that aren't there."
-    def local_pose(self, object_id: int) -> Sequence[float]: ...
-    def world_pose(self, object_id: int) -> Sequence[float]: ...
-    def topmost(self, ids: Iterable[int]) -> list[int]: "Those with no ancestor among them."
-    def add(self, values: Mapping[str, Any], parent: int | None = None) -> int: "`values` as in level.json."
-    def delete(self, ids: Iterable[int]) -> None: ...
-    def duplicate(self, ids: Iterable[int]) -> list[int]: ...
-    def copy(self, ids: Iterable[int]) -> str: ...
-    def paste(self, text: str, parent: int | None = None) -> list[int]: ...
-    def set(self, ids: int | Iterable[int], field: str, value: Any) -> None:
-        """"name", "position", "body.mass", "data.key"...; "body" takes a table ({} for the usual) or None."""
-    def set_world_poses(self, poses: Mapping[int, Sequence[float]], name: str = "Move") -> None: ...
-    def set_parent(self, ids: Iterable[int], parent: int | None) -> None: ...
-    def make_prefab(self, object_id: int, name: str | None = None) -> str: "Returns its path."
+    @classmethod
+    def open(cls, folder: Path | str, level: str | None = None) -> "Document":
+        """By default, the level that the game starts in. In a missing or empty folder, a project is started."""
+        return cls(Path(folder), level)
 
-    # The map. Cells are (x, y), and may lie off it. `paint` is one of `legend.meanings`.
-    def level(self) -> Any: "The Level: the same object until it changes."
-    def city(self) -> Any: "The CityModel of `level()`, cached. Don't damage it."
-    def paint_stroke(self, cells: Sequence[Cell], paint: str, size: int = 1) -> None: "A square brush, joining the cells."
-    def paint_line(self, start: Cell, end: Cell, paint: str, size: int = 1) -> None: ...
-    def paint_rectangle(self, corner: Cell, opposite: Cell, paint: str) -> None: "Filled, both corners included."
-    def paint_fill(self, cell: Cell, paint: str) -> None: ...
-    def replace_map(self, image: Path) -> None: ...
-    def start_map(self, width: int = 64, height: int = 64) -> None: ...
+    @property
+    def revision(self) -> int:
+        """Rises with every change."""
+        return self._state.revision
 
-    # Settings
-    def set_setting(self, field: str, value: Any) -> None: "Any `setting` of LevelSettings but generator."
-    def add_pond(self, position: Sequence[float], radius: float = 4, depth: float = 0.8) -> int: "Returns its index."
-    def set_pond(self, index: int, field: str, value: Any) -> None: ...
-    def remove_pond(self, index: int) -> None: ...
-    def import_options(self, model: str) -> Any: "ModelSettings"
-    def set_import_option(self, model: str, field: str, value: Any) -> None: ...
-    def assets(self) -> Mapping[str, Sequence[str]]:
-        """Paths by kind: model, prefab, script, image, sound, level, legend. The same object until that changes."""
+    @property
+    def game(self) -> GameSettings:
+        return self._state.game
 
-    # Pins
-    def building_at(self, cell: Cell) -> Any: "BuildingInfo | None"
-    def set_building(self, cell: Cell, field: str, value: Any) -> None: "type, floors or material. It pins the building."
-    def pin(self, cell: Cell) -> int: ...
-    def wall_at(self, place: tuple[int, int, int]) -> Any: "WallInfo | None, from x, y and storey."
-    def set_wall(self, place: tuple[int, int, int], field: str, value: Any) -> None:
-        """opening ("door", "window" or "plain") or damage (0 to 1, which is gone)."""
-    def unpin(self, pin_id: int) -> None: ...
-    def orphans(self) -> list[Any]: "Pins whose paint is gone."
+    @property
+    def settings(self) -> LevelSettings:
+        """With its pins and ponds, but not its objects."""
+        return self._state.settings
 
-    # Files
-    def save(self) -> list[str]: "The files written. Raises GlowtownError on a conflict or a full disk."
-    def resolve(self, path: str, keep: str) -> None: "`keep` is mine or theirs."
-    def recover(self) -> None: ...
-    def discard_recovery(self) -> None: ...
-    def snapshot(self) -> Any: "The unsaved state, starting in this level, for Play."
-    def export(self, output: Path) -> Any: "A Task that writes a .glb."
-    def pack(self, output: Path) -> Any: ...
-    def publish(self, output: Path) -> Any: ...
+    @property
+    def legend(self) -> Legend:
+        return self._state.legend
+
+    @property
+    def cells(self) -> Bytes:
+        """[y, x], as indexes into the legend's meanings. It is read-only, and empty if there is no map."""
+        return self._state.cells
+
+    def watch(self) -> Watcher:
+        self._state.watchers.add(watcher := Watcher(self._state.objects))
+        return watcher
+
+    def assets(self) -> Mapping[str, tuple[str, ...]]:
+        """The project's paths by kind, as of the last poll: the same object until they change."""
+        if self._listed < 0 or (self._listed != self.revision and not self.in_gesture):
+            self._list_assets()
+        return self._catalogue.by_kind
+
+    def missing(self, object_id: int) -> list[str]:
+        """The files that it names and that aren't there. It stays in the level all the same."""
+        self.assets()
+        placed = self.resolved(object_id)
+        named = [
+            placed.prefab and prefab_path(placed.prefab),
+            "" if placed.model in SHAPES else placed.model,
+            placed.script,
+        ]
+        named += [placed.sound.file] if placed.sound and kind_by_suffix(placed.sound.file) else []
+        return [path for path in named if path and tidy(path) not in self._catalogue]
+
+    def poll(self, now: float | None = None) -> list[Notice]:
+        """Once a frame, to take in changes on disk, autosave, and learn how imports and tasks ended."""
+        now = time.monotonic() if now is None else now
+        for finished in self.importer.take_finished():
+            self._notices += finished.notices()
+            self._catalogue.forget()
+            self._list_assets()
+        for task in [task for task in self.tasks if task.done]:
+            self.tasks.remove(task)
+            self._notices += task.notices()
+        if now >= self._next_look and not self.in_gesture:
+            self._next_look = now + _LOOK_EVERY_SECONDS
+            self._check_disk(now)
+            self._list_assets()
+            self._report_orphans()
+            self._keep_autosave(now)
+        notices, self._notices[:] = self._notices[:], []
+        return notices
+
+    def save(self) -> list[str]:
+        written = super().save()
+        self._autosave.clear()
+        self._autosaved = self.revision
+        self._catalogue.forget()
+        return written
+
+    def recover(self) -> None:
+        """Take in `recovery`, as a step that can be undone. A file that has changed since becomes a conflict."""
+        if (recovery := self.recovery) is None:
+            raise ValueError("There is nothing to recover.")
+        self._take_in("Recover unsaved edits", dict(recovery.files))
+        for path, based_on in recovery.based_on.items():
+            if (seen := self._disk.seen[path]).data is not None and digest(seen.data) != based_on:
+                self._agree(path, Seen(None, None, None))
+        self._check_disk(time.monotonic())
+        self._autosave_now()
+        self.discard_recovery()
+
+    def discard_recovery(self) -> None:
+        if self.recovery:
+            discard(self.recovery.path)
+        self.recovery = None
+
+    def snapshot(self, start_here: bool = True) -> Snapshot:
+        """The project as it stands, saved or not. With `start_here`, the game starts in this level."""
+        everything = self._state.contents()
+        files = {path: everything[path] for path in (*self._unsaved(), *self._gone)}
+        if start_here and tidy(self.game.level) != self.level_path:
+            import tomlkit
+
+            game = tomlkit.parse(decode_text(self._state.files[GAME_FILE] or b""))
+            game[next((key for key in game if key.strip().lower() == "level"), "level")] = self.level_path
+            files[GAME_FILE] = tomlkit.dumps(game).encode()
+        return Snapshot(self.folder, files)
+
+    def export(self, output: Path) -> Task:
+        """This level as binary glTF: its city and its objects. A relative path is from the project's folder."""
+        return self._start("Export", output, start_here=True)
+
+    def pack(self, output: Path) -> Task:
+        return self._start("Pack", output, start_here=False)
+
+    def publish(self, output: Path) -> Task:
+        return self._start("Publish", output, start_here=False)
+
+    def close(self, discard: bool = False) -> None:
+        """Unless they are discarded, unsaved edits are offered when the level is next opened."""
+        for task in self.tasks:
+            task.cancel()
+        self.importer.close()
+        if discard or not self._unsaved():
+            self._autosave.clear()
+        else:
+            self._autosave_now()
+
+    def _start(self, name: str, output: Path, start_here: bool) -> Task:
+        self.tasks.append(task := Task(name, self.snapshot(start_here), self.folder / Path(output).expanduser()))
+        return task
+
+    def _list_assets(self) -> None:
+        self._listed = self.revision
+        self._catalogue.refresh(path for path, data in self._state.files.items() if data is not None)
+
+    def _report_orphans(self) -> None:
+        orphans = self.orphans()
+        for pin in (pin for pin in orphans if pin.id not in self._orphans):
+            message = f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it."
+            self._notices.append(Notice(message, "warning"))
+        self._orphans = frozenset(pin.id for pin in orphans)
+
+    def _keep_autosave(self, now: float) -> None:
+        if self._autosave.busy:
+            return
+        try:
+            self._autosave.finish()
+        except GlowtownError as error:
+            if self._autosave_error != str(error):
+                self._notices.append(Notice(f"Autosave failed. {error}", "warning"))
+            self._autosave_error, self._autosaved = str(error), -1
+        if self._autosaved != self.revision and now >= self._next_autosave:
+            self._next_autosave = now + _AUTOSAVE_EVERY_SECONDS
+            self._start_autosave()
+
+    def _start_autosave(self) -> None:
+        self._autosaved = self.revision
+        self._autosave.start(self._unsaved(), {path: seen.data for path, seen in self._disk.seen.items()})
+
+    def _autosave_now(self) -> None:
+        with contextlib.suppress(GlowtownError):
+            self._autosave.finish()
+        self._start_autosave()
+        self._autosave.finish()

@@ -1,0 +1,104 @@
+"""Unsaved files, kept in a hidden folder of the project until they are saved or discarded."""
+
+import contextlib
+import hashlib
+import io
+import json
+import os
+import time
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.jobs import Job, Pending, ThreadPerJob
+from glowtown.editor.document.disk import write_together
+from glowtown.editor.document.records import LevelContents
+from glowtown.editor.document.state import Contents, as_bytes
+
+HIDDEN_FOLDER = ".glowtown"
+_OBJECTS_PER_SLICE = 20
+_REST_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """The edits of an editor that never closed."""
+
+    time: float
+    """In seconds since the epoch."""
+    files: Mapping[str, bytes]
+    based_on: Mapping[str, str]
+    """A digest of each file that the edits were made to."""
+    path: Path
+
+
+def digest(data: bytes | None) -> str:
+    return "" if data is None else hashlib.sha256(data).hexdigest()
+
+
+class Autosave:
+    """Each editor writes a file of its own, so that none overwrites edits that are waiting to be recovered."""
+
+    def __init__(self, folder: Path, level_path: str) -> None:
+        self._folder = folder / HIDDEN_FOLDER
+        self._prefix = f"autosave-{digest(level_path.lower().encode())[:8]}-"
+        self._path = self._folder / f"{self._prefix}{os.urandom(4).hex()}.zip"
+        self._writing: Pending[None] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._writing is not None and not self._writing.done()
+
+    def start(self, files: Mapping[str, Contents], on_disk: Mapping[str, bytes | None]) -> None:
+        """On a thread. With no files, the last autosave is deleted."""
+        self._writing = ThreadPerJob().submit(self._write(files, on_disk))
+
+    def finish(self) -> None:
+        """Wait for it, and raise if it failed."""
+        writing, self._writing = self._writing, None
+        if writing:
+            writing.result()
+
+    def clear(self) -> None:
+        with contextlib.suppress(GlowtownError):
+            self.finish()
+        discard(self._path)
+
+    def find_recovery(self) -> Recovery | None:
+        """The newest that another editor left."""
+        found = [_read(path) for path in self._folder.glob(f"{self._prefix}*.zip") if path != self._path]
+        return max(filter(None, found), key=lambda recovery: recovery.time, default=None)
+
+    def _write(self, files: Mapping[str, Contents], on_disk: Mapping[str, bytes | None]) -> Job[None]:
+        for level in (each for each in files.values() if isinstance(each, LevelContents)):
+            unwritten = [item for item in level.objects.values() if "written" not in vars(item)]
+            for start in range(0, len(unwritten), _OBJECTS_PER_SLICE):
+                _ = [item.written for item in unwritten[start : start + _OBJECTS_PER_SLICE]]
+                time.sleep(_REST_SECONDS)  # so that frames don't wait for the GIL
+                yield start / len(unwritten)
+        encoded = {path: data for path, contents in files.items() if (data := as_bytes(contents)) is not None}
+        if not encoded:
+            discard(self._path)
+            return
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as kept:
+            kept.writestr("about.json", json.dumps({path: digest(on_disk[path]) for path in encoded}))
+            for number, data in enumerate(encoded.values()):
+                kept.writestr(str(number), data)
+        write_together({self._folder / ".gitignore": b"*\n", self._path: file.getvalue()})
+
+
+def discard(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def _read(path: Path) -> Recovery | None:
+    try:
+        with zipfile.ZipFile(path) as kept:
+            based_on = dict(json.loads(kept.read("about.json")))
+            files = {name: kept.read(str(number)) for number, name in enumerate(based_on)}
+        return Recovery(path.stat().st_mtime, files, based_on, path)
+    except (OSError, ValueError, TypeError, KeyError, zipfile.BadZipFile):
+        return None

@@ -1,0 +1,77 @@
+"""A project's files by kind. A folder is listed again only when its own time stamp moves."""
+
+import os
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
+from glowtown.publish.contents import SITE_MARKER
+
+KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend")
+_SUFFIXES = {
+    "model": MODEL_SUFFIXES,
+    "script": SCRIPT_SUFFIXES,
+    "image": (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff"),
+    "sound": (".wav", ".ogg", ".mp3", ".flac"),
+}
+_KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
+_NOT_THE_GAME = ("__pycache__", "node_modules")
+
+
+def kind_by_suffix(path: str) -> str | None:
+    return _KIND_OF_SUFFIX.get(posixpath.splitext(path.lower().removesuffix(".gz"))[1])
+
+
+class Catalogue:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._listings: dict[str, tuple[int, list[str], list[str]]] = {}
+        self._paths: list[str] = []
+        self._lower: set[str] = set()
+        self.by_kind: Mapping[str, tuple[str, ...]] = dict.fromkeys(KINDS, ())
+
+    def __contains__(self, path: str) -> bool:
+        return path.lower() in self._lower
+
+    def refresh(self, unsaved: Iterable[str]) -> None:
+        if (paths := [*self._walk(""), *unsaved]) != self._paths:
+            self._paths, self._lower = paths, {path.lower() for path in paths}
+            kinds = {path: _kind_of(path) for path in sorted(set(paths), key=str.lower)}
+            by_kind = {kind: tuple(path for path in kinds if kinds[path] == kind) for kind in KINDS}
+            self.by_kind = self.by_kind if by_kind == self.by_kind else by_kind
+
+    def forget(self) -> None:
+        """Two changes within one tick of the disk's clock leave one stamp."""
+        self._listings.clear()
+
+    def _walk(self, prefix: str) -> Iterator[str]:
+        try:
+            stamp = (self._folder / prefix).stat().st_mtime_ns
+            if prefix not in self._listings or self._listings[prefix][0] != stamp:
+                self._listings[prefix] = stamp, *self._list(prefix)
+        except OSError:
+            return
+        _, files, folders = self._listings[prefix]
+        yield from files
+        for folder in folders:
+            yield from self._walk(folder)
+
+    def _list(self, prefix: str) -> tuple[list[str], list[str]]:
+        entries = list(os.scandir(self._folder / prefix))
+        if prefix and any(entry.name in (SITE_MARKER, "pyvenv.cfg") for entry in entries):
+            return [], []
+        entries = [entry for entry in entries if entry.name[0] != "." and entry.name not in _NOT_THE_GAME]
+        folders = [f"{prefix}{entry.name}/" for entry in entries if entry.is_dir(follow_symlinks=False)]
+        return [prefix + entry.name for entry in entries if entry.is_file()], folders
+
+
+def _kind_of(path: str) -> str | None:
+    folder, suffix = path.lower().partition("/")[0] if "/" in path else "", posixpath.splitext(path)[1].lower()
+    if suffix == ".json":
+        return {"prefabs": "prefab", "levels": "level", "": "level"}.get(folder)
+    if suffix == ".toml":
+        return None if path.lower() in (GAME_FILE, "pyproject.toml") else "legend"
+    # The editor's own panels can't be attached to an object.
+    return None if folder == "editor" and suffix == ".lua" else kind_by_suffix(path)

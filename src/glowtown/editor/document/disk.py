@@ -1,0 +1,94 @@
+"""A document's files on disk: what each held when it was last read or written, and writing several as one."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from glowtown import archive
+from glowtown.archive import paths
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.document.state import Contents, State, tidy
+
+Stamp = tuple[int, int, int] | None
+
+
+@dataclass
+class Seen:
+    stamp: Stamp
+    data: bytes | None
+    contents: Contents
+    """What the document held when it matched `data`."""
+
+    def matches(self, contents: Contents) -> bool:
+        return contents == self.contents or contents == self.data
+
+
+class Disk:
+    def __init__(self, folder: Path, mount: archive.Mount, state: State) -> None:
+        self._folder, self._mount, self._state = folder, mount, state
+        self.seen: dict[str, Seen] = {}
+        self._places: dict[str, Path] = {}
+
+    def track(self, path: str) -> bytes | None:
+        """The document's bytes for a file. The first call reads it, and from then on it is watched."""
+        if paths.tidy(path) is None or ".." in tidy(path).split("/"):
+            raise GlowtownError(f"{path}: this could lead outside the project. Name it by a plain relative path.")
+        if (path := tidy(path)) not in self.seen:
+            stamp, data = self.read(path)
+            self.seen[path], self._state.files[path] = Seen(stamp, data, data), data
+        return self._state.files[path]
+
+    def read(self, path: str) -> tuple[Stamp, bytes | None]:
+        """Stamped first, so that a change during the read counts as a later one."""
+        self._places[path] = self._mount.local_path(path) or self._folder / path
+        return self.stamp(path), self._mount.read_optional(path)
+
+    def stamp(self, path: str) -> Stamp:
+        try:
+            status = self._places[path].stat()
+        except (OSError, ValueError):
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    def describe(self, path: str) -> str:
+        return self._mount.describe(path)
+
+    def missing(self, path: str) -> GlowtownError:
+        return GlowtownError(f"{self.describe(path)}: no such file. Check the name and the folder.")
+
+    def write(self, files: Mapping[str, bytes | None]) -> None:
+        """None deletes. A link is written through."""
+        write_together({self._places[path].resolve(): data for path, data in files.items()})
+
+
+def write_together(files: Mapping[Path, bytes | None]) -> None:
+    """Every draft is safely on the disk before any takes its file's place, so a full disk changes nothing."""
+    drafts = {path: path.with_name(f".{os.urandom(6).hex()}.part") for path, data in files.items() if data is not None}
+    path = Path()
+    try:
+        for path, draft in drafts.items():
+            if path.is_dir():
+                raise GlowtownError(f"{path}: this is a folder, so the file can't be written. Move it away.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("wb") as file:
+                file.write(files[path] or b"")
+                file.flush()
+                os.fsync(file.fileno())
+            with contextlib.suppress(OSError):
+                shutil.copymode(path, draft)
+        for path in files:
+            if path in drafts:
+                drafts[path].replace(path)
+            else:
+                path.unlink(missing_ok=True)
+    except OSError as error:
+        raise GlowtownError(
+            f"{path}: cannot be written ({error.strerror}). Free some space, or check its permissions, and try again."
+        ) from error
+    finally:
+        for draft in drafts.values():
+            with contextlib.suppress(OSError):
+                draft.unlink()

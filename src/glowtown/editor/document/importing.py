@@ -1,0 +1,187 @@
+"""Brings dropped files into a project, in the background. `importing_files` decides where they go."""
+
+import contextlib
+import posixpath
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+from glowtown import archive
+from glowtown.assets.desktop_converter import DesktopConverter
+from glowtown.assets.import_options import ImportOptions
+from glowtown.assets.locating import locate_model
+from glowtown.assets.requests import ModelRequest
+from glowtown.core.errors import GlowtownError
+from glowtown.core.jobs import Job, ThreadPerJob
+from glowtown.editor.document.catalogue import kind_by_suffix
+from glowtown.editor.document.importing_files import Bundle, copy_in
+from glowtown.editor.document.records import Notice
+from glowtown.level.image import decode_image
+from glowtown.sound.formats import read_header
+
+_MOST_FILES = 2000
+_SIDE_SUFFIXES = (".mtl", ".bin")
+
+
+class Import:
+    """One dropped file, folder or zip. The lists are of paths in the project, and are complete once it is done."""
+
+    def __init__(self, source: Path) -> None:
+        self.source, self.name = source, source.name
+        self.progress = 0.0
+        self.done = self.cancelled = False
+        self.error: str | None = None
+        """Why nothing was imported."""
+        self.warnings: list[str] = []
+        self.models: list[str] = []
+        self.scripts: list[str] = []
+        self.images: list[str] = []
+        self.sounds: list[str] = []
+
+    def cancel(self) -> None:
+        self.cancelled = True
+
+    def notices(self) -> list[Notice]:
+        """Of how it ended."""
+        if self.error:
+            return [Notice(self.error, "info" if self.cancelled else "error")]
+        paths = self.models + self.scripts + self.images + self.sounds
+        summary = f"Imported {paths[0]}" if len(paths) == 1 else f"Imported {len(paths)} files from {self.name}"
+        return [*(Notice(warning, "warning") for warning in self.warnings), Notice(summary)]
+
+
+class Importer:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._converter = folder, DesktopConverter()
+        self._imports: list[Import] = []
+        self._converting = threading.Semaphore(2)
+        self._copying = threading.Lock()
+
+    @property
+    def active(self) -> list[Import]:
+        return [each for each in self._imports if not each.done]
+
+    def start(self, paths: Iterable[Path]) -> list[Import]:
+        """One for each path, except that files which come with a model among them, such as its .mtl, get none."""
+        dropped = [Path(path).absolute() for path in dict.fromkeys(paths)]
+        beside_models = {path.parent for path in dropped if kind_by_suffix(path.name) == "model"}
+        side_files = {
+            path for path in dropped if path.parent in beside_models and path.suffix.lower() in _SIDE_SUFFIXES
+        }
+        started = [Import(path) for path in dropped if path not in side_files]
+        self._imports += started
+        for each in started:
+            ThreadPerJob().submit(self._run(each))
+        return started
+
+    def take_finished(self) -> list[Import]:
+        finished = [each for each in self._imports if each.done]
+        self._imports = [each for each in self._imports if each not in finished]
+        return finished
+
+    def close(self) -> None:
+        for each in self._imports:
+            each.cancel()
+        with self._copying:  # so that no model is left without its side files
+            self._converter.close()
+
+    def _run(self, job: Import) -> Job[None]:
+        try:
+            with self._converting, contextlib.ExitStack() as stack:
+                bundles = yield from self._check_all(job, stack)
+            with self._copying:
+                _stop_if_cancelled(job)
+                paths = copy_in(self._folder, bundles)
+            for bundle, path in zip(bundles, paths, strict=True):
+                getattr(job, f"{bundle.kind}s").append(path)
+        except GlowtownError as error:
+            job.error = str(error)
+        except Exception as error:  # on a thread it would go unseen, and the import would seem to have worked
+            job.error = f"{job.source}: could not be imported ({error!r})."
+        finally:
+            job.progress, job.done = 1.0, True
+
+    def _check_all(self, job: Import, stack: contextlib.ExitStack) -> Job[list[Bundle]]:
+        """In a folder or a zip, a bad file is left out with a warning."""
+        mount, paths, home = self._open(job, stack)
+        bundles: list[Bundle] = []
+        failures: list[str] = []
+        used: set[str] = set()
+        for index, path in enumerate(paths):
+            if path.lower() in used and kind_by_suffix(path) != "model":
+                continue
+            try:
+                files = yield from self._check(job, mount, path, index, len(paths))
+            except GlowtownError as error:
+                failures.append(str(error))
+            else:
+                used.update(map(str.lower, files))
+                bundles.append(Bundle(kind_by_suffix(path) or "", path, files, home, self._within_project(mount, path)))
+            _stop_if_cancelled(job)
+        if not bundles:
+            raise GlowtownError("\n".join(failures))
+        job.warnings += failures
+        return bundles
+
+    def _open(self, job: Import, stack: contextlib.ExitStack) -> tuple[archive.Mount, list[str], str]:
+        """A mount, the files to import from it with models first, and a name for a folder of them, if they need one."""
+        settings = archive.Settings(warn=job.warnings.append)
+        if kind_by_suffix(job.name) == "model" and job.source.is_file():
+            if (source := job.source.resolve()).is_relative_to(project := self._folder.resolve()):
+                return archive.locate(str(project), settings).mount, [source.relative_to(project).as_posix()], ""
+            mount, path = locate_model(str(job.source), settings)
+            stack.callback(mount.close)
+            return mount, [path], ""
+        location = archive.locate(str(job.source), settings)
+        stack.callback(location.mount.close)
+        listed = [location.file] if location.file else location.mount.files() or []
+        shown = [path for path in listed if location.file or not any(part[0] == "." for part in path.split("/"))]
+        paths = sorted(filter(kind_by_suffix, shown), key=lambda path: kind_by_suffix(path) != "model")
+        if not paths:
+            problem = "Glowtown can't use this kind of file" if location.file else "nothing in it can be imported"
+            raise GlowtownError(
+                f"{job.source}: {problem}. Drop models, scripts, images or sounds, or a folder or zip of them."
+            )
+        if len(paths) > _MOST_FILES:
+            raise GlowtownError(f"{job.source}: the limit is {_MOST_FILES:,} files at once. Drop a smaller folder.")
+        return location.mount, paths, "" if location.file else job.source.stem if job.source.is_file() else job.name
+
+    def _check(self, job: Import, mount: archive.Mount, path: str, index: int, count: int) -> Job[dict[str, bytes]]:
+        """The file and its side files, by their paths in the mount."""
+        files, name, kind = {path: mount.read(path)}, mount.describe(path), kind_by_suffix(path)
+
+        def read_and_keep(wanted: str) -> bytes | None:
+            data = files[wanted] if wanted in files else mount.read_optional(wanted)
+            if data is not None:
+                files[posixpath.normpath(wanted)] = data
+            return data
+
+        if kind == "model":
+            request = ModelRequest(f"import:{name}", ImportOptions(), mount, path)
+            with contextlib.closing(self._converter.convert(request, read_and_keep)) as converting:
+                for progress in converting:
+                    job.progress = max(job.progress, min((index + progress) / count, 0.99))
+                    _stop_if_cancelled(job)
+                    yield job.progress
+        elif kind == "image":
+            decode_image(files[path], name)
+        elif kind == "sound":
+            try:
+                read_header(files[path])
+            except ValueError as error:
+                raise GlowtownError(f"{name}: this sound can't be played: {error}. Save it as WAV or OGG.") from None
+        elif b"\0" in files[path] and not files[path].startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise GlowtownError(f"{name}: this is not a text file. A script is Lua or Python source.")
+        job.progress = min((index + 1) / count, 0.99)
+        return files
+
+    def _within_project(self, mount: archive.Mount, path: str) -> str | None:
+        local, project = mount.local_path(path), self._folder.resolve()
+        if local is None or local.suffix.lower() == ".zip" or not local.resolve().is_relative_to(project):
+            return None
+        return local.resolve().relative_to(project).as_posix()
+
+
+def _stop_if_cancelled(job: Import) -> None:
+    if job.cancelled:
+        raise GlowtownError(f"Importing {job.name} was cancelled.")

@@ -1,0 +1,49 @@
+"""Finds the level to edit, and starts a project where there is none."""
+
+import tempfile
+from pathlib import Path
+
+from glowtown import archive
+from glowtown.core.errors import GlowtownError, suggest
+from glowtown.editor.document.pictures import blank_png
+from glowtown.editor.document.state import tidy
+from glowtown.game.sources import Request, level_name
+from glowtown.level.legend import DEFAULT_LEGEND
+from glowtown.level.project import GAME_FILE, read_game_settings
+from glowtown.publish.new_project import create_project
+
+_NEW_MAP_CELLS = 64
+
+
+def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
+    if folder.is_file():
+        raise GlowtownError(
+            f"{folder}: the editor opens a project's folder. For a map, start one with: glowtown new FOLDER --map MAP"
+        )
+    try:
+        is_empty = not folder.exists() or all(path.name[0] == "." for path in folder.iterdir())
+    except OSError as error:
+        raise GlowtownError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from None
+    if is_empty:
+        with tempfile.TemporaryDirectory() as scratch:
+            (blank := Path(scratch, "map.png")).write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
+            create_project(folder, "city", Request(str(blank)))
+    mount = archive.locate(str(folder), settings).mount
+    if mount.read_optional(GAME_FILE) is None:
+        raise GlowtownError(
+            f"{folder}: there is no {GAME_FILE} here, so it is not a project. To start one, name a new or empty folder."
+        )
+    return mount
+
+
+def find_level(mount: archive.Mount, name: str | None) -> str:
+    """Its path. With no name, that of the level that the game starts in."""
+    first = read_game_settings(mount.read(GAME_FILE), mount.describe(GAME_FILE))[0].level
+    if name is None or (name := level_name(name)).lower() == level_name(first).lower():
+        return tidy(first)
+    for path in (f"levels/{name}.json", f"{name}.json"):
+        if mount.read_optional(path) is not None:
+            return path
+    others = [path for path in mount.files() or [] if path.lower().startswith("levels/") and path.endswith(".json")]
+    fix = suggest(name, map(level_name, [first, *others]))
+    raise GlowtownError(f'{mount.describe(f"levels/{name}.json")}: there is no level "{name}". {fix}')

@@ -1,0 +1,127 @@
+"""The map's file, and writing painted cells back into it with as little else changed as its format allows."""
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from glowtown.core.arrays import Bytes
+from glowtown.editor.document.records import same_cells
+from glowtown.level.chroma import restore_colour
+from glowtown.level.classify import classify, pack_colours
+from glowtown.level.image import decode_image
+from glowtown.level.legend import Legend, Paint
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_SETTLING_PASSES = 4
+
+
+@dataclass(frozen=True, eq=False)
+class MapFile:
+    """A picture, and how it was read."""
+
+    data: bytes
+    paint: Bytes
+    legend: Legend
+    pixel_size: int
+
+    @property
+    def is_jpeg(self) -> bool:
+        return self.data.startswith(b"\xff\xd8")
+
+
+@dataclass(frozen=True, eq=False)
+class RepaintedMap:
+    file: MapFile
+    cells: Bytes
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, RepaintedMap) and self.file is other.file and same_cells(self.cells, other.cells)
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def encode(self) -> bytes:
+        legend, size = self.file.legend, self.file.pixel_size
+        rgba = _pixels_of(self.file)
+        # Ground that has no colour in the legend is transparent.
+        colours = [
+            (*colour, 255) if (colour := legend.colour_of(name)) else (255, 255, 255, 0) for name in legend.meanings
+        ]
+        palette, wrong = np.array(colours, np.uint8), self.cells != self.file.paint
+        # A blended pixel is read by its neighbours, so new paint beside one can change what it means.
+        for _ in range(_SETTLING_PASSES):
+            y, x = np.nonzero(wrong.repeat(size, 0).repeat(size, 1)[: rgba.shape[0], : rgba.shape[1]])
+            rgba[y, x] = palette[self.cells[y // size, x // size]]
+            middles = np.ascontiguousarray(rgba[size // 2 :: size, size // 2 :: size])
+            if not (wrong := classify(middles, legend).paint != self.cells).any():
+                break
+        return _encode_like(rgba, self.file.data)
+
+
+def as_png(file: MapFile) -> bytes:
+    return _save(_image_of(_pixels_of(file), keep_alpha=False), "PNG")
+
+
+def blank_png(width: int, height: int, legend: Legend) -> bytes:
+    ground = legend.colour_of(Paint.GROUND.name.lower())
+    rgba = np.full((height, width, 4), (*ground, 255) if ground else (255, 255, 255, 0), np.uint8)
+    return _save(_image_of(rgba, keep_alpha=False), "PNG")
+
+
+def _pixels_of(file: MapFile) -> Bytes:
+    picture = decode_image(file.data, "the map")
+    smeared = picture.halved_colour and file.pixel_size == 1
+    return (restore_colour(picture.rgba, file.legend) if smeared else picture.rgba).copy()
+
+
+def _encode_like(rgba: Bytes, original: bytes) -> bytes:
+    from PIL import Image
+
+    with Image.open(io.BytesIO(original)) as before:
+        kind = "PNG" if before.format in (None, "JPEG", "MPO") else str(before.format)
+        image = _image_of(rgba, keep_alpha=before.mode == "RGBA")
+        if before.mode == "P" or kind == "GIF":
+            indexed = _indexed(rgba, before)
+            image, kind = indexed or image, kind if indexed or kind != "GIF" else "PNG"
+        options = {key: before.info[key] for key in ("dpi", "icc_profile") if before.info.get(key)}
+    return _save(image, kind, **options, **({"lossless": True, "exact": True} if kind == "WEBP" else {}))
+
+
+def _image_of(rgba: Bytes, keep_alpha: bool) -> "Image":
+    from PIL import Image
+
+    return Image.fromarray(rgba if keep_alpha or rgba[..., 3].min() < 255 else rgba[..., :3])
+
+
+def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
+    """With the old palette, and any new colours after it or in unused entries. None if a palette can't hold it."""
+    from PIL import Image
+
+    if not np.isin(rgba[..., 3], (0, 255)).all():
+        return None
+    clear = -1
+    used, where = np.unique(np.where(rgba[..., 3] == 0, clear, pack_colours(rgba)), return_inverse=True)
+    entries: list[int] = pack_colours(np.array(before.getpalette() or [], np.uint8).reshape(-1, 3)).tolist()
+    keys, transparent = list(entries), before.info.get("transparency")
+    if isinstance(transparent, int) and transparent < len(keys):
+        keys[transparent] = clear
+    if len(used) > 256:
+        return None
+    wanted = set(used.tolist())
+    spare = [at for at, key in enumerate(keys) if key not in wanted or keys.index(key) != at]
+    for key in sorted(wanted.difference(keys)):
+        at = len(keys) if len(keys) < 256 else spare.pop()
+        keys[at : at + 1], entries[at : at + 1] = [key], [key & 0xFFFFFF]
+    image = Image.fromarray(np.array([keys.index(key) for key in used], np.uint8)[where].reshape(rgba.shape[:2]))
+    image.putpalette(b"".join(entry.to_bytes(3) for entry in entries))
+    if clear in keys:
+        image.info["transparency"] = keys.index(clear)
+    return image
+
+
+def _save(image: "Image", kind: str, **options: Any) -> bytes:
+    image.save(file := io.BytesIO(), kind, **options)
+    return file.getvalue()

@@ -1,0 +1,35 @@
+"""A document's unsaved state as a mod, which the game and the tools run without touching the project's files."""
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.document.state import Contents, as_bytes
+from glowtown.game.sources import Request
+
+
+class Snapshot:
+    """Scripts and assets are still read from the project, and so reload. It lasts until it is closed or dropped."""
+
+    def __init__(self, folder: Path, files: Mapping[str, Contents]) -> None:
+        try:
+            self._scratch = tempfile.TemporaryDirectory(prefix="glowtown-unsaved-", ignore_cleanup_errors=True)
+            for path, contents in files.items():
+                if (data := as_bytes(contents)) is not None:
+                    (copy := Path(self._scratch.name, path)).parent.mkdir(parents=True, exist_ok=True)
+                    copy.write_bytes(data)
+        except OSError as error:
+            raise GlowtownError(
+                f"The unsaved edits can't be put in a temporary folder ({error.strerror}). Free some space."
+            ) from error
+        self.request = Request(str(folder), [self._scratch.name])
+
+    def __enter__(self) -> "Snapshot":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._scratch.cleanup()

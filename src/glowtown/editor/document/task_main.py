@@ -1,0 +1,64 @@
+"""The process behind a `Task`: NAME PROJECT MOD OUTPUT. It reports in lines of JSON."""
+
+import json
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.document.exporting import export_level
+from glowtown.game.runtime import load_from
+from glowtown.game.sources import Request, Source, open_source
+from glowtown.publish.contents import other_files
+from glowtown.publish.pack import pack_project
+from glowtown.publish.site import assemble_site
+from glowtown.publish.site_folder import published_files, write_site
+
+Report = Callable[[str], None]
+
+
+def _export(source: Source, output: Path, report: Report) -> str:
+    export_level(source, output, report)
+    return f"Wrote {output}"
+
+
+def _pack(source: Source, output: Path, report: Report) -> str:
+    report("Packing the project's files")
+    return f"Wrote {output}: {pack_project(source, output):,} files"
+
+
+def _publish(source: Source, output: Path, report: Report) -> str:
+    published_files(output)  # to refuse the wrong folder before any slow work
+    report("Building the site")
+    write_site(output, site := assemble_site(load_from(source), other_files(source, output), report))
+    return f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host."
+
+
+TASKS = {"Export": _export, "Pack": _pack, "Publish": _publish}
+
+
+def _say(kind: str, text: str) -> None:
+    print(json.dumps([kind, text]), flush=True)
+
+
+def main(name: str, project: str, mod: str, output: str) -> int:
+    def as_in_project(text: str) -> str:
+        return text.replace(mod, project)
+
+    # Leaving by an exception removes half-written drafts, and stops the importer's workers.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    try:
+        with open_source(Request(project, [mod])) as source:
+            summary = TASKS[name](source, Path(output), lambda text: _say("status", text))
+    except GlowtownError as error:
+        _say("error", as_in_project(str(error)))
+        return 1
+    for warning in source.warnings:
+        _say("warning", as_in_project(warning))
+    _say("status", summary)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
