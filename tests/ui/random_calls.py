@@ -6,11 +6,13 @@ import math
 import random
 import sys
 from pathlib import Path
+from typing import get_args
 
 from ui.screen import Screen
 
 from glowtown.core.buttons import BUTTONS
 from glowtown.game.ui import Ui, script_ui
+from glowtown.game.ui_tools import Action
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, FocusLost, Stick, Touch, Typed, Wheel
 
@@ -20,6 +22,11 @@ NUMBERS = 0, 1, 2, 5, 30, 100, 200, 0.5, 1e-9, 1e-320, -1, -40, 1e9, -1e9, 1e15
 WILD = *TEXTS, *NUMBERS, None, True, math.nan, math.inf, 10**400, b"a", [], [None], {}, (1, 2), object()
 LIKELY = {
     "Anchor": ("centre", "top_left", "right", "bottom"),
+    "side": ("left", "right", "bottom"),
+    "edge": ("top", "bottom"),
+    "action": get_args(Action),
+    "kind": ("a", "a", "b"),
+    "numbers": ([0], [1, -1e9, 0.5], (1e9, 1e-320, 2, 3)),
     "colour": ("red", "#00000000", (0, 0.5, 1), [1, 1, 1, 0.5]),
     "choices": ([], ["a", "a", "b"], TEXTS, ["n"] * 500),
     "bool": (True, True, False),
@@ -53,9 +60,17 @@ def random_call(dice, name):
 
 def random_script(dice):
     """Mostly well formed, or little would get past the checks."""
-    window = dice.choice(["panel", "rollout", "menu_bar", None])
+    window = dice.choice(
+        ["panel", "rollout", "menu_bar", "dock", "dock", "toolbar", None, dice.choice(["dialog", None])]
+    )
     names = ["menu", "menu", "menu_item", "end_menu", "separator"] if window == "menu_bar" else list(CALLS)
     body = dice.choices(names, k=dice.randrange(16))
+    if window != "menu_bar" and dice.random() < 0.4:
+        listed = ["row", "tile", "drag", "dropped", "tooltip", "was"]
+        menu = ["context_menu", "menu_item", "end_context_menu"]
+        body = ["rows", *dice.choices(listed, k=8), *menu, "end_rows", "dropped", *body]
+    elif window != "menu_bar":
+        body = ["button", "context_menu", "menu_item", "end_context_menu", "tree", "label", "end_tree", *body]
     return [random_call(dice, name) for name in ([window, *body, f"end_{window}"] if window else body)]
 
 
@@ -67,6 +82,7 @@ def random_events(dice, screen):
     click = [screen.pointer(x, y), Button("MouseLeft", True), Button("MouseLeft", False)]
     return dice.choice(
         [
+            [click[0], Button("MouseRight", True), Button("MouseRight", False)],
             *[click, click[:2], click[:1], [Button(key, True), Button(key, False)]] * 2,
             [Button(dice.choice([key, dice.choice(BUTTONS)]), dice.random() < 0.6)],
             [Touch(dice.randrange(2), dice.choice(["start", "move", "end", "cancel"]), (x, y), screen.size)],

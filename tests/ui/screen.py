@@ -3,9 +3,9 @@
 import numpy as np
 
 from glowtown.archive import Settings, locate
-from glowtown.game.ui import Ui, last_output
+from glowtown.game.ui import Ui, last_output, widget_boxes
 from glowtown.gpu.device import upload
-from glowtown.hosts.events import Button, Pointer
+from glowtown.hosts.events import Button, Pointer, Typed
 from glowtown.hosts.ui_overlay import UiOverlay
 
 
@@ -33,6 +33,22 @@ class Screen:
 
     def click(self, x, y):
         return self.run(self.pointer(x, y), Button("MouseLeft", True), Button("MouseLeft", False))
+
+    def place(self, name):
+        """The middle of a widget, such as "Panel/label"."""
+        widget_boxes(self.ui)
+        self.run(frames=1)
+        left, top, right, bottom = widget_boxes(self.ui)[name]
+        return (left + right) / 2, (top + bottom) / 2
+
+    def drag(self, start, end):
+        self.run(self.pointer(*start), Button("MouseLeft", True), frames=2)
+        for share in (0.3, 0.6, 1):
+            self.run(self.pointer(*(a + (b - a) * share for a, b in zip(start, end, strict=True))), frames=2)
+        self.run(Button("MouseLeft", False))
+
+    def type(self, text):
+        self.run(Typed(text))
 
     def press(self, *names):
         return [event for name in names for event in self.run(Button(name, True), Button(name, False))]

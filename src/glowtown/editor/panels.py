@@ -1,58 +1,117 @@
 """The editor's panels, as the app sees them. They are Lua files, on `ui` and `editor`."""
 
+import contextlib
 from collections.abc import Collection
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
-from glowtown.archive import Settings, locate
-from glowtown.game.ui import Ui
+from glowtown.archive import cache_folder
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import atomic_file
+from glowtown.editor.api import Editor, Desk
+from glowtown.editor.api.edits import Edits
+from glowtown.editor.api.log import Level, Log
+from glowtown.editor.document import Document
+from glowtown.editor.panels_scripts import PanelScripts
+from glowtown.editor.viewport import Viewport
+from glowtown.game.ui import Ui, last_input, last_output, widget_boxes
 
-if TYPE_CHECKING:
-    from glowtown.editor.document import Document
-    from glowtown.editor.viewport import Viewport
-
-Level = Literal["info", "warning", "error"]
+_REFRESH_SECONDS = 0.3
 
 
 class Panels:
     """It offers recovery, and warns of files changed on disk, by itself. The app polls the document."""
 
-    def __init__(self, document: "Document", viewport: "Viewport", *, layout_file: Path | None = None) -> None:
+    def __init__(self, document: Document, viewport: Viewport, *, layout_file: Path | None = None) -> None:
         """`layout_file` remembers where the panels are. By default it is in the user's cache folder."""
-        self.ui = Ui(True, locate(str(Path(__file__).with_name("lua")), Settings()).mount, print)
-        self.should_close = False
+        self._viewport = viewport
+        self._log = log = Log()
+        self.ui = Ui(True, document.mount, lambda message: log.add(message, "warning"))
+        self._edits = edits = Edits(document, log)
+        self._desk = desk = Desk(document, viewport, self.ui, edits, log, lambda: self._scripts.failures())
+        self.editor = Editor(document, viewport, edits, desk.commands, log, lambda: self._scripts.current)
+        self._scripts: PanelScripts = PanelScripts(document.folder, document.mount, self.ui, self.editor, log)
+        self._scripts.refresh(desk, desk.commands)
+        self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
+        self._layout: str | None = None
+        self._pressed: list[str] = []
+        self._since_refresh = 0.0
+        self._free: tuple[float, ...] = (0, 0, *last_input(self.ui).size)
+
+    @property
+    def should_close(self) -> bool:
+        return self._desk.files.may_close
+
+    @property
+    def view_rect(self) -> tuple[int, int, int, int]:
+        """The pixels that the docked panels leave free: left, top, right and bottom, from the top left."""
+        left, top, right, bottom = (round(side * last_input(self.ui).scale) for side in self._free)
+        return left, top, max(right, left + 1), max(bottom, top + 1)
 
     def run(self) -> None:
         """All Lua for one frame: give it to `UiOverlay.frame`."""
+        ui, desk, seconds = self.ui, self._desk, last_input(self.ui).seconds
+        if self._layout is None:
+            self._layout = self._remembered_layout()
+            ui.load_layout(self._layout)
+        self._log.age(min(seconds, 0.5))
+        self._since_refresh += seconds
+        if is_due := self._since_refresh > _REFRESH_SECONDS:
+            self._since_refresh = 0
+            self._scripts.guarded(lambda: self._scripts.refresh(desk, desk.commands))
+        while self._pressed:
+            self._scripts.guarded(partial(desk.commands.run, self._pressed.pop(0)))
+            self._edits.end_step()
+        desk.forms.follow_selection(ui.is_editing())
+        self._scripts.frame()
+        self._edits.end_frame(ui.is_editing() and not self._viewport.mouse.gesture)
+        self._free = ui.free_area()
+        if is_due:
+            self._layout = ui.save_layout()
 
     def handle_shortcut(self, key: str, held: Collection[str]) -> bool:
         """For each press that `UiOverlay.take` leaves. `held` names the buttons that are down, such as "ControlLeft".
 
         True if it is a command's, which then runs in the next frame. Don't pass WASDQE while flying.
         """
-        return False
-
-    @property
-    def view_rect(self) -> tuple[int, int, int, int]:
-        """The pixels that the docked panels leave free: left, top, right and bottom, from the top left."""
-        return 0, 0, 1280, 720
+        if last_output(self.ui).keys != "none" or not (name := self._desk.commands.for_keys(key, held)):
+            return False
+        self._pressed.append(name)
+        return True
 
     def widget_places(self) -> dict[str, tuple[int, int]]:
         """For tests: the middle of each widget on show, in pixels, by "Panel/label", such as "Toolbar/Play".
 
-        Menus are "File", and their items "File/Save". It fills from the frame after the first call.
+        Menus and tabs are "File", and their items "File/Save". It fills from the frame after the first call.
         """
-        return {}
+        half = last_input(self.ui).scale / 2
+        return {
+            name: (round((left + right) * half), round((top + bottom) * half))
+            for name, (left, top, right, bottom) in widget_boxes(self.ui).items()
+        }
 
     def notify(self, message: str, level: Level = "info") -> None:
         """Show it in the status line and the console."""
+        self._log.add(message, level)
 
     def offer_image(self, path: Path) -> None:
         """Ask whether a dropped image is the map or a texture."""
+        self._desk.files.offer_image(path)
 
     def ask_to_close(self) -> None:
         """Sets `should_close`, at once if nothing is unsaved, or else when the user has answered."""
-        self.should_close = True
+        self._desk.files.quit()
 
     def close(self) -> None:
         """Remembers the layout."""
+        self._edits.end_step()
+        self._scripts.close()
+        if self._layout:
+            with contextlib.suppress(GlowtownError), atomic_file(self._layout_file) as file:
+                file.write(self._layout.encode())
+
+    def _remembered_layout(self) -> str:
+        try:
+            return self._layout_file.read_bytes().decode(errors="replace")
+        except OSError:
+            return ""

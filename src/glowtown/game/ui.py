@@ -10,12 +10,13 @@ from glowtown.core.colour import parse_colour
 from glowtown.game.ui_checks import LONGEST_TEXT, Anchor, flag, length, offset, picture, placing, share, words
 from glowtown.game.ui_frames import Frames
 from glowtown.game.ui_hud import HudCalls
-from glowtown.ui.backend import UiBackend, UiInput, UiOutput
+from glowtown.game.ui_tools import ToolCalls
+from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput
 
 _LARGEST = 1e15  # whole numbers are still exact here
 
 
-class Ui(HudCalls):
+class Ui(HudCalls, ToolCalls):
     """Menus, tool panels and the HUD, for use in `on_ui`. One call makes, draws and handles a widget.
 
     A widget that edits a value returns the new one. Widgets outside any panel or rollout go in a centred menu.
@@ -39,7 +40,7 @@ class Ui(HudCalls):
         """Begin a tool window that the user can move, resize and fold. Always end it. False means it is folded."""
         place = {"x": offset(x, "x"), "y": offset(y, "y")}
         size = {"width": length(width, "width"), "height": length(height, "height")}
-        return self._frames.open("rollout", words(title, "title"), True, **place, **size)
+        return bool(self._frames.open("rollout", words(title, "title"), True, **place, **size))
 
     def end_rollout(self) -> None:
         """End the rollout."""
@@ -51,7 +52,7 @@ class Ui(HudCalls):
 
     def tree(self, label: str, open: bool = False) -> bool:
         """A branch. If it is open, this returns true: add what is in it, and call `end_tree`."""
-        return self._frames.open("tree", words(label), flag(open, "open"))
+        return bool(self._frames.open("tree", words(label), flag(open, "open")))
 
     def end_tree(self) -> None:
         """End an open branch."""
@@ -67,7 +68,7 @@ class Ui(HudCalls):
 
     def menu(self, label: str) -> bool:
         """A menu in the bar, or in another menu. If it is open, this returns true: add items, and call `end_menu`."""
-        return self._frames.open("menu", words(label), False)
+        return bool(self._frames.open("menu", words(label), False))
 
     def end_menu(self) -> None:
         """End an open menu."""
@@ -95,9 +96,10 @@ class Ui(HudCalls):
         """A bar, filled from 0 to 1."""
         self._frames.add("progress", words(text, "text"), share(fraction))
 
-    def button(self, label: str, *, enabled: bool = True) -> bool:
-        """Whether it was just pressed."""
-        return bool(self._frames.add("button", words(label), False, enabled=flag(enabled, "enabled")))
+    def button(self, label: str, *, enabled: bool = True, selected: bool = False) -> bool:
+        """Whether it was just pressed. `selected` lights it, as for the current tool or the usual answer."""
+        state = {"enabled": flag(enabled, "enabled"), "selected": flag(selected, "selected")}
+        return bool(self._frames.add("button", words(label), False, **state))
 
     def checkbox(self, label: str, value: bool | None) -> bool:
         """A box to tick."""
@@ -113,10 +115,11 @@ class Ui(HudCalls):
         """A number to type. With `step` it has buttons to go down and up, and keeps to multiples of that."""
         return self._number("number_field", label, value, least, most, step)
 
-    def text_field(self, label: str, value: str, *, hint: str = "") -> str:
-        """A line to type. `hint` shows while it is empty."""
+    def text_field(self, label: str, value: str, *, hint: str = "", focus: bool = False) -> str:
+        """A line to type. `hint` shows while it is empty. Give `focus` for one frame to start typing in `value`."""
         shown = words(checks.text(value, "value"))
-        typed = str(self._frames.add("text_field", words(label), shown, hint=words(hint, "hint")))
+        options = {"hint": words(hint, "hint"), "focus": flag(focus, "focus")}
+        typed = str(self._frames.add("text_field", words(label), shown, **options))
         return value if typed == shown else typed + value[LONGEST_TEXT:]
 
     def colour_picker(self, label: str, colour: Colour, *, opacity: bool = False) -> str | tuple[float, ...]:
@@ -190,3 +193,19 @@ def run_shown(ui: Ui, given: UiInput, hooks: Callable[[], None]) -> UiOutput:
 
 def last_output(ui: Ui) -> UiOutput:
     return ui._frames.output
+
+
+def last_input(ui: Ui) -> UiInput:
+    return ui._frames.given
+
+
+def supply_image(ui: Ui, name: str, image: UiImage) -> None:
+    """From now on, `name` serves wherever a picture's path does."""
+    ui._frames.images.supply(name, image)
+
+
+def widget_boxes(ui: Ui) -> dict[str, Box]:
+    """For tests: where each widget was in the last frame, as "Panel/label". Noting them begins with the first call."""
+    if ui._frames.boxes is None:
+        ui._frames.boxes = {}
+    return dict(ui._frames.boxes)

@@ -8,12 +8,19 @@ from typing import Any, NamedTuple
 
 from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
-from glowtown.ui.backend import UiBackend, UiImage, UiInput, UiOutput, Widget
+from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput, Widget
 from glowtown.ui.images import Images
 
 _MOST_WIDGETS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
-_WINDOWS = ("panel", "rollout", "menu_bar")
-_MENU_PARTS = {"menu_bar": ("menu", "menu_item"), "menu": ("menu", "menu_item", "separator")}
+_WINDOWS = ("panel", "rollout", "menu_bar", "dock", "toolbar", "dialog")
+_ALWAYS_ENDED = (*_WINDOWS, "rows")
+_IN_A_MENU = ("menu", "menu_item", "separator")
+_PARTS = {
+    "menu_bar": ("menu", "menu_item"),
+    "menu": _IN_A_MENU,
+    "context_menu": _IN_A_MENU,
+    "rows": ("row", "tile", "context_menu"),
+}
 _DEFAULT_MENU = Widget("panel", "menu", options={"anchor": "centre", "x": 0.0, "y": 0.0, "width": None})
 _NUMBERS = re.compile(r"-?\d[\d.,]*")
 
@@ -23,19 +30,22 @@ class _Scope(NamedTuple):
     id: str
     call: str
     """How a message names it."""
+    title: str = ""
 
 
 class Frames:
     def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
         self._left_out = backend is False
         self._backend = None if isinstance(backend, bool) else backend
-        self._images = Images(files, warn)
+        self.images = Images(files, warn)
         self._running = self._shown = False
         self._scopes: list[_Scope] = []
         self._uses: Counter[str] = Counter()
         self._widgets = self._windows = 0
         self.given, self.output = UiInput(), UiOutput()
         """Those of the latest frame that was shown."""
+        self.on_answer: Callable[[Widget, Any], None] | None = None
+        self.boxes: dict[str, Box] | None = None
 
     def run(self, given: UiInput | None, hooks: Callable[[], None]) -> None:
         """Without input nothing is shown, and the back end is left alone."""
@@ -45,6 +55,8 @@ class Frames:
         self._shown = given is not None and not self._left_out
         self._uses.clear()
         self._widgets = self._windows = 0
+        if self._shown and self.boxes:
+            self.boxes.clear()
         if self._shown and self._backend is not None:
             self._backend.begin_frame(self.given)
         self._running = True
@@ -68,7 +80,7 @@ class Frames:
 
     def image(self, kind: str, path: str) -> UiImage | None:
         self._admit(kind)
-        return None if self._left_out else self._images.get(path)
+        return None if self._left_out else self.images.get(path)
 
     def paint(self, kind: str, label: str = "", value: Any = None, /, **options: Any) -> None:
         """Part of the HUD, which belongs to no scope."""
@@ -76,16 +88,35 @@ class Frames:
         self._send(Widget(kind, f"hud {self._widgets}", label, value, options))
 
     def add(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
-        return self._send(Widget(kind, self._place(kind, label), label, value, options))
+        result = self._send(Widget(kind, self._place(kind, label), label, value, options))
+        if self.boxes is not None:
+            self._note_box(self.boxes, label or options.get("hint", ""))
+        return result
 
-    def open(self, kind: str, label: str = "", value: bool = True, **options: Any) -> bool:
-        """A window is always opened. A tree or a menu is opened only if this returns True."""
+    def ask(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
+        """For a call that takes up no room."""
+        self._admit(kind)
+        return self._send(Widget(kind, "", label, value, options))
+
+    def about_last(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
+        self.need_widget(kind)
+        return self.ask(kind, label, value, **options)
+
+    def need_widget(self, kind: str) -> None:
+        if self._running and not self._scopes:
+            raise ValueError(f"ui.{kind} is about the widget before it. Call it just after one, in the same panel.")
+
+    def open(self, kind: str, label: str = "", value: Any = True, **options: Any) -> Any:
+        """A window or a list is always opened. A tree or a menu is opened only if this returns True."""
         if len(self._scopes) >= _DEEPEST:
             raise ValueError(f"ui.{kind} is nested more than {_DEEPEST} deep. Is a ui.end_{kind}() missing?")
         name = self._place(kind, label)
-        shown = bool(self._send(Widget(kind, name, label, value, options)))
-        if shown or kind in _WINDOWS:
-            self._scopes.append(_Scope(kind, name, f'ui.{kind}("{label[:40]}")' if label else f"ui.{kind}()"))
+        shown = self._send(Widget(kind, name, label, value, options))
+        if self.boxes is not None and kind in ("dock", "menu", "tree"):
+            self._note_box(self.boxes, label)
+        if shown or kind in _ALWAYS_ENDED:
+            call = f'ui.{kind}("{label[:40]}")' if label else f"ui.{kind}()"
+            self._scopes.append(_Scope(kind, name, call, "Toolbar" if kind == "toolbar" else label))
         return shown
 
     def close(self, kind: str) -> None:
@@ -96,7 +127,7 @@ class Frames:
         elif inner and any(scope.kind == kind and scope.call for scope in self._scopes):
             raise ValueError(f"{inner.call} is still open. Call ui.end_{inner.kind}() before ui.end_{kind}().")
         else:
-            when = "" if kind in _WINDOWS else f" Call it only when ui.{kind} returned true."
+            when = "" if kind in _ALWAYS_ENDED else f" Call it only when ui.{kind} returned true."
             raise ValueError(f"ui.end_{kind}() has no ui.{kind} to end.{when}")
 
     def _admit(self, kind: str) -> None:
@@ -116,10 +147,10 @@ class Frames:
         """Checks that a widget may stand here, and returns its id."""
         self._admit(kind)
         inner = self._innermost()
-        allowed = _MENU_PARTS.get(inner.kind) if inner else None
+        allowed = _PARTS.get(inner.kind) if inner else None
         if inner and (kind in _WINDOWS or (allowed and kind not in allowed)):
             raise ValueError(f"ui.{kind} can't be inside {inner.call}. Call ui.end_{inner.kind}() first.")
-        if kind in _MENU_PARTS["menu_bar"] and not allowed:
+        if kind in _PARTS["menu_bar"] and not allowed:
             raise ValueError(f"ui.{kind} must be inside a menu bar. Call ui.menu_bar() first.")
         if kind in _WINDOWS:
             self._windows += 1
@@ -131,10 +162,14 @@ class Frames:
             self._send(_DEFAULT_MENU)
             self._scopes.append(_Scope("panel", _DEFAULT_MENU.id, ""))
         # A count in a label may change in the middle of a click. Sections differ by theirs, and stay open by name.
-        steady = label[:80] if kind in ("tree", "collapse") else _NUMBERS.sub("", label[:80])
+        steady = label[:80] if kind in ("tree", "collapse", "dock") else _NUMBERS.sub("", label[:80])
         name = f"{self._scopes[-1].id if self._scopes else ''}\t{kind} {steady}"
         self._uses[name] += 1
         return f"{name}\t{self._uses[name]}"
+
+    def _note_box(self, boxes: dict[str, Box], label: str) -> None:
+        if label and (box := self._send(Widget("last_box", ""))):
+            boxes.setdefault("/".join([*(scope.title for scope in self._scopes if scope.title), label]), box)
 
     def _close(self) -> None:
         scope = self._scopes.pop()
@@ -148,4 +183,7 @@ class Frames:
 
             self._backend = DearImGui()
             self._backend.begin_frame(self.given)
-        return self._backend.widget(widget)
+        answer = self._backend.widget(widget)
+        if self.on_answer:
+            self.on_answer(widget, answer)
+        return answer

@@ -34,6 +34,10 @@ class Images:
                 self._give_up(path, f"{self._files.describe(path)}: {cause}")
         return self._ready.get(path)
 
+    def supply(self, name: str, image: UiImage) -> None:
+        """A picture that the engine made, to be shown under this name in place of a file."""
+        self._ready[name] = _without_fringes(image)
+
     def _advance(self, path: str) -> UiImage | None:
         if sys.platform == "emscripten":
             from glowtown.ui.web_images import decode, files_may_arrive

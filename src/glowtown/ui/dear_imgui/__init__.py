@@ -13,15 +13,21 @@ class DearImGui:
 
     def __init__(self) -> None:
         self._context: Context | None = None
+        self._layout: str | None = None
+        """One to load. A fresh context is the only sure way to be rid of the old one."""
 
     def begin_frame(self, given: UiInput) -> None:
-        self._context = self._context or Context()
+        if self._context is None or self._layout is not None:
+            self._context, self._layout = Context(self._layout or ""), None
         try:
             self._context.begin_frame(given)
         except RuntimeError as error:
             self._give_up(error)
 
     def widget(self, widget: Widget) -> Any:
+        if widget.kind == "load_layout":
+            self._layout = widget.options["layout"]
+            return None
         try:
             return self._context.widget(widget) if self._context else widget.value
         except RuntimeError as error:

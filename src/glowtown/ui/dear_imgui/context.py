@@ -5,7 +5,10 @@ from typing import Any, Literal
 
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
+from glowtown.ui.dear_imgui.docking import Docking
 from glowtown.ui.dear_imgui.feeding import Feeder
+from glowtown.ui.dear_imgui.last_widget import LastWidget
+from glowtown.ui.dear_imgui.lists import Lists
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures, triangles
 from glowtown.ui.dear_imgui.painting import Hud
@@ -14,10 +17,12 @@ from glowtown.ui.dear_imgui.windows import Windows
 
 _ANY_POPUP = imgui.PopupFlags_.any_popup
 _LARGEST_ATLAS = 4096
+_ANYWHERE = frozenset({"is_editing", "dropped_on_view", "last_box", "free_area", "save_layout"})
+_WHEN_FOLDED = {"tree": False, "collapse": False, "rows": (1, 0)}
 
 
 class Context:
-    def __init__(self) -> None:
+    def __init__(self, layout: str) -> None:
         self._context = imgui.create_context()
         weakref.finalize(self, imgui.destroy_context, self._context)
         imgui.set_current_context(self._context)
@@ -25,6 +30,8 @@ class Context:
         theme, self._textures, self._feeder = Theme(), Textures(), Feeder()
         self._windows = Windows(theme)
         self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
+        self._docking = Docking(theme, self._windows, layout)
+        self._lists, self._last = Lists(self._textures), LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
         imgui.set_current_context(self._context)
@@ -36,23 +43,34 @@ class Context:
         if self._feeder.by_keys and self._windows.menu_window:
             imgui.set_nav_cursor_visible(True)
         imgui.new_frame()
+        self._last.begin_frame(self._windows.areas)
         self._windows.begin_frame(self._feeder.by_finger)
+        self._docking.begin_frame()
 
     def widget(self, widget: Widget) -> Any:
         kind, windows = widget.kind, self._windows
         imgui.set_current_context(self._context)
+        if kind in _ANYWHERE:
+            return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
         if kind.startswith("hud_"):
             return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
-        if kind in ("panel", "rollout", "menu_bar") or kind.startswith("end_"):
+        if hasattr(self._last, kind):
+            return widget.value if windows.folded else getattr(self._last, kind)(widget, windows.layout)
+        self._last.kind, windows.layout.label_is_hovered = kind, False
+        if hasattr(self._docking, kind):
+            return getattr(self._docking, kind)(widget)
+        if kind in ("panel", "rollout", "menu_bar") or (kind.startswith("end_") and kind != "end_rows"):
             return getattr(windows, kind)(widget)
         if windows.folded:
-            return False if kind in ("tree", "collapse") else widget.value
-        if hasattr(self._controls, kind):
-            return getattr(self._controls, kind)(widget, windows.layout)
+            return _WHEN_FOLDED.get(kind, widget.value)
+        for part in (self._controls, self._lists):
+            if hasattr(part, kind):
+                return getattr(part, kind)(widget, windows.layout)
         return getattr(windows, kind)(widget)
 
     def end_frame(self) -> UiOutput:
         imgui.set_current_context(self._context)
+        self._docking.end_frame()
         popup, menu = imgui.is_popup_open("", _ANY_POPUP), self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))
@@ -78,7 +96,8 @@ def _configure(context: Any) -> None:
     io.set_ini_filename("")
     io.backend_flags |= imgui.BackendFlags_.renderer_has_textures | imgui.BackendFlags_.has_gamepad
     io.config_flags |= imgui.ConfigFlags_.nav_enable_keyboard | imgui.ConfigFlags_.nav_enable_gamepad
-    io.config_windows_move_from_title_bar_only = True
+    io.config_flags |= imgui.ConfigFlags_.docking_enable
+    io.config_windows_move_from_title_bar_only = io.config_drag_click_to_input_text = True
     io.config_mac_osx_behaviors = io.config_debug_highlight_id_conflicts = io.config_nav_escape_clear_focus_item = False
     # A script can be stopped in the middle of a widget. ImGui then closes what is open when the frame ends.
     io.config_error_recovery_enable_assert = io.config_error_recovery_enable_tooltip = False

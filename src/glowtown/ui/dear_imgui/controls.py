@@ -4,13 +4,14 @@ import math
 from typing import Any
 
 from glowtown.ui.backend import Widget
-from glowtown.ui.dear_imgui.layout import Layout, caption, plain
+from glowtown.ui.dear_imgui.layout import Layout, Strip, caption, plain
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
 from glowtown.ui.dear_imgui.painting import gauge
-from glowtown.ui.dear_imgui.theme import ACCENT, QUIET, TEXT, TRACK, Theme, packed
+from glowtown.ui.dear_imgui.theme import ACCENT, AXES, COMPACT, INK, QUIET, TEXT, TRACK, Theme, packed
 
 _WIDEST_TEXT = 440
+_LIT = (imgui.Col_.button, ACCENT), (imgui.Col_.button_hovered, (1, 0.85, 0.52, 1)), (imgui.Col_.text, INK)
 _LESS = imgui.Key.left_arrow, imgui.Key.gamepad_dpad_left
 _MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
 
@@ -46,13 +47,17 @@ class Controls:
 
     def button(self, widget: Widget, layout: Layout) -> bool:
         layout.has_controls = True
-        imgui.push_font(self._theme.bold, 0)
+        imgui.push_font(self._theme.bold if layout.metrics.text > COMPACT.text else self._theme.regular, 0)
+        lit = _LIT if widget.options["selected"] else ()
+        for part, colour in lit:
+            imgui.push_style_color(part, colour)
         across, down = imgui.calc_text_size(widget.label)
         width = layout.place(widget.id, across + 3 * layout.metrics.frame_padding[0])
         imgui.begin_disabled(not widget.options["enabled"])
         height = layout.metrics.button_height + max(down - layout.metrics.text, 0)
         pressed = imgui.button(caption(widget.label, widget.id), (width, height))
         imgui.end_disabled()
+        imgui.pop_style_color(len(lit))
         imgui.pop_font()
         return bool(pressed)
 
@@ -101,7 +106,36 @@ class Controls:
 
     def text_field(self, widget: Widget, layout: Layout) -> str:
         _labelled(widget, layout)
-        return str(imgui.input_text_with_hint(caption("", widget.id), plain(widget.options["hint"]), widget.value)[1])
+        name = caption("", widget.id)
+        if widget.options["focus"]:
+            if imgui.internal.get_active_id() != imgui.get_id(name):
+                imgui.set_keyboard_focus_here()
+            elif typing := imgui.internal.get_input_text_state(imgui.get_id(name)):
+                typing.reload_user_buf_and_move_to_end()
+        # Asking for its history is what keeps the up and down arrows from moving to another widget.
+        flags, hint = imgui.InputTextFlags_.callback_history, plain(widget.options["hint"])
+        return str(imgui.input_text_with_hint(name, hint, widget.value, flags, lambda _: 0)[1])
+
+    def vector_field(self, widget: Widget, layout: Layout) -> tuple[float, ...]:
+        """ImGui's drags are float32, so a number that isn't touched is kept as it came."""
+        numbers, gap = list(widget.value), 3
+        width = max((_labelled(widget, layout) + gap) / len(numbers) - gap, 4)
+        imgui.begin_group()
+        for axis, number in enumerate(widget.value):
+            if axis:
+                imgui.same_line(0, gap)
+            imgui.set_next_item_width(width)
+            name, flags = caption("", f"{widget.id} {axis}"), imgui.SliderFlags_.no_round_to_format
+            changed, new = imgui.drag_float(name, round(number, 4) + 0.0, widget.options["speed"], 0, 0, "%.6g", flags)
+            if changed and math.isfinite(new):
+                numbers[axis] = min(max(float(f"{new:.6g}"), -1e9), 1e9)
+            if len(numbers) > 1:
+                (left, top), bottom = imgui.get_item_rect_min(), imgui.get_item_rect_max().y
+                imgui.get_window_draw_list().add_rect_filled(
+                    (left, top + 4), (left + 2, bottom - 4), packed(AXES[axis])
+                )
+        imgui.end_group()
+        return tuple(numbers)
 
     def colour_picker(self, widget: Widget, layout: Layout) -> Any:
         size, flags = (_labelled(widget, layout), imgui.get_frame_height()), imgui.ColorEditFlags_
@@ -147,15 +181,24 @@ class Controls:
 
     def separator(self, widget: Widget, layout: Layout) -> None:
         layout.break_row()
-        imgui.separator()
+        if not isinstance(layout, Strip):
+            imgui.separator()
+            return
+        size = layout.place(widget.id, 11), imgui.get_frame_height()
+        left, top = imgui.get_cursor_screen_pos()
+        imgui.get_window_draw_list().add_rect_filled((left + 5, top + 3), (left + 6, top + size[1] - 3), packed(TRACK))
+        imgui.dummy(size)
 
     def spacing(self, widget: Widget, layout: Layout) -> None:
         layout.break_row()
-        imgui.dummy((0, widget.options["height"]))
+        gap = widget.options["height"]
+        imgui.dummy((layout.place(widget.id, gap), 0) if isinstance(layout, Strip) else (0, gap))
 
 
 def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
-    width = layout.place(widget.id, imgui.calc_text_size(widget.label, False, _WIDEST_TEXT).x + 1, stretch=False)
+    # Tools are as wide as the user has made them, and a toolbar has but one line.
+    widest = -1 if layout.metrics.text <= COMPACT.text else _WIDEST_TEXT
+    width = layout.place(widget.id, imgui.calc_text_size(widget.label, False, widest).x + 1, stretch=False)
     if layout.shares_row:
         imgui.align_text_to_frame_padding()
     imgui.push_style_color(imgui.Col_.text, widget.options["colour"] or colour)
@@ -169,15 +212,25 @@ def _labelled(widget: Widget, layout: Layout) -> float:
     """Writes a control's label to the left of it, and returns the width that remains."""
     layout.has_controls = True
     needed = imgui.calc_text_size(widget.label).x + 10 if widget.label else 0
-    width = layout.place(widget.id, max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text)
+    usual = max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text
+    if isinstance(layout, Strip):
+        usual = needed + layout.metrics.text * (4 if widget.kind in ("number_field", "vector_field") else 9)
+    width = layout.place(widget.id, usual)
     if needed:
         # Labels on rows of their own form a column.
-        column = min(max(needed, 0 if layout.shares_row else width / 3), width * 0.6) // 1
+        column = (
+            min(
+                max(needed, 0 if layout.shares_row else width / 3), max(width * 0.6, needed * isinstance(layout, Strip))
+            )
+            // 1
+        )
         left, top = imgui.get_cursor_screen_pos()
         canvas, height = imgui.get_window_draw_list(), imgui.get_frame_height()
         canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
         canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(QUIET), widget.label)
         canvas.pop_clip_rect()
+        hovered = imgui.is_mouse_hovering_rect((left, top), (left + column, top + height))
+        layout.label_is_hovered = hovered and imgui.is_window_hovered()
         imgui.set_cursor_screen_pos((left + column, top))
         width -= column
     imgui.set_next_item_width(width)

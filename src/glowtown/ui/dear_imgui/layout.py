@@ -19,6 +19,8 @@ class Layout:
     def __init__(self, metrics: Metrics, centred: bool, before: "Layout | None") -> None:
         self.metrics, self.centred = metrics, centred
         self.has_controls = False
+        self.label_is_hovered = False
+        """That of the last control, which ImGui doesn't count as a part of it."""
         self._before: dict[str, _Row] = before._rows if before else {}
         self._rows: dict[str, _Row] = {}
         self._first = ""
@@ -42,7 +44,9 @@ class Layout:
             imgui.same_line()
         else:
             self._first, self._room = widget_id, imgui.get_content_region_avail().x
-            self._rows[widget_id] = _Row(imgui.get_cursor_pos_x() - self.metrics.window_padding[0])
+            self._rows[widget_id] = _Row(
+                imgui.get_cursor_pos_x() - imgui.get_cursor_start_pos().x - imgui.get_scroll_x()
+            )
         row = self._rows[self._first]
         row.widths.append(natural)
         row.stretchy += stretch
@@ -65,6 +69,26 @@ class Layout:
 
     def _width_of(self, row: _Row) -> float:
         return sum(row.widths) + self.metrics.item_spacing[0] * (len(row.widths) - 1)
+
+
+class Strip(Layout):
+    """A toolbar's: one row, in which nothing stretches."""
+
+    def __init__(self, metrics: Metrics) -> None:
+        super().__init__(metrics, False, None)
+
+    def break_row(self) -> None:
+        pass
+
+    def place(self, widget_id: str, natural: float, stretch: bool = True) -> float:
+        if self._first:
+            imgui.same_line()
+        self._first = widget_id
+        return max(natural, 4)
+
+    @property
+    def shares_row(self) -> bool:
+        return True
 
 
 def pivot(anchor: str) -> tuple[float, float]:

@@ -17,7 +17,8 @@ def packed(colour: Sequence[float], opacity: float = 1.0) -> int:
 
 
 TEXT, QUIET, ACCENT, INK = _rgba("f2f4f8"), _rgba("a9b3c6"), _rgba("ffc759"), _rgba("0b0f17")
-TRACK = _rgba("ffffff", 0.16)
+TRACK, DOCKED = _rgba("ffffff", 0.16), _rgba("1a2131")
+AXES = _rgba("ef5b5b"), _rgba("6fcf62"), _rgba("5b9bf5"), QUIET
 _PANEL, _RAISED, _LIT, _PRESSED = _rgba("151b28", 0.95), _rgba("2d3850"), _rgba("425274"), _rgba("8a6a2c")
 _CLEAR = _rgba("000000", 0)
 _COLOURS = {
@@ -35,7 +36,12 @@ _COLOURS = {
     ACCENT: "nav_cursor input_text_cursor checkbox_selected_bg resize_grip_active separator_active slider_grab",
     _rgba("ffc759", 0.4): "text_selected_bg resize_grip_hovered separator_hovered",
     INK: "check_mark",
-    _CLEAR: "scrollbar_bg border_shadow resize_grip child_bg",
+    _CLEAR: "scrollbar_bg border_shadow resize_grip child_bg tab tab_dimmed docking_empty_bg drag_drop_target_bg",
+    DOCKED: "tab_selected tab_dimmed_selected",
+    _rgba("425274", 0.7): "tab_hovered",
+    _rgba("ffc759", 0.9): "tab_selected_overline tab_dimmed_selected_overline drag_drop_target",
+    _rgba("ffc759", 0.3): "docking_preview",
+    _rgba("05070c", 0.5): "modal_window_dim_bg",
 }
 
 
@@ -53,6 +59,8 @@ class Metrics:
 
 MENU = Metrics(20, 38, (26, 22), (12, 7), (10, 10), 16, 9, 46)
 TOOL = Metrics(16, 21, (12, 11), (9, 5), (8, 7), 9, 5, 28)
+COMPACT = Metrics(15, 18, (8, 8), (7, 4), (6, 5), 6, 4, 25)
+BAR = Metrics(15, 16, (8, 4), (9, 5), (5, 5), 0, 4, 25)
 _SPACINGS = ("window_padding", "frame_padding", "item_spacing", "window_rounding", "frame_rounding")
 
 
@@ -71,6 +79,7 @@ class Theme:
         style.scrollbar_size, style.indent_spacing, style.disabled_alpha = 11, 24, 0.45
         style.item_inner_spacing, style.window_min_size = (8, 6), (32, 32)
         style.display_safe_area_padding = (0, 0)
+        style.tab_rounding, style.tab_bar_border_size, style.tab_bar_overline_size = 0, 0, 2
 
     def push(self, metrics: Metrics) -> None:
         imgui.push_font(self.regular, metrics.text)

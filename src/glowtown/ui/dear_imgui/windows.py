@@ -5,10 +5,10 @@ from typing import Any
 from glowtown.ui.backend import Box, Widget
 from glowtown.ui.dear_imgui.layout import Layout, anchored, caption, pivot
 from glowtown.ui.dear_imgui.library import imgui
-from glowtown.ui.dear_imgui.theme import INK, MENU, TOOL, Theme, packed
+from glowtown.ui.dear_imgui.theme import INK, MENU, TOOL, Metrics, Theme, packed
 
 _FLAGS = imgui.WindowFlags_
-_QUIET = _FLAGS.no_saved_settings | _FLAGS.no_focus_on_appearing
+_QUIET = _FLAGS.no_saved_settings | _FLAGS.no_focus_on_appearing | _FLAGS.no_docking
 _PANEL = _QUIET | _FLAGS.no_title_bar | _FLAGS.no_resize | _FLAGS.no_move | _FLAGS.always_auto_resize
 _NARROWEST_MENU, _SCREEN_MARGIN, _SCROLL_AFTER = 320, 8, 10
 _MENU_LAYER = 1 << 1
@@ -37,7 +37,7 @@ class Windows:
     def panel(self, widget: Widget) -> bool:
         options, screen = widget.options, imgui.get_main_viewport().work_size
         centred = options["anchor"] == "centre"
-        layout = self._enter(widget.id, centred)
+        layout = self.enter(widget.id, MENU if centred else TOOL)
         width = options["width"]
         if width is None:
             width = max(layout.wanted_width + 2 * layout.metrics.window_padding[0], _NARROWEST_MENU * centred)
@@ -59,7 +59,7 @@ class Windows:
         self._end(clickable=self.layout.has_controls or imgui.get_scroll_max_y() > 0)
 
     def rollout(self, widget: Widget) -> bool:
-        self._enter(widget.id, centred=False)
+        self.enter(widget.id, TOOL)
         screen = imgui.get_main_viewport().work_size
         x, y, width, height = (widget.options[name] for name in ("x", "y", "width", "height"))
         width, height = (max(min(side, most), 32) for side, most in ((width, screen.x), (height, screen.y)))
@@ -99,7 +99,7 @@ class Windows:
         return bool(shown)
 
     def menu_bar(self, widget: Widget) -> bool:
-        self._enter(widget.id, centred=False)
+        self.enter(widget.id, TOOL)
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (16, 10))
         imgui.push_style_var(imgui.StyleVar_.frame_padding, (10, 8))
         self.folded = not imgui.begin_main_menu_bar()
@@ -107,7 +107,7 @@ class Windows:
 
     def end_menu_bar(self, widget: Widget) -> None:
         if not self.folded:
-            self.areas.append(_window_box())
+            self.areas.append(window_box())
             # ImGui asserts that a bar has entries when a key moves out of a menu, but another script may add them.
             imgui.internal.get_current_window().dc.nav_layers_active_mask_next |= _MENU_LAYER
             imgui.end_main_menu_bar()
@@ -130,9 +130,9 @@ class Windows:
         self.layout.place(widget.id, imgui.calc_text_size(widget.label).x + 2 * imgui.get_frame_height())
         self.layout.break_row()
 
-    def _enter(self, window_id: str, centred: bool) -> Layout:
+    def enter(self, window_id: str, metrics: Metrics) -> Layout:
         if window_id not in self._layouts:
-            self._layouts[window_id] = Layout(MENU if centred else TOOL, centred, self._layouts_before.get(window_id))
+            self._layouts[window_id] = Layout(metrics, metrics is MENU, self._layouts_before.get(window_id))
         self.layout = self._layouts[window_id]
         self._theme.push(self.layout.metrics)
         return self.layout
@@ -141,7 +141,7 @@ class Windows:
         self.folded = not imgui.begin(caption(widget.label, widget.id), None, flags)[0]
 
     def _end(self, clickable: bool) -> None:
-        box = _window_box()
+        box = window_box()
         if self._by_finger:
             _scroll_by_dragging()
         if not imgui.internal.get_current_window().hidden:  # as it is while it is first measured
@@ -152,7 +152,7 @@ class Windows:
         self._theme.pop()
 
 
-def _window_box() -> Box:
+def window_box() -> Box:
     corner, size = imgui.get_window_pos(), imgui.get_window_size()
     return corner.x, corner.y, corner.x + size.x, corner.y + size.y
 

@@ -1,0 +1,85 @@
+"""What the asset browser lists: the project's files, with their pictures, and the imports that are under way."""
+
+import contextlib
+import posixpath
+from dataclasses import dataclass
+
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.api.edits import Edits
+from glowtown.editor.document import Document
+from glowtown.editor.viewport import Viewport
+from glowtown.game.ui import Ui, supply_image
+from glowtown.mesh.shapes import SHAPES
+from glowtown.ui.desktop_images import decode
+
+_KINDS = ("shape", "model", "prefab", "script", "image", "sound")
+_THUMBNAIL_PIXELS = 128
+
+
+@dataclass(frozen=True)
+class Asset:
+    path: str
+    name: str
+    kind: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    name: str
+    share: float
+
+
+class Assets:
+    def __init__(self, document: Document, viewport: Viewport, edits: Edits, ui: Ui) -> None:
+        self._document, self._viewport, self._edits, self._ui = document, viewport, edits, ui
+        self._known: object = None
+        self._version = 0
+        self._pictures: dict[str, bytes] = {}
+        """What each thumbnail was made from."""
+        self._read: set[str] = set()
+
+    @property
+    def version(self) -> int:
+        if (assets := self._document.assets()) is not self._known:
+            self._known, self._version = assets, self._version + 1
+            self._read.clear()
+        return self._version
+
+    def listed(self, kind: str, search: str) -> list[Asset]:
+        """Of one kind, or with "" of all."""
+        files = {**self._document.assets(), "shape": tuple(SHAPES)}
+        return [
+            Asset(path, posixpath.basename(path).removesuffix(".json"), each)
+            for each in ([kind] if kind else _KINDS)
+            for path in files.get(each, ())
+            if search.lower() in path.lower()
+        ]
+
+    def thumbnail(self, path: str, kind: str) -> str | None:
+        """Its name as an image for `ui`, once there is one."""
+        data = self._viewport.thumbnail(path) if kind in ("shape", "model", "prefab") else None
+        with contextlib.suppress(GlowtownError, ValueError):
+            if kind == "image" and path not in self._read:
+                self._read.add(path)
+                data = self._document.mount.read(path)
+            if data and data != self._pictures.get(path) and (image := decode(data, _THUMBNAIL_PIXELS)()):
+                supply_image(self._ui, f"thumbnail of {path}", image)
+                self._pictures[path] = data
+        return f"thumbnail of {path}" if path in self._pictures else None
+
+    def drop(self, path: str) -> None:
+        """Place it under the cursor. A script goes to the object there."""
+        self._edits.edit("Add", self._viewport.place, path, True)
+
+    def use_as_map(self, path: str) -> None:
+        self._edits.alone(self._document.replace_map, self._document.folder / path)
+
+    def importing(self) -> Progress | None:
+        if not (active := self._document.importer.active):
+            return None
+        name = active[0].name if len(active) == 1 else f"{len(active)} files"
+        return Progress(name, sum(each.progress for each in active) / len(active))
+
+    def cancel_imports(self) -> None:
+        for each in list(self._document.importer.active):
+            each.cancel()

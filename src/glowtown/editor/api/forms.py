@@ -1,0 +1,163 @@
+"""The settings of whatever is selected, of the level and of its models, as lists of fields made from their schemas."""
+
+from dataclasses import replace
+from typing import Any
+
+from glowtown.core.api import Data, python_only
+from glowtown.core.fields import settings_of
+from glowtown.editor.api.edits import Edits
+from glowtown.editor.api.fields import Field, angles_of, described, rotation_of
+from glowtown.editor.document import Document
+from glowtown.editor.viewport import Viewport
+from glowtown.level.legend_file import FLOOR_LIMITS
+from glowtown.level.objects import PARTS
+from glowtown.level.pins import MATERIALS, OPENINGS
+from glowtown.mesh.shapes import SHAPES
+from glowtown.sound.built_in import BUILT_IN
+
+_SECTIONS = {"identity": ("name", "tags"), "transform": ("position", "rotation", "scale"), "script": ("script",)}
+_NOT_VISUAL = ("prefab", *(name for names in _SECTIONS.values() for name in names))
+_ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend": "legend"}
+_BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
+_NOT_FOR_FORMS = ("generator", "map", "pixel_size")
+_TURNS = "In degrees about x, y and z."
+_FRAMES_TO_LET_GO = 3
+
+
+class Forms:
+    """A form is identity, transform, visual, script, body, light, sound, building, wall, level, "pond N" or
+    "import PATH". Those of objects show the one selected last, and change all that are selected.
+    """
+
+    def __init__(self, document: Document, viewport: Viewport, edits: Edits) -> None:
+        self._document, self._viewport, self._edits = document, viewport, edits
+        self._shown, self._waited, self._version = viewport.selection, 0, 0
+        self._typed: tuple[list[float], list[float]] | None = None
+        """A rotation, and the angles that it was given as: others mean the same, but would jump under a drag."""
+
+    @property
+    def version(self) -> int:
+        return self._version
+
+    def objects(self) -> list[int]:
+        """The last two of those that the forms are about, which is enough to tell one from several."""
+        return [each for each in self._shown.objects[-2:] if each in self._document]
+
+    def missing(self) -> list[str]:
+        return [path for each in self.objects()[-1:] for path in self._document.missing(each)]
+
+    def fields(self, form: str) -> list[Field]:
+        """None at all if there is no such thing now, as for the body of an object that has none."""
+        document, (kind, _, which) = self._document, form.partition(" ")
+        if kind in ("building", "wall"):
+            return self._of_building() if kind == "building" else self._of_wall()
+        if kind == "level":
+            return [field for field in self._of(document.settings) if field.name not in _NOT_FOR_FORMS]
+        if kind == "pond":
+            return [field for pond in document.settings.ponds[int(which) - 1 : int(which)] for field in self._of(pond)]
+        if kind == "import":
+            return self._of(document.import_options(which)) if which in document.assets()["model"] else []
+        if not (ids := self.objects()):
+            return []
+        placed = self._document.resolved(ids[-1])
+        if kind in PARTS:
+            return self._of(part) if (part := getattr(placed, kind)) else []
+        names = _SECTIONS.get(kind) or [name for name in settings_of(placed) if name not in _NOT_VISUAL]
+        return [self._as_angles(one) if one.name == "rotation" else one for one in self._of(placed, names)]
+
+    def set(self, form: str, name: str, value: Data) -> None:
+        step = f"Set {name.replace('_', ' ')}"
+        self._edits.edit(step, self._apply, form, name, value, held=True)
+
+    def set_part(self, part: str, present: bool) -> None:
+        """Give a body, a light or a sound to those that have none, or take it from all."""
+        ids = [each for each in self._ids() if bool(getattr(self._document.resolved(each), part)) != present]
+        step = f"{'Add' if present else 'Remove'} {part}"
+        self._edits.edit(step, self._document.set, ids, part, {} if present else None)
+
+    def pin(self) -> int | None:
+        """That of the selected building."""
+        building = self._shown.building and self._document.building_at(self._shown.building)
+        return building.pin if building else None
+
+    @python_only
+    def follow_selection(self, is_editing: bool) -> None:
+        """A click that selects something also ends typing, and the last of the text must not go to the wrong thing."""
+        if self._viewport.selection != self._shown:
+            self._waited += 1
+            if not is_editing or self._waited > _FRAMES_TO_LET_GO:
+                self._shown, self._waited, self._version = self._viewport.selection, 0, self._version + 1
+
+    def _apply(self, form: str, name: str, value: Any) -> None:
+        document, shown, (kind, _, which) = self._document, self._shown, form.partition(" ")
+        if kind == "building" and shown.building:
+            document.set_building(shown.building, name, value)
+        elif kind == "wall" and shown.wall:
+            document.set_wall(shown.wall, name, value)
+        elif kind == "level":
+            document.set_setting(name, value)
+        elif kind == "pond":
+            document.set_pond(int(which) - 1, name, value)
+        elif kind == "import":
+            document.set_import_option(which, name, value)
+        elif kind in PARTS:
+            ids = [each for each in self._ids() if getattr(self._document.resolved(each), kind)]
+            document.set(ids, f"{kind}.{name}", value)
+        elif kind == "transform" and self.objects():
+            self._transform(name, value)
+        elif name == "tags":
+            document.set(self._ids(), name, [word.strip() for word in value.split(",") if word.strip()])
+        else:
+            document.set(self._ids(), name, value)
+
+    def _transform(self, name: str, numbers: list[float]) -> None:
+        """Only the axes that were changed, so that setting y levels a row of objects and doesn't heap them up."""
+
+        def numbers_of(each: int) -> list[float]:
+            value = getattr(self._document.resolved(each), name)
+            return self._angles(value) if name == "rotation" else list(value)
+
+        shown = self.objects()[-1]
+        before = numbers_of(shown)
+        for each in self._ids():
+            new = [now if now != was else own for now, was, own in zip(numbers, before, numbers_of(each), strict=True)]
+            self._document.set(each, name, rotation_of(new) if name == "rotation" else new)
+        if name == "rotation":
+            self._typed = list(self._document.resolved(shown).rotation), list(numbers)
+
+    def _ids(self) -> list[int]:
+        return [each for each in self._shown.objects if each in self._document]
+
+    def _of(self, settings: Any, names: Any = None) -> list[Field]:
+        schemas = settings_of(settings)
+        return [self._with_files(described(schemas[name], getattr(settings, name))) for name in names or schemas]
+
+    def _with_files(self, field: Field) -> Field:
+        if not (kind := _ASSET_FIELDS.get(field.name)):
+            return field
+        choices = dict.fromkeys(["", *_BUILT_IN.get(kind, ()), *self._document.assets().get(kind, ()), field.value])
+        return replace(field, kind="choice", choices=list(choices), accepts=kind)
+
+    def _angles(self, rotation: Any) -> list[float]:
+        return self._typed[1] if self._typed and self._typed[0] == list(rotation) else angles_of(rotation)
+
+    def _as_angles(self, field: Field) -> Field:
+        return replace(field, value=self._angles(field.value), doc=_TURNS)
+
+    def _of_building(self) -> list[Field]:
+        if not (building := self._shown.building and self._document.building_at(self._shown.building)):
+            return []
+        types = [kind.name for kind in self._document.legend.building_types]
+        return [
+            Field("type", "choice", building.type, "One of the legend's kinds of building.", choices=types),
+            Field("floors", "whole", building.floors, "How many it has.", 1, FLOOR_LIMITS[1]),
+            Field("material", "choice", building.material, "Of its walls.", choices=list(MATERIALS)),
+        ]
+
+    def _of_wall(self) -> list[Field]:
+        if not (wall := self._shown.wall and self._document.wall_at(self._shown.wall)):
+            return []
+        return [
+            Field("opening", "choice", wall.opening, "What is in this piece of wall.", choices=list(OPENINGS)),
+            Field("damage", "number", wall.damage, "At 1 it is gone.", 0, 1),
+        ]

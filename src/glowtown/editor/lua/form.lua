@@ -1,0 +1,57 @@
+-- Shows a form: a control for each field that its schema describes.
+local kit = require("glowtown.kit")
+
+local SPEEDS = {rotation = 0.5, scale = 0.01}
+local NOTHING = {up = "as the file says", legend = "the usual colours"}
+local controls, known = {}, {}
+
+local function clamped(field, number) return math.min(math.max(number, field.least), field.most) end
+
+function controls.flag(field, label) return ui.checkbox(label, field.value) end
+function controls.text(field, label) return ui.text_field(label, field.value) end
+function controls.words(field, label) return ui.text_field(label, field.value, {hint = "with commas between"}) end
+function controls.colour(field, label) return ui.colour_picker(label, field.value) end
+
+function controls.whole(field, label)
+  return ui.number_field(label, field.value, {least = field.least, most = field.most, step = 1})
+end
+
+function controls.number(field, label)
+  if field.most - field.least <= 24 then return ui.slider(label, field.value, field.least, field.most) end
+  local number = ui.vector_field(label, {field.value}, {speed = math.max(math.abs(field.value), 1) / 100})[1]
+  return number == field.value and number or clamped(field, number)
+end
+
+function controls.numbers(field, label)
+  local numbers = ui.vector_field(label, field.value, {speed = SPEEDS[field.name]})
+  local is_changed = false
+  for axis, number in ipairs(numbers) do
+    if number ~= field.value[axis] then numbers[axis], is_changed = clamped(field, number), true end
+  end
+  return is_changed and numbers or field.value
+end
+
+function controls.choice(field, label)
+  local nothing = NOTHING[field.name] or "none"
+  if field.choices[1] == "" then field.choices[1] = nothing end
+  local choice = ui.dropdown(label, field.value == "" and nothing or field.value, field.choices)
+  return field.accepts and ui.dropped(field.accepts) or choice == nothing and "" or choice
+end
+
+local form = {}
+
+function form.fields(desk, name)
+  known[name] = known[name] or kit.cached(function() return desk.forms.fields(name) end)
+  return known[name](desk.revision)
+end
+
+function form.show(desk, name)
+  for _, field in ipairs(form.fields(desk, name)) do
+    field.label = field.label or kit.title(field.name)
+    local value = controls[field.kind](field, field.label)
+    ui.tooltip(field.doc)
+    if value ~= field.value then desk.forms.set(name, field.name, value) end
+  end
+end
+
+return form

@@ -1,0 +1,54 @@
+-- The level's objects as a tree. Drag one onto another to parent it, or below them all to free it.
+local kit = require("glowtown.kit")
+local outline, search = self.outline, ""
+local rows = kit.cached(function(first, last) return outline.rows(first, last) end)
+
+local MENU = {"Frame", "Duplicate", "Copy", "Paste", "Delete", "Unparent", "Make a prefab...", "New script..."}
+
+-- Dragging a selected object takes the whole selection along.
+local function reparent(dragged, parent)
+  local id, ids = tonumber(dragged), editor.selection
+  local is_selected = false
+  for _, each in ipairs(ids) do is_selected = is_selected or each == id end
+  editor.set(is_selected and ids or id, "parent", parent)
+  if parent then outline.set_open(parent, true) end
+end
+
+local function show(row)
+  row.look = row.look or {
+    selected = row.selected, depth = row.depth, open = row.open, detail = row.detail,
+    colour = row.missing and kit.COLOURS.error or nil,
+  }
+  local clicked, open = ui.row(row.label, row.look)
+  if row.open ~= nil and open ~= row.open then outline.set_open(row.id, open) end
+  if clicked then outline.pick(row.id, ui.was("ctrl_clicked"), ui.was("shift_clicked")) end
+  if row.selected and ui.was("double_clicked") then editor.run("Frame") end
+  ui.drag("object", tostring(row.id), row.label)
+  local dragged, script = ui.dropped("object"), ui.dropped("script")
+  if dragged then reparent(dragged, row.id) end
+  if script then editor.set(row.id, "script", script) end
+  if ui.context_menu() then
+    if not row.selected then outline.pick(row.id, false, false) end
+    for _, name in ipairs(MENU) do kit.item(self.commands, name) end
+    ui.end_context_menu()
+  end
+end
+
+local function contents()
+  search = ui.text_field("", search, {hint = "Search"})
+  outline.count(search)
+  local reveal = outline.newly_selected()
+  local count = outline.count(search)
+  if count == 0 then
+    return kit.note(search == "" and "No objects yet. Use the Add menu, or drop a model on the view." or "Nothing matches.")
+  end
+  local first, last = ui.rows(count, {show = reveal})
+  for _, row in ipairs(rows(first, last, self.revision, outline.version)) do show(row) end
+  ui.end_rows()
+  local dragged = ui.dropped("object")
+  if dragged then reparent(dragged, nil) end
+end
+
+function on_ui()
+  if not editor.playing then kit.dock("Outliner", "left", contents) end
+end

@@ -1,0 +1,107 @@
+"""Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from glowtown.archive import Mount, Overlay, Settings, locate
+from glowtown.archive.grafted import Grafted
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.api.commands import Commands
+from glowtown.editor.api.log import Log
+from glowtown.game.scripts import Script, ScriptFailure, Scripts
+from glowtown.game.ui import Ui, script_ui
+
+LUA_FOLDER = Path(__file__).with_name("lua")
+# Bars come before docks, which share what the bars leave.
+_BUILT_IN = (
+    "commands", "menus", "bars", "outliner", "object", "paint", "level", "assets", "console", "palette", "files",
+    "dialogs", "prompt",
+)  # fmt: skip
+_PROMPT = "glowtown/prompt.lua"
+
+
+class PanelScripts:
+    def __init__(self, folder: Path, files: Mount, ui: Ui, editor: object, log: Log) -> None:
+        self._folder, self._ui, self._log = folder / "editor", ui, log
+        self._scripts = Scripts(
+            Overlay([files, Grafted(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
+            {"ui": ui, "editor": editor},
+            seed=0,
+            trust_python=lambda path: False,
+            on_failure=lambda failure: log.add(str(failure), "error"),
+            warn=lambda message: log.add(message, "warning"),
+            output=log.add,
+        )
+        self._running: dict[str, Script] = {}
+        self._stamps: dict[str, tuple[int, int]] = {}
+        self._frames = 0
+
+    @property
+    def current(self) -> Script | None:
+        return self._scripts.current
+
+    def failures(self) -> list[str]:
+        return [str(failure) for failure in self._scripts.failures if not self._is_stale(failure)]
+
+    def refresh(self, desk: object, commands: Commands) -> None:
+        """Starts new files, reloads saved ones, and drops deleted ones."""
+        paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
+        paths |= {f"editor/{each.name}": each for each in sorted(self._folder.glob("[!.]*.lua"))}
+        stamps = {path: stamp for path, file in paths.items() if (stamp := _stamp(file))}
+        for path in self._running.keys() - stamps.keys():
+            commands.drop(self._running[path])
+            self._running.pop(path).detach()
+        saved = [path for path in self._running if stamps[path] != self._stamps[path]]
+        self._scripts.reload_changed()
+        broken = {failure.file for failure in self._scripts.failures}
+        for path in stamps:
+            # A reload can't tell which commands a file no longer makes, so one that makes any starts afresh.
+            if path in saved and path not in broken and commands.drop(self._running[path]):
+                self._running[path].detach()
+            elif path in self._running or stamps[path] == self._stamps.get(path):
+                continue
+            self._start(path, desk if path.startswith("glowtown/") else None)
+        self._stamps = stamps
+
+    def frame(self) -> None:
+        self._frames += 1
+        self.guarded(lambda: self._scripts.advance(self._frames))
+        for script in list(self._running.values()):
+            try:
+                with script_ui(self._ui):
+                    script.call("on_ui")
+            except ValueError as error:
+                if script.is_running:
+                    script.run(script.stop, ScriptFailure(script.path, None, str(error)))
+        if prompt := self._running.get(_PROMPT):
+            prompt.revive()  # after a line that never finished
+
+    def guarded(self, action: Callable[[], object]) -> None:
+        """For Lua that runs outside any `on_ui`, but within a frame, and so might leave a panel open."""
+        try:
+            with script_ui(self._ui):
+                action()
+        except ValueError as error:
+            self._log.add(str(error), "error")
+
+    def close(self) -> None:
+        self._scripts.close()
+
+    def _start(self, path: str, owner: object) -> None:
+        try:
+            self._running[path] = self._scripts.attach(path, owner)
+            self._running[path].call("on_start")
+        except GlowtownError as error:
+            self._log.add(str(error), "error")
+
+    def _is_stale(self, failure: ScriptFailure) -> bool:
+        """A file's syntax error outlives the file."""
+        return failure.file.startswith("editor/") and not (self._folder.parent / failure.file).exists()
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = file.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
