@@ -8,11 +8,13 @@ import typer
 
 from glowtown.cli.build import build
 from glowtown.cli.demo import demo
+from glowtown.cli.edit import edit
 from glowtown.cli.import_model import import_model
 from glowtown.cli.new import new
 from glowtown.cli.pack import pack
 from glowtown.cli.play import play
 from glowtown.cli.publish import publish
+from glowtown.cli.serve import serve
 from glowtown.core.errors import GlowtownError
 
 app = typer.Typer(
@@ -22,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, new, play, build, pack, publish):
+for _command in (demo, new, edit, play, build, pack, publish, serve):
     app.command()(_command)
 app.command("import")(import_model)
 

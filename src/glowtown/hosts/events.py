@@ -26,6 +26,8 @@ class Pointer:
 class Wheel:
     notches: float
     """Away from the user."""
+    across: float = 0.0
+    """Leftward, on a trackpad or a wheel that tilts."""
 
 
 @dataclass(frozen=True)
@@ -84,4 +86,11 @@ class DisplayScale:
     factor: float
 
 
-Event = Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | Typed | Clipboard | DisplayScale
+@dataclass(frozen=True)
+class FileDrop:
+    """Files or folders from a file manager, let go at the pointer."""
+
+    paths: tuple[str, ...]
+
+
+Event = Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | Typed | Clipboard | DisplayScale | FileDrop

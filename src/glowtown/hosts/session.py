@@ -10,7 +10,7 @@ from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.game.runtime import Runtime
 from glowtown.game.sound import close_sound, switch_on_sound, update_sound
-from glowtown.gpu.device import Device, is_software
+from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
@@ -71,7 +71,7 @@ class Session:
     def view(self) -> View:
         return self.controls.camera.view(self._watched)
 
-    def frame(self, now: float, events: Iterable[Event], size: tuple[int, int]) -> None:
+    def frame(self, now: float, events: Iterable[Event], size: tuple[int, int], target: TargetId | None = None) -> None:
         """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels.
 
         Until the renderer is ready, the game waits and nothing is drawn.
@@ -81,7 +81,8 @@ class Session:
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._pace.note(elapsed)
-        self._game.scripts.reload_changed()
+        for scripts in self._game.all_scripts:
+            scripts.reload_changed()
         began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
         self._adapt_quality(elapsed, time.perf_counter() - began)
@@ -98,19 +99,21 @@ class Session:
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print(f"error: {failure}", file=sys.stderr)
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), None, size)
+        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
 
     def close(self) -> None:
         close_sound(self._game.sound)
+        if self._game.link:
+            self._game.link.line.close()
 
     def _advance(self, seconds: float, size: tuple[int, int]) -> None:
         self.controls.advance(seconds)
         self._follow_level()
-        if self.renderer.ready:
+        if self.renderer.ready or self._game.link:  # a server doesn't wait
             self._unspent_seconds += seconds
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._unspent_seconds -= TICK_SECONDS
-            feet = vec3(self._simulation.world.players.position[0])
+            feet = vec3(self._simulation.world.players.position[self._simulation.world.viewer])
             watched = self._watched if self._simulation.world.camera.subject else None
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
@@ -177,9 +180,11 @@ class Session:
                 ("Draws    ", f"{self.renderer.counts['draws']:,}"),
                 ("Quality  ", self._quality),
             )
-        playing = bool(self._simulation.world.players.enabled[0])
+        if self._game.link and (status := self._game.link.status):
+            figures = (("Co-op", status), *figures)
+        playing = bool(self._simulation.world.players.enabled[self._simulation.world.viewer])
         hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()
         stick = self.controls.sticks["move"]
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
-        errors = tuple(map(str, self._game.scripts.failures))
+        errors = tuple(str(failure) for scripts in self._game.all_scripts for failure in scripts.failures)
         return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)

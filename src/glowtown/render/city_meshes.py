@@ -70,6 +70,11 @@ class CityMeshes:
         """Whether the ground, and the buildings nearest the start, are in."""
         return not self._nearest
 
+    @property
+    def is_built(self) -> bool:
+        """Whether `update` would bring in all that is left, without waiting."""
+        return all(job.done() for job in self._pending)
+
     def update(self, wait: bool = False) -> None:
         """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""
         for job in [job for job in self._pending if wait or job.done()]:

@@ -49,6 +49,9 @@ class DressingPainter:
         self._shown_for: object = None
         self._choices: dict[str, _Choice] = {}
 
+    def use_city(self, city: CityModel, chunks: DressingChunks) -> None:
+        self._city, self.chunks, self._surveyed_for = city, chunks, None
+
     def update(self, wait: bool) -> None:
         """With `wait`, the next picture lacks nothing, wherever it is taken from."""
         self._wait = wait

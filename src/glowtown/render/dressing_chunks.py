@@ -55,6 +55,11 @@ class DressingChunks:
     def __len__(self) -> int:
         return len(self._kept)
 
+    def redone_for(self, city: CityModel) -> Job["DressingChunks"]:
+        """Those of a repainted city, with the same ones dressed already."""
+        other = DressingChunks(city, self._jobs)
+        return other._dress_all([*self._kept] if city.surface.shape == self._city.surface.shape else [])
+
     def take_in(self, wait: bool) -> bool:
         """Returns whether any has arrived."""
         arrived = [index for index, job in self._pending.items() if wait or job.done()]
@@ -87,6 +92,11 @@ class DressingChunks:
         for index in list(self._kept)[:-MOST_KEPT]:
             del self._kept[index]
         return parts, furthest
+
+    def _dress_all(self, indices: list[int]) -> Job["DressingChunks"]:
+        for index in indices:
+            self._kept[index] = yield from self._dress(*self._corners[index].tolist())
+        return self
 
     def _dress(self, x: int, y: int) -> Job[_Chunk]:
         things = yield from dress(self._city, x, y, CHUNK_CELLS, CHUNK_CELLS)

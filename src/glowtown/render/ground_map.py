@@ -31,10 +31,6 @@ class GroundMap:
         self._lamplight: Bytes | None = None
         self._state, self._floors_lost = city.floors.state.copy(), city.floors_lost
 
-    @property
-    def busy(self) -> bool:
-        return self._painting is not None
-
     def update(self, wait: bool) -> None:
         if self._lamplight is not None:
             self._follow_collapses(self._lamplight)

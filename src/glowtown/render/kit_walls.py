@@ -39,6 +39,14 @@ class KitWalls:
         self._placed_for: object = None
         self._placed: list[tuple[GpuModel, Floats, Floats]] = []
 
+    def inherit(self, before: "KitWalls") -> None:
+        """Take over the kits that were fitted for the same city before it was repainted."""
+        sizes = {(each._city.level.cell_metres, each._city.level.floor_metres) for each in (self, before)}
+        if before._assets == self._assets and len(sizes) == 1:
+            self._sources, self._fitting = before._sources, before._fitting
+            for kind, kit in before._kits.items():
+                self._adopt(kind, kit)
+
     def update(self, wait: bool = False) -> None:
         for kind, assets in self._assets.items():
             pieces = {name: asset.imported.model for name, asset in assets.items() if asset.imported}

@@ -32,7 +32,7 @@ class Painters:
     def __init__(
         self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, rays: Floats | None, kits: KitAssets
     ) -> None:
-        self._device, self._quality = device, quality
+        self._device, self._jobs, self._quality = device, jobs, quality
         self._painting = jobs.submit(paint_tiles())
         self.tiles: TextureId | None = None
         self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich)
@@ -49,6 +49,14 @@ class Painters:
         self._basins = Basins(device, filled=not quality.rich)
         self._square = upload(device, "vertices", UNIT_SQUARE)
         self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
+
+    def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
+        """The dressing stays as it was."""
+        self.meshes, self.city, self._blocks = meshes, CityPainter(device, city, meshes), BuildingBlocks(device, city)
+        fitted = self._kits
+        self._kits = KitWalls(city, kits, meshes, self.models, self._jobs, self._quality.kit_triangles)
+        self._kits.inherit(fitted)
+        meshes.update(wait=True)
 
     def update(self, snapshot: Snapshot, wait: bool) -> None:
         if self.tiles is None and (wait or self._painting.done()):

@@ -1,7 +1,7 @@
 """Draws one frame, as a sequence of passes: the sun's, the camera's, and the finish, over which the HUD goes."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.render.cameras import roofline
+from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.cutaway import buildings_in_the_way
 from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
@@ -37,6 +38,8 @@ class Scene:
     hud: Hud | None = None
     colour_by_type: bool = False
     interface: Sequence[Draw] = ()
+    guides: Callable[[Pass], list[Draw]] = lambda drawing: []
+    """A tool's own draws, in the world, straight after what is solid."""
 
 
 class Renderer:
@@ -72,6 +75,17 @@ class Renderer:
         """Whether there is enough to show. Distant buildings may still be on their way."""
         return self.painters.tiles is not None and self.meshes.has_surroundings
 
+    def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
+        """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
+        self._city, self.meshes, self._roofline = city, meshes, roofline(city)
+        self._map_metres = tuple(cells * city.level.cell_metres for cells in city.surface.shape[::-1])
+        self.painters.use_city(device, city, meshes, kits)
+        self._water.use_city(city)
+
+    def relight(self) -> None:
+        """Catch up with `use_city`. It is too slow to do for every dab of a brush."""
+        self._ground_map.use_city(self._city)
+
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
         self.painters.update(snapshot, wait)
@@ -91,6 +105,7 @@ class Renderer:
         waters = self._water.draw_mirrors(frame, main, size, textures, self.painters)
 
         solid, see_through = self.painters.draws(main, scene.colour_by_type)
+        solid += scene.guides(main)
         on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
         block = frame.block(view, matrix, size)
         if not rich:

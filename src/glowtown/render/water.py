@@ -58,11 +58,16 @@ class Water:
         self._ponds: Floats = np.empty((0, 2, 3))
         self._basins: tuple[Basin, ...] = ()
         self._ripples: TextureId | None = None
-        wanted = quality.rich and (city.surface == Paint.WATER).any()
-        self._finding = jobs.submit(_find_rivers(city)) if wanted else None
+        self._jobs = jobs
+        self.use_city(city)
         rim = circle() / 2 + 0.5
         disc = np.stack([np.full_like(rim[1:], 0.5), rim[:-1], rim[1:]], axis=1).reshape(-1, 2).astype(np.float32)
         self._squares, self._discs = Instances(device, UNIT_SQUARE[::-1].copy()), Instances(device, disc)
+
+    def use_city(self, city: CityModel) -> None:
+        wanted = self._quality.rich and (city.surface == Paint.WATER).any()
+        self._finding = self._jobs.submit(_find_rivers(city)) if wanted else None
+        self._rivers = self._rivers if wanted else self._rivers[:0]
 
     def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
         if self._finding and (wait or self._finding.done()):

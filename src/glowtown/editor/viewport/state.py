@@ -1,10 +1,12 @@
 """What is selected, and how the tools are set. None of it is part of the document, or is undone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 Tool = Literal["select", "move", "rotate", "scale", "paint"]
 BrushShape = Literal["brush", "line", "rectangle", "fill"]
+Notify = Callable[[str, Literal["info", "warning", "error"]], None]
 TOOLS: tuple[Tool, ...] = get_args(Tool)
 BRUSH_SHAPES: tuple[BrushShape, ...] = get_args(BrushShape)
 

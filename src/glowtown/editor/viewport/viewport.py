@@ -1,43 +1,76 @@
-"""What the panels see of the 3D view. It needs no window and no GPU: `ViewportPainter` draws it."""
+"""What the panels see of the 3D view. It needs no window and no GPU: `ViewPainter` draws it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
-from glowtown.core.arrays import Vec3
-from glowtown.editor.viewport.state import Selection, ToolSettings, WallPlace
+import numpy as np
 
-if TYPE_CHECKING:
-    from glowtown.editor.document import Document
+from glowtown.core.arrays import Floats, Vec3
+from glowtown.editor.document import Document
+from glowtown.editor.viewport.markers import Markers, wall_faces
+from glowtown.editor.viewport.mouse import Mouse
+from glowtown.editor.viewport.placing import Placing
+from glowtown.editor.viewport.playing import Playing
+from glowtown.editor.viewport.projector import Pixel
+from glowtown.editor.viewport.sketch import Sketch
+from glowtown.editor.viewport.state import Notify, Selection, ToolSettings, WallPlace
+from glowtown.editor.viewport.thumbnails import Thumbnails
+from glowtown.editor.viewport.workbench import Workbench
+from glowtown.mesh.measure import box_of
 
-Level = Literal["info", "warning", "error"]
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga", ".tif", ".tiff")
+_FIRST_VIEW_METRES = 150.0
 
 
 class Viewport:
-    """The app gives it the mouse, WASDQE while flying and Escape in a drag. All other keys are the panels'."""
+    """The app gives `mouse` its buttons, and every key during a drag. All other keys are the panels'."""
 
-    def __init__(self, document: "Document") -> None:
-        self.document, self.settings, self.selection = document, ToolSettings(), Selection()
-        self.notify: Callable[[str, Level], None] = lambda message, level: None
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.notify: Notify = lambda message, level: None
         self.offer_image: Callable[[Path], None] = lambda path: None
         """The app points both at the panels."""
-        self.playing = False
+        self.bench = bench = Workbench(document, lambda message, level: self.notify(message, level))
+        self.mouse, self.thumbnails = Mouse(bench), Thumbnails(bench)
+        self._placing, self._markers = Placing(bench), Markers(bench)
+        self.run: Playing | None = None
+        self._frame_start()
+
+    @property
+    def settings(self) -> ToolSettings:
+        return self.bench.settings
+
+    @property
+    def selection(self) -> Selection:
+        self.bench.catch_up()
+        return self.bench.selection
 
     def select(self, objects: Iterable[int]) -> None:
         """Nothing else stays selected. Objects that leave the document leave the selection too."""
-        self.selection = Selection(tuple(dict.fromkeys(objects)))
+        self.bench.select(objects)
 
     def select_building(self, cell: tuple[int, int], wall: WallPlace | None = None) -> None:
-        self.selection = Selection((), cell, wall)
+        self.bench.selection = Selection((), cell, wall)
 
     def frame_selection(self) -> None:
         """Point the camera at it, or with nothing selected at the whole level."""
+        bench, selection = self.bench, self.selection
+        points = bench.stage.corners(bench.chosen()[1]) if selection.objects else bench.building_boxes()
+        if selection.wall and len(faces := wall_faces(bench.city(), selection.wall)):
+            points = faces
+        if len(points):
+            box = box_of(points.reshape(-1, 3))
+            bench.camera.frame(box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]]), bench.size, 2.2)
+        else:
+            bench.camera.frame(self._level_box(), bench.size, 1.05)
 
     def look(self, eye: Vec3, target: Vec3) -> None:
         """Put the camera somewhere."""
+        self.bench.camera.look(eye, target)
 
     def align_to_surface(self) -> None:
         """Stand the selected objects on whatever is below each, turned to its slope, as one undo step."""
+        self._placing.align_to_surface()
 
     def place(self, path: str, at_cursor: bool = False) -> int | None:
         """Add and select a shape ("box"), a model, "prefabs/NAME.json", or with "" an empty object. Returns its id.
@@ -45,23 +78,80 @@ class Viewport:
         It stands on the surface under the cursor, or in the middle of the view. A script's path is instead attached
         to the object under the cursor, or to the selection.
         """
-        return None
+        return self._placing.place(path, self._aim(at_cursor))
 
     def drop(self, paths: Sequence[Path], at_cursor: bool = True) -> None:
         """Files from outside, as from the file manager or File > Import. Models import in the background."""
+        self.stop()
+        if len(paths) == 1 and paths[0].suffix.lower() in _IMAGE_SUFFIXES:
+            self.offer_image(paths[0])
+        elif paths:
+            self._placing.drop(paths, self._aim(at_cursor))
 
     def thumbnail(self, path: str) -> bytes | None:
         """A square PNG of what `place` would add. None until it is drawn; then the same object until that changes."""
-        return None
+        return self.thumbnails.get(path)
 
     @property
     def status(self) -> str:
         """One line: what the mouse would do now, or how far the drag has gone."""
-        return ""
+        return "Playing. Escape or F5 stops." if self.run else self.mouse.status
+
+    @property
+    def playing(self) -> bool:
+        return self.run is not None
 
     def play(self) -> None:
         """Run the level as it stands, saved or not. Raises `GlowtownError` if it can't start."""
-        self.playing = True
+        self.mouse.cancel()
+        self.run = self.run or Playing(self.document, self.bench.notify)
 
     def stop(self) -> None:
-        self.playing = False
+        run, self.run = self.run, None
+        if run:
+            run.close()
+
+    @property
+    def busy(self) -> bool:
+        """Whether the picture may change with no more input."""
+        return bool(self.run or self.mouse.gesture) or self._placing.busy or self.bench.library.busy
+
+    def update(self, seconds: float) -> None:
+        """Once a frame, after the input."""
+        self.bench.library.update()
+        self.bench.catch_up()
+        self.mouse.advance(seconds)
+        if not self.mouse.gesture:  # or what arrives would be undone with the drag
+            self._placing.update()
+
+    def sketch(self) -> Sketch:
+        self.bench.catch_up()
+        sketch = Sketch(self.bench.projector)
+        self._markers.draw(sketch)
+        self._placing.draw(sketch)
+        self.mouse.draw(sketch)
+        return sketch
+
+    def close(self) -> None:
+        self.mouse.cancel()
+        self.stop()
+        self.bench.library.close()
+
+    def _aim(self, at_cursor: bool) -> Pixel | None:
+        return self.mouse.pixel if at_cursor and self.mouse.is_inside else None
+
+    def _level_box(self) -> Floats:
+        stage, (depth, width) = (
+            self.bench.stage,
+            np.multiply(self.document.cells.shape, self.document.settings.cell_metres),
+        )
+        ground = [(0, 0, 0), (width, 0, depth)] if width else [(-6, 0, -6), (6, 0, 6)]
+        return box_of(np.concatenate([ground, stage.corners(np.flatnonzero(stage.owners >= 0))]))
+
+    def _frame_start(self) -> None:
+        """All of a small level, and of a large one the part where the player starts."""
+        self.frame_selection()
+        camera = self.bench.camera
+        if camera.reach > _FIRST_VIEW_METRES and self.document.cells.size:
+            x, z = (np.add(self.document.city().start, 0.5) * self.document.settings.cell_metres).tolist()
+            camera.look((x, 0, z) - camera.forward * _FIRST_VIEW_METRES, (x, 0, z))

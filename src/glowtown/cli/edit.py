@@ -1,0 +1,19 @@
+"""`glowtown edit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glowtown.cli import options
+
+
+def edit(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A project's folder.")] = Path(),
+    size: options.Size = options.DEFAULT_SIZE,
+    quality: options.Quality = None,
+) -> None:
+    """Open a project in the level editor."""
+    from glowtown.editor.app_window import edit_in_window
+
+    edit_in_window(folder, options.parse_size(size), quality)

@@ -1,0 +1,180 @@
+"""One frame of the editor: it shares out the input, runs the panels, and draws. The window is `app_window`'s."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.jobs import JobRunner
+from glowtown.editor.app_play import GameView
+from glowtown.editor.document import Document
+from glowtown.editor.panels import Panels
+from glowtown.editor.viewport import Viewport
+from glowtown.editor.viewport.drawing.overlays import Rectangle
+from glowtown.editor.viewport.drawing.painter import ViewPainter
+from glowtown.game.ui import last_output
+from glowtown.gpu.device import Device, Draw, TargetId, is_software
+from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
+from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.render.quality import QUALITIES
+
+_LONGEST_FRAME_SECONDS = 0.1
+_STOP_KEY = "F5"
+
+
+class App:
+    def __init__(self, document: Document, device: Device, jobs: JobRunner, quality: str | None = None) -> None:
+        self.document, self._device, self._jobs, self._quality = document, device, jobs, quality
+        self.viewport = viewport = Viewport(document)
+        self.panels = panels = Panels(document, viewport)
+        viewport.notify, viewport.offer_image = panels.notify, panels.offer_image
+        chosen = QUALITIES[quality or ("low" if is_software(device) else "high")]
+        self.painter = ViewPainter(viewport, device, jobs, chosen.on(device))
+        self.game: GameView | None = None
+        self._ui = UiOverlay(panels.ui, device)
+        self._interface: list[Draw] = []
+        self._game_picture: TargetId | None = None
+        self._size, self._where = (1, 1), (0, 0, 1, 1)
+        self._pointer = Pointer(0, 0, 0, 0)
+        self._last_frame: float | None = None
+        self._shown: object = None
+        self._is_stale = True
+        self._reported: set[str] = set()
+
+    @property
+    def title(self) -> str:
+        name = self.document.game.title or self.document.folder.resolve().name
+        return f"{'*' * self.document.dirty}{name} - {self.document.level_path} - Glowtown editor"
+
+    @property
+    def busy(self) -> bool:
+        """Whether frames should follow each other, and not wait for input."""
+        return self.viewport.busy or self.painter.busy
+
+    @property
+    def wants_pointer_lock(self) -> bool:
+        return self.game is not None and self.game.session.controls.wants_pointer_lock
+
+    def frame(
+        self,
+        now: float,
+        events: Iterable[Event],
+        size: tuple[int, int],
+        target: TargetId | None = None,
+        redraw: bool = False,
+    ) -> bool:
+        """Returns whether it drew. Unless `redraw`, it doesn't when nothing would look different."""
+        seconds = min(now - (now if self._last_frame is None else self._last_frame), _LONGEST_FRAME_SECONDS)
+        self._last_frame, self._size = now, size
+        for event in events:
+            self._guarded(partial(self._take, event))
+        self._guarded(self._poll)
+        self._guarded(partial(self.viewport.update, seconds))
+        self._guarded(partial(self._run_panels, now))
+        self._guarded(partial(self._draw_view, now))
+        output = last_output(self.panels.ui)
+        shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
+        if not (redraw or self._is_stale or shown != self._shown):
+            return False
+        self._shown, self._is_stale = shown, False
+        self._guarded(partial(self.painter.show, target, size, self._where, self._interface, self._game_picture))
+        return True
+
+    def close(self) -> None:
+        self.viewport.close()
+        self.panels.close()
+
+    def _guarded(self, step: Callable[[], None]) -> None:
+        """Whatever goes wrong, the editor goes on, so that the work in it can still be saved."""
+        try:
+            step()
+        except Exception as error:
+            self.viewport.mouse.cancel()
+            self.viewport.stop()
+            if isinstance(error, GlowtownError):
+                self.panels.notify(str(error), "error")
+            elif (trace := traceback.format_exc()) not in self._reported:
+                self._reported.add(trace)
+                print(trace, file=sys.stderr)
+                self.panels.notify(f"Something went wrong in the editor: {error!r}. Your work is intact.", "error")
+
+    def _take(self, event: Event) -> None:
+        mouse = self.viewport.mouse
+        match event:
+            case Pointer():
+                self._pointer = event
+                self._place_cursor()
+            case Button(name, down):
+                mouse.note(name, down)
+            case FocusLost():
+                for name in sorted(mouse.held):
+                    mouse.note(name, False)
+            case DisplayScale(factor):
+                self.viewport.bench.scale = factor
+            case FileDrop(paths):
+                self.viewport.drop([*map(Path, paths)])
+                return
+        # A drag keeps the keyboard, even from a text box, and a game that has caught the pointer keeps everything.
+        is_press = isinstance(event, Button) and event.down
+        is_kept = (mouse.gesture and (is_press or isinstance(event, Typed))) or (
+            self.wants_pointer_lock and (is_press or isinstance(event, Pointer | Wheel))
+        )
+        left = [event] if is_kept else self._ui.take([event])
+        if self.game:
+            is_text = isinstance(event, Typed | Clipboard) and last_output(self.panels.ui).keys != "text"
+            for each in [event] if is_text or isinstance(event, DisplayScale) else left:
+                self._give_to_game(self.game, each)
+            return
+        for each in left:
+            match each:
+                case Button(name, down=True) if not mouse.press(name):
+                    self.panels.handle_shortcut(name, frozenset(mouse.held))
+                case Wheel(notches, across):
+                    mouse.scroll(notches, across)
+
+    def _give_to_game(self, game: GameView, event: Event) -> None:
+        if event == Button(_STOP_KEY, True):
+            self.viewport.stop()
+        elif isinstance(event, Pointer):
+            x, y = self.viewport.mouse.pixel
+            game.events.append(replace(event, x=2 * x / self._where[2] - 1, y=1 - 2 * y / self._where[3]))
+        else:
+            game.events.append(event)
+
+    def _place_cursor(self) -> None:
+        x, y = (self._pointer.x + 1) / 2 * self._size[0], (1 - self._pointer.y) / 2 * self._size[1]
+        self.viewport.mouse.point_at((x - self._where[0], y - self._where[1]))
+
+    def _poll(self) -> None:
+        for notice in self.document.poll():
+            self.panels.notify(notice.message, notice.level)
+
+    def _run_panels(self, now: float) -> None:
+        self._interface = []
+        self._interface = self._ui.frame(now, self._size, self.panels.run)
+        if (where := _within(self.panels.view_rect, self._size)) != self._where:
+            self._where, self.viewport.bench.size = where, where[2:]
+            self._place_cursor()
+
+    def _draw_view(self, now: float) -> None:
+        if self.game and self.game.session.finished and self.game.run is self.viewport.run:
+            self.viewport.stop()
+        if self.game and self.game.run is not self.viewport.run:
+            self.game.close()
+            self.game = self._game_picture = None
+        if self.viewport.run and not self.game:
+            self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality)
+            self.game.events.append(DisplayScale(self.viewport.bench.scale))
+            self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))
+        if self.game:
+            self._game_picture, self._is_stale = self.game.frame(now, self._where[2:]), True
+        else:
+            self._is_stale |= self.painter.update()
+
+
+def _within(edges: tuple[int, int, int, int], size: tuple[int, int]) -> Rectangle:
+    left, top, right, bottom = (min(max(round(edge), 0), side) for edge, side in zip(edges, size * 2, strict=True))
+    return left, top, max(right - left, 1), max(bottom - top, 1)

@@ -1,0 +1,68 @@
+"""The editor's window and its loop."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from glowtown.core.jobs import ThreadPool
+from glowtown.editor.app import App
+from glowtown.editor.document import Document
+from glowtown.editor.viewport.gestures import Orbit, Pan
+from glowtown.game.ui import last_output
+from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.desktop_window import Cursor, Window, open_window
+
+_INSTEAD = "The editor needs one. Without it, edit map.png and level.json, and look with: glowtown build --shot FILE"
+_SHORTEST_FRAME_SECONDS = 1 / 120
+# The panels need a few frames to answer input, and must still notice files that change.
+_LIVELY_SECONDS, _BUSY_WAIT_SECONDS, _IDLE_WAIT_SECONDS = 0.6, 0.03, 0.25
+
+
+def edit_in_window(
+    folder: Path, size: tuple[int, int], quality: str | None = None, watch: Callable[[App], None] = lambda app: None
+) -> None:
+    """`watch` is called after every frame. Unsaved work is left for recovery, unless the user chose to drop it."""
+    document, refused = Document.open(folder), False
+    try:
+        with contextlib.ExitStack() as stack:
+            window = stack.enter_context(open_window("Glowtown editor", size, _INSTEAD))
+            device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
+            jobs = stack.enter_context(contextlib.closing(ThreadPool()))
+            app = stack.enter_context(contextlib.closing(App(document, device, jobs, quality)))
+            _run(app, window, watch)
+            refused = document.dirty
+    finally:
+        document.close(discard=refused)
+
+
+def _run(app: App, window: Window, watch: Callable[[App], None]) -> None:
+    last_input, wait_seconds = time.perf_counter(), 0.0
+    while not app.panels.should_close:
+        events, began = window.poll(wait_seconds), time.perf_counter()
+        if events or window.closed:
+            last_input = began
+        if window.closed:
+            window.stay_open()
+            app.viewport.stop()
+            app.panels.ask_to_close()
+        if drew := app.frame(began, events, window.size, redraw=window.take_exposure()):
+            window.swap()
+        window.serve_ui(last_output(app.panels.ui))
+        if app.game and (shown := last_output(app.game.run.runtime.ui)).keys == "text":
+            window.serve_ui(shown)
+        window.set_title(app.title)
+        window.set_cursor(_cursor(app))
+        window.lock_pointer(app.wants_pointer_lock)
+        watch(app)
+        time.sleep(max(began + _SHORTEST_FRAME_SECONDS - time.perf_counter(), 0))
+        is_lively = app.busy or began < last_input + _LIVELY_SECONDS
+        wait_seconds = 0 if drew else _BUSY_WAIT_SECONDS if is_lively else _IDLE_WAIT_SECONDS
+
+
+def _cursor(app: App) -> Cursor:
+    mouse = app.viewport.mouse
+    if isinstance(mouse.gesture, Pan | Orbit):
+        return "hand"
+    is_aiming = not last_output(app.game.run.runtime.ui).areas if app.game else app.viewport.settings.tool == "paint"
+    return "crosshair" if is_aiming and mouse.is_inside else "arrow"

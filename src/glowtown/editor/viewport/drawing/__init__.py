@@ -1,0 +1,1 @@
+"""Draws a viewport, and is the only part of it that needs a GPU."""

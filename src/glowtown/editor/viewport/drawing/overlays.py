@@ -1,0 +1,47 @@
+"""The draws of editor.glsl."""
+
+import numpy as np
+
+from glowtown.core.arrays import Floats
+from glowtown.editor.viewport.sketch import Sketch
+from glowtown.gpu.device import Device, Draw, Layout, PipelineId, upload
+from glowtown.render.frame_block import BLOCK_BYTES
+from glowtown.render.instances import UNIT_SQUARE, InstanceBuffer, Instances
+from glowtown.render.passes import Pass, Pipelines
+
+Rectangle = tuple[int, int, int, int]
+"""Left, top, width and height, in pixels."""
+_CORNER: Layout = (("float", 2),)
+_FOUR: Layout = (("float", 4),)
+
+
+class Overlays:
+    def __init__(self, device: Device, pipelines: Pipelines) -> None:
+        self._pipelines, self._square = pipelines, upload(device, "vertices", UNIT_SQUARE)
+        self._squares, self._triangles = Instances(device, UNIT_SQUARE), InstanceBuffer(device)
+
+    def grid(self, drawing: Pass) -> list[Draw]:
+        return [Draw(self._pipeline("GRID", _CORNER, (), depth_test="nearer"), self._square, len(UNIT_SQUARE))]
+
+    def sheet(self, kind: str, where: Rectangle) -> list[Draw]:
+        """COPY or OUTLINE."""
+        return self._squares.draws(kind, np.array([where]), self._pipeline(kind, _CORNER, _FOUR))
+
+    def sketch(self, sketch: Sketch, left: int, top: int) -> list[Draw]:
+        lines, corners = sketch.line_rows(), sketch.triangle_rows()
+        lines[:, :4] += left, top, left, top
+        corners[:, :2] += left, top
+        filled = Draw(self._pipeline("TRIANGLES", _CORNER + _FOUR, ()), self._triangles.set(corners), len(corners))
+        pipeline = self._pipeline("LINES", _CORNER, (*_FOUR, ("float", 1), *_FOUR))
+        return [filled] * bool(len(corners)) + self._squares.draws("LINES", lines, pipeline)
+
+    def _pipeline(self, kind: str, vertex: Layout, instance: Layout, depth_test: str = "always") -> PipelineId:
+        state = {"depth_test": depth_test, "depth_write": False, "cull_back_faces": False, "blend": kind != "COPY"}
+        return self._pipelines.get("editor", (kind,), vertex, instance, **state)
+
+
+def flat_block(size: tuple[int, int], scale: float) -> Floats:
+    """The `Frame` block of a pass that draws only in pixels."""
+    block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
+    block[8, :3] = *size, scale
+    return block

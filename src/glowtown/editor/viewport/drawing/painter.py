@@ -1,0 +1,159 @@
+"""Draws the 3D view into a picture of its own, only when that would change, and puts it on the screen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from glowtown.city.generate import generate_city
+from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.editor.viewport.drawing.live_city import LiveCity
+from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle, flat_block
+from glowtown.editor.viewport.drawing.portraits import Portraits
+from glowtown.editor.viewport.sketch import Sketch
+from glowtown.editor.viewport.viewport import Viewport
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId, is_software
+from glowtown.level.legend import DEFAULT_LEGEND
+from glowtown.level.level import Level
+from glowtown.render.finish import Targets
+from glowtown.render.frame_block import BLOCK_BYTES
+from glowtown.render.passes import Pipelines
+from glowtown.render.quality import Quality
+from glowtown.render.renderer import Renderer, Scene
+from glowtown.world.snapshot import Snapshot
+
+T = TypeVar("T")
+# A software renderer and the jobs share the cores, so a frame drawn meanwhile would only delay the city.
+_SOFTWARE_PATIENCE_SECONDS = 0.15
+_OUTLINE_PIXELS = 4
+
+
+class ViewPainter:
+    def __init__(self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality) -> None:
+        self._viewport, self._bench, self._device, self._jobs = viewport, viewport.bench, device, _CountedJobs(jobs)
+        nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
+        self._renderer = Renderer(device, nothing, self._jobs, quality)
+        self.city = LiveCity(self._bench, self._renderer, device, self._jobs)
+        self._targets, pipelines = Targets(device), Pipelines(device)
+        self._overlays = Overlays(device, pipelines)
+        self._portraits = Portraits(self._bench, device, pipelines, self._renderer.models)
+        self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
+        self._patience_seconds = _SOFTWARE_PATIENCE_SECONDS * is_software(device)
+        self._drawn_for: object = None
+        self._outlined_for: object = None
+        self._picture: TargetId | None = None
+        self._outline: tuple[TextureId, Rectangle] | None = None
+        self._sketch: Sketch | None = None
+        self._sketched: tuple[bytes, bytes] = b"", b""
+        self._is_changing = True
+        self.pictures_drawn = 0
+
+    @property
+    def busy(self) -> bool:
+        return self._is_changing or self._jobs.busy or self.city.busy or self._viewport.thumbnails.busy
+
+    def update(self) -> bool:
+        """Returns whether `show` would look any different."""
+        bench, renderer = self._bench, self._renderer
+        bench.catch_up()
+        self.city.update(self._patience_seconds)
+        finished, snapshot = self._jobs.count_finished(), bench.stage.snapshot()
+        renderer.update(snapshot)
+        if not (renderer.ready and bench.shown_city):
+            return False
+        for path, thing in self._viewport.thumbnails.due():
+            if (pixels := self._portraits.thumbnail(thing, snapshot)) is not None:
+                self._viewport.thumbnails.put(path, pixels)
+
+        placing = bench.projector, bench.stage.revision, renderer.models.bytes_sent, finished
+        drawn_for = placing, bench.shown_city, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
+        outlined_for, self._sketch = (placing, bench.selection.objects), self._viewport.sketch()
+        sketched = self._sketch.line_rows().tobytes(), self._sketch.triangle_rows().tobytes()
+        self._is_changing = (drawn_for, outlined_for, sketched) != (self._drawn_for, self._outlined_for, self._sketched)
+        if drawn_for != self._drawn_for:
+            self._draw_scene(snapshot)
+        if outlined_for != self._outlined_for:
+            self._draw_outline(snapshot)
+        self._drawn_for, self._outlined_for, self._sketched = drawn_for, outlined_for, sketched
+        return self._is_changing
+
+    def show(
+        self,
+        target: TargetId | None,
+        size: tuple[int, int],
+        where: Rectangle,
+        interface: Sequence[Draw] = (),
+        game: TargetId | None = None,
+    ) -> None:
+        """`game` is a picture to show instead of the view."""
+        textures, draws = {}, []
+        if picture := game or self._picture:
+            textures["scene"] = self._device.textures_of(picture)[0]
+            draws += self._overlays.sheet("COPY", where)
+        if self._outline and not game:
+            textures["scene_depth"], (left, top, width, height) = self._outline
+            around = _scissor((where[0] + left, where[1] + top, width, height), size)
+            draws += [replace(draw, scissor=around) for draw in self._overlays.sheet("OUTLINE", where)]
+        if self._sketch and not game:
+            sketched = self._overlays.sketch(self._sketch, *where[:2])
+            draws += [replace(draw, scissor=_scissor(where, size)) for draw in sketched]
+        self._device.write_buffer(self._uniforms, flat_block(size, self._bench.scale))
+        self._device.begin_pass(target, size, self._uniforms, textures)
+        for draw in (*draws, *interface):
+            self._device.draw(draw)
+
+    def _draw_scene(self, snapshot: Snapshot) -> None:
+        bench, self._picture = self._bench, self._targets.get("view", self._bench.size, "scene")
+        scene = Scene(snapshot, bench.camera.view())
+        scene = scene if bench.city().surface.size else replace(scene, guides=self._overlays.grid)
+        self._renderer.draw(scene, self._picture, bench.size)
+        self.pictures_drawn += 1
+
+    def _draw_outline(self, snapshot: Snapshot) -> None:
+        stage, projector, rows = self._bench.stage, self._bench.projector, self._bench.chosen()[1]
+        corners, self._outline = stage.corners(rows[stage.drawn[rows]]), None
+        if not projector.ahead(corners).any():
+            return
+        # Finding edges costs five reads a pixel, so it keeps to where they can be.
+        pixels = projector.pixels(corners) if projector.ahead(corners).all() else np.array([(0, 0), projector.size])
+        spread = (
+            np.array([pixels.min(axis=0), pixels.max(axis=0)])
+            + np.array([[-1], [1]]) * _OUTLINE_PIXELS * projector.scale
+        )
+        left, top, right, bottom = spread.clip(0, projector.size).astype(int).ravel().tolist()
+        if left < right and top < bottom:
+            depth = self._portraits.selection_depth(snapshot, projector.view)
+            self._outline = depth, (left, top, right - left, bottom - top)
+
+
+class _CountedJobs:
+    """Any job that the renderer starts may change the picture when it ends."""
+
+    def __init__(self, jobs: JobRunner) -> None:
+        self._jobs, self._finished = jobs, 0
+        self._running: list[Pending[Any]] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running)
+
+    def count_finished(self) -> int:
+        running = [job for job in self._running if not job.done()]
+        self._finished, self._running = self._finished + len(self._running) - len(running), running
+        return self._finished
+
+    def submit(self, job: Job[T]) -> Pending[T]:
+        self._running.append(pending := self._jobs.submit(job))
+        return pending
+
+    def advance(self, seconds: float) -> None:
+        self._jobs.advance(seconds)
+
+    def close(self) -> None:
+        """The jobs are their owner's to drop."""
+
+
+def _scissor(where: Rectangle, size: tuple[int, int]) -> Rectangle:
+    left, top, width, height = where
+    return left, size[1] - top - height, width, height

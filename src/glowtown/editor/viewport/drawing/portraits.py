@@ -1,0 +1,100 @@
+"""Draws some models alone, with no city or sky: for the selection's outline, and for thumbnails."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from glowtown.core.arrays import Bytes, Floats
+from glowtown.editor.viewport.camera import EditorCamera
+from glowtown.editor.viewport.drawing.overlays import Overlays
+from glowtown.editor.viewport.placing import Thing
+from glowtown.editor.viewport.sketch import Sketch
+from glowtown.editor.viewport.stage import linear_colour
+from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
+from glowtown.editor.viewport.workbench import Workbench
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId
+from glowtown.mesh.measure import box_of
+from glowtown.render.entities import EntityPainter
+from glowtown.render.finish import Targets
+from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
+from glowtown.render.model_batches import ModelBatches
+from glowtown.render.model_store import ModelStore
+from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.props import Props
+from glowtown.render.view import Lens, View
+from glowtown.world.snapshot import Snapshot
+from glowtown.world.visuals import Group
+from glowtown.world.weather import Weather
+
+_BACKDROP = 0.17, 0.19, 0.23, 1.0
+_THUMBNAIL_WEATHER, _THUMBNAIL_LENS = Weather(15.5, 0.0), Lens(0.2, 0.2)
+
+
+class Portraits:
+    def __init__(self, bench: Workbench, device: Device, pipelines: Pipelines, models: ModelStore) -> None:
+        self._bench, self._device, self._pipelines, self._models = bench, device, pipelines, models
+        self._targets, self._overlays = Targets(device), Overlays(device, pipelines)
+        self._entities, self._batches, self._props = EntityPainter(models), ModelBatches(device), Props(device)
+        self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
+
+    def selection_depth(self, snapshot: Snapshot, view: View) -> TextureId:
+        """Less than 1 wherever a selected model is, even behind something."""
+        chosen = np.zeros(len(self._bench.stage.owners), bool)
+        chosen[self._bench.chosen()[1]] = True
+        groups = [
+            replace(group, rows=group.rows[among], poses=group.poses[among], colours=group.colours[among])
+            for group in snapshot.entities
+            if (among := chosen[group.rows]).any()
+        ]
+        target = self._targets.get("selection", self._bench.size, "scene")
+        self._draw(target, self._bench.size, replace(snapshot, entities=tuple(groups)), view, ("DEPTH",), [])
+        return self._device.textures_of(target)[1]
+
+    def thumbnail(self, thing: Thing, snapshot: Snapshot) -> Bytes | None:
+        """None until its models are on the GPU. It is twice as large as it will be shown, to smooth its edges."""
+        sent = [asset.imported and self._models.get(asset.imported.model) for asset in thing.assets]
+        if not all(sent):
+            return None
+        # Brought to one size, so that the haze doesn't swallow a large one.
+        box, size, camera = (
+            box_of(thing.corners(self._bench)),
+            (2 * SIDE_PIXELS, 2 * SIDE_PIXELS),
+            EditorCamera(_THUMBNAIL_LENS),
+        )
+        shrink = 1 / max(float(np.ptp(box, axis=0).max()), 1e-12)
+        factors: Floats = np.array([shrink] * 3 + [1] * 4 + [shrink] * 3)
+        groups = tuple(
+            Group(asset, np.zeros(1, np.intp), factors[None] * pose, np.array([linear_colour(part.colour)]), {})
+            for part, pose, asset in thing.parts
+        )
+        camera.yaw, camera.pitch = math.radians(-148), math.radians(-24)
+        camera.frame(box * shrink, size, 1.05)
+        backdrop = Sketch(self._bench.projector)
+        backdrop.fill(np.array([[(0, 0), (2, 0), (0, 2)]]) * size[0], _BACKDROP)
+        target, alone = self._targets.get("thumbnail", size, "plain"), replace(snapshot, entities=groups)
+        alone = replace(alone, weather=_THUMBNAIL_WEATHER)
+        self._draw(target, size, alone, camera.view().fitted(size), (), self._overlays.sketch(backdrop, 0, 0))
+        return self._device.read_pixels(target)
+
+    def _draw(
+        self,
+        target: TargetId,
+        size: tuple[int, int],
+        snapshot: Snapshot,
+        view: View,
+        defines: tuple[str, ...],
+        behind: Sequence[Draw],
+    ) -> None:
+        planes = 0.15, 6000 + 10 * abs(view.eye[1])
+        matrix = view.matrix(*planes)
+        drawing = Pass("portrait", snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines)
+        placeholders = self._entities.paint(drawing, self._batches)
+        solid, see_through = self._batches.take_draws(drawing)
+        solid += self._props.draws(drawing, [], placeholders, []) if placeholders else []
+        values = FrameValues(snapshot, self._bench.document.level(), view, planes, np.empty((0, 7)), None, False)
+        self._device.write_buffer(self._uniforms, values.block(view, matrix, size))
+        self._device.begin_pass(target, size, self._uniforms)
+        for draw in (*behind, *solid, *see_through):
+            self._device.draw(draw)

@@ -1,0 +1,90 @@
+"""Draws what a game wouldn't show: objects with no model, the selected building, pins and the map's marks."""
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.city.tables import ALONG, OUTWARD, WallKind
+from glowtown.core.arrays import Floats
+from glowtown.editor.viewport.painting import ground_rectangle
+from glowtown.editor.viewport.sketch import SELECTED, SHADE, WHITE, WRONG, Rgba, Sketch, faded, looped
+from glowtown.editor.viewport.stage import Marker
+from glowtown.editor.viewport.state import WallPlace
+from glowtown.editor.viewport.workbench import Workbench
+from glowtown.level.legend import Paint
+
+_TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+_CIRCLE = np.stack([np.cos(_TURNS), np.zeros_like(_TURNS), np.sin(_TURNS)], axis=1)
+_RAYS = [(4.2 * x, 4.2 * y, 6 * x, 6 * y) for x, _, y in _CIRCLE[::6].tolist()]
+# Each is a colour, and strokes in pixels.
+_ICONS: dict[Marker, tuple[Rgba, list[tuple[float, ...]]]] = {
+    Marker.EMPTY: (WHITE, [(-5, 0, 5, 0), (0, -5, 0, 5)]),
+    Marker.LIGHT: ((1.0, 0.87, 0.4, 1.0), [*_RAYS, (-1, -1, 1, -1), (-1, 1, 1, 1)]),
+    Marker.SOUND: ((0.45, 0.85, 1.0, 1.0), [(-4, -2, -4, 2), (0, -5, 0, 5), (4, -3, 4, 3)]),
+    Marker.MISSING: (WRONG, [(-4, -4, 4, 4), (-4, 4, 4, -4)]),
+}
+_MAP_MARKS: dict[Paint, Rgba] = {Paint.START: (1.0, 0.5, 0.0, 0.6), Paint.SPAWN: (0.6, 0.2, 1.0, 0.5)}
+_MOST_MARKS, _MOST_REACHES = 5000, 20
+
+
+class Markers:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._surveyed: CityModel | None = None
+        self._marks: dict[Rgba, Floats] = {}
+        self._orphans: Floats = np.empty((0, 2, 3))
+
+    def draw(self, sketch: Sketch) -> None:
+        bench, city = self._bench, self._bench.city()
+        if city is not self._surveyed:
+            self._survey(city)
+        sketch.boxes(self._orphans, WRONG)
+        if bench.settings.tool == "paint" and city.surface.size:
+            for colour, squares in self._marks.items():
+                sketch.sheets(squares, colour)
+            edge = ground_rectangle(0, 0, city.surface.shape[1], len(city.surface), city.level.cell_metres)
+            sketch.wires(looped(edge), faded(WHITE, 0.7), 1.5)
+        sketch.boxes(bench.building_boxes(), faded(SELECTED, 0.45) if bench.selection.wall else SELECTED)
+        if bench.selection.wall and len(faces := wall_faces(city, bench.selection.wall)):
+            sketch.sheets(faces, faded(SELECTED, 0.3))
+            sketch.wires(np.concatenate([*map(looped, faces)]), SELECTED)
+        self._draw_objects(sketch)
+
+    def _survey(self, city: CityModel) -> None:
+        self._surveyed, document, cell = city, self._bench.document, city.level.cell_metres
+        for paint, colour in _MAP_MARKS.items():
+            y, x = np.nonzero(city.level.paint == paint)
+            corners = np.stack([x, 0 * x, y], axis=1)[:_MOST_MARKS, None] * cell
+            self._marks[colour] = corners + ground_rectangle(0, 0, 1, 1, cell)
+        pins = document.orphans()
+        boxes = [((pin.x, 0, pin.y), (pin.x + pin.width, 1, pin.y + pin.height)) for pin in pins]
+        self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell
+
+    def _draw_objects(self, sketch: Sketch) -> None:
+        stage, projector, chosen = self._bench.stage, sketch.projector, self._bench.chosen()[1]
+        for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in stage.entities.lights]:
+            reach = stage.entities.poses[row, :3] + _CIRCLE * stage.entities.lights[row].reach
+            sketch.wires(looped(reach), faded(_ICONS[Marker.LIGHT][0], 0.7), 1.5)
+        if not len(rows := np.flatnonzero(stage.markers)):
+            return
+        rows = rows[projector.ahead(stage.entities.poses[rows, :3])]
+        pixels = projector.pixels(stage.entities.poses[rows, :3])
+        sketch.dots(pixels[np.isin(rows, chosen)], SELECTED, 24)
+        sketch.dots(pixels, faded(SHADE, 0.85), 19)
+        for marker, (colour, strokes) in _ICONS.items():
+            middles = np.tile(pixels[stage.markers[rows] == marker], 2)[:, None]
+            sketch.lines(middles + np.multiply(strokes, projector.scale), colour, 2)
+
+
+def wall_faces(city: CityModel, place: WallPlace) -> Floats:
+    """(n, 4, 3): the outside of a piece. A corner has two faces, and a piece that is no longer there has none."""
+    floor, cell = city.floor_at(*place), city.level.cell_metres
+    walls = city.walls_of(np.array([floor] if floor >= 0 else [], np.intp))
+    faces = []
+    for wall in walls[(city.walls.x[walls] == place.x) & (city.walls.y[walls] == place.y)].tolist():
+        own = int(city.walls.side[wall])
+        for side in (own, (own + 3) % 4) if city.walls.kind[wall] < WallKind.HORIZONTAL else (own,):
+            middle = np.add(place[:2], 0.5) + OUTWARD[side] / 2
+            (x, z), (i, k) = (middle - ALONG[side] / 2) * cell, (middle + ALONG[side] / 2) * cell
+            foot, top = place.storey * city.level.floor_metres, (place.storey + 1) * city.level.floor_metres
+            faces.append([(x, foot, z), (i, foot, k), (i, top, k), (x, top, z)])
+    return np.reshape(faces, (-1, 4, 3))

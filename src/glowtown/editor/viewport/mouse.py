@@ -1,0 +1,134 @@
+"""Turns buttons, the cursor and the wheel into gestures and camera moves."""
+
+from glowtown.editor.viewport.gestures import Fly, Gesture, Orbit, Pan, is_held
+from glowtown.editor.viewport.painting import Stroke, cell_under, draw_brush
+from glowtown.editor.viewport.projector import Pixel
+from glowtown.editor.viewport.selecting import Press
+from glowtown.editor.viewport.sketch import Sketch
+from glowtown.editor.viewport.workbench import Workbench
+from glowtown.level.legend import FIRST_BUILDING
+
+_FLYING_KEYS = (("KeyD", "KeyA"), ("KeyE", "KeyQ"), ("KeyW", "KeyS"))
+_PIXELS_PER_NOTCH, _RADIANS_PER_NOTCH = 30, 0.08
+_CAMERA_HINT = "Middle button or Alt+drag orbits, with Shift pans; right button flies."
+
+
+class Mouse:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench, self._button = bench, ""
+        self.pixel: Pixel = (-1, -1)
+        self.held: set[str] = set()
+        """Every key and button that is down, whoever took the press."""
+        self.gesture: Gesture | None = None
+        self._trail: list[Pixel] = []
+        self._modifiers: set[str] = set()
+
+    @property
+    def is_inside(self) -> bool:
+        return self._bench.projector.contains(self.pixel)
+
+    def point_at(self, pixel: Pixel) -> None:
+        self.pixel = pixel
+        if self.gesture:
+            self._trail.append(pixel)
+
+    def note(self, name: str, down: bool) -> None:
+        """For every press and release."""
+        self._follow()
+        (self.held.add if down else self.held.discard)(name)
+        if self.gesture and name == self._button and not down:
+            gesture, self.gesture = self.gesture, None
+            gesture.finish()
+
+    def press(self, name: str) -> bool:
+        """For those that the panels leave. Returns whether it was used: in a gesture, all are."""
+        if self.gesture:
+            if name == "Escape":
+                self.cancel()
+            return True
+        if name.startswith("Mouse") and self.is_inside:
+            self._bench.catch_up()
+            self._button, self._modifiers, self.gesture = name, self.held.copy(), self._begin(name)
+        return name.startswith("Mouse")
+
+    def scroll(self, notches: float, across: float) -> None:
+        bench = self._bench
+        if not self.is_inside or (self.gesture and not isinstance(self.gesture, Fly)):
+            return
+        if is_held(self.held, "Shift"):
+            metres = _PIXELS_PER_NOTCH * bench.scale * bench.projector.metres_per_pixel(bench.point_under(self.pixel))
+            bench.camera.slide(-across * metres, notches * metres)
+        elif abs(across) > abs(notches):
+            bench.camera.orbit(bench.point_under(bench.projector.middle), -across * _RADIANS_PER_NOTCH, 0)
+        else:
+            bench.camera.zoom(bench.point_under(self.pixel), notches)
+
+    def advance(self, seconds: float) -> None:
+        self._follow()
+        if isinstance(self.gesture, Fly):
+            seconds *= 4 if is_held(self.held, "Shift") else 1
+            self._bench.camera.fly(*(((on in self.held) - (back in self.held)) * seconds for on, back in _FLYING_KEYS))
+
+    def cancel(self) -> None:
+        gesture, self.gesture, self._trail = self.gesture, None, []
+        if gesture:
+            gesture.cancel()
+
+    @property
+    def status(self) -> str:
+        bench = self._bench
+        if self.gesture and self.gesture.status:
+            return self.gesture.status
+        if bench.settings.tool == "paint":
+            return self._painting_status()
+        if bench.selection.building and not bench.selection.wall:
+            return "Click one of its walls to select that piece."
+        if bench.selection.objects and bench.settings.tool != "select":
+            slide = ", or drag the object itself over surfaces" * (bench.settings.tool == "move")
+            return f"Drag a handle{slide}. Ctrl toggles snapping."
+        return f"Click or drag a box to select. {_CAMERA_HINT}"
+
+    def draw(self, sketch: Sketch) -> None:
+        bench, is_free = self._bench, self.is_inside and not self.gesture
+        if self.gesture:
+            self.gesture.draw(sketch)
+        if bench.settings.tool == "paint" and is_free and (cell := cell_under(bench, self.pixel)):
+            draw_brush(sketch, bench, cell)
+        if not isinstance(self.gesture, Press) and (gizmo := bench.gizmo()):
+            gizmo.draw(sketch, gizmo.handle_at(self.pixel) if is_free else None)
+
+    def _follow(self) -> None:
+        """Once a frame, however many moves it had; and when a modifier changes."""
+        trail, self._trail = self._trail, []
+        if self.gesture and (trail or self._modifiers != self.held):
+            self._modifiers = self.held.copy()
+            self.gesture.move(trail or [self.pixel], self.held)
+
+    def _begin(self, button: str) -> Gesture | None:
+        bench, held = self._bench, self.held
+        if button == "MouseRight":
+            return Fly(bench, self.pixel)
+        if "Space" in held:
+            return Pan(bench, self.pixel)
+        if button == "MouseMiddle" or is_held(held, "Alt"):
+            return (Pan if is_held(held, "Shift") else Orbit)(bench, self.pixel)
+        if bench.settings.tool != "paint":
+            return Press(bench, self.pixel, held)
+        cells, cell = bench.document.cells, cell_under(bench, self.pixel)
+        if not cells.size:
+            bench.notify(self._painting_status(), "warning")
+        elif cell and not is_held(held, "Control", "Meta"):
+            return Stroke(bench, cell)
+        elif cell and 0 <= cell[0] < cells.shape[1] and 0 <= cell[1] < len(cells):
+            bench.settings.paint = bench.document.legend.meanings[cells[cell[::-1]]]
+        return None
+
+    def _painting_status(self) -> str:
+        document, paint = self._bench.document, self._bench.settings.paint
+        if not document.cells.size:
+            return "This level has no map to paint. Start one, or drop a picture here."
+        cell = cell_under(self._bench, self.pixel) if self.is_inside else None
+        types = dict(zip(document.legend.meanings[FIRST_BUILDING:], document.legend.building_types, strict=True))
+        least = " Each needs {0} x {0} cells or more.".format(types[paint].side[0]) if paint in types else ""
+        place = "Cell {}, {}. ".format(*cell) if cell else ""
+        return f"{place}Drag to paint {paint}.{least} Ctrl+click picks up a paint."

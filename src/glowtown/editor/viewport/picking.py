@@ -1,0 +1,99 @@
+"""What lies under the cursor, or inside a box."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.city.rays import trace_ray
+from glowtown.core.arrays import Floats, Ints, vec3
+from glowtown.editor.viewport.library import Library
+from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.projector import UP, Pixel, Projector, Ray
+from glowtown.editor.viewport.solids import box_entries
+from glowtown.editor.viewport.stage import Stage
+from glowtown.editor.viewport.state import WallPlace
+from glowtown.render.cameras import roofline
+
+_MARKER_PIXELS = 10
+_SKIN_METRES = 0.01
+
+
+class Hit(NamedTuple):
+    distance: float
+    point: Floats
+    normal: Floats
+    object_id: int | None = None
+    building: tuple[int, int] | None = None
+    wall: WallPlace | None = None
+
+
+class Picker:
+    def __init__(self, stage: Stage, library: Library, city: Callable[[], CityModel]) -> None:
+        self._stage, self._library, self._city = stage, library, city
+
+    def surface(self, ray: Ray, ignored: Ints | None = None) -> Hit | None:
+        """The nearest object, building or ground. `ignored` are rows of the stage."""
+        ground = ray.meet((0, 0, 0), UP) if ray.origin[1] > 0 else None
+        hits = [self._object(ray, ignored), self._building(ray)]
+        # What lies flat on the ground must win over it.
+        hits += [] if ground is None else [Hit(float(np.linalg.norm(ground - ray.origin)) + 1e-4, ground, UP)]
+        return min(filter(None, hits), key=lambda hit: hit.distance, default=None)
+
+    def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
+        """Markers are drawn over everything, so they come first."""
+        stage, rows = self._stage, np.flatnonzero(self._stage.markers)
+        rows = rows[projector.ahead(stage.entities.poses[rows, :3])]
+        points = stage.entities.poses[rows, :3]
+        gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
+        if gaps.min(initial=np.inf) < _MARKER_PIXELS * projector.scale:
+            return Hit(0, points[gaps.argmin()], UP, int(stage.owners[rows[gaps.argmin()]]))
+        return self.surface(projector.ray(pixel))
+
+    def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
+        """The objects whose middles are in a box of the picture."""
+        stage, rows = self._stage, np.flatnonzero(self._stage.drawn | (self._stage.markers > 0))
+        middles = stage.corners(rows).reshape(-1, 8, 3).mean(axis=1)
+        pixels, (low, high) = projector.pixels(middles), np.sort([corner, opposite], axis=0)
+        inside = projector.ahead(middles) & ((pixels >= low) & (pixels <= high)).all(axis=1)
+        return sorted(set(stage.owners[rows[inside]].tolist()))
+
+    def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
+        stage, wanted = self._stage, self._stage.drawn.copy()
+        if ignored is not None:
+            wanted[ignored] = False
+        poses, boxes = stage.entities.poses[rows := np.flatnonzero(wanted)], stage.boxes[rows]
+        to_own = axes_of(poses) / np.where(poses[:, 7:] == 0, 1e-9, poses[:, 7:])[..., None]
+        origins, directions = np.einsum("nij,nj->ni", to_own, ray.origin - poses[:, :3]), to_own @ ray.direction
+        entries, nearest = box_entries(origins, directions, boxes), None
+        for index in np.argsort(entries)[: np.isfinite(entries).sum()].tolist():
+            if nearest and entries[index] >= nearest.distance:
+                break
+            asset = stage.asset_at(int(rows[index]))
+            solid = self._library.solid(asset) if asset else None
+            traced = solid.trace(origins[index], directions[index]) if solid else (float(entries[index]), UP)
+            if traced and traced[0] > 0 and not (nearest and nearest.distance <= traced[0]):
+                normal = traced[1] @ to_own[index]
+                normal = normal / np.copysign(np.linalg.norm(normal), -(normal @ ray.direction))
+                nearest = Hit(traced[0], ray.at(traced[0]), normal, int(stage.owners[rows[index]]))
+        return nearest
+
+    def _building(self, ray: Ray) -> Hit | None:
+        city = self._city()
+        cell, (depth, width) = city.level.cell_metres, city.surface.shape
+        # The walk is cell by cell, so it keeps to the air in which there may be buildings.
+        box = np.array([[(-cell, 0, -cell), ((width + 1) * cell, roofline(city), (depth + 1) * cell)]])
+        skipped = float(box_entries(ray.origin, ray.direction, box)[0])
+        if not (len(city.buildings) and np.isfinite(skipped)):
+            return None
+        reach = float(np.linalg.norm(box[0, 1] - box[0, 0]))
+        if (traced := trace_ray(city, vec3(ray.at(skipped)), vec3(ray.direction), reach)) is None:
+            return None
+        point, normal = ray.at(distance := skipped + traced.distance), np.array(traced.normal)
+        if traced.wall >= 0:
+            x, y, floor = (int(column[traced.wall]) for column in (city.walls.x, city.walls.y, city.walls.floor))
+            return Hit(distance, point, normal, None, (x, y), WallPlace(x, y, int(city.floors.storey[floor])))
+        x, y = (point[::2] // cell).astype(int).tolist()
+        is_built = 0 <= x < width and 0 <= y < depth and city.building_at[y, x] >= 0
+        return Hit(distance, point, normal, None, (x, y)) if is_built and point[1] > -_SKIN_METRES else None

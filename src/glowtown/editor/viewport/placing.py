@@ -1,0 +1,176 @@
+"""Puts things into the level, standing on a surface: shapes, assets, and files dropped from outside."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glowtown.assets.manager import Asset
+from glowtown.core.arrays import Floats
+from glowtown.core.poses import IDENTITY, Pose
+from glowtown.editor.document import Import
+from glowtown.editor.viewport.picking import Hit
+from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on, world_corners
+from glowtown.editor.viewport.projector import UP, Pixel, Ray
+from glowtown.editor.viewport.selecting import commit_poses, tidied
+from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
+from glowtown.editor.viewport.stage import flattened
+from glowtown.editor.viewport.transforms import snapped_along
+from glowtown.editor.viewport.workbench import Workbench
+from glowtown.level.objects import PlacedObject
+from glowtown.level.project import SCRIPT_SUFFIXES
+
+_PATIENCE_SECONDS = 1.0
+_GAP_SHARE = 0.15
+_RING = np.stack([np.sin(turns := np.linspace(0, 2 * np.pi, 40, endpoint=False)), -np.cos(turns)], axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """What a path would add, as parts about its own origin. It keeps their models loaded."""
+
+    values: dict[str, Any]
+    parts: list[tuple[PlacedObject, Pose, Asset]]
+    pose: Pose = IDENTITY
+
+    @staticmethod
+    def named(bench: Workbench, path: str) -> "Thing":
+        values, placed = {"model": path} if path else {}, PlacedObject(model=path)
+        if path.startswith("prefabs/") and path.endswith(".json"):
+            values = {"prefab": path.removeprefix("prefabs/").removesuffix(".json")}
+            placed = bench.document.prefab(values["prefab"])
+        pose = 0.0, 0.0, 0.0, *np.divide(placed.rotation, np.linalg.norm(placed.rotation)).tolist(), *placed.scale
+        shown = [(part, at) for part, at in flattened(placed, pose) if part.model and part.visible]
+        return Thing(values, [(part, at, bench.library.named(part.model)) for part, at in shown], pose)
+
+    @property
+    def assets(self) -> list[Asset]:
+        return [asset for _, _, asset in self.parts]
+
+    def corners(self, bench: Workbench) -> Floats:
+        if not self.parts:
+            return np.zeros((1, 3))
+        poses = np.array([pose for _, pose, _ in self.parts])
+        return world_corners(poses, np.array([*map(bench.library.bounds, self.assets)])).reshape(-1, 3)
+
+
+@dataclass(eq=False)
+class _Drop:
+    imports: list[Import]
+    spot: Hit
+    receivers: Sequence[int]
+    things: list[Thing] | None = field(default=None)
+
+
+class Placing:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._drops: list[_Drop] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._drops)
+
+    def place(self, path: str, pixel: Pixel | None) -> int | None:
+        """No pixel is the middle of the view."""
+        if path.lower().endswith(SCRIPT_SUFFIXES):
+            self._attach(path, self._receivers(pixel))
+            return None
+        thing = Thing.named(self._bench, path)
+        self._bench.library.wait(thing.assets, _PATIENCE_SECONDS)
+        return self._add([thing], self._spot(pixel))[0]
+
+    def drop(self, paths: Sequence[Path], pixel: Pixel | None) -> None:
+        self._drops.append(_Drop(self._bench.document.importer.start(paths), self._spot(pixel), self._receivers(pixel)))
+
+    def update(self) -> None:
+        """The document reports imports that fail."""
+        bench = self._bench
+        for drop in [drop for drop in self._drops if all(each.done for each in drop.imports)]:
+            imports = [each for each in drop.imports if not each.error]
+            if drop.things is None:
+                drop.things = [Thing.named(bench, path) for each in imports for path in each.models]
+            if all(bench.library.is_settled(asset) for thing in drop.things for asset in thing.assets):
+                self._drops.remove(drop)
+                scripts = [path for each in imports for path in each.scripts]
+                if drop.things:
+                    self._add(drop.things, drop.spot)
+                elif len(scripts) == 1:
+                    self._attach(scripts[0], drop.receivers)
+
+    def draw(self, sketch: Sketch) -> None:
+        """A ring that fills, wherever something is on its way."""
+        for drop in self._drops:
+            if drop.imports and sketch.projector.ahead(drop.spot.point):
+                ring = looped(sketch.projector.pixels(drop.spot.point) + _RING * 16 * sketch.projector.scale)
+                progress = sum(each.progress for each in drop.imports) / len(drop.imports)
+                sketch.lines(ring, SHADE, 8)
+                sketch.lines(ring[: 1 + int(progress * (len(ring) - 2))], SELECTED, 4)
+
+    def align_to_surface(self) -> None:
+        bench, (objects, ignored) = self._bench, self._bench.chosen()
+        poses = bench.stage.poses_of(objects)
+        for index, each in enumerate(objects):
+            corners = bench.stage.corners(bench.stage.rows_of([each]))
+            foot = foot_of(corners, axes_of(poses[index])[1])
+            # From its top, in case it has sunk into what it should stand on.
+            start = np.array([foot[0], max(corners[:, 1].max(), 0) + 0.01, foot[2]])
+            if hit := bench.picker.surface(Ray(start, -UP), ignored):
+                poses[index] = stood_on(poses[index : index + 1], corners, hit.point, hit.normal, align=True)
+        if objects:
+            commit_poses(bench, objects, poses, "Align to surface")
+
+    def _spot(self, pixel: Pixel | None) -> Hit:
+        bench = self._bench
+        bench.catch_up()
+        ray = bench.projector.ray(pixel or bench.projector.middle)
+        return bench.picker.surface(ray) or Hit(bench.camera.reach, ray.at(bench.camera.reach), UP)
+
+    def _receivers(self, pixel: Pixel | None) -> Sequence[int]:
+        bench = self._bench
+        bench.catch_up()
+        if pixel is None:
+            return bench.selection.objects
+        hit = bench.picker.pick(bench.projector, pixel)
+        return [hit.object_id] if hit and hit.object_id is not None else []
+
+    def _attach(self, script: str, objects: Sequence[int]) -> None:
+        bench = self._bench
+        if not (objects := [each for each in objects if each in bench.document]):
+            bench.notify(f"{script} is not attached to anything. Drop it on an object.", "warning")
+            return
+        bench.document.set(objects, "script", script)
+        bench.select(objects)
+        bench.notify(f"Attached {posixpath.basename(script)} to {bench.document.label(objects[-1])}.", "info")
+
+    def _add(self, things: list[Thing], spot: Hit) -> list[int]:
+        bench, settings = self._bench, self._bench.settings
+        outlines = [thing.corners(bench) for thing in things]
+        offsets = _side_by_side(outlines, bench.projector.view.axes[0])
+        poses = shifted(np.array([thing.pose for thing in things]), offsets)
+        corners = np.concatenate([outline + offset for outline, offset in zip(outlines, offsets, strict=True)])
+        poses = stood_on(poses, corners, spot.point, spot.normal, settings.align_to_surface)
+        poses = snapped_along(poses, spot.normal, settings.snap_metres) if settings.snap else poses
+        added = []
+        with bench.document.gesture("Place"):
+            for thing, pose in zip(things, tidied(poses), strict=True):
+                turned = {} if np.allclose(pose[3:7], thing.pose[3:7]) else {"rotation": pose[3:7]}
+                added.append(bench.document.add(thing.values | {"position": pose[:3]} | turned))
+        bench.select(added)
+        bench.catch_up()  # before the things let go of their models
+        if settings.tool == "paint":
+            settings.tool = "move"
+        return added
+
+
+def _side_by_side(outlines: list[Floats], right: Floats) -> Floats:
+    """Offsets that put their feet in a row, along whichever axis runs most nearly across the picture."""
+    axis = int(np.abs(right).argmax())
+    widths = np.array([np.ptp(outline[:, axis]) for outline in outlines])
+    widths += _GAP_SHARE * widths.mean()
+    offsets = -np.array([foot_of(outline, UP) for outline in outlines])
+    offsets[:, axis] += (widths.cumsum() - widths / 2) * np.sign(right[axis])
+    return offsets

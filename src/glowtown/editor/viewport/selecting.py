@@ -1,0 +1,133 @@
+"""The left button's gestures on objects and buildings: clicks, boxes and drags."""
+
+import math
+from collections.abc import Sequence, Set
+
+import numpy as np
+
+from glowtown.core.arrays import Floats
+from glowtown.editor.viewport.gestures import Gesture, is_held
+from glowtown.editor.viewport.gizmo import Gizmo, Handle
+from glowtown.editor.viewport.poses import placed_in, seen_from
+from glowtown.editor.viewport.projector import Pixel, Ray
+from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
+from glowtown.editor.viewport.state import Selection
+from glowtown.editor.viewport.transforms import Grab
+from glowtown.editor.viewport.workbench import Workbench
+
+_SLOP_PIXELS = 4
+_DECIMALS = (4,) * 3 + (7,) * 4 + (6,) * 3  # so that a level's file isn't full of noise
+
+
+class Press(Gesture):
+    """A click, until the cursor has gone far enough to make it a drag."""
+
+    def __init__(self, bench: Workbench, pixel: Pixel, held: Set[str]) -> None:
+        self._bench, self._pixel, self._adding = bench, pixel, is_held(held, "Shift", "Control", "Meta")
+        self._hit, self._gizmo = bench.picker.pick(bench.projector, pixel), bench.gizmo()
+        self._handle = self._gizmo.handle_at(pixel) if self._gizmo else None
+        self._drag: Gesture | None = None
+
+    def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
+        if not self._drag and math.dist(trail[-1], self._pixel) > _SLOP_PIXELS * self._bench.scale:
+            self._drag = self._start_drag()
+        if self._drag:
+            self._drag.move(trail, held)
+            self.status = self._drag.status
+
+    def finish(self) -> None:
+        (self._drag.finish if self._drag else self._click)()
+
+    def cancel(self) -> None:
+        if self._drag:
+            self._drag.cancel()
+
+    def draw(self, sketch: Sketch) -> None:
+        if self._drag:
+            self._drag.draw(sketch)
+        if gizmo := self._bench.gizmo():
+            gizmo.draw(sketch, self._handle)
+
+    def _start_drag(self) -> Gesture:
+        bench, hit = self._bench, self._hit
+        is_on_selection = hit and hit.object_id in bench.stage.owners[bench.chosen()[1]].tolist()
+        if not self._handle and is_on_selection and bench.settings.tool == "move":
+            self._handle = Handle("middle")
+        if self._gizmo and self._handle:
+            return _Transform(bench, self._gizmo, self._handle, self._pixel)
+        return _Box(bench, self._pixel, bench.selection.objects if self._adding else ())
+
+    def _click(self) -> None:
+        bench, hit, before = self._bench, self._hit, self._bench.selection
+        if hit and hit.object_id is not None:
+            others = [each for each in before.objects if each != hit.object_id] if self._adding else []
+            bench.select(others if self._adding and hit.object_id in before.objects else [*others, hit.object_id])
+        elif self._adding or self._handle:
+            return
+        elif hit and hit.building:
+            floor_at = bench.city().floor_at
+            is_again = before.building and floor_at(*before.building, 0) == floor_at(*hit.building, 0)
+            bench.selection = Selection((), hit.building, hit.wall if is_again else None)
+        else:
+            bench.selection = Selection()
+
+
+class _Box(Gesture):
+    def __init__(self, bench: Workbench, pixel: Pixel, kept: tuple[int, ...]) -> None:
+        self._bench, self._start, self._end, self._kept, self._before = bench, pixel, pixel, kept, bench.selection
+
+    def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
+        self._end, bench = trail[-1], self._bench
+        bench.select([*self._kept, *bench.picker.within(bench.projector, self._start, self._end)])
+        self.status = f"{len(bench.selection.objects):,} selected"
+
+    def cancel(self) -> None:
+        self._bench.selection = self._before
+
+    def draw(self, sketch: Sketch) -> None:
+        (left, top), (right, bottom) = self._start, self._end
+        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+        sketch.polygon(corners, faded(SELECTED, 0.15), SELECTED)
+
+
+class _Transform(Gesture):
+    """Only the stage moves until the button comes up, so a drag of thousands is quick, and is one undo step."""
+
+    def __init__(self, bench: Workbench, gizmo: Gizmo, handle: Handle, pixel: Pixel) -> None:
+        stage, (self._objects, rows) = bench.stage, bench.chosen()
+        self._bench, self._rows, self._before = bench, rows, stage.entities.poses[rows]
+        self._poses = stage.poses_of(self._objects)
+        self._grab = Grab(gizmo, handle, pixel, self._poses, stage.corners(rows), bench.settings, self._find_surface)
+        leaders = np.zeros(len(stage.owners), np.intp)
+        for index, each in enumerate(self._objects):
+            leaders[stage.rows_of([each])] = index
+        self._leaders = leaders[rows]
+        self._within = seen_from(self._poses[self._leaders], self._before)
+
+    def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
+        if outcome := self._grab.follow(trail[-1], self._bench.settings.snap != is_held(held, "Control", "Meta")):
+            self._poses, self.status = outcome.poses, f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
+            self._bench.stage.show_at(self._rows, placed_in(self._poses[self._leaders], self._within))
+
+    def finish(self) -> None:
+        self.cancel()
+        if not np.allclose(self._poses, self._grab.poses, rtol=0, atol=1e-9):
+            commit_poses(self._bench, self._objects, self._poses, self._grab.gizmo.tool.capitalize())
+
+    def cancel(self) -> None:
+        self._bench.stage.show_at(self._rows, self._before)
+
+    def _find_surface(self, ray: Ray) -> tuple[Floats, Floats] | None:
+        hit = self._bench.picker.surface(ray, self._rows)
+        return (hit.point, hit.normal) if hit else None
+
+
+def tidied(poses: Floats) -> list[list[float]]:
+    rounded = np.column_stack([column.round(places) for column, places in zip(poses.T, _DECIMALS, strict=True)])
+    rounded[:, 7:] = np.where(rounded[:, 7:] == 0, poses[:, 7:], rounded[:, 7:])
+    tidy: list[list[float]] = (rounded + 0.0).tolist()
+    return tidy
+
+
+def commit_poses(bench: Workbench, objects: Sequence[int], poses: Floats, name: str) -> None:
+    bench.document.set_world_poses(dict(zip(objects, tidied(poses), strict=True)), name)

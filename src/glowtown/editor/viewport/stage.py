@@ -1,0 +1,143 @@
+"""The document's objects as columns, to draw and to aim at. No script runs here, and nothing falls."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from functools import lru_cache
+
+import numpy as np
+
+from glowtown.assets.manager import Asset
+from glowtown.core.arrays import Bools, Floats, Ints, Vec3, vec3
+from glowtown.core.colour import parse_colour, to_linear
+from glowtown.core.poses import Pose, placed_in
+from glowtown.editor.document import Document
+from glowtown.editor.viewport.library import Library
+from glowtown.editor.viewport.poses import world_corners
+from glowtown.level.objects import PlacedObject
+from glowtown.world.entities import Light
+from glowtown.world.ponds import Basin
+from glowtown.world.snapshot import Snapshot, take_snapshot
+from glowtown.world.weather import Weather
+from glowtown.world.world import Players, World
+
+
+class Marker(IntEnum):
+    """What stands for an object that has nothing to draw, or that lacks a file."""
+
+    NONE = 0
+    EMPTY = 1
+    LIGHT = 2
+    SOUND = 3
+    MISSING = 4
+
+
+class Stage:
+    """Each object has a row, and one more for each part of its prefab."""
+
+    def __init__(self, document: Document, library: Library) -> None:
+        self._document, self._library, self._watcher = document, library, document.watch()
+        self._world = World(Players.at([(0.0, 0.0, 0.0)], (0.0, 0.0, 1.0)))
+        self._world.players.enabled[:] = False
+        self.entities = self._world.entities
+        self.rows: dict[int, list[int]] = {}
+        self.owners: Ints = np.empty(0, np.int64)
+        """By row: the object's id, or -1 while it is free."""
+        self.markers: Ints = np.empty(0, np.int64)
+        self.drawn: Bools = np.empty(0, bool)
+        self.boxes: Floats = np.empty((0, 2, 3))
+        """By row, in its own space."""
+        self.revision = 0
+        self._library_revision = -1
+
+    def update(self) -> None:
+        changes, document = self._watcher.take(), self._document
+        if changes.models:
+            self._library.forget_options()
+        if changes.settings:
+            self._world.weather = Weather(document.settings.time_of_day, document.settings.fog)
+            self._world.ponds = tuple(
+                Basin(vec3(np.array(p.position)), p.radius, p.depth) for p in document.settings.ponds
+            )
+        for object_id in (stale := changes.objects | self.rows.keys() if changes.models else changes.objects):
+            self._pull(object_id)
+        if stale or self._library_revision != self._library.revision:
+            self._measure()
+        if stale or changes.settings or self._library_revision != self._library.revision:
+            self._library_revision = self._library.revision
+            self.revision += 1
+
+    def snapshot(self) -> Snapshot:
+        self.entities.begin_tick()
+        return replace(take_snapshot(self._world, self._world.players, self._world.camera), seconds=0.0)
+
+    def rows_of(self, objects: Iterable[int]) -> Ints:
+        """With those of all their children."""
+        family = list(objects)
+        for each in family:
+            family += self._document.children(each)
+        return np.array([row for each in dict.fromkeys(family) for row in self.rows[each]], np.intp)
+
+    def poses_of(self, objects: Sequence[int]) -> Floats:
+        return self.entities.poses[[self.rows[each][0] for each in objects]]
+
+    def corners(self, rows: Ints) -> Floats:
+        """(8n, 3), in the world."""
+        return world_corners(self.entities.poses[rows], self.boxes[rows]).reshape(-1, 3)
+
+    def asset_at(self, row: int) -> Asset | None:
+        model = self.entities.visuals.model_of(row)
+        return model if isinstance(model, Asset) else None
+
+    def show_at(self, rows: Ints, poses: Floats) -> None:
+        """For a drag, which the document hears of only when it ends."""
+        self.entities.poses[rows] = poses
+        self.entities.visuals.note_moves(rows)
+        self.revision += 1
+
+    def _pull(self, object_id: int) -> None:
+        # The old rows go last, since they may be all that keeps a model loaded.
+        before, document = self.rows.pop(object_id, []), self._document
+        if object_id in document:
+            parts = flattened(document.resolved(object_id), document.world_pose(object_id))
+            rows = self.rows[object_id] = [self._add(object_id, *part) for part in parts]
+            if len(rows) > 1 and self.markers[rows[0]] == Marker.EMPTY:
+                self.markers[rows[0]] = Marker.NONE
+            if document.missing(object_id):
+                self.markers[rows[0]] = Marker.MISSING
+        for row in before:
+            self.entities.remove(row)
+            self.owners[row], self.markers[row], self.drawn[row] = -1, Marker.NONE, False
+
+    def _add(self, owner: int, placed: PlacedObject, pose: Pose) -> int:
+        entities, asset = self.entities, self._library.named(placed.model) if placed.model and placed.visible else None
+        row = entities.add(asset, pose)
+        if (added := len(entities.poses) - len(self.owners)) > 0:
+            self.owners = np.pad(self.owners, (0, added), constant_values=-1)
+            self.markers, self.drawn = np.pad(self.markers, (0, added)), np.pad(self.drawn, (0, added))
+        entities.visuals.colours[row] = linear_colour(placed.colour)
+        if light := placed.light:
+            entities.lights[row] = Light(vec3(np.multiply(linear_colour(light.colour), light.strength)), light.reach)
+        marker = Marker.NONE if asset else Marker.LIGHT if light else Marker.SOUND if placed.sound else Marker.EMPTY
+        self.owners[row], self.markers[row], self.drawn[row] = owner, marker, asset is not None
+        return row
+
+    def _measure(self) -> None:
+        self.boxes = np.zeros((len(self.owners), 2, 3))
+        for group in self.entities.groups():
+            assert isinstance(group.model, Asset)
+            self.boxes[group.rows] = self._library.bounds(group.model)
+
+
+def flattened(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
+    """A resolved object and all its parts, each with its pose in the world."""
+    yield placed, pose
+    for child in placed.children:
+        length = sum(part * part for part in child.rotation) ** 0.5
+        local = *child.position, *(part / length for part in child.rotation), *child.scale
+        yield from flattened(child, placed_in(pose, local))
+
+
+@lru_cache(maxsize=1024)
+def linear_colour(colour: str) -> Vec3:
+    return vec3(to_linear(parse_colour(colour)[:3]))

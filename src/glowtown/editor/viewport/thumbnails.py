@@ -1,0 +1,73 @@
+"""Which small pictures of assets are wanted, and those that have been drawn."""
+
+import io
+import time
+from dataclasses import dataclass
+
+from PIL import Image
+
+from glowtown.core.arrays import Bytes
+from glowtown.core.errors import GlowtownError
+from glowtown.editor.viewport.placing import Thing
+from glowtown.editor.viewport.workbench import Workbench
+
+SIDE_PIXELS = 96
+_AT_ONCE = 3
+_CHECK_SECONDS = 1.0
+
+
+@dataclass
+class _Entry:
+    version: object = None
+    checked: float = -_CHECK_SECONDS
+    png: bytes | None = None
+
+
+class Thumbnails:
+    def __init__(self, bench: Workbench) -> None:
+        self._bench = bench
+        self._entries: dict[str, _Entry] = {}
+        self._wanted: dict[str, Thing | None] = {}
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._wanted)
+
+    def get(self, path: str) -> bytes | None:
+        entry = self._entries.setdefault(path, _Entry())
+        if (now := time.monotonic()) > entry.checked + _CHECK_SECONDS:
+            entry.checked = now
+            if (version := self._version(path)) != entry.version:
+                entry.version, self._wanted[path] = version, None
+        return entry.png
+
+    def due(self) -> list[tuple[str, Thing]]:
+        """A few whose models have loaded. Only those few are loaded at a time."""
+        due = []
+        for path in list(self._wanted)[:_AT_ONCE]:
+            try:
+                thing = self._wanted[path] = self._wanted[path] or Thing.named(self._bench, path)
+            except (GlowtownError, ValueError):
+                thing = Thing({}, [])
+            if not thing.parts or any(asset.state == "failed" for asset in thing.assets):
+                self._entries[path].png = None
+                del self._wanted[path]
+            elif all(map(self._bench.library.is_settled, thing.assets)):
+                due.append((path, thing))
+        return due
+
+    def put(self, path: str, pixels: Bytes) -> None:
+        file = io.BytesIO()
+        Image.fromarray(pixels).reduce(len(pixels) // SIDE_PIXELS).save(file, "PNG", compress_level=1)
+        self._entries[path].png = file.getvalue()
+        del self._wanted[path]
+
+    def _version(self, path: str) -> object:
+        document = self._bench.document
+        try:
+            if path.startswith("prefabs/"):
+                return document.prefab(path.removeprefix("prefabs/").removesuffix(".json"))
+            file = document.mount.local_path(path)
+            return file and file.stat().st_mtime_ns, document.import_options(path)
+        except (GlowtownError, OSError, ValueError):
+            return "unreadable"

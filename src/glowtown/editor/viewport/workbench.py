@@ -1,0 +1,82 @@
+"""What every tool works with: the document and its stage, the camera, the selection and the settings."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Floats, Ints
+from glowtown.editor.document import Document
+from glowtown.editor.viewport.camera import EditorCamera
+from glowtown.editor.viewport.gizmo import Gizmo
+from glowtown.editor.viewport.library import Library
+from glowtown.editor.viewport.picking import Picker
+from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.projector import Pixel, Projector
+from glowtown.editor.viewport.stage import Stage
+from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
+
+
+class Workbench:
+    def __init__(self, document: Document, notify: Notify) -> None:
+        self.document, self.notify = document, notify
+        self.settings, self.selection, self.camera = ToolSettings(), Selection(), EditorCamera()
+        self.size, self.scale = (800, 600), 1.0
+        self.library = Library(document, lambda message: notify(message, "warning"))
+        self.stage = Stage(document, self.library)
+        self.picker = Picker(self.stage, self.library, self.city)
+        self.shown_city: CityModel | None = None
+        """The one on the screen, which may be a moment behind the document's."""
+        self._chosen: tuple[object, list[int], Ints] = None, [], np.empty(0, np.intp)
+
+    def city(self) -> CityModel:
+        return self.shown_city or self.document.city()
+
+    @property
+    def projector(self) -> Projector:
+        return Projector(self.camera.view().fitted(self.size), self.size, self.scale)
+
+    def select(self, objects: Iterable[int]) -> None:
+        self.selection = Selection(tuple(each for each in dict.fromkeys(objects) if each in self.document))
+
+    def catch_up(self) -> None:
+        before = self.stage.revision
+        self.stage.update()
+        if self.selection.objects and before != self.stage.revision:
+            self.select(self.selection.objects)
+
+    def chosen(self) -> tuple[list[int], Ints]:
+        """The selected objects that aren't inside another, and the rows of all that moves with them."""
+        self.catch_up()
+        if self._chosen[0] != (key := (self.selection.objects, self.document.revision)):
+            topmost = set(self.document.topmost(self.selection.objects))
+            objects = [each for each in self.selection.objects if each in topmost]
+            self._chosen = key, objects, self.stage.rows_of(objects)
+        return self._chosen[1:]
+
+    def gizmo(self) -> Gizmo | None:
+        tool, (objects, _) = self.settings.tool, self.chosen()
+        if not objects or tool not in ("move", "rotate", "scale"):
+            return None
+        poses = self.stage.poses_of(objects)
+        axes = axes_of(poses[-1]) if self.settings.local_axes or tool == "scale" else np.eye(3)
+        return Gizmo(tool, poses[:, :3].mean(axis=0), axes, self.projector)
+
+    def point_under(self, pixel: Pixel) -> Floats:
+        """On a surface, or else as far off as the things of interest are."""
+        hit = self.picker.surface(ray := self.projector.ray(pixel))
+        return ray.at(min(hit.distance, 50 * self.camera.reach + 200) if hit else self.camera.reach)
+
+    def building_boxes(self) -> Floats:
+        """(n, 2, 3): the selected building's blocks, from the ground up."""
+        if self.selection.building is None:
+            return np.empty((0, 2, 3))
+        city = self.city()
+        if (first := city.floor_at(*self.selection.building, 0)) < 0:
+            return np.empty((0, 2, 3))
+        table, blocks = city.floors, dict[tuple[int, ...], list[int]]()
+        for storey in range(city.buildings.floor_count[table.building[first]]):
+            outline = tuple(int(column[first + storey]) for column in (table.x, table.y, table.width, table.height))
+            blocks.setdefault(outline, []).append(storey)
+        boxes = [((x, up[0], y), (x + wide, up[-1] + 1, y + deep)) for (x, y, wide, deep), up in blocks.items()]
+        return np.multiply(boxes, (city.level.cell_metres, city.level.floor_metres, city.level.cell_metres))

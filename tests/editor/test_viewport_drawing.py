@@ -1,0 +1,96 @@
+"""What the 3D view shows, and the app's frame."""
+
+import contextlib
+import io
+
+import numpy as np
+import pytest
+from editor.view_driver import viewing
+from PIL import Image
+from support import ONE_HOUSE, make_project, save_box, wait_until
+
+from glowtown.editor.app import App
+from glowtown.editor.document import Document
+from glowtown.hosts.events import Button
+
+
+def count(picture, colour, within=40):
+    return int((np.abs(picture - colour).max(axis=-1) < within).sum())
+
+
+def test_objects_outlines_and_missing_models_show_and_a_still_view_is_not_redrawn(tmp_path, device, jobs):
+    with viewing(tmp_path, [{"model": "box", "position": [0, 1, 0], "scale": 2}]) as hand:
+        hand.settings.tool, orange, pink = "select", (255, 158, 26), (255, 38, 166)
+        hand.use_gpu(device, jobs)
+        drawn, plain = hand.painter.pictures_drawn, hand.picture()
+        hand.view.select(hand.ids)
+        hand.settle()
+        assert count(plain, orange) == count(plain, pink) == 0
+        assert 300 < count(hand.picture(), orange) < 1500
+        assert hand.painter.pictures_drawn == drawn
+        hand.document.set(hand.ids, "model", "assets/lost.obj")
+        hand.settle()
+        assert count(hand.picture(), pink, 60) > 20
+
+
+@pytest.mark.parametrize("quality", ["low", "high"])
+def test_a_repaint_never_blanks_the_view_and_ends_as_a_fresh_start_would(tmp_path, device, jobs, quality):
+    with viewing(tmp_path, drawing=ONE_HOUSE) as hand:
+        hand.view.look((15, 40, 50), (15, 0, 15))
+        hand.use_gpu(device, jobs, quality)
+        before, frames = hand.picture(), []
+        hand.document.paint_rectangle((0, 0), (2, 2), "shop")
+        hand.document.paint_rectangle((9, 0), (9, 5), "water")
+        wait_until(lambda: [not hand.step(), frames.append(hand.picture())][0], "the city follows")
+        changed = [(np.abs(frame - before).max(axis=-1) > 25).mean() for frame in frames]
+        assert 0.01 < changed[-1] <= max(changed) < 0.3
+        hand.use_gpu(device, jobs, quality)
+        assert (np.abs(hand.picture() - frames[-1]).max(axis=-1) > 12).mean() < 0.001
+
+
+def test_repainting_frees_what_the_last_city_had(tmp_path, device, jobs):
+    with viewing(tmp_path, drawing=ONE_HOUSE) as hand:
+        hand.use_gpu(device, jobs)
+        resources = []
+        for paint in ("shop", "office", "shop"):
+            hand.document.paint_rectangle((0, 0), (2, 2), paint)
+            hand.settle()
+            resources.append(len(device._owned))
+        assert resources[0] == resources[2]
+
+
+def test_thumbnails_fill_their_picture_whatever_the_size_and_a_bad_file_has_none(tmp_path, device, jobs):
+    save_box(tmp_path / "assets", "vast", (1, 0, 0), (0, 0, 0), (900, 900, 900))
+    files = {"prefabs/pea.json": {"model": "sphere", "colour": "#00ff00", "scale": 0.01}, "assets/bad.obj": "f 1"}
+    with viewing(tmp_path, files=files) as hand:
+        paths = "assets/vast.obj", "prefabs/pea.json", "assets/bad.obj"
+        assert [*map(hand.view.thumbnail, paths)] == [None] * 3
+        hand.use_gpu(device, jobs)
+        assert hand.view.thumbnail(paths[2]) is None
+        for channel, path in enumerate(paths[:2]):
+            pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnail(path)))).astype(int)
+            assert 0.2 < (pixels[..., channel] > pixels[..., 2] + 50).mean() < 0.9
+
+
+def test_the_app_rests_reports_a_games_error_and_outlives_one_of_its_own(tmp_path, device, jobs, monkeypatch):
+    monkeypatch.setenv("GLOWTOWN_CACHE_DIR", str(tmp_path / "cache"))
+    folder = make_project(tmp_path / "project", {"scripts/main.lua": "function on_tick() error('ouch') end"})
+    target, seconds, heard = device.create_target(800, 500, 1), iter(np.arange(0, 1000, 0.05).tolist()), []
+    with contextlib.closing(Document.open(folder)) as document, contextlib.closing(App(document, device, jobs)) as app:
+        app.panels.notify = app.viewport.notify = lambda message, level: heard.append((level, message))
+
+        def frame(*events):
+            return app.frame(next(seconds), events, (800, 500), target)
+
+        wait_until(lambda: not (frame() or app.busy), "there is nothing more to draw")
+        box = app.viewport.place("box")
+        app.viewport.play()
+        wait_until(lambda: frame() and any(level == "error" and "ouch" in text for level, text in heard), "it fails")
+        frame(Button("F5", True), Button("F5", False))
+        assert not app.viewport.playing
+
+        monkeypatch.setattr(app.viewport, "update", lambda seconds: 1 / 0)
+        frame()
+        assert "went wrong" in heard[-1][1]
+        assert box in document
+        assert app.title.startswith("*Test")

@@ -1,0 +1,123 @@
+"""Works the editor's real window, on a real X server, with real key and mouse events."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+from editor import xdnd
+from PIL import ImageGrab
+from support import environment, wait_until
+
+SIZE = 1280, 720
+# The editor, which after a frame answers any question that has come in. The questions only look.
+PROGRAM = f"""
+import json, queue, sys, threading
+from pathlib import Path
+from glowtown.editor.app_window import edit_in_window
+from glowtown.editor.viewport.gizmo import Handle
+
+questions, frames = queue.Queue(), 0
+threading.Thread(target=lambda: [*map(questions.put, sys.stdin)], daemon=True).start()
+
+def answer(app):
+    global frames
+    frames += 1
+    if not questions.empty():
+        names = dict(app=app, document=app.document, view=app.viewport, bench=app.viewport.bench)
+        print(json.dumps(eval(questions.get(), globals() | names), default=lambda array: array.tolist()), flush=True)
+
+edit_in_window(Path(sys.argv[1]), {SIZE}, sys.argv[2], answer)
+"""
+
+
+@contextlib.contextmanager
+def x_server():
+    read, write = os.pipe()
+    screen = "{}x{}x24".format(*SIZE)
+    command = ["Xvfb", "-displayfd", str(write), "-screen", "0", screen, "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, pass_fds=[write], stderr=subprocess.DEVNULL) as server, os.fdopen(read) as pipe:
+        os.close(write)
+        try:
+            yield f":{pipe.readline().strip()}"
+        finally:
+            server.terminate()
+
+
+@contextlib.contextmanager
+def editing(display, folder, cache, quality="low"):
+    """`cache` is where the panels' layout is kept."""
+    command, variables = [sys.executable, "-c", PROGRAM, folder, quality], {"GLOWTOWN_CACHE_DIR": str(cache)}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=environment(DISPLAY=display, **variables), **pipes) as process:
+        try:
+            yield EditorWindow(display, process)
+        finally:
+            process.kill()
+
+
+class EditorWindow:
+    def __init__(self, display, process):
+        self.display, self.process = display, process
+        self.ask("app.panels.widget_places()")
+        self.id = int(self.xdotool("search", "--sync", "--onlyvisible", "--name", "Glowtown").split()[0])
+        self.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 640, 300)
+        self.until("app.painter.pictures_drawn and not app.busy")
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.check_output(command, env=environment(DISPLAY=self.display), text=True, timeout=30)
+
+    @property
+    def title(self):
+        return self.xdotool("getwindowname", self.id).strip()
+
+    def ask(self, expression):
+        print(expression, file=self.process.stdin, flush=True)
+        line = self.process.stdout.readline()
+        assert line, "the editor has stopped"
+        return json.loads(line)
+
+    def until(self, expression):
+        return wait_until(lambda: self.ask(expression), expression)
+
+    def do(self, *words):
+        """Returns once the editor has had a whole frame in which to take it in, and the panels one more."""
+        self.xdotool(*words)
+        for _ in range(3):
+            self.ask("frames")
+
+    def pixel_of(self, point):
+        return self._on_screen(f"bench.projector.pixels({[float(part) for part in point]})")
+
+    def handle(self, kind, axis=1):
+        """A pixel on one of the gizmo's handles."""
+        return self._on_screen(f"bench.gizmo().shapes()[Handle({kind!r}, {axis})][0].mean(axis=0)")
+
+    def widget(self, name):
+        return wait_until(lambda: self.ask("app.panels.widget_places()").get(name), f"{name} shows")
+
+    def click(self, place):
+        """A pixel, or a widget's name."""
+        self.do("mousemove", *(self.widget(place) if isinstance(place, str) else place))
+        self.do("click", 1)
+
+    def drag(self, start, *trail, button=1):
+        self.do("mousemove", *start, "mousedown", button)
+        for pixel in trail:
+            self.do("mousemove", *pixel)
+        self.do("mouseup", button)
+
+    def drop(self, paths, pixel):
+        xdnd.drop_files(self.display, self.id, paths, *pixel)
+
+    def ask_to_close(self):
+        xdnd.ask_to_close(self.display, self.id)
+
+    def grab(self):
+        return ImageGrab.grab((0, 0, *SIZE), xdisplay=self.display)
+
+    def _on_screen(self, expression):
+        return np.rint(self.ask(f"{expression} + app.panels.view_rect[:2]")).astype(int).tolist()
