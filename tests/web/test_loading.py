@@ -1,5 +1,6 @@
 """How a published game arrives: in order, again offline, anew when republished, or not at all."""
 
+import re
 import shutil
 
 import pytest
@@ -92,7 +93,7 @@ def test_a_file_cut_short_is_named(open_game, web_root):
 
 def test_a_dropped_download_is_tried_again_and_the_bar_shows_progress(open_game):
     game, held = open_game("absent"), []
-    game.page.route("**/numpy-????????????.bin", lambda route: held.append(route))
+    game.page.route(re.compile(r"numpy-\w+\.bin"), lambda route: held.append(route))
     game.page.goto(game.page.url.replace("absent", "games/village/"))
     game.page.wait_for_function("document.querySelector('progress').value > 0.5")
     assert game.page.locator("progress").is_visible()

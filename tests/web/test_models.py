@@ -14,7 +14,7 @@ def desktop_picture(game):
     loaded = internals(game)
     loaded.models.manager.require(loaded.models.on_show(loaded.simulation.world))
     options = ShotOptions((SIZE["width"], SIZE["height"]), "low")
-    return take_picture(loaded.simulation, FollowCamera().view(game.player.position), options, loaded.models.kits)
+    return take_picture(loaded.simulation, FollowCamera().view(game.player.position), options, loaded)
 
 
 def test_models_kits_and_animations_stream_in_and_look_as_on_the_desktop(open_game, web_root, tmp_path):

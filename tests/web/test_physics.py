@@ -42,6 +42,7 @@ def test_physics_behaves_as_on_the_desktop(web_root, tmp_path, open_game):
     held[0].continue_()
     game.until("game.step(30) or box.sleeping")
     conformance.near(game.python("box.position"), (8, 2.5, 8))
+    game.until("not __import__('glowtown_page').streaming")  # the cases use numpy.random
 
     # The game's own frames stop, since drawing in software is slow.
     game.page.evaluate("() => { window.requestAnimationFrame = () => {}; }")

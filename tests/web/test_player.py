@@ -102,6 +102,7 @@ def test_a_graphics_card_starts_at_high_quality_and_steps_down_if_it_is_slow(ope
         };
     """
     game = open_game(script=pretend).settle(1)
+    game.python("__import__('gc').unfreeze()")
     assert "high" in game.python(QUALITIES_IN_USE)
     # A software renderer under another name is slow at this size.
     game.page.set_viewport_size({"width": 1400, "height": 1000})

@@ -42,13 +42,12 @@ def import_model(
     from glowtown.mesh.glb import write_model
     from glowtown.mesh.measure import measure
     from glowtown.render.cameras import fixed_view_rays
-    from glowtown.render.water_mirror import with_mirrored
 
     if not 0 < scale < math.inf:
         raise typer.BadParameter(f"{scale} is not a size. Give a number above 0, such as 0.01.", param_hint="--scale")
     if output and output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the result is binary glTF. Give it a name that ends in .glb.")
-    rays = tuple((x, y, z) for x, y, z in with_mirrored(fixed_view_rays()).tolist()) if fixed_camera else ()
+    rays = tuple((x, y, z) for x, y, z in fixed_view_rays().tolist()) if fixed_camera else ()
     warnings: list[str] = []
     with contextlib.ExitStack() as stack:
         progress = stack.enter_context(download_progress())

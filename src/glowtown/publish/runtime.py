@@ -35,7 +35,7 @@ _UNUSED_STDLIB = (
     "smtplib.", "poplib.", "mailbox.", "optparse.", "pickletools.", "http/server.", "http/cookiejar.",
 )  # fmt: skip
 _UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
-_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/ma/")
+_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/")
 
 Files = dict[str, bytes]
 

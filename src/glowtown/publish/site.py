@@ -11,9 +11,11 @@ import json
 import string
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from glowtown.game.content import PUBLISHED_HASH, content_hash
 from glowtown.game.runtime import Runtime
 from glowtown.level.level import Level
 from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
@@ -54,23 +56,27 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     levels = publish_levels(game, extras, text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
+    if can_join := source.game.wants("net"):
+        first_files[PUBLISHED_HASH] = content_hash(game).encode()
     runtime = prepare_runtime(report)
     modules = {name: prepare_module(name, report) for name in modules_needed(source.game, first_files)}
     taken = models.sources | {name.lower() for name in first_files}
     plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in taken)
     later_files = itertools.chain(models.files.items(), plain_files)
-    plan = {
+    plan: dict[str, Any] = {
         "loader": add("pyodide.js", runtime["pyodide.js"]),
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
         "python": download("python.bin", runtime["python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
         + [download("level.bin", _game_bundle(first_files))],
+        "net": can_join,
         "modules": [
             download(f"{name}.bin", files.pop("module.bin")) | {"name": name} for name, files in modules.items()
         ],
-        "later": [download("assets.bin", bundle) for bundle in _later_bundles(later_files)]
-        + [download("numpy-later.bin", runtime["numpy-later.bin"])],
+        "later": [download("assets.bin", bundle) for bundle in _later_bundles(later_files)],
     }
+    has_python = any(name.lower().endswith(".py") for name in early)  # which may use any of NumPy from the start
+    plan["first" if has_python else "later"].append(download("numpy-later.bin", runtime["numpy-later.bin"]))
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}
