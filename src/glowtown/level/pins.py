@@ -48,7 +48,7 @@ class Pin:
 
 def read_pins(file: SettingsFile, entries: Any) -> tuple[Pin, ...]:
     """A pin whose id is missing or taken is given a new one."""
-    read = []
+    read: list[Values] = []
     for number, entry in enumerate(file.tables(entries, "pins")):
         keys = "pins", str(number)
         walls = file.tables(file.table(entry, *keys).get("walls", []), *keys, "walls")

@@ -57,8 +57,12 @@ def with_field(placed: PlacedObject, inherited: PlacedObject, field: str, value:
 
 
 def with_pose(placed: PlacedObject, inherited: PlacedObject, pose: Pose) -> PlacedObject:
-    parts = {"position": pose[POSITION], "rotation": pose[ROTATION], "scale": pose[SCALE]}
-    return _with_values(placed, inherited, {key: checked_value(PlacedObject, key, part) for key, part in parts.items()})
+    """A drag does this to every selected object in every frame, so the parts that stay as they are cost nothing."""
+    pose, values = pose.tolist() if isinstance(pose, np.ndarray) else pose, {}
+    for key, where in (("position", POSITION), ("rotation", ROTATION), ("scale", SCALE)):
+        if (part := tuple(pose[where])) != getattr(placed if key in placed.given else inherited, key):
+            values[key] = checked_value(PlacedObject, key, part)
+    return _with_values(placed, inherited, values) if values else placed
 
 
 def pose_of(placed: PlacedObject) -> Pose:

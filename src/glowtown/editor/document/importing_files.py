@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.disk import write_together
 
 _OWN_FOLDER = ".model/"
@@ -34,7 +35,7 @@ def copy_in(project: Path, bundles: list[Bundle]) -> list[str]:
 
 def _plan(project: Path, bundle: Bundle, planned: dict[str, bytes]) -> str:
     taken = {path.lower(): data for path, data in planned.items()}
-    for places in _layouts(bundle):
+    for places in _layouts(bundle, _root(project, "scripts" if bundle.kind == "script" else "assets")):
         there = {path: taken.get(place.lower(), _look(project, place)) for path, place in places.items()}
         if all(data is None or data == bundle.files[path] for path, data in there.items()):
             planned |= {places[path]: bundle.files[path] for path, data in there.items() if data is None}
@@ -42,14 +43,23 @@ def _plan(project: Path, bundle: Bundle, planned: dict[str, bytes]) -> str:
     return places[bundle.path]
 
 
-def _layouts(bundle: Bundle) -> Iterator[dict[str, str]]:
+def _root(project: Path, name: str) -> str:
+    """As the project spells it."""
+    found = next((entry for entry in sorted(project.iterdir(), reverse=True) if entry.name.lower() == name), None)
+    if found and not found.is_dir():
+        raise GlowtownError(f"{found}: imported files go in a folder of this name, but it is a file. Rename it.")
+    return found.name if found else name
+
+
+def _layouts(bundle: Bundle, root: str) -> Iterator[dict[str, str]]:
     """Ever more places to try: for each file, its path in the project."""
-    root, paths = "scripts" if bundle.kind == "script" else "assets", list(bundle.files)
+    paths = list(bundle.files)
     stem, suffix = posixpath.splitext(posixpath.basename(bundle.path))
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     if bundle.home:
+        wrapper = f"{bundle.home}/" if all(path.startswith(f"{bundle.home}/") for path in paths) else ""
         for ending in endings:
-            yield {path: f"{root}/{bundle.home}{ending}/{path.removeprefix(f'{bundle.home}/')}" for path in paths}
+            yield {path: f"{root}/{bundle.home}{ending}/{path.removeprefix(wrapper)}" for path in paths}
     elif len(paths) == 1:
         yield from ({bundle.path: f"{root}/{stem}{ending}{suffix}"} for ending in endings)
     else:

@@ -5,6 +5,7 @@ import time
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.base import DocumentBase
 from glowtown.editor.document.disk import Disk, Seen, Stamp
+from glowtown.editor.document.reading import Reader
 from glowtown.editor.document.records import Notice
 from glowtown.editor.document.state import Contents, State, as_bytes, tidy
 from glowtown.level.project import GAME_FILE
@@ -108,9 +109,18 @@ class Saving(DocumentBase):
         else:
             self._gone.discard(path)
             self._conflicts.pop(path, None)
-            self._take_in(f"Reload {path}", {path: data})
+            if seen.data is None:
+                self._adopt(path, data)
+            else:
+                self._take_in(f"Reload {path}", {path: data})
             self._agree(path, Seen(stamp, data, data))
             self._notices.append(Notice(f"{path} changed on disk, and was reloaded."))
+
+    def _adopt(self, path: str, data: bytes | None) -> None:
+        """A new file isn't a step, since undoing that would delete what another program made."""
+        self._state.apply(Reader(self._state, self._disk).edit_for({path: data}))
+        if any(path in step.edit.files for step in self._undone):
+            self._undone.clear()
 
     def _is_needed(self, path: str) -> bool:
         settings = self._state.settings
