@@ -133,7 +133,7 @@ def test_a_kit_is_exported_as_shared_meshes_under_each_floor(tmp_path):
     data = (tmp_path / "city.glb").read_bytes()
     gltf = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
     [floor] = [node for node in gltf["nodes"] if node["name"].startswith("floor_")]
-    meshes = [node["mesh"] for child in floor["children"] if (node := gltf["nodes"][child])["name"] != "chimney"]
+    meshes = [node["mesh"] for child in floor["children"] if (node := gltf["nodes"][child])["name"][:7] != "chimney"]
     assert (len(meshes), len(set(meshes))) == (16, 4)
     primitives = [each for mesh in (floor["mesh"], *meshes) for each in gltf["meshes"][mesh]["primitives"]]
     assert sum(gltf["accessors"][each["indices"]]["count"] // 3 for each in primitives) == report["building_triangles"]

@@ -158,3 +158,21 @@ def test_what_is_drawn_is_always_what_is_there(steps):
         groups = internals(game).simulation.snapshot().entities
         drawn = [tuple(row) for group in groups for row in np.hstack([group.poses[:, :3], group.colours]).tolist()]
         assert sorted(drawn) == sorted((*each.position, *each.colour) for each in made if each.visible)
+
+
+def test_children_of_a_parent_with_no_size_come_back_when_it_grows(game):
+    parent = game.spawn("box", scale=0)
+    child = game.spawn("box", position=(0, 1, 0), scale=0.5, parent=parent)
+    child.turn(90)
+    parent.scale = 2
+    assert (child.position, child.scale, child.forward) == ((0, 2, 0), (1, 1, 1), pytest.approx((1, 0, 0)))
+
+
+def test_the_data_that_entities_keep_is_bounded_and_freed(game):
+    hoarder, text = game.spawn(), "x" * (20 << 20)
+    for key in "abcabc":
+        hoarder.set(key, text)
+    with pytest.raises(ValueError, match="64 MiB"):
+        hoarder.set("d", text)
+    hoarder.destroy()
+    assert game.spawn(data={"d": text}).get("d") == text

@@ -123,3 +123,41 @@ def test_stored_values_last_from_run_to_run_and_stay_in_their_game(tmp_path):
     assert glowtown.Game(tmp_path).stored("../best") == {"é": [1, 2.5, False]}
     assert glowtown.Game(tmp_path / "other").stored("../best", 0) == 0
     assert [file.name for file in saved_files()] == ["value-..%2Fbest.json"]
+
+
+def test_city_handles_follow_a_load_and_end_with_their_level(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {}, ONE_HOUSE))
+    city, wall = game.city, game.city.buildings[0].floors[0].walls[1]
+    game.save()
+    wall.damage(999)
+    game.load()
+    assert (city, wall.health) == (game.city, wall.max_health)
+    assert wall.damage(999) and game.city.buildings[0].floors[0].walls[1].health == 0
+    game.load_level("level")
+    with pytest.raises(ValueError, match="level that has ended"):
+        wall.damage(1)
+
+
+def test_each_script_gets_back_its_own_data_with_its_vectors(tmp_path):
+    script = """
+        function on_save() return {home = vec3(1, 2, 3), list = {4, 5, 6}} end
+        function on_load(data) game.spawn(nil, {name = "mark", position = data.home * 2, scale = #data.list}) end"""
+    game, loaded = glowtown.Game(make_project(tmp_path, {"scripts/main.lua": script})), []
+
+    @game.hook
+    def on_save():
+        return "mine"
+
+    @game.hook
+    def on_load(data):
+        loaded.append(data)
+
+    game.save()
+    game.load()
+    assert (loaded, game.find("mark").position, game.find("mark").scale) == (["mine"], (2, 4, 6), (3, 3, 3))
+
+
+def test_lone_scripts_of_one_name_keep_their_values_apart(tmp_path):
+    first, second = (make_project(tmp_path / name, {"main.lua": ""}) / "main.lua" for name in "ab")
+    glowtown.Game(first).store("best", 1)
+    assert (glowtown.Game(first).stored("best"), glowtown.Game(second).stored("best")) == (1, None)

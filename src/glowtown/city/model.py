@@ -1,6 +1,7 @@
 """A city's state. `generate` makes one, and only `damage` changes it."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -46,6 +47,8 @@ class CityModel:
     """How many have fallen, or begun to."""
     newly_destroyed: list[Ints] = field(default_factory=list)
     """Pieces whose loss the buildings have yet to feel."""
+    successor: "CityModel | Literal[False] | None" = None
+    """Once its level is over: the same city as a saved game has it, or else False."""
 
     def wall_positions(self, walls: Ints) -> Floats:
         """(n, 3): the middle of each piece, in metres. For a corner, it is half-way between its two faces."""
@@ -71,6 +74,10 @@ class CityModel:
         floor, floors = int(self.buildings.first_floor[building]) + storey, self.floors
         inside = 0 <= x - floors.x[floor] < floors.width[floor] and 0 <= y - floors.y[floor] < floors.height[floor]
         return floor if inside and floors.state[floor] != FloorState.FALLEN else -1
+
+    def is_laid_out_as(self, other: "CityModel") -> bool:
+        """Whether the same rows mean the same pieces in both."""
+        return all(np.array_equal(vars(self.walls)[name], vars(other.walls)[name]) for name in ("floor", "x", "y"))
 
     def walls_of(self, floors: Ints) -> Ints:
         floor, place = expand(self.floors.wall_count[floors])

@@ -19,9 +19,12 @@ def save_damage(city: CityModel) -> dict[str, Any]:
 
 
 def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
-    """To an undamaged city. Returns how many of the pieces it no longer has."""
+    """To a new city. Returns how many of the pieces it no longer has."""
     x, y, storey, health, boards = np.array([saved[key] for key in _COLUMNS], np.int64)
     city.walls_destroyed = int(saved["destroyed"])
+    # The level itself may have begun with damage that had been repaired by then.
+    hurt = np.flatnonzero(city.walls.health != FULL_HEALTH[city.walls.material])
+    set_walls(city, hurt, FULL_HEALTH[city.walls.material[hurt]], city.walls.boards[hurt])
     if not len(x) or not len(city.walls):
         return len(x)
     keys, wanted = _key(*_places(city, np.arange(len(city.walls)))), _key(x, y, storey)

@@ -1,7 +1,7 @@
 """The entities of the level in play, with the parts that the world doesn't hold: scripts, sounds and data."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
@@ -9,7 +9,7 @@ from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.poses import placed_in
 from glowtown.game.entities import Entity
 from glowtown.game.entity_physics import give_body
-from glowtown.game.plain_data import plain_copy
+from glowtown.game.plain_data import EntityData
 from glowtown.game.scripts import Script
 from glowtown.level.objects import PlacedObject
 from glowtown.level.project import read_prefab
@@ -27,7 +27,7 @@ MOST_ENTITIES = 1_000_000
 class Cast:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
-        self.data: dict[int, dict[str, Any]] = {}
+        self.data = EntityData()
         self.scripts: dict[int, list[tuple[str, Script]]] = {}
         self.sounds: dict[int, SoundSettings] = {}
         self._prefabs: dict[str, PlacedObject] = {}
@@ -98,7 +98,7 @@ class Cast:
             return
         for _, script in self.scripts.pop(entity_id, ()):
             self._runtime.scripts.detach(script)
-        self.data.pop(entity_id, None)
+        self.data.forget(entity_id)
         self.sounds.pop(entity_id, None)
         self._runtime.simulation.bodies.remove(entity_id)
         self._runtime.entities.remove(row)
@@ -115,6 +115,7 @@ class Cast:
         made.append((entity := runtime.entity_at(row), placed))
         if parent is not None:
             entities.set_parent(row, parent)
+            entities.children[parent][row] = pose
         if placed.name or placed.tags:
             entity.name, entity.tags = placed.name, placed.tags
         if placed.colour != "white":
@@ -124,7 +125,7 @@ class Cast:
         if placed.animation:
             entities.visuals.playbacks[row] = Playback(placed.animation, runtime.simulation.world.tick * TICK_SECONDS)
         if placed.data:
-            self.data[entity._id] = plain_copy(placed.data)
+            self.data.update(entity._id, placed.data)
         if light := placed.light:
             entity.add_light(colour=light.colour, strength=light.strength, reach=light.reach)
         if placed.body:

@@ -39,16 +39,29 @@ class _Rows(Sequence[H], Generic[H]):
 
 
 class _Handle:
-    __slots__ = ("_model", "_row")
+    """It follows its city through the loading of a saved game."""
 
-    def __init__(self, model: CityModel, row: int) -> None:
-        self._model, self._row = model, row
+    __slots__ = ("_last_seen", "_row")
+
+    def __init__(self, model: CityModel, row: int = 0) -> None:
+        self._last_seen, self._row = model, row
+
+    @property
+    def _model(self) -> CityModel:
+        if self._newest().successor is False:
+            raise ValueError(f"This {type(self).__name__.lower()} is of a level that has ended. Ask game.city again.")
+        return self._last_seen
+
+    def _newest(self) -> CityModel:
+        while self._last_seen.successor:
+            self._last_seen = self._last_seen.successor
+        return self._last_seen
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and (other._model, other._row) == (self._model, self._row)
+        return isinstance(other, type(self)) and (other._newest(), other._row) == (self._newest(), self._row)
 
     def __hash__(self) -> int:
-        return hash((id(self._model), self._row))
+        return self._row
 
 
 class Wall(_Handle):
@@ -186,13 +199,10 @@ class Building(_Rectangle):
         return _Rows(Floor, self._model, buildings.first_floor[self._row], buildings.floor_count[self._row])
 
 
-class City:
+class City(_Handle):
     """The buildings of the level in play. Places and sizes are in cells of the map."""
 
-    __slots__ = ("_model",)
-
-    def __init__(self, model: CityModel) -> None:
-        self._model = model
+    __slots__ = ()
 
     @property
     def width(self) -> int:
@@ -229,12 +239,6 @@ class City:
         """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""
         centre = checks.point(position, "position")
         return city_damage.blast(self._model, centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, City) and other._model is self._model
-
-    def __hash__(self) -> int:
-        return id(self._model)
 
     def __repr__(self) -> str:
         return f"<City {self.width} x {self.height}, {len(self.buildings)} buildings>"

@@ -1,13 +1,14 @@
 """The public handle onto an entity."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from glowtown.core import checks
 from glowtown.core.api import Data
 from glowtown.game.entity_looks import EntityLooks
 from glowtown.game.entity_physics import EntityPhysics
 from glowtown.game.entity_transform import EntityTransform
-from glowtown.game.plain_data import plain_copy
+
+_MOST_TAGS, _LONGEST_LABEL = 64, 200
 
 
 class Entity(EntityTransform, EntityLooks, EntityPhysics):
@@ -27,7 +28,7 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
 
     @name.setter
     def name(self, value: str) -> None:
-        self._runtime.entities.names.set(self._row(), (value,) if checks.text(value, "name") else ())
+        self._runtime.entities.names.set(self._row(), (value,) if _label(value, "name") else ())
 
     @property
     def tags(self) -> list[str]:
@@ -37,7 +38,9 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
     @tags.setter
     def tags(self, value: Sequence[str]) -> None:
         words = [value] if isinstance(value, str) else value
-        self._runtime.entities.tags.set(self._row(), tuple(checks.text(tag, "A tag") for tag in words))
+        if not isinstance(words, Collection) or len(words) > _MOST_TAGS:
+            raise TypeError(f"tags must be a list of at most {_MOST_TAGS} words.")
+        self._runtime.entities.tags.set(self._row(), tuple(_label(tag, "A tag") for tag in words))
 
     def has_tag(self, tag: str) -> bool:
         """Whether `tag` is among its tags."""
@@ -61,16 +64,13 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
     def get(self, key: str, default: Data = None) -> Data:
         """A copy of one of the game's own values, from its `data` or from `set`."""
         self._row()
-        return plain_copy(self._runtime.cast.data.get(self._id, {}).get(key, default))
+        value = self._runtime.cast.data.get(self._id, checks.text(key, "key"))
+        return default if value is None else value
 
     def set(self, key: str, value: Data = None) -> None:
         """Keep a value of the game's own, which any script can read, and which is in saved games."""
         self._row()
-        data = self._runtime.cast.data.setdefault(self._id, {})
-        if value is None:
-            data.pop(key, None)
-        else:
-            data[checks.text(key, "key")] = plain_copy(value)
+        self._runtime.cast.data.update(self._id, {checks.text(key, "key"): value})
 
     def add_script(self, path: str) -> None:
         """Run a Lua or Python file in which `self` is this entity, beside any scripts that it has."""
@@ -88,6 +88,12 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
 
     def __repr__(self) -> str:
         return f"<Entity {self.name or self._id}>" if self.exists else "<Entity, destroyed>"
+
+
+def _label(text: str, name: str) -> str:
+    if len(checks.text(text, name)) > _LONGEST_LABEL:
+        raise ValueError(f"{name} can be at most {_LONGEST_LABEL} characters long.")
+    return text
 
 
 def row_of(entity: Entity, name: str) -> int:

@@ -15,6 +15,7 @@ from glowtown.game.entities import Entity, row_of
 from glowtown.game.horde import Agent
 from glowtown.game.model import Model, asset_of
 from glowtown.game.plain_data import plain_copy
+from glowtown.game.player import Player
 from glowtown.game.runtime import Runtime
 from glowtown.level.objects import PARTS, PlacedObject
 from glowtown.mesh.shapes import SHAPES
@@ -117,12 +118,17 @@ class SceneCalls:
         return [*map(self._runtime.entity_at, rows[np.lexsort((entities.ids[rows], squared))].tolist())]
 
     def raycast(
-        self, origin: Point, direction: Point, reach: float = 1000, *, ignore: Entity | Sequence[Entity] | None = None
+        self,
+        origin: Point,
+        direction: Point,
+        reach: float = 1000,
+        *,
+        ignore: Entity | Player | Sequence[Entity | Player] | None = None,
     ) -> Hit | None:
         """The first wall, slab, ground, agent or entity on a ray: an entity's body, or else the box round its model."""
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
-        runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity) else ignore or ()
-        ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored}
+        runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
+        ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
         hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, 1e5), ids)
         if hit is None:
             return None

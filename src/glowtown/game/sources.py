@@ -2,6 +2,7 @@
 
 import contextlib
 import posixpath
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from glowtown.archive.grafted import Grafted
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest
+from glowtown.core.fields import settings_of
 from glowtown.game.scripts.failure import OUTSIDE_FOLDER
 from glowtown.level.advice import no_buildings
 from glowtown.level.cells_file import is_cells, read_cells
@@ -155,7 +157,9 @@ class Source:
             if self.files.read_optional(path) is None:
                 continue
             if not path.endswith(".json"):
-                return LevelSettings(GENERATOR_VERSION, map=path, legend=self.level.legend, seed=self.level.seed)
+                return LevelSettings(
+                    **{name: getattr(self.level, name) for name in settings_of(self.level)} | {"map": path}
+                )
             settings, notes = read_level_settings(*self.read(path), GENERATOR_VERSION)
             self.warn_all(notes)
             return settings
@@ -163,6 +167,15 @@ class Source:
         known = {self.first_level_name, *(level_name(path) for path in listed if path.endswith((".json", ".png")))}
         place = self.files.describe(f"levels/{name}.json")
         raise GlowtownError(f'{place}: there is no level "{name}". {suggest(name, sorted(known))}')
+
+    @property
+    def save_name(self) -> str:
+        """A lone file has no title but its name, which others share, so it goes by its place too."""
+        if self.is_project:
+            return self.game.save_name or self.game.title
+        file = self.game.script or self.level.map
+        place = (self.files.local_path(file) or self.files.describe(file)) if file else Path(sys.argv[0]).absolute()
+        return f"{self.game.title} {place}"
 
     def warn_all(self, messages: Iterable[str]) -> None:
         for message in messages:

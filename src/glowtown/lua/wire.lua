@@ -4,7 +4,7 @@ local guard, handles, vectors = need("guard"), need("handles"), need("vectors")
 local type, next, select, kind_of, math_type, length = type, next, select, debug.getmetatable, math.type, utf8.len
 local numbers, Vec3 = handles.numbers, vectors.Vec3
 
-local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR = 0, 1, 2, 3, 4, 5
+local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, TRIPLE = 0, 1, 2, 3, 4, 5, 7
 local DEEPEST = 50
 local wire = {}
 
@@ -99,6 +99,11 @@ function wire.encode(...)
     if kind_of(value) == Vec3 then
       local x, y, z = rawget(value, "x"), rawget(value, "y"), rawget(value, "z")
       if type(x) == "number" and type(y) == "number" and type(z) == "number" then return VECTOR, x, y, z end
+    elseif kind == "table" and kind_of(value) == nil and #value == 3 and next(value) == 1 and next(value, 3) == nil then
+      -- {1, 2, 3} is how most positions are written, and is too common to go by way of JSON.
+      local x, y, z = value[1], value[2], value[3]
+      local in_order = next(value, 1) == 2 and next(value, 2) == 3
+      if in_order and type(x) == "number" and type(y) == "number" and type(z) == "number" then return TRIPLE, x, y, z end
     end
   elseif count > 16 then
     return as_text(...)

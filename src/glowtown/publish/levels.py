@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from glowtown.assets.manager import Asset
+from glowtown.core.errors import GlowtownError
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import OpenedLevel, level_name
 from glowtown.level.cells_file import write_cells
@@ -27,10 +28,18 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
     levels = {first: game.opened}
     for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
         name, folder = level_name(path), posixpath.dirname(path).lower()
-        is_named = not folder and re.search(rf"load_level\W+{re.escape(name)}\b", scripts)
+        is_named = (
+            not folder and "load_level" in scripts and re.search(rf"""["']{re.escape(name)}(\.\w+)?["']""", scripts)
+        )
         is_a_map = any(path == opened.settings.map for opened in levels.values())
-        if name not in levels and (is_named or (folder == "levels" and not is_a_map)):
+        if name in levels or not (is_named or (folder == "levels" and not is_a_map)):
+            continue
+        try:
             levels[name] = source.open_level(name)[1]
+        except GlowtownError as error:
+            if folder:
+                raise
+            source.warn(f"{error} It is not published as a level.")
 
     settings = replace(source.game, level=f".level/{first}.json", unknown={})
     files = {GAME_FILE: write_game_settings(settings)}

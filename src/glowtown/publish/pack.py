@@ -7,7 +7,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Source
-from glowtown.publish.contents import PACK_COMMENT, level_files, other_files
+from glowtown.publish.contents import PACK_COMMENT, check_scripts, level_files, other_files
 
 
 def pack_project(source: Source, output: Path) -> int:
@@ -17,9 +17,11 @@ def pack_project(source: Source, output: Path) -> int:
     if not source.is_project:
         name = source.files.describe(source.level.map)
         raise GlowtownError(f"{name}: this is not a project. Make one with: glowtown new FOLDER --map MAP")
-    if is_one_of(output, load_from(source).source.inputs):
+    game = load_from(source)
+    if is_one_of(output, source.inputs):
         raise GlowtownError(f"{output}: the game is read from this file. Pack to another name.")
     names = [*dict.fromkeys(level_files(source)), *other_files(source, output)]
+    check_scripts(game, names)
     with atomic_file(output) as file, zipfile.ZipFile(file, "w") as pack:
         pack.comment = PACK_COMMENT
         for name in names:

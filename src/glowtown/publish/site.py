@@ -20,6 +20,7 @@ from glowtown.game.runtime import Runtime
 from glowtown.level.level import Level
 from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
 from glowtown.publish.bundles import make_bundle
+from glowtown.publish.contents import check_scripts
 from glowtown.publish.levels import publish_levels
 from glowtown.publish.models import publish_models
 from glowtown.publish.needs import modules_needed, text_of
@@ -29,6 +30,7 @@ _WEB = Path(__file__).with_name("web")
 _LICENCES = Path(__file__).with_name("licences")
 _GAME_FOLDER = "/game/"
 _LATER_BUNDLE_BYTES = 4 << 20
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tga")
 _BACKGROUND = "#11161f"
 _ICON_SIDES = (192, 512)
 _ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
@@ -53,6 +55,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
 
     source = game.source
     early = {name: source.files.read(name) for name in extras if _is_needed_at_once(name)}
+    check_scripts(game, early)
     levels = publish_levels(game, extras, text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
@@ -60,7 +63,9 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
         first_files[PUBLISHED_HASH] = content_hash(game).encode()
     runtime = prepare_runtime(report)
     modules = {name: prepare_module(name, report) for name in modules_needed(source.game, first_files)}
-    taken = models.sources | {name.lower() for name in first_files}
+    # A model's texture may also be a picture that a script shows.
+    spent = {name for name in models.sources if not (name.endswith(_PICTURES) and "ui" in modules)}
+    taken = spent | {name.lower() for name in first_files}
     plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in taken)
     later_files = itertools.chain(models.files.items(), plain_files)
     plan: dict[str, Any] = {

@@ -105,7 +105,7 @@ class Entities:
         self.poses[row, part] = values
         self._note_placed(row)
         if row in self.parents or row in self.children:
-            self._keep_family(row)
+            self._keep_family(row, part)
 
     def carry(self, rows: Ints, poses: Floats) -> None:
         """Set many positions and rotations, (n, 7), as physics does. Their children follow."""
@@ -114,7 +114,7 @@ class Entities:
         if self.parents:
             for row in rows.tolist():
                 if row in self.parents or row in self.children:
-                    self._keep_family(row)
+                    self._keep_family(row, slice(0, 7))
 
     def take_placed(self) -> list[int]:
         """The rows that scripts, or their parents, have moved since the last call."""
@@ -177,9 +177,12 @@ class Entities:
         self._moved.append(rows.copy())
         self.visuals.note_moves(rows)
 
-    def _keep_family(self, row: int) -> None:
+    def _keep_family(self, row: int, changed: slice) -> None:
+        """The rest of its local pose is kept, since a parent of no size leaves nothing to work it out from."""
         if (parent := self.parents.get(row)) is not None:
-            self.children[parent][row] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())
+            local = list(self.children[parent][row])
+            local[changed] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())[changed]
+            self.children[parent][row] = local
         for child in self.family(row)[1:]:
             parent = self.parents[child]
             self.poses[child] = placed_in(self.poses[parent].tolist(), self.children[parent][child])

@@ -149,7 +149,7 @@ def _numbers(*counts: int) -> Convert:
     def convert(value: Any) -> Any:
         if type(value) is tuple and 3 in counts:
             return value
-        items = _items(value)
+        items = value if type(value) is list else _items(value)
         _only(value, len(items) in counts)
         return tuple([_only(item, type(item) in _NUMBERS) for item in items])
 

@@ -13,7 +13,7 @@ from glowtown.game.bindings.members import member_names
 from glowtown.lua import Scalar
 from glowtown.lua.text import numeral, quote, valid
 
-PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED = range(7)
+PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE = range(8)
 Reply = tuple[Scalar, ...]
 
 _DEEPEST = 50
@@ -34,6 +34,8 @@ class Wire:
         self._parse = json.JSONDecoder(object_hook=self._parsed).decode
 
     def decode(self, form: Scalar, values: tuple[Any, ...]) -> Sequence[Any]:
+        if form == TRIPLE:
+            return ([*values],)
         decoded: Sequence[Any] = values if form == PLAIN else (values,) if form == VECTOR else self._parse(values[0])
         return decoded
 
@@ -105,6 +107,8 @@ class Wire:
             return f"{{{','.join([self._source(item, depth + 1, is_data) for item in items])}}}"
         if is_record(type(value)):
             value = {name: getattr(value, name) for name in member_names(type(value))}
+        if type(value) is dict and value.keys() == set("xyz") and all(type(v) in (int, float) for v in value.values()):
+            return f"v({','.join([numeral(value[axis]) for axis in 'xyz'])})"  # a vec3 that was kept as data
         if isinstance(value, Mapping):
             pairs = (f"[{self._source(k, depth + 1)}]={self._source(v, depth + 1, is_data)}" for k, v in value.items())
             return f"{{{','.join(pairs)}}}"

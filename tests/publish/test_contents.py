@@ -1,0 +1,49 @@
+"""What goes into a site or a pack, when scripts name things."""
+
+import numpy as np
+import pytest
+from support import ONE_HOUSE, encode, glowtown_cli, make_project, save_box, save_map
+
+import glowtown
+from glowtown.game.runtime import load_from
+from glowtown.game.sources import Request, open_source
+from glowtown.publish import site
+from glowtown.publish.contents import other_files
+
+
+def published(source, monkeypatch):
+    """The paths of the game's own files in its site."""
+    names, bundle = [], site.make_bundle
+    monkeypatch.setattr(site, "make_bundle", lambda files: names.extend(files) or bundle(files))
+    with open_source(Request(str(source))) as opened:
+        site.assemble_site(load_from(opened), other_files(opened, source.parent / "site"), print)
+    return {name.removeprefix("/game/") for name in names}
+
+
+def test_a_lone_script_takes_along_what_it_names_and_nothing_else(tmp_path, monkeypatch):
+    script = """
+        require("lib.util") require("kit")
+        local levels = {"two"}
+        function on_ui() ui.image("coin.png") game.spawn("coin.obj") game.load_level(levels[1]) end"""
+    make_project(tmp_path, {"solo.lua": script, "lib/util.lua": "", "kit/init.lua": "", "diary.lua": ""})
+    save_map(tmp_path, ONE_HOUSE, "two.png")
+    save_box(tmp_path, "coin")
+    (tmp_path / "coin.mtl").write_text("newmtl coin\nmap_Kd coin.png")
+    (tmp_path / "coin.png").write_bytes(encode(np.zeros((2, 2, 3), np.uint8)))
+    names = published(tmp_path / "solo.lua", monkeypatch)
+    assert {"solo.lua", "lib/util.lua", "kit/init.lua", ".level/two.cells", "coin.png"} <= names
+    assert names.isdisjoint({"diary.lua", "coin.obj"})
+
+
+@pytest.mark.parametrize(("command", "output"), [("pack", "game.zip"), ("publish", "site")])
+def test_a_game_whose_script_does_not_compile_is_refused(tmp_path, command, output):
+    folder = make_project(tmp_path / "game", {"scripts/main.lua": "\nfunction on_start( end"})
+    done = glowtown_cli(command, folder, "-o", tmp_path / output)
+    assert (done.returncode, "scripts/main.lua:2:" in done.stderr, (tmp_path / output).exists()) == (1, True, False)
+
+
+def test_a_bare_map_is_played_with_the_first_levels_settings(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {"level.json": {"cell_metres": 5}}, ONE_HOUSE))
+    save_map(tmp_path, ONE_HOUSE, "two.png")
+    game.load_level("two")
+    assert (game.level, game.city.cell_metres) == ("two", 5)
