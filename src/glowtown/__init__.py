@@ -14,8 +14,20 @@ if TYPE_CHECKING:
     from glowtown.game.game import Game
     from glowtown.game.scripts import wait
     from glowtown.hosts.api import run, screenshot
+    from glowtown.hosts.server import Server
 
-__all__ = ["Game", "GlowtownError", "GlowtownWarning", "Quat", "distance_field", "modules", "run", "screenshot", "wait"]
+__all__ = [
+    "Game",
+    "GlowtownError",
+    "GlowtownWarning",
+    "Quat",
+    "Server",
+    "distance_field",
+    "modules",
+    "run",
+    "screenshot",
+    "wait",
+]
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
@@ -23,6 +35,7 @@ _HOMES = {
     "GlowtownError": "core.errors",
     "GlowtownWarning": "core.errors",
     "Quat": "core.quat",
+    "Server": "hosts.server",
     "distance_field": "ai.distances",
     "run": "hosts.api",
     "screenshot": "hosts.api",

@@ -60,6 +60,14 @@ def siege(game):
     assert internals(game).simulation.city.walls_destroyed > 0
 
 
+def together(game):
+    hold(game, 2, held=frozenset({"flare"}))
+    game.step(2)
+    assert (game.player.shared("health"), len(internals(game).simulation.world.bursts)) == (100, 1)
+    game.step(600)
+    assert game.player.shared("health") < 100
+
+
 def ten_thousand(game):
     game.step()
     assert [len(group.poses) for group in internals(game).simulation.snapshot().entities] == [10_000]

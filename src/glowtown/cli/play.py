@@ -35,14 +35,25 @@ def play(
         str | None, typer.Option(metavar="FILE", help="A Lua or Python script to run beside the game's own.")
     ] = None,
     trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    join: Annotated[
+        str | None, typer.Option(metavar="URL", help="Play on a server, such as ws://host:7777, in real time.")
+    ] = None,
+    name: Annotated[str, typer.Option("--name", metavar="TEXT", help="What the other players see you as.")] = "",
+    code: Annotated[
+        str, typer.Option("--code", metavar="TEXT", envvar="GLOWTOWN_JOIN_CODE", help="The server's join code.")
+    ] = "",
 ) -> None:
     """Play a game, or walk through a map and blow holes in it."""
     from glowtown.game.game import start_game
     from glowtown.game.runtime import load
     from glowtown.game.sources import Request
+    from glowtown.hosts.pace import in_real_time
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
+    from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
 
+    if join is not None and script:
+        raise typer.BadParameter("A server runs the game's scripts, so it can't go with --join.", param_hint="--script")
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
     with download_progress() as progress:
@@ -53,10 +64,15 @@ def play(
 
     # What scripts print must not spoil the JSON.
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        game = start_game(loaded)
-        if headless:
+        if join is not None:
+            loaded.join(join, name, code)
+        game, last_tick = start_game(loaded), _HEADLESS_TICKS if ticks is None else ticks
+        if headless and (link := loaded.link):
+            in_real_time(game.step, lambda: loaded.has_quit or (loaded.steps >= last_tick and not link.status))
+            last_view = game_view(loaded.simulation)
+        elif headless:
             loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))
-            game.step(_HEADLESS_TICKS if ticks is None else ticks)
+            game.step(last_tick)
             last_view = game_view(loaded.simulation)
         else:
             from glowtown.hosts.desktop import play_in_window
@@ -65,17 +81,14 @@ def play(
                 quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks
             )
             last_view = play_in_window(loaded, picture.size, settings)
+        if loaded.link:
+            if loaded.link.line.farewell:
+                print(loaded.link.line.farewell, file=sys.stderr)
+            loaded.link.line.close()
         if shot:
             save_picture(loaded, chosen_view or last_view, picture, shot)
 
-    simulation = loaded.simulation
-    report = {
-        "ticks": simulation.world.tick,
-        "state_hash": simulation.state_hash(),
-        "players": len(simulation.world.players),
-        "agents": len(simulation.horde.living()),
-        "walls_destroyed": simulation.city.walls_destroyed,
-    }
+    report = game_report(loaded)
     if as_json:
         print(json.dumps(report))
     else:

@@ -12,6 +12,7 @@ from glowtown.sim.horde import Roster, built_in_ai
 
 if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
+    from glowtown.net.interface import Transport
     from glowtown.sound.backend import SoundBackend
     from glowtown.ui.backend import UiBackend
 
@@ -24,6 +25,7 @@ class Backends:
     sound: "SoundBackend | bool" = True
     ui: "UiBackend | bool" = True
     ai: "Ai | bool" = True
+    net: "Transport | bool" = True
 
     def for_game(self, settings: GameSettings) -> "Backends":
         chosen = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -39,6 +41,13 @@ class Backends:
         if self.ai is False:
             raise left_out("ai")
         return built_in_ai() if self.ai is True else self.ai
+
+    def make_transport(self) -> "Transport":
+        if self.net is False:
+            raise left_out("net")
+        from glowtown.net.backends import built_in_transport
+
+        return built_in_transport() if self.net is True else self.net
 
     @cached_property
     def roster(self) -> Roster:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from glowtown.core import checks
 from glowtown.core.api import Point
 from glowtown.game.entities import Entity, row_of
+from glowtown.game.party import Seat
 from glowtown.world.camera import CameraMode, CameraWish
 
 if TYPE_CHECKING:
@@ -15,10 +16,11 @@ if TYPE_CHECKING:
 class Camera:
     """Where the picture is taken from. Each level starts it afresh."""
 
-    __slots__ = ("_runtime",)
+    __slots__ = ("_row", "_runtime")
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: "Runtime", row: int | None = None) -> None:
+        """Without a player's `row`, it is everyone's."""
+        self._runtime, self._row = runtime, row
 
     @property
     def mode(self) -> CameraMode:
@@ -30,7 +32,7 @@ class Camera:
         self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
 
     def follow(self, subject: Entity | None = None, *, distance: float | None = None) -> None:
-        """Watch an entity, or else the player, from `distance` metres. A placed camera becomes an orbiting one."""
+        """Watch an entity, or with none the player, from `distance` metres. A placed camera becomes an orbiting one."""
         ids = self._runtime.entities.ids
         self._change(
             mode="orbit" if self.mode == "placed" else self.mode,
@@ -47,7 +49,19 @@ class Camera:
 
     @property
     def _wish(self) -> CameraWish:
-        return self._runtime.simulation.world.camera
+        seat = self._seat
+        return (seat and seat.camera) or self._runtime.simulation.world.camera
+
+    @property
+    def _seat(self) -> Seat | None:
+        party = self._runtime.party
+        row = party.viewing if self._row is None else self._row
+        return party.seats[row] if party.online and row is not None else None
 
     def _change(self, **changes: Any) -> None:
+        if seat := self._seat:
+            seat.camera = replace(self._wish, **changes)
+            return
         self._runtime.simulation.world.camera = replace(self._wish, **changes)
+        for seat in self._runtime.party.seats:
+            seat.camera = seat.camera and replace(seat.camera, **changes)

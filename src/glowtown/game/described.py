@@ -1,11 +1,12 @@
 """The API as text, made from its own annotations and docstrings."""
 
 from glowtown.game.bindings import lua_stubs, reference
+from glowtown.game.client import Client
 from glowtown.game.entities import Entity
 from glowtown.game.game import Game
 from glowtown.game.ui import Ui
 
-_GLOBALS = {"game": Game, "ui": Ui, "self": Entity}
+_GLOBALS = {"game": Game, "ui": Ui, "self": Entity, "client": Client}
 
 
 def stubs_text() -> str:

@@ -15,7 +15,8 @@ from glowtown.game.backends import Backends
 from glowtown.game.camera import Camera
 from glowtown.game.city import City
 from glowtown.game.horde_calls import HordeCalls
-from glowtown.game.input import Input
+from glowtown.game.input import Input, PartyInput
+from glowtown.game.party_calls import PartyCalls
 from glowtown.game.physics import GamePhysics
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.player import Player
@@ -35,13 +36,14 @@ from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
+    from glowtown.net.interface import Transport
     from glowtown.sound.backend import SoundBackend
     from glowtown.ui.backend import UiBackend
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
+class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, RouteCalls):
     """A game in play. It needs no display or GPU."""
 
     def __init__(
@@ -58,11 +60,16 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
         ui: "UiBackend | bool" = True,
         ai: "Ai | bool" = True,
         archive: Archive | None = None,
+        net: "Transport | bool" = True,
+        join: str | None = None,
+        name: str = "",
+        code: str = "",
     ) -> None:
         """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
 
         `seed`, `legend` and `pixel_size` override the project's own. `mods` are folders or zips whose files replace
         the game's. `trust` lets Python scripts from a zip or a URL run. Each module is True, False or your own.
+        With `join`, a server's address, it is a copy of the game there, which `step` and `run` keep up to date.
         A problem with a file raises `GlowtownError`; anything that was worked around is a `GlowtownWarning`.
         """
         request = Request(
@@ -73,14 +80,17 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
             None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
             archive=archive,
         )
-        runtime = load(request, Backends(physics, sound, ui, ai), trust)
+        runtime = load(request, Backends(physics, sound, ui, ai, net), trust)
         for message in runtime.source.take_warnings():
             warnings.warn(message, GlowtownWarning, stacklevel=2)
+        if join is not None:
+            runtime.join(checks.text(join, "join"), checks.text(name, "name"), checks.text(code, "code"))
         self._begin(runtime)
 
     def _begin(self, runtime: Runtime) -> None:
-        self._runtime, self._storage = runtime, Storage(runtime.settings.save_name or runtime.settings.title)
-        self._camera, self._input, self._physics = Camera(runtime), Input(runtime.input), GamePhysics(runtime)
+        self._runtime, self._storage = runtime, Storage(runtime.source.save_name)
+        self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
+        self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
         runtime.begin({"game": self, "ui": runtime.ui})
 
     @property
@@ -90,8 +100,9 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
 
     @property
     def player(self) -> Player:
-        """The built-in player."""
-        return Player(self._runtime, 0)
+        """The built-in player. On a server it is the first of `players`, and in `on_ui` the one who is looking."""
+        runtime = self._runtime
+        return Player(runtime, runtime.simulation.world.viewer if runtime.link else runtime.party.lead)
 
     @property
     def camera(self) -> Camera:
@@ -196,8 +207,9 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PondCalls, RouteCalls):
         return default if value is None else value
 
     def quit(self) -> None:
-        """End the game."""
-        self._runtime.has_quit = True
+        """End the game. From `on_ui` on a server, only the player who is looking leaves."""
+        party = self._runtime.party
+        (self._runtime if party.viewing is None else party.seats[party.viewing]).has_quit = True
 
     @python_only
     def step(self, ticks: int = 1) -> None:
@@ -238,4 +250,6 @@ def start_game(runtime: Runtime) -> Game:
 
 
 def internals(game: Game) -> Runtime:
+    if not isinstance(game, Game):
+        raise TypeError(f"The first argument must be a glowtown.Game, not {game!r}.")
     return game._runtime

@@ -13,7 +13,7 @@ from glowtown.core.api import Point, Vec3
 from glowtown.core.errors import suggest
 from glowtown.game.horde_targets import Targets, listed, parties_and_places
 from glowtown.game.model import Model, animation_names, asset_of
-from glowtown.sim.horde import MOST_AGENTS, Band, Hordes
+from glowtown.sim.horde import EVERY_PLAYER, MOST_AGENTS, Band, Hordes
 from glowtown.sim.horde_places import scatter, spawn_marks
 
 if TYPE_CHECKING:
@@ -165,9 +165,10 @@ class Horde:
         band.chase = True
 
     def wander(self, prey: Targets | None = None) -> None:
-        """Amble about, come to noises, and hunt `prey` on sight. That is the player, unless you give others or none."""
+        """Amble about, come to noises, and hunt `prey` on sight. That is any player, unless you give others or none."""
         band = self._band
-        band.parties, band.places = ([-1], []) if prey is None else parties_and_places(self._runtime, prey, "prey")
+        given = None if prey is None else parties_and_places(self._runtime, prey, "prey")
+        band.parties, band.places = given or ([EVERY_PLAYER], [])
         band.chase = False
 
     def nearest(self, position: Point, radius: float = 1e9) -> Agent | None:

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from glowtown.core import checks
 from glowtown.core.api import Vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import suggest
 from glowtown.world.actions import IDLE, Actions
+
+if TYPE_CHECKING:
+    from glowtown.game.party import Party
 
 DEFAULT_BINDINGS = {
     "forward": ("KeyW", "ArrowUp"),
@@ -58,18 +62,19 @@ class Ray:
 class Input:
     """Named actions. Built in: forward, back, left, right, run, fire, camera and quit."""
 
-    __slots__ = ("_state",)
+    __slots__ = ("_own",)
 
     def __init__(self, state: InputState) -> None:
-        self._state = state
+        self._own = state
 
     def bind(self, action: str, buttons: Sequence[str] | str) -> None:
         """Make an action, or replace its buttons. They are taken from any built-in action that had them."""
         names = tuple(map(_button, [buttons] if isinstance(buttons, str) else buttons))
-        bindings = self._state.bindings
-        for built_in in DEFAULT_BINDINGS:
-            bindings[built_in] = tuple(name for name in bindings[built_in] if name not in names)
-        bindings[checks.text(action, "action")] = names
+        checks.text(action, "action")
+        for bindings in self._bindings_in_reach():
+            for built_in in DEFAULT_BINDINGS:
+                bindings[built_in] = tuple(name for name in bindings[built_in] if name not in names)
+            bindings[action] = names
 
     def buttons(self, action: str) -> list[str]:
         """Those that are bound to an action."""
@@ -109,11 +114,34 @@ class Input:
         """In `on_ui`: a button that has just gone down, for a menu that rebinds actions."""
         return self._state.newest_button
 
+    @property
+    def _state(self) -> InputState:
+        return self._own
+
+    def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
+        return [self._own.bindings]
+
     def _known(self, action: str) -> str:
         if action not in self._state.bindings:
             fix = suggest(str(action), self._state.bindings)
             raise ValueError(f'There is no action "{action}". Make it with game.input.bind. {fix}')
         return action
+
+
+class PartyInput(Input):
+    """`game.input`, which reads whoever `game.player` is, and binds for everyone."""
+
+    __slots__ = ("_party",)
+
+    def __init__(self, party: "Party") -> None:
+        self._party = party
+
+    @property
+    def _state(self) -> InputState:
+        return self._party.seats[self._party.lead].input
+
+    def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
+        return self._party.bindings_in_reach()
 
 
 def _button(name: str) -> str:

@@ -3,9 +3,13 @@
 from typing import TYPE_CHECKING
 
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import vec3
-from glowtown.world.world import Players
+from glowtown.game import messages
+from glowtown.game.camera import Camera
+from glowtown.game.input import Input
+from glowtown.game.party import Seat
+from glowtown.world.world import Players, player_colour
 
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
@@ -54,11 +58,59 @@ class Player:
     @property
     def enabled(self) -> bool:
         """Whether they are in the world at all. In a level with no city, they start out of it."""
-        return bool(self._table.enabled[self._row])
+        return self._runtime.party.is_enabled(self._runtime.simulation, self._row)
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
-        self._table.enabled[self._row] = bool(value)
+        self._table.enabled[self._row], self._seat.enabled_when_back = bool(value) and self._seat.present, bool(value)
+
+    @property
+    def number(self) -> int:
+        """From 1. Once a player has gone for good, a new one may get theirs."""
+        return self._row + 1
+
+    @property
+    def name(self) -> str:
+        """The one that they gave, as a short line of text that no other player has."""
+        return self._seat.name
+
+    @property
+    def colour(self) -> Vec3:
+        """Their figure's."""
+        return player_colour(self._row)
+
+    @property
+    def connected(self) -> bool:
+        """While they aren't, they are out of the world."""
+        return self._seat.present
+
+    @property
+    def input(self) -> Input:
+        """Their own actions and buttons."""
+        return Input(self._seat.input)
+
+    @property
+    def camera(self) -> Camera:
+        """Their own. `game.camera` changes everyone's."""
+        return Camera(self._runtime, self._row)
+
+    def send(self, name: str, data: Data = None) -> None:
+        """Call `on_message` in their client script. While they aren't connected, it is lost."""
+        message = messages.message(name, data)
+        if self._seat.present:
+            self._seat.inbox.append(message)
+
+    def share(self, key: str, value: Data = None) -> None:
+        """As `game.share`, for their client script alone."""
+        messages.share(self._seat.values, key, value)
+
+    def shared(self, key: str, default: Data = None) -> Data:
+        """What has been shared with them, or else with everyone."""
+        return messages.shared(key, default, self._seat.values, self._runtime.party.values)
+
+    @property
+    def _seat(self) -> Seat:
+        return self._runtime.party.seats[self._row]
 
     @property
     def _table(self) -> Players:

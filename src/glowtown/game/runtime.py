@@ -1,9 +1,10 @@
 """A game in play: its files, its modules, its scripts, and the level that it is in."""
 
 import contextlib
+import json
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
@@ -12,8 +13,10 @@ from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
 from glowtown.game.entities import Entity
 from glowtown.game.hooks import tell_scripts
-from glowtown.game.input import InputState
 from glowtown.game.models import GameModels
+from glowtown.game.party import Party
+from glowtown.game.player import Player
+from glowtown.game.screen import Screen
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
@@ -25,6 +28,9 @@ from glowtown.world.actions import Actions
 from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS
+
+if TYPE_CHECKING:
+    from glowtown.game.coop.link import Link
 
 _ALL_BUILT_IN = Backends()
 
@@ -41,7 +47,14 @@ class Runtime:
     def __init__(self, source: Source, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> None:
         self.source, self.files, self.settings, self.warn = source, source.files, source.game, source.warn
         self.backends, self._trust = backends.for_game(source.game), trust
-        self.models, self.input, self.timers, self.cast = GameModels(source), InputState(), Timers(), Cast(self)
+        self.models, self.timers, self.cast = GameModels(source), Timers(), Cast(self)
+        self.party, self.screen = Party(), Screen(self)
+        self.input = self.party.seats[0].input
+        """That of the player at this machine."""
+        self.link: Link | None = None
+        """Once it has joined a server, which then runs the game's scripts instead."""
+        self.levels = 0
+        """How many have come into play."""
         self.sound = Sound(self.backends.sound, self.files, self.warn)
         self.ui = Ui(self.backends.ui, self.files, self.warn)
         self.steps = 0
@@ -50,20 +63,37 @@ class Runtime:
         self.show_hints = True
         self.game_scripts: list[Script] = []
         self._new_failures: list[ScriptFailure] = []
-        self.scripts = self._make_scripts({})
+        self.scripts = self.make_scripts({})
         self._change: Callable[[], None] | None = None
         self._in_hooks = False
         self._adopt(self._simulate(source.first_level_name, source.read_level(source.level)))
 
     def begin(self, script_globals: Mapping[str, object] | None = None) -> None:
         """Without globals no script runs, which is enough for a picture or an export."""
-        self.runs_scripts, self.scripts = script_globals is not None, self._make_scripts(script_globals or {})
+        if self.link:
+            return
+        self.runs_scripts, self.scripts = script_globals is not None, self.make_scripts(script_globals or {})
         with self._hooks():
             unstarted = self._place_objects()
             paths = (self.game_script_path(), self.source.extra_script) if self.runs_scripts else ()
             self.game_scripts += [self.scripts.attach(path, None) for path in paths if path]
             for script in [*self.game_scripts, *unstarted]:
                 script.call("on_start")
+        if self.runs_scripts and not self.party.online:
+            self.tell_all("on_player_joined", Player(self, 0), False)
+            self.screen.open()
+
+    def join(self, address: str, name: str = "", code: str = "", token: str = "") -> None:
+        """Before `begin`. It dials in the first tick."""
+        self.backends.make_transport()  # if the module is left out, say so before importing it
+        from glowtown.game.coop.link import Link
+        from glowtown.net.line import Ticket
+
+        self.link = Link(self, Ticket(address, name, code, token))
+
+    def tell_all(self, hook: str, *arguments: object) -> None:
+        with self._hooks():
+            self.scripts.call_all(hook, *arguments)
 
     def game_script_path(self) -> str | None:
         usual = (path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None)
@@ -72,15 +102,29 @@ class Runtime:
     def add_game_script(self, script: Script) -> None:
         self.game_scripts.append(script)
         script.call("on_start")
+        for row in self.party.present():
+            script.call("on_player_joined", Player(self, row), False)
 
     def tick(self, actions: Sequence[Actions]) -> None:
+        """`actions` has an entry for each seat; or, once it has joined a server, for the local player."""
+        if self.link:
+            self.input.begin_tick(actions[0])
+            self.link.tick(self.input.actions)
+        else:
+            self._play(actions)
+        self.screen.tick()
+
+    def _play(self, actions: Sequence[Actions]) -> None:
         self.steps += 1
-        self.input.begin_tick(actions[0])
+        for seat, own in zip(self.party.seats, actions, strict=False):
+            seat.input.begin_tick(own)
+        for name, text in self.screen.take_messages():
+            self.tell_all("on_message", name, json.loads(text), Player(self, 0))
         with self._hooks():
             if self.paused:
                 self.simulation.forget_last_tick()
                 return
-            tell_scripts(self, self.simulation.tick([self.input.actions, *actions[1:]]))
+            tell_scripts(self, self.simulation.tick([seat.input.actions for seat in self.party.seats]))
             self.timers.tick += 1
             self.timers.run_due()
             self.scripts.advance(self.timers.tick)
@@ -90,16 +134,40 @@ class Runtime:
         """With no screen: `on_ui` still runs, so that its mistakes show, and a script's error ends the run."""
         self.raise_failures()
         self.tick(actions)
-        if self.scripts.any_has("on_ui"):
+        if self.has_interface:
             run_unseen(self.ui, self.run_ui_hooks)
         update_sound(self.sound, (0, 0, 0), (1, 0, 0))
         self.raise_failures()
 
+    @property
+    def all_scripts(self) -> list[Scripts]:
+        """The game's, and any client script."""
+        return [self.scripts, self.screen.scripts] if self.screen.scripts else [self.scripts]
+
+    @property
+    def has_interface(self) -> bool:
+        from_server = bool(self.link and not self.link.interface.is_empty)
+        return from_server or any(scripts.any_has("on_ui") for scripts in self.all_scripts)
+
     def run_ui_hooks(self) -> None:
         self.input.begin_ui()
+        if self.link:
+            self.link.run_interface()
         with self._hooks():
-            self.scripts.call_all("on_ui", around=lambda: script_ui(self.ui))
+            for scripts in self.all_scripts:
+                scripts.call_all("on_ui", around=lambda: script_ui(self.ui))
         self.input.newest_button = None
+
+    def run_ui_hooks_for(self, row: int) -> None:
+        """On a server. Meanwhile `game.player`, and all else that is personal, means that player."""
+        own = self.party.seats[row].input
+        own.begin_ui()
+        with self._hooks():
+            self.party.viewing = row
+            try:
+                self.scripts.call_all("on_ui", around=lambda: script_ui(self.ui))
+            finally:
+                self.party.viewing = own.newest_button = None
 
     def take_failures(self) -> list[ScriptFailure]:
         """Those that haven't been reported yet."""
@@ -110,10 +178,10 @@ class Runtime:
         if failures := self.take_failures():
             raise GlowtownError("\n".join(map(str, failures)))
 
-    def prepare_level(self, name: str, seed: int | None = None) -> PreparedLevel:
+    def prepare_level(self, name: str, seed: int | None = None, empty: bool = False) -> PreparedLevel:
         """Building it before the change lets a mistake show at the call that asked for it."""
         name, opened = self.source.open_level(name, seed)
-        for placed in opened.settings.objects:
+        for placed in () if empty else opened.settings.objects:
             self.cast.resolved(placed)
         return self._simulate(name, opened)
 
@@ -127,6 +195,8 @@ class Runtime:
             world = prepared.simulation.world
             world.tick = self.simulation.world.tick
             world.entities.next_id = max(world.entities.next_id, self.entities.next_id)
+            old, new = self.simulation.city, prepared.simulation.city
+            old.successor = new if fill and prepared.name == self.level_name and old.is_laid_out_as(new) else False
             self._adopt(prepared)
             (fill or self._start_level)()
             self.simulation.forget_last_tick()
@@ -140,11 +210,14 @@ class Runtime:
 
     def load_model(self, name: str, priority: float = 0) -> Asset:
         """Lua can name only the game's own files."""
-        script = self.scripts.current
+        script, name = self.scripts.current, checks.text(name, "A model's name")
         return self.models.named(name, not (script and script.path.lower().endswith(".lua")), priority)
 
     def close(self) -> None:
-        self.scripts.close()
+        if self.link:
+            self.link.line.close()
+        for scripts in self.all_scripts:
+            scripts.close()
         self.simulation.bodies.close()
         close_sound(self.sound)
         self.source.stack.close()
@@ -180,7 +253,8 @@ class Runtime:
 
     def _adopt(self, prepared: PreparedLevel) -> None:
         self.level_name, self.opened, self.simulation = prepared
-        self.entities = self.simulation.world.entities
+        self.entities, self.levels = self.simulation.world.entities, self.levels + 1
+        self.party.enter(self.simulation)
         self.models.kits = self.models.load_kits(self.opened)
 
     def _place_objects(self) -> list[Script]:
@@ -193,7 +267,7 @@ class Runtime:
         for script in unstarted:
             script.call("on_start")
 
-    def _make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
+    def make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
         return Scripts(
             self.files,
             script_globals,

@@ -25,12 +25,13 @@ Values = dict[str, Any]
 
 def capture(runtime: Runtime) -> Values:
     # Hooks go first, since they may change the world.
-    from_game = [_saved_by(script) for script in runtime.game_scripts if script.has("on_save")]
+    from_game = {script.path: _saved_by(script) for script in runtime.game_scripts if script.has("on_save")}
     from_entities = {
         entity_id: [{"path": path, "data": _saved_by(script)} for path, script in scripts]
         for entity_id, scripts in list(runtime.cast.scripts.items())
     }
     simulation, world = runtime.simulation, runtime.simulation.world
+    enabled = [runtime.party.is_enabled(simulation, row) for row in range(len(world.players))]
     return {
         "level": runtime.level_name,
         "seed": simulation.city.level.seed,
@@ -39,7 +40,7 @@ def capture(runtime: Runtime) -> Values:
         "collapses": simulation.collapses.save(),
         "weather": asdict(world.weather),
         "ponds": [asdict(pond) for pond in world.ponds],
-        "players": {name: column.tolist() for name, column in vars(world.players).items()},
+        "players": {name: column.tolist() for name, column in vars(world.players).items()} | {"enabled": enabled},
         "camera": asdict(world.camera),
         "entities": [_entity_values(runtime, row, from_entities) for row in world.entities.rows()],
         "bodies": simulation.bodies.save(),
@@ -58,7 +59,7 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
         scripts = [(each["id"], one["path"], one["data"]) for each in saved["entities"] for one in each["scripts"]]
         sounds = {each["id"]: SoundSettings(**each["sound"]) for each in saved["entities"] if each["sound"]}
         data = {each["id"]: dict(each["data"]) for each in saved["entities"] if each["data"]}
-        bodies, from_game, tick = saved["bodies"], list(saved["scripts"]), int(saved["tick"])
+        bodies, from_game, tick = saved["bodies"], dict(saved["scripts"]), int(saved["tick"])
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         raise GlowtownError(f"{name}: this saved game is damaged ({error!r}). Load another, or delete it.") from None
     if lost:
@@ -68,7 +69,8 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
         runtime.simulation.world.tick = tick
         if resume_hordes:
             resume_hordes(runtime.backends.roster)
-        runtime.cast.data.update(data)
+        for entity_id, values in data.items():
+            runtime.cast.data.update(entity_id, values)
         try:
             runtime.simulation.bodies.restore(bodies)
         except ValueError as error:
@@ -78,9 +80,8 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
         for entity_id, sound in sounds.items():
             runtime.cast.add_sound(Entity(runtime, entity_id), sound)
         attached = [(runtime.cast.add_script(entity_id, path), kept) for entity_id, path, kept in scripts]
-        loaders = [script for script in runtime.game_scripts if script.has("on_load")]
-        for index, script in enumerate(loaders):
-            script.call("on_load", from_game[index] if index < len(from_game) else None)
+        for script in runtime.game_scripts:
+            script.call("on_load", from_game.get(script.path))
         for script, kept in attached:
             script.call(*(("on_load", kept) if script.has("on_load") else ("on_start",)))
 
@@ -107,7 +108,7 @@ def _entity_values(runtime: Runtime, row: int, scripts: dict[int, list[Values]])
         "animation": playback and [playback.name, playback.start_seconds, playback.loop],
         "light": light and asdict(light),
         "sound": sound and asdict(sound),
-        "data": runtime.cast.data.get(entity_id),
+        "data": runtime.cast.data.of(entity_id),
         "scripts": scripts.get(entity_id, []),
     }
 
@@ -115,8 +116,11 @@ def _entity_values(runtime: Runtime, row: int, scripts: dict[int, list[Values]])
 def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> int:
     """Returns how many damaged pieces are no longer on the map."""
     world, entities = simulation.world, simulation.world.entities
+    # Seats keep their places. Any that the save has too many of are left out, and any that it lacks join the first.
+    while len(world.players) < min(len(saved["players"].get("position", ())), len(runtime.party.seats)):
+        simulation.seat_player(len(world.players), beside=0)
     for name, column in vars(world.players).items():
-        column[:] = saved["players"].get(name, column)
+        column[:] = saved["players"].get(name, column)[: len(column)]
     camera = saved["camera"]
     world.camera = CameraWish(**camera | {"eye": tuple(camera["eye"]), "target": tuple(camera["target"])})
     rows = {}

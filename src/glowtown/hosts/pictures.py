@@ -51,7 +51,7 @@ def take_picture(
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)
-        has_interface = game and game.scripts.any_has("on_ui")
+        has_interface = game and game.has_interface
         interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale) if game and has_interface else []
         renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
@@ -80,7 +80,7 @@ def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
 
 
 def save_picture(game: Runtime, view: View, options: ShotOptions, path: Path) -> None:
-    worn = [band.model for band in game.simulation.horde.bands.values()]
+    worn = [crowd.model for crowd in game.simulation.crowd_views(1.0)]
     game.models.manager.wait(game.models.on_show(game.simulation.world, worn))
     picture = take_picture(game.simulation, view, options, game)
     game.raise_failures()

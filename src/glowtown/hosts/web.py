@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import glowtown_page
 
 from glowtown.core.buttons import PAD_BUTTONS
+from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
-from glowtown.game.runtime import Runtime
+from glowtown.game.game import Game, start_game
+from glowtown.game.runtime import Runtime, load
+from glowtown.game.sources import Request
 from glowtown.game.ui import last_output
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
+
+if TYPE_CHECKING:
+    from glowtown.game.coop.link import Link
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
@@ -33,11 +39,22 @@ def play_in_page(game: Runtime, options: PlayOptions) -> None:
     glowtown_page.play(_Player(game, options))
 
 
+def game_in_page() -> Game:
+    """The published game, alone or on the server that the page's address names."""
+    if not (wish := glowtown_page.join):
+        return Game("/game")
+    runtime = load(Request("/game"))
+    runtime.source.take_warnings()  # publishing gave them
+    runtime.join(wish.address, wish.name, wish.code, wish.token)
+    return start_game(runtime)
+
+
 class _Player:
     def __init__(self, game: Runtime, options: PlayOptions) -> None:
         self._game, self._jobs = game, SlicedRunner()
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
+        self._token = ""
         self.has_cameras = not options.fixed_camera
 
     @property
@@ -52,6 +69,8 @@ class _Player:
         """Returns whether the city is on show."""
         self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
+        if link := self._game.link:
+            self._follow_link(link)
         if self._page_ui:
             shown = last_output(self._game.ui)
             self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
@@ -60,6 +79,14 @@ class _Player:
     def restore_context(self) -> None:
         self._jobs.close()
         self._session.use_device(WebGLDevice(glowtown_page.gl))
+
+    def _follow_link(self, link: "Link") -> None:
+        if link.line.token != self._token:
+            self._token = link.line.token
+            glowtown_page.join.remember(self._token)
+        if self._game.has_quit:
+            link.line.close()
+            raise GlowtownError(link.line.farewell)
 
     def _events(self, reports: list[list[Any]]) -> Iterator[Event]:
         for kind, *values in reports:

@@ -22,10 +22,11 @@ from glowtown.level.toml_file import TomlFile
 GAME_FILE = "game.toml"
 SCRIPT_SUFFIXES = (".lua", ".py")
 USUAL_SCRIPTS = ("scripts/main.lua", "scripts/main.py")
+CLIENT_SCRIPTS = ("scripts/client.lua", "scripts/client.py")
 GAME_FORMAT = Format()
 LEVEL_FORMAT = Format()
 PREFAB_FORMAT = Format()
-MODULES = ("physics", "sound", "ui", "ai")
+MODULES = ("physics", "sound", "ui", "ai", "net")
 
 
 @dataclass(frozen=True)

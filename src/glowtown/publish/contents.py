@@ -1,20 +1,18 @@
 """Which of a project's files go out with it."""
 
-import contextlib
 import posixpath
-import re
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.core.text import decode_text
-from glowtown.game.sources import LEVEL_PATHS, Source
-from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
+from glowtown.game.content import named_from
+from glowtown.game.runtime import Runtime
+from glowtown.game.sources import Source
+from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
 
 SITE_MARKER = ".glowtown-site.json"
 PACK_COMMENT = b"Packed by Glowtown"
-_QUOTED = re.compile(r"""["']([\w][\w ./-]*)["']""")
-_MEANINGS = ("{}", "{}.lua", "scripts/{}.lua", "prefabs/{}.json", *LEVEL_PATHS[1:])
 _CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 
 
@@ -27,7 +25,7 @@ def level_files(source: Source) -> list[str]:
 def other_files(source: Source, output: Path) -> list[str]:
     """The rest, less hidden files, virtual environments, and whatever earlier packs and sites were left there."""
     if not source.is_project:
-        return _named_from(source, [source.game.script] if source.game.script else [])
+        return named_from(source, [source.game.script] if source.game.script else [])
     listed = source.files.files()
     if listed is None:
         source.warn(
@@ -35,7 +33,7 @@ def other_files(source: Source, output: Path) -> list[str]:
             "files that they name were copied. To include everything, use a zip of the project."
         )
         placed = [name for each in source.level.objects for name in (each.script, f"prefabs/{each.prefab}.json")]
-        return _named_from(source, [source.game.script, *USUAL_SCRIPTS, *placed])
+        return named_from(source, [source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS, *placed])
     paths = [PurePosixPath(name) for name in listed]
     made_by_tools = {path.parent for path in paths if path.name in (SITE_MARKER, "pyvenv.cfg")} - {PurePosixPath()}
     taken = {name.lower() for name in level_files(source)}
@@ -49,19 +47,15 @@ def other_files(source: Source, output: Path) -> list[str]:
     ]
 
 
-def _named_from(source: Source, first: list[str]) -> list[str]:
-    """Those of `first` that exist, and whichever files their quoted text may mean, and so on."""
-    found: dict[str, None] = {}
-    tried = dict.fromkeys(first)
-    for path in (queue := [path for path in first if path]):
-        with contextlib.suppress(GlowtownError):
-            if (data := source.files.read_optional(path)) is not None:
-                found[path] = None
-                text = decode_text(data) if path.lower().endswith((*SCRIPT_SUFFIXES, ".json")) else ""
-                meant = [each.format(name) for name in _QUOTED.findall(text) for each in _MEANINGS]
-                queue += [each for each in dict.fromkeys(meant) if each not in tried]
-                tried |= dict.fromkeys(meant)
-    return list(found)
+def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
+    """Without running them. The game's own must compile, and any other gets a warning if it doesn't."""
+    main = game.game_script_path()
+    for path in [path for path in paths if path.lower().endswith(SCRIPT_SUFFIXES)]:
+        game.scripts.compile(path)
+        for failure in game.take_failures():
+            if path == main:
+                raise GlowtownError(str(failure))
+            game.warn(str(failure))
 
 
 def _is_a_pack(source: Source, path: PurePosixPath, output: Path) -> bool:

@@ -7,8 +7,9 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.render.props import props
 from glowtown.world.snapshot import Snapshot
+from glowtown.world.world import player_colour
 
-_JACKET, _TROUSERS, _SKIN = (0.98, 0.45, 0.10), (0.16, 0.22, 0.36), (0.93, 0.73, 0.58)
+_JACKET, _TROUSERS, _SKIN = player_colour(0), (0.16, 0.22, 0.36), (0.93, 0.73, 0.58)
 _HELMET, _STEEL = (1.0, 0.85, 0.2), (0.2, 0.22, 0.25)
 # The joint, the part's middle from the joint, its size, its colour, and how far it swings in a stride.
 _PARTS = (
@@ -26,6 +27,7 @@ _PARTS = (
 )
 _JOINTS, _MIDDLES, _SIZES, _COLOURS, _SWINGS = (np.array(column) for column in zip(*_PARTS, strict=True))
 _STRIDE_METRES = 3.0
+_IS_JACKET, _IS_HELMET = (np.array([[part[3] == colour] for part in _PARTS]) for colour in (_JACKET, _HELMET))
 
 
 def figure(snapshot: Snapshot, player: int) -> Floats:
@@ -45,7 +47,9 @@ def figure(snapshot: Snapshot, player: int) -> Floats:
     offset = np.stack([x * math.cos(yaw) + z * math.sin(yaw), y, z * math.cos(yaw) - x * math.sin(yaw)], axis=1)
     sin_yaw, cos_yaw, sin, cos = math.sin(yaw / 2), math.cos(yaw / 2), np.sin(swing / 2), np.cos(swing / 2)
     rotation = np.stack([cos_yaw * sin, sin_yaw * cos, -sin_yaw * sin, cos_yaw * cos], axis=1)
-    return props(players.position[player] + offset, _SIZES, _COLOURS, rotation=rotation)
+    # From above, the helmet is most of what shows.
+    colours = np.where(_IS_JACKET | _IS_HELMET, player_colour(player), _COLOURS) if player else _COLOURS
+    return props(players.position[player] + offset, _SIZES, colours, rotation=rotation)
 
 
 def shadow(snapshot: Snapshot, player: int) -> Floats:

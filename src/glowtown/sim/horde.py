@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
 
 MOST_AGENTS = 500_000
+EVERY_PLAYER = -1000
+"""A party that stands for all of them, even those who join later."""
 _PLAYER_RADIUS = 0.4
 _BURIAL_TICKS = 10
 _LURE_TICKS = 20 * TICKS_PER_SECOND
@@ -38,7 +40,7 @@ class Band:
     """One horde's orders and looks."""
 
     chase: bool = False
-    parties: list[int] = field(default_factory=lambda: [-1])
+    parties: list[int] = field(default_factory=lambda: [EVERY_PLAYER])
     places: list[Vec3] = field(default_factory=list)
     model: object | None = None
     animation: str | None = None
@@ -141,7 +143,7 @@ class Hordes:
         if len(self.agents):
             self.noises = [noise for noise in self.noises if noise[2] > tick]
             noises = np.array([(x, 0, z, 1) for x, z, _ in self.noises], np.float64).reshape(-1, 4)
-            players = self._targets(range(-1, -1 - len(self.world.players), -1), [])[0]
+            players = self._targets([EVERY_PLAYER], [])[0]
             self._viewer.remember(self.agents)
             blows = self.ai().step(self.agents, Situation(tick, self.kinds, self._orders(), noises, players))
             by_party: dict[int, list[float]] = {}
@@ -181,8 +183,8 @@ class Hordes:
         """Without those that have left the world."""
         players, entities = self.world.players, self.world.entities
         targets, present = [(*place, 0.0) for place in places], [0] * len(places)
-        for party in parties:
-            if party < 0 and players.enabled[-1 - party]:
+        for party in range(-1, -1 - len(players), -1) if EVERY_PLAYER in parties else parties:
+            if -len(players) <= party < 0 and players.enabled[-1 - party]:
                 targets.append((*vec3(players.position[-1 - party]), _PLAYER_RADIUS))
             elif party > 0 and (row := entities.row_of(party)) is not None:
                 x, y, z, *_, wide, _, deep = entities.poses[row].tolist()

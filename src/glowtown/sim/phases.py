@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from glowtown.city.collision import footing, slide
+from glowtown.city.model import CityModel
 from glowtown.world.actions import Actions
 from glowtown.world.happenings import Blast
-from glowtown.world.world import EYE_METRES, TICK_SECONDS, Shot
+from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, Shot
 
 if TYPE_CHECKING:
     from glowtown.sim.simulation import Simulation
@@ -25,24 +26,32 @@ _SHOT_SHOWN_TICKS = 45
 
 def aim(play: "Simulation", actions: Sequence[Actions]) -> None:
     for player, wish in _wishes(play, actions):
-        x, y, z = wish.aim or (wish.move[0], 0.0, wish.move[1])
-        if 0 < (length := math.sqrt(x * x + y * y + z * z)) < math.inf:
-            play.world.players.aim[player] = x / length, y / length, z / length
+        face(play.world.players, player, wish)
 
 
 def walk(play: "Simulation", actions: Sequence[Actions]) -> None:
-    players = play.world.players
     for player, wish in _wishes(play, actions):
-        dx, dz = wish.move
-        if not 0 < (length := math.sqrt(dx * dx + dz * dz)) < math.inf:
-            continue
-        step = players.speed.item(player) * (2 if wish.run else 1) * TICK_SECONDS / max(length, 1.0)
-        x, _, z = players.position[player].tolist()
-        step *= footing(play.city, x, z)
-        dx, dz = dx * step, dz * step
-        new_x, new_z = slide(play.city, x, z, dx, dz, BODY_RADIUS) if play.city.surface.size else (x + dx, z + dz)
-        players.position[player, ::2] = new_x, new_z
-        players.walked[player] += math.sqrt((new_x - x) * (new_x - x) + (new_z - z) * (new_z - z))
+        stride(play.city, play.world.players, player, wish)
+
+
+def face(players: Players, player: int, wish: Actions) -> None:
+    x, y, z = wish.aim or (wish.move[0], 0.0, wish.move[1])
+    if 0 < (length := math.sqrt(x * x + y * y + z * z)) < math.inf:
+        players.aim[player] = x / length, y / length, z / length
+
+
+def stride(city: CityModel, players: Players, player: int, wish: Actions) -> None:
+    """One tick of a walk. A client runs this too, to predict its own player."""
+    dx, dz = wish.move
+    if not 0 < (length := math.sqrt(dx * dx + dz * dz)) < math.inf:
+        return
+    step = players.speed.item(player) * (2 if wish.run else 1) * TICK_SECONDS / max(length, 1.0)
+    x, _, z = players.position[player].tolist()
+    step *= footing(city, x, z)
+    dx, dz = dx * step, dz * step
+    new_x, new_z = slide(city, x, z, dx, dz, BODY_RADIUS) if city.surface.size else (x + dx, z + dz)
+    players.position[player, ::2] = new_x, new_z
+    players.walked[player] += math.sqrt((new_x - x) * (new_x - x) + (new_z - z) * (new_z - z))
 
 
 def fire(play: "Simulation", actions: Sequence[Actions]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from glowtown.city import damage
+from glowtown.city.collision import slide
 from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
@@ -15,13 +16,16 @@ from glowtown.physics.interface import Physics
 from glowtown.sim.bodies import Bodies
 from glowtown.sim.collapse import Collapses
 from glowtown.sim.horde import Hordes
-from glowtown.sim.phases import PHASES
+from glowtown.sim.phases import BODY_RADIUS, PHASES
 from glowtown.sim.rays import Rays
 from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraWish
 from glowtown.world.happenings import Blast, Happening
 from glowtown.world.snapshot import Snapshot, take_snapshot
-from glowtown.world.world import EYE_METRES, Players, World
+from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, World
+
+# Where each new player stands, as (x, z) from one who is there already.
+_BESIDE = ((-1.2, 1.2), (1.6, 0), (-1.6, 0), (0, 1.6), (0, -1.6), (1.2, 1.2), (-1.2, -1.2), (1.2, -1.2))
 
 
 class Simulation:
@@ -36,6 +40,8 @@ class Simulation:
         self.horde = Hordes(self.city, self.world)
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
         self.collapses = Collapses(self)
+        self.crowd_views = self.horde.views
+        """On a client, they come from the server's agents instead."""
         self.forget_last_tick()
 
     def tick(self, actions: Sequence[Actions]) -> list[Happening]:
@@ -53,6 +59,30 @@ class Simulation:
         self._before = self.world.players.copy(), self.world.camera
         self.world.entities.begin_tick()
         self.horde.forget_last_tick()
+        self._time_is_held = False
+
+    def hold_time(self) -> None:
+        """For a client's tick in which the server's clock has not moved on."""
+        self._time_is_held = True
+
+    def seat_player(self, row: int, beside: int) -> None:
+        """Make a player like another, and stand them close by, on the same side of any wall. `row` may be new."""
+        world = self.world
+        if row == len(world.players):
+            world.players = world.players.with_copy_of(beside)
+        for column in vars(world.players).values():
+            column[row] = column[beside]
+        (x, _, z), (dx, dz) = world.players.position[row].tolist(), _BESIDE[row % len(_BESIDE)]
+        has_city = self.city.surface.size
+        world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS) if has_city else (x + dx, z + dz)
+        self._before = world.players.copy(), self._before[1]
+
+    def show_players(self, players: Players, viewer: int) -> None:
+        """For a client. Any who are new, or have been moved far, are drawn where they are."""
+        before = self._before[0] if len(self._before[0]) == len(players) else players.copy()
+        jumped = (abs(players.position - before.position).max(axis=1) > 10) | ~before.enabled
+        before.position[jumped], before.walked[jumped] = players.position[jumped], players.walked[jumped]
+        self.world.players, self.world.viewer, self._before = players, viewer, (before, self._before[1])
 
     def blast(self, blast: Blast) -> int:
         """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
@@ -62,7 +92,9 @@ class Simulation:
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
-        return replace(take_snapshot(self.world, *self._before, blend), crowds=self.horde.views(blend))
+        snapshot = take_snapshot(self.world, *self._before, blend)
+        seconds = self.world.tick * TICK_SECONDS if self._time_is_held else snapshot.seconds
+        return replace(snapshot, seconds=seconds, crowds=self.crowd_views(blend))
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""

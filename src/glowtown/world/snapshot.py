@@ -58,7 +58,7 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
         tuple(entities.groups(blend)),
         lights,
         _camera_between(camera, world.camera, blend),
-        vec3(between.position[0] if subject is None else positions([subject])[0]),
+        vec3(between.position[world.viewer] if subject is None else positions([subject])[0]),
         world.weather,
         tuple(world.falls),
         tuple(world.bursts),

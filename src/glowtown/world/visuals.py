@@ -51,6 +51,10 @@ class Visuals:
     def model_of(self, row: int) -> object:
         return self._model_of.get(row)
 
+    def shown(self) -> tuple[dict[int, object], set[int]]:
+        """Each row's model, and the rows that are hidden. They are only to be read."""
+        return self._model_of, self._hidden
+
     def is_hidden(self, row: int) -> bool:
         return row in self._hidden
 

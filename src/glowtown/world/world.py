@@ -19,7 +19,16 @@ TICKS_PER_SECOND = 30
 TICK_SECONDS = 1 / TICKS_PER_SECOND
 EYE_METRES = 1.65
 WALK_SPEED = 5.5
+MOST_PLAYERS = 32
 _MOST_SHOTS, _MOST_BURSTS = 64, 600
+_PLAYER_COLOURS = (
+    (0.98, 0.45, 0.10), (0.12, 0.55, 1.0), (0.95, 0.25, 0.72), (0.45, 0.92, 0.15),
+    (0.58, 0.33, 0.98), (0.10, 0.88, 0.82), (0.95, 0.95, 0.92), (0.86, 0.10, 0.12),
+)  # fmt: skip
+
+
+def player_colour(row: int) -> Vec3:
+    return _PLAYER_COLOURS[row % len(_PLAYER_COLOURS)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +63,9 @@ class Players:
     def copy(self) -> "Players":
         return Players(*(column.copy() for column in vars(self).values()))
 
+    def with_copy_of(self, row: int) -> "Players":
+        return Players(*(np.concatenate([column, column[row, None]]) for column in vars(self).values()))
+
     def __len__(self) -> int:
         return len(self.position)
 
@@ -81,6 +93,8 @@ class World:
     falls: list[Fall] = field(default_factory=list)
     bursts: deque[tuple[int, int, Burst]] = field(default_factory=lambda: deque(maxlen=_MOST_BURSTS))
     """The latest, each after its number and its tick."""
+    viewer: int = 0
+    """The player at this machine's screen."""
 
     def add_bursts(self, bursts: Iterable[Burst]) -> None:
         for burst in bursts:

@@ -23,6 +23,15 @@ HOOKS: Mapping[str, Hook] = {
     "on_level": Hook("After a level has loaded.", {"name": "string"}),
     "on_save": Hook("When the game is saved. What it returns is given to `on_load`.", returns="Data", may_wait=False),
     "on_load": Hook("After a saved game has loaded.", {"data": "Data"}),
+    "on_player_joined": Hook(
+        "When a player arrives, even one who plays alone. `is_back` is true after a lost connection.",
+        {"player": "Player", "is_back": "boolean"},
+    ),
+    "on_player_left": Hook("When a player leaves, or loses their connection.", {"player": "Player"}),
+    "on_message": Hook(
+        "For each `client.send`. In a client script: for each `game.send` or `player:send`, with no `player`.",
+        {"name": "string", "data": "Data", "player": "Player"},
+    ),
     "on_blast": Hook("After any explosion.", {"position": "vec3", "radius": "number", "damage": "number"}),
     "on_attack": Hook(
         "When agents strike someone: once for each target in a tick, with all their damage.",
@@ -43,7 +52,9 @@ HOOKS: Mapping[str, Hook] = {
         "When something enters its trigger, or it enters one.", {"other": _OTHER}, for_entities=True
     ),
     "on_trigger_exit": Hook(
-        "When something leaves its trigger, or it leaves one.", {"other": _OTHER}, for_entities=True
+        "When something leaves its trigger, or it leaves one. `other` may have been destroyed.",
+        {"other": _OTHER},
+        for_entities=True,
     ),
     "on_damage": Hook("When it is damaged.", {"amount": "number"}, for_entities=True),
     "on_destroy": Hook("Just before it is destroyed.", for_entities=True),

@@ -59,6 +59,11 @@ class Scripts:
         self._stage.report()
         return script
 
+    def compile(self, path: str) -> None:
+        """Reports a syntax error as a failure, and runs nothing."""
+        self._language(path).compile(path)
+        self._stage.report()
+
     def attach_functions(self, functions: Mapping[str, Callable[..., Any]]) -> Script:
         for name, function in functions.items():
             if name not in HOOKS:
@@ -101,6 +106,11 @@ class Scripts:
     def advance(self, tick: int) -> None:
         """Resumes what has waited long enough. `tick` must never go back."""
         self._stage.advance(tick)
+
+    def revive(self) -> None:
+        """Lets every script that an error has stopped go on."""
+        for script in list(self._stage.scripts.values()):
+            script.revive()
 
     def reload_changed(self) -> None:
         if self._stage.running or not (changed := self._sources.take_changed()):

@@ -1,6 +1,7 @@
 // Loads Python and the game, then lends Python the canvas and calls it once a frame.
 import { fetchBundle, writeFiles } from "./bundles.js";
 import { Input } from "./input.js";
+import * as net from "./net.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
@@ -9,7 +10,8 @@ const PROGRAM = `
 import gc
 gc.disable()
 import glowtown
-game = glowtown.Game("/game")
+from glowtown.hosts.web import game_in_page
+game = game_in_page()
 glowtown.run(game)
 gc.freeze()
 gc.enable()
@@ -21,9 +23,11 @@ export async function start(plan, showFailure) {
   const fail = (error) => {
     console.error(error);
     // A Python traceback ends with the part that a person can read.
-    showFailure(error.type ? error.message.trim().split("\n").at(-1) : error.message);
+    showFailure(error.type ? error.message.trim().split("\n").at(-1).replace(/^glowtown\.\S+: /, "") : error.message);
   };
   try {
+    if (plan.net) net.offerToJoin();
+    const join = net.wishToJoin();
     const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, powerPreference: "high-performance" });
     if (!gl) {
       throw new Error("This game needs WebGL2, which this browser doesn't offer. Switch on hardware acceleration in its settings, or try a newer browser.");
@@ -31,7 +35,7 @@ export async function start(plan, showFailure) {
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     const { pyodide, modules } = await loadPython(plan);
     window.glowtown._pyodide = pyodide;
-    const page = { gl, ...modules, streaming: true };
+    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true };
     await report("Building the city", 0.92);
     await new Promise((shown) => {
       page.play = (player) => play(gl, player, shown, fail);

@@ -1,0 +1,70 @@
+"""`glowtown serve`"""
+
+import contextlib
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glowtown.cli import options
+from glowtown.cli.progress import download_progress
+
+
+def serve(
+    source: options.Source,
+    host: Annotated[
+        str, typer.Option("--host", metavar="H", help="Where to listen. 0.0.0.0 lets other machines join.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")] = 7777,
+    code: Annotated[
+        str, typer.Option("--code", metavar="TEXT", envvar="GLOWTOWN_JOIN_CODE", help="What players must know to join.")
+    ] = "",
+    max_players: Annotated[int, typer.Option(min=1, max=32, metavar="N", help="How many may play at once.")] = 8,
+    certificate: Annotated[
+        Path | None, typer.Option(metavar="PEM", help="Serve wss://, which a page on HTTPS needs.")
+    ] = None,
+    key: Annotated[Path | None, typer.Option(metavar="PEM", help="The certificate's key, if it is apart.")] = None,
+    ticks: Annotated[int | None, typer.Option(min=0, metavar="N", help="Stop after N ticks, at 30 a second.")] = None,
+    legend: options.Legend = None,
+    pixel_size: options.PixelSize = None,
+    seed: options.Seed = None,
+    mods: options.Mods = None,
+    as_json: options.Json = False,
+    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+) -> None:
+    """Host a game for others to join, from the desktop or a browser."""
+    from glowtown.game.runtime import load
+    from glowtown.game.sources import Request
+    from glowtown.hosts.reports import game_report
+    from glowtown.hosts.server import Server
+
+    for is_wrong, hint, why in (
+        (key and not certificate, "--key", "It needs --certificate too."),
+        (len(code) > 200, "--code", "It can be at most 200 letters long."),
+        (not host, "--host", "It can't be empty."),
+    ):
+        if is_wrong:
+            raise typer.BadParameter(why, param_hint=hint)
+    with download_progress() as progress:
+        loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now), trust=trust)
+    options.warn(loaded.source.take_warnings())
+    if not code and not host.startswith(("127.", "localhost", "::1")):
+        options.warn_now("anyone who has the game and can reach this machine may join. Keep them out with --code.")
+
+    def announce(address: str) -> None:
+        print(f"Serving {loaded.settings.title} at {address}", flush=True)
+
+    # Neither that nor what scripts print may spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: setattr(loaded, "has_quit", True))
+        server = Server.__new__(Server)
+        server._open(loaded, host, port, code, max_players, certificate, key, announce)
+        with contextlib.closing(server):
+            server.run(ticks)
+            report = game_report(loaded) | {"address": server.address}
+    summary = "{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, city {city_hash}"
+    print(json.dumps(report) if as_json else summary.format(**report))

@@ -1,0 +1,64 @@
+"""What makes two copies of a game the same game, whether each is a folder, a pack or a published site."""
+
+import contextlib
+import hashlib
+import json
+import re
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from glowtown.core.errors import GlowtownError
+from glowtown.core.text import decode_text
+from glowtown.game.sources import LEVEL_PATHS, Source
+from glowtown.level.objects import object_values
+from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+PUBLISHED_HASH = ".level/content.txt"
+"""A site's maps and models are converted, so it carries the hash of what they were made from."""
+_QUOTED = re.compile(r"""["']([\w][\w ./-]*)["']""")
+_MEANINGS = ("{}", "prefabs/{}.json", *LEVEL_PATHS[1:])
+_MODULE_MEANINGS = ("{}.lua", "{}/init.lua", "scripts/{}.lua", "scripts/{}/init.lua")
+
+
+def content_hash(runtime: "Runtime") -> str:
+    """Of the first level, which must be the one in play, the scripts, and every file that those name.
+
+    Stray files don't count, so notes or a screenshot beside the game keep nobody out. Nor does the seed.
+    """
+    source, level = runtime.source, runtime.opened.level
+    if source.is_project and (published := source.files.read_optional(PUBLISHED_HASH)):
+        return published.decode(errors="replace")
+    objects = json.dumps([*map(object_values, source.level.objects)], sort_keys=True)
+    kinds = [asdict(kind) for kind in level.legend.building_types]
+    plan = json.dumps([level.paint.shape, kinds, float(level.cell_metres), float(level.floor_metres)], sort_keys=True)
+    digest = hashlib.sha256((plan + objects).encode() + level.paint.tobytes())
+    scripts = [runtime.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
+    for path in sorted(named_from(source, scripts + _meant_by(objects))):
+        data = source.files.read(path)
+        if b"\0" not in data:
+            data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        digest.update(hashlib.sha256(data).digest())
+    return digest.hexdigest()[:12]
+
+
+def named_from(source: Source, first: list[str]) -> list[str]:
+    """Those of `first` that exist, and whichever files their quoted text may mean, and so on."""
+    found: dict[str, None] = {}
+    tried = dict.fromkeys(first)
+    for path in (queue := [path for path in tried if path]):
+        with contextlib.suppress(GlowtownError):
+            if (data := source.files.read_optional(path)) is not None:
+                found[path] = None
+                meant = _meant_by(decode_text(data)) if path.lower().endswith((*SCRIPT_SUFFIXES, ".json")) else []
+                queue += [each for each in meant if each not in tried]
+                tried |= dict.fromkeys(meant)
+    return list(found)
+
+
+def _meant_by(text: str) -> list[str]:
+    names = _QUOTED.findall(text)
+    modules = [each.format(name.removesuffix(".lua").replace(".", "/")) for name in names for each in _MODULE_MEANINGS]
+    return list(dict.fromkeys([each.format(name) for name in names for each in _MEANINGS] + modules))

@@ -1,0 +1,36 @@
+"""Turns the uneven flow of one player's inputs into one for each tick."""
+
+from collections import deque
+from dataclasses import replace
+
+from glowtown.world.actions import IDLE, Actions
+
+_MOST_WAITING, _SLACK, _MOST_OWED = 64, 2, 30.0
+_CLOCK_DRIFT = 0.02
+
+
+class InputQueue:
+    """Each input is one step of a walk, so a client can predict exactly. It can catch up only on steps it missed."""
+
+    def __init__(self) -> None:
+        self.acted_on = 0
+        self._waiting = deque[tuple[int, Actions]](maxlen=_MOST_WAITING)
+        self._last, self._owed = IDLE, 0.0
+
+    def add(self, number: int, actions: Actions) -> None:
+        self._waiting.append((number, actions))
+
+    def take(self) -> tuple[Actions | None, Actions]:
+        """A step to be walked first, if they are behind; and this tick's actions."""
+        self._owed = min(self._owed + (_CLOCK_DRIFT if self._waiting else 1), _MOST_OWED)
+        if not self._waiting:
+            # Buttons stay down through a short gap, or each would seem to be pressed again after it.
+            held = self._last.held if self._owed < _MOST_OWED else frozenset()
+            return None, Actions(held=held, pointer=self._last.pointer)
+        before = None
+        # Two can share a tick only if no press or release would be lost.
+        if len(self._waiting) > _SLACK and self._owed >= 1 and self._waiting[0][1].held == self._waiting[1][1].held:
+            before, self._owed = self._waiting.popleft()[1], self._owed - 1
+        self.acted_on, actions = self._waiting.popleft()
+        self._last = replace(actions, fire=True) if before and before.fire else actions
+        return before, self._last

@@ -1,0 +1,56 @@
+"""Runs a game's client script, in a sandbox of its own, at the screen of one player."""
+
+import json
+from collections import deque
+from typing import TYPE_CHECKING
+
+from glowtown.game.client import Client
+from glowtown.game.messages import Message
+from glowtown.game.scripts import Scripts
+from glowtown.level.project import CLIENT_SCRIPTS
+from glowtown.world.world import TICK_SECONDS
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
+
+_SENT_IN_A_TICK = 2
+
+
+class Screen:
+    def __init__(self, runtime: "Runtime") -> None:
+        self.scripts: Scripts | None = None
+        self.outbox = deque[Message]()
+        self._runtime, self._ticks, self._levels = runtime, 0, 0
+        self.is_open = False
+
+    def open(self) -> None:
+        runtime, self.is_open = self._runtime, True
+        paths = CLIENT_SCRIPTS if runtime.source.is_project else ()
+        if path := next((path for path in paths if runtime.files.read_optional(path) is not None), None):
+            self.scripts, self._levels = (
+                runtime.make_scripts({"client": Client(runtime), "ui": runtime.ui}),
+                runtime.levels,
+            )
+            self.scripts.attach(path, None).call("on_start")
+
+    def tick(self) -> None:
+        runtime = self._runtime
+        if not self.is_open:
+            return
+        seat = runtime.party.seats[runtime.simulation.world.viewer]
+        inbox, seat.inbox = seat.inbox, []
+        if not self.scripts:
+            return
+        if self._levels != runtime.levels:
+            self._levels = runtime.levels
+            self.scripts.call_all("on_level", runtime.level_name)
+        for name, text in inbox:
+            self.scripts.call_all("on_message", name, json.loads(text), None)
+        if not runtime.paused:
+            self._ticks += 1
+            self.scripts.advance(self._ticks)
+            self.scripts.call_all("on_tick", TICK_SECONDS)
+
+    def take_messages(self) -> list[Message]:
+        """At the pace that a server allows, even with none."""
+        return [self.outbox.popleft() for _ in range(min(len(self.outbox), _SENT_IN_A_TICK))]

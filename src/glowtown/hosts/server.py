@@ -1,0 +1,120 @@
+"""The host with no screen that other machines play on."""
+
+import os
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from glowtown.core import checks
+from glowtown.core.errors import GlowtownError, GlowtownWarning
+from glowtown.game.backends import Backends
+from glowtown.game.content import content_hash
+from glowtown.game.game import Game, start_game
+from glowtown.game.runtime import Runtime, load
+from glowtown.game.sources import Request
+from glowtown.hosts.pace import in_real_time
+from glowtown.world.world import MOST_PLAYERS
+
+if TYPE_CHECKING:
+    from glowtown.net.interface import Transport
+
+USUAL_PORT = 7777
+_LONGEST_CODE = 200
+
+
+class Server:
+    """A game that others join. It listens at once, and plays only when you call `step` or `run`."""
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        seed: int | None = None,
+        *,
+        host: str = "127.0.0.1",
+        port: int = USUAL_PORT,
+        code: str = "",
+        max_players: int = 8,
+        certificate: str | os.PathLike[str] | None = None,
+        key: str | os.PathLike[str] | None = None,
+        mods: Iterable[str | os.PathLike[str]] = (),
+        trust: bool = False,
+        net: "Transport | bool" = True,
+    ) -> None:
+        """Port 0 is any free one. Players must give the `code`. `certificate` and `key` are PEM files, for TLS."""
+        request = Request(
+            None if source is None else os.fspath(source),
+            [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
+            None if seed is None else checks.whole(seed, "seed"),
+        )
+        runtime = load(request, Backends(net=net), trust)
+        for message in runtime.source.take_warnings():
+            warnings.warn(message, GlowtownWarning, stacklevel=2)
+        self._open(runtime, host, port, code, max_players, certificate, key, lambda address: None)
+
+    def _open(
+        self,
+        runtime: Runtime,
+        host: str,
+        port: int,
+        code: str,
+        max_players: int,
+        certificate: str | os.PathLike[str] | None,
+        key: str | os.PathLike[str] | None,
+        announce: Callable[[str], None],
+    ) -> None:
+        host, port = checks.text(host, "host"), checks.whole(port, "port", 0, 65535)
+        max_players = checks.whole(max_players, "max_players", 1, MOST_PLAYERS)
+        if len(checks.text(code, "code")) > _LONGEST_CODE or not host or (key and not certificate):
+            raise ValueError(
+                f"A server needs a host, a code of at most {_LONGEST_CODE} letters, and a key's certificate."
+            )
+        transport, content = runtime.backends.make_transport(), content_hash(runtime)
+        from glowtown.game.coop.host import Host
+        from glowtown.net.lobby import Rules
+
+        listener = transport.listen(host, port, *(os.fspath(file) if file else None for file in (certificate, key)))
+        self._address, self._runtime = listener.address, runtime
+        self._host = Host(runtime, listener, Rules(runtime.settings.title, content, code, max_players), _log)
+        try:
+            announce(self._address)
+            self._game = start_game(runtime)
+            runtime.raise_failures()
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def address(self) -> str:
+        """What players join."""
+        return self._address
+
+    @property
+    def game(self) -> Game:
+        """The one true game. Change it between steps as a script would."""
+        return self._game
+
+    def step(self, ticks: int = 1) -> None:
+        """Advance at once. While nobody is connected, the game waits. A script's error is raised, and ends it."""
+        try:
+            for _ in range(checks.whole(ticks, "ticks", least=0)):
+                self._host.step()
+        except GlowtownError:
+            self._host.close("The server stopped, because of an error in the game.", fault=True)
+            raise
+
+    def run(self, ticks: int | None = None) -> None:
+        """Step 30 times a second, until a script quits or `ticks` have passed."""
+        runtime = self._runtime
+        last = None if ticks is None else runtime.steps + checks.whole(ticks, "ticks", least=0)
+        in_real_time(self.step, lambda: runtime.has_quit or (last is not None and runtime.steps >= last))
+
+    def close(self) -> None:
+        """Tell the players that the game is over, and stop listening."""
+        self._host.close("The server has ended the game.", fault=False)
+        self._runtime.close()
+
+
+def _log(line: str) -> None:
+    print(f"{time.strftime('%H:%M:%S')} {line}", file=sys.stderr, flush=True)

@@ -1,0 +1,60 @@
+"""Makes a client's city and world match the frames of one level. Every value is checked on its way in."""
+
+from collections.abc import Callable
+from typing import Any
+
+from glowtown.city.model import CityModel
+from glowtown.net import notes, wire
+from glowtown.net.city_sync import CityMirror
+from glowtown.net.crowd_sync import CrowdMirror
+from glowtown.net.entity_sync import EntityMirror
+from glowtown.net.feed import MOST_EFFECTS
+from glowtown.net.player_sync import PLAYER_COLUMNS, players_from
+from glowtown.net.tables import TableReader
+from glowtown.world.ponds import MOST_PONDS, Basin
+from glowtown.world.world import MOST_PLAYERS, Players, World
+
+_MOST_LOOKS, _MOST_FALLS = 1_000_001, 10_000
+_SHOT_SHOWN_TICKS = 45
+
+
+class WorldMirror:
+    def __init__(self, city: CityModel, world: World, model_named: Callable[[str], object]) -> None:
+        self.crowd = CrowdMirror()
+        self._city, self._world = city, world
+        self._damage, self._entities = CityMirror(city), EntityMirror(world.entities, model_named)
+        self._players = TableReader(PLAYER_COLUMNS, MOST_PLAYERS)
+        self._looks: dict[str, Any] = {}
+
+    def players(self) -> Players:
+        """As the server last had them."""
+        return players_from(self._players.rows)
+
+    def read(self, frame: wire.Frame) -> None:
+        world, (players, walls, floors, entities, agents) = self._world, frame.tables
+        self._players.read(players)
+        self._damage.read(walls, floors)
+        notes.merge(self._looks, frame.notes.get("looks", {}), _MOST_LOOKS)
+        self._entities.read(entities, self._looks)
+        self.crowd.read(agents)
+        self._read_notes(frame.notes.get("world", {}))
+        # Effects date from the tick that has just been played.
+        world.tick = max(frame.tick - 1, 0)
+        world.shots = [shot for shot in world.shots if 0 <= frame.tick - shot.tick < _SHOT_SHOWN_TICKS]
+        for values in frame.notes.get("shots", ())[:MOST_EFFECTS]:
+            world.add_shot(notes.read_shot(*values))
+        world.add_bursts(notes.read_burst(*values) for values in frame.notes.get("bursts", ())[:MOST_EFFECTS])
+        world.tick = frame.tick
+
+    def _read_notes(self, changes: dict[str, Any]) -> None:
+        world = self._world
+        if "weather" in changes:
+            world.weather = notes.read_weather(*changes["weather"])
+        if "camera" in changes:
+            world.camera = notes.read_camera(*changes["camera"])
+        if "ponds" in changes:
+            world.ponds = tuple(Basin.checked(*values) for values in changes["ponds"][:MOST_PONDS])
+        if "falls" in changes:
+            world.falls = [notes.read_fall(self._city, *values) for values in changes["falls"][:_MOST_FALLS]]
+        if "destroyed" in changes:
+            self._city.walls_destroyed = wire.typed(changes["destroyed"], int) % 2**31
