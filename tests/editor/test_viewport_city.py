@@ -64,6 +64,20 @@ def test_a_click_selects_a_building_and_the_next_its_wall_piece(hand):
     assert hand.pixel(16.5, 1.5, 21) == pytest.approx(hand.bench.projector.middle)
 
 
+def test_an_orphaned_pin_and_paint_too_small_for_a_building_are_marked(hand):
+    hand.document.set_building((5, 4), "floors", 5)
+    assert len(hand.view.sketch().line_rows()) == 0
+    hand.document.paint_rectangle((4, 2), (8, 5), "ground")
+    hand.move(hand.cell(5, 4))
+    assert len(hand.view.sketch().line_rows()) >= 12
+    assert "paint is gone" in hand.view.status
+    hand.settings.tool = "paint"
+    hand.move((-1, -1))
+    corners = hand.view.sketch().triangle_rows()
+    scrap = corners[(corners[:, 2:5] == (1, 0, 0)).all(axis=1), :2]
+    assert (scrap.min(axis=0) + scrap.max(axis=0)) / 2 == pytest.approx(hand.cell(6, 6), abs=4)
+
+
 def test_play_runs_the_unsaved_level_and_leaves_it_untouched(hand, tmp_path):
     (tmp_path / "mover.lua").write_text('function on_start() self.position = {1, 2, 3} print("moved") end')
     hand.document.set(box := hand.view.place("box"), "script", "mover.lua")

@@ -7,11 +7,26 @@ import numpy as np
 import pytest
 from editor.view_driver import viewing
 from PIL import Image
-from support import ONE_HOUSE, make_project, save_box, wait_until
+from support import ONE_HOUSE, VILLAGE, make_project, save_box, simulate, wait_until
 
+from glowtown.core.jobs import drain
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
-from glowtown.hosts.events import Button
+from glowtown.editor.viewport.drawing.remeshing import mesh_level
+from glowtown.hosts.events import Button, Pointer
+from glowtown.level.legend import DEFAULT_LEGEND
+from glowtown.level.level import Level
+
+CLICK = Button("MouseLeft", True), Button("MouseLeft", False)
+KIT_LEGEND = """
+[buildings.house]
+kit = "timber"
+"""
+GAME = """
+function on_ui()
+  ui.panel("centre", function() if ui.button("A wide button") then error("ouch") end end)
+end
+"""
 
 
 def count(picture, colour, within=40):
@@ -48,6 +63,31 @@ def test_a_repaint_never_blanks_the_view_and_ends_as_a_fresh_start_would(tmp_pat
         assert (np.abs(hand.picture() - frames[-1]).max(axis=-1) > 12).mean() < 0.001
 
 
+@pytest.mark.parametrize("drained", [False, True])
+def test_remeshing_after_any_dab_gives_the_quads_that_meshing_afresh_would(drained):
+    def quads(meshed):
+        return sorted(quad.tobytes() for chunk in meshed.chunks for quad in chunk.meshes.quads)
+
+    cells, dice, meshed = np.tile(simulate(VILLAGE).city.level.paint, (1, 2)), np.random.default_rng(3), None
+    for value in (6, 8, 0, 1, 7, 2, 3, 9):
+        cells, (y, x) = cells.copy(), dice.integers(0, cells.shape)
+        cells[y : y + 5, x : x + 5] = value
+        meshed = drain(mesh_level(level := Level(cells, DEFAULT_LEGEND), meshed, drained))
+        assert quads(meshed) == quads(drain(mesh_level(level, None, drained)))
+
+
+def test_a_building_keeps_its_wall_kit_through_a_repaint(tmp_path, device, jobs):
+    files = {"level.json": {"legend": "legend.toml"}, "legend.toml": KIT_LEGEND}
+    with viewing(tmp_path, drawing=ONE_HOUSE, files=files) as hand:
+        hand.view.look((19, 2, 27), (19, 1.5, 21))
+        hand.use_gpu(device, jobs)
+        wait_until(lambda: not hand.step() and hand.painter._renderer.meshes.kit_built, "the kit shows")
+        before, frames = hand.picture(), []
+        hand.document.paint_rectangle((0, 0), (0, 0), "park")
+        wait_until(lambda: [not hand.step(), frames.append(hand.picture())][0], "the city follows")
+        assert max((np.abs(frame - before).max(axis=-1) > 25).mean() for frame in frames) < 0.002
+
+
 def test_repainting_frees_what_the_last_city_had(tmp_path, device, jobs):
     with viewing(tmp_path, drawing=ONE_HOUSE) as hand:
         hand.use_gpu(device, jobs)
@@ -74,7 +114,7 @@ def test_thumbnails_fill_their_picture_whatever_the_size_and_a_bad_file_has_none
 
 def test_the_app_rests_reports_a_games_error_and_outlives_one_of_its_own(tmp_path, device, jobs, monkeypatch):
     monkeypatch.setenv("GLOWTOWN_CACHE_DIR", str(tmp_path / "cache"))
-    folder = make_project(tmp_path / "project", {"scripts/main.lua": "function on_tick() error('ouch') end"})
+    folder = make_project(tmp_path / "project", {"scripts/main.lua": GAME})
     target, seconds, heard = device.create_target(800, 500, 1), iter(np.arange(0, 1000, 0.05).tolist()), []
     with contextlib.closing(Document.open(folder)) as document, contextlib.closing(App(document, device, jobs)) as app:
         app.panels.notify = app.viewport.notify = lambda message, level: heard.append((level, message))
@@ -85,6 +125,10 @@ def test_the_app_rests_reports_a_games_error_and_outlives_one_of_its_own(tmp_pat
         wait_until(lambda: not (frame() or app.busy), "there is nothing more to draw")
         box = app.viewport.place("box")
         app.viewport.play()
+        wait_until(lambda: frame() and app.viewport.run.runtime.steps > 5, "the game runs")
+        left, top, right, bottom = app.panels.view_rect
+        for event in (Pointer((left + right) / 800 - 1, 1 - (top + bottom) / 500, 0, 0), *CLICK):
+            frame(event)
         wait_until(lambda: frame() and any(level == "error" and "ouch" in text for level, text in heard), "it fails")
         frame(Button("F5", True), Button("F5", False))
         assert not app.viewport.playing

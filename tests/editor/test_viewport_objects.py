@@ -99,6 +99,21 @@ def test_children_follow_a_drag_once_and_escape_puts_everything_back(tmp_path):
         assert hand.position(1) == near((2, 2.5, 0))
 
 
+def test_a_drag_outlasts_the_deletion_of_part_of_it(tmp_path):
+    with viewing(tmp_path, ROW) as hand:
+        hand.view.select(hand.ids)
+        hand.move(hand.pixel(1.5, 0.5, 0))
+        hand.down("MouseLeft")
+        hand.move(hand.pixel(2.5, 0.5, 0))
+        hand.document.delete(hand.ids[:1])
+        other = hand.document.add(BOX | {"position": [9, 9, 9]})
+        hand.move(hand.pixel(3.5, 0.5, 0))
+        hand.view.sketch()
+        hand.up("MouseLeft")
+        assert hand.view.selection.objects == tuple(hand.ids[1:])
+        assert hand.bench.stage.poses_of([*hand.ids[1:], other])[:, 0] == near([2, 5, 9])
+
+
 def test_a_ring_turns_many_about_their_middle_by_snapped_angles(tmp_path):
     with viewing(tmp_path, ROW) as hand:
         hand.view.select(hand.ids)
@@ -124,10 +139,10 @@ def test_scaling_follows_the_objects_own_axis_and_never_turns_it_inside_out(tmp_
 
 
 def test_an_object_dragged_onto_a_ramp_stands_on_it_and_aligns_back_to_the_ground(tmp_path):
-    with viewing(tmp_path, [BOX | {"position": [2, 0.5, 0]}, RAMP]) as hand:
+    with viewing(tmp_path, [BOX | {"position": [3, 0.5, 0], "scale": [6, 1, 1]}, RAMP]) as hand:
         hand.view.select(hand.ids[:1])
         hand.settings.align_to_surface, up = True, Quat(*RAMP["rotation"]).rotate((0, 1, 0))
-        hand.drag(hand.pixel(1.55, 1, 0.3), hand.pixel(-4, 1.5, 0))
+        hand.drag(hand.pixel(0.3, 1, 0), hand.pixel(-6.7, 1.5, 0))
         assert np.dot(hand.position(), up) == near(1)
         assert Quat(*hand.document.get(hand.ids[0]).rotation).rotate((0, 1, 0)) == near(up)
         hand.document.delete(hand.ids[1:])

@@ -15,6 +15,7 @@ from glowtown.editor.panels import Panels
 from glowtown.editor.viewport import Viewport
 from glowtown.editor.viewport.drawing.overlays import Rectangle
 from glowtown.editor.viewport.drawing.painter import ViewPainter
+from glowtown.editor.viewport.gestures import is_held
 from glowtown.game.ui import last_output
 from glowtown.gpu.device import Device, Draw, TargetId, is_software
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
@@ -22,6 +23,7 @@ from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.quality import QUALITIES
 
 _LONGEST_FRAME_SECONDS = 0.1
+_PANELS_SECONDS = 0.15
 _STOP_KEY = "F5"
 
 
@@ -36,6 +38,7 @@ class App:
         self.game: GameView | None = None
         self._ui = UiOverlay(panels.ui, device)
         self._interface: list[Draw] = []
+        self._panels_due, self._panels_size = 0.0, (0, 0)
         self._game_picture: TargetId | None = None
         self._size, self._where = (1, 1), (0, 0, 1, 1)
         self._pointer = Pointer(0, 0, 0, 0)
@@ -141,8 +144,13 @@ class App:
         elif isinstance(event, Pointer):
             x, y = self.viewport.mouse.pixel
             game.events.append(replace(event, x=2 * x / self._where[2] - 1, y=1 - 2 * y / self._where[3]))
-        else:
+        elif not (isinstance(event, Button) and event.down and self._is_command(event.name)):
             game.events.append(event)
+
+    def _is_command(self, key: str) -> bool:
+        """In play, only those with Ctrl, such as Save, are the editor's."""
+        held = frozenset(self.viewport.mouse.held)
+        return is_held(held, "Control", "Meta") and self.panels.handle_shortcut(key, held)
 
     def _place_cursor(self) -> None:
         x, y = (self._pointer.x + 1) / 2 * self._size[0], (1 - self._pointer.y) / 2 * self._size[1]
@@ -153,7 +161,13 @@ class App:
             self.panels.notify(notice.message, notice.level)
 
     def _run_panels(self, now: float) -> None:
-        self._interface = []
+        # While the user is busy in the view, the time is better spent on that.
+        mouse = self.viewport.mouse
+        if not (mouse.gesture or (self.game and mouse.is_inside)):
+            self._panels_due = now
+        if now < self._panels_due and self._size == self._panels_size:
+            return
+        self._panels_due, self._panels_size, self._interface = now + _PANELS_SECONDS, self._size, []
         self._interface = self._ui.frame(now, self._size, self.panels.run)
         if (where := _within(self.panels.view_rect, self._size)) != self._where:
             self._where, self.viewport.bench.size = where, where[2:]

@@ -16,24 +16,25 @@ from glowtown.hosts.desktop_window import Cursor, Window, open_window
 _INSTEAD = "The editor needs one. Without it, edit map.png and level.json, and look with: glowtown build --shot FILE"
 _SHORTEST_FRAME_SECONDS = 1 / 120
 # The panels need a few frames to answer input, and must still notice files that change.
-_LIVELY_SECONDS, _BUSY_WAIT_SECONDS, _IDLE_WAIT_SECONDS = 0.6, 0.03, 0.25
+_LIVELY_SECONDS, _BUSY_WAIT_SECONDS, _IDLE_WAIT_SECONDS = 0.6, 0.03, 0.4
 
 
 def edit_in_window(
     folder: Path, size: tuple[int, int], quality: str | None = None, watch: Callable[[App], None] = lambda app: None
 ) -> None:
     """`watch` is called after every frame. Unsaved work is left for recovery, unless the user chose to drop it."""
-    document, refused = Document.open(folder), False
-    try:
-        with contextlib.ExitStack() as stack:
-            window = stack.enter_context(open_window("Glowtown editor", size, _INSTEAD))
-            device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
-            jobs = stack.enter_context(contextlib.closing(ThreadPool()))
-            app = stack.enter_context(contextlib.closing(App(document, device, jobs, quality)))
-            _run(app, window, watch)
-            refused = document.dirty
-    finally:
-        document.close(discard=refused)
+    # The window comes first, since opening an empty folder starts a project in it.
+    with open_window("Glowtown editor", size, _INSTEAD) as window:
+        document, refused = Document.open(folder), False
+        try:
+            with contextlib.ExitStack() as stack:
+                device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
+                jobs = stack.enter_context(contextlib.closing(ThreadPool()))
+                app = stack.enter_context(contextlib.closing(App(document, device, jobs, quality)))
+                _run(app, window, watch)
+                refused = document.dirty
+        finally:
+            document.close(discard=refused)
 
 
 def _run(app: App, window: Window, watch: Callable[[App], None]) -> None:

@@ -32,7 +32,7 @@ class Chunk:
 
 
 @dataclass(frozen=True, eq=False)
-class _Built:
+class BuiltChunk:
     meshes: FloorMeshes
     floors: Ints
     revisions: Ints
@@ -41,9 +41,18 @@ class _Built:
 
 class CityMeshes:
     def __init__(
-        self, device: Device, city: CityModel, jobs: JobRunner, view_rays: Floats | None = None, drained: bool = False
+        self,
+        device: Device,
+        city: CityModel,
+        jobs: JobRunner,
+        view_rays: Floats | None = None,
+        drained: bool = False,
+        built: list[BuiltChunk] | None = None,
     ) -> None:
-        """With `view_rays`, faces that such a camera can never see are left out. `drained` rivers show their beds."""
+        """With `view_rays`, faces that such a camera can never see are left out. `drained` rivers show their beds.
+
+        If it is `built` already, no job is started.
+        """
         self._device, self._city, self._view_rays = device, city, view_rays
         self.chunks: list[Chunk] = []
         self.boxes: Floats = np.empty((0, 2, 3))
@@ -56,24 +65,22 @@ class CityMeshes:
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
-        self._pending: list[Pending[list[_Built]]] = (
-            [jobs.submit(self._build_ground(drained))] if city.surface.size else []
-        )
+        self._pending: list[Pending[list[BuiltChunk]]] = []
+        self._nearest = self._pending.copy()
+        if built is not None:
+            self._commit(built)
+            return
+        self._pending += [jobs.submit(self._build_ground(drained))] if city.surface.size else []
         batches = self._batches()
-        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in batches[:1]]
+        self._pending += [jobs.submit(build_chunks(city, batch, view_rays)) for batch in batches[:1]]
         self._nearest = self._pending.copy()
         self._pending += [jobs.submit(self._build_bed())] if drained and city.surface.size else []
-        self._pending += [jobs.submit(self._build_chunks(batch)) for batch in batches[1:]]
+        self._pending += [jobs.submit(build_chunks(city, batch, view_rays)) for batch in batches[1:]]
 
     @property
     def has_surroundings(self) -> bool:
         """Whether the ground, and the buildings nearest the start, are in."""
         return not self._nearest
-
-    @property
-    def is_built(self) -> bool:
-        """Whether `update` would bring in all that is left, without waiting."""
-        return all(job.done() for job in self._pending)
 
     def update(self, wait: bool = False) -> None:
         """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""
@@ -129,33 +136,20 @@ class CityMeshes:
             batches[-1].append(floors)
         return batches
 
-    def _build_ground(self, drained: bool) -> Job[list[_Built]]:
+    def _build_ground(self, drained: bool) -> Job[list[BuiltChunk]]:
         chunks = yield from mesh_ground(self._city, self._view_rays, drained)
-        return _without_floors([*chunks, mesh_surroundings(self._city, drained)])
+        return without_floors([*chunks, mesh_surroundings(self._city, drained)])
 
-    def _build_bed(self) -> Job[list[_Built]]:
-        return _without_floors((yield from mesh_bed(self._city)))
+    def _build_bed(self) -> Job[list[BuiltChunk]]:
+        return without_floors((yield from mesh_bed(self._city)))
 
-    def _build_chunks(self, chunks: list[Ints]) -> Job[list[_Built]]:
-        # Revisions are read before health, so damage that lands meanwhile leaves the floor stale, not wrong.
-        revisions = [self._city.floors.revision[floors] for floors in chunks]
-        meshes = mesh_floors(self._city, np.concatenate(chunks), self._view_rays)
-        yield 0.9
-        counts = np.split(meshes.counts, np.cumsum([len(floors) for floors in chunks])[:-1])
-        quads = _split(meshes.quads, [int(part.sum()) for part in counts])
-        margin = np.array([[-_HOLE_MARGIN], [_HOLE_MARGIN]])
-        return [
-            _Built(FloorMeshes(quads[i], counts[i]), floors, revisions[i], bounds(quads[i]) + margin)
-            for i, floors in enumerate(chunks)
-        ]
-
-    def _commit(self, results: list[_Built]) -> None:
+    def _commit(self, results: list[BuiltChunk]) -> None:
         for built in results:
             self._chunk_of[built.floors] = len(self.chunks)
             unusual = (self._is_cut | self._is_kit | self._restyled)[built.floors]
             self._built[built.floors] = np.where(unusual, _STALE, built.revisions)
             buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
-            self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.revisions.any())))
+            self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.meshes.quads["cracks"].any())))
         self.boxes = np.concatenate([self.boxes, np.reshape([built.box for built in results], (-1, 2, 3))])
         self._seen_revision = _STALE
 
@@ -178,9 +172,23 @@ class CityMeshes:
         return self._looks
 
 
-def _without_floors(chunks: list[Quads]) -> list[_Built]:
+def build_chunks(city: CityModel, chunks: list[Ints], view_rays: Floats | None = None) -> Job[list[BuiltChunk]]:
+    # Revisions are read before health, so damage that lands meanwhile leaves the floor stale, not wrong.
+    revisions = [city.floors.revision[floors] for floors in chunks]
+    meshes = mesh_floors(city, np.concatenate(chunks), view_rays)
+    yield 0.9
+    counts = np.split(meshes.counts, np.cumsum([len(floors) for floors in chunks])[:-1])
+    quads = _split(meshes.quads, [int(part.sum()) for part in counts])
+    margin = np.array([[-_HOLE_MARGIN], [_HOLE_MARGIN]])
+    return [
+        BuiltChunk(FloorMeshes(quads[i], counts[i]), floors, revisions[i], bounds(quads[i]) + margin)
+        for i, floors in enumerate(chunks)
+    ]
+
+
+def without_floors(chunks: list[Quads]) -> list[BuiltChunk]:
     none = np.empty(0, np.intp)
-    return [_Built(FloorMeshes(quads, none), none, none, bounds(quads)) for quads in chunks if len(quads)]
+    return [BuiltChunk(FloorMeshes(quads, none), none, none, bounds(quads)) for quads in chunks if len(quads)]
 
 
 def _split(quads: Quads, counts: list[int]) -> list[Quads]:

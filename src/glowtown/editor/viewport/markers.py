@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from glowtown.city.geometry.flats import NOTHING, rectangles
 from glowtown.city.model import CityModel
 from glowtown.city.tables import ALONG, OUTWARD, WallKind
 from glowtown.core.arrays import Floats
@@ -22,8 +23,8 @@ _ICONS: dict[Marker, tuple[Rgba, list[tuple[float, ...]]]] = {
     Marker.SOUND: ((0.45, 0.85, 1.0, 1.0), [(-4, -2, -4, 2), (0, -5, 0, 5), (4, -3, 4, 3)]),
     Marker.MISSING: (WRONG, [(-4, -4, 4, 4), (-4, 4, 4, -4)]),
 }
-_MAP_MARKS: dict[Paint, Rgba] = {Paint.START: (1.0, 0.5, 0.0, 0.6), Paint.SPAWN: (0.6, 0.2, 1.0, 0.5)}
-_MOST_MARKS, _MOST_REACHES = 5000, 20
+_LONGEST_MARK_CELLS = 8
+_MOST_MARKS, _MOST_REACHES = 2000, 20
 
 
 class Markers:
@@ -45,16 +46,19 @@ class Markers:
             sketch.wires(looped(edge), faded(WHITE, 0.7), 1.5)
         sketch.boxes(bench.building_boxes(), faded(SELECTED, 0.45) if bench.selection.wall else SELECTED)
         if bench.selection.wall and len(faces := wall_faces(city, bench.selection.wall)):
-            sketch.sheets(faces, faded(SELECTED, 0.3))
-            sketch.wires(np.concatenate([*map(looped, faces)]), SELECTED)
+            sketch.sheets(faces, faded(SELECTED, 0.2))
+            sketch.wires(np.concatenate([*map(looped, faces)]), WHITE, 2.5)
         self._draw_objects(sketch)
 
     def _survey(self, city: CityModel) -> None:
         self._surveyed, document, cell = city, self._bench.document, city.level.cell_metres
-        for paint, colour in _MAP_MARKS.items():
-            y, x = np.nonzero(city.level.paint == paint)
-            corners = np.stack([x, 0 * x, y], axis=1)[:_MOST_MARKS, None] * cell
-            self._marks[colour] = corners + ground_rectangle(0, 0, 1, 1, cell)
+        # Paint that leaves no trace in the city: marks, and scraps that are too small for a building.
+        paint, legend, self._marks = city.level.paint, city.level.legend, {}
+        if (unseen := (paint >= Paint.START) & (city.building_at < 0)).any():
+            squares, values = rectangles(np.where(unseen, paint, np.uint8(NOTHING)), cell, _LONGEST_MARK_CELLS)
+            for value in np.unique(values).tolist():
+                red, green, blue = legend.colour_of(legend.meanings[value]) or (128, 128, 128)
+                self._marks[red / 255, green / 255, blue / 255, 0.45] = squares[values == value][:_MOST_MARKS]
         pins = document.orphans()
         boxes = [((pin.x, 0, pin.y), (pin.x + pin.width, 1, pin.y + pin.height)) for pin in pins]
         self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell

@@ -79,6 +79,8 @@ class Mouse:
         bench = self._bench
         if self.gesture and self.gesture.status:
             return self.gesture.status
+        if self._is_over_an_orphan():
+            return "A building was changed here, and its paint is gone. Paint it again to bring it back."
         if bench.settings.tool == "paint":
             return self._painting_status()
         if bench.selection.building and not bench.selection.wall:
@@ -92,7 +94,12 @@ class Mouse:
         bench, is_free = self._bench, self.is_inside and not self.gesture
         if self.gesture:
             self.gesture.draw(sketch)
-        if bench.settings.tool == "paint" and is_free and (cell := cell_under(bench, self.pixel)):
+        if (
+            bench.settings.tool == "paint"
+            and is_free
+            and bench.document.cells.size
+            and (cell := cell_under(bench, self.pixel))
+        ):
             draw_brush(sketch, bench, cell)
         if not isinstance(self.gesture, Press) and (gizmo := bench.gizmo()):
             gizmo.draw(sketch, gizmo.handle_at(self.pixel) if is_free else None)
@@ -122,6 +129,12 @@ class Mouse:
         elif cell and 0 <= cell[0] < cells.shape[1] and 0 <= cell[1] < len(cells):
             bench.settings.paint = bench.document.legend.meanings[cells[cell[::-1]]]
         return None
+
+    def _is_over_an_orphan(self) -> bool:
+        pins = self._bench.document.orphans()
+        if not (pins and self.is_inside and (cell := cell_under(self._bench, self.pixel))):
+            return False
+        return any(0 <= cell[0] - pin.x < pin.width and 0 <= cell[1] - pin.y < pin.height for pin in pins)
 
     def _painting_status(self) -> str:
         document, paint = self._bench.document, self._bench.settings.paint

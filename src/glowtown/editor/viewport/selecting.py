@@ -103,6 +103,7 @@ class _Transform(Gesture):
             leaders[stage.rows_of([each])] = index
         self._leaders = leaders[rows]
         self._within = seen_from(self._poses[self._leaders], self._before)
+        stage.is_held = True
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         if outcome := self._grab.follow(trail[-1], self._bench.settings.snap != is_held(held, "Control", "Meta")):
@@ -116,6 +117,7 @@ class _Transform(Gesture):
 
     def cancel(self) -> None:
         self._bench.stage.show_at(self._rows, self._before)
+        self._bench.stage.is_held = False
 
     def _find_surface(self, ray: Ray) -> tuple[Floats, Floats] | None:
         hit = self._bench.picker.surface(ray, self._rows)
@@ -130,4 +132,6 @@ def tidied(poses: Floats) -> list[list[float]]:
 
 
 def commit_poses(bench: Workbench, objects: Sequence[int], poses: Floats, name: str) -> None:
-    bench.document.set_world_poses(dict(zip(objects, tidied(poses), strict=True)), name)
+    """Any that have left the document meanwhile are skipped."""
+    pairs = zip(objects, tidied(poses), strict=True)
+    bench.document.set_world_poses({each: pose for each, pose in pairs if each in bench.document}, name)

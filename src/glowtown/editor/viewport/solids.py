@@ -21,6 +21,10 @@ class Solid:
     boxes: Floats
     bounds: Floats
 
+    @property
+    def triangles(self) -> int:
+        return sum(len(triangles) for _, triangles in self.blocks)
+
     def trace(self, origin: Floats, direction: Floats) -> tuple[float, Floats] | None:
         """The nearest hit, in lengths of `direction`, and that triangle's normal, of any length and either way."""
         nearest, normal = np.inf, None

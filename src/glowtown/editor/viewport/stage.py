@@ -47,10 +47,15 @@ class Stage:
         self.drawn: Bools = np.empty(0, bool)
         self.boxes: Floats = np.empty((0, 2, 3))
         """By row, in its own space."""
+        self.triangles: Ints = np.empty(0, np.int64)
         self.revision = 0
+        self.is_held = False
+        """A drag needs its rows to stay the same, so changes wait for its end."""
         self._library_revision = -1
 
     def update(self) -> None:
+        if self.is_held:
+            return
         changes, document = self._watcher.take(), self._document
         if changes.models:
             self._library.forget_options()
@@ -123,10 +128,11 @@ class Stage:
         return row
 
     def _measure(self) -> None:
-        self.boxes = np.zeros((len(self.owners), 2, 3))
+        self.boxes, self.triangles = np.zeros((len(self.owners), 2, 3)), np.zeros_like(self.owners)
         for group in self.entities.groups():
             assert isinstance(group.model, Asset)
             self.boxes[group.rows] = self._library.bounds(group.model)
+            self.triangles[group.rows] = solid.triangles if (solid := self._library.solid(group.model)) else 0
 
 
 def flattened(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:

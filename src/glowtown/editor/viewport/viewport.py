@@ -34,6 +34,7 @@ class Viewport:
         self.mouse, self.thumbnails = Mouse(bench), Thumbnails(bench)
         self._placing, self._markers = Placing(bench), Markers(bench)
         self.run: Playing | None = None
+        self._map_shape = document.cells.shape
         self._frame_start()
 
     @property
@@ -60,7 +61,11 @@ class Viewport:
             points = faces
         if len(points):
             box = box_of(points.reshape(-1, 3))
-            bench.camera.frame(box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]]), bench.size, 2.2)
+            bench.camera.frame(
+                box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]]),
+                bench.size,
+                2 if selection.objects or selection.wall else 1.2,
+            )
         else:
             bench.camera.frame(self._level_box(), bench.size, 1.05)
 
@@ -120,6 +125,9 @@ class Viewport:
         """Once a frame, after the input."""
         self.bench.library.update()
         self.bench.catch_up()
+        if self._map_shape != self.document.cells.shape:
+            self._map_shape = self.document.cells.shape
+            self._frame_start()
         self.mouse.advance(seconds)
         if not self.mouse.gesture:  # or what arrives would be undone with the drag
             self._placing.update()
@@ -150,8 +158,9 @@ class Viewport:
 
     def _frame_start(self) -> None:
         """All of a small level, and of a large one the part where the player starts."""
-        self.frame_selection()
+        self.bench.catch_up()
         camera = self.bench.camera
+        camera.frame(self._level_box(), self.bench.size, 1.05)
         if camera.reach > _FIRST_VIEW_METRES and self.document.cells.size:
             x, z = (np.add(self.document.city().start, 0.5) * self.document.settings.cell_metres).tolist()
             camera.look((x, 0, z) - camera.forward * _FIRST_VIEW_METRES, (x, 0, z))

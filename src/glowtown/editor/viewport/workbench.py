@@ -48,7 +48,8 @@ class Workbench:
     def chosen(self) -> tuple[list[int], Ints]:
         """The selected objects that aren't inside another, and the rows of all that moves with them."""
         self.catch_up()
-        if self._chosen[0] != (key := (self.selection.objects, self.document.revision)):
+        key = self.selection.objects, self.stage.revision
+        if self._chosen[0] != key and not self.stage.is_held:
             topmost = set(self.document.topmost(self.selection.objects))
             objects = [each for each in self.selection.objects if each in topmost]
             self._chosen = key, objects, self.stage.rows_of(objects)

@@ -1,15 +1,13 @@
 """Keeps a renderer's city up with the document's. The last one stays on show until the next is whole."""
 
 import time
-from dataclasses import dataclass
 
-from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
-from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.core.jobs import JobRunner, Pending
+from glowtown.editor.viewport.drawing.remeshing import MeshedCity, mesh_level
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.gpu.device import Device
 from glowtown.gpu.scoped import ResourceScope
-from glowtown.level.level import Level
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.dressing_chunks import DressingChunks
 from glowtown.render.renderer import Renderer
@@ -17,19 +15,12 @@ from glowtown.render.renderer import Renderer
 _CALM_SECONDS = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class _Meshing:
-    city: CityModel
-    meshes: CityMeshes
-    resources: ResourceScope
-
-
 class LiveCity:
     def __init__(self, bench: Workbench, renderer: Renderer, device: Device, jobs: JobRunner) -> None:
         self._bench, self._renderer, self._device, self._jobs = bench, renderer, device, jobs
-        self._generating: Pending[CityModel] | None = None
-        self._meshing: _Meshing | None = None
-        self._shown: _Meshing | None = None
+        self._resources = ResourceScope(device)
+        self._coming: Pending[MeshedCity] | None = None
+        self._shown: MeshedCity | None = None
         self._shown_at = 0.0
         self._dressed: CityModel | None = None
         self._dressing: tuple[CityModel, Pending[DressingChunks]] | None = None
@@ -44,28 +35,22 @@ class LiveCity:
 
     def update(self, patience_seconds: float) -> None:
         """A city that takes no longer than that to build is in this very frame."""
-        deadline = time.perf_counter() + patience_seconds
-        if not (self.is_current or self._generating or self._meshing):
-            self._generating = self._jobs.submit(_generated(self._bench.document.level()))
-        else:
-            deadline = 0
-        while self._advance() and time.perf_counter() < deadline:
-            time.sleep(0.001)
+        if not (self.is_current or self._coming):
+            level, deadline = self._bench.document.level(), time.perf_counter() + patience_seconds
+            self._coming = self._jobs.submit(mesh_level(level, self._shown, self._renderer.quality.rich))
+            while not self._coming.done() and time.perf_counter() < deadline:
+                time.sleep(0.002)
+        if (coming := self._coming) and coming.done():
+            self._coming = None
+            self._show(coming.result())
         self._redress()
 
-    def _advance(self) -> bool:
-        """Returns whether one is still on its way."""
-        if (generating := self._generating) and generating.done():
-            self._generating, resources = None, ResourceScope(self._device)
-            meshes = CityMeshes(resources.device, generating.result(), self._jobs, drained=self._renderer.quality.rich)
-            self._meshing = _Meshing(generating.result(), meshes, resources)
-        if (built := self._meshing) and built.meshes.is_built:
-            self._meshing = None
-            self._renderer.use_city(built.resources.device, built.city, built.meshes, self._bench.library.kits())
-            if self._shown:
-                self._shown.resources.close()
-            self._shown, self._shown_at, self._bench.shown_city = built, time.perf_counter(), built.city
-        return bool(self._generating or self._meshing)
+    def _show(self, meshed: MeshedCity) -> None:
+        before, self._resources = self._resources, ResourceScope(self._device)
+        meshes = CityMeshes(self._resources.device, meshed.city, self._jobs, built=meshed.chunks)
+        self._renderer.use_city(self._resources.device, meshed.city, meshes, self._bench.library.kits())
+        before.close()
+        self._shown, self._shown_at, self._bench.shown_city = meshed, time.perf_counter(), meshed.city
 
     def _redress(self) -> None:
         """Trees, cars and lamplight wait until the brush rests."""
@@ -77,8 +62,3 @@ class LiveCity:
         if self._shown and self.busy and not self._dressing and (is_calm or self._dressed is None):
             self._dressing = self._shown.city, self._jobs.submit(dressing.chunks.redone_for(self._shown.city))
             self._renderer.relight()
-
-
-def _generated(level: Level) -> Job[CityModel]:
-    yield 0
-    return generate_city(level)

@@ -7,15 +7,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from glowtown.city.generate import generate_city
+from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.editor.viewport.drawing.live_city import LiveCity
 from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle, flat_block
 from glowtown.editor.viewport.drawing.portraits import Portraits
-from glowtown.editor.viewport.sketch import Sketch
+from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId, is_software
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
+from glowtown.mesh.measure import box_of
 from glowtown.render.finish import Targets
 from glowtown.render.frame_block import BLOCK_BYTES
 from glowtown.render.passes import Pipelines
@@ -25,7 +27,7 @@ from glowtown.world.snapshot import Snapshot
 
 T = TypeVar("T")
 # A software renderer and the jobs share the cores, so a frame drawn meanwhile would only delay the city.
-_SOFTWARE_PATIENCE_SECONDS = 0.15
+_SOFTWARE_PATIENCE_SECONDS = 0.2
 _OUTLINE_PIXELS = 4
 
 
@@ -34,7 +36,7 @@ class ViewPainter:
         self._viewport, self._bench, self._device, self._jobs = viewport, viewport.bench, device, _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
         self._renderer = Renderer(device, nothing, self._jobs, quality)
-        self.city = LiveCity(self._bench, self._renderer, device, self._jobs)
+        self.city = LiveCity(self._bench, self._renderer, device, jobs)
         self._targets, pipelines = Targets(device), Pipelines(device)
         self._overlays = Overlays(device, pipelines)
         self._portraits = Portraits(self._bench, device, pipelines, self._renderer.models)
@@ -44,6 +46,7 @@ class ViewPainter:
         self._outlined_for: object = None
         self._picture: TargetId | None = None
         self._outline: tuple[TextureId, Rectangle] | None = None
+        self._boxed: Floats = np.empty((0, 2, 3))
         self._sketch: Sketch | None = None
         self._sketched: tuple[bytes, bytes] = b"", b""
         self._is_changing = True
@@ -69,12 +72,13 @@ class ViewPainter:
         placing = bench.projector, bench.stage.revision, renderer.models.bytes_sent, finished
         drawn_for = placing, bench.shown_city, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
         outlined_for, self._sketch = (placing, bench.selection.objects), self._viewport.sketch()
+        if outlined_for != self._outlined_for:
+            self._draw_outline(snapshot)
+        self._sketch.boxes(self._boxed, SELECTED)
         sketched = self._sketch.line_rows().tobytes(), self._sketch.triangle_rows().tobytes()
         self._is_changing = (drawn_for, outlined_for, sketched) != (self._drawn_for, self._outlined_for, self._sketched)
         if drawn_for != self._drawn_for:
             self._draw_scene(snapshot)
-        if outlined_for != self._outlined_for:
-            self._draw_outline(snapshot)
         self._drawn_for, self._outlined_for, self._sketched = drawn_for, outlined_for, sketched
         return self._is_changing
 
@@ -113,7 +117,11 @@ class ViewPainter:
     def _draw_outline(self, snapshot: Snapshot) -> None:
         stage, projector, rows = self._bench.stage, self._bench.projector, self._bench.chosen()[1]
         corners, self._outline = stage.corners(rows[stage.drawn[rows]]), None
+        self._boxed = self._boxed[:0]
         if not projector.ahead(corners).any():
+            return
+        if stage.triangles[rows].sum() > self._renderer.quality.kit_triangles:  # too many to draw twice
+            self._boxed = box_of(corners)[None]
             return
         # Finding edges costs five reads a pixel, so it keeps to where they can be.
         pixels = projector.pixels(corners) if projector.ahead(corners).all() else np.array([(0, 0), projector.size])
