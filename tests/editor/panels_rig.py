@@ -30,7 +30,7 @@ class Rig(Screen):
     def close(self):
         self.viewport.close()
         self.panels.close()
-        self.document.close()
+        self.document.close(discard=self.panels.should_close)
 
     @property
     def shown(self):
@@ -70,9 +70,9 @@ class Rig(Screen):
         self.click(x, y + 29 + 20 * steps)
 
     def until(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 20
         while not condition():
-            assert time.monotonic() < deadline, self.messages()
+            assert time.monotonic() < deadline, (self.messages(), list(self.shown))
             self.run(frames=2)
             time.sleep(0.005)
         self.run(frames=3)

@@ -70,7 +70,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
     before_each |= {f"Show {tab}": "Show Level" for tab in ("Object", "Paint")} | {"Show Assets": "Show Console"}
     before_each |= {"Show Level": "Show Object", "Show Console": "Show Assets", "Reset layout": "Show Level"}
     for name in sorted(names, key=lambda name: name != "Copy"):
-        ids = [document.add({"model": "box", "position": [3, 5 + number, 3]}) for number in range(2)]
+        ids = [document.add({"model": "box", "position": [3, 5 + 3 * number, 3]}) for number in range(2)]
         document.set_parent(ids[1:], ids[0] if name == "Unparent" else None)
         viewport.select(ids if name.startswith("Parent") else ids[1:])
         viewport.look((0, 90, 90), (0, 0, 0))
@@ -78,6 +78,9 @@ def test_every_command_runs_and_has_an_effect(open_editor):
             assert rig.editor.run(before_each[name])
             viewport.select(ids[:1])
         rig.run(frames=3)
+        if before_each.get(name, "").startswith("Show"):  # after the new selection has brought Object forward
+            rig.editor.run(before_each[name])
+            rig.run(frames=3)
         before = state()
         ran = []
         rig.on_ui = lambda ui, name=name, ran=ran: (rig._frame(ui), ran or ran.append(rig.editor.run(name)))
@@ -178,6 +181,9 @@ def test_typing_fires_no_shortcuts_and_never_reaches_the_next_selection(open_edi
     rig.keys("Delete")
     rig.keys("KeyB")
     rig.type("s")
+    assert rig.document.in_gesture
+    rig.run(frames=130)
+    assert not rig.document.in_gesture  # or it would never be autosaved
     rig.viewport.select(rig.document.ids()[1:2])
     rig.click(600, 400)
     assert (rig.labels(), rig.viewport.settings.tool) == (["crates", "ball", "post"], "move")
@@ -247,6 +253,39 @@ def test_a_model_is_imported_through_the_browser_placed_and_given_options(open_e
     assert (options.scale, options.up, options.repair, rig.messages("error")) == (0.01, "z", True, [])
 
 
+def test_assets_are_filtered_and_used_from_their_menus(open_editor):
+    rig = open_editor({"scripts/spin.lua": "", "assets/hum.wav": ""})
+    Image.new("RGB", (30, 20), "black").save(rig.folder / "plan.png")
+    rig.tap("Outliner/crate", "Assets/Images")
+    rig.until(lambda: "Assets/plan.png" in rig.shown)
+    assert "Assets/box" not in rig.shown
+    rig.tap("Assets/All")
+    uses = {"plan.png": "Use as the map", "spin.lua": "Attach to the selection", "hum.wav": "Give to the selection"}
+    for asset, use in (uses | {"sphere": "Place"}).items():
+        rig.tap(f"Assets/{asset}", button="MouseRight")
+        rig.tap(f"Assets/{use}")
+    crate = rig.document.get(rig.document.ids()[0])
+    assert (crate.script, crate.sound.file) == ("scripts/spin.lua", "assets/hum.wav")
+    assert (rig.document.cells.shape, rig.labels()[-1]) == ((20, 30), "sphere")
+    rig.drag(rig.shown["Assets/spin.lua"], (1170, rig.shown["Object/Script"][1] + 28))
+    rig.tap("Object/Light", "Object/Gives light", "Object/Colour")
+    x, y = rig.shown["Object/Colour"]
+    rig.click(x, y + 100)
+    sphere = rig.document.get(rig.document.ids()[-1])
+    assert (sphere.script, bool(sphere.light), sphere.colour[0]) == ("scripts/spin.lua", True, "#")
+
+
+def test_a_level_with_no_map_can_start_one_and_a_script_can_paint_it(open_editor, tmp_path):
+    make_project(tmp_path / "game", {})
+    rig = open_editor()
+    rig.keys("KeyB")
+    rig.tap("Paint/64 x 64 cells")
+    rig.editor.paint("road", 2, 3, 4, 5)
+    rig.run()
+    road = rig.document.cells == rig.document.legend.meanings.index("road")
+    assert (road.sum(), road[3:8, 2:6].all(), "Paint/Road" in rig.shown) == (20, True, True)
+
+
 def test_the_palette_makes_a_prefab_and_a_script_and_packs_the_game(open_editor, tmp_path):
     rig = open_editor({"scripts/crate.lua": "-- mine"})
     rig.tap("Outliner/crate")
@@ -274,6 +313,13 @@ def test_the_palette_makes_a_prefab_and_a_script_and_packs_the_game(open_editor,
     rig.tap("Pack/Pack")
     rig.until(lambda: not rig.document.tasks)
     assert (tmp_path / "game.zip").stat().st_size > 0
+    (tmp_path / "game.glb").write_text("old")
+    run("export")
+    rig.keys("Enter")
+    assert rig.document.tasks == []
+    rig.tap("Export glTF/Replace")
+    rig.until(lambda: not rig.document.tasks)
+    assert (tmp_path / "game.glb").read_bytes()[:4] == b"glTF"
 
 
 def test_the_console_runs_lua_recalls_it_and_outlives_mistakes(open_editor):
@@ -380,6 +426,28 @@ def test_the_layout_is_remembered_and_can_be_reset(open_editor):
     again.tap("View", "View/Reset layout")
     again.run()
     assert again.panels.view_rect == usual
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_clicking_about_stops_a_panel_and_all_of_it_can_be_undone(open_editor, seed):
+    rig, dice = open_editor(), random.Random(seed)
+    before = rig.document.copy(rig.document.ids()), rig.document.settings
+    outside = ("File", "Import", "Export", "Pack", "Publish", "Assets/Import", "Toolbar/Play", "Toolbar/Stop")
+    for _ in range(90):
+        names = [name for name in rig.shown if not name.startswith(outside)]
+        start, end = (rig.shown[dice.choice(names)] for _ in range(2))
+        match dice.randrange(8):
+            case 0:
+                rig.drag(start, end)
+            case 1:
+                rig.type(dice.choice(["-1", "1e30", "0", "a/../b", "é#", "7"]))
+            case 2:
+                rig.keys(*dice.choice([["Enter"], ["Escape"], ["Delete"], ["ControlLeft", "KeyZ"], ["Tab"]]))
+            case _:
+                rig.click(*start)
+        assert rig.panels._desk.failures() == []
+    undo_all(rig)
+    assert (rig.document.copy(rig.document.ids()), rig.document.settings) == before
 
 
 def test_angles_give_back_their_rotation():

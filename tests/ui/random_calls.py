@@ -61,10 +61,12 @@ def random_call(dice, name):
 def random_script(dice):
     """Mostly well formed, or little would get past the checks."""
     window = dice.choice(
-        ["panel", "rollout", "menu_bar", "dock", "dock", "toolbar", None, dice.choice(["dialog", None])]
+        ["panel", "rollout", "menu_bar", "menu_bar", "dock", "dock", "toolbar", None, dice.choice(["dialog", None])]
     )
     names = ["menu", "menu", "menu_item", "end_menu", "separator"] if window == "menu_bar" else list(CALLS)
     body = dice.choices(names, k=dice.randrange(16))
+    if window != "menu_bar":  # most of what follows a stray begin is refused, so begin with some that open nothing
+        body = dice.choices([name for name in names if f"end_{name}" not in CALLS and name[:4] != "end_"], k=5) + body
     if window != "menu_bar" and dice.random() < 0.4:
         listed = ["row", "tile", "drag", "dropped", "tooltip", "was"]
         menu = ["context_menu", "menu_item", "end_context_menu"]

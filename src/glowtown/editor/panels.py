@@ -8,7 +8,7 @@ from pathlib import Path
 from glowtown.archive import cache_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
-from glowtown.editor.api import Editor, Desk
+from glowtown.editor.api import Desk, Editor
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
@@ -64,7 +64,8 @@ class Panels:
             self._edits.end_step()
         desk.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
-        self._edits.end_frame(ui.is_editing() and not self._viewport.mouse.gesture)
+        is_typing = last_output(ui).keys == "text"
+        self._edits.end_frame(ui.is_editing() and not self._viewport.mouse.gesture, seconds * is_typing)
         self._free = ui.free_area()
         if is_due:
             self._layout = ui.save_layout()

@@ -13,10 +13,10 @@ from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.ui import Ui, script_ui
 
 LUA_FOLDER = Path(__file__).with_name("lua")
-# Bars come before docks, which share what the bars leave.
+# Bars come before docks, which share what the bars leave. Of two dialogs, the earlier is shown.
 _BUILT_IN = (
-    "commands", "menus", "bars", "outliner", "object", "paint", "level", "assets", "console", "palette", "files",
-    "dialogs", "prompt",
+    "commands", "menus", "bars", "outliner", "object", "paint", "level", "dialogs", "assets", "console", "palette",
+    "files", "prompt",
 )  # fmt: skip
 _PROMPT = "glowtown/prompt.lua"
 

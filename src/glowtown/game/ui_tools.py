@@ -129,6 +129,10 @@ class ToolCalls:
         """Whether any widget is being held or typed in. It stays true until that widget has given its last value."""
         return bool(self._frames.ask("is_editing", value=False))
 
+    def is_pointed_at(self) -> bool:
+        """While this is false, the open panel can save time by leaving out its tooltips, drags, drops and menus."""
+        return bool(self._frames.about_last("is_pointed_at", value=False))
+
     def context_menu(self) -> bool:
         """The last widget's menu, which a right click opens. If this returns true, add items, and end it."""
         self._frames.need_widget("context_menu")

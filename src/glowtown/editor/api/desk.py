@@ -137,7 +137,9 @@ class Desk:
     def add_pond(self) -> None:
         """In the middle of the view."""
         bench = self._viewport.bench
-        self._edits.edit("Add a pond", self._document.add_pond, bench.point_under(bench.projector.middle).tolist())
+        self._edits.edit(
+            "Add a pond", self._document.add_pond, bench.point_under(bench.projector.middle).round(2).tolist()
+        )
 
     def remove_pond(self, number: int) -> None:
         self._edits.edit("Remove a pond", self._document.remove_pond, number - 1)

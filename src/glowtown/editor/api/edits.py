@@ -9,6 +9,8 @@ from glowtown.editor.document import Document
 
 T = TypeVar("T")
 
+_LONGEST_PAUSE_SECONDS = 2.0
+
 
 class Edits:
     def __init__(self, document: Document, log: Log) -> None:
@@ -16,7 +18,7 @@ class Edits:
         self._step: str | None = None
         """The name of the undo step that is open."""
         self._is_held = self._is_from_this_frame = False
-        self.refusals = 0
+        self.refusals, self._pause = 0, 0.0
 
     def attempt(self, action: Callable[..., T], *arguments: Any) -> T | None:
         try:
@@ -41,9 +43,11 @@ class Edits:
         self.end_step()
         return self.attempt(action, *arguments)
 
-    def end_frame(self, is_editing: bool) -> None:
+    def end_frame(self, is_editing: bool, typing_seconds: float) -> None:
+        """A pause in typing ends a step too, since a field may keep the focus for hours, and autosave waits for it."""
+        self._pause = 0 if self._is_from_this_frame else self._pause + typing_seconds
         self._is_from_this_frame = False
-        if not (is_editing and self._is_held):
+        if not (is_editing and self._is_held) or self._pause > _LONGEST_PAUSE_SECONDS:
             self.end_step()
 
     def end_step(self) -> None:

@@ -1,5 +1,8 @@
 """The File menu's work, and the questions about files that wait for the user's answer."""
 
+# os.path, unlike pathlib, raises nothing for a half-typed name.
+# ruff: noqa: PTH100, PTH110, PTH111, PTH112, PTH118
+
 import os
 import re
 import time
@@ -79,7 +82,6 @@ class Files:
             case "conflict", "mine" | "theirs":
                 alone(document.resolve, document.conflicts[0], answer)
             case "closing", "discard":
-                alone(document.close, True)
                 self._is_closing, self._may_close = False, True
             case "closing", _:
                 self._is_closing, self._may_close = False, answer == "save" and self.save()

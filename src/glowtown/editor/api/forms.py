@@ -19,7 +19,7 @@ _SECTIONS = {"identity": ("name", "tags"), "transform": ("position", "rotation",
 _NOT_VISUAL = ("prefab", *(name for names in _SECTIONS.values() for name in names))
 _ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend": "legend"}
 _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
-_NOT_FOR_FORMS = ("generator", "map", "pixel_size")
+_FIRST, _NOT_FOR_FORMS = ("time_of_day", "fog", "seed"), ("generator", "map", "pixel_size")
 _TURNS = "In degrees about x, y and z."
 _FRAMES_TO_LET_GO = 3
 
@@ -39,6 +39,12 @@ class Forms:
     def version(self) -> int:
         return self._version
 
+    @property
+    def subject(self) -> str | None:
+        """Differs for each object, building and wall piece that is selected last."""
+        shown = self._shown
+        return str(subject) if (subject := shown.objects[-1:] or shown.wall or shown.building) else None
+
     def objects(self) -> list[int]:
         """The last two of those that the forms are about, which is enough to tell one from several."""
         return [each for each in self._shown.objects[-2:] if each in self._document]
@@ -52,7 +58,8 @@ class Forms:
         if kind in ("building", "wall"):
             return self._of_building() if kind == "building" else self._of_wall()
         if kind == "level":
-            return [field for field in self._of(document.settings) if field.name not in _NOT_FOR_FORMS]
+            others = [name for name in settings_of(document.settings) if name not in (*_FIRST, *_NOT_FOR_FORMS)]
+            return self._of(document.settings, [*_FIRST, *others])
         if kind == "pond":
             return [field for pond in document.settings.ponds[int(which) - 1 : int(which)] for field in self._of(pond)]
         if kind == "import":

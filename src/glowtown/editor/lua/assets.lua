@@ -4,8 +4,10 @@ local assets, kind, search = self.assets, "", ""
 local chosen, options_for
 local listed = kit.cached(function() return assets.listed(kind, search) end)
 
-local FILTERS = {"Everything", "Shapes", "Models", "Prefabs", "Scripts", "Images", "Sounds"}
-local filter = FILTERS[1]
+local FILTERS = {
+  {"All", ""}, {"Models", "model"}, {"Prefabs", "prefab"}, {"Scripts", "script"}, {"Images", "image"},
+  {"Sounds", "sound"},
+}
 local CARRIED = {shape = "model", prefab = "prefab"}
 local USES = {script = "Attach to the selection", image = "Use as the map", sound = "Give to the selection"}
 local HELP = {
@@ -23,8 +25,10 @@ local function use(asset)
 end
 
 local function tile(asset)
-  local look = {selected = chosen and chosen.path == asset.path, detail = asset.kind}
-  if ui.tile(asset.name, assets.thumbnail(asset.path, asset.kind), look) then chosen = asset end
+  local picture, is_chosen = assets.thumbnail(asset.path, asset.kind), chosen and chosen.path == asset.path
+  local look = (is_chosen or not picture) and {selected = is_chosen, detail = asset.kind} or nil
+  if ui.tile(asset.name, picture, look) then chosen = asset end
+  if not kit.is_pointed_at then return end
   if ui.was("double_clicked") and asset.kind ~= "image" then use(asset) end
   ui.drag(CARRIED[asset.kind] or asset.kind, asset.path, asset.name)
   ui.tooltip(asset.path .. "\n" .. (HELP[asset.kind] or "Drag it into the view, or double-click."))
@@ -37,10 +41,12 @@ local function tile(asset)
 end
 
 local function contents()
-  filter = ui.dropdown("", filter, FILTERS)
-  kind = filter == FILTERS[1] and "" or filter:lower():sub(1, -2)
-  ui.same_line()
+  if editor.playing then return kit.note("Stop playing to place things.") end
   search = ui.text_field("", search, {hint = "Search"})
+  for _, filter in ipairs(FILTERS) do
+    ui.same_line()
+    if kit.toggle(filter[1], kind == filter[2]) then kind = filter[2] end
+  end
   ui.same_line()
   if ui.button("Import...") then editor.run("Import...") end
   ui.same_line()
@@ -57,6 +63,7 @@ end
 
 local function import_options()
   local stays = ui.dialog("Import options", {width = 380})
+  kit.is_pointed_at = true
   kit.note(options_for)
   form.show(self, "import " .. options_for)
   if kit.buttons({"Done"}) or not stays then options_for = nil end
@@ -64,8 +71,7 @@ local function import_options()
 end
 
 function on_ui()
-  if editor.playing then return end
-  kit.dock("Assets", "bottom", contents)
+  kit.dock("Assets", "bottom", contents, true)
   for _, carried in ipairs({"model", "prefab", "script"}) do
     local path = ui.dropped_on_view(carried)
     if path then assets.drop(path) end

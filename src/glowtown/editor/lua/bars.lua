@@ -14,22 +14,22 @@ local STEPS = {rotate = {"snap_degrees", "degrees", 0.5}, scale = {"snap_scale",
 
 local function toggle(label, setting, help)
   local is_on = tools[setting]
-  if ui.button(label, {selected = is_on}) then tools[setting] = not is_on end
-  ui.tooltip(help)
+  if kit.toggle(label, is_on) then tools[setting] = not is_on end
+  kit.tooltip(help)
 end
 
 local function editing_tools()
   local current = tools.tool
   for _, tool in ipairs(TOOLS) do
     local name = kit.title(tool[1])
-    if ui.button(name, {selected = current == tool[1]}) then editor.run(name .. " tool") end
-    ui.tooltip(tool[2])
+    if kit.toggle(name, current == tool[1]) then editor.run(name .. " tool") end
+    kit.tooltip(tool[2])
   end
   ui.separator()
   toggle("Snap", "snap", "Keep to whole steps (X). Holding Ctrl in a drag does the opposite.")
   local setting, unit, speed = table.unpack(STEPS[current] or {"snap_metres", "metres", 0.01})
   tools[setting] = math.max(ui.vector_field("Step", {tools[setting]}, {speed = speed})[1], 0.01)
-  ui.tooltip("The size of a step, in " .. unit)
+  kit.tooltip("The size of a step, in " .. unit)
   ui.separator()
   toggle("Local axes", "local_axes", "Move and rotate along the object's own axes (L)")
   toggle("Follow slopes", "align_to_surface", "Turn objects to stand on the surface that they are put on")
@@ -39,10 +39,11 @@ local function toolbar()
   local playing = editor.playing
   local name = playing and "Stop" or "Play"
   ui.toolbar("top")
-  if ui.button(name, {selected = playing}) then editor.run(name) end
-  ui.tooltip(playing and "Back to editing (F5)" or "Play the level as it stands, saved or not (F5)")
+  kit.is_pointed_at = ui.is_pointed_at()
+  if kit.toggle(name, playing) then editor.run(name) end
+  kit.tooltip(playing and "Back to editing (F5)" or "Play the level as it stands, saved or not (F5)")
   ui.separator()
-  if playing then kit.note("Playing. Nothing that happens now changes the level. Escape or F5 stops.") else editing_tools() end
+  if playing then kit.note("Nothing that happens in play changes the level.") else editing_tools() end
   ui.end_toolbar()
 end
 
@@ -52,7 +53,8 @@ local function status_line()
   ui.toolbar("bottom")
   ui.label(now.dirty and "Unsaved" or "Saved", {colour = now.dirty and kit.COLOURS.warning or kit.QUIET})
   ui.separator()
-  kit.note((now.selected > 0 and now.selected .. " of " or "") .. now.objects .. (now.objects == 1 and " object" or " objects"))
+  local objects = now.objects .. (now.objects == 1 and " object" or " objects")
+  kit.note(now.selected > 0 and now.selected .. " of " .. objects or objects)
   ui.separator()
   if importing or task then
     if ui.button("Cancel") then (importing and self.assets.cancel_imports or self.files.cancel_tasks)() end

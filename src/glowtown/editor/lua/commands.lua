@@ -9,12 +9,14 @@ local function on_selection(name, run, shortcut) command(name, run, {shortcut = 
 command("Save", function() self.files.save() end, {shortcut = "Ctrl+S", in_play = true})
 command("Quit", function() self.files.quit() end, {shortcut = "Ctrl+Q", in_play = true})
 command("Play", function() self.play() end, {shortcut = "F5"})
-command("Stop", function() self.stop() end, {shortcut = "F5", in_play = true, when = function() return editor.playing end})
+command("Stop", function() self.stop() end,
+  {shortcut = "F5", in_play = true, when = function() return editor.playing end})
 
 command("Undo", function() self.undo() end, {shortcut = "Ctrl+Z", when = function() return self.state().undo end})
 command("Redo", function() self.redo() end,
   {shortcut = {"Ctrl+Y", "Ctrl+Shift+Z"}, when = function() return self.state().redo end})
-command("Paste", function() self.paste() end, {shortcut = "Ctrl+V", when = function() return self.state().can_paste end})
+command("Paste", function() self.paste() end,
+  {shortcut = "Ctrl+V", when = function() return self.state().can_paste end})
 on_selection("Copy", function() self.copy() end, "Ctrl+C")
 on_selection("Duplicate", function() self.duplicate() end, "Ctrl+D")
 on_selection("Delete", function() editor.delete(editor.selection) end, {"Delete", "Backspace"})

@@ -1,7 +1,7 @@
 -- Messages, a Lua prompt, and the errors of any panel that is broken.
 local kit = require("glowtown.kit")
 local log, typed, history, recalled, refocus = self.log, "", {}, 1, false
-local seen, last_failures
+local seen, last_failures, covered
 local lines = kit.cached(function(first, last) return log.lines(first, last) end)
 
 local LETTER_WIDTH = 7.2
@@ -33,8 +33,20 @@ local function contents()
   prompt()
 end
 
+-- It comes forward during play, for what scripts print, and then gives the place back.
+local function follow_play()
+  if editor.playing and covered == nil then
+    covered = kit.in_front.Assets == true
+    kit.raise("Console")
+  elseif not editor.playing and covered ~= nil then
+    if covered then kit.raise("Assets") end
+    covered = nil
+  end
+end
+
 function on_ui()
-  kit.dock("Console", "bottom", contents)
+  follow_play()
+  kit.dock("Console", "bottom", contents, true)
   local failures = table.concat(self.failures(), "\n")
   if failures ~= "" then
     if failures ~= last_failures then kit.raise("Broken panels") end

@@ -45,7 +45,8 @@ local function ask_for_name()
   local pressed = kit.buttons({"Create", "Cancel"}, naming.name ~= "")
   ui.end_dialog()
   if pressed == 1 or submitted then
-    if naming.make(naming.name) then naming = nil else naming.problem, naming.is_new = (self.log.news or {}).text, true end
+    naming.is_new = not naming.make(naming.name)
+    if naming.is_new then naming.problem = (self.log.news or {}).text else naming = nil end
   elseif pressed == 2 or not stays then
     naming = nil
   end

@@ -71,7 +71,7 @@ function on_ui()
   if job.suffix and path:lower():sub(-#job.suffix) ~= job.suffix then path = path .. job.suffix end
   local there = files.kind_at(path)
   local is_valid = name ~= "" and name ~= ".." and (job.how or there) ~= nil
-  local verb = job.how and there and "Replace" or there == "folder" and "Import the folder" or job.title
+  local verb = job.how and there and "Replace" or is_valid and there == "folder" and "Import the folder" or job.title
   local pressed = kit.buttons({verb, "Cancel"}, is_valid)
   ui.end_dialog()
   -- Replacing a file takes a click on the button that says so.

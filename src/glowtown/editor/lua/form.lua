@@ -1,7 +1,7 @@
 -- Shows a form: a control for each field that its schema describes.
 local kit = require("glowtown.kit")
 
-local SPEEDS = {rotation = 0.5, scale = 0.01}
+local DRAGS = {rotation = {speed = 0.5}, scale = {speed = 0.01}}
 local NOTHING = {up = "as the file says", legend = "the usual colours"}
 local controls, known = {}, {}
 
@@ -18,12 +18,12 @@ end
 
 function controls.number(field, label)
   if field.most - field.least <= 24 then return ui.slider(label, field.value, field.least, field.most) end
-  local number = ui.vector_field(label, {field.value}, {speed = math.max(math.abs(field.value), 1) / 100})[1]
+  local number = ui.vector_field(label, {field.value}, {speed = math.max(field.value / 100, 0.001)})[1]
   return number == field.value and number or clamped(field, number)
 end
 
 function controls.numbers(field, label)
-  local numbers = ui.vector_field(label, field.value, {speed = SPEEDS[field.name]})
+  local numbers = ui.vector_field(label, field.value, DRAGS[field.name])
   local is_changed = false
   for axis, number in ipairs(numbers) do
     if number ~= field.value[axis] then numbers[axis], is_changed = clamped(field, number), true end
@@ -35,7 +35,7 @@ function controls.choice(field, label)
   local nothing = NOTHING[field.name] or "none"
   if field.choices[1] == "" then field.choices[1] = nothing end
   local choice = ui.dropdown(label, field.value == "" and nothing or field.value, field.choices)
-  return field.accepts and ui.dropped(field.accepts) or choice == nothing and "" or choice
+  return field.accepts and kit.is_pointed_at and ui.dropped(field.accepts) or choice == nothing and "" or choice
 end
 
 local form = {}
@@ -49,7 +49,7 @@ function form.show(desk, name)
   for _, field in ipairs(form.fields(desk, name)) do
     field.label = field.label or kit.title(field.name)
     local value = controls[field.kind](field, field.label)
-    ui.tooltip(field.doc)
+    kit.tooltip(field.doc)
     if value ~= field.value then desk.forms.set(name, field.name, value) end
   end
 end

@@ -3,6 +3,7 @@ local kit = {
   QUIET = "#a9b3c6",
   COLOURS = {info = "#7d889e", warning = "#ffc759", error = "#ff7a7a"},
   raised = {},
+  in_front = {},
 }
 
 -- Wraps `ask` so that it is called again only when its arguments change. Pass a revision among them.
@@ -19,11 +20,25 @@ function kit.title(name) return (name:gsub("_", " "):gsub("^%l", string.upper)) 
 
 function kit.note(text) ui.label(text, {colour = kit.QUIET}) end
 
--- Brings a panel's tab to the front.
-function kit.raise(title) kit.raised[title] = true end
+function kit.tooltip(text)
+  if kit.is_pointed_at then ui.tooltip(text) end
+end
 
-function kit.dock(title, side, contents)
-  if ui.dock(title, side, kit.raised[title] and {focus = true}) then contents() end
+-- A button that is lit while `is_on`.
+function kit.toggle(label, is_on) return ui.button(label, is_on and {selected = true} or nil) end
+
+-- Brings a panel's tab to the front. One that is there already must not take the focus from a field.
+function kit.raise(title) kit.raised[title] = not kit.in_front[title] end
+
+-- It makes way for the game, unless it `stays`, and afterwards is in front again if it was before.
+function kit.dock(title, side, contents, stays)
+  if editor.playing and not stays then
+    kit.raised[title] = kit.in_front[title]
+    return
+  end
+  kit.in_front[title] = ui.dock(title, side, kit.raised[title] and {focus = true} or nil)
+  kit.is_pointed_at = kit.in_front[title] and ui.is_pointed_at()
+  if kit.in_front[title] then contents() end
   kit.raised[title] = nil
   ui.end_dock()
 end

@@ -31,5 +31,5 @@ local function contents()
 end
 
 function on_ui()
-  if not editor.playing then kit.dock("Level", "right", contents) end
+  kit.dock("Level", "right", contents)
 end

@@ -1,6 +1,6 @@
 -- The settings of what is selected: objects, or a building and one of its wall pieces.
 local form, kit = require("glowtown.form"), require("glowtown.kit")
-local forms = self.forms
+local forms, last_subject = self.forms, nil
 
 local about = kit.cached(function()
   local id = table.remove(forms.objects())
@@ -18,8 +18,8 @@ end
 
 -- A section that an object may lack.
 local function part(title, name, tick, starts_open)
-  if not ui.collapse(title, starts_open) then return end
   local is_present = #form.fields(self, name) > 0
+  if not ui.collapse(title, starts_open or is_present) then return end
   if ui.checkbox(tick, is_present) ~= is_present then forms.set_part(name, not is_present) end
   form.show(self, name)
 end
@@ -61,5 +61,8 @@ local function contents()
 end
 
 function on_ui()
-  if not editor.playing then kit.dock("Object", "right", contents) end
+  local subject = forms.subject
+  if subject and subject ~= last_subject and self.tools.tool ~= "paint" then kit.raise("Object") end
+  last_subject = subject
+  kit.dock("Object", "right", contents)
 end

@@ -16,12 +16,13 @@ end
 
 local function show(row)
   row.look = row.look or {
-    selected = row.selected, depth = row.depth, open = row.open, detail = row.detail,
+    selected = row.selected or nil, depth = row.depth, open = row.open, detail = row.detail ~= "" and row.detail or nil,
     colour = row.missing and kit.COLOURS.error or nil,
   }
   local clicked, open = ui.row(row.label, row.look)
   if row.open ~= nil and open ~= row.open then outline.set_open(row.id, open) end
   if clicked then outline.pick(row.id, ui.was("ctrl_clicked"), ui.was("shift_clicked")) end
+  if not kit.is_pointed_at then return end
   if row.selected and ui.was("double_clicked") then editor.run("Frame") end
   ui.drag("object", tostring(row.id), row.label)
   local dragged, script = ui.dropped("object"), ui.dropped("script")
@@ -39,9 +40,8 @@ local function contents()
   outline.count(search)
   local reveal = outline.newly_selected()
   local count = outline.count(search)
-  if count == 0 then
-    return kit.note(search == "" and "No objects yet. Use the Add menu, or drop a model on the view." or "Nothing matches.")
-  end
+  if count == 0 and search ~= "" then return kit.note("Nothing matches.") end
+  if count == 0 then return kit.note("No objects yet. Use the Add menu, or drop a model on the view.") end
   local first, last = ui.rows(count, {show = reveal})
   for _, row in ipairs(rows(first, last, self.revision, outline.version)) do show(row) end
   ui.end_rows()
@@ -50,5 +50,5 @@ local function contents()
 end
 
 function on_ui()
-  if not editor.playing then kit.dock("Outliner", "left", contents) end
+  kit.dock("Outliner", "left", contents)
 end

@@ -18,7 +18,7 @@ local function contents()
   end
   for number, shape in ipairs({"brush", "line", "rectangle", "fill"}) do
     if number > 1 then ui.same_line() end
-    if ui.button(kit.title(shape), {selected = tools.shape == shape}) then choose("shape", shape) end
+    if kit.toggle(kit.title(shape), tools.shape == shape) then choose("shape", shape) end
   end
   tools.brush_size = ui.slider("Size", tools.brush_size, 1, 32, {step = 1})
   ui.tooltip("Of the brush and of lines, in cells. [ and ] change it.")
@@ -34,7 +34,6 @@ local function contents()
 end
 
 function on_ui()
-  if editor.playing then return end
   local is_painting = tools.tool == "paint"
   if is_painting ~= was_painting then kit.raise(is_painting and "Paint" or "Object") end
   was_painting = is_painting

@@ -7,9 +7,10 @@ from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
 from glowtown.ui.dear_imgui.feeding import Feeder
+from glowtown.ui.dear_imgui.fields import Fields
 from glowtown.ui.dear_imgui.last_widget import LastWidget
-from glowtown.ui.dear_imgui.lists import Lists
 from glowtown.ui.dear_imgui.library import imgui
+from glowtown.ui.dear_imgui.lists import Lists
 from glowtown.ui.dear_imgui.output import Textures, triangles
 from glowtown.ui.dear_imgui.painting import Hud
 from glowtown.ui.dear_imgui.theme import Theme
@@ -31,7 +32,7 @@ class Context:
         self._windows = Windows(theme)
         self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
         self._docking = Docking(theme, self._windows, layout)
-        self._lists, self._last = Lists(self._textures), LastWidget(theme)
+        self._lists, self._fields, self._last = Lists(self._textures), Fields(), LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
         imgui.set_current_context(self._context)
@@ -39,6 +40,7 @@ class Context:
         io.display_size, io.display_framebuffer_scale = given.size, (given.scale, given.scale)
         # After a long frame, a key that was only tapped must not seem to have been held.
         io.delta_time = min(max(given.seconds, 1e-4), 0.1)
+        self._feeder.hovers_first = self._docking.has_space
         self._feeder.feed(given.events)
         if self._feeder.by_keys and self._windows.menu_window:
             imgui.set_nav_cursor_visible(True)
@@ -63,7 +65,7 @@ class Context:
             return getattr(windows, kind)(widget)
         if windows.folded:
             return _WHEN_FOLDED.get(kind, widget.value)
-        for part in (self._controls, self._lists):
+        for part in (self._controls, self._lists, self._fields):
             if hasattr(part, kind):
                 return getattr(part, kind)(widget, windows.layout)
         return getattr(windows, kind)(widget)

@@ -1,6 +1,7 @@
 """The windows of a tool: docked panels round a free centre, toolbars and dialogs."""
 
 import zlib
+from typing import Any
 
 from glowtown.ui.backend import Box, Widget
 from glowtown.ui.dear_imgui.layout import Strip, plain
@@ -29,21 +30,27 @@ class Docking:
         self._homes: dict[str, int] = {}
         """The node in which a new panel of each side starts."""
         self._dialog: str | None = None
-        self._has_space = self._begun = False
+        self.has_space = self._begun = False
         # ImGui trusts what it reads, so it is given only what it wrote.
         seal, _, settings = layout.partition("\n")
         if settings and seal == _seal(settings):
             imgui.load_ini_settings_from_memory(settings)
 
     def begin_frame(self) -> None:
-        self._had_dialog, self._dialog, self._has_space = self._dialog is not None, None, False
+        self._had_dialog, self._dialog, self.has_space = self._dialog is not None, None, False
+        self._tabs: list[tuple[Any, bool]] = []
+        """Each docked window, and whether it is in front."""
 
     def end_frame(self) -> None:
         if self._had_dialog and self._dialog is None and imgui.internal.get_top_most_popup_modal():
             imgui.internal.close_popup_to_level(0, True)
+        # When a menu closes, ImGui focuses whichever window is first in line, which would bring a hidden tab forward.
+        tabs = sorted(self._tabs, key=lambda tab: -tab[0].focus_order)
+        if tabs and not tabs[0][1] and (shown := next((window for window, in_front in tabs if in_front), None)):
+            imgui.internal.bring_window_to_focus_front(shown)
 
     def dock(self, widget: Widget) -> bool:
-        if not self._has_space:
+        if not self.has_space:
             self._make_space()
         self._windows.enter(widget.id, COMPACT)
         side = widget.options["side"]
@@ -60,6 +67,7 @@ class Docking:
         imgui.pop_style_color()
         if node := imgui.get_window_dock_id():
             self._homes.setdefault(side, node)
+            self._tabs.append((imgui.internal.get_current_window_read(), not self._windows.folded))
         return not self._windows.folded
 
     def end_dock(self, widget: Widget) -> None:
@@ -114,7 +122,7 @@ class Docking:
 
     def free_area(self, widget: Widget | None = None) -> Box:
         screen = imgui.get_main_viewport()
-        centre = imgui.internal.dock_builder_get_central_node(_SPACE_ID) if self._has_space else None
+        centre = imgui.internal.dock_builder_get_central_node(_SPACE_ID) if self.has_space else None
         corner, size = (centre.pos, centre.size) if centre else (screen.work_pos, screen.work_size)
         return corner.x, corner.y, corner.x + size.x, corner.y + size.y
 
@@ -123,7 +131,7 @@ class Docking:
         return f"{_seal(settings)}\n{settings}"
 
     def _make_space(self) -> None:
-        self._has_space = True
+        self.has_space = True
         screen = imgui.get_main_viewport()
         if not imgui.internal.dock_builder_get_node(_SPACE_ID):
             self._split(max(screen.work_size.x, 100), max(screen.work_size.y, 100))

@@ -25,6 +25,8 @@ class Feeder:
         self.by_finger = False
         self.by_keys = True
         """Whether the focus should show. It does at first, so that a gamepad has somewhere to start."""
+        self.hovers_first = False
+        """A tab ignores a press unless the pointer was over it a frame before."""
         self._modifiers: set[str] = set()
 
     def feed(self, events: Iterable[tuple[Any, ...]]) -> None:
@@ -33,9 +35,7 @@ class Feeder:
             match event:
                 case ("pointer" | "finger") as kind, x, y:
                     self.by_finger = kind == "finger"
-                    io.add_mouse_source_event(
-                        imgui.MouseSource.touch_screen if self.by_finger else imgui.MouseSource.mouse
-                    )
+                    io.add_mouse_source_event(self._source)
                     io.add_mouse_pos_event(x, y)
                 case ("pointer_gone",):
                     io.add_mouse_pos_event(*_NOWHERE)
@@ -53,9 +53,15 @@ class Feeder:
                     io.clear_input_keys()
                     io.clear_input_mouse()
 
+    @property
+    def _source(self) -> Any:
+        return imgui.MouseSource.touch_screen if self.by_finger else imgui.MouseSource.mouse
+
     def _button(self, io: Any, name: str, down: bool) -> None:
         if name in _MOUSE:
             self.by_keys &= not down
+            if self.hovers_first:  # ImGui holds a finger's press back for a frame after a move
+                io.add_mouse_source_event(imgui.MouseSource.touch_screen if down else self._source)
             io.add_mouse_button_event(_MOUSE[name], down)
         elif name in _KEYS:
             self.by_keys |= down and not io.want_text_input

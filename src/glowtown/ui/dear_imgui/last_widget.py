@@ -40,6 +40,10 @@ class LastWidget:
         kind, value = self._released_on_view or (None, None)
         return value if kind == widget.options["wanted"] else None
 
+    def is_pointed_at(self, widget: Widget, layout: Layout) -> bool:
+        in_use = self._carried or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        return bool(in_use or imgui.is_window_hovered(imgui.HoveredFlags_.child_windows))
+
     def tooltip(self, widget: Widget, layout: Layout) -> None:
         resting = layout.label_is_hovered and imgui.get_current_context().mouse_stationary_timer > _REST_SECONDS
         if widget.label and not self._carried and (resting or imgui.is_item_hovered(_HOVER)):

@@ -11,6 +11,7 @@ class _Row:
     indent: float
     widths: list[float] = field(default_factory=list)
     stretchy: int = 0
+    has_field: bool = False
 
 
 class Layout:
@@ -61,6 +62,15 @@ class Layout:
         if self.centred and not joined and not whole.stretchy:
             imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + spare // 2)
         return max(natural + (spare / max(whole.stretchy, 1) if stretch else 0), 4)
+
+    @property
+    def follows_field(self) -> bool:
+        """Whether the next widget will stand after one that can make better use of the width."""
+        return self._joined and self._first in self._rows and self._rows[self._first].has_field
+
+    def note_field(self) -> None:
+        if self._first in self._rows:
+            self._rows[self._first].has_field = True
 
     @property
     def shares_row(self) -> bool:

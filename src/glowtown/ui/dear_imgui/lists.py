@@ -75,9 +75,9 @@ class Lists:
         label = widget.label.partition("\n")[0]
         needed = imgui.calc_text_size(label).x
         if detail := options["detail"].partition("\n")[0]:
-            start = max(right - 6 - imgui.calc_text_size(detail).x, x + needed + 12)
-            if start < right - 30:
-                _fitted(canvas, detail, start, y, right - 5, _FAINT)
+            start = right - 6 - imgui.calc_text_size(detail).x
+            if x + needed + 12 < max(start, right - 40):
+                _fitted(canvas, detail, max(start, x + needed + 12), y, right - 5, _FAINT)
         _fitted(canvas, label, x, y, right - 4, _ACCENT if options["selected"] else _TEXT)
         return clicked, is_open
 

@@ -59,7 +59,7 @@ class Metrics:
 
 MENU = Metrics(20, 38, (26, 22), (12, 7), (10, 10), 16, 9, 46)
 TOOL = Metrics(16, 21, (12, 11), (9, 5), (8, 7), 9, 5, 28)
-COMPACT = Metrics(15, 18, (8, 8), (7, 4), (6, 5), 6, 4, 25)
+COMPACT = Metrics(15, 18, (8, 8), (7, 4), (6, 5), 6, 4, 23)
 BAR = Metrics(15, 16, (8, 4), (9, 5), (5, 5), 0, 4, 25)
 _SPACINGS = ("window_padding", "frame_padding", "item_spacing", "window_rounding", "frame_rounding")
 
