@@ -12,9 +12,11 @@ from glowtown.editor.api import Desk, Editor
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
+from glowtown.editor.panels_pace import Pace
 from glowtown.editor.panels_scripts import PanelScripts
 from glowtown.editor.viewport import Viewport
-from glowtown.game.ui import Ui, last_input, last_output, widget_boxes
+from glowtown.game.ui import Ui, last_input, last_output, set_pace, widget_boxes
+from glowtown.ui.backend import UiInput
 
 _REFRESH_SECONDS = 0.3
 
@@ -37,6 +39,8 @@ class Panels:
         self._pressed: list[str] = []
         self._since_refresh = 0.0
         self._free: tuple[float, ...] = (0, 0, *last_input(self.ui).size)
+        self._pace, self._is_editing = Pace(), False
+        set_pace(self.ui, self._due)
 
     @property
     def should_close(self) -> bool:
@@ -65,7 +69,8 @@ class Panels:
         desk.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
         is_typing = last_output(ui).keys == "text"
-        self._edits.end_frame(ui.is_editing() and not self._viewport.mouse.gesture, seconds * is_typing)
+        self._is_editing = ui.is_editing()
+        self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * is_typing)
         self._free = ui.free_area()
         if is_due:
             self._layout = ui.save_layout()
@@ -110,6 +115,11 @@ class Panels:
         if self._layout:
             with contextlib.suppress(GlowtownError), atomic_file(self._layout_file) as file:
                 file.write(self._layout.encode())
+
+    def _due(self, given: UiInput) -> UiInput | None:
+        desk = self._desk
+        state = desk.revision, desk.commands.runs, desk.files.question, self._log.version, self._viewport.playing
+        return self._pace.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))
 
     def _remembered_layout(self) -> str:
         try:

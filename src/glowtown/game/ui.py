@@ -187,8 +187,14 @@ def run_unseen(ui: Ui, hooks: Callable[[], None]) -> None:
 
 
 def run_shown(ui: Ui, given: UiInput, hooks: Callable[[], None]) -> UiOutput:
-    ui._frames.run(given, hooks)
+    if due := ui._frames.pace(given):
+        ui._frames.run(due, hooks)
     return last_output(ui)
+
+
+def set_pace(ui: Ui, pace: Callable[[UiInput], UiInput | None]) -> None:
+    """`pace` sees each frame's input first. If it returns None, the frame is skipped, and the last is shown again."""
+    ui._frames.pace = pace
 
 
 def last_output(ui: Ui) -> UiOutput:

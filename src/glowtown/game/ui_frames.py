@@ -46,6 +46,7 @@ class Frames:
         """Those of the latest frame that was shown."""
         self.on_answer: Callable[[Widget, Any], None] | None = None
         self.boxes: dict[str, Box] | None = None
+        self.pace: Callable[[UiInput], UiInput | None] = lambda given: given
 
     def run(self, given: UiInput | None, hooks: Callable[[], None]) -> None:
         """Without input nothing is shown, and the back end is left alone."""

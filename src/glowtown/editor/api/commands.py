@@ -36,7 +36,7 @@ class Command:
 
 class Commands:
     def __init__(self, is_playing: Callable[[], bool]) -> None:
-        self._is_playing = is_playing
+        self._is_playing, self.runs = is_playing, 0
         self._table: dict[str, tuple[Command, list[_Chord]]] = {}
 
     def about(self, name: str) -> CommandInfo:
@@ -80,6 +80,7 @@ class Commands:
             raise ValueError(f'There is no command "{name}". {suggest(name, self._table)}')
         command = self._table[name][0]
         if is_available := self._is_available(command):
+            self.runs += 1
             command.run()
         return is_available
 
