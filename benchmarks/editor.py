@@ -73,16 +73,17 @@ def report(name: str, times: list[float], more: str = "") -> None:
 def repaint(folder: Path) -> None:
     shutil.copy(TOWN, make_project(folder, {"level.json": {"map": "map.png"}}) / "map.png")
     with editing(folder) as desk:
-        for paint in ("office", "road"):
+        for row, paint in enumerate(("office", "road", "water")):
             desk.view.settings.tool, desk.view.settings.paint, desk.view.settings.brush_size = "paint", paint, 4
             times = []
             for dab in range(15):
-                pointer = desk.at(100 + 35 * dab, 200 + 100 * (paint == "road"))
+                pointer = desk.at(100 + 35 * dab, 150 + 100 * row)
                 desk.frame(pointer)
                 times.append(desk.frame(Button("MouseLeft", True)))
                 while not desk.app.painter.city.is_current:
                     times[-1] += desk.frame()
                 desk.frame(Button("MouseLeft", False))
+                desk.settle()
             report(f"town-256: from a dab of {paint} to pixels", times)
 
 

@@ -12,7 +12,7 @@ from support import ONE_HOUSE, VILLAGE, make_project, save_box, simulate, wait_u
 from glowtown.core.jobs import drain
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
-from glowtown.editor.viewport.drawing.remeshing import mesh_level
+from glowtown.editor.viewport.drawing.remeshing import finish_draft, mesh_level
 from glowtown.hosts.events import Button, Pointer
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
@@ -24,7 +24,7 @@ kit = "timber"
 """
 GAME = """
 function on_ui()
-  ui.panel("centre", function() if ui.button("A wide button") then error("ouch") end end)
+  if ui.button("A wide button") then error("ouch") end
 end
 """
 
@@ -48,14 +48,16 @@ def test_objects_outlines_and_missing_models_show_and_a_still_view_is_not_redraw
         assert count(hand.picture(), pink, 60) > 20
 
 
-@pytest.mark.parametrize("quality", ["low", "high"])
-def test_a_repaint_never_blanks_the_view_and_ends_as_a_fresh_start_would(tmp_path, device, jobs, quality):
-    with viewing(tmp_path, drawing=ONE_HOUSE) as hand:
+@pytest.mark.parametrize(("quality", "side"), [("low", 320), ("high", 10)])
+def test_a_repaint_never_blanks_the_view_and_ends_as_a_fresh_start_would(tmp_path, device, jobs, quality, side):
+    """The larger map is built by a job."""
+    rows = [row.ljust(side, ".") for row in ONE_HOUSE.split() + [""] * (side - 10)]
+    with viewing(tmp_path, drawing="\n".join(rows)) as hand:
         hand.view.look((15, 40, 50), (15, 0, 15))
         hand.use_gpu(device, jobs, quality)
         before, frames = hand.picture(), []
         hand.document.paint_rectangle((0, 0), (2, 2), "shop")
-        hand.document.paint_rectangle((9, 0), (9, 5), "water")
+        hand.document.paint_rectangle((9, 0), (9, 7), "water" if quality == "high" else "road")
         wait_until(lambda: [not hand.step(), frames.append(hand.picture())][0], "the city follows")
         changed = [(np.abs(frame - before).max(axis=-1) > 25).mean() for frame in frames]
         assert 0.01 < changed[-1] <= max(changed) < 0.3
@@ -73,6 +75,7 @@ def test_remeshing_after_any_dab_gives_the_quads_that_meshing_afresh_would(drain
         cells, (y, x) = cells.copy(), dice.integers(0, cells.shape)
         cells[y : y + 5, x : x + 5] = value
         meshed = drain(mesh_level(level := Level(cells, DEFAULT_LEGEND), meshed, drained))
+        meshed = drain(finish_draft(meshed, drained)) if meshed.is_draft else meshed
         assert quads(meshed) == quads(drain(mesh_level(level, None, drained)))
 
 

@@ -3,22 +3,24 @@
 import time
 
 from glowtown.city.model import CityModel
-from glowtown.core.jobs import JobRunner, Pending
-from glowtown.editor.viewport.drawing.remeshing import MeshedCity, mesh_level
+from glowtown.core.jobs import JobRunner, Pending, drain
+from glowtown.editor.viewport.drawing.remeshing import MeshedCity, finish_draft, mesh_level
 from glowtown.editor.viewport.workbench import Workbench
-from glowtown.gpu.device import Device
+from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.dressing_chunks import DressingChunks
 from glowtown.render.renderer import Renderer
 
 _CALM_SECONDS = 0.2
+# A software renderer and the jobs share the cores, so frames drawn meanwhile would only delay a city this small.
+_SOFTWARE_CELLS_AT_ONCE = 300 * 300
 
 
 class LiveCity:
     def __init__(self, bench: Workbench, renderer: Renderer, device: Device, jobs: JobRunner) -> None:
         self._bench, self._renderer, self._device, self._jobs = bench, renderer, device, jobs
-        self._resources = ResourceScope(device)
+        self._resources, self._cells_at_once = ResourceScope(device), _SOFTWARE_CELLS_AT_ONCE * is_software(device)
         self._coming: Pending[MeshedCity] | None = None
         self._shown: MeshedCity | None = None
         self._shown_at = 0.0
@@ -31,15 +33,22 @@ class LiveCity:
 
     @property
     def busy(self) -> bool:
-        return not (self._shown and self.is_current and self._dressed is self._shown.city)
+        return not (self._shown and self.is_current and self._dressed is self._shown.city) or self._shown.is_draft
 
-    def update(self, patience_seconds: float) -> None:
-        """A city that takes no longer than that to build is in this very frame."""
+    @property
+    def _is_calm(self) -> bool:
+        return self.is_current and time.perf_counter() > self._shown_at + _CALM_SECONDS
+
+    def update(self) -> None:
         if not (self.is_current or self._coming):
-            level, deadline = self._bench.document.level(), time.perf_counter() + patience_seconds
-            self._coming = self._jobs.submit(mesh_level(level, self._shown, self._renderer.quality.rich))
-            while not self._coming.done() and time.perf_counter() < deadline:
-                time.sleep(0.002)
+            level = self._bench.document.level()
+            job = mesh_level(level, self._shown, self._renderer.quality.rich)
+            if level.paint.size <= self._cells_at_once:
+                self._show(drain(job))
+            else:
+                self._coming = self._jobs.submit(job)
+        elif self._shown and self._shown.is_draft and self._is_calm and not self._coming:
+            self._coming = self._jobs.submit(finish_draft(self._shown, self._renderer.quality.rich))
         if (coming := self._coming) and coming.done():
             self._coming = None
             self._show(coming.result())
@@ -58,7 +67,7 @@ class LiveCity:
         if self._dressing and self._dressing[1].done():
             (self._dressed, chunks), self._dressing = self._dressing, None
             dressing.use_city(self._dressed, chunks.result())
-        is_calm = self.is_current and time.perf_counter() > self._shown_at + _CALM_SECONDS
-        if self._shown and self.busy and not self._dressing and (is_calm or self._dressed is None):
+        is_due = self._is_calm or self._dressed is None
+        if self._shown and self._dressed is not self._shown.city and not self._dressing and is_due:
             self._dressing = self._shown.city, self._jobs.submit(dressing.chunks.redone_for(self._shown.city))
             self._renderer.relight()

@@ -14,7 +14,7 @@ from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle, flat_
 from glowtown.editor.viewport.drawing.portraits import Portraits
 from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
-from glowtown.gpu.device import Device, Draw, TargetId, TextureId, is_software
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.mesh.measure import box_of
@@ -26,8 +26,6 @@ from glowtown.render.renderer import Renderer, Scene
 from glowtown.world.snapshot import Snapshot
 
 T = TypeVar("T")
-# A software renderer and the jobs share the cores, so a frame drawn meanwhile would only delay the city.
-_SOFTWARE_PATIENCE_SECONDS = 0.2
 _OUTLINE_PIXELS = 4
 
 
@@ -41,7 +39,6 @@ class ViewPainter:
         self._overlays = Overlays(device, pipelines)
         self._portraits = Portraits(self._bench, device, pipelines, self._renderer.models)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
-        self._patience_seconds = _SOFTWARE_PATIENCE_SECONDS * is_software(device)
         self._drawn_for: object = None
         self._outlined_for: object = None
         self._picture: TargetId | None = None
@@ -60,7 +57,7 @@ class ViewPainter:
         """Returns whether `show` would look any different."""
         bench, renderer = self._bench, self._renderer
         bench.catch_up()
-        self.city.update(self._patience_seconds)
+        self.city.update()
         finished, snapshot = self._jobs.count_finished(), bench.stage.snapshot()
         renderer.update(snapshot)
         if not (renderer.ready and bench.shown_city):

@@ -18,8 +18,7 @@ from glowtown.level.level import Level
 from glowtown.mesh.quads import Quads, join, take
 from glowtown.render.city_meshes import BuiltChunk, build_chunks, without_floors
 
-# Buildings pave the ground round them, and change nothing else about it.
-_BARE_TILES = Tile.MEADOW, Tile.PAVING
+_LAND_TILES = Tile.MEADOW, Tile.PAVING, Tile.LAWN, Tile.ASPHALT
 _SHORE_CELLS = 3
 
 
@@ -31,6 +30,7 @@ class _Ground:
     chunks: list[BuiltChunk]
     beyond: list[BuiltChunk]
     """The surroundings and the river beds."""
+    is_draft: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,11 @@ class MeshedCity:
     ground: _Ground | None
     buildings: dict[bytes, BuiltChunk]
     """By all that their looks depend on."""
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether its kerbs and markings are still those of earlier roads. They cost as much as all the rest."""
+        return self.ground is not None and self.ground.is_draft
 
     @property
     def chunks(self) -> list[BuiltChunk]:
@@ -63,25 +68,29 @@ def mesh_level(level: Level, before: MeshedCity | None, drained: bool) -> Job[Me
     return MeshedCity(city, ground, buildings)
 
 
+def finish_draft(meshed: MeshedCity, drained: bool) -> Job[MeshedCity]:
+    assert meshed.ground
+    chunks = without_floors((yield from mesh_ground(meshed.city, None, drained)))
+    return replace(meshed, ground=replace(meshed.ground, chunks=chunks, is_draft=False))
+
+
 def _mesh_ground(city: CityModel, before: MeshedCity | None, drained: bool) -> Job[_Ground]:
-    tiles, last = ground_tiles(city), before and before.ground
-    water = city.surface == Paint.WATER
-    shore = np.where(grow(water, _SHORE_CELLS), tiles, np.uint8(NOTHING))
-    if last and np.array_equal(last.shore, shore):
-        beyond = last.beyond
-        if before and np.array_equal(before.city.surface, city.surface):
-            return _Ground(tiles, shore, _repaved(city, tiles, last), beyond)
-    else:
-        beyond = without_floors([mesh_surroundings(city, drained), *((yield from mesh_bed(city)) if drained else ())])
+    tiles = ground_tiles(city)
+    shore = np.where(grow(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(NOTHING))
+    if before and (last := before.ground) and np.array_equal(last.shore, shore):
+        is_draft = last.is_draft or not np.array_equal(last.tiles == Tile.ASPHALT, tiles == Tile.ASPHALT)
+        return _Ground(tiles, shore, _repaved(city, tiles, last), last.beyond, is_draft)
+    beyond = without_floors([mesh_surroundings(city, drained), *((yield from mesh_bed(city)) if drained else ())])
     return _Ground(tiles, shore, without_floors((yield from mesh_ground(city, None, drained))), beyond)
 
 
 def _repaved(city: CityModel, tiles: Bytes, last: _Ground) -> list[BuiltChunk]:
+    """The flat land afresh, with the kerbs and markings that it had."""
     if np.array_equal(tiles, last.tiles):
         return last.chunks
     cell, before = city.level.cell_metres, join([chunk.meshes.quads for chunk in last.chunks])
-    corners, tile = rectangles(np.where(np.isin(tiles, _BARE_TILES), tiles, np.uint8(NOTHING)), cell, CHUNK_CELLS)
-    kept: Quads = take(before, ~np.isin(before["tile"][:, 0], _BARE_TILES))
+    corners, tile = rectangles(np.where(tiles == Tile.WATER, np.uint8(NOTHING), tiles), cell, CHUNK_CELLS)
+    kept: Quads = take(before, ~np.isin(before["tile"][:, 0], _LAND_TILES))
     return without_floors(by_chunk(city, join([textured(corners, cell, tile), kept])))
 
 
