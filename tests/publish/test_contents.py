@@ -47,3 +47,8 @@ def test_a_bare_map_is_played_with_the_first_levels_settings(tmp_path):
     save_map(tmp_path, ONE_HOUSE, "two.png")
     game.load_level("two")
     assert (game.level, game.city.cell_metres) == ("two", 5)
+
+
+def test_a_projects_editor_panels_stay_out_of_its_site(tmp_path, monkeypatch):
+    folder = make_project(tmp_path / "game", {"editor/tool.lua": "ui.label('a')", "scripts/main.lua": ""})
+    assert {name for name in published(folder, monkeypatch) if name.endswith(".lua")} == {"scripts/main.lua"}
