@@ -34,7 +34,7 @@ def measure(project: Path, pressing: bool, firing: bool) -> str:
     """The dead are replaced, so that there are always 5,000."""
     server = glowtown.Server(project, port=0)
     game = server.game
-    place = {"at": game.player.position, "spread": 45, "kind": "runner"} if pressing else {}
+    place = {"at": game.player.position, "spread": 45 if pressing else 150, "kind": "runner" if pressing else "walker"}
     horde = game.spawn_horde(AGENTS, **place)
     clients = [internals(glowtown.Game(project, join=server.address)) for _ in range(PLAYERS)]
     while any(client.link.status for client in clients):
@@ -78,9 +78,9 @@ def main() -> None:
         for name, data in files.items():
             (project / name).write_bytes(data)
         for name, pressing, firing in (
-            ("Coming from the spawn marks", False, True),
+            ("Closing in from 150 m, each player blasting once a second", False, True),
             ("All pressing round the players", True, False),
-            ("The same, with each player blasting once a second", True, True),
+            ("Pressing, and blasting", True, True),
         ):
             print(f"| {name} | {measure(project, pressing, firing)} |", flush=True)
 

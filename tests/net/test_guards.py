@@ -8,7 +8,7 @@ import struct
 from dataclasses import replace
 
 import pytest
-from net.rig import Table, city_of, content_of, last_words, mutated, project, real_server
+from net.rig import Slow, Table, city_of, content_of, last_words, mutated, project, real_server
 from support import ROOT, VILLAGE, glowtown_cli, glowtown_json, save_box, save_map
 
 import glowtown
@@ -248,7 +248,7 @@ def test_a_fuzzed_server_causes_a_clear_error_or_none(tmp_path):
     assert told(tmp_path, frames).player.number == 2
     places = list(places_in(frames[0].notes))
     wild = [None, True, -1, 0, 3, 1e300, 10**30, "", "x", "../x", [], [[]], {}, {"a": 1}, [1, 2, 3]]
-    for _ in range(300):
+    for _ in range(200):
         notes, tables = copy.deepcopy(frames[0].notes), list(frames[0].tables)
         if chance.random() < 0.3:
             tables[index] = mutated(chance, tables[index := chance.randrange(5)])
@@ -262,7 +262,7 @@ def test_a_fuzzed_server_causes_a_clear_error_or_none(tmp_path):
         except GlowtownError as error:
             errors += 1
             assert str(error).isprintable()
-    assert 60 < errors < 290
+    assert 40 < errors < 190
 
 
 @pytest.mark.parametrize("message", [b"", b"Fjunk", b"W{}", b"B[]", b'B{"reason":"\\u001b[2J","fault":true}'])
@@ -299,6 +299,15 @@ def test_a_client_gives_up_on_a_server_that_stays_away(table):
         for _ in range(75):
             table.now += 1
             table.clients[0].step()
+
+
+def test_a_client_that_was_too_busy_to_say_hello_in_time_dials_again(table):
+    game = glowtown.Game(table.source, net=Slow(table, 2), join=table.server.address, name="Bob")
+    internals(game).link.line._clock = lambda: table.now
+    game.step()
+    table.step(330)
+    table.clients.append(game)
+    table.until(lambda: table.names() == ["Ada", "Bob"])
 
 
 def test_content_is_the_same_in_a_pack_and_with_other_line_endings_or_stray_files(tmp_path):

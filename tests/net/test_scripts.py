@@ -84,6 +84,14 @@ def test_messages_and_values_go_both_ways_the_same_alone_and_served(tmp_path, ca
     assert printed(capsys)[0] == "joined 2 true 2"
 
 
+def test_a_client_script_that_sends_a_lot_is_paced_and_not_dropped(tmp_path):
+    main = 'function on_message() game.share("got", game.shared("got", 0) + 1) end'
+    client = """function on_start() for n = 1, 200 do client.send("m", n > 9 or string.rep('"', 8000)) end end"""
+    table = Table(project(tmp_path, main, client))
+    table.join()
+    table.until(lambda: table.game.shared("got") == 200)
+
+
 def test_a_client_script_has_no_way_to_change_the_world(tmp_path):
     project(tmp_path, client="function on_tick() game.blast({0, 0, 0}, 9, 9) end")
     with pytest.raises(glowtown.GlowtownError, match=r"client\.lua.*game"):

@@ -9,6 +9,7 @@ from support import ROOT, TOWN, VILLAGE, save_box, save_map
 
 import glowtown
 from glowtown.game.game import internals
+from glowtown.world.actions import Actions
 
 
 def snapshot(game):
@@ -181,6 +182,20 @@ def test_your_own_walk_is_shown_at_once_and_never_pulled_back(tmp_path):
     table.game.player.position = 3, 0, 27
     table.step(20)
     assert client.player.position == pytest.approx((3, 0, 27), abs=0.01)
+
+
+def test_inputs_that_come_late_in_a_bunch_are_caught_up_on(tmp_path):
+    table = Table(project(tmp_path))
+    client = table.join()
+    table.game.player.speed = 1
+    table.step(3)
+    start = client.player.position[2]
+    table.server.step(40)
+    for _ in range(40):
+        internals(client).tick([Actions(move=(0, 1))])
+    table.step(45, {client: {"move": (0, 1)}})
+    assert client.player.position[2] - start == pytest.approx(85 / 30, abs=0.01)
+    assert client.player.position[2] - table.game.player.position[2] < 4 / 30
 
 
 def test_others_are_drawn_between_ticks(tmp_path):

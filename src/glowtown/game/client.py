@@ -98,7 +98,7 @@ class Client:
         return self._runtime.paused
 
     def send(self, name: str, data: Data = None) -> None:
-        """Call `on_message` in the game's scripts. Two go out in each tick, and the rest wait their turn."""
+        """Call `on_message` in the game's scripts. Up to two go in each tick, and the rest wait their turn."""
         outbox, message = self._runtime.screen.outbox, messages.message(name, data)
         if len(outbox) < _MOST_UNSENT:
             outbox.append(message)

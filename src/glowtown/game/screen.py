@@ -5,7 +5,7 @@ from collections import deque
 from typing import TYPE_CHECKING
 
 from glowtown.game.client import Client
-from glowtown.game.messages import Message
+from glowtown.game.messages import MOST_BYTES, Message
 from glowtown.game.scripts import Scripts
 from glowtown.level.project import CLIENT_SCRIPTS
 from glowtown.world.world import TICK_SECONDS
@@ -53,4 +53,7 @@ class Screen:
 
     def take_messages(self) -> list[Message]:
         """At the pace that a server allows, even with none."""
-        return [self.outbox.popleft() for _ in range(min(len(self.outbox), _SENT_IN_A_TICK))]
+        taken, room = list[Message](), MOST_BYTES
+        while self.outbox and len(taken) < _SENT_IN_A_TICK and (room := room - len(self.outbox[0][1])) >= 0:
+            taken.append(self.outbox.popleft())
+        return taken

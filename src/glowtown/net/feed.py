@@ -77,7 +77,7 @@ class Feed:
     def frame(self, seat: int, camera: CameraWish, acted_on: int, notes: dict[str, Any]) -> wire.Frame:
         """Moves of entities and agents take what bandwidth the rest has left, the nearest most often."""
         source, place = self.source, self.source.watched(seat, camera)
-        world = source.notes | {"camera": written(camera, 300)}
+        world = source.notes | {"camera": (*vars(camera).values(),)}
         notes = notes | self._groups.changes({"world": world, "looks": source.entities.looks})
         effects = {"shots": source.shots, "bursts": source.bursts}
         notes |= {name: list(deque(each, MOST_EFFECTS)) for name, each in effects.items() if each}

@@ -11,6 +11,7 @@ from glowtown.net.interface import SERVER_MESSAGE_BYTES, Connection, Transport
 from glowtown.world.world import MOST_PLAYERS
 
 SILENT_SECONDS, RETRY_SECONDS, GIVE_UP_SECONDS = 10.0, 0.5, 60.0
+_STALL_SECONDS = 2.0
 _MOST_FRAMES, _MOST_BYTES = 1000, 4 * SERVER_MESSAGE_BYTES
 _LONGEST_DELAY_TICKS, _JUDGED_TICKS = 10, 45
 
@@ -39,12 +40,17 @@ class Line:
         self._reader, self._frames = wire.FrameReader(), deque[bytes]()
         self._spare = deque[int](maxlen=_JUDGED_TICKS)
         """How many frames were left over in each recent tick."""
-        self._heard_at = self._dial_at = 0.0
+        self._heard_at = self._dial_at = self._polled_at = 0.0
+        self._has_stalled = False
         self._cut_at: float | None = None
 
     def poll(self) -> list[wire.Frame]:
         """The frames for this tick: one as a rule, none if it is late, and more to catch up."""
         now = self._clock()
+        # A page that is busy or hidden can't hear or speak, and that is no fault of the server's.
+        if self._connection and now - self._polled_at > _STALL_SECONDS:
+            self._heard_at, self._has_stalled = self._heard_at + now - self._polled_at - _STALL_SECONDS, True
+        self._polled_at = now
         if self._connection is None and not self.farewell and now >= self._dial_at:
             self._dial(now)
         if connection := self._connection:
@@ -80,7 +86,7 @@ class Line:
         return min(waiting, 1)
 
     def _dial(self, now: float) -> None:
-        ticket, self._heard_at = self._ticket, now
+        ticket, self._heard_at, self._has_stalled = self._ticket, now, False
         self._connection = self._transport.connect(ticket.address)
         hello = {"version": wire.VERSION, "content": self._content, "token": self.token}
         self._connection.send(wire.HELLO + wire.to_json(hello | {"name": ticket.name[:200], "code": ticket.code[:200]}))
@@ -116,7 +122,7 @@ class Line:
         self._frames.clear()
         self.seat, self._dial_at = None, now + RETRY_SECONDS
         self._cut_at = now if self._cut_at is None else self._cut_at
-        if not self.visits:
+        if not (self.visits or self._has_stalled):
             raise GlowtownError(f"{self.address}: cannot join ({why}). Check the address, and that it is running.")
         if now - self._cut_at > GIVE_UP_SECONDS:
             raise GlowtownError(f"{self.address}: the connection is lost ({why}). Join again when the server is back.")

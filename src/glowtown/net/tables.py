@@ -53,7 +53,7 @@ class TableWriter:
         if table is self._settled:
             return b""
         gone = self._align(table.ids)
-        differs = (table.rows != self._rows).any(axis=1) | ~self._known
+        differs = np.einsum("ij->i", table.rows != self._rows) | ~self._known  # `any` is slow across short rows
         due, self._settled = np.flatnonzero(differs), table
         if quota is not None and len(due) > quota:
             self._waited[due] += 1

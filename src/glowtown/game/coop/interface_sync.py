@@ -18,7 +18,7 @@ from glowtown.ui.backend import UiInput, UiOutput, Widget
 # What these answer lasts until it changes. Any other answer is used once.
 _LASTING = ("collapse", "tree", "menu", "context_menu", "rollout", "dock", "rows", "is_editing")
 _UNSENT = ("save_layout", "free_area", "last_box")
-_MOST_ANSWERS, _MOST_SENT, _MOST_CALLS, _MOST_ROWS, _MOST_LETTERS = 200, 4, 20_000, 500, 1000
+_MOST_ANSWERS, _MOST_SENT, _MOST_CALLS, _MOST_ROWS, _MOST_LETTERS = 200, 2, 20_000, 500, 1000
 
 
 def _calls() -> set[str]:

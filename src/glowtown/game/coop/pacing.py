@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from glowtown.world.actions import IDLE, Actions
 
-_MOST_WAITING, _SLACK, _MOST_OWED = 64, 2, 30.0
+_MOST_WAITING, _SLACK, _MOST_OWED = 64, 2, 64.0
+_HELD_TICKS = 30
 _CLOCK_DRIFT = 0.02
 
 
@@ -15,7 +16,7 @@ class InputQueue:
     def __init__(self) -> None:
         self.acted_on = 0
         self._waiting = deque[tuple[int, Actions]](maxlen=_MOST_WAITING)
-        self._last, self._owed = IDLE, 0.0
+        self._last, self._owed, self._idle_ticks = IDLE, 0.0, 0
 
     def add(self, number: int, actions: Actions) -> None:
         self._waiting.append((number, actions))
@@ -23,9 +24,10 @@ class InputQueue:
     def take(self) -> tuple[Actions | None, Actions]:
         """A step to be walked first, if they are behind; and this tick's actions."""
         self._owed = min(self._owed + (_CLOCK_DRIFT if self._waiting else 1), _MOST_OWED)
+        self._idle_ticks = 0 if self._waiting else self._idle_ticks + 1
         if not self._waiting:
             # Buttons stay down through a short gap, or each would seem to be pressed again after it.
-            held = self._last.held if self._owed < _MOST_OWED else frozenset()
+            held = self._last.held if self._idle_ticks < _HELD_TICKS else frozenset()
             return None, Actions(held=held, pointer=self._last.pointer)
         before = None
         # Two can share a tick only if no press or release would be lost.
