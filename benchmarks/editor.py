@@ -106,12 +106,9 @@ def large_import(folder: Path) -> None:
     (folder / "hills.obj").write_text(grid_obj(707))
     with editing(folder / "project") as desk:
         began, times = time.perf_counter(), [desk.frame(desk.at(300, 200), FileDrop((str(folder / "hills.obj"),)))]
-        desk.frame(Button("MouseMiddle", True))
-        while desk.app.document.importer.active:
-            times.append(desk.frame(desk.at(300 + len(times) % 2, 200)))
-        desk.frame(Button("MouseMiddle", False))
         while not desk.app.document.ids():
-            times.append(desk.frame(desk.at(300 + len(times) % 2, 200)))
+            desk.view.bench.camera.turn(0.001, 0)  # so that every frame is drawn in full
+            times.append(desk.frame())
         report("1,000,000 triangles: while importing", times, f"placed after {time.perf_counter() - began:.1f} s")
         desk.settle()
         desk.drag("1,000,000 triangles: orbit", "MouseMiddle", 300, 200)

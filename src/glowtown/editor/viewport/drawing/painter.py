@@ -67,7 +67,7 @@ class ViewPainter:
                 self._viewport.thumbnails.put(path, pixels)
 
         placing = bench.projector, bench.stage.revision, renderer.models.bytes_sent, finished
-        drawn_for = placing, bench.shown_city, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
+        drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
         outlined_for, self._sketch = (placing, bench.selection.objects), self._viewport.sketch()
         if outlined_for != self._outlined_for:
             self._draw_outline(snapshot)
