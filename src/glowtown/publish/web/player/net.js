@@ -21,7 +21,8 @@ export function offerToJoin() {
     if (["join", "name", "code"].includes(name)) fields[name].value = value;
   }
   for (const button of document.querySelectorAll(".join")) {
-    button.hidden = false;
+    // Once in a game, it is offered only when something has gone wrong.
+    button.hidden = Boolean(fields.join.value && button.closest("nav"));
     button.onclick = () => dialog.showModal();
   }
   fields.join.oninput = () => {
