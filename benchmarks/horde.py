@@ -108,7 +108,6 @@ def show(name: str, times: list[float]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rounds", help=argparse.SUPPRESS)  # scripts/benchmark gives every benchmark the same options
     parser.add_argument("--browser", action="store_true", help="also run 5,000 agents in Chromium")
     options = parser.parse_args()
 

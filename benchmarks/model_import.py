@@ -44,8 +44,8 @@ def while_playing(folder: Path) -> dict[str, float]:
     """The longest turn of a loop that does all of a frame's work but drawing, until the model is on the GPU."""
     import glowtown
     from glowtown.core.jobs import ThreadPool
-    from glowtown.game.entities import asset_of
     from glowtown.game.game import internals
+    from glowtown.game.model import asset_of
     from glowtown.gpu.opengl import OpenGLDevice
     from glowtown.render.quality import QUALITIES
     from glowtown.render.renderer import Renderer

@@ -132,8 +132,10 @@ def benchmark(arguments: list[str]) -> None:
     if not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("benchmarks")
-    for script in ("run.py", "frames.py", "horde.py", "physics.py", "model_import.py", "web_start.py"):
-        run(PYTHON, f"benchmarks/{script}", *arguments)
+    for script in ("run", "frames", "physics", "model_import", "web_start"):
+        run(PYTHON, f"benchmarks/{script}.py", *arguments)
+    for command in ("horde.py --browser", "coop.py", "editor.py"):
+        run(PYTHON, *f"benchmarks/{command}".split())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import TOWN, VILLAGE, simulate
+from support import ONE_HOUSE, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
 from glowtown.render.cameras import fixed_view_rays
@@ -64,3 +64,11 @@ def test_wearing_a_city_down_piece_by_piece_wastes_bounded_space(device, jobs):
         meshes.update()
     [buffer] = [chunk.quads for chunk in meshes.chunks if len(chunk.floors)]
     assert buffer.end < 5 * buffer.counts.sum()
+
+
+def test_damage_that_the_level_begins_with_shows_its_cracks(device, jobs):
+    city = simulate(ONE_HOUSE).city
+    city.walls.health[2] -= 40  # as a pin leaves it: with no revision
+    meshes = CityMeshes(device, city, jobs)
+    meshes.update(wait=True)
+    assert [chunk.cracked for chunk in meshes.chunks if len(chunk.floors)] == [True]

@@ -3,6 +3,8 @@
 Each row of unclaimed cells is one Python integer, with bit x for column x, so the work is per lot, not per cell.
 """
 
+import functools
+
 import numpy as np
 
 from glowtown.core.arrays import Bools
@@ -23,7 +25,7 @@ def find_lots(painted: Bools, smallest: int, largest: int) -> list[Lot]:
         corners = _corners_of_free_squares(rows[y : y + smallest])
         while corners:
             x = (corners & -corners).bit_length() - 1
-            window = [row >> x & reach_bits for row in rows[y : y + reach]]
+            window = tuple([row >> x & reach_bits for row in rows[y : y + reach]])
             width, height = _choose_size(window, smallest, largest)
             lots.append((x, y, width, height))
             unclaimed = ~(((1 << width) - 1) << x)
@@ -42,7 +44,8 @@ def _corners_of_free_squares(rows: list[int]) -> int:
     return corners
 
 
-def _choose_size(window: list[int], smallest: int, largest: int) -> tuple[int, int]:
+@functools.lru_cache(maxsize=4096)  # the editor scans a map again for each dab of paint
+def _choose_size(window: tuple[int, ...], smallest: int, largest: int) -> tuple[int, int]:
     """The largest rectangle at the window's corner; a smaller one only if that avoids a thin strip."""
     free_widths = []  # [h - 1]: how far across the first h rows are all free
     common = -1
@@ -75,13 +78,13 @@ def _leave_room(size: int, available: int, smallest: int) -> int:
     return available - smallest if thin_strip_left and available >= 2 * smallest else size
 
 
-def _strands_cells(window: list[int], width: int, height: int, smallest: int) -> bool:
+def _strands_cells(window: tuple[int, ...], width: int, height: int, smallest: int) -> bool:
     """Whether the lot would leave free cells beside or below it with too little room behind them."""
     room = (1 << smallest) - 1
     if any(row >> width & 1 and row >> width & room != room for row in window[:height]):
         return True
     below = window[height : height + smallest]
-    below += [0] * (smallest - len(below))
+    below += (0,) * (smallest - len(below))
     touching = below[0] & ((1 << width) - 1)
     return any(row & touching != touching for row in below)
 
