@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import TOWN, VILLAGE, pixels_of, share_differing, simulate, wait_until
+from support import TOWN, VILLAGE, glowtown_json, pixels_of, share_differing, simulate, wait_until
 from web.browser import SIZE
 
 from glowtown.city.damage import damage_walls
@@ -34,7 +34,7 @@ def without_hints(game):
     return game.settle(3)
 
 
-def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_game):
+def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_game, tmp_path):
     game = without_hints(open_game())
     before = game.picture()
     assert share_differing(before, desktop_picture(game)) < 0.01
@@ -63,6 +63,12 @@ def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_gam
     game.frame.evaluate("reset.restoreContext()")
     game.page.locator("#cover").wait_for(state="hidden")
     assert share_differing(game.settle().picture(), inside) < 0.001
+
+    with game.page.expect_download() as download:
+        game.page.get_by_role("button", name="Save replay").click()
+    download.value.save_as(recording := tmp_path / download.value.suggested_filename)
+    replayed = glowtown_json("replay", recording, "--game", VILLAGE)
+    assert replayed["walls_destroyed"] == game.python(DESTROYED) > 0
 
 
 def test_the_city_and_its_play_are_identical_to_the_desktops(open_game):

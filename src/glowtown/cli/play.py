@@ -3,7 +3,8 @@
 import contextlib
 import json
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -42,9 +43,13 @@ def play(
     code: Annotated[
         str, typer.Option("--code", metavar="TEXT", envvar="GLOWTOWN_JOIN_CODE", help="The server's join code.")
     ] = "",
+    record: Annotated[
+        Path | None, typer.Option("--record", metavar="FILE", help="Keep a recording, for glowtown replay.")
+    ] = None,
 ) -> None:
     """Play a game, or walk through a map and blow holes in it."""
     from glowtown.game.game import start_game
+    from glowtown.game.replay.recorder import recording_to
     from glowtown.game.runtime import load
     from glowtown.game.sources import Request
     from glowtown.hosts.pace import in_real_time
@@ -54,6 +59,11 @@ def play(
 
     if join is not None and script:
         raise typer.BadParameter("A server runs the game's scripts, so it can't go with --join.", param_hint="--script")
+    if record and join is not None:
+        reason = "A joined game is run by its server, so it can't be recorded here. Leave out --record or --join."
+        raise typer.BadParameter(reason, param_hint="--record")
+    if record and shot and record.resolve() == shot.resolve():
+        raise typer.BadParameter("The picture would replace the recording. Give them two names.", param_hint="--record")
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
     with download_progress() as progress:
@@ -62,8 +72,9 @@ def play(
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)
 
+    recording = recording_to(record, loaded, request) if record else contextlib.nullcontext()
     # What scripts print must not spoil the JSON.
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), recording:
         if join is not None:
             loaded.join(join, name, code)
         game, last_tick = start_game(loaded), _HEADLESS_TICKS if ticks is None else ticks
@@ -88,7 +99,10 @@ def play(
         if shot:
             save_picture(loaded, chosen_view or last_view, picture, shot)
 
-    report = game_report(loaded)
+    print_report(game_report(loaded), as_json, shot)
+
+
+def print_report(report: dict[str, Any], as_json: bool, shot: Path | None) -> None:
     if as_json:
         print(json.dumps(report))
     else:

@@ -89,9 +89,18 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
 
     def _begin(self, runtime: Runtime) -> None:
         self._runtime, self._storage = runtime, Storage(runtime.source.save_name)
+        if runtime.tape:
+            self._storage.divert(runtime.tape.shelf)
         self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
         self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
-        runtime.begin({"game": self, "ui": runtime.ui})
+
+        def begin() -> None:
+            runtime.begin({"game": self, "ui": runtime.ui})
+
+        if runtime.tape:
+            runtime.tape.begin(begin)
+        else:
+            begin()
 
     @property
     def city(self) -> City:

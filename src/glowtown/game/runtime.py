@@ -11,6 +11,7 @@ from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
+from glowtown.game.client import Client
 from glowtown.game.entities import Entity
 from glowtown.game.hooks import tell_scripts
 from glowtown.game.models import GameModels
@@ -31,6 +32,7 @@ from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
     from glowtown.game.coop.link import Link
+    from glowtown.game.replay.tape import Tape
 
 _ALL_BUILT_IN = Backends()
 
@@ -53,6 +55,8 @@ class Runtime:
         """That of the player at this machine."""
         self.link: Link | None = None
         """Once it has joined a server, which then runs the game's scripts instead."""
+        self.tape: Tape | None = None
+        """While it is being recorded or replayed."""
         self.levels = 0
         """How many have come into play."""
         self.sound = Sound(self.backends.sound, self.files, self.warn)
@@ -107,6 +111,12 @@ class Runtime:
 
     def tick(self, actions: Sequence[Actions]) -> None:
         """`actions` has an entry for each seat; or, once it has joined a server, for the local player."""
+        if self.tape:
+            self.tape.tick(actions)
+        else:
+            self.tick_untaped(actions)
+
+    def tick_untaped(self, actions: Sequence[Actions]) -> None:
         if self.link:
             self.input.begin_tick(actions[0])
             self.link.tick(self.input.actions)
@@ -149,7 +159,27 @@ class Runtime:
         from_server = bool(self.link and not self.link.interface.is_empty)
         return from_server or any(scripts.any_has("on_ui") for scripts in self.all_scripts)
 
+    @property
+    def is_replay(self) -> bool:
+        return bool(self.tape and self.tape.is_playback)
+
+    def reload_scripts(self) -> None:
+        """Those that have been saved. A replay keeps to the ones that it began with."""
+        for scripts in () if self.is_replay else self.all_scripts:
+            texts = scripts._sources.texts
+            before = dict(texts)
+            scripts.reload_changed()
+            for path in before:
+                if self.tape and texts[path] != before[path]:
+                    self.tape.note_reload(path)
+
     def run_ui_hooks(self) -> None:
+        if self.tape:
+            self.tape.frame()
+        else:
+            self.run_ui_hooks_untaped()
+
+    def run_ui_hooks_untaped(self) -> None:
         self.input.begin_ui()
         if self.link:
             self.link.run_interface()
@@ -268,6 +298,8 @@ class Runtime:
             script.call("on_start")
 
     def make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
+        if self.tape and isinstance(client := script_globals.get("client"), Client):
+            client._storage.divert(self.tape.shelf)
         return Scripts(
             self.files,
             script_globals,

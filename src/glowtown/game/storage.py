@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import quote, unquote
@@ -23,7 +24,7 @@ _LONGEST_NAME = 60
 _MOST_ENTRIES, _MOST_BYTES = 1000, 256 << 20
 
 
-class _Shelf(Protocol):
+class Shelf(Protocol):
     def read(self, key: str) -> bytes | None: ...
     def write(self, key: str, data: bytes) -> None: ...
     def delete(self, key: str) -> None: ...
@@ -37,7 +38,10 @@ class Storage:
     def __init__(self, game_name: str) -> None:
         plain = "-".join(re.findall(r"[a-z0-9]+", game_name.lower()))[:40]
         folder = f"{plain or 'game'}-{hashlib.sha256(game_name.encode(errors='replace')).hexdigest()[:8]}"
-        self._shelf: _Shelf = _BrowserShelf(folder) if sys.platform == "emscripten" else _FolderShelf(folder)
+        self._shelf: Shelf = _BrowserShelf(folder) if sys.platform == "emscripten" else _FolderShelf(folder)
+
+    def divert(self, through: Callable[[Shelf], Shelf]) -> None:
+        self._shelf = through(self._shelf)
 
     def read(self, kind: str, name: str) -> dict[str, Any] | None:
         if (data := self._shelf.read(_key(kind, name))) is None:

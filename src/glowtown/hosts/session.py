@@ -49,7 +49,7 @@ class Session:
         self._ui = UiOverlay(game.ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
-        self._show_figures, self._show_hints = False, True
+        self._show_figures, self._show_hints = False, not game.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
         self._pace = Pace()
@@ -81,8 +81,7 @@ class Session:
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._pace.note(elapsed)
-        for scripts in self._game.all_scripts:
-            scripts.reload_changed()
+        self._game.reload_scripts()
         began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
         self._adapt_quality(elapsed, time.perf_counter() - began)
@@ -169,7 +168,7 @@ class Session:
     def _is_quit(self, button: str) -> bool:
         """Escape first frees the pointer. A page has no window to close."""
         may_quit = sys.platform != "emscripten" and not self.controls.wants_pointer_lock
-        return may_quit and button in self._game.input.bindings["quit"]
+        return may_quit and button in (("Escape",) if self._game.is_replay else self._game.input.bindings["quit"])
 
     def _hud(self) -> Hud:
         figures: tuple[Entry, ...] = ()

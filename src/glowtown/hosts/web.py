@@ -1,5 +1,6 @@
 """Plays a game in a page's canvas. The page calls `frame` from its animation loop."""
 
+import base64
 import json
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from glowtown.core.buttons import PAD_BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.game.game import Game, start_game
+from glowtown.game.replay.recorder import Recorder
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.sources import Request
 from glowtown.game.ui import last_output
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
+_MOST_RECORDED_BYTES = 16 << 20
 _EVENTS: dict[str, Callable[..., Event]] = {
     "button": Button,
     "pointer": Pointer,
@@ -40,12 +43,15 @@ def play_in_page(game: Runtime, options: PlayOptions) -> None:
 
 
 def game_in_page() -> Game:
-    """The published game, alone or on the server that the page's address names."""
-    if not (wish := glowtown_page.join):
-        return Game("/game")
-    runtime = load(Request("/game"))
+    """The published game: alone and recorded, or on the server that the page's address names."""
+    runtime = load(request := Request("/game"))
     runtime.source.take_warnings()  # publishing gave them
-    runtime.join(wish.address, wish.name, wish.code, wish.token)
+    if wish := glowtown_page.join:
+        runtime.join(wish.address, wish.name, wish.code, wish.token)
+    else:
+        kept = bytearray()
+        recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
+        glowtown_page.offerRecording(lambda: base64.b64encode(kept + recorder.ending()).decode())
     return start_game(runtime)
 
 

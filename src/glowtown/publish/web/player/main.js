@@ -35,7 +35,7 @@ export async function start(plan, showFailure) {
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     const { pyodide, modules } = await loadPython(plan);
     window.glowtown._pyodide = pyodide;
-    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true };
+    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording };
     await report("Building the city", 0.92);
     await new Promise((shown) => {
       page.play = (player) => play(gl, player, shown, fail);
@@ -149,6 +149,21 @@ function addButtons(input, player) {
   add("full-screen", document.fullscreenEnabled, () =>
     document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
   );
+}
+
+/** `borrowed` gives the session's recording so far, in Base64. It still does after a failure. */
+function offerRecording(borrowed) {
+  const recording = borrowed.copy();
+  for (const button of document.querySelectorAll(".recording")) {
+    button.hidden = false;
+    button.onclick = () => {
+      const bytes = Uint8Array.from(atob(recording()), (letter) => letter.charCodeAt(0));
+      const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+      Object.assign(document.createElement("a"), { href, download: `${document.title}.replay` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+      canvas.focus();
+    };
+  }
 }
 
 /** Resolves once the browser has had a chance to show it. */

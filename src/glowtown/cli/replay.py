@@ -1,0 +1,80 @@
+"""`glowtown replay`"""
+
+import contextlib
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glowtown.cli import options
+from glowtown.cli.play import print_report
+from glowtown.cli.progress import download_progress
+from glowtown.core.errors import GlowtownError
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording, from play --record or from a web page.")],
+    headless: Annotated[bool, typer.Option("--headless", help="Run without a window, at full speed.")] = False,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="SOURCE", help="Where the game is, if not where it was recorded.")
+    ] = None,
+    shot: options.Shot = None,
+    size: options.Size = options.DEFAULT_SIZE,
+    quality: options.Quality = None,
+    as_json: options.Json = False,
+    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+) -> None:
+    """Play a recording again, and check that it goes the same way."""
+    from glowtown.game.game import start_game
+    from glowtown.game.replay.playback import Playback, Recording
+    from glowtown.game.runtime import load
+    from glowtown.hosts.desktop import has_display, play_in_window
+    from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
+    from glowtown.hosts.reports import game_report
+    from glowtown.hosts.session import PlayOptions
+
+    picture = ShotOptions(options.parse_size(size), quality or "high")
+    try:
+        recording = Recording(file.read_bytes(), str(file))
+    except OSError as error:
+        raise GlowtownError(f"{file}: cannot be read ({error.strerror}). Give the name of a recording.") from None
+    if not (game or recording.header.source):
+        raise GlowtownError(
+            f'{file}: it doesn\'t say where its game, "{recording.header.title[:80]}", is. Add --game SOURCE.'
+        )
+    with download_progress() as progress:
+        try:
+            loaded = load(
+                replace(recording.header.request(game), progress=progress, warn=options.warn_now), trust=trust
+            )
+        except GlowtownError as error:
+            raise GlowtownError(f"{error}\nIf the game of {file} has moved, add --game SOURCE.") from None
+    shot, notes = plan_picture(shot, [*loaded.source.inputs, file]) if shot else (None, [])
+    options.warn(loaded.source.take_warnings() + notes)
+
+    def report_failures() -> None:
+        for failure in loaded.take_failures():
+            print(f"error: {failure}", file=sys.stderr)
+
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        playback = Playback(loaded, recording)
+        start_game(loaded)
+        if headless or not has_display():
+            while not playback.is_over:
+                report_failures()
+                playback.tick_unseen()
+            last_view = game_view(loaded.simulation)
+        else:
+            last_view = play_in_window(loaded, picture.size, PlayOptions(quality, loaded.settings.fixed_camera))
+        report_failures()
+        if not playback.is_over:
+            options.warn_now(f"The window was closed at tick {loaded.steps}, so the rest of {file} wasn't checked.")
+        if shot:
+            save_picture(loaded, last_view, picture, shot)
+
+    difference = playback.difference
+    print_report(game_report(loaded) | ({"first_difference": difference.tick} if difference else {}), as_json, shot)
+    if difference:
+        raise GlowtownError(difference.message)

@@ -1,0 +1,92 @@
+"""A recording's file: lines of JSON, in gzip members that follow one another. Each member is one whole part."""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from glowtown.core.errors import GlowtownError
+
+VERSION = 1
+Line = list[Any]
+"""A kind, and its values."""
+_NAME = "glowtown recording"
+_GZIP, _CHUNK_BYTES = 31, 4096
+_MOST_PART_BYTES = 320 << 20  # room for the largest saved game
+_TEXT_SUFFIXES = (".lua", ".py", ".toml", ".json")
+
+
+class DamagedPartError(Exception):
+    pass
+
+
+def pack(lines: Sequence[Line]) -> bytes:
+    text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+    return zlib.compress(text.encode(), wbits=_GZIP)
+
+
+def first_part(header: dict[str, Any]) -> bytes:
+    return pack([[_NAME, VERSION, header]])
+
+
+def unpack(data: bytes) -> Iterator[Line]:
+    """Up to the last whole part. A power cut may leave zeros after it."""
+    view, at, end = memoryview(data), 0, len(data.rstrip(b"\0"))
+    while at < end:
+        reader, text = zlib.decompressobj(_GZIP), bytearray()
+        try:
+            while not reader.eof and at < len(data):
+                text += reader.decompress(chunk := view[at : at + _CHUNK_BYTES])
+                at += len(chunk) - len(reader.unused_data)
+                if len(text) > _MOST_PART_BYTES:
+                    raise DamagedPartError
+            if not reader.eof:
+                return
+            lines = [json.loads(line) for line in text.splitlines()]
+        except (zlib.error, ValueError, RecursionError):
+            raise DamagedPartError from None
+        if not all(isinstance(line, list) and line for line in lines):
+            raise DamagedPartError
+        yield from lines
+
+
+def read(data: bytes, name: str) -> tuple[Any, Iterator[Line]]:
+    """The header, and the lines after it."""
+    lines = unpack(data)
+    if not _is_header(first := _first(lines)):
+        raise GlowtownError(
+            f"{name}: this is not a recording, or its start is damaged. Make one with: glowtown play GAME --record FILE"
+        )
+    if first[1] != VERSION:
+        raise GlowtownError(
+            f"{name}: this recording is from a newer Glowtown: its format is version {first[1]}, and this one reads up "
+            f"to {VERSION}. Upgrade Glowtown to open it."
+        )
+    return first[2], lines
+
+
+def create(path: Path) -> BinaryIO:
+    """It replaces only another recording, so no slip can cost a game one of its files."""
+    try:
+        if path.is_file():
+            with path.open("rb") as old:
+                start = old.read(1 << 16)
+            is_spare = _is_header(_first(unpack(start))) if start else path.suffix.lower() not in _TEXT_SUFFIXES
+            if not is_spare:
+                raise GlowtownError(f"{path}: this file is not a recording, so it is kept. Record to another name.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("wb", buffering=0)
+    except OSError as error:
+        raise GlowtownError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+
+
+def _first(lines: Iterator[Line]) -> Line:
+    try:
+        return next(lines, [])
+    except DamagedPartError:
+        return []
+
+
+def _is_header(line: Line) -> bool:
+    return len(line) >= 3 and line[0] == _NAME and type(line[1]) is int
