@@ -61,7 +61,7 @@ def test_a_dropped_players_seat_is_held_for_a_minute(tmp_path):
     table.stranger().close()
     table.step()
     table.game.player.share("coins", 5)
-    assert "full" in last_words(table.stranger())
+    assert "full" in last_words(table.stranger(name="Bob"))
     table.now += 61
     table.join("Bob")
     assert (table.names(), table.game.player.shared("coins")) == (["Bob"], None)

@@ -5,8 +5,10 @@ function on_tick(dt)
 end
 
 function on_trigger_enter(other)
-  if other == game.player then
-    game.sound.play("pickup", {at = self.position})
-    self:destroy()
+  for _, player in ipairs(game.players) do
+    if other == player then
+      game.sound.play("pickup", {at = self.position})
+      self:destroy()
+    end
   end
 end

@@ -106,6 +106,7 @@ def print_report(report: dict[str, Any], as_json: bool, shot: Path | None) -> No
     if as_json:
         print(json.dumps(report))
     else:
-        print("{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, state {state_hash}".format(**report))
+        likeness = "city {city_hash}" if "city_hash" in report else "state {state_hash}"
+        print(("{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, " + likeness).format(**report))
         if shot:
             print(f"Wrote {shot}")

@@ -11,6 +11,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
 from glowtown.game.sources import LEVEL_PATHS, Source
 from glowtown.level.objects import object_values
+from glowtown.level.pins import pin_values
 from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 PUBLISHED_HASH = ".level/content.txt"
 """A site's maps and models are converted, so it carries the hash of what they were made from."""
-_QUOTED = re.compile(r"""["']([\w][\w ./-]*)["']""")
+_QUOTED = re.compile(r"""["'](\w[^"'\n\\]{0,200})["']""")
 _MEANINGS = ("{}", "prefabs/{}.json", *LEVEL_PATHS[1:])
 _MODULE_MEANINGS = ("{}.lua", "{}/init.lua", "scripts/{}.lua", "scripts/{}/init.lua")
 
@@ -31,10 +32,12 @@ def content_hash(runtime: "Runtime") -> str:
     source, level = runtime.source, runtime.opened.level
     if source.is_project and (published := source.files.read_optional(PUBLISHED_HASH)):
         return published.decode(errors="replace")
-    objects = json.dumps([*map(object_values, source.level.objects)], sort_keys=True)
+    objects = json.dumps([*map(object_values, source.level.objects)], sort_keys=True, ensure_ascii=False)
     kinds = [asdict(kind) for kind in level.legend.building_types]
     plan = json.dumps([level.paint.shape, kinds, float(level.cell_metres), float(level.floor_metres)], sort_keys=True)
-    digest = hashlib.sha256((plan + objects).encode() + level.paint.tobytes())
+    imports = {path: asdict(settings) for path, settings in source.game.models.items()}
+    edits = json.dumps([imports, [*map(pin_values, level.pins)]], sort_keys=True)
+    digest = hashlib.sha256((plan + objects + edits).encode(errors="replace") + level.paint.tobytes())
     scripts = [runtime.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
     for path in sorted(named_from(source, scripts + _meant_by(objects))):
         data = source.files.read(path)

@@ -33,6 +33,12 @@ class Screen:
             )
             self.scripts.attach(path, None).call("on_start")
 
+    def close(self) -> None:
+        """The next `open` starts the script afresh."""
+        if self.scripts:
+            self.scripts.close()
+        self.scripts, self.is_open = None, False
+
     def tick(self) -> None:
         runtime = self._runtime
         if not self.is_open:

@@ -71,6 +71,7 @@ class Lobby:
         self._listener, self._rules, self._clock = listener, rules, clock
         self._strangers: list[_Stranger] = []
         self._tokens: dict[int, str] = {}
+        self._names: dict[int, str] = {}
         self._dropped_at: dict[int, float] = {}
         self._next_guess = 0.0
 
@@ -170,13 +171,17 @@ class Lobby:
                 f'The game content differs: the server has "{rules.title[:60]}" as {rules.content}, and this player '
                 f"has {wire.plain_text(content, 16)}. Get the same copy of the game as the server."
             )
+        # A program that was restarted has lost its token, but still knows its name.
+        known = seat is not None
+        seat = seat if known else next((row for row in self._dropped_at if name and self._names[row] == name), None)
         is_back = seat is not None
         if seat is None and (seat := self._free_seat(now)) is None:
             raise _Refused(f"The server is full: its limit is {rules.most_players}. Try again later.")
         if before := self.guests.get(seat):
             self._dismiss(before.connection, wire.goodbye("This player has joined again from somewhere else."))
         self._dropped_at.pop(seat, None)
-        self._tokens[seat] = token if is_back else secrets.token_hex(16)
+        self._tokens[seat] = token if known else secrets.token_hex(16)
+        self._names[seat] = name
         connection.send(wire.WELCOME + wire.to_json({"seat": seat, "token": self._tokens[seat]}))
         self.guests[seat] = Guest(connection, seat, wire.tidy_name(name), is_back, now, now)
         return self.guests[seat]

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.game.content import PUBLISHED_HASH, content_hash
+from glowtown.game.replay.header import PUBLISHED_BUILD, this_build
 from glowtown.game.runtime import Runtime
 from glowtown.level.level import Level
 from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
@@ -61,8 +62,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     levels = publish_levels(game, extras, text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
-    if can_join := source.game.wants("net"):
-        first_files[PUBLISHED_HASH] = content_hash(game).encode()
+    first_files |= {PUBLISHED_HASH: content_hash(game).encode(), PUBLISHED_BUILD: this_build().encode()}
     runtime = prepare_runtime(report)
     modules = {name: prepare_module(name, report) for name in modules_needed(source.game, first_files)}
     # A model's texture may also be a picture that a script shows.
@@ -76,7 +76,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
         "python": download("python.bin", runtime["python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
         + [download("level.bin", _game_bundle(first_files))],
-        "net": can_join,
+        "net": source.game.wants("net"),
         "modules": [
             download(f"{name}.bin", files.pop("module.bin")) | {"name": name} for name, files in modules.items()
         ],

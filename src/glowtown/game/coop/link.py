@@ -44,6 +44,7 @@ class Link:
         self._hordes: list[Any] = []
         self._visit = self._ticks = self._seat = 0
         self._button: str | None = None
+        self._token: str | None = None
         runtime.party.online = True
 
     @property
@@ -117,6 +118,9 @@ class Link:
         if is_first := self._visit != self.line.visits:
             self._visit, self._seat, self._mirror = self.line.visits, self.line.seat or 0, None
             self._prediction, self.interface = Prediction(), Replayer(runtime.ui)
+            if self._token not in (None, self.line.token):  # the server doesn't know this player, so it is a new game
+                runtime.screen.close()
+            self._token = self.line.token
             party.values.clear()
             for seat in party.seats:
                 seat.values.clear()
