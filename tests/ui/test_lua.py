@@ -25,7 +25,7 @@ def test_lua_works_the_same_widgets(device, tmp_path):
     game.step()
     screen = Screen(device, tmp_path, lambda ui: runtime.run_ui_hooks(), size=(1000, 480), ui=runtime.ui)
     screen.run()
-    screen.click(230, 89)
+    screen.click(226, 89)
     screen.click(200, 145)
     assert (screen.picture() == (255, 0, 255)).all(axis=2).sum() == 100 * 30
     screen.click(500, 240)

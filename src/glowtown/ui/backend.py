@@ -21,7 +21,8 @@ class UiInput:
     """Pixels to a unit."""
     events: Sequence[tuple[Any, ...]] = ()
     """In order: ("pointer", x, y), ("finger", x, y), ("pointer_gone",), ("button", name, down), ("wheel", notches),
-    ("text", text), ("clipboard", text) and ("focus_lost",). A finger presses "MouseLeft"."""
+    ("text", text), ("clipboard", text), ("focus_lost",) and ("end_typing",), which keeps what was typed.
+    A finger presses "MouseLeft"."""
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,7 @@ class Context:
     def end_frame(self) -> UiOutput:
         imgui.set_current_context(self._context)
         self._docking.end_frame()
+        self._feeder.end_frame()
         popup, menu = imgui.is_popup_open("", _ANY_POPUP), self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))

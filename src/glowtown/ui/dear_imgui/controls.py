@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from glowtown.ui.backend import Widget
-from glowtown.ui.dear_imgui.fields import labelled
+from glowtown.ui.dear_imgui.fields import labelled, typed_number
 from glowtown.ui.dear_imgui.layout import Layout, Strip, caption, plain
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
@@ -13,6 +13,7 @@ from glowtown.ui.dear_imgui.theme import ACCENT, COMPACT, INK, QUIET, TEXT, TRAC
 
 _WIDEST_TEXT = 440
 _LIT = (imgui.Col_.button, ACCENT), (imgui.Col_.button_hovered, (1, 0.85, 0.52, 1)), (imgui.Col_.text, INK)
+_FRAMES_TO_FOCUS, _FRAMES_TO_LET_GO = 4, 2
 _LESS = imgui.Key.left_arrow, imgui.Key.gamepad_dpad_left
 _MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
 
@@ -20,6 +21,9 @@ _MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
 class Controls:
     def __init__(self, theme: Theme, textures: Textures) -> None:
         self._theme, self._textures = theme, textures
+        self._holds_figure = False
+        self._typed_slider, self._field_frames = "", 0
+        """The slider that is showing as a field, and for how much longer if it isn't being typed in."""
 
     def heading(self, widget: Widget, layout: Layout) -> None:
         imgui.push_font(self._theme.bold, layout.metrics.heading)
@@ -79,10 +83,20 @@ class Controls:
         value, span = float(widget.value), most - least
         decimals = min(max(2 - math.floor(math.log10(span or 1)), 0), 9)
         width, height, radius = labelled(widget, layout), imgui.get_frame_height(), layout.metrics.text * 0.42
+        if widget.id == self._typed_slider:
+            return self._slider_as_field(widget, width)
+        figure = f"{round(widget.value, 9 if step else decimals + 1):.6g}"
+        across, down = imgui.calc_text_size(figure)
         left, top = imgui.get_cursor_screen_pos()
         start, length = left + radius + 3, max(width - 2 * radius - 3 - 2.4 * layout.metrics.text, 1)
-        imgui.invisible_button(caption("", widget.id), (width, height), imgui.ButtonFlags_.enable_nav)
-        if imgui.is_item_active() and imgui.is_mouse_down(0) and imgui.is_mouse_pos_valid():
+        clicked = imgui.invisible_button(caption("", widget.id), (width, height), imgui.ButtonFlags_.enable_nav)
+        if imgui.is_item_activated():
+            figure_left = min(start + length + radius, left + width - across - 2)
+            self._holds_figure = imgui.is_mouse_down(0) and imgui.get_mouse_pos().x >= figure_left
+        if self._holds_figure and (clicked or imgui.is_item_active()):
+            if clicked and not layout.centred:
+                self._typed_slider, self._field_frames = widget.id, _FRAMES_TO_FOCUS
+        elif imgui.is_item_active() and imgui.is_mouse_down(0) and imgui.is_mouse_pos_valid():
             value = round(least + span * (imgui.get_mouse_pos().x - start) / length, decimals + 3 * bool(step))
         elif imgui.is_item_focused() and (way := _any_pressed(_MORE) - _any_pressed(_LESS)):
             imgui.internal.nav_move_request_cancel()
@@ -95,9 +109,17 @@ class Controls:
         canvas.add_rect_filled((start - 3, middle - 3), (start + length + 3, middle + 3), packed(TRACK), 3)
         canvas.add_rect_filled((start - 3, middle - 3), (knob, middle + 3), packed(ACCENT), 3)
         canvas.add_circle_filled((knob, middle), radius + imgui.is_item_hovered(), packed(TEXT))
-        figure = f"{round(widget.value, 9 if step else decimals + 1):.6g}"
-        across, down = imgui.calc_text_size(figure)
         canvas.add_text((left + width - across - 2, middle - down / 2), packed(TEXT), figure)
+        return value
+
+    def _slider_as_field(self, widget: Widget, width: float) -> float:
+        if self._field_frames == _FRAMES_TO_FOCUS:
+            imgui.set_keyboard_focus_here()
+        imgui.set_next_item_width(width)
+        value = typed_number(f"{widget.id} typed", widget.value, 0)
+        self._field_frames = _FRAMES_TO_LET_GO if imgui.is_item_active() else self._field_frames - 1
+        if not self._field_frames:
+            self._typed_slider = ""
         return value
 
     def colour_picker(self, widget: Widget, layout: Layout) -> Any:

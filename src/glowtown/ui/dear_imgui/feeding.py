@@ -28,6 +28,7 @@ class Feeder:
         self.hovers_first = False
         """A tab ignores a press unless the pointer was over it a frame before."""
         self._modifiers: set[str] = set()
+        self._ends_typing = False
 
     def feed(self, events: Iterable[tuple[Any, ...]]) -> None:
         io = imgui.get_io()
@@ -47,11 +48,19 @@ class Feeder:
                     io.add_input_characters_utf8(_encodable(text))
                 case "clipboard", text:
                     imgui.set_clipboard_text(_encodable(text))
+                case ("end_typing",):
+                    self._ends_typing = True
                 case ("focus_lost",):
                     self._modifiers.clear()
                     io.clear_events_queue()
                     io.clear_input_keys()
                     io.clear_input_mouse()
+
+    def end_frame(self) -> None:
+        """ImGui takes queued input a little at a time, and the field must have had all of it."""
+        if self._ends_typing and not len(imgui.get_current_context().input_events_queue):
+            self._ends_typing = False
+            imgui.internal.clear_active_id()
 
     @property
     def _source(self) -> Any:

@@ -11,9 +11,7 @@ from glowtown.ui.dear_imgui.theme import AXES, QUIET, packed
 class Fields:
     def number_field(self, widget: Widget, layout: Layout) -> float:
         labelled(widget, layout)
-        step = widget.options["step"] or 0
-        changed, value = imgui.input_double(caption("", widget.id), widget.value, step, 10 * step, "%.10g")
-        return float(min(max(value, -1e15), 1e15) if changed and not math.isnan(value) else widget.value)
+        return typed_number(widget.id, widget.value, widget.options["step"] or 0)
 
     def text_field(self, widget: Widget, layout: Layout) -> str:
         labelled(widget, layout)
@@ -48,6 +46,11 @@ class Fields:
                 )
         imgui.end_group()
         return tuple(numbers)
+
+
+def typed_number(name: str, shown: float, step: float) -> float:
+    changed, value = imgui.input_double(caption("", name), shown, step, 10 * step, "%.10g")
+    return float(min(max(value, -1e15), 1e15) if changed and not math.isnan(value) else shown)
 
 
 def labelled(widget: Widget, layout: Layout) -> float:

@@ -9,6 +9,7 @@ from glowtown.ui.dear_imgui.theme import COMPACT, Theme
 
 _HOVER = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
 _PAYLOAD, _WIDEST_TIP, _REST_SECONDS = "glowtown", 340, 0.4
+_OWN = imgui.FocusedFlags_.no_popup_hierarchy
 _DRAGGABLE = ("row", "tile", "button")
 
 
@@ -59,7 +60,8 @@ class LastWidget:
             case "finished":
                 return bool(imgui.is_item_deactivated())
             case "submitted":
-                return imgui.is_item_deactivated() and any(map(imgui.is_key_pressed, (key.enter, key.keypad_enter)))
+                is_enter = any(imgui.is_key_pressed(each, False) for each in (key.enter, key.keypad_enter))
+                return is_enter and (imgui.is_item_deactivated() or (self.kind == "button" and self._is_enter_free()))
             case "arrow_up" | "arrow_down":
                 arrow = key.up_arrow if widget.label == "arrow_up" else key.down_arrow
                 return bool(imgui.is_item_active() and imgui.is_key_pressed(arrow))
@@ -67,6 +69,12 @@ class LastWidget:
                 return bool(imgui.is_mouse_double_clicked(0) and imgui.is_item_hovered())
         held = io.key_ctrl if widget.label == "ctrl_clicked" else io.key_shift
         return bool(held and imgui.is_item_deactivated() and imgui.is_item_hovered())
+
+    def _is_enter_free(self) -> bool:
+        """In a dialog that was already open, with no field or other button to take it."""
+        is_dialog = imgui.internal.get_current_window().flags & imgui.WindowFlags_.modal
+        is_taken = self._idle_frames == 0 or imgui.get_current_context().nav_activate_id or imgui.is_window_appearing()
+        return bool(is_dialog and not is_taken and imgui.is_window_focused(imgui.FocusedFlags_.child_windows | _OWN))
 
     def context_menu(self, widget: Widget, layout: Layout) -> bool:
         name = f"menu of {imgui.get_item_id() or widget.id}"
