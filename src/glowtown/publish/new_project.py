@@ -5,6 +5,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.game.described import stubs_text
@@ -13,7 +14,14 @@ from glowtown.game.sources import Request, Source, open_source
 from glowtown.level.chroma import restore_colour
 from glowtown.level.image import decode_image
 from glowtown.level.legend import Legend
-from glowtown.level.project import GAME_FILE, GameSettings, write_game_settings, write_level_settings
+from glowtown.level.objects import PlacedObject
+from glowtown.level.project import (
+    GAME_FILE,
+    GameSettings,
+    read_level_settings,
+    write_game_settings,
+    write_level_settings,
+)
 
 _DATA = Path(__file__).parent.parent / "data"
 _PALETTE = _DATA / "glowtown.gpl"
@@ -32,9 +40,11 @@ def create_project(folder: Path, template: str, painted_map: Request) -> list[st
     with open_source(painted_map) as source:
         if source.is_project or source.game.script:
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
-        files = _level_files(source)
-    game, start = GameSettings(title=folder.resolve().name), _DATA / "templates" / template
-    files |= {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
+        game, start = GameSettings(title=folder.resolve().name), _DATA / "templates" / template
+        files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
+        # Of a template's level, only the objects are used, so that it can stand on any map.
+        objects = read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0].objects
+        files = _level_files(source, objects) | files
     files[_STUBS] = stubs_text().encode()
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
@@ -44,7 +54,7 @@ def create_project(folder: Path, template: str, painted_map: Request) -> list[st
     return source.warnings
 
 
-def _level_files(source: Source) -> dict[str, bytes]:
+def _level_files(source: Source, objects: tuple[PlacedObject, ...]) -> dict[str, bytes]:
     loaded = load_from(source)
     opened = loaded.opened
     loaded.models.manager.require(pieces := loaded.models.kit_assets())
@@ -58,7 +68,7 @@ def _level_files(source: Source) -> dict[str, bytes]:
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
     if opened.legend_file:
         files[level.legend] = opened.legend_file
-    return files | {GameSettings().level: write_level_settings(level)}
+    return files | {GameSettings().level: write_level_settings(replace(level, objects=level.objects + objects))}
 
 
 def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:
