@@ -1,3 +1,4 @@
+import contextlib
 import difflib
 import io
 import itertools
@@ -15,6 +16,7 @@ from support import (
     colours,
     encode,
     files_in,
+    glowtown_cli,
     make_project,
     paint,
     save_box,
@@ -26,6 +28,7 @@ from support import (
 import glowtown
 from glowtown import GlowtownError
 from glowtown.editor.document import Document
+from glowtown.editor.viewport.playing import Playing
 from glowtown.level.legend import Paint
 
 LEVEL = {"objects": [{"name": "crate", "model": "box"}, {"name": "ball", "model": "sphere"}]}
@@ -72,6 +75,55 @@ def test_another_level_opens_by_name_and_play_starts_in_it(tmp_path):
     with document.snapshot() as snapshot:
         assert glowtown.Game(tmp_path, mods=snapshot.request.mods, sound=False).find("bat")
     assert document.save() == ["levels/cave.json"]
+
+
+def test_a_missing_level_is_started_and_played(document):
+    with pytest.raises(GlowtownError, match="name of a level"):
+        Document.open(document.folder, "a?", create=True)
+    save_map(document.folder, ONE_HOUSE).rename(document.folder / "town.png")
+    assert Document.open(document.folder, "town", create=True).settings.map == "town.png"
+    cave = Document.open(document.folder, "cave", create=True)
+    cave.add({"name": "bat"})
+    with contextlib.closing(Playing(cave, print)) as run:
+        assert (bool(run.game.find("bat")), run.game.find("crate")) == (True, None)
+    assert cave.save() == ["levels/cave.json"]
+
+
+@pytest.mark.parametrize("has_map", [False, True])
+def test_the_empty_template_has_objects_to_edit(tmp_path, has_map):
+    given = ("--map", save_map(tmp_path, ONE_HOUSE)) if has_map else ()
+    assert glowtown_cli("new", tmp_path / "game", "--template", "empty", *given).returncode == 0
+    document = Document.open(tmp_path / "game")
+    assert {document.label(each) for each in document.ids()} == {"floor", "crate", "hero"}
+    assert bool(document.cells.size) == has_map
+
+
+def test_undoing_never_erases_what_another_program_wrote_in_settings_or_a_prefab(document, later):
+    document.set_import_option("assets/a.obj", "scale", 2)
+    document.make_prefab(document.ids()[0])
+    document.save()
+    theirs = {"game.toml": 'title = "Theirs"\n', "prefabs/crate.json": '{"model": "capsule"}'}
+    for path, text in theirs.items():
+        (document.folder / path).write_text(text)
+    later(document)
+    assert len(list(iter(document.undo, None))) == 1
+    assert (document.save(), document.game.title) == (["level.json"], "Theirs")
+    assert {path: (document.folder / path).read_text() for path in theirs} == theirs
+
+
+def test_an_open_editors_autosave_is_its_own_and_comes_back_if_deleted(document, later):
+    def kept():
+        later(document)
+        document._autosave.finish()
+        return list(document.folder.glob(".glowtown/*.zip"))
+
+    document.set_setting("fog", 1)
+    (path,) = kept()
+    assert Document.open(document.folder).recovery is None
+    path.unlink()
+    assert kept() == [path]
+    document.close()
+    assert Document.open(document.folder).recovery.path == path
 
 
 def test_a_move_is_one_rounded_line_of_a_diff(document):
@@ -217,7 +269,7 @@ def test_edits_are_recovered_after_a_kill(document, later):
     assert (sorted(again.recovery.files), again.dirty) == (["level.json", "map.png", "prefabs/crate.json"], False)
     again.recover()
     assert (again.cells[0, 0], again.resolved(again.ids()[0]).model, again.conflicts) == (Paint.PARK, "box", [])
-    assert Document.open(document.folder).recovery  # in case of a second kill
+    assert len(list(document.folder.glob(".glowtown/*.zip"))) == 1  # in case of a second kill
     assert len(again.save()) == 3
     assert Document.open(document.folder).recovery is None
 

@@ -10,6 +10,7 @@ from support import make_project
 from glowtown.core.quat import Quat
 from glowtown.editor.api.fields import angles_of, rotation_of
 from glowtown.editor.viewport import WallPlace
+from glowtown.game.ui import widget_boxes
 from glowtown.hosts.events import Button
 
 OBJECTS = [
@@ -421,10 +422,41 @@ def test_a_dropped_picture_becomes_the_map_or_a_texture(open_editor, tmp_path):
         rig.panels.offer_image(tmp_path / "plan.png")
     rig.run()
     rig.tap("A picture/Cancel", "A picture/A texture")
-    rig.until(lambda: any("plan" in path for path in rig.editor.assets("image")))
+    rig.until(lambda: "plan-box" in rig.labels())
     assert rig.document.cells.shape == (24, 24)
     rig.tap("A picture/The map")
     assert (rig.document.cells.shape, rig.output.keys) == ((20, 30), "none")
+
+
+def test_enter_presses_the_lit_button_unless_the_keys_have_moved_to_another(open_editor):
+    rig = open_editor()
+    rig.document.add({"name": "new"})
+    for keys, closes in [(("ArrowRight", "ArrowRight", "ArrowRight", "Enter"), False), (("Enter",), True)]:
+        rig.tap("File", "File/Quit")
+        rig.run()
+        rig.press(*keys)
+        assert (rig.panels.should_close, rig.document.dirty, rig.output.keys) == (closes, not closes, "none")
+
+
+def test_a_sliders_figure_is_typed_in_and_never_jumps(open_editor):
+    rig = open_editor()
+    rig.tap("Level")
+    _, top, right, bottom = widget_boxes(rig.ui)["Level/Fog"]
+    rig.click(right - 6, (top + bottom) / 2)
+    rig.run()
+    assert (rig.document.settings.fog, rig.output.keys) == (0, "text")
+    rig.type("0.25")
+    rig.keys("Enter")
+    assert (rig.document.settings.fog, rig.output.keys, len(undo_all(rig))) == (0.25, "none", 1)
+
+
+def test_publishing_starts_from_its_dialog_and_is_cancelled_from_the_status_line(open_editor, tmp_path):
+    rig = open_editor()
+    rig.tap("File", "File/Publish...", "Publish/Publish")
+    assert [(task.name, task.output) for task in rig.document.tasks] == [("Publish", tmp_path / "game-site")]
+    rig.tap("Toolbar/Cancel")
+    rig.until(lambda: not rig.document.tasks)
+    assert (rig.messages()[-1], (tmp_path / "game-site").exists()) == ("Publish was cancelled.", False)
 
 
 def test_the_layout_is_remembered_and_can_be_reset(open_editor):

@@ -18,6 +18,7 @@ def test_a_level_is_painted_furnished_played_undone_saved_and_reopened(tmp_path)
     (tmp_path / "greet.lua").write_text(SCRIPT)
     assert glowtown_cli("new", project, "--template", "empty").returncode == 0
     (project / "scripts" / "main.lua").write_text("")
+    (project / "level.json").write_text('{"map": ""}')
     with x_server() as display:
         with editing(display, project, tmp_path / "cache") as editor:
             assert "Glowtown" in editor.title

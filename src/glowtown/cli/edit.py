@@ -10,10 +10,14 @@ from glowtown.cli import options
 
 def edit(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A project's folder.")] = Path(),
+    level: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The level to edit. A missing one is started as levels/NAME.json."),
+    ] = None,
     size: options.Size = options.DEFAULT_SIZE,
     quality: options.Quality = None,
 ) -> None:
     """Open a project in the level editor."""
     from glowtown.editor.app_window import edit_in_window
 
-    edit_in_window(folder, options.parse_size(size), quality)
+    edit_in_window(folder, options.parse_size(size), quality, level=level)

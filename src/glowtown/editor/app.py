@@ -126,8 +126,10 @@ class App:
             self.wants_pointer_lock and (is_press or isinstance(event, Pointer | Wheel))
         )
         left = [event] if is_kept else self._ui.take([event])
+        if isinstance(event, Button) and event.down and not left and self.panels.is_typing:
+            self.panels.handle_shortcut(event.name, frozenset(mouse.held))
         if self.game:
-            is_text = isinstance(event, Typed | Clipboard) and last_output(self.panels.ui).keys != "text"
+            is_text = isinstance(event, Typed | Clipboard) and not self.panels.is_typing
             for each in [event] if is_text or isinstance(event, DisplayScale) else left:
                 self._give_to_game(self.game, each)
             return

@@ -20,12 +20,16 @@ _LIVELY_SECONDS, _BUSY_WAIT_SECONDS, _IDLE_WAIT_SECONDS = 0.6, 0.03, 0.4
 
 
 def edit_in_window(
-    folder: Path, size: tuple[int, int], quality: str | None = None, watch: Callable[[App], None] = lambda app: None
+    folder: Path,
+    size: tuple[int, int],
+    quality: str | None = None,
+    watch: Callable[[App], None] = lambda app: None,
+    level: str | None = None,
 ) -> None:
     """`watch` is called after every frame. Unsaved work is left for recovery, unless the user chose to drop it."""
     # The window comes first, since opening an empty folder starts a project in it.
     with open_window("Glowtown editor", size, _INSTEAD) as window:
-        document, refused = Document.open(folder), False
+        document, refused = Document.open(folder, level, create=True), False
         try:
             with contextlib.ExitStack() as stack:
                 device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))

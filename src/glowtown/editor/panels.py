@@ -1,7 +1,9 @@
 """The editor's panels, as the app sees them. They are Lua files, on `ui` and `editor`."""
 
 import contextlib
-from collections.abc import Collection
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from glowtown.archive import cache_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.editor.api import Desk, Editor
+from glowtown.editor.api.commands import is_for_typing
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
@@ -19,6 +22,8 @@ from glowtown.game.ui import Ui, last_input, last_output, set_pace, widget_boxes
 from glowtown.ui.backend import UiInput
 
 _REFRESH_SECONDS = 0.3
+_FRAMES_TO_END_TYPING = 60
+_OVER_A_DIALOG = ("Save", "Quit")
 
 
 class Panels:
@@ -36,7 +41,9 @@ class Panels:
         self._scripts.refresh(desk, desk.commands)
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
-        self._pressed: list[str] = []
+        self._pressed: list[Callable[[], object]] = []
+        self._patience, self._ends_typing = 0, False
+        """For how many more frames they will wait for a field to give up what was typed in it."""
         self._since_refresh = 0.0
         self._free: tuple[float, ...] = (0, 0, *last_input(self.ui).size)
         self._pace, self._is_editing = Pace(), False
@@ -45,6 +52,10 @@ class Panels:
     @property
     def should_close(self) -> bool:
         return self._desk.files.may_close
+
+    @property
+    def is_typing(self) -> bool:
+        return last_output(self.ui).keys == "text"
 
     @property
     def view_rect(self) -> tuple[int, int, int, int]:
@@ -63,26 +74,31 @@ class Panels:
         if is_due := self._since_refresh > _REFRESH_SECONDS:
             self._since_refresh = 0
             self._scripts.guarded(lambda: self._scripts.refresh(desk, desk.commands))
-        while self._pressed:
-            self._scripts.guarded(partial(desk.commands.run, self._pressed.pop(0)))
+        self._patience = max(self._patience - 1, 0) if ui.is_editing() else 0
+        while self._pressed and not self._patience:
+            self._scripts.guarded(self._pressed.pop(0))
             self._edits.end_step()
         desk.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
-        is_typing = last_output(ui).keys == "text"
         self._is_editing = ui.is_editing()
-        self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * is_typing)
+        self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * self.is_typing)
         self._free = ui.free_area()
         if is_due:
             self._layout = ui.save_layout()
 
     def handle_shortcut(self, key: str, held: Collection[str]) -> bool:
-        """For each press that `UiOverlay.take` leaves. `held` names the buttons that are down, such as "ControlLeft".
+        """For each press that `UiOverlay.take` leaves, and every one while `is_typing`.
 
-        True if it is a command's, which then runs in the next frame. Don't pass WASDQE while flying.
+        `held` names the buttons that are down, such as "ControlLeft". True if it is a command's, which then runs in
+        the next frame, or once the typing has been ended. Don't pass WASDQE while flying.
         """
-        if last_output(self.ui).keys != "none" or not (name := self._desk.commands.for_keys(key, held)):
+        shown, commands = last_output(self.ui), self._desk.commands
+        if (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
             return False
-        self._pressed.append(name)
+        is_blocked = any(math.dist(area, (0, 0, *last_input(self.ui).size)) < 1 for area in shown.areas)
+        if is_blocked and name not in _OVER_A_DIALOG:
+            return False
+        self._after_typing(partial(commands.run, name))
         return True
 
     def widget_places(self) -> dict[str, tuple[int, int]]:
@@ -105,8 +121,11 @@ class Panels:
         self._desk.files.offer_image(path)
 
     def ask_to_close(self) -> None:
-        """Sets `should_close`, at once if nothing is unsaved, or else when the user has answered."""
-        self._desk.files.quit()
+        """Sets `should_close`, at once if nothing is unsaved or being typed, or else when that is settled."""
+        if self.is_typing or self._is_editing:
+            self._after_typing(self._desk.files.quit)
+        else:
+            self._desk.files.quit()
 
     def close(self) -> None:
         """Remembers the layout."""
@@ -116,7 +135,16 @@ class Panels:
             with contextlib.suppress(GlowtownError), atomic_file(self._layout_file) as file:
                 file.write(self._layout.encode())
 
+    def _after_typing(self, action: Callable[[], object]) -> None:
+        """A number reaches the document only when its field is left."""
+        self._pressed.append(action)
+        self._ends_typing |= self.is_typing
+        if self.is_typing or self._is_editing:
+            self._patience = _FRAMES_TO_END_TYPING
+
     def _due(self, given: UiInput) -> UiInput | None:
+        if self._ends_typing:
+            given, self._ends_typing = replace(given, events=[*given.events, ("end_typing",)]), False
         desk = self._desk
         state = desk.revision, desk.commands.runs, desk.files.question, self._log.version, self._viewport.playing
         return self._pace.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))

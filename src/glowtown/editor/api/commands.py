@@ -12,6 +12,7 @@ from glowtown.game.scripts import Script
 _MODIFIERS = {"Control": "ctrl", "Meta": "ctrl", "Shift": "shift", "Alt": "alt"}
 _KEYS = {key.removeprefix("Key").removeprefix("Digit").removeprefix("Arrow").lower(): key for key in KEYS}
 _KEYS |= {"[": "BracketLeft", "]": "BracketRight", "`": "Backquote"}
+_EDITING_KEYS = {*(f"Key{letter}" for letter in "ACVXYZ"), "Backspace", "Delete", "Home", "End", "Enter", "Escape"}
 _Chord = tuple[frozenset[str], str]
 
 
@@ -87,7 +88,7 @@ class Commands:
     @python_only
     def for_keys(self, key: str, held: Collection[str]) -> str | None:
         """The newest wins, so that a project can take a shortcut over."""
-        chord = frozenset(word for name, word in _MODIFIERS.items() if any(one.startswith(name) for one in held)), key
+        chord = _modifiers(held), key
         bound = (command for command, chords in reversed(self._table.values()) if chord in chords)
         return next((command.name for command in bound if self._is_available(command)), None)
 
@@ -96,6 +97,17 @@ class Commands:
             return False
         # As in Lua, only false and nil are false.
         return command.when is None or ((answer := command.when()) is not None and answer is not False)
+
+
+def is_for_typing(key: str, held: Collection[str]) -> bool:
+    """Whether a field that is being typed in keeps this press. AltGr, which types, may come as Ctrl and Alt."""
+    if key[0] == "F" and key[1:].isdigit():
+        return False
+    return _modifiers(held) - {"shift"} != {"ctrl"} or key in _EDITING_KEYS or key.startswith("Arrow")
+
+
+def _modifiers(held: Collection[str]) -> frozenset[str]:
+    return frozenset(word for name, word in _MODIFIERS.items() if any(one.startswith(name) for one in held))
 
 
 def _chord(shortcut: str) -> _Chord:

@@ -104,7 +104,8 @@ class Desk:
         self._select(self._edits.edit("Paste", self._document.paste, self._copied))
 
     def make_prefab(self, name: str) -> bool:
-        made = self._selected() and self._edits.alone(self._document.make_prefab, self._selected()[-1], name or None)
+        selected = self._selected()
+        made = self._edits.alone(self._document.make_prefab, selected[-1], name or None) if selected else None
         if made:
             self.log.add(f"Made {made}.")
         return bool(made)

@@ -88,7 +88,7 @@ class Files:
             case "image", "map":
                 alone(document.replace_map, self._images.pop(0))
             case "image", "texture":
-                alone(document.importer.start, [self._images.pop(0)])
+                alone(self._viewport.use_as_texture, self._images.pop(0))
             case "image", _:
                 del self._images[0]
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job, Pending, ThreadPerJob
+from glowtown.editor.document.claims import Claim, is_claimed
 from glowtown.editor.document.disk import write_together
 from glowtown.editor.document.records import LevelContents
 from glowtown.editor.document.state import Contents, as_bytes
@@ -46,6 +47,11 @@ class Autosave:
         self._prefix = f"autosave-{digest(level_path.lower().encode())[:8]}-"
         self._path = self._folder / f"{self._prefix}{os.urandom(4).hex()}.zip"
         self._writing: Pending[None] | None = None
+        self._claim = Claim(self._path)
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self._path)  # noqa: PTH110 (pathlib's can raise)
 
     @property
     def busy(self) -> bool:
@@ -65,10 +71,15 @@ class Autosave:
         with contextlib.suppress(GlowtownError):
             self.finish()
         discard(self._path)
+        self._claim.release()
+
+    def close(self) -> None:
+        """From now on, other editors offer what it kept."""
+        self._claim.release()
 
     def find_recovery(self) -> Recovery | None:
-        """The newest that another editor left."""
-        found = [_read(path) for path in self._folder.glob(f"{self._prefix}*.zip") if path != self._path]
+        """The newest that another editor left. Those of editors that are still open are theirs."""
+        found = [_read(path) for path in self._folder.glob(f"{self._prefix}*.zip") if not is_claimed(path)]
         return max(filter(None, found), key=lambda recovery: recovery.time, default=None)
 
     def _write(self, files: Mapping[str, Contents], on_disk: Mapping[str, bytes | None]) -> Job[None]:
@@ -86,6 +97,7 @@ class Autosave:
             kept.writestr("about.json", json.dumps({path: digest(on_disk[path]) for path in encoded}))
             for number, data in enumerate(encoded.values()):
                 kept.writestr(str(number), data)
+        self._claim.take()
         write_together({self._folder / ".gitignore": b"*\n", self._path: file.getvalue()})
 
 

@@ -24,6 +24,7 @@ from glowtown.editor.document.settings import SettingsEdits
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import State, Watcher, tidy
 from glowtown.editor.document.tasks import Task
+from glowtown.editor.document.texturing import write_textured_shape
 from glowtown.level.legend import Legend
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
 from glowtown.mesh.shapes import SHAPES
@@ -38,14 +39,14 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
     A bad argument raises ValueError or TypeError, and a bad file GlowtownError.
     """
 
-    def __init__(self, folder: Path, level: str | None = None) -> None:
+    def __init__(self, folder: Path, level: str | None = None, create: bool = False) -> None:
         notices: list[Notice] = []
         self.folder = folder.absolute()
         self.mount = open_project(
             self.folder, archive.Settings(warn=lambda text: notices.append(Notice(text, "warning")))
         )
         """The project's files as they are on disk, for loading assets."""
-        self.level_path = find_level(self.mount, level)
+        self.level_path = find_level(self.mount, level, self.folder if create else None, notices)
         super().__init__(state := State(self.level_path), Disk(self.folder, self.mount, state))
         self._notices = notices
         self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
@@ -62,9 +63,12 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         self._orphans: frozenset[int] = frozenset()
 
     @classmethod
-    def open(cls, folder: Path | str, level: str | None = None) -> "Document":
-        """By default, the level that the game starts in. In a missing or empty folder, a project is started."""
-        return cls(Path(folder), level)
+    def open(cls, folder: Path | str, level: str | None = None, create: bool = False) -> "Document":
+        """By default, the level that the game starts in. In a missing or empty folder, a project is started.
+
+        With `create`, so is a missing level.
+        """
+        return cls(Path(folder), level, create)
 
     @property
     def revision(self) -> int:
@@ -110,6 +114,13 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         ]
         named += [placed.sound.file] if placed.sound and kind_by_suffix(placed.sound.file) else []
         return [path for path in named if path and tidy(path) not in self._catalogue]
+
+    def textured_shape(self, shape: str, image: str) -> str:
+        """Writes a model of a built-in shape that wears one of the project's images, and returns its path."""
+        path = write_textured_shape(self.folder, shape, image)
+        self._catalogue.forget()
+        self._list_assets()
+        return path
 
     def poll(self, now: float | None = None) -> list[Notice]:
         """Once a frame, to take in changes on disk, autosave, and learn how imports and tasks ended."""
@@ -181,10 +192,11 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         for task in self.tasks:
             task.cancel()
         self.importer.close()
-        if discard or not self._unsaved():
-            self._autosave.clear()
-        else:
-            self._autosave_now()
+        with contextlib.closing(self._autosave):
+            if discard or not self._unsaved():
+                self._autosave.clear()
+            else:
+                self._autosave_now()
 
     def _start(self, name: str, output: Path, start_here: bool) -> Task:
         self.tasks.append(task := Task(name, self.snapshot(start_here), self.folder / Path(output).expanduser()))
@@ -210,7 +222,8 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
             if self._autosave_error != str(error):
                 self._notices.append(Notice(f"Autosave failed. {error}", "warning"))
             self._autosave_error, self._autosaved = str(error), -1
-        if self._autosaved != self.revision and now >= self._next_autosave:
+        is_lost = bool(self._unsaved()) and not self._autosave.exists
+        if (self._autosaved != self.revision or is_lost) and now >= self._next_autosave:
             self._next_autosave = now + _AUTOSAVE_EVERY_SECONDS
             self._start_autosave()
 

@@ -1,15 +1,19 @@
 """Finds the level to edit, and starts a project where there is none."""
 
+import re
 import tempfile
 from pathlib import Path
 
 from glowtown import archive
+from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, suggest
+from glowtown.core.files import atomic_file
 from glowtown.editor.document.pictures import blank_png
+from glowtown.editor.document.records import Notice
 from glowtown.editor.document.state import tidy
 from glowtown.game.sources import Request, level_name
 from glowtown.level.legend import DEFAULT_LEGEND
-from glowtown.level.project import GAME_FILE, read_game_settings
+from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings, write_level_settings
 from glowtown.publish.new_project import create_project
 
 _NEW_MAP_CELLS = 64
@@ -36,8 +40,8 @@ def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
     return mount
 
 
-def find_level(mount: archive.Mount, name: str | None) -> str:
-    """Its path. With no name, that of the level that the game starts in."""
+def find_level(mount: archive.Mount, name: str | None, create_in: Path | None, notices: list[Notice]) -> str:
+    """Its path. With no name, that of the level that the game starts in. `create_in` is the project's folder."""
     first = read_game_settings(mount.read(GAME_FILE), mount.describe(GAME_FILE))[0].level
     if name is None or (name := level_name(name)).lower() == level_name(first).lower():
         return tidy(first)
@@ -46,4 +50,19 @@ def find_level(mount: archive.Mount, name: str | None) -> str:
             return path
     others = [path for path in mount.files() or [] if path.lower().startswith("levels/") and path.endswith(".json")]
     fix = suggest(name, map(level_name, [first, *others]))
-    raise GlowtownError(f'{mount.describe(f"levels/{name}.json")}: there is no level "{name}". {fix}')
+    if create_in is None:
+        raise GlowtownError(f'{mount.describe(f"levels/{name}.json")}: there is no level "{name}". {fix}')
+    path = _start_level(mount, create_in, name)
+    notices.append(Notice(f"Started a new level, {path}."))
+    return path
+
+
+def _start_level(mount: archive.Mount, folder: Path, name: str) -> str:
+    """A level that was only a picture keeps that as its map."""
+    if not re.fullmatch(r"\w[\w .-]{0,60}", name):
+        raise GlowtownError(f'"{name}" can\'t be the name of a level. Use letters, digits, - and _.')
+    pictures = (path for path in (f"levels/{name}.png", f"{name}.png") if mount.read_optional(path) is not None)
+    levels = next((each.name for each in sorted(folder.iterdir()) if each.name.lower() == "levels"), "levels")
+    with atomic_file(folder / levels / f"{name}.json") as file:
+        file.write(write_level_settings(LevelSettings(GENERATOR_VERSION, map=next(pictures, ""))))
+    return f"levels/{name}.json"

@@ -109,18 +109,27 @@ class Saving(DocumentBase):
         else:
             self._gone.discard(path)
             self._conflicts.pop(path, None)
-            if seen.data is None:
-                self._adopt(path, data)
-            else:
+            if seen.data is not None and path in (self._state.level_path, tidy(self._state.settings.map)):
                 self._take_in(f"Reload {path}", {path: data})
+            else:
+                self._adopt(path, data)
             self._agree(path, Seen(stamp, data, data))
             self._notices.append(Notice(f"{path} changed on disk, and was reloaded."))
 
     def _adopt(self, path: str, data: bytes | None) -> None:
-        """A new file isn't a step, since undoing that would delete what another program made."""
-        self._state.apply(Reader(self._state, self._disk).edit_for({path: data}))
-        if any(path in step.edit.files for step in self._undone):
-            self._undone.clear()
+        """Not as a step, and no step may put the file back, since the next save would erase another program's work."""
+        reader = Reader(self._state, self._disk)
+        inverse = self._state.apply(reader.edit_for({path: data}))
+        self._notices += [Notice(warning, "warning") for warning in reader.warnings]
+        for steps in (self._done, self._undone):
+            if "legend" in inverse.values:  # the cells that steps hold are numbered by the old one
+                painted = [at for at, step in enumerate(steps) if {"cells", "legend"} & step.edit.values.keys()]
+                del steps[: max(painted, default=-1) + 1]
+            for step in steps:
+                step.edit.files.pop(path, None)
+                if path == GAME_FILE:
+                    step.edit.values.pop("game", None)
+            steps[:] = [step for step in steps if step.edit]
 
     def _is_needed(self, path: str) -> bool:
         settings = self._state.settings

@@ -17,7 +17,8 @@ local QUESTIONS = {
     labels = {"Keep my edits", "Load the file"}, answers = {"mine", "theirs"},
   },
   image = {
-    title = "A picture", text = "What is %s? As the map it replaces the city, which can be undone.",
+    title = "A picture",
+    text = "What is %s? As the map it replaces the city. As a texture it covers the shape under it, or a new box.",
     labels = {"The map", "A texture", "Cancel"}, answers = {"map", "texture", "cancel"},
   },
 }

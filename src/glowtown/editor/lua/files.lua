@@ -74,7 +74,7 @@ function on_ui()
   local verb = job.how and there and "Replace" or is_valid and there == "folder" and "Import the folder" or job.title
   local pressed = kit.buttons({verb, "Cancel"}, is_valid)
   ui.end_dialog()
-  -- Replacing a file takes a click on the button that says so.
+  -- Replacing a file takes a press of the button that says so: Enter in the field is not enough.
   if is_valid and (pressed == 1 or accepted or submitted and verb ~= "Replace") then
     if job.how then files.send_out(job.how, path) else files.bring_in(path) end
     job = nil

@@ -50,13 +50,15 @@ function kit.item(commands, name, label, checked)
   if ui.menu_item(label or name, options) then editor.run(name) end
 end
 
--- Side by side. The first is lit as the usual answer. Returns the number of the one that was pressed.
+-- Side by side. The first is lit as the usual answer, and Enter presses it.
+-- Returns the number of the one that was pressed.
 function kit.buttons(labels, can_accept)
   local pressed
   ui.spacing(4)
   for number, label in ipairs(labels) do
     if number > 1 then ui.same_line() end
     if ui.button(label, {selected = number == 1, enabled = number > 1 or can_accept ~= false}) then pressed = number end
+    if number == 1 and can_accept ~= false and ui.was("submitted") then pressed = 1 end
   end
   return pressed
 end

@@ -12,6 +12,7 @@ from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
 from glowtown.core.poses import IDENTITY, Pose
 from glowtown.editor.document import Import
+from glowtown.editor.document.texturing import shape_of
 from glowtown.editor.viewport.picking import Hit
 from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on, world_corners
 from glowtown.editor.viewport.projector import UP, Pixel, Ray
@@ -63,12 +64,14 @@ class _Drop:
     spot: Hit
     receivers: Sequence[int]
     things: list[Thing] | None = field(default=None)
+    is_texture: bool = False
 
 
 class Placing:
     def __init__(self, bench: Workbench) -> None:
         self._bench = bench
         self._drops: list[_Drop] = []
+        self._aims: dict[Path, tuple[Hit, Sequence[int]]] = {}
 
     @property
     def busy(self) -> bool:
@@ -86,11 +89,24 @@ class Placing:
     def drop(self, paths: Sequence[Path], pixel: Pixel | None) -> None:
         self._drops.append(_Drop(self._bench.document.importer.start(paths), self._spot(pixel), self._receivers(pixel)))
 
+    def aim_image(self, path: Path, pixel: Pixel | None) -> None:
+        """Remembers where it fell, since the pointer moves on while the user is asked what it is."""
+        self._aims[path] = self._spot(pixel), self._receivers(pixel)
+
+    def use_as_texture(self, path: Path) -> None:
+        spot, receivers = self._aims.pop(path) if path in self._aims else (self._spot(None), self._receivers(None))
+        self._drops.append(_Drop(self._bench.document.importer.start([path]), spot, receivers, is_texture=True))
+
     def update(self) -> None:
         """The document reports imports that fail."""
         bench = self._bench
         for drop in [drop for drop in self._drops if all(each.done for each in drop.imports)]:
             imports = [each for each in drop.imports if not each.error]
+            if drop.is_texture:
+                self._drops.remove(drop)
+                for image in (path for each in imports for path in each.images):
+                    self._texture(image, drop)
+                continue
             if drop.things is None:
                 drop.things = [Thing.named(bench, path) for each in imports for path in each.models]
             if all(bench.library.is_settled(asset) for thing in drop.things for asset in thing.assets):
@@ -136,6 +152,21 @@ class Placing:
             return bench.selection.objects
         hit = bench.picker.pick(bench.projector, pixel)
         return [hit.object_id] if hit and hit.object_id is not None else []
+
+    def _texture(self, image: str, drop: _Drop) -> None:
+        """On the shapes that it was dropped on, or else on a new box."""
+        bench, document = self._bench, self._bench.document
+        models = {each: document.resolved(each).model for each in drop.receivers if each in document}
+        shapes = {each: shape for each, model in models.items() if (shape := shape_of(document.folder, model))}
+        textured = {shape: document.textured_shape(shape, image) for shape in {*shapes.values()} or {"box"}}
+        if not shapes:
+            self._drops.append(_Drop([], drop.spot, (), [Thing.named(bench, textured["box"])]))
+            return
+        with document.gesture("Texture"):
+            for each, shape in shapes.items():
+                document.set([each], "model", textured[shape])
+                document.set([each], "colour", "white")  # any other would tint the picture
+        bench.select(shapes)
 
     def _attach(self, script: str, objects: Sequence[int]) -> None:
         bench = self._bench

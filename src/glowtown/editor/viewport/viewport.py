@@ -89,9 +89,14 @@ class Viewport:
         """Files from outside, as from the file manager or File > Import. Models import in the background."""
         self.stop()
         if len(paths) == 1 and paths[0].suffix.lower() in _IMAGE_SUFFIXES:
+            self._placing.aim_image(paths[0], self._aim(at_cursor))
             self.offer_image(paths[0])
         elif paths:
             self._placing.drop(paths, self._aim(at_cursor))
+
+    def use_as_texture(self, image: Path) -> None:
+        """Import a picture that was dropped, and put it on the shape that it fell on, or else on a new box there."""
+        self._placing.use_as_texture(image)
 
     def thumbnail(self, path: str) -> bytes | None:
         """A square PNG of what `place` would add. None until it is drawn; then the same object until that changes."""
