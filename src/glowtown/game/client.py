@@ -13,7 +13,6 @@ from glowtown.game import messages
 from glowtown.game.input import Input
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.sound import Sound
-from glowtown.game.storage import Storage
 from glowtown.world.crowd_view import DYING
 from glowtown.world.world import TICK_SECONDS, player_colour
 
@@ -50,7 +49,7 @@ class Client:
 
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime, self._input = runtime, Input(runtime.input)
-        self._storage = Storage(runtime.settings.save_name or runtime.settings.title)
+        self._storage = runtime.open_storage()
 
     @property
     def player(self) -> SeenPlayer:

@@ -27,7 +27,6 @@ from glowtown.game.scene import SceneCalls
 from glowtown.game.scripts import HOOKS
 from glowtown.game.sound import Sound
 from glowtown.game.sources import Request
-from glowtown.game.storage import Storage
 from glowtown.game.timers import Timer
 from glowtown.game.ui import Ui
 from glowtown.physics.interface import Physics
@@ -88,9 +87,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         self._begin(runtime)
 
     def _begin(self, runtime: Runtime) -> None:
-        self._runtime, self._storage = runtime, Storage(runtime.source.save_name)
-        if runtime.tape:
-            self._storage.divert(runtime.tape.shelf)
+        self._runtime, self._storage = runtime, runtime.open_storage()
         self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
         self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
 

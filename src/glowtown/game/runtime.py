@@ -11,7 +11,6 @@ from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
-from glowtown.game.client import Client
 from glowtown.game.entities import Entity
 from glowtown.game.hooks import tell_scripts
 from glowtown.game.models import GameModels
@@ -21,6 +20,7 @@ from glowtown.game.screen import Screen
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
+from glowtown.game.storage import Storage
 from glowtown.game.timers import Timers
 from glowtown.game.ui import Ui, run_unseen, script_ui
 from glowtown.level.project import USUAL_SCRIPTS
@@ -166,11 +166,8 @@ class Runtime:
     def reload_scripts(self) -> None:
         """Those that have been saved. A replay keeps to the ones that it began with."""
         for scripts in () if self.is_replay else self.all_scripts:
-            texts = scripts._sources.texts
-            before = dict(texts)
-            scripts.reload_changed()
-            for path in before:
-                if self.tape and texts[path] != before[path]:
+            for path in scripts.reload_changed():
+                if self.tape:
                     self.tape.note_reload(path)
 
     def run_ui_hooks(self) -> None:
@@ -297,9 +294,14 @@ class Runtime:
         for script in unstarted:
             script.call("on_start")
 
+    def open_storage(self) -> Storage:
+        """What it reads goes into any recording, and a replay never touches the real one."""
+        storage = Storage(self.source.save_name)
+        if self.tape:
+            storage.divert(self.tape.shelf)
+        return storage
+
     def make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
-        if self.tape and isinstance(client := script_globals.get("client"), Client):
-            client._storage.divert(self.tape.shelf)
         return Scripts(
             self.files,
             script_globals,

@@ -112,9 +112,10 @@ class Scripts:
         for script in list(self._stage.scripts.values()):
             script.revive()
 
-    def reload_changed(self) -> None:
+    def reload_changed(self) -> list[str]:
+        """Returns the paths that were saved."""
         if self._stage.running or not (changed := self._sources.take_changed()):
-            return
+            return []
         for path in changed:
             self._stage.forgive(path)
         compiled = [path for path in changed if self._language(path).compile(path)]
@@ -126,6 +127,7 @@ class Scripts:
         self._python.changed_names.clear()
         self._retire_old_failures(changed)
         self._stage.report()
+        return changed
 
     def close(self) -> None:
         for script in [*self._stage.scripts.values(), self._program]:
