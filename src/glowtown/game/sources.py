@@ -157,9 +157,8 @@ class Source:
             if self.files.read_optional(path) is None:
                 continue
             if not path.endswith(".json"):
-                return LevelSettings(
-                    **{name: getattr(self.level, name) for name in settings_of(self.level)} | {"map": path}
-                )
+                inherited = {name: getattr(self.level, name) for name in settings_of(self.level)}
+                return replace(LevelSettings(**inherited), map=path)
             settings, notes = read_level_settings(*self.read(path), GENERATOR_VERSION)
             self.warn_all(notes)
             return settings

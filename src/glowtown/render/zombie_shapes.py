@@ -76,7 +76,7 @@ class Builder:
     def card(self, bone: Bone, *corners: tuple[Paint, float, float, float, float]) -> None:
         """It turns about its limb to face the viewer. A corner is a paint, a height, offsets right and up, a shade."""
         paints, heights, right, up, shades = np.array(corners).T
-        points = np.outer(heights, (0, 1, 0))
+        points = np.outer(heights, (0, 1, 0)).astype(np.float64)
         self._add(bone, paints, points, (0, 1, 0), np.stack([right, up], axis=1), shades)
 
     def figure(self) -> Figure:
