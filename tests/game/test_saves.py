@@ -99,8 +99,9 @@ def test_a_save_outlasts_a_repainted_map(tmp_path):
     game.load("slot: 1/2")
     assert game.city.building_at((20, 0, 12)).floors[0].walls[2].barricade_health == 55
     save_map(tmp_path, ONE_HOUSE.replace("H", ".").replace("##########", "SSSSSSSSSS"))
-    with pytest.warns(glowtown.GlowtownWarning, match="2 damaged wall pieces are left out"):
+    with pytest.warns(glowtown.GlowtownWarning) as caught:
         game.load("slot: 1/2")
+    assert "2 damaged wall pieces are left out" in str(caught[-1].message)
 
 
 def test_a_failed_write_leaves_the_old_save_whole(tmp_path, monkeypatch):

@@ -86,6 +86,7 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         assert page.python("[game.player.number, *(each.name for each in game.players)]") == [2, "Ada", NAME]
         assert page.python("len(game._runtime.simulation.snapshot().crowds[0])") > 0
         server.terminate()
+        server.wait(30)  # a second signal, while it is ending, would kill it
         page.page.wait_for_function("glowtown.error")
         assert page.page.inner_text("#message") == "The server has ended the game."
         wait_until(lambda: internals(ada).has_quit, "the desktop hears of the end")

@@ -11,6 +11,7 @@ from glowtown.cli import options
 from glowtown.cli.progress import download_progress
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
+from glowtown.core.memory import release_memory
 
 
 def build(
@@ -57,8 +58,19 @@ def build(
     for message in loaded.source.take_warnings() + notes:
         warn(message)
 
+    kits = loaded.models.fitted_kits(loaded.simulation.city.level)
+    # The picture comes first, since its memory goes back to the system. The export is made even if it fails.
+    no_picture = None
+    try:
+        if shot:
+            save_picture(loaded, view or usual_view(loaded.simulation, picture.size), picture, shot)
+    except GlowtownError as error:
+        no_picture = error
+    if shot and output:
+        release_memory()
+
     model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
-    city, meshes = City(model), mesh_buildings(model, view_rays, loaded.models.fitted_kits(model.level))
+    city, meshes = City(model), mesh_buildings(model, view_rays, kits)
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)
     listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
@@ -70,8 +82,9 @@ def build(
     if output:
         export_city(output, model, meshes, view_rays)
         say(f"Wrote {output}")
+    if no_picture:
+        raise no_picture
     if shot:
-        save_picture(loaded, view or usual_view(loaded.simulation, picture.size), picture, shot)
         say(f"Wrote {shot}")
     if as_json:
         buildings = [

@@ -1,7 +1,7 @@
 """The headless host's part: a picture, with no window."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,10 +45,11 @@ def take_picture(
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         if max(size) > (limit := min(device.max_target_side, 8192)):
             raise GlowtownError(f"A picture can be at most {limit} pixels a side here. Ask for a smaller size.")
+        # A still has time to be drawn large and shrunk, which smooths edges and keeps distant textures sharp.
+        scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
+        quality = replace(quality, samples=1) if scale > 1 else quality
         renderer = Renderer(device, simulation.city, jobs, quality, view_rays, game.models.kits if game else None)
         renderer.update(simulation.snapshot(), wait=True)
-        # A still has time to be drawn large and shrunk, which keeps distant textures sharp on any renderer.
-        scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)
         has_interface = game and game.has_interface

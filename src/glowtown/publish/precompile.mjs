@@ -6,7 +6,17 @@ const { loadPyodide } = await import(pathToFileURL("pyodide.mjs"));
 const pyodide = await loadPyodide({ indexURL: process.cwd() });
 pyodide.FS.writeFile("sources.zip", readFileSync("sources.zip"));
 pyodide.runPython(`
-import importlib.util, marshal, zipfile
+import ast, importlib.util, marshal, zipfile
+
+def abridged(source):
+    """Each class gets a docstring of one letter: a dataclass that has none is slow to make its own."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef)):
+            has_one = ast.get_docstring(node, clean=False) is not None
+            if has_one or isinstance(node, ast.ClassDef):
+                node.body[:has_one] = [ast.Expr(ast.Constant("-"))]
+    return ast.fix_missing_locations(tree)
 
 # These flags say that there is no source to check the bytecode against.
 header = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
@@ -16,6 +26,7 @@ with zipfile.ZipFile("sources.zip") as sources, zipfile.ZipFile("compiled.zip", 
         if name.endswith(".py"):
             # Pyodide reads its own docstrings. Asserts are kept in the engine, as they are on the desktop.
             level = 0 if name.startswith(("_pyodide/", "pyodide/", "glowtown/")) else 2
+            data = abridged(data) if name.startswith("glowtown/") else data
             name, data = name + "c", header + marshal.dumps(compile(data, name, "exec", dont_inherit=True, optimize=level))
         compiled.writestr(name, data)
 `);

@@ -20,6 +20,7 @@ TO_LINEAR = np.rint(65535 * np.where(_SRGB <= 0.04045, _SRGB / 12.92, ((_SRGB + 
 
 _COMPONENTS = {"float32": FLOAT, "uint32": UINT, "uint16": USHORT}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 class Document:
@@ -72,15 +73,26 @@ class Document:
             entry["scale"] = [float(value) for value in scale]
         return self.add("nodes", entry), entry
 
+    def finish_node(self, index: int) -> None:
+        """As text it takes a fifth of the memory, and a large city has hundreds of thousands."""
+        self.json["nodes"][index] = _compact(self.json["nodes"][index])
+
     def write(self, file: BinaryIO, roots: list[int]) -> None:
         self.json["scenes"] = [{"nodes": roots} if roots else {}]
         if self._size:
             self.json["buffers"] = [{"byteLength": self._size}]
-        text = json.dumps(self.json, separators=(",", ":")).encode()
+        text = _compact({key: value for key, value in self.json.items() if key != "nodes"})
+        if nodes := [node if isinstance(node, bytes) else _compact(node) for node in self.json.get("nodes", ())]:
+            text = b'%b,"nodes":[%b]}' % (text[:-1], b",".join(nodes))
         text += b" " * (-len(text) % 4)
         binary_header = struct.pack("<I4s", self._size, b"BIN\0") if self._size else b""
         length = 20 + len(text) + len(binary_header) + self._size
-        file.write(struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON") + text + binary_header)
+        file.write(struct.pack("<4sIII4s", b"glTF", 2, length, len(text), b"JSON"))
+        file.writelines((text, binary_header))
         for blob in self._blobs:
             file.write(blob)
             file.write(bytes(-blob.nbytes % 4))
+
+
+def _compact(value: object) -> bytes:
+    return _ENCODER.encode(value).encode()

@@ -1,7 +1,7 @@
 """Writes a tree of named nodes, each of which may show a mesh of quads or a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from glowtown.core.arrays import Ints, Vec3
@@ -12,12 +12,12 @@ from glowtown.mesh.model import Model
 from glowtown.mesh.quads import Quads
 
 
-@dataclass
+@dataclass(slots=True)
 class Node:
     name: str
     mesh: int | None = None
-    children: list["Node"] = field(default_factory=list)
-    extras: dict[str, Any] = field(default_factory=dict)
+    children: Sequence["Node"] = ()
+    extras: dict[str, Any] | None = None
     model: int | None = None
     """Shown instead of a mesh."""
     translation: Vec3 = (0.0, 0.0, 0.0)
@@ -61,6 +61,7 @@ def write_glb(
             entry["children"] = [add_node(child) for child in node.children]
         if node.extras:
             entry["extras"] = node.extras
+        document.finish_node(index)
         return index
 
     document.write(file, [add_node(root) for root in roots])
