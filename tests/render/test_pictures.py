@@ -1,3 +1,4 @@
+import contextlib
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simulate
 
 from glowtown.city.damage import blast
+from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.cameras import FollowCamera, fixed_view_rays, overview
 from glowtown.render.quality import QUALITIES
@@ -125,3 +127,16 @@ def test_better_quality_shows_the_same_scene_more_smoothly(quality, monkeypatch)
     low, better = (pixels_of(picture(game, view, quality=name)) for name in ("low", quality))
     assert np.corrcoef(low.ravel(), better.ravel())[0, 1] > 0.75
     assert (np.abs(np.diff(better, axis=1)) > 70).sum() < (np.abs(np.diff(low, axis=1)) > 70).sum()
+
+
+def test_the_picture_does_not_depend_on_the_number_of_threads(device):
+    game, size, pictures = simulate(TOWN), (160, 90), []
+    for workers in (1, 4):
+        with contextlib.closing(ThreadPool(workers)) as pool:
+            renderer = Renderer(device, game.city, pool, QUALITIES["high"].on(device))
+            target = device.create_target(*size, 1)
+            renderer.update(game.snapshot(), wait=True)
+            renderer.draw(Scene(game.snapshot(), overview(game.city, size)), target, size)
+            pictures.append(device.read_pixels(target))
+    assert pictures[0].std() > 10
+    assert np.array_equal(*pictures)
