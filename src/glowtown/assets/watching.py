@@ -4,6 +4,7 @@ import posixpath
 from pathlib import Path
 
 from glowtown.archive import Mount
+from glowtown.core.files import stamp_of
 
 
 class WatchedFiles:
@@ -21,22 +22,14 @@ class WatchedFiles:
             local = next(iter(self._stamps)).parent / relative
         # Stamped first, so that a change during the read counts. An open zip can't be read afresh.
         if local and local.suffix.lower() != ".zip":
-            self._stamps.setdefault(local, _stamp(local))
+            self._stamps.setdefault(local, stamp_of(local))
         if (data := self._mount.read_optional(path)) is not None:
             self.paths.append(path)
         return data
 
     def keep_watching(self, earlier: "WatchedFiles") -> None:
         """A program may delete a file before it writes the new one, and then a reload doesn't find it."""
-        self._stamps = {path: None for path in earlier._stamps if not _stamp(path)} | self._stamps
+        self._stamps = {path: None for path in earlier._stamps if not stamp_of(path)} | self._stamps
 
     def changed(self) -> bool:
-        return any(_stamp(path) != stamp for path, stamp in self._stamps.items())
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size
+        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())

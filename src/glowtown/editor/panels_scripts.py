@@ -1,12 +1,12 @@
 """Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
 
-import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
 from glowtown.archive import Mount, Overlay, Settings, locate
 from glowtown.archive.grafted import Grafted
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import stamp_of
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.log import Log
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
@@ -48,7 +48,7 @@ class PanelScripts:
         """Starts new files, reloads saved ones, and drops deleted ones."""
         paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
         paths |= {f"editor/{each.name}": each for each in sorted(self._folder.glob("[!.]*.lua"))}
-        stamps = {path: stamp for path, file in paths.items() if (stamp := _stamp(file))}
+        stamps = {path: stamp for path, file in paths.items() if (stamp := stamp_of(file))}
         for path in self._running.keys() - stamps.keys():
             commands.drop(self._running[path])
             self._running.pop(path).detach()
@@ -98,10 +98,3 @@ class PanelScripts:
     def _is_stale(self, failure: ScriptFailure) -> bool:
         """A file's syntax error outlives the file."""
         return failure.file.startswith("editor/") and not (self._folder.parent / failure.file).exists()
-
-
-def _stamp(file: Path) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = file.stat()
-        return status.st_mtime_ns, status.st_size
-    return None

@@ -11,7 +11,6 @@ from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import vec3
 from glowtown.game import messages
 from glowtown.game.input import Input
-from glowtown.game.plain_data import plain_copy
 from glowtown.game.sound import Sound
 from glowtown.world.crowd_view import DYING
 from glowtown.world.world import TICK_SECONDS, player_colour
@@ -143,12 +142,11 @@ class Client:
 
     def store(self, key: str, value: Data = None) -> None:
         """Keep a value on this machine from one run to the next, such as a setting."""
-        self._storage.write("value", key, {"value": plain_copy(value)})
+        self._storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
         """What `store` last kept."""
-        value = (self._storage.read("value", key) or {}).get("value")
-        return default if value is None else value
+        return self._storage.stored(key, default)
 
     def quit(self) -> None:
         """Leave the game."""

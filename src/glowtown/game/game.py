@@ -18,7 +18,6 @@ from glowtown.game.horde_calls import HordeCalls
 from glowtown.game.input import Input, PartyInput
 from glowtown.game.party_calls import PartyCalls
 from glowtown.game.physics import GamePhysics
-from glowtown.game.plain_data import plain_copy
 from glowtown.game.player import Player
 from glowtown.game.ponds import PondCalls
 from glowtown.game.routes import RouteCalls
@@ -205,12 +204,11 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
 
     def store(self, key: str, value: Data = None) -> None:
         """Keep a value from one run to the next, such as a best score or a setting."""
-        self._storage.write("value", key, {"value": plain_copy(value)})
+        self._storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
         """What `store` last kept."""
-        value = (self._storage.read("value", key) or {}).get("value")
-        return default if value is None else value
+        return self._storage.stored(key, default)
 
     def quit(self) -> None:
         """End the game. From `on_ui` on a server, only the player who is looking leaves."""

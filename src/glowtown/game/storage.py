@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
+from glowtown.game.plain_data import plain_copy
 from glowtown.level.json_file import JsonFile
 from glowtown.level.settings_file import Format
 
@@ -58,6 +59,13 @@ class Storage:
                 f"{_MOST_BYTES >> 20} MiB in all. Delete some."
             )
         self._shelf.write(key, data)
+
+    def store(self, name: str, value: Any) -> None:
+        self.write("value", name, {"value": plain_copy(value)})
+
+    def stored(self, name: str, default: Any) -> Any:
+        value = (self.read("value", name) or {}).get("value")
+        return default if value is None else value
 
     def delete(self, kind: str, name: str) -> None:
         self._shelf.delete(_key(kind, name))

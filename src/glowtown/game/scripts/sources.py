@@ -6,6 +6,7 @@ from pathlib import Path
 
 from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import stamp_of
 from glowtown.core.text import decode_text
 
 _SETTLE_SECONDS = 0.5
@@ -27,7 +28,7 @@ class Sources:
     def read_optional(self, path: str) -> str | None:
         if path not in self.texts:
             local = self.files.local_path(path)
-            stamp = _stamp(local) if local else None  # first, so that a change during the read counts
+            stamp = stamp_of(local) if local else None  # first, so that a change during the read counts
             if (data := self.files.read_optional(path)) is None:
                 return None
             self.texts[path] = decode_text(data)
@@ -44,7 +45,7 @@ class Sources:
     def take_changed(self) -> list[str]:
         changed = []
         for path, (local, stamp) in list(self._stamps.items()):
-            if (now := _stamp(local)) == stamp or not now:
+            if (now := stamp_of(local)) == stamp or not now:
                 continue
             # An editor empties a file just before it writes it, and taking that would wipe the script's state.
             if not now[1] and time.monotonic() < self._emptied.get(path, math.inf):
@@ -75,11 +76,3 @@ class Sources:
         for path in list(self.texts):
             visit(path)
         return affected
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
