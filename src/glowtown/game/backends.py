@@ -1,14 +1,13 @@
 """Which back end each replaceable module has."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from glowtown.core.errors import GlowtownError
 from glowtown.level.project import GAME_FILE, GameSettings
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
-from glowtown.sim.horde import Roster, built_in_ai
+from glowtown.sim.horde import built_in_ai
 
 if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
@@ -48,11 +47,6 @@ class Backends:
         from glowtown.net.backends import built_in_transport
 
         return built_in_transport() if self.net is True else self.net
-
-    @cached_property
-    def roster(self) -> Roster:
-        """`for_game` gives each game its own."""
-        return Roster(self.make_ai)
 
 
 def left_out(module: str) -> GlowtownError:

@@ -8,7 +8,7 @@ from glowtown.core import checks
 from glowtown.core.api import Point
 from glowtown.game.horde import Horde
 from glowtown.game.runtime import Runtime
-from glowtown.sim.horde import Band, Hordes
+from glowtown.sim.horde import Band
 from glowtown.world.crowd import Kind
 from glowtown.world.crowd_view import LOOKS
 
@@ -34,7 +34,7 @@ class HordeCalls:
 
         Each agent stands within `spread` metres of its point. Without that, each group takes the room that it needs.
         """
-        hordes = hordes_of(self._runtime)
+        hordes = self._runtime.simulation.horde
         horde_id = hordes.roster.next_horde
         hordes.bands[horde_id], horde = Band(), Horde(self._runtime, horde_id)
         try:
@@ -69,7 +69,7 @@ class HordeCalls:
 
         Whatever is left out is as for `like`; or else as it was; or else as for a walker.
         """
-        hordes = hordes_of(self._runtime)
+        hordes = self._runtime.simulation.horde
         known: dict[str, Kind] = {kind.name: kind for kind in hordes.kinds}
         if checks.text(name, "name") not in known and len(known) >= _MOST_KINDS:
             raise ValueError(f"A game can have at most {_MOST_KINDS} kinds of agent.")
@@ -81,10 +81,6 @@ class HordeCalls:
 
     def noise(self, position: Point, radius: float) -> None:
         """Draw the wandering agents within `radius` to a place. Blasts do this by themselves."""
-        hordes_of(self._runtime).noise(checks.point(position, "position"), min(checks.amount(radius, "radius"), 1e9))
-
-
-def hordes_of(runtime: Runtime) -> Hordes:
-    """The level's, joined to the game's back end and kinds."""
-    runtime.simulation.horde.roster = runtime.backends.roster
-    return runtime.simulation.horde
+        self._runtime.simulation.horde.noise(
+            checks.point(position, "position"), min(checks.amount(radius, "radius"), 1e9)
+        )

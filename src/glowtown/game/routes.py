@@ -7,7 +7,6 @@ from glowtown.core import checks
 from glowtown.core.api import Vec3
 from glowtown.core.variety import fraction
 from glowtown.game.entities import Entity
-from glowtown.game.horde_calls import hordes_of
 from glowtown.game.horde_targets import Target, place_of
 from glowtown.game.player import Player
 from glowtown.game.runtime import Runtime
@@ -26,7 +25,7 @@ class RouteCalls:
         Nothing if there is no such walk within about `reach` metres. Entities are no obstacle.
         """
         ends = place_of(start, "start")[::2], place_of(goal, "goal")[::2]
-        corners = hordes_of(self._runtime).ai().find_path(*ends, checks.amount(reach, "reach"))
+        corners = self._runtime.simulation.horde.ai().find_path(*ends, checks.amount(reach, "reach"))
         return None if corners is None else [(x, 0.0, z) for x, z in corners]
 
     def line_of_sight(self, a: Target, b: Target) -> bool:

@@ -1,14 +1,12 @@
 """A game in play: its files, its modules, its scripts, and the level that it is in."""
 
-import contextlib
 import json
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
-from glowtown.core.errors import GlowtownError
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
 from glowtown.game.entities import Entity
@@ -16,18 +14,17 @@ from glowtown.game.hooks import tell_scripts
 from glowtown.game.models import GameModels
 from glowtown.game.party import Party
 from glowtown.game.player import Player
+from glowtown.game.prepared_level import PreparedLevel, prepare
 from glowtown.game.screen import Screen
-from glowtown.game.scripts import Script, ScriptFailure, Scripts
+from glowtown.game.script_runner import ScriptRunner
+from glowtown.game.scripts import Script, Scripts
 from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
 from glowtown.game.storage import Storage
 from glowtown.game.timers import Timers
 from glowtown.game.ui import Ui, run_unseen, script_ui
-from glowtown.level.project import USUAL_SCRIPTS
-from glowtown.sim.simulation import Simulation
+from glowtown.sim.horde import Roster
 from glowtown.world.actions import Actions
-from glowtown.world.ponds import Basin
-from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
@@ -37,18 +34,13 @@ if TYPE_CHECKING:
 _ALL_BUILT_IN = Backends()
 
 
-class PreparedLevel(NamedTuple):
-    name: str
-    opened: OpenedLevel
-    simulation: Simulation
-
-
-class Runtime:
+class Runtime(ScriptRunner):
     """Its first level is built at once. Call `begin` to place that level's entities."""
 
     def __init__(self, source: Source, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> None:
-        self.source, self.files, self.settings, self.warn = source, source.files, source.game, source.warn
-        self.backends, self._trust = backends.for_game(source.game), trust
+        super().__init__(source, trust)
+        self.backends = backends.for_game(source.game)
+        self._roster = Roster(self.backends.make_ai)
         self.models, self.timers, self.cast = GameModels(source), Timers(), Cast(self)
         self.party, self.screen = Party(), Screen(self)
         self.input = self.party.seats[0].input
@@ -65,11 +57,6 @@ class Runtime:
         """Ticks, counting those that passed in a pause."""
         self.paused = self.has_quit = self.runs_scripts = False
         self.show_hints = True
-        self.game_scripts: list[Script] = []
-        self._new_failures: list[ScriptFailure] = []
-        self.scripts = self.make_scripts({})
-        self._change: Callable[[], None] | None = None
-        self._in_hooks = False
         self._adopt(self._simulate(source.first_level_name, source.read_level(source.level)))
 
     def begin(self, script_globals: Mapping[str, object] | None = None) -> None:
@@ -94,14 +81,6 @@ class Runtime:
         from glowtown.net.line import Ticket
 
         self.link = Link(self, Ticket(address, name, code, token))
-
-    def tell_all(self, hook: str, *arguments: object) -> None:
-        with self._hooks():
-            self.scripts.call_all(hook, *arguments)
-
-    def game_script_path(self) -> str | None:
-        usual = (path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None)
-        return self.settings.script or (next(usual, None) if self.source.is_project else None)
 
     def add_game_script(self, script: Script) -> None:
         self.game_scripts.append(script)
@@ -196,15 +175,6 @@ class Runtime:
             finally:
                 self.party.viewing = own.newest_button = None
 
-    def take_failures(self) -> list[ScriptFailure]:
-        """Those that haven't been reported yet."""
-        failures, self._new_failures = self._new_failures, []
-        return failures
-
-    def raise_failures(self) -> None:
-        if failures := self.take_failures():
-            raise GlowtownError("\n".join(map(str, failures)))
-
     def prepare_level(self, name: str, seed: int | None = None, empty: bool = False) -> PreparedLevel:
         """Building it before the change lets a mistake show at the call that asked for it."""
         name, opened = self.source.open_level(name, seed)
@@ -228,9 +198,7 @@ class Runtime:
             (fill or self._start_level)()
             self.simulation.forget_last_tick()
 
-        self._change = change
-        if not self._in_hooks and self.scripts.current is None:
-            self._make_change()
+        self._after_hooks(change)
 
     def entity_at(self, row: int) -> Entity:
         return Entity(self, self.entities.ids.item(row))
@@ -249,34 +217,8 @@ class Runtime:
         close_sound(self.sound)
         self.source.stack.close()
 
-    @contextlib.contextmanager
-    def _hooks(self) -> Iterator[None]:
-        outermost, self._in_hooks = not self._in_hooks, True
-        try:
-            yield
-        finally:
-            self._in_hooks = not outermost
-        if outermost:
-            self._make_change()
-
-    def _make_change(self) -> None:
-        """A change that this one asks for waits, so that levels that load each other can't hang the game."""
-        change, self._change = self._change, None
-        if change:
-            self._in_hooks = True
-            try:
-                change()
-            finally:
-                self._in_hooks = False
-
     def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
-        simulation = Simulation(opened.level, self.backends.make_physics)
-        simulation.world.weather = Weather(opened.settings.time_of_day, opened.settings.fog)
-        ponds = ((checks.point(pond.position, "position"), pond.radius, pond.depth) for pond in opened.settings.ponds)
-        simulation.world.ponds = tuple(Basin(*pond) for pond in ponds)
-        if opened.advice and not len(simulation.city.buildings):
-            self.warn(opened.advice())
-        return PreparedLevel(name, opened.without_advice(), simulation)
+        return prepare(name, opened, self.backends.make_physics, self._roster, self.warn)
 
     def _adopt(self, prepared: PreparedLevel) -> None:
         self.level_name, self.opened, self.simulation = prepared
@@ -300,22 +242,6 @@ class Runtime:
         if self.tape:
             storage.divert(self.tape.shelf)
         return storage
-
-    def make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
-        return Scripts(
-            self.files,
-            script_globals,
-            seed=self.source.level.seed,
-            trust_python=self._trusts,
-            on_failure=lambda failure: self._new_failures.append(failure),
-            warn=self.warn,
-            output=print,
-        )
-
-    def _trusts(self, path: str) -> bool:
-        """A plain file on this machine is the user's own. For a member of a zip, the local file is the zip."""
-        local = self.files.local_path(path)
-        return self._trust or (local is not None and local.suffix.lower() == ".py")
 
 
 def load(request: Request, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> Runtime:

@@ -68,7 +68,7 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
     def finish() -> None:
         runtime.simulation.world.tick = tick
         if resume_hordes:
-            resume_hordes(runtime.backends.roster)
+            resume_hordes()
         for entity_id, values in data.items():
             runtime.cast.data.update(entity_id, values)
         try:

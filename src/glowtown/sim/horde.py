@@ -57,9 +57,9 @@ class Roster:
 
 
 class Hordes:
-    def __init__(self, city: CityModel, world: World) -> None:
+    def __init__(self, city: CityModel, world: World, roster: Roster) -> None:
         self.city, self.world = city, world
-        self.agents, self.bands, self.roster = Agents(), dict[int, Band](), Roster()
+        self.agents, self.bands, self.roster = Agents(), dict[int, Band](), roster
         self.noises: list[tuple[float, float, int]] = []
         """x, z, and the tick when it will have been forgotten."""
         self.link: GroundLink | None = None

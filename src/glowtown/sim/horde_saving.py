@@ -38,9 +38,10 @@ def save_hordes(hordes: Hordes, name_of: Callable[[Any], object]) -> Values | No
     }
 
 
-def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) -> Callable[[Roster], None]:
+def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) -> Callable[[], None]:
     """Into a level that isn't in play yet. Call the result once it is, since a back end serves one level at a time."""
-    hordes.roster.kinds = [Kind(**kind) for kind in saved["kinds"]]
+    # The game's own roster is left alone until the save has proved sound.
+    roster, hordes.roster = hordes.roster, Roster(kinds=[Kind(**kind) for kind in saved["kinds"]])
     for key, band in saved["bands"]:
         places = [vec3(np.array(place, np.float64)) for place in band["places"]]
         hordes.bands[int(key)] = Band(**band | {"places": places, "model": band["model"] and named(*band["model"])})
@@ -63,7 +64,7 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) 
     blows = {int(cell): float(damage) for cell, damage in saved["blows"]}
     is_same_map = saved["map"] == _map_of(hordes)
 
-    def resume(roster: Roster) -> None:
+    def resume() -> None:
         later_kinds = [kind for kind in roster.kinds if all(kind.name != each.name for each in hordes.kinds)]
         roster.kinds = hordes.kinds + later_kinds
         roster.next_horde, roster.next_agent = hordes.roster.next_horde, hordes.roster.next_agent

@@ -15,7 +15,7 @@ from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
 from glowtown.sim.bodies import Bodies
 from glowtown.sim.collapse import Collapses
-from glowtown.sim.horde import Hordes
+from glowtown.sim.horde import Hordes, Roster
 from glowtown.sim.phases import BODY_RADIUS, PHASES
 from glowtown.sim.rays import Rays
 from glowtown.world.actions import Actions
@@ -29,7 +29,9 @@ _BESIDE = ((-1.2, 1.2), (1.6, 0), (-1.6, 0), (0, 1.6), (0, -1.6), (1.2, 1.2), (-
 
 
 class Simulation:
-    def __init__(self, level: Level, make_physics: Callable[[], Physics] = built_in_physics) -> None:
+    def __init__(
+        self, level: Level, make_physics: Callable[[], Physics] = built_in_physics, roster: Roster | None = None
+    ) -> None:
         self.city = generate_city(level)
         x, z = ((index + 0.5) * level.cell_metres * bool(level.paint.size) for index in self.city.start)
         players = Players.at([(x, 0.0, z)], _most_open_direction(self.city, (x, EYE_METRES, z)))
@@ -37,7 +39,7 @@ class Simulation:
         if not level.paint.size:
             players.enabled[:], self.world.camera = False, CameraWish("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
-        self.horde = Hordes(self.city, self.world)
+        self.horde = Hordes(self.city, self.world, roster or Roster())
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
         self.collapses = Collapses(self)
         self.crowd_views = self.horde.views
