@@ -10,6 +10,7 @@ from glowtown.game.party import Seat
 from glowtown.world.camera import CameraMode, CameraWish
 
 if TYPE_CHECKING:
+    from glowtown.game.player import Player
     from glowtown.game.runtime import Runtime
 
 
@@ -31,12 +32,20 @@ class Camera:
     def mode(self, value: CameraMode) -> None:
         self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
 
-    def follow(self, subject: Entity | None = None, *, distance: float | None = None) -> None:
-        """Watch an entity, or with none the player, from `distance` metres. A placed camera becomes an orbiting one."""
-        ids = self._runtime.entities.ids
+    def follow(self, subject: "Entity | Player | None" = None, *, distance: float | None = None) -> None:
+        """Watch an entity or a player, from `distance` metres. With neither, each player watches themselves.
+
+        A placed camera becomes an orbiting one.
+        """
+        from glowtown.game.player import Player  # which imports this module
+
+        ids, player = self._runtime.entities.ids, None
+        if isinstance(subject, Player):
+            subject, player = None, subject.number - 1
         self._change(
             mode="orbit" if self.mode == "placed" else self.mode,
             subject=None if subject is None else int(ids[row_of(subject, "subject")]),
+            player=player,
             distance=None if distance is None else checks.number(distance, "distance", 0.5, 5000),
         )
 

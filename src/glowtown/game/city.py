@@ -1,7 +1,7 @@
 """City > Building > Floor > Wall. Each is a light handle onto a row, and always shows its present state."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar, overload
+from typing import Generic, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
 
@@ -10,8 +10,11 @@ from glowtown.city.model import CityModel
 from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Opening, Rectangles, WallKind
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
+from glowtown.level.legend import Paint
 
 H = TypeVar("H")
+Ground: TypeAlias = Literal["ground", "road", "park", "water", "building"]
+_GROUNDS: dict[int, Ground] = {Paint.ROAD: "road", Paint.PARK: "park", Paint.WATER: "water"}
 
 
 class _Rows(Sequence[H], Generic[H]):
@@ -223,11 +226,23 @@ class City(_Handle):
         """Type by type, and within a type in the order that the rows were scanned."""
         return _Rows(Building, self._model, 0, len(self._model.buildings))
 
+    @property
+    def spawn_marks(self) -> list[Vec3]:
+        """The middle of each cell that is painted as a spawn mark, in metres. A map may have none."""
+        cells = (np.argwhere(self._model.level.paint == Paint.SPAWN) + 0.5) * self.cell_metres
+        return [(x, 0.0, z) for z, x in cells.tolist()]
+
     def building_at(self, position: Point) -> Building | None:
         """The one on whose lot a place lies, at any height."""
-        x, _, z = (int(metres // self.cell_metres) for metres in checks.point(position, "position"))
-        row = self._model.building_at.item(z, x) if 0 <= x < self.width and 0 <= z < self.height else -1
+        row = self._model.building_at.item(cell) if (cell := self._cell_at(position)) else -1
         return Building(self._model, row) if row >= 0 else None
+
+    def ground_at(self, position: Point) -> Ground | None:
+        """What the map has at a place, or nothing beyond its edge. A bridge is road, and a ruin is still a building."""
+        if not (cell := self._cell_at(position)):
+            return None
+        model = self._model
+        return "building" if model.building_at.item(cell) >= 0 else _GROUNDS.get(model.surface.item(cell), "ground")
 
     def walls_near(self, position: Point, radius: float) -> list[Wall]:
         """The pieces whose middles are within `radius`, nearest first, those that are gone included."""
@@ -239,6 +254,13 @@ class City(_Handle):
         """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""
         centre = checks.point(position, "position")
         return city_damage.blast(self._model, centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
+
+    def _cell_at(self, position: Point) -> tuple[int, int] | None:
+        """As [y, x]."""
+        (x, _, z), model = checks.point(position, "position"), self._model
+        (rows, columns), metres = model.surface.shape, model.level.cell_metres
+        row, column = int(z // metres), int(x // metres)
+        return (row, column) if 0 <= row < rows and 0 <= column < columns else None
 
     def __repr__(self) -> str:
         return f"<City {self.width} x {self.height}, {len(self.buildings)} buildings>"

@@ -8,7 +8,7 @@ from glowtown.core import checks
 from glowtown.core.api import Vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import suggest
-from glowtown.world.actions import IDLE, Actions
+from glowtown.world.actions import IDLE, Actions, InputDevice
 
 if TYPE_CHECKING:
     from glowtown.game.party import Party
@@ -108,6 +108,11 @@ class Input:
         """The ray under the mouse or the last tap, for `game.raycast`. With no window, there is none."""
         ray = self._state.actions.pointer
         return Ray(*ray) if ray else None
+
+    @property
+    def device(self) -> InputDevice:
+        """The one last used, for showing the right prompts. The mouse counts as "keys"."""
+        return self._state.actions.device
 
     @property
     def newest_button(self) -> str | None:

@@ -143,3 +143,8 @@ class SceneCalls:
         blast = Blast(centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
         simulation.world.add_shot(Shot(simulation.world.tick, centre, centre, hit=True, radius=blast.radius))
         return simulation.blast(blast)
+
+    def tracer(self, start: Point, finish: Point) -> None:
+        """A bullet's streak, with a muzzle flash at `start`. It is silent, and does no harm."""
+        world, ends = self._runtime.simulation.world, (checks.point(start, "start"), checks.point(finish, "finish"))
+        world.add_shot(Shot(world.tick, *ends, hit=False, only_seen=True))

@@ -7,12 +7,12 @@ from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
 from glowtown.game.input import DEFAULT_BINDINGS
-from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Wheel
+from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, Wheel
 from glowtown.render.camera_rig import CameraRig
 from glowtown.render.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
 from glowtown.render.overlay import Entry
 from glowtown.render.view import View
-from glowtown.world.actions import Actions
+from glowtown.world.actions import Actions, InputDevice
 from glowtown.world.world import EYE_METRES
 
 _CAMERA_KEYS = ("Digit1", "Digit2", "Digit3")
@@ -35,8 +35,8 @@ class Controls:
         self._pressed: set[str] = set()
         """Since the last tick, so that a tap between two ticks still counts."""
         self._pointer = (0.0, 0.0)
-        self._device = "Keys"
-        """Whichever was used last, which the hints are for."""
+        self.device: InputDevice = "keys"
+        """Whichever was used last."""
         self.sticks = {"move": Stick("move", 0, 0), "look": Stick("look", 0, 0)}
 
     def use_city(self, city: CityModel) -> None:
@@ -52,9 +52,9 @@ class Controls:
 
     def hints(self) -> tuple[Entry, ...]:
         follows, can_switch = isinstance(self.camera, FollowCamera), len(self.rig.choices) > 1
-        if self._device == "Touch":
+        if self.device == "touch":
             return ("Drag left side", "walk"), ("Tap", "blast"), ("Drag right side", "zoom" if follows else "turn")
-        if self._device == "Pad":
+        if self.device == "gamepad":
             hints = [
                 ("Left stick", "walk"),
                 ("Right stick", "aim" if follows else "turn"),
@@ -68,21 +68,29 @@ class Controls:
         hints.append(("Esc", "free mouse") if self.first_person else ("Wheel", "zoom"))
         return (*hints, *[("C", "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
 
+    def note_device(self, event: Event) -> None:
+        """For every event, even one that a menu takes."""
+        match event:
+            case Button(name, down=True):
+                self.device = "gamepad" if name.startswith("Pad") else "touch" if name.startswith("Touch") else "keys"
+            case Stick(_, x, y, anchor) if x or y:
+                self.device = "touch" if anchor else "gamepad"
+            case Touch():
+                self.device = "touch"
+
     def handle(self, event: Event) -> None:
+        self.note_device(event)
         match event:
             case Button(name, down=False):
                 self._held.discard(name)
             case Button(name):
-                self._device = next((device for device in ("Pad", "Touch") if name.startswith(device)), "Keys")
                 self._press(name)
             case Pointer(x, y, dx, dy):
                 self._pointer = x, y
                 if self.wants_pointer_lock or "MouseRight" in self._held:
                     self.camera.turn(-dx * _RADIANS_PER_PIXEL, -dy * _RADIANS_PER_PIXEL)
-            case Stick(name, x, y, anchor):
+            case Stick(name):
                 self.sticks[name] = event
-                if x or y:
-                    self._device = "Touch" if anchor else "Pad"
             case Drag(_, dy) if isinstance(self.camera, FollowCamera):
                 self.camera.zoom(math.exp(dy * _RADIANS_PER_PIXEL * 2))
             case Drag(dx, dy):
@@ -124,7 +132,7 @@ class Controls:
         if x or z:
             self._facing = math.atan2(x, z)
         pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else self._pointer))
-        return Actions(move, aim, "run" in active, "fire" in active, active, pointer)
+        return Actions(move, aim, "run" in active, "fire" in active, active, pointer, self.device)
 
     def _on_the_ground(self, right: float, ahead: float) -> tuple[float, float]:
         """A direction on the screen, as the world's (x, z)."""
@@ -149,7 +157,7 @@ class Controls:
         self.rig.camera = self.rig.choices[index]
         if not isinstance(self.camera, FollowCamera):
             self.camera.yaw = self._facing
-        self.wants_pointer_lock = self.first_person and self._device == "Keys"
+        self.wants_pointer_lock = self.first_person and self.device == "keys"
 
     def _aim_at_pointer(self, view: View, feet: Vec3, cut: frozenset[int]) -> Vec3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""

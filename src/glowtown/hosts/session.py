@@ -113,7 +113,8 @@ class Session:
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._unspent_seconds -= TICK_SECONDS
             feet = vec3(self._simulation.world.players.position[self._simulation.world.viewer])
-            watched = self._watched if self._simulation.world.camera.subject else None
+            wish = self._simulation.world.camera
+            watched = self._watched if wish.subject or wish.player is not None else None
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
 
@@ -138,7 +139,7 @@ class Session:
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
-        for shot in set(snapshot.shots) - self._heard:
+        for shot in {shot for shot in snapshot.shots if not shot.only_seen} - self._heard:
             self._game.sound.play("blast" if shot.hit else "shot", at=shot.end if shot.hit else shot.origin, reach=200)
         for fall in set(snapshot.falls) - self._heard:
             self._game.sound.play("collapse", at=fall.base, reach=400)
@@ -150,6 +151,7 @@ class Session:
         for event in events:
             if isinstance(event, Button) and event.down and event.name in BUTTONS:
                 self._game.input.newest_button = event.name
+            self.controls.note_device(event)
             yield event
 
     def _handle(self, event: Event) -> None:

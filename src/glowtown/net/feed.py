@@ -58,7 +58,7 @@ class WorldSource:
     def watched(self, seat: int, camera: CameraWish) -> Vec3:
         if camera.mode == "placed":
             return camera.target
-        row = self.world.entities.row_of(camera.subject or 0)
+        row, seat = self.world.entities.row_of(camera.subject or 0), camera.player_among(len(self.world.players), seat)
         return vec3(self.world.players.position[seat] if row is None else self.world.entities.poses[row, :3])
 
 

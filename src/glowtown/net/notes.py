@@ -56,7 +56,9 @@ def read_weather(hour: Any, fog: Any) -> Weather:
     return Weather(checks.number(hour, "hour", 0, 24) % 24, checks.number(fog, "fog", 0, 1))
 
 
-def read_camera(mode: Any, subject: Any, distance: Any, eye: Any, target: Any, degrees: Any) -> CameraWish:
+def read_camera(
+    mode: Any, subject: Any, distance: Any, eye: Any, target: Any, degrees: Any, player: Any = None
+) -> CameraWish:
     if (eye := _point(eye)) == (target := _point(target)):
         raise ValueError("the camera looks nowhere")
     return CameraWish(
@@ -66,6 +68,7 @@ def read_camera(mode: Any, subject: Any, distance: Any, eye: Any, target: Any, d
         eye,
         target,
         checks.number(degrees, "degrees", 1, 150),
+        None if player is None else typed(player, int),
     )
 
 
@@ -80,9 +83,9 @@ def read_fall(
     return Fall(int(floor), count, _point(base), metres, *times, (x, z))
 
 
-def read_shot(tick: Any, origin: Any, end: Any, hit: Any, radius: Any) -> Shot:
+def read_shot(tick: Any, origin: Any, end: Any, hit: Any, radius: Any, only_seen: Any = False) -> Shot:
     radius = min(checks.amount(radius, "radius"), 1e6)
-    return Shot(checks.whole(tick, "tick", 0, 2**32), _point(origin), _point(end), bool(hit), radius)
+    return Shot(checks.whole(tick, "tick", 0, 2**32), _point(origin), _point(end), bool(hit), radius, bool(only_seen))
 
 
 def read_burst(kind: Any, position: Any, count: Any, colour: Any, size: Any, seconds: Any, *rest: Any) -> Burst:

@@ -22,7 +22,7 @@ HELLO, WELCOME, GOODBYE, FRAME, INPUT = b"H", b"W", b"B", b"F", b"I"
 LONGEST_NAME = 24
 MOST_HELD = 64
 _INPUT = struct.Struct("<IIB11f")
-_ACTS, _RUN, _FIRE, _AIMS, _POINTS = 1, 2, 4, 8, 16
+_ACTS, _RUN, _FIRE, _AIMS, _POINTS, _BY_GAMEPAD, _BY_TOUCH = 1, 2, 4, 8, 16, 32, 64
 _FARTHEST = 1e6
 _FRAME_BYTES = 32 << 20
 _PARTS = 6
@@ -77,6 +77,7 @@ def write_input(given: Input) -> bytes:
     actions = given.actions or Actions()
     flags = _ACTS * bool(given.actions) | _RUN * actions.run | _FIRE * actions.fire
     flags |= _AIMS * bool(actions.aim) | _POINTS * bool(actions.pointer)
+    flags |= _BY_GAMEPAD * (actions.device == "gamepad") | _BY_TOUCH * (actions.device == "touch")
     origin, direction = actions.pointer or ((0, 0, 0), (0, 0, 0))
     numbers = *actions.move, *(actions.aim or (0, 0, 0)), *origin, *direction
     bounded = [0 if math.isnan(each) else min(max(each, -_FARTHEST), _FARTHEST) for each in numbers]
@@ -105,6 +106,7 @@ def read_input(message: bytes) -> Input:
         frozenset(typed(name, str) for name in held),
         # A script would give it to `raycast`, which refuses a ray that points nowhere.
         (vector(5), vector(8)) if flags & _POINTS and any(vector(8)) else None,
+        "touch" if flags & _BY_TOUCH else "gamepad" if flags & _BY_GAMEPAD else "keys",
     )
     return Input(frames, number, actions if flags & _ACTS else None, extras)
 

@@ -16,21 +16,23 @@ def tracers(snapshot: Snapshot) -> list[Floats]:
     boxes = []
     for shot in snapshot.shots:
         age, path = _age(shot, snapshot), np.subtract(shot.end, shot.origin)
-        if age < _TRACER_SECONDS and (length := float(np.sqrt(path @ path))) > 2:
-            path = shot.end - (muzzle := shot.origin + path / length - (0, 0.2, 0))
+        if age < _TRACER_SECONDS and (length := float(np.sqrt(path @ path))) > (0.01 if shot.only_seen else 2):
+            muzzle = np.array(shot.origin) if shot.only_seen else shot.origin + path / length - (0, 0.2, 0)
+            path, length = shot.end - muzzle, length if shot.only_seen else length - 1
             thickness = 0.07 * (1 - age / _TRACER_SECONDS)
-            size, rotation = (thickness, thickness, length - 1), Quat.from_direction(path)
+            size, rotation = (thickness, thickness, length), Quat.from_direction(path)
             boxes.append(props((muzzle + path / 2)[None], size, (1, 0.9, 0.55), rotation=rotation, glow=1))
     return boxes
 
 
 def flashes(snapshot: Snapshot) -> Floats:
     """As a snapshot's lights are."""
-    lights = []
+    lights, muzzles = [], set()
     for shot in snapshot.shots:
         age, path = _age(shot, snapshot), np.subtract(shot.end, shot.origin)
         way = path / max(float(np.sqrt(path @ path)), 1e-6)
-        if age < _TRACER_SECONDS and shot.origin != shot.end:
+        if age < _TRACER_SECONDS and shot.origin != shot.end and (shot.tick, shot.origin) not in muzzles:
+            muzzles.add((shot.tick, shot.origin))  # a shotgun's pellets share one flash
             lights.append((*(shot.origin + way), 9, *(_FLAME * 1.5 * (1 - age / _TRACER_SECONDS))))
         if age < _FIRE_SECONDS and shot.hit:
             # In front of the wall that it hit, which it would otherwise only graze.

@@ -1,8 +1,11 @@
 """Input as data: everything that one player asks of one tick, whatever device or program it came from."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from glowtown.core.arrays import Vec3
+
+InputDevice: TypeAlias = Literal["keys", "gamepad", "touch"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Actions:
     """Every named action that is on, the game's own included."""
     pointer: tuple[Vec3, Vec3] | None = None
     """The start and direction of the ray under the pointer."""
+    device: InputDevice = "keys"
+    """The one last used. Scripts can see it, so it travels with the rest."""
 
 
 IDLE = Actions()

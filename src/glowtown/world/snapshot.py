@@ -50,6 +50,7 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
         lights[:, :3] = positions(list(entities.lights))
         lights[:, 3:] = [(light.reach, *light.colour) for light in entities.lights.values()]
     subject = entities.row_of(world.camera.subject or 0)
+    player = world.camera.player_among(len(now), world.viewer)
     return Snapshot(
         (world.tick - 1 + blend) * TICK_SECONDS,
         between,
@@ -58,7 +59,7 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
         tuple(entities.groups(blend)),
         lights,
         _camera_between(camera, world.camera, blend),
-        vec3(between.position[world.viewer] if subject is None else positions([subject])[0]),
+        vec3(between.position[player] if subject is None else positions([subject])[0]),
         world.weather,
         tuple(world.falls),
         tuple(world.bursts),

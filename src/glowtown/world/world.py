@@ -77,6 +77,8 @@ class Shot:
     end: Vec3
     hit: bool
     radius: float = 4.5
+    only_seen: bool = False
+    """A script's tracer, which makes no sound, and whose origin is a muzzle and not an eye."""
 
 
 @dataclass(eq=False)

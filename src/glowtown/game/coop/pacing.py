@@ -28,7 +28,7 @@ class InputQueue:
         if not self._waiting:
             # Buttons stay down through a short gap, or each would seem to be pressed again after it.
             held = self._last.held if self._idle_ticks < _HELD_TICKS else frozenset()
-            return None, Actions(held=held, pointer=self._last.pointer)
+            return None, Actions(held=held, pointer=self._last.pointer, device=self._last.device)
         before = None
         # Two can share a tick only if no press or release would be lost.
         if len(self._waiting) > _SLACK and self._owed >= 1 and self._waiting[0][1].held == self._waiting[1][1].held:

@@ -2,13 +2,15 @@
 
 import zlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 
 from glowtown.core import checks
 from glowtown.game.runtime import Runtime
-from glowtown.world.actions import Actions
+from glowtown.world.actions import Actions, InputDevice
+
+_DEVICES = get_args(InputDevice)
 
 
 def action_values(actions: Actions) -> dict[str, Any]:
@@ -20,6 +22,7 @@ def action_values(actions: Actions) -> dict[str, Any]:
         "held": sorted(actions.held),
         "eye": None if actions.pointer is None else [*map(float, actions.pointer[0])],
         "ray": None if actions.pointer is None else [*map(float, actions.pointer[1])],
+        "device": actions.device,
     }
 
 
@@ -34,7 +37,8 @@ def actions_from(values: Mapping[str, Any]) -> Actions:
     aim = None if values["aim"] is None else checks.point(values["aim"], "aim")
     ray = None if values["ray"] is None else (checks.point(values["eye"], "eye"), checks.point(values["ray"], "ray"))
     held = frozenset(checks.text(name, "held") for name in values["held"])
-    return Actions((x, z), aim, bool(values["run"]), bool(values["fire"]), held, ray)
+    device = cast(InputDevice, checks.choice(values["device"], "device", _DEVICES))
+    return Actions((x, z), aim, bool(values["run"]), bool(values["fire"]), held, ray, device)
 
 
 def quick_check(runtime: Runtime) -> int:
