@@ -12,12 +12,14 @@ from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
 from glowtown.ai.spreading import Throng
 from glowtown.ai.thinking import NOISE, Thought
-from glowtown.core.arrays import Floats, Ints
+from glowtown.core.arrays import Ints
 from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
 from glowtown.world.crowd_view import DYING
 
 _AT_ONCE = 8192
 _BIG_CROWD, _THINK_TICKS, _BIG_THINK_TICKS = 8000, 4, 6
+_LEAST_SLICE = 4000
+"""A thought has a large fixed cost, so a small crowd thinks all at once, and then not at all for some ticks."""
 _COUNT_TICKS = 30
 
 
@@ -35,16 +37,7 @@ class NumpyAi:
 
     def step(self, agents: Agents, situation: Situation) -> Blows:
         """Everyone moves in every tick, and a slice of them think."""
-        period = _BIG_THINK_TICKS if len(agents) > _BIG_CROWD else _THINK_TICKS
-        blows, turn = Blows(), situation.tick % period
-        first, last = (len(agents) * each // period for each in (turn, turn + 1))
-        # A crowd's shape changes slowly, so each agent weighs it up in every other thought.
-        throng = Throng(agents) if first < last and (situation.tick // period + turn) % 2 else None
-        if first < last:
-            self._neighbours.refresh(agents)
-        for start in range(first, last, _AT_ONCE):
-            part = agents.part(slice(start, min(start + _AT_ONCE, last)))
-            Thought(part, situation, period, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
+        blows = self._think(agents, situation)
         move(agents, self._grid, situation.obstacles)
 
         targets = {order.key: order.targets for order in situation.orders} | {NOISE: situation.noises}
@@ -54,7 +47,7 @@ class NumpyAi:
             for route in self._routes.values():
                 route.crowd_moved()
         for key, route in self._routes.items():
-            route.advance(self._goals(targets[key]), situation.tick)
+            route.advance(targets[key], situation.tick)
         return blows
 
     def find_path(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
@@ -80,13 +73,24 @@ class NumpyAi:
         for key, arrays in routes.items():
             self._route_for(key).restore(arrays)
 
+    def _think(self, agents: Agents, situation: Situation) -> Blows:
+        blows, count = Blows(), len(agents)
+        period = _BIG_THINK_TICKS if count > _BIG_CROWD else _THINK_TICKS
+        slices = period if count > _BIG_CROWD else 2 if count > _LEAST_SLICE else 1
+        turn, waiting = divmod(situation.tick % period, period // slices)
+        if waiting or not count:
+            return blows
+        first, last = count * turn // slices, count * (turn + 1) // slices
+        # A crowd's shape changes slowly, so each agent weighs it up in every other thought.
+        throng = Throng(agents) if (situation.tick // period + turn) % 2 else None
+        self._neighbours.refresh(agents)
+        for start in range(first, last, _AT_ONCE):
+            part = agents.part(slice(start, min(start + _AT_ONCE, last)))
+            Thought(part, situation, period, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
+        return blows
+
     def _route_for(self, key: str) -> Route:
         assert self._grid
         if key not in self._routes:
             self._routes[key] = Route(self._grid)
         return self._routes[key]
-
-    def _goals(self, targets: Floats) -> list[int]:
-        assert self._grid
-        cells = self._grid.locate(self._grid.onto_map(np.transpose(targets[:, ::2])))[0]
-        return sorted(set(cells.tolist()))

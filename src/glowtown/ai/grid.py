@@ -40,6 +40,9 @@ class Grid:
         self.height, self.width = ground.water.shape
         self.stride = self.width + 2
         self.offsets = offsets_of(self.stride)
+        self._far = np.array([[self.width], [self.height]], np.float32) * np.float32(self.cell_metres) - np.float32(
+            0.01
+        )
         self.half_door = ground.cell_metres * ground.door_share / 2 - _DOOR_CLEARANCE
         """How far from the middle of a doorway an agent's own middle may be."""
         edge = np.arange(16)
@@ -96,9 +99,14 @@ class Grid:
         corner *= np.float32(self.cell_metres)
         return cells.astype(np.intp), position - corner
 
+    def cell_at(self, x: float, z: float) -> int:
+        """The nearest on the map."""
+        column = min(max(int(x // self.cell_metres), 0), self.width - 1)
+        row = min(max(int(z // self.cell_metres), 0), self.height - 1)
+        return (row + 1) * self.stride + column + 1
+
     def onto_map(self, position: Column) -> Column:
-        far = np.array([[self.width], [self.height]], np.float32) * np.float32(self.cell_metres) - np.float32(0.01)
-        inside: Column = np.minimum(np.maximum(position.astype(np.float32), 0), far)
+        inside: Column = np.minimum(np.maximum(position.astype(np.float32), 0), self._far)
         return inside
 
     def is_clear(self, start: Column, end: Column, barrier: int = CLOSED) -> Column:

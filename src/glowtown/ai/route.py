@@ -1,8 +1,8 @@
 """One flow field toward moving goals, kept fresh with a fixed amount of work in each tick.
 
-Whenever the goals or the ground change, a new wave starts from the goals and covers their neighbourhood in four ticks.
-Now and then one is let run on, slowly, until it has passed the furthest follower. Every wave is cheaper than all
-those before it, so wherever an agent stands, its way leads downhill, onto ever newer ground.
+When the goals or the ground have changed, a new wave starts from the goals, at most every twelfth tick, and covers their
+neighbourhood in four. Now and then one is let run on, slowly, until it has passed the furthest follower. Every wave is
+cheaper than all those before it, so wherever an agent stands, its way leads downhill, onto ever newer ground.
 """
 
 from collections.abc import Mapping
@@ -12,18 +12,23 @@ import numpy as np
 from glowtown.ai.grid import STRAIGHT_PRICE, Grid
 from glowtown.ai.patch import patch_ways
 from glowtown.ai.wave import Wave
+from glowtown.core.arrays import Floats
 from glowtown.world.crowd import LONG_AGO, Column
 
 _SPAN = float(1 << 32)
 """Between one wave's costs and the next's: more than any route costs."""
 _NEAR_RINGS, _NEAR_RINGS_A_TICK = 32, 8
+_REST_TICKS = 12
+"""From the start of one wave to the next, at least."""
 _FAR_WORK, _HURRIED_FAR_WORK = 900, 4500
+_FAR_TICKS = 72
+"""On a small map, the far wave is slowed to take at least this long."""
 _PATIENCE_TICKS = 8
 """Long enough for every follower to have looked at the route."""
 _JUMP_CELLS = 12
 _SAME_PATCH_CELLS = 4
 _MOST_PATCHES = 32
-_NUMBERS = ("_waves", "_rings", "_is_stale", "_is_complete", "_hurry", "_behind_tick", "followed_tick")
+_NUMBERS = ("_waves", "_rings", "_is_stale", "_is_complete", "_hurry", "_behind_tick", "followed_tick", "_wave_tick")
 
 
 class Route:
@@ -37,7 +42,7 @@ class Route:
         self._far: Wave | None = None
         self._waves = self._rings = 0
         self._is_stale = self._is_complete = self._hurry = 0
-        self._behind_tick = self.followed_tick = LONG_AGO
+        self._behind_tick = self.followed_tick = self._wave_tick = LONG_AGO
 
     def cells_to_go(self, cells: Column, tick: int) -> Column:
         """For followers in these cells. Asking is what keeps the route fresh for them."""
@@ -59,19 +64,20 @@ class Route:
             if len(self._patches) < _MOST_PATCHES and self._cells_from(cell, self._patches) > _SAME_PATCH_CELLS:
                 self._patches.append(cell)
 
-    def advance(self, goals: list[int], tick: int) -> None:
+    def advance(self, targets: Floats, tick: int) -> None:
         if tick - self.followed_tick > _PATIENCE_TICKS:
             return
         is_behind = tick - self._behind_tick <= _PATIENCE_TICKS
-        if not self._near and (
-            self._is_stale or goals != self._goals or (is_behind and not self._far and not self._is_complete)
-        ):
-            self._start_wave(goals)
+        if tick - self._wave_tick >= _REST_TICKS and not self._near:
+            goals = sorted({self._grid.cell_at(x, z) for x, _, z, _ in targets.tolist()})
+            if self._is_stale or goals != self._goals or (is_behind and not self._far and not self._is_complete):
+                self._start_wave(goals)
+                self._wave_tick = tick
         if self._far and (self._far.is_spent or not is_behind):
             self._is_complete = self._far.is_spent and self._far.ceiling == (1 - self._waves) * _SPAN
             self._far, self._hurry = None, False
         if not self._patch():
-            work = _HURRIED_FAR_WORK if self._hurry else _FAR_WORK
+            work = _HURRIED_FAR_WORK if self._hurry else min(self._grid.size // _FAR_TICKS, _FAR_WORK)
             while work > 0 and self._far and not self._far.is_spent:
                 work -= self._far.spread()
         self._spread_near()
@@ -90,7 +96,7 @@ class Route:
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         self.cost[:], self.way[:] = saved["cost"], saved["way"]
-        vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=True))
+        vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=False))  # an older save has fewer
         self._goals, self._patches = saved["goals"].tolist(), saved["patches"].tolist()
         self._near, self._far = (
             self._wave(saved[name][-1], saved[f"{name}_offers"], saved[name][:-1]) if name in saved else None

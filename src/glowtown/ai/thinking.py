@@ -1,6 +1,7 @@
 """What a slice of the agents decide: where to go, how fast, and what to strike."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -50,14 +51,10 @@ class Thought:
     def decide(self, first_row: int, neighbours: Neighbours, throng: Throng | None) -> None:
         agents, tick, situation = self._agents, self._tick, self._situation
         idle = self._is_alive.copy()
-        for order in situation.orders:
-            if len(order.targets):
-                members = idle if len(situation.orders) == 1 else idle & np.isin(agents.horde, order.hordes)
-                if not order.chase:
-                    self._look(members, order.targets)
-                    members = members & (agents.hunts_until > tick)
-                self._pursue(members, order)
-                idle = idle & ~members
+        for key, order in {order.key: order for order in situation.orders if len(order.targets)}.items():
+            hunters = reduce(np.logical_or, [self._hunters(each) for each in situation.orders if each.key == key])
+            self._pursue(hunters, order)
+            idle &= ~hunters
         if len(situation.noises):
             lured = idle & (agents.lured_until > tick)
             self._pursue(lured, Order(NOISE, (), True, situation.noises, [0] * len(situation.noises)))
@@ -80,6 +77,17 @@ class Thought:
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
         gaze = self._aim + agents.wish * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
         agents.gaze[:] = unit(gaze)
+
+    def _hunters(self, order: Order) -> Column:
+        """Who is going for its targets."""
+        agents, members = self._agents, self._is_alive
+        if len(self._situation.orders) > 1:
+            members = members & reduce(np.logical_or, [agents.horde == horde for horde in order.hordes])
+        if order.chase:
+            return members
+        self._look(members, order.targets)
+        hunters: Column = members & (agents.hunts_until > self._tick)
+        return hunters
 
     def _look(self, members: Column, targets: Floats) -> None:
         agents = self._agents

@@ -168,16 +168,16 @@ class Hordes:
             self.replace_agents(self.agents.part(np.flatnonzero(~gone)))
 
     def _orders(self) -> list[Order]:
-        """Hordes that are after the same things share an order, and so a route."""
-        groups: dict[str, list[int]] = {}
+        """Hordes that are after the same things share a key, and so a route, whether they chase or wander."""
+        groups: dict[tuple[str, bool], list[int]] = {}
+        targets: dict[str, tuple[Floats, list[int]]] = {}
         for horde in self.rows():
             band = self.bands[horde]
-            groups.setdefault(f"{band.chase} {band.parties} {horde if band.places else ''}", []).append(horde)
-        orders = []
-        for key, hordes in groups.items():
-            band = self.bands[hordes[0]]
-            orders.append(Order(key, hordes, band.chase, *self._targets(band.parties, band.places)))
-        return orders
+            key = f"{band.parties} {horde if band.places else ''}"
+            groups.setdefault((key, band.chase), []).append(horde)
+            if key not in targets:
+                targets[key] = self._targets(band.parties, band.places)
+        return [Order(key, hordes, chase, *targets[key]) for (key, chase), hordes in groups.items()]
 
     def _targets(self, parties: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""

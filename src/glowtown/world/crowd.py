@@ -124,7 +124,7 @@ class Order(NamedTuple):
     """What some hordes are to do."""
 
     key: str
-    """The same from tick to tick while they are after the same things, however those move."""
+    """The same from tick to tick while they are after the same things, however those move. Two orders may share it."""
     hordes: Sequence[int]
     chase: bool
     """Or else they wander until they see a target."""
