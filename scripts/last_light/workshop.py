@@ -1,0 +1,71 @@
+"""Closed shapes for the city's modelling kit, and the step from them to a model that is drawn in one call."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glowtown.city.dressing.shapes.modelling import Finish, Modeller, Ring, oblong, ring
+from glowtown.core.arrays import Vec3
+from glowtown.core.colour import to_linear, to_srgb
+from glowtown.mesh.model import Animation, Image, Material, Model, Node, Part
+
+_BRIGHTEST = 2.0
+_PALETTE_SIZE = 32
+
+
+def paint(colour: str, glow: int = 0) -> Finish:
+    """At a `glow` of 50 it shines in its own colour, and at 100, the most, twice as brightly."""
+    red, green, blue = bytes.fromhex(colour)
+    return Finish((red, green, blue), glow=glow)
+
+
+class Workshop(Modeller):
+    def solid(self, rings: Sequence[Ring], finish: Finish, top: Finish | None = None) -> None:
+        self.loft(rings, finish, top or finish)
+        self.face(rings[0][::-1], finish)
+
+    def block(self, size: Vec3, foot: Vec3, finish: Finish, top: Finish | None = None, taper: float = 1) -> None:
+        """A box with an underside. Its top is `taper` times as wide and deep as its foot."""
+        (width, height, depth), (x, y, z) = size, foot
+        levels = ((y, 0.5), (y + height, taper / 2))
+        self.solid([oblong(width * k, z - depth * k, z + depth * k, level, x) for level, k in levels], finish, top)
+
+    def turned(
+        self, profile: Sequence[tuple[float, float]], finish: Finish, x: float = 0, z: float = 0, sides: int = 8
+    ) -> None:
+        """`profile` has a radius and a height for each ring, from the bottom up."""
+        self.solid([ring(sides, radius, y, x, z, 0.5) for radius, y in profile], finish)
+
+    def bar(self, start: Vec3, stop: Vec3, radius: float, finish: Finish, sides: int = 4) -> None:
+        along = np.subtract(stop, start) / np.linalg.norm(np.subtract(stop, start))
+        across = np.cross(along, (0, 0, 1) if abs(along[2]) < 0.9 else (1, 0, 0))
+        across /= np.linalg.norm(across)
+        section = np.array(ring(sides, radius, 0, twist=0.5)) @ np.array([across, along, np.cross(across, along)])
+        self.solid([[tuple(corner) for corner in (section + end).tolist()] for end in (start, stop)], finish)
+
+
+def assemble(
+    pieces: Sequence[Workshop],
+    nodes: Sequence[Node] = (Node("model", parts=(0,)),),
+    animations: Sequence[Animation] = (),
+    least_glow: int = 5,
+) -> Model:
+    """Colours and glows are texels of two strips, so one material serves. `least_glow` keeps it visible by night."""
+    palette: dict[tuple[int, ...], int] = {}
+    parts = []
+    for shape in (piece.shape() for piece in pieces):
+        finishes = np.column_stack([shape.vertices["colour"], shape.vertices["glow"]]).tolist()
+        texels = np.array([palette.setdefault(tuple(finish), len(palette)) for finish in finishes])
+        uvs = np.column_stack([(texels + 0.5) / _PALETTE_SIZE, np.full(len(texels), 0.5)]).astype(np.float32)
+        normals = shape.vertices["normal"].astype(np.float32)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        parts.append(Part(shape.vertices["position"].copy(), shape.triangles, 0, normals, uvs))
+
+    table = np.array(list(palette))
+    colours, glows = np.full((2, 1, _PALETTE_SIZE, 4), 255, np.uint8)
+    colours[0, : len(table), :3] = table[:, :3]
+    strength = np.maximum(table[:, 3:], least_glow) / 100
+    glows[0, : len(table), :3] = np.rint(255 * to_srgb(to_linear(table[:, :3] / 255) * strength))
+    material = Material("palette", image=0, nearest=True, emissive=(_BRIGHTEST,) * 3, emissive_image=1)
+    images = (Image("colours", colours), Image("glows", glows))
+    return Model(tuple(parts), (material,), tuple(nodes), images, animations=tuple(animations))
