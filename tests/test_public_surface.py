@@ -16,6 +16,7 @@ from glowtown.core.buttons import BUTTONS
 from glowtown.editor.api import Editor
 from glowtown.game.bindings import HOOKS
 from glowtown.game.bindings.members import reachable
+from glowtown.game.bots.api import Bot
 from glowtown.game.client import Client
 from glowtown.game.described import reference_text, stubs_text
 
@@ -54,7 +55,7 @@ def public_surface():
         yield from describe_value(name, getattr(glowtown, name))
     for name in glowtown.modules.__all__:
         yield from describe_value(f"modules.{name}", getattr(glowtown.modules, name))
-    for kind in reachable([glowtown.Game, Client, Editor]):
+    for kind in reachable([glowtown.Game, Client, Bot, Editor]):
         yield from (f"{kind.__name__}.{field}" for field in getattr(kind, "__dataclass_fields__", ()))
         yield from describe_members(kind)
     for name, hook in HOOKS.items():

@@ -26,6 +26,7 @@ PixelSize = Annotated[
     int | None, typer.Option("--pixel-size", min=1, metavar="N", help="How many pixels wide a cell is painted.")
 ]
 Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help="Varies heights, facades and colours.")]
+Level = Annotated[str | None, typer.Option("--level", metavar="NAME", help="Start in this level, not the first.")]
 Mods = Annotated[
     list[str] | None,
     typer.Option("--mod", metavar="SOURCE", help="A folder or zip whose files replace the game's. Repeatable."),

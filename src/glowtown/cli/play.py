@@ -46,8 +46,15 @@ def play(
     record: Annotated[
         Path | None, typer.Option("--record", metavar="FILE", help="Keep a recording, for glowtown replay.")
     ] = None,
+    level: options.Level = None,
+    bot: Annotated[bool, typer.Option("--bot", help="Let a bot play.")] = False,
+    bot_name: Annotated[
+        str | None, typer.Option("--bot-name", metavar="NAME|FILE", help="Which bot plays, if not careful.")
+    ] = None,
 ) -> None:
     """Play a game, or walk through a map and blow holes in it."""
+    from glowtown.game.bots.finding import USUAL
+    from glowtown.game.bots.pilot import Pilot
     from glowtown.game.game import start_game
     from glowtown.game.replay.recorder import recording_to
     from glowtown.game.runtime import load
@@ -59,6 +66,8 @@ def play(
 
     if join is not None and script:
         raise typer.BadParameter("A server runs the game's scripts, so it can't go with --join.", param_hint="--script")
+    if join is not None and level:
+        raise typer.BadParameter("A server chooses the level, so it can't go with --join.", param_hint="--level")
     if record and join is not None:
         reason = "A joined game is run by its server, so it can't be recorded here. Leave out --record or --join."
         raise typer.BadParameter(reason, param_hint="--record")
@@ -67,8 +76,10 @@ def play(
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     chosen_view = options.parse_camera(camera)
     with download_progress() as progress:
-        request = Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now, script=script)
+        request = Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now, None, script, level)
         loaded = load(request, trust=trust)
+        if bot or bot_name:
+            Pilot(loaded, bot_name or USUAL)
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)
 
@@ -108,5 +119,7 @@ def print_report(report: dict[str, Any], as_json: bool, shot: Path | None) -> No
     else:
         likeness = "city {city_hash}" if "city_hash" in report else "state {state_hash}"
         print(("{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, " + likeness).format(**report))
+        if "outcome" in report:
+            print(f"The bot {report['outcome']}" + f": {report['reason']}" * bool(report["reason"]))
         if shot:
             print(f"Wrote {shot}")

@@ -1,64 +1,26 @@
 """The `client` that a client script sees. It gives out copies, so that such a script can't change the world."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
-import numpy as np
-
-from glowtown.city.tables import FloorState
-from glowtown.core import checks
-from glowtown.core.api import Data, Point, Vec3
-from glowtown.core.arrays import vec3
+from glowtown.core.api import Data
 from glowtown.game import messages
 from glowtown.game.input import Input
+from glowtown.game.sight import Sight
 from glowtown.game.sound import Sound
-from glowtown.world.crowd_view import DYING
-from glowtown.world.world import TICK_SECONDS, player_colour
 
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
 
+QualityWish: TypeAlias = Literal["auto", "low", "medium", "high"]
 _MOST_UNSENT = 256
 
 
-@dataclass(frozen=True)
-class SeenPlayer:
-    """A player, as they were when this was asked for."""
-
-    number: int
-    name: str
-    colour: Vec3
-    position: Vec3
-    aim: Vec3
-    enabled: bool
-
-
-@dataclass(frozen=True)
-class SeenBuilding:
-    """The middle of a building's lot, and its size along x and z, in metres."""
-
-    position: Vec3
-    width: float
-    depth: float
-    standing: bool
-
-
-class Client:
+class Client(Sight):
     """One player's own machine, for their HUD, menus and settings. It can look at the world, but not change it."""
 
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime, self._input = runtime, Input(runtime.input)
         self._storage = runtime.open_storage()
-
-    @property
-    def player(self) -> SeenPlayer:
-        """The one at this screen."""
-        return self._seen(self._runtime.simulation.world.viewer)
-
-    @property
-    def players(self) -> list[SeenPlayer]:
-        """All who are connected, by number."""
-        return [*map(self._seen, self._runtime.party.present())]
 
     @property
     def online(self) -> bool:
@@ -76,24 +38,28 @@ class Client:
         return self._runtime.sound
 
     @property
-    def time(self) -> float:
-        """The game's, in seconds."""
-        return self._runtime.simulation.world.tick * TICK_SECONDS
-
-    @property
     def time_of_day(self) -> float:
         """In hours."""
         return self._runtime.simulation.world.weather.hour
 
     @property
-    def level(self) -> str:
-        """The name of the level in play."""
-        return self._runtime.level_name
-
-    @property
     def paused(self) -> bool:
         """Whether the game is."""
         return self._runtime.paused
+
+    @property
+    def quality(self) -> QualityWish:
+        """Of the picture. It starts as "auto", which is the player's `--quality`, or else what suits their machine."""
+        return self._runtime.screen.quality
+
+    @quality.setter
+    def quality(self, value: QualityWish) -> None:
+        self._runtime.screen.quality = checks.choice(value, "quality", get_args(QualityWish))
+
+    def shake(self, strength: float) -> None:
+        """Jolt the picture, for under a second: 0.1 suits a shot, and 1, the most, a blast close by. Aim is steady."""
+        screen = self._runtime.screen
+        screen.shake = max(screen.shake, min(checks.amount(strength, "strength"), 1.0))
 
     def send(self, name: str, data: Data = None) -> None:
         """Call `on_message` in the game's scripts. Up to two go in each tick, and the rest wait their turn."""
@@ -102,43 +68,6 @@ class Client:
             outbox.append(message)
         elif not (self._runtime.link and self._runtime.link.status):
             raise ValueError(f"{_MOST_UNSENT} messages are waiting to go. Send at most 60 a second.")
-
-    def shared(self, key: str, default: Data = None) -> Data:
-        """What the game has shared with this player, or else with everyone."""
-        party = self._runtime.party
-        return messages.shared(key, default, party.seats[self._runtime.simulation.world.viewer].values, party.values)
-
-    def find(self, name: str) -> Vec3 | None:
-        """Where the entity of this name is."""
-        entities = self._runtime.entities
-        rows = entities.names.rows.get(checks.text(name, "name"), ())
-        return next((vec3(entities.poses[row, :3]) for row in rows), None)
-
-    def tagged(self, tag: str) -> list[Vec3]:
-        """Where the entities with this tag are."""
-        entities = self._runtime.entities
-        return [vec3(entities.poses[row, :3]) for row in entities.tags.rows.get(checks.text(tag, "tag"), ())]
-
-    def agents_near(self, position: Point, radius: float, most: int = 200) -> list[Vec3]:
-        """Where living agents are. Of more than `most`, an even sample. A server tells of those within 160 m."""
-        centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
-        crowds = [crowd.position[crowd.state != DYING] for crowd in self._runtime.simulation.crowd_views(1.0)]
-        places = np.concatenate([np.zeros((0, 2)), *crowds])
-        places = places[np.hypot(*(places - centre).T) <= radius]
-        stride = max(-(-len(places) // checks.whole(most, "most", least=1)), 1)
-        return [(x, 0.0, z) for x, z in places[::stride].tolist()]
-
-    def buildings_near(self, position: Point, radius: float) -> list[SeenBuilding]:
-        """Those whose lots come within `radius`, for a map."""
-        centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
-        city = self._runtime.simulation.city
-        lots, metres = city.buildings, city.level.cell_metres
-        sizes = np.column_stack([lots.width, lots.height]) * float(metres)
-        middles = np.column_stack([lots.x, lots.y]) * float(metres) + sizes / 2
-        near = np.flatnonzero(np.hypot(*np.maximum(np.abs(middles - centre) - sizes / 2, 0).T) <= radius)
-        standing = city.floors.state[lots.first_floor[near]] == FloorState.STANDING
-        rows = zip(middles[near].tolist(), sizes[near].tolist(), standing.tolist(), strict=True)
-        return [SeenBuilding((x, 0.0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
 
     def store(self, key: str, value: Data = None) -> None:
         """Keep a value on this machine from one run to the next, such as a setting."""
@@ -151,8 +80,3 @@ class Client:
     def quit(self) -> None:
         """Leave the game."""
         self._runtime.has_quit = True
-
-    def _seen(self, row: int) -> SeenPlayer:
-        players, name = self._runtime.simulation.world.players, self._runtime.party.seats[row].name
-        position, aim = vec3(players.position[row]), vec3(players.aim[row])
-        return SeenPlayer(row + 1, name, player_colour(row), position, aim, bool(players.enabled[row]))

@@ -19,6 +19,7 @@ from glowtown.game.input import Input, PartyInput
 from glowtown.game.party_calls import PartyCalls
 from glowtown.game.physics import GamePhysics
 from glowtown.game.player import Player
+from glowtown.game.playtest import Playtest
 from glowtown.game.ponds import PondCalls
 from glowtown.game.routes import RouteCalls
 from glowtown.game.runtime import Runtime, load
@@ -88,6 +89,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
     def _begin(self, runtime: Runtime) -> None:
         self._runtime, self._storage = runtime, runtime.open_storage()
         self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
+        self._playtest = Playtest(runtime)
         self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
 
         def begin() -> None:
@@ -133,6 +135,11 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
     def ui(self) -> Ui:
         """The same as a script's `ui`."""
         return self._runtime.ui
+
+    @property
+    def playtest(self) -> Playtest:
+        """Wins, losses, marks and measures, for `glowtown playtest`."""
+        return self._playtest
 
     @property
     def ticks(self) -> int:

@@ -14,6 +14,7 @@ from glowtown.game.hooks import tell_scripts
 from glowtown.game.models import GameModels
 from glowtown.game.party import Party
 from glowtown.game.player import Player
+from glowtown.game.playtest import Notes
 from glowtown.game.prepared_level import PreparedLevel, prepare
 from glowtown.game.screen import Screen
 from glowtown.game.script_runner import ScriptRunner
@@ -22,12 +23,13 @@ from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
 from glowtown.game.storage import Storage
 from glowtown.game.timers import Timers
-from glowtown.game.ui import Ui, run_unseen, script_ui
+from glowtown.game.ui import Ui, run_unseen, script_ui, set_actions
 from glowtown.sim.horde import Roster
 from glowtown.world.actions import Actions
 from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
+    from glowtown.game.bots.pilot import Pilot
     from glowtown.game.coop.link import Link
     from glowtown.game.replay.tape import Tape
 
@@ -49,10 +51,14 @@ class Runtime(ScriptRunner):
         """Once it has joined a server, which then runs the game's scripts instead."""
         self.tape: Tape | None = None
         """While it is being recorded or replayed."""
+        self.pilot: Pilot | None = None
+        """While a bot plays."""
+        self.notes = Notes()
         self.levels = 0
         """How many have come into play."""
         self.sound = Sound(self.backends.sound, self.files, self.warn)
         self.ui = Ui(self.backends.ui, self.files, self.warn)
+        set_actions(self.ui, lambda: self.party.seats[self.party.viewing or 0].input.bindings)
         self.steps = 0
         """Ticks, counting those that passed in a pause."""
         self.paused = self.has_quit = self.runs_scripts = False
@@ -90,6 +96,8 @@ class Runtime(ScriptRunner):
 
     def tick(self, actions: Sequence[Actions]) -> None:
         """`actions` has an entry for each seat; or, once it has joined a server, for the local player."""
+        if self.pilot:
+            actions = [self.pilot.act()]
         if self.tape:
             self.tape.tick(actions)
         else:
@@ -123,7 +131,7 @@ class Runtime(ScriptRunner):
         """With no screen: `on_ui` still runs, so that its mistakes show, and a script's error ends the run."""
         self.raise_failures()
         self.tick(actions)
-        if self.has_interface:
+        if (not self.pilot or self.pilot.wants_frame) and self.has_interface:
             run_unseen(self.ui, self.run_ui_hooks)
         update_sound(self.sound, (0, 0, 0), (1, 0, 0))
         self.raise_failures()
@@ -213,6 +221,8 @@ class Runtime(ScriptRunner):
             self.link.line.close()
         for scripts in self.all_scripts:
             scripts.close()
+        if self.pilot:
+            self.pilot.scripts.close()
         self.simulation.bodies.close()
         close_sound(self.sound)
         self.source.stack.close()
@@ -239,6 +249,8 @@ class Runtime(ScriptRunner):
     def open_storage(self) -> Storage:
         """What it reads goes into any recording, and a replay never touches the real one."""
         storage = Storage(self.source.save_name)
+        if pilot := self.pilot:
+            storage.divert(lambda real: pilot.shelf)
         if self.tape:
             storage.divert(self.tape.shelf)
         return storage

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping
 
+from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.sources import Source
@@ -36,11 +37,11 @@ class ScriptRunner:
         if failures := self.take_failures():
             raise GlowtownError("\n".join(map(str, failures)))
 
-    def make_scripts(self, script_globals: Mapping[str, object]) -> Scripts:
+    def make_scripts(self, script_globals: Mapping[str, object], files: Mount | None = None, luck: int = 0) -> Scripts:
         return Scripts(
-            self.files,
+            files or self.files,
             script_globals,
-            seed=self.source.level.seed,
+            seed=self.source.level.seed + luck,
             trust_python=self._trusts,
             on_failure=lambda failure: self._new_failures.append(failure),
             warn=self.warn,

@@ -59,6 +59,8 @@ class Request:
     """The user's own, in which `source` then lies."""
     script: str | None = None
     """One more game script, from a path or a URL of its own."""
+    level: str | None = None
+    """The name of the level to start in, if not the game's first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +113,10 @@ class Source:
         elif self.level.map.lower().endswith(SCRIPT_SUFFIXES):
             self.game, self.level = GameSettings(script=self.level.map), replace(self.level, map="")
         self.game = replace(self.game, title=self.game.title or name.stem or "Glowtown")
+        self.first_level_name = level_name(self.game.level if self.is_project else self.level.map) or "level"
+        self._own_first = self.first_level_name, self.level
+        if request.level:
+            self.level, self.first_level_name = self.find_level(level_name(request.level)), level_name(request.level)
         self.level = replace(
             self.level,
             seed=self.level.seed if request.seed is None else request.seed,
@@ -140,10 +146,6 @@ class Source:
         level = Level(paint, legend, settings.seed, settings.cell_metres, settings.floor_metres, settings.pins)
         return OpenedLevel(settings, level, legend_file, folder, advice)
 
-    @property
-    def first_level_name(self) -> str:
-        return level_name(self.game.level if self.is_project else self.level.map) or "level"
-
     def open_level(self, name: str, seed: int | None = None) -> tuple[str, OpenedLevel]:
         """By the name of its file, with or without the folder and the suffix. A bare map will do."""
         settings = self.find_level(name := level_name(name))
@@ -153,6 +155,8 @@ class Source:
     def find_level(self, name: str) -> LevelSettings:
         if name.lower() == self.first_level_name.lower():
             return self.level
+        if name.lower() == self._own_first[0].lower():
+            return self._own_first[1]
         for path in (pattern.format(name) for pattern in LEVEL_PATHS):
             if self.files.read_optional(path) is None:
                 continue

@@ -85,6 +85,26 @@ def _key(kind: str, name: str) -> str:
     return f"{kind}-{quote(encoded, safe='')}.json"
 
 
+class MemoryShelf:
+    def __init__(self) -> None:
+        self._entries: dict[str, bytes] = {}
+
+    def read(self, key: str) -> bytes | None:
+        return self._entries.get(key)
+
+    def write(self, key: str, data: bytes) -> None:
+        self._entries[key] = data
+
+    def delete(self, key: str) -> None:
+        self._entries.pop(key, None)
+
+    def sizes(self) -> dict[str, int]:
+        return {key: len(data) for key, data in self._entries.items()}
+
+    def describe(self, key: str) -> str:
+        return f"{key}, in memory"
+
+
 class _FolderShelf:
     def __init__(self, name: str) -> None:
         self._name = name

@@ -3,13 +3,15 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
+from glowtown.game.outlook import Outlook
 from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput, Widget
 from glowtown.ui.images import Images
+from glowtown.ui.minimap import MapPatch
 
 _MOST_WIDGETS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
 _WINDOWS = ("panel", "rollout", "menu_bar", "dock", "toolbar", "dialog")
@@ -45,8 +47,17 @@ class Frames:
         self.given, self.output = UiInput(), UiOutput()
         """Those of the latest frame that was shown."""
         self.on_answer: Callable[[Widget, Any], None] | None = None
+        self.buttons: list[str] = []
+        """The labels of those that could be pressed in the latest frame."""
+        self.click: str | None = None
+        """The one that a bot presses in the next."""
         self.boxes: dict[str, Box] | None = None
         self.pace: Callable[[UiInput], UiInput | None] = lambda given: given
+        self.outlook: Outlook | None = None
+        self.map_patches: dict[float, MapPatch] = {}
+        """By their reach."""
+        self.actions: Callable[[], Collection[str] | None] = lambda: None
+        """Those that are bound, if this is a game's."""
 
     def run(self, given: UiInput | None, hooks: Callable[[], None]) -> None:
         """Without input nothing is shown, and the back end is left alone."""
@@ -55,6 +66,7 @@ class Frames:
         self.given = given or self.given
         self._shown = given is not None and not self._left_out
         self._uses.clear()
+        self.buttons = []
         self._widgets = self._windows = 0
         if self._shown and self.boxes:
             self.boxes.clear()
@@ -65,7 +77,7 @@ class Frames:
             with self.script():
                 hooks()
         finally:
-            self._running = False
+            self._running, self.click = False, None
             if self._shown and self._backend is not None:
                 self.output = self._backend.end_frame()
 
@@ -177,14 +189,19 @@ class Frames:
         self._send(Widget(f"end_{scope.kind}", scope.id))
 
     def _send(self, widget: Widget) -> Any:
-        if not self._shown:
-            return widget.value
+        answer = self._show(widget) if self._shown else widget.value
+        if widget.kind == "button" and widget.options.get("enabled", True):
+            self.buttons.append(widget.label)
+            if widget.label == self.click:
+                answer, self.click = True, None
+        if self.on_answer:
+            self.on_answer(widget, answer)
+        return answer
+
+    def _show(self, widget: Widget) -> Any:
         if self._backend is None:
             from glowtown.ui.dear_imgui import DearImGui
 
             self._backend = DearImGui()
             self._backend.begin_frame(self.given)
-        answer = self._backend.widget(widget)
-        if self.on_answer:
-            self.on_answer(widget, answer)
-        return answer
+        return self._backend.widget(widget)

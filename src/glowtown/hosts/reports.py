@@ -15,6 +15,8 @@ def game_report(game: Runtime) -> dict[str, Any]:
         "agents": game.link.agents if game.link else len(simulation.horde.living()),
         "walls_destroyed": simulation.city.walls_destroyed,
     }
+    if game.pilot and game.notes.outcome:
+        report |= {"outcome": game.notes.outcome, "reason": game.notes.reason}
     if game.party.online:
         from glowtown.net.city_sync import city_hash
 

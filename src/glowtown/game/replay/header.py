@@ -32,11 +32,12 @@ class Header:
     content: str
     build: str
     platform: str
+    level: str
 
     def request(self, source: str | None = None) -> Request:
         """`source` is where the game is now."""
-        legend, script = self.legend or None, self.script or None
-        return Request(source or self.source, self.mods, self.seed, legend, self.pixel_size or None, script=script)
+        legend, size, script, level = self.legend or None, self.pixel_size or None, self.script or None, self.level
+        return Request(source or self.source, self.mods, self.seed, legend, size, script=script, level=level or None)
 
 
 def describe(runtime: Runtime, request: Request) -> Header:
@@ -57,11 +58,13 @@ def describe(runtime: Runtime, request: Request) -> Header:
         content,
         build,
         this_platform(),
+        request.level or "",
     )
 
 
 def read_header(values: Any) -> Header:
     """Raises TypeError or KeyError."""
+    values = {"level": "", **values}
     header = Header(**{field.name: values[field.name] for field in fields(Header)})
     for name, value in vars(header).items():
         if type(value) is not {"seed": int, "pixel_size": int, "mods": list}.get(name, str):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 OUTSIDE_FOLDER = ".script"
 """Where a script that isn't the game's own seems to lie."""
+BOT_FOLDER = ".bot"
 
 
 @dataclass(frozen=True)
@@ -17,4 +18,5 @@ class ScriptFailure:
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        return "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()]).replace(f"{OUTSIDE_FOLDER}/", "")
+        text = "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()])
+        return text.replace(f"{OUTSIDE_FOLDER}/", "").replace(f"{BOT_FOLDER}/", "")
