@@ -15,7 +15,7 @@ from glowtown.game.sources import Request
 INDOORS = "vec3(19.5, 0, 13.5)"
 TITLE_SCREEN = {
     "scripts/main.lua": """
-        function on_start() game.paused = true end
+        function on_start() game.paused, game.player.armed = true, false end
         function on_message(name) game.paused = false; game.store("best", 7); game.spawn_horde(5) end
         function on_tick() if game.time > 1 then game.playtest.lose("too slow"); game.playtest.win() end end
     """,
