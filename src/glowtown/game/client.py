@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
+from glowtown.core import checks
 from glowtown.core.api import Data
 from glowtown.game import messages
 from glowtown.game.input import Input

@@ -4,7 +4,7 @@ import json
 from collections import deque
 from typing import TYPE_CHECKING
 
-from glowtown.game.client import Client
+from glowtown.game.client import Client, QualityWish
 from glowtown.game.messages import MOST_BYTES, Message
 from glowtown.game.scripts import Scripts
 from glowtown.level.project import CLIENT_SCRIPTS
@@ -22,6 +22,9 @@ class Screen:
         self.outbox = deque[Message]()
         self._runtime, self._ticks, self._levels = runtime, 0, 0
         self.is_open = False
+        self.shake = 0.0
+        self.quality: QualityWish = "auto"
+        """This and the shake are for the host to carry out."""
 
     def open(self) -> None:
         runtime, self.is_open = self._runtime, True

@@ -1,22 +1,24 @@
 """The `ui` that scripts see. It checks every argument, so that a back end is given nothing that could harm it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 
 from glowtown.archive import Mount
 from glowtown.core import checks
 from glowtown.core.api import Colour
 from glowtown.core.colour import parse_colour
+from glowtown.game.outlook import Outlook
 from glowtown.game.ui_checks import LONGEST_TEXT, Anchor, flag, length, offset, picture, placing, share, words
 from glowtown.game.ui_frames import Frames
 from glowtown.game.ui_hud import HudCalls
 from glowtown.game.ui_tools import ToolCalls
+from glowtown.game.ui_world import WorldCalls
 from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput
 
 _LARGEST = 1e15  # whole numbers are still exact here
 
 
-class Ui(HudCalls, ToolCalls):
+class Ui(HudCalls, WorldCalls, ToolCalls):
     """Menus, tool panels and the HUD, for use in `on_ui`. One call makes, draws and handles a widget.
 
     A widget that edits a value returns the new one. Widgets outside any panel or rollout go in a centred menu.
@@ -195,6 +197,16 @@ def run_shown(ui: Ui, given: UiInput, hooks: Callable[[], None]) -> UiOutput:
 def set_pace(ui: Ui, pace: Callable[[UiInput], UiInput | None]) -> None:
     """`pace` sees each frame's input first. If it returns None, the frame is skipped, and the last is shown again."""
     ui._frames.pace = pace
+
+
+def set_outlook(ui: Ui, outlook: Outlook | None) -> None:
+    """For the next frame. Without one, markers, maps and touch buttons show nothing."""
+    ui._frames.outlook = outlook
+
+
+def set_actions(ui: Ui, actions: Callable[[], Collection[str]]) -> None:
+    """`actions` gives those that a touch button may name."""
+    ui._frames.actions = actions
 
 
 def last_output(ui: Ui) -> UiOutput:

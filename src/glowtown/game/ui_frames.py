@@ -77,7 +77,7 @@ class Frames:
             with self.script():
                 hooks()
         finally:
-            self._running, self.click = False, None
+            self._running, self.click, self.outlook = False, None, None
             if self._shown and self._backend is not None:
                 self.output = self._backend.end_frame()
 

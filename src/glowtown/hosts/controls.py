@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
+from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.game.input import DEFAULT_BINDINGS
-from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, Wheel
+from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
 from glowtown.render.camera_rig import CameraRig
 from glowtown.render.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
 from glowtown.render.overlay import Entry
@@ -34,6 +35,9 @@ class Controls:
         self._held: set[str] = set()
         self._pressed: set[str] = set()
         """Since the last tick, so that a tap between two ticks still counts."""
+        self.touched: set[str] = set()
+        """The actions whose touch buttons are held."""
+        self._tapped: set[str] = set()
         self._pointer = (0.0, 0.0)
         self.device: InputDevice = "keys"
         """Whichever was used last."""
@@ -50,10 +54,15 @@ class Controls:
     def first_person(self) -> bool:
         return isinstance(self.camera, FirstPersonCamera)
 
+    @property
+    def follows(self) -> bool:
+        return isinstance(self.camera, FollowCamera)
+
     def hints(self) -> tuple[Entry, ...]:
-        follows, can_switch = isinstance(self.camera, FollowCamera), len(self.rig.choices) > 1
+        follows, can_switch = self.follows, len(self.rig.choices) > 1
         if self.device == "touch":
-            return ("Drag left side", "walk"), ("Tap", "blast"), ("Drag right side", "zoom" if follows else "turn")
+            last = ("Pinch right side", "zoom") if follows else ("Drag right side", "turn")
+            return ("Drag left side", "walk"), ("Tap", "blast"), last
         if self.device == "gamepad":
             hints = [
                 ("Left stick", "walk"),
@@ -91,14 +100,20 @@ class Controls:
                     self.camera.turn(-dx * _RADIANS_PER_PIXEL, -dy * _RADIANS_PER_PIXEL)
             case Stick(name):
                 self.sticks[name] = event
-            case Drag(_, dy) if isinstance(self.camera, FollowCamera):
-                self.camera.zoom(math.exp(dy * _RADIANS_PER_PIXEL * 2))
+            case TouchAction(action, down=False):
+                self.touched.discard(action)
+            case TouchAction(action):
+                self.touched.add(action)
+                self._tapped.add(action)
+                if action == "camera":
+                    self._next_camera()
             case Drag(dx, dy):
                 self.camera.turn(-dx * _RADIANS_PER_PIXEL * 2, -dy * _RADIANS_PER_PIXEL * 2)
             case Wheel(notches):
                 self.camera.zoom(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
             case FocusLost():
                 self._held.clear()
+                self.touched.clear()
                 self.wants_pointer_lock = False
 
     def advance(self, seconds: float) -> None:
@@ -116,12 +131,13 @@ class Controls:
         view = self.camera.view(watched or feet).fitted(size)
         down, self._pressed = self._held | self._pressed, set()
         active = frozenset(action for action, names in self._bindings.items() if not down.isdisjoint(names))
+        active, self._tapped = active | self.touched | self._tapped, set()
         stick, look = self.sticks["move"], self.sticks["look"]
         right = ("right" in active) - ("left" in active) + stick.x
         move = self._on_the_ground(right, ("forward" in active) - ("back" in active) + stick.y)
 
         aim = None
-        if "TouchTap" in down or ("MouseLeft" in down and not self.first_person):
+        if "TouchTap" in down or any(self._aims(button) for button in MOUSE_BUTTONS if button in down):
             aim = self._aim_at_pointer(view, feet, cut)
         elif isinstance(self.camera, FirstPersonCamera):
             aim = heading(self.camera.yaw, self.camera.pitch)
@@ -134,6 +150,13 @@ class Controls:
         pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else self._pointer))
         return Actions(move, aim, "run" in active, "fire" in active, active, pointer, self.device)
 
+    def _aims(self, button: str) -> bool:
+        """In the other views the right button turns the camera."""
+        return not self.first_person if button == "MouseLeft" else self.follows and self._is_bound(button)
+
+    def _is_bound(self, button: str) -> bool:
+        return any(button in names for names in self._bindings.values())
+
     def _on_the_ground(self, right: float, ahead: float) -> tuple[float, float]:
         """A direction on the screen, as the world's (x, z)."""
         sin, cos = math.sin(self.camera.yaw), math.cos(self.camera.yaw)
@@ -145,13 +168,16 @@ class Controls:
             return
         self._held.add(name)
         self._pressed.add(name)
-        choices, is_bound = self.rig.choices, any(name in names for names in self._bindings.values())
         if name == "Escape":
             self.wants_pointer_lock = False
-        elif name in self._bindings["camera"] and len(choices) > 1:
-            self._choose_camera((choices.index(self.camera) + 1) % len(choices))
-        elif name in _CAMERA_KEYS[: len(choices)] and not is_bound:
+        elif name in self._bindings["camera"]:
+            self._next_camera()
+        elif name in _CAMERA_KEYS[: len(self.rig.choices)] and not self._is_bound(name):
             self._choose_camera(_CAMERA_KEYS.index(name))
+
+    def _next_camera(self) -> None:
+        if len(choices := self.rig.choices) > 1:
+            self._choose_camera((choices.index(self.camera) + 1) % len(choices))
 
     def _choose_camera(self, index: int) -> None:
         self.rig.camera = self.rig.choices[index]

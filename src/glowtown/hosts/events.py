@@ -66,6 +66,14 @@ class Touch:
 
 
 @dataclass(frozen=True)
+class TouchAction:
+    """A finger came to, or left, one of the game's own touch buttons."""
+
+    action: str
+    down: bool
+
+
+@dataclass(frozen=True)
 class Typed:
     """What the keys spelled, in the user's own layout."""
 
@@ -93,4 +101,7 @@ class FileDrop:
     paths: tuple[str, ...]
 
 
-Event = Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | Typed | Clipboard | DisplayScale | FileDrop
+Event = (
+    Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | TouchAction
+    | Typed | Clipboard | DisplayScale | FileDrop
+)  # fmt: skip

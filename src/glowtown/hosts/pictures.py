@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
+from glowtown.game.outlook import Outlook
 from glowtown.game.runtime import Runtime
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.camera_rig import CameraRig
@@ -52,8 +53,10 @@ def take_picture(
         renderer.update(simulation.snapshot(), wait=True)
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)
-        has_interface = game and game.has_interface
-        interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale) if game and has_interface else []
+        interface = []
+        if game and game.has_interface:
+            outlook = Outlook(simulation.city, simulation.snapshot(), view.fitted(size))
+            interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale, outlook)
         renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from glowtown.core.arrays import vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
+from glowtown.game.outlook import Outlook
 from glowtown.game.runtime import Runtime
 from glowtown.game.sound import close_sound, switch_on_sound, update_sound
 from glowtown.gpu.device import Device, TargetId, is_software
@@ -15,6 +16,7 @@ from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
 from glowtown.hosts.pace import Pace
+from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.overlay import Entry, Hud
@@ -45,7 +47,8 @@ class Session:
         self._simulation = simulation = game.simulation
         aim = vec3(simulation.world.players.aim[0])
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
-        self._quality = options.quality or ("low" if is_software(device) else "high")
+        self._usual_quality = options.quality or ("low" if is_software(device) else "high")
+        self._quality = self._wanted_quality()
         self._ui = UiOverlay(game.ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
@@ -76,7 +79,7 @@ class Session:
 
         Until the renderer is ready, the game waits and nothing is drawn.
         """
-        for event in self._ui.take(self._noting_buttons(events)):
+        for event in self._ui.take(self._noting_buttons(events), fingers_aim=self.controls.follows):
             self._handle(event)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
@@ -94,11 +97,19 @@ class Session:
         self.renderer.update(snapshot)
         if not self.renderer.ready:
             return
-        interface = self._ui.frame(now, size, self._game.run_ui_hooks)
+        screen, by_touch = self._game.screen, self.controls.device == "touch"
+        view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
+        outlook = Outlook(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
+        interface = self._ui.frame(now, size, self._game.run_ui_hooks, outlook)
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print(f"error: {failure}", file=sys.stderr)
         self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
+
+    def show_notice(self, notice: str, size: tuple[int, int]) -> None:
+        """In place of `frame`, once the game is over: the world as it was left, with no interface."""
+        self.renderer.update(snapshot := self._simulation.snapshot(), wait=True)
+        self.renderer.draw(Scene(snapshot, self.view(), Hud(notice=notice), self._colour_by_type), None, size)
 
     def close(self) -> None:
         close_sound(self._game.sound)
@@ -118,10 +129,18 @@ class Session:
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
 
+    def _wanted_quality(self) -> str:
+        """Whoever made a recording chose for another machine."""
+        wish = self._game.screen.quality
+        return self._usual_quality if wish == "auto" or self._game.is_replay else wish
+
     def _adapt_quality(self, seconds: float, tick_seconds: float) -> None:
-        may_drop = self._options.quality is None and self._quality in _NEXT_LOWER and self.renderer.ready
+        is_open = self._options.quality is None and (self._game.screen.quality == "auto" or self._game.is_replay)
+        may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.renderer.ready
         if may_drop and self._pace.is_too_slow(seconds, tick_seconds):
-            self._quality = _NEXT_LOWER[self._quality]
+            self._usual_quality = _NEXT_LOWER[self._usual_quality]
+        if self._quality != self._wanted_quality():
+            self._quality = self._wanted_quality()
             self._resources.close()
             self._make_renderer()
 

@@ -1,10 +1,11 @@
 """Shares a host's events between the interface and the game, going by what the interface last showed."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from glowtown.core.buttons import KEYS, MOUSE_BUTTONS
-from glowtown.hosts.events import Button, Clipboard, Event, FocusLost, Pointer, Stick, Touch, Typed, Wheel
+from glowtown.hosts.events import Button, Clipboard, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Typed, Wheel
 from glowtown.hosts.touch import Fingers
 from glowtown.ui.backend import UiOutput
 
@@ -17,6 +18,8 @@ _POPUP = _MENU | {"Escape", "PadEast"}
 _TEXT = _POPUP | (set(KEYS) - {f"F{number}" for number in range(1, 13)})
 _TAKEN = {"none": frozenset(), "menu": _MENU, "popup": _POPUP, "text": _TEXT}
 _STICK_PRESS = 0.5
+_THUMB_SLACK = 1.25
+"""A touch button reaches this many times its radius, since a near miss would fire."""
 
 
 class UiRouter:
@@ -27,7 +30,9 @@ class UiRouter:
         self._held: set[str] = set()
         """The buttons whose presses the interface was given."""
         self._pointer = (-1.0, -1.0)
-        self._fingers = Fingers()
+        self.fingers = Fingers()
+        self._on_buttons: dict[int, str] = {}
+        """The action that each finger on a touch button holds."""
         self._finger: int | None = None
         self._stick_button: str | None = None
 
@@ -66,6 +71,13 @@ class UiRouter:
     def _covers(self, x: float, y: float) -> bool:
         return any(left <= x < right and top <= y < bottom for left, top, right, bottom in self.shown.areas)
 
+    def _touch_button_at(self, x: float, y: float) -> str | None:
+        radii_away = [
+            (math.hypot(2 * x - left - right, 2 * y - top - bottom) / max(right - left, 1), action)
+            for action, (left, top, right, bottom) in self.shown.touch_buttons
+        ]
+        return min(radii_away)[1] if radii_away and min(radii_away)[0] <= _THUMB_SLACK else None
+
     def _takes_button(self, name: str, down: bool) -> bool:
         """A release is never taken, since the game may have seen the press."""
         if not down:
@@ -98,10 +110,19 @@ class UiRouter:
             if self._finger is None:
                 self._finger = touch.finger
                 self._queue += [("finger", x, y), press]
+        elif touch.phase == "start" and (action := self._touch_button_at(x, y)) is not None:
+            self._on_buttons[touch.finger] = action
+            yield TouchAction(action, True)
+        elif touch.finger in self._on_buttons:
+            if (
+                touch.phase != "move"
+                and (action := self._on_buttons.pop(touch.finger)) not in self._on_buttons.values()
+            ):
+                yield TouchAction(action, False)
         elif touch.finger != self._finger:
             if touch.phase == "start" and self._finger is None and self.shown.keys == "text":
                 self._queue += [("finger", x, y), press, release]
-            yield from self._fingers.interpret(touch.finger, touch.phase, touch.at, touch.screen)
+            yield from self.fingers.interpret(touch.finger, touch.phase, touch.at, touch.screen)
         elif touch.phase == "move":
             self._queue.append(("finger", x, y))
         else:

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.game.ui import Ui, run_shown
+from glowtown.game.outlook import Outlook
+from glowtown.game.ui import Ui, run_shown, set_outlook
 from glowtown.gpu.device import BufferId, BufferKind, Device, Draw, Pipeline, PipelineId, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
@@ -34,9 +35,10 @@ class UiOverlay:
         """Whether there is something to click on."""
         return bool(self._router.shown.areas)
 
-    def take(self, events: Iterable[Event]) -> list[Event]:
+    def take(self, events: Iterable[Event], fingers_aim: bool = False) -> list[Event]:
         """Returns what the game should still see. Every event comes through here, even with the UI left out."""
         left: list[Event] = []
+        self._router.fingers.aims = fingers_aim
         for event in self._router.route(events):
             if isinstance(event, DisplayScale):
                 self._display_scale = event.factor
@@ -44,8 +46,11 @@ class UiOverlay:
                 left.append(event)
         return left
 
-    def frame(self, now: float, size: tuple[int, int], run: Callable[[], None]) -> list[Draw]:
+    def frame(
+        self, now: float, size: tuple[int, int], run: Callable[[], None], outlook: Outlook | None = None
+    ) -> list[Draw]:
         """`run` calls every `on_ui`. The draws go last in a pass of `size` pixels."""
+        set_outlook(self._ui, outlook)
         seconds = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         scale = min(max(self._display_scale, min(size) / _MOST_UNITS), min(size) / _FEWEST_UNITS)
@@ -54,10 +59,12 @@ class UiOverlay:
         self._router.shown = run_shown(self._ui, UiInput(seconds, units, scale, self._router.take_queue()), run)
         return self._painter.draws(self._router.shown, scale, size)
 
-    def still(self, size: tuple[int, int], run: Callable[[], None], display_scale: float = 1) -> list[Draw]:
+    def still(
+        self, size: tuple[int, int], run: Callable[[], None], display_scale: float = 1, outlook: Outlook | None = None
+    ) -> list[Draw]:
         """For a picture. Panels take a few frames to find their size, so `run` is called several times."""
         self._display_scale = display_scale
-        return [self.frame(0, size, run) for _ in range(_FRAMES_TO_SETTLE)][-1]
+        return [self.frame(0, size, run, outlook) for _ in range(_FRAMES_TO_SETTLE)][-1]
 
 
 class _Painter:

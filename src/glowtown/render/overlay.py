@@ -1,6 +1,5 @@
 """Text on dark panels, a crosshair and a touch stick, over the picture."""
 
-import math
 import textwrap
 from dataclasses import dataclass
 
@@ -16,7 +15,8 @@ _Row = tuple[float, ...]
 _WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
 _ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
-_STICK_RADIUS = 45
+_STICK_RADIUS, _KNOB_RADIUS = 45, 17
+_DISC, _RING = -2.0, -0.05
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
@@ -32,6 +32,8 @@ class Hud:
     stick: tuple[float, float, float, float] | None = None
     """A finger's stick: its place on the picture, and its lean. All run from -1 to 1, rightward and upward."""
     errors: tuple[str, ...] = ()
+    notice: str = ""
+    """Why the game is over, in the middle."""
 
 
 class Overlay:
@@ -78,6 +80,8 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
     if hud.stick:
         x, y, lean_x, lean_y = hud.stick
         rows += _stick((x + 1) * width / 2, (1 - y) * height / 2, lean_x, -lean_y)
+    if hud.notice:
+        rows += _notice_panel(hud.notice, width, height)
     return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
 
 
@@ -92,21 +96,23 @@ def _error_panel(errors: tuple[str, ...], width: int, height: int) -> list[_Row]
     return _panel(lines, _PADDING, _PADDING, _ERROR_PANEL)
 
 
+def _notice_panel(notice: str, width: int, height: int) -> list[_Row]:
+    columns = min(max((width - 4 * _PADDING) // _ADVANCE - 2, 10), 56)
+    lines: list[list[Entry]] = [[(part, "")] for part in textwrap.wrap(notice, columns)]
+    lines += [[("", "")], [("", "Press Enter to close the window.")]]
+    left, top = (width - max(map(_width, lines))) // 2 - _PADDING, (height - len(lines) * _LINE) // 2
+    return [(0, 0, width + 1, height + 1, font.glyph_of(font.SOLID), *_PANEL), *_panel(lines, left, top)]
+
+
 def _stick(x: float, y: float, lean_x: float, lean_y: float) -> list[_Row]:
-    """A ring of dots, and a knob."""
-    turns = [step * math.tau / 24 for step in range(24)]
-    squares = [(math.cos(turn), math.sin(turn), 3, _WHITE) for turn in turns] + [(lean_x, lean_y, 20, _AMBER)]
-    return [
-        (
-            x + dx * _STICK_RADIUS - side / 2,
-            y + dy * _STICK_RADIUS - side / 2,
-            side,
-            side,
-            font.glyph_of(font.SOLID),
-            *colour,
-        )
-        for dx, dy, side, colour in squares
-    ]
+    """A faint ring, and a knob."""
+    knob = x + lean_x * _STICK_RADIUS, y + lean_y * _STICK_RADIUS
+    shapes = (
+        (x, y, _STICK_RADIUS, _DISC, (*_PANEL[:3], 0.25)),
+        (x, y, _STICK_RADIUS, _RING, (*_WHITE[:3], 0.5)),
+        (*knob, _KNOB_RADIUS, _DISC, (*_AMBER[:3], 0.7)),
+    )
+    return [(x - radius, y - radius, 2 * radius, 2 * radius, glyph, *colour) for x, y, radius, glyph, colour in shapes]
 
 
 def _width(line: list[Entry]) -> int:

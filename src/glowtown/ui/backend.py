@@ -5,7 +5,9 @@ Places and sizes are in logical units from the top left, unless they are said to
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+
+from glowtown.core.arrays import Floats
 
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom."""
@@ -50,6 +52,26 @@ class UiImage:
     mipmaps: bool = True
 
 
+class MapMark(NamedTuple):
+    at: tuple[float, float]
+    colour: tuple[float, ...]
+    size: float
+    facing: tuple[float, float] | None = None
+    """A player's."""
+
+
+@dataclass(frozen=True, eq=False)
+class MapView:
+    """What a `hud_map` shows. Its places run rightward and downward from its middle, and are 1 away at its rim."""
+
+    image: UiImage
+    to_image: Floats
+    """(3, 2): takes a row (x, y, 1) to the image's (u, v)."""
+    agents: Floats
+    """(2, n)"""
+    marks: Sequence[MapMark]
+
+
 @dataclass(frozen=True)
 class UiBatch:
     image: UiImage
@@ -72,6 +94,8 @@ class UiOutput:
     """What the interface takes: those that work a menu, those and the ones that cancel, or the whole keyboard."""
     copied: str | None = None
     """Text to put on the clipboard."""
+    touch_buttons: Sequence[tuple[str, Box]] = ()
+    """Each is an action, and where a finger holds it."""
 
 
 class UiBackend(Protocol):

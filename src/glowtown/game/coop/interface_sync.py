@@ -4,7 +4,7 @@ They go through the client's own `Ui`, whose checks keep a bad server from harmi
 """
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from glowtown.core import checks
@@ -154,6 +154,8 @@ def _depth(ui: Ui) -> int:
 def _plain(value: Any) -> Any:
     if value is None or type(value) in (str, bool, int, float):
         return value
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
     if hasattr(value, "tolist"):
         return value.tolist()
     return value if isinstance(value, str) or not isinstance(value, Iterable) else tuple(map(_plain, value))

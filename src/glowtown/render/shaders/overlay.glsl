@@ -1,4 +1,4 @@
-// Glyphs and panels, placed in pixels from the top left.
+// Glyphs, panels and discs, placed in pixels from the top left.
 
 VARYING vec3 texel;
 VARYING vec4 shade;
@@ -19,6 +19,10 @@ void main() {
 uniform sampler2DArray tiles;
 
 void main() {
-    pixel = shade * texture(tiles, texel);
+    // A negative glyph is a ring, and gives the share of its radius that is filled.
+    float radius = length(texel.xy * 2.0 - 1.0);
+    float ring = clamp(min(1.0 - radius, radius - 1.0 - texel.z) / max(fwidth(radius), 1e-4), 0.0, 1.0);
+    vec4 glyph = texture(tiles, texel);
+    pixel = shade * (texel.z < 0.0 ? vec4(1.0, 1.0, 1.0, ring) : glyph);
 }
 #endif

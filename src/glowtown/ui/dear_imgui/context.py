@@ -8,6 +8,7 @@ from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
 from glowtown.ui.dear_imgui.feeding import Feeder
 from glowtown.ui.dear_imgui.fields import Fields
+from glowtown.ui.dear_imgui.guides import Guides
 from glowtown.ui.dear_imgui.last_widget import LastWidget
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.lists import Lists
@@ -31,7 +32,7 @@ class Context:
         theme, self._textures, self._feeder = Theme(), Textures(), Feeder()
         self._windows = Windows(theme)
         self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
-        self._docking = Docking(theme, self._windows, layout)
+        self._docking, self._guides = Docking(theme, self._windows, layout), Guides(theme, self._textures)
         self._lists, self._fields, self._last = Lists(self._textures), Fields(), LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
@@ -48,12 +49,15 @@ class Context:
         self._last.begin_frame(self._windows.areas)
         self._windows.begin_frame(self._feeder.by_finger)
         self._docking.begin_frame()
+        self._guides.touch_buttons = []
 
     def widget(self, widget: Widget) -> Any:
         kind, windows = widget.kind, self._windows
         imgui.set_current_context(self._context)
         if kind in _ANYWHERE:
             return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
+        if hasattr(self._guides, kind):
+            return getattr(self._guides, kind)(widget, imgui.get_background_draw_list())
         if kind.startswith("hud_"):
             return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
         if hasattr(self._last, kind):
@@ -84,7 +88,8 @@ class Context:
         keys = "text" if typing else "popup" if popup else "menu" if menu else "none"
         screen = imgui.get_io().display_size
         areas = [(0.0, 0.0, screen.x, screen.y)] if popup else self._windows.areas
-        return UiOutput(*triangles(self._textures), areas, keys, imgui.get_clipboard_text() if copying else None)
+        copied = imgui.get_clipboard_text() if copying else None
+        return UiOutput(*triangles(self._textures), areas, keys, copied, self._guides.touch_buttons)
 
     def _keep_focus_in(self, menu: Any) -> None:
         focused = self._context.nav_window

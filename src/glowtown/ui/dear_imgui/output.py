@@ -24,6 +24,11 @@ class Textures:
             self.images[number] = image
         return imgui.ImTextureRef(self._numbers[image])
 
+    def forget_references(self) -> None:
+        """They are made anew in each frame, so that a picture that has been replaced isn't kept for ever."""
+        while self._numbers:
+            del self.images[self._numbers.popitem()[1]]
+
     def update_atlases(self) -> None:
         """Glyphs are drawn into an atlas when they are first used, and a full atlas is replaced."""
         status = imgui.ImTextureStatus
@@ -57,4 +62,5 @@ def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
                 box = clip.x, clip.y, clip.z, clip.w
                 batches.append(UiBatch(image, box, first_index + command.idx_offset, command.elem_count))
         first_vertex, first_index = first_vertex + vertex_count, first_index + index_count
+    textures.forget_references()
     return b"".join(vertices), b"".join(indices), batches

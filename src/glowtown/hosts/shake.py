@@ -1,0 +1,25 @@
+"""Shakes the picture. Aiming goes by the steady view, so nothing of it reaches the game."""
+
+import math
+from dataclasses import replace
+
+from glowtown.core.arrays import vec3
+from glowtown.render.view import View
+
+_SECONDS_TO_HALVE, _FAINTEST = 0.11, 0.005
+_WIDEST = 0.07
+"""As a share of the way from the picture's middle to its top."""
+
+
+def faded(strength: float, seconds: float) -> float:
+    left: float = strength * 0.5 ** (seconds / _SECONDS_TO_HALVE)
+    return left if left > _FAINTEST else 0.0
+
+
+def shaken(view: View, strength: float, now: float) -> View:
+    """A view from above slides, since a fixed camera mustn't turn toward the faces that were left out."""
+    if not strength:
+        return view
+    metres = strength * _WIDEST * view.lens.up * math.dist(view.eye, view.target)
+    offset = (view.axes[0] * math.sin(now * 71) + view.axes[1] * math.cos(now * 53)) * metres
+    return replace(view, eye=vec3(offset + view.eye) if view.subject else view.eye, target=vec3(offset + view.target))

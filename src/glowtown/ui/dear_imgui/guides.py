@@ -1,0 +1,147 @@
+"""The parts of the HUD that are about the world: markers, the minimap and buttons for fingers."""
+
+import ctypes
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from glowtown.core.arrays import Floats
+from glowtown.ui.backend import VERTEX_BYTES, Box, MapMark, MapView, UiImage, Widget
+from glowtown.ui.dear_imgui.layout import anchored
+from glowtown.ui.dear_imgui.library import imgui
+from glowtown.ui.dear_imgui.output import Textures
+from glowtown.ui.dear_imgui.painting import outlined_text
+from glowtown.ui.dear_imgui.theme import ACCENT, INK, TEXT, Theme, packed
+
+_Pair = tuple[float, float]
+
+_MARKER_TEXT, _MARKER_SIZE, _IN_VIEW_MARGIN = 17, 24, 20
+_ARROW_INSET = 36, 88
+"""Arrows keep to an ellipse this far inside the screen, which leaves the corners and the top to the rest of a HUD."""
+_AGENT, _AGENT_RADIUS = (1, 0.3, 0.27, 1), 2.2
+_SIDES = 48
+_RIM = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(_SIDES) * math.tau / _SIDES], np.float32)
+_DISC = np.stack([0 * _RIM, _RIM, np.roll(_RIM, -1, axis=0)], axis=1).reshape(-1, 2)
+_ROUND_A_DOT = 2 * _RIM[:: _SIDES // 3]
+"""One triangle holds a whole dot."""
+
+
+class Guides:
+    """Each method is named after the kind that it shows."""
+
+    def __init__(self, theme: Theme, textures: Textures) -> None:
+        self._theme, self._textures, self._dot = theme, textures, _dot()
+        self._dot_at_origin = _vertices(_ROUND_A_DOT * _AGENT_RADIUS, _ROUND_A_DOT / 2 + 0.5, _AGENT)
+        self.touch_buttons: list[tuple[str, Box]] = []
+
+    def hud_marker(self, widget: Widget, canvas: Any) -> None:
+        if widget.options["at"] is None:
+            return
+        screen, colour = imgui.get_io().display_size, widget.options["colour"]
+        half = screen.x / 2, screen.y / 2
+        x, y = (share * side for share, side in zip(widget.options["at"], half, strict=True))
+        way = 0.0, 1.0
+        if abs(x) > half[0] - _IN_VIEW_MARGIN or abs(y) > half[1] - _IN_VIEW_MARGIN:
+            across, down = (max(side - inset, 0.7 * side, 1) for side, inset in zip(half, _ARROW_INSET, strict=True))
+            way, beyond = _unit((x, y)), max(math.hypot(x / across, y / down), 1)
+            x, y = x / beyond, y / beyond
+        x, y = half[0] + x - way[0] * _MARKER_SIZE / 2, half[1] + y - way[1] * _MARKER_SIZE / 2
+        _arrowhead(canvas, (x, y), way, _MARKER_SIZE, colour)
+        imgui.push_font(self._theme.bold, _MARKER_TEXT)
+        width, height = imgui.calc_text_size(widget.label)
+        left = x - way[0] * (width / 2 + 0.7 * _MARKER_SIZE) - width / 2
+        top = y - way[1] * (height / 2 + 0.6 * _MARKER_SIZE) - height / 2
+        outlined_text(canvas, max(min(left, screen.x - width - 4), 4), max(top, 4), widget.label, colour)
+        imgui.pop_font()
+
+    def hud_map(self, widget: Widget, canvas: Any) -> None:
+        view: MapView | None = widget.options["view"]
+        if view is None:
+            return
+        middle, radius = _disc(widget)
+        canvas.add_circle(middle, radius + 2, packed(INK, 0.35), _SIDES, 6)
+        places = _DISC @ view.to_image[:2] + view.to_image[2]
+        self._triangles(canvas, view.image, _vertices(_DISC * radius + middle, places, (1, 1, 1, 0.94)))
+        if view.agents.size:
+            dots = self._dot_at_origin[None].repeat(view.agents.shape[1], axis=0)
+            for axis in range(2):
+                dots[:, :, axis].T[:] += view.agents[axis] * radius + middle[axis]
+            self._triangles(canvas, self._dot, dots)
+        canvas.add_circle(middle, radius, packed(INK), _SIDES, 5)
+        canvas.add_circle(middle, radius, packed(TEXT, 0.55), _SIDES, 1.5)
+        for mark in view.marks:
+            _mark(canvas, mark, middle, radius)
+
+    def touch_button(self, widget: Widget, canvas: Any) -> None:
+        if not widget.options["shown"]:
+            return
+        ((x, y), radius), held = _disc(widget), widget.options["held"]
+        self.touch_buttons.append((widget.options["action"], (x - radius, y - radius, x + radius, y + radius)))
+        canvas.add_circle_filled((x, y), radius, packed(ACCENT, 0.55) if held else packed(INK, 0.4))
+        canvas.add_circle((x, y), radius, packed(ACCENT) if held else packed(TEXT, 0.5), 0, 1.5)
+        imgui.push_font(self._theme.bold, 16)
+        fit = 1.65 * radius / max(imgui.calc_text_size(widget.label).x, 1)
+        imgui.pop_font()
+        imgui.push_font(self._theme.bold, max(int(16 * min(fit, 1)), 8))
+        width, height = imgui.calc_text_size(widget.label)
+        outlined_text(canvas, x - width / 2, y - height / 2, widget.label, (*TEXT[:3], 0.9))
+        imgui.pop_font()
+
+    def _triangles(self, canvas: Any, image: UiImage, vertices: Floats) -> None:
+        """Straight into ImGui's buffers, as a call for each is too slow. It finds its place at its own next shape."""
+        count = vertices.nbytes // VERTEX_BYTES
+        canvas.push_texture(self._textures.reference(image))
+        canvas.prim_reserve(count, count)
+        indices = np.arange(count, dtype=np.uint32) + np.uint32(canvas._vtx_current_idx)
+        for buffer, data in ((canvas.vtx_buffer, vertices), (canvas.idx_buffer, indices)):
+            start = buffer.data_address() + (buffer.size() - count) * (data.nbytes // count)
+            ctypes.memmove(start, data.tobytes(), data.nbytes)
+        canvas._vtx_current_idx += count
+        canvas.pop_texture()
+
+
+def _vertices(corners: Floats, places: Floats, colour: Sequence[float]) -> Floats:
+    vertices = np.empty((len(corners), VERTEX_BYTES // 4), np.float32)
+    vertices[:, :2], vertices[:, 2:4], vertices.view(np.uint32)[:, 4] = corners, places, packed(colour)
+    return vertices
+
+
+def _disc(widget: Widget) -> tuple[_Pair, float]:
+    """Its middle and its radius."""
+    size = widget.options["size"]
+    left, top = anchored(widget.options["anchor"], widget.options["x"], widget.options["y"], size, size)
+    return (left + size / 2, top + size / 2), size / 2
+
+
+def _mark(canvas: Any, mark: MapMark, middle: _Pair, radius: float) -> None:
+    distance = math.hypot(*mark.at)
+    at = middle[0] + mark.at[0] * radius / max(distance, 1), middle[1] + mark.at[1] * radius / max(distance, 1)
+    if distance > 1:
+        _arrowhead(canvas, at, _unit(mark.at), mark.size * (1 if mark.facing else 1.4), mark.colour)
+    elif mark.facing:
+        _arrowhead(canvas, at, _unit(mark.facing), mark.size, mark.colour)
+    else:
+        canvas.add_circle_filled(at, mark.size / 2 + 1.5, packed(INK, mark.colour[3]))
+        canvas.add_circle_filled(at, mark.size / 2, packed(mark.colour))
+
+
+def _arrowhead(canvas: Any, middle: _Pair, way: _Pair, size: float, colour: Sequence[float]) -> None:
+    (x, y), (dx, dy) = middle, (way[0] * size, way[1] * size)
+    shape = (0.5, 0), (-0.45, 0.42), (-0.22, 0), (-0.45, -0.42)
+    tip, left, notch, right = ((x + dx * ahead - dy * side, y + dy * ahead + dx * side) for ahead, side in shape)
+    canvas.add_quad(tip, left, notch, right, packed(INK, 0.85 * colour[3]), 3)
+    canvas.add_quad_filled(tip, left, notch, right, packed(colour))
+
+
+def _unit(way: _Pair) -> _Pair:
+    size = math.hypot(*way)
+    return (way[0] / size, way[1] / size) if size else (0.0, -1.0)
+
+
+def _dot(side: int = 8) -> UiImage:
+    pixels = np.full((side, side, 4), 255, np.uint8)
+    distance = np.hypot(*(np.indices((side, side)) - (side - 1) / 2))
+    pixels[..., 3] = 255 * np.clip((side - 1) / 2 - distance, 0, 1)
+    return UiImage(side, side, pixels.tobytes(), mipmaps=False)
