@@ -7,7 +7,7 @@ import numpy as np
 from glowtown.ai.grid import Grid
 from glowtown.ai.interface import Place
 from glowtown.ai.moving import move
-from glowtown.ai.paths import find_path
+from glowtown.ai.paths import Paths
 from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
 from glowtown.ai.spreading import Throng
@@ -26,6 +26,7 @@ _COUNT_TICKS = 30
 class NumpyAi:
     def begin(self, ground: Ground) -> None:
         self._grid = Grid(ground) if ground.water.size else None
+        self._paths = self._grid and Paths(self._grid)
         self._routes: dict[str, Route] = {}
         self._neighbours = Neighbours()
 
@@ -51,8 +52,8 @@ class NumpyAi:
         return blows
 
     def find_path(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
-        if self._grid:
-            return find_path(self._grid, start, goal, reach)
+        if self._paths:
+            return self._paths.find(start, goal, reach)
         dx, dz = goal[0] - start[0], goal[1] - start[1]
         return [goal] if dx * dx + dz * dz <= reach * reach else None
 

@@ -29,6 +29,8 @@ WALL_TOLL, HEALTH_PER_CELL = 6, 6
 _FREE_DENSITY, _PACKED_DENSITY, _PRICE_PER_DENSITY = 0.5, 2.2, 6
 """In agents to a square metre. A packed cell costs about double."""
 _DOOR_CLEARANCE = 0.2
+_FACING_EDGES, _LINED_UP = np.uint16(0x0F0F), np.uint16(0x0010)
+"""A cell's two edges across one axis, and a spare bit between them."""
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -40,6 +42,9 @@ class Grid:
         self.height, self.width = ground.water.shape
         self.stride = self.width + 2
         self.offsets = offsets_of(self.stride)
+        # NumPy would otherwise make an array of each number every time that it is used.
+        self._cell = np.array(self.cell_metres, np.float32)
+        self._stride, self._first_cell = np.array(self.stride, np.intp), np.array(self.stride + 1, np.intp)
         self._far = np.array([[self.width], [self.height]], np.float32) * np.float32(self.cell_metres) - np.float32(
             0.01
         )
@@ -48,13 +53,14 @@ class Grid:
         edge = np.arange(16)
         self.insets = ((edge & CLOSED > 0) * AGENT_RADIUS + (edge & SLAB > 0) * ground.wall_metres).astype(np.float32)
         """By edge: how far from it an agent's middle keeps."""
-        self.limits = np.where(edge & CLOSED, self.insets, np.float32(-ground.cell_metres))
-        """The same, but far beyond an edge that is open."""
+        self._stops = [_stops_by_edges(self.insets, ground.cell_metres, axis) for axis in (0, 1)]
         self.water = np.pad(ground.water, 1, constant_values=True).ravel()
         self.walls, self._rubble = np.pad(ground.walls, 1).ravel(), np.pad(ground.rubble, 1).ravel()
         self._resistance = np.pad(ground.resistance, 1).ravel()
         self.rooms = np.pad(np.where(ground.water, -2, ground.rooms), 1, constant_values=-2).ravel()
         self.size = len(self.water)
+        self.layout_revision = 0
+        """Rises when walls or rubble come or go, but not when a wall is only weakened."""
         self.edges, self.flags = np.zeros(self.size, np.uint16), np.zeros(self.size, np.uint8)
         self._counts = np.zeros(self.size, np.float32)
         tolls = np.full((self.size, 8), BLOCKED, np.uint8)
@@ -69,6 +75,7 @@ class Grid:
         """Read these cells again. Returns those whose walls have come or gone."""
         ground, cells = self.ground, (y.astype(np.intp) + 1) * self.stride + x + 1
         rebuilt: Column = cells[self.walls[cells] != ground.walls[y, x]]
+        self.layout_revision += len(rebuilt) > 0 or bool((self._rubble[cells] != ground.rubble[y, x]).any())
         self.walls[cells], self._rubble[cells] = ground.walls[y, x], ground.rubble[y, x]
         self._resistance[cells] = ground.resistance[y, x]
         around = np.sort((cells[:, None] + self.offsets).ravel())
@@ -91,13 +98,25 @@ class Grid:
 
     def locate(self, position: Column) -> tuple[Column, Column]:
         """For (2, n) places on the map: their cells, and where they are within them, in metres."""
-        corner = np.floor(position / np.float32(self.cell_metres))
-        whole = corner.astype(np.int32)
-        cells = whole[1] * np.int32(self.stride)
+        corner = np.floor(position / self._cell)
+        whole = corner.astype(np.intp)
+        cells = whole[1] * self._stride
         cells += whole[0]
-        cells += self.stride + 1
-        corner *= np.float32(self.cell_metres)
-        return cells.astype(np.intp), position - corner
+        cells += self._first_cell
+        corner *= self._cell
+        return cells, position - corner
+
+    def stops(self, cells: Column, axis: int, lined_up: Column) -> Column:
+        """(2, n): the least and the most that an agent's place within each cell may become, along an axis.
+
+        A doorway is open to those who are `lined_up` with it.
+        """
+        edges = self.edges.take(cells) >> 4 if axis else self.edges.take(cells)
+        stops: Column = self._stops[axis].take(edges & _FACING_EDGES | lined_up * _LINED_UP, axis=1)
+        return stops
+
+    def covers(self, x: float, z: float) -> bool:
+        return 0 <= x < self.width * self.cell_metres and 0 <= z < self.height * self.cell_metres
 
     def cell_at(self, x: float, z: float) -> int:
         """The nearest on the map."""
@@ -158,6 +177,15 @@ class Grid:
             self.graph.tolls[cells, ARRIVALS.index(OPPOSITE[side + 5])] = toll | shut * np.uint8(BLOCKED)
             flags |= shut * np.uint8(HEMMED) | (mine >> 4 * side & CLOSED).astype(np.uint8) << side
         self.flags[cells] = flags
+
+
+def _stops_by_edges(insets: Column, cell_metres: float, axis: int) -> Column:
+    """By `_FACING_EDGES` and `_LINED_UP`. An edge that is open stops an agent only far beyond it."""
+    keys = np.arange(_FACING_EDGES + _LINED_UP + 1)
+    edges = np.stack([keys >> 4 * (sides[axis] - axis) & 15 for sides in (LOW_SIDE, HIGH_SIDE)])
+    is_open = (edges & CLOSED == 0) | ((edges & DOOR > 0) & (keys & _LINED_UP > 0))
+    low, high = np.where(is_open, np.float32(-cell_metres), insets[edges])
+    return np.stack([low, np.float32(cell_metres) - high])
 
 
 def _moved(cells: slice | Column, offset: int) -> slice | Column:

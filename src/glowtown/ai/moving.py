@@ -15,6 +15,8 @@ _LONGEST_STEP = 0.6
 _EASE_METRES = 0.08
 """How far an agent that finds itself too near a wall is moved in a tick."""
 _HEAD_METRES = 2.0
+_LOW_BITS, _HIGH_BITS = (np.array([[1 << side] for side in sides], np.uint8) for sides in (LOW_SIDE, HIGH_SIDE))
+"""By axis, as in a cell's flags."""
 
 
 def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
@@ -27,7 +29,7 @@ def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
     for x, y, z, radius in obstacles.tolist():
         if abs(y) < _HEAD_METRES:
             _step_round(agents, step, x, z, radius + AGENT_RADIUS)
-    np.clip(step, -_LONGEST_STEP, _LONGEST_STEP, out=step)
+    step.clip(-_LONGEST_STEP, _LONGEST_STEP, out=step)
     moved = agents.position + step
     if grid:
         _stop_at_walls(grid, agents.position, step, moved)
@@ -43,46 +45,42 @@ def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
 
 
 def _step_round(agents: Agents, step: Column, x: float, z: float, radius: float) -> None:
-    near = np.flatnonzero(np.abs(agents.position[0] - np.float32(x)) < radius + _LONGEST_STEP)
+    near = (np.abs(agents.position[0] - x) < radius + _LONGEST_STEP).nonzero()[0]
+    near = near[np.abs(agents.position[1].take(near) - z) < radius + 2 * _LONGEST_STEP]
+    if not len(near):
+        return
     away = agents.position.take(near, axis=1) + step.take(near, axis=1) - np.array([[x], [z]], np.float32)
-    depth = np.float32(radius) - length_of(away)
-    inside = np.flatnonzero((depth > 0) & (agents.state.take(near) != DYING))
+    depth = radius - length_of(away)
+    inside = ((depth > 0) & (agents.state.take(near) != DYING)).nonzero()[0]
     if len(inside):
-        step[:, near[inside]] += unit(away[:, inside]) * depth[inside]
+        step[:, near.take(inside)] += unit(away.take(inside, axis=1)) * depth.take(inside)
 
 
 def _stop_at_walls(grid: Grid, position: Column, step: Column, moved: Column) -> None:
     """Only those who end up by a closed edge, or leave a hemmed cell, need a closer look."""
     cells, within = grid.locate(position)
-    within += step
-    margin = grid.insets.max()
-    low, high = (within < margin).view(np.uint8), (within > grid.cell_metres - margin).view(np.uint8)
-    sides = low[0] | high[1] * np.uint8(2) | high[0] * np.uint8(4) | low[1] * np.uint8(8)
-    leaves, flags = (within < 0.01) | (within > grid.cell_metres - 0.01), grid.flags.take(cells)
-    rows = np.flatnonzero(flags & (sides | (leaves[0] | leaves[1]) * np.uint8(HEMMED)) > 0)
+    after, margin = within + step, AGENT_RADIUS + grid.ground.wall_metres
+    by_sides = (after < margin) * _LOW_BITS | (after > grid.cell_metres - margin) * _HIGH_BITS
+    by_sides |= ((after < 0.01) | (after > grid.cell_metres - 0.01)) * np.uint8(HEMMED)
+    rows = (grid.flags.take(cells) & (by_sides[0] | by_sides[1]) > 0).nonzero()[0]
     if not len(rows):
         return
     place, wanted = position.take(rows, axis=1), moved.take(rows, axis=1)
-    for axis in (0, 1):
-        _slide(grid, place, wanted[axis], axis)
-        moved[axis, rows] = place[axis]
+    _slide(grid, place, cells.take(rows), within.take(rows, axis=1), wanted[0], axis=0)
+    _slide(grid, place, *grid.locate(place), wanted[1], axis=1)
+    moved[0, rows], moved[1, rows] = place[0], place[1]
 
 
-def _slide(grid: Grid, place: Column, wanted: Column, axis: int) -> None:
+def _slide(grid: Grid, place: Column, cells: Column, within: Column, wanted: Column, axis: int) -> None:
     """Move along one axis, in place, as far as the cell's edges allow."""
-    cells, within = grid.locate(place)
-    edges, along, cell = grid.edges.take(cells), within[axis], np.float32(grid.cell_metres)
-    off_middle = np.abs(within[1 - axis] - cell / 2)
-    # A doorway is open to those who are lined up with it.
-    opening = (off_middle < grid.half_door) * np.uint16(DOOR)
-    low, high = (edges >> 4 * sides[axis] & 15 for sides in (LOW_SIDE, HIGH_SIDE))
-    least = np.minimum(grid.limits.take(low * (low & opening == 0)) - along, np.float32(_EASE_METRES))
-    most = np.maximum(cell - grid.limits.take(high * (high & opening == 0)) - along, np.float32(-_EASE_METRES))
+    off_middle = np.abs(within[1 - axis] - grid.cell_metres / 2)
+    room = grid.stops(cells, axis, off_middle < grid.half_door) - within[axis]
+    least, most = np.minimum(room[0], _EASE_METRES), np.maximum(room[1], -_EASE_METRES)
     before = place[axis].copy()
     place[axis] += np.minimum(np.maximum(wanted - before, least), most)
 
     # Those who are level with a wall, in a doorway or a hole, must not walk into its end.
-    rows = (off_middle > cell / 2 - grid.ground.wall_metres).nonzero()[0]
+    rows = (off_middle > grid.cell_metres / 2 - grid.ground.wall_metres).nonzero()[0]
     if len(rows):
         cells_now, within_now = grid.locate(place.take(rows, axis=1))
         rows = rows[_is_in_wall(grid, cells_now, within_now, axis)]

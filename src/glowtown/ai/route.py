@@ -1,6 +1,6 @@
 """One flow field toward moving goals, kept fresh with a fixed amount of work in each tick.
 
-When the goals or the ground have changed, a new wave starts from the goals, at most every twelfth tick, and covers their
+When the goals or the ground change, a new wave starts from the goals, at most every twelfth tick, and covers their
 neighbourhood in four. Now and then one is let run on, slowly, until it has passed the furthest follower. Every wave is
 cheaper than all those before it, so wherever an agent stands, its way leads downhill, onto ever newer ground.
 """

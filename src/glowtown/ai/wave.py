@@ -19,6 +19,8 @@ DEAREST, DIAGONAL, ROUGH_DIAGONAL, BLOCKED = 250, 251, 252, 255
 # Of equal offers the last is kept, so with this order a route runs straight until it has to slant.
 ARRIVALS = (8, 7, 6, 5, 4, 3, 2, 1)
 _ROUND_WORK = 150
+# A ring is small, so its cost is in the calls, and NumPy is quicker with an array than with a number.
+_ARRIVALS, _WAY_BITS, _WAY_MASK = np.array(ARRIVALS, np.intp)[:, None], np.array(4, np.intp), np.array(15, np.intp)
 
 
 class Graph(NamedTuple):
@@ -55,8 +57,7 @@ class Wave:
         """An offer is 16 times a cell, plus its way. Its bid is what the cell would then cost."""
         self._graph, self._cost, self._way = graph, cost, way
         self.ceiling, self.offers, self.bids = ceiling, offers.astype(np.intp), bids
-        self._arrivals = np.array(ARRIVALS, np.intp)
-        self._back = -offsets_of(graph.stride)[self._arrivals, None]
+        self._ceiling, self._back = np.array(ceiling, np.float64), -offsets_of(graph.stride)[_ARRIVALS]
 
     @property
     def is_spent(self) -> bool:
@@ -64,28 +65,26 @@ class Wave:
 
     def spread(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
-        cost, (tolls, _, prices, crowding) = self._cost, self._graph
+        cost, ceiling, (tolls, _, prices, crowding) = self._cost, self._ceiling, self._graph
         # No step is cheaper than the ring is wide, so nothing in it can improve anything else in it.
-        is_due = self.bids < self.bids.min() + prices[0]
-        due, waiting = is_due.nonzero()[0], (~is_due).nonzero()[0]
-        offers, bids = self.offers.take(due), self.bids.take(due)
-        fresh = (cost.take(offers >> 4) >= self.ceiling).nonzero()[0]
-        offers, bids = offers.take(fresh), bids.take(fresh)
-        cells = offers >> 4
+        is_due = self.bids < self.bids.item(self.bids.argmin()) + prices.item(0)
+        offered, waiting = self.offers >> _WAY_BITS, (~is_due).nonzero()[0]
+        fresh = (is_due & (cost[offered] >= ceiling)).nonzero()[0]
+        cells, bids = offered[fresh], self.bids[fresh]
         np.minimum.at(cost, cells, bids)
-        best = (cost.take(cells) == bids).nonzero()[0]
-        cells, ways = cells.take(best), offers.take(best) & 15
+        best = fresh[cost[cells] == bids]
+        cells, ways = offered[best], (self.offers[best] & _WAY_MASK).astype(np.uint8)
         self._way[cells] = ways
-        cells = cells[self._way.take(cells) == ways]
+        cells = cells[self._way[cells] == ways]
 
         neighbours = self._back + cells
         bids = prices.take(tolls.take(cells, axis=0).T)
-        bids += cost.take(cells) if crowding is None else cost.take(cells) + crowding.take(cells)
-        useful = ((cost.take(neighbours) >= self.ceiling) & (bids < self.ceiling)).ravel().nonzero()[0]
-        neighbours <<= 4
-        neighbours += self._arrivals[:, None]
-        self.offers = np.concatenate([self.offers.take(waiting), neighbours.take(useful)])
-        self.bids = np.concatenate([self.bids.take(waiting), bids.take(useful)])
+        bids += cost[cells] if crowding is None else cost[cells] + crowding[cells]
+        useful = ((cost.take(neighbours) >= ceiling) & (bids < ceiling)).ravel().nonzero()[0]
+        neighbours <<= _WAY_BITS
+        neighbours += _ARRIVALS
+        self.offers = np.concatenate((self.offers[waiting], neighbours.take(useful)))
+        self.bids = np.concatenate((self.bids[waiting], bids.take(useful)))
         return _ROUND_WORK + len(cells)
 
     def finish(self) -> None:

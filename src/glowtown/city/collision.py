@@ -66,9 +66,9 @@ def _boxes_near(city: CityModel, x: float, z: float, reach: float) -> Iterator[_
     for row in range(math.floor((z - reach) / cell), math.floor((z + reach) / cell) + 1):
         for column in range(math.floor((x - reach) / cell), math.floor((x + reach) / cell) + 1):
             left, top, right, bottom = column * cell, row * cell, (column + 1) * cell, (row + 1) * cell
-            if not (0 <= column < width and 0 <= row < height) or city.surface[row, column] == Paint.WATER:
+            if not (0 <= column < width and 0 <= row < height) or city.surface.item(row, column) == Paint.WATER:
                 yield left, top, right, bottom
-            elif bits := int(city.collision[row, column]):
+            elif bits := city.collision.item(row, column):
                 yield from _wall_boxes(bits, (left, top, right, bottom), cell)
 
 

@@ -67,13 +67,14 @@ class CityModel:
     def floor_at(self, x: int, y: int, storey: int) -> int:
         """The floor that contains a cell at a height, or -1."""
         height, width = self.building_at.shape
-        if not (0 <= x < width and 0 <= y < height) or (building := self.building_at[y, x]) < 0:
+        if not (0 <= x < width and 0 <= y < height) or (building := self.building_at.item(y, x)) < 0:
             return -1
-        if not 0 <= storey < self.buildings.floor_count[building]:
+        if not 0 <= storey < self.buildings.floor_count.item(building):
             return -1
-        floor, floors = int(self.buildings.first_floor[building]) + storey, self.floors
-        inside = 0 <= x - floors.x[floor] < floors.width[floor] and 0 <= y - floors.y[floor] < floors.height[floor]
-        return floor if inside and floors.state[floor] != FloorState.FALLEN else -1
+        floor, floors = self.buildings.first_floor.item(building) + storey, self.floors
+        across, down = x - floors.x.item(floor), y - floors.y.item(floor)
+        inside = 0 <= across < floors.width.item(floor) and 0 <= down < floors.height.item(floor)
+        return floor if inside and floors.state.item(floor) != FloorState.FALLEN else -1
 
     def is_laid_out_as(self, other: "CityModel") -> bool:
         """Whether the same rows mean the same pieces in both."""

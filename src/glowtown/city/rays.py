@@ -45,7 +45,7 @@ def trace_ray(
         return -1 if voxel[1] > 0 and is_cut(floor) else floor
 
     def is_cut(floor: int) -> bool:
-        return floor >= 0 and city.floors.building[floor] in cut
+        return floor >= 0 and city.floors.building.item(floor) in cut
 
     def hit(wall: int) -> Traced:
         x, y, z = (-math.copysign(1.0, direction[axis]) * (each == axis) + 0.0 for each in range(3))
@@ -76,6 +76,6 @@ def _blocker(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorw
     if floor < 0:
         return -1
     wall = city.wall_at(floor, voxel[0], voxel[2], side)
-    is_door = city.walls.opening[wall] == Opening.DOOR and city.walls.side[wall] == side
+    is_door = city.walls.opening.item(wall) == Opening.DOOR and city.walls.side.item(wall) == side
     is_solid = city.walls.health[wall] > 0 and not (is_door and in_doorway)
     return wall if is_solid or city.walls.boards[wall] else -1

@@ -19,12 +19,12 @@ def vec3(row: Floats) -> Vec3:
 
 def starts_of(counts: Ints) -> Ints:
     """Where each group begins when groups of these sizes lie end to end."""
-    return np.cumsum(counts, dtype=np.intp) - counts.astype(np.intp)
+    return counts.cumsum(dtype=np.intp) - counts.astype(np.intp)
 
 
 def expand(counts: Ints) -> tuple[Ints, Ints]:
     """For groups of these sizes, every member's group and its place in it: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
-    group = np.repeat(np.arange(len(counts)), counts.astype(np.intp))
+    group = np.arange(len(counts)).repeat(counts.astype(np.intp))
     return group, np.arange(len(group)) - starts_of(counts)[group]
 
 

@@ -8,6 +8,7 @@ from glowtown.game.plain_data import plain_copy
 
 LONGEST_NAME, MOST_BYTES, MOST_VALUES = 64, 16 << 10, 1024
 _DEEPEST = 16
+_compact = json.JSONEncoder(separators=(",", ":")).encode
 
 Message = tuple[str, str]
 """A name, and data as text."""
@@ -17,7 +18,7 @@ def message(name: str, data: Any) -> Message:
     if not (0 < len(checks.text(name, "The name")) <= LONGEST_NAME and name.isprintable()):
         raise ValueError(f"A name must be from 1 to {LONGEST_NAME} printable characters, and {name[:80]!r} isn't.")
     _check(data := plain_copy(data), 0)
-    if len(text := json.dumps(data, separators=(",", ":"))) > MOST_BYTES:
+    if len(text := _as_json(data)) > MOST_BYTES:
         raise ValueError(f'"{name}" is {len(text):,} bytes as JSON, and the limit is {MOST_BYTES:,}. Send less.')
     return name, text
 
@@ -43,6 +44,11 @@ def share(values: dict[str, str], key: str, value: Any) -> None:
 def shared(key: str, default: Any, *tables: dict[str, str]) -> Any:
     checks.text(key, "key")
     return next((json.loads(values[key]) for values in tables if key in values), default)
+
+
+def _as_json(data: Any) -> str:
+    """Games share numbers in every tick, and the encoder is slow to start."""
+    return repr(data) if type(data) in (int, float) else _compact(data)
 
 
 def _check(value: Any, depth: int) -> None:

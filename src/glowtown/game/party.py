@@ -44,7 +44,9 @@ class Party:
     @property
     def lead(self) -> int:
         """Whom `game.player` and `game.input` mean."""
-        return next(iter(self.present()), 0) if self.viewing is None else self.viewing
+        if self.viewing is not None:
+            return self.viewing
+        return 0 if self.seats[0].present else next(iter(self.present()), 0)
 
     def bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
         """Those that `game.input.bind` changes."""

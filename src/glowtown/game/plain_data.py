@@ -12,12 +12,12 @@ _MOST_BYTES, _ENTRY_BYTES = 64 << 20, 100
 
 def plain_copy(value: Any, depth: int = 0) -> Any:
     """As it would come back from JSON. Whatever wouldn't come back the same is refused."""
-    if value is None or isinstance(value, bool | str):
+    if value is None or isinstance(value, (bool, str)):
         return value
-    if isinstance(value, Real):
+    if type(value) in (int, float) or isinstance(value, Real):
         if not math.isfinite(value):
             raise ValueError(f"{value} can't be kept: numbers must be finite.")
-        return int(value) if isinstance(value, Integral) else float(value)
+        return value if type(value) in (int, float) else int(value) if isinstance(value, Integral) else float(value)
     if depth > _DEEPEST:
         raise ValueError(f"This value contains itself, or is nested more than {_DEEPEST} deep, so it can't be kept.")
     if isinstance(value, list | tuple):

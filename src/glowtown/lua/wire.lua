@@ -2,7 +2,7 @@
 -- back as Lua source, which both sides parse in C. bindings/wire.py is the other end.
 local guard, handles, vectors = need("guard"), need("handles"), need("vectors")
 local type, next, select, kind_of, math_type, length = type, next, select, debug.getmetatable, math.type, utf8.len
-local numbers, Vec3 = handles.numbers, vectors.Vec3
+local numbers, Vec3, unpack = handles.numbers, vectors.Vec3, table.unpack
 
 local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, TRIPLE = 0, 1, 2, 3, 4, 5, 7
 local DEEPEST = 50
@@ -90,12 +90,35 @@ end
 
 local SIMPLE = {number = true, boolean = true, ["nil"] = true}
 
+-- Arguments such as a place, a radius and a player. Their form is text, with a letter for each: v for a vec3's three
+-- numbers, o for an object's one, and a dash for anything simple. With any other among them, it returns nothing.
+local function spelt_out(count, ...)
+  local given, letters, scalars, last = {...}, "", {}, 0
+  for index = 1, count do
+    local value = given[index]
+    local kind = type(value)
+    if SIMPLE[kind] or kind == "string" and length(value) then
+      letters, scalars[last + 1], last = letters .. "-", value, last + 1
+    elseif numbers[value] then
+      letters, scalars[last + 1], last = letters .. "o", numbers[value], last + 1
+    elseif kind_of(value) == Vec3 then
+      local x, y, z = rawget(value, "x"), rawget(value, "y"), rawget(value, "z")
+      if type(x) ~= "number" or type(y) ~= "number" or type(z) ~= "number" then return end
+      letters, scalars[last + 1], scalars[last + 2], scalars[last + 3], last = letters .. "v", x, y, z, last + 3
+    else
+      return
+    end
+  end
+  return letters, scalars, last
+end
+
 function wire.encode(...)
   local count = select("#", ...)
+  if count == 0 then return PLAIN end
   if count == 1 then
     local value = ...
     local kind = type(value)
-    if SIMPLE[kind] then return PLAIN, value end
+    if SIMPLE[kind] or kind == "string" and length(value) then return PLAIN, value end
     if kind_of(value) == Vec3 then
       local x, y, z = rawget(value, "x"), rawget(value, "y"), rawget(value, "z")
       if type(x) == "number" and type(y) == "number" and type(z) == "number" then return VECTOR, x, y, z end
@@ -110,7 +133,11 @@ function wire.encode(...)
   end
   for index = 1, count do
     local value = select(index, ...)
-    if not (SIMPLE[type(value)] or type(value) == "string" and length(value)) then return as_text(...) end
+    if not (SIMPLE[type(value)] or type(value) == "string" and length(value)) then
+      local letters, scalars, last = spelt_out(count, ...)
+      if letters then return letters, unpack(scalars, 1, last) end
+      return as_text(...)
+    end
   end
   return PLAIN, ...
 end

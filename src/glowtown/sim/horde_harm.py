@@ -44,6 +44,8 @@ class Harm:
     def hurt_within(self, centre: Vec3, radius: float, damage: float, knock: float, horde: int | None = None) -> int:
         """Both are full at the centre, and fade to nothing at the radius."""
         rows, away, distance = self.within(centre, radius, horde)
+        if not len(rows):
+            return 0
         share = 1 - distance / radius
         return self.hurt(rows, damage * share, unit(away) * (knock * share))
 
@@ -54,12 +56,15 @@ class Harm:
 
     def within(self, centre: Vec3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
         """The rows of the living, the (2, n) way out to each, and how far it is to the line from feet to head."""
-        agents, radius = self._hordes.agents, min(radius, 1e10)
-        away = agents.position - np.array([centre[::2]], np.float32).T
-        rows = self._living(np.flatnonzero(length_of(away) < radius), horde)
-        away = away[:, rows].astype(np.float64)
-        up = centre[1] - np.clip(centre[1], 0, AGENT_METRES * self._hordes.trait("size", rows).astype(np.float64))
-        distance = np.sqrt(away[0] * away[0] + away[1] * away[1] + up * up)
+        (x, y, z), radius = centre, min(radius, 1e10)
+        away = self._hordes.agents.position - np.array([[x], [z]], np.float32)
+        distance = length_of(away)
+        rows = self._living((distance < radius).nonzero()[0], horde)
+        away, distance = away.take(rows, axis=1), distance.take(rows).astype(np.float64)
+        if not len(rows) or 0 <= y <= AGENT_METRES * min([kind.size for kind in self._hordes.kinds]):
+            return rows, away, distance
+        up = y - np.clip(y, 0, AGENT_METRES * self._hordes.trait("size", rows).astype(np.float64))
+        distance = np.sqrt(distance * distance + up * up)
         near = distance < radius
         return rows[near], away[:, near], distance[near]
 
@@ -72,11 +77,12 @@ class Harm:
             return None
         flat = math.sqrt(dx * dx + dz * dz)
         ux, uz = (dx / flat, dz / flat) if flat > 1e-9 else (1.0, 0.0)
-        x, z = agents.position - np.array([origin[::2]], np.float32).T
-        aside = x * uz - z * ux
-        rows = self._living(
-            np.flatnonzero(np.abs(aside) < _BODY_RADIUS * max(k.size for k in self._hordes.kinds)), horde
-        )
+        x, z = agents.position[0] - origin[0], agents.position[1] - origin[2]
+        aside, widest = x * uz - z * ux, _BODY_RADIUS * max([kind.size for kind in self._hordes.kinds])
+        rows = (np.abs(aside) < widest).nonzero()[0]
+        along = x.take(rows) * ux + z.take(rows) * uz
+        if not len(rows := self._living(rows[(along > -widest) & (along < reach + widest)], horde)):
+            return None
         size = self._hordes.trait("size", rows).astype(np.float64)
         x, z, aside = (column[rows].astype(np.float64) for column in (x, z, aside))
         half_chord = np.sqrt(np.maximum(size * size * (_BODY_RADIUS * _BODY_RADIUS) - aside * aside, 0))
@@ -101,5 +107,6 @@ class Harm:
 
     def _living(self, rows: Ints, horde: int | None) -> Ints:
         agents = self._hordes.agents
-        living: Ints = rows[(agents.state[rows] != DYING) & (horde is None or agents.horde[rows] == horde)]
-        return living
+        if horde is not None and len(rows):
+            rows = rows[agents.horde.take(rows) == horde]
+        return rows[agents.state.take(rows) != DYING] if len(rows) else rows

@@ -4,6 +4,7 @@ import math
 import weakref
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -18,9 +19,19 @@ from glowtown.sim.bodies import Bodies
 from glowtown.sim.horde import Hordes
 from glowtown.world.entities import Entities
 from glowtown.world.happenings import CITY
-from glowtown.world.visuals import Group
 
-_PLACEHOLDER = np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)])
+
+class _Bounds(NamedTuple):
+    box: Floats
+    radius: float
+    """Of a ball round the box, centred on the model's origin."""
+
+    @staticmethod
+    def of(box: Floats) -> "_Bounds":
+        return _Bounds(box, math.hypot(*np.abs(box).max(axis=0)))
+
+
+_PLACEHOLDER = _Bounds.of(np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)]))
 _SPHERE = "shape:sphere"
 
 
@@ -38,7 +49,7 @@ class Rays:
 
     def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes) -> None:
         self._city, self._entities, self._bodies, self._hordes = city, entities, bodies, hordes
-        self._bounds = weakref.WeakKeyDictionary[Model, Floats]()
+        self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
     def cast(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
         """`direction` is of unit length. `ignore` holds ids."""
@@ -47,40 +58,49 @@ class Rays:
             nearest = RayHit(traced.distance, traced.normal, CITY, traced.wall)
         if body := self._bodies.cast_ray(origin, direction, nearest.distance if nearest else reach, ignore):
             nearest = RayHit(body[1], body[2], body[0])
-        for group in self._entities.groups():
-            nearest = self._cast_at(group, origin, direction, nearest.distance if nearest else reach, ignore) or nearest
+        nearest = self._cast_at_models(origin, direction, nearest.distance if nearest else reach, ignore) or nearest
         if agent := self._hordes.harm.cast_ray(origin, direction, nearest.distance if nearest else reach):
             nearest = RayHit(agent[1], agent[2], CITY, agent=agent[0])
         return nearest
 
-    def _cast_at(
-        self, group: Group, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int]
-    ) -> RayHit | None:
-        assert isinstance(group.model, Asset)
-        box, poses = self._box_of(group.model), group.poses
-        offset = poses[:, POSITION] - origin
-        along = (offset * direction).sum(axis=1)
-        radius = np.maximum(np.maximum(poses[:, 7], poses[:, 8]), poses[:, 9]) * math.hypot(*np.abs(box).max(axis=0))
-        missed_by = (offset * offset).sum(axis=1) - along * along
+    def _cast_at_models(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int]) -> RayHit | None:
         nearest = None
-        for place in np.flatnonzero((missed_by <= radius * radius) & (along > -radius) & (along < reach + radius)):
-            party, pose = self._entities.ids.item(group.rows[place]), poses[place].tolist()
+        for asset, row in self._passed_near(origin, direction, reach):
+            party, pose = self._entities.ids.item(row), self._entities.poses[row].tolist()
             if party in ignore or self._bodies.get(party) or not all(pose[SCALE]):
                 continue
             back, scale = inverse(pose[ROTATION]), np.array(pose[SCALE])
-            start, way = turned(back, (-offset[place]).tolist()) / scale, turned(back, direction) / scale
-            met = _meet_ball(start, way) if group.model.request.key == _SPHERE else _meet_box(start, way, box)
+            offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
+            start, way = turned(back, offset) / scale, turned(back, direction) / scale
+            is_ball = asset.request.key == _SPHERE
+            met = _meet_ball(start, way) if is_ball else _meet_box(start, way, self._bounds_of(asset).box)
             if met and met[0] <= reach:
                 reach, normal = met[0], met[1] / scale
                 nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), party)
         return nearest
 
-    def _box_of(self, asset: Asset) -> Floats:
+    def _passed_near(self, origin: Vec3, direction: Vec3, reach: float) -> list[tuple[Asset, int]]:
+        """The model and row of each entity that is drawn, if the ray meets a ball round it."""
+        if not (groups := self._entities.groups()):
+            return []
+        assets = [cast(Asset, group.model) for group in groups]
+        rows = np.concatenate([group.rows for group in groups])
+        owners = np.arange(len(groups)).repeat([len(group.rows) for group in groups])
+        poses = self._entities.poses.take(rows, axis=0).T
+        radius = np.maximum(np.maximum(poses[7], poses[8]), poses[9])
+        radius *= np.array([self._bounds_of(asset).radius for asset in assets]).take(owners)
+        x, y, z = poses[0] - origin[0], poses[1] - origin[1], poses[2] - origin[2]
+        along = x * direction[0] + y * direction[1] + z * direction[2]
+        missed_by = x * x + y * y + z * z - along * along
+        near = ((missed_by <= radius * radius) & (along > -radius) & (along < reach + radius)).nonzero()[0]
+        return [(assets[owners.item(place)], rows.item(place)) for place in near.tolist()]
+
+    def _bounds_of(self, asset: Asset) -> _Bounds:
         if not asset.imported:
             return _PLACEHOLDER
-        if (model := asset.imported.model) not in self._bounds:
-            self._bounds[model] = bounds_of(model)
-        return self._bounds[model]
+        if not (bounds := self._bounds.get(model := asset.imported.model)):
+            bounds = self._bounds[model] = _Bounds.of(bounds_of(model))
+        return bounds
 
 
 def _meet_box(start: Floats, way: Floats, box: Floats) -> tuple[float, Floats] | None:

@@ -14,6 +14,7 @@ Column: TypeAlias = NDArray[Any]
 AGENT_RADIUS = 0.3
 LONG_AGO = -(10**8)
 """A tick."""
+_TINY = np.array(1e-12, np.float32)
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def length_of(pairs: Column) -> Column:
 
 def unit(pairs: Column) -> Column:
     """Nothing stays nothing."""
-    scaled: Column = pairs / (length_of(pairs) + np.float32(1e-12))
+    scaled: Column = pairs / (length_of(pairs) + _TINY)
     return scaled
 
 

@@ -1,8 +1,10 @@
 """Checks what Lua passed against the annotations, and converts it.
 
-From Lua, a list is a list, any other table a dict (so is an empty one), and a lone vec3 a tuple.
+From Lua, a list is a list, any other table a dict (so is an empty one), and a vec3 a tuple, unless a table
+is among the arguments.
 """
 
+import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -64,6 +66,8 @@ def caller(method: Method) -> Callable[[object, Sequence[Any]], Any]:
         return False
 
     def call(target: object, values: Sequence[Any]) -> Any:
+        if least <= len(values) <= most and not needed and not (values and type(values[-1]) is dict):
+            return getattr(target, name)(*map(operator.call, checks, values))
         named = {}
         while len(values) > most and values[-1] is None:
             values = values[:-1]

@@ -1,8 +1,9 @@
 """Values to and from Lua, as scalars: first a form, then what that form needs. lua/wire.lua is the other end."""
 
+import functools
 import itertools
 import json
-from collections.abc import Callable, Hashable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ Reply = tuple[Scalar, ...]
 
 _DEEPEST = 50
 _EXACT = 1 << 53  # the largest integer that a browser passes unharmed
+_fields_of: Callable[[type], list[str]] = functools.cache(member_names)
 
 
 class Wire:
@@ -34,9 +36,13 @@ class Wire:
         self._parse = json.JSONDecoder(object_hook=self._parsed).decode
 
     def decode(self, form: Scalar, values: tuple[Any, ...]) -> Sequence[Any]:
+        if form == PLAIN:
+            return values
+        if isinstance(form, str):
+            return self._spelt_out(form, values)
         if form == TRIPLE:
             return ([*values],)
-        decoded: Sequence[Any] = values if form == PLAIN else (values,) if form == VECTOR else self._parse(values[0])
+        decoded: Sequence[Any] = (values,) if form == VECTOR else self._parse(values[0])
         return decoded
 
     def encode(self, value: Any) -> Reply:
@@ -63,7 +69,10 @@ class Wire:
         return (TEXT, f"return {self._source(value, 0, True)}") if type(value) is tuple else self.encode(value)
 
     def class_of(self, value: object) -> type | None:
-        return next((cls for cls in type(value).__mro__ if cls in self.classes), None)
+        for cls in type(value).__mro__:
+            if cls in self.classes:
+                return cls
+        return None
 
     def release(self, numbers: str) -> None:
         for number in map(int, numbers.split()):
@@ -76,6 +85,17 @@ class Wire:
             number = self._numbers[key] = next(self._counter)
             self.objects[number] = value
         return number
+
+    def _spelt_out(self, letters: str, scalars: tuple[Any, ...]) -> list[Any]:
+        values, at = [], 0
+        for letter in letters:
+            if letter == "v":
+                values.append(scalars[at : at + 3])
+                at += 3
+            else:
+                values.append(self.objects[scalars[at]] if letter == "o" else scalars[at])
+                at += 1
+        return values
 
     def _parsed(self, table: dict[str, Any]) -> object:
         if (number := table.get("\0")) is None:
@@ -106,7 +126,7 @@ class Wire:
             items = sorted(value) if isinstance(value, Set) else value
             return f"{{{','.join([self._source(item, depth + 1, is_data) for item in items])}}}"
         if is_record(type(value)):
-            value = {name: getattr(value, name) for name in member_names(type(value))}
+            value = {name: getattr(value, name) for name in _fields_of(type(value))}
         if type(value) is dict and value.keys() == set("xyz") and all(type(v) in (int, float) for v in value.values()):
             return f"v({','.join([numeral(value[axis]) for axis in 'xyz'])})"  # a vec3 that was kept as data
         if isinstance(value, Mapping):
@@ -122,4 +142,4 @@ def _is_vector(value: tuple[Any, ...]) -> bool:
 
 
 def _key(value: object) -> object:
-    return value if isinstance(value, Hashable) else id(value)
+    return id(value) if value.__hash__ is None else value
