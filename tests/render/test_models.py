@@ -98,6 +98,13 @@ def test_an_emissive_map_shines_in_the_dark_in_its_own_colours(stage, tmp_path):
     )
 
 
+def test_an_entity_s_colour_tints_its_glow(stage, tmp_path):
+    material = Material(colour=(0, 0, 0, 1), emissive=(1, 1, 1))
+    stage.game.spawn(card(tmp_path, material), position=SPOT, colour="#ff0000")
+    stage.game.time_of_day = 0
+    assert (stage.frame().hue(-1.5, 1), stage.at(-1.5, 1)[0] > 220) == ("red", True)
+
+
 def test_an_animation_is_skinned_and_loops_or_holds_its_end(stage):
     bar = stage.game.spawn("bar.glb", position=SPOT)
     bar.play("bend", loop=False, fade=0)

@@ -3,6 +3,9 @@
 
 VARYING vec4 tint;
 VARYING vec3 uv_and_cutoff;
+#ifdef GLOWS
+VARYING vec3 glow_tint;
+#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -54,6 +57,9 @@ void main() {
     place_vertex(place, normal, 1.0);
     tint = colour / 255.0 * vec4(shade_and_first_texel.rgb, 1.0);
     uv_and_cutoff = vec3(uv, normal_and_cutoff.w / 127.0);
+#ifdef GLOWS
+    glow_tint = shade_and_first_texel.rgb;
+#endif
 }
 #else
 uniform sampler2DArray tiles;
@@ -77,7 +83,7 @@ void main() {
 #ifndef DEPTH
     vec3 glow = vec3(0.0);
 #ifdef GLOWS
-    glow = texture(glow_map, vec3(uv_and_cutoff.xy, 0.0)).rgb * 2.0;
+    glow = texture(glow_map, vec3(uv_and_cutoff.xy, 0.0)).rgb * glow_tint * 2.0;
     glow *= glow;
 #endif
 #if defined(NORMALS) || defined(TWO_SIDED)
