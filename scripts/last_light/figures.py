@@ -1,4 +1,4 @@
-"""The survivors: one jointed body, three outfits and four looping animations. Each carries a lantern."""
+"""The survivors: one jointed body, three outfits and four animations, of which all but Down loop."""
 
 import math
 from collections.abc import Callable
@@ -29,7 +29,7 @@ _JOINTS: dict[str, tuple[str, Vec3]] = {
     "right_foot": ("right_leg", (0, -0.36, 0)),
     "lantern": ("left_hand", (0, -0.3, 0)),
 }
-_DARK, _WHITE, _FLAME = paint("24222c"), paint("f6f3ea"), paint("ffd57a", 100)
+_DARK, _WHITE, _FLAME = paint("24222c"), paint("f6f3ea"), paint("ffbe5c", 100)
 _KEYS = 12
 
 Body = dict[str, Workshop]
@@ -38,6 +38,7 @@ Pose = tuple[float, dict[str, tuple[float, float]]]
 
 
 def _body(skin: Finish, coat: Finish, trousers: Finish, shoes: Finish) -> Body:
+    """It carries a lantern, as no zombie does."""
     body = {joint: Workshop() for joint in _JOINTS}
     body["hips"].block((0.5, 0.18, 0.3), (0, -0.1, 0), trousers)
     body["chest"].block((0.5, 0.54, 0.32), (0, 0, 0), coat, taper=1.12)
@@ -146,20 +147,21 @@ def _wave(turn: float) -> Pose:
 
 
 def _down(turn: float) -> Pose:
-    """On their back, and reaching up for help."""
-    reach = math.sin(turn)
-    return 0.2, {
-        "hips": (-88, 0),
-        "chest": (16 + 4 * reach, 0),
-        "head": (14, 10 * math.cos(turn)),
-        "left_arm": (24, 45),
-        "left_hand": (-20, 0),
-        "lantern": (0, -20),
-        "right_arm": (-85 - 18 * reach, -14),
-        "right_hand": (-20 + 14 * reach, 0),
-        "left_leg": (0, 12),
-        "right_leg": (-48 - 5 * reach, -10),
-        "right_foot": (92 + 10 * reach, 0),
+    """The knees give, the arms fly up, and they end flat on their back."""
+    fall = min(turn / math.tau * 1.3, 1) ** 2
+    flail = math.sin(math.pi * fall)
+    return _HIP_HEIGHT + (0.24 - _HIP_HEIGHT) * fall, {
+        "hips": (-88 * fall, 0),
+        "chest": (22 * flail, 0),
+        "head": (20 * flail, 22 * fall),
+        "left_arm": (-70 * flail, 62 * fall),
+        "left_hand": (0, 30 * fall),
+        "right_arm": (-90 * flail, -115 * fall),
+        "right_hand": (0, -35 * fall),
+        "left_leg": (-25 * flail, 16 * fall),
+        "left_foot": (60 * flail, 0),
+        "right_leg": (-30 * fall - 15 * flail, -14 * fall),
+        "right_foot": (65 * fall + 30 * flail, 0),
     }
 
 
@@ -182,8 +184,8 @@ def _survivor(dress: Callable[[], Body]) -> Model:
         Node(joint, numbers.get(parent, -1), place, parts=(numbers[joint],))
         for joint, (parent, place) in _JOINTS.items()
     ]
-    moves = (("Idle", 3.0, _idle), ("Run", 0.56, _run), ("Wave", 0.8, _wave), ("Down", 2.0, _down))
-    return assemble(list(dress().values()), nodes, [_animation(*move) for move in moves], least_glow=11)
+    moves = (("Idle", 3.0, _idle), ("Run", 0.56, _run), ("Wave", 0.8, _wave), ("Down", 0.75, _down))
+    return assemble(list(dress().values()), nodes, [_animation(*move) for move in moves], least_glow=10)
 
 
 MODELS = {

@@ -70,7 +70,7 @@ def _lay(picture: Image.Image, mask: Image.Image, *stops: tuple[float, tuple[int
 def _beam() -> Image.Image:
     y, x = np.mgrid[:_HEIGHT, :_WIDTH]
     along = np.abs(x - _TOWER)
-    inside = np.clip((16 + 0.17 * along - np.abs(y - _LAMP)) / 3, 0, 1)
+    inside = np.clip((18 + 0.145 * along - np.abs(y - _LAMP)) / 3, 0, 1)
     fading = np.clip(1 - along / np.where(x > _TOWER, _WIDTH - _TOWER, _TOWER - 20), 0, 1)
     halo = np.clip(1 - np.hypot(along, y - _LAMP) / 105, 0, 1) ** 2
     return Image.fromarray((255 * np.maximum(0.85 * inside * fading**1.1, halo)).astype(np.uint8))

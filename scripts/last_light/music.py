@@ -52,8 +52,8 @@ class _Score:
 
     def put(self, bar: int, beat: float, wave: Floats, volume: float, pan: float = 0, dry: bool = False) -> None:
         for channel, share in zip(self._dry if dry else self._wet, (1 - pan, 1 + pan), strict=True):
-            # Just after the beat, so that the loop's seam doesn't fall on a drum.
-            add(channel, (4 * bar + beat) * self.beat + 0.03, wave * (volume * share**0.5))
+            # Encoding leaves a faint tick at the seam, which a stroke this soon after it hides.
+            add(channel, (4 * bar + beat) * self.beat + 0.003, wave * (volume * share**0.5))
 
     def tune(self, bar: int, notes: str, instrument: Instrument, volume: float, shift: int = 0, pan: float = 0) -> None:
         quavers = [*notes.split(), "."]

@@ -26,8 +26,10 @@ def _icon(draw: Callable[[Pen], None], degrees: float = 0) -> Image.Image:
 
 
 def _bullet(pen: Pen) -> None:
-    pen.polygon([(500 + 135 * math.sin(step * math.pi / 40), 330 - 330 * (1 - abs(step) / 20) ** 0.8)
-                 for step in range(-20, 21)], 255)  # fmt: skip
+    across = np.linspace(-1, 1, 41)
+    pen.polygon(
+        list(zip(500 + 135 * np.sin(across * np.pi / 2), 330 - 330 * (1 - abs(across)) ** 0.8, strict=True)), 255
+    )
     pen.polygon([(360, 375), (640, 375), (675, 450), (675, 850), (325, 850), (325, 450)], 255)
     pen.rounded_rectangle((305, 895, 695, 985), 25, 255)
 

@@ -129,9 +129,8 @@ def _horn() -> Floats:
 
 def _flare() -> Floats:
     time = times(1.0)
-    rising = 0.2 * tone(time, 900 * 2 ** (1.2 * time) * (1 + 0.01 * noise(time, 30, 1))) + 0.3 * hiss(
-        time, 11, 2000, 6000
-    )
+    whistle = tone(time, 900 * 2 ** (1.2 * time) * (1 + 0.01 * noise(time, 30, 1)))
+    rising = 0.2 * whistle + 0.3 * hiss(time, 11, 2000, 6000)
     sparks = hiss(time, 12, 1500, 7000) * np.maximum(noise(time, 110, 13), 0) ** 4 * decay(time, 0.3)
     burst = hiss(time, 14, 120, 1800) * decay(time, 0.06, 0.001) + sparks
     return once(_layered(1.8, (0, drum(150, 0.2)), (0, rising * held(time, 0.04, 0.8)), (0.8, burst)), 0.5, 0.3)

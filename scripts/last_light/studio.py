@@ -43,7 +43,7 @@ def echo(wave: Floats, seconds: float, share: float, seed: int = 0) -> Floats:
 
 def once(wave: Floats, seconds: float = 0.05, share: float = 0) -> Floats:
     """Finishes an effect that doesn't loop: room for an echo, and silence at both ends."""
-    wave = echo(band(np.pad(wave, (RATE // 500, round(seconds * RATE))), 35, 15000), seconds, share)
+    wave = echo(band(np.pad(wave, (RATE // 160, round(seconds * RATE))), 35, 15000), seconds, share)
     time = np.arange(len(wave)) / RATE
     return wave * np.minimum(time / 0.002, 1) * np.minimum((time[-1] - time) / (seconds / 2), 1)
 
@@ -61,7 +61,7 @@ def write_ogg(path: Path, wave: Floats) -> None:
     """`wave` is mono, or (2, samples)."""
     count = wave.shape[-1] * _FILE_RATE // RATE
     samples = np.fft.irfft(np.fft.rfft(wave), count).T * (count / wave.shape[-1])
-    encoded, squeeze = io.BytesIO(), 0.7 if wave.ndim == 1 else 0.97
+    encoded, squeeze = io.BytesIO(), 0.8 if wave.ndim == 1 else 0.97
     with soundfile.SoundFile(encoded, "w", _FILE_RATE, wave.ndim, format="OGG", compression_level=squeeze) as file:
         for start in range(0, count, _FILE_RATE):  # one long write overflows the encoder's stack
             file.write(samples[start : start + _FILE_RATE])

@@ -8,9 +8,9 @@ from glowtown.mesh.model import Model
 from .workshop import Workshop, assemble, paint
 
 _IRON, _STEEL, _WHITE = paint("262932"), paint("9aa3b0"), paint("eeeee6")
-_ORANGE, _NAVY = paint("ff6a1f", 9), paint("1f3f86")
-_WINDOW, _LAMP = paint("ffcf7a", 65), paint("fff4d6", 100)
-_RED, _GREEN, _BLUE, _AMBER = (paint(colour, 100) for colour in ("ff3020", "30ff70", "58a8ff", "ffa020"))
+_ORANGE, _NAVY = paint("ff6a1f", 9), paint("244a9c")
+_WINDOW, _LAMP = paint("ffbc66", 42), paint("fff4d6", 100)
+_RED, _GREEN, _BLUE, _AMBER = (paint(colour, 100) for colour in ("ff3020", "30ff70", "58a8ff", "ff7a18"))
 # From the bow to the stern: how far forward, half the beam, and how much the deck rises.
 _STATIONS = ((5.6, 0.1, 0.55), (4.5, 1.0, 0.36), (3.0, 1.65, 0.18), (1.0, 1.9, 0.04), (-3.0, 1.9, 0), (-5.4, 1.6, 0))
 
@@ -34,8 +34,8 @@ def _boat() -> Model:
     shop.loft([oblong(1.25, -1.1, 2.3, 0.9), sill], _WHITE)
     shop.loft([sill, eaves], _WINDOW)
     for low, high in zip(sill, eaves, strict=True):
-        shop.bar(low, high, 0.11, _WHITE)
-    shop.bar((0, 2.1, 2.2), (0, 2.9, 1.75), 0.08, _WHITE)
+        shop.bar(low, high, 0.13, _NAVY)
+    shop.bar((0, 2.1, 2.2), (0, 2.9, 1.75), 0.09, _NAVY)
     shop.block((0.7, 1.95, 0.14), (0, 0.9, -1.1), _NAVY)
     shop.block((2.5, 0.2, 3.1), (0, 2.9, 0.35), _ORANGE, taper=0.94)
     shop.block((1.5, 0.5, 1.5), (0, 1.05, 3.0), _WHITE, _ORANGE, taper=0.8)
@@ -50,7 +50,7 @@ def _boat() -> Model:
     for way, lamp in ((1, _RED), (-1, _GREEN)):
         shop.block((0.2, 0.2, 0.35), (way * 1.0, 3.1, 1.3), lamp)
         for z in (-0.15, 0.85):
-            shop.bar((way * 1.2, 2.1, z), (way * 1.1, 2.9, z), 0.08, _WHITE)
+            shop.bar((way * 1.2, 2.1, z), (way * 1.1, 2.9, z), 0.1, _NAVY)
         shop.block((0.45, 0.35, 2.8), (way * 1.2, 0.9, -3.1), _NAVY, _WHITE)
         for z in (-2.8, -1.0, 0.8):
             shop.bar((way * 1.8, 0.7, z), (way * 2.1, 0.7, z), 0.36, _IRON, 8)
@@ -64,7 +64,7 @@ def _boat() -> Model:
 
 
 def _bus() -> Model:
-    shop, yellow = Workshop(), paint("ffb81f", 8)
+    shop, yellow = Workshop(), paint("f5a81a", 7)
     shop.solid([oblong(1.3, -5, 3.6, 0.55), sill := oblong(1.3, -5, 3.6, 1.8)], yellow)
     shop.loft([sill, eaves := oblong(1.24, -4.95, 3.4, 2.6)], _WINDOW)
     shop.loft([eaves, oblong(1.3, -5, 3.55, 2.62), shoulder := oblong(1.27, -5, 3.55, 2.88)], yellow)
@@ -76,12 +76,14 @@ def _bus() -> Model:
     shop.block((2.7, 0.45, 0.5), (0, 0.3, 5.0), _STEEL, taper=0.8)
     shop.block((1.0, 0.6, 0.08), (0, 0.8, 4.92), _IRON)
     shop.block((1.3, 0.22, 0.1), (0, 2.65, 3.56), _GREEN)
-    shop.bar((0, 1.8, 3.6), (0, 2.6, 3.4), 0.07, yellow)
-    shop.block((0.1, 1.25, 0.9), (-1.3, 0.6, 2.85), _WINDOW)
+    shop.bar((0, 1.8, 3.6), (0, 2.6, 3.4), 0.08, _IRON)
+    shop.block((0.1, 1.25, 1.1), (-1.3, 0.58, 2.9), _IRON)
+    for z in (2.65, 3.15):
+        shop.block((0.1, 0.95, 0.36), (-1.32, 0.76, z), _WINDOW)
     for way in (1, -1):
         for window in range(8):
             z = -4.95 + window * 1.21
-            shop.bar((way * 1.25, 1.8, z), (way * 1.2, 2.6, min(z, 3.38)), 0.13, yellow)
+            shop.bar((way * 1.25, 1.8, z), (way * 1.2, 2.6, min(z, 3.38)), 0.16, _IRON)
         for z in (-3.0, 4.0):
             shop.bar((way * 0.95, 0.56, z), (way * 1.38, 0.56, z), 0.58, _IRON, 10)
             shop.bar((way * 1.38, 0.56, z), (way * 1.42, 0.56, z), 0.28, _STEEL, 6)

@@ -10,7 +10,8 @@ from glowtown.core.colour import to_linear, to_srgb
 from glowtown.mesh.model import Animation, Image, Material, Model, Node, Part
 
 _BRIGHTEST = 2.0
-_PALETTE_SIZE = 32
+_PALETTE_SIZE = 64
+_LAMPLIKE = 20
 
 
 def paint(colour: str, glow: int = 0) -> Finish:
@@ -51,10 +52,13 @@ def assemble(
     least_glow: int = 5,
 ) -> Model:
     """Colours and glows are texels of two strips, so one material serves. `least_glow` keeps it visible by night."""
-    palette: dict[tuple[int, ...], int] = {}
+    palette: dict[tuple[float, ...], int] = {}
     parts = []
     for shape in (piece.shape() for piece in pieces):
-        finishes = np.column_stack([shape.vertices["colour"], shape.vertices["glow"]]).tolist()
+        glow = np.maximum(shape.vertices["glow"], least_glow)
+        # An even glow would flatten its form, so a faint one is strongest on top, and weakest at the sides.
+        facing = np.array([0.35, 1, 0.6])[np.abs(shape.vertices["normal"]).argmax(axis=1)]
+        finishes = np.column_stack([shape.vertices["colour"], np.where(glow < _LAMPLIKE, glow * facing, glow)]).tolist()
         texels = np.array([palette.setdefault(tuple(finish), len(palette)) for finish in finishes])
         uvs = np.column_stack([(texels + 0.5) / _PALETTE_SIZE, np.full(len(texels), 0.5)]).astype(np.float32)
         normals = shape.vertices["normal"].astype(np.float32)
@@ -64,8 +68,7 @@ def assemble(
     table = np.array(list(palette))
     colours, glows = np.full((2, 1, _PALETTE_SIZE, 4), 255, np.uint8)
     colours[0, : len(table), :3] = table[:, :3]
-    strength = np.maximum(table[:, 3:], least_glow) / 100
-    glows[0, : len(table), :3] = np.rint(255 * to_srgb(to_linear(table[:, :3] / 255) * strength))
+    glows[0, : len(table), :3] = np.rint(255 * to_srgb(to_linear(table[:, :3] / 255) * table[:, 3:] / 100))
     material = Material("palette", image=0, nearest=True, emissive=(_BRIGHTEST,) * 3, emissive_image=1)
     images = (Image("colours", colours), Image("glows", glows))
     return Model(tuple(parts), (material,), tuple(nodes), images, animations=tuple(animations))
