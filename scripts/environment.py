@@ -134,7 +134,7 @@ def benchmark(arguments: list[str]) -> None:
     make_venv("benchmarks")
     for script in ("run", "frames", "physics", "model_import", "web_start"):
         run(PYTHON, f"benchmarks/{script}.py", *arguments)
-    for command in ("horde.py --browser", "coop.py", "editor.py"):
+    for command in ("horde.py --browser", "coop.py", "editor.py", "memory.py"):
         run(PYTHON, *f"benchmarks/{command}".split())
 
 

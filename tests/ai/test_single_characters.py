@@ -59,3 +59,12 @@ def test_steering():
     drift = np.array([game.step() or game.wander(a, 2) for _ in range(900)])
     assert np.linalg.norm(drift, axis=1).max() == pytest.approx(2) and np.abs(np.diff(drift, axis=0)).max() < 0.2
     assert (drift[:, ::2].min(axis=0) < -1).all() and (drift[:, ::2].max(axis=0) > 1).all()
+
+
+def test_a_path_is_the_same_whatever_was_asked_before():
+    random = np.random.default_rng(1)
+    goal, *starts = ((random.integers(0, 64, (9, 3)) * 3 + 1.5) * (1, 0, 1)).tolist()
+    forward, backward = glowtown.Game(VILLAGE), glowtown.Game(VILLAGE)
+    paths = [forward.find_path(start, goal) for start in starts]
+    assert sum(map(bool, paths)) > 3
+    assert paths == [backward.find_path(start, goal) for start in reversed(starts)][::-1]

@@ -122,7 +122,8 @@ class Grid:
         """The nearest on the map."""
         column = min(max(int(x // self.cell_metres), 0), self.width - 1)
         row = min(max(int(z // self.cell_metres), 0), self.height - 1)
-        return (row + 1) * self.stride + column + 1
+        cell: int = (row + 1) * self.stride + column + 1
+        return cell
 
     def onto_map(self, position: Column) -> Column:
         inside: Column = np.minimum(np.maximum(position.astype(np.float32), 0), self._far)

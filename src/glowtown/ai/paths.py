@@ -25,7 +25,7 @@ class Paths:
         prices = grid.graph.prices.copy()
         prices[WALL_TOLL : DEAREST + 1] = np.inf
         self._graph = grid.graph._replace(prices=prices, crowding=None)
-        self._searches: dict[tuple[int, float], tuple[Wave, Column, Column]] = {}
+        self._searches: dict[int, tuple[Wave, Column, Column]] = {}
         self._layout = grid.layout_revision
 
     def find(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
@@ -33,27 +33,27 @@ class Paths:
         if not all(grid.covers(*end) and not grid.water[grid.cell_at(*end)] for end in (start, goal)):
             return None
         first, last = grid.cell_at(*start), grid.cell_at(*goal)
-        wave, cost, way = self._search_from(last, reach)
-        while not cost[first]:
-            if wave.is_spent:
-                return None
+        wave, cost, way = self._search_from(last)
+        limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_PRICE, 0)
+        while not cost[first] and wave.least_bid < limit:
             wave.spread()
+        if cost[first] >= limit:
+            return None
         cells = [first]
         while cells[-1] != last:
             cells.append(cells[-1] + grid.offsets.item(way.item(cells[-1])))
         return _corners(grid, start, goal, cells, way.take(cells).tolist())
 
-    def _search_from(self, goal: int, reach: float) -> tuple[Wave, Column, Column]:
+    def _search_from(self, goal: int) -> tuple[Wave, Column, Column]:
         """A wave, as far as it has got, with its costs and ways."""
         grid, searches = self._grid, self._searches
         if self._layout != grid.layout_revision:
             self._layout = grid.layout_revision
             searches.clear()
-        if not (search := searches.pop((goal, reach), None)):
+        if not (search := searches.pop(goal, None)):
             cost, way = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
-            ceiling = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_PRICE, 0)
-            search = Wave(self._graph, cost, way, ceiling, np.array([goal * 16]), np.array([_FLOOR])), cost, way
-        searches[goal, reach] = search
+            search = Wave(self._graph, cost, way, 0, np.array([goal * 16]), np.array([_FLOOR])), cost, way
+        searches[goal] = search
         if len(searches) > min(_KEPT_CELLS // grid.size, _KEPT_SEARCHES):
             del searches[next(iter(searches))]
         return search
@@ -88,4 +88,4 @@ def _last_in_reach(grid: Grid, start: Column, ends: Column) -> int:
     aside = (swayed(along, np.ones(1)) - along) * _CLEARANCE
     origins, tips = (grid.onto_map(np.concatenate([e - aside, e, e + aside], axis=1)) for e in (starts, ends))
     clear = grid.is_clear(origins, tips).reshape(3, -1).all(axis=0)
-    return int(clear.nonzero()[0].max(initial=0))
+    return int(np.flatnonzero(clear).max(initial=0))

@@ -80,7 +80,8 @@ class Thought:
 
     def _hunters(self, order: Order) -> Column:
         """Who is going for its targets."""
-        agents, members = self._agents, self._is_alive
+        agents = self._agents
+        members: Column = self._is_alive
         if len(self._situation.orders) > 1:
             members = members & reduce(np.logical_or, [agents.horde == horde for horde in order.hordes])
         if order.chase:

@@ -4,6 +4,7 @@ Cells are flat indices into a grid with a closed border. A way is a step: 0 is n
 north, and 5 to 8 are the diagonals.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +64,16 @@ class Wave:
     def is_spent(self) -> bool:
         return not len(self.offers)
 
+    @property
+    def least_bid(self) -> float:
+        """No cell that is yet to be settled will cost less."""
+        return self.bids.item(self.bids.argmin()) if len(self.bids) else math.inf
+
     def spread(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
         cost, ceiling, (tolls, _, prices, crowding) = self._cost, self._ceiling, self._graph
         # No step is cheaper than the ring is wide, so nothing in it can improve anything else in it.
-        is_due = self.bids < self.bids.item(self.bids.argmin()) + prices.item(0)
+        is_due = self.bids < self.least_bid + prices.item(0)
         offered, waiting = self.offers >> _WAY_BITS, (~is_due).nonzero()[0]
         fresh = (is_due & (cost[offered] >= ceiling)).nonzero()[0]
         cells, bids = offered[fresh], self.bids[fresh]

@@ -19,7 +19,8 @@ def vec3(row: Floats) -> Vec3:
 
 def starts_of(counts: Ints) -> Ints:
     """Where each group begins when groups of these sizes lie end to end."""
-    return counts.cumsum(dtype=np.intp) - counts.astype(np.intp)
+    starts: Ints = counts.cumsum(dtype=np.intp) - counts.astype(np.intp)
+    return starts
 
 
 def expand(counts: Ints) -> tuple[Ints, Ints]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
+from glowtown.core.memory import release_memory
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
 from glowtown.game.entities import Entity
@@ -205,6 +206,10 @@ class Runtime(ScriptRunner):
             self._adopt(prepared)
             (fill or self._start_level)()
             self.simulation.forget_last_tick()
+            # Both collectors count objects, not the arrays behind them, and would let many old levels pile up.
+            for scripts in self.all_scripts:
+                scripts.collect_garbage()
+            release_memory()
 
         self._after_hooks(change)
 

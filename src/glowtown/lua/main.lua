@@ -113,6 +113,8 @@ function requests.forget(number, callback)
   if scripts[number] then scripts[number].callbacks[callback] = nil end
 end
 
+function requests.collect() collectgarbage() end
+
 function requests.wake(number, sleeper)
   local script = scripts[number]
   local thread = script.sleepers[sleeper]

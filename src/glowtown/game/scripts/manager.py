@@ -129,6 +129,11 @@ class Scripts:
         self._stage.report()
         return changed
 
+    def collect_garbage(self) -> None:
+        """Lets go of whatever Lua no longer uses."""
+        if lua := vars(self).get("_lua"):
+            lua.tell("collect")
+
     def close(self) -> None:
         for script in [*self._stage.scripts.values(), self._program]:
             script.detach()
