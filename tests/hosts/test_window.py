@@ -8,6 +8,7 @@ import sys
 
 import numpy as np
 import pytest
+from net.rig import real_server
 from PIL import ImageGrab
 from support import (
     ONE_HOUSE,
@@ -80,8 +81,8 @@ class Window:
 
 
 @contextlib.contextmanager
-def playing(display, folder, quality="low", source=None):
-    command = [sys.executable, "-c", PROGRAM, source or save_map(folder, ONE_HOUSE), quality]
+def playing(display, folder, quality="low", source=None, program=PROGRAM):
+    command = [sys.executable, "-c", program, source or save_map(folder, ONE_HOUSE), quality]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment(DISPLAY=display), **pipes) as process:
         try:
@@ -147,6 +148,22 @@ def test_the_command_plays_in_a_window_for_a_number_of_ticks(display, tmp_path):
     windowed = glowtown_json(*arguments, tmp_path / "window.png", DISPLAY=display)
     assert windowed == glowtown_json(*arguments, tmp_path / "headless.png", "--headless")
     assert share_differing(tmp_path / "window.png", tmp_path / "headless.png") == 0
+
+
+def test_the_window_stays_to_say_that_the_server_has_stopped(display, tmp_path):
+    make_project(tmp_path, {"game.toml": 'title = "map"', "scripts/main.lua": ""}, ONE_HOUSE)
+    with contextlib.ExitStack() as stack:
+        with real_server(tmp_path) as server:
+            program = PROGRAM.replace("Game(sys.argv[1])", f"Game(sys.argv[1], join={server.address!r})")
+            window = stack.enter_context(playing(display, tmp_path, source=tmp_path, program=program))
+            wait_until(lambda: pixels_of(window.grab()).mean() > 80, "the city is drawn")
+        wait_until(lambda: pixels_of(window.grab()).mean() < 70, "the picture dims")
+        words = pixels_of(window.grab((120, 135, 360, 185)))
+        assert (np.abs(words - (255, 199, 89)).max(axis=2) < 4).sum() > 200
+        assert window.process.poll() is None
+        window.xdotool("key", "Return")
+        window.process.stdin.close()
+        assert window.process.wait(30) == 0
 
 
 def test_a_scripts_error_shows_in_the_window_and_saving_a_fix_reloads_it(display, tmp_path):

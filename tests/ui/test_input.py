@@ -188,6 +188,18 @@ def test_a_rollout_leaves_keys_and_sticks_to_the_game_even_after_a_click(show):
     assert screen.run(Wheel(1)) == []
 
 
+@pytest.mark.parametrize("button", ["Enter", "PadSouth"])
+def test_a_menu_opens_on_its_first_button_wherever_it_was_left(show, button):
+    screen, pressed = buttons(show, labels := [])
+    for _ in range(3):
+        screen.click(5, 5)  # as in play, which hides the focus
+        labels += ["Resume", "Quit"]
+        screen.run()
+        screen.press(button, "ArrowDown")
+        labels.clear()
+    assert pressed == [0, 0, 0]
+
+
 def test_a_hud_takes_nothing(show):
     screen = show(lambda ui: (ui.hud_text("Score", "centre"), ui.label("Wave 2")))
     assert not screen.overlay.wants_pointer

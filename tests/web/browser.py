@@ -69,6 +69,11 @@ class Game:
         self.page.keyboard.up(key)
         self.settle(3)
 
+    def choose(self, name):
+        """One of the page's own buttons."""
+        self.page.get_by_role("button", name="More").click()
+        self.page.get_by_role("button", name=name, exact=True).click()
+
     def picture(self):
         """The canvas, without the page's own buttons."""
         return Image.open(io.BytesIO(self.page.screenshot(style="nav { display: none }")))

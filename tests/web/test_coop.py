@@ -98,7 +98,7 @@ def test_alone_a_page_opens_no_socket_and_its_form_asks_to_join(game, open_game)
     spy = "window.sockets = 0; window.WebSocket = class { constructor() { window.sockets++; throw Error('no') } }"
     page = open_game("games/together/", spy).settle(5)
     assert (page.page.evaluate("sockets"), page.python("game.player.shared('health')")) == (0, 100)
-    page.page.click("nav .join")
+    page.choose("Join")
     page.page.fill("[name=join]", "http://127.0.0.1:1")
     assert "is not a server's address" in page.page.evaluate("document.querySelector('[name=join]').validationMessage")
     page.page.fill("[name=join]", "127.0.0.1:1")

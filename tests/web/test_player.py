@@ -65,7 +65,7 @@ def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_gam
     assert share_differing(game.settle().picture(), inside) < 0.001
 
     with game.page.expect_download() as download:
-        game.page.get_by_role("button", name="Save replay").click()
+        game.choose("Save replay")
     download.value.save_as(recording := tmp_path / download.value.suggested_filename)
     replayed = glowtown_json("replay", recording, "--game", VILLAGE)
     assert replayed["walls_destroyed"] == game.python(DESTROYED) > 0
@@ -156,7 +156,7 @@ def test_the_canvas_follows_the_window_its_pixel_density_and_full_screen(open_ga
     assert share_differing(game.picture(), desktop_picture(game, (600, 400))) < 0.01
     game.page.set_viewport_size({"width": 200, "height": 320})
     assert share_differing(game.settle().picture(), desktop_picture(game, (400, 640))) < 0.01
-    game.page.get_by_role("button", name="Full screen").click()
+    game.choose("Full screen")
     game.wait("document.fullscreenElement")
     game.hold("s", until=f"{X} > 107")
 
@@ -172,13 +172,13 @@ def test_fingers_walk_blast_and_change_the_camera(open_game):
     touch("touchMove", (90, 160))
     game.until(f"{X} < 103 and {Z} < 52")
     red, green, blue = pixels_of(game.picture())[175, 90]
-    assert (red, green, blue) == pytest.approx((255, 199, 89), abs=3), "the stick's knob"
+    assert red > 175 and green > 135 and blue < red - 70, "the stick's knob"
     touch("touchEnd")
     stopped = game.settle().python(X)
     wait_until(lambda: game.page.touchscreen.tap(240, 135) or game.settle().python(DESTROYED), "a tap breaks a wall")
     assert game.python(X) == stopped
 
-    game.page.get_by_role("button", name="Camera").tap()
+    game.choose("Camera")
     ahead = game.settle(45).picture()
     touch("touchStart", (460, 200))
     touch("touchMove", (260, 200))

@@ -39,12 +39,11 @@ class Camera:
         """
         from glowtown.game.player import Player  # which imports this module
 
-        ids, player = self._runtime.entities.ids, None
-        if isinstance(subject, Player):
-            subject, player = None, subject.number - 1
+        ids = self._runtime.entities.ids
+        player = subject.number - 1 if isinstance(subject, Player) else None
         self._change(
             mode="orbit" if self.mode == "placed" else self.mode,
-            subject=None if subject is None else int(ids[row_of(subject, "subject")]),
+            subject=None if subject is None or isinstance(subject, Player) else int(ids[row_of(subject, "subject")]),
             player=player,
             distance=None if distance is None else checks.number(distance, "distance", 0.5, 5000),
         )

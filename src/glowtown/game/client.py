@@ -55,7 +55,8 @@ class Client(Sight):
 
     @quality.setter
     def quality(self, value: QualityWish) -> None:
-        self._runtime.screen.quality = checks.choice(value, "quality", get_args(QualityWish))
+        checks.choice(value, "quality", get_args(QualityWish))
+        self._runtime.screen.quality = value
 
     def shake(self, strength: float) -> None:
         """Jolt the picture, for under a second: 0.1 suits a shot, and 1, the most, a blast close by. Aim is steady."""

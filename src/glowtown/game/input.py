@@ -105,7 +105,7 @@ class Input:
 
     @property
     def pointer(self) -> Ray | None:
-        """The ray under the mouse or the last tap, for `game.raycast`. With no window, there is none."""
+        """The ray under the mouse or the last finger that fired, for `game.raycast`. With no window, there is none."""
         ray = self._state.actions.pointer
         return Ray(*ray) if ray else None
 

@@ -3,17 +3,21 @@
 import contextlib
 import time
 
+from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
 from glowtown.game.runtime import Runtime
 from glowtown.game.ui import last_output
 from glowtown.gpu.opengl import OpenGLDevice
-from glowtown.hosts.desktop_window import has_display, open_window
+from glowtown.hosts.desktop_window import Window, has_display, open_window
+from glowtown.hosts.events import Button
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.view import View
 
 __all__ = ["has_display", "play_in_window"]
 
 _SHORTEST_FRAME_SECONDS = 1 / 250  # for drivers that ignore vertical sync
+_NOTICE_FRAME_SECONDS = 0.1
+_CLOSING = [Button(name, True) for name in ("Enter", "NumpadEnter", "Escape", "PadStart", "PadEast")]
 _INSTEAD = "To play without a window, add --headless, and --shot FILE for a picture."
 
 
@@ -24,13 +28,38 @@ def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -
         device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
         session = stack.enter_context(contextlib.closing(Session(game, device, jobs, options)))
-        while not (window.closed or session.finished):
-            began = time.perf_counter()
-            session.frame(began, window.poll(), window.size)
-            window.serve_ui(shown := last_output(game.ui))
-            window.set_cursor("arrow" if shown.areas else "crosshair")
-            window.lock_pointer(session.controls.wants_pointer_lock)
-            if session.renderer.ready:
-                window.swap()
-            time.sleep(max(began + _SHORTEST_FRAME_SECONDS - time.perf_counter(), 0))
+        # With a last tick, nobody may be there to close a notice.
+        line = game.link.line if game.link and options.last_tick is None else None
+        try:
+            _play(window, session, game)
+        except GlowtownError as error:
+            if line and line.visits:
+                _show_notice(window, session, str(error))
+            raise
+        if line and line.was_ended:
+            _show_notice(window, session, line.farewell or "")
         return session.view()
+
+
+def _play(window: Window, session: Session, game: Runtime) -> None:
+    while not (window.closed or session.finished):
+        began = time.perf_counter()
+        session.frame(began, window.poll(), window.size)
+        window.serve_ui(shown := last_output(game.ui))
+        window.set_cursor("arrow" if shown.areas else "crosshair")
+        window.lock_pointer(session.controls.wants_pointer_lock)
+        if session.renderer.ready:
+            window.swap()
+        time.sleep(max(began + _SHORTEST_FRAME_SECONDS - time.perf_counter(), 0))
+
+
+def _show_notice(window: Window, session: Session, notice: str) -> None:
+    """Until the player closes it, with a button that they are unlikely to have been playing with."""
+    session.close()
+    window.lock_pointer(False)
+    window.set_cursor("arrow")
+    size = None
+    while not (window.closed or any(event in _CLOSING for event in window.poll(_NOTICE_FRAME_SECONDS))):
+        if window.take_exposure() or size != window.size:
+            session.show_notice(notice, size := window.size)
+            window.swap()

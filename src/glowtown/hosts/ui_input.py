@@ -114,11 +114,8 @@ class UiRouter:
             self._on_buttons[touch.finger] = action
             yield TouchAction(action, True)
         elif touch.finger in self._on_buttons:
-            if (
-                touch.phase != "move"
-                and (action := self._on_buttons.pop(touch.finger)) not in self._on_buttons.values()
-            ):
-                yield TouchAction(action, False)
+            if touch.phase != "move" and (left := self._on_buttons.pop(touch.finger)) not in self._on_buttons.values():
+                yield TouchAction(left, False)
         elif touch.finger != self._finger:
             if touch.phase == "start" and self._finger is None and self.shown.keys == "text":
                 self._queue += [("finger", x, y), press, release]

@@ -61,7 +61,14 @@ class _Player:
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
         self._token = ""
-        self.has_cameras = not options.fixed_camera
+
+    @property
+    def has_cameras(self) -> bool:
+        return len(self._session.controls.rig.choices) > 1
+
+    @property
+    def has_quit(self) -> bool:
+        return self._game.has_quit
 
     @property
     def ticks(self) -> int:
@@ -77,6 +84,8 @@ class _Player:
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
         if link := self._game.link:
             self._follow_link(link)
+        if self._game.has_quit:
+            self._session.close()
         if self._page_ui:
             shown = last_output(self._game.ui)
             self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
@@ -90,8 +99,8 @@ class _Player:
         if link.line.token != self._token:
             self._token = link.line.token
             glowtown_page.join.remember(self._token)
-        if self._game.has_quit:
-            link.line.close()
+        if link.line.was_ended:
+            self._session.close()
             raise GlowtownError(link.line.farewell)
 
     def _events(self, reports: list[list[Any]]) -> Iterator[Event]:

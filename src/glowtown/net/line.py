@@ -44,6 +44,11 @@ class Line:
         self._has_stalled = False
         self._cut_at: float | None = None
 
+    @property
+    def was_ended(self) -> bool:
+        """By the server, and not at this player's wish."""
+        return self.farewell not in (None, wire.LEFT)
+
     def poll(self) -> list[wire.Frame]:
         """The frames for this tick: one as a rule, none if it is late, and more to catch up."""
         now = self._clock()
@@ -70,7 +75,7 @@ class Line:
         if self._connection:
             self._connection.receive()  # unread bytes would turn the close into a reset
             self._connection.send(wire.goodbye("", fault=False))
-        self.farewell = self.farewell or "You have left the game."
+        self.farewell = self.farewell or wire.LEFT
         self._hang_up()
 
     def _due(self) -> int:

@@ -142,7 +142,7 @@ class Lobby:
             self._dropped_at[guest.seat] = self._clock()
         else:
             del self._tokens[guest.seat]
-        reason = f"The server dropped this player, who {why}." if fault else "You have left the game."
+        reason = f"The server dropped this player, who {why}." if fault else wire.LEFT
         self._dismiss(guest.connection, wire.goodbye(reason, fault=fault, retry=retry))
 
     def close(self, reason: str, fault: bool) -> None:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 VERSION = 1
 HELLO, WELCOME, GOODBYE, FRAME, INPUT = b"H", b"W", b"B", b"F", b"I"
+LEFT = "You have left the game."
 LONGEST_NAME = 24
 MOST_HELD = 64
 _INPUT = struct.Struct("<IIB11f")

@@ -30,7 +30,7 @@ class MapPatch:
         rows, columns = (np.arange(start, start + cells, step) for start in first)
         self.left, self.top, self.side = int(columns[0]) * metres, int(rows[0]) * metres, len(rows) * step * metres
         """In metres."""
-        on_map = [(0 <= at) & (at < side) for at, side in zip((rows, columns), city.surface.shape, strict=True)]
+        on_map = [(at >= 0) & (at < side) for at, side in zip((rows, columns), city.surface.shape, strict=True)]
         self._city, self._cells = city, np.ix_(rows[on_map[0]], columns[on_map[1]])
         self._revision, self._rubble = city.ground_revision, city.rubble[self._cells]
 

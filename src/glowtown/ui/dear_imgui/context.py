@@ -31,6 +31,8 @@ class Context:
         _configure(self._context)
         theme, self._textures, self._feeder = Theme(), Textures(), Feeder()
         self._windows = Windows(theme)
+        self._focused_menu: int | None = None
+        """The one that has had the focus since it appeared."""
         self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
         self._docking, self._guides = Docking(theme, self._windows, layout), Guides(theme, self._textures)
         self._lists, self._fields, self._last = Lists(self._textures), Fields(), LastWidget(theme)
@@ -83,6 +85,8 @@ class Context:
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))
         if menu and not popup and not imgui.is_any_item_active() and not imgui.is_any_mouse_down():
             self._keep_focus_in(menu)
+        elif not menu:
+            self._focused_menu = None
         imgui.render()
         keys: Literal["none", "menu", "popup", "text"]
         keys = "text" if typing else "popup" if popup else "menu" if menu else "none"
@@ -95,8 +99,11 @@ class Context:
         focused = self._context.nav_window
         if focused is None or focused.root_window.id_ != menu.id_:
             imgui.internal.focus_window(menu)
-        elif not self._context.nav_id_is_alive and not self._context.nav_any_request:
-            self._windows.lost_focus = menu.id_, self._context.nav_id
+        elif self._context.nav_any_request:
+            self._focused_menu = menu.id_
+        # ImGui would go back to where a menu was left, which may be on "Quit".
+        elif not self._context.nav_id_is_alive or self._focused_menu != menu.id_:
+            self._windows.lost_focus, self._focused_menu = (menu.id_, self._context.nav_id), menu.id_
 
 
 def _configure(context: Any) -> None:

@@ -63,6 +63,9 @@ export class Input {
       });
     }
 
+    // So that a phone is shown the prompts and buttons for touch before anything has been touched.
+    if (matchMedia("(pointer: coarse)").matches) push("touch", -1, "cancel", 0, 0, 1, 1);
+
     // The browser takes Escape for itself when it frees the pointer.
     for (const type of ["pointerlockchange", "pointerlockerror"]) {
       listen(document, type, () => this.#lockAsked && !document.pointerLockElement && this.tap("Escape"));

@@ -121,6 +121,7 @@ function play(gl, borrowed, shown, fail) {
         }
         input.lockPointer(player.wants_pointer_lock);
         window.glowtown.ticks = player.ticks;
+        if (player.has_quit) return offerToPlayAgain();
       }
     } catch (error) {
       // Any call may fail if the context was lost during the frame.
@@ -129,6 +130,19 @@ function play(gl, borrowed, shown, fail) {
     if (!window.glowtown.error) requestAnimationFrame(frame);
   }
   requestAnimationFrame(frame);
+}
+
+/** A page has nowhere to quit to. */
+function offerToPlayAgain() {
+  Object.assign(document.getElementById("message"), { textContent: "Thanks for playing.", className: "ended" });
+  const again = Object.assign(document.getElementById("reload"), { textContent: "Play again", hidden: false });
+  document.querySelector("progress").hidden = true;
+  cover.hidden = false;
+  document.exitPointerLock?.();
+  if (document.fullscreenElement) document.exitFullscreen();
+  // The key that chose to quit may still be down, and would press it.
+  again.onkeydown = (event) => event.repeat && event.preventDefault();
+  again.focus();
 }
 
 function fitCanvas() {
@@ -145,10 +159,23 @@ function addButtons(input, player) {
       canvas.focus();
     };
   };
-  add("camera", player.has_cameras && navigator.maxTouchPoints > 0, () => input.tap("TouchCamera"));
-  add("full-screen", document.fullscreenEnabled, () =>
-    document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
-  );
+  add("full-screen", document.fullscreenEnabled, () => {
+    if (document.fullscreenElement) return document.exitFullscreen();
+    document.documentElement.requestFullscreen();
+    // Where it can be, Escape is left to the game, and has to be held to leave the full screen.
+    navigator.keyboard?.lock?.(["Escape"]).catch(() => {});
+  });
+
+  // They fold away behind one small button, to leave the screen to the game's own HUD.
+  const more = document.getElementById("more");
+  const unfold = (open) => more.setAttribute("aria-expanded", open);
+  more.onclick = (event) => {
+    add("camera", player.has_cameras && navigator.maxTouchPoints > 0, () => input.tap("TouchCamera"));
+    unfold(more.getAttribute("aria-expanded") === "false");
+    if (event.detail) canvas.focus(); // whoever came by keyboard goes on with Tab
+  };
+  more.nextElementSibling.addEventListener("click", () => unfold(false));
+  canvas.addEventListener("pointerdown", () => unfold(false));
 }
 
 /** `borrowed` gives the session's recording so far, in Base64. It still does after a failure. */

@@ -34,6 +34,7 @@ export function offerToJoin() {
     }
   };
   fields.cancel.onclick = () => dialog.close();
+  dialog.onclose = () => document.querySelector("canvas").focus();
   // The game mustn't take what is typed here for its controls.
   for (const kind of ["keydown", "keyup", "paste"]) dialog.addEventListener(kind, (event) => event.stopPropagation());
 }
