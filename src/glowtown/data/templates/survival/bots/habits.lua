@@ -1,0 +1,153 @@
+-- Ways of playing, from which each bot picks. One that returns true has decided where to go, or what to aim at.
+
+local habits = {}
+
+local THINK_TICKS = 6 -- about a person's reaction time
+
+-- What the bot knew when it last thought.
+local here, me, night
+local throws_at, is_pulling = 0, false
+
+local function nearest(points, within)
+  local found
+  for _, at in ipairs(points) do
+    if at:distance(here) < within then found, within = at, at:distance(here) end
+  end
+  return found
+end
+
+local function walk_to(at)
+  return at and bot.go_to(at, {run = me.breath > 0.3 and bot.count_near(here, 3) > 1})
+end
+
+local function throw_at(at)
+  if me.charges == 0 or bot.time < throws_at then return end
+  throws_at = bot.time + 3
+  bot.aim(at)
+  bot.press("throw")
+  return true
+end
+
+local function shoot_at(at)
+  bot.aim(at)
+  bot.hold("fire")
+  return true
+end
+
+-- Where to go.
+
+function habits.dodge_charges()
+  local charge = nearest(bot.tagged("ticking"), 6.5)
+  if charge then bot.move(here - charge, {run = true}) end
+  return charge ~= nil
+end
+
+function habits.help_the_fallen()
+  local fallen = nearest(bot.tagged("fallen"), 60)
+  return fallen and bot.count_near(fallen, 4) < 12 and walk_to(fallen)
+end
+
+function habits.gather_supplies()
+  local wanted = {}
+  for _, tag in ipairs({"ammo", "charges", "planks", me.health < 0.65 and "medkit" or nil}) do
+    for _, at in ipairs(bot.tagged(tag)) do
+      if at:distance(here) < 22 and bot.count_near(at, 5) < 5 and bot.can_see(at) then wanted[#wanted + 1] = at end
+    end
+  end
+  return walk_to(nearest(wanted, 22))
+end
+
+local boarded = {}
+
+-- Works from the outermost doorway back toward the landing.
+function habits.board_the_gaps()
+  local gaps = night.phase == "siege" and me.planks > 0 and bot.tagged("gap") or {}
+  for index = #gaps, 1, -1 do
+    if not boarded[index] and bot.count_near(gaps[index], 4) < 3 then
+      if here:distance(gaps[index]) > 0.8 then return walk_to(gaps[index]) end
+      if me.prompt == "board" then bot.press("board") end
+      boarded[index] = me.prompt == "pull"
+      return true
+    end
+  end
+end
+
+local function closed_door()
+  local survivor = nearest(bot.tagged("waiting"), math.huge)
+  if not survivor or walk_to(survivor) then return end
+  local door, least = nil, math.huge
+  for _, at in ipairs(bot.tagged("doorstep")) do
+    if at:distance(survivor) < least then door, least = at, at:distance(survivor) end
+  end
+  return door, survivor
+end
+
+function habits.blast_doors()
+  local door, survivor = closed_door()
+  if door and here:distance(survivor) < 19 and not bot.can_see(survivor) then throw_at(survivor) end
+end
+
+function habits.find_survivors()
+  if night.phase ~= "search" then return end
+  local door = closed_door()
+  local is_there = door and here:distance(door) < 1 and me.prompt == "pull"
+  is_pulling = is_there and (me.progress ~= nil or not is_pulling)
+  bot.hold("board", is_pulling == true)
+  if door then walk_to(door) end
+  return true
+end
+
+function habits.go_to_the_landing()
+  return walk_to(bot.find("landing"))
+end
+
+-- What to aim at.
+
+function habits.shoot_within(metres)
+  return function()
+    local zombie = bot.nearest_agent(me.ammo > 0 and metres or 2.6)
+    return zombie and bot.can_see(zombie) and shoot_at(zombie)
+  end
+end
+
+function habits.bomb_crowds_of(count)
+  return function()
+    for _, at in ipairs(me.charges > 0 and bot.agents_near(here, 16, 6) or {}) do
+      if at:distance(here) > 7 and bot.count_near(at, 5) >= count and bot.can_see(at) then return throw_at(at) end
+    end
+  end
+end
+
+function habits.drop_buildings_on(count)
+  return function()
+    for _, drum in ipairs(me.ammo > 0 and bot.tagged("drum") or {}) do
+      local metres = drum:distance(here)
+      if metres > 14 and metres < 28 and bot.count_near(drum, 10) >= count and bot.can_see(drum) then
+        return shoot_at(drum)
+      end
+    end
+  end
+end
+
+local function first_of(list)
+  for _, habit in ipairs(list) do
+    if habit() then return true end
+  end
+end
+
+-- Makes an `on_tick` from two lists of habits, each with the most urgent first.
+function habits.play(moves, attacks)
+  local ticks = 0
+  return function()
+    ticks = ticks + 1
+    if ticks % THINK_TICKS ~= 0 then return end
+    here, me, night = bot.player.position, bot.shared("me"), bot.shared("night")
+    if night.phase == "title" then return bot.click("Play") end
+    if not me then return end
+    if not first_of(moves) then bot.move({0, 0, 0}) end
+    bot.hold("fire", false)
+    if bot.time > throws_at - 3 and not first_of(attacks) then bot.aim(nil) end
+  end
+end
+
+return habits

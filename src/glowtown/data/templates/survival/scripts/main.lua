@@ -1,0 +1,109 @@
+-- Last Light. This file passes the engine's hooks on to the modules beside it; client.lua draws the screen.
+
+local boards = require("boards")
+local director = require("director")
+local explosives = require("explosives")
+local night = require("night")
+local rifle = require("rifle")
+local rules = require("rules")
+local squad = require("squad")
+local supplies = require("supplies")
+local survivors = require("survivors")
+
+local SLOW_TICKS = 4 -- between the checks that needn't be made in every tick
+
+local ticks, skips_title = 0, false
+
+function on_start()
+  game.show_hints = false
+  game.input.bind("throw", {"MouseRight", "Q", "PadRightBumper", "PadEast"})
+  game.input.bind("board", {"E", "PadWest"})
+  game.input.bind("pause", {"Escape", "P", "PadStart"})
+  game.input.bind("retry", {"R"})
+  night.reset()
+end
+
+function on_level()
+  night.reset()
+  if skips_title then night.begin() end
+end
+
+function on_player_joined(player)
+  if night.is_in_play() then squad.enlist(player) else player.enabled = false end
+end
+
+function on_player_left(player)
+  squad.part_with(player)
+end
+
+local function go_to(level, straight_in)
+  for _, known in ipairs(rules.levels) do
+    if level == known or level == game.level then
+      skips_title = straight_in
+      return game.load_level(level)
+    end
+  end
+end
+
+-- These come from players' menus. Nobody may pause or restart a night that friends are playing.
+function on_message(name, data)
+  if night.is_in_play() and #game.players > 1 then return end
+  if name == "pause" then
+    game.paused = data == true and not game.online
+  elseif name == "play" and night.phase == "title" then
+    night.begin()
+  elseif name == "start" or name == "show" then
+    go_to(data, name == "start")
+  end
+end
+
+local function play(dt, is_slow_tick)
+  squad.update(dt, night.now)
+  survivors.update(dt, night.now)
+  for _, member in ipairs(squad.standing) do
+    rifle.update(member, night.now)
+    explosives.handle(member)
+    boards.update(member, dt, night.now)
+    if is_slow_tick then supplies.gather(member) end
+  end
+  if is_slow_tick then
+    director.update(dt * SLOW_TICKS, squad.standing)
+    game.playtest.measure("pressure", director.pressure)
+    night.judge()
+  end
+end
+
+function on_tick(dt)
+  ticks = ticks + 1
+  night.update(dt)
+  explosives.update(dt)
+  if night.is_in_play() then play(dt, ticks % SLOW_TICKS == 0) end
+  if ticks % SLOW_TICKS == 0 then night.share() end
+end
+
+function on_attack(target, damage)
+  if not night.is_in_play() then return end
+  local survivor = survivors.of(target)
+  if survivor then survivors.hurt(survivor, damage) else squad.hurt(squad.members[target.number], damage, night.now) end
+end
+
+function on_blast(position, radius)
+  explosives.on_blast(position, radius)
+  for _, member in ipairs(night.is_in_play() and squad.standing or {}) do
+    local share = 1 - member.position:distance(position) / (radius * 0.8)
+    if share > 0 then squad.hurt(member, rules.charge.self_damage * share, night.now) end
+  end
+end
+
+function on_collapse(building)
+  explosives.on_collapse(building)
+end
+
+function on_crush(player, damage)
+  local member = night.is_in_play() and squad.members[player.number]
+  if member then squad.hurt(member, math.min(damage / 4, 60), night.now) end
+end
+
+function on_deaths(_, positions)
+  if night.is_in_play() then night.kills = night.kills + #positions end
+end

@@ -1,0 +1,155 @@
+-- One night, from its title screen to its end: the clock, the phases, and winning and losing.
+
+local director = require("director")
+local explosives = require("explosives")
+local layout = require("layout")
+local places = require("places")
+local rescue = require("rescue")
+local rules = require("rules")
+local squad = require("squad")
+local survivors = require("survivors")
+
+-- `phase` is title, search, escort, siege, escape, won or lost. `now` counts seconds of play.
+local night = {}
+
+-- The share of the night that has gone, and the hour. Dusk and dawn linger, since they look best.
+local HOURS = {{0, 17.3}, {0.25, 18.9}, {0.85, 28.6}, {1, 29.7}}
+local ARRIVAL_METRES = 5
+local GATHERING_METRES = 16
+
+local function hour_at(share)
+  for index = 2, #HOURS do
+    local from, to = HOURS[index - 1], HOURS[index]
+    if share <= to[1] then return from[2] + (to[2] - from[2]) * (share - from[1]) / (to[1] - from[1]) end
+  end
+  return HOURS[#HOURS][2]
+end
+
+function night.is_in_play()
+  return night.phase ~= "title" and night.phase ~= "won" and night.phase ~= "lost"
+end
+
+function night.reset()
+  layout.complete()
+  local about = game.find("night")
+  night.phase, night.now, night.kills, night.reason, night.boat_at = "title", 0, 0, nil, nil
+  night.title = about and about:get("title")
+  for _, part in ipairs({squad, survivors, explosives, rescue}) do part.reset() end
+  director.reset(about and about:get("harshness") or 1)
+  for _, player in ipairs(game.players) do player.enabled = false end
+  game.time_of_day, game.paused = hour_at(0), false
+  game.camera.follow(nil, {distance = rules.camera_distance * 2})
+  night.share()
+end
+
+function night.begin()
+  night.phase = "search"
+  game.camera.follow(nil, {distance = rules.camera_distance})
+  for _, player in ipairs(game.players) do squad.enlist(player) end
+  night.share()
+end
+
+local function finish(phase, sound)
+  night.phase, night.ended_at, night.ended_hour = phase, game.time, hour_at(night.now / rules.night_seconds)
+  director.hunt({})
+  game.sound.music(nil)
+  game.sound.play(sound)
+end
+
+local function lose(reason)
+  night.reason = reason
+  finish("lost", "assets/sounds/defeat.ogg")
+  game.playtest.lose(reason)
+end
+
+local function win()
+  finish("won", "assets/sounds/victory.ogg")
+  for _, player in ipairs(game.players) do player.enabled = false end
+  for _, survivor in ipairs(survivors.with("following")) do survivor.entity.visible = false end
+  game.camera.follow(rescue.depart(0), {distance = rules.camera_distance * 1.5})
+  game.playtest.win()
+end
+
+local function has_gathered(followers)
+  local _, player_metres = places.nearest(squad.standing, rescue.landing)
+  local _, survivor_metres = places.nearest(followers, rescue.landing)
+  return player_metres < ARRIVAL_METRES and survivor_metres < GATHERING_METRES
+end
+
+local function everyone_is_aboard(followers)
+  for _, member in ipairs(squad.standing) do
+    if member.position:distance(rescue.landing) > GATHERING_METRES then return false end
+  end
+  return has_gathered(followers)
+end
+
+local function advance(followers)
+  if night.phase == "search" and #survivors.with("waiting") == 0 then
+    night.phase = "escort"
+  elseif night.phase == "escort" and has_gathered(followers) then
+    night.phase, night.boat_at, survivors.shelter = "siege", night.now + rules.siege.seconds, rescue.landing
+    rescue.light_flare()
+    director.besiege()
+    game.send("news", "The whole city saw that flare")
+  elseif night.phase == "siege" and night.now >= night.boat_at then
+    night.phase = "escape"
+  elseif night.phase == "escape" and everyone_is_aboard(followers) then
+    win()
+  end
+end
+
+local function update_prey(followers)
+  local prey = {}
+  for _, member in ipairs(squad.standing) do prey[#prey + 1] = member.player end
+  for _, survivor in ipairs(followers) do prey[#prey + 1] = survivor.entity end
+  squad.has_changed, survivors.has_changed = false, false
+  director.hunt(prey)
+end
+
+-- A few times a second is enough for this.
+function night.judge()
+  local followers = survivors.with("following")
+  if squad.has_changed or survivors.has_changed then update_prey(followers) end
+  if #squad.standing == 0 then
+    lose("The horde took you")
+  elseif #survivors.with("dead") == #survivors.all then
+    lose("No survivor is left")
+  elseif night.now >= rules.night_seconds and not night.boat_at then
+    lose("Dawn came, and the " .. rescue.vehicle .. " left without you")
+  else
+    advance(followers)
+  end
+end
+
+function night.update(dt)
+  if night.is_in_play() then
+    night.now = night.now + dt
+    game.time_of_day = hour_at(night.now / rules.night_seconds)
+    if night.phase == "siege" then rescue.approach(night.boat_at - night.now) end
+  elseif night.phase == "won" then
+    local seconds = game.time - night.ended_at
+    rescue.depart(seconds)
+    game.time_of_day = night.ended_hour + (30.2 - night.ended_hour) * math.min(seconds / 4, 1)
+  end
+end
+
+function night.share()
+  local people = {}
+  for index, survivor in ipairs(survivors.all) do
+    people[index] = {state = survivor.state, health = math.max(survivor.health, 0) / rules.survivor.health}
+  end
+  game.share("night", {
+    phase = night.phase,
+    title = night.title,
+    seconds = night.now // 1,
+    boat_in = night.boat_at and math.max(math.ceil(night.boat_at - night.now), 0),
+    vehicle = rescue.vehicle,
+    mood = director.mood,
+    survivors = people,
+    kills = night.kills,
+    reason = night.reason,
+  })
+  squad.share()
+end
+
+return night

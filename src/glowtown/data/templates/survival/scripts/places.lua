@@ -1,0 +1,85 @@
+-- Geometry that the rest of the game shares.
+
+local places = {}
+
+places.UP = vec3(0, 1, 0)
+places.COMPASS = {vec3(1, 0, 0), vec3(0, 0, 1), vec3(-1, 0, 0), vec3(0, 0, -1)}
+
+function places.flat(point)
+  return vec3(point.x, 0, point.z)
+end
+
+function places.random_direction()
+  return vec3(math.random() - 0.5, 0, math.random() - 0.5):normalised()
+end
+
+function places.is_dry(point)
+  local ground = game.city.ground_at(point)
+  return ground ~= nil and ground ~= "water"
+end
+
+function places.is_outdoors(point)
+  return places.is_dry(point) and not game.city.building_at(point)
+end
+
+-- The item with the lowest score, and that score.
+function places.best(items, score)
+  local chosen, lowest = nil, math.huge
+  for _, item in ipairs(items) do
+    local own = score(item)
+    if own < lowest then chosen, lowest = item, own end
+  end
+  return chosen, lowest
+end
+
+-- Of things that have a position: the nearest, and its distance.
+function places.nearest(things, point)
+  return places.best(things, function(thing) return thing.position:distance(point) end)
+end
+
+function places.middle(building)
+  return vec3(building.x + building.width / 2, 0, building.y + building.height / 2) * game.city.cell_metres
+end
+
+-- The ground just outside a wall piece.
+function places.outside(wall, metres)
+  local foot, building = places.flat(wall.position), wall.floor.building
+  for _, way in ipairs(places.COMPASS) do
+    if game.city.building_at(foot + way) ~= building then return foot + way * metres end
+  end
+  return foot
+end
+
+function places.doors(building)
+  local doors = {}
+  for _, wall in ipairs(building.floors[1].walls) do
+    if wall.opening == "door" then doors[#doors + 1] = wall end
+  end
+  return doors
+end
+
+-- Points `step` metres apart along the walk between two places. There are none if there is no such walk.
+function places.along(start, goal, step)
+  local points, ahead = {}, step
+  for _, corner in ipairs(game.find_path(start, goal, 900) or {}) do
+    local length = start:distance(corner)
+    while ahead < length do
+      points[#points + 1] = start:lerp(corner, ahead / length)
+      ahead = ahead + step
+    end
+    start, ahead = corner, ahead - length
+  end
+  return points
+end
+
+-- The first wall, or with `agents` the first agent or wall, on a ray. Supplies, markers and friends are passed through.
+function places.trace(origin, direction, reach, agents)
+  local gone = 0
+  while gone < reach do
+    local hit = game.raycast(origin + direction * gone, direction, reach - gone)
+    if not hit or not (hit.entity or (hit.agent and not agents)) then return hit end
+    gone = gone + hit.distance + 0.3
+  end
+end
+
+return places

@@ -1,0 +1,121 @@
+-- The objective, the minimap, the markers, and what the player has left.
+
+local look = require("screen.look")
+local rules = require("rules")
+
+local hud = {}
+
+local PROMPTS = {board = "{board}: board it up", pull = "Hold {board}: pull the boards off", help = "Helping them up"}
+local STATES = {waiting = look.GREY, following = look.GREEN, fallen = look.RED, dead = "#3a3f4a"}
+local MAP_MARKS = {
+  {tag = "supply", colour = "#ffffff", size = 4, near = true},
+  {tag = "drum", colour = "#ff8c42", size = 5, near = true},
+  {tag = "following", colour = look.GREEN, size = 5},
+  {tag = "fallen", colour = look.RED, size = 8},
+  {tag = "waiting", colour = look.GOLD, size = 9},
+}
+local MAP_REACH = 75
+local KIT = {
+  {name = "ammo", picture = "assets/pictures/bullet.png"},
+  {name = "charges", picture = "assets/pictures/charge.png"},
+  {name = "planks", picture = "assets/pictures/plank.png"},
+}
+
+local function objective(night)
+  if night.phase == "search" then
+    local left = look.count(night.survivors, "waiting")
+    return left == 1 and "Find the last survivor" or ("Find %d survivors"):format(left), look.GOLD
+  elseif night.phase == "escort" then
+    return "Lead them to the landing", look.BLUE
+  elseif night.phase == "siege" then
+    return ("Hold out: the %s comes in %s"):format(night.vehicle, look.clock(night.boat_in)), look.RED
+  end
+  return ("Get to the %s!"):format(night.vehicle), look.BLUE
+end
+
+local function draw_marker(at, here, label, colour)
+  ui.hud_marker(at + vec3(0, 2.6, 0), {text = ("%s %.0f m"):format(label, at:distance(here)), colour = colour})
+end
+
+local function draw_markers(night, here)
+  local nearest
+  for _, at in ipairs(client.tagged("waiting")) do
+    if not nearest or at:distance(here) < nearest:distance(here) then nearest = at end
+  end
+  if nearest then
+    draw_marker(nearest, here, "Survivor", look.GOLD)
+  elseif night.phase ~= "siege" or client.find("landing"):distance(here) > 20 then
+    draw_marker(client.find("landing"), here, "Landing", look.BLUE)
+  end
+  for _, at in ipairs(client.tagged("fallen")) do draw_marker(at, here, "Help", look.RED) end
+  for _, at in ipairs(client.tagged("following")) do
+    if at:distance(here) > 25 and night.phase ~= "siege" then draw_marker(at, here, "Left behind", look.GREEN) end
+  end
+  for _, friend in ipairs(client.players) do
+    if friend.number ~= client.player.number and friend.enabled then
+      ui.hud_marker(friend.position + vec3(0, 2.4, 0), {text = friend.name, colour = friend.colour})
+    end
+  end
+end
+
+local function draw_map(here)
+  local marks = {{position = client.find("landing"), colour = look.BLUE, size = 9}}
+  for _, kind in ipairs(MAP_MARKS) do
+    for _, at in ipairs(client.tagged(kind.tag)) do
+      if not kind.near or at:distance(here) < MAP_REACH then
+        marks[#marks + 1] = {position = at, colour = kind.colour, size = kind.size}
+      end
+    end
+  end
+  ui.hud_map("top_right", {size = math.min(190, ui.width * 0.28, ui.height * 0.3), reach = MAP_REACH, marks = marks})
+end
+
+local function draw_party(night)
+  local seconds_left = math.max(rules.night_seconds - night.seconds, 0)
+  local colour = seconds_left < 90 and not night.boat_in and look.RED or "white"
+  ui.hud_image("assets/pictures/moon.png", "top_left", {width = 24, colour = colour})
+  ui.hud_text(look.clock(seconds_left) .. " to dawn", "top_left", {x = 48, y = 17, size = 20, colour = colour})
+  for index, person in ipairs(night.survivors) do
+    local x = index * 34 - 20
+    ui.hud_image("assets/pictures/person.png", "top_left", {x = x, y = 50, width = 30, colour = STATES[person.state]})
+    if person.state == "following" then
+      ui.hud_bar(person.health, "top_left", {x = x + 2, y = 84, width = 26, height = 5, colour = look.GREEN})
+    end
+  end
+end
+
+local function draw_kit(me)
+  local width = math.min(220, ui.width * 0.3)
+  local colour = me.health < 0.3 and look.RED or look.GREEN
+  ui.hud_image("assets/pictures/heart.png", "bottom_left", {y = 22, width = 28, colour = colour})
+  ui.hud_bar(me.health, "bottom_left", {x = 52, y = 26, width = width, height = 20, colour = colour})
+  ui.hud_bar(me.breath, "bottom_left", {x = 52, y = 16, width = width, height = 6, colour = look.BLUE})
+  ui.hud_rectangle(216, 44, "bottom_right", {x = 12, y = 12, colour = look.SHADE, rounding = 8})
+  for index, item in ipairs(KIT) do
+    local x, tint = 254 - index * 68 - (index == 1 and -6 or 6), me[item.name] > 0 and "white" or look.RED
+    ui.hud_image(item.picture, "bottom_right", {x = x, y = 20, width = 28, colour = tint})
+    ui.hud_text(me[item.name], "bottom_right", {x = x - (index == 1 and 40 or 26), y = 21, size = 26, colour = tint})
+  end
+end
+
+local function draw_touch_buttons()
+  ui.touch_button("throw", "Charge", "bottom_right", {x = 16, y = 72})
+  ui.touch_button("board", "Boards", "bottom_right", {x = 100, y = 72})
+  ui.touch_button("pause", "II", "top_left", {y = 100, size = 44})
+end
+
+function hud.draw(night, me)
+  local here = client.player.position
+  draw_markers(night, here)
+  draw_map(here)
+  draw_party(night)
+  draw_kit(me)
+  draw_touch_buttons()
+  local text, colour = objective(night)
+  look.caption(text, "top", look.is_narrow() and 158 or 20, 24, colour)
+  if me.health == 0 then look.caption("You are down. A friend can help you up", "centre", 70, 22, look.RED) end
+  if me.prompt then look.caption(look.with_buttons(PROMPTS[me.prompt]), "centre", 70, 18) end
+  if me.progress then ui.hud_bar(me.progress, "centre", {y = 98, width = 140, height = 8, colour = look.GOLD}) end
+end
+
+return hud

@@ -1,0 +1,75 @@
+-- Teaches by play. Each hint shows once, when it is of use, and goes when the player has done it.
+
+local look = require("screen.look")
+local settings = require("screen.settings")
+
+local lessons = {}
+
+local LEAST_SECONDS = 3
+local MOST_SECONDS = 12
+
+local function is_near(tag, metres)
+  local here = client.player.position
+  for _, at in ipairs(client.tagged(tag)) do
+    if at:distance(here) < metres then return true end
+  end
+end
+
+local function zombies_within(metres)
+  return #client.agents_near(client.player.position, metres, 20)
+end
+
+-- `ends` is the action that finishes a lesson. One with no `when` is due at once.
+local LESSONS = {
+  {text = "{walk}: walk. Follow the gold marker, and pick up what glows.", ends = "walk"},
+  {
+    text = "{fire}: shoot. Rounds are scarce, and noise draws more of them.",
+    when = function(_, me) return me.ammo > 0 and zombies_within(17) > 0 end,
+    ends = "fire",
+  },
+  {
+    text = "They are boarded in. {throw}: blow a hole. Or go quietly, by the door.",
+    when = function() return is_near("doorstep", 17) or is_near("waiting", 17) end,
+    ends = "throw",
+  },
+  {text = "{run}: run, while your breath lasts.", when = function(night) return night.mood == "wave" end, ends = "run"},
+  {
+    text = "Shoot a red drum from afar to drop its building on them.",
+    when = function() return is_near("drum", 22) end,
+  },
+  {
+    text = "No rounds. {fire} now shoves them back.",
+    when = function(_, me) return me.ammo == 0 end,
+  },
+  {
+    text = "Board up the ringed doorways behind you, and keep charges for the crowd.",
+    when = function() return is_near("gap", 70) end,
+  },
+}
+
+local current, since, looks_at = nil, 0, 0
+
+local function is_doing(action)
+  if action == "walk" then return client.input.move:length() > 0 end
+  return action and client.input.held(action)
+end
+
+local function next_due(night, me)
+  for _, lesson in ipairs(LESSONS) do
+    if not lesson.was_shown and (not lesson.when or lesson.when(night, me)) then return lesson end
+  end
+end
+
+function lessons.draw(night, me)
+  if not settings.get("hints") then return end
+  if not current and client.time >= looks_at then
+    current, since, looks_at = next_due(night, me), client.time, client.time + 0.3
+  end
+  if not current then return end
+  current.was_shown, current.is_done = true, current.is_done or is_doing(current.ends)
+  look.caption(look.with_buttons(current.text), "bottom", client.input.device == "touch" and 170 or 84, 22)
+  local limit = current.is_done and LEAST_SECONDS or (current.ends and MOST_SECONDS or LEAST_SECONDS * 2)
+  if client.time - since > limit then current = nil end
+end
+
+return lessons

@@ -1,0 +1,52 @@
+-- The colours and words that the parts of the screen share.
+
+local look = {
+  GOLD = "#ffd166",
+  BLUE = "#6fe3ff",
+  GREEN = "#7dffa8",
+  RED = "#ff5a4a",
+  WOOD = "#d9b38c",
+  GREY = "#9aa3b2",
+  SHADE = "#0b0e16b8",
+}
+
+local BUTTONS = {
+  keys = {walk = "W A S D", run = "Shift", fire = "Click", throw = "Right click", board = "E"},
+  gamepad = {walk = "Left stick", run = "LT", fire = "RT", throw = "RB", board = "X"},
+  touch = {walk = "Drag on the left", run = "Drag further", fire = "Touch", throw = "Charge", board = "Boards"},
+}
+
+-- Puts the buttons of the device in use in place of each {action}.
+function look.with_buttons(text)
+  return (text:gsub("{(%a+)}", BUTTONS[client.input.device]))
+end
+
+function look.clock(seconds)
+  return ("%d:%02d"):format(seconds // 60, seconds % 60)
+end
+
+function look.faded(colour, opacity)
+  return ("%s%02x"):format(colour:sub(1, 7), math.floor(math.min(math.max(opacity, 0), 1) * 255))
+end
+
+function look.is_narrow()
+  return ui.width < 760
+end
+
+-- A line of text on a dark strip, made smaller if the screen is too narrow for it.
+function look.caption(text, anchor, y, size, colour)
+  size = math.min(size, (ui.width - 40) / (#text * 0.47))
+  local lift = anchor == "centre" and 0 or 7
+  ui.hud_rectangle(#text * size * 0.47 + 28, size + 14, anchor, {y = y - lift, colour = look.SHADE, rounding = 8})
+  ui.hud_text(text, anchor, {y = y, size = size, colour = colour or "white"})
+end
+
+function look.count(people, state)
+  local count = 0
+  for _, person in ipairs(people) do
+    if person.state == state then count = count + 1 end
+  end
+  return count
+end
+
+return look

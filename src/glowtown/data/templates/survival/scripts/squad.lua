@@ -1,0 +1,110 @@
+-- The players: their health, breath and kit, and being down.
+
+local places = require("places")
+local rules = require("rules").player
+
+-- A member is a player with all that the game knows of them. `standing` lists those who are connected and not down.
+local squad = {members = {}, standing = {}}
+
+local TORCH = {colour = "#ffe3b8", strength = 0.9, reach = 19}
+local TORCH_HEIGHT = vec3(0, 3.4, 0)
+local HELP_REACH = 2.6
+
+local function list_standing()
+  squad.standing = {}
+  for _, member in pairs(squad.members) do
+    if member.player.connected and not member.fallen then squad.standing[#squad.standing + 1] = member end
+  end
+  squad.has_changed = true
+end
+
+function squad.reset()
+  squad.members = {}
+  list_standing()
+end
+
+function squad.enlist(player)
+  if not squad.members[player.number] then
+    local member = {player = player, position = player.position, health = rules.health, breath = 1}
+    member.ready_at, member.grabbed_until, member.helped = 0, 0, 0
+    for name, count in pairs(rules.kit) do member[name] = count end
+    member.input, member.torch = player.input, game.spawn(nil, {light = TORCH})
+    player.armed, player.enabled = false, true
+    squad.members[player.number] = member
+  end
+  list_standing()
+end
+
+function squad.part_with(player)
+  list_standing()
+end
+
+local function fall(member)
+  local player = member.player
+  member.fallen = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
+  member.fallen:play("Down", {loop = false})
+  member.helped, member.prompt, player.enabled = 0, nil, false
+  list_standing()
+  game.playtest.mark("death", member.position)
+  if #squad.standing > 0 then game.send("news", player.name .. " is down. Help them up!") end
+end
+
+function squad.hurt(member, damage, now)
+  if member.fallen then return end
+  member.health, member.grabbed_until = math.max(member.health - damage, 0), now + 0.5
+  member.player:send("hurt", damage)
+  game.sound.play("assets/sounds/hurt.ogg", {at = member.position, pitch = 0.9 + math.random() * 0.2})
+  if member.health == 0 then fall(member) end
+end
+
+-- Counts the time that someone has stood beside `patient`, and says when that is enough.
+function squad.has_helped_up(patient, dt)
+  local helper, distance = places.nearest(squad.standing, patient.position)
+  patient.helped = distance < HELP_REACH and patient.helped + dt / rules.help_seconds or 0
+  if patient.helped > 0 then helper.prompt, helper.progress = "help", patient.helped end
+  return patient.helped >= 1
+end
+
+local function pace(member, dt, now)
+  local wants_to_run = member.input.held("run")
+  local runs = wants_to_run and not member.winded and member.moved
+  local change = runs and -dt / rules.sprint_seconds or dt / rules.recovery_seconds
+  member.breath = math.min(math.max(member.breath + change, 0), 1)
+  member.winded = member.breath == 0 or (member.winded and member.breath < 0.4)
+  -- The engine doubles the speed of a run.
+  local speed = rules.speed * (wants_to_run and member.winded and 0.5 or 1)
+  if now < member.grabbed_until then speed = speed * rules.grabbed_share end
+  if speed ~= member.speed then member.speed, member.player.speed = speed, speed end
+end
+
+function squad.update(dt, now)
+  for _, member in ipairs(squad.standing) do
+    local position = member.player.position
+    member.moved, member.position, member.prompt, member.progress = position ~= member.position, position, nil, nil
+    if member.moved or now < 1 then member.torch.position = position + TORCH_HEIGHT end
+    pace(member, dt, now)
+  end
+  for _, member in pairs(squad.members) do
+    if member.fallen and squad.has_helped_up(member, dt) then
+      member.fallen:destroy()
+      member.fallen, member.health, member.player.enabled = nil, rules.health * 0.4, true
+      list_standing()
+    end
+  end
+end
+
+function squad.share()
+  for _, member in pairs(squad.members) do
+    member.player:share("me", {
+      health = member.health / rules.health,
+      breath = member.breath,
+      ammo = member.ammo,
+      charges = member.charges,
+      planks = member.planks,
+      prompt = member.prompt,
+      progress = member.progress,
+    })
+  end
+end
+
+return squad

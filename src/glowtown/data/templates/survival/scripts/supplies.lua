@@ -1,0 +1,34 @@
+-- Things to pick up. Everyone gets each, so that friends needn't race for them.
+
+local rules = require("rules")
+local squad = require("squad")
+
+local supplies = {}
+
+local REACH = 1.9
+local NAMES = {ammo = "rounds", charges = "charges", planks = "planks", medkit = "health"}
+
+local function take(supply, kind)
+  local amount = rules.supplies[kind]
+  for _, member in ipairs(squad.standing) do
+    if kind == "medkit" then
+      member.health = math.min(member.health + amount, rules.player.health)
+    else
+      member[kind] = member[kind] + amount
+    end
+  end
+  game.send("gained", ("+%d %s"):format(amount, NAMES[kind]))
+  game.sound.play("pickup", {at = supply.position})
+  supply:destroy()
+end
+
+function supplies.gather(member)
+  for _, supply in ipairs(game.near(member.position, REACH, "supply")) do
+    for kind in pairs(NAMES) do
+      local is_wanted = kind ~= "medkit" or member.health < rules.player.health
+      if is_wanted and supply.exists and supply:has_tag(kind) then take(supply, kind) end
+    end
+  end
+end
+
+return supplies

@@ -1,0 +1,146 @@
+-- The people to be rescued. Each is waiting, following, fallen or dead.
+
+local places = require("places")
+local rules = require("rules")
+local squad = require("squad")
+
+local survivors = {all = {}}
+
+local MODELS = {"assets/models/survivor_1.glb", "assets/models/survivor_2.glb", "assets/models/survivor_3.glb"}
+local NOTICE_METRES = 7
+local PLAN_SECONDS = 0.6
+local HUDDLE = {vec3(1.4, 0, 0), vec3(-0.8, 0, 1.2), vec3(-0.8, 0, -1.2), vec3(0.6, 0, 1.9), vec3(0.6, 0, -1.9)}
+
+local function become(survivor, state)
+  survivor.state, survivor.entity.tags, survivor.path = state, {state}, nil
+  survivors.has_changed = true
+end
+
+local function animate(survivor, animation)
+  if animation ~= survivor.animation then survivor.entity:play(animation, {loop = animation ~= "Down"}) end
+  survivor.animation = animation
+end
+
+local function board_in(survivor)
+  local building = game.city.building_at(survivor.position)
+  for _, door in ipairs(building and places.doors(building) or {}) do
+    door:barricade(rules.boards.strength)
+    local look = {position = places.outside(door, 1.5) + places.UP * 0.06, colour = "#ffd166", scale = 1.2}
+    look.tags, look.light = "doorstep", {colour = "#ffd166", reach = 9}
+    survivor.signs[#survivor.signs + 1] = game.spawn("assets/models/ring.glb", look)
+  end
+end
+
+function survivors.reset()
+  survivors.all, survivors.shelter = {}, nil
+  for number, entity in ipairs(game.tagged("waiting")) do
+    entity.model = MODELS[(number - 1) % #MODELS + 1]
+    local survivor = {entity = entity, number = number, state = "waiting", position = places.flat(entity.position)}
+    survivor.health, survivor.helped, survivor.plans_at = rules.survivor.health, 0, 0
+    survivor.signs = {game.spawn("assets/models/beacon.glb", {position = survivor.position, colour = "#ffd166"})}
+    animate(survivor, "Wave")
+    board_in(survivor)
+    survivors.all[number] = survivor
+  end
+end
+
+function survivors.with(state)
+  local found = {}
+  for _, survivor in ipairs(survivors.all) do
+    if survivor.state == state then found[#found + 1] = survivor end
+  end
+  return found
+end
+
+local function remove_signs(survivor)
+  for _, sign in ipairs(survivor.signs) do sign:destroy() end
+end
+
+function survivors.hurt(survivor, damage)
+  if survivor.state ~= "following" then return end
+  survivor.health = survivor.health - damage
+  game.particles(survivor.position + places.UP, {kind = "chip", colour = "#c1121f", count = 4, size = 0.14})
+  if survivor.health > 0 then return end
+  become(survivor, "fallen")
+  animate(survivor, "Down")
+  survivor.helped, survivor.seconds_left = 0, rules.survivor.bleed_seconds
+  game.sound.play("assets/sounds/scream.ogg", {at = survivor.position, reach = 120})
+  game.send("news", "A survivor is down. Stand by them to help!")
+end
+
+function survivors.of(entity)
+  for _, survivor in ipairs(survivors.all) do
+    if survivor.entity == entity then return survivor end
+  end
+end
+
+local function look_for_rescuers(survivor)
+  local member, distance = places.nearest(squad.standing, survivor.position)
+  if distance < NOTICE_METRES and game.find_path(survivor.position, member.position, NOTICE_METRES * 3) then
+    become(survivor, "following")
+    remove_signs(survivor)
+    game.sound.play("assets/sounds/found.ogg")
+    local left = #survivors.with("waiting")
+    game.send("news", left > 0 and ("Survivor found. %d to go"):format(left) or "That's everyone")
+  end
+end
+
+local function plan(survivor)
+  local leader, distance = places.nearest(squad.standing, survivor.position)
+  local goal, gap = leader and leader.position, 1.2 + survivor.number * 0.7
+  if survivors.shelter then
+    goal, gap = survivors.shelter + HUDDLE[(survivor.number - 1) % #HUDDLE + 1], 0.3
+    if not places.is_dry(goal) then goal = survivors.shelter end
+    distance = goal:distance(survivor.position)
+  end
+  survivor.path = goal and distance > gap + 0.5 and game.find_path(survivor.position, goal, distance + 90) or nil
+  survivor.gap, survivor.speed = gap, distance > gap + 4 and rules.survivor.hurry or rules.survivor.speed
+end
+
+local function walk(survivor, dt)
+  local path = survivor.path
+  if path and survivor.position:distance(path[#path]) <= survivor.gap and #path == 1 then survivor.path = nil end
+  animate(survivor, survivor.path and "Run" or "Idle")
+  if not survivor.path then return end
+  local offset, stride = path[1] - survivor.position, survivor.speed * dt
+  if offset:length() <= stride then
+    survivor.position = table.remove(path, 1)
+    if #path == 0 then survivor.path = nil end
+  else
+    survivor.position = survivor.position + offset:normalised() * stride
+  end
+  if survivor.facing ~= path[1] and path[1] then
+    survivor.facing = path[1]
+    survivor.entity:look_at(path[1])
+  end
+  survivor.entity.position = survivor.position
+end
+
+local function bleed(survivor, dt)
+  survivor.seconds_left = survivor.seconds_left - dt
+  if squad.has_helped_up(survivor, dt) then
+    survivor.health = rules.survivor.health / 2
+    become(survivor, "following")
+  elseif survivor.seconds_left <= 0 then
+    become(survivor, "dead")
+    game.playtest.mark("death", survivor.position)
+    game.send("news", "A survivor has died")
+  end
+end
+
+function survivors.update(dt, now)
+  for _, survivor in ipairs(survivors.all) do
+    local thinks = now >= survivor.plans_at
+    if thinks then survivor.plans_at = now + PLAN_SECONDS + survivor.number * 0.03 end
+    if survivor.state == "waiting" and thinks then
+      look_for_rescuers(survivor)
+    elseif survivor.state == "following" then
+      if thinks then plan(survivor) end
+      walk(survivor, dt)
+    elseif survivor.state == "fallen" then
+      bleed(survivor, dt)
+    end
+  end
+end
+
+return survivors
