@@ -13,6 +13,7 @@ from glowtown.cli.import_model import import_model
 from glowtown.cli.new import new
 from glowtown.cli.pack import pack
 from glowtown.cli.play import play
+from glowtown.cli.playtest import playtest
 from glowtown.cli.publish import publish
 from glowtown.cli.replay import replay
 from glowtown.cli.serve import serve
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, new, edit, play, replay, build, pack, publish, serve):
+for _command in (demo, new, edit, play, replay, playtest, build, pack, publish, serve):
     app.command()(_command)
 app.command("import")(import_model)
 

@@ -1,4 +1,4 @@
-"""Shows downloads on stderr: as bars on a terminal, and otherwise as one line each."""
+"""Shows downloads and runs on stderr: as bars on a terminal, and otherwise as a few lines."""
 
 import contextlib
 import sys
@@ -37,3 +37,22 @@ def _make_bars() -> "Progress":
 
     name = TextColumn("{task.description}", markup=False)
     return Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True), transient=True)
+
+
+@contextlib.contextmanager
+def run_progress() -> Iterator[Callable[[int, int], None]]:
+    """Takes how many runs are done, and of how many. With no terminal, it prints a line for each tenth."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    def print_line(done: int, total: int) -> None:
+        if done and done * 10 // total > (done - 1) * 10 // total:
+            print(f"Played {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+    if not sys.stderr.isatty():
+        yield print_line
+        return
+    columns = "Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=3600) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

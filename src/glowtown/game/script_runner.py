@@ -14,6 +14,8 @@ class ScriptRunner:
     def __init__(self, source: Source, trust: bool) -> None:
         self.source, self.files, self.settings, self.warn = source, source.files, source.game, source.warn
         self._trust = trust
+        self.output: Callable[[str], None] = print
+        """Where scripts print."""
         self.game_scripts: list[Script] = []
         self._new_failures: list[ScriptFailure] = []
         self.scripts = self.make_scripts({})
@@ -45,7 +47,7 @@ class ScriptRunner:
             trust_python=self._trusts,
             on_failure=lambda failure: self._new_failures.append(failure),
             warn=self.warn,
-            output=print,
+            output=lambda text: self.output(text),
         )
 
     def _trusts(self, path: str) -> bool:

@@ -12,6 +12,8 @@ from glowtown.game.sources import Source
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
 
 SITE_MARKER = ".glowtown-site.json"
+PLAYTEST_MARKER = ".glowtown-playtest"
+_MARKERS = (SITE_MARKER, PLAYTEST_MARKER, "pyvenv.cfg")
 PACK_COMMENT = b"Packed by Glowtown"
 _CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 
@@ -23,7 +25,7 @@ def level_files(source: Source) -> list[str]:
 
 
 def other_files(source: Source, output: Path) -> list[str]:
-    """The rest, less hidden files, virtual environments, and whatever earlier packs and sites were left there."""
+    """The rest, less hidden files, virtual environments, and whatever packs, sites and play tests were left there."""
     if not source.is_project:
         return named_from(source, [source.game.script] if source.game.script else [])
     listed = source.files.files()
@@ -35,7 +37,7 @@ def other_files(source: Source, output: Path) -> list[str]:
         placed = [name for each in source.level.objects for name in (each.script, f"prefabs/{each.prefab}.json")]
         return named_from(source, [source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS, *placed])
     paths = [PurePosixPath(name) for name in listed]
-    made_by_tools = {path.parent for path in paths if path.name in (SITE_MARKER, "pyvenv.cfg")} - {PurePosixPath()}
+    made_by_tools = {path.parent for path in paths if path.name in _MARKERS} - {PurePosixPath()}
     taken = {name.lower() for name in level_files(source)}
     return [
         str(path)

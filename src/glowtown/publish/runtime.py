@@ -20,6 +20,7 @@ SITE_PACKAGES = "/lib/python3.14/site-packages/"
 _DESKTOP_ONLY = (
     "cli/",
     "editor/",
+    "playtest/",
     "publish/",
     "data/",
     "gpu/opengl",

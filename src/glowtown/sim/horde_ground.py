@@ -18,6 +18,11 @@ _BATTER_TICKS = 6
 """Blows are saved up, since every change to the city makes work for routes, physics and drawing."""
 
 
+def ground_of(city: CityModel) -> Ground:
+    fixed = city.level.cell_metres, city.surface == Paint.WATER, city.building_at
+    return Ground(*fixed, city.collision, city.resistance, city.rubble, RUBBLE_SPEED, WALL_METRES, DOOR_WIDTH)
+
+
 class GroundLink:
     def __init__(self, city: CityModel, ai: "Ai") -> None:
         self._city, self.ai = city, ai
@@ -25,8 +30,7 @@ class GroundLink:
         self._seen, self._revision = [grid.copy() for grid in self._grids], city.ground_revision
         self.blows: dict[int, float] = {}
         """Damage that has yet to be done, by cell in reading order."""
-        fixed = city.level.cell_metres, city.surface == Paint.WATER, city.building_at
-        ai.begin(Ground(*fixed, *self._grids, RUBBLE_SPEED, WALL_METRES, DOOR_WIDTH))
+        ai.begin(ground_of(city))
 
     def catch_up(self) -> None:
         if self._revision == self._city.ground_revision:

@@ -23,6 +23,8 @@ def is_file(name: str) -> bool:
 
 def find_bot(source: Source, name: str) -> tuple[archive.Mount, str]:
     """The game's files with the bot's among them, and its path there."""
+    if name.startswith(("bots/", f"{BOT_FOLDER}/")) and source.files.read_optional(name) is not None:
+        return source.files, name
     if not is_file(name):
         if source.is_project and source.files.read_optional(path := f"bots/{name}.lua") is not None:
             return source.files, path
@@ -33,6 +35,16 @@ def find_bot(source: Source, name: str) -> tuple[archive.Mount, str]:
     found = source.locate(name)
     found.mount.read(found.file or "")  # to say at once if it is missing
     return archive.Overlay([source.files, Grafted(found.mount, BOT_FOLDER)]), f"{BOT_FOLDER}/{found.file}"
+
+
+def required_by(files: archive.Mount, path: str) -> list[str]:
+    """A bot, and the modules beside it that it needs."""
+    for each in (found := [path]):
+        names = _REQUIRED.findall(decode_text(files.read(each)))
+        beside = (posixpath.join(posixpath.dirname(each), name.replace(".", "/")) for name in names)
+        paths = dict.fromkeys(stem + ending for stem in beside for ending in (".lua", "/init.lua"))
+        found += [module for module in paths if module not in found and files.read_optional(module) is not None]
+    return found
 
 
 def own_bots(source: Source) -> list[str]:

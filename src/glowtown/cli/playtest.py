@@ -1,0 +1,114 @@
+"""`glowtown playtest`"""
+
+import functools
+import json
+import sys
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from glowtown.cli import options
+from glowtown.cli.progress import download_progress, run_progress
+
+if TYPE_CHECKING:
+    from glowtown.playtest.run import Result
+
+_INTERRUPTED = 130
+
+
+def playtest(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="A map, project or zip; or a report, to compare.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the report.")],
+    runs: Annotated[
+        int, typer.Option(min=1, max=1_000_000, metavar="N", help="Runs, and so seeds, for each bot.")
+    ] = 10,
+    ticks: Annotated[int, typer.Option(min=1, metavar="N", help="The longest run, at 30 a second.")] = 18_000,
+    bot_names: Annotated[
+        list[str] | None,
+        typer.Option("--bot-name", metavar="NAME|FILE", help="Repeatable. By default the game's own, or the built-in."),
+    ] = None,
+    level: options.Level = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The first run's seed.")] = 1,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many cores to use, if not all.")] = None,
+    recordings: Annotated[
+        list[Path] | None,
+        typer.Option("--recording", metavar="FILE", help="A person's, or a folder of them, instead. Repeatable."),
+    ] = None,
+    other: Annotated[Path | None, typer.Option("--compare", metavar="DIR", help="An earlier report.")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to play the runs.")] = None,
+    legend: options.Legend = None,
+    pixel_size: options.PixelSize = None,
+    mods: options.Mods = None,
+    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Have bots play a game many times, check its level, and write a report."""
+    from glowtown.city.generate import generate_city
+    from glowtown.game.bots.finding import BUILT_IN, own_bots
+    from glowtown.game.sources import Request, open_source
+    from glowtown.playtest import pools
+    from glowtown.playtest.bundle import gather
+    from glowtown.playtest.comparing import compare
+    from glowtown.playtest.folder import Folder
+    from glowtown.playtest.planning import plan
+    from glowtown.playtest.report import find_report, make_report
+    from glowtown.playtest.testing import PlayTest
+    from glowtown.playtest.wording import counted, summary
+    from glowtown.playtest.writing import copy_replays, load_report, write_report
+
+    if cluster is not None and jobs:
+        raise typer.BadParameter("A cluster has its own workers, so it can't go with --cluster.", param_hint="--jobs")
+    folder, earlier = Folder(output), load_report(other) if other else None
+    results: list[Result] = []
+    if written := find_report(source):
+        report = load_report(written)
+        copy_replays(report, written.parent, folder)
+    else:
+        with download_progress() as progress:
+            request = Request(source, mods or (), None, legend, pixel_size, progress, options.warn_now)
+            with open_source(request) as opened:
+                bots = [*dict.fromkeys(bot_names or ([] if recordings else own_bots(opened) or BUILT_IN))]
+                bundle = gather(opened, replace(request, level=level), bots, trust, output)
+                first_level = opened.open_level(level or opened.first_level_name)[0]
+        options.warn(opened.take_warnings())
+        planned = plan(bots, range(seed, seed + runs), level, ticks, recordings or ())
+        test = PlayTest(bundle, planned, folder)
+        if folder.stale:
+            options.warn_now(f"The game or the test has changed, so {counted(folder.stale, 'old run')} can't be used.")
+        if test.resumed:
+            print(f"Resuming, with {test.resumed:,} of {counted(len(planned), 'run')} done", file=sys.stderr)
+        pool = functools.partial(pools.on_this_machine, bundle, processes=jobs or pools.all_cores())
+        if cluster is not None:
+            pool = functools.partial(pools.on_cluster, bundle, address=cluster)
+        try:
+            with run_progress() as show:
+                results = test.finish(pool, show)
+        except KeyboardInterrupt:
+            print("Stopped. Finished runs are kept: give the same command again to go on.", file=sys.stderr)
+            raise typer.Exit(_INTERRUPTED) from None
+        about = {"title": opened.game.title, "level": first_level, "tick_limit": ticks, "engine": bundle.engine}
+        with bundle.loaded(planned[0].seed, level) as game:
+            report = make_report(about, results, lambda name: generate_city(game.source.open_level(name)[1].level))
+
+    if earlier:
+        report["comparison"] = compare(earlier, report)
+    write_report(report, folder)
+    if as_json:
+        print(json.dumps(report))
+    else:
+        print(summary(report, _speeds(results)))
+        print(f"Wrote {output / 'index.html'}")
+
+
+def _speeds(results: list["Result"]) -> dict[str, float]:
+    """Of one core, as a multiple of real time."""
+    from glowtown.world.world import TICK_SECONDS
+
+    ticks, milliseconds = Counter[str](), Counter[str]()
+    for result in results:
+        ticks[result.runs[0].bot] += sum(run.ticks for run in result.runs)
+        milliseconds[result.runs[0].bot] += max(round(result.cpu_seconds * 1000), 1)
+    return {bot: ticks[bot] * TICK_SECONDS * 1000 / milliseconds[bot] for bot in ticks}

@@ -1,0 +1,100 @@
+"""Where jobs are played: on this machine's cores, or on a Dask cluster. Results come in any order."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections.abc import Generator, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from glowtown.archive.address import display_name
+from glowtown.core.errors import GlowtownError
+from glowtown.playtest.bundle import Bundle, this_engine
+from glowtown.playtest.playing import play
+from glowtown.playtest.run import Job, Result
+
+Results = Generator[Result, None, None]
+_RESUME = "Finished runs are kept: give the same command again to go on."
+_CONNECT_SECONDS = 10
+_worker_bundle: list[Bundle] = []
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def on_this_machine(bundle: Bundle, jobs: Sequence[Job], processes: int) -> Results:
+    if min(processes, len(jobs)) <= 1:
+        yield from (play(bundle, job) for job in jobs)
+        return
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _begin_worker, (bundle, lifeline))
+    try:
+        for future in as_completed(pool.submit(_play_here, job) for job in jobs):
+            yield future.result()
+        pool.shutdown()
+    except BrokenProcessPool:
+        raise GlowtownError(f"A worker died, perhaps for lack of memory. Try fewer --jobs. {_RESUME}") from None
+    finally:
+        held.close()
+        pool.shutdown()
+
+
+def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str) -> Results:
+    """If a worker dies, Dask gives its jobs to another."""
+    try:
+        import distributed
+    except ImportError:
+        raise GlowtownError('--cluster needs Dask. Install it with: pip install "glowtown[cluster]"') from None
+    dask: Any = distributed
+    name = display_name(address)
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise GlowtownError(
+            f"{name}: no Dask scheduler answers here ({error}). Give the address that `dask scheduler` prints."
+        ) from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # As a task the scheduler keeps it, so it outlives any worker, and goes to each only once.
+        shared = client.submit(Bundle.copy, bundle, pure=False)
+        futures = dask.as_completed(loop=client.loop)
+        for job in jobs:
+            futures.add(client.submit(_play_there, shared, job, pure=False))
+        for future in futures:
+            try:
+                yield future.result()
+            except GlowtownError:
+                raise
+            except Exception as error:
+                raise GlowtownError(
+                    f"{name}: the cluster failed ({type(error).__name__}: {error}). "
+                    f"Each worker needs this version of Glowtown. {_RESUME}"
+                ) from None
+
+
+def _play_there(bundle: Bundle, job: Job) -> Result:
+    if (own := this_engine()) != bundle.engine:
+        raise GlowtownError(f"A worker has {own}, so its results would differ. It needs {bundle.engine}.")
+    return play(bundle, job)
+
+
+def _begin_worker(bundle: Bundle, lifeline: Any) -> None:
+    def end_with_the_command() -> None:
+        """Nothing is ever sent. The line closes however the command ends, even if it is killed."""
+        with contextlib.suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_command, daemon=True).start()
+    _worker_bundle.append(bundle)
+
+
+def _play_here(job: Job) -> Result:
+    return play(_worker_bundle[0], job)

@@ -1,0 +1,153 @@
+"""report.json: what the runs add up to. The same runs give the same bytes, and the page is made from this alone."""
+
+import json
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.errors import GlowtownError
+from glowtown.level.json_file import JsonFile
+from glowtown.level.legend import Paint
+from glowtown.level.settings_file import Format
+from glowtown.playtest.folder import replay_path
+from glowtown.playtest.oddness import odd_runs
+from glowtown.playtest.run import Result, Run
+from glowtown.playtest.statistics import wilson
+
+Values: TypeAlias = dict[str, Any]
+REPORT_FORMAT, REPORT_FILE = Format(), "report.json"
+_KIND = "glowtown playtest"
+_MOST_POINTS = 150
+_LETTERS = {Paint.ROAD: "#", Paint.WATER: "~", Paint.PARK: ","}
+_OF_EACH_RUN = ("name", "bot", "seed", "outcome", "reason", "seconds", "ticks", "state_hash", "walls_destroyed")
+
+
+def make_report(about: Values, results: Sequence[Result], city_of: Callable[[str], CityModel]) -> Values:
+    """`about` has the game's title and first level, and whatever else heads the report."""
+    runs = [run for result in results for run in result.runs]
+    odd, groups = odd_runs(runs), defaultdict[str, list[Run]](list)
+    for run in runs:
+        groups[run.bot].append(run)
+    levels = dict.fromkeys([about["level"], *(level for run in runs for level in run.heat)])
+    return {
+        "kind": _KIND,
+        "version": REPORT_FORMAT.version,
+        **about,
+        "bots": [_bot(name, group) for name, group in groups.items()],
+        "findings": sorted(_gathered(runs, lambda run: run.findings), key=lambda each: each["severity"]),
+        "errors": _gathered(runs, lambda run: [{"message": error} for error in run.errors]),
+        "warnings": _gathered(runs, lambda run: [{"message": warning} for warning in run.warnings]),
+        "runs": [
+            {name: getattr(run, name) for name in (*_OF_EACH_RUN, "stuck_seconds")}
+            | {"odd": odd.get(run.name, []), "replay": replay_path(result.job) if run.name in odd else None}
+            for result in results
+            for run in result.runs
+        ],
+        "levels": [_level(name, city_of(name), groups) for name in levels],
+    }
+
+
+def report_bytes(report: Values) -> bytes:
+    """A line for each bot, run and level."""
+
+    def written(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
+        return json.dumps(value)
+
+    return ("{\n" + ",\n".join(f'  "{key}": {written(value)}' for key, value in report.items()) + "\n}\n").encode()
+
+
+def find_report(name: str) -> Path | None:
+    """The file, if `name` seems to mean a report and not a game."""
+    path = Path(name)
+    try:
+        if path.is_dir():
+            return path / REPORT_FILE if (path / REPORT_FILE).is_file() and not (path / "game.toml").exists() else None
+        return path if path.suffix.lower() == ".json" and path.is_file() else None
+    except (OSError, ValueError):
+        return None
+
+
+def read_report(path: Path) -> Values:
+    path = path / REPORT_FILE if path.is_dir() else path
+    try:
+        values = JsonFile(path.read_bytes(), str(path)).upgraded(REPORT_FORMAT)
+    except OSError as error:
+        raise GlowtownError(f"{path}: cannot be read ({error.strerror}). Give a play test's folder.") from None
+    if values.get("kind") != _KIND:
+        raise GlowtownError(f"{path}: this is not a report. Make one with: glowtown playtest GAME -o FOLDER")
+    return {"kind": _KIND, "version": REPORT_FORMAT.version, **values}
+
+
+def _bot(name: str, runs: list[Run]) -> Values:
+    outcomes = Counter(run.outcome for run in runs)
+    wins, counted = outcomes["won"], len(runs) - outcomes["diverged"]
+    reasons = Counter(run.reason for run in runs if run.outcome == "lost")
+    measures = dict.fromkeys(measure for run in runs for measure in run.measures)
+    return {
+        "name": name,
+        "runs": counted,
+        "wins": wins,
+        "win_rate": round(wins / max(counted, 1), 4),
+        "interval": [round(end, 4) for end in wilson(wins, counted)],
+        "outcomes": dict(outcomes.most_common()),
+        "reasons": dict(reasons.most_common()),
+        "median_seconds": _median(run.seconds for run in runs if run.outcome in ("won", "lost")),
+        "median_win_seconds": _median(run.seconds for run in runs if run.outcome == "won"),
+        "measures": {each: _series([run.measures.get(each, []) for run in runs]) for each in measures},
+    }
+
+
+def _median(values: Iterable[float]) -> float | None:
+    return round(float(np.median(listed)), 2) if (listed := list(values)) else None
+
+
+def _series(runs: list[list[float | None]]) -> list[list[float]]:
+    """Points of [seconds, tenth percentile, median, ninetieth], among the runs that were still going."""
+    step = max(math.ceil(max(map(len, runs)) / _MOST_POINTS), 1)
+    table = np.full((len(runs), math.ceil(max(map(len, runs)) / step) * step), np.nan)
+    for row, values in zip(table, runs, strict=True):
+        row[: len(values)] = np.array(values, float)
+    points = []
+    for start in range(0, table.shape[1], step):
+        values = table[:, start : start + step]
+        if len(values := values[~np.isnan(values)]):
+            points.append([start, *(float(f"{value:.4g}") for value in np.percentile(values, [10, 50, 90]))])
+    return points
+
+
+def _gathered(runs: Sequence[Run], entries: Callable[[Run], Iterable[Values]]) -> list[Values]:
+    """Each distinct entry, with how many runs met it, and the first of them. The commonest come first."""
+    found: dict[str, Values] = {}
+    for run in runs:
+        for key, entry in {json.dumps(entry, sort_keys=True): entry for entry in entries(run)}.items():
+            found.setdefault(key, entry | {"runs": 0, "first_run": run.name})["runs"] += 1
+    return sorted(found.values(), key=lambda entry: -entry["runs"])
+
+
+def _level(name: str, city: CityModel, groups: dict[str, list[Run]]) -> Values:
+    heat = defaultdict[str, dict[str, Counter[tuple[int, int]]]](dict)
+    for bot, runs in groups.items():
+        for kind, cells in (each for run in runs for each in run.heat.get(name, {}).items()):
+            heat[kind].setdefault(bot, Counter()).update({(x, y): count for x, y, count in cells})
+    letters = np.full(city.surface.shape, ord("."), np.uint8)
+    for paint, letter in _LETTERS.items():
+        letters[city.surface == paint] = ord(letter)
+    letters[city.building_at >= 0] = ord("B")
+    metres = float(city.level.cell_metres)
+    return {
+        "name": name,
+        "cell_metres": metres,
+        "start": [(cell + 0.5) * metres for cell in city.start],
+        "map": [row.tobytes().decode() for row in letters],
+        "heat": {
+            kind: {bot: [[*cell, count] for cell, count in sorted(cells.items())] for bot, cells in bots.items()}
+            for kind, bots in heat.items()
+        },
+    }

@@ -1,0 +1,149 @@
+"""Looks on at one run, and notes what happens where. It changes nothing in the game."""
+
+import math
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from glowtown.ai.interface import Place
+from glowtown.game.runtime import Runtime
+from glowtown.playtest.level_checks import MOORING_METRES, Finding, Reach
+from glowtown.playtest.run import Outcome, Run
+from glowtown.world.crowd_view import DYING
+from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
+
+_STEP_TICKS = 3
+_STUCK_SECONDS, _STUCK_METRES = 3.0, 2.5
+_TELEPORT_METRES, _PRESSURE_METRES = 20.0, 20.0
+_MOST_GOALS, _MOST_KINDS = 200, 12
+
+
+class Watcher:
+    """Call `look` after each tick."""
+
+    def __init__(self, runtime: Runtime, run: Run) -> None:
+        self._runtime, self._run = runtime, run
+        self._first_step, self._tick = runtime.steps, runtime.simulation.world.tick
+        self._ticks = 0
+        self._heat = defaultdict[str, defaultdict[str, Counter[tuple[int, int]]]](lambda: defaultdict(Counter))
+        self._crowding: list[float | None] = []
+        self._walls_before = runtime.simulation.city.walls_destroyed
+        self._enter_level()
+
+    def look(self) -> None:
+        runtime = self._runtime
+        if runtime.notes.marks:
+            for kind, x, z in runtime.notes.marks:
+                self._mark(kind, (x, z))
+            runtime.notes.marks.clear()
+        if runtime.simulation.city is not self._city:
+            self._leave_level()
+            self._enter_level()
+        if (tick := runtime.simulation.world.tick) == self._tick:
+            return
+        self._tick, self._ticks = tick, self._ticks + 1
+        if self._ticks % _STEP_TICKS == 1:
+            self._follow_player()
+        if self._ticks % TICKS_PER_SECOND == 1:
+            self._measure()
+            self._find_breaches()
+            self._check_goals()
+
+    def finish(self, outcome: Outcome, reason: str = "") -> Run:
+        runtime, run = self._runtime, self._run
+        if not self._reach:
+            self._check_start()
+        self._check_goals()
+        self._leave_level()
+        run.outcome, run.reason, run.seconds = outcome, reason, round(self._ticks * TICK_SECONDS, 2)
+        run.ticks, run.state_hash = runtime.steps - self._first_step, runtime.simulation.state_hash()
+        run.stuck_seconds = round(run.stuck_seconds, 1)
+        run.measures = {"pressure": self._crowding} | run.measures
+        run.heat = {
+            level: {kind: [[*cell, count] for cell, count in sorted(cells.items())] for kind, cells in kinds.items()}
+            for level, kinds in self._heat.items()
+        }
+        return run
+
+    def _enter_level(self) -> None:
+        self._city, self._level = self._runtime.simulation.city, self._runtime.level_name
+        self._standing, self._destroyed = self._city.collision > 0, self._city.walls_destroyed
+        self._reach: Reach | None = None
+        self._findings: list[Finding] = []
+        self._goals: dict[int, Finding | None] = {}
+        self._last = self._anchor = self._here
+        self._held_up = 0.0
+
+    def _leave_level(self) -> None:
+        self._find_breaches()
+        self._run.walls_destroyed += self._city.walls_destroyed - self._walls_before
+        self._walls_before = 0
+        for finding in (*self._findings, *self._goals.values()):
+            if finding and (placed := finding | {"level": self._level}) not in self._run.findings:
+                self._run.findings.append(placed)
+
+    @property
+    def _here(self) -> Place:
+        x, _, z = self._runtime.simulation.world.players.position[0].tolist()
+        return x, z
+
+    def _cell(self, place: Place) -> tuple[int, int] | None:
+        (height, width), (x, y) = self._city.surface.shape, (part / self._city.level.cell_metres for part in place)
+        return (int(x), int(y)) if 0 <= x < width and 0 <= y < height else None
+
+    def _mark(self, kind: str, place: Place) -> None:
+        kinds = self._heat[self._level]
+        has_room = kind in kinds or kind in ("death", "breach", "stuck") or len(kinds) < _MOST_KINDS
+        if (cell := self._cell(place)) and has_room:
+            kinds[kind][cell] += 1
+
+    def _follow_player(self) -> None:
+        players, here = self._runtime.simulation.world.players, self._here
+        if not players.enabled[0]:
+            return
+        moved, self._last = math.dist(self._last, here), here
+        if not self._reach or moved > _TELEPORT_METRES:
+            self._check_start()
+        if cell := self._cell(here):
+            self._heat[self._level]["route"][cell] = 1
+        if math.dist(self._anchor, here) > _STUCK_METRES:
+            self._anchor, self._held_up = here, 0.0
+        seconds, push = _STEP_TICKS * TICK_SECONDS, min(math.hypot(*self._runtime.input.actions.move), 1.0)
+        if push > 0.3 and moved < players.speed.item(0) * push * seconds / 4:
+            before, self._held_up = self._held_up, self._held_up + seconds
+            if before < _STUCK_SECONDS <= self._held_up:
+                self._mark("stuck", here)
+                self._run.stuck_seconds += before
+            self._run.stuck_seconds += seconds * (self._held_up >= _STUCK_SECONDS)
+
+    def _measure(self) -> None:
+        agents, (x, z) = self._runtime.simulation.horde.agents, self._here
+        near = (agents.position[0] - x) ** 2 + (agents.position[1] - z) ** 2 <= _PRESSURE_METRES**2
+        for name, value in self._runtime.notes.measures.items():
+            self._run.measures.setdefault(name, [None] * len(self._crowding)).append(float(f"{value:.5g}"))
+        self._crowding.append(int(np.count_nonzero(near & (agents.state != DYING))))
+
+    def _find_breaches(self) -> None:
+        if self._destroyed != self._city.walls_destroyed:
+            standing, metres = self._city.collision > 0, self._city.level.cell_metres
+            for y, x in np.argwhere(self._standing & ~standing).tolist():
+                self._mark("breach", ((x + 0.5) * metres, (y + 0.5) * metres))
+            self._standing, self._destroyed = standing, self._city.walls_destroyed
+
+    def _check_start(self) -> None:
+        """A script may move the player before play begins, so the latest place that they were put is their start."""
+        if self._city.surface.size:
+            self._reach = Reach(self._city, self._here)
+            self._findings, self._goals = list(self._reach.start_and_spawns()), {}
+
+    def _check_goals(self) -> None:
+        """Each is judged where it first appears, and let off if the player gets to it after all, as a boat may come."""
+        entities = self._runtime.entities
+        for row in entities.tags.rows.get("goal", ()) if self._reach else ():
+            goal, (x, _, z) = entities.ids.item(row), entities.poses[row, :3].tolist()
+            if self._reach and goal not in self._goals and len(self._goals) < _MOST_GOALS:
+                self._goals[goal] = self._reach.goal(self._runtime.entity_at(row).name or "", (x, z))
+            elif (old := self._goals.get(goal)) and old["severity"] == "error":
+                has_come = self._reach and not self._reach.goal("", (x, z))
+                if has_come or math.dist(self._here, (x, z)) < MOORING_METRES / 4:
+                    self._goals[goal] = None

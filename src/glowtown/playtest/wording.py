@@ -1,0 +1,84 @@
+"""A report's figures in words, for both the terminal and the page."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from glowtown.playtest.report import Values
+
+OUTCOMES = {
+    "won": "won",
+    "lost": "lost",
+    "timeout": "out of time",
+    "quit": "quit",
+    "error": "script error",
+    "diverged": "recording doesn't fit",
+}
+_SETTINGS = {"title": "game", "level": "level", "tick_limit": "limit on ticks"}
+_MOST_LINES = 8
+
+
+def clock(seconds: float | None) -> str:
+    return "-" if seconds is None else "{}:{:02}".format(*divmod(round(seconds), 60))
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def interval(ends: Sequence[float]) -> str:
+    return f"{ends[0] * 100:.0f}-{ends[1]:.0%}"
+
+
+def endings(bot: Values) -> list[tuple[str, int]]:
+    """Every way in which it failed to win, the commonest first."""
+    found = [(reason or "lost", count) for reason, count in bot["reasons"].items()]
+    found += [
+        (OUTCOMES[outcome], count) for outcome, count in bot["outcomes"].items() if outcome not in ("won", "lost")
+    ]
+    return sorted(found, key=lambda ending: -ending[1])
+
+
+def place(finding: Values) -> str:
+    return "{}, x {:g}, z {:g}".format(finding["level"], *finding["position"])
+
+
+def verdict(change: Values) -> str:
+    low, high = (f"{end * 100:+.0f}" for end in change["interval"])
+    judgement = ("wins more" if change["change"] > 0 else "wins less") if change["is_clear"] else "could be chance"
+    return f"{change['change'] * 100:+.0f} points ({low} to {high}): {judgement}"
+
+
+def cautions(comparison: Values) -> Iterator[str]:
+    for setting in comparison["unlike"]:
+        yield f"The two reports differ in their {_SETTINGS[setting]}."
+    if comparison["unmatched"]:
+        yield f"Only one of the reports has {', '.join(comparison['unmatched'])}."
+
+
+def summary(report: Values, speeds: Mapping[str, float]) -> str:
+    """For a terminal. `speeds` are multiples of real time, by bot."""
+    rows = [("bot", "wins", "rate", "95%", "to win", "to end", "speed", "otherwise")]
+    for bot in report["bots"]:
+        wins = f"{bot['wins']}/{bot['runs']}", f"{bot['win_rate']:.0%}", interval(bot["interval"])
+        times = clock(bot["median_win_seconds"]), clock(bot["median_seconds"])
+        speed = f"{speeds[bot['name']]:.0f}x" if bot["name"] in speeds else "-"
+        rows.append((bot["name"], *wins, *times, speed, ", ".join(f"{n} {why}" for why, n in endings(bot)[:5])))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+    errors = [f"Script error in {counted(each['runs'], 'run')}: {each['message']}" for each in report["errors"]]
+    findings = [f"Level {each['severity']} ({place(each)}): {each['message']}" for each in report["findings"]]
+    warnings = [f"Warning in {counted(each['runs'], 'run')}: {each['message']}" for each in report["warnings"]]
+    for listed in (errors, findings, warnings):
+        lines += [line.partition("\n")[0] for line in listed[:_MOST_LINES]]
+        lines += [f"... and {len(listed) - _MOST_LINES} more"] * (len(listed) > _MOST_LINES)
+    if comparison := report.get("comparison"):
+        for each in comparison["bots"]:
+            rates = f"{each['before']['win_rate']:.0%} to {each['after']['win_rate']:.0%}"
+            lines.append(f"Compared, {each['name']}: {rates}, {verdict(each)}")
+        lines += [f"New: {problem}" for problem in comparison["new_problems"][:_MOST_LINES]]
+        lines += [f"Fixed: {problem}" for problem in comparison["fixed_problems"][:_MOST_LINES]]
+        lines += cautions(comparison)
+    if odd := sum(bool(run["odd"]) for run in report["runs"]):
+        lines.append(f"{counted(odd, 'odd run')}, kept in replays/")
+    # A game's own words must not be able to steer the terminal.
+    return "\n".join("".join(letter if letter.isprintable() else "?" for letter in line) for line in lines)
