@@ -242,11 +242,10 @@ def test_in_co_op_the_hud_is_the_second_players_own_and_the_server_gets_their_ai
     table.game.players[1].position = (4.5, 0, 25)
     player = watch(internals(bob))
     player.between_frames = table.step
-    player.run(touch(1, "start", (9, 390)), frames=10)
+    player.run(frames=5).run(Button("Escape", True)).run(touch(1, "start", (9, 390)), frames=3)
     assert len(player.find(MAGENTA)) > 50
     assert player.find((0, 255, 255), 40).mean(axis=0) == pytest.approx(66 + player.way_to(0, 50), abs=4)
 
-    player.run(Button("Escape", True))
     player.run(touch(2, "start", THROW), touch(3, "start", player.pixel_of(spot := (-8, 0, 22))), frames=8)
     first, second = (each.input for each in table.game.players)
     assert [second.held(action) for action in ("throw", "fire", "pause")] == [True] * 3

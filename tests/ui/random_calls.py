@@ -8,19 +8,26 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+from support import ONE_HOUSE, simulate
 from ui.screen import Screen
 
 from glowtown.core.buttons import BUTTONS
+from glowtown.game.outlook import Outlook
 from glowtown.game.ui import Ui, script_ui
 from glowtown.game.ui_tools import Action
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, FocusLost, Stick, Touch, Typed, Wheel
+from glowtown.render.view import View
 
 CALLS = {name: inspect.signature(call) for name, call in inspect.getmembers(Ui, inspect.isfunction) if name[0] != "_"}
 TEXTS = "", "a", "b", "#", "##", "###x", "%s%n%d", "\0", "\udc80", "é漢😀", "a\nb\t", "\n" * 300, "w " * 30_000, "1e999"
 NUMBERS = 0, 1, 2, 5, 30, 100, 200, 0.5, 1e-9, 1e-320, -1, -40, 1e9, -1e9, 1e15
 WILD = *TEXTS, *NUMBERS, None, True, math.nan, math.inf, 10**400, b"a", [], [None], {}, (1, 2), object()
+PLACES = (4, 0, 13), (40, 40, 40), (1e300, 0, -1e300), (-90, 2, 1e-320)
 LIKELY = {
+    "fraction": NUMBERS,
+    "position": PLACES,
+    "marks": ([], [{"position": place, "size": size} for place in PLACES for size in (0, 200)]),
     "Anchor": ("centre", "top_left", "right", "bottom"),
     "side": ("left", "right", "bottom"),
     "edge": ("top", "bottom"),
@@ -84,7 +91,7 @@ def random_events(dice, screen):
     click = [screen.pointer(x, y), Button("MouseLeft", True), Button("MouseLeft", False)]
     return dice.choice(
         [
-            [click[0], Button("MouseRight", True), Button("MouseRight", False)],
+            *[[click[0], Button("MouseRight", True), Button("MouseRight", False)]] * 3,  # few land on a widget
             *[click, click[:2], click[:1], [Button(key, True), Button(key, False)]] * 2,
             [Button(dice.choice([key, dice.choice(BUTTONS)]), dice.random() < 0.6)],
             [Touch(dice.randrange(2), dice.choice(["start", "move", "end", "cancel"]), (x, y), screen.size)],
@@ -113,6 +120,8 @@ def play(device, seed, worked):
                             raise RuntimeError(f"seed {seed}: {name} got past the checks") from error
 
     screen = Screen(device, Path(__file__).parent, on_ui)
+    world = simulate(ONE_HOUSE)
+    screen.outlook = Outlook(world.city, world.snapshot(), View((40, 40, 40), (4, 0, 13)), by_touch=True)
     for frame in range(80):
         if dice.random() < 0.1:
             scripts[dice.randrange(4)] = random_script(dice)

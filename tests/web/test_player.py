@@ -1,7 +1,6 @@
 """The published village in Chromium. Each feature of the engine is checked here as well as on the desktop."""
 
 import numpy as np
-import pytest
 from support import TOWN, VILLAGE, glowtown_json, pixels_of, share_differing, simulate, wait_until
 from web.browser import SIZE
 
