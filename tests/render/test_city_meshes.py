@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 from support import ONE_HOUSE, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
+from glowtown.mesh.quads import VERTEX
 from glowtown.render.cameras import fixed_view_rays
+from glowtown.render.chunk_buffer import ChunkBuffer
 from glowtown.render.city_meshes import CityMeshes
 
 BLASTS = st.lists(st.tuples(st.integers(0, 400), st.floats(1, 12), st.integers(5, 250), st.booleans()), max_size=25)
@@ -64,6 +66,17 @@ def test_wearing_a_city_down_piece_by_piece_wastes_bounded_space(device, jobs):
         meshes.update()
     [buffer] = [chunk.quads for chunk in meshes.chunks if len(chunk.floors)]
     assert buffer.end < 5 * buffer.counts.sum()
+
+
+def test_the_space_of_floors_that_were_holed_and_then_fell_is_used_again(device):
+    def quads(count):
+        return np.zeros((count, 4), VERTEX)
+
+    buffer = ChunkBuffer(device, quads(200), np.full(20, 10))
+    for floor in range(20):
+        for count in (100, 300, 1000, 0):
+            buffer.replace(floor, quads(count))
+            assert buffer.end <= 200 + 1500
 
 
 def test_damage_that_the_level_begins_with_shows_its_cracks(device, jobs):

@@ -7,6 +7,8 @@ from glowtown.gpu.device import Device
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
 
 _SPARE_QUADS = 1200
+_SLACK_QUADS = 64
+"""A range is never given up to save so few."""
 
 
 class ChunkBuffer:
@@ -26,14 +28,22 @@ class ChunkBuffer:
     def replace(self, slot: int, quads: Quads) -> int:
         """Give one floor new quads. Returns how many bytes were sent."""
         sent = 0
-        if len(quads) > self._rooms[slot]:
+        if not len(quads) <= self._rooms[slot] <= 3 * len(quads) + _SLACK_QUADS:
             sent = self._write(slot, quads[:0])
-            # Doubling bounds both the number of moves and the space that they leave behind.
-            self.starts[slot], self._rooms[slot] = self.end, 2 * len(quads)
-            self.end += 2 * len(quads)
-            if self.end > self._capacity:
-                self._grow()
+            # Half as much again bounds the number of moves, as holes are added one by one.
+            self._move(slot, len(quads) + len(quads) // 2)
         return sent + self._write(slot, quads)
+
+    def _move(self, slot: int, room: int) -> None:
+        """To the first gap that is large enough, so that a long battle reuses what fallen floors have left."""
+        self._rooms[slot] = 0
+        taken = np.flatnonzero(self._rooms)
+        starts, ends = np.sort(self.starts[taken]), np.sort(np.append(self.starts[taken] + self._rooms[taken], 0))
+        gaps = np.flatnonzero(starts - ends[:-1] >= room)
+        start = int(ends[gaps[0] if len(gaps) else -1])
+        self.starts[slot], self._rooms[slot], self.end = start, room, max(int(ends[-1]), start + room)
+        if self.end > self._capacity:
+            self._grow()
 
     def _write(self, slot: int, quads: Quads) -> int:
         padded = np.zeros((max(len(quads), int(self.counts[slot])), QUAD_BYTES), np.uint8)
@@ -43,7 +53,7 @@ class ChunkBuffer:
         return padded.nbytes
 
     def _grow(self) -> None:
-        capacity = self.end + self.end // 2
+        capacity = self.end + self.end // 4
         larger = self._device.create_buffer("vertices", capacity * QUAD_BYTES)
         self._device.copy_buffer(self.buffer, larger, self._capacity * QUAD_BYTES)
         self._device.destroy(self.buffer)
