@@ -128,6 +128,11 @@ def test_a_bot_clicks_through_a_title_screen_keeps_no_score_and_can_be_replayed(
     assert glowtown.Game(game).stored("best") is None
 
 
+def test_a_word_that_is_nearly_a_file_s_name_gets_no_warning_when_recording(tmp_path):
+    game = make_project(tmp_path, {"scripts/main.lua": 'local label = "Rules"', "scripts/rules.lua": ""}, ONE_HOUSE)
+    assert glowtown_cli("play", game, "--headless", "--ticks", 1, "--record", tmp_path / "a.replay").stderr == ""
+
+
 def test_the_first_level_can_still_be_loaded_after_starting_in_another(tmp_path):
     make_project(tmp_path, {"levels/yard.json": {"map": "yard.png", "seed": 3}}, ONE_HOUSE)
     save_map(tmp_path, "@.... .....", "yard.png")

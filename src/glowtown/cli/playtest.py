@@ -1,10 +1,10 @@
 """`glowtown playtest`"""
 
+import contextlib
 import functools
 import json
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,7 +48,8 @@ def playtest(
     """Have bots play a game many times, check its level, and write a report."""
     from glowtown.city.generate import generate_city
     from glowtown.game.bots.finding import BUILT_IN, own_bots
-    from glowtown.game.sources import Request, open_source
+    from glowtown.game.runtime import load
+    from glowtown.game.sources import Request
     from glowtown.playtest import pools
     from glowtown.playtest.bundle import gather
     from glowtown.playtest.comparing import compare
@@ -68,12 +69,11 @@ def playtest(
         copy_replays(report, written.parent, folder)
     else:
         with download_progress() as progress:
-            request = Request(source, mods or (), None, legend, pixel_size, progress, options.warn_now)
-            with open_source(request) as opened:
-                bots = [*dict.fromkeys(bot_names or ([] if recordings else own_bots(opened) or BUILT_IN))]
-                bundle = gather(opened, replace(request, level=level), bots, trust, output)
-                first_level = opened.open_level(level or opened.first_level_name)[0]
-        options.warn(opened.take_warnings())
+            request = Request(source, mods or (), None, legend, pixel_size, progress, options.warn_now, level=level)
+            with contextlib.closing(load(request)) as game:
+                bots = [*dict.fromkeys(bot_names or ([] if recordings else own_bots(game.source) or BUILT_IN))]
+                bundle = gather(game, request, bots, trust, output)
+        options.warn(game.source.take_warnings())
         planned = plan(bots, range(seed, seed + runs), level, ticks, recordings or ())
         test = PlayTest(bundle, planned, folder)
         if folder.stale:
@@ -89,7 +89,7 @@ def playtest(
         except KeyboardInterrupt:
             print("Stopped. Finished runs are kept: give the same command again to go on.", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
-        about = {"title": opened.game.title, "level": first_level, "tick_limit": ticks, "engine": bundle.engine}
+        about = {"title": game.settings.title, "level": game.level_name, "tick_limit": ticks, "engine": bundle.engine}
         with bundle.loaded(planned[0].seed, level) as game:
             report = make_report(about, results, lambda name: generate_city(game.source.open_level(name)[1].level))
 

@@ -39,8 +39,9 @@ def content_hash(runtime: "Runtime") -> str:
     edits = json.dumps([imports, [*map(pin_values, level.pins)]], sort_keys=True)
     digest = hashlib.sha256((plan + objects + edits).encode(errors="replace") + level.paint.tobytes())
     scripts = [runtime.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
-    for path in sorted(named_from(source, scripts + _meant_by(objects))):
-        data = source.files.read(path)
+    with source.guessing():
+        contents = [*map(source.files.read, sorted(named_from(source, scripts + _meant_by(objects))))]
+    for data in contents:
         if b"\0" not in data:
             data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         digest.update(hashlib.sha256(data).digest())

@@ -90,7 +90,7 @@ class Source:
         self.warnings: list[str] = []
         self.inputs: list[Path] = []
         """The local files read so far."""
-        self.running = False
+        self.running = self._is_guessing = False
         self._warned: set[str] = set()
         self._request, self.stack = request, stack
         self._archive = archive.Settings(warn=self.warn, progress=request.progress)
@@ -114,7 +114,7 @@ class Source:
             self.game, self.level = GameSettings(script=self.level.map), replace(self.level, map="")
         self.game = replace(self.game, title=self.game.title or name.stem or "Glowtown")
         self.first_level_name = level_name(self.game.level if self.is_project else self.level.map) or "level"
-        self._own_first = self.first_level_name, self.level
+        self._own_first_name, self.own_first_level = self.first_level_name, self.level
         if request.level:
             self.level, self.first_level_name = self.find_level(level_name(request.level)), level_name(request.level)
         self.level = replace(
@@ -155,8 +155,8 @@ class Source:
     def find_level(self, name: str) -> LevelSettings:
         if name.lower() == self.first_level_name.lower():
             return self.level
-        if name.lower() == self._own_first[0].lower():
-            return self._own_first[1]
+        if name.lower() == self._own_first_name.lower():
+            return self.own_first_level
         for path in (pattern.format(name) for pattern in LEVEL_PATHS):
             if self.files.read_optional(path) is None:
                 continue
@@ -186,9 +186,18 @@ class Source:
 
     def warn(self, message: str) -> None:
         """Each is given once, however often a level is loaded."""
-        if message not in self._warned:
+        if message not in self._warned and not self._is_guessing:
             self._warned.add(message)
             (self._request.warn if self.running else self.warnings.append)(message)
+
+    @contextlib.contextmanager
+    def guessing(self) -> Iterator[None]:
+        """Meanwhile nothing is warned of: a word in a script that is nearly a file's name is no mistake."""
+        self._is_guessing = True
+        try:
+            yield
+        finally:
+            self._is_guessing = False
 
     def take_warnings(self) -> list[str]:
         """Those so far. Later ones go straight to the request's `warn`."""

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from glowtown.game.bots.finding import find_bot, required_by
 from glowtown.game.content import named_from
-from glowtown.game.replay.header import place_of, this_build, this_platform
+from glowtown.game.replay.header import Header, describe, this_build, this_platform
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.scripts.failure import BOT_FOLDER
-from glowtown.game.sources import LEVEL_PATHS, Request, Source, level_name
+from glowtown.game.sources import LEVEL_PATHS, Request, Source
 from glowtown.publish.contents import level_files, other_files
 
 OUTPUTS = ("index.html", "report.json", "replays")
@@ -41,8 +41,8 @@ class Bundle:
     legend: bytes | None
     pixel_size: int | None
     trust: bool
-    origin: tuple[str, tuple[str, ...], str]
-    """Where the source, the mods and the legend came from, which a replay must know."""
+    header: Header
+    """For replays, which must know where the game really is. Its seed is no run's."""
     engine: str
 
     @contextlib.contextmanager
@@ -63,13 +63,9 @@ class Bundle:
     def copy(self) -> "Bundle":
         return replace(self)
 
-    def request_for_replay(self, level: str | None) -> Request:
-        source, mods, legend = self.origin
-        return Request(source, mods, None, legend or None, self.pixel_size, level=level)
-
     def digest(self) -> str:
         """Of all that decides how a run goes, but for its bot."""
-        settings = repr((self.entry, self.legend, self.pixel_size, self.trust, self.origin, self.engine))
+        settings = repr((self.entry, self.legend, self.pixel_size, self.trust, self.header, self.engine))
         return digest_of({**self.files, "": settings.encode(errors="replace")})
 
 
@@ -87,12 +83,11 @@ def this_engine() -> str:
     return f"Glowtown {this_build()}.{code[:4]} on {this_platform()}, with {libraries}"
 
 
-def gather(source: Source, request: Request, bots: Sequence[str], trust: bool, output: Path) -> Bundle:
-    """`source` is open at the game's own first level."""
-    paths = [*level_files(source), *other_files(source, output)]
-    if request.level:
-        level = source.find_level(name := level_name(request.level))
-        paths += [level.map, level.legend, *(pattern.format(name) for pattern in LEVEL_PATHS)]
+def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, output: Path) -> Bundle:
+    """`game` is loaded from `request`, and has not begun."""
+    source, first = game.source, game.source.own_first_level
+    paths = [*level_files(source), *other_files(source, output), first.map, first.legend]
+    paths += [pattern.format(game.level_name) for pattern in LEVEL_PATHS]
     own_files = dict[str, tuple[str, Mapping[str, bytes]]]()
     for bot in bots:
         mount, path = find_bot(source, bot)
@@ -100,20 +95,20 @@ def gather(source: Source, request: Request, bots: Sequence[str], trust: bool, o
             own_files[bot] = path, {each: mount.read(each) for each in required_by(mount, path)}
         else:
             own_files[bot] = path, {}
-        paths += named_from(source, required_by(mount, path))
+        with source.guessing():
+            paths += named_from(source, required_by(mount, path))
 
     found = {path: source.files.read_optional(path) for path in paths if path and not _is_in(source, path, output)}
     files = {path: data for path, data in found.items() if data is not None}
     python = [source.files.local_path(path) for path in files if path.lower().endswith(".py")]
-    legend = source.read_level(source.level).legend_file if request.legend else None
     return Bundle(
         files,
-        None if source.is_project else source.game.script or source.level.map,
+        None if source.is_project else source.game.script or first.map,
         own_files,
-        legend,
+        game.opened.legend_file if request.legend else None,
         request.pixel_size,
         trust or all(local and local.suffix.lower() == ".py" for local in python),
-        (place_of(request.source), tuple(map(place_of, request.mods)), place_of(request.legend)),
+        describe(game, request),
         this_engine(),
     )
 

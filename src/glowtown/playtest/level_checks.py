@@ -93,7 +93,8 @@ def _flood(grid: Grid, cell: tuple[int, int], breaks_walls: bool) -> Bools:
     cost, first = np.full(grid.size, np.inf), (cell[0] + 1) * grid.stride + cell[1] + 1
     graph = grid.graph._replace(prices=prices, crowding=None)
     Wave(graph, cost, np.zeros(grid.size, np.uint8), math.inf, np.array([first * 16]), np.zeros(1)).finish()
-    return np.isfinite(cost.reshape(-1, grid.stride)[1:-1, 1:-1])
+    reached: Bools = np.isfinite(cost.reshape(-1, grid.stride)[1:-1, 1:-1])
+    return reached
 
 
 def _finding(kind: str, severity: str, message: str, place: Place) -> Finding:

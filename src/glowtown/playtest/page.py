@@ -49,7 +49,7 @@ def _header(report: Values) -> Element:
     )
     played = sum(run["seconds"] for run in report["runs"])
     length = f"{played / 3600:,.1f} hours" if played >= 7200 else counted(round(played / 60), "minute")
-    facts = f"Level {report['level']} · {counted(len(report['runs']), 'run')} · {length} of play"
+    facts = f"Level “{report['level']}” · {counted(len(report['runs']), 'run')} · {length} of play"
     return tag("header", tag("p.over", "Play test"), tag("h1", report["title"]), tag("p", facts), tag("nav", *links))
 
 
@@ -78,7 +78,7 @@ def _section(name: str, title: str, hint: str, *contents: Content) -> Element:
 
 
 def _card(index: int, bot: Values) -> Element:
-    rows = [("median time to win", clock(bot["median_win_seconds"]))] * bool(bot["wins"])
+    rows = [("median win", clock(bot["median_win_seconds"]))] * bool(bot["wins"])
     rows += [(why, f"{count:,}") for why, count in endings(bot)[:_MOST_ENDINGS]]
     return tag(
         "article",

@@ -5,6 +5,7 @@ import io
 import time
 import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 
 from glowtown.core.errors import GlowtownError
 from glowtown.game.bots.pilot import Pilot
@@ -33,7 +34,7 @@ def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, tape: io.BytesIO) -> Run
     known = len(runtime.source.warnings)  # the command has given these already
     Pilot(runtime, bundle.bots[job.bot][0])
     watcher = Watcher(runtime, run)
-    with contextlib.closing(Recorder(runtime, bundle.request_for_replay(job.level), tape.write)), _catching(run):
+    with contextlib.closing(Recorder(runtime, replace(bundle.header, seed=job.seed), tape.write)), _catching(run):
         start_game(runtime)
         runtime.raise_failures()
         while runtime.steps < job.ticks and not (notes.outcome or runtime.has_quit):
@@ -54,11 +55,12 @@ def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
     attempt = 1
     while attempt == 1 or not playback.is_over:
         run = Run(job.name + f"-attempt-{attempt}" * (attempt > 1), job.group, job.seed)
-        watcher = Watcher(runtime, run)
+        watcher, levels = Watcher(runtime, run), runtime.levels
         with _catching(run) as failed:
             if attempt == 1:
                 start_game(runtime)
             while not (playback.is_over or notes.outcome):
+                levels = runtime.levels
                 playback.tick_unseen()
                 watcher.look()
         run.errors = [*run.errors, *(str(failure)[:_LONGEST_ERROR] for failure in runtime.take_failures())]
@@ -70,7 +72,7 @@ def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
             yield run
         if failed:
             return
-        levels, attempt = runtime.levels, attempt + 1
+        attempt += 1
         with _catching(run) as failed:
             while not playback.is_over and runtime.levels == levels:
                 playback.tick_unseen()

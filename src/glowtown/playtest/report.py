@@ -116,9 +116,9 @@ def _series(runs: list[list[float | None]]) -> list[list[float]]:
         row[: len(values)] = np.array(values, float)
     points = []
     for start in range(0, table.shape[1], step):
-        values = table[:, start : start + step]
-        if len(values := values[~np.isnan(values)]):
-            points.append([start, *(float(f"{value:.4g}") for value in np.percentile(values, [10, 50, 90]))])
+        stretch = table[:, start : start + step]
+        if len(known := stretch[~np.isnan(stretch)]):
+            points.append([start, *(float(f"{value:.4g}") for value in np.percentile(known, [10, 50, 90]))])
     return points
 
 

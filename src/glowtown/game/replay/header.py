@@ -46,15 +46,15 @@ def describe(runtime: Runtime, request: Request) -> Header:
         published = (runtime.files.read_optional(path) or b"" for path in (PUBLISHED_HASH, PUBLISHED_BUILD))
         source, (content, build) = "", map(bytes.decode, published)
     else:
-        source, content, build = place_of(request.source), game_hash(runtime), this_build()
+        source, content, build = _place(request.source), game_hash(runtime), this_build()
     return Header(
         runtime.settings.title,
         source,
         runtime.source.level.seed,
-        [*map(place_of, request.mods)],
-        place_of(request.legend),
+        [*map(_place, request.mods)],
+        _place(request.legend),
         request.pixel_size or 0,
-        place_of(request.script),
+        _place(request.script),
         content,
         build,
         this_platform(),
@@ -95,7 +95,7 @@ def this_platform() -> str:
     return "a browser" if sys.platform == "emscripten" else f"{sys.platform} {platform.machine()}"
 
 
-def place_of(source: str | None) -> str:
+def _place(source: str | None) -> str:
     """Recordings get passed round, so a URL loses whatever may be a secret."""
     if not source:
         return ""

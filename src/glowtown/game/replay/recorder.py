@@ -10,7 +10,7 @@ from typing import Any
 from glowtown.game.replay import file
 from glowtown.game.replay.disk import NotedShelf
 from glowtown.game.replay.file import Line
-from glowtown.game.replay.header import describe
+from glowtown.game.replay.header import Header, describe
 from glowtown.game.replay.steps import action_values, actions_from, changes, quick_check, wait_for_models
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Request
@@ -29,7 +29,11 @@ class Recorder:
     is_playback = False
 
     def __init__(
-        self, runtime: Runtime, request: Request, write: Callable[[bytes], object], most_bytes: int | None = None
+        self,
+        runtime: Runtime,
+        request: Request | Header,
+        write: Callable[[bytes], object],
+        most_bytes: int | None = None,
     ) -> None:
         self._runtime, self._write, self._most_bytes = runtime, write, most_bytes
         self._may_stall = sys.platform != "emscripten"
@@ -38,7 +42,7 @@ class Recorder:
         self._size, self._written = UiInput().size, 0
         self._is_between_steps = False
         runtime.tape = self
-        self._send(file.first_part(asdict(describe(runtime, request))))
+        self._send(file.first_part(asdict(request if isinstance(request, Header) else describe(runtime, request))))
 
     @property
     def is_recording(self) -> bool:
