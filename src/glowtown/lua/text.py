@@ -11,7 +11,7 @@ def valid(text: str) -> str:
 
 
 def quote(text: str) -> str:
-    return f'"{valid(text).translate(_ESCAPES)}"'
+    return f'"{text}"' if text.isidentifier() else f'"{valid(text).translate(_ESCAPES)}"'
 
 
 def numeral(number: float) -> str:

@@ -19,6 +19,13 @@ Reply = tuple[Scalar, ...]
 
 _DEEPEST = 50
 _EXACT = 1 << 53  # the largest integer that a browser passes unharmed
+_WRITERS: dict[type, Callable[[Any], str]] = {
+    type(None): lambda _: "nil",
+    bool: lambda value: "true" if value else "false",
+    int: numeral,
+    float: numeral,
+    str: quote,
+}
 _fields_of: Callable[[type], list[str]] = functools.cache(member_names)
 
 
@@ -103,10 +110,10 @@ class Wire:
         return self.objects[number] if number > 0 else self._function_for(-number)
 
     def _source(self, value: Any, depth: int, is_data: bool = False) -> str:
-        if isinstance(value, np.generic):
-            value = value.item()
-        if value is None or isinstance(value, bool):
-            return "nil" if value is None else "true" if value else "false"
+        if write := _WRITERS.get(type(value)):
+            return write(value)
+        if isinstance(value, np.generic) and type(value := value.item()) is bool:
+            return _WRITERS[bool](value)
         if isinstance(value, int | float):
             return numeral(value)
         if isinstance(value, str):
