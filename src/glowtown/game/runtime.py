@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.memory import release_memory
+from glowtown.core.stopwatch import Stopwatch
 from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
 from glowtown.game.entities import Entity
@@ -54,7 +55,7 @@ class Runtime(ScriptRunner):
         """While it is being recorded or replayed."""
         self.pilot: Pilot | None = None
         """While a bot plays."""
-        self.notes = Notes()
+        self.notes, self.stopwatch = Notes(), Stopwatch()
         self.levels = 0
         """How many have come into play."""
         self.sound = Sound(self.backends.sound, self.files, self.warn)
@@ -97,6 +98,7 @@ class Runtime(ScriptRunner):
 
     def tick(self, actions: Sequence[Actions]) -> None:
         """`actions` has an entry for each seat; or, once it has joined a server, for the local player."""
+        self.stopwatch.turn_to("Scripts")
         if self.pilot:
             actions = [self.pilot.act()]
         if self.tape:
@@ -107,7 +109,9 @@ class Runtime(ScriptRunner):
     def tick_untaped(self, actions: Sequence[Actions]) -> None:
         if self.link:
             self.input.begin_tick(actions[0])
+            self.stopwatch.turn_to("Net")
             self.link.tick(self.input.actions)
+            self.stopwatch.turn_to("Scripts")
         else:
             self._play(actions)
         self.screen.tick()
@@ -122,7 +126,10 @@ class Runtime(ScriptRunner):
             if self.paused:
                 self.simulation.forget_last_tick()
                 return
-            tell_scripts(self, self.simulation.tick([seat.input.actions for seat in self.party.seats]))
+            self.stopwatch.turn_to("Simulation")
+            happenings = self.simulation.tick([seat.input.actions for seat in self.party.seats], self.stopwatch)
+            self.stopwatch.turn_to("Scripts")
+            tell_scripts(self, happenings)
             self.timers.tick += 1
             self.timers.run_due()
             self.scripts.advance(self.timers.tick)

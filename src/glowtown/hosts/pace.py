@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from glowtown.world.world import TICK_SECONDS
 
-_REPORT_SECONDS, _JUDGE_SECONDS = 0.5, 3.0
+_JUDGE_SECONDS = 3.0
 _SLOW_SECONDS = 1 / 26  # a screen that is held to 30 frames a second isn't slow
 _FEWEST_FRAMES = 6
 _MOST_OWED_SECONDS = 0.25
@@ -23,15 +23,7 @@ def in_real_time(tick: Callable[[], None], is_finished: Callable[[], bool]) -> N
 
 class Pace:
     def __init__(self) -> None:
-        self.mean_seconds = 0.0
-        self._recent: list[float] = []
         self._judged: list[float] = []
-
-    def note(self, seconds: float) -> None:
-        self._recent.append(seconds)
-        if sum(self._recent) >= _REPORT_SECONDS:
-            self.mean_seconds = statistics.fmean(self._recent)
-            self._recent.clear()
 
     def is_too_slow(self, seconds: float, busy_seconds: float) -> bool:
         """Takes each frame, and the part of it that the game's own ticks took, which no quality would win back.

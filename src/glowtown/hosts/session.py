@@ -16,10 +16,11 @@ from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
 from glowtown.hosts.pace import Pace
+from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.cameras import fixed_view_rays
-from glowtown.render.overlay import Entry, Hud
+from glowtown.render.overlay import Figure, Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.render.view import View
@@ -52,7 +53,7 @@ class Session:
         self._ui = UiOverlay(game.ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
-        self._show_figures, self._show_hints = False, not game.is_replay
+        self.profiler, self._show_hints = Profiler(game.stopwatch), not game.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
         self._pace = Pace()
@@ -79,32 +80,21 @@ class Session:
 
         Until the renderer is ready, the game waits and nothing is drawn.
         """
+        self._game.stopwatch.turn_to("Input")
+        if self.profiler.is_on:
+            triangles, draws = (f"{self.renderer.counts[name]:,}" for name in ("triangles", "draws"))
+            self.profiler.end_frame((("Triangles", triangles), ("Draws", draws), ("Quality", self._quality)))
         for event in self._ui.take(self._noting_buttons(events), fingers_aim=self.controls.follows):
             self._handle(event)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
-        self._pace.note(elapsed)
+        self._game.stopwatch.turn_to("Scripts")
         self._game.reload_scripts()
         began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
         self._adapt_quality(elapsed, time.perf_counter() - began)
-
-        snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
-        self._watched = snapshot.watched
-        view = self.controls.rig.obey(snapshot.camera).camera.view(snapshot.watched)
-        self._game.models.manager.update()
-        self._listen(snapshot, view)
-        self.renderer.update(snapshot)
-        if not self.renderer.ready:
-            return
-        screen, by_touch = self._game.screen, self.controls.device == "touch"
-        view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
-        outlook = Outlook(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
-        interface = self._ui.frame(now, size, self._game.run_ui_hooks, outlook)
-        self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
-        for failure in self._game.take_failures():
-            print(f"error: {failure}", file=sys.stderr)
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
+        self._show(now, elapsed, size, target)
+        self._game.stopwatch.turn_to("Waiting")
 
     def show_notice(self, notice: str, size: tuple[int, int]) -> None:
         """In place of `frame`, once the game is over: the world as it was left, with no interface."""
@@ -122,12 +112,38 @@ class Session:
         if self.renderer.ready or self._game.link:  # a server doesn't wait
             self._unspent_seconds += seconds
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
+            self._game.stopwatch.turn_to("Input")
             self._unspent_seconds -= TICK_SECONDS
             feet = vec3(self._simulation.world.players.position[self._simulation.world.viewer])
             wish = self._simulation.world.camera
             watched = self._watched if wish.subject or wish.player is not None else None
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
+
+    def _show(self, now: float, elapsed: float, size: tuple[int, int], target: TargetId | None) -> None:
+        turn_to = self._game.stopwatch.turn_to
+        turn_to("Render")
+        snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
+        self._watched = snapshot.watched
+        view = self.controls.rig.obey(snapshot.camera).camera.view(snapshot.watched)
+        turn_to("Jobs")
+        self._game.models.manager.update()
+        turn_to("Sound")
+        self._listen(snapshot, view)
+        turn_to("Render")
+        self.renderer.update(snapshot)
+        if not self.renderer.ready:
+            return
+        turn_to("UI")
+        screen, by_touch = self._game.screen, self.controls.device == "touch"
+        view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
+        outlook = Outlook(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
+        interface = self._ui.frame(now, size, self._game.run_ui_hooks, outlook)
+        self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
+        for failure in self._game.take_failures():
+            print(f"error: {failure}", file=sys.stderr)
+        turn_to("Render")
+        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
 
     def _wanted_quality(self) -> str:
         """Whoever made a recording chose for another machine."""
@@ -156,6 +172,7 @@ class Session:
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._resources, city = ResourceScope(self._device), self._simulation.city
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
+        self.renderer.stopwatch = self._game.stopwatch
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
         for shot in {shot for shot in snapshot.shots if not shot.only_seen} - self._heard:
@@ -178,7 +195,7 @@ class Session:
             case Button("F1", down=True):
                 self._show_hints = not self._show_hints
             case Button("F3", down=True):
-                self._show_figures = not self._show_figures
+                self.profiler.toggle()
             case Button("F4", down=True):
                 self._colour_by_type = not self._colour_by_type
             case Button(name, down=True) if self._is_quit(name):
@@ -192,16 +209,9 @@ class Session:
         return may_quit and button in (("Escape",) if self._game.is_replay else self._game.input.bindings["quit"])
 
     def _hud(self) -> Hud:
-        figures: tuple[Entry, ...] = ()
-        if self._show_figures:
-            figures = (
-                ("Frame    ", f"{self._pace.mean_seconds * 1000:.1f} ms"),
-                ("Triangles", f"{self.renderer.counts['triangles']:,}"),
-                ("Draws    ", f"{self.renderer.counts['draws']:,}"),
-                ("Quality  ", self._quality),
-            )
+        figures = self.profiler.figures
         if self._game.link and (status := self._game.link.status):
-            figures = (("Co-op", status), *figures)
+            figures = (Figure("Co-op", status), *figures)
         playing = bool(self._simulation.world.players.enabled[self._simulation.world.viewer])
         hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()
         stick = self.controls.sticks["move"]

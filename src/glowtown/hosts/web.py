@@ -80,6 +80,7 @@ class _Player:
 
     def frame(self, seconds: float, input_json: str, width: int, height: int) -> bool:
         """Returns whether the city is on show."""
+        self._game.stopwatch.turn_to("Jobs")
         self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
         if link := self._game.link:

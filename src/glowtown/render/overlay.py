@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +17,23 @@ _WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
 _ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
 _STICK_RADIUS, _KNOB_RADIUS = 45, 17
+_BAR, _TRACK, _BAR_WIDTH = (0.4, 0.8, 1, 1), (1, 1, 1, 0.14), 50
 _DISC, _RING = -2.0, -0.05
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
 
 
+class Figure(NamedTuple):
+    name: str
+    value: str
+    share: float | None = None
+    """From 0 to 1, for a bar."""
+
+
 @dataclass(frozen=True)
 class Hud:
-    figures: tuple[Entry, ...] = ()
+    figures: tuple[Figure, ...] = ()
     """At the top left, one to a line."""
     hints: tuple[Entry, ...] = ()
     """Along the bottom."""
@@ -65,7 +74,7 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
     """Laid out in the font's pixels, which are then enlarged by a whole number."""
     scale = max(1, round(min(size) / 420))
     width, height = size[0] // scale, size[1] // scale
-    rows = _panel([[entry] for entry in hud.figures], _PADDING, _PADDING) if hud.figures else []
+    rows = _figures_panel(hud.figures) if hud.figures else []
     if hud.hints:
         lines = _wrap(hud.hints, width - 4 * _PADDING)
         left = (width - max(map(_width, lines))) // 2 - _PADDING
@@ -83,6 +92,21 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
     if hud.notice:
         rows += _notice_panel(hud.notice, width, height)
     return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
+
+
+def _figures_panel(figures: tuple[Figure, ...]) -> list[_Row]:
+    """Values line up on the right, and bars follow them."""
+    columns = max(len(figure.name) + len(figure.value) + 1 for figure in figures)
+    has_bars = any(figure.share is not None for figure in figures)
+    columns, room = (max(columns, 19), _BAR_WIDTH + _ADVANCE) if has_bars else (columns, 0)
+    lines = [[(name, value.rjust(columns - len(name) - 1))] for name, value, _ in figures]
+    rows = _panel(lines, _PADDING, _PADDING, room=room)
+    left, solid = 2 * _PADDING + (columns + 2) * _ADVANCE, font.glyph_of(font.SOLID)
+    for number, figure in enumerate(figures):
+        if figure.share is not None:
+            for width, colour in ((_BAR_WIDTH, _TRACK), (_BAR_WIDTH * figure.share, _BAR)):
+                rows.append((left, 2 * _PADDING + number * _LINE, width, font.HEIGHT, solid, *colour))
+    return rows
 
 
 def _error_panel(errors: tuple[str, ...], width: int, height: int) -> list[_Row]:
@@ -128,14 +152,16 @@ def _wrap(entries: tuple[Entry, ...], width: int) -> list[list[Entry]]:
     return lines
 
 
-def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PANEL) -> list[_Row]:
-    size = max(map(_width, lines)) + 2 * _PADDING, len(lines) * _LINE + _PADDING
+def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PANEL, room: int = 0) -> list[_Row]:
+    """`room` is left empty on the right."""
+    size = max(map(_width, lines)) + 2 * _PADDING + room, len(lines) * _LINE + _PADDING
     rows: list[_Row] = [(left, top, *size, font.glyph_of(font.SOLID), *background)]
     for number, line in enumerate(lines):
         x, y = left + _PADDING, top + _PADDING + number * _LINE
         for key, text in line:
             for words, colour in ((f"{key} ", _AMBER), (f"{text}   ", _WHITE)):
                 for character in words:
-                    rows.append((x, y, font.WIDTH, font.HEIGHT, font.glyph_of(character), *colour))
+                    if character != " ":
+                        rows.append((x, y, font.WIDTH, font.HEIGHT, font.glyph_of(character), *colour))
                     x += _ADVANCE
     return rows

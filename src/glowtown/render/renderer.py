@@ -9,6 +9,7 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
+from glowtown.core.stopwatch import Stopwatch
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.render.cameras import roofline
 from glowtown.render.city_meshes import CityMeshes
@@ -61,6 +62,7 @@ class Renderer:
         self.meshes, self.models = self.painters.meshes, self.painters.models
         self.counts: Counter[str] = Counter()
         """The last frame's "passes", "draws" and "triangles"."""
+        self.stopwatch = Stopwatch()
         self._roofline = roofline(city)
         self._map_metres = tuple(cells * city.level.cell_metres for cells in city.surface.shape[::-1])
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
@@ -156,8 +158,10 @@ class Renderer:
         draws: Sequence[Draw],
         clear: bool = True,
     ) -> None:
+        self.stopwatch.turn_to("Driver")
         self._device.write_buffer(self._uniforms, block)
         self._device.begin_pass(target, size, self._uniforms, textures, clear)
         for draw in draws:
             self._device.draw(draw)
+        self.stopwatch.turn_to("Render")
         self.counts.update(passes=1, draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))

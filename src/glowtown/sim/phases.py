@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from glowtown.city.collision import footing, slide
 from glowtown.city.model import CityModel
+from glowtown.core.stopwatch import Module
 from glowtown.world.actions import Actions
 from glowtown.world.happenings import Blast
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, Shot
@@ -87,11 +88,11 @@ def _wishes(play: "Simulation", actions: Sequence[Actions]) -> Iterator[tuple[in
     return ((player, wish) for player, wish in enumerate(actions) if play.world.players.enabled[player])
 
 
-PHASES: tuple[Callable[["Simulation", Sequence[Actions]], None], ...] = (
-    aim,
-    walk,
-    fire,
-    collapse,
-    move_bodies,
-    move_hordes,
+PHASES: tuple[tuple[Module, Callable[["Simulation", Sequence[Actions]], None]], ...] = (
+    ("Simulation", aim),
+    ("Simulation", walk),
+    ("Simulation", fire),
+    ("Simulation", collapse),
+    ("Physics", move_bodies),
+    ("Hordes", move_hordes),
 )

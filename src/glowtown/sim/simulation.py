@@ -10,6 +10,7 @@ from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
+from glowtown.core.stopwatch import Stopwatch
 from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
@@ -46,10 +47,12 @@ class Simulation:
         """On a client, they come from the server's agents instead."""
         self.forget_last_tick()
 
-    def tick(self, actions: Sequence[Actions]) -> list[Happening]:
+    def tick(self, actions: Sequence[Actions], stopwatch: Stopwatch | None = None) -> list[Happening]:
         """`actions` has an entry for each player. Returns what has happened since the last tick."""
         self.forget_last_tick()
-        for phase in PHASES:
+        for module, phase in PHASES:
+            if stopwatch:
+                stopwatch.turn_to(module)
             phase(self, actions)
         self.world.tick += 1
         happenings = self.world.happenings.copy()
