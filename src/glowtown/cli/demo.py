@@ -10,7 +10,8 @@ from glowtown.cli import options
 from glowtown.cli.play import play
 
 _PICTURE = Path("glowtown-demo.png")
-_CAMERA = "222,42,200,168,-4,138"
+_GAME = Path(__file__).parent.parent / "data" / "templates" / "survival"
+_PICTURE_BOT, _PICTURE_TICKS = "wrecker", 450
 
 
 def demo(
@@ -21,13 +22,13 @@ def demo(
     quality: options.Quality = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play the bundled town. With no display, save a picture of it."""
+    """Play Last Light, the bundled game. With no display, a bot plays its opening, and a picture is saved."""
     from glowtown.hosts.desktop import has_display
 
     if not headless and not has_display():
         print("There is no display, so the demo runs headless and saves a picture.", file=sys.stderr)
         headless = True
     if headless:
-        shot = (shot or _PICTURE).absolute()
-    camera = _CAMERA if headless else None
-    play(str(options.DEMO_MAP), headless, ticks, shot, camera=camera, size=size, quality=quality, as_json=as_json)
+        shot, ticks = (shot or _PICTURE).absolute(), _PICTURE_TICKS if ticks is None else ticks
+    bot = _PICTURE_BOT if headless else None
+    play(str(_GAME), headless, ticks, shot, size=size, quality=quality, as_json=as_json, bot_name=bot)

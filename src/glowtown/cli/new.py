@@ -12,6 +12,7 @@ from glowtown.cli.progress import download_progress
 
 class Template(StrEnum):
     CITY = "city"
+    SURVIVAL = "survival"
     EMPTY = "empty"
 
 
@@ -28,8 +29,9 @@ def new(
     from glowtown.publish.new_project import create_project
 
     with download_progress() as progress:
-        source = painted_map or (None if template is Template.EMPTY else str(options.DEMO_MAP))
-        warnings = create_project(folder, template, Request(source, (), seed, legend, pixel_size, progress))
+        request = Request(painted_map or None, (), seed, legend, pixel_size, progress)
+        warnings = create_project(folder, template, request)
     options.warn(warnings)
-    first_step = f"Paint {folder / 'map.png'}" if source else f"Edit {folder / 'scripts' / 'main.lua'}"
+    has_map = (folder / "map.png").exists()
+    first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {folder / 'scripts' / 'main.lua'}"
     print(f"Made {folder}. {first_step}, then run: glowtown play {options.as_typed(folder)}")

@@ -49,7 +49,6 @@ Quality = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 DEFAULT_SIZE = "1280x720"
-DEMO_MAP = Path(__file__).parent.parent / "data" / "harbour.png"
 
 
 def parse_size(text: str) -> tuple[int, int]:

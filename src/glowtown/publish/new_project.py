@@ -14,17 +14,18 @@ from glowtown.game.sources import Request, Source, open_source
 from glowtown.level.chroma import restore_colour
 from glowtown.level.image import decode_image
 from glowtown.level.legend import Legend
-from glowtown.level.objects import PlacedObject
 from glowtown.level.project import (
     GAME_FILE,
     GameSettings,
+    LevelSettings,
+    read_game_settings,
     read_level_settings,
     write_game_settings,
     write_level_settings,
 )
 
 _DATA = Path(__file__).parent.parent / "data"
-_PALETTE = _DATA / "glowtown.gpl"
+_TEMPLATES, _TOWN, _PALETTE = _DATA / "templates", _DATA / "harbour.png", _DATA / "glowtown.gpl"
 _STUBS = ".lua/glowtown.lua"
 _EDITOR_SETTINGS = {
     "runtime.version": "Lua 5.4",
@@ -34,17 +35,21 @@ _EDITOR_SETTINGS = {
 
 
 def create_project(folder: Path, template: str, painted_map: Request) -> list[str]:
-    """Returns warnings about the map, if there is one. Nothing is written unless it can be read."""
+    """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read."""
     if folder.exists() and (not folder.is_dir() or any(path.name[0] != "." for path in folder.iterdir())):
         raise GlowtownError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
+    start = _TEMPLATES / template
+    files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
+    game = replace(read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0], title=folder.resolve().name)
+    design = read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
+    if design.map in files and painted_map.source:  # its objects and pins belong to its own map
+        design = LevelSettings(GENERATOR_VERSION)
+    elif design.map and not painted_map.source:
+        painted_map = replace(painted_map, source=str(start / design.map if design.map in files else _TOWN))
     with open_source(painted_map) as source:
         if source.is_project or source.game.script:
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
-        game, start = GameSettings(title=folder.resolve().name), _DATA / "templates" / template
-        files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
-        # Of a template's level, only the objects are used, so that it can stand on any map.
-        objects = read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0].objects
-        files = _level_files(source, objects) | files
+        files |= _level_files(source, design)
     files[_STUBS] = stubs_text().encode()
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
@@ -54,7 +59,7 @@ def create_project(folder: Path, template: str, painted_map: Request) -> list[st
     return source.warnings
 
 
-def _level_files(source: Source, objects: tuple[PlacedObject, ...]) -> dict[str, bytes]:
+def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
     loaded = load_from(source)
     opened = loaded.opened
     loaded.models.manager.require(pieces := loaded.models.kit_assets())
@@ -68,7 +73,8 @@ def _level_files(source: Source, objects: tuple[PlacedObject, ...]) -> dict[str,
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
     if opened.legend_file:
         files[level.legend] = opened.legend_file
-    return files | {GameSettings().level: write_level_settings(replace(level, objects=level.objects + objects))}
+    level = replace(level, objects=design.objects, pins=design.pins, time_of_day=design.time_of_day)
+    return files | {GameSettings().level: write_level_settings(level)}
 
 
 def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:

@@ -47,14 +47,18 @@ function habits.help_the_fallen()
   return fallen and bot.count_near(fallen, 4) < 12 and walk_to(fallen)
 end
 
+local errand
+
 function habits.gather_supplies()
   local wanted = {}
   for _, tag in ipairs({"ammo", "charges", "planks", me.health < 0.65 and "medkit" or nil}) do
     for _, at in ipairs(bot.tagged(tag)) do
-      if at:distance(here) < 22 and bot.count_near(at, 5) < 5 and bot.can_see(at) then wanted[#wanted + 1] = at end
+      local is_known = at:distance(here) < 22 and (at == errand or bot.can_see(at))
+      if is_known and bot.count_near(at, 5) < 5 then wanted[#wanted + 1] = at end
     end
   end
-  return walk_to(nearest(wanted, 22))
+  errand = nearest(wanted, 22)
+  return walk_to(errand)
 end
 
 local boarded = {}
@@ -63,7 +67,7 @@ local boarded = {}
 function habits.board_the_gaps()
   local gaps = night.phase == "siege" and me.planks > 0 and bot.tagged("gap") or {}
   for index = #gaps, 1, -1 do
-    if not boarded[index] and bot.count_near(gaps[index], 4) < 3 then
+    if not boarded[index] and bot.count_near(gaps[index], 4) < 12 then
       if here:distance(gaps[index]) > 0.8 then return walk_to(gaps[index]) end
       if me.prompt == "board" then bot.press("board") end
       boarded[index] = me.prompt == "pull"
@@ -72,14 +76,27 @@ function habits.board_the_gaps()
   end
 end
 
+local sought
+
+-- It keeps to one survivor, or it would dither between two that are equally far.
+local function next_survivor()
+  local waiting = bot.tagged("waiting")
+  for _, at in ipairs(waiting) do
+    if at == sought then return at end
+  end
+  sought = nearest(waiting, math.huge)
+  return sought
+end
+
 local function closed_door()
-  local survivor = nearest(bot.tagged("waiting"), math.huge)
-  if not survivor or walk_to(survivor) then return end
-  local door, least = nil, math.huge
+  local survivor = next_survivor()
+  if not survivor then return end
+  local door, least = nil, 30
   for _, at in ipairs(bot.tagged("doorstep")) do
     if at:distance(survivor) < least then door, least = at, at:distance(survivor) end
   end
-  return door, survivor
+  if door and here:distance(survivor) > 30 then return door, survivor end
+  if not walk_to(survivor) then return door, survivor end
 end
 
 function habits.blast_doors()

@@ -15,10 +15,8 @@ local MUSIC = {rest = "assets/music/dusk.ogg", wave = "assets/music/hunted.ogg",
 local drifters, hunters, prey, clock, waves, noise, harshness, batches
 
 local function give_orders()
-  for _, horde in ipairs({drifters, hunters}) do
-    local hunts = director.mood == "siege" or (director.mood == "wave" and horde == hunters)
-    if hunts and #prey > 0 then horde:chase(prey) else horde:wander(prey) end
-  end
+  drifters:wander(prey)
+  if director.mood ~= "rest" and #prey > 0 then hunters:chase(prey) else hunters:wander(prey) end
 end
 
 local function change_mood(mood, seconds)
@@ -98,7 +96,7 @@ local function send_siege_batch()
   local siege, sources = rules.siege, {}
   for index, source in ipairs(game.tagged("siege_source")) do sources[index] = source.position end
   local at = #sources > 0 and sources or nil
-  for kind, count in pairs({walker = siege.count, runner = siege.runners * harshness, brute = siege.brutes * 2}) do
+  for kind, count in pairs({walker = siege.count, runner = siege.runners * harshness, brute = siege.brutes}) do
     hunters:spawn(math.floor(count / SIEGE_BATCHES + math.random()), {at = at, kind = kind})
   end
   batches, clock = batches + 1, 2.5

@@ -64,7 +64,7 @@ local function place_landing(start, ground, spacing)
   end
   local function score(point) return math.abs(point:distance(start) - 220) end
   local at = choose(shore, start, score) or choose(roads, start, score) or choose(ground, start, score) or start
-  return game.spawn("landing", {position = at + places.UP * 0.06})
+  return game.spawn("landing", {position = at})
 end
 
 local function place_survivors(start, landing, ground, spacing)
@@ -106,8 +106,8 @@ local function place_supplies(route, landing)
   for index, point in ipairs(route) do
     game.spawn(SUPPLIES[(index - 1) % #SUPPLIES + 1], {position = point})
   end
-  for index, name in ipairs({"ammo", "charges", "medkit", "charges"}) do
-    local at = landing + places.COMPASS[index] * 5
+  for index, name in ipairs({"ammo", "charges", "ammo", "charges", "medkit", "charges"}) do
+    local at = landing + places.COMPASS[index % 4 + 1] * (3 + index)
     game.spawn(name, {position = places.is_outdoors(at) and at or landing})
   end
 end
@@ -171,9 +171,14 @@ function layout.complete()
   local landing = places.flat((game.find("landing") or place_landing(start, ground, spacing)).position)
   if lacks("waiting") then place_survivors(start, landing, ground, spacing) end
   if lacks("supply") then place_supplies(likely_route(start, landing, 55), landing) end
-  if lacks("drum") then place_drums(likely_route(start, landing, 30)) end
   if lacks("pack") then place_packs(start, ground) end
   if lacks("siege_source") then place_siege_sources(landing, ground) end
+  if lacks("drum") then
+    for _, source in ipairs(game.tagged("siege_source")) do
+      place_drums(table.move(places.along(landing, source.position, 7), 3, 6, 1, {}))
+    end
+    place_drums(likely_route(start, landing, 30))
+  end
 end
 
 return layout

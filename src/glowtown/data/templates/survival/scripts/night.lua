@@ -87,9 +87,10 @@ local function advance(followers)
   if night.phase == "search" and #survivors.with("waiting") == 0 then
     night.phase = "escort"
   elseif night.phase == "escort" and has_gathered(followers) then
-    night.phase, night.boat_at, survivors.shelter = "siege", night.now + rules.siege.seconds, rescue.landing
+    night.phase, night.boat_at, survivors.shelter = "siege", night.now + rescue.seconds, rescue.landing
     rescue.light_flare()
     director.besiege()
+    game.camera.follow(nil, {distance = rules.camera_distance * 1.6})
     game.send("news", "The whole city saw that flare")
   elseif night.phase == "siege" and night.now >= night.boat_at then
     night.phase = "escape"

@@ -1,14 +1,16 @@
 -- The landing, the flare, and the boat that answers it. Where there is no water, it is a bus.
 
 local places = require("places")
+local rules = require("rules")
 
 local rescue = {}
 
 local WATER_LEVEL = -1
 local APPROACH_SECONDS = 14
 local FURTHEST = 60
+local GAP_METRES = 70
 
-local vehicle, berth, way, run
+local vehicle, berth, way, run, gaps
 
 local function run_of(ground, start, direction)
   local metres = 0
@@ -36,31 +38,36 @@ local function find_berth()
   berth, way = rescue.landing, places.COMPASS[1]
 end
 
+-- Finds the doorways that the siege will come through, and allows as long as this landing can be held.
+local function survey_siege()
+  local source = places.nearest(game.tagged("siege_source"), rescue.landing)
+  local walk = source and places.along(rescue.landing, places.flat(source.position), 0.5) or {}
+  gaps = {}
+  for index = 4, math.min(#walk, GAP_METRES * 2) do
+    local is_doorway = game.city.building_at(walk[index]) ~= game.city.building_at(walk[index - 1])
+    if is_doorway then gaps[#gaps + 1] = walk[index - 3] end
+  end
+  local siege = rules.siege
+  local arrival = #walk / 2 / (rules.kinds.walker.speed * 1.2)
+  rescue.seconds = math.min(math.max(arrival + siege.hold_seconds + #gaps * siege.seconds_per_doorway, 25), 100)
+end
+
 function rescue.reset()
   rescue.landing, vehicle = places.flat(game.find("landing").position), nil
   rescue.vehicle = find_berth() and "boat" or "bus"
   if rescue.vehicle == "boat" then berth = berth + places.UP * WATER_LEVEL end
-end
-
--- Rings the doorways that the siege will come through, on the side that faces the landing.
-local function mark_gaps()
-  local source = places.nearest(game.tagged("siege_source"), rescue.landing)
-  local walk = source and places.along(rescue.landing, places.flat(source.position), 0.5) or {}
-  for index = 4, math.min(#walk, 140) do
-    if game.city.building_at(walk[index]) ~= game.city.building_at(walk[index - 1]) then
-      local at = walk[index - 3] + places.UP * 0.06
-      game.spawn("assets/models/ring.glb", {position = at, colour = "#d9b38c", scale = 1.2, tags = "gap"})
-    end
-  end
+  survey_siege()
 end
 
 function rescue.light_flare()
   local landing = rescue.landing
   game.spawn("assets/models/beacon.glb", {position = landing, colour = "#ff5a4a"})
-  game.spawn(nil, {position = landing + places.UP * 9, light = {colour = "#ff6a55", strength = 1.2, reach = 34}})
+  game.spawn(nil, {position = landing + places.UP * 9, light = {colour = "#ff6a55", strength = 0.25, reach = 40}})
   game.particles(landing, {colour = "#ff5a4a", glow = 1, count = 60, seconds = 3, speed = 2, velocity = {0, 14, 0}})
   game.sound.play("assets/sounds/flare.ogg")
-  mark_gaps()
+  for _, at in ipairs(gaps) do
+    game.spawn("assets/models/ring.glb", {position = at, colour = "#d9b38c", scale = 1.2, tags = "gap"})
+  end
 end
 
 function rescue.approach(seconds_left)
@@ -68,7 +75,7 @@ function rescue.approach(seconds_left)
   if not vehicle then
     local model = rescue.vehicle == "boat" and "assets/models/boat.glb" or "assets/models/bus.glb"
     vehicle = game.spawn(model, {rotation = quat.from_direction(way * -1)})
-    game.spawn(nil, {parent = vehicle, position = {0, 5, 0}, light = {colour = "#fff1cf", reach = 18}})
+    game.spawn(nil, {parent = vehicle, position = {0, 5, 0}, light = {colour = "#fff1cf", strength = 0.2, reach = 18}})
     game.sound.play("assets/sounds/horn.ogg")
   end
   local share = math.max(seconds_left, 0) / APPROACH_SECONDS

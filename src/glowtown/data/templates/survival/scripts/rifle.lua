@@ -65,7 +65,9 @@ local function shoot(member, origin, aim)
 end
 
 local function shove(member, origin, aim)
-  local shove_rules, ahead = rules.shove, origin + aim * 0.6
+  if member.winded then return game.sound.play("assets/sounds/dry.ogg", {at = origin}) end
+  local shove_rules, ahead = rules.shove, origin + aim * 0.7
+  member.breath = member.breath - shove_rules.breath
   game.particles(origin + aim, {count = 5, size = 0.25, seconds = 0.25, speed = 1, velocity = aim * 5})
   if director.count_near(ahead, shove_rules.reach) > 0 then
     member.player:send("hit", director.harm(ahead, shove_rules.reach, shove_rules.damage, shove_rules.knock) > 0)

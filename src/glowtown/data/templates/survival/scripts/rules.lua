@@ -12,12 +12,12 @@ return {
     recovery_seconds = 7,
     grabbed_share = 0.6, -- of their speed, just after a blow, so that nobody can wade through a crowd
     help_seconds = 2,
-    kit = {ammo = 18, charges = 2, planks = 2},
+    kit = {ammo = 12, charges = 1, planks = 1},
   },
-  supplies = {ammo = 18, charges = 2, planks = 2, medkit = 45},
+  supplies = {ammo = 16, charges = 1, planks = 1, medkit = 40},
 
   rifle = {damage = 45, reach = 30, seconds = 0.24, pierce = 2, noise = 24},
-  shove = {damage = 22, reach = 2.4, seconds = 0.6, knock = 12, wall_damage = 14},
+  shove = {damage = 26, reach = 1.7, seconds = 0.7, knock = 9, breath = 0.22, wall_damage = 20},
   charge = {radius = 6.5, damage = 250, near = 11, far = 17, fuse = 1.5, self_damage = 40},
   drum = {radius = 9, damage = 300, rubble_reach = 7},
   boards = {strength = 220, reach = 3.4, pull_seconds = 3},
@@ -25,18 +25,19 @@ return {
   survivor = {health = 70, speed = 4.2, hurry = 6.5, bleed_seconds = 25},
 
   kinds = {
-    walker = {damage = 6},
-    runner = {damage = 4, speed = 4.6},
-    brute = {damage = 22},
+    walker = {damage = 8, speed = 2},
+    runner = {damage = 5},
+    brute = {damage = 25},
   },
   director = {
     first_rest = 45,
-    rest = 26,
+    rest = 32,
     wave_seconds = 24,
-    wave = 22,
+    wave = 28,
     growth = 7, -- more in each wave than in the last
-    runner_share = 0.2,
+    runner_share = 0.25,
     per_friend = 0.5,
   },
-  siege = {count = 3000, seconds = 80, runners = 30, brutes = 6},
+  -- The boat comes a little after the first walkers would, and later still if doorways slow them.
+  siege = {count = 3000, runners = 24, brutes = 12, hold_seconds = 4, seconds_per_doorway = 10},
 }

@@ -6,8 +6,8 @@ local rules = require("rules").player
 -- A member is a player with all that the game knows of them. `standing` lists those who are connected and not down.
 local squad = {members = {}, standing = {}}
 
-local TORCH = {colour = "#ffe3b8", strength = 0.9, reach = 19}
-local TORCH_HEIGHT = vec3(0, 3.4, 0)
+local TORCH = {colour = "#ffe3b8", strength = 0.2, reach = 22}
+local TORCH_HEIGHT = vec3(1, 4.5, 1) -- toward the camera, so that it lights the side of them that shows
 local HELP_REACH = 2.6
 
 local function list_standing()

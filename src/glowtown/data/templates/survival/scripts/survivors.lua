@@ -25,8 +25,8 @@ local function board_in(survivor)
   local building = game.city.building_at(survivor.position)
   for _, door in ipairs(building and places.doors(building) or {}) do
     door:barricade(rules.boards.strength)
-    local look = {position = places.outside(door, 1.5) + places.UP * 0.06, colour = "#ffd166", scale = 1.2}
-    look.tags, look.light = "doorstep", {colour = "#ffd166", reach = 9}
+    local look = {position = places.outside(door, 1.5), colour = "#ffd166", scale = 1.2}
+    look.tags, look.light = "doorstep", {colour = "#ffd166", strength = 0.5, reach = 9}
     survivor.signs[#survivor.signs + 1] = game.spawn("assets/models/ring.glb", look)
   end
 end

@@ -66,8 +66,8 @@ function feedback.draw(me)
   if left then ui.hud_text(data, "centre", {y = left * 26 - 80, size = 22, colour = look.faded(look.GOLD, left * 3)}) end
   left, data = fading("news", NEWS_SECONDS)
   if left then
-    local size = math.min(30, ui.width / (#data * 0.5))
-    ui.hud_text(data, "centre", {y = -ui.height * 0.24, size = size, colour = look.faded("#ffffff", left * 5)})
+    local colour = look.faded("#ffffff", left * 5)
+    ui.hud_text(data, "centre", {y = -ui.height * 0.22, size = 30, width = ui.width - 40, colour = colour})
   end
 end
 

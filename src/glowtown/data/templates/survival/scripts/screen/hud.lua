@@ -37,11 +37,21 @@ local function draw_marker(at, here, label, colour)
   ui.hud_marker(at + vec3(0, 2.6, 0), {text = ("%s %.0f m"):format(label, at:distance(here)), colour = colour})
 end
 
-local function draw_markers(night, here)
-  local nearest
+local marked
+
+-- The marker favours the survivor that it is on, or it would flicker between two that are equally far.
+local function nearest_waiting(here)
+  local nearest, least = nil, math.huge
   for _, at in ipairs(client.tagged("waiting")) do
-    if not nearest or at:distance(here) < nearest:distance(here) then nearest = at end
+    local metres = at:distance(here) * (at == marked and 0.7 or 1)
+    if metres < least then nearest, least = at, metres end
   end
+  marked = nearest
+  return nearest
+end
+
+local function draw_markers(night, here)
+  local nearest = nearest_waiting(here)
   if nearest then
     draw_marker(nearest, here, "Survivor", look.GOLD)
   elseif night.phase ~= "siege" or client.find("landing"):distance(here) > 20 then
@@ -73,8 +83,8 @@ end
 local function draw_party(night)
   local seconds_left = math.max(rules.night_seconds - night.seconds, 0)
   local colour = seconds_left < 90 and not night.boat_in and look.RED or "white"
-  ui.hud_image("assets/pictures/moon.png", "top_left", {width = 24, colour = colour})
-  ui.hud_text(look.clock(seconds_left) .. " to dawn", "top_left", {x = 48, y = 17, size = 20, colour = colour})
+  ui.hud_image("assets/pictures/moon.png", "top_left", {x = 44, width = 24, colour = colour})
+  ui.hud_text(look.clock(seconds_left) .. " to dawn", "top_left", {x = 76, y = 17, size = 20, colour = colour})
   for index, person in ipairs(night.survivors) do
     local x = index * 34 - 20
     ui.hud_image("assets/pictures/person.png", "top_left", {x = x, y = 50, width = 30, colour = STATES[person.state]})
@@ -85,16 +95,16 @@ local function draw_party(night)
 end
 
 local function draw_kit(me)
-  local width = math.min(220, ui.width * 0.3)
+  local width = math.min(220, ui.width - 296)
   local colour = me.health < 0.3 and look.RED or look.GREEN
   ui.hud_image("assets/pictures/heart.png", "bottom_left", {y = 22, width = 28, colour = colour})
   ui.hud_bar(me.health, "bottom_left", {x = 52, y = 26, width = width, height = 20, colour = colour})
   ui.hud_bar(me.breath, "bottom_left", {x = 52, y = 16, width = width, height = 6, colour = look.BLUE})
-  ui.hud_rectangle(216, 44, "bottom_right", {x = 12, y = 12, colour = look.SHADE, rounding = 8})
+  ui.hud_rectangle(222, 44, "bottom_right", {x = 12, y = 12, colour = look.SHADE, rounding = 8})
   for index, item in ipairs(KIT) do
-    local x, tint = 254 - index * 68 - (index == 1 and -6 or 6), me[item.name] > 0 and "white" or look.RED
+    local x, tint = (#KIT - index) * 68 + 20, me[item.name] > 0 and "white" or look.RED
     ui.hud_image(item.picture, "bottom_right", {x = x, y = 20, width = 28, colour = tint})
-    ui.hud_text(me[item.name], "bottom_right", {x = x - (index == 1 and 40 or 26), y = 21, size = 26, colour = tint})
+    ui.hud_text(me[item.name], "bottom_right", {x = x + 29, y = 21, size = 26, colour = tint})
   end
 end
 

@@ -38,7 +38,7 @@ local LESSONS = {
     when = function() return is_near("drum", 22) end,
   },
   {
-    text = "No rounds. {fire} now shoves them back.",
+    text = "No rounds. {fire} now shoves them back, which takes breath.",
     when = function(_, me) return me.ammo == 0 end,
   },
   {

@@ -33,12 +33,8 @@ function look.is_narrow()
   return ui.width < 760
 end
 
--- A line of text on a dark strip, made smaller if the screen is too narrow for it.
 function look.caption(text, anchor, y, size, colour)
-  size = math.min(size, (ui.width - 40) / (#text * 0.47))
-  local lift = anchor == "centre" and 0 or 7
-  ui.hud_rectangle(#text * size * 0.47 + 28, size + 14, anchor, {y = y - lift, colour = look.SHADE, rounding = 8})
-  ui.hud_text(text, anchor, {y = y, size = size, colour = colour or "white"})
+  ui.hud_text(text, anchor, {y = y, size = size, colour = colour, width = ui.width - 60, backing = look.SHADE})
 end
 
 function look.count(people, state)

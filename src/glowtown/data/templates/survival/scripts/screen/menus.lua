@@ -30,9 +30,9 @@ local function draw_title(night)
   ui.image("assets/pictures/logo.png", {width = math.min(380, ui.height * 0.6)})
   ui.label(("Find the survivors. Reach the %s by dawn."):format(night.vehicle), {colour = look.GREY})
   if ui.button("Play", {selected = true}) then client.send("play") end
-  for number, name in ipairs(rules.levels) do
-    if number > 1 then ui.same_line() end
-    if ui.button("Night " .. number, {enabled = name ~= client.level}) then client.send("show", name) end
+  local number = level_number()
+  if ui.button(("Night %d of %d: %s   >"):format(number, #rules.levels, night.title or "Your town")) then
+    client.send("show", rules.levels[number % #rules.levels + 1])
   end
   local best = client.stored("best", {})[client.level]
   if best then ui.label(("Your best: %d saved, in %s"):format(best.saved, look.clock(best.seconds))) end

@@ -26,7 +26,7 @@ function settings.draw()
   ui.heading("Settings")
   chosen.music = ui.slider("Music", settings.get("music"), 0, 100, {step = 5})
   chosen.effects = ui.slider("Effects", settings.get("effects"), 0, 100, {step = 5})
-  local quality = ui.dropdown("Picture", client.quality, {"low", "medium", "high"})
+  local quality = ui.dropdown("Picture", client.quality, {"auto", "low", "medium", "high"})
   if quality ~= client.quality then chosen.quality, client.quality = quality, quality end
   chosen.shake = ui.checkbox("Shake the screen", settings.get("shake"))
   chosen.hints = ui.checkbox("Show hints", settings.get("hints"))
