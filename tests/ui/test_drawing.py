@@ -85,3 +85,13 @@ def test_left_out_it_draws_nothing_and_changes_nothing(show):
     screen = show(lambda ui: values.append((ui.button("Go"), ui.slider("mass", 7, 0, 1))), backend=False)
     assert Button("MouseLeft", True) in screen.click(320, 240)
     assert (set(values), screen.draws) == ({(False, 7)}, [])
+
+
+def test_text_wraps_between_words_on_a_backing_that_fits_it(show):
+    def size_of(**options):
+        left, top, right, bottom = show(lambda ui: ui.hud_text("one two six ten", "centre", **options)).inked()
+        return right - left, bottom - top
+
+    (long, low), (short, high) = size_of(), size_of(width=100)
+    assert short <= 104 < long and high > 1.8 * low
+    assert 20 < size_of(width=100, backing="red")[0] - short < 32

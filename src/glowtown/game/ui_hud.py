@@ -29,9 +29,19 @@ class HudCalls:
         y: float | None = None,
         size: float = 24,
         colour: Colour = "white",
+        width: float | None = None,
+        backing: Colour | None = None,
     ) -> None:
-        """Outlined text. `x` and `y` run inward from the anchor's edges, and rightward and downward from the middle."""
-        look = {"size": text_size(size), "colour": parse_colour(colour)}
+        """Outlined text. `x` and `y` run inward from the anchor's edges, and rightward and downward from the middle.
+
+        Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it.
+        """
+        look = {
+            "size": text_size(size),
+            "colour": parse_colour(colour),
+            "width": None if width is None else length(width, "width"),
+            "backing": None if backing is None else parse_colour(backing),
+        }
         self._frames.paint("hud_text", words(text, "text"), **placing(anchor, x, y), **look)
 
     def hud_bar(

@@ -20,10 +20,15 @@ class Hud:
         self._theme, self._textures = theme, textures
 
     def hud_text(self, widget: Widget, canvas: Any) -> None:
-        imgui.push_font(self._theme.bold, widget.options["size"])
-        width, height = imgui.calc_text_size(widget.label)
+        size, limit, backing = (widget.options[name] for name in ("size", "width", "backing"))
+        imgui.push_font(self._theme.bold, size)
+        text = widget.label if limit is None else "\n".join(_wrapped(line, limit) for line in widget.label.split("\n"))
+        width, height = imgui.calc_text_size(text)
         (left, top), across = _corner(widget, width, height), pivot(widget.options["anchor"])[0]
-        for number, line in enumerate(widget.label.split("\n")):
+        if backing and text:
+            corners = (left - size * 0.6, top - size * 0.3), (left + width + size * 0.6, top + height + size * 0.3)
+            canvas.add_rect_filled(*corners, packed(backing), size / 3)
+        for number, line in enumerate(text.split("\n")):
             indent = (width - imgui.calc_text_size(line).x) * across
             outlined_text(canvas, left + indent, top + number * imgui.get_font_size(), line, widget.options["colour"])
         imgui.pop_font()
@@ -90,6 +95,20 @@ def gauge(
     canvas.push_clip_rect((left, top - 1), (left + width * share, top + height + 1), True)
     canvas.add_rect_filled(*corners, packed(colour), height / 2)
     canvas.pop_clip_rect()
+
+
+def _wrapped(line: str, width: float) -> str:
+    """In the current font. A word that is too long has a row to itself."""
+    if imgui.calc_text_size(line).x <= width:
+        return line
+    first, *words = line.split(" ")
+    rows = [first]
+    for word in words:
+        if imgui.calc_text_size(longer := f"{rows[-1]} {word}").x <= width:
+            rows[-1] = longer
+        else:
+            rows.append(word)
+    return "\n".join(rows)
 
 
 def _corner(widget: Widget, width: float, height: float) -> tuple[float, float]:
