@@ -180,3 +180,17 @@ def test_a_scripts_error_shows_in_the_window_and_saving_a_fix_reloads_it(display
         x = window.state()["at"][0]
         (tmp_path / "scripts" / "main.lua").write_text(script % 25)
         wait_until(lambda: window.state()["at"] == [x, 0, 25] and not shows_an_error(), "the fix takes effect")
+
+
+def test_a_bot_clicks_a_real_button_and_walks_and_its_run_replays(display, tmp_path):
+    main = """
+        function on_start() game.player.speed = 0 end
+        function on_ui() if game.player.speed == 0 and ui.button("Go") then game.player.speed = 6 end end
+        function on_tick() if game.player.position.z > 16 then game.playtest.win(); game.quit() end end
+    """
+    bot = 'function on_tick() bot.click("Go"); bot.go_to(vec3(4.5, 0, 25)) end'
+    game = make_project(tmp_path / "game", {"scripts/main.lua": main, "bots/careful.lua": bot}, ONE_HOUSE)
+    options = "--bot", "--size", "160x120", "--ticks", 300, "--record", tmp_path / "bot.replay"
+    played = glowtown_json("play", game, *options, DISPLAY=display)
+    assert played["outcome"] == "won"
+    assert glowtown_json("replay", tmp_path / "bot.replay", "--headless")["state_hash"] == played["state_hash"]

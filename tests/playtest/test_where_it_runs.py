@@ -114,6 +114,9 @@ def test_a_worker_with_another_engine_is_refused(game, cluster, tmp_path, monkey
 
 def test_with_no_scheduler_or_no_dask_it_says_what_to_do(game, tmp_path, monkeypatch):
     monkeypatch.setattr("glowtown.playtest.pools._CONNECT_SECONDS", 0.3)
+    for address in ("", "tcp://127.0.0.1:port", "foo://127.0.0.1:99999"):
+        with pytest.raises(GlowtownError, match="not the address"):
+            run_playtest(game, tmp_path, "--cluster", address)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         options = "--cluster", f"tcp://127.0.0.1:{closed.getsockname()[1]}"

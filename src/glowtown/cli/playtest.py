@@ -82,7 +82,7 @@ def playtest(
             print(f"Resuming, with {test.resumed:,} of {counted(len(planned), 'run')} done", file=sys.stderr)
         pool = functools.partial(pools.on_this_machine, bundle, processes=jobs or pools.all_cores())
         if cluster is not None:
-            pool = functools.partial(pools.on_cluster, bundle, address=cluster)
+            pool = functools.partial(pools.on_cluster, bundle, address=cluster, warn=options.warn_now)
         try:
             with run_progress() as show:
                 results = test.finish(pool, show)

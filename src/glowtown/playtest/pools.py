@@ -3,10 +3,11 @@
 import contextlib
 import multiprocessing
 import os
+import re
 import signal
 import threading
 import warnings
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
@@ -20,6 +21,7 @@ from glowtown.playtest.run import Job, Result
 Results = Generator[Result, None, None]
 _RESUME = "Finished runs are kept: give the same command again to go on."
 _CONNECT_SECONDS = 10
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})/?")
 _worker_bundle: list[Bundle] = []
 
 
@@ -45,7 +47,7 @@ def on_this_machine(bundle: Bundle, jobs: Sequence[Job], processes: int) -> Resu
         pool.shutdown()
 
 
-def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str) -> Results:
+def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str, warn: Callable[[str], None]) -> Results:
     """If a worker dies, Dask gives its jobs to another."""
     try:
         import distributed
@@ -53,14 +55,19 @@ def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str) -> Results:
         raise GlowtownError('--cluster needs Dask. Install it with: pip install "glowtown[cluster]"') from None
     dask: Any = distributed
     name = display_name(address)
+    # Given a bad one, Dask may hang, or start a cluster of its own.
+    if not ((parts := _ADDRESS.fullmatch(address)) and 0 < int(parts["port"]) < 1 << 16):
+        raise GlowtownError(f'"{name}" is not the address of a Dask scheduler. Write it like tcp://host:8786.')
     try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
+        client = dask.Client(address.rstrip("/"), timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError, OverflowError) as error:
         raise GlowtownError(
             f"{name}: no Dask scheduler answers here ({error}). Give the address that `dask scheduler` prints."
         ) from None
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
+        if not client.nthreads():
+            warn(f"{name} has no workers yet, so this waits. Start some with: dask worker {name}")
         # As a task the scheduler keeps it, so it outlives any worker, and goes to each only once.
         shared = client.submit(Bundle.copy, bundle, pure=False)
         futures = dask.as_completed(loop=client.loop)
@@ -74,7 +81,7 @@ def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str) -> Results:
             except Exception as error:
                 raise GlowtownError(
                     f"{name}: the cluster failed ({type(error).__name__}: {error}). "
-                    f"Each worker needs this version of Glowtown. {_RESUME}"
+                    f"See that it is running, and that each worker has this version of Glowtown. {_RESUME}"
                 ) from None
 
 
