@@ -1,0 +1,63 @@
+"""Last Light on small maps, played through the same actions and buttons as people use."""
+
+import json
+import shutil
+from pathlib import Path
+
+from support import save_map
+
+import glowtown
+from glowtown.game.game import internals
+from glowtown.world.actions import Actions
+
+TEMPLATE = Path(glowtown.__file__).parent / "data" / "templates" / "survival"
+EAST = (1.0, 0.0, 0.0)
+
+
+def at(column, row):
+    return [column * 3 + 1.5, 0, row * 3 + 1.5]
+
+
+def copy_with(folder, drawing, objects=()):
+    """`objects` are a prefab's name, a column and a row each."""
+    shutil.copytree(TEMPLATE, folder, dirs_exist_ok=True)
+    save_map(folder, drawing)
+    placed = [{"prefab": prefab, "position": at(column, row)} for prefab, column, row in objects]
+    (folder / "level.json").write_text(json.dumps({"objects": placed}))
+    return folder
+
+
+def click(game, label):
+    frames = internals(game).ui._frames
+    assert label in frames.buttons
+    frames.click = label
+
+
+class Night:
+    def __init__(self, source):
+        self.game = glowtown.Game(source)
+        self.play(2)
+
+    def play(self, ticks, *held, move=(0, 0), aim=None):
+        for _ in range(ticks):
+            internals(self.game).tick_unseen([Actions(move, aim, "run" in held, "fire" in held, frozenset(held))])
+        return self
+
+    def click(self, label):
+        click(self.game, label)
+        return self.play(8)
+
+    def until(self, condition, seconds, *held, **options):
+        for _ in range(seconds * 5):
+            if condition():
+                return
+            self.play(6, *held, **options)
+        raise AssertionError(f"it never happened: {self.state}")
+
+    @property
+    def state(self):
+        return self.game.shared("night")
+
+    @property
+    def me(self):
+        return self.game.player.shared("me")
