@@ -1,55 +1,152 @@
-"""Builds a map, uploads it, draws it and blasts it. Prints the figures as JSON."""
+"""One of Glowtown's measurements, in a process of its own. Prints its figures as JSON.
+
+python benchmarks/glowtown_city.py {play | build | blast | busy | largest | pool} STAGE_FOLDER [MAP] [WORKERS]
+"""
 
 import json
 import statistics
 import sys
 import time
+from pathlib import Path
 
-from PIL import Image
-from workload import BLAST_DAMAGE, BLAST_RADIUS, blast_centres, peak_megabytes
+from workload import (
+    BLAST_DAMAGE,
+    BLAST_RADIUS,
+    FRAMES,
+    SIZE,
+    TOWN,
+    VIEWS,
+    Figures,
+    blast_centres,
+    clock,
+    frame_milliseconds,
+    hand_in,
+    milliseconds,
+    peak_megabytes,
+    seconds_since_launch,
+    stop_rasterising,
+)
 
+import glowtown
 from glowtown.city.damage import blast
-from glowtown.city.export import mesh_buildings
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
+from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
-from glowtown.render.cameras import overview
+from glowtown.hosts.session import PlayOptions, Session
+from glowtown.render.cameras import FollowCamera
 from glowtown.render.city_meshes import CityMeshes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
+from glowtown.render.view import Lens, View
 
-SIZE = 1280, 720
+
+class Screen:
+    """A game, drawn with no window."""
+
+    def __init__(self, path: Path, quality: str) -> None:
+        self.game, self.device = glowtown.Game(path, sound=False), OpenGLDevice.headless()
+        self.play = internals(self.game).simulation
+        self.renderer = Renderer(self.device, self.play.city, ThreadPool(), QUALITIES[quality])
+        self.target = self.device.create_target(*SIZE, 1)
+        self.renderer.update(self.play.snapshot(), wait=True)
+
+    def frame(self, view: View) -> None:
+        self.renderer.update(snapshot := self.play.snapshot())
+        self.renderer.draw(Scene(snapshot, view), self.target, SIZE)
+        self.device.finish()
 
 
-def main(path: str) -> None:
-    Image.init()  # imports are left out of both engines' times
-    device, jobs = OpenGLDevice.headless(), ThreadPool()
+def staged_view(folder: Path, name: str) -> View:
+    view = json.loads((folder / "stage.json").read_text())["views"][name]
+    return View(tuple(view["eye"]), tuple(view["target"]), Lens(*view["lens"]))
+
+
+def play(folder: Path) -> Figures:
+    """The same steps as `peer_stage.Stage.measure`. The first frame has the whole city in it."""
+    screen, figures = Screen(TOWN, "low"), {}
+    for name in VIEWS:
+        screen.frame(view := staged_view(folder, name))
+        figures.setdefault("first frame s", seconds_since_launch())
+        figures.setdefault("triangles", screen.renderer.counts["triangles"])
+        figures[f"{name} ms"] = frame_milliseconds(lambda view=view: screen.frame(view))
+    figures["peak MB"] = peak_megabytes()
+    from PIL import Image
+
+    for name in VIEWS:
+        screen.frame(staged_view(folder, name))
+        Image.fromarray(screen.device.read_pixels(screen.target)).save(folder / f"glowtown-{name}.bmp")
+    return figures
+
+
+def build(folder: Path, path: str) -> Figures:
+    """From the picture's file to a game, with all its buildings and ground in GPU buffers. Imports are left out."""
+    from PIL import Image
+
+    Image.preinit()
+    device, jobs, _ = OpenGLDevice.headless(), ThreadPool(), glowtown.Game(sound=False)
+    began = clock()
+    city = internals(glowtown.Game(path, sound=False)).simulation.city
+    CityMeshes(device, city, jobs).update(wait=True)
+    return {"build ms": 1000 * (clock() - began), "wall pieces": len(city.walls)}
+
+
+def pool(folder: Path, path: str, workers: str) -> Figures:
+    """Only elapsed time can show what a second worker gains."""
+    device, city = OpenGLDevice.headless(), internals(glowtown.Game(path, sound=False)).simulation.city
     began = time.perf_counter()
-    simulation = load(Request(path)).simulation
-    city = simulation.city
-    meshes = CityMeshes(device, city, jobs)
-    meshes.update(wait=True)
-    figures = {"build ms": (time.perf_counter() - began) * 1000}
-    for chunk in meshes.chunks:
-        device.destroy(chunk.quads.buffer)
+    CityMeshes(device, city, ThreadPool(int(workers))).update(wait=True)
+    return {"s": time.perf_counter() - began}
 
-    renderer = Renderer(device, city, jobs, QUALITIES["low"])
-    renderer.update(snapshot := simulation.snapshot(), wait=True)
+
+def blasts(folder: Path, path: str) -> Figures:
+    screen = Screen(Path(path), "low")
+    snapshot = screen.play.snapshot()
+
+    def set_off(centre: tuple[float, float, float]) -> None:
+        blast(screen.play.city, centre, BLAST_RADIUS, BLAST_DAMAGE)
+        screen.renderer.update(snapshot)
+
+    times = [milliseconds(lambda at=centre: set_off(at)) for centre in blast_centres(screen.play.city)]
+    return {"blast ms": statistics.median(times), "worst blast ms": max(times)}
+
+
+def busy(folder: Path) -> Figures:
+    """`high` as a graphics card gets it, with a horde on the move. The tick, between frames, has a row of its own."""
+    screen = Screen(TOWN, "high")
+    game, (x, _, z) = screen.game, screen.game.player.position
+    horde = game.spawn_horde(2500)
+    horde.spawn(2500, at=(x, 0, z), spread=70, kind="runner")
+    horde.chase(game.player)
+    game.step(30)
+    screen.renderer.update(screen.play.snapshot(), wait=True)
+    views = {name: staged_view(folder, name) for name in VIEWS} | {"follow": FollowCamera().view((x, 0, z))}
+    figures = {}
+    stop_rasterising()
+    for name, view in views.items():
+        times = []
+        for _ in range(2 + 4 * FRAMES):
+            game.step()
+            times.append(milliseconds(lambda view=view: screen.frame(view)))
+        figures[f"{name} ms"] = statistics.median(times[2:])
+    return figures
+
+
+def largest(folder: Path, path: str) -> Figures:
+    """As `glowtown play` starts: the first frame comes when the player's surroundings are in."""
+    game, device = glowtown.Game(path, sound=False), OpenGLDevice.headless()
+    session = Session(internals(game), device, ThreadPool(), PlayOptions("low"))
     target = device.create_target(*SIZE, 1)
-    renderer.draw(Scene(simulation.snapshot(), overview(city, SIZE)), target, SIZE)
-    device.read_pixels(target)
-    figures |= {"peak MB": peak_megabytes(), "draws": renderer.counts["draws"], "wall pieces": len(city.walls)}
-    figures["triangles"] = 2 * len(mesh_buildings(city, None).quads)
-
-    times = []
-    for centre in blast_centres(city):
-        began = time.perf_counter()
-        blast(city, centre, BLAST_RADIUS, BLAST_DAMAGE)
-        renderer.update(snapshot)
-        times.append((time.perf_counter() - began) * 1000)
-    print(json.dumps(figures | {"blast ms": statistics.median(times), "worst blast ms": max(times)}))
+    while not session.renderer.counts:
+        time.sleep(0.01)
+        session.frame(0, (), SIZE, target)
+    device.finish()
+    figures = {"first frame s": seconds_since_launch()}
+    session.renderer.update(internals(game).simulation.snapshot(), wait=True)
+    session.frame(0, (), SIZE, target)
+    device.finish()
+    return figures | {"whole city s": seconds_since_launch(), "peak MB": peak_megabytes()}
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    tasks = {"play": play, "build": build, "pool": pool, "blast": blasts, "busy": busy, "largest": largest}
+    hand_in(tasks[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:]))

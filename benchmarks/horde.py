@@ -17,11 +17,11 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from workload import METRO, ROOT, TOWN, Figures, hand_in
 
 import glowtown
 
-TESTS = Path(__file__).parent.parent / "tests"
-TOWN, METRO = (TESTS / "data" / "maps" / name for name in ("town-256.png", "metro-1024.png"))
+TESTS = ROOT / "tests"
 
 
 def chase(game: "glowtown.Game", count: int, clock: Callable[[], float], ticks: int = 900) -> Iterator[float]:
@@ -106,10 +106,28 @@ def show(name: str, times: list[float]) -> float:
     return float(mean)
 
 
+def headline(turns: int) -> Figures:
+    """Means, since routes are found in some ticks and not in others."""
+    runs = {
+        "pandai 5,000 ms": (pandai(5000, 8 * turns), 8),
+        "horde 20,000 ms": (chase(glowtown.Game(TOWN), 20_000, time.process_time, 100 * turns), 100),
+        "horde 200,000 ms": (chase(glowtown.Game(TOWN), 200_000, time.process_time, 15 * turns), 15),
+    }
+    times: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(turns + 1):
+        for name, (run, ticks) in runs.items():
+            times[name] += itertools.islice(run, ticks)
+    return {name: float(np.mean(each)) for name, each in times.items()}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--browser", action="store_true", help="also run 5,000 agents in Chromium")
+    parser.add_argument("--figures", type=int, metavar="TURNS", help="print only the headline's figures, as JSON")
     options = parser.parse_args()
+    if options.figures:
+        hand_in(headline(options.figures))
+        return
 
     # They take turns, so that whatever else the machine is doing slows them alike. Turns are long,
     # since the first tick of each finds the caches cold.

@@ -1,33 +1,29 @@
-"""Loads a one-million-triangle OBJ, beside assimp-py. Each measurement is a fresh process, and they take turns."""
+"""One measurement of importing models, in a process of its own. Prints its figures as JSON.
 
-import argparse
+python benchmarks/model_import.py {write | assimp | load | play | batch} FOLDER [WORKERS]
+"""
+
 import itertools
-import json
-import os
-import statistics
-import subprocess
 import sys
-import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
 
-from workload import peak_megabytes, print_table
+from workload import ROOT, Figures, hand_in, peak_megabytes
 
-TESTS = Path(__file__).parent.parent / "tests"
+TESTS = ROOT / "tests"
 
 
-def with_assimp(folder: Path) -> dict[str, float]:
+def with_assimp(folder: Path) -> Figures:
     import assimp_py
 
     began = time.perf_counter()
     assimp_py.import_file(
         str(folder / "hills.obj"), assimp_py.Process_Triangulate | assimp_py.Process_JoinIdenticalVertices
     )
-    return {"s": time.perf_counter() - began, "peak MB": peak_megabytes()}
+    return {"import s": time.perf_counter() - began, "import MB": peak_megabytes()}
 
 
-def with_glowtown(folder: Path) -> dict[str, float]:
+def with_glowtown(folder: Path) -> Figures:
     """The peak is the game's and the worker's added, though they don't come at the same moment."""
     import glowtown
     from glowtown.game.game import internals
@@ -37,10 +33,10 @@ def with_glowtown(folder: Path) -> dict[str, float]:
     game.load_model(folder / "hills.obj").wait()
     seconds = time.perf_counter() - began
     internals(game).models.manager.close()
-    return {"s": seconds, "peak MB": peak_megabytes() + peak_megabytes(children=True)}
+    return {"import s": seconds, "import MB": peak_megabytes() + peak_megabytes(children=True)}
 
 
-def while_playing(folder: Path) -> dict[str, float]:
+def while_playing(folder: Path) -> Figures:
     """The longest turn of a loop that does all of a frame's work but drawing, until the model is on the GPU."""
     import glowtown
     from glowtown.core.jobs import ThreadPool
@@ -61,42 +57,32 @@ def while_playing(folder: Path) -> dict[str, float]:
         renderer.update(simulation.snapshot())
         time.sleep(0.001)
         marks.append(time.perf_counter())
-    return {"longest stall ms": 1000 * max(b - a for a, b in itertools.pairwise(marks)), "s": marks[-1] - marks[0]}
+    return {"longest stall ms": 1000 * max(b - a for a, b in itertools.pairwise(marks))}
 
 
-CASES = {
-    "assimp-py": (with_assimp, ""),
-    "first load": (with_glowtown, "cache"),
-    "from the cache": (with_glowtown, "cache"),
-    "during play": (while_playing, "other cache"),
-}
+def batch(folder: Path, workers: str) -> Figures:
+    """Workers start afresh, and each parses its share of the models."""
+    import glowtown
+    from glowtown.assets import manager
+
+    manager._LOADS_AT_ONCE = int(workers)
+    game = glowtown.Game(sound=False)
+    began = time.perf_counter()
+    for model in [game.load_model(path) for path in sorted(folder.glob("hill-*.obj"))]:
+        model.wait()
+    return {"importing s": time.perf_counter() - began}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--case", nargs=2, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.case:
-        print(json.dumps(CASES[arguments.case[0]][0](Path(arguments.case[1]))))
-        return
+def write_models(folder: Path) -> Figures:
+    """One of a million triangles, and eight of about 80,000. No two are alike, so none comes from the cache."""
+    sys.path.insert(0, str(TESTS))
+    from support import grid_obj
 
-    samples = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        # In a process of its own, since children inherit their parent's peak memory.
-        write = "import sys, support; open(sys.argv[1], 'w').write(support.grid_obj(708))"
-        subprocess.run([sys.executable, "-c", write, Path(folder, "hills.obj")], cwd=TESTS, check=True)
-        for _ in range(arguments.rounds):
-            with tempfile.TemporaryDirectory() as caches:
-                for case, (_, cache) in CASES.items():
-                    variables = os.environ | {"GLOWTOWN_CACHE_DIR": str(Path(caches, cache))}
-                    output = subprocess.check_output([sys.executable, __file__, "--case", case, folder], env=variables)
-                    for name, value in json.loads(output).items():
-                        samples[f"{case}, {name}"].append(value)
-    print_table(samples)
-    ratio = statistics.median(samples["assimp-py, s"]) / statistics.median(samples["first load, s"])
-    print(f"{'Load, assimp-py / Glowtown':32}{ratio:12.2f}")
+    for name, side in {"hills": 708, **{f"hill-{side}": side for side in range(196, 204)}}.items():
+        (folder / f"{name}.obj").write_text(grid_obj(side))
+    return {}
 
 
 if __name__ == "__main__":
-    main()
+    tasks = {"write": write_models, "assimp": with_assimp, "load": with_glowtown, "play": while_playing, "batch": batch}
+    hand_in(tasks[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:]))

@@ -1,51 +1,130 @@
-"""Measures Glowtown beside Panda3D. Each measurement is a fresh process, and the engines take turns."""
+"""Measures Glowtown beside Panda3D and Ursina, and says which targets it meets. Run it on an idle machine."""
 
 import argparse
 import json
-import statistics
+import os
+import platform
+import shutil
 import subprocess
 import sys
-from collections import defaultdict
+import tempfile
+import time
+from importlib.metadata import version
 from pathlib import Path
 
-from workload import print_table
+import report
+from chart import draw_chart
+from contact_sheet import save_pictures, share_unlike
+from parts import HEADLINE, HERE, OTHERS, Run
+from targets import ENGINES, judge
+from workload import ROOT, print_table
 
-HERE = Path(__file__).parent
-MAPS = HERE.parent / "tests" / "data" / "maps"
-CASES = {
-    "town": ("glowtown_city.py", "town-256.png"),
-    "panda": ("panda3d_city.py", "town-256.png"),
-    "metro": ("glowtown_city.py", "metro-1024.png"),
-}
+DOCS = ROOT / "docs"
+_MOST_UNLIKE = 0.02
 
 
-def measure(rounds: int) -> dict[str, list[float]]:
-    samples = defaultdict(list)
-    for number in range(rounds):
-        print(f"Round {number + 1} of {rounds}", file=sys.stderr)
-        for case, (script, map_name) in CASES.items():
-            output = subprocess.check_output([sys.executable, HERE / script, MAPS / map_name])
-            for name, value in json.loads(output).items():
-                samples[f"{case} {name}"].append(value)
-    return samples
+def parse() -> argparse.Namespace:
+    listed = [f"  {name:10} {part.__doc__}" for name, (part, _) in HEADLINE.items()]
+    epilog = "\n".join(["parts that run by default:", *listed, "", "other parts:", f"  {', '.join(OTHERS)}, all"])
+    parser = argparse.ArgumentParser(
+        "scripts/benchmark", description=__doc__, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--rounds", type=int, default=5, help="how often each is measured; slow parts stop at 3")
+    parser.add_argument("--quick", action="store_true", help="one round, few frames, and by default no growth")
+    parser.add_argument("--cpu", action="store_true", help="CPU time where that will do: for a busy machine")
+    parser.add_argument("--out", type=Path, default=ROOT / "out" / "benchmark", help="for results and pictures")
+    parser.add_argument("--keep", action="store_true", help="keep the last run's figures for the other parts")
+    parser.add_argument("--write-docs", action="store_true", help="put the figures into docs/performance.md")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - {*HEADLINE, *OTHERS, "all"}:
+        parser.error(f"there is no part {min(unknown)!r}. Choose from: {', '.join([*HEADLINE, *OTHERS])}, all")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    usual = [name for name in HEADLINE if not (options.quick and name == "growth")]
+    options.parts = [*HEADLINE, *OTHERS] if "all" in options.parts else options.parts or usual
+    options.rounds = 1 if options.quick else options.rounds
+    options.earlier = {}
+    if options.keep and (last := options.out / "results.json").exists():
+        options.earlier = json.loads(last.read_text())["parts"]
+    if options.write_docs and (
+        missing := [name for name in HEADLINE if name not in [*options.parts, *options.earlier]]
+    ):
+        parser.error(f"--write-docs also needs {', '.join(missing)}. Name them, or --keep them from the last run")
+    return options
+
+
+def describe_machine() -> str:
+    from glowtown.gpu.opengl import OpenGLDevice
+
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    model = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
+    peers = ", ".join(f"{name} {version(name)}" for name in ("Panda3D", "Ursina", "assimp-py"))
+    return (
+        f"{len(os.sched_getaffinity(0))} cores of {model}, drawing with {OpenGLDevice.headless().name}. "
+        f"Python {platform.python_version()}, {peers}."
+    )
+
+
+def measure(names: list[str], options: argparse.Namespace) -> dict[str, dict]:
+    parts = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        Run(folder, 0, False).take("", "stage.py", folder)
+        for name in names:
+            (part, most), began = HEADLINE[name], time.perf_counter()
+            run = Run(folder, 4 if options.quick else 10, options.cpu)
+            print(f"{name} ", end="", file=sys.stderr, flush=True)
+            for _ in range(min(options.rounds, most)):
+                part(run)
+                print(".", end="", file=sys.stderr, flush=True)
+            print(f" {time.perf_counter() - began:.0f} s", file=sys.stderr)
+            parts[name] = {"in_cpu_time": options.cpu, "samples": run.samples}
+        if "engines" in names:
+            save_pictures(folder, options.out)
+            for engine, label in ENGINES.items():
+                if (unlike := share_unlike(folder, engine)) > _MOST_UNLIKE:
+                    sys.exit(f"error: {label} differs from Glowtown in {unlike:.0%} of pixels. See {options.out}.")
+    return parts
+
+
+def headline(names: list[str], options: argparse.Namespace) -> None:
+    if sys.platform != "linux":
+        sys.exit("error: the peers draw with no window only on Linux. The parts that don't run by default need none.")
+    options.out.mkdir(parents=True, exist_ok=True)
+    if os.getloadavg()[0] > 1.5 and not options.cpu:
+        print("warning: the machine is busy, which distorts elapsed times. Wait, or add --cpu.", file=sys.stderr)
+    parts = options.earlier | measure(names, options)
+    samples = {name: values for part in parts.values() for name, values in part["samples"].items()}
+    verdicts, machine = list(judge(samples)), describe_machine()
+    if any(part["in_cpu_time"] for part in parts.values()):
+        machine += " Times are CPU time, over all threads, but for imports of models and the job pool."
+    targets = [
+        {"work": each.target.work, "times": each.times, "share": each.share, "met": each.met} for each in verdicts
+    ]
+    results = {"machine": machine, "targets": targets, "parts": parts}
+    (options.out / "results.json").write_text(json.dumps(results, indent=1))
+    (options.out / "targets.svg").write_text(draw_chart(verdicts))
+
+    print_table(samples)
+    print(f"\n{report.targets_table(samples)}\n\n{machine}\nResults and pictures are in {options.out}.")
+    if options.write_docs:
+        page = DOCS / "performance.md"
+        page.write_text(report.rewrite(page.read_text(), samples, machine))
+        for picture in ("targets.svg", "engines.jpg"):
+            shutil.copy(options.out / picture, DOCS / "pictures" / picture)
+        print(f"Rewrote the tables and pictures of {page}.")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
-    samples = measure(parser.parse_args().rounds)
-    median = {name: statistics.median(values) for name, values in samples.items()}
-
-    print_table(samples)
-    print()
-    for label, above, below in (
-        ("Build, Panda3D / Glowtown", "panda build ms", "town build ms"),
-        ("Blast, Panda3D / Glowtown", "panda blast ms", "town blast ms"),
-        ("Build, metro / town", "metro build ms", "town build ms"),
-        ("Blast, metro / town", "metro blast ms", "town blast ms"),
-        ("Triangles / wall pieces", "town triangles", "town wall pieces"),
-    ):
-        print(f"{label:28}{median[above] / median[below]:8.2f}")
+    options = parse()
+    if names := [name for name in HEADLINE if name in options.parts]:
+        headline(names, options)
+    for name, (script, *arguments) in OTHERS.items():
+        if name in options.parts:
+            print(f"\n{name}", flush=True)
+            if status := subprocess.call([sys.executable, HERE / script, *arguments]):
+                sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -129,13 +129,11 @@ def test(arguments: list[str]) -> None:
 
 
 def benchmark(arguments: list[str]) -> None:
-    if not install_system_packages(missing_libraries() + missing_programs()):
+    needs_browser = {"all", "hordes", "web"} & set(arguments)
+    if not install_system_packages(missing_libraries() + (missing_programs() if needs_browser else [])):
         sys.exit(1)
     make_venv("benchmarks")
-    for script in ("run", "frames", "physics", "model_import", "web_start"):
-        run(PYTHON, f"benchmarks/{script}.py", *arguments)
-    for command in ("horde.py --browser", "coop.py", "editor.py", "memory.py"):
-        run(PYTHON, *f"benchmarks/{command}".split())
+    sys.exit(subprocess.call([str(PYTHON), str(ROOT / "benchmarks" / "run.py"), *arguments]))
 
 
 if __name__ == "__main__":
