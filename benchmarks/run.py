@@ -1,6 +1,7 @@
 """Measures Glowtown beside Panda3D and Ursina, and says which targets it meets. Run it on an idle machine."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -118,6 +119,9 @@ def headline(names: list[str], options: argparse.Namespace) -> None:
 
 def main() -> None:
     options = parse()
+    # As installing does, and has done for the peers. Python may be set not to do it on first use.
+    for folder in (ROOT / "src", HERE):
+        compileall.compile_dir(folder, quiet=1)
     if names := [name for name in HEADLINE if name in options.parts]:
         headline(names, options)
     for name, (script, *arguments) in OTHERS.items():

@@ -27,7 +27,7 @@ Figures = dict[str, float]
 clock = time.process_time if IN_CPU_TIME else time.perf_counter
 
 
-def milliseconds(work: Callable[[], object]) -> float:
+def milliseconds(work: Callable[[], object], clock: Callable[[], float] = clock) -> float:
     began = clock()
     work()
     return 1000 * (clock() - began)
