@@ -43,8 +43,8 @@ class Guides:
         half = screen.x / 2, screen.y / 2
         x, y = (share * side for share, side in zip(widget.options["at"], half, strict=True))
         way = 0.0, 1.0
-        if abs(x) > half[0] - _IN_VIEW_MARGIN or abs(y) > half[1] - _IN_VIEW_MARGIN:
-            across, down = (max(side - inset, 0.7 * side, 1) for side, inset in zip(half, _ARROW_INSET, strict=True))
+        across, down = (max(side - inset, 0.7 * side, 1) for side, inset in zip(half, _ARROW_INSET, strict=True))
+        if abs(x) > half[0] - _IN_VIEW_MARGIN or not -down + _MARKER_SIZE < y < half[1] - _IN_VIEW_MARGIN:
             way, beyond = _unit((x, y)), max(math.hypot(x / across, y / down), 1)
             x, y = x / beyond, y / beyond
         x, y = half[0] + x - way[0] * _MARKER_SIZE / 2, half[1] + y - way[1] * _MARKER_SIZE / 2

@@ -6,6 +6,8 @@ local lessons = require("screen.lessons")
 local menus = require("screen.menus")
 local settings = require("screen.settings")
 
+local was_upright
+
 function on_start()
   settings.apply()
 end
@@ -22,6 +24,10 @@ end
 function on_ui()
   local night, me = client.shared("night"), client.shared("me")
   if not night then return end
+  if was_upright ~= (ui.height > ui.width) then
+    was_upright = ui.height > ui.width
+    client.send("upright", was_upright)
+  end
   local is_playing = me and night.phase ~= "title" and night.phase ~= "won" and night.phase ~= "lost"
   feedback.update_sounds(is_playing and not client.paused and me)
   if menus.draw(night, is_playing) or not is_playing then return end

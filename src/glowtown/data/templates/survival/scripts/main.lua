@@ -9,6 +9,7 @@ local rules = require("rules")
 local squad = require("squad")
 local supplies = require("supplies")
 local survivors = require("survivors")
+local view = require("view")
 
 local SLOW_TICKS = 4 -- between the checks that needn't be made in every tick
 
@@ -28,25 +29,25 @@ function on_level()
   if skips_title then night.begin() end
 end
 
-function on_player_joined(player)
-  if night.is_in_play() then squad.enlist(player) else player.enabled = false end
+function on_player_joined(player, is_back)
+  if night.is_in_play() then squad.enlist(player, is_back) else player.enabled = false end
 end
 
-function on_player_left(player)
-  squad.part_with(player)
+function on_player_left()
+  squad.call_roll()
 end
 
 local function go_to(level, straight_in)
-  for _, known in ipairs(rules.levels) do
-    if level == known or level == game.level then
-      skips_title = straight_in
-      return game.load_level(level)
-    end
-  end
+  local is_known = level == game.level
+  for _, name in ipairs(rules.levels) do is_known = is_known or level == name end
+  if not is_known then return end
+  skips_title = straight_in
+  game.load_level(level)
 end
 
--- These come from players' menus. Nobody may pause or restart a night that friends are playing.
-function on_message(name, data)
+function on_message(name, data, player)
+  if name == "upright" then return view.fit(player, data == true) end
+  -- The rest come from menus. Nobody may pause or restart a night that friends are playing.
   if night.is_in_play() and #game.players > 1 then return end
   if name == "pause" then
     game.paused = data == true and not game.online

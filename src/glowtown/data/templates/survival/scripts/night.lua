@@ -8,12 +8,13 @@ local rescue = require("rescue")
 local rules = require("rules")
 local squad = require("squad")
 local survivors = require("survivors")
+local view = require("view")
 
 -- `phase` is title, search, escort, siege, escape, won or lost. `now` counts seconds of play.
 local night = {}
 
 -- The share of the night that has gone, and the hour. Dusk and dawn linger, since they look best.
-local HOURS = {{0, 17.3}, {0.25, 18.9}, {0.85, 28.6}, {1, 29.7}}
+local HOURS = {{0, 17.7}, {0.22, 18.9}, {0.85, 28.6}, {1, 29.7}}
 local ARRIVAL_METRES = 5
 local GATHERING_METRES = 16
 
@@ -38,13 +39,13 @@ function night.reset()
   director.reset(about and about:get("harshness") or 1)
   for _, player in ipairs(game.players) do player.enabled = false end
   game.time_of_day, game.paused = hour_at(0), false
-  game.camera.follow(nil, {distance = rules.camera_distance * 2})
+  view.set(2)
   night.share()
 end
 
 function night.begin()
   night.phase = "search"
-  game.camera.follow(nil, {distance = rules.camera_distance})
+  view.set(1)
   for _, player in ipairs(game.players) do squad.enlist(player) end
   night.share()
 end
@@ -66,7 +67,7 @@ local function win()
   finish("won", "assets/sounds/victory.ogg")
   for _, player in ipairs(game.players) do player.enabled = false end
   for _, survivor in ipairs(survivors.with("following")) do survivor.entity.visible = false end
-  game.camera.follow(rescue.depart(0), {distance = rules.camera_distance * 1.5})
+  view.set(1.5, rescue.depart(0))
   game.playtest.win()
 end
 
@@ -90,7 +91,7 @@ local function advance(followers)
     night.phase, night.boat_at, survivors.shelter = "siege", night.now + rescue.seconds, rescue.landing
     rescue.light_flare()
     director.besiege()
-    game.camera.follow(nil, {distance = rules.camera_distance * 1.6})
+    view.set(1.6)
     game.send("news", "The whole city saw that flare")
   elseif night.phase == "siege" and night.now >= night.boat_at then
     night.phase = "escape"

@@ -11,6 +11,7 @@ local MUZZLE = vec3(0, 1.25, 0)
 local ASSIST_METRES = {2, 5, 9, 14, 20}
 -- How far off the line a zombie may be, for each metre along it. Thumbs are less exact than a mouse.
 local ASSIST_SPREAD = {keys = 0.14, gamepad = 0.3, touch = 0.3}
+local POINT_BLANK = 3
 local DRUM_AIM = 0.993
 
 local function drum_in_sights(origin, aim)
@@ -20,13 +21,18 @@ local function drum_in_sights(origin, aim)
   end
 end
 
+local function aim_at_nearest(origin, place, radius)
+  local agent = director.nearest(place, radius)
+  local at = agent and agent.position + MUZZLE
+  return at and game.line_of_sight(origin, at) and (at - origin):normalised()
+end
+
 local function assisted(origin, aim, device)
   for _, metres in ipairs(ASSIST_METRES) do
-    local agent = director.nearest(origin + aim * metres, 1.2 + metres * ASSIST_SPREAD[device])
-    local at = agent and agent.position + MUZZLE
-    if at and game.line_of_sight(origin, at) then return (at - origin):normalised() end
+    local better = aim_at_nearest(origin, origin + aim * metres, 1.2 + metres * ASSIST_SPREAD[device])
+    if better then return better end
   end
-  return aim
+  return aim_at_nearest(origin, origin, POINT_BLANK) or aim
 end
 
 local function wound(member, hit, aim)

@@ -10,7 +10,7 @@ local TORCH = {colour = "#ffe3b8", strength = 0.2, reach = 22}
 local TORCH_HEIGHT = vec3(1, 4.5, 1) -- toward the camera, so that it lights the side of them that shows
 local HELP_REACH = 2.6
 
-local function list_standing()
+function squad.call_roll()
   squad.standing = {}
   for _, member in pairs(squad.members) do
     if member.player.connected and not member.fallen then squad.standing[#squad.standing + 1] = member end
@@ -20,23 +20,22 @@ end
 
 function squad.reset()
   squad.members = {}
-  list_standing()
+  squad.call_roll()
 end
 
-function squad.enlist(player)
-  if not squad.members[player.number] then
+-- A new player may be given the number of one who has gone.
+function squad.enlist(player, is_back)
+  local old = squad.members[player.number]
+  if not (old and is_back) then
+    for _, entity in ipairs(old and {old.torch, old.fallen} or {}) do entity:destroy() end
     local member = {player = player, position = player.position, health = rules.health, breath = 1}
     member.ready_at, member.grabbed_until, member.helped = 0, 0, 0
     for name, count in pairs(rules.kit) do member[name] = count end
-    member.input, member.torch = player.input, game.spawn(nil, {light = TORCH})
+    member.input, member.torch = player.input, game.spawn(nil, {position = member.position, light = TORCH})
     player.armed, player.enabled = false, true
     squad.members[player.number] = member
   end
-  list_standing()
-end
-
-function squad.part_with(player)
-  list_standing()
+  squad.call_roll()
 end
 
 local function fall(member)
@@ -44,7 +43,7 @@ local function fall(member)
   member.fallen = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
   member.fallen:play("Down", {loop = false})
   member.helped, member.prompt, player.enabled = 0, nil, false
-  list_standing()
+  squad.call_roll()
   game.playtest.mark("death", member.position)
   if #squad.standing > 0 then game.send("news", player.name .. " is down. Help them up!") end
 end
@@ -88,7 +87,7 @@ function squad.update(dt, now)
     if member.fallen and squad.has_helped_up(member, dt) then
       member.fallen:destroy()
       member.fallen, member.health, member.player.enabled = nil, rules.health * 0.4, true
-      list_standing()
+      squad.call_roll()
     end
   end
 end

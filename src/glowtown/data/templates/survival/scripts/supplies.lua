@@ -5,7 +5,7 @@ local squad = require("squad")
 
 local supplies = {}
 
-local REACH = 1.9
+local REACH = 2.5
 local NAMES = {ammo = "rounds", charges = "charges", planks = "planks", medkit = "health"}
 
 local function take(supply, kind)

@@ -29,7 +29,7 @@ local LESSONS = {
   },
   {
     text = "They are boarded in. {throw}: blow a hole. Or go quietly, by the door.",
-    when = function() return is_near("doorstep", 17) or is_near("waiting", 17) end,
+    when = function() return is_near("doorstep", 24) end,
     ends = "throw",
   },
   {text = "{run}: run, while your breath lasts.", when = function(night) return night.mood == "wave" end, ends = "run"},

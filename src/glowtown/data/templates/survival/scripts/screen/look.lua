@@ -6,7 +6,7 @@ local look = {
   GREEN = "#7dffa8",
   RED = "#ff5a4a",
   WOOD = "#d9b38c",
-  GREY = "#9aa3b2",
+  GREY = "#aab2c0",
   SHADE = "#0b0e16b8",
 }
 

@@ -27,7 +27,8 @@ local function set_paused(paused)
 end
 
 local function draw_title(night)
-  ui.image("assets/pictures/logo.png", {width = math.min(380, ui.height * 0.6)})
+  local width = math.min(380, ui.width - 60, ui.height - 240)
+  ui.image("assets/pictures/logo.png", {width = width, height = width * 0.53})
   ui.label(("Find the survivors. Reach the %s by dawn."):format(night.vehicle), {colour = look.GREY})
   if ui.button("Play", {selected = true}) then client.send("play") end
   local number = level_number()

@@ -1,0 +1,27 @@
+-- How far off each player's camera is. An upright screen sees less to the sides, so it stands further back.
+
+local rules = require("rules")
+
+local view = {}
+
+local UPRIGHT_SCALE = 1.7
+
+local scale, subject, upright = 1, nil, {}
+
+local function apply(player)
+  local distance = rules.camera_distance * scale * (upright[player.number] and UPRIGHT_SCALE or 1)
+  player.camera.follow(subject, {distance = distance})
+end
+
+-- With no subject, each watches themselves.
+function view.set(new_scale, new_subject)
+  scale, subject = new_scale, new_subject
+  for _, player in ipairs(game.players) do apply(player) end
+end
+
+function view.fit(player, is_upright)
+  upright[player.number] = is_upright
+  apply(player)
+end
+
+return view

@@ -1,0 +1,19 @@
+"""The bundled game in real Chromium, as a new player starts it."""
+
+from last_light.nights import TEMPLATE
+from support import glowtown_cli
+
+
+def test_the_first_street_can_be_played(web_root, open_game):
+    done = glowtown_cli("publish", TEMPLATE, "-o", web_root / "games" / "night")
+    assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
+    game = open_game("games/night/").settle()
+    game.until("game._runtime.ui._frames.output.areas")
+    game.page.keyboard.press("Enter", delay=200)
+    game.until("game.shared('night')['phase'] == 'search'")
+    game.page.keyboard.down("w")
+    game.hold("a", "game.player.shared('me')['ammo'] > 12")
+    game.page.keyboard.up("w")
+    game.hold("Space", "game.shared('night')['kills']")
+    game.hold("q", "game.tagged('ticking')")
+    assert game.python("game._runtime.source.warnings") == []
