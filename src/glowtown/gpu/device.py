@@ -33,6 +33,7 @@ SAMPLERS = (
     "scene_depth",
     "mirror",
     "bloom",
+    "pools",
 )
 """A draw gives the first four, and a pass the rest. The first five are arrays, and the rest are those of targets."""
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]

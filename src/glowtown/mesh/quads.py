@@ -78,7 +78,11 @@ def bounds(quads: Quads) -> Floats:
 
 def quad_indices(count: int) -> NDArray[np.uint32]:
     """Two triangles for each of `count` quads."""
-    firsts = np.arange(count, dtype=np.uint32) * 4
+    return indices_of(np.arange(count))
+
+
+def indices_of(quads: Ints) -> NDArray[np.uint32]:
+    firsts = quads.astype(np.uint32) * 4
     return (firsts[:, None] + np.array([0, 1, 2, 0, 2, 3], np.uint32)).ravel()
 
 

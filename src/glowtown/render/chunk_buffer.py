@@ -5,6 +5,7 @@ import numpy as np
 from glowtown.core.arrays import Ints, starts_of
 from glowtown.gpu.device import Device
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
+from glowtown.render.faces import FACE, faces_of
 
 _SPARE_QUADS = 1200
 _SLACK_QUADS = 64
@@ -24,10 +25,12 @@ class ChunkBuffer:
         self._capacity = self.end + (_SPARE_QUADS if len(counts) else 0)
         self.buffer = device.create_buffer("vertices", self._capacity * QUAD_BYTES)
         device.write_buffer(self.buffer, quads)
+        self.faces, self.revision = faces_of(quads), 0
 
     def replace(self, slot: int, quads: Quads) -> int:
         """Give one floor new quads. Returns how many bytes were sent."""
         sent = 0
+        self.revision += 1
         if not len(quads) <= self._rooms[slot] <= 3 * len(quads) + _SLACK_QUADS:
             sent = self._write(slot, quads[:0])
             # Half as much again bounds the number of moves, as holes are added one by one.
@@ -42,13 +45,18 @@ class ChunkBuffer:
         gaps = np.flatnonzero(starts - ends[:-1] >= room)
         start = int(ends[gaps[0] if len(gaps) else -1])
         self.starts[slot], self._rooms[slot], self.end = start, room, max(int(ends[-1]), start + room)
+        if self.end > len(self.faces):
+            spare = np.zeros(self.end + self.end // 4 - len(self.faces), FACE)
+            self.faces = np.concatenate([self.faces.view(np.uint8), spare.view(np.uint8)]).view(FACE)
         if self.end > self._capacity:
             self._grow()
 
     def _write(self, slot: int, quads: Quads) -> int:
         padded = np.zeros((max(len(quads), int(self.counts[slot])), QUAD_BYTES), np.uint8)
         padded[: len(quads)] = quads.view(np.uint8)
-        self._device.write_buffer(self.buffer, padded, int(self.starts[slot]) * QUAD_BYTES)
+        start = int(self.starts[slot])
+        self._device.write_buffer(self.buffer, padded, start * QUAD_BYTES)
+        self.faces[start : start + len(padded)] = faces_of(padded.view(VERTEX))
         self.counts[slot] = len(quads)
         return padded.nbytes
 

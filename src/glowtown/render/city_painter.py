@@ -10,8 +10,11 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.mesh.quads import quad_indices
-from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.chunk_indices import ChunkIndices
+from glowtown.render.city_meshes import Chunk, CityMeshes
+from glowtown.render.faces import Detail
 from glowtown.render.passes import Pass
+from glowtown.render.quality import Quality
 from glowtown.render.view import visible_boxes
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
@@ -29,8 +32,9 @@ class _Falling:
 
 
 class CityPainter:
-    def __init__(self, device: Device, city: CityModel, meshes: CityMeshes) -> None:
-        self._device, self._city, self._meshes = device, city, meshes
+    def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
+        self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
+        self._chosen: dict[Chunk, ChunkIndices] = {}
         self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
         self._falling: dict[Fall, _Falling] = {}
 
@@ -50,23 +54,52 @@ class CityPainter:
 
     def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
         """In the sun's pass, plain blocks stand in for the chunks."""
-        boxes = self._meshes.boxes
-        visible = np.flatnonzero(visible_boxes(drawing.matrix, boxes) & (not drawing.is_shadow))
-        distance = np.abs(boxes[visible].mean(axis=1) - drawing.view.eye).sum(axis=1)
-        # Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded.
-        chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
-        chunks.sort(key=lambda chunk: not len(chunk.floors))
-        sizes = [chunk.quads.end for chunk in self._meshes.chunks] + [each.quads for each in self._falling.values()]
-        indices, draws = self.indices_for(max(sizes, default=0)), []
+        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing)
+        is_choosy = self._quality.thrifty and drawing.name == "main"
+        sizes = [chunk.quads.end for chunk in chunks if not is_choosy] + [each.quads for each in self._falling.values()]
+        indices, draws = self._indices_for(max(sizes, default=0)), []
         for each in self._falling.values():
             pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
             draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
+        if is_choosy:
+            return draws + self._chosen_draws(drawing, chunks, tiles, defines)
         for chunk in chunks:
             pipeline = drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * chunk.cracked)
             draws.append(Draw(pipeline, chunk.quads.buffer, 6 * chunk.quads.end, indices, textures=(tiles,)))
         return draws
 
-    def indices_for(self, quads: int) -> BufferId:
+    def _chunks_in_view(self, drawing: Pass) -> list[Chunk]:
+        """Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded."""
+        boxes = self._meshes.boxes
+        visible = np.flatnonzero(visible_boxes(drawing.matrix, boxes))
+        distance = np.abs(boxes[visible].mean(axis=1) - drawing.view.eye).sum(axis=1)
+        chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
+        return sorted(chunks, key=lambda chunk: not len(chunk.floors))
+
+    def _chosen_draws(self, drawing: Pass, chunks: list[Chunk], tiles: TextureId, more: tuple[str, ...]) -> list[Draw]:
+        rich, lights, draws = self._quality.rich, drawing.lights, []
+        detail = None if rich else Detail(drawing.pixels, self._city.level.cell_metres)
+        shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not rich))
+        lit = set() if lights is None else self._chunks_reached_by(lights)
+        for chunk in chunks:
+            is_ground = not len(chunk.floors)
+            is_pooled = is_ground and lights is not None and not rich
+            chosen = self._chosen.get(chunk) or self._chosen.setdefault(chunk, ChunkIndices(self._device, chunk))
+            chosen.update(drawing.view.eye, detail, lights if chunk in lit and not is_pooled else None)
+            for first, count, is_plain, is_lit in chosen.runs:
+                wanted = {"GROUND": is_ground, "POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
+                wanted["CRACKS"] = chunk.cracked and not is_plain
+                defines = (*shared, *(define for define, is_wanted in wanted.items() if is_wanted))
+                pipeline = drawing.pipelines.get("city", defines, CITY_VERTEX, ())
+                draws.append(Draw(pipeline, chunk.quads.buffer, count, chosen.buffer, textures=(tiles,), first=first))
+        return draws
+
+    def _chunks_reached_by(self, lights: Floats) -> set[Chunk]:
+        boxes, place = self._meshes.boxes[:, None], lights[:, :3]
+        gap = np.maximum(np.maximum(boxes[:, :, 0] - place, place - boxes[:, :, 1]), 0).max(axis=2)
+        return {self._meshes.chunks[index] for index in np.flatnonzero((gap < lights[:, 3]).any(axis=1)).tolist()}
+
+    def _indices_for(self, quads: int) -> BufferId:
         if quads > self._indexed_quads:
             self._device.destroy(self._indices)
             self._indexed_quads = 2 * quads

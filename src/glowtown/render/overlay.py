@@ -101,7 +101,7 @@ def _figures_panel(figures: tuple[Figure, ...]) -> list[_Row]:
     columns, room = (max(columns, 19), _BAR_WIDTH + _ADVANCE) if has_bars else (columns, 0)
     lines = [[(name, value.rjust(columns - len(name) - 1))] for name, value, _ in figures]
     rows = _panel(lines, _PADDING, _PADDING, room=room)
-    left, solid = 2 * _PADDING + (columns + 2) * _ADVANCE, font.glyph_of(font.SOLID)
+    left, solid = 2 * _PADDING + (columns + 1) * _ADVANCE, font.glyph_of(font.SOLID)
     for number, figure in enumerate(figures):
         if figure.share is not None:
             for width, colour in ((_BAR_WIDTH, _TRACK), (_BAR_WIDTH * figure.share, _BAR)):

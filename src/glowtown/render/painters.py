@@ -38,7 +38,7 @@ class Painters:
         self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich)
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device)
-        self.city = CityPainter(device, city, self.meshes)
+        self.city = CityPainter(device, city, self.meshes, quality)
         self.dressing = DressingPainter(device, city, jobs, quality.dressing_triangles)
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
@@ -52,7 +52,8 @@ class Painters:
 
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """The dressing stays as it was."""
-        self.meshes, self.city, self._blocks = meshes, CityPainter(device, city, meshes), BuildingBlocks(device, city)
+        self.meshes, self._blocks = meshes, BuildingBlocks(device, city)
+        self.city = CityPainter(device, city, meshes, self._quality)
         fitted = self._kits
         self._kits = KitWalls(city, kits, meshes, self.models, self._jobs, self._quality.kit_triangles)
         self._kits.inherit(fitted)
@@ -89,6 +90,10 @@ class Painters:
         sky = drawing.pipeline("sky", (("float", 2),), depth_write=False)
         solid.append(Draw(sky, self._square, len(UNIT_SQUARE), textures=(self._clouds,)))
         return solid + crowds, see_through + see_through_crowds + self.particles.puff_draws(drawing)
+
+    def pools_draw(self, drawing: Pass) -> Draw:
+        pipeline = drawing.pipeline("pools", (("float", 2),), depth_test="always", cull_back_faces=False)
+        return Draw(pipeline, self._square, len(UNIT_SQUARE))
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         snapshot = drawing.snapshot

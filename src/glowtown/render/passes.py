@@ -39,6 +39,8 @@ class Pass:
     """How many of the main picture's pixels one metre covers, one metre from the camera."""
     defines: tuple[str, ...]
     pipelines: Pipelines
+    lights: Floats | None = None
+    """The point lights, if there are any."""
 
     @property
     def is_shadow(self) -> bool:

@@ -22,6 +22,8 @@ class Quality:
     """How many may go on hordes, beyond the two that each agent in view gets."""
     dressing_triangles: int = 0
     """How many may go on trees, cars and the like. With none, there are only street lamps, and only at night."""
+    thrifty: bool = False
+    """Whether the CPU works to spare the rasteriser, by choosing among the city's faces and by lighting coarsely."""
 
     @property
     def rich(self) -> bool:
@@ -29,9 +31,11 @@ class Quality:
 
     def on(self, device: Device) -> "Quality":
         """A software renderer gets the same effects by cheaper means."""
-        if not (self.rich and is_software(device)):
+        if not is_software(device):
             return self
-        plainer = replace(self, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
+        if not self.rich:
+            return replace(self, thrifty=True)
+        plainer = replace(self, thrifty=True, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
         return replace(plainer, samples=1, smoothing=True, dressing_triangles=min(self.dressing_triangles, 9000))
 
 

@@ -1,4 +1,4 @@
-"""Draws one frame, as a sequence of passes: the sun's, the camera's, and the finish, over which the HUD goes."""
+"""Draws one frame, as a sequence of passes: the sun's or the lamps', the camera's, and the finish, over which the HUD goes."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -30,6 +30,8 @@ from glowtown.render.view import View
 from glowtown.render.water import Water
 from glowtown.render.water_mirror import with_mirrored
 from glowtown.world.snapshot import Snapshot
+
+_PIXELS_TO_A_POOL_TEXEL = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +103,12 @@ class Renderer:
         self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
         frame, matrix = self._frame_values(scene, view)
         night, rich = daylight(scene.snapshot.weather).night > 0, self.quality.rich
-        defines = ("RICH",) * rich + ("NIGHT",) * night + ("LIGHTS",) * bool(len(frame.lights))
-        main = Pass("main", scene.snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines)
+        coarse, lights = self.quality.thrifty and not rich, frame.lights if len(frame.lights) else None
+        defines = ("RICH",) * rich + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
+        main = Pass("main", scene.snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines, lights)
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
+        if coarse and lights is not None:
+            textures["pools"] = self._draw_pools(frame, main, size, textures)
         waters = self._water.draw_mirrors(frame, main, size, textures, self.painters)
 
         solid, see_through = self.painters.draws(main, scene.colour_by_type)
@@ -148,6 +153,12 @@ class Renderer:
         draws, _ = self.painters.draws(shadow, colour_by_type=False)
         self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws)
         return {"sun_depth": self._device.textures_of(target)[0]}
+
+    def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Mapping[str, TextureId]) -> TextureId:
+        small = -(-size[0] // _PIXELS_TO_A_POOL_TEXEL), -(-size[1] // _PIXELS_TO_A_POOL_TEXEL)
+        target, block = self._targets.get("pools", small, "colour"), frame.block(main.view, main.matrix, small)
+        self._run(target, small, block, textures, [self.painters.pools_draw(main)])
+        return self._device.textures_of(target)[0]
 
     def _run(
         self,

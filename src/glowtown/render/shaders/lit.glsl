@@ -1,27 +1,44 @@
 // Lighting, for whatever stands in the world. A vertex calls `place_vertex`, and a fragment calls `shaded`.
 //
 // A pass defines DEPTH (only depth is wanted), RICH (shadows and dark corners), NIGHT and LIGHTS.
-// A software renderer pays for every fragment, so with none of them the vertices do all the work.
+// A software renderer pays for every fragment, so with none of them the vertices do all the work. They do it too for
+// SMALL things in a COARSE pass. POOLED things take their lamplight and point lights from `pools.glsl`.
 // Even reading `Frame` costs it more than a varying does, so the vertices hand on whatever they can.
 
-#if !defined(PER_PIXEL) && (defined(RICH) || defined(NIGHT) || defined(LIGHTS))
+#if defined(RICH) || defined(POOLED) || (defined(NIGHT) || defined(LIGHTS)) && !(defined(SMALL) && defined(COARSE))
+#ifndef PER_PIXEL
 #define PER_PIXEL
 #endif
+#endif
+
+// What is the same all over a face of something FACETED needn't be interpolated.
+#ifdef FACETED
+#define FACE flat VARYING
+#else
+#define FACE VARYING
+#endif
+
+const float BRIGHTEST_POOL = 6.0;
 
 VARYING float haze;
 flat VARYING vec3 air;
 #ifdef PER_PIXEL
 VARYING vec3 world_place;
-VARYING vec4 normal_and_outdoors;
-VARYING vec3 vertex_ambient;
-VARYING vec3 vertex_sun;
+FACE vec4 normal_and_outdoors;
+FACE vec3 vertex_ambient;
+FACE vec3 vertex_sun;
 VARYING vec3 map_place_and_lamps;
 #else
-VARYING vec3 vertex_light;
+FACE vec3 vertex_light;
 #endif
 #ifdef RICH
 VARYING vec3 sun_place;
 #endif
+#ifdef POOLED
+flat VARYING vec2 pixel_share;
+#endif
+
+uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
 
 vec3 ambient_light(vec3 normal, float outdoors) {
     vec3 room = (vec3(0.55, 0.50, 0.44) + 0.05 * normal.y + 0.12 * abs(normal.z)) * mix(vec3(1.0), vec3(0.55, 0.4, 0.26), to_sun.w);
@@ -30,6 +47,33 @@ vec3 ambient_light(vec3 normal, float outdoors) {
 
 vec3 direct_light(vec3 normal, float outdoors) {
     return sun_light.rgb * max(dot(normal, to_sun.xyz), 0.0) * outdoors;
+}
+
+// There is at least one. A software renderer would go once more round a loop that tested first.
+vec3 point_lights(vec3 place, vec3 normal) {
+    vec3 sum = vec3(0.0);
+    int index = 0, count = int(view_forward.w);
+    do {
+        vec3 way = (lights[2 * index].xyz - place) / lights[2 * index].w;
+        float squared = dot(way, way);
+        float left = max(1.0 - squared, 0.0);
+        float facing = max(dot(normal, way) * inversesqrt(squared + 1e-6) * 0.85 + 0.15, 0.0);
+        sum += lights[2 * index + 1].rgb * (4.0 * left * left * facing / (1.0 + 8.0 * squared));
+    } while (++index < count);
+    return sum;
+}
+
+// From street lamps and point lights. `spot` is as `map_place_and_lamps` is.
+vec3 added_light(vec3 place, vec3 normal, vec3 spot) {
+    vec3 light = vec3(0.0);
+#ifdef NIGHT
+    float pool = textureLod(ground_map, vec3(spot.xy, 0.0), 0.0).g;
+    light = vec3(2.6, 1.65, 0.72) * (pool * pool * clamp(1.35 - place.y * 0.2, 0.0, 1.0) * spot.z);
+#endif
+#ifdef LIGHTS
+    light += point_lights(place, normal);
+#endif
+    return light;
 }
 
 #ifndef VERTEX
@@ -44,14 +88,18 @@ void place_vertex(vec3 place, vec3 normal, float outdoors) {
     gl_Position = world_to_clip * vec4(place, 1.0);
     haze = (gl_Position.w - view_right.w) * view_up.w;
     air = horizon.rgb;
+    vec3 spot = vec3((place.xz + normal.xz * 0.8) * scales.xy, outdoors * to_sun.w);
 #ifdef PER_PIXEL
     world_place = place;
     normal_and_outdoors = vec4(normal, outdoors);
     vertex_ambient = ambient_light(normal, outdoors);
     vertex_sun = direct_light(normal, outdoors);
-    map_place_and_lamps = vec3((place.xz + normal.xz * 0.8) * scales.xy, outdoors * to_sun.w);
+    map_place_and_lamps = spot;
 #else
-    vertex_light = sqrt(ambient_light(normal, outdoors) + direct_light(normal, outdoors));
+    vertex_light = sqrt(ambient_light(normal, outdoors) + direct_light(normal, outdoors) + added_light(place, normal, spot));
+#endif
+#ifdef POOLED
+    pixel_share = 1.0 / picture_size.xy;
 #endif
 #ifdef RICH
     // Looked up a little off the surface, which would otherwise shade itself.
@@ -60,7 +108,7 @@ void place_vertex(vec3 place, vec3 normal, float outdoors) {
 }
 
 #elif defined(PER_PIXEL)
-uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
+uniform sampler2D pools;
 
 #ifdef RICH
 uniform sampler2DShadow sun_depth;
@@ -71,24 +119,10 @@ float sunshine() {
 }
 #endif
 
-vec3 point_lights(vec3 normal) {
-    vec3 sum = vec3(0.0);
-    for (int index = 0; index < int(view_forward.w); index++) {
-        vec3 way = (lights[2 * index].xyz - world_place) / lights[2 * index].w;
-        float squared = dot(way, way);
-        float left = max(1.0 - squared, 0.0);
-        float facing = max(dot(normal, way) * inversesqrt(squared + 1e-6) * 0.85 + 0.15, 0.0);
-        sum += lights[2 * index + 1].rgb * (4.0 * left * left * facing / (1.0 + 8.0 * squared));
-    }
-    return sum;
-}
-
 // `colour` is as displayed in full light, and `glow` is linear.
 vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
-#if defined(RICH) || defined(NIGHT)
-    vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
-#endif
 #ifdef RICH
+    vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
     float beside_wall = mix(1.0 - around.r, around.r, normal_and_outdoors.w);
     float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
     float in_corner = max(beside_wall - 0.3, 0.0) * clamp((around.b * 255.0 - world_place.y) * 0.4 - 0.4, 0.0, 1.0);
@@ -97,14 +131,17 @@ vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
     sun *= sunshine() * (0.6 + 0.4 * open);
 #endif
     light += sun;
-#ifdef NIGHT
-    float below_lamps = clamp(1.35 - world_place.y * 0.2, 0.0, 1.0);
-    light += vec3(2.6, 1.65, 0.72) * (around.g * around.g * below_lamps * map_place_and_lamps.z);
+#ifdef POOLED
+    vec3 pool = textureLod(pools, gl_FragCoord.xy * pixel_share, 0.0).rgb;
+    light += pool * pool * BRIGHTEST_POOL;
+#else
+    light += added_light(world_place, normal, map_place_and_lamps);
 #endif
-#ifdef LIGHTS
-    light += point_lights(normal);
-#endif
+#ifdef COARSE
+    return hazed(sqrt(min(colour * colour * light + glow, 1.0)), haze);
+#else
     return hazed(toned(colour * colour * light + glow), haze);
+#endif
 }
 
 vec3 shaded_facing(vec3 colour, vec3 glow, vec3 normal) {
@@ -117,6 +154,11 @@ vec3 shaded(vec3 colour, vec3 glow) {
 
 #else
 vec3 shaded(vec3 colour, vec3 glow) {
-    return hazed(max(colour * vertex_light, sqrt(glow)), haze);
+    colour *= vertex_light;
+#ifdef NIGHT
+    return hazed(sqrt(min(colour * colour + glow, 1.0)), haze);
+#else
+    return hazed(max(colour, sqrt(glow)), haze);
+#endif
 }
 #endif
