@@ -6,7 +6,7 @@ local squad = require("squad")
 local supplies = {}
 
 local REACH = 2.5
-local NAMES = {ammo = "rounds", charges = "charges", planks = "planks", medkit = "health"}
+local NAMES = {ammo = "Rounds", charges = "Charges", planks = "Planks", medkit = "Health"}
 
 local function take(supply, kind)
   local amount = rules.supplies[kind]
@@ -17,7 +17,7 @@ local function take(supply, kind)
       member[kind] = member[kind] + amount
     end
   end
-  game.send("gained", ("+%d %s"):format(amount, NAMES[kind]))
+  game.send("gained", ("%s +%d"):format(NAMES[kind], amount))
   game.sound.play("pickup", {at = supply.position})
   supply:destroy()
 end
