@@ -102,7 +102,7 @@ def make_venv(extra: str) -> None:
 
 def install_validator() -> None:
     folder = VENV / "node"
-    if not (folder / "node_modules" / "gltf-validator").exists():
+    if shutil.which("npm") and not (folder / "node_modules" / "gltf-validator").exists():
         say("Installing the glTF validator ...")
         folder.mkdir(exist_ok=True)
         if not run_quietly(shutil.which("npm"), "install", "--prefix", folder, "--no-package-lock", VALIDATOR):
@@ -116,7 +116,9 @@ def demo(arguments: list[str]) -> None:
 
 
 def test(arguments: list[str]) -> None:
-    if not install_system_packages(missing_libraries() + missing_programs()):
+    if sys.platform != "linux" and not arguments:
+        sys.exit("The whole suite needs Linux (or WSL), for its virtual X screen. Name some tests, such as tests/city.")
+    if sys.platform == "linux" and not install_system_packages(missing_libraries() + missing_programs()):
         sys.exit(1)
     make_venv("test")
     install_validator()
@@ -136,11 +138,26 @@ def benchmark(arguments: list[str]) -> None:
     sys.exit(subprocess.call([str(PYTHON), str(ROOT / "benchmarks" / "run.py"), *arguments]))
 
 
+def check_install(arguments: list[str]) -> None:
+    needs_screen = sys.platform == "linux" and not shutil.which("Xvfb")
+    if not install_system_packages(missing_libraries() + ["xvfb"] * needs_screen):
+        sys.exit(1)
+    sys.exit(subprocess.call([sys.executable, str(ROOT / "scripts" / "check_install.py"), *arguments]))
+
+
+def site(arguments: list[str]) -> None:
+    make_venv("site" if shutil.which("npm") else "site,web")
+    sys.exit(subprocess.call([str(PYTHON), str(ROOT / "scripts" / "website" / "build.py"), *arguments]))
+
+
 if __name__ == "__main__":
     if sys.version_info[:2] < (3, 11):  # noqa: UP036 (this file is what an older Python meets first)
         newer = next(filter(None, (shutil.which(f"python3.{minor}") for minor in range(14, 10, -1))), None)
         sys.exit(subprocess.call([newer, *sys.argv]) if newer else "Glowtown needs Python 3.11 or newer.")
     try:
-        {"demo": demo, "test": test, "benchmark": benchmark}[sys.argv[1]](sys.argv[2:])
+        tasks = {"demo": demo, "test": test, "benchmark": benchmark, "site": site, "check-install": check_install}
+        tasks[sys.argv[1]](
+            sys.argv[2:]
+        )
     except KeyboardInterrupt:
         sys.exit(130)

@@ -7,7 +7,8 @@ leave it. Folders and zips need only the standard library; the network back ends
 from glowtown.archive.address import display_name
 from glowtown.archive.mount import Location, Mount
 from glowtown.archive.overlay import Overlay
-from glowtown.archive.settings import Settings, cache_folder
+from glowtown.archive.settings import Settings
 from glowtown.archive.sources import locate
+from glowtown.core.folders import cache_folder
 
 __all__ = ["Location", "Mount", "Overlay", "Settings", "cache_folder", "display_name", "locate"]

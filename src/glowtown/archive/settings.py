@@ -12,15 +12,6 @@ from glowtown.core.errors import GlowtownWarning
 GIB = 1 << 30
 
 
-def cache_folder() -> Path:
-    """The root of Glowtown's caches. It may not exist yet."""
-    if chosen := os.environ.get("GLOWTOWN_CACHE_DIR"):
-        return Path(chosen)
-    import platformdirs
-
-    return platformdirs.user_cache_path("glowtown", appauthor=False)
-
-
 def _warn(message: str) -> None:
     warnings.warn(message, GlowtownWarning, stacklevel=2)
 

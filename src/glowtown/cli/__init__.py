@@ -1,6 +1,5 @@
 """The `glowtown` command. Each command imports the engine only when it runs, which keeps `--help` quick."""
 
-import io
 import sys
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from glowtown.cli.build import build
 from glowtown.cli.demo import demo
+from glowtown.cli.doctor import doctor
 from glowtown.cli.edit import edit
 from glowtown.cli.import_model import import_model
 from glowtown.cli.new import new
@@ -26,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, new, edit, play, replay, playtest, build, pack, publish, serve):
+for _command in (demo, new, edit, play, replay, playtest, build, pack, publish, serve, doctor):
     app.command()(_command)
 app.command("import")(import_model)
 
@@ -49,8 +49,6 @@ def _glowtown(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     try:
         app(prog_name="glowtown")
     except GlowtownError as error:

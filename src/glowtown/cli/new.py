@@ -8,6 +8,7 @@ import typer
 
 from glowtown.cli import options
 from glowtown.cli.progress import download_progress
+from glowtown.core.shell import as_typed
 
 
 class Template(StrEnum):
@@ -34,4 +35,4 @@ def new(
     options.warn(warnings)
     has_map = (folder / "map.png").exists()
     first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {folder / 'scripts' / 'main.lua'}"
-    print(f"Made {folder}. {first_step}, then run: glowtown play {options.as_typed(folder)}")
+    print(f"Made {folder}. {first_step}, then run: glowtown play {as_typed(folder)}")

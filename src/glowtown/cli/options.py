@@ -1,7 +1,6 @@
 """Options that several commands share, and how they are read."""
 
 import re
-import shlex
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
@@ -79,8 +78,3 @@ def warn(messages: Iterable[str]) -> None:
 
 def warn_now(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
-
-
-def as_typed(path: Path) -> str:
-    """A path as it would be typed in this system's shell."""
-    return f'"{path}"' if sys.platform == "win32" else shlex.quote(str(path))

@@ -15,6 +15,7 @@ from urllib.parse import quote, unquote
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
+from glowtown.core.folders import data_folder
 from glowtown.game.plain_data import plain_copy
 from glowtown.level.json_file import JsonFile
 from glowtown.level.settings_file import Format
@@ -111,10 +112,7 @@ class _FolderShelf:
 
     @property
     def _folder(self) -> Path:
-        import platformdirs
-
-        chosen = os.environ.get("GLOWTOWN_DATA_DIR")
-        return Path(chosen or platformdirs.user_data_dir("glowtown", appauthor=False), "saves", self._name)
+        return data_folder() / "saves" / self._name
 
     def read(self, key: str) -> bytes | None:
         try:

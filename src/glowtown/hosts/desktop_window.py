@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any, Literal
 
 from glowtown.core.buttons import KEYS, MOUSE_BUTTONS, PAD_BUTTONS
@@ -147,12 +148,20 @@ def _glfw_spelling(key: str) -> str:
     return key.upper()
 
 
+def _last_of(failures: list[warnings.WarningMessage]) -> str:
+    """Without the number and the quotes that pyGLFW puts round it."""
+    return re.sub(r"""^\(\d+\) b['"](.*)['"]$""", r"\1", str(failures[-1].message)) if failures else ""
+
+
 @contextlib.contextmanager
-def open_window(title: str, size: tuple[int, int], instead: str) -> Iterator[Window]:
+def open_window(title: str, size: tuple[int, int], instead: str, visible: bool = True) -> Iterator[Window]:
     """`instead` ends the error if there is no display."""
     if not has_display():
         raise GlowtownError(f"There is no display to open a window on (DISPLAY is not set). {instead}")
     try:
+        if sys.platform == "darwin":
+            # This points pyGLFW at its own GLFW. Two copies would both define the same Cocoa classes.
+            import_module("imgui_bundle")
         import glfw
     except (ImportError, OSError) as error:
         raise no_opengl(error) from error
@@ -161,16 +170,17 @@ def open_window(title: str, size: tuple[int, int], instead: str) -> Iterator[Win
     with warnings.catch_warnings(record=True) as failures:
         warnings.simplefilter("always")
         if not glfw.init():
-            cause = failures[-1].message if failures else "GLFW did not start"
+            cause = _last_of(failures) or "GLFW did not start"
             raise GlowtownError(f"The display cannot be opened ({cause}). {instead}")
         glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, 3)
         glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
         glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
+        glfw.window_hint(glfw.VISIBLE, visible)
         handle = glfw.create_window(*size, title, None, None)
     try:
         if not handle:
-            raise no_opengl(failures[-1].message if failures else "no window was made")
+            raise no_opengl(_last_of(failures) or "no window was made")
         glfw.make_context_current(handle)
         glfw.swap_interval(1)
         yield Window(glfw, handle)

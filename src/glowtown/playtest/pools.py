@@ -14,6 +14,7 @@ from typing import Any
 
 from glowtown.archive.address import display_name
 from glowtown.core.errors import GlowtownError
+from glowtown.core.shell import pip_install
 from glowtown.playtest.bundle import Bundle, this_engine
 from glowtown.playtest.playing import play
 from glowtown.playtest.run import Job, Result
@@ -52,7 +53,7 @@ def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str, warn: Callable
     try:
         import distributed
     except ImportError:
-        raise GlowtownError('--cluster needs Dask. Install it with: pip install "glowtown[cluster]"') from None
+        raise GlowtownError(f"--cluster needs Dask. Install it with: {pip_install('distributed')}") from None
     dask: Any = distributed
     name = display_name(address)
     # Given a bad one, Dask may hang, or start a cluster of its own.

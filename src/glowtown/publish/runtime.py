@@ -19,6 +19,7 @@ _ENGINE = Path(__file__).parent.parent
 SITE_PACKAGES = "/lib/python3.14/site-packages/"
 _DESKTOP_ONLY = (
     "cli/",
+    "doctor/",
     "editor/",
     "playtest/",
     "publish/",

@@ -7,7 +7,8 @@ from glowtown.archive.address import Address
 from glowtown.archive.disk_cache import DiskCache
 from glowtown.archive.remote.download import Download, Fetched, UnreachableError, changed
 from glowtown.archive.remote.transport import IsFolderError, NotFoundError, NotModifiedError, Transport, Version
-from glowtown.archive.settings import Settings, cache_folder
+from glowtown.archive.settings import Settings
+from glowtown.core.folders import cache_folder
 
 
 class Client:
