@@ -43,7 +43,7 @@ def generate_city(level: Level) -> CityModel:
         rubble=np.zeros(surface.shape, np.uint8),
         start=find_start(level.paint, building_at >= 0),
     )
-    on_the_ground = np.flatnonzero(floors.storey[walls.floor] == 0)
+    on_the_ground = city.walls_of(np.flatnonzero(floors.storey == 0))
     city.ground_wall[walls.y[on_the_ground], walls.x[on_the_ground]] = on_the_ground
     write_collision(city, on_the_ground)
     return city
@@ -51,9 +51,8 @@ def generate_city(level: Level) -> CityModel:
 
 def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]]:
     types, pins = level.legend.building_types, standing_pins(level.pins, paint)
-    present = np.bincount(paint.ravel(), minlength=256)[FIRST_BUILDING:]
     lots_by_type = [
-        lots_around(pins, paint, FIRST_BUILDING + index, kind) if present[index] else []
+        lots_around(pins, paint, FIRST_BUILDING + index, kind) if (paint == FIRST_BUILDING + index).any() else []
         for index, kind in enumerate(types)
     ]
     lots = [lot for lots in lots_by_type for lot in lots]

@@ -22,7 +22,7 @@ def find_lots(painted: Bools, smallest: int, largest: int) -> list[Lot]:
     reach_bits = (1 << reach) - 1
     lots = []
     for y in range(len(rows) - smallest + 1):
-        corners = _corners_of_free_squares(rows[y : y + smallest])
+        corners = rows[y] and _corners_of_free_squares(rows[y : y + smallest])
         while corners:
             x = (corners & -corners).bit_length() - 1
             window = tuple([row >> x & reach_bits for row in rows[y : y + reach]])

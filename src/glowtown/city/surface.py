@@ -3,7 +3,7 @@
 import numpy as np
 
 from glowtown.city.tables import OUTWARD
-from glowtown.core.arrays import Bools, Bytes, Ints, expand, row_runs
+from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, expand, row_runs, transposed
 from glowtown.level.legend import FIRST_BUILDING, Paint
 
 _WIDEST_MARK = 16
@@ -13,12 +13,12 @@ _WIDEST_BRIDGE = 12
 def lift_marks(paint: Bytes) -> Bytes:
     """The paint, with each start and spawn mark replaced by what it seems to have been painted on."""
     marked = (paint == Paint.START) | (paint == Paint.SPAWN)
-    y, x = np.nonzero(marked)
+    y, x = cells_of(marked)
     beyond = np.full((4, len(y)), Paint.GROUND, np.uint8)
     for side, (dx, dy) in enumerate(OUTWARD.tolist()):
         for step in range(_WIDEST_MARK, 0, -1):
-            at = (y + dy * step).clip(0, paint.shape[0] - 1), (x + dx * step).clip(0, paint.shape[1] - 1)
-            beyond[side] = np.where(marked[at], beyond[side], paint[at])
+            at = np.ravel_multi_index((y + dy * step, x + dx * step), paint.shape, "clip") if len(y) else y
+            beyond[side] = np.where(marked.take(at), beyond[side], paint.take(at))
     west, south, east, north = beyond
     enclosed = (beyond == west).all(axis=0) & (west != Paint.WATER)
     in_line = np.where(west == east, west, np.where(north == south, north, Paint.WATER))
@@ -44,28 +44,29 @@ def find_bridges(surface: Bytes) -> Bools:
         bridge[row[spans][run], start[spans][run] + offset] = True
         return bridge
 
-    return along_rows(surface) | along_rows(surface.T).T
+    bridges: Bools = along_rows(surface) | transposed(along_rows(transposed(surface)))
+    return bridges
 
 
 def distance_to(targets: Bools) -> Ints:
     """Each cell's distance, across plus down, to the nearest target. It is large where there is none."""
     distance = np.where(targets, np.int16(0), np.int16(20_000))
     for _ in range(2):
-        steps = np.arange(len(distance), dtype=np.int16)[:, None]
-        forward = np.minimum.accumulate(distance - steps) + steps
-        backward = np.minimum.accumulate((distance + steps)[::-1])[::-1] - steps
-        distance = np.minimum(forward, backward).T
+        steps = np.arange(distance.shape[1], dtype=np.int16)
+        forward = np.minimum.accumulate(distance - steps, axis=1) + steps
+        backward = np.minimum.accumulate((distance + steps)[:, ::-1], axis=1)[:, ::-1] - steps
+        distance = transposed(np.minimum(forward, backward))
     return distance
 
 
 def find_start(paint: Bytes, built: Bools) -> tuple[int, int]:
     """The start mark's cell, as (x, y). Without a mark, the road or else open ground nearest the middle."""
-    y, x = np.nonzero(paint == Paint.START)
+    y, x = cells_of(paint == Paint.START)
     if len(y):
         return _nearest(x, y, int(x.sum(dtype=np.int64)) // len(x), int(y.sum(dtype=np.int64)) // len(y))
     middle = paint.shape[1] // 2, paint.shape[0] // 2
     for candidates in (paint == Paint.ROAD, (paint != Paint.WATER) & ~built, paint >= FIRST_BUILDING):
-        y, x = np.nonzero(candidates)
+        y, x = cells_of(candidates)
         if len(y):
             return _nearest(x, y, *middle)
     return middle

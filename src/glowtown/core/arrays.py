@@ -11,6 +11,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Vec3: TypeAlias = tuple[float, float, float]
 
+_STRIP_ROWS = 16
+
 
 def vec3(row: Floats) -> Vec3:
     x, y, z = row.tolist()
@@ -26,7 +28,9 @@ def starts_of(counts: Ints) -> Ints:
 def expand(counts: Ints) -> tuple[Ints, Ints]:
     """For groups of these sizes, every member's group and its place in it: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
     group = np.arange(len(counts)).repeat(counts.astype(np.intp))
-    return group, np.arange(len(group)) - starts_of(counts)[group]
+    place = np.arange(len(group))
+    place -= starts_of(counts).take(group)
+    return group, place
 
 
 def runs(begins: Bools) -> tuple[Ints, Ints]:
@@ -47,10 +51,23 @@ def differs_from_previous(*columns: NDArray[Any]) -> Bools:
     return differs
 
 
+def cells_of(mask: Bools) -> tuple[Ints, Ints]:
+    """The rows and columns of a grid's True cells, as `np.nonzero` gives them but far sooner."""
+    return np.divmod(np.flatnonzero(mask), max(mask.shape[1], 1))
+
+
+def transposed(grid: NDArray[Any]) -> NDArray[Any]:
+    """A copy, made in strips that stay in the cache. On a large map that is several times quicker."""
+    turned = np.empty(grid.shape[::-1], grid.dtype)
+    for first in range(0, len(grid), _STRIP_ROWS):
+        turned[:, first : first + _STRIP_ROWS] = grid[first : first + _STRIP_ROWS].T
+    return turned
+
+
 def row_runs(mask: Bools) -> tuple[Ints, Ints, Ints]:
     """Every horizontal run of True in a grid, in reading order, as (row, start, stop)."""
     height, width = mask.shape
     padded = np.zeros((height, width + 2), bool)
-    padded[:, 1:-1] = mask
+    padded[:, 1:-1] = transposed(mask.T) if mask.flags.f_contiguous else mask
     row, column = np.divmod(np.flatnonzero(padded[:, 1:] != padded[:, :-1]), width + 1)
     return row[::2], column[::2], column[1::2]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glowtown.core.arrays import Bytes, Ints
+from glowtown.core.arrays import Bytes, Ints, cells_of
 from glowtown.level.classify import Classified, pack_colours
 from glowtown.level.legend import FIRST_BUILDING, Colour, Legend, hex_colour
 
@@ -11,7 +11,7 @@ _MOST_ENLARGED = 64
 
 
 def unknown_colours(rgba: Bytes, classified: Classified, legend: Legend, pixel_size: int) -> list[str]:
-    y, x = np.nonzero(classified.unknown)
+    y, x = cells_of(classified.unknown)
     colours, first, counts = _census(rgba[y, x])
     messages = []
     for colour, index, count in zip(colours, first, counts[:_MOST_LISTED], strict=False):

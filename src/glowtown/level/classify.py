@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.core.arrays import Bools, Bytes, Ints
+from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, differs_from_previous, runs
 from glowtown.level.legend import Legend, Paint
 
 # Distances in RGB, squared.
@@ -36,9 +36,9 @@ class Classified:
 def classify(rgba: Bytes, legend: Legend) -> Classified:
     palette = np.array(list(legend.colours), np.int32)
     values = np.array([legend.meanings.index(name) for name in legend.colours.values()], np.uint8)
-    rgb = rgba[..., :3].copy()
+    rgb = np.stack([rgba[..., channel] for channel in range(3)], axis=-1)  # quicker than copying rows of three
     clear = rgba[..., 3] < 128
-    rgb[clear] = legend.colour_of("ground") or 255
+    rgb[cells_of(clear)] = legend.colour_of("ground") or 255
 
     nearest, miss = _nearest_colours(rgb, palette)
     paint = values[nearest]
@@ -74,17 +74,18 @@ def pack_colours(rgb: Bytes) -> Ints:
 
 def _nearest_colours(rgb: Bytes, palette: Ints) -> tuple[Bytes, Ints]:
     """Each pixel's nearest palette entry, and its squared distance from it."""
-    packed, keys = pack_colours(rgb), pack_colours(palette.astype(np.uint8))
-    lookup = np.zeros(1 << 24, np.uint8)
-    lookup[keys] = np.arange(len(keys))
-    nearest = lookup[packed]
-    miss = np.zeros(packed.shape, np.int32)
-    inexact = np.flatnonzero(keys[nearest] != packed)
-    for start in range(0, len(inexact), _BATCH):
-        batch = inexact[start : start + _BATCH]
-        distances = _squared(rgb.reshape(-1, 1, 3)[batch] - palette)
-        nearest.flat[batch], miss.flat[batch] = distances.argmin(axis=1), distances.min(axis=1)
-    return nearest, miss
+    pixels = rgb.reshape(-1, 3)
+    nearest, miss = np.empty(len(pixels), np.uint8), np.zeros(len(pixels), np.int32)
+    for start in range(0, len(pixels), _BATCH):
+        # A map has few colours, in long runs, so each is measured once.
+        packed = pack_colours(pixels[(batch := np.s_[start : start + _BATCH])])
+        first, last = runs(differs_from_previous(packed))
+        _, examples, which = np.unique(packed[first], return_index=True, return_inverse=True)
+        distances = _squared(pixels[start + first[examples], None] - palette)
+        nearest[batch] = distances.argmin(axis=1).astype(np.uint8)[which].repeat(last - first + 1)
+        if (least := distances.min(axis=1)).any():
+            miss[batch] = least[which].repeat(last - first + 1)
+    return nearest.reshape(rgb.shape[:2]), miss.reshape(rgb.shape[:2])
 
 
 def _squared(difference: Ints) -> Ints:
@@ -115,7 +116,7 @@ def _between_others(palette: Ints) -> Bools:
 
 def _on_a_ramp(rgb: Bytes, candidates: Bools) -> tuple[Ints, Ints]:
     """The candidates whose colour lies between those on two opposite sides of them, as (y, x)."""
-    y, x = np.nonzero(candidates)
+    y, x = cells_of(candidates)
     height, width = candidates.shape
     colour = rgb[y, x].astype(np.int32)
     ramp = np.zeros(len(y), bool)

@@ -36,24 +36,28 @@ def make_quads(
     key_colour: ArrayLike = 150,
 ) -> Quads:
     """`corners` is (n, 4, 3) and `uv` (n, 4, 2). The rest are given once, or once for each quad."""
-    shared = np.empty((len(corners), 12), np.uint8)
-    shared[:, :3].view(np.int8)[:] = np.rint(face_normals(corners) * 127)
-    shared[:, 3] = np.logical_not(indoors)
-    shared[:, 4:7], shared[:, 7] = tint, cracks
-    shared[:, 8:11], shared[:, 11] = key_colour, tile
-    words = np.empty((len(corners), 4, _WORDS), np.uint32)
-    words[..., :3].view(np.float32)[:] = corners
-    words[..., 3:5].view(np.float32)[:] = uv
-    words[..., 5:] = shared.view(np.uint32)[:, None]
-    return words.view(VERTEX)[..., 0]
+    # Filled a whole column at a time and turned once, since NumPy is slow over short rows.
+    count = len(corners)
+    shared = np.empty((3, 4, count), np.uint8)
+    shared[0, :3].view(np.int8)[:] = np.rint(face_normals(corners).T * 127)
+    shared[0, 3] = np.logical_not(indoors)
+    shared[1, :3].T[:], shared[1, 3] = tint, cracks
+    shared[2, :3].T[:], shared[2, 3] = key_colour, tile
+    wide = shared.astype(np.uint32)
+    words = np.empty((4, _WORDS, count), np.uint32)
+    words[:, :3].view(np.float32)[:] = corners.transpose(1, 2, 0)
+    words[:, 3:5].view(np.float32)[:] = uv.transpose(1, 2, 0)
+    words[:, 5:] = wide[:, 0] | wide[:, 1] << 8 | wide[:, 2] << 16 | wide[:, 3] << 24
+    return words.reshape(4 * _WORDS, count).T.copy().view(VERTEX)
 
 
 def face_normals(corners: Floats) -> Floats:
     """(n, 3), of unit length. A quad with no area faces up."""
-    (ax, ay, az), (bx, by, bz) = (corners[:, 2] - corners[:, 0]).T, (corners[:, 3] - corners[:, 1]).T
+    points = corners.transpose(1, 2, 0)
+    (ax, ay, az), (bx, by, bz) = np.subtract(points[2:], points[:2], order="C")
     x, y, z = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
     y += (x == 0) & (y == 0) & (z == 0)
-    normals: Floats = (np.stack([x, y, z]) / np.sqrt(x * x + y * y + z * z)).T
+    normals: Floats = (np.array([x, y, z]) / np.sqrt(x * x + y * y + z * z)).T
     return normals
 
 
@@ -63,7 +67,8 @@ def as_words(quads: Quads) -> NDArray[np.uint32]:
 
 
 def take(quads: Quads, which: Ints | Bools) -> Quads:
-    return as_words(quads)[which].view(VERTEX)
+    rows = np.flatnonzero(which) if which.dtype == bool else which
+    return as_words(quads).take(rows, axis=0).view(VERTEX)
 
 
 def join(parts: list[Quads]) -> Quads:

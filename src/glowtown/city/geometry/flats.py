@@ -35,10 +35,10 @@ def grow(mask: Bools, cells: int) -> Bools:
 
 def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 255) -> Quads:
     """Textures are laid by world position, so neighbours match and overlaps don't flicker."""
-    x, y, z = corners[..., 0], corners[..., 1], corners[..., 2]
-    level = np.abs(face_normals(corners)[:, 1:2]) > 0.5
-    uv = np.stack([np.where(level, x, x + z), np.where(level, z, -y)], axis=-1) / np.float32(2 * cell)
-    return make_quads(corners, uv, tile, tint)
+    x, y, z = planes = np.ascontiguousarray(corners.T)
+    level = np.abs(face_normals(planes.T)[:, 1]) > 0.5
+    uv = np.array([np.where(level, x, x + z), np.where(level, z, -y)]) / np.float32(2 * cell)
+    return make_quads(planes.T, uv.T, tile, tint)
 
 
 def rectangles(tiles: Bytes, cell: float, longest: int) -> tuple[Floats, Bytes]:

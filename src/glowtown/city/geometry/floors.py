@@ -90,18 +90,18 @@ def mesh_floors(
 def _find_bays(sides: Sides) -> _Bays:
     floors, walls = sides.city.floors, sides.city.walls
     side, place = expand(sides.cells)
-    floor, facing = sides.floors[side >> 2], side & 3
-    pieces_before = starts_of(sides.cells - 1).reshape(-1, 4)
-    side_start = (pieces_before - pieces_before[:, :1]).ravel()
-    piece = floors.first_wall[floor] + (side_start[side] + place) % floors.wall_count[floor]
-    opening = walls.opening[piece]
+    first_wall, pieces_before = floors.first_wall[sides.floors], starts_of(sides.cells - 1).reshape(-1, 4)
+    piece = (pieces_before + (first_wall - pieces_before[:, 0])[:, None]).take(side) + place
+    # A floor's last bay is the other face of its first piece.
+    piece[sides.cells.cumsum(dtype=np.intp)[3::4] - 1] = first_wall
+    opening, has_windows = walls.opening.take(piece), floors.blind_sides[sides.floors, None] >> np.arange(4) & 1 == 0
     return _Bays(
         side,
         place,
-        stage=damage_stages(walls.health[piece], walls.material[piece]),
-        windows=(opening != Opening.NONE) & (floors.blind_sides[floor] >> facing & 1 == 0),
-        door=(opening == Opening.DOOR) & (walls.side[piece] == facing),
-        boards=walls.boards[piece],
+        stage=damage_stages(walls.health.take(piece), walls.material.take(piece)),
+        windows=(opening != Opening.NONE) & has_windows.take(side),
+        door=(opening == Opening.DOOR) & (walls.side.take(piece) == side & 3),
+        boards=walls.boards.take(piece),
     )
 
 

@@ -13,7 +13,7 @@ from glowtown.city.model import CityModel
 from glowtown.city.surface import find_bridges
 from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, row_runs
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, runs
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, can_face, join, take
@@ -52,9 +52,10 @@ def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool 
         tiles[water] = NOTHING
     parts = [_flat(tiles, cell, CHUNK_CELLS), _under_bridges(bridge, cell, drained)]
     yield 0.3
+    verge, river = ~road, water | bridge
     for side in range(4):
-        parts += _extrude(_Edges.find(road, ~road, side), _KERB, cell, Tile.TRIM, mitre_within=road)
-        parts += _extrude(_Edges.find(walled, water | bridge, side), _DEEP_WALL if drained else _WALL, cell, Tile.QUAY)
+        parts += _extrude(_Edges.find(road, verge, side), _KERB, cell, Tile.TRIM, mitre_within=road)
+        parts += _extrude(_Edges.find(walled, river, side), _DEEP_WALL if drained else _WALL, cell, Tile.QUAY)
         parts += _extrude(_Edges.find(road, water, side), _PARAPET, cell, Tile.QUAY, capped=True)
         yield 0.4 + side / 10
     parts.append(mesh_markings(road, cell))
@@ -117,15 +118,19 @@ class _Edges:
     @staticmethod
     def find(inside: Bools, outside: Bools, side: int, longest: int = CHUNK_CELLS) -> "_Edges":
         (dx, dy), (height, width) = OUTWARD[side].tolist(), inside.shape
-        edge = inside & np.pad(outside, 1)[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
-        edge = edge.T if dx else edge
-        # Folding the rows cuts each run where it would leave its chunk.
-        folds = -(-edge.shape[1] // longest)
-        folded = np.pad(edge, ((0, 0), (0, folds * longest - edge.shape[1]))).reshape(-1, longest)
-        row, start, stop = row_runs(folded)
-        line, fold = np.divmod(row, folds)
-        end = fold * longest + (start if ALONG[side].sum() > 0 else stop - 1)
-        return _Edges(side, np.stack([line, end] if dx else [end, line], axis=1), stop - start)
+        here, beyond = (
+            np.s_[max(way * dy, 0) : height + min(way * dy, 0), max(way * dx, 0) : width + min(way * dx, 0)]
+            for way in (-1, 1)
+        )
+        y, x = cells_of(inside[here] & outside[beyond])
+        line, place = y + (dy < 0), x + (dx < 0)
+        if dx:
+            order = np.argsort(place.astype(np.int16), kind="stable")
+            line, place = place[order], line[order]
+        # A run is cut where it would leave its chunk.
+        first, last = runs(differs_from_previous(line, place - np.arange(len(place)), place // longest))
+        line, end = line[first], place[first if ALONG[side].sum() > 0 else last]
+        return _Edges(side, np.stack([line, end] if dx else [end, line], axis=1), last - first + 1)
 
     def turns(self, region: Bools) -> tuple[Ints, Ints]:
         """At the left and right end: -1 where the region's outline turns inward, 1 outward, or else 0."""

@@ -6,7 +6,7 @@ from glowtown.city.damage import GONE
 from glowtown.city.geometry.sides import Sides
 from glowtown.city.model import WALL_METRES
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Ints, differs_from_previous
+from glowtown.core.arrays import Bools, Ints
 from glowtown.core.variety import fraction
 
 SLAB_METRES = 0.3
@@ -24,10 +24,10 @@ _EXTRA = np.array([[0] + [0.16] * 5 + [0], [0.32] * 7, [0] + [0.36] * 5 + [0], [
 
 def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, blank_tile: Ints) -> None:
     """`bay_side`, `bay_place` and `gone` describe every bay, in order; `blank_tile` every floor."""
-    begins_side = differs_from_previous(bay_side)
-    stands_left = ~begins_side & ~np.roll(gone, 1)
-    stands_right = np.roll(~begins_side & ~gone, -1)
-    rim, bay = np.nonzero(np.stack([gone, gone & stands_right, gone, gone & stands_left]))
+    # A hole has a rim at its side only where a piece stands next to it.
+    has_rim, is_edge = np.zeros((4, len(gone)), bool), (bay_side[1:] == bay_side[:-1]) & (gone[1:] != gone[:-1])
+    has_rim[::2], has_rim[1, :-1], has_rim[3, 1:] = True, is_edge, is_edge
+    rim, bay = np.nonzero(has_rim & gone)
     side, place = bay_side[bay], bay_place[bay]
 
     table, floor = sides.city.floors, sides.floors[side >> 2]

@@ -4,21 +4,23 @@ A road is cut into slices across its width, and a line joins the middles of neig
 slices ends, it has reached a junction if two or more other ends are there, and a bend if just one is.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, row_runs, runs
+from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads
 
 _WIDEST_ROAD = 8
 _PAINT_METRES = 0.02  # above the asphalt
 _LINE_HALF_WIDTH = 0.2  # in cells; the ribbon is mostly asphalt, so its texture smooths the line's edges
 _KERB_GAP = 0.14
+_ENDS_AT_ONCE = 2048
 _BEND_POINTS = np.linspace(0, 1, 9)[:, None]
+
+_Runs = tuple[Ints, Ints, Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,13 @@ class _Ends:
 
 
 def mesh_markings(road: Bools, cell: float) -> Quads:
-    down, across = _find_slices(road, ties=True), _find_slices(road.T, ties=False)
+    rows, columns = row_runs(road), row_runs(road.T)
+    down, across = _find_slices(rows, columns, ties=True), _find_slices(columns, rows, ties=False)
     ends = _find_ends(down, across)
-    partners = _find_partners(ends)
-    at_junction = np.array([sum(len(partners[j]) >= 2 for j in others) >= 2 for others in partners], bool)
-    # Two ends that are each other's nearest make a bend.
-    chosen = [others[0] if others and not at_junction[i] else -1 for i, others in enumerate(partners)]
-    bends = [(i, j) for i, j in enumerate(chosen) if i < j and chosen[j] == i]
+    end, partner = _find_partners(ends)
+    count = len(ends.slice)
+    at_junction = np.bincount(end[np.bincount(end, minlength=count)[partner] >= 2], minlength=count) >= 2
+    bends = _find_bends(ends, end[~at_junction[end]], partner[~at_junction[end]])
 
     crossed = np.zeros(len(down.row) + len(across.row), bool)
     crossed[ends.slice[at_junction]] = True
@@ -59,19 +61,18 @@ def mesh_markings(road: Bools, cell: float) -> Quads:
         [
             _straights(down, ~crossed[: len(down.row)], cell, transposed=False),
             _straights(across, ~crossed[len(down.row) :], cell, transposed=True),
-            _bends(ends, np.array(bends, np.intp).reshape(-1, 2), road, cell),
+            _bends(ends, bends, road, cell),
             _crossings(ends, at_junction, cell),
         ]
     )
 
 
-def _find_slices(road: Bools, ties: bool) -> _Slices:
+def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
     """`ties` takes roads that are exactly diagonal, which only one of the two directions should."""
-    height, stride = road.shape[0], road.shape[1] + 1
-    row, start, stop = row_runs(road)
+    (row, start, stop), (long_column, long_start, long_stop) = rows, columns
+    height, stride = int(long_stop.max(initial=0)), int(stop.max(initial=0)) + 1
     column = (start + stop - 1) // 2
     # A slice goes the short way across its road.
-    long_column, long_start, long_stop = row_runs(road.T)
     through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
     keep = (stop - start <= _WIDEST_ROAD) & (stop - start < (long_stop - long_start)[through] + ties)
     row, start, stop, column = row[keep], start[keep], stop[keep], column[keep]
@@ -112,26 +113,38 @@ def _find_ends(down: _Slices, across: _Slices) -> _Ends:
     return _Ends(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
-def _find_partners(ends: _Ends) -> list[list[int]]:
-    """For each end, the others that it faces across a junction or a bend, nearest first."""
-    rows = np.column_stack([ends.point, ends.heading, ends.width]).tolist()
-    size = 2 * _WIDEST_ROAD
-    buckets: dict[tuple[int, int], list[int]] = defaultdict(list)
-    partners: list[list[int]] = [[] for _ in rows]
-    for i, (x, y, dx, dy, width) in enumerate(rows):
-        column, row = int(x / size + 0.5), int(y / size + 0.5)
-        for bucket in ((column - 1, row - 1), (column, row - 1), (column - 1, row), (column, row)):
-            for j in buckets.get(bucket, ()):
-                other_x, other_y, other_dx, other_dy, other_width = rows[j]
-                to_x, to_y = other_x - x, other_y - y
-                near = abs(to_x) + abs(to_y) <= min(1.5 * max(width, other_width) + 2, _WIDEST_ROAD + 2)
-                if near and to_x * dx + to_y * dy > 0 > to_x * other_dx + to_y * other_dy:
-                    partners[i].append(j)
-                    partners[j].append(i)
-        buckets[int(x / size), int(y / size)].append(i)
-    for (x, y, *_), others in zip(rows, partners, strict=True):
-        others.sort(key=lambda j: abs(rows[j][0] - x) + abs(rows[j][1] - y))
-    return partners
+def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
+    """Pairs of ends that face each other across a junction or a bend. Each is there both ways round."""
+    (x, y), (dx, dy) = np.ascontiguousarray(ends.point.T), np.ascontiguousarray(ends.heading.T)
+    # Each end looks for earlier ones in the four squares of a grid that lie round it.
+    size, stride = 2 * _WIDEST_ROAD, int(x.max(initial=0)) + 3
+    home = (y / size).astype(np.intp) * stride + (x / size).astype(np.intp)
+    corner = (y / size + 0.5).astype(np.intp) * stride + (x / size + 0.5).astype(np.intp)
+    order = np.argsort(home, kind="stable")
+    home, pairs = home[order], [np.empty((2, 0), np.intp)]
+    for first in range(0, len(x), _ENDS_AT_ONCE):
+        squares = (corner[first : first + _ENDS_AT_ONCE, None] - np.array([stride + 1, stride, 1, 0])).ravel()
+        starts = home.searchsorted(squares)
+        square, place = expand(home.searchsorted(squares, "right") - starts)
+        i, j = first + (square >> 2), order[starts[square] + place]
+        i, j = i[earlier := j < i], j[earlier]
+        to_x, to_y = x[j] - x[i], y[j] - y[i]
+        reach = np.minimum(1.5 * np.maximum(ends.width[i], ends.width[j]) + 2, _WIDEST_ROAD + 2)
+        facing = (to_x * dx[i] + to_y * dy[i] > 0) & (to_x * dx[j] + to_y * dy[j] < 0)
+        pairs.append(np.stack([i, j])[:, facing & (np.abs(to_x) + np.abs(to_y) <= reach)])
+    later, sooner = np.concatenate(pairs, axis=1)
+    return np.concatenate([later, sooner]), np.concatenate([sooner, later])
+
+
+def _find_bends(ends: _Ends, end: Ints, partner: Ints) -> Ints:
+    """(n, 2): ends that are each other's nearest partner."""
+    order = np.lexsort((np.abs(ends.point[partner] - ends.point[end]).sum(axis=1), end))
+    nearest = order[differs_from_previous(end[order])]
+    end, partner = end[nearest], partner[nearest]
+    chosen = np.full(len(ends.slice), -1)
+    chosen[end] = partner
+    is_mutual = (end < partner) & (chosen[partner] == end)
+    return np.column_stack([end[is_mutual], partner[is_mutual]])
 
 
 def _straights(slices: _Slices, painted: Bools, cell: float, transposed: bool) -> Quads:

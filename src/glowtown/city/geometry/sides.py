@@ -19,6 +19,7 @@ from glowtown.mesh.quads import Quads, join, make_quads
 
 Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
 _NO_KEY_COLOUR = (200, 200, 200)
+_ALONG, _OUTWARD = ALONG.T.astype(np.float32), OUTWARD.T.astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,7 @@ class Sides:
         self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
         self.cells = self._size[:, [1, 0, 1, 0]].ravel()
         self.length = self.cells * np.float32(self.cell)
+        self._tints = city.buildings.tint.take(self.building, axis=0)
         self._corners: list[Floats] = []
         self._looks: list[Ints] = []
 
@@ -67,7 +69,7 @@ class Sides:
             np.minimum(np.maximum(local[0], local[2]), self.length[side] - local[2], out=local[0])
         look = np.empty((7, len(side)), np.intp)
         look[0], look[1], look[2], look[3] = side, tile, cracks, indoors
-        look[4:].T[:] = self.city.buildings.tint[self.building[side >> 2]] if tint is None else tint
+        look[4:].T[:] = self._tints.take(side >> 2, axis=0) if tint is None else tint
         self._corners.append(local)
         self._looks.append(look)
 
@@ -84,16 +86,17 @@ class Sides:
             return FloorMeshes(join([]), np.zeros(len(self.floors), np.intp))
         look = np.concatenate(self._looks, axis=1)
         order = np.argsort(look[0] >> 2, kind="stable")
-        look = look[:, order]
-        along, up, inward = np.concatenate(self._corners, axis=2)[..., order]
+        # Unlike an index, `take` keeps each row in one piece, which all that follows is quicker for.
+        look = look.take(order, axis=1)
+        along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
         floor, facing = look[0] >> 2, look[0] & 3
 
         table, cell, height = self.city.floors, np.float32(self.cell), np.float32(self.height)
         place = table.x[self.floors], table.y[self.floors]
         world = np.empty((3, 4, len(floor)), np.float32)
         for axis in (0, 1):
-            start = (place[axis][floor] + SIDE_START[facing, axis] * self._size[floor, axis]) * cell
-            world[2 * axis] = start + ALONG[facing, axis] * along - OUTWARD[facing, axis] * inward
+            start = ((place[axis][:, None] + SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(look[0])
+            world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
         storey = self.storey[floor]
         world[1] = storey * height + up
 
@@ -114,6 +117,6 @@ class Sides:
             tint=look[4:].T,
             cracks=look[2],
             indoors=look[3],
-            key_colour=key_colours[self.city.buildings.type[self.building]][floor],
+            key_colour=key_colours[self.city.buildings.type[self.building]].T.astype(np.uint8).take(floor, axis=1).T,
         )
         return FloorMeshes(quads, np.bincount(floor, minlength=len(self.floors)))

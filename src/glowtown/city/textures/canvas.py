@@ -44,7 +44,7 @@ class Canvas:
     def shade(self, rect: Rect, top: float, bottom: float | None = None) -> "Canvas":
         """Multiply by a factor, which may change from top to bottom."""
         area = self._area(rect)
-        area[:3] *= np.linspace(top, top if bottom is None else bottom, area.shape[1], dtype=np.float32)[:, None]
+        area[:3] *= np.float32(top) if bottom is None else _ramp(top, bottom, area.shape[1])
         return self
 
     def vary(self, pattern: ArrayLike, amount: ArrayLike) -> "Canvas":
@@ -60,11 +60,16 @@ class Canvas:
 
     def store(self, pixels: Bytes) -> None:
         for channel, plane in enumerate(self._planes):
-            pixels[..., channel] = plane.clip(0, 255)
+            pixels[..., channel] = plane.clip(0, 255).astype(np.uint8)
 
     def _area(self, rect: Rect) -> Floats:
         left, top, right, bottom = rect
         return self._planes[:, top:bottom, left:right]
+
+
+@functools.cache
+def _ramp(top: float, bottom: float, rows: int) -> Floats:
+    return np.linspace(top, bottom, rows, dtype=np.float32)[:, None]
 
 
 @functools.cache
@@ -83,8 +88,8 @@ def noise(across: int, down: int | None = None) -> Floats:
 
 def blocks(colour: ArrayLike, joint: ArrayLike, width: int, height: int, spread: ArrayLike, bond: int = 1) -> Canvas:
     """Bricks, slabs or boards, each of its own shade. With `bond`, every other course is shifted by half."""
-    course = ROWS // height
+    course = ROWS[: SIZE // height]
     column = (COLUMNS + course % 2 * (bond * width // 2)) % SIZE
-    shades = fraction("blocks", width, ROWS[: SIZE // height], COLUMNS[:, : SIZE // width]) * 2 - 1
-    canvas = Canvas.of(colour).vary(shades[course, column // width], spread)
-    return canvas.cover((ROWS % height == 0) | (column % width == 0), joint)
+    shades = fraction("blocks", width, course, COLUMNS[:, : SIZE // width]) * 2 - 1
+    canvas = Canvas.of(colour).vary(shades[course, column // width].repeat(height, axis=0), spread)
+    return canvas.cover((ROWS % height == 0) | (column % width == 0).repeat(height, axis=0), joint)
