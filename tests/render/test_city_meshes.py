@@ -4,10 +4,12 @@ from hypothesis import strategies as st
 from support import ONE_HOUSE, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
+from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.mesh.quads import VERTEX
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.chunk_buffer import ChunkBuffer
 from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.faces import faces_of
 
 BLASTS = st.lists(st.tuples(st.integers(0, 400), st.floats(1, 12), st.integers(5, 250), st.booleans()), max_size=25)
 
@@ -72,7 +74,7 @@ def test_the_space_of_floors_that_were_holed_and_then_fell_is_used_again(device)
     def quads(count):
         return np.zeros((count, 4), VERTEX)
 
-    buffer = ChunkBuffer(device, quads(200), np.full(20, 10))
+    buffer = ChunkBuffer(device, FloorMeshes(quads(200), np.full(20, 10)), faces_of(quads(200)), spare=0)
     for floor in range(20):
         for count in (100, 300, 1000, 0):
             buffer.replace(floor, quads(count))

@@ -2,7 +2,7 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,34 +26,50 @@ from glowtown.mesh.quads import join
 
 _FLOORS_AT_ONCE = 2000
 
+_Pieces = list[tuple[str, Model, Placements]]
+
 
 @dataclass(frozen=True, eq=False)
 class BuildingMeshes(FloorMeshes):
-    pieces: list[tuple[str, Model, Placements]]
+    pieces: _Pieces
     """Each model of each kit, by the name of its piece, and where it stands."""
 
     @property
     def triangles(self) -> int:
-        instanced = (len(part.triangles) * len(at.poses) for _, model, at in self.pieces for part in model.parts)
-        return 2 * len(self.quads) + sum(instanced)
+        return 2 * len(self.quads) + _instanced_triangles(self.pieces)
 
 
 def mesh_buildings(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit] | None = None) -> BuildingMeshes:
     """Every floor as it is exported. That is with its slab, since another program may look inside."""
-    kits = kits or {}
-    floors, looks = np.arange(len(city.floors)), faced_like(city, kits)
-    kinds = city.buildings.type[city.floors.building]
-    parts = [
-        mesh_floors(looks, some, view_rays, hidden_slabs=True, kit=np.isin(kinds[some], list(kits)))
-        for some in (floors[start : start + _FLOORS_AT_ONCE] for start in range(0, len(floors), _FLOORS_AT_ONCE))
-    ]
+    parts = list(_mesh_in_parts(city, view_rays, kits or {}))
     counts = np.concatenate([np.empty(0, np.intp), *(part.counts for part in parts)])
-    pieces = [
+    return BuildingMeshes(join([part.quads for part in parts]), counts, _place_kits(city, kits or {}))
+
+
+def count_triangles(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit]) -> int:
+    """Those of `mesh_buildings`, without holding them."""
+    quads = sum(len(part.quads) for part in _mesh_in_parts(city, view_rays, kits))
+    return 2 * quads + _instanced_triangles(_place_kits(city, kits))
+
+
+def _mesh_in_parts(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit]) -> Iterator[FloorMeshes]:
+    looks, is_kit = faced_like(city, kits), np.isin(city.buildings.type[city.floors.building], list(kits))
+    for start in range(0, len(city.floors), _FLOORS_AT_ONCE):
+        floors = np.arange(start, min(start + _FLOORS_AT_ONCE, len(city.floors)))
+        yield mesh_floors(looks, floors, view_rays, hidden_slabs=True, kit=is_kit[floors])
+
+
+def _place_kits(city: CityModel, kits: Mapping[int, Kit]) -> _Pieces:
+    kinds = city.buildings.type[city.floors.building]
+    return [
         (name, kit.models[name], placements)
         for kind, kit in kits.items()
-        for name, placements in place_kit(city, floors[kinds == kind], kit).items()
+        for name, placements in place_kit(city, np.flatnonzero(kinds == kind), kit).items()
     ]
-    return BuildingMeshes(join([part.quads for part in parts]), counts, pieces)
+
+
+def _instanced_triangles(pieces: _Pieces) -> int:
+    return sum(len(part.triangles) * len(at.poses) for _, model, at in pieces for part in model.parts)
 
 
 def export_city(

@@ -31,7 +31,7 @@ def build(
 ) -> None:
     """Turn a map into a city, and export it or take its picture."""
     from glowtown.archive import display_name
-    from glowtown.city.export import export_city, mesh_buildings
+    from glowtown.city.export import count_triangles, export_city, mesh_buildings
     from glowtown.game.backends import Backends
     from glowtown.game.city import City
     from glowtown.game.runtime import load
@@ -70,7 +70,8 @@ def build(
         release_memory()
 
     model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
-    city, meshes = City(model), mesh_buildings(model, view_rays, kits)
+    city, meshes = City(model), mesh_buildings(model, view_rays, kits) if output else None
+    triangles = meshes.triangles if meshes else count_triangles(model, view_rays, kits)
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)
     listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
@@ -78,8 +79,8 @@ def build(
         f"{display_name(source)}: {city.width} x {city.height} cells, {types.total():,} buildings"
         + f" ({listed})" * bool(types)
     )
-    say(f"{len(model.walls):,} wall pieces in {meshes.triangles:,} triangles")
-    if output:
+    say(f"{len(model.walls):,} wall pieces in {triangles:,} triangles")
+    if output and meshes:
         export_city(output, model, meshes, view_rays)
         say(f"Wrote {output}")
     if no_picture:
@@ -96,7 +97,7 @@ def build(
             "height": city.height,
             "buildings": buildings,
             "wall_pieces": len(model.walls),
-            "building_triangles": meshes.triangles,
+            "building_triangles": triangles,
             "warnings": warnings,
         }
         print(json.dumps(report))

@@ -1,5 +1,6 @@
 """Array types, and the few idioms that replace Python loops over rows."""
 
+import itertools
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,6 +32,11 @@ def expand(counts: Ints) -> tuple[Ints, Ints]:
     place = np.arange(len(group))
     place -= starts_of(counts).take(group)
     return group, place
+
+
+def split(rows: NDArray[Any], counts: list[int]) -> list[NDArray[Any]]:
+    """Views of groups of these sizes."""
+    return [rows[end - count : end] for count, end in zip(counts, itertools.accumulate(counts), strict=True)]
 
 
 def runs(begins: Bools) -> tuple[Ints, Ints]:

@@ -4,23 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.bed import mesh_bed
-from glowtown.city.geometry.chunks import floors_by_chunk
 from glowtown.city.geometry.floors import mesh_floors
-from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
-from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Floats, Ints
-from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.core.arrays import Bools, Floats, Ints, split
+from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device
-from glowtown.mesh.quads import Quads, bounds
 from glowtown.render.chunk_buffer import ChunkBuffer
+from glowtown.render.chunk_jobs import BuiltChunk, ChunkJobs
 
-# Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
-_FLOORS_PER_JOB = 800
 _RESTYLED_PER_FRAME = 100
 _STALE = -1
-_HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
+# Room for a chunk's first few holes, since growing costs a third as much again as a rebuild. Far chunks go without.
+_SPARE_QUADS, _CHUNKS_WITH_SPARE = 1200, 256
 
 
 @dataclass(eq=False)
@@ -29,14 +24,6 @@ class Chunk:
     floors: Ints
     """In rising order, which is also that of their ranges. Ground chunks have none."""
     cracked: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class BuiltChunk:
-    meshes: FloorMeshes
-    floors: Ints
-    revisions: Ints
-    box: Floats
 
 
 class CityMeshes:
@@ -65,29 +52,22 @@ class CityMeshes:
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
-        self._pending: list[Pending[list[BuiltChunk]]] = []
-        self._nearest = self._pending.copy()
-        if built is not None:
+        self._spares_left = _CHUNKS_WITH_SPARE
+        self.jobs = ChunkJobs(city, jobs, view_rays)
+        if built is None:
+            self.jobs.start(drained)
+        else:
             self._commit(built)
-            return
-        self._pending += [jobs.submit(self._build_ground(drained))] if city.surface.size else []
-        batches = self._batches()
-        self._pending += [jobs.submit(build_chunks(city, batch, view_rays)) for batch in batches[:1]]
-        self._nearest = self._pending.copy()
-        self._pending += [jobs.submit(self._build_bed())] if drained and city.surface.size else []
-        self._pending += [jobs.submit(build_chunks(city, batch, view_rays)) for batch in batches[1:]]
 
     @property
     def has_surroundings(self) -> bool:
         """Whether the ground, and the buildings nearest the start, are in."""
-        return not self._nearest
+        return self.jobs.has_surroundings
 
     def update(self, wait: bool = False) -> None:
         """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""
-        for job in [job for job in self._pending if wait or job.done()]:
-            self._pending.remove(job)
-            self._nearest = [other for other in self._nearest if other is not job]
-            self._commit(job.result())
+        for results in self.jobs.finished(wait):
+            self._commit(results)
         if len(self._to_restyle):
             count = len(self._to_restyle) if wait else _RESTYLED_PER_FRAME
             self._built[self._to_restyle[:count]] = self._seen_revision = _STALE
@@ -124,31 +104,14 @@ class CityMeshes:
             stale = np.flatnonzero(self._built != self._city.floors.revision)
             self._rebuild(stale[self._chunk_of[stale] >= 0])
 
-    def _batches(self) -> list[list[Ints]]:
-        """Chunks, nearest the start first."""
-        table, (x, y) = self._city.floors, self._city.start
-        chunks = floors_by_chunk(self._city)
-        chunks.sort(key=lambda floors: abs(table.x[floors].mean() - x) + abs(table.y[floors].mean() - y))
-        batches: list[list[Ints]] = []
-        for floors in chunks:
-            if not batches or sum(map(len, batches[-1])) >= _FLOORS_PER_JOB:
-                batches.append([])
-            batches[-1].append(floors)
-        return batches
-
-    def _build_ground(self, drained: bool) -> Job[list[BuiltChunk]]:
-        chunks = yield from mesh_ground(self._city, self._view_rays, drained)
-        return without_floors([*chunks, mesh_surroundings(self._city, drained)])
-
-    def _build_bed(self) -> Job[list[BuiltChunk]]:
-        return without_floors((yield from mesh_bed(self._city)))
-
     def _commit(self, results: list[BuiltChunk]) -> None:
         for built in results:
             self._chunk_of[built.floors] = len(self.chunks)
-            unusual = (self._is_cut | self._is_kit | self._restyled)[built.floors]
+            unusual = self._is_cut[built.floors] | self._is_kit[built.floors] | self._restyled[built.floors]
             self._built[built.floors] = np.where(unusual, _STALE, built.revisions)
-            buffer = ChunkBuffer(self._device, built.meshes.quads, built.meshes.counts)
+            has_spare = len(built.floors) > 0 and self._spares_left > 0
+            self._spares_left -= has_spare
+            buffer = ChunkBuffer(self._device, built.meshes, built.faces, _SPARE_QUADS * has_spare)
             self.chunks.append(Chunk(buffer, built.floors, cracked=bool(built.meshes.quads["cracks"].any())))
         self.boxes = np.concatenate([self.boxes, np.reshape([built.box for built in results], (-1, 2, 3))])
         self._seen_revision = _STALE
@@ -159,7 +122,7 @@ class CityMeshes:
         meshes = mesh_floors(
             self._current_looks(), floors, self._view_rays, cut=self._is_cut[floors], kit=self._is_kit[floors]
         )
-        for floor, quads in zip(floors.tolist(), _split(meshes.quads, meshes.counts.tolist()), strict=True):
+        for floor, quads in zip(floors.tolist(), split(meshes.quads, meshes.counts.tolist()), strict=True):
             chunk = self.chunks[self._chunk_of[floor]]
             self.bytes_resent += chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
             chunk.cracked |= bool(self._city.floors.revision[floor])
@@ -170,27 +133,3 @@ class CityMeshes:
         """A view shares the city's columns, but not its counters."""
         self._looks.floors_lost = self._city.floors_lost
         return self._looks
-
-
-def build_chunks(city: CityModel, chunks: list[Ints], view_rays: Floats | None = None) -> Job[list[BuiltChunk]]:
-    # Revisions are read before health, so damage that lands meanwhile leaves the floor stale, not wrong.
-    revisions = [city.floors.revision[floors] for floors in chunks]
-    meshes = mesh_floors(city, np.concatenate(chunks), view_rays)
-    yield 0.9
-    counts = np.split(meshes.counts, np.cumsum([len(floors) for floors in chunks])[:-1])
-    quads = _split(meshes.quads, [int(part.sum()) for part in counts])
-    margin = np.array([[-_HOLE_MARGIN], [_HOLE_MARGIN]])
-    return [
-        BuiltChunk(FloorMeshes(quads[i], counts[i]), floors, revisions[i], bounds(quads[i]) + margin)
-        for i, floors in enumerate(chunks)
-    ]
-
-
-def without_floors(chunks: list[Quads]) -> list[BuiltChunk]:
-    none = np.empty(0, np.intp)
-    return [BuiltChunk(FloorMeshes(quads, none), none, none, bounds(quads)) for quads in chunks if len(quads)]
-
-
-def _split(quads: Quads, counts: list[int]) -> list[Quads]:
-    ends = np.cumsum(counts).tolist()
-    return [quads[end - count : end] for count, end in zip(counts, ends, strict=True)]

@@ -102,6 +102,7 @@ class Renderer:
         view = scene.view.fitted(size)
         self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
         frame, matrix = self._frame_values(scene, view)
+        self.meshes.jobs.look(view.eye, matrix)
         night, rich = daylight(scene.snapshot.weather).night > 0, self.quality.rich
         coarse, lights = self.quality.thrifty and not rich, frame.lights if len(frame.lights) else None
         defines = ("RICH",) * rich + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
