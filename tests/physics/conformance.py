@@ -425,7 +425,7 @@ def no_set_of_points_upsets_the_back_end():
         physics.set_gravity((0, -9.81, 0))
         physics.add_body(Body("static", (shapes.mesh(points, triangles),)))
         physics.add_body(Body("dynamic", (shapes.convex(points),)))
-        physics.cast_ray((0, 0, 0), (1, 0, 0), 1e9, frozenset())
+        physics.raycast((0, 0, 0), (1, 0, 0), 1e9, frozenset())
         for _ in range(3):
             assert np.isfinite(poses := physics.step(1 / 30).poses).all(), number
             assert len(poses) == 1, number

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from glowtown.ai.grid import Grid
-from glowtown.ai.interface import Place
+from glowtown.ai.interface import Agents, Place
 from glowtown.ai.moving import move
 from glowtown.ai.paths import Paths
 from glowtown.ai.route import Route
@@ -13,7 +13,7 @@ from glowtown.ai.spacing import Neighbours
 from glowtown.ai.spreading import Throng
 from glowtown.ai.thinking import NOISE, Thought
 from glowtown.core.arrays import Ints
-from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
+from glowtown.world.crowd import AgentTable, Blows, Column, Ground, Situation
 from glowtown.world.crowd_view import DYING
 
 _AT_ONCE = 8192
@@ -38,6 +38,7 @@ class NumpyAi:
 
     def step(self, agents: Agents, situation: Situation) -> Blows:
         """Everyone moves in every tick, and a slice of them think."""
+        assert isinstance(agents, AgentTable)
         blows = self._think(agents, situation)
         move(agents, self._grid, situation.obstacles)
 
@@ -74,7 +75,7 @@ class NumpyAi:
         for key, arrays in routes.items():
             self._route_for(key).restore(arrays)
 
-    def _think(self, agents: Agents, situation: Situation) -> Blows:
+    def _think(self, agents: AgentTable, situation: Situation) -> Blows:
         blows, count = Blows(), len(agents)
         period = _BIG_THINK_TICKS if count > _BIG_CROWD else _THINK_TICKS
         slices = period if count > _BIG_CROWD else 2 if count > _LEAST_SLICE else 1

@@ -4,10 +4,41 @@ from collections.abc import Mapping
 from typing import Protocol
 
 from glowtown.core.arrays import Ints
-from glowtown.world.crowd import Agents, Blows, Column, Ground, Situation
+from glowtown.world.crowd import Blows, Column, Ground, Situation
 
 Place = tuple[float, float]
 """x and z."""
+
+
+class Agents(Protocol):
+    """NumPy columns, whose last axis has a place for each agent in order of id. Pairs are (2, n): the x, then the z.
+
+    Change them in place, and keep none from one step to the next. The first five are only to be read.
+    """
+
+    id: Column
+    horde: Column
+    """As in an order's `hordes`."""
+    kind: Column
+    """An index into the situation's `kinds`."""
+    health: Column
+    lured_until: Column
+    """The tick when it will forget the noise that it heard."""
+    position: Column
+    velocity: Column
+    """The engine adds knock-back to it."""
+    heading: Column
+    """Of unit length."""
+    speed: Column
+    """How fast it really moved in this tick."""
+    walked: Column
+    """Metres so far, which swings its legs."""
+    state: Column
+    """0 while it moves and 1 while it attacks. The engine sets 2, for dying, which must be left so."""
+    state_tick: Column
+    """When that state began."""
+
+    def __len__(self) -> int: ...
 
 
 class Ai(Protocol):

@@ -4,7 +4,7 @@ import numpy as np
 
 from glowtown.ai.grid import DOOR, HEMMED, HIGH_SIDE, LOW_SIDE, SLAB, Grid
 from glowtown.core.arrays import Floats
-from glowtown.world.crowd import AGENT_RADIUS, Agents, Column, length_of, unit
+from glowtown.world.crowd import AGENT_RADIUS, AgentTable, Column, length_of, unit
 from glowtown.world.crowd_view import DYING
 from glowtown.world.world import TICK_SECONDS
 
@@ -19,7 +19,7 @@ _LOW_BITS, _HIGH_BITS = (np.array([[1 << side] for side in sides], np.uint8) for
 """By axis, as in a cell's flags."""
 
 
-def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
+def move(agents: AgentTable, grid: Grid | None, obstacles: Floats) -> None:
     change = agents.wish - agents.velocity
     change *= np.float32(_GRIP)
     agents.velocity += change
@@ -44,7 +44,7 @@ def move(agents: Agents, grid: Grid | None, obstacles: Floats) -> None:
     np.divide(turn, length_of(turn), out=agents.heading)
 
 
-def _step_round(agents: Agents, step: Column, x: float, z: float, radius: float) -> None:
+def _step_round(agents: AgentTable, step: Column, x: float, z: float, radius: float) -> None:
     near = (np.abs(agents.position[0] - x) < radius + _LONGEST_STEP).nonzero()[0]
     near = near[np.abs(agents.position[1].take(near) - z) < radius + 2 * _LONGEST_STEP]
     if not len(near):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from glowtown.world.crowd import Agents, Column
+from glowtown.world.crowd import AgentTable, Column
 from glowtown.world.crowd_view import DYING
 
 _SLOT_METRES = 0.5
@@ -32,7 +32,7 @@ class Neighbours:
         self._slots, self._slot_of_row, self._last_id = np.zeros(_MASK + 1, np.int32), np.zeros(0, np.intp), 0
         self._around = np.array([z * _STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
-    def refresh(self, agents: Agents) -> None:
+    def refresh(self, agents: AgentTable) -> None:
         """Slots are rewritten only as their agents think, unless rows have come or gone."""
         if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
             self._slots[self._slot_of_row] = 0
@@ -58,7 +58,7 @@ class Neighbours:
         self._slot_of_row, self._last_id = saved["slots"].astype(np.intp), saved["last"].item()
         self._slots[self._slot_of_row] = saved["rows"]
 
-    def avoid(self, first_row: int, agents: Agents, aim: Column, seconds: float) -> tuple[Column, Column]:
+    def avoid(self, first_row: int, agents: AgentTable, aim: Column, seconds: float) -> tuple[Column, Column]:
         """For consecutive agents: the velocity that parts each from the rest, and the speed that there is room for.
 
         They will think again after `seconds`.

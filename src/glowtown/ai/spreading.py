@@ -7,7 +7,7 @@ fills the street, fans out beyond a gap, and closes round its prey.
 import numpy as np
 
 from glowtown.ai.grid import Grid
-from glowtown.world.crowd import Agents, Column
+from glowtown.world.crowd import AgentTable, Column
 from glowtown.world.crowd_view import DYING
 
 _SQUARE_METRES = 2.0
@@ -22,12 +22,12 @@ _STRENGTH, _EASING = 1.3, 0.35
 class Throng:
     """How many agents are in each square of a table that wraps round."""
 
-    def __init__(self, agents: Agents) -> None:
+    def __init__(self, agents: AgentTable) -> None:
         squares = _square_of(*agents.position)
         squares[agents.state == DYING] = _MASK + 1
         self._counts = np.bincount(squares, minlength=_MASK + 1)
 
-    def veer(self, agents: Agents, aim: Column, grid: Grid | None) -> None:
+    def veer(self, agents: AgentTable, aim: Column, grid: Grid | None) -> None:
         """Each compares its left with its right: close by, and at a distance of its own, which hides the squares."""
         aside = np.empty((4, len(agents)), np.float32)
         aside[:2], aside[2:] = _NEAR_METRES, (agents.id & 15).astype(np.float32) * np.float32(_FAR_METRES / 20) + 2

@@ -11,7 +11,7 @@ from glowtown.ai.route import Route
 from glowtown.ai.spacing import Neighbours
 from glowtown.ai.spreading import Throng
 from glowtown.core.arrays import Floats
-from glowtown.world.crowd import AGENT_RADIUS, Agents, Blows, Column, Order, Situation, length_of, pick_rows, unit
+from glowtown.world.crowd import AGENT_RADIUS, AgentTable, Blows, Column, Order, Situation, length_of, pick_rows, unit
 from glowtown.world.crowd_view import ATTACKING, DYING
 from glowtown.world.world import TICKS_PER_SECOND
 
@@ -31,7 +31,7 @@ class Thought:
 
     def __init__(
         self,
-        agents: Agents,
+        agents: AgentTable,
         situation: Situation,
         period: int,
         grid: Grid | None,
@@ -57,7 +57,8 @@ class Thought:
             idle &= ~hunters
         if len(situation.noises):
             lured = idle & (agents.lured_until > tick)
-            self._pursue(lured, Order(NOISE, (), True, situation.noises, [0] * len(situation.noises)))
+            noises = situation.noises
+            self._pursue(lured, Order(key=NOISE, hordes=(), chase=True, targets=noises, parties=[0] * len(noises)))
             idle &= ~lured
         if idle.any():
             self._wander(np.flatnonzero(idle))

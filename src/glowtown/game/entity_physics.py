@@ -16,7 +16,7 @@ from glowtown.sim.bodies import Bodies
 from glowtown.sim.body_shapes import is_loading, needs_model
 from glowtown.sim.body_table import EntityBody, Footing
 from glowtown.sim.characters import capped
-from glowtown.sim.joints import EntityJoint, link_between
+from glowtown.sim.joints import EntityJoint, joint_between
 
 if TYPE_CHECKING:
     from glowtown.game.entities import Entity
@@ -162,7 +162,7 @@ class EntityPhysics(EntityBase):
 
     def weld(self, other: "Entity | None" = None) -> Joint:
         """Hold it to `other`, or to the world, just as they are now."""
-        return self._join("fixed", other, None, (1.0, 0.0, 0.0), None)
+        return self._join("weld", other, None, (1.0, 0.0, 0.0), None)
 
     @property
     def joints(self) -> list[Joint]:
@@ -190,7 +190,7 @@ class EntityPhysics(EntityBase):
 
     def _join(
         self,
-        kind: Literal["hinge", "fixed"],
+        kind: Literal["hinge", "weld"],
         other: "EntityPhysics | None",
         at: Point | None,
         axis: Vec3,
@@ -203,8 +203,8 @@ class EntityPhysics(EntityBase):
         poses = self._runtime.entities.poses
         own = poses[self._body("A joint", *_JOINABLE).row].tolist()
         others = poses[other._body("A joint", *_JOINABLE).row].tolist() if other else None
-        link = link_between(kind, others, own, own[:3] if at is None else checks.point(at, "at"), axis)
+        settings = joint_between(kind, others, own, own[:3] if at is None else checks.point(at, "at"), axis)
         table = self._bodies.table
         table.stir()
-        joint = EntityJoint(self._id, other._id if other else None, replace(link, limits=limits))
+        joint = EntityJoint(self._id, other._id if other else None, replace(settings, limits=limits))
         return Joint(self._runtime, self._id, table.joints.add(joint))

@@ -59,17 +59,21 @@ class Joint:
             pose = IDENTITY if entity is None else entities.poses[entities.row_of(entity)].tolist()
             return product(pose[ROTATION], frame[ROTATION])
 
-        first, second = in_world(joint.other, joint.link.first_frame), in_world(joint.entity, joint.link.second_frame)
+        first, second = (
+            in_world(joint.other, joint.settings.first_frame),
+            in_world(joint.entity, joint.settings.second_frame),
+        )
         x, _, _, w = product(inverse(first), second)
         return math.remainder(math.degrees(2 * math.atan2(x, w)), 360)
 
     def motor(self, speed: float, *, torque: float = 10000) -> None:
         """Drive a hinge at `speed` degrees a second, with up to `torque` newton-metres. With no torque it is free."""
-        link = self._joint().link
-        if link.kind != "hinge":
+        settings = self._joint().settings
+        if settings.kind != "hinge":
             raise ValueError("Only a hinge has a motor, and this joint is a weld.")
         radians = math.radians(checks.number(speed, "speed", -_FASTEST_MOTOR_DEGREES, _FASTEST_MOTOR_DEGREES))
-        if (driven := replace(link, motor_speed=radians, motor_torque=checks.number(torque, "torque", 0))) != link:
+        driven = replace(settings, motor_speed=radians, motor_torque=checks.number(torque, "torque", 0))
+        if driven != settings:
             table = self._runtime.simulation.bodies.table
             table.joints.change(self._id, driven)
             table.stir()

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.core.arrays import Vec3
 from glowtown.net.tables import Numbers, Table, TableReader, carried
-from glowtown.world.crowd import Agents, Kind
+from glowtown.world.crowd import AgentTable, Kind
 from glowtown.world.crowd_view import DYING, LOOKS, CrowdView
 from glowtown.world.world import TICK_SECONDS
 
@@ -19,7 +19,7 @@ _LONGEST_GLIDE_TICKS, _LONGEST_GLIDE_METRES = 20, 12
 _TURN_SHARE = 0.3
 
 
-def agent_table(agents: Agents, kinds: Sequence[Kind]) -> Table:
+def agent_table(agents: AgentTable, kinds: Sequence[Kind]) -> Table:
     rows = np.empty((len(agents), AGENT_COLUMNS), np.int32)
     rows[:, :2] = np.rint(agents.position.T * _STEPS_A_METRE).clip(-2e9, 2e9)
     rows[:, _HEADING] = np.rint(np.arctan2(*agents.heading) * (_HEADINGS / math.tau))

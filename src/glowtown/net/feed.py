@@ -16,7 +16,7 @@ from glowtown.net.notes import GroupWriter, written
 from glowtown.net.player_sync import PLAYER_COLUMNS, player_table
 from glowtown.net.tables import TableWriter
 from glowtown.world.camera import CameraWish
-from glowtown.world.crowd import Agents, Kind
+from glowtown.world.crowd import AgentTable, Kind
 from glowtown.world.particles import explosion
 from glowtown.world.world import TICKS_PER_SECOND, Shot, World
 
@@ -35,7 +35,7 @@ class WorldSource:
         self._model, self._last_burst = city, 0
         self._old_shots: list[Shot] = []
 
-    def update(self, agents: Agents, kinds: Sequence[Kind]) -> None:
+    def update(self, agents: AgentTable, kinds: Sequence[Kind]) -> None:
         world = self.world
         self.city.update()
         self.entities.update()

@@ -5,7 +5,7 @@ from typing import Any
 
 import rapier3d as rapier
 
-from glowtown.physics.interface import SKIN_METRES, SLOPE_RADIANS, STEP_METRES, Body, Link, Shape
+from glowtown.physics.interface import SKIN_METRES, SLOPE_RADIANS, STEP_METRES, Body, Joint, Shape
 
 _ENTITIES, _SCENERY = rapier.Group(1), rapier.Group(2)
 _BODY_TYPES = {
@@ -66,18 +66,18 @@ def _shape(shape: Shape, one_sided: bool) -> rapier.SharedShape:
     return rapier.SharedShape.cuboid(x, y, z)
 
 
-def joint(link: Link) -> rapier.GenericJoint:
-    hinge = link.kind == "hinge"
+def joint(wanted: Joint) -> rapier.GenericJoint:
+    hinge = wanted.kind == "hinge"
     made = rapier.GenericJoint(
         rapier.JointAxesMask.LOCKED_REVOLUTE_AXES if hinge else rapier.JointAxesMask.LOCKED_FIXED_AXES
     )
-    made.local_frame1, made.local_frame2 = isometry(link.first_frame), isometry(link.second_frame)
+    made.local_frame1, made.local_frame2 = isometry(wanted.first_frame), isometry(wanted.second_frame)
     made.contacts_enabled = False
-    if link.limits:
-        made.set_limits(rapier.JointAxis.ANG_X, *link.limits)
-    if link.motor_torque:
-        made.set_motor_velocity(rapier.JointAxis.ANG_X, link.motor_speed, _MOTOR_GAIN)
-        made.set_motor_max_force(rapier.JointAxis.ANG_X, link.motor_torque)
+    if wanted.limits:
+        made.set_limits(rapier.JointAxis.ANG_X, *wanted.limits)
+    if wanted.motor_torque:
+        made.set_motor_velocity(rapier.JointAxis.ANG_X, wanted.motor_speed, _MOTOR_GAIN)
+        made.set_motor_max_force(rapier.JointAxis.ANG_X, wanted.motor_torque)
     return made
 
 

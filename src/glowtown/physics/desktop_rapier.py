@@ -7,7 +7,7 @@ import rapier3d as rapier
 
 from glowtown.core.arrays import Floats, Ints, Vec3
 from glowtown.physics import desktop_builders as build
-from glowtown.physics.interface import SKIN_METRES, Body, Link, Motion, Stepped, Stride, Touch
+from glowtown.physics.interface import SKIN_METRES, Body, Contact, Joint, Motion, Stepped, Stride
 
 # Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
 # which two are a header, four the rotation and three the position.
@@ -29,12 +29,12 @@ class DesktopRapier:
         self._ids = itertools.count(1)
         self._handles: dict[int, rapier.RigidBodyHandle] = {}
         self._bodies: dict[int, rapier.RigidBody] = {}
-        self._links: dict[int, rapier.ImpulseJointHandle] = {}
+        self._joints: dict[int, rapier.ImpulseJointHandle] = {}
         self._dynamic_at: dict[int, int] = {}
         """By the index of a handle."""
         self._owners: dict[rapier.ColliderHandle, int] = {}
         self._removed: list[rapier.ColliderHandle] = []
-        """They keep their owners for the next step, which reports the end of their touches."""
+        """They keep their owners for the next step, which reports the end of their contacts."""
         self._reporters: set[int] = set()
         self._moving: list[int] = []
         self._queries_are_stale = False
@@ -89,15 +89,15 @@ class DesktopRapier:
             self._bodies[body].apply_impulse_at_point(impulse, at)
         self._moving.append(body)
 
-    def add_link(self, first: int, second: int, link: Link) -> int:
+    def add_joint(self, first: int, second: int, joint: Joint) -> int:
         made = next(self._ids)
-        self._links[made] = self._world.impulse_joints.insert(
-            self._handles[first], self._handles[second], build.joint(link)
+        self._joints[made] = self._world.impulse_joints.insert(
+            self._handles[first], self._handles[second], build.joint(joint)
         )
         return made
 
-    def remove_link(self, link: int) -> None:
-        self._world.impulse_joints.remove(self._links.pop(link))
+    def remove_joint(self, joint: int) -> None:
+        self._world.impulse_joints.remove(self._joints.pop(joint))
 
     def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
         own, found = self._bodies[body].colliders[0], []
@@ -127,7 +127,7 @@ class DesktopRapier:
         self._queries_are_stale = True
         return Stride(moved, result.grounded, [(self._owners[hit.handle], hit.hit.normal1.to_tuple()) for hit in met])
 
-    def cast_ray(
+    def raycast(
         self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
     ) -> tuple[int, float, Vec3] | None:
         if self._queries_are_stale:
@@ -143,21 +143,21 @@ class DesktopRapier:
         world.integration_parameters.dt = seconds
         world.step()
         self._queries_are_stale = False
-        touches = [self._touch(event, before) for event in self._events.drain_collision_events()]
+        contacts = [self._contact(event, before) for event in self._events.drain_collision_events()]
         for handle in self._removed:
             del self._owners[handle]
         self._removed.clear()
         self._moving = list(filter(None, map(self._dynamic_at.get, [each.index for each in world.active_bodies()])))
         poses = np.frombuffer(b"".join([bodies[body].position.to_bytes() for body in self._moving]), "<f4")
-        return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], touches)
+        return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], contacts)
 
     def _solids(self, ignore: frozenset[int], *, scenery: bool) -> rapier.QueryFilter:
         solids = build.solids(scenery=scenery)
         return solids.predicate(lambda handle, _: self._owners[handle] not in ignore) if ignore else solids
 
-    def _touch(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Touch:
+    def _contact(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Contact:
         first, second, speed = self._owners[event.collider1], self._owners[event.collider2], 0.0
         if event.started and (pair := self._world.narrow_phase.contact_pair(event.collider1, event.collider2)):
             closing = velocities.get(first, _STILL) - velocities.get(second, _STILL)
             speed = max((abs(closing.dot(manifold.data.normal)) for manifold in pair.manifolds), default=0.0)
-        return Touch(first, second, event.started, speed)
+        return Contact(first, second, event.started, speed)

@@ -58,10 +58,10 @@ class Body:
 
 
 @dataclass(frozen=True)
-class Link:
+class Joint:
     """Holds a frame of one body on a frame of another. The two no longer collide."""
 
-    kind: Literal["hinge", "fixed"]
+    kind: Literal["hinge", "weld"]
     """A hinge lets the second frame turn about the X axis of the first."""
     first_frame: Pose
     second_frame: Pose
@@ -79,8 +79,8 @@ class Motion:
 
 
 @dataclass(frozen=True)
-class Touch:
-    """A shape of one body began or ceased to touch a shape of another. Removing a body ends its touches."""
+class Contact:
+    """A shape of one body began or ceased to touch a shape of another. Removing a body ends its contacts."""
 
     first: int
     second: int
@@ -95,7 +95,7 @@ class Stepped:
     """The dynamic bodies that are awake."""
     poses: Floats
     """(n, 7): where they are now."""
-    touches: list[Touch]
+    contacts: list[Contact]
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Physics(Protocol):
     def add_body(self, body: Body) -> int: ...
 
     def remove_body(self, body: int) -> None:
-        """Wakes whatever it touched. Its links have been removed already."""
+        """Wakes whatever it touched. Its joints have been removed already."""
 
     def place(self, bodies: Ints, poses: Floats, glide: bool) -> None:
         """`poses` is (n, 7). They arrive at once, except that kinematic bodies can glide there in the next step."""
@@ -130,9 +130,9 @@ class Physics(Protocol):
     def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
         """A dynamic body, at a point in the world or else at its centre of mass."""
 
-    def add_link(self, first: int, second: int, link: Link) -> int: ...
+    def add_joint(self, first: int, second: int, joint: Joint) -> int: ...
 
-    def remove_link(self, link: int) -> None: ...
+    def remove_joint(self, joint: int) -> None: ...
 
     def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
         """The dynamic and kinematic bodies that the last step left against a character: the way out, and how far."""
@@ -140,7 +140,7 @@ class Physics(Protocol):
     def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
         """Called just after `step`. Slides along obstacles and, unless `level`, follows steps and slopes."""
 
-    def cast_ray(
+    def raycast(
         self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
     ) -> tuple[int, float, Vec3] | None:
         """The first body but a trigger, its distance (0 from inside) and its normal. It sees changes at once."""

@@ -12,11 +12,11 @@ from glowtown.physics.interface import (
     SLOPE_RADIANS,
     STEP_METRES,
     Body,
-    Link,
+    Contact,
+    Joint,
     Motion,
     Stepped,
     Stride,
-    Touch,
 )
 
 
@@ -65,11 +65,11 @@ class WebRapier:
     def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
         self._call("push", body, impulse, at)
 
-    def add_link(self, first: int, second: int, link: Link) -> int:
-        return int(self._call("addLink", first, second, vars(link)))
+    def add_joint(self, first: int, second: int, joint: Joint) -> int:
+        return int(self._call("addJoint", first, second, vars(joint)))
 
-    def remove_link(self, link: int) -> None:
-        self._world.removeLink(link)
+    def remove_joint(self, joint: int) -> None:
+        self._world.removeJoint(joint)
 
     def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
         return [(other, _vec3(way_out), float(depth)) for other, way_out, depth in self._call("overlaps", body)]
@@ -78,16 +78,16 @@ class WebRapier:
         moved, grounded, met = self._call("moveCharacter", body, move, level, list(ignore))
         return Stride(_vec3(moved), grounded, [(other, _vec3(normal)) for other, normal in met])
 
-    def cast_ray(
+    def raycast(
         self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
     ) -> tuple[int, float, Vec3] | None:
-        hit = self._call("castRay", origin, direction, reach, list(ignore))
+        hit = self._call("raycast", origin, direction, reach, list(ignore))
         return (hit[0], float(hit[1]), _vec3(hit[2])) if hit else None
 
     def step(self, seconds: float) -> Stepped:
-        touches = [Touch(a, b, began, float(speed)) for a, b, began, speed in self._call("step", seconds)]
+        contacts = [Contact(a, b, began, float(speed)) for a, b, began, speed in self._call("step", seconds)]
         rows = np.frombuffer(self._world.awake().to_bytes(), np.float64).reshape(-1, 8)
-        return Stepped(rows[:, 0].astype(np.intp), rows[:, 1:], touches)
+        return Stepped(rows[:, 0].astype(np.intp), rows[:, 1:], contacts)
 
     def _call(self, method: str, *arguments: object) -> Any:
         return json.loads(self._world.call(method, json.dumps(arguments)))

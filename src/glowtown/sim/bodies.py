@@ -155,7 +155,7 @@ class Bodies:
             return None
         self.table.sync()
         handles = frozenset(body.handle for body in map(self.get, ignore) if body and body.handle is not None)
-        while (hit := self.table.physics.cast_ray(origin, direction, min(reach, 1e9), handles)) and not hit[1] > 0:
+        while (hit := self.table.physics.raycast(origin, direction, min(reach, 1e9), handles)) and not hit[1] > 0:
             if hit[0] in handles:
                 return None
             handles |= {hit[0]}
@@ -178,7 +178,7 @@ class Bodies:
             table.steps_due -= 1
             running.buoyancy.push(-self.gravity[1])
             stepped = table.physics.step(TICK_SECONDS)
-            running.contacts.note(stepped.touches)
+            running.contacts.note(stepped.contacts)
             running.buoyancy.note(*self._carry(stepped))
             if len(stepped.bodies) and not running.buoyancy.has_settled:
                 table.stir()

@@ -8,7 +8,7 @@ from glowtown.core import checks
 from glowtown.core.arrays import Vec3
 from glowtown.core.fields import from_table, to_table
 from glowtown.level.body import BodySettings
-from glowtown.physics.interface import Link, Motion, Pose
+from glowtown.physics.interface import Joint, Motion, Pose
 from glowtown.sim.body_table import BodyTable, EntityBody
 from glowtown.sim.characters import capped
 from glowtown.sim.joints import EntityJoint
@@ -25,7 +25,7 @@ def save_bodies(table: BodyTable | None, motion_of: Callable[[EntityBody], Motio
             entry |= {"walk": body.footing.walk, "flight": body.footing.flight, "grounded": body.footing.grounded}
         bodies.append(_plain(entry))
     joints = [
-        _plain({"id": joint_id, "entity": joint.entity, "other": joint.other, **asdict(joint.link)})
+        _plain({"id": joint_id, "entity": joint.entity, "other": joint.other, **asdict(joint.settings)})
         for joint_id, joint in table.joints.by_id.items()
     ]
     return {"bodies": bodies, "joints": joints}
@@ -72,12 +72,12 @@ def _restore_joint(table: BodyTable, entry: Any) -> None:
     if entry["limits"] is not None:
         low, high = sorted(checks.number(limit, "limit", -4, 4) for limit in entry["limits"])
         limits = low, high
-    link = Link(
-        "hinge" if entry["kind"] == "hinge" else "fixed",
+    settings = Joint(
+        "hinge" if entry["kind"] == "hinge" else "weld",
         frame(entry["first_frame"]),
         frame(entry["second_frame"]),
         limits,
         checks.number(entry["motor_speed"], "motor_speed"),
         checks.number(entry["motor_torque"], "motor_torque", 0),
     )
-    table.joints.add(EntityJoint(entity, other, link), joint_id)
+    table.joints.add(EntityJoint(entity, other, settings), joint_id)

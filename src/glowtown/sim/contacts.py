@@ -1,9 +1,9 @@
-"""Turns touches between shapes into one happening for each meeting of two parties.
+"""Turns contacts between shapes into one happening for each meeting of two parties.
 
 So a crate that slides from one piece of ground to the next, or whose body is rebuilt, meets nothing new.
 """
 
-from glowtown.physics.interface import Touch
+from glowtown.physics.interface import Contact
 from glowtown.sim.body_table import BodyTable
 from glowtown.world.happenings import Collision, Crossing
 from glowtown.world.world import World
@@ -15,28 +15,28 @@ _Meeting = tuple[bool, int, int]
 class Contacts:
     def __init__(self, world: World, table: BodyTable, listeners: set[int]) -> None:
         self._world, self._table, self._listeners = world, table, listeners
-        self._touches: dict[tuple[int, int], list[_Meeting]] = {}
-        """By two handles, which may be dead by the time that their touch ends."""
+        self._contacts: dict[tuple[int, int], list[_Meeting]] = {}
+        """By two handles, which may be dead by the time that their contact ends."""
         self._counts: dict[_Meeting, int] = {}
         self._leaning: dict[int, set[int]] = {}
 
-    def note(self, touches: list[Touch]) -> None:
+    def note(self, contacts: list[Contact]) -> None:
         speeds: dict[_Meeting, float] = {}
         ended: dict[_Meeting, None] = {}
-        for touch in touches:
-            handles = min(touch.first, touch.second), max(touch.first, touch.second)
-            if touch.began:
+        for contact in contacts:
+            handles = min(contact.first, contact.second), max(contact.first, contact.second)
+            if contact.began:
                 meeting = self._meeting(*(self._table.parties[handle] for handle in handles))
-                self._touches.setdefault(handles, []).append(meeting)
+                self._contacts.setdefault(handles, []).append(meeting)
                 if meeting not in self._counts or meeting in speeds:
-                    speeds[meeting] = max(speeds.get(meeting, 0.0), touch.speed)
+                    speeds[meeting] = max(speeds.get(meeting, 0.0), contact.speed)
                 self._counts[meeting] = self._counts.get(meeting, 0) + 1
-            elif handles in self._touches:
-                meeting = self._touches[handles].pop()
+            elif handles in self._contacts:
+                meeting = self._contacts[handles].pop()
                 self._counts[meeting] -= 1
                 ended[meeting] = None
-                if not self._touches[handles]:
-                    del self._touches[handles]
+                if not self._contacts[handles]:
+                    del self._contacts[handles]
         for (is_trigger, a, b), speed in speeds.items():
             if is_trigger:
                 self._world.happenings.append(Crossing(a, b, entered=True))

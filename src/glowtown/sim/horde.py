@@ -12,7 +12,7 @@ from glowtown.core.variety import fraction
 from glowtown.sim.horde_ground import GroundLink
 from glowtown.sim.horde_harm import Harm
 from glowtown.sim.horde_views import Viewer
-from glowtown.world.crowd import BUILT_IN_KINDS, LONG_AGO, Agents, Column, Kind, Order, Situation, length_of, unit
+from glowtown.world.crowd import BUILT_IN_KINDS, LONG_AGO, AgentTable, Column, Kind, Order, Situation, length_of, unit
 from glowtown.world.crowd_view import DYING, DYING_SECONDS, CrowdView
 from glowtown.world.happenings import Attack
 from glowtown.world.world import TICKS_PER_SECOND, World
@@ -59,7 +59,7 @@ class Roster:
 class Hordes:
     def __init__(self, city: CityModel, world: World, roster: Roster) -> None:
         self.city, self.world = city, world
-        self.agents, self.bands, self.roster = Agents(), dict[int, Band](), roster
+        self.agents, self.bands, self.roster = AgentTable(), dict[int, Band](), roster
         self.noises: list[tuple[float, float, int]] = []
         """x, z, and the tick when it will have been forgotten."""
         self.link: GroundLink | None = None
@@ -85,7 +85,9 @@ class Hordes:
         """`position` is (2, n), on dry land."""
         self.ai()
         count, seed = position.shape[1], self.city.level.seed
-        new = Agents(*(np.zeros((*column.shape[:-1], count), column.dtype) for column in vars(self.agents).values()))
+        new = AgentTable(
+            *(np.zeros((*column.shape[:-1], count), column.dtype) for column in vars(self.agents).values())
+        )
         new.id[:] = np.arange(count) + self.roster.next_agent
         new.horde[:], new.kind[:], new.health[:], new.position[:] = horde, kind, self.kinds[kind].health, position
         new.luck[:] = fraction("luck", seed, new.id)
@@ -95,7 +97,7 @@ class Hordes:
         self.agents, self._rows = self.agents.joined(new), None
         self._viewer.welcome(new)
 
-    def replace_agents(self, agents: Agents) -> None:
+    def replace_agents(self, agents: AgentTable) -> None:
         self.agents, self._rows = agents, None
         self.forget_last_tick()
 
@@ -145,7 +147,8 @@ class Hordes:
             noises = np.array([(x, 0, z, 1) for x, z, _ in self.noises], np.float64).reshape(-1, 4)
             players = self._targets([EVERY_PLAYER], [])[0]
             self._viewer.remember(self.agents)
-            blows = self.ai().step(self.agents, Situation(tick, self.kinds, self._orders(), noises, players))
+            situation = Situation(tick=tick, kinds=self.kinds, orders=self._orders(), noises=noises, obstacles=players)
+            blows = self.ai().step(self.agents, situation)
             by_party: dict[int, list[float]] = {}
             for party, damage in blows.on_parties:
                 by_party.setdefault(party, []).append(damage)
@@ -177,7 +180,10 @@ class Hordes:
             groups.setdefault((key, band.chase), []).append(horde)
             if key not in targets:
                 targets[key] = self._targets(band.parties, band.places)
-        return [Order(key, hordes, chase, *targets[key]) for (key, chase), hordes in groups.items()]
+        return [
+            Order(key=key, hordes=hordes, chase=chase, targets=targets[key][0], parties=targets[key][1])
+            for (key, chase), hordes in groups.items()
+        ]
 
     def _targets(self, parties: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""

@@ -19,8 +19,17 @@ _BATTER_TICKS = 6
 
 
 def ground_of(city: CityModel) -> Ground:
-    fixed = city.level.cell_metres, city.surface == Paint.WATER, city.building_at
-    return Ground(*fixed, city.collision, city.resistance, city.rubble, RUBBLE_SPEED, WALL_METRES, DOOR_WIDTH)
+    return Ground(
+        cell_metres=city.level.cell_metres,
+        water=city.surface == Paint.WATER,
+        rooms=city.building_at,
+        walls=city.collision,
+        resistance=city.resistance,
+        rubble=city.rubble,
+        rubble_speed=RUBBLE_SPEED,
+        wall_metres=WALL_METRES,
+        door_share=DOOR_WIDTH,
+    )
 
 
 class GroundLink:

@@ -11,7 +11,7 @@ import numpy as np
 from glowtown.core.arrays import vec3
 from glowtown.sim.horde import Band, Hordes, Roster
 from glowtown.sim.horde_places import onto_land
-from glowtown.world.crowd import Agents, Column, Kind
+from glowtown.world.crowd import AgentTable, Column, Kind
 from glowtown.world.crowd_view import LOOKS
 
 Values = dict[str, Any]
@@ -45,8 +45,8 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) 
     for key, band in saved["bands"]:
         places = [vec3(np.array(place, np.float64)) for place in band["places"]]
         hordes.bands[int(key)] = Band(**band | {"places": places, "model": band["model"] and named(*band["model"])})
-    agents, mind = Agents(**_unpacked(saved["agents"])), _unpacked(saved["mind"])
-    for name, column in vars(Agents()).items():
+    agents, mind = AgentTable(**_unpacked(saved["agents"])), _unpacked(saved["mind"])
+    for name, column in vars(AgentTable()).items():
         if (getattr(agents, name).dtype, getattr(agents, name).shape) != (
             column.dtype,
             (*column.shape[:-1], len(agents)),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glowtown.core.arrays import Ints
-from glowtown.world.crowd import Agents, Column, pick_rows, unit
+from glowtown.world.crowd import AgentTable, Column, pick_rows, unit
 from glowtown.world.crowd_view import LOOKS, CrowdView
 from glowtown.world.world import TICK_SECONDS
 
@@ -17,10 +17,10 @@ class Viewer:
     def __init__(self) -> None:
         self._before: tuple[Column, Column] | None = None
 
-    def remember(self, agents: Agents) -> None:
+    def remember(self, agents: AgentTable) -> None:
         self._before = agents.position.copy(), agents.heading.copy()
 
-    def welcome(self, new: Agents) -> None:
+    def welcome(self, new: AgentTable) -> None:
         """So that spawning doesn't make everyone else skip ahead."""
         if self._before:
             self._before = np.hstack([self._before[0], new.position]), np.hstack([self._before[1], new.heading])

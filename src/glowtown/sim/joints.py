@@ -1,4 +1,4 @@
-"""Joints between entities. They outlast the back end's links, which go whenever a body is rebuilt."""
+"""Joints between entities. They outlast the back end's own, which go whenever a body is rebuilt."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,25 +7,25 @@ from typing import Literal
 from glowtown.core.arrays import Vec3
 from glowtown.core.poses import IDENTITY, SCALE, Pose, seen_from
 from glowtown.core.quat import Quat
-from glowtown.physics.interface import Body, Link, Physics
+from glowtown.physics.interface import Body, Joint, Physics
 
 
-def link_between(
-    kind: Literal["hinge", "fixed"], first: Pose | None, second: Pose, at: Sequence[float], axis: Vec3
-) -> Link:
+def joint_between(
+    kind: Literal["hinge", "weld"], first: Pose | None, second: Pose, at: Sequence[float], axis: Vec3
+) -> Joint:
     """One that leaves both as they are. `at` and `axis` are in the world, and no `first` pose is the world too."""
     frame = *at, *map(float, Quat.from_to((1.0, 0.0, 0.0), axis)), *IDENTITY[SCALE]
     frames = [tuple(seen_from((*pose[:7], *IDENTITY[SCALE]), frame)[:7]) for pose in (first or IDENTITY, second)]
-    return Link(kind, frames[0], frames[1])
+    return Joint(kind, frames[0], frames[1])
 
 
 @dataclass(eq=False)
 class EntityJoint:
     entity: int
-    """It has the link's second frame."""
+    """It has the joint's second frame."""
     other: int | None
     """None is the world."""
-    link: Link
+    settings: Joint
     handle: int | None = None
 
 
@@ -47,9 +47,9 @@ class Joints:
         self._link(joint)
         return joint_id
 
-    def change(self, joint_id: int, link: Link) -> None:
+    def change(self, joint_id: int, settings: Joint) -> None:
         self._unlink(joint := self.by_id[joint_id])
-        joint.link = link
+        joint.settings = settings
         self._link(joint)
 
     def remove(self, joint_id: int) -> None:
@@ -75,9 +75,9 @@ class Joints:
             self._world = self._physics.add_body(Body("static", ()))
         first = self._world if joint.other is None else self._handle_of(joint.other)
         if first is not None and (second := self._handle_of(joint.entity)) is not None:
-            joint.handle = self._physics.add_link(first, second, joint.link)
+            joint.handle = self._physics.add_joint(first, second, joint.settings)
 
     def _unlink(self, joint: EntityJoint) -> None:
         if joint.handle is not None:
-            self._physics.remove_link(joint.handle)
+            self._physics.remove_joint(joint.handle)
             joint.handle = None

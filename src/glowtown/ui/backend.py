@@ -5,7 +5,7 @@ Places and sizes are in logical units from the top left, unless they are said to
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 from glowtown.core.arrays import Floats
 
@@ -52,7 +52,8 @@ class UiImage:
     mipmaps: bool = True
 
 
-class MapMark(NamedTuple):
+@dataclass(frozen=True)
+class MapMark:
     at: tuple[float, float]
     colour: tuple[float, ...]
     size: float

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,8 +47,8 @@ def _empty(dtype: type, *rows: int) -> Callable[[], Column]:
 
 
 @dataclass(eq=False)
-class Agents:
-    """The last axis has a place for each agent, in order of id. Pairs are (2, n): all the x, then all the z."""
+class AgentTable:
+    """The public columns, which `ai.interface.Agents` describes, and those that only the engine and its own AI use."""
 
     id: Column = field(default_factory=_empty(np.int32))
     horde: Column = field(default_factory=_empty(np.int32))
@@ -80,12 +80,14 @@ class Agents:
     def __len__(self) -> int:
         return len(self.id)
 
-    def part(self, rows: slice | Ints) -> "Agents":
+    def part(self, rows: slice | Ints) -> "AgentTable":
         """A slice shares its memory with the whole."""
-        return Agents(*(pick_rows(column, rows) for column in vars(self).values()))
+        return AgentTable(*(pick_rows(column, rows) for column in vars(self).values()))
 
-    def joined(self, other: "Agents") -> "Agents":
-        return Agents(*(np.concatenate([column, vars(other)[name]], axis=-1) for name, column in vars(self).items()))
+    def joined(self, other: "AgentTable") -> "AgentTable":
+        return AgentTable(
+            *(np.concatenate([column, vars(other)[name]], axis=-1) for name, column in vars(self).items())
+        )
 
 
 def pick_rows(column: Column, rows: slice | Ints) -> Column:
@@ -104,7 +106,8 @@ def unit(pairs: Column) -> Column:
     return scaled
 
 
-class Ground(NamedTuple):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ground:
     """Grids are [y, x], and are empty for an open plane. Their owner changes them in place."""
 
     cell_metres: float
@@ -116,12 +119,17 @@ class Ground(NamedTuple):
     resistance: Ints
     """The damage that opens a cell's wall."""
     rubble: Bytes
+    """Not 0 where a building has fallen."""
     rubble_speed: float
+    """The share of their speed that agents keep on rubble."""
     wall_metres: float
+    """A wall's thickness."""
     door_share: float
+    """The share of a cell's side that a doorway takes."""
 
 
-class Order(NamedTuple):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Order:
     """What some hordes are to do."""
 
     key: str
@@ -135,7 +143,10 @@ class Order(NamedTuple):
     """Each target's id, or 0 for a mere place."""
 
 
-class Situation(NamedTuple):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Situation:
+    """What agents can know in one tick."""
+
     tick: int
     kinds: Sequence[Kind]
     orders: Sequence[Order]
@@ -145,7 +156,7 @@ class Situation(NamedTuple):
     """(n, 4): whom agents can't walk through."""
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Blows:
     """Those of one tick."""
 

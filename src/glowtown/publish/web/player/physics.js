@@ -31,9 +31,9 @@ class World {
     this.controllers = [this.makeController(false), this.makeController(true)];
     this.made = 0;
     this.bodies = new Map();
-    this.links = new Map();
+    this.joints = new Map();
     this.owners = new Map(); // by a collider's handle
-    this.removed = []; // they keep their owners for the next step, which reports the end of their touches
+    this.removed = []; // they keep their owners for the next step, which reports the end of their contacts
     this.unindexed = new Set(); // bodies that Rapier's queries won't find in the right place until the next step
     this.reporters = new Set();
     this.moving = [];
@@ -136,27 +136,27 @@ class World {
     this.moving.push(id);
   }
 
-  addLink(first, second, link) {
+  addJoint(first, second, wanted) {
     const { JointData } = this.rapier, unturned = { ...STILL, w: 1 };
-    const data = link.kind === "hinge"
+    const data = wanted.kind === "hinge"
       ? JointData.revolute(STILL, STILL, vector([1, 0, 0]))
       : JointData.fixed(STILL, unturned, STILL, unturned);
     const joint = this.world.createImpulseJoint(data, this.bodies.get(first), this.bodies.get(second), true);
-    joint.setLocalFrame1(vector(link.first_frame), rotation(link.first_frame));
-    joint.setLocalFrame2(vector(link.second_frame), rotation(link.second_frame));
+    joint.setLocalFrame1(vector(wanted.first_frame), rotation(wanted.first_frame));
+    joint.setLocalFrame2(vector(wanted.second_frame), rotation(wanted.second_frame));
     joint.setContactsEnabled(false);
-    if (link.limits) joint.setLimits(...link.limits);
-    if (link.motor_torque) {
-      joint.configureMotorVelocity(link.motor_speed, MOTOR_GAIN);
-      joint.setMotorMaxForce(link.motor_torque);
+    if (wanted.limits) joint.setLimits(...wanted.limits);
+    if (wanted.motor_torque) {
+      joint.configureMotorVelocity(wanted.motor_speed, MOTOR_GAIN);
+      joint.setMotorMaxForce(wanted.motor_torque);
     }
-    this.links.set(++this.made, joint);
+    this.joints.set(++this.made, joint);
     return this.made;
   }
 
-  removeLink(id) {
-    this.world.removeImpulseJoint(this.links.get(id), true);
-    this.links.delete(id);
+  removeJoint(id) {
+    this.world.removeImpulseJoint(this.joints.get(id), true);
+    this.joints.delete(id);
   }
 
   makeController(level) {
@@ -208,7 +208,7 @@ class World {
     return [moved, controller.computedGrounded(), met];
   }
 
-  castRay(origin, direction, reach, ignore) {
+  raycast(origin, direction, reach, ignore) {
     const ray = new this.rapier.Ray(vector(origin), vector(direction));
     const wanted = ({ handle }) => !ignore.includes(this.owners.get(handle)) && !this.unindexed.has(this.owners.get(handle));
     const found = this.world.castRayAndGetNormal(
@@ -227,7 +227,7 @@ class World {
     return best;
   }
 
-  // Returns the touches. `awake` then has the poses.
+  // Returns the contacts. `awake` then has the poses.
   step(seconds) {
     const before = new Map(), events = [];
     if (this.reporters.size) for (const id of this.moving) before.set(id, this.bodies.get(id)?.linvel());
@@ -235,14 +235,14 @@ class World {
     this.world.step(this.events);
     this.unindexed.clear();
     this.events.drainCollisionEvents((...event) => events.push(event));
-    const touches = events.map((event) => this.touch(before, ...event));
+    const contacts = events.map((event) => this.contact(before, ...event));
     for (const handle of this.removed.splice(0)) this.owners.delete(handle);
     this.moving = [];
     this.world.forEachActiveRigidBody(({ userData }) => void (userData.dynamic && this.moving.push(userData.id)));
-    return touches;
+    return contacts;
   }
 
-  touch(velocities, firstHandle, secondHandle, began) {
+  contact(velocities, firstHandle, secondHandle, began) {
     const first = this.owners.get(firstHandle), second = this.owners.get(secondHandle);
     const a = velocities.get(first) ?? STILL, b = velocities.get(second) ?? STILL;
     let speed = 0;
