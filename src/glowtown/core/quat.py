@@ -40,8 +40,7 @@ class Quat:
         """The shortest turn from one direction onto another. Opposites get a half turn."""
         # In a frame where the source is +Z this is `from_direction`, which is exact near opposites.
         frame = Quat.from_direction(source)
-        back = Quat(-frame.x, -frame.y, -frame.z, frame.w)
-        turn = Quat.from_direction(back.rotate(_unit(target, 3, "direction")))
+        turn = Quat.from_direction(frame.inverse().rotate(_unit(target, 3, "direction")))
         x, y, z = np.moveaxis(np.asarray(frame.rotate(turn._xyzw[..., :3])), -1, 0)
         return Quat(x, y, z, turn.w)
 
@@ -55,6 +54,10 @@ class Quat:
     def __mul__(self, first: "Quat") -> "Quat":
         """The turn `first`, and then this one."""
         return Quat(*product(tuple(self), tuple(first))) if isinstance(first, Quat) else NotImplemented
+
+    def inverse(self) -> "Quat":
+        """The turn that undoes it."""
+        return Quat(-self.x, -self.y, -self.z, self.w)
 
     def rotate(self, vector: ArrayLike) -> Any:
         """Turn a vector, or an (n, 3) array of them."""

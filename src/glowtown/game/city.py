@@ -101,13 +101,14 @@ class Wall(_Handle):
         points = np.ceil([checks.amount(amount, "amount")])
         return bool(city_damage.damage_walls(self._model, np.array([self._row]), points))
 
-    def repair(self, amount: float = 1000) -> bool:
-        """Give health back, up to `max_health`, even to a piece that is gone. Its floor must still stand."""
-        return city_damage.repair_wall(self._model, self._row, checks.amount(amount, "amount"))
+    def repair(self, amount: float | None = None) -> bool:
+        """Give `amount` of its health back, or else all of it, even if it is gone. Its floor must still stand."""
+        amount = self.max_health if amount is None else checks.amount(amount, "amount")
+        return city_damage.repair_wall(self._model, self._row, amount)
 
-    def barricade(self, strength: float = 100) -> bool:
+    def barricade(self, health: float = 100) -> bool:
         """Board up its doorway or its hole, or with 0 take the boards down. Returns whether it has either."""
-        return city_damage.board_up(self._model, self._row, checks.number(strength, "strength", 0, 30_000))
+        return city_damage.board_up(self._model, self._row, checks.number(health, "health", 0, 30_000))
 
     @property
     def barricade_health(self) -> int:

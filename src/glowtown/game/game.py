@@ -1,14 +1,13 @@
 """A running game."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from glowtown.archive.custom import Archive
 from glowtown.core import checks
 from glowtown.core.api import Data, python_only
-from glowtown.core.errors import GlowtownWarning
 from glowtown.game import saves
 from glowtown.game.atmosphere import AtmosphereCalls
 from glowtown.game.backends import Backends
@@ -16,17 +15,17 @@ from glowtown.game.camera import Camera
 from glowtown.game.city import City
 from glowtown.game.horde_calls import HordeCalls
 from glowtown.game.input import Input, PartyInput
+from glowtown.game.loading import checked_request, load_with_warnings
 from glowtown.game.party_calls import PartyCalls
 from glowtown.game.physics import GamePhysics
 from glowtown.game.player import Player
 from glowtown.game.playtest import Playtest
 from glowtown.game.ponds import PondCalls
 from glowtown.game.routes import RouteCalls
-from glowtown.game.runtime import Runtime, load
+from glowtown.game.runtime import Runtime
 from glowtown.game.scene import SceneCalls
 from glowtown.game.scripts import HOOKS
 from glowtown.game.sound import Sound
-from glowtown.game.sources import Request
 from glowtown.game.timers import Timer
 from glowtown.game.ui import Ui
 from glowtown.physics.interface import Physics
@@ -50,6 +49,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         source: str | os.PathLike[str] | None = None,
         seed: int | None = None,
         *,
+        level: str | None = None,
         legend: str | os.PathLike[str] | None = None,
         pixel_size: int | None = None,
         mods: Iterable[str | os.PathLike[str]] = (),
@@ -66,22 +66,18 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
     ) -> None:
         """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
 
-        `seed`, `legend` and `pixel_size` override the project's own. `mods` are folders or zips whose files replace
-        the game's. `trust` lets Python scripts from a zip or a URL run. Each module is True, False or your own.
+        `seed`, `legend` and `pixel_size` override the project's own, and `level` is the one to start in.
+        `mods` are folders or zips whose files replace the game's. `trust` lets Python scripts from a zip or a URL run.
+        Each module is True, False or your own.
         With `join`, a server's address, it is a copy of the game there, which `step` and `run` keep up to date.
+        The player is then called `name`, and gives the server's `code`.
         A problem with a file raises `GlowtownError`; anything that was worked around is a `GlowtownWarning`.
         """
-        request = Request(
-            None if source is None else os.fspath(source),
-            [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
-            None if seed is None else checks.whole(seed, "seed"),
-            None if legend is None else os.fspath(legend),
-            None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
-            archive=archive,
-        )
-        runtime = load(request, Backends(physics, sound, ui, ai, net), trust)
-        for message in runtime.source.take_warnings():
-            warnings.warn(message, GlowtownWarning, stacklevel=2)
+        if join is not None and level is not None:
+            raise ValueError("A server chooses the level, so level can't go with join.")
+        request = checked_request(source, seed, legend, pixel_size, mods)
+        request = replace(request, archive=archive, level=None if level is None else checks.text(level, "level"))
+        runtime = load_with_warnings(request, Backends(physics, sound, ui, ai, net), trust)
         if join is not None:
             runtime.join(checks.text(join, "join"), checks.text(name, "name"), checks.text(code, "code"))
         self._begin(runtime)

@@ -19,7 +19,7 @@ from glowtown.sim.horde_places import scatter, spawn_marks
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
 
-_FURTHEST_METRES = 1e5
+_FURTHEST_METRES, _ANYWHERE = 1e5, 1e9
 
 
 class Agent:
@@ -171,9 +171,9 @@ class Horde:
         band.parties, band.places = given or ([EVERY_PLAYER], [])
         band.chase = False
 
-    def nearest(self, position: Point, radius: float = 1e9) -> Agent | None:
-        """The nearest that is alive, if any is within `radius`."""
-        rows, _, distance = self._within(position, radius)
+    def nearest(self, position: Point, radius: float | None = None) -> Agent | None:
+        """The nearest that is alive, if any is. With a `radius`, it must be within that."""
+        rows, _, distance = self._within(position, _ANYWHERE if radius is None else radius)
         return Agent(self._runtime, self._hordes.agents.id.item(rows[distance.argmin()])) if len(rows) else None
 
     def count_near(self, position: Point, radius: float) -> int:

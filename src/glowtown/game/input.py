@@ -92,8 +92,8 @@ class Input:
         """Whether it has just gone off."""
         return self._known(action) in self._state.released
 
-    def send(self, action: str) -> None:
-        """Press an action for the next tick, as a button would."""
+    def press(self, action: str) -> None:
+        """Hold an action for the next tick, as a button would."""
         self._state.sent.add(self._known(action))
 
     @property

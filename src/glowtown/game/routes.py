@@ -44,10 +44,10 @@ class RouteCalls:
         scale = checks.amount(speed, "speed") / max(distance, checks.amount(slow_within, "slow_within"), 1e-9)
         return dx * scale, 0.0, dz * scale
 
-    def flee(self, mover: Target, threat: Target, speed: float, *, safe_at: float = 1e9) -> Vec3:
-        """A level velocity away from a threat, or none once it is `safe_at` metres off."""
+    def flee(self, mover: Target, threat: Target, speed: float, *, safe_at: float | None = None) -> Vec3:
+        """A level velocity away from a threat. With `safe_at`, it is zero from that many metres off."""
         (dx, dz, distance), speed = _way(mover, threat, "threat"), checks.amount(speed, "speed")
-        if distance >= checks.amount(safe_at, "safe_at"):
+        if safe_at is not None and distance >= checks.amount(safe_at, "safe_at"):
             return _STILL
         return (-dx * speed / distance, 0.0, -dz * speed / distance) if distance else (speed, 0.0, 0.0)
 

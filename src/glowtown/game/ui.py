@@ -112,9 +112,16 @@ class Ui(HudCalls, WorldCalls, ToolCalls):
         return self._number("slider", label, value, least, most, step)
 
     def number_field(
-        self, label: str, value: float, *, least: float = -1e15, most: float = 1e15, step: float | None = None
+        self,
+        label: str,
+        value: float,
+        *,
+        least: float | None = None,
+        most: float | None = None,
+        step: float | None = None,
     ) -> float:
         """A number to type. With `step` it has buttons to go down and up, and keeps to multiples of that."""
+        least, most = -_LARGEST if least is None else least, _LARGEST if most is None else most
         return self._number("number_field", label, value, least, most, step)
 
     def text_field(self, label: str, value: str, *, hint: str = "", focus: bool = False) -> str:

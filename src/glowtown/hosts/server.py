@@ -3,17 +3,16 @@
 import os
 import sys
 import time
-import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from glowtown.core import checks
-from glowtown.core.errors import GlowtownError, GlowtownWarning
+from glowtown.core.errors import GlowtownError
 from glowtown.game.backends import Backends
 from glowtown.game.content import content_hash
 from glowtown.game.game import Game, start_game
-from glowtown.game.runtime import Runtime, load
-from glowtown.game.sources import Request
+from glowtown.game.loading import checked_request, load_with_warnings
+from glowtown.game.runtime import Runtime
 from glowtown.hosts.pace import in_real_time
 from glowtown.world.world import MOST_PLAYERS
 
@@ -38,19 +37,14 @@ class Server:
         max_players: int = 8,
         certificate: str | os.PathLike[str] | None = None,
         key: str | os.PathLike[str] | None = None,
+        legend: str | os.PathLike[str] | None = None,
+        pixel_size: int | None = None,
         mods: Iterable[str | os.PathLike[str]] = (),
         trust: bool = False,
         net: "Transport | bool" = True,
     ) -> None:
         """Port 0 is any free one. Players must give the `code`. `certificate` and `key` are PEM files, for TLS."""
-        request = Request(
-            None if source is None else os.fspath(source),
-            [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
-            None if seed is None else checks.whole(seed, "seed"),
-        )
-        runtime = load(request, Backends(net=net), trust)
-        for message in runtime.source.take_warnings():
-            warnings.warn(message, GlowtownWarning, stacklevel=2)
+        runtime = load_with_warnings(checked_request(source, seed, legend, pixel_size, mods), Backends(net=net), trust)
         self._open(runtime, host, port, code, max_players, certificate, key, lambda address: None)
 
     def _open(

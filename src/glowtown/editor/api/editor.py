@@ -101,9 +101,9 @@ class Editor:
         """The paths of the project's files of that kind."""
         return list(self._document.assets().get(kind, ()))
 
-    def notify(self, message: str, level: Level = "info") -> None:
+    def notify(self, message: str, severity: Level = "info") -> None:
         """Show a message in the status line and the console."""
-        self._log.add(message, level)
+        self._log.add(message, severity)
 
     def command(
         self,
