@@ -144,11 +144,11 @@ def largest(folder: Path, path: str) -> Figures:
         time.sleep(0.01)
         session.frame(0, (), SIZE, target)
     device.finish()
-    figures = {"first frame s": seconds_since_launch()}
+    figures = {"first frame s": seconds_since_launch(), "first frame MB": peak_megabytes()}
     session.renderer.update(internals(game).simulation.snapshot(), wait=True)
     session.frame(0, (), SIZE, target)
     device.finish()
-    return figures | {"whole city s": seconds_since_launch(), "peak MB": peak_megabytes()}
+    return figures | {"whole city s": seconds_since_launch(), "whole city MB": peak_megabytes()}
 
 
 if __name__ == "__main__":

@@ -65,7 +65,12 @@ def peers_table(samples: Samples) -> str:
 
 
 def growth_table(samples: Samples) -> str:
-    columns = {"To the first frame": "first frame s", "To the whole city": "whole city s", "Peak memory": "peak MB"}
+    columns = {
+        "To the first frame": "first frame s",
+        "Peak memory by then": "first frame MB",
+        "To the whole city": "whole city s",
+        "Peak memory": "whole city MB",
+    }
     maps = {"small": "256 x 256", "large": "1024 x 1024", "largest": "4096 x 4096"}
     rows = [(size, *(figure(samples, f"{name} {each}") for each in columns.values())) for name, size in maps.items()]
     return table(("Cells", *columns), *rows)

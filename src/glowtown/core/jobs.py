@@ -118,6 +118,9 @@ class _SlicedJob(Generic[T]):
         if not self.done():
             try:
                 next(self._job)
+            except StopIteration as ending:
+                # Its traceback leads back here, and would keep the result until the next collection.
+                self._ending = ending.with_traceback(None)
             except Exception as ending:
                 self._ending = ending
 
