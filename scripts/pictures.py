@@ -1,39 +1,283 @@
-"""Makes the gallery in docs/pictures from the demo's map. Run it with the Python in .venv."""
+"""Makes docs/pictures with the engine itself. Run it with the Python in .venv; names as arguments make only those."""
 
+import contextlib
+import io
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
 import tempfile
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from threading import Thread
+from unittest import mock
+
+from PIL import Image, ImageDraw
+from playwright.sync_api import Page, sync_playwright
 
 import glowtown
+from glowtown.core.jobs import ThreadPool
+from glowtown.editor.app import App
+from glowtown.editor.document import Document
+from glowtown.game.game import internals
+from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.publish.preview import open_preview
 
 ROOT = Path(__file__).resolve().parent.parent
 PICTURES = ROOT / "docs" / "pictures"
-MAP = ROOT / "src" / "glowtown" / "data" / "harbour.png"
+DATA = ROOT / "src" / "glowtown" / "data"
+HARBOUR, LAST_LIGHT = DATA / "harbour.png", DATA / "templates" / "survival"
+SIZE = 1280, 720
+BACKGROUND = "#0f141f"
+CHROMIUM_FLAGS = ["--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu", "--disable-background-networking"]
+# The tutorial's map, as rectangles of left, top, right and bottom.
+TOWN = {
+    "#00ff00": [(23, 23, 32, 33)],
+    "#0000ff": [(0, 35, 39, 39), (34, 0, 39, 39)],
+    "#000000": [(0, 9, 39, 11), (0, 20, 33, 21), (9, 0, 10, 34), (20, 0, 21, 39)],
+    "#ff0000": [(1, 2, 7, 7), (1, 13, 7, 18), (1, 23, 7, 27), (12, 29, 18, 33), (1, 29, 7, 33)],
+    "#ffff00": [(12, 13, 18, 18), (12, 23, 18, 27), (23, 13, 27, 18)],
+    "#00ffff": [(12, 1, 18, 7), (23, 1, 32, 7)],
+    "#ff8000": [(20, 30, 20, 30)],
+    "#8000ff": [(2, 10, 2, 10)],
+}
+
 Place = tuple[float, float, float]
+SCENES: dict[str, Callable[[], Image.Image]] = {}
 
 
-def take(game: glowtown.Game, name: str, hour: float, eye: Place, target: Place, degrees: float) -> None:
+def scene(make: Callable[[], Image.Image]) -> None:
+    """It runs in an empty folder, and its picture takes its name."""
+    SCENES[make.__name__] = make
+
+
+def shot(game: glowtown.Game, size: tuple[int, int] = SIZE) -> Image.Image:
+    return Image.open(io.BytesIO(glowtown.screenshot(game, "shot.png", size=size).read_bytes()))
+
+
+def look(game: glowtown.Game, hour: float, eye: Place, target: Place, degrees: float) -> Image.Image:
     game.time_of_day = hour
     game.camera.place(eye, target, degrees=degrees)
-    glowtown.screenshot(game, PICTURES / f"{name}.jpg", size=(1280, 640))
+    return shot(game)
 
 
-game = glowtown.Game(MAP)
-game.player.enabled = False
-take(game, "aerial", 12, (290, 78, 232), (176, 0, 136), 30)
-take(game, "street", 18.2, (186, 2.2, 146.2), (137, 6.5, 143), 50)
-take(game, "river", 22, (108, 1.2, 193), (150, 4.5, 160), 46)
+def deserted(source: Path = HARBOUR, legend: str | None = None) -> glowtown.Game:
+    game = glowtown.Game(source, legend=legend)
+    game.player.enabled = False
+    return game
 
-game.player.position, game.player.enabled = (238, 0, 90), True
-horde = game.spawn_horde(220, at=[(246, 0, 104), (228, 0, 104)])
-game.city.blast((236, 1.8, 99), radius=5, damage=220)
-horde.chase(game.player)
-game.step(130)
-game.blast((229.5, 4.8, 99.3), radius=3.5, damage=400)
-game.step(6)
-take(game, "breach", 16.6, (241.5, 6, 108.2), (235.5, 2.9, 99), 48)
 
-with tempfile.TemporaryDirectory() as folder:
-    (legend := Path(folder, "legend.toml")).write_text('[buildings.house]\nkit = "timber"')
-    game = glowtown.Game(MAP, legend=legend)
+def command(*arguments: object) -> None:
+    subprocess.run([sys.executable, "-m", "glowtown", *map(str, arguments)], check=True)
+
+
+@contextlib.contextmanager
+def page_of(folder: str, width: int, height: int, **options: object) -> Iterator[Page]:
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))))
+    with open_preview(Path(folder), 0) as server, sync_playwright() as playwright:
+        Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
+        page = browser.new_page(viewport={"width": width, "height": height}, **options)
+        page.goto(f"http://127.0.0.1:{server.server_port}/", timeout=120_000)
+        yield page
+        server.shutdown()
+
+
+@scene
+def game() -> Image.Image:
+    """Last Light with its own camera and HUD. The horde is brought early, while there is still light."""
+    game = glowtown.Game(LAST_LIGHT)
+    game.step(2)
+    internals(game).ui._frames.click = "Play"
+    game.step(8)
+    game.player.position = 238.5, 0, 216
+    game.spawn_horde(700, at=[(238.5, 0, 182), (204, 0, 212)], spread=12).chase(game.player)
+    game.step(240)
+    game.blast((236, 1, 204), radius=6, damage=250)
+    game.step(5)
+    return shot(game)
+
+
+@scene
+def painted() -> Image.Image:
+    paint = Image.new("RGB", (40, 40), "white")
+    for colour, rectangles in TOWN.items():
+        for rectangle in rectangles:
+            ImageDraw.Draw(paint).rectangle(rectangle, colour)
+    paint.save(PICTURES / "town.png", optimize=True)
+    picture = look(deserted(PICTURES / "town.png"), 15, (62, 125, 235), (26, 0, 64), 30)
+    picture.paste(BACKGROUND, (24, 24, 400, 400))
+    picture.paste(paint.resize((360, 360), Image.Resampling.NEAREST), (32, 32))
+    return picture
+
+
+@scene
+def aerial() -> Image.Image:
+    return look(deserted(), 12, (290, 78, 232), (176, 0, 136), 32)
+
+
+@scene
+def street() -> Image.Image:
+    return look(deserted(), 18.2, (186, 2.2, 146.2), (137, 6.5, 143), 54)
+
+
+@scene
+def river() -> Image.Image:
+    return look(deserted(), 22, (108, 1.2, 193), (150, 4.5, 160), 50)
+
+
+@scene
+def breach() -> Image.Image:
+    game = glowtown.Game(HARBOUR)
+    game.player.position = 238, 0, 90
+    horde = game.spawn_horde(220, at=[(246, 0, 104), (228, 0, 104)])
+    game.city.blast((236, 1.8, 99), radius=5, damage=220)
+    horde.chase(game.player)
+    game.step(130)
+    game.blast((229.5, 4.8, 99.3), radius=3.5, damage=400)
+    game.step(6)
+    return look(game, 16.6, (241.5, 6, 108.2), (235.5, 2.9, 99), 52)
+
+
+@scene
+def horde() -> Image.Image:
+    game = glowtown.Game(HARBOUR)
+    game.player.position = 184, 0, 145
+    game.spawn_horde(2500, at=[(x, 0, 145) for x in range(100, 170, 8)]).chase(game.player)
+    game.step(150)
+    return look(game, 16, (192, 6.5, 146), (160, 0.5, 144), 42)
+
+
+@scene
+def kit() -> Image.Image:
+    Path("legend.toml").write_text('[buildings.house]\nkit = "timber"')
+    game = deserted(legend="legend.toml")
     game.city.blast((236, 1.8, 99), radius=3, damage=200)
-    take(game, "kit", 15.5, (264, 9, 112), (246, 3, 94), 55)
+    return look(game, 15.5, (264, 9, 112), (246, 3, 94), 55)
+
+
+@scene
+def physics() -> Image.Image:
+    game = deserted()
+    colours = "orange", "gold", "red", "cyan"
+    for row in range(7):
+        for column in range(7 - row):
+            place = 168, 0.5 + row, 141.5 + column * 1.05 + row / 2
+            game.spawn("box", position=place, colour=colours[(row + column) % 4], body={"mass": 3})
+    game.spawn("sphere", position=(160, 2.5, 144.6), scale=2, body={"mass": 60}).velocity = 22, 2, 0
+    game.step(17)
+    return look(game, 15, (182, 3, 148), (168, 3, 144), 42)
+
+
+@scene
+def boxes() -> Image.Image:
+    game = runpy.run_path(str(ROOT / "examples" / "ten_thousand.py"))["game"]
+    game.step(90)
+    return shot(game)
+
+
+@scene
+def ui() -> Image.Image:
+    """The first snippet on its page."""
+    snippet = re.findall(r"```lua\n(.*?)```", (ROOT / "docs" / "ui.md").read_text("utf-8"), re.S)[0]
+    start = "score, health, volume, crate = 1250, 70, 0.7, {mass = 20, colour = 'orange'}\n"
+    shutil.copytree(ROOT / "examples" / "coins", "game", ignore=shutil.ignore_patterns("*.lua", "*.png"))
+    shutil.copy(HARBOUR, "game/map.png")
+    Path("game/scripts/main.lua").write_text(start + snippet)
+    game = glowtown.Game("game")
+    game.camera.place((215, 26, 190), (176, 8, 136))
+    return shot(game, (960, 540))
+
+
+@scene
+def friends() -> Image.Image:
+    """What one of four players on a server sees."""
+    net, source = glowtown.modules.MemoryTransport(), ROOT / "examples" / "together"
+    server = glowtown.Server(source, net=net)
+    games = [glowtown.Game(source, join=server.address, name=name, net=net) for name in ("One", "Two", "Three", "Four")]
+    for tick in range(330):
+        if tick == 30:
+            start = server.game.player.position
+            for place, player in enumerate(server.game.players):
+                player.position = start[0] + 1.6 * place - 2.4, 0, start[2] + place % 2
+            server.game.camera.place((start[0] + 1, 5, start[2] - 8), (start[0], 0.5, start[2] + 6))
+        for each in (server, *games):
+            each.step()
+    return shot(games[0])
+
+
+@scene
+def downtown() -> Image.Image:
+    command("pack", LAST_LIGHT, "-o", "game.zip")
+    game = deserted(Path("game.zip/levels/downtown.png"))
+    return look(game, 18.4, (400, 95, 380), (230, 10, 200), 34)
+
+
+@scene
+def editor() -> Image.Image:
+    shutil.copytree(LAST_LIGHT, "Last Light")
+    document, size = Document.open(Path("Last Light")), (1440, 810)
+    with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
+        with mock.patch.dict(os.environ, GLOWTOWN_CACHE_DIR="cache"):  # not the user's own layout
+            app, target = App(document, device, jobs, "high"), device.create_target(*size, 1)
+        document.set_setting("time_of_day", 15.5)
+        drum = next(each for each in document.ids() if "drum" in document.label(each))
+        x, y, z = document.resolved(drum).position
+        app.viewport.select([drum])
+        app.viewport.look((x + 12, y + 9, z + 16), (x, y + 2, z))
+        frame = 0
+        while frame < 20 or app.busy:
+            app.frame((frame := frame + 1) / 10, (), size, target)
+            time.sleep(0.1)
+        picture = Image.fromarray(device.read_pixels(target))
+        app.close()
+    document.close(discard=True)
+    return picture
+
+
+@scene
+def report() -> Image.Image:
+    """Two parts of the page, for a harder form of the tutorial's game."""
+    bots = "--bot-name", "careless", "--bot-name", "careful", "--bot-name", "wrecker"
+    command("new", "rush", "--map", PICTURES / "town.png")
+    snippets = re.findall(r"```(?:json|lua)\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.S)
+    Path("rush/prefabs").mkdir()
+    for name, text in zip(("prefabs/coin.json", "scripts/coin.lua", "scripts/main.lua"), snippets, strict=True):
+        Path("rush", name).write_text(text.replace("ZOMBIES = 60", "ZOMBIES = 250"))
+    command("playtest", "rush", "-o", "report", "--runs", 6, "--ticks", 1800, *bots)
+    picture = Image.new("RGB", (1760, 990))
+    with page_of("report", 880, 990, color_scheme="dark") as page:
+        picture.paste(Image.open(io.BytesIO(page.screenshot())))
+        page.evaluate("document.querySelector('#of-0').closest('section').scrollIntoView(); scrollBy(0, -20)")
+        picture.paste(Image.open(io.BytesIO(page.screenshot())), (880, 0))
+    return picture
+
+
+@scene
+def phone() -> Image.Image:
+    """The published game, in Chromium's likeness of a phone on its side."""
+    command("publish", LAST_LIGHT, "-o", "site")
+    with page_of("site", 800, 450, has_touch=True, is_mobile=True, device_scale_factor=1.6) as page:
+
+        def play(code: str, ticks: int) -> None:
+            page.evaluate("code => { glowtown._pyodide.runPython(code) }", code)
+            page.wait_for_function(f"glowtown.ticks > {page.evaluate('glowtown.ticks') + ticks}", timeout=300_000)
+
+        page.wait_for_function("window.glowtown?.ticks > 10", timeout=300_000)
+        play("from glowtown.game.game import internals; internals(game).ui._frames.click = 'Play'", 10)
+        page.touchscreen.tap(600, 200)
+        play("game.spawn_horde(60, at=[(170, 0, 316)]).chase(game.player)", 20)
+        play("internals(game).screen.quality = 'high'", 30)
+        return Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(SCENES):
+        sys.exit(f"There is no picture called {min(unknown)}. Choose from: {', '.join(SCENES)}")
+    for name in sys.argv[1:] or SCENES:
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            SCENES[name]().convert("RGB").save(PICTURES / f"{name}.webp", quality=76, method=6)
+        print(f"Made {name}.webp", flush=True)

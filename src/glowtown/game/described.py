@@ -10,10 +10,11 @@ from glowtown.game.ui import Ui
 _GLOBALS = {"game": Game, "ui": Ui, "self": Entity, "client": Client, "bot": Bot}
 
 
-def stubs_text() -> str:
-    """For the Lua language server."""
-    return lua_stubs(_GLOBALS)
+def stubs_text(**others: type) -> str:
+    """For the Lua language server. `others` are as for the reference."""
+    return lua_stubs(_GLOBALS | others)
 
 
-def reference_text() -> str:
-    return reference(_GLOBALS)
+def reference_text(**others: type) -> str:
+    """`others` are the globals of higher layers, such as the editor's."""
+    return reference(_GLOBALS | others)

@@ -3,11 +3,13 @@
 import dataclasses
 import inspect
 from collections.abc import Mapping, Sequence
+from typing import get_args
 
 from glowtown.game.bindings.helpers import ALIASES, HELPERS, QUAT_DOC, VEC3_DOC
 from glowtown.game.bindings.hooks import HOOKS
 from glowtown.game.bindings.members import REQUIRED, Method, Parameter, Property, member_names, reachable
 from glowtown.game.bindings.spelling import python_type, python_value
+from glowtown.game.ui_checks import Anchor
 
 _INTRODUCTION = """\
 # API reference
@@ -23,10 +25,13 @@ This page is generated from the code. Lua and Python have the same names, and si
 | An array with three columns | A list of `vec3` |
 | Any other tuple of fixed length | Several return values |
 | `await wait(2)`, in an `async def` | `wait(2)` |"""
+_ANCHORS = [python_value(name) for name in get_args(Anchor)]
 
 
 def reference(globals: Mapping[str, type]) -> str:
-    blocks = [_INTRODUCTION, _table(("Type", "Meaning"), [(f"`{name}`", doc) for name, (_, doc) in ALIASES.items()])]
+    types = [(f"`{name}`", doc) for name, (_, doc) in ALIASES.items()]
+    types.append(("`Anchor`", f"A place on the screen: {', '.join(_ANCHORS)}."))
+    blocks = [_INTRODUCTION, _table(("Type", "Meaning"), types)]
     hooks = [
         (
             f"`{name}({', '.join(hook.parameters)})`",
@@ -82,4 +87,4 @@ def _signature(method: Method) -> str:
 
 def _parameter(parameter: Parameter) -> str:
     default = "" if parameter.default is REQUIRED else f" = {python_value(parameter.default)}"
-    return f"{parameter.name}: {python_type(parameter.kind)}{default}"
+    return f"{parameter.name}: {python_type(parameter.kind).replace(' | '.join(_ANCHORS), 'Anchor')}{default}"
