@@ -61,6 +61,8 @@ def test_what_was_stored_at_version_1_opens_whole(name):
 def test_a_new_project_has_the_usual_layout_and_its_maps_city(folder):
     usual = {"game.toml", "level.json", "map.png", "scripts/main.lua", "assets/glowtown.gpl"}
     assert set(files_in(folder)) == usual | {".luarc.json", ".lua/glowtown.lua"}
+    stubs = (folder / ".lua" / "glowtown.lua").read_text("utf-8")
+    assert all(f"function {name}(" in stubs for name in ("Game.spawn", "Player:share", "Input.bind", "Editor.add"))
     assert state_of(folder) == state_of(folder / "game.toml") == state_of(VILLAGE)
     assert internals(glowtown.Game(folder)).settings.title == "my game"
 

@@ -26,12 +26,13 @@ def new(
     seed: options.Seed = None,
 ) -> None:
     """Start a project."""
+    from glowtown.editor.api import Editor
     from glowtown.game.sources import Request
     from glowtown.publish.new_project import create_project
 
     with download_progress() as progress:
         request = Request(painted_map or None, (), seed, legend, pixel_size, progress)
-        warnings = create_project(folder, template, request)
+        warnings = create_project(folder, template, request, Editor)
     options.warn(warnings)
     has_map = (folder / "map.png").exists()
     first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {folder / 'scripts' / 'main.lua'}"

@@ -29,13 +29,17 @@ _TEMPLATES, _TOWN, _PALETTE = _DATA / "templates", _DATA / "harbour.png", _DATA 
 _STUBS = ".lua/glowtown.lua"
 _EDITOR_SETTINGS = {
     "runtime.version": "Lua 5.4",
+    "runtime.builtin": {"debug": "disable", "io": "disable", "os": "disable"},
     "workspace.library": [".lua"],
     "diagnostics.disable": ["lowercase-global"],
 }
 
 
-def create_project(folder: Path, template: str, painted_map: Request) -> list[str]:
-    """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read."""
+def create_project(folder: Path, template: str, painted_map: Request, editor: type) -> list[str]:
+    """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read.
+
+    `editor` is the class of that global, for the stubs.
+    """
     if folder.exists() and (not folder.is_dir() or any(path.name[0] != "." for path in folder.iterdir())):
         raise GlowtownError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
     start = _TEMPLATES / template
@@ -50,7 +54,7 @@ def create_project(folder: Path, template: str, painted_map: Request) -> list[st
         if source.is_project or source.game.script:
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
         files |= _level_files(source, design)
-    files[_STUBS] = stubs_text().encode()
+    files[_STUBS] = stubs_text(editor=editor).encode()
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
     for name, data in (files | {GAME_FILE: write_game_settings(game)}).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from glowtown import archive
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, suggest
-from glowtown.core.files import atomic_file
+from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.document.pictures import blank_png
 from glowtown.editor.document.records import Notice
 from glowtown.editor.document.state import tidy
@@ -31,7 +31,9 @@ def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
     if is_empty:
         with tempfile.TemporaryDirectory() as scratch:
             (blank := Path(scratch, "map.png")).write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
-            create_project(folder, "city", Request(str(blank)))
+            from glowtown.editor.api import Editor  # which imports this package
+
+            create_project(folder, "city", Request(str(blank)), Editor)
     mount = archive.locate(str(folder), settings).mount
     if mount.read_optional(GAME_FILE) is None:
         raise GlowtownError(
@@ -61,6 +63,7 @@ def _start_level(mount: archive.Mount, folder: Path, name: str) -> str:
     """A level that was only a picture keeps that as its map."""
     if not re.fullmatch(r"\w[\w .-]{0,60}", name):
         raise GlowtownError(f'"{name}" can\'t be the name of a level. Use letters, digits, - and _.')
+    refuse_device_name(name)
     pictures = (path for path in (f"levels/{name}.png", f"{name}.png") if mount.read_optional(path) is not None)
     levels = next((each.name for each in sorted(folder.iterdir()) if each.name.lower() == "levels"), "levels")
     with atomic_file(folder / levels / f"{name}.json") as file:

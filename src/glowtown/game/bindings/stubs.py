@@ -61,7 +61,9 @@ def classes_with_colons(globals: Mapping[str, type], classes: Mapping[type, list
     """Either works, but an editor must be told one: a dot for the globals and their fixed parts, or else a colon."""
     roots = [cls for name, cls in globals.items() if name != "self"]
     parts = [one for cls in roots for one in classes[cls] if isinstance(one, Property) and not one.accepts]
-    dotted = {*roots, *(kind.cls for one in parts for kind in one.kind.choices)}
+    # One that also comes in a list, as a player does, is one of many.
+    listed = {kind.cls for one in parts if one.kind.name == "list" for kind in one.kind.parts}
+    dotted = {*roots, *({kind.cls for one in parts for kind in one.kind.choices} - listed)}
     return {cls for cls in classes if cls not in dotted or cls is globals.get("self")}
 
 
