@@ -12,6 +12,19 @@ from glowtown.world.actions import Actions
 
 TEMPLATE = Path(glowtown.__file__).parent / "data" / "templates" / "survival"
 EAST = (1.0, 0.0, 0.0)
+STREET = """
+..............................~~~~~
+......HHHHHH..................~~~~~
+......HHHHHH......OOOOO.......~~~~~
+..@...HHHHHH......OOOOO.......~~~~~
+......HHHHHH......OOOOO.......~~~~~
+......HHHHHH......OOOOO.......~~~~~
+##############################~~~~~
+..............................~~~~~
+..............................~~~~~
+..............................~~~~~
+"""
+OBJECTS = [("survivor", 9, 3), ("landing", 28, 6), ("drum", 20, 6), ("ammo", 2, 8), ("siege_source", 0, 9)]
 
 
 def at(column, row):
@@ -24,6 +37,17 @@ def copy_with(folder, drawing, objects=()):
     save_map(folder, drawing)
     placed = [{"prefab": prefab, "position": at(column, row)} for prefab, column, row in objects]
     (folder / "level.json").write_text(json.dumps({"objects": placed}))
+    return folder
+
+
+def street(folder, *more, drawing=STREET):
+    return copy_with(folder, drawing, [*OBJECTS, ("pack", 0, 0), *more])
+
+
+def with_rule(folder, old, new):
+    rules = folder / "scripts" / "rules.lua"
+    assert old in rules.read_text()
+    rules.write_text(rules.read_text().replace(old, new))
     return folder
 
 

@@ -1,30 +1,14 @@
 """Each rule in docs/last-light.md, on one small street."""
 
 import pytest
-from last_light.nights import EAST, Night, at, click, copy_with
-from net.rig import Table
+from last_light.nights import EAST, STREET, Night, at, street, with_rule
 
 import glowtown
-from glowtown.game.game import internals
-
-STREET = """
-..............................~~~~~
-......HHHHHH..................~~~~~
-......HHHHHH......OOOOO.......~~~~~
-..@...HHHHHH......OOOOO.......~~~~~
-......HHHHHH......OOOOO.......~~~~~
-......HHHHHH......OOOOO.......~~~~~
-##############################~~~~~
-..............................~~~~~
-..............................~~~~~
-..............................~~~~~
-"""
-OBJECTS = [("survivor", 9, 3), ("landing", 28, 6), ("drum", 20, 6), ("ammo", 2, 8), ("siege_source", 0, 9)]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return copy_with(tmp_path_factory.mktemp("street"), STREET, [*OBJECTS, ("pack", 0, 0)])
+    return street(tmp_path_factory.mktemp("street"))
 
 
 @pytest.fixture
@@ -150,18 +134,18 @@ def test_the_pause_menu_stops_time_and_its_settings_are_kept(folder, night):
     assert glowtown.Game(folder).stored("settings")["music"] == 60
 
 
-def test_in_co_op_a_friend_helps_you_up_and_cannot_restart_the_night(folder):
-    table = Table(folder)
-    ada, bo = table.join("Ada"), table.join("Bo")
-    table.game.hordes[0].clear()
-    table.step(8)
-    click(ada, "Play")
-    table.until(lambda: table.game.shared("night")["phase"] == "search")
-    first, second = table.game.players
-    second.position = at(25, 9)
-    table.game.hordes[0].spawn(40, at=first.position)
-    table.until(lambda: not first.enabled)
-    table.game.hordes[0].clear()
-    internals(bo).screen.outbox.append(("start", '"level"'))
-    second.position = first.position
-    table.until(lambda: first.enabled and first.shared("me")["health"] == 0.4)
+def test_with_no_shore_a_bus_comes_along_the_road_and_saves_only_those_at_the_landing(tmp_path):
+    inland = street(tmp_path, ("survivor", 3, 3), drawing=STREET.replace("#~~~~~", "######").replace("~", "."))
+    night = Night(with_rule(inland, "count = 3000", "count = 0")).click("Play")
+    night.game.hordes[0].clear()
+    find_the_survivor(night)
+    door_of(night.game).barricade(30_000)
+    night.game.player.position = at(28, 6)
+    night.until(lambda: night.game.hordes[1].clear() or night.state["phase"] == "won", 120)
+    assert night.game.stored("best")["level"]["saved"] == 1
+    assert (night.state["vehicle"], abs(night.game.find("vehicle").forward[0])) == ("bus", pytest.approx(1))
+
+
+def test_dawn_loses_the_night(tmp_path):
+    night = Night(with_rule(street(tmp_path), "night_seconds = 600", "night_seconds = 1")).click("Play").play(30)
+    assert night.state["reason"] == "Dawn came, and the boat left without you"

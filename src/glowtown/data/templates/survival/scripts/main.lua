@@ -31,10 +31,11 @@ end
 
 function on_player_joined(player, is_back)
   if night.is_in_play() then squad.enlist(player, is_back) else player.enabled = false end
+  view.apply(player)
 end
 
-function on_player_left()
-  squad.call_roll()
+function on_player_left(player)
+  squad.see_off(player, night.now)
 end
 
 local function go_to(level, straight_in)
@@ -50,7 +51,7 @@ function on_message(name, data, player)
   -- The rest come from menus. Nobody may pause or restart a night that friends are playing.
   if night.is_in_play() and #game.players > 1 then return end
   if name == "pause" then
-    game.paused = data == true and not game.online
+    game.paused = data == true and night.is_in_play() and not game.online
   elseif name == "play" and night.phase == "title" then
     night.begin()
   elseif name == "start" or name == "show" then

@@ -66,7 +66,7 @@ end
 local function win()
   finish("won", "assets/sounds/victory.ogg")
   for _, player in ipairs(game.players) do player.enabled = false end
-  for _, survivor in ipairs(survivors.with("following")) do survivor.entity.visible = false end
+  survivors.embark(rescue.landing, GATHERING_METRES)
   view.set(1.5, rescue.depart(0))
   game.playtest.win()
 end
@@ -112,7 +112,7 @@ end
 function night.judge()
   local followers = survivors.with("following")
   if squad.has_changed or survivors.has_changed then update_prey(followers) end
-  if #squad.standing == 0 then
+  if #squad.standing == 0 and squad.is_beaten(night.now) then
     lose("The horde took you")
   elseif #survivors.with("dead") == #survivors.all then
     lose("No survivor is left")

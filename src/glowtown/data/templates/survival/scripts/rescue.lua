@@ -27,8 +27,9 @@ local function find_berth()
         local at = rescue.landing + side * metres
         local has_room = game.city.ground_at(at - side * 2) == ground
         for _, direction in ipairs(has_room and places.COMPASS or {}) do
-          -- Alongside, so that it doesn't ram the shore.
-          local length = direction:dot(side) == 0 and run_of(ground, at, direction) or 0
+          -- A boat comes alongside, so that it doesn't ram the shore. A bus may drive straight up.
+          local is_clear = direction:dot(side) == 0 or (direction == side and ground ~= "water")
+          local length = is_clear and run_of(ground, at, direction) or 0
           if length > run then run, berth, way = length, at, direction end
         end
       end
@@ -74,7 +75,7 @@ function rescue.approach(seconds_left)
   if seconds_left > APPROACH_SECONDS then return end
   if not vehicle then
     local model = rescue.vehicle == "boat" and "assets/models/boat.glb" or "assets/models/bus.glb"
-    vehicle = game.spawn(model, {rotation = quat.from_direction(way * -1)})
+    vehicle = game.spawn(model, {name = "vehicle", rotation = quat.from_direction(way * -1)})
     game.spawn(nil, {parent = vehicle, position = {0, 5, 0}, light = {colour = "#fff1cf", strength = 0.2, reach = 18}})
     game.sound.play("assets/sounds/horn.ogg")
   end

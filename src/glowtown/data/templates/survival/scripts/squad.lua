@@ -9,6 +9,7 @@ local squad = {members = {}, standing = {}}
 local TORCH = {colour = "#ffe3b8", strength = 0.2, reach = 22}
 local TORCH_HEIGHT = vec3(1, 4.5, 1) -- toward the camera, so that it lights the side of them that shows
 local HELP_REACH = 2.6
+local REDIAL_SECONDS = 12
 
 function squad.call_roll()
   squad.standing = {}
@@ -23,29 +24,50 @@ function squad.reset()
   squad.call_roll()
 end
 
+local function lay_down(member)
+  member.body = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
+  member.body:play("Down", {loop = false})
+end
+
 -- A new player may be given the number of one who has gone.
 function squad.enlist(player, is_back)
-  local old = squad.members[player.number]
-  if not (old and is_back) then
-    for _, entity in ipairs(old and {old.torch, old.fallen} or {}) do entity:destroy() end
-    local member = {player = player, position = player.position, health = rules.health, breath = 1}
+  local member = is_back and squad.members[player.number]
+  if not member then
+    member = {player = player, input = player.input, position = player.position, health = rules.health, breath = 1}
     member.ready_at, member.grabbed_until, member.helped = 0, 0, 0
     for name, count in pairs(rules.kit) do member[name] = count end
-    member.input, member.torch = player.input, game.spawn(nil, {position = member.position, light = TORCH})
     player.armed, player.enabled = false, true
     squad.members[player.number] = member
   end
+  member.torch = game.spawn(nil, {position = member.position + TORCH_HEIGHT, light = TORCH})
+  if member.fallen then lay_down(member) end
   squad.call_roll()
+end
+
+-- They leave nothing behind, and come back as they were.
+function squad.see_off(player, now)
+  local member = squad.members[player.number]
+  if not member then return end
+  for _, entity in ipairs({member.torch, member.body}) do entity:destroy() end
+  member.left_at, member.body = now, nil
+  squad.call_roll()
+end
+
+-- A connection that drops for a moment mustn't lose the night.
+function squad.is_beaten(now)
+  for _, member in pairs(squad.members) do
+    if not member.fallen and (member.player.connected or now < member.left_at + REDIAL_SECONDS) then return false end
+  end
+  return true
 end
 
 local function fall(member)
   local player = member.player
-  member.fallen = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
-  member.fallen:play("Down", {loop = false})
-  member.helped, member.prompt, player.enabled = 0, nil, false
+  lay_down(member)
+  member.fallen, member.helped, member.prompt, member.progress, player.enabled = true, 0, nil, nil, false
   squad.call_roll()
   game.playtest.mark("death", member.position)
-  if #squad.standing > 0 then game.send("news", player.name .. " is down. Help them up!") end
+  for _, friend in ipairs(squad.standing) do friend.player:send("news", player.name .. " is down. Help them up!") end
 end
 
 function squad.hurt(member, damage, now)
@@ -80,13 +102,13 @@ function squad.update(dt, now)
   for _, member in ipairs(squad.standing) do
     local position = member.player.position
     member.moved, member.position, member.prompt, member.progress = position ~= member.position, position, nil, nil
-    if member.moved or now < 1 then member.torch.position = position + TORCH_HEIGHT end
+    if member.moved then member.torch.position = position + TORCH_HEIGHT end
     pace(member, dt, now)
   end
   for _, member in pairs(squad.members) do
-    if member.fallen and squad.has_helped_up(member, dt) then
-      member.fallen:destroy()
-      member.fallen, member.health, member.player.enabled = nil, rules.health * 0.4, true
+    if member.body and squad.has_helped_up(member, dt) then
+      member.body:destroy()
+      member.fallen, member.body, member.health, member.player.enabled = false, nil, rules.health * 0.4, true
       squad.call_roll()
     end
   end

@@ -10,11 +10,11 @@ local NAMES = {ammo = "Rounds", charges = "Charges", planks = "Planks", medkit =
 
 local function take(supply, kind)
   local amount = rules.supplies[kind]
-  for _, member in ipairs(squad.standing) do
-    if kind == "medkit" then
-      member.health = math.min(member.health + amount, rules.player.health)
-    else
+  for _, member in pairs(squad.members) do
+    if kind ~= "medkit" then
       member[kind] = member[kind] + amount
+    elseif not member.fallen then
+      member.health = math.min(member.health + amount, rules.player.health)
     end
   end
   game.send("gained", ("%s +%d"):format(NAMES[kind], amount))

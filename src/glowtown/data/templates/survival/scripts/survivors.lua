@@ -1,4 +1,4 @@
--- The people to be rescued. Each is waiting, following, fallen or dead.
+-- The people to be rescued. Each is waiting, following, fallen, dead or saved.
 
 local places = require("places")
 local rules = require("rules")
@@ -125,6 +125,17 @@ local function bleed(survivor, dt)
     become(survivor, "dead")
     game.playtest.mark("death", survivor.position)
     game.send("news", "A survivor has died")
+  end
+end
+
+function survivors.embark(landing, metres)
+  for _, survivor in ipairs(survivors.with("following")) do
+    if survivor.position:distance(landing) < metres then
+      become(survivor, "saved")
+      survivor.entity.visible = false
+    else
+      animate(survivor, "Wave")
+    end
   end
 end
 

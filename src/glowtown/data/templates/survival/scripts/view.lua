@@ -8,7 +8,7 @@ local UPRIGHT_SCALE = 1.7
 
 local scale, subject, upright = 1, nil, {}
 
-local function apply(player)
+function view.apply(player)
   local distance = rules.camera_distance * scale * (upright[player.number] and UPRIGHT_SCALE or 1)
   player.camera.follow(subject, {distance = distance})
 end
@@ -16,12 +16,12 @@ end
 -- With no subject, each watches themselves.
 function view.set(new_scale, new_subject)
   scale, subject = new_scale, new_subject
-  for _, player in ipairs(game.players) do apply(player) end
+  for _, player in ipairs(game.players) do view.apply(player) end
 end
 
 function view.fit(player, is_upright)
   upright[player.number] = is_upright
-  apply(player)
+  view.apply(player)
 end
 
 return view

@@ -57,7 +57,9 @@ local function draw_markers(night, here)
   elseif night.phase ~= "siege" or client.find("landing"):distance(here) > 20 then
     draw_marker(client.find("landing"), here, "Landing", look.BLUE)
   end
-  for _, at in ipairs(client.tagged("fallen")) do draw_marker(at, here, "Help", look.RED) end
+  for _, at in ipairs(client.player.enabled and client.tagged("fallen") or {}) do
+    draw_marker(at, here, "Help", look.RED)
+  end
   for _, at in ipairs(client.tagged("following")) do
     if at:distance(here) > 25 and night.phase ~= "siege" then draw_marker(at, here, "Left behind", look.GREEN) end
   end
@@ -114,6 +116,12 @@ local function draw_touch_buttons()
   ui.touch_button("pause", "II", "top_left", {y = 100, size = 44})
 end
 
+-- Where it won't fit beside the clock, it goes below: on an upright screen, below the map too.
+local function objective_y()
+  if ui.width >= 760 then return 20 end
+  return look.is_short() and 48 or 158
+end
+
 function hud.draw(night, me)
   local here = client.player.position
   draw_markers(night, here)
@@ -122,7 +130,7 @@ function hud.draw(night, me)
   draw_kit(me)
   draw_touch_buttons()
   local text, colour = objective(night)
-  look.caption(text, "top", look.is_narrow() and 158 or 20, 24, colour)
+  look.caption(text, "top", objective_y(), look.is_short() and 20 or 24, colour)
   if me.health == 0 then look.caption("You are down. A friend can help you up", "centre", 70, 22, look.RED) end
   if me.prompt then look.caption(look.with_buttons(PROMPTS[me.prompt]), "centre", 70, 18) end
   if me.progress then ui.hud_bar(me.progress, "centre", {y = 98, width = 140, height = 8, colour = look.GOLD}) end

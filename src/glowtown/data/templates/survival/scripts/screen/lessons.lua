@@ -60,14 +60,24 @@ local function next_due(night, me)
   end
 end
 
+-- Clear of the touch buttons: beside them if the screen is short, and otherwise above.
+local function show(text)
+  local has_buttons = client.input.device == "touch"
+  if look.is_short() then
+    look.caption(text, "bottom", 66, 17, nil, has_buttons and math.min(185, ui.width / 4) or nil)
+  else
+    look.caption(text, "bottom", has_buttons and 170 or 84, 22)
+  end
+end
+
 function lessons.draw(night, me)
-  if not settings.get("hints") then return end
+  if me.health == 0 or not settings.get("hints") then return end
   if not current and client.time >= looks_at then
     current, since, looks_at = next_due(night, me), client.time, client.time + 0.3
   end
   if not current then return end
   current.was_shown, current.is_done = true, current.is_done or is_doing(current.ends)
-  look.caption(look.with_buttons(current.text), "bottom", client.input.device == "touch" and 170 or 84, 22)
+  show(look.with_buttons(current.text))
   local limit = current.is_done and LEAST_SECONDS or (current.ends and MOST_SECONDS or LEAST_SECONDS * 2)
   if client.time - since > limit then current = nil end
 end

@@ -29,12 +29,14 @@ function look.faded(colour, opacity)
   return ("%s%02x"):format(colour:sub(1, 7), math.floor(math.min(math.max(opacity, 0), 1) * 255))
 end
 
-function look.is_narrow()
-  return ui.width < 760
+-- As a phone on its side is. Words must keep to the edges, or they hide the player.
+function look.is_short()
+  return ui.height < 520
 end
 
-function look.caption(text, anchor, y, size, colour)
-  ui.hud_text(text, anchor, {y = y, size = size, colour = colour, width = ui.width - 60, backing = look.SHADE})
+function look.caption(text, anchor, y, size, colour, margin)
+  local width = ui.width - 2 * (margin or 30)
+  ui.hud_text(text, anchor, {y = y, size = size, colour = colour, width = width, backing = look.SHADE})
 end
 
 function look.count(people, state)

@@ -11,7 +11,7 @@ local ENDING_DELAY = 1.2 -- so that a last shot doesn't press a button
 local is_paused, in_settings, ended_at
 
 function menus.reset()
-  is_paused, in_settings, ended_at = false, false, nil
+  is_paused, ended_at = false, nil
 end
 
 local function level_number()
@@ -51,6 +51,7 @@ local function draw_pause()
   if ui.button(is_alone and "Title screen" or "Leave") then
     if is_alone then client.send("show", client.level) else client.quit() end
   end
+  if client.input.device == "touch" then return end
   ui.label(look.with_buttons("{fire}: shoot    {throw}: charge    {board}: boards"), {colour = look.GREY})
 end
 
@@ -63,7 +64,7 @@ local function keep_best(saved, seconds)
 end
 
 local function draw_ending(night)
-  local has_won, saved = night.phase == "won", look.count(night.survivors, "following")
+  local has_won, saved = night.phase == "won", look.count(night.survivors, "saved")
   local next_level = has_won and rules.levels[level_number() + 1]
   ui.heading(has_won and "You made it" or night.reason, {colour = has_won and look.GOLD or look.RED})
   if has_won then ui.label(("%d of %d survivors saved"):format(saved, #night.survivors)) end
@@ -80,12 +81,12 @@ function menus.draw(night, is_playing)
   local has_ended = night.phase == "won" or night.phase == "lost"
   if has_ended and not ended_at then
     ended_at = client.time
-    if night.phase == "won" then keep_best(look.count(night.survivors, "following"), night.seconds) end
+    if night.phase == "won" then keep_best(look.count(night.survivors, "saved"), night.seconds) end
   end
   if has_ended and client.input.pressed("retry") then client.send("start", client.level) end
   if has_ended and client.time < ended_at + ENDING_DELAY * (night.phase == "won" and 3 or 1) then return true end
   if is_playing and not in_settings and client.input.pressed("pause") then set_paused(not is_paused) end
-  if is_playing and not is_paused then return false end
+  if is_playing and not is_paused and not in_settings then return false end
 
   ui.hud_image("assets/pictures/vignette.png", "centre", {width = ui.width, height = ui.height, colour = "#05070dd0"})
   if in_settings then
