@@ -5,7 +5,6 @@ import os
 import shutil
 import sys
 import tempfile
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,17 +49,16 @@ def fetch_uv(work: Path) -> Path:
 def resolve(uv: Path, *options: object) -> str:
     from_source = [f"--no-binary={name}" for name in WITHOUT_WHEELS]
     command = uv, "pip", "compile", ROOT / "pyproject.toml", "--only-binary=:all:", *from_source, *options
-    return output_of(*command, "--no-header", "--no-annotate", env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"})
+    return output_of(*command, "--no-header", "--no-annotate", "--python", sys.executable)
 
 
 def check_wheels(uv: Path) -> None:
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
     for name, platform in PLATFORMS.items():
         for version in VERSIONS:
-            target = "--python-platform", platform, "--python-version", version
-            count = len(resolve(uv, *target, "--all-extras").splitlines())
-            resolve(uv, *target, "--extra", "test", "--constraints", PINS)  # as the scripts install it
-            say(f"{name}, Python {version}: {count} packages resolve, with the extras {', '.join(extras)}.")
+            target = "--python-platform", platform, "--python-version", version, "--all-extras"
+            count = len(resolve(uv, *target).splitlines())
+            resolve(uv, *target, "--constraints", PINS)
+            say(f"{name}, Python {version}: all {count} packages of every extra resolve, both newest and pinned.")
 
 
 def find_python(uv: Path, version: str) -> str:
@@ -109,6 +107,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=parts, help="Repeatable. git installs the last commit.")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="Work here, and keep the environments and pictures.")
     arguments = parser.parse_args()
+    os.environ.update(MACOSX_DEPLOYMENT_TARGET="14.0", UV_PYTHON_DOWNLOADS="never")
     with tempfile.TemporaryDirectory(prefix="glowtown-install-") as scratch:
         work = (arguments.keep or Path(scratch)).resolve() / "glowtown-install"
         try:

@@ -59,7 +59,7 @@ def replay(
             print(f"error: {failure}", file=sys.stderr)
 
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        playback = Playback(loaded, recording)
+        playback = Playback(loaded, recording, forgive_build=True)
         start_game(loaded)
         if headless or not has_display():
             while not playback.is_over:

@@ -2,11 +2,17 @@
 
 import contextlib
 import os
+import re
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from glowtown.core.errors import GlowtownError
+
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9]) *(\..*)?", re.IGNORECASE)
+_IN_USE = (5, 32)  # Windows' codes
+_PAUSES_SECONDS = (0.005, 0.02, 0.05, 0.15, 0.4)
 
 
 @contextlib.contextmanager
@@ -19,14 +25,46 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("wb") as file:
             yield file
-        draft.replace(path)
+        replace_file(draft, path)
     except OSError as error:
-        raise GlowtownError(
-            f"{path}: cannot be written ({error.strerror}). Free some space, or choose another place."
-        ) from error
+        raise unwritable(path, error, "Free some space, or choose another place.") from error
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def replace_file(draft: Path, path: Path) -> None:
+    """Windows refuses while either is open, as they often are for a moment: in a virus scanner, or our own reader."""
+    for pause in _PAUSES_SECONDS:
+        try:
+            draft.replace(path)
+            return
+        except OSError as error:
+            if not _is_in_use(error):
+                raise
+        time.sleep(pause)
+    draft.replace(path)
+
+
+def unwritable(path: Path, error: OSError, fix: str) -> GlowtownError:
+    if _is_in_use(error):
+        fix = "Close any program that has it open, and see that it isn't read-only."
+    return GlowtownError(f"{path}: cannot be written ({error.strerror}). {fix}")
+
+
+def _is_in_use(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _IN_USE
+
+
+def refuse_device_name(name: str) -> None:
+    """On every system, since a project with such a file can't be unpacked or cloned on Windows."""
+    if _DEVICE.fullmatch(name):
+        raise GlowtownError(f'"{name}" can\'t name a file, because Windows keeps it for a device. Choose another name.')
+
+
+def any_case(pattern: str) -> str:
+    """A glob that matches on every system as it would on Windows."""
+    return "".join(f"[{letter.lower()}{letter.upper()}]" if letter.isalpha() else letter for letter in pattern)
 
 
 def is_one_of(path: Path, others: Iterable[Path]) -> bool:

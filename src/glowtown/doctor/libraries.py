@@ -11,7 +11,7 @@ from glowtown.doctor.probing import Answer, run_probes
 
 _MODULES = {"lupa": "lupa.lua54", "pillow": "PIL.Image"}
 # The web extra is one way to meet the publishing check, which names it.
-_EXTRAS = {"cluster": "Only playtest --cluster needs it."}
+_EXTRAS = {"cluster": "Only playtest --cluster needs it. "}
 _REQUIREMENT = re.compile(r"""([\w-]+)([^;]*)(?:;\s*extra\s*==\s*["'](\w+)["'])?""")
 _COMPARISONS = {">=": operator.ge, "<": operator.lt, "==": operator.eq}
 _SYSTEM_LIBRARY = re.compile(r"DLL load failed|cannot open shared object|Library not loaded")
@@ -41,9 +41,7 @@ def check_libraries() -> list[Finding]:
 
 def _judge(library: _Library, loaded: Answer) -> Finding:
     def lacking(detail: str, fix: str) -> Finding:
-        return Finding(
-            library.name, False, not library.extra, detail, f"{_EXTRAS.get(library.extra, '')} {fix}".strip()
-        )
+        return Finding(library.name, False, not library.extra, detail, _EXTRAS.get(library.extra, "") + fix)
 
     wanted = library.name + library.bounds.strip()
     try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from glowtown.archive import Mount, Overlay, Settings, locate
 from glowtown.archive.grafted import Grafted
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import stamp_of
+from glowtown.core.files import any_case, stamp_of
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.log import Log
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
@@ -18,12 +18,13 @@ _BUILT_IN = (
     "commands", "menus", "bars", "outliner", "object", "paint", "level", "dialogs", "assets", "console", "palette",
     "files", "prompt",
 )  # fmt: skip
+_OWN_PANELS = any_case("editor/[!.]*.lua")
 _PROMPT = "glowtown/prompt.lua"
 
 
 class PanelScripts:
     def __init__(self, folder: Path, files: Mount, ui: Ui, editor: object, log: Log) -> None:
-        self._folder, self._ui, self._log = folder / "editor", ui, log
+        self._folder, self._ui, self._log = folder, ui, log
         self._scripts = Scripts(
             Overlay([files, Grafted(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
             {"ui": ui, "editor": editor},
@@ -47,7 +48,7 @@ class PanelScripts:
     def refresh(self, desk: object, commands: Commands) -> None:
         """Starts new files, reloads saved ones, and drops deleted ones."""
         paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
-        paths |= {f"editor/{each.name}": each for each in sorted(self._folder.glob("[!.]*.lua"))}
+        paths |= {f"{each.parent.name}/{each.name}": each for each in sorted(self._folder.glob(_OWN_PANELS))}
         stamps = {path: stamp for path, file in paths.items() if (stamp := stamp_of(file))}
         for path in self._running.keys() - stamps.keys():
             commands.drop(self._running[path])
@@ -97,4 +98,4 @@ class PanelScripts:
 
     def _is_stale(self, failure: ScriptFailure) -> bool:
         """A file's syntax error outlives the file."""
-        return failure.file.startswith("editor/") and not (self._folder.parent / failure.file).exists()
+        return failure.file.lower().startswith("editor/") and not (self._folder / failure.file).exists()

@@ -11,7 +11,7 @@ from glowtown.game.entities import Entity
 from glowtown.game.entity_physics import give_body
 from glowtown.game.plain_data import EntityData
 from glowtown.game.scripts import Script
-from glowtown.level.objects import PlacedObject
+from glowtown.level.objects import PlacedObject, prefab_name
 from glowtown.level.project import read_prefab
 from glowtown.level.sound import SoundSettings
 from glowtown.mesh.shapes import SHAPES
@@ -137,15 +137,15 @@ class Cast:
         return entity
 
     def _prefab(self, name: str, within: tuple[str, ...]) -> PlacedObject:
-        name = name.removeprefix("prefabs/").removesuffix(".json")
+        name = prefab_name(name)
         source, path = self._runtime.source, f"prefabs/{name}.json"
         if name in within:
             circle = " > ".join((*within, name))
             raise GlowtownError(f"{source.files.describe(path)}: this prefab contains itself ({circle}). Take it out.")
         if name not in self._prefabs:
             if source.files.read_optional(path) is None:
-                files = [file for file in source.files.files() or [] if file.startswith("prefabs/")]
-                known = [*SHAPES, *(file.removeprefix("prefabs/").removesuffix(".json") for file in files)]
+                files = [file for file in source.files.files() or [] if file.lower().startswith("prefabs/")]
+                known = [*SHAPES, *map(prefab_name, files)]
                 fix = suggest(name, known)
                 raise GlowtownError(f'{source.files.describe(path)}: there is no shape or prefab "{name}". {fix}')
             prefab, notes = read_prefab(*source.read(path))

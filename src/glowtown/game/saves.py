@@ -5,6 +5,7 @@ from typing import Any
 
 from glowtown.assets.manager import Asset
 from glowtown.city.saved_damage import restore_damage, save_damage
+from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.entities import Entity
 from glowtown.game.entity_physics import refit_body
@@ -52,6 +53,7 @@ def capture(runtime: Runtime) -> Values:
 def resume(runtime: Runtime, saved: Values, name: str) -> None:
     """The save is first poured into a level that isn't in play yet, so that a damaged one changes nothing."""
     try:
+        saved = saved | {"entities": [each | {"id": int(each["id"])} for each in saved["entities"]]}
         change = runtime.prepare_level(saved["level"], saved["seed"])
         lost = _restore_world(runtime, change.simulation, saved)
         hordes = saved.get("hordes")
@@ -60,7 +62,7 @@ def resume(runtime: Runtime, saved: Values, name: str) -> None:
         sounds = {each["id"]: SoundSettings(**each["sound"]) for each in saved["entities"] if each["sound"]}
         data = {each["id"]: dict(each["data"]) for each in saved["entities"] if each["data"]}
         bodies, from_game, tick = saved["bodies"], dict(saved["scripts"]), int(saved["tick"])
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise GlowtownError(f"{name}: this saved game is damaged ({error!r}). Load another, or delete it.") from None
     if lost:
         runtime.warn(f"{name}: the map has changed since this was saved, so {lost:,} damaged wall pieces are left out.")
@@ -140,7 +142,7 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             row, parent = rows[values["id"]], rows[values["parent"][0]]
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
-    world.weather = Weather(**saved["weather"])
+    world.weather = Weather(**{name: checks.number(value, name) for name, value in saved["weather"].items()})
     world.ponds = tuple(Basin.checked(**pond) for pond in saved.get("ponds", ()))
     lost = restore_damage(simulation.city, saved["damage"])
     simulation.collapses.restore(saved["collapses"])

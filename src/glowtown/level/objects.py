@@ -1,11 +1,12 @@
 """The entities that a level or a prefab places, and how a project's models are imported."""
 
 import math
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glowtown.core.fields import colour_setting, setting, size_setting, to_table, words_setting
-from glowtown.level.body import BodySettings
+from glowtown.level.body import SHAPES, BodySettings
 from glowtown.level.settings_file import SettingsFile, Values
 from glowtown.level.sound import SoundSettings
 
@@ -61,6 +62,11 @@ _OTHER_KEYS = (*PARTS, "data", "children")
 DEEPEST = 32
 
 
+def prefab_name(path: str) -> str:
+    """From its path, or its name."""
+    return re.sub(r"(?i)^prefabs/|\.json$", "", path)
+
+
 def read_objects(file: SettingsFile, entries: Any, *keys: str) -> tuple[PlacedObject, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise file.error(keys, f'{keys[-1]} must be a list, such as [{{"model": "assets/crate.glb"}}].')
@@ -80,6 +86,8 @@ def read_object(file: SettingsFile, entry: Values, *keys: str) -> PlacedObject:
             arguments[key] = values[key]
         else:
             arguments[key] = PARTS[key](**file.arguments(values[key], PARTS[key], *keys, key))
+    if (shape := arguments.get("model", "").strip().lower()) in SHAPES:
+        arguments["model"] = shape
     placed = PlacedObject(**arguments, given=tuple(key for key in values if key in arguments and key != "unknown"))
     if math.hypot(*placed.rotation) == 0:
         raise file.error((*keys, "rotation"), "rotation is all zeros. For no rotation, write [0, 0, 0, 1].")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import any_case
 from glowtown.game.bots.finding import is_file
 from glowtown.game.replay.playback import Recording
 from glowtown.playtest.bundle import Bundle, digest_of
@@ -44,7 +45,7 @@ def keys_of(bundle: Bundle, jobs: Sequence[Job]) -> dict[str, str]:
 
 def _read_recordings(paths: Sequence[Path]) -> Iterator[tuple[Path, bytes]]:
     for path in paths:
-        if not (files := sorted(path.glob("*.replay")) if path.is_dir() else [path]):
+        if not (files := sorted(path.glob(any_case("*.replay"))) if path.is_dir() else [path]):
             raise GlowtownError(
                 f"{path}: there is no .replay file here. Make one with: glowtown play GAME --record FILE"
             )

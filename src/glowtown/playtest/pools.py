@@ -5,10 +5,11 @@ import multiprocessing
 import os
 import re
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
@@ -22,6 +23,8 @@ from glowtown.playtest.run import Job, Result
 Results = Generator[Result, None, None]
 _RESUME = "Finished runs are kept: give the same command again to go on."
 _CONNECT_SECONDS = 10
+_MOST_ON_WINDOWS = 61
+_WAKE_SECONDS = 0.5  # on Windows, Ctrl+C doesn't end a wait
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})/?")
 _worker_bundle: list[Bundle] = []
 
@@ -34,12 +37,16 @@ def on_this_machine(bundle: Bundle, jobs: Sequence[Job], processes: int) -> Resu
     if min(processes, len(jobs)) <= 1:
         yield from (play(bundle, job) for job in jobs)
         return
+    if sys.platform == "win32":
+        processes = min(processes, _MOST_ON_WINDOWS)
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _begin_worker, (bundle, lifeline))
     try:
-        for future in as_completed(pool.submit(_play_here, job) for job in jobs):
-            yield future.result()
+        waiting = {pool.submit(_play_here, job) for job in jobs}
+        while waiting:
+            finished, waiting = wait(waiting, _WAKE_SECONDS, FIRST_COMPLETED)
+            yield from (future.result() for future in finished)
         pool.shutdown()
     except BrokenProcessPool:
         raise GlowtownError(f"A worker died, perhaps for lack of memory. Try fewer --jobs. {_RESUME}") from None

@@ -66,7 +66,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     runtime = prepare_runtime(report)
     modules = {name: prepare_module(name, report) for name in modules_needed(source.game, first_files)}
     # A model's texture may also be a picture that a script shows.
-    spent = {name for name in models.sources if not (name.endswith(_PICTURES) and "ui" in modules)}
+    spent = {name for name in models.sources if not (name.lower().endswith(_PICTURES) and "ui" in modules)}
     taken = spent | {name.lower() for name in first_files}
     plain_files = ((name, source.files.read(name)) for name in extras if name.lower() not in taken)
     later_files = itertools.chain(models.files.items(), plain_files)

@@ -13,7 +13,7 @@ from typing import Literal
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.core.api import python_only
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file
+from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Log
 from glowtown.editor.document import Document
@@ -144,6 +144,7 @@ class Files:
     def _write_script(self, name: str) -> str:
         if not re.fullmatch(r"\w[\w -]{0,60}", name):
             raise ValueError(f'"{name}" can\'t be the name of a script. Use letters, digits, - and _.')
+        refuse_device_name(name)
         path = f"scripts/{name}.lua"
         if os.path.exists(target := self._document.folder / path):
             raise GlowtownError(f"{path}: this file exists already. Choose another name.")

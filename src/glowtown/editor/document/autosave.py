@@ -19,6 +19,7 @@ from glowtown.editor.document.records import LevelContents
 from glowtown.editor.document.state import Contents, as_bytes
 
 HIDDEN_FOLDER = ".glowtown"
+_VERSION = b"1"
 _OBJECTS_PER_SLICE = 20
 _REST_SECONDS = 0.002
 
@@ -94,6 +95,7 @@ class Autosave:
             discard(self._path)
             return
         with zipfile.ZipFile(file := io.BytesIO(), "w") as kept:
+            kept.writestr("version", _VERSION)
             kept.writestr("about.json", json.dumps({path: digest(on_disk[path]) for path in encoded}))
             for number, data in enumerate(encoded.values()):
                 kept.writestr(str(number), data)
@@ -109,6 +111,8 @@ def discard(path: Path) -> None:
 def _read(path: Path) -> Recovery | None:
     try:
         with zipfile.ZipFile(path) as kept:
+            if kept.read("version") != _VERSION:  # it is left for the release that wrote it
+                return None
             based_on = dict(json.loads(kept.read("about.json")))
             files = {name: kept.read(str(number)) for number, name in enumerate(based_on)}
         return Recovery(path.stat().st_mtime, files, based_on, path)

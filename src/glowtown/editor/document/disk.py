@@ -10,6 +10,7 @@ from pathlib import Path
 from glowtown import archive
 from glowtown.archive import paths
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import replace_file, unwritable
 from glowtown.editor.document.state import Contents, State, tidy
 
 Stamp = tuple[int, int, int] | None
@@ -81,13 +82,11 @@ def write_together(files: Mapping[Path, bytes | None]) -> None:
                 shutil.copymode(path, draft)
         for path in files:
             if path in drafts:
-                drafts[path].replace(path)
+                replace_file(drafts[path], path)
             else:
                 path.unlink(missing_ok=True)
     except OSError as error:
-        raise GlowtownError(
-            f"{path}: cannot be written ({error.strerror}). Free some space, or check its permissions, and try again."
-        ) from error
+        raise unwritable(path, error, "Free some space, or check its permissions, and try again.") from error
     finally:
         for draft in drafts.values():
             with contextlib.suppress(OSError):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import refuse_device_name
 from glowtown.core.poses import IDENTITY, Pose, placed_in, seen_from
 from glowtown.editor.document.fields import with_field, with_pose
 from glowtown.editor.document.objects import ObjectQueries, prefab_path
@@ -13,7 +14,7 @@ from glowtown.editor.document.reading import flatten
 from glowtown.editor.document.records import Edit, Item, ordered_values
 from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import json_bytes, json_text
-from glowtown.level.objects import DEEPEST, PlacedObject, read_objects
+from glowtown.level.objects import DEEPEST, PlacedObject, prefab_name, read_objects
 from glowtown.level.project import LEVEL_FORMAT, PREFAB_FORMAT
 
 _OWN_TO_AN_INSTANCE = ("name", "position", "rotation")
@@ -100,6 +101,7 @@ class ObjectEdits(ObjectQueries):
             raise ValueError(f'"{name}" can\'t name a prefab. Use letters, digits, spaces and dashes.')
         elif self._disk.track(path := prefab_path(name)) is not None:
             raise ValueError(f'There is already a prefab "{name}". Choose another name.')
+        refuse_device_name(path.removeprefix("prefabs/"))
         shared = {
             key: value for key, value in ordered_values(self._tree(object_id)).items() if key not in _OWN_TO_AN_INSTANCE
         }
@@ -120,7 +122,7 @@ class ObjectEdits(ObjectQueries):
         placed = PlacedObject()
         if prefab := values.get("prefab"):
             placed = with_field(placed, placed, "prefab", prefab)
-            placed = replace(placed, prefab=placed.prefab.removeprefix("prefabs/").removesuffix(".json"))
+            placed = replace(placed, prefab=prefab_name(placed.prefab))
         for field, value in values.items():
             if field not in ("prefab", "children"):
                 placed = with_field(placed, self._inherited(placed), field, value)

@@ -9,7 +9,7 @@ from glowtown.core.poses import Pose, placed_in
 from glowtown.editor.document.base import DocumentBase
 from glowtown.editor.document.fields import pose_of
 from glowtown.editor.document.records import Item
-from glowtown.level.objects import PlacedObject
+from glowtown.level.objects import PlacedObject, prefab_name
 from glowtown.level.project import read_prefab
 
 _DEFAULT = PlacedObject()
@@ -98,4 +98,4 @@ class ObjectQueries(DocumentBase):
 
 
 def prefab_path(name: str) -> str:
-    return f"prefabs/{name.removeprefix('prefabs/').removesuffix('.json')}.json"
+    return f"prefabs/{prefab_name(name)}.json"

@@ -21,7 +21,7 @@ from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
 from glowtown.editor.viewport.stage import flattened
 from glowtown.editor.viewport.transforms import snapped_along
 from glowtown.editor.viewport.workbench import Workbench
-from glowtown.level.objects import PlacedObject
+from glowtown.level.objects import PlacedObject, prefab_name
 from glowtown.level.project import SCRIPT_SUFFIXES
 
 _PATIENCE_SECONDS = 1.0
@@ -40,8 +40,8 @@ class Thing:
     @staticmethod
     def named(bench: Workbench, path: str) -> "Thing":
         values, placed = {"model": path} if path else {}, PlacedObject(model=path)
-        if path.startswith("prefabs/") and path.endswith(".json"):
-            values = {"prefab": path.removeprefix("prefabs/").removesuffix(".json")}
+        if path.lower().startswith("prefabs/") and path.lower().endswith(".json"):
+            values = {"prefab": prefab_name(path)}
             placed = bench.document.prefab(values["prefab"])
         pose = 0.0, 0.0, 0.0, *np.divide(placed.rotation, np.linalg.norm(placed.rotation)).tolist(), *placed.scale
         shown = [(part, at) for part, at in flattened(placed, pose) if part.model and part.visible]

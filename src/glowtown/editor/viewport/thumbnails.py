@@ -66,7 +66,7 @@ class Thumbnails:
         document = self._bench.document
         try:
             if path.startswith("prefabs/"):
-                return document.prefab(path.removeprefix("prefabs/").removesuffix(".json"))
+                return document.prefab(path)
             file = document.mount.local_path(path)
             return file and file.stat().st_mtime_ns, document.import_options(path)
         except (GlowtownError, OSError, ValueError):

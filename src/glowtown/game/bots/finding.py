@@ -50,9 +50,9 @@ def required_by(files: archive.Mount, path: str) -> list[str]:
 def own_bots(source: Source) -> list[str]:
     """Those in a project's bots/, without the modules that they require."""
     listed = (source.files.files() or []) if source.is_project else []
-    paths = [path for path in listed if posixpath.dirname(path) == "bots" and path.endswith(".lua")]
+    paths = [path for path in listed if posixpath.dirname(path).lower() == "bots" and is_file(path)]
     modules = {name for path in paths for name in _REQUIRED.findall(decode_text(source.files.read(path)))}
-    names = (posixpath.basename(path).removesuffix(".lua") for path in paths)
+    names = (posixpath.splitext(posixpath.basename(path))[0] for path in paths)
     order = {name: place for place, name in enumerate(BUILT_IN)}
     own = (name for name in names if name in BUILT_IN or name not in modules)
     return sorted(own, key=lambda name: (order.get(name, len(order)), name))

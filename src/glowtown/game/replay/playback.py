@@ -55,11 +55,12 @@ class Playback:
     """Make it before the game begins. Then each `Runtime.tick`, whatever its actions, plays one recorded tick.
 
     The game quits at the end, or at the first difference. Whatever is odd about the recording is a warning.
+    With `forgive_build`, one from another build plays on past a difference, or no recording would outlive its release.
     """
 
     is_playback = True
 
-    def __init__(self, runtime: Runtime, recording: Recording) -> None:
+    def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
         self._runtime, self._name, self._header = runtime, recording.name, recording.header
         self._lines, self._shelf, self._widgets = recording.lines(), RecordedShelf(), RecordedWidgets(runtime)
         self._seats: list[dict[str, Any]] = []
@@ -68,12 +69,13 @@ class Playback:
         self._begin = self._due
         self._causes: list[str] = []
         self.difference: Difference | None = None
-        self.is_over = False
+        self.is_over = self._plays_on = False
         runtime.tape = self
         if self._header.content not in ("", game_hash(runtime)):
             self._suspect(f'it is from another game, or another version of "{self._header.title[:80]}"')
         if self._header.build not in ("", build := this_build()):
             self._suspect(f"it is from another build of Glowtown ({self._header.build[:80]}, and this is {build})")
+            self._plays_on = forgive_build
         # Said at once, since with the new script a replay may differ long before it gets there.
         for path, tick in recording.reloads().items():
             self._suspect(f"{path[:200]} was reloaded after tick {tick} while it was being made")
@@ -156,7 +158,7 @@ class Playback:
 
     def _tick(self, actions: list[Actions], check: int | None) -> None:
         self._step(lambda: self._runtime.tick_untaped(actions))
-        if check not in (None, quick_check(self._runtime)):
+        if not self.difference and check not in (None, quick_check(self._runtime)):
             self._differ()
 
     def _step(self, run: Callable[[], None], waits: bool = True) -> None:
@@ -168,7 +170,7 @@ class Playback:
         self._shelf.forget()
 
     def _compare_hash(self, state: str | None) -> None:
-        if state is not None and state != self._runtime.simulation.state_hash():
+        if not self.difference and state is not None and state != self._runtime.simulation.state_hash():
             self._differ()
 
     def _suspect(self, cause: str) -> None:
@@ -179,4 +181,4 @@ class Playback:
         tick = self._runtime.steps
         why = ", and ".join(self._causes) or "it was edited, or a script depends on something that isn't recorded"
         message = f"{self._name}: the replay first differs from the recording at tick {tick}. Perhaps because {why}."
-        self.difference, self.is_over = Difference(tick, message), True
+        self.difference, self.is_over = Difference(tick, message), not self._plays_on

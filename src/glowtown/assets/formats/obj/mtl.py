@@ -3,6 +3,7 @@
 import math
 import posixpath
 import re
+import unicodedata
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -132,4 +133,4 @@ def _numbers(text: str) -> list[float]:
 
 
 def _loose(name: str) -> str:
-    return "_".join(name.casefold().split())
+    return "_".join(unicodedata.normalize("NFC", name).casefold().split())
