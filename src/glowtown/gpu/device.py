@@ -67,7 +67,7 @@ class Texture:
     floats: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Draw:
     """Triangles. `count` is in 32-bit indices if there are any, and otherwise in vertices."""
 
@@ -83,6 +83,10 @@ class Draw:
     """How many indices or vertices to skip."""
     scissor: tuple[int, int, int, int] | None = None
     """The only pixels that may change: left, bottom, width and height."""
+
+    def within(self, scissor: tuple[int, int, int, int]) -> "Draw":
+        shape = self.pipeline, self.vertices, self.count, self.indices, self.instances, self.instance_count
+        return Draw(*shape, self.textures, self.first, scissor)
 
 
 class Device(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Vec3
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.mesh.quads import quad_indices
 from glowtown.render.chunk_indices import ChunkIndices
@@ -15,6 +15,7 @@ from glowtown.render.city_meshes import Chunk, CityMeshes
 from glowtown.render.faces import Detail
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
+from glowtown.render.skyline import SLACK_METRES, Skyline
 from glowtown.render.view import visible_boxes
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
@@ -22,6 +23,7 @@ from glowtown.world.snapshot import Snapshot
 CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
 _MOTION: Layout = (("float", 4), ("float", 4))
 _MOST_FALLS_SHOWN = 24
+_HIGHEST_HIDDEN_FROM_METRES = 8.0  # from higher up, too little is hidden to be worth finding
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class CityPainter:
     def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
         self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
         self._chosen: dict[Chunk, ChunkIndices] = {}
+        self._skyline: Skyline | None = None
+        self._skyline_for: object = None
         self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
         self._falling: dict[Fall, _Falling] = {}
 
@@ -63,9 +67,11 @@ class CityPainter:
             draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
         if is_choosy:
             return draws + self._chosen_draws(drawing, chunks, tiles, defines)
+        states = {chunk.cracked for chunk in chunks}
+        pipelines = {each: drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * each) for each in states}
         for chunk in chunks:
-            pipeline = drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * chunk.cracked)
-            draws.append(Draw(pipeline, chunk.quads.buffer, 6 * chunk.quads.end, indices, textures=(tiles,)))
+            quads = chunk.quads
+            draws.append(Draw(pipelines[chunk.cracked], quads.buffer, 6 * quads.end, indices, textures=(tiles,)))
         return draws
 
     def _chunks_in_view(self, drawing: Pass) -> list[Chunk]:
@@ -81,18 +87,30 @@ class CityPainter:
         detail = None if rich else Detail(drawing.pixels, self._city.level.cell_metres)
         shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not rich))
         lit = set() if lights is None else self._chunks_reached_by(lights)
+        skyline = self._skyline_from(drawing.view.eye)
         for chunk in chunks:
             is_ground = not len(chunk.floors)
             is_pooled = is_ground and lights is not None and not rich
             chosen = self._chosen.get(chunk) or self._chosen.setdefault(chunk, ChunkIndices(self._device, chunk))
-            chosen.update(drawing.view.eye, detail, lights if chunk in lit and not is_pooled else None)
+            chosen.update(drawing.view.eye, detail, skyline, lights if chunk in lit and not is_pooled else None)
             for first, count, is_plain, is_lit in chosen.runs:
-                wanted = {"GROUND": is_ground, "POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
+                wanted = {"POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
+                wanted["GROUND"] = is_ground and "NIGHT" in shared
                 wanted["CRACKS"] = chunk.cracked and not is_plain
                 defines = (*shared, *(define for define, is_wanted in wanted.items() if is_wanted))
                 pipeline = drawing.pipelines.get("city", defines, CITY_VERTEX, ())
                 draws.append(Draw(pipeline, chunk.quads.buffer, count, chosen.buffer, textures=(tiles,), first=first))
         return draws
+
+    def _skyline_from(self, eye: Vec3) -> Skyline | None:
+        if not 0 < eye[1] < _HIGHEST_HIDDEN_FROM_METRES:
+            return None
+        row, column = (int(eye[axis] // self._city.level.cell_metres) for axis in (2, 0))
+        entered = self._city.building_at[row : row + 1, column : column + 1].ravel().tolist()
+        state = self._city.revision, self._meshes.cut.union(self._meshes.kit_built, entered)
+        if not self._skyline or self._skyline_for != state or math.dist(eye, self._skyline.eye) > SLACK_METRES:
+            self._skyline, self._skyline_for = Skyline(self._city, eye, state[1]), state
+        return self._skyline
 
     def _chunks_reached_by(self, lights: Floats) -> set[Chunk]:
         boxes, place = self._meshes.boxes[:, None], lights[:, :3]

@@ -38,7 +38,8 @@ class Daylight:
 @functools.lru_cache(maxsize=1)
 def daylight(weather: Weather) -> Daylight:
     x, height, z = weather.to_sun
-    row = np.array([np.interp(height, list(_KEYS), column) for column in _TABLE.T])
+    key, blend = divmod(float(np.interp(height, list(_KEYS), range(len(_KEYS)))), 1)
+    row = _TABLE[int(key)] + (_TABLE[int(key) + (blend > 0)] - _TABLE[int(key)]) * blend
     colours = row[:-1].reshape(5, 3)
     # Fog scatters the sunlight over the whole sky, and greys it.
     colours[1:3] += colours[0] * (0.22 * weather.fog)

@@ -12,13 +12,16 @@ from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3
 from glowtown.mesh.quads import Quads
 
-FACE = np.dtype([("low", np.float32, 3), ("high", np.float32, 3), ("facing", np.int8, 4), ("tile", np.uint8)], align=True)
+FACE = np.dtype(
+    [("low", np.float32, 3), ("high", np.float32, 3), ("facing", np.int8, 4), ("tile", np.uint8)], align=True
+)
 """All that is remembered of a quad: its box, its normal and whether it is outdoors, and its texture."""
 
 _LEAST_SLACK_METRES, _SLACK_SHARE = 2.0, 0.06
-# Below these many pixels to the metre, nobody can see through a door, or see a kerb, a door's frame or road paint.
-_DOOR_PIXELS, _TRIM_PIXELS = 2.0, 2.0
-_WIDEST_TRIM_METRES = 0.5
+_DOOR_PIXELS = 2.0
+"""To the metre. With fewer, nobody can see in through a door."""
+_TRIM_METRES = 0.5, 1.0
+"""Kerbs, frames, parapets and lane lines are left out once they are under a pixel wide. These bound that width."""
 _PLAIN_PIXELS = 5.0
 """To the cell. With fewer, a texture other than a facade's looks like its mean colour."""
 _WRAP = 0.18  # as in lit.glsl, a point light reaches this far round the back
@@ -39,6 +42,7 @@ class Choice:
     """How far the eye may move before it must be made again."""
     quads: Ints
     is_plain: Bools
+    indoors: Bools
     middle: Floats
     """(3, n), as are the next two."""
     half: Floats
@@ -79,13 +83,15 @@ def choose(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_w
     if detail:
         nearest = np.maximum(distance - slack, 0.01)
         pixels = detail.pixels / nearest
-        is_trim = (tile == Tile.TRIM) & (half.sum(axis=0) - half.max(axis=0) < _WIDEST_TRIM_METRES / 2)
-        keep &= ~(is_trim | (tile == Tile.LANE_LINE)) | (pixels > _TRIM_PIXELS)
+        width = 2 * (half.sum(axis=0) - half.max(axis=0) - half.min(axis=0)) * (tile != Tile.LANE_LINE)
+        is_trim = ((tile == Tile.TRIM) | (tile == Tile.LANE_LINE)) & (width < _TRIM_METRES[1])
+        keep &= ~is_trim | (pixels * np.maximum(width, _TRIM_METRES[0]) > 1)
         keep &= ~(indoors & is_whole) | (pixels > _DOOR_PIXELS)
         slant = np.where(is_square, np.minimum((height + slack) / nearest, 1), 1)
         is_plain = (tile < FIRST_FACADE_TILE) & (pixels * slant * detail.cell_metres < _PLAIN_PIXELS)
     quads = np.flatnonzero(keep)
-    if not is_ground:
-        # Rooms come after the walls and roofs that all but hide them.
-        quads = quads[np.argsort(np.where(indoors, 1.5 * distance + 3, distance)[quads], kind="stable")]
-    return Choice(eye, slack, quads, is_plain[quads], *(rows.take(quads, axis=1) for rows in (middle, half, normal)))
+    # Paint comes before the road under it, and rooms after the walls and roofs that all but hide them.
+    order = -high[1] if is_ground else np.where(indoors, 1.5 * distance + 3, distance)
+    quads = quads[np.argsort(order[quads], kind="stable")]
+    shapes = (rows.take(quads, axis=1) for rows in (middle, half, normal))
+    return Choice(eye, slack, quads, is_plain[quads], indoors[quads], *shapes)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Vec3
 from glowtown.render.props import props
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import player_colour
@@ -50,6 +50,11 @@ def figure(snapshot: Snapshot, player: int) -> Floats:
     # From above, the helmet is most of what shows.
     colours = np.where(_IS_JACKET | _IS_HELMET, player_colour(player), _COLOURS) if player else _COLOURS
     return props(players.position[player] + offset, _SIZES, colours, rotation=rotation)
+
+
+def holds(snapshot: Snapshot, player: int, eye: Vec3) -> bool:
+    x, y, z = snapshot.players.position[player].tolist()
+    return bool(max(abs(x - eye[0]), abs(y + 1.2 - eye[1]), abs(z - eye[2])) <= 0.9)
 
 
 def shadow(snapshot: Snapshot, player: int) -> Floats:

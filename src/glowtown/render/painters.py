@@ -46,6 +46,8 @@ class Painters:
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
         self._crowds = CrowdPainter(device, self.models, jobs, quality)
         self._props = Props(device)
+        self._posed_for: Snapshot | None = None
+        self._figures: dict[int, Floats] = {}
         self._basins = Basins(device, filled=not quality.rich)
         self._square = upload(device, "vertices", UNIT_SQUARE)
         self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
@@ -96,10 +98,12 @@ class Painters:
         return Draw(pipeline, self._square, len(UNIT_SQUARE))
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
-        snapshot = drawing.snapshot
+        if (snapshot := drawing.snapshot) is not self._posed_for:
+            enabled = np.flatnonzero(snapshot.players.enabled).tolist()
+            self._posed_for, self._figures = snapshot, {row: figures.figure(snapshot, row) for row in enabled}
+        eye = drawing.view.eye
         # A camera at a player's eye must not see the inside of their head.
-        outside = np.abs(snapshot.players.position + np.array([0, 1.2, 0]) - drawing.view.eye).max(axis=1) > 0.9
-        players = np.flatnonzero((outside | (drawing.name != "main")) & snapshot.players.enabled).tolist()
+        players = [row for row in self._figures if drawing.name != "main" or not figures.holds(snapshot, row, eye)]
         blobs = [] if self._quality.rich else [figures.shadow(snapshot, player) for player in players]
         boxes += [] if drawing.is_shadow else tracers(snapshot)
-        return self._props.draws(drawing, [figures.figure(snapshot, player) for player in players], boxes, blobs)
+        return self._props.draws(drawing, [self._figures[player] for player in players], boxes, blobs)

@@ -1,4 +1,4 @@
-"""Draws one frame, as a sequence of passes: the sun's or the lamps', the camera's, and the finish, over which the HUD goes."""
+"""Draws one frame in passes: the sun's or the lamps', the camera's, and the finish, over which the HUD goes."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

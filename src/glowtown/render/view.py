@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -56,24 +56,31 @@ class View:
 
     def matrix(self, near: float, far: float) -> Floats:
         """(4, 4): takes a world position, as a column, to clip space."""
-        right, up, forward = self.axes
-        depth_scale = (far + near) / (far - near)
-        rows = np.array([right / self.lens.across, up / self.lens.up, forward * depth_scale, forward])
-        matrix = np.column_stack([rows, -rows @ self.eye])
+        (right, up, forward), (i, j, k) = self.axes.tolist(), self.eye
+        scales = 1 / self.lens.across, 1 / self.lens.up, (far + near) / (far - near), 1
+        rows = zip((right, up, forward, forward), scales, strict=True)
+        matrix = np.array([(x * by, y * by, z * by, -(x * i + y * j + z * k) * by) for (x, y, z), by in rows])
         matrix[2, 3] -= 2 * far * near / (far - near)
         return matrix
 
 
 def visible_boxes(matrix: Floats, boxes: Floats) -> Bools:
     """Which of these (n, 2, 3) boxes may reach into the frustum of a `View.matrix`."""
-    planes = np.concatenate([matrix[3] + matrix[:3], matrix[3] - matrix[:3]])
-    middle, half = (boxes[:, 0] + boxes[:, 1]) / 2, (boxes[:, 1] - boxes[:, 0]) / 2
-    inside: Bools = (middle @ planes[:, :3].T + half @ np.abs(planes[:, :3]).T + planes[:, 3] >= 0).all(axis=1)
-    return inside
+    corner_weights, offsets, _ = _planes(matrix.astype(np.float64, copy=False).tobytes())
+    return np.asarray((corner_weights @ boxes.reshape(-1, 6).T + offsets).min(axis=0) >= 0)
 
 
 def visible_spheres(matrix: Floats, spheres: Floats) -> Bools:
     """The same for (5, n) spheres: rows of x, y, z, ones and radii."""
+    return np.asarray((_planes(matrix.astype(np.float64, copy=False).tobytes())[2] @ spheres).min(axis=0) >= 0)
+
+
+@lru_cache(maxsize=4)
+def _planes(matrix_bytes: bytes) -> tuple[Floats, Floats, Floats]:
+    """Every painter culls by its pass's six planes: as weights of a box's corners, as offsets, and for spheres."""
+    matrix = np.frombuffer(matrix_bytes).reshape(4, 4)
     planes = np.concatenate([matrix[3] + matrix[:3], matrix[3] - matrix[:3]])
-    planes = np.column_stack([planes, np.sqrt((planes[:, :3] ** 2).sum(axis=1))]).astype(np.float32)
-    return np.asarray((planes @ spheres).min(axis=0) >= 0)
+    normals = planes[:, :3]
+    lengths = np.sqrt((normals * normals).sum(axis=1, keepdims=True))
+    corner_weights = np.concatenate([np.minimum(normals, 0), np.maximum(normals, 0)], axis=1)
+    return corner_weights, planes[:, 3:], np.concatenate([planes, lengths], axis=1).astype(np.float32)

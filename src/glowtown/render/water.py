@@ -92,7 +92,7 @@ class Water:
             drawing = replace(main, name=name, matrix=mirror.narrowed(), defines=defines)
             solid, see_through = painters.draws(drawing, frame.colour_by_type)
             target, block = (self._targets.get(name, small, "scene"), frame.block(mirror.view, mirror.matrix, small))
-            self._run(target, small, block, textures, [replace(draw, scissor=scissor) for draw in solid + see_through])
+            self._run(target, small, block, textures, [draw.within(scissor) for draw in solid + see_through])
             river, pond = rivers[:, 0, 1] == height, ponds[:, 0, 1] == height
             sheets.append(Sheet(rivers[river], ponds[pond], self._device.textures_of(target)[0]))
             rivers, ponds = rivers[~river], ponds[~pond]

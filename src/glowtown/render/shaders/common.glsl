@@ -30,13 +30,20 @@ vec3 toned(vec3 light) {
     return sqrt(1.06 * light * inversesqrt(sqrt(1.0 + squared * squared)));
 }
 
-vec3 sky_colour(vec3 direction) {
+// A low sun sets the air round it alight.
+vec3 sun_glow() {
+    return sun_light.rgb * (0.34 - 0.3 * to_sun.y);
+}
+
+vec3 sky_colour(vec3 direction, vec3 low, vec3 high, vec3 sunward, vec3 glow) {
     float height = max(direction.y, 0.0);
-    float toward = max(dot(direction, to_sun.xyz), 0.0);
+    float toward = max(dot(direction, sunward), 0.0);
     toward *= toward * toward;
-    vec3 colour = mix(horizon.rgb, zenith.rgb, height * 1.3 / (height + 0.35));
-    // A low sun sets the air round it alight, though not the haze on the horizon itself.
-    return colour + sun_light.rgb * (toward * toward * min(height * 12.0, 1.0) * (0.34 - 0.3 * to_sun.y));
+    return mix(low, high, height * 1.3 / (height + 0.35)) + glow * (toward * toward * min(height * 12.0, 1.0));
+}
+
+vec3 sky_colour(vec3 direction) {
+    return sky_colour(direction, horizon.rgb, zenith.rgb, to_sun.xyz, sun_glow());
 }
 
 // From 0 to 1, for whole numbers.

@@ -133,7 +133,7 @@ vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
     light += sun;
 #ifdef POOLED
     vec3 pool = textureLod(pools, gl_FragCoord.xy * pixel_share, 0.0).rgb;
-    light += pool * pool * BRIGHTEST_POOL;
+    light += pool * pool * (BRIGHTEST_POOL * max(normal.y, 0.35));
 #else
     light += added_light(world_place, normal, map_place_and_lamps);
 #endif

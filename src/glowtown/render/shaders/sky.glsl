@@ -1,6 +1,12 @@
 // Fills whatever the city left empty.
 
 VARYING vec3 ray;
+// A software renderer reads these far more quickly than it does `Frame`.
+flat VARYING vec4 low_and_fog;
+flat VARYING vec4 high_and_void;
+flat VARYING vec4 sunward_and_pinholes;
+flat VARYING vec3 glow;
+flat VARYING vec3 disc;
 
 #ifdef VERTEX
 layout(location = 0) in vec2 corner;
@@ -9,21 +15,25 @@ void main() {
     vec2 clip = corner * 2.0 - 1.0;
     gl_Position = vec4(clip, 1.0, 1.0);
     ray = view_forward.xyz + clip.x * view_right.xyz + clip.y * view_up.xyz;
+    low_and_fog = vec4(horizon.rgb, scales.w);
+    high_and_void = vec4(zenith.rgb, 1.0 - picture_size.z);
+    sunward_and_pinholes = vec4(to_sun.xyz, step(0.0, eye.y) * step(eye.y, 200.0) * picture_size.z);
+    glow = sun_glow();
+    disc = sun_light.rgb / max(sun_light.r + sun_light.b, 0.02);
 }
 #else
 uniform sampler2DArray tiles;
 
 void main() {
-    vec3 direction = normalize(ray);
-    vec3 colour = sky_colour(direction);
-    float off_sun = 1.0 - dot(direction, to_sun.xyz);
+    vec3 direction = normalize(ray), low = low_and_fog.rgb, high = high_and_void.rgb;
+    vec3 colour = sky_colour(direction, low, high, sunward_and_pinholes.xyz, glow);
+    float off_sun = 1.0 - dot(direction, sunward_and_pinholes.xyz);
     float above = clamp(direction.y * 30.0, 0.0, 1.0);
 #ifdef NIGHT
     vec3 grid = direction * 160.0;
     float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
     colour += star * max(scramble(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
 #endif
-    vec3 disc = sun_light.rgb / max(sun_light.r + sun_light.b, 0.02);
     colour += disc * above * (0.0012 / (off_sun + 0.003) + clamp((0.0005 - off_sun) * 2e4, 0.0, 2.0));
 #ifdef RICH
     vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + picture_size.w * 0.001;
@@ -32,9 +42,9 @@ void main() {
     colour = mix(colour, cloud, smoothstep(0.54, 0.68, noise.r) * smoothstep(0.02, 0.25, direction.y) * 0.92);
 #endif
     float depth = max(-direction.y, 0.0);
-    colour = mix(colour, horizon.rgb * 0.3 + zenith.rgb * 0.5, depth / (depth + 0.3) * (1.0 - picture_size.z));
+    colour = mix(colour, low * 0.3 + high * 0.5, depth / (depth + 0.3) * high_and_void.w);
     // Where there is ground, the sky shows below the horizon only through pinholes between quads. Grey hides them.
-    float pinhole = smoothstep(0.03, 0.12, depth) * step(0.0, eye.y) * step(eye.y, 200.0) * picture_size.z;
-    pixel = vec4(mix(mix(colour, horizon.rgb, scales.w), horizon.rgb * 0.55, pinhole), 1.0);
+    float pinhole = smoothstep(0.03, 0.12, depth) * sunward_and_pinholes.w;
+    pixel = vec4(mix(mix(colour, low, low_and_fog.w), low * 0.55, pinhole), 1.0);
 }
 #endif
