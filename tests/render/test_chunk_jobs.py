@@ -1,11 +1,15 @@
+import itertools
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support import TOWN, simulate
 
 from glowtown.city.damage import blast
-from glowtown.core.jobs import SlicedRunner
+from glowtown.city.generate import generate_city
+from glowtown.city.geometry.ground import mesh_ground, mesh_region
+from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.render import chunk_jobs
 from glowtown.render.cameras import FollowCamera
 from glowtown.render.chunk_jobs import ChunkJobs
@@ -62,6 +66,41 @@ def test_waiting_meshes_every_floor_once(device, jobs, huge_town):
         meshes.jobs.look(view.eye, view.matrix(1, 1000))
     meshes.update(wait=True)
     assert sorted(meshed_floors(meshes)) == list(range(len(huge_town.city.floors)))
+
+
+@pytest.mark.parametrize("drained", [False, True])
+def test_the_ground_is_the_same_when_meshed_a_region_at_a_time(drained):
+    city = generate_city(replace(simulate(TOWN).city.level, cell_metres=2.7))
+
+    def looks(chunks):
+        """A texture repeats, so only the fraction of a place on it shows."""
+        for quads in sorted(chunks, key=lambda quads: quads["position"][0].tolist()):
+            yield from (
+                quads["position"],
+                quads["tile"],
+                quads["normal"],
+                np.cos(2 * np.pi * quads["uv"].astype(float)),
+            )
+
+    corners = itertools.product(range(0, 256, 64), repeat=2)
+    parts = [chunk for corner in corners for chunk in drain(mesh_region(city, corner, 64, None, drained))]
+    for part, whole in zip(looks(parts), looks(drain(mesh_ground(city, None, drained))), strict=True):
+        np.testing.assert_allclose(part, whole, rtol=0, atol=1e-6)
+
+
+def test_the_first_frame_waits_for_no_ground_but_the_nearest(monkeypatch):
+    monkeypatch.setattr(chunk_jobs, "_REGION_CELLS", 64)
+    city, runner, done = simulate(TOWN).city, SlicedRunner(), []
+    city.start = 0, 0
+    (jobs := ChunkJobs(city, runner, None)).start(drained=False)
+    while not jobs.has_surroundings:
+        runner.advance(0)
+        done += jobs.finished(wait=False)
+    first, whole = (
+        sum(not len(chunk.floors) for results in each for chunk in results)
+        for each in (done, done + list(jobs.finished(wait=True)))
+    )
+    assert (first, whole) == (2 * 2 + 1, 4 * 4 + 1)
 
 
 def test_a_mesh_is_let_go_once_it_has_been_handed_over():

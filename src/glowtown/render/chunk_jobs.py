@@ -7,8 +7,9 @@ import numpy as np
 
 from glowtown.city.geometry.bed import mesh_bed
 from glowtown.city.geometry.chunks import floors_by_chunk
+from glowtown.city.geometry.flats import Cell
 from glowtown.city.geometry.floors import mesh_floors
-from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
+from glowtown.city.geometry.ground import mesh_region, mesh_surroundings
 from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, split, starts_of
@@ -22,6 +23,7 @@ FLOORS_UNASKED = 50_000
 """How many are meshed whether or not anyone looks: all of a built-up map of 1024 x 1024 cells."""
 # Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
 _FLOORS_PER_JOB = 800
+_REGION_CELLS = 1024
 _JOBS_ON_SIGHT = 4  # at once, so that a glance across the map doesn't hold up what comes into view next
 _SIGHT_MARGIN = 200.0  # so that a chunk is there before a walker sees it
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
@@ -48,15 +50,18 @@ class ChunkJobs:
         city = self._city
         if not city.surface.size:
             return
-        self._pending.append(self._jobs.submit(self._build_ground(drained)))
+        near, far = _regions(city)
+        self._pending += [self._jobs.submit(self._build_ground(corner, drained)) for corner in near]
         chunks = _nearest_first(city)
         count = int(starts_of(np.array([*map(len, chunks)], np.intp)).searchsorted(FLOORS_UNASKED))
         self._unseen, self._unseen_boxes = chunks[count:], _boxes_round(city, chunks[count:])
         batches = _batches(chunks[:count])
         self._submit(batches[:1])
+        self._pending.append(self._jobs.submit(self._build_surroundings(drained)))
         self._nearest = self._pending.copy()
         self._pending += [self._jobs.submit(self._build_bed())] if drained else []
         self._submit(batches[1:])
+        self._pending += [self._jobs.submit(self._build_ground(corner, drained)) for corner in far]
 
     @property
     def has_surroundings(self) -> bool:
@@ -90,9 +95,12 @@ class ChunkJobs:
     def _submit(self, batches: list[list[Ints]]) -> None:
         self._pending += [self._jobs.submit(build_chunks(self._city, batch, self._view_rays)) for batch in batches]
 
-    def _build_ground(self, drained: bool) -> Job[list[BuiltChunk]]:
-        chunks = yield from mesh_ground(self._city, self._view_rays, drained)
-        return without_floors([*chunks, mesh_surroundings(self._city, drained)])
+    def _build_ground(self, corner: Cell, drained: bool) -> Job[list[BuiltChunk]]:
+        return without_floors((yield from mesh_region(self._city, corner, _REGION_CELLS, self._view_rays, drained)))
+
+    def _build_surroundings(self, drained: bool) -> Job[list[BuiltChunk]]:
+        yield 0
+        return without_floors([mesh_surroundings(self._city, drained)])
 
     def _build_bed(self) -> Job[list[BuiltChunk]]:
         return without_floors((yield from mesh_bed(self._city)))
@@ -123,6 +131,19 @@ def without_floors(chunks: list[Quads]) -> list[BuiltChunk]:
 def _box(faces: Quads, margin: float) -> Floats:
     low, high = faces["low"].T.copy().min(axis=1), faces["high"].T.copy().max(axis=1)
     return np.array([low, high], float) + np.array([[-margin], [margin]])
+
+
+def _regions(city: CityModel) -> tuple[list[Cell], list[Cell]]:
+    """The corners of the squares in which the ground is meshed: those round the start, and the rest, nearest first."""
+
+    def metres_away(corner: Cell) -> float:
+        gaps = (max(low - at, at - low - _REGION_CELLS, 0) for low, at in zip(corner, city.start, strict=True))
+        return max(gaps) * city.level.cell_metres
+
+    down, across = (range(0, cells, _REGION_CELLS) for cells in city.surface.shape)
+    corners = sorted(((x, y) for y in down for x in across), key=metres_away)
+    near = sum(metres_away(corner) <= _SIGHT_MARGIN for corner in corners)
+    return corners[:near], corners[near:]
 
 
 def _nearest_first(city: CityModel) -> list[Ints]:

@@ -61,7 +61,7 @@ class CityMeshes:
 
     @property
     def has_surroundings(self) -> bool:
-        """Whether the ground, and the buildings nearest the start, are in."""
+        """Whether the ground and the buildings nearest the start are in."""
         return self.jobs.has_surroundings
 
     def update(self, wait: bool = False) -> None:

@@ -8,6 +8,9 @@ from glowtown.mesh.quads import Quads, face_normals, make_quads
 
 NOTHING = 255
 
+Cell = tuple[int, int]
+"""x, y"""
+
 
 def horizon_metres(shape: tuple[int, ...], cell: float) -> float:
     """How far the land runs on beyond a map's edge."""
@@ -41,8 +44,8 @@ def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 25
     return make_quads(planes.T, uv.T, tile, tint)
 
 
-def rectangles(tiles: Bytes, cell: float, longest: int) -> tuple[Floats, Bytes]:
-    """Covers a grid with level rectangles of one tile each, which cross no multiple of `longest`."""
+def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> tuple[Floats, Bytes]:
+    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`."""
     width = tiles.shape[1]
     begins = np.ones(tiles.shape, bool)
     begins[:, 1:] = tiles[:, 1:] != tiles[:, :-1]
@@ -61,4 +64,4 @@ def rectangles(tiles: Bytes, cell: float, longest: int) -> tuple[Floats, Bytes]:
     corners = np.zeros((len(top), 4, 3), np.float32)
     corners[:, :2, 0], corners[:, 2:, 0] = left[order[top], None], right[order[top], None]
     corners[:, ::3, 2], corners[:, 1:3, 2] = row[top, None], row[bottom, None] + 1
-    return corners * np.float32(cell), tile[order[top]]
+    return (corners + np.array([origin[0], 0, origin[1]], np.float32)) * np.float32(cell), tile[order[top]]

@@ -1,12 +1,12 @@
 """Meshes everything that isn't a building: land, water, kerbs, banks and bridges. None of it ever changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS, group_by_chunk
-from glowtown.city.geometry.flats import NOTHING, grow, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.flats import NOTHING, Cell, grow, pulled_to_horizon, rectangles, textured
 from glowtown.city.geometry.markings import mesh_markings
 from glowtown.city.geometry.shore import BED_LEVEL, WATER_LEVEL
 from glowtown.city.model import CityModel
@@ -42,6 +42,21 @@ def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool 
 
     `drained` leaves out the water, for `mesh_bed` to fill in: only quays have walls then, and they reach the bed.
     """
+    return by_chunk(city, (yield from _mesh_cells(city, (0, 0), view_rays, drained)))
+
+
+def mesh_region(city: CityModel, corner: Cell, side: int, view_rays: Floats | None, drained: bool) -> Job[list[Quads]]:
+    """Those chunks of `mesh_ground` that lie in a square of whole chunks. A margin shows how roads run on."""
+    left, top = (max(start - CHUNK_CELLS, 0) for start in corner)
+    window = np.s_[top : corner[1] + side + CHUNK_CELLS, left : corner[0] + side + CHUNK_CELLS]
+    part = replace(city, surface=city.surface[window], building_at=city.building_at[window])
+    quads = yield from _mesh_cells(part, (left, top), view_rays, drained)
+    x, y = _cells_under(city, quads)
+    inside = np.flatnonzero((x >= corner[0]) & (x < corner[0] + side) & (y >= corner[1]) & (y < corner[1] + side))
+    return [take(quads, inside[members]) for members in group_by_chunk(x[inside], y[inside])]
+
+
+def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained: bool) -> Job[Quads]:
     cell = city.level.cell_metres
     road, water = city.surface == Paint.ROAD, city.surface == Paint.WATER
     bridge = find_bridges(city.surface)
@@ -50,27 +65,28 @@ def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool 
     if drained:
         walled &= (tiles != Tile.MEADOW) & (tiles != Tile.LAWN)
         tiles[water] = NOTHING
-    parts = [_flat(tiles, cell, CHUNK_CELLS), _under_bridges(bridge, cell, drained)]
+    parts = [_flat(tiles, cell, CHUNK_CELLS, origin), _under_bridges(bridge, cell, drained, origin)]
     yield 0.3
-    verge, river = ~road, water | bridge
+    verge, river, wall = ~road, water | bridge, _DEEP_WALL if drained else _WALL
     for side in range(4):
-        parts += _extrude(_Edges.find(road, verge, side), _KERB, cell, Tile.TRIM, mitre_within=road)
-        parts += _extrude(_Edges.find(walled, river, side), _DEEP_WALL if drained else _WALL, cell, Tile.QUAY)
-        parts += _extrude(_Edges.find(road, water, side), _PARAPET, cell, Tile.QUAY, capped=True)
+        parts += _extrude(_Edges.find(road, verge, side), _KERB, cell, Tile.TRIM, origin, mitre_within=road)
+        parts += _extrude(_Edges.find(walled, river, side), wall, cell, Tile.QUAY, origin)
+        parts += _extrude(_Edges.find(road, water, side), _PARAPET, cell, Tile.QUAY, origin, capped=True)
         yield 0.4 + side / 10
-    parts.append(mesh_markings(road, cell))
+    parts.append(mesh_markings(road, cell, origin))
     yield 0.9
     quads = join(parts)
-    if view_rays is not None:
-        quads = take(quads, can_face(quads, view_rays))
-    return by_chunk(city, quads)
+    return quads if view_rays is None else take(quads, can_face(quads, view_rays))
 
 
 def by_chunk(city: CityModel, quads: Quads) -> list[Quads]:
+    return [take(quads, members) for members in group_by_chunk(*_cells_under(city, quads))]
+
+
+def _cells_under(city: CityModel, quads: Quads) -> tuple[Ints, Ints]:
     height, width = city.surface.shape
     middle = (quads["position"][:, 0] + quads["position"][:, 2]) / np.float32(2 * city.level.cell_metres)
-    x, y = middle[:, 0].astype(np.intp).clip(0, width - 1), middle[:, 2].astype(np.intp).clip(0, height - 1)
-    return [take(quads, members) for members in group_by_chunk(x, y)]
+    return middle[:, 0].astype(np.intp).clip(0, width - 1), middle[:, 2].astype(np.intp).clip(0, height - 1)
 
 
 def mesh_surroundings(city: CityModel, drained: bool = False) -> Quads:
@@ -90,15 +106,15 @@ def mesh_surroundings(city: CityModel, drained: bool = False) -> Quads:
     return textured(corners, cell, quads["tile"][:, 0])
 
 
-def _flat(tiles: Bytes, cell: float, longest: int) -> Quads:
-    corners, tile = rectangles(tiles, cell, longest)
+def _flat(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> Quads:
+    corners, tile = rectangles(tiles, cell, longest, origin)
     corners[tile == Tile.WATER, :, 1] = WATER_LEVEL
     return textured(corners, cell, tile)
 
 
-def _under_bridges(bridge: Bools, cell: float, drained: bool) -> Quads:
+def _under_bridges(bridge: Bools, cell: float, drained: bool, origin: Cell) -> Quads:
     """Shaded water, and the underside of the deck."""
-    water, _ = rectangles(np.where(bridge, np.uint8(Tile.WATER), np.uint8(NOTHING)), cell, CHUNK_CELLS)
+    water, _ = rectangles(np.where(bridge, np.uint8(Tile.WATER), np.uint8(NOTHING)), cell, CHUNK_CELLS, origin)
     underside = water[:, ::-1].copy()
     water[..., 1], underside[..., 1] = WATER_LEVEL, _PARAPET[0][1]
     return join(
@@ -145,7 +161,13 @@ class _Edges:
 
 
 def _extrude(
-    edges: _Edges, profile: _Profile, cell: float, tile: Tile, mitre_within: Bools | None = None, capped: bool = False
+    edges: _Edges,
+    profile: _Profile,
+    cell: float,
+    tile: Tile,
+    origin: Cell = (0, 0),
+    mitre_within: Bools | None = None,
+    capped: bool = False,
 ) -> list[Quads]:
     """Sweeps a cross-section along edges. `capped` closes the ends of one that has four points."""
     if not len(edges.cells):
@@ -161,7 +183,7 @@ def _extrude(
     points = np.empty((*along.shape, 3), np.float32)
     points[..., 1] = up
     for axis in (0, 1):
-        start = (edges.first[:, axis, None, None] + SIDE_START[edges.side, axis]) * cell
+        start = (edges.first[:, axis, None, None] + origin[axis] + SIDE_START[edges.side, axis]) * cell
         points[..., 2 * axis] = start + ALONG[edges.side, axis] * along - OUTWARD[edges.side, axis] * inward
     lefts, rights = points[:, 0], points[:, 1]
     strips = np.stack([lefts[:, :-1], rights[:, :-1], rights[:, 1:], lefts[:, 1:]], axis=2).reshape(-1, 4, 3)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS
+from glowtown.city.geometry.flats import Cell
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads
@@ -21,6 +22,8 @@ _ENDS_AT_ONCE = 2048
 _BEND_POINTS = np.linspace(0, 1, 9)[:, None]
 
 _Runs = tuple[Ints, Ints, Ints]
+_Marks = tuple[Floats, Floats]
+"""Each quad's corners, in cells, and their places on the texture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,8 @@ class _Ends:
     width: Ints
 
 
-def mesh_markings(road: Bools, cell: float) -> Quads:
+def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
+    """`origin` is where on the map the grid begins."""
     rows, columns = row_runs(road), row_runs(road.T)
     down, across = _find_slices(rows, columns, ties=True), _find_slices(columns, rows, ties=False)
     ends = _find_ends(down, across)
@@ -57,14 +61,13 @@ def mesh_markings(road: Bools, cell: float) -> Quads:
 
     crossed = np.zeros(len(down.row) + len(across.row), bool)
     crossed[ends.slice[at_junction]] = True
-    return join(
-        [
-            _straights(down, ~crossed[: len(down.row)], cell, transposed=False),
-            _straights(across, ~crossed[len(down.row) :], cell, transposed=True),
-            _bends(ends, bends, road, cell),
-            _crossings(ends, at_junction, cell),
-        ]
-    )
+    marks = [
+        (_straights(down, ~crossed[: len(down.row)], transposed=False), Tile.LANE_LINE),
+        (_straights(across, ~crossed[len(down.row) :], transposed=True), Tile.LANE_LINE),
+        (_bends(ends, bends, road), Tile.LANE_LINE),
+        (_crossings(ends, at_junction), Tile.CROSSING),
+    ]
+    return join([_on_the_road((corners + origin) * cell, uv, tile) for (corners, uv), tile in marks])
 
 
 def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
@@ -147,7 +150,7 @@ def _find_bends(ends: _Ends, end: Ints, partner: Ints) -> Ints:
     return np.column_stack([end[is_mutual], partner[is_mutual]])
 
 
-def _straights(slices: _Slices, painted: Bools, cell: float, transposed: bool) -> Quads:
+def _straights(slices: _Slices, painted: Bools, transposed: bool) -> _Marks:
     top = (slices.middle + slices.middle[slices.previous])[painted] / 2
     bottom = (slices.middle + slices.middle[slices.next])[painted] / 2
     order = np.argsort(top, kind="stable")
@@ -157,10 +160,10 @@ def _straights(slices: _Slices, painted: Bools, cell: float, transposed: bool) -
     start, stop = np.stack([top[first], row[first]], axis=1), np.stack([bottom[last], row[last] + 1], axis=1)
     axes, half = ([1, 0], (0, -_LINE_HALF_WIDTH)) if transposed else ([0, 1], (_LINE_HALF_WIDTH, 0))
     side = np.array(half)
-    return _ribbons(start[:, axes], stop[:, axes], side, side, start[:, 1], stop[:, 1], cell)
+    return _ribbons(start[:, axes], stop[:, axes], side, side, start[:, 1], stop[:, 1])
 
 
-def _bends(ends: _Ends, pairs: Ints, road: Bools, cell: float) -> Quads:
+def _bends(ends: _Ends, pairs: Ints, road: Bools) -> _Marks:
     """A cubic curve from one end to the other, unless it would leave the road."""
     a, d = ends.point[pairs[:, :1]], ends.point[pairs[:, 1:]]
     gap = _length(d - a)[..., None]
@@ -177,7 +180,7 @@ def _bends(ends: _Ends, pairs: Ints, road: Bools, cell: float) -> Quads:
     before, after = np.s_[:, :-1], np.s_[:, 1:]
     pieces = (column[part].reshape(-1, 2) for column in (points, sides) for part in (before, after))
     start, stop, start_side, stop_side = pieces
-    return _ribbons(start, stop, start_side, stop_side, dashes[before].ravel(), dashes[after].ravel(), cell)
+    return _ribbons(start, stop, start_side, stop_side, dashes[before].ravel(), dashes[after].ravel())
 
 
 def _length(vectors: Floats) -> Floats:
@@ -186,17 +189,17 @@ def _length(vectors: Floats) -> Floats:
 
 
 def _ribbons(
-    start: Floats, stop: Floats, start_side: Floats, stop_side: Floats, start_u: Floats, stop_u: Floats, cell: float
-) -> Quads:
+    start: Floats, stop: Floats, start_side: Floats, stop_side: Floats, start_u: Floats, stop_u: Floats
+) -> _Marks:
     """Dashed lines. The sides are offsets to a line's edge; `u` counts dashes, one to a cell."""
     corners = np.stack([start - start_side, stop - stop_side, stop + stop_side, start + start_side], axis=1)
     uv = np.empty(corners.shape)
     uv[..., 0] = np.stack([start_u, stop_u, stop_u, start_u], axis=1) / 2
     uv[..., 1] = 0.5 + np.array([-1, -1, 1, 1]) * _LINE_HALF_WIDTH / 2
-    return _on_the_road(corners, uv, Tile.LANE_LINE, cell)
+    return corners, uv
 
 
-def _crossings(ends: _Ends, chosen: Bools, cell: float) -> Quads:
+def _crossings(ends: _Ends, chosen: Bools) -> _Marks:
     heading, point = ends.heading[chosen], ends.point[chosen]
     ahead = np.where(np.abs(heading) >= np.abs(heading[:, ::-1]), np.sign(heading), 0)
     half_width = ends.width[chosen, None] / 2 - _KERB_GAP
@@ -205,10 +208,10 @@ def _crossings(ends: _Ends, chosen: Bools, cell: float) -> Quads:
     uv = np.empty(corners.shape)
     uv[..., 0], uv[..., 1] = half_width * np.array([-1, -1, 1, 1]) / 2, [0, 0.5, 0.5, 0]
     square = np.abs(ahead).sum(axis=1) == 1
-    return _on_the_road(corners[square], uv[square], Tile.CROSSING, cell)
+    return corners[square], uv[square]
 
 
-def _on_the_road(corners: Floats, uv: Floats, tile: Tile, cell: float) -> Quads:
+def _on_the_road(corners: Floats, uv: Floats, tile: Tile) -> Quads:
     world = np.full((len(corners), 4, 3), _PAINT_METRES, np.float32)
-    world[..., ::2] = corners * cell
+    world[..., ::2] = corners
     return make_quads(world, uv, tile)
