@@ -71,7 +71,7 @@ def test_a_door_never_opens_onto_a_neighbour_or_water_when_there_is_another_way(
 
 def test_a_party_wall_has_no_windows(tmp_path):
     house, _ = glowtown.Game(save_map(tmp_path, "HHHOOO " * 5)).city.buildings
-    assert Counter(wall.opening for wall in house.floors[0].walls) == {"window": 8, "none": 3, "door": 1}
+    assert Counter(wall.opening for wall in house.floors[0].walls) == {"window": 8, "plain": 3, "door": 1}
 
 
 def test_repainting_one_corner_leaves_the_other_buildings_alone():

@@ -7,10 +7,11 @@ import numpy as np
 
 from glowtown.city import damage as city_damage
 from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Opening, Rectangles, WallKind
+from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Rectangles, WallKind
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.level.legend import Paint
+from glowtown.level.pins import OPENINGS
 
 H = TypeVar("H")
 Ground: TypeAlias = Literal["ground", "road", "park", "water", "building"]
@@ -84,8 +85,8 @@ class Wall(_Handle):
 
     @property
     def opening(self) -> str:
-        """One of none, window and door."""
-        return Opening(self._model.walls.opening[self._row]).name.lower()
+        """One of plain, window and door."""
+        return OPENINGS[self._model.walls.opening[self._row]]
 
     @property
     def health(self) -> int:
