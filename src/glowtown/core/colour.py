@@ -1,5 +1,6 @@
 """Colours as people write them, and the sRGB curve."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -30,11 +31,7 @@ def to_linear(srgb: ArrayLike) -> Floats:
 def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, float]:
     """Red, green, blue and opacity from 0 to 1, from a name, "#rgb", "#rrggbb", "#rrggbbaa" or numbers."""
     if isinstance(colour, str):
-        written = colour.strip().lower()
-        digits = _NAMED.get(written, written).removeprefix("#")
-        if not re.fullmatch(r"[0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8}", digits):
-            raise ValueError(f'"{colour}" is not a colour. Write "#rrggbb", or a name. {suggest(written, _NAMED)}')
-        colour = [byte / 255 for byte in bytes.fromhex("".join(d * 2 for d in digits) if len(digits) == 3 else digits)]
+        return _parse_written(colour)
     try:
         parts = [float(part) for part in colour]
     except (TypeError, ValueError):
@@ -42,3 +39,13 @@ def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, fl
     if len(parts) not in (3, 4) or not all(0 <= part <= 1 for part in parts):
         raise ValueError(f'A colour is a name, "#rrggbb", or three or four numbers from 0 to 1, not {colour!r}.')
     return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0
+
+
+@functools.lru_cache(maxsize=64)  # a HUD names the same few in every frame
+def _parse_written(colour: str) -> tuple[float, float, float, float]:
+    written = colour.strip().lower()
+    digits = _NAMED.get(written, written).removeprefix("#")
+    if not re.fullmatch(r"[0-9a-f]{3}|[0-9a-f]{6}|[0-9a-f]{8}", digits):
+        raise ValueError(f'"{colour}" is not a colour. Write "#rrggbb", or a name. {suggest(written, _NAMED)}')
+    channels = bytes.fromhex("".join(digit * 2 for digit in digits) if len(digits) == 3 else digits)
+    return parse_colour([byte / 255 for byte in channels])

@@ -23,7 +23,21 @@ wire.valid = valid
 
 local ESCAPES = {['"'] = '\\"', ["\\"] = "\\\\"}
 for code = 0, 31 do ESCAPES[string.char(code)] = ("\\u%04x"):format(code) end
-local function quoted(text) return '"' .. valid(text):gsub('[\0-\31"\\]', ESCAPES) .. '"' end
+
+-- A HUD passes the same few keys and colours in every frame.
+local LONGEST_REMEMBERED, MOST_REMEMBERED = 32, 500
+local remembered, remembered_count = {}, 0
+
+local function quoted(text)
+  local result = remembered[text]
+  if result then return result end
+  result = '"' .. valid(text):gsub('[\0-\31"\\]', ESCAPES) .. '"'
+  if #text <= LONGEST_REMEMBERED then
+    if remembered_count == MOST_REMEMBERED then remembered, remembered_count = {}, 0 end
+    remembered[text], remembered_count = result, remembered_count + 1
+  end
+  return result
+end
 
 local function numeral(number)
   if math_type(number) == "integer" then return tostring(number) end

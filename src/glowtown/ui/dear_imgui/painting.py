@@ -74,8 +74,10 @@ def outlined_text(canvas: Any, left: float, top: float, text: str, colour: Seque
     if text:
         left, top, reach = round(left), round(top), max(round(imgui.get_font_size() / 22), 1)
         dark = colour[0] + 2 * colour[1] + colour[2] < 0.8
-        rim = packed(TEXT if dark else INK, 0.6 * colour[3] ** 2)
-        for across, down in _AROUND:
+        # A rim of one pixel needs only the four diagonals, and each copy costs as much as the text.
+        around, opacity = (_AROUND[1::2], 0.8) if reach == 1 else (_AROUND, 0.6)
+        rim = packed(TEXT if dark else INK, opacity * colour[3] ** 2)
+        for across, down in around:
             canvas.add_text((left + round(across * reach), top + round(down * reach)), rim, text)
         canvas.add_text((left, top), packed(colour), text)
 
