@@ -1,0 +1,254 @@
+"""For each snippet that isn't shell commands: what it takes for granted, and what must hold once it has run.
+
+A case is called with the snippet's text, in a `Terminal`'s folder.
+"""
+
+import contextlib
+import json
+from pathlib import Path
+
+from editor.panels_rig import Rig
+from gltf_samples import bending_bar
+from manual.terminal import TOWN, WALL
+from PIL import Image
+from playtest.games import RACE, make_game, report_of
+from support import ONE_HOUSE, ROOT, box_obj, make_project, pixels_of
+
+import glowtown
+from glowtown.game.game import internals
+from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.world.actions import Actions
+
+SOUND = ROOT / "src" / "glowtown" / "data" / "templates" / "survival" / "assets" / "sounds" / "beep.ogg"
+GROUND = 'game.spawn("box", {position = {0, -0.5, 0}, scale = {50, 1, 50}, body = {kind = "static"}})'
+A_HORDE = "horde = game.spawn_horde(1, {at = {3, 0, 26}})"
+
+
+def project(files, drawing=ONE_HOUSE):
+    """Files may also be bytes."""
+    for name, content in files.items():
+        if isinstance(content, bytes):
+            Path("game", name).parent.mkdir(parents=True, exist_ok=True)
+            Path("game", name).write_bytes(content)
+    return make_project(Path("game"), {k: v for k, v in files.items() if not isinstance(v, bytes)}, drawing)
+
+
+def play(files, ticks=2, drawing=ONE_HOUSE, **actions):
+    game = glowtown.Game(project(files, drawing))
+    for _ in range(ticks):
+        internals(game).tick_unseen([Actions(**actions)])
+    game.step()
+    return game
+
+
+def lua(holds, given="", ticks=2, files=(), drawing=ONE_HOUSE, **actions):
+    """As the game's script, after `given`. `holds` is Lua that sees the snippet's variables."""
+
+    def case(text):
+        check = f'game.after({ticks / 30}, function() game.share("holds", {holds}) end)'
+        game = play({"scripts/main.lua": f"{given}\n{text}\n{check}", **dict(files)}, ticks, drawing, **actions)
+        assert game.shared("holds") is True
+
+    return case
+
+
+def within(start, case):
+    return lambda text: case(f"{start}\n{text}\nend")
+
+
+def interface(given, *buttons, is_whole=True):
+    """Every call must be sound, to the end of `on_ui`."""
+
+    def case(text):
+        script = text if is_whole else f"function on_ui()\n{text}\nend"
+        wrapper = 'local drawn = on_ui; function on_ui() drawn(); game.share("drawn", true) end'
+        game = play({"scripts/main.lua": f"{given}\n{script}\n{wrapper}"})
+        assert game.shared("drawn")
+        assert list(internals(game).ui._frames.buttons) == list(buttons)
+
+    return case
+
+
+def python_script(holds, ticks=2):
+    def case(text):
+        assert holds(play({"scripts/main.py": text}, ticks, None))
+
+    return case
+
+
+def program(holds):
+    """`holds` is Python that sees the snippet's variables."""
+
+    def case(text):
+        exec(text, names := {"glowtown": glowtown})
+        try:
+            assert eval(holds, names | {"pixels_of": pixels_of})
+        finally:
+            for name in {"game", "server"} & set(names):
+                names[name].close()
+
+    return case
+
+
+def legend(holds):
+    def case(text):
+        files = {f"kit/{name}.obj": box_obj((0, 0, 0), (3, 3, 0.3)) for name in ("wall", "doorway", "broken")}
+        game = glowtown.Game(TOWN, legend=project({"legend.toml": text, **files}) / "legend.toml")
+        models = internals(game).models
+        models.manager.wait(models.on_show(internals(game).simulation.world))
+        game.step()
+        assert holds(game.city.buildings, internals(game).simulation.city.level.legend)
+
+    return case
+
+
+def own_colours(text):
+    Image.new("RGB", (8, 8), "#808080").save("grey.png")
+    Path("legend.toml").write_text(text)
+    [tower] = glowtown.Game("grey.png", legend="legend.toml").city.buildings
+    assert (tower.type, 10 <= len(tower.floors) <= 20) == ("tower", True)
+
+
+def has_kits(*types):
+    return legend(lambda _, read: {each.name for each in read.building_types if each.kit} == set(types))
+
+
+def in_the_editor(file, then):
+    def case(text):
+        crate = {"model": "box", "body": {}}
+        folder = project({"level.json": {"objects": [crate]}, **({file: text} if file else {})})
+        with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(Rig(device, folder)) as rig:
+            then(rig, text)
+            assert rig.messages("error") == []
+
+    return case
+
+
+def scatter(rig, _):
+    rig.keys("ControlLeft", "ShiftLeft", "KeyC")
+    assert len(rig.editor.objects()) == 11
+
+
+def console(rig, text):
+    rig.tap("Console")
+    rig.fill("Console/Lua, such as editor.selection", " ".join(text.split()))
+    assert rig.editor.get(rig.editor.objects()[0], "body.mass") == 20
+
+
+def client_script(text):
+    main = 'game.share("health", 50); function on_message(name) game.share("heard", name) end'
+    game = play({"scripts/client.lua": text, "scripts/main.lua": main})
+    internals(game).ui._frames.click = "Ready"
+    game.step(3)
+    assert game.shared("heard") == "ready"
+
+
+def collision_script(text):
+    drops = [{"name": f"{y}", "model": "box", "position": [y, y, 0], "body": {}, "script": "a.lua"} for y in (1, 6)]
+    game = play({"a.lua": text, "scripts/main.lua": GROUND, "level.json": {"objects": drops}}, 40, None)
+    assert (game.find("1").exists, game.find("6")) == (True, None)
+
+
+def bot(text):
+    game = make_game(Path(), RACE.replace("2 + math.random() * 4", "20"), example=text)
+    assert report_of(game, Path("out"), "--runs", 1)["bots"][0]["wins"] == 1
+
+
+def what_the_game_says(text):
+    game = make_game(Path(), f"rounds = 7\nfunction on_tick()\n{text}\nend")
+    assert report_of(game, Path("out"), "--runs", 1, "--bot-name", "still")["bots"][0]["wins"] == 1
+
+
+def import_settings(text):
+    game = play({"game.toml": text, "assets/wall.x": WALL.read_bytes()}, drawing=None)
+    game.spawn(game.load_model("assets/wall.x").wait())
+    assert game.raycast((0.5, 1, 9), (0, 0, -1)).entity  # as it comes, it is 0.3 m high
+
+
+def placed_models(text):
+    [fox] = play({"level.json": json.loads(f"{{{text}}}"), "assets/fox.glb": bending_bar()}).near((30, 0, 42), 1)
+    assert (fox.model.wait().state, fox.scale[0]) == ("ready", 0.02)
+
+
+def pins(text):
+    [building] = play({"level.json": json.loads(f"{{{text}}}")}).city.buildings
+    assert (len(building.floors), building.floors[0].walls[0].material) == (6, "glass")
+    assert [wall.health for wall in building.floors[1].walls].count(0) == 1
+
+
+def particles(text):
+    game = play({"scripts/main.lua": f"position = vec3(1, 1, 1)\n{text}"})
+    assert len(internals(game).simulation.world.bursts) == 2
+
+
+def modules(text):
+    assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
+
+
+CASES = {
+    "co-op: Scripts: lua": lua('game.player:shared("health") == 100', A_HORDE + '; game.input.bind("heal", "H")'),
+    "co-op: The client script: lua": client_script,
+    "co-op: From Python: python": program("server.game.players[0].name == 'Ada'"),
+    "destruction: Destruction: lua": lua(
+        "#game.city.walls_near(position, 3) > 0 and game.city.walls_near(position, 3)[1].health == 0",
+        "position, game.player.position = vec3(27, 1, 13), vec3(10.5, 0, 13.5)",
+    ),
+    "editor-scripts: Scripting the editor: lua": in_the_editor("editor/scatter.lua", scatter),
+    "editor-scripts: Scripting the editor: lua 2": in_the_editor(None, console),
+    "hordes: Hordes: lua": lua("horde.count == 5020"),
+    "light: Light: lua": lua("torch.exists and game.fog > 0 and game.time_of_day > 18"),
+    "light: Particles: lua": particles,
+    "maps: Legends: toml": own_colours,
+    "models: Importing: toml": import_settings,
+    "models: Placing models: json": placed_models,
+    "models: Wall kits: toml": has_kits("house", "shop", "factory"),
+    "modules: Modules: toml": modules,
+    "modules: Writing your own: python": program("counter.played == 1"),
+    "modules: Networking: python": program("[(server.step(), game.step()) for _ in range(9)] and server.game.players"),
+    "physics: Physics: lua": lua("crate.position.y > 5", drawing=None),
+    "physics: Collisions and triggers: lua": collision_script,
+    "physics: Characters: lua": lua("hero.position.x > 1", GROUND, 15, drawing=None),
+    "physics: Joints: lua": lua(
+        "hinge.angle > 10 and #sign.joints == 1",
+        'local function part(x) return game.spawn("box", {position = {x, 1, 0}, body = {}}) end\n'
+        "door, sign, post = part(0), part(5), part(7)",
+        15,
+        drawing=None,
+    ),
+    "playtesting: What the game says: lua": what_the_game_says,
+    "playtesting: Bots: lua": bot,
+    "projects: Pins: json": pins,
+    "python: Python: python": program("pixels_of('view.png').std() > 15 and game.time_of_day > 15.5"),
+    "scripting: Scripting: lua": lua("crate.velocity.y > -16", ticks=63, drawing=None),
+    "scripting: Scripting: python": python_script(lambda game: game.near((0, 0, 0), 99)[0].velocity[1] > -16, 63),
+    "scripting: Weapons of your own: lua": within(
+        "function on_tick() local player, muzzle = game.player, vec3(4, 1, 13)",
+        lua("game.city.walls_near({12, 1, 10}, 2)[1].health == 0", pointer=((12.0, 9.0, 10.0), (0.0, -1.0, 0.0))),
+    ),
+    "sound: Sound: lua": lua(
+        "engine.pitch == 1.5",
+        'coin, car = game.spawn("box"), game.spawn("box")',
+        files=dict.fromkeys(("music/harbour.ogg", "sounds/engine.wav"), SOUND.read_bytes()),
+    ),
+    "streaming: Mods: python": program("game.time_of_day == 23"),
+    "tour: Get a whole town: toml": legend(
+        lambda built, _: min(len(b.floors) for b in built if b.type == "office") > 7
+    ),
+    "tour: Break any wall: lua": lua("wall.health == 0 and wall.barricade_health == 100"),
+    "tour: Fill it with a horde: lua": lua("horde.count == 5020"),
+    "tour: Turn day to night: lua": lua("game.time_of_day > 17"),
+    "tour: Add water: lua": lua("#game.ponds == 1", drawing=None),
+    "tour: Throw things: lua": lua("ball.position.x > 1", ticks=4, drawing=None),
+    "tour: Bring your models: toml": has_kits("house", "shop"),
+    "tour: Script it: python": python_script(lambda game: len(game.near((0, 0, 0), 999)) == 10_000),
+    "tour: Draw menus and HUDs: lua": interface("health = 70", "Start game"),
+    "tour: Play together: lua": lua('game.player:shared("health") == 100', A_HORDE),
+    "ui: Menus, tool panels and HUDs: lua": interface(
+        'score, health, volume, crate = 0, 70, 1, game.spawn("box", {body = {}})', "Start game"
+    ),
+    "ui: Tools: lua": interface('items = {"rope", "lamp"}', is_whole=False),
+    "ui: Markers, the map and touch buttons: lua": interface(
+        'boat = vec3(9, 0, 9); game.input.bind("throw", "Q")', is_whole=False
+    ),
+    "water: Ponds: lua": lua("math.abs(game.near({12, 0, 30}, 3)[1].position.y - pond.water_height) < 0.4", ticks=90),
+}

@@ -228,9 +228,3 @@ def test_the_page_stands_alone_fits_a_phone_and_shows_a_game_s_words_as_text(tmp
         page.click("label:has-text('other')")
         assert routes.get_attribute("alt") == "Routes: other"
         assert (tmp_path / "out" / page.locator("#odd a").first.get_attribute("href")).is_file()
-
-
-def test_the_manual_s_bot_wins(tmp_path):
-    example = (ROOT / "docs" / "playtesting.md").read_text("utf-8").split("```lua")[2].partition("```")[0]
-    game = make_game(tmp_path, RACE.replace("2 + math.random() * 4", "20"), example=example)
-    assert report_of(game, tmp_path / "out", "--runs", 1)["bots"][0]["wins"] == 1

@@ -1,0 +1,107 @@
+"""The project's own site, built as scripts/site does, and served from a sub-path."""
+
+import re
+import subprocess
+import sys
+import tomllib
+from html.parser import HTMLParser
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from manual.snippets import PAGES
+from support import ROOT
+from web.browser import Game, chromium, plain_server
+
+WEBSITE = ROOT / "scripts" / "website"
+PHONE = {"width": 360, "height": 640}
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.ids, self.links, self.fetched = set(), [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        found = dict(attributes)
+        self.ids.add(found.get("id"))
+        (self.links if tag == "a" else self.fetched).extend(filter(None, map(found.get, ("href", "src"))))
+
+
+def build(output):
+    return subprocess.run([sys.executable, WEBSITE / "build.py", "-o", output], capture_output=True, text=True)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    done = build(folder := tmp_path_factory.mktemp("host") / "some" / "where")
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def test_every_link_leads_somewhere_and_nothing_is_fetched_from_elsewhere(site):
+    pages, broken = {path: Page(path) for path in site.rglob("*.html")}, []
+    for path, page in pages.items():
+        for link in page.fetched + [link for link in page.links if not urlsplit(link).scheme]:
+            parts = urlsplit(link)
+            target = (path.parent / unquote(parts.path)).resolve() if parts.path else path
+            target = target / "index.html" if target.is_dir() else target
+            is_there = not parts.netloc and target.is_file() and target.is_relative_to(site.resolve())
+            if not is_there or (parts.fragment and parts.fragment not in pages[target].ids):
+                broken.append(f"{path.relative_to(site)}: {link}")
+    assert broken == []
+    assert "Dictionary" in (site / "source" / "examples" / "own_module.py.html").read_text("utf-8")
+
+
+def test_every_page_is_listed_and_every_picture_is_used():
+    menu = str(tomllib.loads((WEBSITE / "zensical.toml").read_text("utf-8"))["project"]["nav"])
+    names = {path.name for path in (ROOT / "docs").glob("*.md")}
+    assert set(re.findall(r"[\w-]+\.md", menu)) == names | {"index.md"}
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))) == names
+    texts = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [path.name for path in (ROOT / "docs" / "pictures").iterdir() if f"pictures/{path.name}" not in texts] == []
+
+
+def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "Choose a new or empty folder" in build(tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
+    requests, complaints = [], []
+    with plain_server(site.parent.parent) as origin, chromium() as browser:
+        context = browser.new_context(viewport=PHONE, is_mobile=True, has_touch=True, service_workers="block")
+        context.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
+        context.on("response", lambda response: response.status >= 400 and complaints.append(response.url))
+        page, address = context.new_page(), f"{origin}some/where/"
+        page.on("pageerror", lambda error: complaints.append(str(error)))
+
+        def visit(name):
+            page.goto(address + name)
+            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+        def shows(title):
+            page.wait_for_url(f"**#{title}")
+            page.wait_for_function(f"Math.abs(document.getElementById('{title}').getBoundingClientRect().x) < 30")
+
+        visit("commands.html")
+        visit("tour.html#break-any-wall")
+        shows("break-any-wall")
+        page.keyboard.press("ArrowLeft")
+        shows("get-a-whole-town")
+        page.get_by_role("button", name="Previous slide").tap()
+        shows("paint-a-map")
+        fingers = context.new_cdp_session(page)
+        for kind, x in (("Start", 330), *(("Move", x) for x in (280, 200, 120, 40)), ("End", None)):
+            points = [{"x": x, "y": 200}] if x else []
+            fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        shows("get-a-whole-town")
+
+        visit("")
+        assert not any("/play/" in url for url in requests)
+        page.get_by_text("Play Last Light", exact=True).tap()
+        game = Game(page, page.wait_for_selector("iframe").content_frame())
+        game.wait("glowtown.ticks > 5")
+        assert game.python("game.shared('night')['phase']") == "title"
+    assert [url for url in requests if not url.startswith(address)] == complaints == []
