@@ -130,7 +130,7 @@ def without_floors(chunks: list[Quads]) -> list[BuiltChunk]:
 
 def _box(faces: Quads, margin: float) -> Floats:
     low, high = faces["low"].T.copy().min(axis=1), faces["high"].T.copy().max(axis=1)
-    return np.array([low, high], float) + np.array([[-margin], [margin]])
+    return np.array([low.astype(float) - margin, high.astype(float) + margin])
 
 
 def _regions(city: CityModel) -> tuple[list[Cell], list[Cell]]:
