@@ -4,6 +4,8 @@ import pytest
 from last_light.nights import at, click, street
 from net.rig import Table
 
+import glowtown
+from glowtown.game.bots.pilot import Pilot
 from glowtown.game.game import internals
 
 
@@ -98,3 +100,16 @@ def test_settings_stay_open_when_a_friend_starts_the_night(table):
     press(table, bo, "Back")
     table.step(1, {bo: {"held": frozenset({"pause"})}})
     assert "Resume" in internals(bo).ui._frames.buttons
+
+
+def test_a_bot_can_join_in_the_middle_of_a_night_and_has_its_kit_at_once(table):
+    press(table, table.clients[0], "Play")
+    bot = glowtown.Game(table.source, net=table.net, join=table.server.address, name="Bot")
+    Pilot(internals(bot), "careless")
+    bot.step(6)
+    table.clients.append(bot)
+    table.until(lambda: bot.shared("night"))
+    assert bot.player.shared("me")["health"] == 1
+    start = bot.player.position
+    table.until(lambda: bot.player.position != start)
+    cut_off(table, bot)

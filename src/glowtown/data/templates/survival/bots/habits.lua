@@ -159,6 +159,7 @@ function habits.play(moves, attacks)
     ticks = ticks + 1
     if ticks % THINK_TICKS ~= 0 then return end
     here, me, night = bot.player.position, bot.shared("me"), bot.shared("night")
+    if not night then return end -- while joining a server
     if night.phase == "title" then return bot.click("Play") end
     if not me then return end
     if not first_of(moves) then bot.move({0, 0, 0}) end

@@ -32,6 +32,7 @@ end
 function on_player_joined(player, is_back)
   if night.is_in_play() then squad.enlist(player, is_back) else player.enabled = false end
   view.apply(player)
+  night.share()
 end
 
 function on_player_left(player)
