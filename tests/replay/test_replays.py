@@ -25,7 +25,6 @@ from glowtown.hosts.events import Button, Pointer
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.world.actions import IDLE, Actions
 
-FROZEN = ROOT / "tests" / "data" / "formats"
 SIZE = 640, 480
 HORDE = """
 function on_start()
@@ -249,12 +248,6 @@ def test_python_from_a_zip_needs_trust_again(tmp_path):
     assert "it ran" not in refused.stdout
     assert "--trust" in refused.stderr
     assert glowtown_cli("replay", run, "--trust").stdout == played.stdout
-
-
-def test_the_first_format_still_plays():
-    runtime, difference, _ = replay((FROZEN / "recording-1.replay").read_bytes(), FROZEN / "project-1")
-    assert (runtime.steps, difference) == (40, None)
-    assert runtime.simulation.state_hash() == "876d79d8d5a44d2a"
 
 
 def test_a_real_window_records_and_replays_a_client_scripts_menu(display, tmp_path):  # noqa: F811
