@@ -93,9 +93,10 @@ def build(folder: Path, path: str) -> Figures:
 def pool(folder: Path, path: str, workers: str) -> Figures:
     """Only elapsed time can show what a second worker gains."""
     device, city = OpenGLDevice.headless(), internals(glowtown.Game(path, sound=False)).simulation.city
-    began = time.perf_counter()
+    began, spent = time.perf_counter(), time.process_time()
     CityMeshes(device, city, ThreadPool(int(workers))).update(wait=True)
-    return {"s": time.perf_counter() - began}
+    seconds = time.perf_counter() - began
+    return {"s": seconds, "cores": (time.process_time() - spent) / seconds}
 
 
 def blasts(folder: Path, path: str) -> Figures:

@@ -106,6 +106,11 @@ def growth(run: Run) -> None:
         run.glowtown(name, "largest", path)
 
 
+def qualities(run: Run) -> None:
+    """frames at each quality, by day and by night"""
+    run.take("", "frames.py")
+
+
 # Each with the most rounds that it is given, since the slow ones vary least.
 HEADLINE: dict[str, tuple[Callable[[Run], None], int]] = {
     "engines": (engines, 99),
@@ -115,10 +120,10 @@ HEADLINE: dict[str, tuple[Callable[[Run], None], int]] = {
     "obj": (obj, 3),
     "pool": (pool, 5),
     "growth": (growth, 3),
+    "qualities": (qualities, 3),
 }
 # These print tables of their own.
 OTHERS = {
-    "qualities": ("frames.py",),
     "hordes": ("horde.py", "--browser"),
     "physics": ("physics.py",),
     "coop": ("coop.py",),

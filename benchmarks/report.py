@@ -76,6 +76,19 @@ def growth_table(samples: Samples) -> str:
     return table(("Cells", *columns), *rows)
 
 
+def qualities_table(samples: Samples) -> str:
+    """Those that have targets are given there."""
+    views = {"aerial": "Aerial", "street": "Street", "follow": "Follow"}
+    views |= {"night street": "Street at night", "night follow": "Follow at night"}
+    samples = {name: values for name, values in samples.items() if name not in ("low aerial ms", "low street ms")}
+    qualities = "low", "medium", "high"
+    rows = [
+        (label, *(figure(samples, f"{quality} {view} ms") or "see the targets" for quality in qualities))
+        for view, label in views.items()
+    ]
+    return table(("View", *(f"`{quality}`" for quality in qualities)), *rows)
+
+
 def details_table(samples: Samples) -> str:
     rows = {
         "Triangles in Glowtown's aerial view": "glowtown triangles",
@@ -85,6 +98,8 @@ def details_table(samples: Samples) -> str:
         "The same on `metro-1024.png`": "metro worst blast ms",
         "Panda3D flattening again the floors that a blast hits, and no more": "floors blast ms",
         "A tick with 200,000 agents": "horde 200,000 ms",
+        "Cores kept busy by meshing with 1 worker": "one meshing cores",
+        "The same with 2": "two meshing cores",
         "The OBJ: peak memory of the game and its worker, added": "first import MB",
         "The OBJ: assimp-py's peak memory": "assimp import MB",
         "The OBJ from the cache, which still reads and hashes the file": "cached import s",
@@ -101,6 +116,7 @@ def rewrite(page: str, samples: Samples, machine: str) -> str:
         "targets": f"{score}\n\n{targets_table(samples)}\n\n{machine}",
         "peers": peers_table(samples),
         "growth": growth_table(samples),
+        "qualities": qualities_table(samples),
         "details": details_table(samples),
     }
     for name, text in blocks.items():

@@ -31,8 +31,8 @@ def parse() -> argparse.Namespace:
         "scripts/benchmark", description=__doc__, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--rounds", type=int, default=5, help="how often each is measured; slow parts stop at 3")
-    parser.add_argument("--quick", action="store_true", help="one round, few frames, and by default no growth")
+    parser.add_argument("--rounds", type=int, default=7, help="how often each is measured; slow parts stop sooner")
+    parser.add_argument("--quick", action="store_true", help="one round, few frames, and only parts with targets")
     parser.add_argument("--cpu", action="store_true", help="CPU time where that will do: for a busy machine")
     parser.add_argument("--out", type=Path, default=ROOT / "out" / "benchmark", help="for results and pictures")
     parser.add_argument("--keep", action="store_true", help="keep the last run's figures for the other parts")
@@ -42,7 +42,7 @@ def parse() -> argparse.Namespace:
         parser.error(f"there is no part {min(unknown)!r}. Choose from: {', '.join([*HEADLINE, *OTHERS])}, all")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    usual = [name for name in HEADLINE if not (options.quick and name == "growth")]
+    usual = [name for name in HEADLINE if not (options.quick and name in ("growth", "qualities"))]
     options.parts = [*HEADLINE, *OTHERS] if "all" in options.parts else options.parts or usual
     options.rounds = 1 if options.quick else options.rounds
     options.earlier = {}
@@ -99,7 +99,7 @@ def headline(names: list[str], options: argparse.Namespace) -> None:
     samples = {name: values for part in parts.values() for name, values in part["samples"].items()}
     verdicts, machine = list(judge(samples)), describe_machine()
     if any(part["in_cpu_time"] for part in parts.values()):
-        machine += " Times are CPU time, over all threads, but for imports of models and the job pool."
+        machine += " Times are CPU time, over all threads, except for importing and the job pool."
     targets = [
         {"work": each.target.work, "times": each.times, "share": each.share, "met": each.met} for each in verdicts
     ]
