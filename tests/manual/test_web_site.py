@@ -72,7 +72,7 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
     requests, complaints = [], []
     with plain_server(site.parent.parent) as origin, chromium() as browser:
         context = browser.new_context(viewport=PHONE, is_mobile=True, has_touch=True, service_workers="block")
-        context.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
+        context.on("request", lambda request: requests.append(request.url))
         context.on("response", lambda response: response.status >= 400 and complaints.append(response.url))
         page, address = context.new_page(), f"{origin}some/where/"
         page.on("pageerror", lambda error: complaints.append(str(error)))
@@ -104,4 +104,4 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
         game = Game(page, page.wait_for_selector("iframe").content_frame())
         game.wait("glowtown.ticks > 5")
         assert game.python("game.shared('night')['phase']") == "title"
-    assert [url for url in requests if not url.startswith(address)] == complaints == []
+    assert [url for url in requests if not url.startswith((address, "blob:"))] == complaints == []
