@@ -3,6 +3,7 @@
 import functools
 import itertools
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any
 
@@ -112,6 +113,8 @@ class Wire:
     def _source(self, value: Any, depth: int, is_data: bool = False) -> str:
         if write := _WRITERS.get(type(value)):
             return write(value)
+        if type(value) is tuple and not is_data and _is_vector(value) and math.isfinite(sum(value)):
+            return f"v{value!r}"  # lists of places are the bulk of what a HUD reads
         if isinstance(value, np.generic) and type(value := value.item()) is bool:
             return _WRITERS[bool](value)
         if isinstance(value, int | float):
