@@ -46,7 +46,8 @@ class Screen:
     def __init__(self, path: Path, quality: str) -> None:
         self.game, self.device = glowtown.Game(path, sound=False), OpenGLDevice.headless()
         self.play = internals(self.game).simulation
-        self.renderer = Renderer(self.device, self.play.city, ThreadPool(), QUALITIES[quality])
+        chosen = QUALITIES[quality].on(self.device) if quality == "low" else QUALITIES[quality]  # `low` as it is played
+        self.renderer = Renderer(self.device, self.play.city, ThreadPool(), chosen)
         self.target = self.device.create_target(*SIZE, 1)
         self.renderer.update(self.play.snapshot(), wait=True)
 
