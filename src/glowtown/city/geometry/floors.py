@@ -64,7 +64,8 @@ def mesh_floors(
 
     standing = ~gone & (stands & ~kit)[bays.side >> 2]
     _add_walls(sides, bays, standing, blank_tile, is_open, cut)
-    _add_door_frames(sides, bays, bays.door & standing)
+    if (doors := bays.door & standing).any():
+        _add_door_frames(sides, bays, doors)
     if gone.any():
         add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
     if (boarded := (bays.boards > 0) & (gone | (bays.door & stands[bays.side >> 2]))).any():

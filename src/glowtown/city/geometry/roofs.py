@@ -36,6 +36,8 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     above = np.where(is_top, floors, floors + 1)
     set_back = (city.floors.x[above] != city.floors.x[floors]) | (city.floors.y[above] != city.floors.y[floors])
     roofed = np.flatnonzero((is_top | set_back) & wanted)
+    if not len(roofed):
+        return
     building, is_top = sides.building[roofed], is_top[roofed]
     length, width = sides.length[roofed * 4], sides.length[roofed * 4 + 1]
 
