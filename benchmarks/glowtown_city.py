@@ -126,9 +126,9 @@ def busy(folder: Path) -> Figures:
     stop_rasterising()
     screen.device.copy_target = lambda source, destination: None  # pixel work too, which the driver won't drop
     for name, view in views.items():
-        for _ in range(3):
-            screen.frame(view)
-            screen.renderer.update(screen.play.snapshot(), wait=True)
+        for _ in range(3):  # drawing straight after a wait finishes the dressing, which threads would go on making
+            screen.renderer.update(snapshot := screen.play.snapshot(), wait=True)
+            screen.renderer.draw(Scene(snapshot, view), screen.target, SIZE)
         times = []
         for _ in range(4 * FRAMES):
             game.step()
