@@ -149,6 +149,15 @@ def test_each_of_a_person_s_attempts_is_a_run(tmp_path):
     assert {(1, 3), (1, 5)} <= {(x, y) for x, y, _ in report["levels"][0]["heat"]["route"]["people"]}
 
 
+def test_a_person_who_wins_and_lingers_on_the_title_screen_has_not_quit_a_run(tmp_path):
+    main = """
+        function on_tick() if game.player.position.z > 17 then game.playtest.win(); game.load_level("level") end end
+        function on_level() game.player.enabled = false end
+    """
+    record_a_person(game := make_game(tmp_path, main), tmp_path / "Ann.replay", [(0, 1)] * 400)
+    assert [run["outcome"] for run in report_of(game, tmp_path / "out", "--recording", tmp_path)["runs"]] == ["won"]
+
+
 def test_a_recording_of_another_game_is_not_counted(tmp_path):
     game = make_game(tmp_path)
     record_a_person(game, tmp_path / "old.replay", [(1, 0)] * 9)

@@ -55,7 +55,8 @@ class Reach:
         if self._is_adrift or self._touches(self._on_foot, place):
             return None
         if self._touches(self._by_force, place):
-            return _finding("goal_walled_in", "note", f"{called} can be reached only by breaking a wall.", place)
+            message = f"{called} can be reached only by breaking a wall or a barricade."
+            return _finding("goal_walled_in", "note", message, place)
         cause = "water is in the way" if self._cell(place) else "it is off the map"
         return _finding("goal_unreachable", "error", f"{called} can't be reached at all: {cause}. Move it.", place)
 

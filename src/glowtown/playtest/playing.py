@@ -52,7 +52,7 @@ def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, tape: io.BytesIO) -> Run
 def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
     """After a win or a loss, the next level to be loaded begins another attempt."""
     playback, notes = Playback(runtime, Recording(job.recording, job.name)), runtime.notes
-    attempt = 1
+    attempt, has_walked = 1, False
     while attempt == 1 or not playback.is_over:
         run = Run(job.name + f"-attempt-{attempt}" * (attempt > 1), job.group, job.seed)
         watcher, levels = Watcher(runtime, run), runtime.levels
@@ -68,8 +68,11 @@ def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
         outcome: Outcome = "error" if failed else notes.outcome or "quit"
         if playback.difference:
             yield watcher.finish("diverged", playback.difference.message.removeprefix(f"{job.name}: "))
-        elif watcher.finish(outcome, notes.reason).seconds >= _SHORTEST_RETRY_SECONDS or attempt == 1 or notes.outcome:
-            yield run
+        else:
+            walked = any("route" in kinds for kinds in watcher.finish(outcome, notes.reason).heat.values())
+            stayed_in_menus, has_walked = has_walked and not walked and not run.errors, has_walked or walked
+            if attempt == 1 or notes.outcome or (run.seconds >= _SHORTEST_RETRY_SECONDS and not stayed_in_menus):
+                yield run
         if failed:
             return
         attempt += 1
