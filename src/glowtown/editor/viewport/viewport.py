@@ -105,7 +105,7 @@ class Viewport:
     @property
     def status(self) -> str:
         """One line: what the mouse would do now, or how far the drag has gone."""
-        return "Playing. Escape or F5 stops." if self.run else self.mouse.status
+        return "Playing. F5 stops." if self.run else self.mouse.status
 
     @property
     def playing(self) -> bool:

@@ -32,7 +32,8 @@ local function draw_title(night)
   ui.label(("Find the survivors. Reach the %s by dawn."):format(night.vehicle), {colour = look.GREY})
   if ui.button("Play", {selected = true}) then client.send("play") end
   local number = level_number()
-  if ui.button(("Night %d of %d: %s   >"):format(number, #rules.levels, night.title or "Your town")) then
+  local place = number > 0 and ("Night %d of %d: "):format(number, #rules.levels) or ""
+  if ui.button(place .. (night.title or "Your town") .. "   >") then
     client.send("show", rules.levels[number % #rules.levels + 1])
   end
   local best = client.stored("best", {})[client.level]
@@ -81,7 +82,8 @@ function menus.draw(night, is_playing)
   local has_ended = night.phase == "won" or night.phase == "lost"
   if has_ended and not ended_at then
     ended_at = client.time
-    if night.phase == "won" then keep_best(look.count(night.survivors, "saved"), night.seconds) end
+    local took_part = client.shared("me") ~= nil
+    if night.phase == "won" and took_part then keep_best(look.count(night.survivors, "saved"), night.seconds) end
   end
   if has_ended and client.input.pressed("retry") then client.send("start", client.level) end
   if has_ended and client.time < ended_at + ENDING_DELAY * (night.phase == "won" and 3 or 1) then return true end
