@@ -83,8 +83,8 @@ def check_install(uv: Path, install: Install, folder: Path) -> None:
         versions = resolve(uv, "--python-version", install.python, "--resolution", "lowest-direct")
         (folder / "oldest.txt").write_text(versions, "utf-8")
         options += ["-c", folder / "oldest.txt"]
-    name = f"glowtown[{install.extra}]" if install.extra else "glowtown"
-    output_of(program_in(venv, "python"), "-m", "pip", "install", *options, f"{name} @ {place}", cwd=folder)
+    wanted = f"glowtown[{install.extra}] @ {place}" if install.extra else place
+    output_of(program_in(venv, "python"), "-m", "pip", "install", *options, wanted, cwd=folder)
     try_commands(venv, folder / "Zoë's games", work / "cache", hide_node=install.extra == "web")
 
 
