@@ -25,7 +25,7 @@ def playtest(
     runs: Annotated[
         int, typer.Option(min=1, max=1_000_000, metavar="N", help="Runs, and so seeds, for each bot.")
     ] = 10,
-    ticks: Annotated[int, typer.Option(min=1, metavar="N", help="The longest run, at 30 a second.")] = 18_000,
+    ticks: Annotated[int, typer.Option(min=1, metavar="N", help="The longest run, at 30 a second.")] = 27_000,
     bot_names: Annotated[
         list[str] | None,
         typer.Option("--bot-name", metavar="NAME|FILE", help="Repeatable. By default the game's own, or the built-in."),

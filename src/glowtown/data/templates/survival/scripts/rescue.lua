@@ -8,6 +8,7 @@ local rescue = {}
 local WATER_LEVEL = -1
 local APPROACH_SECONDS = 14
 local FURTHEST = 60
+local ROOM_AHEAD = 24
 local GAP_METRES = 70
 
 local vehicle, berth, way, run, gaps
@@ -83,8 +84,11 @@ function rescue.approach(seconds_left)
   vehicle.position = berth + way * (run * share * share)
 end
 
+-- It goes on ahead if there is room, and otherwise backs out the way that it came.
 function rescue.depart(seconds)
-  vehicle.position = berth + way * math.min(seconds * seconds * 0.4, run)
+  local ahead = run_of(game.city.ground_at(berth), berth, way * -1)
+  local metres = math.min(seconds * seconds * 0.6, ahead >= ROOM_AHEAD and ahead or run)
+  vehicle.position = berth + way * (ahead >= ROOM_AHEAD and -metres or metres)
   return vehicle
 end
 

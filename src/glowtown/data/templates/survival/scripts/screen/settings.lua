@@ -31,7 +31,8 @@ function settings.draw()
   chosen.shake = ui.checkbox("Shake the screen", settings.get("shake"))
   chosen.hints = ui.checkbox("Show hints", settings.get("hints"))
   set_volumes()
-  if ui.button("Back") or client.input.pressed("pause") then
+  local pad_goes_back = client.input.device == "gamepad" and client.input.pressed("throw")
+  if ui.button("Back") or client.input.pressed("pause") or pad_goes_back then
     client.store("settings", chosen)
     return true
   end
