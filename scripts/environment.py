@@ -156,8 +156,6 @@ if __name__ == "__main__":
         sys.exit(subprocess.call([newer, *sys.argv]) if newer else "Glowtown needs Python 3.11 or newer.")
     try:
         tasks = {"demo": demo, "test": test, "benchmark": benchmark, "site": site, "check-install": check_install}
-        tasks[sys.argv[1]](
-            sys.argv[2:]
-        )
+        tasks[sys.argv[1]](sys.argv[2:])
     except KeyboardInterrupt:
         sys.exit(130)

@@ -22,9 +22,7 @@ _FEWEST_COLOURS = 2000
 _COUNT_COLOURS = "import sys, PIL.Image; print(len(PIL.Image.open(sys.argv[1]).getcolors(1 << 24)))"
 _GRAB_SCREEN = "import sys, PIL.ImageGrab; PIL.ImageGrab.grab().save(sys.argv[1])"
 _EDITOR_SECONDS = 120
-_TRIANGLE = (
-    "solid\nfacet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\nendsolid\n"
-)
+_TRIANGLE = "solid\nfacet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\nendsolid\n"
 
 
 class CheckError(Exception):
