@@ -115,6 +115,15 @@ def test_thumbnails_fill_their_picture_whatever_the_size_and_a_bad_file_has_none
             assert 0.2 < (pixels[..., channel] > pixels[..., 2] + 50).mean() < 0.9
 
 
+def test_an_object_has_the_colour_that_it_will_have_in_the_game(tmp_path, device, jobs):
+    with viewing(tmp_path, files={"prefabs/ball.json": {"model": "sphere", "colour": "#ff8000"}}) as hand:
+        hand.view.thumbnail("prefabs/ball.json")
+        hand.use_gpu(device, jobs)
+        pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnail("prefabs/ball.json")))).astype(int)
+        red, green = pixels[pixels[..., 0] > 150][:, :2].mean(axis=0)
+        assert green / red == pytest.approx(0.5, abs=0.08)
+
+
 def test_the_app_rests_reports_a_games_error_and_outlives_one_of_its_own(tmp_path, device, jobs, monkeypatch):
     monkeypatch.setenv("GLOWTOWN_CACHE_DIR", str(tmp_path / "cache"))
     folder = make_project(tmp_path / "project", {"scripts/main.lua": GAME})

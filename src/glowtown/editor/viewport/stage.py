@@ -120,9 +120,9 @@ class Stage:
         if (added := len(entities.poses) - len(self.owners)) > 0:
             self.owners = np.pad(self.owners, (0, added), constant_values=-1)
             self.markers, self.drawn = np.pad(self.markers, (0, added)), np.pad(self.drawn, (0, added))
-        entities.visuals.colours[row] = linear_colour(placed.colour)
+        entities.visuals.colours[row] = tint_of(placed.colour)
         if light := placed.light:
-            entities.lights[row] = Light(vec3(np.multiply(linear_colour(light.colour), light.strength)), light.reach)
+            entities.lights[row] = Light(vec3(to_linear(tint_of(light.colour)) * light.strength), light.reach)
         marker = Marker.NONE if asset else Marker.LIGHT if light else Marker.SOUND if placed.sound else Marker.EMPTY
         self.owners[row], self.markers[row], self.drawn[row] = owner, marker, asset is not None
         return row
@@ -145,5 +145,6 @@ def flattened(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, 
 
 
 @lru_cache(maxsize=1024)
-def linear_colour(colour: str) -> Vec3:
-    return vec3(to_linear(parse_colour(colour)[:3]))
+def tint_of(colour: str) -> Vec3:
+    """In sRGB, as a game keeps its entities' colours."""
+    return parse_colour(colour)[:3]

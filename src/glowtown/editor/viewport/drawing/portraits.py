@@ -11,7 +11,7 @@ from glowtown.editor.viewport.camera import EditorCamera
 from glowtown.editor.viewport.drawing.overlays import Overlays
 from glowtown.editor.viewport.placing import Thing
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.stage import linear_colour
+from glowtown.editor.viewport.stage import tint_of
 from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
@@ -66,7 +66,7 @@ class Portraits:
         shrink = 1 / max(float(np.ptp(box, axis=0).max()), 1e-12)
         factors: Floats = np.array([shrink] * 3 + [1] * 4 + [shrink] * 3)
         groups = tuple(
-            Group(asset, np.zeros(1, np.intp), factors[None] * pose, np.array([linear_colour(part.colour)]), {})
+            Group(asset, np.zeros(1, np.intp), factors[None] * pose, np.array([tint_of(part.colour)]), {})
             for part, pose, asset in thing.parts
         )
         camera.yaw, camera.pitch = math.radians(-148), math.radians(-24)
