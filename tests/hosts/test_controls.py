@@ -60,6 +60,14 @@ def test_a_click_aims_at_the_wall_under_the_pointer():
     assert controls.take_actions(feet, SIZE).aim == pytest.approx(spot[:3] - (16, 1.65, 27))
 
 
+@pytest.mark.parametrize("button", ["MouseLeft", "TouchTap"])
+def test_a_click_lands_where_it_was_made_though_the_pointer_moves_on_before_the_tick(button):
+    here, there = Pointer(-0.5, 0.2, 0, 0), Pointer(0.7, -0.4, 0, 0)
+    hasty = controls_after(here, *tap(button), there)
+    assert hasty.take_actions(FEET, SIZE) == controls_after(here, *tap(button)).take_actions(FEET, SIZE)
+    assert hasty.take_actions(FEET, SIZE).pointer == controls_after(there).take_actions(FEET, SIZE).pointer
+
+
 def test_the_orbit_camera_turns_only_while_dragged_and_zooms():
     still = controls_after(*tap("Digit3")).camera.view(FEET)
     assert controls_after(*tap("Digit3"), Pointer(0, 0, 90, 0)).camera.view(FEET) == still

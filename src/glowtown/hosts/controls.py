@@ -39,6 +39,8 @@ class Controls:
         """The actions whose touch buttons are held."""
         self._tapped: set[str] = set()
         self._pointer = (0.0, 0.0)
+        self._clicked_at: tuple[float, float] | None = None
+        """Since the last tick, so that a click lands where it was made, though the pointer has moved on."""
         self.device: InputDevice = "keys"
         """Whichever was used last."""
         self.sticks = {"move": Stick("move", 0, 0), "look": Stick("look", 0, 0)}
@@ -130,6 +132,7 @@ class Controls:
         """
         view = self.camera.view(watched or feet).fitted(size)
         down, self._pressed = self._held | self._pressed, set()
+        at, self._clicked_at = self._clicked_at or self._pointer, None
         active = frozenset(action for action, names in self._bindings.items() if not down.isdisjoint(names))
         active, self._tapped = active | self.touched | self._tapped, set()
         stick, look = self.sticks["move"], self.sticks["look"]
@@ -138,7 +141,7 @@ class Controls:
 
         aim = None
         if "TouchTap" in down or any(self._aims(button) for button in MOUSE_BUTTONS if button in down):
-            aim = self._aim_at_pointer(view, feet, cut)
+            aim = self._aim_at_pointer(view, at, feet, cut)
         elif isinstance(self.camera, FirstPersonCamera):
             aim = heading(self.camera.yaw, self.camera.pitch)
         elif isinstance(self.camera, FollowCamera) and (look.x or look.y):
@@ -147,7 +150,7 @@ class Controls:
         x, z = (aim[0], aim[2]) if aim else move
         if x or z:
             self._facing = math.atan2(x, z)
-        pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else self._pointer))
+        pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else at))
         return Actions(move, aim, "run" in active, "fire" in active, active, pointer, self.device)
 
     def _aims(self, button: str) -> bool:
@@ -168,6 +171,8 @@ class Controls:
             return
         self._held.add(name)
         self._pressed.add(name)
+        if name == "TouchTap" or name in MOUSE_BUTTONS:
+            self._clicked_at = self._pointer
         if name == "Escape":
             self.wants_pointer_lock = False
         elif name in self._bindings["camera"]:
@@ -185,9 +190,9 @@ class Controls:
             self.camera.yaw = self._facing
         self.wants_pointer_lock = self.first_person and self.device == "keys"
 
-    def _aim_at_pointer(self, view: View, feet: Vec3, cut: frozenset[int]) -> Vec3:
+    def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Vec3, cut: frozenset[int]) -> Vec3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""
-        ray = view.ray(*self._pointer)
+        ray = view.ray(*at)
 
         def along_ray(distance: float) -> Vec3:
             return (view.eye[0] + ray[0] * distance, view.eye[1] + ray[1] * distance, view.eye[2] + ray[2] * distance)
