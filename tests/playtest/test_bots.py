@@ -82,6 +82,20 @@ def test_each_press_is_one_press_to_the_game(tmp_path, capsys):
     assert capsys.readouterr().out.split() == ["4.5", "1.0"] * 2
 
 
+def test_a_bot_points_from_a_placed_camera_and_so_under_what_is_overhead(tmp_path, capsys):
+    main = """
+        game.spawn("box", {name = "high", position = {4, 30, 4}})
+        game.spawn("box", {name = "low", position = {4, 20, 4}})
+        game.camera.place({4, 25, 40}, {4, 25, 4})
+        function on_tick()
+          local ray = game.input.pointer
+          if ray then print(game.raycast(ray.origin, ray.direction).entity.name) end
+        end
+    """
+    with_bot(tmp_path, 'function on_tick() bot.aim(bot.find("low")) end', main).step(3)
+    assert set(capsys.readouterr().out.split()) == {"low"}
+
+
 def test_a_bot_that_only_looks_leaves_the_game_as_it_would_have_been(tmp_path):
     main = """
         function on_start() game.spawn_horde(30):chase(game.player) end

@@ -1,10 +1,12 @@
 """What a bot has asked for, and the `Actions` that come of it."""
 
+import math
 from typing import TYPE_CHECKING
 
 from glowtown.core.arrays import Vec3
 from glowtown.game.bots.walker import STILL, Walker
 from glowtown.world.actions import Actions
+from glowtown.world.camera import CameraWish
 from glowtown.world.world import EYE_METRES
 
 if TYPE_CHECKING:
@@ -35,5 +37,14 @@ class Hands:
             world, (x, y, z) = self._runtime.simulation.world, self.target
             feet = world.players.position[world.viewer].tolist()
             aim = x - feet[0], y - feet[1] - EYE_METRES if y else 0.0, z - feet[2]
-            pointer = (x, y + _POINTER_METRES, z), _DOWN
+            pointer = _ray_onto(self.target, world.camera)
         return Actions(move, aim, "run" in held, "fire" in held, held, pointer)
+
+
+def _ray_onto(target: Vec3, camera: CameraWish) -> tuple[Vec3, Vec3]:
+    """As a person's pointer would be. Only a placed camera's eye is known here, and the others mostly look down."""
+    (x, y, z), eye = target, camera.eye
+    dx, dy, dz = x - eye[0], y - eye[1], z - eye[2]
+    if camera.mode == "placed" and (length := math.sqrt(dx * dx + dy * dy + dz * dz)):
+        return eye, (dx / length, dy / length, dz / length)
+    return (x, y + _POINTER_METRES, z), _DOWN
