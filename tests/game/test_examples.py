@@ -6,10 +6,14 @@ import pytest
 from support import ROOT, glowtown_cli, pixels_of
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.game.bots.pilot import Pilot
+from glowtown.game.game import internals, start_game
+from glowtown.game.runtime import load
+from glowtown.game.sources import Request
 from glowtown.world.actions import Actions
 
 EXAMPLES = ROOT / "examples"
+PUZZLE_PARS = {"Downhill": 2, "Drawbridge": 2, "Switch": 3, "Catapult": 2}
 
 
 def hold(game, ticks, **actions):
@@ -55,6 +59,33 @@ def coins(game):
     assert game.tagged("coin") == []
 
 
+def puzzle(game):
+    """Left alone, each level comes to rest unsolved. A wrong move loses, and a retry sets the level up again."""
+
+    def click(label):
+        game.ui._frames.click = label
+        game.step(3)
+        return game.ui._frames.buttons
+
+    def knock(name, miss=0):
+        x, y, _ = game.find(name).position
+        hold(game, 1, held=frozenset({"knock"}), pointer=((x + miss, y, 9), (0, 0, -1)), device="touch")
+        game.step()
+
+    for level in PUZZLE_PARS:
+        click(level)
+        game.step(100)
+        assert (game.find("ball").sleeping, game.stored(level)) == (True, None)
+        knock(game.tagged("wood")[-1].name)
+        assert "Switch" in click("Levels")
+    click("Switch")
+    knock("chock", miss=-0.6)
+    game.step(120)
+    assert (game.find("ball").position[1] < 1, game.stored("Switch")) == (True, None)
+    click("Retry")
+    assert game.find("chock")
+
+
 def siege(game):
     game.step(900)
     assert internals(game).simulation.city.walls_destroyed > 0
@@ -86,6 +117,14 @@ def test_an_example(name, tmp_path):
     game = runpy.run_path(str(path))["game"] if path.suffix == ".py" else glowtown.Game(path)
     globals()[path.stem](game)
     assert pixels_of(glowtown.screenshot(game, tmp_path / "a.png", size=(160, 100), quality="low")).std() > 15
+
+
+def test_the_puzzles_bot_points_and_clicks_its_way_through_each_level_in_par():
+    Pilot(runtime := load(Request(str(EXAMPLES / "puzzle"))), "solver")
+    game = start_game(runtime)
+    while not game.stored("Catapult") and game.time < 50:
+        game.step(30)
+    assert {level: game.stored(level) for level in PUZZLE_PARS} == PUZZLE_PARS
 
 
 def test_the_empty_template_is_a_game_with_no_city(tmp_path):
