@@ -27,7 +27,7 @@ def draw_chart(verdicts: list[Verdict]) -> str:
 
     shapes = [
         box(0, 0, _WIDTH, bottom + 34, "white"),
-        text(12, 24, "How many times better Glowtown is than the best rival, or than a fixed limit", size=16),
+        text(12, 24, "How many times better Glowtown is than its rival, or than a fixed limit", size=16),
         text(12, 46, "Each line is a doubling. Left of 1 x is worse. The black mark is the target.", colour=_FAINT),
     ]
     for power in range(least, most + 1):

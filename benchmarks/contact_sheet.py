@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 from targets import ENGINES
 from workload import VIEWS
 
-_TILE, _LABEL, _GAP = (640, 360), 30, 6
+_TILE, _LABEL, _GAP = (480, 270), 30, 6
 _VISIBLY = 32
 
 
@@ -33,4 +33,4 @@ def save_pictures(folder: Path, out: Path) -> None:
             with Image.open(folder / f"{engine}-{view}.bmp") as picture:
                 picture.convert("RGB").save(out / f"{engine}-{view}.png", compress_level=3)
                 sheet.paste(picture.resize(_TILE, Image.Resampling.LANCZOS), (column * step[0], row * step[1] + _LABEL))
-    sheet.save(out / "engines.jpg", quality=82)
+    sheet.save(out / "engines.jpg", quality=78)

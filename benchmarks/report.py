@@ -42,13 +42,13 @@ def targets_table(samples: Samples) -> str:
         theirs = f"{figure(samples, verdict.rival)}, {verdict.rival_name}"
         return *ours, theirs, f"{ratio(verdict.times)} x", f"{target.times:g} x", result
 
-    return table(("Work", "Glowtown", "Best rival", "Ratio", "Target", "Result"), *map(row, judge(samples)))
+    return table(("Work", "Glowtown", "Rival", "Ratio", "Target", "Result"), *map(row, judge(samples)))
 
 
 def peers_table(samples: Samples) -> str:
     columns = {
         "Map to geometry": "build ms",
-        "Of that, borrowed": "borrowed ms",
+        "Of that, reading the map": "borrowed ms",
         "First frame": "first frame s",
         "Aerial": "aerial ms",
         "Street": "street ms",

@@ -67,6 +67,18 @@ def describe_machine() -> str:
     )
 
 
+def is_busy() -> bool:
+    """Whether other programs are using more than half a core."""
+
+    def busy_seconds() -> float:
+        user, nice, system = map(int, Path("/proc/stat").read_text().split()[1:4])
+        return (user + nice + system) / os.sysconf("SC_CLK_TCK")
+
+    before = busy_seconds()
+    time.sleep(1)
+    return busy_seconds() - before > 0.5
+
+
 def measure(names: list[str], options: argparse.Namespace) -> dict[str, dict]:
     parts = {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -75,12 +87,13 @@ def measure(names: list[str], options: argparse.Namespace) -> dict[str, dict]:
         for name in names:
             (part, most), began = HEADLINE[name], time.perf_counter()
             run = Run(folder, 4 if options.quick else 10, options.cpu)
-            print(f"{name} ", end="", file=sys.stderr, flush=True)
+            was_busy = is_busy()
+            print(f"{name} " + "(the machine is busy) " * was_busy, end="", file=sys.stderr, flush=True)
             for _ in range(min(options.rounds, most)):
                 part(run)
                 print(".", end="", file=sys.stderr, flush=True)
             print(f" {time.perf_counter() - began:.0f} s", file=sys.stderr)
-            parts[name] = {"in_cpu_time": options.cpu, "samples": run.samples}
+            parts[name] = {"in_cpu_time": options.cpu, "busy": was_busy, "samples": run.samples}
         if "engines" in names:
             save_pictures(folder, options.out)
             for engine, label in ENGINES.items():
@@ -93,13 +106,13 @@ def headline(names: list[str], options: argparse.Namespace) -> None:
     if sys.platform != "linux":
         sys.exit("error: the peers draw with no window only on Linux. The parts that don't run by default need none.")
     options.out.mkdir(parents=True, exist_ok=True)
-    if os.getloadavg()[0] > 1.5 and not options.cpu:
-        print("warning: the machine is busy, which distorts elapsed times. Wait, or add --cpu.", file=sys.stderr)
     parts = options.earlier | measure(names, options)
     samples = {name: values for part in parts.values() for name, values in part["samples"].items()}
     verdicts, machine = list(judge(samples)), describe_machine()
     if any(part["in_cpu_time"] for part in parts.values()):
         machine += " Times are CPU time, over all threads, except for importing and the job pool."
+    if any(part.get("busy") for part in parts.values()):
+        machine += " The machine was busy, which inflates elapsed times and leaves a second worker no core."
     targets = [
         {"work": each.target.work, "times": each.times, "share": each.share, "met": each.met} for each in verdicts
     ]

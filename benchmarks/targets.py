@@ -51,7 +51,7 @@ TARGETS = (
     Target("Frame, aerial view", "glowtown aerial ms", _peers("aerial ms"), 2),
     Target("Frame, street view", "glowtown street ms", _peers("street ms"), 2),
     Target("Engine CPU a frame, `high`, 5,000 zombies", "busy aerial ms", limit=3),
-    Target("The same, against a bare city", "busy aerial ms", _peers("unrasterised ms", "floors"), 9),
+    Target("The same, against a bare city by floor", "busy aerial ms", _peers("unrasterised ms", "floors"), 9),
     Target("Blast", "town blast ms", limit=2),
     Target("Blast, `metro-1024.png`", "metro blast ms", limit=2),
     Target("Tick of 20,000 agents, against 5,000", "horde 20,000 ms", ("pandai 5,000 ms",), 8),
