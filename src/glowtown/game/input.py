@@ -1,6 +1,6 @@
 """Named actions: which buttons make them, and which are on in this tick."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -127,10 +127,7 @@ class Input:
         return [self._own.bindings]
 
     def _known(self, action: str) -> str:
-        if action not in self._state.bindings:
-            fix = suggest(str(action), self._state.bindings)
-            raise ValueError(f'There is no action "{action}". Make it with game.input.bind. {fix}')
-        return action
+        return known_action(action, self._state.bindings)
 
 
 class PartyInput(Input):
@@ -147,6 +144,12 @@ class PartyInput(Input):
 
     def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
         return self._party.bindings_in_reach()
+
+
+def known_action(action: str, bound: Collection[str]) -> str:
+    if action not in bound:
+        raise ValueError(f'There is no action "{action}". Make it with game.input.bind. {suggest(str(action), bound)}')
+    return action
 
 
 def _button(name: str) -> str:

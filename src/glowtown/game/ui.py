@@ -185,6 +185,11 @@ class Ui(HudCalls, WorldCalls, ToolCalls):
         return value if index is None else choices[index]
 
 
+def frames_of(ui: Ui) -> Frames:
+    """For whatever stands in for a person at the screen: a bot, a recording or a server."""
+    return ui._frames
+
+
 def script_ui(ui: Ui) -> AbstractContextManager[None]:
     """Wraps one script's `on_ui`. It closes whatever was left open, and if nothing else failed, raises ValueError."""
     return ui._frames.script()

@@ -38,15 +38,15 @@ class _Scope(NamedTuple):
 class Frames:
     def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
         self._left_out = backend is False
-        self._backend = None if isinstance(backend, bool) else backend
+        self.backend = None if isinstance(backend, bool) else backend
         self.images = Images(files, warn)
-        self._running = self._shown = False
+        self._running = self.is_shown = False
         self._scopes: list[_Scope] = []
         self._uses: Counter[str] = Counter()
         self._widgets = self._windows = 0
         self.given, self.output = UiInput(), UiOutput()
         """Those of the latest frame that was shown."""
-        self.on_answer: Callable[[Widget, Any], None] | None = None
+        self._on_answer: Callable[[Widget, Any], None] | None = None
         self.buttons: list[str] = []
         """The labels of those that could be pressed in the latest frame."""
         self.click: str | None = None
@@ -64,22 +64,22 @@ class Frames:
         if self._running:
             raise GlowtownError("A frame can't be run from inside on_ui. Move this call to another hook.")
         self.given = given or self.given
-        self._shown = given is not None and not self._left_out
+        self.is_shown = given is not None and not self._left_out
         self._uses.clear()
         self.buttons = []
         self._widgets = self._windows = 0
-        if self._shown and self.boxes:
+        if self.is_shown and self.boxes:
             self.boxes.clear()
-        if self._shown and self._backend is not None:
-            self._backend.begin_frame(self.given)
+        if self.is_shown and self.backend is not None:
+            self.backend.begin_frame(self.given)
         self._running = True
         try:
             with self.script():
                 hooks()
         finally:
             self._running, self.click, self.outlook = False, None, None
-            if self._shown and self._backend is not None:
-                self.output = self._backend.end_frame()
+            if self.is_shown and self.backend is not None:
+                self.output = self.backend.end_frame()
 
     @contextlib.contextmanager
     def script(self) -> Iterator[None]:
@@ -90,6 +90,24 @@ class Frames:
         finally:
             while self._scopes:
                 self._close()
+
+    @contextlib.contextmanager
+    def telling(self, on_answer: Callable[[Widget, Any], None]) -> Iterator[None]:
+        """Meanwhile `on_answer` hears of each widget, and of what it returns."""
+        self._on_answer = on_answer
+        try:
+            yield
+        finally:
+            self._on_answer = None
+
+    @property
+    def depth(self) -> int:
+        """How many scopes a script has open. The menu that opens by itself doesn't count."""
+        return sum(bool(scope.call) for scope in self._scopes)
+
+    def close_to(self, depth: int) -> None:
+        while self.depth > max(depth, 0):
+            self.close(self._scopes[-1].kind)
 
     def image(self, kind: str, path: str) -> UiImage | None:
         self._admit(kind)
@@ -189,19 +207,19 @@ class Frames:
         self._send(Widget(f"end_{scope.kind}", scope.id))
 
     def _send(self, widget: Widget) -> Any:
-        answer = self._show(widget) if self._shown else widget.value
+        answer = self._show(widget) if self.is_shown else widget.value
         if widget.kind == "button" and widget.options.get("enabled", True):
             self.buttons.append(widget.label)
             if widget.label == self.click:
                 answer, self.click = True, None
-        if self.on_answer:
-            self.on_answer(widget, answer)
+        if self._on_answer:
+            self._on_answer(widget, answer)
         return answer
 
     def _show(self, widget: Widget) -> Any:
-        if self._backend is None:
+        if self.backend is None:
             from glowtown.ui.dear_imgui import DearImGui
 
-            self._backend = DearImGui()
-            self._backend.begin_frame(self.given)
-        return self._backend.widget(widget)
+            self.backend = DearImGui()
+            self.backend.begin_frame(self.given)
+        return self.backend.widget(widget)

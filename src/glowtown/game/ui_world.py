@@ -14,6 +14,7 @@ from glowtown.core.api import Colour, Point
 from glowtown.core.arrays import Vec3
 from glowtown.core.colour import parse_colour
 from glowtown.core.errors import suggest
+from glowtown.game.input import known_action
 from glowtown.game.outlook import Outlook
 from glowtown.game.ui_checks import Anchor, length, placing, words
 from glowtown.game.ui_frames import Frames
@@ -70,8 +71,8 @@ class WorldCalls:
     ) -> None:
         """A round button that holds an action while a finger is on it. It shows only while the device is "touch"."""
         action, outlook, known = checks.text(action, "action"), self._frames.outlook, self._frames.actions()
-        if known is not None and action not in known:
-            raise ValueError(f'There is no action "{action}". Make it with game.input.bind. {suggest(action, known)}')
+        if known is not None:
+            known_action(action, known)
         state = {"shown": bool(outlook and outlook.by_touch), "held": bool(outlook and action in outlook.touched)}
         place = placing(anchor, x, y)
         self._frames.paint("touch_button", words(label), **place, size=length(size, "size"), action=action, **state)

@@ -9,8 +9,9 @@ from glowtown.city.rays import cast_ray
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.game.bots.hands import Hands
-from glowtown.game.input import Input
+from glowtown.game.input import known_action
 from glowtown.game.sight import Sight
+from glowtown.game.ui import frames_of
 from glowtown.world.world import EYE_METRES
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Bot(Sight):
     @property
     def buttons(self) -> list[str]:
         """The labels of those that could be clicked when the game's UI last ran."""
-        return list(self._runtime.ui._frames.buttons)
+        return list(frames_of(self._runtime.ui).buttons)
 
     @property
     def map_size(self) -> Vec3:
@@ -98,12 +99,12 @@ class Bot(Sight):
 
     def click(self, label: str) -> bool:
         """Press a button, if the UI shows it when it next runs. Returns whether it was among `buttons`."""
-        frames, label = self._runtime.ui._frames, checks.text(label, "label")
+        frames, label = frames_of(self._runtime.ui), checks.text(label, "label")
         frames.click = label
         return label in frames.buttons
 
     def _known(self, action: str) -> str:
-        return Input(self._runtime.input)._known(checks.text(action, "action"))
+        return known_action(checks.text(action, "action"), self._runtime.input.bindings)
 
 
 def _squared_distances(places: np.ndarray, centre: Vec3) -> np.ndarray:

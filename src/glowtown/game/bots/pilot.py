@@ -6,6 +6,7 @@ from glowtown.game.bots.api import Bot
 from glowtown.game.bots.finding import find_bot
 from glowtown.game.bots.hands import Hands
 from glowtown.game.storage import MemoryShelf
+from glowtown.game.ui import frames_of
 from glowtown.world.actions import Actions
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
@@ -44,5 +45,5 @@ class Pilot:
     def wants_frame(self) -> bool:
         """With no screen, `on_ui` runs just often enough to be clicked, and for its mistakes to show."""
         period = _PAUSED_FRAME_TICKS if self._runtime.paused else TICKS_PER_SECOND
-        has_news = self._runtime.ui._frames.click is not None
+        has_news = frames_of(self._runtime.ui).click is not None
         return has_news or self._ticks % period == 1

@@ -10,7 +10,7 @@ from typing import Any
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.bindings.members import member_names
-from glowtown.game.ui import Ui, run_shown, script_ui
+from glowtown.game.ui import Ui, frames_of, run_shown, script_ui
 from glowtown.game.ui_checks import words
 from glowtown.net.wire import typed
 from glowtown.ui.backend import UiInput, UiOutput, Widget
@@ -59,7 +59,7 @@ class Recorder:
     def __init__(self, ui: Ui) -> None:
         self._ui, self._answers, self._keys = ui, Answers(), _Keys()
         self._calls: list[Any] = []
-        ui._frames._backend = self
+        frames_of(ui).backend = self
         for name in _calls():
             setattr(ui, name, self._noting(name, getattr(ui, name)))
 
@@ -87,7 +87,7 @@ class Recorder:
     def _noting(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
             given, named = tuple(map(_plain, given)), {key: _plain(value) for key, value in named.items()}
-            depth, result = _depth(self._ui), method(*given, **named)
+            depth, result = frames_of(self._ui).depth, method(*given, **named)
             self._calls.append((name, depth, given, named))
             return result
 
@@ -111,8 +111,8 @@ class Replayer:
 
     def run(self) -> None:
         """A branch opens or closes here before the server knows, so the two may differ on what is inside it."""
-        frames, keys = self._ui._frames, _Keys()
-        if frames._shown:
+        frames, keys = frames_of(self._ui), _Keys()
+        if frames.is_shown:
             self._now.lasting = {}
 
         def note(widget: Widget, answer: Any) -> None:
@@ -120,35 +120,26 @@ class Replayer:
             if answer not in (None, widget.value) and widget.kind not in _UNSENT and len(answers) < _MOST_ANSWERS:
                 answers[key] = answer[:_MOST_LETTERS] if isinstance(answer, str) else answer
 
-        frames.on_answer = note
         try:
-            with script_ui(self._ui):
+            with frames.telling(note), script_ui(self._ui):
                 for name, depth, given, named in [*self._calls, ("", 0, [], {})]:
-                    while _depth(self._ui) > max(depth, 0):
-                        frames.close(frames._scopes[-1].kind)
-                    if name and _depth(self._ui) == depth:
+                    frames.close_to(depth)
+                    if name and frames.depth == depth:
                         getattr(self._ui, name)(*given, **named)
         except GlowtownError as error:
             raise ValueError(str(error)) from None
-        finally:
-            frames.on_answer = None
 
     def take_answers(self) -> dict[str, Any] | None:
         """Only if there is news."""
         once = {key: self._now.once.pop(key) for key in list(self._now.once)[:_MOST_SENT]}
         state = {
-            "size": [min(max(side, 1), 100_000) for side in self._ui._frames.given.size],
+            "size": [min(max(side, 1), 100_000) for side in frames_of(self._ui).given.size],
             "lasting": self._now.lasting,
         }
         if not once and state == self._told:
             return None
         self._told = state
         return state | {"once": once}
-
-
-def _depth(ui: Ui) -> int:
-    """The menu that opens by itself doesn't count."""
-    return sum(bool(scope.call) for scope in ui._frames._scopes)
 
 
 def _plain(value: Any) -> Any:

@@ -15,6 +15,7 @@ from glowtown.game.replay.steps import action_values, actions_from, changes, qui
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Request
 from glowtown.game.storage import Shelf
+from glowtown.game.ui import frames_of
 from glowtown.ui.backend import UiInput, Widget
 from glowtown.world.actions import IDLE, Actions
 from glowtown.world.world import TICKS_PER_SECOND
@@ -69,7 +70,7 @@ class Recorder:
 
     def frame(self) -> None:
         """Answers go by their place among the frame's widgets, and only those that aren't what was passed in."""
-        frames, answers, count = self._runtime.ui._frames, list[Any](), 0
+        frames, answers, count = frames_of(self._runtime.ui), list[Any](), 0
 
         def note(widget: Widget, answer: Any) -> None:
             nonlocal count
@@ -81,12 +82,8 @@ class Recorder:
         if frames.given.size != self._size:
             self._size = frames.given.size
             self._note(["size", *self._size])
-        frames.on_answer = note
-        try:
-            with self._step(["ui", answers]):
-                self._runtime.run_ui_hooks_untaped()
-        finally:
-            frames.on_answer = None
+        with frames.telling(note), self._step(["ui", answers]):
+            self._runtime.run_ui_hooks_untaped()
         if len(self._lines) >= _MOST_LINES_IN_A_PART:
             self._flush()
 
