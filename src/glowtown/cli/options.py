@@ -45,6 +45,7 @@ Quality = Annotated[
     QualityName | None,
     typer.Option("--quality", case_sensitive=False, help="Pictures default to high; windows suit the machine."),
 ]
+Trust = Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 DEFAULT_SIZE = "1280x720"

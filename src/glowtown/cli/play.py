@@ -35,7 +35,7 @@ def play(
     script: Annotated[
         str | None, typer.Option(metavar="FILE", help="A Lua or Python script to run beside the game's own.")
     ] = None,
-    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    trust: options.Trust = False,
     join: Annotated[
         str | None, typer.Option(metavar="URL", help="Play on a server, such as ws://host:7777, in real time.")
     ] = None,

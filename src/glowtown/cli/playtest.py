@@ -42,7 +42,7 @@ def playtest(
     legend: options.Legend = None,
     pixel_size: options.PixelSize = None,
     mods: options.Mods = None,
-    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    trust: options.Trust = False,
     as_json: options.Json = False,
 ) -> None:
     """Have bots play a game many times, check its level, and write a report."""

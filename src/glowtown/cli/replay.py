@@ -24,11 +24,11 @@ def replay(
     size: options.Size = options.DEFAULT_SIZE,
     quality: options.Quality = None,
     as_json: options.Json = False,
-    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    trust: options.Trust = False,
 ) -> None:
     """Play a recording again, and check that it goes the same way."""
     from glowtown.game.game import start_game
-    from glowtown.game.replay.playback import Playback, Recording
+    from glowtown.game.replay.playback import Playback, read_recording
     from glowtown.game.runtime import load
     from glowtown.hosts.desktop import has_display, play_in_window
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
@@ -36,10 +36,7 @@ def replay(
     from glowtown.hosts.session import PlayOptions
 
     picture = ShotOptions(options.parse_size(size), quality or "high")
-    try:
-        recording = Recording(file.read_bytes(), str(file))
-    except OSError as error:
-        raise GlowtownError(f"{file}: cannot be read ({error.strerror}). Give the name of a recording.") from None
+    recording = read_recording(file)
     if not (game or recording.header.source):
         raise GlowtownError(
             f'{file}: it doesn\'t say where its game, "{recording.header.title[:80]}", is. Add --game SOURCE.'

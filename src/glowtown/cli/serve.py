@@ -33,13 +33,13 @@ def serve(
     seed: options.Seed = None,
     mods: options.Mods = None,
     as_json: options.Json = False,
-    trust: Annotated[bool, typer.Option("--trust", help="Let Python scripts from a zip or a URL run.")] = False,
+    trust: options.Trust = False,
 ) -> None:
     """Host a game for others to join, from the desktop or a browser."""
     from glowtown.game.runtime import load
     from glowtown.game.sources import Request
     from glowtown.hosts.reports import game_report
-    from glowtown.hosts.server import Server
+    from glowtown.hosts.server import start_server
 
     for is_wrong, hint, why in (
         (key and not certificate, "--key", "It needs --certificate too."),
@@ -61,8 +61,7 @@ def serve(
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: setattr(loaded, "has_quit", True))
-        server = Server.__new__(Server)
-        server._open(loaded, host, port, code, max_players, certificate, key, announce)
+        server = start_server(loaded, host, port, code, max_players, certificate, key, announce)
         with contextlib.closing(server):
             server.run(ticks)
             report = game_report(loaded) | {"address": server.address}

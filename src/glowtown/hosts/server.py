@@ -110,5 +110,21 @@ class Server:
         self._runtime.close()
 
 
+def start_server(
+    runtime: Runtime,
+    host: str,
+    port: int,
+    code: str,
+    max_players: int,
+    certificate: os.PathLike[str] | None,
+    key: os.PathLike[str] | None,
+    announce: Callable[[str], None],
+) -> Server:
+    """For the command line, which loads in its own way. `announce` is given the address before any script runs."""
+    server = Server.__new__(Server)
+    server._open(runtime, host, port, code, max_players, certificate, key, announce)
+    return server
+
+
 def _log(line: str) -> None:
     print(f"{time.strftime('%H:%M:%S')} {line}", file=sys.stderr, flush=True)

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file
+from glowtown.core.files import atomic_file, unwritable
 from glowtown.playtest.bundle import OUTPUTS
 from glowtown.playtest.run import Result, Run
 from glowtown.publish.contents import PLAYTEST_MARKER
@@ -51,7 +51,7 @@ class Folder:
             with self._journal.open("ab") as file:
                 file.write(b"%08x %s\n" % (zlib.crc32(text.encode()), text.encode()))
         except OSError as error:
-            raise GlowtownError(f"{self._journal}: cannot be written ({error.strerror}). Free some space.") from None
+            raise unwritable(self._journal, error, "Free some space.") from None
 
     def write(self, name: str, data: bytes) -> None:
         with atomic_file(self.path / name) as file:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case
 from glowtown.game.bots.finding import is_file
-from glowtown.game.replay.playback import Recording
+from glowtown.game.replay.playback import read_recording
 from glowtown.playtest.bundle import Bundle, digest_of
 from glowtown.playtest.run import PEOPLE, Job
 
@@ -25,10 +25,10 @@ def plan(bots: Sequence[str], seeds: range, level: str | None, ticks: int, recor
         for bot, (group, stem) in names.items()
     ]
     stems = {job.name for job in jobs}
-    for path, data in _read_recordings(recordings):
-        recording = Recording(data, str(path))
+    for path in _recording_files(recordings):
+        recording = read_recording(path)
         name, header = _unused(_plain(f"{PEOPLE}-{path.stem}"), stems), recording.header
-        jobs.append(Job(name, "", PEOPLE, header.seed, header.level or None, recording=data))
+        jobs.append(Job(name, "", PEOPLE, header.seed, header.level or None, recording=recording.data))
     return jobs
 
 
@@ -43,19 +43,13 @@ def keys_of(bundle: Bundle, jobs: Sequence[Job]) -> dict[str, str]:
     }
 
 
-def _read_recordings(paths: Sequence[Path]) -> Iterator[tuple[Path, bytes]]:
+def _recording_files(paths: Sequence[Path]) -> Iterator[Path]:
     for path in paths:
         if not (files := sorted(path.glob(any_case("*.replay"))) if path.is_dir() else [path]):
             raise GlowtownError(
                 f"{path}: there is no .replay file here. Make one with: glowtown play GAME --record FILE"
             )
-        for file in files:
-            try:
-                yield file, file.read_bytes()
-            except OSError as error:
-                raise GlowtownError(
-                    f"{file}: cannot be read ({error.strerror}). Give the name of a recording."
-                ) from None
+        yield from files
 
 
 def _plain(name: str) -> str:

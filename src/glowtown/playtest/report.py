@@ -13,6 +13,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.errors import GlowtownError
 from glowtown.level.json_file import JsonFile
 from glowtown.level.legend import Paint
+from glowtown.level.project import GAME_FILE
 from glowtown.level.settings_file import Format
 from glowtown.playtest.folder import replay_path
 from glowtown.playtest.oddness import odd_runs
@@ -68,7 +69,7 @@ def find_report(name: str) -> Path | None:
     path = Path(name)
     try:
         if path.is_dir():
-            return path / REPORT_FILE if (path / REPORT_FILE).is_file() and not (path / "game.toml").exists() else None
+            return path / REPORT_FILE if (path / REPORT_FILE).is_file() and not (path / GAME_FILE).exists() else None
         return path if path.suffix.lower() == ".json" and path.is_file() else None
     except (OSError, ValueError):
         return None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import unwritable
 
 VERSION = 1
 Line = list[Any]
@@ -78,7 +79,7 @@ def create(path: Path) -> BinaryIO:
         path.parent.mkdir(parents=True, exist_ok=True)
         return path.open("wb", buffering=0)
     except OSError as error:
-        raise GlowtownError(f"{path}: cannot be written ({error.strerror}). Choose another place.") from None
+        raise unwritable(path, error, "Choose another place.") from None
 
 
 def _first(lines: Iterator[Line]) -> Line:

@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from glowtown.core import checks
@@ -24,14 +25,14 @@ _MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
 
 class Recording:
     def __init__(self, data: bytes, name: str) -> None:
-        self.name, self._data = name, data
+        self.name, self.data = name, data
         try:
             self.header = read_header(file.read(data, name)[0])
         except _MISREAD:
             raise GlowtownError(f"{name}: the start of this recording is damaged. Get another copy.") from None
 
     def lines(self) -> Iterator[Line]:
-        return file.read(self._data, self.name)[1]
+        return file.read(self.data, self.name)[1]
 
     def reloads(self) -> dict[str, int]:
         """Each script that was saved meanwhile, and the tick after which it first was."""
@@ -42,6 +43,13 @@ class Recording:
                 if line[0] == "reload":
                     found.setdefault(str(line[-1]), ticks)
         return found
+
+
+def read_recording(path: Path) -> Recording:
+    try:
+        return Recording(path.read_bytes(), str(path))
+    except OSError as error:
+        raise GlowtownError(f"{path}: cannot be read ({error.strerror}). Give the name of a recording.") from None
 
 
 @dataclass(frozen=True)
@@ -103,7 +111,7 @@ class Playback:
         return self._shelf
 
     def note_reload(self, path: str) -> None:
-        self._suspect(f"{path} was reloaded during the replay")
+        """A replay keeps to the scripts that it began with, so none is ever reloaded."""
 
     def _play_to_the_next_tick(self) -> None:
         while not self.is_over:
