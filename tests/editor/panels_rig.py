@@ -79,3 +79,6 @@ class Rig(Screen):
 
     def labels(self):
         return [self.document.label(each) for each in self.document.ids()]
+
+    def undo_all(self):
+        return list(iter(self.document.undo, None))
