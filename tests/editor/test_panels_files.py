@@ -103,6 +103,17 @@ def test_publishing_starts_from_its_dialog_and_is_cancelled_from_the_status_line
     rig = open_editor()
     rig.tap("File", "File/Publish...", "Publish/Publish")
     assert [(task.name, task.output) for task in rig.document.tasks] == [("Publish", tmp_path / "game-site")]
+    assert rig.panels._desk.files.task().count("Publish") == 1
     rig.tap("Toolbar/Cancel")
     rig.until(lambda: not rig.document.tasks)
     assert (rig.messages()[-1], (tmp_path / "game-site").exists()) == ("Publish was cancelled.", False)
+
+
+def test_the_import_dialog_lists_every_kind_of_file_that_can_be_imported(open_editor, tmp_path):
+    usable = {"plan.bmp", "bark.TGA", "sail.obj.gz", "pack.zip", "spin.lua", "hum.flac"}
+    for name in (*usable, "notes.txt"):
+        (tmp_path / name).touch()
+    rig = open_editor()
+    rig.tap("File", "File/Import...")
+    rig.run()
+    assert {name for name in (*usable, "notes.txt") if f"Import/{name}" in rig.shown} == usable

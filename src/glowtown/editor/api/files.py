@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.archive.paths import is_zip_name
 from glowtown.core.api import python_only
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Log
 from glowtown.editor.document import Document
+from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.viewport import Viewport
 
-_IMPORTED = (*MODEL_SUFFIXES, ".zip", ".lua", ".py", ".png", ".jpg", ".jpeg", ".webp", ".wav", ".ogg", ".mp3", ".flac")
 _NEW_SCRIPT = """-- `self` is the object that this script is attached to.
 
 function on_start()
@@ -120,7 +120,7 @@ class Files:
         except OSError as error:
             self._log.add(f"{folder}: cannot be listed ({error.strerror}).", "error")
             return []
-        wanted = [each for each in found if each.is_folder or each.name.lower().endswith(suffix or _IMPORTED)]
+        wanted = [each for each in found if each.is_folder or _is_wanted(each.name, suffix)]
         return sorted(wanted, key=lambda each: (not each.is_folder, each.name.lower()))
 
     def bring_in(self, path: str) -> None:
@@ -152,3 +152,7 @@ class Files:
             file.write(_NEW_SCRIPT.encode())
         self._log.add(f"Made {target}. Open it in your text editor.")
         return path
+
+
+def _is_wanted(name: str, suffix: str | None) -> bool:
+    return name.lower().endswith(suffix) if suffix else is_zip_name(name) or kind_by_suffix(name) is not None

@@ -14,7 +14,7 @@ class Task:
     def __init__(self, name: str, snapshot: Snapshot, output: Path) -> None:
         """`name` is one of `task_main.TASKS`. The task closes the snapshot."""
         self.name, self.output = name, output
-        self.status = f"{name}: starting"
+        self.status = "Starting"
         self.error: str | None = None
         self.warnings: list[str] = []
         self._cancelled = False

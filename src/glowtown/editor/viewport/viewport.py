@@ -7,6 +7,7 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3
 from glowtown.editor.document import Document
+from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.viewport.markers import Markers, wall_faces
 from glowtown.editor.viewport.mouse import Mouse
 from glowtown.editor.viewport.placing import Placing
@@ -18,7 +19,6 @@ from glowtown.editor.viewport.thumbnails import Thumbnails
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.mesh.measure import box_of
 
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".tga", ".tif", ".tiff")
 _FIRST_VIEW_METRES = 150.0
 
 
@@ -88,7 +88,7 @@ class Viewport:
     def drop(self, paths: Sequence[Path], at_cursor: bool = True) -> None:
         """Files from outside, as from the file manager or File > Import. Models import in the background."""
         self.stop()
-        if len(paths) == 1 and paths[0].suffix.lower() in _IMAGE_SUFFIXES:
+        if len(paths) == 1 and kind_by_suffix(paths[0].name) == "image":
             self._placing.aim_image(paths[0], self._aim(at_cursor))
             self.offer_image(paths[0])
         elif paths:
