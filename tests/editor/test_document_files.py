@@ -30,6 +30,7 @@ from glowtown import GlowtownError
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.playing import Playing
 from glowtown.level.legend import Paint
+from glowtown.publish.contents import PLAYTEST_MARKER, SITE_MARKER
 
 LEVEL = {"objects": [{"name": "crate", "model": "box"}, {"name": "ball", "model": "sphere"}]}
 
@@ -52,6 +53,14 @@ def test_an_empty_or_missing_folder_becomes_a_blank_project(tmp_path):
     document = Document.open(tmp_path / "new" / "game")
     assert (document.cells.shape, document.cells.any(), document.dirty, document.poll()) == ((64, 64), False, False, [])
     assert (document.undo(), document.save(), document.assets()["script"]) == (None, [], ("scripts/main.lua",))
+
+
+@pytest.mark.parametrize("marker", [PLAYTEST_MARKER, SITE_MARKER, "pyvenv.cfg"])
+def test_what_a_tool_left_in_the_project_is_not_among_its_assets(document, marker):
+    (left := document.folder / "left").mkdir()
+    for name in (marker, "deaths.png"):
+        (left / name).touch()
+    assert document.assets()["image"] == ("map.png",)
 
 
 def test_what_is_not_a_project_or_is_too_new_is_refused_untouched(tmp_path):

@@ -13,9 +13,10 @@ from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, U
 
 SITE_MARKER = ".glowtown-site.json"
 PLAYTEST_MARKER = ".glowtown-playtest"
-_MARKERS = (SITE_MARKER, PLAYTEST_MARKER, "pyvenv.cfg")
+TOOL_MARKERS = (SITE_MARKER, PLAYTEST_MARKER, "pyvenv.cfg")
+"""A folder that holds one of these is a tool's, and no part of the game."""
 PACK_COMMENT = b"Packed by Glowtown"
-_CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
+CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 
 
 def level_files(source: Source) -> list[str]:
@@ -37,14 +38,14 @@ def other_files(source: Source, output: Path) -> list[str]:
         placed = [name for each in source.level.objects for name in (each.script, f"prefabs/{each.prefab}.json")]
         return named_from(source, [source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS, *placed])
     paths = [PurePosixPath(name) for name in listed]
-    made_by_tools = {path.parent for path in paths if path.name in _MARKERS} - {PurePosixPath()}
+    made_by_tools = {path.parent for path in paths if path.name in TOOL_MARKERS} - {PurePosixPath()}
     taken = {name.lower() for name in level_files(source)}
     return [
         str(path)
         for path in paths
         if str(path).lower() not in taken
         and made_by_tools.isdisjoint(path.parents)
-        and not any(part.startswith(".") or part.lower() in _CLUTTER for part in path.parts)
+        and not any(part.startswith(".") or part.lower() in CLUTTER for part in path.parts)
         and not _is_a_pack(source, path, output)
     ]
 

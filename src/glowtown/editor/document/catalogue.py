@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
-from glowtown.publish.contents import SITE_MARKER
+from glowtown.publish.contents import CLUTTER, TOOL_MARKERS
 
 KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend")
 _SUFFIXES = {
@@ -17,7 +17,6 @@ _SUFFIXES = {
     "sound": (".wav", ".ogg", ".mp3", ".flac"),
 }
 _KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
-_NOT_THE_GAME = ("__pycache__", "node_modules")
 
 
 def kind_by_suffix(path: str) -> str | None:
@@ -60,9 +59,9 @@ class Catalogue:
 
     def _list(self, prefix: str) -> tuple[list[str], list[str]]:
         entries = list(os.scandir(self._folder / prefix))
-        if prefix and any(entry.name in (SITE_MARKER, "pyvenv.cfg") for entry in entries):
+        if prefix and any(entry.name in TOOL_MARKERS for entry in entries):
             return [], []
-        entries = [entry for entry in entries if entry.name[0] != "." and entry.name not in _NOT_THE_GAME]
+        entries = [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in CLUTTER]
         folders = [f"{prefix}{entry.name}/" for entry in entries if entry.is_dir(follow_symlinks=False)]
         return [prefix + entry.name for entry in entries if entry.is_file()], folders
 
