@@ -1,5 +1,7 @@
 """What goes into a site or a pack, when scripts name things."""
 
+import gzip
+
 import numpy as np
 import pytest
 from support import ONE_HOUSE, encode, glowtown_cli, make_project, save_box, save_map
@@ -9,6 +11,7 @@ from glowtown.game.runtime import load_from
 from glowtown.game.sources import Request, open_source
 from glowtown.publish import site
 from glowtown.publish.contents import other_files
+from glowtown.publish.models import publish_models
 
 
 def published(source, monkeypatch):
@@ -52,3 +55,11 @@ def test_a_bare_map_is_played_with_the_first_levels_settings(tmp_path):
 def test_a_projects_editor_panels_stay_out_of_its_site(tmp_path, monkeypatch):
     folder = make_project(tmp_path / "game", {"editor/tool.lua": "ui.label('a')", "scripts/main.lua": ""})
     assert {name for name in published(folder, monkeypatch) if name.endswith(".lua")} == {"scripts/main.lua"}
+
+
+def test_a_gzipped_model_that_only_a_script_names_is_converted(tmp_path):
+    folder = make_project(tmp_path / "game", {"scripts/main.lua": ""})
+    (folder / "sail.obj.gz").write_bytes(gzip.compress(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))
+    with open_source(Request(str(folder))) as opened:
+        models = publish_models(load_from(opened), other_files(opened, tmp_path / "site"), [])
+    assert (len(models.files), models.sources) == (1, {"sail.obj.gz"})

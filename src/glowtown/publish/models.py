@@ -23,7 +23,8 @@ def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> Publ
     """A model that the level needs must load. Any other among `files` is left out, with a warning, if it doesn't."""
     models = loaded.models
     models.manager.require(needed := models.on_show(loaded.simulation.world) + kits)
-    others = [models.manager.load(models.in_game(name)) for name in files if name.lower().endswith(MODEL_SUFFIXES)]
+    names = [name for name in files if name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)]
+    others = [models.manager.load(models.in_game(name)) for name in names]
     models.manager.wait(others)
     imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
     return PublishedModels(
