@@ -62,6 +62,17 @@ def cells_of(mask: Bools) -> tuple[Ints, Ints]:
     return np.divmod(np.flatnonzero(mask), max(mask.shape[1], 1))
 
 
+def grown(mask: Bools, cells: int) -> Bools:
+    """With every cell that is within so many of a True one, as a king moves."""
+    result = mask.copy()
+    for view in (result, result.T):
+        for _ in range(cells):
+            before = view.copy(order="K")
+            view[1:] |= before[:-1]
+            view[:-1] |= before[1:]
+    return result
+
+
 def transposed(grid: NDArray[Any]) -> NDArray[Any]:
     """A copy, made in strips that stay in the cache. On a large map that is several times quicker."""
     turned = np.empty(grid.shape[::-1], grid.dtype)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from glowtown.city.dressing.site import Site, grown
+from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.streets import kerbs, lamp_spacing
 from glowtown.city.dressing.things import Kind, Things, make_things
 from glowtown.city.tables import ALONG, OUTWARD, Side
-from glowtown.core.arrays import Floats, Ints
+from glowtown.core.arrays import Floats, Ints, grown
 
 WOODS_CELLS = 60
 """How far beyond the map's edge trees reach."""

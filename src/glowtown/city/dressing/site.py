@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glowtown.city.model import CityModel
 from glowtown.city.tables import OUTWARD, Opening
-from glowtown.core.arrays import Bools, Floats, Ints
+from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.variety import pick
 from glowtown.level.legend import Paint
 
@@ -73,13 +73,3 @@ class Site:
 
     def middles(self, cells: Ints) -> Floats:
         return (cells + 0.5) * self.cell
-
-
-def grown(mask: Bools, cells: int) -> Bools:
-    result = mask.copy()
-    for view in (result, result.T):
-        for _ in range(cells):
-            before = view.copy(order="K")
-            view[1:] |= before[:-1]
-            view[:-1] |= before[1:]
-    return result

@@ -3,13 +3,13 @@
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS
-from glowtown.city.geometry.flats import NOTHING, grow, horizon_metres, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.flats import NOTHING, horizon_metres, pulled_to_horizon, rectangles, textured
 from glowtown.city.geometry.ground import by_chunk, ground_tiles
 from glowtown.city.geometry.shore import BED_LEVEL, REACH_CELLS, WATER_LEVEL, bed_heights
 from glowtown.city.model import CityModel
 from glowtown.city.surface import distance_to, find_bridges
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous
+from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, grown
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, face_normals, join, make_quads
@@ -43,7 +43,7 @@ def mesh_bed(city: CityModel) -> Job[list[Quads]]:
     cell, tiles, wet = city.level.cell_metres, ground_tiles(city), wet_cells(city)
     lawn, meadow = tiles == Tile.LAWN, tiles == Tile.MEADOW
     yield 0.1
-    shaped = wet & grow(lawn | meadow, REACH_CELLS)
+    shaped = wet & grown(lawn | meadow, REACH_CELLS)
     shaped[[0, -1]], shaped[:, [0, -1]] = wet[[0, -1]], wet[:, [0, -1]]
     rows, columns = np.nonzero(shaped)
     heights = bed_heights(wet, lawn | meadow, rows, columns)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.core.arrays import Bools, Bytes, Floats, differs_from_previous, runs
+from glowtown.core.arrays import Bytes, Floats, differs_from_previous, runs
 from glowtown.mesh.quads import Quads, face_normals, make_quads
 
 NOTHING = 255
@@ -24,16 +24,6 @@ def pulled_to_horizon(corners: Floats, shape: tuple[int, ...], cell: float) -> F
         outward = (line > (cells + 1.5) * cell).astype(np.float32) - (line < cell / 2)
         line += horizon_metres(shape, cell) * outward - cell
     return corners
-
-
-def grow(mask: Bools, cells: int) -> Bools:
-    grown = mask.copy()
-    for view in (grown, grown.T):
-        for _ in range(cells):
-            before = view.copy(order="K")
-            view[1:] |= before[:-1]
-            view[:-1] |= before[1:]
-    return grown
 
 
 def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 255) -> Quads:

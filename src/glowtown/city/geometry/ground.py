@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS, group_by_chunk
-from glowtown.city.geometry.flats import NOTHING, Cell, grow, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.flats import NOTHING, Cell, pulled_to_horizon, rectangles, textured
 from glowtown.city.geometry.markings import mesh_markings
 from glowtown.city.geometry.shore import BED_LEVEL, WATER_LEVEL
 from glowtown.city.model import CityModel
 from glowtown.city.surface import find_bridges
 from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, runs
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, grown, runs
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, can_face, join, take
@@ -33,7 +33,7 @@ def ground_tiles(city: CityModel) -> Bytes:
     """[y, x]: what each cell is covered with."""
     tiles = _TILE_OF_SURFACE[city.surface]
     built = (city.surface == Paint.ROAD) | (city.building_at >= 0)
-    tiles[(city.surface == Paint.GROUND) & grow(built, _PAVED_CELLS)] = Tile.PAVING
+    tiles[(city.surface == Paint.GROUND) & grown(built, _PAVED_CELLS)] = Tile.PAVING
     return tiles
 
 

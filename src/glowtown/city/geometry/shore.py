@@ -4,8 +4,7 @@ import itertools
 
 import numpy as np
 
-from glowtown.city.geometry.flats import grow
-from glowtown.core.arrays import Bools, Floats, Ints
+from glowtown.core.arrays import Bools, Floats, Ints, grown
 
 WATER_LEVEL = -1.0
 BED_LEVEL = -3.6
@@ -45,10 +44,10 @@ def _openness(wet: Bools, grass: Bools) -> Floats:
     for _ in range(2):
         peak = (peak[:-2] + peak[1:-1] + peak[2:]).T
     openness: Floats = blurred[3:-3, 3:-3] * np.float32(9) / np.maximum(peak, 1)
-    midstream = ~grow(~wet, 1)
+    midstream = ~grown(~wet, 1)
     openness[midstream] = np.maximum(openness[midstream], _LEAST_OPEN_MIDSTREAM)
     # A stream too narrow for any of that is as deep as its banks allow, and so is its mouth.
     edged = np.pad(wet, 1, "edge")
     roomy = wet & edged[:-2, 1:-1] & edged[2:, 1:-1] & edged[1:-1, :-2] & edged[1:-1, 2:]
-    openness[wet & grow(wet & ~grow(roomy, 1), 2)] = 1
+    openness[wet & grown(wet & ~grown(roomy, 1), 2)] = 1
     return openness

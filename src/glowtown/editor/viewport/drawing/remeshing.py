@@ -7,11 +7,11 @@ import numpy as np
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.bed import mesh_bed
 from glowtown.city.geometry.chunks import CHUNK_CELLS, floors_by_chunk
-from glowtown.city.geometry.flats import NOTHING, grow, rectangles, textured
+from glowtown.city.geometry.flats import NOTHING, rectangles, textured
 from glowtown.city.geometry.ground import by_chunk, ground_tiles, mesh_ground, mesh_surroundings
 from glowtown.city.model import CityModel
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bytes, Ints
+from glowtown.core.arrays import Bytes, Ints, grown
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.level.level import Level
@@ -76,7 +76,7 @@ def finish_draft(meshed: MeshedCity, drained: bool) -> Job[MeshedCity]:
 
 def _mesh_ground(city: CityModel, before: MeshedCity | None, drained: bool) -> Job[_Ground]:
     tiles = ground_tiles(city)
-    shore = np.where(grow(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(NOTHING))
+    shore = np.where(grown(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(NOTHING))
     if before and (last := before.ground) and np.array_equal(last.shore, shore):
         is_draft = last.is_draft or not np.array_equal(last.tiles == Tile.ASPHALT, tiles == Tile.ASPHALT)
         return _Ground(tiles, shore, _repaved(city, tiles, last), last.beyond, is_draft)
