@@ -31,9 +31,7 @@ def write_collision(city: CityModel, ground_walls: Ints) -> None:
 
 def footing(city: CityModel, x: float, z: float) -> float:
     """The share of its speed that a walker keeps here."""
-    row, column = math.floor(z / city.level.cell_metres), math.floor(x / city.level.cell_metres)
-    on_the_map = 0 <= row < city.rubble.shape[0] and 0 <= column < city.rubble.shape[1]
-    return RUBBLE_SPEED if on_the_map and city.rubble[row, column] else 1.0
+    return RUBBLE_SPEED if (cell := city.cell_under(x, z)) and city.rubble[cell] else 1.0
 
 
 def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: float) -> tuple[float, float]:

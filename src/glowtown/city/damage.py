@@ -9,8 +9,8 @@ from glowtown.city.model import CityModel
 from glowtown.city.tables import FULL_HEALTH, FloorState, Opening
 from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
 
-INTACT, GONE = 0, 4
-"""The stages between these show ever worse cracks."""
+GONE = 4
+"""The last stage of damage. 0 is whole, and those between show ever worse cracks."""
 MOST_PLANKS, _PLANK_HEALTH = 6, 20
 
 

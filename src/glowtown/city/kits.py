@@ -13,7 +13,7 @@ from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
 from glowtown.city.tables import SIDE_START, FloorState, Material, Opening, Side, WallKind
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, expand
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
 from glowtown.level.level import Level
@@ -71,8 +71,7 @@ def fit_kit(pieces: Mapping[str, Model], level: Level) -> Job[Kit]:
 def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
     """The standing pieces of these floors, by the name of the model that shows them."""
     walls, names = city.walls, list(kit.models)
-    owner, place = expand(city.floors.wall_count[floors])
-    wall = city.floors.first_wall[floors][owner] + place
+    wall = city.walls_of(floors)
     wall = wall[(walls.health[wall] > 0) & (city.floors.state[walls.floor[wall]] == FloorState.STANDING)]
     kind, stage = walls.kind[wall], damage_stages(walls.health[wall], walls.material[wall])
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from glowtown.city.tables import OUTWARD, Buildings, Floors, FloorState, Int16s, Int32s, Side, WallKind, Walls
-from glowtown.core.arrays import Bytes, Floats, Ints, expand
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, expand
 from glowtown.level.level import Level
 
 WALL_METRES = 0.3
@@ -64,6 +64,17 @@ class CityModel:
         positions[:, 2] = (self.walls.y[walls] + 0.5) * cell + offset[:, 1]
         return positions
 
+    @property
+    def map_metres(self) -> tuple[float, float]:
+        """Along x and z."""
+        rows, columns = self.surface.shape
+        return float(columns * self.level.cell_metres), float(rows * self.level.cell_metres)
+
+    def cell_under(self, x: float, z: float) -> tuple[int, int] | None:
+        """As [y, x], or None beyond the map."""
+        (rows, columns), row, column = self.surface.shape, z / self.level.cell_metres, x / self.level.cell_metres
+        return (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else None
+
     def floor_at(self, x: int, y: int, storey: int) -> int:
         """The floor that contains a cell at a height, or -1."""
         height, width = self.building_at.shape
@@ -79,6 +90,11 @@ class CityModel:
     def is_laid_out_as(self, other: "CityModel") -> bool:
         """Whether the same rows mean the same pieces in both."""
         return all(np.array_equal(vars(self.walls)[name], vars(other.walls)[name]) for name in ("floor", "x", "y"))
+
+    def is_top(self, floors: Ints | int) -> Bools:
+        """Whether each was built as the last of its building."""
+        top: Bools = self.floors.storey[floors] == self.buildings.floor_count[self.floors.building[floors]] - 1
+        return top
 
     def walls_of(self, floors: Ints) -> Ints:
         floor, place = expand(self.floors.wall_count[floors])

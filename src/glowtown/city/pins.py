@@ -73,11 +73,9 @@ def find_wall(buildings: Buildings, floors: Floors, walls: Walls, building: int,
     x, y, storey = place
     if not 0 <= storey < buildings.floor_count[building]:
         return -1
-    floor = buildings.first_floor[building] + storey
-    first = int(floors.first_wall[floor])
-    pieces = slice(first, first + int(floors.wall_count[floor]))
+    pieces = floors.pieces(buildings.first_floor.item(building) + storey)
     found = np.flatnonzero((walls.x[pieces] == x) & (walls.y[pieces] == y))
-    return first + int(found[0]) if len(found) else -1
+    return int(pieces.start + found[0]) if len(found) else -1
 
 
 def edit_walls(pinned: Sequence[Pinned], buildings: Buildings, floors: Floors, walls: Walls) -> None:

@@ -13,15 +13,14 @@ _NEEDED = np.array([0.55, 0.6, 0.45, 0.5, 0.4])
 
 def has_failed(city: CityModel, floor: int) -> bool:
     """Whether it has lost too much of its wall to carry what stands on it."""
-    first, count = int(city.floors.first_wall[floor]), int(city.floors.wall_count[floor])
-    standing = np.count_nonzero(city.walls.health[first : first + count])
-    return bool(standing < _NEEDED[city.walls.material[first]] * count)
+    health = city.walls.health[pieces := city.floors.pieces(floor)]
+    return bool(np.count_nonzero(health) < _NEEDED[city.walls.material[pieces.start]] * len(health))
 
 
 def unsupported_above(city: CityModel, floor: int) -> Ints:
     """The pieces of the next floor that have no wall below them, nor near enough beside that."""
     floors, above = city.floors, floor + 1
-    is_top = floors.storey[floor] + 1 == city.buildings.floor_count[floors.building[floor]]
+    is_top = city.is_top(floor)
     # A floor that stands back rests on the slab.
     if is_top or floors.state[above] != FloorState.STANDING or floors.wall_count[above] != floors.wall_count[floor]:
         return np.empty(0, np.intp)

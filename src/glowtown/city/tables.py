@@ -102,6 +102,11 @@ class Floors(Rectangles):
     state: Bytes
     """A `FloorState`. No floor is more whole than the one below it."""
 
+    def pieces(self, floor: int) -> slice:
+        """Its rows of `Walls`."""
+        first = self.first_wall.item(floor)
+        return slice(first, first + self.wall_count.item(floor))
+
 
 @dataclass(frozen=True, eq=False)
 class Walls:

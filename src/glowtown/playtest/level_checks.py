@@ -28,7 +28,7 @@ class Reach:
         self._city, self._start = city, start
         self._water = city.surface == Paint.WATER
         self._on_foot = self._by_force = np.zeros(city.surface.shape, bool)
-        if (cell := self._cell(start)) and not self._water[cell]:
+        if (cell := city.cell_under(*start)) and not self._water[cell]:
             grid = Grid(ground_of(city))
             self._on_foot = _flood(grid, cell, breaks_walls=False)
             is_all_open = np.array_equal(self._on_foot, ~self._water)
@@ -37,7 +37,7 @@ class Reach:
     def start_and_spawns(self) -> Iterator[Finding]:
         city = self._city
         if self._is_adrift:
-            where = "in water" if self._cell(self._start) else "off the map"
+            where = "in water" if city.cell_under(*self._start) else "off the map"
             yield _finding("start_in_water", "error", f"The start is {where}. Move it onto land.", self._start)
             return
         if (city.building_at[self._on_foot] >= 0).all():
@@ -57,7 +57,7 @@ class Reach:
         if self._touches(self._by_force, place):
             message = f"{called} can be reached only by breaking a wall or a barricade."
             return _finding("goal_walled_in", "note", message, place)
-        cause = "water is in the way" if self._cell(place) else "it is off the map"
+        cause = "water is in the way" if self._city.cell_under(*place) else "it is off the map"
         return _finding("goal_unreachable", "error", f"{called} can't be reached at all: {cause}. Move it.", place)
 
     @property
@@ -67,17 +67,12 @@ class Reach:
         return bool(is_bare_mark and (self._water.any() or not self._by_force.any()))
 
     def _touches(self, reached: Bools, place: Place) -> bool:
-        if (cell := self._cell(place)) is None:
+        if (cell := self._city.cell_under(*place)) is None:
             return False
         if not self._water[cell]:
             return bool(reached[cell])
         (y, x), cells = cell, math.ceil(MOORING_METRES / self._city.level.cell_metres)
         return bool(reached[max(y - cells, 0) : y + cells + 1, max(x - cells, 0) : x + cells + 1].any())
-
-    def _cell(self, place: Place) -> tuple[int, int] | None:
-        x, y = (part / self._city.level.cell_metres for part in place)
-        height, width = self._water.shape
-        return (int(y), int(x)) if 0 <= x < width and 0 <= y < height else None
 
     def _groups(self, marks: Bools) -> Iterator[Place]:
         """One place for each blob of paint."""

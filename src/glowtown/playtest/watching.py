@@ -87,15 +87,11 @@ class Watcher:
         x, _, z = self._runtime.simulation.world.players.position[0].tolist()
         return x, z
 
-    def _cell(self, place: Place) -> tuple[int, int] | None:
-        (height, width), (x, y) = self._city.surface.shape, (part / self._city.level.cell_metres for part in place)
-        return (int(x), int(y)) if 0 <= x < width and 0 <= y < height else None
-
     def _mark(self, kind: str, place: Place) -> None:
         kinds = self._heat[self._level]
         has_room = kind in kinds or kind in ("death", "breach", "stuck") or len(kinds) < _MOST_KINDS
-        if (cell := self._cell(place)) and has_room:
-            kinds[kind][cell] += 1
+        if (cell := self._city.cell_under(*place)) and has_room:
+            kinds[kind][cell[::-1]] += 1
 
     def _follow_player(self) -> None:
         players, here = self._runtime.simulation.world.players, self._here
@@ -104,8 +100,8 @@ class Watcher:
         moved, self._last = math.dist(self._last, here), here
         if not self._reach or moved > _TELEPORT_METRES:
             self._check_start()
-        if cell := self._cell(here):
-            self._heat[self._level]["route"][cell] = 1
+        if cell := self._city.cell_under(*here):
+            self._heat[self._level]["route"][cell[::-1]] = 1
         if math.dist(self._anchor, here) > _STUCK_METRES:
             self._anchor, self._held_up = here, 0.0
         seconds, push = _STEP_TICKS * TICK_SECONDS, min(math.hypot(*self._runtime.input.actions.move), 1.0)

@@ -27,7 +27,7 @@ def fixed_view_rays() -> Floats:
 
 def overview(city: CityModel, size: tuple[int, int]) -> View:
     """The whole map, from the follow camera's direction."""
-    depth, width = (cells * city.level.cell_metres for cells in city.surface.shape)
+    width, depth = city.map_metres
     view = _looking_at((0, 0, 0), _FIXED_YAW, _FIXED_PITCH, 1, _FIXED_LENS).fitted(size)
     corners = np.array([(x, y, z) for x in (0, width) for y in (0, roofline(city) / 2) for z in (0, depth)])
     right, up, ahead = view.axes @ corners.T

@@ -66,7 +66,6 @@ class Renderer:
         """The last frame's "passes", "draws" and "triangles"."""
         self.stopwatch = Stopwatch()
         self._roofline = roofline(city)
-        self._map_metres = tuple(cells * city.level.cell_metres for cells in city.surface.shape[::-1])
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._pipelines, self._targets = Pipelines(device), Targets(device)
         self._ground_map = GroundMap(device, city, jobs)
@@ -82,7 +81,6 @@ class Renderer:
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
         self._city, self.meshes, self._roofline = city, meshes, roofline(city)
-        self._map_metres = tuple(cells * city.level.cell_metres for cells in city.surface.shape[::-1])
         self.painters.use_city(device, city, meshes, kits)
         self._water.use_city(city)
 
@@ -134,15 +132,16 @@ class Renderer:
 
     def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
         snapshot, altitude, light = scene.snapshot, max(view.eye[1], 0.0), daylight(scene.snapshot.weather)
+        map_metres = self._city.map_metres
         # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
-        near = max(0.15, (altitude - self._roofline) / 2 * any(self._map_metres))
-        planes = near, 6000 + 10 * altitude + 2 * max(self._map_metres)
+        near = max(0.15, (altitude - self._roofline) / 2 * any(map_metres))
+        planes = near, 6000 + 10 * altitude + 2 * max(map_metres)
         matrix = view.matrix(*planes)
         # A flash by day isn't worth lighting every pixel of a plain picture for.
         has_flashes = snapshot.shots and (self.quality.rich or light.night)
         lights = np.concatenate([snapshot.lights, flashes(snapshot)]) if has_flashes else snapshot.lights
         lights = lights_in_view(lights, view.subject or view.eye, matrix)
-        sun = sun_view(view, light.to_light, self.quality.shadow_side, self._map_metres) if self.quality.rich else None
+        sun = sun_view(view, light.to_light, self.quality.shadow_side, map_metres) if self.quality.rich else None
         return FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type), matrix
 
     def _draw_shadows(self, frame: FrameValues, main: Pass) -> dict[str, TextureId]:

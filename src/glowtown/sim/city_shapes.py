@@ -25,7 +25,7 @@ _BOARDS_METRES = 0.03
 
 def standing_pieces(city: CityModel, floor: int) -> Bools:
     """A hole that is boarded up counts."""
-    pieces = _pieces_of(city, floor)
+    pieces = city.floors.pieces(floor)
     return (city.walls.health[pieces] > 0) | (city.walls.boards[pieces] > 0)
 
 
@@ -33,18 +33,12 @@ def solid_state(city: CityModel, floor: int) -> bytes:
     """All that its shapes depend on. It is empty if nothing is left: no walls, no slab underfoot and no roof."""
     if city.floors.state[floor] != FloorState.STANDING:
         return b""
-    boarded = city.walls.boards[_pieces_of(city, floor)] > 0
+    boarded = city.walls.boards[city.floors.pieces(floor)] > 0
     return standing_pieces(city, floor).tobytes() + boarded.tobytes() + bytes([_has_lost_its_top(city, floor)])
 
 
-def _pieces_of(city: CityModel, floor: int) -> slice:
-    first = int(city.floors.first_wall[floor])
-    return slice(first, first + int(city.floors.wall_count[floor]))
-
-
 def _has_lost_its_top(city: CityModel, floor: int) -> bool:
-    is_top = city.floors.storey[floor] == city.buildings.floor_count[city.floors.building[floor]] - 1
-    return bool(not is_top and city.floors.state[floor + 1] != FloorState.STANDING)
+    return bool(not city.is_top(floor) and city.floors.state[floor + 1] != FloorState.STANDING)
 
 
 def floor_body(city: CityModel, floor: int) -> Body:
@@ -110,7 +104,7 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
     """One box for each unbroken stretch."""
     floors, walls, cell, height = city.floors, city.walls, city.level.cell_metres, city.level.floor_metres
     first, standing = int(floors.first_wall[floor]), standing_pieces(city, floor).tolist()
-    pieces = _pieces_of(city, floor)
+    pieces = city.floors.pieces(floor)
     doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
     beside_door, corner = (1 - DOOR_WIDTH) / 2, 0
 
@@ -140,9 +134,9 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
 
 
 def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
-    floors, eaves, building = city.floors, city.level.floor_metres, city.floors.building[floor]
+    floors, eaves = city.floors, city.level.floor_metres
     slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
-    if floors.storey[floor] < city.buildings.floor_count[building] - 1:
+    if not city.is_top(floor):
         if floors.wall_count[floor + 1] != floors.wall_count[floor] or _has_lost_its_top(city, floor):
             yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
     elif rise:

@@ -96,7 +96,7 @@ class Collapses:
         city, height = self._city, self._city.level.floor_metres
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
-        left, top, right, bottom = outline = debris.outline_of(city, floor)
+        left, top, right, bottom = debris.outline_of(city, floor)
         base = (left + right) / 2, city.floors.storey.item(floor) * height, (top + bottom) / 2
         walls = city.walls_of(floors[:1])
         x, _, z = vec3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
@@ -107,7 +107,7 @@ class Collapses:
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)
         self._world.happenings.append(Collapse(floor))
-        self._play.horde.noise(base, 2 * (outline[2] - outline[0]) + 60)
+        self._play.horde.noise(base, 2 * (right - left) + 60)
 
     def _advance(self, fall: Fall) -> None:
         city, now = self._city, self._world.tick * TICK_SECONDS

@@ -115,7 +115,7 @@ class Simulation:
 
 def _most_open_direction(city: CityModel, eye: Vec3) -> Vec3:
     """So that play starts with a view down a street, and toward the middle of the map."""
-    height, width = (cells * city.level.cell_metres for cells in city.surface.shape)
+    width, height = city.map_metres
     to_edge: dict[Vec3, float] = {
         (0.0, 0.0, -1.0): eye[2],
         (-1.0, 0.0, 0.0): eye[0],

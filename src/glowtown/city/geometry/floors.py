@@ -73,7 +73,7 @@ def mesh_floors(
     _add_slabs(sides, is_open, stands & hidden_slabs)
     add_roofs(sides, stands & ~cut)
     if city.floors_lost and not falling:
-        is_top = sides.storey == city.buildings.floor_count[sides.building] - 1
+        is_top = city.is_top(floors)
         buried = stands & ~cut & (city.floors.state[floors + ~is_top] != FloorState.STANDING)
         add_rubble(sides, ~stands & (sides.storey == 0), on_top=False, blank_tile=blank_tile)
         add_rubble(sides, buried, on_top=True, blank_tile=blank_tile)

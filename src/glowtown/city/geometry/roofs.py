@@ -21,7 +21,7 @@ PARAPET_DROP_METRES = 0.25
 def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
     """How far in each floor's tiled roof reaches, and how high it rises. Both are 0 if it has none."""
     building = city.floors.building[floors]
-    is_top = city.floors.storey[floors] == city.buildings.floor_count[building] - 1
+    is_top = city.is_top(floors)
     narrowest = np.minimum(city.floors.width[floors], city.floors.height[floors]) * np.float32(city.level.cell_metres)
     # A slope stops short of the middle, which leaves a narrow ridge and no quad without area.
     slope = np.minimum(narrowest / 2 - 0.15, _WIDEST_SLOPE_METRES) * (
@@ -32,7 +32,7 @@ def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
 
 def add_roofs(sides: Sides, wanted: Bools) -> None:
     city, floors = sides.city, sides.floors
-    is_top = sides.storey == city.buildings.floor_count[sides.building] - 1
+    is_top = city.is_top(floors)
     above = np.where(is_top, floors, floors + 1)
     set_back = (city.floors.x[above] != city.floors.x[floors]) | (city.floors.y[above] != city.floors.y[floors])
     roofed = np.flatnonzero((is_top | set_back) & wanted)

@@ -39,8 +39,7 @@ class Bot(Sight):
     @property
     def map_size(self) -> Vec3:
         """The far corner of the map, in metres."""
-        level = self._runtime.simulation.city.level
-        depth, width = (float(cells * level.cell_metres) for cells in level.paint.shape)
+        width, depth = self._runtime.simulation.city.map_metres
         return width, 0.0, depth
 
     def nearest_agent(self, radius: float) -> Vec3 | None:
