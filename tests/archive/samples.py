@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from glowtown.archive import Settings, locate
-from glowtown.archive.blob import MemoryBlob
+from glowtown.archive.blob import Blob
 from glowtown.archive.zip_mount import locate_in_zip
 from glowtown.core.errors import GlowtownError
 
@@ -61,6 +61,14 @@ def read_file(source, settings=None):
     location = locate(source, settings)
     with contextlib.closing(location.mount) as mount:
         return mount.read(location.file or "")
+
+
+class MemoryBlob(Blob):
+    def __init__(self, data):
+        self.size, self._data = len(data), data
+
+    def read(self, start, stop):
+        return self._data[start:stop]
 
 
 def mount_zip_bytes(data, name, settings=None):

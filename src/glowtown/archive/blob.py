@@ -25,15 +25,6 @@ class Blob(ABC):
         """Release files and connections."""
 
 
-class MemoryBlob(Blob):
-    def __init__(self, data: bytes) -> None:
-        self.size = len(data)
-        self._data = data
-
-    def read(self, start: int, stop: int) -> bytes:
-        return self._data[start:stop]
-
-
 class FileBlob(Blob):
     def __init__(self, path: Path, name: str) -> None:
         self.local_path = path
