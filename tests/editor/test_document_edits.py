@@ -7,7 +7,7 @@ from support import ONE_HOUSE, VILLAGE, colours, encode, files_in, make_project,
 
 import glowtown
 from glowtown import GlowtownError, Quat
-from glowtown.editor.document import Document
+from glowtown.editor.document import Changes, Document
 from glowtown.level.legend import Paint
 
 OBJECTS = [
@@ -155,13 +155,13 @@ def test_a_watcher_hears_only_what_changed_and_children_that_moved(document):
     document.set(cart, "position", (0, 1, 0))
     document.set_setting("time_of_day", 3)
     changes = watcher.take()
-    assert (changes.objects, changes.tree, changes.city, changes.settings) == ({cart, wheel}, False, False, True)
+    assert (changes.objects, changes.tree, changes.settings) == ({cart, wheel}, False, True)
     assert document.level() is level
-    assert not watcher.take()
+    assert watcher.take() == Changes()
     document.paint_fill((0, 0), "park")
     document.set_import_option("a.obj", "up", "z")
     changes = watcher.take()
-    assert (changes.objects, changes.city, changes.models) == (set(), True, True)
+    assert (changes.objects, changes.models, document.level() is level) == (set(), True, False)
 
 
 def test_parenting_keeps_world_poses_and_refuses_cycles(document):

@@ -213,7 +213,7 @@ def test_a_reloaded_level_keeps_ids_and_follows_its_prefabs(document, later):
     later(document)
     assert (crate in document, document.ids()[1], document.dirty) == (False, ball, False)
     instance, watcher = document.ids()[0], document.watch()
-    assert (document.resolved(instance).model, bool(watcher.take())) == ("", True)
+    assert (document.resolved(instance).model, watcher.take().tree) == ("", True)
     (document.folder / "prefabs").mkdir()
     (document.folder / "prefabs" / "p.json").write_text('{"model": "capsule"}')
     later(document)

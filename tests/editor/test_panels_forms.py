@@ -7,7 +7,7 @@ from support import make_project
 
 from glowtown.core.quat import Quat
 from glowtown.editor.api.fields import angles_of, rotation_of
-from glowtown.editor.viewport import WallPlace
+from glowtown.editor.viewport import Selection, WallPlace
 from glowtown.game.ui import widget_boxes
 
 
@@ -64,7 +64,7 @@ def test_a_building_and_its_wall_are_edited_and_an_orphaned_pin_is_listed(open_e
     rig = open_editor()
     building = rig.document.building_at((11, 11))
     wall = WallPlace(building.x + 1, building.y, 0)
-    rig.viewport.select_building((11, 11), wall)
+    rig.viewport.bench.selection = Selection((), (11, 11), wall)
     rig.run()
     rig.fill("Object/Floors", "6")
     rig.choose("Object/Type", 2)

@@ -74,11 +74,6 @@ class Pinning(DocumentBase):
         damage = 1 - int(city.walls.health[row]) / int(FULL_HEALTH[city.walls.material[row]])
         return WallInfo(x, y, storey, OPENINGS[city.walls.opening[row]], round(damage, 2))
 
-    def pin(self, cell: Cell) -> int:
-        """Hold the building at a cell to its lot. Returns the pin's id."""
-        self._put_pin("Pin a building", pin := self._pin_at(cell))
-        return pin.id
-
     def set_building(self, cell: Cell, field: str, value: Any) -> None:
         """Its type, floors or material. With "" or 0, the generator chooses again."""
         if field not in (fields := ("type", "floors", "material")):

@@ -29,21 +29,16 @@ class Changes:
     """Those that were added, changed, deleted, or moved by a parent."""
     tree: bool = False
     """Whether any were added, deleted, renamed or given another parent."""
-    city: bool = False
-    """Whether `Document.level()` is another."""
     settings: bool = False
     models: bool = False
     """Whether any import options differ."""
-
-    def __bool__(self) -> bool:
-        return bool(self.objects) or self.tree or self.city or self.settings or self.models
 
 
 class Watcher:
     """One reader's progress through a document's changes. At first, everything has changed."""
 
     def __init__(self, objects: Iterable[int]) -> None:
-        self.pending = Changes(set(objects), tree=True, city=True, settings=True, models=True)
+        self.pending = Changes(set(objects), tree=True, settings=True, models=True)
 
     def take(self) -> Changes:
         changes, self.pending = self.pending, Changes()
@@ -100,7 +95,9 @@ class State:
         if any(path.lower().startswith("prefabs/") for path in edit.files):
             self.prefabs.clear()
             changed += [object_id for object_id, item in self.objects.items() if item.placed.prefab]
-        changes.city, changes.models = bool(edit.values) and self._renew_level(), models != self.game.models
+        if edit.values:
+            self._renew_level()
+        changes.models = models != self.game.models
         self._announce(set(self.with_descendants(changed)), changes)
         return inverse
 
@@ -151,20 +148,18 @@ class State:
         self._children[item.parent].add(object_id)
         return old is None or _outline(old) != _outline(item)
 
-    def _renew_level(self) -> bool:
+    def _renew_level(self) -> None:
         level, settings = self.level, self.settings
         numbers = settings.seed, settings.cell_metres, settings.floor_metres, settings.pins
         same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins)
-        if same and level.paint is self.cells and level.legend is self.legend:
-            return False
-        self.level = Level(self.cells, self.legend, *numbers)
-        return True
+        if not (same and level.paint is self.cells and level.legend is self.legend):
+            self.level = Level(self.cells, self.legend, *numbers)
 
     def _announce(self, objects: set[int], changes: Changes) -> None:
         self.revision += 1
         for watcher in self.watchers:
             watcher.pending.objects |= objects
-            for name in ("tree", "city", "settings", "models"):
+            for name in ("tree", "settings", "models"):
                 setattr(watcher.pending, name, getattr(watcher.pending, name) or getattr(changes, name))
 
 

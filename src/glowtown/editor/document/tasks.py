@@ -35,9 +35,6 @@ class Task:
         self._cancelled = True
         self._process.terminate()
 
-    def wait(self) -> None:
-        self._pending.result()
-
     def notices(self) -> list[Notice]:
         """Of how it ended."""
         ending = Notice(self.error, "info" if self._cancelled else "error") if self.error else Notice(self.status)

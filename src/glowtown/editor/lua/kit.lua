@@ -44,9 +44,9 @@ function kit.dock(title, side, contents, stays)
 end
 
 -- A command's line in a menu.
-function kit.item(commands, name, label, checked)
+function kit.item(commands, name, label)
   local command = commands.about(name)
-  local options = {shortcut = command.shortcut, enabled = command.available, checked = checked}
+  local options = {shortcut = command.shortcut, enabled = command.available}
   if ui.menu_item(label or name, options) then editor.run(name) end
 end
 

@@ -21,11 +21,10 @@ class EditorCamera:
 
     def __init__(self, lens: Lens = _LENS) -> None:
         self._lens = lens
-        self.eye: Floats = np.zeros(3)
         self.yaw, self.pitch = math.radians(-135), math.radians(-40)
         self.reach = 20.0
         """How far off the things of interest are. It sets the pace where nothing is under the cursor."""
-        self.eye = self.eye - self.forward * self.reach
+        self.eye: Floats = -self.forward * self.reach
 
     @property
     def forward(self) -> Floats:

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 Tool = Literal["select", "move", "rotate", "scale", "paint"]
 BrushShape = Literal["brush", "line", "rectangle", "fill"]
 Notify = Callable[[str, Literal["info", "warning", "error"]], None]
-TOOLS: tuple[Tool, ...] = get_args(Tool)
-BRUSH_SHAPES: tuple[BrushShape, ...] = get_args(BrushShape)
 
 
 class WallPlace(NamedTuple):

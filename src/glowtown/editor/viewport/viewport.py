@@ -14,7 +14,7 @@ from glowtown.editor.viewport.placing import Placing
 from glowtown.editor.viewport.playing import Playing
 from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.state import Notify, Selection, ToolSettings, WallPlace
+from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 from glowtown.editor.viewport.thumbnails import Thumbnails
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.mesh.measure import box_of
@@ -49,9 +49,6 @@ class Viewport:
     def select(self, objects: Iterable[int]) -> None:
         """Nothing else stays selected. Objects that leave the document leave the selection too."""
         self.bench.select(objects)
-
-    def select_building(self, cell: tuple[int, int], wall: WallPlace | None = None) -> None:
-        self.bench.selection = Selection((), cell, wall)
 
     def frame_selection(self) -> None:
         """Point the camera at it, or with nothing selected at the whole level."""
