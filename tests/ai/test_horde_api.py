@@ -89,6 +89,14 @@ def test_kinds_are_data_and_attacks_come_once_for_each_target_and_tick():
     assert horde.nearest((0, 0, 0)).health == 25
 
 
+def test_a_model_with_no_animations_offers_none(tmp_path):
+    game = glowtown.Game()
+    horde = game.spawn_horde(1)
+    horde.model = game.load_model(save_box(tmp_path, "zombie")).wait()
+    with pytest.raises(ValueError, match=r'no animation "Walk"\. There are none at all\.$'):
+        horde.animation = "Walk"
+
+
 def test_the_snapshot_blends_ticks_and_shows_the_dead_for_three_seconds(tmp_path):
     game = glowtown.Game()
     horde = game.spawn_horde(3, at=ROW, kind="brute")

@@ -14,6 +14,7 @@ class GlowtownWarning(UserWarning):
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the likeliest choice for a mistyped word, or lists them all."""
-    names = list(choices)
+    if not (names := list(choices)):
+        return "There are none at all."
     likely = difflib.get_close_matches(word.lower(), names, n=1)
     return f'Did you mean "{likely[0]}"?' if likely else f"Choose from: {', '.join(names)}."

@@ -58,8 +58,7 @@ class EntityLooks(EntityBase):
         if not isinstance(asset, Asset):
             raise ValueError("This entity has no model, so it has no animations.")
         if checks.text(animation, "animation") not in (names := animation_names(asset)) and asset.imported:
-            fix = suggest(animation, names) if names else "It has none at all."
-            raise ValueError(f"{asset.request.path} has no animation {animation!r}. {fix}")
+            raise ValueError(f"{asset.request.path} has no animation {animation!r}. {suggest(animation, names)}")
         if not (loop and before and before.loop and before.name == animation):
             now = self._runtime.simulation.world.tick * TICK_SECONDS
             before = before and before.without_finished_fades(now)
