@@ -5,7 +5,7 @@ from support import ONE_HOUSE, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
 from glowtown.city.geometry.sides import FloorMeshes
-from glowtown.mesh.quads import VERTEX
+from glowtown.mesh.quads import QUAD_BYTES, VERTEX
 from glowtown.render.cameras import fixed_view_rays
 from glowtown.render.chunk_buffer import ChunkBuffer
 from glowtown.render.city_meshes import CityMeshes
@@ -14,12 +14,13 @@ from glowtown.render.faces import faces_of
 BLASTS = st.lists(st.tuples(st.integers(0, 400), st.floats(1, 12), st.integers(5, 250), st.booleans()), max_size=25)
 
 
-def floors_on_gpu(meshes):
+def floors_on_gpu(device, meshes):
     """Each floor's bytes, read back, having checked that nothing else in the buffers would be drawn."""
     found = {}
     for chunk in meshes.chunks:
         if len(chunk.floors):
-            stored = chunk.quads.read_back().view(np.uint8).copy()
+            held = device.read_buffer(chunk.quads.buffer, chunk.quads.end * QUAD_BYTES)
+            stored = np.frombuffer(held, np.uint8).reshape(-1, QUAD_BYTES).copy()
             for floor, start, count in zip(chunk.floors, chunk.quads.starts, chunk.quads.counts, strict=True):
                 found[floor] = stored[start : start + count].tobytes()
                 stored[start : start + count] = 0
@@ -40,20 +41,20 @@ def test_after_any_damage_the_mesh_equals_one_built_from_scratch(device, jobs, b
     live.update(wait=True)
     fresh = CityMeshes(device, city, jobs, rays)
     fresh.update(wait=True)
-    assert len(floors_on_gpu(fresh)) == len(city.floors)
-    assert floors_on_gpu(live) == floors_on_gpu(fresh)
+    assert len(floors_on_gpu(device, fresh)) == len(city.floors)
+    assert floors_on_gpu(device, live) == floors_on_gpu(device, fresh)
 
 
 def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs):
     city = simulate(TOWN).city
     meshes = CityMeshes(device, city, jobs)
     meshes.update(wait=True)
-    before, health = floors_on_gpu(meshes), city.walls.health.copy()
+    before, health = floors_on_gpu(device, meshes), city.walls.health.copy()
     blast(city, tuple(city.wall_positions(np.array([20_000]))[0]), 4, 1000)
     meshes.update()
     meshes.update()
     touched = set(city.walls.floor[city.walls.health != health].tolist())
-    after = floors_on_gpu(meshes)
+    after = floors_on_gpu(device, meshes)
     assert {floor for floor in before if before[floor] != after[floor]} == touched
     assert meshes.floors_rebuilt == len(touched)
     assert meshes.bytes_resent == sum(len(before[floor]) + len(after[floor]) for floor in touched)

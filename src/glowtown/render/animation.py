@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
+from glowtown.core.errors import suggest
 from glowtown.mesh.model import Channel
 from glowtown.mesh.pose import COLUMNS, rest_pose, world_matrices
 from glowtown.render.model_data import Rig
@@ -60,6 +62,13 @@ class Animator:
         for channel in animation.channels:
             samples[:, channel.node, COLUMNS[channel.path]] = _values_at(channel, times)
         return animation.seconds, samples
+
+
+def warn_if_missing(name: str, asset: Asset, animator: Animator | None) -> None:
+    """A name can't be checked when a script gives it, if the model is still loading then."""
+    if name not in (known := animator.animations if animator else {}):
+        place = asset.request.mount.describe(asset.request.path)
+        asset.warn_once(f'{place}: there is no animation "{name}". {suggest(name, known)}')
 
 
 def _values_at(channel: Channel, times: Floats) -> Floats:

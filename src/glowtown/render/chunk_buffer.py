@@ -76,6 +76,3 @@ class ChunkBuffer:
         self._device.copy_buffer(self.buffer, larger, self._capacity * QUAD_BYTES)
         self._device.destroy(self.buffer)
         self.buffer, self._capacity = larger, capacity
-
-    def read_back(self) -> Quads:
-        return np.frombuffer(self._device.read_buffer(self.buffer, self.end * QUAD_BYTES), VERTEX).reshape(-1, 4)

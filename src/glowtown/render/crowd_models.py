@@ -9,11 +9,11 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.core.colour import to_srgb
-from glowtown.core.errors import suggest
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import Device, Draw
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import posed_parts
+from glowtown.render.animation import warn_if_missing
 from glowtown.render.crowd_detail import LEAST_PIXELS, remoteness
 from glowtown.render.model_batches import ModelBatches
 from glowtown.render.model_store import GpuModel, ModelStore
@@ -48,8 +48,8 @@ class CrowdModels:
         self._store, self._jobs, self._batches = store, jobs, ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
         self._costumes = weakref.WeakKeyDictionary[Asset, Costume]()
-        self._added: list[tuple[GpuModel, Floats]] = []
-        self._joints: list[Floats] = []
+        self._added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
+        """What `ModelBatches.add` takes, which each pass gives it afresh."""
 
     def update(self, crowds: Sequence[CrowdView], wait: bool) -> None:
         for asset in {crowd.model for crowd in crowds}:
@@ -69,7 +69,7 @@ class CrowdModels:
         return self._costumes.get(crowd.model) if isinstance(crowd.model, Asset) else None
 
     def clear(self) -> None:
-        self._added, self._joints = [], []
+        self._added = []
 
     def add(
         self, costume: Costume, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
@@ -81,31 +81,23 @@ class CrowdModels:
             ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
             near = near[ranks.argpartition(most)[:most]]
         if len(near):
-            rows = _placed(crowd, agents[near], costume.fit)
-            if (cycle := _cycle(costume, crowd)) is not None:
-                first = sum(each.size // 4 for each in self._joints)
-                rows[:, 15] = first + _phases(crowd, agents[near]) * (cycle[0].size // 4)
-                self._joints.append(cycle)
-            self._added.append((costume.gpu, rows))
+            rows, phases = _placed(crowd, agents[near], costume.fit), _phases(crowd, agents[near])
+            self._added.append((costume.gpu, rows, _cycle(costume, crowd), phases))
         left = np.ones(len(agents), bool)
         left[near] = False
         return left
 
     def draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
-        # A model with no pieces draws nothing, and only puts the shared poses into the table of joints.
-        for cycle in self._joints:
-            self._batches.add(GpuModel(), np.zeros((PHASES, 16), np.float32), cycle)
-        for model, rows in self._added:
-            self._batches.add(model, rows)
+        for batch in self._added:
+            self._batches.add(*batch)
         return self._batches.take_draws(drawing)
 
 
 def _cycle(costume: Costume, crowd: CrowdView) -> Floats | None:
     animator, name = costume.gpu.animator, crowd.animation
     known = animator.animations if animator else {}
-    if name is not None and name not in known and isinstance(asset := crowd.model, Asset):
-        fix = suggest(name, known) if known else "It has none at all."
-        asset.warn_once(f'{asset.request.mount.describe(asset.request.path)}: there is no animation "{name}". {fix}')
+    if name is not None and isinstance(crowd.model, Asset):
+        warn_if_missing(name, crowd.model, animator)
     if animator and name not in costume.cycles:
         gaits = (each for word in _GAITS for each in sorted(known, key=len) if word in each.lower())
         costume.cycles[name] = animator.cycle(name if name in known else next(gaits, next(iter(known))), PHASES)

@@ -8,8 +8,8 @@ import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats, Ints
-from glowtown.core.errors import suggest
 from glowtown.mesh.model import Model
+from glowtown.render.animation import warn_if_missing
 from glowtown.render.model_batches import ModelBatches, instance_rows
 from glowtown.render.model_store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
@@ -64,7 +64,8 @@ class EntityPainter:
             reach = scale * model.radius * (_ANIMATED_REACH if model.animator else 1)
             spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
             laid = self._laid_out[group] = _LaidOut(model.radius, spheres, instance_rows(group.poses, group.colours))
-            _check_animations(group, model)
+            for name in {playback.name for playback in group.playbacks.values()}:
+                warn_if_missing(name, _asset_of(group), model.animator)
         seen = np.flatnonzero(visible_spheres(drawing.matrix, laid.spheres))
         if drawing.name not in laid.shown or not np.array_equal(seen, laid.shown[drawing.name][0]):
             laid.shown[drawing.name] = seen, laid.rows[seen]
@@ -86,11 +87,3 @@ def _placeholders(group: Group, seconds: float) -> Floats:
     """A pulsing box for a model that is on its way, and a pink one for a model that failed."""
     colour = _FAILED if _asset_of(group).state == "failed" else _LOADING * (0.9 + 0.1 * math.sin(5 * seconds))
     return props(group.poses[:, :3] + (0, 0.5, 0), 1, colour, rotation=group.poses[:, 3:7])
-
-
-def _check_animations(group: Group, model: GpuModel) -> None:
-    """A name can't be checked when it is played, if the model is still loading then."""
-    asset, known = _asset_of(group), model.animator.animations if model.animator else {}
-    for name in {playback.name for playback in group.playbacks.values()} - known.keys():
-        fix = suggest(name, known) if known else "It has none at all."
-        asset.warn_once(f'{asset.request.mount.describe(asset.request.path)}: there is no animation "{name}". {fix}')

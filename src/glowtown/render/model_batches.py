@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Ints
 from glowtown.gpu.device import Device, Draw, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
 from glowtown.render.instances import InstanceBuffer
@@ -31,11 +31,11 @@ class ModelBatches:
         self._buffers: dict[str, list[InstanceBuffer]] = {}
         self._table: tuple[TextureId, int] | None = None
 
-    def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None) -> None:
-        """`rows` are from `instance_rows`. An animated model needs `joints` for each."""
+    def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None, poses: Ints | None = None) -> None:
+        """`rows` are from `instance_rows`. An animated model needs `joints`: for each, or shared out by `poses`."""
         if joints is not None:
             rows = rows.copy()
-            rows[:, 15] = self._texels + np.arange(len(rows)) * joints.shape[1] * 3
+            rows[:, 15] = self._texels + (np.arange(len(rows)) if poses is None else poses) * joints.shape[1] * 3
             self._joints.append(joints.reshape(-1, 4))
             self._texels += len(self._joints[-1])
         self._added.append((model, rows))
