@@ -118,6 +118,15 @@ def test_a_failed_write_leaves_the_old_save_whole(tmp_path, monkeypatch):
     assert (saved_files(), file.read_bytes()) == ([file], before)
 
 
+def test_a_save_that_cannot_be_deleted_is_named(tmp_path):
+    game, [file] = play_and_save(tmp_path), saved_files()
+    file.unlink()
+    game.delete_save("slot: 1/2")
+    file.mkdir()
+    with pytest.raises(glowtown.GlowtownError, match=r"save-slot.*json: cannot be deleted"):
+        game.delete_save("slot: 1/2")
+
+
 def test_stored_values_last_from_run_to_run_and_stay_in_their_game(tmp_path):
     make_project(tmp_path / "other", {"game.toml": 'title = "Other"'})
     glowtown.Game(make_project(tmp_path, {})).store("../best", {"é": [1, 2.5, False]})

@@ -129,7 +129,13 @@ class _FolderShelf:
             os.fsync(file.fileno())  # or a power cut could leave the new name on no data
 
     def delete(self, key: str) -> None:
-        (self._folder / key).unlink(missing_ok=True)
+        try:
+            (self._folder / key).unlink()
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+        except OSError as error:
+            cause = f"cannot be deleted ({error.strerror})"
+            raise GlowtownError(f"{self.describe(key)}: {cause}. Check its rights.") from None
 
     def sizes(self) -> dict[str, int]:
         return {path.name: path.stat().st_size for path in self._folder.glob("*.json")}
