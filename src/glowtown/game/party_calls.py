@@ -26,7 +26,7 @@ class PartyCalls:
             party.seats[row].inbox.append(message)
 
     def share(self, key: str, value: Data = None) -> None:
-        """Set a value that every client script can read, even one that joins later. Nothing removes it."""
+        """Set a value that every client script can read, even one that joins later. Share nothing to remove it."""
         messages.share(self._runtime.party.values, key, value)
 
     def shared(self, key: str, default: Data = None) -> Data:
