@@ -70,8 +70,11 @@ local function draw_markers(night, here)
   end
 end
 
-local function draw_map(here)
-  local marks = {{position = client.find("landing"), colour = look.BLUE, size = 9}}
+local marks, marks_expire = {}, 0
+
+local function find_marks(here)
+  marks_expire = client.time + 0.25 -- in every frame, this would be the dearest part of the screen
+  marks = {{position = client.find("landing"), colour = look.BLUE, size = 9}}
   for _, kind in ipairs(MAP_MARKS) do
     for _, at in ipairs(client.tagged(kind.tag)) do
       if not kind.near or at:distance(here) < MAP_REACH then
@@ -79,6 +82,10 @@ local function draw_map(here)
       end
     end
   end
+end
+
+local function draw_map(here)
+  if client.time >= marks_expire then find_marks(here) end
   ui.hud_map("top_right", {size = math.min(190, ui.width * 0.28, ui.height * 0.3), reach = MAP_REACH, marks = marks})
 end
 
