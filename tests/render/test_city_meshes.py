@@ -45,11 +45,18 @@ def test_after_any_damage_the_mesh_equals_one_built_from_scratch(device, jobs, b
     assert floors_on_gpu(device, live) == floors_on_gpu(device, fresh)
 
 
-def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs):
+def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs, monkeypatch):
     city = simulate(TOWN).city
     meshes = CityMeshes(device, city, jobs)
     meshes.update(wait=True)
     before, health = floors_on_gpu(device, meshes), city.walls.health.copy()
+    sent, write = [], device.write_buffer
+
+    def write_and_count(buffer, data, offset=0):
+        sent.append(data.nbytes)
+        write(buffer, data, offset)
+
+    monkeypatch.setattr(device, "write_buffer", write_and_count)
     blast(city, tuple(city.wall_positions(np.array([20_000]))[0]), 4, 1000)
     meshes.update()
     meshes.update()
@@ -57,7 +64,7 @@ def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs):
     after = floors_on_gpu(device, meshes)
     assert {floor for floor in before if before[floor] != after[floor]} == touched
     assert meshes.floors_rebuilt == len(touched)
-    assert meshes.bytes_resent == sum(len(before[floor]) + len(after[floor]) for floor in touched)
+    assert sum(sent) == sum(len(before[floor]) + len(after[floor]) for floor in touched)
 
 
 def test_wearing_a_city_down_piece_by_piece_wastes_bounded_space(device, jobs):

@@ -26,15 +26,14 @@ class ChunkBuffer:
         device.write_buffer(self.buffer, quads)
         self.faces, self.revision = faces.view(np.uint8).copy().view(FACE), 0
 
-    def replace(self, slot: int, quads: Quads) -> int:
-        """Give one floor new quads. Returns how many bytes were sent."""
-        sent = 0
+    def replace(self, slot: int, quads: Quads) -> None:
+        """Give one floor new quads."""
         self.revision += 1
         if not len(quads) <= self._rooms[slot] <= 3 * len(quads) + _SLACK_QUADS:
-            sent = self._erase(slot)
+            self._erase(slot)
             # Half as much again bounds the number of moves, as holes are added one by one.
             self._move(slot, len(quads) + len(quads) // 2)
-        return sent + self._write(slot, quads)
+        self._write(slot, quads)
 
     def _move(self, slot: int, room: int) -> None:
         """To the first gap that is large enough, so that a long battle reuses what fallen floors have left."""
@@ -55,20 +54,18 @@ class ChunkBuffer:
         if self.end > self._capacity:
             self._grow()
 
-    def _erase(self, slot: int) -> int:
+    def _erase(self, slot: int) -> None:
         start, count, self.counts[slot] = self.starts.item(slot), self.counts.item(slot), 0
         self._device.write_buffer(self.buffer, np.zeros(count * QUAD_BYTES, np.uint8), start * QUAD_BYTES)
         self.faces[start : start + count].view(np.uint8)[:] = 0
-        return count * QUAD_BYTES
 
-    def _write(self, slot: int, quads: Quads) -> int:
+    def _write(self, slot: int, quads: Quads) -> None:
         padded = np.zeros((max(len(quads), int(self.counts[slot])), QUAD_BYTES), np.uint8)
         padded[: len(quads)] = quads.view(np.uint8)
         start = int(self.starts[slot])
         self._device.write_buffer(self.buffer, padded, start * QUAD_BYTES)
         self.faces[start : start + len(padded)] = faces_of(padded.view(VERTEX))
         self.counts[slot] = len(quads)
-        return padded.nbytes
 
     def _grow(self) -> None:
         capacity = self.end + self.end // 4

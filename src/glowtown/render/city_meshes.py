@@ -48,7 +48,7 @@ class CityMeshes:
         self._is_cut, self._is_kit, self._restyled = np.zeros((3, len(city.floors)), bool)
         self._looks = city
         self._to_restyle: Ints = np.empty(0, np.intp)
-        self.floors_rebuilt = self.bytes_resent = 0
+        self.floors_rebuilt = 0
         self._chunk_of = np.full(len(city.floors), -1, np.int32)
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
@@ -124,7 +124,7 @@ class CityMeshes:
         )
         for floor, quads in zip(floors.tolist(), split(meshes.quads, meshes.counts.tolist()), strict=True):
             chunk = self.chunks[self._chunk_of[floor]]
-            self.bytes_resent += chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
+            chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
             chunk.cracked |= bool(self._city.floors.revision[floor])
         self._built[floors] = self._city.floors.revision[floors]
         self.floors_rebuilt += len(floors)
