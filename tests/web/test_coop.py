@@ -12,7 +12,7 @@ from support import ROOT, glowtown_cli, wait_until
 
 import glowtown
 from glowtown.game.game import internals
-from glowtown.hosts.pace import in_real_time
+from glowtown.hosts.real_time import in_real_time
 from glowtown.world.actions import IDLE, Actions
 
 NAME = "<img src=x onerror=alert(1)>"[:24]

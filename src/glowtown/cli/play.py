@@ -59,8 +59,8 @@ def play(
     from glowtown.game.replay.recorder import recording_to
     from glowtown.game.runtime import load
     from glowtown.game.sources import Request
-    from glowtown.hosts.pace import in_real_time
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
+    from glowtown.hosts.real_time import in_real_time
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
 

@@ -1,24 +1,10 @@
-"""Watches how long frames take, to choose a quality that the machine can hold; and keeps time where there are none."""
+"""Watches how long frames take, to choose a quality that the machine can hold."""
 
 import statistics
-import time
-from collections.abc import Callable
-
-from glowtown.world.world import TICK_SECONDS
 
 _JUDGE_SECONDS = 3.0
 _SLOW_SECONDS = 1 / 26  # a screen that is held to 30 frames a second isn't slow
 _FEWEST_FRAMES = 6
-_MOST_OWED_SECONDS = 0.25
-
-
-def in_real_time(tick: Callable[[], None], is_finished: Callable[[], bool]) -> None:
-    """After a long stall it slows down, and doesn't race to catch up."""
-    due = time.perf_counter()  # on Windows, `monotonic` may move in steps of half a tick
-    while not is_finished():
-        time.sleep(max(due - time.perf_counter(), 0))
-        tick()
-        due = max(due + TICK_SECONDS, time.perf_counter() - _MOST_OWED_SECONDS)
 
 
 class Pace:

@@ -13,7 +13,7 @@ from glowtown.game.content import content_hash
 from glowtown.game.game import Game, start_game
 from glowtown.game.loading import checked_request, load_with_warnings
 from glowtown.game.runtime import Runtime
-from glowtown.hosts.pace import in_real_time
+from glowtown.hosts.real_time import in_real_time
 from glowtown.world.world import MOST_PLAYERS
 
 if TYPE_CHECKING:
