@@ -67,6 +67,10 @@ def prefab_name(path: str) -> str:
     return re.sub(r"(?i)^prefabs/|\.json$", "", path)
 
 
+def prefab_path(name: str) -> str:
+    return f"prefabs/{prefab_name(name)}.json"
+
+
 def read_objects(file: SettingsFile, entries: Any, *keys: str) -> tuple[PlacedObject, ...]:
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise file.error(keys, f'{keys[-1]} must be a list, such as [{{"model": "assets/crate.glb"}}].')

@@ -14,7 +14,6 @@ from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
 from glowtown.editor.document.disk import Disk, Seen
 from glowtown.editor.document.importing import Importer
 from glowtown.editor.document.object_edits import ObjectEdits
-from glowtown.editor.document.objects import prefab_path
 from glowtown.editor.document.opening import find_level, open_project
 from glowtown.editor.document.painting import Painting
 from glowtown.editor.document.pinning import Pinning
@@ -26,6 +25,7 @@ from glowtown.editor.document.state import State, Watcher, tidy
 from glowtown.editor.document.tasks import Task
 from glowtown.editor.document.texturing import write_textured_shape
 from glowtown.level.legend import Legend
+from glowtown.level.objects import prefab_path
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
 from glowtown.mesh.shapes import SHAPES
 

@@ -1,20 +1,18 @@
 """A level as glTF: its city, and the models of its objects where they stand."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from glowtown.city.export import export_city, mesh_buildings
-from glowtown.core.colour import parse_colour
+from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.core.poses import IDENTITY, Pose, placed_in
 from glowtown.editor.document.fields import pose_of
+from glowtown.editor.document.objects import posed_family
 from glowtown.game.backends import Backends
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Source
-from glowtown.level.objects import PlacedObject
-from glowtown.mesh.glb.document import TO_LINEAR
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import flattened
 
@@ -25,7 +23,9 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
     report("Loading the level's models")
     runtime = Runtime(source, Backends(sound=False, ui=False))
-    shown = list(_shown(map(runtime.cast.resolved, runtime.opened.settings.objects), IDENTITY))
+    roots = map(runtime.cast.resolved, runtime.opened.settings.objects)
+    posed = (each for root in roots for each in posed_family(root, pose_of(root)))
+    shown = [(placed, pose) for placed, pose in posed if placed.model and placed.visible]
     assets = {placed.model: runtime.models.named(placed.model) for placed, _ in shown}
     runtime.models.manager.wait(assets.values())
     used = [source.files.local_path(asset.request.path) for asset in assets.values() if asset.imported]
@@ -43,17 +43,9 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
     export_city(output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level)), None, objects)
 
 
-def _shown(objects: Iterable[PlacedObject], within: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
-    for placed in objects:
-        pose = placed_in(within, pose_of(placed))
-        if placed.model and placed.visible:
-            yield placed, pose
-        yield from _shown(placed.children, pose)
-
-
 def _tinted(model: Model, colour: str) -> Model:
     *srgb, opacity = parse_colour(colour)
-    red, green, blue = (int(TO_LINEAR[round(part * 255)]) / int(TO_LINEAR[255]) for part in srgb)
+    red, green, blue = to_linear(srgb).tolist()
     materials = []
     for material in model.materials:
         r, g, b, a = material.colour

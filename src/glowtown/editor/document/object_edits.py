@@ -9,12 +9,12 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import refuse_device_name
 from glowtown.core.poses import IDENTITY, Pose, placed_in, seen_from
 from glowtown.editor.document.fields import with_field, with_pose
-from glowtown.editor.document.objects import ObjectQueries, prefab_path
+from glowtown.editor.document.objects import ObjectQueries
 from glowtown.editor.document.reading import flatten
 from glowtown.editor.document.records import Edit, Item, ordered_values
 from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import json_bytes, json_text
-from glowtown.level.objects import DEEPEST, PlacedObject, prefab_name, read_objects
+from glowtown.level.objects import DEEPEST, PlacedObject, prefab_name, prefab_path, read_objects
 from glowtown.level.project import LEVEL_FORMAT, PREFAB_FORMAT
 
 _OWN_TO_AN_INSTANCE = ("name", "position", "rotation")

@@ -1,7 +1,7 @@
 """The part of `Document` that reads its tree of objects."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from glowtown.core.errors import GlowtownError
@@ -9,7 +9,7 @@ from glowtown.core.poses import Pose, placed_in
 from glowtown.editor.document.base import DocumentBase
 from glowtown.editor.document.fields import pose_of
 from glowtown.editor.document.records import Item
-from glowtown.level.objects import PlacedObject, prefab_name
+from glowtown.level.objects import PlacedObject, prefab_path
 from glowtown.level.project import read_prefab
 
 _DEFAULT = PlacedObject()
@@ -97,5 +97,8 @@ class ObjectQueries(DocumentBase):
         return placed.over(self._prefab(placed.prefab, within)) if placed.prefab else placed
 
 
-def prefab_path(name: str) -> str:
-    return f"prefabs/{prefab_name(name)}.json"
+def posed_family(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
+    """A resolved object at `pose`, and then all its parts, each with its pose in the world."""
+    yield placed, pose
+    for child in placed.children:
+        yield from posed_family(child, placed_in(pose, pose_of(child)))

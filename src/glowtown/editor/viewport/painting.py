@@ -5,12 +5,12 @@ from collections.abc import Sequence, Set
 import numpy as np
 
 from glowtown.core.arrays import Floats
+from glowtown.editor.document.painting import Cell
 from glowtown.editor.viewport.gestures import Gesture, is_held
 from glowtown.editor.viewport.projector import UP, Pixel
 from glowtown.editor.viewport.sketch import WHITE, Sketch, looped
 from glowtown.editor.viewport.workbench import Workbench
 
-Cell = tuple[int, int]
 _FURTHEST_CELL = 20_000
 
 

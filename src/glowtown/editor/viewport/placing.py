@@ -2,26 +2,22 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
-from glowtown.core.poses import IDENTITY, Pose
 from glowtown.editor.document import Import
 from glowtown.editor.document.texturing import shape_of
 from glowtown.editor.viewport.picking import Hit
-from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on, world_corners
+from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on
 from glowtown.editor.viewport.projector import UP, Pixel, Ray
 from glowtown.editor.viewport.selecting import commit_poses, tidied
 from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
-from glowtown.editor.viewport.stage import flattened
+from glowtown.editor.viewport.things import Thing
 from glowtown.editor.viewport.transforms import snapped_along
 from glowtown.editor.viewport.workbench import Workbench
-from glowtown.level.objects import PlacedObject, prefab_name
 from glowtown.level.project import SCRIPT_SUFFIXES
 
 _PATIENCE_SECONDS = 1.0
@@ -29,41 +25,12 @@ _GAP_SHARE = 0.15
 _RING = np.stack([np.sin(turns := np.linspace(0, 2 * np.pi, 40, endpoint=False)), -np.cos(turns)], axis=1)
 
 
-@dataclass(frozen=True, eq=False)
-class Thing:
-    """What a path would add, as parts about its own origin. It keeps their models loaded."""
-
-    values: dict[str, Any]
-    parts: list[tuple[PlacedObject, Pose, Asset]]
-    pose: Pose = IDENTITY
-
-    @staticmethod
-    def named(bench: Workbench, path: str) -> "Thing":
-        values, placed = {"model": path} if path else {}, PlacedObject(model=path)
-        if path.lower().startswith("prefabs/") and path.lower().endswith(".json"):
-            values = {"prefab": prefab_name(path)}
-            placed = bench.document.prefab(values["prefab"])
-        pose = 0.0, 0.0, 0.0, *np.divide(placed.rotation, np.linalg.norm(placed.rotation)).tolist(), *placed.scale
-        shown = [(part, at) for part, at in flattened(placed, pose) if part.model and part.visible]
-        return Thing(values, [(part, at, bench.library.named(part.model)) for part, at in shown], pose)
-
-    @property
-    def assets(self) -> list[Asset]:
-        return [asset for _, _, asset in self.parts]
-
-    def corners(self, bench: Workbench) -> Floats:
-        if not self.parts:
-            return np.zeros((1, 3))
-        poses = np.array([pose for _, pose, _ in self.parts])
-        return world_corners(poses, np.array([*map(bench.library.bounds, self.assets)])).reshape(-1, 3)
-
-
 @dataclass(eq=False)
 class _Drop:
     imports: list[Import]
     spot: Hit
     receivers: Sequence[int]
-    things: list[Thing] | None = field(default=None)
+    things: list[Thing] | None = None
     is_texture: bool = False
 
 

@@ -1,6 +1,6 @@
 """The document's objects as columns, to draw and to aim at. No script runs here, and nothing falls."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
@@ -10,8 +10,9 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3, vec3
 from glowtown.core.colour import parse_colour, to_linear
-from glowtown.core.poses import Pose, placed_in
+from glowtown.core.poses import Pose
 from glowtown.editor.document import Document
+from glowtown.editor.document.objects import posed_family
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.level.objects import PlacedObject
@@ -104,7 +105,7 @@ class Stage:
         # The old rows go last, since they may be all that keeps a model loaded.
         before, document = self.rows.pop(object_id, []), self._document
         if object_id in document:
-            parts = flattened(document.resolved(object_id), document.world_pose(object_id))
+            parts = posed_family(document.resolved(object_id), document.world_pose(object_id))
             rows = self.rows[object_id] = [self._add(object_id, *part) for part in parts]
             if len(rows) > 1 and self.markers[rows[0]] == Marker.EMPTY:
                 self.markers[rows[0]] = Marker.NONE
@@ -133,15 +134,6 @@ class Stage:
             assert isinstance(group.model, Asset)
             self.boxes[group.rows] = self._library.bounds(group.model)
             self.triangles[group.rows] = solid.triangles if (solid := self._library.solid(group.model)) else 0
-
-
-def flattened(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
-    """A resolved object and all its parts, each with its pose in the world."""
-    yield placed, pose
-    for child in placed.children:
-        length = sum(part * part for part in child.rotation) ** 0.5
-        local = *child.position, *(part / length for part in child.rotation), *child.scale
-        yield from flattened(child, placed_in(pose, local))
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
-from glowtown.editor.viewport.placing import Thing
+from glowtown.editor.viewport.things import Thing
 from glowtown.editor.viewport.workbench import Workbench
 
 SIDE_PIXELS = 96

@@ -9,9 +9,9 @@ import numpy as np
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.editor.viewport.camera import EditorCamera
 from glowtown.editor.viewport.drawing.overlays import Overlays
-from glowtown.editor.viewport.placing import Thing
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.stage import tint_of
+from glowtown.editor.viewport.things import Thing
 from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
