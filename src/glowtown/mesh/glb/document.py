@@ -8,14 +8,15 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from glowtown.core.colour import to_linear
+
 VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
 FLOAT, UINT, USHORT = 5126, 5125, 5123
 NEAREST, LINEAR, TRILINEAR, CLAMP = 9728, 9729, 9987, 33071
 STAND_IN_NAME = " (stand-in)"
 """Ends the name of an image that took the place of a missing one."""
 
-_SRGB = np.arange(256) / 255
-TO_LINEAR = np.rint(65535 * np.where(_SRGB <= 0.04045, _SRGB / 12.92, ((_SRGB + 0.055) / 1.055) ** 2.4)).astype("u2")
+TO_LINEAR = np.rint(65535 * to_linear(np.arange(256) / 255)).astype("u2")
 """From an sRGB byte to the linear 16 bits of a vertex colour."""
 
 _COMPONENTS = {"float32": FLOAT, "uint32": UINT, "uint16": USHORT}
