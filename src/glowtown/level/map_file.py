@@ -9,7 +9,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.level import advice
 from glowtown.level.chroma import restore_colour
 from glowtown.level.classify import classify
-from glowtown.level.image import decode_image
+from glowtown.level.image import Picture, decode_image
 from glowtown.level.legend import Legend
 
 MAX_CELLS = 4096
@@ -41,7 +41,7 @@ def read_map(data: bytes, name: str, legend: Legend, pixel_size: int = 1) -> Pai
     middle = pixel_size // 2
     rgba = np.ascontiguousarray(picture.rgba[middle::pixel_size, middle::pixel_size])
     notes = []
-    if picture.halved_colour and pixel_size == 1:
+    if _is_smeared(picture, pixel_size):
         rgba = restore_colour(rgba, legend)
         notes.append("lossy compression has smeared the colours, so fine details may be misread. Prefer PNG.")
     classified = classify(rgba, legend)
@@ -57,3 +57,13 @@ def read_map(data: bytes, name: str, legend: Legend, pixel_size: int = 1) -> Pai
             f"To build it at its own size, add --pixel-size {scale}."
         )
     return PaintedMap(rgba, classified.paint, [f"{name}: {note}" for note in notes])
+
+
+def map_pixels(data: bytes, name: str, legend: Legend, pixel_size: int) -> Bytes:
+    """All of the picture, in colours that give the same cells once they are saved without loss."""
+    picture = decode_image(data, name)
+    return restore_colour(picture.rgba, legend) if _is_smeared(picture, pixel_size) else picture.rgba
+
+
+def _is_smeared(picture: Picture, pixel_size: int) -> bool:
+    return picture.halved_colour and pixel_size == 1

@@ -11,9 +11,8 @@ from glowtown.core.files import atomic_file
 from glowtown.game.described import stubs_text
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Request, Source, open_source
-from glowtown.level.chroma import restore_colour
-from glowtown.level.image import decode_image
 from glowtown.level.legend import Legend
+from glowtown.level.map_file import map_pixels
 from glowtown.level.project import (
     GAME_FILE,
     GameSettings,
@@ -87,7 +86,5 @@ def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:
 
     if data.startswith(b"\x89PNG"):
         return data
-    picture, file = decode_image(data, name), io.BytesIO()
-    smeared = picture.halved_colour and pixel_size == 1
-    Image.fromarray(restore_colour(picture.rgba, legend) if smeared else picture.rgba).save(file, "PNG")
+    Image.fromarray(map_pixels(data, name, legend, pixel_size)).save(file := io.BytesIO(), "PNG")
     return file.getvalue()

@@ -8,10 +8,9 @@ import numpy as np
 
 from glowtown.core.arrays import Bytes
 from glowtown.editor.document.records import same_cells
-from glowtown.level.chroma import restore_colour
 from glowtown.level.classify import classify, pack_colours
-from glowtown.level.image import decode_image
 from glowtown.level.legend import Legend, Paint
+from glowtown.level.map_file import map_pixels
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -72,9 +71,7 @@ def blank_png(width: int, height: int, legend: Legend) -> bytes:
 
 
 def _pixels_of(file: MapFile) -> Bytes:
-    picture = decode_image(file.data, "the map")
-    smeared = picture.halved_colour and file.pixel_size == 1
-    return (restore_colour(picture.rgba, file.legend) if smeared else picture.rgba).copy()
+    return map_pixels(file.data, "the map", file.legend, file.pixel_size).copy()
 
 
 def _encode_like(rgba: Bytes, original: bytes) -> bytes:
