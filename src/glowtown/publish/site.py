@@ -5,7 +5,6 @@ Everything that the page loads is named by its content, so no cache can mix two 
 
 import hashlib
 import html
-import io
 import itertools
 import json
 import re
@@ -14,16 +13,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from glowtown.game.content import PUBLISHED_HASH, content_hash
 from glowtown.game.replay.header import PUBLISHED_BUILD, this_build
 from glowtown.game.runtime import Runtime
-from glowtown.level.level import Level
-from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
+from glowtown.level.project import SCRIPT_SUFFIXES
 from glowtown.publish.bundles import make_bundle
 from glowtown.publish.contents import check_scripts
 from glowtown.publish.levels import publish_levels
+from glowtown.publish.manifest import BACKGROUND, ICON_SIDES, make_icon, make_manifest
 from glowtown.publish.models import publish_models
 from glowtown.publish.needs import modules_needed, text_of
 from glowtown.publish.runtime import Files, prepare_module, prepare_runtime
@@ -33,14 +30,6 @@ _LICENCES = Path(__file__).with_name("licences")
 _GAME_FOLDER = "/game/"
 _LATER_BUNDLE_BYTES = 4 << 20
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tga")
-_BACKGROUND = "#11161f"
-_ICON_SIDES = (192, 512)
-_ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
-_ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
-# For a game with no map.
-_BLOCKS = np.pad(
-    np.insert(np.insert(np.kron([[6, 7], [8, 3]], np.ones((3, 3), int)), 3, 1, 0), 3, 1, 1), 1, constant_values=1
-)
 
 
 def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None]) -> Files:
@@ -87,14 +76,14 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}
-    icons = {side: add("icon.png", _icon(game.simulation.city.level, side)) for side in _ICON_SIDES}
+    icons = {side: add("icon.png", make_icon(game.simulation.city.level, side)) for side in ICON_SIDES}
 
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
     site |= {name: data for licences in modules.values() for name, data in licences.items()}
     site["licences/numpy.txt"] = runtime["numpy.txt"]
-    site["manifest.webmanifest"] = _manifest(source.game, icons)
+    site["manifest.webmanifest"] = make_manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
-    page |= {"player": player, "icon": icons[max(_ICON_SIDES)], "background": _BACKGROUND}
+    page |= {"player": player, "icon": icons[max(ICON_SIDES)], "background": BACKGROUND}
     site["index.html"] = _fill("index.html", {key: html.escape(value) for key, value in page.items()})
 
     version = _digest(b"".join(site[name] for name in ("index.html", "manifest.webmanifest")))
@@ -131,30 +120,3 @@ def _digest(data: bytes) -> str:
 
 def _fill(template: str, values: dict[str, str]) -> bytes:
     return string.Template((_WEB / template).read_text("utf-8")).substitute(values).encode(errors="replace")
-
-
-def _manifest(game: GameSettings, icons: dict[int, str]) -> bytes:
-    manifest = {
-        "name": game.title,
-        "description": game.description,
-        "start_url": "./",
-        "scope": "./",
-        "display": "fullscreen",
-        "background_color": _BACKGROUND,
-        "theme_color": _BACKGROUND,
-        "icons": [{"src": path, "sizes": f"{side}x{side}", "type": "image/png"} for side, path in icons.items()],
-    }
-    return json.dumps(manifest, indent=2).encode()
-
-
-def _icon(level: Level, side: int) -> bytes:
-    """The middle of the map, in softer colours."""
-    from PIL import Image
-
-    paint = level.paint if level.paint.size else _BLOCKS
-    cells = min(*paint.shape, 64)
-    top, left = ((length - cells) // 2 for length in paint.shape)
-    palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
-    picture, file = Image.fromarray(palette[paint[top : top + cells, left : left + cells]]), io.BytesIO()
-    picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
-    return file.getvalue()
