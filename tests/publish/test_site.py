@@ -14,9 +14,9 @@ from support import ONE_HOUSE, VILLAGE, environment, files_in, glowtown_cli, sav
 
 from glowtown import GlowtownError
 from glowtown.publish import downloads
+from glowtown.publish.archives import from_npm
 from glowtown.publish.node import node_command
 from glowtown.publish.precompile import precompile
-from glowtown.publish.runtime import pyodide_files
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +85,8 @@ def test_without_node_the_web_extra_refetches_a_damaged_copy_and_compiles(monkey
     monkeypatch.setenv("PATH", os.devnull)
     assert node_command("npm")[0] == sys.executable
     (tmp_path / downloads.PYODIDE.file).write_bytes(b"damaged")
-    compiled = precompile(pyodide_files(tmp_path, print), {"a.py": b"b = 1", "c.glsl": b"d"})
+    pyodide = from_npm(downloads.fetch(downloads.PYODIDE, tmp_path, print))
+    compiled = precompile(pyodide, {"a.py": b"b = 1", "c.glsl": b"d"})
     assert sorted(compiled) == ["a.pyc", "c.glsl"]
 
 

@@ -1,4 +1,4 @@
-"""Many files as one download, which web/bundles.js unpacks with the browser's own gzip.
+"""Many files as one download, which web/player/bundles.js unpacks with the browser's own gzip.
 
 Inside the gzip: the index's length (32 bits, little-endian), the index as JSON ([path, size] pairs), then the files.
 """

@@ -2,18 +2,17 @@
 
 import hashlib
 import importlib
-import io
 import json
-import tarfile
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from glowtown.archive import cache_folder
 from glowtown.core.files import atomic_file
+from glowtown.publish.archives import from_npm, from_zip, to_zip
 from glowtown.publish.bundles import make_bundle
 from glowtown.publish.downloads import NUMPY, PYODIDE, fetch
-from glowtown.publish.precompile import from_zip, precompile, to_zip
+from glowtown.publish.precompile import precompile
 
 _ENGINE = Path(__file__).parent.parent
 SITE_PACKAGES = "/lib/python3.14/site-packages/"
@@ -48,12 +47,12 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
     cache = cache_folder() / "runtime"
 
     def libraries() -> Files:
-        package, wheel = pyodide_files(cache, report), from_zip(fetch(NUMPY, cache, report))
+        package, wheel = from_npm(fetch(PYODIDE, cache, report)), from_zip(fetch(NUMPY, cache, report))
         report("Compiling Python and NumPy for the browser, which is needed only once ...")
         return _prepare_libraries(package, wheel)
 
     def engine() -> Files:
-        return {"engine.bin": _site_packages(precompile(pyodide_files(cache, report), sources))}
+        return {"engine.bin": _site_packages(precompile(from_npm(fetch(PYODIDE, cache, report)), sources))}
 
     recipe, sources = _recipe(), _engine_files()
     return _cached(cache, "libraries", recipe, libraries) | _cached(cache, "engine", recipe | sources, engine)
@@ -73,18 +72,13 @@ def prepare_module(name: str, report: Callable[[str], None]) -> Files:
 
 def _recipe() -> Files:
     """The code whose results are cached."""
-    names = "runtime.py", "bundles.py", "downloads.py", "precompile.py", "precompile.mjs"
+    names = "runtime.py", "archives.py", "bundles.py", "downloads.py", "precompile.py", "precompile.mjs"
     return {name: Path(__file__).with_name(name).read_bytes() for name in names}
-
-
-def pyodide_files(cache: Path, report: Callable[[str], None]) -> Files:
-    with tarfile.open(fileobj=io.BytesIO(fetch(PYODIDE, cache, report))) as archive:
-        return {Path(entry.name).name: file.read() for entry in archive if (file := archive.extractfile(entry))}
 
 
 def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[[], Files]) -> Files:
     """The newest result of each kind is kept. A damaged one fails its zip's checksums, and is made again."""
-    path = cache / f"{kind}-{hashlib.sha256(to_zip(inputs, zipfile.ZIP_STORED)).hexdigest()[:16]}.zip"
+    path = cache / f"{kind}-{hashlib.sha256(to_zip(inputs)).hexdigest()[:16]}.zip"
     try:
         return from_zip(path.read_bytes())
     except (OSError, zipfile.BadZipFile):
@@ -92,7 +86,7 @@ def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[
     for outdated in cache.glob(f"{kind}-*.zip"):
         outdated.unlink(missing_ok=True)
     with atomic_file(path) as file:
-        file.write(to_zip(files, zipfile.ZIP_STORED))
+        file.write(to_zip(files))
     return files
 
 
@@ -121,7 +115,7 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
         if ".dist-info/licenses/" in name
     ]
     # The zip is left uncompressed: the bundle's gzip packs it tighter, and the browser unpacks that faster.
-    python = {"wasm": pyodide["pyodide.asm.wasm"], "stdlib": to_zip(compiled, zipfile.ZIP_STORED)}
+    python = {"wasm": pyodide["pyodide.asm.wasm"], "stdlib": to_zip(compiled)}
     python["lock"] = json.dumps(json.loads(pyodide["pyodide-lock.json"]) | {"packages": {}}).encode()
     return {
         "pyodide.js": pyodide["pyodide.mjs"].partition(b"//# sourceMappingURL")[0],

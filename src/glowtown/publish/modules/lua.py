@@ -1,10 +1,9 @@
 """Lua for the browser: wasmoon's build of it."""
 
-import io
-import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
+from glowtown.publish.archives import from_npm
 from glowtown.publish.downloads import Package, fetch
 
 WASMOON = Package(
@@ -13,13 +12,12 @@ WASMOON = Package(
 
 
 def prepare(cache: Path, report: Callable[[str], None]) -> dict[str, bytes]:
-    with tarfile.open(fileobj=io.BytesIO(fetch(WASMOON, cache, report))) as archive:
-        files = {entry.name: file.read() for entry in archive if (file := archive.extractfile(entry))}
+    files = from_npm(fetch(WASMOON, cache, report))
     # Given `exports` and `module`, it fills them in, and leaves the page's globals alone.
     script = b"const exports = {}, module = {};\n%b\nexport const { LuaWasm } = exports;\n"
     return {
-        "wasmoon.js": script % files["package/dist/index.js"],
-        "glue.wasm": files["package/dist/glue.wasm"],
-        "licences/wasmoon.txt": files["package/LICENSE"],
+        "wasmoon.js": script % files["dist/index.js"],
+        "glue.wasm": files["dist/glue.wasm"],
+        "licences/wasmoon.txt": files["LICENSE"],
         "licences/lua.txt": Path(__file__).with_name("lua_licence.txt").read_bytes(),
     }

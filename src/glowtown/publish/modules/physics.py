@@ -1,11 +1,10 @@
 """Rapier for the browser."""
 
-import io
 import re
-import tarfile
 from collections.abc import Callable
 from pathlib import Path
 
+from glowtown.publish.archives import from_npm
 from glowtown.publish.downloads import Package, fetch
 
 RAPIER = Package(
@@ -19,15 +18,9 @@ _INIT = re.compile(rb'(function \w+\()(\)\{[^"]{0,100}module_or_path:)\w+\.toByt
 
 
 def prepare(cache: Path, report: Callable[[str], None]) -> dict[str, bytes]:
-    with tarfile.open(fileobj=io.BytesIO(fetch(RAPIER, cache, report))) as package:
-
-        def read(path: str) -> bytes:
-            file = package.extractfile(f"package/{path}")
-            assert file is not None
-            return file.read()
-
-        licence, wasm = read("LICENSE"), read("dist/rapier_wasm3d_bg.wasm")
-        script, changes = _INIT.subn(rb"\1wasm\2wasm", read("dist/rapier.mjs"))
+    files = from_npm(fetch(RAPIER, cache, report))
+    licence, wasm = files["LICENSE"], files["dist/rapier_wasm3d_bg.wasm"]
+    script, changes = _INIT.subn(rb"\1wasm\2wasm", files["dist/rapier.mjs"])
     assert changes == 1
     notice = b"// Rapier (Apache-2.0), changed so that init() takes its WebAssembly as an argument.\n"
     script = notice + script.partition(b"//# sourceMappingURL")[0]

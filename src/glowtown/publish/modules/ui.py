@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from glowtown.publish.archives import from_zip
 from glowtown.publish.downloads import Package, fetch
-from glowtown.publish.precompile import from_zip
 from glowtown.publish.runtime import SITE_PACKAGES
 
 IMGUI = Package(
