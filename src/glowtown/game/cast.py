@@ -11,7 +11,7 @@ from glowtown.game.entities import Entity
 from glowtown.game.entity_physics import give_body
 from glowtown.game.plain_data import EntityData
 from glowtown.game.scripts import Script
-from glowtown.level.objects import PlacedObject, prefab_name
+from glowtown.level.objects import PlacedObject, prefab_name, prefab_path
 from glowtown.level.project import read_prefab
 from glowtown.level.sound import SoundSettings
 from glowtown.mesh.shapes import SHAPES
@@ -137,8 +137,7 @@ class Cast:
         return entity
 
     def _prefab(self, name: str, within: tuple[str, ...]) -> PlacedObject:
-        name = prefab_name(name)
-        source, path = self._runtime.source, f"prefabs/{name}.json"
+        source, path, name = self._runtime.source, prefab_path(name), prefab_name(name)
         if name in within:
             circle = " > ".join((*within, name))
             raise GlowtownError(f"{source.files.describe(path)}: this prefab contains itself ({circle}). Take it out.")
