@@ -36,3 +36,12 @@ def test_content_covers_scripts_of_any_name_and_import_options(tmp_path, name):
     level = {"level.json": {"objects": [{"script": name}]}}
     changes = {name: "-- a"}, {name: "-- b"}, {name: "-- a", "game.toml": '[models."a.obj"]\nscale = 8'}
     assert len({content_of(project(tmp_path / str(n), **level, **each)) for n, each in enumerate(changes)}) == 3
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "module"),
+    [("foes/boss.lua", 'require("moves")', "foes/moves.lua"), ("foes/boss.py", "import moves", "foes/moves.py")],
+)
+def test_content_covers_a_module_beside_its_script(tmp_path, script, text, module):
+    files = {"level.json": {"objects": [{"script": script}]}, script: text}
+    assert len({content_of(project(tmp_path / str(n), **files, **{module: f"speed = {n}"})) for n in (1, 2)}) == 2

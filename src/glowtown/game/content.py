@@ -1,8 +1,10 @@
 """What makes two copies of a game the same game, whether each is a folder, a pack or a published site."""
 
+import ast
 import contextlib
 import hashlib
 import json
+import posixpath
 import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING
@@ -21,7 +23,6 @@ PUBLISHED_HASH = ".level/content.txt"
 """A site's maps and models are converted, so it carries the hash of what they were made from."""
 _QUOTED = re.compile(r"""["'](\w[^"'\n\\]{0,200})["']""")
 _MEANINGS = ("{}", "prefabs/{}.json", *LEVEL_PATHS[1:])
-_MODULE_MEANINGS = ("{}.lua", "{}/init.lua", "scripts/{}.lua", "scripts/{}/init.lua")
 
 
 def content_hash(runtime: "Runtime") -> str:
@@ -56,13 +57,34 @@ def named_from(source: Source, first: list[str]) -> list[str]:
         with contextlib.suppress(GlowtownError):
             if (data := source.files.read_optional(path)) is not None:
                 found[path] = None
-                meant = _meant_by(decode_text(data)) if path.lower().endswith((*SCRIPT_SUFFIXES, ".json")) else []
+                is_text = path.lower().endswith((*SCRIPT_SUFFIXES, ".json"))
+                meant = _meant_by(decode_text(data), path) if is_text else []
                 queue += [each for each in meant if each not in tried]
                 tried |= dict.fromkeys(meant)
     return list(found)
 
 
-def _meant_by(text: str) -> list[str]:
+def _meant_by(text: str, path: str = "") -> list[str]:
+    """`path` is the file that it is from, beside which its modules may lie."""
     names = _QUOTED.findall(text)
-    modules = [each.format(name.removesuffix(".lua").replace(".", "/")) for name in names for each in _MODULE_MEANINGS]
+    if path.lower().endswith(".py"):
+        stems, endings = _imported_by(text), (".py", "/__init__.py")
+    else:
+        stems, endings = [name.removesuffix(".lua") for name in names], (".lua", "/init.lua")
+    folders = dict.fromkeys(("", "scripts", posixpath.dirname(path)))
+    modules = [posixpath.join(at, stem.replace(".", "/")) + end for stem in stems for at in folders for end in endings]
     return list(dict.fromkeys([each.format(name) for name in names for each in _MEANINGS] + modules))
+
+
+def _imported_by(python: str) -> list[str]:
+    """Every dotted name that its imports may load. A script with a mistake in it is reported when it is run."""
+    try:
+        nodes = list(ast.walk(ast.parse(python)))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+    whole = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            whole += [f"{node.module or ''}.{alias.name}".strip(".") for alias in node.names if alias.name != "*"]
+            whole += [node.module] if node.module else []
+    return [name.rsplit(".", cut)[0] for name in whole for cut in range(name.count(".") + 1)]
