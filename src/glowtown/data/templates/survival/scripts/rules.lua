@@ -39,5 +39,5 @@ return {
     per_friend = 0.5,
   },
   -- The boat comes a little after the first walkers would, and later still if doorways slow them.
-  siege = {count = 3000, runners = 24, brutes = 12, hold_seconds = 4, seconds_per_doorway = 10},
+  siege = {count = 3000, runners = 24, brutes = 12, hold_seconds = 2, seconds_per_doorway = 10},
 }
