@@ -154,6 +154,7 @@ def test_other_peoples_files_give_their_expected_values(entry):
         ("a.stl", TEXT_STL.replace("\n", "\r\n").encode("utf-8-sig"), 1, "y"),
         ("a.stl", TEXT_STL.replace("solid a", "solid W\u00fcrfel").encode("cp1252"), 1, "y"),
         ("a.stl", BINARY_STL, 1, "y"),
+        ("a.STL.gz", BINARY_STL, 1, "y"),
         ("padded.stl", BINARY_STL + bytes(7), 1, "y"),
         ("misnamed.stl", PLY, 1, "y"),
         ("a.ply", PLY.replace("\n", "\r\n").rstrip().encode("utf-16"), 1, "y"),

@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pytest
 from support import ONE_HOUSE, encode, glowtown_cli, make_project, save_box, save_map
+from web.browser import plain_server
 
 import glowtown
 from glowtown.game.runtime import load_from
@@ -63,3 +64,11 @@ def test_a_gzipped_model_that_only_a_script_names_is_converted(tmp_path):
     with open_source(Request(str(folder))) as opened:
         models = publish_models(load_from(opened), other_files(opened, tmp_path / "site"), [])
     assert (len(models.files), models.sources) == (1, {"sail.obj.gz"})
+
+
+def test_a_folder_that_cannot_be_listed_gives_all_that_its_level_names(tmp_path):
+    placed = {"model": "crate.obj", "children": [{"script": "lid.lua"}]}
+    make_project(tmp_path, {"game.toml": "", "level.json": {"map": "", "objects": [placed]}, "lid.lua": ""})
+    save_box(tmp_path, "crate")
+    with plain_server(tmp_path) as address, open_source(Request(address)) as source:
+        assert sorted(other_files(source, tmp_path / "game.zip")) == ["crate.obj", "lid.lua"]

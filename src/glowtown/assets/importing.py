@@ -1,7 +1,6 @@
 """From a file's bytes to a model that is ready to draw: choose a reader, repair, and set upright at its true size."""
 
 import importlib
-import posixpath
 import re
 from collections.abc import Callable
 from typing import TypeVar
@@ -98,7 +97,7 @@ def _choose_reader(data: bytes, context: ReadContext) -> str:
         if re.match(opening, head):
             raise context.error(problem)
     by_content = (reader for opening, reader in _OPENINGS.items() if re.match(opening, head))
-    if reader := next(by_content, _READERS.get(posixpath.splitext(context.path)[1].lower())):
+    if reader := next(by_content, _READERS.get(context.suffix)):
         return reader
     raise context.error(f"this is not a model in a format that Glowtown can read. {_EXPORT_AS}")
 

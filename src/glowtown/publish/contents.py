@@ -9,7 +9,6 @@ from glowtown.core.files import is_one_of
 from glowtown.game.content import named_from
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Source
-from glowtown.level.objects import prefab_path
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
 
 SITE_MARKER = ".glowtown-site.json"
@@ -36,8 +35,8 @@ def other_files(source: Source, output: Path) -> list[str]:
             f"{source.files.name}: a folder on a web server can't be listed, so only its level, its scripts and the "
             "files that they name were copied. To include everything, use a zip of the project."
         )
-        placed = [name for each in source.level.objects for name in (each.script, prefab_path(each.prefab))]
-        return named_from(source, [source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS, *placed])
+        named = named_from(source, [source.game.level, source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS])
+        return [path for path in named if path not in level_files(source)]
     paths = [PurePosixPath(name) for name in listed]
     made_by_tools = {path.parent for path in paths if path.name in TOOL_MARKERS} - {PurePosixPath()}
     taken = {name.lower() for name in level_files(source)}

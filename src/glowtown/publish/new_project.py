@@ -76,7 +76,8 @@ def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
     if opened.legend_file:
         files[level.legend] = opened.legend_file
-    level = replace(level, objects=design.objects, pins=design.pins, time_of_day=design.time_of_day)
+    # The template gives all but how the map is read.
+    level = replace(design, map=level.map, legend=level.legend, pixel_size=level.pixel_size, seed=level.seed)
     return files | {GameSettings().level: write_level_settings(level)}
 
 

@@ -33,7 +33,7 @@ def format_of(data: bytes, context: ReadContext) -> str:
         return "ply"
     if start.lstrip()[:5].lower() == b"solid":
         return "stl"
-    if (suffix := posixpath.splitext(context.path)[1][1:].lower()) in FORMATS:
+    if (suffix := context.suffix[1:]) in FORMATS:
         return suffix
     if start.startswith(b"MM"):
         return "3ds"
