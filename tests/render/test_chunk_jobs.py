@@ -33,7 +33,7 @@ def meshed_floors(meshes):
 
 def test_far_chunks_of_a_huge_map_are_meshed_on_sight_and_show_the_damage_done_unseen(device, huge_town):
     city, runner, target = huge_town.city, SlicedRunner(), device.create_target(*SIZE, 1)
-    lazy = Renderer(device, city, runner, QUALITIES["low"])
+    lazy = Renderer(device, city, runner, QUALITIES["low"].on(device))
 
     def picture(renderer, view):
         renderer.draw(Scene(huge_town.snapshot(), view), target, SIZE)
@@ -55,7 +55,7 @@ def test_far_chunks_of_a_huge_map_are_meshed_on_sight_and_show_the_damage_done_u
     assert floor in meshed_floors(lazy.meshes)
     assert len(meshed_floors(lazy.meshes)) < len(city.floors) * 0.7
 
-    whole = Renderer(device, city, runner, QUALITIES["low"])
+    whole = Renderer(device, city, runner, QUALITIES["low"].on(device))
     whole.update(huge_town.snapshot(), wait=True)
     assert np.array_equal(picture(lazy, view), picture(whole, view))
 

@@ -14,6 +14,7 @@ from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.cameras import FollowCamera, overview
 from glowtown.render.dressing import DressingPainter
 from glowtown.render.dressing_chunks import MOST_KEPT
+from glowtown.render.frustum import Frustums
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
@@ -29,12 +30,12 @@ class Wardrobe:
     """The painter alone, and the instances that it draws."""
 
     def __init__(self, device, jobs, game, budget=500_000):
-        self.device, self.game, self.pipelines = device, game, Pipelines(device)
+        self.device, self.game, self.pipelines, self.frustums = device, game, Pipelines(device), Frustums()
         self.painter = DressingPainter(device, game.city, jobs, budget)
 
     def draws(self, view, cut=(), wait=True, defines=(), **changes):
         view, snapshot = view.fitted((1280, 720)), replace(self.game.snapshot(), **changes)
-        drawing = Pass("main", snapshot, view, view.matrix(0.2, 9000), 360 / view.lens.up, defines, self.pipelines)
+        drawing = Pass.main(snapshot, view, view.matrix(0.2, 9000), 720, defines, self.pipelines, self.frustums)
         self.painter.update(wait)
         return self.painter.draws(drawing, frozenset(cut))
 

@@ -93,9 +93,9 @@ def test_the_whole_town_takes_few_draws_and_what_is_behind_takes_none(device, jo
     studio = Studio(device, jobs, game)
     studio.shoot(overview(game.city, SIZE))
     everything = studio.renderer.counts
-    assert everything["draws"] <= 100
+    assert everything["draws"] <= 10
     studio.shoot(View((700, 2, 700), (800, 2, 800)))
-    assert studio.renderer.counts["triangles"] < everything["triangles"] / 4
+    assert studio.renderer.counts["triangles"] < everything["triangles"] / 2
 
 
 def test_culling_never_changes_the_picture(device, jobs):

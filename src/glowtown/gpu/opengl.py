@@ -69,6 +69,8 @@ class OpenGLDevice:
         self._vertex_arrays: dict[tuple[int | None, ...], moderngl.VertexArray] = {}
         self._framebuffer: moderngl.Framebuffer = context.screen
         self._applied: PipelineId | None = None
+        self._bound: tuple[TextureId | None, ...] = ()
+        """The textures of this pass's last draw that had any."""
 
     @staticmethod
     def headless() -> "OpenGLDevice":
@@ -195,20 +197,22 @@ class OpenGLDevice:
         for name, texture in (textures or {}).items():
             self._owned[texture][0].use(SAMPLERS.index(name))
         self._owned[uniforms][0].bind_to_uniform_block(0)
-        self._applied = None
+        self._applied, self._bound = None, ()
 
     def draw(self, draw: Draw) -> None:
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
-        for unit, texture in enumerate(draw.textures):
-            if texture:
-                self._owned[texture][0].use(unit)
+        if draw.textures and draw.textures != self._bound:
+            self._bound = draw.textures
+            for unit, texture in enumerate(draw.textures):
+                if texture:
+                    self._owned[texture][0].use(unit)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
-        if key not in self._vertex_arrays:
-            self._vertex_arrays[key] = self._make_vertex_array(draw)
+        if (array := self._vertex_arrays.get(key)) is None:
+            array = self._vertex_arrays[key] = self._make_vertex_array(draw)
         if draw.scissor:
             self._framebuffer.scissor = draw.scissor
-        self._vertex_arrays[key].render(vertices=draw.count, first=draw.first, instances=draw.instance_count)
+        array.render(moderngl.TRIANGLES, draw.count, draw.first, draw.instance_count)
         if draw.scissor:  # it would also limit clearing and copying
             self._framebuffer.scissor = self._framebuffer.viewport
 

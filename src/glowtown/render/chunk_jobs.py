@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.geometry.bed import mesh_bed
-from glowtown.city.geometry.chunks import floors_by_chunk
+from glowtown.city.geometry.chunks import CHUNK_CELLS, floors_by_chunk
 from glowtown.city.geometry.flats import Cell
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_region, mesh_surroundings
@@ -24,6 +24,7 @@ FLOORS_UNASKED = 50_000
 # Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
 _FLOORS_PER_JOB = 800
 _REGION_CELLS = 1024
+_LARGE_BUILDING_CELLS, _LARGE_GROUND_CELLS = 128, 256  # more buildings than that would overfill a job
 _JOBS_ON_SIGHT = 4  # at once, so that a glance across the map doesn't hold up what comes into view next
 _SIGHT_MARGIN = 200.0  # so that a chunk is there before a walker sees it
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
@@ -39,8 +40,11 @@ class BuiltChunk:
 
 
 class ChunkJobs:
-    def __init__(self, city: CityModel, jobs: JobRunner, view_rays: Floats | None) -> None:
+    def __init__(self, city: CityModel, jobs: JobRunner, view_rays: Floats | None, large: bool = False) -> None:
+        """`large` chunks suit a graphics card, to which a draw costs more than a few thousand quads out of view."""
         self._city, self._jobs, self._view_rays = city, jobs, view_rays
+        self._building_cells = _LARGE_BUILDING_CELLS if large else CHUNK_CELLS
+        self._ground_cells = _LARGE_GROUND_CELLS if large else CHUNK_CELLS
         self._pending: list[Pending[list[BuiltChunk]]] = []
         self._nearest = self._pending.copy()
         self._unseen: list[Ints] = []
@@ -52,7 +56,7 @@ class ChunkJobs:
             return
         near, far = _regions(city)
         self._pending += [self._jobs.submit(self._build_ground(corner, drained)) for corner in near]
-        chunks = _nearest_first(city)
+        chunks = _nearest_first(city, floors_by_chunk(city, self._building_cells))
         count = int(starts_of(np.array([*map(len, chunks)], np.intp)).searchsorted(FLOORS_UNASKED))
         self._unseen, self._unseen_boxes = chunks[count:], _boxes_round(city, chunks[count:])
         batches = _batches(chunks[:count])
@@ -96,14 +100,15 @@ class ChunkJobs:
         self._pending += [self._jobs.submit(build_chunks(self._city, batch, self._view_rays)) for batch in batches]
 
     def _build_ground(self, corner: Cell, drained: bool) -> Job[list[BuiltChunk]]:
-        return without_floors((yield from mesh_region(self._city, corner, _REGION_CELLS, self._view_rays, drained)))
+        meshing = mesh_region(self._city, corner, _REGION_CELLS, self._view_rays, drained, self._ground_cells)
+        return without_floors((yield from meshing))
 
     def _build_surroundings(self, drained: bool) -> Job[list[BuiltChunk]]:
         yield 0
         return without_floors([mesh_surroundings(self._city, drained)])
 
     def _build_bed(self) -> Job[list[BuiltChunk]]:
-        return without_floors((yield from mesh_bed(self._city)))
+        return without_floors((yield from mesh_bed(self._city, self._ground_cells)))
 
 
 def build_chunks(city: CityModel, chunks: list[Ints], view_rays: Floats | None = None) -> Job[list[BuiltChunk]]:
@@ -146,8 +151,7 @@ def _regions(city: CityModel) -> tuple[list[Cell], list[Cell]]:
     return corners[:near], corners[near:]
 
 
-def _nearest_first(city: CityModel) -> list[Ints]:
-    chunks = floors_by_chunk(city)
+def _nearest_first(city: CityModel, chunks: list[Ints]) -> list[Ints]:
     sizes = np.array([*map(len, chunks)], np.intp)
     floors, distance = np.concatenate([np.empty(0, np.intp), *chunks]), np.zeros(len(chunks))
     for column, start in zip((city.floors.x, city.floors.y), city.start, strict=True):

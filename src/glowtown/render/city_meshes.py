@@ -35,6 +35,7 @@ class CityMeshes:
         view_rays: Floats | None = None,
         drained: bool = False,
         built: list[BuiltChunk] | None = None,
+        large_chunks: bool = False,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out. `drained` rivers show their beds.
 
@@ -53,7 +54,7 @@ class CityMeshes:
         self._built = np.zeros(len(city.floors), np.int32)
         self._seen_revision = _STALE
         self._spares_left = _CHUNKS_WITH_SPARE
-        self.jobs = ChunkJobs(city, jobs, view_rays)
+        self.jobs = ChunkJobs(city, jobs, view_rays, large_chunks)
         if built is None:
             self.jobs.start(drained)
         else:

@@ -7,12 +7,13 @@ import numpy as np
 
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Bools, Floats, Vec3
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.mesh.quads import quad_indices
 from glowtown.render.chunk_indices import ChunkIndices
 from glowtown.render.city_meshes import Chunk, CityMeshes
 from glowtown.render.faces import Detail
+from glowtown.render.frustum import Kept
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
 from glowtown.render.skyline import SLACK_METRES, Skyline
@@ -37,6 +38,7 @@ class CityPainter:
     def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
         self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
         self._chosen: dict[Chunk, ChunkIndices] = {}
+        self._in_view = Kept[list[Chunk]]()
         self._skyline: Skyline | None = None
         self._skyline_for: object = None
         self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
@@ -58,8 +60,8 @@ class CityPainter:
 
     def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
         """In the sun's pass, plain blocks stand in for the chunks."""
-        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing)
         is_choosy = self._quality.thrifty and drawing.name == "main"
+        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=is_choosy)
         sizes = [chunk.quads.end for chunk in chunks if not is_choosy] + [each.quads for each in self._falling.values()]
         indices, draws = self._indices_for(max(sizes, default=0)), []
         for each in self._falling.values():
@@ -74,11 +76,17 @@ class CityPainter:
             draws.append(Draw(pipelines[chunk.cracked], quads.buffer, 6 * quads.end, indices, textures=(tiles,)))
         return draws
 
-    def _chunks_in_view(self, drawing: Pass) -> list[Chunk]:
+    def _chunks_in_view(self, drawing: Pass, exactly: bool) -> list[Chunk]:
+        boxes, frustum, eye = self._meshes.boxes, drawing.frustum, drawing.view.eye
+        if exactly:
+            return self._in_order(visible_boxes(drawing.matrix, boxes), eye)
+        inputs = frustum, len(boxes)
+        return self._in_view.get(drawing.name, inputs, lambda: self._in_order(frustum.may_see(boxes), eye))
+
+    def _in_order(self, seen: Bools, eye: Vec3) -> list[Chunk]:
         """Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded."""
-        boxes = self._meshes.boxes
-        visible = np.flatnonzero(visible_boxes(drawing.matrix, boxes))
-        distance = np.abs(boxes[visible].mean(axis=1) - drawing.view.eye).sum(axis=1)
+        visible = np.flatnonzero(seen)
+        distance = np.abs(self._meshes.boxes[visible].mean(axis=1) - eye).sum(axis=1)
         chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
         return sorted(chunks, key=lambda chunk: not len(chunk.floors))
 

@@ -1,5 +1,6 @@
 """Which agents are in view, how finely each is drawn, and the rows that crowd.glsl reads."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,12 +20,13 @@ _NEAR_SHARES = 0.25, 0.15
 
 def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     """The agents within `margin` times their size of the picture, and how far away each would look at size 1."""
-    right, up, forward = view.axes
-    across, tall = forward * view.lens.across, forward * view.lens.up
-    planes = np.array([forward, across + right, across - right, tall + up, tall - up])
-    planes /= np.sqrt((planes * planes).sum(axis=1, keepdims=True))
-    distances = planes[:, ::2].astype(np.float32) @ crowd.position.T
-    distances += (planes @ np.subtract((0, AGENT_METRES / 2, 0), view.eye)).astype(np.float32)[:, None]
+    (right, up, forward), (x, y, z), planes = view.directions, view.eye, []
+    for tangent, side in (view.lens.across, right), (view.lens.up, up):
+        length = math.hypot(tangent, 1)
+        planes += [[(tangent * f + way * s) / length for f, s in zip(forward, side, strict=True)] for way in (1, -1)]
+    flat = np.array([(a, c, b * (AGENT_METRES / 2 - y) - a * x - c * z) for a, b, c in (forward, *planes)], np.float32)
+    distances = flat[:, :2] @ crowd.position.T
+    distances += flat[:, 2:]
     seen = np.flatnonzero(distances.min(axis=0) > crowd.size * np.float32(-margin))
     return seen, np.abs(distances[0].take(seen)) / crowd.size.take(seen)
 
@@ -61,6 +63,8 @@ def level_ends(distances: Floats, pixels: float, triangles: Sequence[int], budge
     """
     wanted = [int(np.count_nonzero(distances < limit)) for limit in AGENT_METRES * pixels / LEAST_PIXELS]
     ends = [0, 0, 0, len(distances)]
+    if not any(wanted):
+        return ends
 
     def spent() -> int:
         return sum(ends[level] * (triangles[level] - triangles[level + 1]) for level in range(3))

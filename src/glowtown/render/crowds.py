@@ -77,9 +77,10 @@ class CrowdPainter:
         rows, distances = self._figures_in_view(drawing)
         triangles = [level.triangles for level in self._levels]
         ends = level_ends(distances, drawing.pixels, triangles, self._quality.crowd_triangles)
-        order = nearest_first(remoteness(rows, distances, drawing.view))
+        if ends[_PUPPET]:  # specks hide too little of each other for their order to matter
+            rows = rows.take(nearest_first(remoteness(rows, distances, drawing.view)), axis=0)
         self._batches = [
-            (index, self._buffers[index].set(rows.take(order[start:end], axis=0)), end - start)
+            (index, self._buffers[index].send(rows[start:end]), end - start)
             for index, (start, end) in enumerate(zip([0, *ends], ends, strict=False))
             if end > start
         ]

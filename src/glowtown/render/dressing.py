@@ -1,7 +1,6 @@
 """Draws the city's dressing: one instanced draw for each shape, kept from frame to frame while it holds good."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,22 +13,14 @@ from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, run
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, PipelineId, upload
 from glowtown.render.dressing_chunks import DressingChunks
-from glowtown.render.dressing_survey import Frustum, Survey, coarser, take_survey
+from glowtown.render.dressing_survey import Survey, coarser, take_survey
+from glowtown.render.frustum import Frustum, Kept
 from glowtown.render.instances import InstanceBuffer
 from glowtown.render.passes import Pass
-from glowtown.render.view import View
 
 _VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
 _INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 3))
 _LAMPS_ALONE_TRIANGLES = 2500
-
-
-@dataclass(frozen=True, eq=False)
-class _Choice:
-    frustum: Frustum
-    shown: Bools
-    pipeline: PipelineId
-    draws: list[Draw]
 
 
 class DressingPainter:
@@ -44,10 +35,9 @@ class DressingPainter:
         self._wait = False
         self._survey: Survey | None = None
         self._surveyed_for: tuple[Frustum, float] | None = None
-        self._checked: View | None = None
         self._shown: Bools = np.empty(0, bool)
         self._shown_for: object = None
-        self._choices: dict[str, _Choice] = {}
+        self._draws = Kept[list[Draw]]()
 
     def use_city(self, city: CityModel, chunks: DressingChunks) -> None:
         self._city, self.chunks, self._surveyed_for = city, chunks, None
@@ -67,17 +57,16 @@ class DressingPainter:
             return []
         self._follow_damage(survey, cut)
         pipeline = drawing.pipeline("dressing", _VERTEX, _INSTANCE)
-        choice = self._choices.get(drawing.name)
-        is_current = choice and choice.shown is self._shown and choice.pipeline == pipeline
-        if not (choice and is_current and choice.frustum.still_covers(drawing.matrix)):
-            frustum = Frustum(drawing.matrix, drawing.view.eye)
-            seen = np.flatnonzero(self._shown & survey.seen_in(frustum))
-            shapes = coarser(survey.shapes[seen]) if drawing.name.startswith("mirror") else survey.shapes[seen]
-            draws = self._batch(drawing.name, pipeline, shapes, survey.rows[seen])
-            choice = self._choices[drawing.name] = _Choice(frustum, self._shown, pipeline, draws)
+        inputs = drawing.frustum, pipeline
+        draws = self._draws.get(drawing.name, inputs, lambda: self._standing(survey, drawing, pipeline))
         if not drawing.snapshot.falls:
-            return choice.draws
-        return choice.draws + self._batch(f"{drawing.name} falling", pipeline, *self._falling(survey, drawing))
+            return draws
+        return draws + self._batch(f"{drawing.name} falling", pipeline, *self._falling(survey, drawing))
+
+    def _standing(self, survey: Survey, drawing: Pass, pipeline: PipelineId) -> list[Draw]:
+        seen = np.flatnonzero(self._shown & survey.seen_in(drawing.frustum))
+        shapes = coarser(survey.shapes[seen]) if drawing.name.startswith("mirror") else survey.shapes[seen]
+        return self._batch(drawing.name, pipeline, shapes, survey.rows[seen])
 
     def _has_shapes(self) -> bool:
         if not self._meshes:
@@ -95,29 +84,21 @@ class DressingPainter:
         return bool(self._meshes)
 
     def _current_survey(self, drawing: Pass) -> Survey:
-        view, before = drawing.view, self._surveyed_for
-        is_current = before and before[1] == drawing.pixels
-        if before and is_current and view != self._checked:
-            is_current = before[0].still_covers(view.matrix(1, 2))
-        self._checked = view
-        if not (self._survey and is_current):
+        wanted = drawing.camera_frustum, drawing.pixels
+        if not self._survey or self._surveyed_for != wanted:
             budget, only = (self._budget, None) if self._budget else (_LAMPS_ALONE_TRIANGLES, Kind.LAMP)
-            self._survey = take_survey(
-                self.chunks, drawing.view, drawing.pixels, self._triangles, budget, only, self._wait
-            )
-            self._surveyed_for = Frustum(view.matrix(1, 2), view.eye), drawing.pixels
-            self._shown_for, self._choices = None, {}
+            self._survey = take_survey(self.chunks, drawing, self._triangles, budget, only, self._wait)
+            self._surveyed_for, self._shown_for, self._draws = wanted, None, Kept()
         return self._survey
 
     def _follow_damage(self, survey: Survey, cut: frozenset[int]) -> None:
-        """`_shown` stays the same array unless something has come or gone."""
         city = self._city
         if self._shown_for != (city.revision, cut):
             self._shown_for, shown = (city.revision, cut), survey.things["floor"] < 0
             carried = survey.things[["floor", "wall"]][~shown]
             shown[~shown] = are_held_up(city, carried) & ~np.isin(city.floors.building[carried["floor"]], list(cut))
             if not np.array_equal(shown, self._shown):
-                self._shown = shown
+                self._shown, self._draws = shown, Kept()
 
     def _falling(self, survey: Survey, drawing: Pass) -> tuple[Ints, Floats]:
         """Things ride down with their floors, until they sink into what those stood on."""

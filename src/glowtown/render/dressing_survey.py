@@ -3,53 +3,22 @@
 It chooses generously, so that a choice holds good while the camera moves a few metres and turns a few degrees.
 """
 
-import math
-import operator
 from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.city.dressing.shapes.modelling import DETAILS, FAR
 from glowtown.city.dressing.things import THING, Kind, Things
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3
+from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.render.dressing_chunks import DressingChunks, apparent_sizes
-from glowtown.render.view import View
+from glowtown.render.frustum import Frustum
+from glowtown.render.passes import Pass
 
 _LEAST_PIXELS = np.array([42.0, 15.0, 3.0], np.float32)  # for each level of detail
-_SLACK_METRES, _SLACK_RADIANS = 2.5, 0.03
 _RADIUS = 0.75  # of a sphere that holds a thing, as a share of its height
 _BUDGET_STEP = 0.85
 _FURTHEST_METRES = 650.0  # from the ground; more from the air
 _HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else 3.4 for kind in Kind], np.float32)
-
-
-class Frustum:
-    """The four sides of what a matrix sees."""
-
-    def __init__(self, matrix: Floats, eye: Vec3) -> None:
-        self._planes, self._eye = _sides(matrix), eye
-
-    def still_covers(self, matrix: Floats) -> bool:
-        x, y, z = self._eye
-        for before, now in zip(self._planes, _sides(matrix), strict=True):
-            a, b, c, d = map(operator.sub, now, before)
-            if abs(a * x + b * y + c * z + d) > _SLACK_METRES or math.hypot(a, b, c) > _SLACK_RADIANS:
-                return False
-        return True
-
-    def metres_outside(self, middles: Floats, distances: Floats) -> Floats:
-        """At the least, for as long as it `still_covers`. `distances` are from the eye."""
-        planes = np.array(self._planes, np.float32)
-        inside = (planes[:, :3] @ middles.T + planes[:, 3:]).min(axis=0)
-        return np.asarray(-inside - _SLACK_METRES - _SLACK_RADIANS * distances)
-
-
-def _sides(matrix: Floats) -> list[list[float]]:
-    """Unit planes, facing in. This runs in every pass, and for so few numbers plain Python is quicker."""
-    across, up, _, depth = matrix.tolist()
-    planes = [list(map(combine, depth, row)) for row in (across, up) for combine in (operator.add, operator.sub)]
-    lengths = (math.hypot(*plane[:3]) for plane in planes)
-    return [[value / length for value in plane] for plane, length in zip(planes, lengths, strict=True)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +38,10 @@ class Survey:
 
 
 def take_survey(
-    chunks: DressingChunks, view: View, pixels: float, triangles: Ints, budget: int, only: Kind | None, wait: bool
+    chunks: DressingChunks, drawing: Pass, triangles: Ints, budget: int, only: Kind | None, wait: bool
 ) -> Survey:
     """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
+    view, pixels = drawing.view, drawing.pixels
     eye, matrix, furthest = np.array(view.eye), view.matrix(0.1, 1e6), _FURTHEST_METRES + 2 * max(view.eye[1], 0)
     parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
     # As plain bytes, rows are copied many times faster.
@@ -82,7 +52,7 @@ def take_survey(
     distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
     heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
     middles[:, 1] += heights / 2
-    outside = Frustum(matrix, view.eye).metres_outside(middles, distances)
+    outside = drawing.camera_frustum.metres_outside(middles, distances)
     wanted = (outside < 2 * heights) & (distances < furthest)
     kept = np.flatnonzero(wanted if only is None else wanted & (kind == only))
 

@@ -25,31 +25,27 @@ _PARTS = (
     ((0, 1.77, 0.02), (0, 0, 0), (0.35, 0.14, 0.40), _HELMET, 0),
     ((-0.29, 1.50, 0), (0, 0, 0.22), (0.19, 0.19, 1.10), _STEEL, 0),
 )
-_JOINTS, _MIDDLES, _SIZES, _COLOURS, _SWINGS = (np.array(column) for column in zip(*_PARTS, strict=True))
 _STRIDE_METRES = 3.0
-_IS_JACKET, _IS_HELMET = (np.array([[part[3] == colour] for part in _PARTS]) for colour in (_JACKET, _HELMET))
 
 
 def figure(snapshot: Snapshot, player: int) -> Floats:
-    players = snapshot.players
-    yaw = math.atan2(players.aim[player, 0], players.aim[player, 2])
-    stride = math.sin(players.walked[player] * math.tau / _STRIDE_METRES)
-    swing = _SWINGS * (stride * min(snapshot.speeds[player] / 7, 0.9))
-
-    # Each part swings about X at its joint, and then the whole figure turns about Y.
-    x, y, z = _JOINTS.T + np.stack(
-        [
-            _MIDDLES[:, 0],
-            _MIDDLES[:, 1] * np.cos(swing) - _MIDDLES[:, 2] * np.sin(swing),
-            _MIDDLES[:, 1] * np.sin(swing) + _MIDDLES[:, 2] * np.cos(swing),
-        ]
-    )
-    offset = np.stack([x * math.cos(yaw) + z * math.sin(yaw), y, z * math.cos(yaw) - x * math.sin(yaw)], axis=1)
-    sin_yaw, cos_yaw, sin, cos = math.sin(yaw / 2), math.cos(yaw / 2), np.sin(swing / 2), np.cos(swing / 2)
-    rotation = np.stack([cos_yaw * sin, sin_yaw * cos, -sin_yaw * sin, cos_yaw * cos], axis=1)
+    """Rows as `props` makes them. For so few parts, plain Python is quicker than NumPy."""
+    players, rows = snapshot.players, []
+    (at_x, at_y, at_z), yaw = players.position[player].tolist(), math.atan2(*players.aim[player, ::2].tolist())
+    stride = math.sin(players.walked.item(player) * math.tau / _STRIDE_METRES)
+    stride *= min(snapshot.speeds.item(player) / 7, 0.9)
+    sin_yaw, cos_yaw, sin_half, cos_half = math.sin(yaw), math.cos(yaw), math.sin(yaw / 2), math.cos(yaw / 2)
     # From above, the helmet is most of what shows.
-    colours = np.where(_IS_JACKET | _IS_HELMET, player_colour(player), _COLOURS) if player else _COLOURS
-    return props(players.position[player] + offset, _SIZES, colours, rotation=rotation)
+    own = dict.fromkeys((_JACKET, _HELMET), player_colour(player)) if player else {}
+    for (x, y, z), (i, j, k), size, colour, swings in _PARTS:
+        # Each part swings about X at its joint, and then the whole figure turns about Y.
+        sin, cos = math.sin(swing := swings * stride), math.cos(swing)
+        x, y, z = x + i, y + j * cos - k * sin, z + j * sin + k * cos
+        position = at_x + x * cos_yaw + z * sin_yaw, at_y + y, at_z + z * cos_yaw - x * sin_yaw
+        sin, cos = math.sin(swing / 2), math.cos(swing / 2)
+        rotation = cos_half * sin, sin_half * cos, -sin_half * sin, cos_half * cos
+        rows.append((*position, 0, *rotation, *size, *own.get(colour, colour), 1))
+    return np.array(rows, np.float32)
 
 
 def holds(snapshot: Snapshot, player: int, eye: Vec3) -> bool:

@@ -11,7 +11,7 @@ UNIT_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], np.floa
 
 
 class InstanceBuffer:
-    """It grows as needed, and isn't written when nothing has changed."""
+    """It grows as needed."""
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -19,13 +19,20 @@ class InstanceBuffer:
         self._rows: Floats = np.empty(0, np.float32)
 
     def set(self, rows: Floats) -> BufferId:
+        """It isn't written if nothing has changed."""
         rows = np.ascontiguousarray(rows, np.float32)
+        if rows is not self._rows and (rows.shape != self._rows.shape or rows.tobytes() != self._rows.tobytes()):
+            self.send(rows)
+        self._rows = rows
+        return self._buffer
+
+    def send(self, rows: Floats) -> BufferId:
+        """For contiguous float32 `rows` that change too often to be worth comparing."""
         if rows.nbytes > self._capacity:
             self._device.destroy(self._buffer)
             self._capacity = 2 * rows.nbytes
             self._buffer = self._device.create_buffer("vertices", self._capacity)
-        if rows is not self._rows and not np.array_equal(rows, self._rows):
-            self._device.write_buffer(self._buffer, rows)
+        self._device.write_buffer(self._buffer, rows)
         self._rows = rows
         return self._buffer
 

@@ -42,6 +42,8 @@ class ModelBatches:
 
     def take_draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
         """The solid draws, and the see-through ones. The next pass starts empty."""
+        if not self._added:
+            return [], []
         solid: list[Draw] = []
         blended: list[Draw] = []
         table, buffers = self._send_joints(), self._buffers.setdefault(drawing.name, [])

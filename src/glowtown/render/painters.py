@@ -35,7 +35,7 @@ class Painters:
         self._device, self._jobs, self._quality = device, jobs, quality
         self._painting = jobs.submit(paint_tiles())
         self.tiles: TextureId | None = None
-        self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich)
+        self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich, large_chunks=not quality.thrifty)
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device)
         self.city = CityPainter(device, city, self.meshes, quality)

@@ -29,6 +29,8 @@ class Particles:
         self._newest = fresh[-1][0] if fresh else self._newest
         for kind, rows in self.rows.items():
             added = [_expand(burst, number, tick) for number, tick, burst in fresh if burst.kind == kind]
+            if not (added or len(rows)):
+                continue
             alive = rows[:, _BIRTH] + rows[:, _LIFE] > snapshot.seconds
             if added or 2 * np.count_nonzero(alive) < len(rows):
                 rows = np.concatenate([rows[alive], *added])[-POOLS[kind] :]

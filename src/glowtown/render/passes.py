@@ -1,10 +1,11 @@
 """One drawing of the world from one place: the camera's, the sun's, or that of the camera's image in water."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from glowtown.core.arrays import Floats
 from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
+from glowtown.render.frustum import Frustum, Frustums
 from glowtown.render.shaders import load_shaders
 from glowtown.render.view import View
 from glowtown.world.snapshot import Snapshot
@@ -39,8 +40,33 @@ class Pass:
     """How many of the main picture's pixels one metre covers, one metre from the camera."""
     defines: tuple[str, ...]
     pipelines: Pipelines
+    frustum: Frustum
+    """It covers `matrix`, and stays the same object from frame to frame while it does."""
+    camera_frustum: Frustum
+    """That of the main pass."""
+    frustums: Frustums
     lights: Floats | None = None
     """The point lights, if there are any."""
+
+    @staticmethod
+    def main(
+        snapshot: Snapshot,
+        view: View,
+        matrix: Floats,
+        height: int,
+        defines: tuple[str, ...],
+        pipelines: Pipelines,
+        frustums: Frustums,
+        lights: Floats | None = None,
+    ) -> "Pass":
+        """The camera's own, for a picture `height` pixels high."""
+        pixels, frustum = height / 2 / view.lens.up, frustums.covering("main", matrix, view.eye)
+        return Pass("main", snapshot, view, matrix, pixels, defines, pipelines, frustum, frustum, frustums, lights)
+
+    def seen_by(self, name: str, matrix: Floats, defines: tuple[str, ...]) -> "Pass":
+        """Another pass of the same frame, which has no point lights."""
+        frustum = self.frustums.covering(name, matrix, self.view.eye)
+        return replace(self, name=name, matrix=matrix, defines=defines, frustum=frustum, lights=None)
 
     @property
     def is_shadow(self) -> bool:

@@ -18,6 +18,7 @@ from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
 from glowtown.render.finish import Finish, Size, Targets
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
+from glowtown.render.frustum import Frustums
 from glowtown.render.ground_map import GroundMap
 from glowtown.render.kit_walls import KitAssets
 from glowtown.render.lights import lights_in_view
@@ -67,7 +68,7 @@ class Renderer:
         self.stopwatch = Stopwatch()
         self._roofline = roofline(city)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
-        self._pipelines, self._targets = Pipelines(device), Targets(device)
+        self._pipelines, self._targets, self._frustums = Pipelines(device), Targets(device), Frustums()
         self._ground_map = GroundMap(device, city, jobs)
         self._finish = Finish(device, self._targets, self._pipelines, quality)
         self._water = Water(device, city, jobs, quality, self._targets, self._run)
@@ -104,7 +105,7 @@ class Renderer:
         night, rich = daylight(scene.snapshot.weather).night > 0, self.quality.rich
         coarse, lights = self.quality.thrifty and not rich, frame.lights if len(frame.lights) else None
         defines = ("RICH",) * rich + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
-        main = Pass("main", scene.snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines, lights)
+        main = Pass.main(scene.snapshot, view, matrix, size[1], defines, self._pipelines, self._frustums, lights)
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
         if coarse and lights is not None:
             textures["pools"] = self._draw_pools(frame, main, size, textures)
@@ -149,8 +150,7 @@ class Renderer:
             return {}
         size = self.quality.shadow_side, self.quality.shadow_side
         target = self._targets.get("shadow", size, "shadow")
-        shadow = Pass("shadow", main.snapshot, main.view, frame.sun.matrix, main.pixels, ("DEPTH",), self._pipelines)
-        draws, _ = self.painters.draws(shadow, colour_by_type=False)
+        draws, _ = self.painters.draws(main.seen_by("shadow", frame.sun.matrix, ("DEPTH",)), colour_by_type=False)
         self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws)
         return {"sun_depth": self._device.textures_of(target)[0]}
 
@@ -172,7 +172,11 @@ class Renderer:
         self.stopwatch.turn_to("Driver")
         self._device.write_buffer(self._uniforms, block)
         self._device.begin_pass(target, size, self._uniforms, textures, clear)
+        triangles = 0
         for draw in draws:
             self._device.draw(draw)
+            triangles += draw.count // 3 * draw.instance_count
         self.stopwatch.turn_to("Render")
-        self.counts.update(passes=1, draws=len(draws), triangles=sum(d.count // 3 * d.instance_count for d in draws))
+        self.counts["passes"] += 1
+        self.counts["draws"] += len(draws)
+        self.counts["triangles"] += triangles

@@ -8,11 +8,12 @@ import numpy as np
 from glowtown.city.geometry.roofs import roof_slopes
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
-from glowtown.core.arrays import Floats, differs_from_previous, runs
+from glowtown.core.arrays import Floats, differs_from_previous, runs, vec3
 from glowtown.gpu.device import Device, Draw, Layout
+from glowtown.render.frustum import Kept
 from glowtown.render.instances import Instances
 from glowtown.render.passes import Pass
-from glowtown.render.view import View, visible_boxes
+from glowtown.render.view import View
 
 _STREET_REACH_METRES = 90.0
 _TALLEST_METRES = 600.0
@@ -28,21 +29,24 @@ class SunView:
 
 def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, ...]) -> SunView:
     """Round the ground that is in view. It moves by whole texels and grows by steps, so that edges never crawl."""
-    eye, rays = np.array(view.eye), view.corner_rays()
-    altitude = max(view.eye[1], 1.0)
+    (x, y, z), altitude = view.eye, max(view.eye[1], 1.0)
     nearby = _STREET_REACH_METRES if any(map_metres) else max(2.5 * math.dist(view.eye, view.target), 25)
-    distance = np.minimum(altitude / np.maximum(-rays[:, 1:2], 1e-9), nearby + 3 * altitude)
-    points = np.concatenate([eye + rays * distance, eye + rays * distance * (0.7 if altitude > 30 else 0)])
-    middle = points.mean(axis=0)
-    radius = float(np.sqrt(((points - middle) ** 2).sum(axis=1).max()))
+    points = []
+    for i, j, k in (view.ray(across, up) for across in (-1, 1) for up in (-1, 1)):
+        far = min(altitude / max(-j, 1e-9), nearby + 3 * altitude)
+        points += [(x + i * metres, y + j * metres, z + k * metres) for metres in (far, 0.7 * far * (altitude > 30))]
+    x, y, z = middle = [sum(column) / len(points) for column in zip(*points, strict=True)]
+    radius = max(math.dist(point, middle) for point in points)
     if any(map_metres) and radius > (whole := math.hypot(*map_metres) / 2 + 20):
-        middle, radius = np.array([map_metres[0] / 2, 0, map_metres[1] / 2]), whole
+        x, y, z, radius = map_metres[0] / 2, 0, map_metres[1] / 2, whole
     radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
 
-    axes, texel = View((0, 0, 0), tuple(-to_light)).axes, 2 * radius / side
-    scale = np.array([radius, radius, radius + _TALLEST_METRES])[:, None]
-    offset = np.round(axes @ middle / texel)[:, None] * texel
-    return SunView(np.vstack([np.hstack([axes, -offset]) / scale, (0, 0, 0, 1)]), texel)
+    axes, texel = View(vec3(to_light), (0, 0, 0)).directions, 2 * radius / side
+    rows = [
+        (i / reach, j / reach, k / reach, -round((i * x + j * y + k * z) / texel) * texel / reach)
+        for (i, j, k), reach in zip(axes, (radius, radius, radius + _TALLEST_METRES), strict=True)
+    ]
+    return SunView(np.array([*rows, (0.0, 0.0, 0.0, 1.0)]), texel)
 
 
 class BuildingBlocks:
@@ -53,15 +57,18 @@ class BuildingBlocks:
 
     def __init__(self, device: Device, city: CityModel) -> None:
         self._city, self._instances = city, Instances(device, _inside_out_block())
-        self._built_for = -1
+        self._built_for, self._draws = -1, Kept[list[Draw]]()
         self._rows: Floats = np.empty((0, 8))
         self._boxes: Floats = np.empty((0, 2, 3))
 
     def draws(self, shadow: Pass) -> list[Draw]:
+        return self._draws.get(shadow.name, (shadow.frustum, self._city.floors_lost), lambda: self._choose(shadow))
+
+    def _choose(self, shadow: Pass) -> list[Draw]:
         if self._built_for != self._city.floors_lost:
             self._built_for, self._rows = self._city.floors_lost, _blocks(self._city)
             self._boxes = self._rows[:, [[0, 4, 1], [2, 6, 3]]]
-        rows = self._rows[visible_boxes(shadow.matrix, self._boxes)]
+        rows = self._rows[shadow.frustum.may_see(self._boxes)]
         return self._instances.draws(shadow.name, rows, shadow.pipeline("blocks", (("float", 3),), _BLOCK))
 
 

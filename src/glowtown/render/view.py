@@ -1,7 +1,7 @@
 """Where a picture is taken from: its matrix, its rays, and what it can see."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -33,21 +33,30 @@ class View:
     """The feet of someone who must stay in sight, whatever stands in the way."""
 
     def fitted(self, size: tuple[int, int]) -> "View":
-        return replace(self, lens=self.lens.fitted(size[0] / size[1]))
+        return View(self.eye, self.target, self.lens.fitted(size[0] / size[1]), self.subject)
 
     @cached_property
-    def axes(self) -> Floats:
-        """(3, 3): right, up and forward. Looking straight down, north is up."""
+    def directions(self) -> tuple[Vec3, Vec3, Vec3]:
+        """Right, up and forward. Looking straight down, north is up.
+
+        Every frame does sums with them, and for so few numbers plain Python is quicker than NumPy.
+        """
         x, y, z = (to - at for at, to in zip(self.eye, self.target, strict=True))
         length, level = math.hypot(x, y, z), math.hypot(x, z)
         right_x, right_z = (-z / level, x / level) if level > length * 1e-9 else (1.0, 0.0)
         x, y, z = x / length, y / length, z / length
         up = -right_z * y, right_z * x - right_x * z, right_x * y
-        return np.array([(right_x, 0, right_z), up, (x, y, z)])
+        return (right_x, 0.0, right_z), up, (x, y, z)
+
+    @cached_property
+    def axes(self) -> Floats:
+        """The `directions`, as (3, 3)."""
+        return np.array(self.directions)
 
     def ray(self, x: float, y: float) -> Vec3:
         """The unit direction through a point of the picture, which runs from -1 to 1, rightward and upward."""
-        dx, dy, dz = (np.array([x * self.lens.across, y * self.lens.up, 1]) @ self.axes).tolist()
+        x, y = x * self.lens.across, y * self.lens.up
+        dx, dy, dz = (x * right + y * up + forward for right, up, forward in zip(*self.directions, strict=True))
         length = math.hypot(dx, dy, dz)
         return dx / length, dy / length, dz / length
 
@@ -56,7 +65,7 @@ class View:
 
     def matrix(self, near: float, far: float) -> Floats:
         """(4, 4): takes a world position, as a column, to clip space."""
-        (right, up, forward), (i, j, k) = self.axes.tolist(), self.eye
+        (right, up, forward), (i, j, k) = self.directions, self.eye
         scales = 1 / self.lens.across, 1 / self.lens.up, (far + near) / (far - near), 1
         rows = zip((right, up, forward, forward), scales, strict=True)
         matrix = np.array([(x * by, y * by, z * by, -(x * i + y * j + z * k) * by) for (x, y, z), by in rows])

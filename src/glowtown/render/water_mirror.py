@@ -1,7 +1,7 @@
 """The camera's image in level water, and the part of the picture in which that water lies."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -29,23 +29,20 @@ class Mirror:
     @staticmethod
     def of(view: View, height: float, water: Window) -> "Mirror":
         (x, y, z), (i, j, k) = view.eye, view.target
-        image = replace(view, eye=(x, 2 * height - y, z), target=(i, 2 * height - j, k), subject=None)
+        image = View((x, 2 * height - y, z), (i, 2 * height - j, k), view.lens)
         matrix, lowest = image.matrix(1, 2), height - min(CLIP_MARGIN_METRES, (y - height) / 2)
         # No ray climbs faster than this, so nothing is ever beyond the far plane.
-        steepest = math.hypot(1, view.lens.across, view.lens.up)
-        matrix[2] = np.array([0, 1, 0, -lowest]) * (2 / steepest) - matrix[3]
-        left, bottom, right, top = water
-        reach = np.array([-1, -1, 1, 1]) * _RIPPLE_REACH
-        left, bottom, right, top = np.add(reach, (left, -top, right, -bottom)).clip(-1, 1).tolist()
-        return Mirror(image, matrix, (left, bottom, right, top))
+        scale = 2 / math.hypot(1, view.lens.across, view.lens.up)
+        matrix[2] = (0, scale, 0, -lowest * scale) - matrix[3]
+        (left, bottom, right, top), reach = water, _RIPPLE_REACH
+        return Mirror(image, matrix, _inside_picture(left - reach, -top - reach, right + reach, -bottom + reach))
 
     def narrowed(self) -> Floats:
         """The matrix of the window alone, to cull with."""
         left, bottom, right, top = self.window
-        matrix = self.matrix.copy()
-        matrix[0] = (2 * matrix[0] - (left + right) * matrix[3]) / (right - left)
-        matrix[1] = (2 * matrix[1] - (bottom + top) * matrix[3]) / (top - bottom)
-        return matrix
+        across = 2 / (right - left), 0, 0, (left + right) / (left - right)
+        up = 0, 2 / (top - bottom), 0, (bottom + top) / (bottom - top)
+        return np.asarray(np.array([across, up, (0, 0, 1, 0), (0, 0, 0, 1)], float) @ self.matrix)
 
     def scissor(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
         left, bottom, right, top = ((edge + 1) / 2 * side for edge, side in zip(self.window, size * 2, strict=True))
@@ -57,14 +54,22 @@ def with_mirrored(view_rays: Floats) -> Floats:
     return np.concatenate([view_rays, view_rays * np.array([1, -1, 1])])
 
 
-def window_of(matrix: Floats, boxes: Floats) -> Window:
-    """Round (n, 2, 3) level rectangles below the camera. What reaches behind it leaves by the foot of the picture."""
+def corners_of(boxes: Floats) -> Floats:
+    """Of (n, 2, 3) level rectangles, as columns for a matrix."""
     corners = np.concatenate([boxes, np.where([True, True, False], boxes, boxes[:, ::-1])]).reshape(-1, 3)
-    x, y, _, w = matrix[:, :3] @ corners.T + matrix[:, 3:]
-    if (ahead := w > 1e-3).all():
-        x, y = x / w, y / w
-        edges = x.min(), y.min(), x.max(), y.max()
-    else:
-        edges = -1, -1, 1, (y[ahead] / w[ahead]).max(initial=-1)
-    left, bottom, right, top = np.clip(edges, -1, 1).tolist()
+    return np.vstack([corners.T, np.ones(len(corners))])
+
+
+def window_of(matrix: Floats, corners: Floats) -> Window:
+    """Round level `corners` below the camera. What reaches behind it leaves by the foot of the picture."""
+    clip = matrix @ corners
+    if clip[3].min() > 1e-3:
+        places = clip[:2] / clip[3]
+        return _inside_picture(*places.min(axis=1).tolist(), *places.max(axis=1).tolist())
+    _, y, _, w = clip[:, clip[3] > 1e-3]
+    return _inside_picture(-1, -1, 1, float((y / w).max(initial=-1)))
+
+
+def _inside_picture(*edges: float) -> Window:
+    left, bottom, right, top = (min(max(edge, -1.0), 1.0) for edge in edges)
     return left, bottom, right, top

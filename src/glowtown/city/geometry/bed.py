@@ -36,7 +36,7 @@ def water_beyond(wet: Bools, cell: float) -> Floats:
     return pulled_to_horizon(corners, wet.shape, cell)
 
 
-def mesh_bed(city: CityModel) -> Job[list[Quads]]:
+def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]]:
     """By the chunk, and then what lies beyond the map."""
     if not (city.surface == Paint.WATER).any():
         return []
@@ -63,7 +63,7 @@ def mesh_bed(city: CityModel) -> Job[list[Quads]]:
     for start in range(0, len(banks), _CELLS_AT_ONCE):
         yield 0.4 + start / len(banks) / 2
         parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
-    return [*by_chunk(city, join(parts)), _beyond(points, rows, columns, wet, cell)]
+    return [*by_chunk(city, join(parts), chunk_cells), _beyond(points, rows, columns, wet, cell)]
 
 
 def _straighten_deep_edges(heights: Floats, rows: Ints, columns: Ints, shape: tuple[int, ...]) -> None:

@@ -8,14 +8,14 @@ from glowtown.core.arrays import Ints, differs_from_previous
 CHUNK_CELLS = 64
 
 
-def floors_by_chunk(city: CityModel) -> list[Ints]:
+def floors_by_chunk(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> list[Ints]:
     """The floors of each chunk that has any. A building belongs to the chunk of its north-west corner."""
     building = city.floors.building
-    return group_by_chunk(city.buildings.x[building], city.buildings.y[building])
+    return group_by_chunk(city.buildings.x[building], city.buildings.y[building], chunk_cells)
 
 
-def group_by_chunk(x: Ints, y: Ints) -> list[Ints]:
+def group_by_chunk(x: Ints, y: Ints, chunk_cells: int) -> list[Ints]:
     """Indices into these cells, grouped by chunk."""
-    chunk = y.astype(np.int32) // CHUNK_CELLS * 1024 + x // CHUNK_CELLS
+    chunk = y.astype(np.int32) // chunk_cells * 1024 + x // chunk_cells
     order = np.argsort(chunk, kind="stable")
     return [*np.split(order, np.flatnonzero(differs_from_previous(chunk[order])))[1:]]

@@ -45,7 +45,9 @@ def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool 
     return by_chunk(city, (yield from _mesh_cells(city, (0, 0), view_rays, drained)))
 
 
-def mesh_region(city: CityModel, corner: Cell, side: int, view_rays: Floats | None, drained: bool) -> Job[list[Quads]]:
+def mesh_region(
+    city: CityModel, corner: Cell, side: int, view_rays: Floats | None, drained: bool, chunk_cells: int = CHUNK_CELLS
+) -> Job[list[Quads]]:
     """Those chunks of `mesh_ground` that lie in a square of whole chunks. A margin shows how roads run on."""
     left, top = (max(start - CHUNK_CELLS, 0) for start in corner)
     window = np.s_[top : corner[1] + side + CHUNK_CELLS, left : corner[0] + side + CHUNK_CELLS]
@@ -53,7 +55,7 @@ def mesh_region(city: CityModel, corner: Cell, side: int, view_rays: Floats | No
     quads = yield from _mesh_cells(part, (left, top), view_rays, drained)
     x, y = _cells_under(city, quads)
     inside = np.flatnonzero((x >= corner[0]) & (x < corner[0] + side) & (y >= corner[1]) & (y < corner[1] + side))
-    return [take(quads, inside[members]) for members in group_by_chunk(x[inside], y[inside])]
+    return [take(quads, inside[members]) for members in group_by_chunk(x[inside], y[inside], chunk_cells)]
 
 
 def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained: bool) -> Job[Quads]:
@@ -79,8 +81,8 @@ def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained
     return quads if view_rays is None else take(quads, can_face(quads, view_rays))
 
 
-def by_chunk(city: CityModel, quads: Quads) -> list[Quads]:
-    return [take(quads, members) for members in group_by_chunk(*_cells_under(city, quads))]
+def by_chunk(city: CityModel, quads: Quads, chunk_cells: int = CHUNK_CELLS) -> list[Quads]:
+    return [take(quads, members) for members in group_by_chunk(*_cells_under(city, quads), chunk_cells)]
 
 
 def _cells_under(city: CityModel, quads: Quads) -> tuple[Ints, Ints]:

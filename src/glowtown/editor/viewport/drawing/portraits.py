@@ -19,6 +19,7 @@ from glowtown.mesh.measure import box_of
 from glowtown.render.entities import EntityPainter
 from glowtown.render.finish import Targets
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
+from glowtown.render.frustum import Frustums
 from glowtown.render.model_batches import ModelBatches
 from glowtown.render.model_store import ModelStore
 from glowtown.render.passes import Pass, Pipelines
@@ -89,7 +90,7 @@ class Portraits:
     ) -> None:
         planes = 0.15, 6000 + 10 * abs(view.eye[1])
         matrix = view.matrix(*planes)
-        drawing = Pass("portrait", snapshot, view, matrix, size[1] / 2 / view.lens.up, defines, self._pipelines)
+        drawing = Pass.main(snapshot, view, matrix, size[1], defines, self._pipelines, Frustums())
         placeholders = self._entities.paint(drawing, self._batches)
         solid, see_through = self._batches.take_draws(drawing)
         solid += self._props.draws(drawing, [], placeholders, []) if placeholders else []
