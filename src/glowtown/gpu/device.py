@@ -6,6 +6,7 @@ GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and the `SAM
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, NewType, Protocol, TypeAlias
 
 from numpy.typing import NDArray
@@ -54,6 +55,11 @@ class Pipeline:
     depth_write: bool = True
     cull_back_faces: bool = True
     blend: bool = False
+
+    @cached_property
+    def state(self) -> tuple[object, ...]:
+        """Most pipelines share theirs with the one before, and so need only their shaders set."""
+        return self.depth_test, self.depth_write, self.cull_back_faces, self.blend
 
 
 @dataclass(frozen=True)

@@ -255,10 +255,11 @@ class OpenGLDevice:
 
     def _apply(self, pipeline_id: PipelineId) -> None:
         pipeline = self._pipelines[pipeline_id]
-        culling = moderngl.CULL_FACE * pipeline.cull_back_faces
-        self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
-        self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
-        self._framebuffer.depth_mask = pipeline.depth_write
+        if not self._applied or pipeline.state != self._pipelines[self._applied].state:
+            culling = moderngl.CULL_FACE * pipeline.cull_back_faces
+            self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
+            self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
+            self._framebuffer.depth_mask = pipeline.depth_write
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:

@@ -286,10 +286,11 @@ class WebGLDevice:
     def _apply(self, pipeline_id: PipelineId) -> None:
         gl, pipeline = self._gl, self._pipelines[pipeline_id]
         gl.useProgram(self._object(pipeline_id))
-        (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
-        (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
-        gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
-        gl.depthMask(pipeline.depth_write)
+        if not self._applied or pipeline.state != self._pipelines[self._applied].state:
+            (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
+            (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
+            gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
+            gl.depthMask(pipeline.depth_write)
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> Any:

@@ -28,7 +28,8 @@ def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     distances = flat[:, :2] @ crowd.position.T
     distances += flat[:, 2:]
     seen = np.flatnonzero(distances.min(axis=0) > crowd.size * np.float32(-margin))
-    return seen, np.abs(distances[0].take(seen)) / crowd.size.take(seen)
+    away = np.abs(distances[0]) / crowd.size
+    return seen, away if len(seen) == len(away) else away.take(seen)
 
 
 def remoteness(positions: Floats, distances: Floats, view: View) -> Floats:

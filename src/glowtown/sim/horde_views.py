@@ -43,8 +43,8 @@ class Viewer:
 
         looks = np.array([LOOKS.index(kind.look) for kind in hordes.kinds], np.uint8)
         return CrowdView(
-            np.stack(tuple(position), axis=1),
-            np.stack(tuple(heading), axis=1),
+            position.copy().T,
+            heading.copy().T,
             agents.walked[rows] - agents.speed[rows] * (back * np.float32(TICK_SECONDS)),
             agents.speed[rows].copy(),
             agents.state[rows].copy(),
