@@ -123,5 +123,5 @@ def test_with_no_scheduler_or_no_dask_it_says_what_to_do(game, tmp_path, monkeyp
         with pytest.raises(GlowtownError, match="no Dask scheduler answers"):
             run_playtest(game, tmp_path, *options)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(GlowtownError, match=r"glowtown\[cluster\]"):
+        with pytest.raises(GlowtownError, match="pip install distributed"):
             run_playtest(game, tmp_path, *options)

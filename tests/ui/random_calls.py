@@ -40,6 +40,7 @@ LIKELY = {
     "str": TEXTS,
     "": NUMBERS,
 }
+SPARE_SEEDS = 30  # for calls that need luck, such as a right click that lands on a widget
 KEYS = (
     "Enter",
     "Escape",
@@ -135,6 +136,8 @@ def play(device, seed, worked):
 if __name__ == "__main__":
     succeeded = set()
     with contextlib.closing(OpenGLDevice.headless()) as gl:
-        for each in range(int(sys.argv[1]), int(sys.argv[2])):
-            play(gl, each, succeeded)
+        first, last = map(int, sys.argv[1:3])
+        for each in range(first, last + SPARE_SEEDS):
+            if each < last or set(CALLS) - succeeded:
+                play(gl, each, succeeded)
     print(set(CALLS) - succeeded or "every call was shown")

@@ -16,6 +16,7 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
 ]
 SIZE = {"width": 480, "height": 320}
+_open = []
 
 
 def launch(browser_type, *flags):
@@ -26,8 +27,21 @@ def launch(browser_type, *flags):
 
 @contextlib.contextmanager
 def chromium():
+    """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared."""
+    if _open:
+        before = set(_open[0].contexts)
+        try:
+            yield _open[0]
+        finally:
+            for context in set(_open[0].contexts) - before:
+                context.close()
+        return
     with sync_playwright() as playwright, launch(playwright.chromium) as browser:
-        yield browser
+        _open.append(browser)
+        try:
+            yield browser
+        finally:
+            _open.clear()
 
 
 @contextlib.contextmanager
