@@ -67,7 +67,7 @@ local function win()
   finish("won", "assets/sounds/victory.ogg")
   for _, player in ipairs(game.players) do player.enabled = false end
   survivors.embark(rescue.landing, GATHERING_METRES)
-  view.set(1.5, rescue.depart(0))
+  view.set(2.4)
   game.playtest.win()
 end
 

@@ -89,7 +89,6 @@ function rescue.depart(seconds)
   local ahead = run_of(game.city.ground_at(berth), berth, way * -1)
   local metres = math.min(seconds * seconds * 0.6, ahead >= ROOM_AHEAD and ahead or run)
   vehicle.position = berth + way * (ahead >= ROOM_AHEAD and -metres or metres)
-  return vehicle
 end
 
 return rescue

@@ -6,16 +6,15 @@ local view = {}
 
 local UPRIGHT_SCALE = 1.7
 
-local scale, subject, upright = 1, nil, {}
+local scale, upright = 1, {}
 
 function view.apply(player)
   local distance = rules.camera_distance * scale * (upright[player.number] and UPRIGHT_SCALE or 1)
-  player.camera.follow(subject, {distance = distance})
+  player.camera.follow(nil, {distance = distance})
 end
 
--- With no subject, each watches themselves.
-function view.set(new_scale, new_subject)
-  scale, subject = new_scale, new_subject
+function view.set(new_scale)
+  scale = new_scale
   for _, player in ipairs(game.players) do view.apply(player) end
 end
 
