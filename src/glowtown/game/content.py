@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
+from glowtown.game.scripts.module_files import lua_files, python_files
 from glowtown.game.sources import LEVEL_PATHS, Source
 from glowtown.level.objects import object_values
 from glowtown.level.pins import pin_values
@@ -67,12 +68,12 @@ def named_from(source: Source, first: list[str]) -> list[str]:
 def _meant_by(text: str, path: str = "") -> list[str]:
     """`path` is the file that it is from, beside which its modules may lie."""
     names = _QUOTED.findall(text)
-    if path.lower().endswith(".py"):
-        stems, endings = _imported_by(text), (".py", "/__init__.py")
-    else:
-        stems, endings = [name.removesuffix(".lua") for name in names], (".lua", "/init.lua")
     folders = dict.fromkeys(("", "scripts", posixpath.dirname(path)))
-    modules = [posixpath.join(at, stem.replace(".", "/")) + end for stem in stems for at in folders for end in endings]
+    if path.lower().endswith(".py"):
+        stems = [posixpath.join(folder, name.replace(".", "/")) for name in _imported_by(text) for folder in folders]
+        modules = [file for stem in stems for file in python_files(stem)]
+    else:
+        modules = [file for name in names for folder in folders for file in lua_files(name, folder)]
     return list(dict.fromkeys([each.format(name) for name in names for each in _MEANINGS] + modules))
 
 

@@ -9,6 +9,7 @@ from glowtown.archive.grafted import Grafted
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.text import decode_text
 from glowtown.game.scripts.failure import BOT_FOLDER
+from glowtown.game.scripts.module_files import lua_files
 from glowtown.game.sources import Source
 
 BUILT_IN = ("still", "careless", "careful", "wrecker", "explorer")
@@ -41,8 +42,7 @@ def required_by(files: archive.Mount, path: str) -> list[str]:
     """A bot, and the modules beside it that it needs."""
     for each in (found := [path]):
         names = _REQUIRED.findall(decode_text(files.read(each)))
-        beside = (posixpath.join(posixpath.dirname(each), name.replace(".", "/")) for name in names)
-        paths = dict.fromkeys(stem + ending for stem in beside for ending in (".lua", "/init.lua"))
+        paths = dict.fromkeys(file for name in names for file in lua_files(name, posixpath.dirname(each)))
         found += [module for module in paths if module not in found and files.read_optional(module) is not None]
     return found
 

@@ -14,6 +14,7 @@ from glowtown.game.bindings.objects import Objects
 from glowtown.game.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
 from glowtown.game.scripts.failure import ScriptFailure
 from glowtown.game.scripts.lua_script import LuaFunction, LuaScript
+from glowtown.game.scripts.module_files import lua_files
 from glowtown.game.scripts.sources import Sources
 from glowtown.game.scripts.stage import Stage
 from glowtown.lua import Limits, Scalar, open_machine
@@ -158,12 +159,9 @@ class LuaScripts:
 
     def _require(self, name: str, user: str) -> Reply:
         """The module's path, and its syntax error if it has one."""
-        beside = posixpath.join(posixpath.dirname(user), "")
+        beside = posixpath.dirname(user)
         if (name, beside) not in self._modules:
-            file = name.removesuffix(".lua").replace(".", "/")
-            paths = [
-                f"{folder}{file}{ending}" for folder in ("scripts/", "", beside) for ending in (".lua", "/init.lua")
-            ]
+            paths = [path for folder in ("scripts", "", beside) for path in lua_files(name, folder)]
             if not (found := next((path for path in paths if self._sources.read_optional(path) is not None), None)):
                 raise GlowtownError(f'there is no module "{name}": neither {paths[0]} nor {paths[2]} exists.')
             self._modules[name, beside] = found

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
+from glowtown.game.scripts.module_files import python_files
 from glowtown.game.scripts.python_script import PythonScript, failure_from, wait
 from glowtown.game.scripts.python_top_level import Statement, compile_statements, run_statements
 from glowtown.game.scripts.sources import Sources
@@ -130,7 +131,7 @@ class PythonScripts:
 
     def _file(self, stem: str) -> str | None:
         if stem not in self._found:
-            paths = (f"{stem}.py", posixpath.join(stem, "__init__.py"))
+            paths = python_files(stem)
             self._found[stem] = next((path for path in paths if self._sources.read_optional(path) is not None), None)
         return self._found[stem]
 
