@@ -67,15 +67,6 @@ def _heart(pen: Pen) -> None:
     pen.polygon([(116, 520), (500, 330), (884, 520), (500, 920)], 255)
 
 
-def _boat(pen: Pen) -> None:
-    pen.polygon([(30, 570), (620, 570), (985, 490), (810, 820), (100, 820)], 255)
-    pen.polygon([(220, 530), (220, 290), (590, 290), (700, 510), (610, 530)], 255)
-    pen.rectangle((350, 120, 420, 290), 255)
-    for left in (290, 450):
-        pen.rectangle((left, 360, left + 105, 460), 0)
-    pen.line([(x, 900 + 25 * math.sin(x / 45)) for x in range(40, 961, 10)], 255, 60, "curve")
-
-
 def _moon(pen: Pen) -> None:
     pen.circle((500, 500), 440, 255)
     pen.circle((710, 360), 370, 0)
@@ -95,6 +86,5 @@ PICTURES: dict[str, Callable[[], Image.Image]] = {
     "plank": partial(_icon, _plank),
     "person": partial(_icon, _person),
     "heart": partial(_icon, _heart),
-    "boat": partial(_icon, _boat),
     "moon": partial(_icon, _moon),
 }

@@ -15,7 +15,7 @@ from glowtown.ui.desktop_images import decode as decode_picture
 
 ASSETS = Path(glowtown.__file__).parent / "data" / "templates" / "survival" / "assets"
 MODELS = "survivor_1 survivor_2 survivor_3 boat bus ammo medkit planks charges charge drum beacon ring"
-PICTURES = "logo bullet charge plank person heart boat moon vignette"
+PICTURES = "logo bullet charge plank person heart moon vignette"
 SOUNDS = "rifle dry flesh kill hurt heartbeat throw beep hammer found scream howl horn flare moans victory defeat"
 MUSIC = "dusk hunted siege"
 

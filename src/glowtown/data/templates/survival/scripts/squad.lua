@@ -25,8 +25,8 @@ function squad.reset()
 end
 
 local function lay_down(member)
-  member.body = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
-  member.body:play("Down", {loop = false})
+  member.figure = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
+  member.figure:play("Down", {loop = false})
 end
 
 -- A new player may be given the number of one who has gone.
@@ -48,8 +48,8 @@ end
 function squad.see_off(player, now)
   local member = squad.members[player.number]
   if not member then return end
-  for _, entity in ipairs({member.torch, member.body}) do entity:destroy() end
-  member.left_at, member.body = now, nil
+  for _, entity in ipairs({member.torch, member.figure}) do entity:destroy() end
+  member.left_at, member.figure = now, nil
   squad.call_roll()
 end
 
@@ -106,9 +106,9 @@ function squad.update(dt, now)
     pace(member, dt, now)
   end
   for _, member in pairs(squad.members) do
-    if member.body and squad.has_helped_up(member, dt) then
-      member.body:destroy()
-      member.fallen, member.body, member.health, member.player.enabled = false, nil, rules.health * 0.4, true
+    if member.figure and squad.has_helped_up(member, dt) then
+      member.figure:destroy()
+      member.fallen, member.figure, member.health, member.player.enabled = false, nil, rules.health * 0.4, true
       squad.call_roll()
     end
   end

@@ -8,7 +8,13 @@ local menus = {}
 
 local ENDING_DELAY = 1.2 -- so that a last shot doesn't press a button
 
-local is_paused, in_settings, ended_at
+local is_paused, in_settings, ended_at, records
+
+-- Read once, since the title asks in every frame.
+local function best_nights()
+  records = records or client.stored("best", {})
+  return records
+end
 
 function menus.reset()
   is_paused, ended_at = false, nil
@@ -36,7 +42,7 @@ local function draw_title(night)
   if ui.button(place .. (night.title or "Your town") .. "   >") then
     client.send("show", rules.levels[number % #rules.levels + 1])
   end
-  local best = client.stored("best", {})[client.level]
+  local best = best_nights()[client.level]
   if best then ui.label(("Your best: %d saved, in %s"):format(best.saved, look.clock(best.seconds))) end
   if ui.button("Settings") then in_settings = true end
   ui.same_line()
@@ -57,8 +63,7 @@ local function draw_pause()
 end
 
 local function keep_best(saved, seconds)
-  local records = client.stored("best", {})
-  local best = records[client.level]
+  local best = best_nights()[client.level]
   if best and (best.saved > saved or (best.saved == saved and best.seconds <= seconds)) then return end
   records[client.level] = {saved = saved, seconds = seconds}
   client.store("best", records)
