@@ -45,6 +45,12 @@ def targets_table(samples: Samples) -> str:
     return table(("Work", "Glowtown", "Rival", "Ratio", "Target", "Result"), *map(row, judge(samples)))
 
 
+def _grid(samples: Samples, corner: str, rows: dict[str, str], columns: dict[str, str]) -> str:
+    """`rows` gives the label for each start of a figure's name, and `columns` the end of the name for each heading."""
+    lines = [(label, *(figure(samples, f"{row} {end}") for end in columns.values())) for row, label in rows.items()]
+    return table((corner, *columns), *lines)
+
+
 def peers_table(samples: Samples) -> str:
     columns = {
         "Map to geometry": "build ms",
@@ -56,12 +62,8 @@ def peers_table(samples: Samples) -> str:
         "Peak memory": "peak MB",
         "Triangles": "triangles",
     }
-    rows = [
-        (label, *(figure(samples, f"{engine} {name}") for name in columns.values()))
-        for engine, label in ENGINES.items()
-        if engine != "glowtown"
-    ]
-    return table(("Peer", *columns), *rows)
+    peers = {engine: label for engine, label in ENGINES.items() if engine != "glowtown"}
+    return _grid(samples, "Peer", peers, columns)
 
 
 def growth_table(samples: Samples) -> str:
@@ -72,8 +74,7 @@ def growth_table(samples: Samples) -> str:
         "Peak memory": "whole city MB",
     }
     maps = {"small": "256 x 256", "large": "1024 x 1024", "largest": "4096 x 4096"}
-    rows = [(size, *(figure(samples, f"{name} {each}") for each in columns.values())) for name, size in maps.items()]
-    return table(("Cells", *columns), *rows)
+    return _grid(samples, "Cells", maps, columns)
 
 
 def qualities_table(samples: Samples) -> str:

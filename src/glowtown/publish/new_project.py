@@ -68,16 +68,14 @@ def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
     loaded.models.manager.require(pieces := loaded.models.kit_assets())
     own = [asset for asset in pieces if asset.request.mount is opened.legend_folder[0]]
     files = {path: asset.request.mount.read(path) for asset in own for path in asset.files.paths}
-    level = replace(
-        source.level, map=source.level.map and "map.png", legend="legend.toml" if opened.legend_file else ""
-    )
+    # The template gives all but how the map is read.
+    given, legend = source.level, "legend.toml" if opened.legend_file else ""
+    level = replace(design, map=given.map and "map.png", legend=legend, pixel_size=given.pixel_size, seed=given.seed)
     if level.map:
         files[level.map] = _as_png(*source.read(source.level.map), opened.level.legend, level.pixel_size)
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
     if opened.legend_file:
         files[level.legend] = opened.legend_file
-    # The template gives all but how the map is read.
-    level = replace(design, map=level.map, legend=level.legend, pixel_size=level.pixel_size, seed=level.seed)
     return files | {GameSettings().level: write_level_settings(level)}
 
 
