@@ -95,6 +95,8 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
         fingers = context.new_cdp_session(page)
         for kind, x in (("Start", 330), *(("Move", x) for x in (280, 200, 120, 40)), ("End", None)):
             points = [{"x": x, "y": 200}] if x else []
+            if kind == "End":  # let go from rest: a fling at these events' speed sometimes carries two slides
+                page.wait_for_timeout(300)
             fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
         shows("get-a-whole-town")
 
