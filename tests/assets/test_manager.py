@@ -117,6 +117,27 @@ def test_a_model_is_freed_with_its_last_handle_or_entity_and_workers_with_the_ga
     assert started[0].poll() is not None
 
 
+def test_a_load_goes_on_when_only_its_handle_is_kept(tmp_path):
+    crate = glowtown.Game(save_map(tmp_path, ONE_HOUSE)).load_model(save_box(tmp_path, "crate").name)
+    assert crate.state == "pending"
+    gc.collect()
+    wait_until(lambda: crate.state != "pending", "it settles")
+    assert model_of(crate.wait()).parts
+
+
+def test_closing_a_game_fails_its_running_queued_and_later_loads(game, tmp_path, started):
+    started.signal = signal.SIGSTOP
+    handles = [game.load_model(save_box(tmp_path, name).name) for name in "abc"]
+    wait_until(lambda: handles[0].state and len(started) == 2, "two loads have started")
+    game.close()
+    for handle in [*handles, game.load_model("a.obj"), game.load_model("crate.obj")]:
+        assert handle.state == "failed"
+        with pytest.raises(glowtown.GlowtownError, match="its game was closed"):
+            handle.wait()
+    wait_until(lambda: all(process.poll() is not None for process in started), "the workers are gone")
+    assert len(started) == 2
+
+
 def test_the_same_content_comes_from_the_cache_until_a_side_file_differs(game, tmp_path, started):
     game.load_model("crate.obj").wait()
     for folder in ("same", "other"):

@@ -69,6 +69,7 @@ class AssetManager:
         self._to_watch: list[ModelRequest] = []
         self._next_watch = 0.0
         self._required: set[Asset] = set()
+        self._is_closed = False
 
     def load(self, request: ModelRequest, priority: float = 0) -> Asset:
         """A higher priority starts sooner. Asking again shares the load, may raise its priority, and retries it."""
@@ -78,17 +79,20 @@ class AssetManager:
             asset.error, asset.cancelled, asset.progress = None, False, 0.0
             self._stop(request)
         asset.priority = max(asset.priority, priority)
+        if self._is_closed:
+            self.cancel(asset)
         return asset
 
     def cancel(self, asset: Asset) -> None:
         if asset.state == "pending":
             asset.cancelled = True
-            asset.error = f"{asset.request.mount.describe(asset.request.path)}: loading was cancelled."
+            cause = "its game was closed before it had loaded" if self._is_closed else "loading was cancelled"
+            asset.error = f"{asset.request.mount.describe(asset.request.path)}: {cause}."
             self._queued.pop(asset.request, None)
             self._stop(asset.request)
 
     def update(self) -> None:
-        if not (self._assets or self._running):
+        if self._is_closed or not (self._assets or self._running):
             return
         self._jobs.advance(_SLICE_SECONDS)
         for request, load in list(self._running.items()):
@@ -127,6 +131,10 @@ class AssetManager:
             raise GlowtownError("\n".join(dict.fromkeys(errors)))
 
     def close(self) -> None:
+        """Loads that are pending fail, and so do later ones."""
+        self._is_closed = True
+        for asset in list(self._assets.values()):
+            self.cancel(asset)
         for request in list(self._running):
             self._stop(request)
         self._converter.close()

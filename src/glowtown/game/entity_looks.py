@@ -21,7 +21,7 @@ class EntityLooks(EntityBase):
     def model(self) -> Model | None:
         """What it shows. Set it to a model, a file or a shape's name, or to nothing."""
         asset = self._runtime.entities.visuals.model_of(self._row())
-        return Model(self._runtime.models, asset) if isinstance(asset, Asset) else None
+        return Model(self._runtime, asset) if isinstance(asset, Asset) else None
 
     @model.setter
     def model(self, value: Model | str | None) -> None:

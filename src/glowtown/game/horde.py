@@ -112,7 +112,7 @@ class Horde:
     def model(self) -> Model | None:
         """What takes the place of the built-in figure. Set it to a model or a file, or to nothing."""
         asset = self._band.model
-        return Model(self._runtime.models, asset) if isinstance(asset, Asset) else None
+        return Model(self._runtime, asset) if isinstance(asset, Asset) else None
 
     @model.setter
     def model(self, value: Model | str | None) -> None:

@@ -1,16 +1,21 @@
 """The public handle onto a model that is loading."""
 
+from typing import TYPE_CHECKING
+
 from glowtown.assets.manager import Asset
-from glowtown.game.models import GameModels
+
+if TYPE_CHECKING:
+    from glowtown.game.runtime import Runtime
 
 
 class Model:
     """It stays loaded while a handle or an entity holds it, and reloads when its files change."""
 
-    __slots__ = ("_asset", "_models")
+    __slots__ = ("_asset", "_runtime")
 
-    def __init__(self, models: GameModels, asset: Asset) -> None:
-        self._models, self._asset = models, asset
+    def __init__(self, runtime: "Runtime", asset: Asset) -> None:
+        self._runtime = runtime  # a game that was collected would close the files that the model is read from
+        self._asset = asset
 
     @property
     def state(self) -> str:
@@ -33,16 +38,16 @@ class Model:
         return animation_names(self._current())
 
     def wait(self) -> "Model":
-        """Block until it is ready. Raises `GlowtownError` if it fails."""
-        self._models.manager.require([self._asset])
+        """Block until it is ready. Raises `GlowtownError` if it fails, or if its game is closed first."""
+        self._runtime.models.manager.require([self._asset])
         return self
 
     def cancel(self) -> None:
         """Stop a pending load, which then counts as failed, for every handle that shares it."""
-        self._models.manager.cancel(self._asset)
+        self._runtime.models.manager.cancel(self._asset)
 
     def _current(self) -> Asset:
-        self._models.manager.update()
+        self._runtime.models.manager.update()
         return self._asset
 
     def __eq__(self, other: object) -> bool:

@@ -43,7 +43,7 @@ class SceneCalls:
     def load_model(self, source: str | os.PathLike[str], *, priority: float = 0) -> Model:
         """Start loading a model, and return at once. A higher `priority` starts sooner. Asking again shares a load."""
         asset = self._runtime.load_model(os.fspath(source), checks.number(priority, "priority"))
-        return Model(self._runtime.models, asset)
+        return Model(self._runtime, asset)
 
     def spawn(
         self,
