@@ -53,7 +53,7 @@ def play_and_save(folder):
 def test_another_run_carries_on_from_a_save_just_as_this_one_does(tmp_path):
     first = play_and_save(tmp_path)
     then, second = state(first), glowtown.Game(tmp_path)
-    assert (second.saves(), second.load("other"), second.load("slot: 1/2")) == (["slot: 1/2"], False, True)
+    assert (second.saves(), second.load("other"), second.load("Slot: 1/2")) == (["Slot: 1/2"], False, True)
     assert state(second) == then
     for game in (first, second):
         game.step(20)

@@ -21,7 +21,6 @@ class Client(Sight):
 
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime, self._input = runtime, Input(runtime.input)
-        self._storage = runtime.open_storage()
 
     @property
     def online(self) -> bool:
@@ -73,11 +72,11 @@ class Client(Sight):
 
     def store(self, key: str, value: Data = None) -> None:
         """Keep a value on this machine from one run to the next, such as a setting."""
-        self._storage.store(key, value)
+        self._runtime.storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
         """What `store` last kept."""
-        return self._storage.stored(key, default)
+        return self._runtime.storage.stored(key, default)
 
     def quit(self) -> None:
         """Leave the game."""

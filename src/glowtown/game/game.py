@@ -83,7 +83,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         self._begin(runtime)
 
     def _begin(self, runtime: Runtime) -> None:
-        self._runtime, self._storage = runtime, runtime.open_storage()
+        self._runtime = runtime
         self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
         self._playtest = Playtest(runtime)
         self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
@@ -189,29 +189,29 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
 
     def save(self, slot: str = "quick") -> None:
         """Keep the level as it stands, with what each script's `on_save` returns."""
-        self._storage.write("save", slot, saves.capture(self._runtime))
+        self._runtime.storage.write("save", slot, saves.capture(self._runtime))
 
     def load(self, slot: str = "quick") -> bool:
         """Go back to a saved game, once this hook ends. Returns whether there was one."""
-        if (saved := self._storage.read("save", slot)) is not None:
-            saves.resume(self._runtime, saved, self._storage.describe("save", slot))
+        if (saved := self._runtime.storage.read("save", slot)) is not None:
+            saves.resume(self._runtime, saved, self._runtime.storage.describe("save", slot))
         return saved is not None
 
     def saves(self) -> list[str]:
         """The slots that are in use."""
-        return self._storage.names("save")
+        return self._runtime.storage.names("save")
 
     def delete_save(self, slot: str = "quick") -> None:
         """It needn't exist."""
-        self._storage.delete("save", slot)
+        self._runtime.storage.delete("save", slot)
 
     def store(self, key: str, value: Data = None) -> None:
         """Keep a value from one run to the next, such as a best score or a setting."""
-        self._storage.store(key, value)
+        self._runtime.storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
         """What `store` last kept."""
-        return self._storage.stored(key, default)
+        return self._runtime.storage.stored(key, default)
 
     def quit(self) -> None:
         """End the game. From `on_ui` on a server, only the player who is looking leaves."""

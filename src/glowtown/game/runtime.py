@@ -1,5 +1,6 @@
 """A game in play: its files, its modules, its scripts, and the level that it is in."""
 
+import functools
 import json
 import weakref
 from collections.abc import Callable, Mapping, Sequence
@@ -13,6 +14,7 @@ from glowtown.game.backends import Backends
 from glowtown.game.cast import Cast
 from glowtown.game.entities import Entity
 from glowtown.game.hooks import tell_scripts
+from glowtown.game.identity import folders_of
 from glowtown.game.models import GameModels
 from glowtown.game.party import Party
 from glowtown.game.player import Player
@@ -24,6 +26,7 @@ from glowtown.game.scripts import Script, Scripts
 from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
 from glowtown.game.storage import Storage
+from glowtown.game.storage_backends import built_in_storage
 from glowtown.game.timers import Timers
 from glowtown.game.ui import Ui, run_unseen, script_ui, set_actions
 from glowtown.sim.horde import Roster
@@ -258,14 +261,12 @@ class Runtime(ScriptRunner):
         for script in unstarted:
             script.call("on_start")
 
-    def open_storage(self) -> Storage:
-        """What it reads goes into any recording, and a replay never touches the real one."""
-        storage = Storage(self.source.save_name)
-        if pilot := self.pilot:
-            storage.divert(lambda real: pilot.shelf)
-        if self.tape:
-            storage.divert(self.tape.shelf)
-        return storage
+    @functools.cached_property
+    def storage(self) -> Storage:
+        """What it reads goes into any recording, and neither a replay nor a bot touches the real one."""
+        folders = functools.cache(functools.partial(folders_of, self.source))
+        backend = self.pilot.storage if self.pilot else built_in_storage(folders)
+        return Storage(self.tape.storage(backend) if self.tape else backend)
 
 
 def load(request: Request, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> Runtime:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from glowtown import archive
+from glowtown.archive.address import is_url
 from glowtown.archive.custom import Archive, CustomMount
 from glowtown.archive.grafted import Grafted
 from glowtown.assets.locating import locate_model
@@ -172,13 +173,11 @@ class Source:
         raise GlowtownError(f'{place}: there is no level "{name}". {suggest(name, sorted(known))}')
 
     @property
-    def save_name(self) -> str:
-        """A lone file has no title but its name, which others share, so it goes by its place too."""
-        if self.is_project:
-            return self.game.save_name or self.game.title
-        file = self.game.script or self.level.map
-        place = (self.files.local_path(file) or self.files.describe(file)) if file else Path(sys.argv[0]).absolute()
-        return f"{self.game.title} {place}"
+    def place(self) -> str:
+        """Where a project lies, spelt in one way however it was named."""
+        if self._request.archive is not None:
+            return f"{self.files.name} {self._request.source or ''} of {Path(sys.argv[0]).absolute()}"
+        return self.files.name if is_url(self.files.name) else str(Path(self.files.name).resolve())
 
     def warn_all(self, messages: Iterable[str]) -> None:
         for message in messages:

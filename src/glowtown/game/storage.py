@@ -1,184 +1,140 @@
-"""Where a game's saves and stored values go: atomic files on the desktop, and the browser's storage in a page."""
+"""A game's saves and stored values, by name: their format, their limits, and those that version 0.1 left."""
 
-import base64
 import hashlib
 import json
-import os
 import re
-import sys
-import zlib
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 from urllib.parse import quote, unquote
 
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file
-from glowtown.core.folders import data_folder
 from glowtown.game.plain_data import plain_copy
+from glowtown.game.storage_backends import OLDER, StorageBackend
 from glowtown.level.json_file import JsonFile
 from glowtown.level.settings_file import Format
 
 SAVE_FORMAT = Format()
-_LONGEST_NAME = 60
+_LONGEST_NAME = 500
+_PLAIN_NAME = re.compile(r"[a-z0-9_-]{1,60}")
 # A game from a stranger must not be able to fill the disk.
-_MOST_ENTRIES, _MOST_BYTES = 1000, 256 << 20
-
-
-class Shelf(Protocol):
-    def read(self, key: str) -> bytes | None: ...
-    def write(self, key: str, data: bytes) -> None: ...
-    def delete(self, key: str) -> None: ...
-    def sizes(self) -> dict[str, int]: ...
-    def describe(self, key: str) -> str: ...
+_MOST_ENTRIES = 1000
+_MOST_BYTES = 256 << 20
+_SUPERSEDED = "superseded-"
 
 
 class Storage:
-    """Entries are JSON objects, by kind and by name. A name may be any text, and its letter case doesn't count."""
+    """Entries are JSON objects, by kind and by name. A name may be any text, and is exact.
 
-    def __init__(self, game_name: str) -> None:
-        plain = "-".join(re.findall(r"[a-z0-9]+", game_name.lower()))[:40]
-        folder = f"{plain or 'game'}-{hashlib.sha256(game_name.encode(errors='replace')).hexdigest()[:8]}"
-        self._shelf: Shelf = _BrowserShelf(folder) if sys.platform == "emscripten" else _FolderShelf(folder)
+    Version 0.1 folded names to lower case, in a folder that games of one title shared. Its entries are never changed:
+    each shows through until this game writes or deletes that name, which leaves a marker.
+    """
 
-    def divert(self, through: Callable[[Shelf], Shelf]) -> None:
-        self._shelf = through(self._shelf)
+    def __init__(self, backend: StorageBackend) -> None:
+        self._backend = backend
+        self._sizes: dict[str, int] | None = None
+        self._bytes = 0
+        self._names: dict[str, str] = {}
 
     def read(self, kind: str, name: str) -> dict[str, Any] | None:
-        if (data := self._shelf.read(_key(kind, name))) is None:
-            return None
-        return JsonFile(data, self.describe(kind, name)).upgraded(SAVE_FORMAT)
+        if (data := self._backend.read(key := _key(kind, name))) is None:
+            data = self._read_older(key := _older_key(kind, name))
+            key = OLDER + key
+        return None if data is None else JsonFile(data, self._backend.describe(key)).upgraded(SAVE_FORMAT)
 
     def write(self, kind: str, name: str, values: dict[str, Any]) -> None:
         key = _key(kind, name)
-        data = json.dumps({"version": SAVE_FORMAT.version, **values}, separators=(",", ":")).encode()
-        sizes = self._shelf.sizes() | {key: len(data)}
-        if len(sizes) > _MOST_ENTRIES or sum(sizes.values()) > _MOST_BYTES:
+        data = json.dumps({"version": SAVE_FORMAT.version, "name": name, **values}, separators=(",", ":")).encode()
+        if not self._has_room(key, len(data)):
             raise GlowtownError(
-                f"{self._shelf.describe(key)}: a game may keep {_MOST_ENTRIES:,} saves and values, and "
+                f"{self._backend.describe(key)}: a game may keep {_MOST_ENTRIES:,} saves and values, and "
                 f"{_MOST_BYTES >> 20} MiB in all. Delete some."
             )
-        self._shelf.write(key, data)
+        self._backend.write(key, data)
+        self._count(key, len(data))
+        self._supersede(kind, name)
+
+    def delete(self, kind: str, name: str) -> None:
+        key = _key(kind, name)
+        self._supersede(kind, name)
+        self._backend.delete(key)
+        self._count(key, None)
 
     def store(self, name: str, value: Any) -> None:
-        self.write("value", name, {"value": plain_copy(value)})
+        if value is None:
+            self.delete("value", name)
+        else:
+            self.write("value", name, {"value": plain_copy(value)})
 
     def stored(self, name: str, default: Any) -> Any:
         value = (self.read("value", name) or {}).get("value")
         return default if value is None else value
 
-    def delete(self, kind: str, name: str) -> None:
-        self._shelf.delete(_key(kind, name))
-
     def names(self, kind: str) -> list[str]:
-        matches = (re.fullmatch(rf"{kind}-(.+)\.json", key) for key in self._shelf.sizes())
-        return sorted(unquote(match[1]) for match in matches if match)
+        keys = self._backend.sizes()
+        names = set()
+        for key in keys:
+            if match := re.fullmatch(rf"({OLDER})?({kind}-(.+)\.json)", key):
+                if not (match[1] and _SUPERSEDED + match[2] in keys):
+                    names.add(unquote(match[3]))
+            elif key.startswith(f"{kind}+"):
+                names.add(self._name_inside(key))
+        return sorted(names - {""})
 
     def describe(self, kind: str, name: str) -> str:
-        return self._shelf.describe(_key(kind, name))
+        return self._backend.describe(_key(kind, name))
+
+    def _name_inside(self, key: str) -> str:
+        """Nothing if the entry is damaged, or another copy of the game has just deleted it."""
+        if key not in self._names:
+            try:
+                self._names[key] = str(json.loads(self._backend.read(key) or b"")["name"])
+            except (GlowtownError, ValueError, LookupError, TypeError):
+                return ""
+        return self._names[key]
+
+    def _read_older(self, key: str) -> bytes | None:
+        data = self._backend.read(OLDER + key) if key else None
+        return data if data is not None and self._backend.read(_SUPERSEDED + key) is None else None
+
+    def _supersede(self, kind: str, name: str) -> None:
+        try:
+            shows_through = self._read_older(key := _older_key(kind, name)) is not None
+        except GlowtownError:  # it is there, but damaged
+            shows_through = True
+        if shows_through:
+            self._backend.write(_SUPERSEDED + key, b"{}")
+
+    def _has_room(self, key: str, size: int) -> bool:
+        """The entries are listed once, and again only before a refusal, since another copy may have deleted some."""
+        if self._sizes is None or not self._fits(self._sizes, key, size):
+            listed = self._backend.sizes().items()
+            self._sizes = {key: size for key, size in listed if not key.startswith((OLDER, _SUPERSEDED))}
+            self._bytes = sum(self._sizes.values())
+        return self._fits(self._sizes, key, size)
+
+    def _fits(self, sizes: dict[str, int], key: str, size: int) -> bool:
+        has_place = key in sizes or len(sizes) < _MOST_ENTRIES
+        return has_place and self._bytes - sizes.get(key, 0) + size <= _MOST_BYTES
+
+    def _count(self, key: str, size: int | None) -> None:
+        if self._sizes is None:
+            return
+        self._bytes -= self._sizes.pop(key, 0)
+        if size is not None:
+            self._sizes[key] = size
+            self._bytes += size
 
 
 def _key(kind: str, name: str) -> str:
-    """A file's name that is safe on every system."""
-    if not 0 < len(encoded := checks.text(name, "The name").lower().encode(errors="replace")) <= _LONGEST_NAME:
-        raise ValueError(f"A {kind}'s name must be from 1 to {_LONGEST_NAME} bytes long, and {name[:80]!r} isn't.")
-    return f"{kind}-{quote(encoded, safe='')}.json"
+    """A file's name that is safe, short and distinct on every system, even one that folds case and accents."""
+    if not 0 < len(checks.text(name, "The name")) <= _LONGEST_NAME:
+        raise ValueError(f"A {kind}'s name must be from 1 to {_LONGEST_NAME} letters long, and {name[:80]!r} isn't.")
+    if _PLAIN_NAME.fullmatch(name):
+        return f"{kind}-{name}.json"
+    return f"{kind}+{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:32]}.json"
 
 
-class MemoryShelf:
-    def __init__(self) -> None:
-        self._entries: dict[str, bytes] = {}
-
-    def read(self, key: str) -> bytes | None:
-        return self._entries.get(key)
-
-    def write(self, key: str, data: bytes) -> None:
-        self._entries[key] = data
-
-    def delete(self, key: str) -> None:
-        self._entries.pop(key, None)
-
-    def sizes(self) -> dict[str, int]:
-        return {key: len(data) for key, data in self._entries.items()}
-
-    def describe(self, key: str) -> str:
-        return f"{key}, in memory"
-
-
-class _FolderShelf:
-    def __init__(self, name: str) -> None:
-        self._name = name
-
-    @property
-    def _folder(self) -> Path:
-        return data_folder() / "saves" / self._name
-
-    def read(self, key: str) -> bytes | None:
-        try:
-            return (self._folder / key).read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise GlowtownError(f"{self.describe(key)}: cannot be read ({error.strerror}). Check its rights.") from None
-
-    def write(self, key: str, data: bytes) -> None:
-        with atomic_file(self._folder / key) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the new name on no data
-
-    def delete(self, key: str) -> None:
-        try:
-            (self._folder / key).unlink()
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError as error:
-            cause = f"cannot be deleted ({error.strerror})"
-            raise GlowtownError(f"{self.describe(key)}: {cause}. Check its rights.") from None
-
-    def sizes(self) -> dict[str, int]:
-        return {path.name: path.stat().st_size for path in self._folder.glob("*.json")}
-
-    def describe(self, key: str) -> str:
-        return str(self._folder / key)
-
-
-class _BrowserShelf:
-    """Entries are compressed, since a site gets only about 5 MB."""
-
-    def __init__(self, name: str) -> None:
-        self._prefix = f"glowtown/{name}/"
-
-    def read(self, key: str) -> bytes | None:
-        text = self._use(lambda store: store.getItem(self._prefix + key))
-        try:
-            return zlib.decompress(base64.b64decode(text)) if isinstance(text, str) else None
-        except (ValueError, zlib.error):
-            raise GlowtownError(f"{self.describe(key)}: this is damaged. Save it again.") from None
-
-    def write(self, key: str, data: bytes) -> None:
-        text = base64.b64encode(zlib.compress(data)).decode()
-        if not self._use(lambda store: store.setItem(self._prefix + key, text) or True):
-            raise GlowtownError(f"{self.describe(key)}: the storage is full or blocked. Allow this site to keep data.")
-
-    def delete(self, key: str) -> None:
-        self._use(lambda store: store.removeItem(self._prefix + key))
-
-    def sizes(self) -> dict[str, int]:
-        """The browser has its own limit on bytes."""
-        keys = self._use(lambda store: [store.key(index) for index in range(store.length)]) or []
-        return {key.removeprefix(self._prefix): 0 for key in keys if key.startswith(self._prefix)}
-
-    def describe(self, key: str) -> str:
-        return f"{key}, in this browser"
-
-    def _use(self, action: Any) -> Any:
-        """None where a private window, a frame's rules or a full disk forbid it."""
-        import js
-        from pyodide.ffi import JsException
-
-        try:
-            return action(js.localStorage)
-        except JsException:
-            return None
+def _older_key(kind: str, name: str) -> str:
+    """Nothing for a name that was too long for version 0.1."""
+    encoded = name.lower().encode(errors="replace")
+    return f"{kind}-{quote(encoded, safe='')}.json" if len(encoded) <= 60 else ""

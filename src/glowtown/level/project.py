@@ -36,7 +36,8 @@ class GameSettings:
     level: str = setting("level.json", "The level that the game starts in.")
     fixed_camera: bool = setting(False, "Keep to the follow camera, and leave out the faces that it can't see.")
     script: str = setting("", "The game's script. By default, scripts/main.lua or scripts/main.py if it exists.")
-    save_name: str = setting("", "The name under which its saved games are kept. By default, the title.")
+    id: str = setting("", "Tells its saves from every other game's. Change it only in a copy that is a new game.")
+    save_name: str = setting("", "If it was played with Glowtown 0.1, the title that its saves were kept under.")
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     modules: Mapping[str, bool] = field(default_factory=dict)
     """False leaves one out. True publishes it even if no script seems to use it."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from glowtown.assets.manager import Asset
 from glowtown.core.errors import GlowtownError
+from glowtown.game.identity import identified
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import OpenedLevel, level_name
 from glowtown.level.cells_file import write_cells
@@ -41,7 +42,7 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
                 raise
             source.warn(f"{error} It is not published as a level.")
 
-    settings = replace(source.game, level=f".level/{first}.json", unknown={})
+    settings = replace(identified(source), level=f".level/{first}.json", unknown={})
     files = {GAME_FILE: write_game_settings(settings)}
     for name, opened in levels.items():
         files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)

@@ -9,6 +9,7 @@ from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.game.described import stubs_text
+from glowtown.game.identity import new_id
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Request, Source, open_source
 from glowtown.level.legend import Legend
@@ -43,7 +44,9 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
         raise GlowtownError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
     start = _TEMPLATES / template
     files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
-    game = replace(read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0], title=folder.resolve().name)
+    title = folder.resolve().name
+    game = read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
+    game = replace(game, title=title, id=new_id(title), save_name="")
     design = read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
     if design.map in files and painted_map.source:  # its objects and pins belong to its own map
         design = LevelSettings(GENERATOR_VERSION)

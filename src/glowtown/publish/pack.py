@@ -5,8 +5,10 @@ from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
+from glowtown.game.identity import identified
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Source
+from glowtown.level.project import GAME_FILE, write_game_settings
 from glowtown.publish.contents import PACK_COMMENT, check_scripts, level_files, other_files
 
 
@@ -27,5 +29,12 @@ def pack_project(source: Source, output: Path) -> int:
         for name in names:
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
-            pack.writestr(entry, source.files.read(name), zipfile.ZIP_DEFLATED)
+            pack.writestr(
+                entry, _settings_file(source) if name == GAME_FILE else source.files.read(name), zipfile.ZIP_DEFLATED
+            )
     return len(names)
+
+
+def _settings_file(source: Source) -> bytes:
+    """With an `id`, so that players keep their saves whatever the next pack is called."""
+    return source.files.read(GAME_FILE) if source.game.id else write_game_settings(identified(source))

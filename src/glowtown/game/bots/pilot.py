@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from glowtown.game.bots.api import Bot
 from glowtown.game.bots.finding import find_bot
 from glowtown.game.bots.hands import Hands
-from glowtown.game.storage import MemoryShelf
+from glowtown.game.storage_backends import MemoryStorage
 from glowtown.game.ui import frames_of
 from glowtown.world.actions import Actions
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
@@ -25,7 +25,7 @@ class Pilot:
         self._runtime, self._hands, self._ticks = runtime, Hands(runtime), 0
         self._levels = runtime.levels
         self.scripts = runtime.make_scripts({"bot": Bot(runtime, self._hands)}, files, _OWN_LUCK)
-        self.shelf = MemoryShelf()
+        self.storage = MemoryStorage()
         """A bot neither sees the user's saves and scores, nor spoils them."""
         runtime.pilot = self
 

@@ -6,28 +6,28 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError
 from glowtown.game.replay.file import Line
-from glowtown.game.storage import Shelf
+from glowtown.game.storage_backends import StorageBackend
 
 
-class NotedShelf:
-    def __init__(self, shelf: Shelf, note: Callable[[Line], None]) -> None:
-        self._shelf, self._note = shelf, note
+class NotedStorage:
+    def __init__(self, storage: StorageBackend, note: Callable[[Line], None]) -> None:
+        self._storage, self._note = storage, note
 
     def read(self, key: str) -> bytes | None:
-        data: bytes | None = self._use("read", key, lambda: self._shelf.read(key))
+        data: bytes | None = self._use("read", key, lambda: self._storage.read(key))
         return data
 
     def write(self, key: str, data: bytes) -> None:
-        self._use("write", key, lambda: self._shelf.write(key, data))
+        self._use("write", key, lambda: self._storage.write(key, data))
 
     def delete(self, key: str) -> None:
-        self._use("delete", key, lambda: self._shelf.delete(key))
+        self._use("delete", key, lambda: self._storage.delete(key))
 
     def sizes(self) -> dict[str, int]:
-        return dict(self._use("sizes", "", self._shelf.sizes))
+        return dict(self._use("sizes", "", self._storage.sizes))
 
     def describe(self, key: str) -> str:
-        return self._shelf.describe(key)
+        return self._storage.describe(key)
 
     def _use(self, call: str, key: str, action: Callable[[], Any]) -> Any:
         try:
@@ -39,7 +39,7 @@ class NotedShelf:
         return answer
 
 
-class RecordedShelf:
+class RecordedStorage:
     """Whatever the recorded game never asked about is empty."""
 
     def __init__(self) -> None:

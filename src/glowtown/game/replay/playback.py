@@ -10,14 +10,14 @@ from typing import Any
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.replay import file
-from glowtown.game.replay.disk import RecordedShelf
+from glowtown.game.replay.disk import RecordedStorage
 from glowtown.game.replay.file import DamagedPartError, Line
 from glowtown.game.replay.header import game_hash, read_header, this_build, this_platform
 from glowtown.game.replay.steps import action_values, actions_from, quick_check, wait_for_models
 from glowtown.game.replay.widgets import RecordedWidgets
 from glowtown.game.runtime import Runtime
 from glowtown.game.sound import update_sound
-from glowtown.game.storage import Shelf
+from glowtown.game.storage_backends import StorageBackend
 from glowtown.world.actions import IDLE, Actions
 
 _MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
@@ -70,7 +70,7 @@ class Playback:
 
     def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
         self._runtime, self._name, self._header = runtime, recording.name, recording.header
-        self._lines, self._shelf, self._widgets = recording.lines(), RecordedShelf(), RecordedWidgets(runtime)
+        self._lines, self._storage, self._widgets = recording.lines(), RecordedStorage(), RecordedWidgets(runtime)
         self._seats: list[dict[str, Any]] = []
         self._button: str | None = None
         self._due: Callable[[], None] = lambda: None
@@ -107,8 +107,8 @@ class Playback:
     def frame(self) -> None:
         self._widgets.show()
 
-    def shelf(self, real: Shelf) -> Shelf:
-        return self._shelf
+    def storage(self, real: StorageBackend) -> StorageBackend:
+        return self._storage
 
     def note_reload(self, path: str) -> None:
         """A replay keeps to the scripts that it began with, so none is ever reloaded."""
@@ -146,7 +146,7 @@ class Playback:
             case ["button", str(name)]:
                 self._button = name
             case ["disk", str(call), str(key), answer, str(error)]:
-                self._shelf.expect(call, key, answer, error)
+                self._storage.expect(call, key, answer, error)
             case ["reload", str()]:
                 pass
             case ["hash" | "end" as kind, str() | None as state]:
@@ -175,7 +175,7 @@ class Playback:
         self._runtime.input.newest_button, self._button = self._button, None
         with self._widgets.for_scripts():
             run()
-        self._shelf.forget()
+        self._storage.forget()
 
     def _compare_hash(self, state: str | None) -> None:
         if not self.difference and state is not None and state != self._runtime.simulation.state_hash():

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from glowtown.game.replay import file
-from glowtown.game.replay.disk import NotedShelf
+from glowtown.game.replay.disk import NotedStorage
 from glowtown.game.replay.file import Line
 from glowtown.game.replay.header import Header, describe
 from glowtown.game.replay.steps import action_values, actions_from, changes, quick_check, wait_for_models
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Request
-from glowtown.game.storage import Shelf
+from glowtown.game.storage_backends import StorageBackend
 from glowtown.game.ui import frames_of
 from glowtown.ui.backend import UiInput, Widget
 from glowtown.world.actions import IDLE, Actions
@@ -87,8 +87,8 @@ class Recorder:
         if len(self._lines) >= _MOST_LINES_IN_A_PART:
             self._flush()
 
-    def shelf(self, real: Shelf) -> Shelf:
-        return NotedShelf(real, self._note)
+    def storage(self, real: StorageBackend) -> StorageBackend:
+        return NotedStorage(real, self._note)
 
     def note_reload(self, path: str) -> None:
         self._note(["reload", path])
