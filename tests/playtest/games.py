@@ -26,6 +26,22 @@ RACE = """
     end
 """
 
+# The west bank is at x = 12.
+RIVER = """
+    @...~~~~~~..
+    ....~~~~~~.z
+    HHH.~~~~~~.z
+    HHH.~~~~~~..
+    HHHz~~~~~~..
+"""
+BRIDGED = RIVER.replace("@...~~~~~~", "@...######")
+
+
+def coin_at(x, y, z, size=3, shape="sphere"):
+    """Lua that makes a goal like the tutorial's, and calls it `coin`."""
+    body = f'{{kind = "trigger", size = {{{size}, {size}, {size}}}}}'
+    return f'coin = game.spawn("{shape}", {{position = vec3({x}, {y}, {z}), tags = {{"goal"}}, body = {body}}})\n'
+
 
 def make_game(folder, main=RACE, drawing=ONE_HOUSE, **bots):
     files = {f"bots/{name}.lua": text for name, text in bots.items()}

@@ -167,29 +167,31 @@ def test_a_recording_of_another_game_is_not_counted(tmp_path):
     assert "another version" in report["runs"][0]["reason"]
 
 
-def test_two_reports_are_compared_with_or_without_playing(tmp_path):
-    game = make_game(tmp_path, 'error("broken")', idle="")
-    report_of(game, tmp_path / "old", "--runs", 5)
-    (game / "scripts" / "main.lua").write_text("game.playtest.win()")
-    played = report_of(game, tmp_path / "new", "--runs", 5, "--compare", tmp_path / "old")["comparison"]
-    assert [(bot["change"], bot["is_clear"]) for bot in played["bots"]] == [(1, True)]
-    assert (played["fixed_problems"], played["new_problems"]) == (["scripts/main.lua:1: broken"], [])
+@pytest.mark.parametrize(
+    ("ending", "deaths"),
+    [
+        ('game.playtest.lose("eaten")', [[1, 4, 1]]),
+        ('game.playtest.lose("eaten"); game.player.position = vec3(1, 0, 1)', [[1, 4, 1]]),
+        ('game.playtest.lose("eaten"); game.playtest.mark("death", vec3(1, 0, 1))', [[0, 0, 1]]),
+        ('game.playtest.mark("death", game.player.position); wait(0.5); game.playtest.lose("eaten")', [[1, 4, 1]]),
+        ('game.playtest.mark("death", vec3(1, 0, 1)); wait(0.5); game.playtest.lose("late")', [[0, 0, 1], [1, 4, 1]]),
+        ("game.playtest.win()", None),
+    ],
+)
+def test_a_lost_run_is_marked_once_where_it_was_lost(tmp_path, ending, deaths):
+    game = make_game(tmp_path, f"function on_start() wait(0.2); {ending} end", idle="")
+    heat = report_of(game, tmp_path / "out", "--runs", 1)["levels"][0]["heat"]
+    assert heat.get("death", {}).get("idle") == deaths
 
-    back = report_of(tmp_path / "old", tmp_path / "back", "--compare", tmp_path / "new" / "report.json")
-    assert (back["comparison"]["bots"][0]["change"], back["comparison"]["new_problems"]) == (
-        -1,
-        played["fixed_problems"],
-    )
-    assert files_in(tmp_path / "back" / "replays") == files_in(tmp_path / "old" / "replays") != {}
 
-
-def test_the_first_format_still_reads_and_equals_itself(tmp_path):
-    assert not any(bot["is_clear"] for bot in report_of(FROZEN, tmp_path, "--compare", FROZEN)["comparison"]["bots"])
+def test_runs_that_were_lost_at_no_known_place_are_not_shown_as_no_deaths(tmp_path):
+    run_playtest(make_game(tmp_path, "game.player.enabled = false; game.playtest.lose()", idle=""), tmp_path / "out")
+    assert 'losses</b><span class="of-0">places not known' in (tmp_path / "out" / "index.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("change", "complaint"),
-    [({"version": 2}, "newer Glowtown"), ({"kind": "level"}, "not a report"), ({"bots": [{}]}, "damaged")],
+    [({"version": 3}, "newer Glowtown"), ({"kind": "level"}, "not a report"), ({"bots": [{}]}, "damaged")],
 )
 def test_a_bad_report_is_refused_before_anything_is_played(tmp_path, change, complaint):
     (tmp_path / "bad.json").write_text(json.dumps(json.loads(FROZEN.read_text()) | change))
@@ -220,7 +222,9 @@ def test_the_page_stands_alone_fits_a_phone_and_shows_a_game_s_words_as_text(tmp
     """
     game = make_game(tmp_path, main + RACE, **{"<i>&": "", "other": PUSHER})
     (game / "game.toml").write_text('title = "<script>alert(1)</script>"')
-    assert "\x1b" not in run_playtest(game, tmp_path / "out", "--runs", 2).output
+    earlier = make_game(tmp_path / "earlier", f"{said}; error(words .. words)", other="")
+    run_playtest(earlier, tmp_path / "out", "--runs", 2, "--ticks", 1)
+    assert "\x1b" not in run_playtest(game, tmp_path / "out", "--runs", 2, "--compare", tmp_path / "out").output
     with chromium() as browser:
         page, fetched = browser.new_page(viewport={"width": 360, "height": 700}), []
         page.on("request", lambda request: fetched.append(request.url))
@@ -228,7 +232,7 @@ def test_the_page_stands_alone_fits_a_phone_and_shows_a_game_s_words_as_text(tmp
         assert [url for url in fetched if not url.startswith("data:")] == [address]
         assert page.inner_text("h1") == "<script>alert(1)</script>"
         assert page.locator("script, [onerror]").count() == 0
-        for section in ("wins", "pressure", "maps", "level", "errors"):
+        for section in ("wins", "compared", "pressure", "maps", "level", "errors"):
             assert "<img src=x onerror=alert(1)>" in page.inner_text(f"#{section}")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")

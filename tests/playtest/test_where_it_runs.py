@@ -1,6 +1,8 @@
 """Resuming, cores and clusters: none of them may change a report."""
 
 import contextlib
+import errno
+import itertools
 import os
 import shutil
 import signal
@@ -8,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -19,6 +22,8 @@ from glowtown.core.errors import GlowtownError
 from glowtown.playtest import bundle
 
 JOURNAL = ".glowtown-playtest"
+DRAFTS = ".glowtown-playtest-drafts"
+KEPT = "Finished runs are kept: give the same command again to go on."
 OPTIONS = ("--runs", 6, "--bot-name", "careful", "--bot-name", "careless")
 
 
@@ -55,7 +60,70 @@ def test_a_test_on_two_cores_that_is_stopped_leaves_no_worker_and_resumes(game, 
     assert "Traceback" not in said
     assert ("give the same command again" in said) == (how == signal.SIGINT)
     assert "Resuming" in run_playtest(game, tmp_path, *OPTIONS).stderr
-    assert outputs(tmp_path).items() >= outputs(on_one_core).items()
+    assert outputs(tmp_path) == outputs(on_one_core)
+
+
+def test_ctrl_c_while_the_workers_are_starting_prints_no_traceback(game, tmp_path):
+    command = [sys.executable, "-m", "glowtown", "playtest", game, "-o", tmp_path, "--runs", 500, "--jobs", 2]
+    options = {"stderr": subprocess.PIPE, "text": True, "env": environment(), "start_new_session": True}
+
+    def is_importing():
+        workers = [each for each in psutil.Process(process.pid).children() if "spawn_main" in " ".join(each.cmdline())]
+        return any("numpy" in part.path for worker in workers for part in worker.memory_maps())
+
+    with subprocess.Popen([*map(str, command)], **options) as process:
+        try:
+            wait_until(is_importing, "a worker", 120)
+        finally:
+            os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        said = process.communicate(timeout=60)[1]
+    assert (process.returncode, said) == (130, f"Stopped. {KEPT}\n")
+
+
+def fail_at(monkeypatch, count, error):
+    """Makes that one of the renames, by which every file is finished, fail."""
+    counter, replace = itertools.count(), Path.replace
+
+    def failing(draft, path):
+        if next(counter) == count:
+            raise error
+        return replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", failing)
+
+
+def test_wherever_a_rerun_stops_the_same_command_ends_alike_and_a_full_disk_spares_the_old_report(tmp_path):
+    game = make_game(tmp_path, 'error("old")', idle="")
+    run_playtest(game, tmp_path / "old", "--runs", 3)
+    (game / "scripts" / "main.lua").write_text('function on_tick() error("new") end')
+
+    def rerun(folder):
+        return run_playtest(game, folder, "--runs", 2, "--compare", folder)
+
+    rerun(whole := shutil.copytree(tmp_path / "old", tmp_path / "whole"))
+    assert sorted(files_in(whole / "replays")) == ["idle-seed-1.replay", "idle-seed-2.replay"]
+    spared = 0
+    for count in itertools.count():
+        folder = shutil.copytree(tmp_path / "old", tmp_path / f"stopped at {count}")
+        with pytest.MonkeyPatch.context() as patch, contextlib.suppress(GlowtownError):
+            fail_at(patch, count, OSError(errno.ENOSPC, "No space left on device"))
+            rerun(folder)
+            break
+        spared += {name: data for name, data in outputs(folder).items() if name[0] != "."} == outputs(tmp_path / "old")
+        assert spared == count + 1 or (folder / DRAFTS / "report.json").exists() or (folder / DRAFTS / JOURNAL).exists()
+        (folder / DRAFTS).mkdir(exist_ok=True)
+        (folder / DRAFTS / ".0123456789ab.part").write_text("what a kill leaves")
+        rerun(folder)
+        assert outputs(folder) == outputs(whole)
+    assert spared >= 7, "the journal twice, two replays, the report and its page are all written first"
+
+
+def test_a_rerun_removes_only_its_own_replays_and_not_one_that_it_is_playing(tmp_path):
+    game = make_game(tmp_path, 'function on_tick() error("boom") end', idle="")
+    run_playtest(game, out := tmp_path / "out", "--runs", 2)
+    (out / "replays" / "mine.replay").write_text("mine")
+    run_playtest(game, out, "--recording", out / "replays" / "idle-seed-1.replay")
+    assert sorted(files_in(out / "replays")) == ["idle-seed-1.replay", "mine.replay", "people-idle-seed-1.replay"]
 
 
 def test_only_the_runs_that_the_journal_lacks_are_played_again(game, on_one_core, tmp_path):

@@ -47,14 +47,15 @@ def playtest(
 ) -> None:
     """Have bots play a game many times, check its level, and write a report."""
     from glowtown.city.generate import generate_city
+    from glowtown.core.files import is_one_of
     from glowtown.game.bots.finding import BUILT_IN, own_bots
     from glowtown.game.runtime import load
     from glowtown.game.sources import Request
     from glowtown.playtest import pools
-    from glowtown.playtest.bundle import gather
-    from glowtown.playtest.comparing import compare
-    from glowtown.playtest.folder import Folder
-    from glowtown.playtest.planning import plan
+    from glowtown.playtest.bundle import digest_of, gather
+    from glowtown.playtest.comparing import baseline_for, compare
+    from glowtown.playtest.folder import REPORT_FILE, Folder
+    from glowtown.playtest.planning import plan, recording_files
     from glowtown.playtest.report import find_report, make_report
     from glowtown.playtest.testing import PlayTest
     from glowtown.playtest.wording import counted, summary
@@ -62,11 +63,12 @@ def playtest(
 
     if cluster is not None and jobs:
         raise typer.BadParameter("A cluster has its own workers, so it can't go with --cluster.", param_hint="--jobs")
-    folder, earlier = Folder(output), load_report(other) if other else None
+    recordings = list(recording_files(recordings or ()))
+    folder = Folder(output, recordings)
+    earlier = load_report(other) if other else None
     results: list[Result] = []
     if written := find_report(source):
-        report = load_report(written)
-        copy_replays(report, written.parent, folder)
+        report = copy_replays(load_report(written), written.parent, folder)
     else:
         with download_progress() as progress:
             request = Request(source, mods or (), None, legend, pixel_size, progress, options.warn_now, level=level)
@@ -74,7 +76,7 @@ def playtest(
                 bots = [*dict.fromkeys(bot_names or ([] if recordings else own_bots(game.source) or BUILT_IN))]
                 bundle = gather(game, request, bots, trust, output)
         options.warn(game.source.take_warnings())
-        planned = plan(bots, range(seed, seed + runs), level, ticks, recordings or ())
+        planned = plan(bots, range(seed, seed + runs), level, ticks, recordings)
         test = PlayTest(bundle, planned, folder)
         if folder.stale:
             options.warn_now(f"The game or the test has changed, so {counted(folder.stale, 'old run')} can't be used.")
@@ -90,10 +92,15 @@ def playtest(
             print("Stopped. Finished runs are kept: give the same command again to go on.", file=sys.stderr)
             raise typer.Exit(_INTERRUPTED) from None
         about = {"title": game.settings.title, "level": game.level_name, "tick_limit": ticks, "engine": bundle.engine}
+        about["files"] = digest_of(bundle.files)
         with bundle.loaded(planned[0].seed, level) as game:
-            report = make_report(about, results, lambda name: generate_city(game.source.open_level(name)[1].level))
+            report = make_report(
+                about, results, bundle.files, lambda name: generate_city(game.source.open_level(name)[1].level)
+            )
 
-    if earlier:
+    if earlier and other:
+        if is_one_of(other, [output, output / REPORT_FILE]):
+            earlier = baseline_for(report, earlier)
         report["comparison"] = compare(earlier, report)
     write_report(report, folder)
     if as_json:

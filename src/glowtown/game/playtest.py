@@ -15,10 +15,12 @@ _MOST_NAMES, _MOST_MARKS = 32, 10_000
 
 @dataclass(eq=False)
 class Notes:
-    """There is a limit to each, so a game that nobody is testing can go on for ever."""
+    """There is a limit to each, so a game that nobody is testing never piles them up."""
 
     outcome: Literal["won", "lost"] | None = None
     reason: str = ""
+    place: tuple[float, float] = (0.0, 0.0)
+    """The player's x and z when the run was lost, since a script may then move them."""
     marks: list[tuple[str, float, float]] = field(default_factory=list)
     """A kind, x and z. A play test takes them as they come."""
     measures: dict[str, float] = field(default_factory=dict)
@@ -29,6 +31,7 @@ class Playtest:
     """What a game tells `glowtown playtest`. None of it changes play."""
 
     def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
         self._notes = runtime.notes
 
     def win(self) -> None:
@@ -36,10 +39,13 @@ class Playtest:
         self._notes.outcome = self._notes.outcome or "won"
 
     def lose(self, reason: str = "") -> None:
-        """The run is lost, which ends it. The report counts each reason."""
+        """The run is lost, which ends it. The report counts each reason, and marks where the player stood."""
         reason = checks.text(reason, "reason")[:_LONGEST_REASON]
         if not self._notes.outcome:
-            self._notes.outcome, self._notes.reason = "lost", reason
+            x, _, z = self._runtime.simulation.world.players.position[0].tolist()
+            self._notes.outcome = "lost"
+            self._notes.reason = reason
+            self._notes.place = x, z
 
     def mark(self, kind: str, position: Point) -> None:
         """Something happened here. Each kind, such as "death", gets a heat map."""

@@ -13,9 +13,8 @@ from glowtown.game.replay.header import Header, describe, this_build, this_platf
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.scripts.failure import BOT_FOLDER
 from glowtown.game.sources import LEVEL_PATHS, Request, Source
+from glowtown.playtest.folder import OUTPUTS
 from glowtown.publish.contents import level_files, other_files
-
-OUTPUTS = ("index.html", "report.json", "replays")
 
 
 @dataclass(frozen=True)
@@ -120,4 +119,5 @@ def _is_in(source: Source, path: str, output: Path) -> bool:
 
 
 def _judging_code() -> list[Path]:
-    return [Path(__file__).with_name(f"{name}.py") for name in ("level_checks", "playing", "run", "watching")]
+    names = "goals", "level_checks", "level_watching", "playing", "run", "watching"
+    return [Path(__file__).with_name(f"{name}.py") for name in names]

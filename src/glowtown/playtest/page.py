@@ -9,7 +9,7 @@ from glowtown.playtest import charts
 from glowtown.playtest.markup import Content, table, tag
 from glowtown.playtest.page_maps import MOST_PINS, findings_maps, heat_maps, map_styles
 from glowtown.playtest.report import Values
-from glowtown.playtest.wording import OUTCOMES, cautions, clock, counted, endings, interval, place, verdict
+from glowtown.playtest.wording import CHANGES, OUTCOMES, cautions, clock, counted, endings, interval, place, verdict
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _REPLAY = re.compile(r"replays/[a-z0-9_-]+\.replay")
@@ -43,10 +43,13 @@ def _header(report: Values) -> Element:
         ("level", faults, "level error", "bad"),
         ("odd", sum(bool(run["odd"]) for run in report["runs"]), "odd run", "odd"),
     )
-    links = (
+    links = [
         tag(f"a.{look if count else 'good'}", counted(count, thing), href=f"#{to}")
         for to, count, thing, look in figures
-    )
+    ]
+    if report["unchecked"]:
+        links[1] = links[1] if faults else tag("a", "0 level errors found", href="#level")
+        links.insert(2, tag("a.odd", f"{len(report['unchecked']):,} not checked", href="#level"))
     played = sum(run["seconds"] for run in report["runs"])
     length = f"{played / 3600:,.1f} hours" if played >= 7200 else counted(round(played / 60), "minute")
     facts = f"Level “{report['level']}” · {counted(len(report['runs']), 'run')} · {length} of play"
@@ -68,7 +71,7 @@ def _sections(report: Values) -> Iterator[Element]:
     if any(level["map"] for level in report["levels"]):
         hint = "Brighter is more. The ring is the map's start, and north is up."
         yield _section("maps", "Where it happened", hint, *heat_maps(report))
-    yield _section("level", "Level checks", "", _findings(report))
+    yield _section("level", "Level checks", "", *_findings(report))
     yield _section("errors", "Script errors", "", *_errors(report))
     yield _section("odd", "Odd runs", "", *_odd_runs(report))
 
@@ -91,7 +94,7 @@ def _card(index: int, bot: Values) -> Element:
     )
 
 
-def _comparison(comparison: Values) -> Iterator[Element]:
+def _comparison(comparison: Values) -> Iterator[Content]:
     rows = [
         (
             tag("b", each["name"]),
@@ -102,8 +105,9 @@ def _comparison(comparison: Values) -> Iterator[Element]:
         for each in comparison["bots"]
     ]
     yield table(("Bot", "Win rate", "Change", "Median time"), rows)
-    for look, word, key in (("bad", "New", "new_problems"), ("good", "Fixed", "fixed_problems")):
+    for look, (key, word) in zip(("bad", "good", "odd"), CHANGES.items(), strict=True):
         yield from (tag("p", tag(f"b.{look}", f"{word} "), problem) for problem in comparison[key][:_MOST_ERRORS])
+        yield _rest(len(comparison[key]) - _MOST_ERRORS)
     yield from (tag("p.hint", caution) for caution in cautions(comparison))
 
 
@@ -131,20 +135,30 @@ def _measures(report: Values, ticks: list[int]) -> Iterator[Element]:
         yield tag("div.measures", *map(panel, others))
 
 
-def _findings(report: Values) -> Element:
-    findings, total = report["findings"], len(report["runs"])
-    if not findings:
-        return tag("p.good", "Nothing is wrong with the start, the spawns, or the way to any goal.")
-    items = [
-        tag(
-            "li",
-            tag("span.pin.error" if each["severity"] == "error" else "span.pin.note", str(number)),
-            tag("p", each["message"], tag("small", f"{place(each)} · in {each['runs']:,} of {counted(total, 'run')}")),
-        )
-        for number, each in enumerate(findings[:MOST_PINS], 1)
-    ]
-    listed = tag("div", tag("ol", *items), _rest(len(findings) - MOST_PINS))
-    return tag("div.findings", listed, tag("div", *findings_maps(report)))
+def _findings(report: Values) -> Iterator[Content]:
+    findings, unchecked = report["findings"], report["unchecked"]
+
+    def where(entry: Values) -> Element:
+        return tag("small", f"{place(entry)} · in {entry['runs']:,} of {counted(len(report['runs']), 'run')}")
+
+    if findings:
+        items = [
+            tag(
+                "li",
+                tag("span.pin.error" if each["severity"] == "error" else "span.pin.note", str(number)),
+                tag("p", each["message"], where(each)),
+            )
+            for number, each in enumerate(findings[:MOST_PINS], 1)
+        ]
+        listed = tag("div", tag("ol", *items), _rest(len(findings) - MOST_PINS))
+        yield tag("div.findings", listed, tag("div", *findings_maps(report)))
+    elif not unchecked:
+        levels = ", ".join(dict.fromkeys(f"“{level}”" for run in report["runs"] for level in run["checked"]))
+        yield tag("p.good", f"Nothing is wrong with the start, the spawns, or the way to any goal seen in {levels}.")
+    if unchecked:
+        yield tag("h3.odd", "Not checked")
+        yield tag("ol", *(tag("li", tag("p", each["message"], where(each))) for each in unchecked[:MOST_PINS]))
+        yield _rest(len(unchecked) - MOST_PINS)
 
 
 def _errors(report: Values) -> Iterator[Content]:

@@ -7,7 +7,7 @@ from glowtown.playtest.heat_maps import heat_picture, map_picture
 from glowtown.playtest.markup import percent, tag
 from glowtown.playtest.report import Values
 
-_KINDS = {"route": "Routes", "death": "Deaths", "breach": "Breaches", "stuck": "Stuck spots"}
+_KINDS = {"route": "Routes", "death": "Deaths and losses", "breach": "Breaches", "stuck": "Stuck spots"}
 MOST_PINS = 40
 
 
@@ -28,11 +28,14 @@ def heat_maps(report: Values) -> Iterator[Element]:
     else:
         yield tag("input", type="radio", id="of-0", checked="", hidden="")
     levels = [(index, level) for index, level in enumerate(report["levels"]) if level["map"]]
+    marked = {bot for _, level in levels for bot in level["heat"].get("death", {})}
+    unmarked = {run["bot"] for run in report["runs"] if run["outcome"] == "lost"} - marked
     for index, level in levels:
         if len(levels) > 1:
             yield tag("h3", level["name"])
         kinds = _KINDS | {kind: kind for kind in sorted(level["heat"]) if kind not in _KINDS}
-        yield tag("div.maps", *(_figure(index, level, kind, title, choices) for kind, title in kinds.items()))
+        figures = (_figure(index, level, kind, title, choices, unmarked) for kind, title in kinds.items())
+        yield tag("div.maps", *figures)
 
 
 def findings_maps(report: Values) -> Iterator[Element]:
@@ -51,12 +54,16 @@ def _choice(index: int, name: str) -> Element:
     return tag("label", tag("input", type="radio", name_="of", id=f"of-{index}", **chosen), name)
 
 
-def _figure(index: int, level: Values, kind: str, title: str, choices: Sequence[Sequence[str]]) -> Element:
+def _figure(
+    index: int, level: Values, kind: str, title: str, choices: Sequence[Sequence[str]], unmarked: set[str]
+) -> Element:
+    """`unmarked` are the bots whose runs were lost at no known place."""
     layers, totals = list[Element](), list[Element]()
     for choice, bots in enumerate(choices):
         cells = [cell for bot in bots for cell in level["heat"].get(kind, {}).get(bot, [])]
         total = f"{len({(x, y) for x, y, _ in cells}):,} cells" if kind == "route" else f"{sum(c[2] for c in cells):,}"
-        totals.append(tag(f"span.of-{choice}", total if cells else "none"))
+        nothing = "places not known" if kind == "death" and unmarked.intersection(bots) else "none"
+        totals.append(tag(f"span.of-{choice}", total if cells else nothing))
         if cells:
             picture = heat_picture(cells, len(level["map"][0]), len(level["map"]), kind == "route")
             layers.append(tag(f"img.of-{choice}", src=picture, alt=f"{title}: {', '.join(bots)}"))

@@ -25,7 +25,7 @@ def plan(bots: Sequence[str], seeds: range, level: str | None, ticks: int, recor
         for bot, (group, stem) in names.items()
     ]
     stems = {job.name for job in jobs}
-    for path in _recording_files(recordings):
+    for path in recordings:
         recording = read_recording(path)
         name, header = _unused(_plain(f"{PEOPLE}-{path.stem}"), stems), recording.header
         jobs.append(Job(name, "", PEOPLE, header.seed, header.level or None, recording=recording.data))
@@ -43,7 +43,7 @@ def keys_of(bundle: Bundle, jobs: Sequence[Job]) -> dict[str, str]:
     }
 
 
-def _recording_files(paths: Sequence[Path]) -> Iterator[Path]:
+def recording_files(paths: Sequence[Path]) -> Iterator[Path]:
     for path in paths:
         if not (files := sorted(path.glob(any_case("*.replay"))) if path.is_dir() else [path]):
             raise GlowtownError(

@@ -4,7 +4,6 @@ import contextlib
 import multiprocessing
 import os
 import re
-import signal
 import sys
 import threading
 import warnings
@@ -17,6 +16,7 @@ from glowtown.archive.address import display_name
 from glowtown.core.errors import GlowtownError
 from glowtown.core.shell import pip_install
 from glowtown.playtest.bundle import Bundle, this_engine
+from glowtown.playtest.interrupts import interrupts_deferred
 from glowtown.playtest.playing import play
 from glowtown.playtest.run import Job, Result
 
@@ -43,7 +43,10 @@ def on_this_machine(bundle: Bundle, jobs: Sequence[Job], processes: int) -> Resu
     lifeline, held = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(min(processes, len(jobs)), context, _begin_worker, (bundle, lifeline))
     try:
-        waiting = {pool.submit(_play_here, job) for job in jobs}
+        waiting = set()
+        for job in jobs:
+            with interrupts_deferred():  # this may start a worker
+                waiting.add(pool.submit(_play_here, job))
         while waiting:
             finished, waiting = wait(waiting, _WAKE_SECONDS, FIRST_COMPLETED)
             yield from (future.result() for future in finished)
@@ -51,8 +54,9 @@ def on_this_machine(bundle: Bundle, jobs: Sequence[Job], processes: int) -> Resu
     except BrokenProcessPool:
         raise GlowtownError(f"A worker died, perhaps for lack of memory. Try fewer --jobs. {_RESUME}") from None
     finally:
-        held.close()
-        pool.shutdown()
+        with interrupts_deferred():
+            held.close()
+            pool.shutdown()
 
 
 def on_cluster(bundle: Bundle, jobs: Sequence[Job], address: str, warn: Callable[[str], None]) -> Results:
@@ -106,7 +110,6 @@ def _begin_worker(bundle: Bundle, lifeline: Any) -> None:
             lifeline.recv()
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_the_command, daemon=True).start()
     _worker_bundle.append(bundle)
 

@@ -2,8 +2,9 @@
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,40 +12,80 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.core.errors import GlowtownError
+from glowtown.core.text import decode_text
 from glowtown.level.json_file import JsonFile
 from glowtown.level.legend import Paint
 from glowtown.level.project import GAME_FILE
 from glowtown.level.settings_file import Format
-from glowtown.playtest.folder import replay_path
+from glowtown.playtest.folder import REPORT_FILE, replay_path
+from glowtown.playtest.level_checks import NOT_CHECKED
 from glowtown.playtest.oddness import odd_runs
 from glowtown.playtest.run import Result, Run
 from glowtown.playtest.statistics import wilson
 
 Values: TypeAlias = dict[str, Any]
-REPORT_FORMAT, REPORT_FILE = Format(), "report.json"
 _KIND = "glowtown playtest"
 _MOST_POINTS = 150
+_MOST_SIGHTINGS = 20
+_LONGEST_CODE = 200
+ERROR_PLACE = re.compile(r"(?P<file>[^\n]+?):(?P<line>[0-9]{1,9}): ")
+"""How a script's error begins."""
 _LETTERS = {Paint.ROAD: "#", Paint.WATER: "~", Paint.PARK: ","}
 _OF_EACH_RUN = ("name", "bot", "seed", "outcome", "reason", "seconds", "ticks", "state_hash", "walls_destroyed")
 
 
-def make_report(about: Values, results: Sequence[Result], city_of: Callable[[str], CityModel]) -> Values:
-    """`about` has the game's title and first level, and whatever else heads the report."""
+def _add_coverage(report: Values) -> Values:
+    """Version 2 says what was checked, and when each problem was met. For version 1, that is by the run's end."""
+    if report.get("kind") != _KIND:
+        return report
+    mapped = [level["name"] for level in report["levels"] if level["map"]]
+    ticks = {run["name"]: run["ticks"] for run in report["runs"]}
+    for run in report["runs"]:
+        run["errors"] = int("a script failed" in run["odd"])
+        # Only the first level is sure to have been entered.
+        run["levels"] = [report["level"]]
+        run["checked"] = [] if run["errors"] else mapped if len(mapped) == 1 else run["levels"]
+    for entry in (*report["findings"], *report["errors"], *report["warnings"]):
+        names = list(ticks)[:_MOST_SIGHTINGS] if entry["runs"] == len(ticks) else [entry["first_run"]]
+        entry["met_by"] = {name: ticks[name] for name in names}
+    message = "The height and reach of goals, since an older Glowtown made this report."
+    unchecked = [{"message": message, "level": name, "runs": len(ticks)} for name in mapped]
+    if "comparison" in report:
+        report["comparison"]["unchecked_problems"] = []
+    return report | {"files": "", "checks_reach": False, "unchecked": unchecked}
+
+
+REPORT_FORMAT = Format((_add_coverage,))
+
+
+def make_report(
+    about: Values, results: Sequence[Result], files: Mapping[str, bytes], city_of: Callable[[str], CityModel]
+) -> Values:
+    """`about` has the game's title and first level, and whatever else heads the report. `files` are the game's."""
     runs = [run for result in results for run in result.runs]
     odd, groups = odd_runs(runs), defaultdict[str, list[Run]](list)
     for run in runs:
         groups[run.bot].append(run)
     levels = dict.fromkeys([about["level"], *(level for run in runs for level in run.heat)])
+    findings = _findings(runs)
+    errors = _gathered(runs, lambda run: [{"message": error} for error in run.errors])
     return {
         "kind": _KIND,
         "version": REPORT_FORMAT.version,
         **about,
+        "checks_reach": True,
         "bots": [_bot(name, group) for name, group in groups.items()],
-        "findings": sorted(_gathered(runs, lambda run: run.findings), key=lambda each: each["severity"]),
-        "errors": _gathered(runs, lambda run: [{"message": error} for error in run.errors]),
+        "findings": sorted((each for each in findings if each["kind"] != NOT_CHECKED), key=lambda f: f["severity"]),
+        "unchecked": [
+            {key: value for key, value in each.items() if key not in ("kind", "severity")}
+            for each in findings
+            if each["kind"] == NOT_CHECKED
+        ],
+        "errors": [error | {"code": _code_of(error["message"], files)} for error in errors],
         "warnings": _gathered(runs, lambda run: [{"message": warning} for warning in run.warnings]),
         "runs": [
-            {name: getattr(run, name) for name in (*_OF_EACH_RUN, "stuck_seconds")}
+            {name: getattr(run, name) for name in (*_OF_EACH_RUN, "stuck_seconds", "levels", "checked")}
+            | {"errors": len(run.errors)}
             | {"odd": odd.get(run.name, []), "replay": replay_path(result.job) if run.name in odd else None}
             for result in results
             for run in result.runs
@@ -123,12 +164,41 @@ def _series(runs: list[list[float | None]]) -> list[list[float]]:
     return points
 
 
+def _findings(runs: Sequence[Run]) -> list[Values]:
+    """Less what another run has settled, by getting to that goal or by checking that level."""
+    reached = {json.dumps(place) for run in runs for place in run.reached}
+    checked = {level for run in runs for level in run.checked}
+
+    def stands(finding: Values) -> bool:
+        if "position" not in finding:
+            return finding["level"] not in checked
+        place = json.dumps([finding["level"], finding["position"], finding.get("height")])
+        return finding["kind"] == "goal_walled_in" or place not in reached
+
+    return _gathered(runs, lambda run: filter(stands, run.findings))
+
+
+def _code_of(error: str, files: Mapping[str, bytes]) -> str:
+    """The line of script at which an error happened, by which it is known again after lines have moved."""
+    if not (place := ERROR_PLACE.match(error)) or place["file"] not in files:
+        return ""
+    lines = decode_text(files[place["file"]]).split("\n")[int(place["line"]) - 1 :]
+    return lines[0].strip()[:_LONGEST_CODE] if lines else ""
+
+
 def _gathered(runs: Sequence[Run], entries: Callable[[Run], Iterable[Values]]) -> list[Values]:
-    """Each distinct entry, with how many runs met it, and the first of them. The commonest come first."""
+    """Each distinct entry, with how many runs met it, and by which tick the first few did. The commonest come first."""
     found: dict[str, Values] = {}
     for run in runs:
-        for key, entry in {json.dumps(entry, sort_keys=True): entry for entry in entries(run)}.items():
-            found.setdefault(key, entry | {"runs": 0, "first_run": run.name})["runs"] += 1
+        seen = set[str]()
+        for entry in map(dict, entries(run)):
+            tick = entry.pop("tick", run.ticks)
+            if (key := json.dumps(entry, sort_keys=True)) not in seen:
+                seen.add(key)
+                total = found.setdefault(key, entry | {"runs": 0, "first_run": run.name, "met_by": {}})
+                total["runs"] += 1
+                if total["runs"] <= _MOST_SIGHTINGS:
+                    total["met_by"][run.name] = tick
     return sorted(found.values(), key=lambda entry: -entry["runs"])
 
 

@@ -1,7 +1,7 @@
 """One piece of work, and what comes of it."""
 
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 Outcome: TypeAlias = Literal["won", "lost", "timeout", "quit", "error", "diverged"]
 PEOPLE = "people"
@@ -39,7 +39,14 @@ class Run:
     stuck_seconds: float = 0
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    findings: list[dict[str, str | list[float]]] = field(default_factory=list)
+    findings: list[dict[str, Any]] = field(default_factory=list)
+    """Each also has its `level`, and the `tick` of the run in which it was made."""
+    reached: list[list[Any]] = field(default_factory=list)
+    """[level, position, height] of each goal that the check doubted, and that the player got to all the same."""
+    levels: list[str] = field(default_factory=list)
+    """Those that it entered."""
+    checked: list[str] = field(default_factory=list)
+    """The levels whose start, spawns and goals were all checked."""
     measures: dict[str, list[float | None]] = field(default_factory=dict)
     """A value for each second."""
     heat: dict[str, dict[str, list[list[int]]]] = field(default_factory=dict)

@@ -16,8 +16,9 @@ _SPARE_REPLAY_BYTES = 256 << 20
 
 class PlayTest:
     def __init__(self, bundle: Bundle, jobs: Sequence[Job], folder: Folder) -> None:
-        self._jobs, self._folder, self._keys = jobs, folder, keys_of(bundle, jobs)
-        self._results = folder.resume(self._keys)
+        self._jobs = jobs
+        self._folder = folder
+        self._results = folder.resume(keys_of(bundle, jobs))
         self.resumed = len(self._results)
 
     def finish(self, pool: Callable[[Sequence[Job]], Results], progress: Callable[[int, int], None]) -> list[Result]:
@@ -35,13 +36,13 @@ class PlayTest:
                         progress(done, total)
 
         def keep_replay(result: Result) -> None:
-            folder.write(replay_path(result.job), result.replay)
+            folder.draft(replay_path(result.job), result.replay)
 
         def keep_result(result: Result) -> None:
             nonlocal room
             if any(map(plain_faults, result.runs)) or (room := room - len(result.replay)) >= 0:
                 keep_replay(result)
-            folder.note(self._keys[result.job], result)
+            folder.note(result)
             results[result.job] = result
 
         play([job for job in self._jobs if job.name not in results], keep_result)
@@ -51,5 +52,4 @@ class PlayTest:
         missing = [job for job in self._jobs if job.name in wanted and not folder.has_replay(job.name)]
         total += len(missing)
         play(missing, keep_replay)
-        folder.remove_replays([job.name for job in self._jobs if job.bot and job.name not in wanted])
         return in_order

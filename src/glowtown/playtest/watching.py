@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.ai.interface import Place
 from glowtown.game.runtime import Runtime
-from glowtown.playtest.level_checks import MOORING_METRES, Finding, Reach
+from glowtown.playtest.level_watching import LevelWatcher
 from glowtown.playtest.run import Outcome, Run
 from glowtown.world.crowd_view import DYING
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
@@ -15,7 +15,8 @@ from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 _STEP_TICKS = 3
 _STUCK_SECONDS, _STUCK_METRES = 3.0, 2.5
 _TELEPORT_METRES, _PRESSURE_METRES = 20.0, 20.0
-_MOST_GOALS, _MOST_KINDS = 200, 12
+_MOST_KINDS = 12
+_SAME_DEATH_METRES = 3.0
 
 
 class Watcher:
@@ -28,14 +29,13 @@ class Watcher:
         self._heat = defaultdict[str, defaultdict[str, Counter[tuple[int, int]]]](lambda: defaultdict(Counter))
         self._crowding: list[float | None] = []
         self._walls_before = runtime.simulation.city.walls_destroyed
+        self._last_death: Place | None = None
+        self._has_lost = False
         self._enter_level()
 
     def look(self) -> None:
         runtime = self._runtime
-        if runtime.notes.marks:
-            for kind, x, z in runtime.notes.marks:
-                self._mark(kind, (x, z))
-            runtime.notes.marks.clear()
+        self._take_marks()
         if runtime.simulation.city is not self._city:
             self._leave_level()
             self._enter_level()
@@ -47,13 +47,13 @@ class Watcher:
         if self._ticks % TICKS_PER_SECOND == 1:
             self._measure()
             self._find_breaches()
-            self._check_goals()
+            self._checks.check_goals()
+        self._checks.follow_goals()
 
     def finish(self, outcome: Outcome, reason: str = "") -> Run:
         runtime, run = self._runtime, self._run
-        if not self._reach:
-            self._check_start()
-        self._check_goals()
+        self._take_marks()
+        self._checks.finish(has_won=outcome == "won")
         self._leave_level()
         run.outcome, run.reason, run.seconds = outcome, reason, round(self._ticks * TICK_SECONDS, 2)
         run.ticks, run.state_hash = runtime.steps - self._first_step, runtime.simulation.state_hash()
@@ -68,9 +68,7 @@ class Watcher:
     def _enter_level(self) -> None:
         self._city, self._level = self._runtime.simulation.city, self._runtime.level_name
         self._standing, self._destroyed = self._city.collision > 0, self._city.walls_destroyed
-        self._reach: Reach | None = None
-        self._findings: list[Finding] = []
-        self._goals: dict[int, Finding | None] = {}
+        self._checks = LevelWatcher(self._runtime, self._first_step)
         self._last = self._anchor = self._here
         self._held_up = 0.0
 
@@ -78,14 +76,26 @@ class Watcher:
         self._find_breaches()
         self._run.walls_destroyed += self._city.walls_destroyed - self._walls_before
         self._walls_before = 0
-        for finding in (*self._findings, *self._goals.values()):
-            if finding and (placed := finding | {"level": self._level}) not in self._run.findings:
-                self._run.findings.append(placed)
+        self._checks.add_to(self._run)
 
     @property
     def _here(self) -> Place:
         x, _, z = self._runtime.simulation.world.players.position[0].tolist()
         return x, z
+
+    def _take_marks(self) -> None:
+        """A loss counts as a death, unless the game has marked one in the same tick or at the same place."""
+        notes = self._runtime.notes
+        deaths = [(x, z) for kind, x, z in notes.marks if kind == "death"]
+        self._last_death = deaths[-1] if deaths else self._last_death
+        for kind, x, z in notes.marks:
+            self._mark(kind, (x, z))
+        notes.marks.clear()
+        if notes.outcome == "lost" and not self._has_lost:
+            self._has_lost = True
+            is_marked = deaths or (self._last_death and math.dist(self._last_death, notes.place) < _SAME_DEATH_METRES)
+            if not is_marked and (self._checks.has_begun or self._runtime.simulation.world.players.enabled[0]):
+                self._mark("death", notes.place)
 
     def _mark(self, kind: str, place: Place) -> None:
         kinds = self._heat[self._level]
@@ -98,8 +108,8 @@ class Watcher:
         if not players.enabled[0]:
             return
         moved, self._last = math.dist(self._last, here), here
-        if not self._reach or moved > _TELEPORT_METRES:
-            self._check_start()
+        if not self._checks.has_begun or moved > _TELEPORT_METRES:
+            self._checks.check_start()
         if cell := self._city.cell_under(*here):
             self._heat[self._level]["route"][cell[::-1]] = 1
         if math.dist(self._anchor, here) > _STUCK_METRES:
@@ -125,21 +135,3 @@ class Watcher:
             for y, x in np.argwhere(self._standing & ~standing).tolist():
                 self._mark("breach", ((x + 0.5) * metres, (y + 0.5) * metres))
             self._standing, self._destroyed = standing, self._city.walls_destroyed
-
-    def _check_start(self) -> None:
-        """A script may move the player before play begins, so the latest place that they were put is their start."""
-        if self._city.surface.size:
-            self._reach = Reach(self._city, self._here)
-            self._findings, self._goals = list(self._reach.start_and_spawns()), {}
-
-    def _check_goals(self) -> None:
-        """Each is judged where it first appears, and let off if the player gets to it after all, as a boat may come."""
-        entities = self._runtime.entities
-        for row in entities.tags.rows.get("goal", ()) if self._reach else ():
-            goal, (x, _, z) = entities.ids.item(row), entities.poses[row, :3].tolist()
-            if self._reach and goal not in self._goals and len(self._goals) < _MOST_GOALS:
-                self._goals[goal] = self._reach.goal(self._runtime.entity_at(row).name or "", (x, z))
-            elif (old := self._goals.get(goal)) and old["severity"] == "error":
-                has_come = self._reach and not self._reach.goal("", (x, z))
-                if has_come or math.dist(self._here, (x, z)) < MOORING_METRES / 4:
-                    self._goals[goal] = None

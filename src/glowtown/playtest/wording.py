@@ -12,6 +12,7 @@ OUTCOMES = {
     "error": "script error",
     "diverged": "recording doesn't fit",
 }
+CHANGES = {"new_problems": "New", "fixed_problems": "Fixed", "unchecked_problems": "Not checked this time"}
 _SETTINGS = {"title": "game", "level": "level", "tick_limit": "limit on ticks"}
 _MOST_LINES = 8
 
@@ -38,7 +39,11 @@ def endings(bot: Values) -> list[tuple[str, int]]:
 
 
 def place(finding: Values) -> str:
-    return "{}, x {:g}, z {:g}".format(finding["level"], *finding["position"])
+    if "position" not in finding:
+        return str(finding["level"])
+    x, z = finding["position"]
+    height = f" y {finding['height']:g}," if "height" in finding else ""
+    return f"{finding['level']}, x {x:g},{height} z {z:g}"
 
 
 def verdict(change: Values) -> str:
@@ -68,17 +73,22 @@ def summary(report: Values, speeds: Mapping[str, float]) -> str:
     errors = [f"Script error in {counted(each['runs'], 'run')}: {each['message']}" for each in report["errors"]]
     findings = [f"Level {each['severity']} ({place(each)}): {each['message']}" for each in report["findings"]]
     warnings = [f"Warning in {counted(each['runs'], 'run')}: {each['message']}" for each in report["warnings"]]
-    for listed in (errors, findings, warnings):
-        lines += [line.partition("\n")[0] for line in listed[:_MOST_LINES]]
-        lines += [f"... and {len(listed) - _MOST_LINES} more"] * (len(listed) > _MOST_LINES)
+    unchecked = [f"Not checked ({place(each)}): {each['message']}" for each in report["unchecked"]]
+    for listed in (errors, findings, unchecked, warnings):
+        lines += _first_few(listed)
     if comparison := report.get("comparison"):
         for each in comparison["bots"]:
             rates = f"{each['before']['win_rate']:.0%} to {each['after']['win_rate']:.0%}"
             lines.append(f"Compared, {each['name']}: {rates}, {verdict(each)}")
-        lines += [f"New: {problem}" for problem in comparison["new_problems"][:_MOST_LINES]]
-        lines += [f"Fixed: {problem}" for problem in comparison["fixed_problems"][:_MOST_LINES]]
+        for key, word in CHANGES.items():
+            lines += _first_few([f"{word}: {problem}" for problem in comparison[key]])
         lines += cautions(comparison)
     if odd := sum(bool(run["odd"]) for run in report["runs"]):
         lines.append(f"{counted(odd, 'odd run')}, kept in replays/")
     # A game's own words must not be able to steer the terminal.
     return "\n".join("".join(letter if letter.isprintable() else "?" for letter in line) for line in lines)
+
+
+def _first_few(entries: Sequence[str]) -> list[str]:
+    lines = [entry.partition("\n")[0] for entry in entries[:_MOST_LINES]]
+    return lines + [f"... and {len(entries) - _MOST_LINES} more"] * (len(entries) > _MOST_LINES)

@@ -6,32 +6,46 @@ from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
 from glowtown.playtest.comparing import compare
-from glowtown.playtest.folder import Folder
+from glowtown.playtest.folder import PAGE_FILE, REPORT_FILE, Folder
 from glowtown.playtest.page import page_bytes, replay_of
-from glowtown.playtest.report import REPORT_FILE, Values, read_report, report_bytes
+from glowtown.playtest.report import Values, read_report, report_bytes
 from glowtown.playtest.wording import summary
 
 
 def load_report(path: Path) -> Values:
-    report = read_report(path)
     with _blaming(path):
-        checked = report | {"comparison": compare(report, report)}
-        page_bytes(checked)
-        summary(checked, {})
-    return {key: value for key, value in report.items() if key != "comparison"}
+        report = read_report(path)
+        baseline = report.get("comparison", {}).get("baseline", report)
+        for earlier in (report, baseline):
+            checked = report | {"comparison": compare(earlier, report)}
+            page_bytes(checked)
+            summary(checked, {})
+    return report
 
 
-def copy_replays(report: Values, origin: Path, folder: Folder) -> None:
-    """Those that are still there."""
+def copy_replays(report: Values, origin: Path, folder: Folder) -> Values:
+    """Returns the report without its comparison, and with links only to the replays that are still there."""
     folder.resume({})
-    for name in dict.fromkeys(filter(None, map(replay_of, report["runs"]))):
+    copied = set[str]()
+    for name in _replays(report):
         with contextlib.suppress(OSError):
-            folder.write(name, (origin / name).read_bytes())
+            folder.draft(name, (origin / name).read_bytes())
+            copied.add(name)
+    runs = [run if run["replay"] in copied else run | {"replay": None} for run in report["runs"]]
+    return {key: value for key, value in report.items() if key != "comparison"} | {"runs": runs}
 
 
 def write_report(report: Values, folder: Folder) -> None:
-    folder.write(REPORT_FILE, report_bytes(report))
-    folder.write("index.html", page_bytes(report))
+    old_replays = []
+    with contextlib.suppress(GlowtownError), _blaming(folder.path):
+        old_replays = _replays(read_report(folder.path))
+    folder.draft(REPORT_FILE, report_bytes(report))
+    folder.draft(PAGE_FILE, page_bytes(report))
+    folder.commit(_replays(report), old_replays)
+
+
+def _replays(report: Values) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(replay_of, report["runs"]))))
 
 
 @contextlib.contextmanager

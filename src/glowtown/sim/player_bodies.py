@@ -15,7 +15,7 @@ from glowtown.sim.phases import BODY_RADIUS
 from glowtown.world.world import TICK_SECONDS, Players
 
 _PLAYER_KILOGRAMS = 80.0
-_PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0, 0.925, 0.0))
+PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0, 0.925, 0.0))
 """Just clear of the ground, so that a floor made of static bodies isn't in its way."""
 
 
@@ -38,7 +38,7 @@ class PlayerBodies:
                     table.discard(self._handles.pop(player))
                 continue
             if player not in self._handles:
-                body = Body("character", (_PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
+                body = Body("character", (PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
                 self._handles[player] = table.insert(body, -1 - player)
             elif math.dist(self._last[player][0], here) > walked - self._last[player][1] + 1e-6:
                 table.physics.place(np.array([self._handles[player]]), np.array([here + NO_POSE[3:]]), False)

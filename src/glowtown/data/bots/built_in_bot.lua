@@ -3,6 +3,7 @@
 local Bot = {}
 local STARTS = {"play", "start", "begin", "new game", "continue", "resume", "ok"}
 local ARRIVED, GIVE_UP_SECONDS = 1.5, 60
+local TOUCHING, LAST_STEP_SECONDS = 0.35, 1
 
 local function apart(a, b)
   return math.sqrt((a.x - b.x) ^ 2 + (a.z - b.z) ^ 2)
@@ -57,10 +58,24 @@ local function next_sight(self, here)
   return best
 end
 
+-- A goal's trigger may be tiny, so while the goal is still there, the bot takes a moment to walk right up to it.
+local function has_arrived(self, here)
+  local metres = apart(here, self.place)
+  if self.is_goal and metres < ARRIVED and metres > TOUCHING then
+    for _, goal in ipairs(bot.tagged("goal")) do
+      if apart(goal, self.place) < TOUCHING then
+        self.deadline = math.min(self.deadline, bot.time + LAST_STEP_SECONDS)
+        return false
+      end
+    end
+  end
+  return metres < ARRIVED
+end
+
 local function travel(self, here)
   local style, district = self.style, key_of(here / 20)
   self.visits[district] = (self.visits[district] or 0) + 1
-  if self.place and (apart(here, self.place) < ARRIVED or bot.time > self.deadline) then
+  if self.place and (has_arrived(self, here) or bot.time > self.deadline) then
     self.shunned[key_of(self.place)], self.place = bot.time + GIVE_UP_SECONDS, nil
   end
   if not self.place then
