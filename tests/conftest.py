@@ -1,4 +1,5 @@
 import contextlib
+import faulthandler
 import os
 import sys
 from pathlib import Path
@@ -13,6 +14,29 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 # Never the user's own cache; and one that lasts, so that the web runtime is fetched only once.
 os.environ["GLOWTOWN_CACHE_DIR"] = str(Path(sys.prefix, "glowtown-cache"))
+
+TIME_LIMIT_SECONDS = float(os.environ.get("GLOWTOWN_TEST_SECONDS", "300"))
+STDERR = pytest.StashKey[int]()
+
+
+def pytest_configure(config):
+    config.stash[STDERR] = os.dup(2)  # while it isn't being captured
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup(item):
+    """A test that hangs prints every thread's stack, and ends its process.
+
+    Each phase has its own limit. pytest's own, and pytest-timeout's, are lifted for the teardown after a failure.
+    """
+    faulthandler.dump_traceback_later(TIME_LIMIT_SECONDS, exit=True, file=item.config.stash[STDERR])
+    try:
+        return (yield)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+pytest_runtest_call = pytest_runtest_teardown = pytest_runtest_setup
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,8 @@
+import contextlib
 import json
+import math
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +11,7 @@ from support import ONE_HOUSE, ROOT, make_project, save_map
 
 import glowtown
 from glowtown.game.game import internals
+from glowtown.world.actions import Actions
 
 FILES = {
     "scripts/main.lua": """
@@ -35,7 +39,7 @@ def state(game):
 
 
 def saved_files():
-    return sorted(Path(os.environ["GLOWTOWN_DATA_DIR"]).rglob("*.*"))
+    return sorted(Path(os.environ["GLOWTOWN_DATA_DIR"], "saves").rglob("*.*"))
 
 
 def play_and_save(folder):
@@ -58,7 +62,7 @@ def test_another_run_carries_on_from_a_save_just_as_this_one_does(tmp_path):
     for game in (first, second):
         game.step(20)
     assert state(second) == state(first) != then
-    second.delete_save("SLOT: 1/2")
+    second.delete_save("Slot: 1/2")
     assert saved_files() == []
 
 
@@ -67,7 +71,7 @@ def test_a_save_from_version_1_opens_whole(tmp_path):
     # Never change this sample. A new version of the format gets a new one beside it.
     shutil.copy(ROOT / "tests" / "data" / "formats" / "save-1.json", saved_files()[0])
     game = glowtown.Game(tmp_path)
-    assert game.load("slot: 1/2")
+    assert game.load("Slot: 1/2")
     assert state(game)[1:] == state(expected)[1:]
     walls = game.city.buildings[0].floors[0].walls
     assert (walls[2].health, walls[2].barricade_health, walls[5].max_health - walls[5].health) == (0, 55, 20)
@@ -78,7 +82,7 @@ def test_a_save_from_version_1_opens_whole(tmp_path):
     ("spoil", "message"),
     [
         (lambda text: text[:200], "not valid JSON"),
-        (lambda text: text.replace('"version":1', '"version":2'), "newer Glowtown"),
+        (lambda text: text.replace('"version":2', '"version":3'), "newer Glowtown"),
         (lambda text: json.dumps(json.loads(text) | {"entities": [{"id": 1}]}), "is damaged"),
     ],
 )
@@ -87,8 +91,8 @@ def test_a_spoilt_save_is_named_and_changes_nothing(tmp_path, spoil, message):
     file.write_text(spoil(file.read_text()))
     game.step(3)
     before = state(game)
-    with pytest.raises(glowtown.GlowtownError, match=f"{file.name}.*{message}"):
-        game.load("slot: 1/2")
+    with pytest.raises(glowtown.GlowtownError, match=f"{re.escape(file.name)}.*{message}"):
+        game.load("Slot: 1/2")
     assert state(game) == before
 
 
@@ -96,11 +100,11 @@ def test_a_save_outlasts_a_repainted_map(tmp_path):
     play_and_save(tmp_path)
     save_map(tmp_path, ONE_HOUSE.replace("..........\n    ..........", "SSS.......\n    SSS.......", 1))
     game = glowtown.Game(tmp_path)
-    game.load("slot: 1/2")
+    game.load("Slot: 1/2")
     assert game.city.building_at((20, 0, 12)).floors[0].walls[2].barricade_health == 55
     save_map(tmp_path, ONE_HOUSE.replace("H", ".").replace("##########", "SSSSSSSSSS"))
     with pytest.warns(glowtown.GlowtownWarning) as caught:
-        game.load("slot: 1/2")
+        game.load("Slot: 1/2")
     assert "2 damaged wall pieces are left out" in str(caught[-1].message)
 
 
@@ -114,17 +118,17 @@ def test_a_failed_write_leaves_the_old_save_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     game.step()
     with pytest.raises(glowtown.GlowtownError, match="No space"):
-        game.save("slot: 1/2")
+        game.save("Slot: 1/2")
     assert (saved_files(), file.read_bytes()) == ([file], before)
 
 
 def test_a_save_that_cannot_be_deleted_is_named(tmp_path):
     game, [file] = play_and_save(tmp_path), saved_files()
     file.unlink()
-    game.delete_save("slot: 1/2")
+    game.delete_save("Slot: 1/2")
     file.mkdir()
-    with pytest.raises(glowtown.GlowtownError, match=r"save-slot.*json: cannot be deleted"):
-        game.delete_save("slot: 1/2")
+    with pytest.raises(glowtown.GlowtownError, match=r"save.*json: cannot be deleted"):
+        game.delete_save("Slot: 1/2")
 
 
 def test_stored_values_last_from_run_to_run_and_stay_in_their_game(tmp_path):
@@ -132,7 +136,7 @@ def test_stored_values_last_from_run_to_run_and_stay_in_their_game(tmp_path):
     glowtown.Game(make_project(tmp_path, {})).store("../best", {"é": [1, 2.5, False]})
     assert glowtown.Game(tmp_path).stored("../best") == {"é": [1, 2.5, False]}
     assert glowtown.Game(tmp_path / "other").stored("../best", 0) == 0
-    assert [file.name for file in saved_files()] == ["value-..%2Fbest.json"]
+    assert [file.parent.parent.name for file in saved_files()] == ["saves"]
 
 
 def test_city_handles_follow_a_load_and_end_with_their_level(tmp_path):
@@ -171,3 +175,79 @@ def test_lone_scripts_of_one_name_keep_their_values_apart(tmp_path):
     first, second = (make_project(tmp_path / name, {"main.lua": ""}) / "main.lua" for name in "ab")
     glowtown.Game(first).store("best", 1)
     assert (glowtown.Game(first).stored("best"), glowtown.Game(second).stored("best")) == (1, None)
+
+
+@pytest.mark.parametrize("bug", ["function on_save() error('bug') end", "function on_tick() error('bug') end"])
+@pytest.mark.parametrize("owner", ["main", "chest"])
+def test_a_save_that_would_lack_a_scripts_state_does_not_happen_and_says_so(tmp_path, owner, bug):
+    script = f"function on_save() return 500 end function on_damage() {bug} end function on_blast() {bug} end"
+    game = glowtown.Game(make_project(tmp_path, {f"scripts/{owner}.lua": script}))
+    if owner == "chest":
+        game.spawn("box", script="scripts/chest.lua")
+    assert game.save() is True
+    good = saved_files()[0].read_bytes()
+    game.blast((0, 0, 0), 5, 1)
+    with contextlib.suppress(glowtown.GlowtownError):
+        game.step(2)
+    with pytest.warns(glowtown.GlowtownWarning, match=f'{owner}.lua has stopped on an error, so "quick" was not saved'):
+        assert game.save() is False
+    assert saved_files()[0].read_bytes() == good
+
+
+def test_a_stopped_script_that_keeps_nothing_does_not_prevent_a_save(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {"scripts/main.lua": "function on_tick() error('bug') end"}))
+    with pytest.raises(glowtown.GlowtownError):
+        game.step()
+    assert game.save()
+
+
+def test_shared_values_are_saved(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {}))
+    game.share("wave", 3)
+    game.player.share("health", [100])
+    game.save()
+    game.share("boss", True)
+    game.player.share("health", 0)
+    for each in (game, glowtown.Game(tmp_path)):
+        each.load()
+        assert (each.shared("wave"), each.shared("boss"), each.player.shared("health")) == (3, None, [100])
+
+
+def test_each_of_a_programs_own_hooks_gets_back_its_own_data():
+    game, loaded = glowtown.Game(), []
+    for kept in ("first", "second"):
+
+        def on_save(kept=kept):
+            return kept
+
+        def on_load(data):
+            loaded.append(data)
+
+        game.hook(on_save)
+        game.hook(on_load)
+    game.save()
+    game.load()
+    assert loaded == ["first", "second"]
+
+
+@pytest.mark.parametrize(("letter", "place"), [("~", (16.5, 0, 13.5)), ("H", (12.05, 0, 13.5)), (".", (99, 0, 13.5))])
+def test_a_player_whose_place_is_now_water_a_wall_or_off_the_map_is_moved_just_clear_of_it(tmp_path, letter, place):
+    game = glowtown.Game(make_project(tmp_path, {}, "\n".join(["." * 40] * 10)))
+    game.player.position = place
+    game.save()
+    save_map(tmp_path, ONE_HOUSE.replace("H", letter))
+    game = glowtown.Game(tmp_path)
+    game.load()
+    start = game.player.position
+    assert math.dist(start, place) == pytest.approx({"~": 5, "H": 0.6, ".": 69.5}[letter], abs=0.35)
+    assert game.city.ground_at(start) not in ("water", None)
+    internals(game).tick([Actions(move=(0, 1))])
+    assert math.dist(game.player.position, start) > 0.1
+
+
+def test_a_player_whom_the_game_put_on_the_water_stays_there(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {}, ONE_HOUSE.replace("H", "~")))
+    game.player.position = (16, 0, 13)
+    game.save()
+    game.load()
+    assert game.player.position == (16, 0, 13)

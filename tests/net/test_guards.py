@@ -140,13 +140,69 @@ def test_a_message_that_breaks_a_script_drops_its_sender_and_the_game_goes_on(ta
     assert table.names() == ["Ada"] and internals(table.game).game_scripts[0].is_running
 
 
-def test_any_other_script_error_ends_the_game_and_the_players_are_told(tmp_path):
-    table = Table(project(tmp_path, "function on_tick() if game.ticks > 9 then error('oops') end end"))
-    ada = table.join()
-    with pytest.raises(GlowtownError, match="oops"):
-        table.step(10)
-    with pytest.raises(GlowtownError, match="because of an error in the game"):
-        ada.step()
+@pytest.mark.parametrize(
+    "script",
+    [
+        "function on_message(name, data) wait(0.1) print(data.count + 1) end",
+        "function on_message(name, data) game.after(0, function() print(data.count + 1) end) end",
+        "function on_message(_, data) order = data end function on_ui() if order then ui.text(order.count + 1) end end",
+        "function on_message(name, data) game.spawn('box', {data = data, script = 'scripts/thing.lua'}) end",
+        "function on_player_joined(player) assert(player.name ~= 'Eve') end",
+        "function on_player_left(player) assert(player.name ~= 'Eve') end",
+    ],
+)
+def test_an_error_that_one_player_causes_is_logged_once_and_the_rules_go_on_for_the_rest(tmp_path, capsys, script):
+    rules = f"{script} function on_tick() game.share('ticks', game.ticks) end"
+    thing = {"scripts/thing.lua": "function on_tick() print(self:get('count') + 1) end"}
+    ada = (table := Table(project(tmp_path, rules, **thing))).join("Ada")
+    (eve := table.stranger()).send(saying(messages=[["buy", '{"price": 1}']]))
+    table.step(10)
+    eve.close()
+    table.step(10)
+    assert table.names() == ["Ada"] and ada.shared("ticks") >= table.game.ticks - 3
+    assert capsys.readouterr().err.count("error: ") == 1
+
+
+def test_nor_does_an_error_in_the_programs_own_hook_end_the_game(table, capsys):
+    @table.game.hook
+    def on_message(name, data, player):
+        data["count"]
+
+    table.stranger().send(saying(messages=[["other", "{}"]]))
+    table.step(2)
+    assert table.names() == ["Ada"] and "test_guards.py" in capsys.readouterr().err
+
+
+ODD_VALUES = [
+    *("", " ", "\0", "\ud800", "\x1b[2J", "%s%n", "a##b", "東" * 190, "x" * 9000, "../a.obj", "a\nb"),
+    *(0, -1, 0.5, 1e38, 1e300, -1e300, 2**53, True, [1e9] * 3, [1e300] * 3, [0] * 3, [[]], {"": {"\ud800": 1}}),
+]
+USES = [
+    *("game.spawn('box', {name = data})", "game.spawn('box', {tags = {data}})", "game.spawn(data)"),
+    *(f"game.spawn('box', {{{key} = data}})" for key in ("position", "scale", "colour")),
+    *("game.spawn('box'):play(data)", "game.spawn('box'):add_light({reach = data, strength = data})"),
+    *("player.position = data", "player.speed = data", "game.camera.place(data, {1, 2, 3})", "game.fog = data"),
+    *("game.share('a', data)", "game.share(data, 1)", "game.send(data, data)", "game.store(data, data)"),
+    *("game.sound.play(data)", "game.sound.play('shot', {at = data, volume = 1})", "game.sound.music(data)"),
+    *("game.sound.set_volume(data, 1)", "game.input.bind(data, {'A'})", "game.blast(data, 4, 1)"),
+    *("game.add_pond(data)", "shown = data", "game.load_level(data)", "game.save(data)"),
+    *("game.blast({1, 1, 1}, data, data)", "game.tracer(data, {0, 0, 0})", "game.spawn_horde(1, {at = data})"),
+    "game.define_kind(data) game.spawn_horde(1, {kind = data})",
+]  # fmt: skip
+
+
+@pytest.mark.filterwarnings("ignore::glowtown.GlowtownWarning")
+@pytest.mark.parametrize("use", USES)
+def test_whatever_a_trusting_script_does_with_a_message_the_other_players_stay(tmp_path, use):
+    menu = "function on_ui() if shown then ui.text(shown) ui.button(shown) end end"
+    table = Table(project(tmp_path, f"function on_message(name, data, player) {use} end {menu}"), max_players=32)
+    ada = table.join("Ada")
+    for value in ODD_VALUES:
+        (eve := table.stranger()).send(saying(messages=[["use", json.dumps(value)]]))
+        table.step(3)
+        eve.send(wire.goodbye(""))
+    table.step(3)
+    assert table.names() == ["Ada"] and not internals(ada).link.status
 
 
 def test_a_client_that_stops_reading_is_sent_little_and_then_dropped(table):

@@ -152,3 +152,19 @@ def test_another_websocket_client_is_understood_and_its_fragments_are_limited():
         far.send(b"go on")
         assert wait_until(lambda: far.receive() or far.ended, "it ends") == "it sent a message of over 64 KiB"
         talking.result()
+
+
+def test_last_words_reach_a_peer_that_is_still_sending():
+    """Closing with its bytes unread would reset the connection, and a browser then discards what it had been sent."""
+    with contextlib.closing(SocketTransport().listen("127.0.0.1", 0, None, None)) as listener:
+        peer = SocketTransport().connect(listener.address)
+        peer.send(b"hello")
+        [ours] = wait_until(listener.accept, "it connects")
+        wait_until(lambda: peer.receive() or ours.receive(), "it says hello")
+        ours.send(b"goodbye")
+        ours.close()
+        stream = peer._opening.result()
+        stream.setblocking(True)
+        stream.sendall(bytes(8 << 20))  # more than the buffers hold, so a reset would raise here
+        assert wait_until(peer.receive, "it hears") == [b"goodbye"]
+        peer.close()

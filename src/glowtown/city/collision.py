@@ -12,6 +12,8 @@ from glowtown.level.legend import Paint
 
 _Box = tuple[float, float, float, float]
 """Least x, least z, greatest x, greatest z."""
+_CELLS_SEARCHED = 9
+_STEPS_IN_A_CELL = 11
 
 
 def write_collision(city: CityModel, ground_walls: Ints) -> None:
@@ -49,6 +51,32 @@ def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: flo
             push = (radius - distance) / distance
             x, z = x + away_x * push, z + away_z * push
     return x, z
+
+
+def is_clear(city: CityModel, x: float, z: float, radius: float = 0.0) -> bool:
+    """Whether a circle touches no wall or water, and is on the map. A level with no city is clear everywhere."""
+    boxes = _boxes_near(city, x, z, radius) if city.surface.size else ()
+    return all(_away_from(box, x, z)[0] > radius for box in boxes)
+
+
+def nearest_clear(city: CityModel, x: float, z: float, radius: float) -> tuple[float, float]:
+    """The nearest place where a circle fits, to a few tenths of a metre. On a map that is all water, it stays."""
+    cell = city.level.cell_metres
+    rows, columns = np.nonzero(city.surface != Paint.WATER)
+    if not len(rows):
+        return x, z
+    gaps_x = np.maximum(np.abs((columns + 0.5) * cell - x) - cell / 2, 0)
+    gaps_z = np.maximum(np.abs((rows + 0.5) * cell - z) - cell / 2, 0)
+    nearest = np.argsort(gaps_x * gaps_x + gaps_z * gaps_z, kind="stable")[:_CELLS_SEARCHED]
+    steps = [(step + 0.5) / _STEPS_IN_A_CELL for step in range(_STEPS_IN_A_CELL)]
+    places = [
+        ((column + across) * cell, (row + down) * cell)
+        for column, row in zip(columns[nearest].tolist(), rows[nearest].tolist(), strict=True)
+        for across in steps
+        for down in steps
+    ]
+    places.sort(key=lambda place: math.dist(place, (x, z)))
+    return next((place for place in places if is_clear(city, *place, radius)), (x, z))
 
 
 def _away_from(box: _Box, x: float, z: float) -> tuple[float, float, float]:

@@ -106,7 +106,7 @@ def play(
         if loaded.link:
             if loaded.link.line.farewell:
                 print(loaded.link.line.farewell, file=sys.stderr)
-            loaded.link.line.close()
+            loaded.link.close()
         if shot:
             save_picture(loaded, chosen_view or last_view, picture, shot)
 

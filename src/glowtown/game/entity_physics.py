@@ -169,7 +169,7 @@ class EntityPhysics(EntityBase):
         """Those that hold it, from the oldest."""
         table = self._bodies.table if self.body_kind else None
         ids = table.joints.of_entity.get(self._id, []) if table else []
-        return [Joint(self._runtime, table.joints.by_id[each].entity, each) for each in ids if table]
+        return [Joint(self._runtime, each) for each in ids]
 
     @property
     def _bodies(self) -> Bodies:
@@ -207,4 +207,6 @@ class EntityPhysics(EntityBase):
         table = self._bodies.table
         table.stir()
         joint = EntityJoint(self._id, other._id if other else None, replace(settings, limits=limits))
-        return Joint(self._runtime, self._id, table.joints.add(joint))
+        self._runtime.last_joint_id += 1
+        table.joints.add(joint, self._runtime.last_joint_id)
+        return Joint(self._runtime, self._runtime.last_joint_id)

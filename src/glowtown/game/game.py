@@ -187,15 +187,16 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         """Go to levels/NAME.json or a map, levels/NAME.png, once this hook ends. The game script carries on."""
         self._runtime.change_level(self._runtime.prepare_level(checks.text(name, "name")))
 
-    def save(self, slot: str = "quick") -> None:
-        """Keep the level as it stands, with what each script's `on_save` returns."""
-        self._runtime.storage.write("save", slot, saves.capture(self._runtime))
+    def save(self, slot: str = "quick") -> bool:
+        """Keep the level as it stands, with what each script's `on_save` returns.
+
+        Returns false, and leaves the slot as it was, if an `on_save` fails or a script that has one has stopped.
+        """
+        return saves.save_game(self._runtime, slot)
 
     def load(self, slot: str = "quick") -> bool:
         """Go back to a saved game, once this hook ends. Returns whether there was one."""
-        if (saved := self._runtime.storage.read("save", slot)) is not None:
-            saves.resume(self._runtime, saved, self._runtime.storage.describe("save", slot))
-        return saved is not None
+        return saves.load_game(self._runtime, slot)
 
     def saves(self) -> list[str]:
         """The slots that are in use."""
@@ -206,7 +207,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         self._runtime.storage.delete("save", slot)
 
     def store(self, key: str, value: Data = None) -> None:
-        """Keep a value from one run to the next, such as a best score or a setting."""
+        """Keep a value from one run to the next, such as a best score or a setting. Storing nothing deletes it."""
         self._runtime.storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:

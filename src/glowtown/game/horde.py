@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,24 +10,20 @@ from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.core.errors import suggest
+from glowtown.game.handle import Handle
 from glowtown.game.horde_targets import Targets, listed, parties_and_places
 from glowtown.game.model import Model, animation_names, asset_of
 from glowtown.sim.horde import EVERY_PLAYER, MOST_AGENTS, Band, Hordes
 from glowtown.sim.horde_places import scatter, spawn_marks
 
-if TYPE_CHECKING:
-    from glowtown.game.runtime import Runtime
-
 _FURTHEST_METRES, _ANYWHERE = 1e5, 1e9
 
 
-class Agent:
+class Agent(Handle):
     """One member of a horde. Handles are made on demand, so work on whole hordes where you can."""
 
-    __slots__ = ("_id", "_runtime")
-
-    def __init__(self, runtime: "Runtime", agent_id: int) -> None:
-        self._runtime, self._id = runtime, agent_id
+    __slots__ = ()
+    _KIND = "agent"
 
     @property
     def alive(self) -> bool:
@@ -68,14 +63,8 @@ class Agent:
             raise ValueError("This agent has died, or its level has ended. Check `alive` first.")
         return row
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Agent) and other._id == self._id and other._runtime is self._runtime
-
-    def __hash__(self) -> int:
-        return self._id
-
     def __repr__(self) -> str:
-        return f"<Agent {self._id}>"
+        return f"<Agent {self._number}>"
 
 
 @dataclass(frozen=True)
@@ -87,13 +76,11 @@ class AgentHit:
     agent: Agent
 
 
-class Horde:
+class Horde(Handle):
     """Agents that take orders together. It lasts as long as its level, and still works after a save is loaded."""
 
-    __slots__ = ("_id", "_runtime")
-
-    def __init__(self, runtime: "Runtime", horde_id: int) -> None:
-        self._runtime, self._id = runtime, horde_id
+    __slots__ = ()
+    _KIND = "horde"
 
     @property
     def count(self) -> int:
@@ -209,14 +196,8 @@ class Horde:
     @property
     def _band(self) -> Band:
         if (band := self._hordes.bands.get(self._id)) is None:
-            raise ValueError("This horde's level has ended. Spawn another, or pick one from `game.hordes`.")
+            raise ValueError("This horde's level has ended, or a save without it was loaded. See `game.hordes`.")
         return band
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Horde) and other._id == self._id and other._runtime is self._runtime
-
-    def __hash__(self) -> int:
-        return self._id
 
     def __repr__(self) -> str:
         return f"<Horde of {self.count:,}>"

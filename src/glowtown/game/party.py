@@ -1,7 +1,7 @@
 """Who is playing. A seat is a row of the world's players, and outlasts levels and lost connections."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from glowtown.game.input import DEFAULT_BINDINGS, InputState
 from glowtown.game.messages import Message
@@ -24,6 +24,18 @@ class Seat:
     """For their client script."""
     was_taken: bool = False
     has_quit: bool = False
+    is_held: bool = False
+    """For a player who was cut off, and may come back."""
+
+
+@dataclass
+class SavedPlayer:
+    name: str | None
+    """None in a game played alone."""
+    state: dict[str, Any] | None
+    """Their row of the world's players. None once the level that it was in has ended."""
+    shared: dict[str, str] | None
+    camera: CameraWish | None
 
 
 class Party:
@@ -35,6 +47,8 @@ class Party:
         self.values: dict[str, str] = {}
         self.bindings = dict(DEFAULT_BINDINGS)
         """Those that a new player starts with."""
+        self.awaited: dict[str, SavedPlayer] = {}
+        """By name: those in the save that was loaded who haven't joined since."""
         self.viewing: int | None = None
         """On a server: whose `on_ui` is running."""
 
@@ -64,7 +78,19 @@ class Party:
         self.fill(simulation)
         for seat in self.seats:
             seat.camera, seat.enabled_when_back = None, False
+        for player in self.awaited.values():
+            player.state = player.camera = None
         self.hide_the_absent(simulation)
+
+    def place(self, simulation: "Simulation", row: int, player: SavedPlayer) -> None:
+        """Give a seat whatever a save holds for that player."""
+        seat = self.seats[row]
+        if player.state:
+            for name, column in vars(simulation.world.players).items():
+                column[row] = player.state[name]
+            seat.camera = player.camera
+        if player.shared is not None:
+            seat.values = dict(player.shared)
 
     def hide_the_absent(self, simulation: "Simulation") -> None:
         """A script may enable a player who is away, which takes effect when they are back."""
@@ -82,7 +108,8 @@ class Party:
         lead = self.lead
         enabled = self.is_enabled(simulation, row if is_back else lead)
         if not is_back:
-            taken = {seat.name for other, seat in enumerate(self.seats) if other != row}
+            others = (seat for other, seat in enumerate(self.seats) if other != row)
+            taken = {seat.name for seat in others if seat.present or seat.is_held}
             name = name or usual_name(row)
             while name in taken:
                 name = f"{name} ({row + 1})"
@@ -99,8 +126,9 @@ class Party:
                 self.seats[row].input.bindings = dict(self.bindings)
         self.seats[row].present, simulation.world.players.enabled[row] = True, enabled
 
-    def leave(self, simulation: "Simulation", row: int) -> None:
+    def leave(self, simulation: "Simulation", row: int, is_held: bool) -> None:
         seat = self.seats[row]
+        seat.is_held = is_held
         seat.present, seat.enabled_when_back, seat.inbox = False, False, []
         self.hide_the_absent(simulation)
 

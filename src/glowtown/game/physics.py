@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.core.poses import IDENTITY, ROTATION, Pose, inverse, product
+from glowtown.game.handle import Handle
 from glowtown.sim.joints import EntityJoint
 
 if TYPE_CHECKING:
@@ -36,19 +37,16 @@ class GamePhysics:
         self._runtime.simulation.bodies.set_gravity(gravity)
 
 
-class Joint:
+class Joint(Handle):
     """Holds one body to another, or to the world. It goes when either body does."""
 
-    __slots__ = ("_entity", "_id", "_runtime")
-
-    def __init__(self, runtime: "Runtime", entity_id: int, joint_id: int) -> None:
-        self._runtime, self._entity, self._id = runtime, entity_id, joint_id
+    __slots__ = ()
+    _KIND = "joint"
 
     @property
     def exists(self) -> bool:
         """False once it, or either body, is removed."""
-        bodies = self._runtime.simulation.bodies
-        return self._entity in bodies and self._id in bodies.table.joints.of_entity.get(self._entity, ())
+        return self._id in self._runtime.simulation.bodies.joints
 
     @property
     def angle(self) -> float:
@@ -88,10 +86,4 @@ class Joint:
     def _joint(self) -> EntityJoint:
         if not self.exists:
             raise ValueError("This joint has been removed, or one of its bodies has. Check `exists` first.")
-        return self._runtime.simulation.bodies.table.joints.by_id[self._id]
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Joint) and all(getattr(self, name) == getattr(other, name) for name in self.__slots__)
-
-    def __hash__(self) -> int:
-        return hash((self._entity, self._id))
+        return self._runtime.simulation.bodies.joints[self._id]

@@ -1,9 +1,10 @@
 """A game in play: its files, its modules, its scripts, and the level that it is in."""
 
+import contextlib
 import functools
 import json
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from glowtown.assets.manager import Asset
@@ -16,6 +17,7 @@ from glowtown.game.entities import Entity
 from glowtown.game.hooks import tell_scripts
 from glowtown.game.identity import folders_of
 from glowtown.game.models import GameModels
+from glowtown.game.origins import Origins
 from glowtown.game.party import Party
 from glowtown.game.player import Player
 from glowtown.game.playtest import Notes
@@ -25,6 +27,7 @@ from glowtown.game.script_runner import ScriptRunner
 from glowtown.game.scripts import Script, Scripts
 from glowtown.game.sound import Sound, close_sound, stop_effects, update_sound
 from glowtown.game.sources import OpenedLevel, Request, Source, open_source
+from glowtown.game.start_traits import ids_in, traits_of_new
 from glowtown.game.storage import Storage
 from glowtown.game.storage_backends import built_in_storage
 from glowtown.game.timers import Timers
@@ -35,7 +38,7 @@ from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
     from glowtown.game.bots.pilot import Pilot
-    from glowtown.game.coop.link import Link
+    from glowtown.game.coop.link import Link, TokenKeeper
     from glowtown.game.replay.tape import Tape
 
 _ALL_BUILT_IN = Backends()
@@ -49,6 +52,8 @@ class Runtime(ScriptRunner):
         self.backends = backends.for_game(source.game)
         self._roster = Roster(self.backends.make_ai)
         self.models, self.timers, self.cast = GameModels(source), Timers(), Cast(self)
+        self.origins = Origins()
+        self.last_joint_id = 0
         self.party, self.screen = Party(), Screen(self)
         self.input = self.party.seats[0].input
         """That of the player at this machine."""
@@ -75,7 +80,7 @@ class Runtime(ScriptRunner):
         if self.link:
             return
         self.runs_scripts, self.scripts = script_globals is not None, self.make_scripts(script_globals or {})
-        with self._hooks():
+        with self._starting():
             unstarted = self._place_objects()
             paths = (self.game_script_path(), self.source.extra_script) if self.runs_scripts else ()
             self.game_scripts += [self.scripts.attach(path, None) for path in paths if path]
@@ -85,17 +90,23 @@ class Runtime(ScriptRunner):
             self.tell_all("on_player_joined", Player(self, 0), False)
             self.screen.open()
 
-    def join(self, address: str, name: str = "", code: str = "", token: str = "") -> None:
+    def join(self, address: str, name: str = "", code: str = "", keeper: "TokenKeeper | None" = None) -> None:
         """Before `begin`. It dials in the first tick."""
         self.backends.make_transport()  # if the module is left out, say so before importing it
         from glowtown.game.coop.link import Link
         from glowtown.net.line import Ticket
 
-        self.link = Link(self, Ticket(address, name, code, token))
+        if keeper is None:
+            from glowtown.game.coop.seat_token import SeatToken
+
+            keeper = SeatToken(address, name)
+        self.link = Link(self, Ticket(address, name, code), keeper)
 
     def add_game_script(self, script: Script) -> None:
         self.game_scripts.append(script)
-        script.call("on_start")
+        if script.has("on_start"):
+            with self._starting():
+                script.call("on_start")
         for row in self.party.present():
             script.call("on_player_joined", Player(self, row), False)
 
@@ -233,7 +244,7 @@ class Runtime(ScriptRunner):
 
     def close(self) -> None:
         if self.link:
-            self.link.line.close()
+            self.link.close()
         for scripts in self.all_scripts:
             scripts.close()
         if self.pilot:
@@ -241,6 +252,15 @@ class Runtime(ScriptRunner):
         self.simulation.bodies.close()
         close_sound(self.sound)
         self.source.stack.close()
+
+    @contextlib.contextmanager
+    def _starting(self) -> Iterator[None]:
+        """What is made meanwhile is made in every run, so its handles can outlast another run's save."""
+        before = ids_in(self.simulation)
+        with self._hooks():
+            yield
+            if self.runs_scripts:
+                self.origins.note_start(self.level_name, traits_of_new(self, before))
 
     def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
         return prepare(name, opened, self.backends.make_physics, self._roster, self.warn)

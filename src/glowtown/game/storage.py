@@ -13,7 +13,7 @@ from glowtown.game.storage_backends import OLDER, StorageBackend
 from glowtown.level.json_file import JsonFile
 from glowtown.level.settings_file import Format
 
-SAVE_FORMAT = Format()
+_VALUE_FORMAT = Format()
 _LONGEST_NAME = 500
 _PLAIN_NAME = re.compile(r"[a-z0-9_-]{1,60}")
 # A game from a stranger must not be able to fill the disk.
@@ -35,15 +35,15 @@ class Storage:
         self._bytes = 0
         self._names: dict[str, str] = {}
 
-    def read(self, kind: str, name: str) -> dict[str, Any] | None:
+    def read(self, kind: str, name: str, stored: Format) -> dict[str, Any] | None:
         if (data := self._backend.read(key := _key(kind, name))) is None:
             data = self._read_older(key := _older_key(kind, name))
             key = OLDER + key
-        return None if data is None else JsonFile(data, self._backend.describe(key)).upgraded(SAVE_FORMAT)
+        return None if data is None else JsonFile(data, self._backend.describe(key)).upgraded(stored)
 
-    def write(self, kind: str, name: str, values: dict[str, Any]) -> None:
+    def write(self, kind: str, name: str, stored: Format, values: dict[str, Any]) -> None:
         key = _key(kind, name)
-        data = json.dumps({"version": SAVE_FORMAT.version, "name": name, **values}, separators=(",", ":")).encode()
+        data = json.dumps({"version": stored.version, "name": name, **values}, separators=(",", ":")).encode()
         if not self._has_room(key, len(data)):
             raise GlowtownError(
                 f"{self._backend.describe(key)}: a game may keep {_MOST_ENTRIES:,} saves and values, and "
@@ -63,10 +63,10 @@ class Storage:
         if value is None:
             self.delete("value", name)
         else:
-            self.write("value", name, {"value": plain_copy(value)})
+            self.write("value", name, _VALUE_FORMAT, {"value": plain_copy(value)})
 
     def stored(self, name: str, default: Any) -> Any:
-        value = (self.read("value", name) or {}).get("value")
+        value = (self.read("value", name, _VALUE_FORMAT) or {}).get("value")
         return default if value is None else value
 
     def names(self, kind: str) -> list[str]:

@@ -75,6 +75,7 @@ class Server:
             announce(self._address)
             self._game = start_game(runtime)
             runtime.raise_failures()
+            runtime.scripts.contain_errors()
         except BaseException:
             self.close()
             raise
@@ -90,7 +91,7 @@ class Server:
         return self._game
 
     def step(self, ticks: int = 1) -> None:
-        """Advance at once. While nobody is connected, the game waits. A script's error is raised, and ends it."""
+        """Advance at once. While nobody is connected, the game waits. A script's error is logged."""
         try:
             for _ in range(checks.whole(ticks, "ticks", least=0)):
                 self._host.step()

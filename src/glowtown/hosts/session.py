@@ -104,7 +104,7 @@ class Session:
     def close(self) -> None:
         close_sound(self._game.sound)
         if self._game.link:
-            self._game.link.line.close()
+            self._game.link.close()
 
     def _advance(self, seconds: float, size: tuple[int, int]) -> None:
         self.controls.advance(seconds)

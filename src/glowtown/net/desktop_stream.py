@@ -3,6 +3,8 @@
 import contextlib
 import socket
 import ssl
+import threading
+import time
 from concurrent.futures import Future
 
 from websockets.exceptions import PayloadTooBig
@@ -17,6 +19,8 @@ _NOT_NOW = BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError
 # One call reads only so much, so that no sender can hold up a tick.
 _READ_BYTES, _MOST_READS, _MOST_FRAMES, _MOST_PINGS = 4096, 256, 256, 64
 _WRITE_BYTES = 1 << 16
+_LINGER_SECONDS = 3.0
+_LINGERING = threading.Semaphore(128)
 
 
 class WebSocketStream:
@@ -45,6 +49,10 @@ class WebSocketStream:
         if not self.ended and self._protocol.state is State.OPEN:
             self._protocol.send_close(1000)
             self._exchange(None)
+            if _LINGERING.acquire(blocking=False):
+                self.ended = "the connection was closed"
+                threading.Thread(target=_linger, args=(self._opening.result(), bytes(self._unsent))).start()
+                return
         self._end("the connection was closed")
 
     def _exchange(self, messages: list[bytes] | None) -> None:
@@ -110,6 +118,20 @@ class WebSocketStream:
         self.ended = self.ended or why
         self._early, self._unsent, self._partial = [], bytearray(), bytearray()
         self._opening.add_done_callback(_close)
+
+
+def _linger(stream: socket.socket, unsent: bytes) -> None:
+    """Closes once the other end has. Otherwise its next bytes would draw a reset, which wipes out our last words."""
+    deadline = time.monotonic() + _LINGER_SECONDS
+    with stream, contextlib.suppress(OSError):
+        stream.settimeout(_LINGER_SECONDS)
+        stream.sendall(unsent)
+        stream.shutdown(socket.SHUT_WR)
+        while (left := deadline - time.monotonic()) > 0:
+            stream.settimeout(left)
+            if not stream.recv(_WRITE_BYTES):
+                break
+    _LINGERING.release()
 
 
 def _close(opening: Future[socket.socket]) -> None:

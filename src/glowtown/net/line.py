@@ -73,7 +73,6 @@ class Line:
 
     def close(self) -> None:
         if self._connection:
-            self._connection.receive()  # unread bytes would turn the close into a reset
             self._connection.send(wire.goodbye("", fault=False))
         self.farewell = self.farewell or wire.LEFT
         self._hang_up()

@@ -66,12 +66,11 @@ class Lobby:
     def __init__(self, listener: Listener, rules: Rules, clock: Callable[[], float]) -> None:
         self.guests: dict[int, Guest] = {}
         """By seat."""
-        self.departures: list[tuple[int, str]] = []
-        """Seats and reasons, for the owner to take."""
+        self.departures: list[tuple[int, str, bool]] = []
+        """Each seat, why, and whether it is held for them, for the owner to take."""
         self._listener, self._rules, self._clock = listener, rules, clock
         self._strangers: list[_Stranger] = []
         self._tokens: dict[int, str] = {}
-        self._names: dict[int, str] = {}
         self._dropped_at: dict[int, float] = {}
         self._next_guess = 0.0
 
@@ -137,7 +136,7 @@ class Lobby:
         if self.guests.get(guest.seat) is not guest:
             return
         del self.guests[guest.seat]
-        self.departures.append((guest.seat, why))
+        self.departures.append((guest.seat, why, retry))
         if retry:
             self._dropped_at[guest.seat] = self._clock()
         else:
@@ -146,12 +145,10 @@ class Lobby:
         self._dismiss(guest.connection, wire.goodbye(reason, fault=fault, retry=retry))
 
     def close(self, reason: str, fault: bool) -> None:
-        for guest in self.guests.values():
-            guest.connection.receive()  # unread bytes would turn the close into a reset
-            guest.connection.send(wire.goodbye(reason, fault=fault))
-            guest.connection.close()
-        for stranger in self._strangers:
-            stranger.connection.close()
+        connections = [guest.connection for guest in self.guests.values()]
+        for connection in connections + [stranger.connection for stranger in self._strangers]:
+            connection.send(wire.goodbye(reason, fault=fault))
+            connection.close()
         self.guests, self._strangers = {}, []
         self._listener.close()
 
@@ -171,17 +168,13 @@ class Lobby:
                 f'The game content differs: the server has "{rules.title[:60]}" as {rules.content}, and this player '
                 f"has {wire.plain_text(content, 16)}. Get the same copy of the game as the server."
             )
-        # A program that was restarted has lost its token, but still knows its name.
-        known = seat is not None
-        seat = seat if known else next((row for row in self._dropped_at if name and self._names[row] == name), None)
         is_back = seat is not None
         if seat is None and (seat := self._free_seat(now)) is None:
             raise _Refused(f"The server is full: its limit is {rules.most_players}. Try again later.")
         if before := self.guests.get(seat):
             self._dismiss(before.connection, wire.goodbye("This player has joined again from somewhere else."))
         self._dropped_at.pop(seat, None)
-        self._tokens[seat] = token if known else secrets.token_hex(16)
-        self._names[seat] = name
+        self._tokens[seat] = token if is_back else secrets.token_hex(16)
         connection.send(wire.WELCOME + wire.to_json({"seat": seat, "token": self._tokens[seat]}))
         self.guests[seat] = Guest(connection, seat, wire.tidy_name(name), is_back, now, now)
         return self.guests[seat]

@@ -1,7 +1,7 @@
 """The physics of one play: the phase that moves bodies, and what scripts may do to them. Entities are given by id."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from glowtown.sim.buoyancy import Buoyancy
 from glowtown.sim.characters import capped, move_characters
 from glowtown.sim.city_colliders import CityColliders
 from glowtown.sim.contacts import Contacts
+from glowtown.sim.joints import EntityJoint
 from glowtown.sim.player_bodies import PlayerBodies
 from glowtown.world.world import TICK_SECONDS, World
 
@@ -188,6 +189,11 @@ class Bodies:
     def save(self) -> dict[str, Any]:
         table = self._running.table if self._running else None
         return {"gravity": list(self.gravity), **save_bodies(table, self.motion)}
+
+    @property
+    def joints(self) -> Mapping[int, EntityJoint]:
+        """By id. Asking doesn't start the back end."""
+        return self._running.table.joints.by_id if self._running else {}
 
     def restore(self, data: Any) -> None:
         """Onto entities that are back in place, and have no bodies. Damaged data raises a ValueError."""

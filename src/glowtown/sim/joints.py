@@ -34,18 +34,13 @@ class Joints:
         self._physics, self._handle_of = physics, handle_of
         self.by_id: dict[int, EntityJoint] = {}
         self.of_entity: dict[int, list[int]] = {}
-        self.next_id = 1
         self._world: int | None = None
 
-    def add(self, joint: EntityJoint, joint_id: int | None = None) -> int:
-        """Only a saved game chooses an id."""
-        joint_id = joint_id or self.next_id
-        self.next_id = max(self.next_id, joint_id + 1)
+    def add(self, joint: EntityJoint, joint_id: int) -> None:
         self.by_id[joint_id] = joint
         for entity in filter(None, (joint.entity, joint.other)):
             self.of_entity.setdefault(entity, []).append(joint_id)
         self._link(joint)
-        return joint_id
 
     def change(self, joint_id: int, settings: Joint) -> None:
         self._unlink(joint := self.by_id[joint_id])

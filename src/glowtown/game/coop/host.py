@@ -28,6 +28,7 @@ from glowtown.world.actions import IDLE, Actions
 
 _UI_EVERY_TICKS = 2
 _MOST_UNSENT_BYTES = 4 << 20
+_SLOW_STEP_SECONDS = 0.5
 
 
 class _Visit:
@@ -55,6 +56,9 @@ class Host:
         self._runtime, self._party, self._log = runtime, runtime.party, log
         self._lobby, self._visits = Lobby(listener, rules, clock), dict[int, _Visit]()
         self._sounds, self._recorder = SoundList(runtime.sound, runtime.party), Recorder(runtime.ui)
+        self._clock = clock
+        self._logged: set[tuple[str, int | None]] = set()
+        self._revive_at = 0.0
         self._source: WorldSource | None = None
         self._level: list[Any] = []
         self._party.online, self._party.seats[0].present = True, False
@@ -62,7 +66,7 @@ class Host:
 
     def step(self) -> None:
         """With nobody there, the game waits."""
-        runtime = self._runtime
+        runtime, began = self._runtime, self._clock()
         for guest in self._lobby.admit():
             self._welcome(guest)
         for visit in list(self._visits.values()):
@@ -78,7 +82,7 @@ class Host:
         else:
             runtime.steps += 1
         runtime.models.manager.update()
-        runtime.raise_failures()
+        self._carry_on(self._clock() - began)
 
     def close(self, reason: str, fault: bool) -> None:
         self._lobby.close(reason, fault)
@@ -89,13 +93,21 @@ class Host:
         if not was_there:
             self._party.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
             self._log(f"{self._named(guest.seat)} {'came back' if guest.is_back else 'joined'}")
-            runtime.tell_all("on_player_joined", Player(runtime, guest.seat), guest.is_back)
+            # A saved player is in place for the hook to see, and again afterwards, since it takes them for a new one.
+            if saved := self._party.awaited.pop(self._party.seats[guest.seat].name, None):
+                self._party.place(runtime.simulation, guest.seat, saved)
+            level = runtime.simulation
+            player = Player(runtime, guest.seat)
+            self._tell_scripts(guest, "joined in a way", "on_player_joined", player, guest.is_back)
+            if saved and runtime.simulation is level and not guest.is_back:
+                values = self._party.seats[guest.seat].values
+                self._party.place(level, guest.seat, replace(saved, shared=values | (saved.shared or {})))
 
     def _see_off(self) -> None:
         while self._lobby.departures:
-            row, why = self._lobby.departures.pop(0)
+            row, why, is_held = self._lobby.departures.pop(0)
             del self._visits[row]
-            self._party.leave(self._runtime.simulation, row)
+            self._party.leave(self._runtime.simulation, row, is_held)
             self._log(f"{self._named(row)} {why}")
             self._runtime.tell_all("on_player_left", Player(self._runtime, row))
 
@@ -114,20 +126,33 @@ class Host:
             self._lobby.drop(visit.guest, f"sent a malformed message ({wire.plain_text(str(error), 100)})")
             return
         for name, text in said:
-            if not self._deliver(visit.guest, name, json.loads(text)):
+            arguments = name, json.loads(text), Player(self._runtime, visit.guest.seat)
+            if not self._tell_scripts(visit.guest, f'sent a message, "{name}",', "on_message", *arguments):
                 break
 
-    def _deliver(self, guest: Guest, name: str, data: Any) -> bool:
-        """A script that chokes on what one player sent mustn't end the game for the rest."""
-        runtime = self._runtime
-        runtime.raise_failures()
-        runtime.tell_all("on_message", name, data, Player(runtime, guest.seat))
-        for failure in (failures := runtime.take_failures()):
-            self._log(f"error: {wire.plain_text(str(failure), 1000)}")
-        if failures:
-            runtime.scripts.revive()
-            self._lobby.drop(guest, f'sent a message, "{name}", that a script failed on')
-        return not failures
+    def _tell_scripts(self, guest: Guest, what: str, hook: str, *arguments: object) -> bool:
+        """A player on whom a hook fails is dropped, since the game's scripts may be left with half of their state."""
+        self._log_failures()
+        self._runtime.tell_all(hook, *arguments)
+        if has_failed := self._log_failures():
+            self._runtime.scripts.revive()
+            self._lobby.drop(guest, f"{what} that a script failed on")
+        return not has_failed
+
+    def _carry_on(self, step_seconds: float) -> None:
+        """Any error may come from something that a player sent earlier, so none ends the game for the rest."""
+        if self._log_failures() and step_seconds > _SLOW_STEP_SECONDS:  # an endless loop, which would stall every tick
+            self._revive_at = self._clock() + 10 * step_seconds
+        if self._runtime.scripts.failures and self._clock() >= self._revive_at:
+            self._runtime.scripts.revive()
+
+    def _log_failures(self) -> bool:
+        """Each line's first. Returns whether there were any."""
+        for failure in (failures := self._runtime.take_failures()):
+            if (failure.file, failure.line) not in self._logged:
+                self._logged.add((failure.file, failure.line))
+                self._log(f"error: {wire.plain_text(str(failure), 1000)}")
+        return bool(failures)
 
     def _actions(self, row: int) -> Actions:
         if row not in self._visits:

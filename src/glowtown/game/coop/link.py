@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 
 from glowtown.core import checks
 from glowtown.core.buttons import BUTTONS
@@ -30,8 +30,20 @@ _REMIND_TICKS = 10
 _MOST_NAMES = 10_000
 
 
+class TokenKeeper(Protocol):
+    """Keeps the secret that gives a player their seat back, for when the program or the page starts again."""
+
+    token: str
+
+    def remember(self, token: str) -> None: ...
+
+
 class Link:
-    def __init__(self, runtime: Runtime, ticket: Ticket, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, runtime: Runtime, ticket: Ticket, keeper: TokenKeeper, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._keeper = keeper
+        ticket = replace(ticket, token=keeper.token)
         self.line = Line(runtime.backends.make_transport(), ticket, content_hash(runtime), clock)
         self.agents = 0
         """How many are alive on the server, in sight or not."""
@@ -80,6 +92,11 @@ class Link:
         if not runtime.screen.is_open:
             runtime.screen.open()
 
+    def close(self) -> None:
+        """Leaves for good."""
+        self.line.close()
+        self._keeper.remember("")
+
     def run_interface(self) -> None:
         self._button = self._runtime.input.newest_button or self._button
         with self._distrusting():
@@ -90,7 +107,7 @@ class Link:
         try:
             yield
         except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-            self.line.close()
+            self.close()
             cause = wire.plain_text(str(error), 200)
             raise GlowtownError(
                 f"{self.line.address}: the server sent something that makes no sense ({cause}). "
@@ -121,6 +138,7 @@ class Link:
             if self._token not in (None, self.line.token):  # the server doesn't know this player, so it is a new game
                 runtime.screen.close()
             self._token = self.line.token
+            self._keeper.remember(self._token)
             party.values.clear()
             for seat in party.seats:
                 seat.values.clear()

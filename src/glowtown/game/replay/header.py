@@ -64,7 +64,6 @@ def describe(runtime: Runtime, request: Request) -> Header:
 
 def read_header(values: Any) -> Header:
     """Raises TypeError or KeyError."""
-    values = {"level": "", **values}
     header = Header(**{field.name: values[field.name] for field in fields(Header)})
     for name, value in vars(header).items():
         if type(value) is not {"seed": int, "pixel_size": int, "mods": list}.get(name, str):

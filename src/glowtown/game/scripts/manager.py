@@ -107,6 +107,10 @@ class Scripts:
         """Resumes what has waited long enough. `tick` must never go back."""
         self._stage.advance(tick)
 
+    def contain_errors(self) -> None:
+        """From now on, an exception in one of the program's own hooks is a failure, as it is in a script."""
+        self._stage.contains_errors = True
+
     def revive(self) -> None:
         """Lets every script that an error has stopped go on."""
         for script in list(self._stage.scripts.values()):

@@ -3,6 +3,7 @@
 import inspect
 import traceback
 from collections.abc import Callable, Collection, Coroutine, Generator, Mapping
+from pathlib import Path
 from typing import Any
 
 from glowtown.core import checks
@@ -10,6 +11,8 @@ from glowtown.game.bindings.hooks import HOOKS
 from glowtown.game.scripts.failure import ScriptFailure
 from glowtown.game.scripts.script import Script
 from glowtown.game.scripts.stage import Stage
+
+_ENGINE = str(Path(__file__).parents[2])
 
 
 class _Wait:
@@ -26,7 +29,7 @@ async def wait(seconds: float = 0) -> None:
 
 
 class FunctionScript(Script):
-    """Hooks from the user's own program, whose exceptions are the user's to catch."""
+    """Hooks from the user's own program, whose exceptions are the user's to catch, except on a server."""
 
     def __init__(self, stage: Stage, path: str, functions: Mapping[str, Any]) -> None:
         super().__init__(stage, path)
@@ -46,7 +49,14 @@ class FunctionScript(Script):
         return call
 
     def attempt(self, job: Callable[..., Any], *arguments: Any) -> Any:
-        return job(*arguments)
+        try:
+            return job(*arguments)
+        except Exception as error:
+            if not self._stage.contains_errors:
+                raise
+            files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+            self.stop(failure_from(error, self.path, {file for file in files if not file.startswith(_ENGINE)}))
+            return None
 
     def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
         if function := self._functions.get(hook):

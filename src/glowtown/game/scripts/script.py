@@ -24,6 +24,11 @@ class Script(ABC):
     def has(self, hook: str) -> bool:
         return self.is_running and hook in self.hooks
 
+    @property
+    def has_lost_state(self) -> bool:
+        """Whether it is stopped, and may hold something that a save would need. One that never started may."""
+        return not self.is_running and not self.detached and ("on_save" in self.hooks or self._missed_start)
+
     def call(self, hook: str, *arguments: object) -> Any:
         """What the hook returns, or None if it is missing, fails or waits."""
         if self.is_running and hook in self.hooks:

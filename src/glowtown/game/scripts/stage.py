@@ -22,6 +22,7 @@ class Stage:
         self.numbers = itertools.count(1)
         self.failures: dict[Script | str, ScriptFailure] = {}
         """By the script that stopped, or by the path of the file that was refused."""
+        self.contains_errors = False
         self.unreported: list[ScriptFailure] = []
         self._reported: set[tuple[str, int | None, str]] = set()
         self._on_failure, self.warn = on_failure, warn
