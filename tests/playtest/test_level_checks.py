@@ -81,7 +81,7 @@ def assert_says(messages, words):
         pytest.param(coin_at(13.3, 3, 10, shape="box"), "", "", id="a box's corner"),
         pytest.param(coin_at(21, 1, 13, size=19), "", "", id="a long reach"),
         pytest.param(coin_at(17, 1, 10) + "coin.scale = 4", "", "", id="scaled"),
-        pytest.param(coin_at(13.9, 1, 10, shape="box") + "coin.rotation = {45, 0, 0}", "", "", id="turned"),
+        pytest.param(coin_at(13.9, 1, 10, shape="box") + "coin.rotation = {0, 0.383, 0, 0.924}", "", "", id="turned"),
         pytest.param(
             goal_at(21, 13) + coin_at(13, 1, 13) + "coin.tags = {}; coin.parent = goal", "", "", id="a child's trigger"
         ),
