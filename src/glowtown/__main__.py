@@ -9,6 +9,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     try:
         _run()
+    except KeyboardInterrupt:  # while the commands are still being imported
+        sys.exit(130)
     except ImportError as error:
         if (error.name or "").startswith("glowtown"):
             raise

@@ -80,6 +80,13 @@ def test_ctrl_c_while_the_workers_are_starting_prints_no_traceback(game, tmp_pat
     assert (process.returncode, said) == (130, f"Stopped. {KEPT}\n")
 
 
+def test_ctrl_c_before_the_command_has_loaded_prints_no_traceback(tmp_path):
+    (tmp_path / "typer.py").write_text("import signal; signal.raise_signal(signal.SIGINT)")
+    command = [sys.executable, "-m", "glowtown", "playtest"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, env=environment(), timeout=60)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def fail_at(monkeypatch, count, error):
     """Makes that one of the renames, by which every file is finished, fail."""
     counter, replace = itertools.count(), Path.replace
