@@ -59,7 +59,7 @@ def test_a_projects_editor_panels_stay_out_of_its_site(tmp_path, monkeypatch):
 
 
 def test_a_gzipped_model_that_only_a_script_names_is_converted(tmp_path):
-    folder = make_project(tmp_path / "game", {"scripts/main.lua": ""})
+    folder = make_project(tmp_path / "game", {"scripts/main.lua": 'game.spawn("sail.obj.gz")'})
     (folder / "sail.obj.gz").write_bytes(gzip.compress(b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))
     with open_source(Request(str(folder))) as opened:
         models = publish_models(load_from(opened), other_files(opened, tmp_path / "site"), [])
@@ -71,4 +71,4 @@ def test_a_folder_that_cannot_be_listed_gives_all_that_its_level_names(tmp_path)
     make_project(tmp_path, {"game.toml": "", "level.json": {"map": "", "objects": [placed]}, "lid.lua": ""})
     save_box(tmp_path, "crate")
     with plain_server(tmp_path) as address, open_source(Request(address)) as source:
-        assert sorted(other_files(source, tmp_path / "game.zip")) == ["crate.obj", "lid.lua"]
+        assert sorted(other_files(source, tmp_path / "game.zip")) == ["crate.mtl", "crate.obj", "lid.lua"]

@@ -162,12 +162,10 @@ def test_fields_that_are_not_known_survive_being_written_again():
 
 
 def test_a_pack_holds_the_project_and_no_clutter_and_is_always_the_same(folder):
-    wanted = {name: data for name, data in files_in(folder).items() if name[0] != "."}
-    wanted["assets/more.zip"] = zip_of({"a": b"b"})
+    wanted = {name: data for name, data in files_in(folder).items() if name[0] != "." and ".gpl" not in name}
     for name in (".git/config", ".env", "env/pyvenv.cfg", "env/lib/x.py", "site/.glowtown-site.json", "site/a.bin"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("x")
-    (folder / "assets/more.zip").write_bytes(wanted["assets/more.zip"])
     for name in ("one.zip", "two.zip"):
         assert glowtown_cli("pack", ".", "-o", name, cwd=folder).returncode == 0
     with zipfile.ZipFile(folder / "two.zip") as pack:

@@ -55,7 +55,7 @@ def match_spelling(
     path: str, names_in: Callable[[str], Collection[str]], name: str, warn: Callable[[str], None]
 ) -> str | None:
     """The stored spelling of a clean path: the exact one, or else the only one that differs just in letter case."""
-    for fold in (None, _composed, _caseless):
+    for fold in (None, _composed, caseless):
         found = [""]
         for part in filter(None, path.split("/")):
             found = [join(folder, child) for folder in found for child in _alike(part, names_in(folder), fold)]
@@ -63,7 +63,7 @@ def match_spelling(
             choices = " or ".join(f'"{printable(choice)}"' for choice in sorted(found))
             raise GlowtownError(f"{name}: this could mean {choices}. Write the name with its exact letter case.")
         if found:
-            if fold is _caseless:
+            if fold is caseless:
                 warn(f'{name}: the letter case is wrong, so "{printable(found[0])}" is used. Correct the name.')
             return found[0]
     return None
@@ -81,5 +81,6 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _caseless(name: str) -> str:
+def caseless(name: str) -> str:
+    """It is the same for all the spellings that find one file."""
     return _composed(name).casefold()

@@ -19,6 +19,8 @@ def pack(
     from glowtown.publish.pack import pack_project
 
     with download_progress() as progress, open_source(Request(source, mods or (), progress=progress)) as opened:
-        count = pack_project(opened, output)
+        contents = pack_project(opened, output)
     options.warn(opened.warnings)
-    print(f"Wrote {output}: {count:,} files, {output.stat().st_size:,} bytes")
+    for line in contents.summary():
+        print(line)
+    print(f"Wrote {output}: {len(contents):,} files, {output.stat().st_size:,} bytes")

@@ -24,7 +24,7 @@ def publish(
     """Write a static web site in which the game runs."""
     from glowtown.game.runtime import load_from
     from glowtown.game.sources import Request, open_source
-    from glowtown.publish.contents import other_files
+    from glowtown.publish.contents import select_contents
     from glowtown.publish.preview import open_preview
     from glowtown.publish.site import assemble_site
     from glowtown.publish.site_folder import published_files, write_site
@@ -34,9 +34,13 @@ def publish(
         download_progress() as progress,
         open_source(Request(source, mods or (), seed, legend, pixel_size, progress)) as opened,
     ):
-        site = assemble_site(load_from(opened), other_files(opened, output), lambda text: print(text, file=sys.stderr))
+        game = load_from(opened)
+        contents = select_contents(opened, output)
+        site = assemble_site(game, contents.others, lambda text: print(text, file=sys.stderr))
     options.warn(opened.warnings)
     write_site(output, site)
+    for line in contents.summary():
+        print(line)
     print(f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host.")
     if not serve:
         print("To try it here first, add --serve.")

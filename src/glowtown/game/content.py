@@ -1,6 +1,5 @@
 """What makes two copies of a game the same game, whether each is a folder, a pack or a published site."""
 
-import ast
 import contextlib
 import hashlib
 import json
@@ -9,20 +8,23 @@ import re
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
 from glowtown.game.scripts.module_files import lua_files, python_files
+from glowtown.game.scripts.strings import imported_by, strings_in
 from glowtown.game.sources import LEVEL_PATHS, Source
 from glowtown.level.objects import object_values
 from glowtown.level.pins import pin_values
-from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES
+from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES, read_level_settings
 
 if TYPE_CHECKING:
     from glowtown.game.runtime import Runtime
 
 PUBLISHED_HASH = ".level/content.txt"
 """A site's maps and models are converted, so it carries the hash of what they were made from."""
-_QUOTED = re.compile(r"""["'](\w[^"'\n\\]{0,200})["']""")
+_COULD_BE_A_NAME = re.compile(r"\w.{0,200}|.{1,200}\.\w+")
+_TEXT_SUFFIXES = (*SCRIPT_SUFFIXES, ".json")
 _MEANINGS = ("{}", "prefabs/{}.json", *LEVEL_PATHS[1:])
 
 
@@ -42,50 +44,55 @@ def content_hash(runtime: "Runtime") -> str:
     digest = hashlib.sha256((plan + objects + edits).encode(errors="replace") + level.paint.tobytes())
     scripts = [runtime.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
     with source.guessing():
-        contents = [*map(source.files.read, sorted(named_from(source, scripts + _meant_by(objects))))]
-    for data in contents:
-        if b"\0" not in data:
+        paths = sorted(named_from(source, scripts + _meant_by(objects, "")))
+        contents = [(path, source.files.read(path)) for path in paths]
+    for path, data in contents:
+        if path.lower().endswith(_TEXT_SUFFIXES):
+            data = decode_text(data).encode(errors="replace")
+        elif b"\0" not in data:
             data = data.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         digest.update(hashlib.sha256(data).digest())
     return digest.hexdigest()[:12]
 
 
-def named_from(source: Source, first: list[str]) -> list[str]:
-    """Those of `first` that exist, and whichever files their quoted text may mean, and so on."""
+def named_from(source: Source, first: list[str], deep: bool = True) -> list[str]:
+    """Those of `first` that exist, and whichever files their strings may mean. If `deep`, so on from those."""
     found: dict[str, None] = {}
     tried = dict.fromkeys(first)
+    in_full = set(first)
     for path in (queue := [path for path in tried if path]):
         with contextlib.suppress(GlowtownError):
-            if (data := source.files.read_optional(path)) is not None:
-                found[path] = None
-                is_text = path.lower().endswith((*SCRIPT_SUFFIXES, ".json"))
-                meant = _meant_by(decode_text(data), path) if is_text else []
+            data = source.files.read_optional(path)
+            # A word such as "config" means config.json only if that is a level.
+            is_guess = path.lower().endswith(".json") and "/" not in path and path not in in_full
+            if data is None or (is_guess and not is_level(data)):
+                continue
+            found[path] = None
+            if path.lower().endswith(_TEXT_SUFFIXES) and (deep or path in first):
+                text = decode_text(data)
+                in_full.update(strings_in(text, path))
+                meant = _meant_by(text, path)
                 queue += [each for each in meant if each not in tried]
                 tried |= dict.fromkeys(meant)
     return list(found)
 
 
-def _meant_by(text: str, path: str = "") -> list[str]:
+def is_level(data: bytes) -> bool:
+    """Other programs keep JSON beside game.toml too, and a level may have keys that aren't known."""
+    try:
+        level = read_level_settings(data, "", GENERATOR_VERSION)[0]
+    except GlowtownError:
+        return False
+    return not level.unknown or bool(re.search(r'"(map|objects|generator)"\s*:', decode_text(data), re.IGNORECASE))
+
+
+def _meant_by(text: str, path: str) -> list[str]:
     """`path` is the file that it is from, beside which its modules may lie."""
-    names = _QUOTED.findall(text)
+    names = [name for name in strings_in(text, path) if _COULD_BE_A_NAME.fullmatch(name)]
     folders = dict.fromkeys(("", "scripts", posixpath.dirname(path)))
     if path.lower().endswith(".py"):
-        stems = [posixpath.join(folder, name.replace(".", "/")) for name in _imported_by(text) for folder in folders]
+        stems = [posixpath.join(folder, name.replace(".", "/")) for name in imported_by(text) for folder in folders]
         modules = [file for stem in stems for file in python_files(stem)]
     else:
         modules = [file for name in names for folder in folders for file in lua_files(name, folder)]
     return list(dict.fromkeys([each.format(name) for name in names for each in _MEANINGS] + modules))
-
-
-def _imported_by(python: str) -> list[str]:
-    """Every dotted name that its imports may load. A script with a mistake in it is reported when it is run."""
-    try:
-        nodes = list(ast.walk(ast.parse(python)))
-    except (SyntaxError, ValueError, RecursionError):
-        return []
-    whole = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    for node in nodes:
-        if isinstance(node, ast.ImportFrom):
-            whole += [f"{node.module or ''}.{alias.name}".strip(".") for alias in node.names if alias.name != "*"]
-            whole += [node.module] if node.module else []
-    return [name.rsplit(".", cut)[0] for name in whole for cut in range(name.count(".") + 1)]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
-from glowtown.core.fields import setting, settings_of, to_table
+from glowtown.core.fields import setting, settings_of, to_table, words_setting
 from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import Written, json_bytes
 from glowtown.level.objects import (
@@ -38,9 +38,11 @@ class GameSettings:
     script: str = setting("", "The game's script. By default, scripts/main.lua or scripts/main.py if it exists.")
     id: str = setting("", "Tells its saves from every other game's. Change it only in a copy that is a new game.")
     save_name: str = setting("", "If it was played with Glowtown 0.1, the title that its saves were kept under.")
+    include: tuple[str, ...] = words_setting("More files to pack and publish, as patterns like those in .gitignore.")
+    exclude: tuple[str, ...] = words_setting("Files never to pack or publish, as such patterns.")
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     modules: Mapping[str, bool] = field(default_factory=dict)
-    """False leaves one out. True publishes it even if no script seems to use it."""
+    """False leaves one out. True has a page fetch it before play, even if no script seems to use it."""
     unknown: Values = field(default_factory=dict)
 
     def wants(self, module: str) -> bool:

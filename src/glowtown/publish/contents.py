@@ -1,22 +1,63 @@
-"""Which of a project's files go out with it."""
+"""Which of a project's files go out with it. A file stays home unless there is a reason for it to go."""
 
+import os
 import posixpath
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from pathspec import GitIgnoreSpec
+
+from glowtown.archive.paths import caseless, printable
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.game.content import named_from
+from glowtown.core.text import decode_text
+from glowtown.game.content import is_level
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Source
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
+from glowtown.publish import kinds
+from glowtown.publish.naming import Naming
 
 SITE_MARKER = ".glowtown-site.json"
 PLAYTEST_MARKER = ".glowtown-playtest"
-TOOL_MARKERS = (SITE_MARKER, PLAYTEST_MARKER, "pyvenv.cfg")
+TOOL_MARKERS = (SITE_MARKER, "pyvenv.cfg")
 """A folder that holds one of these is a tool's, and no part of the game."""
-PACK_COMMENT = b"Packed by Glowtown"
-CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
+
+_KEYS = "Keys and certificates"
+_RECORDINGS = "Recordings"
+_BACKUPS = "Backups"
+_EXCLUDED = f"Excluded by {GAME_FILE}"
+_IGNORED = "Ignored by Git, and not named by the game"
+_LINKS = "Links that lead outside the project"
+_TOOLS = "Hidden files, and those of tools"
+_UNUSED = "Not named by the game"
+_MOST_LISTED = 40
+
+
+@dataclass(frozen=True)
+class Contents:
+    first: list[str]
+    """The files that the first scene is built from."""
+    others: list[str]
+    left_out: dict[str, str]
+    """The reason for each."""
+
+    def __len__(self) -> int:
+        return len(self.first) + len(self.others)
+
+    def summary(self) -> list[str]:
+        """Lines that say what was left out. A folder stands for its files if they all stay for one reason."""
+        reasons_in: dict[PurePosixPath, set[str]] = {}
+        for path, reason in (self.left_out | dict.fromkeys(self.first + self.others, "")).items():
+            for folder in PurePosixPath(path).parents:
+                reasons_in.setdefault(folder, set()).add(reason)
+        groups: dict[str, dict[str, None]] = {}
+        for path, reason in sorted(self.left_out.items()):
+            whole = [f"{folder}/" for folder in PurePosixPath(path).parents if reasons_in[folder] == {reason}]
+            groups.setdefault(reason, {})[printable(whole[-1] if whole else path)] = None
+        lines = [f"  {reason}: {_listed([*names])}" for reason, names in sorted(groups.items())]
+        return [f'Left out (to ship any of these, add it to "include" in {GAME_FILE}):', *lines] if lines else []
 
 
 def level_files(source: Source) -> list[str]:
@@ -26,28 +67,35 @@ def level_files(source: Source) -> list[str]:
 
 
 def other_files(source: Source, output: Path) -> list[str]:
-    """The rest, less hidden files, virtual environments, and whatever packs, sites and play tests were left there."""
-    if not source.is_project:
-        return named_from(source, [source.game.script] if source.game.script else [])
-    listed = source.files.files()
+    """The rest of the game's content."""
+    return select_contents(source, output).others
+
+
+def select_contents(source: Source, output: Path) -> Contents:
+    """It warns of a file that the game names and that stays home, and raises if the game can't start without it."""
+    first = [*dict.fromkeys(level_files(source))] if source.is_project else []
+    listed = source.files.files() if source.is_project else []
     if listed is None:
         source.warn(
             f"{source.files.name}: a folder on a web server can't be listed, so only its level, its scripts and the "
             "files that they name were copied. To include everything, use a zip of the project."
         )
-        named = named_from(source, [source.game.level, source.game.script, *USUAL_SCRIPTS, *CLIENT_SCRIPTS])
-        return [path for path in named if path not in level_files(source)]
-    paths = [PurePosixPath(name) for name in listed]
-    made_by_tools = {path.parent for path in paths if path.name in TOOL_MARKERS} - {PurePosixPath()}
-    taken = {name.lower() for name in level_files(source)}
-    return [
-        str(path)
-        for path in paths
-        if str(path).lower() not in taken
-        and made_by_tools.isdisjoint(path.parents)
-        and not any(part.startswith(".") or part.lower() in CLUTTER for part in path.parts)
-        and not _is_a_pack(source, path, output)
-    ]
+    with source.guessing():
+        scripts = [source.game.script] if source.game.script else []
+        scripts += [*(() if scripts else USUAL_SCRIPTS), *CLIENT_SCRIPTS] if source.is_project else []
+        needed = first + [path for path in scripts if source.files.read_optional(path) is not None]
+        selection = _Selection(source, listed or [], needed, output)
+        shipped, left_out = selection.run()
+    for path, reason in left_out.items():
+        problem = f"{source.files.describe(path)}: the game uses this file, but it is left out ({reason})."
+        fix = 'Take it out of "exclude".' if reason == _EXCLUDED else 'If it is no secret, name it in "include".'
+        if caseless(path) in map(caseless, needed):
+            raise GlowtownError(f"{problem} {fix}")
+        if caseless(path) in selection.naming.named:
+            source.warn(f"{problem} {fix}")
+    taken = set(map(caseless, first))
+    others = [path for path in sorted(shipped) if caseless(path) not in taken]
+    return Contents(first, others, left_out | dict.fromkeys(_links_outside(source), _LINKS))
 
 
 def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
@@ -61,8 +109,130 @@ def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
             game.warn(str(failure))
 
 
-def _is_a_pack(source: Source, path: PurePosixPath, output: Path) -> bool:
-    if path.suffix.lower() != ".zip":
-        return False
-    local = source.files.local_path(str(path))
-    return bool(local and is_one_of(output, [local])) or source.files.read(str(path)).endswith(PACK_COMMENT)
+class _Selection:
+    """Each file that goes may name more, so the rest are judged again until no more go."""
+
+    def __init__(self, source: Source, listed: list[str], needed: list[str], output: Path) -> None:
+        self._source = source
+        self._listed = listed
+        self._output = output
+        self._lower = {path.lower() for path in listed}
+        self._include = _patterns(source.game.include, f"{GAME_FILE}: include")
+        self._exclude = _patterns(source.game.exclude, f"{GAME_FILE}: exclude")
+        self._included_by_name = {_as_pattern(name).removeprefix("/") for name in source.game.include}
+        self._tool_folders = tuple(_folders_with(TOOL_MARKERS, listed) - {""})
+        self._reports = {f"{folder}report.json" for folder in _folders_with([PLAYTEST_MARKER], listed)}
+        self._ignores = {
+            folder: _git_ignores(source, f"{folder}.gitignore")
+            for folder in sorted(_folders_with([".gitignore"], listed))
+            if not self._is_a_tools(folder)
+        }
+        self.naming = Naming(source)
+        self.naming.note(needed)
+
+    def run(self) -> tuple[list[str], dict[str, str]]:
+        """The files that go, and why each of the others doesn't."""
+        shipped: dict[str, None] = {}
+        known = set(map(caseless, self._listed))
+        while True:
+            unlisted = [path for key, path in self.naming.named.items() if key not in known and self._exists(path)]
+            folders = {f"{folder}/".removeprefix("./") for path in shipped for folder in PurePosixPath(path).parents}
+            paths = [path for path in self._listed + unlisted if path not in shipped]
+            reasons = {path: self._reason_to_stay(path, folders) for path in paths}
+            if not (going := [path for path, reason in reasons.items() if not reason]):
+                return [*shipped], reasons
+            shipped |= dict.fromkeys(going)
+            self.naming.follow(going)
+
+    def _reason_to_stay(self, path: str, shipped_folders: set[str]) -> str:
+        """Empty if it goes."""
+        if self._exclude.match_file(caseless(path)):
+            return _EXCLUDED
+        if caseless(path) in self._included_by_name:
+            return ""
+        if kinds.has_key_name(path):
+            return _KEYS
+        is_included = self._include.match_file(caseless(path)) and not kinds.is_hidden(path)
+        if not is_included and (reason := self._usual_reason(path, shipped_folders)):
+            return reason
+        local = self._source.files.local_path(path)
+        if local and is_one_of(self._output, [local]):
+            return _TOOLS
+        return _KEYS if kinds.holds_key(self._source.files.read(path)) else ""
+
+    def _usual_reason(self, path: str, shipped_folders: set[str]) -> str:
+        if kinds.suffix_of(path) == ".replay":
+            return _RECORDINGS
+        if caseless(path) in self.naming.named:
+            return ""
+        if self._is_a_tools(path):
+            return _TOOLS
+        if self.naming.names(path):
+            return ""
+        if kinds.is_backup(path, self._lower):
+            return _BACKUPS
+        if self.naming.may_name(path):
+            return ""
+        if self._is_ignored(path):
+            return _IGNORED
+        if kinds.is_usual_content(path) or kinds.licensed_folder(path) in shipped_folders:
+            return ""
+        is_top_json = "/" not in path and kinds.suffix_of(path) == ".json"
+        return "" if is_top_json and is_level(self._source.files.read(path)) else _UNUSED
+
+    def _is_a_tools(self, path: str) -> bool:
+        is_panel = path.lower().startswith("editor/") and kinds.suffix_of(path) == ".lua"
+        return is_panel or kinds.is_hidden(path) or path.startswith(self._tool_folders) or path in self._reports
+
+    def _is_ignored(self, path: str) -> bool:
+        """The deepest .gitignore that has a word on it decides."""
+        above = [folder for folder in self._ignores if path.startswith(folder)]
+        verdicts = [self._ignores[folder].check_file(caseless(path.removeprefix(folder))).include for folder in above]
+        return next((verdict for verdict in reversed(verdicts) if verdict is not None), False)
+
+    def _exists(self, path: str) -> bool:
+        try:
+            return self._source.files.read_optional(path) is not None
+        except GlowtownError:
+            return False
+
+
+def _as_pattern(text: str) -> str:
+    return caseless(text).replace("\\", "/").removeprefix("./")
+
+
+def _patterns(patterns: Iterable[str], place: str) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(map(_as_pattern, patterns))
+    except ValueError as error:
+        raise GlowtownError(f"{place} has a faulty pattern ({error}). Write each as a line of .gitignore.") from None
+
+
+def _git_ignores(source: Source, path: str) -> GitIgnoreSpec:
+    """Git passes over a line that ends in a backslash or has only "!", which pathspec would refuse."""
+    lines = caseless(decode_text(source.files.read(path))).splitlines()
+    return GitIgnoreSpec.from_lines(line for line in lines if line.strip() != "!" and not line.rstrip().endswith("\\"))
+
+
+def _folders_with(names: Iterable[str], paths: list[str]) -> set[str]:
+    """Each ends in a slash, but for the top one, which is empty."""
+    return {path.removesuffix(name) for name in names for path in paths if posixpath.basename(path) == name}
+
+
+def _links_outside(source: Source) -> list[str]:
+    """A mount doesn't list these."""
+    settings = source.files.local_path(GAME_FILE) if source.is_project else None
+    if not settings or settings.name.lower() != GAME_FILE:
+        return []
+    links: list[str] = []
+    for folder, folders, files in os.walk(top := settings.parent):
+        folders[:] = [] if "pyvenv.cfg" in files else [name for name in folders if not kinds.is_hidden(name)]
+        paths = [path for name in folders + files if (path := Path(folder, name)).is_symlink()]
+        outside = [path for path in paths if not Path(os.path.realpath(path)).is_relative_to(top)]
+        links += [path.relative_to(top).as_posix() for path in outside]
+    return links
+
+
+def _listed(names: list[str]) -> str:
+    more = f", and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more

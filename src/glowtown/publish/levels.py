@@ -42,7 +42,7 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
                 raise
             source.warn(f"{error} It is not published as a level.")
 
-    settings = replace(identified(source), level=f".level/{first}.json", unknown={})
+    settings = replace(identified(source), level=f".level/{first}.json", include=(), exclude=(), unknown={})
     files = {GAME_FILE: write_game_settings(settings)}
     for name, opened in levels.items():
         files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)

@@ -9,11 +9,11 @@ from glowtown.game.identity import identified
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Source
 from glowtown.level.project import GAME_FILE, write_game_settings
-from glowtown.publish.contents import PACK_COMMENT, check_scripts, level_files, other_files
+from glowtown.publish.contents import Contents, check_scripts, select_contents
 
 
-def pack_project(source: Source, output: Path) -> int:
-    """Returns how many files went in. A project that doesn't load is refused."""
+def pack_project(source: Source, output: Path) -> Contents:
+    """A project that doesn't load is refused."""
     if output.suffix.lower() != ".zip":
         raise GlowtownError(f"{output}: a pack is a zip. Give it a name that ends in .zip.")
     if not source.is_project:
@@ -22,17 +22,18 @@ def pack_project(source: Source, output: Path) -> int:
     game = load_from(source)
     if is_one_of(output, source.inputs):
         raise GlowtownError(f"{output}: the game is read from this file. Pack to another name.")
-    names = [*dict.fromkeys(level_files(source)), *other_files(source, output)]
+    contents = select_contents(source, output)
+    names = contents.first + contents.others
     check_scripts(game, names)
     with atomic_file(output) as file, zipfile.ZipFile(file, "w") as pack:
-        pack.comment = PACK_COMMENT
+        pack.comment = b"Packed by Glowtown"
         for name in names:
             entry = zipfile.ZipInfo(name)
             entry.create_system, entry.external_attr = 3, 0o100644 << 16
             pack.writestr(
                 entry, _settings_file(source) if name == GAME_FILE else source.files.read(name), zipfile.ZIP_DEFLATED
             )
-    return len(names)
+    return contents
 
 
 def _settings_file(source: Source) -> bytes:

@@ -7,7 +7,6 @@ import hashlib
 import html
 import itertools
 import json
-import re
 import string
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -45,7 +44,6 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
         return {"url": add(name, data), "size": len(data)}
 
     source = game.source
-    extras = [name for name in extras if not re.fullmatch(r"editor/.*\.lua", name.lower())]  # the project's own panels
     early = {name: source.files.read(name) for name in extras if _is_needed_at_once(name)}
     check_scripts(game, early)
     levels = publish_levels(game, extras, text_of(early))

@@ -7,20 +7,16 @@ from pathlib import Path
 
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
-from glowtown.publish.contents import CLUTTER, TOOL_MARKERS
+from glowtown.publish.contents import TOOL_MARKERS
+from glowtown.publish.kinds import CLUTTER, PICTURE_SUFFIXES, SOUND_SUFFIXES, suffix_of
 
 KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend")
-_SUFFIXES = {
-    "model": MODEL_SUFFIXES,
-    "script": SCRIPT_SUFFIXES,
-    "image": (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff"),
-    "sound": (".wav", ".ogg", ".mp3", ".flac"),
-}
+_SUFFIXES = {"model": MODEL_SUFFIXES, "script": SCRIPT_SUFFIXES, "image": PICTURE_SUFFIXES, "sound": SOUND_SUFFIXES}
 _KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 
 
 def kind_by_suffix(path: str) -> str | None:
-    return _KIND_OF_SUFFIX.get(posixpath.splitext(path.lower().removesuffix(".gz"))[1])
+    return _KIND_OF_SUFFIX.get(suffix_of(path))
 
 
 class Catalogue:

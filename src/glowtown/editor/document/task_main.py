@@ -10,7 +10,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.exporting import export_level
 from glowtown.game.runtime import load_from
 from glowtown.game.sources import Request, Source, open_source
-from glowtown.publish.contents import other_files
+from glowtown.publish.contents import Contents, select_contents
 from glowtown.publish.pack import pack_project
 from glowtown.publish.site import assemble_site
 from glowtown.publish.site_folder import published_files, write_site
@@ -25,14 +25,24 @@ def _export(source: Source, output: Path, report: Report) -> str:
 
 def _pack(source: Source, output: Path, report: Report) -> str:
     report("Packing the project's files")
-    return f"Wrote {output}: {pack_project(source, output):,} files"
+    contents = pack_project(source, output)
+    _tell_left_out(source, contents)
+    return f"Wrote {output}: {len(contents):,} files"
 
 
 def _publish(source: Source, output: Path, report: Report) -> str:
     published_files(output)  # to refuse the wrong folder before any slow work
     report("Building the site")
-    write_site(output, site := assemble_site(load_from(source), other_files(source, output), report))
+    game = load_from(source)
+    contents = select_contents(source, output)
+    write_site(output, site := assemble_site(game, contents.others, report))
+    _tell_left_out(source, contents)
     return f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host."
+
+
+def _tell_left_out(source: Source, contents: Contents) -> None:
+    if lines := contents.summary():
+        source.warn("\n".join(lines))
 
 
 TASKS = {"Export": _export, "Pack": _pack, "Publish": _publish}
