@@ -11,6 +11,7 @@ import urllib.request
 
 import pytest
 from support import ONE_HOUSE, VILLAGE, environment, files_in, glowtown_cli, save_map
+from web.browser import fetched_first, plan_of
 
 from glowtown import GlowtownError
 from glowtown.publish import downloads
@@ -29,7 +30,9 @@ def published(tmp_path_factory):
 
 def test_a_plain_city_is_within_its_size_and_ships_its_licences(published):
     files = files_in(published)
-    assert sum(len(gzip.compress(data, 6)) for data in files.values()) <= 11e6
+    spare = {module["url"] for module in plan_of(published)["modules"] if "files" in module}
+    assert fetched_first(published) == ["sound"]
+    assert sum(len(gzip.compress(data, 6)) for name, data in files.items() if name not in spare) <= 11e6
     for name, words in {
         "pyodide": b"Mozilla Public",
         "python": b"Python Software",

@@ -37,7 +37,9 @@ class Page:
 
     def __init__(self, folder):
         self.now, self.streaming, self.warnings, self.backend = 0.0, True, [], Offline()
-        platform = Platform(Offline, SlicedRunner, lambda: self.streaming, lambda: self.now)
+        platform = Platform(
+            Offline, SlicedRunner, lambda files, name: self.streaming and not files.local_path(name), lambda: self.now
+        )
         self.director = Director(self.backend, mount(folder), platform, {}, self.warnings.append)
 
     def frames(self, count=8):

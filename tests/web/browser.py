@@ -1,6 +1,7 @@
 """Real Chromium, and Python's own plain web server."""
 
 import contextlib
+import html
 import io
 import json
 import re
@@ -52,6 +53,15 @@ def plain_server(folder):
             yield re.search(r"http://[\d.:]+/", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+def plan_of(site):
+    return json.loads(html.unescape(re.search(r'data-plan="(.*)"', (site / "index.html").read_text("utf-8"))[1]))
+
+
+def fetched_first(site):
+    """The modules that a site's page waits for before its first frame."""
+    return [module["name"] for module in plan_of(site)["modules"] if "files" not in module]
 
 
 class Game:

@@ -2,12 +2,13 @@
 
 from last_light.nights import TEMPLATE
 from support import glowtown_cli
+from web.browser import fetched_first
 
 
 def test_the_first_street_can_be_played(web_root, open_game):
     done = glowtown_cli("publish", TEMPLATE, "-o", web_root / "games" / "night")
     assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
-    assert not list((web_root / "games" / "night" / "files").glob("physics-*"))
+    assert "physics" not in fetched_first(web_root / "games" / "night")
     game = open_game("games/night/").settle()
     game.until("game._runtime.ui._frames.output.areas")
     game.page.keyboard.press("Enter", delay=200)

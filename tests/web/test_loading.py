@@ -27,7 +27,7 @@ def test_a_project_keeps_its_settings_and_its_text_stays_text_and_its_assets_com
     project = tmp_path / "project"
     glowtown_cli("new", project, "--map", save_map(tmp_path, ONE_HOUSE), "--legend", tmp_path / "legend.toml")
     (project / "game.toml").write_text(f"title = '''{AWKWARD}'''\ndescription = '''{AWKWARD}'''", "utf-8")
-    (project / "assets" / "r\u00e9cit.txt").write_text("late")
+    (project / "assets" / "r\u00e9cit.ogg").write_text("late")
     publish(project, web_root / "my game")
 
     game, held = open_game("portal-that-is-absent"), []
@@ -38,10 +38,11 @@ def test_a_project_keeps_its_settings_and_its_text_stays_text_and_its_assets_com
     assert game.page.evaluate("window.broken") is None
     assert game.python("len(game.city.buildings[0].floors)") == 7
 
-    asset = "__import__('glowtown.archive').archive.locate('/game').mount.read_optional('assets/r\u00e9cit.txt')"
-    assert game.python(asset) is None
+    on_its_way = "__import__('glowtown_page').isOnItsWay('/game/assets/r\u00e9cit.ogg')"
+    assert game.python(on_its_way)
     held[0].continue_()
-    game.until(f"{asset} == b'late'")
+    game.until(f"not {on_its_way}")
+    assert game.python("open('/game/assets/r\u00e9cit.ogg').read()") == "late"
     game.wait("navigator.serviceWorker.controller")
     assert game.python("int(__import__('numpy').random.default_rng(1).integers(100))") == 47
 

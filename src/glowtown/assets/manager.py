@@ -91,7 +91,8 @@ class AssetManager:
             self._queued.pop(asset.request, None)
             self._stop(asset.request)
 
-    def update(self) -> None:
+    def update(self, awaited: Asset | None = None) -> None:
+        """`awaited` starts even if its file must first be downloaded."""
         if self._is_closed or not (self._assets or self._running):
             return
         self._jobs.advance(_SLICE_SECONDS)
@@ -106,19 +107,17 @@ class AssetManager:
         for asset in sorted(self._queued.values(), key=lambda asset: -asset.priority):
             if len(self._running) >= _LOADS_AT_ONCE:
                 break
-            if self._converter.can_start(asset.request):
+            if asset is awaited or self._converter.can_start(asset.request):
                 self._running[asset.request] = _Load(asset.request, self._converter, self._jobs)
                 del self._queued[asset.request]
 
     def wait(self, assets: Iterable[Asset]) -> None:
-        """Until none of them is pending. Nothing may wait in a browser, where files arrive between frames."""
+        """Until none of them is pending. A page fetches at once any whose file is still on its way."""
         for asset in list(assets):
             self.update()
             while asset.state == "pending":
-                if not self._converter.can_start(asset.request):
-                    raise GlowtownError(f"{asset.request.path}: a page can't wait for a download. Check its state.")
                 time.sleep(_WAIT_SECONDS)
-                self.update()
+                self.update(asset)
 
     def require(self, assets: Collection[Asset]) -> None:
         """Wait, and raise for any that fail instead of warning: for results that would be wrong without them."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from glowtown.archive import Mount
+from glowtown.archive.arrival import is_on_its_way
 from glowtown.assets.converted import read_converted
 from glowtown.assets.import_options import Imported
 from glowtown.assets.requests import ModelRequest, Read
@@ -24,7 +25,7 @@ class PublishedConverter:
         self._keys = set(json.loads(game_files.read_optional(MODEL_LIST) or "[]"))
 
     def can_start(self, request: ModelRequest) -> bool:
-        return request.key not in self._keys or self._files.local_path(published_path(request.key)) is not None
+        return not is_on_its_way(self._files, published_path(request.key))
 
     def convert(self, request: ModelRequest, read_optional: Read) -> Job[Imported]:
         if request.key not in self._keys:

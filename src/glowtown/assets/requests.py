@@ -24,7 +24,7 @@ class ModelRequest:
 
 class Converter(Protocol):
     def can_start(self, request: ModelRequest) -> bool:
-        """False while its file is still on its way."""
+        """False while its file is still on its way. Converting it then blocks until the file has come."""
 
     def convert(self, request: ModelRequest, read_optional: Read) -> Job[Imported]:
         """Reads through `read_optional`, so that the caller learns which files the model depends on."""

@@ -1,22 +1,19 @@
 """Text as editors really save it."""
 
-import codecs
+import math
+import sys
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+EIGHT_BIT = ("utf_8", "cp1252")
+"""For a name within a file that is known not to be UTF-16. A few bytes alone could pass for that."""
+_ENCODINGS = (*EIGHT_BIT, "utf_16", "utf_16_le", "utf_16_be", "utf_32")
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, encodings: tuple[str, ...] = _ENCODINGS) -> str:
     """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, without byte-order marks and with plain line ends."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and 0 in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+    text = data.decode(errors="replace")
+    # The library would guess at sound UTF-8 too, and takes "€5" for another encoding. A page is given only UTF-8.
+    if ("\0" in text or text.encode() != data) and sys.platform != "emscripten":
+        from charset_normalizer import from_bytes
+
+        text = str(from_bytes(data, cp_isolation=[*encodings], threshold=math.inf).best() or text)
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")

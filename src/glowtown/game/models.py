@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from glowtown import archive
+from glowtown.archive.paths import caseless
 from glowtown.assets.import_options import Imported, ImportOptions
 from glowtown.assets.manager import Asset, AssetManager
 from glowtown.assets.requests import ModelRequest
@@ -122,4 +123,4 @@ def _make_manager(game_files: archive.Mount, warn: Callable[[str], None]) -> Ass
 
 
 def _tidy(path: str) -> str:
-    return posixpath.normpath(path.replace("\\", "/")).lower()
+    return caseless(posixpath.normpath(path.replace("\\", "/")))

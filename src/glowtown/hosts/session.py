@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from glowtown.core.arrays import vec3
@@ -10,6 +10,7 @@ from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.game.outlook import Outlook
 from glowtown.game.runtime import Runtime
+from glowtown.game.scripts import ScriptFailure
 from glowtown.game.sound import close_sound, switch_on_sound, update_sound
 from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
@@ -59,6 +60,10 @@ class Session:
         self._pace = Pace()
         self._heard: set[Shot | Fall] = set()
         self._watched = simulation.snapshot().watched
+        self.is_held = False
+        """No tick runs meanwhile, unless it is a server's game."""
+        self.on_failure: Callable[[ScriptFailure], None] | None = None
+        """If it is set, it is told of scripts' errors, and they are not drawn."""
         switch_on_sound(game.sound)
 
     def use_device(self, device: Device) -> None:
@@ -109,7 +114,7 @@ class Session:
     def _advance(self, seconds: float, size: tuple[int, int]) -> None:
         self.controls.advance(seconds)
         self._follow_level()
-        if self.renderer.ready or self._game.link:  # a server doesn't wait
+        if (self.renderer.ready and not self.is_held) or self._game.link:  # a server doesn't wait
             self._unspent_seconds += seconds
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._game.stopwatch.turn_to("Input")
@@ -142,6 +147,8 @@ class Session:
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print(f"error: {failure}", file=sys.stderr)
+            if self.on_failure:
+                self.on_failure(failure)
         turn_to("Render")
         self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
 
@@ -216,5 +223,6 @@ class Session:
         hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()
         stick = self.controls.sticks["move"]
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
-        errors = tuple(str(failure) for scripts in self._game.all_scripts for failure in scripts.failures)
+        shown = () if self.on_failure else self._game.all_scripts
+        errors = tuple(str(failure) for scripts in shown for failure in scripts.failures)
         return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)

@@ -14,7 +14,7 @@ from glowtown.game.game import Game, start_game
 from glowtown.game.replay.recorder import Recorder
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.sources import Request
-from glowtown.game.ui import last_output
+from glowtown.game.ui import last_output, set_pace
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
 from glowtown.hosts.gamepad import Gamepad
@@ -61,6 +61,13 @@ class _Player:
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
         self._token = ""
+        self._session.on_failure = lambda failure: glowtown_page.apologise(str(failure))
+        set_pace(game.ui, lambda given: None if self.is_waiting else given)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the game has turned out to have an interface, whose module has yet to arrive."""
+        return bool(self._page_ui and self._game.has_interface and not self._page_ui.isReady())
 
     @property
     def has_cameras(self) -> bool:
@@ -82,6 +89,7 @@ class _Player:
         """Returns whether the city is on show."""
         self._game.stopwatch.turn_to("Jobs")
         self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
+        self._session.is_held = self.is_waiting
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
         if link := self._game.link:
             self._follow_link(link)

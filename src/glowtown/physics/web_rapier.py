@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.core.errors import GlowtownError
 from glowtown.physics.interface import (
     SKIN_METRES,
     SLOPE_RADIANS,
@@ -26,12 +25,7 @@ class WebRapier:
     def __init__(self) -> None:
         import glowtown_page
 
-        if not (module := getattr(glowtown_page, "physics", None)):
-            raise GlowtownError(
-                "This site was published without physics. Put physics = true under [modules] in game.toml, "
-                "and publish it again."
-            )
-        self._world = module.makeWorld(SKIN_METRES, STEP_METRES, SLOPE_RADIANS)
+        self._world = glowtown_page.physics.makeWorld(SKIN_METRES, STEP_METRES, SLOPE_RADIANS)
 
     def clear(self) -> None:
         self._world.clear()

@@ -4,6 +4,7 @@ Inside the gzip: the index's length (32 bits, little-endian), the index as JSON 
 """
 
 import gzip
+import io
 import json
 import struct
 from collections.abc import Mapping
@@ -12,3 +13,10 @@ from collections.abc import Mapping
 def make_bundle(files: Mapping[str, bytes]) -> bytes:
     index = json.dumps([[path, len(data)] for path, data in files.items()]).encode()
     return gzip.compress(b"".join([struct.pack("<I", len(index)), index, *files.values()]), mtime=0)
+
+
+def sizes_in(bundle: bytes) -> dict[str, int]:
+    """The size of each of its files, by path."""
+    with gzip.GzipFile(fileobj=io.BytesIO(bundle)) as file:
+        (length,) = struct.unpack("<I", file.read(4))
+        return dict(json.loads(file.read(length)))

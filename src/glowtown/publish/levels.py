@@ -1,11 +1,14 @@
 """A game's levels for the browser: their settings, pointed at maps that need no decoding."""
 
+import contextlib
 import posixpath
 import re
 from dataclasses import dataclass, replace
 
+from glowtown.archive.paths import caseless
 from glowtown.assets.manager import Asset
 from glowtown.core.errors import GlowtownError
+from glowtown.core.text import decode_text
 from glowtown.game.identity import identified
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import OpenedLevel, level_name
@@ -24,23 +27,23 @@ class PublishedLevels:
 
 
 def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLevels:
-    """The first level, those in levels/, and any beside game.toml whose name is quoted in a script."""
+    """The first level, and all among `paths` that `load_level` could find. A page can't read a map for itself."""
     source, first = game.source, game.level_name
     levels = {first: game.opened}
     for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
         name, folder = level_name(path), posixpath.dirname(path).lower()
-        is_named = (
-            not folder and "load_level" in scripts and re.search(rf"""["']{re.escape(name)}(\.\w+)?["']""", scripts)
-        )
-        is_a_map = any(path == opened.settings.map for opened in levels.values())
-        if name in levels or not (is_named or (folder == "levels" and not is_a_map)):
+        if folder not in ("", "levels") or caseless(name) in map(caseless, levels):
             continue
-        try:
+        is_a_map = any(caseless(path) == caseless(opened.settings.map) for opened in levels.values())
+        is_quoted = re.search(rf"""["'/]{re.escape(caseless(name))}(\.\w+)?["']""", caseless(scripts))
+        if is_a_map and not is_quoted:
+            continue
+        if folder:
             levels[name] = source.open_level(name)[1]
-        except GlowtownError as error:
-            if folder:
-                raise
-            source.warn(f"{error} It is not published as a level.")
+        elif "load_level" in scripts:
+            # It may be just a picture. If it can't be read as a level, it couldn't on the desktop either.
+            with source.guessing(), contextlib.suppress(GlowtownError):
+                levels[name] = source.open_level(name)[1]
 
     settings = replace(identified(source), level=f".level/{first}.json", include=(), exclude=(), unknown={})
     files = {GAME_FILE: write_game_settings(settings)}
@@ -62,5 +65,5 @@ def _level_files(name: str, opened: OpenedLevel, inside: bool) -> Files:
     return {
         f".level/{name}.json": write_level_settings(settings),
         **({cells: write_cells(opened.level.paint)} if cells else {}),
-        **({posixpath.normpath(legend): opened.legend_file} if opened.legend_file else {}),
+        **({posixpath.normpath(legend): decode_text(opened.legend_file).encode()} if opened.legend_file else {}),
     }

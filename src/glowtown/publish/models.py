@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from glowtown.archive.paths import caseless
 from glowtown.assets.converted import write_converted
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.assets.manager import Asset
@@ -16,7 +17,7 @@ class PublishedModels:
     files: dict[str, bytes]
     """Those that the level shows come first."""
     sources: set[str]
-    """The project's files that they were made from, in lower case, which the site then has no use for."""
+    """The project's files that they were made from, by their caseless paths, which the site then has no use for."""
 
 
 def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> PublishedModels:
@@ -30,5 +31,5 @@ def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> Publ
     return PublishedModels(
         {MODEL_LIST: json.dumps(list(imported)).encode()},
         {published_path(key): b"".join(write_converted(each)) for key, each in imported.items()},
-        {path.lower() for asset in others for path in asset.files.paths},
+        {caseless(path) for asset in others for path in asset.files.paths},
     )

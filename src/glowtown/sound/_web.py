@@ -5,7 +5,6 @@ from collections.abc import Collection
 import glowtown_page
 from pyodide.ffi import to_js
 
-from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 from glowtown.sound.backend import Clip, Mix
 from glowtown.sound.formats import LONGEST_SECONDS, read_header
@@ -13,11 +12,6 @@ from glowtown.sound.formats import LONGEST_SECONDS, read_header
 
 class WebAudio:
     def __init__(self) -> None:
-        if not hasattr(glowtown_page, "sound"):
-            raise GlowtownError(
-                "game.toml: this site was published without sound, so it is silent. "
-                "Add sound = true under [modules], and publish again."
-            )
         self._page = glowtown_page.sound
 
     def load(self, data: bytes) -> Job[Clip]:

@@ -22,7 +22,7 @@ class Platform:
     make_backend: Callable[[], SoundBackend]
     make_runner: Callable[[], JobRunner]
     """Each load has its own, so that one which waits holds up no other."""
-    files_are_arriving: Callable[[], bool]
+    is_on_its_way: Callable[[Mount, str], bool]
     clock: Callable[[], float] = time.monotonic
 
 
@@ -70,12 +70,7 @@ class Library:
         return len(self._loads) >= _LOADS_AT_ONCE
 
     def _is_awaited(self, name: str) -> bool:
-        if name in BUILT_IN or not self._platform.files_are_arriving():
-            return False
-        try:
-            return self._files.local_path(name) is None
-        except GlowtownError:
-            return False  # reading it will give the reason
+        return name not in BUILT_IN and self._platform.is_on_its_way(self._files, name)
 
     def _load(self, name: str, backend: SoundBackend) -> Job[Clip]:
         data = (yield from make_wav(name)) if name in BUILT_IN else self._read(name)

@@ -2,6 +2,7 @@
 
 import sys
 
+from glowtown.archive.arrival import is_on_its_way
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob
 from glowtown.sound.backend import SoundBackend
 from glowtown.sound.library import Platform
@@ -9,10 +10,8 @@ from glowtown.sound.library import Platform
 
 def this_platform() -> Platform:
     if sys.platform == "emscripten":
-        import glowtown_page
-
-        return Platform(_web_audio, SlicedRunner, lambda: bool(getattr(glowtown_page, "streaming", False)))
-    return Platform(_miniaudio, ThreadPerJob, lambda: False)
+        return Platform(_web_audio, SlicedRunner, is_on_its_way)
+    return Platform(_miniaudio, ThreadPerJob, is_on_its_way)
 
 
 def _web_audio() -> SoundBackend:

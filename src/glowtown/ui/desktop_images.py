@@ -9,10 +9,6 @@ from PIL import Image, ImageOps
 from glowtown.ui.backend import UiImage
 
 
-def files_may_arrive() -> bool:
-    return False
-
-
 def decode(data: bytes, longest_side: int) -> Callable[[], UiImage | None]:
     try:
         picture = ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP")))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from glowtown.archive import Mount
+from glowtown.archive.arrival import is_on_its_way
 from glowtown.core.errors import GlowtownError
 from glowtown.ui.backend import UiImage
 
@@ -40,12 +41,12 @@ class Images:
 
     def _advance(self, path: str) -> UiImage | None:
         if sys.platform == "emscripten":
-            from glowtown.ui.web_images import decode, files_may_arrive
+            from glowtown.ui.web_images import decode
         else:
-            from glowtown.ui.desktop_images import decode, files_may_arrive
+            from glowtown.ui.desktop_images import decode
 
         if path not in self._decoding:
-            if files_may_arrive() and self._files.read_optional(path) is None:
+            if is_on_its_way(self._files, path):
                 return None
             self._decoding[path] = decode(self._files.read(path), LONGEST_SIDE)
         if image := self._decoding[path]():

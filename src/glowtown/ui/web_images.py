@@ -8,10 +8,6 @@ from pyodide.ffi import to_js
 from glowtown.ui.backend import UiImage
 
 
-def files_may_arrive() -> bool:
-    return bool(getattr(glowtown_page, "streaming", False))
-
-
 def decode(data: bytes, longest_side: int) -> Callable[[], UiImage | None]:
     job = glowtown_page.ui.decode(to_js(data), longest_side)
 

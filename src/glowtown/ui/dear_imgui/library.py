@@ -25,8 +25,7 @@ def _import_bundle() -> Any:
 try:
     _bundle = _import_bundle()
 except ImportError as error:
-    _fix = "Put ui = true under [modules] in game.toml." if sys.platform == "emscripten" else "Reinstall imgui-bundle."
-    raise GlowtownError(f"The ui needs Dear ImGui, which did not load ({error}). {_fix}") from error
+    raise GlowtownError(f"The ui needs Dear ImGui, which did not load ({error}). Reinstall imgui-bundle.") from error
 
 imgui: Any = _bundle.imgui
 FONTS = Path(_bundle.__file__).parent / "assets" / "fonts" / "Roboto"

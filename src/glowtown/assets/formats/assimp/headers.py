@@ -8,7 +8,7 @@ import re
 import struct
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.core.text import decode_text
+from glowtown.core.text import EIGHT_BIT, decode_text
 
 FORMATS = ("fbx", "dae", "3ds", "stl", "ply")
 BINARY_FBX = b"Kaydara FBX Binary"
@@ -77,7 +77,7 @@ def embedded_fbx_images(data: bytes) -> dict[str, bytes]:
         if found[2] is None:
             name = value
         elif content := value if binary else _from_base64(value):
-            images[file_name_of(decode_text(name))] = content
+            images[file_name_of(decode_text(name, EIGHT_BIT))] = content
     return images
 
 

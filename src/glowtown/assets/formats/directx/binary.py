@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.formats.directx.objects import DataObject, TreeBuilder
 from glowtown.core.jobs import Job
-from glowtown.core.text import decode_text
+from glowtown.core.text import EIGHT_BIT, decode_text
 
 _NAME, _STRING, _INTEGER, _GUID, _INTEGERS, _FLOATS, _OPEN, _CLOSE, _TEMPLATE = 1, 2, 3, 5, 6, 7, 10, 11, 31
 # Padding, punctuation, and the type names that only templates use.
@@ -57,11 +57,11 @@ def parse_binary(data: bytes, float_bytes: int, context: ReadContext) -> Job[Dat
     while offset + 1 < len(data):
         token = int.from_bytes(take(2), "little")
         if token == _NAME:
-            names.append(decode_text(take_list(1).rstrip(b"\0")))
+            names.append(decode_text(take_list(1).rstrip(b"\0"), EIGHT_BIT))
         elif token == _TEMPLATE:
             names.append("template")
         elif token == _STRING:
-            tree.current.strings.append(decode_text(take_list(1).rstrip(b"\0")))
+            tree.current.strings.append(decode_text(take_list(1).rstrip(b"\0"), EIGHT_BIT))
         elif token in (_INTEGER, _INTEGERS):
             integers = take(4) if token == _INTEGER else take_list(4)
             tree.current.numbers.append(np.frombuffer(integers, "<u4").astype(np.float64))

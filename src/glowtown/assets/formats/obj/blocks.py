@@ -8,7 +8,7 @@ import numpy as np
 
 from glowtown.assets.formats.obj.numbers import MARGIN, NumberReader
 from glowtown.core.arrays import Ints
-from glowtown.core.text import decode_text
+from glowtown.core.text import EIGHT_BIT, decode_text
 
 BLOCK_BYTES = 1 << 19
 _CAPITALS = np.uint64(0xDFDFDFDFDFDFDFDF)
@@ -77,7 +77,7 @@ class Block:
     def rest_of(self, line: int) -> str:
         """What follows the keyword, comment and all, since names may hold a "#"."""
         start = int(self.ends[self.first_word[line]])
-        return decode_text(self._text[start : self._text.index(b"\n", start)]).strip()
+        return decode_text(self._text[start : self._text.index(b"\n", start)], EIGHT_BIT).strip()
 
     def word(self, index: int) -> str:
         return self._text[self.starts[index] : self.ends[index]][:40].decode(errors="replace")

@@ -1,10 +1,12 @@
 // Loads Python and the game, then lends Python the canvas and calls it once a frame.
 import { fetchBundle, writeFiles } from "./bundles.js";
 import { Input } from "./input.js";
+import { LateBundle, fetchInBackground } from "./late.js";
 import * as net from "./net.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
+const MOST_DETAILS = 20000; // in letters
 // Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
 const PROGRAM = `
 import gc
@@ -18,12 +20,16 @@ gc.enable()
 `;
 const canvas = document.querySelector("canvas");
 const cover = document.getElementById("cover");
+const apology = document.getElementById("apology");
+const hasFailed = () => document.getElementById("message").className === "failed";
 
 export async function start(plan, showFailure) {
   const fail = (error) => {
     console.error(error);
-    // A Python traceback ends with the part that a person can read.
-    showFailure(error.type ? error.message.trim().split("\n").at(-1).replace(/^glowtown\.\S+: /, "") : error.message);
+    if (!error.type) return showFailure(error.message);
+    // The engine's own errors are written for people, and end their traceback. Any other is a fault.
+    if (error.type === "GlowtownError") showFailure(error.message.split(/^glowtown\.\S+: /m).at(-1).trim());
+    else showFailure("Sorry, something went wrong, and the game has stopped.", error.message);
   };
   try {
     if (plan.net) net.offerToJoin();
@@ -33,18 +39,18 @@ export async function start(plan, showFailure) {
       throw new Error("This game needs WebGL2, which this browser doesn't offer. Switch on hardware acceleration in its settings, or try a newer browser.");
     }
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
-    const { pyodide, modules } = await loadPython(plan);
+    const { pyodide, modules, later } = await loadPython(plan, fail);
     window.glowtown._pyodide = pyodide;
-    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording };
+    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise };
+    page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((shown) => {
       page.play = (player) => play(gl, player, shown, fail);
       pyodide.registerJsModule("glowtown_page", page);
       pyodide.runPython(PROGRAM);
     });
-    for (const bundle of plan.later) writeFiles(pyodide, await fetchBundle(bundle));
+    await fetchInBackground(later);
     page.streaming = false;
-    pyodide.runPython("import importlib\nimportlib.invalidate_caches()");
     // It is refused over plain HTTP and in some frames, where the game just can't be played offline.
     navigator.serviceWorker?.register("service-worker.js", { updateViaCache: "none" }).catch(console.warn);
   } catch (error) {
@@ -52,8 +58,9 @@ export async function start(plan, showFailure) {
   }
 }
 
-async function loadPython(plan) {
-  const bundles = [plan.python, ...plan.first, ...plan.modules];
+async function loadPython(plan, fail) {
+  // A module that the game doesn't seem to use lists its files, since it is left for later.
+  const bundles = [plan.python, ...plan.first, ...plan.modules.filter(({ files }) => !files)];
   const total = bundles.reduce((sum, bundle) => sum + bundle.size, 0);
   const arrived = bundles.map(() => 0);
   const fetchCounted = (bundle, index) =>
@@ -65,7 +72,8 @@ async function loadPython(plan) {
     import(new URL(url, document.baseURI)).catch((error) => {
       throw new Error(`${url} is missing or can't run here (${error.message}). Reload the page, or try a newer browser.`);
     });
-  const [loader, core, python, ...packages] = await Promise.all([
+  const [glues, loader, core, python, ...packages] = await Promise.all([
+    Promise.all(plan.modules.map(({ name }) => importScript(new URL(`${name}.js`, import.meta.url)))),
     importScript(plan.loader),
     importScript(plan.core),
     ...bundles.map(fetchCounted),
@@ -90,13 +98,16 @@ async function loadPython(plan) {
   const pyodide = await Promise.race([starting, refused]);
   clearTimeout(timer);
   [wasm, stdlib].forEach(URL.revokeObjectURL);
-  packages.forEach((files) => writeFiles(pyodide, new Map([...files].filter(([path]) => path.startsWith("/")))));
+  packages.forEach((files) => writeFiles(pyodide, files));
+  const later = plan.later.map((bundle) => new LateBundle(bundle, pyodide, fail));
   const modules = {};
-  for (const [index, { name }] of plan.modules.entries()) {
-    const glue = await importScript(new URL(`${name}.js`, import.meta.url));
-    modules[name] = await glue.load(packages[plan.first.length + index], pyodide);
+  for (const [index, module] of plan.modules.entries()) {
+    const files = module.files ? new LateBundle(module, pyodide, fail) : packages[bundles.indexOf(module) - 1];
+    modules[module.name] = await glues[index].load(files, pyodide, fail);
+    // Waiting for physics halts the page, so it is fetched in case. The interface is larger, and asks for itself.
+    if (module.files && module.name === "physics") later.push(files);
   }
-  return { pyodide, modules };
+  return { pyodide, modules, later };
 }
 
 function play(gl, borrowed, shown, fail) {
@@ -115,11 +126,12 @@ function play(gl, borrowed, shown, fail) {
         if (restored) player.restore_context();
         restored = false;
         fitCanvas();
-        if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden) {
+        if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden && !hasFailed()) {
           cover.hidden = true;
           shown();
         }
-        input.lockPointer(player.wants_pointer_lock);
+        document.getElementById("waiting").hidden = !player.is_waiting;
+        input.lockPointer(player.wants_pointer_lock && apology.hidden && !hasFailed());
         window.glowtown.ticks = player.ticks;
         if (player.has_quit) return offerToPlayAgain();
       }
@@ -127,9 +139,23 @@ function play(gl, borrowed, shown, fail) {
       // Any call may fail if the context was lost during the frame.
       if (!gl.isContextLost()) return fail(error);
     }
-    if (!window.glowtown.error) requestAnimationFrame(frame);
+    if (!hasFailed()) requestAnimationFrame(frame);
   }
   requestAnimationFrame(frame);
+}
+
+/** For a script's error. The rest of the game goes on, as it does on the desktop. */
+function apologise(details) {
+  if (hasFailed()) return;
+  // Once it has been dismissed, it isn't shown again.
+  if (!window.glowtown.error) apology.hidden = false;
+  window.glowtown.error ??= details;
+  const list = apology.querySelector("pre");
+  if (list.textContent.length < MOST_DETAILS && !list.textContent.includes(details)) list.append(`${details}\n`);
+  document.getElementById("play-on").onclick = () => {
+    apology.hidden = true;
+    canvas.focus();
+  };
 }
 
 /** A page has nowhere to quit to. */
@@ -195,7 +221,7 @@ function offerRecording(borrowed) {
 
 /** Resolves once the browser has had a chance to show it. */
 function report(text, share) {
-  if (!window.glowtown.error) document.getElementById("message").textContent = text;
+  if (!hasFailed()) document.getElementById("message").textContent = text;
   document.querySelector("progress").value = share;
   return new Promise((resolve) => {
     requestAnimationFrame(() => setTimeout(resolve));

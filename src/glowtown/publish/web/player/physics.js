@@ -9,12 +9,18 @@ const rotation = ([, , , x, y, z, w]) => ({ x, y, z, w });
 const list = ({ x, y, z }) => [x, y, z];
 const groups = (member, of) => ((member << 16) | of) >>> 0;
 
-export async function load(files) {
-  const address = URL.createObjectURL(new Blob([files.get("rapier.mjs")], { type: "text/javascript" }));
-  const rapier = await import(address);
-  URL.revokeObjectURL(address);
-  await rapier.init(files.get("rapier.wasm"));
-  return { makeWorld: (skin, step, slope) => new World(rapier, { skin, step, slope }) };
+/** If its files were left for later, Rapier starts when the first world is made, and waits for them then. */
+export function load(files) {
+  let rapier = files instanceof Map ? start(files) : undefined;
+  return { makeWorld: (skin, step, slope) => new World((rapier ??= start(files)), { skin, step, slope }) };
+}
+
+function start(files) {
+  const rapier = {};
+  const instantiate = (wasm, imports) => ({ instance: new WebAssembly.Instance(new WebAssembly.Module(wasm), imports) });
+  new Function("exports", "instantiate", new TextDecoder().decode(files.get("rapier.js")))(rapier, instantiate);
+  rapier.init(files.get("rapier.wasm"));
+  return rapier;
 }
 
 class World {

@@ -1,9 +1,21 @@
 // What the interface needs from a page: decoded pictures, the clipboard, and somewhere for a keyboard to type.
+import { LateBundle, fetchInBackground } from "./late.js";
+
 const PADDING = " ".repeat(64); // for a phone's Backspace to erase
 
-export async function load(files, pyodide) {
+export async function load(files, pyodide, fail) {
   // Left to `import`, it would be compiled in one go, which Chromium refuses for more than 8 MB.
-  await pyodide._api.loadDynlib([...files.keys()].find((path) => path.endsWith(".so")));
+  const compile = () => pyodide._api.loadDynlib([...files.keys()].find((path) => path.endsWith(".so")));
+  let isCompiled = !(files instanceof LateBundle);
+  let arriving;
+  if (isCompiled) await compile();
+
+  /** If it isn't, the first call has it fetched. */
+  function isReady() {
+    if (!isCompiled) arriving ??= fetchInBackground([files]).then(compile).then(() => (isCompiled = true), fail);
+    return isCompiled;
+  }
+
   const canvas = document.querySelector("canvas");
   const field = makeField(canvas);
   let typing = false;
@@ -21,7 +33,7 @@ export async function load(files, pyodide) {
 
   // Safari shows its keyboard only for a focus that a touch caused directly.
   canvas.addEventListener("touchend", () => typing && field.start());
-  return { serve, decode };
+  return { isReady, serve, decode };
 }
 
 /** An unseen text area. Phones rewrite whole words in it, so each change is reported as erasures and new text. */
