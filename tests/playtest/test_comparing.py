@@ -107,6 +107,7 @@ def test_each_frozen_format_opens_whole_and_equals_itself(tmp_path, name):
     [
         ("game.playtest.win()", {"fixed": ["boom", "off the map"]}),
         (coin_at(-9, 0, 0) + 'if game.seed == 2 then error("boom") end game.playtest.win()', {}),
+        ('function on_tick() if game.seed == 2 then error("boom") end game.playtest.win() end', {"fixed": ["off"]}),
         ('error("other")', {"new": ["other"], "unchecked": ["boom", "off the map"]}),
     ],
 )

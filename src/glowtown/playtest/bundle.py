@@ -7,13 +7,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glowtown.game.bots.finding import find_bot, required_by
+from glowtown.core.errors import GlowtownError
+from glowtown.game.bots.finding import find_bot, is_file, required_by
 from glowtown.game.content import named_from
 from glowtown.game.replay.header import Header, describe, this_build, this_platform
 from glowtown.game.runtime import Runtime, load
 from glowtown.game.scripts.failure import BOT_FOLDER
 from glowtown.game.sources import LEVEL_PATHS, Request, Source
-from glowtown.playtest.folder import OUTPUTS
+from glowtown.level.project import GAME_FILE
 from glowtown.publish.contents import level_files, other_files
 
 
@@ -83,8 +84,12 @@ def this_engine() -> str:
 
 
 def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, output: Path) -> Bundle:
-    """`game` is loaded from `request`, and has not begun."""
+    """`game` is loaded from `request`, and has not begun.
+
+    A bundle may leave the machine, so it holds what `pack` would ship, and the level and bots that are being tested.
+    """
     source, first = game.source, game.source.own_first_level
+    _refuse_settings_folder(source, output)
     paths = [*level_files(source), *other_files(source, output), first.map, first.legend]
     paths += [pattern.format(game.level_name) for pattern in LEVEL_PATHS]
     own_files = dict[str, tuple[str, Mapping[str, bytes]]]()
@@ -95,9 +100,9 @@ def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, ou
         else:
             own_files[bot] = path, {}
         with source.guessing():
-            paths += named_from(source, required_by(mount, path))
+            paths += filter(is_file, named_from(source, required_by(mount, path)))
 
-    found = {path: source.files.read_optional(path) for path in paths if path and not _is_in(source, path, output)}
+    found = {path: source.files.read_optional(path) for path in paths if path}
     files = {path: data for path, data in found.items() if data is not None}
     python = [source.files.local_path(path) for path in files if path.lower().endswith(".py")]
     return Bundle(
@@ -112,10 +117,12 @@ def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, ou
     )
 
 
-def _is_in(source: Source, path: str, output: Path) -> bool:
-    """A report may be written into the game's own folder."""
-    local = source.files.local_path(path)
-    return bool(local and any(local.resolve().is_relative_to(output.resolve() / name) for name in OUTPUTS))
+def _refuse_settings_folder(source: Source, output: Path) -> None:
+    """Every JSON file in these is taken for a level or a prefab."""
+    settings = source.files.local_path(GAME_FILE) if source.is_project else None
+    folder = output.resolve()
+    if settings and folder.parent == settings.parent.resolve() and folder.name.lower() in ("levels", "prefabs"):
+        raise GlowtownError(f"{output}: the game would take a report here for one of its files. Choose another folder.")
 
 
 def _judging_code() -> list[Path]:

@@ -4,7 +4,7 @@ import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from glowtown.playtest.report import ERROR_PLACE, Values
@@ -86,13 +86,13 @@ class _Reruns:
 
 def _findings(old: Values, new: Values, reruns: _Reruns) -> Iterator[tuple[str, str]]:
     """A finding is known by what it is about and where that is, so a goal may be renamed."""
-    was, now = old["findings"], new["findings"]
-    earlier, later = _Places(was), _Places(now)
+    earlier = _Places(old["findings"])
+    later = _Places(new["findings"])
     doubted = _Places([each for each in new["unchecked"] if "position" in each])
-    for finding in now:
+    for finding in new["findings"]:
         if not any(each["kind"] == finding["kind"] for each in earlier.at(finding)):
             yield "new", _told(finding)
-    for finding in was:
+    for finding in old["findings"]:
         if not any(each["kind"].split("_")[0] == finding["kind"].split("_")[0] for each in later.at(finding)):
             was_rerun = any(
                 finding["level"] in run["checked"] and (run["ticks"] >= tick or run["outcome"] == "won")
@@ -157,20 +157,22 @@ def _faults(report: Values) -> list[_Fault]:
     return list(faults.values())
 
 
-_SAME_FAULT: tuple[Callable[[_Fault], Hashable], ...] = (
-    lambda fault: fault.code and (fault.pattern, fault.code, fault.function),
-    lambda fault: fault.code and (fault.pattern, fault.code),
-    lambda fault: (fault.headline, fault.function),
-    lambda fault: (fault.text, fault.function),
+_SAME_FAULT: tuple[Callable[[_Fault, _Fault], object], ...] = (
+    lambda a, b: a.code and (a.pattern, a.code, a.function) == (b.pattern, b.code, b.function),
+    lambda a, b: a.code and (a.pattern, a.code) == (b.pattern, b.code),
+    lambda a, b: (a.headline, a.function) == (b.headline, b.function),
+    lambda a, b: (a.text, a.function) == (b.text, b.function),
+    lambda a, b: a.text == b.text and not (a.code and b.code),
 )
-"""Ways to know an error again, from the surest. The last two allow for a line that was edited and still fails."""
+"""Ways to know an error again, from the surest. A line may have been edited, and version 1 kept no code."""
 
 
 def _errors(old: Values, new: Values, reruns: _Reruns) -> Iterator[tuple[str, str]]:
-    gone, come = _faults(old), _faults(new)
-    for key in _SAME_FAULT:
-        for fault in [fault for fault in gone if key(fault)]:
-            if twin := next((each for each in come if key(each) == key(fault)), None):
+    gone = _faults(old)
+    come = _faults(new)
+    for is_same in _SAME_FAULT:
+        for fault in list(gone):
+            if twin := next((each for each in come if is_same(fault, each)), None):
                 gone.remove(fault)
                 come.remove(twin)
     yield from (("new", fault.headline) for fault in come)

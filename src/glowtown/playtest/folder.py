@@ -17,7 +17,7 @@ from glowtown.publish.contents import PLAYTEST_MARKER
 
 PAGE_FILE = "index.html"
 REPORT_FILE = "report.json"
-OUTPUTS = (PAGE_FILE, REPORT_FILE, "replays")
+_OUTPUTS = (PAGE_FILE, REPORT_FILE, "replays")
 _DRAFTS = ".glowtown-playtest-drafts"
 _JOB = re.compile(r"[a-z0-9_-]+")
 
@@ -48,7 +48,7 @@ class Folder:
         self._drafts = path / _DRAFTS
         if path.exists() and not path.is_dir():
             raise GlowtownError(f"{path}: this is a file. Give the name of a folder for the report.")
-        if not self._journal.exists() and (taken := [name for name in OUTPUTS if (path / name).exists()]):
+        if not self._journal.exists() and (taken := [name for name in _OUTPUTS if (path / name).exists()]):
             raise GlowtownError(f"{path / taken[0]}: no play test made this, so it is kept. Choose another folder.")
         self._keys: Mapping[str, str] = {}
         self._checksums: dict[str, int] = {}
@@ -99,7 +99,7 @@ class Folder:
         unwanted = {*old_replays, *(replay_path(entry.result.job) for entry in entries)}.difference(replays)
         with interrupts_deferred():
             for name in (*replays, PAGE_FILE, REPORT_FILE):
-                if (self._drafts / name).exists() or name in OUTPUTS:
+                if (self._drafts / name).exists() or name in _OUTPUTS:
                     self._move_in(name)
             for path in (self.path / name for name in unwanted):
                 if not is_one_of(path, self._inputs):

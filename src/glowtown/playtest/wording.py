@@ -84,7 +84,7 @@ def summary(report: Values, speeds: Mapping[str, float]) -> str:
             lines += _first_few([f"{word}: {problem}" for problem in comparison[key]])
         lines += cautions(comparison)
     if odd := sum(bool(run["odd"]) for run in report["runs"]):
-        lines.append(f"{counted(odd, 'odd run')}, kept in replays/")
+        lines.append(counted(odd, "odd run") + ", kept in replays/" * any(run["replay"] for run in report["runs"]))
     # A game's own words must not be able to steer the terminal.
     return "\n".join("".join(letter if letter.isprintable() else "?" for letter in line) for line in lines)
 
