@@ -10,6 +10,8 @@ from support import box_obj, save_box
 import glowtown
 from glowtown.game.game import internals
 from glowtown.physics.backends import built_in_physics
+from glowtown.world.actions import IDLE
+from glowtown.world.happenings import Crossing
 
 # Two legs with a top across them, standing on the origin.
 TABLE = box_obj((-2, 0, -1), (-1, 2, 1)) + box_obj((1, 0, -1), (2, 2, 1)) + box_obj((-2, 2, -1), (2, 3, 1))
@@ -139,3 +141,22 @@ def test_rapier_is_not_imported_until_there_is_a_body():
 def test_a_body_is_refused_when_physics_is_left_out():
     with pytest.raises((glowtown.GlowtownError, ValueError), match="physics"):
         glowtown.Game(physics=False).spawn("box").add_body()
+
+
+@pytest.mark.parametrize("speed", [1, 7, 23, 61, 150])
+@pytest.mark.parametrize("kind", ["dynamic", "kinematic", "character"])
+def test_a_thin_trigger_notices_one_crossing_at_any_speed_and_none_beside_it(kind, speed):
+    game, heard = glowtown.Game(), []
+    game.physics.gravity = (0, 0, 0)
+    game.spawn("box", position=(6.1, 0, 0), scale=(0.05, 2, 2), body={"kind": "trigger"})
+    movers = [game.spawn("sphere", position=(5 - speed / 10, 0, z), scale=0.2, body={"kind": kind}) for z in (0, 1.5)]
+    world = internals(game).simulation.world
+    for _ in range(70 if speed == 1 else 20):
+        for mover in movers:
+            if kind == "kinematic":
+                mover.move((speed / 30, 0, 0))
+            else:
+                mover.velocity = (speed, 0, 0)
+        heard += [each for each in internals(game).simulation.tick([IDLE]) if isinstance(each, Crossing)]
+    assert world.entities.poses[1, 0] > 6.3
+    assert heard == [Crossing(1, 2, True), Crossing(1, 2, False)]

@@ -290,3 +290,16 @@ def test_a_real_window_records_and_replays_a_client_scripts_menu(display, tmp_pa
     assert glowtown_json("replay", path, *look, "--quality", "low", "--shot", tmp_path / "end.png") == played
     assert (tmp_path / "end.png").exists()
     assert files_in(Path(os.environ["GLOWTOWN_DATA_DIR"])) == saves
+
+
+def test_a_strangers_recording_runs_no_python_that_it_names_and_your_own_hides_your_name(tmp_path):
+    home, marker = tmp_path / "ada", tmp_path / "ran"
+    game = make_project(home / "game", {"scripts/main.py": f"open({str(marker)!r}, 'w').close()"})
+    recording = tmp_path / "run.replay"
+    assert glowtown_cli("play", game, "--headless", "--ticks", 1, "--record", recording, HOME=str(home)).returncode == 0
+    assert b"ada" not in gzip.decompress(recording.read_bytes()).splitlines()[0].split(b'"seed"')[0]
+    elsewhere = {"GLOWTOWN_DATA_DIR": str(tmp_path / "another user")}
+    for options, variables, runs in (((), {}, True), ((), elsewhere, False), (("--game", game), elsewhere, True)):
+        marker.unlink(missing_ok=True)
+        done = glowtown_cli("replay", recording, "--headless", *options, HOME=str(home), **variables)
+        assert (marker.exists(), "--trust" in done.stderr) == (runs, not runs)

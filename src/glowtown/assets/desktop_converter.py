@@ -26,6 +26,9 @@ class DesktopConverter:
     def can_start(self, request: ModelRequest) -> bool:
         return True
 
+    def bounds_of(self, request: ModelRequest) -> None:
+        return None
+
     def convert(self, request: ModelRequest, read_optional: Read) -> Job[Imported]:
         data = read_optional(request.path)
         data = request.mount.read(request.path) if data is None else data  # to raise the mount's own error

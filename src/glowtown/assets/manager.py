@@ -1,5 +1,6 @@
 """Loads models in the background. An asset lasts as long as something holds it, and no longer."""
 
+import math
 import time
 import weakref
 from collections.abc import Callable, Collection, Iterable
@@ -8,6 +9,7 @@ from typing import Literal
 from glowtown.assets.import_options import Imported
 from glowtown.assets.requests import Converter, ModelRequest
 from glowtown.assets.watching import WatchedFiles
+from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job, JobRunner
 
@@ -19,7 +21,7 @@ _WATCHED_AT_ONCE = 25
 
 
 class Asset:
-    def __init__(self, request: ModelRequest, priority: float, warn: Callable[[str], None]) -> None:
+    def __init__(self, request: ModelRequest, priority: float, manager: "AssetManager") -> None:
         self.request, self.priority = request, priority
         self.imported: Imported | None = None
         """A new object after each reload."""
@@ -27,16 +29,29 @@ class Asset:
         self.progress = 0.0
         self.cancelled = False
         self.files = WatchedFiles(request.mount)
-        self._warn, self._warned = warn, set[str]()
+        self._manager = manager
+        self._warned: set[str] = set()
 
     @property
     def state(self) -> Literal["pending", "ready", "failed"]:
         return "ready" if self.imported else "failed" if self.error else "pending"
 
+    @property
+    def early_bounds(self) -> Floats | None:
+        """The box round it, if that is known before it has loaded."""
+        return self._manager.converter.bounds_of(self.request)
+
+    def loaded(self) -> Imported | None:
+        """Waits for it if it is pending. None if it has failed."""
+        if self.state == "pending":
+            self.priority = math.inf
+            self._manager.wait([self])
+        return self.imported
+
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
             self._warned.add(message)
-            self._warn(message)
+            self._manager.warn(message)
 
 
 class _Load:
@@ -62,7 +77,7 @@ class AssetManager:
     """It belongs to the main thread, where `update` commits what the jobs have done."""
 
     def __init__(self, converter: Converter, jobs: JobRunner, warn: Callable[[str], None]) -> None:
-        self._converter, self._jobs, self._warn = converter, jobs, warn
+        self.converter, self._jobs, self.warn = converter, jobs, warn
         self._assets = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._queued = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._running: dict[ModelRequest, _Load] = {}
@@ -75,7 +90,7 @@ class AssetManager:
         """A higher priority starts sooner. Asking again shares the load, may raise its priority, and retries it."""
         asset = self._assets.get(request)
         if asset is None or asset.state == "failed":
-            asset = self._assets[request] = self._queued[request] = asset or Asset(request, priority, self._warn)
+            asset = self._assets[request] = self._queued[request] = asset or Asset(request, priority, self)
             asset.error, asset.cancelled, asset.progress = None, False, 0.0
             self._stop(request)
         asset.priority = max(asset.priority, priority)
@@ -107,8 +122,8 @@ class AssetManager:
         for asset in sorted(self._queued.values(), key=lambda asset: -asset.priority):
             if len(self._running) >= _LOADS_AT_ONCE:
                 break
-            if asset is awaited or self._converter.can_start(asset.request):
-                self._running[asset.request] = _Load(asset.request, self._converter, self._jobs)
+            if asset is awaited or self.converter.can_start(asset.request):
+                self._running[asset.request] = _Load(asset.request, self.converter, self._jobs)
                 del self._queued[asset.request]
 
     def wait(self, assets: Iterable[Asset]) -> None:
@@ -136,7 +151,7 @@ class AssetManager:
             self.cancel(asset)
         for request in list(self._running):
             self._stop(request)
-        self._converter.close()
+        self.converter.close()
 
     def _stop(self, request: ModelRequest) -> None:
         if load := self._running.pop(request, None):

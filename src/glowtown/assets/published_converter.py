@@ -3,16 +3,19 @@
 import hashlib
 import json
 
+import numpy as np
+
 from glowtown.archive import Mount
 from glowtown.archive.arrival import is_on_its_way
 from glowtown.assets.converted import read_converted
 from glowtown.assets.import_options import Imported
 from glowtown.assets.requests import ModelRequest, Read
+from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 
 MODEL_LIST = ".models/list.json"
-"""The keys of the models in a site. Their files arrive after it."""
+"""The box round each model in a site, by its key. Their files arrive after it."""
 
 
 def published_path(key: str) -> str:
@@ -22,13 +25,16 @@ def published_path(key: str) -> str:
 class PublishedConverter:
     def __init__(self, game_files: Mount) -> None:
         self._files = game_files
-        self._keys = set(json.loads(game_files.read_optional(MODEL_LIST) or "[]"))
+        self._bounds: dict[str, list[list[float]]] = json.loads(game_files.read_optional(MODEL_LIST) or "{}")
 
     def can_start(self, request: ModelRequest) -> bool:
         return not is_on_its_way(self._files, published_path(request.key))
 
+    def bounds_of(self, request: ModelRequest) -> Floats | None:
+        return np.array(self._bounds[request.key]) if request.key in self._bounds else None
+
     def convert(self, request: ModelRequest, read_optional: Read) -> Job[Imported]:
-        if request.key not in self._keys:
+        if request.key not in self._bounds:
             raise GlowtownError(
                 f"{request.path}: this model wasn't published. Put it in the project, and publish again."
             )

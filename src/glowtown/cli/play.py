@@ -93,7 +93,6 @@ def play(
             in_real_time(game.step, lambda: loaded.has_quit or (loaded.steps >= last_tick and not link.status))
             last_view = game_view(loaded.simulation)
         elif headless:
-            loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))
             game.step(last_tick)
             last_view = game_view(loaded.simulation)
         else:

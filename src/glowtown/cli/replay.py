@@ -48,6 +48,8 @@ def replay(
             )
         except GlowtownError as error:
             raise GlowtownError(f"{error}\nIf the game of {file} has moved, add --game SOURCE.") from None
+    header = recording.header
+    loaded.was_chosen = header.receipt.exists() or bool(game and not header.mods and not header.script)
     shot, notes = plan_picture(shot, [*loaded.source.inputs, file]) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)
 

@@ -8,7 +8,6 @@ from glowtown.core import checks
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.poses import placed_in
 from glowtown.game.entities import Entity
-from glowtown.game.entity_physics import give_body
 from glowtown.game.plain_data import EntityData
 from glowtown.game.scripts import Script
 from glowtown.level.objects import PlacedObject, prefab_name, prefab_path
@@ -129,7 +128,7 @@ class Cast:
         if light := placed.light:
             entity.add_light(colour=light.colour, strength=light.strength, reach=light.reach)
         if placed.body:
-            give_body(runtime, entity._id, placed.body)
+            runtime.simulation.bodies.add(entity._id, placed.body)
         if placed.sound:
             self.add_sound(entity, placed.sound)
         for child in placed.children:

@@ -7,7 +7,6 @@ from glowtown.core.arrays import vec3
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import suggest
 from glowtown.game.entity_base import EntityBase
-from glowtown.game.entity_physics import refit_body
 from glowtown.game.model import Model, animation_names, asset_of
 from glowtown.world.entities import Light
 from glowtown.world.playback import Playback
@@ -27,7 +26,7 @@ class EntityLooks(EntityBase):
     def model(self, value: Model | str | None) -> None:
         asset = asset_of(value) if isinstance(value, Model) else self._runtime.load_model(value) if value else None
         self._runtime.entities.visuals.show(self._row(), asset, hidden=not self.visible)
-        refit_body(self._runtime, self._id)
+        self._runtime.simulation.bodies.reshape(self._id)
 
     @property
     def visible(self) -> bool:
@@ -57,7 +56,8 @@ class EntityLooks(EntityBase):
         asset, before = visuals.model_of(row), visuals.playbacks.get(row)
         if not isinstance(asset, Asset):
             raise ValueError("This entity has no model, so it has no animations.")
-        if checks.text(animation, "animation") not in (names := animation_names(asset)) and asset.imported:
+        checks.text(animation, "animation")
+        if self._runtime.state_of(asset) == "ready" and animation not in (names := animation_names(asset)):
             raise ValueError(f"{asset.request.path} has no animation {animation!r}. {suggest(animation, names)}")
         if not (loop and before and before.loop and before.name == animation):
             now = self._runtime.simulation.world.tick * TICK_SECONDS

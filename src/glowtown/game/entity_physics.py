@@ -1,11 +1,9 @@
 """An entity's body: giving it one, moving it, and joining it to others."""
 
 import math
-import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.core.fields import from_table
@@ -13,35 +11,14 @@ from glowtown.game.entity_base import EntityBase
 from glowtown.game.physics import Joint
 from glowtown.level.body import BodySettings
 from glowtown.sim.bodies import Bodies
-from glowtown.sim.body_shapes import is_loading, needs_model
 from glowtown.sim.body_table import EntityBody, Footing
 from glowtown.sim.characters import capped
 from glowtown.sim.joints import EntityJoint, joint_between
 
 if TYPE_CHECKING:
     from glowtown.game.entities import Entity
-    from glowtown.game.runtime import Runtime
 
 _JOINABLE = "dynamic", "static", "kinematic"
-
-
-def give_body(runtime: "Runtime", entity_id: int, settings: BodySettings) -> None:
-    runtime.simulation.bodies.add(entity_id, settings)
-    _wait_for_shape(runtime, entity_id)
-
-
-def refit_body(runtime: "Runtime", entity_id: int) -> None:
-    """After its model has changed, or a saved game has brought it back. It needn't have a body."""
-    runtime.simulation.bodies.reshape(entity_id)
-    _wait_for_shape(runtime, entity_id)
-
-
-def _wait_for_shape(runtime: "Runtime", entity_id: int) -> None:
-    """So that runs repeat. Nothing may wait in a browser, where the body begins when its model arrives."""
-    if (body := runtime.simulation.bodies.get(entity_id)) and sys.platform != "emscripten":
-        model = runtime.entities.visuals.model_of(body.row)
-        if isinstance(model, Asset) and is_loading(model) and needs_model(body.settings):
-            runtime.models.manager.wait([model])
 
 
 class EntityPhysics(EntityBase):
@@ -67,7 +44,7 @@ class EntityPhysics(EntityBase):
         table |= {"size": checks.point(size, "size"), "offset": checks.point(offset, "offset")}
         numbers = {"mass": mass, "friction": friction, "bounce": bounce, "drag": drag}
         table |= {name: checks.number(value, name) for name, value in numbers.items()}
-        give_body(self._runtime, self._id, from_table(BodySettings, table, "A body"))
+        self._bodies.add(self._id, from_table(BodySettings, table, "A body"))
 
     def remove_body(self) -> None:
         """Its joints go too. It needn't have a body."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -118,7 +119,8 @@ class Horde(Handle):
         asset = self._band.model
         if value is not None:
             checks.text(value, "animation")
-            if isinstance(asset, Asset) and asset.imported and value not in (names := animation_names(asset)):
+            is_ready = isinstance(asset, Asset) and self._runtime.state_of(asset) == "ready"
+            if is_ready and value not in (names := animation_names(cast(Asset, asset))):
                 raise ValueError(f'The horde\'s model has no animation "{value}". {suggest(value, names)}')
         self._band.animation = value
 

@@ -19,36 +19,38 @@ class Model:
 
     @property
     def state(self) -> str:
-        """One of pending, ready and failed."""
-        return self._current().state
+        """One of pending, ready and failed. To a script it is pending for a second, however long it really takes."""
+        return self._runtime.state_of(self._asset)
 
     @property
     def progress(self) -> float:
         """From 0 to 1."""
-        return self._current().progress
+        if self.state == "pending" and self._runtime.scripts.current:
+            return self._runtime.models.scripted_progress(self._asset)
+        return self._asset.progress if self.state != "failed" else 0.0
 
     @property
     def error(self) -> str | None:
         """Why it failed."""
-        return self._current().error
+        return self._asset.error if self.state == "failed" else None
 
     @property
     def animations(self) -> list[str]:
         """Their names, once it is ready."""
-        return animation_names(self._current())
+        return animation_names(self._asset) if self.state == "ready" else []
 
     def wait(self) -> "Model":
         """Block until it is ready. Raises `GlowtownError` if it fails, or if its game is closed first."""
+        self._runtime.models.settle(self._asset)
         self._runtime.models.manager.require([self._asset])
         return self
 
     def cancel(self) -> None:
         """Stop a pending load, which then counts as failed, for every handle that shares it."""
-        self._runtime.models.manager.cancel(self._asset)
-
-    def _current(self) -> Asset:
-        self._runtime.models.manager.update()
-        return self._asset
+        if self.state == "pending":
+            self._asset.imported = self._asset.error = None  # it may have finished sooner than a script may know
+            self._runtime.models.manager.cancel(self._asset)
+            self._runtime.models.settle(self._asset)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and other._asset is self._asset

@@ -18,15 +18,19 @@ from glowtown.level.legend import BUNDLED_KIT_PREFIX
 from glowtown.level.level import Level
 from glowtown.level.objects import ModelSettings
 from glowtown.mesh.shapes import SHAPES, make_shape
-from glowtown.world.world import World
+from glowtown.world.world import TICKS_PER_SECOND, World
 
 _BUNDLED_KITS = Path(__file__).parent.parent / "data" / "kits"
 _KIT_PRIORITY = 100
+_PENDING_TICKS = TICKS_PER_SECOND
 
 
 class GameModels:
     def __init__(self, source: Source) -> None:
         self._source = source
+        self.ticks = 0
+        """The clock by which scripts see models load."""
+        self._due: dict[str, int] = {}
         self._outside: dict[str, ModelRequest] = {}
         self._settings = {_tidy(path): settings for path, settings in source.game.models.items()}
         self._shapes: dict[str, Asset] = {}
@@ -50,12 +54,25 @@ class GameModels:
     def named(self, name: str, anywhere: bool = False, priority: float = 0) -> Asset:
         """A built-in shape, or a file."""
         if name not in SHAPES:
-            return self.manager.load(self.anywhere(name) if anywhere else self.in_game(name), priority)
+            request = self.anywhere(name) if anywhere else self.in_game(name)
+            self._due.setdefault(request.key, self.ticks + _PENDING_TICKS)
+            return self.manager.load(request, priority)
         if name not in self._shapes:
             request = ModelRequest(f"shape:{name}", ImportOptions(), self._source.files, name)
-            asset = self._shapes[name] = Asset(request, 0, self._source.warn)
+            asset = self._shapes[name] = Asset(request, 0, self.manager)
             asset.imported, asset.progress = Imported(make_shape(name)), 1.0
         return self._shapes[name]
+
+    def scripted_progress(self, asset: Asset) -> float:
+        """As scripts see it: it takes a fixed time on every machine. At 1, the load has been waited for."""
+        if (left := self._due.get(asset.request.key, 0) - self.ticks) > 0:
+            return 1 - left / _PENDING_TICKS
+        asset.loaded()
+        return 1.0
+
+    def settle(self, asset: Asset) -> None:
+        """Scripts see how it has turned out from now on."""
+        self._due[asset.request.key] = 0
 
     def name_of(self, asset: Asset) -> tuple[str, bool]:
         """What `named` takes: a name, and whether it may lie outside the game."""

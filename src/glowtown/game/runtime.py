@@ -121,6 +121,7 @@ class Runtime(ScriptRunner):
             self.tick_untaped(actions)
 
     def tick_untaped(self, actions: Sequence[Actions]) -> None:
+        self.models.ticks += 1
         if self.link:
             self.input.begin_tick(actions[0])
             self.stopwatch.turn_to("Net")
@@ -241,6 +242,14 @@ class Runtime(ScriptRunner):
         """Lua can name only the game's own files."""
         script, name = self.scripts.current, checks.text(name, "A model's name")
         return self.models.named(name, not (script and script.path.lower().endswith(".lua")), priority)
+
+    def state_of(self, asset: Asset) -> str:
+        """A script sees the same on every machine. A program, between its steps, sees how far the load really is."""
+        if not any(scripts.current for scripts in self.all_scripts):
+            self.models.manager.update()
+        elif self.models.scripted_progress(asset) < 1:
+            return "pending"
+        return asset.state
 
     def close(self) -> None:
         if self.link:

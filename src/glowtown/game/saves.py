@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 from typing import Any
 
 from glowtown.assets.manager import Asset
@@ -12,7 +12,6 @@ from glowtown.city.saved_damage import restore_damage, save_damage
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.game.entities import Entity
-from glowtown.game.entity_physics import refit_body
 from glowtown.game.origins import checksum
 from glowtown.game.plain_data import plain_copy
 from glowtown.game.runtime import Runtime
@@ -137,8 +136,6 @@ def _resume(runtime: Runtime, saved: Values, name: str) -> None:
             runtime.simulation.bodies.restore(bodies)
         except ValueError as error:
             runtime.warn(f"{name}: its physics is damaged, and was left out ({error}).")
-        for entity_id in runtime.entities.ids[runtime.entities.rows()].tolist():
-            refit_body(runtime, entity_id)
         for entity_id, sound in sounds.items():
             runtime.cast.add_sound(Entity(runtime, entity_id), sound)
         attached = [(runtime.cast.add_script(entity_id, path), kept) for entity_id, path, kept in scripts]
@@ -217,7 +214,10 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
     world.weather = Weather(**{name: checks.number(value, name) for name, value in saved["weather"].items()})
-    world.ponds = tuple(Basin.checked(**pond) for pond in saved["ponds"])
+    # Handles go by their pond itself, so one that is still the same is kept.
+    standing = {astuple(pond): pond for pond in runtime.simulation.world.ponds}
+    ponds = (Basin.checked(**values) for values in saved["ponds"])
+    world.ponds = tuple(standing.pop(astuple(pond), pond) for pond in ponds)
     lost = restore_damage(simulation.city, saved["damage"])
     simulation.collapses.restore(saved["collapses"])
     return lost

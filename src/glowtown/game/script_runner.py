@@ -14,6 +14,8 @@ class ScriptRunner:
     def __init__(self, source: Source, trust: bool) -> None:
         self.source, self.files, self.settings, self.warn = source, source.files, source.game, source.warn
         self._trust = trust
+        self.was_chosen = True
+        """Whether the user named the game's files, and not a stranger's recording."""
         self.output: Callable[[str], None] = print
         """Where scripts print."""
         self.game_scripts: list[Script] = []
@@ -53,7 +55,7 @@ class ScriptRunner:
     def _trusts(self, path: str) -> bool:
         """A plain file on this machine is the user's own. For a member of a zip, the local file is the zip."""
         local = self.files.local_path(path)
-        return self._trust or (local is not None and local.suffix.lower() == ".py")
+        return self._trust or (self.was_chosen and local is not None and local.suffix.lower() == ".py")
 
     def _after_hooks(self, change: Callable[[], None]) -> None:
         """At once, if no script is running."""

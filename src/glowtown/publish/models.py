@@ -9,6 +9,7 @@ from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.assets.manager import Asset
 from glowtown.assets.published_converter import MODEL_LIST, published_path
 from glowtown.game.runtime import Runtime
+from glowtown.mesh.pose import bounds_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> Publ
     models.manager.wait(others)
     imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
     return PublishedModels(
-        {MODEL_LIST: json.dumps(list(imported)).encode()},
+        {MODEL_LIST: json.dumps({key: bounds_of(each.model).tolist() for key, each in imported.items()}).encode()},
         {published_path(key): b"".join(write_converted(each)) for key, each in imported.items()},
         {caseless(path) for asset in others for path in asset.files.paths},
     )

@@ -18,6 +18,7 @@ from glowtown.sim.city_colliders import CityColliders
 from glowtown.sim.contacts import Contacts
 from glowtown.sim.joints import EntityJoint
 from glowtown.sim.player_bodies import PlayerBodies
+from glowtown.sim.trigger_sweep import crossings
 from glowtown.world.world import TICK_SECONDS, World
 
 EARTH_GRAVITY = 0.0, -9.81, 0.0
@@ -35,7 +36,6 @@ class _Running:
         self.city = CityColliders(city, self.table)
         self.players = PlayerBodies(city, self.table, self.contacts)
         self.buoyancy = Buoyancy(city, self.table)
-        self.has_begun = False
 
 
 class Bodies:
@@ -166,15 +166,12 @@ class Bodies:
         if not (running := self._running):
             return
         table = running.table
-        table.retry_loading()
         table.sync()
-        # Or the bodies of a level that is still arriving would fall through its floors.
-        running.has_begun = running.has_begun or not table.awaits_ground()
-        if not running.has_begun:
-            return
         running.players.prepare(self._world.players)
         running.city.update()
         running.buoyancy.follow(self._world.ponds)
+        movers = np.flatnonzero(table.radii if table.triggers else ())
+        starts = table.entities.poses[movers, :3]
         if table.steps_due:
             table.steps_due -= 1
             running.buoyancy.push(-self.gravity[1])
@@ -185,6 +182,8 @@ class Bodies:
                 table.stir()
         move_characters(table, running.contacts, self.gravity)
         running.players.follow(self._world.players)
+        running.contacts.note_passing(crossings(table, movers, starts) if table.triggers else [])
+        table.glides.clear()
 
     def save(self) -> dict[str, Any]:
         table = self._running.table if self._running else None

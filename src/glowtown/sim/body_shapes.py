@@ -18,14 +18,6 @@ from glowtown.physics.interface import Shape
 _ROUND = {f"shape:{kind}": kind for kind in ("sphere", "capsule", "cylinder")}
 
 
-def needs_model(settings: BodySettings) -> bool:
-    return settings.shape in ("convex", "mesh") or not all(settings.size)
-
-
-def is_loading(model: object) -> bool:
-    return isinstance(model, Asset) and model.state == "pending"
-
-
 class _Outline:
     """A model's triangles in its rest pose."""
 
@@ -48,8 +40,9 @@ class BodyShapes:
         self._outlines = weakref.WeakKeyDictionary[Asset, _Outline]()
 
     def shape_of(self, settings: BodySettings, model: object, scale: Sequence[float]) -> Shape:
-        """With no visual, or a model that failed to load, it is a metre across."""
-        outline = self._outline_of(model) if needs_model(settings) else None
+        """With no visual, or a model that failed to load, it is a metre across. One that is loading is waited for."""
+        needs_model = settings.shape in ("convex", "mesh") or not all(settings.size)
+        outline = self._outline_of(model) if needs_model else None
         natural: Vec3 = outline.size if outline else (1.0, 1.0, 1.0)
         x, y, z = ((given or own) * k for given, own, k in zip(settings.size, natural, scale, strict=True))
         middle = outline.middle if outline else (0.0, 0.0, 0.0)
@@ -69,8 +62,8 @@ class BodyShapes:
         return shapes.primitive(cast(shapes.Primitive, kind), size, centre)
 
     def _outline_of(self, model: object) -> _Outline | None:
-        if not isinstance(model, Asset) or not model.imported:
+        if not isinstance(model, Asset) or not (imported := model.loaded()):
             return None
-        if model not in self._outlines or self._outlines[model].imported is not model.imported:
-            self._outlines[model] = _Outline(model.imported)
+        if model not in self._outlines or self._outlines[model].imported is not imported:
+            self._outlines[model] = _Outline(imported)
         return self._outlines[model]

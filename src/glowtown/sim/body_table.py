@@ -8,8 +8,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
 from glowtown.level.body import BodySettings
-from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, Pose
-from glowtown.sim.body_shapes import BodyShapes, is_loading, needs_model
+from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, Pose, Shape
+from glowtown.sim.body_shapes import BodyShapes
 from glowtown.sim.joints import Joints
 from glowtown.world.entities import Entities
 from glowtown.world.world import TICK_SECONDS
@@ -41,7 +41,7 @@ class EntityBody:
     row: int
     settings: BodySettings
     handle: int | None = None
-    """The back end's id. There is none while it awaits its model, or is lost far from the world."""
+    """The back end's id. There is none until it is built, or while it is lost far from the world."""
     motion: Motion = field(default_factory=Motion)
     """Up to date only for a character, or while it has no handle."""
     pose: Pose = ()
@@ -65,6 +65,10 @@ class BodyTable:
         """By handle."""
         self.rows: dict[int, int] = {}
         """By handle, for entities."""
+        self.triggers: dict[int, tuple[Shape, float]] = {}
+        """By handle: the shape of each, and how far that reaches from its entity."""
+        self.glides: list[tuple[int, Pose, Pose]] = []
+        """Each kinematic body or player that moves in this tick, with where its middle starts and ends."""
         self.radii: Floats = np.zeros(0)
         """By row: how far a body that the city can stop reaches from its entity, and 0 for the rest."""
         self.joints = Joints(physics, self._handle_of)
@@ -72,7 +76,6 @@ class BodyTable:
         self.upheavals = 0
         """Rises whenever something that a character may stand on moves or goes."""
         self._unbuilt: dict[int, EntityBody] = {}
-        self._loading: dict[int, EntityBody] = {}
         self._travellers: list[int] = []
         self._carried: Ints = np.empty(0, np.intp)
         self._shapes = BodyShapes()
@@ -107,7 +110,7 @@ class BodyTable:
     def remove(self, entity: int) -> None:
         self._withdraw(self.bodies[entity])
         self.joints.remove_all(entity)
-        for index in (self.bodies, self.characters, self._unbuilt, self._loading):
+        for index in (self.bodies, self.characters, self._unbuilt):
             index.pop(entity, None)
 
     def rebuild(self, body: EntityBody) -> None:
@@ -135,14 +138,6 @@ class BodyTable:
             rows, self._travellers = np.concatenate([rows, self._travellers]), []
         return rows[self.radii[rows] > 0]
 
-    def awaits_ground(self) -> bool:
-        """Whether something that others may stand on is still waiting for its model."""
-        return any(body.settings.kind in ("static", "kinematic") for body in self._loading.values())
-
-    def retry_loading(self) -> None:
-        self._unbuilt |= self._loading
-        self._loading.clear()
-
     def sync(self) -> None:
         """Passes on what scripts have done."""
         if rows := self.entities.take_placed():
@@ -161,6 +156,8 @@ class BodyTable:
             elif pose != before or kind in ("dynamic", "character"):
                 glides = kind == "kinematic" and math.dist(pose[:3], before[:3]) < FASTEST * TICK_SECONDS
                 body.pose, moves[glides][body.handle] = pose, self._rigid_pose(body, pose)
+                if glides:
+                    self.glides.append((body.entity, before[:3], pose[:3]))
                 self._travellers.append(body.row)
                 self.upheavals += kind in ("static", "kinematic")
                 if body.footing:
@@ -175,12 +172,8 @@ class BodyTable:
         settings, model = body.settings, self.entities.visuals.model_of(body.row)
         body.pose = pose = tuple(self.entities.poses[body.row].tolist())
         falls = settings.kind in ("dynamic", "character")
-        self._loading.pop(body.entity, None)
         if is_lost(pose[0], pose[1], pose[2], falls):
             self.lose(body)
-            return
-        if is_loading(model) and needs_model(settings):
-            self._loading[body.entity] = body
             return
         shape = self._shapes.shape_of(settings, model, pose[7:])
         described = Body(
@@ -199,7 +192,10 @@ class BodyTable:
         self.rows[body.handle] = body.row
         if len(self.radii) < len(self.entities.poses):
             self.radii = np.pad(self.radii, (0, len(self.entities.poses) - len(self.radii)))
-        self.radii[body.row] = falls * (math.hypot(*shape.size) / 2 + math.hypot(*shape.centre))
+        radius = math.hypot(*shape.size) / 2 + math.hypot(*shape.centre)
+        self.radii[body.row] = falls * radius
+        if settings.kind == "trigger":
+            self.triggers[body.handle] = shape, radius
         self._travellers.append(body.row)
         if settings.kind == "dynamic" and (body.motion.velocity, body.motion.spin) != (STILL, STILL):
             self.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
@@ -216,6 +212,7 @@ class BodyTable:
             self.joints.detach(body.entity)
             self.discard(body.handle)
             del self.rows[body.handle]
+            self.triggers.pop(body.handle, None)
             body.handle, self.radii[body.row] = None, 0
 
     def _handle_of(self, entity: int) -> int | None:

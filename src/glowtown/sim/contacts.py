@@ -19,6 +19,8 @@ class Contacts:
         """By two handles, which may be dead by the time that their contact ends."""
         self._counts: dict[_Meeting, int] = {}
         self._leaning: dict[int, set[int]] = {}
+        self._passed: list[_Meeting] = []
+        self._noticed: set[_Meeting] = set()
 
     def note(self, contacts: list[Contact]) -> None:
         speeds: dict[_Meeting, float] = {}
@@ -39,6 +41,7 @@ class Contacts:
                     del self._contacts[handles]
         for (is_trigger, a, b), speed in speeds.items():
             if is_trigger:
+                self._noticed.add((is_trigger, a, b))
                 self._world.happenings.append(Crossing(a, b, entered=True))
             elif not self._leans(a, b):
                 self._world.happenings.append(Collision(a, b, speed))
@@ -46,7 +49,17 @@ class Contacts:
             if not self._counts[meeting]:
                 del self._counts[meeting]
                 if meeting[0]:
+                    self._noticed.add(meeting)
                     self._world.happenings.append(Crossing(meeting[1], meeting[2], entered=False))
+
+    def note_passing(self, passed: list[tuple[int, int]]) -> None:
+        """The triggers and parties whose paths crossed in this tick. The back end has until the next to notice."""
+        for meeting in self._passed:
+            if meeting not in self._noticed:
+                self._world.happenings += [Crossing(meeting[1], meeting[2], entered) for entered in (True, False)]
+        meetings = ((True, trigger, other) for trigger, other in passed)
+        self._passed = [each for each in meetings if each not in self._counts and each not in self._noticed]
+        self._noticed.clear()
 
     def lean(self, party: int, speeds: dict[int, float]) -> None:
         """All the parties that stopped a character or a player in this tick, and how fast it met each."""

@@ -62,6 +62,8 @@ class PlayerBodies:
                 end = vec3(players.position[player])
                 self._table.physics.place(np.array([handle]), np.array([end + NO_POSE[3:]]), False)
                 self._table.stir()
+                middle = start[1] + PLAYER_SHAPE.centre[1]
+                self._table.glides.append((-1 - player, (start[0], middle, start[2]), (end[0], middle, end[2])))
                 self._last[player] = end, players.walked.item(player)
             self._contacts.lean(-1 - player, speeds)
 

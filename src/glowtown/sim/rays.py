@@ -17,6 +17,7 @@ from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
 from glowtown.sim.bodies import Bodies
 from glowtown.sim.horde import Hordes
+from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.entities import Entities
 from glowtown.world.happenings import CITY
 
@@ -73,7 +74,7 @@ class Rays:
             offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
             start, way = turned(back, offset) / scale, turned(back, direction) / scale
             is_ball = asset.request.key == _SPHERE
-            met = _meet_ball(start, way) if is_ball else _meet_box(start, way, self._bounds_of(asset).box)
+            met = meet_ball(start, way) if is_ball else meet_box(start, way, self._bounds_of(asset).box)
             if met and met[0] <= reach:
                 reach, normal = met[0], met[1] / scale
                 nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), party)
@@ -96,24 +97,11 @@ class Rays:
         return [(assets[owners.item(place)], rows.item(place)) for place in near.tolist()]
 
     def _bounds_of(self, asset: Asset) -> _Bounds:
-        if not asset.imported:
+        """A model that is loading is waited for, so that no hit depends on the machine's speed."""
+        if asset.state == "pending" and (box := asset.early_bounds) is not None:
+            return _Bounds.of(box)
+        if not (imported := asset.loaded()):
             return _PLACEHOLDER
-        if not (bounds := self._bounds.get(model := asset.imported.model)):
+        if not (bounds := self._bounds.get(model := imported.model)):
             bounds = self._bounds[model] = _Bounds.of(bounds_of(model))
         return bounds
-
-
-def _meet_box(start: Floats, way: Floats, box: Floats) -> tuple[float, Floats] | None:
-    """The distance and the normal. A ray that starts inside meets nothing."""
-    crossings = (box - start) / np.where(way == 0, 1e-30, way)
-    enters, leaves = crossings.min(axis=0), crossings.max(axis=0)
-    axis = int(enters.argmax())
-    return (float(enters[axis]), -np.sign(way) * np.eye(3)[axis]) if 0 <= enters[axis] <= leaves.min() else None
-
-
-def _meet_ball(start: Floats, way: Floats) -> tuple[float, Floats] | None:
-    a, b, c = float((way * way).sum()), float((start * way).sum()), float((start * start).sum()) - 0.25
-    if c < 0 or b > 0 or b * b < a * c:
-        return None
-    distance = (-b - math.sqrt(b * b - a * c)) / a
-    return distance, start + way * distance

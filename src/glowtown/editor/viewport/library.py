@@ -114,7 +114,7 @@ class Library:
         return self._manager.load(request, _KIT_PRIORITY)
 
     def _shape(self, name: str) -> Asset:
-        asset = Asset(ModelRequest(f"shape:{name}", ImportOptions(), self._document.mount, name), 0, self._warn)
+        asset = Asset(ModelRequest(f"shape:{name}", ImportOptions(), self._document.mount, name), 0, self._manager)
         asset.imported = Imported(model := make_shape(name))
         self._solids[asset] = model, drain(make_solid(model))
         return asset

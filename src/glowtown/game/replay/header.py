@@ -1,6 +1,7 @@
 """What a recording was made from, and what made it."""
 
 import hashlib
+import json
 import platform
 import sys
 from dataclasses import dataclass, fields
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glowtown.archive.address import display_name, is_url
+from glowtown.core.folders import data_folder
 from glowtown.game.content import PUBLISHED_HASH, content_hash, named_from
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Request
@@ -36,8 +38,16 @@ class Header:
 
     def request(self, source: str | None = None) -> Request:
         """`source` is where the game is now."""
-        legend, size, script, level = self.legend or None, self.pixel_size or None, self.script or None, self.level
-        return Request(source or self.source, self.mods, self.seed, legend, size, script=script, level=level or None)
+        legend, script = _expanded(self.legend) or None, _expanded(self.script) or None
+        size, level = self.pixel_size or None, self.level or None
+        mods = [*map(_expanded, self.mods)]
+        return Request(source or _expanded(self.source), mods, self.seed, legend, size, script=script, level=level)
+
+    @property
+    def receipt(self) -> Path:
+        """It exists once the user has recorded with the same files, and so has chosen to run any Python in them."""
+        places = json.dumps([self.source, self.mods, self.script]).encode()
+        return data_folder() / "recorded" / hashlib.sha256(places).hexdigest()[:32]
 
 
 def describe(runtime: Runtime, request: Request) -> Header:
@@ -95,7 +105,14 @@ def this_platform() -> str:
 
 
 def _place(source: str | None) -> str:
-    """Recordings get passed round, so a URL loses whatever may be a secret."""
+    """Recordings get passed round, so a URL loses whatever may be a secret, and a path its owner's name."""
     if not source:
         return ""
-    return display_name(source) if is_url(source) else str(Path(source).absolute())
+    if is_url(source):
+        return display_name(source)
+    path = Path(source).absolute()
+    return f"~/{path.relative_to(Path.home()).as_posix()}" if path.is_relative_to(Path.home()) else str(path)
+
+
+def _expanded(place: str) -> str:
+    return str(Path.home() / place[2:]) if place.startswith("~/") else place

@@ -13,7 +13,7 @@ from glowtown.game.replay import file
 from glowtown.game.replay.disk import RecordedStorage
 from glowtown.game.replay.file import DamagedPartError, Line
 from glowtown.game.replay.header import game_hash, read_header, this_build, this_platform
-from glowtown.game.replay.steps import action_values, actions_from, quick_check, wait_for_models
+from glowtown.game.replay.steps import action_values, actions_from, quick_check
 from glowtown.game.replay.widgets import RecordedWidgets
 from glowtown.game.runtime import Runtime
 from glowtown.game.sound import update_sound
@@ -161,7 +161,7 @@ class Playback:
 
     def _start(self, state: str | None) -> None:
         begin, self._begin = self._begin, lambda: None
-        self._step(begin, waits=False)
+        self._step(begin)
         self._compare_hash(state)
 
     def _tick(self, actions: list[Actions], check: int | None) -> None:
@@ -169,9 +169,7 @@ class Playback:
         if not self.difference and check not in (None, quick_check(self._runtime)):
             self._differ()
 
-    def _step(self, run: Callable[[], None], waits: bool = True) -> None:
-        if waits:
-            wait_for_models(self._runtime)
+    def _step(self, run: Callable[[], None]) -> None:
         self._runtime.input.newest_button, self._button = self._button, None
         with self._widgets.for_scripts():
             run()

@@ -7,11 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from glowtown.core.errors import GlowtownError
+from glowtown.core.files import atomic_file
 from glowtown.game.replay import file
 from glowtown.game.replay.disk import NotedStorage
 from glowtown.game.replay.file import Line
 from glowtown.game.replay.header import Header, describe
-from glowtown.game.replay.steps import action_values, actions_from, changes, quick_check, wait_for_models
+from glowtown.game.replay.steps import action_values, actions_from, changes, quick_check
 from glowtown.game.runtime import Runtime
 from glowtown.game.sources import Request
 from glowtown.game.storage_backends import StorageBackend
@@ -111,8 +113,6 @@ class Recorder:
         """One that raises is kept too, with no check, so that the replay meets the same fault."""
         if button := self._runtime.input.newest_button:
             self._note(["button", button])
-        if self._may_stall and line[0] != "begin":
-            wait_for_models(self._runtime)
         self._is_between_steps = False
         try:
             yield
@@ -142,5 +142,8 @@ class Recorder:
 @contextlib.contextmanager
 def recording_to(path: Path, runtime: Runtime, request: Request) -> Iterator[Recorder]:
     """Begin the game inside this."""
-    with file.create(path) as opened, contextlib.closing(Recorder(runtime, request, opened.write)) as recorder:
+    header = describe(runtime, request)
+    with contextlib.suppress(GlowtownError), atomic_file(header.receipt):
+        pass
+    with file.create(path) as opened, contextlib.closing(Recorder(runtime, header, opened.write)) as recorder:
         yield recorder

@@ -51,10 +51,3 @@ def quick_check(runtime: Runtime) -> int:
     for column in (*vars(world.players).values(), agents.position, agents.health, agents.state, poses):
         check = zlib.crc32(np.ascontiguousarray(column).data, check)
     return check
-
-
-def wait_for_models(runtime: Runtime) -> None:
-    """A ray can hit a model only once it has loaded, so that must not be left to chance."""
-    models = runtime.models
-    if pending := [asset for asset in models.on_show(runtime.simulation.world) if asset.state == "pending"]:
-        models.manager.wait(pending)

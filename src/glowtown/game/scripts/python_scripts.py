@@ -87,7 +87,8 @@ class PythonScripts:
         if not self._is_trusted(path):
             raise GlowtownError(
                 f"{self._sources.files.describe(path)}: a Python script can do anything that you can, so one from "
-                "a zip or URL runs only if you trust its author. If you do, add --trust (in Python, trust=True)."
+                "a zip, a URL or a stranger's recording runs only if you trust its author. "
+                "If you do, add --trust (in Python, trust=True)."
             )
 
     def _print(self, *values: object, sep: str | None = " ", **options: Any) -> None:
