@@ -96,7 +96,7 @@ class Route:
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         self.cost[:], self.way[:] = saved["cost"], saved["way"]
-        vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=False))  # an older save has fewer
+        vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=True))
         self._goals, self._patches = saved["goals"].tolist(), saved["patches"].tolist()
         self._near, self._far = (
             self._wave(saved[name][-1], saved[f"{name}_offers"], saved[name][:-1]) if name in saved else None
