@@ -1,5 +1,6 @@
 """Scripts in a whole game. The sandbox and the bindings have their own tests, in tests/lua."""
 
+import math
 import subprocess
 import sys
 
@@ -143,3 +144,18 @@ except glowtown.GlowtownError as error:
 """
     lines = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True, env=environment(), cwd=ROOT)
     assert lines.startswith("[]\nThis needs the physics module")
+
+
+@pytest.mark.parametrize("seconds", [1e308, 10**400, math.inf, math.nan, -1])
+def test_a_delay_of_any_size_never_falls_due_or_is_refused(seconds):
+    game, calls = glowtown.Game(), []
+    for add_timer in (game.after, game.every):
+        if seconds == 1e308:
+            add_timer(seconds, lambda: calls.append(1))
+        else:
+            with pytest.raises(ValueError, match="seconds must be a finite number"):
+                add_timer(seconds, lambda: calls.append(1))
+    game.step(3)
+    assert calls == []
+    with pytest.raises(ValueError, match="seconds must be"):
+        glowtown.wait(seconds).send(None)

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Collection, Iterable
 from numbers import Real
 
@@ -15,7 +16,7 @@ _LARGEST = 1e9  # far more than any game needs, and safe to square in float32
 def point(value: Iterable[float], name: str) -> Vec3:
     try:
         x, y, z = () if isinstance(value, str) else map(float, value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{name} must be three numbers (x, y, z), not {value!r}.") from None
     if not abs(x) + abs(y) + abs(z) < _LARGEST:
         raise ValueError(f"{name} must be finite, and under a billion, not {value!r}.")
@@ -34,7 +35,7 @@ def rotation(value: Iterable[float]) -> tuple[float, ...]:
     """A `Quat`, or its four numbers."""
     try:
         x, y, z, w = (float(part) for part in value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError(f"rotation must be a Quat, or four numbers (x, y, z, w), not {value!r}.") from None
     if 1e-100 < (length := math.sqrt(x * x + y * y + z * z + w * w)) < 1e100:
         return x / length, y / length, z / length, w / length
@@ -50,9 +51,10 @@ def number(value: float, name: str, least: float = -_LARGEST, most: float = _LAR
 
 
 def amount(value: float, name: str) -> float:
-    if not 0 <= number(value, name, -math.inf, math.inf) < math.inf:
-        raise ValueError(f"{name} must be a finite number, zero or more, not {value!r}.")
-    return float(value)
+    try:
+        return number(value, name, 0, sys.float_info.max)
+    except ValueError:
+        raise ValueError(f"{name} must be a finite number, zero or more, not {value!r}.") from None
 
 
 def whole(value: int, name: str, least: int | None = None, most: int | None = None) -> int:

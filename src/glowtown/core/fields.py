@@ -77,7 +77,7 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
 def size(value: Any, name: str) -> tuple[float, float, float]:
     try:
         x, y, z = [float(value)] * 3 if isinstance(value, Real) else map(float, () if isinstance(value, str) else value)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         x = y = z = -1.0
     if not (0 <= x <= 1e6 and 0 <= y <= 1e6 and 0 <= z <= 1e6):
         raise ValueError(f"{name} is {value!r}, but must be one number or three, from 0 to a million.")

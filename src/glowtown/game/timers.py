@@ -8,6 +8,7 @@ from collections.abc import Callable
 from glowtown.world.world import TICKS_PER_SECOND
 
 _MOST_TIMERS = 1_000_000
+_NEVER_SECONDS = 1e12  # longer than any game runs, and safe to count in ticks
 
 
 class Timer:
@@ -34,7 +35,7 @@ class Timers:
     def add(self, seconds: float, callback: Callable[[], object], repeat: bool, is_wanted: Callable[[], bool]) -> Timer:
         if len(self._due) >= _MOST_TIMERS:
             raise ValueError(f"There are already {_MOST_TIMERS:,} timers, which is the limit.")
-        ticks = max(seconds * TICKS_PER_SECOND, 1)
+        ticks = max(min(seconds, _NEVER_SECONDS) * TICKS_PER_SECOND, 1)
         self._push(self.tick + ticks, timer := Timer(callback, ticks if repeat else None, is_wanted))
         return timer
 
