@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from glowtown.level.settings_file import SettingsFile, Values
+from glowtown.level.settings_file import KeyPath, SettingsFile, Values
 
 _TOKEN = re.compile(r'"(?P<key>(?:[^"\\]|\\.)*)"\s*:|"(?:[^"\\]|\\.)*"|[][{},]')
 
@@ -33,23 +34,21 @@ class JsonFile(SettingsFile):
             values[key] = value
         return values
 
-    def _line_of(self, keys: list[str]) -> int:
+    def _written_keys(self) -> Iterator[tuple[KeyPath, int]]:
         """A list's items are named by their index, as text."""
         path: list[str | int] = []
-        best_depth, best_place = 0, -1
+        line = 1
+        counted_to = 0
         for token in _TOKEN.finditer(self.text):
+            line += self.text.count("\n", counted_to, token.start())
+            counted_to = token.start()
             if token[0] in ("{", "["):
-                where = [str(part) for part in path]
+                yield tuple(map(str, path)), line
                 path.append(0 if token[0] == "[" else "")
             elif token["key"] is not None and path:
                 path[-1] = token["key"].strip().lower()
-                where = [str(part) for part in path]
-            else:
-                if token[0] in ("}", "]"):
-                    del path[-1:]
-                elif token[0] == "," and path and isinstance(path[-1], int):
-                    path[-1] += 1
-                continue
-            if len(where) > best_depth and where == keys[: len(where)]:
-                best_depth, best_place = len(where), token.start()
-        return self.text.count("\n", 0, best_place) + 1 if best_depth else 0
+                yield tuple(map(str, path)), line
+            elif token[0] in ("}", "]"):
+                del path[-1:]
+            elif token[0] == "," and path and isinstance(path[-1], int):
+                path[-1] += 1

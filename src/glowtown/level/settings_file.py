@@ -1,7 +1,8 @@
 """What TOML and JSON files have in common: errors that name the line, versions, and migrations."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from glowtown.core.errors import GlowtownError, suggest
@@ -9,6 +10,7 @@ from glowtown.core.fields import checked, settings_of
 from glowtown.core.text import decode_text
 
 Values = dict[str, Any]
+KeyPath = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -38,13 +40,23 @@ class SettingsFile:
     def _parse(self) -> Values:
         raise NotImplementedError
 
-    def _line_of(self, keys: list[str]) -> int:
-        """Where a key, given in lower case, or else the closest table around it, is written. 0 if nowhere."""
+    def _written_keys(self) -> Iterator[tuple[KeyPath, int]]:
+        """Each key and table, in lower case, with its line."""
         raise NotImplementedError
 
+    @cached_property
+    def _lines(self) -> dict[KeyPath, int]:
+        lines: dict[KeyPath, int] = {}
+        for path, line in self._written_keys():
+            lines.setdefault(path, line)
+        return lines
+
     def place(self, *keys: str) -> str:
-        line = self._line_of([key.lower() for key in keys])
-        return f"{self.name}, line {line}" if line else self.name
+        """The file and the line of a key, or else of the closest table around it."""
+        path = tuple(key.lower() for key in keys)
+        while path and path not in self._lines:
+            path = path[:-1]
+        return f"{self.name}, line {self._lines[path]}" if path else self.name
 
     def error(self, keys: tuple[str, ...], message: str) -> GlowtownError:
         return GlowtownError(f"{self.place(*keys)}: {message}")

@@ -3,8 +3,9 @@
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
 
-from glowtown.level.settings_file import SettingsFile, Values
+from glowtown.level.settings_file import KeyPath, SettingsFile, Values
 
 _KEY_PART = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))\s*\.?""")
 
@@ -24,18 +25,15 @@ class TomlFile(SettingsFile):
             line = int(found[1]) if found else sys.maxsize
             raise self._syntax_error(line, f"this is not valid TOML ({cause}). {fix}") from None
 
-    def _line_of(self, keys: list[str]) -> int:
+    def _written_keys(self) -> Iterator[tuple[KeyPath, int]]:
         table: list[str] = []
-        best_depth, best_line = 0, 0
         for number, line in enumerate(self.text.split("\n"), 1):
             if line.lstrip().startswith("["):
                 path = table = _dotted_key(line.strip().lstrip("["))
             else:
                 path = table + _dotted_key(line)
-            depth = min(len(path), len(keys))
-            if depth > best_depth and path[:depth] == keys[:depth]:
-                best_depth, best_line = depth, number
-        return best_line
+            for depth in range(1, len(path) + 1):
+                yield tuple(path[:depth]), number
 
 
 def _dotted_key(text: str) -> list[str]:
