@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import random
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from glowtown.core.quat import Quat
 from glowtown.game.scripts import Scripts
 from glowtown.lua import Limits
 
-SMALL = Limits(memory_bytes=8 << 20, instructions=400_000)
+SMALL = Limits(memory_bytes=8 << 20, steps=400_000)
 MAIN = "scripts/main.lua"
 
 
@@ -245,7 +246,28 @@ ENDLESS = {
     "in_a_hook": f"function on_start() {LOOP} end",
     "of_tail_calls": "local function f() return f() end f()",
     "that_calls_the_api": "while true do game.thing(1).mass = 2 end",
+    "that_makes_mistakes": "while true do pcall(function() return game.nothing end) end",
+    **{
+        f"in_the_pattern_of_{call}": f"local s, p = ('a'):rep(3000), '.-.-.-.-b' {source}"
+        for call, source in {
+            "find": "string.find(s, p)",
+            "match": "pcall(s.match, s, p)",
+            "gmatch": "for _ in s:gmatch(p) do end",
+            "gsub": "s:gsub(p, '')",
+        }.items()
+    },
+    "of_optional_items": "local _ = ('a'):rep(40):find(('a?'):rep(40) .. ('a'):rep(40))",
+    "of_brackets": "local _ = ('('):rep(100000):find('%b()')",
+    "of_a_long_needle": "local _ = ('a'):rep(1 << 20):find(('a'):rep(1 << 19) .. 'b', 1, true)",
 }
+# Each is a few instructions, but far more work.
+COSTLY = (
+    *("s:rep(2)", "s:upper()", "s:reverse()", "s:byte(1, -1)", "('%q'):format(s)", "s .. s", "s:sub(2)"),
+    *("s:find('b')", "s:find('%d')", "s:match('%d')", "s:gmatch('%d')()", "s:gsub('a', 'b')", "s:gsub('a', {})"),
+    *("utf8.len(s)", "utf8.offset(s, 90000)", "utf8.codepoint(s, 1, -1)", "tonumber(s)", "load(s)"),
+    *("table.concat(t)", "table.sort(t)", "table.move(t, 1, #t, 1)", "table.unpack(t)", "pairs(t)"),
+    *("table.insert(t, 1, 0)", "table.remove(t, 1)", "collectgarbage()", "game.keep(t)", "game.keep(s)"),
+)
 GREEDY = {
     "doubling": "local s = 'x' while true do s = s .. s end",
     "caught": "local s = 'x' while true do pcall(function() s = s .. s end) end",
@@ -265,10 +287,8 @@ CASES = {
     **{
         f"a_file_in_{encoding}_keeps_its_line_numbers": fails(SAVED.encode(encoding), "é", 3)
         for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+        if encoding.startswith("utf-8") or sys.platform != "emscripten"  # `publish` gives a page only UTF-8
     },
-    "the_clock_stops_what_instructions_do_not": fails(
-        "while true do game.path() end", "ran too long", limits=Limits(instructions=1 << 40, seconds=0)
-    ),
     "an_error_that_loops_when_shown_is_stopped": fails(f"error(setmetatable({{}}, {{__tostring = {SPIN}}}))", "table"),
     "finalisers_are_refused": fails(f"setmetatable({{}}, {{__gc = {SPIN}}})", "__gc"),
     "a_huge_move_is_refused": fails("table.move({}, 1, 1 << 60, 1)", "longer than any list"),
@@ -399,6 +419,58 @@ def an_inner_failure_stops_only_the_inner_script():
             same(
                 ([(one.file, words in one.message) for one in world.failed], world.printed), ([("e.lua", True)], ["on"])
             )
+
+
+def turns_until_stopped(body):
+    """How often a loop goes round."""
+    source = f"""
+    s, t, turns = ('a'):rep(100000), {{}}, 0
+    for i = 1, 10000 do t[i] = i end
+    function on_start() while true do turns = turns + 1 local _ = {body} end end
+    function on_tick() print(turns) end"""
+    with World({MAIN: source, "e.lua": "function on_damage() for _ = 1, 20000 do end end"}) as world:
+        world.start()
+        same([("ran too long" in one.message or one.message) for one in world.failed], [True])
+        world.scripts.revive()
+        world.step()
+        return int(world.printed[-1])
+
+
+def counts_of_work():
+    """They must be the same on every back end."""
+    bodies = ("turns * 2", "game.thing(turns).mass", "game.cast().position", "game.keep({a = 1, b = {2, 3}})")
+    return [turns_until_stopped(body) for body in (*bodies, "s:upper()", "pairs({a = 1, b = 2, [3] = 4})")]
+
+
+@case
+def costly_calls_count_for_their_size():
+    nested = "game.spawn({script = 'e.lua'}):damage(1)"
+    same([body for body in (*COSTLY, nested) if turns_until_stopped(body) > 2000], [])
+
+
+@case
+def patterns_give_what_lua_itself_gives():
+    """Short subjects go to Lua's own matcher, and long ones to ours."""
+    source = """
+    for _, n in ipairs({1, 300}) do
+      local s = (' key = (a(b)c) ;'):rep(n)
+      print(s:match('^%s*(%w+)%s*=%s*(%b())'), select(2, s:gsub('(%w+)%s*=%s*(.-);', '%2=%1')) == n)
+    end"""
+    prints(source, "key\ttrue", "key\ttrue")()
+
+
+@case
+def keys_and_ties_have_one_order():
+    source = """
+    local t, set, list, out = {}, {}, {}, {}
+    for i = 1, 12 do t[string.char(109 - i)], set[{id = i * 5 % 13}] = i, true end
+    for key in next, t do out[#out + 1] = key end
+    for key in pairs(set) do out[#out + 1] = key.id end
+    print(table.concat(out, ' '))
+    for i = 1, 1000 do list[i] = {group = i % 500 == 0 and 0 or 1, id = i} end
+    table.sort(list, function(a, b) return a.group < b.group end)
+    print(list[1].id, list[2].id, list[3].id, list[1000].id)"""
+    prints(source, "a b c d e f g h i j k l 1 2 3 4 5 6 7 8 9 10 11 12", "500\t1000\t1\t999")()
 
 
 @case

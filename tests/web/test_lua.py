@@ -17,3 +17,4 @@ def test_lua_conforms_in_the_browser(web_root, open_game, tmp_path):
     write = "text => glowtown._pyodide.FS.writeFile('conformance.py', text)"
     game.frame.evaluate(write, Path(conformance.__file__).read_text("utf-8"))
     assert game.python("__import__('conformance').run_all()") == {}
+    assert game.python("__import__('conformance').counts_of_work()") == conformance.counts_of_work()

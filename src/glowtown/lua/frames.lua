@@ -4,7 +4,7 @@ local getinfo, running = debug.getinfo, coroutine.running
 local DEEPEST, SHOWN = 200, 16
 
 function frames.is_engine(source)
-  return source:find("^=glowtown/") ~= nil
+  return string.find(source, "^=glowtown/") ~= nil
 end
 
 -- The file and line of the innermost script on a thread's stack.
@@ -12,18 +12,18 @@ function frames.place(thread)
   for level = 0, DEEPEST do
     local info = getinfo(thread, level, "Sl")
     if not info then return end
-    if info.source:find("^@") then return info.source:sub(2), info.currentline end
+    if string.find(info.source, "^@") then return string.sub(info.source, 2), info.currentline end
   end
 end
 
 function frames.located(message, thread)
   local file, line = frames.place(thread or running())
-  return file and ("%s:%d: %s"):format(file, line, message) or message
+  return file and string.format("%s:%d: %s", file, line, message) or message
 end
 
 -- Moves an error that was raised in the engine to the line of the script that called it.
 function frames.relocate(problem, thread)
-  local message = type(problem) == "string" and problem:match("^glowtown/%a+:%d+: (.*)")
+  local message = type(problem) == "string" and string.match(problem, "^glowtown/%a+:%d+: (.*)")
   return message and frames.located(message, thread) or problem
 end
 
@@ -36,11 +36,12 @@ function frames.traceback(thread, label)
     if #lines == SHOWN then
       lines[#lines + 1] = "..."
       break
-    elseif info.source:find("^@") then
+    elseif string.find(info.source, "^@") then
       local caller = getinfo(thread, level + 1, "S")
       local name = info.name == "top_level" and "the top level" or info.name
       if name == "hook" and caller and frames.is_engine(caller.source) then name = label end
-      lines[#lines + 1] = ("%s:%d: in %s"):format(info.source:sub(2), info.currentline, name or "a function")
+      local file = string.sub(info.source, 2)
+      lines[#lines + 1] = string.format("%s:%d: in %s", file, info.currentline, name or "a function")
     end
   end
   return table.concat(lines, "\n")

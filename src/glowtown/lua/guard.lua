@@ -1,30 +1,35 @@
 -- The budget of the call now running. Once it is spent the call is doomed: no further instruction of the script
--- runs, whatever catches the error. The engine's own code is never interrupted, so its tables stay whole.
+-- runs, whatever catches the error. Engine code that keeps state is never interrupted, so its tables stay whole.
+--
+-- Work is counted, and never timed. An instruction is one step. Whatever runs outside Lua's instructions is charged
+-- by its size, at about one step for each 40 ns that it takes on a desktop.
 local frames = need("frames")
-local getinfo, gethook, sethook, time = debug.getinfo, debug.gethook, debug.sethook, os.time
+local getinfo, sethook, min = debug.getinfo, debug.sethook, math.min
 
-local STEP = 1000 -- instructions between checks
+local STEP = 997 -- instructions between checks: a prime, so that no loop keeps time with it
+local POLL_STEPS = 50000 -- between chances for Python to notice Ctrl+C
+local NESTED_SHARE = 4 -- so a call outlives an endless hook that it set off, but can't set off hooks endlessly
 local LIMIT_KB = limits.memory / 1024
-local ADVICE = " without finishing. Is a loop endless? To spread work over time, call wait()."
+local GARBAGE_KB = limits.steps * 160 / 1024
+local INTERRUPTIBLE = {["=glowtown/matcher"] = true, ["=glowtown/patterns"] = true, ["=glowtown/lists"] = true}
+local TOO_LONG = "ran too long without finishing. Is a loop endless? To spread work over time, call wait()."
 
-local guard = {OUT_OF_MEMORY = ("out of memory: scripts may use %d MiB in all."):format(limits.memory >> 20)}
-local script, doom, spent, seconds, second, floor_kb = nil, nil, 0, 0, 0, nil
-local was_charged = false
+local guard = {OUT_OF_MEMORY = string.format("out of memory: scripts may use %d MiB in all.", limits.memory >> 20)}
+local script, doom, floor_kb
+local counted, charged, nested = 0, 0, 0 -- steps: of instructions, of other work, and of calls within this one
+local next_check, next_poll = 0, 0
+local garbage_kb, collections = 0, 0
 
-local function check(cost)
-  spent = spent + cost
-  -- A leap of the clock counts for little: it may be one long call of the engine, or a computer that slept.
-  local now = time()
-  if now ~= second then
-    local most = was_charged and 1 or limits.seconds // 2 + 1
-    second, seconds = now, seconds + math.min(math.abs(now - second), most)
-  end
-  if spent > limits.instructions or seconds > limits.seconds then doom = frames.located("ran too long" .. ADVICE) end
+-- `..` is one instruction however much it copies, so it shows only in how often the collector runs.
+local Tally = {}
+function Tally.__gc(tally)
+  collections = collections + 1
+  setmetatable(tally, Tally)
 end
+setmetatable({}, Tally)
 
 -- A call that has taken little itself is spared: the script that hoards is found when the call is over.
-local function is_hoarding()
-  local used = collectgarbage("count")
+local function is_hoarding(used)
   floor_kb = floor_kb or used
   if used <= LIMIT_KB or used - floor_kb < LIMIT_KB / 8 then return false end
   collectgarbage()
@@ -32,19 +37,32 @@ local function is_hoarding()
   return used > LIMIT_KB and used - floor_kb >= LIMIT_KB / 8
 end
 
-local function watch()
-  local step = select(3, gethook())
-  if not doom then
-    local before = seconds
-    check(step)
-    was_charged = false
-    -- Its instructions are slow, as when each copies a huge string, so look more often.
-    if seconds > before + 1 then sethook(watch, "", 10) end
-    if is_hoarding() then doom = frames.located(guard.OUT_OF_MEMORY) end
-    if not doom then return end
+local function check()
+  local spent, allowed = counted + charged, limits.steps - nested // NESTED_SHARE
+  local used_kb, has_collected = collectgarbage("count"), collections > 0
+  garbage_kb = garbage_kb + collections * used_kb
+  collections = 0
+  next_check = min(spent + STEP, allowed + 1)
+  if is_hoarding(used_kb) then
+    doom = frames.located(guard.OUT_OF_MEMORY)
+  elseif spent > allowed or garbage_kb > GARBAGE_KB then
+    doom = frames.located(TOO_LONG)
+  elseif spent >= next_poll or has_collected then
+    next_poll = spent + POLL_STEPS
+    local ok, answer = pcall(host, "poll")
+    if ok and answer then doom = "interrupted" elseif type(answer) == "userdata" then doom = answer end
   end
-  if step ~= 1 then sethook(watch, "", 1) end
-  if not frames.is_engine(getinfo(2, "S").source) then error(doom, 0) end
+end
+
+local function watch()
+  if not doom then
+    counted = counted + STEP
+    check()
+    if not doom then return sethook(watch, "", STEP) end -- afresh, so that the check itself isn't counted
+  end
+  sethook(watch, "", 1)
+  local source = getinfo(2, "S").source
+  if INTERRUPTIBLE[source] or not frames.is_engine(source) then error(doom, 0) end
 end
 
 function guard.watched(thread)
@@ -60,11 +78,19 @@ function guard.stop(message)
   error(doom, 0)
 end
 
--- For work that the count of instructions misses.
-function guard.charge(cost)
-  was_charged = true
-  if not doom then check(cost) end
+-- For work that the count of instructions misses. Returns that count, for `rewind`.
+function guard.charge(steps)
+  charged = charged + steps
+  if counted + charged >= next_check and not doom then check() end
   if doom then guard.stop() end
+  return counted
+end
+
+-- Forgets the engine's instructions since a charge, whose number varies with caches, hashing and the host.
+function guard.rewind(count, ...)
+  counted = count
+  if not doom then sethook(watch, "", STEP) end
+  return ...
 end
 
 -- Passes on what a protected call returned, unless its error is one that scripts may not catch.
@@ -77,9 +103,7 @@ function guard.passed(ok, ...)
     elseif type(...) == "userdata" then
       guard.stop(...) -- Python was interrupted
     end
-    -- On a full stack, the hook itself can't be called.
-    check(100)
-    if doom then guard.stop() end
+    guard.charge(100) -- on a full stack, the hook itself can't be called
   end
   return ok, ...
 end
@@ -89,13 +113,21 @@ function guard.script() return script end
 
 -- Calls nest, each with its own budget. `finish` takes what `begin` returned.
 function guard.begin(next_script)
-  local a, b, c, d, e, f = script, doom, spent, seconds, second, floor_kb
-  script, doom, spent, seconds, second, floor_kb = next_script, nil, 0, 0, time(), nil
-  return a, b, c, d, e, f
+  local outer = {script, doom, floor_kb, counted, charged, nested, garbage_kb}
+  script, doom, floor_kb = next_script, nil, nil
+  counted, charged, nested, garbage_kb, collections = 0, 0, 0, 0, 0
+  next_check, next_poll = STEP, POLL_STEPS
+  return outer
 end
 
-function guard.finish(a, b, c, d, e, f)
-  script, doom, spent, seconds, second, floor_kb = a, b, c, d, e, f
+function guard.finish(outer)
+  local inner_steps, inner_kb = STEP + counted + charged + nested, garbage_kb
+  script, doom, floor_kb, counted, charged, nested, garbage_kb = table.unpack(outer, 1, 7)
+  if script then
+    nested = nested + inner_steps
+    garbage_kb = garbage_kb + inner_kb / NESTED_SHARE
+  end
+  next_check, next_poll = 0, counted + charged + POLL_STEPS
 end
 
 function guard.is_crowded()
@@ -106,7 +138,7 @@ end
 
 -- Memory to give up when there is none left, so that the failure can be reported.
 function guard.keep_reserve()
-  guard.reserve = guard.reserve or ("-"):rep(1 << 18)
+  guard.reserve = guard.reserve or string.rep("-", 1 << 18)
 end
 
 guard.keep_reserve()

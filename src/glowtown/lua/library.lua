@@ -1,9 +1,8 @@
 -- All that a script can reach. Each file's globals get their own copy of a library table, when they first use it.
 local frames, guard, handles = need("frames"), need("guard"), need("handles")
+local lists, order, strings = need("lists"), need("order"), need("strings")
 local threads, vectors, wire = need("threads"), need("vectors"), need("wire")
 local kind_of, passed, relocate = debug.getmetatable, guard.passed, frames.relocate
-
-local LONGEST = limits.memory // 16 -- no real list can be longer
 
 local function copy(source, changes)
   local result = {}
@@ -12,9 +11,11 @@ local function copy(source, changes)
   return setmetatable(result, kind_of(source))
 end
 
-local shared = {pairs = need("order").pairs, wait = threads.wait, start = threads.start}
-local HARMLESS = "assert error getmetatable ipairs next rawequal rawget rawlen select tonumber tostring type _VERSION"
-for name in HARMLESS:gmatch("%S+") do shared[name] = _G[name] end
+local shared = {next = order.next, pairs = order.pairs, wait = threads.wait, start = threads.start}
+local HARMLESS = "assert error getmetatable ipairs rawequal rawget rawlen select tostring type _VERSION"
+for name in string.gmatch(HARMLESS, "%S+") do shared[name] = _G[name] end
+
+function shared.tonumber(value, base) return (tonumber(strings.charged(value), base)) end
 
 function shared.pcall(body, ...) return passed(xpcall(body, relocate, ...)) end
 
@@ -49,50 +50,10 @@ end
 function shared.print(...)
   local words = table.pack(...)
   for index = 1, words.n do words[index] = tostring(words[index]) end
-  guard.charge(10000)
-  wire.decode(host("print", wire.valid(table.concat(words, "\t", 1, words.n))))
+  local line = table.concat(words, "\t", 1, words.n)
+  guard.charge(10000 + #line)
+  wire.decode(host("print", wire.valid(line)))
 end
-
--- No instructions are counted inside Lua's own library, so its loops must be bounded beforehand.
-local function bounded(t)
-  if type(t) ~= "table" then return t end
-  local length, meta = #t, kind_of(t)
-  if math.type(length) ~= "integer" or length > LONGEST or length < 0 then error("this length is impossible.") end
-  if not (meta and rawget(meta, "__len")) then return t end
-  return setmetatable({}, {__index = t, __newindex = t, __len = function() return length end})
-end
-
-local function check_range(first, last)
-  first, last = tonumber(first) or 1, tonumber(last) or 0
-  if last + 0.0 - first > LONGEST then error("this range is longer than any list.") end
-end
-
-local insert, remove, sort, concat, move = table.insert, table.remove, table.sort, table.concat, table.move
-local safe_table = copy(table, {
-  insert = function(t, ...)
-    if select("#", ...) > 1 then t = bounded(t) end
-    insert(t, ...)
-  end,
-  remove = function(t, ...) return (remove(bounded(t), ...)) end,
-  sort = function(t, before) sort(bounded(t), before) end,
-  concat = function(t, separator, first, last)
-    check_range(first, last or #t)
-    return (concat(bounded(t), separator, first, last))
-  end,
-  move = function(t, first, last, ...)
-    check_range(first, last)
-    return (move(t, first, last, ...))
-  end,
-})
-
-local safe_string = copy(string, {
-  dump = false,
-  rep = function(text, count, separator)
-    if text == "" and (separator or "") == "" then return "" end
-    if #tostring(text) * 1.0 * (tonumber(count) or 0) > limits.memory then error("not enough memory", 0) end
-    return (string.rep(text, count, separator))
-  end,
-})
 
 -- SplitMix64. Each script has its own stream, so that no script disturbs another's luck.
 local function random(low, high)
@@ -120,17 +81,18 @@ local function randomseed(seed)
 end
 
 local copied = {
-  coroutine = threads.library, string = safe_string, table = safe_table, utf8 = utf8,
+  coroutine = threads.library, string = strings.string, table = lists, utf8 = strings.utf8,
   vec3 = vectors.vec3, quat = vectors.quat, math = copy(math, {random = random, randomseed = randomseed}),
 }
 
+-- These methods charge the running script, so the engine's own code calls `string.find` and the rest by name.
 -- `text:method()` also finds what the running script has added to its own `string`.
 local function added_method(_, name)
   local script = guard.script()
   local own = script and rawget(script.env, "string")
   return type(own) == "table" and rawget(own, name) or nil
 end
-kind_of("").__index, kind_of("").__metatable = setmetatable(copy(safe_string), {__index = added_method}), "string"
+kind_of("").__index, kind_of("").__metatable = setmetatable(copy(strings.string), {__index = added_method}), "string"
 
 local personal = {}
 
@@ -139,6 +101,7 @@ function personal._G(env) return env end
 function personal.load(env)
   return function(text, _, _, other_env)
     if type(text) ~= "string" then error("load takes Lua source as text.") end
+    guard.charge(100 + #text)
     return load(text, "=(load)", "t", other_env or env)
   end
 end

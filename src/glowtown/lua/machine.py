@@ -14,10 +14,8 @@ Host: TypeAlias = Callable[..., tuple[Scalar, ...]]
 class Limits:
     memory_bytes: int = 64 << 20
     """For all scripts together."""
-    instructions: int = 200_000_000
-    """For one call of a hook, or from one `wait` to the next."""
-    seconds: int = 8
-    """Likewise. It catches loops that spend their time in the engine, where no instructions are counted."""
+    steps: int = 200_000_000
+    """The work allowed in one call of a hook, or from one `wait` to the next. guard.lua says how it is counted."""
 
 
 class Machine(Protocol):

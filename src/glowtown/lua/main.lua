@@ -2,7 +2,7 @@
 local frames, guard, handles, library = need("frames"), need("guard"), need("handles"), need("library")
 local objects, threads, units, wire = need("objects"), need("threads"), need("units"), need("wire")
 local create, resume, watched = coroutine.create, coroutine.resume, guard.watched
-local decode, tasks = wire.decode, threads.tasks
+local decode, tasks, use_side_history = wire.decode, threads.tasks, need("order").use_side_history
 local begin, finish, record_with, heaviest = guard.begin, guard.finish, objects.record_with, need("weights")
 
 local requests, scripts, depth = {compile = units.compile}, {}, 0
@@ -27,21 +27,22 @@ local function describe(problem)
     if ok and text then return text end
   end
   local message = type(problem) == "table" and rawget(problem, "message")
-  return type(message) == "string" and message or ("an error that is a %s value"):format(type(problem))
+  return type(message) == "string" and message or string.format("an error that is a %s value", type(problem))
 end
 
 local function report(script, thread, label, problem)
   if problem == "not enough memory" then guard.reserve, problem = nil, guard.OUT_OF_MEMORY end
   problem = guard.doom() or problem
   if type(problem) == "userdata" then return problem end
-  local message, traceback = describe(frames.relocate(problem, thread)):sub(1, 4000), frames.traceback(thread, label)
+  local message = string.sub(describe(frames.relocate(problem, thread)), 1, 4000)
+  local traceback = frames.traceback(thread, label)
   local file, line = frames.place(thread)
   if not file and script.entered then
     -- After `return game.something()` nothing of the script is left on the stack.
     local info = debug.getinfo(script.entered, "S")
-    if info.source:find("^@") then file, line = info.source:sub(2), info.linedefined end
+    if string.find(info.source, "^@") then file, line = string.sub(info.source, 2), info.linedefined end
   end
-  local is_full = message:find(guard.OUT_OF_MEMORY, 1, true) ~= nil
+  local is_full = string.find(message, guard.OUT_OF_MEMORY, 1, true) ~= nil
   if is_full and debug.getinfo(thread, 10000, "l") then
     message, is_full = "stack overflow. Does a function call itself without end?", false
   elseif is_full then
@@ -54,7 +55,8 @@ local function report(script, thread, label, problem)
 end
 
 local function run(script, label, thread, ...)
-  local a, b, c, d, e, f = begin(script)
+  local outer = begin(script)
+  local was_aside = use_side_history(label == "on_ui")
   local recorder = record_with(nil)
   local ok, problem = resume(thread, ...)
   local interruption
@@ -62,7 +64,8 @@ local function run(script, label, thread, ...)
     interruption = select(2, pcall(report, script, thread, label, problem))
   end
   record_with(recorder)
-  finish(a, b, c, d, e, f)
+  use_side_history(was_aside)
+  finish(outer)
   if interruption then error(interruption, 0) end
 end
 

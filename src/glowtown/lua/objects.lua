@@ -1,15 +1,17 @@
 -- How proxies behave. Python describes each member when a script first uses it.
 local guard, handles, wire = need("guard"), need("handles"), need("wire")
 local host, numbers, encode, decode, charge = host, handles.numbers, wire.encode, wire.decode, guard.charge
+local rewind = guard.rewind
 
-local COST = 100 -- of a call into Python, in instructions
+local USUAL_STEPS = 100 -- of a call into Python
+local costs = {} -- in steps, by operation
 local objects = {}
 local recorder -- set while a file's top level runs: see reload.lua
 
 local function invoke(operation, proxy, ...)
-  charge(COST)
-  if recorder then return decode(recorder(operation, proxy, ...)) end
-  return decode(host(operation, numbers[proxy], encode(...)))
+  local count = charge(costs[operation] or USUAL_STEPS)
+  if recorder then return rewind(count, decode(recorder(operation, proxy, ...))) end
+  return rewind(count, decode(host(operation, numbers[proxy], encode(...))))
 end
 
 function objects.record_with(next_recorder)
@@ -27,12 +29,15 @@ local function bind(proxy, operation, own_below)
   end
 end
 
+-- It is free, since the answer is kept: who asks first may depend on when a frame was drawn.
 local function ask(question, proxy, key)
-  charge(COST)
   return decode(host(question, numbers[proxy], key and wire.valid(tostring(key))))
 end
 
-local function describe(proxy) return ask("describe", proxy) end
+local function describe(proxy)
+  charge(USUAL_STEPS)
+  return ask("describe", proxy)
+end
 
 local function next_item(proxy, index)
   local item = invoke("item", proxy, index + 1)
@@ -51,7 +56,8 @@ function handles.new_class(name)
     if own and own[key] then return own[key] end
     if type(key) == "number" then return (invoke("item", proxy, key)) end
     if not methods[key] then
-      local operation, own_below = ask("reader", proxy, key)
+      local operation, steps, own_below = ask("reader", proxy, key)
+      costs[operation] = steps
       if not own_below then
         getters[key] = operation
         return (invoke(operation, proxy))

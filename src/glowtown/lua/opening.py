@@ -8,7 +8,7 @@ from glowtown.lua.text import quote
 
 _BOOT = """
 local sources, loaded = {%s}, {}
-host, limits = ..., {memory = %d, instructions = %d, seconds = %d}
+host, limits = ..., {memory = %d, steps = %d}
 function need(name)
   loaded[name] = loaded[name] or assert(load(sources[name], "=glowtown/" .. name, "t"))()
   return loaded[name]
@@ -20,7 +20,7 @@ return need("main")
 def open_machine(host: Host, limits: Limits) -> Machine:
     files = sorted(Path(__file__).parent.glob("*.lua"))
     sources = ",".join(f"{file.stem}={quote(file.read_text('utf-8'))}" for file in files)
-    program = _BOOT % (sources, limits.memory_bytes, limits.instructions, limits.seconds)
+    program = _BOOT % (sources, limits.memory_bytes, limits.steps)
     # Scripts are stopped at the limit itself. The allocator only refuses what leaps past it between two checks.
     ceiling = limits.memory_bytes * 3 // 2
     if sys.platform == "emscripten":

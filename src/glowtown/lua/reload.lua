@@ -71,7 +71,9 @@ function reload.recorder(run, earlier)
     local first = script.last_callback + 1
     local request = table.pack(operation, handles.numbers[proxy], wire.encode(...))
     local words = {}
-    for index = 1, request.n do words[index] = ("%q"):format(request[index]):gsub('u0000\\":%-%d+', "") end
+    for index = 1, request.n do
+      words[index] = string.gsub(string.format("%q", request[index]), 'u0000\\":%-%d+', "")
+    end
     local key = table.concat(words, " ")
     used[key] = (used[key] or 0) + 1
     key = key .. used[key]
@@ -87,7 +89,8 @@ function reload.recorder(run, earlier)
     if not call then
       call = {script = script, first = first, proxy = proxy}
       call.reply = table.pack(host(table.unpack(request, 1, request.n)))
-      call.kept = {wire.decode(table.unpack(call.reply, 1, call.reply.n))} -- so that its objects stay known
+      if call.reply[1] == wire.ERROR then return table.unpack(call.reply, 1, call.reply.n) end
+      call.kept = {wire.values(table.unpack(call.reply, 1, call.reply.n))} -- so that its objects stay known
     end
     run.calls[key] = call
     return table.unpack(call.reply, 1, call.reply.n)

@@ -17,7 +17,7 @@ local function resumed(thread, ok, ...)
 end
 
 function library.create(body)
-  if type(body) ~= "function" then error(("a coroutine needs a function, not %s."):format(type(body))) end
+  if type(body) ~= "function" then error(string.format("a coroutine needs a function, not %s.", type(body))) end
   return guard.watched(create(body))
 end
 
@@ -65,11 +65,11 @@ end
 function threads.wait(seconds)
   seconds = seconds or 0
   if type(seconds) ~= "number" or not (seconds >= 0 and seconds < 1e9) then
-    error(("wait takes a number of seconds, zero or more, not %s."):format(tostring(seconds)))
+    error(string.format("wait takes a number of seconds, zero or more, not %s.", tostring(seconds)))
   end
   local thread, script = running(), guard.script()
   if type(tasks[thread]) == "string" then
-    error(("%s can't wait. Put the waiting in start(function() ... end)."):format(tasks[thread]))
+    error(string.format("%s can't wait. Put the waiting in start(function() ... end).", tasks[thread]))
   end
   if not isyieldable() then error("wait can't be used here, in a function that Lua's own library calls.") end
   script.last_sleeper = script.last_sleeper + 1

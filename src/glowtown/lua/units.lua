@@ -1,6 +1,7 @@
 -- Files: compiling them once, running their top levels, and `require`.
 local guard, library, objects = need("guard"), need("library"), need("objects")
 local reload, threads, wire = need("reload"), need("threads"), need("wire")
+local use_side_history = need("order").use_side_history
 
 local units = {}
 local compiled, modules, loading = {}, {}, setmetatable({}, {__mode = "v"})
@@ -46,7 +47,11 @@ local function run_top_level(unit, env, earlier)
   end})
   if not earlier then unit.attempt = run end
   run.value = top_level(env, unit.name)
-  return run, file.is_watched and reload.survey(run, unit.path)
+  -- Only files that can be saved are surveyed, and that must leave no trace in the count or in the order of keys.
+  local count, was_aside = guard.charge(0), use_side_history(true)
+  local users = file.is_watched and reload.survey(run, unit.path)
+  use_side_history(was_aside)
+  return guard.rewind(count, run, users)
 end
 
 local function replace_callbacks(run)
@@ -83,7 +88,7 @@ end
 local function load_module(path, name)
   local loader = loading[path]
   if loader and not threads.doomed[loader] and coroutine.status(loader) ~= "dead" then
-    error(('"%s" requires itself, perhaps through other modules. Move what they share into a new one.'):format(name))
+    error('"' .. name .. '" requires itself, perhaps through other modules. Move what they share into a new one.')
   end
   loading[path] = coroutine.running()
   local _ <close> = setmetatable({}, {__close = function() loading[path] = nil end})

@@ -14,7 +14,7 @@ local function parts(v)
     if type(x) == "number" and type(y) == "number" and type(z) == "number" then return x, y, z end
   end
   local found = type(v) == "table" and "another table" or tostring(v)
-  error(("expected a vec3, or a table of three numbers, but got %s."):format(found))
+  error(string.format("expected a vec3, or a table of three numbers, but got %s.", found))
 end
 
 local function new_vec3(x, y, z)
@@ -51,7 +51,7 @@ end
 
 function Vec3.__unm(a) return vector(-a.x, -a.y, -a.z) end
 function Vec3.__eq(a, b) return kind_of(a) == kind_of(b) and a.x == b.x and a.y == b.y and a.z == b.z end
-function Vec3.__tostring(a) return ("vec3(%g, %g, %g)"):format(a.x, a.y, a.z) end
+function Vec3.__tostring(a) return string.format("vec3(%g, %g, %g)", a.x, a.y, a.z) end
 function Vec3.__concat(a, b) return tostring(a) .. tostring(b) end
 
 function vec3.length(a)
@@ -140,7 +140,7 @@ function Quat.__mul(a, b)
 end
 
 function Quat.__eq(a, b) return Vec3.__eq(a, b) and a.w == b.w end
-function Quat.__tostring(q) return ("quat(%g, %g, %g, %g)"):format(q.x, q.y, q.z, q.w) end
+function Quat.__tostring(q) return string.format("quat(%g, %g, %g, %g)", q.x, q.y, q.z, q.w) end
 Quat.__concat = Vec3.__concat
 
 return {

@@ -30,7 +30,8 @@ local function weigh(unit, seen)
       for level = 0, 20 do
         local info = debug.getinfo(value, level, "S")
         if not info then break end
-        for index = 1, info.source:find("^@") and 200 or 0 do add((select(2, debug.getlocal(value, level, index)))) end
+        local most = string.find(info.source, "^@") and 200 or 0
+        for index = 1, most do add((select(2, debug.getlocal(value, level, index)))) end
       end
     end
   end

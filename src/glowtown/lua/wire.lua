@@ -4,9 +4,11 @@ local guard, handles, vectors = need("guard"), need("handles"), need("vectors")
 local type, next, select, kind_of, math_type, length = type, next, select, debug.getmetatable, math.type, utf8.len
 local numbers, Vec3, unpack = handles.numbers, vectors.Vec3, table.unpack
 
-local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, TRIPLE = 0, 1, 2, 3, 4, 5, 7
+local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE = 0, 1, 2, 3, 4, 5, 6, 7
 local DEEPEST = 50
-local wire = {}
+local ERROR_STEPS, ITEM_STEPS, BYTES_A_STEP = 1000, 30, 16
+local charge = guard.charge
+local wire = {ERROR = ERROR}
 
 -- Python takes only valid UTF-8.
 local function valid(text)
@@ -14,7 +16,7 @@ local function valid(text)
   local pieces, from = {}, 1
   while true do
     local _, bad = length(text, from)
-    pieces[#pieces + 1] = text:sub(from, bad and bad - 1)
+    pieces[#pieces + 1] = string.sub(text, from, bad and bad - 1)
     if not bad then return table.concat(pieces, "\u{FFFD}") end
     from = bad + 1
   end
@@ -22,7 +24,7 @@ end
 wire.valid = valid
 
 local ESCAPES = {['"'] = '\\"', ["\\"] = "\\\\"}
-for code = 0, 31 do ESCAPES[string.char(code)] = ("\\u%04x"):format(code) end
+for code = 0, 31 do ESCAPES[string.char(code)] = string.format("\\u%04x", code) end
 
 -- A HUD passes the same few keys and colours in every frame.
 local LONGEST_REMEMBERED, MOST_REMEMBERED = 32, 500
@@ -31,7 +33,7 @@ local remembered, remembered_count = {}, 0
 local function quoted(text)
   local result = remembered[text]
   if result then return result end
-  result = '"' .. valid(text):gsub('[\0-\31"\\]', ESCAPES) .. '"'
+  result = '"' .. string.gsub(valid(text), '[\0-\31"\\]', ESCAPES) .. '"'
   if #text <= LONGEST_REMEMBERED then
     if remembered_count == MOST_REMEMBERED then remembered, remembered_count = {}, 0 end
     remembered[text], remembered_count = result, remembered_count + 1
@@ -41,7 +43,7 @@ end
 
 local function numeral(number)
   if math_type(number) == "integer" then return tostring(number) end
-  if number - number == 0 then return ("%.16e"):format(number) end
+  if number - number == 0 then return string.format("%.16e", number) end
   return number ~= number and "NaN" or number > 0 and "Infinity" or "-Infinity"
 end
 
@@ -49,8 +51,7 @@ local json
 
 local function json_table(value, open, depth)
   if open[value] then error("a table that contains itself can't be passed on.") end
-  if depth > DEEPEST then error(("tables may be nested at most %d deep."):format(DEEPEST)) end
-  guard.charge(0)
+  if depth > DEEPEST then error(string.format("tables may be nested at most %d deep.", DEEPEST)) end
   open[value] = true
   local pieces, count, last = {}, 0, 0
   for key in next, value do
@@ -63,8 +64,9 @@ local function json_table(value, open, depth)
       error("a table's keys must be text, or 1, 2, 3 and so on, but one is a " .. type(key) .. ".")
     end
   end
+  charge(ITEM_STEPS * (count + 1))
   if last > 0 and #pieces > 0 then
-    error(('a table can\'t be both a list and have named keys, such as "%s".'):format(pieces[1]))
+    error(string.format('a table can\'t be both a list and have named keys, such as "%s".', pieces[1]))
   end
   if last > 2 * count + 64 then error("a list has too many gaps. Use tostring() to make its keys text.") end
   table.sort(pieces)
@@ -81,18 +83,21 @@ local function json_function(callback)
   local script = guard.script()
   script.last_callback = script.last_callback + 1
   script.callbacks[script.last_callback] = callback
-  return ('{"\\u0000":-%d}'):format(script.last_callback)
+  return string.format('{"\\u0000":-%d}', script.last_callback)
 end
 
 function json(value, open, depth)
   local kind = type(value)
   if kind == "number" then return numeral(value) end
-  if kind == "string" then return quoted(value) end
+  if kind == "string" then
+    if #value > 256 then charge(#value) end
+    return quoted(value)
+  end
   if kind == "boolean" then return tostring(value) end
   if kind == "nil" then return "null" end
   if kind == "function" then return json_function(value) end
   if kind ~= "table" then error("a coroutine can't be passed on.") end
-  if numbers[value] then return ('{"\\u0000":%d}'):format(numbers[value]) end
+  if numbers[value] then return string.format('{"\\u0000":%d}', numbers[value]) end
   return json_table(value, open, depth)
 end
 
@@ -100,6 +105,12 @@ local function as_text(...)
   local pieces, open = {...}, {}
   for index = 1, select("#", ...) do pieces[index] = json(pieces[index], open, 1) end
   return TEXT, "[" .. table.concat(pieces, ",") .. "]"
+end
+
+-- Whether a string can cross as it is.
+local function is_plain(text)
+  if #text > 256 then charge(#text // BYTES_A_STEP) end
+  return length(text)
 end
 
 local SIMPLE = {number = true, boolean = true, ["nil"] = true}
@@ -111,7 +122,7 @@ local function spelt_out(count, ...)
   for index = 1, count do
     local value = given[index]
     local kind = type(value)
-    if SIMPLE[kind] or kind == "string" and length(value) then
+    if SIMPLE[kind] or kind == "string" and is_plain(value) then
       letters, scalars[last + 1], last = letters .. "-", value, last + 1
     elseif numbers[value] then
       letters, scalars[last + 1], last = letters .. "o", numbers[value], last + 1
@@ -132,7 +143,7 @@ function wire.encode(...)
   if count == 1 then
     local value = ...
     local kind = type(value)
-    if SIMPLE[kind] or kind == "string" and length(value) then return PLAIN, value end
+    if SIMPLE[kind] or kind == "string" and is_plain(value) then return PLAIN, value end
     if kind_of(value) == Vec3 then
       local x, y, z = rawget(value, "x"), rawget(value, "y"), rawget(value, "z")
       if type(x) == "number" and type(y) == "number" and type(z) == "number" then return VECTOR, x, y, z end
@@ -147,7 +158,7 @@ function wire.encode(...)
   end
   for index = 1, count do
     local value = select(index, ...)
-    if not (SIMPLE[type(value)] or type(value) == "string" and length(value)) then
+    if not (SIMPLE[type(value)] or type(value) == "string" and is_plain(value)) then
       local letters, scalars, last = spelt_out(count, ...)
       if letters then return letters, unpack(scalars, 1, last) end
       return as_text(...)
@@ -158,8 +169,7 @@ end
 
 local MAKERS = {v = vectors.vector, q = vectors.rotation, o = handles.proxy}
 
-function wire.decode(form, ...)
-  if form == PLAIN then return ... end
+local function values(form, ...)
   if form == VECTOR then return MAKERS.v(...) end
   if form == OBJECT then return MAKERS.o(...) end
   if form == ROTATION then return MAKERS.q(...) end
@@ -168,8 +178,18 @@ function wire.decode(form, ...)
     if not make then error(problem, 0) end
     return make()
   end
-  if form == ERROR then error((...)) end
-  if form then guard.stop("interrupted") end
+end
+wire.values = values
+
+function wire.decode(form, ...)
+  if form == PLAIN then return ... end
+  if form == TEXT then charge(2 * #...) end
+  if form == ERROR then
+    charge(ERROR_STEPS)
+    error((...))
+  end
+  if form == INTERRUPTED then guard.stop("interrupted") end
+  return values(form, ...)
 end
 
 return wire

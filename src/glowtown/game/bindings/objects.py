@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from glowtown.core.errors import suggest
 from glowtown.game.bindings.arguments import caller, checker
+from glowtown.game.bindings.costs import steps_for
 from glowtown.game.bindings.kinds import Kind
 from glowtown.game.bindings.members import REQUIRED, Method, Property, kinds_in, member, member_names
 from glowtown.game.bindings.wire import PLAIN, VECTOR, Reply, Wire
@@ -26,18 +27,22 @@ class Objects:
         }
 
     def _reader(self, number: int, name: str | None) -> Reply:
-        """For a method, it adds how many values must be given for the first to count as the one before a colon."""
+        """An operation and its cost.
+
+        For a method, it adds how many values must be given for the first to count as the one before a colon.
+        """
         described = self._member(number, name)
         objects, decode, key = self._objects, self._wire.decode, described.name
+        steps = steps_for(self._class_name(number), key)
         if isinstance(described, Property):
             encode = self._encoder(described.kind)
-            return PLAIN, self._add(lambda number, _: encode(getattr(objects[number], key)))
+            return PLAIN, self._add(lambda number, _: encode(getattr(objects[number], key))), steps
         call, encode = caller(described), self._encoder(described.returns)
         first = described.parameters[0].kind.choices if described.parameters else ()
         takes_own = any(kind.name == "object" and isinstance(objects[number], kind.cls) for kind in first)
         least = sum(parameter.default is REQUIRED for parameter in described.parameters)
         operation = self._add(lambda number, form, *values: encode(call(objects[number], decode(form, values))))
-        return PLAIN, operation, least + 1 if takes_own else 0
+        return PLAIN, operation, steps, least + 1 if takes_own else 0
 
     def _writer(self, number: int, name: str | None) -> Reply:
         described = self._member(number, name, " Keep values of your own in an ordinary table.")

@@ -47,6 +47,7 @@ class LuaScripts:
         self._operations = Objects(self._wire).operations
         self._operations |= {
             "print": output,
+            "poll": lambda: None,  # Python runs its signal handlers only while it runs code of its own
             "require": self._require,
             "result": self._take_result,
             "failed": self._failed,
@@ -112,20 +113,25 @@ class LuaScripts:
             self._machine.enter("forget", *self.unused_functions.pop())
         problem = self._machine.enter(request, script.number, *arguments)
         result, self._result = self._result, None
-        if self._interruption:
-            interruption, self._interruption = self._interruption, None
-            raise interruption
+        self._raise_interruption()
         if problem:
             script.stop(ScriptFailure(script.path, None, problem))
         return result
 
     def tell(self, request: str, *arguments: Scalar) -> None:
-        if problem := self._machine.enter(request, *arguments):
+        problem = self._machine.enter(request, *arguments)
+        self._raise_interruption()
+        if problem:
             raise GlowtownError(f"Lua can't go on: {problem}.")
 
     def close(self) -> None:
         self._machine.close()
         self._wire.objects.clear()
+
+    def _raise_interruption(self) -> None:
+        if interruption := self._interruption:
+            self._interruption = None
+            raise interruption
 
     def _host(self, operation: object, *arguments: Scalar) -> Reply:
         try:
