@@ -10,9 +10,8 @@ import pytest
 from support import glowtown_cli, make_project
 
 from glowtown import GlowtownError
-from glowtown.core.files import atomic_file
+from glowtown.core.files import atomic_file, write_together
 from glowtown.editor.document import Document
-from glowtown.editor.document.disk import write_together
 from glowtown.publish.preview import open_preview
 
 

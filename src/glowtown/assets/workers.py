@@ -5,10 +5,8 @@ import dataclasses
 import json
 import os
 import queue
-import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 import weakref
@@ -17,6 +15,7 @@ from pathlib import Path
 
 from glowtown.assets.messages import NAME, Kind, receive, send
 from glowtown.assets.requests import ModelRequest, Read
+from glowtown.core.claims import ScratchFolder, temporary_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 
@@ -100,13 +99,13 @@ class _Worker:
     def __init__(self) -> None:
         # -P keeps the current folder, where a game may have its own random.py, off the worker's path.
         start = "import sys; sys.path.append(sys.argv[1]); from glowtown.assets.worker_main import main; main()"
-        scratch = tempfile.mkdtemp(prefix="glowtown-")  # its own, so that one which is killed leaves nothing behind
+        scratch = temporary_folder()  # its own, so that one which is killed leaves nothing behind
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", start, str(_PACKAGE_PARENT)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if os.environ.get("GLOWTOWN_DEBUG") else subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": scratch},
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "TMPDIR": str(scratch.path)},
         )
         self.replies: queue.SimpleQueue[tuple[Kind, bytes] | None] = queue.SimpleQueue()
         self.kill = weakref.finalize(self, _kill, self.process, scratch)
@@ -128,10 +127,10 @@ def _relay(process: "subprocess.Popen[bytes]", replies: "queue.SimpleQueue[tuple
     replies.put(None)
 
 
-def _kill(process: "subprocess.Popen[bytes]", scratch: str) -> None:
+def _kill(process: "subprocess.Popen[bytes]", scratch: ScratchFolder) -> None:
     process.kill()
     process.wait()
-    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.close()
     assert process.stdin
     with contextlib.suppress(OSError):
         process.stdin.close()

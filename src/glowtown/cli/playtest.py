@@ -20,6 +20,7 @@ _INTERRUPTED = 130
 
 
 def playtest(
+    context: typer.Context,
     source: Annotated[str, typer.Argument(metavar="SOURCE", help="A map, project or zip; or a report, to compare.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the report.")],
     runs: Annotated[
@@ -64,7 +65,7 @@ def playtest(
     if cluster is not None and jobs:
         raise typer.BadParameter("A cluster has its own workers, so it can't go with --cluster.", param_hint="--jobs")
     recordings = list(recording_files(recordings or ()))
-    folder = Folder(output, recordings)
+    folder = context.with_resource(Folder(output, recordings).claimed())
     earlier = load_report(other) if other else None
     results: list[Result] = []
     if written := find_report(source):

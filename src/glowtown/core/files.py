@@ -3,14 +3,20 @@
 import contextlib
 import os
 import re
+import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
+from glowtown.core.claims import ScratchFolder, clear_abandoned
 from glowtown.core.errors import GlowtownError
 
 _DEVICE = re.compile(r"(con|prn|aux|nul|com[0-9]|lpt[0-9]) *(\..*)?", re.IGNORECASE)
+# Drafts have a folder to themselves, so that finding leftovers never means listing the files beside them.
+# It is one for each user, since another's couldn't be written in.
+_DRAFTS = f".glowtown-{os.getuid() if hasattr(os, 'getuid') else 0}.part"
+_DRAFT = re.compile(r"\.(glowtown-\d+|[0-9a-f]{12})\.part")
 _IN_USE = (5, 32)  # Windows' codes
 _PAUSES_SECONDS = (0.005, 0.02, 0.05, 0.15, 0.4)
 
@@ -20,17 +26,70 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete. Missing folders are made."""
     if path.is_dir():
         raise GlowtownError(f"{path}: this is a folder. Give the name of a file to write.")
-    draft = path.with_name(f".{os.urandom(6).hex()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            yield file
-        replace_file(draft, path)
+        with _drafts_in(path.parent) as drafts:
+            with (draft := drafts / "draft").open("wb") as file:
+                yield file
+            replace_file(draft, path)
     except OSError as error:
         raise unwritable(path, error, "Free some space, or choose another place.") from error
+
+
+def write_together(files: Mapping[Path, bytes | None]) -> None:
+    """Every draft is safely on the disk before any takes its file's place, so a full disk changes no file.
+
+    They take their places in the order given. None deletes.
+    """
+    path = Path()
+    folders: dict[Path, Path] = {}
+    drafts: dict[Path, Path] = {}
+    try:
+        with contextlib.ExitStack() as stack:
+            for path, data in files.items():
+                if data is None:
+                    continue
+                if path.is_dir():
+                    raise GlowtownError(f"{path}: this is a folder, so the file can't be written. Move it away.")
+                if path.parent not in folders:
+                    folders[path.parent] = stack.enter_context(_drafts_in(path.parent))
+                drafts[path] = folders[path.parent] / str(len(drafts))
+                with drafts[path].open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                with contextlib.suppress(OSError):
+                    shutil.copymode(path, drafts[path])
+            for path in files:
+                if path in drafts:
+                    replace_file(drafts[path], path)
+                else:
+                    path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path, error, "Free some space, or check its permissions, and try again.") from error
+
+
+@contextlib.contextmanager
+def _drafts_in(folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        # On Windows, a file that is moved out of a private folder stays private.
+        with ScratchFolder(folder / _DRAFTS, mode=0o777) as drafts:
+            yield drafts
     finally:
         with contextlib.suppress(OSError):
-            draft.unlink()
+            (folder / _DRAFTS).rmdir()
+
+
+def clear_drafts(folder: Path) -> None:
+    """Removes those that a killed process left, as any write into the folder does."""
+    clear_abandoned(folder / _DRAFTS)
+    with contextlib.suppress(OSError):
+        (folder / _DRAFTS).rmdir()
+
+
+def is_draft(name: str) -> bool:
+    """Whether a write that is under way, or was killed, gives this name to a file or a folder."""
+    return bool(_DRAFT.fullmatch(name))
 
 
 def replace_file(draft: Path, path: Path) -> None:

@@ -2,11 +2,11 @@
 
 import contextlib
 import hashlib
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.game.bots.finding import find_bot, is_file, required_by
 from glowtown.game.content import named_from
@@ -51,7 +51,7 @@ class Bundle:
         with contextlib.ExitStack() as stack:
             legend = None
             if self.legend is not None:
-                legend = Path(stack.enter_context(tempfile.TemporaryDirectory()), "legend.toml")
+                legend = stack.enter_context(temporary_folder()) / "legend.toml"
                 legend.write_bytes(self.legend)
             request = Request(
                 self.entry, (), seed, str(legend) if legend else None, self.pixel_size, archive=files, level=level

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from glowtown.core.claims import Claim
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of, replace_file, unwritable
 from glowtown.playtest.interrupts import interrupts_deferred
@@ -55,6 +56,25 @@ class Folder:
         """Of each finished job's replay."""
         self.stale = 0
         """How many results `resume` found to be from another game, bot or engine."""
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator["Folder"]:
+        """A second test would take this one's drafts for leftovers."""
+        claim = Claim(self._drafts)
+        made = [path for path in (self.path, *self.path.parents) if not path.exists()]
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise unwritable(self.path, error, "Free some space, or choose another place.") from None
+        if not claim.take():
+            raise GlowtownError(f"{self.path}: another play test is writing here. Wait, or choose another folder.")
+        try:
+            yield self
+        finally:
+            claim.release()
+            with contextlib.suppress(OSError):  # they are empty only if the test never began
+                for path in made:
+                    path.rmdir()
 
     def resume(self, keys: Mapping[str, str]) -> dict[str, Result]:
         """`keys` has a hash for each job, of all that it depends on. Drafts that are of no more use are removed."""

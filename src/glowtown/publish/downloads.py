@@ -1,11 +1,11 @@
 """The two packages that the web player is made from: fetched by name, checked against pinned hashes, and cached."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.publish.node import node_command, pip_command, run_tool
@@ -43,9 +43,9 @@ def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes
         command = [*pip_command(), "download", *_WHEEL_TARGET.split(), f"{package.name}=={package.version}"]
     else:
         command = [*node_command("npm"), "pack", "--ignore-scripts", f"{package.name}@{package.version}"]
-    with tempfile.TemporaryDirectory() as folder:
-        run_tool(command, Path(folder), f"{label} could not be fetched. Check your connection, and try again.")
-        fetched = Path(folder, package.file)
+    with temporary_folder() as folder:
+        run_tool(command, folder, f"{label} could not be fetched. Check your connection, and try again.")
+        fetched = folder / package.file
         data = fetched.read_bytes() if fetched.is_file() else b""
     if hashlib.sha256(data).hexdigest() != package.sha256:
         raise GlowtownError(

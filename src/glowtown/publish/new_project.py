@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file
+from glowtown.core.files import write_together
 from glowtown.game.described import stubs_text
 from glowtown.game.identity import new_id
 from glowtown.game.runtime import load_from
@@ -35,13 +35,15 @@ _EDITOR_SETTINGS = {
 }
 
 
+class FolderInUseError(GlowtownError):
+    """A new project would be mixed with other files."""
+
+
 def create_project(folder: Path, template: str, painted_map: Request, editor: type) -> list[str]:
     """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read.
 
     `editor` is the class of that global, for the stubs.
     """
-    if folder.exists() and (not folder.is_dir() or any(path.name[0] != "." for path in folder.iterdir())):
-        raise GlowtownError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
     start = _TEMPLATES / template
     files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
     title = folder.resolve().name
@@ -57,12 +59,31 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
         files |= _level_files(source, design)
     files[_STUBS] = stubs_text(editor=editor).encode()
+    if not _holds_only(folder, "", files):
+        raise FolderInUseError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
-    for name, data in (files | {GAME_FILE: write_game_settings(game)}).items():
-        with atomic_file(folder / name) as file:
-            file.write(data)
+    files[GAME_FILE] = write_game_settings(game)  # last, so that a folder is a project only once it is whole
+    write_together({folder / name: data for name, data in files.items()})
     return source.warnings
+
+
+def _holds_only(folder: Path, prefix: str, files: dict[str, bytes]) -> bool:
+    """Whether all that shows in it is among `files`, byte for byte, as after a run that was cut short."""
+    try:
+        for path in folder.iterdir() if folder.exists() else ():
+            name = prefix + path.name
+            if path.name.startswith("."):
+                continue
+            if name in files:
+                is_ours = path.read_bytes() == files[name]
+            else:
+                is_ours = any(each.startswith(f"{name}/") for each in files) and _holds_only(path, f"{name}/", files)
+            if not is_ours:
+                return False
+    except OSError:
+        return False
+    return True
 
 
 def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:

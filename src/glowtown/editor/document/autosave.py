@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from glowtown.core.claims import Claim, is_claimed
 from glowtown.core.errors import GlowtownError
+from glowtown.core.files import write_together
 from glowtown.core.jobs import Job, Pending, ThreadPerJob
-from glowtown.editor.document.claims import Claim, is_claimed
-from glowtown.editor.document.disk import write_together
 from glowtown.editor.document.records import LevelContents
 from glowtown.editor.document.state import Contents, as_bytes
 

@@ -1,8 +1,5 @@
 """A document's files on disk: what each held when it was last read or written, and writing several as one."""
 
-import contextlib
-import os
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +7,7 @@ from pathlib import Path
 from glowtown import archive
 from glowtown.archive import paths
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import replace_file, unwritable
+from glowtown.core.files import write_together
 from glowtown.editor.document.state import Contents, State, tidy
 
 Stamp = tuple[int, int, int] | None
@@ -63,31 +60,3 @@ class Disk:
     def write(self, files: Mapping[str, bytes | None]) -> None:
         """None deletes. A link is written through."""
         write_together({self._places[path].resolve(): data for path, data in files.items()})
-
-
-def write_together(files: Mapping[Path, bytes | None]) -> None:
-    """Every draft is safely on the disk before any takes its file's place, so a full disk changes nothing."""
-    drafts = {path: path.with_name(f".{os.urandom(6).hex()}.part") for path, data in files.items() if data is not None}
-    path = Path()
-    try:
-        for path, draft in drafts.items():
-            if path.is_dir():
-                raise GlowtownError(f"{path}: this is a folder, so the file can't be written. Move it away.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(files[path] or b"")
-                file.flush()
-                os.fsync(file.fileno())
-            with contextlib.suppress(OSError):
-                shutil.copymode(path, draft)
-        for path in files:
-            if path in drafts:
-                replace_file(drafts[path], path)
-            else:
-                path.unlink(missing_ok=True)
-    except OSError as error:
-        raise unwritable(path, error, "Free some space, or check its permissions, and try again.") from error
-    finally:
-        for draft in drafts.values():
-            with contextlib.suppress(OSError):
-                draft.unlink()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
-from glowtown.editor.document.disk import write_together
+from glowtown.core.files import write_together
 
 _OWN_FOLDER = ".model/"
 """What `locate_model` calls the folder of a model that was named directly."""

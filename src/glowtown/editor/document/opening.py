@@ -1,11 +1,12 @@
 """Finds the level to edit, and starts a project where there is none."""
 
+import contextlib
 import re
-import tempfile
 from pathlib import Path
 
 from glowtown import archive
 from glowtown.city.generate import GENERATOR_VERSION
+from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.document.pictures import blank_png
@@ -14,7 +15,7 @@ from glowtown.editor.document.state import tidy
 from glowtown.game.sources import Request, level_name
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings, write_level_settings
-from glowtown.publish.new_project import create_project
+from glowtown.publish.new_project import FolderInUseError, create_project
 
 _NEW_MAP_CELLS = 64
 
@@ -25,12 +26,12 @@ def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
             f"{folder}: the editor opens a project's folder. For a map, start one with: glowtown new FOLDER --map MAP"
         )
     try:
-        is_empty = not folder.exists() or all(path.name[0] == "." for path in folder.iterdir())
+        is_project = folder.exists() and any(path.name.lower() == GAME_FILE for path in folder.iterdir())
     except OSError as error:
         raise GlowtownError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from None
-    if is_empty:
-        with tempfile.TemporaryDirectory() as scratch:
-            (blank := Path(scratch, "map.png")).write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
+    if not is_project:
+        with temporary_folder() as scratch, contextlib.suppress(FolderInUseError):
+            (blank := scratch / "map.png").write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
             from glowtown.editor.api import Editor  # which imports this package
 
             create_project(folder, "city", Request(str(blank)), Editor)

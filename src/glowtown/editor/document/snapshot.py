@@ -1,9 +1,10 @@
 """A document's unsaved state as a mod, which the game and the tools run without touching the project's files."""
 
-import tempfile
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 
+from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.state import Contents, as_bytes
 from glowtown.game.sources import Request
@@ -14,16 +15,17 @@ class Snapshot:
 
     def __init__(self, folder: Path, files: Mapping[str, Contents]) -> None:
         try:
-            self._scratch = tempfile.TemporaryDirectory(prefix="glowtown-unsaved-", ignore_cleanup_errors=True)
+            scratch = temporary_folder()
+            self._remove = weakref.finalize(self, scratch.close)
             for path, contents in files.items():
                 if (data := as_bytes(contents)) is not None:
-                    (copy := Path(self._scratch.name, path)).parent.mkdir(parents=True, exist_ok=True)
+                    (copy := scratch.path / path).parent.mkdir(parents=True, exist_ok=True)
                     copy.write_bytes(data)
         except OSError as error:
             raise GlowtownError(
                 f"The unsaved edits can't be put in a temporary folder ({error.strerror}). Free some space."
             ) from error
-        self.request = Request(str(folder), [self._scratch.name])
+        self.request = Request(str(folder), [str(scratch.path)])
 
     def __enter__(self) -> "Snapshot":
         return self
@@ -32,4 +34,4 @@ class Snapshot:
         self.close()
 
     def close(self) -> None:
-        self._scratch.cleanup()
+        self._remove()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from glowtown.core.arrays import Floats
-from glowtown.editor.document.disk import write_together
+from glowtown.core.files import write_together
 from glowtown.mesh.shapes import SHAPES, make_shape
 
 _HEADER = "# A textured {}, made by the Glowtown editor\n"

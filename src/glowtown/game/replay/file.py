@@ -73,13 +73,25 @@ def create(path: Path) -> BinaryIO:
         if path.is_file():
             with path.open("rb") as old:
                 start = old.read(1 << 16)
-            is_spare = _is_header(_first(unpack(start))) if start else path.suffix.lower() not in _TEXT_SUFFIXES
+            is_spare = _starts_a_recording(start) if start else path.suffix.lower() not in _TEXT_SUFFIXES
             if not is_spare:
                 raise GlowtownError(f"{path}: this file is not a recording, so it is kept. Record to another name.")
         path.parent.mkdir(parents=True, exist_ok=True)
         return path.open("wb", buffering=0)
     except OSError as error:
         raise unwritable(path, error, "Choose another place.") from None
+
+
+def _starts_a_recording(data: bytes) -> bool:
+    """It may have been cut off at any byte."""
+    opening = json.dumps([_NAME]).encode().removesuffix(b"]")
+    reader = zlib.decompressobj(_GZIP)
+    try:
+        text = reader.decompress(data, len(opening))
+    except zlib.error:
+        return False
+    is_cut_off = opening.startswith(text) and not reader.eof and pack([])[:2].startswith(data[:2])
+    return text == opening or is_cut_off
 
 
 def _first(lines: Iterator[Line]) -> Line:
