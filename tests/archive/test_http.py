@@ -72,7 +72,9 @@ def test_a_bad_reply_gets_a_clear_error(http, settings, reply, message):
 
 
 @pytest.mark.parametrize("status", [403, 404])
-def test_forbidden_counts_as_missing_and_a_required_file_shows_its_url_and_status(http, mount_at, status):
+def test_a_hosts_own_answer_for_a_missing_file_is_known_and_a_required_file_shows_its_url_and_status(
+    http, mount_at, status
+):
     http.missing = status
     mount = mount_at(http.url("game/"))
     assert mount.read_optional("wall.mtl") is None

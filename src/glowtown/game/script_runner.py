@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 
 from glowtown.archive import Mount
+from glowtown.archive.errors import MissingOrRefusedError
 from glowtown.core.errors import GlowtownError
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.sources import Source
@@ -29,8 +30,23 @@ class ScriptRunner:
             self.scripts.call_all(hook, *arguments)
 
     def game_script_path(self) -> str | None:
-        usual = (path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None)
-        return self.settings.script or (next(usual, None) if self.source.is_project else None)
+        if self.settings.script or not self.source.is_project:
+            return self.settings.script or None
+        found = next((path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None), None)
+        if found is None and self.files.is_remote:
+            self._warn_if_refused()
+        return found
+
+    def _warn_if_refused(self) -> None:
+        """Some servers can't say whether a game has no script, or one that they won't give out."""
+        for path in USUAL_SCRIPTS:
+            try:
+                self.files.read(path)
+            except MissingOrRefusedError as error:
+                self.warn(f"{error} The game runs with no script.")
+                return
+            except GlowtownError:
+                continue
 
     def take_failures(self) -> list[ScriptFailure]:
         """Those that haven't been reported yet."""

@@ -82,8 +82,14 @@ class _Session:
         if is_range and stop == start:
             yield Reply(version, is_range=True, chunks=())
             return
-        with contextlib.closing(self._retrieve(path, start if is_range else 0)) as chunks:
-            yield Reply(version, is_range, chunks)
+        try:
+            with contextlib.closing(self._retrieve(path, start if is_range else 0)) as chunks:
+                yield Reply(version, is_range, chunks)
+        except NotFoundError as error:
+            if version.size is None:
+                raise
+            # FTP has one answer for both, but a file that has a size is there.
+            raise GlowtownError(f"{address.name}: the server refused ({error}). Check the file's rights.") from None
 
     def _ask(self, command: str) -> str | None:
         """The text of the answer, or None if the server refuses. That says nothing of whether the file exists."""

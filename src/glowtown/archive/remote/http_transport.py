@@ -28,7 +28,7 @@ from glowtown.core.errors import GlowtownError
 _MAX_REDIRECTS = 10
 _CONNECTIONS_PER_HOST = 8
 _CONTENT_RANGE = re.compile(r"bytes[ =](\d{1,18})-\d+/(\d{1,18})")
-# Some hosts answer 403 for every file that they lack.
+# Some hosts answer 403 for every file that they lack. A mount finds out whether its own does.
 _MISSING = (403, 404, 410)
 _PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)
 _RANGE_REFUSED = (400, 416, 501)

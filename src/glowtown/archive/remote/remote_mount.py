@@ -1,18 +1,22 @@
 """A folder on a server as a mount, and finding out whether a URL names a folder, a file or something in a zip."""
 
 import contextlib
+import posixpath
 from urllib.parse import unquote
 
 from glowtown.archive.address import Address
-from glowtown.archive.errors import BadContentError
+from glowtown.archive.errors import BadContentError, MissingOrRefusedError
 from glowtown.archive.mount import BaseMount, Location
 from glowtown.archive.paths import is_mac_metadata, is_zip_name
 from glowtown.archive.remote.client import Client
+from glowtown.archive.remote.download import UnreachableError
 from glowtown.archive.remote.remote_blob import RemoteBlob
 from glowtown.archive.remote.transport import IsFolderError, NotFoundError
 from glowtown.archive.settings import Settings
 from glowtown.archive.zip_mount import locate_in_zip
 from glowtown.core.errors import GlowtownError
+
+_NO_SUCH_FILE = "glowtown-no-such-file"
 
 
 def locate_url(url: str, settings: Settings) -> Location:
@@ -54,7 +58,8 @@ class RemoteMount(BaseMount):
         self._folder = folder
         self._chosen = chosen
         self._unread: dict[str, bytes] = {}
-        self._why_missing: dict[str, str] = {}
+        self._why_missing: dict[str, NotFoundError] = {}
+        self._refuses_missing: dict[str, bool] = {}
 
     def read_ahead(self, path: str) -> None:
         """Only a request tells a file from a folder, so its answer is kept for the first read."""
@@ -77,7 +82,10 @@ class RemoteMount(BaseMount):
 
     def missing(self, path: str) -> GlowtownError:
         if why := self._why_missing.get(self.clean(path)):
-            return _not_found(self.describe(path), why, "Check the name, its letter case, and that it may be read.")
+            error = _not_found(
+                self.describe(path), str(why), "Check the name, its letter case, and that it may be read."
+            )
+            return MissingOrRefusedError(str(error)) if why.is_refusal else error
         return super().missing(path)
 
     def _read_clean(self, path: str) -> bytes | None:
@@ -85,10 +93,33 @@ class RemoteMount(BaseMount):
             data = self._unread.pop(path, None)
             return self._download(path) if data is None else data
         except NotFoundError as error:
-            self._why_missing[path] = str(error)
+            if error.is_refusal and not self._refuses_what_it_lacks(like=path):
+                raise GlowtownError(
+                    f"{self.describe(path)}: the server refused ({error}). Let it serve this file, or use a zip."
+                ) from None
+            self._why_missing[path] = error.with_traceback(None)
         except IsFolderError:
-            self._why_missing[path] = "it is a folder"
+            self._why_missing[path] = NotFoundError("it is a folder")
         return None
+
+    def _refuses_what_it_lacks(self, like: str) -> bool:
+        """Buckets do so for every name, and many other hosts for hidden files and for Python."""
+        probe = _NO_SUCH_FILE
+        if any(part.startswith(".") for part in like.split("/")):
+            probe = f".{probe}"
+        elif like.lower().endswith(".py"):
+            probe = posixpath.join(posixpath.dirname(like), f"{probe}.py")
+        if probe not in self._refuses_missing:
+            try:
+                self._client.fetch(self._folder.child(probe))
+                self._refuses_missing[probe] = False
+            except NotFoundError as error:
+                self._refuses_missing[probe] = error.is_refusal
+            except IsFolderError:
+                self._refuses_missing[probe] = False
+            except UnreachableError:
+                return True  # offline, the cache may know the first answer and not this one
+        return self._refuses_missing[probe]
 
     def _download(self, path: str) -> bytes:
         address = self._chosen if self._chosen and path == self._chosen_file else self._folder.child(path)

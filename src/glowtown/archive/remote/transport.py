@@ -13,6 +13,10 @@ CHUNK_BYTES = 1 << 16
 class NotFoundError(Exception):
     """The text gives the server's status."""
 
+    @property
+    def is_refusal(self) -> bool:
+        return str(self) == "HTTP 403"
+
 
 class IsFolderError(Exception):
     pass
