@@ -3,10 +3,13 @@
 import io
 import sys
 
+from glowtown.core.terminal import escape_standard_streams
+
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
+    escape_standard_streams()
     try:
         _run()
     except KeyboardInterrupt:  # while the commands are still being imported

@@ -5,8 +5,10 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from glowtown.core.terminal import escape_controls, escape_standard_streams
+
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress, ProgressColumn, TaskID
 
 
 @contextlib.contextmanager
@@ -18,8 +20,8 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
     def report(name: str, done: int, total: int | None) -> None:
         nonlocal bars
         if name not in tasks and in_foreground and sys.stderr.isatty():
-            bars = bars or stack.enter_context(_make_bars())
-            tasks[name] = bars.add_task(name)
+            bars = bars or stack.enter_context(_download_bars())
+            tasks[name] = bars.add_task(escape_controls(name))
         elif name not in tasks:
             print(f"Fetching {name}", file=sys.stderr)
             tasks[name] = None
@@ -31,19 +33,32 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
     in_foreground = False  # models may go on downloading while the game runs
 
 
-def _make_bars() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+def _download_bars() -> contextlib.AbstractContextManager["Progress"]:
+    from rich.progress import BarColumn, DownloadColumn, TextColumn
 
-    name = TextColumn("{task.description}", markup=False)
-    return Progress(name, BarColumn(), DownloadColumn(), console=Console(stderr=True), transient=True)
+    return _bars(TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
+
+
+@contextlib.contextmanager
+def _bars(*columns: "str | ProgressColumn") -> Iterator["Progress"]:
+    """They alone may send control codes."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(file=getattr(sys.stderr, "unescaped", sys.stderr))
+    with (
+        contextlib.redirect_stdout(sys.stdout),  # which puts each stream back at the end
+        contextlib.redirect_stderr(sys.stderr),
+        Progress(*columns, console=console, transient=True, speed_estimate_period=3600) as bars,
+    ):
+        escape_standard_streams()  # Rich has put in its own, which obey the codes that they are given
+        yield bars
 
 
 @contextlib.contextmanager
 def run_progress() -> Iterator[Callable[[int, int], None]]:
     """Takes how many runs are done, and of how many. With no terminal, it prints a line for each tenth."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 
     def print_line(done: int, total: int) -> None:
         if done and done * 10 // total > (done - 1) * 10 // total:
@@ -52,7 +67,6 @@ def run_progress() -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty():
         yield print_line
         return
-    columns = "Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=3600) as bar:
+    with _bars("Playing", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

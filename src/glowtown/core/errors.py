@@ -3,13 +3,21 @@
 import difflib
 from collections.abc import Iterable
 
+from glowtown.core.terminal import escape_controls
+
 
 class GlowtownError(Exception):
     """A problem that the user can fix. The message gives the file, the place, the cause and the fix."""
 
+    def __str__(self) -> str:
+        return escape_controls(super().__str__())
+
 
 class GlowtownWarning(UserWarning):
     """Something was worked around, and the user should know."""
+
+    def __str__(self) -> str:
+        return escape_controls(super().__str__())
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

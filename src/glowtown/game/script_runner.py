@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from glowtown.archive import Mount
 from glowtown.archive.errors import MissingOrRefusedError
 from glowtown.core.errors import GlowtownError
+from glowtown.core.terminal import print_escaped
 from glowtown.game.scripts import Script, ScriptFailure, Scripts
 from glowtown.game.sources import Source
 from glowtown.level.project import USUAL_SCRIPTS
@@ -17,7 +18,7 @@ class ScriptRunner:
         self._trust = trust
         self.was_chosen = True
         """Whether the user named the game's files, and not a stranger's recording."""
-        self.output: Callable[[str], None] = print
+        self.output: Callable[[str], None] = print_escaped
         """Where scripts print."""
         self.game_scripts: list[Script] = []
         self._new_failures: list[ScriptFailure] = []

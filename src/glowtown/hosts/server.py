@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
+from glowtown.core.terminal import escape_controls
 from glowtown.game.backends import Backends
 from glowtown.game.content import content_hash
 from glowtown.game.game import Game, start_game
@@ -128,4 +129,4 @@ def start_server(
 
 
 def _log(line: str) -> None:
-    print(f"{time.strftime('%H:%M:%S')} {line}", file=sys.stderr, flush=True)
+    print(f"{time.strftime('%H:%M:%S')} {escape_controls(line)}", file=sys.stderr, flush=True)

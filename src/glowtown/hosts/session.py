@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from glowtown.core.arrays import vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
+from glowtown.core.terminal import print_escaped
 from glowtown.game.outlook import Outlook
 from glowtown.game.runtime import Runtime
 from glowtown.game.scripts import ScriptFailure
@@ -146,7 +147,7 @@ class Session:
         interface = self._ui.frame(now, size, self._game.run_ui_hooks, outlook)
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
-            print(f"error: {failure}", file=sys.stderr)
+            print_escaped(f"error: {failure}", file=sys.stderr)
             if self.on_failure:
                 self.on_failure(failure)
         turn_to("Render")
