@@ -66,10 +66,11 @@ def test_another_run_carries_on_from_a_save_just_as_this_one_does(tmp_path):
     assert saved_files() == []
 
 
-def test_a_save_from_version_1_opens_whole(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_save_of_each_version_opens_whole(tmp_path, version):
     expected = play_and_save(tmp_path)
-    # Never change this sample. A new version of the format gets a new one beside it.
-    shutil.copy(ROOT / "tests" / "data" / "formats" / "save-1.json", saved_files()[0])
+    # Never change these samples. A new version of the format gets a new one beside them.
+    shutil.copy(ROOT / "tests" / "data" / "formats" / f"save-{version}.json", saved_files()[0])
     game = glowtown.Game(tmp_path)
     assert game.load("Slot: 1/2")
     assert state(game)[1:] == state(expected)[1:]

@@ -20,10 +20,14 @@ SIZE = {"width": 480, "height": 320}
 _open = []
 
 
-def launch(browser_type, *flags):
+def browser_path():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     assert path, "Chromium is not installed"
-    return contextlib.closing(browser_type.launch(executable_path=path, args=[*FLAGS, *flags]))
+    return path
+
+
+def launch(browser_type, *flags):
+    return contextlib.closing(browser_type.launch(executable_path=browser_path(), args=[*FLAGS, *flags]))
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from net.rig import Proxy, city_of, real_server
 from support import ROOT, glowtown_cli, wait_until
+from web.browser import Game
 
 import glowtown
 from glowtown.game.game import internals
@@ -89,9 +90,27 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         server.wait(30)  # a second signal, while it is ending, would kill it
         page.page.wait_for_function("glowtown.error")
         assert page.page.inner_text("#message") == "The server has ended the game."
+        assert page.page.get_by_role("button", name="Play alone").last.is_visible()
         wait_until(lambda: internals(ada).has_quit, "the desktop hears of the end")
     assert server.report["city_hash"] == page.python(PAGE_CITY) == city_of(ada) != untouched
     assert server.log.count("came back") == (2 if proxy else 0)
+
+
+def test_a_page_that_is_closed_and_opened_again_gets_its_seat_and_can_go_back_to_playing_alone(game, open_game):
+    with real_server(game) as server:
+        page = open_game("games/together/?" + urlencode({"join": server.address, "name": "Bo", "v": 2}))
+        page.until("game.players and not game._runtime.link.status")
+        context, url = page.page.context, page.page.url
+        page.page.goto("about:blank")
+        page = Game(context.new_page())
+        page.page.goto(url)
+        page.until("game.players and not game._runtime.link.status")
+        assert page.python("game.player.number") == 1
+        with page.page.expect_navigation(wait_until="commit"):
+            page.choose("Play alone")
+        assert page.page.url.endswith("/?v=2")
+        assert page.settle(3).python("game.player.shared('health')") == 100
+    assert server.log.count("came back") == 1
 
 
 def test_alone_a_page_opens_no_socket_and_its_form_asks_to_join(game, open_game):
@@ -123,3 +142,4 @@ def test_a_page_on_https_says_that_it_needs_wss(game, browser, web_root):
         (page := context.new_page()).goto(f"{site}?join=ws://game.invalid:7777")
         page.wait_for_function("glowtown.error")
         assert "only a wss:// address" in page.inner_text("#message")
+        context.unroute_all(behavior="ignoreErrors")  # so that no request is being answered as it closes

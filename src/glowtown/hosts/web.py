@@ -47,7 +47,7 @@ def game_in_page() -> Game:
     runtime = load(request := Request("/game"))
     runtime.source.take_warnings()  # publishing gave them
     if wish := glowtown_page.join:
-        runtime.join(wish.address, wish.name, wish.code, wish.token)
+        runtime.join(wish.address, wish.name, wish.code, wish)
     else:
         kept = bytearray()
         recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
@@ -60,7 +60,6 @@ class _Player:
         self._game, self._jobs = game, SlicedRunner()
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
-        self._token = ""
         self._session.on_failure = lambda failure: glowtown_page.apologise(str(failure))
         set_pace(game.ui, lambda given: None if self.is_waiting else given)
 
@@ -105,9 +104,6 @@ class _Player:
         self._session.use_device(WebGLDevice(glowtown_page.gl))
 
     def _follow_link(self, link: "Link") -> None:
-        if link.line.token != self._token:
-            self._token = link.line.token
-            glowtown_page.join.remember(self._token)
         if link.line.was_ended:
             self._session.close()
             raise GlowtownError(link.line.farewell)

@@ -6,6 +6,7 @@ import * as net from "./net.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
+const NOTICE_MS = 10000;
 const MOST_DETAILS = 20000; // in letters
 // Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
 const PROGRAM = `
@@ -33,6 +34,7 @@ export async function start(plan, showFailure) {
   };
   try {
     if (plan.net) net.offerToJoin();
+    net.offerToPlayAlone();
     const join = net.wishToJoin();
     const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, powerPreference: "high-performance" });
     if (!gl) {
@@ -41,7 +43,7 @@ export async function start(plan, showFailure) {
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     const { pyodide, modules, later } = await loadPython(plan, fail);
     window.glowtown._pyodide = pyodide;
-    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise };
+    const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise, notify };
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((shown) => {
@@ -156,6 +158,13 @@ function apologise(details) {
     apology.hidden = true;
     canvas.focus();
   };
+}
+
+/** It shows once the game does, takes no input, and goes by itself. */
+function notify(text) {
+  const notice = Object.assign(document.getElementById("notice"), { textContent: text, hidden: false });
+  const hideLater = () => (cover.hidden ? setTimeout(() => (notice.hidden = true), NOTICE_MS) : setTimeout(hideLater, 500));
+  hideLater();
 }
 
 /** A page has nowhere to quit to. */

@@ -8,10 +8,33 @@ export function wishToJoin() {
   const address = query.get("join")?.trim();
   if (!address) return null;
   const wish = { address: checked(address), name: query.get("name") ?? "", code: query.get("code") ?? "" };
-  // The token lets a reloaded tab come back as the same player.
-  const key = `glowtown seat ${location.pathname} ${wish.address}`;
-  const remember = (token) => kept(() => sessionStorage.setItem(key, token));
-  return { ...wish, token: kept(() => sessionStorage.getItem(key)) ?? "", remember };
+  return Object.assign(seatToken(`glowtown seat ${location.pathname} ${wish.address} ${wish.name}`), wish);
+}
+
+/** The player's secret for their seat. A tab keeps its own, and leaves it for the next one only as it closes. */
+function seatToken(key) {
+  const left = kept(() => localStorage.getItem(key));
+  const keeper = {
+    token: kept(() => sessionStorage.getItem(key)) || left || "",
+    remember(token) {
+      keeper.token = token;
+      kept(() => sessionStorage.setItem(key, token));
+    },
+  };
+  if (keeper.token === left) kept(() => localStorage.removeItem(key));
+  addEventListener("pagehide", () => keeper.token && kept(() => localStorage.setItem(key, keeper.token)));
+  return keeper;
+}
+
+/** While the page's address asks for a server. A game published without co-op can be asked too. */
+export function offerToPlayAlone() {
+  const alone = new URL(location);
+  if (!alone.searchParams.has("join")) return;
+  for (const name of ["join", "name", "code"]) alone.searchParams.delete(name);
+  for (const button of document.querySelectorAll(".alone")) {
+    button.hidden = false;
+    button.onclick = () => location.assign(alone);
+  }
 }
 
 export function offerToJoin() {
