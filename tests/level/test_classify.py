@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 
 import numpy as np
@@ -68,6 +69,44 @@ def test_a_thin_smudge_is_reported_too():
 def test_a_mark_is_kept_beside_the_colours_that_could_blend_into_it():
     cells = paint("HHH.SSS HHH.SSS HHH.SSS ...@... #######")
     assert np.array_equal(read(colours(cells)).paint, cells)
+
+
+@pytest.mark.parametrize("is_soft", [False, True])
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "HHH#SSS HHH@SSS HHH#SSS",
+        "HHH@SSS HHHSSSS HHHSSSS",
+        "HH##SS HH@@SS HH@@SS HH##SS",
+        "~~zFF ~~.FF ~~zFF ~~zFF ~~.FF",
+        "HH... HH... ..@.. ...SS ...SS",
+    ],
+)
+def test_an_exact_mark_is_kept_between_the_colours_that_could_blend_into_it(drawing, is_soft):
+    cells = np.pad(paint(drawing), ((0, 4), (0, 0)))
+    pixels = colours(cells)
+    pixels[-1, -1] -= is_soft
+    assert np.array_equal(read(pixels).paint, cells)
+
+
+def test_a_legends_own_mark_is_kept_too():
+    legend = dataclasses.replace(
+        DEFAULT_LEGEND, colours={(0, 0, 0): "road", (255, 255, 255): "ground", (128, 128, 128): "start"}
+    )
+    pixels = np.full((8, 8, 3), 255, np.uint8)
+    pixels[:, :4] = 0
+    pixels[2, 4] = 128
+    assert read_map(encode(pixels), "", legend).paint[2, 4] == Paint.START
+    pixels[:, 4] = 128
+    assert Paint.START not in read_map(encode(pixels), "", legend).paint
+
+
+@pytest.mark.parametrize("slope", [0.1, 1 / 3, 0.5, 2 / 3, 1, 1.7])
+def test_a_slanting_soft_edge_makes_no_mark(slope):
+    y, x = np.mgrid[:320, :320]
+    for sides in ("HS", "~F"):
+        large = colours(paint(sides)[0][(y > 20 + x * slope).astype(int)])
+        assert set(read(Image.fromarray(large).reduce(8)).paint.ravel()) == set(paint(sides)[0])
 
 
 def test_an_enlarged_map_gets_a_hint_that_restores_it():

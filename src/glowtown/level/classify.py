@@ -45,10 +45,9 @@ def classify(rgba: Bytes, legend: Legend) -> Classified:
     paint[clear], miss[clear] = Paint.GROUND, 0
     sure = miss <= _MATCH
     # The default marks are exactly half-way between two other colours. Any colour may be in a soft picture.
-    doubtful = sure & ~clear if miss.any() else (paint == Paint.START) | (paint == Paint.SPAWN)
-    if miss.any():
-        doubtful &= _between_others(palette)[nearest]
-    sure[_on_a_ramp(rgb, doubtful)] = False
+    marks = (paint == Paint.START) | (paint == Paint.SPAWN)
+    doubtful = sure & ~clear & _between_others(palette)[nearest] if miss.any() else marks
+    sure[_on_a_ramp(rgb, doubtful, marks & (miss == 0))] = False
     if sure.all():
         return Classified(paint, ~sure)
 
@@ -114,19 +113,43 @@ def _between_others(palette: Ints) -> Bools:
     return np.array([_is_between(colour, palette[:, None], palette[None]).any() for colour in palette])
 
 
-def _on_a_ramp(rgb: Bytes, candidates: Bools) -> tuple[Ints, Ints]:
+def _on_a_ramp(rgb: Bytes, candidates: Bools, exact_marks: Bools) -> tuple[Ints, Ints]:
     """The candidates whose colour lies between those on two opposite sides of them, as (y, x)."""
     y, x = cells_of(candidates)
-    height, width = candidates.shape
     colour = rgb[y, x].astype(np.int32)
+    is_mark = exact_marks[y, x]
     ramp = np.zeros(len(y), bool)
     for dy, dx in np.concatenate([_DIRECTIONS[:4], _DIRECTIONS[:4] * 2]):
-        a, b = (
-            rgb[np.clip(y + way * dy, 0, height - 1), np.clip(x + way * dx, 0, width - 1)].astype(np.int32)
-            for way in (1, -1)
-        )
-        ramp |= _is_between(colour, a, b)
+        a, b = (_colours_at(rgb, y + way * dy, x + way * dx) for way in (1, -1))
+        between = _is_between(colour, a, b) & ~ramp
+        if (marks := between & is_mark).any():
+            between[marks] = _blend_goes_on(rgb, y[marks], x[marks], a[marks], b[marks])
+        ramp |= between
     return y[ramp], x[ramp]
+
+
+def _blend_goes_on(rgb: Bytes, y: Ints, x: Ints, a: Ints, b: Ints) -> Bools:
+    """An edge, unlike a painted mark, has other mixes of `a` and `b` beside it, or is three pixels long."""
+    goes_on = np.zeros(len(y), bool)
+    for dy, dx in _DIRECTIONS:
+        beside = _colours_at(rgb, y + dy, x + dx)
+        is_proof = (beside != rgb[y, x]).any(axis=1)
+        for step in (-1, 2):
+            row = y + step * dy
+            column = x + step * dx
+            is_proof |= _is_inside(rgb, row, column) & _is_between(_colours_at(rgb, row, column), a, b)
+        goes_on |= is_proof & _is_inside(rgb, y + dy, x + dx) & _is_between(beside, a, b)
+    return goes_on
+
+
+def _colours_at(rgb: Bytes, y: Ints, x: Ints) -> Ints:
+    """The border goes on outside the picture."""
+    return rgb[np.clip(y, 0, rgb.shape[0] - 1), np.clip(x, 0, rgb.shape[1] - 1)].astype(np.int32)
+
+
+def _is_inside(rgb: Bytes, y: Ints, x: Ints) -> Bools:
+    inside: Bools = (y >= 0) & (y < rgb.shape[0]) & (x >= 0) & (x < rgb.shape[1])
+    return inside
 
 
 def _in_flat_square(rgb: Bytes, side: int) -> Bools:
