@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.world.actions import Actions
 
 TOWN = Path(__file__).parent.parent / "tests" / "data" / "maps" / "town-256.png"

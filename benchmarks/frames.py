@@ -6,13 +6,13 @@ from dataclasses import replace
 from workload import FRAMES, SIZE, TOWN, Figures, hand_in, milliseconds
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
-from glowtown.render.cameras import FollowCamera, overview
+from glowtown.render.camera.cameras import FollowCamera, overview
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 from glowtown.world.weather import Weather
 
 

@@ -28,16 +28,16 @@ from workload import (
 )
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.damage import blast
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.session import PlayOptions, Session
-from glowtown.render.cameras import FollowCamera
-from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.camera.cameras import FollowCamera
+from glowtown.render.camera.view import Lens, View
+from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import Lens, View
 
 
 class Screen:

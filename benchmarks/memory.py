@@ -19,8 +19,8 @@ from pathlib import Path
 from workload import peak_megabytes
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.world.actions import IDLE

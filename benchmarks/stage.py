@@ -9,12 +9,12 @@ from PIL import Image
 from workload import METRO, SIZE, TOWN
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.textures import paint_tiles
 from glowtown.core.jobs import drain
-from glowtown.game.game import internals
-from glowtown.render.cameras import overview
+from glowtown.render.camera.cameras import overview
+from glowtown.render.camera.view import View
 from glowtown.render.daylight import daylight
-from glowtown.render.view import View
 
 
 def describe(view: View) -> dict[str, object]:

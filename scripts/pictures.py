@@ -19,10 +19,10 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
-from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.publish.preview import open_preview
 
@@ -267,7 +267,7 @@ def phone() -> Image.Image:
             page.wait_for_function(f"glowtown.ticks > {page.evaluate('glowtown.ticks') + ticks}", timeout=300_000)
 
         page.wait_for_function("window.glowtown?.ticks > 10", timeout=300_000)
-        play("from glowtown.game.game import internals; internals(game).ui._frames.click = 'Play'", 10)
+        play("from glowtown.api.game import internals; internals(game).ui._frames.click = 'Play'", 10)
         page.touchscreen.tap(600, 200)
         play("game.spawn_horde(60, at=[(170, 0, 316)]).chase(game.player)", 20)
         play("internals(game).screen.quality = 'high'", 30)

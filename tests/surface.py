@@ -14,18 +14,14 @@ from support import VILLAGE, box_obj
 from typer.testing import CliRunner
 
 import glowtown
+from glowtown.api.client import Client
+from glowtown.api.input import DEFAULT_BINDINGS
 from glowtown.cli import app
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.fields import settings_of
+from glowtown.drivers.bots.api import Bot
+from glowtown.drivers.bots.finding import BUILT_IN as BOTS
 from glowtown.editor.api import Editor
-from glowtown.game.bindings import HOOKS
-from glowtown.game.bindings.helpers import HELPERS
-from glowtown.game.bindings.members import Property, reachable
-from glowtown.game.bindings.spelling import python_type
-from glowtown.game.bots.api import Bot
-from glowtown.game.bots.finding import BUILT_IN as BOTS
-from glowtown.game.client import Client
-from glowtown.game.input import DEFAULT_BINDINGS
 from glowtown.level.body import BodySettings
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.objects import LightSettings, ModelSettings, PlacedObject
@@ -34,6 +30,10 @@ from glowtown.level.ponds import PondSettings
 from glowtown.level.project import GameSettings, LevelSettings
 from glowtown.level.sound import SoundSettings
 from glowtown.mesh.shapes import SHAPES
+from glowtown.scripting.bindings import HOOKS
+from glowtown.scripting.bindings.helpers import HELPERS
+from glowtown.scripting.bindings.members import Property, reachable
+from glowtown.scripting.bindings.spelling import python_type
 from glowtown.sound.built_in import BUILT_IN as SOUNDS
 from glowtown.world.crowd import BUILT_IN_KINDS
 

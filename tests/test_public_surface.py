@@ -8,8 +8,8 @@ from support import MAPS, VILLAGE, pixels_of
 from surface import public_surface
 
 import glowtown
+from glowtown.api.described import reference_text
 from glowtown.editor.api import Editor
-from glowtown.game.described import reference_text
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 REFERENCE = Path(__file__).parent.parent / "docs" / "reference.md"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glowtown.city.dressing.shapes.modelling import Finish, Modeller, Ring, oblong, ring
+from glowtown.city.dressing.shapes.modelling import Modeller, PostProcess, Ring, oblong, ring
 from glowtown.core.arrays import Vec3
 from glowtown.core.colour import to_linear, to_srgb
 from glowtown.mesh.model import Animation, Image, Material, Model, Node, Part
@@ -14,30 +14,32 @@ _PALETTE_SIZE = 64
 _LAMPLIKE = 20
 
 
-def paint(colour: str, glow: int = 0) -> Finish:
+def paint(colour: str, glow: int = 0) -> PostProcess:
     """At a `glow` of 50 it shines in its own colour, and at 100, the most, twice as brightly."""
     red, green, blue = bytes.fromhex(colour)
-    return Finish((red, green, blue), glow=glow)
+    return PostProcess((red, green, blue), glow=glow)
 
 
 class Workshop(Modeller):
-    def solid(self, rings: Sequence[Ring], finish: Finish, top: Finish | None = None) -> None:
+    def solid(self, rings: Sequence[Ring], finish: PostProcess, top: PostProcess | None = None) -> None:
         self.loft(rings, finish, top or finish)
         self.face(rings[0][::-1], finish)
 
-    def block(self, size: Vec3, foot: Vec3, finish: Finish, top: Finish | None = None, taper: float = 1) -> None:
+    def block(
+        self, size: Vec3, foot: Vec3, finish: PostProcess, top: PostProcess | None = None, taper: float = 1
+    ) -> None:
         """A box with an underside. Its top is `taper` times as wide and deep as its foot."""
         (width, height, depth), (x, y, z) = size, foot
         levels = ((y, 0.5), (y + height, taper / 2))
         self.solid([oblong(width * k, z - depth * k, z + depth * k, level, x) for level, k in levels], finish, top)
 
     def turned(
-        self, profile: Sequence[tuple[float, float]], finish: Finish, x: float = 0, z: float = 0, sides: int = 8
+        self, profile: Sequence[tuple[float, float]], finish: PostProcess, x: float = 0, z: float = 0, sides: int = 8
     ) -> None:
         """`profile` has a radius and a height for each ring, from the bottom up."""
         self.solid([ring(sides, radius, y, x, z, 0.5) for radius, y in profile], finish)
 
-    def bar(self, start: Vec3, stop: Vec3, radius: float, finish: Finish, sides: int = 4) -> None:
+    def bar(self, start: Vec3, stop: Vec3, radius: float, finish: PostProcess, sides: int = 4) -> None:
         along = np.subtract(stop, start) / np.linalg.norm(np.subtract(stop, start))
         across = np.cross(along, (0, 0, 1) if abs(along[2]) < 0.9 else (1, 0, 0))
         across /= np.linalg.norm(across)

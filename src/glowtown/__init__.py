@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glowtown import modules
     from glowtown.ai.distances import distance_field
+    from glowtown.api.game import Game
     from glowtown.core.errors import GlowtownError, GlowtownWarning
     from glowtown.core.quat import Quat
-    from glowtown.game.game import Game
-    from glowtown.game.scripts import wait
     from glowtown.hosts.api import run, screenshot
     from glowtown.hosts.server import Server
+    from glowtown.scripting import wait
 
 __all__ = [
     "Game",
@@ -31,7 +31,7 @@ __all__ = [
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
-    "Game": "game.game",
+    "Game": "api.game",
     "GlowtownError": "core.errors",
     "GlowtownWarning": "core.errors",
     "Quat": "core.quat",
@@ -39,7 +39,7 @@ _HOMES = {
     "distance_field": "ai.distances",
     "run": "hosts.api",
     "screenshot": "hosts.api",
-    "wait": "game.scripts",
+    "wait": "scripting",
 }
 
 if not TYPE_CHECKING:

@@ -8,12 +8,12 @@ from glowtown.city import damage
 from glowtown.city.collision import slide
 from glowtown.level.legend import DEFAULT_LEGEND, FIRST_BUILDING, Paint
 from glowtown.level.level import Level
-from glowtown.sim.horde import Band
-from glowtown.sim.horde_places import onto_land, scatter
+from glowtown.sim.horde.hordes import HordeOrders
+from glowtown.sim.horde.places import onto_land, scatter
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import IDLE
 from glowtown.world.crowd import Kind
-from glowtown.world.happenings import Attack
+from glowtown.world.events import Attack
 
 SIDE = 14
 
@@ -30,7 +30,7 @@ def random_town(random, cell):
 
 def add_horde(play, random, count, kind):
     play.horde.define(kind)
-    play.horde.bands[1] = Band(chase=True)
+    play.horde.orders[1] = HordeOrders(chase=True)
     centres = random.uniform(0, SIDE * play.city.level.cell_metres, (2, 6))
     play.horde.add(1, len(play.horde.kinds) - 1, scatter(play.city, centres, np.arange(count), 2))
 
@@ -99,6 +99,6 @@ def test_nobody_strikes_through_a_wall():
         damage.board_up(play.city, wall, 100)
     play.world.players.position[0] = 3.7, 0, 7.5
     play.horde.define(Kind("giant", size=3, wall_damage=0))
-    play.horde.bands[1] = Band(chase=True)
+    play.horde.orders[1] = HordeOrders(chase=True)
     play.horde.add(1, 3, np.array([[2.6], [7.5]]))
     assert not any(play.tick([IDLE]) for _ in range(90))

@@ -14,13 +14,13 @@ from support import ONE_HOUSE, box_obj, files_in, save_box, save_map, wait_until
 
 import glowtown
 from glowtown import archive
+from glowtown.api.game import internals
+from glowtown.api.model import asset_of
 from glowtown.assets import workers
 from glowtown.assets.desktop_converter import DesktopConverter
 from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.requests import ModelRequest
 from glowtown.core.jobs import drain
-from glowtown.game.game import internals
-from glowtown.game.model import asset_of
 from glowtown.mesh.pose import bounds_of
 
 

@@ -21,12 +21,12 @@ from support import (
 )
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.kits import place_kit
-from glowtown.game.game import internals
 from glowtown.mesh.pose import bounds_of, flattened, matrices_of
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 
 HOUSE = np.array([[12, 0, 6], [27, 3.012, 21]])
 FROM_THE_WEST = 6, 1.5, 13.5, 12, 1.5, 13.5

@@ -9,7 +9,7 @@ import pytest
 from support import ONE_HOUSE, environment, glowtown_cli, make_project
 
 from glowtown import GlowtownError
-from glowtown.game.replay import file as recording
+from glowtown.drivers.replay import file as recording
 from glowtown.playtest.folder import Folder
 
 KILLED_AT_A_RENAME = """

@@ -5,10 +5,10 @@ import random
 import pytest
 from support import make_project
 
+from glowtown.api.ui import widget_boxes
 from glowtown.core.quat import Quat
 from glowtown.editor.api.fields import angles_of, rotation_of
 from glowtown.editor.viewport import Selection, WallPlace
-from glowtown.game.ui import widget_boxes
 
 
 def test_the_object_panel_edits_with_one_undo_step_for_each_gesture(open_editor):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import ONE_HOUSE, make_project, save_box, save_map
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 
 POINTS = st.tuples(*[st.floats(-20, 20)] * 3)
 

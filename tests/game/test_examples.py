@@ -6,10 +6,10 @@ import pytest
 from support import ROOT, glowtown_cli, pixels_of
 
 import glowtown
-from glowtown.game.bots.pilot import Pilot
-from glowtown.game.game import internals, start_game
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
+from glowtown.api.game import internals, start_game
+from glowtown.drivers.bots.controller import BotController
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 from glowtown.world.actions import Actions
 
 EXAMPLES = ROOT / "examples"
@@ -120,7 +120,7 @@ def test_an_example(name, tmp_path):
 
 
 def test_the_puzzles_bot_points_and_clicks_its_way_through_each_level_in_par():
-    Pilot(runtime := load(Request(str(EXAMPLES / "puzzle"))), "solver")
+    BotController(runtime := load(Request(str(EXAMPLES / "puzzle"))), "solver")
     game = start_game(runtime)
     while not game.stored("Catapult") and game.time < 50:
         game.step(30)

@@ -8,7 +8,7 @@ import pytest
 from support import ONE_HOUSE, ROOT, VILLAGE, environment, glowtown_cli, glowtown_json, make_project, save_box, save_map
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.world.actions import Actions
 
 

@@ -12,8 +12,8 @@ import pytest
 from support import ROOT, files_in, glowtown_cli, make_project
 
 import glowtown
-from glowtown.game.storage import Storage
-from glowtown.game.storage_backends import MemoryStorage
+from glowtown.runtime.storage import Storage
+from glowtown.runtime.storage_backends import MemoryStorage
 
 FROZEN = ROOT / "tests" / "data" / "formats"
 

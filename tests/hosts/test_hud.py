@@ -7,16 +7,16 @@ import pytest
 from net.rig import Table, project
 
 import glowtown
+from glowtown.api.game import internals, start_game
+from glowtown.api.ui import last_output
 from glowtown.core.jobs import SlicedRunner
-from glowtown.game.game import internals, start_game
-from glowtown.game.replay.playback import Playback, Recording
-from glowtown.game.replay.recorder import recording_to
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
-from glowtown.game.ui import last_output
+from glowtown.drivers.replay.playback import Playback, Recording
+from glowtown.drivers.replay.recorder import recording_to
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Button, Pointer, Stick, Touch
 from glowtown.hosts.session import PlayOptions, Session
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 from glowtown.ui.minimap import MapPatch
 
 SIZE = 640, 400

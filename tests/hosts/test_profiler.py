@@ -6,12 +6,12 @@ import pytest
 from hosts.test_hud import Player
 from net.rig import project
 
+from glowtown.api.game import internals, start_game
 from glowtown.core.stopwatch import Stopwatch
-from glowtown.game.game import internals, start_game
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Button
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 
 F3 = Button("F3", True), Button("F3", False)
 MAIN = """

@@ -14,15 +14,15 @@ from support import ROOT, files_in
 from typer.testing import CliRunner
 
 import glowtown
+from glowtown.api.game import internals, start_game
 from glowtown.cli import app
+from glowtown.drivers.replay import file
+from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.editor.document import Document
-from glowtown.game.game import internals, start_game
-from glowtown.game.replay import file
-from glowtown.game.replay.playback import Playback, Recording
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
 from glowtown.level.legend import Paint
+from glowtown.project.sources import Request
 from glowtown.publish.site_folder import write_site
+from glowtown.runtime.runtime import load
 
 FROZEN = ROOT / "tests" / "data" / "formats"
 PROJECT = FROZEN / "project-1-full"

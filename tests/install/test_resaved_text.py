@@ -13,9 +13,9 @@ from gltf_samples import import_path
 from support import ROOT, box_obj, make_project
 
 import glowtown
-from glowtown.editor.viewport.placing import Thing
-from glowtown.game.bots.finding import own_bots
-from glowtown.game.game import internals
+from glowtown.api.game import internals
+from glowtown.drivers.bots.finding import own_bots
+from glowtown.editor.viewport.things import Thing
 from glowtown.playtest.report import read_report
 
 FROZEN = ROOT / "tests" / "data" / "formats"

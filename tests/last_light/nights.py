@@ -7,7 +7,7 @@ from pathlib import Path
 from support import save_map
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.world.actions import Actions
 
 TEMPLATE = Path(glowtown.__file__).parent / "data" / "templates" / "survival"

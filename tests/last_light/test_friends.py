@@ -5,8 +5,8 @@ from last_light.nights import at, click, street
 from net.rig import Table
 
 import glowtown
-from glowtown.game.bots.pilot import Pilot
-from glowtown.game.game import internals
+from glowtown.api.game import internals
+from glowtown.drivers.bots.controller import BotController
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def phase(table):
 def cut_off(table, client):
     """They dial again once they are put back among the table's clients."""
     table.clients.remove(client)
-    internals(client).link.line._connection.close()
+    internals(client).link.connection._connection.close()
     table.step(2)
 
 
@@ -105,7 +105,7 @@ def test_settings_stay_open_when_a_friend_starts_the_night(table):
 def test_a_bot_can_join_in_the_middle_of_a_night_and_has_its_kit_at_once(table):
     press(table, table.clients[0], "Play")
     bot = glowtown.Game(table.source, net=table.net, join=table.server.address, name="Bot")
-    Pilot(internals(bot), "careless")
+    BotController(internals(bot), "careless")
     bot.step(6)
     table.clients.append(bot)
     table.until(lambda: bot.shared("night"))

@@ -18,8 +18,8 @@ from glowtown.archive import Settings
 from glowtown.archive.folder import FolderMount
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only
 from glowtown.core.quat import Quat
-from glowtown.game.scripts import Scripts
 from glowtown.lua import Limits
+from glowtown.scripting import Scripts
 
 SMALL = Limits(memory_bytes=8 << 20, steps=400_000)
 MAIN = "scripts/main.lua"

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from lua.conformance import MAIN, Api, World
 
-from glowtown.game.bindings import HOOKS, lua_stubs, reference
-from glowtown.game.bindings.helpers import HELPERS
+from glowtown.scripting.bindings import HOOKS, lua_stubs, reference
+from glowtown.scripting.bindings.helpers import HELPERS
 
 
 def test_the_stubs_are_lua_and_give_types():

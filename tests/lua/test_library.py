@@ -7,8 +7,8 @@ from lua.conformance import MAIN, World
 from lupa import lua54
 
 import glowtown.lua
-from glowtown.game.bindings.costs import STEPS
 from glowtown.lua import Limits
+from glowtown.scripting.bindings.costs import STEPS
 
 _LOAD = """
 local read, seed = ...

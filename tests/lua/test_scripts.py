@@ -9,8 +9,8 @@ import pytest
 from lua.conformance import MAIN, World
 
 from glowtown.core.errors import GlowtownError
-from glowtown.game.scripts import wait
 from glowtown.lua import Limits
+from glowtown.scripting import wait
 
 
 def in_new_process(code):

@@ -15,7 +15,7 @@ from playtest.games import RACE, make_game, report_of
 from support import ONE_HOUSE, ROOT, box_obj, make_project, pixels_of
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.world.actions import Actions
 

@@ -12,7 +12,7 @@ from manual.snippets import SNIPPETS
 from manual.terminal import BRIEFLY, Terminal
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 
 # These follow on from each other, so the tests below run them in order.
 TUTORIAL = [name for name in SNIPPETS if name.startswith("tutorial: ")]

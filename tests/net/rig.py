@@ -14,11 +14,11 @@ import time
 from support import ONE_HOUSE, environment, make_project
 
 import glowtown
-from glowtown.game.content import content_hash
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.modules import MemoryTransport
 from glowtown.net import wire
 from glowtown.net.city_sync import city_hash
+from glowtown.project.content import content_hash
 from glowtown.world.actions import IDLE, Actions
 
 
@@ -36,7 +36,7 @@ class Table:
 
     def join(self, name="", source=None, net=None, **options):
         game = glowtown.Game(source or self.source, net=net or self.net, join=self.server.address, name=name, **options)
-        internals(game).link.line._clock = lambda: self.now
+        internals(game).link.connection._clock = lambda: self.now
         self.clients.append(game)
         try:
             self.until(lambda: not internals(game).link.status)

@@ -13,7 +13,7 @@ from support import ROOT, VILLAGE, glowtown_cli, glowtown_json, save_box, save_m
 
 import glowtown
 from glowtown import GlowtownError
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.net import wire
 from glowtown.world.actions import IDLE, Actions
 
@@ -359,7 +359,7 @@ def test_a_client_gives_up_on_a_server_that_stays_away(table):
 
 def test_a_client_that_was_too_busy_to_say_hello_in_time_dials_again(table):
     game = glowtown.Game(table.source, net=Slow(table, 2), join=table.server.address, name="Bob")
-    internals(game).link.line._clock = lambda: table.now
+    internals(game).link.connection._clock = lambda: table.now
     game.step()
     table.step(330)
     table.clients.append(game)

@@ -8,8 +8,8 @@ from net.rig import Table, project
 from support import ROOT, make_project
 
 import glowtown
-from glowtown.game.game import internals
-from glowtown.game.ui import run_shown
+from glowtown.api.game import internals
+from glowtown.api.ui import run_shown
 from glowtown.ui.backend import UiInput, UiOutput
 
 MAIN = """
@@ -77,7 +77,7 @@ def test_messages_and_values_go_both_ways_the_same_alone_and_served(tmp_path, ca
     table.step(5)
     assert printed(capsys) == ["joined 2 false 2", "server got 24 2", "client 1 all 25", "client 2 all 25"]
     assert list(internals(bob).party.seats[0].values) == []
-    internals(bob).link.line._connection.close()
+    internals(bob).link.connection._connection.close()
     table.step(3)
     assert printed(capsys) == ["left Bob false 1"]
     table.step(30)
@@ -218,5 +218,5 @@ def test_the_module_can_be_left_out_and_is_imported_only_on_need(tmp_path):
             attempt()
     program = f"""import glowtown, sys
 glowtown.Game({str(ROOT / "examples" / "together")!r}).step(2)
-print([name for name in sys.modules if name.startswith(("glowtown.net", "glowtown.game.coop", "websockets"))])"""
+print([name for name in sys.modules if name.startswith(("glowtown.net", "glowtown.drivers.coop", "websockets"))])"""
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -8,7 +8,7 @@ from net.rig import Slow, Table, city_of, project
 from support import ROOT, TOWN, VILLAGE, save_box, save_map
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.world.actions import Actions
 
 
@@ -216,7 +216,7 @@ def test_a_dropped_player_comes_back_as_themself_to_the_city_as_it_stands(tmp_pa
     table.step(20, {bob: {"move": (0, -1)}})
     table.step(3)
     place, city = bob.player.position, internals(bob).simulation.city
-    internals(bob).link.line._connection.close()
+    internals(bob).link.connection._connection.close()
     table.step(3)
     assert (table.names(), internals(bob).link.status) == (["Ada"], "Connection lost. Reconnecting...")
     assert snapshot(ada).players.enabled.tolist() == [True, False]

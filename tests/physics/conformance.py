@@ -6,12 +6,12 @@ import math
 import numpy as np
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.physics import shapes
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Body
 from glowtown.world.actions import Actions
-from glowtown.world.happenings import Collision, Crossing
+from glowtown.world.events import Collision, Crossing
 
 CASES = []
 
@@ -38,7 +38,7 @@ def put_walker(game, x=0, z=0):
     return put(game, (x, 1.05, z), "character", "capsule")
 
 
-def happenings(game, ticks, *listeners, move=(0, 0)):
+def events(game, ticks, *listeners, move=(0, 0)):
     simulation, heard = internals(game).simulation, []
     for entity in listeners:
         simulation.bodies.listen(entity._id)
@@ -158,13 +158,13 @@ def a_kinematic_body_carries_and_shoves_but_is_not_moved():
 def a_collision_is_reported_once_with_its_speed_and_only_to_listeners():
     game, floor = with_floor()
     crate, _ = put(game, (0, 5.5, 0)), put(game, (5, 5.5, 0))
-    (hit,) = happenings(game, 45, crate)
+    (hit,) = events(game, 45, crate)
     assert {hit.a, hit.b} == {crate._id, floor._id}
     near(hit.speed, math.sqrt(2 * 9.81 * 5), 0.5)
     crate.mass = 7
-    assert happenings(game, 10) == []
+    assert events(game, 10) == []
     crate.velocity = (0, 3, 0)
-    assert len(happenings(game, 45)) == 1
+    assert len(events(game, 45)) == 1
 
 
 @case
@@ -172,14 +172,14 @@ def a_trigger_notices_what_moves_and_blocks_nothing():
     game, _ = with_floor()
     zone = put(game, (0, 1, 0), "trigger", scale=(2, 4, 2))
     ball, walker, ghost = put(game, (0, 5, 0), visual="sphere"), put_walker(game, -4), put(game, (9, 2, 0), "kinematic")
-    assert happenings(game, 120) == [Crossing(zone._id, ball._id, True)]
+    assert events(game, 120) == [Crossing(zone._id, ball._id, True)]
     near(ball.position[1], 0.5)
     ball.destroy()
-    assert happenings(game, 2) == [Crossing(zone._id, ball._id, False)]
+    assert events(game, 2) == [Crossing(zone._id, ball._id, False)]
     walker.walk((4, 0, 0))
-    assert happenings(game, 60) == [Crossing(zone._id, walker._id, entered) for entered in (True, False)]
+    assert events(game, 60) == [Crossing(zone._id, walker._id, entered) for entered in (True, False)]
     zone.position = (9, 2, 0)
-    assert happenings(game, 2) == [Crossing(zone._id, ghost._id, True)]
+    assert events(game, 2) == [Crossing(zone._id, ghost._id, True)]
 
 
 @case
@@ -273,13 +273,13 @@ def a_character_keeps_its_pace_on_level_ground():
 def a_character_jumps_only_from_the_ground():
     game, floor = with_floor()
     walker = put_walker(game)
-    happenings(game, 10, walker)
+    events(game, 10, walker)
     assert walker.jump(6)
-    assert happenings(game, 18) == []
+    assert events(game, 18) == []
     near(walker.position[1], 1 + 36 / (2 * 9.81), 0.15)
     assert not walker.grounded
     assert not walker.jump()
-    (landing,) = happenings(game, 30)
+    (landing,) = events(game, 30)
     assert walker.grounded
     assert {landing.a, landing.b} == {walker._id, floor._id}
     near(landing.speed, 6, 0.5)
@@ -292,7 +292,7 @@ def a_character_pushes_light_bodies_and_not_heavy_ones():
     walkers = put_walker(game), put_walker(game, 0, 5)
     for walker in walkers:
         walker.walk((3, 0, 0))
-    heard = happenings(game, 60, heavy)
+    heard = events(game, 60, heavy)
     assert light.position[0] > 5
     near([heavy.position[0], walkers[1].position[0]], [2, 0.98])
     assert sum(walkers[1]._id in (each.a, each.b) for each in heard) == 1
@@ -317,7 +317,7 @@ def walkers_get_out_from_under_a_load():
     game.step(120)
     assert all(load.position[1] > 2 for load in loads)
     walker.walk((3, 0, 0))
-    happenings(game, 60, move=(1, 0))
+    events(game, 60, move=(1, 0))
     near([walker.position, game.player.position], [(6, 1.02, 0), (11, 0, 9)], 0.3)
     near([load.position[1] for load in loads], 0.5)
 
@@ -341,11 +341,11 @@ def the_player_is_stopped_by_static_bodies_pushes_dynamic_ones_and_sets_off_trig
     game.player.enabled, game.player.position = True, (0, 0, 0)
     zone, wall = put(game, (3, 0.1, 0), "trigger", scale=(1, 0.2, 1)), put(game, (7, 1, 0), "static", scale=(1, 2, 9))
     crate = put(game, (6.1, 0.5, 2))
-    heard = happenings(game, 60, wall, move=(1, 0))
+    heard = events(game, 60, wall, move=(1, 0))
     near(game.player.position, (6.08, 0, 0))
     assert [each for each in heard if isinstance(each, Crossing)] == [Crossing(zone._id, -1, b) for b in (True, False)]
     assert [(each.a, each.b) for each in heard if isinstance(each, Collision) and each.b < 0] == [(wall._id, -1)]
-    happenings(game, 30, move=(0, 1))
+    events(game, 30, move=(0, 1))
     assert crate.position[2] > 4
     game.player.position = (20, 0, 0)
     game.step()
@@ -460,7 +460,7 @@ def no_run_of_extreme_calls_disturbs_a_bystander():
         lambda: some().weld(some()),
         lambda: some().remove_body(),
         lambda: ray(game, three(0, 1e8), (0, 1, 0)),
-        lambda: happenings(game, 2, some()),
+        lambda: events(game, 2, some()),
     )
     for _ in range(1200):
         try:  # noqa: SIM105

@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
-from physics.conformance import happenings, near, put, put_walker
+from physics.conformance import events, near, put, put_walker
 from support import MAPS, ONE_HOUSE, TOWN, VILLAGE, save_map
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.tables import OUTWARD, Opening
-from glowtown.game.game import internals
 from glowtown.physics.backends import built_in_physics
-from glowtown.sim.city_shapes import floor_body
-from glowtown.world.happenings import CITY
+from glowtown.sim.bodies.city_shapes import floor_body
+from glowtown.world.events import CITY
 
 MIDDLE = 19.5, 13.5  # of the one house, which runs from (12, 6) to (27, 21)
 
@@ -56,7 +56,7 @@ def test_a_wall_stops_a_shot_until_there_is_a_hole_in_it(game):
     def shoot():
         shot = put(game, (8, 1.5, MIDDLE[1]), visual="sphere", scale=0.2)
         shot.velocity = (150, 0, 0)
-        heard = happenings(game, 5, shot)
+        heard = events(game, 5, shot)
         return shot.position[0], heard
 
     x, heard = shoot()
@@ -139,8 +139,8 @@ def test_the_ground_has_no_seams_to_catch_on(game, speed):
     game.step(5)
     crate.velocity = ball.velocity = (speed, 0, 0)
     walker.walk((speed, 0, 0))
-    happenings(game, 3, crate)
-    assert happenings(game, 42) == []
+    events(game, 3, crate)
+    assert events(game, 42) == []
     near(crate.velocity, (speed - 1.5 * 0.25 * 9.81, 0, 0), 0.3)
     near(walker.position, (-10 + 1.5 * speed, 1.02, -10), 0.1)
 
@@ -148,7 +148,7 @@ def test_the_ground_has_no_seams_to_catch_on(game, speed):
 def test_the_player_cannot_be_squeezed_into_a_wall_by_a_body(game):
     put(game, (10, 1, 14), "static", scale=(8, 2, 0.5), rotation=glowtown.Quat.from_axis_angle((0, 1, 0), -45))
     game.player.position = (11, 0, 8)
-    happenings(game, 90, move=(0, 1))
+    events(game, 90, move=(0, 1))
     assert game.player.position[0] < 11.61
     assert 13 < game.player.position[2] < 16
 

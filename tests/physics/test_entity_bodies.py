@@ -8,10 +8,10 @@ from physics.conformance import near, put, ray, with_floor
 from support import box_obj, save_box
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.physics.backends import built_in_physics
 from glowtown.world.actions import IDLE
-from glowtown.world.happenings import Crossing
+from glowtown.world.events import Crossing
 
 # Two legs with a top across them, standing on the origin.
 TABLE = box_obj((-2, 0, -1), (-1, 2, 1)) + box_obj((1, 0, -1), (2, 2, 1)) + box_obj((-2, 2, -1), (2, 3, 1))

@@ -5,12 +5,12 @@ import pytest
 from support import ONE_HOUSE, glowtown_cli, glowtown_json, make_project, save_map
 
 import glowtown
+from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
-from glowtown.game.bots.finding import own_bots
-from glowtown.game.bots.pilot import Pilot
-from glowtown.game.game import start_game
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
+from glowtown.drivers.bots.controller import BotController
+from glowtown.drivers.bots.finding import own_bots
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 
 INDOORS = "vec3(19.5, 0, 13.5)"
 TITLE_SCREEN = {
@@ -35,7 +35,7 @@ def with_bot(folder, bot, main="", drawing=ONE_HOUSE, seed=None, **files):
     runtime = load(
         Request(str(make_project(folder, {"bots/mine.lua": bot, "scripts/main.lua": main} | files, drawing)), seed=seed)
     )
-    Pilot(runtime, "mine")
+    BotController(runtime, "mine")
     return start_game(runtime)
 
 
@@ -130,7 +130,7 @@ def test_a_project_s_bots_are_those_that_no_other_requires(tmp_path):
     runtime = with_bot(tmp_path, 'require "brain"', **files)._runtime
     assert own_bots(runtime.source) == ["careful", "mine"]
     with pytest.raises(GlowtownError, match=r'no bot "mien".*mine'):
-        Pilot(runtime, "mien")
+        BotController(runtime, "mien")
 
 
 def test_a_bot_clicks_through_a_title_screen_keeps_no_score_and_can_be_replayed(tmp_path):

@@ -8,9 +8,9 @@ from playtest.games import make_game, report_of, run_playtest
 from support import files_in
 
 from glowtown.core.errors import GlowtownError
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
 from glowtown.playtest.bundle import gather
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 
 
 def bundled(game, output, *bots):

@@ -7,11 +7,11 @@ from playtest.games import BRIDGED, RIVER, coin_at, make_game, report_of, run_pl
 from support import ONE_HOUSE
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.playtest import level_watching
 from glowtown.playtest.goals import read_goal
 from glowtown.playtest.level_checks import Reach
-from glowtown.sim.body_shapes import BodyShapes
+from glowtown.sim.bodies.shapes import BodyShapes
 
 BOARD_UP = """
     for _, wall in ipairs(game.city.buildings[1].floors[1].walls) do

@@ -9,17 +9,17 @@ from support import ONE_HOUSE, ROOT, files_in, save_map
 from web.browser import chromium
 
 import glowtown
+from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
-from glowtown.game.game import start_game
-from glowtown.game.replay.playback import Playback, Recording
-from glowtown.game.replay.recorder import recording_to
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
+from glowtown.drivers.replay.playback import Playback, Recording
+from glowtown.drivers.replay.recorder import recording_to
 from glowtown.playtest import testing
 from glowtown.playtest.oddness import odd_runs
 from glowtown.playtest.run import Run
 from glowtown.playtest.statistics import change_in_rate, wilson
+from glowtown.project.sources import Request
 from glowtown.publish.contents import other_files
+from glowtown.runtime.runtime import load
 from glowtown.world.actions import Actions
 
 FROZEN = ROOT / "tests" / "data" / "formats" / "report-1.json"

@@ -8,11 +8,11 @@ from support import ONE_HOUSE, encode, glowtown_cli, make_project, save_box, sav
 from web.browser import plain_server
 
 import glowtown
-from glowtown.game.runtime import load_from
-from glowtown.game.sources import Request, open_source
+from glowtown.project.sources import Request, open_source
 from glowtown.publish import site
 from glowtown.publish.contents import other_files
 from glowtown.publish.models import publish_models
+from glowtown.runtime.runtime import load_from
 
 
 def published(source, monkeypatch):

@@ -9,7 +9,7 @@ from net.rig import content_of
 from support import ONE_HOUSE, ROOT, box_obj, encode, files_in, glowtown_cli, make_project
 
 from glowtown import GlowtownError
-from glowtown.game.sources import Request, open_source
+from glowtown.project.sources import Request, open_source
 from glowtown.publish.contents import select_contents
 from glowtown.publish.pack import pack_project
 

@@ -10,10 +10,10 @@ from glowtown.city.damage import blast
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.ground import mesh_ground, mesh_region
 from glowtown.core.jobs import SlicedRunner, drain
-from glowtown.render import chunk_jobs
-from glowtown.render.cameras import FollowCamera
-from glowtown.render.chunk_jobs import ChunkJobs
-from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.camera.cameras import FollowCamera
+from glowtown.render.city import chunk_jobs
+from glowtown.render.city.chunk_jobs import ChunkJobs
+from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 

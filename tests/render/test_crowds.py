@@ -9,11 +9,11 @@ from gltf_samples import bending_bar
 from support import pixels_of, save_box, save_map
 
 import glowtown
-from glowtown.game.game import internals
-from glowtown.render.crowd_detail import level_ends
+from glowtown.api.game import internals
+from glowtown.render.camera.view import View
+from glowtown.render.crowd.detail import level_ends
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 from glowtown.world.crowd_view import ATTACKING, DYING, DYING_SECONDS, CrowdView
 
 SIZE = 320, 240

@@ -11,14 +11,14 @@ from glowtown.city.dressing.things import Kind
 from glowtown.city.tables import FloorState
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.hosts.pictures import ShotOptions, take_picture
-from glowtown.render.cameras import FollowCamera, overview
-from glowtown.render.dressing import DressingPainter
-from glowtown.render.dressing_chunks import MOST_KEPT
-from glowtown.render.frustum import Frustums
+from glowtown.render.camera.cameras import FollowCamera, overview
+from glowtown.render.camera.frustum import Frustums
+from glowtown.render.camera.view import View
+from glowtown.render.dressing.chunks import MOST_KEPT
+from glowtown.render.dressing.painter import DressingPainter
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 from glowtown.world.falls import Fall
 
 SIZE = 320, 180
@@ -71,45 +71,45 @@ def pixel_at(view, point):
 
 def test_it_goes_with_its_wall_its_floor_and_its_building_and_comes_back(device, jobs):
     game = simulate(SHOP)
-    wardrobe, things = Wardrobe(device, jobs, game), things_of(game)
-    whole, carried = wardrobe.places(OVER_THE_SHOP), as_set(things["position"][things["floor"] >= 0])
+    models, things = Wardrobe(device, jobs, game), things_of(game)
+    whole, carried = models.places(OVER_THE_SHOP), as_set(things["position"][things["floor"] >= 0])
     sign = things[things["kind"] == Kind.SIGN]
     assert len(carried) > 2
 
     damage_walls(game.city, sign["wall"], np.array([1000]))
-    assert whole - wardrobe.places(OVER_THE_SHOP) == as_set(sign["position"])
+    assert whole - models.places(OVER_THE_SHOP) == as_set(sign["position"])
     repair_wall(game.city, int(sign["wall"][0]), 1)
-    assert wardrobe.places(OVER_THE_SHOP) == whole
-    assert whole - wardrobe.places(OVER_THE_SHOP, cut=[0]) == carried
-    assert wardrobe.places(OVER_THE_SHOP) == whole
+    assert models.places(OVER_THE_SHOP) == whole
+    assert whole - models.places(OVER_THE_SHOP, cut=[0]) == carried
+    assert models.places(OVER_THE_SHOP) == whole
     set_floors(game.city, np.arange(len(game.city.floors)), FloorState.FALLEN)
-    assert whole - wardrobe.places(OVER_THE_SHOP) == carried
+    assert whole - models.places(OVER_THE_SHOP) == carried
 
 
 def test_a_roofs_fittings_ride_down_with_it(device, jobs):
     game = simulate(SHOP)
-    wardrobe, things, count = Wardrobe(device, jobs, game), things_of(game), len(game.city.floors)
+    models, things, count = Wardrobe(device, jobs, game), things_of(game), len(game.city.floors)
     set_floors(game.city, np.arange(count), FloorState.FALLING)
-    fall, rest = Fall(0, count, (13.5, 0, 10.5), 3.0 * count, 0, 2, (0, 0)), wardrobe.places(OVER_THE_SHOP)
+    fall, rest = Fall(0, count, (13.5, 0, 10.5), 3.0 * count, 0, 2, (0, 0)), models.places(OVER_THE_SHOP)
     on_the_roof = things["position"][(things["floor"] >= 0) & (things["wall"] < 0)]
-    riding = np.array(list(wardrobe.places(OVER_THE_SHOP, falls=(fall,), seconds=1.2) - rest))
+    riding = np.array(list(models.places(OVER_THE_SHOP, falls=(fall,), seconds=1.2) - rest))
     assert len(on_the_roof) > 1
     for place in on_the_roof - (0, fall.drop_at(1.2), 0):
         assert np.abs(riding - place).max(axis=1).min() < 1e-4
-    assert wardrobe.places(OVER_THE_SHOP, falls=(fall,), seconds=2.0) == rest
+    assert models.places(OVER_THE_SHOP, falls=(fall,), seconds=2.0) == rest
 
 
 def test_a_walking_camera_seldom_chooses_again_and_never_misses_anything(device, jobs):
     game = simulate(TOWN)
-    wardrobe, things = Wardrobe(device, jobs, game), things_of(game)
+    models, things = Wardrobe(device, jobs, game), things_of(game)
     points, lists = np.column_stack([things["position"], np.ones(len(things))]), []
     for step in range(100):
         view = FollowCamera().view((340 + step * 0.2, 0, 380))
-        lists.append(wardrobe.draws(view))
+        lists.append(models.draws(view))
         clip = points @ view.fitted((1280, 720)).matrix(1, 100).T
         in_view = as_set(things["position"][(np.abs(clip[:, :2]) < clip[:, 3:]).all(axis=1)])
-        assert 10 < len(in_view) < len(wardrobe.places(view)) < 4 * len(in_view)
-        assert in_view <= wardrobe.places(view)
+        assert 10 < len(in_view) < len(models.places(view)) < 4 * len(in_view)
+        assert in_view <= models.places(view)
     assert len({id(draws) for draws in lists}) < 12
 
 
@@ -125,26 +125,26 @@ def test_detail_falls_with_distance_and_keeps_to_the_budget(device, jobs):
 
 def test_a_huge_map_is_dressed_only_near_the_camera_and_no_frame_waits_for_it(device):
     runner = SlicedRunner()
-    wardrobe = Wardrobe(device, runner, simulate(np.full((1024, 1024), 3, np.uint8)))
+    models = Wardrobe(device, runner, simulate(np.full((1024, 1024), 3, np.uint8)))
     view = FollowCamera().view((1500, 0, 1500))
-    assert wardrobe.draws(view, wait=False) == []
+    assert models.draws(view, wait=False) == []
     for _ in range(4):
         runner.advance(10)
-        draws = wardrobe.draws(view, wait=False)
+        draws = models.draws(view, wait=False)
     assert draws
-    assert len(wardrobe.painter.chunks) <= 6
+    assert len(models.painter.chunks) <= 6
     for step in range(110):
-        wardrobe.draws(FollowCamera().view((step % 12 * 250, 0, step // 12 * 250)))
-    assert len(wardrobe.painter.chunks) == MOST_KEPT
+        models.draws(FollowCamera().view((step % 12 * 250, 0, step // 12 * 250)))
+    assert len(models.painter.chunks) == MOST_KEPT
 
 
 def test_low_has_none_by_day_and_only_lamps_at_night(device, jobs):
     game = simulate(VILLAGE)
-    wardrobe, things = Wardrobe(device, jobs, game, QUALITIES["low"].dressing_triangles), things_of(game)
+    models, things = Wardrobe(device, jobs, game, QUALITIES["low"].dressing_triangles), things_of(game)
     view = FollowCamera().view((96, 0, 96))
-    assert wardrobe.draws(view) == []
-    assert len(wardrobe.painter.chunks) == 0
-    assert set() < wardrobe.places(view, defines=("NIGHT",)) <= as_set(things["position"][things["kind"] == Kind.LAMP])
+    assert models.draws(view) == []
+    assert len(models.painter.chunks) == 0
+    assert set() < models.places(view, defines=("NIGHT",)) <= as_set(things["position"][things["kind"] == Kind.LAMP])
 
 
 @pytest.mark.parametrize("quality", ["low", "high"])

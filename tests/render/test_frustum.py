@@ -7,11 +7,11 @@ from support import VILLAGE, simulate
 
 from glowtown.city.damage import set_floors
 from glowtown.city.tables import FloorState
-from glowtown.render.cameras import FollowCamera
-from glowtown.render.frustum import Frustum
+from glowtown.render.camera.cameras import FollowCamera
+from glowtown.render.camera.frustum import Frustum
+from glowtown.render.camera.view import View, visible_boxes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View, visible_boxes
 
 SIZE = 160, 90
 HIGH = replace(QUALITIES["high"], shadow_side=256, samples=1)

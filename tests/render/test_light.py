@@ -5,11 +5,11 @@ import pytest
 from support import VILLAGE, make_project, pixels_of
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.hosts.pace import Pace
 from glowtown.hosts.pictures import ShotOptions, take_picture
+from glowtown.render.camera.view import View
 from glowtown.render.shadows import sun_view
-from glowtown.render.view import View
 
 SIZE = 240, 240
 PLAZA = (

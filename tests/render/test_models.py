@@ -8,13 +8,13 @@ from gltf_samples import bending_bar
 from support import encode, grid_obj, save_box, save_map, wait_until
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.mesh.glb import write_model
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part
-from glowtown.render.model_store import BYTES_PER_FRAME
+from glowtown.render.camera.view import View
+from glowtown.render.models.store import BYTES_PER_FRAME
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 
 SIZE = 240, 160
 VIEW = View((15, 1, 19), (15, 1, 15))

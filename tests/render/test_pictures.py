@@ -8,10 +8,10 @@ from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simula
 from glowtown.city.damage import blast
 from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.pictures import ShotOptions, take_picture
-from glowtown.render.cameras import FollowCamera, fixed_view_rays, overview
+from glowtown.render.camera.cameras import FollowCamera, fixed_view_rays, overview
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 
 SIZE = 320, 180
 

@@ -10,10 +10,10 @@ from support import VILLAGE, simulate
 from glowtown.city.damage import blast
 from glowtown.core.jobs import SlicedRunner
 from glowtown.gpu.scoped import ResourceScope
-from glowtown.render.cameras import FollowCamera, overview
+from glowtown.render.camera.cameras import FollowCamera, overview
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
 from glowtown.world.weather import Weather
 
 SIZE = 320, 180

@@ -7,14 +7,14 @@ import pytest
 from support import ONE_HOUSE, save_map
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.damage import blast
 from glowtown.city.geometry.shore import WATER_LEVEL
-from glowtown.game.game import internals
-from glowtown.render.cameras import FollowCamera, fixed_view_rays
+from glowtown.render.camera.cameras import FollowCamera, fixed_view_rays
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
-from glowtown.render.water_mirror import Mirror
+from glowtown.render.water.mirror import Mirror
 
 SIZE = 480, 270
 LAKE = "@" + "." * 19 + " " + ("." + "~" * 18 + ". ") * 18 + "." * 20

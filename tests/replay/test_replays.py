@@ -13,16 +13,16 @@ import pytest
 from hosts.test_window import display  # noqa: F401
 from support import ONE_HOUSE, ROOT, environment, files_in, glowtown_cli, glowtown_json, make_project, wait_until
 
+from glowtown.api.game import start_game
+from glowtown.api.ui import widget_boxes
 from glowtown.core.errors import GlowtownError
-from glowtown.game.game import start_game
-from glowtown.game.replay import file
-from glowtown.game.replay.playback import Playback, Recording
-from glowtown.game.replay.recorder import Recorder, recording_to
-from glowtown.game.runtime import load
-from glowtown.game.sources import Request
-from glowtown.game.ui import widget_boxes
+from glowtown.drivers.replay import file
+from glowtown.drivers.replay.playback import Playback, Recording
+from glowtown.drivers.replay.recorder import Recorder, recording_to
 from glowtown.hosts.events import Button, Pointer
 from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import load
 from glowtown.world.actions import IDLE, Actions
 
 SIZE = 640, 480

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from support import make_project
 
 import glowtown
+from glowtown.api.game import internals
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.tables import FloorState
-from glowtown.game.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
-from glowtown.render.city_meshes import CityMeshes
+from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.particles import POOLS, Particles
 from glowtown.world.actions import Actions
 

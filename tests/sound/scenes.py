@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from glowtown import archive
-from glowtown.game.sound import Sound, stop_effects, update_sound
+from glowtown.api.sound import Sound, stop_effects, update_sound
 
 RATE, FRAME = 48000, 1024
 LEVEL = 0.25

@@ -8,8 +8,8 @@ from sound.desktop_rig import DesktopRig, Offline, finish
 from sound.scenes import near, sine, strength, wav
 
 from glowtown import Game, archive
+from glowtown.api.sound import Sound
 from glowtown.core.jobs import SlicedRunner
-from glowtown.game.sound import Sound
 from glowtown.sound.director import Cue, Director
 from glowtown.sound.library import KEPT_SECONDS, Platform
 
@@ -17,7 +17,7 @@ HERE = (0, 0, 0), (1, 0, 0)
 PRELUDE = """
 import sys, time
 from glowtown import archive
-from glowtown.game.sound import *
+from glowtown.api.sound import *
 files = archive.locate(sys.argv[1]).mount
 def frame(sound): update_sound(sound, (0, 0, 0), (1, 0, 0))
 """

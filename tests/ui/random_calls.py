@@ -11,13 +11,13 @@ from typing import get_args
 from support import ONE_HOUSE, simulate
 from ui.screen import Screen
 
+from glowtown.api.ui import Ui, script_ui
+from glowtown.api.ui_tools import Action
 from glowtown.core.buttons import BUTTONS
-from glowtown.game.outlook import Outlook
-from glowtown.game.ui import Ui, script_ui
-from glowtown.game.ui_tools import Action
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, FocusLost, Stick, Touch, Typed, Wheel
-from glowtown.render.view import View
+from glowtown.render.camera.view import View
+from glowtown.runtime.hud_context import HudContext
 
 CALLS = {name: inspect.signature(call) for name, call in inspect.getmembers(Ui, inspect.isfunction) if name[0] != "_"}
 TEXTS = "", "a", "b", "#", "##", "###x", "%s%n%d", "\0", "\udc80", "é漢😀", "a\nb\t", "\n" * 300, "w " * 30_000, "1e999"
@@ -122,7 +122,7 @@ def play(device, seed, worked):
 
     screen = Screen(device, Path(__file__).parent, on_ui)
     world = simulate(ONE_HOUSE)
-    screen.outlook = Outlook(world.city, world.snapshot(), View((40, 40, 40), (4, 0, 13)), by_touch=True)
+    screen.hud_context = HudContext(world.city, world.snapshot(), View((40, 40, 40), (4, 0, 13)), by_touch=True)
     for frame in range(80):
         if dice.random() < 0.1:
             scripts[dice.randrange(4)] = random_script(dice)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from glowtown.api.ui import Ui, last_output, widget_boxes
 from glowtown.archive import Settings, locate
-from glowtown.game.ui import Ui, last_output, widget_boxes
 from glowtown.gpu.device import upload
 from glowtown.hosts.events import Button, Pointer, Typed
 from glowtown.hosts.ui_overlay import UiOverlay
@@ -12,7 +12,7 @@ from glowtown.hosts.ui_overlay import UiOverlay
 class Screen:
     def __init__(self, device, folder, on_ui, size=(640, 480), backend=True, ui=None):
         self.device, self.size, self.on_ui = device, size, on_ui
-        self.warnings, self._frames, self.outlook = [], 0, None
+        self.warnings, self._frames, self.hud_context = [], 0, None
         self.ui = ui or Ui(backend, locate(str(folder), Settings()).mount, self.warnings.append)
         self.overlay = UiOverlay(self.ui, device)
 
@@ -21,7 +21,7 @@ class Screen:
         left = self.overlay.take(events)
         for _ in range(frames):
             self._frames += 1
-            self.draws = self.overlay.frame(self._frames / 60, self.size, lambda: self.on_ui(self.ui), self.outlook)
+            self.draws = self.overlay.frame(self._frames / 60, self.size, lambda: self.on_ui(self.ui), self.hud_context)
         return left
 
     @property

@@ -4,7 +4,7 @@ from ui.form import make_form
 from ui.screen import Screen
 
 from glowtown import Game
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 
 
 def test_lua_works_the_same_widgets(device, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT, environment
 
 from glowtown import GlowtownError
-from glowtown.game.ui import run_unseen, script_ui
+from glowtown.api.ui import run_unseen, script_ui
 
 
 def rollout(ui):
@@ -85,7 +85,7 @@ def test_imgui_is_not_imported_until_something_is_shown():
     program = """
 import sys
 from ui.screen import Screen
-from glowtown.game.ui import run_unseen
+from glowtown.api.ui import run_unseen
 screen = Screen(None, ".", lambda ui: None)
 screen.run()
 run_unseen(screen.ui, lambda: screen.ui.button("Go"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from glowtown.game.ui import run_unseen, script_ui
+from glowtown.api.ui import run_unseen, script_ui
 from glowtown.hosts.events import Button, Wheel
 
 

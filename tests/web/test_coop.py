@@ -12,7 +12,7 @@ from support import ROOT, glowtown_cli, wait_until
 from web.browser import Game
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.hosts.real_time import in_real_time
 from glowtown.world.actions import IDLE, Actions
 
@@ -78,8 +78,8 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         shoot_a_wall(ada)
         if proxy:
             proxy.cut()
-            page.until("game._runtime.link.line.visits == 2")
-            wait_until(lambda: internals(ada).link.line.visits == 2 and len(ada.players) == 2, "both are back")
+            page.until("game._runtime.link.connection.visits == 2")
+            wait_until(lambda: internals(ada).link.connection.visits == 2 and len(ada.players) == 2, "both are back")
             shoot_a_wall(ada)
         start = ada.players[1].position
         page.hold("s", f"abs(game.player.position[2] - {start[2]}) > 1")

@@ -5,9 +5,9 @@ from support import ONE_HOUSE, glowtown_cli, save_box, save_map, share_differing
 from web.browser import SIZE
 
 import glowtown
-from glowtown.game.game import internals
+from glowtown.api.game import internals
 from glowtown.hosts.pictures import ShotOptions, take_picture
-from glowtown.render.cameras import FollowCamera
+from glowtown.render.camera.cameras import FollowCamera
 
 
 def desktop_picture(game):

@@ -7,7 +7,7 @@ from web.browser import SIZE
 from glowtown.city.damage import damage_walls
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.level.cells_file import write_cells
-from glowtown.render.cameras import FollowCamera
+from glowtown.render.camera.cameras import FollowCamera
 
 SIMULATION = "game._runtime.simulation"
 DESTROYED = f"{SIMULATION}.city.walls_destroyed"

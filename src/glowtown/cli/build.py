@@ -30,14 +30,14 @@ def build(
     as_json: options.Json = False,
 ) -> None:
     """Turn a map into a city, and export it or take its picture."""
+    from glowtown.api.city import City
     from glowtown.archive import display_name
     from glowtown.city.export import count_triangles, export_city, mesh_buildings
-    from glowtown.game.backends import Backends
-    from glowtown.game.city import City
-    from glowtown.game.runtime import load
-    from glowtown.game.sources import Request
     from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
-    from glowtown.render.cameras import fixed_view_rays
+    from glowtown.project.sources import Request
+    from glowtown.render.camera.cameras import fixed_view_rays
+    from glowtown.runtime.backends import Backends
+    from glowtown.runtime.runtime import load
 
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     view = options.parse_camera(camera)

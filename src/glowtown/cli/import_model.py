@@ -41,7 +41,7 @@ def import_model(
     from glowtown.core.jobs import drain
     from glowtown.mesh.glb import write_model
     from glowtown.mesh.measure import measure
-    from glowtown.render.cameras import fixed_view_rays
+    from glowtown.render.camera.cameras import fixed_view_rays
 
     if not 0 < scale < math.inf:
         raise typer.BadParameter(f"{scale} is not a size. Give a number above 0, such as 0.01.", param_hint="--scale")

@@ -27,7 +27,7 @@ def new(
 ) -> None:
     """Start a project."""
     from glowtown.editor.api import Editor
-    from glowtown.game.sources import Request
+    from glowtown.project.sources import Request
     from glowtown.publish.new_project import create_project
 
     with download_progress() as progress:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from glowtown.render.view import View
+    from glowtown.render.camera.view import View
 
 
 class QualityName(StrEnum):

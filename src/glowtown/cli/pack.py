@@ -15,7 +15,7 @@ def pack(
     mods: options.Mods = None,
 ) -> None:
     """Put a project in one zip, which plays as it is."""
-    from glowtown.game.sources import Request, open_source
+    from glowtown.project.sources import Request, open_source
     from glowtown.publish.pack import pack_project
 
     with download_progress() as progress, open_source(Request(source, mods or (), progress=progress)) as opened:

@@ -53,16 +53,16 @@ def play(
     ] = None,
 ) -> None:
     """Play a game, or walk through a map and blow holes in it."""
-    from glowtown.game.bots.finding import USUAL
-    from glowtown.game.bots.pilot import Pilot
-    from glowtown.game.game import start_game
-    from glowtown.game.replay.recorder import recording_to
-    from glowtown.game.runtime import load
-    from glowtown.game.sources import Request
+    from glowtown.api.game import start_game
+    from glowtown.drivers.bots.controller import BotController
+    from glowtown.drivers.bots.finding import USUAL
+    from glowtown.drivers.replay.recorder import recording_to
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
     from glowtown.hosts.real_time import in_real_time
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
+    from glowtown.project.sources import Request
+    from glowtown.runtime.runtime import load
 
     if join is not None and script:
         raise typer.BadParameter("A server runs the game's scripts, so it can't go with --join.", param_hint="--script")
@@ -79,7 +79,7 @@ def play(
         request = Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now, None, script, level)
         loaded = load(request, trust=trust)
         if bot or bot_name:
-            Pilot(loaded, bot_name or USUAL)
+            BotController(loaded, bot_name or USUAL)
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)
 
@@ -103,8 +103,8 @@ def play(
             )
             last_view = play_in_window(loaded, picture.size, settings)
         if loaded.link:
-            if loaded.link.line.farewell:
-                print(loaded.link.line.farewell, file=sys.stderr)
+            if loaded.link.connection.farewell:
+                print(loaded.link.connection.farewell, file=sys.stderr)
             loaded.link.close()
         if shot:
             save_picture(loaded, chosen_view or last_view, picture, shot)

@@ -49,9 +49,7 @@ def playtest(
     """Have bots play a game many times, check its level, and write a report."""
     from glowtown.city.generate import generate_city
     from glowtown.core.files import is_one_of
-    from glowtown.game.bots.finding import BUILT_IN, own_bots
-    from glowtown.game.runtime import load
-    from glowtown.game.sources import Request
+    from glowtown.drivers.bots.finding import BUILT_IN, own_bots
     from glowtown.playtest import pools
     from glowtown.playtest.bundle import digest_of, gather
     from glowtown.playtest.comparing import baseline_for, compare
@@ -61,6 +59,8 @@ def playtest(
     from glowtown.playtest.testing import PlayTest
     from glowtown.playtest.wording import counted, summary
     from glowtown.playtest.writing import copy_replays, load_report, write_report
+    from glowtown.project.sources import Request
+    from glowtown.runtime.runtime import load
 
     if cluster is not None and jobs:
         raise typer.BadParameter("A cluster has its own workers, so it can't go with --cluster.", param_hint="--jobs")

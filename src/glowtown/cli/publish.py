@@ -22,12 +22,12 @@ def publish(
     seed: options.Seed = None,
 ) -> None:
     """Write a static web site in which the game runs."""
-    from glowtown.game.runtime import load_from
-    from glowtown.game.sources import Request, open_source
+    from glowtown.project.sources import Request, open_source
     from glowtown.publish.contents import select_contents
     from glowtown.publish.preview import open_preview
     from glowtown.publish.site import assemble_site
     from glowtown.publish.site_folder import published_files, write_site
+    from glowtown.runtime.runtime import load_from
 
     published_files(output)  # to refuse the wrong folder before any slow work
     with (

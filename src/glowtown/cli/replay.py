@@ -27,13 +27,13 @@ def replay(
     trust: options.Trust = False,
 ) -> None:
     """Play a recording again, and check that it goes the same way."""
-    from glowtown.game.game import start_game
-    from glowtown.game.replay.playback import Playback, read_recording
-    from glowtown.game.runtime import load
+    from glowtown.api.game import start_game
+    from glowtown.drivers.replay.playback import Playback, read_recording
     from glowtown.hosts.desktop import has_display, play_in_window
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
+    from glowtown.runtime.runtime import load
 
     picture = ShotOptions(options.parse_size(size), quality or "high")
     recording = read_recording(file)

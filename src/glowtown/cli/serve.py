@@ -36,10 +36,10 @@ def serve(
     trust: options.Trust = False,
 ) -> None:
     """Host a game for others to join, from the desktop or a browser."""
-    from glowtown.game.runtime import load
-    from glowtown.game.sources import Request
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.server import start_server
+    from glowtown.project.sources import Request
+    from glowtown.runtime.runtime import load
 
     for is_wrong, hint, why in (
         (key and not certificate, "--key", "It needs --certificate too."),

@@ -29,7 +29,7 @@ def turned(rotation: Sequence[Any], vector: Sequence[Any]) -> tuple[Any, Any, An
     return product(product(rotation, (*vector, 0.0)), inverse(rotation))[:3]
 
 
-def placed_in(parent: Pose, local: Pose) -> Pose:
+def to_world(parent: Pose, local: Pose) -> Pose:
     """The world pose of a child. Scales multiply axis by axis, so nothing is ever sheared."""
     offset = turned(parent[ROTATION], [a * b for a, b in zip(local[POSITION], parent[SCALE], strict=True)])
     return (
@@ -39,8 +39,8 @@ def placed_in(parent: Pose, local: Pose) -> Pose:
     )
 
 
-def seen_from(parent: Pose, world: Pose) -> Pose:
-    """Undoes `placed_in`."""
+def to_local(parent: Pose, world: Pose) -> Pose:
+    """Undoes `to_world`."""
     back, scale = inverse(parent[ROTATION]), [size or 1.0 for size in parent[SCALE]]
     offset = turned(back, [a - b for a, b in zip(world[POSITION], parent[POSITION], strict=True)])
     return (

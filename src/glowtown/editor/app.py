@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from glowtown.api.ui import last_output
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import JobRunner
 from glowtown.editor.app_play import GameView
@@ -16,7 +17,6 @@ from glowtown.editor.viewport import Viewport
 from glowtown.editor.viewport.drawing.overlays import Rectangle
 from glowtown.editor.viewport.drawing.painter import ViewPainter
 from glowtown.editor.viewport.gestures import is_held
-from glowtown.game.ui import last_output
 from glowtown.gpu.device import Device, Draw, TargetId, is_software
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
 from glowtown.hosts.ui_overlay import UiOverlay

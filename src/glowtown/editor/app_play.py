@@ -6,7 +6,7 @@ from glowtown.gpu.device import Device, TargetId
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Event
 from glowtown.hosts.session import PlayOptions, Session
-from glowtown.render.finish import Targets
+from glowtown.render.post_process import Targets
 
 
 class GameView:

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from glowtown.api.ui import last_output
 from glowtown.core.jobs import ThreadPool
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.gestures import Orbit, Pan
-from glowtown.game.ui import last_output
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.desktop_window import Cursor, Window, open_window
 

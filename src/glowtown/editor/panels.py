@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from glowtown.api.ui import Ui, last_input, last_output, set_pace, widget_boxes
 from glowtown.archive import cache_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
@@ -18,7 +19,6 @@ from glowtown.editor.document import Document
 from glowtown.editor.panels_pace import Pace
 from glowtown.editor.panels_scripts import PanelScripts
 from glowtown.editor.viewport import Viewport
-from glowtown.game.ui import Ui, last_input, last_output, set_pace, widget_boxes
 from glowtown.ui.backend import UiInput
 
 _REFRESH_SECONDS = 0.3

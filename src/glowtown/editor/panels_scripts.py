@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from glowtown.api.ui import Ui, script_ui
 from glowtown.archive import Mount, Overlay, Settings, locate
 from glowtown.archive.grafted import Grafted
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case, stamp_of
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.log import Log
-from glowtown.game.scripts import Script, ScriptFailure, Scripts
-from glowtown.game.ui import Ui, script_ui
+from glowtown.scripting import Script, ScriptFailure, Scripts
 
 LUA_FOLDER = Path(__file__).with_name("lua")
 # Bars come before docks, which share what the bars leave. Of two dialogs, the earlier is shown.

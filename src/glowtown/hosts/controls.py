@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from glowtown.api.input import DEFAULT_BINDINGS
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
 from glowtown.core.buttons import MOUSE_BUTTONS
-from glowtown.game.input import DEFAULT_BINDINGS
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
-from glowtown.render.camera_rig import CameraRig
-from glowtown.render.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
+from glowtown.render.camera.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
+from glowtown.render.camera.rig import CameraRig
+from glowtown.render.camera.view import View
 from glowtown.render.overlay import Entry
-from glowtown.render.view import View
 from glowtown.world.actions import Actions, InputDevice
 from glowtown.world.world import EYE_METRES
 

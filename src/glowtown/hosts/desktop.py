@@ -3,15 +3,15 @@
 import contextlib
 import time
 
+from glowtown.api.ui import last_output
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.runtime import Runtime
-from glowtown.game.ui import last_output
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.desktop_window import Window, has_display, open_window
 from glowtown.hosts.events import Button
 from glowtown.hosts.session import PlayOptions, Session
-from glowtown.render.view import View
+from glowtown.render.camera.view import View
+from glowtown.runtime.runtime import Runtime
 
 __all__ = ["has_display", "play_in_window"]
 
@@ -29,15 +29,15 @@ def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
         session = stack.enter_context(contextlib.closing(Session(game, device, jobs, options)))
         # With a last tick, nobody may be there to close a notice.
-        line = game.link.line if game.link and options.last_tick is None else None
+        connection = game.link.connection if game.link and options.last_tick is None else None
         try:
             _play(window, session, game)
         except GlowtownError as error:
-            if line and line.visits:
+            if connection and connection.visits:
                 _show_notice(window, session, str(error))
             raise
-        if line and line.was_ended:
-            _show_notice(window, session, line.farewell or "")
+        if connection and connection.was_ended:
+            _show_notice(window, session, connection.farewell or "")
         return session.view()
 
 

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
-from glowtown.game.outlook import Outlook
-from glowtown.game.runtime import Runtime
 from glowtown.hosts.ui_overlay import UiOverlay
-from glowtown.render.camera_rig import CameraRig
-from glowtown.render.cameras import overview
+from glowtown.render.camera.cameras import overview
+from glowtown.render.camera.rig import CameraRig
+from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
+from glowtown.runtime.hud_context import HudContext
+from glowtown.runtime.runtime import Runtime
 from glowtown.sim.simulation import Simulation
-from glowtown.world.camera import CameraWish
+from glowtown.world.camera import CameraSettings
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -55,8 +55,8 @@ def take_picture(
         target = device.create_target(*large, 1)
         interface = []
         if game and game.has_interface:
-            outlook = Outlook(simulation.city, simulation.snapshot(), view.fitted(size))
-            interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale, outlook)
+            hud_context = HudContext(simulation.city, simulation.snapshot(), view.fitted(size))
+            interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale, hud_context)
         renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
 
@@ -69,7 +69,7 @@ def game_view(simulation: Simulation) -> View:
 
 def usual_view(simulation: Simulation, size: tuple[int, int]) -> View:
     """The game's own view if it has chosen one, and otherwise the whole map."""
-    has_chosen = simulation.world.camera != CameraWish() or not simulation.city.surface.size
+    has_chosen = simulation.world.camera != CameraSettings() or not simulation.city.surface.size
     return game_view(simulation) if has_chosen else overview(simulation.city, size)
 
 

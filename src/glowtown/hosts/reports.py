@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from glowtown.game.runtime import Runtime
+from glowtown.runtime.runtime import Runtime
 
 
 def game_report(game: Runtime) -> dict[str, Any]:

@@ -6,15 +6,15 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
+from glowtown.api.game import Game, start_game
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.terminal import escape_controls
-from glowtown.game.backends import Backends
-from glowtown.game.content import content_hash
-from glowtown.game.game import Game, start_game
-from glowtown.game.loading import checked_request, load_with_warnings
-from glowtown.game.runtime import Runtime
 from glowtown.hosts.real_time import in_real_time
+from glowtown.project.content import content_hash
+from glowtown.project.loading import checked_request, load_with_warnings
+from glowtown.runtime.backends import Backends
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.world import MOST_PLAYERS
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Server:
                 f"A server needs a host, a code of at most {_LONGEST_CODE} letters, and a key's certificate."
             )
         transport, content = runtime.backends.make_transport(), content_hash(runtime)
-        from glowtown.game.coop.host import Host
+        from glowtown.drivers.coop.host import Host
         from glowtown.net.lobby import Rules
 
         listener = transport.listen(host, port, *(os.fspath(file) if file else None for file in (certificate, key)))

@@ -5,14 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from glowtown.api.sound import close_sound, switch_on_sound, update_sound
 from glowtown.core.arrays import vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.core.terminal import print_escaped
-from glowtown.game.outlook import Outlook
-from glowtown.game.runtime import Runtime
-from glowtown.game.scripts import ScriptFailure
-from glowtown.game.sound import close_sound, switch_on_sound, update_sound
 from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
@@ -21,11 +18,14 @@ from glowtown.hosts.pace import Pace
 from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
-from glowtown.render.cameras import fixed_view_rays
+from glowtown.render.camera.cameras import fixed_view_rays
+from glowtown.render.camera.view import View
 from glowtown.render.overlay import Figure, Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.view import View
+from glowtown.runtime.hud_context import HudContext
+from glowtown.runtime.runtime import Runtime
+from glowtown.scripting import ScriptFailure
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS, Shot
@@ -143,8 +143,8 @@ class Session:
         turn_to("UI")
         screen, by_touch = self._game.screen, self.controls.device == "touch"
         view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
-        outlook = Outlook(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
-        interface = self._ui.frame(now, size, self._game.run_ui_hooks, outlook)
+        hud_context = HudContext(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
+        interface = self._ui.frame(now, size, self._game.run_ui_hooks, hud_context)
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print_escaped(f"error: {failure}", file=sys.stderr)

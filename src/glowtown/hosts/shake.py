@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from glowtown.core.arrays import vec3
-from glowtown.render.view import View
+from glowtown.render.camera.view import View
 
 _SECONDS_TO_HALVE, _FAINTEST = 0.11, 0.005
 _WIDEST = 0.07

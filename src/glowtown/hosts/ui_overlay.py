@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.game.outlook import Outlook
-from glowtown.game.ui import Ui, run_shown, set_outlook
+from glowtown.api.ui import Ui, run_shown, set_outlook
 from glowtown.gpu.device import BufferId, BufferKind, Device, Draw, Pipeline, PipelineId, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
 from glowtown.render.shaders import load_shaders
+from glowtown.runtime.hud_context import HudContext
 from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
 
 # The screen's shorter side stays within this many units, so that one layout suits a phone and a television.
@@ -47,10 +47,10 @@ class UiOverlay:
         return left
 
     def frame(
-        self, now: float, size: tuple[int, int], run: Callable[[], None], outlook: Outlook | None = None
+        self, now: float, size: tuple[int, int], run: Callable[[], None], hud_context: HudContext | None = None
     ) -> list[Draw]:
         """`run` calls every `on_ui`. The draws go last in a pass of `size` pixels."""
-        set_outlook(self._ui, outlook)
+        set_outlook(self._ui, hud_context)
         seconds = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         scale = min(max(self._display_scale, min(size) / _MOST_UNITS), min(size) / _FEWEST_UNITS)
@@ -60,11 +60,15 @@ class UiOverlay:
         return self._painter.draws(self._router.shown, scale, size)
 
     def still(
-        self, size: tuple[int, int], run: Callable[[], None], display_scale: float = 1, outlook: Outlook | None = None
+        self,
+        size: tuple[int, int],
+        run: Callable[[], None],
+        display_scale: float = 1,
+        hud_context: HudContext | None = None,
     ) -> list[Draw]:
         """For a picture. Panels take a few frames to find their size, so `run` is called several times."""
         self._display_scale = display_scale
-        return [self.frame(0, size, run, outlook) for _ in range(_FRAMES_TO_SETTLE)][-1]
+        return [self.frame(0, size, run, hud_context) for _ in range(_FRAMES_TO_SETTLE)][-1]
 
 
 class _Painter:

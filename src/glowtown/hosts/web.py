@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import glowtown_page
 
+from glowtown.api.game import Game, start_game
+from glowtown.api.ui import last_output, set_pace
 from glowtown.core.buttons import PAD_BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
-from glowtown.game.game import Game, start_game
-from glowtown.game.replay.recorder import Recorder
-from glowtown.game.runtime import Runtime, load
-from glowtown.game.sources import Request
-from glowtown.game.ui import last_output, set_pace
+from glowtown.drivers.replay.recorder import Recorder
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
+from glowtown.project.sources import Request
+from glowtown.runtime.runtime import Runtime, load
 
 if TYPE_CHECKING:
-    from glowtown.game.coop.link import Link
+    from glowtown.drivers.coop.link import Link
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
@@ -104,9 +104,9 @@ class _Player:
         self._session.use_device(WebGLDevice(glowtown_page.gl))
 
     def _follow_link(self, link: "Link") -> None:
-        if link.line.was_ended:
+        if link.connection.was_ended:
             self._session.close()
-            raise GlowtownError(link.line.farewell)
+            raise GlowtownError(link.connection.farewell)
 
     def _events(self, reports: list[list[Any]]) -> Iterator[Event]:
         for kind, *values in reports:

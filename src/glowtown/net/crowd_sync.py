@@ -43,7 +43,7 @@ def agents_near(table: Table, place: Vec3) -> tuple[Table, Numbers]:
 
 class CrowdMirror:
     def __init__(self) -> None:
-        self.wardrobe: Mapping[int, tuple[object, str | None]] = {}
+        self.models: Mapping[int, tuple[object, str | None]] = {}
         """The model and the animation of each horde that has its own."""
         self._table, self._tick = TableReader(AGENT_COLUMNS, MOST_SEEN), 0
         self._position, self._step, self._heading = (np.zeros((0, 2), np.float32) for _ in range(3))
@@ -76,11 +76,8 @@ class CrowdMirror:
     def views(self, blend: float) -> tuple[CrowdView, ...]:
         """The hordes with the built-in figure share one."""
         hordes = self._table.rows[:, _HORDE]
-        plain = np.flatnonzero(~np.isin(hordes, list(self.wardrobe)))
-        groups = [
-            (plain, (None, None)),
-            *((np.flatnonzero(hordes == key), worn) for key, worn in self.wardrobe.items()),
-        ]
+        plain = np.flatnonzero(~np.isin(hordes, list(self.models)))
+        groups = [(plain, (None, None)), *((np.flatnonzero(hordes == key), worn) for key, worn in self.models.items())]
         return tuple(self._view(places, np.float32(1 - blend), *worn) for places, worn in groups if len(places))
 
     def _view(self, places: Numbers, back: np.float32, model: object, animation: str | None) -> CrowdView:

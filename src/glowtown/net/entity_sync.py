@@ -110,7 +110,7 @@ class EntityMirror:
             entities.visuals.touch(row)
         if (moved := differs[:, :10].any(axis=1) & (was_at >= 0)).any():
             entities.poses[rows[moved], 7:] = poses[moved, 7:]
-            entities.carry(rows[moved], poses[moved, :7])
+            entities.set_poses(rows[moved], poses[moved, :7])
 
     def _row(self, entity_id: int) -> int:
         if (row := self._entities.row_of(entity_id)) is None:

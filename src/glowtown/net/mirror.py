@@ -8,8 +8,8 @@ from glowtown.net import notes, wire
 from glowtown.net.city_sync import CityMirror
 from glowtown.net.crowd_sync import CrowdMirror
 from glowtown.net.entity_sync import EntityMirror
-from glowtown.net.feed import MOST_EFFECTS
 from glowtown.net.player_sync import PLAYER_COLUMNS, players_from
+from glowtown.net.replicator import MOST_EFFECTS
 from glowtown.net.tables import TableReader
 from glowtown.world.ponds import MOST_PONDS, Basin
 from glowtown.world.world import MOST_PLAYERS, Players, World

@@ -7,7 +7,7 @@ from glowtown.city.model import CityModel
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
 from glowtown.net.wire import typed
-from glowtown.world.camera import CameraMode, CameraWish
+from glowtown.world.camera import CameraMode, CameraSettings
 from glowtown.world.falls import Fall
 from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burst
 from glowtown.world.weather import Weather
@@ -58,10 +58,10 @@ def read_weather(hour: Any, fog: Any) -> Weather:
 
 def read_camera(
     mode: Any, subject: Any, distance: Any, eye: Any, target: Any, degrees: Any, player: Any = None
-) -> CameraWish:
+) -> CameraSettings:
     if (eye := _point(eye)) == (target := _point(target)):
         raise ValueError("the camera looks nowhere")
-    return CameraWish(
+    return CameraSettings(
         mode if mode in get_args(CameraMode) else "any",
         None if subject is None else typed(subject, int),
         None if distance is None else checks.number(distance, "distance", 0.5, 5000),

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError
-from glowtown.game.bots.finding import find_bot, is_file, required_by
-from glowtown.game.content import named_from
-from glowtown.game.replay.header import Header, describe, this_build, this_platform
-from glowtown.game.runtime import Runtime, load
-from glowtown.game.scripts.failure import BOT_FOLDER
-from glowtown.game.sources import LEVEL_PATHS, Request, Source
+from glowtown.drivers.bots.finding import find_bot, is_file, required_by
+from glowtown.drivers.replay.header import Header, describe, this_build, this_platform
 from glowtown.level.project import GAME_FILE
+from glowtown.project.content import named_from
+from glowtown.project.sources import LEVEL_PATHS, Request, Source
 from glowtown.publish.contents import level_files, other_files
+from glowtown.runtime.runtime import Runtime, load
+from glowtown.scripting.failure import BOT_FOLDER
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3, vec3
 from glowtown.core.poses import turned
-from glowtown.game.runtime import Runtime
 from glowtown.level.body import BodySettings
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Body, Shape
-from glowtown.sim.body_shapes import BodyShapes
+from glowtown.runtime.runtime import Runtime
+from glowtown.sim.bodies.shapes import BodyShapes
 from glowtown.world.world import TICK_SECONDS
 
 _UNIT_BOX = BodySettings(shape="box", size=(1.0, 1.0, 1.0))

@@ -13,8 +13,8 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Vec3
 from glowtown.level.legend import Paint
 from glowtown.playtest.goals import Goal
-from glowtown.sim.horde_ground import ground_of
-from glowtown.sim.player_bodies import PLAYER_SHAPE
+from glowtown.sim.bodies.players import PLAYER_SHAPE
+from glowtown.sim.horde.ground import ground_of
 
 Finding: TypeAlias = dict[str, Any]
 """Its `kind`, `severity` ("error" or "note"), `message` and `position` (x and z). A goal's also has a `height`."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.core.arrays import Vec3, vec3
-from glowtown.game.runtime import Runtime
 from glowtown.playtest.goals import Goal, has_obstacles, read_goal
 from glowtown.playtest.level_checks import (
     ARRIVAL_METRES,
@@ -17,7 +16,8 @@ from glowtown.playtest.level_checks import (
     player_box,
 )
 from glowtown.playtest.run import Run
-from glowtown.sim.body_shapes import BodyShapes
+from glowtown.runtime.runtime import Runtime
+from glowtown.sim.bodies.shapes import BodyShapes
 from glowtown.sim.phases import BODY_RADIUS
 
 _MOST_FINDINGS = 200

@@ -6,8 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case
-from glowtown.game.bots.finding import is_file
-from glowtown.game.replay.playback import read_recording
+from glowtown.drivers.bots.finding import is_file
+from glowtown.drivers.replay.playback import read_recording
 from glowtown.playtest.bundle import Bundle, digest_of
 from glowtown.playtest.run import PEOPLE, Job
 

@@ -7,15 +7,15 @@ import traceback
 from collections.abc import Iterator
 from dataclasses import replace
 
+from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
-from glowtown.game.bots.pilot import Pilot
-from glowtown.game.game import start_game
-from glowtown.game.replay.playback import Playback, Recording
-from glowtown.game.replay.recorder import Recorder
-from glowtown.game.runtime import Runtime
+from glowtown.drivers.bots.controller import BotController
+from glowtown.drivers.replay.playback import Playback, Recording
+from glowtown.drivers.replay.recorder import Recorder
 from glowtown.playtest.bundle import Bundle
 from glowtown.playtest.run import Job, Outcome, Result, Run
 from glowtown.playtest.watching import Watcher
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.actions import IDLE
 
 _LONGEST_ERROR, _MOST_ERRORS = 2000, 20
@@ -32,7 +32,7 @@ def play(bundle: Bundle, job: Job) -> Result:
 def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, tape: io.BytesIO) -> Run:
     run, notes = Run(job.name, job.group, job.seed), runtime.notes
     known = len(runtime.source.warnings)  # the command has given these already
-    Pilot(runtime, bundle.bots[job.bot][0])
+    BotController(runtime, bundle.bots[job.bot][0])
     watcher = Watcher(runtime, run)
     with contextlib.closing(Recorder(runtime, replace(bundle.header, seed=job.seed), tape.write)), _catching(run):
         start_game(runtime)

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from glowtown.ai.interface import Place
-from glowtown.game.runtime import Runtime
 from glowtown.playtest.level_watching import LevelWatcher
 from glowtown.playtest.run import Outcome, Run
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.crowd_view import DYING
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 

@@ -12,12 +12,12 @@ from glowtown.archive.paths import caseless, printable
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.core.text import decode_text
-from glowtown.game.content import is_level
-from glowtown.game.runtime import Runtime
-from glowtown.game.sources import Source
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS
+from glowtown.project.content import is_level
+from glowtown.project.sources import Source
 from glowtown.publish import kinds
 from glowtown.publish.naming import Naming
+from glowtown.runtime.runtime import Runtime
 
 SITE_MARKER = ".glowtown-site.json"
 PLAYTEST_MARKER = ".glowtown-playtest"

@@ -9,12 +9,12 @@ from glowtown.archive.paths import caseless
 from glowtown.assets.manager import Asset
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
-from glowtown.game.identity import identified
-from glowtown.game.runtime import Runtime
-from glowtown.game.sources import OpenedLevel, level_name
 from glowtown.level.cells_file import write_cells
 from glowtown.level.project import GAME_FILE, write_game_settings, write_level_settings
+from glowtown.project.identity import identified
+from glowtown.project.sources import OpenedLevel, level_name
 from glowtown.publish.runtime import Files
+from glowtown.runtime.runtime import Runtime
 
 _OUTSIDE_LEGEND = ".legend.toml"
 

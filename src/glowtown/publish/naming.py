@@ -10,13 +10,13 @@ from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
-from glowtown.game.content import named_from
-from glowtown.game.models import GameModels
-from glowtown.game.scripts.strings import strings_in
-from glowtown.game.sources import Source
 from glowtown.level.legend import BUNDLED_KIT_PREFIX
 from glowtown.level.legend_file import read_legend
 from glowtown.level.project import SCRIPT_SUFFIXES, read_level_settings
+from glowtown.project.content import named_from
+from glowtown.project.models import GameModels
+from glowtown.project.sources import Source
+from glowtown.project.strings import strings_in
 from glowtown.publish.kinds import is_playable, suffix_of
 
 _PLACEHOLDER = re.compile(r"%[-\d.]*[a-z]|\{[^{}]*\}")

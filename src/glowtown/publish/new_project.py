@@ -5,13 +5,10 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from glowtown.api.described import stubs_text
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
-from glowtown.game.described import stubs_text
-from glowtown.game.identity import new_id
-from glowtown.game.runtime import load_from
-from glowtown.game.sources import Request, Source, open_source
 from glowtown.level.legend import Legend
 from glowtown.level.map_file import map_pixels
 from glowtown.level.project import (
@@ -23,6 +20,9 @@ from glowtown.level.project import (
     write_game_settings,
     write_level_settings,
 )
+from glowtown.project.identity import new_id
+from glowtown.project.sources import Request, Source, open_source
+from glowtown.runtime.runtime import load_from
 
 _DATA = Path(__file__).parent.parent / "data"
 _TEMPLATES, _TOWN, _PALETTE = _DATA / "templates", _DATA / "harbour.png", _DATA / "glowtown.gpl"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
-from glowtown.game.identity import identified
-from glowtown.game.runtime import load_from
-from glowtown.game.sources import Source
 from glowtown.level.project import GAME_FILE, write_game_settings
+from glowtown.project.identity import identified
+from glowtown.project.sources import Source
 from glowtown.publish.contents import Contents, check_scripts, select_contents
+from glowtown.runtime.runtime import load_from
 
 
 def pack_project(source: Source, output: Path) -> Contents:

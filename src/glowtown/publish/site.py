@@ -15,10 +15,9 @@ from typing import Any
 
 from glowtown.archive.paths import caseless
 from glowtown.core.text import decode_text
-from glowtown.game.content import PUBLISHED_HASH, content_hash
-from glowtown.game.replay.header import PUBLISHED_BUILD, this_build
-from glowtown.game.runtime import Runtime
+from glowtown.drivers.replay.header import PUBLISHED_BUILD, this_build
 from glowtown.level.project import SCRIPT_SUFFIXES
+from glowtown.project.content import PUBLISHED_HASH, content_hash
 from glowtown.publish.bundles import make_bundle, sizes_in
 from glowtown.publish.contents import check_scripts
 from glowtown.publish.kinds import PICTURE_SUFFIXES, licensed_folder, suffix_of
@@ -27,6 +26,7 @@ from glowtown.publish.manifest import BACKGROUND, ICON_SIDES, make_icon, make_ma
 from glowtown.publish.models import publish_models
 from glowtown.publish.needs import modules_of, text_of
 from glowtown.publish.runtime import Files, prepare_module, prepare_runtime
+from glowtown.runtime.runtime import Runtime
 
 _WEB = Path(__file__).with_name("web")
 _LICENCES = Path(__file__).with_name("licences")

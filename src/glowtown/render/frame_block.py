@@ -7,10 +7,10 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.level.level import Level
+from glowtown.render.camera.view import View
 from glowtown.render.daylight import daylight
 from glowtown.render.lights import MOST_LIGHTS
 from glowtown.render.shadows import SunView
-from glowtown.render.view import View
 from glowtown.world.snapshot import Snapshot
 
 BLOCK_BYTES = 16 * (20 + 2 * MOST_LIGHTS)

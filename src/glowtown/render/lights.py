@@ -3,7 +3,7 @@
 import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3
-from glowtown.render.view import visible_boxes
+from glowtown.render.camera.view import visible_boxes
 
 MOST_LIGHTS = 16
 

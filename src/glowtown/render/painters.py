@@ -8,23 +8,23 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
 from glowtown.render import figures
-from glowtown.render.city_meshes import CityMeshes
-from glowtown.render.city_painter import CityPainter
-from glowtown.render.crowds import CrowdPainter
-from glowtown.render.dressing import DressingPainter
+from glowtown.render.city.kit_walls import KitAssets, KitWalls
+from glowtown.render.city.meshes import CityMeshes
+from glowtown.render.city.painter import CityPainter
+from glowtown.render.crowd.painter import CrowdPainter
+from glowtown.render.dressing.painter import DressingPainter
 from glowtown.render.effects import tracers
-from glowtown.render.entities import EntityPainter
 from glowtown.render.instances import UNIT_SQUARE
-from glowtown.render.kit_walls import KitAssets, KitWalls
-from glowtown.render.model_batches import ModelBatches
-from glowtown.render.model_store import ModelStore
+from glowtown.render.models.batches import ModelBatches
+from glowtown.render.models.entities import EntityPainter
+from glowtown.render.models.store import ModelStore
 from glowtown.render.noise import cloud_noise
 from glowtown.render.particles import Particles
 from glowtown.render.passes import Pass
 from glowtown.render.props import Props
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import BuildingBlocks
-from glowtown.render.water_basins import Basins
+from glowtown.render.water.basins import Basins
 from glowtown.world.snapshot import Snapshot
 
 

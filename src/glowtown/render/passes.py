@@ -5,9 +5,9 @@ from typing import Any
 
 from glowtown.core.arrays import Floats
 from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
-from glowtown.render.frustum import Frustum, Frustums
+from glowtown.render.camera.frustum import Frustum, Frustums
+from glowtown.render.camera.view import View
 from glowtown.render.shaders import load_shaders
-from glowtown.render.view import View
 from glowtown.world.snapshot import Snapshot
 
 

@@ -11,25 +11,25 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
-from glowtown.render.cameras import roofline
-from glowtown.render.city_meshes import CityMeshes
-from glowtown.render.cutaway import buildings_in_the_way
+from glowtown.render.camera.cameras import roofline
+from glowtown.render.camera.frustum import Frustums
+from glowtown.render.camera.view import View
+from glowtown.render.city.cutaway import buildings_in_the_way
+from glowtown.render.city.ground_map import GroundMap
+from glowtown.render.city.kit_walls import KitAssets
+from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
-from glowtown.render.finish import Finish, Size, Targets
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
-from glowtown.render.frustum import Frustums
-from glowtown.render.ground_map import GroundMap
-from glowtown.render.kit_walls import KitAssets
 from glowtown.render.lights import lights_in_view
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
 from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.post_process import PostProcess, Size, Targets
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import sun_view
-from glowtown.render.view import View
-from glowtown.render.water import Water
-from glowtown.render.water_mirror import with_mirrored
+from glowtown.render.water.mirror import with_mirrored
+from glowtown.render.water.painter import Water
 from glowtown.world.snapshot import Snapshot
 
 _PIXELS_TO_A_POOL_TEXEL = 6
@@ -70,7 +70,7 @@ class Renderer:
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._pipelines, self._targets, self._frustums = Pipelines(device), Targets(device), Frustums()
         self._ground_map = GroundMap(device, city, jobs)
-        self._finish = Finish(device, self._targets, self._pipelines, quality)
+        self._finish = PostProcess(device, self._targets, self._pipelines, quality)
         self._water = Water(device, city, jobs, quality, self._targets, self._run)
         self._overlay = Overlay(device)
 

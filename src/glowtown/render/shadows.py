@@ -10,10 +10,10 @@ from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Floats, differs_from_previous, runs, vec3
 from glowtown.gpu.device import Device, Draw, Layout
-from glowtown.render.frustum import Kept
+from glowtown.render.camera.frustum import Kept
+from glowtown.render.camera.view import View
 from glowtown.render.instances import Instances
 from glowtown.render.passes import Pass
-from glowtown.render.view import View
 
 _STREET_REACH_METRES = 90.0
 _TALLEST_METRES = 600.0

@@ -13,8 +13,8 @@ from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Ints, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim import debris
+from glowtown.world.events import Collapse, Crush, WallsDestroyed
 from glowtown.world.falls import Fall
-from glowtown.world.happenings import Collapse, Crush, WallsDestroyed
 from glowtown.world.world import TICK_SECONDS
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Collapses:
         if self._city.newly_destroyed:
             walls = np.concatenate(self._city.newly_destroyed)
             self._city.newly_destroyed.clear()
-            self._world.happenings.append(WallsDestroyed(tuple(walls.tolist())))
+            self._world.events.append(WallsDestroyed(tuple(walls.tolist())))
             walls = walls[self._city.floors.state[self._city.walls.floor[walls]] == FloorState.STANDING]
             self._world.add_bursts(debris.broken_pieces(self._city, walls))
             for floor in set(self._city.walls.floor[walls].tolist()):
@@ -106,7 +106,7 @@ class Collapses:
         seconds = min(1.3 + 0.09 * len(floors), 2.4)
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)
-        self._world.happenings.append(Collapse(floor))
+        self._world.events.append(Collapse(floor))
         self._play.horde.noise(base, 2 * (right - left) + 60)
 
     def _advance(self, fall: Fall) -> None:
@@ -137,13 +137,13 @@ class Collapses:
         if not city.floors.storey[fall.floor]:
             self._crush(Crush(inner, height, _BURIAL_DAMAGE))
             return
-        self._world.happenings.append(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
+        self._world.events.append(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
         below = city.walls_of(np.array([fall.floor - 1]))
         luck = fraction("impact", city.level.seed, city.walls.x[below], city.walls.y[below], fall.count)
         damage_walls(city, below, np.ceil(_IMPACT_DAMAGE * fall.count * (0.3 + luck)))
 
     def _crush(self, crush: Crush) -> None:
-        self._world.happenings.append(crush)
+        self._world.events.append(crush)
         self._play.horde.crush(*crush.area, crush.damage)
 
 

@@ -11,7 +11,7 @@ from glowtown.city.collision import footing, slide
 from glowtown.city.model import CityModel
 from glowtown.core.stopwatch import Module
 from glowtown.world.actions import Actions
-from glowtown.world.happenings import Blast
+from glowtown.world.events import Blast
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, Shot
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from glowtown.core.arrays import Floats, Vec3
 from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
-from glowtown.sim.bodies import Bodies
-from glowtown.sim.horde import Hordes
+from glowtown.sim.bodies.bodies import Bodies
+from glowtown.sim.horde.hordes import Hordes
 from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.entities import Entities
-from glowtown.world.happenings import CITY
+from glowtown.world.events import CITY
 
 
 class _Bounds(NamedTuple):

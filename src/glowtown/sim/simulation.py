@@ -14,14 +14,14 @@ from glowtown.core.stopwatch import Stopwatch
 from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
-from glowtown.sim.bodies import Bodies
+from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.collapse import Collapses
-from glowtown.sim.horde import Hordes, Roster
+from glowtown.sim.horde.hordes import AgentKinds, Hordes
 from glowtown.sim.phases import BODY_RADIUS, PHASES
 from glowtown.sim.rays import Rays
 from glowtown.world.actions import Actions
-from glowtown.world.camera import CameraWish
-from glowtown.world.happenings import Blast, Happening
+from glowtown.world.camera import CameraSettings
+from glowtown.world.events import Blast, GameEvent
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, World
 
@@ -31,23 +31,26 @@ _BESIDE = ((-1.2, 1.2), (1.6, 0), (-1.6, 0), (0, 1.6), (0, -1.6), (1.2, 1.2), (-
 
 class Simulation:
     def __init__(
-        self, level: Level, make_physics: Callable[[], Physics] = built_in_physics, roster: Roster | None = None
+        self,
+        level: Level,
+        make_physics: Callable[[], Physics] = built_in_physics,
+        agent_kinds: AgentKinds | None = None,
     ) -> None:
         self.city = generate_city(level)
         x, z = ((index + 0.5) * level.cell_metres * bool(level.paint.size) for index in self.city.start)
         players = Players.at([(x, 0.0, z)], _most_open_direction(self.city, (x, EYE_METRES, z)))
         self.world = World(players)
         if not level.paint.size:
-            players.enabled[:], self.world.camera = False, CameraWish("placed")
+            players.enabled[:], self.world.camera = False, CameraSettings("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
-        self.horde = Hordes(self.city, self.world, roster or Roster())
+        self.horde = Hordes(self.city, self.world, agent_kinds or AgentKinds())
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
         self.collapses = Collapses(self)
         self.crowd_views = self.horde.views
         """On a client, they come from the server's agents instead."""
         self.forget_last_tick()
 
-    def tick(self, actions: Sequence[Actions], stopwatch: Stopwatch | None = None) -> list[Happening]:
+    def tick(self, actions: Sequence[Actions], stopwatch: Stopwatch | None = None) -> list[GameEvent]:
         """`actions` has an entry for each player. Returns what has happened since the last tick."""
         self.forget_last_tick()
         for module, phase in PHASES:
@@ -55,9 +58,9 @@ class Simulation:
                 stopwatch.turn_to(module)
             phase(self, actions)
         self.world.tick += 1
-        happenings = self.world.happenings.copy()
-        self.world.happenings.clear()
-        return happenings
+        events = self.world.events.copy()
+        self.world.events.clear()
+        return events
 
     def forget_last_tick(self) -> None:
         """Things are then drawn where they are, and not on their way there."""
@@ -91,7 +94,7 @@ class Simulation:
 
     def blast(self, blast: Blast) -> int:
         """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
-        self.world.happenings.append(blast)
+        self.world.events.append(blast)
         self.bodies.blast(blast.position, blast.radius, blast.damage)
         self.horde.harm.blast(blast)
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)

@@ -9,7 +9,7 @@ CameraMode: TypeAlias = Literal["any", "follow", "first_person", "orbit", "place
 
 
 @dataclass(frozen=True)
-class CameraWish:
+class CameraSettings:
     mode: CameraMode = "any"
     subject: int | None = None
     """The id of the entity to watch. None is a player."""

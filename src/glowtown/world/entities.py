@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.core.poses import IDENTITY, Pose, placed_in, seen_from
+from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.world.visuals import Group, Visuals
 
 DEEPEST_FAMILY = 100
@@ -43,7 +43,7 @@ class Entities:
 
     def __init__(self) -> None:
         self.poses: Floats = np.empty((0, 10))
-        """By row, in the world: position, rotation and scale. Write them with `place` or `carry`."""
+        """By row, in the world: position, rotation and scale. Write them with `place` or `set_poses`."""
         self.before: Floats = np.empty((0, 10))
         """As they were when this tick began."""
         self.ids: Ints = np.empty(0, np.int64)
@@ -107,7 +107,7 @@ class Entities:
         if row in self.parents or row in self.children:
             self._keep_family(row, part)
 
-    def carry(self, rows: Ints, poses: Floats) -> None:
+    def set_poses(self, rows: Ints, poses: Floats) -> None:
         """Set many positions and rotations, (n, 7), as physics does. Their children follow."""
         self.poses[rows, :7] = poses
         self._note_moves(rows)
@@ -133,7 +133,7 @@ class Entities:
                 del self.children[former]
         if parent is not None:
             self.parents[row] = parent
-            self.children.setdefault(parent, {})[row] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())
+            self.children.setdefault(parent, {})[row] = to_local(self.poses[parent].tolist(), self.poses[row].tolist())
 
     def ancestors(self, row: int) -> Iterator[int]:
         while row in self.parents:
@@ -181,11 +181,11 @@ class Entities:
         """The rest of its local pose is kept, since a parent of no size leaves nothing to work it out from."""
         if (parent := self.parents.get(row)) is not None:
             local = list(self.children[parent][row])
-            local[changed] = seen_from(self.poses[parent].tolist(), self.poses[row].tolist())[changed]
+            local[changed] = to_local(self.poses[parent].tolist(), self.poses[row].tolist())[changed]
             self.children[parent][row] = local
         for child in self.family(row)[1:]:
             parent = self.parents[child]
-            self.poses[child] = placed_in(self.poses[parent].tolist(), self.children[parent][child])
+            self.poses[child] = to_world(self.poses[parent].tolist(), self.children[parent][child])
             self._note_placed(child)
 
     def _depth(self, row: int) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3, vec3
-from glowtown.world.camera import CameraWish
+from glowtown.world.camera import CameraSettings
 from glowtown.world.crowd_view import CrowdView
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
@@ -24,7 +24,7 @@ class Snapshot:
     entities: tuple[Group, ...]
     lights: Floats
     """(n, 7): position, reach and linear colour."""
-    camera: CameraWish
+    camera: CameraSettings
     watched: Vec3
     """Where the camera's subject is."""
     weather: Weather
@@ -35,7 +35,7 @@ class Snapshot:
     ponds: tuple[Basin, ...] = ()
 
 
-def take_snapshot(world: World, before: Players, camera: CameraWish, blend: float = 1.0) -> Snapshot:
+def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: float = 1.0) -> Snapshot:
     """`before` and `camera` are as they were a tick ago. `blend` runs from 0 (then) to 1 (now)."""
     now, entities = world.players, world.entities
     between = now.copy()
@@ -67,7 +67,7 @@ def take_snapshot(world: World, before: Players, camera: CameraWish, blend: floa
     )
 
 
-def _camera_between(before: CameraWish, now: CameraWish, blend: float) -> CameraWish:
+def _camera_between(before: CameraSettings, now: CameraSettings, blend: float) -> CameraSettings:
     if before is now or not before.mode == now.mode == "placed":
         return now
     poses = np.zeros((2, 2, 10))

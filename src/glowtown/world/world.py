@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3
-from glowtown.world.camera import CameraWish
+from glowtown.world.camera import CameraSettings
 from glowtown.world.entities import Entities
+from glowtown.world.events import GameEvent
 from glowtown.world.falls import Fall
-from glowtown.world.happenings import Happening
 from glowtown.world.particles import Burst, explosion
 from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
@@ -88,8 +88,8 @@ class World:
     tick: int = 0
     shots: list[Shot] = field(default_factory=list)
     """Those recent enough to be still on show."""
-    camera: CameraWish = field(default_factory=CameraWish)
-    happenings: list[Happening] = field(default_factory=list)
+    camera: CameraSettings = field(default_factory=CameraSettings)
+    events: list[GameEvent] = field(default_factory=list)
     weather: Weather = field(default_factory=Weather)
     ponds: tuple[Basin, ...] = ()
     falls: list[Fall] = field(default_factory=list)

@@ -4,11 +4,11 @@ import contextlib
 import posixpath
 from dataclasses import dataclass
 
+from glowtown.api.ui import Ui, supply_image
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
-from glowtown.game.ui import Ui, supply_image
 from glowtown.mesh.shapes import SHAPES
 from glowtown.ui.desktop_images import decode
 

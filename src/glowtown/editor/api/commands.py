@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from glowtown.core.api import python_only
 from glowtown.core.buttons import KEYS
 from glowtown.core.errors import suggest
-from glowtown.game.scripts import Script
+from glowtown.scripting import Script
 
 _MODIFIERS = {"Control": "ctrl", "Meta": "ctrl", "Shift": "shift", "Alt": "alt"}
 _KEYS = {key.removeprefix("Key").removeprefix("Digit").removeprefix("Arrow").lower(): key for key in KEYS}

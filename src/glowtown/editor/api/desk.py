@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from glowtown.api.ui import Ui
 from glowtown.editor.api.assets import Assets
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.edits import Edits
@@ -12,7 +13,6 @@ from glowtown.editor.api.log import Log
 from glowtown.editor.api.outline import Outline
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import ToolSettings, Viewport
-from glowtown.game.ui import Ui
 from glowtown.level.legend import hex_colour
 
 

@@ -10,11 +10,11 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.editor.document.fields import pose_of
 from glowtown.editor.document.objects import posed_family
-from glowtown.game.backends import Backends
-from glowtown.game.runtime import Runtime
-from glowtown.game.sources import Source
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import flattened
+from glowtown.project.sources import Source
+from glowtown.runtime.backends import Backends
+from glowtown.runtime.runtime import Runtime
 
 
 def export_level(source: Source, output: Path, report: Callable[[str], None]) -> None:

@@ -10,8 +10,8 @@ import numpy as np
 
 from glowtown.core.errors import suggest
 from glowtown.core.fields import checked, from_table, settings_of
+from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose
-from glowtown.game.plain_data import plain_copy
 from glowtown.level.objects import PARTS, PlacedObject
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import refuse_device_name
-from glowtown.core.poses import IDENTITY, Pose, placed_in, seen_from
+from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.editor.document.fields import with_field, with_pose
 from glowtown.editor.document.objects import ObjectQueries
 from glowtown.editor.document.reading import flatten
@@ -66,14 +66,14 @@ class ObjectEdits(ObjectQueries):
             if object_id in poses:
                 return poses[object_id]
             parent, pose = self.parent(object_id), self.local_pose(object_id)
-            return pose if parent is None else placed_in(new_world_pose(parent), pose)
+            return pose if parent is None else to_world(new_world_pose(parent), pose)
 
         edit = Edit()
         for object_id, pose in poses.items():
             if len(pose) != len(IDENTITY):
                 raise ValueError(f"A pose is ten numbers: position, quaternion and scale. This has {len(pose)}.")
             item = self._item(object_id)
-            local = pose if item.parent is None else seen_from(new_world_pose(item.parent), pose)
+            local = pose if item.parent is None else to_local(new_world_pose(item.parent), pose)
             edit.objects[object_id] = Item(self._posed(item.placed, local), item.parent, item.order)
         self._do(name, edit)
 
@@ -86,7 +86,7 @@ class ObjectEdits(ObjectQueries):
             if object_id in above:
                 raise ValueError(f'"{self.label(object_id)}" can\'t go inside itself. Choose another parent.')
             self._check_depth(self._tree(object_id), parent)
-            placed = self._posed(self.get(object_id), seen_from(within, self.world_pose(object_id)))
+            placed = self._posed(self.get(object_id), to_local(within, self.world_pose(object_id)))
             edit.objects[object_id] = Item(placed, parent, next(self._state.numbers))
         self._do("Unparent" if parent is None else "Parent", edit)
 

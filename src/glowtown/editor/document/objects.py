@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from glowtown.core.errors import GlowtownError
-from glowtown.core.poses import Pose, placed_in
+from glowtown.core.poses import Pose, to_world
 from glowtown.editor.document.base import DocumentBase
 from glowtown.editor.document.fields import pose_of
 from glowtown.editor.document.records import Item
@@ -54,7 +54,7 @@ class ObjectQueries(DocumentBase):
 
     def world_pose(self, object_id: int) -> Pose:
         parent, pose = self.parent(object_id), self.local_pose(object_id)
-        return pose if parent is None else placed_in(self.world_pose(parent), pose)
+        return pose if parent is None else to_world(self.world_pose(parent), pose)
 
     def topmost(self, ids: Iterable[int]) -> list[int]:
         """Those that have no ancestor among them."""
@@ -101,4 +101,4 @@ def posed_family(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObjec
     """A resolved object at `pose`, and then all its parts, each with its pose in the world."""
     yield placed, pose
     for child in placed.children:
-        yield from posed_family(child, placed_in(pose, pose_of(child)))
+        yield from posed_family(child, to_world(pose, pose_of(child)))

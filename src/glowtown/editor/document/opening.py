@@ -12,9 +12,9 @@ from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.document.pictures import blank_png
 from glowtown.editor.document.records import Notice
 from glowtown.editor.document.state import tidy
-from glowtown.game.sources import Request, level_name
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings, write_level_settings
+from glowtown.project.sources import Request, level_name
 from glowtown.publish.new_project import FolderInUseError, create_project
 
 _NEW_MAP_CELLS = 64

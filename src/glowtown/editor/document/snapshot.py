@@ -7,7 +7,7 @@ from pathlib import Path
 from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.state import Contents, as_bytes
-from glowtown.game.sources import Request
+from glowtown.project.sources import Request
 
 
 class Snapshot:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.exporting import export_level
-from glowtown.game.runtime import load_from
-from glowtown.game.sources import Request, Source, open_source
+from glowtown.project.sources import Request, Source, open_source
 from glowtown.publish.contents import Contents, select_contents
 from glowtown.publish.pack import pack_project
 from glowtown.publish.site import assemble_site
 from glowtown.publish.site_folder import published_files, write_site
+from glowtown.runtime.runtime import load_from
 
 Report = Callable[[str], None]
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats, vec3
 from glowtown.editor.viewport.projector import UP
-from glowtown.render.cameras import heading
-from glowtown.render.view import Lens, View
+from glowtown.render.camera.cameras import heading
+from glowtown.render.camera.view import Lens, View
 
 _LENS = Lens(0.8, 0.45)
 _STEEPEST = math.radians(89.5)

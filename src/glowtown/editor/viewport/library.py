@@ -22,7 +22,7 @@ from glowtown.editor.viewport.solids import Solid, make_solid
 from glowtown.level.legend import BUNDLED_KIT_PREFIX
 from glowtown.mesh.model import Model
 from glowtown.mesh.shapes import SHAPES, make_shape
-from glowtown.render.kit_walls import KitAssets
+from glowtown.render.city.kit_walls import KitAssets
 
 PLACEHOLDER_BOX = np.array([(-0.5, 0.0, -0.5), (0.5, 1.0, 0.5)])
 _KIT_PRIORITY = 100

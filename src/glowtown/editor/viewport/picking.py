@@ -14,7 +14,7 @@ from glowtown.editor.viewport.projector import UP, Pixel, Projector, Ray
 from glowtown.editor.viewport.solids import box_entries
 from glowtown.editor.viewport.stage import Stage
 from glowtown.editor.viewport.state import WallPlace
-from glowtown.render.cameras import roofline
+from glowtown.render.camera.cameras import roofline
 
 _MARKER_PIXELS = 10
 _SKIN_METRES = 0.01

@@ -5,10 +5,10 @@ import io
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from glowtown.api.game import start_game
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.state import Notify
-from glowtown.game.game import start_game
-from glowtown.game.runtime import load
+from glowtown.runtime.runtime import load
 
 
 class Playing:

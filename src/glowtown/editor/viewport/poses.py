@@ -10,12 +10,12 @@ from glowtown.editor.viewport.projector import UP
 from glowtown.mesh.pose import matrices_of
 
 
-def placed_in(parents: Floats, local: Floats) -> Floats:
-    return np.column_stack(one.placed_in([*parents.T], [*local.T]))
+def to_world(parents: Floats, local: Floats) -> Floats:
+    return np.column_stack(one.to_world([*parents.T], [*local.T]))
 
 
-def seen_from(parents: Floats, world: Floats) -> Floats:
-    """Undoes `placed_in`."""
+def to_local(parents: Floats, world: Floats) -> Floats:
+    """Undoes `to_world`."""
     back, scale = one.inverse([*parents[:, 3:7].T]), np.where(parents[:, 7:] == 0, 1, parents[:, 7:])
     offset = np.column_stack(one.turned(back, [*(world[:, :3] - parents[:, :3]).T]))
     return np.column_stack([offset / scale, *one.product(back, [*world[:, 3:7].T]), world[:, 7:] / scale])

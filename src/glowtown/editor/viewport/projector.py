@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Bools, Floats
-from glowtown.render.view import View
+from glowtown.render.camera.view import View
 
 Pixel = tuple[float, float]
 NEAREST_METRES = 0.05

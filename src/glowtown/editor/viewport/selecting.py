@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.gestures import Gesture, is_held
 from glowtown.editor.viewport.gizmo import Gizmo, Handle
-from glowtown.editor.viewport.poses import placed_in, seen_from
+from glowtown.editor.viewport.poses import to_local, to_world
 from glowtown.editor.viewport.projector import Pixel, Ray
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
@@ -102,13 +102,13 @@ class _Transform(Gesture):
         for index, each in enumerate(self._objects):
             leaders[stage.rows_of([each])] = index
         self._leaders = leaders[rows]
-        self._within = seen_from(self._poses[self._leaders], self._before)
+        self._within = to_local(self._poses[self._leaders], self._before)
         stage.is_held = True
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         if outcome := self._grab.follow(trail[-1], self._bench.settings.snap != is_held(held, "Control", "Meta")):
             self._poses, self.status = outcome.poses, f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
-            self._bench.stage.show_at(self._rows, placed_in(self._poses[self._leaders], self._within))
+            self._bench.stage.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
 
     def finish(self) -> None:
         self.cancel()

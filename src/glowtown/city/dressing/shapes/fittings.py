@@ -1,10 +1,10 @@
 """What is fixed to buildings, modelled for cells and floors of 3 m. Shop fronts begin at the height of a door's top."""
 
-from glowtown.city.dressing.shapes.modelling import FAR, IRON, NEAR, PAINT, Finish, Modeller, Shape, oblong, ring
+from glowtown.city.dressing.shapes.modelling import FAR, IRON, NEAR, PAINT, Modeller, PostProcess, Shape, oblong, ring
 
-_CREAM = Finish((250, 244, 230))
-_STEEL, _DULL_STEEL = Finish((214, 218, 222)), Finish((150, 158, 168))
-_STAVES = Finish((166, 118, 82))
+_CREAM = PostProcess((250, 244, 230))
+_STEEL, _DULL_STEEL = PostProcess((214, 218, 222)), PostProcess((150, 158, 168))
+_STAVES = PostProcess((166, 118, 82))
 
 
 def awning(detail: int) -> Shape:
@@ -25,8 +25,8 @@ def awning(detail: int) -> Shape:
 
 def sign(detail: int) -> Shape:
     """A board over the door, whose letters light up, and a small one that stands out from the wall."""
-    model, letters = Modeller(), Finish((255, 232, 180), glow=56)
-    board = Finish(PAINT.colour, painted=True, glow=32)
+    model, letters = Modeller(), PostProcess((255, 232, 180), glow=56)
+    board = PostProcess(PAINT.colour, painted=True, glow=32)
     model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), board)
     if detail != FAR:
         for left, width, tall in ((-0.95, 0.3, 0.4), (-0.57, 0.24, 0.26), (-0.25, 0.12, 0.38), (-0.05, 0.26, 0.26)):
@@ -59,7 +59,7 @@ def tank(detail: int) -> Shape:
     model, sides = Modeller(), (9, 6, 4)[detail]
     foot = 0 if detail == FAR else 0.9
     model.loft([ring(sides, 1.05, foot), ring(sides, 1, 2.8)], _STAVES)
-    model.loft([ring(sides, 1.15, 2.75), ring(sides, 0, 3.4)], Finish((104, 112, 122)))
+    model.loft([ring(sides, 1.15, 2.75), ring(sides, 0, 3.4)], PostProcess((104, 112, 122)))
     if detail != FAR:
         model.face(ring(sides, 1.05, foot)[::-1], IRON)
         for x, _, z in ring(4, 0.85, 0, twist=0.5):
@@ -70,11 +70,11 @@ def tank(detail: int) -> Shape:
 
 
 def stair_head(detail: int) -> Shape:
-    model, render, felt = Modeller(), Finish((226, 218, 204)), Finish((132, 136, 146))
+    model, render, felt = Modeller(), PostProcess((226, 218, 204)), PostProcess((132, 136, 146))
     model.box((2.2, 2.3, 2.6), (0, 0, 0), render, top=felt)
     if detail != FAR:
         model.box((2.45, 0.16, 2.85), (0, 2.25, 0), _CREAM, top=felt)
-        model.panel(-0.45, 0.45, 0, 1.95, 1.32, Finish((70, 104, 124)))
+        model.panel(-0.45, 0.45, 0, 1.95, 1.32, PostProcess((70, 104, 124)))
     return model.shape()
 
 
@@ -82,7 +82,7 @@ def skylight(detail: int) -> Shape:
     model, kerb = Modeller(), 0.25 * (detail != FAR)
     if kerb:
         model.box((2.5, kerb, 1.7), (0, 0, 0), _CREAM)
-    model.loft([oblong(1.13, -0.73, 0.73, kerb), oblong(0.8, 0, 0, 0.75)], Finish((122, 172, 204), glow=5))
+    model.loft([oblong(1.13, -0.73, 0.73, kerb), oblong(0.8, 0, 0, 0.75)], PostProcess((122, 172, 204), glow=5))
     return model.shape()
 
 
@@ -90,9 +90,9 @@ def chimney(detail: int) -> Shape:
     model = Modeller()
     model.box((1, 1.9, 0.7), (0, 0, 0), PAINT)
     if detail != FAR:
-        model.box((1.16, 0.16, 0.86), (0, 1.8, 0), Finish((206, 198, 186)))
+        model.box((1.16, 0.16, 0.86), (0, 1.8, 0), PostProcess((206, 198, 186)))
         for x in (-0.25, 0.25):
             model.loft(
-                [ring(4, radius, y, x) for radius, y in ((0.19, 1.96), (0.15, 2.35))], Finish((204, 116, 76)), IRON
+                [ring(4, radius, y, x) for radius, y in ((0.19, 1.96), (0.15, 2.35))], PostProcess((204, 116, 76)), IRON
             )
     return model.shape()

@@ -26,15 +26,15 @@ Ring = Sequence[Vec3]
 
 
 @dataclass(frozen=True)
-class Finish:
+class PostProcess:
     colour: tuple[int, int, int]
     painted: bool = False
     glow: int = 0
 
 
-PAINT = Finish((255, 255, 255), painted=True)
-GLASS = Finish((58, 84, 110))
-IRON = Finish((56, 62, 70))
+PAINT = PostProcess((255, 255, 255), painted=True)
+GLASS = PostProcess((58, 84, 110))
+IRON = PostProcess((56, 62, 70))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Modeller:
         self._corners: list[tuple[Vec3, Vec3, Vec3]] = []
         self._finishes: list[tuple[int, ...]] = []
 
-    def face(self, corners: Sequence[Vec3], finish: Finish, both_sides: bool = False) -> None:
+    def face(self, corners: Sequence[Vec3], finish: PostProcess, both_sides: bool = False) -> None:
         for second, third in itertools.pairwise(corners[1:]):
             if len({corners[0], second, third}) == 3:
                 self._corners.append((corners[0], second, third))
@@ -69,7 +69,7 @@ class Modeller:
         if both_sides:
             self.face(corners[::-1], finish)
 
-    def loft(self, rings: Sequence[Ring], finish: Finish, top: Finish | None = None) -> None:
+    def loft(self, rings: Sequence[Ring], finish: PostProcess, top: PostProcess | None = None) -> None:
         """Joins each ring to the next above it. Without a `top` it is left open."""
         for low, high in itertools.pairwise(rings):
             for this in range(len(low)):
@@ -78,13 +78,13 @@ class Modeller:
         if top:
             self.face(rings[-1], top)
 
-    def box(self, size: Vec3, foot: Vec3, finish: Finish, top: Finish | None = None) -> None:
+    def box(self, size: Vec3, foot: Vec3, finish: PostProcess, top: PostProcess | None = None) -> None:
         """It has no underside."""
         (width, height, depth), (x, y, z) = size, foot
         rings = [oblong(width / 2, z - depth / 2, z + depth / 2, level, x) for level in (y, y + height)]
         self.loft(rings, finish, top or finish)
 
-    def panel(self, left: float, right: float, low: float, high: float, z: float, finish: Finish) -> None:
+    def panel(self, left: float, right: float, low: float, high: float, z: float, finish: PostProcess) -> None:
         """Upright. It faces +Z if `left` is less than `right`, and otherwise -Z."""
         self.face([(left, low, z), (right, low, z), (right, high, z), (left, high, z)], finish)
 

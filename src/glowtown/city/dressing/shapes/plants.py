@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from glowtown.city.dressing.shapes.modelling import FAR, MIDDLE, NEAR, PAINT, Finish, Modeller, Shape, ring
+from glowtown.city.dressing.shapes.modelling import FAR, MIDDLE, NEAR, PAINT, Modeller, PostProcess, Shape, ring
 
-_BARK = Finish((112, 84, 62))
+_BARK = PostProcess((112, 84, 62))
 _Clump = tuple[float, float, float, float, float]
 """Its middle, its radius and its half height."""
 # As (radius, height), from the underside up.
@@ -13,7 +13,9 @@ _ANGULAR = (0, -0.85), (0.97, -0.42), (0.86, 0.52), (0, 1)
 _DIAMOND = (1.2, -0.4), (0, 1.05)
 
 
-def _clump(model: Modeller, clump: _Clump, profile: Sequence[tuple[float, float]], sides: int, finish: Finish) -> None:
+def _clump(
+    model: Modeller, clump: _Clump, profile: Sequence[tuple[float, float]], sides: int, finish: PostProcess
+) -> None:
     x, y, z, radius, half = clump
     rings = [ring(sides, radius * r, y + half * up, x, z, twist=x + i / 2) for i, (r, up) in enumerate(profile)]
     model.loft(rings, finish)
@@ -74,6 +76,6 @@ def pine(detail: int) -> Shape:
 def planter(detail: int) -> Shape:
     model = Modeller()
     if detail != FAR:
-        model.box((1.2, 0.5, 1.2), (0, 0, 0), Finish((176, 116, 84)), top=Finish((84, 64, 50)))
-    _clump(model, (0, 0.95, 0, 0.75, 0.65), _DIAMOND if detail == FAR else _ANGULAR, 5, Finish((98, 156, 70)))
+        model.box((1.2, 0.5, 1.2), (0, 0, 0), PostProcess((176, 116, 84)), top=PostProcess((84, 64, 50)))
+    _clump(model, (0, 0.95, 0, 0.75, 0.65), _DIAMOND if detail == FAR else _ANGULAR, 5, PostProcess((98, 156, 70)))
     return model.shape()

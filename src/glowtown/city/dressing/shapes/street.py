@@ -2,12 +2,23 @@
 
 from dataclasses import dataclass
 
-from glowtown.city.dressing.shapes.modelling import FAR, GLASS, IRON, NEAR, PAINT, Finish, Modeller, Shape, oblong, ring
+from glowtown.city.dressing.shapes.modelling import (
+    FAR,
+    GLASS,
+    IRON,
+    NEAR,
+    PAINT,
+    Modeller,
+    PostProcess,
+    Shape,
+    oblong,
+    ring,
+)
 from glowtown.city.dressing.streets import LAMP_ARM_METRES
 
-_LANTERN = Finish((255, 214, 150), glow=127)
-_TYRE, _HUB = Finish((36, 36, 40)), Finish((196, 200, 206))
-_HEADLIGHT, _TAIL_LIGHT = Finish((255, 248, 220)), Finish((190, 36, 32))
+_LANTERN = PostProcess((255, 214, 150), glow=127)
+_TYRE, _HUB = PostProcess((36, 36, 40)), PostProcess((196, 200, 206))
+_HEADLIGHT, _TAIL_LIGHT = PostProcess((255, 248, 220)), PostProcess((190, 36, 32))
 _HALF_WIDTH, _SILL, _WHEEL = 0.84, 0.24, 0.35
 
 
@@ -59,7 +70,7 @@ def car(body: Body, detail: int) -> Shape:
     model.loft([oblong(half - 0.08, *body.cabin, body.waist), oblong(half - 0.2, *body.top, body.roof)], GLASS, PAINT)
     if body.load:
         model.box(
-            (2 * half, body.load - shoulder, end + 0.35), (0, shoulder, (0.35 - end) / 2), Finish((238, 236, 230))
+            (2 * half, body.load - shoulder, end + 0.35), (0, shoulder, (0.35 - end) / 2), PostProcess((238, 236, 230))
         )
     if detail == NEAR:
         model.box((2 * half - 0.1, _SILL, 2 * end - 0.9), (0, 0.04, 0), _TYRE)  # the dark under it

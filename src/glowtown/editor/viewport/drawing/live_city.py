@@ -8,8 +8,8 @@ from glowtown.editor.viewport.drawing.remeshing import MeshedCity, finish_draft,
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
-from glowtown.render.city_meshes import CityMeshes
-from glowtown.render.dressing_chunks import DressingChunks
+from glowtown.render.city.meshes import CityMeshes
+from glowtown.render.dressing.chunks import DressingChunks
 from glowtown.render.renderer import Renderer
 
 _CALM_SECONDS = 0.2

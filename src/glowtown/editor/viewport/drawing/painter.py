@@ -18,9 +18,9 @@ from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.mesh.measure import box_of
-from glowtown.render.finish import Targets
 from glowtown.render.frame_block import BLOCK_BYTES
 from glowtown.render.passes import Pipelines
+from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.world.snapshot import Snapshot

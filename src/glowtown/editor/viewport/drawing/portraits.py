@@ -16,15 +16,15 @@ from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.mesh.measure import box_of
-from glowtown.render.entities import EntityPainter
-from glowtown.render.finish import Targets
+from glowtown.render.camera.frustum import Frustums
+from glowtown.render.camera.view import Lens, View
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
-from glowtown.render.frustum import Frustums
-from glowtown.render.model_batches import ModelBatches
-from glowtown.render.model_store import ModelStore
+from glowtown.render.models.batches import ModelBatches
+from glowtown.render.models.entities import EntityPainter
+from glowtown.render.models.store import ModelStore
 from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.post_process import Targets
 from glowtown.render.props import Props
-from glowtown.render.view import Lens, View
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.visuals import Group
 from glowtown.world.weather import Weather

@@ -16,7 +16,7 @@ from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.level.level import Level
 from glowtown.mesh.quads import Quads, join, take
-from glowtown.render.chunk_jobs import BuiltChunk, build_chunks, without_floors
+from glowtown.render.city.chunk_jobs import BuiltChunk, build_chunks, without_floors
 
 _LAND_TILES = Tile.MEADOW, Tile.PAVING, Tile.LAWN, Tile.ASPHALT
 _SHORE_CELLS = 3

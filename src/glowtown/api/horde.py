@@ -1,0 +1,207 @@
+"""The public handles onto a horde, and onto one of its agents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glowtown.api.handle import Handle
+from glowtown.api.model import Model, animation_names, asset_of
+from glowtown.api.targets import Targets, listed, parties_and_places
+from glowtown.assets.manager import Asset
+from glowtown.core import checks
+from glowtown.core.api import Point, Vec3
+from glowtown.core.errors import suggest
+from glowtown.sim.horde.hordes import EVERY_PLAYER, MOST_AGENTS, HordeOrders, Hordes
+from glowtown.sim.horde.places import scatter, spawn_marks
+
+_FURTHEST_METRES, _ANYWHERE = 1e5, 1e9
+
+
+class Agent(Handle):
+    """One member of a horde. Handles are made on demand, so work on whole hordes where you can."""
+
+    __slots__ = ()
+    _KIND = "agent"
+
+    @property
+    def alive(self) -> bool:
+        """Once it is false, nothing else may be asked."""
+        return self._runtime.simulation.horde.row_of(self._id) is not None
+
+    @property
+    def position(self) -> Vec3:
+        """Its feet."""
+        x, z = self._runtime.simulation.horde.agents.position[:, self._row()].tolist()
+        return x, 0.0, z
+
+    @property
+    def health(self) -> float:
+        """What it has left."""
+        return float(self._runtime.simulation.horde.agents.health[self._row()])
+
+    @property
+    def kind(self) -> str:
+        """The name of its kind."""
+        hordes = self._runtime.simulation.horde
+        return hordes.kinds[int(hordes.agents.kind[self._row()])].name
+
+    @property
+    def horde(self) -> "Horde":
+        """The one that it belongs to."""
+        return Horde(self._runtime, int(self._runtime.simulation.horde.agents.horde[self._row()]))
+
+    def damage(self, amount: float, knock: Point | None = None) -> bool:
+        """Hurt it, and add `knock` to its velocity. Returns whether that killed it."""
+        push = None if knock is None else np.array([checks.point(knock, "knock")[::2]]).T
+        rows = np.array([self._row()])
+        return self._runtime.simulation.horde.harm.hurt(rows, checks.amount(amount, "amount"), push) > 0
+
+    def _row(self) -> int:
+        if (row := self._runtime.simulation.horde.row_of(self._id)) is None:
+            raise ValueError("This agent has died, or its level has ended. Check `alive` first.")
+        return row
+
+    def __repr__(self) -> str:
+        return f"<Agent {self._number}>"
+
+
+@dataclass(frozen=True)
+class AgentHit:
+    """Where a ray met an agent."""
+
+    position: Vec3
+    distance: float
+    agent: Agent
+
+
+class Horde(Handle):
+    """Agents that take orders together. It lasts as long as its level, and still works after a save is loaded."""
+
+    __slots__ = ()
+    _KIND = "horde"
+
+    @property
+    def count(self) -> int:
+        """How many are alive."""
+        return len(self._hordes.living(self._id))
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """An (n, 3) copy of where the living stand, in the order that they were spawned."""
+        rows = self._hordes.living(self._id)
+        positions = np.zeros((len(rows), 3))
+        positions[:, ::2] = self._hordes.agents.position.take(rows, axis=1).T
+        return positions
+
+    @property
+    def model(self) -> Model | None:
+        """What takes the place of the built-in figure. Set it to a model or a file, or to nothing."""
+        asset = self._orders.model
+        return Model(self._runtime, asset) if isinstance(asset, Asset) else None
+
+    @model.setter
+    def model(self, value: Model | str | None) -> None:
+        if isinstance(value, Model):
+            self._orders.model = asset_of(value)
+        else:
+            self._orders.model = None if value is None else self._runtime.load_model(checks.text(value, "model"))
+
+    @property
+    def animation(self) -> str | None:
+        """The animation of `model` that its agents walk with."""
+        return self._orders.animation
+
+    @animation.setter
+    def animation(self, value: str | None) -> None:
+        asset = self._orders.model
+        if value is not None:
+            checks.text(value, "animation")
+            is_ready = isinstance(asset, Asset) and self._runtime.state_of(asset) == "ready"
+            if is_ready and value not in (names := animation_names(cast(Asset, asset))):
+                raise ValueError(f'The horde\'s model has no animation "{value}". {suggest(value, names)}')
+        self._orders.animation = value
+
+    def spawn(
+        self,
+        count: int,
+        *,
+        at: Point | Sequence[Point] | None = None,
+        spread: float | None = None,
+        kind: str = "walker",
+    ) -> None:
+        """Add agents, as `game.spawn_horde` does."""
+        hordes, _ = self._hordes, self._orders
+        count, names = checks.whole(count, "count", 0, MOST_AGENTS), [each.name for each in hordes.kinds]
+        if len(hordes.agents) + count > MOST_AGENTS:
+            raise ValueError(f"A level holds at most {MOST_AGENTS:,} agents, and has {len(hordes.agents):,} already.")
+        index = names.index(checks.choice(kind, "kind of agent", names))
+        radius = None if spread is None else checks.number(spread, "spread", 0, _FURTHEST_METRES)
+        if at is None:
+            centres = spawn_marks(hordes.city, hordes.world.players.position[0, ::2])
+        else:
+            centres = np.array([checks.point(each, "at")[::2] for each in listed(at)]).T
+            if not centres.size or np.abs(centres).max() > _FURTHEST_METRES:
+                raise ValueError(f"at must be one or more points, within {_FURTHEST_METRES:g} m of the origin.")
+        hordes.add(
+            self._id, index, scatter(hordes.city, centres, np.arange(count) + hordes.agent_kinds.next_agent, radius)
+        )
+
+    def chase(self, target: Targets) -> None:
+        """Go for a player, an entity, a point, or the nearest of a list of them, through walls if need be."""
+        orders = self._orders
+        orders.parties, orders.places = parties_and_places(self._runtime, target, "target")
+        orders.chase = True
+
+    def wander(self, prey: Targets | None = None) -> None:
+        """Amble about, come to noises, and hunt `prey` on sight. That is any player, unless you give others or none."""
+        orders = self._orders
+        given = None if prey is None else parties_and_places(self._runtime, prey, "prey")
+        orders.parties, orders.places = given or ([EVERY_PLAYER], [])
+        orders.chase = False
+
+    def nearest(self, position: Point, radius: float | None = None) -> Agent | None:
+        """The nearest that is alive, if any is. With a `radius`, it must be within that."""
+        rows, _, distance = self._within(position, _ANYWHERE if radius is None else radius)
+        return Agent(self._runtime, self._hordes.agents.id.item(rows[distance.argmin()])) if len(rows) else None
+
+    def count_near(self, position: Point, radius: float) -> int:
+        """How many are alive within `radius`."""
+        return len(self._within(position, radius)[0])
+
+    def raycast(self, origin: Point, direction: Point, reach: float = 1000) -> AgentHit | None:
+        """Its first agent on a ray, whatever is in between. `game.raycast` stops at walls."""
+        start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
+        if not (hit := self._hordes.harm.cast_ray(start, way, checks.number(reach, "reach", 0, 1e5), self._id)):
+            return None
+        x, y, z = (at + step * hit[1] for at, step in zip(start, way, strict=True))
+        return AgentHit((x, y, z), hit[1], Agent(self._runtime, hit[0]))
+
+    def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0) -> int:
+        """Hurt those in a radius, and throw them out at `knock` m/s; both fade to its edge. Returns how many died."""
+        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
+        amount, knock = checks.amount(amount, "amount"), checks.number(knock, "knock")
+        return self._hordes.harm.hurt_within(centre, radius, amount, knock, self._id)
+
+    def clear(self) -> None:
+        """Remove all its agents, without any dying."""
+        hordes = self._hordes
+        hordes.replace_agents(hordes.agents.part(np.flatnonzero(hordes.agents.horde != self._id)))
+
+    def _within(self, position: Point, radius: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self._hordes.harm.within(checks.point(position, "position"), checks.amount(radius, "radius"), self._id)
+
+    @property
+    def _hordes(self) -> Hordes:
+        return self._runtime.simulation.horde
+
+    @property
+    def _orders(self) -> HordeOrders:
+        if (orders := self._hordes.orders.get(self._id)) is None:
+            raise ValueError("This horde's level has ended, or a save without it was loaded. See `game.hordes`.")
+        return orders
+
+    def __repr__(self) -> str:
+        return f"<Horde of {self.count:,}>"

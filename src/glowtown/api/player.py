@@ -1,0 +1,126 @@
+"""The public handle onto the built-in player."""
+
+from typing import TYPE_CHECKING
+
+from glowtown.api.camera import Camera
+from glowtown.api.input import Input
+from glowtown.core import checks
+from glowtown.core.api import Data, Point, Vec3
+from glowtown.core.arrays import vec3
+from glowtown.runtime import messages
+from glowtown.runtime.players import Seat
+from glowtown.world.world import Players, player_colour
+
+if TYPE_CHECKING:
+    from glowtown.runtime.runtime import Runtime
+
+
+class Player:
+    """The figure that walks the city's ground and blasts its walls. Each level starts it afresh."""
+
+    __slots__ = ("_row", "_runtime")
+
+    def __init__(self, runtime: "Runtime", row: int) -> None:
+        self._runtime, self._row = runtime, row
+
+    @property
+    def position(self) -> Vec3:
+        """Their feet, in metres."""
+        return vec3(self._table.position[self._row])
+
+    @position.setter
+    def position(self, value: Point) -> None:
+        self._table.position[self._row] = checks.point(value, "position")
+
+    @property
+    def aim(self) -> Vec3:
+        """The way that they face, of unit length."""
+        return vec3(self._table.aim[self._row])
+
+    @property
+    def speed(self) -> float:
+        """Of a walk, in metres a second. A run is twice as fast."""
+        return float(self._table.speed[self._row])
+
+    @speed.setter
+    def speed(self, value: float) -> None:
+        self._table.speed[self._row] = checks.number(value, "speed", 0, 100)
+
+    @property
+    def armed(self) -> bool:
+        """Whether the "fire" action blasts. Switch it off to write your own weapons."""
+        return bool(self._table.armed[self._row])
+
+    @armed.setter
+    def armed(self, value: bool) -> None:
+        self._table.armed[self._row] = bool(value)
+
+    @property
+    def enabled(self) -> bool:
+        """Whether they are in the world at all. In a level with no city, they start out of it."""
+        return self._runtime.party.is_enabled(self._runtime.simulation, self._row)
+
+    @enabled.setter
+    def enabled(self, value: bool) -> None:
+        self._table.enabled[self._row], self._seat.enabled_when_back = bool(value) and self._seat.present, bool(value)
+
+    @property
+    def number(self) -> int:
+        """From 1. Once a player has gone for good, a new one may get theirs."""
+        return self._row + 1
+
+    @property
+    def name(self) -> str:
+        """The one that they gave, as a short line of text that no other player has."""
+        return self._seat.name
+
+    @property
+    def colour(self) -> Vec3:
+        """Their figure's."""
+        return player_colour(self._row)
+
+    @property
+    def connected(self) -> bool:
+        """While they aren't, they are out of the world."""
+        return self._seat.present
+
+    @property
+    def input(self) -> Input:
+        """Their own actions and buttons."""
+        return Input(self._seat.input)
+
+    @property
+    def camera(self) -> Camera:
+        """Their own. `game.camera` changes everyone's."""
+        return Camera(self._runtime, self._row)
+
+    def send(self, name: str, data: Data = None) -> None:
+        """Call `on_message` in their client script. While they aren't connected, it is lost."""
+        message = messages.message(name, data)
+        if self._seat.present:
+            self._seat.inbox.append(message)
+
+    def share(self, key: str, value: Data = None) -> None:
+        """As `game.share`, for their client script alone."""
+        messages.share(self._seat.values, key, value)
+
+    def shared(self, key: str, default: Data = None) -> Data:
+        """What has been shared with them, or else with everyone."""
+        return messages.shared(key, default, self._seat.values, self._runtime.party.values)
+
+    @property
+    def _seat(self) -> Seat:
+        return self._runtime.party.seats[self._row]
+
+    @property
+    def _table(self) -> Players:
+        return self._runtime.simulation.world.players
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Player) and other._row == self._row and other._runtime is self._runtime
+
+    def __hash__(self) -> int:
+        return -2 - self._row
+
+    def __repr__(self) -> str:
+        return f"<Player {self._row + 1}>"

@@ -1,0 +1,60 @@
+"""`game.playtest`, and where a play test keeps what it is told."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from glowtown.core import checks
+from glowtown.core.api import Point
+
+if TYPE_CHECKING:
+    from glowtown.runtime.runtime import Runtime
+
+_LONGEST_NAME, _LONGEST_REASON = 60, 200
+_MOST_NAMES, _MOST_MARKS = 32, 10_000
+
+
+@dataclass(eq=False)
+class Notes:
+    """There is a limit to each, so a game that nobody is testing never piles them up."""
+
+    outcome: Literal["won", "lost"] | None = None
+    reason: str = ""
+    place: tuple[float, float] = (0.0, 0.0)
+    """The player's x and z when the run was lost, since a script may then move them."""
+    marks: list[tuple[str, float, float]] = field(default_factory=list)
+    """A kind, x and z. A play test takes them as they come."""
+    measures: dict[str, float] = field(default_factory=dict)
+    """The latest of each."""
+
+
+class Playtest:
+    """What a game tells `glowtown playtest`. None of it changes play."""
+
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._notes = runtime.notes
+
+    def win(self) -> None:
+        """The run is won, which ends it. Only the first `win` or `lose` counts."""
+        self._notes.outcome = self._notes.outcome or "won"
+
+    def lose(self, reason: str = "") -> None:
+        """The run is lost, which ends it. The report counts each reason, and marks where the player stood."""
+        reason = checks.text(reason, "reason")[:_LONGEST_REASON]
+        if not self._notes.outcome:
+            x, _, z = self._runtime.simulation.world.players.position[0].tolist()
+            self._notes.outcome = "lost"
+            self._notes.reason = reason
+            self._notes.place = x, z
+
+    def mark(self, kind: str, position: Point) -> None:
+        """Something happened here. Each kind, such as "death", gets a heat map."""
+        kind, (x, _, z) = checks.text(kind, "kind")[:_LONGEST_NAME], checks.point(position, "position")
+        if len(self._notes.marks) < _MOST_MARKS:
+            self._notes.marks.append((kind, x, z))
+
+    def measure(self, name: str, value: float) -> None:
+        """Set a number that is charted over time. Until you set "pressure", it is the agents within 20 m of players."""
+        name, value = checks.text(name, "name")[:_LONGEST_NAME], checks.number(value, "value")
+        if name in self._notes.measures or len(self._notes.measures) < _MOST_NAMES:
+            self._notes.measures[name] = value

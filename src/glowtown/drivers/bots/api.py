@@ -1,0 +1,112 @@
+"""The `bot` that a bot's script sees."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from glowtown.api.input import known_action
+from glowtown.api.sight import Sight
+from glowtown.api.ui import frames_of
+from glowtown.city.rays import cast_ray
+from glowtown.core import checks
+from glowtown.core.api import Point, Vec3
+from glowtown.drivers.bots.input import BotInput
+from glowtown.world.world import EYE_METRES
+
+if TYPE_CHECKING:
+    from glowtown.runtime.runtime import Runtime
+
+_CHEST_METRES, _FURTHEST_SEEN = 1.0, 1000.0
+
+
+class Bot(Sight):
+    """A player's eyes and hands, for a script that plays the game. What it asks for lasts until it asks again."""
+
+    def __init__(self, runtime: "Runtime", bot_input: BotInput) -> None:
+        self._runtime, self._input = runtime, bot_input
+
+    @property
+    def paused(self) -> bool:
+        """Whether the game is. A bot's `on_tick` still runs, so that it can work a menu."""
+        return self._runtime.paused
+
+    @property
+    def buttons(self) -> list[str]:
+        """The labels of those that could be clicked when the game's UI last ran."""
+        return list(frames_of(self._runtime.ui).buttons)
+
+    @property
+    def map_size(self) -> Vec3:
+        """The far corner of the map, in metres."""
+        width, depth = self._runtime.simulation.city.map_metres
+        return width, 0.0, depth
+
+    def nearest_agent(self, radius: float) -> Vec3 | None:
+        """Where the living agent nearest to the bot is, if one is within `radius`."""
+        places, radius = self._agent_places(), checks.amount(radius, "radius")
+        squares = _squared_distances(places, self.player.position)
+        if not len(squares) or squares[nearest := squares.argmin()] > radius * radius:
+            return None
+        return places.item(nearest, 0), 0.0, places.item(nearest, 1)
+
+    def count_near(self, position: Point, radius: float) -> int:
+        """How many living agents are within `radius` of a place."""
+        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
+        return int(np.count_nonzero(_squared_distances(self._agent_places(), centre) <= radius * radius))
+
+    def can_see(self, position: Point) -> bool:
+        """Whether no wall is between the bot's eyes and a place. One on the ground means whatever stands there."""
+        city, (x, y, z), feet = self._runtime.simulation.city, checks.point(position, "position"), self.player.position
+        eye = feet[0], feet[1] + EYE_METRES, feet[2]
+        dx, dy, dz = x - eye[0], (y or _CHEST_METRES) - eye[1], z - eye[2]
+        if (length := math.sqrt(dx * dx + dy * dy + dz * dz)) > _FURTHEST_SEEN:
+            return False
+        if not length or not city.surface.size:
+            return True
+        return cast_ray(city, eye, (dx / length, dy / length, dz / length), length - 1e-6) is None
+
+    def find_path(self, goal: Point) -> list[Vec3] | None:
+        """The corners of a walk from the bot to `goal`, through doors and holes; or nothing if there is none."""
+        corners = self._input.walker.find_path(checks.point(goal, "goal")[::2])
+        return None if corners is None else [(x, 0.0, z) for x, z in corners]
+
+    def move(self, direction: Point, *, run: bool = False) -> None:
+        """Walk this way, instead of to any `go_to`. A length under 1 is slower, and 0 stands still."""
+        x, _, z = checks.point(direction, "direction")
+        length = max(math.sqrt(x * x + z * z), 1.0)
+        self._input.move, self._input.run = (x / length, z / length), bool(run)
+        self._input.walker.stop()
+
+    def go_to(self, position: Point, *, run: bool = False) -> bool:
+        """Follow a path over the coming ticks. Returns whether there is one. Asking again is free."""
+        goal = checks.point(position, "position")[::2]
+        self._input.move, self._input.run = None, bool(run)
+        return self._input.walker.go_to(goal)
+
+    def aim(self, position: Point | None = None) -> None:
+        """Face a place, with the pointer over it. At one on the ground, the aim is level. With none, look ahead."""
+        self._input.target = None if position is None else checks.point(position, "position")
+
+    def hold(self, action: str, on: bool = True) -> None:
+        """Hold an action's button down, or let it go."""
+        (self._input.held.add if on else self._input.held.discard)(self._known(action))
+
+    def press(self, action: str) -> None:
+        """Hold it for one tick."""
+        self._input.presses.add(self._known(action))
+
+    def click(self, label: str) -> bool:
+        """Press a button, if the UI shows it when it next runs. Returns whether it was among `buttons`."""
+        frames, label = frames_of(self._runtime.ui), checks.text(label, "label")
+        frames.click = label
+        return label in frames.buttons
+
+    def _known(self, action: str) -> str:
+        return known_action(checks.text(action, "action"), self._runtime.input.bindings)
+
+
+def _squared_distances(places: np.ndarray, centre: Vec3) -> np.ndarray:
+    dx, dz = places[:, 0] - centre[0], places[:, 1] - centre[2]
+    squares: np.ndarray = dx * dx + dz * dz
+    return squares

@@ -1,0 +1,113 @@
+"""A bot's legs: finds paths and follows them."""
+
+import math
+from typing import TYPE_CHECKING
+
+from glowtown.ai.interface import Ai, Place
+from glowtown.city.model import CityModel
+from glowtown.sim.horde.ground import GroundLink
+from glowtown.sim.horde.hordes import built_in_ai
+from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
+
+if TYPE_CHECKING:
+    from glowtown.runtime.runtime import Runtime
+
+STILL = (0.0, 0.0)
+_ANY_DISTANCE = 1e6
+_SAME_GOAL_METRES, _ARRIVED_METRES = 1.0, 0.3
+_CHECK_TICKS, _SIDESTEP_TICKS, _FRESH_TICKS = 15, 10, 4 * TICKS_PER_SECOND
+_MOST_REFUSALS = 64
+
+
+class Walker:
+    """It has a map of its own: to ask the hordes' would change when they hear of a hole."""
+
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._map: tuple[CityModel, GroundLink] | None = None
+        self._refused: dict[Place, int] = {}
+        """Goals with no way to them, and when that was found. Such a search is the dearest kind."""
+        self._goal: Place | None = None
+        self._corners: list[Place] = []
+        self._planned = (0, 0)
+        """The tick, and the ground's revision."""
+        self._checked, self._walked_ticks = STILL, 0
+        self._blocks = self._sidestep_ticks = 0
+
+    def find_path(self, goal: Place) -> list[Place] | None:
+        ai, tick = self._ai(), self._runtime.simulation.world.tick
+        if 0 <= tick - self._refused.get(goal, -TICKS_PER_SECOND) < TICKS_PER_SECOND:
+            return None
+        if (corners := ai.find_path(self._here, goal, _ANY_DISTANCE)) is None:
+            self._refused = dict(list(self._refused.items())[-_MOST_REFUSALS:]) | {goal: tick}
+        return corners
+
+    def go_to(self, goal: Place) -> bool:
+        if self._goal and self._corners and self._is_same_level and math.dist(goal, self._goal) < _SAME_GOAL_METRES:
+            return True
+        if not self._corners:
+            self._checked, self._walked_ticks, self._sidestep_ticks = self._here, 0, 0
+        return self._plan(goal)
+
+    def stop(self) -> None:
+        self._goal, self._corners = None, []
+
+    def step(self, run: bool) -> Place:
+        """This tick's `Actions.move`."""
+        if not self._is_same_level:
+            self.stop()
+        world = self._runtime.simulation.world
+        stride = world.players.speed.item(world.viewer) * (2 if run else 1) * TICK_SECONDS
+        if not (self._corners and stride and world.players.enabled[world.viewer]) or self._runtime.paused:
+            return STILL
+        self._review(stride)
+        here = self._here
+        while self._corners and math.dist(here, self._corners[0]) < _ARRIVED_METRES:
+            del self._corners[0]
+        if not self._corners:
+            return STILL
+        dx, dz = self._corners[0][0] - here[0], self._corners[0][1] - here[1]
+        length = max(math.sqrt(dx * dx + dz * dz), stride)
+        if self._sidestep_ticks:
+            self._sidestep_ticks -= 1
+            side = 1 if self._blocks % 2 else -1
+            return -dz * side / length, dx * side / length
+        return dx / length, dz / length
+
+    def _review(self, stride: float) -> None:
+        """Paths know nothing of bodies, so one that is held up steps aside: to each side in turn."""
+        simulation = self._runtime.simulation
+        self._walked_ticks += 1
+        if self._walked_ticks % _CHECK_TICKS or not self._goal:
+            return
+        moved, self._checked = math.dist(self._checked, self._here), self._here
+        tick, revision = self._planned
+        is_stale = revision != simulation.city.ground_revision and simulation.world.tick - tick > _FRESH_TICKS
+        if is_blocked := moved < stride * _CHECK_TICKS / 6:
+            self._blocks += 1
+            self._sidestep_ticks = _SIDESTEP_TICKS * (revision == simulation.city.ground_revision or self._blocks % 2)
+        if is_blocked or is_stale:
+            self._plan(self._goal)
+
+    def _plan(self, goal: Place) -> bool:
+        simulation = self._runtime.simulation
+        self._goal, self._corners = goal, self.find_path(goal) or []
+        self._planned = simulation.world.tick, simulation.city.ground_revision
+        return bool(self._corners)
+
+    @property
+    def _here(self) -> Place:
+        world = self._runtime.simulation.world
+        x, _, z = world.players.position[world.viewer].tolist()
+        return x, z
+
+    @property
+    def _is_same_level(self) -> bool:
+        return bool(self._map and self._map[0] is self._runtime.simulation.city)
+
+    def _ai(self) -> Ai:
+        if not (self._map and self._is_same_level):
+            city = self._runtime.simulation.city
+            self._map, self._refused = (city, GroundLink(city, built_in_ai())), {}
+        self._map[1].catch_up()
+        return self._map[1].ai

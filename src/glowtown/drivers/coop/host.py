@@ -1,0 +1,230 @@
+"""A served game: takes its players' input, runs a tick, and tells each of them what came of it."""
+
+import json
+import secrets
+import time
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, cast
+
+from glowtown.api.player import Player
+from glowtown.api.sound import update_sound
+from glowtown.assets.manager import Asset
+from glowtown.core.buttons import BUTTONS
+from glowtown.drivers.coop.pacing import InputQueue
+from glowtown.drivers.coop.sound_sync import SoundList
+from glowtown.drivers.coop.ui_sync import Answers, Recorder
+from glowtown.net import wire
+from glowtown.net.city_sync import plan_hash
+from glowtown.net.interface import Listener
+from glowtown.net.lobby import Guest, Lobby, Rules
+from glowtown.net.notes import Groups, GroupWriter
+from glowtown.net.replicator import Replicator, WorldSource
+from glowtown.runtime import messages
+from glowtown.runtime.runtime import Runtime
+from glowtown.sim.phases import stride
+from glowtown.world.actions import IDLE, Actions
+
+_UI_EVERY_TICKS = 2
+_MOST_UNSENT_BYTES = 4 << 20
+_SLOW_STEP_SECONDS = 0.5
+
+
+class _Visit:
+    """One connection's state."""
+
+    def __init__(self, guest: Guest) -> None:
+        self.guest, self.inputs, self.answers, self.groups = guest, InputQueue(), Answers(), GroupWriter()
+        self.replicator: Replicator | None = None
+        self.calls: list[Any] = []
+        self.volumes: dict[str, float] = {}
+
+
+class Host:
+    """Make it before the game's scripts begin."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        listener: Listener,
+        rules: Rules,
+        log: Callable[[str], None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.sent_bytes = 0
+        self._runtime, self._party, self._log = runtime, runtime.party, log
+        self._lobby, self._visits = Lobby(listener, rules, clock), dict[int, _Visit]()
+        self._sounds, self._recorder = SoundList(runtime.sound, runtime.party), Recorder(runtime.ui)
+        self._clock = clock
+        self._logged: set[tuple[str, int | None]] = set()
+        self._revive_at = 0.0
+        self._source: WorldSource | None = None
+        self._level: list[Any] = []
+        self._party.online, self._party.seats[0].present = True, False
+        self._party.hide_the_absent(runtime.simulation)
+
+    def step(self) -> None:
+        """With nobody there, the game waits."""
+        runtime, began = self._runtime, self._clock()
+        for guest in self._lobby.admit():
+            self._welcome(guest)
+        for visit in list(self._visits.values()):
+            self._hear(visit)
+        self._see_off()
+        if self._visits:
+            runtime.tick([self._actions(row) for row in range(len(self._party.seats))])
+            for visit in list(self._visits.values()):
+                self._run_interface(visit)
+            self._see_off()
+            update_sound(runtime.sound, (0, 0, 0), (1, 0, 0))
+            self._tell_everyone()
+        else:
+            runtime.steps += 1
+        runtime.models.manager.update()
+        self._carry_on(self._clock() - began)
+
+    def close(self, reason: str, fault: bool) -> None:
+        self._lobby.close(reason, fault)
+
+    def _welcome(self, guest: Guest) -> None:
+        runtime, was_there = self._runtime, guest.seat in self._visits
+        self._visits[guest.seat] = _Visit(guest)
+        if not was_there:
+            self._party.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
+            self._log(f"{self._named(guest.seat)} {'came back' if guest.is_back else 'joined'}")
+            # A saved player is in place for the hook to see, and again afterwards, since it takes them for a new one.
+            if saved := self._party.awaited.pop(self._party.seats[guest.seat].name, None):
+                self._party.place(runtime.simulation, guest.seat, saved)
+            level = runtime.simulation
+            player = Player(runtime, guest.seat)
+            self._tell_scripts(guest, "joined in a way", "on_player_joined", player, guest.is_back)
+            if saved and runtime.simulation is level and not guest.is_back:
+                values = self._party.seats[guest.seat].values
+                self._party.place(level, guest.seat, replace(saved, shared=values | (saved.shared or {})))
+
+    def _see_off(self) -> None:
+        while self._lobby.departures:
+            row, why, is_held = self._lobby.departures.pop(0)
+            del self._visits[row]
+            self._party.leave(self._runtime.simulation, row, is_held)
+            self._log(f"{self._named(row)} {why}")
+            self._runtime.tell_all("on_player_left", Player(self._runtime, row))
+
+    def _hear(self, visit: _Visit) -> None:
+        seat, said = self._party.seats[visit.guest.seat], list[messages.Message]()
+        try:
+            for given in self._lobby.hear(visit.guest):
+                if actions := given.actions:
+                    visit.inputs.add(given.number, replace(actions, held=actions.held & seat.input.bindings.keys()))
+                if "ui" in given.extras:
+                    visit.answers.take(given.extras["ui"])
+                if given.extras.get("button") in BUTTONS:
+                    seat.input.newest_button = given.extras["button"]
+                said += [messages.received(*each) for each in given.extras.get("messages", ())]
+        except (ValueError, TypeError, KeyError) as error:
+            self._lobby.drop(visit.guest, f"sent a malformed message ({wire.plain_text(str(error), 100)})")
+            return
+        for name, text in said:
+            arguments = name, json.loads(text), Player(self._runtime, visit.guest.seat)
+            if not self._tell_scripts(visit.guest, f'sent a message, "{name}",', "on_message", *arguments):
+                break
+
+    def _tell_scripts(self, guest: Guest, what: str, hook: str, *arguments: object) -> bool:
+        """A player on whom a hook fails is dropped, since the game's scripts may be left with half of their state."""
+        self._log_failures()
+        self._runtime.tell_all(hook, *arguments)
+        if has_failed := self._log_failures():
+            self._runtime.scripts.revive()
+            self._lobby.drop(guest, f"{what} that a script failed on")
+        return not has_failed
+
+    def _carry_on(self, step_seconds: float) -> None:
+        """Any error may come from something that a player sent earlier, so none ends the game for the rest."""
+        if self._log_failures() and step_seconds > _SLOW_STEP_SECONDS:  # an endless loop, which would stall every tick
+            self._revive_at = self._clock() + 10 * step_seconds
+        if self._runtime.scripts.failures and self._clock() >= self._revive_at:
+            self._runtime.scripts.revive()
+
+    def _log_failures(self) -> bool:
+        """Each line's first. Returns whether there were any."""
+        for failure in (failures := self._runtime.take_failures()):
+            if (failure.file, failure.line) not in self._logged:
+                self._logged.add((failure.file, failure.line))
+                self._log(f"error: {wire.plain_text(str(failure), 1000)}")
+        return bool(failures)
+
+    def _actions(self, row: int) -> Actions:
+        if row not in self._visits:
+            return IDLE
+        simulation, (before, actions) = self._runtime.simulation, self._visits[row].inputs.take()
+        if before and simulation.world.players.enabled[row] and not self._runtime.paused:
+            stride(simulation.city, simulation.world.players, row, before)
+        return actions
+
+    def _run_interface(self, visit: _Visit) -> None:
+        runtime, row = self._runtime, visit.guest.seat
+        if (runtime.steps + row) % _UI_EVERY_TICKS and not visit.answers.once:
+            return
+        sound, everyones = runtime.sound, runtime.sound._volumes
+        sound._volumes = cast(dict[str, float], ChainMap(visit.volumes, everyones))
+        try:
+            visit.calls = self._recorder.run(visit.answers, lambda: runtime.run_ui_hooks_for(row))
+        finally:
+            sound._volumes = everyones
+        if self._party.seats[row].has_quit:
+            self._lobby.drop(visit.guest, "left", fault=False)
+
+    def _tell_everyone(self) -> None:
+        runtime, simulation = self._runtime, self._runtime.simulation
+        self._party.hide_the_absent(simulation)
+        if self._source is None or self._source.world is not simulation.world:
+            self._source = WorldSource(simulation.city, simulation.world, self._name_of)
+            is_first = runtime.level_name == runtime.source.first_level_name
+            plan = simulation.city.level.seed, plan_hash(simulation.city)
+            self._level = [secrets.token_hex(8), runtime.level_name, is_first, *plan]
+        self._source.update(simulation.horde.agents, simulation.horde.kinds)
+        hordes = simulation.horde.orders.items()
+        game = {
+            "paused": runtime.paused,
+            "hints": runtime.show_hints,
+            "seats": [(seat.name, seat.present) for seat in self._party.seats],
+            "agents": len(simulation.horde.living()),
+            "hordes": [(key, self._name_of(orders.model), orders.animation) for key, orders in hordes if orders.model],
+            "music": self._sounds.music,
+        }
+        for visit in self._visits.values():
+            if (
+                sum(len(name) + len(text) for name, text in self._party.seats[visit.guest.seat].inbox)
+                > _MOST_UNSENT_BYTES
+            ):
+                self._lobby.drop(visit.guest, "fell too far behind the game's messages", retry=True)
+            elif visit.guest.is_keeping_up:
+                self._tell(visit, self._source, game)
+        self._see_off()
+
+    def _tell(self, visit: _Visit, source: WorldSource, game: dict[str, Any]) -> None:
+        row, seat = visit.guest.seat, self._party.seats[visit.guest.seat]
+        groups: Groups = {
+            "game": game | {"ui": visit.calls},
+            "bindings": seat.input.bindings,
+            "volumes": self._runtime.sound._volumes | visit.volumes,
+            "sounds": self._sounds.heard_by(row),
+            "values": self._party.values,
+            "own": seat.values,
+        }
+        notes, seat.inbox = visit.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {}), []
+        if visit.replicator is None or visit.replicator.source is not source:
+            visit.replicator, notes["level"] = Replicator(source), self._level
+        frame = visit.replicator.frame(row, seat.camera or source.world.camera, visit.inputs.acted_on, notes)
+        visit.replicator.spend(sent := visit.guest.send(frame))
+        self.sent_bytes += sent
+
+    def _name_of(self, model: object) -> str:
+        name, is_outside = self._runtime.models.name_of(cast(Asset, model))
+        if is_outside:
+            self._runtime.warn(f"{name}: players can't load a model from outside the game, and see a box. Move it in.")
+        return "box" if is_outside else name
+
+    def _named(self, row: int) -> str:
+        return f"{json.dumps(self._party.seats[row].name, ensure_ascii=False)} (player {row + 1})"

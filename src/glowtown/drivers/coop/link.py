@@ -1,0 +1,216 @@
+"""A game that has joined a server. Its world is a copy, in which nothing runs but the local player's walk."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, Protocol
+
+from glowtown.api.input import DEFAULT_BINDINGS
+from glowtown.core import checks
+from glowtown.core.buttons import BUTTONS
+from glowtown.core.errors import GlowtownError
+from glowtown.drivers.coop.prediction import Prediction
+from glowtown.drivers.coop.sound_sync import SoundMirror
+from glowtown.drivers.coop.ui_sync import Replayer
+from glowtown.net import wire
+from glowtown.net.city_sync import plan_hash
+from glowtown.net.connection import ServerConnection, Ticket
+from glowtown.net.entity_sync import animation_name
+from glowtown.net.mirror import WorldMirror
+from glowtown.net.notes import merge
+from glowtown.project.content import content_hash
+from glowtown.runtime import messages
+from glowtown.runtime.players import Seat
+from glowtown.runtime.runtime import Runtime
+from glowtown.world.actions import Actions
+from glowtown.world.world import MOST_PLAYERS
+
+_REMIND_TICKS = 10
+_MOST_NAMES = 10_000
+
+
+class TokenKeeper(Protocol):
+    """Keeps the secret that gives a player their seat back, for when the program or the page starts again."""
+
+    token: str
+
+    def remember(self, token: str) -> None: ...
+
+
+class Link:
+    def __init__(
+        self, runtime: Runtime, ticket: Ticket, keeper: TokenKeeper, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._keeper = keeper
+        ticket = replace(ticket, token=keeper.token)
+        self.connection = ServerConnection(runtime.backends.make_transport(), ticket, content_hash(runtime), clock)
+        self.agents = 0
+        """How many are alive on the server, in sight or not."""
+        self.interface = Replayer(runtime.ui)
+        self._runtime, self._sounds, self._prediction = runtime, SoundMirror(runtime.sound), Prediction()
+        self._mirror: WorldMirror | None = None
+        self._play: str | None = None
+        """Which of the server's plays of a level this is a copy of."""
+        self._actions: dict[str, Any] = {}
+        self._hordes: list[Any] = []
+        self._visit = self._ticks = self._seat = 0
+        self._button: str | None = None
+        self._token: str | None = None
+        runtime.party.online = True
+
+    @property
+    def status(self) -> str | None:
+        """What to tell the player, unless all is well."""
+        if self.connection.farewell or (self.connection.seat is not None and self._visit == self.connection.visits):
+            return self.connection.farewell
+        return "Connection lost. Reconnecting..." if self._visit else "Joining..."
+
+    def tick(self, actions: Actions) -> None:
+        runtime, self._ticks = self._runtime, self._ticks + 1
+        runtime.simulation.forget_last_tick()
+        with self._distrusting():
+            frames = self.connection.poll()
+            for frame in frames:
+                self._read(frame)
+            if frames and self._mirror:
+                told = self._mirror.players()
+                if not self._seat < len(told) == len(runtime.party.seats):
+                    raise ValueError("its players don't match its seats")
+                self._prediction.correct(runtime.simulation.city, told, self._seat, frames[-1].acted_on, runtime.paused)
+        if not self.status:
+            self._send(replace(actions, held=actions.held & self._actions.keys()))
+        runtime.has_quit |= bool(self.connection.farewell)
+        if not self._mirror:
+            return
+        runtime.steps += 1
+        if players := self._prediction.shown(self._seat):
+            runtime.simulation.show_players(players, self._seat)
+        self._mirror.crowd.advance(runtime.simulation.world.tick)
+        if runtime.paused or not frames:
+            runtime.simulation.hold_time()
+        if not runtime.screen.is_open:
+            runtime.screen.open()
+
+    def close(self) -> None:
+        """Leaves for good."""
+        self.connection.close()
+        self._keeper.remember("")
+
+    def run_interface(self) -> None:
+        self._button = self._runtime.input.newest_button or self._button
+        with self._distrusting():
+            self.interface.run()
+
+    @contextlib.contextmanager
+    def _distrusting(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
+            self.close()
+            cause = wire.plain_text(str(error), 200)
+            raise GlowtownError(
+                f"{self.connection.address}: the server sent something that makes no sense ({cause}). "
+                "Check that it is a Glowtown server, of this version."
+            ) from error
+        except GlowtownError:
+            self.connection.close()
+            raise
+
+    def _send(self, actions: Actions) -> None:
+        """While the server is silent, it hears only how many frames have been read."""
+        runtime, prediction = self._runtime, self._prediction
+        if prediction.is_too_far_ahead:
+            if self._ticks % _REMIND_TICKS == 0:
+                self.connection.send(wire.Input(self.connection.frames_read))
+            return
+        prediction.act(runtime.simulation.city, self._seat, actions, runtime.paused)
+        said = runtime.screen.take_messages()
+        extras = {"messages": said, "ui": self.interface.take_answers(), "button": self._button}
+        self._button, extras = None, {key: value for key, value in extras.items() if value}
+        self.connection.send(wire.Input(self.connection.frames_read, prediction.number, actions, extras))
+
+    def _read(self, frame: wire.Frame) -> None:
+        runtime, party, notes = self._runtime, self._runtime.party, frame.notes
+        if is_first := self._visit != self.connection.visits:
+            self._visit, self._seat, self._mirror = self.connection.visits, self.connection.seat or 0, None
+            self._prediction, self.interface = Prediction(), Replayer(runtime.ui)
+            if self._token not in (
+                None,
+                self.connection.token,
+            ):  # the server doesn't know this player, so it is a new game
+                runtime.screen.close()
+            self._token = self.connection.token
+            self._keeper.remember(self._token)
+            party.values.clear()
+            for seat in party.seats:
+                seat.values.clear()
+        self._read_game(notes.get("game", {}))
+        if "level" in notes:
+            self._enter(*notes["level"])
+        if self._mirror is None:
+            raise ValueError("it names no level")
+        self._mirror.read(frame)
+        if "level" in notes or "hordes" in notes.get("game", {}):
+            self._mirror.crowd.models = {
+                checks.whole(key, "horde", 0, 2**31 - 1): (self._model(name), animation and animation_name(animation))
+                for key, name, animation in self._hordes[:_MOST_NAMES]
+            }
+        self._sounds.read(notes.get("sounds", {}), is_first)
+        self._read_settings(notes.get("bindings", {}), notes.get("volumes", {}))
+        for group, values in (("values", party.values), ("own", party.seats[self._seat].values)):
+            changes = notes.get(group, {}).items()
+            checked = {key: None if text is None else messages.received(key, text)[1] for key, text in changes}
+            merge(values, checked, messages.MOST_VALUES)
+        party.seats[self._seat].inbox += [messages.received(*each) for each in notes.get("messages", ())]
+
+    def _read_game(self, changes: dict[str, Any]) -> None:
+        runtime, seats = self._runtime, self._runtime.party.seats
+        runtime.paused = bool(changes.get("paused", runtime.paused))
+        runtime.show_hints = bool(changes.get("hints", runtime.show_hints))
+        self.agents = checks.whole(changes.get("agents", self.agents), "agents", 0, 2**31)
+        self._hordes = wire.typed(changes.get("hordes", self._hordes), list)
+        if told := changes.get("seats", ())[:MOST_PLAYERS]:
+            seats[:] = [seats[row] if row < len(seats) else Seat("") for row in range(len(told))]
+            for seat, (name, present) in zip(seats, told, strict=True):
+                seat.name, seat.present = wire.plain_text(name, 2 * wire.LONGEST_NAME), bool(present)
+        if "music" in changes:
+            name, volume, fade = changes["music"]
+            runtime.sound.music(None if name is None else wire.plain_text(name, 1000), volume=volume, fade=fade)
+        if "ui" in changes:
+            self.interface.read(changes["ui"])
+
+    def _read_settings(self, bindings: dict[str, Any], volumes: dict[str, Any]) -> None:
+        """What a client script has set stands, until the server changes that same thing."""
+        runtime = self._runtime
+        for action, buttons in bindings.items():
+            known = tuple(button for button in buttons or () if button in BUTTONS)
+            if known != self._actions.get(action, DEFAULT_BINDINGS.get(action)):
+                runtime.input.bindings[action] = known
+            self._actions[action] = known
+        for group, volume in volumes.items():
+            if volume is not None:
+                runtime.sound.set_volume(group, volume)
+        if max(len(self._actions), len(runtime.sound._volumes)) > _MOST_NAMES:
+            raise ValueError("it names too many actions or groups")
+
+    def _enter(self, play: Any, name: Any, is_first: Any, seed: Any, plan: Any) -> None:
+        """After a lost connection the city is kept, and only its damage is put right."""
+        runtime, name, seed = self._runtime, wire.plain_text(name, 200), wire.typed(seed, int)
+        is_untouched = self._play is None and is_first and seed == runtime.simulation.city.level.seed
+        if wire.typed(play, str) != self._play and not is_untouched:
+            prepared = runtime.prepare_level(runtime.source.first_level_name if is_first else name, seed, empty=True)
+            runtime.change_level(prepared, fill=lambda: None)
+            self._prediction.forget_place()
+        simulation, self._play, runtime.level_name = runtime.simulation, play, name
+        if plan_hash(simulation.city) != plan:
+            raise GlowtownError(
+                f'{self.connection.address}: the game content differs: its level "{name}" is not the one in this copy. '
+                "Get the same copy of the game, and the same version of Glowtown, as the server."
+            )
+        self._mirror = WorldMirror(simulation.city, simulation.world, self._model)
+        simulation.crowd_views = self._mirror.crowd.views
+
+    def _model(self, name: str) -> object:
+        """Only from among the game's own files."""
+        return self._runtime.models.named(wire.plain_text(name, 1000))

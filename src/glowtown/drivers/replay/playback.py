@@ -1,0 +1,190 @@
+"""Plays a recording. It takes the place of the game's input, so that any host can show it, or none."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from glowtown.api.sound import update_sound
+from glowtown.core import checks
+from glowtown.core.errors import GlowtownError
+from glowtown.drivers.replay import file
+from glowtown.drivers.replay.disk import RecordedStorage
+from glowtown.drivers.replay.file import DamagedPartError, Line
+from glowtown.drivers.replay.header import game_hash, read_header, this_build, this_platform
+from glowtown.drivers.replay.steps import action_values, actions_from, quick_check
+from glowtown.drivers.replay.widgets import RecordedWidgets
+from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.storage_backends import StorageBackend
+from glowtown.world.actions import IDLE, Actions
+
+_MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
+
+
+class Recording:
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name, self.data = name, data
+        try:
+            self.header = read_header(file.read(data, name)[0])
+        except _MISREAD:
+            raise GlowtownError(f"{name}: the start of this recording is damaged. Get another copy.") from None
+
+    def lines(self) -> Iterator[Line]:
+        return file.read(self.data, self.name)[1]
+
+    def reloads(self) -> dict[str, int]:
+        """Each script that was saved meanwhile, and the tick after which it first was."""
+        found, ticks = dict[str, int](), 0
+        with contextlib.suppress(DamagedPartError):
+            for line in self.lines():
+                ticks += line[0] == "tick"
+                if line[0] == "reload":
+                    found.setdefault(str(line[-1]), ticks)
+        return found
+
+
+def read_recording(path: Path) -> Recording:
+    try:
+        return Recording(path.read_bytes(), str(path))
+    except OSError as error:
+        raise GlowtownError(f"{path}: cannot be read ({error.strerror}). Give the name of a recording.") from None
+
+
+@dataclass(frozen=True)
+class Difference:
+    tick: int
+    """Counting from 1, and those that passed in a pause. 0 is before the first."""
+    message: str
+
+
+class Playback:
+    """Make it before the game begins. Then each `Runtime.tick`, whatever its actions, plays one recorded tick.
+
+    The game quits at the end, or at the first difference. Whatever is odd about the recording is a warning.
+    With `forgive_build`, one from another build plays on past a difference, or no recording would outlive its release.
+    """
+
+    is_playback = True
+
+    def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
+        self._runtime, self._name, self._header = runtime, recording.name, recording.header
+        self._lines, self._storage, self._widgets = recording.lines(), RecordedStorage(), RecordedWidgets(runtime)
+        self._seats: list[dict[str, Any]] = []
+        self._button: str | None = None
+        self._due: Callable[[], None] = lambda: None
+        self._begin = self._due
+        self._causes: list[str] = []
+        self.difference: Difference | None = None
+        self.is_over = self._plays_on = False
+        runtime.tape = self
+        if self._header.content not in ("", game_hash(runtime)):
+            self._suspect(f'it is from another game, or another version of "{self._header.title[:80]}"')
+        if self._header.build not in ("", build := this_build()):
+            self._suspect(f"it is from another build of Glowtown ({self._header.build[:80]}, and this is {build})")
+            self._plays_on = forgive_build
+        # Said at once, since with the new script a replay may differ long before it gets there.
+        for path, tick in recording.reloads().items():
+            self._suspect(f"{path[:200]} was reloaded after tick {tick} while it was being made")
+        if self._header.platform != this_platform():  # which often does no harm
+            self._causes.append(f"it is from another platform ({self._header.platform[:80]})")
+
+    def begin(self, begin: Callable[[], None]) -> None:
+        self._begin = begin
+        self._play_to_the_next_tick()
+
+    def tick(self, actions: Sequence[Actions] = ()) -> None:
+        if not self.is_over:
+            self._due()
+            self._play_to_the_next_tick()
+
+    def tick_unseen(self) -> None:
+        """For a replay with no window. Scripts' errors wait in `Runtime.take_failures`."""
+        self.tick()
+        update_sound(self._runtime.sound, (0, 0, 0), (1, 0, 0))
+
+    def frame(self) -> None:
+        self._widgets.show()
+
+    def storage(self, real: StorageBackend) -> StorageBackend:
+        return self._storage
+
+    def note_reload(self, path: str) -> None:
+        """A replay keeps to the scripts that it began with, so none is ever reloaded."""
+
+    def _play_to_the_next_tick(self) -> None:
+        while not self.is_over:
+            try:
+                line = next(self._lines, ["cut"])
+                action = self._read(line)
+            except _MISREAD:
+                raise GlowtownError(
+                    f"{self._name}: this recording is damaged after tick {self._runtime.steps}. Get another copy."
+                ) from None
+            if action and line[0] == "tick":
+                self._due = action
+                return
+            if action:
+                action()
+        self._runtime.has_quit = True
+
+    def _read(self, line: Line) -> Callable[[], None] | None:
+        """Whatever runs the game is returned, so that a fault there isn't taken for one in the file."""
+        match line:
+            case ["tick", list(changed), int() | None as check]:
+                before = self._seats + [action_values(IDLE)] * (len(changed) - len(self._seats))
+                self._seats = [old | new for old, new in zip(before, changed, strict=False)]
+                return functools.partial(self._tick, [*map(actions_from, self._seats)], check)
+            case ["ui", list(answers)]:
+                frame = functools.partial(self._widgets.run_frame, dict(answers), self._runtime.run_ui_hooks_untaped)
+                return functools.partial(self._step, frame)
+            case ["begin", str() | None as state]:
+                return functools.partial(self._start, state)
+            case ["size", width, height]:
+                self._widgets.resize(checks.number(width, "width", 0), checks.number(height, "height", 0))
+            case ["button", str(name)]:
+                self._button = name
+            case ["disk", str(call), str(key), answer, str(error)]:
+                self._storage.expect(call, key, answer, error)
+            case ["reload", str()]:
+                pass
+            case ["hash" | "end" as kind, str() | None as state]:
+                self._compare_hash(state)
+                self.is_over |= kind == "end"
+            case ["cut"]:
+                self.is_over = True
+                self._runtime.warn(f"{self._name}: it was cut off, and plays up to tick {self._runtime.steps}.")
+            case _:
+                raise DamagedPartError
+        return None
+
+    def _start(self, state: str | None) -> None:
+        begin, self._begin = self._begin, lambda: None
+        self._step(begin)
+        self._compare_hash(state)
+
+    def _tick(self, actions: list[Actions], check: int | None) -> None:
+        self._step(lambda: self._runtime.tick_untaped(actions))
+        if not self.difference and check not in (None, quick_check(self._runtime)):
+            self._differ()
+
+    def _step(self, run: Callable[[], None]) -> None:
+        self._runtime.input.newest_button, self._button = self._button, None
+        with self._widgets.for_scripts():
+            run()
+        self._storage.forget()
+
+    def _compare_hash(self, state: str | None) -> None:
+        if not self.difference and state is not None and state != self._runtime.simulation.state_hash():
+            self._differ()
+
+    def _suspect(self, cause: str) -> None:
+        self._causes.append(cause)
+        self._runtime.warn(f"{self._name}: {cause}, so it may play differently.")
+
+    def _differ(self) -> None:
+        tick = self._runtime.steps
+        why = ", and ".join(self._causes) or "it was edited, or a script depends on something that isn't recorded"
+        message = f"{self._name}: the replay first differs from the recording at tick {tick}. Perhaps because {why}."
+        self.difference, self.is_over = Difference(tick, message), not self._plays_on

@@ -1,1 +1,0 @@
-"""The public facade: `Game`, and handles onto the rows of its tables."""

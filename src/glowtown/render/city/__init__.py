@@ -1,0 +1,1 @@
+"""Draws the city's buildings and ground, chunk by chunk."""

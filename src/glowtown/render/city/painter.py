@@ -1,0 +1,139 @@
+"""Draws the city's chunks, and the floors that are on their way down."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Bools, Floats, Vec3
+from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
+from glowtown.mesh.quads import quad_indices
+from glowtown.render.camera.frustum import Kept
+from glowtown.render.camera.view import visible_boxes
+from glowtown.render.city.chunk_indices import ChunkIndices
+from glowtown.render.city.faces import Detail
+from glowtown.render.city.meshes import Chunk, CityMeshes
+from glowtown.render.city.skyline import SLACK_METRES, Skyline
+from glowtown.render.passes import Pass
+from glowtown.render.quality import Quality
+from glowtown.world.falls import Fall
+from glowtown.world.snapshot import Snapshot
+
+CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
+_MOTION: Layout = (("float", 4), ("float", 4))
+_MOST_FALLS_SHOWN = 24
+_HIGHEST_HIDDEN_FROM_METRES = 8.0  # from higher up, too little is hidden to be worth finding
+
+
+@dataclass(frozen=True)
+class _Falling:
+    vertices: BufferId
+    quads: int
+    motion: BufferId
+
+
+class CityPainter:
+    def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
+        self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
+        self._chosen: dict[Chunk, ChunkIndices] = {}
+        self._in_view = Kept[list[Chunk]]()
+        self._skyline: Skyline | None = None
+        self._skyline_for: object = None
+        self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
+        self._falling: dict[Fall, _Falling] = {}
+
+    def update(self, snapshot: Snapshot) -> None:
+        for fall in self._falling.keys() - snapshot.falls:
+            landed = self._falling.pop(fall)
+            self._device.destroy(landed.vertices)
+            self._device.destroy(landed.motion)
+        nearest = sorted(snapshot.falls, key=lambda fall: math.dist(fall.base, snapshot.watched))
+        for fall in nearest[:_MOST_FALLS_SHOWN]:
+            if fall not in self._falling:
+                quads = mesh_floors(self._city, np.arange(fall.floor, fall.floor + fall.count), falling=True).quads
+                motion = self._device.create_buffer("vertices", 32)
+                self._falling[fall] = _Falling(upload(self._device, "vertices", quads), len(quads), motion)
+        for fall, falling in self._falling.items():
+            self._device.write_buffer(falling.motion, _motion(fall, snapshot.seconds))
+
+    def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
+        """In the sun's pass, plain blocks stand in for the chunks."""
+        is_choosy = self._quality.thrifty and drawing.name == "main"
+        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=is_choosy)
+        sizes = [chunk.quads.end for chunk in chunks if not is_choosy] + [each.quads for each in self._falling.values()]
+        indices, draws = self._indices_for(max(sizes, default=0)), []
+        for each in self._falling.values():
+            pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
+            draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
+        if is_choosy:
+            return draws + self._chosen_draws(drawing, chunks, tiles, defines)
+        states = {chunk.cracked for chunk in chunks}
+        pipelines = {each: drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * each) for each in states}
+        for chunk in chunks:
+            quads = chunk.quads
+            draws.append(Draw(pipelines[chunk.cracked], quads.buffer, 6 * quads.end, indices, textures=(tiles,)))
+        return draws
+
+    def _chunks_in_view(self, drawing: Pass, exactly: bool) -> list[Chunk]:
+        boxes, frustum, eye = self._meshes.boxes, drawing.frustum, drawing.view.eye
+        if exactly:
+            return self._in_order(visible_boxes(drawing.matrix, boxes), eye)
+        inputs = frustum, len(boxes)
+        return self._in_view.get(drawing.name, inputs, lambda: self._in_order(frustum.may_see(boxes), eye))
+
+    def _in_order(self, seen: Bools, eye: Vec3) -> list[Chunk]:
+        """Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded."""
+        visible = np.flatnonzero(seen)
+        distance = np.abs(self._meshes.boxes[visible].mean(axis=1) - eye).sum(axis=1)
+        chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
+        return sorted(chunks, key=lambda chunk: not len(chunk.floors))
+
+    def _chosen_draws(self, drawing: Pass, chunks: list[Chunk], tiles: TextureId, more: tuple[str, ...]) -> list[Draw]:
+        rich, lights, draws = self._quality.rich, drawing.lights, []
+        detail = None if rich else Detail(drawing.pixels, self._city.level.cell_metres)
+        shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not rich))
+        lit = set() if lights is None else self._chunks_reached_by(lights)
+        skyline = self._skyline_from(drawing.view.eye)
+        for chunk in chunks:
+            is_ground = not len(chunk.floors)
+            is_pooled = is_ground and lights is not None and not rich
+            chosen = self._chosen.get(chunk) or self._chosen.setdefault(chunk, ChunkIndices(self._device, chunk))
+            chosen.update(drawing.view.eye, detail, skyline, lights if chunk in lit and not is_pooled else None)
+            for first, count, is_plain, is_lit in chosen.runs:
+                wanted = {"POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
+                wanted["GROUND"] = is_ground and "NIGHT" in shared
+                wanted["CRACKS"] = chunk.cracked and not is_plain
+                defines = (*shared, *(define for define, is_wanted in wanted.items() if is_wanted))
+                pipeline = drawing.pipelines.get("city", defines, CITY_VERTEX, ())
+                draws.append(Draw(pipeline, chunk.quads.buffer, count, chosen.buffer, textures=(tiles,), first=first))
+        return draws
+
+    def _skyline_from(self, eye: Vec3) -> Skyline | None:
+        if not 0 < eye[1] < _HIGHEST_HIDDEN_FROM_METRES:
+            return None
+        row, column = (int(eye[axis] // self._city.level.cell_metres) for axis in (2, 0))
+        entered = self._city.building_at[row : row + 1, column : column + 1].ravel().tolist()
+        state = self._city.revision, self._meshes.cut.union(self._meshes.kit_built, entered)
+        if not self._skyline or self._skyline_for != state or math.dist(eye, self._skyline.eye) > SLACK_METRES:
+            self._skyline, self._skyline_for = Skyline(self._city, eye, state[1]), state
+        return self._skyline
+
+    def _chunks_reached_by(self, lights: Floats) -> set[Chunk]:
+        boxes, place = self._meshes.boxes[:, None], lights[:, :3]
+        gap = np.maximum(np.maximum(boxes[:, :, 0] - place, place - boxes[:, :, 1]), 0).max(axis=2)
+        return {self._meshes.chunks[index] for index in np.flatnonzero((gap < lights[:, 3]).any(axis=1)).tolist()}
+
+    def _indices_for(self, quads: int) -> BufferId:
+        if quads > self._indexed_quads:
+            self._device.destroy(self._indices)
+            self._indexed_quads = 2 * quads
+            self._indices = upload(self._device, "indices", quad_indices(self._indexed_quads))
+        return self._indices
+
+
+def _motion(fall: Fall, seconds: float) -> Floats:
+    """It shudders, and then leans toward its weak side as it sinks."""
+    share, shake = fall.share_at(seconds), 0.07 * np.sin(np.array([53, 41]) * seconds)
+    return np.array([*fall.base, fall.drop_at(seconds), *np.multiply(fall.lean, share**1.5), *shake], np.float32)

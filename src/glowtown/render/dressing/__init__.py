@@ -1,0 +1,1 @@
+"""Draws the trees, cars and lamps that dress the city."""

@@ -1,0 +1,1 @@
+"""Draws entities' models, instanced and skinned."""

@@ -1,0 +1,57 @@
+"""The targets that a rich picture is drawn in, and the steps that take it from there to the screen."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from glowtown.gpu.device import Device, Draw, TargetId, TargetKind, TextureId, upload
+from glowtown.render.instances import UNIT_SQUARE
+from glowtown.render.passes import Pipelines
+from glowtown.render.quality import Quality
+
+Size = tuple[int, int]
+RunPass = Callable[[TargetId | None, Size, Mapping[str, TextureId], Sequence[Draw]], None]
+
+
+class Targets:
+    """Each is made when it is first asked for, and again when its size changes."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._made: dict[str, tuple[TargetId, Size]] = {}
+
+    def get(self, name: str, size: Size, kind: TargetKind, samples: int = 1) -> TargetId:
+        if name in self._made and self._made[name][1] != size:
+            self._device.destroy(self._made.pop(name)[0])
+        if name not in self._made:
+            self._made[name] = self._device.create_target(*size, samples, kind), size
+        return self._made[name][0]
+
+
+class PostProcess:
+    def __init__(self, device: Device, targets: Targets, pipelines: Pipelines, quality: Quality) -> None:
+        self._device, self._targets, self._pipelines, self._quality = device, targets, pipelines, quality
+        self._square = upload(device, "vertices", UNIT_SQUARE)
+
+    def scene_target(self, size: Size) -> TargetId:
+        samples = self._quality.samples
+        return self._targets.get("scene", size, "plain" if samples > 1 else "scene", samples)
+
+    def prepare(self, size: Size, glowing: bool, run: RunPass) -> tuple[dict[str, TextureId], Draw]:
+        """Once the scene is drawn: the textures and the draw that put it on the screen."""
+        scene = self.scene_target(size)
+        if self._quality.samples > 1:
+            self._device.copy_target(scene, scene := self._targets.get("resolved", size, "colour"))
+        textures = {"scene": self._device.textures_of(scene)[0]}
+        defines = ("SMOOTH",) * self._quality.smoothing
+        if glowing and self._quality.bloom:
+            small, source = (max(size[0] // 4, 1), max(size[1] // 4, 1)), textures["scene"]
+            for step in ("BRIGHT", "BLUR_X", "BLUR_Y"):
+                run(target := self._targets.get(step, small, "colour"), small, {"scene": source}, [self._draw(step)])
+                source = self._device.textures_of(target)[0]
+            textures["bloom"], defines = source, (*defines, "BLOOM")
+        return textures, self._draw(*defines)
+
+    def _draw(self, *defines: str) -> Draw:
+        state = {"depth_test": "always", "depth_write": False}
+        return Draw(
+            self._pipelines.get("finish", defines, (("float", 2),), (), **state), self._square, len(UNIT_SQUARE)
+        )

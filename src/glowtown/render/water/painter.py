@@ -1,0 +1,184 @@
+"""Draws water that is seen through and that reflects, by the two-pass planar method of GPU Gems 2, chapter 19."""
+
+import itertools
+from bisect import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from glowtown.city.geometry.bed import water_beyond, wet_cells
+from glowtown.city.geometry.flats import NOTHING, rectangles
+from glowtown.city.geometry.shore import WATER_LEVEL
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Bytes, Floats
+from glowtown.core.jobs import Job, JobRunner
+from glowtown.gpu.device import Device, Draw, TargetId, TextureId, upload_texture
+from glowtown.level.legend import Paint
+from glowtown.render.camera.frustum import Kept
+from glowtown.render.frame_block import FrameValues
+from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.painters import Painters
+from glowtown.render.passes import Pass
+from glowtown.render.post_process import Size, Targets
+from glowtown.render.quality import Quality
+from glowtown.render.water.basins import circle
+from glowtown.render.water.mirror import Mirror, Window, corners_of, window_of
+from glowtown.render.water.ripples import ripple_texture
+from glowtown.world.ponds import Basin
+
+_LONGEST_CELLS = 16
+_MOST_MIRRORS = 2
+_LEAST_SHARE_MIRRORED = 0.002
+_LEAST_EYE_METRES = 1e-3  # above the water
+_DROPPED_IN_MIRRORS = "RICH", "LIGHTS"
+
+Textures = Mapping[str, TextureId]
+
+
+class RunPass(Protocol):
+    def __call__(
+        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: Sequence[Draw], clear: bool = True
+    ) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class _Level:
+    """Surfaces that are drawn together, each as a (2, 3) level box. As float32, they are sent only once."""
+
+    rivers: Floats
+    ponds: Floats
+    corners: Floats | None
+    """If they lie at one `height`, and are worth measuring for a mirror."""
+    height: float
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    levels: list[_Level]
+    mirror: TextureId | None = None
+
+
+class Water:
+    def __init__(
+        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, targets: Targets, run: RunPass
+    ) -> None:
+        self._device, self._quality, self._targets, self._run = device, quality, targets, run
+        self._rivers: Floats = np.empty((0, 2, 3))
+        self._ponds: Floats = np.empty((0, 2, 3))
+        self._basins: tuple[Basin, ...] = ()
+        self._ripples: TextureId | None = None
+        self._jobs = jobs
+        self.use_city(city)
+        rim = circle() / 2 + 0.5
+        disc = np.stack([np.full_like(rim[1:], 0.5), rim[:-1], rim[1:]], axis=1).reshape(-1, 2).astype(np.float32)
+        self._squares, self._discs = Instances(device, UNIT_SQUARE[::-1].copy()), Instances(device, disc)
+
+    def use_city(self, city: CityModel) -> None:
+        wanted = self._quality.rich and (city.surface == Paint.WATER).any()
+        self._finding = self._jobs.submit(_find_rivers(city)) if wanted else None
+        self._use(self._rivers if wanted else self._rivers[:0], self._ponds)
+
+    def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
+        if self._finding and (wait or self._finding.done()):
+            (rivers, ripples), self._finding = self._finding.result(), None
+            self._use(rivers, self._ponds)
+            self._ripples = self._ripples or upload_texture(self._device, ripples, self._quality.filter)
+        if self._quality.rich and ponds != self._basins:
+            self._basins = ponds
+            self._use(self._rivers, np.reshape([_surface_of(pond) for pond in ponds], (-1, 2, 3)))
+            self._ripples = self._ripples or upload_texture(self._device, ripple_texture(), self._quality.filter)
+
+    def draw_mirrors(
+        self, frame: FrameValues, main: Pass, size: Size, textures: Textures, painters: Painters
+    ) -> list[Sheet]:
+        """Before the scene. Returns the water that is in view, of which the most prominent levels have mirrors."""
+        if not (len(self._rivers) or len(self._ponds)):
+            return []
+        inputs = main.frustum, bisect(self._heights, main.view.eye[1] - _LEAST_EYE_METRES)
+        nearby = self._in_view.get(main.name, inputs, lambda: _levels_near_view(main, self._rivers, self._ponds))
+        plain: list[_Level] = []
+        sheets: list[Sheet] = []
+        small = max(size[0] // 2, 1), max(size[1] // 2, 1)
+        defines = tuple(define for define in main.defines if define not in _DROPPED_IN_MIRRORS)
+        for share, window, level in _by_prominence(main, nearby):
+            if not (self._quality.reflections and share > _LEAST_SHARE_MIRRORED and len(sheets) < _MOST_MIRRORS):
+                plain.append(level)
+                continue
+            mirror = Mirror.of(main.view, level.height, window)
+            name, scissor = f"mirror {len(sheets)}", mirror.scissor(small)
+            solid, see_through = painters.draws(main.seen_by(name, mirror.narrowed(), defines), frame.colour_by_type)
+            target, block = (self._targets.get(name, small, "scene"), frame.block(mirror.view, mirror.matrix, small))
+            self._run(target, small, block, textures, [draw.within(scissor) for draw in solid + see_through])
+            sheets.append(Sheet([level], self._device.textures_of(target)[0]))
+        return [*sheets, Sheet(plain)] if plain else sheets
+
+    def draw(
+        self,
+        sheets: list[Sheet],
+        main: Pass,
+        scene: TargetId,
+        size: Size,
+        block: Floats,
+        textures: Textures,
+        after: list[Draw],
+    ) -> None:
+        """Over the solid scene, a copy of which is what shows through it. What comes `after` shares its last pass."""
+        self._device.copy_target(scene, behind := self._targets.get("refraction", size, "scene"))
+        textures = {**textures, **dict(zip(("scene", "scene_depth"), self._device.textures_of(behind), strict=True))}
+        assert self._ripples
+        numbers = map(str, itertools.count())
+        for sheet in sheets:
+            pipeline = main.pipeline("water", (("float", 2),), (("float", 3),) * 2, *["MIRRORED"] * bool(sheet.mirror))
+            draws = []
+            for level, name in zip(sheet.levels, numbers, strict=False):
+                draws += self._squares.draws(name, level.rivers, pipeline, self._ripples)
+                draws += self._discs.draws(name, level.ponds, pipeline, self._ripples)
+            sources = {**textures, "mirror": sheet.mirror} if sheet.mirror else textures
+            self._run(scene, size, block, sources, draws + after * (sheet is sheets[-1]), clear=False)
+
+    def _use(self, rivers: Floats, ponds: Floats) -> None:
+        self._rivers, self._ponds, self._in_view = rivers, ponds, Kept[list[_Level]]()
+        self._heights = sorted({*rivers[:1, 0, 1].tolist(), *ponds[:, 0, 1].tolist()})
+
+
+def _levels_near_view(main: Pass, rivers: Floats, ponds: Floats) -> list[_Level]:
+    highest, levels = main.view.eye[1] - _LEAST_EYE_METRES, []
+    rivers, ponds = (boxes[main.frustum.may_see(boxes) & (boxes[:, 0, 1] <= highest)] for boxes in (rivers, ponds))
+    # Of many ponds, only those that look largest are worth measuring.
+    distances = np.abs(ponds.mean(axis=1) - main.view.eye).sum(axis=1)
+    largest = ponds[np.argsort(distances / (ponds[:, 1, 0] - ponds[:, 0, 0]))[: 2 * _MOST_MIRRORS]]
+    for height in sorted({*rivers[:1, 0, 1].tolist(), *largest[:, 0, 1].tolist()}):
+        river, pond = rivers[:, 0, 1] == height, ponds[:, 0, 1] == height
+        corners = corners_of(np.concatenate([rivers[river], ponds[pond]]))
+        levels.append(_Level(rivers[river].astype(np.float32), ponds[pond].astype(np.float32), corners, height))
+        rivers, ponds = rivers[~river], ponds[~pond]
+    return [*levels, _Level(rivers.astype(np.float32), ponds.astype(np.float32), None, 0)] if len(ponds) else levels
+
+
+def _by_prominence(main: Pass, levels: list[_Level]) -> list[tuple[float, Window, _Level]]:
+    """Those in the picture, with the share and the part of it that each spans."""
+    found = []
+    for level in levels:
+        if level.corners is None:
+            found.append((0.0, (-1.0, -1.0, 1.0, 1.0), level))
+            continue
+        left, bottom, right, top = window = window_of(main.matrix, level.corners)
+        if share := (right - left) * (top - bottom) / 4:
+            found.append((share, window, level))
+    return sorted(found, key=lambda each: -each[0])
+
+
+def _surface_of(pond: Basin) -> Floats:
+    """A little wider than the basin, so that its edge is inside the wall."""
+    (x, _, z), reach = pond.position, pond.radius + 0.05
+    return np.array([(x + way * reach, pond.water_height, z + way * reach) for way in (-1, 1)])
+
+
+def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
+    wet, cell = wet_cells(city), city.level.cell_metres
+    inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), cell, _LONGEST_CELLS)
+    yield 0.5
+    boxes = np.concatenate([inside, water_beyond(wet, cell)])[:, ::2] + np.array([0, WATER_LEVEL, 0])
+    return boxes, ripple_texture()

@@ -1,0 +1,108 @@
+"""Players in a saved game. Each gets their own place back by name, even if they join after it is loaded."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from glowtown.city.collision import is_clear, nearest_clear
+from glowtown.core import checks
+from glowtown.runtime import messages
+from glowtown.runtime.players import Party, SavedPlayer
+from glowtown.sim.horde.hordes import EVERY_PLAYER
+from glowtown.sim.phases import BODY_RADIUS
+from glowtown.sim.simulation import Simulation
+from glowtown.world.camera import CameraSettings
+
+Values = dict[str, Any]
+
+
+def save_players(party: Party, simulation: Simulation) -> list[Values]:
+    """One for each seat, and then those of an earlier save who haven't come back yet."""
+    players = simulation.world.players
+    seated = []
+    for row, seat in enumerate(party.seats):
+        state = {name: column[row].tolist() for name, column in vars(players).items()}
+        state["enabled"] = party.is_enabled(simulation, row)
+        name = seat.name if party.online and seat.was_taken else None
+        # Someone else has taken the name of a player who left.
+        if not seat.present and any(other.present and other.name == name for other in party.seats):
+            name = None
+        seated.append(SavedPlayer(name, state, seat.values, seat.camera))
+    names = {player.name for player in seated}
+    awaited = [player for name, player in party.awaited.items() if name not in names]
+    return [asdict(player) | {"was_clear": _is_clear(simulation, player.state)} for player in seated + awaited]
+
+
+def read_players(saved: list[Values], simulation: Simulation) -> list[SavedPlayer]:
+    """Raises for damaged values. Whoever stood where there is now water or a wall is moved."""
+    players = []
+    for values in saved:
+        state = values["state"] and {
+            name: np.array(values["state"][name], column.dtype).reshape(column.shape[1:]).tolist()
+            for name, column in vars(simulation.world.players).items()
+        }
+        if state and values["was_clear"] and not _is_clear(simulation, state):
+            x, y, z = state["position"]
+            x, z = nearest_clear(simulation.city, x, z, BODY_RADIUS)
+            state["position"] = [x, y, z]
+        name = None if values["name"] is None else str(values["name"])
+        camera = values["camera"] and read_camera(values["camera"])
+        players.append(SavedPlayer(name, state, read_shared(values["shared"]), camera))
+    if not players[0].state:
+        raise ValueError("its first player has no place")
+    return players
+
+
+def read_shared(saved: dict[str, str] | None) -> dict[str, str] | None:
+    return None if saved is None else dict(messages.received(*item) for item in saved.items())
+
+
+def read_camera(values: Values) -> CameraSettings:
+    eye, target = (checks.point(values[key], key) for key in ("eye", "target"))
+    return replace(CameraSettings(**values), eye=eye, target=target)
+
+
+def restore_players(party: Party, simulation: Simulation, players: list[SavedPlayer]) -> None:
+    """Into the level in play. Those whom the save doesn't know stand beside its first player."""
+    rows = _seats_for(party, players)
+    party.place(simulation, 0, replace(players[0], shared=None, camera=None))
+    for row in range(1, len(party.seats)):
+        simulation.seat_player(row, beside=0)
+    if rows.get(0, 0) != 0 and 0 not in rows.values():
+        simulation.seat_player(0, beside=0)
+    _renumber(simulation, players, rows)
+    for index, row in rows.items():
+        party.place(simulation, row, players[index])
+    here = {party.seats[row].name for row in party.present()} if party.online else {players[0].name}
+    party.awaited = {player.name: player for player in players if player.name and player.name not in here}
+    party.hide_the_absent(simulation)
+
+
+def _seats_for(party: Party, players: list[SavedPlayer]) -> dict[int, int]:
+    """From a place in the save to a seat. It goes by number only where one side or the other has no names."""
+    if not party.online or not any(player.name for player in players):
+        return {row: row for row in range(min(len(players), len(party.seats)))}
+    seats = sorted((seat.present, row, seat.name) for row, seat in enumerate(party.seats) if seat.was_taken)
+    rows = {name: row for _, row, name in seats}
+    return {index: rows[player.name] for index, player in enumerate(players) if player.name in rows}
+
+
+def _renumber(simulation: Simulation, players: list[SavedPlayer], rows: dict[int, int]) -> None:
+    """Hordes and cameras follow their players to their new seats."""
+    spare = iter(sorted(set(range(len(players) + len(rows))).difference(rows.values())))
+    moves = {index: rows[index] if index in rows else next(spare) for index in range(len(players))}
+
+    def following(camera: CameraSettings) -> CameraSettings:
+        return camera if camera.player is None else replace(camera, player=moves.get(camera.player, camera.player))
+
+    simulation.world.camera = following(simulation.world.camera)
+    for player in players:
+        player.camera = player.camera and following(player.camera)
+    for orders in simulation.horde.orders.values():
+        parties = (-1 - moves.get(-1 - each, -1 - each) if EVERY_PLAYER < each < 0 else each for each in orders.parties)
+        orders.parties = sorted(parties)
+
+
+def _is_clear(simulation: Simulation, state: Values | None) -> bool:
+    return state is None or is_clear(simulation.city, state["position"][0], state["position"][2])

@@ -1,0 +1,7 @@
+"""What is made from the API's annotated classes: its Lua bindings, editor stubs and reference."""
+
+from glowtown.scripting.bindings.hooks import HOOKS, Hook
+from glowtown.scripting.bindings.reference import reference
+from glowtown.scripting.bindings.stubs import lua_stubs
+
+__all__ = ["HOOKS", "Hook", "lua_stubs", "reference"]

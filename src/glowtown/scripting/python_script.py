@@ -1,0 +1,111 @@
+"""Scripts whose hooks are Python functions. One that is `async` may wait."""
+
+import inspect
+import traceback
+from collections.abc import Callable, Collection, Coroutine, Generator, Mapping
+from pathlib import Path
+from typing import Any
+
+from glowtown.core import checks
+from glowtown.scripting.bindings.hooks import HOOKS
+from glowtown.scripting.failure import ScriptFailure
+from glowtown.scripting.scheduler import Scheduler
+from glowtown.scripting.script import Script
+
+_ENGINE = str(Path(__file__).parents[2])
+
+
+class _Wait:
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+    def __await__(self) -> Generator["_Wait", None, None]:
+        yield self
+
+
+async def wait(seconds: float = 0) -> None:
+    """Pause an `async` hook or callback, for at least one tick: `await wait(2)`."""
+    await _Wait(checks.number(seconds, "seconds", least=0))
+
+
+class FunctionScript(Script):
+    """Hooks from the user's own program, whose exceptions are the user's to catch, except on a server."""
+
+    def __init__(self, scheduler: Scheduler, path: str, functions: Mapping[str, Any]) -> None:
+        super().__init__(scheduler, path)
+        self._functions = functions
+
+    def find_hooks(self) -> None:
+        for hook in [hook for hook in self.hooks if hook not in self._functions]:
+            self._scheduler.undefine(self, hook)
+        for name, value in list(self._functions.items()):
+            if callable(value) and not self.detached:
+                self._scheduler.define(self, name)
+
+    def guarded(self, callback: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: object) -> Any:
+            return self.run(self.attempt, self._begin, callback, arguments, None) if self.is_running else None
+
+        return call
+
+    def attempt(self, job: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return job(*arguments)
+        except Exception as error:
+            if not self._scheduler.contains_errors:
+                raise
+            files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+            self.stop(failure_from(error, self.path, {file for file in files if not file.startswith(_ENGINE)}))
+            return None
+
+    def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
+        if function := self._functions.get(hook):
+            return self.attempt(self._begin, function, arguments, None if HOOKS[hook].may_wait else hook)
+        return None
+
+    def _wake(self, sleeper: Any) -> None:
+        self.attempt(self._resume, sleeper, None)
+
+    def _begin(self, function: Callable[..., Any], arguments: tuple[object, ...], impatient: str | None) -> Any:
+        result = function(*arguments)
+        return self._resume(result, impatient) if result is not None and inspect.iscoroutine(result) else result
+
+    def _resume(self, coroutine: Coroutine[Any, Any, Any], impatient: str | None) -> Any:
+        try:
+            awaited = coroutine.send(None)
+            while impatient or not isinstance(awaited, _Wait):
+                message = f"{impatient} can't wait." if impatient else "A script can await only wait(seconds)."
+                awaited = coroutine.throw(RuntimeError(message))
+        except StopIteration as end:
+            return end.value
+        self._scheduler.sleep(self, coroutine, awaited.seconds)
+        return None
+
+
+class PythonScript(FunctionScript):
+    """From a file of the game's. An exception stops it, and nothing else."""
+
+    def __init__(self, scheduler: Scheduler, path: str, namespace: dict[str, Any], files: Collection[str]) -> None:
+        super().__init__(scheduler, path, namespace)
+        self.namespace, self._files = namespace, files
+        self.statements: list[str] = []
+        """Those of its top level that have run."""
+
+    def attempt(self, job: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return job(*arguments)
+        except Exception as error:
+            self.stop(failure_from(error, self.path, self._files))
+            return None
+
+
+def failure_from(error: Exception, path: str, files: Collection[str]) -> ScriptFailure:
+    """The traceback shows only the game's own `files`."""
+    frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    own = [(code, line) for code, line in reversed(frames) if code.co_filename in files][:16]
+    names = {"<module>": "the top level"}
+    calls = "\n".join(f"{code.co_filename}:{line}: in {names.get(code.co_name, code.co_name)}" for code, line in own)
+    if isinstance(error, SyntaxError) and error.filename in files:
+        return ScriptFailure(str(error.filename), error.lineno, f"{type(error).__name__}: {error.msg}", calls)
+    file, line = (own[0][0].co_filename, own[0][1]) if own else (path, None)
+    return ScriptFailure(file, line, f"{type(error).__name__}: {error}".removesuffix(": "), calls)

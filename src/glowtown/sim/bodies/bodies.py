@@ -1,0 +1,218 @@
+"""The physics of one play: the phase that moves bodies, and what scripts may do to them. Entities are given by id."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Floats, Ints, Vec3, vec3
+from glowtown.level.body import BodySettings
+from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
+from glowtown.sim.bodies.buoyancy import Buoyancy
+from glowtown.sim.bodies.characters import capped, move_characters
+from glowtown.sim.bodies.city_colliders import CityColliders
+from glowtown.sim.bodies.contacts import Contacts
+from glowtown.sim.bodies.joints import EntityJoint
+from glowtown.sim.bodies.players import PlayerBodies
+from glowtown.sim.bodies.saving import restore_bodies, save_bodies
+from glowtown.sim.bodies.table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
+from glowtown.sim.bodies.trigger_sweep import crossings
+from glowtown.world.world import TICK_SECONDS, World
+
+EARTH_GRAVITY = 0.0, -9.81, 0.0
+_FASTEST_SPIN = 100.0
+_BLAST_IMPULSE, _BLAST_SPEED = 4.0, 0.2
+"""For each point of damage: the newton-seconds that a body gets, and the most speed that they may give it."""
+
+
+class _Running:
+    """The parts that exist once there has been a body."""
+
+    def __init__(self, physics: Physics, world: World, city: CityModel, listeners: set[int]) -> None:
+        self.table = BodyTable(physics, world.entities, listeners)
+        self.contacts = Contacts(world, self.table, listeners)
+        self.city = CityColliders(city, self.table)
+        self.players = PlayerBodies(city, self.table, self.contacts)
+        self.buoyancy = Buoyancy(city, self.table)
+
+
+class Bodies:
+    def __init__(self, make_physics: Callable[[], Physics], world: World, city: CityModel) -> None:
+        self._make_physics, self._world, self._city = make_physics, world, city
+        self.gravity: Vec3 = EARTH_GRAVITY
+        self._listeners: set[int] = set()
+        self._running: _Running | None = None
+
+    @property
+    def table(self) -> BodyTable:
+        """The first use starts the back end."""
+        if not self._running:
+            physics = self._make_physics()
+            physics.set_gravity(self.gravity)
+            self._running = _Running(physics, self._world, self._city, self._listeners)
+        return self._running.table
+
+    def get(self, entity: int) -> EntityBody | None:
+        return self._running.table.bodies.get(entity) if self._running else None
+
+    def __contains__(self, entity: int) -> bool:
+        return self.get(entity) is not None
+
+    def add(self, entity: int, settings: BodySettings) -> None:
+        row = self._world.entities.row_of(entity)
+        assert row is not None
+        self.table.add(entity, row, settings)
+
+    def remove(self, entity: int) -> None:
+        """Call it for every entity that is destroyed, with or without a body."""
+        self._listeners.discard(entity)
+        self.remove_body(entity)
+
+    def remove_body(self, entity: int) -> None:
+        if self._running and self.get(entity):
+            self.table.remove(entity)
+            self._running.contacts.lean(entity, {})
+            self._running.city.tidy_soon()
+
+    def reshape(self, entity: int) -> None:
+        """After its visual has changed."""
+        if body := self.get(entity):
+            self.table.rebuild(body)
+
+    def listen(self, entity: int) -> None:
+        """Report its collisions, whether it has a body yet or not. Triggers always report."""
+        if entity not in self._listeners:
+            self._listeners.add(entity)
+            self.reshape(entity)
+
+    def set_gravity(self, gravity: Vec3) -> None:
+        if gravity != self.gravity and self._running:
+            self.table.physics.set_gravity(gravity)
+            self.table.support_revision += 1
+            self.table.wake()
+        self.gravity = gravity
+
+    def motion(self, body: EntityBody) -> Motion:
+        if body.handle is None or body.character:
+            return body.motion
+        if body.settings.kind in ("static", "trigger"):
+            return Motion(sleeping=True)
+        if self._running and self._running.buoyancy.has_settled and not self.table.steps_due:
+            return Motion(sleeping=True)
+        return self.table.physics.motion(body.handle)
+
+    def set_motion(self, body: EntityBody, velocity: Vec3, spin: Vec3) -> None:
+        """Of a dynamic body or a character."""
+        body.motion = Motion(capped(velocity), capped(spin, _FASTEST_SPIN))
+        if body.character:
+            body.character.flight, body.character.rests_since = body.motion.velocity, None
+        elif body.handle is not None:
+            self.table.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
+            self.table.wake()
+
+    def push(self, body: EntityBody, impulse: Vec3, at: Vec3 | None = None) -> None:
+        """A dynamic body or a character."""
+        self.table.sync()
+        mass = body.settings.kilograms
+        impulse = capped(impulse, 2 * FASTEST * mass)
+        if body.handle is None or body.character:
+            x, y, z = body.character.flight if body.character else body.motion.velocity
+            self.set_motion(
+                body, (x + impulse[0] / mass, y + impulse[1] / mass, z + impulse[2] / mass), body.motion.spin
+            )
+            return
+        self.table.physics.push(body.handle, impulse, at)
+        self.table.wake()
+        motion = self.motion(body)
+        if math.hypot(*motion.velocity) > FASTEST or math.hypot(*motion.spin) > _FASTEST_SPIN:
+            self.set_motion(body, motion.velocity, motion.spin)
+
+    def blast(self, position: Vec3, radius: float, damage: float) -> None:
+        """Throws dynamic bodies outward and a little upward: fully at the centre, and fading to nothing."""
+        if not self._running or radius <= 0:
+            return
+        table, entities = self.table, self._world.entities
+        table.sync()
+        rows = np.flatnonzero(table.radii)
+        offsets = entities.poses[rows, :3] - position
+        distances = np.sqrt((offsets * offsets).sum(axis=1))
+        for index in np.flatnonzero(distances < radius).tolist():
+            if (body := table.bodies[entities.ids.item(rows[index])]).settings.kind == "dynamic":
+                distance = distances.item(index)
+                impulse = damage * (1 - distance / radius) * min(_BLAST_IMPULSE, _BLAST_SPEED * body.settings.kilograms)
+                x, y, z = vec3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)
+                self.push(body, (x * impulse, (y + 0.5) * impulse, z * impulse))
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, ignore: Iterable[int] = ()
+    ) -> tuple[int, float, Vec3] | None:
+        """The first entity whose solid body lies along a unit `direction`, its distance and its normal.
+
+        A body that the ray starts inside doesn't count.
+        """
+        if not self._running or not self.table.bodies:
+            return None
+        self.table.sync()
+        handles = frozenset(body.handle for body in map(self.get, ignore) if body and body.handle is not None)
+        while (hit := self.table.physics.raycast(origin, direction, min(reach, 1e9), handles)) and not hit[1] > 0:
+            if hit[0] in handles:
+                return None
+            handles |= {hit[0]}
+        return hit and (self.table.parties[hit[0]], hit[1], hit[2])
+
+    def step(self) -> None:
+        if not (running := self._running):
+            return
+        table = running.table
+        table.sync()
+        running.players.prepare(self._world.players)
+        running.city.update()
+        running.buoyancy.follow(self._world.ponds)
+        movers = np.flatnonzero(table.radii if table.triggers else ())
+        starts = table.entities.poses[movers, :3]
+        if table.steps_due:
+            table.steps_due -= 1
+            running.buoyancy.push(-self.gravity[1])
+            stepped = table.physics.step(TICK_SECONDS)
+            running.contacts.note(stepped.contacts)
+            running.buoyancy.note(*self._carry(stepped))
+            if len(stepped.bodies) and not running.buoyancy.has_settled:
+                table.wake()
+        move_characters(table, running.contacts, self.gravity)
+        running.players.follow(self._world.players)
+        running.contacts.note_passing(crossings(table, movers, starts) if table.triggers else [])
+        table.glides.clear()
+
+    def save(self) -> dict[str, Any]:
+        table = self._running.table if self._running else None
+        return {"gravity": list(self.gravity), **save_bodies(table, self.motion)}
+
+    @property
+    def joints(self) -> Mapping[int, EntityJoint]:
+        """By id. Asking doesn't start the back end."""
+        return self._running.table.joints.by_id if self._running else {}
+
+    def restore(self, data: Any) -> None:
+        """Onto entities that are back in place, and have no bodies. Damaged data raises a ValueError."""
+        self.set_gravity(restore_bodies(data, lambda: self.table))
+
+    def close(self) -> None:
+        if self._running:
+            self._running.table.physics.clear()
+        self._running = None
+
+    def _carry(self, stepped: Stepped) -> tuple[Ints, Floats]:
+        table, poses = self.table, stepped.poses
+        rows = np.fromiter(map(table.rows.__getitem__, stepped.bodies.tolist()), np.intp, len(poses))
+        if not len(rows):
+            return rows, poses
+        if not (np.abs(poses).max() < FURTHEST_METRES and poses[:, 1].min() > -DEEPEST_METRES):
+            for row, (x, y, z) in zip(rows.tolist(), poses[:, :3].tolist(), strict=True):
+                if is_lost(x, y, z, falls=True):
+                    table.lose(table.bodies[table.entities.ids.item(row)])
+            finite = np.isfinite(poses).all(axis=1)
+            rows, poses = rows[finite], poses[finite]
+        table.set_poses(rows, poses)
+        return rows, poses

@@ -1,0 +1,118 @@
+"""Water lifts, slows and rights the dynamic bodies that are in it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from glowtown.city.model import CityModel
+from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.sim.bodies.shapes import BodyShapes
+from glowtown.sim.bodies.table import BodyTable, EntityBody
+from glowtown.sim.bodies.waters import Waters
+from glowtown.world.ponds import Basin
+from glowtown.world.world import TICK_SECONDS
+
+WATER_DENSITY = 1000.0
+LEAST_DRAUGHT = 0.3
+"""The share of its height that even the lightest body sinks, or it would skitter on the surface."""
+_FULLNESS = {"sphere": math.pi / 6, "cylinder": math.pi / 4, "capsule": 0.65, "convex": 0.6}
+_THINNEST_METRES = 0.15  # anything thinner would be thrown clear in one tick
+_DRAG, _BOB_DRAG, _SPIN_DRAG, _RIGHTING = 1.5, 4.0, 8.0, 36.0
+_STILL_METRES, _STILL_TICKS = 0.02, 45
+_LYING_SPEED = 0.02
+
+
+@dataclass(frozen=True)
+class _Hull:
+    size: Vec3
+    centre: Vec3
+    density: float
+    """As a share of water's."""
+    is_round: bool
+
+
+class Buoyancy:
+    """A back end can't put to sleep what is pushed every tick, so the whole world rests once all in it are still."""
+
+    def __init__(self, city: CityModel, table: BodyTable) -> None:
+        self._table, self._waters, self._shapes = table, Waters(city, table), BodyShapes()
+        self._wet: list[tuple[int, float]] = []
+        """Entities, and the height of the water round each."""
+        self._hulls: dict[int, _Hull] = {}
+        self._poses: Floats = np.empty((0, 7))
+        """As they were when last one of them had moved."""
+        self._still_ticks = 0
+
+    @property
+    def has_settled(self) -> bool:
+        return self._still_ticks >= _STILL_TICKS
+
+    def follow(self, ponds: tuple[Basin, ...]) -> None:
+        """Wakes whatever lies where a pond has been put."""
+        table = self._table
+        for pond in self._waters.follow(ponds):
+            rows = np.flatnonzero(table.radii)
+            away = np.abs(table.entities.poses[rows, :3] - pond.position).max(axis=1) - table.radii[rows]
+            for entity in table.entities.ids[rows[away < pond.radius + pond.depth + 1]].tolist():
+                if (body := table.bodies[entity]).settings.kind == "dynamic" and body.handle is not None:
+                    motion = table.physics.motion(body.handle)
+                    table.physics.set_motion(body.handle, motion.velocity, motion.spin)
+
+    def note(self, rows: Ints, poses: Floats) -> None:
+        """After a step, with the bodies that are awake."""
+        heights = self._waters.surfaces(poses[:, :3], self._table.radii[rows]) if len(rows) else None
+        if heights is None or not len(wet := np.flatnonzero(~np.isnan(heights))):
+            self._wet, self._still_ticks = [], 0
+            return
+        self._wet = list(zip(self._table.entities.ids[rows[wet]].tolist(), heights[wet].tolist(), strict=True))
+        is_still = poses.shape == self._poses.shape and np.abs(poses - self._poses).max() < _STILL_METRES
+        self._poses, self._still_ticks = (self._poses, self._still_ticks + 1) if is_still else (poses.copy(), 0)
+
+    def push(self, gravity: float) -> None:
+        """Before a step. `gravity` is downward."""
+        if self._still_ticks > _STILL_TICKS:  # it had come to rest, so something has stirred it
+            self._still_ticks = 0
+        known, self._hulls = self._hulls, {}
+        for entity, height in self._wet:
+            body = self._table.bodies.get(entity)
+            if body and body.handle is not None and body.settings.kind == "dynamic":
+                hull = self._hulls[body.handle] = known.get(body.handle) or self._hull_of(body)
+                self._float(body, body.handle, hull, height, gravity)
+
+    def _hull_of(self, body: EntityBody) -> _Hull:
+        shape = self._shapes.shape_of(body.settings, self._table.entities.visuals.model_of(body.row), body.pose[7:])
+        displaced = WATER_DENSITY * math.prod(shape.size) * _FULLNESS.get(shape.kind, 1.0)
+        density = max(body.settings.kilograms / max(displaced, 1e-9), LEAST_DRAUGHT)
+        return _Hull(shape.size, shape.centre, density, shape.kind == "sphere")
+
+    def _float(self, body: EntityBody, handle: int, hull: _Hull, surface: float, gravity: float) -> None:
+        _, height, _, x, y, z, w = self._table.entities.poses[body.row, :7].tolist()
+        axes = (
+            (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
+            (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
+            (2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)),
+        )
+        height += sum(axis[1] * offset for axis, offset in zip(axes, hull.centre, strict=True))
+        spans = [abs(axis[1]) * side for axis, side in zip(axes, hull.size, strict=True)]
+        tall = max(hull.size[0] if hull.is_round else sum(spans), _THINNEST_METRES)
+        under = min((surface - height) / tall + 0.5, 1.0)
+        if under <= 0:
+            return
+        motion = self._table.physics.motion(handle)
+        (vx, vy, vz), (sx, sy, sz) = motion.velocity, motion.spin
+        if hull.density > 1 and abs(vx) + abs(vy) + abs(vz) < _LYING_SPEED:
+            return  # on the bed, where it may fall asleep like anything else
+        lift = under / hull.density
+        hold = min(lift, 2.0) * TICK_SECONDS
+        if hull.density < 1 and not hull.is_round and not body.settings.upright:
+            # Its broadest face turns to the sky, or the nearest of several that are alike.
+            leans = [(abs(axis[1]) + 0.3) / side for axis, side in zip(axes, hull.size, strict=True)]
+            ax, ay, az = axes[leans.index(max(leans))]
+            turn = math.copysign(_RIGHTING / min(tall, 2.0) * hold, ay)
+            sx, sz = sx - az * turn, sz + ax * turn
+        slow, calm = 1 / (1 + _DRAG * hold), 1 / (1 + _SPIN_DRAG * hold)
+        # Bobbing is damped harder, and the more so for thin things, which bob faster.
+        vy = vy / (1 + (_BOB_DRAG / min(math.sqrt(tall), 1.0) if under < 1 else _DRAG) * hold)
+        velocity = vx * slow, vy + gravity * lift * TICK_SECONDS, vz * slow
+        self._table.physics.set_motion(handle, velocity, (sx * calm, sy * calm, sz * calm))
