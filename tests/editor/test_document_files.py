@@ -27,7 +27,9 @@ from support import (
 
 import glowtown
 from glowtown import GlowtownError
+from glowtown.editor.api.editor import Editor
 from glowtown.editor.document import Document
+from glowtown.editor.document.opening import start_project
 from glowtown.editor.viewport.playing import Playing
 from glowtown.level.legend import Paint
 from glowtown.publish.contents import PLAYTEST_MARKER, SITE_MARKER
@@ -50,6 +52,7 @@ def later():
 
 
 def test_an_empty_or_missing_folder_becomes_a_blank_project(tmp_path):
+    start_project(tmp_path / "new" / "game", Editor)
     document = Document.open(tmp_path / "new" / "game")
     assert (document.cells.shape, document.cells.any(), document.dirty, document.poll()) == ((64, 64), False, False, [])
     assert (document.undo(), document.save(), document.assets()["script"]) == (None, [], ("scripts/main.lua",))
@@ -69,6 +72,7 @@ def test_what_is_not_a_project_or_is_too_new_is_refused_untouched(tmp_path):
         with pytest.raises(GlowtownError, match="newer Glowtown"):
             Document.open(folder)
         assert files_in(folder) == before
+    start_project(tmp_path, Editor)
     with pytest.raises(GlowtownError, match="not a project"):
         Document.open(tmp_path)
     with pytest.raises(GlowtownError, match="project's folder"):

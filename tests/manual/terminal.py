@@ -29,8 +29,10 @@ from typer.testing import CliRunner
 
 from glowtown.cli import app
 from glowtown.core.jobs import ThreadPool
+from glowtown.editor.api.editor import Editor
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
+from glowtown.editor.document.opening import start_project
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.publish import preview
 
@@ -130,6 +132,7 @@ def _play_one_tick(loaded, *_):
 
 
 def _edit_one_frame(folder, size, quality, level):
+    start_project(folder.absolute(), Editor)
     document = Document.open(folder, level, create=True)
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         with contextlib.closing(App(document, device, jobs, "low")) as editor:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from glowtown.api.ui import last_output
 from glowtown.core.jobs import ThreadPool
+from glowtown.editor.api import Editor
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
+from glowtown.editor.document.opening import start_project
 from glowtown.editor.viewport.gestures import Orbit, Pan
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.desktop_window import Cursor, Window, open_window
@@ -29,6 +31,7 @@ def edit_in_window(
     """`watch` is called after every frame. Unsaved work is left for recovery, unless the user chose to drop it."""
     # The window comes first, since opening an empty folder starts a project in it.
     with open_window("Glowtown editor", size, _INSTEAD) as window:
+        start_project(folder.absolute(), Editor)
         document, refused = Document.open(folder, level, create=True), False
         try:
             with contextlib.ExitStack() as stack:

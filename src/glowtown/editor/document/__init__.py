@@ -3,8 +3,7 @@
 from glowtown.editor.document.autosave import Recovery
 from glowtown.editor.document.document import Document
 from glowtown.editor.document.importing import Import
-from glowtown.editor.document.pinning import BuildingInfo, WallInfo
-from glowtown.editor.document.records import Notice
+from glowtown.editor.document.records import BuildingInfo, Notice, WallInfo
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Changes, Watcher
 from glowtown.editor.document.tasks import Task

@@ -1,39 +1,76 @@
-"""`Document`: one level of a project, open for editing. Its base classes each hold one kind of edit."""
+"""`Document`: one level of a project, open for editing. It checks each edit, and leaves applying it to `State`."""
 
 import contextlib
+import posixpath
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from glowtown import archive
+from glowtown.city.facades import FACADES
+from glowtown.city.generate import generate_city
+from glowtown.city.model import CityModel
+from glowtown.city.pins import find_wall, standing_pins
+from glowtown.city.surface import lift_marks
+from glowtown.city.tables import FULL_HEALTH
+from glowtown.core import checks
 from glowtown.core.arrays import Bytes
-from glowtown.core.errors import GlowtownError
-from glowtown.core.text import decode_text
+from glowtown.core.errors import GlowtownError, suggest
+from glowtown.core.fields import checked, settings_of
+from glowtown.core.files import refuse_device_name
+from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.editor.document.autosave import Autosave, digest, discard
 from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
-from glowtown.editor.document.disk import Disk, Seen
+from glowtown.editor.document.disk import Disk, Seen, Stamp
+from glowtown.editor.document.fields import checked_value, pose_of, with_field, with_pose, with_setting
+from glowtown.editor.document.game_file import with_first_level, with_import_option
+from glowtown.editor.document.history import History
 from glowtown.editor.document.importing import Importer
-from glowtown.editor.document.object_edits import ObjectEdits
 from glowtown.editor.document.opening import find_level, open_project
-from glowtown.editor.document.painting import Painting
-from glowtown.editor.document.pinning import Pinning
-from glowtown.editor.document.records import Notice
-from glowtown.editor.document.saving import Saving
-from glowtown.editor.document.settings import SettingsEdits
+from glowtown.editor.document.pictures import MapFile, as_png, blank_png
+from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, flood_fill
+from glowtown.editor.document.reading import Reader, flatten
+from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, WallInfo, ordered_values
 from glowtown.editor.document.snapshot import Snapshot
-from glowtown.editor.document.state import State, Watcher, tidy
+from glowtown.editor.document.state import Contents, State, Watcher, as_bytes, tidy
 from glowtown.editor.document.tasks import Task
 from glowtown.editor.document.texturing import write_textured_shape
+from glowtown.level.json_file import JsonFile
+from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
-from glowtown.level.objects import prefab_path
-from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
+from glowtown.level.level import Level
+from glowtown.level.map_file import MAX_CELLS, read_map
+from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
+from glowtown.level.pins import OPENINGS, Pin, WallEdit
+from glowtown.level.ponds import PondSettings, check_ponds
+from glowtown.level.project import (
+    GAME_FILE,
+    LEVEL_FORMAT,
+    PREFAB_FORMAT,
+    GameSettings,
+    LevelSettings,
+    read_game_settings,
+    read_prefab,
+)
 from glowtown.mesh.shapes import SHAPES
+
+WallPlace = tuple[int, int, int]
+"""x, y and storey"""
 
 _LOOK_EVERY_SECONDS = 0.25
 _AUTOSAVE_EVERY_SECONDS = 3.0
+_PATIENCE_SECONDS = 1.0
+"""How long a file may be unreadable before that is reported. Until then, it may be half-written."""
+_OWN_TO_AN_INSTANCE = ("name", "position", "rotation")
+_DEFAULT = PlacedObject()
 
 
-class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
+class Document(History):
     """It belongs to the main thread. An edit that raises has changed nothing.
 
     A bad argument raises ValueError or TypeError, and a bad file GlowtownError.
@@ -41,33 +78,43 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
 
     def __init__(self, folder: Path, level: str | None = None, create: bool = False) -> None:
         notices: list[Notice] = []
+        self._notices = notices
         self.folder = folder.absolute()
         self.mount = open_project(
             self.folder, archive.Settings(warn=lambda text: notices.append(Notice(text, "warning")))
         )
         """The project's files as they are on disk, for loading assets."""
         self.level_path = find_level(self.mount, level, self.folder if create else None, notices)
-        super().__init__(state := State(self.level_path), Disk(self.folder, self.mount, state))
-        self._notices = notices
+        super().__init__(State(self.level_path))
+        self._disk = Disk(self.folder, self.mount, self._state)
         self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
         self._done.clear()
         self.importer = Importer(self.folder)
         self.tasks: list[Task] = []
         """Those that are running."""
-        self._autosave, self._catalogue = Autosave(self.folder, self.level_path), Catalogue(self.folder)
+
+        self._city: CityModel | None = None
+        self._standing: tuple[Level, list[Pin]] | None = None
+        self._orphans: frozenset[int] = frozenset()
+        self._catalogue = Catalogue(self.folder)
+        self._listed = -1
+
+        self._conflicts: dict[str, Stamp] = {}
+        self._unreadable: dict[str, tuple[Stamp, float]] = {}
+        """For each such file, when to say so."""
+        self._gone: set[str] = set()
+        self._unsaved_at: tuple[int, dict[str, Contents]] | None = None
+
+        self._autosave = Autosave(self.folder, self.level_path)
         self.recovery = self._autosave.find_recovery()
         """Edits that an editor never saved. They stay until they are recovered or discarded."""
         self._next_look = self._next_autosave = 0.0
-        self._autosaved, self._listed = state.revision, -1
+        self._autosaved = self.revision
         self._autosave_error = ""
-        self._orphans: frozenset[int] = frozenset()
 
     @classmethod
     def open(cls, folder: Path | str, level: str | None = None, create: bool = False) -> "Document":
-        """By default, the level that the game starts in. In a missing or empty folder, a project is started.
-
-        With `create`, so is a missing level.
-        """
+        """By default, the level that the game starts in. With `create`, a missing level is started."""
         return cls(Path(folder), level, create)
 
     @property
@@ -97,6 +144,470 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         self._state.watchers.add(watcher := Watcher(self._state.objects))
         return watcher
 
+    def poll(self, now: float | None = None) -> list[Notice]:
+        """Once a frame, to take in changes on disk, autosave, and learn how imports and tasks ended."""
+        now = time.monotonic() if now is None else now
+        for finished in self.importer.take_finished():
+            self._notices += finished.notices()
+            self._catalogue.forget()
+            self._list_assets()
+        for task in [task for task in self.tasks if task.done]:
+            self.tasks.remove(task)
+            self._notices += task.notices()
+        if now >= self._next_look and not self.in_gesture:
+            self._next_look = now + _LOOK_EVERY_SECONDS
+            self._check_disk(now)
+            self._list_assets()
+            self._report_orphans()
+            self._keep_autosave(now)
+        notices, self._notices[:] = self._notices[:], []
+        return notices
+
+    def close(self, discard: bool = False) -> None:
+        """Unless they are discarded, unsaved edits are offered when the level is next opened."""
+        for task in self.tasks:
+            task.cancel()
+        self.importer.close()
+        with contextlib.closing(self._autosave):
+            if discard or not self._unsaved():
+                self._autosave.clear()
+            else:
+                self._autosave_now()
+
+    def _take_in(self, name: str, files: dict[str, bytes | None], settings: LevelSettings | None = None) -> None:
+        """One step, after which the document has these files and settings."""
+        reader = Reader(self._state, self._disk)
+        self._do(name, reader.edit_for(files, settings))
+        self._notices += [Notice(warning, "warning") for warning in reader.warnings]
+
+    def _unused_path(self, stem: str, suffix: str) -> str:
+        path, number = f"{stem}{suffix}", 1
+        while self._disk.track(path) is not None:
+            path = f"{stem}-{(number := number + 1)}{suffix}"
+        return path
+
+    # Reading objects. An object is known by an id, which undo keeps and which isn't saved.
+
+    def __contains__(self, object_id: object) -> bool:
+        return object_id in self._state.objects
+
+    def ids(self) -> list[int]:
+        """All of them in the order of the file: each parent before its children."""
+        return [*self._state.with_descendants(self._state.children(None))]
+
+    def children(self, parent: int | None = None) -> list[int]:
+        return self._state.children(parent)
+
+    def parent(self, object_id: int) -> int | None:
+        return self._item(object_id).parent
+
+    def get(self, object_id: int) -> PlacedObject:
+        """As it is written, without its children."""
+        return self._item(object_id).placed
+
+    def resolved(self, object_id: int) -> PlacedObject:
+        """With its prefab filled in, if that can be read. Its children are only the prefab's."""
+        placed = self.get(object_id)
+        return replace(placed.over(self._inherited(placed)), prefab=placed.prefab) if placed.prefab else placed
+
+    def prefab(self, name: str) -> PlacedObject:
+        """With the prefabs in it filled in."""
+        return self._prefab(name, ())
+
+    def label(self, object_id: int) -> str:
+        """Its name, or else that of its prefab or its model."""
+        placed = self.get(object_id)
+        return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
+
+    def local_pose(self, object_id: int) -> Pose:
+        return pose_of(self.resolved(object_id))
+
+    def world_pose(self, object_id: int) -> Pose:
+        parent, pose = self.parent(object_id), self.local_pose(object_id)
+        return pose if parent is None else to_world(self.world_pose(parent), pose)
+
+    def topmost(self, ids: Iterable[int]) -> list[int]:
+        """Those that have no ancestor among them."""
+        chosen = dict.fromkeys(ids)
+        return [each for each in chosen if not any(above in chosen for above in self._ancestors(each))]
+
+    def _item(self, object_id: int) -> Item:
+        if (item := self._state.objects.get(object_id)) is None:
+            raise ValueError(f"There is no object {object_id!r}. It may have been deleted.")
+        return item
+
+    def _ancestors(self, object_id: int) -> list[int]:
+        parent = self.parent(object_id)
+        return [] if parent is None else [parent, *self._ancestors(parent)]
+
+    def _tree(self, object_id: int) -> PlacedObject:
+        children = self.children(object_id)
+        return (
+            replace(self.get(object_id), children=tuple(map(self._tree, children))) if children else self.get(object_id)
+        )
+
+    def _inherited(self, placed: PlacedObject) -> PlacedObject:
+        try:
+            return self.prefab(placed.prefab) if placed.prefab else _DEFAULT
+        except GlowtownError:
+            return _DEFAULT
+
+    def _prefab(self, name: str, within: tuple[str, ...]) -> PlacedObject:
+        path, known = prefab_path(name), self._state.prefabs
+        if path in within:
+            raise GlowtownError(f"{self._disk.describe(path)}: this prefab contains itself. Take it out.")
+        if path not in known:
+            if (data := self._disk.track(path)) is None:
+                raise self._disk.missing(path)
+            known[path] = self._filled_in(read_prefab(data, self._disk.describe(path))[0], (*within, path))
+        return known[path]
+
+    def _filled_in(self, placed: PlacedObject, within: tuple[str, ...]) -> PlacedObject:
+        placed = replace(placed, children=tuple(self._filled_in(child, within) for child in placed.children))
+        return placed.over(self._prefab(placed.prefab, within)) if placed.prefab else placed
+
+    # Editing objects
+
+    def add(self, values: Mapping[str, Any], parent: int | None = None) -> int:
+        """`values` are as in a level's file. The pose is within the parent."""
+        [object_id] = self._insert("Add", [(self._from_values(values), parent)])
+        return object_id
+
+    def delete(self, ids: Iterable[int]) -> None:
+        """With their children."""
+        self._do("Delete", Edit(dict.fromkeys(self._state.with_descendants(self.topmost(ids)))))
+
+    def duplicate(self, ids: Iterable[int]) -> list[int]:
+        """Each copy has its original's parent and pose."""
+        return self._insert("Duplicate", [(self._tree(each), self.parent(each)) for each in self.topmost(ids)])
+
+    def copy(self, ids: Iterable[int]) -> str:
+        """As a level's text, with poses in the world."""
+        trees = [self._posed(self._tree(each), self.world_pose(each)) for each in self.topmost(ids)]
+        return f"{json_text({'version': LEVEL_FORMAT.version, 'objects': [*map(ordered_values, trees)]})}"
+
+    def paste(self, text: str, parent: int | None = None) -> list[int]:
+        """Whatever the parent, they stand where they were copied from."""
+        if not text.lstrip().startswith("{"):
+            raise GlowtownError("The clipboard holds no objects. Copy some first.")
+        file = JsonFile(text.encode(errors="replace"), "The clipboard")
+        trees = read_objects(file, file.table(file.upgraded(LEVEL_FORMAT)).get("objects"), "objects")
+        with self.gesture("Paste"):
+            pasted = self._insert("Paste", [(tree, None) for tree in trees])
+            self.set_parent(pasted, parent)
+        return pasted
+
+    def set(self, ids: int | Iterable[int], field: str, value: Any) -> None:
+        """A field such as "name", "body.mass" or "data.coins". A part takes a table, or None to remove it."""
+        edit = Edit()
+        for object_id in [ids] if isinstance(ids, int) else ids:
+            item = self._item(object_id)
+            placed = with_field(item.placed, self._inherited(item.placed), field, value)
+            edit.objects[object_id] = Item(placed, item.parent, item.order)
+        self._do(f"Set {field.replace('.', ' ')}", edit)
+
+    def set_world_poses(self, poses: Mapping[int, Sequence[float]], name: str = "Move") -> None:
+        """Children that aren't among them go with their parents."""
+
+        def new_world_pose(object_id: int) -> Pose:
+            if object_id in poses:
+                return poses[object_id]
+            parent, pose = self.parent(object_id), self.local_pose(object_id)
+            return pose if parent is None else to_world(new_world_pose(parent), pose)
+
+        edit = Edit()
+        for object_id, pose in poses.items():
+            if len(pose) != len(IDENTITY):
+                raise ValueError(f"A pose is ten numbers: position, quaternion and scale. This has {len(pose)}.")
+            item = self._item(object_id)
+            local = pose if item.parent is None else to_local(new_world_pose(item.parent), pose)
+            edit.objects[object_id] = Item(self._posed(item.placed, local), item.parent, item.order)
+        self._do(name, edit)
+
+    def set_parent(self, ids: Iterable[int], parent: int | None) -> None:
+        """They stay where they are in the world."""
+        moved, edit = [each for each in self.topmost(ids) if self.parent(each) != parent], Edit()
+        above = [] if parent is None else [parent, *self._ancestors(parent)]
+        within = IDENTITY if parent is None else self.world_pose(parent)
+        for object_id in moved:
+            if object_id in above:
+                raise ValueError(f'"{self.label(object_id)}" can\'t go inside itself. Choose another parent.')
+            self._check_depth(self._tree(object_id), parent)
+            placed = self._posed(self.get(object_id), to_local(within, self.world_pose(object_id)))
+            edit.objects[object_id] = Item(placed, parent, next(self._state.numbers))
+        self._do("Unparent" if parent is None else "Parent", edit)
+
+    def make_prefab(self, object_id: int, name: str | None = None) -> str:
+        """The object and its children become an instance of a new prefab, whose path is returned."""
+        item, pose = self._item(object_id), self.local_pose(object_id)
+        if name is None:
+            path = self._unused_path(
+                "prefabs/" + (re.sub(r"[^\w-]+", "-", self.label(object_id)).strip("-") or "object"), ".json"
+            )
+        elif not re.fullmatch(r"\w[\w -]*", name):
+            raise ValueError(f'"{name}" can\'t name a prefab. Use letters, digits, spaces and dashes.')
+        elif self._disk.track(path := prefab_path(name)) is not None:
+            raise ValueError(f'There is already a prefab "{name}". Choose another name.')
+        refuse_device_name(path.removeprefix("prefabs/"))
+        shared = {
+            key: value for key, value in ordered_values(self._tree(object_id)).items() if key not in _OWN_TO_AN_INSTANCE
+        }
+        shared.pop("version", None)
+        with self.gesture("Make a prefab"):
+            gone = dict.fromkeys(self._state.with_descendants(self.children(object_id)))
+            self._do("", Edit(gone, {path: json_bytes({"version": PREFAB_FORMAT.version} | shared)}))
+            instance = self._from_values({"prefab": path, "name": item.placed.name})
+            self._do("", Edit({object_id: Item(self._posed(instance, pose), item.parent, item.order)}))
+        return path
+
+    def _posed(self, placed: PlacedObject, pose: Pose) -> PlacedObject:
+        return with_pose(placed, self._inherited(placed), pose)
+
+    def _from_values(self, values: Mapping[str, Any]) -> PlacedObject:
+        if not isinstance(values, Mapping):
+            raise TypeError(f"An object is a table of its fields, not {values!r}.")
+        placed = PlacedObject()
+        if prefab := values.get("prefab"):
+            placed = with_field(placed, placed, "prefab", prefab)
+            placed = replace(placed, prefab=prefab_name(placed.prefab))
+        for field, value in values.items():
+            if field not in ("prefab", "children"):
+                placed = with_field(placed, self._inherited(placed), field, value)
+        return replace(placed, children=tuple(map(self._from_values, values.get("children") or ())))
+
+    def _insert(self, name: str, trees: list[tuple[PlacedObject, int | None]]) -> list[int]:
+        edit, roots = Edit(), []
+        for tree, parent in trees:
+            self._check_depth(tree, parent)
+            items = flatten([tree], parent, self._state)
+            edit.objects.update(items)
+            roots.append(next(iter(items)))
+        self._do(name, edit)
+        return roots
+
+    def _check_depth(self, tree: PlacedObject, parent: int | None) -> None:
+        """A deeper level could be saved, but not opened again."""
+        if _depth(tree) + (0 if parent is None else 1 + len(self._ancestors(parent))) > DEEPEST:
+            raise ValueError(f"Objects can be nested only {DEEPEST} deep. Choose a parent nearer the top.")
+
+    # Painting. A cell is (x, y), and may lie off the map. `paint` is one of the legend's meanings.
+
+    def paint_stroke(self, cells: Sequence[Cell], paint: str, size: int = 1) -> None:
+        """A square brush, `size` cells wide, drawn from each cell to the next."""
+        size = checks.whole(size, "size", least=1)
+        painted, value = self._canvas(paint)
+        draw_stroke(painted, cells, value, size)
+        self._repaint(f"Paint {paint}", painted)
+
+    def paint_line(self, start: Cell, end: Cell, paint: str, size: int = 1) -> None:
+        self.paint_stroke([start, end], paint, size)
+
+    def paint_rectangle(self, corner: Cell, opposite: Cell, paint: str) -> None:
+        """Filled, with both corners."""
+        painted, value = self._canvas(paint)
+        draw_rectangle(painted, corner, opposite, value)
+        self._repaint(f"Paint {paint}", painted)
+
+    def paint_fill(self, cell: Cell, paint: str) -> None:
+        """The cells of the same paint that are joined to it by their sides."""
+        painted, value = self._canvas(paint)
+        flood_fill(painted, cell, value)
+        self._repaint(f"Fill with {paint}", painted)
+
+    def replace_map(self, image: Path) -> None:
+        """With a copy of a picture, of any size, read at one pixel to a cell."""
+        location = archive.locate(str(image))
+        try:
+            if location.file is None:
+                raise GlowtownError(f"{image}: this is a folder. A map is a picture.")
+            data = location.mount.read(location.file)
+        finally:
+            location.mount.close()
+        legend, settings = self._state.legend, self._state.settings
+        paint = read_map(data, str(image), legend).paint
+        data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, legend, 1))
+        path = settings.map if settings.map.lower().endswith(".png") else self._new_map_path()
+        self._take_in("Replace the map", {tidy(path): data}, replace(settings, map=path, pixel_size=1))
+
+    def start_map(self, width: int = 64, height: int = 64) -> None:
+        """Bare ground, for a level that has no map. The sizes are in cells."""
+        if self._state.map_file:
+            raise ValueError("This level has a map already. Paint over it, or replace it.")
+        sides = [checks.whole(side, name, least=1) for side, name in ((width, "width"), (height, "height"))]
+        if max(sides) > MAX_CELLS:
+            raise ValueError(f"The limit for a map is {MAX_CELLS} x {MAX_CELLS} cells.")
+        path, data = self._new_map_path(), blank_png(sides[0], sides[1], self._state.legend)
+        self._take_in("Start a map", {path: data}, replace(self._state.settings, map=path, pixel_size=1))
+
+    def _new_map_path(self) -> str:
+        stem = posixpath.splitext(tidy(self._state.settings.map) or self._state.level_path)[0]
+        return self._unused_path("map" if stem == "level" else stem, ".png")
+
+    def _canvas(self, paint: str) -> tuple[Bytes, int]:
+        legend = self._state.legend
+        if self._state.map_file is None:
+            raise ValueError("This level has no map to paint. Start one first.")
+        if paint not in legend.meanings:
+            raise ValueError(f'There is no paint "{paint}". {suggest(str(paint), legend.meanings)}')
+        if paint != "ground" and legend.colour_of(paint) is None:
+            raise ValueError(f'No colour means "{paint}", so the map can\'t hold it. Give it one in the legend.')
+        return self._state.cells.copy(), legend.meanings.index(paint)
+
+    def _repaint(self, name: str, cells: Bytes) -> None:
+        cells.flags.writeable = False
+        file, settings = self._state.map_file, self._state.settings
+        with self.gesture(name):
+            if file and file.is_jpeg and not np.array_equal(cells, self._state.cells):
+                # A JPEG would smear the new paint, so the level moves to a PNG beside it.
+                path = self._new_map_path()
+                self._take_in(name, {path: as_png(file)}, replace(settings, map=path))
+            self._do(name, Edit(values={"cells": cells}))
+
+    # Buildings and wall pieces, which are edited by pinning them
+
+    def level(self) -> Level:
+        """What the city is generated from: the same object until that changes."""
+        return self._state.level
+
+    def city(self) -> CityModel:
+        """That of `level()`, generated once. It isn't for damaging."""
+        if self._city is None or self._city.level is not self.level():
+            self._city = generate_city(self.level())
+        return self._city
+
+    def building_at(self, cell: Cell) -> BuildingInfo | None:
+        if (row := self._building_row(*cell)) < 0:
+            return None
+        table = self.city().buildings
+        x, y, width, height = lot = tuple(int(column[row]) for column in (table.x, table.y, table.width, table.height))
+        kind, material = self.level().legend.building_types[table.type[row]], FACADES[table.facade[row]].material
+        pin = next((pin.id for pin in self._standing_pins() if pin.lot == lot), None)
+        return BuildingInfo(x, y, width, height, kind.name, int(table.floor_count[row]), material.name.lower(), pin)
+
+    def wall_at(self, place: WallPlace) -> WallInfo | None:
+        (x, y, storey), city = place, self.city()
+        building = self._building_row(x, y)
+        if building < 0 or (row := find_wall(city.buildings, city.floors, city.walls, building, place)) < 0:
+            return None
+        damage = 1 - int(city.walls.health[row]) / int(FULL_HEALTH[city.walls.material[row]])
+        return WallInfo(x, y, storey, OPENINGS[city.walls.opening[row]], round(damage, 2))
+
+    def set_building(self, cell: Cell, field: str, value: Any) -> None:
+        """Its type, floors or material. With "" or 0, the generator chooses again."""
+        if field not in (fields := ("type", "floors", "material")):
+            raise ValueError(f'A building has no setting "{field}". {suggest(field, fields)}')
+        pin = with_setting(self._pin_at(cell), field, value)
+        types = [kind.name for kind in self.level().legend.building_types]
+        if field == "type" and pin.type not in ("", *types):
+            raise ValueError(f'There is no type of building "{pin.type}". {suggest(pin.type, types)}')
+        self._put_pin(f"Set a building's {field}", pin)
+
+    def set_wall(self, place: WallPlace, field: str, value: Any) -> None:
+        """Its opening (door, window or plain), or its damage (from 0 to 1, which is a hole)."""
+        if field not in (fields := ("opening", "damage")):
+            raise ValueError(f'A wall piece has no setting "{field}". {suggest(field, fields)}')
+        x, y, storey = map(int, place)
+        if self.wall_at((x, y, storey)) is None:
+            raise ValueError(f"There is no wall piece at {x}, {y} on storey {storey}.")
+        pin, unedited = self._pin_at((x, y)), WallEdit(x, y, storey)
+        edits = {edit.place: edit for edit in pin.walls}
+        edits[x, y, storey] = with_setting(edits.get((x, y, storey), unedited), field, value)
+        walls = tuple(edit for _, edit in sorted(edits.items()) if edit != unedited)
+        self._put_pin(f"Set a wall's {field}", replace(pin, walls=walls))
+
+    def unpin(self, pin_id: int) -> None:
+        """Its edits go, and its cells are the generator's again."""
+        pins = self._state.settings.pins
+        if all(pin.id != pin_id for pin in pins):
+            raise ValueError(f"There is no pin {pin_id!r}.")
+        self._set_pins("Unpin", (pin for pin in pins if pin.id != pin_id))
+
+    def orphans(self) -> list[Pin]:
+        """The pins whose paint is gone. They stay in the level, and stand again if it comes back."""
+        standing = {pin.id for pin in self._standing_pins()}
+        return [pin for pin in self.level().pins if pin.id not in standing]
+
+    def _standing_pins(self) -> list[Pin]:
+        level = self.level()
+        if self._standing is None or self._standing[0] is not level:
+            self._standing = level, standing_pins(level.pins, lift_marks(level.paint)) if level.pins else []
+        return self._standing[1]
+
+    def _building_row(self, x: int, y: int) -> int:
+        rows = self.city().building_at
+        return int(rows[y, x]) if 0 <= y < rows.shape[0] and 0 <= x < rows.shape[1] else -1
+
+    def _pin_at(self, cell: Cell) -> Pin:
+        if (building := self.building_at(cell)) is None:
+            raise ValueError(f"There is no building at {cell[0]}, {cell[1]}.")
+        pins = {pin.id: pin for pin in self._state.settings.pins}
+        if building.pin is not None:
+            return pins[building.pin]
+        return Pin(max(pins, default=0) + 1, building.x, building.y, building.width, building.height)
+
+    def _put_pin(self, name: str, pin: Pin) -> None:
+        self._set_pins(name, ({each.id: each for each in self._state.settings.pins} | {pin.id: pin}).values())
+
+    def _set_pins(self, name: str, pins: Iterable[Pin]) -> None:
+        self._do(name, Edit(values={"settings": replace(self._state.settings, pins=tuple(pins))}))
+
+    def _report_orphans(self) -> None:
+        orphans = self.orphans()
+        for pin in (pin for pin in orphans if pin.id not in self._orphans):
+            message = f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it."
+            self._notices.append(Notice(message, "warning"))
+        self._orphans = frozenset(pin.id for pin in orphans)
+
+    # Settings and ponds
+
+    def set_setting(self, field: str, value: Any) -> None:
+        """Changing `map`, `legend` or `pixel_size` reads the map again, with any unsaved paint."""
+        if field == "generator":
+            raise ValueError("generator records what the level was made with, and can't be set.")
+        self._take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self._state.settings, field, value))
+
+    def add_pond(self, position: Sequence[float], radius: float = 4, depth: float = 0.8) -> int:
+        """Returns its index in `settings.ponds`."""
+        values = {"position": position, "radius": radius, "depth": depth}
+        pond = PondSettings(**{key: checked_value(PondSettings, key, value) for key, value in values.items()})
+        self._set_ponds("Add a pond", [*self._state.settings.ponds, pond])
+        return len(self._state.settings.ponds) - 1
+
+    def set_pond(self, index: int, field: str, value: Any) -> None:
+        ponds = self._ponds_with(index)
+        ponds[index] = with_setting(ponds[index], field, value)
+        self._set_ponds(f"Set a pond's {field}", ponds)
+
+    def remove_pond(self, index: int) -> None:
+        ponds = self._ponds_with(index)
+        del ponds[index]
+        self._set_ponds("Remove a pond", ponds)
+
+    def import_options(self, model: str) -> ModelSettings:
+        wanted, models = tidy(model).lower(), self._state.game.models
+        return next((options for path, options in models.items() if tidy(path) == wanted), ModelSettings())
+
+    def set_import_option(self, model: str, field: str, value: Any) -> None:
+        """Its scale, up or repair. They are kept in game.toml, whose comments and layout stay."""
+        fields = settings_of(ModelSettings)
+        # A scale may be far smaller than anything else, and so isn't rounded.
+        value = checked(fields[field], value) if field == "scale" else checked_value(ModelSettings, field, value)
+        if value == getattr(self.import_options(model), field):
+            return
+        data = with_import_option(self._state.files[GAME_FILE] or b"", model, field, value)
+        game, _ = read_game_settings(data, self._disk.describe(GAME_FILE))
+        self._do(f"Set a model's {field}", Edit(files={GAME_FILE: data}, values={"game": game}))
+
+    def _ponds_with(self, index: int) -> list[PondSettings]:
+        if index not in range(len(self._state.settings.ponds)):
+            raise ValueError(f"There is no pond {index!r}.")
+        return list(self._state.settings.ponds)
+
+    def _set_ponds(self, name: str, ponds: list[PondSettings]) -> None:
+        self._do(name, Edit(values={"settings": replace(self._state.settings, ponds=check_ponds(tuple(ponds)))}))
+
+    # Assets
+
     def assets(self) -> Mapping[str, tuple[str, ...]]:
         """The project's paths by kind, as of the last poll: the same object until they change."""
         if self._listed < 0 or (self._listed != self.revision and not self.in_gesture):
@@ -122,31 +633,127 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         self._list_assets()
         return path
 
-    def poll(self, now: float | None = None) -> list[Notice]:
-        """Once a frame, to take in changes on disk, autosave, and learn how imports and tasks ended."""
-        now = time.monotonic() if now is None else now
-        for finished in self.importer.take_finished():
-            self._notices += finished.notices()
-            self._catalogue.forget()
-            self._list_assets()
-        for task in [task for task in self.tasks if task.done]:
-            self.tasks.remove(task)
-            self._notices += task.notices()
-        if now >= self._next_look and not self.in_gesture:
-            self._next_look = now + _LOOK_EVERY_SECONDS
-            self._check_disk(now)
-            self._list_assets()
-            self._report_orphans()
-            self._keep_autosave(now)
-        notices, self._notices[:] = self._notices[:], []
-        return notices
+    def _list_assets(self) -> None:
+        self._listed = self.revision
+        self._catalogue.refresh(path for path, data in self._state.files.items() if data is not None)
+
+    # Saving, reloading and conflicts
+
+    @property
+    def dirty(self) -> bool:
+        """Whether a save would write anything."""
+        return bool(self._unsaved() or self._gone)
+
+    @property
+    def conflicts(self) -> list[str]:
+        """The files that changed on disk under unsaved edits. Until each is resolved, nothing is saved."""
+        return sorted(self._conflicts)
 
     def save(self) -> list[str]:
-        written = super().save()
+        """Write the files that differ, all or none. Returns their paths."""
+        self._check_disk(time.monotonic(), thoroughly=True)
+        if self._conflicts:
+            raise GlowtownError(
+                f"{', '.join(self.conflicts)}: changed on disk since it was read, so nothing was saved. "
+                "Choose whether to keep your edits or take that version, and save again."
+            )
+        everything = self._state.contents()
+        # The level goes last, so that it never names a file that isn't there yet.
+        paths = sorted({*self._unsaved(), *self._gone}, key=lambda path: (path == self._state.level_path, path))
+        data = {path: as_bytes(everything[path]) for path in paths}
+        written = {path: data[path] for path in paths if path in self._gone or data[path] != self._disk.seen[path].data}
+        self._disk.write(written)
+        for path in paths:
+            self._agree(path, Seen(self._disk.stamp(path), data[path], everything[path]))
         self._autosave.clear()
         self._autosaved = self.revision
         self._catalogue.forget()
-        return written
+        return list(written)
+
+    def resolve(self, path: str, keep: str) -> None:
+        """`keep` is "mine", which the next save writes, or "theirs", which is taken in as a step that can be undone."""
+        if keep not in ("mine", "theirs"):
+            raise ValueError(f'keep is {keep!r}, but must be "mine" or "theirs".')
+        if path not in self._conflicts:
+            raise ValueError(f"{path} has no conflict to resolve.")
+        stamp, data = self._disk.read(path)
+        if keep == "theirs":
+            self._take_in(f"Reload {path}", {path: data})
+        self._agree(path, Seen(stamp, data, data))
+
+    def _unsaved(self) -> dict[str, Contents]:
+        if self._unsaved_at is None or self._unsaved_at[0] != self._state.revision:
+            everything, seen = self._state.contents(), self._disk.seen
+            self._unsaved_at = self._state.revision, {p: c for p, c in everything.items() if not seen[p].matches(c)}
+        return self._unsaved_at[1]
+
+    def _agree(self, path: str, seen: Seen) -> None:
+        """The document now knows what the file holds."""
+        self._disk.seen[path], self._unsaved_at = seen, None
+        self._conflicts.pop(path, None)
+        self._unreadable.pop(path, None)
+        self._gone.discard(path)
+
+    def _check_disk(self, now: float, thoroughly: bool = False) -> None:
+        """`thoroughly` doesn't trust the time stamps of files that are about to be written."""
+        for path, seen in list(self._disk.seen.items()):
+            stamp, unsaved = self._disk.stamp(path), path in self._unsaved()
+            known = self._conflicts.get(path, seen.stamp) if unsaved else seen.stamp
+            if stamp != known or (thoroughly and unsaved) or (path in self._conflicts and not unsaved):
+                try:
+                    self._check_file(path, stamp, unsaved)
+                except GlowtownError as error:
+                    if thoroughly and unsaved:
+                        raise
+                    self._be_patient(path, stamp, error, now)
+
+    def _check_file(self, path: str, stamp: Stamp, unsaved: bool) -> None:
+        if not unsaved and self._unreadable.get(path) == (stamp, float("inf")):
+            return
+        seen, (stamp, data) = self._disk.seen[path], self._disk.read(path)
+        if data == seen.data:
+            self._agree(path, Seen(stamp, data, seen.contents))
+        elif data is None and (unsaved or self._is_needed(path)):
+            # A program may delete a file before it writes the new one. If it doesn't, the next save will.
+            seen.stamp = None
+            self._conflicts.pop(path, None)
+            self._gone.add(path)
+        elif unsaved and data == as_bytes(self._unsaved()[path]):
+            self._agree(path, Seen(stamp, data, self._unsaved()[path]))
+        elif unsaved or self.in_gesture:
+            if unsaved and path not in self._conflicts:
+                self._notices.append(Notice(f"{path} changed on disk, and has unsaved edits here.", "warning"))
+            self._conflicts |= {path: stamp} if unsaved else {}
+            self._gone.discard(path)
+        else:
+            self._gone.discard(path)
+            self._conflicts.pop(path, None)
+            if seen.data is not None and path in (self._state.level_path, tidy(self._state.settings.map)):
+                self._take_in(f"Reload {path}", {path: data})
+            else:
+                self._adopt(path, data)
+            self._agree(path, Seen(stamp, data, data))
+            self._notices.append(Notice(f"{path} changed on disk, and was reloaded."))
+
+    def _adopt(self, path: str, data: bytes | None) -> None:
+        """Not as a step, and no step may put the file back, since the next save would erase another program's work."""
+        reader = Reader(self._state, self._disk)
+        inverse = self._state.apply(reader.edit_for({path: data}))
+        self._notices += [Notice(warning, "warning") for warning in reader.warnings]
+        self._forget_file(path, renumbers_cells="legend" in inverse.values)
+
+    def _is_needed(self, path: str) -> bool:
+        settings = self._state.settings
+        return path in (GAME_FILE, self._state.level_path, tidy(settings.map), tidy(settings.legend))
+
+    def _be_patient(self, path: str, stamp: Stamp, error: GlowtownError, now: float) -> None:
+        if path not in self._unreadable or self._unreadable[path][0] != stamp:
+            self._unreadable[path] = stamp, now + _PATIENCE_SECONDS
+        elif now >= self._unreadable[path][1]:
+            self._unreadable[path] = stamp, float("inf")
+            self._notices.append(Notice(f"{error}\nThe editor keeps the last version that it could read.", "error"))
+
+    # Autosave and recovery
 
     def recover(self) -> None:
         """Take in `recovery`, as a step that can be undone. A file that has changed since becomes a conflict."""
@@ -164,54 +771,6 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
         if self.recovery:
             discard(self.recovery.path)
         self.recovery = None
-
-    def snapshot(self, start_here: bool = True) -> Snapshot:
-        """The project as it stands, saved or not. With `start_here`, the game starts in this level."""
-        everything = self._state.contents()
-        files = {path: everything[path] for path in (*self._unsaved(), *self._gone)}
-        if start_here and tidy(self.game.level) != self.level_path:
-            import tomlkit
-
-            game = tomlkit.parse(decode_text(self._state.files[GAME_FILE] or b""))
-            game[next((key for key in game if key.strip().lower() == "level"), "level")] = self.level_path
-            files[GAME_FILE] = tomlkit.dumps(game).encode()
-        return Snapshot(self.folder, files)
-
-    def export(self, output: Path) -> Task:
-        """This level as binary glTF: its city and its objects. A relative path is from the project's folder."""
-        return self._start("Export", output, start_here=True)
-
-    def pack(self, output: Path) -> Task:
-        return self._start("Pack", output, start_here=False)
-
-    def publish(self, output: Path) -> Task:
-        return self._start("Publish", output, start_here=False)
-
-    def close(self, discard: bool = False) -> None:
-        """Unless they are discarded, unsaved edits are offered when the level is next opened."""
-        for task in self.tasks:
-            task.cancel()
-        self.importer.close()
-        with contextlib.closing(self._autosave):
-            if discard or not self._unsaved():
-                self._autosave.clear()
-            else:
-                self._autosave_now()
-
-    def _start(self, name: str, output: Path, start_here: bool) -> Task:
-        self.tasks.append(task := Task(name, self.snapshot(start_here), self.folder / Path(output).expanduser()))
-        return task
-
-    def _list_assets(self) -> None:
-        self._listed = self.revision
-        self._catalogue.refresh(path for path, data in self._state.files.items() if data is not None)
-
-    def _report_orphans(self) -> None:
-        orphans = self.orphans()
-        for pin in (pin for pin in orphans if pin.id not in self._orphans):
-            message = f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it."
-            self._notices.append(Notice(message, "warning"))
-        self._orphans = frozenset(pin.id for pin in orphans)
 
     def _keep_autosave(self, now: float) -> None:
         if self._autosave.busy:
@@ -236,3 +795,31 @@ class Document(ObjectEdits, Painting, Pinning, SettingsEdits, Saving):
             self._autosave.finish()
         self._start_autosave()
         self._autosave.finish()
+
+    # Snapshots, and the tasks that run on them
+
+    def snapshot(self, start_here: bool = True) -> Snapshot:
+        """The project as it stands, saved or not. With `start_here`, the game starts in this level."""
+        everything = self._state.contents()
+        files = {path: everything[path] for path in (*self._unsaved(), *self._gone)}
+        if start_here and tidy(self.game.level) != self.level_path:
+            files[GAME_FILE] = with_first_level(self._state.files[GAME_FILE] or b"", self.level_path)
+        return Snapshot(self.folder, files)
+
+    def export(self, output: Path) -> Task:
+        """This level as binary glTF: its city and its objects. A relative path is from the project's folder."""
+        return self._start("Export", output, start_here=True)
+
+    def pack(self, output: Path) -> Task:
+        return self._start("Pack", output, start_here=False)
+
+    def publish(self, output: Path) -> Task:
+        return self._start("Publish", output, start_here=False)
+
+    def _start(self, name: str, output: Path, start_here: bool) -> Task:
+        self.tasks.append(task := Task(name, self.snapshot(start_here), self.folder / Path(output).expanduser()))
+        return task
+
+
+def _depth(tree: PlacedObject) -> int:
+    return 1 + max(map(_depth, tree.children), default=0)

@@ -8,8 +8,7 @@ from glowtown.city.export import export_city, mesh_buildings
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.editor.document.fields import pose_of
-from glowtown.editor.document.objects import posed_family
+from glowtown.editor.document.fields import pose_of, posed_family
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import flattened
 from glowtown.project.sources import Source

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ import numpy as np
 from glowtown.core.errors import suggest
 from glowtown.core.fields import checked, from_table, settings_of
 from glowtown.core.plain_data import plain_copy
-from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose
+from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose, to_world
 from glowtown.level.objects import PARTS, PlacedObject
 
 T = TypeVar("T")
@@ -98,3 +98,10 @@ def _plain(value: Any) -> Any:
 def _rounded(value: T) -> T | float:
     """Adding zero turns -0.0 into 0.0."""
     return round(value, _DECIMALS) + 0.0 if isinstance(value, float) else value
+
+
+def posed_family(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
+    """A resolved object at `pose`, and then all its parts, each with its pose in the world."""
+    yield placed, pose
+    for child in placed.children:
+        yield from posed_family(child, to_world(pose, pose_of(child)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from glowtown.editor.document.records import Edit
 from glowtown.editor.document.state import State
+from glowtown.level.project import GAME_FILE
 
 
 class _Step(NamedTuple):
@@ -83,6 +84,18 @@ class History:
         elif inverse := self._state.compact(inverse):
             self._done.append(_Step(name, inverse))
             self._undone.clear()
+
+    def _forget_file(self, path: str, renumbers_cells: bool) -> None:
+        """Take a file out of every step, so that undoing can't put an older version back."""
+        for steps in (self._done, self._undone):
+            if renumbers_cells:  # the cells that steps hold are numbered by the old legend
+                painted = [at for at, step in enumerate(steps) if {"cells", "legend"} & step.edit.values.keys()]
+                del steps[: max(painted, default=-1) + 1]
+            for step in steps:
+                step.edit.files.pop(path, None)
+                if path == GAME_FILE:
+                    step.edit.values.pop("game", None)
+            steps[:] = [step for step in steps if step.edit]
 
     def _move(self, source: list[_Step], target: list[_Step]) -> str | None:
         while self._gestures:

@@ -20,27 +20,32 @@ from glowtown.publish.new_project import FolderInUseError, create_project
 _NEW_MAP_CELLS = 64
 
 
+def start_project(folder: Path, editor: type) -> None:
+    """Make a missing or empty folder a project, and leave any other alone. `editor` is that global's class."""
+    if folder.is_file() or _is_project(folder):
+        return
+    with temporary_folder() as scratch, contextlib.suppress(FolderInUseError):
+        (blank := scratch / "map.png").write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
+        create_project(folder, "city", Request(str(blank)), editor)
+
+
 def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
     if folder.is_file():
         raise GlowtownError(
             f"{folder}: the editor opens a project's folder. For a map, start one with: glowtown new FOLDER --map MAP"
         )
-    try:
-        is_project = folder.exists() and any(path.name.lower() == GAME_FILE for path in folder.iterdir())
-    except OSError as error:
-        raise GlowtownError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from None
-    if not is_project:
-        with temporary_folder() as scratch, contextlib.suppress(FolderInUseError):
-            (blank := scratch / "map.png").write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
-            from glowtown.editor.api import Editor  # which imports this package
-
-            create_project(folder, "city", Request(str(blank)), Editor)
-    mount = archive.locate(str(folder), settings).mount
-    if mount.read_optional(GAME_FILE) is None:
+    if not _is_project(folder):
         raise GlowtownError(
             f"{folder}: there is no {GAME_FILE} here, so it is not a project. To start one, name a new or empty folder."
         )
-    return mount
+    return archive.locate(str(folder), settings).mount
+
+
+def _is_project(folder: Path) -> bool:
+    try:
+        return folder.exists() and any(path.name.lower() == GAME_FILE for path in folder.iterdir())
+    except OSError as error:
+        raise GlowtownError(f"{folder}: cannot be read ({error.strerror}). Check its permissions.") from None
 
 
 def find_level(mount: archive.Mount, name: str | None, create_in: Path | None, notices: list[Notice]) -> str:

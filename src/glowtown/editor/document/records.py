@@ -108,3 +108,24 @@ class Edit:
 
 def same_cells(a: Bytes, b: Bytes) -> bool:
     return a is b or np.array_equal(a, b)
+
+
+@dataclass(frozen=True)
+class BuildingInfo:
+    x: int
+    y: int
+    width: int
+    height: int
+    type: str
+    floors: int
+    material: str
+    pin: int | None
+
+
+@dataclass(frozen=True)
+class WallInfo:
+    x: int
+    y: int
+    storey: int
+    opening: str
+    damage: float

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 import numpy as np
 
 from glowtown.core.arrays import Floats
-from glowtown.editor.document.painting import Cell
+from glowtown.editor.document.raster import Cell
 from glowtown.editor.viewport.gestures import Gesture, is_held
 from glowtown.editor.viewport.projector import UP, Pixel
 from glowtown.editor.viewport.sketch import WHITE, Sketch, looped

@@ -12,7 +12,7 @@ from glowtown.core.arrays import Bools, Floats, Ints, Vec3, vec3
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.poses import Pose
 from glowtown.editor.document import Document
-from glowtown.editor.document.objects import posed_family
+from glowtown.editor.document.fields import posed_family
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.level.objects import PlacedObject

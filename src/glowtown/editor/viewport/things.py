@@ -8,8 +8,7 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
 from glowtown.core.poses import IDENTITY, Pose
-from glowtown.editor.document.fields import pose_of
-from glowtown.editor.document.objects import posed_family
+from glowtown.editor.document.fields import pose_of, posed_family
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.editor.viewport.workbench import Workbench
 from glowtown.level.objects import PlacedObject, prefab_name
