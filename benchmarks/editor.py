@@ -25,7 +25,7 @@ from glowtown.hosts.events import Button, Event, FileDrop, Pointer
 SIZE = 1280, 720
 
 
-class Desk:
+class Driver:
     def __init__(self, app: App, device: OpenGLDevice) -> None:
         self.app, self.view, self._device = app, app.viewport, device
         self._target = device.create_target(*SIZE, 1)
@@ -56,14 +56,14 @@ class Desk:
 
 
 @contextlib.contextmanager
-def editing(folder: Path) -> Iterator[Desk]:
+def editing(folder: Path) -> Iterator[Driver]:
     with contextlib.ExitStack() as stack:
         device, jobs, document = (
             stack.enter_context(contextlib.closing(each))
             for each in (OpenGLDevice.headless(), ThreadPool(), Document.open(folder))
         )
         quality = sys.argv[1] if len(sys.argv) > 1 else "low"
-        yield Desk(stack.enter_context(contextlib.closing(App(document, device, jobs, quality))), device)
+        yield Driver(stack.enter_context(contextlib.closing(App(document, device, jobs, quality))), device)
 
 
 def report(name: str, times: list[float], more: str = "") -> None:
@@ -72,46 +72,46 @@ def report(name: str, times: list[float], more: str = "") -> None:
 
 def repaint(folder: Path) -> None:
     shutil.copy(TOWN, make_project(folder, {"level.json": {"map": "map.png"}}) / "map.png")
-    with editing(folder) as desk:
+    with editing(folder) as driver:
         for row, paint in enumerate(("office", "road", "water")):
-            desk.view.settings.tool, desk.view.settings.paint, desk.view.settings.brush_size = "paint", paint, 4
+            driver.view.settings.tool, driver.view.settings.paint, driver.view.settings.brush_size = "paint", paint, 4
             times = []
             for dab in range(15):
-                pointer = desk.at(100 + 35 * dab, 150 + 100 * row)
-                desk.frame(pointer)
-                times.append(desk.frame(Button("MouseLeft", True)))
-                while not desk.app.painter.city.is_current:
-                    times[-1] += desk.frame()
-                desk.frame(Button("MouseLeft", False))
-                desk.settle()
+                pointer = driver.at(100 + 35 * dab, 150 + 100 * row)
+                driver.frame(pointer)
+                times.append(driver.frame(Button("MouseLeft", True)))
+                while not driver.app.painter.city.is_current:
+                    times[-1] += driver.frame()
+                driver.frame(Button("MouseLeft", False))
+                driver.settle()
             report(f"town-256: from a dab of {paint} to pixels", times)
 
 
 def many_objects(folder: Path) -> None:
     boxes = [{"model": "box", "position": [2 * x, 0.5, 2 * z]} for x in range(100) for z in range(50)]
-    with editing(make_project(folder, {"level.json": {"objects": boxes}})) as desk:
-        report("5,000 objects: at rest", [desk.frame() for _ in range(30)])
-        desk.drag("5,000 objects: orbit", "MouseMiddle", 300, 200)
-        desk.drag("5,000 objects: box selection", "MouseLeft", 250, 200)
-        ids = desk.app.document.ids()
+    with editing(make_project(folder, {"level.json": {"objects": boxes}})) as driver:
+        report("5,000 objects: at rest", [driver.frame() for _ in range(30)])
+        driver.drag("5,000 objects: orbit", "MouseMiddle", 300, 200)
+        driver.drag("5,000 objects: box selection", "MouseLeft", 250, 200)
+        ids = driver.app.document.ids()
         for name, chosen in (("one", ids[2525:2526]), ("all", ids)):
-            desk.view.select(chosen)
-            desk.settle()
-            gizmo = desk.view.bench.gizmo()
-            desk.drag(f"5,000 objects: move {name}", "MouseLeft", *gizmo.shapes()[Handle("axis", 0)][0, 1])
+            driver.view.select(chosen)
+            driver.settle()
+            gizmo = driver.view.context.gizmo()
+            driver.drag(f"5,000 objects: move {name}", "MouseLeft", *gizmo.shapes()[Handle("axis", 0)][0, 1])
 
 
 def large_import(folder: Path) -> None:
     make_project(folder / "project", {})
     (folder / "hills.obj").write_text(grid_obj(707))
-    with editing(folder / "project") as desk:
-        began, times = time.perf_counter(), [desk.frame(desk.at(300, 200), FileDrop((str(folder / "hills.obj"),)))]
-        while not desk.app.document.ids():
-            desk.view.bench.camera.turn(0.001, 0)  # so that every frame is drawn in full
-            times.append(desk.frame())
+    with editing(folder / "project") as driver:
+        began, times = time.perf_counter(), [driver.frame(driver.at(300, 200), FileDrop((str(folder / "hills.obj"),)))]
+        while not driver.app.document.ids():
+            driver.view.context.camera.turn(0.001, 0)  # so that every frame is drawn in full
+            times.append(driver.frame())
         report("1,000,000 triangles: while importing", times, f"placed after {time.perf_counter() - began:.1f} s")
-        desk.settle()
-        desk.drag("1,000,000 triangles: orbit", "MouseMiddle", 300, 200)
+        driver.settle()
+        driver.drag("1,000,000 triangles: orbit", "MouseMiddle", 300, 200)
 
 
 def main(*runs: Callable[[Path], None]) -> None:

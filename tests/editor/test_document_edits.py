@@ -7,7 +7,9 @@ from support import ONE_HOUSE, VILLAGE, colours, encode, files_in, make_project,
 
 import glowtown
 from glowtown import GlowtownError, Quat
+from glowtown.editor.api.editor import Editor
 from glowtown.editor.document import Changes, Document
+from glowtown.editor.document.opening import start_project
 from glowtown.level.legend import Paint
 
 OBJECTS = [
@@ -192,6 +194,7 @@ def test_a_parent_and_its_child_can_be_posed_at_once(document):
 
 
 def test_objects_paste_into_another_level_where_they_stood(document, tmp_path):
+    start_project(tmp_path / "other", Editor)
     other = Document.open(tmp_path / "other")
     [wheel] = other.paste(document.copy([named(document, "wheel")]), other.add({"position": (4, 4, 4)}))
     assert other.world_pose(wheel) == (12, 0, 0, 0, 0, 0, 1, 2, 2, 2)

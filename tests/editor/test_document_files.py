@@ -30,7 +30,7 @@ from glowtown import GlowtownError
 from glowtown.editor.api.editor import Editor
 from glowtown.editor.document import Document
 from glowtown.editor.document.opening import start_project
-from glowtown.editor.viewport.playing import Playing
+from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.level.legend import Paint
 from glowtown.publish.contents import PLAYTEST_MARKER, SITE_MARKER
 
@@ -97,7 +97,7 @@ def test_a_missing_level_is_started_and_played(document):
     assert Document.open(document.folder, "town", create=True).settings.map == "town.png"
     cave = Document.open(document.folder, "cave", create=True)
     cave.add({"name": "bat"})
-    with contextlib.closing(Playing(cave, print)) as run:
+    with contextlib.closing(PlaySession(cave, print)) as run:
         assert (bool(run.game.find("bat")), run.game.find("crate")) == (True, None)
     assert cave.save() == ["levels/cave.json"]
 

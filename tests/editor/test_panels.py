@@ -80,6 +80,6 @@ def test_no_clicking_about_stops_a_panel_and_all_of_it_can_be_undone(open_editor
                 rig.keys(*dice.choice([["Enter"], ["Escape"], ["Delete"], ["ControlLeft", "KeyZ"], ["Tab"]]))
             case _:
                 rig.click(*start)
-        assert rig.panels._desk.failures() == []
+        assert rig.panels._internal.failures() == []
     rig.undo_all()
     assert (rig.document.copy(rig.document.ids()), rig.document.settings) == before

@@ -18,12 +18,12 @@ def test_every_command_runs_and_has_an_effect(open_editor):
     document, viewport = rig.document, rig.viewport
 
     def state():
-        camera, places = viewport.bench.camera, rig.shown
+        camera, places = viewport.context.camera, rig.shown
         tools = repr(viewport.settings), viewport.selection, viewport.playing, rig.panels.should_close
-        desk = rig.panels._desk.state()
-        return document.revision, desk, tools, repr(camera.view()), places, rig.panels.view_rect
+        summary = rig.panels._internal.state()
+        return document.revision, summary, tools, repr(camera.view()), places, rig.panels.view_rect
 
-    names = [command.name for command in rig.panels._desk.commands.matching("")]
+    names = [command.name for command in rig.panels._internal.commands.matching("")]
     assert len(names) > 40
     before_each = {"Paste": "Copy", "Redo": "Undo", "Stop": "Play", "Move tool": "Select tool"}
     before_each |= {f"Show {tab}": "Show Level" for tab in ("Object", "Paint")} | {"Show Assets": "Show Console"}
@@ -58,7 +58,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
 def test_every_menu_item_is_a_command(open_editor):
     rig = open_editor()
     rig.editor.selection = rig.document.ids()[:1]
-    known = {command.name.lower() for command in rig.panels._desk.commands.matching("")}
+    known = {command.name.lower() for command in rig.panels._internal.commands.matching("")}
     for menu in ("File", "Edit", "Add", "View", "Help"):
         rig.tap(menu)
         items = [name.partition("/")[2].lower() for name in rig.shown if name.startswith(f"{menu}/")]

@@ -103,7 +103,7 @@ def test_publishing_starts_from_its_dialog_and_is_cancelled_from_the_status_line
     rig = open_editor()
     rig.tap("File", "File/Publish...", "Publish/Publish")
     assert [(task.name, task.output) for task in rig.document.tasks] == [("Publish", tmp_path / "game-site")]
-    assert rig.panels._desk.files.task().count("Publish") == 1
+    assert rig.panels._internal.files.task().count("Publish") == 1
     rig.tap("Toolbar/Cancel")
     rig.until(lambda: not rig.document.tasks)
     assert (rig.messages()[-1], (tmp_path / "game-site").exists()) == ("Publish was cancelled.", False)

@@ -64,7 +64,7 @@ def test_a_building_and_its_wall_are_edited_and_an_orphaned_pin_is_listed(open_e
     rig = open_editor()
     building = rig.document.building_at((11, 11))
     wall = WallPlace(building.x + 1, building.y, 0)
-    rig.viewport.bench.selection = Selection((), (11, 11), wall)
+    rig.viewport.context.selection = Selection((), (11, 11), wall)
     rig.run()
     rig.fill("Object/Floors", "6")
     rig.choose("Object/Type", 2)

@@ -61,7 +61,7 @@ def test_a_click_selects_a_building_and_the_next_its_wall_piece(hand):
     assert hand.view.selection.wall == WallPlace(5, 6, 0)
     assert hand.document.wall_at(hand.view.selection.wall)
     hand.view.frame_selection()
-    assert hand.pixel(16.5, 1.5, 21) == pytest.approx(hand.bench.projector.middle)
+    assert hand.pixel(16.5, 1.5, 21) == pytest.approx(hand.context.projector.middle)
 
 
 def test_an_orphaned_pin_and_paint_too_small_for_a_building_are_marked(hand):
@@ -81,13 +81,13 @@ def test_an_orphaned_pin_and_paint_too_small_for_a_building_are_marked(hand):
 def test_play_runs_the_unsaved_level_and_leaves_it_untouched(hand, tmp_path):
     (tmp_path / "mover.lua").write_text('function on_start() self.position = {1, 2, 3} print("moved") end')
     hand.document.set(box := hand.view.place("box"), "script", "mover.lua")
-    before = files_in(tmp_path), hand.document.revision, hand.bench.camera.view(), hand.document.get(box)
+    before = files_in(tmp_path), hand.document.revision, hand.context.camera.view(), hand.document.get(box)
     hand.view.play()
     assert hand.view.playing
     assert ("info", "moved") in hand.messages
     hand.view.stop()
     assert not hand.view.playing
-    assert before == (files_in(tmp_path), hand.document.revision, hand.bench.camera.view(), hand.document.get(box))
+    assert before == (files_in(tmp_path), hand.document.revision, hand.context.camera.view(), hand.document.get(box))
 
 
 def test_a_level_that_cannot_start_says_why_and_does_not_play(tmp_path):

@@ -90,10 +90,10 @@ def test_children_follow_a_drag_once_and_escape_puts_everything_back(tmp_path):
         hand.move(hand.pixel(1.5, 0.5, 0))
         hand.down("MouseLeft")
         hand.move(hand.pixel(3.5, 0.5, 0))
-        assert hand.bench.stage.poses_of(hand.ids)[:, 0] == near([2, 2])
+        assert hand.context.scene.poses_of(hand.ids)[:, 0] == near([2, 2])
         hand.down("Escape")
         hand.up("Escape", "MouseLeft")
-        assert hand.bench.stage.poses_of(hand.ids)[:, 0].tolist() == [0, 0]
+        assert hand.context.scene.poses_of(hand.ids)[:, 0].tolist() == [0, 0]
         assert hand.document.undo_name is None
         hand.drag(hand.pixel(1.5, 0.5, 0), hand.pixel(3.5, 0.5, 0))
         assert hand.position(1) == near((2, 2.5, 0))
@@ -111,14 +111,14 @@ def test_a_drag_outlasts_the_deletion_of_part_of_it(tmp_path):
         hand.view.sketch()
         hand.up("MouseLeft")
         assert hand.view.selection.objects == tuple(hand.ids[1:])
-        assert hand.bench.stage.poses_of([*hand.ids[1:], other])[:, 0] == near([2, 5, 9])
+        assert hand.context.scene.poses_of([*hand.ids[1:], other])[:, 0] == near([2, 5, 9])
 
 
 def test_a_ring_turns_many_about_their_middle_by_snapped_angles(tmp_path):
     with viewing(tmp_path, ROW) as hand:
         hand.view.select(hand.ids)
         hand.settings.tool, hand.settings.snap = "rotate", True
-        radius = 84 * hand.bench.projector.metres_per_pixel((0, 0.5, 0)) * 0.707
+        radius = 84 * hand.context.projector.metres_per_pixel((0, 0.5, 0)) * 0.707
         hand.drag(hand.pixel(radius, 0.5, radius), hand.pixel(radius, 0.5, -radius * 0.9))
         assert hand.position(2) == near((0, 0.5, -3))
         assert hand.document.get(hand.ids[2]).rotation == near(tuple(Quat.from_axis_angle((0, 1, 0), 90)))
@@ -128,7 +128,7 @@ def test_scaling_follows_the_objects_own_axis_and_never_turns_it_inside_out(tmp_
     with viewing(tmp_path, [BOX | {"rotation": list(Quat.from_axis_angle((0, 1, 0), 90))}]) as hand:
         hand.view.select(hand.ids)
         hand.settings.tool, middle = "scale", np.array(hand.pixel(0, 0.5, 0))
-        tip = hand.bench.gizmo().shapes()["axis", 2][0, 1]
+        tip = hand.context.gizmo().shapes()["axis", 2][0, 1]
         assert tip[0] > middle[0] + 50
         hand.drag(tip, 2 * tip - middle)
         assert hand.document.get(hand.ids[0]).scale == near((1, 1, 2))
@@ -197,18 +197,18 @@ def test_the_point_under_the_cursor_stays_there_through_zoom_pan_and_orbit(tmp_p
         hand.move(at := hand.pixel(3, 0, 1))
         hand.view.mouse.scroll(3, 0)
         assert hand.pixel(3, 0, 1) == near(at)
-        assert hand.bench.camera.eye[1] < 5
+        assert hand.context.camera.eye[1] < 5
         hand.drag(at, (100, 100), hold=["AltLeft", "ShiftLeft"])
         assert hand.pixel(3, 0, 1) == near((100, 100))
-        yaw = hand.bench.camera.yaw
+        yaw = hand.context.camera.yaw
         hand.drag((100, 100), (200, 120), button="MouseMiddle")
         assert hand.pixel(3, 0, 1) == near((100, 100))
-        assert hand.bench.camera.yaw < yaw - 0.5
+        assert hand.context.camera.yaw < yaw - 0.5
 
 
 def test_keys_fly_the_camera_only_while_the_right_button_is_down(tmp_path):
     with viewing(tmp_path) as hand:
-        camera, start = hand.bench.camera, hand.bench.camera.eye
+        camera, start = hand.context.camera, hand.context.camera.eye
         hand.move((50, 50))
         hand.down("KeyW")
         hand.view.update(0.1)

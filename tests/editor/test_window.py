@@ -26,7 +26,7 @@ def test_a_level_is_painted_furnished_played_undone_saved_and_reopened(tmp_path)
             for widget in ("Toolbar/Paint", "Paint/64 x 64 cells", "Paint/Rectangle"):
                 editor.click(widget)
             editor.drag(editor.pixel_of((85, 0, 85)), editor.pixel_of((100, 0, 97)))
-            assert editor.until("len(bench.shown_city.buildings)") == 1
+            assert editor.until("len(context.shown_city.buildings)") == 1
             assert editor.title.startswith("*")
 
             editor.do("mousemove", *(spot := editor.pixel_of((110, 0, 110))), "click", "--repeat", 9, "--delay", 1, 4)
@@ -42,13 +42,13 @@ def test_a_level_is_painted_furnished_played_undone_saved_and_reopened(tmp_path)
             editor.drop([tmp_path / "greet.lua"], editor.pixel_of((x, y + 1, z)))
             editor.until(f"{CRATE}.script == 'scripts/greet.lua' and {CRATE}.body is not None")
 
-            before, camera, picture = editor.ask("document.revision"), editor.ask("bench.camera.eye"), editor.grab()
+            before, camera, picture = editor.ask("document.revision"), editor.ask("context.camera.eye"), editor.grab()
             editor.click("Toolbar/Play")
             editor.until("app.game and app.game.run.game.player.position[0] < 1")  # the crate has landed
             assert share_differing(picture, editor.grab()) > 0.1
             editor.do("key", "Escape")
             editor.until("not view.playing")
-            assert editor.ask(f"[{CRATE}.position, bench.camera.eye]") == [raised, camera]
+            assert editor.ask(f"[{CRATE}.position, context.camera.eye]") == [raised, camera]
             assert editor.ask("document.revision") == before
 
             editor.do("key", "Delete")
@@ -66,7 +66,7 @@ def test_a_level_is_painted_furnished_played_undone_saved_and_reopened(tmp_path)
         (house,) = glowtown_json("build", project)["buildings"]
         assert [house[key] for key in ("x", "y", "width", "height")] == [28, 28, 6, 5]
         with editing(display, project, tmp_path / "cache") as editor:
-            assert editor.ask(f"[{CRATE}.position, len(bench.shown_city.buildings)]") == [raised, 1]
+            assert editor.ask(f"[{CRATE}.position, len(context.shown_city.buildings)]") == [raised, 1]
             editor.click("Outliner/crate")
             editor.do("key", "f")
             red, green, _ = editor.grab().getpixel(tuple(editor.pixel_of((x + 0.6, y + 0.5, z + 1))))

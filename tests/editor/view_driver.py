@@ -23,19 +23,19 @@ def viewing(folder, objects=(), drawing=None, files=None):
 
 class Hand:
     def __init__(self, view):
-        self.view, self.bench, self.document, self.settings = view, view.bench, view.document, view.settings
+        self.view, self.context, self.document, self.settings = view, view.context, view.document, view.settings
         self.ids, self.messages, self.painter = view.document.ids(), [], None
-        view.bench.size, view.notify = SIZE, lambda message, level: self.messages.append((level, message))
+        view.context.size, view.notify = SIZE, lambda message, level: self.messages.append((level, message))
         view.look((6, 8, 12), (0, 0, 0))
 
     def pixel(self, *point):
-        return tuple(self.bench.projector.pixels(point).tolist())
+        return tuple(self.context.projector.pixels(point).tolist())
 
     def cell(self, x, y):
         return self.pixel(3 * x + 1.5, 0, 3 * y + 1.5)
 
     def handle(self, kind, axis=1):
-        return tuple(self.bench.gizmo().shapes()[Handle(kind, axis)][0].mean(axis=0).tolist())
+        return tuple(self.context.gizmo().shapes()[Handle(kind, axis)][0].mean(axis=0).tolist())
 
     def position(self, index=0):
         return self.document.world_pose(self.ids[index])[:3]

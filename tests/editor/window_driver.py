@@ -26,7 +26,7 @@ def answer(app):
     global frames
     frames += 1
     if not questions.empty():
-        names = dict(app=app, document=app.document, view=app.viewport, bench=app.viewport.bench)
+        names = dict(app=app, document=app.document, view=app.viewport, context=app.viewport.context)
         print(json.dumps(eval(questions.get(), globals() | names), default=lambda array: array.tolist()), flush=True)
 
 edit_in_window(Path(sys.argv[1]), {SIZE}, sys.argv[2], answer)
@@ -90,11 +90,11 @@ class EditorWindow:
             self.ask("frames")
 
     def pixel_of(self, point):
-        return self._on_screen(f"bench.projector.pixels({[float(part) for part in point]})")
+        return self._on_screen(f"context.projector.pixels({[float(part) for part in point]})")
 
     def handle(self, kind, axis=1):
         """A pixel on one of the gizmo's handles."""
-        return self._on_screen(f"bench.gizmo().shapes()[Handle({kind!r}, {axis})][0].mean(axis=0)")
+        return self._on_screen(f"context.gizmo().shapes()[Handle({kind!r}, {axis})][0].mean(axis=0)")
 
     def widget(self, name):
         return wait_until(lambda: self.ask("app.panels.widget_places()").get(name), f"{name} shows")

@@ -15,7 +15,7 @@ from support import ROOT, box_obj, make_project
 import glowtown
 from glowtown.api.game import internals
 from glowtown.drivers.bots.finding import own_bots
-from glowtown.editor.viewport.things import Thing
+from glowtown.editor.viewport.placeable import Placeable
 from glowtown.playtest.report import read_report
 
 FROZEN = ROOT / "tests" / "data" / "formats"
@@ -70,7 +70,7 @@ def test_files_and_shapes_are_found_in_any_letter_case(tmp_path, device):
     assert own_bots(internals(game).source) == ["Idle"]
     with contextlib.closing(Rig(device, tmp_path / "game")) as rig:
         assert "it ran" in rig.messages()
-        assert Thing.named(rig.viewport.bench, "Prefabs/Crate.JSON").values == {"prefab": "Crate"}
+        assert Placeable.named(rig.viewport.context, "Prefabs/Crate.JSON").values == {"prefab": "Crate"}
 
 
 def test_a_material_is_found_with_its_accent_apart_as_a_mac_writes_it(tmp_path):

@@ -116,7 +116,7 @@ class App:
                 for name in sorted(mouse.held):
                     mouse.note(name, False)
             case DisplayScale(factor):
-                self.viewport.bench.scale = factor
+                self.viewport.context.scale = factor
             case FileDrop(paths):
                 self.viewport.drop([*map(Path, paths)])
                 return
@@ -172,7 +172,7 @@ class App:
         self._panels_due, self._panels_size, self._interface = now + _PANELS_SECONDS, self._size, []
         self._interface = self._ui.frame(now, self._size, self.panels.run)
         if (where := _within(self.panels.view_rect, self._size)) != self._where:
-            self._where, self.viewport.bench.size = where, where[2:]
+            self._where, self.viewport.context.size = where, where[2:]
             self._place_cursor()
 
     def _draw_view(self, now: float) -> None:
@@ -183,7 +183,7 @@ class App:
             self.game = self._game_picture = None
         if self.viewport.run and not self.game:
             self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality)
-            self.game.events.append(DisplayScale(self.viewport.bench.scale))
+            self.game.events.append(DisplayScale(self.viewport.context.scale))
             self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))
         if self.game:
             self._game_picture, self._is_stale = self.game.frame(now, self._where[2:]), True

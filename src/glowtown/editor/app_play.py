@@ -1,7 +1,7 @@
 """Plays the level in the 3D view's rectangle."""
 
 from glowtown.core.jobs import JobRunner
-from glowtown.editor.viewport.playing import Playing
+from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.gpu.device import Device, TargetId
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Event
@@ -10,7 +10,7 @@ from glowtown.render.post_process import Targets
 
 
 class GameView:
-    def __init__(self, run: Playing, device: Device, jobs: JobRunner, quality: str | None) -> None:
+    def __init__(self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None) -> None:
         self.run, self._resources = run, ResourceScope(device)
         self._targets = Targets(self._resources.device)
         options = PlayOptions(quality, run.runtime.settings.fixed_camera)

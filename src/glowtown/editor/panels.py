@@ -11,7 +11,7 @@ from glowtown.api.ui import Ui, last_input, last_output, set_pace, widget_boxes
 from glowtown.archive import cache_folder
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
-from glowtown.editor.api import Desk, Editor
+from glowtown.editor.api import Editor, InternalApi
 from glowtown.editor.api.commands import is_for_typing
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
@@ -35,10 +35,12 @@ class Panels:
         self._log = log = Log()
         self.ui = Ui(True, document.mount, lambda message: log.add(message, "warning"))
         self._edits = edits = Edits(document, log)
-        self._desk = desk = Desk(document, viewport, self.ui, edits, log, lambda: self._scripts.failures())
-        self.editor = Editor(document, viewport, edits, desk.commands, log, lambda: self._scripts.current)
+        self._internal = internal = InternalApi(
+            document, viewport, self.ui, edits, log, lambda: self._scripts.failures()
+        )
+        self.editor = Editor(document, viewport, edits, internal.commands, log, lambda: self._scripts.current)
         self._scripts: PanelScripts = PanelScripts(document.folder, document.mount, self.ui, self.editor, log)
-        self._scripts.refresh(desk, desk.commands)
+        self._scripts.refresh(internal, internal.commands)
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
         self._pressed: list[Callable[[], object]] = []
@@ -51,7 +53,7 @@ class Panels:
 
     @property
     def should_close(self) -> bool:
-        return self._desk.files.may_close
+        return self._internal.files.may_close
 
     @property
     def is_typing(self) -> bool:
@@ -65,7 +67,7 @@ class Panels:
 
     def run(self) -> None:
         """All Lua for one frame: give it to `UiOverlay.frame`."""
-        ui, desk, seconds = self.ui, self._desk, last_input(self.ui).seconds
+        ui, internal, seconds = self.ui, self._internal, last_input(self.ui).seconds
         if self._layout is None:
             self._layout = self._remembered_layout()
             ui.load_layout(self._layout)
@@ -73,12 +75,12 @@ class Panels:
         self._since_refresh += seconds
         if is_due := self._since_refresh > _REFRESH_SECONDS:
             self._since_refresh = 0
-            self._scripts.guarded(lambda: self._scripts.refresh(desk, desk.commands))
+            self._scripts.guarded(lambda: self._scripts.refresh(internal, internal.commands))
         self._patience = max(self._patience - 1, 0) if ui.is_editing() else 0
         while self._pressed and not self._patience:
             self._scripts.guarded(self._pressed.pop(0))
             self._edits.end_step()
-        desk.forms.follow_selection(ui.is_editing())
+        internal.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
         self._is_editing = ui.is_editing()
         self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * self.is_typing)
@@ -92,7 +94,7 @@ class Panels:
         `held` names the buttons that are down, such as "ControlLeft". True if it is a command's, which then runs in
         the next frame, or once the typing has been ended. Don't pass WASDQE while flying.
         """
-        shown, commands = last_output(self.ui), self._desk.commands
+        shown, commands = last_output(self.ui), self._internal.commands
         if (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
             return False
         is_blocked = any(math.dist(area, (0, 0, *last_input(self.ui).size)) < 1 for area in shown.areas)
@@ -118,14 +120,14 @@ class Panels:
 
     def offer_image(self, path: Path) -> None:
         """Ask whether a dropped image is the map or a texture."""
-        self._desk.files.offer_image(path)
+        self._internal.files.offer_image(path)
 
     def ask_to_close(self) -> None:
         """Sets `should_close`, at once if nothing is unsaved or being typed, or else when that is settled."""
         if self.is_typing or self._is_editing:
-            self._after_typing(self._desk.files.quit)
+            self._after_typing(self._internal.files.quit)
         else:
-            self._desk.files.quit()
+            self._internal.files.quit()
 
     def close(self) -> None:
         """Remembers the layout."""
@@ -145,8 +147,14 @@ class Panels:
     def _due(self, given: UiInput) -> UiInput | None:
         if self._ends_typing:
             given, self._ends_typing = replace(given, events=[*given.events, ("end_typing",)]), False
-        desk = self._desk
-        state = desk.revision, desk.commands.runs, desk.files.question, self._log.version, self._viewport.playing
+        internal = self._internal
+        state = (
+            internal.revision,
+            internal.commands.runs,
+            internal.files.question,
+            self._log.version,
+            self._viewport.playing,
+        )
         return self._pace.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))
 
     def _remembered_layout(self) -> str:

@@ -45,7 +45,7 @@ class PanelScripts:
     def failures(self) -> list[str]:
         return [str(failure) for failure in self._scripts.failures if not self._is_stale(failure)]
 
-    def refresh(self, desk: object, commands: Commands) -> None:
+    def refresh(self, internal: object, commands: Commands) -> None:
         """Starts new files, reloads saved ones, and drops deleted ones."""
         paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
         paths |= {f"{each.parent.name}/{each.name}": each for each in sorted(self._folder.glob(_OWN_PANELS))}
@@ -62,7 +62,7 @@ class PanelScripts:
                 self._running[path].detach()
             elif path in self._running or stamps[path] == self._stamps.get(path):
                 continue
-            self._start(path, desk if path.startswith("glowtown/") else None)
+            self._start(path, internal if path.startswith("glowtown/") else None)
         self._stamps = stamps
 
     def frame(self) -> None:

@@ -40,17 +40,17 @@ end
 
 local form = {}
 
-function form.fields(desk, name)
-  known[name] = known[name] or kit.cached(function() return desk.forms.fields(name) end)
-  return known[name](desk.revision)
+function form.fields(internal, name)
+  known[name] = known[name] or kit.cached(function() return internal.forms.fields(name) end)
+  return known[name](internal.revision)
 end
 
-function form.show(desk, name)
-  for _, field in ipairs(form.fields(desk, name)) do
+function form.show(internal, name)
+  for _, field in ipairs(form.fields(internal, name)) do
     field.label = field.label or kit.title(field.name)
     local value = controls[field.kind](field, field.label)
     kit.tooltip(field.doc)
-    if value ~= field.value then desk.forms.set(name, field.name, value) end
+    if value ~= field.value then internal.forms.set(name, field.name, value) end
   end
 end
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 
 _RADIANS_PER_PIXEL = 0.006
 
@@ -33,18 +33,18 @@ class Gesture:
 
 
 class _CameraDrag(Gesture):
-    def __init__(self, bench: Workbench, pixel: Pixel) -> None:
-        self._bench, self._last, self._pivot = bench, pixel, bench.point_under(pixel)
+    def __init__(self, context: ToolContext, pixel: Pixel) -> None:
+        self._context, self._last, self._pivot = context, pixel, context.point_under(pixel)
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         (right, down), self._last = np.subtract(trail[-1], self._last).tolist(), trail[-1]
         if right or down:
-            self._drag(right, down, -_RADIANS_PER_PIXEL / self._bench.scale)
+            self._drag(right, down, -_RADIANS_PER_PIXEL / self._context.scale)
 
     def _drag(self, right: float, down: float, radians: float) -> None:
         """The point that was grabbed stays under the cursor."""
-        metres = self._bench.projector.metres_per_pixel(self._pivot)
-        self._bench.camera.slide(-right * metres, down * metres)
+        metres = self._context.projector.metres_per_pixel(self._pivot)
+        self._context.camera.slide(-right * metres, down * metres)
 
 
 class Pan(_CameraDrag):
@@ -55,11 +55,11 @@ class Orbit(_CameraDrag):
     status = "Orbit"
 
     def _drag(self, right: float, down: float, radians: float) -> None:
-        self._bench.camera.orbit(self._pivot, right * radians, down * radians)
+        self._context.camera.orbit(self._pivot, right * radians, down * radians)
 
 
 class Fly(_CameraDrag):
     status = "Fly with W, A, S and D. E rises, Q sinks, and Shift is faster."
 
     def _drag(self, right: float, down: float, radians: float) -> None:
-        self._bench.camera.turn(right * radians / 2, down * radians / 2)
+        self._context.camera.turn(right * radians / 2, down * radians / 2)

@@ -7,10 +7,10 @@ from glowtown.city.model import CityModel
 from glowtown.city.tables import ALONG, OUTWARD, WallKind
 from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.painting import ground_rectangle
+from glowtown.editor.viewport.preview_scene import Marker
 from glowtown.editor.viewport.sketch import SELECTED, SHADE, WHITE, WRONG, Rgba, Sketch, faded, looped
-from glowtown.editor.viewport.stage import Marker
 from glowtown.editor.viewport.state import WallPlace
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.legend import Paint
 
 _TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
@@ -28,30 +28,30 @@ _MOST_MARKS, _MOST_REACHES = 2000, 20
 
 
 class Markers:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
         self._surveyed: CityModel | None = None
         self._marks: dict[Rgba, Floats] = {}
         self._orphans: Floats = np.empty((0, 2, 3))
 
     def draw(self, sketch: Sketch) -> None:
-        bench, city = self._bench, self._bench.city()
+        context, city = self._context, self._context.city()
         if city is not self._surveyed:
             self._survey(city)
         sketch.boxes(self._orphans, WRONG)
-        if bench.settings.tool == "paint" and city.surface.size:
+        if context.settings.tool == "paint" and city.surface.size:
             for colour, squares in self._marks.items():
                 sketch.sheets(squares, colour)
             edge = ground_rectangle(0, 0, city.surface.shape[1], len(city.surface), city.level.cell_metres)
             sketch.wires(looped(edge), faded(WHITE, 0.7), 1.5)
-        sketch.boxes(bench.building_boxes(), faded(SELECTED, 0.45) if bench.selection.wall else SELECTED)
-        if bench.selection.wall and len(faces := wall_faces(city, bench.selection.wall)):
+        sketch.boxes(context.building_boxes(), faded(SELECTED, 0.45) if context.selection.wall else SELECTED)
+        if context.selection.wall and len(faces := wall_faces(city, context.selection.wall)):
             sketch.sheets(faces, faded(SELECTED, 0.2))
             sketch.wires(np.concatenate([*map(looped, faces)]), WHITE, 2.5)
         self._draw_objects(sketch)
 
     def _survey(self, city: CityModel) -> None:
-        self._surveyed, document, cell = city, self._bench.document, city.level.cell_metres
+        self._surveyed, document, cell = city, self._context.document, city.level.cell_metres
         # Paint that leaves no trace in the city: marks, and scraps that are too small for a building.
         paint, legend, self._marks = city.level.paint, city.level.legend, {}
         if (unseen := (paint >= Paint.START) & (city.building_at < 0)).any():
@@ -64,18 +64,18 @@ class Markers:
         self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell
 
     def _draw_objects(self, sketch: Sketch) -> None:
-        stage, projector, chosen = self._bench.stage, sketch.projector, self._bench.chosen()[1]
-        for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in stage.entities.lights]:
-            reach = stage.entities.poses[row, :3] + _CIRCLE * stage.entities.lights[row].reach
+        scene, projector, chosen = self._context.scene, sketch.projector, self._context.chosen()[1]
+        for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in scene.entities.lights]:
+            reach = scene.entities.poses[row, :3] + _CIRCLE * scene.entities.lights[row].reach
             sketch.wires(looped(reach), faded(_ICONS[Marker.LIGHT][0], 0.7), 1.5)
-        if not len(rows := np.flatnonzero(stage.markers)):
+        if not len(rows := np.flatnonzero(scene.markers)):
             return
-        rows = rows[projector.ahead(stage.entities.poses[rows, :3])]
-        pixels = projector.pixels(stage.entities.poses[rows, :3])
+        rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
+        pixels = projector.pixels(scene.entities.poses[rows, :3])
         sketch.dots(pixels[np.isin(rows, chosen)], SELECTED, 24)
         sketch.dots(pixels, faded(SHADE, 0.85), 19)
         for marker, (colour, strokes) in _ICONS.items():
-            middles = np.tile(pixels[stage.markers[rows] == marker], 2)[:, None]
+            middles = np.tile(pixels[scene.markers[rows] == marker], 2)[:, None]
             sketch.lines(middles + np.multiply(strokes, projector.scale), colour, 2)
 
 

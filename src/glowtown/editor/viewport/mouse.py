@@ -5,7 +5,7 @@ from glowtown.editor.viewport.painting import Stroke, cell_under, draw_brush
 from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.selecting import Press
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.legend import FIRST_BUILDING
 
 _FLYING_KEYS = (("KeyD", "KeyA"), ("KeyE", "KeyQ"), ("KeyW", "KeyS"))
@@ -14,8 +14,8 @@ _CAMERA_HINT = "Middle button or Alt+drag orbits, with Shift pans; right button 
 
 
 class Mouse:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench, self._button = bench, ""
+    def __init__(self, context: ToolContext) -> None:
+        self._context, self._button = context, ""
         self.pixel: Pixel = (-1, -1)
         self.held: set[str] = set()
         """Every key and button that is down, whoever took the press."""
@@ -25,7 +25,7 @@ class Mouse:
 
     @property
     def is_inside(self) -> bool:
-        return self._bench.projector.contains(self.pixel)
+        return self._context.projector.contains(self.pixel)
 
     def point_at(self, pixel: Pixel) -> None:
         self.pixel = pixel
@@ -47,27 +47,31 @@ class Mouse:
                 self.cancel()
             return True
         if name.startswith("Mouse") and self.is_inside:
-            self._bench.catch_up()
+            self._context.catch_up()
             self._button, self._modifiers, self.gesture = name, self.held.copy(), self._begin(name)
         return name.startswith("Mouse")
 
     def scroll(self, notches: float, across: float) -> None:
-        bench = self._bench
+        context = self._context
         if not self.is_inside or (self.gesture and not isinstance(self.gesture, Fly)):
             return
         if is_held(self.held, "Shift"):
-            metres = _PIXELS_PER_NOTCH * bench.scale * bench.projector.metres_per_pixel(bench.point_under(self.pixel))
-            bench.camera.slide(-across * metres, notches * metres)
+            metres = (
+                _PIXELS_PER_NOTCH * context.scale * context.projector.metres_per_pixel(context.point_under(self.pixel))
+            )
+            context.camera.slide(-across * metres, notches * metres)
         elif abs(across) > abs(notches):
-            bench.camera.orbit(bench.point_under(bench.projector.middle), -across * _RADIANS_PER_NOTCH, 0)
+            context.camera.orbit(context.point_under(context.projector.middle), -across * _RADIANS_PER_NOTCH, 0)
         else:
-            bench.camera.zoom(bench.point_under(self.pixel), notches)
+            context.camera.zoom(context.point_under(self.pixel), notches)
 
     def advance(self, seconds: float) -> None:
         self._follow()
         if isinstance(self.gesture, Fly):
             seconds *= 4 if is_held(self.held, "Shift") else 1
-            self._bench.camera.fly(*(((on in self.held) - (back in self.held)) * seconds for on, back in _FLYING_KEYS))
+            self._context.camera.fly(
+                *(((on in self.held) - (back in self.held)) * seconds for on, back in _FLYING_KEYS)
+            )
 
     def cancel(self) -> None:
         gesture, self.gesture, self._trail = self.gesture, None, []
@@ -76,32 +80,32 @@ class Mouse:
 
     @property
     def status(self) -> str:
-        bench = self._bench
+        context = self._context
         if self.gesture and self.gesture.status:
             return self.gesture.status
         if self._is_over_an_orphan():
             return "A building was changed here, and its paint is gone. Paint it again to bring it back."
-        if bench.settings.tool == "paint":
+        if context.settings.tool == "paint":
             return self._painting_status()
-        if bench.selection.building and not bench.selection.wall:
+        if context.selection.building and not context.selection.wall:
             return "Click one of its walls to select that piece."
-        if bench.selection.objects and bench.settings.tool != "select":
-            slide = ", or drag the object itself over surfaces" * (bench.settings.tool == "move")
+        if context.selection.objects and context.settings.tool != "select":
+            slide = ", or drag the object itself over surfaces" * (context.settings.tool == "move")
             return f"Drag a handle{slide}. Ctrl toggles snapping."
         return f"Click or drag a box to select. {_CAMERA_HINT}"
 
     def draw(self, sketch: Sketch) -> None:
-        bench, is_free = self._bench, self.is_inside and not self.gesture
+        context, is_free = self._context, self.is_inside and not self.gesture
         if self.gesture:
             self.gesture.draw(sketch)
         if (
-            bench.settings.tool == "paint"
+            context.settings.tool == "paint"
             and is_free
-            and bench.document.cells.size
-            and (cell := cell_under(bench, self.pixel))
+            and context.document.cells.size
+            and (cell := cell_under(context, self.pixel))
         ):
-            draw_brush(sketch, bench, cell)
-        if not isinstance(self.gesture, Press) and (gizmo := bench.gizmo()):
+            draw_brush(sketch, context, cell)
+        if not isinstance(self.gesture, Press) and (gizmo := context.gizmo()):
             gizmo.draw(sketch, gizmo.handle_at(self.pixel) if is_free else None)
 
     def _follow(self) -> None:
@@ -112,35 +116,35 @@ class Mouse:
             self.gesture.move(trail or [self.pixel], self.held)
 
     def _begin(self, button: str) -> Gesture | None:
-        bench, held = self._bench, self.held
+        context, held = self._context, self.held
         if button == "MouseRight":
-            return Fly(bench, self.pixel)
+            return Fly(context, self.pixel)
         if "Space" in held:
-            return Pan(bench, self.pixel)
+            return Pan(context, self.pixel)
         if button == "MouseMiddle" or is_held(held, "Alt"):
-            return (Pan if is_held(held, "Shift") else Orbit)(bench, self.pixel)
-        if bench.settings.tool != "paint":
-            return Press(bench, self.pixel, held)
-        cells, cell = bench.document.cells, cell_under(bench, self.pixel)
+            return (Pan if is_held(held, "Shift") else Orbit)(context, self.pixel)
+        if context.settings.tool != "paint":
+            return Press(context, self.pixel, held)
+        cells, cell = context.document.cells, cell_under(context, self.pixel)
         if not cells.size:
-            bench.notify(self._painting_status(), "warning")
+            context.notify(self._painting_status(), "warning")
         elif cell and not is_held(held, "Control", "Meta"):
-            return Stroke(bench, cell)
+            return Stroke(context, cell)
         elif cell and 0 <= cell[0] < cells.shape[1] and 0 <= cell[1] < len(cells):
-            bench.settings.paint = bench.document.legend.meanings[cells[cell[::-1]]]
+            context.settings.paint = context.document.legend.meanings[cells[cell[::-1]]]
         return None
 
     def _is_over_an_orphan(self) -> bool:
-        pins = self._bench.document.orphans()
-        if not (pins and self.is_inside and (cell := cell_under(self._bench, self.pixel))):
+        pins = self._context.document.orphans()
+        if not (pins and self.is_inside and (cell := cell_under(self._context, self.pixel))):
             return False
         return any(0 <= cell[0] - pin.x < pin.width and 0 <= cell[1] - pin.y < pin.height for pin in pins)
 
     def _painting_status(self) -> str:
-        document, paint = self._bench.document, self._bench.settings.paint
+        document, paint = self._context.document, self._context.settings.paint
         if not document.cells.size:
             return "This level has no map to paint. Start one, or drop a picture here."
-        cell = cell_under(self._bench, self.pixel) if self.is_inside else None
+        cell = cell_under(self._context, self.pixel) if self.is_inside else None
         types = dict(zip(document.legend.meanings[FIRST_BUILDING:], document.legend.building_types, strict=True))
         least = " Each needs {0} x {0} cells or more.".format(types[paint].side[0]) if paint in types else ""
         place = "Cell {}, {}. ".format(*cell) if cell else ""

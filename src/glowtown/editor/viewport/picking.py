@@ -10,9 +10,9 @@ from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Floats, Ints, vec3
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.preview_scene import PreviewScene
 from glowtown.editor.viewport.projector import UP, Pixel, Projector, Ray
 from glowtown.editor.viewport.solids import box_entries
-from glowtown.editor.viewport.stage import Stage
 from glowtown.editor.viewport.state import WallPlace
 from glowtown.render.camera.cameras import roofline
 
@@ -30,11 +30,11 @@ class Hit(NamedTuple):
 
 
 class Picker:
-    def __init__(self, stage: Stage, library: Library, city: Callable[[], CityModel]) -> None:
-        self._stage, self._library, self._city = stage, library, city
+    def __init__(self, scene: PreviewScene, library: Library, city: Callable[[], CityModel]) -> None:
+        self._stage, self._library, self._city = scene, library, city
 
     def surface(self, ray: Ray, ignored: Ints | None = None) -> Hit | None:
-        """The nearest object, building or ground. `ignored` are rows of the stage."""
+        """The nearest object, building or ground. `ignored` are rows of the preview scene."""
         ground = ray.meet((0, 0, 0), UP) if ray.origin[1] > 0 else None
         hits = [self._object(ray, ignored), self._building(ray)]
         # What lies flat on the ground must win over it.
@@ -43,40 +43,40 @@ class Picker:
 
     def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
         """Markers are drawn over everything, so they come first."""
-        stage, rows = self._stage, np.flatnonzero(self._stage.markers)
-        rows = rows[projector.ahead(stage.entities.poses[rows, :3])]
-        points = stage.entities.poses[rows, :3]
+        scene, rows = self._stage, np.flatnonzero(self._stage.markers)
+        rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
+        points = scene.entities.poses[rows, :3]
         gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
         if gaps.min(initial=np.inf) < _MARKER_PIXELS * projector.scale:
-            return Hit(0, points[gaps.argmin()], UP, int(stage.owners[rows[gaps.argmin()]]))
+            return Hit(0, points[gaps.argmin()], UP, int(scene.owners[rows[gaps.argmin()]]))
         return self.surface(projector.ray(pixel))
 
     def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
         """The objects whose middles are in a box of the picture."""
-        stage, rows = self._stage, np.flatnonzero(self._stage.drawn | (self._stage.markers > 0))
-        middles = stage.corners(rows).reshape(-1, 8, 3).mean(axis=1)
+        scene, rows = self._stage, np.flatnonzero(self._stage.drawn | (self._stage.markers > 0))
+        middles = scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
         pixels, (low, high) = projector.pixels(middles), np.sort([corner, opposite], axis=0)
         inside = projector.ahead(middles) & ((pixels >= low) & (pixels <= high)).all(axis=1)
-        return sorted(set(stage.owners[rows[inside]].tolist()))
+        return sorted(set(scene.owners[rows[inside]].tolist()))
 
     def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
-        stage, wanted = self._stage, self._stage.drawn.copy()
+        scene, wanted = self._stage, self._stage.drawn.copy()
         if ignored is not None:
             wanted[ignored] = False
-        poses, boxes = stage.entities.poses[rows := np.flatnonzero(wanted)], stage.boxes[rows]
+        poses, boxes = scene.entities.poses[rows := np.flatnonzero(wanted)], scene.boxes[rows]
         to_own = axes_of(poses) / np.where(poses[:, 7:] == 0, 1e-9, poses[:, 7:])[..., None]
         origins, directions = np.einsum("nij,nj->ni", to_own, ray.origin - poses[:, :3]), to_own @ ray.direction
         entries, nearest = box_entries(origins, directions, boxes), None
         for index in np.argsort(entries)[: np.isfinite(entries).sum()].tolist():
             if nearest and entries[index] >= nearest.distance:
                 break
-            asset = stage.asset_at(int(rows[index]))
+            asset = scene.asset_at(int(rows[index]))
             solid = self._library.solid(asset) if asset else None
             traced = solid.trace(origins[index], directions[index]) if solid else (float(entries[index]), UP)
             if traced and traced[0] > 0 and not (nearest and nearest.distance <= traced[0]):
                 normal = traced[1] @ to_own[index]
                 normal = normal / np.copysign(np.linalg.norm(normal), -(normal @ ray.direction))
-                nearest = Hit(traced[0], ray.at(traced[0]), normal, int(stage.owners[rows[index]]))
+                nearest = Hit(traced[0], ray.at(traced[0]), normal, int(scene.owners[rows[index]]))
         return nearest
 
     def _building(self, ray: Ray) -> Hit | None:

@@ -11,13 +11,13 @@ from glowtown.core.arrays import Floats
 from glowtown.editor.document import Import
 from glowtown.editor.document.texturing import shape_of
 from glowtown.editor.viewport.picking import Hit
+from glowtown.editor.viewport.placeable import Placeable
 from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on
 from glowtown.editor.viewport.projector import UP, Pixel, Ray
 from glowtown.editor.viewport.selecting import commit_poses, tidied
 from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
-from glowtown.editor.viewport.things import Thing
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.editor.viewport.transforms import snapped_along
-from glowtown.editor.viewport.workbench import Workbench
 from glowtown.level.project import SCRIPT_SUFFIXES
 
 _PATIENCE_SECONDS = 1.0
@@ -30,13 +30,13 @@ class _Drop:
     imports: list[Import]
     spot: Hit
     receivers: Sequence[int]
-    things: list[Thing] | None = None
+    placeables: list[Placeable] | None = None
     is_texture: bool = False
 
 
 class Placing:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
         self._drops: list[_Drop] = []
         self._aims: dict[Path, tuple[Hit, Sequence[int]]] = {}
 
@@ -49,12 +49,14 @@ class Placing:
         if path.lower().endswith(SCRIPT_SUFFIXES):
             self._attach(path, self._receivers(pixel))
             return None
-        thing = Thing.named(self._bench, path)
-        self._bench.library.wait(thing.assets, _PATIENCE_SECONDS)
-        return self._add([thing], self._spot(pixel))[0]
+        placeable = Placeable.named(self._context, path)
+        self._context.library.wait(placeable.assets, _PATIENCE_SECONDS)
+        return self._add([placeable], self._spot(pixel))[0]
 
     def drop(self, paths: Sequence[Path], pixel: Pixel | None) -> None:
-        self._drops.append(_Drop(self._bench.document.importer.start(paths), self._spot(pixel), self._receivers(pixel)))
+        self._drops.append(
+            _Drop(self._context.document.importer.start(paths), self._spot(pixel), self._receivers(pixel))
+        )
 
     def aim_image(self, path: Path, pixel: Pixel | None) -> None:
         """Remembers where it fell, since the pointer moves on while the user is asked what it is."""
@@ -62,11 +64,11 @@ class Placing:
 
     def use_as_texture(self, path: Path) -> None:
         spot, receivers = self._aims.pop(path) if path in self._aims else (self._spot(None), self._receivers(None))
-        self._drops.append(_Drop(self._bench.document.importer.start([path]), spot, receivers, is_texture=True))
+        self._drops.append(_Drop(self._context.document.importer.start([path]), spot, receivers, is_texture=True))
 
     def update(self) -> None:
         """The document reports imports that fail."""
-        bench = self._bench
+        context = self._context
         for drop in [drop for drop in self._drops if all(each.done for each in drop.imports)]:
             imports = [each for each in drop.imports if not each.error]
             if drop.is_texture:
@@ -74,13 +76,13 @@ class Placing:
                 for image in (path for each in imports for path in each.images):
                     self._texture(image, drop)
                 continue
-            if drop.things is None:
-                drop.things = [Thing.named(bench, path) for each in imports for path in each.models]
-            if all(bench.library.is_settled(asset) for thing in drop.things for asset in thing.assets):
+            if drop.placeables is None:
+                drop.placeables = [Placeable.named(context, path) for each in imports for path in each.models]
+            if all(context.library.is_settled(asset) for placeable in drop.placeables for asset in placeable.assets):
                 self._drops.remove(drop)
                 scripts = [path for each in imports for path in each.scripts]
-                if drop.things:
-                    self._add(drop.things, drop.spot)
+                if drop.placeables:
+                    self._add(drop.placeables, drop.spot)
                 elif len(scripts) == 1:
                     self._attach(scripts[0], drop.receivers)
 
@@ -94,71 +96,71 @@ class Placing:
                 sketch.lines(ring[: 1 + int(progress * (len(ring) - 2))], SELECTED, 4)
 
     def align_to_surface(self) -> None:
-        bench, (objects, ignored) = self._bench, self._bench.chosen()
-        poses = bench.stage.poses_of(objects)
+        context, (objects, ignored) = self._context, self._context.chosen()
+        poses = context.scene.poses_of(objects)
         for index, each in enumerate(objects):
-            corners = bench.stage.corners(bench.stage.rows_of([each]))
+            corners = context.scene.corners(context.scene.rows_of([each]))
             foot = foot_of(corners, axes_of(poses[index])[1])
             # From its top, in case it has sunk into what it should stand on.
             start = np.array([foot[0], max(corners[:, 1].max(), 0) + 0.01, foot[2]])
-            if hit := bench.picker.surface(Ray(start, -UP), ignored):
+            if hit := context.picker.surface(Ray(start, -UP), ignored):
                 poses[index] = stood_on(poses[index : index + 1], corners, hit.point, hit.normal, align=True)
         if objects:
-            commit_poses(bench, objects, poses, "Align to surface")
+            commit_poses(context, objects, poses, "Align to surface")
 
     def _spot(self, pixel: Pixel | None) -> Hit:
-        bench = self._bench
-        bench.catch_up()
-        ray = bench.projector.ray(pixel or bench.projector.middle)
-        return bench.picker.surface(ray) or Hit(bench.camera.reach, ray.at(bench.camera.reach), UP)
+        context = self._context
+        context.catch_up()
+        ray = context.projector.ray(pixel or context.projector.middle)
+        return context.picker.surface(ray) or Hit(context.camera.reach, ray.at(context.camera.reach), UP)
 
     def _receivers(self, pixel: Pixel | None) -> Sequence[int]:
-        bench = self._bench
-        bench.catch_up()
+        context = self._context
+        context.catch_up()
         if pixel is None:
-            return bench.selection.objects
-        hit = bench.picker.pick(bench.projector, pixel)
+            return context.selection.objects
+        hit = context.picker.pick(context.projector, pixel)
         return [hit.object_id] if hit and hit.object_id is not None else []
 
     def _texture(self, image: str, drop: _Drop) -> None:
         """On the shapes that it was dropped on, or else on a new box."""
-        bench, document = self._bench, self._bench.document
+        context, document = self._context, self._context.document
         models = {each: document.resolved(each).model for each in drop.receivers if each in document}
         shapes = {each: shape for each, model in models.items() if (shape := shape_of(document.folder, model))}
         textured = {shape: document.textured_shape(shape, image) for shape in {*shapes.values()} or {"box"}}
         if not shapes:
-            self._drops.append(_Drop([], drop.spot, (), [Thing.named(bench, textured["box"])]))
+            self._drops.append(_Drop([], drop.spot, (), [Placeable.named(context, textured["box"])]))
             return
         with document.gesture("Texture"):
             for each, shape in shapes.items():
                 document.set([each], "model", textured[shape])
                 document.set([each], "colour", "white")  # any other would tint the picture
-        bench.select(shapes)
+        context.select(shapes)
 
     def _attach(self, script: str, objects: Sequence[int]) -> None:
-        bench = self._bench
-        if not (objects := [each for each in objects if each in bench.document]):
-            bench.notify(f"{script} is not attached to anything. Drop it on an object.", "warning")
+        context = self._context
+        if not (objects := [each for each in objects if each in context.document]):
+            context.notify(f"{script} is not attached to anything. Drop it on an object.", "warning")
             return
-        bench.document.set(objects, "script", script)
-        bench.select(objects)
-        bench.notify(f"Attached {posixpath.basename(script)} to {bench.document.label(objects[-1])}.", "info")
+        context.document.set(objects, "script", script)
+        context.select(objects)
+        context.notify(f"Attached {posixpath.basename(script)} to {context.document.label(objects[-1])}.", "info")
 
-    def _add(self, things: list[Thing], spot: Hit) -> list[int]:
-        bench, settings = self._bench, self._bench.settings
-        outlines = [thing.corners(bench) for thing in things]
-        offsets = _side_by_side(outlines, bench.projector.view.axes[0])
-        poses = shifted(np.array([thing.pose for thing in things]), offsets)
+    def _add(self, placeables: list[Placeable], spot: Hit) -> list[int]:
+        context, settings = self._context, self._context.settings
+        outlines = [placeable.corners(context) for placeable in placeables]
+        offsets = _side_by_side(outlines, context.projector.view.axes[0])
+        poses = shifted(np.array([placeable.pose for placeable in placeables]), offsets)
         corners = np.concatenate([outline + offset for outline, offset in zip(outlines, offsets, strict=True)])
         poses = stood_on(poses, corners, spot.point, spot.normal, settings.align_to_surface)
         poses = snapped_along(poses, spot.normal, settings.snap_metres) if settings.snap else poses
         added = []
-        with bench.document.gesture("Place"):
-            for thing, pose in zip(things, tidied(poses), strict=True):
-                turned = {} if np.allclose(pose[3:7], thing.pose[3:7]) else {"rotation": pose[3:7]}
-                added.append(bench.document.add(thing.values | {"position": pose[:3]} | turned))
-        bench.select(added)
-        bench.catch_up()  # before the things let go of their models
+        with context.document.gesture("Place"):
+            for placeable, pose in zip(placeables, tidied(poses), strict=True):
+                turned = {} if np.allclose(pose[3:7], placeable.pose[3:7]) else {"rotation": pose[3:7]}
+                added.append(context.document.add(placeable.values | {"position": pose[:3]} | turned))
+        context.select(added)
+        context.catch_up()  # before the placeables let go of their models
         if settings.tool == "paint":
             settings.tool = "move"
         return added

@@ -12,8 +12,8 @@ from glowtown.editor.viewport.poses import to_local, to_world
 from glowtown.editor.viewport.projector import Pixel, Ray
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.editor.viewport.transforms import Grab
-from glowtown.editor.viewport.workbench import Workbench
 
 _SLOP_PIXELS = 4
 _DECIMALS = (4,) * 3 + (7,) * 4 + (6,) * 3  # so that a level's file isn't full of noise
@@ -22,14 +22,14 @@ _DECIMALS = (4,) * 3 + (7,) * 4 + (6,) * 3  # so that a level's file isn't full 
 class Press(Gesture):
     """A click, until the cursor has gone far enough to make it a drag."""
 
-    def __init__(self, bench: Workbench, pixel: Pixel, held: Set[str]) -> None:
-        self._bench, self._pixel, self._adding = bench, pixel, is_held(held, "Shift", "Control", "Meta")
-        self._hit, self._gizmo = bench.picker.pick(bench.projector, pixel), bench.gizmo()
+    def __init__(self, context: ToolContext, pixel: Pixel, held: Set[str]) -> None:
+        self._context, self._pixel, self._adding = context, pixel, is_held(held, "Shift", "Control", "Meta")
+        self._hit, self._gizmo = context.picker.pick(context.projector, pixel), context.gizmo()
         self._handle = self._gizmo.handle_at(pixel) if self._gizmo else None
         self._drag: Gesture | None = None
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        if not self._drag and math.dist(trail[-1], self._pixel) > _SLOP_PIXELS * self._bench.scale:
+        if not self._drag and math.dist(trail[-1], self._pixel) > _SLOP_PIXELS * self._context.scale:
             self._drag = self._start_drag()
         if self._drag:
             self._drag.move(trail, held)
@@ -45,44 +45,44 @@ class Press(Gesture):
     def draw(self, sketch: Sketch) -> None:
         if self._drag:
             self._drag.draw(sketch)
-        if gizmo := self._bench.gizmo():
+        if gizmo := self._context.gizmo():
             gizmo.draw(sketch, self._handle)
 
     def _start_drag(self) -> Gesture:
-        bench, hit = self._bench, self._hit
-        is_on_selection = hit and hit.object_id in bench.stage.owners[bench.chosen()[1]].tolist()
-        if not self._handle and is_on_selection and bench.settings.tool == "move":
+        context, hit = self._context, self._hit
+        is_on_selection = hit and hit.object_id in context.scene.owners[context.chosen()[1]].tolist()
+        if not self._handle and is_on_selection and context.settings.tool == "move":
             self._handle = Handle("middle")
         if self._gizmo and self._handle:
-            return _Transform(bench, self._gizmo, self._handle, self._pixel)
-        return _Box(bench, self._pixel, bench.selection.objects if self._adding else ())
+            return _Transform(context, self._gizmo, self._handle, self._pixel)
+        return _Box(context, self._pixel, context.selection.objects if self._adding else ())
 
     def _click(self) -> None:
-        bench, hit, before = self._bench, self._hit, self._bench.selection
+        context, hit, before = self._context, self._hit, self._context.selection
         if hit and hit.object_id is not None:
             others = [each for each in before.objects if each != hit.object_id] if self._adding else []
-            bench.select(others if self._adding and hit.object_id in before.objects else [*others, hit.object_id])
+            context.select(others if self._adding and hit.object_id in before.objects else [*others, hit.object_id])
         elif self._adding or self._handle:
             return
         elif hit and hit.building:
-            floor_at = bench.city().floor_at
+            floor_at = context.city().floor_at
             is_again = before.building and floor_at(*before.building, 0) == floor_at(*hit.building, 0)
-            bench.selection = Selection((), hit.building, hit.wall if is_again else None)
+            context.selection = Selection((), hit.building, hit.wall if is_again else None)
         else:
-            bench.selection = Selection()
+            context.selection = Selection()
 
 
 class _Box(Gesture):
-    def __init__(self, bench: Workbench, pixel: Pixel, kept: tuple[int, ...]) -> None:
-        self._bench, self._start, self._end, self._kept, self._before = bench, pixel, pixel, kept, bench.selection
+    def __init__(self, context: ToolContext, pixel: Pixel, kept: tuple[int, ...]) -> None:
+        self._context, self._start, self._end, self._kept, self._before = context, pixel, pixel, kept, context.selection
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        self._end, bench = trail[-1], self._bench
-        bench.select([*self._kept, *bench.picker.within(bench.projector, self._start, self._end)])
-        self.status = f"{len(bench.selection.objects):,} selected"
+        self._end, context = trail[-1], self._context
+        context.select([*self._kept, *context.picker.within(context.projector, self._start, self._end)])
+        self.status = f"{len(context.selection.objects):,} selected"
 
     def cancel(self) -> None:
-        self._bench.selection = self._before
+        self._context.selection = self._before
 
     def draw(self, sketch: Sketch) -> None:
         (left, top), (right, bottom) = self._start, self._end
@@ -91,36 +91,36 @@ class _Box(Gesture):
 
 
 class _Transform(Gesture):
-    """Only the stage moves until the button comes up, so a drag of thousands is quick, and is one undo step."""
+    """Only the preview moves until the button comes up, so a drag of thousands is quick, and is one undo step."""
 
-    def __init__(self, bench: Workbench, gizmo: Gizmo, handle: Handle, pixel: Pixel) -> None:
-        stage, (self._objects, rows) = bench.stage, bench.chosen()
-        self._bench, self._rows, self._before = bench, rows, stage.entities.poses[rows]
-        self._poses = stage.poses_of(self._objects)
-        self._grab = Grab(gizmo, handle, pixel, self._poses, stage.corners(rows), bench.settings, self._find_surface)
-        leaders = np.zeros(len(stage.owners), np.intp)
+    def __init__(self, context: ToolContext, gizmo: Gizmo, handle: Handle, pixel: Pixel) -> None:
+        scene, (self._objects, rows) = context.scene, context.chosen()
+        self._context, self._rows, self._before = context, rows, scene.entities.poses[rows]
+        self._poses = scene.poses_of(self._objects)
+        self._grab = Grab(gizmo, handle, pixel, self._poses, scene.corners(rows), context.settings, self._find_surface)
+        leaders = np.zeros(len(scene.owners), np.intp)
         for index, each in enumerate(self._objects):
-            leaders[stage.rows_of([each])] = index
+            leaders[scene.rows_of([each])] = index
         self._leaders = leaders[rows]
         self._within = to_local(self._poses[self._leaders], self._before)
-        stage.is_held = True
+        scene.is_held = True
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        if outcome := self._grab.follow(trail[-1], self._bench.settings.snap != is_held(held, "Control", "Meta")):
+        if outcome := self._grab.follow(trail[-1], self._context.settings.snap != is_held(held, "Control", "Meta")):
             self._poses, self.status = outcome.poses, f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
-            self._bench.stage.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
+            self._context.scene.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
 
     def finish(self) -> None:
         self.cancel()
         if not np.allclose(self._poses, self._grab.poses, rtol=0, atol=1e-9):
-            commit_poses(self._bench, self._objects, self._poses, self._grab.gizmo.tool.capitalize())
+            commit_poses(self._context, self._objects, self._poses, self._grab.gizmo.tool.capitalize())
 
     def cancel(self) -> None:
-        self._bench.stage.show_at(self._rows, self._before)
-        self._bench.stage.is_held = False
+        self._context.scene.show_at(self._rows, self._before)
+        self._context.scene.is_held = False
 
     def _find_surface(self, ray: Ray) -> tuple[Floats, Floats] | None:
-        hit = self._bench.picker.surface(ray, self._rows)
+        hit = self._context.picker.surface(ray, self._rows)
         return (hit.point, hit.normal) if hit else None
 
 
@@ -131,7 +131,7 @@ def tidied(poses: Floats) -> list[list[float]]:
     return tidy
 
 
-def commit_poses(bench: Workbench, objects: Sequence[int], poses: Floats, name: str) -> None:
+def commit_poses(context: ToolContext, objects: Sequence[int], poses: Floats, name: str) -> None:
     """Any that have left the document meanwhile are skipped."""
     pairs = zip(objects, tidied(poses), strict=True)
-    bench.document.set_world_poses({each: pose for each, pose in pairs if each in bench.document}, name)
+    context.document.set_world_poses({each: pose for each, pose in pairs if each in context.document}, name)

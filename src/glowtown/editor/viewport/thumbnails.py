@@ -8,8 +8,8 @@ from PIL import Image
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
-from glowtown.editor.viewport.things import Thing
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.placeable import Placeable
+from glowtown.editor.viewport.tool_context import ToolContext
 
 SIDE_PIXELS = 96
 _AT_ONCE = 3
@@ -24,10 +24,10 @@ class _Entry:
 
 
 class Thumbnails:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, context: ToolContext) -> None:
+        self._context = context
         self._entries: dict[str, _Entry] = {}
-        self._wanted: dict[str, Thing | None] = {}
+        self._wanted: dict[str, Placeable | None] = {}
 
     @property
     def busy(self) -> bool:
@@ -41,19 +41,19 @@ class Thumbnails:
                 entry.version, self._wanted[path] = version, None
         return entry.png
 
-    def due(self) -> list[tuple[str, Thing]]:
+    def due(self) -> list[tuple[str, Placeable]]:
         """A few whose models have loaded. Only those few are loaded at a time."""
         due = []
         for path in list(self._wanted)[:_AT_ONCE]:
             try:
-                thing = self._wanted[path] = self._wanted[path] or Thing.named(self._bench, path)
+                placeable = self._wanted[path] = self._wanted[path] or Placeable.named(self._context, path)
             except (GlowtownError, ValueError):
-                thing = Thing({}, [])
-            if not thing.parts or any(asset.state == "failed" for asset in thing.assets):
+                placeable = Placeable({}, [])
+            if not placeable.parts or any(asset.state == "failed" for asset in placeable.assets):
                 self._entries[path].png = None
                 del self._wanted[path]
-            elif all(map(self._bench.library.is_settled, thing.assets)):
-                due.append((path, thing))
+            elif all(map(self._context.library.is_settled, placeable.assets)):
+                due.append((path, placeable))
         return due
 
     def put(self, path: str, pixels: Bytes) -> None:
@@ -63,7 +63,7 @@ class Thumbnails:
         del self._wanted[path]
 
     def _version(self, path: str) -> object:
-        document = self._bench.document
+        document = self._context.document
         try:
             if path.startswith("prefabs/"):
                 return document.prefab(path)

@@ -11,12 +11,12 @@ from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.viewport.markers import Markers, wall_faces
 from glowtown.editor.viewport.mouse import Mouse
 from glowtown.editor.viewport.placing import Placing
-from glowtown.editor.viewport.playing import Playing
+from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 from glowtown.editor.viewport.thumbnails import Thumbnails
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.mesh.measure import box_of
 
 _FIRST_VIEW_METRES = 150.0
@@ -30,45 +30,45 @@ class Viewport:
         self.notify: Notify = lambda message, level: None
         self.offer_image: Callable[[Path], None] = lambda path: None
         """The app points both at the panels."""
-        self.bench = bench = Workbench(document, lambda message, level: self.notify(message, level))
-        self.mouse, self.thumbnails = Mouse(bench), Thumbnails(bench)
-        self._placing, self._markers = Placing(bench), Markers(bench)
-        self.run: Playing | None = None
+        self.context = context = ToolContext(document, lambda message, level: self.notify(message, level))
+        self.mouse, self.thumbnails = Mouse(context), Thumbnails(context)
+        self._placing, self._markers = Placing(context), Markers(context)
+        self.run: PlaySession | None = None
         self._map_shape = document.cells.shape
         self._frame_start()
 
     @property
     def settings(self) -> ToolSettings:
-        return self.bench.settings
+        return self.context.settings
 
     @property
     def selection(self) -> Selection:
-        self.bench.catch_up()
-        return self.bench.selection
+        self.context.catch_up()
+        return self.context.selection
 
     def select(self, objects: Iterable[int]) -> None:
         """Nothing else stays selected. Objects that leave the document leave the selection too."""
-        self.bench.select(objects)
+        self.context.select(objects)
 
     def frame_selection(self) -> None:
         """Point the camera at it, or with nothing selected at the whole level."""
-        bench, selection = self.bench, self.selection
-        points = bench.stage.corners(bench.chosen()[1]) if selection.objects else bench.building_boxes()
-        if selection.wall and len(faces := wall_faces(bench.city(), selection.wall)):
+        context, selection = self.context, self.selection
+        points = context.scene.corners(context.chosen()[1]) if selection.objects else context.building_boxes()
+        if selection.wall and len(faces := wall_faces(context.city(), selection.wall)):
             points = faces
         if len(points):
             box = box_of(points.reshape(-1, 3))
-            bench.camera.frame(
+            context.camera.frame(
                 box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]]),
-                bench.size,
+                context.size,
                 2 if selection.objects or selection.wall else 1.2,
             )
         else:
-            bench.camera.frame(self._level_box(), bench.size, 1.05)
+            context.camera.frame(self._level_box(), context.size, 1.05)
 
     def look(self, eye: Vec3, target: Vec3) -> None:
         """Put the camera somewhere."""
-        self.bench.camera.look(eye, target)
+        self.context.camera.look(eye, target)
 
     def align_to_surface(self) -> None:
         """Stand the selected objects on whatever is below each, turned to its slope, as one undo step."""
@@ -111,7 +111,7 @@ class Viewport:
     def play(self) -> None:
         """Run the level as it stands, saved or not. Raises `GlowtownError` if it can't start."""
         self.mouse.cancel()
-        self.run = self.run or Playing(self.document, self.bench.notify)
+        self.run = self.run or PlaySession(self.document, self.context.notify)
 
     def stop(self) -> None:
         run, self.run = self.run, None
@@ -121,12 +121,12 @@ class Viewport:
     @property
     def busy(self) -> bool:
         """Whether the picture may change with no more input."""
-        return bool(self.run or self.mouse.gesture) or self._placing.busy or self.bench.library.busy
+        return bool(self.run or self.mouse.gesture) or self._placing.busy or self.context.library.busy
 
     def update(self, seconds: float) -> None:
         """Once a frame, after the input."""
-        self.bench.library.update()
-        self.bench.catch_up()
+        self.context.library.update()
+        self.context.catch_up()
         if self._map_shape != self.document.cells.shape:
             self._map_shape = self.document.cells.shape
             self._frame_start()
@@ -135,8 +135,8 @@ class Viewport:
             self._placing.update()
 
     def sketch(self) -> Sketch:
-        self.bench.catch_up()
-        sketch = Sketch(self.bench.projector)
+        self.context.catch_up()
+        sketch = Sketch(self.context.projector)
         self._markers.draw(sketch)
         self._placing.draw(sketch)
         self.mouse.draw(sketch)
@@ -145,24 +145,24 @@ class Viewport:
     def close(self) -> None:
         self.mouse.cancel()
         self.stop()
-        self.bench.library.close()
+        self.context.library.close()
 
     def _aim(self, at_cursor: bool) -> Pixel | None:
         return self.mouse.pixel if at_cursor and self.mouse.is_inside else None
 
     def _level_box(self) -> Floats:
-        stage, (depth, width) = (
-            self.bench.stage,
+        scene, (depth, width) = (
+            self.context.scene,
             np.multiply(self.document.cells.shape, self.document.settings.cell_metres),
         )
         ground = [(0, 0, 0), (width, 0, depth)] if width else [(-6, 0, -6), (6, 0, 6)]
-        return box_of(np.concatenate([ground, stage.corners(np.flatnonzero(stage.owners >= 0))]))
+        return box_of(np.concatenate([ground, scene.corners(np.flatnonzero(scene.owners >= 0))]))
 
     def _frame_start(self) -> None:
         """All of a small level, and of a large one the part where the player starts."""
-        self.bench.catch_up()
-        camera = self.bench.camera
-        camera.frame(self._level_box(), self.bench.size, 1.05)
+        self.context.catch_up()
+        camera = self.context.camera
+        camera.frame(self._level_box(), self.context.size, 1.05)
         if camera.reach > _FIRST_VIEW_METRES and self.document.cells.size:
             x, z = (np.add(self.document.city().start, 0.5) * self.document.settings.cell_metres).tolist()
             camera.look((x, 0, z) - camera.forward * _FIRST_VIEW_METRES, (x, 0, z))

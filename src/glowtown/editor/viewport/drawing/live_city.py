@@ -5,7 +5,7 @@ import time
 from glowtown.city.model import CityModel
 from glowtown.core.jobs import JobRunner, Pending, drain
 from glowtown.editor.viewport.drawing.remeshing import MeshedCity, finish_draft, mesh_level
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.render.city.meshes import CityMeshes
@@ -18,8 +18,8 @@ _SOFTWARE_CELLS_AT_ONCE = 300 * 300
 
 
 class LiveCity:
-    def __init__(self, bench: Workbench, renderer: Renderer, device: Device, jobs: JobRunner) -> None:
-        self._bench, self._renderer, self._device, self._jobs = bench, renderer, device, jobs
+    def __init__(self, context: ToolContext, renderer: Renderer, device: Device, jobs: JobRunner) -> None:
+        self._context, self._renderer, self._device, self._jobs = context, renderer, device, jobs
         self._resources, self._cells_at_once = ResourceScope(device), _SOFTWARE_CELLS_AT_ONCE * is_software(device)
         self._coming: Pending[MeshedCity] | None = None
         self._shown: MeshedCity | None = None
@@ -29,7 +29,7 @@ class LiveCity:
 
     @property
     def is_current(self) -> bool:
-        return self._shown is not None and self._shown.city.level is self._bench.document.level()
+        return self._shown is not None and self._shown.city.level is self._context.document.level()
 
     @property
     def busy(self) -> bool:
@@ -41,7 +41,7 @@ class LiveCity:
 
     def update(self) -> None:
         if not (self.is_current or self._coming):
-            level = self._bench.document.level()
+            level = self._context.document.level()
             job = mesh_level(level, self._shown, self._renderer.quality.rich)
             if level.paint.size <= self._cells_at_once:
                 self._show(drain(job))
@@ -57,9 +57,9 @@ class LiveCity:
     def _show(self, meshed: MeshedCity) -> None:
         before, self._resources = self._resources, ResourceScope(self._device)
         meshes = CityMeshes(self._resources.device, meshed.city, self._jobs, built=meshed.chunks)
-        self._renderer.use_city(self._resources.device, meshed.city, meshes, self._bench.library.kits())
+        self._renderer.use_city(self._resources.device, meshed.city, meshes, self._context.library.kits())
         before.close()
-        self._shown, self._shown_at, self._bench.shown_city = meshed, time.perf_counter(), meshed.city
+        self._shown, self._shown_at, self._context.shown_city = meshed, time.perf_counter(), meshed.city
 
     def _redress(self) -> None:
         """Trees, cars and lamplight wait until the brush rests."""

@@ -11,7 +11,7 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.editor.viewport.drawing.live_city import LiveCity
 from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle, flat_block
-from glowtown.editor.viewport.drawing.portraits import Portraits
+from glowtown.editor.viewport.drawing.previews import Previews
 from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
@@ -31,13 +31,13 @@ _OUTLINE_PIXELS = 4
 
 class ViewPainter:
     def __init__(self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality) -> None:
-        self._viewport, self._bench, self._device, self._jobs = viewport, viewport.bench, device, _CountedJobs(jobs)
+        self._viewport, self._context, self._device, self._jobs = viewport, viewport.context, device, _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
         self._renderer = Renderer(device, nothing, self._jobs, quality)
-        self.city = LiveCity(self._bench, self._renderer, device, jobs)
+        self.city = LiveCity(self._context, self._renderer, device, jobs)
         self._targets, pipelines = Targets(device), Pipelines(device)
         self._overlays = Overlays(device, pipelines)
-        self._portraits = Portraits(self._bench, device, pipelines, self._renderer.models)
+        self._previews = Previews(self._context, device, pipelines, self._renderer.models)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._drawn_for: object = None
         self._outlined_for: object = None
@@ -55,20 +55,20 @@ class ViewPainter:
 
     def update(self) -> bool:
         """Returns whether `show` would look any different."""
-        bench, renderer = self._bench, self._renderer
-        bench.catch_up()
+        context, renderer = self._context, self._renderer
+        context.catch_up()
         self.city.update()
-        finished, snapshot = self._jobs.count_finished(), bench.stage.snapshot()
+        finished, snapshot = self._jobs.count_finished(), context.scene.snapshot()
         renderer.update(snapshot)
-        if not (renderer.ready and bench.shown_city):
+        if not (renderer.ready and context.shown_city):
             return False
-        for path, thing in self._viewport.thumbnails.due():
-            if (pixels := self._portraits.thumbnail(thing, snapshot)) is not None:
+        for path, placeable in self._viewport.thumbnails.due():
+            if (pixels := self._previews.thumbnail(placeable, snapshot)) is not None:
                 self._viewport.thumbnails.put(path, pixels)
 
-        placing = bench.projector, bench.stage.revision, renderer.models.bytes_sent, finished
+        placing = context.projector, context.scene.revision, renderer.models.bytes_sent, finished
         drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
-        outlined_for, self._sketch = (placing, bench.selection.objects), self._viewport.sketch()
+        outlined_for, self._sketch = (placing, context.selection.objects), self._viewport.sketch()
         if outlined_for != self._outlined_for:
             self._draw_outline(snapshot)
         self._sketch.boxes(self._boxed, SELECTED)
@@ -99,25 +99,25 @@ class ViewPainter:
         if self._sketch and not game:
             sketched = self._overlays.sketch(self._sketch, *where[:2])
             draws += [replace(draw, scissor=_scissor(where, size)) for draw in sketched]
-        self._device.write_buffer(self._uniforms, flat_block(size, self._bench.scale))
+        self._device.write_buffer(self._uniforms, flat_block(size, self._context.scale))
         self._device.begin_pass(target, size, self._uniforms, textures)
         for draw in (*draws, *interface):
             self._device.draw(draw)
 
     def _draw_scene(self, snapshot: Snapshot) -> None:
-        bench, self._picture = self._bench, self._targets.get("view", self._bench.size, "scene")
-        scene = Scene(snapshot, bench.camera.view())
-        scene = scene if bench.city().surface.size else replace(scene, guides=self._overlays.grid)
-        self._renderer.draw(scene, self._picture, bench.size)
+        context, self._picture = self._context, self._targets.get("view", self._context.size, "scene")
+        scene = Scene(snapshot, context.camera.view())
+        scene = scene if context.city().surface.size else replace(scene, guides=self._overlays.grid)
+        self._renderer.draw(scene, self._picture, context.size)
         self.pictures_drawn += 1
 
     def _draw_outline(self, snapshot: Snapshot) -> None:
-        stage, projector, rows = self._bench.stage, self._bench.projector, self._bench.chosen()[1]
-        corners, self._outline = stage.corners(rows[stage.drawn[rows]]), None
+        scene, projector, rows = self._context.scene, self._context.projector, self._context.chosen()[1]
+        corners, self._outline = scene.corners(rows[scene.drawn[rows]]), None
         self._boxed = self._boxed[:0]
         if not projector.ahead(corners).any():
             return
-        if stage.triangles[rows].sum() > self._renderer.quality.kit_triangles:  # too many to draw twice
+        if scene.triangles[rows].sum() > self._renderer.quality.kit_triangles:  # too many to draw twice
             self._boxed = box_of(corners)[None]
             return
         # Finding edges costs five reads a pixel, so it keeps to where they can be.
@@ -128,7 +128,7 @@ class ViewPainter:
         )
         left, top, right, bottom = spread.clip(0, projector.size).astype(int).ravel().tolist()
         if left < right and top < bottom:
-            depth = self._portraits.selection_depth(snapshot, projector.view)
+            depth = self._previews.selection_depth(snapshot, projector.view)
             self._outline = depth, (left, top, right - left, bottom - top)
 
 

@@ -11,7 +11,7 @@ from glowtown.editor.viewport.state import Notify
 from glowtown.runtime.runtime import load
 
 
-class Playing:
+class PlaySession:
     def __init__(self, document: Document, notify: Notify) -> None:
         self._notify = notify
         with contextlib.ExitStack() as stack, self.listening():

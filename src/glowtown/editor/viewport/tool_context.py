@@ -1,4 +1,4 @@
-"""What every tool works with: the document and its stage, the camera, the selection and the settings."""
+"""What every tool works with: the document and its preview scene, the camera, the selection and the settings."""
 
 from collections.abc import Iterable
 
@@ -12,19 +12,19 @@ from glowtown.editor.viewport.gizmo import Gizmo
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.picking import Picker
 from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.preview_scene import PreviewScene
 from glowtown.editor.viewport.projector import Pixel, Projector
-from glowtown.editor.viewport.stage import Stage
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 
 
-class Workbench:
+class ToolContext:
     def __init__(self, document: Document, notify: Notify) -> None:
         self.document, self.notify = document, notify
         self.settings, self.selection, self.camera = ToolSettings(), Selection(), EditorCamera()
         self.size, self.scale = (800, 600), 1.0
         self.library = Library(document, lambda message: notify(message, "warning"))
-        self.stage = Stage(document, self.library)
-        self.picker = Picker(self.stage, self.library, self.city)
+        self.scene = PreviewScene(document, self.library)
+        self.picker = Picker(self.scene, self.library, self.city)
         self.shown_city: CityModel | None = None
         """The one on the screen, which may be a moment behind the document's."""
         self._chosen: tuple[object, list[int], Ints] = None, [], np.empty(0, np.intp)
@@ -40,26 +40,26 @@ class Workbench:
         self.selection = Selection(tuple(each for each in dict.fromkeys(objects) if each in self.document))
 
     def catch_up(self) -> None:
-        before = self.stage.revision
-        self.stage.update()
-        if self.selection.objects and before != self.stage.revision:
+        before = self.scene.revision
+        self.scene.update()
+        if self.selection.objects and before != self.scene.revision:
             self.select(self.selection.objects)
 
     def chosen(self) -> tuple[list[int], Ints]:
         """The selected objects that aren't inside another, and the rows of all that moves with them."""
         self.catch_up()
-        key = self.selection.objects, self.stage.revision
-        if self._chosen[0] != key and not self.stage.is_held:
+        key = self.selection.objects, self.scene.revision
+        if self._chosen[0] != key and not self.scene.is_held:
             topmost = set(self.document.topmost(self.selection.objects))
             objects = [each for each in self.selection.objects if each in topmost]
-            self._chosen = key, objects, self.stage.rows_of(objects)
+            self._chosen = key, objects, self.scene.rows_of(objects)
         return self._chosen[1:]
 
     def gizmo(self) -> Gizmo | None:
         tool, (objects, _) = self.settings.tool, self.chosen()
         if not objects or tool not in ("move", "rotate", "scale"):
             return None
-        poses = self.stage.poses_of(objects)
+        poses = self.scene.poses_of(objects)
         axes = axes_of(poses[-1]) if self.settings.local_axes or tool == "scale" else np.eye(3)
         return Gizmo(tool, poses[:, :3].mean(axis=0), axes, self.projector)
 

@@ -9,11 +9,11 @@ import numpy as np
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.editor.viewport.camera import EditorCamera
 from glowtown.editor.viewport.drawing.overlays import Overlays
+from glowtown.editor.viewport.placeable import Placeable
+from glowtown.editor.viewport.preview_scene import tint_of
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.stage import tint_of
-from glowtown.editor.viewport.things import Thing
 from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
-from glowtown.editor.viewport.workbench import Workbench
+from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.mesh.measure import box_of
 from glowtown.render.camera.frustum import Frustums
@@ -33,34 +33,34 @@ _BACKDROP = 0.17, 0.19, 0.23, 1.0
 _THUMBNAIL_WEATHER, _THUMBNAIL_LENS = Weather(15.5, 0.0), Lens(0.2, 0.2)
 
 
-class Portraits:
-    def __init__(self, bench: Workbench, device: Device, pipelines: Pipelines, models: ModelStore) -> None:
-        self._bench, self._device, self._pipelines, self._models = bench, device, pipelines, models
+class Previews:
+    def __init__(self, context: ToolContext, device: Device, pipelines: Pipelines, models: ModelStore) -> None:
+        self._context, self._device, self._pipelines, self._models = context, device, pipelines, models
         self._targets, self._overlays = Targets(device), Overlays(device, pipelines)
         self._entities, self._batches, self._props = EntityPainter(models), ModelBatches(device), Props(device)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
 
     def selection_depth(self, snapshot: Snapshot, view: View) -> TextureId:
         """Less than 1 wherever a selected model is, even behind something."""
-        chosen = np.zeros(len(self._bench.stage.owners), bool)
-        chosen[self._bench.chosen()[1]] = True
+        chosen = np.zeros(len(self._context.scene.owners), bool)
+        chosen[self._context.chosen()[1]] = True
         groups = [
             replace(group, rows=group.rows[among], poses=group.poses[among], colours=group.colours[among])
             for group in snapshot.entities
             if (among := chosen[group.rows]).any()
         ]
-        target = self._targets.get("selection", self._bench.size, "scene")
-        self._draw(target, self._bench.size, replace(snapshot, entities=tuple(groups)), view, ("DEPTH",), [])
+        target = self._targets.get("selection", self._context.size, "scene")
+        self._draw(target, self._context.size, replace(snapshot, entities=tuple(groups)), view, ("DEPTH",), [])
         return self._device.textures_of(target)[1]
 
-    def thumbnail(self, thing: Thing, snapshot: Snapshot) -> Bytes | None:
+    def thumbnail(self, placeable: Placeable, snapshot: Snapshot) -> Bytes | None:
         """None until its models are on the GPU. It is twice as large as it will be shown, to smooth its edges."""
-        sent = [asset.imported and self._models.get(asset.imported.model) for asset in thing.assets]
+        sent = [asset.imported and self._models.get(asset.imported.model) for asset in placeable.assets]
         if not all(sent):
             return None
         # Brought to one size, so that the haze doesn't swallow a large one.
         box, size, camera = (
-            box_of(thing.corners(self._bench)),
+            box_of(placeable.corners(self._context)),
             (2 * SIDE_PIXELS, 2 * SIDE_PIXELS),
             EditorCamera(_THUMBNAIL_LENS),
         )
@@ -68,11 +68,11 @@ class Portraits:
         factors: Floats = np.array([shrink] * 3 + [1] * 4 + [shrink] * 3)
         groups = tuple(
             Group(asset, np.zeros(1, np.intp), factors[None] * pose, np.array([tint_of(part.colour)]), {})
-            for part, pose, asset in thing.parts
+            for part, pose, asset in placeable.parts
         )
         camera.yaw, camera.pitch = math.radians(-148), math.radians(-24)
         camera.frame(box * shrink, size, 1.05)
-        backdrop = Sketch(self._bench.projector)
+        backdrop = Sketch(self._context.projector)
         backdrop.fill(np.array([[(0, 0), (2, 0), (0, 2)]]) * size[0], _BACKDROP)
         target, alone = self._targets.get("thumbnail", size, "plain"), replace(snapshot, entities=groups)
         alone = replace(alone, weather=_THUMBNAIL_WEATHER)
@@ -94,7 +94,7 @@ class Portraits:
         placeholders = self._entities.paint(drawing, self._batches)
         solid, see_through = self._batches.take_draws(drawing)
         solid += self._props.draws(drawing, [], placeholders, []) if placeholders else []
-        values = FrameValues(snapshot, self._bench.document.level(), view, planes, np.empty((0, 7)), None, False)
+        values = FrameValues(snapshot, self._context.document.level(), view, planes, np.empty((0, 7)), None, False)
         self._device.write_buffer(self._uniforms, values.block(view, matrix, size))
         self._device.begin_pass(target, size, self._uniforms)
         for draw in (*behind, *solid, *see_through):

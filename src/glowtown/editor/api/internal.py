@@ -41,7 +41,7 @@ class Orphan:
     label: str
 
 
-class Desk:
+class InternalApi:
     tools: ToolSettings
     commands: Commands
     log: Log
@@ -137,9 +137,9 @@ class Desk:
 
     def add_pond(self) -> None:
         """In the middle of the view."""
-        bench = self._viewport.bench
+        context = self._viewport.context
         self._edits.edit(
-            "Add a pond", self._document.add_pond, bench.point_under(bench.projector.middle).round(2).tolist()
+            "Add a pond", self._document.add_pond, context.point_under(context.projector.middle).round(2).tolist()
         )
 
     def remove_pond(self, number: int) -> None:

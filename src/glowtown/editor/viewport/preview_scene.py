@@ -33,7 +33,7 @@ class Marker(IntEnum):
     MISSING = 4
 
 
-class Stage:
+class PreviewScene:
     """Each object has a row, and one more for each part of its prefab."""
 
     def __init__(self, document: Document, library: Library) -> None:
