@@ -3,6 +3,7 @@
 import io
 import sys
 
+from glowtown.core.signals import INTERRUPTED, insist_on_interrupts
 from glowtown.core.terminal import escape_standard_streams
 
 
@@ -10,10 +11,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may not fit the console's encoding
     escape_standard_streams()
+    insist_on_interrupts()
     try:
         _run()
     except KeyboardInterrupt:  # while the commands are still being imported
-        sys.exit(130)
+        sys.exit(INTERRUPTED)
     except ImportError as error:
         if (error.name or "").startswith("glowtown"):
             raise

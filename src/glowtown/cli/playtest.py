@@ -16,8 +16,6 @@ from glowtown.cli.progress import download_progress, run_progress
 if TYPE_CHECKING:
     from glowtown.playtest.run import Result
 
-_INTERRUPTED = 130
-
 
 def playtest(
     context: typer.Context,
@@ -49,6 +47,7 @@ def playtest(
     """Have bots play a game many times, check its level, and write a report."""
     from glowtown.city.generate import generate_city
     from glowtown.core.files import is_one_of
+    from glowtown.core.signals import INTERRUPTED
     from glowtown.drivers.bots.finding import BUILT_IN, own_bots
     from glowtown.playtest import pools
     from glowtown.playtest.bundle import digest_of, gather
@@ -91,7 +90,7 @@ def playtest(
                 results = test.finish(pool, show)
         except KeyboardInterrupt:
             print("Stopped. Finished runs are kept: give the same command again to go on.", file=sys.stderr)
-            raise typer.Exit(_INTERRUPTED) from None
+            raise typer.Exit(INTERRUPTED) from None
         about = {"title": game.settings.title, "level": game.level_name, "tick_limit": ticks, "engine": bundle.engine}
         about["files"] = digest_of(bundle.files)
         with bundle.loaded(planned[0].seed, level) as game:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +10,7 @@ import typer
 
 from glowtown.cli import options
 from glowtown.cli.progress import download_progress
+from glowtown.core.signals import stopped_gently
 
 
 def serve(
@@ -58,12 +58,11 @@ def serve(
         print(f"Serving {loaded.settings.title} at {address}", flush=True)
 
     # Neither that nor what scripts print may spoil the JSON.
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: setattr(loaded, "has_quit", True))
-        server = start_server(loaded, host, port, code, max_players, certificate, key, announce)
-        with contextlib.closing(server):
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), contextlib.ExitStack() as stack:
+        with stopped_gently(lambda: setattr(loaded, "has_quit", True)):
+            server = start_server(loaded, host, port, code, max_players, certificate, key, announce)
+            stack.callback(server.close)
             server.run(ticks)
-            report = game_report(loaded) | {"address": server.address}
+        report = game_report(loaded) | {"address": server.address}
     summary = "{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, city {city_hash}"
     print(json.dumps(report) if as_json else summary.format(**report))
