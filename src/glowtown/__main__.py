@@ -16,8 +16,10 @@ def main() -> None:
         _run()
     except KeyboardInterrupt:  # while the commands are still being imported
         sys.exit(INTERRUPTED)
-    except ImportError as error:
-        if (error.name or "").startswith("glowtown"):
+    except Exception as error:
+        from glowtown.doctor.probes import is_library_failure
+
+        if not is_library_failure(error):
             raise
         sys.exit(f"error: a library did not load ({error}). For the fix, run: glowtown doctor")
 
@@ -25,14 +27,15 @@ def main() -> None:
 def _run() -> None:
     try:
         from glowtown import cli
-    except Exception:  # a broken library may raise anything
+
+        cli.main()
+    except Exception:  # a broken library may raise anything, and the parser loads some only when it runs
         if sys.argv[1:2] != ["doctor"]:
             raise
         from glowtown.doctor.checks import examine
         from glowtown.doctor.findings import report
 
         sys.exit(report(examine(), "--json" in sys.argv))
-    cli.main()
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 import json
 
+import pytest
 from editor.window_driver import x_server
-from support import glowtown_cli
+from support import VILLAGE, glowtown_cli
 
 NOTE_CONNECTIONS = """
 import sys
@@ -57,3 +58,20 @@ def test_each_fault_of_a_broken_machine_is_named_with_its_fix(tmp_path):
     for name, (cause, fix) in expected.items():
         assert cause in lacking[name]["detail"]
         assert fix in lacking[name]["fix"]
+
+
+@pytest.mark.parametrize(
+    ("library", "text"), [("numpy", "raise RuntimeError('broken')"), ("rich", "raise ImportError('broken')")]
+)
+def test_a_broken_library_is_named_and_nothing_else_is_blamed(tmp_path, library, text):
+    (tmp_path / f"{library}.py").write_text(text)
+    done = glowtown_cli("doctor", "--json", PYTHONPATH=str(tmp_path))
+    lacking = {each["name"]: each["fix"] for each in json.loads(done.stdout)["checks"] if not each["ok"]}
+    assert f"--force-reinstall '{library}" in lacking[library]
+    assert "driver" not in lacking.get("opengl", "")
+    assert "glowtown doctor" not in done.stdout + done.stderr
+
+
+def test_another_command_points_to_the_doctor_whatever_a_library_raises(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise RuntimeError('broken')")
+    assert "run: glowtown doctor" in glowtown_cli("play", VILLAGE, "--headless", PYTHONPATH=str(tmp_path)).stderr

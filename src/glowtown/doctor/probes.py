@@ -5,6 +5,7 @@ import importlib
 import json
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -89,6 +90,15 @@ _PROBES: dict[str, Callable[..., str]] = {
 }
 
 
+def is_library_failure(error: Exception) -> bool:
+    """Whether a library did not load. A broken one may raise anything."""
+    if isinstance(error, ImportError):
+        return not (error.name or "").startswith("glowtown")
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_name == "<module>"]
+    # A game's own scripts are named like <scripts/main.py>.
+    return bool(frames) and not frames[-1].f_globals.get("__name__", "<").startswith(("glowtown", "<"))
+
+
 def main(probes: list[str]) -> None:
     # Libraries print what they like, so answers get the pipe to themselves.
     answers = os.fdopen(os.dup(1), "w", encoding="ascii")
@@ -98,7 +108,8 @@ def main(probes: list[str]) -> None:
         try:
             answer = True, _PROBES[name](*arguments), ""
         except Exception as error:  # a broken library may raise anything
-            answer = False, str(error).strip(), type(error).__name__
+            kind = "ImportError" if is_library_failure(error) else type(error).__name__
+            answer = False, str(error).strip() or type(error).__name__, kind
         print(json.dumps(answer), file=answers, flush=True)
 
 
