@@ -6,7 +6,7 @@ from ai.scenes import broken, door_of, ground_walls, indoors, play, record_attac
 
 
 def mean_velocity(game):
-    return simulation(game).horde.agents.wish.mean(axis=1)
+    return simulation(game).horde.agents.desired_velocity.mean(axis=1)
 
 
 def test_a_horde_takes_a_near_door_and_breaks_nothing(tmp_path):

@@ -69,7 +69,7 @@ def test_no_speed_crowding_or_knock_takes_an_agent_through_a_wall_or_into_water(
             damage.damage_walls(city, np.array([gone]), np.array([1000]))
             damage.repair_wall(city, mended, 1000)
             damage.board_up(city, boarded, 50)
-            play.horde.harm.hurt(random.permutation(1500)[:300], 0, random.normal(0, 1e4, (2, 300)))
+            play.horde.hurt(random.permutation(1500)[:300], 0, random.normal(0, 1e4, (2, 300)))
         before, collision = agents.position.copy(), city.collision.copy()
         play.horde.step()
         play.world.tick += 1

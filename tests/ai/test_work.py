@@ -1,41 +1,46 @@
-"""How much a tick does for a small horde, by counts."""
+"""How much a tick does for a small horde, as seen in what it changes."""
 
-from collections import Counter
+import tracemalloc
 
-import pytest
-from ai.scenes import play
-
-from glowtown.ai.route import Route
-from glowtown.ai.thinking import Thought
-from glowtown.ai.wave import Wave
+import numpy as np
+from ai.scenes import play, simulation
 
 
-@pytest.fixture
-def calls(monkeypatch):
-    counts = Counter()
-
-    def count(cls, name):
-        method = getattr(cls, name)
-        monkeypatch.setattr(cls, name, lambda *given: counts.update([cls]) or method(*given))
-
-    count(Thought, "decide")
-    count(Route, "__init__")
-    count(Wave, "spread")
-    return counts
+def field_costs(game):
+    """Those of the one flow field, as the back end would save them."""
+    [costs] = [array.copy() for name, array in simulation(game).horde.ai().save().items() if name.endswith("/cost")]
+    return costs
 
 
-def test_hordes_after_a_darting_player_think_together_and_share_a_route_that_rests(tmp_path, calls):
+def test_hordes_after_a_darting_player_steer_together_and_share_a_flow_field_that_rests(tmp_path):
     game = play(tmp_path, "\n".join(["." * 80] * 80), (120, 0, 120))
     game.spawn_horde(100, at=(120, 0, 150)).chase(game.player)
     game.spawn_horde(100, at=(120, 0, 110)).wander(game.player)
+    agents, steered, costs = simulation(game).horde.agents, [], []
     for tick in range(120):
         game.player.position = 120 + tick % 5 * 3, 0, 120
+        before = agents.desired_velocity.copy()
         game.step()
-    assert (calls[Thought], calls[Route]) == (30, 1)
-    assert 120 < calls[Wave] < 4 * 120
+        steered.append((agents.desired_velocity != before).reshape(2, 2, 100).any(axis=(0, 2)))
+        costs.append(field_costs(game))
+    assert np.array_equal(steered, [[tick % 4 == 0] * 2 for tick in range(120)])
+    rewritten = np.count_nonzero(np.diff(costs, axis=0), axis=1)
+    assert len({each.min() for each in costs}) == 120 / 12  # each search starts from a lower cost
+    assert rewritten.any() and rewritten.sum() < 10 * 80 * 80
+    assert np.count_nonzero(rewritten) <= 120 / 2
 
 
-def test_asking_again_for_the_way_to_a_goal_searches_nothing(tmp_path, calls):
-    game = play(tmp_path)
-    assert game.find_path((24, 0, 4), game.player) and calls.pop(Wave)
-    assert game.find_path((24, 0, 40), game.player) and not calls[Wave]
+def test_asking_again_for_the_way_to_a_goal_needs_no_room_for_a_search(tmp_path):
+    game = play(tmp_path, "\n".join(["." * 200] * 200), (300, 0, 300))
+
+    def peak_bytes(start):
+        tracemalloc.start()
+        try:
+            assert game.find_path(start, game.player)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert game.find_path((3, 0, 3), (9, 0, 9))  # which makes the grid
+    assert peak_bytes((300, 0, 270)) > 8 * 200 * 200
+    assert peak_bytes((300, 0, 320)) < 200 * 200

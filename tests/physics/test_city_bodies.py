@@ -10,7 +10,7 @@ from glowtown.api.game import internals
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.tables import OUTWARD, Opening
 from glowtown.physics.backends import built_in_physics
-from glowtown.sim.bodies.city_shapes import floor_body
+from glowtown.sim.bodies.city_colliders import floor_body
 from glowtown.world.events import CITY
 
 MIDDLE = 19.5, 13.5  # of the one house, which runs from (12, 6) to (27, 21)

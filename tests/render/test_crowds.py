@@ -14,7 +14,7 @@ from glowtown.render.camera.view import View
 from glowtown.render.crowd.detail import level_ends
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.world.crowd_view import ATTACKING, DYING, DYING_SECONDS, CrowdView
+from glowtown.world.crowd import ATTACKING, DYING, DYING_SECONDS, CrowdView
 
 SIZE = 320, 240
 NEAR = View((15, 1, 19), (15, 1, 15))

@@ -4,22 +4,21 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from glowtown.ai.density import DensityGrid
+from glowtown.ai.flow_field import FlowField
 from glowtown.ai.grid import Grid
 from glowtown.ai.interface import Agents, Place
-from glowtown.ai.moving import move
+from glowtown.ai.movement import move
 from glowtown.ai.paths import Paths
-from glowtown.ai.route import Route
-from glowtown.ai.spacing import Neighbours
-from glowtown.ai.spreading import Throng
-from glowtown.ai.thinking import NOISE, Thought
+from glowtown.ai.separation import Neighbours
+from glowtown.ai.steering import NOISE, Steering
 from glowtown.core.arrays import Ints
-from glowtown.world.crowd import AgentTable, Blows, Column, Ground, Situation
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING, AgentTable, Blows, Column, Ground, Situation
 
 _AT_ONCE = 8192
-_BIG_CROWD, _THINK_TICKS, _BIG_THINK_TICKS = 8000, 4, 6
+_BIG_CROWD, _STEER_TICKS, _BIG_STEER_TICKS = 8000, 4, 6
 _LEAST_SLICE = 4000
-"""A thought has a large fixed cost, so a small crowd thinks all at once, and then not at all for some ticks."""
+"""Steering has a large fixed cost, so a small crowd steers all at once, and then not at all for some ticks."""
 _COUNT_TICKS = 30
 
 
@@ -27,29 +26,29 @@ class NumpyAi:
     def begin(self, ground: Ground) -> None:
         self._grid = Grid(ground) if ground.water.size else None
         self._paths = self._grid and Paths(self._grid)
-        self._routes: dict[str, Route] = {}
+        self._fields: dict[str, FlowField] = {}
         self._neighbours = Neighbours()
 
     def ground_changed(self, x: Ints, y: Ints) -> None:
         if self._grid:
             rebuilt = self._grid.update(x, y)
-            for route in self._routes.values():
-                route.ground_changed(rebuilt)
+            for field in self._fields.values():
+                field.ground_changed(rebuilt)
 
     def step(self, agents: Agents, situation: Situation) -> Blows:
-        """Everyone moves in every tick, and a slice of them think."""
+        """Everyone moves in every tick, and a slice of them steer."""
         assert isinstance(agents, AgentTable)
-        blows = self._think(agents, situation)
+        blows = self._steer(agents, situation)
         move(agents, self._grid, situation.obstacles)
 
         targets = {order.key: order.targets for order in situation.orders} | {NOISE: situation.noises}
-        self._routes = {key: route for key, route in self._routes.items() if len(targets.get(key, ()))}
-        if self._grid and self._routes and situation.tick % _COUNT_TICKS == 0:
+        self._fields = {key: field for key, field in self._fields.items() if len(targets.get(key, ()))}
+        if self._grid and self._fields and situation.tick % _COUNT_TICKS == 0:
             self._grid.count_crowd(agents.position.compress(agents.state != DYING, axis=1))
-            for route in self._routes.values():
-                route.crowd_moved()
-        for key, route in self._routes.items():
-            route.advance(targets[key], situation.tick)
+            for field in self._fields.values():
+                field.crowd_moved()
+        for key, field in self._fields.items():
+            field.advance(targets[key], situation.tick)
         return blows
 
     def find_path(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
@@ -59,40 +58,41 @@ class NumpyAi:
         return [goal] if dx * dx + dz * dz <= reach * reach else None
 
     def save(self) -> Mapping[str, Column]:
-        saved = {f"{key}/{name}": array for key, route in self._routes.items() for name, array in route.save().items()}
+        saved = {f"{key}/{name}": array for key, field in self._fields.items() for name, array in field.save().items()}
         own = self._neighbours.save() | ({"crowding": self._grid.crowding} if self._grid else {})
         return saved | {f"/{name}": array for name, array in own.items()}
 
     def restore(self, saved: Mapping[str, Column]) -> None:
-        routes: dict[str, dict[str, Column]] = {}
+        fields: dict[str, dict[str, Column]] = {}
         for path, array in saved.items():
             key, _, name = path.rpartition("/")
-            routes.setdefault(key, {})[name] = array
-        self._neighbours.restore(own := routes.pop(""))
+            fields.setdefault(key, {})[name] = array
+        self._neighbours.restore(own := fields.pop(""))
         if self._grid:
             crowding = own["crowding"]
             self._grid.set_crowding(np.flatnonzero(crowding), crowding[crowding > 0])
-        for key, arrays in routes.items():
-            self._route_for(key).restore(arrays)
+        for key, arrays in fields.items():
+            self._field_for(key).restore(arrays)
 
-    def _think(self, agents: AgentTable, situation: Situation) -> Blows:
+    def _steer(self, agents: AgentTable, situation: Situation) -> Blows:
         blows, count = Blows(), len(agents)
-        period = _BIG_THINK_TICKS if count > _BIG_CROWD else _THINK_TICKS
+        period = _BIG_STEER_TICKS if count > _BIG_CROWD else _STEER_TICKS
         slices = period if count > _BIG_CROWD else 2 if count > _LEAST_SLICE else 1
         turn, waiting = divmod(situation.tick % period, period // slices)
         if waiting or not count:
             return blows
         first, last = count * turn // slices, count * (turn + 1) // slices
-        # A crowd's shape changes slowly, so each agent weighs it up in every other thought.
-        throng = Throng(agents) if (situation.tick // period + turn) % 2 else None
+        # A crowd's shape changes slowly, so each agent weighs it up in every other update.
+        density = DensityGrid(agents) if (situation.tick // period + turn) % 2 else None
         self._neighbours.refresh(agents)
         for start in range(first, last, _AT_ONCE):
             part = agents.part(slice(start, min(start + _AT_ONCE, last)))
-            Thought(part, situation, period, self._grid, self._route_for, blows).decide(start, self._neighbours, throng)
+            steering = Steering(part, situation, period, self._grid, self._field_for, blows)
+            steering.decide(start, self._neighbours, density)
         return blows
 
-    def _route_for(self, key: str) -> Route:
+    def _field_for(self, key: str) -> FlowField:
         assert self._grid
-        if key not in self._routes:
-            self._routes[key] = Route(self._grid)
-        return self._routes[key]
+        if key not in self._fields:
+            self._fields[key] = FlowField(self._grid)
+        return self._fields[key]

@@ -1,4 +1,4 @@
-"""`glowtown.distance_field`"""
+"""The public `glowtown.distance_field`: the search of `dijkstra`, run to the end over a user's own grid."""
 
 import math
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glowtown.ai.wave import ARRIVALS, BLOCKED, DIAGONAL, STEPS, Graph, Wave, price_list
+from glowtown.ai.dijkstra import ARRIVALS, BLOCKED, DIAGONAL, STEPS, Frontier, Graph, make_cost_table, nodes_at
 from glowtown.core import checks
 
 _LONGEST_SIDE = 4096
@@ -35,13 +35,13 @@ def distance_field(walkable: ArrayLike, goal: Iterable[int]) -> NDArray[np.float
     def beside(dx: int, dy: int) -> NDArray[np.bool_]:
         return free[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width]
 
-    tolls = np.full((*free.shape, 8), BLOCKED, np.uint8)
+    edge_costs = np.full((*free.shape, 8), BLOCKED, np.uint8)
     for place, (dx, dy) in enumerate((-STEPS.T[list(ARRIVALS)]).tolist()):
         passable = beside(0, 0) & beside(dx, 0) & beside(0, dy) & beside(dx, dy)
-        tolls[1:-1, 1:-1, place] = BLOCKED - passable * np.uint8(BLOCKED - (DIAGONAL if dx and dy else 0))
+        edge_costs[1:-1, 1:-1, place] = BLOCKED - passable * np.uint8(BLOCKED - (DIAGONAL if dx and dy else 0))
     cost = np.full(free.size, np.inf)
     if grid[y, x]:
-        graph = Graph(tolls.reshape(-1, 8), width + 2, price_list(1, math.sqrt(2)))
-        offers = np.array([((y + 1) * graph.stride + x + 1) * 16])
-        Wave(graph, cost, np.zeros(free.size, np.uint8), math.inf, offers, np.zeros(1)).finish()
+        graph = Graph(edge_costs.reshape(-1, 8), width + 2, make_cost_table(1, math.sqrt(2)))
+        node = nodes_at([(y + 1) * graph.stride + x + 1])
+        Frontier(graph, cost, np.zeros(free.size, np.uint8), math.inf, node, np.zeros(1)).run()
     return cost.reshape(free.shape)[1:-1, 1:-1].copy()

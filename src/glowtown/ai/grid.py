@@ -1,36 +1,39 @@
-"""The ground as routes and agents need it: what lies on each edge of each cell, and what each step costs."""
+"""The ground as searches and agents need it: what lies on each edge of each cell, and what each step costs."""
 
 import numpy as np
 
-from glowtown.ai.wave import (
+from glowtown.ai.dijkstra import (
     ARRIVALS,
     BLOCKED,
-    DEAREST,
     DIAGONAL,
+    MAX_STRAIGHT,
     OPPOSITE,
     ROUGH_DIAGONAL,
     Graph,
+    make_cost_table,
     offsets_of,
-    price_list,
 )
 from glowtown.core.arrays import Ints, differs_from_previous, expand
-from glowtown.world.crowd import AGENT_RADIUS, Column, Ground
+from glowtown.world.crowd import AGENT_RADIUS, DOORWAY_SHIFT, Column, Ground
 
 # An edge is four bits: it has a wall or a shore; the wall is in this cell; a doorway goes through; it has a wall.
 CLOSED, SLAB, DOOR, WALL = 1, 2, 4, 8
+EDGE_BITS, EDGE_MASK = 4, 15
+_WALL_AND_DOORWAY = 1 | 1 << DOORWAY_SHIFT
 # A cell's flags, above a bit for each closed side. It is hemmed if any of its eight steps meets anything.
 ROUGH, HEMMED = 16, 32
 LOW_SIDE, HIGH_SIDE = (0, 3), (2, 1)
 """By axis."""
-STRAIGHT_PRICE, DIAGONAL_PRICE = 12, 17
-"""Whole numbers, so that equal routes tie exactly."""
-WALL_TOLL, HEALTH_PER_CELL = 6, 6
+STRAIGHT_COST, DIAGONAL_COST = 12, 17
+"""Whole numbers, so that equal paths tie exactly."""
+WALL_COST, HEALTH_PER_CELL = 6, 6
 """A wall is worth a walk of six cells, and one more for every six points of health."""
-_FREE_DENSITY, _PACKED_DENSITY, _PRICE_PER_DENSITY = 0.5, 2.2, 6
+_FREE_DENSITY, _PACKED_DENSITY, _COST_PER_DENSITY = 0.5, 2.2, 6
 """In agents to a square metre. A packed cell costs about double."""
 _DOOR_CLEARANCE = 0.2
 _FACING_EDGES, _LINED_UP = np.uint16(0x0F0F), np.uint16(0x0010)
 """A cell's two edges across one axis, and a spare bit between them."""
+_CLOSED_AT_CORNER = [CLOSED << EDGE_BITS * side | CLOSED << EDGE_BITS * ((side + 1) % 4) for side in range(4)]
 _CELLS_AT_ONCE = 1 << 16
 
 
@@ -45,12 +48,10 @@ class Grid:
         # NumPy would otherwise make an array of each number every time that it is used.
         self._cell = np.array(self.cell_metres, np.float32)
         self._stride, self._first_cell = np.array(self.stride, np.intp), np.array(self.stride + 1, np.intp)
-        self._far = np.array([[self.width], [self.height]], np.float32) * np.float32(self.cell_metres) - np.float32(
-            0.01
-        )
+        self._far = np.array([[self.width], [self.height]], np.float32) * self._cell - np.float32(0.01)
         self.half_door = ground.cell_metres * ground.door_share / 2 - _DOOR_CLEARANCE
         """How far from the middle of a doorway an agent's own middle may be."""
-        edge = np.arange(16)
+        edge = np.arange(EDGE_MASK + 1)
         self.insets = ((edge & CLOSED > 0) * AGENT_RADIUS + (edge & SLAB > 0) * ground.wall_metres).astype(np.float32)
         """By edge: how far from it an agent's middle keeps."""
         self._stops = [_stops_by_edges(self.insets, ground.cell_metres, axis) for axis in (0, 1)]
@@ -63,9 +64,9 @@ class Grid:
         """Rises when walls or rubble come or go, but not when a wall is only weakened."""
         self.edges, self.flags = np.zeros(self.size, np.uint16), np.zeros(self.size, np.uint8)
         self._counts = np.zeros(self.size, np.float32)
-        tolls = np.full((self.size, 8), BLOCKED, np.uint8)
+        edge_costs = np.full((self.size, 8), BLOCKED, np.uint8)
         self.crowding, self._crowded = np.zeros(self.size, np.uint8), np.zeros(0, np.intp)
-        self.graph = Graph(tolls, self.stride, price_list(STRAIGHT_PRICE, DIAGONAL_PRICE), self.crowding)
+        self.graph = Graph(edge_costs, self.stride, make_cost_table(STRAIGHT_COST, DIAGONAL_COST), self.crowding)
         end = self.size - self.stride - 1
         for write in (self._write_edges, self._write_diagonals):
             for first in range(self.stride + 1, end, _CELLS_AT_ONCE):
@@ -90,11 +91,11 @@ class Grid:
         np.add.at(self._counts, cells, np.float32(1))
         density = self._counts.take(cells) / np.float32(self.cell_metres * self.cell_metres)
         self._counts[cells] = 0
-        self.set_crowding(cells, np.clip(density - _FREE_DENSITY, 0, _PACKED_DENSITY) * _PRICE_PER_DENSITY)
+        self.set_crowding(cells, np.clip(density - _FREE_DENSITY, 0, _PACKED_DENSITY) * _COST_PER_DENSITY)
 
-    def set_crowding(self, cells: Column, prices: Column) -> None:
+    def set_crowding(self, cells: Column, costs: Column) -> None:
         self.crowding[self._crowded] = 0
-        self.crowding[cells], self._crowded = prices, cells
+        self.crowding[cells], self._crowded = costs, cells
 
     def locate(self, position: Column) -> tuple[Column, Column]:
         """For (2, n) places on the map: their cells, and where they are within them, in metres."""
@@ -111,7 +112,7 @@ class Grid:
 
         A doorway is open to those who are `lined_up` with it.
         """
-        edges = self.edges.take(cells) >> 4 if axis else self.edges.take(cells)
+        edges = self.edges.take(cells) >> EDGE_BITS if axis else self.edges.take(cells)
         stops: Column = self._stops[axis].take(edges & _FACING_EDGES | lined_up * _LINED_UP, axis=1)
         return stops
 
@@ -143,7 +144,7 @@ class Grid:
             aside = origin[1 - axis] + span[1 - axis] * (crossed - origin[axis]) / span[axis]
             row = np.floor(aside)
             cells = (crossed + 1) * along + (row.astype(np.intp) + 1) * across
-            edge = self.edges.take(cells) >> 4 * LOW_SIDE[axis]
+            edge = self.edges.take(cells) >> EDGE_BITS * LOW_SIDE[axis]
             through = (edge & DOOR > 0) & (np.abs(aside - row - 0.5) * self.cell_metres < self.half_door)
             clear[line[(edge & barrier > 0) & ~through]] = False
         return clear
@@ -155,15 +156,15 @@ class Grid:
             others, facing = _moved(cells, self.offsets[side + 1]), (side + 2) % 4
             theirs, shore = self.walls[others], self.water[cells] | self.water[others]
             slab, wall = mine >> side & 1, (mine >> side | theirs >> facing) & 1
-            my_solid, their_solid = mine >> side & 17 == 1, theirs >> facing & 17 == 1
+            my_solid, their_solid = mine >> side & _WALL_AND_DOORWAY == 1, theirs >> facing & _WALL_AND_DOORWAY == 1
             solid = my_solid | their_solid
             door = wall & ~(solid | shore)
-            edges |= ((wall | shore) | slab * SLAB | door * DOOR | wall * WALL).astype(np.uint16) << 4 * side
+            edges |= ((wall | shore) | slab * SLAB | door * DOOR | wall * WALL).astype(np.uint16) << EDGE_BITS * side
             health = (self._resistance[cells] * my_solid).astype(np.int32) + self._resistance[others] * their_solid
-            toll = solid * np.int32(WALL_TOLL) + health // HEALTH_PER_CELL
-            toll += (self._rubble[cells] | self._rubble[others]) > 0
-            toll = np.maximum(np.minimum(toll, DEAREST), shore * np.int32(BLOCKED))
-            self.graph.tolls[cells, ARRIVALS.index(OPPOSITE[side + 1])] = toll
+            cost = solid * np.int32(WALL_COST) + health // HEALTH_PER_CELL
+            cost += (self._rubble[cells] | self._rubble[others]) > 0
+            cost = np.maximum(np.minimum(cost, MAX_STRAIGHT), shore * np.int32(BLOCKED))
+            self.graph.edge_costs[cells, ARRIVALS.index(OPPOSITE[side + 1])] = cost
         self.edges[cells] = edges
 
     def _write_diagonals(self, cells: slice | Column) -> None:
@@ -172,18 +173,18 @@ class Grid:
         flags = rough * np.uint8(ROUGH)
         for side in range(4):
             others = _moved(cells, self.offsets[side + 5])
-            near, far = (CLOSED << 4 * (each % 4) | CLOSED << 4 * ((each + 1) % 4) for each in (side, side + 2))
+            near, far = _CLOSED_AT_CORNER[side], _CLOSED_AT_CORNER[(side + 2) % 4]
             shut = (mine & near | self.edges[others] & far > 0) | self.water[others]
-            toll = np.uint8(DIAGONAL) + (rough | (self._rubble[others] > 0)) * np.uint8(ROUGH_DIAGONAL - DIAGONAL)
-            self.graph.tolls[cells, ARRIVALS.index(OPPOSITE[side + 5])] = toll | shut * np.uint8(BLOCKED)
-            flags |= shut * np.uint8(HEMMED) | (mine >> 4 * side & CLOSED).astype(np.uint8) << side
+            cost = np.uint8(DIAGONAL) + (rough | (self._rubble[others] > 0)) * np.uint8(ROUGH_DIAGONAL - DIAGONAL)
+            self.graph.edge_costs[cells, ARRIVALS.index(OPPOSITE[side + 5])] = cost | shut * np.uint8(BLOCKED)
+            flags |= shut * np.uint8(HEMMED) | (mine >> EDGE_BITS * side & CLOSED).astype(np.uint8) << side
         self.flags[cells] = flags
 
 
 def _stops_by_edges(insets: Column, cell_metres: float, axis: int) -> Column:
     """By `_FACING_EDGES` and `_LINED_UP`. An edge that is open stops an agent only far beyond it."""
     keys = np.arange(_FACING_EDGES + _LINED_UP + 1)
-    edges = np.stack([keys >> 4 * (sides[axis] - axis) & 15 for sides in (LOW_SIDE, HIGH_SIDE)])
+    edges = np.stack([keys >> EDGE_BITS * (sides[axis] - axis) & EDGE_MASK for sides in (LOW_SIDE, HIGH_SIDE)])
     is_open = (edges & CLOSED == 0) | ((edges & DOOR > 0) & (keys & _LINED_UP > 0))
     low, high = np.where(is_open, np.float32(-cell_metres), insets[edges])
     return np.stack([low, np.float32(cell_metres) - high])

@@ -1,13 +1,17 @@
-"""A path for one character, which goes round walls instead of through them."""
+"""A path for one character, which goes round walls instead of through them.
+
+Dijkstra's search runs from the goal until it meets the start. String pulling then drops every corner that a body can
+cut past in a straight line.
+"""
 
 import itertools
 
 import numpy as np
 
+from glowtown.ai.dijkstra import MAX_STRAIGHT, Frontier, nodes_at
 from glowtown.ai.following import swayed
-from glowtown.ai.grid import DOOR, STRAIGHT_PRICE, WALL_TOLL, Grid
+from glowtown.ai.grid import DOOR, EDGE_BITS, STRAIGHT_COST, WALL_COST, Grid
 from glowtown.ai.interface import Place
-from glowtown.ai.wave import DEAREST, Wave
 from glowtown.world.crowd import Column, unit
 
 _FLOOR = -float(1 << 32)
@@ -22,10 +26,10 @@ class Paths:
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
-        prices = grid.graph.prices.copy()
-        prices[WALL_TOLL : DEAREST + 1] = np.inf
-        self._graph = grid.graph._replace(prices=prices, crowding=None)
-        self._searches: dict[int, tuple[Wave, Column, Column]] = {}
+        cost_table = grid.graph.cost_table.copy()
+        cost_table[WALL_COST : MAX_STRAIGHT + 1] = np.inf
+        self._graph = grid.graph._replace(cost_table=cost_table, crowding=None)
+        self._searches: dict[int, Frontier] = {}
         self._layout = grid.layout_revision
 
     def find(self, start: Place, goal: Place, reach: float) -> list[Place] | None:
@@ -33,39 +37,41 @@ class Paths:
         if not all(grid.covers(*end) and not grid.water[grid.cell_at(*end)] for end in (start, goal)):
             return None
         first, last = grid.cell_at(*start), grid.cell_at(*goal)
-        wave, cost, way = self._search_from(last)
-        limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_PRICE, 0)
-        while not cost[first] and wave.least_bid < limit:
-            wave.spread()
+        frontier = self._search_from(last)
+        cost, direction = frontier.cost, frontier.direction
+        limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
+        while not cost[first] and frontier.least_tentative_cost < limit:
+            frontier.expand()
         if cost[first] >= limit:
             return None
         cells = [first]
         while cells[-1] != last:
-            cells.append(cells[-1] + grid.offsets.item(way.item(cells[-1])))
-        return _corners(grid, start, goal, cells, way.take(cells).tolist())
+            cells.append(cells[-1] + grid.offsets.item(direction.item(cells[-1])))
+        return _corners(grid, start, goal, cells, direction.take(cells).tolist())
 
-    def _search_from(self, goal: int) -> tuple[Wave, Column, Column]:
-        """A wave, as far as it has got, with its costs and ways."""
+    def _search_from(self, goal: int) -> Frontier:
+        """As far as it has got."""
         grid, searches = self._grid, self._searches
         if self._layout != grid.layout_revision:
             self._layout = grid.layout_revision
             searches.clear()
         if not (search := searches.pop(goal, None)):
-            cost, way = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
-            search = Wave(self._graph, cost, way, 0, np.array([goal * 16]), np.array([_FLOOR])), cost, way
+            cost, direction = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
+            search = Frontier(self._graph, cost, direction, 0, nodes_at([goal]), np.array([_FLOOR]))
         searches[goal] = search
         if len(searches) > min(_KEPT_CELLS // grid.size, _KEPT_SEARCHES):
             del searches[next(iter(searches))]
         return search
 
 
-def _corners(grid: Grid, start: Place, goal: Place, cells: list[int], ways: list[int]) -> list[Place]:
+def _corners(grid: Grid, start: Place, goal: Place, cells: list[int], directions: list[int]) -> list[Place]:
     ends = np.array([start, goal], np.float32).T
     y, x = np.divmod(cells, grid.stride)
     middles = (np.array([x, y]) - 0.5) * grid.cell_metres
     points = np.concatenate([ends[:, :1], middles, ends[:, 1:]], axis=1)
     # A doorway is too narrow to take at a slant, so the middles of the cells on both sides of it stay.
-    doors = [i for i, way in enumerate(ways[:-1]) if way <= 4 and grid.edges.item(cells[i]) >> 4 * (way - 1) & DOOR]
+    straight_steps = ((i, direction - 1) for i, direction in enumerate(directions[:-1]) if direction <= 4)
+    doors = [i for i, side in straight_steps if grid.edges.item(cells[i]) >> EDGE_BITS * side & DOOR]
     fixed = sorted({0, points.shape[1] - 1, *(i + 1 for i in doors), *(i + 2 for i in doors)})
     corners = [each for a, b in itertools.pairwise(fixed) for each in _pulled_tight(grid, points[:, a : b + 1])]
     return [*corners[:-1], goal]

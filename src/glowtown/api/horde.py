@@ -57,7 +57,7 @@ class Agent(Handle):
         """Hurt it, and add `knock` to its velocity. Returns whether that killed it."""
         push = None if knock is None else np.array([checks.point(knock, "knock")[::2]]).T
         rows = np.array([self._row()])
-        return self._runtime.simulation.horde.harm.hurt(rows, checks.amount(amount, "amount"), push) > 0
+        return self._runtime.simulation.horde.hurt(rows, checks.amount(amount, "amount"), push) > 0
 
     def _row(self) -> int:
         if (row := self._runtime.simulation.horde.row_of(self._id)) is None:
@@ -146,20 +146,20 @@ class Horde(Handle):
             if not centres.size or np.abs(centres).max() > _FURTHEST_METRES:
                 raise ValueError(f"at must be one or more points, within {_FURTHEST_METRES:g} m of the origin.")
         hordes.add(
-            self._id, index, scatter(hordes.city, centres, np.arange(count) + hordes.agent_kinds.next_agent, radius)
+            self._id, index, scatter(hordes.city, centres, np.arange(count) + hordes.registry.next_agent, radius)
         )
 
     def chase(self, target: Targets) -> None:
         """Go for a player, an entity, a point, or the nearest of a list of them, through walls if need be."""
         orders = self._orders
-        orders.parties, orders.places = parties_and_places(self._runtime, target, "target")
+        orders.target_ids, orders.places = parties_and_places(self._runtime, target, "target")
         orders.chase = True
 
     def wander(self, prey: Targets | None = None) -> None:
         """Amble about, come to noises, and hunt `prey` on sight. That is any player, unless you give others or none."""
         orders = self._orders
         given = None if prey is None else parties_and_places(self._runtime, prey, "prey")
-        orders.parties, orders.places = given or ([EVERY_PLAYER], [])
+        orders.target_ids, orders.places = given or ([EVERY_PLAYER], [])
         orders.chase = False
 
     def nearest(self, position: Point, radius: float | None = None) -> Agent | None:
@@ -174,7 +174,7 @@ class Horde(Handle):
     def raycast(self, origin: Point, direction: Point, reach: float = 1000) -> AgentHit | None:
         """Its first agent on a ray, whatever is in between. `game.raycast` stops at walls."""
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
-        if not (hit := self._hordes.harm.cast_ray(start, way, checks.number(reach, "reach", 0, 1e5), self._id)):
+        if not (hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, 1e5), self._id)):
             return None
         x, y, z = (at + step * hit[1] for at, step in zip(start, way, strict=True))
         return AgentHit((x, y, z), hit[1], Agent(self._runtime, hit[0]))
@@ -183,7 +183,7 @@ class Horde(Handle):
         """Hurt those in a radius, and throw them out at `knock` m/s; both fade to its edge. Returns how many died."""
         centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
         amount, knock = checks.amount(amount, "amount"), checks.number(knock, "knock")
-        return self._hordes.harm.hurt_within(centre, radius, amount, knock, self._id)
+        return self._hordes.hurt_within(centre, radius, amount, knock, self._id)
 
     def clear(self) -> None:
         """Remove all its agents, without any dying."""
@@ -191,7 +191,7 @@ class Horde(Handle):
         hordes.replace_agents(hordes.agents.part(np.flatnonzero(hordes.agents.horde != self._id)))
 
     def _within(self, position: Point, radius: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return self._hordes.harm.within(checks.point(position, "position"), checks.amount(radius, "radius"), self._id)
+        return self._hordes.within(checks.point(position, "position"), checks.amount(radius, "radius"), self._id)
 
     @property
     def _hordes(self) -> Hordes:

@@ -9,8 +9,7 @@ from glowtown.core import checks
 from glowtown.core.api import Point
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.horde.hordes import HordeOrders
-from glowtown.world.crowd import Kind
-from glowtown.world.crowd_view import LOOKS
+from glowtown.world.crowd import LOOKS, Kind
 
 _MOST_KINDS = 200
 _RANGES = {
@@ -35,14 +34,14 @@ class HordeCalls:
         Each agent stands within `spread` metres of its point. Without that, each group takes the room that it needs.
         """
         hordes = self._runtime.simulation.horde
-        horde_id = hordes.agent_kinds.next_horde
+        horde_id = hordes.registry.next_horde
         hordes.orders[horde_id], horde = HordeOrders(), Horde(self._runtime, horde_id)
         try:
             horde.spawn(count, at=at, spread=spread, kind=kind)
         except Exception:
             del hordes.orders[horde_id]
             raise
-        hordes.agent_kinds.next_horde += 1
+        hordes.registry.next_horde += 1
         return horde
 
     @property

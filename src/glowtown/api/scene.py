@@ -134,7 +134,7 @@ class SceneCalls:
             return None
         x, y, z = (at + step * hit.distance for at, step in zip(start, way, strict=True))
         wall = Wall(runtime.simulation.city, hit.wall) if hit.wall >= 0 else None
-        entity = Entity(runtime, hit.party) if hit.party > 0 else None
+        entity = Entity(runtime, hit.object_id) if hit.object_id > 0 else None
         return Hit((x, y, z), hit.normal, hit.distance, entity, wall, Agent(runtime, hit.agent) if hit.agent else None)
 
     def blast(self, position: Point, radius: float, damage: float) -> int:

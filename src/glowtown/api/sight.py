@@ -10,7 +10,7 @@ from glowtown.core import checks
 from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import Floats, vec3
 from glowtown.runtime import messages
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING
 from glowtown.world.world import TICK_SECONDS, player_colour
 
 if TYPE_CHECKING:

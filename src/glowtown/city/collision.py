@@ -9,6 +9,7 @@ from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel
 from glowtown.city.tables import Opening, Side, WallKind
 from glowtown.core.arrays import Ints
 from glowtown.level.legend import Paint
+from glowtown.world.crowd import DOORWAY_SHIFT
 
 _Box = tuple[float, float, float, float]
 """Least x, least z, greatest x, greatest z."""
@@ -24,20 +25,22 @@ def write_collision(city: CityModel, ground_walls: Ints) -> None:
     facing = np.uint8(1) << walls.side[ground_walls]
     kind, health, boards = walls.kind[ground_walls], walls.health[ground_walls], walls.boards[ground_walls]
     bits = facing | np.where(kind < WallKind.HORIZONTAL, np.uint8(1) << (kind + 3) % 4, 0)
-    bits |= np.where((walls.opening[ground_walls] == Opening.DOOR) & (boards == 0), facing << 4, 0)
+    bits |= np.where((walls.opening[ground_walls] == Opening.DOOR) & (boards == 0), facing << DOORWAY_SHIFT, 0)
     cells = walls.y[ground_walls], walls.x[ground_walls]
     city.resistance[cells] = resistance = np.where(boards > 0, boards, health)
     city.collision[cells] = bits * (resistance > 0)
     city.ground_revision += 1
 
 
-def footing(city: CityModel, x: float, z: float) -> float:
+def speed_factor(city: CityModel, x: float, z: float) -> float:
     """The share of its speed that a walker keeps here."""
     return RUBBLE_SPEED if (cell := city.cell_under(x, z)) and city.rubble[cell] else 1.0
 
 
 def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: float) -> tuple[float, float]:
-    """Where a circle ends up after a move, sliding along walls, water and the map's edge."""
+    """Where a circle ends up after a move, sliding along walls, water and the map's edge, if there is a map."""
+    if not city.surface.size:
+        return x + dx, z + dz
     # Steps shorter than the radius keep its centre out of every box, so it is always pushed back the way it came.
     steps = math.floor(math.sqrt(dx * dx + dz * dz) / (radius / 2)) + 1
     for _ in range(steps):
@@ -104,7 +107,7 @@ def _wall_boxes(bits: int, square: _Box, cell: float) -> Iterator[_Box]:
     for side in Side:
         if not bits >> side & 1:
             continue
-        spans = [(0, beside_door), (cell - beside_door, cell)] if bits >> side & 16 else [(0, cell)]
+        spans = [(0, beside_door), (cell - beside_door, cell)] if bits >> side + DOORWAY_SHIFT & 1 else [(0, cell)]
         for start, stop in spans:
             if side in (Side.WEST, Side.EAST):
                 face = left if side == Side.WEST else right - WALL_METRES

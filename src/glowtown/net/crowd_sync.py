@@ -7,8 +7,7 @@ import numpy as np
 
 from glowtown.core.arrays import Vec3
 from glowtown.net.tables import Numbers, Table, TableReader, carried
-from glowtown.world.crowd import AgentTable, Kind
-from glowtown.world.crowd_view import DYING, LOOKS, CrowdView
+from glowtown.world.crowd import DYING, LOOKS, AgentTable, CrowdView, Kind
 from glowtown.world.world import TICK_SECONDS
 
 AGENT_COLUMNS = 10
@@ -27,7 +26,7 @@ def agent_table(agents: AgentTable, kinds: Sequence[Kind]) -> Table:
     rows[:, _HURT_TICK] = np.maximum(agents.hurt_tick, 0)
     rows[:, _LOOK] = np.array([LOOKS.index(kind.look) for kind in kinds]).take(agents.kind)
     rows[:, _SIZE] = np.array([round(kind.size * 100) for kind in kinds]).take(agents.kind)
-    rows[:, _VARIETY] = (agents.luck * np.float32(1 << 24)).astype(np.int32) & 255
+    rows[:, _VARIETY] = agents.variety(slice(None))
     return Table(agents.id.copy(), rows)
 
 

@@ -6,14 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from glowtown.ai.grid import WALL_TOLL, Grid
+from glowtown.ai.dijkstra import MAX_STRAIGHT, Frontier, nodes_at
+from glowtown.ai.grid import WALL_COST, Grid
 from glowtown.ai.interface import Place
-from glowtown.ai.wave import DEAREST, Wave
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Vec3
 from glowtown.level.legend import Paint
 from glowtown.playtest.goals import Goal
-from glowtown.sim.bodies.players import PLAYER_SHAPE
+from glowtown.sim.bodies.characters import PLAYER_SHAPE
 from glowtown.sim.horde.ground import ground_of
 
 Finding: TypeAlias = dict[str, Any]
@@ -114,11 +114,11 @@ class Reach:
 
 
 def _flood(grid: Grid, cell: tuple[int, int], breaks_walls: bool) -> Bools:
-    prices = np.where(np.isfinite(grid.graph.prices), 1.0, np.inf)
-    prices[WALL_TOLL : DEAREST + 1] = 1 if breaks_walls else np.inf
+    cost_table = np.where(np.isfinite(grid.graph.cost_table), 1.0, np.inf)
+    cost_table[WALL_COST : MAX_STRAIGHT + 1] = 1 if breaks_walls else np.inf
     cost, first = np.full(grid.size, np.inf), (cell[0] + 1) * grid.stride + cell[1] + 1
-    graph = grid.graph._replace(prices=prices, crowding=None)
-    Wave(graph, cost, np.zeros(grid.size, np.uint8), math.inf, np.array([first * 16]), np.zeros(1)).finish()
+    graph = grid.graph._replace(cost_table=cost_table, crowding=None)
+    Frontier(graph, cost, np.zeros(grid.size, np.uint8), math.inf, nodes_at([first]), np.zeros(1)).run()
     reached: Bools = np.isfinite(cost.reshape(-1, grid.stride)[1:-1, 1:-1])
     return reached
 

@@ -18,7 +18,7 @@ from glowtown.playtest.level_checks import (
 from glowtown.playtest.run import Run
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.bodies.shapes import BodyShapes
-from glowtown.sim.phases import BODY_RADIUS
+from glowtown.sim.walking import BODY_RADIUS
 
 _MOST_FINDINGS = 200
 _STRIDE_METRES = 0.5  # a goal is taken in the tick in which it moves, before it can be seen there

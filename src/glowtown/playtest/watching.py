@@ -9,7 +9,7 @@ from glowtown.ai.interface import Place
 from glowtown.playtest.level_watching import LevelWatcher
 from glowtown.playtest.run import Outcome, Run
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
 _STEP_TICKS = 3

@@ -9,7 +9,7 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Vec3
 from glowtown.render.camera.view import View
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING
 from glowtown.world.snapshot import Snapshot
 
 _MOST_DOTS = 600

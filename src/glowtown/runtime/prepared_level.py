@@ -6,7 +6,7 @@ from typing import NamedTuple
 from glowtown.core import checks
 from glowtown.physics.interface import Physics
 from glowtown.project.sources import OpenedLevel
-from glowtown.sim.horde.hordes import AgentKinds
+from glowtown.sim.horde.hordes import HordeRegistry
 from glowtown.sim.simulation import Simulation
 from glowtown.world.ponds import Basin
 from glowtown.world.weather import Weather
@@ -22,10 +22,10 @@ def prepare(
     name: str,
     opened: OpenedLevel,
     make_physics: Callable[[], Physics],
-    agent_kinds: AgentKinds,
+    horde_registry: HordeRegistry,
     warn: Callable[[str], None],
 ) -> PreparedLevel:
-    simulation = Simulation(opened.level, make_physics, agent_kinds)
+    simulation = Simulation(opened.level, make_physics, horde_registry)
     simulation.world.weather = Weather(opened.settings.time_of_day, opened.settings.fog)
     ponds = ((checks.point(pond.position, "position"), pond.radius, pond.depth) for pond in opened.settings.ponds)
     simulation.world.ponds = tuple(Basin(*pond) for pond in ponds)

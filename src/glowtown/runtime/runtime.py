@@ -32,7 +32,7 @@ from glowtown.runtime.storage import Storage
 from glowtown.runtime.storage_backends import built_in_storage
 from glowtown.runtime.timers import Timers
 from glowtown.scripting import Script, Scripts
-from glowtown.sim.horde.hordes import AgentKinds
+from glowtown.sim.horde.hordes import HordeRegistry
 from glowtown.world.actions import Actions
 from glowtown.world.world import TICK_SECONDS
 
@@ -50,7 +50,7 @@ class Runtime(ScriptRunner):
     def __init__(self, source: Source, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> None:
         super().__init__(source, trust)
         self.backends = backends.for_game(source.game)
-        self._agent_kinds = AgentKinds(self.backends.make_ai)
+        self._horde_registry = HordeRegistry(self.backends.make_ai)
         self.models, self.timers, self.cast = GameModels(source), Timers(), Cast(self)
         self.origins = Origins()
         self.last_joint_id = 0
@@ -272,7 +272,7 @@ class Runtime(ScriptRunner):
                 self.origins.note_start(self.level_name, traits_of_new(self, before))
 
     def _simulate(self, name: str, opened: OpenedLevel) -> PreparedLevel:
-        return prepare(name, opened, self.backends.make_physics, self._agent_kinds, self.warn)
+        return prepare(name, opened, self.backends.make_physics, self._horde_registry, self.warn)
 
     def _adopt(self, prepared: PreparedLevel) -> None:
         self.level_name, self.opened, self.simulation = prepared

@@ -10,8 +10,8 @@ from glowtown.core import checks
 from glowtown.runtime import messages
 from glowtown.runtime.players import Party, SavedPlayer
 from glowtown.sim.horde.hordes import EVERY_PLAYER
-from glowtown.sim.phases import BODY_RADIUS
 from glowtown.sim.simulation import Simulation
+from glowtown.sim.walking import BODY_RADIUS
 from glowtown.world.camera import CameraSettings
 
 Values = dict[str, Any]
@@ -100,8 +100,10 @@ def _renumber(simulation: Simulation, players: list[SavedPlayer], rows: dict[int
     for player in players:
         player.camera = player.camera and following(player.camera)
     for orders in simulation.horde.orders.values():
-        parties = (-1 - moves.get(-1 - each, -1 - each) if EVERY_PLAYER < each < 0 else each for each in orders.parties)
-        orders.parties = sorted(parties)
+        parties = (
+            -1 - moves.get(-1 - each, -1 - each) if EVERY_PLAYER < each < 0 else each for each in orders.target_ids
+        )
+        orders.target_ids = sorted(parties)
 
 
 def _is_clear(simulation: Simulation, state: Values | None) -> bool:

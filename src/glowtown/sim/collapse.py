@@ -1,7 +1,7 @@
-"""Buildings feel the loss of their walls: loose pieces drop, and a floor that fails brings down all above it."""
+"""Buildings feel the loss of their walls: pieces drop in chips and dust, and a failed floor brings down all above."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +9,14 @@ from glowtown.city.damage import damage_walls, set_floors
 from glowtown.city.geometry.roofs import roof_slopes
 from glowtown.city.model import CityModel
 from glowtown.city.support import has_failed, unsupported_above
-from glowtown.city.tables import FloorState
+from glowtown.city.tables import OUTWARD, FloorState, Material
 from glowtown.core.arrays import Ints, vec3
 from glowtown.core.variety import fraction
-from glowtown.sim import debris
+from glowtown.sim.horde.hordes import Hordes
 from glowtown.world.events import Collapse, Crush, WallsDestroyed
 from glowtown.world.falls import Fall
-from glowtown.world.world import TICK_SECONDS
-
-if TYPE_CHECKING:
-    from glowtown.sim.simulation import Simulation
+from glowtown.world.particles import Burst
+from glowtown.world.world import TICK_SECONDS, World
 
 _FEEL_TICKS = 5
 _OUTRIGHT = 100_000
@@ -28,10 +26,21 @@ _SPILL_METRES = 2.5
 _LEAN = 0.2
 _DUST_EVERY_TICKS = 6
 
+_COLOURS = {
+    Material.BRICK: (0.72, 0.42, 0.32),
+    Material.PLASTER: (0.93, 0.9, 0.84),
+    Material.CONCRETE: (0.76, 0.75, 0.72),
+    Material.GLASS: (0.42, 0.6, 0.76),
+    Material.METAL: (0.66, 0.7, 0.74),
+}
+_DUST = (0.8, 0.75, 0.68, 0.62)
+_GRAVITY = 14.0
+_PIECES_SHOWN_A_TICK = 10
+
 
 class Collapses:
-    def __init__(self, play: "Simulation") -> None:
-        self._play, self._city, self._world = play, play.city, play.world
+    def __init__(self, city: CityModel, world: World, hordes: Hordes) -> None:
+        self._city, self._world, self._hordes = city, world, hordes
         self._due: dict[int, int] = {}
         """The floors that have lost a piece, and the tick at which each will feel it."""
 
@@ -47,7 +56,7 @@ class Collapses:
             self._city.newly_destroyed.clear()
             self._world.events.append(WallsDestroyed(tuple(walls.tolist())))
             walls = walls[self._city.floors.state[self._city.walls.floor[walls]] == FloorState.STANDING]
-            self._world.add_bursts(debris.broken_pieces(self._city, walls))
+            self._world.add_bursts(_broken_pieces(self._city, walls))
             for floor in set(self._city.walls.floor[walls].tolist()):
                 self._due.setdefault(floor, tick + _FEEL_TICKS)
 
@@ -96,7 +105,7 @@ class Collapses:
         city, height = self._city, self._city.level.floor_metres
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
-        left, top, right, bottom = debris.outline_of(city, floor)
+        left, top, right, bottom = _outline_of(city, floor)
         base = (left + right) / 2, city.floors.storey.item(floor) * height, (top + bottom) / 2
         walls = city.walls_of(floors[:1])
         x, _, z = vec3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
@@ -107,12 +116,12 @@ class Collapses:
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)
         self._world.events.append(Collapse(floor))
-        self._play.horde.noise(base, 2 * (right - left) + 60)
+        self._hordes.noise(base, 2 * (right - left) + 60)
 
     def _advance(self, fall: Fall) -> None:
         city, now = self._city, self._world.tick * TICK_SECONDS
         if round((now - fall.start_seconds) / TICK_SECONDS) % _DUST_EVERY_TICKS == 1:
-            self._world.add_bursts(debris.dust(city, fall, fall.share_at(now)))
+            self._world.add_bursts(_dust(city, fall, fall.share_at(now)))
         sunk = fall.floor + np.arange(min(int(fall.drop_at(now) / city.level.floor_metres + 0.5), fall.count))
         if len(crushed := sunk[city.floors.state[sunk] == FloorState.FALLING]):
             set_floors(city, crushed, FloorState.FALLEN)
@@ -124,27 +133,24 @@ class Collapses:
 
     def _land(self, fall: Fall) -> None:
         city = self._city
-        left, top, right, bottom = inner = debris.outline_of(city, fall.floor)
+        left, top, right, bottom = inner = _outline_of(city, fall.floor)
         west, north, east, south = np.add(inner, np.array([-1, -1, 1, 1]) * _SPILL_METRES).tolist()
         height, spill = fall.base[1] + fall.metres, _SPILL_DAMAGE * fall.count
-        for strip in (
-            (west, north, east, top),
-            (west, bottom, east, south),
-            (west, top, left, bottom),
-            (right, top, east, bottom),
-        ):
+        north_and_south = (west, north, east, top), (west, bottom, east, south)
+        west_and_east = (west, top, left, bottom), (right, top, east, bottom)
+        for strip in north_and_south + west_and_east:
             self._crush(Crush(strip, height, spill))
         if not city.floors.storey[fall.floor]:
             self._crush(Crush(inner, height, _BURIAL_DAMAGE))
             return
         self._world.events.append(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
         below = city.walls_of(np.array([fall.floor - 1]))
-        luck = fraction("impact", city.level.seed, city.walls.x[below], city.walls.y[below], fall.count)
-        damage_walls(city, below, np.ceil(_IMPACT_DAMAGE * fall.count * (0.3 + luck)))
+        chance = fraction("impact", city.level.seed, city.walls.x[below], city.walls.y[below], fall.count)
+        damage_walls(city, below, np.ceil(_IMPACT_DAMAGE * fall.count * (0.3 + chance)))
 
     def _crush(self, crush: Crush) -> None:
         self._world.events.append(crush)
-        self._play.horde.crush(*crush.area, crush.damage)
+        self._hordes.crush(*crush.area, crush.damage)
 
 
 def _from_here_up(city: CityModel, floor: int) -> Ints:
@@ -153,3 +159,51 @@ def _from_here_up(city: CityModel, floor: int) -> Ints:
     floors = np.arange(floor, city.buildings.first_floor[building] + city.buildings.floor_count[building])
     same: Ints = floors[state[floors] == state[floor]]
     return same
+
+
+def _outline_of(city: CityModel, floor: int) -> tuple[float, float, float, float]:
+    """Least x, least z, greatest x and greatest z."""
+    table, cell = city.floors, city.level.cell_metres
+    x, z = table.x.item(floor) * cell, table.y.item(floor) * cell
+    return x, z, x + table.width.item(floor) * cell, z + table.height.item(floor) * cell
+
+
+def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
+    walls, bursts = walls[:_PIECES_SHOWN_A_TICK], []
+    for wall, (x, y, z) in zip(walls.tolist(), city.wall_positions(walls).tolist(), strict=True):
+        out_x, out_z = OUTWARD[city.walls.side[wall]].tolist()
+        across = 0.8 * city.level.cell_metres
+        extent, outward = (across * abs(out_z), 0.8 * city.level.floor_metres, across * abs(out_x)), (out_x, 1, out_z)
+        colour = _colour_of(city, city.walls.floor.item(wall))
+        bursts += [
+            Burst("chip", (x, y, z), 16, colour, 0.42, 7, 3.2, outward, extent, gravity=_GRAVITY),
+            Burst("puff", (x, y, z), 3, _DUST, 1.7, 1.6, 2.5, outward, extent, growth=2.2, gravity=0.5),
+        ]
+    return bursts
+
+
+def _dust(city: CityModel, fall: Fall, share: float) -> list[Burst]:
+    """Squeezed out along each side, where the walls meet what they sink into."""
+    left, top, right, bottom = _outline_of(city, fall.floor)
+    (x, y, z), colour, bursts = fall.base, _colour_of(city, fall.floor), []
+    size = min(2.6 + 0.25 * fall.count, 5) * (0.5 + 0.7 * share)
+    for out_x, out_z in OUTWARD.tolist():
+        place = x + out_x * (right - left) / 2, y + 1.2, z + out_z * (bottom - top) / 2
+        extent = abs(out_z) * (right - left), 1.5, abs(out_x) * (bottom - top)
+        count, push = int(max(extent) / 6) + 1, 3 + 7 * share
+        outward = out_x * push, 1.5 + 2 * share, out_z * push
+        thrown = out_x * 2.5, 3.0, out_z * 2.5
+        bursts += [
+            Burst("puff", place, count, _DUST, size, 1.6 + 2.2 * share, 3, outward, extent, 2.3, -0.4, delay=0.2),
+            Burst("chip", place, 5 * count, colour, 0.62, 9, 3.5, thrown, extent, gravity=_GRAVITY, delay=0.2),
+        ]
+    if share > 0.6:
+        lot = (right - left) * 0.8, 1.0, (bottom - top) * 0.8
+        count = int(lot[0] * lot[2] / 50) + 2
+        bursts.append(Burst("puff", (x, y + 2, z), count, _DUST, size * 1.2, 3.5, 3, (0, 7, 0), lot, 2.2, -0.4))
+    return bursts
+
+
+def _colour_of(city: CityModel, floor: int) -> tuple[float, ...]:
+    material = Material(city.walls.material[city.floors.first_wall[floor]])
+    return *(np.array(_COLOURS[material]) * city.buildings.tint[city.floors.building[floor]] / 255).tolist(), 1.0

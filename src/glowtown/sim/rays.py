@@ -40,7 +40,7 @@ _SPHERE = "shape:sphere"
 class RayHit:
     distance: float
     normal: Vec3
-    party: int
+    object_id: int
     wall: int = -1
     agent: int = 0
 
@@ -60,15 +60,15 @@ class Rays:
         if body := self._bodies.cast_ray(origin, direction, nearest.distance if nearest else reach, ignore):
             nearest = RayHit(body[1], body[2], body[0])
         nearest = self._cast_at_models(origin, direction, nearest.distance if nearest else reach, ignore) or nearest
-        if agent := self._hordes.harm.cast_ray(origin, direction, nearest.distance if nearest else reach):
+        if agent := self._hordes.cast_ray(origin, direction, nearest.distance if nearest else reach):
             nearest = RayHit(agent[1], agent[2], CITY, agent=agent[0])
         return nearest
 
     def _cast_at_models(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int]) -> RayHit | None:
         nearest = None
         for asset, row in self._passed_near(origin, direction, reach):
-            party, pose = self._entities.ids.item(row), self._entities.poses[row].tolist()
-            if party in ignore or self._bodies.get(party) or not all(pose[SCALE]):
+            object_id, pose = self._entities.ids.item(row), self._entities.poses[row].tolist()
+            if object_id in ignore or self._bodies.get(object_id) or not all(pose[SCALE]):
                 continue
             back, scale = inverse(pose[ROTATION]), np.array(pose[SCALE])
             offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
@@ -77,7 +77,7 @@ class Rays:
             met = meet_ball(start, way) if is_ball else meet_box(start, way, self._bounds_of(asset).box)
             if met and met[0] <= reach:
                 reach, normal = met[0], met[1] / scale
-                nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), party)
+                nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), object_id)
         return nearest
 
     def _passed_near(self, origin: Vec3, direction: Vec3, reach: float) -> list[tuple[Asset, int]]:

@@ -1,7 +1,7 @@
 """One play of a level: a city, a world, and the tick that moves them."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from glowtown.city import damage
@@ -16,15 +16,20 @@ from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
 from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.collapse import Collapses
-from glowtown.sim.horde.hordes import AgentKinds, Hordes
-from glowtown.sim.phases import BODY_RADIUS, PHASES
+from glowtown.sim.horde.hordes import HordeRegistry, Hordes
 from glowtown.sim.rays import Rays
+from glowtown.sim.walking import BODY_RADIUS, face, stride
 from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraSettings
 from glowtown.world.events import Blast, GameEvent
 from glowtown.world.snapshot import Snapshot, take_snapshot
-from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, World
+from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, Shot, World
 
+RELOAD_TICKS = 10
+SHOT_REACH = 150.0
+BLAST_RADIUS = 4.5
+BLAST_DAMAGE = 75.0
+_SHOT_SHOWN_TICKS = 45
 # Where each new player stands, as (x, z) from one who is there already.
 _BESIDE = ((-1.2, 1.2), (1.6, 0), (-1.6, 0), (0, 1.6), (0, -1.6), (1.2, 1.2), (-1.2, -1.2), (1.2, -1.2))
 
@@ -34,7 +39,7 @@ class Simulation:
         self,
         level: Level,
         make_physics: Callable[[], Physics] = built_in_physics,
-        agent_kinds: AgentKinds | None = None,
+        horde_registry: HordeRegistry | None = None,
     ) -> None:
         self.city = generate_city(level)
         x, z = ((index + 0.5) * level.cell_metres * bool(level.paint.size) for index in self.city.start)
@@ -43,9 +48,9 @@ class Simulation:
         if not level.paint.size:
             players.enabled[:], self.world.camera = False, CameraSettings("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
-        self.horde = Hordes(self.city, self.world, agent_kinds or AgentKinds())
+        self.horde = Hordes(self.city, self.world, horde_registry or HordeRegistry())
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
-        self.collapses = Collapses(self)
+        self.collapses = Collapses(self.city, self.world, self.horde)
         self.crowd_views = self.horde.views
         """On a client, they come from the server's agents instead."""
         self.forget_last_tick()
@@ -53,10 +58,18 @@ class Simulation:
     def tick(self, actions: Sequence[Actions], stopwatch: Stopwatch | None = None) -> list[GameEvent]:
         """`actions` has an entry for each player. Returns what has happened since the last tick."""
         self.forget_last_tick()
-        for module, phase in PHASES:
-            if stopwatch:
-                stopwatch.turn_to(module)
-            phase(self, actions)
+        stopwatch = stopwatch or Stopwatch()
+        stopwatch.turn_to("Simulation")
+        playing = [(player, own) for player, own in enumerate(actions) if self.world.players.enabled[player]]
+        for player, own in playing:
+            face(self.world.players, player, own)
+            stride(self.city, self.world.players, player, own)
+        self._fire(player for player, own in playing if own.fire)
+        self.collapses.step()
+        stopwatch.turn_to("Physics")
+        self.bodies.step()
+        stopwatch.turn_to("Hordes")
+        self.horde.step()
         self.world.tick += 1
         events = self.world.events.copy()
         self.world.events.clear()
@@ -81,8 +94,7 @@ class Simulation:
         for column in vars(world.players).values():
             column[row] = column[beside]
         (x, _, z), (dx, dz) = world.players.position[row].tolist(), _BESIDE[row % len(_BESIDE)]
-        has_city = self.city.surface.size
-        world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS) if has_city else (x + dx, z + dz)
+        world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS)
         self._before = world.players.copy(), self._before[1]
 
     def show_players(self, players: Players, viewer: int) -> None:
@@ -96,7 +108,7 @@ class Simulation:
         """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
         self.world.events.append(blast)
         self.bodies.blast(blast.position, blast.radius, blast.damage)
-        self.horde.harm.blast(blast)
+        self.horde.blast(blast)
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
@@ -114,6 +126,23 @@ class Simulation:
                     digest.update(column.tobytes())
         digest.update(self.world.entities.poses[self.world.entities.rows()].tobytes())
         return digest.hexdigest()[:16]
+
+    def _fire(self, shooters: Iterable[int]) -> None:
+        world, players = self.world, self.world.players
+        world.shots = [shot for shot in world.shots if world.tick - shot.tick < _SHOT_SHOWN_TICKS]
+        for player in shooters:
+            if not players.armed[player] or world.tick < players.ready_tick[player]:
+                continue
+            players.ready_tick[player] = world.tick + RELOAD_TICKS
+            x, y, z = players.position[player].tolist()
+            dx, dy, dz = players.aim[player].tolist()
+            y += EYE_METRES
+            hit = self.rays.cast((x, y, z), (dx, dy, dz), SHOT_REACH)
+            flown = hit.distance if hit else SHOT_REACH
+            end = x + dx * flown, y + dy * flown, z + dz * flown
+            world.add_shot(Shot(world.tick, (x, y, z), end, hit=hit is not None, radius=BLAST_RADIUS))
+            if hit:
+                self.blast(Blast(end, BLAST_RADIUS, BLAST_DAMAGE))
 
 
 def _most_open_direction(city: CityModel, eye: Vec3) -> Vec3:

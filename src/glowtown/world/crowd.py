@@ -1,4 +1,4 @@
-"""The agents of every horde, as columns, and what an AI back end is told and tells about them."""
+"""The agents of every horde, as columns: what an AI back end is told and tells about them, and what is drawn."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,9 +12,19 @@ from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 Column: TypeAlias = NDArray[Any]
 
 AGENT_RADIUS = 0.3
+DOORWAY_SHIFT = 4
+"""From a side's bit in `Ground.walls` to the bit for its doorway."""
 LONG_AGO = -(10**8)
 """A tick."""
 _TINY = np.array(1e-12, np.float32)
+
+Float32s = NDArray[np.float32]
+
+MOVING, ATTACKING, DYING = 0, 1, 2
+LOOKS = ("walker", "runner", "brute")
+AGENT_METRES = 1.8
+"""The height of an agent whose size is 1."""
+DYING_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -53,18 +63,16 @@ class AgentTable:
     id: Column = field(default_factory=_empty(np.int32))
     horde: Column = field(default_factory=_empty(np.int32))
     kind: Column = field(default_factory=_empty(np.uint8))
-    luck: Column = field(default_factory=_empty(np.float32))
+    random: Column = field(default_factory=_empty(np.float32))
     """From 0 up to 1, and the same all its life."""
     health: Column = field(default_factory=_empty(np.float32))
     position: Column = field(default_factory=_empty(np.float32, 2))
     velocity: Column = field(default_factory=_empty(np.float32, 2))
-    wish: Column = field(default_factory=_empty(np.float32, 2))
-    """The velocity that it is trying for."""
+    desired_velocity: Column = field(default_factory=_empty(np.float32, 2))
     heading: Column = field(default_factory=_empty(np.float32, 2))
-    gaze: Column = field(default_factory=_empty(np.float32, 2))
-    """The heading that it is turning to."""
+    desired_heading: Column = field(default_factory=_empty(np.float32, 2))
     veer: Column = field(default_factory=_empty(np.float32))
-    """How far it turns off its route, to where the crowd is thinner."""
+    """How far it turns off the flow field, to where the crowd is thinner."""
     speed: Column = field(default_factory=_empty(np.float32))
     walked: Column = field(default_factory=_empty(np.float32))
     state: Column = field(default_factory=_empty(np.uint8))
@@ -85,9 +93,16 @@ class AgentTable:
         return AgentTable(*(pick_rows(column, rows) for column in vars(self).values()))
 
     def joined(self, other: "AgentTable") -> "AgentTable":
-        return AgentTable(
-            *(np.concatenate([column, vars(other)[name]], axis=-1) for name, column in vars(self).items())
-        )
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return AgentTable(*(np.concatenate(pair, axis=-1) for pair in pairs))
+
+    def trait(self, kinds: Sequence[Kind], name: str, rows: slice | Ints) -> Column:
+        """One field of `Kind`, for each of these agents."""
+        return np.array([getattr(kind, name) for kind in kinds], np.float32).take(self.kind[rows])
+
+    def variety(self, rows: slice | Ints) -> Bytes:
+        """Chooses each one's clothes. It is the low bits of `random`, so that looks don't go with speed."""
+        return (self.random[rows] * np.float32(1 << 24)).astype(np.int32).astype(np.uint8)
 
 
 def pick_rows(column: Column, rows: slice | Ints) -> Column:
@@ -161,6 +176,35 @@ class Blows:
     """Those of one tick."""
 
     on_parties: list[tuple[int, float]] = field(default_factory=list)
-    """A party and the damage, for each."""
+    """A target's id and the damage, for each."""
     on_walls: list[tuple[int, int, float]] = field(default_factory=list)
     """A cell's x and y and the damage, for each."""
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdView:
+    """A row for each agent, alive or dying. It is a copy."""
+
+    position: Float32s
+    """(n, 2): x and z."""
+    heading: Float32s
+    """(n, 2): x and z, of unit length."""
+    walked: Float32s
+    """Metres so far, which swings their legs."""
+    speed: Float32s
+    state: Bytes
+    """`MOVING` (or idle), `ATTACKING`, or `DYING`, which lasts `DYING_SECONDS`."""
+    state_seconds: Float32s
+    hurt_seconds: Float32s
+    """Since it was last hurt. Large if it never was."""
+    look: Bytes
+    """An index into `LOOKS`."""
+    size: Float32s
+    variety: Bytes
+    """Random, and the same all its life."""
+    model: object | None = None
+    """The `Asset` that takes the place of the built-in figure."""
+    animation: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.position)

@@ -1,6 +1,6 @@
 """What a tick has to tell scripts, which hear of it once the tick is over.
 
-A party is an id: positive for an entity, `CITY`, or `-1 - n` for player n.
+Things are named by object id: positive for an entity, `CITY`, or `-1 - n` for player n.
 """
 
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class Blast:
 
 @dataclass(frozen=True)
 class Attack:
-    """All the blows that agents landed on one party in a tick."""
+    """All the blows that agents landed on one target in a tick."""
 
     target: int
     damage: float

@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Vec3, vec3
 from glowtown.world.camera import CameraSettings
-from glowtown.world.crowd_view import CrowdView
+from glowtown.world.crowd import CrowdView
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
 from glowtown.world.ponds import Basin

@@ -23,7 +23,7 @@ from glowtown.net.notes import Groups, GroupWriter
 from glowtown.net.replicator import Replicator, WorldSource
 from glowtown.runtime import messages
 from glowtown.runtime.runtime import Runtime
-from glowtown.sim.phases import stride
+from glowtown.sim.walking import stride
 from glowtown.world.actions import IDLE, Actions
 
 _UI_EVERY_TICKS = 2

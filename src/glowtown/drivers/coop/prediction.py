@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.sim.phases import face, stride
+from glowtown.sim.walking import face, stride
 from glowtown.world.actions import Actions
 from glowtown.world.world import Players
 

@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.core.arrays import Floats, Ints
 from glowtown.gpu.device import Layout
 from glowtown.render.camera.view import View
-from glowtown.world.crowd_view import AGENT_METRES, CrowdView
+from glowtown.world.crowd import AGENT_METRES, CrowdView
 
 INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
 UNTINTED = -1

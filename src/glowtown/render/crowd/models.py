@@ -18,7 +18,7 @@ from glowtown.render.models.animation import warn_if_missing
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
-from glowtown.world.crowd_view import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
+from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
 
 PHASES = 32
 _STRIDE_METRES = np.array([1.6, 2.9, 1.5], np.float32)

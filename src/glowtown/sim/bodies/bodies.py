@@ -1,4 +1,4 @@
-"""The physics of one play: the phase that moves bodies, and what scripts may do to them. Entities are given by id."""
+"""The physics of one play: the step that moves bodies, and what scripts may do to them. Entities are given by id."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -11,14 +11,12 @@ from glowtown.core.arrays import Floats, Ints, Vec3, vec3
 from glowtown.level.body import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.bodies.buoyancy import Buoyancy
-from glowtown.sim.bodies.characters import capped, move_characters
+from glowtown.sim.bodies.characters import PlayerBodies, capped, move_characters
 from glowtown.sim.bodies.city_colliders import CityColliders
-from glowtown.sim.bodies.contacts import Contacts
+from glowtown.sim.bodies.contacts import Contacts, crossings
 from glowtown.sim.bodies.joints import EntityJoint
-from glowtown.sim.bodies.players import PlayerBodies
 from glowtown.sim.bodies.saving import restore_bodies, save_bodies
 from glowtown.sim.bodies.table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
-from glowtown.sim.bodies.trigger_sweep import crossings
 from glowtown.world.world import TICK_SECONDS, World
 
 EARTH_GRAVITY = 0.0, -9.81, 0.0
@@ -119,9 +117,8 @@ class Bodies:
         impulse = capped(impulse, 2 * FASTEST * mass)
         if body.handle is None or body.character:
             x, y, z = body.character.flight if body.character else body.motion.velocity
-            self.set_motion(
-                body, (x + impulse[0] / mass, y + impulse[1] / mass, z + impulse[2] / mass), body.motion.spin
-            )
+            velocity = x + impulse[0] / mass, y + impulse[1] / mass, z + impulse[2] / mass
+            self.set_motion(body, velocity, body.motion.spin)
             return
         self.table.physics.push(body.handle, impulse, at)
         self.table.wake()
@@ -160,7 +157,7 @@ class Bodies:
             if hit[0] in handles:
                 return None
             handles |= {hit[0]}
-        return hit and (self.table.parties[hit[0]], hit[1], hit[2])
+        return hit and (self.table.object_ids[hit[0]], hit[1], hit[2])
 
     def step(self) -> None:
         if not (running := self._running):
@@ -177,7 +174,7 @@ class Bodies:
             running.buoyancy.push(-self.gravity[1])
             stepped = table.physics.step(TICK_SECONDS)
             running.contacts.note(stepped.contacts)
-            running.buoyancy.note(*self._carry(stepped))
+            running.buoyancy.note(*self._set_poses(stepped))
             if len(stepped.bodies) and not running.buoyancy.has_settled:
                 table.wake()
         move_characters(table, running.contacts, self.gravity)
@@ -203,7 +200,7 @@ class Bodies:
             self._running.table.physics.clear()
         self._running = None
 
-    def _carry(self, stepped: Stepped) -> tuple[Ints, Floats]:
+    def _set_poses(self, stepped: Stepped) -> tuple[Ints, Floats]:
         table, poses = self.table, stepped.poses
         rows = np.fromiter(map(table.rows.__getitem__, stepped.bodies.tolist()), np.intp, len(poses))
         if not len(rows):

@@ -1,15 +1,18 @@
-"""Makes characters walk, fall, ride and push. They move just after the step."""
+"""Moves walkers just after the step: characters, which also fall and ride, and the built-in players' stand-ins."""
 
 import math
 
 import numpy as np
 
+from glowtown.city.collision import slide
+from glowtown.city.model import CityModel
 from glowtown.core.arrays import Vec3, vec3
 from glowtown.core.poses import IDENTITY, to_local, to_world
-from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, Motion, Stride
+from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, Body, Motion, Shape, Stride
 from glowtown.sim.bodies.contacts import Contacts
 from glowtown.sim.bodies.table import STILL, BodyTable, CharacterState, EntityBody, is_lost
-from glowtown.world.world import TICK_SECONDS
+from glowtown.sim.walking import BODY_RADIUS
+from glowtown.world.world import TICK_SECONDS, Players
 
 _LEVEL_ENOUGH = 0.69
 """The upward part of the normal of the steepest slope that bears a character."""
@@ -18,6 +21,10 @@ _SHOVE = 15.0
 _GRIP = 30.0
 """How fast the ground stops a character that was pushed, in metres a second, each second."""
 _LIFT_METRES = 0.001
+
+_PLAYER_KILOGRAMS = 80.0
+PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0, 0.925, 0.0))
+"""Just clear of the ground, so that a floor made of static bodies isn't in its way."""
 
 
 def capped(vector: Vec3, most: float = FASTEST) -> Vec3:
@@ -50,14 +57,14 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
 def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, position: Vec3, gravity: Vec3) -> Vec3:
     character, handle = body.character, body.handle
     assert character is not None and handle is not None
-    loads, ousted = pressures(table, handle)
+    loads, ousted = _pressures(table, handle)
     if character.just_placed:
         character.just_placed, ridden = False, _climb_out(table, handle, position, character.height)
     elif any(ridden := ousted if any(ousted) else _ride(table, character, position)):
         ridden = _stride(table, handle, ridden, loads).moved
     x, y, z = (speed + pull * TICK_SECONDS for speed, pull in zip(character.flight, gravity, strict=True))
     velocity = capped((x + character.walk[0], y + character.walk[1], z + character.walk[2]))
-    stride = _stride(table, handle, times(velocity, TICK_SECONDS), loads)
+    stride = _stride(table, handle, _times(velocity, TICK_SECONDS), loads)
 
     rises = [normal[1] for _, normal in stride.obstacles]
     # Rapier calls a steep slope ground too, which would let a character jump its way up a cliff.
@@ -70,8 +77,8 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
         y = 0.0
     character.flight = capped((x, y, z))
 
-    speeds = shove(table, stride, velocity, body.settings.kilograms)
-    beneath = [table.parties[other] for other, normal in stride.obstacles if normal[1] > _LEVEL_ENOUGH]
+    speeds = _shove(table, stride, velocity, body.settings.kilograms)
+    beneath = [table.object_ids[other] for other, normal in stride.obstacles if normal[1] > _LEVEL_ENOUGH]
     character.support = (beneath[0] if beneath else character.support) if character.grounded else None
     if character.support is not None:
         speeds.setdefault(character.support, 0.0)
@@ -83,19 +90,19 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
     idle = not any(character.walk) and not any(character.flight) and max(map(abs, stride.moved)) < 1e-4
     rests = idle and kind in ("static", "kinematic") and (character.grounded or not any(gravity))
     character.rests_since = table.support_revision if rests else None
-    body.motion = Motion(STILL if rests else times(stride.moved, 1 / TICK_SECONDS), sleeping=rests)
+    body.motion = Motion(STILL if rests else _times(stride.moved, 1 / TICK_SECONDS), sleeping=rests)
     return ridden[0] + stride.moved[0], ridden[1] + stride.moved[1], ridden[2] + stride.moved[2]
 
 
-def pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
+def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
     """The loose bodies on a walker's head, which mustn't pin it down, and how far kinematic ones push it aside."""
     loads, ousted = set(), STILL
     for other, (x, y, z), depth in table.physics.overlaps(handle):
-        kind = body.settings.kind if (body := table.bodies.get(table.parties.get(other, 0))) else None
+        kind = body.settings.kind if (body := table.bodies.get(table.object_ids.get(other, 0))) else None
         if kind == "dynamic" and y < -0.3:
             loads.add(other)
         elif kind == "kinematic" and abs(y) < _LEVEL_ENOUGH and depth > 0:
-            ousted = times((x, 0.0, z), depth + SKIN_METRES)
+            ousted = _times((x, 0.0, z), depth + SKIN_METRES)
     return frozenset(loads), ousted
 
 
@@ -116,9 +123,7 @@ def _stride(table: BodyTable, handle: int, move: Vec3, ignore: frozenset[int]) -
 def _climb_out(table: BodyTable, handle: int, position: Vec3, height: float) -> Vec3:
     """Sets it down from above, so that one which was put in the ground up to its waist ends up on it."""
     lift = height / 2 + 2 * SKIN_METRES
-    table.physics.place(
-        np.array([handle]), np.array([(position[0], position[1] + lift, *position[2:], *NO_POSE[3:])]), False
-    )
+    table.teleport(handle, (position[0], position[1] + lift, position[2]))
     x, y, z = table.physics.move_character(handle, (0.0, -lift, 0.0), False, frozenset()).moved
     return x, y + lift, z
 
@@ -134,21 +139,75 @@ def _ride(table: BodyTable, character: CharacterState, position: Vec3) -> Vec3:
     return moved if math.hypot(*moved) < FASTEST * TICK_SECONDS else STILL
 
 
-def shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -> dict[int, float]:
-    """Pushes the dynamic bodies in a walker's way. Returns how fast it met each party."""
+def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -> dict[int, float]:
+    """Pushes the dynamic bodies in a walker's way. Returns how fast it met each object."""
     speeds: dict[int, float] = {}
     for handle, (x, y, z) in stride.obstacles:
-        if (party := table.parties[handle]) in speeds:
+        if (object_id := table.object_ids[handle]) in speeds:
             continue
-        speeds[party] = abs(velocity[0] * x + velocity[1] * y + velocity[2] * z)
-        other, length = table.bodies.get(party), math.sqrt(x * x + z * z)
+        speeds[object_id] = abs(velocity[0] * x + velocity[1] * y + velocity[2] * z)
+        other, length = table.bodies.get(object_id), math.sqrt(x * x + z * z)
         if other and other.settings.kind == "dynamic" and length > 0.3:
             away, own = (-x / length, 0.0, -z / length), table.physics.motion(handle).velocity
             closing = (velocity[0] - own[0]) * away[0] + (velocity[2] - own[2]) * away[2]
             if (impulse := min(closing * other.settings.kilograms, _SHOVE * kilograms * TICK_SECONDS)) > 0:
-                table.physics.push(handle, times(away, impulse), None)
+                table.physics.push(handle, _times(away, impulse), None)
     return speeds
 
 
-def times(vector: Vec3, factor: float) -> Vec3:
+def _times(vector: Vec3, factor: float) -> Vec3:
     return vector[0] * factor, vector[1] * factor, vector[2] * factor
+
+
+class PlayerBodies:
+    """`sim.walking` moves players through the city. Their stand-ins follow, and hold them back if they can't."""
+
+    def __init__(self, city: CityModel, table: BodyTable, contacts: Contacts) -> None:
+        self._city, self._table, self._contacts = city, table, contacts
+        self._handles: dict[int, int] = {}
+        self._last: dict[int, tuple[Vec3, float]] = {}
+        """Where each stand-in is, and how far its player had walked."""
+
+    def prepare(self, players: Players) -> None:
+        """Adds, removes and teleports stand-ins, before the step."""
+        table = self._table
+        for player, enabled in enumerate(players.enabled.tolist()):
+            here, walked = vec3(players.position[player]), players.walked.item(player)
+            if not enabled or is_lost(*here, falls=False):
+                if player in self._handles:
+                    table.discard(self._handles.pop(player))
+                continue
+            if player not in self._handles:
+                body = Body("character", (PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
+                self._handles[player] = table.insert(body, -1 - player)
+            elif math.dist(self._last[player][0], here) > walked - self._last[player][1] + 1e-6:
+                table.teleport(self._handles[player], here)
+                table.wake()
+            else:
+                continue
+            self._last[player] = here, walked
+
+    def follow(self, players: Players) -> None:
+        for player, handle in self._handles.items():
+            (start, walked), wanted = self._last[player], vec3(players.position[player])
+            speeds = {}
+            if wanted != start:
+                move = wanted[0] - start[0], 0.0, wanted[2] - start[2]
+                stride = self._table.physics.move_character(handle, move, True, _pressures(self._table, handle)[0])
+                speeds = _shove(self._table, stride, _times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS)
+                if stride.obstacles:
+                    players.position[player] = end = self._clear_of_city(start, stride.moved)
+                    players.walked[player] = walked + math.dist(start, end)
+                # Always, or the rounding of many small moves would part the two.
+                end = vec3(players.position[player])
+                self._table.teleport(handle, end)
+                self._table.wake()
+                middle = start[1] + PLAYER_SHAPE.centre[1]
+                self._table.glides.append((-1 - player, (start[0], middle, start[2]), (end[0], middle, end[2])))
+                self._last[player] = end, players.walked.item(player)
+            self._contacts.lean(-1 - player, speeds)
+
+    def _clear_of_city(self, start: Vec3, moved: Vec3) -> Vec3:
+        """Sliding along a body may lead into a wall. Then it is wedged between the two, and stays where it was."""
+        x, z = slide(self._city, start[0], start[2], moved[0], moved[2], BODY_RADIUS)
+        return (x, start[1], z) if math.dist((x, z), (start[0] + moved[0], start[2] + moved[2])) < 0.005 else start

@@ -1,14 +1,19 @@
-"""Keeps the parts of the city that are near bodies in the physics world, and no others."""
+"""The city's solid shapes, of which only the floors and the squares of ground near bodies are in the physics world."""
 
 import itertools
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats
-from glowtown.physics.interface import FASTEST
-from glowtown.sim.bodies.city_shapes import GROUND_CELLS, WATER_METRES, floor_body, ground_body, solid_state
+from glowtown.city.geometry.holes import SLAB_METRES
+from glowtown.city.geometry.roofs import PARAPET_DROP_METRES, roof_slopes
+from glowtown.city.geometry.shore import BED_LEVEL
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
+from glowtown.city.tables import FloorState, Opening, Side
+from glowtown.core.arrays import Bools, Floats, Vec3, row_runs
+from glowtown.level.legend import Paint
+from glowtown.physics.interface import FASTEST, Body, Shape
 from glowtown.sim.bodies.table import BodyTable
 from glowtown.world.events import CITY
 from glowtown.world.world import TICK_SECONDS
@@ -20,6 +25,14 @@ _AXIS_TILES = 1 << 15
 _TIDY_TICKS = 60
 
 _Square = tuple[int, int]
+
+GROUND_CELLS = 16
+WATER_METRES = -BED_LEVEL
+"""From the ground down to the bed."""
+# A body that slides from one box onto a level neighbour catches on its edge. So the ground is a skin of triangles,
+# whose edges don't catch, a little above its solid boxes. Slabs too stand a little above the walls below.
+_SKIN_METRES = 0.06
+_BOARDS_METRES = 0.03
 
 
 class CityColliders:
@@ -69,11 +82,8 @@ class CityColliders:
             low, high = (tile - rings) * _TILE_METRES, (tile + rings + 1) * _TILE_METRES
             return range(math.floor(low / metres), math.ceil(high / metres))
 
-        columns, rows, storeys = (
-            span(x, city.level.cell_metres),
-            span(z, city.level.cell_metres),
-            span(y, city.level.floor_metres),
-        )
+        columns, rows = span(x, city.level.cell_metres), span(z, city.level.cell_metres)
+        storeys = span(y, city.level.floor_metres)
         window = city.building_at[max(rows.start, 0) : max(rows.stop, 0), max(columns.start, 0) : max(columns.stop, 0)]
         lowest = max(storeys.start - math.ceil(4 / city.level.floor_metres), 0)  # a roof rises up to four metres
         floors = [
@@ -96,7 +106,7 @@ class CityColliders:
     def _build_floor(self, floor: int) -> None:
         city = self._city
         self._revisions[floor] = int(city.floors.revision[floor])
-        state = solid_state(city, floor)
+        state = _solid_state(city, floor)
         handle, built = self._floors.get(floor, (None, None))
         # Cracks change only its look, and mustn't wake what lies on it.
         if state != built:
@@ -114,3 +124,126 @@ class CityColliders:
                 self._table.discard(handle)
         for square in sorted(self._ground.keys() - {each for _, squares in self._zones.values() for each in squares}):
             self._table.discard(self._ground.pop(square))
+
+
+def _standing_pieces(city: CityModel, floor: int) -> Bools:
+    """A hole that is boarded up counts."""
+    pieces = city.floors.pieces(floor)
+    return (city.walls.health[pieces] > 0) | (city.walls.boards[pieces] > 0)
+
+
+def _solid_state(city: CityModel, floor: int) -> bytes:
+    """All that its shapes depend on. It is empty if nothing is left: no walls, no slab underfoot and no roof."""
+    if city.floors.state[floor] != FloorState.STANDING:
+        return b""
+    boarded = city.walls.boards[city.floors.pieces(floor)] > 0
+    return _standing_pieces(city, floor).tobytes() + boarded.tobytes() + bytes([_has_lost_its_top(city, floor)])
+
+
+def _has_lost_its_top(city: CityModel, floor: int) -> bool:
+    return bool(not city.is_top(floor) and city.floors.state[floor + 1] != FloorState.STANDING)
+
+
+def floor_body(city: CityModel, floor: int) -> Body:
+    floors, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
+    wide, deep, storey = int(floors.width[floor]) * cell, int(floors.height[floor]) * cell, int(floors.storey[floor])
+    shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
+    if storey:
+        shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES, deep)))
+    return _scenery(shapes, (int(floors.x[floor]) * cell, storey * height, int(floors.y[floor]) * cell))
+
+
+def ground_body(city: CityModel, column: int, row: int) -> Body:
+    """Beyond the map, the cells at its edge go on for ever, as they are drawn."""
+    cells, cell = np.arange(GROUND_CELLS), city.level.cell_metres
+    height, width = city.surface.shape
+    rows = (row * GROUND_CELLS + cells).clip(0, height - 1)
+    window = np.ix_(rows, (column * GROUND_CELLS + cells).clip(0, width - 1))
+    land, side = city.surface[window] != Paint.WATER, GROUND_CELLS * cell
+    rectangles = [[edge * cell for edge in rectangle] for rectangle in _rectangles(land)]
+    shapes = [_box((a, -WATER_METRES, b), (c, -_SKIN_METRES, d)) for a, b, c, d in rectangles]
+    if rectangles:
+        shapes.append(_skin(rectangles, side))
+    if not land.all():
+        shapes.append(_box((0.0, -WATER_METRES - 1, 0.0), (side, -WATER_METRES, side)))
+    return _scenery(shapes, (column * side, 0.0, row * side))
+
+
+def _scenery(shapes: list[Shape], corner: Vec3) -> Body:
+    return Body("static", tuple(shapes), (*corner, 0.0, 0.0, 0.0, 1.0), scenery=True)
+
+
+def _box(corner: Vec3, opposite: Vec3) -> Shape:
+    (x, y, z), (i, j, k) = corner, opposite
+    return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
+
+
+def _hull(size: Vec3, centre: Vec3, *rings: tuple[float, float]) -> Shape:
+    """Of level rectangles, each given by its height above the centre and how far inside `size` it lies."""
+    signs = list(itertools.product((-1, 1), repeat=2))
+    points = [(x * (size[0] / 2 - inset), up, z * (size[2] / 2 - inset)) for up, inset in rings for x, z in signs]
+    return Shape("convex", size, centre, np.array(points, np.float32))
+
+
+def _skin(rectangles: list[list[float]], side: float) -> Shape:
+    corners = [corner for a, b, c, d in rectangles for corner in ((a, 0, b), (a, 0, d), (c, 0, d), (c, 0, b))]
+    triangles = (4 * np.arange(len(rectangles))[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
+    middle = side / 2, 0.0, side / 2
+    points = np.subtract(corners, middle).astype(np.float32)
+    return Shape("mesh", (side, 0.0, side), middle, points, triangles.astype(np.uint32))
+
+
+def _rectangles(mask: Bools) -> list[list[int]]:
+    """As left, top, right and bottom."""
+    growing: dict[tuple[int, int, int], list[int]] = {}
+    for row, start, stop in zip(*(each.tolist() for each in row_runs(mask)), strict=True):
+        rectangle = growing[row + 1, start, stop] = growing.pop((row, start, stop), [start, row, stop, row])
+        rectangle[3] += 1
+    return list(growing.values())
+
+
+def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
+    """One box for each unbroken stretch."""
+    floors, walls, cell, height = city.floors, city.walls, city.level.cell_metres, city.level.floor_metres
+    first, standing = int(floors.first_wall[floor]), _standing_pieces(city, floor).tolist()
+    pieces = city.floors.pieces(floor)
+    doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
+    beside_door, corner = (1 - DOOR_WIDTH) / 2, 0
+
+    def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
+        start, stop = start * cell, stop * cell
+        (x, z), (i, k) = (
+            ((0.0, start), (WALL_METRES, stop)),
+            ((start, deep), (stop, deep - WALL_METRES)),
+            ((wide, deep - start), (wide - WALL_METRES, deep - stop)),
+            ((wide - start, 0.0), (wide - stop, WALL_METRES)),
+        )[side]
+        return _box((x, foot, z), (i, height, k))
+
+    for side, cells in zip(Side, (int(floors.height[floor]), int(floors.width[floor])) * 2, strict=True):
+        start = 0.0
+        for place in range(cells + 1):
+            piece = (corner + place) % len(standing)
+            if place == cells or not standing[piece]:
+                if start < place:
+                    yield stretch(side, start, place)
+                start = place + 1
+            elif piece in doors and walls.side[first + piece] == side:
+                yield stretch(side, start, place + beside_door)
+                start = place + 1 - beside_door
+                yield stretch(side, place + beside_door, start, DOOR_HEIGHT * height)
+        corner += cells - 1
+
+
+def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
+    floors, eaves = city.floors, city.level.floor_metres
+    slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
+    if not city.is_top(floor):
+        if floors.wall_count[floor + 1] != floors.wall_count[floor] or _has_lost_its_top(city, floor):
+            yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
+    elif rise:
+        half = (rise + SLAB_METRES) / 2
+        rings = (-half, 0.0), (SLAB_METRES - half, 0.0), (half, slope)
+        yield _hull((wide, 2 * half, deep), (wide / 2, eaves - SLAB_METRES + half, deep / 2), *rings)
+    else:
+        yield _box((0.0, eaves - PARAPET_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - PARAPET_DROP_METRES, deep))

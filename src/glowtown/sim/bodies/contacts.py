@@ -1,15 +1,23 @@
-"""Turns contacts between shapes into one happening for each meeting of two parties.
+"""Turns contacts between shapes into one event for each meeting of two objects.
 
 So a crate that slides from one piece of ground to the next, or whose body is rebuilt, meets nothing new.
 """
 
+import numpy as np
+
+from glowtown.core.arrays import Floats, Ints
+from glowtown.core.poses import inverse, turned
 from glowtown.physics.interface import Contact
 from glowtown.sim.bodies.table import BodyTable
+from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.events import Collision, Crossing
 from glowtown.world.world import World
 
 _Meeting = tuple[bool, int, int]
-"""Whether the first party is a trigger, and the two parties."""
+"""Whether the first is a trigger, and the two object ids."""
+
+_LEAST_METRES = 0.05
+_UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
 
 
 class Contacts:
@@ -28,7 +36,7 @@ class Contacts:
         for contact in contacts:
             handles = min(contact.first, contact.second), max(contact.first, contact.second)
             if contact.began:
-                meeting = self._meeting(*(self._table.parties[handle] for handle in handles))
+                meeting = self._meeting(*(self._table.object_ids[handle] for handle in handles))
                 self._contacts.setdefault(handles, []).append(meeting)
                 if meeting not in self._counts or meeting in speeds:
                     speeds[meeting] = max(speeds.get(meeting, 0.0), contact.speed)
@@ -53,7 +61,7 @@ class Contacts:
                     self._world.events.append(Crossing(meeting[1], meeting[2], entered=False))
 
     def note_passing(self, passed: list[tuple[int, int]]) -> None:
-        """The triggers and parties whose paths crossed in this tick. The back end has until the next to notice."""
+        """The triggers and objects whose paths crossed in this tick. The back end has until the next to notice."""
         for meeting in self._passed:
             if meeting not in self._noticed:
                 self._world.events += [Crossing(meeting[1], meeting[2], entered) for entered in (True, False)]
@@ -61,16 +69,20 @@ class Contacts:
         self._passed = [each for each in meetings if each not in self._counts and each not in self._noticed]
         self._noticed.clear()
 
-    def lean(self, party: int, speeds: dict[int, float]) -> None:
-        """All the parties that stopped a character or a player in this tick, and how fast it met each."""
+    def lean(self, object_id: int, speeds: dict[int, float]) -> None:
+        """All the objects that stopped a character or a player in this tick, and how fast it met each."""
         for other, speed in speeds.items():
-            heard = party in self._listeners or other in self._listeners
-            if heard and not self._leans(party, other) and (meeting := self._meeting(party, other)) not in self._counts:
+            heard = object_id in self._listeners or other in self._listeners
+            if (
+                heard
+                and not self._leans(object_id, other)
+                and (meeting := self._meeting(object_id, other)) not in self._counts
+            ):
                 self._world.events.append(Collision(meeting[1], meeting[2], speed))
         if speeds:
-            self._leaning[party] = set(speeds)
+            self._leaning[object_id] = set(speeds)
         else:
-            self._leaning.pop(party, None)
+            self._leaning.pop(object_id, None)
 
     def _leans(self, a: int, b: int) -> bool:
         return b in self._leaning.get(a, ()) or a in self._leaning.get(b, ())
@@ -80,3 +92,34 @@ class Contacts:
             if (body := self._table.bodies.get(trigger)) and body.settings.kind == "trigger":
                 return True, trigger, other
         return False, max(a, b), min(a, b)
+
+
+def crossings(table: BodyTable, rows: Ints, starts: Floats) -> list[tuple[int, int]]:
+    """A swept test, since a fast body can pass right through a trigger between the back end's overlap tests.
+
+    Returns each trigger, with each object that entered it: of `rows` from their (n, 3) starts, or of the glides.
+    A trigger that isn't a box counts as the ellipsoid within its size.
+    """
+    glides = np.array([(*start, *end) for _, start, end in table.glides]).reshape(-1, 6)
+    object_ids = table.entities.ids[rows].tolist() + [object_id for object_id, _, _ in table.glides]
+    starts = np.concatenate([starts, glides[:, :3]])
+    moves = np.concatenate([table.entities.poses[rows, :3], glides[:, 3:]]) - starts
+    lengths = np.sqrt((moves * moves).sum(axis=1))
+    if not len(fast := np.flatnonzero(lengths > _LEAST_METRES)):
+        return []
+    handles = list(table.triggers)
+    triggers = [table.bodies[table.object_ids[handle]] for handle in handles]
+    places = table.entities.poses[[trigger.row for trigger in triggers], :3]
+    radii = np.array([radius for _, radius in table.triggers.values()])
+    offsets = starts[fast, None] - places
+    reach = lengths[fast, None] + radii
+    found = []
+    for mover, index in np.argwhere((offsets * offsets).sum(axis=2) < reach * reach).tolist():
+        trigger, (shape, _) = triggers[index], table.triggers[handles[index]]
+        back = inverse(trigger.pose[3:7])
+        start = (np.array(turned(back, offsets[mover, index].tolist())) - shape.centre) / shape.size
+        move = np.array(turned(back, moves[fast[mover]].tolist())) / shape.size
+        met = meet_box(start, move, _UNIT_BOX) if shape.kind == "box" else meet_ball(start, move)
+        if met and met[0] <= 1:
+            found.append((trigger.entity, object_ids[fast[mover]]))
+    return found

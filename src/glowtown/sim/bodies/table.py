@@ -61,7 +61,7 @@ class BodyTable:
         self.physics, self.entities, self._listeners = physics, entities, listeners
         self.bodies: dict[int, EntityBody] = {}
         self.characters: dict[int, EntityBody] = {}
-        self.parties: dict[int, int] = {}
+        self.object_ids: dict[int, int] = {}
         """By handle."""
         self.rows: dict[int, int] = {}
         """By handle, for entities."""
@@ -77,22 +77,22 @@ class BodyTable:
         """Rises whenever something that a character may stand on moves or goes."""
         self._unbuilt: dict[int, EntityBody] = {}
         self._travellers: list[int] = []
-        self._carried: Ints = np.empty(0, np.intp)
+        self._stepped_rows: Ints = np.empty(0, np.intp)
         self._shapes = BodyShapes()
 
     def wake(self) -> None:
         """One step for the change, and one for a kinematic body to come to a stop."""
         self.steps_due = 2
 
-    def insert(self, body: Body, party: int) -> int:
+    def insert(self, body: Body, object_id: int) -> int:
         handle = self.physics.add_body(body)
-        self.parties[handle] = party
+        self.object_ids[handle] = object_id
         self.wake()
         return handle
 
     def discard(self, handle: int) -> None:
         self.physics.remove_body(handle)
-        del self.parties[handle]
+        del self.object_ids[handle]
         self.support_revision += 1
         self.wake()
 
@@ -124,16 +124,20 @@ class BodyTable:
         self._withdraw(body)
         body.motion, body.character = Motion(sleeping=True), body.character and CharacterState(body.character.walk)
 
+    def teleport(self, handle: int, position: Vec3) -> None:
+        """Puts a walker's body somewhere, upright."""
+        self.physics.place(np.array([handle]), np.array([position + NO_POSE[3:]]), False)
+
     def note_travel(self, row: int) -> None:
         self._travellers.append(row)
 
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         self.entities.set_poses(rows, poses)
-        self._carried = rows
+        self._stepped_rows = rows
 
     def take_travellers(self) -> Ints:
         """The rows that may have come near another part of the city."""
-        rows, self._carried = self._carried, self._carried[:0]
+        rows, self._stepped_rows = self._stepped_rows, self._stepped_rows[:0]
         if self._travellers:
             rows, self._travellers = np.concatenate([rows, self._travellers]), []
         return rows[self.radii[rows] > 0]

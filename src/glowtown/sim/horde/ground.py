@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
 
 _BATTER_TICKS = 6
-"""Blows are saved up, since every change to the city makes work for routes, physics and drawing."""
+"""Blows are saved up, since every change to the city makes work for flow fields, physics and drawing."""
 
 
 def ground_of(city: CityModel) -> Ground:

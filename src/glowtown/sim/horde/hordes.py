@@ -1,7 +1,8 @@
 """Every horde of a level: their agents and orders, and the AI back end that moves them, which is made on first need."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,11 +11,24 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.ground import GroundLink
-from glowtown.sim.horde.harm import Harm
-from glowtown.sim.horde.views import Viewer
-from glowtown.world.crowd import BUILT_IN_KINDS, LONG_AGO, AgentTable, Column, Kind, Order, Situation, length_of, unit
-from glowtown.world.crowd_view import DYING, DYING_SECONDS, CrowdView
-from glowtown.world.events import Attack
+from glowtown.sim.horde.views import Interpolator
+from glowtown.world.crowd import (
+    AGENT_METRES,
+    AGENT_RADIUS,
+    BUILT_IN_KINDS,
+    DYING,
+    DYING_SECONDS,
+    LONG_AGO,
+    AgentTable,
+    Column,
+    CrowdView,
+    Kind,
+    Order,
+    Situation,
+    length_of,
+    unit,
+)
+from glowtown.world.events import Attack, Blast, Deaths
 from glowtown.world.world import TICKS_PER_SECOND, World
 
 if TYPE_CHECKING:
@@ -22,11 +36,17 @@ if TYPE_CHECKING:
 
 MOST_AGENTS = 500_000
 EVERY_PLAYER = -1000
-"""A party that stands for all of them, even those who join later."""
+"""A target id that stands for all of them, even those who join later."""
 _PLAYER_RADIUS = 0.4
 _BURIAL_TICKS = 10
 _LURE_TICKS = 20 * TICKS_PER_SECOND
 _MOST_NOISES = 8
+_FASTEST_KNOCK = 25.0
+_KNOCK_PER_DAMAGE = 0.35
+_NOISE_PER_METRE = 15.0
+"""How far a blast is heard, for each metre of its radius."""
+_BODY_RADIUS = AGENT_RADIUS * 1.2
+"""For rays, which should count an arm as a hit."""
 
 
 def built_in_ai() -> "Ai":
@@ -40,15 +60,15 @@ class HordeOrders:
     """One horde's orders and looks."""
 
     chase: bool = False
-    parties: list[int] = field(default_factory=lambda: [EVERY_PLAYER])
+    target_ids: list[int] = field(default_factory=lambda: [EVERY_PLAYER])
     places: list[Vec3] = field(default_factory=list)
     model: object | None = None
     animation: str | None = None
 
 
 @dataclass(eq=False)
-class AgentKinds:
-    """What a game's levels share."""
+class HordeRegistry:
+    """What a game's levels share: the choice of back end, the kinds of agent, and the next free ids."""
 
     make_ai: Callable[[], "Ai"] = built_in_ai
     kinds: list[Kind] = field(default_factory=lambda: list(BUILT_IN_KINDS))
@@ -57,22 +77,24 @@ class AgentKinds:
 
 
 class Hordes:
-    def __init__(self, city: CityModel, world: World, agent_kinds: AgentKinds) -> None:
+    def __init__(self, city: CityModel, world: World, registry: HordeRegistry) -> None:
         self.city, self.world = city, world
-        self.agents, self.orders, self.agent_kinds = AgentTable(), dict[int, HordeOrders](), agent_kinds
+        self.agents, self.orders, self.registry = AgentTable(), dict[int, HordeOrders](), registry
         self.noises: list[tuple[float, float, int]] = []
         """x, z, and the tick when it will have been forgotten."""
         self.link: GroundLink | None = None
-        self.harm, self._viewer = Harm(self), Viewer()
+        self.unreported_deaths: list[tuple[int, float, float]] = []
+        """The horde, x and z of each who has died since the last tick."""
+        self._interpolator = Interpolator()
         self._rows: dict[int, slice | Ints] | None = None
 
     @property
     def kinds(self) -> list[Kind]:
-        return self.agent_kinds.kinds
+        return self.registry.kinds
 
     def ai(self) -> "Ai":
         """With the city's latest changes passed on."""
-        self.link = self.link or GroundLink(self.city, self.agent_kinds.make_ai())
+        self.link = self.link or GroundLink(self.city, self.registry.make_ai())
         self.link.catch_up()
         return self.link.ai
 
@@ -85,17 +107,18 @@ class Hordes:
         """`position` is (2, n), on dry land."""
         self.ai()
         count, seed = position.shape[1], self.city.level.seed
-        new = AgentTable(
-            *(np.zeros((*column.shape[:-1], count), column.dtype) for column in vars(self.agents).values())
-        )
-        new.id[:] = np.arange(count) + self.agent_kinds.next_agent
+        columns = vars(self.agents).values()
+        new = AgentTable(*(np.zeros((*column.shape[:-1], count), column.dtype) for column in columns))
+        new.id[:] = np.arange(count) + self.registry.next_agent
         new.horde[:], new.kind[:], new.health[:], new.position[:] = horde, kind, self.kinds[kind].health, position
-        new.luck[:] = fraction("luck", seed, new.id)
-        new.heading[:] = new.gaze[:] = unit(fraction("facing", seed, new.id, [[0], [1]]) - np.float32(0.499999))
+        new.random[:] = fraction("luck", seed, new.id)
+        new.heading[:] = new.desired_heading[:] = unit(
+            fraction("facing", seed, new.id, [[0], [1]]) - np.float32(0.499999)
+        )
         new.state_tick[:], new.hurt_tick[:] = self.world.tick, LONG_AGO
-        self.agent_kinds.next_agent += count
+        self.registry.next_agent += count
         self.agents, self._rows = self.agents.joined(new), None
-        self._viewer.welcome(new)
+        self._interpolator.add(new)
 
     def replace_agents(self, agents: AgentTable) -> None:
         self.agents, self._rows = agents, None
@@ -120,10 +143,6 @@ class Hordes:
         row, agents = int(self.agents.id.searchsorted(np.int32(agent))), self.agents
         return row if row < len(agents) and agents.id[row] == agent and agents.state[row] != DYING else None
 
-    def trait(self, name: str, rows: slice | Ints) -> Column:
-        traits: Column = np.array([getattr(kind, name) for kind in self.kinds], np.float32)[self.agents.kind[rows]]
-        return traits
-
     def noise(self, position: Vec3, radius: float) -> None:
         """Wanderers who hear it come to look."""
         x, _, z = position
@@ -136,7 +155,78 @@ class Hordes:
         """Hurts everyone in a rectangle. Returns how many died."""
         x, z = self.agents.position
         rows = np.flatnonzero((x >= min_x) & (x <= max_x) & (z >= min_z) & (z <= max_z) & (self.agents.state != DYING))
-        return self.harm.hurt(rows, damage)
+        return self.hurt(rows, damage)
+
+    def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None) -> int:
+        """For distinct, living agents. `knock` is (2, n), in metres a second. Returns how many died."""
+        agents, tick = self.agents, self.world.tick
+        agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, 1e9), 0)
+        agents.hurt_tick[rows] = tick
+        if knock is not None:
+            velocity = agents.velocity[:, rows] + knock / self.agents.trait(self.kinds, "weight", rows)
+            agents.velocity[:, rows] = velocity / np.maximum(length_of(velocity) / _FASTEST_KNOCK, 1)
+        dead = rows[agents.health[rows] <= 0]
+        agents.state[dead], agents.state_tick[dead], agents.desired_velocity[:, dead] = DYING, tick, 0
+        agents.desired_heading[:, dead] = agents.heading[:, dead]
+        self.unreported_deaths += zip(agents.horde[dead].tolist(), *agents.position[:, dead].tolist(), strict=True)
+        return len(dead)
+
+    def hurt_within(self, centre: Vec3, radius: float, damage: float, knock: float, horde: int | None = None) -> int:
+        """Both are full at the centre, and fade to nothing at the radius."""
+        rows, away, distance = self.within(centre, radius, horde)
+        if not len(rows):
+            return 0
+        share = 1 - distance / radius
+        return self.hurt(rows, damage * share, unit(away) * (knock * share))
+
+    def blast(self, blast: Blast) -> None:
+        if len(self.agents):
+            self.hurt_within(blast.position, blast.radius, blast.damage, min(blast.damage * _KNOCK_PER_DAMAGE, 1e3))
+            self.noise(blast.position, blast.radius * _NOISE_PER_METRE)
+
+    def within(self, centre: Vec3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
+        """The rows of the living, the (2, n) way out to each, and how far it is to the line from feet to head."""
+        (x, y, z), radius = centre, min(radius, 1e10)
+        away = self.agents.position - np.array([[x], [z]], np.float32)
+        distance = length_of(away)
+        rows = self._living((distance < radius).nonzero()[0], horde)
+        away, distance = away.take(rows, axis=1), distance.take(rows).astype(np.float64)
+        if not len(rows) or 0 <= y <= AGENT_METRES * min([kind.size for kind in self.kinds]):
+            return rows, away, distance
+        up = y - np.clip(y, 0, AGENT_METRES * self.agents.trait(self.kinds, "size", rows).astype(np.float64))
+        distance = np.sqrt(distance * distance + up * up)
+        near = distance < radius
+        return rows[near], away[:, near], distance[near]
+
+    def cast_ray(
+        self, origin: Vec3, direction: Vec3, reach: float, horde: int | None = None
+    ) -> tuple[int, float, Vec3] | None:
+        """The id of the first upright cylinder that it enters, the distance and the normal."""
+        agents, (dx, dy, dz) = self.agents, direction
+        if not len(agents):
+            return None
+        flat = math.sqrt(dx * dx + dz * dz)
+        ux, uz = (dx / flat, dz / flat) if flat > 1e-9 else (1.0, 0.0)
+        x, z = agents.position[0] - origin[0], agents.position[1] - origin[2]
+        aside, widest = x * uz - z * ux, _BODY_RADIUS * max([kind.size for kind in self.kinds])
+        rows = (np.abs(aside) < widest).nonzero()[0]
+        along = x.take(rows) * ux + z.take(rows) * uz
+        if not len(rows := self._living(rows[(along > -widest) & (along < reach + widest)], horde)):
+            return None
+        size = self.agents.trait(self.kinds, "size", rows).astype(np.float64)
+        x, z, aside = (column[rows].astype(np.float64) for column in (x, z, aside))
+        half_chord = np.sqrt(np.maximum(size * size * (_BODY_RADIUS * _BODY_RADIUS) - aside * aside, 0))
+        side_in, side_out = ((x * ux + z * uz + sign * half_chord) / max(flat, 1e-9) for sign in (-1, 1))
+        feet, head = ((height - origin[1]) / (dy or 1e-12) for height in (0, size * AGENT_METRES))
+        enters, leaves = np.maximum(side_in, np.minimum(feet, head)), np.minimum(side_out, np.maximum(feet, head))
+        hits = np.flatnonzero((half_chord > 0) & (enters >= 0) & (enters <= np.minimum(leaves, reach)))
+        if not len(hits):
+            return None
+        first = hits[enters[hits].argmin()]
+        distance = float(enters[first])
+        nx, nz = unit(np.array([dx * distance - x[first], dz * distance - z[first]])).tolist()
+        normal = (nx, 0.0, nz) if distance == side_in[first] else (0.0, -math.copysign(1, dy), 0.0)
+        return agents.id.item(rows[first]), distance, normal
 
     def step(self) -> None:
         tick = self.world.tick
@@ -146,24 +236,41 @@ class Hordes:
             self.noises = [noise for noise in self.noises if noise[2] > tick]
             noises = np.array([(x, 0, z, 1) for x, z, _ in self.noises], np.float64).reshape(-1, 4)
             players = self._targets([EVERY_PLAYER], [])[0]
-            self._viewer.remember(self.agents)
+            self._interpolator.remember(self.agents)
             situation = Situation(tick=tick, kinds=self.kinds, orders=self._orders(), noises=noises, obstacles=players)
             blows = self.ai().step(self.agents, situation)
-            by_party: dict[int, list[float]] = {}
-            for party, damage in blows.on_parties:
-                by_party.setdefault(party, []).append(damage)
-            self.world.events += [Attack(party, sum(each), len(each)) for party, each in by_party.items()]
+            by_target: dict[int, list[float]] = {}
+            for target, damage in blows.on_parties:
+                by_target.setdefault(target, []).append(damage)
+            self.world.events += [Attack(target, sum(each), len(each)) for target, each in by_target.items()]
             assert self.link
             self.link.add_blows(blows.on_walls)
         if self.link:
             self.link.batter(tick)
-        self.harm.report_deaths()
+        self._report_deaths()
 
     def forget_last_tick(self) -> None:
-        self._viewer.forget()
+        self._interpolator.forget()
 
     def views(self, blend: float) -> tuple[CrowdView, ...]:
-        return tuple(self._viewer.view(self, self.orders[horde], rows, blend) for horde, rows in self.rows().items())
+        views = []
+        for horde, rows in self.rows().items():
+            view = self._interpolator.view(self.agents, self.kinds, self.world.tick, blend, rows)
+            views.append(replace(view, model=self.orders[horde].model, animation=self.orders[horde].animation))
+        return tuple(views)
+
+    def _report_deaths(self) -> None:
+        by_horde: dict[int, list[Vec3]] = {}
+        for horde, x, z in self.unreported_deaths:
+            by_horde.setdefault(horde, []).append((x, 0.0, z))
+        self.world.events += [Deaths(horde, tuple(places)) for horde, places in by_horde.items()]
+        self.unreported_deaths = []
+
+    def _living(self, rows: Ints, horde: int | None) -> Ints:
+        agents = self.agents
+        if horde is not None and len(rows):
+            rows = rows[agents.horde.take(rows) == horde]
+        return rows[agents.state.take(rows) != DYING] if len(rows) else rows
 
     def _bury(self, died_by: int) -> None:
         gone = (self.agents.state == DYING) & (self.agents.state_tick <= died_by)
@@ -171,31 +278,31 @@ class Hordes:
             self.replace_agents(self.agents.part(np.flatnonzero(~gone)))
 
     def _orders(self) -> list[Order]:
-        """Hordes that are after the same things share a key, and so a route, whether they chase or wander."""
+        """Hordes that are after the same things share a key, and so a flow field, whether they chase or wander."""
         groups: dict[tuple[str, bool], list[int]] = {}
         targets: dict[str, tuple[Floats, list[int]]] = {}
         for horde in self.rows():
-            band = self.orders[horde]
-            key = f"{band.parties} {horde if band.places else ''}"
-            groups.setdefault((key, band.chase), []).append(horde)
+            orders = self.orders[horde]
+            key = f"{orders.target_ids} {horde if orders.places else ''}"
+            groups.setdefault((key, orders.chase), []).append(horde)
             if key not in targets:
-                targets[key] = self._targets(band.parties, band.places)
+                targets[key] = self._targets(orders.target_ids, orders.places)
         return [
             Order(key=key, hordes=hordes, chase=chase, targets=targets[key][0], parties=targets[key][1])
             for (key, chase), hordes in groups.items()
         ]
 
-    def _targets(self, parties: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
+    def _targets(self, target_ids: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""
         players, entities = self.world.players, self.world.entities
         targets, present = [(*place, 0.0) for place in places], [0] * len(places)
-        for party in range(-1, -1 - len(players), -1) if EVERY_PLAYER in parties else parties:
-            if -len(players) <= party < 0 and players.enabled[-1 - party]:
-                targets.append((*vec3(players.position[-1 - party]), _PLAYER_RADIUS))
-            elif party > 0 and (row := entities.row_of(party)) is not None:
+        for target in range(-1, -1 - len(players), -1) if EVERY_PLAYER in target_ids else target_ids:
+            if -len(players) <= target < 0 and players.enabled[-1 - target]:
+                targets.append((*vec3(players.position[-1 - target]), _PLAYER_RADIUS))
+            elif target > 0 and (row := entities.row_of(target)) is not None:
                 x, y, z, *_, wide, _, deep = entities.poses[row].tolist()
                 targets.append((x, y, z, min(max(abs(wide), abs(deep)) / 2, 10)))
             else:
                 continue
-            present.append(party)
+            present.append(target)
         return np.array(targets, np.float64).reshape(-1, 4), present

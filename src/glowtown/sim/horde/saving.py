@@ -9,50 +9,50 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import vec3
-from glowtown.sim.horde.hordes import AgentKinds, HordeOrders, Hordes
+from glowtown.sim.horde.hordes import HordeOrders, HordeRegistry, Hordes
 from glowtown.sim.horde.places import onto_land
-from glowtown.world.crowd import AgentTable, Column, Kind
-from glowtown.world.crowd_view import LOOKS
+from glowtown.world.crowd import LOOKS, AgentTable, Column, Kind
 
 Values = dict[str, Any]
+_SAVED_AS = {"random": "luck", "desired_velocity": "wish", "desired_heading": "gaze", "target_ids": "parties"}
+"""The fields of agents and orders that have other names in a saved game."""
+_LOADED_AS = {saved: name for name, saved in _SAVED_AS.items()}
 
 
 def save_hordes(hordes: Hordes, name_of: Callable[[Any], object]) -> Values | None:
     """`name_of` gives a model's name."""
     if not hordes.orders:
         return None
-    mind = hordes.ai().save()
+    ai_state = hordes.ai().save()
     assert hordes.link
     return {
         "map": _map_of(hordes),
         "kinds": [*map(asdict, hordes.kinds)],
         "bands": [
-            [key, vars(band) | {"model": band.model and name_of(band.model)}] for key, band in hordes.orders.items()
+            [key, _renamed(vars(orders), _SAVED_AS) | {"model": orders.model and name_of(orders.model)}]
+            for key, orders in hordes.orders.items()
         ],
-        "agents": _packed(vars(hordes.agents)),
-        "next": [hordes.agent_kinds.next_horde, hordes.agent_kinds.next_agent],
+        "agents": _packed(_renamed(vars(hordes.agents), _SAVED_AS)),
+        "next": [hordes.registry.next_horde, hordes.registry.next_agent],
         "noises": hordes.noises,
-        "deaths": hordes.harm.unreported,
+        "deaths": hordes.unreported_deaths,
         "blows": sorted(hordes.link.blows.items()),
-        "mind": _packed(mind),
+        "mind": _packed(ai_state),
     }
 
 
 def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) -> Callable[[], None]:
     """Into a level that isn't in play yet. Call the result once it is, since a back end serves one level at a time."""
-    # The game's own roster is left alone until the save has proved sound.
-    agent_kinds, hordes.agent_kinds = hordes.agent_kinds, AgentKinds(kinds=[Kind(**kind) for kind in saved["kinds"]])
-    for key, band in saved["bands"]:
-        places = [vec3(np.array(place, np.float64)) for place in band["places"]]
-        hordes.orders[int(key)] = HordeOrders(
-            **band | {"places": places, "model": band["model"] and named(*band["model"])}
-        )
-    agents, mind = AgentTable(**_unpacked(saved["agents"])), _unpacked(saved["mind"])
+    # The game's own registry is left alone until the save has proved sound.
+    registry, hordes.registry = hordes.registry, HordeRegistry(kinds=[Kind(**kind) for kind in saved["kinds"]])
+    for key, orders in saved["bands"]:
+        places = [vec3(np.array(place, np.float64)) for place in orders["places"]]
+        model = orders["model"] and named(*orders["model"])
+        hordes.orders[int(key)] = HordeOrders(**_renamed(orders | {"places": places, "model": model}, _LOADED_AS))
+    agents, ai_state = AgentTable(**_renamed(_unpacked(saved["agents"]), _LOADED_AS)), _unpacked(saved["mind"])
     for name, column in vars(AgentTable()).items():
-        if (getattr(agents, name).dtype, getattr(agents, name).shape) != (
-            column.dtype,
-            (*column.shape[:-1], len(agents)),
-        ):
+        found = getattr(agents, name)
+        if found.dtype != column.dtype or found.shape != (*column.shape[:-1], len(agents)):
             raise ValueError(f"the agents' {name} has the wrong shape")
     if agents.kind.max(initial=0) >= len(hordes.kinds) or any(kind.look not in LOOKS for kind in hordes.kinds):
         raise ValueError("an agent's kind is unknown")
@@ -60,24 +60,28 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[..., object]) 
     hordes.replace_agents(agents)
     if not hordes.rows().keys() <= hordes.orders.keys():
         raise ValueError("an agent's horde is unknown")
-    hordes.agent_kinds.next_horde, hordes.agent_kinds.next_agent = map(int, saved["next"])
+    hordes.registry.next_horde, hordes.registry.next_agent = map(int, saved["next"])
     hordes.noises = [(float(x), float(z), int(until)) for x, z, until in saved["noises"]]
-    hordes.harm.unreported = [(int(horde), float(x), float(z)) for horde, x, z in saved["deaths"]]
+    hordes.unreported_deaths = [(int(horde), float(x), float(z)) for horde, x, z in saved["deaths"]]
     blows = {int(cell): float(damage) for cell, damage in saved["blows"]}
     is_same_map = saved["map"] == _map_of(hordes)
 
     def resume() -> None:
-        later_kinds = [kind for kind in agent_kinds.kinds if all(kind.name != each.name for each in hordes.kinds)]
-        agent_kinds.kinds = hordes.kinds + later_kinds
-        agent_kinds.next_horde, agent_kinds.next_agent = hordes.agent_kinds.next_horde, hordes.agent_kinds.next_agent
-        hordes.agent_kinds = agent_kinds
+        later_kinds = [kind for kind in registry.kinds if all(kind.name != each.name for each in hordes.kinds)]
+        registry.kinds = hordes.kinds + later_kinds
+        registry.next_horde, registry.next_agent = hordes.registry.next_horde, hordes.registry.next_agent
+        hordes.registry = registry
         ai = hordes.ai()
         assert hordes.link
         if is_same_map:
-            ai.restore(mind)
+            ai.restore(ai_state)
             hordes.link.blows = blows
 
     return resume
+
+
+def _renamed(fields: Values, names: Mapping[str, str]) -> Values:
+    return {names.get(name, name): value for name, value in fields.items()}
 
 
 def _map_of(hordes: Hordes) -> list[int]:

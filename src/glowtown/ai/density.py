@@ -1,14 +1,13 @@
 """Veers agents away from the thick of a crowd.
 
-Every shortest route grazes the same corner, so without this a horde would file past it one by one. With it, a horde
+Every shortest path grazes the same corner, so without this a horde would file past it one by one. With it, a horde
 fills the street, fans out beyond a gap, and closes round its prey.
 """
 
 import numpy as np
 
 from glowtown.ai.grid import Grid
-from glowtown.world.crowd import AgentTable, Column
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING, AgentTable, Column
 
 _SQUARE_METRES = 2.0
 _PACKED = 10
@@ -19,7 +18,7 @@ _SIDES = np.array([[1], [-1], [1], [-1]], np.float32)
 _STRENGTH, _EASING = 1.3, 0.35
 
 
-class Throng:
+class DensityGrid:
     """How many agents are in each square of a table that wraps round."""
 
     def __init__(self, agents: AgentTable) -> None:
@@ -39,9 +38,8 @@ class Throng:
             # There is no room beyond a wall or a shore, however empty it is.
             rooms = grid.rooms.take(grid.locate(probes)[0], mode="clip").reshape(4, -1)
             elsewhere = rooms != grid.rooms.take(grid.locate(agents.position)[0])
-            np.maximum(
-                counts, self._counts.take(_square_of(*agents.position)).astype(np.float32) * elsewhere, out=counts
-            )
+            here = self._counts.take(_square_of(*agents.position)).astype(np.float32)
+            np.maximum(counts, here * elsewhere, out=counts)
         wanted = (counts[1] - counts[0] + counts[3] - counts[2]) * np.float32(_STRENGTH / _PACKED)
         agents.veer += (wanted - agents.veer) * np.float32(_EASING) + np.float32(1e-9)
 

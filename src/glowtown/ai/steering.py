@@ -1,23 +1,39 @@
-"""What a slice of the agents decide: where to go, how fast, and what to strike."""
+"""What a slice of the agents decide: where to go, how fast, and what to strike.
+
+These are steering behaviours, as Craig Reynolds named them, worked out on whole columns. An agent follows a flow field
+to its target, seeks it directly once it is close, or wanders. That aim is bent away from dense places, and separation
+then limits its speed and adds a sidestep. The result is a desired velocity and heading, which `movement` applies.
+"""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
+from glowtown.ai.density import DensityGrid
+from glowtown.ai.flow_field import FlowField
 from glowtown.ai.following import follow, swayed
 from glowtown.ai.grid import ROUGH, WALL, Grid
-from glowtown.ai.route import Route
-from glowtown.ai.spacing import Neighbours
-from glowtown.ai.spreading import Throng
+from glowtown.ai.separation import Neighbours
 from glowtown.core.arrays import Floats
-from glowtown.world.crowd import AGENT_RADIUS, AgentTable, Blows, Column, Order, Situation, length_of, pick_rows, unit
-from glowtown.world.crowd_view import ATTACKING, DYING
+from glowtown.world.crowd import (
+    AGENT_RADIUS,
+    ATTACKING,
+    DYING,
+    AgentTable,
+    Blows,
+    Column,
+    Order,
+    Situation,
+    length_of,
+    pick_rows,
+    unit,
+)
 from glowtown.world.world import TICKS_PER_SECOND
 
 NOISE = "noise"
-_LOOK_THOUGHTS = 4
-"""A wanderer looks about once in so many."""
+_LOOK_EVERY = 4
+"""A wanderer looks about once in so many updates."""
 _MEMORY_TICKS = 8 * TICKS_PER_SECOND
 _STAGGER_TICKS = 8
 _AMBLE, _SWAY = 0.35, 0.22
@@ -26,8 +42,8 @@ _CLOSE_METRES = 4.5
 _ARM_METRES, _HEAD_METRES = 0.45, 2.5
 
 
-class Thought:
-    """It lasts for one slice in one tick. `period` is the ticks between an agent's thoughts."""
+class Steering:
+    """It lasts for one slice in one tick. `period` is the ticks between an agent's updates."""
 
     def __init__(
         self,
@@ -35,20 +51,21 @@ class Thought:
         situation: Situation,
         period: int,
         grid: Grid | None,
-        route_for: Callable[[str], Route],
+        field_for: Callable[[str], FlowField],
         blows: Blows,
     ) -> None:
         self._agents, self._situation, self._tick = agents, situation, situation.tick
-        self._grid, self._route_for, self._blows, self._period = grid, route_for, blows, period
+        self._grid, self._field_for, self._blows, self._period = grid, field_for, blows, period
+        self._trait = partial(agents.trait, situation.kinds)
         self._is_alive = agents.state != DYING
         # Each agent veers left and right in its own time, which breaks up lanes.
-        phase = agents.luck * np.float32(61) + (agents.luck + 1) * np.float32(self._tick % (1 << 20) / 330)
+        phase = agents.random * np.float32(61) + (agents.random + 1) * np.float32(self._tick % (1 << 20) / 330)
         self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
-        self._aim, self._pace = agents.gaze.copy(), np.zeros(len(agents), np.float32)
+        self._aim, self._pace = agents.desired_heading.copy(), np.zeros(len(agents), np.float32)
         self._leeway = np.ones(len(agents), np.float32)
         self._attacks = np.zeros(len(agents), bool)
 
-    def decide(self, first_row: int, neighbours: Neighbours, throng: Throng | None) -> None:
+    def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
         agents, tick, situation = self._agents, self._tick, self._situation
         idle = self._is_alive.copy()
         for key, order in {order.key: order for order in situation.orders if len(order.targets)}.items():
@@ -65,19 +82,19 @@ class Thought:
 
         begins = np.flatnonzero((self._attacks != (agents.state == ATTACKING)) & self._is_alive)
         agents.state[begins], agents.state_tick[begins] = self._attacks[begins] * ATTACKING, tick
-        speed = self._trait("speed", slice(None)) * (agents.luck * np.float32(0.4) + np.float32(0.8)) * self._pace
+        speed = self._trait("speed", slice(None)) * (agents.random * np.float32(0.4) + np.float32(0.8)) * self._pace
         speed *= ~self._attacks & (agents.hurt_tick < tick - _STAGGER_TICKS)
         if self._grid:
             rough = self._grid.flags.take(self._grid.locate(agents.position)[0]) & ROUGH > 0
             speed[rough] *= self._grid.ground.rubble_speed
-        if throng:
-            throng.veer(agents, self._aim, self._grid)
+        if density:
+            density.veer(agents, self._aim, self._grid)
         self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))
         push, room = neighbours.avoid(first_row, agents, self._aim, self._period / TICKS_PER_SECOND)
-        np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.wish)
+        velocity = np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.desired_velocity)
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
-        gaze = self._aim + agents.wish * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
-        agents.gaze[:] = unit(gaze)
+        facing = self._aim + velocity * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
+        agents.desired_heading[:] = unit(facing)
 
     def _hunters(self, order: Order) -> Column:
         """Who is going for its targets."""
@@ -93,7 +110,7 @@ class Thought:
 
     def _look(self, members: Column, targets: Floats) -> None:
         agents = self._agents
-        rows = np.flatnonzero(members & ((agents.id + self._tick // self._period) % _LOOK_THOUGHTS == 0))
+        rows = np.flatnonzero(members & ((agents.id + self._tick // self._period) % _LOOK_EVERY == 0))
         position = agents.position.take(rows, axis=1)
         offset = _nearest(position, targets)[1]
         sees = np.flatnonzero(length_of(offset) < self._trait("sight", rows))
@@ -104,11 +121,12 @@ class Thought:
 
     def _wander(self, rows: Column) -> None:
         agents, sway = self._agents, self._sway.take(rows)
-        luck, wished = agents.luck.take(rows), length_of(agents.wish.take(rows, axis=1))
-        is_held_up = agents.speed.take(rows) < wished * np.float32(0.6)
-        turn = sway + is_held_up * np.copysign(np.float32(1.5), luck - np.float32(0.5))
+        random = agents.random.take(rows)
+        desired_speed = length_of(agents.desired_velocity.take(rows, axis=1))
+        is_held_up = agents.speed.take(rows) < desired_speed * np.float32(0.6)
+        turn = sway + is_held_up * np.copysign(np.float32(1.5), random - np.float32(0.5))
         self._aim[:, rows] = unit(swayed(agents.heading.take(rows, axis=1), turn))
-        rest = luck * np.float32(37) + np.float32(self._tick % (1 << 20) / 400)
+        rest = random * np.float32(37) + np.float32(self._tick % (1 << 20) / 400)
         self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
 
     def _pursue(self, members: Column, order: Order) -> None:
@@ -121,8 +139,8 @@ class Thought:
         distance = length_of(offset)
         close = np.flatnonzero(distance < _CLOSE_METRES + order.targets[:, 3].max())
         if grid:
-            route = self._route_for(order.key)
-            aim, at_gaps, battering, walls = follow(grid, route, position, offset, sway, self._tick)
+            field = self._field_for(order.key)
+            aim, at_gaps, battering, walls = follow(grid, field, position, offset, sway, self._tick)
             self._leeway[rows[at_gaps]] = 0
             if len(close):
                 start = position[:, close]
@@ -142,23 +160,23 @@ class Thought:
 
     def _close_in(self, rows: Column, distance: Column, target: Column, order: Order) -> None:
         """For those with nothing between them and their target."""
-        parties, size = np.array(order.parties)[target], self._trait("size", rows)
+        target_ids, size = np.array(order.parties)[target], self._trait("size", rows)
         gap = distance - order.targets[target, 3] - AGENT_RADIUS
         # Those who have begun to attack keep on from a little further, so that they don't flicker at the limit.
         arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == ATTACKING)
         self._pace[rows[arrived]] = 0
         self._leeway[rows] = np.clip(gap - 1, 0, 1) * ~arrived
-        attacks = arrived & (parties != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
-        rows, parties = rows[attacks], parties[attacks]
+        attacks = arrived & (target_ids != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
+        rows, target_ids = rows[attacks], target_ids[attacks]
         lands = self._swing(rows)
-        self._blows.on_parties += zip(parties[lands].tolist(), self._trait("damage", rows[lands]).tolist(), strict=True)
+        damage = self._trait("damage", rows[lands])
+        self._blows.on_parties += zip(target_ids[lands].tolist(), damage.tolist(), strict=True)
 
     def _batter(self, rows: Column, walls: Column, stride: int) -> None:
         lands = self._swing(rows)
         y, x = np.divmod(walls[lands] - stride - 1, stride)
-        self._blows.on_walls += zip(
-            x.tolist(), y.tolist(), self._trait("wall_damage", rows[lands]).tolist(), strict=True
-        )
+        damage = self._trait("wall_damage", rows[lands])
+        self._blows.on_walls += zip(x.tolist(), y.tolist(), damage.tolist(), strict=True)
 
     def _swing(self, rows: Column) -> Column:
         """Returns whose blows land now. The first takes half a swing."""
@@ -170,11 +188,6 @@ class Thought:
         lands: Column = ready <= tick
         agents.ready_tick[rows] = np.where(lands, np.maximum(ready, tick - self._period) + swing, ready)
         return lands
-
-    def _trait(self, name: str, rows: slice | Column) -> Column:
-        values = np.array([getattr(kind, name) for kind in self._situation.kinds], np.float32)
-        traits: Column = values.take(self._agents.kind[rows])
-        return traits
 
 
 def _nearest(position: Column, targets: Floats) -> tuple[Column, Column]:

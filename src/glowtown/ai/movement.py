@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from glowtown.ai.grid import DOOR, HEMMED, HIGH_SIDE, LOW_SIDE, SLAB, Grid
+from glowtown.ai.grid import DOOR, EDGE_BITS, HEMMED, HIGH_SIDE, LOW_SIDE, SLAB, Grid
 from glowtown.core.arrays import Floats
-from glowtown.world.crowd import AGENT_RADIUS, AgentTable, Column, length_of, unit
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import AGENT_RADIUS, DYING, AgentTable, Column, length_of, unit
 from glowtown.world.world import TICK_SECONDS
 
 _GRIP, _TURN = 0.28, 0.2
-"""The share of the way to its wish, and to its gaze, that an agent goes in a tick."""
+"""The share of the way to its desired velocity, and to its desired heading, that an agent goes in a tick."""
 _LONGEST_STEP = 0.6
 """Along each axis. It is well under the smallest cell, so a step meets at most one edge on each."""
 _EASE_METRES = 0.08
@@ -20,7 +19,7 @@ _LOW_BITS, _HIGH_BITS = (np.array([[1 << side] for side in sides], np.uint8) for
 
 
 def move(agents: AgentTable, grid: Grid | None, obstacles: Floats) -> None:
-    change = agents.wish - agents.velocity
+    change = agents.desired_velocity - agents.velocity
     change *= np.float32(_GRIP)
     agents.velocity += change
     # Left to fade, a velocity would reach the tiny numbers on which processors are very slow.
@@ -38,7 +37,7 @@ def move(agents: AgentTable, grid: Grid | None, obstacles: Floats) -> None:
     agents.walked += metres
     np.multiply(metres, np.float32(1 / TICK_SECONDS), out=agents.speed)
 
-    turn = agents.gaze - agents.heading
+    turn = agents.desired_heading - agents.heading
     turn *= np.float32(_TURN)
     turn += agents.heading
     np.divide(turn, length_of(turn), out=agents.heading)
@@ -92,6 +91,7 @@ def _slide(grid: Grid, place: Column, cells: Column, within: Column, wanted: Col
 def _is_in_wall(grid: Grid, cells: Column, within: Column, axis: int) -> Column:
     """For places that are level with where a wall along `axis` would be."""
     half = grid.cell_metres / 2
-    edge = grid.edges.take(cells) >> np.where(within[1 - axis] < half, 4 * LOW_SIDE[1 - axis], 4 * HIGH_SIDE[1 - axis])
+    side = np.where(within[1 - axis] < half, LOW_SIDE[1 - axis], HIGH_SIDE[1 - axis])
+    edge = grid.edges.take(cells) >> EDGE_BITS * side
     inside: Column = (edge & SLAB > 0) & ~((edge & DOOR > 0) & (np.abs(within[axis] - half) < grid.half_door))
     return inside

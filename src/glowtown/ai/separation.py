@@ -1,15 +1,14 @@
-"""Keeps agents apart, at a cost that doesn't depend on how tightly they are packed.
+"""Separation: keeps agents apart, at a cost that doesn't depend on how tightly they are packed.
 
-Each agent is written into a table of half-metre slots, and reads the twelve round it. It sidesteps those that are too
-near, and slows for those in front. As nobody shoves, a queue of any length builds no pressure, and stands still.
+Each agent is written into a spatial hash of half-metre slots, and reads the twelve round it. It sidesteps those that
+are too near, and slows for those in front. As nobody shoves, a queue of any length builds no pressure, and is calm.
 """
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from glowtown.world.crowd import AgentTable, Column
-from glowtown.world.crowd_view import DYING
+from glowtown.world.crowd import DYING, AgentTable, Column
 
 _SLOT_METRES = 0.5
 _REACH = 0.75
@@ -19,7 +18,7 @@ _CLOSING_RATE = 2.6
 _TRUST, _TRUSTED_SPEED = 0.88, 1.9
 """The share of a leader's speed that its follower counts on, and the most: a runner may stop at any moment."""
 _SIDESTEP_SHARE = 0.31
-"""Of an overlap, in each thought. More would overshoot where several neighbours push the same way."""
+"""Of an overlap, in each update. More would overshoot where several neighbours push the same way."""
 _MASK, _STRIDE = (1 << 22) - 1, 2077
 _NOWHERE = 1e7
 _AT_ONCE = 1792
@@ -33,7 +32,7 @@ class Neighbours:
         self._around = np.array([z * _STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
     def refresh(self, agents: AgentTable) -> None:
-        """Slots are rewritten only as their agents think, unless rows have come or gone."""
+        """Slots are rewritten only as their agents steer, unless rows have come or gone."""
         if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
             self._slots[self._slot_of_row] = 0
             self._slot_of_row, self._last_id = _slot_of(agents.position), agents.id.item(-1)
@@ -48,11 +47,8 @@ class Neighbours:
 
     def save(self) -> dict[str, Column]:
         slots = self._slot_of_row
-        return {
-            "slots": slots.astype(np.int32),
-            "rows": self._slots[slots],
-            "last": np.array([self._last_id], np.int32),
-        }
+        last = np.array([self._last_id], np.int32)
+        return {"slots": slots.astype(np.int32), "rows": self._slots[slots], "last": last}
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         self._slot_of_row, self._last_id = saved["slots"].astype(np.intp), saved["last"].item()
@@ -61,7 +57,7 @@ class Neighbours:
     def avoid(self, first_row: int, agents: AgentTable, aim: Column, seconds: float) -> tuple[Column, Column]:
         """For consecutive agents: the velocity that parts each from the rest, and the speed that there is room for.
 
-        They will think again after `seconds`.
+        They will steer again after `seconds`.
         """
         # The nudge parts those who stand on exactly the same spot.
         count, position = len(agents), agents.position + agents.heading * np.float32(0.002)
@@ -70,7 +66,7 @@ class Neighbours:
         selves = np.arange(first_row + 1, first_row + count + 1, dtype=np.int32)
         old = self._slot_of_row[first_row : first_row + count]
         self._slots[old[self._slots.take(old) == selves]] = 0
-        # Taking the place where it will be half-way to its next thought halves the error. Nobody minds the dead.
+        # Taking the place where it will be half-way to its next update halves the error. Nobody minds the dead.
         old[:] = _slot_of(position + agents.velocity * np.float32(seconds / 2))
         living = agents.state != DYING
         new, claims = old[living], selves[living]

@@ -1,0 +1,107 @@
+"""Dijkstra's search over a grid, a whole ring of cells at a time. Every path and flow field is found with this.
+
+No step costs less than a ring is wide, so all the open nodes in the nearest ring are final, and NumPy settles them
+together, as one bucket is in delta-stepping. Cells are flat indices into a grid with a closed border. A direction is
+a step: 0 is none, 1 to 4 are west, south, east and north, and 5 to 8 are the diagonals.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from glowtown.world.crowd import Column
+
+STEPS = np.array([(0, -1, 0, 1, 0, -1, 1, 1, -1), (0, 0, 1, 0, -1, 1, 1, -1, -1)])
+"""(2, 9): x and y, by direction."""
+OPPOSITE = (0, 3, 4, 1, 2, 7, 8, 5, 6)
+
+# An edge cost is stored as one byte. Up to MAX_STRAIGHT, it is a straight step that costs so many cells extra.
+MAX_STRAIGHT, DIAGONAL, ROUGH_DIAGONAL, BLOCKED = 250, 251, 252, 255
+# Of equal open nodes the last is kept, so with this order a path runs straight until it has to slant.
+ARRIVALS = (8, 7, 6, 5, 4, 3, 2, 1)
+_ROUND_WORK = 150
+# A ring is small, so its cost is in the calls, and NumPy is quicker with an array than with a number.
+_ARRIVALS = np.array(ARRIVALS, np.intp)[:, None]
+_DIRECTION_BITS, _DIRECTION_MASK = np.array(4, np.intp), np.array(15, np.intp)
+
+
+class Graph(NamedTuple):
+    edge_costs: Column
+    """(cells, 8): for coming to each cell by each of `ARRIVALS`."""
+    stride: int
+    cost_table: Column
+    """What each byte of `edge_costs` stands for. The first is the least."""
+    crowding: Column | None = None
+    """What it costs on top to enter each cell."""
+
+
+def make_cost_table(straight: float, diagonal: float) -> Column:
+    cost_table = np.full(256, np.inf)
+    cost_table[: MAX_STRAIGHT + 1] = np.arange(1, MAX_STRAIGHT + 2) * straight
+    cost_table[[DIAGONAL, ROUGH_DIAGONAL]] = diagonal, 2 * diagonal
+    return cost_table
+
+
+def offsets_of(stride: int) -> Column:
+    """What each direction adds to a cell."""
+    offsets: Column = STEPS[1] * stride + STEPS[0]
+    return offsets
+
+
+def nodes_at(cells: list[int] | Column, directions: int | Column = 0) -> Column:
+    """A node is a cell, packed with the direction that leads from it toward the goal."""
+    return np.asarray((np.asarray(cells, np.intp) << _DIRECTION_BITS) + directions)
+
+
+class Frontier:
+    """Spreads from its goals, and writes each cell's final `cost` and `direction` as it gets there.
+
+    A cell whose cost is under `ceiling` counts as done. So a frontier with a lower ceiling overwrites an earlier
+    one with nothing to clear first, and the earlier one can go on spreading outside it.
+    """
+
+    def __init__(
+        self, graph: Graph, cost: Column, direction: Column, ceiling: float, nodes: Column, costs: Column
+    ) -> None:
+        """`costs` are tentative: what the cell of each of the open `nodes` would cost, if reached that way."""
+        self._graph, self.cost, self.direction = graph, cost, direction
+        self.ceiling = ceiling
+        self.open_nodes, self.tentative_costs = nodes.astype(np.intp), costs
+        self._ceiling, self._back = np.array(ceiling, np.float64), -offsets_of(graph.stride)[_ARRIVALS]
+
+    @property
+    def is_exhausted(self) -> bool:
+        return not len(self.open_nodes)
+
+    @property
+    def least_tentative_cost(self) -> float:
+        """No cell that is yet to be settled will cost less."""
+        return self.tentative_costs.item(self.tentative_costs.argmin()) if len(self.tentative_costs) else math.inf
+
+    def expand(self) -> int:
+        """Settle the next ring. Returns the work done, in units of about a cell."""
+        cost, ceiling, (edge_costs, _, cost_table, crowding) = self.cost, self._ceiling, self._graph
+        is_due = self.tentative_costs < self.least_tentative_cost + cost_table.item(0)
+        open_cells, waiting = self.open_nodes >> _DIRECTION_BITS, (~is_due).nonzero()[0]
+        fresh = (is_due & (cost[open_cells] >= ceiling)).nonzero()[0]
+        cells, costs = open_cells[fresh], self.tentative_costs[fresh]
+        np.minimum.at(cost, cells, costs)
+        best = fresh[cost[cells] == costs]
+        cells, directions = open_cells[best], (self.open_nodes[best] & _DIRECTION_MASK).astype(np.uint8)
+        self.direction[cells] = directions
+        cells = cells[self.direction[cells] == directions]
+
+        neighbours = self._back + cells
+        costs = cost_table.take(edge_costs.take(cells, axis=0).T)
+        costs += cost[cells] if crowding is None else cost[cells] + crowding[cells]
+        useful = ((cost.take(neighbours) >= ceiling) & (costs < ceiling)).ravel().nonzero()[0]
+        neighbours <<= _DIRECTION_BITS
+        neighbours += _ARRIVALS
+        self.open_nodes = np.concatenate((self.open_nodes[waiting], neighbours.take(useful)))
+        self.tentative_costs = np.concatenate((self.tentative_costs[waiting], costs.take(useful)))
+        return _ROUND_WORK + len(cells)
+
+    def run(self) -> None:
+        while not self.is_exhausted:
+            self.expand()

@@ -1,0 +1,175 @@
+"""One flow field toward moving goals, kept fresh with a fixed amount of work in each tick.
+
+A flow field holds, for every cell, the direction of the cheapest path to the nearest goal. So one search, outward from
+the goals, serves a horde of any size, and an agent only looks up the cell that it stands in.
+
+When the goals or the ground change, a new search starts, at most every twelfth tick, and covers the goals'
+neighbourhood in four. Now and then one is let run on, slowly, until it has passed the furthest follower. Every search
+is cheaper than all those before it, so wherever an agent stands, its direction leads downhill, onto ever newer ground.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from glowtown.ai.dijkstra import STEPS, Frontier, Graph, nodes_at
+from glowtown.ai.grid import STRAIGHT_COST, Grid
+from glowtown.core.arrays import Floats
+from glowtown.world.crowd import LONG_AGO, Column
+
+_SPAN = float(1 << 32)
+"""Between one search's costs and the next's: more than any path costs."""
+_NEAR_RINGS, _NEAR_RINGS_A_TICK = 32, 8
+_REST_TICKS = 12
+"""From the start of one search to the next, at least."""
+_FAR_WORK, _HURRIED_FAR_WORK = 900, 4500
+_FAR_TICKS = 72
+"""On a small map, the far frontier is slowed to take at least this long."""
+_PATIENCE_TICKS = 8
+"""Long enough for every follower to have looked at the field."""
+_JUMP_CELLS = 12
+_SAME_PATCH_CELLS = 4
+_MOST_PATCHES = 32
+_NUMBERS = (
+    "_searches",
+    "_rings",
+    "_is_stale",
+    "_is_complete",
+    "_hurry",
+    "_behind_tick",
+    "followed_tick",
+    "_search_tick",
+)
+
+_PATCH_CELLS = 12
+
+
+class FlowField:
+    def __init__(self, grid: Grid) -> None:
+        self._grid = grid
+        # Zero means never reached, so the system need find memory only for the part that is.
+        self.cost, self.direction = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
+        self._goals: list[int] = []
+        self._patches: list[int] = []
+        self._near: Frontier | None = None
+        self._far: Frontier | None = None
+        self._searches = self._rings = 0
+        self._is_stale = self._is_complete = self._hurry = 0
+        self._behind_tick = self.followed_tick = self._search_tick = LONG_AGO
+
+    def cells_to_go(self, cells: Column, tick: int) -> Column:
+        """For followers in these cells. Asking is what keeps the field fresh for them."""
+        cost = self.cost.take(cells)
+        self.followed_tick = tick
+        if cost.max() >= (self._far.ceiling if self._far else (1 - self._searches) * _SPAN):
+            self._behind_tick = tick
+        cost /= _SPAN
+        cells_left: Column = ((cost - np.floor(cost)) * (_SPAN / STRAIGHT_COST)).astype(np.float32)
+        return cells_left
+
+    def crowd_moved(self) -> None:
+        self._is_stale = True
+
+    def ground_changed(self, rebuilt: Column) -> None:
+        """Only walls that come or go are urgent. Their health is taken up whenever the crowd is counted."""
+        self._is_stale |= len(rebuilt) > 0
+        for cell in rebuilt[self.cost[rebuilt] < 0][: 8 * _MOST_PATCHES].tolist():
+            if len(self._patches) < _MOST_PATCHES and self._cells_from(cell, self._patches) > _SAME_PATCH_CELLS:
+                self._patches.append(cell)
+
+    def advance(self, targets: Floats, tick: int) -> None:
+        if tick - self.followed_tick > _PATIENCE_TICKS:
+            return
+        is_behind = tick - self._behind_tick <= _PATIENCE_TICKS
+        if tick - self._search_tick >= _REST_TICKS and not self._near:
+            goals = sorted({self._grid.cell_at(x, z) for x, _, z, _ in targets.tolist()})
+            if self._is_stale or goals != self._goals or (is_behind and not self._far and not self._is_complete):
+                self._start_search(goals)
+                self._search_tick = tick
+        if self._far and (self._far.is_exhausted or not is_behind):
+            self._is_complete = self._far.is_exhausted and self._far.ceiling == (1 - self._searches) * _SPAN
+            self._far, self._hurry = None, False
+        if not self._patch():
+            work = _HURRIED_FAR_WORK if self._hurry else min(self._grid.size // _FAR_TICKS, _FAR_WORK)
+            while work > 0 and self._far and not self._far.is_exhausted:
+                work -= self._far.expand()
+        self._expand_near()
+
+    def save(self) -> dict[str, Column]:
+        numbers = np.array([vars(self)[name] for name in _NUMBERS], np.int32)
+        saved: dict[str, Column] = {"cost": self.cost, "way": self.direction, "numbers": numbers}
+        saved |= {"goals": np.array(self._goals, np.int32), "patches": np.array(self._patches, np.int32)}
+        for name, frontier in (("near", self._near), ("far", self._far)):
+            if frontier:
+                saved[f"{name}_offers"] = frontier.open_nodes.astype(np.int32)
+                saved[name] = np.append(frontier.tentative_costs, frontier.ceiling)
+        return saved
+
+    def restore(self, saved: Mapping[str, Column]) -> None:
+        self.cost[:], self.direction[:] = saved["cost"], saved["way"]
+        vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=True))
+        self._goals, self._patches = saved["goals"].tolist(), saved["patches"].tolist()
+        self._near, self._far = (
+            self._frontier(saved[name][-1], saved[f"{name}_offers"], saved[name][:-1]) if name in saved else None
+            for name in ("near", "far")
+        )
+
+    def _start_search(self, goals: list[int]) -> None:
+        pairs = ((goals, self._goals), (self._goals, goals))
+        if any(self._cells_from(cell, others) > _JUMP_CELLS for cells, others in pairs for cell in cells):
+            # The old goals may lie beyond the new search's neighbourhood, where followers would gather round nothing.
+            self._far, self._hurry = None, True
+        self._goals, self._rings, self._is_stale, self._is_complete = goals, 0, False, False
+        self._searches += 1
+        floor = -self._searches * _SPAN
+        self._near = self._frontier(floor + _SPAN, nodes_at(goals), np.full(len(goals), floor))
+
+    def _expand_near(self) -> None:
+        if not (frontier := self._near):
+            return
+        for _ in range(_NEAR_RINGS_A_TICK):
+            if not frontier.is_exhausted:
+                frontier.expand()
+        self._rings += _NEAR_RINGS_A_TICK
+        if frontier.is_exhausted or self._rings >= _NEAR_RINGS:
+            self._near, self._far = None, self._far or frontier
+
+    def _patch(self) -> bool:
+        """Mend the field round one changed wall that no search will reach soon. Returns whether there was one."""
+        while self._patches:
+            cell = self._patches.pop(0)
+            is_far = self.cost[cell] % _SPAN > _NEAR_RINGS / 2 * STRAIGHT_COST
+            if is_far or self.cost[cell] >= (2 - self._searches) * _SPAN:
+                _patch_directions(self._grid.graph, self.cost, self.direction, cell)
+                return True
+        return False
+
+    def _frontier(self, ceiling: float, open_nodes: Column, tentative_costs: Column) -> Frontier:
+        return Frontier(self._grid.graph, self.cost, self.direction, float(ceiling), open_nodes, tentative_costs)
+
+    def _cells_from(self, cell: int, others: list[int]) -> int:
+        """To the nearest, as a king moves."""
+        stride = self._grid.stride
+        apart = (max(abs(cell // stride - each // stride), abs(cell % stride - each % stride)) for each in others)
+        return min(apart, default=self._grid.size + _JUMP_CELLS)
+
+
+def _patch_directions(graph: Graph, cost: Column, direction: Column, cell: int) -> None:
+    """Search a square round one change afresh, toward the cells by which paths leave it. Costs are left as they are."""
+    y, x = divmod(cell, graph.stride)
+    window = tuple(slice(max(middle - _PATCH_CELLS, 0), middle + _PATCH_CELLS + 1) for middle in (y, x))
+    old_cost, old_direction = cost.reshape(-1, graph.stride)[window], direction.reshape(-1, graph.stride)[window]
+    height, width = old_direction.shape
+    to_y, to_x = np.arange(height)[:, None] + STEPS[1][old_direction], np.arange(width) + STEPS[0][old_direction]
+    leaves = (to_y < 0) | (to_y >= height) | (to_x < 0) | (to_x >= width) | (old_direction == 0)
+    rows, columns = np.nonzero(leaves & (old_cost < 0))
+
+    edge_costs = np.zeros((height + 2, width + 2, 8), np.uint8)
+    edge_costs[1:-1, 1:-1] = graph.edge_costs.reshape(-1, graph.stride, 8)[window]
+    # The border counts as done, which keeps the search in.
+    new_cost, new_direction = np.full(edge_costs.shape[:2], -1.0), np.zeros(edge_costs.shape[:2], np.uint8)
+    new_cost[1:-1, 1:-1] = 0
+    open_nodes = nodes_at((rows + 1) * (width + 2) + columns + 1, old_direction[rows, columns])
+    square = Graph(edge_costs.reshape(-1, 8), width + 2, graph.cost_table)
+    Frontier(square, new_cost.ravel(), new_direction.ravel(), 0, open_nodes, old_cost[rows, columns]).run()
+    np.copyto(old_direction, new_direction[1:-1, 1:-1], where=new_cost[1:-1, 1:-1] < 0)
