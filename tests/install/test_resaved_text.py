@@ -1,6 +1,7 @@
 """Our text formats, as editors and other systems really save them."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -88,3 +89,16 @@ def test_a_save_loads_with_a_point_after_each_id_but_not_with_an_hour_that_is_no
         save.write_text(json.dumps(json.loads(text) | {"weather": {"hour": hour}}))
         with pytest.raises(glowtown.GlowtownError, match=r"is damaged.*hour"):
             played(FROZEN / "project-1-full")
+
+
+def test_data_that_is_no_number_is_refused_with_its_place(tmp_path):
+    files = {"level.json": {"objects": [{"prefab": "lamp"}]}, "prefabs/lamp.json": '{"data": {\n"watts": NaN}}'}
+    with pytest.raises(glowtown.GlowtownError, match=r"lamp.json, line 2: watts.*finite"):
+        glowtown.Game(make_project(tmp_path, files))
+
+
+def test_a_print_that_the_console_cannot_encode_is_spelt_out(tmp_path):
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as console:
+        glowtown.Game(make_project(tmp_path, {"scripts/main.lua": r'print("\u{e9}\u{6771}")'}))
+    console.seek(0)
+    assert console.read() == "\u00e9\\u6771\n"

@@ -15,7 +15,8 @@ def escape_controls(text: str) -> str:
 
 def print_escaped(text: str, file: TextIO | None = None) -> None:
     """For the Python API, which leaves a program's streams as they are."""
-    print(escape_controls(text), file=file)
+    encoding = getattr(file or sys.stdout, "encoding", None) or "utf-8"
+    print(escape_controls(text).encode(encoding, "backslashreplace").decode(encoding), file=file)
 
 
 class EscapedStream:

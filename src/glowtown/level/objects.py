@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glowtown.core.fields import colour_setting, setting, size_setting, to_table, words_setting
+from glowtown.core.plain_data import plain_copy
 from glowtown.level.body import SHAPES, BodySettings
 from glowtown.level.settings_file import SettingsFile, Values
 from glowtown.level.sound import SoundSettings
@@ -93,6 +94,11 @@ def read_object(file: SettingsFile, entry: Values, *keys: str) -> PlacedObject:
     if (shape := arguments.get("model", "").strip().lower()) in SHAPES:
         arguments["model"] = shape
     placed = PlacedObject(**arguments, given=tuple(key for key in values if key in arguments and key != "unknown"))
+    for name, value in placed.data.items():
+        try:
+            plain_copy(value)
+        except ValueError as error:
+            raise file.error((*keys, "data", name), f"{name}: {error}") from None
     if math.hypot(*placed.rotation) == 0:
         raise file.error((*keys, "rotation"), "rotation is all zeros. For no rotation, write [0, 0, 0, 1].")
     return placed
