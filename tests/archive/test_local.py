@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glowtown.archive import Overlay, Settings, cache_folder, locate
-from glowtown.archive.paths import tidy
+from glowtown.archive.paths import clean_path
 from glowtown.core.errors import GlowtownWarning
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="making links needs a privilege on Windows")
@@ -101,8 +101,8 @@ def test_a_file_that_the_user_names_may_be_a_link_or_have_any_name(site, setting
 
 @given(st.lists(st.sampled_from(["..", ".", "/", "\\", "a", "C:", " ", "%2e", "%2f", "%25", "2e"])).map("".join))
 def test_a_tidy_path_stays_below_the_root_on_every_system(path):
-    if (clean := tidy(path)) is not None:
-        assert tidy(clean) == clean
+    if (clean := clean_path(path)) is not None:
+        assert clean_path(clean) == clean
         for root in (PurePosixPath("/root"), PureWindowsPath("D:/root")):
             assert (root / clean).is_relative_to(root)
             assert ".." not in (root / clean).parts

@@ -95,5 +95,5 @@ class Address:
     def with_path(self, path: str) -> "Address":
         return replace(self, path=path or "/")
 
-    def child(self, clean_path: str) -> "Address":
-        return self.with_path(join(self.path, quote(clean_path, errors="surrogateescape")))
+    def child(self, path: str) -> "Address":
+        return self.with_path(join(self.path, quote(path, errors="surrogateescape")))

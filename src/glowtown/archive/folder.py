@@ -8,7 +8,7 @@ from pathlib import Path
 from glowtown.archive.blob import unreadable
 from glowtown.archive.inflate import read_within_limit
 from glowtown.archive.mount import BaseMount
-from glowtown.archive.paths import is_mac_metadata, join, printable, tidy
+from glowtown.archive.paths import clean_path, is_mac_metadata, join, printable
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 
@@ -84,7 +84,7 @@ class FolderMount(BaseMount):
             path = join(folder, name)
             if path == self._chosen_file:
                 yield path
-            elif tidy(path) == path and not is_mac_metadata(name) and (target := self._target(path)):
+            elif clean_path(path) == path and not is_mac_metadata(name) and (target := self._target(path)):
                 kind = file_type(target)
                 if kind == stat.S_IFREG:
                     yield path

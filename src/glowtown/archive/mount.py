@@ -9,7 +9,7 @@ from typing import Protocol
 
 from glowtown.archive.address import display_name, is_url
 from glowtown.archive.inflate import inflate_if_gzip
-from glowtown.archive.paths import is_mac_metadata, join, match_spelling, printable, tidy
+from glowtown.archive.paths import clean_path, is_mac_metadata, join, match_spelling, printable
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 
@@ -73,10 +73,10 @@ class BaseMount(ABC):
     def describe(self, path: str) -> str:
         if is_url(path):
             return f"{self.name}, {display_name(path)}"
-        return join(self.name, printable(tidy(path) or path))
+        return join(self.name, printable(clean_path(path) or path))
 
     def clean(self, path: str) -> str:
-        clean = path if path == self._chosen_file else tidy(path)
+        clean = path if path == self._chosen_file else clean_path(path)
         if clean is None:
             raise GlowtownError(
                 f'{self.name}: the path "{display_name(path)}" is not allowed, because it could lead outside. '

@@ -1,5 +1,6 @@
 """The rules for paths within a mount. A clean path is relative and "/"-separated, and "" is the mount's root."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Collection
@@ -11,7 +12,12 @@ CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f\ud800-\udc7f\udd00-\udfff]")
 _ABSOLUTE = re.compile(r"/|[a-z]:|(file|https?|ftp|data):|[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 
 
-def tidy(path: str) -> str | None:
+def tidy_path(path: str) -> str:
+    """One spelling for a path as a user wrote it, for comparing. Unlike `clean_path`, it refuses none."""
+    return posixpath.normpath(path.replace("\\", "/")) if path else ""
+
+
+def clean_path(path: str) -> str | None:
     """The clean form of `path`, or None if any file system or server could take it to lead out of the mount."""
     path = path.replace("\\", "/")
     if _ABSOLUTE.match(path) or CONTROL_CHARACTER.search(path):

@@ -7,7 +7,7 @@ from glowtown.archive.address import is_url
 from glowtown.archive.blob import Blob, FileBlob
 from glowtown.archive.folder import FolderMount, file_type
 from glowtown.archive.mount import Location
-from glowtown.archive.paths import is_zip_name, printable, tidy
+from glowtown.archive.paths import clean_path, is_zip_name, printable
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 
@@ -34,7 +34,7 @@ def _locate_path(path: Path, settings: Settings) -> Location:
         folder = FolderMount(existing, settings)
         if not rest:
             return Location(folder, None)
-        if tidy("/".join(rest)) != "/".join(rest):
+        if clean_path("/".join(rest)) != "/".join(rest):
             raise _no_such_file(path)
         stored = folder.stored_spelling(rest[0])
         if stored is None:

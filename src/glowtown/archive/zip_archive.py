@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from glowtown.archive.blob import Blob, BlobFile, MemberBlob
 from glowtown.archive.errors import BadContentError
-from glowtown.archive.paths import is_mac_metadata, printable, tidy
+from glowtown.archive.paths import clean_path, is_mac_metadata, printable
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 
@@ -80,7 +80,7 @@ class ZipArchive:
     def _add(self, entry: zipfile.ZipInfo) -> None:
         # Decode first: the second byte of a Shift-JIS character can be a backslash.
         written = self._decode_name(entry).replace("\\", "/")
-        path = tidy(written.lstrip("/"))
+        path = clean_path(written.lstrip("/"))
         if path is None:
             self._settings.warn(f'{self._name}: "{printable(written)}" is ignored, because it could lead outside.')
         elif path and not is_mac_metadata(path):

@@ -1,23 +1,53 @@
 """Loads models in the background. An asset lasts as long as something holds it, and no longer."""
 
 import math
+import posixpath
 import time
 import weakref
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal
 
+from glowtown.archive import Mount
 from glowtown.assets.import_options import Imported
 from glowtown.assets.requests import Converter, ModelRequest
-from glowtown.assets.watching import WatchedFiles
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job, JobRunner
+from glowtown.core.watching import FileWatcher, stamp_of
 
 _LOADS_AT_ONCE = 2
 _SLICE_SECONDS = 0.003
 _WAIT_SECONDS = 0.002
 _WATCH_EVERY_SECONDS = 0.25
 _WATCHED_AT_ONCE = 25
+
+
+class ModelFiles:
+    """The files that a model was read from. Those on this machine are watched."""
+
+    def __init__(self, mount: Mount) -> None:
+        self._mount = mount
+        self.paths: list[str] = []
+        """In the mount: every file that was found."""
+        self.watcher = FileWatcher()
+
+    def read_optional(self, path: str) -> bytes | None:
+        """The first file read is the model. Side files that are missing beside it are watched for too."""
+        local = self._mount.local_path(path)
+        if local is None and self.watcher.files and self.paths:
+            relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{self.paths[0]}"))
+            local = next(iter(self.watcher.files.values())).parent / relative
+        if local and str(local) not in self.watcher.files:
+            self.watcher.watch(str(local), local, stamp_of(local))
+        if (data := self._mount.read_optional(path)) is not None:
+            self.paths.append(path)
+        return data
+
+    def keep_watching(self, earlier: "ModelFiles") -> None:
+        """A program may delete a file before it writes the new one, and then a reload doesn't find it."""
+        for name, file in earlier.watcher.files.items():
+            if name not in self.watcher.files and not stamp_of(file):
+                self.watcher.watch(name, file, None)
 
 
 class Asset:
@@ -28,7 +58,7 @@ class Asset:
         self.error: str | None = None
         self.progress = 0.0
         self.cancelled = False
-        self.files = WatchedFiles(request.mount)
+        self.files = ModelFiles(request.mount)
         self._manager = manager
         self._warned: set[str] = set()
 
@@ -58,7 +88,7 @@ class _Load:
     """It doesn't hold its asset, so that one which nobody wants any more is freed even now."""
 
     def __init__(self, request: ModelRequest, converter: Converter, jobs: JobRunner) -> None:
-        self.files, self.progress, self.stopped = WatchedFiles(request.mount), 0.0, False
+        self.files, self.progress, self.stopped = ModelFiles(request.mount), 0.0, False
         self.pending = jobs.submit(self._run(converter.convert(request, self.files.read_optional)))
 
     def _run(self, job: Job[Imported]) -> Job[Imported | None]:
@@ -178,5 +208,5 @@ class AssetManager:
         batch, self._to_watch = self._to_watch[:_WATCHED_AT_ONCE], self._to_watch[_WATCHED_AT_ONCE:]
         for request in batch:
             asset = self._assets.get(request)
-            if asset and not asset.cancelled and request not in self._running and asset.files.changed():
+            if asset and not asset.cancelled and request not in self._running and asset.files.watcher.changed():
                 self._queued[request] = asset

@@ -36,8 +36,8 @@ def import_model(
     from glowtown.assets.desktop_converter import DesktopConverter
     from glowtown.assets.import_options import ImportOptions
     from glowtown.assets.locating import locate_model
+    from glowtown.assets.manager import ModelFiles
     from glowtown.assets.requests import ModelRequest
-    from glowtown.assets.watching import WatchedFiles
     from glowtown.core.jobs import drain
     from glowtown.mesh.glb import write_model
     from glowtown.mesh.measure import measure
@@ -53,7 +53,7 @@ def import_model(
         progress = stack.enter_context(download_progress())
         mount, path = locate_model(source, archive.Settings(warn=warnings.append, progress=progress))
         stack.callback(mount.close)
-        converter, files = stack.enter_context(contextlib.closing(DesktopConverter())), WatchedFiles(mount)
+        converter, files = stack.enter_context(contextlib.closing(DesktopConverter())), ModelFiles(mount)
         request = ModelRequest(source, ImportOptions(scale, up or "", repair, rays), mount, path)
         imported = drain(converter.convert(request, files.read_optional))
         if output and is_one_of(output, filter(None, map(mount.local_path, files.paths))):

@@ -129,12 +129,3 @@ def any_case(pattern: str) -> str:
 def is_one_of(path: Path, others: Iterable[Path]) -> bool:
     """Whether `path` names the same existing file as any of `others`, through links and letter case too."""
     return path.exists() and any(other.exists() and path.samefile(other) for other in others)
-
-
-def stamp_of(path: Path) -> tuple[int, int] | None:
-    """It changes when the file is saved, and is None while there is no file."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -7,7 +7,8 @@ from glowtown.api.ui import Ui, script_ui
 from glowtown.archive import Mount, Overlay, Settings, locate
 from glowtown.archive.grafted import Grafted
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import any_case, stamp_of
+from glowtown.core.files import any_case
+from glowtown.core.watching import FileWatcher
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.log import Log
 from glowtown.scripting import Script, ScriptFailure, Scripts
@@ -35,7 +36,7 @@ class PanelScripts:
             output=log.add,
         )
         self._running: dict[str, Script] = {}
-        self._stamps: dict[str, tuple[int, int]] = {}
+        self._watcher = FileWatcher()
         self._frames = 0
 
     @property
@@ -49,21 +50,24 @@ class PanelScripts:
         """Starts new files, reloads saved ones, and drops deleted ones."""
         paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
         paths |= {f"{each.parent.name}/{each.name}": each for each in sorted(self._folder.glob(_OWN_PANELS))}
-        stamps = {path: stamp for path, file in paths.items() if (stamp := stamp_of(file))}
-        for path in self._running.keys() - stamps.keys():
-            commands.drop(self._running[path])
-            self._running.pop(path).detach()
-        saved = [path for path in self._running if stamps[path] != self._stamps[path]]
+        for path, file in paths.items():
+            if path not in self._watcher.files:
+                self._watcher.watch(path, file, None)
+        changed = self._watcher.changed()
+        for path, stamp in changed.items():
+            self._watcher.mark_seen(path, stamp)
+            if not stamp and path in self._running:
+                commands.drop(self._running[path])
+                self._running.pop(path).detach()
         self._scripts.reload_changed()
         broken = {failure.file for failure in self._scripts.failures}
-        for path in stamps:
-            # A reload can't tell which commands a file no longer makes, so one that makes any starts afresh.
-            if path in saved and path not in broken and commands.drop(self._running[path]):
-                self._running[path].detach()
-            elif path in self._running or stamps[path] == self._stamps.get(path):
-                continue
+        for path in filter(changed.get, paths):
+            if script := self._running.get(path):
+                # A reload can't tell which commands a file no longer makes, so one that makes any starts afresh.
+                if path in broken or not commands.drop(script):
+                    continue
+                script.detach()
             self._start(path, internal if path.startswith("glowtown/") else None)
-        self._stamps = stamps
 
     def frame(self) -> None:
         self._frames += 1

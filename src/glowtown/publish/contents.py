@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from pathspec import GitIgnoreSpec
 
-from glowtown.archive.paths import caseless, printable
+from glowtown.archive.paths import caseless, printable, tidy_path
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.core.text import decode_text
@@ -63,7 +63,7 @@ class Contents:
 def level_files(source: Source) -> list[str]:
     """Those that the first scene is built from."""
     named = (GAME_FILE, source.game.level, source.level.map, source.level.legend)
-    return [posixpath.normpath(name.replace("\\", "/")) for name in named if name]
+    return [tidy_path(name) for name in named if name]
 
 
 def other_files(source: Source, output: Path) -> list[str]:

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from glowtown.archive.paths import caseless, tidy
+from glowtown.archive.paths import caseless, clean_path
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
@@ -35,7 +35,7 @@ class Naming:
         self._pieces: set[str] = set()
 
     def note(self, paths: Collection[str]) -> None:
-        for path in filter(None, map(tidy, paths)):
+        for path in filter(None, map(clean_path, paths)):
             self.named.setdefault(caseless(path), path)
 
     def follow(self, paths: Collection[str]) -> None:

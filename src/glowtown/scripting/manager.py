@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from glowtown.archive import Mount
+from glowtown.archive.paths import tidy_path
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.lua import Limits
 from glowtown.scripting.bindings.hooks import HOOKS
@@ -55,7 +56,7 @@ class Scripts:
 
     def attach(self, path: str, owner: object | None = None) -> Script:
         """Runs the file's top level, with `owner` as `self`. If that fails, the script is there, but stopped."""
-        script = self._language(path := posixpath.normpath(path.replace("\\", "/"))).attach(path, owner)
+        script = self._language(path := tidy_path(path)).attach(path, owner)
         self._scheduler.report()
         return script
 

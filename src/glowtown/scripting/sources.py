@@ -2,12 +2,11 @@
 
 import math
 import time
-from pathlib import Path
 
 from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import stamp_of
 from glowtown.core.text import decode_text
+from glowtown.core.watching import FileWatcher, stamp_of
 
 _SETTLE_SECONDS = 0.5
 
@@ -16,7 +15,7 @@ class Sources:
     def __init__(self, files: Mount) -> None:
         self.files = files
         self.texts: dict[str, str] = {}
-        self._stamps: dict[str, tuple[Path, tuple[int, int] | None]] = {}
+        self._watcher = FileWatcher()
         self._uses: dict[str, dict[str, None]] = {}
         self._emptied: dict[str, float] = {}
 
@@ -28,24 +27,24 @@ class Sources:
     def read_optional(self, path: str) -> str | None:
         if path not in self.texts:
             local = self.files.local_path(path)
-            stamp = stamp_of(local) if local else None  # first, so that a change during the read counts
+            stamp = stamp_of(local) if local else None
             if (data := self.files.read_optional(path)) is None:
                 return None
             self.texts[path] = decode_text(data)
-            if local and local.suffix.lower() != ".zip" and not self.files.is_remote:
-                self._stamps[path] = local, stamp
+            if local and not self.files.is_remote:
+                self._watcher.watch(path, local, stamp)
         return self.texts[path]
 
     def is_watched(self, path: str) -> bool:
-        return path in self._stamps
+        return path in self._watcher.files
 
     def note_use(self, user: str, used: str) -> None:
         self._uses.setdefault(user, {})[used] = None
 
     def take_changed(self) -> list[str]:
         changed = []
-        for path, (local, stamp) in list(self._stamps.items()):
-            if (now := stamp_of(local)) == stamp or not now:
+        for path, now in self._watcher.changed().items():
+            if not now:
                 continue
             # An editor empties a file just before it writes it, and taking that would wipe the script's state.
             if not now[1] and time.monotonic() < self._emptied.get(path, math.inf):
@@ -56,7 +55,7 @@ class Sources:
                 self.texts[path] = decode_text(self.files.read(path))
             except GlowtownError:
                 continue  # it is still being written, so try again
-            self._stamps[path] = local, now
+            self._watcher.mark_seen(path, now)
             changed.append(path)
         return changed
 

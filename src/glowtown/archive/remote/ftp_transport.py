@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator
 from urllib.parse import unquote
 
 from glowtown.archive.address import Address
-from glowtown.archive.paths import join, tidy
+from glowtown.archive.paths import clean_path, join
 from glowtown.archive.remote.transport import CHUNK_BYTES, IsFolderError, NotFoundError, Reply, TransientError, Version
 from glowtown.core.errors import GlowtownError
 
@@ -137,7 +137,7 @@ class _Session:
                 f"{address.name}: its folders are nested more than {_MAX_FOLDER_DEPTH} deep. Remove any looping link."
             )
         for name, is_folder in self._entries(join(root, folder)):
-            if name and tidy(name) == name and "/" not in name:
+            if name and clean_path(name) == name and "/" not in name:
                 yield from self._walk(address, root, join(folder, name)) if is_folder else [join(folder, name)]
 
     def _entries(self, path: str) -> list[tuple[str, bool]]:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.archive import paths
+from glowtown.archive.paths import clean_path, tidy_path
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
-from glowtown.editor.document.state import Contents, State, tidy
-
-Stamp = tuple[int, int, int] | None
+from glowtown.core.watching import Stamp, stamp_of
+from glowtown.editor.document.state import Contents, State
 
 
 @dataclass
@@ -32,9 +31,9 @@ class Disk:
 
     def track(self, path: str) -> bytes | None:
         """The document's bytes for a file. The first call reads it, and from then on it is watched."""
-        if paths.tidy(path) is None or ".." in tidy(path).split("/"):
+        if clean_path(path) is None or ".." in path.replace("\\", "/").split("/"):
             raise GlowtownError(f"{path}: this could lead outside the project. Name it by a plain relative path.")
-        if (path := tidy(path)) not in self.seen:
+        if (path := tidy_path(path)) not in self.seen:
             stamp, data = self.read(path)
             self.seen[path], self._state.files[path] = Seen(stamp, data, data), data
         return self._state.files[path]
@@ -45,11 +44,7 @@ class Disk:
         return self.stamp(path), self._mount.read_optional(path)
 
     def stamp(self, path: str) -> Stamp:
-        try:
-            status = self._places[path].stat()
-        except (OSError, ValueError):
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
+        return stamp_of(self._places[path])
 
     def describe(self, path: str) -> str:
         return self._mount.describe(path)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from glowtown import archive
+from glowtown.archive.paths import tidy_path
 from glowtown.city.facades import FACADES
 from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
@@ -24,9 +25,10 @@ from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.fields import checked, settings_of
 from glowtown.core.files import refuse_device_name
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
+from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
 from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
-from glowtown.editor.document.disk import Disk, Seen, Stamp
+from glowtown.editor.document.disk import Disk, Seen
 from glowtown.editor.document.fields import checked_value, pose_of, with_field, with_pose, with_setting
 from glowtown.editor.document.game_file import with_first_level, with_import_option
 from glowtown.editor.document.history import History
@@ -37,7 +39,7 @@ from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, f
 from glowtown.editor.document.reading import Reader, flatten
 from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, WallInfo, ordered_values
 from glowtown.editor.document.snapshot import Snapshot
-from glowtown.editor.document.state import Contents, State, Watcher, as_bytes, tidy
+from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
 from glowtown.editor.document.texturing import write_textured_shape
 from glowtown.level.json_file import JsonFile
@@ -427,7 +429,7 @@ class Document(History):
         paint = read_map(data, str(image), legend).paint
         data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, legend, 1))
         path = settings.map if settings.map.lower().endswith(".png") else self._new_map_path()
-        self._take_in("Replace the map", {tidy(path): data}, replace(settings, map=path, pixel_size=1))
+        self._take_in("Replace the map", {tidy_path(path): data}, replace(settings, map=path, pixel_size=1))
 
     def start_map(self, width: int = 64, height: int = 64) -> None:
         """Bare ground, for a level that has no map. The sizes are in cells."""
@@ -440,7 +442,7 @@ class Document(History):
         self._take_in("Start a map", {path: data}, replace(self._state.settings, map=path, pixel_size=1))
 
     def _new_map_path(self) -> str:
-        stem = posixpath.splitext(tidy(self._state.settings.map) or self._state.level_path)[0]
+        stem = posixpath.splitext(tidy_path(self._state.settings.map) or self._state.level_path)[0]
         return self._unused_path("map" if stem == "level" else stem, ".png")
 
     def _canvas(self, paint: str) -> tuple[Bytes, int]:
@@ -584,8 +586,8 @@ class Document(History):
         self._set_ponds("Remove a pond", ponds)
 
     def import_options(self, model: str) -> ModelSettings:
-        wanted, models = tidy(model).lower(), self._state.game.models
-        return next((options for path, options in models.items() if tidy(path) == wanted), ModelSettings())
+        wanted, models = tidy_path(model).lower(), self._state.game.models
+        return next((options for path, options in models.items() if tidy_path(path) == wanted), ModelSettings())
 
     def set_import_option(self, model: str, field: str, value: Any) -> None:
         """Its scale, up or repair. They are kept in game.toml, whose comments and layout stay."""
@@ -624,7 +626,7 @@ class Document(History):
             placed.script,
         ]
         named += [placed.sound.file] if placed.sound and kind_by_suffix(placed.sound.file) else []
-        return [path for path in named if path and tidy(path) not in self._catalogue]
+        return [path for path in named if path and tidy_path(path) not in self._catalogue]
 
     def textured_shape(self, shape: str, image: str) -> str:
         """Writes a model of a built-in shape that wears one of the project's images, and returns its path."""
@@ -728,7 +730,7 @@ class Document(History):
         else:
             self._gone.discard(path)
             self._conflicts.pop(path, None)
-            if seen.data is not None and path in (self._state.level_path, tidy(self._state.settings.map)):
+            if seen.data is not None and path in (self._state.level_path, tidy_path(self._state.settings.map)):
                 self._take_in(f"Reload {path}", {path: data})
             else:
                 self._adopt(path, data)
@@ -744,7 +746,7 @@ class Document(History):
 
     def _is_needed(self, path: str) -> bool:
         settings = self._state.settings
-        return path in (GAME_FILE, self._state.level_path, tidy(settings.map), tidy(settings.legend))
+        return path in (GAME_FILE, self._state.level_path, tidy_path(settings.map), tidy_path(settings.legend))
 
     def _be_patient(self, path: str, stamp: Stamp, error: GlowtownError, now: float) -> None:
         if path not in self._unreadable or self._unreadable[path][0] != stamp:
@@ -802,7 +804,7 @@ class Document(History):
         """The project as it stands, saved or not. With `start_here`, the game starts in this level."""
         everything = self._state.contents()
         files = {path: everything[path] for path in (*self._unsaved(), *self._gone)}
-        if start_here and tidy(self.game.level) != self.level_path:
+        if start_here and tidy_path(self.game.level) != self.level_path:
             files[GAME_FILE] = with_first_level(self._state.files[GAME_FILE] or b"", self.level_path)
         return Snapshot(self.folder, files)
 

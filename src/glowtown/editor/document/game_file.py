@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from glowtown.archive.paths import tidy_path
 from glowtown.core.text import decode_text
-from glowtown.editor.document.state import tidy
 from glowtown.level.project import GAME_FILE
 from glowtown.level.toml_file import TomlFile
 
@@ -16,7 +16,9 @@ def with_import_option(data: bytes, model: str, field: str, value: Any) -> bytes
     document = tomlkit.parse(text)
     models = document.setdefault(_spelling(document, "models"), tomlkit.table(is_super_table=True))
     inline = isinstance(models, tomlkit.items.InlineTable)
-    table = models.setdefault(_spelling(models, tidy(model)), tomlkit.inline_table() if inline else tomlkit.table())
+    table = models.setdefault(
+        _spelling(models, tidy_path(model)), tomlkit.inline_table() if inline else tomlkit.table()
+    )
     table[_spelling(table, field)] = float(f"{value:.6g}") if field == "scale" else value
     text = tomlkit.dumps(document)
     return (text.replace("\r\n", "\n").replace("\n", "\r\n") if b"\r\n" in data else text).encode()
@@ -32,4 +34,4 @@ def with_first_level(data: bytes, level_path: str) -> bytes:
 
 def _spelling(table: Any, key: str) -> str:
     """As the user has written it, if they have."""
-    return next((str(each) for each in table if tidy(each.strip()).lower() == key.lower()), key)
+    return next((str(each) for each in table if tidy_path(each.strip()).lower() == key.lower()), key)

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from glowtown import archive
+from glowtown.archive.paths import tidy_path
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.claims import temporary_folder
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.document.pictures import blank_png
 from glowtown.editor.document.records import Notice
-from glowtown.editor.document.state import tidy
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings, write_level_settings
 from glowtown.project.sources import Request, level_name
@@ -52,7 +52,7 @@ def find_level(mount: archive.Mount, name: str | None, create_in: Path | None, n
     """Its path. With no name, that of the level that the game starts in. `create_in` is the project's folder."""
     first = read_game_settings(mount.read(GAME_FILE), mount.describe(GAME_FILE))[0].level
     if name is None or (name := level_name(name)).lower() == level_name(first).lower():
-        return tidy(first)
+        return tidy_path(first)
     for path in (f"levels/{name}.json", f"{name}.json"):
         if mount.read_optional(path) is not None:
             return path

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from glowtown.archive.paths import tidy_path
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.editor.document.disk import Disk
 from glowtown.editor.document.pictures import MapFile
 from glowtown.editor.document.records import Edit, Item, LevelContents
-from glowtown.editor.document.state import NO_CELLS, State, as_bytes, tidy
+from glowtown.editor.document.state import NO_CELLS, State, as_bytes
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.legend_file import read_legend
 from glowtown.level.map_file import read_map
@@ -40,7 +41,7 @@ class Reader:
         return edit
 
     def _named(self, path: str, edit: Edit) -> tuple[bytes, str]:
-        data = edit.files[tidy(path)] if tidy(path) in edit.files else self._disk.track(path)
+        data = edit.files[tidy_path(path)] if tidy_path(path) in edit.files else self._disk.track(path)
         if data is None:
             raise self._disk.missing(path)
         return data, self._disk.describe(path)
@@ -60,20 +61,20 @@ class Reader:
 
     def _read_map(self, settings: LevelSettings, edit: Edit) -> None:
         state, legend, old = self._state, self._state.legend, self._state.settings
-        if settings.legend != old.legend or tidy(settings.legend) in edit.files:
+        if settings.legend != old.legend or tidy_path(settings.legend) in edit.files:
             legend, warnings = (
                 read_legend(*self._named(settings.legend, edit)) if settings.legend else (DEFAULT_LEGEND, [])
             )
             self.warnings += warnings
-        same_reading = (tidy(settings.map), settings.pixel_size, legend) == (
-            tidy(old.map),
+        same_reading = (tidy_path(settings.map), settings.pixel_size, legend) == (
+            tidy_path(old.map),
             old.pixel_size,
             state.legend,
         )
-        if same_reading and tidy(settings.map) not in edit.files:
+        if same_reading and tidy_path(settings.map) not in edit.files:
             return
-        if state.map_file and tidy(old.map) not in edit.files:
-            edit.files[tidy(old.map)] = as_bytes(state.map_contents())  # so that unsaved paint isn't lost
+        if state.map_file and tidy_path(old.map) not in edit.files:
+            edit.files[tidy_path(old.map)] = as_bytes(state.map_contents())  # so that unsaved paint isn't lost
         edit.values |= {"legend": legend, "map_file": None, "cells": NO_CELLS}
         if settings.map:
             data, name = self._named(settings.map, edit)

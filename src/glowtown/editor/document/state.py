@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from glowtown.archive.paths import tidy_path
 from glowtown.core.arrays import Bytes
 from glowtown.editor.document.pictures import MapFile, RepaintedMap
 from glowtown.editor.document.records import Edit, Item, LevelContents, Patch, same_cells
@@ -128,7 +129,7 @@ class State:
         if (level := LevelContents(self.settings, dict(self.objects))) != self.as_read:
             contents[self.level_path] = level
         if self.map_file:
-            contents[tidy(self.settings.map)] = self.map_contents()
+            contents[tidy_path(self.settings.map)] = self.map_contents()
         return contents
 
     def map_contents(self) -> Contents:
@@ -161,11 +162,6 @@ class State:
             watcher.pending.objects |= objects
             for name in ("tree", "settings", "models"):
                 setattr(watcher.pending, name, getattr(watcher.pending, name) or getattr(changes, name))
-
-
-def tidy(path: str) -> str:
-    """One spelling for each path in the project."""
-    return "/".join(part for part in path.replace("\\", "/").split("/") if part not in ("", "."))
 
 
 def as_bytes(contents: Contents) -> bytes | None:
