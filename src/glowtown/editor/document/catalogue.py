@@ -7,7 +7,7 @@ from pathlib import Path
 
 from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
-from glowtown.publish.contents import TOOL_MARKERS
+from glowtown.publish.contents import PLAYTEST_MARKER, TOOL_MARKERS
 from glowtown.publish.kinds import CLUTTER, PICTURE_SUFFIXES, SOUND_SUFFIXES, suffix_of
 
 KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend")
@@ -55,7 +55,7 @@ class Catalogue:
 
     def _list(self, prefix: str) -> tuple[list[str], list[str]]:
         entries = list(os.scandir(self._folder / prefix))
-        if prefix and any(entry.name in TOOL_MARKERS for entry in entries):
+        if prefix and any(entry.name in (*TOOL_MARKERS, PLAYTEST_MARKER) for entry in entries):
             return [], []
         entries = [entry for entry in entries if entry.name[0] != "." and entry.name.lower() not in CLUTTER]
         folders = [f"{prefix}{entry.name}/" for entry in entries if entry.is_dir(follow_symlinks=False)]
