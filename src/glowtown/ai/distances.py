@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from glowtown.ai.dijkstra import ARRIVALS, BLOCKED, DIAGONAL, STEPS, Frontier, Graph, make_cost_table, nodes_at
 from glowtown.core import checks
-
-_LONGEST_SIDE = 4096
+from glowtown.core.limits import MAX_CELLS
 
 
 def distance_field(walkable: ArrayLike, goal: Iterable[int]) -> NDArray[np.float64]:
@@ -21,8 +20,8 @@ def distance_field(walkable: ArrayLike, goal: Iterable[int]) -> NDArray[np.float
     if grid.ndim != 2 or grid.dtype.kind not in "biu":
         raise ValueError(f"walkable must be a 2D grid of booleans, not a {grid.ndim}D one of {grid.dtype}.")
     height, width = grid.shape
-    if max(height, width) > _LONGEST_SIDE:
-        raise ValueError(f"walkable is {width} x {height}, but the limit is {_LONGEST_SIDE} x {_LONGEST_SIDE}.")
+    if max(height, width) > MAX_CELLS:
+        raise ValueError(f"walkable is {width} x {height}, but the limit is {MAX_CELLS} x {MAX_CELLS}.")
     try:
         x, y = (checks.whole(part, "goal") for part in goal)
     except (TypeError, ValueError):

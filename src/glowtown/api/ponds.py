@@ -2,8 +2,9 @@
 
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
+from glowtown.core.limits import MOST_PONDS
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.ponds import MOST_PONDS, Basin
+from glowtown.world.ponds import Basin
 
 
 class Pond:

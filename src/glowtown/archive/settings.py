@@ -10,6 +10,8 @@ from glowtown.archive.errors import BadContentError
 from glowtown.core.errors import GlowtownWarning
 
 GIB = 1 << 30
+CACHE_LIMIT_BYTES = 2 * GIB
+"""For each cache on disk."""
 
 
 def _warn(message: str) -> None:
@@ -36,7 +38,7 @@ class Settings:
     retry_delay_seconds: float = 0.25
     # None stands for `cache_folder()`, which is not looked up until something is downloaded.
     cache_folder: Path | None = None
-    cache_limit_bytes: int = 2 * GIB
+    cache_limit_bytes: int = CACHE_LIMIT_BYTES
     file_limit_bytes: int = 2 * GIB
 
     def check_size(self, size: int, name: str) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from glowtown.archive import cache_folder
 from glowtown.archive.disk_cache import DiskCache
+from glowtown.archive.settings import CACHE_LIMIT_BYTES
 from glowtown.assets.converted import read_converted
 from glowtown.assets.import_options import Imported
 from glowtown.assets.messages import NAME
@@ -15,8 +16,6 @@ from glowtown.assets.requests import ModelRequest, Read
 from glowtown.assets.workers import Workers
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
-
-_CACHE_LIMIT_BYTES = 2 << 30
 
 
 class DesktopConverter:
@@ -49,7 +48,7 @@ class DesktopConverter:
         # The depth says how far up a side file may lie.
         place = posixpath.splitext(file)[1].lower(), request.path.count("/")
         key = _importer_version(), _digest(data), place, dataclasses.astuple(request.options)
-        cache = DiskCache(cache_folder() / "models", _CACHE_LIMIT_BYTES)
+        cache = DiskCache(cache_folder() / "models", CACHE_LIMIT_BYTES)
 
         def fingerprint(relative: str) -> str | None:
             try:

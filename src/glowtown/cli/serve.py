@@ -10,6 +10,7 @@ import typer
 
 from glowtown.cli import options
 from glowtown.cli.progress import download_progress
+from glowtown.core.limits import LONGEST_JOIN_CODE, MOST_PLAYERS, USUAL_MOST_PLAYERS, USUAL_SERVER_PORT
 from glowtown.core.signals import stopped_gently
 
 
@@ -18,11 +19,15 @@ def serve(
     host: Annotated[
         str, typer.Option("--host", metavar="H", help="Where to listen. 0.0.0.0 lets other machines join.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")] = 7777,
+    port: Annotated[
+        int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 picks a free one.")
+    ] = USUAL_SERVER_PORT,
     code: Annotated[
         str, typer.Option("--code", metavar="TEXT", envvar="GLOWTOWN_JOIN_CODE", help="What players must know to join.")
     ] = "",
-    max_players: Annotated[int, typer.Option(min=1, max=32, metavar="N", help="How many may play at once.")] = 8,
+    max_players: Annotated[
+        int, typer.Option(min=1, max=MOST_PLAYERS, metavar="N", help="How many may play at once.")
+    ] = USUAL_MOST_PLAYERS,
     certificate: Annotated[
         Path | None, typer.Option(metavar="PEM", help="Serve wss://, which a page on HTTPS needs.")
     ] = None,
@@ -43,7 +48,7 @@ def serve(
 
     for is_wrong, hint, why in (
         (key and not certificate, "--key", "It needs --certificate too."),
-        (len(code) > 200, "--code", "It can be at most 200 letters long."),
+        (len(code) > LONGEST_JOIN_CODE, "--code", f"It can be at most {LONGEST_JOIN_CODE} letters long."),
         (not host, "--host", "It can't be empty."),
     ):
         if is_wrong:

@@ -9,19 +9,16 @@ from typing import TYPE_CHECKING
 from glowtown.api.game import Game, start_game
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
+from glowtown.core.limits import LONGEST_JOIN_CODE, MOST_PLAYERS, USUAL_MOST_PLAYERS, USUAL_SERVER_PORT
 from glowtown.core.terminal import escape_controls
 from glowtown.hosts.real_time import in_real_time
 from glowtown.project.content import content_hash
 from glowtown.project.loading import checked_request, load_with_warnings
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.world import MOST_PLAYERS
 
 if TYPE_CHECKING:
     from glowtown.net.interface import Transport
-
-USUAL_PORT = 7777
-_LONGEST_CODE = 200
 
 
 class Server:
@@ -33,9 +30,9 @@ class Server:
         seed: int | None = None,
         *,
         host: str = "127.0.0.1",
-        port: int = USUAL_PORT,
+        port: int = USUAL_SERVER_PORT,
         code: str = "",
-        max_players: int = 8,
+        max_players: int = USUAL_MOST_PLAYERS,
         certificate: str | os.PathLike[str] | None = None,
         key: str | os.PathLike[str] | None = None,
         legend: str | os.PathLike[str] | None = None,
@@ -61,9 +58,9 @@ class Server:
     ) -> None:
         host, port = checks.text(host, "host"), checks.whole(port, "port", 0, 65535)
         max_players = checks.whole(max_players, "max_players", 1, MOST_PLAYERS)
-        if len(checks.text(code, "code")) > _LONGEST_CODE or not host or (key and not certificate):
+        if len(checks.text(code, "code")) > LONGEST_JOIN_CODE or not host or (key and not certificate):
             raise ValueError(
-                f"A server needs a host, a code of at most {_LONGEST_CODE} letters, and a key's certificate."
+                f"A server needs a host, a code of at most {LONGEST_JOIN_CODE} letters, and a key's certificate."
             )
         transport, content = runtime.backends.make_transport(), content_hash(runtime)
         from glowtown.drivers.coop.host import Host

@@ -10,6 +10,7 @@ import numpy as np
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
+from glowtown.core.limits import MAX_CELLS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -59,7 +60,7 @@ def decode_image(data: bytes, name: str, check_size: Callable[[int, int], None] 
         raise
     except Image.DecompressionBombError:
         raise GlowtownError(
-            f"{name}: the picture is too large: the limit for a map is 4096 x 4096 cells. Scale it down."
+            f"{name}: the picture is too large: the limit for a map is {MAX_CELLS} x {MAX_CELLS} cells. Scale it down."
         ) from None
     except UnidentifiedImageError:
         raise GlowtownError(f"{name}: {_why_not_an_image(data)}") from None

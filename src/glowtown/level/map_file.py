@@ -6,13 +6,12 @@ import numpy as np
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
+from glowtown.core.limits import MAX_CELLS
 from glowtown.level import advice
 from glowtown.level.chroma import restore_colour
 from glowtown.level.classify import classify
 from glowtown.level.image import Picture, decode_image
 from glowtown.level.legend import Legend
-
-MAX_CELLS = 4096
 
 
 @dataclass(frozen=True, eq=False)

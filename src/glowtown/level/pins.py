@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glowtown.core.fields import setting, to_table
+from glowtown.core.limits import MAX_CELLS
 from glowtown.level.legend_file import FLOOR_LIMITS, SIDE_LIMITS
 from glowtown.level.settings_file import SettingsFile, Values
 
 MATERIALS = ("brick", "plaster", "concrete", "glass", "metal")
 OPENINGS = ("plain", "window", "door")
-_CELLS = (0, 4095)
+_CELLS = (0, MAX_CELLS - 1)
 
 
 @dataclass(frozen=True)

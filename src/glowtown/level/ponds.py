@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glowtown.core.fields import setting
+from glowtown.core.limits import MOST_PONDS
 from glowtown.level.settings_file import SettingsFile, Values
 
-MOST_PONDS = 256
 _FARTHEST_METRES = 90_000
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from glowtown.core.fields import setting, settings_of, to_table, words_setting
+from glowtown.level.image import MAX_SIDE
 from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import Written, json_bytes
 from glowtown.level.objects import (
@@ -56,7 +57,7 @@ class LevelSettings:
     generator: int = setting(1, "The version of the city generator that the level was made with.", (1, 10**6))
     map: str = setting("map.png", "The painted map, or nothing for a level with no city.")
     legend: str = setting("", "A legend file, or nothing for the default colours.")
-    pixel_size: int = setting(1, "How many pixels wide a cell is painted.", (1, 16384))
+    pixel_size: int = setting(1, "How many pixels wide a cell is painted.", (1, MAX_SIDE))
     seed: int = setting(0, "Varies heights, facades and tints.")
     cell_metres: float = setting(3.0, "The side of a cell.", (2, 10))
     floor_metres: float = setting(3.0, "The height of a floor.", (2.5, 10))

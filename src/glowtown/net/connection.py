@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from glowtown.archive.paths import printable
 from glowtown.core.errors import GlowtownError
+from glowtown.core.limits import LONGEST_JOIN_CODE, MOST_PLAYERS
 from glowtown.net import wire
 from glowtown.net.interface import SERVER_MESSAGE_BYTES, Connection, Transport
-from glowtown.world.world import MOST_PLAYERS
 
 SILENT_SECONDS, RETRY_SECONDS, GIVE_UP_SECONDS = 10.0, 0.5, 60.0
 _STALL_SECONDS = 2.0
@@ -93,7 +93,9 @@ class ServerConnection:
         ticket, self._heard_at, self._has_stalled = self._ticket, now, False
         self._connection = self._transport.connect(ticket.address)
         hello = {"version": wire.VERSION, "content": self._content, "token": self.token}
-        self._connection.send(wire.HELLO + wire.to_json(hello | {"name": ticket.name[:200], "code": ticket.code[:200]}))
+        self._connection.send(
+            wire.HELLO + wire.to_json(hello | {"name": ticket.name[:200], "code": ticket.code[:LONGEST_JOIN_CODE]})
+        )
 
     def _take(self, message: bytes, now: float) -> None:
         kind = message[:1]

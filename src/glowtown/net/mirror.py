@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from glowtown.city.model import CityModel
+from glowtown.core.limits import MOST_PLAYERS, MOST_PONDS
 from glowtown.net import notes, wire
 from glowtown.net.city_sync import CityMirror
 from glowtown.net.crowd_sync import CrowdMirror
@@ -11,8 +12,8 @@ from glowtown.net.entity_sync import EntityMirror
 from glowtown.net.player_sync import PLAYER_COLUMNS, players_from
 from glowtown.net.replicator import MOST_EFFECTS
 from glowtown.net.tables import TableReader
-from glowtown.world.ponds import MOST_PONDS, Basin
-from glowtown.world.world import MOST_PLAYERS, Players, World
+from glowtown.world.ponds import Basin
+from glowtown.world.world import Players, World
 
 _MOST_LOOKS, _MOST_FALLS = 1_000_001, 10_000
 _SHOT_SHOWN_TICKS = 45

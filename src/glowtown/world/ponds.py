@@ -11,7 +11,6 @@ FREEBOARD_METRES = 0.2
 """From the water up to the top of the rim."""
 BED_METRES = 0.05
 """The bed lies this far above whatever the basin stands on."""
-MOST_PONDS = 256
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import numpy as np
 from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.streets import kerbs, lamp_spacing
 from glowtown.city.dressing.things import Kind, Things, make_things
+from glowtown.city.geometry.ground import PAVED_CELLS
 from glowtown.city.tables import ALONG, OUTWARD, Side
 from glowtown.core.arrays import Floats, Ints, grown
 
@@ -14,7 +15,6 @@ CROWN_METRES = np.array([2.9, 1.7, 1.2, 2.1, 1.2])
 """The radius of each Kind of plant."""
 
 _TREE_SPACING_METRES = 5.5
-_PAVED_CELLS = 2
 _SMALLEST_SCALE = 0.55
 _NEIGHBOURS = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3)])
 _GREENS = ((104, 164, 66), (128, 178, 70), (84, 148, 72), (150, 184, 72), (96, 158, 84), (116, 170, 60))
@@ -41,7 +41,7 @@ def place_street_trees(site: Site) -> list[Things]:
 
 
 def place_plants(site: Site) -> list[Things]:
-    meadow = ~site.park & ~grown(site.road | site.built, _PAVED_CELLS)
+    meadow = ~site.park & ~grown(site.road | site.built, PAVED_CELLS)
     cells = site.cells((site.park | meadow) & ~grown(site.water, 1) & ~site.kept_clear)
     # Each square of a coarse grid has one cell that may take a tree, and one that may take a bush.
     step = max(round(_TREE_SPACING_METRES / site.cell), 1)

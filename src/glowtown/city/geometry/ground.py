@@ -19,7 +19,7 @@ from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, can_face, join, take
 
 _TILE_OF_SURFACE = np.array([Tile.MEADOW, Tile.ASPHALT, Tile.WATER, Tile.LAWN], np.uint8)
-_PAVED_CELLS = 2
+PAVED_CELLS = 2
 
 # Cross-sections as (metres in from the edge, height), from outside to inside.
 _Profile = Sequence[tuple[float, float]]
@@ -33,7 +33,7 @@ def ground_tiles(city: CityModel) -> Bytes:
     """[y, x]: what each cell is covered with."""
     tiles = _TILE_OF_SURFACE[city.surface]
     built = (city.surface == Paint.ROAD) | (city.building_at >= 0)
-    tiles[(city.surface == Paint.GROUND) & grown(built, _PAVED_CELLS)] = Tile.PAVING
+    tiles[(city.surface == Paint.GROUND) & grown(built, PAVED_CELLS)] = Tile.PAVING
     return tiles
 
 

@@ -10,6 +10,7 @@ from glowtown.api.input import DEFAULT_BINDINGS
 from glowtown.core import checks
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import GlowtownError
+from glowtown.core.limits import MOST_PLAYERS
 from glowtown.drivers.coop.prediction import Prediction
 from glowtown.drivers.coop.sound_sync import SoundMirror
 from glowtown.drivers.coop.ui_sync import Replayer
@@ -24,7 +25,6 @@ from glowtown.runtime import messages
 from glowtown.runtime.players import Seat
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.actions import Actions
-from glowtown.world.world import MOST_PLAYERS
 
 _REMIND_TICKS = 10
 _MOST_NAMES = 10_000

@@ -24,6 +24,7 @@ from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.fields import checked, settings_of
 from glowtown.core.files import refuse_device_name
+from glowtown.core.limits import MAX_CELLS
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
@@ -46,7 +47,7 @@ from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
 from glowtown.level.level import Level
-from glowtown.level.map_file import MAX_CELLS, read_map
+from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
 from glowtown.level.pins import OPENINGS, Pin, WallEdit
 from glowtown.level.ponds import PondSettings, check_ponds

@@ -8,7 +8,7 @@ import numpy as np
 
 from glowtown.core import checks
 from glowtown.core.arrays import Bools, Bytes
-from glowtown.level.map_file import MAX_CELLS
+from glowtown.core.limits import MAX_CELLS
 
 Cell = tuple[int, int]
 _FARTHEST = 4 * MAX_CELLS

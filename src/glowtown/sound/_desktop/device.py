@@ -7,7 +7,7 @@ from collections.abc import Generator
 
 import miniaudio
 
-from glowtown.sound._desktop.mixer import RATE
+from glowtown.sound.synthesis import RATE
 
 FRAME_BYTES = 8
 _PERIOD_MILLISECONDS = 12

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from glowtown.core.arrays import Floats
 from glowtown.sound._desktop.limiter import Limiter
 from glowtown.sound.backend import Clip, Mix
+from glowtown.sound.synthesis import RATE
 
-RATE = 48000
 _GLIDE_SECONDS = 0.03
 _SHORTEST_FADE_SECONDS = 0.01
 

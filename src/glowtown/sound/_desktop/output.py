@@ -12,8 +12,9 @@ from glowtown.core.jobs import Job
 from glowtown.sound._desktop.decoding import decode
 from glowtown.sound._desktop.device import Ring, open_device
 from glowtown.sound._desktop.limiter import STEP_FRAMES
-from glowtown.sound._desktop.mixer import RATE, Mixer
+from glowtown.sound._desktop.mixer import Mixer
 from glowtown.sound.backend import Clip, Mix
+from glowtown.sound.synthesis import RATE
 
 _LEAST_AHEAD_SECONDS, _MOST_AHEAD_SECONDS = 0.06, 0.25
 _AHEAD_GROWTH, _AHEAD_SHRINKAGE = 1.4, 0.9995  # after a gap; and for each watch without one
