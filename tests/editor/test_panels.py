@@ -6,6 +6,16 @@ import pytest
 
 from glowtown.hosts.events import Button
 
+TICKER = """
+local ticks = 0
+function on_ui()
+  ticks = ticks + 1
+  ui.dock("Ticker", "bottom", {focus = true})
+  ui.button("tick " .. ticks)
+  ui.end_dock()
+end
+"""
+
 
 def test_the_outliner_selects_searches_and_parents(open_editor):
     rig = open_editor()
@@ -30,21 +40,33 @@ def test_the_outliner_selects_searches_and_parents(open_editor):
     assert rig.labels() == ["ball", "post"]
 
 
-def test_thousands_of_objects_cost_no_more_calls_and_the_selected_one_is_shown(open_editor):
+def test_thousands_of_objects_leave_a_frames_widgets_to_spare_and_the_selected_one_is_shown(open_editor):
     rig = open_editor(objects=[{"name": f"box {number}", "model": "box"} for number in range(5000)])
     rig.editor.selection = rig.document.ids()[4321:4322]
     rig.run()
     assert "Outliner/box 4321" in rig.shown
-    assert rig.ui._frames._widgets < 500
+
+    def use_all_but_500_widgets(ui):
+        rig._frame(ui)
+        ui.dock("Greedy")
+        for _ in range(19_500):  # past 20,000 in a frame, this raises
+            ui.label("")
+        ui.end_dock()
+        rig.editor.notify("They fit.")
+
+    rig.on_ui = use_all_but_500_widgets
+    rig.run(frames=1)
+    assert rig.messages()[-1] == "They fit."
 
 
 def test_the_panels_rest_while_the_pointer_is_in_the_view_and_wake_at_a_change(open_editor):
-    rig, ran = open_editor(), []
+    rig = open_editor({"editor/ticker.lua": TICKER})
     rig.run(rig.pointer(600, 300), frames=20)
-    rig.on_ui = lambda ui: ran.append(rig._frame(ui))
+    seen = set()
     for x in range(60):
         rig.run(rig.pointer(600 + x, 300), frames=1)
-    assert 8 <= len(ran) <= 10
+        seen |= {name for name in rig.shown if name.startswith("Ticker/")}
+    assert 8 <= len(seen) <= 11  # a second, at about ten a second
     rig.document.add({"name": "new"})
     rig.run(frames=1)
     assert "Outliner/new" in rig.shown

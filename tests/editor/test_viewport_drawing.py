@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from glowtown.editor.viewport.drawing.remeshing import finish_draft, mesh_level
 from glowtown.hosts.events import Button, Pointer
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
+from glowtown.world.weather import Weather
 
 CLICK = Button("MouseLeft", True), Button("MouseLeft", False)
 KIT_LEGEND = """
@@ -33,19 +35,33 @@ def count(picture, colour, within=40):
     return int((np.abs(picture - colour).max(axis=-1) < within).sum())
 
 
-def test_objects_outlines_and_missing_models_show_and_a_still_view_is_not_redrawn(tmp_path, device, jobs):
+def test_objects_outlines_and_missing_models_show(tmp_path, device, jobs):
     with viewing(tmp_path, [{"model": "box", "position": [0, 1, 0], "scale": 2}]) as hand:
         hand.settings.tool, orange, pink = "select", (255, 158, 26), (255, 38, 166)
         hand.use_gpu(device, jobs)
-        drawn, plain = hand.painter.pictures_drawn, hand.picture()
+        plain = hand.picture()
         hand.view.select(hand.ids)
         hand.settle()
         assert count(plain, orange) == count(plain, pink) == 0
         assert 300 < count(hand.picture(), orange) < 1500
-        assert hand.painter.pictures_drawn == drawn
         hand.document.set(hand.ids, "model", "assets/lost.obj")
         hand.settle()
         assert count(hand.picture(), pink, 60) > 20
+
+
+def test_selecting_keeps_the_picture_of_the_scene_and_moving_the_camera_renews_it(tmp_path, device, jobs, monkeypatch):
+    with viewing(tmp_path, [{"model": "box", "position": [0, 1, 0]}]) as hand:
+        hand.use_gpu(device, jobs)
+        day = hand.picture().mean()
+        # Night falls unannounced, so it shows only if the scene is drawn again.
+        night = replace(hand.context.scene.snapshot(), weather=Weather(0.0, 0.0))
+        monkeypatch.setattr(hand.context.scene, "snapshot", lambda: night)
+        hand.view.select(hand.ids)
+        hand.settle()
+        assert hand.picture().mean() == pytest.approx(day, rel=0.03)
+        hand.view.look((6, 8, 12.1), (0, 0, 0))
+        hand.settle()
+        assert hand.picture().mean() < 0.7 * day
 
 
 @pytest.mark.parametrize(("quality", "side"), [("low", 320), ("high", 10)])

@@ -64,7 +64,7 @@ class EditorWindow:
         self.ask("app.panels.widget_places()")
         self.id = int(self.xdotool("search", "--sync", "--onlyvisible", "--name", "Glowtown").split()[0])
         self.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 640, 300)
-        self.until("app.painter.pictures_drawn and not app.busy")
+        self.until("context.shown_city and not app.busy")
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]

@@ -47,7 +47,6 @@ class ViewPainter:
         self._sketch: Sketch | None = None
         self._sketched: tuple[bytes, bytes] = b"", b""
         self._is_changing = True
-        self.pictures_drawn = 0
 
     @property
     def busy(self) -> bool:
@@ -109,7 +108,6 @@ class ViewPainter:
         scene = Scene(snapshot, context.camera.view())
         scene = scene if context.city().surface.size else replace(scene, guides=self._overlays.grid)
         self._renderer.draw(scene, self._picture, context.size)
-        self.pictures_drawn += 1
 
     def _draw_outline(self, snapshot: Snapshot) -> None:
         scene, projector, rows = self._context.scene, self._context.projector, self._context.chosen()[1]
