@@ -7,8 +7,7 @@ from glowtown.city.damage import blast
 from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX
 from glowtown.render.camera.cameras import fixed_view_rays
-from glowtown.render.city.chunk_buffer import ChunkBuffer
-from glowtown.render.city.faces import faces_of
+from glowtown.render.city.chunk_buffer import ChunkBuffer, faces_of
 from glowtown.render.city.meshes import CityMeshes
 
 BLASTS = st.lists(st.tuples(st.integers(0, 400), st.floats(1, 12), st.integers(5, 250), st.booleans()), max_size=25)

@@ -8,7 +8,7 @@ from support import VILLAGE, simulate
 from glowtown.city.damage import set_floors
 from glowtown.city.tables import FloorState
 from glowtown.render.camera.cameras import FollowCamera
-from glowtown.render.camera.frustum import Frustum
+from glowtown.render.camera.frustum import Frustum, Frustums, PassCache
 from glowtown.render.camera.view import View, visible_boxes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
@@ -39,16 +39,25 @@ def test_a_frustum_holds_all_that_is_seen_from_wherever_it_still_covers():
     assert left_out / covered > 0.6
 
 
-def test_a_runner_s_camera_culls_in_few_frames(device, jobs, monkeypatch):
-    game, may_see, culled, frames_that_culled = simulate(RIVERSIDE), Frustum.may_see, [], 0
-    monkeypatch.setattr(Frustum, "may_see", lambda *arguments: culled.append(1) or may_see(*arguments))
-    renderer = Renderer(device, game.city, jobs, HIGH)
+def test_a_runner_s_camera_keeps_each_pass_s_frustum_for_many_frames(device, jobs):
+    game = simulate(RIVERSIDE)
+    renderer, seen, frames_that_culled = Renderer(device, game.city, jobs, HIGH), set(), 0
+    draws = renderer.painters.draws
+    renderer.painters.draws = lambda drawing, *rest, **more: seen.add(drawing.frustum) or draws(drawing, *rest, **more)
     for frame in range(40):
-        culled.clear()
+        before = len(seen)
         shoot(device, renderer, game, FollowCamera().view((10 + frame * 0.12, 0, 16)))
-        frames_that_culled += bool(culled)
+        frames_that_culled += len(seen) > before
     assert renderer.counts["passes"] == 5
     assert 1 < frames_that_culled <= 8
+
+
+def test_a_pass_works_out_what_it_sees_again_only_for_a_new_frustum():
+    frustums, cache, found = Frustums(), PassCache(), []
+    for x in (0, 1, 2, 30):
+        view = FollowCamera().view((x, 0, 0))
+        found.append(cache.get("main", frustums.covering("main", view.matrix(1, 500), view.eye), lambda x=x: x))
+    assert found == [0, 0, 0, 30]
 
 
 def test_what_is_kept_gives_way_to_a_new_view_and_to_a_collapse(device, jobs):

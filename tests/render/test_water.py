@@ -14,7 +14,7 @@ from glowtown.render.camera.cameras import FollowCamera, fixed_view_rays
 from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.render.water.mirror import Mirror
+from glowtown.render.water.painter import Mirror
 
 SIZE = 480, 270
 LAKE = "@" + "." * 19 + " " + ("." + "~" * 18 + ". ") * 18 + "." * 20

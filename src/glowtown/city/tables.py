@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes
+from glowtown.core.arrays import Bytes, Ints, differs_from_previous, runs
 
 Int16s = NDArray[np.int16]
 Int32s = NDArray[np.int32]
@@ -101,6 +101,11 @@ class Floors(Rectangles):
     """Rises whenever the floor's look changes."""
     state: Bytes
     """A `FloorState`. No floor is more whole than the one below it."""
+
+    def stacks(self, floors: Ints) -> tuple[Ints, Ints]:
+        """The lowest and the highest of each run of these floors that share a building and an outline."""
+        first, last = runs(differs_from_previous(self.building[floors], self.width[floors], self.height[floors]))
+        return floors[first], floors[last]
 
     def pieces(self, floor: int) -> slice:
         """Its rows of `Walls`."""

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, NewType, Protocol, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes
+from glowtown.core.arrays import Bytes, Floats
 
 BufferId = NewType("BufferId", int)
 TextureId = NewType("TextureId", int)
@@ -23,20 +24,11 @@ Filter: TypeAlias = Literal["nearest", "linear", "sharp", "bilinear", "trilinear
 """The first two use no mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
 TargetKind: TypeAlias = Literal["plain", "scene", "colour", "shadow"]
 """Shaders can read all but a plain one: a scene's colour and depth, colour with no depth, or depth for comparing."""
-SAMPLERS = (
-    "tiles",
-    "table",
-    "normal_map",
-    "glow_map",
-    "ground_map",
-    "sun_depth",
-    "scene",
-    "scene_depth",
-    "mirror",
-    "bloom",
-    "pools",
-)
-"""A draw gives the first four, and a pass the rest. The first five are arrays, and the rest are those of targets."""
+_DRAW_SAMPLERS = "tiles", "table", "normal_map", "glow_map"
+_PASS_SAMPLERS = "ground_map", "sun_depth", "scene", "scene_depth", "mirror", "bloom", "pools"
+SAMPLERS = _DRAW_SAMPLERS + _PASS_SAMPLERS
+"""By texture unit. A draw's, and `ground_map`, are arrays. The rest are those of targets."""
+
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
 _SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
@@ -55,6 +47,8 @@ class Pipeline:
     depth_write: bool = True
     cull_back_faces: bool = True
     blend: bool = False
+    label: str = ""
+    """Says what it draws, to whoever watches a frame."""
 
     @cached_property
     def state(self) -> tuple[object, ...]:
@@ -164,6 +158,36 @@ def upload_texture(device: Device, pixels: Bytes, filter: Filter) -> TextureId:
     if filter not in ("nearest", "linear"):
         device.build_mipmaps(texture)
     return texture
+
+
+class GrowingBuffer:
+    """For data that is replaced whole. Its id changes when it has to grow."""
+
+    def __init__(self, device: Device, kind: BufferKind = "vertices") -> None:
+        self._device = device
+        self._kind: BufferKind = kind
+        self.id = device.create_buffer(kind, 0)
+        self._capacity = 0
+        self._held: Floats | None = None
+
+    def write(self, data: NDArray[Any]) -> BufferId:
+        """`data` is contiguous."""
+        if data.nbytes > self._capacity:
+            self._device.destroy(self.id)
+            self._capacity = data.nbytes * 3 // 2
+            self.id = self._device.create_buffer(self._kind, self._capacity)
+        self._device.write_buffer(self.id, data)
+        self._held = None
+        return self.id
+
+    def set(self, rows: Floats) -> BufferId:
+        """Writes `rows` as float32, unless it holds them already."""
+        rows = np.ascontiguousarray(rows, np.float32)
+        held = self._held
+        if held is None or (rows is not held and (rows.shape != held.shape or rows.tobytes() != held.tobytes())):
+            self.write(rows)
+        self._held = rows
+        return self.id
 
 
 class Attribute(NamedTuple):

@@ -242,15 +242,11 @@ class WebGLDevice:
             self._flat_textures.add(texture)
             self._bind_texture(0, texture)
             gl.texStorage2D(flat, 1, storage, *size)
-            settings = {
-                "MIN_FILTER": filter,
-                "MAG_FILTER": filter,
-                "WRAP_S": gl.CLAMP_TO_EDGE,
-                "WRAP_T": gl.CLAMP_TO_EDGE,
-            }
-            settings["COMPARE_MODE"] = gl.COMPARE_REF_TO_TEXTURE if kind == "shadow" else gl.NONE
-            for name, value in settings.items():
-                gl.texParameteri(flat, getattr(gl, f"TEXTURE_{name}"), value)
+            for name in (gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER):
+                gl.texParameteri(flat, name, filter)
+            for axis in (gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T):
+                gl.texParameteri(flat, axis, gl.CLAMP_TO_EDGE)
+            gl.texParameteri(flat, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE if kind == "shadow" else gl.NONE)
             gl.framebufferTexture2D(gl.FRAMEBUFFER, point, flat, self._object(texture), 0)
         if kind == "shadow":  # or a shader would have to write a colour
             gl.drawBuffers(to_js([gl.NONE]))

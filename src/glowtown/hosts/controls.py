@@ -9,8 +9,15 @@ from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
 from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
-from glowtown.render.camera.cameras import Camera, FirstPersonCamera, FollowCamera, OrbitCamera, heading, roofline
-from glowtown.render.camera.rig import CameraRig
+from glowtown.render.camera.cameras import (
+    Camera,
+    CameraRig,
+    FirstPersonCamera,
+    FollowCamera,
+    OrbitCamera,
+    heading,
+    roofline,
+)
 from glowtown.render.camera.view import View
 from glowtown.render.overlay import Entry
 from glowtown.world.actions import Actions, InputDevice

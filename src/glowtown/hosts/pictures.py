@@ -9,8 +9,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.ui_overlay import UiOverlay
-from glowtown.render.camera.cameras import overview
-from glowtown.render.camera.rig import CameraRig
+from glowtown.render.camera.cameras import CameraRig, overview
 from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene

@@ -4,13 +4,12 @@ import math
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from glowtown.api.ui import Ui, run_shown, set_outlook
-from glowtown.gpu.device import BufferId, BufferKind, Device, Draw, Pipeline, PipelineId, Texture, TextureId
+from glowtown.gpu.device import Device, Draw, GrowingBuffer, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
-from glowtown.render.shaders import load_shaders
+from glowtown.render.passes import ON_TOP, Pipelines
 from glowtown.runtime.hud_context import HudContext
 from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
 
@@ -74,8 +73,9 @@ class UiOverlay:
 class _Painter:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._pipeline: PipelineId | None = None
-        self._buffers: dict[BufferKind, tuple[BufferId, int]] = {}
+        self._pipelines = Pipelines(device)
+        self._vertices = GrowingBuffer(device, "vertices")
+        self._indices = GrowingBuffer(device, "indices")
         self._textures: dict[UiImage, tuple[TextureId, int]] = {}
         """Each with the number of the last frame that used it."""
         self._frames = 0
@@ -88,24 +88,14 @@ class _Painter:
                 del self._textures[image]
         if not output.batches:
             return []
-        if self._pipeline is None:
-            self._pipeline = self._device.create_pipeline(
-                Pipeline(
-                    *load_shaders("ui"),
-                    vertex_layout=(("float", 2), ("float", 2), ("ubyte", 4)),
-                    depth_test="always",
-                    depth_write=False,
-                    cull_back_faces=False,
-                    blend=True,
-                )
-            )
+        pipeline = self._pipelines.get("ui", (), (("float", 2), ("float", 2), ("ubyte", 4)), (), **ON_TOP)
         corners = np.frombuffer(output.vertices, np.uint8).reshape(-1, VERTEX_BYTES).copy()
         corners.view(np.float32)[:, :2] *= scale
-        vertices = self._fill("vertices", corners)
-        indices = self._fill("indices", np.frombuffer(output.indices, np.uint8))
+        vertices = self._vertices.write(corners)
+        indices = self._indices.write(np.frombuffer(output.indices, np.uint8))
         return [
             Draw(
-                self._pipeline,
+                pipeline,
                 vertices,
                 batch.count,
                 indices,
@@ -116,14 +106,6 @@ class _Painter:
             for batch in output.batches
             if (scissor := _scissor(batch.clip, scale, size))
         ]
-
-    def _fill(self, kind: BufferKind, data: NDArray[np.uint8]) -> BufferId:
-        if kind in self._buffers and self._buffers[kind][1] < data.nbytes:
-            self._device.destroy(self._buffers.pop(kind)[0])
-        if kind not in self._buffers:
-            self._buffers[kind] = self._device.create_buffer(kind, 2 * data.nbytes), 2 * data.nbytes
-        self._device.write_buffer(self._buffers[kind][0], data)
-        return self._buffers[kind][0]
 
     def _texture(self, image: UiImage) -> TextureId:
         if image in self._textures:

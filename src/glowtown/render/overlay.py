@@ -1,4 +1,4 @@
-"""Text on dark panels, a crosshair and a touch stick, over the picture."""
+"""Hints, statistics, errors, a crosshair and a touch stick, in a 5 x 7 pixel font that needs no UI module."""
 
 import textwrap
 from dataclasses import dataclass
@@ -6,22 +6,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Pipeline, upload_texture
-from glowtown.render import font
-from glowtown.render.instances import UNIT_SQUARE, Instances
-from glowtown.render.shaders import load_shaders
+from glowtown.core.arrays import Bytes, Floats
+from glowtown.gpu.device import Device, Draw, upload_texture
+from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
+from glowtown.render.passes import ON_TOP, Pipelines
+
+_GLYPH_WIDTH, _GLYPH_HEIGHT = 5, 7
+
+# Seven rows, top first. Each is a base-32 digit whose highest bit is the leftmost pixel.
+_ROWS = {
+    " ": "0000000", "\u2588": "vvvvvvv", "?": "eh12404", ".": "00000cc", ",": "0000c48", ":": "0cc0cc0",
+    "-": "000e000", "/": "11248gg", "(": "2488842", ")": "8422248", "%": "pp248jj", "+": "044v440",
+    "0": "ehjlphe", "1": "4c4444e", "2": "eh1248v", "3": "u11e11u", "4": "26aiv22", "5": "vgu11he",
+    "6": "68guhhe", "7": "v124888", "8": "ehhehhe", "9": "ehhf12c", "A": "ehhvhhh", "B": "uhhuhhu",
+    "C": "ehggghe", "D": "uhhhhhu", "E": "vgguggv", "F": "vgguggg", "G": "ehgnhhf", "H": "hhhvhhh",
+    "I": "e44444e", "J": "1111hhe", "K": "hikokih", "L": "ggggggv", "M": "hrllhhh", "N": "hppljjh",
+    "O": "ehhhhhe", "P": "uhhuggg", "Q": "ehhhlid", "R": "uhhukih", "S": "fgge11u", "T": "v444444",
+    "U": "hhhhhhe", "V": "hhhhaa4", "W": "hhhllrh", "X": "hha4ahh", "Y": "hha4444", "Z": "v1248gv",
+    "a": "00e1fhf", "b": "gguhhhu", "c": "00fgggf", "d": "11fhhhf", "e": "00ehvge", "f": "698s888",
+    "g": "00fhf1e", "h": "gguhhhh", "i": "40c444e", "j": "20622ic", "k": "ggikoki", "l": "c44444e",
+    "m": "00qllll", "n": "00uhhhh", "o": "00ehhhe", "p": "00uhugg", "q": "00fhf11", "r": "00mpggg",
+    "s": "00fge1u", "t": "88s8896", "u": "00hhhjd", "v": "00hhha4", "w": "00hhlla", "x": "00ha4ah",
+    "y": "00hhf1e", "z": "00v248v", "_": "000000v", "'": "4480000", '"': "aaa0000", "`": "8400000",
+    "=": "00v0v00", "<": "248g842", ">": "8421248", "[": "e88888e", "]": "e22222e", "{": "2448442",
+    "}": "8442448", "!": "4444404", ";": "0cc0c48", "*": "04lel40", "#": "aavavaa", "\\": "gg84211",
+    "|": "4444444", "~": "008l200", "^": "4ah0000", "&": "cik8lid", "@": "ehnlnge", "$": "4fke5u4",
+}  # fmt: skip
+_GLYPHS = {character: index for index, character in enumerate(_ROWS)}
+_SOLID = _GLYPHS["\u2588"]
 
 _Row = tuple[float, ...]
 _WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
-_ADVANCE, _LINE, _PADDING = font.WIDTH + 1, font.HEIGHT + 4, 4
+_ADVANCE, _LINE, _PADDING = _GLYPH_WIDTH + 1, _GLYPH_HEIGHT + 4, 4
 _STICK_RADIUS, _KNOB_RADIUS = 45, 17
 _BAR, _TRACK, _BAR_WIDTH = (0.4, 0.8, 1, 1), (1, 1, 1, 0.14), 50
 _DISC, _RING = -2.0, -0.05
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
+
+
+def _glyph_of(character: str) -> int:
+    return _GLYPHS.get(character, _GLYPHS["?"])
+
+
+def _glyph_pixels() -> Bytes:
+    """(glyphs, _GLYPH_HEIGHT, _GLYPH_WIDTH, 4): white, with the shape in alpha."""
+    rows = np.array([[int(digit, 32) for digit in digits] for digits in _ROWS.values()])
+    pixels = np.full((*rows.shape, _GLYPH_WIDTH, 4), 255, np.uint8)
+    pixels[..., 3] = (rows[..., None] >> np.arange(_GLYPH_WIDTH)[::-1] & 1) * 255
+    return pixels
 
 
 class Figure(NamedTuple):
@@ -46,20 +81,10 @@ class Hud:
 
 
 class Overlay:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, pipelines: Pipelines) -> None:
         self._glyphs = Instances(device, UNIT_SQUARE)
-        self._font = upload_texture(device, font.glyph_pixels(), "nearest")
-        self._pipeline = device.create_pipeline(
-            Pipeline(
-                *load_shaders("overlay"),
-                vertex_layout=(("float", 2),),
-                instance_layout=(("float", 4), ("float", 1), ("float", 4)),
-                depth_test="always",
-                depth_write=False,
-                cull_back_faces=False,
-                blend=True,
-            )
-        )
+        self._font = upload_texture(device, _glyph_pixels(), "nearest")
+        self._pipeline = pipelines.get("overlay", (), CORNER, (("float", 4), ("float", 1), ("float", 4)), **ON_TOP)
         self._shown: tuple[Hud, tuple[int, int]] | None = None
         self._rows: Floats = np.empty(0, np.float32)
 
@@ -85,7 +110,7 @@ def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
         x, y = size[0] / scale / 2, size[1] / scale / 2
         for grow, colour in ((0.5, _PANEL), (0, _WHITE)):
             for across, down in ((4 + grow, 0.5 + grow), (0.5 + grow, 4 + grow)):
-                rows.append((x - across, y - down, 2 * across, 2 * down, font.glyph_of(font.SOLID), *colour))
+                rows.append((x - across, y - down, 2 * across, 2 * down, _SOLID, *colour))
     if hud.stick:
         x, y, lean_x, lean_y = hud.stick
         rows += _stick((x + 1) * width / 2, (1 - y) * height / 2, lean_x, -lean_y)
@@ -101,11 +126,11 @@ def _figures_panel(figures: tuple[Figure, ...]) -> list[_Row]:
     columns, room = (max(columns, 19), _BAR_WIDTH + _ADVANCE) if has_bars else (columns, 0)
     lines = [[(name, value.rjust(columns - len(name) - 1))] for name, value, _ in figures]
     rows = _panel(lines, _PADDING, _PADDING, room=room)
-    left, solid = 2 * _PADDING + (columns + 1) * _ADVANCE, font.glyph_of(font.SOLID)
+    left = 2 * _PADDING + (columns + 1) * _ADVANCE
     for number, figure in enumerate(figures):
         if figure.share is not None:
             for width, colour in ((_BAR_WIDTH, _TRACK), (_BAR_WIDTH * figure.share, _BAR)):
-                rows.append((left, 2 * _PADDING + number * _LINE, width, font.HEIGHT, solid, *colour))
+                rows.append((left, 2 * _PADDING + number * _LINE, width, _GLYPH_HEIGHT, _SOLID, *colour))
     return rows
 
 
@@ -125,7 +150,7 @@ def _notice_panel(notice: str, width: int, height: int) -> list[_Row]:
     lines: list[list[Entry]] = [[(part, "")] for part in textwrap.wrap(notice, columns)]
     lines += [[("", "")], [("", "Press Enter to close the window.")]]
     left, top = (width - max(map(_width, lines))) // 2 - _PADDING, (height - len(lines) * _LINE) // 2
-    return [(0, 0, width + 1, height + 1, font.glyph_of(font.SOLID), *_PANEL), *_panel(lines, left, top)]
+    return [(0, 0, width + 1, height + 1, _SOLID, *_PANEL), *_panel(lines, left, top)]
 
 
 def _stick(x: float, y: float, lean_x: float, lean_y: float) -> list[_Row]:
@@ -155,13 +180,13 @@ def _wrap(entries: tuple[Entry, ...], width: int) -> list[list[Entry]]:
 def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PANEL, room: int = 0) -> list[_Row]:
     """`room` is left empty on the right."""
     size = max(map(_width, lines)) + 2 * _PADDING + room, len(lines) * _LINE + _PADDING
-    rows: list[_Row] = [(left, top, *size, font.glyph_of(font.SOLID), *background)]
+    rows: list[_Row] = [(left, top, *size, _SOLID, *background)]
     for number, line in enumerate(lines):
         x, y = left + _PADDING, top + _PADDING + number * _LINE
         for key, text in line:
             for words, colour in ((f"{key} ", _AMBER), (f"{text}   ", _WHITE)):
                 for character in words:
                     if character != " ":
-                        rows.append((x, y, font.WIDTH, font.HEIGHT, font.glyph_of(character), *colour))
+                        rows.append((x, y, _GLYPH_WIDTH, _GLYPH_HEIGHT, _glyph_of(character), *colour))
                     x += _ADVANCE
     return rows

@@ -7,21 +7,20 @@ from glowtown.city.textures import paint_tiles
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
-from glowtown.render import figures
 from glowtown.render.city.kit_walls import KitAssets, KitWalls
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.city.painter import CityPainter
 from glowtown.render.crowd.painter import CrowdPainter
 from glowtown.render.dressing.painter import DressingPainter
 from glowtown.render.effects import tracers
-from glowtown.render.instances import UNIT_SQUARE
+from glowtown.render.instances import CORNER, UNIT_SQUARE
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.entities import EntityPainter
 from glowtown.render.models.store import ModelStore
 from glowtown.render.noise import cloud_noise
 from glowtown.render.particles import Particles
 from glowtown.render.passes import Pass
-from glowtown.render.props import Props
+from glowtown.render.props import Props, blob_shadow, is_inside_player, player_figure
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import BuildingBlocks
 from glowtown.render.water.basins import Basins
@@ -35,7 +34,9 @@ class Painters:
         self._device, self._jobs, self._quality = device, jobs, quality
         self._painting = jobs.submit(paint_tiles())
         self.tiles: TextureId | None = None
-        self.meshes = CityMeshes(device, city, jobs, rays, drained=quality.rich, large_chunks=not quality.thrifty)
+        self.meshes = CityMeshes(
+            device, city, jobs, rays, drained=quality.per_pixel_lighting, large_chunks=not quality.cpu_culling
+        )
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device)
         self.city = CityPainter(device, city, self.meshes, quality)
@@ -48,9 +49,9 @@ class Painters:
         self._props = Props(device)
         self._posed_for: Snapshot | None = None
         self._figures: dict[int, Floats] = {}
-        self._basins = Basins(device, filled=not quality.rich)
+        self._basins = Basins(device, filled=not quality.per_pixel_lighting)
         self._square = upload(device, "vertices", UNIT_SQUARE)
-        self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.rich else None
+        self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.per_pixel_lighting else None
 
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """The dressing stays as it was."""
@@ -89,21 +90,21 @@ class Painters:
         crowds, see_through_crowds = self._crowds.draws(drawing)
         if drawing.is_shadow:
             return self._blocks.draws(drawing) + solid + crowds, []
-        sky = drawing.pipeline("sky", (("float", 2),), depth_write=False)
+        sky = drawing.pipeline("sky", CORNER, depth_write=False)
         solid.append(Draw(sky, self._square, len(UNIT_SQUARE), textures=(self._clouds,)))
         return solid + crowds, see_through + see_through_crowds + self.particles.puff_draws(drawing)
 
     def pools_draw(self, drawing: Pass) -> Draw:
-        pipeline = drawing.pipeline("pools", (("float", 2),), depth_test="always", cull_back_faces=False)
+        pipeline = drawing.pipeline("pools", CORNER, depth_test="always", cull_back_faces=False)
         return Draw(pipeline, self._square, len(UNIT_SQUARE))
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         if (snapshot := drawing.snapshot) is not self._posed_for:
             enabled = np.flatnonzero(snapshot.players.enabled).tolist()
-            self._posed_for, self._figures = snapshot, {row: figures.figure(snapshot, row) for row in enabled}
+            self._posed_for, self._figures = snapshot, {row: player_figure(snapshot, row) for row in enabled}
         eye = drawing.view.eye
         # A camera at a player's eye must not see the inside of their head.
-        players = [row for row in self._figures if drawing.name != "main" or not figures.holds(snapshot, row, eye)]
-        blobs = [] if self._quality.rich else [figures.shadow(snapshot, player) for player in players]
+        players = [row for row in self._figures if drawing.name != "main" or not is_inside_player(snapshot, row, eye)]
+        blobs = [] if self._quality.per_pixel_lighting else [blob_shadow(snapshot, player) for player in players]
         boxes += [] if drawing.is_shadow else tracers(snapshot)
         return self._props.draws(drawing, [self._figures[player] for player in players], boxes, blobs)

@@ -52,9 +52,8 @@ class Particles:
 def _expand(burst: Burst, number: int, tick: int) -> Floats:
     chance = fraction("particles", number, np.arange(burst.count)[:, None], np.arange(14))
     signed = chance * 2 - 1
-    way, axis = (
-        each / np.sqrt((each * each).sum(axis=1, keepdims=True) + 1e-9) for each in (signed[:, 3:6], signed[:, 6:9])
-    )
+    directions = signed[:, 3:6], signed[:, 6:9]
+    way, axis = (each / np.sqrt((each * each).sum(axis=1, keepdims=True) + 1e-9) for each in directions)
     rows = np.empty((burst.count, 20), np.float32)
     rows[:, :3] = burst.position + signed[:, :3] * burst.extent / 2
     rows[:, _BIRTH] = tick * TICK_SECONDS + chance[:, 9] * burst.delay

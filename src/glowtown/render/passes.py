@@ -1,14 +1,27 @@
 """One drawing of the world from one place: the camera's, the sun's, or that of the camera's image in water."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
+from glowtown.gpu.device import Device, Draw, Layout, Pipeline, PipelineId, TargetId, TextureId
 from glowtown.render.camera.frustum import Frustum, Frustums
 from glowtown.render.camera.view import View
 from glowtown.render.shaders import load_shaders
 from glowtown.world.snapshot import Snapshot
+
+Size = tuple[int, int]
+Textures = Mapping[str, TextureId]
+"""By sampler."""
+ON_TOP = {"depth_test": "always", "depth_write": False, "cull_back_faces": False, "blend": True}
+"""The state of a pipeline that draws flat shapes over the picture."""
+
+
+class RunPass(Protocol):
+    def __call__(
+        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: Sequence[Draw], clear: bool = True
+    ) -> None: ...
 
 
 class Pipelines:
@@ -20,7 +33,8 @@ class Pipelines:
 
     def get(self, shader: str, defines: tuple[str, ...], vertex: Layout, instance: Layout, **state: Any) -> PipelineId:
         if (key := (shader, defines, *state.items())) not in self._made:
-            pipeline = Pipeline(*load_shaders(shader, *defines), vertex, instance, **state)
+            label = " ".join((shader, *defines))
+            pipeline = Pipeline(*load_shaders(shader, *defines), vertex, instance, label=label, **state)
             self._made[key] = self._device.create_pipeline(pipeline)
         return self._made[key]
 

@@ -1,14 +1,10 @@
-"""The targets that a rich picture is drawn in, and the steps that take it from there to the screen."""
-
-from collections.abc import Callable, Mapping, Sequence
+"""The targets that a picture is drawn in, and the steps from there to the screen: bloom and anti-aliasing."""
 
 from glowtown.gpu.device import Device, Draw, TargetId, TargetKind, TextureId, upload
-from glowtown.render.instances import UNIT_SQUARE
-from glowtown.render.passes import Pipelines
+from glowtown.render.frame_block import flat_block
+from glowtown.render.instances import CORNER, UNIT_SQUARE
+from glowtown.render.passes import Pipelines, RunPass, Size
 from glowtown.render.quality import Quality
-
-Size = tuple[int, int]
-RunPass = Callable[[TargetId | None, Size, Mapping[str, TextureId], Sequence[Draw]], None]
 
 
 class Targets:
@@ -27,15 +23,16 @@ class Targets:
 
 
 class PostProcess:
-    def __init__(self, device: Device, targets: Targets, pipelines: Pipelines, quality: Quality) -> None:
+    def __init__(self, device: Device, targets: Targets, pipelines: Pipelines, quality: Quality, run: RunPass) -> None:
         self._device, self._targets, self._pipelines, self._quality = device, targets, pipelines, quality
+        self._run = run
         self._square = upload(device, "vertices", UNIT_SQUARE)
 
     def scene_target(self, size: Size) -> TargetId:
         samples = self._quality.samples
         return self._targets.get("scene", size, "plain" if samples > 1 else "scene", samples)
 
-    def prepare(self, size: Size, glowing: bool, run: RunPass) -> tuple[dict[str, TextureId], Draw]:
+    def prepare(self, size: Size, glowing: bool) -> tuple[dict[str, TextureId], Draw]:
         """Once the scene is drawn: the textures and the draw that put it on the screen."""
         scene = self.scene_target(size)
         if self._quality.samples > 1:
@@ -45,13 +42,12 @@ class PostProcess:
         if glowing and self._quality.bloom:
             small, source = (max(size[0] // 4, 1), max(size[1] // 4, 1)), textures["scene"]
             for step in ("BRIGHT", "BLUR_X", "BLUR_Y"):
-                run(target := self._targets.get(step, small, "colour"), small, {"scene": source}, [self._draw(step)])
+                target = self._targets.get(step, small, "colour")
+                self._run(target, small, flat_block(small, 1), {"scene": source}, [self._draw(step)], clear=False)
                 source = self._device.textures_of(target)[0]
             textures["bloom"], defines = source, (*defines, "BLOOM")
         return textures, self._draw(*defines)
 
     def _draw(self, *defines: str) -> Draw:
-        state = {"depth_test": "always", "depth_write": False}
-        return Draw(
-            self._pipelines.get("finish", defines, (("float", 2),), (), **state), self._square, len(UNIT_SQUARE)
-        )
+        pipeline = self._pipelines.get("post_process", defines, CORNER, (), depth_test="always", depth_write=False)
+        return Draw(pipeline, self._square, len(UNIT_SQUARE))

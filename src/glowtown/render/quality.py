@@ -12,7 +12,7 @@ class Quality:
     kit_triangles: int
     """How many may go on wall kits. Buildings beyond that keep their merged faces."""
     shadow_side: int = 0
-    """In texels. With any, light is worked out for each pixel, corners are darkened, and water is seen through."""
+    """In texels. With any, there is per-pixel lighting, ambient occlusion, and water that is seen through."""
     samples: int = 1
     smoothing: bool = False
     """Of edges, in the finished picture."""
@@ -22,20 +22,20 @@ class Quality:
     """How many may go on hordes, beyond the two that each agent in view gets."""
     dressing_triangles: int = 0
     """How many may go on trees, cars and the like. With none, there are only street lamps, and only at night."""
-    thrifty: bool = False
-    """Whether the CPU works to spare the rasteriser, by choosing among the city's faces and by lighting coarsely."""
+    cpu_culling: bool = False
+    """Whether the CPU works to spare the rasteriser, by culling the city's faces and by lighting coarsely."""
 
     @property
-    def rich(self) -> bool:
+    def per_pixel_lighting(self) -> bool:
         return self.shadow_side > 0
 
     def on(self, device: Device) -> "Quality":
         """A software renderer gets the same effects by cheaper means."""
         if not is_software(device):
             return self
-        if not self.rich:
-            return replace(self, thrifty=True)
-        plainer = replace(self, thrifty=True, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
+        if not self.per_pixel_lighting:
+            return replace(self, cpu_culling=True)
+        plainer = replace(self, cpu_culling=True, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
         return replace(plainer, samples=1, smoothing=True, dressing_triangles=min(self.dressing_triangles, 9000))
 
 

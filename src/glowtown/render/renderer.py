@@ -1,7 +1,7 @@
-"""Draws one frame in passes: the sun's or the lamps', the camera's, and the finish, over which the HUD goes."""
+"""Draws one frame in passes: the sun's or the lamps', the camera's, post-processing, and then the HUD."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,16 +20,14 @@ from glowtown.render.city.kit_walls import KitAssets
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
-from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
-from glowtown.render.lights import lights_in_view
+from glowtown.render.frame_block import BLOCK_BYTES, FrameValues, lights_in_view
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
-from glowtown.render.passes import Pass, Pipelines
-from glowtown.render.post_process import PostProcess, Size, Targets
+from glowtown.render.passes import Pass, Pipelines, Size, Textures
+from glowtown.render.post_process import PostProcess, Targets
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import sun_view
-from glowtown.render.water.mirror import with_mirrored
-from glowtown.render.water.painter import Water
+from glowtown.render.water.painter import Water, with_mirrored
 from glowtown.world.snapshot import Snapshot
 
 _PIXELS_TO_A_POOL_TEXEL = 6
@@ -70,9 +68,9 @@ class Renderer:
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._pipelines, self._targets, self._frustums = Pipelines(device), Targets(device), Frustums()
         self._ground_map = GroundMap(device, city, jobs)
-        self._finish = PostProcess(device, self._targets, self._pipelines, quality)
+        self._post_process = PostProcess(device, self._targets, self._pipelines, quality, self._run)
         self._water = Water(device, city, jobs, quality, self._targets, self._run)
-        self._overlay = Overlay(device)
+        self._overlay = Overlay(device, self._pipelines)
 
     @property
     def ready(self) -> bool:
@@ -93,7 +91,7 @@ class Renderer:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
         self.painters.update(snapshot, wait)
         self._water.update(snapshot.ponds, wait)
-        if self.quality.rich or daylight(snapshot.weather).night:
+        if self.quality.per_pixel_lighting or daylight(snapshot.weather).night:
             self._ground_map.update(wait)
 
     def draw(self, scene: Scene, target: TargetId | None, size: Size) -> None:
@@ -102,9 +100,11 @@ class Renderer:
         self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
         frame, matrix = self._frame_values(scene, view)
         self.meshes.jobs.look(view.eye, matrix)
-        night, rich = daylight(scene.snapshot.weather).night > 0, self.quality.rich
-        coarse, lights = self.quality.thrifty and not rich, frame.lights if len(frame.lights) else None
-        defines = ("RICH",) * rich + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
+        night, per_pixel = daylight(scene.snapshot.weather).night > 0, self.quality.per_pixel_lighting
+        coarse, lights = self.quality.cpu_culling and not per_pixel, frame.lights if len(frame.lights) else None
+        defines = (
+            ("SHADOWS",) * per_pixel + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
+        )
         main = Pass.main(scene.snapshot, view, matrix, size[1], defines, self._pipelines, self._frustums, lights)
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
         if coarse and lights is not None:
@@ -115,20 +115,14 @@ class Renderer:
         solid += scene.guides(main)
         on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
         block = frame.block(view, matrix, size)
-        if not rich:
+        if not per_pixel:
             self._run(target, size, block, textures, solid + see_through + on_top)
             return
-        picture = self._finish.scene_target(size)
+        picture = self._post_process.scene_target(size)
         self._run(picture, size, block, textures, solid if waters else solid + see_through)
         if waters:
             self._water.draw(waters, main, picture, size, block, textures, see_through)
-
-        def run_step(
-            into: TargetId | None, small: Size, sources: Mapping[str, TextureId], draws: Sequence[Draw]
-        ) -> None:
-            self._run(into, small, frame.block(view, matrix, small), sources, draws, clear=False)
-
-        sources, last_step = self._finish.prepare(size, night, run_step)
+        sources, last_step = self._post_process.prepare(size, night)
         self._run(target, size, block, sources, [last_step, *on_top], clear=False)
 
     def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
@@ -139,10 +133,14 @@ class Renderer:
         planes = near, 6000 + 10 * altitude + 2 * max(map_metres)
         matrix = view.matrix(*planes)
         # A flash by day isn't worth lighting every pixel of a plain picture for.
-        has_flashes = snapshot.shots and (self.quality.rich or light.night)
+        has_flashes = snapshot.shots and (self.quality.per_pixel_lighting or light.night)
         lights = np.concatenate([snapshot.lights, flashes(snapshot)]) if has_flashes else snapshot.lights
         lights = lights_in_view(lights, view.subject or view.eye, matrix)
-        sun = sun_view(view, light.to_light, self.quality.shadow_side, map_metres) if self.quality.rich else None
+        sun = (
+            sun_view(view, light.to_light, self.quality.shadow_side, map_metres)
+            if self.quality.per_pixel_lighting
+            else None
+        )
         return FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type), matrix
 
     def _draw_shadows(self, frame: FrameValues, main: Pass) -> dict[str, TextureId]:
@@ -154,7 +152,7 @@ class Renderer:
         self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws)
         return {"sun_depth": self._device.textures_of(target)[0]}
 
-    def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Mapping[str, TextureId]) -> TextureId:
+    def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Textures) -> TextureId:
         small = -(-size[0] // _PIXELS_TO_A_POOL_TEXEL), -(-size[1] // _PIXELS_TO_A_POOL_TEXEL)
         target, block = self._targets.get("pools", small, "colour"), frame.block(main.view, main.matrix, small)
         self._run(target, small, block, textures, [self.painters.pools_draw(main)])
@@ -165,7 +163,7 @@ class Renderer:
         target: TargetId | None,
         size: Size,
         block: Floats,
-        textures: Mapping[str, TextureId],
+        textures: Textures,
         draws: Sequence[Draw],
         clear: bool = True,
     ) -> None:

@@ -1,4 +1,4 @@
-"""Where the sun's depth picture is taken from, and the plain blocks that stand in for buildings in it."""
+"""Shadow mapping: where the sun's depth picture is taken from, and the plain blocks that stand in for buildings."""
 
 import math
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ import numpy as np
 from glowtown.city.geometry.roofs import roof_slopes
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
-from glowtown.core.arrays import Floats, differs_from_previous, runs, vec3
+from glowtown.core.arrays import Floats, vec3
 from glowtown.gpu.device import Device, Draw, Layout
-from glowtown.render.camera.frustum import Kept
+from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import View
 from glowtown.render.instances import Instances
 from glowtown.render.passes import Pass
@@ -57,7 +57,7 @@ class BuildingBlocks:
 
     def __init__(self, device: Device, city: CityModel) -> None:
         self._city, self._instances = city, Instances(device, _inside_out_block())
-        self._built_for, self._draws = -1, Kept[list[Draw]]()
+        self._built_for, self._draws = -1, PassCache[list[Draw]]()
         self._rows: Floats = np.empty((0, 8))
         self._boxes: Floats = np.empty((0, 2, 3))
 
@@ -76,8 +76,7 @@ def _blocks(city: CityModel) -> Floats:
     """For each stack of like floors: its outline, the heights of its foot, eaves and ridge, and its roof's inset."""
     table, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
     floors = np.flatnonzero(table.state == FloorState.STANDING)
-    stacks = differs_from_previous(table.building[floors], table.width[floors], table.height[floors])
-    lowest, top = (floors[ends] for ends in runs(stacks))
+    lowest, top = table.stacks(floors)
     inset, rise = roof_slopes(city, top)
     x, z, eaves = table.x[top] * cell, table.y[top] * cell, (table.storey[top] + 1) * height
     outline = x, z, x + table.width[top] * cell, z + table.height[top] * cell

@@ -26,3 +26,7 @@ class Fall:
     def drop_at(self, seconds: float) -> float:
         share = self.share_at(seconds)
         return self.metres * share * (0.15 + 0.85 * share)
+
+    def lean_at(self, seconds: float) -> tuple[float, float]:
+        share = self.share_at(seconds) ** 1.5
+        return self.lean[0] * share, self.lean[1] * share

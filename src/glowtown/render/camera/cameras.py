@@ -1,4 +1,4 @@
-"""The ways to watch a player, and the overview of a whole map. Angles are in radians."""
+"""The ways to watch a player or a whole map, and the rig that chooses among them. Angles are in radians."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -8,11 +8,14 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Vec3
 from glowtown.render.camera.view import Lens, View
+from glowtown.world.camera import CameraSettings
 from glowtown.world.world import EYE_METRES
 
 # From the south-east, through a lens so narrow that no ray heads south or east: half of all walls never show.
 _FIXED_YAW, _FIXED_PITCH = math.radians(-135), math.radians(-44)
 _FIXED_LENS = Lens(0.48, 0.27)
+
+_MODES = ("follow", "first_person", "orbit")
 
 
 def heading(yaw: float, pitch: float) -> Vec3:
@@ -136,3 +139,34 @@ class PlacedCamera:
 
 
 Camera = FollowCamera | FirstPersonCamera | OrbitCamera | PlacedCamera
+
+
+class CameraRig:
+    """Settles what the game asks of the camera with what the player has done with it."""
+
+    def __init__(self, fixed: bool = False) -> None:
+        """A `fixed` rig keeps to the follow camera, since other views would show the faces that were left out."""
+        self._all: list[Camera] = [FollowCamera()] if fixed else [FollowCamera(), FirstPersonCamera(), OrbitCamera()]
+        self._settings = CameraSettings()
+        self.camera = self._all[0]
+
+    @property
+    def choices(self) -> list[Camera]:
+        """Those that the player may switch between."""
+        return self._all if self._settings.mode == "any" else [self.camera]
+
+    def obey(self, settings: CameraSettings) -> "CameraRig":
+        before, self._settings = self._settings, settings
+        if settings.distance is not None and settings.distance != before.distance:
+            for camera in self._all:
+                if isinstance(camera, FollowCamera | OrbitCamera):
+                    camera.distance = settings.distance
+        if len(self._all) == 1:
+            return self
+        if settings.mode == "placed":
+            self.camera = PlacedCamera(settings.eye, settings.target, settings.degrees)
+        elif settings.mode != before.mode and (settings.mode != "any" or before.mode == "placed"):
+            yaw, self.camera = self.camera.yaw, self._all[0 if settings.mode == "any" else _MODES.index(settings.mode)]
+            if before.mode == "placed" and not isinstance(self.camera, FollowCamera):
+                self.camera.yaw = yaw
+        return self

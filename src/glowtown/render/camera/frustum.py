@@ -1,4 +1,8 @@
-"""Culling that holds good while the camera moves a few metres and turns a few degrees, so that most frames do none."""
+"""Frustum culling that holds good while the camera moves a few metres and turns a few degrees.
+
+Each pass culls against a padded frustum, and keeps the result until its real frustum leaves that one. So most frames
+do no culling at all.
+"""
 
 import math
 from collections.abc import Callable
@@ -58,7 +62,7 @@ class Frustums:
         return frustum
 
 
-class Kept(Generic[T]):
+class PassCache(Generic[T]):
     """Something for each pass, which is made again only when what it was made from changes."""
 
     def __init__(self) -> None:

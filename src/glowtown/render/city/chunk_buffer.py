@@ -1,4 +1,7 @@
-"""One chunk's quads on the GPU, in which each floor owns a range that can be rewritten alone."""
+"""One chunk's quads on the GPU, in which each floor owns a range that can be rewritten alone.
+
+Ranges are allocated first-fit, with room to spare, so a damaged floor is usually rewritten where it lies.
+"""
 
 import numpy as np
 
@@ -6,10 +9,22 @@ from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.core.arrays import starts_of
 from glowtown.gpu.device import Device
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
-from glowtown.render.city.faces import FACE, faces_of
+
+FACE = np.dtype(
+    [("low", np.float32, 3), ("high", np.float32, 3), ("facing", np.int8, 4), ("tile", np.uint8)], align=True
+)
+"""All that is remembered of a quad: its box, its normal and whether it is outdoors, and its texture."""
 
 _SLACK_QUADS = 64
 """A range is never given up to save so few."""
+
+
+def faces_of(quads: Quads) -> Quads:
+    faces, corners = np.empty(len(quads), FACE), np.ascontiguousarray(quads["position"].transpose(1, 2, 0))
+    faces["low"], faces["high"] = corners.min(axis=0).T, corners.max(axis=0).T
+    first = quads[:, 0]
+    faces["facing"][:, :3], faces["facing"][:, 3], faces["tile"] = first["normal"], first["sunlit"], first["tile"]
+    return faces
 
 
 class ChunkBuffer:

@@ -17,7 +17,7 @@ from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.mesh.quads import Quads
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.view import visible_boxes
-from glowtown.render.city.faces import faces_of
+from glowtown.render.city.chunk_buffer import faces_of
 
 FLOORS_UNASKED = 50_000
 """How many are meshed whether or not anyone looks: all of a built-up map of 1024 x 1024 cells."""
@@ -118,9 +118,8 @@ def build_chunks(city: CityModel, chunks: list[Ints], view_rays: Floats | None =
     yield 0.9
     counts = split(meshes.counts, [*map(len, chunks)])
     sizes = [int(part.sum()) for part in counts]
-    parts = zip(
-        split(meshes.quads, sizes), counts, chunks, revisions, split(faces_of(meshes.quads), sizes), strict=True
-    )
+    all_faces = split(faces_of(meshes.quads), sizes)
+    parts = zip(split(meshes.quads, sizes), counts, chunks, revisions, all_faces, strict=True)
     return [
         BuiltChunk(FloorMeshes(quads, each), floors, was, faces, _box(faces, _HOLE_MARGIN))
         for quads, each, floors, was, faces in parts

@@ -100,12 +100,8 @@ class KitWalls:
         shown = np.where([building in self._meshes.cut for building in near.tolist()], 1, table.floor_count[near])
         owner, storey = expand(shown)
         floors, kinds = table.first_floor[near][owner] + storey, table.type[near][owner]
-        extent = np.array(
-            [
-                [-level.cell_metres, 0, -level.cell_metres],
-                [level.cell_metres, level.floor_metres + 1, level.cell_metres],
-            ]
-        )
+        cell = level.cell_metres
+        extent = np.array([(-cell, 0, -cell), (cell, level.floor_metres + 1, cell)])
         for kind, kit in self._kits.items():
             for name, pieces in place_kit(self._city, floors[kinds == kind], kit).items():
                 if model := self._store.get(kit.models[name]):

@@ -120,17 +120,11 @@ class CityMeshes:
     def _rebuild(self, floors: Ints) -> None:
         if not len(floors):
             return
-        meshes = mesh_floors(
-            self._current_looks(), floors, self._view_rays, cut=self._is_cut[floors], kit=self._is_kit[floors]
-        )
+        self._looks.floors_lost = self._city.floors_lost  # a view shares the city's columns, but not its counters
+        meshes = mesh_floors(self._looks, floors, self._view_rays, cut=self._is_cut[floors], kit=self._is_kit[floors])
         for floor, quads in zip(floors.tolist(), split(meshes.quads, meshes.counts.tolist()), strict=True):
             chunk = self.chunks[self._chunk_of[floor]]
             chunk.quads.replace(int(chunk.floors.searchsorted(floor)), quads)
             chunk.cracked |= bool(self._city.floors.revision[floor])
         self._built[floors] = self._city.floors.revision[floors]
         self.floors_rebuilt += len(floors)
-
-    def _current_looks(self) -> CityModel:
-        """A view shares the city's columns, but not its counters."""
-        self._looks.floors_lost = self._city.floors_lost
-        return self._looks

@@ -10,10 +10,9 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Vec3
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.mesh.quads import quad_indices
-from glowtown.render.camera.frustum import Kept
+from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import visible_boxes
-from glowtown.render.city.chunk_indices import ChunkIndices
-from glowtown.render.city.faces import Detail
+from glowtown.render.city.face_culling import ChunkIndices, Detail
 from glowtown.render.city.meshes import Chunk, CityMeshes
 from glowtown.render.city.skyline import SLACK_METRES, Skyline
 from glowtown.render.passes import Pass
@@ -38,7 +37,7 @@ class CityPainter:
     def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
         self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
         self._chosen: dict[Chunk, ChunkIndices] = {}
-        self._in_view = Kept[list[Chunk]]()
+        self._in_view = PassCache[list[Chunk]]()
         self._skyline: Skyline | None = None
         self._skyline_for: object = None
         self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
@@ -60,14 +59,16 @@ class CityPainter:
 
     def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
         """In the sun's pass, plain blocks stand in for the chunks."""
-        is_choosy = self._quality.thrifty and drawing.name == "main"
-        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=is_choosy)
-        sizes = [chunk.quads.end for chunk in chunks if not is_choosy] + [each.quads for each in self._falling.values()]
+        culls_faces = self._quality.cpu_culling and drawing.name == "main"
+        chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=culls_faces)
+        sizes = [chunk.quads.end for chunk in chunks if not culls_faces] + [
+            each.quads for each in self._falling.values()
+        ]
         indices, draws = self._indices_for(max(sizes, default=0)), []
         for each in self._falling.values():
             pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
             draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
-        if is_choosy:
+        if culls_faces:
             return draws + self._chosen_draws(drawing, chunks, tiles, defines)
         states = {chunk.cracked for chunk in chunks}
         pipelines = {each: drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * each) for each in states}
@@ -91,23 +92,24 @@ class CityPainter:
         return sorted(chunks, key=lambda chunk: not len(chunk.floors))
 
     def _chosen_draws(self, drawing: Pass, chunks: list[Chunk], tiles: TextureId, more: tuple[str, ...]) -> list[Draw]:
-        rich, lights, draws = self._quality.rich, drawing.lights, []
-        detail = None if rich else Detail(drawing.pixels, self._city.level.cell_metres)
-        shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not rich))
+        per_pixel, lights, draws = self._quality.per_pixel_lighting, drawing.lights, []
+        detail = None if per_pixel else Detail(drawing.pixels, self._city.level.cell_metres)
+        shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not per_pixel))
         lit = set() if lights is None else self._chunks_reached_by(lights)
         skyline = self._skyline_from(drawing.view.eye)
         for chunk in chunks:
             is_ground = not len(chunk.floors)
-            is_pooled = is_ground and lights is not None and not rich
+            is_pooled = is_ground and lights is not None and not per_pixel
             chosen = self._chosen.get(chunk) or self._chosen.setdefault(chunk, ChunkIndices(self._device, chunk))
             chosen.update(drawing.view.eye, detail, skyline, lights if chunk in lit and not is_pooled else None)
+            indices = chosen.buffer.id
             for first, count, is_plain, is_lit in chosen.runs:
                 wanted = {"POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
                 wanted["GROUND"] = is_ground and "NIGHT" in shared
                 wanted["CRACKS"] = chunk.cracked and not is_plain
                 defines = (*shared, *(define for define, is_wanted in wanted.items() if is_wanted))
                 pipeline = drawing.pipelines.get("city", defines, CITY_VERTEX, ())
-                draws.append(Draw(pipeline, chunk.quads.buffer, count, chosen.buffer, textures=(tiles,), first=first))
+                draws.append(Draw(pipeline, chunk.quads.buffer, count, indices, textures=(tiles,), first=first))
         return draws
 
     def _skyline_from(self, eye: Vec3) -> Skyline | None:
@@ -135,5 +137,5 @@ class CityPainter:
 
 def _motion(fall: Fall, seconds: float) -> Floats:
     """It shudders, and then leans toward its weak side as it sinks."""
-    share, shake = fall.share_at(seconds), 0.07 * np.sin(np.array([53, 41]) * seconds)
-    return np.array([*fall.base, fall.drop_at(seconds), *np.multiply(fall.lean, share**1.5), *shake], np.float32)
+    shake = 0.07 * np.sin(np.array([53, 41]) * seconds)
+    return np.array([*fall.base, fall.drop_at(seconds), *fall.lean_at(seconds), *shake], np.float32)

@@ -1,4 +1,7 @@
-"""What nearby buildings hide from a camera in the street: how high they rise in each direction, ring by ring.
+"""Occlusion culling for a camera in the street, by an occlusion horizon.
+
+The ground round the eye is cut into sectors and rings. Each holds the steepest slope up to the top of a building that
+is nearer, and a box that stays below that slope in every sector that it spans is hidden.
 
 Buildings are shrunk by `SLACK_METRES` first, so whatever they then hide stays hidden from any eye within that distance
 (Wonka, Wimmer and Schmalstieg, "Visibility preprocessing with occluder fusion for urban walkthroughs", 2000).
@@ -10,7 +13,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState, Opening
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3, differs_from_previous, expand, runs
+from glowtown.core.arrays import Bools, Floats, Ints, Vec3, expand
 
 SLACK_METRES = 1.0
 _REACH_CELLS = 40
@@ -80,7 +83,7 @@ def _solid_floors(city: CityModel, eye: Vec3, open_buildings: frozenset[int]) ->
 def _blocks(city: CityModel, floors: Ints, eye: Vec3) -> tuple[Floats, Floats, Floats]:
     """For each stack of like floors that rises above the eye: its (2, n) corners and its top, all from the eye."""
     table, cell = city.floors, city.level.cell_metres
-    tops = floors[runs(differs_from_previous(table.building[floors], table.width[floors], table.height[floors]))[1]]
+    tops = table.stacks(floors)[1]
     low = np.stack([table.x[tops] * cell - eye[0], table.y[tops] * cell - eye[2]]) + SLACK_METRES
     high = low + np.stack([table.width[tops], table.height[tops]]) * cell - 2 * SLACK_METRES
     rise = (table.storey[tops] + 1) * city.level.floor_metres - eye[1] - SLACK_METRES

@@ -1,4 +1,8 @@
-"""Which agents are in view, how finely each is drawn, and the rows that crowd.glsl reads."""
+"""Which agents are in view, how finely each is drawn, and the rows that crowd.glsl reads.
+
+Level of detail goes by height on screen, within a budget of triangles: everyone starts at the coarsest level, and the
+nearest are promoted until the budget is spent.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +18,8 @@ INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
 UNTINTED = -1
 LEAST_PIXELS = np.array([70, 26, 9], np.float32)
 """The height on screen from which each level but the last is worth its triangles."""
+_LOOK_SHIFT, _VARIETY_SHIFT = 2, 4
+"""Where each lies in an agent's traits, above its state."""
 _STEPS_PER_METRE = 32
 _NEAR_SHARES = 0.25, 0.15
 
@@ -48,7 +54,7 @@ def nearest_first(distances: Floats) -> Ints:
 def instances_of(crowd: CrowdView, agents: Ints, tint: int) -> Floats:
     """(n, 11). A `tint` of 0xRRGGBB replaces all the figure's colours."""
     rows = np.empty((len(agents), 11), np.float32)
-    traits = crowd.variety.astype(np.uint16) * 16 + (crowd.look * 4 + crowd.state)
+    traits = crowd.variety.astype(np.uint16) << _VARIETY_SHIFT | (crowd.look << _LOOK_SHIFT | crowd.state)
     timing = crowd.walked, crowd.speed, crowd.state_seconds, crowd.hurt_seconds
     picked = slice(None) if len(agents) == len(crowd) else agents
     for index, column in enumerate((*crowd.position.T, *crowd.heading.T, *timing, crowd.size, traits)):

@@ -35,7 +35,7 @@ class Fit:
 
 
 @dataclass(eq=False)
-class Costume:
+class CrowdModel:
     source: Model
     """Holding it keeps it on the GPU."""
     gpu: GpuModel
@@ -47,7 +47,7 @@ class CrowdModels:
     def __init__(self, device: Device, store: ModelStore, jobs: JobRunner) -> None:
         self._store, self._jobs, self._batches = store, jobs, ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
-        self._costumes = weakref.WeakKeyDictionary[Asset, Costume]()
+        self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
         self._added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
         """What `ModelBatches.add` takes, which each pass gives it afresh."""
 
@@ -55,34 +55,34 @@ class CrowdModels:
         for asset in {crowd.model for crowd in crowds}:
             if not isinstance(asset, Asset) or not asset.imported:
                 continue
-            model = asset.imported.model
-            if asset in self._costumes and self._costumes[asset].source is model:
+            source = asset.imported.model
+            if asset in self._models and self._models[asset].source is source:
                 continue
-            if asset not in self._measuring or self._measuring[asset][0] is not model:
-                self._measuring[asset] = model, self._jobs.submit(_measure(model))
-            if self._store.get(model) is None and wait:
+            if asset not in self._measuring or self._measuring[asset][0] is not source:
+                self._measuring[asset] = source, self._jobs.submit(_measure(source))
+            if self._store.get(source) is None and wait:
                 self._store.update(wait)
-            if (gpu := self._store.get(model)) and (wait or self._measuring[asset][1].done()):
-                self._costumes[asset] = Costume(model, gpu, self._measuring.pop(asset)[1].result())
+            if (gpu := self._store.get(source)) and (wait or self._measuring[asset][1].done()):
+                self._models[asset] = CrowdModel(source, gpu, self._measuring.pop(asset)[1].result())
 
-    def costume_of(self, crowd: CrowdView) -> Costume | None:
-        return self._costumes.get(crowd.model) if isinstance(crowd.model, Asset) else None
+    def model_of(self, crowd: CrowdView) -> CrowdModel | None:
+        return self._models.get(crowd.model) if isinstance(crowd.model, Asset) else None
 
     def clear(self) -> None:
         self._added = []
 
     def add(
-        self, costume: Costume, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
+        self, model: CrowdModel, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
     ) -> Bools:
         """Takes the nearest of `agents` that `budget` triangles allow, and says which are left."""
-        most = max(budget // max(sum(piece.index_count for piece in costume.gpu.pieces) // 3, 1), 1)
+        most = max(budget // max(sum(piece.index_count for piece in model.gpu.pieces) // 3, 1), 1)
         near = np.flatnonzero(distances < AGENT_METRES * drawing.pixels / LEAST_PIXELS[-1])
         if len(near) > most:
             ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
             near = near[ranks.argpartition(most)[:most]]
         if len(near):
-            rows, phases = _placed(crowd, agents[near], costume.fit), _phases(crowd, agents[near])
-            self._added.append((costume.gpu, rows, _cycle(costume, crowd), phases))
+            rows, phases = _placed(crowd, agents[near], model.fit), _phases(crowd, agents[near])
+            self._added.append((model.gpu, rows, _cycle(model, crowd), phases))
         left = np.ones(len(agents), bool)
         left[near] = False
         return left
@@ -93,15 +93,15 @@ class CrowdModels:
         return self._batches.take_draws(drawing)
 
 
-def _cycle(costume: Costume, crowd: CrowdView) -> Floats | None:
-    animator, name = costume.gpu.animator, crowd.animation
+def _cycle(model: CrowdModel, crowd: CrowdView) -> Floats | None:
+    animator, name = model.gpu.animator, crowd.animation
     known = animator.animations if animator else {}
     if name is not None and isinstance(crowd.model, Asset):
         warn_if_missing(name, crowd.model, animator)
-    if animator and name not in costume.cycles:
+    if animator and name not in model.cycles:
         gaits = (each for word in _GAITS for each in sorted(known, key=len) if word in each.lower())
-        costume.cycles[name] = animator.cycle(name if name in known else next(gaits, next(iter(known))), PHASES)
-    return costume.cycles.get(name)
+        model.cycles[name] = animator.cycle(name if name in known else next(gaits, next(iter(known))), PHASES)
+    return model.cycles.get(name)
 
 
 def _phases(crowd: CrowdView, agents: Ints) -> Ints:

@@ -1,26 +1,94 @@
-"""Draws the city's dressing: one instanced draw for each shape, kept from frame to frame while it holds good."""
+"""Draws the city's dressing: one instanced draw for each shape, kept from frame to frame while it holds good.
+
+It selects what is worth drawing generously, so that a selection lasts while the camera moves and turns a little.
+"""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.city.dressing.shapes import shape_of
-from glowtown.city.dressing.shapes.modelling import DETAILS, Shape
-from glowtown.city.dressing.things import Kind, are_held_up
+from glowtown.city.dressing.shapes.modelling import DETAILS, FAR, Shape
+from glowtown.city.dressing.things import THING, Kind, Things, are_held_up
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, runs
 from glowtown.core.jobs import Job, JobRunner, Pending
-from glowtown.gpu.device import BufferId, Device, Draw, Layout, PipelineId, upload
-from glowtown.render.camera.frustum import Frustum, Kept
-from glowtown.render.dressing.chunks import DressingChunks
-from glowtown.render.dressing.selection import Survey, coarser, take_survey
-from glowtown.render.instances import InstanceBuffer
+from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, PipelineId, upload
+from glowtown.render.camera.frustum import Frustum, PassCache
+from glowtown.render.dressing.chunks import DressingChunks, apparent_sizes
 from glowtown.render.passes import Pass
+
+_LEAST_PIXELS = np.array([42.0, 15.0, 3.0], np.float32)  # for each level of detail
+_RADIUS = 0.75  # of a sphere that holds a thing, as a share of its height
+_BUDGET_STEP = 0.85
+_FURTHEST_METRES = 650.0  # from the ground; more from the air
+_HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else 3.4 for kind in Kind], np.float32)
 
 _VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
 _INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 3))
 _LAMPS_ALONE_TRIANGLES = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """What is in view, or near enough to it to throw a shadow or a reflection there. It is in order of shape."""
+
+    things: Things
+    shapes: Ints
+    rows: Floats
+    """For the shader."""
+    middles: Floats
+    radii: Floats
+    distances: Floats
+
+    def seen_in(self, frustum: Frustum) -> Bools:
+        return frustum.metres_outside(self.middles, self.distances) < self.radii
+
+
+def _select(
+    chunks: DressingChunks, drawing: Pass, triangles: Ints, budget: int, only: Kind | None, wait: bool
+) -> Selection:
+    """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
+    view, pixels = drawing.view, drawing.pixels
+    eye, matrix, furthest = np.array(view.eye), view.matrix(0.1, 1e6), _FURTHEST_METRES + 2 * max(view.eye[1], 0)
+    parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
+    # As plain bytes, rows are copied many times faster.
+    raw = np.dtype(f"V{THING.itemsize}")
+    things = np.concatenate([np.empty(0, raw), *(part.view(raw) for part in parts)]).view(THING)
+    kind, middles, sizes = things["kind"], things["position"].copy(), apparent_sizes(things)
+    offset = middles - eye.astype(np.float32)
+    distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
+    heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
+    middles[:, 1] += heights / 2
+    outside = drawing.camera_frustum.metres_outside(middles, distances)
+    wanted = (outside < 2 * heights) & (distances < furthest)
+    kept = np.flatnonzero(wanted if only is None else wanted & (kind == only))
+
+    while True:
+        extent = sizes[kept] * np.float32(pixels) / distances[kept]
+        kept, extent = kept[extent >= _LEAST_PIXELS[-1]], extent[extent >= _LEAST_PIXELS[-1]]
+        shapes = kind[kept] * len(DETAILS) + (extent < _LEAST_PIXELS[0]) + (extent < _LEAST_PIXELS[1])
+        shapes = np.where(outside[kept] < _RADIUS * heights[kept], shapes, _coarser(shapes))
+        if triangles[shapes].sum() <= budget:
+            break
+        pixels *= _BUDGET_STEP
+    order = np.argsort(shapes.astype(np.uint8), kind="stable")
+    kept, things = kept[order], things.view(raw)[kept[order]].view(THING)
+    rows = _instance_rows(things, np.minimum(sizes[kept] * pixels / _LEAST_PIXELS[-1], furthest))
+    return Selection(things, shapes[order], rows, middles[kept], _RADIUS * heights[kept], distances[kept])
+
+
+def _coarser(shapes: Ints) -> Ints:
+    return np.asarray(shapes + (shapes % len(DETAILS) != FAR))
+
+
+def _instance_rows(things: Things, reach: Floats) -> Floats:
+    rows, angle = np.empty((len(things), 12), np.float32), things["turn"] * np.float32(2 * np.pi / 256)
+    rows[:, :3], rows[:, 3], rows[:, 4:7] = things["position"], reach, things["scale"]
+    rows[:, 7], rows[:, 8], rows[:, 9:] = np.sin(angle), np.cos(angle), things["colour"] / np.float32(255)
+    return rows
 
 
 class DressingPainter:
@@ -31,94 +99,85 @@ class DressingPainter:
         self._modelling: Pending[list[Shape]] | None = None
         self._meshes: list[tuple[BufferId, BufferId]] = []
         self._triangles: Ints = np.empty(0, np.intp)
-        self._buffers: dict[tuple[str, int], InstanceBuffer] = defaultdict(lambda: InstanceBuffer(device))
+        self._buffers: dict[tuple[str, int], GrowingBuffer] = defaultdict(lambda: GrowingBuffer(device))
         self._wait = False
-        self._survey: Survey | None = None
-        self._surveyed_for: tuple[Frustum, float] | None = None
+        self._selection: Selection | None = None
+        self._selected_for: tuple[Frustum, float] | None = None
         self._shown: Bools = np.empty(0, bool)
         self._shown_for: object = None
-        self._draws = Kept[list[Draw]]()
+        self._draws = PassCache[list[Draw]]()
 
     def use_city(self, city: CityModel, chunks: DressingChunks) -> None:
-        self._city, self.chunks, self._surveyed_for = city, chunks, None
+        self._city, self.chunks, self._selected_for = city, chunks, None
 
     def update(self, wait: bool) -> None:
         """With `wait`, the next picture lacks nothing, wherever it is taken from."""
         self._wait = wait
         if self.chunks.take_in(wait):
-            self._surveyed_for = None
+            self._selected_for = None
 
     def draws(self, drawing: Pass, cut: frozenset[int]) -> list[Draw]:
         """Buildings that are `cut` away lose theirs."""
         if not ((self._budget or "NIGHT" in drawing.defines) and self._city.surface.size and self._has_shapes()):
             return []
-        survey = self._current_survey(drawing)
-        if not len(survey.things):
+        selection = self._current_selection(drawing)
+        if not len(selection.things):
             return []
-        self._follow_damage(survey, cut)
+        self._follow_damage(selection, cut)
         pipeline = drawing.pipeline("dressing", _VERTEX, _INSTANCE)
         inputs = drawing.frustum, pipeline
-        draws = self._draws.get(drawing.name, inputs, lambda: self._standing(survey, drawing, pipeline))
+        draws = self._draws.get(drawing.name, inputs, lambda: self._standing(selection, drawing, pipeline))
         if not drawing.snapshot.falls:
             return draws
-        return draws + self._batch(f"{drawing.name} falling", pipeline, *self._falling(survey, drawing))
+        return draws + self._batch(f"{drawing.name} falling", pipeline, *self._falling(selection, drawing))
 
-    def _standing(self, survey: Survey, drawing: Pass, pipeline: PipelineId) -> list[Draw]:
-        seen = np.flatnonzero(self._shown & survey.seen_in(drawing.frustum))
-        shapes = coarser(survey.shapes[seen]) if drawing.name.startswith("mirror") else survey.shapes[seen]
-        return self._batch(drawing.name, pipeline, shapes, survey.rows[seen])
+    def _standing(self, selection: Selection, drawing: Pass, pipeline: PipelineId) -> list[Draw]:
+        seen = np.flatnonzero(self._shown & selection.seen_in(drawing.frustum))
+        shapes = _coarser(selection.shapes[seen]) if drawing.name.startswith("mirror") else selection.shapes[seen]
+        return self._batch(drawing.name, pipeline, shapes, selection.rows[seen])
 
     def _has_shapes(self) -> bool:
         if not self._meshes:
             self._modelling = self._modelling or self._jobs.submit(_model_all())
             if self._wait or self._modelling.done():
-                shapes, device = self._modelling.result(), self._device
+                shapes = self._modelling.result()
                 self._triangles = np.array([len(shape.triangles) for shape in shapes])
-                self._meshes = [
-                    (
-                        upload(device, "vertices", shape.vertices.view(np.uint8)),
-                        upload(device, "indices", shape.triangles),
-                    )
-                    for shape in shapes
-                ]
+                for shape in shapes:
+                    vertices = upload(self._device, "vertices", shape.vertices.view(np.uint8))
+                    self._meshes.append((vertices, upload(self._device, "indices", shape.triangles)))
         return bool(self._meshes)
 
-    def _current_survey(self, drawing: Pass) -> Survey:
+    def _current_selection(self, drawing: Pass) -> Selection:
         wanted = drawing.camera_frustum, drawing.pixels
-        if not self._survey or self._surveyed_for != wanted:
+        if not self._selection or self._selected_for != wanted:
             budget, only = (self._budget, None) if self._budget else (_LAMPS_ALONE_TRIANGLES, Kind.LAMP)
-            self._survey = take_survey(self.chunks, drawing, self._triangles, budget, only, self._wait)
-            self._surveyed_for, self._shown_for, self._draws = wanted, None, Kept()
-        return self._survey
+            self._selection = _select(self.chunks, drawing, self._triangles, budget, only, self._wait)
+            self._selected_for, self._shown_for, self._draws = wanted, None, PassCache()
+        return self._selection
 
-    def _follow_damage(self, survey: Survey, cut: frozenset[int]) -> None:
+    def _follow_damage(self, selection: Selection, cut: frozenset[int]) -> None:
         city = self._city
         if self._shown_for != (city.revision, cut):
-            self._shown_for, shown = (city.revision, cut), survey.things["floor"] < 0
-            carried = survey.things[["floor", "wall"]][~shown]
+            self._shown_for, shown = (city.revision, cut), selection.things["floor"] < 0
+            carried = selection.things[["floor", "wall"]][~shown]
             shown[~shown] = are_held_up(city, carried) & ~np.isin(city.floors.building[carried["floor"]], list(cut))
             if not np.array_equal(shown, self._shown):
-                self._shown, self._draws = shown, Kept()
+                self._shown, self._draws = shown, PassCache()
 
-    def _falling(self, survey: Survey, drawing: Pass) -> tuple[Ints, Floats]:
+    def _falling(self, selection: Selection, drawing: Pass) -> tuple[Ints, Floats]:
         """Things ride down with their floors, until they sink into what those stood on."""
         seconds, falls = drawing.snapshot.seconds, sorted(drawing.snapshot.falls, key=lambda fall: fall.floor)
         riders = np.flatnonzero(~self._shown)
-        riders = riders[are_held_up(self._city, survey.things[riders], FloorState.FALLING)]
-        motions = np.array(
-            [
-                (f.floor, f.count, *f.base, f.drop_at(seconds), *np.multiply(f.lean, f.share_at(seconds) ** 1.5))
-                for f in falls
-            ]
-        )
-        floor, rows = survey.things["floor"][riders], survey.rows[riders]
+        riders = riders[are_held_up(self._city, selection.things[riders], FloorState.FALLING)]
+        motions = np.array([(f.floor, f.count, *f.base, f.drop_at(seconds), *f.lean_at(seconds)) for f in falls])
+        floor, rows = selection.things["floor"][riders], selection.rows[riders]
         motion = motions[motions[:, 0].searchsorted(floor, "right") - 1]
         above, base, drop, lean = floor - motion[:, 0], motion[:, 2:5], motion[:, 5], motion[:, 6:]
         arm = rows[:, :3] - base
         rows[:, 0:3:2] += lean * arm[:, 1:2]
         rows[:, 1] -= (lean * arm[:, ::2]).sum(axis=1) + drop
         riding = (above >= 0) & (above < motion[:, 1]) & (rows[:, 1] > base[:, 1])
-        return survey.shapes[riders[riding]], rows[riding]
+        return selection.shapes[riders[riding]], rows[riding]
 
     def _batch(self, name: str, pipeline: PipelineId, shapes: Ints, rows: Floats) -> list[Draw]:
         draws = []

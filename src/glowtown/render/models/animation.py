@@ -55,9 +55,8 @@ class Animator:
 
     def _sample(self, name: str) -> tuple[float, Floats]:
         animation = self.animations[name]
-        times = np.linspace(
-            0, animation.seconds, min(round(animation.seconds * _SAMPLES_PER_SECOND), _MOST_SAMPLES) + 2
-        )
+        count = min(round(animation.seconds * _SAMPLES_PER_SECOND), _MOST_SAMPLES) + 2
+        times = np.linspace(0, animation.seconds, count)
         samples = np.repeat(self._rest[None], len(times), axis=0)
         for channel in animation.channels:
             samples[:, channel.node, COLUMNS[channel.path]] = _values_at(channel, times)

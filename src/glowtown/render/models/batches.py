@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats, Ints
-from glowtown.gpu.device import Device, Draw, Layout, PipelineId, Texture, TextureId
+from glowtown.gpu.device import Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
-from glowtown.render.instances import InstanceBuffer
 from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
 from glowtown.render.models.store import GpuModel, GpuPiece
 from glowtown.render.passes import Pass
@@ -28,7 +27,7 @@ class ModelBatches:
         self._added: list[tuple[GpuModel, Floats]] = []
         self._joints: list[Floats] = []
         self._texels = 0
-        self._buffers: dict[str, list[InstanceBuffer]] = {}
+        self._buffers: dict[str, list[GrowingBuffer]] = {}
         self._table: tuple[TextureId, int] | None = None
 
     def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None, poses: Ints | None = None) -> None:
@@ -47,7 +46,7 @@ class ModelBatches:
         solid: list[Draw] = []
         blended: list[Draw] = []
         table, buffers = self._send_joints(), self._buffers.setdefault(drawing.name, [])
-        buffers += [InstanceBuffer(self._device) for _ in self._added[len(buffers) :]]
+        buffers += [GrowingBuffer(self._device) for _ in self._added[len(buffers) :]]
         for (model, rows), buffer in zip(self._added, buffers, strict=False):
             instances, skinned = buffer.set(rows), model.animator is not None
             for piece in model.pieces:
@@ -78,13 +77,8 @@ def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
     material, (normals, glows), blend = piece.material, piece.maps, piece.material.alpha == "blend"
     wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "TWO_SIDED": material.double_sided}
     wanted["PER_PIXEL"] = normals or material.double_sided
-    return drawing.pipeline(
-        "model",
-        SKINNED_VERTEX if skinned else STILL_VERTEX,
-        _INSTANCE,
-        material.alpha.upper(),
-        *(define for define, is_wanted in wanted.items() if is_wanted),
-        depth_write=not blend,
-        cull_back_faces=not (material.double_sided or drawing.is_shadow),
-        blend=blend,
-    )
+    defines = material.alpha.upper(), *(define for define, is_wanted in wanted.items() if is_wanted)
+    culls = not (material.double_sided or drawing.is_shadow)
+    vertex = SKINNED_VERTEX if skinned else STILL_VERTEX
+    state = {"depth_write": not blend, "cull_back_faces": culls, "blend": blend}
+    return drawing.pipeline("model", vertex, _INSTANCE, *defines, **state)

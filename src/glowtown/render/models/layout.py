@@ -17,6 +17,7 @@ from glowtown.mesh.pose import rest_pose, transformed, world_matrices
 # Position, UV, normal and alpha cut-off, colour; then the low and high bytes of four joints, and their weights.
 STILL_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4))
 SKINNED_VERTEX: Layout = (*STILL_VERTEX, ("ubyte", 4), ("ubyte", 4), ("ubyte", 4))
+_VERTEX_COLUMNS = "positions", "normals", "uvs", "colours", "joints", "weights"
 _TRIANGLES_PER_PIECE = 30_000
 _LARGEST_IMAGE = 4096
 _BRIGHTEST_GLOW = 4  # the shader scales a glow map back up
@@ -131,16 +132,7 @@ class _Joints:
 
 def _drawing_state(material: Material) -> Material:
     """Colours go into the vertices, so materials that differ only in those are drawn together."""
-    return Material(
-        image=material.image,
-        clamp=material.clamp,
-        nearest=material.nearest,
-        alpha=material.alpha,
-        double_sided=material.double_sided,
-        emissive=material.emissive,
-        emissive_image=material.emissive_image,
-        normal_image=material.normal_image,
-    )
+    return replace(material, name="", colour=(1, 1, 1, 1), alpha_cutoff=0, metallic=0, roughness=0)
 
 
 def _slices(part: Part) -> Iterator[Part]:
@@ -154,10 +146,7 @@ def _slices(part: Part) -> Iterator[Part]:
         is_used[triangles] = True
         used = np.flatnonzero(is_used)
         renumbered[used] = np.arange(len(used))
-        columns = {
-            name: getattr(part, name) for name in ("positions", "normals", "uvs", "colours", "joints", "weights")
-        }
-        kept = {name: column[used] for name, column in columns.items() if column is not None}
+        kept = {name: column[used] for name in _VERTEX_COLUMNS if (column := getattr(part, name)) is not None}
         yield replace(part, triangles=renumbered[triangles], **kept)
 
 

@@ -45,7 +45,7 @@ void main() {
     above_base = place.y - base_and_drop.y;
 #endif
     place_vertex(place, normal, normal_and_sunlit.w);
-    float grazing = 1.0 - abs(dot(normal, normalize(eye.xyz - place)));
+    float grazing = 1.0 - abs(dot(normal, normalize(eye - place)));
     sheen = 0.04 + 0.36 * grazing * grazing * grazing;
 #ifdef PLAIN
     mean_texel = textureLod(tiles, vec3(0.5, 0.5, key_and_tile.w), 16.0);
@@ -54,9 +54,9 @@ void main() {
 #endif
 #ifdef NIGHT
     float share_lit = abs(normal.y) > 0.5 ? -1.0 : 0.42 * sqrt(map_place_and_lamps.z) - 1e-6;
-    rooms_per_metre_and_share_lit = vec3(1.0 / sky_light.w, 1.0 / ground_light.w, share_lit);
+    rooms_per_metre_and_share_lit = vec3(1.0 / cell_metres, 1.0 / floor_metres, share_lit);
 #endif
-    vec3 paint = mix(tint_and_cracks.rgb, key_and_tile.rgb, eye.w) / 255.0;
+    vec3 paint = mix(tint_and_cracks.rgb, key_and_tile.rgb, colour_by_type) / 255.0;
 #ifdef PER_PIXEL
     tint = paint;
 #else
@@ -70,7 +70,7 @@ void main() {
 #ifdef NIGHT
 // Each room has its own hour for switching on, and its own lamp.
 vec3 window_light(vec4 texel) {
-    float room = scramble(floor((world_place - normal_and_outdoors.xyz * 0.5) * rooms_per_metre_and_share_lit.xyx));
+    float room = hash(floor((world_place - normal_and_outdoors.xyz * 0.5) * rooms_per_metre_and_share_lit.xyx));
     float is_on = step(room, rooms_per_metre_and_share_lit.z);
     vec3 lamp = mix(vec3(1.2, 0.52, 0.13), vec3(0.95, 0.7, 0.34), fract(room * 37.0));
     return lamp * (is_on * texel.a * (0.45 + 0.55 * fract(room * 91.0)) * (0.55 + texel.g));

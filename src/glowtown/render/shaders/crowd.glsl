@@ -13,14 +13,17 @@ layout(location = 4) in vec4 place_and_heading;
 layout(location = 5) in vec4 walked_speed_since_hurt;
 layout(location = 6) in vec3 size_traits_tint;
 
-// As in zombie_shapes.py.
+// As in zombie.py.
 const int TRUNK = 0, HEAD = 1, ARM = 2, LEG = 3, GROUND = 4;
 const int SKIN = 0, SHIRT = 1, TROUSERS = 2, HAIR = 3, SLEEVE = 4, SHIN = 5, EYE = 6, TOOTH = 7, HOLLOW = 8;
+// As in detail.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.
+const int STATE_MASK = 3, LOOK_SHIFT = 2, LOOK_MASK = 3, VARIETY_SHIFT = 4, ATTACKING = 1, DYING = 2;
+const int SKIN_SHIFT = 3, TROUSERS_SHIFT = 5, HAIR_SHIFT = 6;
 const float TAU = 6.2831853;
 
 vec3 point, normal;
 vec3 look;  // 1 for whichever it is of walker, runner and brute
-vec4 luck;
+vec4 random;
 
 float by_look(float walker, float runner, float brute) {
     return dot(look, vec3(walker, runner, brute));
@@ -61,15 +64,15 @@ vec3 unpacked(int colour) {
 
 vec3 painted(int paint, int variety) {
     bool brute = look.z > 0.5, runner = look.y > 0.5;
-    int skin = one_of(variety >> 3, 0xA9CC86, 0x93BF8E, 0xBBCB92, 0x9DC2A6);
-    skin = brute ? one_of(variety >> 3, 0x9C8FB0, 0x8F93AD, 0xA48FA6, 0x8A86A8) : runner ? skin + 0x200C22 : skin;
+    int skin = one_of(variety >> SKIN_SHIFT, 0xA9CC86, 0x93BF8E, 0xBBCB92, 0x9DC2A6);
+    skin = brute ? one_of(variety >> SKIN_SHIFT, 0x9C8FB0, 0x8F93AD, 0xA48FA6, 0x8A86A8) : runner ? skin + 0x200C22 : skin;
     int shirt = (variety & 4) == 0 ? one_of(variety, 0x9C4540, 0x4A6E9C, 0xC9C2AE, 0x71518A)
                                    : one_of(variety, 0xA68B45, 0x3C7C7C, 0x7C5540, 0x555C6B);
     shirt = runner ? one_of(variety, 0xC2383A, 0xA82E48, 0xC9504A, 0x8F2A30) : brute && (variety & 1) == 0 ? 0x4A3E38 : shirt;
-    int trousers = one_of(variety >> 5, 0x39486A, 0x52443A, 0x33343E, 0x615C4C);
-    int hair = one_of(variety >> 6, 0x40342C, 0x75502F, skin, 0x8F8F86);
+    int trousers = one_of(variety >> TROUSERS_SHIFT, 0x39486A, 0x52443A, 0x33343E, 0x615C4C);
+    int hair = one_of(variety >> HAIR_SHIFT, 0x40342C, 0x75502F, skin, 0x8F8F86);
     int colour = paint < 4 ? one_of(paint, skin, shirt, trousers, brute ? skin : hair)
-               : paint < 8 ? one_of(paint, brute || luck.z < 0.25 ? skin : shirt, luck.w < 0.3 ? skin : trousers, 0xFFD84A, 0xE6DFC0)
+               : paint < 8 ? one_of(paint, brute || random.z < 0.25 ? skin : shirt, random.w < 0.3 ? skin : trousers, 0xFFD84A, 0xE6DFC0)
                : paint == HOLLOW ? 0x221A24 : 0x3A302C;
     return unpacked(colour);
 }
@@ -77,14 +80,14 @@ vec3 painted(int paint, int variety) {
 // `stride` and `blow` are in turns. `moving`, `attacking` and `alive` run from 0 to 1.
 void pose(int limb, float stride, float moving, float blow, float attacking, float alive) {
     float far = limb_far_side_paint.y, side = limb_far_side_paint.z;
-    float idle = picture_size.w * 0.35 + luck.y * 7.0, lame_side = luck.x < 0.5 ? -1.0 : 1.0;
+    float idle = seconds * 0.35 + random.y * 7.0, lame_side = random.x < 0.5 ? -1.0 : 1.0;
     float swing = wave(stride) * moving, lift = wave(stride + 0.25) * moving;
     float lame = step(0.5, side * lame_side) * look.x;
     // The arms go up slowly and come down fast: together for a brute, and by turns for the rest.
     float cycle = fract(blow + side * by_look(0.12, 0.25, 0.0));
     float raised = smoothstep(0.0, 0.75, cycle) - smoothstep(0.8, 1.0, cycle);
     float lunge = smoothstep(0.7, 1.0, fract(blow)) + 1.0 - smoothstep(0.0, 0.6, fract(blow));
-    float hunch = by_look(0.2, 0.3 + 0.35 * moving, 0.4) + 0.25 * luck.y;
+    float hunch = by_look(0.2, 0.3 + 0.35 * moving, 0.4) + 0.25 * random.y;
     hunch = mix(hunch, 0.1 + 0.45 * lunge, attacking) - 0.6 * max(1.0 - walked_speed_since_hurt.w * 4.0, 0.0);
     hunch *= alive;
 
@@ -101,18 +104,18 @@ void pose(int limb, float stride, float moving, float blow, float attacking, flo
         point.xz = (point.xz - vec2(0.25 * side, 0.0)) * by_look(1.0, 0.9, 2.0) + vec2(0.25 * side * chest, 0.0);
         point.y = 1.42 + (point.y - 1.42) * by_look(1.0, 1.05, 1.2);
         joint = vec2(0.25 * side * chest, 1.42), second_joint = by_look(1.12, 1.1, 1.06);
-        float reaching = 1.3 + 0.22 * side * (luck.z * 2.0 - 1.0) + 0.1 * wave(idle + side * 0.2) - 0.12 * swing * side;
-        reaching = mix(reaching, 0.1 - 0.3 * swing * side, lame * step(0.72, luck.w));
+        float reaching = 1.3 + 0.22 * side * (random.z * 2.0 - 1.0) + 0.1 * wave(idle + side * 0.2) - 0.12 * swing * side;
+        reaching = mix(reaching, 0.1 - 0.3 * swing * side, lame * step(0.72, random.w));
         swung = by_look(reaching, 0.3 - 0.5 * moving - 1.1 * swing * side, 0.1 - 0.45 * swing * side);
         swung = (mix(swung, 0.7 + 1.9 * raised, attacking) + hunch) * alive;
         bend = mix(by_look(0.15, 1.0, 0.45), 0.15 + 0.6 * raised, attacking) * alive;
-        tilt = -side * mix(0.5 + 1.6 * fract(luck.z + side * 0.3), by_look(0.03, 0.25, 0.18), alive);
+        tilt = -side * mix(0.5 + 1.6 * fract(random.z + side * 0.3), by_look(0.03, 0.25, 0.18), alive);
     } else if (limb == HEAD) {
         point = (point - vec3(0.0, 1.5, 0.0)) * by_look(1.12, 1.05, 0.95) + vec3(0.0, by_look(1.48, 1.5, 1.46), 0.0);
         joint = vec2(0.0, 1.5), second_joint = 1.58;
         swung = hunch * 0.9 + 0.06 * lift;
         bend = -0.3 - 0.14 * wave(idle * 2.0) - 0.25 * attacking;
-        tilt = (luck.z - 0.5) * by_look(0.8, 0.4, 0.2) + 0.08 * wave(idle) + 0.08 * swing;
+        tilt = (random.z - 0.5) * by_look(0.8, 0.4, 0.2) + 0.08 * wave(idle) + 0.08 * swing;
     } else {
         float upper = clamp((point.y - 0.9) * 2.0, 0.0, 1.0);
         point.xz *= mix(vec2(by_look(1.0, 0.88, 1.4)), vec2(chest, by_look(1.0, 0.9, 1.8)), upper);
@@ -137,13 +140,13 @@ void pose(int limb, float stride, float moving, float blow, float attacking, flo
 }
 
 void main() {
-    int traits = int(size_traits_tint.y), state = traits & 3, variety = traits >> 4;
+    int traits = int(size_traits_tint.y), state = traits & STATE_MASK, variety = traits >> VARIETY_SHIFT;
     int limb = int(limb_far_side_paint.x), paint = int(limb_far_side_paint.w);
-    look = vec3(equal(ivec3(traits >> 2 & 3), ivec3(0, 1, 2)));
-    luck = fract(float(variety) * vec4(0.618034, 0.414214, 0.732051, 0.236068) + 0.3);
-    float since = walked_speed_since_hurt.z, dead_for = state == 2 ? since : 0.0;
-    float size = size_traits_tint.x * (0.93 + 0.12 * luck.w);
-    float stride = walked_speed_since_hurt.x / (by_look(1.5, 2.9, 1.4) * size) + luck.x * 5.0;
+    look = vec3(equal(ivec3(traits >> LOOK_SHIFT & LOOK_MASK), ivec3(0, 1, 2)));
+    random = fract(float(variety) * vec4(0.618034, 0.414214, 0.732051, 0.236068) + 0.3);
+    float since = walked_speed_since_hurt.z, dead_for = state == DYING ? since : 0.0;
+    float size = size_traits_tint.x * (0.93 + 0.12 * random.w);
+    float stride = walked_speed_since_hurt.x / (by_look(1.5, 2.9, 1.4) * size) + random.x * 5.0;
     float fallen = min(dead_for * dead_for * 2.6, 1.0), sunk = max(dead_for - 2.0, 0.0);
 
     point = corner, normal = facing;
@@ -152,10 +155,10 @@ void main() {
     point.x += point.y * wave(stride) * 0.04;
 #else
     float moving = min(walked_speed_since_hurt.y * by_look(1.2, 0.4, 1.2), 1.0);
-    float attacking = state == 1 ? min(since * 6.0, 1.0) : 0.0;
-    pose(limb, stride, moving, since / by_look(1.0, 0.6, 1.6) + 0.3 * luck.y, attacking, 1.0 - fallen);
+    float attacking = state == ATTACKING ? min(since * 6.0, 1.0) : 0.0;
+    pose(limb, stride, moving, since / by_look(1.0, 0.6, 1.6) + 0.3 * random.y, attacking, 1.0 - fallen);
 #endif
-    pitch(0.0, fallen * (luck.y < 0.7 ? 1.55 : -1.55));
+    pitch(0.0, fallen * (random.y < 0.7 ? 1.55 : -1.55));
     point.y += fallen * 0.15 - sunk * sunk * 0.55;
 
     vec2 ahead = place_and_heading.zw;
@@ -172,20 +175,20 @@ void main() {
 #endif
 #ifdef DEPTH
     // Behind the figure itself, which its cards would otherwise shade.
-    point -= to_sun.xyz * (0.45 * clamp(point.y, 0.0, 1.0));
+    point -= to_sun * (0.45 * clamp(point.y, 0.0, 1.0));
 #else
     shade = vec4(painted(paint, variety), 1.0);
     if (size_traits_tint.z >= 0.0) shade.rgb = unpacked(int(size_traits_tint.z));
     shade.rgb *= offset_and_shade.z;
     // A little light of their own keeps them legible in shade and at night.
-    glow = paint == EYE ? (0.4 + 1.1 * to_sun.w) * (1.0 - fallen) : paint == SKIN ? 0.14 : 0.08;
+    glow = paint == EYE ? (0.4 + 1.1 * night) * (1.0 - fallen) : paint == SKIN ? 0.14 : 0.08;
     float flash = clamp(1.3 - walked_speed_since_hurt.w * 7.0, 0.0, 1.0);
     shade.rgb = mix(shade.rgb, vec3(1.0, 0.9, 0.8), flash * 0.85);
     glow = max(glow, flash * 0.8);
     if (limb == GROUND) {
         vec2 away = -normalize(to_sun.xz + 1e-4);
         point.xz = mat2(away.y, -away.x, away) * corner.xz * by_look(1.0, 0.9, 1.3) - ahead * 0.2;
-        point.y = (0.03 + 0.03 * luck.x) / size, normal = vec3(0.0, 1.0, 0.0);
+        point.y = (0.03 + 0.03 * random.x) / size, normal = vec3(0.0, 1.0, 0.0);
         shade = vec4(0.0, 0.0, 0.0, offset_and_shade.z * (1.0 - fallen));
     }
 #endif

@@ -16,10 +16,10 @@ vec3 turned(vec3 v) {
 }
 
 void main() {
-    float grown = clamp(14.0 - 14.0 * distance(eye.xyz, position_and_reach.xyz) / position_and_reach.w, 0.0, 1.0);
+    float grown = clamp(14.0 - 14.0 * distance(eye, position_and_reach.xyz) / position_and_reach.w, 0.0, 1.0);
     place_vertex(position_and_reach.xyz + turned(corner * scale) * grown, turned(normal_and_glow.xyz / 127.0), 1.0);
     vec3 colour = colour_and_painted.rgb / 255.0 * mix(vec3(1.0), paint, colour_and_painted.a);
-    colour_and_glow = vec4(colour, normal_and_glow.w / 127.0 * 3.0 * to_sun.w);
+    colour_and_glow = vec4(colour, normal_and_glow.w / 127.0 * 3.0 * night);
 }
 #else
 void main() {

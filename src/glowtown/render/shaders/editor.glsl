@@ -15,7 +15,7 @@ layout(location = 3) in vec4 colour;
 #endif
 
 void put(vec2 at) {
-    gl_Position = vec4((at / picture_size.xy * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
+    gl_Position = vec4((at / picture_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }
 
 void main() {
@@ -36,7 +36,7 @@ void main() {
     shade = given;
 #else
     put(given.xy + corner * given.zw);
-    place = vec4(corner.x, 1.0 - corner.y, picture_size.zz / given.zw);
+    place = vec4(corner.x, 1.0 - corner.y, ui_scale / given.zw);
 #endif
 }
 #else

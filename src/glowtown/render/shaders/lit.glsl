@@ -1,11 +1,11 @@
 // Lighting, for whatever stands in the world. A vertex calls `place_vertex`, and a fragment calls `shaded`.
 //
-// A pass defines DEPTH (only depth is wanted), RICH (shadows and dark corners), NIGHT and LIGHTS.
+// A pass defines DEPTH (only depth is wanted), SHADOWS (and ambient occlusion), NIGHT and LIGHTS.
 // A software renderer pays for every fragment, so with none of them the vertices do all the work. They do it too for
 // SMALL things in a COARSE pass. POOLED things take their lamplight and point lights from `pools.glsl`.
 // Even reading `Frame` costs it more than a varying does, so the vertices hand on whatever they can.
 
-#if defined(RICH) || defined(POOLED) || (defined(NIGHT) || defined(LIGHTS)) && !(defined(SMALL) && defined(COARSE))
+#if defined(SHADOWS) || defined(POOLED) || (defined(NIGHT) || defined(LIGHTS)) && !(defined(SMALL) && defined(COARSE))
 #ifndef PER_PIXEL
 #define PER_PIXEL
 #endif
@@ -31,7 +31,7 @@ VARYING vec3 map_place_and_lamps;
 #else
 FACE vec3 vertex_light;
 #endif
-#ifdef RICH
+#ifdef SHADOWS
 VARYING vec3 sun_place;
 #endif
 #ifdef POOLED
@@ -41,20 +41,21 @@ flat VARYING vec2 pixel_share;
 uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
 
 vec3 ambient_light(vec3 normal, float outdoors) {
-    vec3 room = (vec3(0.55, 0.50, 0.44) + 0.05 * normal.y + 0.12 * abs(normal.z)) * mix(vec3(1.0), vec3(0.55, 0.4, 0.26), to_sun.w);
-    return mix(room, mix(ground_light.rgb, sky_light.rgb, normal.y * 0.5 + 0.5), outdoors);
+    vec3 room = (vec3(0.55, 0.50, 0.44) + 0.05 * normal.y + 0.12 * abs(normal.z)) * mix(vec3(1.0), vec3(0.55, 0.4, 0.26), night);
+    return mix(room, mix(ground_light, sky_light, normal.y * 0.5 + 0.5), outdoors);
 }
 
 vec3 direct_light(vec3 normal, float outdoors) {
-    return sun_light.rgb * max(dot(normal, to_sun.xyz), 0.0) * outdoors;
+    return sun_light * max(dot(normal, to_sun), 0.0) * outdoors;
 }
 
 // There is at least one. A software renderer would go once more round a loop that tested first.
 vec3 point_lights(vec3 place, vec3 normal) {
     vec3 sum = vec3(0.0);
-    int index = 0, count = int(view_forward.w);
+    int index = 0, count = int(light_count);
     do {
-        vec3 way = (lights[2 * index].xyz - place) / lights[2 * index].w;
+        vec4 position_and_reach = lights[2 * index];
+        vec3 way = (position_and_reach.xyz - place) / position_and_reach.w;
         float squared = dot(way, way);
         float left = max(1.0 - squared, 0.0);
         float facing = max(dot(normal, way) * inversesqrt(squared + 1e-6) * 0.85 + 0.15, 0.0);
@@ -86,9 +87,9 @@ vec3 hazed(vec3 colour, float depth) {
 #ifdef VERTEX
 void place_vertex(vec3 place, vec3 normal, float outdoors) {
     gl_Position = world_to_clip * vec4(place, 1.0);
-    haze = (gl_Position.w - view_right.w) * view_up.w;
-    air = horizon.rgb;
-    vec3 spot = vec3((place.xz + normal.xz * 0.8) * scales.xy, outdoors * to_sun.w);
+    haze = (gl_Position.w - haze_start) * haze_per_metre;
+    air = horizon;
+    vec3 spot = vec3((place.xz + normal.xz * 0.8) * metres_to_map, outdoors * night);
 #ifdef PER_PIXEL
     world_place = place;
     normal_and_outdoors = vec4(normal, outdoors);
@@ -99,18 +100,18 @@ void place_vertex(vec3 place, vec3 normal, float outdoors) {
     vertex_light = sqrt(ambient_light(normal, outdoors) + direct_light(normal, outdoors) + added_light(place, normal, spot));
 #endif
 #ifdef POOLED
-    pixel_share = 1.0 / picture_size.xy;
+    pixel_share = 1.0 / picture_size;
 #endif
-#ifdef RICH
+#ifdef SHADOWS
     // Looked up a little off the surface, which would otherwise shade itself.
-    sun_place = (world_to_sun * vec4(place + (normal * 1.1 + to_sun.xyz * 0.6) * scales.z, 1.0)).xyz * 0.5 + 0.5;
+    sun_place = (world_to_sun * vec4(place + (normal * 1.1 + to_sun * 0.6) * shadow_texel_metres, 1.0)).xyz * 0.5 + 0.5;
 #endif
 }
 
 #elif defined(PER_PIXEL)
 uniform sampler2D pools;
 
-#ifdef RICH
+#ifdef SHADOWS
 uniform sampler2DShadow sun_depth;
 
 float sunshine() {
@@ -121,7 +122,7 @@ float sunshine() {
 
 // `colour` is as displayed in full light, and `glow` is linear.
 vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
-#ifdef RICH
+#ifdef SHADOWS
     vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
     float beside_wall = mix(1.0 - around.r, around.r, normal_and_outdoors.w);
     float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
@@ -140,7 +141,7 @@ vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
 #ifdef COARSE
     return hazed(sqrt(min(colour * colour * light + glow, 1.0)), haze);
 #else
-    return hazed(toned(colour * colour * light + glow), haze);
+    return hazed(tone_mapped(colour * colour * light + glow), haze);
 #endif
 }
 

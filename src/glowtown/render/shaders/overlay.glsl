@@ -10,7 +10,7 @@ layout(location = 2) in float glyph;
 layout(location = 3) in vec4 colour;
 
 void main() {
-    vec2 place = (rectangle.xy + corner * rectangle.zw) / picture_size.xy;
+    vec2 place = (rectangle.xy + corner * rectangle.zw) / picture_size;
     gl_Position = vec4(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.0, 1.0);
     texel = vec3(corner, glyph);
     shade = colour;

@@ -18,7 +18,7 @@ vec3 turned(vec3 v, vec3 axis, float angle) {
 }
 
 void main() {
-    float age = picture_size.w - origin_and_birth.w, life = age / velocity_and_life.w;
+    float age = seconds - origin_and_birth.w, life = age / velocity_and_life.w;
     vec3 velocity = velocity_and_life.xyz, axis = axis_and_glow.xyz;
     float gravity = size_growth_gravity_floor.z, floor_height = size_growth_gravity_floor.w;
     float size = size_growth_gravity_floor.x * step(0.0, life) * step(life, 1.0);
@@ -26,10 +26,10 @@ void main() {
 #ifdef PUFF
     float slowed = (1.0 - exp(-2.5 * age)) / 2.5;
     size *= mix(1.0, size_growth_gravity_floor.y, 1.0 - (1.0 - life) * (1.0 - life));
-    vec3 right = normalize(view_right.xyz), up = normalize(view_up.xyz);
+    vec3 right = normalize(view_right), up = normalize(view_up);
     vec3 place = origin_and_birth.xyz + velocity * slowed - vec3(0.0, gravity * age * age / 2.0, 0.0);
-    place += (right * corner.x + up * corner.y - view_forward.xyz * 0.3) * size;
-    place_vertex(place, normalize(right * corner.x + up * (corner.y + 0.3) - view_forward.xyz * 0.5), 1.0);
+    place += (right * corner.x + up * corner.y - view_forward * 0.3) * size;
+    place_vertex(place, normalize(right * corner.x + up * (corner.y + 0.3) - view_forward * 0.5), 1.0);
     // One that is about to swallow the camera fades away, and isn't paid for at full size.
     shade.a *= min(life * 14.0, 1.0) * min(1.8 - 1.8 * life, 1.0) * clamp(gl_Position.w / (size + 1e-6) - 0.6, 0.0, 1.0);
     if (shade.a <= 0.0) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);

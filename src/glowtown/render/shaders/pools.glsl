@@ -4,7 +4,7 @@
 layout(location = 0) in vec2 corner;
 
 void main() {
-    vec2 place = eye.xz + (corner - 0.5) * horizon.w * 0.5;
+    vec2 place = eye.xz + (corner - 0.5) * far_plane * 0.5;
     place_vertex(vec3(place.x, 0.0, place.y), vec3(0.0, 1.0, 0.0), 1.0);
 }
 #else

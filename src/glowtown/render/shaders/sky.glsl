@@ -1,4 +1,4 @@
-// Fills whatever the city left empty.
+// Fills whatever the city left empty. A pass that can afford SHADOWS has clouds too.
 
 VARYING vec3 ray;
 // A software renderer reads these far more quickly than it does `Frame`.
@@ -14,12 +14,12 @@ layout(location = 0) in vec2 corner;
 void main() {
     vec2 clip = corner * 2.0 - 1.0;
     gl_Position = vec4(clip, 1.0, 1.0);
-    ray = view_forward.xyz + clip.x * view_right.xyz + clip.y * view_up.xyz;
-    low_and_fog = vec4(horizon.rgb, scales.w);
-    high_and_void = vec4(zenith.rgb, 1.0 - picture_size.z);
-    sunward_and_pinholes = vec4(to_sun.xyz, step(0.0, eye.y) * step(eye.y, 200.0) * picture_size.z);
+    ray = view_forward + clip.x * view_right + clip.y * view_up;
+    low_and_fog = vec4(horizon, sky_fog);
+    high_and_void = vec4(zenith, 1.0 - has_ground);
+    sunward_and_pinholes = vec4(to_sun, step(0.0, eye.y) * step(eye.y, 200.0) * has_ground);
     glow = sun_glow();
-    disc = sun_light.rgb / max(sun_light.r + sun_light.b, 0.02);
+    disc = sun_light / max(sun_light.r + sun_light.b, 0.02);
 }
 #else
 uniform sampler2DArray tiles;
@@ -32,13 +32,13 @@ void main() {
 #ifdef NIGHT
     vec3 grid = direction * 160.0;
     float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
-    colour += star * max(scramble(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
+    colour += star * max(hash(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
 #endif
     colour += disc * above * (0.0012 / (off_sun + 0.003) + clamp((0.0005 - off_sun) * 2e4, 0.0, 2.0));
-#ifdef RICH
-    vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + picture_size.w * 0.001;
+#ifdef SHADOWS
+    vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + seconds * 0.001;
     vec2 noise = textureLod(tiles, vec3(overhead, 0.0), 0.0).rg;
-    vec3 cloud = toned(sky_light.rgb * 0.9 + sun_light.rgb * (0.4 + 1.5 * (noise.r - noise.g + 0.12)));
+    vec3 cloud = tone_mapped(sky_light * 0.9 + sun_light * (0.4 + 1.5 * (noise.r - noise.g + 0.12)));
     colour = mix(colour, cloud, smoothstep(0.54, 0.68, noise.r) * smoothstep(0.02, 0.25, direction.y) * 0.92);
 #endif
     float depth = max(-direction.y, 0.0);

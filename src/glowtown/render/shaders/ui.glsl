@@ -9,7 +9,7 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 colour;
 
 void main() {
-    vec2 place = position / picture_size.xy;
+    vec2 place = position / picture_size;
     gl_Position = vec4(place.x * 2.0 - 1.0, 1.0 - place.y * 2.0, 0.0, 1.0);
     texel = uv;
     shade = colour / 255.0;

@@ -39,10 +39,8 @@ class Basins:
         for pond in ponds:
             if pond not in self._meshes:
                 quads = _mesh(pond, self._filled)
-                self._meshes[pond], self._count = (
-                    (upload(self._device, "vertices", quads), bounds(quads)),
-                    6 * len(quads),
-                )
+                self._meshes[pond] = upload(self._device, "vertices", quads), bounds(quads)
+                self._count = 6 * len(quads)
                 self._indices = self._indices or upload(self._device, "indices", quad_indices(len(quads)))
         self._ponds, self._boxes = ponds, np.reshape([self._meshes[pond][1] for pond in ponds], (-1, 2, 3))
 
@@ -61,16 +59,11 @@ def _mesh(pond: Basin, filled: bool) -> Quads:
     under = top - _COPING_METRES
     coping = (outer - 0.08, under), (outer, under), (outer, top - 0.04), (outer - 0.05, top), (inner + 0.05, top)
     floor = pond.depth if filled else BED_METRES
-    return join(
-        [
-            _turned(pond, Tile.QUAY, 255, (0, 0), (outer - 0.08, 0), coping[0]),
-            _turned(pond, Tile.TRIM, (250, 244, 232), *coping, (inner, top - 0.04), (inner, under)),
-            _turned(pond, Tile.QUAY, (215, 228, 220), (inner, under), (inner, floor)),
-            _turned(
-                pond, *((Tile.WATER, 255) if filled else (Tile.PAVING, (170, 215, 220))), (inner, floor), (0, floor)
-            ),
-        ]
-    )
+    floor_tile, floor_tint = (Tile.WATER, 255) if filled else (Tile.PAVING, (170, 215, 220))
+    outside = _turned(pond, Tile.QUAY, 255, (0, 0), (outer - 0.08, 0), coping[0])
+    rim = _turned(pond, Tile.TRIM, (250, 244, 232), *coping, (inner, top - 0.04), (inner, under))
+    inside = _turned(pond, Tile.QUAY, (215, 228, 220), (inner, under), (inner, floor))
+    return join([outside, rim, inside, _turned(pond, floor_tile, floor_tint, (inner, floor), (0, floor))])
 
 
 def _turned(pond: Basin, tile: Tile, tint: int | tuple[int, ...], *profile: tuple[float, float]) -> Quads:

@@ -1,10 +1,13 @@
-"""Draws water that is seen through and that reflects, by the two-pass planar method of GPU Gems 2, chapter 19."""
+"""Draws water that is seen through and that reflects, by the two-pass planar method of GPU Gems 2, chapter 19.
+
+The scene is drawn once from the camera's image under the water, for the reflection, and a copy of the main picture
+serves for refraction. The water's shader reads both, shifted by ripples.
+"""
 
 import itertools
+import math
 from bisect import bisect
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -16,31 +19,89 @@ from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId, upload_texture
 from glowtown.level.legend import Paint
-from glowtown.render.camera.frustum import Kept
+from glowtown.render.camera.frustum import PassCache
+from glowtown.render.camera.view import View
 from glowtown.render.frame_block import FrameValues
-from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
+from glowtown.render.noise import ripple_texture
 from glowtown.render.painters import Painters
-from glowtown.render.passes import Pass
-from glowtown.render.post_process import Size, Targets
+from glowtown.render.passes import Pass, RunPass, Size, Textures
+from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality
 from glowtown.render.water.basins import circle
-from glowtown.render.water.mirror import Mirror, Window, corners_of, window_of
-from glowtown.render.water.ripples import ripple_texture
 from glowtown.world.ponds import Basin
+
+# Ripples shift what is looked up, so a little of what is under the water is kept. Things would hover otherwise.
+CLIP_MARGIN_METRES = 0.12
+_RIPPLE_REACH = 0.05
+
+Window = tuple[float, float, float, float]
+"""Left, bottom, right and top, in a picture that runs from -1 to 1."""
 
 _LONGEST_CELLS = 16
 _MOST_MIRRORS = 2
 _LEAST_SHARE_MIRRORED = 0.002
 _LEAST_EYE_METRES = 1e-3  # above the water
-_DROPPED_IN_MIRRORS = "RICH", "LIGHTS"
-
-Textures = Mapping[str, TextureId]
+_DROPPED_IN_MIRRORS = "SHADOWS", "LIGHTS"
 
 
-class RunPass(Protocol):
-    def __call__(
-        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: Sequence[Draw], clear: bool = True
-    ) -> None: ...
+@dataclass(frozen=True, eq=False)
+class Mirror:
+    """It sees the reflection upside down, so faces keep their winding."""
+
+    view: View
+    matrix: Floats
+    """Its near plane lies just under the water, which clips every kind of geometry at no cost to any shader."""
+    window: Window
+    """The part of its picture that the water can show."""
+
+    @staticmethod
+    def of(view: View, height: float, water: Window) -> "Mirror":
+        (x, y, z), (i, j, k) = view.eye, view.target
+        image = View((x, 2 * height - y, z), (i, 2 * height - j, k), view.lens)
+        matrix, lowest = image.matrix(1, 2), height - min(CLIP_MARGIN_METRES, (y - height) / 2)
+        # No ray climbs faster than this, so nothing is ever beyond the far plane.
+        scale = 2 / math.hypot(1, view.lens.across, view.lens.up)
+        matrix[2] = (0, scale, 0, -lowest * scale) - matrix[3]
+        (left, bottom, right, top), reach = water, _RIPPLE_REACH
+        return Mirror(image, matrix, _inside_picture(left - reach, -top - reach, right + reach, -bottom + reach))
+
+    def narrowed(self) -> Floats:
+        """The matrix of the window alone, to cull with."""
+        left, bottom, right, top = self.window
+        across = 2 / (right - left), 0, 0, (left + right) / (left - right)
+        up = 0, 2 / (top - bottom), 0, (bottom + top) / (bottom - top)
+        return np.asarray(np.array([across, up, (0, 0, 1, 0), (0, 0, 0, 1)], float) @ self.matrix)
+
+    def scissor(self, size: tuple[int, int]) -> tuple[int, int, int, int]:
+        left, bottom, right, top = ((edge + 1) / 2 * side for edge, side in zip(self.window, size * 2, strict=True))
+        return int(left), int(bottom), math.ceil(right) - int(left), math.ceil(top) - int(bottom)
+
+
+def with_mirrored(view_rays: Floats) -> Floats:
+    """A fixed camera's image sees undersides that the camera can't."""
+    return np.concatenate([view_rays, view_rays * np.array([1, -1, 1])])
+
+
+def corners_of(boxes: Floats) -> Floats:
+    """Of (n, 2, 3) level rectangles, as columns for a matrix."""
+    corners = np.concatenate([boxes, np.where([True, True, False], boxes, boxes[:, ::-1])]).reshape(-1, 3)
+    return np.vstack([corners.T, np.ones(len(corners))])
+
+
+def window_of(matrix: Floats, corners: Floats) -> Window:
+    """Round level `corners` below the camera. What reaches behind it leaves by the foot of the picture."""
+    clip = matrix @ corners
+    if clip[3].min() > 1e-3:
+        places = clip[:2] / clip[3]
+        return _inside_picture(*places.min(axis=1).tolist(), *places.max(axis=1).tolist())
+    _, y, _, w = clip[:, clip[3] > 1e-3]
+    return _inside_picture(-1, -1, 1, float((y / w).max(initial=-1)))
+
+
+def _inside_picture(*edges: float) -> Window:
+    left, bottom, right, top = (min(max(edge, -1.0), 1.0) for edge in edges)
+    return left, bottom, right, top
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +137,7 @@ class Water:
         self._squares, self._discs = Instances(device, UNIT_SQUARE[::-1].copy()), Instances(device, disc)
 
     def use_city(self, city: CityModel) -> None:
-        wanted = self._quality.rich and (city.surface == Paint.WATER).any()
+        wanted = self._quality.per_pixel_lighting and (city.surface == Paint.WATER).any()
         self._finding = self._jobs.submit(_find_rivers(city)) if wanted else None
         self._use(self._rivers if wanted else self._rivers[:0], self._ponds)
 
@@ -85,7 +146,7 @@ class Water:
             (rivers, ripples), self._finding = self._finding.result(), None
             self._use(rivers, self._ponds)
             self._ripples = self._ripples or upload_texture(self._device, ripples, self._quality.filter)
-        if self._quality.rich and ponds != self._basins:
+        if self._quality.per_pixel_lighting and ponds != self._basins:
             self._basins = ponds
             self._use(self._rivers, np.reshape([_surface_of(pond) for pond in ponds], (-1, 2, 3)))
             self._ripples = self._ripples or upload_texture(self._device, ripple_texture(), self._quality.filter)
@@ -130,7 +191,7 @@ class Water:
         assert self._ripples
         numbers = map(str, itertools.count())
         for sheet in sheets:
-            pipeline = main.pipeline("water", (("float", 2),), (("float", 3),) * 2, *["MIRRORED"] * bool(sheet.mirror))
+            pipeline = main.pipeline("water", CORNER, (("float", 3),) * 2, *["MIRRORED"] * bool(sheet.mirror))
             draws = []
             for level, name in zip(sheet.levels, numbers, strict=False):
                 draws += self._squares.draws(name, level.rivers, pipeline, self._ripples)
@@ -139,7 +200,7 @@ class Water:
             self._run(scene, size, block, sources, draws + after * (sheet is sheets[-1]), clear=False)
 
     def _use(self, rivers: Floats, ponds: Floats) -> None:
-        self._rivers, self._ponds, self._in_view = rivers, ponds, Kept[list[_Level]]()
+        self._rivers, self._ponds, self._in_view = rivers, ponds, PassCache[list[_Level]]()
         self._heights = sorted({*rivers[:1, 0, 1].tolist(), *ponds[:, 0, 1].tolist()})
 
 

@@ -42,13 +42,13 @@ class LiveCity:
     def update(self) -> None:
         if not (self.is_current or self._coming):
             level = self._context.document.level()
-            job = mesh_level(level, self._shown, self._renderer.quality.rich)
+            job = mesh_level(level, self._shown, self._renderer.quality.per_pixel_lighting)
             if level.paint.size <= self._cells_at_once:
                 self._show(drain(job))
             else:
                 self._coming = self._jobs.submit(job)
         elif self._shown and self._shown.is_draft and self._is_calm and not self._coming:
-            self._coming = self._jobs.submit(finish_draft(self._shown, self._renderer.quality.rich))
+            self._coming = self._jobs.submit(finish_draft(self._shown, self._renderer.quality.per_pixel_lighting))
         if (coming := self._coming) and coming.done():
             self._coming = None
             self._show(coming.result())

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.gpu.device import Device, Draw, Layout, PipelineId, upload
-from glowtown.render.frame_block import BLOCK_BYTES
-from glowtown.render.instances import UNIT_SQUARE, InstanceBuffer, Instances
+from glowtown.gpu.device import Device, Draw, GrowingBuffer, Layout, PipelineId, upload
+from glowtown.render.instances import UNIT_SQUARE, Instances
 from glowtown.render.passes import Pass, Pipelines
 
 Rectangle = tuple[int, int, int, int]
@@ -18,7 +16,7 @@ _FOUR: Layout = (("float", 4),)
 class Overlays:
     def __init__(self, device: Device, pipelines: Pipelines) -> None:
         self._pipelines, self._square = pipelines, upload(device, "vertices", UNIT_SQUARE)
-        self._squares, self._triangles = Instances(device, UNIT_SQUARE), InstanceBuffer(device)
+        self._squares, self._triangles = Instances(device, UNIT_SQUARE), GrowingBuffer(device)
 
     def grid(self, drawing: Pass) -> list[Draw]:
         return [Draw(self._pipeline("GRID", _CORNER, (), depth_test="nearer"), self._square, len(UNIT_SQUARE))]
@@ -38,10 +36,3 @@ class Overlays:
     def _pipeline(self, kind: str, vertex: Layout, instance: Layout, depth_test: str = "always") -> PipelineId:
         state = {"depth_test": depth_test, "depth_write": False, "cull_back_faces": False, "blend": kind != "COPY"}
         return self._pipelines.get("editor", (kind,), vertex, instance, **state)
-
-
-def flat_block(size: tuple[int, int], scale: float) -> Floats:
-    """The `Frame` block of a pass that draws only in pixels."""
-    block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
-    block[8, :3] = *size, scale
-    return block

@@ -10,7 +10,7 @@ from glowtown.city.generate import generate_city
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.editor.viewport.drawing.live_city import LiveCity
-from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle, flat_block
+from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle
 from glowtown.editor.viewport.drawing.previews import Previews
 from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
@@ -18,7 +18,7 @@ from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.mesh.measure import box_of
-from glowtown.render.frame_block import BLOCK_BYTES
+from glowtown.render.frame_block import BLOCK_BYTES, flat_block
 from glowtown.render.passes import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality

@@ -20,13 +20,13 @@ SIZE = 320, 180
 
 
 class Studio:
-    def __init__(self, device, game, thrifty):
+    def __init__(self, device, game, cpu_culling):
         self.device, self.game, self.target = device, game, device.create_target(*SIZE, 1)
-        self.draws, self.sources, self.index_bytes = [], {}, 0
+        self.draws, self.labels, self.index_bytes = [], {}, 0
         draw, write, create = device.draw, device.write_buffer, device.create_pipeline
 
         def note_pipeline(pipeline):
-            self.sources[made := create(pipeline)] = pipeline.fragment_shader
+            self.labels[made := create(pipeline)] = pipeline.label.split()
             return made
 
         def note_write(buffer, data, offset=0):
@@ -35,7 +35,7 @@ class Studio:
 
         device.create_pipeline, device.write_buffer = note_pipeline, note_write
         device.draw = lambda each: (self.draws.append(each), draw(each))
-        self.renderer = Renderer(device, game.city, SlicedRunner(), replace(QUALITIES["low"], thrifty=thrifty))
+        self.renderer = Renderer(device, game.city, SlicedRunner(), replace(QUALITIES["low"], cpu_culling=cpu_culling))
 
     def shoot(self, view, **changes):
         snapshot, self.draws, self.index_bytes = replace(self.game.snapshot(), **changes), [], 0
@@ -43,26 +43,21 @@ class Studio:
         self.renderer.draw(Scene(snapshot, view), self.target, SIZE)
         return self.device.read_pixels(self.target).astype(int)
 
-    def triangles(self, define=""):
+    def triangles(self, *variant):
         """Of the city alone."""
-        sources = [(draw, self.sources[draw.pipeline]) for draw in self.draws]
-        return sum(
-            d.count // 3
-            for d, text in sources
-            if "window_light" in text and (not define or f"#define {define}\n" in text)
-        )
+        return sum(draw.count // 3 for draw in self.draws if {"city", *variant} <= {*self.labels[draw.pipeline]})
 
 
 @pytest.fixture
 def studios(device):
     game = simulate(VILLAGE)
     with contextlib.closing(ResourceScope(device)) as one, contextlib.closing(ResourceScope(device)) as other:
-        yield Studio(one.device, game, thrifty=False), Studio(other.device, game, thrifty=True)
+        yield Studio(one.device, game, cpu_culling=False), Studio(other.device, game, cpu_culling=True)
 
 
 def share_unlike(studios, view, levels=24, **changes):
-    whole, thrifty = (studio.shoot(view, **changes) for studio in studios)
-    return (np.abs(whole - thrifty).max(axis=2) > levels).mean()
+    whole, culled = (studio.shoot(view, **changes) for studio in studios)
+    return (np.abs(whole - culled).max(axis=2) > levels).mean()
 
 
 def street_views(count):
@@ -74,8 +69,8 @@ def street_views(count):
             yield View(tuple(at), tuple(at + np.array([np.cos(turn), 0.1, np.sin(turn)])))
 
 
-def test_a_software_renderer_is_thrifty_at_every_quality(device):
-    assert [(each.thrifty, each.on(device).thrifty) for each in QUALITIES.values()] == [(False, True)] * 3
+def test_a_software_renderer_culls_on_the_cpu_at_every_quality(device):
+    assert [(each.cpu_culling, each.on(device).cpu_culling) for each in QUALITIES.values()] == [(False, True)] * 3
 
 
 def test_the_street_takes_a_third_of_the_triangles_and_looks_the_same(studios):
@@ -83,45 +78,45 @@ def test_the_street_takes_a_third_of_the_triangles_and_looks_the_same(studios):
     for view in street_views(15):
         assert share_unlike(studios, view) < 0.004, view
         counts.append([studio.triangles() for studio in studios])
-    whole, thrifty = np.sum(counts, axis=0)
-    assert thrifty < whole / 3
+    whole, culled = np.sum(counts, axis=0)
+    assert culled < whole / 3
 
 
 def test_what_a_building_hid_shows_through_its_holes(studios):
-    city, thrifty = studios[0].game.city, studios[1]
+    city, culled = studios[0].game.city, studios[1]
     views = list(street_views(6))[::2]
     for view in views:
-        thrifty.shoot(view)
+        culled.shoot(view)
         for metres in range(0, 48, 6):
             blast(city, tuple(view.eye + metres * view.axes[2]), 6, 900)
         assert share_unlike(studios, view) < 0.004, view
 
 
 def test_the_air_takes_under_half_the_triangles_and_most_need_no_texture(studios):
-    whole, thrifty = studios
+    whole, culled = studios
     assert share_unlike(studios, overview(whole.game.city, SIZE)) < 0.03
-    assert thrifty.triangles() < 0.45 * whole.triangles()
-    assert thrifty.triangles("PLAIN") > thrifty.triangles() / 2
+    assert culled.triangles() < 0.45 * whole.triangles()
+    assert culled.triangles("PLAIN") > culled.triangles() / 2
 
 
 def test_turning_or_taking_a_step_sends_no_indices(studios):
-    thrifty = studios[1]
+    culled = studios[1]
     for x in (60, -60):
-        thrifty.shoot(View((96, 1.6, 96), (96 + x, 1.6, 96)))
-    thrifty.shoot(View((96.5, 1.6, 96), (156, 1.6, 96)))
-    assert thrifty.index_bytes == 0
-    thrifty.shoot(View((106, 1.6, 96), (156, 1.6, 96)))
-    assert thrifty.index_bytes > 0
+        culled.shoot(View((96, 1.6, 96), (96 + x, 1.6, 96)))
+    culled.shoot(View((96.5, 1.6, 96), (156, 1.6, 96)))
+    assert culled.index_bytes == 0
+    culled.shoot(View((106, 1.6, 96), (156, 1.6, 96)))
+    assert culled.index_bytes > 0
 
 
 @pytest.mark.parametrize("hour", [12, 23])
 def test_few_faces_pay_for_point_lights_and_they_look_the_same(studios, hour):
-    whole, thrifty = studios
+    whole, culled = studios
     x, _, z = whole.game.snapshot().watched
     view, weather = FollowCamera().view((x, 0, z)), Weather(hour)
     lights = np.array([(x, 4, z, 20, 0.6, 0.5, 0.3), (x + 8, 3, z, 9, 1, 0.1, 0.1)])
-    unlit = thrifty.shoot(view, weather=weather)
-    assert thrifty.renderer.counts["passes"] == 1
-    assert (thrifty.shoot(view, weather=weather, lights=lights) - unlit > 24).any(axis=2).mean() > 0.03
+    unlit = culled.shoot(view, weather=weather)
+    assert culled.renderer.counts["passes"] == 1
+    assert (culled.shoot(view, weather=weather, lights=lights) - unlit > 24).any(axis=2).mean() > 0.03
     assert share_unlike(studios, view, weather=weather, lights=lights) < 0.02
-    assert 0 < thrifty.triangles("LIGHTS") < whole.triangles("LIGHTS") / 20
+    assert 0 < culled.triangles("LIGHTS") < whole.triangles("LIGHTS") / 20

@@ -1,21 +1,21 @@
-"""Chooses which of a chunk's quads are worth drawing from one place, and in what order.
+"""Culls a chunk's quads one by one on the CPU, and sorts the rest into runs that each take the cheapest shader.
 
 A software renderer pays for every triangle that it is handed, and again for each pixel that a nearer one covers later.
+So back faces, details under a pixel wide and whatever the skyline hides are left out, and the rest go front to back.
 A choice holds for any direction of view and for some way round the eye, so most frames make none.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3
-from glowtown.mesh.quads import Quads
-
-FACE = np.dtype(
-    [("low", np.float32, 3), ("high", np.float32, 3), ("facing", np.int8, 4), ("tile", np.uint8)], align=True
-)
-"""All that is remembered of a quad: its box, its normal and whether it is outdoors, and its texture."""
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, Vec3
+from glowtown.gpu.device import Device, GrowingBuffer
+from glowtown.mesh.quads import Quads, indices_of
+from glowtown.render.city.meshes import Chunk
+from glowtown.render.city.skyline import Skyline
 
 _LEAST_SLACK_METRES, _SLACK_SHARE = 2.0, 0.06
 _DOOR_PIXELS = 2.0
@@ -26,17 +26,11 @@ _PLAIN_PIXELS = 5.0
 """To the cell. With fewer, a texture other than a facade's looks like its mean colour."""
 _WRAP = 0.18  # as in lit.glsl, a point light reaches this far round the back
 
-
-def faces_of(quads: Quads) -> Quads:
-    faces, corners = np.empty(len(quads), FACE), np.ascontiguousarray(quads["position"].transpose(1, 2, 0))
-    faces["low"], faces["high"] = corners.min(axis=0).T, corners.max(axis=0).T
-    first = quads[:, 0]
-    faces["facing"][:, :3], faces["facing"][:, 3], faces["tile"] = first["normal"], first["sunlit"], first["tile"]
-    return faces
+_PLAIN, _LIT, _HIDDEN = 1, 2, 3
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class VisibleFaces:
     eye: Vec3
     slack: float
     """How far the eye may move before it must be made again."""
@@ -66,7 +60,7 @@ class Detail:
     cell_metres: float
 
 
-def choose(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_whole: bool) -> Choice:
+def cull_faces(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_whole: bool) -> VisibleFaces:
     """A chunk of buildings `is_whole` while only doors show their insides."""
     low, high = (np.ascontiguousarray(faces[name].T) for name in ("low", "high"))
     facing, tile = np.ascontiguousarray(faces["facing"].T), faces["tile"]
@@ -94,4 +88,40 @@ def choose(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_w
     order = -high[1] if is_ground else np.where(indoors, 1.5 * distance + 3, distance)
     quads = quads[np.argsort(order[quads], kind="stable")]
     shapes = (rows.take(quads, axis=1) for rows in (middle, half, normal))
-    return Choice(eye, slack, quads, is_plain[quads], indoors[quads], *shapes)
+    return VisibleFaces(eye, slack, quads, is_plain[quads], indoors[quads], *shapes)
+
+
+class ChunkIndices:
+    def __init__(self, device: Device, chunk: Chunk) -> None:
+        self._chunk = chunk
+        self.buffer = GrowingBuffer(device, "indices")
+        self.runs: list[tuple[int, int, bool, bool]] = []
+        """The first index, how many there are, and whether those quads are plain, and lit by point lights."""
+        self._choice: VisibleFaces | None = None
+        self._chosen_for: tuple[int, Detail | None] | None = None
+        self._skyline: Skyline | None = None
+        self._kinds: Bytes = np.empty(0, np.uint8)
+        self._sent: Bytes | None = None
+
+    def update(self, eye: Vec3, detail: Detail | None, skyline: Skyline | None, lights: Floats | None) -> None:
+        chunk, choice, wanted = self._chunk, self._choice, (self._chunk.quads.revision, detail)
+        if not choice or self._chosen_for != wanted or math.dist(eye, choice.eye) > choice.slack:
+            faces = chunk.quads.faces[: chunk.quads.end]
+            choice = cull_faces(faces, eye, detail, is_ground=not len(chunk.floors), is_whole=not chunk.quads.revision)
+            self._sent = None
+        if choice is not self._choice or skyline is not self._skyline:
+            self._choice, self._chosen_for, self._skyline = choice, wanted, skyline
+            self._kinds = choice.is_plain.astype(np.uint8)
+            if skyline:
+                self._kinds[skyline.hides(choice.middle, choice.half, choice.indoors)] = _HIDDEN
+        kinds = self._kinds if lights is None else np.maximum(self._kinds, choice.are_lit(lights) * np.uint8(_LIT))
+        if self._sent is None or not (kinds is self._sent or np.array_equal(kinds, self._sent)):
+            self._send(choice.quads, kinds)
+        self._sent = kinds
+
+    def _send(self, quads: Ints, kinds: Bytes) -> None:
+        counts = np.bincount(kinds)[:_HIDDEN].tolist()
+        self.buffer.write(indices_of(quads[np.argsort(kinds, kind="stable")[: sum(counts)]]))
+        self.runs = [
+            (6 * sum(counts[:kind]), 6 * n, kind == _PLAIN, kind == _LIT) for kind, n in enumerate(counts) if n
+        ]

@@ -23,7 +23,7 @@ vec3 bright(vec3 colour) {
 }
 
 vec3 beside(int x, int y) {
-    return texelFetch(scene, clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), ivec2(picture_size.xy) - 1), 0).rgb;
+    return texelFetch(scene, clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), ivec2(picture_size) - 1), 0).rgb;
 }
 
 // A pixel on an edge is blended with its neighbours along that edge, after FXAA.
@@ -53,7 +53,7 @@ void main() {
     vec3 colour = texelFetch(scene, ivec2(gl_FragCoord.xy), 0).rgb;
 #endif
 #ifdef BLOOM
-    colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (1.0 * sqrt(to_sun.w));
+    colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (1.0 * sqrt(night));
 #endif
 #endif
     pixel = vec4(colour, 1.0);
