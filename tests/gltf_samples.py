@@ -10,8 +10,8 @@ import numpy as np
 
 from glowtown.archive import locate
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.importing import import_model
+from glowtown.assets.requests import ImportOptions
 from glowtown.core.jobs import drain
 from glowtown.mesh.glb import write_model
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part, Skin

@@ -7,7 +7,7 @@ from assets.test_context import RED, area_vectors, corners_of, load, load_as_exp
 from support import OUTSIDE, needs_outside_data
 
 from glowtown.assets.formats import assimp
-from glowtown.assets.formats.assimp.headers import embedded_fbx_images
+from glowtown.assets.formats.assimp import embedded_fbx_images
 from glowtown.core.errors import GlowtownError
 
 TRIANGLE = [[[0, 0, 0], [1, 0, 0], [0, 2, 0]]]

@@ -7,8 +7,8 @@ from gltf_samples import TRIANGLE, GltfText, bending_bar, box, glb_of, import_by
 from support import OUTSIDE, ROOT, encode, needs_outside_data
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.importing import import_model
+from glowtown.assets.requests import ImportOptions
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import drain
 from glowtown.mesh.measure import measure

@@ -7,8 +7,8 @@ import pytest
 
 import glowtown
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.importing import import_model
+from glowtown.assets.requests import ImportOptions
 from glowtown.core.jobs import drain
 from glowtown.sound._desktop.decoding import decode as decode_sound
 from glowtown.ui.desktop_images import decode as decode_picture

@@ -4,6 +4,7 @@ import gc
 import os
 import shutil
 import signal
+import subprocess
 import warnings
 import weakref
 
@@ -16,10 +17,8 @@ import glowtown
 from glowtown import archive
 from glowtown.api.game import internals
 from glowtown.api.model import asset_of
-from glowtown.assets import workers
-from glowtown.assets.desktop_converter import DesktopConverter
-from glowtown.assets.import_options import ImportOptions
-from glowtown.assets.requests import ModelRequest
+from glowtown.assets.desktop_converter import DesktopConverter, Workers
+from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.core.jobs import drain
 from glowtown.mesh.pose import bounds_of
 
@@ -36,7 +35,7 @@ def started(monkeypatch):
     class Started(list):
         signal = None
 
-    processes, real = Started(), workers.subprocess.Popen
+    processes, real = Started(), subprocess.Popen
 
     def start(*arguments, **options):
         processes.append(process := real(*arguments, **options))
@@ -44,7 +43,7 @@ def started(monkeypatch):
             os.kill(process.pid, processes.signal)
         return process
 
-    monkeypatch.setattr(workers.subprocess, "Popen", start)
+    monkeypatch.setattr(subprocess, "Popen", start)
     return processes
 
 
@@ -167,7 +166,7 @@ def test_a_changed_file_reloads_and_a_broken_save_keeps_the_last_good_model(game
 def test_an_importer_that_hangs_or_dies_gives_an_error_and_the_next_import_works(tmp_path, started, fault, cause):
     mount = archive.locate(str(save_box(tmp_path, "crate"))).mount
     request, started.signal = ModelRequest("", ImportOptions(), mount, "crate.obj"), fault
-    pool = workers.Workers(patience_seconds=0.3)
+    pool = Workers(patience_seconds=0.3)
     with pytest.raises(glowtown.GlowtownError, match=f"crate.obj: .*{cause}"):
         drain(DesktopConverter(pool).convert(request, mount.read_optional))
     assert started[0].poll() is not None

@@ -6,8 +6,7 @@ from gltf_samples import TRIANGLE, bending_bar_model, box, still_model
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glowtown.assets.repair import repair
-from glowtown.assets.repair.parts import vertex_columns, with_vertices
+from glowtown.assets.repair import repair, vertex_columns, with_vertices
 from glowtown.core.jobs import drain
 from glowtown.mesh.measure import measure
 from glowtown.mesh.model import Material, Model, Node, Part

@@ -5,8 +5,7 @@ import pytest
 from support import box_obj, encode, files_in, make_project, save_box, wait_until
 
 from glowtown.assets.desktop_converter import DesktopConverter
-from glowtown.assets.import_options import ImportOptions
-from glowtown.assets.requests import ModelRequest
+from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.core.jobs import drain
 from glowtown.editor.document import Document
 

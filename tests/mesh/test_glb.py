@@ -19,7 +19,7 @@ from gltf_samples import (
 )
 from support import OUTSIDE, environment, needs_outside_data
 
-from glowtown.assets.repair.parts import vertex_columns
+from glowtown.assets.repair import vertex_columns
 from glowtown.mesh import glb
 from glowtown.mesh.measure import Measures, measure
 from glowtown.mesh.model import Animation, Channel, Image, Material, Node, Skin

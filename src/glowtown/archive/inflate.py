@@ -4,9 +4,8 @@ import io
 import zlib
 from typing import IO
 
-from glowtown.archive.errors import BadContentError
 from glowtown.archive.settings import Settings
-from glowtown.core.errors import GlowtownError
+from glowtown.core.errors import BadContentError, GlowtownError
 
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _CHUNK_BYTES = 1 << 20

@@ -1,6 +1,7 @@
 """The interface that every source of files shows, and the behaviour that its back ends share."""
 
 import difflib
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -111,3 +112,19 @@ class BaseMount(ABC):
         if message not in self._warned:
             self._warned.add(message)
             self._settings.warn(message)
+
+
+def is_on_its_way(files: Mount, path: str) -> bool:
+    """For readers that can do without a file for now, such as those of sounds and pictures.
+
+    In a page, a game's files all exist from the start, but reading one blocks until it has been downloaded.
+    """
+    if sys.platform != "emscripten":
+        return False
+    import glowtown_page
+
+    try:
+        local = files.local_path(path) if glowtown_page.streaming else None
+    except GlowtownError:
+        return False  # reading it will give the reason
+    return local is not None and bool(glowtown_page.isOnItsWay(str(local)))

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glowtown.archive.errors import BadContentError
-from glowtown.core.errors import GlowtownWarning
+from glowtown.core.errors import BadContentError, GlowtownWarning
 
 GIB = 1 << 30
 CACHE_LIMIT_BYTES = 2 * GIB

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from glowtown.assets.import_options import Imported
+from glowtown.assets.requests import Imported
 from glowtown.core.jobs import Job
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part, Skin
 

@@ -8,10 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from glowtown.assets.formats.context import Parsed, ReadContext
-from glowtown.assets.import_options import MODEL_SUFFIXES, Imported, ImportOptions
-from glowtown.assets.repair import repair
-from glowtown.assets.repair.hidden_faces import strip_hidden_faces
-from glowtown.assets.repair.placing import UPRIGHT, place
+from glowtown.assets.repair import UPRIGHT, place, repair, strip_hidden_faces
+from glowtown.assets.requests import MODEL_SUFFIXES, Imported, ImportOptions
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 from glowtown.core.text import decode_text

@@ -8,8 +8,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Literal
 
 from glowtown.archive import Mount
-from glowtown.assets.import_options import Imported
-from glowtown.assets.requests import Converter, ModelRequest
+from glowtown.assets.requests import Converter, Imported, ModelRequest
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job, JobRunner

@@ -6,10 +6,9 @@ import json
 import numpy as np
 
 from glowtown.archive import Mount
-from glowtown.archive.arrival import is_on_its_way
+from glowtown.archive.mount import is_on_its_way
 from glowtown.assets.converted import read_converted
-from glowtown.assets.import_options import Imported
-from glowtown.assets.requests import ModelRequest, Read
+from glowtown.assets.requests import Imported, ModelRequest, Read
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job

@@ -1,15 +1,31 @@
-"""A request for a model, and the interface of whatever answers it."""
+"""What an import is asked for, what it gives, and the interface of whatever answers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from glowtown.archive import Mount
-from glowtown.assets.import_options import Imported, ImportOptions
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Vec3
 from glowtown.core.jobs import Job
+from glowtown.level.objects import ModelSettings
+from glowtown.mesh.model import Model
 
+MODEL_SUFFIXES = (".obj", ".gltf", ".glb", ".x", ".fbx", ".dae", ".3ds", ".stl", ".ply")
 Read = Callable[[str], bytes | None]
+
+
+@dataclass(frozen=True)
+class ImportOptions(ModelSettings):
+    view_rays: tuple[Vec3, ...] = ()
+    """If there are any, faces that a camera with these corner rays can never see are left out."""
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    model: Model
+    repairs: tuple[str, ...] = ()
+    """A sentence for each kind of repair that changed something."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from typing import IO
 
 from glowtown.assets.converted import write_converted
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.importing import import_model
 from glowtown.assets.messages import NAME, Kind, receive, send
+from glowtown.assets.requests import ImportOptions
 from glowtown.core.errors import GlowtownError
 
 _MEMORY_LIMIT_BYTES = 12 << 30

@@ -34,10 +34,9 @@ def import_model(
     """Convert and repair a model."""
     from glowtown import archive
     from glowtown.assets.desktop_converter import DesktopConverter
-    from glowtown.assets.import_options import ImportOptions
     from glowtown.assets.locating import locate_model
     from glowtown.assets.manager import ModelFiles
-    from glowtown.assets.requests import ModelRequest
+    from glowtown.assets.requests import ImportOptions, ModelRequest
     from glowtown.core.jobs import drain
     from glowtown.mesh.glb import write_model
     from glowtown.mesh.measure import measure

@@ -1,4 +1,4 @@
-"""The one error and the one warning that users see."""
+"""The one error and the one warning that users see, and the kinds of error that callers must tell from the rest."""
 
 import difflib
 from collections.abc import Iterable
@@ -26,3 +26,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
         return "There are none at all."
     likely = difflib.get_close_matches(word.lower(), names, n=1)
     return f'Did you mean "{likely[0]}"?' if likely else f"Choose from: {', '.join(names)}."
+
+
+class BadContentError(GlowtownError):
+    """The bytes arrived, but are damaged, cut off or too large. No cache may keep them."""
+
+
+class MissingOrRefusedError(GlowtownError):
+    """A server refuses a file, but gives that same answer for files that it lacks."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from glowtown.api.ui import Ui, script_ui
 from glowtown.archive import Mount, Overlay, Settings, locate
-from glowtown.archive.grafted import Grafted
+from glowtown.archive.overlay import Grafted
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case
 from glowtown.core.watching import FileWatcher

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from glowtown import archive
 from glowtown.archive.paths import caseless
-from glowtown.assets.import_options import Imported, ImportOptions
 from glowtown.assets.manager import Asset, AssetManager
-from glowtown.assets.requests import ModelRequest
+from glowtown.assets.requests import Imported, ImportOptions, ModelRequest
 from glowtown.city.kits import Kit, fit_kit
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob, drain
 from glowtown.level.legend import BUNDLED_KIT_PREFIX

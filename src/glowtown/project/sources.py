@@ -13,7 +13,7 @@ import numpy as np
 from glowtown import archive
 from glowtown.archive.address import is_url
 from glowtown.archive.custom import Archive, CustomMount
-from glowtown.archive.grafted import Grafted
+from glowtown.archive.overlay import Grafted
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest

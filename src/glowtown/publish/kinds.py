@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.assets.requests import MODEL_SUFFIXES
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff")
 SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")

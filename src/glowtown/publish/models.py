@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from glowtown.archive.paths import caseless
 from glowtown.assets.converted import write_converted
-from glowtown.assets.import_options import MODEL_SUFFIXES
 from glowtown.assets.manager import Asset
 from glowtown.assets.published_converter import MODEL_LIST, published_path
+from glowtown.assets.requests import MODEL_SUFFIXES
 from glowtown.mesh.pose import bounds_of
 from glowtown.runtime.runtime import Runtime
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from glowtown.archive.paths import caseless, clean_path
-from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.assets.requests import MODEL_SUFFIXES
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text

@@ -4,8 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Mapping
 
 from glowtown.archive import Mount
-from glowtown.archive.errors import MissingOrRefusedError
-from glowtown.core.errors import GlowtownError
+from glowtown.core.errors import GlowtownError, MissingOrRefusedError
 from glowtown.core.terminal import print_escaped
 from glowtown.level.project import USUAL_SCRIPTS
 from glowtown.project.sources import Source

@@ -2,7 +2,7 @@
 
 import sys
 
-from glowtown.archive.arrival import is_on_its_way
+from glowtown.archive.mount import is_on_its_way
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob
 from glowtown.sound.backend import SoundBackend
 from glowtown.sound.library import Platform

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from glowtown.archive import Mount
-from glowtown.archive.arrival import is_on_its_way
+from glowtown.archive.mount import is_on_its_way
 from glowtown.core.errors import GlowtownError
 from glowtown.ui.backend import UiImage
 

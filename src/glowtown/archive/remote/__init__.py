@@ -1,1 +1,1 @@
-"""Files on servers. A transport makes one request, `download` retries it, and `client` adds the disk cache."""
+"""Files on servers. A transport makes one request, and `client` adds retries and the disk cache."""

@@ -1,4 +1,4 @@
-"""FTP over one connection, which threads take in turn because servers ration them. Retries belong to `download`."""
+"""FTP over one connection, which threads take in turn because servers ration them. Retries belong to `client`."""
 
 import contextlib
 import ftplib

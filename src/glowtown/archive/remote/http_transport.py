@@ -1,4 +1,4 @@
-"""HTTP and HTTPS: ranges, conditional requests, redirects and proxies. Retries belong to `download`."""
+"""HTTP and HTTPS: ranges, conditional requests, redirects and proxies. Retries belong to `client`."""
 
 import base64
 import contextlib

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.archive.grafted import Grafted
+from glowtown.archive.overlay import Grafted
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.text import decode_text
 from glowtown.project.module_files import lua_files

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from glowtown.assets.import_options import MODEL_SUFFIXES
+from glowtown.assets.requests import MODEL_SUFFIXES
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
 from glowtown.publish.contents import PLAYTEST_MARKER, TOOL_MARKERS
 from glowtown.publish.kinds import CLUTTER, PICTURE_SUFFIXES, SOUND_SUFFIXES, suffix_of

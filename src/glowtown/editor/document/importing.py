@@ -8,9 +8,8 @@ from pathlib import Path
 
 from glowtown import archive
 from glowtown.assets.desktop_converter import DesktopConverter
-from glowtown.assets.import_options import ImportOptions
 from glowtown.assets.locating import locate_model
-from glowtown.assets.requests import ModelRequest
+from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job, ThreadPerJob
 from glowtown.editor.document.catalogue import kind_by_suffix

@@ -12,9 +12,8 @@ import numpy as np
 import glowtown
 from glowtown import archive
 from glowtown.assets.desktop_converter import DesktopConverter
-from glowtown.assets.import_options import Imported, ImportOptions
 from glowtown.assets.manager import Asset, AssetManager
-from glowtown.assets.requests import ModelRequest
+from glowtown.assets.requests import Imported, ImportOptions, ModelRequest
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Pending, ThreadPerJob, drain
 from glowtown.editor.document import Document

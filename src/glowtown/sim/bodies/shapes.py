@@ -7,8 +7,8 @@ from typing import cast
 
 import numpy as np
 
-from glowtown.assets.import_options import Imported
 from glowtown.assets.manager import Asset
+from glowtown.assets.requests import Imported
 from glowtown.core.arrays import Floats, Vec3, vec3
 from glowtown.level.body import BodySettings
 from glowtown.mesh.pose import posed_parts

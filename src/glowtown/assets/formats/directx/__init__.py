@@ -3,9 +3,8 @@
 import re
 
 from glowtown.assets.formats.context import Parsed, ReadContext
-from glowtown.assets.formats.directx.binary import inflate, parse_binary
 from glowtown.assets.formats.directx.scene import SceneBuilder
-from glowtown.assets.formats.directx.text import parse_text
+from glowtown.assets.formats.directx.syntax import inflate, parse_binary, parse_text
 from glowtown.core.jobs import Job
 from glowtown.core.text import decode_text
 

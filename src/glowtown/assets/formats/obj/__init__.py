@@ -3,10 +3,9 @@
 import numpy as np
 
 from glowtown.assets.formats.context import Parsed, ReadContext
-from glowtown.assets.formats.corners import number_rows, split_by_material
+from glowtown.assets.formats.faces import number_rows, split_by_material, triangulate
 from glowtown.assets.formats.obj.mtl import Library, Surface
 from glowtown.assets.formats.obj.statements import Statements, read_statements
-from glowtown.assets.formats.polygons import triangulate
 from glowtown.core.arrays import Floats, Ints
 from glowtown.core.jobs import Job
 from glowtown.mesh.model import Material, Model, Node, Part

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.formats.corners import colour_bytes
+from glowtown.assets.formats.faces import colour_bytes
 from glowtown.assets.formats.obj.blocks import Block, as_single_bytes, spans_of_blocks
 from glowtown.core.arrays import Bytes, Floats, Ints, starts_of
 from glowtown.core.jobs import Job
