@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from glowtown.city.generate import generate_city
+from glowtown.city.geometry.floors import add_roofs
 from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
-from glowtown.city.geometry.roofs import add_roofs
 from glowtown.city.geometry.sides import Sides
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel
 from glowtown.city.tables import OUTWARD, SIDE_START, Opening, WallKind

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from glowtown.city.dressing.shapes.modelling import PostProcess
+from glowtown.city.dressing.modelling import Surface
 from glowtown.core.arrays import Vec3
 from glowtown.core.quat import Quat
 from glowtown.mesh.model import Animation, Channel, Model, Node
@@ -37,7 +37,7 @@ Pose = tuple[float, dict[str, tuple[float, float]]]
 """The height of the hips, and degrees of pitch and roll for joints. A negative pitch swings a limb forward."""
 
 
-def _body(skin: PostProcess, coat: PostProcess, trousers: PostProcess, shoes: PostProcess) -> Body:
+def _body(skin: Surface, coat: Surface, trousers: Surface, shoes: Surface) -> Body:
     """It carries a lantern, as no zombie does."""
     body = {joint: Workshop() for joint in _JOINTS}
     body["hips"].block((0.5, 0.18, 0.3), (0, -0.1, 0), trousers)

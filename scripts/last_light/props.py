@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glowtown.city.dressing.shapes.modelling import ring
+from glowtown.city.dressing.modelling import ring
 from glowtown.core.arrays import Floats
 from glowtown.mesh.model import Image, Material, Model, Node
 

@@ -2,7 +2,7 @@
 
 import itertools
 
-from glowtown.city.dressing.shapes.modelling import Ring, oblong, ring
+from glowtown.city.dressing.modelling import Ring, oblong, ring
 from glowtown.mesh.model import Model
 
 from .workshop import Workshop, assemble, paint

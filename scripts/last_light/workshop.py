@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from glowtown.city.dressing.shapes.modelling import Modeller, PostProcess, Ring, oblong, ring
+from glowtown.city.dressing.modelling import Modeller, Ring, Surface, oblong, ring
 from glowtown.core.arrays import Vec3
 from glowtown.core.colour import to_linear, to_srgb
 from glowtown.mesh.model import Animation, Image, Material, Model, Node, Part
@@ -14,37 +14,35 @@ _PALETTE_SIZE = 64
 _LAMPLIKE = 20
 
 
-def paint(colour: str, glow: int = 0) -> PostProcess:
+def paint(colour: str, glow: int = 0) -> Surface:
     """At a `glow` of 50 it shines in its own colour, and at 100, the most, twice as brightly."""
     red, green, blue = bytes.fromhex(colour)
-    return PostProcess((red, green, blue), glow=glow)
+    return Surface((red, green, blue), glow=glow)
 
 
 class Workshop(Modeller):
-    def solid(self, rings: Sequence[Ring], finish: PostProcess, top: PostProcess | None = None) -> None:
-        self.loft(rings, finish, top or finish)
-        self.face(rings[0][::-1], finish)
+    def solid(self, rings: Sequence[Ring], surface: Surface, top: Surface | None = None) -> None:
+        self.loft(rings, surface, top or surface)
+        self.face(rings[0][::-1], surface)
 
-    def block(
-        self, size: Vec3, foot: Vec3, finish: PostProcess, top: PostProcess | None = None, taper: float = 1
-    ) -> None:
+    def block(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None, taper: float = 1) -> None:
         """A box with an underside. Its top is `taper` times as wide and deep as its foot."""
         (width, height, depth), (x, y, z) = size, foot
         levels = ((y, 0.5), (y + height, taper / 2))
-        self.solid([oblong(width * k, z - depth * k, z + depth * k, level, x) for level, k in levels], finish, top)
+        self.solid([oblong(width * k, z - depth * k, z + depth * k, level, x) for level, k in levels], surface, top)
 
     def turned(
-        self, profile: Sequence[tuple[float, float]], finish: PostProcess, x: float = 0, z: float = 0, sides: int = 8
+        self, profile: Sequence[tuple[float, float]], surface: Surface, x: float = 0, z: float = 0, sides: int = 8
     ) -> None:
         """`profile` has a radius and a height for each ring, from the bottom up."""
-        self.solid([ring(sides, radius, y, x, z, 0.5) for radius, y in profile], finish)
+        self.solid([ring(sides, radius, y, x, z, 0.5) for radius, y in profile], surface)
 
-    def bar(self, start: Vec3, stop: Vec3, radius: float, finish: PostProcess, sides: int = 4) -> None:
+    def bar(self, start: Vec3, stop: Vec3, radius: float, surface: Surface, sides: int = 4) -> None:
         along = np.subtract(stop, start) / np.linalg.norm(np.subtract(stop, start))
         across = np.cross(along, (0, 0, 1) if abs(along[2]) < 0.9 else (1, 0, 0))
         across /= np.linalg.norm(across)
         section = np.array(ring(sides, radius, 0, twist=0.5)) @ np.array([across, along, np.cross(across, along)])
-        self.solid([[tuple(corner) for corner in (section + end).tolist()] for end in (start, stop)], finish)
+        self.solid([[tuple(corner) for corner in (section + end).tolist()] for end in (start, stop)], surface)
 
 
 def assemble(
@@ -60,8 +58,8 @@ def assemble(
         glow = np.maximum(shape.vertices["glow"], least_glow)
         # An even glow would flatten its form, so a faint one is strongest on top, and weakest at the sides.
         facing = np.array([0.35, 1, 0.6])[np.abs(shape.vertices["normal"]).argmax(axis=1)]
-        finishes = np.column_stack([shape.vertices["colour"], np.where(glow < _LAMPLIKE, glow * facing, glow)]).tolist()
-        texels = np.array([palette.setdefault(tuple(finish), len(palette)) for finish in finishes])
+        surfaces = np.column_stack([shape.vertices["colour"], np.where(glow < _LAMPLIKE, glow * facing, glow)]).tolist()
+        texels = np.array([palette.setdefault(tuple(surface), len(palette)) for surface in surfaces])
         uvs = np.column_stack([(texels + 0.5) / _PALETTE_SIZE, np.full(len(texels), 0.5)]).astype(np.float32)
         normals = shape.vertices["normal"].astype(np.float32)
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.importing import import_model
 from glowtown.assets.requests import ImportOptions
 from glowtown.core.jobs import drain
-from glowtown.sound._desktop.decoding import decode as decode_sound
+from glowtown.sound._desktop.output import decode as decode_sound
 from glowtown.ui.desktop_images import decode as decode_picture
 
 ASSETS = Path(glowtown.__file__).parent / "data" / "templates" / "survival" / "assets"

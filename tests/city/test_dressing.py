@@ -4,13 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import OUTSIDE, TOWN, needs_outside_data, paint, simulate
 
-from glowtown.city.dressing import dress
+from glowtown.city.dressing.modelling import DETAILS, NEAR
+from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of
-from glowtown.city.dressing.shapes.modelling import DETAILS, NEAR
 from glowtown.city.dressing.things import Kind
 from glowtown.city.generate import generate_city
+from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.geometry.roofs import roof_slopes
 from glowtown.city.tables import OUTWARD, Opening
 from glowtown.city.tiles import Tile
 from glowtown.core.jobs import drain

@@ -7,7 +7,7 @@ from support import save_map
 
 import glowtown
 from glowtown.api.game import internals
-from glowtown.city.geometry.shore import BED_LEVEL, WATER_LEVEL
+from glowtown.city.geometry.flats import BED_LEVEL, WATER_LEVEL
 
 RIVER = "@...~~~~~~..HHH " + "....~~~~~~..HHH " * 11
 

@@ -5,8 +5,7 @@ import pytest
 from support import TOWN, VILLAGE, share_differing, simulate
 
 from glowtown.city.damage import damage_walls, repair_wall, set_floors
-from glowtown.city.dressing import dress
-from glowtown.city.dressing.streets import lanterns
+from glowtown.city.dressing.placement import dress, lanterns
 from glowtown.city.dressing.things import Kind
 from glowtown.city.tables import FloorState
 from glowtown.core.jobs import SlicedRunner, drain

@@ -6,11 +6,11 @@ from sound.desktop_rig import DesktopRig, finish
 from sound.scenes import RATE, SCENES
 
 from glowtown.core.jobs import drain
-from glowtown.sound._desktop.decoding import decode
 from glowtown.sound._desktop.device import Ring
-from glowtown.sound._desktop.limiter import CEILING, STEP_FRAMES, Limiter
+from glowtown.sound._desktop.mixer import CEILING, STEP_FRAMES, Limiter
+from glowtown.sound._desktop.output import decode
 from glowtown.sound.built_in import BUILT_IN, make_wav
-from glowtown.sound.ogg import page_checksum
+from glowtown.sound.formats import page_checksum
 
 
 @pytest.mark.parametrize("scene", SCENES)

@@ -17,9 +17,9 @@ from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.requests import ImportOptions
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3, differs_from_previous, runs, starts_of
 from glowtown.core.jobs import Job
-from glowtown.mesh.measure import area_vectors, blocks, box_of, lengths
+from glowtown.mesh.measure import area_vectors, blocks, lengths
 from glowtown.mesh.model import Model, Node, Part
-from glowtown.mesh.pose import bounds_of, flattened, matrices_of, posed_parts
+from glowtown.mesh.pose import bounds_of, box_of, flattened, matrices_of, posed_parts
 
 Outcome: TypeAlias = tuple[Model, str | None]
 """The model after a step, and a sentence if the step mended something."""

@@ -75,11 +75,10 @@ def board_up(city: CityModel, wall: int, strength: float) -> bool:
 def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarray) -> None:
     """Every change to a piece ends here."""
     table, material = city.walls, city.walls.material[walls]
-    before = damage_stages(table.health[walls], material), planks_of(table.boards[walls])
+    stages = damage_stages(table.health[walls], material)
+    planks = planks_of(table.boards[walls])
     table.health[walls], table.boards[walls] = health, boards
-    changed = (damage_stages(table.health[walls], material) != before[0]) | (
-        planks_of(table.boards[walls]) != before[1]
-    )
+    changed = (damage_stages(table.health[walls], material) != stages) | (planks_of(table.boards[walls]) != planks)
     if changed.any():
         city.floors.revision[table.floor[walls[changed]]] += 1
         city.revision += 1

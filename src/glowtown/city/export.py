@@ -8,7 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from glowtown.city.dressing.nodes import dressing_nodes
+from glowtown.city.dressing.modelling import NEAR, Shape
+from glowtown.city.dressing.placement import dress
+from glowtown.city.dressing.shapes import shape_of
+from glowtown.city.dressing.things import Kind, Things, are_held_up
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
 from glowtown.city.geometry.sides import FloorMeshes
@@ -21,12 +24,15 @@ from glowtown.core.files import atomic_file
 from glowtown.core.jobs import drain
 from glowtown.core.poses import Pose
 from glowtown.mesh.glb import Node, TexturedMaterial, write_glb
-from glowtown.mesh.model import Model
+from glowtown.mesh.model import Material, Model, Part
 from glowtown.mesh.quads import join
 
 _FLOORS_AT_ONCE = 2000
 
 _Pieces = list[tuple[str, Model, Placements]]
+
+_ROWS_AT_ONCE = 256
+_DRESSING_MATERIAL = Material("dressing")
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +94,7 @@ def export_city(
     materials = {tile: TexturedMaterial(TILE_NAMES[tile], _png(pixels[tile])) for tile in used}
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
     kit_models, on_floors = [model for _, model, _ in buildings.pieces], _kit_nodes(buildings)
-    dressing_models, dressing = dressing_nodes(city, first_model=len(kit_models))
+    dressing_models, dressing = _dressing_nodes(city, first_model=len(kit_models))
     loose = dressing.pop(-1, [])
     for floor, nodes in dressing.items():
         on_floors[floor] += nodes
@@ -137,3 +143,46 @@ def _png(rgba: Bytes) -> bytes:
     file = io.BytesIO()
     Image.fromarray(rgba[..., :3]).save(file, "PNG", compress_level=3)
     return file.getvalue()
+
+
+def _dressing_nodes(city: CityModel, first_model: int) -> tuple[list[Model], dict[int, list[Node]]]:
+    """A model for each kind in each colour, numbered from `first_model`; and nodes, by their floor or else -1."""
+    if not city.surface.size:
+        return [], {}
+    things = _dressing_on_the_map(city)
+    rgb = things["colour"] @ np.array([1 << 16, 1 << 8, 1])
+    looks, model_of = np.unique(rgb * len(Kind) + things["kind"], return_inverse=True)
+    shapes = {kind: shape_of(Kind(kind), NEAR) for kind in np.unique(things["kind"]).tolist()}
+    models = [
+        _dressing_model(shapes[look % len(Kind)], (look // len(Kind)).to_bytes(3, "big")) for look in looks.tolist()
+    ]
+
+    half_angles = np.arange(256) * np.pi / 256
+    turns = [(0.0, y, 0.0, w) for y, w in np.stack([np.sin(half_angles), np.cos(half_angles)], 1).round(6).tolist()]
+    names, nodes = [kind.name.lower() for kind in Kind], defaultdict(list)
+    places, scales = (things[column].astype(float).round(3).tolist() for column in ("position", "scale"))
+    numbers = np.stack([things["kind"], things["floor"], things["turn"], model_of + first_model], axis=1).tolist()
+    for (kind, floor, turn, model), (x, y, z), scale in zip(numbers, places, scales, strict=True):
+        # Named by position, in centimetres, which a change elsewhere on the map doesn't alter.
+        name = f"{names[kind]}_{x * 100:.0f}_{z * 100:.0f}"
+        nodes[floor].append(Node(name, model=model, translation=(x, y, z), rotation=turns[turn], scale=tuple(scale)))
+    return models, dict(nodes)
+
+
+def _dressing_on_the_map(city: CityModel) -> Things:
+    """The woods round it are left out, as is the ground that they stand on."""
+    height, width = city.surface.shape
+    tops = range(0, height, _ROWS_AT_ONCE)
+    things = np.concatenate([drain(dress(city, 0, top, width, min(_ROWS_AT_ONCE, height - top))) for top in tops])
+    there = things["floor"] < 0
+    there[~there] = are_held_up(city, things[~there])
+    return np.asarray(things[there])
+
+
+def _dressing_model(shape: Shape, paint: bytes) -> Model:
+    vertices = shape.vertices
+    colours = np.full((len(vertices), 4), 255, np.uint8)
+    colours[:, :3] = np.where(vertices["painted"][:, None], list(paint), 255) * vertices["colour"] // 255
+    normals = vertices["normal"].astype(np.float32)
+    normals /= np.sqrt((normals * normals).sum(axis=1, keepdims=True))
+    return Model((Part(vertices["position"], shape.triangles, 0, normals, colours=colours),), (_DRESSING_MATERIAL,), ())

@@ -12,7 +12,7 @@ import numpy as np
 from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import SIDE_START, FloorState, Material, Opening, Side, WallKind
+from glowtown.city.tables import ALL_SIDES, SIDE_START, FloorState, Material, Opening, Side, WallKind
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
@@ -118,7 +118,7 @@ def faced_like(city: CityModel, kits: Mapping[int, Kit]) -> CityModel:
         its = city.buildings.type == kind
         facade[its], tint[its] = _PLAIN_FACADES[city.level.legend.building_types[kind].style == "house"], kit.colour
         if "window" not in kit.models:
-            blind[its[city.floors.building]] = 15
+            blind[its[city.floors.building]] = ALL_SIDES
     buildings = replace(city.buildings, facade=facade, tint=tint)
     return replace(city, buildings=buildings, floors=replace(city.floors, blind_sides=blind))
 

@@ -1,6 +1,7 @@
 """Divides a painted area into rectangular lots.
 
-Each row of unclaimed cells is one Python integer, with bit x for column x, so the work is per lot, not per cell.
+The packing is greedy: in reading order, each free corner takes the largest rectangle that leaves no thin strip beside
+it. Each row of unclaimed cells is one Python integer, with bit x for column x, so the work is per lot, not per cell.
 """
 
 import functools

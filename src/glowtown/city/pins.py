@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.facades import FACADES
 from glowtown.city.lots import Lot, find_lots
-from glowtown.city.tables import FULL_HEALTH, Buildings, Floors, Material, Opening, WallKind, Walls
+from glowtown.city.tables import ALL_SIDES, FULL_HEALTH, Buildings, Floors, Material, Opening, WallKind, Walls
 from glowtown.core.arrays import Bytes
 from glowtown.core.variety import pick
 from glowtown.level.legend import FIRST_BUILDING, BuildingType
@@ -89,7 +89,7 @@ def edit_walls(pinned: Sequence[Pinned], buildings: Buildings, floors: Floors, w
             if edit.opening:
                 walls.opening[wall] = OPENINGS.index(edit.opening)
             if edit.opening and walls.opening[wall] == Opening.WINDOW and walls.kind[wall] >= WallKind.HORIZONTAL:
-                floors.blind_sides[walls.floor[wall]] &= 15 ^ 1 << int(walls.side[wall])
+                floors.blind_sides[walls.floor[wall]] &= ALL_SIDES ^ 1 << int(walls.side[wall])
 
 
 def _cells_of(pin: Pin) -> tuple[slice, slice]:

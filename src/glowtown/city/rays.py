@@ -1,4 +1,8 @@
-"""Casts one ray against standing walls, slabs, roofs and the ground."""
+"""Casts one ray against standing walls, slabs, roofs and the ground.
+
+This is voxel traversal (3D DDA): the ray steps to whichever boundary of a cell or a storey comes next, and can only hit
+something where it passes into or out of a floor.
+"""
 
 import math
 from typing import NamedTuple

@@ -49,7 +49,7 @@ def find_bridges(surface: Bytes) -> Bools:
 
 
 def distance_to(targets: Bools) -> Ints:
-    """Each cell's distance, across plus down, to the nearest target. It is large where there is none."""
+    """A Manhattan distance transform, one axis at a time: how far each cell is from a target, or a large number."""
     distance = np.where(targets, np.int16(0), np.int16(20_000))
     for _ in range(2):
         steps = np.arange(distance.shape[1], dtype=np.int16)

@@ -25,6 +25,8 @@ class Side(IntEnum):
 OUTWARD = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)], np.int8)
 ALONG = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)], np.int8)
 SIDE_START = np.array([(0, 0), (0, 1), (1, 1), (1, 0)], np.int8)
+ALL_SIDES = 0b1111
+"""In a mask that has a bit for each Side."""
 
 
 class WallKind(IntEnum):

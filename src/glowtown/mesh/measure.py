@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
 from glowtown.mesh.model import Model
-from glowtown.mesh.pose import posed_parts
+from glowtown.mesh.pose import box_of, posed_parts
 
 _BLOCK_ROWS = 8192
 
@@ -34,11 +34,6 @@ def measure(model: Model) -> Measures:
             corners += list(box_of(part.positions))
     x, y, z = np.ptp(corners, axis=0).tolist() if corners else (0.0, 0.0, 0.0)
     return Measures(triangles, vertices, area, (x, y, z), sum(not image.stand_in for image in model.images))
-
-
-def box_of(points: Floats) -> Floats:
-    """(2, 3): the least and greatest corner. NumPy reduces single columns many times faster than short rows."""
-    return np.array([(column.min(), column.max()) for column in points.T], np.float64).T
 
 
 def blocks(count: int) -> Iterator[slice]:

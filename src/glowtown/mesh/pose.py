@@ -79,10 +79,12 @@ def flattened(model: Model, matrix: Floats | None = None) -> Model:
     return Model(parts, model.materials, (Node(parts=tuple(range(len(parts)))),), model.images)
 
 
+def box_of(points: Floats) -> Floats:
+    """(2, 3): the least and greatest corner. NumPy reduces single columns many times faster than short rows."""
+    return np.array([(column.min(), column.max()) for column in points.T], np.float64).T
+
+
 def bounds_of(model: Model) -> Floats:
     """(2, 3): the least and greatest corner of the rest pose."""
-    boxes = [
-        [[column.min() for column in part.positions.T], [column.max() for column in part.positions.T]]
-        for part in posed_parts(model)
-    ]
+    boxes = [box_of(part.positions) for part in posed_parts(model)]
     return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))], np.float64)

@@ -75,12 +75,6 @@ def join(parts: list[Quads]) -> Quads:
     return np.concatenate([np.empty((0, 4 * _WORDS), np.uint32), *map(as_words, parts)]).view(VERTEX)
 
 
-def bounds(quads: Quads) -> Floats:
-    """(2, 3): the least and greatest corner of the box round some quads."""
-    points = np.ascontiguousarray(quads["position"].reshape(-1, 3).T)
-    return np.stack([points.min(axis=1), points.max(axis=1)])
-
-
 def quad_indices(count: int) -> NDArray[np.uint32]:
     """Two triangles for each of `count` quads."""
     return indices_of(np.arange(count))

@@ -62,9 +62,8 @@ class CityMirror:
             full = FULL_HEALTH[city.walls.material[ids]]
             set_walls(city, ids, full - lost.clip(0, full), boards.clip(0, 32_767))
         if change := self._floors.read(floors):
-            for floor, (state,) in zip(
-                self._floors.ids[change.changed], self._floors.rows[change.changed], strict=True
-            ):
+            states = self._floors.rows[change.changed, 0]
+            for floor, state in zip(self._floors.ids[change.changed], states, strict=True):
                 if state > city.floors.state[floor]:
                     set_floors(city, np.array([floor]), FloorState(state))
 

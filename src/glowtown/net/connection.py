@@ -1,4 +1,4 @@
-"""A player's line to a server: it says hello, evens out the flow of frames, and dials again when it is cut."""
+"""A player's connection to a server: it says hello, evens out the flow of frames, and dials again when it is cut."""
 
 from collections import deque
 from collections.abc import Callable
@@ -46,7 +46,7 @@ class ServerConnection:
 
     @property
     def was_ended(self) -> bool:
-        """By the server, and not at this player's wish."""
+        """By the server, and not at this player's request."""
         return self.farewell not in (None, wire.LEFT)
 
     def poll(self) -> list[wire.Frame]:

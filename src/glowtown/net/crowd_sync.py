@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from glowtown.core.arrays import Vec3
-from glowtown.net.tables import Numbers, Table, TableReader, carried
+from glowtown.net.tables import Numbers, Table, TableReader, reordered
 from glowtown.world.crowd import DYING, LOOKS, AgentTable, CrowdView, Kind
 from glowtown.world.world import TICK_SECONDS
 
@@ -52,7 +52,7 @@ class CrowdMirror:
         if not (change := self._table.read(data)):
             return
         for name in ("_position", "_step", "_heading", "_walked", "_speed", "_ticks_left", "_unheard_ticks"):
-            setattr(self, name, carried(getattr(self, name), change.was_at))
+            setattr(self, name, reordered(getattr(self, name), change.was_at))
         # Its next news will take about as long as this did.
         self._ticks_left[change.changed] = np.minimum(self._unheard_ticks[change.changed] + 1, _LONGEST_GLIDE_TICKS)
         self._unheard_ticks[change.changed] = 0

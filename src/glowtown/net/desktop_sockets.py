@@ -1,22 +1,37 @@
-"""Opens sockets that never block. Only finding and reaching a server takes a thread."""
+"""WebSockets on the desktop, over sockets that never block. Only finding and reaching a server takes a thread.
 
+A connection is moved along whenever it is used. `websockets` does the parsing, and never touches the socket.
+"""
+
+import contextlib
 import socket
 import ssl
 import sys
 import threading
+import time
 from concurrent.futures import Future
 
 from websockets.client import ClientProtocol
+from websockets.exceptions import PayloadTooBig
+from websockets.frames import DATA_OPCODES, Frame, Opcode
+from websockets.http11 import Request
+from websockets.protocol import Protocol, State
 from websockets.server import ServerProtocol
 from websockets.uri import WebSocketURI, parse_uri
 
 from glowtown.core.errors import GlowtownError
 from glowtown.net.addresses import websocket_address
-from glowtown.net.desktop_stream import WebSocketStream
-from glowtown.net.interface import CLIENT_MESSAGE_BYTES, SERVER_MESSAGE_BYTES, Connection, Listener
+from glowtown.net.interface import BACKLOG_BYTES, CLIENT_MESSAGE_BYTES, SERVER_MESSAGE_BYTES, Connection, Listener
 
 _CONNECT_SECONDS = 10
 _ACCEPTED_AT_ONCE = 16
+
+_NOT_NOW = BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError
+# One call reads only so much, so that no sender can hold up a tick.
+_READ_BYTES, _MOST_READS, _MOST_FRAMES, _MOST_PINGS = 4096, 256, 256, 64
+_WRITE_BYTES = 1 << 16
+_LINGER_SECONDS = 3.0
+_LINGERING = threading.Semaphore(128)
 
 
 class SocketTransport:
@@ -88,3 +103,127 @@ def _server_tls(certificate: str, key: str | None) -> ssl.SSLContext:
         files = " and ".join(filter(None, (certificate, key)))
         raise GlowtownError(f"{files}: cannot be used for TLS ({cause}). Give a PEM certificate and its key.") from None
     return context
+
+
+class WebSocketStream:
+    def __init__(self, protocol: Protocol, opening: Future[socket.socket], largest: int) -> None:
+        self.ended: str | None = None
+        self._protocol, self._opening, self._largest = protocol, opening, largest
+        self._early: list[bytes] = []
+        """Sent before the handshake was over."""
+        self._unsent, self._partial = bytearray(), bytearray()
+
+    def send(self, message: bytes) -> None:
+        if self.ended:
+            return
+        if len(self._unsent) + sum(map(len, self._early)) > BACKLOG_BYTES:
+            self._end("it stopped reading")
+            return
+        self._early.append(message)
+        self._exchange(None)
+
+    def receive(self) -> list[bytes]:
+        messages: list[bytes] = []
+        self._exchange(messages)
+        return messages
+
+    def close(self) -> None:
+        if not self.ended and self._protocol.state is State.OPEN:
+            self._protocol.send_close(1000)
+            self._exchange(None)
+            if _LINGERING.acquire(blocking=False):
+                self.ended = "the connection was closed"
+                threading.Thread(target=_linger, args=(self._opening.result(), bytes(self._unsent))).start()
+                return
+        self._end("the connection was closed")
+
+    def _exchange(self, messages: list[bytes] | None) -> None:
+        if self.ended or not self._opening.done():
+            return
+        try:
+            if messages is not None:
+                self._read(self._opening.result(), messages)
+            # A failed write is left for a read to find, so that the other end's last words aren't lost.
+            with contextlib.suppress(OSError):
+                self._write(self._opening.result())
+        except OSError as error:
+            self._end(_cause(error))
+        if messages is not None and (why := self._why_over()):
+            self._end(why)
+
+    def _read(self, stream: socket.socket, messages: list[bytes]) -> None:
+        protocol, frames, pings = self._protocol, 0, 0
+        for _ in range(_MOST_READS):
+            try:
+                data = stream.recv(_READ_BYTES)
+            except _NOT_NOW:
+                return
+            if not data:
+                raise ConnectionError("the connection was closed")
+            protocol.receive_data(data)
+            for event in protocol.events_received():
+                frames += 1
+                if isinstance(event, Request) and isinstance(protocol, ServerProtocol):
+                    protocol.send_response(protocol.accept(event))
+                elif isinstance(event, Frame) and event.opcode in DATA_OPCODES:
+                    self._partial += event.data
+                    if event.fin:
+                        messages.append(bytes(self._partial))
+                        self._partial.clear()
+                elif isinstance(event, Frame) and event.opcode is not Opcode.CLOSE:
+                    pings += 1
+            if pings > _MOST_PINGS:
+                raise ConnectionError("it sent too many pings")
+            if frames > _MOST_FRAMES or self._why_over():
+                return
+
+    def _write(self, stream: socket.socket) -> None:
+        if self._protocol.state is State.OPEN:
+            for message in self._early:
+                self._protocol.send_binary(message)
+            self._early.clear()
+        self._unsent += b"".join(self._protocol.data_to_send())
+        while self._unsent:
+            del self._unsent[: stream.send(self._unsent[:_WRITE_BYTES])]
+
+    def _why_over(self) -> str | None:
+        protocol = self._protocol
+        if isinstance(protocol.parser_exc, PayloadTooBig):
+            return f"it sent a message of over {self._largest >> 10:,} KiB"
+        if protocol.handshake_exc or protocol.parser_exc:
+            return "it doesn't speak WebSocket"
+        if len(self._unsent) > 2 * BACKLOG_BYTES:  # answers to pings, which `send` never sees
+            return "it stopped reading"
+        return "the connection was closed" if protocol.close_rcvd else None
+
+    def _end(self, why: str) -> None:
+        self.ended = self.ended or why
+        self._early, self._unsent, self._partial = [], bytearray(), bytearray()
+        self._opening.add_done_callback(_close)
+
+
+def _linger(stream: socket.socket, unsent: bytes) -> None:
+    """Closes once the other end has. Otherwise its next bytes would draw a reset, which wipes out our last words."""
+    deadline = time.monotonic() + _LINGER_SECONDS
+    with stream, contextlib.suppress(OSError):
+        stream.settimeout(_LINGER_SECONDS)
+        stream.sendall(unsent)
+        stream.shutdown(socket.SHUT_WR)
+        while (left := deadline - time.monotonic()) > 0:
+            stream.settimeout(left)
+            if not stream.recv(_WRITE_BYTES):
+                break
+    _LINGERING.release()
+
+
+def _close(opening: Future[socket.socket]) -> None:
+    if not opening.exception():
+        opening.result().close()
+
+
+def _cause(error: OSError) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate isn't trusted: {error.verify_message}"
+    if isinstance(error, ssl.SSLError):
+        return "TLS failed; wss:// is for a server with a certificate, and ws:// for one without"
+    return (error.strerror or str(error)).lower()

@@ -1,4 +1,4 @@
-"""A server's door: who may come in, which seat is theirs, and when they have broken a rule."""
+"""A server's lobby: who may come in, which seat is theirs, and when they have broken a rule."""
 
 import hmac
 import secrets

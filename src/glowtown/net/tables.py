@@ -1,4 +1,8 @@
-"""Tables of whole numbers, sent as their changes. Messages arrive in order, so each builds on the one before."""
+"""Tables of whole numbers, sent as their changes. Messages arrive in order, so each builds on the one before.
+
+This is delta compression: a row travels as its difference from what the reader has, zigzag-coded so that small numbers
+have zero high bytes. When too many rows have changed, a priority accumulator chooses among them.
+"""
 
 import struct
 from dataclasses import dataclass
@@ -77,7 +81,7 @@ class TableWriter:
         stays[was_at] = True
         gone: Numbers = self._ids[self._known & ~stays[:-1]]
         self._rows, self._known, self._waited = (
-            carried(old, was_at) for old in (self._rows, self._known, self._waited)
+            reordered(old, was_at) for old in (self._rows, self._known, self._waited)
         )
         self._ids = ids
         return gone
@@ -104,12 +108,12 @@ class TableReader:
         if len(ids) > self._most_rows or (_places(gone, changed) >= 0).any():
             raise ValueError("a table has too many rows")
         was_at, places = _places(self.ids, ids), ids.searchsorted(changed)
-        self.ids, self.rows = ids, carried(self.rows, was_at)
+        self.ids, self.rows = ids, reordered(self.rows, was_at)
         self.rows[places] += changes[:, 1:]
         return Change(gone, places, was_at)
 
 
-def carried(column: Numbers, was_at: Numbers) -> Numbers:
+def reordered(column: Numbers, was_at: Numbers) -> Numbers:
     """A column in a table's new order, with zeros for its new rows."""
     return np.concatenate([column, np.zeros((1, *column.shape[1:]), column.dtype)]).take(was_at, axis=0)
 

@@ -18,18 +18,18 @@ class PageTransport:
 
 
 class _PageConnection:
-    def __init__(self, line: Any) -> None:
-        self._line = line
+    def __init__(self, socket: Any) -> None:
+        self._socket = socket
         self.ended: str | None = None
 
     def send(self, message: bytes) -> None:
-        self._line.send(message)
+        self._socket.send(message)
 
     def receive(self) -> list[bytes]:
-        messages = [each.to_bytes() for each in self._line.take()]
-        self.ended = self._line.ended or None
+        messages = [each.to_bytes() for each in self._socket.take()]
+        self.ended = self._socket.ended or None
         return messages
 
     def close(self) -> None:
-        self._line.close()
-        self.ended = self._line.ended
+        self._socket.close()
+        self.ended = self._socket.ended

@@ -1,23 +1,45 @@
 """The desktop's back end: Rapier, through its Python bindings."""
 
 import itertools
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import rapier3d as rapier
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.physics import desktop_builders as build
-from glowtown.physics.interface import SKIN_METRES, Body, Contact, Joint, Motion, Stepped, Stride
+from glowtown.physics.interface import (
+    SKIN_METRES,
+    SLOPE_RADIANS,
+    STEP_METRES,
+    Body,
+    Contact,
+    Joint,
+    Motion,
+    Shape,
+    Stepped,
+    Stride,
+)
 
 # Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
 # which two are a header, four the rotation and three the position.
 _POSE_COLUMNS = [6, 7, 8, 2, 3, 4, 5]
 _STILL = rapier.Vec3.zeros()
 
+_ENTITIES, _SCENERY = rapier.Group(1), rapier.Group(2)
+_BODY_TYPES = {
+    "dynamic": rapier.RigidBody.dynamic,
+    "kinematic": rapier.RigidBody.kinematic_position_based,
+    "character": rapier.RigidBody.kinematic_position_based,
+    "static": rapier.RigidBody.fixed,
+    "trigger": rapier.RigidBody.fixed,
+}
+_MOTOR_GAIN = 1e4  # so stiff that only its torque limits it
+
 
 class DesktopRapier:
     def __init__(self) -> None:
-        self._controllers = build.controller(level=False), build.controller(level=True)
+        self._controllers = _controller(level=False), _controller(level=True)
         self.clear()
 
     def clear(self) -> None:
@@ -44,7 +66,7 @@ class DesktopRapier:
         self._world.wake_up_all()
 
     def add_body(self, body: Body) -> int:
-        handle = self._world.add_body(build.rigid_body(body), [build.collider(body, shape) for shape in body.shapes])
+        handle = self._world.add_body(_rigid_body(body), [_collider(body, shape) for shape in body.shapes])
         made = next(self._ids)
         self._handles[made], self._bodies[made] = handle, self._world.rigid_bodies[handle]
         self._owners.update(dict.fromkeys(self._bodies[made].colliders, made))
@@ -66,9 +88,9 @@ class DesktopRapier:
     def place(self, bodies: Ints, poses: Floats, glide: bool) -> None:
         for body, pose in zip(bodies.tolist(), poses.tolist(), strict=True):
             if glide:
-                self._bodies[body].set_next_kinematic_position(build.isometry(pose))
+                self._bodies[body].set_next_kinematic_position(_isometry(pose))
             else:
-                self._bodies[body].position = build.isometry(pose)
+                self._bodies[body].position = _isometry(pose)
                 self._queries_are_stale = True
             self._world.wake_up(self._handles[body])
             self._moving.append(body)
@@ -92,7 +114,7 @@ class DesktopRapier:
     def add_joint(self, first: int, second: int, joint: Joint) -> int:
         made = next(self._ids)
         self._joints[made] = self._world.impulse_joints.insert(
-            self._handles[first], self._handles[second], build.joint(joint)
+            self._handles[first], self._handles[second], _joint(joint)
         )
         return made
 
@@ -152,7 +174,8 @@ class DesktopRapier:
         return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], contacts)
 
     def _solids(self, ignore: frozenset[int], *, scenery: bool) -> rapier.QueryFilter:
-        solids = build.solids(scenery=scenery)
+        groups = rapier.InteractionGroups(filter=_ENTITIES | _SCENERY if scenery else _ENTITIES)
+        solids = rapier.QueryFilter(rapier.QueryFilterFlags.EXCLUDE_SENSORS, groups)
         return solids.predicate(lambda handle, _: self._owners[handle] not in ignore) if ignore else solids
 
     def _contact(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Contact:
@@ -161,3 +184,73 @@ class DesktopRapier:
             closing = velocities.get(first, _STILL) - velocities.get(second, _STILL)
             speed = max((abs(closing.dot(manifold.data.normal)) for manifold in pair.manifolds), default=0.0)
         return Contact(first, second, event.started, speed)
+
+
+def _isometry(pose: Sequence[float]) -> rapier.Isometry3:
+    x, y, z, i, j, k, w = pose
+    return rapier.Isometry3((x, y, z), (i, j, k, w))
+
+
+def _rigid_body(body: Body) -> rapier.RigidBodyBuilder:
+    builder = _BODY_TYPES[body.kind]().position(_isometry(body.pose))
+    if body.kind != "dynamic":
+        return builder
+    builder = builder.linear_damping(body.drag).angular_damping(body.drag).ccd_enabled(body.bullet)
+    return builder.enabled_rotations((False, False, False)) if body.upright else builder
+
+
+def _collider(body: Body, shape: Shape) -> rapier.ColliderBuilder:
+    builder = rapier.Collider.new(_shape(shape, body.scenery)).translation(shape.centre)
+    builder = builder.mass(body.mass / len(body.shapes)).friction(body.friction).restitution(body.bounce)
+    builder = builder.restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
+    builder = builder.collision_groups(rapier.InteractionGroups(_SCENERY if body.scenery else _ENTITIES))
+    types = rapier.ActiveCollisionTypes
+    if body.kind == "character":
+        builder = builder.active_collision_types(types.DYNAMIC_KINEMATIC | types.KINEMATIC_KINEMATIC)
+    if body.kind == "trigger":
+        builder = builder.sensor(True).active_collision_types(types.DYNAMIC_FIXED | types.KINEMATIC_FIXED)
+    return builder.active_events(rapier.ActiveEvents.COLLISION_EVENTS) if body.reports else builder
+
+
+def _shape(shape: Shape, one_sided: bool) -> rapier.SharedShape:
+    x, y, z = (length / 2 for length in shape.size)
+    points: Any = shape.points
+    triangles: Any = shape.triangles
+    match shape.kind:
+        case "sphere":
+            return rapier.SharedShape.ball(x)
+        case "capsule":
+            return rapier.SharedShape.capsule_y(y - x, x)
+        case "cylinder":
+            return rapier.SharedShape.cylinder(y, x)
+        case "mesh":
+            flags = rapier.TriMeshFlags
+            edges = flags.FIX_INTERNAL_EDGES if one_sided else flags.FIX_INTERNAL_EDGES_TWO_SIDED
+            return rapier.SharedShape.trimesh(points, triangles, edges)
+        case "convex":
+            return rapier.SharedShape.convex_hull(points)
+    return rapier.SharedShape.cuboid(x, y, z)
+
+
+def _joint(wanted: Joint) -> rapier.GenericJoint:
+    axes = rapier.JointAxesMask
+    made = rapier.GenericJoint(axes.LOCKED_REVOLUTE_AXES if wanted.kind == "hinge" else axes.LOCKED_FIXED_AXES)
+    made.local_frame1, made.local_frame2 = _isometry(wanted.first_frame), _isometry(wanted.second_frame)
+    made.contacts_enabled = False
+    if wanted.limits:
+        made.set_limits(rapier.JointAxis.ANG_X, *wanted.limits)
+    if wanted.motor_torque:
+        made.set_motor_velocity(rapier.JointAxis.ANG_X, wanted.motor_speed, _MOTOR_GAIN)
+        made.set_motor_max_force(rapier.JointAxis.ANG_X, wanted.motor_torque)
+    return made
+
+
+def _controller(level: bool) -> rapier.KinematicCharacterController:
+    metres = rapier.CharacterLength.absolute
+    return rapier.KinematicCharacterController(
+        offset=metres(SKIN_METRES),
+        autostep=None if level else rapier.CharacterAutostep(metres(STEP_METRES), metres(0.1), False),
+        snap_to_ground=None if level else metres(STEP_METRES),
+        max_slope_climb_angle=0.0 if level else SLOPE_RADIANS,
+        min_slope_slide_angle=SLOPE_RADIANS,
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.roofs import roof_slopes
+from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Floats, vec3

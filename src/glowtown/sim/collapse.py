@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.damage import damage_walls, set_floors
-from glowtown.city.geometry.roofs import roof_slopes
+from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import CityModel
 from glowtown.city.support import has_failed, unsupported_above
 from glowtown.city.tables import OUTWARD, FloorState, Material

@@ -117,9 +117,5 @@ def make_wav(name: str) -> Job[bytes]:
         wave, peak = (yield from _theme()), _THEME_PEAK
     data: bytes = (wave * (32767 * peak / np.abs(wave).max())).astype("<i2").tobytes()
     layout = struct.pack("<4sIHHIIHH", b"fmt ", 16, 1, 1, RATE, 2 * RATE, 2, 16)
-    return (
-        struct.pack("<4sI4s", b"RIFF", 36 + len(data), b"WAVE")
-        + layout
-        + struct.pack("<4sI", b"data", len(data))
-        + data
-    )
+    header = struct.pack("<4sI4s", b"RIFF", 36 + len(data), b"WAVE")
+    return header + layout + struct.pack("<4sI", b"data", len(data)) + data

@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike
 from glowtown.core.arrays import Bytes, Floats, differs_from_previous, runs
 from glowtown.mesh.quads import Quads, face_normals, make_quads
 
+WATER_LEVEL = -1.0
+BED_LEVEL = -3.6
 NOTHING = 255
 
 Cell = tuple[int, int]
@@ -35,7 +37,10 @@ def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 25
 
 
 def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> tuple[Floats, Bytes]:
-    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`."""
+    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`.
+
+    This is greedy meshing: each row is cut into runs of one tile, and equal runs in consecutive rows are stacked.
+    """
     width = tiles.shape[1]
     begins = np.ones(tiles.shape, bool)
     begins[:, 1:] = tiles[:, 1:] != tiles[:, :-1]
@@ -46,7 +51,6 @@ def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -
     row, left = np.divmod(first, width)
     right = left + last - first + 1
 
-    # Equal runs in consecutive rows stack.
     shape = (left.astype(np.int64) * (width + 1) + right) * 256 + tile
     order = np.argsort(shape, kind="stable")
     row = row[order]

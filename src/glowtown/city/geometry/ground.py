@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS, group_by_chunk
-from glowtown.city.geometry.flats import NOTHING, Cell, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.flats import BED_LEVEL, NOTHING, WATER_LEVEL, Cell, pulled_to_horizon, rectangles, textured
 from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.geometry.shore import BED_LEVEL, WATER_LEVEL
 from glowtown.city.model import CityModel
 from glowtown.city.surface import find_bridges
 from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
@@ -119,9 +118,8 @@ def _under_bridges(bridge: Bools, cell: float, drained: bool, origin: Cell) -> Q
     water, _ = rectangles(np.where(bridge, np.uint8(Tile.WATER), np.uint8(NOTHING)), cell, CHUNK_CELLS, origin)
     underside = water[:, ::-1].copy()
     water[..., 1], underside[..., 1] = WATER_LEVEL, _PARAPET[0][1]
-    return join(
-        [textured(water[:0] if drained else water, cell, Tile.WATER, tint=140), textured(underside, cell, Tile.QUAY)]
-    )
+    shaded = textured(water[:0] if drained else water, cell, Tile.WATER, tint=140)
+    return join([shaded, textured(underside, cell, Tile.QUAY)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -87,11 +87,9 @@ def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
         alike = np.abs(width[other] - width) <= (width + 1) // 3
         return np.where(overlaps & alike, other, itself)
 
-    previous, following = neighbour(-1), neighbour(1)
-    previous, following = (
-        np.where(following[previous] == itself, previous, itself),
-        np.where(previous[following] == itself, following, itself),
-    )
+    above, below = neighbour(-1), neighbour(1)
+    previous = np.where(below[above] == itself, above, itself)
+    following = np.where(above[below] == itself, below, itself)
     # Chains of one or two slices are the corners of something else.
     links = (previous != itself).astype(np.intp) + (following != itself)
     keep = (links == 2) | (links[previous] == 2) | (links[following] == 2)
@@ -129,7 +127,7 @@ def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
         squares = (corner[first : first + _ENDS_AT_ONCE, None] - np.array([stride + 1, stride, 1, 0])).ravel()
         starts = home.searchsorted(squares)
         square, place = expand(home.searchsorted(squares, "right") - starts)
-        i, j = first + (square >> 2), order[starts[square] + place]
+        i, j = first + (square // 4), order[starts[square] + place]
         i, j = i[earlier := j < i], j[earlier]
         to_x, to_y = x[j] - x[i], y[j] - y[i]
         reach = np.minimum(1.5 * np.maximum(ends.width[i], ends.width[j]) + 2, _WIDEST_ROAD + 2)

@@ -29,6 +29,16 @@ class FloorMeshes:
     counts: Ints
 
 
+def floor_of(side: Ints) -> Ints:
+    """Which of the floors of `Sides` each side belongs to."""
+    return side >> 2
+
+
+def facing_of(side: Ints) -> Ints:
+    """Which `Side` of its floor each is."""
+    return side & 3
+
+
 class Sides:
     """The four sides of each of some floors. Side `4 * i + s` is Side `s` of the i-th floor."""
 
@@ -69,7 +79,7 @@ class Sides:
             np.minimum(np.maximum(local[0], local[2]), self.length[side] - local[2], out=local[0])
         look = np.empty((7, len(side)), np.intp)
         look[0], look[1], look[2], look[3] = side, tile, cracks, indoors
-        look[4:].T[:] = self._tints.take(side >> 2, axis=0) if tint is None else tint
+        look[4:].T[:] = self._tints.take(floor_of(side), axis=0) if tint is None else tint
         self._corners.append(local)
         self._looks.append(look)
 
@@ -85,17 +95,18 @@ class Sides:
         if not self._looks:
             return FloorMeshes(join([]), np.zeros(len(self.floors), np.intp))
         look = np.concatenate(self._looks, axis=1)
-        order = np.argsort(look[0] >> 2, kind="stable")
+        order = np.argsort(floor_of(look[0]), kind="stable")
         # Unlike an index, `take` keeps each row in one piece, which all that follows is quicker for.
         look = look.take(order, axis=1)
+        side, tile, cracks, indoors = look[:4]
         along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
-        floor, facing = look[0] >> 2, look[0] & 3
+        floor, facing = floor_of(side), facing_of(side)
 
         table, cell, height = self.city.floors, np.float32(self.cell), np.float32(self.height)
         place = table.x[self.floors], table.y[self.floors]
         world = np.empty((3, 4, len(floor)), np.float32)
         for axis in (0, 1):
-            start = ((place[axis][:, None] + SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(look[0])
+            start = ((place[axis][:, None] + SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
             world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
         storey = self.storey[floor]
         world[1] = storey * height + up
@@ -110,13 +121,6 @@ class Sides:
 
         legend = self.city.level.legend
         key_colours = np.array([legend.colour_of(kind.name) or _NO_KEY_COLOUR for kind in legend.building_types])
-        quads = make_quads(
-            world.T,
-            uv.T,
-            tile=look[1],
-            tint=look[4:].T,
-            cracks=look[2],
-            indoors=look[3],
-            key_colour=key_colours[self.city.buildings.type[self.building]].T.astype(np.uint8).take(floor, axis=1).T,
-        )
+        keys = key_colours[self.city.buildings.type[self.building]].T.astype(np.uint8).take(floor, axis=1).T
+        quads = make_quads(world.T, uv.T, tile, tint=look[4:].T, cracks=cracks, indoors=indoors, key_colour=keys)
         return FloorMeshes(quads, np.bincount(floor, minlength=len(self.floors)))

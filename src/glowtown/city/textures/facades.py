@@ -200,7 +200,7 @@ def _brick_factory(canvas: Canvas) -> None:
             bay.shade((0, 5, 8, 114), 1.12).shade((120, 5, BAY, 114), 1.12).shade((8, 5, 11, 114), 0.7)
 
 
-PAINTERS: dict[str, tuple[Callable[[], Canvas], Callable[[Canvas], None]]] = {
+FACADE_PAINTERS: dict[str, tuple[Callable[[], Canvas], Callable[[Canvas], None]]] = {
     "red brick house": (lambda: _brick((184, 92, 68), (188, 152, 132)), _red_brick_house),
     "shuttered house": (_plaster, _shuttered_house),
     "buff brick house": (lambda: _brick((222, 188, 134), (214, 200, 172)), _buff_brick_house),

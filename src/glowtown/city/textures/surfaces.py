@@ -92,7 +92,7 @@ def _room_windows() -> Canvas:
     return canvas
 
 
-PAINTERS: dict[Tile, Callable[[], Canvas]] = {
+SURFACE_PAINTERS: dict[Tile, Callable[[], Canvas]] = {
     Tile.CRACKS: _cracks,
     Tile.PAVING: lambda: blocks((188, 182, 172), (154, 148, 140), 32, 32, 0.035, 0).vary(noise(128), 0.025),
     Tile.MEADOW: lambda: _grass((130, 160, 92), (232, 214, 120)),

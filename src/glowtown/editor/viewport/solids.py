@@ -6,9 +6,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Ints
 from glowtown.core.jobs import Job
-from glowtown.mesh.measure import box_of
 from glowtown.mesh.model import Model
-from glowtown.mesh.pose import posed_parts
+from glowtown.mesh.pose import box_of, posed_parts
 
 _BLOCK_TRIANGLES = 4096
 

@@ -17,7 +17,7 @@ from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 from glowtown.editor.viewport.thumbnails import Thumbnails
 from glowtown.editor.viewport.tool_context import ToolContext
-from glowtown.mesh.measure import box_of
+from glowtown.mesh.pose import box_of
 
 _FIRST_VIEW_METRES = 150.0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glowtown.city.dressing.streets import lanterns
+from glowtown.city.dressing.placement import lanterns
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState
 from glowtown.core.arrays import Bytes, Floats

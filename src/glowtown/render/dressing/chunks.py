@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.dressing import dress
-from glowtown.city.dressing.plants import WOODS_CELLS
+from glowtown.city.dressing.placement import WOODS_CELLS, dress
 from glowtown.city.dressing.things import Kind, Things
 from glowtown.city.geometry.chunks import CHUNK_CELLS
 from glowtown.city.model import CityModel

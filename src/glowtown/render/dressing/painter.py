@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glowtown.city.dressing.modelling import DETAILS, FAR, Shape
 from glowtown.city.dressing.shapes import shape_of
-from glowtown.city.dressing.shapes.modelling import DETAILS, FAR, Shape
 from glowtown.city.dressing.things import THING, Kind, Things, are_held_up
 from glowtown.city.model import CityModel
 from glowtown.city.tables import FloorState

@@ -5,7 +5,8 @@ import numpy as np
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Floats
 from glowtown.gpu.device import BufferId, Device, Draw, TextureId, upload
-from glowtown.mesh.quads import Quads, bounds, join, make_quads, quad_indices
+from glowtown.mesh.pose import box_of
+from glowtown.mesh.quads import Quads, join, make_quads, quad_indices
 from glowtown.render.camera.view import visible_boxes
 from glowtown.render.city.painter import CITY_VERTEX
 from glowtown.render.passes import Pass
@@ -39,7 +40,7 @@ class Basins:
         for pond in ponds:
             if pond not in self._meshes:
                 quads = _mesh(pond, self._filled)
-                self._meshes[pond] = upload(self._device, "vertices", quads), bounds(quads)
+                self._meshes[pond] = upload(self._device, "vertices", quads), box_of(quads["position"].reshape(-1, 3))
                 self._count = 6 * len(quads)
                 self._indices = self._indices or upload(self._device, "indices", quad_indices(len(quads)))
         self._ponds, self._boxes = ponds, np.reshape([self._meshes[pond][1] for pond in ponds], (-1, 2, 3))

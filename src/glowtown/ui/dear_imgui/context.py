@@ -6,14 +6,12 @@ from typing import Any, Literal
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
-from glowtown.ui.dear_imgui.feeding import Feeder
-from glowtown.ui.dear_imgui.fields import Fields
-from glowtown.ui.dear_imgui.guides import Guides
+from glowtown.ui.dear_imgui.hud import Hud
+from glowtown.ui.dear_imgui.input import InputQueue
 from glowtown.ui.dear_imgui.last_widget import LastWidget
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.lists import Lists
 from glowtown.ui.dear_imgui.output import Textures, triangles
-from glowtown.ui.dear_imgui.painting import Hud
 from glowtown.ui.dear_imgui.theme import Theme
 from glowtown.ui.dear_imgui.windows import Windows
 
@@ -29,13 +27,13 @@ class Context:
         weakref.finalize(self, imgui.destroy_context, self._context)
         imgui.set_current_context(self._context)
         _configure(self._context)
-        theme, self._textures, self._feeder = Theme(), Textures(), Feeder()
+        theme, self._textures, self._input = Theme(), Textures(), InputQueue()
         self._windows = Windows(theme)
         self._focused_menu: int | None = None
         """The one that has had the focus since it appeared."""
         self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
-        self._docking, self._guides = Docking(theme, self._windows, layout), Guides(theme, self._textures)
-        self._lists, self._fields, self._last = Lists(self._textures), Fields(), LastWidget(theme)
+        self._docking = Docking(theme, self._windows, layout)
+        self._lists, self._last = Lists(self._textures), LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
         imgui.set_current_context(self._context)
@@ -43,24 +41,22 @@ class Context:
         io.display_size, io.display_framebuffer_scale = given.size, (given.scale, given.scale)
         # After a long frame, a key that was only tapped must not seem to have been held.
         io.delta_time = min(max(given.seconds, 1e-4), 0.1)
-        self._feeder.hovers_first = self._docking.has_space
-        self._feeder.feed(given.events)
-        if self._feeder.by_keys and self._windows.menu_window:
+        self._input.hovers_first = self._docking.has_space
+        self._input.feed(given.events)
+        if self._input.by_keys and self._windows.menu_window:
             imgui.set_nav_cursor_visible(True)
         imgui.new_frame()
         self._last.begin_frame(self._windows.areas)
-        self._windows.begin_frame(self._feeder.by_finger)
+        self._windows.begin_frame(self._input.by_finger)
         self._docking.begin_frame()
-        self._guides.touch_buttons = []
+        self._hud.touch_buttons = []
 
     def widget(self, widget: Widget) -> Any:
         kind, windows = widget.kind, self._windows
         imgui.set_current_context(self._context)
         if kind in _ANYWHERE:
             return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
-        if hasattr(self._guides, kind):
-            return getattr(self._guides, kind)(widget, imgui.get_background_draw_list())
-        if kind.startswith("hud_"):
+        if hasattr(self._hud, kind):
             return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
         if hasattr(self._last, kind):
             return widget.value if windows.folded else getattr(self._last, kind)(widget, windows.layout)
@@ -71,7 +67,7 @@ class Context:
             return getattr(windows, kind)(widget)
         if windows.folded:
             return _WHEN_FOLDED.get(kind, widget.value)
-        for part in (self._controls, self._lists, self._fields):
+        for part in (self._controls, self._lists):
             if hasattr(part, kind):
                 return getattr(part, kind)(widget, windows.layout)
         return getattr(windows, kind)(widget)
@@ -79,7 +75,7 @@ class Context:
     def end_frame(self) -> UiOutput:
         imgui.set_current_context(self._context)
         self._docking.end_frame()
-        self._feeder.end_frame()
+        self._input.end_frame()
         popup, menu = imgui.is_popup_open("", _ANY_POPUP), self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))
@@ -93,7 +89,7 @@ class Context:
         screen = imgui.get_io().display_size
         areas = [(0.0, 0.0, screen.x, screen.y)] if popup else self._windows.areas
         copied = imgui.get_clipboard_text() if copying else None
-        return UiOutput(*triangles(self._textures), areas, keys, copied, self._guides.touch_buttons)
+        return UiOutput(*triangles(self._textures), areas, keys, copied, self._hud.touch_buttons)
 
     def _keep_focus_in(self, menu: Any) -> None:
         focused = self._context.nav_window

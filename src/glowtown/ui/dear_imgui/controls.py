@@ -4,12 +4,11 @@ import math
 from typing import Any
 
 from glowtown.ui.backend import Widget
-from glowtown.ui.dear_imgui.fields import labelled, typed_number
+from glowtown.ui.dear_imgui.hud import gauge
 from glowtown.ui.dear_imgui.layout import Layout, Strip, caption, plain
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
-from glowtown.ui.dear_imgui.painting import gauge
-from glowtown.ui.dear_imgui.theme import ACCENT, COMPACT, INK, QUIET, TEXT, TRACK, Theme, packed
+from glowtown.ui.dear_imgui.theme import ACCENT, AXES, COMPACT, INK, QUIET, TEXT, TRACK, Theme, packed
 
 _WIDEST_TEXT = 440
 _LIT = (imgui.Col_.button, ACCENT), (imgui.Col_.button_hovered, (1, 0.85, 0.52, 1)), (imgui.Col_.text, INK)
@@ -48,7 +47,7 @@ class Controls:
         canvas, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
         imgui.dummy((width, above + height))
         canvas.add_text(self._theme.regular, layout.metrics.text, (left, top), packed(QUIET), widget.label, width)
-        gauge(canvas, left, top + above, width, height, widget.value, ACCENT, TRACK)
+        gauge(canvas, (left, top + above, width, height), widget.value, ACCENT, TRACK)
 
     def button(self, widget: Widget, layout: Layout) -> bool:
         layout.has_controls = True
@@ -82,7 +81,7 @@ class Controls:
         least, most, step = (widget.options[name] for name in ("least", "most", "step"))
         value, span = float(widget.value), most - least
         decimals = min(max(2 - math.floor(math.log10(span or 1)), 0), 9)
-        width, height, radius = labelled(widget, layout), imgui.get_frame_height(), layout.metrics.text * 0.42
+        width, height, radius = _labelled(widget, layout), imgui.get_frame_height(), layout.metrics.text * 0.42
         if widget.id == self._typed_slider:
             return self._slider_as_field(widget, width)
         figure = f"{round(widget.value, 9 if step else decimals + 1):.6g}"
@@ -116,14 +115,51 @@ class Controls:
         if self._field_frames == _FRAMES_TO_FOCUS:
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(width)
-        value = typed_number(f"{widget.id} typed", widget.value, 0)
+        value = _typed_number(f"{widget.id} typed", widget.value, 0)
         self._field_frames = _FRAMES_TO_LET_GO if imgui.is_item_active() else self._field_frames - 1
         if not self._field_frames:
             self._typed_slider = ""
         return value
 
+    def number_field(self, widget: Widget, layout: Layout) -> float:
+        _labelled(widget, layout)
+        return _typed_number(widget.id, widget.value, widget.options["step"] or 0)
+
+    def text_field(self, widget: Widget, layout: Layout) -> str:
+        _labelled(widget, layout)
+        name = caption("", widget.id)
+        if widget.options["focus"]:
+            if imgui.internal.get_active_id() != imgui.get_id(name):
+                imgui.set_keyboard_focus_here()
+            elif typing := imgui.internal.get_input_text_state(imgui.get_id(name)):
+                typing.reload_user_buf_and_move_to_end()
+        # Asking for its history is what keeps the up and down arrows from moving to another widget.
+        flags, hint = imgui.InputTextFlags_.callback_history, plain(widget.options["hint"])
+        return str(imgui.input_text_with_hint(name, hint, widget.value, flags, lambda _: 0)[1])
+
+    def vector_field(self, widget: Widget, layout: Layout) -> tuple[float, ...]:
+        """ImGui's drags are float32, so a number that isn't touched is kept as it came."""
+        numbers, gap = list(widget.value), 3
+        width = max((_labelled(widget, layout) + gap) / len(numbers) - gap, 4)
+        imgui.begin_group()
+        for axis, number in enumerate(widget.value):
+            if axis:
+                imgui.same_line(0, gap)
+            imgui.set_next_item_width(width)
+            name, flags = caption("", f"{widget.id} {axis}"), imgui.SliderFlags_.no_round_to_format
+            shown = round(number, 9 if len(numbers) == 1 else 4) + 0.0
+            changed, new = imgui.drag_float(name, shown, widget.options["speed"], 0, 0, "%.6g", flags)
+            if changed and math.isfinite(new):
+                numbers[axis] = min(max(float(f"{new:.6g}"), -1e9), 1e9)
+            if len(numbers) > 1:
+                (left, top), bottom = imgui.get_item_rect_min(), imgui.get_item_rect_max().y
+                canvas = imgui.get_window_draw_list()
+                canvas.add_rect_filled((left, top + 4), (left + 2, bottom - 4), packed(AXES[axis]))
+        imgui.end_group()
+        return tuple(numbers)
+
     def colour_picker(self, widget: Widget, layout: Layout) -> Any:
-        size, flags = (labelled(widget, layout), imgui.get_frame_height()), imgui.ColorEditFlags_
+        size, flags = (_labelled(widget, layout), imgui.get_frame_height()), imgui.ColorEditFlags_
         name, colour = caption("", widget.id), widget.value
         quiet = flags.no_tooltip | flags.no_drag_drop | flags.no_options
         quiet |= flags.alpha_bar if widget.options["opacity"] else flags.no_alpha
@@ -139,7 +175,7 @@ class Controls:
 
     def dropdown(self, widget: Widget, layout: Layout) -> int | None:
         chosen: int | None = widget.value
-        labelled(widget, layout)
+        _labelled(widget, layout)
         imgui.push_style_var(imgui.StyleVar_.window_padding, (10, 10))
         preview = "" if chosen is None else plain(widget.options["choices"][chosen])
         if imgui.begin_combo(caption("", widget.id), preview):
@@ -152,11 +188,10 @@ class Controls:
         chosen: int | None = widget.value
         rows = min(widget.options["rows"], max(len(widget.options["choices"]), 1))
         padding, gap = layout.metrics.frame_padding[1], layout.metrics.item_spacing[1]
-        size = labelled(widget, layout), rows * imgui.get_text_line_height_with_spacing() - gap + 2 * padding
+        size = _labelled(widget, layout), rows * imgui.get_text_line_height_with_spacing() - gap + 2 * padding
         # Flattened, so that keys and the D-pad go straight to its rows.
-        if imgui.begin_child(
-            caption("", widget.id), size, imgui.ChildFlags_.frame_style | imgui.ChildFlags_.nav_flattened
-        ):
+        flags = imgui.ChildFlags_.frame_style | imgui.ChildFlags_.nav_flattened
+        if imgui.begin_child(caption("", widget.id), size, flags):
             chosen = _choices(widget)
         imgui.end_child()
         return chosen
@@ -213,3 +248,34 @@ def _choices(widget: Widget) -> int | None:
 
 def _any_pressed(keys: tuple[Any, ...]) -> bool:
     return any(map(imgui.is_key_pressed, keys))
+
+
+def _typed_number(name: str, shown: float, step: float) -> float:
+    changed, value = imgui.input_double(caption("", name), shown, step, 10 * step, "%.10g")
+    return float(min(max(value, -1e15), 1e15) if changed and not math.isnan(value) else shown)
+
+
+def _labelled(widget: Widget, layout: Layout) -> float:
+    """Writes a control's label to the left of it, and returns the width that remains."""
+    layout.has_controls = True
+    needed = imgui.calc_text_size(widget.label).x + 10 if widget.label else 0
+    usual = max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text
+    if isinstance(layout, Strip):
+        usual = needed + layout.metrics.text * (4 if widget.kind in ("number_field", "vector_field") else 9)
+    width = layout.place(widget.id, usual)
+    layout.note_field()
+    if needed:
+        # Labels on rows of their own form a column.
+        least = 0 if layout.shares_row else width / 3
+        column = min(max(needed, least), max(width * 0.6, needed * isinstance(layout, Strip))) // 1
+        left, top = imgui.get_cursor_screen_pos()
+        canvas, height = imgui.get_window_draw_list(), imgui.get_frame_height()
+        canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
+        canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(QUIET), widget.label)
+        canvas.pop_clip_rect()
+        hovered = imgui.is_mouse_hovering_rect((left, top), (left + column, top + height))
+        layout.label_is_hovered = hovered and imgui.is_window_hovered()
+        imgui.set_cursor_screen_pos((left + column, top))
+        width -= column
+    imgui.set_next_item_width(width)
+    return width

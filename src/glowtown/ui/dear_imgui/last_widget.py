@@ -17,7 +17,7 @@ class LastWidget:
     def __init__(self, theme: Theme) -> None:
         self._theme = theme
         self.kind = ""
-        self._carried: tuple[str, str] | None = None
+        self._dragged: tuple[str, str] | None = None
         self._released_on_view: tuple[str, str] | None = None
         self._idle_frames = 2
 
@@ -25,13 +25,13 @@ class LastWidget:
         """`covered` is what the interface showed in the frame before."""
         self._idle_frames = 0 if imgui.is_any_item_active() else self._idle_frames + 1
         self._released_on_view = None
-        if self._carried and imgui.is_mouse_released(0):
+        if self._dragged and imgui.is_mouse_released(0):
             (x, y), (width, height) = imgui.get_mouse_pos(), imgui.get_main_viewport().size
             on_panel = any(left <= x < right and top <= y < bottom for left, top, right, bottom in covered)
             if 0 <= x < width and 0 <= y < height and not on_panel:
-                self._released_on_view = self._carried
+                self._released_on_view = self._dragged
         elif not imgui.is_mouse_down(0):
-            self._carried = None
+            self._dragged = None
 
     def is_editing(self, widget: Widget) -> bool:
         # A field that loses the focus to a later widget gives its text a frame late.
@@ -42,12 +42,12 @@ class LastWidget:
         return value if kind == widget.options["wanted"] else None
 
     def is_pointed_at(self, widget: Widget, layout: Layout) -> bool:
-        in_use = self._carried or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        in_use = self._dragged or imgui.is_any_item_active() or imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         return bool(in_use or imgui.is_window_hovered(imgui.HoveredFlags_.child_windows))
 
     def tooltip(self, widget: Widget, layout: Layout) -> None:
         resting = layout.label_is_hovered and imgui.get_current_context().mouse_stationary_timer > _REST_SECONDS
-        if widget.label and not self._carried and (resting or imgui.is_item_hovered(_HOVER)):
+        if widget.label and not self._dragged and (resting or imgui.is_item_hovered(_HOVER)):
             self._theme.push(COMPACT)
             if imgui.begin_tooltip():
                 _wrapped(widget.label)
@@ -94,17 +94,17 @@ class LastWidget:
 
     def drag(self, widget: Widget, layout: Layout) -> None:
         if self.kind in _DRAGGABLE and imgui.is_item_active() and imgui.begin_drag_drop_source():
-            self._carried = widget.options["carried"]
+            self._dragged = widget.options["carried"]
             imgui.set_drag_drop_payload_py_id(_PAYLOAD, 1)
             _wrapped(widget.label)
             imgui.end_drag_drop_source()
 
     def dropped(self, widget: Widget, layout: Layout) -> str | None:
-        if not self._carried or self._carried[0] != widget.options["wanted"] or not imgui.begin_drag_drop_target():
+        if not self._dragged or self._dragged[0] != widget.options["wanted"] or not imgui.begin_drag_drop_target():
             return None
         delivered = imgui.accept_drag_drop_payload_py_id(_PAYLOAD)
         imgui.end_drag_drop_target()
-        return self._carried[1] if delivered else None
+        return self._dragged[1] if delivered else None
 
     def last_box(self, widget: Widget) -> Box | None:
         near, far = imgui.get_item_rect_min(), imgui.get_item_rect_max()

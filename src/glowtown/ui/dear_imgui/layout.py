@@ -45,9 +45,8 @@ class Layout:
             imgui.same_line()
         else:
             self._first, self._room = widget_id, imgui.get_content_region_avail().x
-            self._rows[widget_id] = _Row(
-                imgui.get_cursor_pos_x() - imgui.get_cursor_start_pos().x - imgui.get_scroll_x()
-            )
+            indent = imgui.get_cursor_pos_x() - imgui.get_cursor_start_pos().x - imgui.get_scroll_x()
+            self._rows[widget_id] = _Row(indent)
         row = self._rows[self._first]
         row.widths.append(natural)
         row.stretchy += stretch

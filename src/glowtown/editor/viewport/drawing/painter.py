@@ -17,7 +17,7 @@ from glowtown.editor.viewport.viewport import Viewport
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
-from glowtown.mesh.measure import box_of
+from glowtown.mesh.pose import box_of
 from glowtown.render.frame_block import BLOCK_BYTES, flat_block
 from glowtown.render.passes import Pipelines
 from glowtown.render.post_process import Targets

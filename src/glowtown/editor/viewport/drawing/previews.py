@@ -15,7 +15,7 @@ from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
-from glowtown.mesh.measure import box_of
+from glowtown.mesh.pose import box_of
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import Lens, View
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues

@@ -26,15 +26,15 @@ Ring = Sequence[Vec3]
 
 
 @dataclass(frozen=True)
-class PostProcess:
+class Surface:
     colour: tuple[int, int, int]
     painted: bool = False
     glow: int = 0
 
 
-PAINT = PostProcess((255, 255, 255), painted=True)
-GLASS = PostProcess((58, 84, 110))
-IRON = PostProcess((56, 62, 70))
+PAINT = Surface((255, 255, 255), painted=True)
+GLASS = Surface((58, 84, 110))
+IRON = Surface((56, 62, 70))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,38 +59,38 @@ def oblong(half_width: float, back: float, front: float, y: float, x: float = 0)
 class Modeller:
     def __init__(self) -> None:
         self._corners: list[tuple[Vec3, Vec3, Vec3]] = []
-        self._finishes: list[tuple[int, ...]] = []
+        self._surfaces: list[tuple[int, ...]] = []
 
-    def face(self, corners: Sequence[Vec3], finish: PostProcess, both_sides: bool = False) -> None:
+    def face(self, corners: Sequence[Vec3], surface: Surface, both_sides: bool = False) -> None:
         for second, third in itertools.pairwise(corners[1:]):
             if len({corners[0], second, third}) == 3:
                 self._corners.append((corners[0], second, third))
-                self._finishes.append((*finish.colour, finish.painted, finish.glow))
+                self._surfaces.append((*surface.colour, surface.painted, surface.glow))
         if both_sides:
-            self.face(corners[::-1], finish)
+            self.face(corners[::-1], surface)
 
-    def loft(self, rings: Sequence[Ring], finish: PostProcess, top: PostProcess | None = None) -> None:
+    def loft(self, rings: Sequence[Ring], surface: Surface, top: Surface | None = None) -> None:
         """Joins each ring to the next above it. Without a `top` it is left open."""
         for low, high in itertools.pairwise(rings):
             for this in range(len(low)):
                 following = (this + 1) % len(low)
-                self.face([low[following], high[following], high[this], low[this]], finish)
+                self.face([low[following], high[following], high[this], low[this]], surface)
         if top:
             self.face(rings[-1], top)
 
-    def box(self, size: Vec3, foot: Vec3, finish: PostProcess, top: PostProcess | None = None) -> None:
+    def box(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None) -> None:
         """It has no underside."""
         (width, height, depth), (x, y, z) = size, foot
         rings = [oblong(width / 2, z - depth / 2, z + depth / 2, level, x) for level in (y, y + height)]
-        self.loft(rings, finish, top or finish)
+        self.loft(rings, surface, top or surface)
 
-    def panel(self, left: float, right: float, low: float, high: float, z: float, finish: PostProcess) -> None:
+    def panel(self, left: float, right: float, low: float, high: float, z: float, surface: Surface) -> None:
         """Upright. It faces +Z if `left` is less than `right`, and otherwise -Z."""
-        self.face([(left, low, z), (right, low, z), (right, high, z), (left, high, z)], finish)
+        self.face([(left, low, z), (right, low, z), (right, high, z), (left, high, z)], surface)
 
     def shape(self, leafy: bool = False, smooth: bool = False) -> Shape:
         """A `leafy` one's paint darkens toward the ground. A `smooth` one is shaded as a ball, from fewer vertices."""
-        corners, finishes = np.array(self._corners), np.array(self._finishes)[:, None]
+        corners, surfaces = np.array(self._corners), np.array(self._surfaces)[:, None]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None]
         heights = corners[..., 1:2] / corners[..., 1].max(initial=0.01)
         shade = 1 - 0.3 * (1 - heights)
@@ -101,7 +101,7 @@ class Modeller:
         vertices = np.zeros((len(corners), 3), VERTEX)
         vertices["position"] = corners
         vertices["normal"] = np.rint(127 * normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)))
-        vertices["colour"] = finishes[..., :3] * np.where(leafy * finishes[..., 3:4], shade, 1)
-        vertices["painted"], vertices["glow"] = finishes[..., 3], finishes[..., 4]
+        vertices["colour"] = surfaces[..., :3] * np.where(leafy * surfaces[..., 3:4], shade, 1)
+        vertices["painted"], vertices["glow"] = surfaces[..., 3], surfaces[..., 4]
         distinct, index = np.unique(vertices.ravel().view(f"V{VERTEX.itemsize}"), return_inverse=True)
         return Shape(distinct.view(VERTEX), index.astype(np.uint32).reshape(-1, 3))

@@ -20,7 +20,7 @@ _KEYS = {name: getattr(imgui.Key, key) for name, key in _NAMES.items()}
 _NOWHERE = -imgui.FLT_MAX, -imgui.FLT_MAX
 
 
-class Feeder:
+class InputQueue:
     def __init__(self) -> None:
         self.by_finger = False
         self.by_keys = True

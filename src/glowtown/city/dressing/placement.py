@@ -1,0 +1,368 @@
+"""Decides where dressing stands: lamps and cars by kerbs, plants on open ground, and fittings on shops and roofs.
+
+Each thing follows from the seed and the cells near it, so any part of a map can be dressed alone, in any order.
+"""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
+from glowtown.city.geometry.floors import PARAPET_DROP_METRES, roof_slopes
+from glowtown.city.geometry.ground import PAVED_CELLS
+from glowtown.city.model import DOOR_HEIGHT, CityModel
+from glowtown.city.tables import ALONG, OUTWARD, Opening, Rectangles, Side
+from glowtown.core.arrays import Bools, Floats, Ints, grown
+from glowtown.core.jobs import Job
+from glowtown.core.variety import pick
+from glowtown.level.legend import Paint
+
+MARGIN = 12
+"""In cells. Nothing further away has any say."""
+
+LAMP_ARM_METRES = 1.1
+_LAMP_INSET_METRES = 0.14
+_WIDEST_ROAD_CELLS = 8
+_CAR_HALF_LENGTH, _CAR_INSET_METRES, _BAY_METRES = 2.3, 1.2, 5.4
+_ONE_ROW_METRES, _TWO_ROWS_METRES = 5.5, 8.5  # the narrowest roads that have room for them
+_PARKED_PERCENT = 46
+_BODIES = (Kind.SALOON,) * 3 + (Kind.HATCHBACK,) * 3 + (Kind.VAN,)
+_PAINTWORK = (
+    (214, 62, 52), (242, 240, 232), (58, 116, 196), (244, 194, 62), (186, 194, 202),
+    (70, 164, 156), (236, 130, 58), (150, 196, 226), (150, 186, 96), (242, 240, 232),
+)  # fmt: skip
+
+WOODS_CELLS = 60
+"""How far beyond the map's edge trees reach."""
+CROWN_METRES = np.array([2.9, 1.7, 1.2, 2.1, 1.2])
+"""The radius of each Kind of plant."""
+
+_TREE_SPACING_METRES = 5.5
+_SMALLEST_SCALE = 0.55
+_NEIGHBOURS = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3)])
+_GREENS = ((104, 164, 66), (128, 178, 70), (84, 148, 72), (150, 184, 72), (96, 158, 84), (116, 170, 60))
+_LEAVES = (*_GREENS * 4, (226, 172, 62), (216, 128, 58), (242, 178, 190))
+_NEEDLES = ((58, 122, 84), (70, 136, 86), (54, 112, 90))
+_BROADLEAVES = Kind.OAK, Kind.OAK, Kind.OAK, Kind.LIME, Kind.LIME, Kind.POPLAR
+
+_STREET_CELLS = 3  # a side with a road this near is a front
+_CANVAS = ((206, 58, 54), (44, 132, 104), (52, 104, 176), (232, 152, 44), (140, 56, 92), (40, 146, 164))
+
+_NOTHING = -1
+_ON_DECKS = (Kind.VENT,) * 2 + (Kind.AIR_CONDITIONER,) * 2 + (Kind.SKYLIGHT,) + (_NOTHING,) * 13
+_BY_PARAPETS = (Kind.VENT, Kind.AIR_CONDITIONER) + (_NOTHING,) * 10
+_ON_TERRACES = (Kind.PLANTER,) * 3 + (Kind.AIR_CONDITIONER,) + (_NOTHING,) * 9
+_STACKS = (176, 96, 76), (150, 92, 76), (226, 214, 194)
+_CHIMNEY_HALF_WIDTH = 0.5
+
+
+def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Things]:
+    """What belongs to a rectangle of cells, which may reach beyond the map. Damage makes no difference to it."""
+    placers = place_lamps, place_cars, place_street_trees, place_plants, place_shop_fronts, place_roof_fittings
+    site, parts = Site(city, x, y, width, height), []
+    for done, place in enumerate(placers):
+        yield done / len(placers)
+        parts += place(site)
+    return np.concatenate(parts)
+
+
+class Site:
+    """A rectangle of the map that is being dressed, with enough of its surroundings to decide what goes where.
+
+    Its grids are [y, x], and include the margin. Cells are (n, 2): the map's own x and y.
+    """
+
+    def __init__(self, city: CityModel, x: int, y: int, width: int, height: int) -> None:
+        self.city, self.cell = city, city.level.cell_metres
+        self._corner, self._size = np.array([x, y]), (width, height)
+        rows, columns = np.arange(y - MARGIN, y + height + MARGIN), np.arange(x - MARGIN, x + width + MARGIN)
+        nearest = np.ix_(rows.clip(0, city.surface.shape[0] - 1), columns.clip(0, city.surface.shape[1] - 1))
+        self._nearest = nearest
+        self.beyond: Ints = np.maximum(np.abs(rows[:, None] - nearest[0]), np.abs(columns - nearest[1]))
+        """How many cells outside the map each lies."""
+        surface, on_map = city.surface[nearest], self.beyond == 0
+        self.water: Bools = surface == Paint.WATER  # rivers run on beyond the edge
+        self.road: Bools = (surface == Paint.ROAD) & on_map
+        self.park: Bools = (surface == Paint.PARK) & on_map
+        self.wall: Ints = np.where(on_map, city.ground_wall[nearest], -1)
+        self.building: Ints = np.where(on_map, city.building_at[nearest], -1)
+        self.built: Bools = self.building >= 0
+
+    @cached_property
+    def kept_clear(self) -> Bools:
+        """The marks and the cells round them, and the two cells in front of each door."""
+        paint, walls = self.city.level.paint[self._nearest], self.city.walls
+        marked = (paint == Paint.START) | (paint == Paint.SPAWN)
+        marked |= (self._nearest[0] == self.city.start[1]) & (self._nearest[1] == self.city.start[0])
+        clear = grown(marked & (self.beyond == 0), 1)
+        y, x = np.nonzero(self.wall >= 0)
+        is_door = walls.opening[self.wall[y, x]] == Opening.DOOR
+        y, x = y[is_door], x[is_door]
+        dx, dy = OUTWARD[walls.side[self.wall[y, x]]].T
+        for step in (1, 2):
+            clear[(y + step * dy).clip(0, len(clear) - 1), (x + step * dx).clip(0, clear.shape[1] - 1)] = True
+        return clear
+
+    def cells(self, where: Bools, unless_beyond: tuple[Bools, int] | None = None) -> Ints:
+        """The site's own cells that a grid marks. `unless_beyond` is another grid, and the Side to look at in it."""
+        width, height = self._size
+        chosen = where[MARGIN : MARGIN + height, MARGIN : MARGIN + width]
+        if unless_beyond:
+            left, top = (MARGIN + OUTWARD[unless_beyond[1]]).tolist()
+            chosen = chosen & ~unless_beyond[0][top : top + height, left : left + width]
+        return np.asarray(np.argwhere(chosen)[:, ::-1] + self._corner)
+
+    def read(self, grid: NDArray[Any], cells: Ints) -> NDArray[Any]:
+        """`cells` may have any shape that ends in 2, and may lie in the margin."""
+        local = cells - (self._corner - MARGIN)
+        return np.asarray(grid[local[..., 1], local[..., 0]])
+
+    def pick(self, choices: ArrayLike, purpose: str, cells: Ints) -> Ints:
+        return pick(choices, purpose, self.city.level.seed, cells[:, 0], cells[:, 1])
+
+    def choose(self, options: ArrayLike, purpose: str, cells: Ints) -> NDArray[Any]:
+        table = np.asarray(options)
+        return np.asarray(table[self.pick(len(table), purpose, cells)])
+
+    def middles(self, cells: Ints) -> Floats:
+        return (cells + 0.5) * self.cell
+
+
+def kerbs(site: Site, side: int) -> tuple[Ints, Ints]:
+    """The road cells that have a kerb on one side, and each one's x or y: whichever counts along it."""
+    cells = site.cells(site.road, unless_beyond=(site.road, side))
+    return cells, cells[:, 1 - side % 2]
+
+
+def lamp_spacing(site: Site) -> int:
+    """In cells, along one kerb. It divides by four: the lamps opposite stand half-way, and trees at the quarters."""
+    return 4 * max(round(6 / site.cell), 1)
+
+
+def place_lamps(site: Site) -> list[Things]:
+    parts, spacing = [], lamp_spacing(site)
+    for side in Side:
+        cells, along = kerbs(site, side)
+        cells = cells[along % spacing == side // 2 * spacing // 2]
+        cells = cells[~site.read(site.kept_clear, cells)]
+        # At the end of its cell, a post passes between two awnings.
+        offset = (OUTWARD[side] + ALONG[side]) * (site.cell / 2 - _LAMP_INSET_METRES)
+        parts.append(make_things(Kind.LAMP, site.middles(cells) + offset, turn=facing(side + 2)))
+    return parts
+
+
+def lanterns(city: CityModel, top: int, rows: int) -> Floats:
+    """(n, 2): the x and z of the light of each lamp in a band across the map."""
+    by_side = place_lamps(Site(city, 0, top, city.surface.shape[1], rows))
+    return np.concatenate([by_side[side]["position"][:, ::2] - OUTWARD[side] * LAMP_ARM_METRES for side in Side])
+
+
+def place_cars(site: Site) -> list[Things]:
+    parts = []
+    for side in Side:
+        cells, along = kerbs(site, side)
+        is_bay = along % math.ceil(_BAY_METRES / site.cell) == 0
+        cells = cells[is_bay & (site.pick(100, f"parked {side:d}", cells) < _PARKED_PERCENT)]
+        cells = cells[_has_room_to_park(site, cells, side)]
+        shuffle = (site.pick(5, "shuffle", cells)[:, None] - 2) * 0.1
+        place = site.middles(cells) + OUTWARD[side] * (site.cell / 2 - _CAR_INSET_METRES) + ALONG[side] * shuffle
+        kind, colour = site.choose(_BODIES, "body", cells), site.choose(_PAINTWORK, "paintwork", cells)
+        parts.append(make_things(kind, place, turn=facing(side + 1), colour=colour))
+    return parts
+
+
+def _has_room_to_park(site: Site, cells: Ints, side: int) -> Ints:
+    """Both kerbs must run straight past the car and two cells more, which rules out junctions and their crossings."""
+    covered = math.ceil(_CAR_HALF_LENGTH / site.cell - 0.5)
+    stretch = cells[:, None] + np.arange(-covered - 2, covered + 3)[:, None] * ALONG[side]
+    across = stretch[:, :, None] - np.arange(_WIDEST_ROAD_CELLS + 1)[:, None] * OUTWARD[side]
+    widths = np.logical_and.accumulate(site.read(site.road, across), axis=2).sum(axis=2)
+    width, verge = widths[:, 0], stretch + OUTWARD[side]
+    straight = (widths == width[:, None]).all(axis=1) & ~site.read(site.road | site.water, verge).any(axis=1)
+    in_the_way = site.read(site.kept_clear, stretch[:, 2:-2]).any(axis=1)
+
+    # Both kerbs of a narrow road must agree on which of them it is, so they go by the road's middle.
+    middle = (2 * cells - OUTWARD[side] * (width[:, None] - 1)) * np.abs(OUTWARD[side])
+    is_parking_side = site.pick(2, "parking side", middle) == side // 2
+    wide_enough = width * site.cell >= np.where(is_parking_side, _ONE_ROW_METRES, _TWO_ROWS_METRES)
+    return np.flatnonzero(straight & ~in_the_way & wide_enough & (width <= _WIDEST_ROAD_CELLS))
+
+
+def place_street_trees(site: Site) -> list[Things]:
+    parts, spacing = [], lamp_spacing(site) // 2
+    taken = site.built | site.water | site.park | site.kept_clear | (site.beyond > 0)
+    for side in Side:
+        cells, along = kerbs(site, side)
+        street = np.where(ALONG[side], cells // 40, cells // 6)
+        chosen = (along % spacing == spacing // 2) & (site.pick(100, f"avenue {side % 2}", street) < 55)
+        cells, street = cells[chosen] + OUTWARD[side], street[chosen]
+        # Not on a corner, where people wait to cross.
+        beside = cells[:, None] + np.array([-1, 1])[:, None] * ALONG[side]
+        free = ~site.read(taken, cells) & ~site.read(site.road, beside).any(axis=1)
+        cells, street = cells[free], street[free]
+        place = site.middles(cells) - OUTWARD[side] * (site.cell / 2 - 0.45)
+        parts.append(_plant(site, Kind.LIME, cells, place, site.choose(_LEAVES, "avenue leaves", street), 1.05))
+    return parts
+
+
+def place_plants(site: Site) -> list[Things]:
+    meadow = ~site.park & ~grown(site.road | site.built, PAVED_CELLS)
+    cells = site.cells((site.park | meadow) & ~grown(site.water, 1) & ~site.kept_clear)
+    # Each square of a coarse grid has one cell that may take a tree, and one that may take a bush.
+    step = max(round(_TREE_SPACING_METRES / site.cell), 1)
+    turn = (cells % step) @ np.array([1, step]) - site.pick(step * step, "plot", cells // step)
+    trees, bushes = cells[turn == 0], cells[(turn - 1) % (step * step) == 0]
+    trees = trees[site.pick(1000, "tree", trees) < _trees_in_a_thousand(site, trees)]
+    chance = np.where(site.read(site.park, bushes), 300, 14 * (site.read(site.beyond, bushes) == 0))
+    bushes = bushes[site.pick(1000, "bush", bushes) < chance]
+
+    is_pine = _patches(site, "pines", trees, 14) + site.pick(90, "pine", trees) > 200
+    kind = np.where(is_pine, Kind.PINE, site.choose(_BROADLEAVES, "species", trees))
+    colour = np.where(is_pine[:, None], site.choose(_NEEDLES, "needles", trees), site.choose(_LEAVES, "leaves", trees))
+    shrubs = site.choose((*_GREENS, *_GREENS, (214, 128, 160)), "shrub", bushes)
+    return [
+        _plant(site, kind, trees, _scattered(site, "trunk", trees), colour, 1.1),
+        _plant(site, Kind.BUSH, bushes, _scattered(site, "stem", bushes), shrubs, 1.0),
+    ]
+
+
+def _trees_in_a_thousand(site: Site, cells: Ints) -> Ints:
+    grove, beyond = _patches(site, "grove", cells, 11), site.read(site.beyond, cells)
+    in_parks = (300 + (grove - 80) * 6).clip(300, 800)
+    on_meadow = (8 + (grove - 175) * 8).clip(8, 400)
+    # The woods stand back from the edge, and break up into copses further out.
+    woods = (_patches(site, "woods", cells, 19) * 2 + grove) // 3 - 120 - beyond * 70 // WOODS_CELLS
+    in_woods = (woods * 22).clip(5, 700) * ((beyond > 4) & (beyond < WOODS_CELLS))
+    return np.where(site.read(site.park, cells), in_parks, np.where(beyond > 0, in_woods, on_meadow))
+
+
+def _patches(site: Site, purpose: str, cells: Ints, across: int) -> Ints:
+    """Smooth noise from 0 to 255, whose bumps are so many cells across."""
+    square, within = cells // across, cells % across
+    total = np.zeros(len(cells), np.intp)
+    for corner in ((0, 0), (1, 0), (0, 1), (1, 1)):
+        total += site.pick(256, purpose, square + corner) * np.where(corner, within, across - within).prod(axis=1)
+    return total // (across * across)
+
+
+def _scattered(site: Site, purpose: str, cells: Ints) -> Floats:
+    steps = np.stack(np.divmod(site.pick(81, purpose, cells), 9), axis=1) - 4
+    return np.asarray(site.middles(cells) + steps * (site.cell / 13))
+
+
+def _plant(site: Site, kind: Ints | int, cells: Ints, place: Floats, colour: Ints, largest: float) -> Things:
+    """Each grows only as wide as the nearest building lets it, and is left out if that is too little."""
+    around = cells[:, None] + _NEIGHBOURS
+    gap = np.maximum(np.abs(site.middles(around) - place[:, None]) - site.cell / 2, 0)
+    room = np.sqrt(np.where(site.read(site.built, around), (gap * gap).sum(axis=2), 100).min(axis=1))
+    wide = np.minimum(largest * (0.7 + site.pick(31, "girth", cells) / 100), room / CROWN_METRES[kind])
+    tall = wide * (0.92 + site.pick(25, "height", cells) / 100)
+    scale, turn = np.stack([wide, tall, wide], axis=1), site.pick(256, "twist", cells)
+    return np.asarray(make_things(kind, place, turn=turn, scale=scale, colour=colour)[wide >= _SMALLEST_SCALE])
+
+
+def place_shop_fronts(site: Site) -> list[Things]:
+    city, parts = site.city, []
+    is_plain_shop = np.array([kind.style == "shop" and not kind.kit for kind in city.level.legend.building_types])
+    shop = site.wall >= 0
+    shop[shop] = is_plain_shop[city.buildings.type[site.building[shop]]]
+    for side in Side:
+        cells = site.cells(shop, unless_beyond=(site.built, side))
+        wall, building = site.read(site.wall, cells), site.read(site.building, cells)
+        ahead = cells[:, None] + np.arange(1, _STREET_CELLS + 1)[:, None] * OUTWARD[side]
+        in_sight = ~np.logical_or.accumulate(site.read(site.built, ahead), axis=1)
+        is_front = (site.read(site.road, ahead) & in_sight).any(axis=1)
+        is_door = (city.walls.opening[wall] == Opening.DOOR) & (city.walls.side[wall] == side)
+
+        lot = np.stack([city.buildings.x[building], city.buildings.y[building]], axis=1)
+        things = make_things(
+            np.where(is_door, Kind.SIGN, Kind.AWNING),
+            site.middles(cells) + OUTWARD[side] * (site.cell / 2),
+            DOOR_HEIGHT * city.level.floor_metres,
+            turn=facing(side),
+            scale=(site.cell / 3, city.level.floor_metres / 3, min(site.cell / 3, 1.3)),
+            colour=site.choose(_CANVAS, "canvas", lot),
+            floor=city.walls.floor[wall],
+            wall=wall,
+        )
+        parts.append(things[is_door | (is_front & (site.pick(8, "awnings", lot) > 0))])
+    return parts
+
+
+def place_roof_fittings(site: Site) -> list[Things]:
+    """A cell has one thing at most, which keeps within it."""
+    city, cells = site.city, site.cells(site.built)
+    building = site.read(site.building, cells)
+    top = city.buildings.first_floor[building] + city.buildings.floor_count[building] - 1
+    floor = _highest_over(site, cells, city.buildings.first_floor[building], top)
+    pitched = roof_slopes(city, floor)[1] > 0
+    flat = ~pitched
+    return [_chimneys(site, cells[pitched], floor[pitched]), _on_flats(site, cells[flat], floor[flat], top[flat])]
+
+
+def _outline(table: Rectangles, rows: Ints) -> tuple[Ints, Ints]:
+    """(n, 2) each: the corner and the size."""
+    columns = np.stack([table.x[rows], table.y[rows], table.width[rows], table.height[rows]], axis=1).astype(np.intp)
+    return columns[:, :2], columns[:, 2:]
+
+
+def _highest_over(site: Site, cells: Ints, low: Ints, high: Ints) -> Ints:
+    """Floors only ever shrink with height, so the last that covers a cell is found by halving."""
+    while (low < high).any():
+        middle = (low + high + 1) // 2
+        corner, size = _outline(site.city.floors, middle)
+        covers = ((cells >= corner) & (cells < corner + size)).all(axis=1)
+        low, high = np.where(covers, middle, low), np.where(covers, high, middle - 1)
+    return low
+
+
+def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
+    city, is_top = site.city, floor == top
+    corner, size = _outline(city.floors, floor)
+    within = cells - corner
+    inward = (within == 0).astype(np.intp) - (within == size - 1)
+    inner_width, inner_height = np.maximum(size - 2, 1).T
+    inner_cell, inner_cells = (within[:, 1] - 1) * inner_width + within[:, 0] - 1, inner_width * inner_height
+    is_works = np.array([kind.style == "factory" for kind in city.level.legend.building_types])
+    is_works = is_works[city.buildings.type[city.floors.building[floor]]]
+    is_high = city.floors.storey[floor] > 0
+    rules = (
+        (~is_top, site.choose(_ON_TERRACES, "terrace", cells)),
+        (inward.any(axis=1), site.choose(_BY_PARAPETS, "parapet", cells)),
+        (is_high & (inner_cell == site.pick(inner_cells, "stairs", corner)), Kind.STAIR_HEAD),
+        ((is_high | is_works) & (inner_cell == site.pick(inner_cells * 4 // 3, "tank", corner)), Kind.TANK),
+        (is_works & (within[:, 1] % 3 == 1), Kind.SKYLIGHT),
+    )
+    kind = np.select([rule for rule, _ in rules], [then for _, then in rules], site.choose(_ON_DECKS, "deck", cells))
+    scale = min(site.cell / 3, 1.4)
+    things = make_things(
+        kind,
+        site.middles(cells) + inward * (is_top * 0.45)[:, None],
+        (city.floors.storey[floor] + 1) * city.level.floor_metres - is_top * PARAPET_DROP_METRES,
+        turn=np.where(kind == Kind.SKYLIGHT, 0, site.pick(4, "fitting", cells) * QUARTER_TURN),
+        scale=scale,
+        floor=floor,
+    )
+    return np.asarray(things[kind != _NOTHING])
+
+
+def _chimneys(site: Site, cells: Ints, floor: Ints) -> Things:
+    """One to a roof, or two to a long one."""
+    city = site.city
+    corner, size = _outline(city.floors, floor)
+    within = cells - corner
+    first = np.stack([site.pick(np.maximum(size[:, axis] - 2, 1), f"flue {axis}", corner) for axis in (0, 1)], 1) + 1
+    second = (size.max(axis=1) > 6) & (within == size - 1 - first).all(axis=1)
+    chosen = (within == first).all(axis=1) | second
+    cells, floor, corner, size, within = (column[chosen] for column in (cells, floor, corner, size, within))
+
+    slope, rise = roof_slopes(city, floor)
+    from_eaves = (np.minimum(within, size - 1 - within).min(axis=1) + 0.5) * site.cell
+    # Its foot is where the roof is lowest under it.
+    foot = np.minimum(from_eaves - _CHIMNEY_HALF_WIDTH, slope) * rise / slope
+    height = (city.floors.storey[floor] + 1) * city.level.floor_metres + foot
+    turn, colour = site.pick(2, "stack", corner) * QUARTER_TURN, site.choose(_STACKS, "stack colour", corner)
+    return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor)

@@ -1,0 +1,296 @@
+"""The model of each Kind, at three levels of detail.
+
+Leaves and paintwork take each thing's own colour. What is fixed to buildings is modelled for cells and floors of 3 m.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from glowtown.city.dressing.modelling import (
+    FAR,
+    GLASS,
+    IRON,
+    MIDDLE,
+    NEAR,
+    PAINT,
+    Modeller,
+    Shape,
+    Surface,
+    oblong,
+    ring,
+)
+from glowtown.city.dressing.placement import LAMP_ARM_METRES
+from glowtown.city.dressing.things import Kind
+
+_BARK = Surface((112, 84, 62))
+_Clump = tuple[float, float, float, float, float]
+"""Its middle, its radius and its half height."""
+# As (radius, height), from the underside up.
+_ROUND = (0, -0.85), (0.76, -0.62), (1, 0.02), (0.7, 0.7), (0, 1)
+_ANGULAR = (0, -0.85), (0.97, -0.42), (0.86, 0.52), (0, 1)
+_DIAMOND = (1.2, -0.4), (0, 1.05)
+
+_LANTERN = Surface((255, 214, 150), glow=127)
+_TYRE, _HUB = Surface((36, 36, 40)), Surface((196, 200, 206))
+_HEADLIGHT, _TAIL_LIGHT = Surface((255, 248, 220)), Surface((190, 36, 32))
+_HALF_WIDTH, _SILL, _WHEEL = 0.84, 0.24, 0.35
+
+_CREAM = Surface((250, 244, 230))
+_STEEL, _DULL_STEEL = Surface((214, 218, 222)), Surface((150, 158, 168))
+_STAVES = Surface((166, 118, 82))
+
+
+def _clump(
+    model: Modeller, clump: _Clump, profile: Sequence[tuple[float, float]], sides: int, surface: Surface
+) -> None:
+    x, y, z, radius, half = clump
+    rings = [ring(sides, radius * r, y + half * up, x, z, twist=x + i / 2) for i, (r, up) in enumerate(profile)]
+    model.loft(rings, surface)
+
+
+def _broadleaf(detail: int, whole: _Clump, clumps: Sequence[_Clump], trunk: float) -> Shape:
+    """From near, the crown is its `clumps`, and from further it is one `whole`."""
+    model = Modeller()
+    if detail == NEAR:
+        _clump(model, clumps[0], _ROUND, 6, PAINT)
+        for clump in clumps[1:]:
+            _clump(model, clump, _ANGULAR, 5, PAINT)
+    else:
+        _clump(model, whole, _ANGULAR if detail == MIDDLE else _DIAMOND, 5, PAINT)
+    if trunk and detail != FAR:
+        sides = 5 if detail == NEAR else 3
+        model.loft([ring(sides, trunk, 0), ring(sides, trunk * 0.55, whole[1])], _BARK)
+    return model.shape(leafy=True, smooth=detail == FAR)
+
+
+def oak(detail: int) -> Shape:
+    boughs = (1.45, 3.6, 0.4, 1.4, 1.25), (-1.1, 3.8, 1.05, 1.35, 1.2), (-0.5, 3.5, -1.4, 1.4, 1.2)
+    return _broadleaf(detail, (0, 4.2, 0, 2.7, 2.2), [(0, 4.7, 0, 2.1, 1.9), *boughs], 0.32)
+
+
+def lime(detail: int) -> Shape:
+    clumps = (0, 4.1, 0, 1.55, 1.8), (0.6, 3.2, 0.35, 1.0, 0.9), (-0.65, 3.4, -0.3, 0.98, 0.95)
+    return _broadleaf(detail, (0, 3.9, 0, 1.6, 1.9), clumps, 0.19)
+
+
+def poplar(detail: int) -> Shape:
+    return _broadleaf(detail, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.2)
+
+
+def bush(detail: int) -> Shape:
+    return _broadleaf(detail, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
+
+
+def pine(detail: int) -> Shape:
+    model = Modeller()
+    tiers = (((2.1, 1.3, 4.6), (1.65, 3.1, 6.2), (1.1, 4.9, 7.8)), ((2.1, 1.3, 5.6), (1.4, 3.9, 7.8)), ((2, 1, 7.8),))
+    sides = (7, 5, 4)[detail]
+    for tier, (radius, foot, tip) in enumerate(tiers[detail]):
+        skirt = ring(sides, radius, foot, twist=tier / 2)
+        model.loft([skirt, ring(sides, 0, tip)], PAINT)
+        if detail == NEAR or (detail, tier) == (MIDDLE, 0):
+            model.face(skirt[::-1], PAINT)
+    if detail != FAR:
+        model.loft([ring(4 - detail, 0.26, 0), ring(4 - detail, 0.2, 1.3)], _BARK)
+    return model.shape(leafy=True, smooth=detail == FAR)
+
+
+def planter(detail: int) -> Shape:
+    model = Modeller()
+    if detail != FAR:
+        model.box((1.2, 0.5, 1.2), (0, 0, 0), Surface((176, 116, 84)), top=Surface((84, 64, 50)))
+    _clump(model, (0, 0.95, 0, 0.75, 0.65), _DIAMOND if detail == FAR else _ANGULAR, 5, Surface((98, 156, 70)))
+    return model.shape()
+
+
+def lamp(detail: int) -> Shape:
+    model, arm = Modeller(), LAMP_ARM_METRES
+    sides = 4 if detail == NEAR else 3
+    model.loft([ring(sides, 0.11, 0), ring(sides, 0.06 * (detail != FAR), 4.9)], IRON)
+    if detail != FAR:
+        model.face([(0, 4.5, 0), (0, 4.95, arm), (0, 5.02, arm), (0, 4.7, 0)], IRON, both_sides=True)
+        model.face([(-0.04, 4.7, 0), (-0.04, 5.02, arm), (0.04, 5.02, arm), (0.04, 4.7, 0)], IRON)
+    # The glass shows from above as well, since that is where the camera usually is.
+    globe = [(0, 4.25), (0.3, 4.55), (0.16, 4.86)] if detail != FAR else [(0, 4.2), (0.36, 4.55), (0, 4.9)]
+    sides = 6 if detail == NEAR else 4
+    model.loft([ring(sides, radius, y, z=arm) for radius, y in globe], _LANTERN)
+    if detail != FAR:
+        model.loft([ring(sides, 0.18, 4.84, z=arm), ring(sides, 0, 5.02, z=arm)], IRON)
+    return model.shape()
+
+
+@dataclass(frozen=True)
+class Body:
+    half_length: float
+    waist: float
+    roof: float
+    cabin: tuple[float, float]
+    """Its back and front, at the waist."""
+    top: tuple[float, float]
+    """Likewise, at the roof."""
+    load: float = 0.0
+    """The height of a box behind the cabin."""
+
+
+SALOON = Body(2.05, 0.86, 1.38, (-1.4, 0.9), (-0.9, 0.3))
+HATCHBACK = Body(1.75, 0.9, 1.48, (-1.66, 0.8), (-1.3, 0.25))
+VAN = Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)
+
+
+def car(body: Body, detail: int) -> Shape:
+    model, half, end = Modeller(), _HALF_WIDTH, body.half_length
+    if detail == FAR:
+        roof = oblong(half - 0.1, 0.7 - end, end - 1, body.roof - 0.2)
+        model.loft([oblong(half, -end, end, 0.1), roof], PAINT, PAINT)
+        return model.shape()
+    shoulder = body.waist - 0.16
+    waist = oblong(half - 0.06, 0.08 - end, end - 0.22, body.waist)
+    upright = [oblong(half, -end, end, shoulder)] * (detail == NEAR)
+    model.loft([oblong(half, -end, end, _SILL if detail == NEAR else 0.05), *upright, waist], PAINT, PAINT)
+    model.loft([oblong(half - 0.08, *body.cabin, body.waist), oblong(half - 0.2, *body.top, body.roof)], GLASS, PAINT)
+    if body.load:
+        size = 2 * half, body.load - shoulder, end + 0.35
+        model.box(size, (0, shoulder, (0.35 - end) / 2), Surface((238, 236, 230)))
+    if detail == NEAR:
+        model.box((2 * half - 0.1, _SILL, 2 * end - 0.9), (0, 0.04, 0), _TYRE)  # the dark under it
+        for way in (1, -1):
+            for axle in (0.72 - end, end - 0.75):
+                _wheel(model, way, axle)
+            _pillar(model, way, body)
+            inner, outer = sorted((way * 0.42, way * 0.76))
+            model.panel(inner, outer, shoulder - 0.18, shoulder - 0.02, end + 0.01, _HEADLIGHT)
+            model.panel(outer, inner, shoulder - 0.16, shoulder - 0.02, -end - 0.01, _TAIL_LIGHT)
+            model.panel(-way * half, way * half, _SILL - 0.08, _SILL + 0.13, way * (end + 0.02), IRON)
+    return model.shape()
+
+
+def _pillar(model: Modeller, way: int, body: Body) -> None:
+    """Between the side windows, or behind a van's."""
+    z = body.top[0] + 0.07 if body.load else sum(body.top) / 2
+    low, high = way * (_HALF_WIDTH - 0.07), way * (_HALF_WIDTH - 0.19)
+    foot = [(low, body.waist, z + 0.07), (low, body.waist, z - 0.07)]
+    top = [(high, body.roof, z - 0.07), (high, body.roof, z + 0.07)]
+    model.face((foot + top)[::way], PAINT)
+
+
+def _wheel(model: Modeller, way: int, axle: float) -> None:
+    for sides, radius, out, surface in ((8, _WHEEL, 0.02, _TYRE), (6, _WHEEL / 2, 0.035, _HUB)):
+        disc = [(way * (_HALF_WIDTH + out), _WHEEL - 0.02 + y, axle + z) for y, _, z in ring(sides, radius, 0)]
+        model.face(disc[::-way], surface)
+
+
+def awning(detail: int) -> Shape:
+    """Shop fronts begin at the height of a door's top."""
+    model, half, out, top, lip = Modeller(), 1.38, 1.15, 0.62, 0.14
+    stripes = (7, 5, 1)[detail]
+    for stripe in range(stripes):
+        left, right = (half * (2 * edge / stripes - 1) for edge in (stripe, stripe + 1))
+        surface = _CREAM if stripe % 2 else PAINT
+        model.face([(left, lip, out), (right, lip, out), (right, top, 0), (left, top, 0)], surface)
+        if detail == NEAR:
+            model.panel(left, right, lip - 0.2, lip, out, surface)
+    if detail != FAR:
+        model.face([(-half, top, 0), (half, top, 0), (half, lip, out), (-half, lip, out)], PAINT)
+        for x in (-half, half):
+            model.face([(x, lip, 0), (x, lip, out), (x, top, 0)], PAINT, both_sides=True)
+    return model.shape()
+
+
+def sign(detail: int) -> Shape:
+    """A board over the door, whose letters light up, and a small one that stands out from the wall."""
+    model, letters = Modeller(), Surface((255, 232, 180), glow=56)
+    board = Surface(PAINT.colour, painted=True, glow=32)
+    model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), board)
+    if detail != FAR:
+        for left, width, tall in ((-0.95, 0.3, 0.4), (-0.57, 0.24, 0.26), (-0.25, 0.12, 0.38), (-0.05, 0.26, 0.26)):
+            model.panel(left, left + width, 0.14, 0.14 + tall, 0.215, letters)
+        model.panel(0.4, 0.95, 0.14, 0.4, 0.215, letters)
+        disc = [(1.36, 0.33 + y, 0.62 + z) for y, _, z in ring(6, 0.34, 0)]
+        model.face(disc, letters, both_sides=True)
+        model.face([(1.36, 0.62, 0), (1.36, 0.62, 0.95), (1.36, 0.68, 0.95), (1.36, 0.68, 0)], IRON, both_sides=True)
+    return model.shape()
+
+
+def vent(detail: int) -> Shape:
+    model, sides = Modeller(), 4 if detail == FAR else 6
+    model.loft([ring(sides, 0.26, 0), ring(sides, 0.26, 0.8)], _DULL_STEEL)
+    model.loft([ring(sides, 0.5, 0.72), ring(sides, 0, 1.05)], _STEEL)
+    return model.shape()
+
+
+def air_conditioner(detail: int) -> Shape:
+    model = Modeller()
+    model.box((1.7, 0.85, 1.05), (0, 0, 0), _STEEL)
+    if detail != FAR:
+        for way in (1, -1):
+            model.face(ring(7, 0.35, 0.87, x=way * 0.41), IRON)
+            model.panel(-way * 0.7, way * 0.7, 0.18, 0.66, way * 0.54, _DULL_STEEL)
+    return model.shape()
+
+
+def tank(detail: int) -> Shape:
+    model, sides = Modeller(), (9, 6, 4)[detail]
+    foot = 0 if detail == FAR else 0.9
+    model.loft([ring(sides, 1.05, foot), ring(sides, 1, 2.8)], _STAVES)
+    model.loft([ring(sides, 1.15, 2.75), ring(sides, 0, 3.4)], Surface((104, 112, 122)))
+    if detail != FAR:
+        model.face(ring(sides, 1.05, foot)[::-1], IRON)
+        for x, _, z in ring(4, 0.85, 0, twist=0.5):
+            model.loft([ring(3, 0.1, y, x, z) for y in (0, foot)], IRON)
+    if detail == NEAR:
+        model.loft([ring(sides, 1.06, y) for y in (1.75, 1.87)], IRON)
+    return model.shape()
+
+
+def stair_head(detail: int) -> Shape:
+    model, render, felt = Modeller(), Surface((226, 218, 204)), Surface((132, 136, 146))
+    model.box((2.2, 2.3, 2.6), (0, 0, 0), render, top=felt)
+    if detail != FAR:
+        model.box((2.45, 0.16, 2.85), (0, 2.25, 0), _CREAM, top=felt)
+        model.panel(-0.45, 0.45, 0, 1.95, 1.32, Surface((70, 104, 124)))
+    return model.shape()
+
+
+def skylight(detail: int) -> Shape:
+    model, kerb = Modeller(), 0.25 * (detail != FAR)
+    if kerb:
+        model.box((2.5, kerb, 1.7), (0, 0, 0), _CREAM)
+    model.loft([oblong(1.13, -0.73, 0.73, kerb), oblong(0.8, 0, 0, 0.75)], Surface((122, 172, 204), glow=5))
+    return model.shape()
+
+
+def chimney(detail: int) -> Shape:
+    model = Modeller()
+    model.box((1, 1.9, 0.7), (0, 0, 0), PAINT)
+    if detail != FAR:
+        model.box((1.16, 0.16, 0.86), (0, 1.8, 0), Surface((206, 198, 186)))
+        for x in (-0.25, 0.25):
+            model.loft([ring(4, 0.19, 1.96, x), ring(4, 0.15, 2.35, x)], Surface((204, 116, 76)), IRON)
+    return model.shape()
+
+
+_MODELLERS: dict[Kind, Callable[[int], Shape]] = {
+    Kind.OAK: oak,
+    Kind.LIME: lime,
+    Kind.POPLAR: poplar,
+    Kind.PINE: pine,
+    Kind.BUSH: bush,
+    Kind.LAMP: lamp,
+    Kind.SALOON: partial(car, SALOON),
+    Kind.HATCHBACK: partial(car, HATCHBACK),
+    Kind.VAN: partial(car, VAN),
+    Kind.AWNING: awning,
+    Kind.SIGN: sign,
+    Kind.VENT: vent,
+    Kind.AIR_CONDITIONER: air_conditioner,
+    Kind.TANK: tank,
+    Kind.STAIR_HEAD: stair_head,
+    Kind.SKYLIGHT: skylight,
+    Kind.PLANTER: planter,
+    Kind.CHIMNEY: chimney,
+}
+
+
+def shape_of(kind: Kind, detail: int) -> Shape:
+    return _MODELLERS[kind](detail)
