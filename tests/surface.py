@@ -24,8 +24,8 @@ from glowtown.drivers.bots.finding import BUILT_IN as BOTS
 from glowtown.editor.api import Editor
 from glowtown.level.body import BodySettings
 from glowtown.level.legend import DEFAULT_LEGEND
+from glowtown.level.level import Pin, WallEdit
 from glowtown.level.objects import LightSettings, ModelSettings, PlacedObject
-from glowtown.level.pins import Pin, WallEdit
 from glowtown.level.ponds import PondSettings
 from glowtown.level.project import GameSettings, LevelSettings
 from glowtown.level.sound import SoundSettings

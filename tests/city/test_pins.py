@@ -13,11 +13,10 @@ from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.pins import find_wall, standing_pins
 from glowtown.city.tables import Material, Opening, Side
 from glowtown.level.legend import DEFAULT_LEGEND, FIRST_BUILDING
-from glowtown.level.level import Level
-from glowtown.level.pins import MATERIALS, OPENINGS, Pin, WallEdit
+from glowtown.level.level import MATERIALS, OPENINGS, Level, Pin, WallEdit
 from glowtown.level.project import read_level_settings, write_level_settings
 from glowtown.project.sources import Request, open_source
-from glowtown.publish.levels import publish_levels
+from glowtown.publish.site import publish_levels
 from glowtown.runtime.runtime import load_from
 
 HOUSE = Pin(1, 4, 2, 5, 5)

@@ -13,7 +13,7 @@ from support import ONE_HOUSE, VILLAGE, make_project, save_box, simulate, wait_u
 from glowtown.core.jobs import drain
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
-from glowtown.editor.viewport.drawing.remeshing import finish_draft, mesh_level
+from glowtown.editor.viewport.drawing.live_city import finish_draft, mesh_level
 from glowtown.hosts.events import Button, Pointer
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level

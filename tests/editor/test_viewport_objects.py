@@ -9,8 +9,7 @@ from support import box_obj, files_in, save_box
 
 from glowtown.core.errors import GlowtownError
 from glowtown.core.quat import Quat
-from glowtown.editor.viewport.camera import EditorCamera
-from glowtown.editor.viewport.projector import Projector
+from glowtown.editor.viewport.camera import EditorCamera, Projector
 
 BOX = {"model": "box", "position": [0, 0.5, 0]}
 ROW = [BOX | {"position": [x, 0.5, 0]} for x in (-3, 0, 3)]

@@ -1,8 +1,7 @@
 import pytest
 
 from glowtown import GlowtownError
-from glowtown.level.legend import DEFAULT_LEGEND, BuildingType
-from glowtown.level.legend_file import read_legend
+from glowtown.level.legend import DEFAULT_LEGEND, BuildingType, read_legend
 
 CLEAN = """# Café quarter
 [colours]

@@ -8,9 +8,8 @@ from support import ONE_HOUSE
 
 import glowtown
 from glowtown.api.game import internals
-from glowtown.playtest import level_watching
-from glowtown.playtest.goals import read_goal
-from glowtown.playtest.level_checks import Reach
+from glowtown.playtest import level_checks
+from glowtown.playtest.level_checks import Reachability, read_goal
 from glowtown.sim.bodies.shapes import BodyShapes
 
 BOARD_UP = """
@@ -123,7 +122,7 @@ def test_a_level_with_no_city_is_not_called_sound(tmp_path):
 
 
 def test_every_goal_is_checked_however_many_are_sound_and_too_many_faults_are_owned_up_to(tmp_path, monkeypatch):
-    monkeypatch.setattr(level_watching, "_MOST_FINDINGS", 2)
+    monkeypatch.setattr(level_checks, "_MOST_FINDINGS", 2)
     main = f"for _ = 1, 300 do {goal_at(4, 1)} end" + "".join(f" {goal_at(-9, z)}" for z in range(3))
     findings, doubts = verdicts(tmp_path, main)
     assert len(findings) == 2
@@ -171,7 +170,7 @@ def test_a_trigger_passes_the_check_just_when_a_player_on_the_bank_can_set_it_of
     bank.step(3)
     runtime = internals(bank)
     [row] = runtime.entities.tags.rows["goal"]
-    finding = Reach(runtime.simulation.city, (1.5, 0, 1.5)).goal(read_goal(runtime, row, BodyShapes()), False)
+    finding = Reachability(runtime.simulation.city, (1.5, 0, 1.5)).goal(read_goal(runtime, row, BodyShapes()), False)
     was_taken = bool(coin.get("taken"))
     coin.destroy()
     assert was_taken == (finding is None)

@@ -14,9 +14,8 @@ from glowtown.core.errors import GlowtownError
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import recording_to
 from glowtown.playtest import testing
-from glowtown.playtest.oddness import odd_runs
+from glowtown.playtest.report import change_in_rate, odd_runs, wilson
 from glowtown.playtest.run import Run
-from glowtown.playtest.statistics import change_in_rate, wilson
 from glowtown.project.sources import Request
 from glowtown.publish.contents import other_files
 from glowtown.runtime.runtime import load

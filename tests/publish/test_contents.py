@@ -11,7 +11,7 @@ import glowtown
 from glowtown.project.sources import Request, open_source
 from glowtown.publish import site
 from glowtown.publish.contents import other_files
-from glowtown.publish.models import publish_models
+from glowtown.publish.site import publish_models
 from glowtown.runtime.runtime import load_from
 
 

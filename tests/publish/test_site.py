@@ -16,8 +16,8 @@ from web.browser import fetched_first, plan_of
 from glowtown import GlowtownError
 from glowtown.publish import downloads
 from glowtown.publish.archives import from_npm
-from glowtown.publish.node import node_command
-from glowtown.publish.precompile import precompile
+from glowtown.publish.downloads import node_command
+from glowtown.publish.runtime import precompile
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from web.browser import SIZE
 
 from glowtown.city.damage import damage_walls
 from glowtown.hosts.pictures import ShotOptions, take_picture
-from glowtown.level.cells_file import write_cells
+from glowtown.level.map_file import write_cells
 from glowtown.render.camera.cameras import FollowCamera
 
 SIMULATION = "game._runtime.simulation"
@@ -77,7 +77,7 @@ import numpy as np
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
 from glowtown.core.jobs import drain
-from glowtown.level.cells_file import read_cells
+from glowtown.level.map_file import read_cells
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.sim.simulation import Simulation

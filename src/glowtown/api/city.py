@@ -11,7 +11,7 @@ from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Rectangles, 
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.level.legend import Paint
-from glowtown.level.pins import OPENINGS
+from glowtown.level.level import OPENINGS
 
 H = TypeVar("H")
 Ground: TypeAlias = Literal["ground", "road", "park", "water", "building"]

@@ -11,8 +11,7 @@ from glowtown.city.tables import ALL_SIDES, FULL_HEALTH, Buildings, Floors, Mate
 from glowtown.core.arrays import Bytes
 from glowtown.core.variety import pick
 from glowtown.level.legend import FIRST_BUILDING, BuildingType
-from glowtown.level.level import Level
-from glowtown.level.pins import OPENINGS, Pin
+from glowtown.level.level import OPENINGS, Level, Pin
 
 _GENTLE_SCANS = 2
 

@@ -53,9 +53,8 @@ def playtest(
     from glowtown.playtest.bundle import digest_of, gather
     from glowtown.playtest.comparing import baseline_for, compare
     from glowtown.playtest.folder import REPORT_FILE, Folder
-    from glowtown.playtest.planning import plan, recording_files
     from glowtown.playtest.report import find_report, make_report
-    from glowtown.playtest.testing import PlayTest
+    from glowtown.playtest.testing import PlayTest, plan, recording_files
     from glowtown.playtest.wording import counted, summary
     from glowtown.playtest.writing import copy_replays, load_report, write_report
     from glowtown.project.sources import Request

@@ -72,7 +72,7 @@ def _folder(kind: str) -> str:
 def _publishing() -> str:
     import subprocess
 
-    from glowtown.publish.node import node_command, pip_command
+    from glowtown.publish.downloads import node_command, pip_command
 
     tools = {"Node.js": node_command("node"), "npm": node_command("npm"), "pip": pip_command()}
     said = {name: subprocess.check_output([*command, "--version"], text=True) for name, command in tools.items()}

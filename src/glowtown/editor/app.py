@@ -10,21 +10,46 @@ from pathlib import Path
 from glowtown.api.ui import last_output
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import JobRunner
-from glowtown.editor.app_play import GameView
 from glowtown.editor.document import Document
 from glowtown.editor.panels import Panels
 from glowtown.editor.viewport import Viewport
 from glowtown.editor.viewport.drawing.overlays import Rectangle
 from glowtown.editor.viewport.drawing.painter import ViewPainter
 from glowtown.editor.viewport.gestures import is_held
+from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.gpu.device import Device, Draw, TargetId, is_software
+from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
+from glowtown.hosts.session import PlayOptions, Session
 from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.render.post_process import Targets
 from glowtown.render.quality import QUALITIES
 
 _LONGEST_FRAME_SECONDS = 0.1
 _PANELS_SECONDS = 0.15
 _STOP_KEY = "F5"
+
+
+class GameView:
+    """Plays the level in the 3D view's rectangle."""
+
+    def __init__(self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None) -> None:
+        self.run, self._resources = run, ResourceScope(device)
+        self._targets = Targets(self._resources.device)
+        options = PlayOptions(quality, run.runtime.settings.fixed_camera)
+        self.session = Session(run.runtime, self._resources.device, jobs, options)
+        self.events: list[Event] = []
+        """For the next frame, with the pointer measured across the view."""
+
+    def frame(self, now: float, size: tuple[int, int]) -> TargetId | None:
+        """Its picture, once it has one."""
+        (events, self.events), target = (self.events, []), self._targets.get("game", size, "scene")
+        with self.run.listening():
+            self.session.frame(now, events, size, target)
+        return target if self.session.renderer.ready else None
+
+    def close(self) -> None:
+        self._resources.close()
 
 
 class App:

@@ -7,23 +7,34 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from glowtown.api.ui import Ui, last_input, last_output, set_pace, widget_boxes
-from glowtown.archive import cache_folder
+from glowtown.api.ui import Ui, last_input, last_output, script_ui, set_pace, widget_boxes
+from glowtown.archive import Mount, Overlay, Settings, cache_folder, locate
+from glowtown.archive.overlay import Grafted
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file
+from glowtown.core.files import any_case, atomic_file
+from glowtown.core.watching import FileWatcher
 from glowtown.editor.api import Editor, InternalApi
-from glowtown.editor.api.commands import is_for_typing
+from glowtown.editor.api.commands import Commands, is_for_typing
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
-from glowtown.editor.panels_pace import Pace
-from glowtown.editor.panels_scripts import PanelScripts
 from glowtown.editor.viewport import Viewport
-from glowtown.ui.backend import UiInput
+from glowtown.scripting import Script, ScriptFailure, Scripts
+from glowtown.ui.backend import UiInput, UiOutput
 
 _REFRESH_SECONDS = 0.3
 _FRAMES_TO_END_TYPING = 60
 _OVER_A_DIALOG = ("Save", "Quit")
+LUA_FOLDER = Path(__file__).with_name("lua")
+# Bars come before docks, which share what the bars leave. Of two dialogs, the earlier is shown.
+_BUILT_IN = (
+    "commands", "menus", "bars", "outliner", "object", "paint", "level", "dialogs", "assets", "console", "palette",
+    "files", "prompt",
+)  # fmt: skip
+_OWN_PANELS = any_case("editor/[!.]*.lua")
+_PROMPT = "glowtown/prompt.lua"
+_LONGEST_REST_SECONDS = 0.1
+_FRAMES_TO_SETTLE = 8  # Dear ImGui takes queued presses one frame at a time, and layouts need a few more
 
 
 class Panels:
@@ -39,7 +50,7 @@ class Panels:
             document, viewport, self.ui, edits, log, lambda: self._scripts.failures()
         )
         self.editor = Editor(document, viewport, edits, internal.commands, log, lambda: self._scripts.current)
-        self._scripts: PanelScripts = PanelScripts(document.folder, document.mount, self.ui, self.editor, log)
+        self._scripts: _PanelScripts = _PanelScripts(document.folder, document.mount, self.ui, self.editor, log)
         self._scripts.refresh(internal, internal.commands)
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
@@ -48,7 +59,7 @@ class Panels:
         """For how many more frames they will wait for a field to give up what was typed in it."""
         self._since_refresh = 0.0
         self._free: tuple[float, ...] = (0, 0, *last_input(self.ui).size)
-        self._pace, self._is_editing = Pace(), False
+        self._skipper, self._is_editing = _FrameSkipper(), False
         set_pace(self.ui, self._due)
 
     @property
@@ -155,10 +166,130 @@ class Panels:
             self._log.version,
             self._viewport.playing,
         )
-        return self._pace.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))
+        return self._skipper.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))
 
     def _remembered_layout(self) -> str:
         try:
             return self._layout_file.read_bytes().decode(errors="replace")
         except OSError:
             return ""
+
+
+class _PanelScripts:
+    """Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
+
+    def __init__(self, folder: Path, files: Mount, ui: Ui, editor: object, log: Log) -> None:
+        self._folder, self._ui, self._log = folder, ui, log
+        self._scripts = Scripts(
+            Overlay([files, Grafted(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
+            {"ui": ui, "editor": editor},
+            seed=0,
+            trust_python=lambda path: False,
+            on_failure=lambda failure: log.add(str(failure), "error"),
+            warn=lambda message: log.add(message, "warning"),
+            output=log.add,
+        )
+        self._running: dict[str, Script] = {}
+        self._watcher = FileWatcher()
+        self._frames = 0
+
+    @property
+    def current(self) -> Script | None:
+        return self._scripts.current
+
+    def failures(self) -> list[str]:
+        return [str(failure) for failure in self._scripts.failures if not self._is_stale(failure)]
+
+    def refresh(self, internal: object, commands: Commands) -> None:
+        """Starts new files, reloads saved ones, and drops deleted ones."""
+        paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
+        paths |= {f"{each.parent.name}/{each.name}": each for each in sorted(self._folder.glob(_OWN_PANELS))}
+        for path, file in paths.items():
+            if path not in self._watcher.files:
+                self._watcher.watch(path, file, None)
+        changed = self._watcher.changed()
+        for path, stamp in changed.items():
+            self._watcher.mark_seen(path, stamp)
+            if not stamp and path in self._running:
+                commands.drop(self._running[path])
+                self._running.pop(path).detach()
+        self._scripts.reload_changed()
+        broken = {failure.file for failure in self._scripts.failures}
+        for path in filter(changed.get, paths):
+            if script := self._running.get(path):
+                # A reload can't tell which commands a file no longer makes, so one that makes any starts afresh.
+                if path in broken or not commands.drop(script):
+                    continue
+                script.detach()
+            self._start(path, internal if path.startswith("glowtown/") else None)
+
+    def frame(self) -> None:
+        self._frames += 1
+        self.guarded(lambda: self._scripts.advance(self._frames))
+        for script in list(self._running.values()):
+            try:
+                with script_ui(self._ui):
+                    script.call("on_ui")
+            except ValueError as error:
+                if script.is_running:
+                    script.run(script.stop, ScriptFailure(script.path, None, str(error)))
+        if prompt := self._running.get(_PROMPT):
+            prompt.revive()  # after a line that never finished
+
+    def guarded(self, action: Callable[[], object]) -> None:
+        """For Lua that runs outside any `on_ui`, but within a frame, and so might leave a panel open."""
+        try:
+            with script_ui(self._ui):
+                action()
+        except ValueError as error:
+            self._log.add(str(error), "error")
+
+    def close(self) -> None:
+        self._scripts.close()
+
+    def _start(self, path: str, owner: object) -> None:
+        try:
+            self._running[path] = self._scripts.attach(path, owner)
+            self._running[path].call("on_start")
+        except GlowtownError as error:
+            self._log.add(str(error), "error")
+
+    def _is_stale(self, failure: ScriptFailure) -> bool:
+        """A file's syntax error outlives the file."""
+        return failure.file.lower().startswith("editor/") and not (self._folder / failure.file).exists()
+
+
+class _FrameSkipper:
+    """Spares the panels most frames while the user is busy in the view, and nothing that they show is changing."""
+
+    def __init__(self) -> None:
+        self._seen: object = None
+        self._owed_frames, self._rested = 0, 0.0
+        self._pointer: list[tuple[object, ...]] = []
+        """Where it went during the rest."""
+        self._is_on_panels = False
+
+    def due(self, given: UiInput, shown: UiOutput, state: object, is_busy: bool) -> UiInput | None:
+        """The input for a frame that must be run, or None if the last one will do."""
+        moves = [event for event in given.events if event[0] == "pointer"]
+        if moves:
+            _, x, y = moves[-1]
+            self._is_on_panels = any(
+                left <= x < right and top <= y < bottom for left, top, right, bottom in shown.areas
+            )
+        state = state, given.size, given.scale
+        if (
+            is_busy
+            or self._is_on_panels
+            or shown.keys != "none"
+            or len(moves) < len(given.events)
+            or state != self._seen
+        ):
+            self._seen, self._owed_frames = state, _FRAMES_TO_SETTLE
+        self._owed_frames, self._rested = self._owed_frames - 1, self._rested + given.seconds
+        if self._owed_frames < 0 and self._rested < _LONGEST_REST_SECONDS:
+            self._pointer = moves[-1:] or self._pointer
+            return None
+        given = replace(given, seconds=self._rested, events=[*self._pointer, *given.events])
+        self._pointer, self._rested = [], 0.0
+        return given

@@ -1,10 +1,77 @@
-"""A level: everything that a city is generated from."""
+"""A level: everything that a city is generated from.
 
-from dataclasses import dataclass
+Its pins are edits to buildings and wall pieces. They go by place, since one pixel can renumber every lot.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
 
 from glowtown.core.arrays import Bytes
-from glowtown.level.legend import Legend
-from glowtown.level.pins import Pin
+from glowtown.core.fields import setting, to_table
+from glowtown.core.limits import MAX_CELLS
+from glowtown.level.legend import FLOOR_LIMITS, SIDE_LIMITS, Legend
+from glowtown.level.settings_file import SettingsFile, Values
+
+MATERIALS = ("brick", "plaster", "concrete", "glass", "metal")
+OPENINGS = ("plain", "window", "door")
+_CELLS = (0, MAX_CELLS - 1)
+
+
+@dataclass(frozen=True)
+class WallEdit:
+    x: int = setting(0, "Its cell on the map.", _CELLS)
+    y: int = setting(0, "Its cell on the map.", _CELLS)
+    storey: int = setting(0, "0 on the ground.", (0, FLOOR_LIMITS[1] - 1))
+    opening: str = setting("", "By default, what the generator gives it.", choices=("", *OPENINGS))
+    damage: float = setting(0.0, "The share of its health that it has lost. At 1 it is a hole.", (0, 1))
+    unknown: Values = field(default_factory=dict)
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.x, self.y, self.storey
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A building that keeps its lot, however the paint round it changes."""
+
+    id: int = setting(0, "Tells it from the level's other pins.", (0, 10**9))
+    x: int = setting(0, "Its north-west cell.", _CELLS)
+    y: int = setting(0, "Its north-west cell.", _CELLS)
+    width: int = setting(3, "In cells.", SIDE_LIMITS)
+    height: int = setting(3, "In cells.", SIDE_LIMITS)
+    type: str = setting("", "One of the legend's. By default, that of its paint.")
+    floors: int = setting(0, "0 leaves it to the type and the seed.", (0, FLOOR_LIMITS[1]))
+    material: str = setting("", "By default, one that suits its type.", choices=("", *MATERIALS))
+    walls: tuple[WallEdit, ...] = ()
+    unknown: Values = field(default_factory=dict)
+
+    @property
+    def lot(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
+
+
+def read_pins(file: SettingsFile, entries: Any) -> tuple[Pin, ...]:
+    """A pin whose id is missing or taken is given a new one."""
+    read: list[Values] = []
+    for number, entry in enumerate(file.tables(entries, "pins")):
+        keys = "pins", str(number)
+        walls = file.tables(file.table(entry, *keys).get("walls", []), *keys, "walls")
+        edits = [WallEdit(**file.arguments(wall, WallEdit, *keys, "walls", str(at))) for at, wall in enumerate(walls)]
+        read.append(file.arguments(entry, Pin, *keys, also=("walls",)) | {"walls": tuple(edits)})
+    taken, highest = {0}, max((values.get("id", 0) for values in read), default=0)
+    for values in read:
+        if values.get("id", 0) in taken:
+            values["id"] = highest = highest + 1
+        taken.add(values["id"])
+    return tuple(Pin(**values) for values in read)
+
+
+def pin_values(pin: Pin) -> Values:
+    """What `read_pins` reads."""
+    values = {name: getattr(pin, name) for name in ("id", "x", "y", "width", "height")} | to_table(pin)
+    walls = [{"x": wall.x, "y": wall.y, "storey": wall.storey} | to_table(wall) for wall in pin.walls]
+    return values | ({"walls": walls} if walls else {})
 
 
 @dataclass(frozen=True, eq=False)

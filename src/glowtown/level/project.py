@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 
 from glowtown.core.fields import setting, settings_of, to_table, words_setting
 from glowtown.level.image import MAX_SIDE
-from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import Written, json_bytes
+from glowtown.level.level import Pin, pin_values, read_pins
 from glowtown.level.objects import (
     ModelSettings,
     PlacedObject,
@@ -15,10 +15,8 @@ from glowtown.level.objects import (
     read_object,
     read_objects,
 )
-from glowtown.level.pins import Pin, pin_values, read_pins
 from glowtown.level.ponds import PondSettings, read_ponds
-from glowtown.level.settings_file import Format, Values
-from glowtown.level.toml_file import TomlFile
+from glowtown.level.settings_file import Format, JsonFile, TomlFile, Values
 
 GAME_FILE = "game.toml"
 SCRIPT_SUFFIXES = (".lua", ".py")

@@ -1,5 +1,9 @@
-"""What TOML and JSON files have in common: errors that name the line, versions, and migrations."""
+"""Reads TOML and JSON files of settings, with errors that name the line, versions, and migrations."""
 
+import json
+import re
+import sys
+import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +15,8 @@ from glowtown.core.text import decode_text
 
 Values = dict[str, Any]
 KeyPath = tuple[str, ...]
+_KEY_PART = re.compile(r"""\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))\s*\.?""")
+_TOKEN = re.compile(r'"(?P<key>(?:[^"\\]|\\.)*)"\s*:|"(?:[^"\\]|\\.)*"|[][{},]')
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,8 @@ class Format:
 
 
 class SettingsFile:
+    """What the two kinds of file have in common."""
+
     def __init__(self, data: bytes, name: str) -> None:
         self.name = name
         self.text = decode_text(data)
@@ -129,3 +137,85 @@ class SettingsFile:
         before = self.text
         self.text = before.translate(str.maketrans("\u201c\u201d\u201e\u2018\u2019\u00a0", '"""\'\' ', "\u200b"))
         return self.text != before
+
+
+class TomlFile(SettingsFile):
+    """A hand-written file."""
+
+    def _parse(self) -> Values:
+        try:
+            return tomllib.loads(self.text)
+        except ValueError as error:
+            if self._straighten_quotes():
+                return self._parse()
+            cause, _, where = str(error).partition(" (at ")
+            found = re.match(r"line (\d+)", where)
+            fix = 'Write each line as key = "text" or key = number.'
+            if "overwrite" in cause or "twice" in cause:
+                fix = "Give each key once."
+            line = int(found[1]) if found else sys.maxsize
+            raise self._syntax_error(line, f"this is not valid TOML ({cause}). {fix}") from None
+
+    def _written_keys(self) -> Iterator[tuple[KeyPath, int]]:
+        table: list[str] = []
+        for number, line in enumerate(self.text.split("\n"), 1):
+            if line.lstrip().startswith("["):
+                path = table = _dotted_key(line.strip().lstrip("["))
+            else:
+                path = table + _dotted_key(line)
+            for depth in range(1, len(path) + 1):
+                yield tuple(path[:depth]), number
+
+
+def _dotted_key(text: str) -> list[str]:
+    parts, position = [], 0
+    while found := _KEY_PART.match(text, position):
+        parts.append((found[1] or found[2] or found[3] or "").strip().lower())
+        position = found.end()
+    return parts
+
+
+class JsonFile(SettingsFile):
+    """A file that tools write and people edit."""
+
+    def _parse(self) -> Values:
+        try:
+            values = json.loads(self.text, object_pairs_hook=self._without_repeats)
+        except ValueError as error:
+            if self._straighten_quotes():
+                return self._parse()
+            raise self._syntax_error(
+                getattr(error, "lineno", 1),
+                f"this is not valid JSON ({getattr(error, 'msg', error)}). JSON needs double quotes, a comma "
+                "between entries but none after the last, and no comments.",
+            ) from None
+        if not isinstance(values, dict):
+            raise self._syntax_error(1, 'this must be one JSON object, such as {"version": 1}.')
+        return values
+
+    def _without_repeats(self, pairs: list[tuple[str, Any]]) -> Values:
+        values: Values = {}
+        for key, value in pairs:
+            if key in values:
+                raise self.error((key,), f'"{key}" is given twice. Remove one.')
+            values[key] = value
+        return values
+
+    def _written_keys(self) -> Iterator[tuple[KeyPath, int]]:
+        """A list's items are named by their index, as text."""
+        path: list[str | int] = []
+        line = 1
+        counted_to = 0
+        for token in _TOKEN.finditer(self.text):
+            line += self.text.count("\n", counted_to, token.start())
+            counted_to = token.start()
+            if token[0] in ("{", "["):
+                yield tuple(map(str, path)), line
+                path.append(0 if token[0] == "[" else "")
+            elif token["key"] is not None and path:
+                path[-1] = token["key"].strip().lower()
+                yield tuple(map(str, path)), line
+            elif token[0] in ("}", "]"):
+                del path[-1:]
+            elif token[0] == "," and path and isinstance(path[-1], int):
+                path[-1] += 1

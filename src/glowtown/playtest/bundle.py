@@ -126,5 +126,5 @@ def _refuse_settings_folder(source: Source, output: Path) -> None:
 
 
 def _judging_code() -> list[Path]:
-    names = "goals", "level_checks", "level_watching", "playing", "run", "watching"
+    names = "level_checks", "playing", "run"
     return [Path(__file__).with_name(f"{name}.py") for name in names]

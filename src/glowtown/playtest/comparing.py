@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from glowtown.playtest.report import ERROR_PLACE, Values
-from glowtown.playtest.statistics import change_in_rate
+from glowtown.playtest.report import ERROR_PLACE, Values, change_in_rate
 from glowtown.playtest.wording import place
 
 _COMPARED = ("runs", "wins", "win_rate", "median_seconds", "median_win_seconds")

@@ -13,15 +13,12 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
-from glowtown.level.json_file import JsonFile
 from glowtown.level.legend import Paint
 from glowtown.level.project import GAME_FILE
-from glowtown.level.settings_file import Format
+from glowtown.level.settings_file import Format, JsonFile
 from glowtown.playtest.folder import REPORT_FILE, replay_path
 from glowtown.playtest.level_checks import NOT_CHECKED
-from glowtown.playtest.oddness import odd_runs
 from glowtown.playtest.run import Result, Run
-from glowtown.playtest.statistics import wilson
 
 Values: TypeAlias = dict[str, Any]
 _KIND = "glowtown playtest"
@@ -222,3 +219,63 @@ def _level(name: str, city: CityModel, groups: dict[str, list[Run]]) -> Values:
             for kind, bots in heat.items()
         },
     }
+
+
+# Which runs are worth watching.
+
+_LONG_STUCK_SECONDS = 10
+_FEWEST_TO_JUDGE, _RARE_SHARE = 5, 0.2
+_FENCE_SPREADS, _LEAST_FENCE_SHARE = 3, 0.25
+_RARE = {"won": "a rare win", "lost": "a rare loss", "quit": "quit early"}
+
+
+def plain_faults(run: Run) -> list[str]:
+    """Those that can be told from the run alone."""
+    faults = {
+        "a script failed": bool(run.errors),
+        "the recording no longer fits the game": run.outcome == "diverged",
+        f"stuck for {run.stuck_seconds:.0f} s": run.stuck_seconds >= _LONG_STUCK_SECONDS,
+    }
+    return [fault for fault, is_so in faults.items() if is_so]
+
+
+def odd_runs(runs: Sequence[Run]) -> dict[str, list[str]]:
+    """By name, with the reasons. Each is held against the other runs of its bot."""
+    odd, totals = {run.name: plain_faults(run) for run in runs}, Counter(run.bot for run in runs)
+    alike = defaultdict[tuple[str, str], list[Run]](list)
+    for run in runs:
+        alike[run.bot, run.outcome].append(run)
+    for (bot, outcome), group in alike.items():
+        is_rare = totals[bot] >= _FEWEST_TO_JUDGE and len(group) <= totals[bot] * _RARE_SHARE
+        others_end = (bot, "won") in alike or (bot, "lost") in alike
+        low, middle, high = np.percentile([run.seconds for run in group], [25, 50, 75])
+        fence = max((high - low) * _FENCE_SPREADS, middle * _LEAST_FENCE_SHARE)
+        for run in group:
+            if outcome == "timeout" and (others_end or run.reason):
+                odd[run.name].append("never ended")
+            elif is_rare and outcome in _RARE:
+                odd[run.name].append(_RARE[outcome])
+            if len(group) >= _FEWEST_TO_JUDGE and not low - fence <= run.seconds <= high + fence:
+                odd[run.name].append("unusually short" if run.seconds < middle else "unusually long")
+    return {name: reasons for name, reasons in odd.items() if reasons}
+
+
+# Intervals, all at 95%.
+
+_Z = 1.959964
+
+
+def wilson(wins: int, runs: int) -> tuple[float, float]:
+    """Where the true rate probably lies. Unlike the usual formula, it holds for few runs, and near 0 and 1."""
+    if not runs:
+        return 0.0, 1.0
+    middle = (wins + _Z**2 / 2) / (runs + _Z**2)
+    half = _Z * math.sqrt(wins * (runs - wins) / runs + _Z**2 / 4) / (runs + _Z**2)
+    return (middle - half if wins else 0.0), (middle + half if wins < runs else 1.0)
+
+
+def change_in_rate(before: tuple[int, int], after: tuple[int, int]) -> tuple[float, float]:
+    """Newcombe's interval for the second rate less the first. Each is (wins, runs)."""
+    (old_low, old_high), (new_low, new_high) = wilson(*before), wilson(*after)
+    old, new = (wins / max(runs, 1) for wins, runs in (before, after))
+    return new - old - math.hypot(new - new_low, old_high - old), new - old + math.hypot(new_high - new, old - old_low)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
+from glowtown.level.level import pin_values
 from glowtown.level.objects import object_values
-from glowtown.level.pins import pin_values
 from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES, read_level_settings
 from glowtown.project.module_files import lua_files, python_files
 from glowtown.project.sources import LEVEL_PATHS, Source

@@ -18,12 +18,9 @@ from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest
 from glowtown.core.fields import settings_of
-from glowtown.level.advice import no_buildings
-from glowtown.level.cells_file import is_cells, read_cells
-from glowtown.level.legend import DEFAULT_LEGEND, Legend
-from glowtown.level.legend_file import read_legend
+from glowtown.level.legend import DEFAULT_LEGEND, Legend, read_legend
 from glowtown.level.level import Level
-from glowtown.level.map_file import read_map
+from glowtown.level.map_file import is_cells, no_buildings, read_cells, read_map
 from glowtown.level.project import (
     GAME_FILE,
     SCRIPT_SUFFIXES,

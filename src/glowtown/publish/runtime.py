@@ -1,18 +1,16 @@
 """The part of a site that is the same for every game: Pyodide, NumPy and the engine, trimmed and precompiled."""
 
 import hashlib
-import importlib
 import json
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from glowtown.archive import cache_folder
+from glowtown.core.claims import temporary_folder
 from glowtown.core.files import atomic_file
-from glowtown.publish.archives import from_npm, from_zip, to_zip
-from glowtown.publish.bundles import make_bundle
-from glowtown.publish.downloads import NUMPY, PYODIDE, fetch
-from glowtown.publish.precompile import precompile
+from glowtown.publish.archives import from_npm, from_zip, make_bundle, to_zip
+from glowtown.publish.downloads import NUMPY, PYODIDE, fetch, node_command, run_tool
 
 _ENGINE = Path(__file__).parent.parent
 SITE_PACKAGES = "/lib/python3.14/site-packages/"
@@ -38,8 +36,11 @@ _UNUSED_STDLIB = (
 )  # fmt: skip
 _UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
 _LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/")
+_RECIPE = ("runtime.py", "modules.py", "archives.py", "downloads.py", "precompile.mjs")
+"""The code whose results are cached."""
 
 Files = dict[str, bytes]
+_SCRIPT = Path(__file__).with_name("precompile.mjs")
 
 
 def prepare_runtime(report: Callable[[str], None]) -> Files:
@@ -54,31 +55,14 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
     def engine() -> Files:
         return {"engine.bin": _site_packages(precompile(from_npm(fetch(PYODIDE, cache, report)), sources))}
 
-    recipe, sources = _recipe(), _engine_files()
-    return _cached(cache, "libraries", recipe, libraries) | _cached(cache, "engine", recipe | sources, engine)
+    sources = _engine_files()
+    return cached(cache, "libraries", {}, libraries) | cached(cache, "engine", sources, engine)
 
 
-def prepare_module(name: str, report: Callable[[str], None]) -> Files:
-    """An optional module's bundle, as module.bin, and its licences."""
-    cache, maker = cache_folder() / "runtime", importlib.import_module(f"glowtown.publish.modules.{name}")
-
-    def bundle() -> Files:
-        files: Files = maker.prepare(cache, report)
-        licences = {path: files.pop(path) for path in list(files) if path.startswith("licences/")}
-        return {"module.bin": make_bundle(files), **licences}
-
-    return _cached(cache, name, _recipe() | {name: Path(str(maker.__file__)).read_bytes()}, bundle)
-
-
-def _recipe() -> Files:
-    """The code whose results are cached."""
-    names = "runtime.py", "archives.py", "bundles.py", "downloads.py", "precompile.py", "precompile.mjs"
-    return {name: Path(__file__).with_name(name).read_bytes() for name in names}
-
-
-def _cached(cache: Path, kind: str, inputs: Mapping[str, bytes], make: Callable[[], Files]) -> Files:
+def cached(cache: Path, kind: str, inputs: Files, make: Callable[[], Files]) -> Files:
     """The newest result of each kind is kept. A damaged one fails its zip's checksums, and is made again."""
-    path = cache / f"{kind}-{hashlib.sha256(to_zip(inputs)).hexdigest()[:16]}.zip"
+    recipe = {name: Path(__file__).with_name(name).read_bytes() for name in _RECIPE}
+    path = cache / f"{kind}-{hashlib.sha256(to_zip(recipe | inputs)).hexdigest()[:16]}.zip"
     try:
         return from_zip(path.read_bytes())
     except (OSError, zipfile.BadZipFile):
@@ -129,3 +113,17 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
 
 def _site_packages(files: Files) -> bytes:
     return make_bundle({SITE_PACKAGES + name: data for name, data in files.items()})
+
+
+def precompile(pyodide: Mapping[str, bytes], files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`files`, with each .py replaced by a .pyc that has no docstrings. `pyodide` is its npm package's files.
+
+    The browser starts three times faster from bytecode, which only Pyodide's own Python can make.
+    """
+    with temporary_folder() as folder:
+        for file, data in pyodide.items():
+            (folder / file).write_bytes(data)
+        (folder / "sources.zip").write_bytes(to_zip(files))
+        command = [*node_command("node"), str(_SCRIPT)]
+        run_tool(command, folder, "The web player could not be compiled. Check that Node.js works, or upgrade it.")
+        return from_zip((folder / "compiled.zip").read_bytes())

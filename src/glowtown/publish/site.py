@@ -3,29 +3,42 @@
 Everything that the page loads is named by its content, so no cache can mix two versions of a game.
 """
 
+import contextlib
 import hashlib
 import html
+import io
 import itertools
 import json
+import posixpath
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from glowtown.archive.paths import caseless
+from glowtown.assets.converted import write_converted
+from glowtown.assets.manager import Asset
+from glowtown.assets.published_converter import MODEL_LIST, published_path
+from glowtown.assets.requests import MODEL_SUFFIXES
+from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
 from glowtown.drivers.replay.header import PUBLISHED_BUILD, this_build
-from glowtown.level.project import SCRIPT_SUFFIXES
+from glowtown.level.level import Level
+from glowtown.level.map_file import write_cells
+from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES, GameSettings, write_game_settings, write_level_settings
+from glowtown.mesh.pose import bounds_of
 from glowtown.project.content import PUBLISHED_HASH, content_hash
-from glowtown.publish.bundles import make_bundle, sizes_in
+from glowtown.project.identity import identified
+from glowtown.project.sources import OpenedLevel, level_name
+from glowtown.publish.archives import make_bundle, sizes_in
 from glowtown.publish.contents import check_scripts
 from glowtown.publish.kinds import PICTURE_SUFFIXES, licensed_folder, suffix_of
-from glowtown.publish.levels import publish_levels
-from glowtown.publish.manifest import BACKGROUND, ICON_SIDES, make_icon, make_manifest
-from glowtown.publish.models import publish_models
-from glowtown.publish.needs import modules_of, text_of
-from glowtown.publish.runtime import Files, prepare_module, prepare_runtime
+from glowtown.publish.modules import prepare_module
+from glowtown.publish.runtime import Files, prepare_runtime
 from glowtown.runtime.runtime import Runtime
 
 _WEB = Path(__file__).with_name("web")
@@ -52,12 +65,12 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     source = game.source
     early = {name: decode_text(source.files.read(name)).encode() for name in extras if _is_needed_at_once(name)}
     check_scripts(game, early)
-    levels = publish_levels(game, extras, text_of(early))
+    levels = publish_levels(game, extras, _text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
     first_files |= {PUBLISHED_HASH: content_hash(game).encode(), PUBLISHED_BUILD: this_build().encode()}
     runtime = prepare_runtime(report)
-    seems_used = modules_of(source.game, first_files)
+    seems_used = _modules_of(source.game, first_files)
     modules = {name: prepare_module(name, report) for name in seems_used}
     # A model's texture may also be a picture that a script shows.
     spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and "ui" in modules)}
@@ -84,13 +97,13 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}
-    icons = {side: add("icon.png", make_icon(game.simulation.city.level, side)) for side in ICON_SIDES}
+    icons = {side: add("icon.png", _make_icon(game.simulation.city.level, side)) for side in ICON_SIDES}
 
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
     site |= {name: data for licences in modules.values() for name, data in licences.items()}
     site |= {_licence_path(name): source.files.read(name) for name in extras if licensed_folder(name) is not None}
     site["licences/numpy.txt"] = runtime["numpy.txt"]
-    site["manifest.webmanifest"] = make_manifest(source.game, icons)
+    site["manifest.webmanifest"] = _make_manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
     page |= {"player": player, "icon": icons[max(ICON_SIDES)], "background": BACKGROUND}
     site["index.html"] = _fill("index.html", {key: html.escape(value) for key, value in page.items()})
@@ -135,3 +148,144 @@ def _digest(data: bytes) -> str:
 
 def _fill(template: str, values: dict[str, str]) -> bytes:
     return string.Template((_WEB / template).read_text("utf-8")).substitute(values).encode(errors="replace")
+
+
+# A game's levels for the browser: their settings, pointed at maps that need no decoding.
+
+_OUTSIDE_LEGEND = ".legend.toml"
+
+
+@dataclass(frozen=True)
+class PublishedLevels:
+    files: Files
+    """Their names are hidden, so they can't clash with the project's."""
+    kits: list[Asset]
+
+
+def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLevels:
+    """The first level, and all among `paths` that `load_level` could find. A page can't read a map for itself."""
+    source, first = game.source, game.level_name
+    levels = {first: game.opened}
+    for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
+        name, folder = level_name(path), posixpath.dirname(path).lower()
+        if folder not in ("", "levels") or caseless(name) in map(caseless, levels):
+            continue
+        is_a_map = any(caseless(path) == caseless(opened.settings.map) for opened in levels.values())
+        is_quoted = re.search(rf"""["'/]{re.escape(caseless(name))}(\.\w+)?["']""", caseless(scripts))
+        if is_a_map and not is_quoted:
+            continue
+        if folder:
+            levels[name] = source.open_level(name)[1]
+        elif "load_level" in scripts:
+            # It may be just a picture. If it can't be read as a level, it couldn't on the desktop either.
+            with source.guessing(), contextlib.suppress(GlowtownError):
+                levels[name] = source.open_level(name)[1]
+
+    settings = replace(identified(source), level=f".level/{first}.json", include=(), exclude=(), unknown={})
+    files = {GAME_FILE: write_game_settings(settings)}
+    for name, opened in levels.items():
+        files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)
+    kits = [game.models.load_kits(opened) for opened in levels.values()]
+    return PublishedLevels(files, [asset for kit in kits for pieces in kit.values() for asset in pieces.values()])
+
+
+def _json_first(path: str) -> bool:
+    return not path.lower().endswith(".json")
+
+
+def _level_files(name: str, opened: OpenedLevel, inside: bool) -> Files:
+    """A legend keeps its place, since its kits are named from there."""
+    legend = (opened.settings.legend.replace("\\", "/") if inside else _OUTSIDE_LEGEND) if opened.legend_file else ""
+    cells = f".level/{name}.cells" if opened.settings.map else ""
+    settings = replace(opened.settings, map=cells, legend=legend, unknown={})
+    return {
+        f".level/{name}.json": write_level_settings(settings),
+        **({cells: write_cells(opened.level.paint)} if cells else {}),
+        **({posixpath.normpath(legend): decode_text(opened.legend_file).encode()} if opened.legend_file else {}),
+    }
+
+
+# Converts a game's models, so that the browser needs no importer.
+
+
+@dataclass(frozen=True)
+class PublishedModels:
+    listing: dict[str, bytes]
+    files: dict[str, bytes]
+    """Those that the level shows come first."""
+    sources: set[str]
+    """The project's files that they were made from, by their caseless paths, which the site then has no use for."""
+
+
+def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> PublishedModels:
+    """A model that the level needs must load. Any other among `files` is left out, with a warning, if it doesn't."""
+    models = loaded.models
+    models.manager.require(needed := models.on_show(loaded.simulation.world) + kits)
+    names = [name for name in files if name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)]
+    others = [models.manager.load(models.in_game(name)) for name in names]
+    models.manager.wait(others)
+    imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
+    return PublishedModels(
+        {MODEL_LIST: json.dumps({key: bounds_of(each.model).tolist() for key, each in imported.items()}).encode()},
+        {published_path(key): b"".join(write_converted(each)) for key, each in imported.items()},
+        {caseless(path) for asset in others for path in asset.files.paths},
+    )
+
+
+# Which optional modules a site carries, and a guess at which of them its page should fetch before the first frame.
+
+_SIGNS = {"ui": r"\bui\b|\bon_ui\b", "physics": r'\b(add_)?body\b|\bphysics\b|(?i:"\s*body\s*"\s*:)', "sound": ""}
+_COMMENT_LINE = re.compile(r"^\s*(--(?!\[=*\[)|#).*", re.MULTILINE)
+
+
+def _text_of(files: Mapping[str, bytes]) -> str:
+    """Of the scripts, levels and prefabs among these files, without lines of comment."""
+    texts = (decode_text(data) for name, data in files.items() if name.lower().endswith((*SCRIPT_SUFFIXES, ".json")))
+    return _COMMENT_LINE.sub("", "\n".join(texts))
+
+
+def _modules_of(settings: GameSettings, files: Mapping[str, bytes]) -> dict[str, bool]:
+    """Each module that the game could use, and whether it seems to. A wrong guess costs only a wait."""
+    text = _text_of(files)
+    lua = {"lua": True} if any(name.lower().endswith(".lua") for name in files) else {}
+    wanted = [name for name in _SIGNS if settings.wants(name)]
+    return lua | {name: settings.modules.get(name, bool(re.search(_SIGNS[name], text))) for name in wanted}
+
+
+# How a site shows once it is installed as an app: its manifest, and an icon made from its map.
+
+BACKGROUND = "#11161f"
+ICON_SIDES = (192, 512)
+_ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
+_ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
+# For a game with no map.
+_BLOCKS = np.pad(
+    np.insert(np.insert(np.kron([[6, 7], [8, 3]], np.ones((3, 3), int)), 3, 1, 0), 3, 1, 1), 1, constant_values=1
+)
+
+
+def _make_manifest(game: GameSettings, icons: dict[int, str]) -> bytes:
+    manifest = {
+        "name": game.title,
+        "description": game.description,
+        "start_url": "./",
+        "scope": "./",
+        "display": "fullscreen",
+        "background_color": BACKGROUND,
+        "theme_color": BACKGROUND,
+        "icons": [{"src": path, "sizes": f"{side}x{side}", "type": "image/png"} for side, path in icons.items()],
+    }
+    return json.dumps(manifest, indent=2).encode()
+
+
+def _make_icon(level: Level, side: int) -> bytes:
+    """The middle of the map, in softer colours."""
+    from PIL import Image
+
+    paint = level.paint if level.paint.size else _BLOCKS
+    cells = min(*paint.shape, 64)
+    top, left = ((length - cells) // 2 for length in paint.shape)
+    palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
+    picture, file = Image.fromarray(palette[paint[top : top + cells, left : left + cells]]), io.BytesIO()
+    picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
+    return file.getvalue()

@@ -9,8 +9,7 @@ from urllib.parse import quote, unquote
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.plain_data import plain_copy
-from glowtown.level.json_file import JsonFile
-from glowtown.level.settings_file import Format
+from glowtown.level.settings_file import Format, JsonFile
 from glowtown.runtime.storage_backends import OLDER, StorageBackend
 
 _VALUE_FORMAT = Format()

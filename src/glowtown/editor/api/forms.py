@@ -9,9 +9,9 @@ from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.fields import Field, angles_of, described, rotation_of
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
-from glowtown.level.legend_file import FLOOR_LIMITS
+from glowtown.level.legend import FLOOR_LIMITS
+from glowtown.level.level import MATERIALS, OPENINGS
 from glowtown.level.objects import PARTS
-from glowtown.level.pins import MATERIALS, OPENINGS
 from glowtown.mesh.shapes import SHAPES
 from glowtown.sound.built_in import BUILT_IN
 

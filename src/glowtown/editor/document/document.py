@@ -29,7 +29,7 @@ from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
 from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
-from glowtown.editor.document.disk import Disk, Seen
+from glowtown.editor.document.disk import Disk, Reader, Seen, flatten
 from glowtown.editor.document.fields import checked_value, pose_of, with_field, with_pose, with_setting
 from glowtown.editor.document.game_file import with_first_level, with_import_option
 from glowtown.editor.document.history import History
@@ -37,19 +37,16 @@ from glowtown.editor.document.importing import Importer
 from glowtown.editor.document.opening import find_level, open_project
 from glowtown.editor.document.pictures import MapFile, as_png, blank_png
 from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, flood_fill
-from glowtown.editor.document.reading import Reader, flatten
 from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, WallInfo, ordered_values
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
 from glowtown.editor.document.texturing import write_textured_shape
-from glowtown.level.json_file import JsonFile
 from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
-from glowtown.level.level import Level
+from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
 from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
-from glowtown.level.pins import OPENINGS, Pin, WallEdit
 from glowtown.level.ponds import PondSettings, check_ponds
 from glowtown.level.project import (
     GAME_FILE,
@@ -60,6 +57,7 @@ from glowtown.level.project import (
     read_game_settings,
     read_prefab,
 )
+from glowtown.level.settings_file import JsonFile
 from glowtown.mesh.shapes import SHAPES
 
 WallPlace = tuple[int, int, int]

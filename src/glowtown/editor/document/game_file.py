@@ -5,7 +5,7 @@ from typing import Any
 from glowtown.archive.paths import tidy_path
 from glowtown.core.text import decode_text
 from glowtown.level.project import GAME_FILE
-from glowtown.level.toml_file import TomlFile
+from glowtown.level.settings_file import TomlFile
 
 
 def with_import_option(data: bytes, model: str, field: str, value: Any) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from glowtown.editor.viewport.projector import Pixel
+from glowtown.editor.viewport.camera import Pixel
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.tool_context import ToolContext
 

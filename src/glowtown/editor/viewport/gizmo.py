@@ -1,13 +1,18 @@
-"""The handles of the move, rotate and scale tools: where they are in the picture, and which is under the cursor."""
+"""The handles of the move, rotate and scale tools: where they are in the picture, and what dragging each does."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from glowtown.core.arrays import Floats
-from glowtown.editor.viewport.projector import Pixel, Projector
+from glowtown.core.quat import Quat
+from glowtown.editor.viewport.camera import UP, Pixel, Projector, Ray
+from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on, turned_about
 from glowtown.editor.viewport.sketch import SHADE, WHITE, Rgba, Sketch, faded, looped
+from glowtown.editor.viewport.state import ToolSettings
 
 ARM_PIXELS = 84
 _REACH_PIXELS = 9
@@ -15,6 +20,7 @@ _AXIS_COLOURS: tuple[Rgba, ...] = ((0.96, 0.26, 0.3, 1.0), (0.45, 0.86, 0.22, 1.
 _HOT: Rgba = (1.0, 0.92, 0.3, 1.0)
 _PLANE = np.array([(0.28, 0.28), (0.52, 0.28), (0.52, 0.52), (0.28, 0.52)])
 _TURNS = np.linspace(0, 2 * np.pi, 56, endpoint=False)
+_LEAST_FACTOR = 0.01
 
 
 class Handle(NamedTuple):
@@ -84,3 +90,102 @@ def _gap(pixel: Pixel, ends: Floats) -> float:
     start, along = ends[:, 0], ends[:, 1] - ends[:, 0]
     share = ((pixel - start) * along).sum(axis=1) / np.maximum((along * along).sum(axis=1), 1e-9)
     return float(np.linalg.norm(start + along * share.clip(0, 1)[:, None] - pixel, axis=1).min(initial=np.inf))
+
+
+class Outcome(NamedTuple):
+    poses: Floats
+    summary: str
+
+
+@dataclass(frozen=True, eq=False)
+class Grab:
+    """How things stood when the button went down. A drag gives None while the cursor gives no answer."""
+
+    gizmo: Gizmo
+    handle: Handle
+    pixel: Pixel
+    poses: Floats
+    """The last is the one that snaps."""
+    corners: Floats
+    settings: ToolSettings
+    find_surface: Callable[[Ray], tuple[Floats, Floats] | None]
+    """A point and a normal, on anything but what is being dragged."""
+
+    def follow(self, pixel: Pixel, snap: bool) -> Outcome | None:
+        if self.gizmo.tool == "rotate":
+            return self._rotate(pixel, snap)
+        if self.gizmo.tool == "scale":
+            return self._scale(pixel, snap)
+        return self._slide(pixel, snap) if self.handle.kind == "middle" else self._move(pixel, snap)
+
+    def _move(self, pixel: Pixel, snap: bool) -> Outcome | None:
+        gizmo, free = self.gizmo, np.arange(3) == self.handle.axis
+        normal = axis = gizmo.axes[self.handle.axis]
+        if self.handle.kind == "axis":
+            sight = gizmo.origin - gizmo.projector.eye
+            normal = sight - axis * (sight @ axis)
+            normal = normal / np.linalg.norm(normal)
+        else:
+            free = ~free
+        start, now = (gizmo.projector.ray(at).meet(gizmo.origin, normal) for at in (self.pixel, pixel))
+        if start is None or now is None:
+            return None
+        steps: Floats = gizmo.axes @ (now - start)
+        if snap:
+            base = 0 if self.settings.local_axes else self.poses[-1, :3]
+            steps = _rounded(base + steps, self.settings.snap_metres) - base
+        offset = (steps * free) @ gizmo.axes
+        return Outcome(shifted(self.poses, offset), "Move by {:.2f}, {:.2f}, {:.2f} m".format(*offset.round(2) + 0.0))
+
+    def _slide(self, pixel: Pixel, snap: bool) -> Outcome | None:
+        projector, align = self.gizmo.projector, self.settings.align_to_surface
+        foot = foot_of(self.corners, axes_of(self.poses[-1])[1] if align else UP)
+        surface = self.find_surface(projector.ray(projector.pixels(foot) + pixel - self.pixel))
+        if surface is None:
+            return None
+        poses = stood_on(self.poses, self.corners, *surface, align)
+        poses = snapped_along(poses, surface[1], self.settings.snap_metres) if snap else poses
+        return Outcome(poses, "Move to {:.2f}, {:.2f}, {:.2f}".format(*poses[-1, :3].round(2) + 0.0))
+
+    def _rotate(self, pixel: Pixel, snap: bool) -> Outcome | None:
+        projector, origin, axis = self.gizmo.projector, self.gizmo.origin, self.gizmo.axes[self.handle.axis]
+        sight = projector.ray(self.pixel).direction
+        start, now = (projector.ray(at).meet(origin, axis) for at in (self.pixel, pixel))
+        if abs(sight @ axis) < 0.2 or start is None:
+            # Seen edge on, its near side rolls under the cursor.
+            x, y = projector.view.axes[:2] @ np.cross(axis, -sight)
+            angle = float(np.subtract(pixel, self.pixel) @ (x, -y)) / (ARM_PIXELS * projector.scale)
+        elif now is None:
+            return None
+        else:
+            angle = math.atan2(np.cross(start - origin, now - origin) @ axis, (start - origin) @ (now - origin))
+        degrees = float(_rounded(math.degrees(angle), self.settings.snap_degrees * snap))
+        poses = turned_about(self.poses, origin, Quat.from_axis_angle(axis, degrees))
+        return Outcome(poses, f"Rotate by {degrees + 0.0:.1f} degrees")
+
+    def _scale(self, pixel: Pixel, snap: bool) -> Outcome:
+        gizmo, moved, poses = self.gizmo, np.subtract(pixel, self.pixel), self.poses.copy()
+        if uniform := self.handle.kind == "middle":
+            factor = 2 ** min((moved[0] - moved[1]) / (ARM_PIXELS * gizmo.projector.scale), 10)
+        else:
+            arm = gizmo.shapes()[self.handle][0, 1] - gizmo.projector.pixels(gizmo.origin)
+            factor = 1 + moved @ arm / (arm @ arm)
+        step = self.settings.snap_scale * snap
+        factor = max(1 + float(_rounded(factor - 1, step)), min(step, 1), _LEAST_FACTOR)
+        arms, axis = poses[:, :3] - gizmo.origin, gizmo.axes[self.handle.axis]
+        poses[:, :3] += (factor - 1) * (arms if uniform else np.outer(arms @ axis, axis))
+        # Nothing can be sheared, so each stretches along whichever of its own axes is nearest.
+        own = np.abs(axes_of(poses) @ axis).argmax(axis=1)
+        poses[:, 7:] *= np.where(uniform | (np.arange(3) == own[:, None]), factor, 1)
+        return Outcome(poses, f"Scale by {factor:.2f}")
+
+
+def snapped_along(poses: Floats, normal: Floats, metres: float) -> Floats:
+    """Shifted over a surface until the last is on the grid."""
+    offset, across = _rounded(poses[-1, :3], metres) - poses[-1, :3], int(np.abs(normal).argmax())
+    offset[across] -= offset @ normal / normal[across]
+    return shifted(poses, offset)
+
+
+def _rounded(values: Floats | float, step: float) -> Floats:
+    return np.asarray(np.round(np.divide(values, step)) * step if step > 0 else values)

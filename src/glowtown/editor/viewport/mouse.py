@@ -1,8 +1,8 @@
 """Turns buttons, the cursor and the wheel into gestures and camera moves."""
 
+from glowtown.editor.viewport.camera import Pixel
 from glowtown.editor.viewport.gestures import Fly, Gesture, Orbit, Pan, is_held
 from glowtown.editor.viewport.painting import Stroke, cell_under, draw_brush
-from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.selecting import Press
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.tool_context import ToolContext

@@ -6,8 +6,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.editor.document.raster import Cell
+from glowtown.editor.viewport.camera import UP, Pixel
 from glowtown.editor.viewport.gestures import Gesture, is_held
-from glowtown.editor.viewport.projector import UP, Pixel
 from glowtown.editor.viewport.sketch import WHITE, Sketch, looped
 from glowtown.editor.viewport.tool_context import ToolContext
 

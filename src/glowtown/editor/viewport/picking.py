@@ -8,10 +8,10 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Floats, Ints, vec3
+from glowtown.editor.viewport.camera import UP, Pixel, Projector, Ray
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import axes_of
 from glowtown.editor.viewport.preview_scene import PreviewScene
-from glowtown.editor.viewport.projector import UP, Pixel, Projector, Ray
 from glowtown.editor.viewport.solids import box_entries
 from glowtown.editor.viewport.state import WallPlace
 from glowtown.render.camera.cameras import roofline

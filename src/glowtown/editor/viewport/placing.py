@@ -10,14 +10,14 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.editor.document import Import
 from glowtown.editor.document.texturing import shape_of
+from glowtown.editor.viewport.camera import UP, Pixel, Ray
+from glowtown.editor.viewport.gizmo import snapped_along
 from glowtown.editor.viewport.picking import Hit
 from glowtown.editor.viewport.placeable import Placeable
 from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on
-from glowtown.editor.viewport.projector import UP, Pixel, Ray
 from glowtown.editor.viewport.selecting import commit_poses, tidied
 from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
 from glowtown.editor.viewport.tool_context import ToolContext
-from glowtown.editor.viewport.transforms import snapped_along
 from glowtown.level.project import SCRIPT_SUFFIXES
 
 _PATIENCE_SECONDS = 1.0

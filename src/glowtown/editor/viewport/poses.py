@@ -5,8 +5,7 @@ import numpy as np
 from glowtown.core import poses as one
 from glowtown.core.arrays import Floats
 from glowtown.core.quat import Quat
-from glowtown.editor.viewport.camera import corners_of
-from glowtown.editor.viewport.projector import UP
+from glowtown.editor.viewport.camera import UP, corners_of
 from glowtown.mesh.pose import matrices_of
 
 

@@ -6,14 +6,13 @@ from collections.abc import Sequence, Set
 import numpy as np
 
 from glowtown.core.arrays import Floats
+from glowtown.editor.viewport.camera import Pixel, Ray
 from glowtown.editor.viewport.gestures import Gesture, is_held
-from glowtown.editor.viewport.gizmo import Gizmo, Handle
+from glowtown.editor.viewport.gizmo import Gizmo, Grab, Handle
 from glowtown.editor.viewport.poses import to_local, to_world
-from glowtown.editor.viewport.projector import Pixel, Ray
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
 from glowtown.editor.viewport.tool_context import ToolContext
-from glowtown.editor.viewport.transforms import Grab
 
 _SLOP_PIXELS = 4
 _DECIMALS = (4,) * 3 + (7,) * 4 + (6,) * 3  # so that a level's file isn't full of noise

@@ -4,8 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats
-from glowtown.editor.viewport.camera import corners_of
-from glowtown.editor.viewport.projector import Projector
+from glowtown.editor.viewport.camera import Projector, corners_of
 
 Rgba = tuple[float, float, float, float]
 SELECTED: Rgba = (1.0, 0.62, 0.1, 1.0)

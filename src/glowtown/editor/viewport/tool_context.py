@@ -7,13 +7,12 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints
 from glowtown.editor.document import Document
-from glowtown.editor.viewport.camera import EditorCamera
+from glowtown.editor.viewport.camera import EditorCamera, Pixel, Projector
 from glowtown.editor.viewport.gizmo import Gizmo
 from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.picking import Picker
 from glowtown.editor.viewport.poses import axes_of
 from glowtown.editor.viewport.preview_scene import PreviewScene
-from glowtown.editor.viewport.projector import Pixel, Projector
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from glowtown.core.arrays import Floats, Vec3
 from glowtown.editor.document import Document
 from glowtown.editor.document.catalogue import kind_by_suffix
+from glowtown.editor.viewport.camera import Pixel
 from glowtown.editor.viewport.markers import Markers, wall_faces
 from glowtown.editor.viewport.mouse import Mouse
 from glowtown.editor.viewport.placing import Placing
 from glowtown.editor.viewport.play_session import PlaySession
-from glowtown.editor.viewport.projector import Pixel
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 from glowtown.editor.viewport.thumbnails import Thumbnails

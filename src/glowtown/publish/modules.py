@@ -1,0 +1,97 @@
+"""What a site needs for each optional module, fetched and trimmed for the browser."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from glowtown.core.folders import cache_folder
+from glowtown.publish.archives import from_npm, from_zip, make_bundle
+from glowtown.publish.downloads import Package, fetch
+from glowtown.publish.runtime import SITE_PACKAGES, Files, cached
+
+WASMOON = Package(
+    "wasmoon", "1.16.0", "wasmoon-1.16.0.tgz", "7a07cb6d39af10911fabd50740833477b18b47b6f03148f15218edf474c8af56"
+)
+RAPIER = Package(
+    "@dimforge/rapier3d-compat",
+    "0.21.0",
+    "dimforge-rapier3d-compat-0.21.0.tgz",
+    "e036e2e958b8d314b5731cbae256d3c4e42198cda8a56bf3b25fce983ded05b4",
+)
+# The package's `init` is asynchronous, and a game may first need physics in the middle of a tick. It also decodes a
+# copy of its WebAssembly from base64, which compresses badly and is slow to read.
+_RAPIER_CHANGES = (
+    (rb"async (function \w+\(\w+\)\{if\(void 0!==\w+\)return \w+;)", rb"\1"),
+    (rb"await async function\((\w+),(\w+)\)\{.{0,900}?\}\(await \1,\2\)", rb"instantiate(\1,\2)"),
+    (
+        rb'(function \w+\()\)\{return[^"]{0,80}yield (\w+\(\{module_or_path:)'
+        rb'\w+\.toByteArray\("[^"]+"\)\.buffer\}\)\}\)\)',
+        rb"\1wasm){\2wasm})",
+    ),
+)
+IMGUI = Package(
+    "imgui-bundle",
+    "1.93.0",
+    "imgui_bundle-1.93.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "9bba2f050057752a52b9073a0abe5cfe5e27e5ed53fec5ace07ea3166be4c28c",
+)
+_FONTS = "imgui_bundle/assets/fonts/Roboto/"
+_IMGUI_FILES = (
+    "imgui_bundle/_imgui_bundle.cpython-314-wasm32-emscripten.so",
+    f"{_FONTS}Roboto-Regular.ttf",
+    f"{_FONTS}Roboto-Bold.ttf",
+)
+
+
+def _lua(cache: Path, report: Callable[[str], None]) -> Files:
+    """wasmoon's build of it."""
+    files = from_npm(fetch(WASMOON, cache, report))
+    # Given `exports` and `module`, it fills them in, and leaves the page's globals alone.
+    script = b"const exports = {}, module = {};\n%b\nexport const { LuaWasm } = exports;\n"
+    return {
+        "wasmoon.js": script % files["dist/index.js"],
+        "glue.wasm": files["dist/glue.wasm"],
+        "licences/wasmoon.txt": files["LICENSE"],
+        "licences/lua.txt": Path(__file__).with_name("lua_licence.txt").read_bytes(),
+    }
+
+
+def _physics(cache: Path, report: Callable[[str], None]) -> Files:
+    """Rapier."""
+    files = from_npm(fetch(RAPIER, cache, report))
+    licence, wasm = files["LICENSE"], files["dist/rapier_wasm3d_bg.wasm"]
+    script = files["dist/rapier.cjs"].partition(b"//# sourceMappingURL")[0]
+    for pattern, replacement in _RAPIER_CHANGES:
+        script, changes = re.subn(pattern, replacement, script)
+        assert changes == 1
+    notice = b"// Rapier (Apache-2.0), changed so that init() takes its WebAssembly, and returns when it is ready.\n"
+    return {"rapier.js": notice + script, "rapier.wasm": wasm, "licences/rapier.txt": licence}
+
+
+def _ui(cache: Path, report: Callable[[str], None]) -> Files:
+    """Dear ImGui: imgui-bundle's compiled module and two fonts, and none of its Python."""
+    wheel = from_zip(fetch(IMGUI, cache, report))
+    return {
+        **{SITE_PACKAGES + name: wheel[name] for name in _IMGUI_FILES},
+        f"{SITE_PACKAGES}imgui_bundle/__init__.py": b"from imgui_bundle._imgui_bundle import imgui\n",
+        "licences/imgui-bundle.txt": wheel[f"imgui_bundle-{IMGUI.version}.dist-info/licenses/LICENSE"],
+        "licences/inside-imgui-bundle.txt": Path(__file__).with_name("ui_licences.txt").read_bytes(),
+        "licences/roboto.txt": wheel[f"{_FONTS}LICENSE.txt"],
+    }
+
+
+def _sound(cache: Path, report: Callable[[str], None]) -> Files:
+    """It needs no library: the browser decodes and mixes."""
+    return {}
+
+
+def prepare_module(name: str, report: Callable[[str], None]) -> Files:
+    """Its bundle, as module.bin, and its licences."""
+    cache = cache_folder() / "runtime"
+
+    def bundle() -> Files:
+        files = {"lua": _lua, "physics": _physics, "ui": _ui, "sound": _sound}[name](cache, report)
+        licences = {path: files.pop(path) for path in list(files) if path.startswith("licences/")}
+        return {"module.bin": make_bundle(files), **licences}
+
+    return cached(cache, name, {}, bundle)
