@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 TOWN = Path(__file__).parent.parent / "tests" / "data" / "maps" / "town-256.png"
@@ -37,7 +37,7 @@ def measure(project: Path, pressing: bool, firing: bool) -> str:
     place = {"at": game.player.position, "spread": 45 if pressing else 150, "kind": "runner" if pressing else "walker"}
     horde = game.spawn_horde(AGENTS, **place)
     clients = [internals(glowtown.Game(project, join=server.address)) for _ in range(PLAYERS)]
-    while any(client.link.status for client in clients):
+    while any(client.driver.status for client in clients):
         server.step()
         for client in clients:
             client.tick_unseen([Actions()])

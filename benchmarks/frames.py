@@ -6,9 +6,9 @@ from dataclasses import replace
 from workload import FRAMES, SIZE, TOWN, Figures, hand_in, milliseconds
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.render.camera.cameras import FollowCamera, overview
 from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES

@@ -28,10 +28,10 @@ from workload import (
 )
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.city.damage import blast
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.camera.cameras import FollowCamera
 from glowtown.render.camera.view import Lens, View

@@ -19,9 +19,9 @@ from pathlib import Path
 from workload import peak_megabytes
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.world.actions import IDLE
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND

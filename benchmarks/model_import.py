@@ -26,7 +26,7 @@ def with_assimp(folder: Path) -> Figures:
 def with_glowtown(folder: Path) -> Figures:
     """The peak is the game's and the worker's added, though they don't come at the same moment."""
     import glowtown
-    from glowtown.api.game import internals
+    from glowtown.hosts.game import internals
 
     game = glowtown.Game(TESTS / "data" / "maps" / "village-64.png")
     began = time.perf_counter()
@@ -39,10 +39,10 @@ def with_glowtown(folder: Path) -> Figures:
 def while_playing(folder: Path) -> Figures:
     """The longest turn of a loop that does all of a frame's work but drawing, until the model is on the GPU."""
     import glowtown
-    from glowtown.api.game import internals
     from glowtown.api.model import asset_of
     from glowtown.core.jobs import ThreadPool
     from glowtown.gpu.opengl import OpenGLDevice
+    from glowtown.hosts.game import internals
     from glowtown.render.quality import QUALITIES
     from glowtown.render.renderer import Renderer
 

@@ -12,7 +12,7 @@ import rapier3d as rapier
 from workload import print_table
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.level.legend import Paint
 
 MAPS = Path(__file__).parent.parent / "tests" / "data" / "maps"

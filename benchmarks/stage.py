@@ -9,9 +9,9 @@ from PIL import Image
 from workload import METRO, SIZE, TOWN
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.city.textures import paint_tiles
 from glowtown.core.jobs import drain
+from glowtown.hosts.game import internals
 from glowtown.render.camera.cameras import overview
 from glowtown.render.camera.view import View
 from glowtown.render.daylight import daylight

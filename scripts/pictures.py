@@ -19,11 +19,11 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.core.jobs import ThreadPool
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.publish.preview import open_preview
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -91,7 +91,7 @@ def game() -> Image.Image:
     """Last Light with its own camera and HUD. The horde is brought early, while there is still light."""
     game = glowtown.Game(LAST_LIGHT)
     game.step(2)
-    internals(game).ui._frames.click = "Play"
+    internals(game).ui.click = "Play"
     game.step(8)
     game.player.position = 238.5, 0, 216
     game.spawn_horde(700, at=[(238.5, 0, 182), (204, 0, 212)], spread=12).chase(game.player)
@@ -267,10 +267,10 @@ def phone() -> Image.Image:
             page.wait_for_function(f"glowtown.ticks > {page.evaluate('glowtown.ticks') + ticks}", timeout=300_000)
 
         page.wait_for_function("window.glowtown?.ticks > 10", timeout=300_000)
-        play("from glowtown.api.game import internals; internals(game).ui._frames.click = 'Play'", 10)
+        play("from glowtown.hosts.game import internals; internals(game).ui.click = 'Play'", 10)
         page.touchscreen.tap(600, 200)
         play("game.spawn_horde(60, at=[(170, 0, 316)]).chase(game.player)", 20)
-        play("internals(game).screen.quality = 'high'", 30)
+        play("internals(game).client_script.quality = 'high'", 30)
         return Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
 
 

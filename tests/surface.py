@@ -15,21 +15,20 @@ from typer.testing import CliRunner
 
 import glowtown
 from glowtown.api.client import Client
-from glowtown.api.input import DEFAULT_BINDINGS
 from glowtown.cli import app
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.fields import settings_of
 from glowtown.drivers.bots.api import Bot
 from glowtown.drivers.bots.finding import BUILT_IN as BOTS
 from glowtown.editor.api import Editor
-from glowtown.level.body import BodySettings
+from glowtown.level.components import BodySettings, LightSettings, SoundSettings
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Pin, WallEdit
-from glowtown.level.objects import LightSettings, ModelSettings, PlacedObject
+from glowtown.level.objects import ModelSettings, PlacedObject
 from glowtown.level.ponds import PondSettings
 from glowtown.level.project import GameSettings, LevelSettings
-from glowtown.level.sound import SoundSettings
 from glowtown.mesh.shapes import SHAPES
+from glowtown.runtime.input import DEFAULT_BINDINGS
 from glowtown.scripting.bindings import HOOKS
 from glowtown.scripting.bindings.helpers import HELPERS
 from glowtown.scripting.bindings.members import Property, reachable

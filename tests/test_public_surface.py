@@ -8,7 +8,7 @@ from support import MAPS, VILLAGE, pixels_of
 from surface import public_surface
 
 import glowtown
-from glowtown.api.described import reference_text
+from glowtown.drivers.described import reference_text
 from glowtown.editor.api import Editor
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")

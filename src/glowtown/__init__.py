@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from glowtown import modules
     from glowtown.ai.distances import distance_field
-    from glowtown.api.game import Game
     from glowtown.core.errors import GlowtownError, GlowtownWarning
     from glowtown.core.quat import Quat
     from glowtown.hosts.api import run, screenshot
+    from glowtown.hosts.game import Game
     from glowtown.hosts.server import Server
     from glowtown.scripting import wait
 
@@ -31,7 +31,7 @@ __all__ = [
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {
-    "Game": "api.game",
+    "Game": "hosts.game",
     "GlowtownError": "core.errors",
     "GlowtownWarning": "core.errors",
     "Quat": "core.quat",

@@ -6,7 +6,7 @@ import numpy as np
 from support import save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 # The house covers x from 15 to 33 and z from 12 to 27, and its door faces the road to the south.
 HOUSE = "\n".join(["." * 16] * 4 + [".....HHHHHH....."] * 5 + ["." * 16, "#" * 16] + ["." * 16] * 5)

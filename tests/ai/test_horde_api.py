@@ -11,7 +11,7 @@ from ai.scenes import HOUSE, indoors, play, record_attacks, seal, simulation
 from support import glowtown_json, save_box, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import IDLE
 from glowtown.world.crowd import Blows
 

@@ -15,11 +15,11 @@ from support import ONE_HOUSE, box_obj, files_in, save_box, save_map, wait_until
 
 import glowtown
 from glowtown import archive
-from glowtown.api.game import internals
 from glowtown.api.model import asset_of
 from glowtown.assets.desktop_converter import DesktopConverter, Workers
 from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.core.jobs import drain
+from glowtown.hosts.game import internals
 from glowtown.mesh.pose import bounds_of
 
 

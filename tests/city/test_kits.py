@@ -21,8 +21,8 @@ from support import (
 )
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.city.kits import place_kit
+from glowtown.hosts.game import internals
 from glowtown.mesh.pose import bounds_of, flattened, matrices_of
 from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES

@@ -5,7 +5,6 @@ import random
 import pytest
 from support import make_project
 
-from glowtown.api.ui import widget_boxes
 from glowtown.core.quat import Quat
 from glowtown.editor.api.fields import angles_of, rotation_of
 from glowtown.editor.viewport import Selection, WallPlace
@@ -115,7 +114,7 @@ def test_a_level_with_no_map_can_start_one_and_a_script_can_paint_it(open_editor
 def test_a_sliders_figure_is_typed_in_and_never_jumps(open_editor):
     rig = open_editor()
     rig.tap("Level")
-    _, top, right, bottom = widget_boxes(rig.ui)["Level/Fog"]
+    _, top, right, bottom = rig.ui._frames.widget_boxes()["Level/Fog"]
     rig.click(right - 6, (top + bottom) / 2)
     rig.run()
     assert (rig.document.settings.fog, rig.output.keys) == (0, "text")

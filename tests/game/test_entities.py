@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import ONE_HOUSE, make_project, save_box, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 POINTS = st.tuples(*[st.floats(-20, 20)] * 3)
 

@@ -6,8 +6,8 @@ import pytest
 from support import ROOT, glowtown_cli, pixels_of
 
 import glowtown
-from glowtown.api.game import internals, start_game
 from glowtown.drivers.bots.controller import BotController
+from glowtown.hosts.game import internals, start_game
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
 from glowtown.world.actions import Actions
@@ -63,9 +63,9 @@ def puzzle(game):
     """Left alone, each level comes to rest unsolved. A wrong move loses, and a retry sets the level up again."""
 
     def click(label):
-        game.ui._frames.click = label
+        internals(game).ui.click = label
         game.step(3)
-        return game.ui._frames.buttons
+        return internals(game).ui.buttons
 
     def knock(name, miss=0):
         x, y, _ = game.find(name).position

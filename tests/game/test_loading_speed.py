@@ -6,7 +6,7 @@ import pytest
 from support import make_project, save_box
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 SCRIPT = """
     local seen = {}

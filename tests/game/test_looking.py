@@ -6,7 +6,7 @@ from net.rig import Table, project
 from support import pixels_of
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 MAP = """
     z.........

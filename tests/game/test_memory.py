@@ -8,7 +8,7 @@ from ai.scenes import HOUSE, simulation
 from support import save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 
 def test_levels_that_have_ended_are_freed_even_though_lua_once_held_them(tmp_path):

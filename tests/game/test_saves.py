@@ -10,7 +10,7 @@ import pytest
 from support import ONE_HOUSE, ROOT, make_project, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 FILES = {

@@ -8,7 +8,7 @@ import pytest
 from support import ONE_HOUSE, ROOT, VILLAGE, environment, glowtown_cli, glowtown_json, make_project, save_box, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 
@@ -62,8 +62,8 @@ def test_each_press_is_seen_by_one_tick_and_one_frame_and_bindings_can_change():
     runtime = internals(game)
     for held in ({"jump"}, {"jump"}, set(), set()):
         runtime.tick([Actions(held=frozenset(held))])
-    runtime.run_ui_hooks()
-    runtime.run_ui_hooks()
+    runtime.driver.run_ui()
+    runtime.driver.run_ui()
     assert seen == ["on_tick", "on_tick up", "on_ui", "on_ui up"]
     with pytest.raises(ValueError, match='Did you mean "jump"'):
         game.input.held("jmup")

@@ -7,13 +7,12 @@ import pytest
 from net.rig import Table, project
 
 import glowtown
-from glowtown.api.game import internals, start_game
-from glowtown.api.ui import last_output
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import recording_to
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Button, Pointer, Stick, Touch
+from glowtown.hosts.game import internals, start_game
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
@@ -148,9 +147,9 @@ def test_the_maps_picture_is_kept_until_it_is_left_or_a_building_falls(tmp_path)
 
 def test_three_fingers_walk_fire_and_press_a_button_at_once(play):
     game, player = play('ui.touch_button("throw", "Throw", "bottom_right", {x = 20, y = 20, size = 60})')
-    assert not last_output(player.runtime.ui).batches
+    assert not player.runtime.ui.output.batches
     player.run(touch(1, "start", (100, 300)), touch(1, "move", (100, 260)))
-    assert last_output(player.runtime.ui).batches
+    assert player.runtime.ui.output.batches
     player.run(touch(2, "start", THROW))
     assert [game.input.held(action) for action in ("throw", "fire")] == [True, False]
 
@@ -166,7 +165,7 @@ def test_three_fingers_walk_fire_and_press_a_button_at_once(play):
     assert player.run(touch(2, "start", THROW), touch(2, "end", THROW), frames=1).runtime.input.actions.held == {
         "throw"
     }
-    assert not last_output(player.run(Button("KeyW", True)).runtime.ui).batches
+    assert not player.run(Button("KeyW", True)).runtime.ui.output.batches
 
 
 def test_a_pinch_zooms_and_stops_the_firing(play):

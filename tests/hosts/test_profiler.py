@@ -6,10 +6,10 @@ import pytest
 from hosts.test_hud import Player
 from net.rig import project
 
-from glowtown.api.game import internals, start_game
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.events import Button
+from glowtown.hosts.game import internals, start_game
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
 

@@ -14,11 +14,11 @@ from support import ROOT, files_in
 from typer.testing import CliRunner
 
 import glowtown
-from glowtown.api.game import internals, start_game
 from glowtown.cli import app
 from glowtown.drivers.replay import file
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.editor.document import Document
+from glowtown.hosts.game import internals, start_game
 from glowtown.level.legend import Paint
 from glowtown.project.sources import Request
 from glowtown.publish.site_folder import write_site

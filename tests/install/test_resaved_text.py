@@ -14,9 +14,9 @@ from gltf_samples import import_path
 from support import ROOT, box_obj, make_project
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.drivers.bots.finding import own_bots
 from glowtown.editor.viewport.placeable import Placeable
+from glowtown.hosts.game import internals
 from glowtown.playtest.report import read_report
 
 FROZEN = ROOT / "tests" / "data" / "formats"

@@ -7,7 +7,7 @@ from pathlib import Path
 from support import save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 TEMPLATE = Path(glowtown.__file__).parent / "data" / "templates" / "survival"
@@ -52,7 +52,7 @@ def with_rule(folder, old, new):
 
 
 def click(game, label):
-    frames = internals(game).ui._frames
+    frames = internals(game).ui
     assert label in frames.buttons
     frames.click = label
 

@@ -5,8 +5,8 @@ from last_light.nights import at, click, street
 from net.rig import Table
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.drivers.bots.controller import BotController
+from glowtown.hosts.game import internals
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,7 @@ def phase(table):
 def cut_off(table, client):
     """They dial again once they are put back among the table's clients."""
     table.clients.remove(client)
-    internals(client).link.connection._connection.close()
+    internals(client).driver.connection._connection.close()
     table.step(2)
 
 
@@ -55,7 +55,7 @@ def fell_the_first(table):
 
 def test_a_friend_helps_you_up_and_shares_supplies_but_cannot_restart_the_night(table):
     first, second = fell_the_first(table)
-    internals(table.clients[1]).screen.outbox.append(("start", '"level"'))
+    internals(table.clients[1]).client_script.outbox.append(("start", '"level"'))
     second.position = at(2, 8)
     table.step(8)
     second.position = first.position
@@ -89,7 +89,7 @@ def test_one_who_was_away_as_the_night_began_gets_its_camera(table):
     press(table, ada, "Play")
     table.clients.append(bo)
     table.until(lambda: table.names() == ["Ada", "Bo"])
-    first, second = internals(table.game).party.seats
+    first, second = internals(table.game).players.seats
     assert second.camera.distance == first.camera.distance
 
 
@@ -99,7 +99,7 @@ def test_settings_stay_open_when_a_friend_starts_the_night(table):
     press(table, ada, "Play")
     press(table, bo, "Back")
     table.step(1, {bo: {"held": frozenset({"pause"})}})
-    assert "Resume" in internals(bo).ui._frames.buttons
+    assert "Resume" in internals(bo).ui.buttons
 
 
 def test_a_bot_can_join_in_the_middle_of_a_night_and_has_its_kit_at_once(table):

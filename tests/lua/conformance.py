@@ -67,7 +67,7 @@ class Thing:
         self._state["script"].call("on_damage", amount)
 
     def destroy(self) -> None:
-        self._world.scripts.detach(self._state["script"])
+        self._state["script"].detach()
 
 
 @dataclass(frozen=True)
@@ -512,7 +512,7 @@ def callbacks_wait_and_end_with_their_script():
         world.callbacks[0](1)
         world.step()
         world.callbacks[0](2)
-        world.scripts.detach(script)
+        script.detach()
         world.callbacks[0](3)
         world.step()
         same(world.printed, ["1", "woke", "2"])

@@ -15,8 +15,8 @@ from playtest.games import RACE, make_game, report_of
 from support import ONE_HOUSE, ROOT, box_obj, make_project, pixels_of
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 SOUND = ROOT / "src" / "glowtown" / "data" / "templates" / "survival" / "assets" / "sounds" / "beep.ogg"
@@ -64,7 +64,7 @@ def interface(given, *buttons, is_whole=True):
         wrapper = 'local drawn = on_ui; function on_ui() drawn(); game.share("drawn", true) end'
         game = play({"scripts/main.lua": f"{given}\n{script}\n{wrapper}"})
         assert game.shared("drawn")
-        assert list(internals(game).ui._frames.buttons) == list(buttons)
+        assert list(internals(game).ui.buttons) == list(buttons)
 
     return case
 
@@ -138,7 +138,7 @@ def console(rig, text):
 def client_script(text):
     main = 'game.share("health", 50); function on_message(name) game.share("heard", name) end'
     game = play({"scripts/client.lua": text, "scripts/main.lua": main})
-    internals(game).ui._frames.click = "Ready"
+    internals(game).ui.click = "Ready"
     game.step(3)
     assert game.shared("heard") == "ready"
 

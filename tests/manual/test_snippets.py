@@ -12,7 +12,7 @@ from manual.snippets import SNIPPETS
 from manual.terminal import BRIEFLY, Terminal
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 # These follow on from each other, so the tests below run them in order.
 TUTORIAL = [name for name in SNIPPETS if name.startswith("tutorial: ")]
@@ -62,7 +62,7 @@ def test_the_tutorial_makes_a_game_that_can_be_won_lost_and_played_again(termina
         coin.destroy()
     game.step(2)
     assert game.paused
-    internals(game).ui._frames.click = "Play again"
+    internals(game).ui.click = "Play again"
     game.step(2)
     assert (game.paused, len(game.tagged("goal"))) == (False, 3)
 

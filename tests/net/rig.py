@@ -14,7 +14,7 @@ import time
 from support import ONE_HOUSE, environment, make_project
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.modules import MemoryTransport
 from glowtown.net import wire
 from glowtown.net.city_sync import city_hash
@@ -36,10 +36,10 @@ class Table:
 
     def join(self, name="", source=None, net=None, **options):
         game = glowtown.Game(source or self.source, net=net or self.net, join=self.server.address, name=name, **options)
-        internals(game).link.connection._clock = lambda: self.now
+        internals(game).driver.connection._clock = lambda: self.now
         self.clients.append(game)
         try:
-            self.until(lambda: not internals(game).link.status)
+            self.until(lambda: not internals(game).driver.status)
         except glowtown.GlowtownError:
             self.clients.remove(game)
             raise
@@ -119,7 +119,7 @@ def city_of(game):
 
 
 def content_of(source):
-    return content_hash(internals(glowtown.Game(source)))
+    return content_hash((runtime := internals(glowtown.Game(source))).source, runtime.opened.level)
 
 
 @contextlib.contextmanager

@@ -5,13 +5,13 @@ import gc
 import pytest
 from net.rig import Table, content_of, project
 
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 
 def crash(table, game):
     """Its connection and its files close, and it says no goodbye."""
     table.clients.remove(game)
-    internals(game).link.connection._connection.close()
+    internals(game).driver.connection._connection.close()
     table.step(3)
 
 
@@ -81,7 +81,7 @@ def test_a_horde_is_after_the_same_player_when_they_have_another_seat(tmp_path):
 
 def test_a_client_script_starts_afresh_only_if_the_server_has_forgotten_it(tmp_path, capsys):
     table = Table(project(tmp_path, client="function on_start() print('started') end"))
-    line = internals(table.join("")).link.connection
+    line = internals(table.join("")).driver.connection
     for visits, token in ((2, line.token), (3, "from before a restart")):
         line.token = token
         line._connection.close()

@@ -13,7 +13,7 @@ from support import ROOT, VILLAGE, glowtown_cli, glowtown_json, save_box, save_m
 
 import glowtown
 from glowtown import GlowtownError
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.net import wire
 from glowtown.world.actions import IDLE, Actions
 
@@ -202,7 +202,7 @@ def test_whatever_a_trusting_script_does_with_a_message_the_other_players_stay(t
         table.step(3)
         eve.send(wire.goodbye(""))
     table.step(3)
-    assert table.names() == ["Ada"] and not internals(ada).link.status
+    assert table.names() == ["Ada"] and not internals(ada).driver.status
 
 
 def test_a_client_that_stops_reading_is_sent_little_and_then_dropped(table):
@@ -337,7 +337,7 @@ def test_a_server_can_name_no_file_outside_the_game_and_call_nothing_but_widgets
 
     for name in (str(secret), "../secret.obj", secret.as_uri()):
         with pytest.warns(glowtown.GlowtownWarning, match="not allowed"):
-            client = tell("looks", {"1": [name, False, None, None, ["it"], []]})
+            client = tell("looks", {"1": [{"model": name, "name": "it"}, None]})
             internals(client).models.manager.wait(internals(client).models.on_show(internals(client).simulation.world))
         assert client.find("it").model.state == "failed"
     with pytest.warns(glowtown.GlowtownWarning, match="not allowed"):
@@ -359,7 +359,7 @@ def test_a_client_gives_up_on_a_server_that_stays_away(table):
 
 def test_a_client_that_was_too_busy_to_say_hello_in_time_dials_again(table):
     game = glowtown.Game(table.source, net=Slow(table, 2), join=table.server.address, name="Bob")
-    internals(game).link.connection._clock = lambda: table.now
+    internals(game).driver.connection._clock = lambda: table.now
     game.step()
     table.step(330)
     table.clients.append(game)

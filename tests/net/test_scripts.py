@@ -8,8 +8,7 @@ from net.rig import Table, project
 from support import ROOT, make_project
 
 import glowtown
-from glowtown.api.game import internals
-from glowtown.api.ui import run_shown
+from glowtown.hosts.game import internals
 from glowtown.ui.backend import UiInput, UiOutput
 
 MAIN = """
@@ -55,7 +54,7 @@ def use(table, client, **answers):
     runtime = internals(client)
     (hand := runtime.backends.ui).answers |= {label.replace("_", " "): answer for label, answer in answers.items()}
     for _ in range(3):
-        run_shown(runtime.ui, UiInput(size=(640, 480)), runtime.run_ui_hooks)
+        runtime.ui.show(UiInput(size=(640, 480)), runtime.driver.run_ui)
         table.step(3)
     return hand.labels
 
@@ -76,8 +75,8 @@ def test_messages_and_values_go_both_ways_the_same_alone_and_served(tmp_path, ca
     bob = table.join("Bob")
     table.step(5)
     assert printed(capsys) == ["joined 2 false 2", "server got 24 2", "client 1 all 25", "client 2 all 25"]
-    assert list(internals(bob).party.seats[0].values) == []
-    internals(bob).link.connection._connection.close()
+    assert list(internals(bob).players.seats[0].values) == []
+    internals(bob).driver.connection._connection.close()
     table.step(3)
     assert printed(capsys) == ["left Bob false 1"]
     table.step(30)
@@ -168,8 +167,8 @@ def test_on_ui_is_personal_and_takes_only_answers_that_a_widget_could_give(tmp_p
     use(table, bob)
     runtime = internals(bob)
     runtime.backends.ui.answers = {"pick": 0, "level": 2.0}
-    run_shown(runtime.ui, UiInput(), runtime.run_ui_hooks)
-    said = runtime.link.interface.take_answers()
+    runtime.ui.show(UiInput(), runtime.driver.run_ui)
+    said = runtime.driver.interface.take_answers()
     assert len(said["once"]) == 2
     for wild in ("x", [1], {}, 10**400, 7, -1):
         table.server._host._visits[1].answers.take(said | {"once": dict.fromkeys(said["once"], wild)})

@@ -8,7 +8,7 @@ from net.rig import Slow, Table, city_of, project
 from support import ROOT, TOWN, VILLAGE, save_box, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
 
 
@@ -22,7 +22,7 @@ def looks(game):
     for row in entities.rows():
         model = visuals.model_of(row) and visuals.model_of(row).request.path
         parts = visuals.playbacks.get(row), entities.lights.get(row), entities.names.of_row.get(row)
-        found[entities.ids.item(row)] = model, visuals.is_hidden(row), *parts, entities.tags.of_row.get(row)
+        found[entities.ids.item(row)] = model, entities.get(row, "look").visible, *parts, entities.tags.of_row.get(row)
     return found
 
 
@@ -115,12 +115,12 @@ def test_each_player_may_have_their_own_camera(tmp_path):
 
 def test_sounds_are_played_once_and_a_late_player_hears_only_loops_and_music(tmp_path):
     def playing(game):
-        director = internals(game).sound._director
+        director = internals(game).sound.director
         return director._music and director._music.name, [(cue.name, cue.position) for cue in director._effects]
 
     table, heard = Table(project(tmp_path)), []
     game, early = table.game, table.join()
-    director = internals(early).sound._director
+    director = internals(early).sound.director
     director._check = lambda cue: heard.append(cue.name)
     game.sound.music("theme")
     game.sound.play("click")
@@ -148,7 +148,7 @@ def test_only_nearby_agents_are_sent_and_they_are_close_to_the_truth():
     near.nearest((x, 0, z)).damage(1000)
     table.step(5)
     [mine], theirs = snapshot(client).crowds, snapshot(game).crowds[0]
-    assert (len(mine), internals(client).link.agents) == (300, 499)
+    assert (len(mine), internals(client).driver.agents) == (300, 499)
     assert np.abs(mine.position - theirs.position).max() < 0.8
     for column in ("state", "look", "variety", "size"):
         assert getattr(mine, column).tolist() == getattr(theirs, column).tolist()
@@ -216,15 +216,15 @@ def test_a_dropped_player_comes_back_as_themself_to_the_city_as_it_stands(tmp_pa
     table.step(20, {bob: {"move": (0, -1)}})
     table.step(3)
     place, city = bob.player.position, internals(bob).simulation.city
-    internals(bob).link.connection._connection.close()
+    internals(bob).driver.connection._connection.close()
     table.step(3)
-    assert (table.names(), internals(bob).link.status) == (["Ada"], "Connection lost. Reconnecting...")
+    assert (table.names(), internals(bob).driver.status) == (["Ada"], "Connection lost. Reconnecting...")
     assert snapshot(ada).players.enabled.tolist() == [True, False]
     mended.repair()
     broken.damage(1000)
     doomed.destroy()
     game.spawn("sphere")
-    table.until(lambda: not internals(bob).link.status)
+    table.until(lambda: not internals(bob).driver.status)
     assert (table.names(), bob.player.number, bob.player.shared("coins")) == (["Ada", "Bob"], 2, 3)
     assert bob.player.position == pytest.approx(place, abs=0.01) and internals(bob).simulation.city is city
     assert city_of(bob) == city_of(game)

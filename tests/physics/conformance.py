@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.physics import shapes
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Body

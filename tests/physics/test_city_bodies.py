@@ -6,9 +6,9 @@ from physics.conformance import events, near, put, put_walker
 from support import MAPS, ONE_HOUSE, TOWN, VILLAGE, save_map
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.tables import OUTWARD, Opening
+from glowtown.hosts.game import internals
 from glowtown.physics.backends import built_in_physics
 from glowtown.sim.bodies.city_colliders import floor_body
 from glowtown.world.events import CITY

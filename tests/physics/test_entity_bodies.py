@@ -8,7 +8,7 @@ from physics.conformance import near, put, ray, with_floor
 from support import box_obj, save_box
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.physics.backends import built_in_physics
 from glowtown.world.actions import IDLE
 from glowtown.world.events import Crossing

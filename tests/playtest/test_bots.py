@@ -5,10 +5,10 @@ import pytest
 from support import ONE_HOUSE, glowtown_cli, glowtown_json, make_project, save_map
 
 import glowtown
-from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.bots.controller import BotController
 from glowtown.drivers.bots.finding import own_bots
+from glowtown.hosts.game import start_game
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
 

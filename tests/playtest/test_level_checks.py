@@ -7,7 +7,7 @@ from playtest.games import BRIDGED, RIVER, coin_at, make_game, report_of, run_pl
 from support import ONE_HOUSE
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.playtest import level_checks
 from glowtown.playtest.level_checks import Reachability, read_goal
 from glowtown.sim.bodies.shapes import BodyShapes

@@ -9,10 +9,10 @@ from support import ONE_HOUSE, ROOT, files_in, save_map
 from web.browser import chromium
 
 import glowtown
-from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import recording_to
+from glowtown.hosts.game import start_game
 from glowtown.playtest import testing
 from glowtown.playtest.report import change_in_rate, odd_runs, wilson
 from glowtown.playtest.run import Run

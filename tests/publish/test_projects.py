@@ -9,7 +9,7 @@ from PIL import Image
 from support import MAPS, ONE_HOUSE, ROOT, VILLAGE, city_hash, files_in, glowtown_cli, glowtown_json, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.level import project
 from glowtown.level.objects import ModelSettings
 from glowtown.level.settings_file import Format

@@ -9,7 +9,7 @@ from gltf_samples import bending_bar
 from support import pixels_of, save_box, save_map
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.render.camera.view import View
 from glowtown.render.crowd.detail import level_ends
 from glowtown.render.quality import QUALITIES

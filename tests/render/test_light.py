@@ -5,7 +5,7 @@ import pytest
 from support import VILLAGE, make_project, pixels_of
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.hosts.pace import Pace
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.view import View

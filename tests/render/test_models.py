@@ -8,7 +8,7 @@ from gltf_samples import bending_bar
 from support import encode, grid_obj, save_box, save_map, wait_until
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.mesh.glb import write_model
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part
 from glowtown.render.camera.view import View

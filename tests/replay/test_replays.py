@@ -13,13 +13,12 @@ import pytest
 from hosts.test_window import display  # noqa: F401
 from support import ONE_HOUSE, ROOT, environment, files_in, glowtown_cli, glowtown_json, make_project, wait_until
 
-from glowtown.api.game import start_game
-from glowtown.api.ui import widget_boxes
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.replay import file
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import Recorder, recording_to
 from glowtown.hosts.events import Button, Pointer
+from glowtown.hosts.game import start_game
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
@@ -96,13 +95,13 @@ def test_menus_and_saves_replay_without_the_disk(device, tmp_path, monkeypatch):
     def frame(*events, actions=IDLE):
         overlay.take(events)
         runtime.tick([actions])
-        overlay.frame(runtime.steps / 30, SIZE, runtime.run_ui_hooks)
+        overlay.frame(runtime.steps / 30, SIZE, runtime.driver.run_ui)
 
     def click(label):
         for _ in range(4):
-            widget_boxes(runtime.ui)
+            runtime.ui.widget_boxes()
             frame()
-        left, top, right, bottom = widget_boxes(runtime.ui)[label]
+        left, top, right, bottom = runtime.ui.widget_boxes()[label]
         frame(Pointer((left + right) / SIZE[0] - 1, 1 - (top + bottom) / SIZE[1], 0, 0))
         for events in ([Button("MouseLeft", True)], [], [Button("MouseLeft", False)], []):
             frame(*events)
@@ -122,7 +121,7 @@ def test_menus_and_saves_replay_without_the_disk(device, tmp_path, monkeypatch):
     again, difference, warnings = replay(path.read_bytes())
     assert (difference, warnings, again.take_failures()) == (None, "", [])
     assert again.simulation.state_hash() == runtime.simulation.state_hash()
-    assert again.sound.volume("master") == game.sound.volume("master")
+    assert again.sound.volumes["master"] == game.sound.volume("master")
     assert not (tmp_path / "elsewhere").exists()
 
 
@@ -215,7 +214,7 @@ def test_a_reloaded_script_is_reported(project, tmp_path):
         start_game(runtime)
         wander(runtime, 5)
         (project / "scripts" / "main.lua").write_text("function on_tick() game.player.speed = 2 end")
-        runtime.reload_scripts()
+        runtime.driver.reload_scripts()
         wander(runtime, 5)
     assert "main.lua was reloaded" in warnings[0]
     assert "scripts/main.lua was reloaded after tick 5" in replay(path.read_bytes())[2]

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from support import make_project
 
 import glowtown
-from glowtown.api.game import internals
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.tables import FloorState
 from glowtown.gpu.opengl import OpenGLDevice
+from glowtown.hosts.game import internals
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.particles import POOLS, Particles
 from glowtown.world.actions import Actions

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from glowtown import archive
-from glowtown.api.sound import Sound, stop_effects, update_sound
+from glowtown.api.sound import Sound
+from glowtown.runtime.sound import SoundSystem
 
 RATE, FRAME = 48000, 1024
 LEVEL = 0.25
@@ -60,12 +61,12 @@ class Rig:
 
     def __init__(self, backend, folder):
         self.backend, self.warnings, self.frames = backend, [], 0
-        self.sound = Sound(backend, archive.locate(str(folder)).mount, self.warnings.append)
+        self.sound = Sound(SoundSystem(backend, archive.locate(str(folder)).mount, self.warnings.append))
         self.position, self.right = (0, 0, 0), (1, 0, 0)
 
     async def until(self, condition):
         for _ in range(10_000):
-            update_sound(self.sound, self.position, self.right)
+            self.sound._system.update(self.position, self.right)
             if condition():
                 return
             await self.idle()
@@ -82,7 +83,7 @@ class Rig:
         """Returns the stretch of samples that it made."""
         first = self.frames
         for _ in range(round(seconds * RATE / FRAME)):
-            update_sound(self.sound, self.position, self.right)
+            self.sound._system.update(self.position, self.right)
             self.frames += FRAME
             await self.advance()
         return slice(first, self.frames)
@@ -187,7 +188,7 @@ async def music_cross_fades_and_carries_on_when_asked_for_again(rig):
     rig.sound.music("1000.wav", fade=0.64)
     fading = await rig.run(0.64)
     rig.sound.music("1000.wav")
-    stop_effects(rig.sound)
+    rig.sound._system.stop_effects()
     second = await rig.steady()
     rig.sound.music(None, fade=0.05)
     last = await rig.steady()

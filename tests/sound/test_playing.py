@@ -10,6 +10,7 @@ from sound.scenes import near, sine, strength, wav
 from glowtown import Game, archive
 from glowtown.api.sound import Sound
 from glowtown.core.jobs import SlicedRunner
+from glowtown.runtime.sound import SoundSystem
 from glowtown.sound.director import Cue, Director
 from glowtown.sound.library import KEPT_SECONDS, Platform
 
@@ -17,9 +18,9 @@ HERE = (0, 0, 0), (1, 0, 0)
 PRELUDE = """
 import sys, time
 from glowtown import archive
-from glowtown.api.sound import *
+from glowtown.api.sound import Sound, SoundSystem
 files = archive.locate(sys.argv[1]).mount
-def frame(sound): update_sound(sound, (0, 0, 0), (1, 0, 0))
+def frame(sound): sound._system.update()
 """
 
 
@@ -110,7 +111,7 @@ def test_a_sound_is_decoded_once_until_newer_ones_push_it_out(tmp_path):
 def test_a_silent_run_warns_once_about_a_bad_file(tmp_path, name, data, cause):
     if data is not None:
         (tmp_path / name).write_bytes(data)
-    sound = Sound(True, mount(tmp_path), (warnings := []).append)
+    sound = Sound(SoundSystem(True, mount(tmp_path), (warnings := []).append))
     sound.play(name)
     sound.music(name)
     (warning,) = warnings
@@ -137,23 +138,23 @@ def test_a_silent_run_warns_once_about_a_bad_file(tmp_path, name, data, cause):
 )
 def test_arguments_are_checked_even_when_sound_is_left_out(sounds, backend, call, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        call(Sound(backend, mount(sounds), pytest.fail))
+        call(Sound(SoundSystem(backend, mount(sounds), pytest.fail)))
 
 
 def test_nothing_is_imported_until_it_is_needed(sounds):
     code = """
-left_out = Sound(False, files, print)
+left_out = Sound(SoundSystem(False, files, print))
 left_out.set_volume("music", 0.5)
 assert (left_out.play("absent.wav", pitch=2).pitch, left_out.volume("music"), left_out.volume("new")) == (2, 0.5, 1)
-switch_on_sound(left_out)
+left_out._system.switch_on()
 frame(left_out)
 assert "glowtown.sound.director" not in sys.modules
 
-sound = Sound(True, files, print)
+sound = Sound(SoundSystem(True, files, print))
 sound.play("tone.ogg")
 frame(sound)
-close_sound(sound)
-switch_on_sound(sound)
+sound._system.close()
+sound._system.switch_on()
 frame(sound)
 assert "miniaudio" not in sys.modules
 sound.play("click")
@@ -166,14 +167,14 @@ assert "miniaudio" in sys.modules
 def test_the_real_device_plays_on_between_frames_and_says_nothing(sounds):
     code = """
 from glowtown.sound._desktop.output import Miniaudio
-sound = Sound(backend := Miniaudio(), files, print)
+sound = Sound(SoundSystem(backend := Miniaudio(), files, print))
 sound.play("tone.flac", volume=0)
 while not backend.update():
     frame(sound)
     time.sleep(0.005)
 while backend._mixer.sounding():
     time.sleep(0.005)
-close_sound(sound)
+sound._system.close()
 sound.play("click").stop()
 """
     run_python(code, sounds)

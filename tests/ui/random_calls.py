@@ -11,8 +11,7 @@ from typing import get_args
 from support import ONE_HOUSE, simulate
 from ui.screen import Screen
 
-from glowtown.api.ui import Ui, script_ui
-from glowtown.api.ui_tools import Action
+from glowtown.api.ui import Action, Ui
 from glowtown.core.buttons import BUTTONS
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, FocusLost, Stick, Touch, Typed, Wheel
@@ -109,7 +108,7 @@ def play(device, seed, worked):
 
     def on_ui(ui):
         for script in scripts:
-            with contextlib.suppress(ValueError), script_ui(ui):
+            with contextlib.suppress(ValueError), ui._frames.script():
                 for name, arguments in script:
                     try:
                         getattr(ui, name)(**arguments)

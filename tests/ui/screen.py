@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from glowtown.api.ui import Ui, last_output, widget_boxes
+from glowtown.api.ui import Ui
 from glowtown.archive import Settings, locate
 from glowtown.gpu.device import upload
 from glowtown.hosts.events import Button, Pointer, Typed
 from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.runtime.ui_frames import UiFrames
 
 
 class Screen:
     def __init__(self, device, folder, on_ui, size=(640, 480), backend=True, ui=None):
         self.device, self.size, self.on_ui = device, size, on_ui
         self.warnings, self._frames, self.hud_context = [], 0, None
-        self.ui = ui or Ui(backend, locate(str(folder), Settings()).mount, self.warnings.append)
-        self.overlay = UiOverlay(self.ui, device)
+        self.frames = ui or UiFrames(backend, locate(str(folder), Settings()).mount, self.warnings.append)
+        self.ui = Ui(self.frames)
+        self.overlay = UiOverlay(self.frames, device)
 
     def run(self, *events, frames=5):
         """Returns the events that the game is left with."""
@@ -26,7 +28,7 @@ class Screen:
 
     @property
     def output(self):
-        return last_output(self.ui)
+        return self.frames.output
 
     def pointer(self, x, y):
         return Pointer(2 * x / self.size[0] - 1, 1 - 2 * y / self.size[1], 0, 0)
@@ -36,9 +38,9 @@ class Screen:
 
     def place(self, name):
         """The middle of a widget, such as "Panel/label"."""
-        widget_boxes(self.ui)
+        self.ui._frames.widget_boxes()
         self.run(frames=1)
-        left, top, right, bottom = widget_boxes(self.ui)[name]
+        left, top, right, bottom = self.ui._frames.widget_boxes()[name]
         return (left + right) / 2, (top + bottom) / 2
 
     def drag(self, start, end):

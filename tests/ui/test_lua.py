@@ -4,7 +4,7 @@ from ui.form import make_form
 from ui.screen import Screen
 
 from glowtown import Game
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 
 
 def test_lua_works_the_same_widgets(device, tmp_path):
@@ -23,7 +23,7 @@ def test_lua_works_the_same_widgets(device, tmp_path):
     """)
     runtime = internals(game := Game(tmp_path))
     game.step()
-    screen = Screen(device, tmp_path, lambda ui: runtime.run_ui_hooks(), size=(1000, 480), ui=runtime.ui)
+    screen = Screen(device, tmp_path, lambda ui: runtime.driver.run_ui(), size=(1000, 480), ui=runtime.ui)
     screen.run()
     screen.click(226, 89)
     screen.click(200, 145)

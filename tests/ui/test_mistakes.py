@@ -7,7 +7,6 @@ import pytest
 from support import ROOT, environment
 
 from glowtown import GlowtownError
-from glowtown.api.ui import run_unseen, script_ui
 
 
 def rollout(ui):
@@ -34,15 +33,15 @@ def test_a_mistake_names_its_fix_and_the_next_script_still_works(show, script, m
     pressed = []
 
     def on_ui(ui):
-        with pytest.raises((ValueError, TypeError), match=message), script_ui(ui):
+        with pytest.raises((ValueError, TypeError), match=message), ui._frames.script():
             script(ui)
-        with script_ui(ui):
+        with ui._frames.script():
             pressed.append(ui.button("Still here"))
 
     screen = show(on_ui)
     screen.click(320, 255)
     assert pressed.count(True) == 1
-    run_unseen(screen.ui, lambda: on_ui(screen.ui))
+    screen.ui._frames.run(None, lambda: on_ui(screen.ui))
 
 
 def test_keys_in_a_menu_do_no_harm_after_a_script_left_the_bar_empty(show, recwarn):
@@ -85,10 +84,9 @@ def test_imgui_is_not_imported_until_something_is_shown():
     program = """
 import sys
 from ui.screen import Screen
-from glowtown.api.ui import run_unseen
 screen = Screen(None, ".", lambda ui: None)
 screen.run()
-run_unseen(screen.ui, lambda: screen.ui.button("Go"))
+screen.ui._frames.run(None, lambda: screen.ui.button("Go"))
 print([name for name in sys.modules if "imgui" in name])
 """
     assert python("-c", program).stdout == "[]\n"

@@ -2,7 +2,6 @@
 
 import pytest
 
-from glowtown.api.ui import run_unseen, script_ui
 from glowtown.hosts.events import Button, Wheel
 
 
@@ -150,7 +149,7 @@ def test_mistakes_are_found_with_no_screen(show, script, message):
     ui = show(lambda ui: None).ui
 
     def hooks():
-        with pytest.raises((ValueError, TypeError), match=message), script_ui(ui):
+        with pytest.raises((ValueError, TypeError), match=message), ui._frames.script():
             script(ui)
 
-    run_unseen(ui, hooks)
+    ui._frames.run(None, hooks)

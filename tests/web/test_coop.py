@@ -12,7 +12,7 @@ from support import ROOT, glowtown_cli, wait_until
 from web.browser import Game
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.hosts.real_time import in_real_time
 from glowtown.world.actions import IDLE, Actions
 
@@ -70,16 +70,16 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         proxy = stack.enter_context(contextlib.closing(Proxy(server.address))) if network == "bad" else None
         address = (proxy or server).address
         ada = stack.enter_context(desktop_client(game, address))
-        wait_until(lambda: not internals(ada).link.status, "Ada is in")
+        wait_until(lambda: not internals(ada).driver.status, "Ada is in")
         untouched = city_of(ada)
         page = open_game("games/together/?" + urlencode({"join": address, "name": NAME, "code": "sesame"}))
-        page.until("len(game.players) == 2 and game._runtime.ui._frames.output.areas")
+        page.until("len(game.players) == 2 and game._runtime.ui.output.areas")
         wait_until(lambda: ada.fog > 0 or page.page.keyboard.press("Enter"), "the page's button reaches the desktop")
         shoot_a_wall(ada)
         if proxy:
             proxy.cut()
-            page.until("game._runtime.link.connection.visits == 2")
-            wait_until(lambda: internals(ada).link.connection.visits == 2 and len(ada.players) == 2, "both are back")
+            page.until("game._runtime.driver.connection.visits == 2")
+            wait_until(lambda: internals(ada).driver.connection.visits == 2 and len(ada.players) == 2, "both are back")
             shoot_a_wall(ada)
         start = ada.players[1].position
         page.hold("s", f"abs(game.player.position[2] - {start[2]}) > 1")
@@ -99,12 +99,12 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
 def test_a_page_that_is_closed_and_opened_again_gets_its_seat_and_can_go_back_to_playing_alone(game, open_game):
     with real_server(game) as server:
         page = open_game("games/together/?" + urlencode({"join": server.address, "name": "Bo", "v": 2}))
-        page.until("game.players and not game._runtime.link.status")
+        page.until("game.players and not game._runtime.driver.status")
         context, url = page.page.context, page.page.url
         page.page.goto("about:blank")
         page = Game(context.new_page())
         page.page.goto(url)
-        page.until("game.players and not game._runtime.link.status")
+        page.until("game.players and not game._runtime.driver.status")
         assert page.python("game.player.number") == 1
         with page.page.expect_navigation(wait_until="commit"):
             page.choose("Play alone")

@@ -8,7 +8,7 @@ from support import ONE_HOUSE, files_in, glowtown_cli, make_project, save_map, s
 from web.browser import SIZE
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.hosts.pictures import game_view
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene

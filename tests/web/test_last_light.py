@@ -10,7 +10,7 @@ def test_the_first_street_can_be_played(web_root, open_game):
     assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
     assert "physics" not in fetched_first(web_root / "games" / "night")
     game = open_game("games/night/").settle()
-    game.until("game._runtime.ui._frames.output.areas")
+    game.until("game._runtime.ui.output.areas")
     game.page.keyboard.press("Enter", delay=200)
     game.until("game.shared('night')['phase'] == 'search'")
     game.page.keyboard.down("w")

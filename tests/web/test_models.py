@@ -5,7 +5,7 @@ from support import ONE_HOUSE, glowtown_cli, save_box, save_map, share_differing
 from web.browser import SIZE
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.cameras import FollowCamera
 

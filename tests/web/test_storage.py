@@ -55,7 +55,7 @@ def test_last_light_plays_in_another_origins_frame_whose_storage_is_blocked(web_
         assert (
             game.frame.evaluate("() => { try { localStorage } catch (error) { return error.name } }") == "SecurityError"
         )
-        game.until("game._runtime.ui._frames.output.areas")
+        game.until("game._runtime.ui.output.areas")
         assert game.frame.is_hidden("#notice")
         game.frame.focus("canvas")
         page.keyboard.press("Enter", delay=200)

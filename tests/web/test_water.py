@@ -3,7 +3,7 @@ from support import glowtown_cli, save_map, share_differing, wait_until
 from web.browser import SIZE
 
 import glowtown
-from glowtown.api.game import internals
+from glowtown.hosts.game import internals
 from glowtown.hosts.pictures import game_view
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene

@@ -1,6 +1,6 @@
 """The `client` that a client script sees. It gives out copies, so that such a script can't change the world."""
 
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import get_args
 
 from glowtown.api.input import Input
 from glowtown.api.sight import Sight
@@ -8,24 +8,23 @@ from glowtown.api.sound import Sound
 from glowtown.core import checks
 from glowtown.core.api import Data
 from glowtown.runtime import messages
+from glowtown.runtime.client_script import QualitySetting
+from glowtown.runtime.runtime import Runtime
 
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
-
-QualityWish: TypeAlias = Literal["auto", "low", "medium", "high"]
 _MOST_UNSENT = 256
 
 
 class Client(Sight):
     """One player's own machine, for their HUD, menus and settings. It can look at the world, but not change it."""
 
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime, self._input = runtime, Input(runtime.input)
+        self._sound = Sound(runtime.sound)
 
     @property
     def online(self) -> bool:
         """Whether the game is on a server, and not played alone."""
-        return self._runtime.party.online
+        return self._runtime.players.online
 
     @property
     def input(self) -> Input:
@@ -35,7 +34,7 @@ class Client(Sight):
     @property
     def sound(self) -> Sound:
         """What only this player hears, and their volumes."""
-        return self._runtime.sound
+        return self._sound
 
     @property
     def time_of_day(self) -> float:
@@ -48,26 +47,26 @@ class Client(Sight):
         return self._runtime.paused
 
     @property
-    def quality(self) -> QualityWish:
+    def quality(self) -> QualitySetting:
         """Of the picture. It starts as "auto", which is the player's `--quality`, or else what suits their machine."""
-        return self._runtime.screen.quality
+        return self._runtime.client_script.quality
 
     @quality.setter
-    def quality(self, value: QualityWish) -> None:
-        checks.choice(value, "quality", get_args(QualityWish))
-        self._runtime.screen.quality = value
+    def quality(self, value: QualitySetting) -> None:
+        checks.choice(value, "quality", get_args(QualitySetting))
+        self._runtime.client_script.quality = value
 
     def shake(self, strength: float) -> None:
         """Jolt the picture, for under a second: 0.1 suits a shot, and 1, the most, a blast close by. Aim is steady."""
-        screen = self._runtime.screen
-        screen.shake = max(screen.shake, min(checks.amount(strength, "strength"), 1.0))
+        script = self._runtime.client_script
+        script.shake = max(script.shake, min(checks.amount(strength, "strength"), 1.0))
 
     def send(self, name: str, data: Data = None) -> None:
         """Call `on_message` in the game's scripts. Up to two go in each tick, and the rest wait their turn."""
-        outbox, message = self._runtime.screen.outbox, messages.message(name, data)
+        outbox, message = self._runtime.client_script.outbox, messages.message(name, data)
         if len(outbox) < _MOST_UNSENT:
             outbox.append(message)
-        elif not (self._runtime.link and self._runtime.link.status):
+        elif not self._runtime.driver.status:
             raise ValueError(f"{_MOST_UNSENT} messages are waiting to go. Send at most 60 a second.")
 
     def store(self, key: str, value: Data = None) -> None:

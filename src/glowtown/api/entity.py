@@ -1,20 +1,39 @@
 """The public handle onto an entity."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
 
-from glowtown.api.entity_looks import EntityLooks
-from glowtown.api.entity_physics import EntityPhysics
-from glowtown.api.entity_transform import EntityTransform
-from glowtown.core import checks
-from glowtown.core.api import Data
+from glowtown.api.handle import Handle
+from glowtown.api.model import Model, animation_names, asset_of
+from glowtown.api.physics import Joint
+from glowtown.assets.manager import Asset
+from glowtown.core import checks, fields
+from glowtown.core.api import Colour, Data, Point, Rotation, Vec3
+from glowtown.core.arrays import vec3
+from glowtown.core.errors import suggest
+from glowtown.core.fields import from_table
+from glowtown.core.poses import POSITION, ROTATION, SCALE, product, to_world, turned
+from glowtown.core.quat import Quat
+from glowtown.level.components import BodySettings, LightSettings
+from glowtown.project.models import model_name
+from glowtown.runtime.runtime import Runtime
+from glowtown.sim.bodies.bodies import Bodies
+from glowtown.sim.bodies.characters import capped
+from glowtown.sim.bodies.joints import EntityJoint, joint_between
+from glowtown.sim.bodies.table import CharacterState, EntityBody
+from glowtown.world.playback import Playback
+from glowtown.world.world import TICK_SECONDS
 
-_MOST_TAGS, _LONGEST_LABEL = 64, 200
+_JOINABLE = "dynamic", "static", "kinematic"
 
 
-class Entity(EntityTransform, EntityLooks, EntityPhysics):
+class Entity(Handle):
     """A thing in the world: a pose, and whichever parts it is given."""
 
     __slots__ = ()
+    _KIND = "entity"
 
     @property
     def exists(self) -> bool:
@@ -24,33 +43,30 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
     @property
     def name(self) -> str:
         """For `game.find`."""
-        return "".join(self._runtime.entities.names.of_row.get(self._row(), ()))
+        return str(self._get("identity").name)
 
     @name.setter
     def name(self, value: str) -> None:
-        self._runtime.entities.names.set(self._row(), (value,) if _label(value, "name") else ())
+        self._change("identity", name=value)
 
     @property
     def tags(self) -> list[str]:
         """A copy. Set it to replace them all."""
-        return list(self._runtime.entities.tags.of_row.get(self._row(), ()))
+        return list(self._get("identity").tags)
 
     @tags.setter
     def tags(self, value: Sequence[str]) -> None:
-        words = [value] if isinstance(value, str) else value
-        if not isinstance(words, Collection) or len(words) > _MOST_TAGS:
-            raise TypeError(f"tags must be a list of at most {_MOST_TAGS} words.")
-        self._runtime.entities.tags.set(self._row(), tuple(_label(tag, "A tag") for tag in words))
+        self._change("identity", tags=value)
 
     def has_tag(self, tag: str) -> bool:
         """Whether `tag` is among its tags."""
-        return tag in self._runtime.entities.tags.of_row.get(self._row(), ())
+        return tag in self._get("identity").tags
 
     @property
     def parent(self) -> "Entity | None":
         """What it moves with, and is destroyed with. Setting it leaves it where it is."""
         row = self._runtime.entities.parents.get(self._row())
-        return None if row is None else self._runtime.entity_at(row)
+        return None if row is None else entity_at(self._runtime, row)
 
     @parent.setter
     def parent(self, value: "Entity | None") -> None:
@@ -59,41 +75,353 @@ class Entity(EntityTransform, EntityLooks, EntityPhysics):
     @property
     def children(self) -> "list[Entity]":
         """Those whose parent it is."""
-        return [*map(self._runtime.entity_at, self._runtime.entities.children.get(self._row(), ()))]
+        return [entity_at(self._runtime, row) for row in self._runtime.entities.children.get(self._row(), ())]
 
     def get(self, key: str, default: Data = None) -> Data:
         """A copy of one of the game's own values, from its `data` or from `set`."""
-        self._row()
-        value = self._runtime.cast.data.get(self._id, checks.text(key, "key"))
+        value = self._runtime.entities.data.get(self._row(), checks.text(key, "key"))
         return default if value is None else value
 
     def set(self, key: str, value: Data = None) -> None:
         """Keep a value of the game's own, which any script can read, and which is in saved games."""
-        self._row()
-        self._runtime.cast.data.update(self._id, {checks.text(key, "key"): value})
+        self._runtime.entities.data.update(self._row(), {checks.text(key, "key"): value})
 
     def add_script(self, path: str) -> None:
         """Run a Lua or Python file in which `self` is this entity, beside any scripts that it has."""
         self._row()
-        self._runtime.cast.add_script(self._id, checks.text(path, "path")).call("on_start")
+        self._runtime.spawner.add_script(self._id, checks.text(path, "path")).call("on_start")
 
     def damage(self, amount: float) -> None:
         """Call its scripts' `on_damage` at once. What damage means is up to them."""
         self._row()
-        self._runtime.cast.tell(self._id, "on_damage", checks.amount(amount, "amount"))
+        self._runtime.spawner.tell(self._id, "on_damage", checks.amount(amount, "amount"))
 
     def destroy(self) -> None:
         """Its children go too. Doing it twice is harmless."""
-        self._runtime.cast.destroy(self._id)
+        self._runtime.spawner.destroy(self._id)
+
+    # Pose
+
+    @property
+    def position(self) -> Vec3:
+        """In the world, in metres."""
+        x, y, z = self._read(POSITION)
+        return x, y, z
+
+    @position.setter
+    def position(self, value: Point) -> None:
+        self._runtime.entities.place(self._row(), POSITION, checks.point(value, "position"))
+
+    @property
+    def local_position(self) -> Vec3:
+        """Within its parent."""
+        entities, row = self._runtime.entities, self._row()
+        if row not in entities.parents:
+            return self.position
+        x, y, z = entities.children[entities.parents[row]][row][POSITION]
+        return x, y, z
+
+    @local_position.setter
+    def local_position(self, value: Point) -> None:
+        entities, row, place = self._runtime.entities, self._row(), checks.point(value, "local_position")
+        if row in entities.parents:
+            x, y, z = to_world(entities.poses[entities.parents[row]].tolist(), (*place, 0, 0, 0, 1, 1, 1, 1))[:3]
+            place = x, y, z
+        entities.place(row, POSITION, place)
+
+    @property
+    def rotation(self) -> Quat:
+        """In the world."""
+        return Quat(*self._read(ROTATION))
+
+    @rotation.setter
+    def rotation(self, value: Rotation) -> None:
+        self._runtime.entities.place(self._row(), ROTATION, checks.rotation(value))
+
+    @property
+    def scale(self) -> Vec3:
+        """In the world. Set it to one number, or three."""
+        x, y, z = self._read(SCALE)
+        return x, y, z
+
+    @scale.setter
+    def scale(self, value: float | Point) -> None:
+        self._runtime.entities.place(self._row(), SCALE, fields.size(value, "scale"))
+
+    @property
+    def forward(self) -> Vec3:
+        """The way that its +Z points."""
+        return turned(self._read(ROTATION), (0.0, 0.0, 1.0))
+
+    def move(self, offset: Point) -> None:
+        """Add to its position."""
+        (x, y, z), (dx, dy, dz) = self._read(POSITION), checks.point(offset, "offset")
+        self._runtime.entities.place(self._row(), POSITION, (x + dx, y + dy, z + dz))
+
+    def turn(self, degrees: float, axis: Point = (0, 1, 0)) -> None:
+        """About one of the world's axes, anticlockwise as seen from its tip."""
+        half = math.radians(checks.number(degrees, "degrees")) / 2
+        turn = *(part * math.sin(half) for part in checks.direction(axis, "axis")), math.cos(half)
+        self.rotation = product(turn, self._read(ROTATION))
+
+    def look_at(self, target: Point) -> None:
+        """Point its +Z at a place, staying upright."""
+        x, y, z = (to - at for to, at in zip(checks.point(target, "target"), self._read(POSITION), strict=True))
+        if x or y or z:
+            yaw, pitch = math.atan2(x, z) / 2, math.atan2(-y, math.hypot(x, z)) / 2
+            self.rotation = product((0, math.sin(yaw), 0, math.cos(yaw)), (math.sin(pitch), 0, 0, math.cos(pitch)))
+
+    # Looks
+
+    @property
+    def model(self) -> Model | None:
+        """What it shows. Set it to a model, a file or a shape's name, or to nothing."""
+        asset = self._runtime.entities.visuals.model_of(self._row())
+        return Model(self._runtime, asset) if isinstance(asset, Asset) else None
+
+    @model.setter
+    def model(self, value: Model | str | None) -> None:
+        entities = self._runtime.entities
+        row = self._row()
+        asset = asset_of(value) if isinstance(value, Model) else self._runtime.load_model(value) if value else None
+        if asset is not entities.visuals.model_of(row):
+            entities.play(row, None)
+        entities.visuals.show(row, asset)
+        self._change("look", model=model_name(asset) if asset else "")
+        self._bodies.reshape(self._id)
+
+    @property
+    def visible(self) -> bool:
+        """Whether its model is drawn."""
+        return bool(self._get("look").visible)
+
+    @visible.setter
+    def visible(self, value: bool) -> None:
+        self._change("look", visible=bool(value))
+
+    @property
+    def colour(self) -> Vec3:
+        """Red, green and blue from 0 to 1, which multiply its model's."""
+        return vec3(self._runtime.entities.visuals.colours[self._row()])
+
+    @colour.setter
+    def colour(self, value: Colour) -> None:
+        self._change("look", colour=value)
+
+    def play(self, animation: str, *, loop: bool = True, fade: float = 0.2) -> None:
+        """Start an animation, cross-fading over `fade` seconds. Asking again for the one that loops does nothing."""
+        visuals, row = self._runtime.entities.visuals, self._row()
+        asset, before = visuals.model_of(row), visuals.playbacks.get(row)
+        if not isinstance(asset, Asset):
+            raise ValueError("This entity has no model, so it has no animations.")
+        checks.text(animation, "animation")
+        if self._runtime.state_of(asset) == "ready" and animation not in (names := animation_names(asset)):
+            raise ValueError(f"{asset.request.path} has no animation {animation!r}. {suggest(animation, names)}")
+        if not (loop and before and before.loop and before.name == animation):
+            now = self._runtime.simulation.world.tick * TICK_SECONDS
+            before = before and before.without_finished_fades(now)
+            self._runtime.entities.play(row, Playback(animation, now, bool(loop), checks.amount(fade, "fade"), before))
+
+    def add_light(self, *, colour: Colour = "#ffd9a0", strength: float = 1, reach: float = 10) -> None:
+        """Light what is within `reach` metres, in place of any light that it had. Strength 1 is a street lamp."""
+        table = {
+            "colour": colour,
+            "strength": checks.number(strength, "strength"),
+            "reach": checks.number(reach, "reach"),
+        }
+        self._runtime.entities.set(self._row(), "light", from_table(LightSettings, table, "A light"))
+
+    def remove_light(self) -> None:
+        """It needn't have one."""
+        self._runtime.entities.set(self._row(), "light", None)
+
+    # Physics
+
+    def add_body(
+        self,
+        kind: Literal["dynamic", "static", "kinematic", "character", "trigger"] = "dynamic",
+        *,
+        shape: Literal["auto", "box", "sphere", "capsule", "cylinder", "convex", "mesh"] = "auto",
+        size: Point = (0, 0, 0),
+        offset: Point = (0, 0, 0),
+        mass: float = 0,
+        friction: float = 0.5,
+        bounce: float = 0,
+        drag: float = 0,
+        upright: bool = False,
+        bullet: bool = False,
+    ) -> None:
+        """Make it solid, in place of any body that it had. A size or a mass of 0 is chosen for you."""
+        self._row()
+        table: dict[str, object] = {"kind": kind, "shape": shape, "upright": upright, "bullet": bullet}
+        table |= {"size": checks.point(size, "size"), "offset": checks.point(offset, "offset")}
+        numbers = {"mass": mass, "friction": friction, "bounce": bounce, "drag": drag}
+        table |= {name: checks.number(value, name) for name, value in numbers.items()}
+        self._bodies.add(self._id, from_table(BodySettings, table, "A body"))
+
+    def remove_body(self) -> None:
+        """Its joints go too. It needn't have a body."""
+        self._row()
+        self._bodies.remove_body(self._id)
+
+    @property
+    def body_kind(self) -> str | None:
+        """What moves its body, if it has one."""
+        self._row()
+        return body.settings.kind if (body := self._bodies.get(self._id)) else None
+
+    @property
+    def mass(self) -> float:
+        """Of its body, in kilograms."""
+        return self._body("mass").settings.kilograms
+
+    @mass.setter
+    def mass(self, value: float) -> None:
+        settings = self._body("mass").settings
+        if (mass := checks.number(value, "mass", 0.001, 1e6)) != settings.kilograms:
+            self._bodies.add(self._id, replace(settings, mass=mass))
+
+    @property
+    def velocity(self) -> Vec3:
+        """Of its body, in metres a second. It can be set for a dynamic body, or to throw a character."""
+        return self._bodies.motion(self._body("velocity")).velocity
+
+    @velocity.setter
+    def velocity(self, value: Point) -> None:
+        body = self._body("Setting velocity", "dynamic", "character")
+        self._bodies.set_motion(body, checks.point(value, "velocity"), self._bodies.motion(body).spin)
+
+    @property
+    def spin(self) -> Vec3:
+        """Degrees a second, about each of the world's axes. It can be set for a dynamic body."""
+        x, y, z = map(math.degrees, self._bodies.motion(self._body("spin")).spin)
+        return x, y, z
+
+    @spin.setter
+    def spin(self, value: Point) -> None:
+        body = self._body("Setting spin", "dynamic")
+        x, y, z = map(math.radians, checks.point(value, "spin"))
+        self._bodies.set_motion(body, self._bodies.motion(body).velocity, (x, y, z))
+
+    @property
+    def sleeping(self) -> bool:
+        """Whether its body has come to rest, and so costs nothing."""
+        return self._bodies.motion(self._body("sleeping")).sleeping
+
+    def push(self, impulse: Point, *, at: Point | None = None) -> None:
+        """Strike it, which adds `impulse` over its mass to its velocity. `at` a point in the world, it spins too."""
+        body = self._body("push", "dynamic", "character")
+        self._bodies.push(body, checks.point(impulse, "impulse"), None if at is None else checks.point(at, "at"))
+
+    def walk(self, velocity: Point) -> None:
+        """Make a character walk, in metres a second, until it is told otherwise."""
+        character = self._character("walk")
+        if (wish := capped(checks.point(velocity, "velocity"))) != character.walk:
+            character.walk, character.rests_since = wish, None
+
+    def jump(self, speed: float = 5) -> bool:
+        """Launch a character upward, if it is on the ground. Returns whether it was."""
+        character, speed = self._character("jump"), checks.number(speed, "speed", 0, 400)
+        if grounded := character.grounded:
+            character.flight = character.flight[0], speed, character.flight[2]
+            character.grounded, character.rests_since = False, None
+        return grounded
+
+    @property
+    def grounded(self) -> bool:
+        """Whether a character is standing on something."""
+        return self._character("grounded").grounded
+
+    def hinge(
+        self,
+        other: "Entity | None" = None,
+        *,
+        at: Point | None = None,
+        axis: Point = (0, 1, 0),
+        least: float = -180,
+        most: float = 180,
+    ) -> Joint:
+        """Let it only turn on `other`, or on the world: about `axis`, through the point `at` or else its position.
+
+        It stops at `least` and `most` degrees from where it is now, if either is given.
+        """
+        low = checks.number(least, "least", -180, 180)
+        high = checks.number(most, "most", low, 180)
+        limits = None if (low, high) == (-180, 180) else (math.radians(low), math.radians(high))
+        return self._join("hinge", other, at, checks.direction(axis, "axis"), limits)
+
+    def weld(self, other: "Entity | None" = None) -> Joint:
+        """Hold it to `other`, or to the world, just as they are now."""
+        return self._join("weld", other, None, (1.0, 0.0, 0.0), None)
+
+    @property
+    def joints(self) -> list[Joint]:
+        """Those that hold it, from the oldest."""
+        table = self._bodies.table if self.body_kind else None
+        ids = table.joints.of_entity.get(self._id, []) if table else []
+        return [Joint(self._runtime, each) for each in ids]
+
+    def _row(self) -> int:
+        if (row := self._runtime.entities.row_of(self._id)) is None:
+            raise ValueError("This entity has been destroyed, or its level has ended. Check `exists` first.")
+        return row
+
+    def _get(self, component: str) -> Any:
+        return self._runtime.entities.get(self._row(), component)
+
+    def _change(self, component: str, **values: Any) -> None:
+        self._runtime.entities.change(self._row(), component, **values)
 
     def __repr__(self) -> str:
         return f"<Entity {self.name or self._id}>" if self.exists else "<Entity, destroyed>"
 
+    def _read(self, part: slice) -> list[float]:
+        values: list[float] = self._runtime.entities.poses[self._row(), part].tolist()
+        return values
 
-def _label(text: str, name: str) -> str:
-    if len(checks.text(text, name)) > _LONGEST_LABEL:
-        raise ValueError(f"{name} can be at most {_LONGEST_LABEL} characters long.")
-    return text
+    @property
+    def _bodies(self) -> Bodies:
+        return self._runtime.simulation.bodies
+
+    def _body(self, purpose: str, *kinds: str) -> EntityBody:
+        self._row()
+        if not (body := self._bodies.get(self._id)):
+            raise ValueError(f"{purpose} needs a body, and this entity has none. Call add_body first.")
+        if kinds and body.settings.kind not in kinds:
+            raise ValueError(f"{purpose} needs a {' or '.join(kinds)} body, and this one is {body.settings.kind}.")
+        return body
+
+    def _character(self, purpose: str) -> CharacterState:
+        character = self._body(purpose, "character").character
+        assert character is not None
+        return character
+
+    def _join(
+        self,
+        kind: Literal["hinge", "weld"],
+        other: "Entity | None",
+        at: Point | None,
+        axis: Vec3,
+        limits: tuple[float, float] | None,
+    ) -> Joint:
+        if other is not None and (not isinstance(other, Entity) or other._runtime is not self._runtime):
+            raise TypeError(f"other must be an entity of this game, not {other!r}.")
+        if other == self:
+            raise ValueError("An entity can't be joined to itself.")
+        poses = self._runtime.entities.poses
+        own = poses[self._body("A joint", *_JOINABLE).row].tolist()
+        others = poses[other._body("A joint", *_JOINABLE).row].tolist() if other else None
+        settings = joint_between(kind, others, own, own[:3] if at is None else checks.point(at, "at"), axis)
+        table = self._bodies.table
+        table.wake()
+        joint = EntityJoint(self._id, other._id if other else None, replace(settings, limits=limits))
+        self._runtime.last_joint_id += 1
+        table.joints.add(joint, self._runtime.last_joint_id)
+        return Joint(self._runtime, self._runtime.last_joint_id)
+
+
+def entity_at(runtime: Runtime, row: int) -> Entity:
+    return Entity(runtime, runtime.entities.ids.item(row))
 
 
 def row_of(entity: Entity, name: str) -> int:

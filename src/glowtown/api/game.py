@@ -1,100 +1,96 @@
-"""A running game."""
+"""The public handle onto a running game."""
 
+import math
 import os
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+import posixpath
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
 
-from glowtown.api.atmosphere import AtmosphereCalls
-from glowtown.api.camera import Camera
-from glowtown.api.city import City
-from glowtown.api.horde_calls import HordeCalls
-from glowtown.api.input import Input, PartyInput
-from glowtown.api.party_calls import PartyCalls
+import numpy as np
+
+from glowtown.api.city import City, Wall
+from glowtown.api.entity import Entity, entity_at, row_of
+from glowtown.api.hooks import ScriptHandles
+from glowtown.api.horde import Agent, Horde
+from glowtown.api.input import Input, LeadInput
+from glowtown.api.model import Model, asset_of
 from glowtown.api.physics import GamePhysics
-from glowtown.api.player import Player
+from glowtown.api.player import Camera, Player
 from glowtown.api.playtest import Playtest
-from glowtown.api.ponds import PondCalls
-from glowtown.api.routes import RouteCalls
-from glowtown.api.scene import SceneCalls
+from glowtown.api.ponds import Pond
 from glowtown.api.sound import Sound
+from glowtown.api.targets import Target, place_of
 from glowtown.api.ui import Ui
-from glowtown.archive.custom import Archive
+from glowtown.city.rays import cast_ray
 from glowtown.core import checks
-from glowtown.core.api import Data, python_only
-from glowtown.physics.interface import Physics
-from glowtown.project.loading import checked_request, load_with_warnings
-from glowtown.runtime import saves
-from glowtown.runtime.backends import Backends
+from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only
+from glowtown.core.colour import parse_colour
+from glowtown.core.limits import MOST_PONDS
+from glowtown.core.variety import fraction
+from glowtown.level.objects import checked_object
+from glowtown.mesh.shapes import SHAPES
+from glowtown.project.models import model_name
+from glowtown.runtime import messages, saves
 from glowtown.runtime.runtime import Runtime
-from glowtown.runtime.timers import Timer
+from glowtown.runtime.timers import ScheduledCall
 from glowtown.scripting import HOOKS
+from glowtown.sim.horde.hordes import HordeOrders
 from glowtown.world.actions import IDLE
-from glowtown.world.world import TICK_SECONDS
+from glowtown.world.crowd import LOOKS, Kind
+from glowtown.world.events import Blast
+from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burst
+from glowtown.world.ponds import Basin
+from glowtown.world.world import EYE_METRES, TICK_SECONDS, TICKS_PER_SECOND, Shot
 
-if TYPE_CHECKING:
-    from glowtown.ai.interface import Ai
-    from glowtown.net.interface import Transport
-    from glowtown.sound.backend import SoundBackend
-    from glowtown.ui.backend import UiBackend
-
+_MOST_KINDS = 200
+_KIND_RANGES = {
+    "speed": (0, 15), "health": (0.01, 1e6), "damage": (0, 1e6), "wall_damage": (0, 1e4), "attack_seconds": (0.15, 600),
+    "sight": (0, 200), "size": (0.1, 10), "weight": (0.01, 1e6),
+}  # fmt: skip
+_STILL = (0.0, 0.0, 0.0)
+_WHIM_TICKS = 3 * TICKS_PER_SECOND
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, RouteCalls):
+@dataclass(frozen=True)
+class Hit:
+    """Where a ray met something. With no entity, wall or agent, that is the ground, a slab or a roof."""
+
+    position: Vec3
+    normal: Vec3
+    distance: float
+    entity: Entity | None
+    wall: Wall | None
+    agent: Agent | None = None
+
+
+class Timer:
+    """A call that is waiting its turn. It ends with the script that asked for it, and isn't in saved games."""
+
+    __slots__ = ("_call",)
+
+    def __init__(self, call: ScheduledCall) -> None:
+        self._call = call
+
+    def cancel(self) -> None:
+        """Stop the call from being made. Doing it twice, or after the call, is harmless."""
+        self._call.callback = None
+
+
+class Game:
     """A game in play. It needs no display or GPU."""
 
-    def __init__(
-        self,
-        source: str | os.PathLike[str] | None = None,
-        seed: int | None = None,
-        *,
-        level: str | None = None,
-        legend: str | os.PathLike[str] | None = None,
-        pixel_size: int | None = None,
-        mods: Iterable[str | os.PathLike[str]] = (),
-        trust: bool = False,
-        physics: Physics | bool = True,
-        sound: "SoundBackend | bool" = True,
-        ui: "UiBackend | bool" = True,
-        ai: "Ai | bool" = True,
-        archive: Archive | None = None,
-        net: "Transport | bool" = True,
-        join: str | None = None,
-        name: str = "",
-        code: str = "",
-    ) -> None:
-        """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
-
-        `seed`, `legend` and `pixel_size` override the project's own, and `level` is the one to start in.
-        `mods` are folders or zips whose files replace the game's. `trust` lets Python scripts from a zip or a URL run.
-        Each module is True, False or your own.
-        With `join`, a server's address, it is a copy of the game there, which `step` and `run` keep up to date.
-        The player is then called `name`, and gives the server's `code`.
-        A problem with a file raises `GlowtownError`; anything that was worked around is a `GlowtownWarning`.
-        """
-        if join is not None and level is not None:
-            raise ValueError("A server chooses the level, so level can't go with join.")
-        request = checked_request(source, seed, legend, pixel_size, mods)
-        request = replace(request, archive=archive, level=None if level is None else checks.text(level, "level"))
-        runtime = load_with_warnings(request, Backends(physics, sound, ui, ai, net), trust)
-        if join is not None:
-            runtime.join(checks.text(join, "join"), checks.text(name, "name"), checks.text(code, "code"))
-        self._begin(runtime)
-
-    def _begin(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime) -> None:
+        """It begins at once. `hosts.game` has the constructor that programs call."""
         self._runtime = runtime
-        self._camera, self._physics = Camera(runtime), GamePhysics(runtime)
+        self._camera = Camera(runtime)
+        self._physics = GamePhysics(runtime)
         self._playtest = Playtest(runtime)
-        self._input = Input(runtime.input) if runtime.link else PartyInput(runtime.party)
-
-        def begin() -> None:
-            runtime.begin({"game": self, "ui": runtime.ui})
-
-        if runtime.tape:
-            runtime.tape.begin(begin)
-        else:
-            begin()
+        self._sound = Sound(runtime.sound)
+        self._ui = Ui(runtime.ui)
+        self._input = Input(runtime.input) if runtime.driver.is_remote else LeadInput(runtime.players)
+        runtime.begin(ScriptHandles(runtime, self, self._ui))
 
     @property
     def city(self) -> City:
@@ -105,7 +101,7 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
     def player(self) -> Player:
         """The built-in player. On a server it is the first of `players`, and in `on_ui` the one who is looking."""
         runtime = self._runtime
-        return Player(runtime, runtime.simulation.world.viewer if runtime.link else runtime.party.lead)
+        return Player(runtime, runtime.simulation.world.viewer if runtime.driver.is_remote else runtime.players.lead)
 
     @property
     def camera(self) -> Camera:
@@ -125,12 +121,12 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
     @property
     def sound(self) -> Sound:
         """Effects and music."""
-        return self._runtime.sound
+        return self._sound
 
     @property
     def ui(self) -> Ui:
         """The same as a script's `ui`."""
-        return self._runtime.ui
+        return self._ui
 
     @property
     def playtest(self) -> Playtest:
@@ -216,8 +212,8 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
 
     def quit(self) -> None:
         """End the game. From `on_ui` on a server, only the player who is looking leaves."""
-        party = self._runtime.party
-        (self._runtime if party.viewing is None else party.seats[party.viewing]).has_quit = True
+        players = self._runtime.players
+        (self._runtime if players.viewing is None else players.seats[players.viewing]).has_quit = True
 
     @python_only
     def step(self, ticks: int = 1) -> None:
@@ -240,24 +236,350 @@ class Game(SceneCalls, AtmosphereCalls, HordeCalls, PartyCalls, PondCalls, Route
         """Free its files, scripts and sound device now, instead of when Python gets round to it."""
         self._runtime.close()
 
+    # Entities, rays and blasts
+
+    def load_model(self, source: str | os.PathLike[str], *, priority: float = 0) -> Model:
+        """Start loading a model, and return at once. A higher `priority` starts sooner. Asking again shares a load."""
+        asset = self._runtime.load_model(os.fspath(source), checks.number(priority, "priority"))
+        return Model(self._runtime, asset)
+
+    def spawn(
+        self,
+        what: Model | str | os.PathLike[str] | None = None,
+        *,
+        position: Point | None = None,
+        rotation: Rotation | None = None,
+        scale: float | Point | None = None,
+        colour: Colour | None = None,
+        visible: bool | None = None,
+        animation: str | None = None,
+        name: str | None = None,
+        tags: Sequence[str] | str | None = None,
+        parent: Entity | None = None,
+        body: Data = None,
+        light: Data = None,
+        sound: Data = None,
+        script: str | None = None,
+        data: Data = None,
+    ) -> Entity:
+        """Make an entity from a shape (box, sphere, cylinder, capsule), a model, a prefab's name, or nothing.
+
+        `body`, `light` and `sound` are tables of settings, as in a level. With a `parent`, the pose is within it.
+        """
+        # Every option but the parent is a key of an object in a level.
+        given = {
+            key: value for key, value in locals().items() if value is not None and key not in ("self", "what", "parent")
+        }
+        runtime = self._runtime
+        asset = None
+        if isinstance(what, Model):
+            asset = asset_of(what)
+        elif what is not None:
+            source = os.fspath(what)
+            if source in SHAPES or posixpath.splitext(source)[1] not in ("", ".json") or "://" in source:
+                asset = runtime.load_model(source)
+            else:
+                given["prefab"] = source
+        if asset:
+            given["model"] = model_name(asset)
+        placed = runtime.prefabs.resolved(checked_object(given))
+        ids, scripts = runtime.spawner.spawn([placed], None if parent is None else row_of(parent, "parent"), asset)
+        entity = Entity(runtime, ids[0])
+        for each in scripts:
+            each.call("on_start")
+        return entity
+
+    def find(self, name: str) -> Entity | None:
+        """The first entity to have been given this name."""
+        rows = self._runtime.entities.names.rows.get(checks.text(name, "name"), ())
+        return next((entity_at(self._runtime, row) for row in rows), None)
+
+    def tagged(self, tag: str) -> list[Entity]:
+        """Every entity with this tag."""
+        return [
+            entity_at(self._runtime, row) for row in self._runtime.entities.tags.rows.get(checks.text(tag, "tag"), ())
+        ]
+
+    def near(self, position: Point, radius: float, tag: str | None = None) -> list[Entity]:
+        """The entities whose positions are within `radius`, nearest first; with a `tag`, only those that have it."""
+        entities, radius = self._runtime.entities, checks.amount(radius, "radius")
+        if tag is None:
+            rows = np.flatnonzero(entities.ids)
+        else:
+            rows = np.fromiter(entities.tags.rows.get(checks.text(tag, "tag"), ()), np.intp)
+        x, y, z = (entities.poses[rows, :3] - checks.point(position, "position")).T
+        squared = x * x + y * y + z * z
+        rows, squared = rows[squared <= radius * radius], squared[squared <= radius * radius]
+        return [entity_at(self._runtime, row) for row in rows[np.lexsort((entities.ids[rows], squared))].tolist()]
+
+    def raycast(
+        self,
+        origin: Point,
+        direction: Point,
+        reach: float = 1000,
+        *,
+        ignore: Entity | Player | Sequence[Entity | Player] | None = None,
+    ) -> Hit | None:
+        """The first wall, slab, ground, agent or entity on a ray: an entity's body, or else the box round its model."""
+        start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
+        runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
+        ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
+        hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, 1e5), ids)
+        if hit is None:
+            return None
+        x, y, z = (at + step * hit.distance for at, step in zip(start, way, strict=True))
+        wall = Wall(runtime.simulation.city, hit.wall) if hit.wall >= 0 else None
+        entity = Entity(runtime, hit.object_id) if hit.object_id > 0 else None
+        return Hit((x, y, z), hit.normal, hit.distance, entity, wall, Agent(runtime, hit.agent) if hit.agent else None)
+
+    def blast(self, position: Point, radius: float, damage: float) -> int:
+        """An explosion that hurts walls, entities and agents and throws bodies. Returns how many wall pieces fell."""
+        centre, simulation = checks.point(position, "position"), self._runtime.simulation
+        blast = Blast(centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
+        simulation.world.add_shot(Shot(simulation.world.tick, centre, centre, hit=True, radius=blast.radius))
+        return simulation.blast(blast)
+
+    def tracer(self, start: Point, finish: Point) -> None:
+        """A bullet's streak, with a muzzle flash at `start`. It is silent, and does no harm."""
+        world, ends = self._runtime.simulation.world, (checks.point(start, "start"), checks.point(finish, "finish"))
+        world.add_shot(Shot(world.tick, *ends, hit=False, only_seen=True))
+
+    # The hour, the fog and particles
+
+    @property
+    def time_of_day(self) -> float:
+        """In hours, from 0 up to 24, where it wraps round. The sun rises at 5.5 and sets at 18.5."""
+        return self._runtime.simulation.world.weather.hour
+
+    @time_of_day.setter
+    def time_of_day(self, value: float) -> None:
+        world = self._runtime.simulation.world
+        world.weather = replace(world.weather, hour=checks.number(value, "time_of_day") % 24)
+
+    @property
+    def sun_direction(self) -> Vec3:
+        """Toward the sun, of unit length. At night it is below the ground."""
+        return self._runtime.simulation.world.weather.to_sun
+
+    @property
+    def fog(self) -> float:
+        """From 0, for clear air, to 1, for a few metres of sight."""
+        return self._runtime.simulation.world.weather.fog
+
+    @fog.setter
+    def fog(self, value: float) -> None:
+        world = self._runtime.simulation.world
+        world.weather = replace(world.weather, fog=checks.number(value, "fog", 0, 1))
+
+    def particles(
+        self,
+        position: Point,
+        *,
+        kind: Literal["puff", "chip"] = "puff",
+        count: int = 12,
+        colour: Colour = "white",
+        size: float = 0.5,
+        seconds: float = 1,
+        speed: float = 3,
+        velocity: Point = (0, 0, 0),
+        extent: Point = (0, 0, 0),
+        growth: float = 1,
+        gravity: float | None = None,
+        glow: float = 0,
+        floor: float = 0,
+    ) -> None:
+        """A burst of soft puffs, or of solid chips that tumble down to the height `floor`. They touch nothing.
+
+        Each starts in a box of size `extent`, with `velocity` and up to `speed` more in any direction, and ends
+        `growth` times its `size`. `gravity` is 10 for chips and 0 for puffs. With a `glow` of 1 they need no light.
+        """
+        checks.choice(kind, "kind of particle", ("puff", "chip"))
+        burst = Burst(
+            kind,
+            checks.point(position, "position"),
+            checks.whole(count, "count", 0, MOST_IN_A_BURST),
+            parse_colour(colour),
+            checks.number(size, "size", 0, 100),
+            checks.number(seconds, "seconds", 0.01, LONGEST_LIFE_SECONDS),
+            checks.number(speed, "speed", 0, 1000),
+            checks.point(velocity, "velocity"),
+            checks.point(extent, "extent"),
+            checks.number(growth, "growth", 0, 100),
+            10.0 * (kind == "chip") if gravity is None else checks.number(gravity, "gravity", -1000, 1000),
+            checks.number(glow, "glow", 0, 4),
+            checks.number(floor, "floor"),
+        )
+        self._runtime.simulation.world.add_bursts([burst])
+
+    # Ponds
+
+    def add_pond(self, position: Point, radius: float = 4, *, depth: float = 0.8) -> Pond:
+        """Stand a round basin at `position`, `depth` metres full. It is solid to bodies, and light ones float in it."""
+        world = self._runtime.simulation.world
+        if len(world.ponds) >= MOST_PONDS:
+            raise ValueError(f"A level can have at most {MOST_PONDS} ponds. Remove one first.")
+        world.ponds += (basin := Basin.checked(checks.point(position, "position"), radius, depth),)
+        return Pond(self._runtime, basin)
+
+    @property
+    def ponds(self) -> list[Pond]:
+        """Those of this level, oldest first."""
+        return [Pond(self._runtime, basin) for basin in self._runtime.simulation.world.ponds]
+
+    # Hordes
+
+    def spawn_horde(
+        self,
+        count: int,
+        *,
+        at: Point | Sequence[Point] | None = None,
+        spread: float | None = None,
+        kind: str = "walker",
+    ) -> Horde:
+        """Make a horde that wanders until it is told to chase: at the map's spawn marks, or shared among points.
+
+        Each agent stands within `spread` metres of its point. Without that, each group takes the room that it needs.
+        """
+        hordes = self._runtime.simulation.horde
+        horde_id = hordes.registry.next_horde
+        hordes.orders[horde_id], horde = HordeOrders(), Horde(self._runtime, horde_id)
+        try:
+            horde.spawn(count, at=at, spread=spread, kind=kind)
+        except Exception:
+            del hordes.orders[horde_id]
+            raise
+        hordes.registry.next_horde += 1
+        return horde
+
+    @property
+    def hordes(self) -> list[Horde]:
+        """Those of this level, oldest first."""
+        return [Horde(self._runtime, horde_id) for horde_id in self._runtime.simulation.horde.orders]
+
+    def define_kind(
+        self,
+        name: str,
+        *,
+        like: str | None = None,
+        look: Literal["walker", "runner", "brute"] | None = None,
+        speed: float | None = None,
+        health: float | None = None,
+        damage: float | None = None,
+        wall_damage: float | None = None,
+        attack_seconds: float | None = None,
+        sight: float | None = None,
+        size: float | None = None,
+        weight: float | None = None,
+    ) -> None:
+        """Add a kind of agent, or change one, for the rest of the game. The living change too, apart from health.
+
+        Whatever is left out is as for `like`; or else as it was; or else as for a walker.
+        """
+        hordes = self._runtime.simulation.horde
+        known: dict[str, Kind] = {kind.name: kind for kind in hordes.kinds}
+        if checks.text(name, "name") not in known and len(known) >= _MOST_KINDS:
+            raise ValueError(f"A game can have at most {_MOST_KINDS} kinds of agent.")
+        base = known.get(name, known["walker"]) if like is None else known[checks.choice(like, "kind of agent", known)]
+        given = zip(
+            _KIND_RANGES, (speed, health, damage, wall_damage, attack_seconds, sight, size, weight), strict=True
+        )
+        numbers = {key: checks.number(value, key, *_KIND_RANGES[key]) for key, value in given if value is not None}
+        chosen_look = base.look if look is None else checks.choice(look, "look", LOOKS)
+        hordes.define(replace(base, name=name, look=chosen_look, **numbers))
+
+    def noise(self, position: Point, radius: float) -> None:
+        """Draw the wandering agents within `radius` to a place. Blasts do this by themselves."""
+        self._runtime.simulation.horde.noise(
+            checks.point(position, "position"), min(checks.amount(radius, "radius"), 1e9)
+        )
+
+    # Single characters
+
+    def find_path(self, start: Target, goal: Target, reach: float = 1000) -> list[Vec3] | None:
+        """The corners of a walk over the ground, through doors and holes, ending at `goal`.
+
+        Nothing if there is no such walk within about `reach` metres. Entities are no obstacle.
+        """
+        ends = place_of(start, "start")[::2], place_of(goal, "goal")[::2]
+        corners = self._runtime.simulation.horde.ai().find_path(*ends, checks.amount(reach, "reach"))
+        return None if corners is None else [(x, 0.0, z) for x, z in corners]
+
+    def line_of_sight(self, a: Target, b: Target) -> bool:
+        """Whether no wall, slab or roof lies between two things. A player looks from their eyes."""
+        city, start, end = self._runtime.simulation.city, _eye_of(a, "a"), _eye_of(b, "b")
+        if (length := math.dist(start, end)) > 1e5:
+            raise ValueError(f"a and b must be within 100,000 m of each other, not {length:,.0f}.")
+        if not length or not city.surface.size:
+            return True
+        x, y, z = ((to - at) / length for at, to in zip(start, end, strict=True))
+        return cast_ray(city, start, (x, y, z), length - 1e-6) is None
+
+    def seek(self, mover: Target, target: Target, speed: float, *, slow_within: float = 1) -> Vec3:
+        """A level velocity toward a target, for `entity:walk`. It eases off over the last `slow_within` metres."""
+        dx, dz, distance = _way(mover, target, "target")
+        scale = checks.amount(speed, "speed") / max(distance, checks.amount(slow_within, "slow_within"), 1e-9)
+        return dx * scale, 0.0, dz * scale
+
+    def flee(self, mover: Target, threat: Target, speed: float, *, safe_at: float | None = None) -> Vec3:
+        """A level velocity away from a threat. With `safe_at`, it is zero from that many metres off."""
+        (dx, dz, distance), speed = _way(mover, threat, "threat"), checks.amount(speed, "speed")
+        if safe_at is not None and distance >= checks.amount(safe_at, "safe_at"):
+            return _STILL
+        return (-dx * speed / distance, 0.0, -dz * speed / distance) if distance else (speed, 0.0, 0.0)
+
+    def wander(self, mover: Entity, speed: float) -> Vec3:
+        """A level velocity that drifts smoothly as time passes, differently for each entity."""
+        if not isinstance(mover, Entity):
+            raise TypeError(f"mover must be an entity, not {mover!r}.")
+        simulation, speed = self._runtime.simulation, checks.amount(speed, "speed")
+        whim, part = divmod(simulation.world.tick + mover._id * 37, _WHIM_TICKS)
+        whims = fraction("wander", simulation.city.level.seed, mover._id, [[whim], [whim + 1]], [0, 1]) - 0.5
+        x, z = (old + (new - old) * part / _WHIM_TICKS for old, new in whims.T.tolist())
+        # Where one whim cancels the next, it slows down to turn round.
+        scale = speed / max(math.sqrt(x * x + z * z), 0.15)
+        return x * scale, 0.0, z * scale
+
+    # Several players
+
+    @property
+    def players(self) -> list[Player]:
+        """Those who are connected, by number. In a game played alone there is one."""
+        return [Player(self._runtime, row) for row in self._runtime.players.present()]
+
+    @property
+    def online(self) -> bool:
+        """Whether the game is being served, and not played alone."""
+        return self._runtime.players.online
+
+    def send(self, name: str, data: Data = None) -> None:
+        """Call `on_message` in every player's client script."""
+        players, message = self._runtime.players, messages.message(name, data)
+        for row in players.present():
+            players.seats[row].inbox.append(message)
+
+    def share(self, key: str, value: Data = None) -> None:
+        """Set a value that every client script can read, even one that joins later. Share nothing to remove it."""
+        messages.share(self._runtime.players.values, key, value)
+
+    def shared(self, key: str, default: Data = None) -> Data:
+        """What `share` last set."""
+        return messages.shared(key, default, self._runtime.players.values)
+
     def _add_timer(self, seconds: float, callback: Callable[[], object], repeat: bool) -> Timer:
         if not callable(callback):
             raise TypeError(f"callback must be a function, not {callback!r}.")
         scripts = self._runtime.scripts
         owner, seconds = scripts.current, checks.amount(seconds, "seconds")
-        return self._runtime.timers.add(
-            seconds, scripts.guard(callback), repeat, lambda: not (owner and owner.detached)
-        )
+        timers = self._runtime.timers
+        return Timer(timers.add(seconds, scripts.guard(callback), repeat, lambda: not (owner and owner.detached)))
 
 
-def start_game(runtime: Runtime) -> Game:
-    """For the command line, which loads in its own way."""
-    game = Game.__new__(Game)
-    game._begin(runtime)
-    return game
+def _eye_of(target: Target, name: str) -> Vec3:
+    x, y, z = place_of(target, name)
+    return x, y + EYE_METRES * isinstance(target, Player), z
 
 
-def internals(game: Game) -> Runtime:
-    if not isinstance(game, Game):
-        raise TypeError(f"The first argument must be a glowtown.Game, not {game!r}.")
-    return game._runtime
+def _way(mover: Target, other: Target, name: str) -> tuple[float, float, float]:
+    (x, _, z), (to_x, _, to_z) = place_of(mover, "mover"), place_of(other, name)
+    dx, dz = to_x - x, to_z - z
+    return dx, dz, math.sqrt(dx * dx + dz * dz)

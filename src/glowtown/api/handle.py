@@ -1,11 +1,9 @@
 """What the handles onto entities, hordes, agents and joints share."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from glowtown.runtime.origins import NO_ID, Kind
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.runtime import Runtime
 
 
 class Handle:
@@ -14,7 +12,7 @@ class Handle:
     __slots__ = ("_generation", "_number", "_runtime")
     _KIND: ClassVar[Kind]
 
-    def __init__(self, runtime: "Runtime", number: int) -> None:
+    def __init__(self, runtime: Runtime, number: int) -> None:
         self._runtime = runtime
         self._number = number
         self._generation = runtime.origins.loaded[self._KIND].get(number, runtime.origins.generation)

@@ -1,12 +1,15 @@
-"""Passes what has happened in a tick on to the scripts that it concerns."""
+"""Gives a runtime's scripts their handles, and passes each tick's events on to the hooks that they concern."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from glowtown.api.city import Building, City, Floor, Wall
+from glowtown.api.client import Client
 from glowtown.api.entity import Entity
 from glowtown.api.horde import Horde
 from glowtown.api.player import Player
+from glowtown.api.ui import Ui
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.events import (
     CITY,
     Attack,
@@ -20,67 +23,83 @@ from glowtown.world.events import (
     WallsDestroyed,
 )
 
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
+class ScriptHandles:
+    def __init__(self, runtime: Runtime, game: object, ui: Ui) -> None:
+        self._runtime = runtime
+        self._game = game
+        self._ui = ui
 
-def tell_scripts(runtime: "Runtime", events: list[GameEvent]) -> None:
-    tell = runtime.cast.tell
-    for event in events:
-        match event:
-            case Collision(a, b, speed):
-                for party, other in ((a, b), (b, a)):
-                    if _is_there(runtime, other):
-                        tell(party, "on_collision", handle_of(runtime, other), speed)
-            case Crossing(trigger, visitor, entered):
-                for party, other in ((trigger, visitor), (visitor, trigger)):
-                    if _is_there(runtime, other) or not entered:
-                        tell(party, "on_trigger_enter" if entered else "on_trigger_exit", handle_of(runtime, other))
-            case Blast(position, radius, damage):
-                _hurt_entities(runtime, event)
-                runtime.scripts.call_all("on_blast", position, radius, damage)
-            case WallsDestroyed(walls) if runtime.scripts.any_has("on_wall_destroyed"):
-                for wall in walls:
-                    runtime.scripts.call_all("on_wall_destroyed", Wall(runtime.simulation.city, wall))
-            case Collapse(floor):
-                city = runtime.simulation.city
-                building = Building(city, city.floors.building.item(floor))
-                runtime.scripts.call_all("on_collapse", building, Floor(city, floor))
-            case Crush():
-                _crush(runtime, event)
-            case Attack(target, damage, attackers):
-                if _is_there(runtime, target):
-                    runtime.scripts.call_all("on_attack", handle_of(runtime, target), damage, attackers)
-                    tell(target, "on_damage", damage)
-            case Deaths(horde, positions):
-                runtime.scripts.call_all("on_deaths", Horde(runtime, horde), list(positions))
+    def game_globals(self) -> Mapping[str, object]:
+        return {"game": self._game, "ui": self._ui}
 
+    def client_globals(self) -> Mapping[str, object]:
+        return {"client": Client(self._runtime), "ui": self._ui}
 
-def handle_of(runtime: "Runtime", party: int) -> Entity | Player | City:
-    if party == CITY:
-        return City(runtime.simulation.city)
-    return Entity(runtime, party) if party > 0 else Player(runtime, -1 - party)
+    def entity(self, entity_id: int) -> Entity:
+        return Entity(self._runtime, entity_id)
 
+    def player(self, row: int) -> Player:
+        return Player(self._runtime, row)
 
-def _is_there(runtime: "Runtime", party: int) -> bool:
-    """An earlier hook may have destroyed it."""
-    return party <= CITY or runtime.entities.row_of(party) is not None
+    def dispatch(self, events: list[GameEvent]) -> None:
+        runtime = self._runtime
+        tell = runtime.spawner.tell
+        for event in events:
+            match event:
+                case Collision(a, b, speed):
+                    for object_id, other in ((a, b), (b, a)):
+                        if self._is_there(other):
+                            tell(object_id, "on_collision", self._handle_of(other), speed)
+                case Crossing(trigger, visitor, entered):
+                    for object_id, other in ((trigger, visitor), (visitor, trigger)):
+                        if self._is_there(other) or not entered:
+                            tell(
+                                object_id, "on_trigger_enter" if entered else "on_trigger_exit", self._handle_of(other)
+                            )
+                case Blast(position, radius, damage):
+                    self._hurt_entities(event)
+                    runtime.scripts.call_all("on_blast", position, radius, damage)
+                case WallsDestroyed(walls) if runtime.scripts.any_has("on_wall_destroyed"):
+                    for wall in walls:
+                        runtime.scripts.call_all("on_wall_destroyed", Wall(runtime.simulation.city, wall))
+                case Collapse(floor):
+                    city = runtime.simulation.city
+                    building = Building(city, city.floors.building.item(floor))
+                    runtime.scripts.call_all("on_collapse", building, Floor(city, floor))
+                case Crush():
+                    self._crush(event)
+                case Attack(target, damage, attackers):
+                    if self._is_there(target):
+                        runtime.scripts.call_all("on_attack", self._handle_of(target), damage, attackers)
+                        tell(target, "on_damage", damage)
+                case Deaths(horde, positions):
+                    runtime.scripts.call_all("on_deaths", Horde(runtime, horde), list(positions))
 
+    def _handle_of(self, object_id: int) -> Entity | Player | City:
+        if object_id == CITY:
+            return City(self._runtime.simulation.city)
+        return self.entity(object_id) if object_id > 0 else self.player(-1 - object_id)
 
-def _crush(runtime: "Runtime", crush: Crush) -> None:
-    players = runtime.simulation.world.players
-    for player, position in enumerate(players.position.tolist()):
-        if players.enabled[player] and crush.covers(*position):
-            runtime.scripts.call_all("on_crush", Player(runtime, player), crush.damage)
-    for entity_id in list(runtime.cast.scripts):
-        row = runtime.entities.row_of(entity_id)
-        if row is not None and crush.covers(*runtime.entities.poses[row, :3].tolist()):
-            runtime.cast.tell(entity_id, "on_damage", crush.damage)
+    def _is_there(self, object_id: int) -> bool:
+        """An earlier hook may have destroyed it."""
+        return object_id <= CITY or self._runtime.entities.row_of(object_id) is not None
 
+    def _crush(self, crush: Crush) -> None:
+        runtime = self._runtime
+        players = runtime.simulation.world.players
+        for player, position in enumerate(players.position.tolist()):
+            if players.enabled[player] and crush.covers(*position):
+                runtime.scripts.call_all("on_crush", Player(runtime, player), crush.damage)
+        for entity_id in list(runtime.spawner.scripts):
+            row = runtime.entities.row_of(entity_id)
+            if row is not None and crush.covers(*runtime.entities.poses[row, :3].tolist()):
+                runtime.spawner.tell(entity_id, "on_damage", crush.damage)
 
-def _hurt_entities(runtime: "Runtime", blast: Blast) -> None:
-    for entity_id in list(runtime.cast.scripts):
-        if (row := runtime.entities.row_of(entity_id)) is not None:
-            distance = math.dist(runtime.entities.poses[row, :3].tolist(), blast.position)
-            if distance < blast.radius:
-                runtime.cast.tell(entity_id, "on_damage", blast.damage * (1 - distance / blast.radius))
+    def _hurt_entities(self, blast: Blast) -> None:
+        runtime = self._runtime
+        for entity_id in list(runtime.spawner.scripts):
+            if (row := runtime.entities.row_of(entity_id)) is not None:
+                distance = math.dist(runtime.entities.poses[row, :3].tolist(), blast.position)
+                if distance < blast.radius:
+                    runtime.spawner.tell(entity_id, "on_damage", blast.damage * (1 - distance / blast.radius))

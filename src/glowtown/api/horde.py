@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from glowtown.api.handle import Handle
 from glowtown.api.model import Model, animation_names, asset_of
-from glowtown.api.targets import Targets, listed, parties_and_places
+from glowtown.api.targets import Targets, ids_and_places, listed
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
@@ -152,13 +152,13 @@ class Horde(Handle):
     def chase(self, target: Targets) -> None:
         """Go for a player, an entity, a point, or the nearest of a list of them, through walls if need be."""
         orders = self._orders
-        orders.target_ids, orders.places = parties_and_places(self._runtime, target, "target")
+        orders.target_ids, orders.places = ids_and_places(self._runtime, target, "target")
         orders.chase = True
 
     def wander(self, prey: Targets | None = None) -> None:
         """Amble about, come to noises, and hunt `prey` on sight. That is any player, unless you give others or none."""
         orders = self._orders
-        given = None if prey is None else parties_and_places(self._runtime, prey, "prey")
+        given = None if prey is None else ids_and_places(self._runtime, prey, "prey")
         orders.target_ids, orders.places = given or ([EVERY_PLAYER], [])
         orders.chase = False
 

@@ -1,54 +1,17 @@
-"""Named actions: which buttons make them, and which are on in this tick."""
+"""The public handle onto a player's named actions."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from glowtown.core import checks
 from glowtown.core.api import Vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import suggest
-from glowtown.world.actions import IDLE, Actions, InputDevice
+from glowtown.runtime.input import DEFAULT_BINDINGS, InputState, known_action
+from glowtown.runtime.players import PlayerList
+from glowtown.world.actions import InputDevice
 
-if TYPE_CHECKING:
-    from glowtown.runtime.players import Party
-
-DEFAULT_BINDINGS = {
-    "forward": ("KeyW", "ArrowUp"),
-    "back": ("KeyS", "ArrowDown"),
-    "left": ("KeyA", "ArrowLeft"),
-    "right": ("KeyD", "ArrowRight"),
-    "run": ("ShiftLeft", "ShiftRight", "PadLeftTrigger", "PadLeftBumper", "TouchRun"),
-    "fire": ("MouseLeft", "Space", "PadRightTrigger", "PadRightBumper", "PadSouth", "TouchTap"),
-    "camera": ("KeyC", "PadNorth", "TouchCamera"),
-    "quit": ("Escape",),
-}
 _SPELLINGS = {spelling.lower(): name for name in BUTTONS for spelling in (name, name.removeprefix("Key"))}
-
-
-class InputState:
-    """The hosts read the bindings, and each tick is given its actions."""
-
-    def __init__(self) -> None:
-        self.bindings: dict[str, tuple[str, ...]] = dict(DEFAULT_BINDINGS)
-        self.actions = IDLE
-        self.pressed = self.released = frozenset[str]()
-        self.sent: set[str] = set()
-        self.newest_button: str | None = None
-        self._unseen_by_ui = frozenset[str](), frozenset[str]()
-
-    def begin_tick(self, actions: Actions) -> None:
-        if self.sent:
-            actions = replace(actions, held=actions.held | self.sent)
-        self.pressed = actions.held - self.actions.held | self.sent
-        self.released = self.actions.held - actions.held
-        self._unseen_by_ui = self._unseen_by_ui[0] | self.pressed, self._unseen_by_ui[1] | self.released
-        self.actions, self.sent = actions, set()
-
-    def begin_ui(self) -> None:
-        """A frame may follow several ticks or none, and must see each press once."""
-        self.pressed, self.released = self._unseen_by_ui
-        self._unseen_by_ui = frozenset(), frozenset()
 
 
 @dataclass(frozen=True)
@@ -130,26 +93,20 @@ class Input:
         return known_action(action, self._state.bindings)
 
 
-class PartyInput(Input):
+class LeadInput(Input):
     """`game.input`, which reads whoever `game.player` is, and binds for everyone."""
 
-    __slots__ = ("_party",)
+    __slots__ = ("_players",)
 
-    def __init__(self, party: "Party") -> None:
-        self._party = party
+    def __init__(self, players: PlayerList) -> None:
+        self._players = players
 
     @property
     def _state(self) -> InputState:
-        return self._party.seats[self._party.lead].input
+        return self._players.seats[self._players.lead].input
 
     def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
-        return self._party.bindings_in_reach()
-
-
-def known_action(action: str, bound: Collection[str]) -> str:
-    if action not in bound:
-        raise ValueError(f'There is no action "{action}". Make it with game.input.bind. {suggest(str(action), bound)}')
-    return action
+        return self._players.bindings_in_reach()
 
 
 def _button(name: str) -> str:

@@ -1,11 +1,7 @@
 """The public handle onto a model that is loading."""
 
-from typing import TYPE_CHECKING
-
 from glowtown.assets.manager import Asset
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.runtime import Runtime
 
 
 class Model:
@@ -13,7 +9,7 @@ class Model:
 
     __slots__ = ("_asset", "_runtime")
 
-    def __init__(self, runtime: "Runtime", asset: Asset) -> None:
+    def __init__(self, runtime: Runtime, asset: Asset) -> None:
         self._runtime = runtime  # a game that was collected would close the files that the model is read from
         self._asset = asset
 

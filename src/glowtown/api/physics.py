@@ -2,16 +2,13 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from glowtown.api.handle import Handle
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.core.poses import IDENTITY, ROTATION, Pose, inverse, product
+from glowtown.runtime.runtime import Runtime
 from glowtown.sim.bodies.joints import EntityJoint
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 _STRONGEST_GRAVITY = 1000.0
 _FASTEST_MOTOR_DEGREES = 3600.0
@@ -22,7 +19,7 @@ class GamePhysics:
 
     __slots__ = ("_runtime",)
 
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
 
     @property

@@ -1,18 +1,77 @@
-"""The public handle onto the built-in player."""
+"""The public handles onto the built-in player, and onto the camera that watches."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import Any, get_args
 
-from glowtown.api.camera import Camera
+from glowtown.api.entity import Entity, row_of
 from glowtown.api.input import Input
 from glowtown.core import checks
 from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import vec3
 from glowtown.runtime import messages
 from glowtown.runtime.players import Seat
+from glowtown.runtime.runtime import Runtime
+from glowtown.world.camera import CameraMode, CameraSettings
 from glowtown.world.world import Players, player_colour
 
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+
+class Camera:
+    """Where the picture is taken from. Each level starts it afresh."""
+
+    __slots__ = ("_row", "_runtime")
+
+    def __init__(self, runtime: Runtime, row: int | None = None) -> None:
+        """Without a player's `row`, it is everyone's."""
+        self._runtime, self._row = runtime, row
+
+    @property
+    def mode(self) -> CameraMode:
+        """With "any", the player switches between the next three. `place` sets "placed"."""
+        return self._settings.mode
+
+    @mode.setter
+    def mode(self, value: CameraMode) -> None:
+        self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
+
+    def follow(self, subject: "Entity | Player | None" = None, *, distance: float | None = None) -> None:
+        """Watch an entity or a player, from `distance` metres. With neither, each player watches themselves.
+
+        A placed camera becomes an orbiting one.
+        """
+        ids = self._runtime.entities.ids
+        player = subject.number - 1 if isinstance(subject, Player) else None
+        self._change(
+            mode="orbit" if self.mode == "placed" else self.mode,
+            subject=None if subject is None or isinstance(subject, Player) else int(ids[row_of(subject, "subject")]),
+            player=player,
+            distance=None if distance is None else checks.number(distance, "distance", 0.5, 5000),
+        )
+
+    def place(self, eye: Point, target: Point, *, degrees: float = 50) -> None:
+        """Look from `eye` at `target`. `degrees` is the view's height. Calls in each tick give a smooth move."""
+        start, end = checks.point(eye, "eye"), checks.point(target, "target")
+        if start == end:
+            raise ValueError("The camera's eye and target must be different points.")
+        self._change(mode="placed", eye=start, target=end, degrees=checks.number(degrees, "degrees", 1, 150))
+
+    @property
+    def _settings(self) -> CameraSettings:
+        seat = self._seat
+        return (seat and seat.camera) or self._runtime.simulation.world.camera
+
+    @property
+    def _seat(self) -> Seat | None:
+        players = self._runtime.players
+        row = players.viewing if self._row is None else self._row
+        return players.seats[row] if players.online and row is not None else None
+
+    def _change(self, **changes: Any) -> None:
+        if seat := self._seat:
+            seat.camera = replace(self._settings, **changes)
+            return
+        self._runtime.simulation.world.camera = replace(self._settings, **changes)
+        for seat in self._runtime.players.seats:
+            seat.camera = seat.camera and replace(seat.camera, **changes)
 
 
 class Player:
@@ -20,7 +79,7 @@ class Player:
 
     __slots__ = ("_row", "_runtime")
 
-    def __init__(self, runtime: "Runtime", row: int) -> None:
+    def __init__(self, runtime: Runtime, row: int) -> None:
         self._runtime, self._row = runtime, row
 
     @property
@@ -58,7 +117,7 @@ class Player:
     @property
     def enabled(self) -> bool:
         """Whether they are in the world at all. In a level with no city, they start out of it."""
-        return self._runtime.party.is_enabled(self._runtime.simulation, self._row)
+        return self._runtime.players.is_enabled(self._runtime.simulation, self._row)
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
@@ -106,11 +165,11 @@ class Player:
 
     def shared(self, key: str, default: Data = None) -> Data:
         """What has been shared with them, or else with everyone."""
-        return messages.shared(key, default, self._seat.values, self._runtime.party.values)
+        return messages.shared(key, default, self._seat.values, self._runtime.players.values)
 
     @property
     def _seat(self) -> Seat:
-        return self._runtime.party.seats[self._row]
+        return self._runtime.players.seats[self._row]
 
     @property
     def _table(self) -> Players:

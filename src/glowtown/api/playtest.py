@@ -1,36 +1,17 @@
-"""`game.playtest`, and where a play test keeps what it is told."""
-
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+"""`game.playtest`: what a game tells a play test."""
 
 from glowtown.core import checks
 from glowtown.core.api import Point
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.runtime import Runtime
 
 _LONGEST_NAME, _LONGEST_REASON = 60, 200
 _MOST_NAMES, _MOST_MARKS = 32, 10_000
 
 
-@dataclass(eq=False)
-class Notes:
-    """There is a limit to each, so a game that nobody is testing never piles them up."""
-
-    outcome: Literal["won", "lost"] | None = None
-    reason: str = ""
-    place: tuple[float, float] = (0.0, 0.0)
-    """The player's x and z when the run was lost, since a script may then move them."""
-    marks: list[tuple[str, float, float]] = field(default_factory=list)
-    """A kind, x and z. A play test takes them as they come."""
-    measures: dict[str, float] = field(default_factory=dict)
-    """The latest of each."""
-
-
 class Playtest:
     """What a game tells `glowtown playtest`. None of it changes play."""
 
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._notes = runtime.notes
 

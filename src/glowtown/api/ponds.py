@@ -1,8 +1,6 @@
-"""Ponds, and the part of `Game` that makes them."""
+"""The public handle onto a pond."""
 
-from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
-from glowtown.core.limits import MOST_PONDS
+from glowtown.core.api import Vec3
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.ponds import Basin
 
@@ -43,20 +41,3 @@ class Pond:
         """Doing it twice, or after its level has ended, is harmless."""
         world = self._runtime.simulation.world
         world.ponds = tuple(basin for basin in world.ponds if basin is not self._basin)
-
-
-class PondCalls:
-    _runtime: Runtime
-
-    def add_pond(self, position: Point, radius: float = 4, *, depth: float = 0.8) -> Pond:
-        """Stand a round basin at `position`, `depth` metres full. It is solid to bodies, and light ones float in it."""
-        world = self._runtime.simulation.world
-        if len(world.ponds) >= MOST_PONDS:
-            raise ValueError(f"A level can have at most {MOST_PONDS} ponds. Remove one first.")
-        world.ponds += (basin := Basin.checked(checks.point(position, "position"), radius, depth),)
-        return Pond(self._runtime, basin)
-
-    @property
-    def ponds(self) -> list[Pond]:
-        """Those of this level, oldest first."""
-        return [Pond(self._runtime, basin) for basin in self._runtime.simulation.world.ponds]

@@ -1,7 +1,6 @@
 """What one player can see of the world: the part that `client` and `bot` share. It gives out only copies."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,11 +9,9 @@ from glowtown.core import checks
 from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import Floats, vec3
 from glowtown.runtime import messages
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.crowd import DYING
 from glowtown.world.world import TICK_SECONDS, player_colour
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class SeenBuilding:
 
 
 class Sight:
-    _runtime: "Runtime"
+    _runtime: Runtime
 
     @property
     def player(self) -> SeenPlayer:
@@ -50,7 +47,7 @@ class Sight:
     @property
     def players(self) -> list[SeenPlayer]:
         """All who are connected, by number."""
-        return [*map(self._seen, self._runtime.party.present())]
+        return [*map(self._seen, self._runtime.players.present())]
 
     @property
     def time(self) -> float:
@@ -64,8 +61,10 @@ class Sight:
 
     def shared(self, key: str, default: Data = None) -> Data:
         """What the game has shared with this player, or else with everyone."""
-        party = self._runtime.party
-        return messages.shared(key, default, party.seats[self._runtime.simulation.world.viewer].values, party.values)
+        players = self._runtime.players
+        return messages.shared(
+            key, default, players.seats[self._runtime.simulation.world.viewer].values, players.values
+        )
 
     def find(self, name: str) -> Vec3 | None:
         """Where the entity of this name is."""
@@ -99,14 +98,14 @@ class Sight:
         return [SeenBuilding((x, 0.0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
 
     def _seen(self, row: int) -> SeenPlayer:
-        players, name = self._runtime.simulation.world.players, self._runtime.party.seats[row].name
+        players, name = self._runtime.simulation.world.players, self._runtime.players.seats[row].name
         position, aim = vec3(players.position[row]), vec3(players.aim[row])
         return SeenPlayer(row + 1, name, player_colour(row), position, aim, bool(players.enabled[row]))
 
     def _agent_places(self) -> Floats:
         """(n, 2): x and z of the living."""
         simulation = self._runtime.simulation
-        if self._runtime.link:
+        if self._runtime.driver.is_remote:
             crowds = [crowd.position[crowd.state != DYING] for crowd in simulation.crowd_views(1.0)]
             return np.concatenate([np.zeros((0, 2)), *crowds])
         agents = simulation.horde.agents

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from glowtown.api.entity import Entity
-from glowtown.archive import Mount
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
-from glowtown.level.sound import DEFAULT_REACH, LOUDEST, REACH_LIMITS
+from glowtown.level.components import DEFAULT_REACH, LOUDEST, REACH_LIMITS
+from glowtown.runtime.sound import SoundSystem
 
 if TYPE_CHECKING:
-    from glowtown.sound.backend import SoundBackend
-    from glowtown.sound.director import Cue, Director
+    from glowtown.sound.director import Cue
 
 _PITCH_LIMITS = 0.125, 8.0
 _LONGEST_FADE_SECONDS = 600
@@ -20,8 +19,12 @@ _LONGEST_FADE_SECONDS = 600
 class Voice:
     """One playing of a sound. It is safe to use after the sound has ended."""
 
-    def __init__(self, volume: float, pitch: float, playing: "tuple[Director, Cue] | None") -> None:
-        self._volume, self._pitch, self._playing = volume, pitch, playing
+    def __init__(self, system: SoundSystem, cue: "Cue | None", volume: float, pitch: float) -> None:
+        """It has no cue if sound is left out."""
+        self._system = system
+        self._cue = cue
+        self._volume = volume
+        self._pitch = pitch
 
     @property
     def volume(self) -> float:
@@ -31,8 +34,8 @@ class Voice:
     @volume.setter
     def volume(self, volume: float) -> None:
         self._volume = _volume(volume)
-        if self._playing:
-            self._playing[1].volume = self._volume
+        if self._cue:
+            self._cue.volume = self._volume
 
     @property
     def pitch(self) -> float:
@@ -42,29 +45,21 @@ class Voice:
     @pitch.setter
     def pitch(self, pitch: float) -> None:
         self._pitch = checks.number(pitch, "pitch", *_PITCH_LIMITS)
-        if self._playing:
-            self._playing[1].pitch = self._pitch
+        if self._cue:
+            self._cue.pitch = self._pitch
 
     def stop(self, *, fade: float = 0.0) -> None:
         """End the sound, fading out for `fade` seconds."""
         fade = _fade(fade)
-        if self._playing:
-            director, cue = self._playing
-            director.stop(cue, fade)
+        if self._cue and self._system.director:
+            self._system.director.stop(self._cue, fade)
 
 
 class Sound:
     """Effects and music. A sound is the path of a WAV, OGG, MP3 or FLAC file in the game, or a built-in name."""
 
-    def __init__(self, backend: "SoundBackend | bool", files: Mount, warn: Callable[[str], None]) -> None:
-        self._volumes: dict[str, float] = {}
-        self._director: Director | None = None
-        self._is_built_in = backend is True
-        if backend is not False:
-            from glowtown.sound import director, platforms
-
-            own = None if backend is True else backend
-            self._director = director.Director(own, files, platforms.this_platform(), self._volumes, warn)
+    def __init__(self, system: SoundSystem) -> None:
+        self._system = system
 
     def play(
         self,
@@ -86,54 +81,25 @@ class Sound:
         if not isinstance(loop, bool):
             raise TypeError(f"loop must be true or false, not {loop!r}.")
         position = at.position if isinstance(at, Entity) else None if at is None else checks.point(at, "at")
-        if self._director is None:
-            return Voice(volume, pitch, None)
-        from glowtown.sound.director import Cue
-
         follow = _follower(at) if isinstance(at, Entity) else None
-        cue = Cue(sound, volume, group, pitch, loop, reach=reach, position=position, follow=follow)
-        self._director.play(cue)
-        return Voice(volume, pitch, (self._director, cue))
+        cue = self._system.play(
+            sound, volume, group, pitch=pitch, loop=loop, reach=reach, position=position, follow=follow
+        )
+        return Voice(self._system, cue, volume, pitch)
 
     def music(self, sound: str | None, *, volume: float = 1.0, fade: float = 1.0) -> None:
         """Loop a piece of music, or none, cross-fading for `fade` seconds. The piece that is playing carries on."""
         sound, volume, fade = None if sound is None else _name(sound, "sound"), _volume(volume), _fade(fade)
-        if self._director:
-            self._director.set_music(sound, volume, fade)
+        if self._system.director:
+            self._system.director.set_music(sound, volume, fade)
 
     def set_volume(self, group: str, volume: float) -> None:
         """Set how loud a group is: "effects", "music", one that you name, or "master", which scales them all."""
-        self._volumes[_name(group, "group")] = _volume(volume)
+        self._system.volumes[_name(group, "group")] = _volume(volume)
 
     def volume(self, group: str) -> float:
         """How loud a group is: 1 until it is set."""
-        return self._volumes.get(_name(group, "group"), 1.0)
-
-
-def switch_on_sound(sound: Sound) -> None:
-    """For hosts with a window. The device is opened when something first plays."""
-    if sound._director:
-        sound._director.audible = True
-
-
-def update_sound(sound: Sound, position: Vec3, right: Vec3) -> None:
-    """Once a frame, with the listener's place and right-hand direction; or once a tick, when there are no frames."""
-    if sound._director:
-        sound._director.update(position, right)
-
-
-def stop_effects(sound: Sound) -> None:
-    """For a change of level. The music carries on."""
-    if sound._director:
-        sound._director.stop_effects()
-
-
-def close_sound(sound: Sound) -> None:
-    """Ends every sound. The built-in back end can be switched on again, for another window; a user's own can't."""
-    if sound._director:
-        sound._director.close()
-    if not sound._is_built_in:
-        sound._director = None
+        return self._system.volumes.get(_name(group, "group"), 1.0)
 
 
 def _follower(entity: Entity) -> Callable[[], Vec3 | None]:

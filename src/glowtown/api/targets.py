@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from glowtown.api.entity import Entity, row_of
 from glowtown.api.player import Player
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.runtime import Runtime
 
 Target: TypeAlias = Player | Entity | Point
 Targets: TypeAlias = Target | Sequence[Target]
@@ -30,17 +28,17 @@ def listed(given: Any) -> list[Any]:
     return [items] if items and isinstance(items[0], Real) else items
 
 
-def parties_and_places(runtime: "Runtime", targets: Targets, name: str) -> tuple[list[int], list[Vec3]]:
+def ids_and_places(runtime: Runtime, targets: Targets, name: str) -> tuple[list[int], list[Vec3]]:
     if len(items := listed(targets)) > _MOST_TARGETS:
         raise ValueError(f"A horde can be after at most {_MOST_TARGETS} things at once, not {len(items):,}.")
-    parties, places = set(), []
+    ids, places = set(), []
     for target in items:
         if isinstance(target, Player):
-            parties.add(-1 - target._row)
+            ids.add(-1 - target._row)
         elif isinstance(target, Entity):
-            parties.add(runtime.entities.ids.item(row_of(target, name)))
+            ids.add(runtime.entities.ids.item(row_of(target, name)))
         elif isinstance(target, Iterable) and not isinstance(target, str):
             places.append(checks.point(target, name))
         else:
             raise TypeError(f"{name} must be a player, an entity, a point (x, y, z) or a list of them, not {target!r}.")
-    return sorted(parties), places
+    return sorted(ids), places

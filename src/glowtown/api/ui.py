@@ -1,31 +1,49 @@
 """The `ui` that scripts see. It checks every argument, so that a back end is given nothing that could harm it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias, get_args
 
-from glowtown.api.ui_checks import LONGEST_TEXT, Anchor, flag, length, offset, picture, placing, share, words
-from glowtown.api.ui_hud import HudCalls
-from glowtown.api.ui_tools import ToolCalls
-from glowtown.api.ui_world import WorldCalls
-from glowtown.archive import Mount
+from glowtown.api.ui_checks import (
+    LONGEST_TEXT,
+    flag,
+    length,
+    map_mark,
+    offset,
+    picture,
+    placing,
+    share,
+    text_size,
+    words,
+    world_place,
+)
 from glowtown.core import checks
-from glowtown.core.api import Colour
+from glowtown.core.api import Anchor, Colour, Point
 from glowtown.core.colour import parse_colour
-from glowtown.runtime.hud_context import HudContext
-from glowtown.runtime.ui_frames import Frames
-from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput
+from glowtown.runtime.input import known_action
+from glowtown.runtime.ui_frames import UiFrames
+from glowtown.scripting.bindings.members import member_names
 
+Side: TypeAlias = Literal["left", "right", "bottom"]
+Action: TypeAlias = Literal[
+    "finished", "submitted", "arrow_up", "arrow_down", "double_clicked", "ctrl_clicked", "shift_clicked"
+]
+_SIDES, _ACTIONS = get_args(Side), get_args(Action)
+_MOST_ROWS, _UNSEEN_ROWS = 500_000, 20
+_MOST_MARKS = 500
 _LARGEST = 1e15  # whole numbers are still exact here
 
 
-class Ui(HudCalls, WorldCalls, ToolCalls):
+class Ui:
     """Menus, tool panels and the HUD, for use in `on_ui`. One call makes, draws and handles a widget.
 
     A widget that edits a value returns the new one. Widgets outside any panel or rollout go in a centred menu.
     """
 
-    def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
-        self._frames = Frames(backend, files, warn)
+    def __init__(self, frames: UiFrames) -> None:
+        self._frames = frames
+        if frames.wrap_call:
+            for name in ui_calls():
+                setattr(self, name, frames.wrap_call(name, getattr(self, name)))
 
     def panel(
         self, anchor: Anchor = "centre", *, x: float | None = None, y: float | None = None, width: float | None = None
@@ -162,6 +180,311 @@ class Ui(HudCalls, WorldCalls, ToolCalls):
         """A gap."""
         self._frames.add("spacing", height=length(height, "height"))
 
+    # Tools: docked panels, dialogs, long lists, and drag and drop
+
+    def dock(self, title: str, side: Side = "left", *, focus: bool = False) -> bool:
+        """Begin a panel that starts as a tab at one side, and that the user can drag elsewhere. Always end it.
+
+        False means that another tab hides it. `focus` brings it to the front.
+        """
+        place = {"side": checks.choice(side, "side", _SIDES), "focus": flag(focus, "focus")}
+        return bool(self._frames.open("dock", words(title, "title"), True, **place))
+
+    def end_dock(self) -> None:
+        """End the docked panel."""
+        self._frames.close("dock")
+
+    def toolbar(self, edge: Literal["top", "bottom"] = "top") -> None:
+        """Begin a strip along an edge of the screen, in which widgets stand side by side. Always end it."""
+        self._frames.open("toolbar", checks.choice(edge, "edge", ("top", "bottom")))
+
+    def end_toolbar(self) -> None:
+        """End the toolbar."""
+        self._frames.close("toolbar")
+
+    def dialog(self, title: str, *, width: float = 420) -> bool:
+        """Begin a window that blocks all others for as long as it is called. Always end it. False means Escape."""
+        width = checks.number(width, "width", 0)
+        return bool(self._frames.open("dialog", words(title, "title"), True, width=width))
+
+    def end_dialog(self) -> None:
+        """End the dialog."""
+        self._frames.close("dialog")
+
+    def free_area(self) -> tuple[float, float, float, float]:
+        """The left, top, right and bottom of what the docked panels and the bars leave of the screen."""
+        left, top, right, bottom = self._frames.ask("free_area", value=(0.0, 0.0, *self._frames.given.size))
+        return left, top, right, bottom
+
+    def save_layout(self) -> str:
+        """Where the docked panels are, as text for `load_layout`."""
+        return str(self._frames.ask("save_layout", value=""))
+
+    def load_layout(self, layout: str) -> None:
+        """Put the docked panels back, from the next frame. Any other text, such as "", puts them where they started."""
+        self._frames.ask("load_layout", layout=checks.text(layout, "layout"))
+
+    def rows(self, count: int, *, height: float = 0, tile: float = 0, show: int | None = None) -> tuple[int, int]:
+        """Begin a list that scrolls. Add a `row` only for each number from the first to the last that this returns.
+
+        They count from 1. A `height` of 0 fills the panel, and one below 0 leaves that much room. With `tile`, it
+        is a grid of tiles of that width. `show` scrolls to a number. Always end it.
+        """
+        count = checks.whole(count, "count", 0, _MOST_ROWS)
+        shape = {"height": offset(height, "height"), "tile": checks.number(tile, "tile", 0, 1000)}
+        show = None if show is None else min(max(checks.whole(show, "show"), 1), count)
+        first, last = self._frames.open("rows", "", (1, min(count, _UNSEEN_ROWS)), count=count, show=show, **shape)
+        return first, last
+
+    def end_rows(self) -> None:
+        """End the list."""
+        self._frames.close("rows")
+
+    def row(
+        self,
+        label: str,
+        *,
+        selected: bool = False,
+        detail: str = "",
+        colour: Colour | None = None,
+        depth: int | None = None,
+        open: bool | None = None,
+    ) -> tuple[bool, bool]:
+        """A line to pick, with a spot of `colour`. Returns whether it was just clicked, and whether it is open.
+
+        In a tree, give every row a `depth` from 0, and give `open` to those that have an arrow.
+        """
+        clicked, is_open = self._frames.add(
+            "row",
+            words(label),
+            (False, flag(open, "open")),
+            selected=flag(selected, "selected"),
+            detail=words(detail, "detail"),
+            colour=None if colour is None else parse_colour(colour),
+            depth=None if depth is None else checks.whole(depth, "depth", 0, 1000),
+            branch=open is not None,
+        )
+        return clicked, is_open
+
+    def tile(self, label: str, image: str | None = None, *, selected: bool = False, detail: str = "") -> bool:
+        """A picture to pick, above its name. Without an `image` it shows `detail`. Returns whether it was clicked."""
+        picture = None if image is None else self._frames.image("tile", words(checks.text(image, "image")))
+        look = {"selected": flag(selected, "selected"), "detail": words(detail, "detail")}
+        return bool(self._frames.add("tile", words(label), False, image=picture, **look))
+
+    def vector_field(self, label: str, numbers: Sequence[float], *, speed: float = 0.05) -> list[float]:
+        """One to four numbers to type, or to drag by `speed` for each unit that the pointer moves."""
+        if isinstance(numbers, str | bytes) or not isinstance(numbers, Sequence) or not 1 <= len(numbers) <= 4:
+            raise TypeError(f"numbers must be a list of one to four numbers, not {numbers!r}.")
+        shown = tuple(checks.number(each, "each number") for each in numbers)
+        return list(self._frames.add("vector_field", words(label), shown, speed=checks.number(speed, "speed", 1e-9)))
+
+    def tooltip(self, text: str) -> None:
+        """Help for the last widget, shown while the pointer rests on it."""
+        self._frames.about_last("tooltip", words(text, "text"))
+
+    def was(self, action: Action) -> bool:
+        """Whether that just happened to the last widget. An edit is "finished" when the widget is let go of."""
+        return bool(self._frames.about_last("was", checks.choice(action, "action", _ACTIONS), False))
+
+    def is_editing(self) -> bool:
+        """Whether any widget is being held or typed in. It stays true until that widget has given its last value."""
+        return bool(self._frames.ask("is_editing", value=False))
+
+    def is_pointed_at(self) -> bool:
+        """While this is false, the open panel can save time by leaving out its tooltips, drags, drops and menus."""
+        return bool(self._frames.about_last("is_pointed_at", value=False))
+
+    def context_menu(self) -> bool:
+        """The last widget's menu, which a right click opens. If this returns true, add items, and end it."""
+        self._frames.need_widget("context_menu")
+        return bool(self._frames.open("context_menu", "", False))
+
+    def end_context_menu(self) -> None:
+        """End an open context menu."""
+        self._frames.close("context_menu")
+
+    def drag(self, kind: str, value: str, label: str = "") -> None:
+        """Let the last row, tile or button be dragged, carrying `value` to a `dropped` of the same `kind`."""
+        carried = checks.text(kind, "kind"), checks.text(value, "value")
+        self._frames.about_last("drag", words(label or value), carried=carried)
+
+    def dropped(self, kind: str) -> str | None:
+        """The value that was just dropped on the last widget, if any was."""
+        value: str | None = self._frames.about_last("dropped", wanted=checks.text(kind, "kind"))
+        return value
+
+    def dropped_on_view(self, kind: str) -> str | None:
+        """The value that was just dropped outside every panel, if any was."""
+        value: str | None = self._frames.ask("dropped_on_view", wanted=checks.text(kind, "kind"))
+        return value
+
+    # The HUD, which draws straight onto the picture, and never takes input
+
+    @property
+    def width(self) -> float:
+        """The screen's width, in the units that every place and size here is given in."""
+        return self._frames.given.size[0]
+
+    @property
+    def height(self) -> float:
+        """The screen's height."""
+        return self._frames.given.size[1]
+
+    def hud_text(
+        self,
+        text: str | float,
+        anchor: Anchor = "top_left",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        size: float = 24,
+        colour: Colour = "white",
+        width: float | None = None,
+        backing: Colour | None = None,
+    ) -> None:
+        """Outlined text. `x` and `y` run inward from the anchor's edges, and rightward and downward from the middle.
+
+        Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it.
+        """
+        look = {
+            "size": text_size(size),
+            "colour": parse_colour(colour),
+            "width": None if width is None else length(width, "width"),
+            "backing": None if backing is None else parse_colour(backing),
+        }
+        self._frames.paint("hud_text", words(text, "text"), **placing(anchor, x, y), **look)
+
+    def hud_bar(
+        self,
+        fraction: float,
+        anchor: Anchor = "top_left",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        width: float = 220,
+        height: float = 22,
+        colour: Colour = "green",
+        text: str = "",
+    ) -> None:
+        """A gauge, such as a health bar, filled from 0 to 1."""
+        look = {"width": length(width, "width"), "height": length(height, "height"), "colour": parse_colour(colour)}
+        self._frames.paint("hud_bar", words(text, "text"), share(fraction), **placing(anchor, x, y), **look)
+
+    def hud_image(
+        self,
+        path: str,
+        anchor: Anchor = "top_left",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        width: float | None = None,
+        height: float | None = None,
+        colour: Colour = "white",
+    ) -> None:
+        """A picture from the game's files, tinted by `colour`. A side that is left out keeps its proportions."""
+        shown = picture(self._frames.image("hud_image", words(checks.text(path, "path"))), width, height)
+        self._frames.paint("hud_image", **placing(anchor, x, y), **shown, colour=parse_colour(colour))
+
+    def hud_rectangle(
+        self,
+        width: float,
+        height: float,
+        anchor: Anchor = "top_left",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        colour: Colour = "white",
+        rounding: float = 0,
+        outline: float = 0,
+    ) -> None:
+        """A filled rectangle, or with `outline` a frame of that thickness."""
+        shape = {"width": width, "height": height, "rounding": rounding, "outline": outline}
+        shape = {name: length(value, name) for name, value in shape.items()}
+        self._frames.paint("hud_rectangle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
+
+    def hud_circle(
+        self,
+        radius: float,
+        anchor: Anchor = "centre",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        colour: Colour = "white",
+        outline: float = 0,
+    ) -> None:
+        """A disc, or with `outline` a ring of that thickness."""
+        shape = {"radius": length(radius, "radius"), "outline": length(outline, "outline")}
+        self._frames.paint("hud_circle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
+
+    def hud_line(
+        self,
+        x1: float,
+        y1: float,
+        x2: float,
+        y2: float,
+        anchor: Anchor = "top_left",
+        *,
+        colour: Colour = "white",
+        thickness: float = 2,
+    ) -> None:
+        """A line between two points, both measured from the anchor."""
+        start = placing(anchor, offset(x1, "x1"), offset(y1, "y1"))
+        rest = {"x2": offset(x2, "x2"), "y2": offset(y2, "y2"), "thickness": length(thickness, "thickness")}
+        self._frames.paint("hud_line", **start, **rest, colour=parse_colour(colour))
+
+    # The world. Each call is one widget even with nothing to show, since a recording finds its answers by counting
+
+    def hud_marker(self, position: Point, *, text: str | float = "", colour: Colour = "gold") -> None:
+        """A pointer over a place in the world. While that is out of view, it is an arrow near the screen's edge."""
+        place, hud_context = world_place(position, "position"), self._frames.hud_context
+        at = hud_context.on_screen(place) if hud_context else None
+        self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour))
+
+    def hud_map(
+        self,
+        anchor: Anchor = "top_right",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        size: float = 180,
+        reach: float = 80,
+        marks: Sequence[Mapping[str, Point | Colour | float]] = (),
+    ) -> None:
+        """A round map of the city, its agents and its players, for `reach` metres about the camera's subject.
+
+        Each mark has a `position`, and may have a `colour` and a `size`. Those beyond its reach keep to its rim.
+        """
+        if isinstance(marks, str | bytes) or not isinstance(marks, Sequence):
+            raise TypeError(f"marks must be a list, not {marks!r}.")
+        if len(marks) > _MOST_MARKS:
+            raise ValueError(f"A map can have at most {_MOST_MARKS} marks, not {len(marks):,}. Give the nearest.")
+        reach, checked = checks.number(reach, "reach", 5, 10_000), [*map(map_mark, marks)]
+        place, size, hud_context = placing(anchor, x, y), length(size, "size"), self._frames.hud_context
+        view = hud_context.map_view(self._frames.map_patches, reach, checked) if hud_context else None
+        self._frames.paint("hud_map", **place, size=size, view=view)
+
+    def touch_button(
+        self,
+        action: str,
+        label: str,
+        anchor: Anchor = "bottom_right",
+        *,
+        x: float | None = None,
+        y: float | None = None,
+        size: float = 72,
+    ) -> None:
+        """A round button that holds an action while a finger is on it. It shows only while the device is "touch"."""
+        action, hud_context, known = checks.text(action, "action"), self._frames.hud_context, self._frames.actions()
+        if known is not None:
+            known_action(action, known)
+        state = {
+            "shown": bool(hud_context and hud_context.by_touch),
+            "held": bool(hud_context and action in hud_context.touched),
+        }
+        place = placing(anchor, x, y)
+        self._frames.paint("touch_button", words(label), **place, size=length(size, "size"), action=action, **state)
+
     def _number(self, kind: str, label: str, value: float, least: float, most: float, step: float | None) -> float:
         shown = checks.number(value, "value", -_LARGEST, _LARGEST)
         least = checks.number(least, "least", -_LARGEST, _LARGEST)
@@ -185,57 +508,6 @@ class Ui(HudCalls, WorldCalls, ToolCalls):
         return value if index is None else choices[index]
 
 
-def frames_of(ui: Ui) -> Frames:
-    """For whatever stands in for a person at the screen: a bot, a recording or a server."""
-    return ui._frames
-
-
-def script_ui(ui: Ui) -> AbstractContextManager[None]:
-    """Wraps one script's `on_ui`. It closes whatever was left open, and if nothing else failed, raises ValueError."""
-    return ui._frames.script()
-
-
-def run_unseen(ui: Ui, hooks: Callable[[], None]) -> None:
-    """A frame with no screen and no input: calls are checked, and widgets return their values unchanged."""
-    ui._frames.run(None, hooks)
-
-
-def run_shown(ui: Ui, given: UiInput, hooks: Callable[[], None]) -> UiOutput:
-    if due := ui._frames.pace(given):
-        ui._frames.run(due, hooks)
-    return last_output(ui)
-
-
-def set_pace(ui: Ui, pace: Callable[[UiInput], UiInput | None]) -> None:
-    """`pace` sees each frame's input first. If it returns None, the frame is skipped, and the last is shown again."""
-    ui._frames.pace = pace
-
-
-def set_outlook(ui: Ui, hud_context: HudContext | None) -> None:
-    """For the next frame. Without one, markers, maps and touch buttons show nothing."""
-    ui._frames.hud_context = hud_context
-
-
-def set_actions(ui: Ui, actions: Callable[[], Collection[str]]) -> None:
-    """`actions` gives those that a touch button may name."""
-    ui._frames.actions = actions
-
-
-def last_output(ui: Ui) -> UiOutput:
-    return ui._frames.output
-
-
-def last_input(ui: Ui) -> UiInput:
-    return ui._frames.given
-
-
-def supply_image(ui: Ui, name: str, image: UiImage) -> None:
-    """From now on, `name` serves wherever a picture's path does."""
-    ui._frames.images.supply(name, image)
-
-
-def widget_boxes(ui: Ui) -> dict[str, Box]:
-    """For tests: where each widget was in the last frame, as "Panel/label". Noting them begins with the first call."""
-    if ui._frames.boxes is None:
-        ui._frames.boxes = {}
-    return dict(ui._frames.boxes)
+def ui_calls() -> set[str]:
+    """The names of its methods."""
+    return {name for name in member_names(Ui) if callable(getattr(Ui, name))}

@@ -1,15 +1,20 @@
 """Checks on the arguments that many widgets share."""
 
 import re
-from typing import Any, Literal, TypeAlias, get_args
+from collections.abc import Mapping
+from typing import Any, get_args
 
 from glowtown.core import checks
+from glowtown.core.api import Anchor, Point
+from glowtown.core.arrays import Vec3
+from glowtown.core.colour import parse_colour
+from glowtown.core.errors import suggest
+from glowtown.runtime.hud_context import Mark
 from glowtown.ui.backend import UiImage
 
-Anchor: TypeAlias = Literal[
-    "top_left", "top", "top_right", "left", "centre", "right", "bottom_left", "bottom", "bottom_right"
-]
 LONGEST_TEXT = 10_000
+_MARK_DEFAULTS: dict[str, Any] = {"position": None, "colour": "gold", "size": 10}
+_FARTHEST_METRES = 1e7
 _ANCHORS = get_args(Anchor)
 _FARTHEST, _MARGIN = 100_000, 16.0
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
@@ -68,3 +73,21 @@ def picture(image: UiImage | None, width: float | None, height: float | None) ->
     if height is None:
         height = length(width * down / across, "height")
     return {"image": image, "width": width, "height": height}
+
+
+def map_mark(mark: Mapping[str, Any]) -> Mark:
+    if not isinstance(mark, Mapping) or "position" not in mark:
+        raise TypeError(f"Each mark needs a position, as in {{position = ...}}, not {mark!r}.")
+    for key in mark.keys() - _MARK_DEFAULTS.keys():
+        raise TypeError(f'A mark has no "{key}". {suggest(str(key), _MARK_DEFAULTS)}')
+    position, colour, size = (mark.get(key, default) for key, default in _MARK_DEFAULTS.items())
+    return (
+        world_place(position, "A mark's position"),
+        parse_colour(colour),
+        checks.number(size, "A mark's size", 0, 200),
+    )
+
+
+def world_place(position: Point, name: str) -> Vec3:
+    x, y, z = (min(max(metres, -_FARTHEST_METRES), _FARTHEST_METRES) for metres in checks.point(position, name))
+    return x, y, z

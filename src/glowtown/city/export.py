@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -83,9 +84,9 @@ def export_city(
     city: CityModel,
     buildings: BuildingMeshes,
     view_rays: Floats | None,
-    objects: Sequence[tuple[str, Model, Pose]] = (),
+    objects: Sequence[tuple[str, Model | None, Pose, dict[str, Any]]] = (),
 ) -> None:
-    """`objects` are flattened models, each with a name and its pose in the world."""
+    """`objects` each have a name, any flattened model, a pose in the world, and extras."""
     ground = drain(mesh_ground(city, view_rays))
     quads = join([buildings.quads, *ground])
     counts = np.concatenate([buildings.counts, [len(chunk) for chunk in ground]])
@@ -101,16 +102,20 @@ def export_city(
     roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
     models = kit_models + dressing_models
     if objects:
-        own = {model: len(models) + at for at, model in enumerate(dict.fromkeys(model for _, model, _ in objects))}
-        roots.append(Node("objects", children=[_placed(name, own[model], pose) for name, model, pose in objects]))
+        distinct = dict.fromkeys(model for _, model, _, _ in objects if model)
+        own = {model: len(models) + at for at, model in enumerate(distinct)}
+        nodes = [_placed(name, own[model] if model else None, pose, extras) for name, model, pose, extras in objects]
+        roots.append(Node("objects", children=nodes))
         models += own
     with atomic_file(path) as file:
         write_glb(file, roots, quads, counts, materials, models)
 
 
-def _placed(name: str, model: int, pose: Pose) -> Node:
+def _placed(name: str, model: int | None, pose: Pose, extras: dict[str, Any]) -> Node:
     x, y, z, i, j, k, w, wide, tall, deep = pose
-    return Node(name, model=model, translation=(x, y, z), rotation=(i, j, k, w), scale=(wide, tall, deep))
+    return Node(
+        name, extras=extras, model=model, translation=(x, y, z), rotation=(i, j, k, w), scale=(wide, tall, deep)
+    )
 
 
 def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:

@@ -51,7 +51,7 @@ def build(
 
     with download_progress() as progress:
         loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, warn), Backends(sound=False))
-        loaded.begin()
+        loaded.place_objects(scripted=False)
     if output and is_one_of(output, loaded.source.inputs):
         raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])

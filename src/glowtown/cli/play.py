@@ -53,10 +53,10 @@ def play(
     ] = None,
 ) -> None:
     """Play a game, or walk through a map and blow holes in it."""
-    from glowtown.api.game import start_game
     from glowtown.drivers.bots.controller import BotController
     from glowtown.drivers.bots.finding import USUAL
     from glowtown.drivers.replay.recorder import recording_to
+    from glowtown.hosts.game import join_server, link_of, start_game
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
     from glowtown.hosts.real_time import in_real_time
     from glowtown.hosts.reports import game_report
@@ -87,9 +87,10 @@ def play(
     # What scripts print must not spoil the JSON.
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), recording:
         if join is not None:
-            loaded.join(join, name, code)
+            join_server(loaded, join, name, code)
         game, last_tick = start_game(loaded), _HEADLESS_TICKS if ticks is None else ticks
-        if headless and (link := loaded.link):
+        link = link_of(loaded)
+        if headless and link:
             in_real_time(game.step, lambda: loaded.has_quit or (loaded.steps >= last_tick and not link.status))
             last_view = game_view(loaded.simulation)
         elif headless:
@@ -102,10 +103,9 @@ def play(
                 quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks
             )
             last_view = play_in_window(loaded, picture.size, settings)
-        if loaded.link:
-            if loaded.link.connection.farewell:
-                print(loaded.link.connection.farewell, file=sys.stderr)
-            loaded.link.close()
+        if link and link.connection.farewell:
+            print(link.connection.farewell, file=sys.stderr)
+        loaded.driver.disconnect()
         if shot:
             save_picture(loaded, chosen_view or last_view, picture, shot)
 

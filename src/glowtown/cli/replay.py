@@ -27,9 +27,9 @@ def replay(
     trust: options.Trust = False,
 ) -> None:
     """Play a recording again, and check that it goes the same way."""
-    from glowtown.api.game import start_game
     from glowtown.drivers.replay.playback import Playback, read_recording
     from glowtown.hosts.desktop import has_display, play_in_window
+    from glowtown.hosts.game import start_game
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions

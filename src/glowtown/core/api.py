@@ -1,7 +1,7 @@
 """The vocabulary of the public API, whose annotations and docstrings also make its Lua bindings and reference."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 from glowtown.core.arrays import Vec3
 
@@ -17,6 +17,9 @@ Colour: TypeAlias = Annotated[str | Iterable[float], "colour"]
 """A name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 1."""
 Data: TypeAlias = Annotated[Any, "data"]
 """Whatever JSON can hold."""
+Anchor: TypeAlias = Literal[
+    "top_left", "top", "top_right", "left", "centre", "right", "bottom_left", "bottom", "bottom_right"
+]
 
 
 def python_only(function: F) -> F:

@@ -41,6 +41,11 @@ def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, fl
     return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0
 
 
+def colour_text(colour: str | Iterable[float]) -> str:
+    """Numbers become "#rrggbb", and text stays as it is."""
+    return colour if isinstance(colour, str) else "#" + bytes(round(part * 255) for part in colour).hex()[:6]
+
+
 @functools.lru_cache(maxsize=64)  # a HUD names the same few in every frame
 def _parse_written(colour: str) -> tuple[float, float, float, float]:
     written = colour.strip().lower()

@@ -1,7 +1,8 @@
 """Settings described once: a dataclass's fields give the type, default, range and meaning of each."""
 
 import dataclasses
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Set
 from numbers import Real
 from typing import Any, TypeVar
 
@@ -14,17 +15,18 @@ _TYPE_NAMES = {str: "text, in quotes", bool: "true or false", int: "a whole numb
 
 
 def setting(default: T, doc: str, limits: tuple[float, float] | None = None, choices: tuple[str, ...] = ()) -> T:
-    """A field whose type is that of its default. A tuple stands for a list of that many numbers."""
+    """A field whose type is that of its default. A tuple stands for that many numbers. Text's limits are lengths."""
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": limits, "choices": choices})
 
 
-def colour_setting(default: str, doc: str) -> str:
-    """Kept as "#rrggbb", or as the name that was written."""
+def colour_setting(default: str, doc: str) -> str | tuple[float, ...]:
+    """Kept as it was given: as text, or as numbers."""
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": None, "choices": (), "kind": "colour"})
 
 
-def words_setting(doc: str) -> tuple[str, ...]:
-    return dataclasses.field(default=(), metadata={"doc": doc, "limits": None, "choices": (), "kind": "words"})
+def words_setting(doc: str, limits: tuple[int, int] | None = None) -> tuple[str, ...]:
+    """`limits` are the most words, and the most characters in each."""
+    return dataclasses.field(default=(), metadata={"doc": doc, "limits": limits, "choices": (), "kind": "words"})
 
 
 def size_setting(doc: str) -> tuple[float, ...]:
@@ -33,20 +35,29 @@ def size_setting(doc: str) -> tuple[float, ...]:
     return dataclasses.field(default=(1.0, 1.0, 1.0), metadata=metadata)
 
 
-def settings_of(schema: Any) -> dict[str, "dataclasses.Field[Any]"]:
+def settings_of(schema: Any) -> Mapping[str, "dataclasses.Field[Any]"]:
+    """Of a class, or of an instance."""
+    return _settings_of(schema if isinstance(schema, type) else type(schema))
+
+
+@functools.cache
+def _settings_of(schema: type) -> Mapping[str, "dataclasses.Field[Any]"]:
     return {field.name: field for field in dataclasses.fields(schema) if "doc" in field.metadata}
 
 
 def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     """`value` as the field's type. The ValueError says what is allowed."""
     special = field.metadata.get("kind")
+    limits = field.metadata["limits"]
     if special == "colour":
         parts = parse_colour(value)
-        return value if isinstance(value, str) else "#" + bytes(round(part * 255) for part in parts[:3]).hex()
+        return value if isinstance(value, str) else parts[:3]
     if special == "words":
         words = [value] if isinstance(value, str) else value
-        if not isinstance(words, list | tuple) or not all(isinstance(word, str) for word in words):
+        if not isinstance(words, list | tuple | Set) or not all(isinstance(word, str) for word in words):
             raise ValueError(f'{field.name} is {value!r}, but must be a list of words, such as ["coin", "shiny"].')
+        if limits and (len(words) > limits[0] or any(len(word) > limits[1] for word in words)):
+            raise ValueError(f"{field.name} can be at most {limits[0]} words, of at most {limits[1]} characters each.")
         return tuple(words)
     if special == "size":
         return size(value, field.name)
@@ -62,14 +73,17 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
             raise ValueError(f"{field.name} is {value!r}. {suggest(str(value), filter(None, choices))}")
         return str(value).lower()
     kind: type = type(field.default)
-    limits = field.metadata["limits"]
+    if kind is str and isinstance(value, str):
+        if limits and len(value) > limits[1]:
+            raise ValueError(f"{field.name} can be at most {limits[1]} characters long.")
+        return value
     fits = (
         type(value) is kind
         or (type(value), kind) == (int, float)
         or ((type(value), kind) == (float, int) and value % 1 == 0)
     )
     if not fits or (limits and not limits[0] <= value <= limits[1]):
-        span = f" from {limits[0]:g} to {limits[1]:g}" if limits else ""
+        span = f" from {limits[0]:g} to {limits[1]:g}" if limits and kind is not str else ""
         raise ValueError(f"{field.name} is {value!r}, but must be {_TYPE_NAMES[kind]}{span}.")
     return kind(value)
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from glowtown.api.ui import last_output
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import JobRunner
 from glowtown.editor.document import Document
@@ -61,7 +60,7 @@ class App:
         chosen = QUALITIES[quality or ("low" if is_software(device) else "high")]
         self.painter = ViewPainter(viewport, device, jobs, chosen.on(device))
         self.game: GameView | None = None
-        self._ui = UiOverlay(panels.ui, device)
+        self._ui = UiOverlay(panels.frames, device)
         self._interface: list[Draw] = []
         self._panels_due, self._panels_size = 0.0, (0, 0)
         self._game_picture: TargetId | None = None
@@ -103,7 +102,7 @@ class App:
         self._guarded(partial(self.viewport.update, seconds))
         self._guarded(partial(self._run_panels, now))
         self._guarded(partial(self._draw_view, now))
-        output = last_output(self.panels.ui)
+        output = self.panels.frames.output
         shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
         if not (redraw or self._is_stale or shown != self._shown):
             return False

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from glowtown.api.ui import last_output
 from glowtown.core.jobs import ThreadPool
 from glowtown.editor.api import Editor
 from glowtown.editor.app import App
@@ -56,8 +55,8 @@ def _run(app: App, window: Window, watch: Callable[[App], None]) -> None:
             app.panels.ask_to_close()
         if drew := app.frame(began, events, window.size, redraw=window.take_exposure()):
             window.swap()
-        window.serve_ui(last_output(app.panels.ui))
-        if app.game and (shown := last_output(app.game.run.runtime.ui)).keys == "text":
+        window.serve_ui(app.panels.frames.output)
+        if app.game and (shown := app.game.run.runtime.ui.output).keys == "text":
             window.serve_ui(shown)
         window.set_title(app.title)
         window.set_cursor(_cursor(app))
@@ -72,5 +71,5 @@ def _cursor(app: App) -> Cursor:
     mouse = app.viewport.mouse
     if isinstance(mouse.gesture, Pan | Orbit):
         return "hand"
-    is_aiming = not last_output(app.game.run.runtime.ui).areas if app.game else app.viewport.settings.tool == "paint"
+    is_aiming = not app.game.run.runtime.ui.output.areas if app.game else app.viewport.settings.tool == "paint"
     return "crosshair" if is_aiming and mouse.is_inside else "arrow"

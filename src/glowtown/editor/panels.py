@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from glowtown.api.ui import Ui, last_input, last_output, script_ui, set_pace, widget_boxes
+from glowtown.api.ui import Ui
 from glowtown.archive import Mount, Overlay, Settings, cache_folder, locate
 from glowtown.archive.overlay import Grafted
 from glowtown.core.errors import GlowtownError
@@ -19,6 +19,7 @@ from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
+from glowtown.runtime.ui_frames import UiFrames
 from glowtown.scripting import Script, ScriptFailure, Scripts
 from glowtown.ui.backend import UiInput, UiOutput
 
@@ -44,13 +45,14 @@ class Panels:
         """`layout_file` remembers where the panels are. By default it is in the user's cache folder."""
         self._viewport = viewport
         self._log = log = Log()
-        self.ui = Ui(True, document.mount, lambda message: log.add(message, "warning"))
+        self.frames = UiFrames(True, document.mount, lambda message: log.add(message, "warning"))
+        self.ui = Ui(self.frames)
         self._edits = edits = Edits(document, log)
         self._internal = internal = InternalApi(
-            document, viewport, self.ui, edits, log, lambda: self._scripts.failures()
+            document, viewport, self.frames, edits, log, lambda: self._scripts.failures()
         )
         self.editor = Editor(document, viewport, edits, internal.commands, log, lambda: self._scripts.current)
-        self._scripts: _PanelScripts = _PanelScripts(document.folder, document.mount, self.ui, self.editor, log)
+        self._scripts: _PanelScripts = _PanelScripts(document.folder, document.mount, self.frames, self.editor, log)
         self._scripts.refresh(internal, internal.commands)
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
@@ -58,9 +60,9 @@ class Panels:
         self._patience, self._ends_typing = 0, False
         """For how many more frames they will wait for a field to give up what was typed in it."""
         self._since_refresh = 0.0
-        self._free: tuple[float, ...] = (0, 0, *last_input(self.ui).size)
+        self._free: tuple[float, ...] = (0, 0, *self.frames.given.size)
         self._skipper, self._is_editing = _FrameSkipper(), False
-        set_pace(self.ui, self._due)
+        self.frames.pace = self._due
 
     @property
     def should_close(self) -> bool:
@@ -68,17 +70,17 @@ class Panels:
 
     @property
     def is_typing(self) -> bool:
-        return last_output(self.ui).keys == "text"
+        return self.frames.output.keys == "text"
 
     @property
     def view_rect(self) -> tuple[int, int, int, int]:
         """The pixels that the docked panels leave free: left, top, right and bottom, from the top left."""
-        left, top, right, bottom = (round(side * last_input(self.ui).scale) for side in self._free)
+        left, top, right, bottom = (round(side * self.frames.given.scale) for side in self._free)
         return left, top, max(right, left + 1), max(bottom, top + 1)
 
     def run(self) -> None:
         """All Lua for one frame: give it to `UiOverlay.frame`."""
-        ui, internal, seconds = self.ui, self._internal, last_input(self.ui).seconds
+        ui, internal, seconds = self.ui, self._internal, self.frames.given.seconds
         if self._layout is None:
             self._layout = self._remembered_layout()
             ui.load_layout(self._layout)
@@ -105,10 +107,10 @@ class Panels:
         `held` names the buttons that are down, such as "ControlLeft". True if it is a command's, which then runs in
         the next frame, or once the typing has been ended. Don't pass WASDQE while flying.
         """
-        shown, commands = last_output(self.ui), self._internal.commands
+        shown, commands = self.frames.output, self._internal.commands
         if (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
             return False
-        is_blocked = any(math.dist(area, (0, 0, *last_input(self.ui).size)) < 1 for area in shown.areas)
+        is_blocked = any(math.dist(area, (0, 0, *self.frames.given.size)) < 1 for area in shown.areas)
         if is_blocked and name not in _OVER_A_DIALOG:
             return False
         self._after_typing(partial(commands.run, name))
@@ -119,10 +121,10 @@ class Panels:
 
         Menus and tabs are "File", and their items "File/Save". It fills from the frame after the first call.
         """
-        half = last_input(self.ui).scale / 2
+        half = self.frames.given.scale / 2
         return {
             name: (round((left + right) * half), round((top + bottom) * half))
-            for name, (left, top, right, bottom) in widget_boxes(self.ui).items()
+            for name, (left, top, right, bottom) in self.frames.widget_boxes().items()
         }
 
     def notify(self, message: str, level: Level = "info") -> None:
@@ -166,7 +168,7 @@ class Panels:
             self._log.version,
             self._viewport.playing,
         )
-        return self._skipper.due(given, last_output(self.ui), state, self._is_editing or bool(self._pressed))
+        return self._skipper.due(given, self.frames.output, state, self._is_editing or bool(self._pressed))
 
     def _remembered_layout(self) -> str:
         try:
@@ -178,11 +180,11 @@ class Panels:
 class _PanelScripts:
     """Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
 
-    def __init__(self, folder: Path, files: Mount, ui: Ui, editor: object, log: Log) -> None:
+    def __init__(self, folder: Path, files: Mount, ui: UiFrames, editor: object, log: Log) -> None:
         self._folder, self._ui, self._log = folder, ui, log
         self._scripts = Scripts(
             Overlay([files, Grafted(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
-            {"ui": ui, "editor": editor},
+            {"ui": Ui(ui), "editor": editor},
             seed=0,
             trust_python=lambda path: False,
             on_failure=lambda failure: log.add(str(failure), "error"),
@@ -228,7 +230,7 @@ class _PanelScripts:
         self.guarded(lambda: self._scripts.advance(self._frames))
         for script in list(self._running.values()):
             try:
-                with script_ui(self._ui):
+                with self._ui.script():
                     script.call("on_ui")
             except ValueError as error:
                 if script.is_running:
@@ -239,7 +241,7 @@ class _PanelScripts:
     def guarded(self, action: Callable[[], object]) -> None:
         """For Lua that runs outside any `on_ui`, but within a frame, and so might leave a panel open."""
         try:
-            with script_ui(self._ui):
+            with self._ui.script():
                 action()
         except ValueError as error:
             self._log.add(str(error), "error")

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from glowtown.api.game import Game, internals
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownWarning, suggest
+from glowtown.hosts.game import Game, internals
 from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
 from glowtown.hosts.session import PlayOptions
 from glowtown.render.camera.view import View

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from glowtown.api.input import DEFAULT_BINDINGS
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
@@ -20,6 +19,7 @@ from glowtown.render.camera.cameras import (
 )
 from glowtown.render.camera.view import View
 from glowtown.render.overlay import Entry
+from glowtown.runtime.input import DEFAULT_BINDINGS
 from glowtown.world.actions import Actions, InputDevice
 from glowtown.world.world import EYE_METRES
 

@@ -3,12 +3,12 @@
 import contextlib
 import time
 
-from glowtown.api.ui import last_output
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.desktop_window import Window, has_display, open_window
 from glowtown.hosts.events import Button
+from glowtown.hosts.game import link_of
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.render.camera.view import View
 from glowtown.runtime.runtime import Runtime
@@ -29,7 +29,8 @@ def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
         session = stack.enter_context(contextlib.closing(Session(game, device, jobs, options)))
         # With a last tick, nobody may be there to close a notice.
-        connection = game.link.connection if game.link and options.last_tick is None else None
+        link = link_of(game)
+        connection = link.connection if link and options.last_tick is None else None
         try:
             _play(window, session, game)
         except GlowtownError as error:
@@ -45,7 +46,7 @@ def _play(window: Window, session: Session, game: Runtime) -> None:
     while not (window.closed or session.finished):
         began = time.perf_counter()
         session.frame(began, window.poll(), window.size)
-        window.serve_ui(shown := last_output(game.ui))
+        window.serve_ui(shown := game.shown_ui.output)
         window.set_cursor("arrow" if shown.areas else "crosshair")
         window.lock_pointer(session.controls.wants_pointer_lock)
         if session.renderer.ready:

@@ -53,9 +53,9 @@ def take_picture(
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)
         interface = []
-        if game and game.has_interface:
+        if game and game.driver.has_interface:
             hud_context = HudContext(simulation.city, simulation.snapshot(), view.fitted(size))
-            interface = UiOverlay(game.ui, device).still(large, game.run_ui_hooks, scale, hud_context)
+            interface = UiOverlay(game.shown_ui, device).still(large, game.driver.run_ui, scale, hud_context)
         renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
 

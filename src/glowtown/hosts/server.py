@@ -6,14 +6,13 @@ import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from glowtown.api.game import Game, start_game
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.limits import LONGEST_JOIN_CODE, MOST_PLAYERS, USUAL_MOST_PLAYERS, USUAL_SERVER_PORT
 from glowtown.core.terminal import escape_controls
+from glowtown.hosts.game import Game, checked_request, load_with_warnings, start_game
 from glowtown.hosts.real_time import in_real_time
 from glowtown.project.content import content_hash
-from glowtown.project.loading import checked_request, load_with_warnings
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
 
@@ -62,7 +61,7 @@ class Server:
             raise ValueError(
                 f"A server needs a host, a code of at most {LONGEST_JOIN_CODE} letters, and a key's certificate."
             )
-        transport, content = runtime.backends.make_transport(), content_hash(runtime)
+        transport, content = runtime.backends.make_transport(), content_hash(runtime.source, runtime.opened.level)
         from glowtown.drivers.coop.host import Host
         from glowtown.net.lobby import Rules
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from glowtown.api.sound import close_sound, switch_on_sound, update_sound
 from glowtown.core.arrays import vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
@@ -52,10 +51,10 @@ class Session:
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
         self._usual_quality = options.quality or ("low" if is_software(device) else "high")
         self._quality = self._wanted_quality()
-        self._ui = UiOverlay(game.ui, device)
+        self._ui = UiOverlay(game.shown_ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
-        self.profiler, self._show_hints = Profiler(game.stopwatch), not game.is_replay
+        self.profiler, self._show_hints = Profiler(game.stopwatch), not game.driver.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
         self._pace = Pace()
@@ -65,7 +64,7 @@ class Session:
         """No tick runs meanwhile, unless it is a server's game."""
         self.on_failure: Callable[[ScriptFailure], None] | None = None
         """If it is set, it is told of scripts' errors, and they are not drawn."""
-        switch_on_sound(game.sound)
+        game.sound.switch_on()
 
     def use_device(self, device: Device) -> None:
         """Build everything that is drawn, afresh."""
@@ -95,7 +94,7 @@ class Session:
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._game.stopwatch.turn_to("Scripts")
-        self._game.reload_scripts()
+        self._game.driver.reload_scripts()
         began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
         self._adapt_quality(elapsed, time.perf_counter() - began)
@@ -108,14 +107,13 @@ class Session:
         self.renderer.draw(Scene(snapshot, self.view(), Hud(notice=notice), self._colour_by_type), None, size)
 
     def close(self) -> None:
-        close_sound(self._game.sound)
-        if self._game.link:
-            self._game.link.close()
+        self._game.sound.close()
+        self._game.driver.disconnect()
 
     def _advance(self, seconds: float, size: tuple[int, int]) -> None:
         self.controls.advance(seconds)
         self._follow_level()
-        if (self.renderer.ready and not self.is_held) or self._game.link:  # a server doesn't wait
+        if (self.renderer.ready and not self.is_held) or self._game.driver.is_remote:  # a server doesn't wait
             self._unspent_seconds += seconds
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._game.stopwatch.turn_to("Input")
@@ -141,10 +139,10 @@ class Session:
         if not self.renderer.ready:
             return
         turn_to("UI")
-        screen, by_touch = self._game.screen, self.controls.device == "touch"
+        screen, by_touch = self._game.client_script, self.controls.device == "touch"
         view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
         hud_context = HudContext(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
-        interface = self._ui.frame(now, size, self._game.run_ui_hooks, hud_context)
+        interface = self._ui.frame(now, size, self._game.driver.run_ui, hud_context)
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
         for failure in self._game.take_failures():
             print_escaped(f"error: {failure}", file=sys.stderr)
@@ -155,11 +153,13 @@ class Session:
 
     def _wanted_quality(self) -> str:
         """Whoever made a recording chose for another machine."""
-        wish = self._game.screen.quality
-        return self._usual_quality if wish == "auto" or self._game.is_replay else wish
+        wish = self._game.client_script.quality
+        return self._usual_quality if wish == "auto" or self._game.driver.is_replay else wish
 
     def _adapt_quality(self, seconds: float, tick_seconds: float) -> None:
-        is_open = self._options.quality is None and (self._game.screen.quality == "auto" or self._game.is_replay)
+        is_open = self._options.quality is None and (
+            self._game.client_script.quality == "auto" or self._game.driver.is_replay
+        )
         may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.renderer.ready
         if may_drop and self._pace.is_too_slow(seconds, tick_seconds):
             self._usual_quality = _NEXT_LOWER[self._usual_quality]
@@ -184,12 +184,13 @@ class Session:
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
         for shot in {shot for shot in snapshot.shots if not shot.only_seen} - self._heard:
-            self._game.sound.play("blast" if shot.hit else "shot", at=shot.end if shot.hit else shot.origin, reach=200)
+            name, position = ("blast", shot.end) if shot.hit else ("shot", shot.origin)
+            self._game.sound.play(name, position=position, reach=200)
         for fall in set(snapshot.falls) - self._heard:
-            self._game.sound.play("collapse", at=fall.base, reach=400)
+            self._game.sound.play("collapse", position=fall.base, reach=400)
         self._heard = {*snapshot.shots, *snapshot.falls}
         # From far above, everything would be faint and in the middle.
-        update_sound(self._game.sound, view.subject or view.eye, vec3(view.axes[0]))
+        self._game.sound.update(view.subject or view.eye, vec3(view.axes[0]))
 
     def _noting_buttons(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:
@@ -214,11 +215,13 @@ class Session:
     def _is_quit(self, button: str) -> bool:
         """Escape first frees the pointer. A page has no window to close."""
         may_quit = sys.platform != "emscripten" and not self.controls.wants_pointer_lock
-        return may_quit and button in (("Escape",) if self._game.is_replay else self._game.input.bindings["quit"])
+        return may_quit and button in (
+            ("Escape",) if self._game.driver.is_replay else self._game.input.bindings["quit"]
+        )
 
     def _hud(self) -> Hud:
         figures = self.profiler.figures
-        if self._game.link and (status := self._game.link.status):
+        if status := self._game.driver.status:
             figures = (Figure("Co-op", status), *figures)
         playing = bool(self._simulation.world.players.enabled[self._simulation.world.viewer])
         hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()

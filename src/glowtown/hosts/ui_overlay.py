@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from glowtown.api.ui import Ui, run_shown, set_outlook
 from glowtown.gpu.device import Device, Draw, GrowingBuffer, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
 from glowtown.render.passes import ON_TOP, Pipelines
 from glowtown.runtime.hud_context import HudContext
+from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
 
 # The screen's shorter side stays within this many units, so that one layout suits a phone and a television.
@@ -20,7 +20,7 @@ _KEEP_IMAGE_FRAMES = 120
 
 
 class UiOverlay:
-    def __init__(self, ui: Ui, device: Device) -> None:
+    def __init__(self, ui: UiFrames, device: Device) -> None:
         self._ui, self._router = ui, UiRouter()
         self._display_scale = 1.0
         self._last_frame: float | None = None
@@ -49,13 +49,13 @@ class UiOverlay:
         self, now: float, size: tuple[int, int], run: Callable[[], None], hud_context: HudContext | None = None
     ) -> list[Draw]:
         """`run` calls every `on_ui`. The draws go last in a pass of `size` pixels."""
-        set_outlook(self._ui, hud_context)
+        self._ui.hud_context = hud_context
         seconds = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         scale = min(max(self._display_scale, min(size) / _MOST_UNITS), min(size) / _FEWEST_UNITS)
         scale = max(scale, 0.25)  # smaller text would have no pixels
         units = self._router.size = size[0] / scale, size[1] / scale
-        self._router.shown = run_shown(self._ui, UiInput(seconds, units, scale, self._router.take_queue()), run)
+        self._router.shown = self._ui.show(UiInput(seconds, units, scale, self._router.take_queue()), run)
         return self._painter.draws(self._router.shown, scale, size)
 
     def still(

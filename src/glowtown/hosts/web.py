@@ -3,25 +3,21 @@
 import base64
 import json
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import glowtown_page
 
-from glowtown.api.game import Game, start_game
-from glowtown.api.ui import last_output, set_pace
 from glowtown.core.buttons import PAD_BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.recorder import Recorder
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
+from glowtown.hosts.game import Game, join_server, link_of, start_game
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import Runtime, load
-
-if TYPE_CHECKING:
-    from glowtown.drivers.coop.link import Link
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
@@ -47,7 +43,7 @@ def game_in_page() -> Game:
     runtime = load(request := Request("/game"))
     runtime.source.take_warnings()  # publishing gave them
     if wish := glowtown_page.join:
-        runtime.join(wish.address, wish.name, wish.code, wish)
+        join_server(runtime, wish.address, wish.name, wish.code, wish)
     else:
         kept = bytearray()
         recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
@@ -61,12 +57,12 @@ class _Player:
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
         self._session.on_failure = lambda failure: glowtown_page.apologise(str(failure))
-        set_pace(game.ui, lambda given: None if self.is_waiting else given)
+        game.shown_ui.pace = lambda given: None if self.is_waiting else given
 
     @property
     def is_waiting(self) -> bool:
         """Whether the game has turned out to have an interface, whose module has yet to arrive."""
-        return bool(self._page_ui and self._game.has_interface and not self._page_ui.isReady())
+        return bool(self._page_ui and self._game.driver.has_interface and not self._page_ui.isReady())
 
     @property
     def has_cameras(self) -> bool:
@@ -90,23 +86,19 @@ class _Player:
         self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
         self._session.is_held = self.is_waiting
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
-        if link := self._game.link:
-            self._follow_link(link)
+        if (link := link_of(self._game)) and link.connection.was_ended:
+            self._session.close()
+            raise GlowtownError(link.connection.farewell)
         if self._game.has_quit:
             self._session.close()
         if self._page_ui:
-            shown = last_output(self._game.ui)
+            shown = self._game.shown_ui.output
             self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
         return self._session.renderer.ready
 
     def restore_context(self) -> None:
         self._jobs.close()
         self._session.use_device(WebGLDevice(glowtown_page.gl))
-
-    def _follow_link(self, link: "Link") -> None:
-        if link.connection.was_ended:
-            self._session.close()
-            raise GlowtownError(link.connection.farewell)
 
     def _events(self, reports: list[list[Any]]) -> Iterator[Event]:
         for kind, *values in reports:

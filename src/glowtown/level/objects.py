@@ -2,14 +2,27 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from glowtown.core.fields import colour_setting, setting, size_setting, to_table, words_setting
+from glowtown.core import checks
+from glowtown.core.fields import checked, setting, settings_of, size_setting, to_table
 from glowtown.core.plain_data import plain_copy
-from glowtown.level.body import SHAPES, BodySettings
+from glowtown.core.poses import Pose
+from glowtown.level.components import (
+    BODY_SHAPES,
+    COMPONENTS,
+    PARTS,
+    AnimationSettings,
+    BodySettings,
+    Identity,
+    LightSettings,
+    Look,
+    ScriptSettings,
+    SoundSettings,
+)
 from glowtown.level.settings_file import SettingsFile, Values
-from glowtown.level.sound import SoundSettings
 
 
 @dataclass(frozen=True)
@@ -20,28 +33,13 @@ class ModelSettings:
 
 
 @dataclass(frozen=True)
-class LightSettings:
-    colour: str = colour_setting("#ffd9a0", "Of the light.")
-    strength: float = setting(1.0, "1 is a street lamp.", (0, 1000))
-    reach: float = setting(10.0, "In metres: where it has faded to nothing.", (0.01, 1000))
-    unknown: Values = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class PlacedObject:
-    """An entity as a level or a prefab describes it. A child's pose is within its parent's."""
+class PlacedObject(ScriptSettings, AnimationSettings, Look, Identity):
+    """An entity as a level, a prefab or a script describes it. A child's pose is within its parent's."""
 
     prefab: str = setting("", "A file in prefabs/, without .json, that gives whatever isn't given here.")
-    model: str = setting("", "A model file, or box, sphere, cylinder or capsule.")
-    name: str = setting("", "For `game.find`.")
-    tags: tuple[str, ...] = words_setting("For `game.tagged` and `game.near`.")
     position: tuple[float, ...] = setting((0.0, 0.0, 0.0), "In metres.")
     rotation: tuple[float, ...] = setting((0.0, 0.0, 0.0, 1.0), "A quaternion: x, y, z, w.")
     scale: tuple[float, ...] = size_setting("Multiplies its size: one number, or three.")
-    colour: str = colour_setting("white", "Multiplies the model's colours.")
-    visible: bool = setting(True, "Whether its model is drawn.")
-    animation: str = setting("", "One to loop.")
-    script: str = setting("", "A Lua or Python file, in which `self` is this entity.")
     body: BodySettings | None = None
     light: LightSettings | None = None
     sound: SoundSettings | None = None
@@ -52,15 +50,48 @@ class PlacedObject:
     """The keys that were written. Only these override a prefab."""
     unknown: Values = field(default_factory=dict)
 
+    @property
+    def pose(self) -> Pose:
+        length = math.hypot(*self.rotation)
+        x, y, z, w = self.rotation
+        return *self.position, x / length, y / length, z / length, w / length, *self.scale
+
+    def components(self) -> dict[str, Any]:
+        """Those that it has, by name. Keys that weren't known are left behind."""
+        found = {}
+        for name, component in COMPONENTS.items():
+            if component.is_inline:
+                defaults = vars(component.default)
+                if not defaults.items() <= vars(self).items():
+                    found[name] = component.settings(*[getattr(self, key) for key in defaults])
+            elif settings := getattr(self, name):
+                found[name] = replace(settings, unknown={}) if getattr(settings, "unknown", None) else settings
+        return found
+
     def over(self, prefab: "PlacedObject") -> "PlacedObject":
         changes = {key: getattr(self, key) for key in self.given if key != "prefab"}
         changes |= {"data": prefab.data | self.data, "children": prefab.children + self.children}
         return replace(prefab, **changes, given=(*prefab.given, *self.given))
 
 
-PARTS: dict[str, type] = {"body": BodySettings, "light": LightSettings, "sound": SoundSettings}
+_SETTINGS = settings_of(PlacedObject)
 _OTHER_KEYS = (*PARTS, "data", "children")
 DEEPEST = 32
+
+
+def checked_object(values: Mapping[str, Any]) -> PlacedObject:
+    """From keys that a script, a save or a server gives. False takes away a part that a prefab has."""
+    given: Values = {}
+    for key, value in values.items():
+        if key == "position":
+            given[key] = checks.point(value, key)
+        elif key == "rotation":
+            given[key] = checks.rotation(value)
+        elif key in _SETTINGS:
+            given[key] = checked(_SETTINGS[key], value)
+        else:
+            given[key] = None if value is False and key in PARTS else COMPONENTS[key].checked(value, key)
+    return PlacedObject(**given, given=tuple(given))
 
 
 def prefab_name(path: str) -> str:
@@ -91,7 +122,7 @@ def read_object(file: SettingsFile, entry: Values, *keys: str) -> PlacedObject:
             arguments[key] = values[key]
         else:
             arguments[key] = PARTS[key](**file.arguments(values[key], PARTS[key], *keys, key))
-    if (shape := arguments.get("model", "").strip().lower()) in SHAPES:
+    if (shape := arguments.get("model", "").strip().lower()) in BODY_SHAPES:
         arguments["model"] = shape
     placed = PlacedObject(**arguments, given=tuple(key for key in values if key in arguments and key != "unknown"))
     for name, value in placed.data.items():

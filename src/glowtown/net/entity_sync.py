@@ -1,4 +1,4 @@
-"""Entities as a table of poses and colours. All else about one is its look, which many may share."""
+"""Entities as a table of poses and colours. Their other replicated components make a look, which many may share."""
 
 import itertools
 from collections.abc import Callable, Mapping
@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from glowtown.core import checks
-from glowtown.core.poses import IDENTITY
+from glowtown.core.poses import IDENTITY, SCALE
+from glowtown.level.components import COMPONENTS, component_values
+from glowtown.level.objects import checked_object
 from glowtown.net.tables import Numbers, Table, TableReader, fixed
 from glowtown.net.wire import typed
-from glowtown.world.entities import Entities, Light
+from glowtown.world.entities import MOST_ENTITIES, Entities
 from glowtown.world.playback import Playback
 
 ENTITY_COLUMNS = 14
@@ -18,72 +20,65 @@ ENTITY_COLUMNS = 14
 STEPS_A_METRE = 1024
 _POSE_STEPS = np.array([STEPS_A_METRE] * 3 + [8192] * 4)
 _DEEPEST_FADE = 4
-_MOST_ENTITIES = 1_000_000
+_COLOUR = slice(10, 13)
+_LOOK = 13
+_REPLICATED = [name for name, component in COMPONENTS.items() if component.is_replicated]
 
 
 class EntitySource:
     """Finds what has changed by comparing whole columns, so that still entities cost little."""
 
-    def __init__(self, entities: Entities, name_of: Callable[[object], str]) -> None:
+    def __init__(self, entities: Entities, public_name: Callable[[str], str]) -> None:
+        """`public_name` gives the name by which players may load a model."""
         self.table = Table(np.zeros(0, np.int32), np.zeros((0, ENTITY_COLUMNS), np.int32))
         self.looks: dict[str, Any] = {}
         """By number, as text."""
-        self._entities, self._name_of = entities, name_of
-        self._columns: list[Numbers] = [np.zeros(0, np.int64), np.zeros((0, 10)), np.zeros((0, 3))]
-        self._parts: list[dict[int, Any]] = [{} for _ in self._parts_now()]
+        self._entities = entities
+        self._public_name = public_name
+        self._revision = 0
+        self._poses: Numbers = np.zeros((0, 10))
         self._look_of: Numbers = np.zeros(0, np.int32)
-        self._numbers: dict[tuple[Any, ...], int] = {}
+        self._numbers: dict[str, int] = {}
         self._counter = itertools.count(1)
 
     def update(self) -> None:
         entities = self._entities
-        columns, restyled = [entities.ids, entities.poses, entities.visuals.colours], self._restyled()
-        if restyled:
-            self._restyle(restyled)
-        elif all(map(np.array_equal, columns, self._columns)):
+        if entities.revision != self._revision:
+            self._update_looks()
+        elif np.array_equal(entities.poses, self._poses):
             return
-        self._columns = [column.copy() for column in columns]
+        self._poses = entities.poses.copy()
         rows = np.array(np.flatnonzero(entities.ids))
         rows = rows[np.argsort(entities.ids[rows], kind="stable")]
-        poses, colours = entities.poses.take(rows, axis=0), entities.visuals.colours.take(rows, axis=0)
-        scales = poses[:, 7:].clip(-1e9, 1e9).astype(np.float32).view(np.int32)
-        numbers = np.column_stack([fixed(poses[:, :7], _POSE_STEPS), scales, fixed(colours, 255), self._look_of[rows]])
+        poses = entities.poses.take(rows, axis=0)
+        scales = poses[:, SCALE].clip(-1e9, 1e9).astype(np.float32).view(np.int32)
+        colours = fixed(entities.visuals.colours.take(rows, axis=0), 255)
+        numbers = np.column_stack([fixed(poses[:, :7], _POSE_STEPS), scales, colours, self._look_of[rows]])
         self.table = Table(entities.ids[rows].astype(np.int32), numbers)
 
-    def _parts_now(self) -> list[dict[int, Any]]:
-        entities, (models, hidden) = self._entities, self._entities.visuals.shown()
-        labels = entities.names.of_row, entities.tags.of_row
-        return [models, dict.fromkeys(hidden, True), entities.visuals.playbacks, entities.lights, *labels]
-
-    def _restyled(self) -> set[int]:
-        ids, added = self._entities.ids, len(self._entities.ids) - len(self._look_of)
-        if added:
-            self._look_of = np.pad(self._look_of, (0, added))
-        rows = set(np.flatnonzero(ids != np.pad(self._columns[0], (0, added))).tolist())
-        for index, (now, before) in enumerate(zip(self._parts_now(), self._parts, strict=True)):
-            if now != before:
-                rows |= {row for row, part in now.items() if before.get(row) is not part} | (before.keys() - now.keys())
-                self._parts[index] = now.copy()
-        return rows
-
-    def _restyle(self, rows: set[int]) -> None:
-        for row in rows:
-            model, hidden, playback, light, names, tags = (part.get(row) for part in self._parts)
-            lit = light and (light.colour, light.reach)
-            look = model and self._name_of(model), bool(hidden), _played(playback), lit, names or (), tags or ()
-            if look not in self._numbers:
-                self._numbers[look] = next(self._counter)
-            self._look_of[row] = self._numbers[look]
-        used = set(self._look_of.tolist())
-        self._numbers = {look: number for look, number in self._numbers.items() if number in used}
-        self.looks = {str(number): look for look, number in self._numbers.items()}
+    def _update_looks(self) -> None:
+        entities = self._entities
+        self._look_of = np.pad(self._look_of, (0, len(entities.ids) - len(self._look_of)))
+        looks = dict(self.looks)
+        for row in np.flatnonzero((entities.revisions > self._revision) & (entities.ids > 0)).tolist():
+            values = component_values({name: one for name in _REPLICATED if (one := entities.get(row, name))})
+            values.pop("colour", None)
+            if "model" in values:
+                values["model"] = self._public_name(values["model"])
+            look = values, _played(entities.visuals.playbacks.get(row))
+            self._look_of[row] = number = self._numbers.setdefault(repr(look), next(self._counter))
+            looks.setdefault(str(number), look)
+        self._revision = entities.revision
+        used = set(self._look_of[entities.ids > 0].tolist())
+        self._numbers = {text: number for text, number in self._numbers.items() if number in used}
+        self.looks = {str(number): looks[str(number)] for number in self._numbers.values()}
 
 
 class EntityMirror:
     def __init__(self, entities: Entities, model_named: Callable[[str], object]) -> None:
         """Any entities of an earlier visit are removed."""
         self._entities, self._model_named = entities, model_named
-        self._table = TableReader(ENTITY_COLUMNS, _MOST_ENTITIES)
+        self._table = TableReader(ENTITY_COLUMNS, MOST_ENTITIES)
         for row in entities.rows():
             entities.remove(row)
 
@@ -102,13 +97,12 @@ class EntityMirror:
         rows = np.array([self._row(entity_id) for entity_id in ids], np.intp)
         differs = np.ones(now.shape, bool)
         differs[was_at >= 0] = now[was_at >= 0] != before[was_at[was_at >= 0]]
-        for place in np.flatnonzero(differs[:, 10:].any(axis=1)).tolist():
+        for place in np.flatnonzero(differs[:, _COLOUR.start :].any(axis=1)).tolist():
             row = rows.item(place)
-            entities.visuals.colours[row] = now[place, 10:13].clip(0, 255) / 255
-            if differs[place, 13]:
-                self._dress(row, *looks[str(now[place, 13])])
-            entities.visuals.touch(row)
-        if (moved := differs[:, :10].any(axis=1) & (was_at >= 0)).any():
+            if differs[place, _LOOK]:
+                self._apply_look(row, *looks[str(now[place, _LOOK])])
+            entities.change(row, "look", colour=(now[place, _COLOUR].clip(0, 255) / 255).tolist())
+        if (moved := differs[:, : _COLOUR.start].any(axis=1) & (was_at >= 0)).any():
             entities.poses[rows[moved], 7:] = poses[moved, 7:]
             entities.set_poses(rows[moved], poses[moved, :7])
 
@@ -117,17 +111,13 @@ class EntityMirror:
             raise ValueError("an entity that it moves has been destroyed here")
         return row
 
-    def _dress(self, row: int, model: Any, hidden: Any, playback: Any, light: Any, names: Any, tags: Any) -> None:
-        entities = self._entities
-        entities.visuals.show(row, None if model is None else self._model_named(typed(model, str)), bool(hidden))
-        entities.visuals.playbacks.pop(row, None)
-        entities.lights.pop(row, None)
-        if playing := _playback(playback):
-            entities.visuals.playbacks[row] = playing
-        if light:
-            entities.lights[row] = Light(checks.point(light[0], "light"), checks.number(light[1], "reach", 0.01, 1000))
-        entities.names.set(row, tuple(typed(name, str) for name in names))
-        entities.tags.set(row, tuple(typed(tag, str) for tag in tags))
+    def _apply_look(self, row: int, values: Any, playback: Any) -> None:
+        placed = checked_object(typed(values, dict))
+        components = placed.components()
+        self._entities.visuals.show(row, self._model_named(placed.model) if placed.model else None)
+        for name in _REPLICATED:
+            self._entities.set(row, name, components.get(name))
+        self._entities.play(row, _playback(playback))
 
 
 def _poses(rows: Numbers) -> Numbers:

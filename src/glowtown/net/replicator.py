@@ -30,8 +30,8 @@ _DEBT_TICKS = 4
 class WorldSource:
     """One level in play, as tables and notes. They are made once a tick, for everyone."""
 
-    def __init__(self, city: CityModel, world: World, name_of: Callable[[object], str]) -> None:
-        self.world, self.city, self.entities = world, CitySource(city), EntitySource(world.entities, name_of)
+    def __init__(self, city: CityModel, world: World, public_name: Callable[[str], str]) -> None:
+        self.world, self.city, self.entities = world, CitySource(city), EntitySource(world.entities, public_name)
         self._model, self._last_burst = city, 0
         self._old_shots: list[Shot] = []
 

@@ -12,10 +12,10 @@ from glowtown.drivers.bots.finding import find_bot, is_file, required_by
 from glowtown.drivers.replay.header import Header, describe, this_build, this_platform
 from glowtown.level.project import GAME_FILE
 from glowtown.project.content import named_from
+from glowtown.project.script_files import BOT_FOLDER
 from glowtown.project.sources import LEVEL_PATHS, Request, Source
 from glowtown.publish.contents import level_files, other_files
 from glowtown.runtime.runtime import Runtime, load
-from glowtown.scripting.failure import BOT_FOLDER
 
 
 @dataclass(frozen=True)

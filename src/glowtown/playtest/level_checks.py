@@ -14,7 +14,7 @@ from glowtown.ai.interface import Place
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Vec3, vec3
 from glowtown.core.poses import turned
-from glowtown.level.body import BodySettings
+from glowtown.level.components import BodySettings
 from glowtown.level.legend import Paint
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Body, Shape
@@ -72,7 +72,7 @@ def read_goal(runtime: Runtime, row: int, shapes: BodyShapes) -> Goal:
     parts = triggers or [body_of(row, own.settings if own else _UNIT_BOX)]
     corners = np.concatenate([*map(_corners, parts)])
     return Goal(
-        runtime.entity_at(row).name or "",
+        entities.get(row, "identity").name,
         vec3(entities.poses[row, :3]),
         triggers,
         np.array([corners.min(axis=0), corners.max(axis=0)]),

@@ -12,11 +12,11 @@ from dataclasses import replace
 import numpy as np
 
 from glowtown.ai.interface import Place
-from glowtown.api.game import start_game
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.bots.controller import BotController
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import Recorder
+from glowtown.hosts.game import start_game
 from glowtown.playtest.bundle import Bundle
 from glowtown.playtest.level_checks import LevelWatcher
 from glowtown.playtest.run import Job, Outcome, Result, Run

@@ -6,20 +6,15 @@ import json
 import posixpath
 import re
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
-from glowtown.level.level import pin_values
+from glowtown.level.level import Level, pin_values
 from glowtown.level.objects import object_values
 from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES, read_level_settings
-from glowtown.project.module_files import lua_files, python_files
+from glowtown.project.script_files import imported_by, lua_files, python_files, strings_in
 from glowtown.project.sources import LEVEL_PATHS, Source
-from glowtown.project.strings import imported_by, strings_in
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 PUBLISHED_HASH = ".level/content.txt"
 """A site's maps and models are converted, so it carries the hash of what they were made from."""
@@ -28,12 +23,11 @@ _TEXT_SUFFIXES = (*SCRIPT_SUFFIXES, ".json")
 _MEANINGS = ("{}", "prefabs/{}.json", *LEVEL_PATHS[1:])
 
 
-def content_hash(runtime: "Runtime") -> str:
-    """Of the first level, which must be the one in play, the scripts, and every file that those name.
+def content_hash(source: Source, level: Level) -> str:
+    """Of the first `level`, the scripts, and every file that those name.
 
     Stray files don't count, so notes or a screenshot beside the game keep nobody out. Nor does the seed.
     """
-    source, level = runtime.source, runtime.opened.level
     if source.is_project and (published := source.files.read_optional(PUBLISHED_HASH)):
         return published.decode(errors="replace")
     objects = json.dumps([*map(object_values, source.level.objects)], sort_keys=True, ensure_ascii=False)
@@ -42,7 +36,7 @@ def content_hash(runtime: "Runtime") -> str:
     imports = {path: asdict(settings) for path, settings in source.game.models.items()}
     edits = json.dumps([imports, [*map(pin_values, level.pins)]], sort_keys=True)
     digest = hashlib.sha256((plan + objects + edits).encode(errors="replace") + level.paint.tobytes())
-    scripts = [runtime.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
+    scripts = [source.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
     with source.guessing():
         paths = sorted(named_from(source, scripts + _meant_by(objects, "")))
         contents = [(path, source.files.read(path)) for path in paths]

@@ -1,66 +1,123 @@
-"""A game's models: where a name leads, how it is imported, and the assets of its wall kits."""
+"""Where a model's name leads, and how it is imported. Play and the editor both load their models through this."""
 
 import dataclasses
+import functools
 import posixpath
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.archive.paths import caseless
+from glowtown.archive.paths import caseless, tidy_path
 from glowtown.assets.manager import Asset, AssetManager
 from glowtown.assets.requests import Imported, ImportOptions, ModelRequest
 from glowtown.city.kits import Kit, fit_kit
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob, drain
-from glowtown.level.legend import BUNDLED_KIT_PREFIX
+from glowtown.level.legend import BUNDLED_KIT_PREFIX, Legend
 from glowtown.level.level import Level
 from glowtown.level.objects import ModelSettings
 from glowtown.mesh.shapes import SHAPES, make_shape
-from glowtown.project.sources import OpenedLevel, Source
+from glowtown.project.sources import Source
 from glowtown.world.world import TICKS_PER_SECOND, World
 
 _BUNDLED_KITS = Path(__file__).parent.parent / "data" / "kits"
+_OUTSIDE = "outside:"
 _KIT_PRIORITY = 100
 _PENDING_TICKS = TICKS_PER_SECOND
 
+Kits = dict[int, dict[str, Asset]]
+"""By the number of a building type: the pieces of its wall kit."""
 
-class GameModels:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self.ticks = 0
-        """The clock by which scripts see models load."""
-        self._due: dict[str, int] = {}
-        self._outside: dict[str, ModelRequest] = {}
-        self._settings = {_tidy(path): settings for path, settings in source.game.models.items()}
+
+class ModelLibrary:
+    """The built-in shapes, and the files of one game. No name can lead outside it."""
+
+    def __init__(
+        self, files: archive.Mount, settings: Mapping[str, ModelSettings], warn: Callable[[str], None]
+    ) -> None:
+        self.manager = _make_manager(files, warn)
+        self._files = files
         self._shapes: dict[str, Asset] = {}
-        self._requests: dict[str, ModelRequest] = {}
-        self.manager = _make_manager(source.files, source.warn)
-        source.stack.callback(self.manager.close)
-        self.kits: dict[int, dict[str, Asset]] = {}
-        """Those of the level in play."""
+        self.use_settings(settings)
 
-    def load_kits(self, opened: OpenedLevel) -> dict[int, dict[str, Asset]]:
-        legend = opened.level.legend
+    def use_settings(self, settings: Mapping[str, ModelSettings]) -> None:
+        """A model whose import settings have changed loads afresh when it is next named."""
+        self._settings = {caseless(tidy_path(path)): each for path, each in settings.items()}
+        self._requests: dict[str, ModelRequest] = {}
+
+    def named(self, name: str, priority: float = 0) -> Asset:
+        """A built-in shape, or a file."""
+        if name not in SHAPES:
+            return self.manager.load(self.request_for(name), priority)
+        if name not in self._shapes:
+            asset = Asset(ModelRequest(f"shape:{name}", ImportOptions(), self._files, name), 0, self.manager)
+            asset.imported = Imported(make_shape(name))
+            asset.progress = 1.0
+            self._shapes[name] = asset
+        return self._shapes[name]
+
+    def request_for(self, name: str) -> ModelRequest:
+        if name not in self._requests:
+            self._requests[name] = self._request("game", self._files, tidy_path(name), name)
+        return self._requests[name]
+
+    def load_kits(self, legend: Legend, mount: archive.Mount, folder: str) -> Kits:
+        """`mount` and `folder` are where the legend lies."""
+
+        def piece(path: str) -> Asset:
+            if path.startswith(BUNDLED_KIT_PREFIX):
+                request = self._request("bundled", self._bundled, path.removeprefix(BUNDLED_KIT_PREFIX), path)
+            else:
+                path = posixpath.join(folder, tidy_path(path))
+                request = self._request("kit", mount, path, path)
+            return self.manager.load(request, _KIT_PRIORITY)
+
         return {
-            index: {
-                piece: self.manager.load(self._kit_request(path, *opened.legend_folder), _KIT_PRIORITY)
-                for piece, path in kind.kit.items()
-            }
+            index: {name: piece(path) for name, path in kind.kit.items()}
             for index, kind in enumerate(legend.building_types)
             if kind.kit and legend.colour_of(kind.name)
         }
 
-    def named(self, name: str, anywhere: bool = False, priority: float = 0) -> Asset:
-        """A built-in shape, or a file."""
+    @functools.cached_property
+    def _bundled(self) -> archive.Mount:
+        """A site holds the converted pieces instead of the engine's data folder."""
+        return archive.locate(str(_BUNDLED_KITS)).mount if _BUNDLED_KITS.is_dir() else self._files
+
+    def _request(self, origin: str, mount: archive.Mount, path: str, written: str) -> ModelRequest:
+        settings = self._settings.get(caseless(tidy_path(path)), ModelSettings())
+        options = ImportOptions(*dataclasses.astuple(settings))
+        return ModelRequest(
+            f"{origin}:{caseless(tidy_path(written))}", options, mount, posixpath.normpath(path) if path else path
+        )
+
+
+class GameModels(ModelLibrary):
+    """Adds what play needs: the clock by which scripts see models load, and the models that Python names outside."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source.files, source.game.models, source.warn)
+        source.stack.callback(self.manager.close)
+        self.ticks = 0
+        self.outside: dict[str, ModelRequest] = {}
+        """The absolute paths and URLs that may be loaded."""
+        self.kits: Kits = {}
+        """Those of the level in play."""
+        self._source = source
+        self._due: dict[str, int] = {}
+
+    def allow_outside(self, name: str) -> None:
+        """Only for a name from the user's own Python."""
+        if name not in self.outside and ("://" in name or Path(name).is_absolute()):
+            self.outside[name] = ModelRequest(_OUTSIDE + name, ImportOptions(), *self._source.locate_model(name))
+
+    def request_for(self, name: str) -> ModelRequest:
+        return self.outside.get(name) or super().request_for(name)
+
+    def named(self, name: str, priority: float = 0) -> Asset:
+        asset = super().named(name, priority)
         if name not in SHAPES:
-            request = self.anywhere(name) if anywhere else self.in_game(name)
-            self._due.setdefault(request.key, self.ticks + _PENDING_TICKS)
-            return self.manager.load(request, priority)
-        if name not in self._shapes:
-            request = ModelRequest(f"shape:{name}", ImportOptions(), self._source.files, name)
-            asset = self._shapes[name] = Asset(request, 0, self.manager)
-            asset.imported, asset.progress = Imported(make_shape(name)), 1.0
-        return self._shapes[name]
+            self._due.setdefault(asset.request.key, self.ticks + _PENDING_TICKS)
+        return asset
 
     def scripted_progress(self, asset: Asset) -> float:
         """As scripts see it: it takes a fixed time on every machine. At 1, the load has been waited for."""
@@ -72,11 +129,6 @@ class GameModels:
     def settle(self, asset: Asset) -> None:
         """Scripts see how it has turned out from now on."""
         self._due[asset.request.key] = 0
-
-    def name_of(self, asset: Asset) -> tuple[str, bool]:
-        """What `named` takes: a name, and whether it may lie outside the game."""
-        origin, _, name = asset.request.key.partition(":")
-        return (name, True) if origin == "outside" else (asset.request.path, False)
 
     def kit_assets(self) -> list[Asset]:
         return [asset for pieces in self.kits.values() for asset in pieces.values()]
@@ -98,34 +150,12 @@ class GameModels:
             for kind, assets in self.kits.items()
         }
 
-    def in_game(self, path: str) -> ModelRequest:
-        """For a file of the game's own. It can't lead outside."""
-        if path not in self._requests:
-            self._requests[path] = self._request("game", self._source.files, path.replace("\\", "/"), path)
-        return self._requests[path]
 
-    def anywhere(self, source: str) -> ModelRequest:
-        """For the user's own Python, which may also name an absolute path or a URL."""
-        if "://" not in source and not Path(source).is_absolute():
-            return self.in_game(source)
-        if source not in self._outside:
-            self._outside[source] = ModelRequest(
-                f"outside:{source}", ImportOptions(), *self._source.locate_model(source)
-            )
-        return self._outside[source]
-
-    def _kit_request(self, path: str, mount: archive.Mount, folder: str) -> ModelRequest:
-        if path.startswith(BUNDLED_KIT_PREFIX):
-            # A site holds the converted pieces instead of the engine's data folder.
-            kits = self._source.locate(str(_BUNDLED_KITS)).mount if _BUNDLED_KITS.is_dir() else self._source.files
-            return self._request("bundled", kits, path.removeprefix(BUNDLED_KIT_PREFIX), path)
-        path = posixpath.join(folder, path.replace("\\", "/"))
-        return self._request("kit", mount, path, path)
-
-    def _request(self, origin: str, mount: archive.Mount, path: str, written: str) -> ModelRequest:
-        settings = self._settings.get(_tidy(path), ModelSettings())
-        options = ImportOptions(*dataclasses.astuple(settings))
-        return ModelRequest(f"{origin}:{_tidy(written)}", options, mount, posixpath.normpath(path) if path else path)
+def model_name(model: object) -> str:
+    """What `named` takes to give this asset. The world holds models without knowing their type."""
+    assert isinstance(model, Asset)
+    key = model.request.key
+    return key.removeprefix(_OUTSIDE) if key.startswith(_OUTSIDE) else model.request.path
 
 
 def _make_manager(game_files: archive.Mount, warn: Callable[[str], None]) -> AssetManager:
@@ -136,7 +166,3 @@ def _make_manager(game_files: archive.Mount, warn: Callable[[str], None]) -> Ass
     from glowtown.assets.desktop_converter import DesktopConverter
 
     return AssetManager(DesktopConverter(), ThreadPerJob(), warn)
-
-
-def _tidy(path: str) -> str:
-    return caseless(posixpath.normpath(path.replace("\\", "/")))

@@ -16,7 +16,7 @@ from glowtown.archive.custom import Archive, CustomMount
 from glowtown.archive.overlay import Grafted
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
-from glowtown.core.errors import GlowtownError, GlowtownWarning, suggest
+from glowtown.core.errors import GlowtownError, GlowtownWarning, MissingOrRefusedError, suggest
 from glowtown.core.fields import settings_of
 from glowtown.level.legend import DEFAULT_LEGEND, Legend, read_legend
 from glowtown.level.level import Level
@@ -24,12 +24,13 @@ from glowtown.level.map_file import is_cells, no_buildings, read_cells, read_map
 from glowtown.level.project import (
     GAME_FILE,
     SCRIPT_SUFFIXES,
+    USUAL_SCRIPTS,
     GameSettings,
     LevelSettings,
     read_game_settings,
     read_level_settings,
 )
-from glowtown.scripting.failure import OUTSIDE_FOLDER
+from glowtown.project.script_files import OUTSIDE_FOLDER
 
 Progress = Callable[[str, int, int | None], None]
 # Where a level is looked for. The first is where a published site keeps them.
@@ -70,10 +71,6 @@ class OpenedLevel:
     """The mount and the folder in it from which the legend's kits are named."""
     advice: Callable[[], str] | None
     """What to say if its map turns out to have no buildings."""
-
-    def without_advice(self) -> "OpenedLevel":
-        """That holds the whole picture."""
-        return replace(self, advice=None)
 
 
 def level_name(path: str) -> str:
@@ -129,6 +126,9 @@ class Source:
             self.inputs.append(local.absolute())
         return data, mount.describe(path)
 
+    def read_optional(self, path: str) -> bytes | None:
+        return None if self.files.read_optional(path) is None else self.read(path)[0]
+
     def read_level(self, settings: LevelSettings) -> OpenedLevel:
         """The first level takes the request's legend."""
         legend, legend_file, folder = self._read_legend(settings)
@@ -168,6 +168,25 @@ class Source:
         known = {self.first_level_name, *(level_name(path) for path in listed if path.endswith((".json", ".png")))}
         place = self.files.describe(f"levels/{name}.json")
         raise GlowtownError(f'{place}: there is no level "{name}". {suggest(name, sorted(known))}')
+
+    def game_script_path(self) -> str | None:
+        if self.game.script or not self.is_project:
+            return self.game.script or None
+        found = next((path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None), None)
+        if found is None and self.files.is_remote:
+            self._warn_if_refused()
+        return found
+
+    def _warn_if_refused(self) -> None:
+        """Some servers can't say whether a game has no script, or one that they won't give out."""
+        for path in USUAL_SCRIPTS:
+            try:
+                self.files.read(path)
+            except MissingOrRefusedError as error:
+                self.warn(f"{error} The game runs with no script.")
+                return
+            except GlowtownError:
+                continue
 
     @property
     def place(self) -> str:

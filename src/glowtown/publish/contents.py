@@ -20,8 +20,8 @@ from glowtown.level.legend import BUNDLED_KIT_PREFIX, read_legend
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS, read_level_settings
 from glowtown.project.content import is_level, named_from
 from glowtown.project.models import GameModels
+from glowtown.project.script_files import strings_in
 from glowtown.project.sources import Source
-from glowtown.project.strings import strings_in
 from glowtown.publish import kinds
 from glowtown.publish.kinds import is_playable, suffix_of
 from glowtown.runtime.runtime import Runtime
@@ -107,7 +107,7 @@ def select_contents(source: Source, output: Path) -> Contents:
 
 def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
     """Without running them. The game's own must compile, and any other gets a warning if it doesn't."""
-    main = game.game_script_path()
+    main = game.source.game_script_path()
     for path in [path for path in paths if path.lower().endswith(SCRIPT_SUFFIXES)]:
         game.scripts.compile(path)
         for failure in game.take_failures():
@@ -275,7 +275,9 @@ class Naming:
                 with contextlib.suppress(GlowtownError):
                     self._read_text(path)
             manager = self._models.manager
-            assets = [manager.load(self._models.in_game(path)) for path in paths if suffix_of(path) in MODEL_SUFFIXES]
+            assets = [
+                manager.load(self._models.request_for(path)) for path in paths if suffix_of(path) in MODEL_SUFFIXES
+            ]
             manager.wait(assets)
             self.note([path for asset in assets for path in asset.files.paths[1:]])
 

@@ -5,10 +5,10 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from glowtown.api.described import stubs_text
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
+from glowtown.drivers.described import stubs_text
 from glowtown.level.legend import Legend
 from glowtown.level.map_file import map_pixels
 from glowtown.level.project import (

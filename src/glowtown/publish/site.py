@@ -68,7 +68,10 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     levels = publish_levels(game, extras, _text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
-    first_files |= {PUBLISHED_HASH: content_hash(game).encode(), PUBLISHED_BUILD: this_build().encode()}
+    first_files |= {
+        PUBLISHED_HASH: content_hash(game.source, game.opened.level).encode(),
+        PUBLISHED_BUILD: this_build().encode(),
+    }
     runtime = prepare_runtime(report)
     seems_used = _modules_of(source.game, first_files)
     modules = {name: prepare_module(name, report) for name in seems_used}
@@ -185,7 +188,7 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
     files = {GAME_FILE: write_game_settings(settings)}
     for name, opened in levels.items():
         files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)
-    kits = [game.models.load_kits(opened) for opened in levels.values()]
+    kits = [game.models.load_kits(opened.level.legend, *opened.legend_folder) for opened in levels.values()]
     return PublishedLevels(files, [asset for kit in kits for pieces in kit.values() for asset in pieces.values()])
 
 
@@ -222,7 +225,7 @@ def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> Publ
     models = loaded.models
     models.manager.require(needed := models.on_show(loaded.simulation.world) + kits)
     names = [name for name in files if name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)]
-    others = [models.manager.load(models.in_game(name)) for name in names]
+    others = [models.manager.load(models.request_for(name)) for name in names]
     models.manager.wait(others)
     imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
     return PublishedModels(

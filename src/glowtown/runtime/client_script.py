@@ -2,38 +2,39 @@
 
 import json
 from collections import deque
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import Literal, TypeAlias
 
-from glowtown.api.client import Client, QualityWish
 from glowtown.level.project import CLIENT_SCRIPTS
+from glowtown.project.sources import Source
 from glowtown.runtime.messages import MOST_BYTES, Message
-from glowtown.scripting import Scripts
+from glowtown.runtime.players import Seat
+from glowtown.scripting.manager import Scripts
 from glowtown.world.world import TICK_SECONDS
 
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
-
+QualitySetting: TypeAlias = Literal["auto", "low", "medium", "high"]
 _SENT_IN_A_TICK = 2
 
 
-class Screen:
-    def __init__(self, runtime: "Runtime") -> None:
+class ClientScript:
+    def __init__(self) -> None:
         self.scripts: Scripts | None = None
-        self.outbox = deque[Message]()
-        self._runtime, self._ticks, self._levels = runtime, 0, 0
+        """None if the game has no client script."""
         self.is_open = False
+        self.outbox = deque[Message]()
         self.shake = 0.0
-        self.quality: QualityWish = "auto"
+        self.quality: QualitySetting = "auto"
         """This and the shake are for the host to carry out."""
+        self._ticks = 0
+        self._levels = 0
 
-    def open(self) -> None:
-        runtime, self.is_open = self._runtime, True
-        paths = CLIENT_SCRIPTS if runtime.source.is_project else ()
-        if path := next((path for path in paths if runtime.files.read_optional(path) is not None), None):
-            self.scripts, self._levels = (
-                runtime.make_scripts({"client": Client(runtime), "ui": runtime.ui}),
-                runtime.levels,
-            )
+    def open(self, source: Source, make_scripts: Callable[[], Scripts], levels: int) -> None:
+        """`levels` is how many have come into play."""
+        self.is_open = True
+        self._levels = levels
+        paths = CLIENT_SCRIPTS if source.is_project else ()
+        if path := next((path for path in paths if source.files.read_optional(path) is not None), None):
+            self.scripts = make_scripts()
             self.scripts.attach(path, None).call("on_start")
 
     def close(self) -> None:
@@ -42,20 +43,16 @@ class Screen:
             self.scripts.close()
         self.scripts, self.is_open = None, False
 
-    def tick(self) -> None:
-        runtime = self._runtime
-        if not self.is_open:
-            return
-        seat = runtime.party.seats[runtime.simulation.world.viewer]
+    def tick(self, seat: Seat, level_name: str, levels: int, is_paused: bool) -> None:
         inbox, seat.inbox = seat.inbox, []
         if not self.scripts:
             return
-        if self._levels != runtime.levels:
-            self._levels = runtime.levels
-            self.scripts.call_all("on_level", runtime.level_name)
+        if self._levels != levels:
+            self._levels = levels
+            self.scripts.call_all("on_level", level_name)
         for name, text in inbox:
             self.scripts.call_all("on_message", name, json.loads(text), None)
-        if not runtime.paused:
+        if not is_paused:
             self._ticks += 1
             self.scripts.advance(self._ticks)
             self.scripts.call_all("on_tick", TICK_SECONDS)

@@ -1,14 +1,12 @@
 """Who is playing. A seat is a row of the world's players, and outlasts levels and lost connections."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from glowtown.api.input import DEFAULT_BINDINGS, InputState
+from glowtown.runtime.input import DEFAULT_BINDINGS, InputState
 from glowtown.runtime.messages import Message
+from glowtown.sim.simulation import Simulation
 from glowtown.world.camera import CameraSettings
-
-if TYPE_CHECKING:
-    from glowtown.sim.simulation import Simulation
 
 
 @dataclass(eq=False)
@@ -38,7 +36,7 @@ class SavedPlayer:
     camera: CameraSettings | None
 
 
-class Party:
+class PlayerList:
     """The first seat is there before anybody takes it, so that `game.player` always means someone."""
 
     def __init__(self) -> None:
@@ -68,12 +66,12 @@ class Party:
             return [self.seats[self.viewing].input.bindings]
         return [self.bindings, *(seat.input.bindings for seat in self.seats)]
 
-    def fill(self, simulation: "Simulation") -> None:
+    def fill(self, simulation: Simulation) -> None:
         """Give a new level a player for each seat."""
         while len(simulation.world.players) < len(self.seats):
             simulation.seat_player(len(simulation.world.players), beside=0)
 
-    def enter(self, simulation: "Simulation") -> None:
+    def enter(self, simulation: Simulation) -> None:
         """That level has come into play."""
         self.fill(simulation)
         for seat in self.seats:
@@ -82,7 +80,7 @@ class Party:
             player.state = player.camera = None
         self.hide_the_absent(simulation)
 
-    def place(self, simulation: "Simulation", row: int, player: SavedPlayer) -> None:
+    def place(self, simulation: Simulation, row: int, player: SavedPlayer) -> None:
         """Give a seat whatever a save holds for that player."""
         seat = self.seats[row]
         if player.state:
@@ -92,18 +90,18 @@ class Party:
         if player.shared is not None:
             seat.values = dict(player.shared)
 
-    def hide_the_absent(self, simulation: "Simulation") -> None:
+    def hide_the_absent(self, simulation: Simulation) -> None:
         """A script may enable a player who is away, which takes effect when they are back."""
         enabled = simulation.world.players.enabled
         for row, seat in enumerate(self.seats):
             if not seat.present and enabled[row]:
                 seat.enabled_when_back, enabled[row] = True, False
 
-    def is_enabled(self, simulation: "Simulation", row: int) -> bool:
+    def is_enabled(self, simulation: Simulation, row: int) -> bool:
         seat = self.seats[row]
         return bool(simulation.world.players.enabled[row]) or (not seat.present and seat.enabled_when_back)
 
-    def arrive(self, simulation: "Simulation", row: int, name: str, is_back: bool) -> None:
+    def arrive(self, simulation: Simulation, row: int, name: str, is_back: bool) -> None:
         """A new player stands beside the first, and is as fast, as armed and as enabled as they are."""
         lead = self.lead
         enabled = self.is_enabled(simulation, row if is_back else lead)
@@ -126,7 +124,7 @@ class Party:
                 self.seats[row].input.bindings = dict(self.bindings)
         self.seats[row].present, simulation.world.players.enabled[row] = True, enabled
 
-    def leave(self, simulation: "Simulation", row: int, is_held: bool) -> None:
+    def leave(self, simulation: Simulation, row: int, is_held: bool) -> None:
         seat = self.seats[row]
         seat.is_held = is_held
         seat.present, seat.enabled_when_back, seat.inbox = False, False, []

@@ -1,36 +1,34 @@
 """Players in a saved game. Each gets their own place back by name, even if they join after it is loaded."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 
 from glowtown.city.collision import is_clear, nearest_clear
 from glowtown.core import checks
+from glowtown.level.settings_file import Values
 from glowtown.runtime import messages
-from glowtown.runtime.players import Party, SavedPlayer
+from glowtown.runtime.players import PlayerList, SavedPlayer
 from glowtown.sim.horde.hordes import EVERY_PLAYER
 from glowtown.sim.simulation import Simulation
 from glowtown.sim.walking import BODY_RADIUS
 from glowtown.world.camera import CameraSettings
 
-Values = dict[str, Any]
 
-
-def save_players(party: Party, simulation: Simulation) -> list[Values]:
+def save_players(seating: PlayerList, simulation: Simulation) -> list[Values]:
     """One for each seat, and then those of an earlier save who haven't come back yet."""
     players = simulation.world.players
     seated = []
-    for row, seat in enumerate(party.seats):
+    for row, seat in enumerate(seating.seats):
         state = {name: column[row].tolist() for name, column in vars(players).items()}
-        state["enabled"] = party.is_enabled(simulation, row)
-        name = seat.name if party.online and seat.was_taken else None
+        state["enabled"] = seating.is_enabled(simulation, row)
+        name = seat.name if seating.online and seat.was_taken else None
         # Someone else has taken the name of a player who left.
-        if not seat.present and any(other.present and other.name == name for other in party.seats):
+        if not seat.present and any(other.present and other.name == name for other in seating.seats):
             name = None
         seated.append(SavedPlayer(name, state, seat.values, seat.camera))
     names = {player.name for player in seated}
-    awaited = [player for name, player in party.awaited.items() if name not in names]
+    awaited = [player for name, player in seating.awaited.items() if name not in names]
     return [asdict(player) | {"was_clear": _is_clear(simulation, player.state)} for player in seated + awaited]
 
 
@@ -63,27 +61,27 @@ def read_camera(values: Values) -> CameraSettings:
     return replace(CameraSettings(**values), eye=eye, target=target)
 
 
-def restore_players(party: Party, simulation: Simulation, players: list[SavedPlayer]) -> None:
+def restore_players(seating: PlayerList, simulation: Simulation, players: list[SavedPlayer]) -> None:
     """Into the level in play. Those whom the save doesn't know stand beside its first player."""
-    rows = _seats_for(party, players)
-    party.place(simulation, 0, replace(players[0], shared=None, camera=None))
-    for row in range(1, len(party.seats)):
+    rows = _seats_for(seating, players)
+    seating.place(simulation, 0, replace(players[0], shared=None, camera=None))
+    for row in range(1, len(seating.seats)):
         simulation.seat_player(row, beside=0)
     if rows.get(0, 0) != 0 and 0 not in rows.values():
         simulation.seat_player(0, beside=0)
     _renumber(simulation, players, rows)
     for index, row in rows.items():
-        party.place(simulation, row, players[index])
-    here = {party.seats[row].name for row in party.present()} if party.online else {players[0].name}
-    party.awaited = {player.name: player for player in players if player.name and player.name not in here}
-    party.hide_the_absent(simulation)
+        seating.place(simulation, row, players[index])
+    here = {seating.seats[row].name for row in seating.present()} if seating.online else {players[0].name}
+    seating.awaited = {player.name: player for player in players if player.name and player.name not in here}
+    seating.hide_the_absent(simulation)
 
 
-def _seats_for(party: Party, players: list[SavedPlayer]) -> dict[int, int]:
+def _seats_for(seating: PlayerList, players: list[SavedPlayer]) -> dict[int, int]:
     """From a place in the save to a seat. It goes by number only where one side or the other has no names."""
-    if not party.online or not any(player.name for player in players):
-        return {row: row for row in range(min(len(players), len(party.seats)))}
-    seats = sorted((seat.present, row, seat.name) for row, seat in enumerate(party.seats) if seat.was_taken)
+    if not seating.online or not any(player.name for player in players):
+        return {row: row for row in range(min(len(players), len(seating.seats)))}
+    seats = sorted((seat.present, row, seat.name) for row, seat in enumerate(seating.seats) if seat.was_taken)
     rows = {name: row for _, row, name in seats}
     return {index: rows[player.name] for index, player in enumerate(players) if player.name in rows}
 

@@ -1,16 +1,13 @@
 """Describes what a game has made as it starts, so that `origins` can recognise those things in another run's save."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glowtown.assets.manager import Asset
+from glowtown.project.models import model_name
 from glowtown.runtime.origins import Kind, Traits
 from glowtown.sim.simulation import Simulation
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
+from glowtown.world.entities import Entities
 
 
 def ids_in(simulation: Simulation) -> dict[Kind, list[int]]:
@@ -23,13 +20,12 @@ def ids_in(simulation: Simulation) -> dict[Kind, list[int]]:
     }
 
 
-def traits_of_new(runtime: "Runtime", before: Mapping[Kind, list[int]]) -> dict[Kind, dict[int, Traits]]:
+def traits_of_new(simulation: Simulation, before: Mapping[Kind, list[int]]) -> dict[Kind, dict[int, Traits]]:
     """Of all that isn't among the ids `before`."""
-    simulation = runtime.simulation
     new = {kind: sorted(set(ids).difference(before[kind])) for kind, ids in ids_in(simulation).items()}
     agents = simulation.horde.agents
     traits: dict[Kind, dict[int, Traits]] = {
-        "entity": {number: _entity_traits(runtime, number) for number in new["entity"]},
+        "entity": {number: _entity_traits(simulation.world.entities, number) for number in new["entity"]},
         "horde": {},
         "agent": {},
         "joint": {},
@@ -49,15 +45,12 @@ def traits_of_new(runtime: "Runtime", before: Mapping[Kind, list[int]]) -> dict[
     return traits
 
 
-def _entity_traits(runtime: "Runtime", entity_id: int) -> Traits:
-    entities = runtime.entities
+def _entity_traits(entities: Entities, entity_id: int) -> Traits:
     row = entities.row_of(entity_id)
     assert row is not None
-    name = "".join(entities.names.of_row.get(row, ()))
-    model = entities.visuals.model_of(row)
+    identity = entities.get(row, "identity")
     place = entities.poses[row, :3].tolist()
-    if name:  # which says what it is, whatever an update has done to it
-        return Traits(name, None, place)
-    scripts = [path for path, _ in runtime.cast.scripts.get(entity_id, ())]
-    label = runtime.models.name_of(model)[0] if isinstance(model, Asset) else None
-    return Traits(label, (entities.tags.of_row.get(row), scripts), place)
+    if identity.name:  # which says what it is, whatever an update has done to it
+        return Traits(identity.name, None, place)
+    model = entities.visuals.model_of(row)
+    return Traits(model and model_name(model), (identity.tags, entities.get(row, "script").script), place)

@@ -29,33 +29,34 @@ class Storage:
     """
 
     def __init__(self, backend: StorageBackend) -> None:
-        self._backend = backend
+        self.backend = backend
+        """A driver may replace it before the game begins, so that a replay or a bot never touches the real one."""
         self._sizes: dict[str, int] | None = None
         self._bytes = 0
         self._names: dict[str, str] = {}
 
     def read(self, kind: str, name: str, stored: Format) -> dict[str, Any] | None:
-        if (data := self._backend.read(key := _key(kind, name))) is None:
+        if (data := self.backend.read(key := _key(kind, name))) is None:
             data = self._read_older(key := _older_key(kind, name))
             key = OLDER + key
-        return None if data is None else JsonFile(data, self._backend.describe(key)).upgraded(stored)
+        return None if data is None else JsonFile(data, self.backend.describe(key)).upgraded(stored)
 
     def write(self, kind: str, name: str, stored: Format, values: dict[str, Any]) -> None:
         key = _key(kind, name)
         data = json.dumps({"version": stored.version, "name": name, **values}, separators=(",", ":")).encode()
         if not self._has_room(key, len(data)):
             raise GlowtownError(
-                f"{self._backend.describe(key)}: a game may keep {_MOST_ENTRIES:,} saves and values, and "
+                f"{self.backend.describe(key)}: a game may keep {_MOST_ENTRIES:,} saves and values, and "
                 f"{_MOST_BYTES >> 20} MiB in all. Delete some."
             )
-        self._backend.write(key, data)
+        self.backend.write(key, data)
         self._count(key, len(data))
         self._supersede(kind, name)
 
     def delete(self, kind: str, name: str) -> None:
         key = _key(kind, name)
         self._supersede(kind, name)
-        self._backend.delete(key)
+        self.backend.delete(key)
         self._count(key, None)
 
     def store(self, name: str, value: Any) -> None:
@@ -69,7 +70,7 @@ class Storage:
         return default if value is None else value
 
     def names(self, kind: str) -> list[str]:
-        keys = self._backend.sizes()
+        keys = self.backend.sizes()
         names = set()
         for key in keys:
             if match := re.fullmatch(rf"({OLDER})?({kind}-(.+)\.json)", key):
@@ -80,20 +81,20 @@ class Storage:
         return sorted(names - {""})
 
     def describe(self, kind: str, name: str) -> str:
-        return self._backend.describe(_key(kind, name))
+        return self.backend.describe(_key(kind, name))
 
     def _name_inside(self, key: str) -> str:
         """Nothing if the entry is damaged, or another copy of the game has just deleted it."""
         if key not in self._names:
             try:
-                self._names[key] = str(json.loads(self._backend.read(key) or b"")["name"])
+                self._names[key] = str(json.loads(self.backend.read(key) or b"")["name"])
             except (GlowtownError, ValueError, LookupError, TypeError):
                 return ""
         return self._names[key]
 
     def _read_older(self, key: str) -> bytes | None:
-        data = self._backend.read(OLDER + key) if key else None
-        return data if data is not None and self._backend.read(_SUPERSEDED + key) is None else None
+        data = self.backend.read(OLDER + key) if key else None
+        return data if data is not None and self.backend.read(_SUPERSEDED + key) is None else None
 
     def _supersede(self, kind: str, name: str) -> None:
         try:
@@ -101,12 +102,12 @@ class Storage:
         except GlowtownError:  # it is there, but damaged
             shows_through = True
         if shows_through:
-            self._backend.write(_SUPERSEDED + key, b"{}")
+            self.backend.write(_SUPERSEDED + key, b"{}")
 
     def _has_room(self, key: str, size: int) -> bool:
         """The entries are listed once, and again only before a refusal, since another copy may have deleted some."""
         if self._sizes is None or not self._fits(self._sizes, key, size):
-            listed = self._backend.sizes().items()
+            listed = self.backend.sizes().items()
             self._sizes = {key: size for key, size in listed if not key.startswith((OLDER, _SUPERSEDED))}
             self._bytes = sum(self._sizes.values())
         return self._fits(self._sizes, key, size)

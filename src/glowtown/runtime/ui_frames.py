@@ -35,7 +35,7 @@ class _Scope(NamedTuple):
     title: str = ""
 
 
-class Frames:
+class UiFrames:
     def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
         self._left_out = backend is False
         self.backend = None if isinstance(backend, bool) else backend
@@ -51,13 +51,29 @@ class Frames:
         """The labels of those that could be pressed in the latest frame."""
         self.click: str | None = None
         """The one that a bot presses in the next."""
-        self.boxes: dict[str, Box] | None = None
+        self._boxes: dict[str, Box] | None = None
         self.pace: Callable[[UiInput], UiInput | None] = lambda given: given
+        """It sees each frame's input first, and returns None to skip the frame."""
+        self.wrap_call: Callable[[str, Callable[..., Any]], Callable[..., Any]] | None = None
+        """Set before a `Ui` is made, it is given each of that one's methods, and returns what scripts call instead."""
         self.hud_context: HudContext | None = None
+        """For the next frame. Without one, markers, maps and touch buttons show nothing."""
         self.map_patches: dict[float, MapPatch] = {}
         """By their reach."""
         self.actions: Callable[[], Collection[str] | None] = lambda: None
         """Those that are bound, if this is a game's."""
+
+    def show(self, given: UiInput, hooks: Callable[[], None]) -> UiOutput:
+        """A frame on a screen. If `pace` skips it, the last one is shown again."""
+        if due := self.pace(given):
+            self.run(due, hooks)
+        return self.output
+
+    def widget_boxes(self) -> dict[str, Box]:
+        """Where each widget was in the last frame, as "Panel/label". Noting them begins with the first call."""
+        if self._boxes is None:
+            self._boxes = {}
+        return dict(self._boxes)
 
     def run(self, given: UiInput | None, hooks: Callable[[], None]) -> None:
         """Without input nothing is shown, and the back end is left alone."""
@@ -68,8 +84,8 @@ class Frames:
         self._uses.clear()
         self.buttons = []
         self._widgets = self._windows = 0
-        if self.is_shown and self.boxes:
-            self.boxes.clear()
+        if self.is_shown and self._boxes:
+            self._boxes.clear()
         if self.is_shown and self.backend is not None:
             self.backend.begin_frame(self.given)
         self._running = True
@@ -83,6 +99,7 @@ class Frames:
 
     @contextlib.contextmanager
     def script(self) -> Iterator[None]:
+        """Wraps one script's `on_ui`. It closes whatever was left open, and raises for that if nothing else failed."""
         try:
             yield
             if unclosed := self._innermost():
@@ -120,8 +137,8 @@ class Frames:
 
     def add(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
         result = self._send(Widget(kind, self._place(kind, label), label, value, options))
-        if self.boxes is not None:
-            self._note_box(self.boxes, label or options.get("hint", ""))
+        if self._boxes is not None:
+            self._note_box(self._boxes, label or options.get("hint", ""))
         return result
 
     def ask(self, kind: str, label: str = "", value: Any = None, **options: Any) -> Any:
@@ -143,8 +160,8 @@ class Frames:
             raise ValueError(f"ui.{kind} is nested more than {_DEEPEST} deep. Is a ui.end_{kind}() missing?")
         name = self._place(kind, label)
         shown = self._send(Widget(kind, name, label, value, options))
-        if self.boxes is not None and kind in ("dock", "menu", "tree"):
-            self._note_box(self.boxes, label)
+        if self._boxes is not None and kind in ("dock", "menu", "tree"):
+            self._note_box(self._boxes, label)
         if shown or kind in _ALWAYS_ENDED:
             call = f'ui.{kind}("{label[:40]}")' if label else f"ui.{kind}()"
             self._scopes.append(_Scope(kind, name, call, "Toolbar" if kind == "toolbar" else label))

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-OUTSIDE_FOLDER = ".script"
-"""Where a script that isn't the game's own seems to lie."""
-BOT_FOLDER = ".bot"
+from glowtown.project.script_files import BOT_FOLDER, OUTSIDE_FOLDER
 
 
 @dataclass(frozen=True)

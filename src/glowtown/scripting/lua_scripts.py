@@ -1,4 +1,4 @@
-"""The one Lua state of a game, and Python's side of what lua/main.lua says and asks."""
+"""A game's Lua scripts in their one Lua state, and Python's side of what lua/main.lua says and asks."""
 
 import hashlib
 import posixpath
@@ -9,20 +9,61 @@ from typing import Any
 from glowtown.core.errors import GlowtownError
 from glowtown.lua import Limits, Scalar, open_machine
 from glowtown.lua.text import valid
-from glowtown.project.module_files import lua_files
+from glowtown.project.script_files import lua_files
 from glowtown.scripting.bindings.arguments import checker
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.kinds import Kind, is_record
 from glowtown.scripting.bindings.objects import Objects
 from glowtown.scripting.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
 from glowtown.scripting.failure import ScriptFailure
-from glowtown.scripting.lua_script import LuaFunction, LuaScript
-from glowtown.scripting.scheduler import Scheduler
+from glowtown.scripting.script import Scheduler, Script
 from glowtown.scripting.sources import Sources
 
 _PLACE = re.compile(r"(.+?):(\d+): (.*)", re.DOTALL)
 _LOCAL_FUNCTION = re.compile(r"^local function (on_\w+)", re.MULTILINE)
 _PLAIN_MODULES = ("builtins", "numpy", "glowtown.core.quat")
+
+
+class LuaScript(Script):
+    def __init__(self, scheduler: Scheduler, path: str, lua: "LuaScripts") -> None:
+        super().__init__(scheduler, path)
+        self.lua = lua
+
+    def detach(self) -> None:
+        if not self.detached:
+            self.lua.tell("detach", self.number)
+        super().detach()
+
+    def start_afresh(self, failure: ScriptFailure) -> None:
+        """Stops it, once its state has been dropped to free memory. If it is revived, it starts again."""
+        self._missed_start = True
+        self.stop(failure)
+
+    def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
+        rules, lua = HOOKS[hook], self.lua
+        return lua.ask(self, "hook", hook, rules.may_wait, bool(rules.returns), *lua.encode(arguments))
+
+    def _wake(self, sleeper: Any) -> None:
+        self.lua.ask(self, "wake", sleeper)
+
+
+class LuaFunction:
+    """It runs like a hook, and does nothing while its script is stopped."""
+
+    __slots__ = ("_number", "_script")
+
+    def __init__(self, script: LuaScript, number: int) -> None:
+        self._script, self._number = script, number
+
+    def __call__(self, *arguments: object) -> Any:
+        script = self._script
+        if not script.is_running:
+            return None
+        return script.run(script.lua.ask, script, "callback", self._number, *script.lua.encode(arguments))
+
+    def __del__(self) -> None:
+        # Python may collect it at any moment, even on another thread, so Lua is told later.
+        self._script.lua.unused_functions.append((self._script.number, self._number))
 
 
 class LuaScripts:
@@ -65,8 +106,8 @@ class LuaScripts:
             self.compile(path)
         script = LuaScript(self._scheduler, path, self)
         self._scheduler.scripts[script.number] = script
-        luck = int.from_bytes(hashlib.sha256(f"{self._seed} {script.number}".encode()).digest()[:6])
-        self.tell("attach", script.number, valid(path), luck, *self.encode((owner,)))
+        seed = int.from_bytes(hashlib.sha256(f"{self._seed} {script.number}".encode()).digest()[:6])
+        self.tell("attach", script.number, valid(path), seed, *self.encode((owner,)))
         if path in self._compiled:
             script.run(self.ask, script, "run")
         else:

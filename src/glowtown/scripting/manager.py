@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from glowtown.archive import Mount
 from glowtown.archive.paths import tidy_path
@@ -12,15 +12,11 @@ from glowtown.core.errors import GlowtownError, suggest
 from glowtown.lua import Limits
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.failure import ScriptFailure
-from glowtown.scripting.lua_script import LuaFunction
+from glowtown.scripting.lua_scripts import LuaFunction, LuaScripts
 from glowtown.scripting.python_script import FunctionScript
 from glowtown.scripting.python_scripts import PythonScripts
-from glowtown.scripting.scheduler import Scheduler
-from glowtown.scripting.script import Script
+from glowtown.scripting.script import Scheduler, Script
 from glowtown.scripting.sources import Sources
-
-if TYPE_CHECKING:
-    from glowtown.scripting.lua_scripts import LuaScripts
 
 _PROGRAM = "your program"
 
@@ -75,10 +71,6 @@ class Scripts:
         self._scheduler.scripts[script.number] = script
         script.find_hooks()
         return script
-
-    def detach(self, script: Script) -> None:
-        """A call of it that is under way runs to its end, or to its next `wait`."""
-        script.detach()
 
     def any_has(self, hook: str) -> bool:
         return any(script.is_running for script in self._scheduler.listeners(hook))
@@ -151,15 +143,13 @@ class Scripts:
             if not script.is_running and script.path in changed and script.path in self._scheduler.failures:
                 self._scheduler.failures[script] = self._scheduler.failures[script.path]
 
-    def _language(self, path: str) -> "LuaScripts | PythonScripts":
+    def _language(self, path: str) -> LuaScripts | PythonScripts:
         if (suffix := posixpath.splitext(path)[1].lower()) not in (".lua", ".py"):
             raise GlowtownError(f"{self._sources.files.describe(path)}: a script's name must end in .lua or .py.")
         return self._lua if suffix == ".lua" else self._python
 
     @cached_property
-    def _lua(self) -> "LuaScripts":
-        from glowtown.scripting.lua_scripts import LuaScripts
-
+    def _lua(self) -> LuaScripts:
         return LuaScripts(self._scheduler, self._sources, self._globals, self._seed, self._output, self._limits)
 
     @cached_property

@@ -9,8 +9,7 @@ from typing import Any
 from glowtown.core import checks
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.failure import ScriptFailure
-from glowtown.scripting.scheduler import Scheduler
-from glowtown.scripting.script import Script
+from glowtown.scripting.script import Scheduler, Script
 
 _ENGINE = str(Path(__file__).parents[2])
 

@@ -8,10 +8,10 @@ from types import ModuleType
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
-from glowtown.project.module_files import python_files
+from glowtown.project.script_files import python_files
 from glowtown.scripting.python_script import PythonScript, failure_from, wait
 from glowtown.scripting.python_top_level import Statement, compile_statements, run_statements
-from glowtown.scripting.scheduler import Scheduler
+from glowtown.scripting.script import Scheduler
 from glowtown.scripting.sources import Sources
 
 

@@ -124,7 +124,10 @@ class Simulation:
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())
-        digest.update(self.world.entities.poses[self.world.entities.rows()].tobytes())
+        entities = self.world.entities
+        digest.update(entities.poses[entities.rows()].tobytes())
+        components = [*map(entities.components_of, entities.rows())]
+        digest.update(ascii([components, self.world.weather, self.world.ponds, self.bodies.gravity]).encode())
         return digest.hexdigest()[:16]
 
     def _fire(self, shooters: Iterable[int]) -> None:

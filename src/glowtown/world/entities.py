@@ -1,14 +1,21 @@
-"""The things that a game places: where they are, what they are called, and what they belong to."""
+"""The things that a game places: their poses as columns, their components, and what they belong to."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Floats, Ints, Vec3, vec3
+from glowtown.core.colour import parse_colour, to_linear
+from glowtown.core.fields import checked, settings_of
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
+from glowtown.level.components import COMPONENTS, AnimationSettings
+from glowtown.world.entity_data import EntityData
+from glowtown.world.playback import Playback
 from glowtown.world.visuals import Group, Visuals
 
+MOST_ENTITIES = 1_000_000
 DEEPEST_FAMILY = 100
 
 
@@ -49,18 +56,27 @@ class Entities:
         self.ids: Ints = np.empty(0, np.int64)
         """By row, and 0 while it is free."""
         self.next_id = 1
-        self.visuals, self.names, self.tags = Visuals(), Labels(), Labels()
+        self.revision = 0
+        """Rises whenever a component is set."""
+        self.revisions: Ints = np.empty(0, np.int64)
+        """By row: the revision at which it was made, or last had one set."""
+        self._components: dict[int, dict[str, Any]] = {}
+        self.data = EntityData()
+        # These follow from the components, in the form that their readers need.
+        self.visuals = Visuals()
+        self.names = Labels()
+        self.tags = Labels()
         self.lights: dict[int, Light] = {}
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, Pose]] = {}
         """By row: the rows of its children, and their poses within it."""
         self._rows: dict[int, int] = {}
         self._free: list[int] = []
-        self._placed: set[int] = set()
-        self._new: set[int] = set()
+        self._placed = set[int]()
+        self._new = set[int]()
         """Made in this tick, so there is nowhere that they came from."""
         self._moved: list[Ints] = []
-        self._unreported: set[int] = set()
+        self._unreported = set[int]()
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -74,12 +90,16 @@ class Entities:
 
     def add(self, model: object = None, pose: Pose = IDENTITY, entity_id: int | None = None) -> int:
         """Returns its row. Only a saved game chooses an id."""
+        if len(self) >= MOST_ENTITIES:
+            raise ValueError(f"There are already {MOST_ENTITIES:,} entities, which is the limit. Destroy some.")
         if not self._free:
             self._grow(max(len(self.poses), 16))
         entity_id = entity_id or self.next_id
         self.next_id = max(self.next_id, entity_id + 1)
         row = self._rows[entity_id] = self._free.pop()
-        self.ids[row], self.visuals.colours[row] = entity_id, 1
+        self.ids[row] = entity_id
+        self._components[row] = {}
+        self._note_change(row)
         self.poses[row] = self.before[row] = pose
         self.visuals.show(row, model)
         self._new.add(row)
@@ -91,14 +111,57 @@ class Entities:
             self.set_parent(child, None)
         self.set_parent(row, None)
         self.visuals.show(row, None)
-        self.names.set(row, ())
-        self.tags.set(row, ())
-        self.lights.pop(row, None)
+        for name in [*self._components[row], "data"]:
+            self.set(row, name, None)
+        del self._components[row]
         self._placed.discard(row)
         self._unreported.discard(row)
         del self._rows[self.ids.item(row)]
         self.ids[row] = 0
         self._free.append(row)
+
+    def get(self, row: int, name: str) -> Any:
+        """The settings of one of its components, other than its data."""
+        return self._components[row].get(name) or COMPONENTS[name].default
+
+    def components_of(self, row: int) -> dict[str, Any]:
+        """All that it has, in the table's order."""
+        own = self._components[row] | {"data": self.data.of(row)}
+        return {name: own[name] for name in COMPONENTS if own.get(name)}
+
+    def set(self, row: int, name: str, settings: Any) -> None:
+        """None takes the component away. The system that runs a body, a sound or a script must be told apart."""
+        default = COMPONENTS[name].default
+        settings = settings or default
+        if name == "data":
+            self.data.forget(row)
+            self.data.update(row, settings or {})
+        elif settings == default:
+            self._components[row].pop(name, None)
+        else:
+            self._components[row][name] = settings
+        self._note_change(row)
+        if name == "look":
+            self.visuals.set_look(row, settings)
+        elif name == "identity":
+            self.names.set(row, (settings.name,) if settings.name else ())
+            self.tags.set(row, settings.tags)
+        elif name == "light" and settings:
+            colour = to_linear(parse_colour(settings.colour)[:3]) * settings.strength
+            self.lights[row] = Light(vec3(colour), settings.reach)
+        elif name == "light":
+            self.lights.pop(row, None)
+
+    def change(self, row: int, name: str, /, **values: Any) -> None:
+        """Checks and sets some fields of an inline component."""
+        settings = self.get(row, name)
+        schema = settings_of(settings)
+        checked_values = {key: checked(schema[key], value) for key, value in values.items()}
+        self.set(row, name, type(settings)(**vars(settings) | checked_values))
+
+    def play(self, row: int, playback: Playback | None) -> None:
+        self.set(row, "animation", playback and AnimationSettings(playback.name))
+        self.visuals.play(row, playback)
 
     def place(self, row: int, part: slice, values: Pose) -> None:
         """Set part of a pose, as a script does. Its children follow."""
@@ -160,6 +223,10 @@ class Entities:
             return self.visuals.groups(self.poses)
         return self.visuals.groups_between(self.before, self.poses, blend)
 
+    def _note_change(self, row: int) -> None:
+        self.revision += 1
+        self.revisions[row] = self.revision
+
     def _note_placed(self, row: int) -> None:
         self._placed.add(row)
         if row in self._new:
@@ -194,5 +261,6 @@ class Entities:
     def _grow(self, added: int) -> None:
         self._free = list(reversed(range(len(self.poses), len(self.poses) + added)))
         self.poses, self.before = (np.concatenate([each, np.zeros((added, 10))]) for each in (self.poses, self.before))
-        self.ids = np.concatenate([self.ids, np.zeros(added, np.int64)])
+        self.ids = np.pad(self.ids, (0, added))
+        self.revisions = np.pad(self.revisions, (0, added))
         self.visuals.grow(added)

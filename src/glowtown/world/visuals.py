@@ -10,7 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints
+from glowtown.core.colour import parse_colour
 from glowtown.core.poses import ROTATION
+from glowtown.level.components import Look
 from glowtown.world.playback import Playback
 
 _UNSEEN = -2
@@ -51,18 +53,9 @@ class Visuals:
     def model_of(self, row: int) -> object:
         return self._model_of.get(row)
 
-    def shown(self) -> tuple[dict[int, object], set[int]]:
-        """Each row's model, and the rows that are hidden. They are only to be read."""
-        return self._model_of, self._hidden
-
-    def is_hidden(self, row: int) -> bool:
-        return row in self._hidden
-
-    def show(self, row: int, model: object, hidden: bool = False) -> None:
+    def show(self, row: int, model: object) -> None:
         """None is no model."""
-        self.touch(row)
         before = self._model_of.pop(row, None)
-        (self._hidden.add if hidden else self._hidden.discard)(row)
         if model is not None:
             self._model_of[row] = model
             self._users[model] += 1
@@ -72,7 +65,19 @@ class Visuals:
             self._release(before)
         if model is not before:
             self.playbacks.pop(row, None)
-        self._group_of[row] = _UNSEEN if model is None or hidden else 2 * self._numbers[model]
+        self._regroup(row)
+
+    def set_look(self, row: int, look: Look) -> None:
+        self.colours[row] = parse_colour(look.colour)[:3]
+        self.touch(row)
+        if look.visible == (row in self._hidden):
+            self._hidden ^= {row}
+            self._regroup(row)
+
+    def play(self, row: int, playback: Playback | None) -> None:
+        self.playbacks.pop(row, None)
+        if playback:
+            self.playbacks[row] = playback
         self.touch(row)
 
     def touch(self, row: int) -> None:
@@ -104,6 +109,12 @@ class Visuals:
             else group
             for group in self.groups(poses)
         ]
+
+    def _regroup(self, row: int) -> None:
+        model = self._model_of.get(row)
+        self.touch(row)
+        self._group_of[row] = _UNSEEN if model is None or row in self._hidden else 2 * self._numbers[model]
+        self.touch(row)
 
     def _gather(self, model: object, rows: Ints, poses: Floats) -> Group | None:
         playing = enumerate(map(self.playbacks.get, rows.tolist())) if self.playbacks else ()

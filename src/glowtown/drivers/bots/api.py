@@ -1,21 +1,17 @@
 """The `bot` that a bot's script sees."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from glowtown.api.input import known_action
 from glowtown.api.sight import Sight
-from glowtown.api.ui import frames_of
 from glowtown.city.rays import cast_ray
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.drivers.bots.input import BotInput
+from glowtown.runtime.input import known_action
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.world import EYE_METRES
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 _CHEST_METRES, _FURTHEST_SEEN = 1.0, 1000.0
 
@@ -23,7 +19,7 @@ _CHEST_METRES, _FURTHEST_SEEN = 1.0, 1000.0
 class Bot(Sight):
     """A player's eyes and hands, for a script that plays the game. What it asks for lasts until it asks again."""
 
-    def __init__(self, runtime: "Runtime", bot_input: BotInput) -> None:
+    def __init__(self, runtime: Runtime, bot_input: BotInput) -> None:
         self._runtime, self._input = runtime, bot_input
 
     @property
@@ -34,7 +30,7 @@ class Bot(Sight):
     @property
     def buttons(self) -> list[str]:
         """The labels of those that could be clicked when the game's UI last ran."""
-        return list(frames_of(self._runtime.ui).buttons)
+        return list(self._runtime.ui.buttons)
 
     @property
     def map_size(self) -> Vec3:
@@ -98,7 +94,7 @@ class Bot(Sight):
 
     def click(self, label: str) -> bool:
         """Press a button, if the UI shows it when it next runs. Returns whether it was among `buttons`."""
-        frames, label = frames_of(self._runtime.ui), checks.text(label, "label")
+        frames, label = self._runtime.ui, checks.text(label, "label")
         frames.click = label
         return label in frames.buttons
 

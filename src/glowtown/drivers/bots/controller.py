@@ -1,35 +1,31 @@
 """Puts a bot in the local player's seat."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-from glowtown.api.ui import frames_of
 from glowtown.drivers.bots.api import Bot
 from glowtown.drivers.bots.finding import find_bot
 from glowtown.drivers.bots.input import BotInput
+from glowtown.runtime.runtime import Runtime
 from glowtown.runtime.storage_backends import MemoryStorage
 from glowtown.world.actions import Actions
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
-
 _PAUSED_FRAME_TICKS = 5
-_OWN_LUCK = 1 << 40  # or it would draw the same numbers as the game's first script
+_SEED_OFFSET = 1 << 40  # or it would draw the same numbers as the game's first script
 
 
 class BotController:
-    """Make it before the game begins. Then each `Runtime.tick`, whatever its actions, takes the bot's."""
+    """Make it before the game begins, and before any recorder. Each tick then takes the bot's actions."""
 
-    def __init__(self, runtime: "Runtime", name: str) -> None:
+    def __init__(self, runtime: Runtime, name: str) -> None:
         files, self._path = find_bot(runtime.source, name)
         self._runtime, self._input, self._ticks = runtime, BotInput(runtime), 0
         self._levels = runtime.levels
-        self.scripts = runtime.make_scripts({"bot": Bot(runtime, self._input)}, files, _OWN_LUCK)
-        self.storage = MemoryStorage()
-        """A bot neither sees the user's saves and scores, nor spoils them."""
-        runtime.pilot = self
+        self.scripts = runtime.make_scripts({"bot": Bot(runtime, self._input)}, files, _SEED_OFFSET)
+        runtime.storage.backend = MemoryStorage()  # a bot neither sees the user's saves and scores, nor spoils them
+        runtime.input_source = self
 
-    def act(self) -> Actions:
+    def actions(self, from_host: Sequence[Actions]) -> Sequence[Actions]:
         if not self._ticks:
             self._levels = self._runtime.levels
             self.scripts.attach(self._path, None).call("on_start")
@@ -39,11 +35,14 @@ class BotController:
         self._ticks += 1
         self.scripts.advance(self._ticks)
         self.scripts.call_all("on_tick", TICK_SECONDS)
-        return self._input.take_actions()
+        return [self._input.take_actions()]
+
+    def close(self) -> None:
+        self.scripts.close()
 
     @property
     def wants_frame(self) -> bool:
         """With no screen, `on_ui` runs just often enough to be clicked, and for its mistakes to show."""
         period = _PAUSED_FRAME_TICKS if self._runtime.paused else TICKS_PER_SECOND
-        has_news = frames_of(self._runtime.ui).click is not None
+        has_news = self._runtime.ui.click is not None
         return has_news or self._ticks % period == 1

@@ -8,9 +8,8 @@ from glowtown import archive
 from glowtown.archive.overlay import Grafted
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.text import decode_text
-from glowtown.project.module_files import lua_files
+from glowtown.project.script_files import BOT_FOLDER, lua_files
 from glowtown.project.sources import Source
-from glowtown.scripting.failure import BOT_FOLDER
 
 BUILT_IN = ("still", "careless", "careful", "wrecker", "explorer")
 USUAL = "careful"

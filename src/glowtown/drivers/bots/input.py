@@ -1,22 +1,19 @@
 """What a bot has asked for, and the `Actions` that come of it."""
 
 import math
-from typing import TYPE_CHECKING
 
 from glowtown.core.arrays import Vec3
 from glowtown.drivers.bots.walker import STILL, Walker
+from glowtown.runtime.runtime import Runtime
 from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraSettings
 from glowtown.world.world import EYE_METRES
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 _POINTER_METRES, _DOWN = 40.0, (0.0, -1.0, 0.0)
 
 
 class BotInput:
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime, self.walker = runtime, Walker(runtime)
         self.move: tuple[float, float] | None = STILL
         """None while the walker leads."""

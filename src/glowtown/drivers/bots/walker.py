@@ -1,16 +1,13 @@
 """A bot's legs: finds paths and follows them."""
 
 import math
-from typing import TYPE_CHECKING
 
 from glowtown.ai.interface import Ai, Place
 from glowtown.city.model import CityModel
+from glowtown.runtime.runtime import Runtime
 from glowtown.sim.horde.ground import GroundLink
 from glowtown.sim.horde.hordes import built_in_ai
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
-
-if TYPE_CHECKING:
-    from glowtown.runtime.runtime import Runtime
 
 STILL = (0.0, 0.0)
 _ANY_DISTANCE = 1e6
@@ -22,7 +19,7 @@ _MOST_REFUSALS = 64
 class Walker:
     """It has a map of its own: to ask the hordes' would change when they hear of a hole."""
 
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._map: tuple[CityModel, GroundLink] | None = None
         self._refused: dict[Place, int] = {}

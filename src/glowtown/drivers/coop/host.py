@@ -9,18 +9,17 @@ from dataclasses import replace
 from typing import Any, cast
 
 from glowtown.api.player import Player
-from glowtown.api.sound import update_sound
-from glowtown.assets.manager import Asset
 from glowtown.core.buttons import BUTTONS
 from glowtown.drivers.coop.pacing import InputQueue
 from glowtown.drivers.coop.sound_sync import SoundList
-from glowtown.drivers.coop.ui_sync import Answers, Recorder
+from glowtown.drivers.coop.ui_sync import Answers, UiRecorder
 from glowtown.net import wire
 from glowtown.net.city_sync import plan_hash
 from glowtown.net.interface import Listener
 from glowtown.net.lobby import Guest, Lobby, Rules
 from glowtown.net.notes import Groups, GroupWriter
 from glowtown.net.replicator import Replicator, WorldSource
+from glowtown.project.models import model_name
 from glowtown.runtime import messages
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.walking import stride
@@ -53,16 +52,16 @@ class Host:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.sent_bytes = 0
-        self._runtime, self._party, self._log = runtime, runtime.party, log
+        self._runtime, self._players, self._log = runtime, runtime.players, log
         self._lobby, self._visits = Lobby(listener, rules, clock), dict[int, _Visit]()
-        self._sounds, self._recorder = SoundList(runtime.sound, runtime.party), Recorder(runtime.ui)
+        self._sounds, self._recorder = SoundList(runtime.sound, runtime.players), UiRecorder(runtime.ui)
         self._clock = clock
         self._logged: set[tuple[str, int | None]] = set()
         self._revive_at = 0.0
         self._source: WorldSource | None = None
         self._level: list[Any] = []
-        self._party.online, self._party.seats[0].present = True, False
-        self._party.hide_the_absent(runtime.simulation)
+        self._players.online, self._players.seats[0].present = True, False
+        self._players.hide_the_absent(runtime.simulation)
 
     def step(self) -> None:
         """With nobody there, the game waits."""
@@ -73,11 +72,11 @@ class Host:
             self._hear(visit)
         self._see_off()
         if self._visits:
-            runtime.tick([self._actions(row) for row in range(len(self._party.seats))])
+            runtime.tick([self._actions(row) for row in range(len(self._players.seats))])
             for visit in list(self._visits.values()):
                 self._run_interface(visit)
             self._see_off()
-            update_sound(runtime.sound, (0, 0, 0), (1, 0, 0))
+            runtime.sound.update()
             self._tell_everyone()
         else:
             runtime.steps += 1
@@ -91,28 +90,28 @@ class Host:
         runtime, was_there = self._runtime, guest.seat in self._visits
         self._visits[guest.seat] = _Visit(guest)
         if not was_there:
-            self._party.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
+            self._players.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
             self._log(f"{self._named(guest.seat)} {'came back' if guest.is_back else 'joined'}")
             # A saved player is in place for the hook to see, and again afterwards, since it takes them for a new one.
-            if saved := self._party.awaited.pop(self._party.seats[guest.seat].name, None):
-                self._party.place(runtime.simulation, guest.seat, saved)
+            if saved := self._players.awaited.pop(self._players.seats[guest.seat].name, None):
+                self._players.place(runtime.simulation, guest.seat, saved)
             level = runtime.simulation
             player = Player(runtime, guest.seat)
             self._tell_scripts(guest, "joined in a way", "on_player_joined", player, guest.is_back)
             if saved and runtime.simulation is level and not guest.is_back:
-                values = self._party.seats[guest.seat].values
-                self._party.place(level, guest.seat, replace(saved, shared=values | (saved.shared or {})))
+                values = self._players.seats[guest.seat].values
+                self._players.place(level, guest.seat, replace(saved, shared=values | (saved.shared or {})))
 
     def _see_off(self) -> None:
         while self._lobby.departures:
             row, why, is_held = self._lobby.departures.pop(0)
             del self._visits[row]
-            self._party.leave(self._runtime.simulation, row, is_held)
+            self._players.leave(self._runtime.simulation, row, is_held)
             self._log(f"{self._named(row)} {why}")
             self._runtime.tell_all("on_player_left", Player(self._runtime, row))
 
     def _hear(self, visit: _Visit) -> None:
-        seat, said = self._party.seats[visit.guest.seat], list[messages.Message]()
+        seat, said = self._players.seats[visit.guest.seat], list[messages.Message]()
         try:
             for given in self._lobby.hear(visit.guest):
                 if actions := given.actions:
@@ -166,20 +165,20 @@ class Host:
         runtime, row = self._runtime, visit.guest.seat
         if (runtime.steps + row) % _UI_EVERY_TICKS and not visit.answers.once:
             return
-        sound, everyones = runtime.sound, runtime.sound._volumes
-        sound._volumes = cast(dict[str, float], ChainMap(visit.volumes, everyones))
+        sound, everyones = runtime.sound, runtime.sound.volumes
+        sound.volumes = cast(dict[str, float], ChainMap(visit.volumes, everyones))
         try:
-            visit.calls = self._recorder.run(visit.answers, lambda: runtime.run_ui_hooks_for(row))
+            visit.calls = self._recorder.run(visit.answers, lambda: runtime.run_ui_hooks(row))
         finally:
-            sound._volumes = everyones
-        if self._party.seats[row].has_quit:
+            sound.volumes = everyones
+        if self._players.seats[row].has_quit:
             self._lobby.drop(visit.guest, "left", fault=False)
 
     def _tell_everyone(self) -> None:
         runtime, simulation = self._runtime, self._runtime.simulation
-        self._party.hide_the_absent(simulation)
+        self._players.hide_the_absent(simulation)
         if self._source is None or self._source.world is not simulation.world:
-            self._source = WorldSource(simulation.city, simulation.world, self._name_of)
+            self._source = WorldSource(simulation.city, simulation.world, self._public_name)
             is_first = runtime.level_name == runtime.source.first_level_name
             plan = simulation.city.level.seed, plan_hash(simulation.city)
             self._level = [secrets.token_hex(8), runtime.level_name, is_first, *plan]
@@ -188,14 +187,18 @@ class Host:
         game = {
             "paused": runtime.paused,
             "hints": runtime.show_hints,
-            "seats": [(seat.name, seat.present) for seat in self._party.seats],
+            "seats": [(seat.name, seat.present) for seat in self._players.seats],
             "agents": len(simulation.horde.living()),
-            "hordes": [(key, self._name_of(orders.model), orders.animation) for key, orders in hordes if orders.model],
+            "hordes": [
+                (key, self._public_name(model_name(orders.model)), orders.animation)
+                for key, orders in hordes
+                if orders.model
+            ],
             "music": self._sounds.music,
         }
         for visit in self._visits.values():
             if (
-                sum(len(name) + len(text) for name, text in self._party.seats[visit.guest.seat].inbox)
+                sum(len(name) + len(text) for name, text in self._players.seats[visit.guest.seat].inbox)
                 > _MOST_UNSENT_BYTES
             ):
                 self._lobby.drop(visit.guest, "fell too far behind the game's messages", retry=True)
@@ -204,13 +207,13 @@ class Host:
         self._see_off()
 
     def _tell(self, visit: _Visit, source: WorldSource, game: dict[str, Any]) -> None:
-        row, seat = visit.guest.seat, self._party.seats[visit.guest.seat]
+        row, seat = visit.guest.seat, self._players.seats[visit.guest.seat]
         groups: Groups = {
             "game": game | {"ui": visit.calls},
             "bindings": seat.input.bindings,
-            "volumes": self._runtime.sound._volumes | visit.volumes,
+            "volumes": self._runtime.sound.volumes | visit.volumes,
             "sounds": self._sounds.heard_by(row),
-            "values": self._party.values,
+            "values": self._players.values,
             "own": seat.values,
         }
         notes, seat.inbox = visit.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {}), []
@@ -220,11 +223,11 @@ class Host:
         visit.replicator.spend(sent := visit.guest.send(frame))
         self.sent_bytes += sent
 
-    def _name_of(self, model: object) -> str:
-        name, is_outside = self._runtime.models.name_of(cast(Asset, model))
-        if is_outside:
-            self._runtime.warn(f"{name}: players can't load a model from outside the game, and see a box. Move it in.")
-        return "box" if is_outside else name
+    def _public_name(self, model: str) -> str:
+        if model not in self._runtime.models.outside:
+            return model
+        self._runtime.warn(f"{model}: players can't load a model from outside the game, and see a box. Move it in.")
+        return "box"
 
     def _named(self, row: int) -> str:
-        return f"{json.dumps(self._party.seats[row].name, ensure_ascii=False)} (player {row + 1})"
+        return f"{json.dumps(self._players.seats[row].name, ensure_ascii=False)} (player {row + 1})"

@@ -2,18 +2,18 @@
 
 import contextlib
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from glowtown.api.input import DEFAULT_BINDINGS
+from glowtown.api.sound import Sound
 from glowtown.core import checks
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.limits import MOST_PLAYERS
 from glowtown.drivers.coop.prediction import Prediction
 from glowtown.drivers.coop.sound_sync import SoundMirror
-from glowtown.drivers.coop.ui_sync import Replayer
+from glowtown.drivers.coop.ui_sync import UiPlayer
 from glowtown.net import wire
 from glowtown.net.city_sync import plan_hash
 from glowtown.net.connection import ServerConnection, Ticket
@@ -22,8 +22,9 @@ from glowtown.net.mirror import WorldMirror
 from glowtown.net.notes import merge
 from glowtown.project.content import content_hash
 from glowtown.runtime import messages
+from glowtown.runtime.input import DEFAULT_BINDINGS
 from glowtown.runtime.players import Seat
-from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.runtime import LocalDriver, Runtime
 from glowtown.world.actions import Actions
 
 _REMIND_TICKS = 10
@@ -38,17 +39,23 @@ class TokenKeeper(Protocol):
     def remember(self, token: str) -> None: ...
 
 
-class Link:
+class Link(LocalDriver):
+    is_remote = True
+
     def __init__(
         self, runtime: Runtime, ticket: Ticket, keeper: TokenKeeper, clock: Callable[[], float] = time.monotonic
     ) -> None:
+        super().__init__(runtime)
         self._keeper = keeper
+        self._sound = Sound(runtime.sound)
         ticket = replace(ticket, token=keeper.token)
-        self.connection = ServerConnection(runtime.backends.make_transport(), ticket, content_hash(runtime), clock)
+        self.connection = ServerConnection(
+            runtime.backends.make_transport(), ticket, content_hash(runtime.source, runtime.opened.level), clock
+        )
         self.agents = 0
         """How many are alive on the server, in sight or not."""
-        self.interface = Replayer(runtime.ui)
-        self._runtime, self._sounds, self._prediction = runtime, SoundMirror(runtime.sound), Prediction()
+        self.interface = UiPlayer(runtime.ui)
+        self._sounds, self._prediction = SoundMirror(runtime.sound), Prediction()
         self._mirror: WorldMirror | None = None
         self._play: str | None = None
         """Which of the server's plays of a level this is a copy of."""
@@ -57,7 +64,7 @@ class Link:
         self._visit = self._ticks = self._seat = 0
         self._button: str | None = None
         self._token: str | None = None
-        runtime.party.online = True
+        runtime.players.online = True
 
     @property
     def status(self) -> str | None:
@@ -66,7 +73,23 @@ class Link:
             return self.connection.farewell
         return "Connection lost. Reconnecting..." if self._visit else "Joining..."
 
-    def tick(self, actions: Actions) -> None:
+    @property
+    def has_interface(self) -> bool:
+        return not self.interface.is_empty or super().has_interface
+
+    def begin(self) -> None:
+        """The server runs the game's scripts, and the client script starts with its first frame."""
+
+    def tick(self, actions: Sequence[Actions]) -> None:
+        runtime = self._runtime
+        runtime.models.ticks += 1
+        runtime.input.begin_tick(actions[0])
+        runtime.stopwatch.turn_to("Net")
+        self._exchange(runtime.input.actions)
+        runtime.stopwatch.turn_to("Scripts")
+        runtime.tick_client_script()
+
+    def _exchange(self, actions: Actions) -> None:
         runtime, self._ticks = self._runtime, self._ticks + 1
         runtime.simulation.forget_last_tick()
         with self._distrusting():
@@ -75,7 +98,7 @@ class Link:
                 self._read(frame)
             if frames and self._mirror:
                 told = self._mirror.players()
-                if not self._seat < len(told) == len(runtime.party.seats):
+                if not self._seat < len(told) == len(runtime.players.seats):
                     raise ValueError("its players don't match its seats")
                 self._prediction.correct(runtime.simulation.city, told, self._seat, frames[-1].acted_on, runtime.paused)
         if not self.status:
@@ -89,25 +112,25 @@ class Link:
         self._mirror.crowd.advance(runtime.simulation.world.tick)
         if runtime.paused or not frames:
             runtime.simulation.hold_time()
-        if not runtime.screen.is_open:
-            runtime.screen.open()
+        if not runtime.client_script.is_open:
+            runtime.open_client_script()
 
-    def close(self) -> None:
-        """Leaves for good."""
+    def disconnect(self) -> None:
         self.connection.close()
         self._keeper.remember("")
 
-    def run_interface(self) -> None:
+    def run_ui(self) -> None:
         self._button = self._runtime.input.newest_button or self._button
         with self._distrusting():
             self.interface.run()
+        super().run_ui()
 
     @contextlib.contextmanager
     def _distrusting(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-            self.close()
+            self.disconnect()
             cause = wire.plain_text(str(error), 200)
             raise GlowtownError(
                 f"{self.connection.address}: the server sent something that makes no sense ({cause}). "
@@ -125,25 +148,25 @@ class Link:
                 self.connection.send(wire.Input(self.connection.frames_read))
             return
         prediction.act(runtime.simulation.city, self._seat, actions, runtime.paused)
-        said = runtime.screen.take_messages()
+        said = runtime.client_script.take_messages()
         extras = {"messages": said, "ui": self.interface.take_answers(), "button": self._button}
         self._button, extras = None, {key: value for key, value in extras.items() if value}
         self.connection.send(wire.Input(self.connection.frames_read, prediction.number, actions, extras))
 
     def _read(self, frame: wire.Frame) -> None:
-        runtime, party, notes = self._runtime, self._runtime.party, frame.notes
+        runtime, players, notes = self._runtime, self._runtime.players, frame.notes
         if is_first := self._visit != self.connection.visits:
             self._visit, self._seat, self._mirror = self.connection.visits, self.connection.seat or 0, None
-            self._prediction, self.interface = Prediction(), Replayer(runtime.ui)
+            self._prediction, self.interface = Prediction(), UiPlayer(runtime.ui)
             if self._token not in (
                 None,
                 self.connection.token,
             ):  # the server doesn't know this player, so it is a new game
-                runtime.screen.close()
+                runtime.client_script.close()
             self._token = self.connection.token
             self._keeper.remember(self._token)
-            party.values.clear()
-            for seat in party.seats:
+            players.values.clear()
+            for seat in players.seats:
                 seat.values.clear()
         self._read_game(notes.get("game", {}))
         if "level" in notes:
@@ -158,14 +181,14 @@ class Link:
             }
         self._sounds.read(notes.get("sounds", {}), is_first)
         self._read_settings(notes.get("bindings", {}), notes.get("volumes", {}))
-        for group, values in (("values", party.values), ("own", party.seats[self._seat].values)):
+        for group, values in (("values", players.values), ("own", players.seats[self._seat].values)):
             changes = notes.get(group, {}).items()
             checked = {key: None if text is None else messages.received(key, text)[1] for key, text in changes}
             merge(values, checked, messages.MOST_VALUES)
-        party.seats[self._seat].inbox += [messages.received(*each) for each in notes.get("messages", ())]
+        players.seats[self._seat].inbox += [messages.received(*each) for each in notes.get("messages", ())]
 
     def _read_game(self, changes: dict[str, Any]) -> None:
-        runtime, seats = self._runtime, self._runtime.party.seats
+        runtime, seats = self._runtime, self._runtime.players.seats
         runtime.paused = bool(changes.get("paused", runtime.paused))
         runtime.show_hints = bool(changes.get("hints", runtime.show_hints))
         self.agents = checks.whole(changes.get("agents", self.agents), "agents", 0, 2**31)
@@ -176,7 +199,7 @@ class Link:
                 seat.name, seat.present = wire.plain_text(name, 2 * wire.LONGEST_NAME), bool(present)
         if "music" in changes:
             name, volume, fade = changes["music"]
-            runtime.sound.music(None if name is None else wire.plain_text(name, 1000), volume=volume, fade=fade)
+            self._sound.music(None if name is None else wire.plain_text(name, 1000), volume=volume, fade=fade)
         if "ui" in changes:
             self.interface.read(changes["ui"])
 
@@ -190,8 +213,8 @@ class Link:
             self._actions[action] = known
         for group, volume in volumes.items():
             if volume is not None:
-                runtime.sound.set_volume(group, volume)
-        if max(len(self._actions), len(runtime.sound._volumes)) > _MOST_NAMES:
+                self._sound.set_volume(group, volume)
+        if max(len(self._actions), len(runtime.sound.volumes)) > _MOST_NAMES:
             raise ValueError("it names too many actions or groups")
 
     def _enter(self, play: Any, name: Any, is_first: Any, seed: Any, plan: Any) -> None:

@@ -8,7 +8,8 @@ from glowtown.api.sound import Sound, Voice
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
 from glowtown.net.wire import plain_text
-from glowtown.runtime.players import Party
+from glowtown.runtime.players import PlayerList
+from glowtown.runtime.sound import SoundSystem
 from glowtown.world.world import TICKS_PER_SECOND
 
 if TYPE_CHECKING:
@@ -31,15 +32,15 @@ class _Listed:
 class SoundList:
     """Takes the place of the director."""
 
-    def __init__(self, sound: Sound, party: Party) -> None:
+    def __init__(self, sound: SoundSystem, players: PlayerList) -> None:
         self.music: tuple[Any, ...] = None, 1.0, 0.0
         self.audible = False
-        self._party, self._tick, self._keys = party, 0, itertools.count()
+        self._players, self._tick, self._keys = players, 0, itertools.count()
         self._loops: dict[Cue, _Listed] = {}
         self._effects: dict[Cue, _Listed] = {}
         self._rows: dict[int | None, dict[str, Any]] = {}
-        if sound._director:
-            sound._director = cast("Director", self)
+        if sound.director:
+            sound.director = cast("Director", self)
 
     def heard_by(self, seat: int) -> dict[str, Any]:
         return self._rows.get(None, {}) | self._rows.get(seat, {})
@@ -47,7 +48,7 @@ class SoundList:
     def play(self, cue: "Cue") -> None:
         """One with no place, from a player's `on_ui`, is for them alone."""
         cues, most = (self._loops, _MOST_LOOPS) if cue.loop else (self._effects, _MOST_EFFECTS)
-        seat = None if cue.position else self._party.viewing
+        seat = None if cue.position else self._players.viewing
         cues[cue] = _Listed(str(next(self._keys)), seat, 2**62 if cue.loop else self._tick + _EFFECT_TICKS)
         if len(cues) > most:
             del cues[next(iter(cues))]
@@ -91,8 +92,8 @@ class SoundList:
 
 
 class SoundMirror:
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
+    def __init__(self, sound: SoundSystem) -> None:
+        self._sound = Sound(sound)
         self._voices: dict[str, tuple[Voice | None, bool]] = {}
 
     def read(self, changes: dict[str, Any], is_first: bool) -> None:
@@ -114,8 +115,8 @@ class SoundMirror:
                 voice.stop(fade=fade)
             elif voice:
                 voice.volume, voice.pitch = volume, pitch
-                if at and voice._playing:
-                    voice._playing[1].position = checks.point(at, "at")
+                if at and voice._cue:
+                    voice._cue.position = checks.point(at, "at")
             self._voices[key] = voice, bool(loop)
         if len(self._voices) > _MOST_LOOPS + _MOST_EFFECTS:
             raise ValueError("it plays too many sounds")

@@ -7,22 +7,18 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from glowtown.api.ui import Ui, frames_of, run_shown, script_ui
+from glowtown.api.ui import Ui, ui_calls
 from glowtown.api.ui_checks import words
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.net.wire import typed
-from glowtown.scripting.bindings.members import member_names
+from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 
 # What these answer lasts until it changes. Any other answer is used once.
 _LASTING = ("collapse", "tree", "menu", "context_menu", "rollout", "dock", "rows", "is_editing")
 _UNSENT = ("save_layout", "free_area", "last_box")
 _MOST_ANSWERS, _MOST_SENT, _MOST_CALLS, _MOST_ROWS, _MOST_LETTERS = 200, 2, 20_000, 500, 1000
-
-
-def _calls() -> set[str]:
-    return {name for name in member_names(Ui) if callable(getattr(Ui, name))}
 
 
 class _Keys:
@@ -53,19 +49,19 @@ class Answers:
             raise ValueError("it answers too many widgets")
 
 
-class Recorder:
+class UiRecorder:
     """Stands in for the back end of a server's `Ui`, and notes each call that a script makes."""
 
-    def __init__(self, ui: Ui) -> None:
-        self._ui, self._answers, self._keys = ui, Answers(), _Keys()
+    def __init__(self, frames: UiFrames) -> None:
+        """Make it before the game begins."""
+        self._frames, self._answers, self._keys = frames, Answers(), _Keys()
         self._calls: list[Any] = []
-        frames_of(ui).backend = self
-        for name in _calls():
-            setattr(ui, name, self._noting(name, getattr(ui, name)))
+        frames.backend = self
+        frames.wrap_call = self._noting
 
     def run(self, answers: Answers, hooks: Callable[[], None]) -> list[Any]:
         self._answers, self._calls = answers, []
-        run_shown(self._ui, UiInput(size=answers.size), hooks)
+        self._frames.show(UiInput(size=answers.size), hooks)
         calls, answers.once, self._answers = self._calls, {}, Answers()
         return calls
 
@@ -87,16 +83,16 @@ class Recorder:
     def _noting(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
             given, named = tuple(map(_plain, given)), {key: _plain(value) for key, value in named.items()}
-            depth, result = frames_of(self._ui).depth, method(*given, **named)
+            depth, result = self._frames.depth, method(*given, **named)
             self._calls.append((name, depth, given, named))
             return result
 
         return call
 
 
-class Replayer:
-    def __init__(self, ui: Ui) -> None:
-        self._ui, self._allowed = ui, _calls()
+class UiPlayer:
+    def __init__(self, frames: UiFrames) -> None:
+        self._frames, self._ui, self._allowed = frames, Ui(frames), ui_calls()
         self._calls: list[tuple[str, int, list[Any], dict[str, Any]]] = []
         self._now, self._told = Answers(), dict[str, Any]()
 
@@ -111,7 +107,7 @@ class Replayer:
 
     def run(self) -> None:
         """A branch opens or closes here before the server knows, so the two may differ on what is inside it."""
-        frames, keys = frames_of(self._ui), _Keys()
+        frames, keys = self._frames, _Keys()
         if frames.is_shown:
             self._now.lasting = {}
 
@@ -121,7 +117,7 @@ class Replayer:
                 answers[key] = answer[:_MOST_LETTERS] if isinstance(answer, str) else answer
 
         try:
-            with frames.telling(note), script_ui(self._ui):
+            with frames.telling(note), frames.script():
                 for name, depth, given, named in [*self._calls, ("", 0, [], {})]:
                     frames.close_to(depth)
                     if name and frames.depth == depth:
@@ -132,10 +128,7 @@ class Replayer:
     def take_answers(self) -> dict[str, Any] | None:
         """Only if there is news."""
         once = {key: self._now.once.pop(key) for key in list(self._now.once)[:_MOST_SENT]}
-        state = {
-            "size": [min(max(side, 1), 100_000) for side in frames_of(self._ui).given.size],
-            "lasting": self._now.lasting,
-        }
+        state = {"size": [min(max(side, 1), 100_000) for side in self._frames.given.size], "lasting": self._now.lasting}
         if not once and state == self._told:
             return None
         self._told = state

@@ -97,7 +97,7 @@ def read_header(values: Any) -> Header:
 
 
 def game_hash(runtime: Runtime) -> str:
-    content, source = content_hash(runtime), runtime.source
+    content, source = content_hash(runtime.source, runtime.opened.level), runtime.source
     if not source.extra_script:
         return content
     extra = b"".join(source.files.read(path) for path in named_from(source, [source.extra_script]))

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from glowtown.api.sound import update_sound
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.replay import file
@@ -16,8 +15,7 @@ from glowtown.drivers.replay.file import DamagedPartError, Line
 from glowtown.drivers.replay.header import game_hash, read_header, this_build, this_platform
 from glowtown.drivers.replay.steps import action_values, actions_from, quick_check
 from glowtown.drivers.replay.widgets import RecordedWidgets
-from glowtown.runtime.runtime import Runtime
-from glowtown.runtime.storage_backends import StorageBackend
+from glowtown.runtime.runtime import LocalDriver, Runtime
 from glowtown.world.actions import IDLE, Actions
 
 _MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
@@ -59,26 +57,28 @@ class Difference:
     message: str
 
 
-class Playback:
+class Playback(LocalDriver):
     """Make it before the game begins. Then each `Runtime.tick`, whatever its actions, plays one recorded tick.
 
     The game quits at the end, or at the first difference. Whatever is odd about the recording is a warning.
     With `forgive_build`, one from another build plays on past a difference, or no recording would outlive its release.
     """
 
-    is_playback = True
+    is_replay = True
 
     def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
-        self._runtime, self._name, self._header = runtime, recording.name, recording.header
+        super().__init__(runtime)
+        self._name, self._header = recording.name, recording.header
         self._lines, self._storage, self._widgets = recording.lines(), RecordedStorage(), RecordedWidgets(runtime)
         self._seats: list[dict[str, Any]] = []
         self._button: str | None = None
         self._due: Callable[[], None] = lambda: None
-        self._begin = self._due
+        self._has_begun = False
         self._causes: list[str] = []
         self.difference: Difference | None = None
         self.is_over = self._plays_on = False
-        runtime.tape = self
+        runtime.driver = self
+        runtime.storage.backend = self._storage
         if self._header.content not in ("", game_hash(runtime)):
             self._suspect(f'it is from another game, or another version of "{self._header.title[:80]}"')
         if self._header.build not in ("", build := this_build()):
@@ -90,8 +90,7 @@ class Playback:
         if self._header.platform != this_platform():  # which often does no harm
             self._causes.append(f"it is from another platform ({self._header.platform[:80]})")
 
-    def begin(self, begin: Callable[[], None]) -> None:
-        self._begin = begin
+    def begin(self) -> None:
         self._play_to_the_next_tick()
 
     def tick(self, actions: Sequence[Actions] = ()) -> None:
@@ -102,16 +101,14 @@ class Playback:
     def tick_unseen(self) -> None:
         """For a replay with no window. Scripts' errors wait in `Runtime.take_failures`."""
         self.tick()
-        update_sound(self._runtime.sound, (0, 0, 0), (1, 0, 0))
+        self._runtime.sound.update()
 
-    def frame(self) -> None:
+    def run_ui(self) -> None:
         self._widgets.show()
 
-    def storage(self, real: StorageBackend) -> StorageBackend:
-        return self._storage
-
-    def note_reload(self, path: str) -> None:
-        """A replay keeps to the scripts that it began with, so none is ever reloaded."""
+    def reload_scripts(self) -> list[str]:
+        """A replay keeps to the scripts that it began with."""
+        return []
 
     def _play_to_the_next_tick(self) -> None:
         while not self.is_over:
@@ -137,7 +134,7 @@ class Playback:
                 self._seats = [old | new for old, new in zip(before, changed, strict=False)]
                 return functools.partial(self._tick, [*map(actions_from, self._seats)], check)
             case ["ui", list(answers)]:
-                frame = functools.partial(self._widgets.run_frame, dict(answers), self._runtime.run_ui_hooks_untaped)
+                frame = functools.partial(self._widgets.run_frame, dict(answers), super().run_ui)
                 return functools.partial(self._step, frame)
             case ["begin", str() | None as state]:
                 return functools.partial(self._start, state)
@@ -160,19 +157,19 @@ class Playback:
         return None
 
     def _start(self, state: str | None) -> None:
-        begin, self._begin = self._begin, lambda: None
-        self._step(begin)
+        if not self._has_begun:
+            self._has_begun = True
+            self._step(super().begin)
         self._compare_hash(state)
 
     def _tick(self, actions: list[Actions], check: int | None) -> None:
-        self._step(lambda: self._runtime.tick_untaped(actions))
+        self._step(functools.partial(super().tick, actions))
         if not self.difference and check not in (None, quick_check(self._runtime)):
             self._differ()
 
     def _step(self, run: Callable[[], None]) -> None:
         self._runtime.input.newest_button, self._button = self._button, None
-        with self._widgets.for_scripts():
-            run()
+        run()
         self._storage.forget()
 
     def _compare_hash(self, state: str | None) -> None:

@@ -7,7 +7,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from glowtown.api.ui import frames_of
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.drivers.replay import file
@@ -16,8 +15,7 @@ from glowtown.drivers.replay.file import Line
 from glowtown.drivers.replay.header import Header, describe
 from glowtown.drivers.replay.steps import action_values, actions_from, changes, quick_check
 from glowtown.project.sources import Request
-from glowtown.runtime.runtime import Runtime
-from glowtown.runtime.storage_backends import StorageBackend
+from glowtown.runtime.runtime import LocalDriver, Runtime
 from glowtown.ui.backend import UiInput, Widget
 from glowtown.world.actions import IDLE, Actions
 from glowtown.world.world import TICKS_PER_SECOND
@@ -26,10 +24,8 @@ _TICKS_IN_A_PART, _MOST_LINES_IN_A_PART = TICKS_PER_SECOND, 1000
 _TICKS_TO_A_HASH = 10 * TICKS_PER_SECOND
 
 
-class Recorder:
+class Recorder(LocalDriver):
     """Make it before the game begins. `write` is given each whole part. It stops once it has passed `most_bytes`."""
-
-    is_playback = False
 
     def __init__(
         self,
@@ -38,22 +34,24 @@ class Recorder:
         write: Callable[[bytes], object],
         most_bytes: int | None = None,
     ) -> None:
-        self._runtime, self._write, self._most_bytes = runtime, write, most_bytes
+        super().__init__(runtime)
+        self._write, self._most_bytes = write, most_bytes
         self._may_stall = sys.platform != "emscripten"
         self._lines: list[Line] = []
         self._seats: list[dict[str, Any]] = []
         self._size, self._written = UiInput().size, 0
         self._is_between_steps = False
-        runtime.tape = self
+        runtime.driver = self
+        runtime.storage.backend = NotedStorage(runtime.storage.backend, self._note)
         self._send(file.first_part(asdict(request if isinstance(request, Header) else describe(runtime, request))))
 
     @property
     def is_recording(self) -> bool:
-        return self._runtime.tape is self
+        return self._runtime.driver is self
 
-    def begin(self, begin: Callable[[], None]) -> None:
+    def begin(self) -> None:
         with self._step(line := ["begin", None]):
-            begin()
+            super().begin()
             line[1] = self._runtime.simulation.state_hash() if self._may_stall else None
         self._flush()
 
@@ -63,16 +61,16 @@ class Recorder:
         line: Line = ["tick", [changes(old, new) for old, new in zip(before, seats, strict=False)], None]
         played, self._seats = [*map(actions_from, seats)], seats
         with self._step(line):
-            runtime.tick_untaped(played)  # as a replay will see them, whatever type their numbers had
+            super().tick(played)  # as a replay will see them, whatever type their numbers had
             line[2] = quick_check(runtime)
         if self._may_stall and runtime.steps % _TICKS_TO_A_HASH == 0:
             self._note(["hash", runtime.simulation.state_hash()])
         if runtime.steps % _TICKS_IN_A_PART == 0:
             self._flush()
 
-    def frame(self) -> None:
+    def run_ui(self) -> None:
         """Answers go by their place among the frame's widgets, and only those that aren't what was passed in."""
-        frames, answers, count = frames_of(self._runtime.ui), list[Any](), 0
+        frames, answers, count = self._runtime.ui, list[Any](), 0
 
         def note(widget: Widget, answer: Any) -> None:
             nonlocal count
@@ -85,16 +83,15 @@ class Recorder:
             self._size = frames.given.size
             self._note(["size", *self._size])
         with frames.telling(note), self._step(["ui", answers]):
-            self._runtime.run_ui_hooks_untaped()
+            super().run_ui()
         if len(self._lines) >= _MOST_LINES_IN_A_PART:
             self._flush()
 
-    def storage(self, real: StorageBackend) -> StorageBackend:
-        return NotedStorage(real, self._note)
-
-    def note_reload(self, path: str) -> None:
-        self._note(["reload", path])
-        self._runtime.warn(f"{path} was reloaded while recording, so the replay may differ from here on.")
+    def reload_scripts(self) -> list[str]:
+        for path in (paths := super().reload_scripts()):
+            self._note(["reload", path])
+            self._runtime.warn(f"{path} was reloaded while recording, so the replay may differ from here on.")
+        return paths
 
     def ending(self) -> bytes:
         """What would complete the file now. Recording can go on."""
@@ -106,7 +103,7 @@ class Recorder:
     def close(self) -> None:
         if self.is_recording:
             self._send(self.ending())
-            self._runtime.tape = None
+            self._runtime.driver = LocalDriver(self._runtime)
 
     @contextlib.contextmanager
     def _step(self, line: Line) -> Iterator[None]:
@@ -135,7 +132,7 @@ class Recorder:
             self._write(part)
             self._written += len(part)
         except OSError as error:
-            self._runtime.tape = None
+            self._runtime.driver = LocalDriver(self._runtime)
             self._runtime.warn(f"The recording stops here, since it cannot be written ({error.strerror}).")
 
 

@@ -42,10 +42,10 @@ def actions_from(values: Mapping[str, Any]) -> Actions:
 
 
 def quick_check(runtime: Runtime) -> int:
-    """Of all that moves, and a count of the city's changes. It costs the same in a city of any size."""
+    """Of all that moves, and counts of the other changes. It costs the same in a city of any size."""
     simulation = runtime.simulation
     world, city, agents = simulation.world, simulation.city, simulation.horde.agents
-    counts = world.tick, city.revision, city.walls_destroyed, runtime.levels, runtime.paused
+    counts = world.tick, city.revision, city.walls_destroyed, world.entities.revision, runtime.levels, runtime.paused
     check = zlib.crc32(" ".join(str(int(count)) for count in counts).encode())
     poses = world.entities.poses[world.entities.rows()]
     for column in (*vars(world.players).values(), agents.position, agents.health, agents.state, poses):

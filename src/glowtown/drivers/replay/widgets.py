@@ -1,33 +1,23 @@
 """A replay's interface. Scripts get the recorded answers; what they show is copied to a `Ui` that can't steer them."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from glowtown.api.ui import Ui
-from glowtown.drivers.coop.ui_sync import Answers, Recorder, Replayer
+from glowtown.drivers.coop.ui_sync import Answers, UiPlayer, UiRecorder
 from glowtown.runtime.runtime import Runtime
+from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.backend import Widget
 
 
-class RecordedWidgets(Recorder):
+class RecordedWidgets(UiRecorder):
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime.ui)
-        self._runtime, self._shown_ui = runtime, Ui(runtime.backends.ui, runtime.files, runtime.warn)
-        self._copier, self._latest = Replayer(self._shown_ui), list[Any]()
+        runtime.shown_ui = UiFrames(runtime.backends.ui, runtime.files, runtime.warn)
+        self._copier = UiPlayer(runtime.shown_ui)
+        self._latest: list[Any] = []
         self._screen = Answers()
         self._recorded: dict[int, Any] = {}
         self._count = 0
-        runtime.ui = self._shown_ui
-
-    @contextlib.contextmanager
-    def for_scripts(self) -> Iterator[None]:
-        """Outside this, a host that asks for the game's `Ui` gets the copy."""
-        self._runtime.ui = self._ui
-        try:
-            yield
-        finally:
-            self._runtime.ui = self._shown_ui
 
     def resize(self, width: float, height: float) -> None:
         self._screen.size = width, height

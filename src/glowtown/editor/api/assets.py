@@ -4,12 +4,12 @@ import contextlib
 import posixpath
 from dataclasses import dataclass
 
-from glowtown.api.ui import Ui, supply_image
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 from glowtown.mesh.shapes import SHAPES
+from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.desktop_images import decode
 
 _KINDS = ("shape", "model", "prefab", "script", "image", "sound")
@@ -30,7 +30,7 @@ class Progress:
 
 
 class Assets:
-    def __init__(self, document: Document, viewport: Viewport, edits: Edits, ui: Ui) -> None:
+    def __init__(self, document: Document, viewport: Viewport, edits: Edits, ui: UiFrames) -> None:
         self._document, self._viewport, self._edits, self._ui = document, viewport, edits, ui
         self._known: object = None
         self._version = 0
@@ -63,7 +63,7 @@ class Assets:
                 self._read.add(path)
                 data = self._document.mount.read(path)
             if data and data != self._pictures.get(path) and (image := decode(data, _THUMBNAIL_PIXELS)()):
-                supply_image(self._ui, f"thumbnail of {path}", image)
+                self._ui.images.supply(f"thumbnail of {path}", image)
                 self._pictures[path] = data
         return f"thumbnail of {path}" if path in self._pictures else None
 

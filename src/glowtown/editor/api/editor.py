@@ -11,7 +11,8 @@ from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
-from glowtown.level.objects import PARTS, PlacedObject
+from glowtown.level.components import PARTS
+from glowtown.level.objects import PlacedObject
 from glowtown.scripting import Script
 
 _FIELDS = (

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from glowtown.core.api import Data
+from glowtown.core.colour import colour_text
 from glowtown.core.quat import Quat
 
 _KINDS = {bool: "flag", int: "whole", float: "number", str: "text", tuple: "numbers"}
@@ -33,6 +34,7 @@ def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
     least, most = about["limits"] or (-_LARGEST, _LARGEST)
     if about["choices"]:
         return Field(schema.name, "choice", value, about["doc"], choices=list(about["choices"]))
+    value = colour_text(value) if kind == "colour" else value
     value = ", ".join(value) if kind == "words" else list(value) if kind == "numbers" else value
     return Field(schema.name, kind, value, about["doc"], least, most)
 

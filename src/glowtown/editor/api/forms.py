@@ -1,6 +1,7 @@
 """The settings of whatever is selected, of the level and of its models, as lists of fields made from their schemas."""
 
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from glowtown.core.api import Data, python_only
@@ -9,14 +10,19 @@ from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.fields import Field, angles_of, described, rotation_of
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
+from glowtown.level.components import PARTS, Identity, ScriptSettings
 from glowtown.level.legend import FLOOR_LIMITS
 from glowtown.level.level import MATERIALS, OPENINGS
-from glowtown.level.objects import PARTS
+from glowtown.level.objects import PlacedObject
 from glowtown.mesh.shapes import SHAPES
 from glowtown.sound.built_in import BUILT_IN
 
-_SECTIONS = {"identity": ("name", "tags"), "transform": ("position", "rotation", "scale"), "script": ("script",)}
-_NOT_VISUAL = ("prefab", *(name for names in _SECTIONS.values() for name in names))
+_SECTIONS = {
+    "identity": [*settings_of(Identity)],
+    "transform": ["position", "rotation", "scale"],
+    "script": [*settings_of(ScriptSettings)],
+}
+_SECTIONS["visual"] = [name for name in settings_of(PlacedObject) if name not in chain(["prefab"], *_SECTIONS.values())]
 _ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend": "legend"}
 _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
 _FIRST, _NOT_FOR_FORMS = ("time_of_day", "fog", "seed"), ("generator", "map", "pixel_size")
@@ -69,8 +75,7 @@ class Forms:
         placed = self._document.resolved(ids[-1])
         if kind in PARTS:
             return self._of(part) if (part := getattr(placed, kind)) else []
-        names = _SECTIONS.get(kind) or [name for name in settings_of(placed) if name not in _NOT_VISUAL]
-        return [self._as_angles(one) if one.name == "rotation" else one for one in self._of(placed, names)]
+        return [self._as_angles(one) if one.name == "rotation" else one for one in self._of(placed, _SECTIONS[kind])]
 
     def set(self, form: str, name: str, value: Data) -> None:
         step = f"Set {name.replace('_', ' ')}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from glowtown.api.ui import Ui
 from glowtown.editor.api.assets import Assets
 from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.edits import Edits
@@ -14,6 +13,7 @@ from glowtown.editor.api.outline import Outline
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import ToolSettings, Viewport
 from glowtown.level.legend import hex_colour
+from glowtown.runtime.ui_frames import UiFrames
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,13 @@ class InternalApi:
     files: Files
 
     def __init__(
-        self, document: Document, viewport: Viewport, ui: Ui, edits: Edits, log: Log, failures: Callable[[], list[str]]
+        self,
+        document: Document,
+        viewport: Viewport,
+        ui: UiFrames,
+        edits: Edits,
+        log: Log,
+        failures: Callable[[], list[str]],
     ) -> None:
         self._document, self._viewport, self._edits, self._failures = document, viewport, edits, failures
         self.tools, self.log, self.commands = viewport.settings, log, Commands(lambda: viewport.playing)

@@ -30,7 +30,7 @@ from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
 from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
 from glowtown.editor.document.disk import Disk, Reader, Seen, flatten
-from glowtown.editor.document.fields import checked_value, pose_of, with_field, with_pose, with_setting
+from glowtown.editor.document.fields import checked_value, with_field, with_pose, with_setting
 from glowtown.editor.document.game_file import with_first_level, with_import_option
 from glowtown.editor.document.history import History
 from glowtown.editor.document.importing import Importer
@@ -55,10 +55,10 @@ from glowtown.level.project import (
     GameSettings,
     LevelSettings,
     read_game_settings,
-    read_prefab,
 )
 from glowtown.level.settings_file import JsonFile
 from glowtown.mesh.shapes import SHAPES
+from glowtown.project.prefabs import Prefabs
 
 WallPlace = tuple[int, int, int]
 """x, y and storey"""
@@ -88,6 +88,8 @@ class Document(History):
         self.level_path = find_level(self.mount, level, self.folder if create else None, notices)
         super().__init__(State(self.level_path))
         self._disk = Disk(self.folder, self.mount, self._state)
+        self._prefabs = Prefabs(self.mount, self._read_prefab, lambda warning: None)  # opening a file gives those
+        self._prefabs.known = self._state.prefabs
         self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
         self._done.clear()
         self.importer = Importer(self.folder)
@@ -213,7 +215,7 @@ class Document(History):
 
     def prefab(self, name: str) -> PlacedObject:
         """With the prefabs in it filled in."""
-        return self._prefab(name, ())
+        return self._prefabs.named(name)
 
     def label(self, object_id: int) -> str:
         """Its name, or else that of its prefab or its model."""
@@ -221,7 +223,7 @@ class Document(History):
         return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
 
     def local_pose(self, object_id: int) -> Pose:
-        return pose_of(self.resolved(object_id))
+        return self.resolved(object_id).pose
 
     def world_pose(self, object_id: int) -> Pose:
         parent, pose = self.parent(object_id), self.local_pose(object_id)
@@ -253,19 +255,10 @@ class Document(History):
         except GlowtownError:
             return _DEFAULT
 
-    def _prefab(self, name: str, within: tuple[str, ...]) -> PlacedObject:
-        path, known = prefab_path(name), self._state.prefabs
-        if path in within:
-            raise GlowtownError(f"{self._disk.describe(path)}: this prefab contains itself. Take it out.")
-        if path not in known:
-            if (data := self._disk.track(path)) is None:
-                raise self._disk.missing(path)
-            known[path] = self._filled_in(read_prefab(data, self._disk.describe(path))[0], (*within, path))
-        return known[path]
-
-    def _filled_in(self, placed: PlacedObject, within: tuple[str, ...]) -> PlacedObject:
-        placed = replace(placed, children=tuple(self._filled_in(child, within) for child in placed.children))
-        return placed.over(self._prefab(placed.prefab, within)) if placed.prefab else placed
+    def _read_prefab(self, path: str) -> bytes:
+        if (data := self._disk.track(path)) is None:
+            raise self._disk.missing(path)
+        return data
 
     # Editing objects
 

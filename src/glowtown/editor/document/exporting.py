@@ -1,19 +1,24 @@
-"""A level as glTF: its city, and the models of its objects where they stand."""
+"""A level as glTF: its city, and its objects where they stand, each with its components as extras."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
+from glowtown.assets.manager import Asset
 from glowtown.city.export import export_city, mesh_buildings
+from glowtown.core.api import Colour
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
-from glowtown.editor.document.fields import pose_of, posed_family
+from glowtown.level.components import Look, component_values
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import flattened
 from glowtown.project.sources import Source
+from glowtown.project.spawning import spawn
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
+from glowtown.world.entities import Entities
 
 
 def export_level(source: Source, output: Path, report: Callable[[str], None]) -> None:
@@ -22,27 +27,32 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
     report("Loading the level's models")
     runtime = Runtime(source, Backends(sound=False, ui=False))
-    roots = map(runtime.cast.resolved, runtime.opened.settings.objects)
-    posed = (each for root in roots for each in posed_family(root, pose_of(root)))
-    shown = [(placed, pose) for placed, pose in posed if placed.model and placed.visible]
-    assets = {placed.model: runtime.models.named(placed.model) for placed, _ in shown}
-    runtime.models.manager.wait(assets.values())
-    used = [source.files.local_path(asset.request.path) for asset in assets.values() if asset.imported]
+    entities = Entities()
+    for placed in runtime.opened.settings.objects:
+        spawn(entities, runtime.prefabs.resolved(placed), runtime.models.named)
+    shown = {row: cast(Asset, group.model) for group in entities.groups() for row in group.rows.tolist()}
+    runtime.models.manager.wait(set(shown.values()))
+    used = {source.files.local_path(asset.request.path) for asset in set(shown.values()) if asset.imported}
     if is_one_of(output, [*source.inputs, *filter(None, used)]):
         raise GlowtownError(f"{output}: the level is built from this file. Export to another name.")
-    models: dict[tuple[str, str], Model] = {}
+    models: dict[Look, Model] = {}
     objects = []
-    for placed, pose in shown:
-        if imported := assets[placed.model].imported:
-            if (look := (placed.model, placed.colour)) not in models:
-                models[look] = _tinted(flattened(imported.model), placed.colour)
-            objects.append((placed.name or Path(placed.model).stem, models[look], pose))
+    for row in entities.rows():
+        look = entities.get(row, "look")
+        if row in shown and look not in models:
+            if not (imported := shown[row].imported):
+                continue
+            models[look] = _tinted(flattened(imported.model), look.colour)
+        name = entities.get(row, "identity").name or Path(look.model).stem or "object"
+        objects.append(
+            (name, models.get(look), entities.poses[row].tolist(), component_values(entities.components_of(row)))
+        )
     report("Writing the city")
     city = runtime.simulation.city
     export_city(output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level)), None, objects)
 
 
-def _tinted(model: Model, colour: str) -> Model:
+def _tinted(model: Model, colour: Colour) -> Model:
     *srgb, opacity = parse_colour(colour)
     red, green, blue = to_linear(srgb).tolist()
     materials = []

@@ -2,17 +2,19 @@
 
 import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
+from glowtown.core.colour import colour_text
 from glowtown.core.errors import suggest
 from glowtown.core.fields import checked, from_table, settings_of
 from glowtown.core.plain_data import plain_copy
-from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose, to_world
-from glowtown.level.objects import PARTS, PlacedObject
+from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose
+from glowtown.level.components import PARTS
+from glowtown.level.objects import PlacedObject
 
 T = TypeVar("T")
 _SETTINGS = settings_of(PlacedObject)
@@ -28,6 +30,8 @@ def checked_value(schema: Any, name: str, value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
         value = [_plain(item) for item in value]
     value = checked(fields[name], _plain(value))
+    if fields[name].metadata.get("kind") == "colour":
+        return colour_text(value)
     if name == "rotation":
         if not (length := math.hypot(*value)):
             raise ValueError("rotation is all zeros. For no rotation, give 0, 0, 0, 1.")
@@ -65,11 +69,6 @@ def with_pose(placed: PlacedObject, inherited: PlacedObject, pose: Pose) -> Plac
     return _with_values(placed, inherited, values) if values else placed
 
 
-def pose_of(placed: PlacedObject) -> Pose:
-    length = math.hypot(*placed.rotation)
-    return *placed.position, *(part / length for part in placed.rotation), *placed.scale
-
-
 def _with_values(placed: PlacedObject, inherited: PlacedObject, values: dict[str, Any]) -> PlacedObject:
     """A value is written only where it differs from what the object would have anyway."""
     values = {key: value for key, value in values.items() if key not in placed.given or value != getattr(placed, key)}
@@ -98,10 +97,3 @@ def _plain(value: Any) -> Any:
 def _rounded(value: T) -> T | float:
     """Adding zero turns -0.0 into 0.0."""
     return round(value, _DECIMALS) + 0.0 if isinstance(value, float) else value
-
-
-def posed_family(placed: PlacedObject, pose: Pose) -> Iterator[tuple[PlacedObject, Pose]]:
-    """A resolved object at `pose`, and then all its parts, each with its pose in the world."""
-    yield placed, pose
-    for child in placed.children:
-        yield from posed_family(child, to_world(pose, pose_of(child)))

@@ -9,8 +9,8 @@ from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Floats, Ints, vec3
 from glowtown.editor.viewport.camera import UP, Pixel, Projector, Ray
-from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.preview_models import PreviewModels
 from glowtown.editor.viewport.preview_scene import PreviewScene
 from glowtown.editor.viewport.solids import box_entries
 from glowtown.editor.viewport.state import WallPlace
@@ -30,7 +30,7 @@ class Hit(NamedTuple):
 
 
 class Picker:
-    def __init__(self, scene: PreviewScene, library: Library, city: Callable[[], CityModel]) -> None:
+    def __init__(self, scene: PreviewScene, library: PreviewModels, city: Callable[[], CityModel]) -> None:
         self._stage, self._library, self._city = scene, library, city
 
     def surface(self, ray: Ray, ignored: Ints | None = None) -> Hit | None:

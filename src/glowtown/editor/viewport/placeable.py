@@ -1,17 +1,19 @@
 """What a path would add to the level, before it is placed or its thumbnail is drawn."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
 from glowtown.core.poses import IDENTITY, Pose
-from glowtown.editor.document.fields import pose_of, posed_family
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.objects import PlacedObject, prefab_name
+from glowtown.project.spawning import spawn
+from glowtown.world.entities import Entities
+from glowtown.world.visuals import Group
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,7 @@ class Placeable:
     """Its parts lie about its own origin. It keeps their models loaded."""
 
     values: dict[str, Any]
-    parts: list[tuple[PlacedObject, Pose, Asset]]
+    parts: list[Group]
     pose: Pose = IDENTITY
 
     @staticmethod
@@ -28,16 +30,17 @@ class Placeable:
         if path.lower().startswith("prefabs/") and path.lower().endswith(".json"):
             values = {"prefab": prefab_name(path)}
             placed = context.document.prefab(values["prefab"])
-        pose = 0.0, 0.0, 0.0, *pose_of(placed)[3:]
-        shown = [(part, at) for part, at in posed_family(placed, pose) if part.model and part.visible]
-        return Placeable(values, [(part, at, context.library.named(part.model)) for part, at in shown], pose)
+        pose = 0.0, 0.0, 0.0, *placed.pose[3:]
+        spawn(entities := Entities(), placed, context.library.named, pose=pose)
+        return Placeable(values, entities.groups(), pose)
 
     @property
     def assets(self) -> list[Asset]:
-        return [asset for _, _, asset in self.parts]
+        return [cast(Asset, group.model) for group in self.parts]
 
     def corners(self, context: ToolContext) -> Floats:
         if not self.parts:
             return np.zeros((1, 3))
-        poses = np.array([pose for _, pose, _ in self.parts])
-        return world_corners(poses, np.array([*map(context.library.bounds, self.assets)])).reshape(-1, 3)
+        poses = np.concatenate([group.poses for group in self.parts])
+        boxes = np.repeat([*map(context.library.bounds, self.assets)], [len(group.poses) for group in self.parts], 0)
+        return world_corners(poses, boxes).reshape(-1, 3)

@@ -5,9 +5,9 @@ import io
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from glowtown.api.game import start_game
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.state import Notify
+from glowtown.hosts.game import start_game
 from glowtown.runtime.runtime import load
 
 

@@ -3,23 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import IntEnum
-from functools import lru_cache
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3, vec3
-from glowtown.core.colour import parse_colour, to_linear
-from glowtown.core.poses import Pose
+from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.editor.document import Document
-from glowtown.editor.document.fields import posed_family
-from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.poses import world_corners
-from glowtown.level.objects import PlacedObject
-from glowtown.world.entities import Light
-from glowtown.world.ponds import Basin
+from glowtown.editor.viewport.preview_models import PreviewModels
+from glowtown.project.spawning import apply_settings, spawn
 from glowtown.world.snapshot import Snapshot, take_snapshot
-from glowtown.world.weather import Weather
 from glowtown.world.world import Players, World
 
 
@@ -36,7 +29,7 @@ class Marker(IntEnum):
 class PreviewScene:
     """Each object has a row, and one more for each part of its prefab."""
 
-    def __init__(self, document: Document, library: Library) -> None:
+    def __init__(self, document: Document, library: PreviewModels) -> None:
         self._document, self._library, self._watcher = document, library, document.watch()
         self._world = World(Players.at([(0.0, 0.0, 0.0)], (0.0, 0.0, 1.0)))
         self._world.players.enabled[:] = False
@@ -61,10 +54,7 @@ class PreviewScene:
         if changes.models:
             self._library.forget_options()
         if changes.settings:
-            self._world.weather = Weather(document.settings.time_of_day, document.settings.fog)
-            self._world.ponds = tuple(
-                Basin(vec3(np.array(p.position)), p.radius, p.depth) for p in document.settings.ponds
-            )
+            apply_settings(self._world, document.settings)
         for object_id in (stale := changes.objects | self.rows.keys() if changes.models else changes.objects):
             self._pull(object_id)
         if stale or self._library_revision != self._library.revision:
@@ -93,7 +83,7 @@ class PreviewScene:
 
     def asset_at(self, row: int) -> Asset | None:
         model = self.entities.visuals.model_of(row)
-        return model if isinstance(model, Asset) else None
+        return model if isinstance(model, Asset) and self.drawn[row] else None
 
     def show_at(self, rows: Ints, poses: Floats) -> None:
         """For a drag, which the document hears of only when it ends."""
@@ -105,8 +95,11 @@ class PreviewScene:
         # The old rows go last, since they may be all that keeps a model loaded.
         before, document = self.rows.pop(object_id, []), self._document
         if object_id in document:
-            parts = posed_family(document.resolved(object_id), document.world_pose(object_id))
-            rows = self.rows[object_id] = [self._add(object_id, *part) for part in parts]
+            placed = document.resolved(object_id)
+            rows = spawn(self.entities, placed, self._library.named, pose=document.world_pose(object_id))
+            self.rows[object_id] = rows
+            for row in rows:
+                self._mark(object_id, row)
             if len(rows) > 1 and self.markers[rows[0]] == Marker.EMPTY:
                 self.markers[rows[0]] = Marker.NONE
             if document.missing(object_id):
@@ -115,18 +108,18 @@ class PreviewScene:
             self.entities.remove(row)
             self.owners[row], self.markers[row], self.drawn[row] = -1, Marker.NONE, False
 
-    def _add(self, owner: int, placed: PlacedObject, pose: Pose) -> int:
-        entities, asset = self.entities, self._library.named(placed.model) if placed.model and placed.visible else None
-        row = entities.add(asset, pose)
+    def _mark(self, owner: int, row: int) -> None:
+        entities = self.entities
         if (added := len(entities.poses) - len(self.owners)) > 0:
             self.owners = np.pad(self.owners, (0, added), constant_values=-1)
             self.markers, self.drawn = np.pad(self.markers, (0, added)), np.pad(self.drawn, (0, added))
-        entities.visuals.colours[row] = tint_of(placed.colour)
-        if light := placed.light:
-            entities.lights[row] = Light(vec3(to_linear(tint_of(light.colour)) * light.strength), light.reach)
-        marker = Marker.NONE if asset else Marker.LIGHT if light else Marker.SOUND if placed.sound else Marker.EMPTY
-        self.owners[row], self.markers[row], self.drawn[row] = owner, marker, asset is not None
-        return row
+        look = entities.get(row, "look")
+        self.owners[row] = owner
+        self.drawn[row] = bool(look.model and look.visible)
+        stand_in = (
+            Marker.LIGHT if row in entities.lights else Marker.SOUND if entities.get(row, "sound") else Marker.EMPTY
+        )
+        self.markers[row] = Marker.NONE if self.drawn[row] else stand_in
 
     def _measure(self) -> None:
         self.boxes, self.triangles = np.zeros((len(self.owners), 2, 3)), np.zeros_like(self.owners)
@@ -134,9 +127,3 @@ class PreviewScene:
             assert isinstance(group.model, Asset)
             self.boxes[group.rows] = self._library.bounds(group.model)
             self.triangles[group.rows] = solid.triangles if (solid := self._library.solid(group.model)) else 0
-
-
-@lru_cache(maxsize=1024)
-def tint_of(colour: str) -> Vec3:
-    """In sRGB, as a game keeps its entities' colours."""
-    return parse_colour(colour)[:3]

@@ -9,9 +9,9 @@ from glowtown.core.arrays import Floats, Ints
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.camera import EditorCamera, Pixel, Projector
 from glowtown.editor.viewport.gizmo import Gizmo
-from glowtown.editor.viewport.library import Library
 from glowtown.editor.viewport.picking import Picker
 from glowtown.editor.viewport.poses import axes_of
+from glowtown.editor.viewport.preview_models import PreviewModels
 from glowtown.editor.viewport.preview_scene import PreviewScene
 from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 
@@ -21,7 +21,7 @@ class ToolContext:
         self.document, self.notify = document, notify
         self.settings, self.selection, self.camera = ToolSettings(), Selection(), EditorCamera()
         self.size, self.scale = (800, 600), 1.0
-        self.library = Library(document, lambda message: notify(message, "warning"))
+        self.library = PreviewModels(document, lambda message: notify(message, "warning"))
         self.scene = PreviewScene(document, self.library)
         self.picker = Picker(self.scene, self.library, self.city)
         self.shown_city: CityModel | None = None

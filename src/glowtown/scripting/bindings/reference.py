@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import get_args
 
-from glowtown.api.ui_checks import Anchor
+from glowtown.core.api import Anchor
 from glowtown.scripting.bindings.helpers import ALIASES, HELPERS, QUAT_DOC, VEC3_DOC
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.members import REQUIRED, Method, Parameter, Property, member_names, reachable

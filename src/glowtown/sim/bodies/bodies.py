@@ -8,7 +8,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, vec3
-from glowtown.level.body import BodySettings
+from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.bodies.buoyancy import Buoyancy
 from glowtown.sim.bodies.characters import PlayerBodies, capped, move_characters
@@ -62,6 +62,7 @@ class Bodies:
         row = self._world.entities.row_of(entity)
         assert row is not None
         self.table.add(entity, row, settings)
+        self._world.entities.set(row, "body", settings)
 
     def remove(self, entity: int) -> None:
         """Call it for every entity that is destroyed, with or without a body."""
@@ -69,7 +70,8 @@ class Bodies:
         self.remove_body(entity)
 
     def remove_body(self, entity: int) -> None:
-        if self._running and self.get(entity):
+        if self._running and (body := self.get(entity)):
+            self._world.entities.set(body.row, "body", None)
             self.table.remove(entity)
             self._running.contacts.lean(entity, {})
             self._running.city.tidy_soon()

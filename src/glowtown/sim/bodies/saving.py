@@ -1,13 +1,11 @@
-"""Bodies and joints as JSON data, for saved games. Poses are saved with the entities."""
+"""Bodies and joints as JSON data, for saved games. Poses and settings are saved with the entities."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
-from glowtown.core.fields import from_table, to_table
-from glowtown.level.body import BodySettings
 from glowtown.physics.interface import Joint, Motion, Pose
 from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint
@@ -19,8 +17,8 @@ def save_bodies(table: BodyTable | None, motion_of: Callable[[EntityBody], Motio
         return {"bodies": [], "joints": []}
     bodies = []
     for body in table.bodies.values():
-        motion, settings = motion_of(body), _plain(to_table(replace(body.settings, unknown={})))
-        entry = {"entity": body.entity, "settings": settings, "velocity": motion.velocity, "spin": motion.spin}
+        motion = motion_of(body)
+        entry = {"entity": body.entity, "velocity": motion.velocity, "spin": motion.spin}
         if body.character:
             entry |= {"walk": body.character.walk, "flight": body.character.flight, "grounded": body.character.grounded}
         bodies.append(_plain(entry))
@@ -49,9 +47,9 @@ def _plain(values: dict[str, Any]) -> dict[str, Any]:
 
 def _restore_body(table: BodyTable, entry: Any) -> None:
     entity = checks.whole(entry["entity"], "entity")
-    if (row := table.entities.row_of(entity)) is None:
-        raise ValueError(f"there is no entity {entity}.")
-    table.add(entity, row, from_table(BodySettings, entry["settings"], "a body"))
+    if (row := table.entities.row_of(entity)) is None or not (settings := table.entities.get(row, "body")):
+        raise ValueError(f"there is no entity {entity} with a body.")
+    table.add(entity, row, settings)
     body = table.bodies[entity]
     velocity, spin = (capped(checks.point(entry[name], name)) for name in ("velocity", "spin"))
     body.motion = Motion(velocity, spin)

@@ -10,7 +10,7 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.assets.requests import Imported
 from glowtown.core.arrays import Floats, Vec3, vec3
-from glowtown.level.body import BodySettings
+from glowtown.level.components import BodySettings
 from glowtown.mesh.pose import posed_parts
 from glowtown.physics import shapes
 from glowtown.physics.interface import Shape

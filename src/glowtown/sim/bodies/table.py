@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.level.body import BodySettings
+from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, Pose, Shape
 from glowtown.sim.bodies.joints import Joints
 from glowtown.sim.bodies.shapes import BodyShapes

@@ -10,7 +10,6 @@ from glowtown.core.arrays import Bytes, Floats
 from glowtown.editor.viewport.camera import EditorCamera
 from glowtown.editor.viewport.drawing.overlays import Overlays
 from glowtown.editor.viewport.placeable import Placeable
-from glowtown.editor.viewport.preview_scene import tint_of
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.tool_context import ToolContext
@@ -26,7 +25,6 @@ from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.props import Props
 from glowtown.world.snapshot import Snapshot
-from glowtown.world.visuals import Group
 from glowtown.world.weather import Weather
 
 _BACKDROP = 0.17, 0.19, 0.23, 1.0
@@ -66,10 +64,7 @@ class Previews:
         )
         shrink = 1 / max(float(np.ptp(box, axis=0).max()), 1e-12)
         factors: Floats = np.array([shrink] * 3 + [1] * 4 + [shrink] * 3)
-        groups = tuple(
-            Group(asset, np.zeros(1, np.intp), factors[None] * pose, np.array([tint_of(part.colour)]), {})
-            for part, pose, asset in placeable.parts
-        )
+        groups = tuple(replace(group, poses=group.poses * factors) for group in placeable.parts)
         camera.yaw, camera.pitch = math.radians(-148), math.radians(-24)
         camera.frame(box * shrink, size, 1.05)
         backdrop = Sketch(self._context.projector)

@@ -1,64 +1,56 @@
-"""The project's models, loaded in the background for as long as something shows them."""
+"""The models that the view shows, each with a shape to aim at. They are loaded as a game loads them."""
 
-import dataclasses
 import posixpath
 import time
 import weakref
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
-import glowtown
-from glowtown import archive
-from glowtown.assets.desktop_converter import DesktopConverter
-from glowtown.assets.manager import Asset, AssetManager
-from glowtown.assets.requests import Imported, ImportOptions, ModelRequest
+from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Pending, ThreadPerJob, drain
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.solids import Solid, make_solid
-from glowtown.level.legend import BUNDLED_KIT_PREFIX
 from glowtown.mesh.model import Model
-from glowtown.mesh.shapes import SHAPES, make_shape
+from glowtown.mesh.shapes import SHAPES
+from glowtown.project.models import ModelLibrary
 from glowtown.render.city.kit_walls import KitAssets
 
 PLACEHOLDER_BOX = np.array([(-0.5, 0.0, -0.5), (0.5, 1.0, 0.5)])
-_KIT_PRIORITY = 100
 
 
-class Library:
+class PreviewModels:
     def __init__(self, document: Document, warn: Callable[[str], None]) -> None:
-        self._document, self._warn, self._jobs = document, warn, ThreadPerJob()
-        self._manager = AssetManager(DesktopConverter(), self._jobs, warn)
+        self._document = document
+        self._jobs = ThreadPerJob()
+        self._library = ModelLibrary(document.mount, document.game.models, warn)
         self._assets = weakref.WeakValueDictionary[str, Asset]()
         self._solids = weakref.WeakKeyDictionary[Asset, tuple[Model, Solid]]()
         self._making = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Solid]]]()
-        self._shapes = {name: self._shape(name) for name in SHAPES}
-        self._bundled = archive.locate(str(Path(glowtown.__file__).with_name("data") / "kits"), archive.Settings())
+        for shape in map(self.named, SHAPES):
+            assert shape.imported
+            self._solids[shape] = shape.imported.model, drain(make_solid(shape.imported.model))
         self._failed: set[str] = set()
         self.revision = 0
         """Rises when a model arrives, changes or fails."""
 
     def named(self, name: str) -> Asset:
-        """A built-in shape, or a file."""
-        if (asset := self._shapes.get(name) or self._assets.get(name)) is None:
-            asset = self._assets[name] = self._manager.load(self._request(name))
+        """A built-in shape, or a file. One that has failed isn't tried again while it is shown."""
+        if (asset := self._assets.get(name)) is None:
+            asset = self._assets[name] = self._library.named(name)
         return asset
 
     def forget_options(self) -> None:
         """Models whose import options have changed load afresh when they are next named."""
+        self._library.use_settings(self._document.game.models)
         for name, asset in list(self._assets.items()):
-            if asset.request != self._request(name):
+            if name not in SHAPES and asset.request != self._library.request_for(name):
                 del self._assets[name]
 
     def kits(self) -> KitAssets:
-        legend, folder = self._document.legend, posixpath.dirname(self._document.settings.legend.replace("\\", "/"))
-        return {
-            index: {piece: self._kit_piece(folder, path) for piece, path in kind.kit.items()}
-            for index, kind in enumerate(legend.building_types)
-            if kind.kit and legend.colour_of(kind.name)
-        }
+        folder = posixpath.dirname(self._document.settings.legend.replace("\\", "/"))
+        return self._library.load_kits(self._document.legend, self._document.mount, folder)
 
     def solid(self, asset: Asset) -> Solid | None:
         made = self._solids.get(asset)
@@ -83,7 +75,7 @@ class Library:
             time.sleep(0.002)
 
     def update(self) -> None:
-        self._manager.update()
+        self._library.manager.update()
         for asset, (model, making) in list(self._making.items()):
             if making.done():
                 del self._making[asset]
@@ -98,22 +90,4 @@ class Library:
             self.revision += 1
 
     def close(self) -> None:
-        self._manager.close()
-        self._bundled.mount.close()
-
-    def _request(self, name: str) -> ModelRequest:
-        path = posixpath.normpath(name.replace("\\", "/"))
-        options = ImportOptions(*dataclasses.astuple(self._document.import_options(path)))
-        return ModelRequest(f"game:{path.lower()}", options, self._document.mount, path)
-
-    def _kit_piece(self, folder: str, path: str) -> Asset:
-        if not path.startswith(BUNDLED_KIT_PREFIX):
-            return self.named(posixpath.join(folder, path))
-        request = ModelRequest(path, ImportOptions(), self._bundled.mount, path.removeprefix(BUNDLED_KIT_PREFIX))
-        return self._manager.load(request, _KIT_PRIORITY)
-
-    def _shape(self, name: str) -> Asset:
-        asset = Asset(ModelRequest(f"shape:{name}", ImportOptions(), self._document.mount, name), 0, self._manager)
-        asset.imported = Imported(model := make_shape(name))
-        self._solids[asset] = model, drain(make_solid(model))
-        return asset
+        self._library.manager.close()

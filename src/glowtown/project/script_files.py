@@ -1,10 +1,14 @@
-"""The strings in a script or a JSON file, among which are the names of the files that it uses."""
+"""Which files a script uses: the strings in it, its imports, and the paths that a module's name may mean."""
 
 import ast
 import contextlib
 import json
+import posixpath
 import re
 
+OUTSIDE_FOLDER = ".script"
+"""Where a script that isn't the game's own seems to lie."""
+BOT_FOLDER = ".bot"
 _LUA_TOKEN = re.compile(
     r"""--\[(=*)\[.*?(?:\]\1\]|\Z) | --[^\n]* | \[(=*)\[(?P<long>.*?)(?:\]\2\]|\Z)
     | (["'])(?P<short>(?:(?!\4)[^\\\n]|\\.)*+)\4?""",
@@ -50,3 +54,14 @@ def _python_nodes(python: str) -> list[ast.AST]:
 
 def _unescaped(escape: re.Match[str]) -> str:
     return escape[2] or chr(int(escape[1], 16))
+
+
+def lua_files(name: str, folder: str) -> list[str]:
+    """`name` is as `require` is given it."""
+    stem = posixpath.join(folder, "") + name.removesuffix(".lua").replace(".", "/")
+    return [f"{stem}.lua", f"{stem}/init.lua"]
+
+
+def python_files(stem: str) -> list[str]:
+    """`stem` is a path without its suffix."""
+    return [f"{stem}.py", posixpath.join(stem, "__init__.py")]

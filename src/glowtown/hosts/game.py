@@ -1,0 +1,118 @@
+"""Loads a game for a Python program, and wires it to its drivers."""
+
+import os
+import warnings
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from glowtown.api import game as api
+from glowtown.archive.custom import Archive
+from glowtown.core import checks
+from glowtown.core.errors import GlowtownWarning
+from glowtown.physics.interface import Physics
+from glowtown.project.sources import Request
+from glowtown.runtime.backends import Backends
+from glowtown.runtime.runtime import Runtime, load
+
+if TYPE_CHECKING:
+    from glowtown.ai.interface import Ai
+    from glowtown.drivers.coop.link import Link, TokenKeeper
+    from glowtown.net.interface import Transport
+    from glowtown.sound.backend import SoundBackend
+    from glowtown.ui.backend import UiBackend
+
+_Path = str | os.PathLike[str]
+
+
+class Game(api.Game):
+    """A game in play. It needs no display or GPU."""
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        seed: int | None = None,
+        *,
+        level: str | None = None,
+        legend: str | os.PathLike[str] | None = None,
+        pixel_size: int | None = None,
+        mods: Iterable[str | os.PathLike[str]] = (),
+        trust: bool = False,
+        physics: Physics | bool = True,
+        sound: "SoundBackend | bool" = True,
+        ui: "UiBackend | bool" = True,
+        ai: "Ai | bool" = True,
+        archive: Archive | None = None,
+        net: "Transport | bool" = True,
+        join: str | None = None,
+        name: str = "",
+        code: str = "",
+    ) -> None:
+        """From a map, a project folder, a zip or a URL; or from nothing, for a world with no city.
+
+        `seed`, `legend` and `pixel_size` override the project's own, and `level` is the one to start in.
+        `mods` are folders or zips whose files replace the game's. `trust` lets Python scripts from a zip or a URL run.
+        Each module is True, False or your own.
+        With `join`, a server's address, it is a copy of the game there, which `step` and `run` keep up to date.
+        The player is then called `name`, and gives the server's `code`.
+        A problem with a file raises `GlowtownError`; anything that was worked around is a `GlowtownWarning`.
+        """
+        if join is not None and level is not None:
+            raise ValueError("A server chooses the level, so level can't go with join.")
+        request = checked_request(source, seed, legend, pixel_size, mods)
+        request = replace(request, archive=archive, level=None if level is None else checks.text(level, "level"))
+        runtime = load_with_warnings(request, Backends(physics, sound, ui, ai, net), trust)
+        if join is not None:
+            join_server(runtime, checks.text(join, "join"), checks.text(name, "name"), checks.text(code, "code"))
+        super().__init__(runtime)
+
+
+def start_game(runtime: Runtime) -> Game:
+    """For the command line, which loads in its own way."""
+    game = Game.__new__(Game)
+    api.Game.__init__(game, runtime)
+    return game
+
+
+def internals(game: Game) -> Runtime:
+    if not isinstance(game, Game):
+        raise TypeError(f"The first argument must be a glowtown.Game, not {game!r}.")
+    return game._runtime
+
+
+def join_server(runtime: Runtime, address: str, name: str, code: str, keeper: "TokenKeeper | None" = None) -> None:
+    """Before the game begins. It dials in the first tick."""
+    runtime.backends.make_transport()  # if the module is left out, say so before importing it
+    from glowtown.drivers.coop.link import Link
+    from glowtown.net.connection import Ticket
+
+    if keeper is None:
+        from glowtown.drivers.coop.seat_token import SeatToken
+
+        keeper = SeatToken(address, name)
+    runtime.driver = Link(runtime, Ticket(address, name, code), keeper)
+
+
+def link_of(runtime: Runtime) -> "Link | None":
+    """Its driver, if it has joined a server. A game that hasn't never imports the class."""
+    return cast("Link", runtime.driver) if runtime.driver.is_remote else None
+
+
+def checked_request(
+    source: _Path | None, seed: int | None, legend: _Path | None, pixel_size: int | None, mods: Iterable[_Path]
+) -> Request:
+    return Request(
+        None if source is None else os.fspath(source),
+        [os.fspath(mod) for mod in ([mods] if isinstance(mods, str | os.PathLike) else mods)],
+        None if seed is None else checks.whole(seed, "seed"),
+        None if legend is None else os.fspath(legend),
+        None if pixel_size is None else checks.whole(pixel_size, "pixel_size", least=1),
+    )
+
+
+def load_with_warnings(request: Request, backends: Backends, trust: bool) -> Runtime:
+    """They point at the program's own line, two calls up."""
+    runtime = load(request, backends, trust)
+    for message in runtime.source.take_warnings():
+        warnings.warn(message, GlowtownWarning, stacklevel=3)
+    return runtime

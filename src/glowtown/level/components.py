@@ -1,0 +1,129 @@
+"""What an entity is made of, besides its pose. Each component is one dataclass of settings, in one table.
+
+Level files, `spawn`, saves, hashes, co-op, the editor and the export all loop over `COMPONENTS`, so a new field is
+carried by each of them. What a component does in play, such as a body's motion, belongs to the system that runs it.
+"""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from glowtown.core.fields import colour_setting, from_table, setting, to_table, words_setting
+from glowtown.core.plain_data import plain_copy
+from glowtown.level.settings_file import Values
+
+BODY_KINDS = ("dynamic", "static", "kinematic", "character", "trigger")
+BODY_SHAPES = ("auto", "box", "sphere", "capsule", "cylinder", "convex", "mesh")
+DEFAULT_REACH = 40.0
+LOUDEST = 4.0
+REACH_LIMITS = 0.01, 1e6
+_MOST_TAGS = 64
+_LONGEST_LABEL = 200
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str = setting("", "For `game.find`.", (0, _LONGEST_LABEL))
+    tags: tuple[str, ...] = words_setting("For `game.tagged` and `game.near`.", (_MOST_TAGS, _LONGEST_LABEL))
+
+
+@dataclass(frozen=True)
+class Look:
+    model: str = setting("", "A model file, or box, sphere, cylinder or capsule.")
+    colour: str | tuple[float, ...] = colour_setting("white", "Multiplies the model's colours.")
+    visible: bool = setting(True, "Whether its model is drawn.")
+
+
+@dataclass(frozen=True)
+class AnimationSettings:
+    animation: str = setting("", "One of its model's animations, to loop.")
+
+
+@dataclass(frozen=True)
+class ScriptSettings:
+    script: str = setting("", "A Lua or Python file, in which `self` is this entity.")
+
+
+@dataclass(frozen=True)
+class BodySettings:
+    kind: str = setting("dynamic", "What moves it.", choices=BODY_KINDS)
+    shape: str = setting("auto", "With auto, a built-in shape's own, or the model's box.", choices=BODY_SHAPES)
+    size: tuple[float, ...] = setting((0.0, 0.0, 0.0), "In metres, before scale. Where it is 0, the visual's is used.")
+    offset: tuple[float, ...] = setting((0.0, 0.0, 0.0), "Moves the shape from the middle of the visual.")
+    mass: float = setting(0.0, "In kilograms. 0 stands for 1, or for 80 in a character.", (0, 1e6))
+    friction: float = setting(0.5, "0 is ice, and 1 is rubber.", (0, 10))
+    bounce: float = setting(0.0, "The share of its speed that it keeps in a rebound.", (0, 1))
+    drag: float = setting(0.0, "How quickly the air slows its flight and its spin.", (0, 100))
+    upright: bool = setting(False, "Collisions never turn it.")
+    bullet: bool = setting(False, "However fast, it can't pass through moving bodies either.")
+    unknown: Values = field(default_factory=dict)
+
+    @property
+    def kilograms(self) -> float:
+        return max(self.mass, 0.001) if self.mass else 80.0 if self.kind == "character" else 1.0
+
+
+@dataclass(frozen=True)
+class LightSettings:
+    colour: str | tuple[float, ...] = colour_setting("#ffd9a0", "Of the light.")
+    strength: float = setting(1.0, "1 is a street lamp.", (0, 1000))
+    reach: float = setting(10.0, "In metres: where it has faded to nothing.", (0.01, 1000))
+    unknown: Values = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SoundSettings:
+    file: str = setting("", "A WAV, OGG, MP3 or FLAC file, or the name of a built-in sound.")
+    volume: float = setting(1.0, "1 is as loud as it was recorded.", (0, LOUDEST))
+    loop: bool = setting(True, "Repeat for as long as the entity exists.")
+    reach: float = setting(DEFAULT_REACH, "In metres: how far away it falls silent.", REACH_LIMITS)
+    unknown: Values = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Component:
+    """Every component is saved, hashed and exported."""
+
+    settings: type
+    """A frozen dataclass; or `dict`, for values of the game's own."""
+    is_inline: bool = False
+    """Whether its settings are keys of the object itself, and not of a table under the component's name."""
+    is_replicated: bool = True
+    """Whether a server sends it to its players."""
+
+    @functools.cached_property
+    def default(self) -> Any:
+        """What an entity has until it is given this component."""
+        return self.settings() if self.is_inline else None
+
+    def checked(self, table: Any, name: str) -> Any:
+        """Its settings, from a script's table."""
+        if self.settings is not dict:
+            return from_table(self.settings, table, name)
+        if not isinstance(values := plain_copy(table or {}), dict):
+            raise TypeError(f"{name} must be a table with text for keys, not {table!r}.")
+        return values
+
+
+COMPONENTS = {
+    "identity": Component(Identity, is_inline=True),
+    "look": Component(Look, is_inline=True),
+    "animation": Component(AnimationSettings, is_inline=True),
+    "script": Component(ScriptSettings, is_inline=True, is_replicated=False),
+    "body": Component(BodySettings, is_replicated=False),
+    "light": Component(LightSettings),
+    "sound": Component(SoundSettings, is_replicated=False),  # players are sent what is playing instead
+    "data": Component(dict, is_replicated=False),
+}
+PARTS = {name: each.settings for name, each in COMPONENTS.items() if not each.is_inline and each.settings is not dict}
+"""The components whose settings are a table of their own, and which an entity may lack."""
+
+
+def component_values(components: Mapping[str, Any]) -> Values:
+    """As a level writes them, without the settings that are at their defaults."""
+    values: Values = {}
+    for name, settings in components.items():
+        table = settings if isinstance(settings, dict) else to_table(settings)
+        values |= table if COMPONENTS[name].is_inline else {name: table}
+    return values

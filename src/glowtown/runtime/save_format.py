@@ -1,0 +1,79 @@
+"""The versions of the format of saved games, and the migrations between them."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from glowtown.core.colour import to_srgb
+from glowtown.level.settings_file import Format, Values
+from glowtown.runtime.origins import checksum
+from glowtown.sim.horde.hordes import MOST_AGENTS
+
+
+def _from_version_1(saved: Values) -> Values:
+    """It had no shared values, names or components, and didn't say what the game had made as it started."""
+    columns = saved["players"]
+    states = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    unknown = {"name": None, "shared": None, "camera": None, "was_clear": True}
+    labels = {
+        each["id"]: checksum("".join(each["name"]) or (each["model"] and each["model"][0]))
+        for each in saved["entities"]
+    }
+    hordes = saved["hordes"] or {"next": (1, 1)}
+    labelled: dict[str, Mapping[int, int | None]] = {
+        "entity": labels,
+        "horde": dict.fromkeys(range(1, hordes["next"][0])),
+        "agent": dict.fromkeys(range(1, min(hordes["next"][1], MOST_AGENTS))),
+        "joint": dict.fromkeys(joint["id"] for joint in saved["bodies"]["joints"]),
+    }
+    origins: Values = {
+        kind: {"older": {}, "start": [[*each, None, None] for each in known.items()], "start_count": None}
+        for kind, known in labelled.items()
+    }
+    players = [unknown | {"state": state} for state in states]
+    origins |= {"stamp": stamp_of(saved), "generation": "0"}
+    bodies = {body["entity"]: body["settings"] for body in saved["bodies"]["bodies"]}
+    entities = [_entity_from_version_1(each, bodies.get(each["id"])) for each in saved["entities"]]
+    bands = [band for _, band in hordes.get("bands", ())]
+    outside = [each["model"][0] for each in [*saved["entities"], *bands] if each["model"] and each["model"][1]]
+    for band in bands:
+        band["model"] = band["model"] and band["model"][0]
+    return saved | {
+        "players": players,
+        "shared": None,
+        "origins": origins,
+        "entities": entities,
+        "outside_models": outside,
+    }
+
+
+def _entity_from_version_1(old: Values, body: Values | None) -> Values:
+    """Its light was linear, and multiplied by its strength."""
+    light = None
+    if old["light"]:
+        strength = max(1.0, *old["light"]["colour"])
+        colour = to_srgb([part / strength for part in old["light"]["colour"]]).tolist()
+        light = {"colour": colour, "strength": strength, "reach": old["light"]["reach"]}
+    components = {
+        "name": "".join(old["name"]),
+        "tags": old["tags"],
+        "model": old["model"] and old["model"][0],
+        "colour": old["colour"],
+        "visible": not old["hidden"],
+        "script": next((script["path"] for script in old["scripts"]), None),
+        "body": body,
+        "light": light,
+        "sound": old["sound"] and {key: value for key, value in old["sound"].items() if key != "unknown"},
+        "data": old["data"],
+    }
+    given = {key: value for key, value in components.items() if value is not None}
+    return old | {"components": given, "playback": old["animation"]}
+
+
+def stamp_of(saved: Values, state_hash: str = "") -> str:
+    """It isn't random, so that a replay makes the same one."""
+    text = json.dumps([state_hash, *(saved[key] for key in ("tick", "entities", "bodies", "scripts"))])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+SAVE_FORMAT = Format((_from_version_1,))
