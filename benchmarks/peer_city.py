@@ -10,11 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from glowtown.city.generate import generate_city
-from glowtown.city.geometry.floors import add_roofs
+from glowtown.city.geometry.floors import Sides, add_roofs
 from glowtown.city.geometry.ground import mesh_ground, mesh_surroundings
-from glowtown.city.geometry.sides import Sides
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel
-from glowtown.city.tables import OUTWARD, SIDE_START, Opening, WallKind
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, OUTWARD, SIDE_START, CityModel, Opening, WallKind
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Floats, Ints
 from glowtown.core.jobs import drain

@@ -6,7 +6,7 @@ from support import ONE_HOUSE, TOWN, VILLAGE, city_hash, paint, save_map, simula
 
 import glowtown
 from glowtown.city.facades import FACADES
-from glowtown.city.tables import OUTWARD, Opening
+from glowtown.city.model import OUTWARD, Opening
 from glowtown.level.legend import DEFAULT_LEGEND, Paint
 
 

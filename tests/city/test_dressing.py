@@ -11,7 +11,7 @@ from glowtown.city.dressing.things import Kind
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.tables import OUTWARD, Opening
+from glowtown.city.model import OUTWARD, Opening
 from glowtown.city.tiles import Tile
 from glowtown.core.jobs import drain
 from glowtown.level.legend import DEFAULT_LEGEND, BuildingType, Legend, Paint

@@ -4,9 +4,8 @@ from support import ONE_HOUSE, TOWN, VILLAGE, paint, simulate
 
 from glowtown.city.damage import blast
 from glowtown.city.export import mesh_buildings
-from glowtown.city.geometry.flats import WATER_LEVEL
 from glowtown.city.geometry.floors import mesh_floors
-from glowtown.city.geometry.ground import mesh_ground
+from glowtown.city.geometry.ground import WATER_LEVEL, mesh_ground
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.jobs import drain
 from glowtown.mesh.quads import join

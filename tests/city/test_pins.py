@@ -10,8 +10,8 @@ from support import ONE_HOUSE, VILLAGE, city_hash, make_project, paint, simulate
 import glowtown
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.model import Material, Opening, Side
 from glowtown.city.pins import find_wall, standing_pins
-from glowtown.city.tables import Material, Opening, Side
 from glowtown.level.legend import DEFAULT_LEGEND, FIRST_BUILDING
 from glowtown.level.level import MATERIALS, OPENINGS, Level, Pin, WallEdit
 from glowtown.level.project import read_level_settings, write_level_settings

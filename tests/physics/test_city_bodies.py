@@ -7,7 +7,7 @@ from support import MAPS, ONE_HOUSE, TOWN, VILLAGE, save_map
 
 import glowtown
 from glowtown.city.geometry.floors import mesh_floors
-from glowtown.city.tables import OUTWARD, Opening
+from glowtown.city.model import OUTWARD, Opening
 from glowtown.hosts.game import internals
 from glowtown.physics.backends import built_in_physics
 from glowtown.sim.bodies.city_colliders import floor_body

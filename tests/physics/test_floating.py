@@ -6,7 +6,7 @@ from physics.test_city_bodies import Counting
 from support import save_map
 
 import glowtown
-from glowtown.city.geometry.flats import BED_LEVEL, WATER_LEVEL
+from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL
 from glowtown.hosts.game import internals
 
 RIVER = "@...~~~~~~..HHH " + "....~~~~~~..HHH " * 11

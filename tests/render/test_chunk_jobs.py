@@ -11,9 +11,7 @@ from glowtown.city.generate import generate_city
 from glowtown.city.geometry.ground import mesh_ground, mesh_region
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.render.camera.cameras import FollowCamera
-from glowtown.render.city import chunk_jobs
-from glowtown.render.city.chunk_jobs import ChunkJobs
-from glowtown.render.city.meshes import CityMeshes
+from glowtown.render.city.meshes import ChunkJobs, CityMeshes
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 
@@ -23,7 +21,7 @@ SIZE = 64, 36
 @pytest.fixture
 def huge_town(monkeypatch):
     """The town, as if only its first chunk were within the allowance."""
-    monkeypatch.setattr(chunk_jobs, "FLOORS_UNASKED", 1)
+    monkeypatch.setattr("glowtown.render.city.meshes.FLOORS_UNASKED", 1)
     return simulate(TOWN)
 
 
@@ -89,7 +87,7 @@ def test_the_ground_is_the_same_when_meshed_a_region_at_a_time(drained):
 
 
 def test_the_first_frame_waits_for_no_ground_but_the_nearest(monkeypatch):
-    monkeypatch.setattr(chunk_jobs, "_REGION_CELLS", 64)
+    monkeypatch.setattr("glowtown.render.city.meshes._REGION_CELLS", 64)
     city, runner, done = simulate(TOWN).city, SlicedRunner(), []
     city.start = 0, 0
     (jobs := ChunkJobs(city, runner, None)).start(drained=False)

@@ -4,11 +4,10 @@ from hypothesis import strategies as st
 from support import ONE_HOUSE, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
-from glowtown.city.geometry.sides import FloorMeshes
+from glowtown.city.geometry.floors import FloorMeshes
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX
 from glowtown.render.camera.cameras import fixed_view_rays
-from glowtown.render.city.chunk_buffer import ChunkBuffer, faces_of
-from glowtown.render.city.meshes import CityMeshes
+from glowtown.render.city.meshes import ChunkBuffer, CityMeshes, faces_of
 
 BLASTS = st.lists(st.tuples(st.integers(0, 400), st.floats(1, 12), st.integers(5, 250), st.booleans()), max_size=25)
 

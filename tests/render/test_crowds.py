@@ -11,7 +11,7 @@ from support import pixels_of, save_box, save_map
 import glowtown
 from glowtown.hosts.game import internals
 from glowtown.render.camera.view import View
-from glowtown.render.crowd.detail import level_ends
+from glowtown.render.crowd.painter import level_ends
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.world.crowd import ATTACKING, DYING, DYING_SECONDS, CrowdView

@@ -7,14 +7,13 @@ from support import TOWN, VILLAGE, share_differing, simulate
 from glowtown.city.damage import damage_walls, repair_wall, set_floors
 from glowtown.city.dressing.placement import dress, lanterns
 from glowtown.city.dressing.things import Kind
-from glowtown.city.tables import FloorState
+from glowtown.city.model import FloorState
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.cameras import FollowCamera, overview
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
-from glowtown.render.dressing.chunks import MOST_KEPT
-from glowtown.render.dressing.painter import DressingPainter
+from glowtown.render.dressing import MOST_KEPT, DressingPainter
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene

@@ -6,7 +6,7 @@ import numpy as np
 from support import VILLAGE, simulate
 
 from glowtown.city.damage import set_floors
-from glowtown.city.tables import FloorState
+from glowtown.city.model import FloorState
 from glowtown.render.camera.cameras import FollowCamera
 from glowtown.render.camera.frustum import Frustum, Frustums, PassCache
 from glowtown.render.camera.view import View, visible_boxes

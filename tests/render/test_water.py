@@ -8,7 +8,7 @@ from support import ONE_HOUSE, save_map
 
 import glowtown
 from glowtown.city.damage import blast
-from glowtown.city.geometry.flats import WATER_LEVEL
+from glowtown.city.geometry.ground import WATER_LEVEL
 from glowtown.hosts.game import internals
 from glowtown.render.camera.cameras import FollowCamera, fixed_view_rays
 from glowtown.render.camera.view import View

@@ -5,8 +5,7 @@ import pytest
 from support import paint, simulate
 
 from glowtown.city.geometry.bed import bed_heights, mesh_bed, wet_cells
-from glowtown.city.geometry.flats import BED_LEVEL, WATER_LEVEL
-from glowtown.city.geometry.ground import mesh_ground
+from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL, mesh_ground
 from glowtown.city.tiles import Tile
 from glowtown.core.jobs import drain
 from glowtown.mesh.quads import join

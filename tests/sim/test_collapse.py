@@ -8,7 +8,7 @@ from support import make_project
 
 import glowtown
 from glowtown.city.geometry.floors import mesh_floors
-from glowtown.city.tables import FloorState
+from glowtown.city.model import FloorState
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.game import internals
 from glowtown.render.city.meshes import CityMeshes

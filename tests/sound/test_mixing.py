@@ -6,9 +6,8 @@ from sound.desktop_rig import DesktopRig, finish
 from sound.scenes import RATE, SCENES
 
 from glowtown.core.jobs import drain
-from glowtown.sound._desktop.device import Ring
 from glowtown.sound._desktop.mixer import CEILING, STEP_FRAMES, Limiter
-from glowtown.sound._desktop.output import decode
+from glowtown.sound._desktop.output import Ring, decode
 from glowtown.sound.built_in import BUILT_IN, make_wav
 from glowtown.sound.formats import page_checksum
 

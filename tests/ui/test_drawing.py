@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from glowtown.hosts.events import Button, DisplayScale
-from glowtown.ui import UiBatch, UiImage, UiOutput
+from glowtown.ui.backend import UiBatch, UiImage, UiOutput
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from glowtown.ai.density import DensityGrid
+from glowtown.ai.avoidance import DensityGrid, Neighbours
 from glowtown.ai.flow_field import FlowField
 from glowtown.ai.grid import Grid
 from glowtown.ai.interface import Agents, Place
 from glowtown.ai.movement import move
 from glowtown.ai.paths import Paths
-from glowtown.ai.separation import Neighbours
 from glowtown.ai.steering import NOISE, Steering
 from glowtown.core.arrays import Ints
 from glowtown.world.crowd import DYING, AgentTable, Blows, Column, Ground, Situation

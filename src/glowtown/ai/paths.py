@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 from glowtown.ai.dijkstra import MAX_STRAIGHT, Frontier, nodes_at
-from glowtown.ai.following import swayed
+from glowtown.ai.flow_field import swayed
 from glowtown.ai.grid import DOOR, EDGE_BITS, STRAIGHT_COST, WALL_COST, Grid
 from glowtown.ai.interface import Place
 from glowtown.world.crowd import Column, unit

@@ -10,11 +10,9 @@ from functools import partial, reduce
 
 import numpy as np
 
-from glowtown.ai.density import DensityGrid
-from glowtown.ai.flow_field import FlowField
-from glowtown.ai.following import follow, swayed
+from glowtown.ai.avoidance import DensityGrid, Neighbours
+from glowtown.ai.flow_field import FlowField, follow, swayed
 from glowtown.ai.grid import ROUGH, WALL, Grid
-from glowtown.ai.separation import Neighbours
 from glowtown.core.arrays import Floats
 from glowtown.world.crowd import (
     AGENT_RADIUS,

@@ -6,8 +6,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar, overload
 import numpy as np
 
 from glowtown.city import damage as city_damage
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH, FloorState, Material, Rectangles, WallKind
+from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Material, Rectangles, WallKind
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.level.legend import Paint

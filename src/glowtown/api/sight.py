@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.tables import FloorState
+from glowtown.city.model import FloorState
 from glowtown.core import checks
 from glowtown.core.api import Data, Point, Vec3
 from glowtown.core.arrays import Floats, vec3

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel
-from glowtown.city.tables import Opening, Side, WallKind
+from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel, Opening, Side, WallKind
 from glowtown.core.arrays import Ints
 from glowtown.level.legend import Paint
 from glowtown.world.crowd import DOORWAY_SHIFT

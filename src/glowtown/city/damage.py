@@ -1,17 +1,19 @@
 """The only code that changes a city: it sets health, writes the ground grids and bumps revisions."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from glowtown.city.collision import write_collision
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH, FloorState, Opening
+from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Opening
 from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
 
 GONE = 4
 """The last stage of damage. 0 is whole, and those between show ever worse cracks."""
 MOST_PLANKS, _PLANK_HEALTH = 6, 20
+
+_SAVED_COLUMNS = "x", "y", "storey", "health", "boards"
 
 
 def damage_stages(health: Ints, material: Bytes) -> Bytes:
@@ -118,3 +120,38 @@ def _walls_near(city: CityModel, centre: Vec3, radius: float) -> Ints:
     lowest, above = span(centre[1], city.level.floor_metres, 10_000)
     building, storey = expand(np.maximum(np.minimum(city.buildings.floor_count[buildings], above) - lowest, 0))
     return city.walls_of(city.buildings.first_floor[buildings][building] + lowest + storey)
+
+
+def save_damage(city: CityModel) -> dict[str, Any]:
+    """As plain lists. Pieces go by their place, so a save outlasts changes elsewhere on the map."""
+    hurt = np.flatnonzero((city.walls.health != FULL_HEALTH[city.walls.material]) | (city.walls.boards > 0))
+    columns = *_places(city, hurt), city.walls.health[hurt], city.walls.boards[hurt]
+    return dict(
+        zip(_SAVED_COLUMNS, (column.tolist() for column in columns), strict=True), destroyed=city.walls_destroyed
+    )
+
+
+def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
+    """To a new city. Returns how many of the pieces it no longer has."""
+    x, y, storey, health, boards = np.array([saved[key] for key in _SAVED_COLUMNS], np.int64)
+    city.walls_destroyed = int(saved["destroyed"])
+    # The level itself may have begun with damage that had been repaired by then.
+    hurt = np.flatnonzero(city.walls.health != FULL_HEALTH[city.walls.material])
+    set_walls(city, hurt, FULL_HEALTH[city.walls.material[hurt]], city.walls.boards[hurt])
+    if not len(x) or not len(city.walls):
+        return len(x)
+    keys, wanted = _key(*_places(city, np.arange(len(city.walls)))), _key(x, y, storey)
+    order = np.argsort(keys, kind="stable")
+    walls = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
+    found = keys[walls] == wanted
+    walls = walls[found]
+    set_walls(city, walls, health[found].clip(0, city.walls.health[walls]), boards[found].clip(0, 30_000))
+    return int((~found).sum())
+
+
+def _places(city: CityModel, walls: Ints) -> tuple[Ints, Ints, Ints]:
+    return city.walls.x[walls], city.walls.y[walls], city.floors.storey[city.walls.floor[walls]]
+
+
+def _key(x: Ints, y: Ints, storey: Ints) -> Ints:
+    return (storey.astype(np.int64) << 32) + (y.astype(np.int64) << 16) + x

@@ -13,9 +13,8 @@ from glowtown.city.dressing.modelling import NEAR, Shape
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of
 from glowtown.city.dressing.things import Kind, Things, are_held_up
-from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.geometry.floors import FloorMeshes, mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
-from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.city.kits import Kit, Placements, faced_like, place_kit
 from glowtown.city.model import CityModel
 from glowtown.city.textures import paint_tiles

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glowtown.city.tables import Material
+from glowtown.city.model import Material
 from glowtown.level.legend import Colour
 
 _NATURAL = ((255, 255, 255), (255, 238, 226), (230, 226, 228), (250, 246, 232))

@@ -7,15 +7,13 @@ import numpy as np
 
 from glowtown.city.collision import write_collision
 from glowtown.city.facades import FACADES
-from glowtown.city.model import CityModel
-from glowtown.city.pins import Pinned, edit_walls, facade_in, find_rows, lots_around, standing_pins
-from glowtown.city.surface import distance_to, find_start, lift_marks
-from glowtown.city.tables import (
+from glowtown.city.model import (
     ALONG,
     FULL_HEALTH,
     OUTWARD,
     SIDE_START,
     Buildings,
+    CityModel,
     Floors,
     Int32s,
     Opening,
@@ -23,6 +21,8 @@ from glowtown.city.tables import (
     WallKind,
     Walls,
 )
+from glowtown.city.pins import Pinned, edit_walls, facade_in, find_rows, lots_around, standing_pins
+from glowtown.city.surface import distance_to, find_start, lift_marks
 from glowtown.core.arrays import Bytes, Ints, expand, starts_of
 from glowtown.core.variety import pick
 from glowtown.level.legend import FIRST_BUILDING, STYLES, BuildingType, Paint

@@ -11,8 +11,19 @@ import numpy as np
 
 from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import ALL_SIDES, SIDE_START, FloorState, Material, Opening, Side, WallKind
+from glowtown.city.model import (
+    ALL_SIDES,
+    DOOR_HEIGHT,
+    DOOR_WIDTH,
+    SIDE_START,
+    WALL_METRES,
+    CityModel,
+    FloorState,
+    Material,
+    Opening,
+    Side,
+    WallKind,
+)
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job

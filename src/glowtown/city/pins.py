@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.facades import FACADES
 from glowtown.city.lots import Lot, find_lots
-from glowtown.city.tables import ALL_SIDES, FULL_HEALTH, Buildings, Floors, Material, Opening, WallKind, Walls
+from glowtown.city.model import ALL_SIDES, FULL_HEALTH, Buildings, Floors, Material, Opening, WallKind, Walls
 from glowtown.core.arrays import Bytes
 from glowtown.core.variety import pick
 from glowtown.level.legend import FIRST_BUILDING, BuildingType

@@ -7,8 +7,7 @@ something where it passes into or out of a floor.
 import math
 from typing import NamedTuple
 
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel
-from glowtown.city.tables import Opening, Side
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel, Opening, Side
 from glowtown.core.arrays import Vec3
 
 # The side through which a ray leaves a cell, by axis and by whether it moves up that axis.

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState
+from glowtown.city.model import CityModel, FloorState
 from glowtown.core.arrays import Ints
 
 # By Material: how many pieces to each side a wall can lean on, and the least share of its wall that a floor needs.

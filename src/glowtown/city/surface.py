@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from glowtown.city.tables import OUTWARD
+from glowtown.city.model import OUTWARD
 from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, expand, row_runs, transposed
 from glowtown.level.legend import FIRST_BUILDING, Paint
 

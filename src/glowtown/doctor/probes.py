@@ -41,7 +41,7 @@ def _window() -> str:
 
 
 def _sound() -> str:
-    from glowtown.sound._desktop.device import Ring, open_device
+    from glowtown.sound._desktop.output import Ring, open_device
 
     with contextlib.closing(open_device(Ring(1024))) as device:
         if (backend := str(device.backend)).lower() == "null":

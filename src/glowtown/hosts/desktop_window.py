@@ -14,7 +14,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.gpu.opengl import no_opengl
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
 from glowtown.hosts.gamepad import Gamepad
-from glowtown.ui import UiOutput
+from glowtown.ui.backend import UiOutput
 
 Cursor = Literal["arrow", "crosshair", "hand"]
 

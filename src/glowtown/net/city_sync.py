@@ -5,8 +5,7 @@ import hashlib
 import numpy as np
 
 from glowtown.city.damage import set_floors, set_walls
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FULL_HEALTH, FloorState
+from glowtown.city.model import FULL_HEALTH, CityModel, FloorState
 from glowtown.net.tables import Numbers, Table, TableReader
 
 WALL_COLUMNS, FLOOR_COLUMNS = 2, 1

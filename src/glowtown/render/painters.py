@@ -11,7 +11,7 @@ from glowtown.render.city.kit_walls import KitAssets, KitWalls
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.city.painter import CityPainter
 from glowtown.render.crowd.painter import CrowdPainter
-from glowtown.render.dressing.painter import DressingPainter
+from glowtown.render.dressing import DressingPainter
 from glowtown.render.effects import tracers
 from glowtown.render.instances import CORNER, UNIT_SQUARE
 from glowtown.render.models.batches import ModelBatches

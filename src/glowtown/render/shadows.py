@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.geometry.floors import roof_slopes
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState
+from glowtown.city.model import CityModel, FloorState
 from glowtown.core.arrays import Floats, vec3
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.camera.frustum import PassCache

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, astuple
 from typing import Any
 
-from glowtown.city.saved_damage import restore_damage, save_damage
+from glowtown.city.damage import restore_damage, save_damage
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.plain_data import plain_copy

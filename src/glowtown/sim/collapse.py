@@ -7,9 +7,8 @@ import numpy as np
 
 from glowtown.city.damage import damage_walls, set_floors
 from glowtown.city.geometry.floors import roof_slopes
-from glowtown.city.model import CityModel
+from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
 from glowtown.city.support import has_failed, unsupported_above
-from glowtown.city.tables import OUTWARD, FloorState, Material
 from glowtown.core.arrays import Ints, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.hordes import Hordes

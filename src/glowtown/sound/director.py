@@ -1,6 +1,7 @@
 """Decides what plays, and how loud. Nothing flows from here back into the game."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
@@ -9,13 +10,36 @@ from glowtown.core.arrays import Vec3
 from glowtown.core.errors import GlowtownError
 from glowtown.sound.backend import Mix, SoundBackend
 from glowtown.sound.library import Library, Platform
-from glowtown.sound.placing import Listener
+
+_NEAR_SHARE = 0.1  # of its reach: within that, a sound is at full volume
+_HEAD_METRES = 1.0  # closer sounds drift to the centre, so one that passes through the listener doesn't jump sides
+_WIDEST_PAN = 0.9  # silence in one ear is unpleasant in headphones
 
 VOICE_LIMIT = 32
 _MOST_CUES = 4096  # bounds a script that starts a loop every tick
 _PATIENCE_SECONDS = 0.5
 _QUICK_FADE_SECONDS = 0.03
 _LOOP_HANDICAP = 0.7  # a waiting loop must be clearly louder to take a voice, or two would swap every frame
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Works out how loud a sound at some place is in each ear."""
+
+    position: Vec3
+    right: Vec3
+
+    def gains(self, source: Vec3, reach: float) -> tuple[float, float]:
+        """Left and right. Their power depends only on distance: it falls as in open air, and ends at `reach`."""
+        distance = math.dist(source, self.position)
+        if not distance < reach:
+            return 0.0, 0.0
+        share = max(distance / reach, _NEAR_SHARE)
+        gain = _NEAR_SHARE / share * (1 - share**4) / (1 - _NEAR_SHARE**4)
+        across = sum((to - at) * right for to, at, right in zip(source, self.position, self.right, strict=True))
+        pan = across / (math.hypot(*self.right) or 1) / max(distance, _HEAD_METRES)
+        angle = (1 + _WIDEST_PAN * pan) * math.pi / 4
+        return gain * math.cos(angle), gain * math.sin(angle)
 
 
 @dataclass(eq=False)

@@ -19,8 +19,7 @@ from glowtown.core.colour import to_srgb
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 from glowtown.core.text import decode_text
-from glowtown.mesh.glb.document import CLAMP, NEAREST, STAND_IN_NAME
-from glowtown.mesh.glb.strict import rising_keys, strongest_four, unit_rotations
+from glowtown.mesh.glb import CLAMP, NEAREST, STAND_IN_NAME, rising_keys, strongest_four, unit_rotations
 from glowtown.mesh.model import Animation, Channel, Material, Model, Node, Part, Skin
 from glowtown.mesh.pose import matrices_of
 

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
 from glowtown.city.geometry.floors import PARAPET_DROP_METRES, roof_slopes
 from glowtown.city.geometry.ground import PAVED_CELLS
-from glowtown.city.model import DOOR_HEIGHT, CityModel
-from glowtown.city.tables import ALONG, OUTWARD, Opening, Rectangles, Side
+from glowtown.city.model import ALONG, DOOR_HEIGHT, OUTWARD, CityModel, Opening, Rectangles, Side
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
 from glowtown.core.variety import pick

@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState
+from glowtown.city.model import CityModel, FloorState
 from glowtown.core.arrays import Bools, Floats
 
 

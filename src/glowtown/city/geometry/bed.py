@@ -9,16 +9,17 @@ import itertools
 import numpy as np
 
 from glowtown.city.geometry.chunks import CHUNK_CELLS
-from glowtown.city.geometry.flats import (
+from glowtown.city.geometry.ground import (
     BED_LEVEL,
     NOTHING,
     WATER_LEVEL,
+    by_chunk,
+    ground_tiles,
     horizon_metres,
     pulled_to_horizon,
     rectangles,
     textured,
 )
-from glowtown.city.geometry.ground import by_chunk, ground_tiles
 from glowtown.city.model import CityModel
 from glowtown.city.surface import distance_to, find_bridges
 from glowtown.city.tiles import Tile

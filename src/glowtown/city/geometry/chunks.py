@@ -6,6 +6,8 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Ints, differs_from_previous
 
 CHUNK_CELLS = 64
+Cell = tuple[int, int]
+"""x, y"""
 
 
 def floors_by_chunk(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> list[Ints]:

@@ -1,23 +1,37 @@
-"""Meshes floors: runs of wall, doorways, roofs, and the inside of any floor that can be seen into.
+"""Meshes floors: runs of wall, doorways, roofs, ruins, and the inside of any floor that can be seen into.
 
 This is greedy meshing along one axis: neighbouring bays that look alike become one quad, so an undamaged side costs two
 triangles. A floor's mesh depends only on its own pieces and on whether the next floor stands, so it is rebuilt alone.
 """
 
+import itertools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from glowtown.city.damage import GONE, damage_stages
+from glowtown.city.damage import GONE, damage_stages, planks_of
 from glowtown.city.facades import FACADES
-from glowtown.city.geometry.ruins import SLAB_METRES, add_barricades, add_hole_rims, add_rubble
-from glowtown.city.geometry.sides import FloorMeshes, Sides, facing_of, floor_of
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import FloorState, Opening
+from glowtown.city.model import (
+    ALONG,
+    DOOR_HEIGHT,
+    DOOR_WIDTH,
+    OUTWARD,
+    SIDE_START,
+    WALL_METRES,
+    CityModel,
+    FloorState,
+    Opening,
+)
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
-from glowtown.core.variety import pick
-from glowtown.mesh.quads import can_face, take
+from glowtown.core.variety import fraction, pick
+from glowtown.mesh.quads import Quads, can_face, join, make_quads, take
+
+Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
+_NO_KEY_COLOUR = (200, 200, 200)
+_ALONG, _OUTWARD = ALONG.T.astype(np.float32), OUTWARD.T.astype(np.float32)
 
 _BOARDS_METRES = 0.03  # clear of the ground or terrace under them
 _WHITE, _CUT_EDGE = (255, 255, 255), (96, 92, 96)
@@ -29,6 +43,132 @@ _WIDEST_SLOPE_METRES = 6.0
 _PITCH = 0.58
 _PARAPET_METRES = 0.7
 PARAPET_DROP_METRES = 0.25
+
+SLAB_METRES = 0.3
+
+_POINTS = np.linspace(0, 1, 7, dtype=np.float32)
+# The four rims go anticlockwise round a bay: bottom, right, top, left. These are (along, up), in bays.
+_STARTS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+_STEPS = np.roll(_STARTS, -1, axis=0) - _STARTS
+# How far each point of a rim reaches into the hole, in metres: at least, and at most this much more.
+# The top and bottom end at set heights, so that they meet those of the next bay. The sides round off the hole.
+_SIDE_REACH = [0.6, 0.25, 0.06, 0.02, 0.06, 0.25, 0.7]
+_LEAST = np.array([[0.06] * 7, _SIDE_REACH, [0.5] + [SLAB_METRES + 0.02] * 5 + [0.5], _SIDE_REACH[::-1]])
+_EXTRA = np.array([[0] + [0.16] * 5 + [0], [0.32] * 7, [0] + [0.36] * 5 + [0], [0.32] * 7])
+
+_DUST = np.array([212, 222, 232])
+_LUMPS_PER_CELL = 2
+_SPILL_METRES = 0.9
+_PLANK_HEIGHTS = np.array([0.38, 0.16, 0.6, 0.27, 0.7, 0.49])  # as shares of a floor, in the order that they stay
+
+
+@dataclass(frozen=True, eq=False)
+class FloorMeshes:
+    quads: Quads
+    """Floor after floor."""
+    counts: Ints
+
+
+def floor_of(side: Ints) -> Ints:
+    """Which of the floors of `Sides` each side belongs to."""
+    return side >> 2
+
+
+def facing_of(side: Ints) -> Ints:
+    """Which `Side` of its floor each is."""
+    return side & 3
+
+
+class Sides:
+    """The four sides of each of some floors. Side `4 * i + s` is Side `s` of the i-th floor.
+
+    It collects quads in the frames of the sides, and puts them all in the world at once. A frame is (along, up, in):
+    metres from the side's left end as seen from outside, above its slab, and behind its outer face. One frame serves
+    all four sides, so each shape is written once.
+    """
+
+    def __init__(self, city: CityModel, floors: Ints) -> None:
+        self.city = city
+        self.floors = floors
+        self.building = city.floors.building[floors]
+        self.storey = city.floors.storey[floors]
+        self.cell, self.height = city.level.cell_metres, city.level.floor_metres
+        self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
+        self.cells = self._size[:, [1, 0, 1, 0]].ravel()
+        self.length = self.cells * np.float32(self.cell)
+        self._tints = city.buildings.tint.take(self.building, axis=0)
+        self._corners: list[Floats] = []
+        self._looks: list[Ints] = []
+
+    def add(
+        self,
+        side: Ints,
+        corners: tuple[Corner, Corner, Corner, Corner],
+        tile: ArrayLike,
+        *,
+        tint: ArrayLike | None = None,
+        cracks: ArrayLike = 0,
+        indoors: bool = False,
+        mitre: bool = True,
+    ) -> None:
+        """One quad on each of `side`. With no `tint` it takes its building's.
+
+        `mitre` trims it along the diagonals at the side's ends, where it would cross the next side's.
+        """
+        if not len(side):
+            return
+        local = np.empty((3, 4, len(side)), np.float32)
+        for index, (along, up, inward) in enumerate(corners):
+            local[0, index], local[1, index], local[2, index] = along, up, inward
+        if mitre:
+            np.minimum(np.maximum(local[0], local[2]), self.length[side] - local[2], out=local[0])
+        look = np.empty((7, len(side)), np.intp)
+        look[0], look[1], look[2], look[3] = side, tile, cracks, indoors
+        look[4:].T[:] = self._tints.take(floor_of(side), axis=0) if tint is None else tint
+        self._corners.append(local)
+        self._looks.append(look)
+
+    def add_slabs(self, side: Ints, middle: Floats, axes: Floats, tile: ArrayLike, **looks: Any) -> None:
+        """A box on each of `side`, about an (n, 3) `middle`. `axes` is (n, 3, 3): its half-edges, unmirrored."""
+        for axis, way in itertools.product(range(3), (1, -1)):
+            out, first, second = (axes[:, (axis + step) % 3] for step in range(3))
+            square = [(-1, -1), (-1, 1), (1, 1), (1, -1)][::way]
+            a, b, c, d = ((*(middle + way * out + u * first + v * second).T,) for u, v in square)
+            self.add(side, (a, b, c, d), tile, mitre=False, **looks)
+
+    def finish(self) -> FloorMeshes:
+        if not self._looks:
+            return FloorMeshes(join([]), np.zeros(len(self.floors), np.intp))
+        look = np.concatenate(self._looks, axis=1)
+        order = np.argsort(floor_of(look[0]), kind="stable")
+        # Unlike an index, `take` keeps each row in one piece, which all that follows is quicker for.
+        look = look.take(order, axis=1)
+        side, tile, cracks, indoors = look[:4]
+        along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
+        floor, facing = floor_of(side), facing_of(side)
+
+        table, cell, height = self.city.floors, np.float32(self.cell), np.float32(self.height)
+        place = table.x[self.floors], table.y[self.floors]
+        world = np.empty((3, 4, len(floor)), np.float32)
+        for axis in (0, 1):
+            start = ((place[axis][:, None] + SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
+            world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
+        storey = self.storey[floor]
+        world[1] = storey * height + up
+
+        # Depth runs across the texture on the ends of walls, and up it on slabs and roofs.
+        depth = inward - np.minimum(inward[0], inward[2])
+        is_end = np.abs(along[0] - along[2]) < np.abs(up[0] - up[2])
+        first_bay = pick(2, "bay", self.city.level.seed, *place, self.storey).astype(np.float32)[floor]
+        uv = np.empty((2, 4, len(floor)), np.float32)
+        uv[0] = ((along + depth * is_end) / cell + first_bay) / 2
+        uv[1] = ((storey == 0) + np.float32(1) - (up + depth * ~is_end) / height) / 2
+
+        legend = self.city.level.legend
+        key_colours = np.array([legend.colour_of(kind.name) or _NO_KEY_COLOUR for kind in legend.building_types])
+        keys = key_colours[self.city.buildings.type[self.building]].T.astype(np.uint8).take(floor, axis=1).T
+        quads = make_quads(world.T, uv.T, tile, tint=look[4:].T, cracks=cracks, indoors=indoors, key_colour=keys)
+        return FloorMeshes(quads, np.bincount(floor, minlength=len(self.floors)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,3 +350,87 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     flat = (inset, deck, inset), (right, deck, inset), (right, deck, far), (inset, deck, far)
     deck_tint = np.where(pitched[:, None], (band_tint + 2 * _DECK_TINTS[-1]) // 3, _DECK_TINTS[shade])
     sides.add(roofed * 4, flat, Tile.ROOF_DECK, tint=deck_tint, mitre=False)
+
+
+def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, blank_tile: Ints) -> None:
+    """`bay_side`, `bay_place` and `gone` describe every bay, in order; `blank_tile` every floor."""
+    # A hole has a rim at its side only where a piece stands next to it.
+    has_rim, is_edge = np.zeros((4, len(gone)), bool), (bay_side[1:] == bay_side[:-1]) & (gone[1:] != gone[:-1])
+    has_rim[::2], has_rim[1, :-1], has_rim[3, 1:] = True, is_edge, is_edge
+    rim, bay = np.nonzero(has_rim & gone)
+    side, place = bay_side[bay], bay_place[bay]
+
+    table, floor = sides.city.floors, sides.floors[floor_of(side)]
+    which = (table.storey[floor] * np.int32(4) + facing_of(side)) * 4 + rim
+    seeds = (column[:, None] for column in (table.x[floor], table.y[floor], which, place))
+    reach = _LEAST[rim] + _EXTRA[rim] * fraction("rim", sides.city.level.seed, *seeds, np.arange(len(_POINTS)))
+
+    step_along, step_up = _STEPS[rim, :1], _STEPS[rim, 1:]
+    border_along = (place[:, None] + _STARTS[rim, :1] + step_along * _POINTS) * sides.cell
+    border_up = (_STARTS[rim, 1:] + step_up * _POINTS) * sides.height
+    edge_along, edge_up = border_along - step_up * reach, border_up + step_along * reach
+    a, b = ((border_along[:, part].ravel(), border_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
+    d, c = ((edge_along[:, part].ravel(), edge_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
+
+    side, back, worst, white = np.repeat(side, len(_POINTS) - 1), WALL_METRES, GONE - 1, (255, 255, 255)
+    sides.add(side, ((*a, 0), (*b, 0), (*c, 0), (*d, 0)), blank_tile[floor_of(side)], cracks=worst)
+    inner = (*d, back), (*c, back), (*b, back), (*a, back)
+    sides.add(side, inner, Tile.ROOM, tint=white, cracks=worst, indoors=True)
+    sides.add(side, ((*d, 0), (*c, 0), (*c, back), (*d, back)), Tile.RUBBLE, tint=white)
+
+
+def add_rubble(sides: Sides, which: Bools, on_top: bool, blank_tile: Ints) -> None:
+    """A low heap over each of these floors' outlines, which can be walked through, strewn with broken wall."""
+    if not len(floor := np.flatnonzero(which)):
+        return
+    base, spill = (sides.height, 0.0) if on_top else (0.0, _SPILL_METRES)
+    rows, columns = (sides.cells[4 * floor + side].astype(np.intp) * _LUMPS_PER_CELL for side in (0, 1))
+    owner, place = expand(rows * columns)
+    heap, rows, columns = floor[owner], rows[owner], columns[owner]
+    row, column = np.divmod(place, columns)
+
+    def point(i: Ints, j: Ints) -> tuple[Floats, Floats, Floats]:
+        chance = _chances(sides, heap, "heap", i * 1024 + j, 3)
+        inward = np.minimum(np.minimum(i, rows - i), np.minimum(j, columns - j))
+        loose = 0.45 * ((inward > 0) | (not on_top))
+        along = i / rows * (sides.length[4 * heap] + 2 * spill) - spill + (2 * chance[:, 0] - 1) * loose
+        back = j / columns * (sides.length[4 * heap + 1] + 2 * spill) - spill + (2 * chance[:, 1] - 1) * loose
+        return along, base + np.minimum(inward, 1) * (0.12 + chance[:, 2] ** 2 * (1.1 if on_top else 0.62)), back
+
+    corners = point(row, column), point(row + 1, column), point(row + 1, column + 1), point(row, column + 1)
+    chance = _chances(sides, heap, "wreck", place, 8)
+    tint = (_DUST * 2 + sides.city.buildings.tint[sides.building[heap]]) / 3 * (0.8 + 0.2 * chance[:, :1])
+    sides.add(4 * heap, corners, Tile.RUBBLE, tint=tint, mitre=False)
+
+    inner = ((row > 0) & (column > 0) | (not on_top)) & (chance[:, 1] < 0.85)
+    middle, chance, heap = np.stack(corners[0], axis=1)[inner], chance[inner], heap[inner]
+    length = _unit((chance[:, 2:5] - 0.5) * (1, 0.45, 1))
+    width = _unit(np.cross(length, (chance[:, 5:8] - 0.5) * (0.9, 0, 0.9) + (0, 1, 0)))
+    size = 0.3 + 0.5 * chance[:, 1:2] + 0.8 * chance[:, :1] ** 4
+    axes = np.stack([length * size, np.cross(width, length) * 0.19, width * size * 0.62], axis=1)
+    tile = np.where(chance[:, 7] < 0.7, blank_tile[heap], np.where(chance[:, 6] < 0.5, Tile.TRIM, Tile.FLOORBOARDS))
+    sides.add_slabs(4 * heap, middle + np.array([0, 0.1, 0]), axes, tile, cracks=GONE - 2)
+
+
+def add_barricades(sides: Sides, bay_side: Ints, bay_place: Ints, boards: Ints, gone: Bools) -> None:
+    """The arguments describe the bays that are boarded up: holes where `gone`, and otherwise doorways."""
+    bay, plank = expand(planks_of(boards))
+    side, place = bay_side[bay], bay_place[bay]
+    chance = _chances(sides, floor_of(side), "planks", (facing_of(side) * 1024 + place) * 8 + plank, 2)
+    half = np.where(gone[bay], 0.52, DOOR_WIDTH / 2 + 0.1) * sides.cell
+    height = _PLANK_HEIGHTS[plank] * sides.height
+    middle = np.stack([(place + 0.5) * sides.cell, height, -0.04 - 0.012 * plank], axis=1)
+    axes = np.zeros((len(bay), 3, 3))
+    axes[:, 0, 0], axes[:, 0, 1], axes[:, 1, 1], axes[:, 2, 2] = half, (chance[:, 0] - 0.5) * 0.45, 0.125, 0.035
+    sides.add_slabs(side, middle, axes, Tile.FLOORBOARDS, tint=(255, 244, 226) * (0.8 + 0.2 * chance[:, 1:]))
+
+
+def _chances(sides: Sides, floor: Ints, purpose: str, index: Ints, count: int) -> Floats:
+    """Seeded by position, so that a rebuild gives the same ruins."""
+    table, row = sides.city.floors, sides.floors[floor]
+    seeds = (column[:, None] for column in (table.x[row], table.y[row], table.storey[row], index))
+    return fraction(purpose, sides.city.level.seed, *seeds, np.arange(count))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.sqrt((vectors * vectors).sum(axis=1, keepdims=True) + 1e-12))

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from glowtown.city.geometry.chunks import CHUNK_CELLS, group_by_chunk
-from glowtown.city.geometry.flats import BED_LEVEL, NOTHING, WATER_LEVEL, Cell, pulled_to_horizon, rectangles, textured
+from glowtown.city.geometry.chunks import CHUNK_CELLS, Cell, group_by_chunk
 from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.model import CityModel
+from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel
 from glowtown.city.surface import find_bridges
-from glowtown.city.tables import ALONG, OUTWARD, SIDE_START
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, grown, runs
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
-from glowtown.mesh.quads import Quads, can_face, join, take
+from glowtown.mesh.quads import Quads, can_face, face_normals, join, make_quads, take
 
 _TILE_OF_SURFACE = np.array([Tile.MEADOW, Tile.ASPHALT, Tile.WATER, Tile.LAWN], np.uint8)
 PAVED_CELLS = 2
+WATER_LEVEL = -1.0
+BED_LEVEL = -3.6
+NOTHING = 255
 
 # Cross-sections as (metres in from the edge, height), from outside to inside.
 _Profile = Sequence[tuple[float, float]]
@@ -188,3 +190,50 @@ def _extrude(
     lefts, rights = points[:, 0], points[:, 1]
     strips = np.stack([lefts[:, :-1], rights[:, :-1], rights[:, 1:], lefts[:, 1:]], axis=2).reshape(-1, 4, 3)
     return [textured(np.concatenate([strips, lefts, rights[:, ::-1]]) if capped else strips, cell, tile)]
+
+
+def horizon_metres(shape: tuple[int, ...], cell: float) -> float:
+    """How far the land runs on beyond a map's edge."""
+    return 4000 + 4 * (max(shape) + 2) * cell
+
+
+def pulled_to_horizon(corners: Floats, shape: tuple[int, ...], cell: float) -> Floats:
+    """Moves the mesh of a map's border, one cell wide, into place, and pulls its outer edge away."""
+    for axis, cells in ((0, shape[1]), (2, shape[0])):
+        line = corners[..., axis]
+        outward = (line > (cells + 1.5) * cell).astype(np.float32) - (line < cell / 2)
+        line += horizon_metres(shape, cell) * outward - cell
+    return corners
+
+
+def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 255) -> Quads:
+    """Textures are laid by world position, so neighbours match and overlaps don't flicker."""
+    x, y, z = planes = np.ascontiguousarray(corners.T)
+    level = np.abs(face_normals(planes.T)[:, 1]) > 0.5
+    uv = np.array([np.where(level, x, x + z), np.where(level, z, -y)]) / np.float32(2 * cell)
+    return make_quads(planes.T, uv.T, tile, tint)
+
+
+def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> tuple[Floats, Bytes]:
+    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`.
+
+    This is greedy meshing: each row is cut into runs of one tile, and equal runs in consecutive rows are stacked.
+    """
+    width = tiles.shape[1]
+    begins = np.ones(tiles.shape, bool)
+    begins[:, 1:] = tiles[:, 1:] != tiles[:, :-1]
+    begins[:, ::longest] = True
+    first, last = runs(begins.ravel())
+    tile = tiles.ravel()[first]
+    first, last, tile = first[tile != NOTHING], last[tile != NOTHING], tile[tile != NOTHING]
+    row, left = np.divmod(first, width)
+    right = left + last - first + 1
+
+    shape = (left.astype(np.int64) * (width + 1) + right) * 256 + tile
+    order = np.argsort(shape, kind="stable")
+    row = row[order]
+    top, bottom = runs(differs_from_previous(shape[order], row - np.arange(len(row)), row // longest))
+    corners = np.zeros((len(top), 4, 3), np.float32)
+    corners[:, :2, 0], corners[:, 2:, 0] = left[order[top], None], right[order[top], None]
+    corners[:, ::3, 2], corners[:, 1:3, 2] = row[top, None], row[bottom, None] + 1
+    return (corners + np.array([origin[0], 0, origin[1]], np.float32)) * np.float32(cell), tile[order[top]]

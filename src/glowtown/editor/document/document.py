@@ -15,10 +15,9 @@ from glowtown import archive
 from glowtown.archive.paths import tidy_path
 from glowtown.city.facades import FACADES
 from glowtown.city.generate import generate_city
-from glowtown.city.model import CityModel
+from glowtown.city.model import FULL_HEALTH, CityModel
 from glowtown.city.pins import find_wall, standing_pins
 from glowtown.city.surface import lift_marks
-from glowtown.city.tables import FULL_HEALTH
 from glowtown.core import checks
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError, suggest

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from glowtown.city.geometry.flats import NOTHING, rectangles
-from glowtown.city.model import CityModel
-from glowtown.city.tables import ALONG, OUTWARD, WallKind
+from glowtown.city.geometry.ground import NOTHING, rectangles
+from glowtown.city.model import ALONG, OUTWARD, CityModel, WallKind
 from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.painting import ground_rectangle
 from glowtown.editor.viewport.preview_scene import Marker

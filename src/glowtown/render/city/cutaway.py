@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState
+from glowtown.city.model import CityModel, FloorState
 from glowtown.render.camera.view import View
 
 _STEP_METRES = 1.0

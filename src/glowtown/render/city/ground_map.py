@@ -3,8 +3,7 @@
 import numpy as np
 
 from glowtown.city.dressing.placement import lanterns
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState
+from glowtown.city.model import CityModel, FloorState
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import Device, Texture

@@ -11,8 +11,7 @@ import math
 
 import numpy as np
 
-from glowtown.city.model import CityModel
-from glowtown.city.tables import FloorState, Opening
+from glowtown.city.model import CityModel, FloorState, Opening
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3, expand
 
 SLACK_METRES = 1.0

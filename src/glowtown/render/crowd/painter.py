@@ -1,25 +1,32 @@
-"""Draws hordes. Agents are culled, sorted and sent once a frame, and all its passes draw from the same buffers."""
+"""Draws hordes. Agents are culled, sorted and sent once a frame, and all its passes draw from the same buffers.
+
+Level of detail goes by height on screen, within a budget of triangles: everyone starts at the coarsest level, and the
+nearest are promoted until the budget is spent.
+"""
+
+import math
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
-from glowtown.core.jobs import JobRunner
-from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, upload
+from glowtown.assets.manager import Asset
+from glowtown.core.arrays import Bools, Floats, Ints
+from glowtown.core.colour import to_srgb
+from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, upload
+from glowtown.mesh.model import Model
+from glowtown.mesh.pose import posed_parts
+from glowtown.render.camera.view import View
 from glowtown.render.crowd import zombie
-from glowtown.render.crowd.detail import (
-    INSTANCE,
-    UNTINTED,
-    in_view,
-    instances_of,
-    level_ends,
-    nearest_first,
-    remoteness,
-)
-from glowtown.render.crowd.models import CrowdModels
 from glowtown.render.crowd.zombie import VERTEX, Figure
-from glowtown.render.models.store import ModelStore
+from glowtown.render.models.animation import warn_if_missing
+from glowtown.render.models.batches import ModelBatches
+from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
+from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
@@ -27,6 +34,20 @@ _PUPPET, _SPECK = 2, 3
 _MODEL_BUDGETS = 3  # a model can't be thinned out, so it is allowed more
 # Room for a figure that has fallen over; and for the shadow or reflection of one just out of sight.
 _MARGIN, _SHADOWED_MARGIN = 2.0, 4.5
+
+PHASES = 32
+_STRIDE_METRES = np.array([1.6, 2.9, 1.5], np.float32)
+_GAITS = "walk", "run", "move", "idle"
+_COLOUR_SAMPLES = 4000
+
+INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
+UNTINTED = -1
+LEAST_PIXELS = np.array([70, 26, 9], np.float32)
+"""The height on screen from which each level but the last is worth its triangles."""
+_LOOK_SHIFT, _VARIETY_SHIFT = 2, 4
+"""Where each lies in an agent's traits, above its state."""
+_STEPS_PER_METRE = 32
+_NEAR_SHARES = 0.25, 0.15
 
 
 class _Level:
@@ -100,3 +121,198 @@ class CrowdPainter:
             rows.append(instances_of(crowd, agents, tint))
             distances.append(away)
         return (rows[0], distances[0]) if len(rows) == 1 else (np.concatenate(rows), np.concatenate(distances))
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    feet: Floats
+    height: float
+    colour: int
+    """Its average, as 0xRRGGBB."""
+
+
+@dataclass(eq=False)
+class CrowdModel:
+    source: Model
+    """Holding it keeps it on the GPU."""
+    gpu: GpuModel
+    fit: Fit
+    cycles: dict[str | None, Floats] = field(default_factory=dict)
+
+
+class CrowdModels:
+    """Users' models in place of the built-in figure. A horde's agents share a few poses, worked out once."""
+
+    def __init__(self, device: Device, store: ModelStore, jobs: JobRunner) -> None:
+        self._store, self._jobs, self._batches = store, jobs, ModelBatches(device)
+        self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
+        self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
+        self._added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
+        """What `ModelBatches.add` takes, which each pass gives it afresh."""
+
+    def update(self, crowds: Sequence[CrowdView], wait: bool) -> None:
+        for asset in {crowd.model for crowd in crowds}:
+            if not isinstance(asset, Asset) or not asset.imported:
+                continue
+            source = asset.imported.model
+            if asset in self._models and self._models[asset].source is source:
+                continue
+            if asset not in self._measuring or self._measuring[asset][0] is not source:
+                self._measuring[asset] = source, self._jobs.submit(_measure(source))
+            if self._store.get(source) is None and wait:
+                self._store.update(wait)
+            if (gpu := self._store.get(source)) and (wait or self._measuring[asset][1].done()):
+                self._models[asset] = CrowdModel(source, gpu, self._measuring.pop(asset)[1].result())
+
+    def model_of(self, crowd: CrowdView) -> CrowdModel | None:
+        return self._models.get(crowd.model) if isinstance(crowd.model, Asset) else None
+
+    def clear(self) -> None:
+        self._added = []
+
+    def add(
+        self, model: CrowdModel, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
+    ) -> Bools:
+        """Takes the nearest of `agents` that `budget` triangles allow, and says which are left."""
+        most = max(budget // max(sum(piece.index_count for piece in model.gpu.pieces) // 3, 1), 1)
+        near = np.flatnonzero(distances < AGENT_METRES * drawing.pixels / LEAST_PIXELS[-1])
+        if len(near) > most:
+            ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
+            near = near[ranks.argpartition(most)[:most]]
+        if len(near):
+            rows, phases = _placed(crowd, agents[near], model.fit), _phases(crowd, agents[near])
+            self._added.append((model.gpu, rows, _cycle(model, crowd), phases))
+        left = np.ones(len(agents), bool)
+        left[near] = False
+        return left
+
+    def draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
+        for batch in self._added:
+            self._batches.add(*batch)
+        return self._batches.take_draws(drawing)
+
+
+def _cycle(model: CrowdModel, crowd: CrowdView) -> Floats | None:
+    animator, name = model.gpu.animator, crowd.animation
+    known = animator.animations if animator else {}
+    if name is not None and isinstance(crowd.model, Asset):
+        warn_if_missing(name, crowd.model, animator)
+    if animator and name not in model.cycles:
+        gaits = (each for word in _GAITS for each in sorted(known, key=len) if word in each.lower())
+        model.cycles[name] = animator.cycle(name if name in known else next(gaits, next(iter(known))), PHASES)
+    return model.cycles.get(name)
+
+
+def _phases(crowd: CrowdView, agents: Ints) -> Ints:
+    turns = crowd.walked[agents] / (_STRIDE_METRES[crowd.look[agents]] * crowd.size[agents])
+    turns += crowd.state_seconds[agents] * (crowd.state[agents] == ATTACKING)
+    phases: Ints = ((turns * PHASES).astype(np.int32) + crowd.variety[agents]) % PHASES
+    return phases
+
+
+def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
+    """Rows for `ModelBatches`. The dying fall on their backs and sink, in time with the built-in figure."""
+    size, (x, z) = crowd.size[agents], crowd.heading[agents].T
+    dead_for = crowd.state_seconds[agents] * (crowd.state[agents] == DYING)
+    fallen, sunk = np.minimum(dead_for * dead_for * 2.6, 1), np.maximum(dead_for - (DYING_SECONDS - 1), 0)
+    cos, sin = np.cos(fallen * 1.55), np.sin(fallen * 1.55)
+    turn = np.array([(z, -sin * x, cos * x), (0 * x, cos, sin), (-x, -sin * z, cos * z)])
+    turn = np.moveaxis(turn * (size * (AGENT_METRES / fit.height)), 2, 0)
+    rows = np.zeros((len(agents), 4, 4), np.float32)
+    rows[:, :3, :3], rows[:, :3, 3] = turn, turn @ -fit.feet
+    rows[:, :3:2, 3] += crowd.position[agents]
+    rows[:, 1, 3] += (fallen * 0.15 - sunk * sunk) * size
+    rows[:, 3, :3] = 1 + 2 * np.clip(1.3 - crowd.hurt_seconds[agents, None] * 7, 0, 1)
+    return rows.reshape(-1, 16)
+
+
+def _measure(model: Model) -> Job[Fit]:
+    low, high, total, area = np.full(3, np.inf), np.full(3, -np.inf), np.zeros(3), 1e-30
+    for part in posed_parts(model):
+        low, high = np.minimum(low, part.positions.min(axis=0)), np.maximum(high, part.positions.max(axis=0))
+        material, step = model.materials[part.material], len(part.triangles) // _COLOUR_SAMPLES + 1
+        triangles = part.triangles[::step]
+        a, b, c = part.positions[triangles.T].astype(np.float64)
+        areas = np.sqrt((np.cross(b - a, c - a) ** 2).sum(axis=1)) * step
+        colours = np.tile(to_srgb(material.colour[:3]), (len(triangles), 1))
+        if part.colours is not None:
+            colours = colours * part.colours[triangles, :3].mean(axis=1) / 255
+        if material.image is not None and part.uvs is not None:
+            pixels, (u, v) = model.images[material.image].rgba, part.uvs[triangles].mean(axis=1).T % 1
+            texels = pixels[(v * (len(pixels) - 1)).astype(int), (u * (pixels.shape[1] - 1)).astype(int), :3]
+            colours = colours * texels / 255
+        total, area = total + areas @ colours, area + areas.sum()
+        yield 0.5
+    # Its origin is where it stands, unless that lies outside it.
+    feet = np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
+    feet[1] = low[1]
+    red, green, blue = np.rint(np.clip(total / area, 0, 1) * 255).astype(int).tolist()
+    return Fit(feet, max(high[1] - low[1], (high - low).max() / 4, 1e-9), red << 16 | green << 8 | blue)
+
+
+def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
+    """The agents within `margin` times their size of the picture, and how far away each would look at size 1."""
+    (right, up, forward), (x, y, z), planes = view.directions, view.eye, []
+    for tangent, side in (view.lens.across, right), (view.lens.up, up):
+        length = math.hypot(tangent, 1)
+        planes += [[(tangent * f + way * s) / length for f, s in zip(forward, side, strict=True)] for way in (1, -1)]
+    flat = np.array([(a, c, b * (AGENT_METRES / 2 - y) - a * x - c * z) for a, b, c in (forward, *planes)], np.float32)
+    distances = flat[:, :2] @ crowd.position.T
+    distances += flat[:, 2:]
+    seen = np.flatnonzero(distances.min(axis=0) > crowd.size * np.float32(-margin))
+    away = np.abs(distances[0]) / crowd.size
+    return seen, away if len(seen) == len(away) else away.take(seen)
+
+
+def remoteness(positions: Floats, distances: Floats, view: View) -> Floats:
+    """Detail that is short goes to those near the camera or its subject, which is where the player looks."""
+    if view.subject is None:
+        return distances
+    x, z = positions[:, 0] - np.float32(view.subject[0]), positions[:, 1] - np.float32(view.subject[2])
+    return np.asarray(np.minimum(distances, np.sqrt(x * x + z * z)))
+
+
+def nearest_first(distances: Floats) -> Ints:
+    """Short integers are sorted in linear time."""
+    return np.minimum(distances * _STEPS_PER_METRE, 65535).astype(np.uint16).argsort(kind="stable")
+
+
+def instances_of(crowd: CrowdView, agents: Ints, tint: int) -> Floats:
+    """(n, 11). A `tint` of 0xRRGGBB replaces all the figure's colours."""
+    rows = np.empty((len(agents), 11), np.float32)
+    traits = crowd.variety.astype(np.uint16) << _VARIETY_SHIFT | (crowd.look << _LOOK_SHIFT | crowd.state)
+    timing = crowd.walked, crowd.speed, crowd.state_seconds, crowd.hurt_seconds
+    picked = slice(None) if len(agents) == len(crowd) else agents
+    for index, column in enumerate((*crowd.position.T, *crowd.heading.T, *timing, crowd.size, traits)):
+        rows[:, index] = column[picked]
+    rows[:, 10] = tint
+    return rows
+
+
+def level_ends(distances: Floats, pixels: float, triangles: Sequence[int], budget: int) -> list[int]:
+    """Where each of the four levels ends, nearest first. `budget` is for triangles beyond those of the last level.
+
+    A few close figures come first, then limbs for everyone, and what is left goes on detail again.
+    """
+    wanted = [int(np.count_nonzero(distances < limit)) for limit in AGENT_METRES * pixels / LEAST_PIXELS]
+    ends = [0, 0, 0, len(distances)]
+    if not any(wanted):
+        return ends
+
+    def spent() -> int:
+        return sum(ends[level] * (triangles[level] - triangles[level + 1]) for level in range(3))
+
+    def promote(level: int, allowance: float) -> None:
+        # Those who are promoted may come from any coarser level, at a price that depends on which.
+        for coarser in range(level + 1, 4):
+            price = triangles[level] - triangles[coarser]
+            count = max(min(min(wanted[level], ends[coarser]) - ends[level], int(allowance // price)), 0)
+            allowance -= count * price
+            for between in range(level, coarser):
+                ends[between] += count
+
+    for level, share in enumerate(_NEAR_SHARES):
+        promote(level, budget * share)
+    for level in (2, 1, 0):
+        promote(level, budget - spent())
+    return ends

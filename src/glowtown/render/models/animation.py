@@ -1,20 +1,29 @@
 """Turns what an entity is playing into the joint matrices with which the GPU skins it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Floats, Ints
 from glowtown.core.errors import suggest
-from glowtown.mesh.model import Channel
+from glowtown.mesh.model import Channel, Model
 from glowtown.mesh.pose import COLUMNS, rest_pose, world_matrices
-from glowtown.render.models.layout import Rig
 from glowtown.world.playback import Playback
 
 _SAMPLES_PER_SECOND = 60
 _MOST_SAMPLES = 1800
 _ROTATION = COLUMNS["rotation"]
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """Every vertex of an animated model is skinned. A rigid part has one joint: its own node."""
+
+    model: Model
+    nodes: Ints
+    inverse_bind: Floats
 
 
 class Animator:

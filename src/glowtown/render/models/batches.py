@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from glowtown.core.arrays import Floats, Ints
 from glowtown.gpu.device import Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
-from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
-from glowtown.render.models.store import GpuModel, GpuPiece
+from glowtown.render.models.store import SKINNED_VERTEX, STILL_VERTEX, GpuModel, GpuPiece
 from glowtown.render.passes import Pass
 
 _INSTANCE: Layout = (("float", 4),) * 4

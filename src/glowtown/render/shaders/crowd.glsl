@@ -16,7 +16,7 @@ layout(location = 6) in vec3 size_traits_tint;
 // As in zombie.py.
 const int TRUNK = 0, HEAD = 1, ARM = 2, LEG = 3, GROUND = 4;
 const int SKIN = 0, SHIRT = 1, TROUSERS = 2, HAIR = 3, SLEEVE = 4, SHIN = 5, EYE = 6, TOOTH = 7, HOLLOW = 8;
-// As in detail.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.
+// As in painter.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.
 const int STATE_MASK = 3, LOOK_SHIFT = 2, LOOK_MASK = 3, VARIETY_SHIFT = 4, ATTACKING = 1, DYING = 2;
 const int SKIN_SHIFT = 3, TROUSERS_SHIFT = 5, HAIR_SHIFT = 6;
 const float TAU = 6.2831853;

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.geometry.bed import water_beyond, wet_cells
-from glowtown.city.geometry.flats import NOTHING, WATER_LEVEL, rectangles
+from glowtown.city.geometry.ground import NOTHING, WATER_LEVEL, rectangles
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.geometry.bed import wet_cells
-from glowtown.city.geometry.flats import WATER_LEVEL
+from glowtown.city.geometry.ground import WATER_LEVEL
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3
 from glowtown.physics.interface import Body, Shape

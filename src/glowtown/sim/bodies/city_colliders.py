@@ -6,11 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.geometry.flats import BED_LEVEL
-from glowtown.city.geometry.floors import PARAPET_DROP_METRES, roof_slopes
-from glowtown.city.geometry.ruins import SLAB_METRES
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel
-from glowtown.city.tables import FloorState, Opening, Side
+from glowtown.city.geometry.floors import PARAPET_DROP_METRES, SLAB_METRES, roof_slopes
+from glowtown.city.geometry.ground import BED_LEVEL
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening, Side
 from glowtown.core.arrays import Bools, Floats, Vec3, row_runs
 from glowtown.level.legend import Paint
 from glowtown.physics.interface import FASTEST, Body, Shape

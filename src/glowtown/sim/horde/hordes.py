@@ -11,7 +11,6 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.ground import GroundLink
-from glowtown.sim.horde.views import Interpolator
 from glowtown.world.crowd import (
     AGENT_METRES,
     AGENT_RADIUS,
@@ -19,6 +18,7 @@ from glowtown.world.crowd import (
     DYING,
     DYING_SECONDS,
     LONG_AGO,
+    LOOKS,
     AgentTable,
     Column,
     CrowdView,
@@ -26,10 +26,11 @@ from glowtown.world.crowd import (
     Order,
     Situation,
     length_of,
+    pick_rows,
     unit,
 )
 from glowtown.world.events import Attack, Blast, Deaths
-from glowtown.world.world import TICKS_PER_SECOND, World
+from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND, World
 
 if TYPE_CHECKING:
     from glowtown.ai.interface import Ai
@@ -85,7 +86,7 @@ class Hordes:
         self.link: GroundLink | None = None
         self.unreported_deaths: list[tuple[int, float, float]] = []
         """The horde, x and z of each who has died since the last tick."""
-        self._interpolator = Interpolator()
+        self._interpolator = _Interpolator()
         self._rows: dict[int, slice | Ints] | None = None
 
     @property
@@ -306,3 +307,47 @@ class Hordes:
                 continue
             present.append(target)
         return np.array(targets, np.float64).reshape(-1, 4), present
+
+
+class _Interpolator:
+    """Copies a horde for drawing, at a moment that may lie between two ticks."""
+
+    def __init__(self) -> None:
+        self._before: tuple[Column, Column] | None = None
+
+    def remember(self, agents: AgentTable) -> None:
+        self._before = agents.position.copy(), agents.heading.copy()
+
+    def add(self, new: AgentTable) -> None:
+        """So that spawning doesn't make everyone else skip ahead."""
+        if self._before:
+            self._before = np.hstack([self._before[0], new.position]), np.hstack([self._before[1], new.heading])
+
+    def forget(self) -> None:
+        self._before = None
+
+    def view(self, agents: AgentTable, kinds: Sequence[Kind], tick: int, blend: float, rows: slice | Ints) -> CrowdView:
+        position, heading = pick_rows(agents.position, rows), pick_rows(agents.heading, rows)
+        back = np.float32(1 - blend if self._before else 0)
+        if self._before and back:
+            position = position + (pick_rows(self._before[0], rows) - position) * back
+            heading = unit(heading + (pick_rows(self._before[1], rows) - heading) * back)
+
+        def seconds_since(ticks: Column) -> Column:
+            elapsed = (tick - ticks[rows]).astype(np.float32) - back
+            seconds: Column = np.maximum(elapsed, 0) * np.float32(TICK_SECONDS)
+            return seconds
+
+        looks = np.array([LOOKS.index(kind.look) for kind in kinds], np.uint8)
+        return CrowdView(
+            position.copy().T,
+            heading.copy().T,
+            agents.walked[rows] - agents.speed[rows] * (back * np.float32(TICK_SECONDS)),
+            agents.speed[rows].copy(),
+            agents.state[rows].copy(),
+            seconds_since(agents.state_tick),
+            seconds_since(agents.hurt_tick),
+            looks.take(agents.kind[rows]),
+            agents.trait(kinds, "size", rows),
+            agents.variety(rows),
+        )

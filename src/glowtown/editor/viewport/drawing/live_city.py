@@ -8,8 +8,15 @@ import numpy as np
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.bed import mesh_bed
 from glowtown.city.geometry.chunks import CHUNK_CELLS, floors_by_chunk
-from glowtown.city.geometry.flats import NOTHING, rectangles, textured
-from glowtown.city.geometry.ground import by_chunk, ground_tiles, mesh_ground, mesh_surroundings
+from glowtown.city.geometry.ground import (
+    NOTHING,
+    by_chunk,
+    ground_tiles,
+    mesh_ground,
+    mesh_surroundings,
+    rectangles,
+    textured,
+)
 from glowtown.city.model import CityModel
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bytes, Ints, grown
@@ -20,9 +27,8 @@ from glowtown.gpu.scoped import ResourceScope
 from glowtown.level.legend import Paint
 from glowtown.level.level import Level
 from glowtown.mesh.quads import Quads, join, take
-from glowtown.render.city.chunk_jobs import BuiltChunk, build_chunks, without_floors
-from glowtown.render.city.meshes import CityMeshes
-from glowtown.render.dressing.chunks import DressingChunks
+from glowtown.render.city.meshes import BuiltChunk, CityMeshes, build_chunks, without_floors
+from glowtown.render.dressing import DressingChunks
 from glowtown.render.renderer import Renderer
 
 _LAND_TILES = Tile.MEADOW, Tile.PAVING, Tile.LAWN, Tile.ASPHALT

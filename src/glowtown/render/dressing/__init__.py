@@ -1,1 +1,0 @@
-"""Draws the trees, cars and lamps that dress the city."""
