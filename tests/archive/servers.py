@@ -9,6 +9,7 @@ import email.utils
 import gzip
 import http.server
 import logging
+import mimetypes
 import re
 import socket
 import ssl
@@ -144,12 +145,13 @@ class _HttpHandler(http.server.BaseHTTPRequestHandler):
         return self._file(owner, file)
 
     def _file(self, owner, file):
-        status, headers = file.stat(), {}
+        status = file.stat()
+        headers = {"Content-Type": mimetypes.guess_type(file)[0]}
         if owner.validator == "etag":
             headers["ETag"] = f'"{status.st_mtime_ns}-{status.st_size}"'
         elif owner.validator == "date":
             headers["Last-Modified"] = email.utils.formatdate(status.st_mtime, usegmt=True)
-        if {self.headers["If-None-Match"], self.headers["If-Modified-Since"]} & set(headers.values()):
+        if {self.headers["If-None-Match"], self.headers["If-Modified-Since"]} & set(filter(None, headers.values())):
             return 304, headers, b""
         body = file.read_bytes()
         if owner.encode == "always" or (owner.encode and "gzip" in self.headers.get("Accept-Encoding", "gzip")):

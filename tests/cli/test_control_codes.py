@@ -43,13 +43,14 @@ def test_the_python_api_spells_them_out_in_prints_warnings_and_errors(tmp_path, 
     script = r'print("said\27[2J") error("failed\27[2J")'
     make_project(tmp_path, GAME | {"scripts/main.lua": script})
     with pytest.warns(GlowtownWarning, match=r"key\\"), pytest.raises(GlowtownError, match=r"failed\\x1b"):
-        Game(tmp_path)
+        Game(tmp_path).step()
     assert capsys.readouterr().out == "said\\x1b[2J\n"
 
 
 def test_a_progress_bar_is_still_drawn_and_lets_no_others_through(tmp_path):
-    make_project(tmp_path, GAME | {"bots/idle.py": r'import sys; sys.stderr.write("bot\x1b[35m\n")'})
-    (tmp_path / "bots" / "idle.lua").unlink()
+    loud = r'import sys; sys.stderr.write("script\x1b[35m\n")'
+    main = GAME["scripts/main.lua"] + 'game.spawn(nil, {script = "scripts/loud.py"})'
+    make_project(tmp_path, GAME | {"scripts/main.lua": main, "scripts/loud.py": loud})
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "glowtown", "playtest", ".", "-o", "report", "--runs", "1", "--jobs", "1"]
     shown = b""
@@ -59,6 +60,6 @@ def test_a_progress_bar_is_still_drawn_and_lets_no_others_through(tmp_path):
             while chunk := output.read(4096):
                 shown += chunk
     assert b"\x1b[?25l" in shown, "the bar hides the cursor"
-    assert rb"bot\x1b[35m" in shown
+    assert rb"script\x1b[35m" in shown
     assert rb"lost\x1b[2J" in shown
     assert b"\x1b[2J" not in shown

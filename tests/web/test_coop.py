@@ -7,6 +7,8 @@ from urllib.parse import urlencode
 
 import numpy as np
 import pytest
+import trustme
+from archive.servers import HttpServer
 from net.rig import Proxy, city_of, real_server
 from support import ROOT, glowtown_cli, wait_until
 from web.browser import Game
@@ -128,18 +130,12 @@ def test_alone_a_page_opens_no_socket_and_its_form_asks_to_join(game, open_game)
 
 
 def test_a_page_on_https_says_that_it_needs_wss(game, browser, web_root):
-    """The browser's requests are answered from the folder, and it may open no socket."""
-    with contextlib.closing(browser.new_context()) as context:
-        context.add_init_script("window.WebSocket = undefined")
-        site = "https://localhost/"
-
-        def answer(route):
-            route.fulfill(
-                path=web_root / "games/together" / (route.request.url[len(site) :].split("?")[0] or "index.html")
-            )
-
-        context.route("**/*", answer)
-        (page := context.new_page()).goto(f"{site}?join=ws://game.invalid:7777")
+    """A real server answers: Playwright can hang for good if a context closes while it is fulfilling a request."""
+    with (
+        HttpServer(web_root, authority=trustme.CA()) as server,
+        contextlib.closing(browser.new_context(ignore_https_errors=True)) as context,
+    ):
+        context.add_init_script("window.WebSocket = undefined")  # it may open no socket
+        (page := context.new_page()).goto(server.url("games/together/index.html?join=ws://game.invalid:7777"))
         page.wait_for_function("glowtown.error")
         assert "only a wss:// address" in page.inner_text("#message")
-        context.unroute_all(behavior="ignoreErrors")  # so that no request is being answered as it closes

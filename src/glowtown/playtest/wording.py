@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from glowtown.core.terminal import escape_controls
 from glowtown.playtest.report import Values
 
 OUTCOMES = {
@@ -85,8 +86,7 @@ def summary(report: Values, speeds: Mapping[str, float]) -> str:
         lines += cautions(comparison)
     if odd := sum(bool(run["odd"]) for run in report["runs"]):
         lines.append(counted(odd, "odd run") + ", kept in replays/" * any(run["replay"] for run in report["runs"]))
-    # A game's own words must not be able to steer the terminal.
-    return "\n".join("".join(letter if letter.isprintable() else "?" for letter in line) for line in lines)
+    return "\n".join(escape_controls(line).replace("\n", "\\n") for line in lines)  # a game's words forge no line
 
 
 def _first_few(entries: Sequence[str]) -> list[str]:
