@@ -40,7 +40,7 @@ from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 
 
-class Screen:
+class Viewer:
     """A game, drawn with no window."""
 
     def __init__(self, path: Path, quality: str) -> None:
@@ -64,18 +64,18 @@ def staged_view(folder: Path, name: str) -> View:
 
 def play(folder: Path) -> Figures:
     """The same steps as `peer_stage.Stage.measure`. The first frame has the whole city in it."""
-    screen, figures = Screen(TOWN, "low"), {}
+    viewer, figures = Viewer(TOWN, "low"), {}
     for name in VIEWS:
-        screen.frame(view := staged_view(folder, name))
+        viewer.frame(view := staged_view(folder, name))
         figures.setdefault("first frame s", seconds_since_launch())
-        figures.setdefault("triangles", screen.renderer.counts["triangles"])
-        figures[f"{name} ms"] = frame_milliseconds(lambda view=view: screen.frame(view))
+        figures.setdefault("triangles", viewer.renderer.counts["triangles"])
+        figures[f"{name} ms"] = frame_milliseconds(lambda view=view: viewer.frame(view))
     figures["peak MB"] = peak_megabytes()
     from PIL import Image
 
     for name in VIEWS:
-        screen.frame(staged_view(folder, name))
-        Image.fromarray(screen.device.read_pixels(screen.target)).save(folder / f"glowtown-{name}.bmp")
+        viewer.frame(staged_view(folder, name))
+        Image.fromarray(viewer.device.read_pixels(viewer.target)).save(folder / f"glowtown-{name}.bmp")
     return figures
 
 
@@ -101,38 +101,38 @@ def pool(folder: Path, path: str, workers: str) -> Figures:
 
 
 def blasts(folder: Path, path: str) -> Figures:
-    screen = Screen(Path(path), "low")
-    snapshot = screen.play.snapshot()
+    viewer = Viewer(Path(path), "low")
+    snapshot = viewer.play.snapshot()
 
     def set_off(centre: tuple[float, float, float]) -> None:
-        blast(screen.play.city, centre, BLAST_RADIUS, BLAST_DAMAGE)
-        screen.renderer.update(snapshot)
+        blast(viewer.play.city, centre, BLAST_RADIUS, BLAST_DAMAGE)
+        viewer.renderer.update(snapshot)
 
-    times = [milliseconds(lambda at=centre: set_off(at)) for centre in blast_centres(screen.play.city)]
+    times = [milliseconds(lambda at=centre: set_off(at)) for centre in blast_centres(viewer.play.city)]
     return {"blast ms": statistics.median(times), "worst blast ms": max(times)}
 
 
 def busy(folder: Path) -> Figures:
     """`high` as a graphics card gets it, with a horde on the move. The tick, between frames, has a row of its own."""
-    screen = Screen(TOWN, "high")
-    game, (x, _, z) = screen.game, screen.game.player.position
+    viewer = Viewer(TOWN, "high")
+    game, (x, _, z) = viewer.game, viewer.game.player.position
     horde = game.spawn_horde(2500)
     horde.spawn(2500, at=(x, 0, z), spread=70, kind="runner")
     horde.chase(game.player)
     game.step(30)
-    screen.renderer.update(screen.play.snapshot(), wait=True)
+    viewer.renderer.update(viewer.play.snapshot(), wait=True)
     views = {name: staged_view(folder, name) for name in VIEWS} | {"follow": FollowCamera().view((x, 0, z))}
     figures = {}
     stop_rasterising()
-    screen.device.copy_target = lambda source, destination: None  # pixel work too, which the driver won't drop
+    viewer.device.copy_target = lambda source, destination: None  # pixel work too, which the driver won't drop
     for name, view in views.items():
         for _ in range(3):  # drawing straight after a wait finishes the dressing, which threads would go on making
-            screen.renderer.update(snapshot := screen.play.snapshot(), wait=True)
-            screen.renderer.draw(Scene(snapshot, view), screen.target, SIZE)
+            viewer.renderer.update(snapshot := viewer.play.snapshot(), wait=True)
+            viewer.renderer.draw(Scene(snapshot, view), viewer.target, SIZE)
         times = []
         for _ in range(4 * FRAMES):
             game.step()
-            times.append(milliseconds(lambda view=view: screen.frame(view), time.process_time))
+            times.append(milliseconds(lambda view=view: viewer.frame(view), time.process_time))
         figures[f"{name} ms"] = statistics.median(times)
     return figures
 

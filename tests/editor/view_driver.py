@@ -18,10 +18,10 @@ SIZE = 480, 360
 def viewing(folder, objects=(), drawing=None, files=None):
     make_project(folder, {"level.json": {"objects": list(objects)}} | (files or {}), drawing)
     with contextlib.closing(Document.open(folder)) as document, contextlib.closing(Viewport(document)) as view:
-        yield Hand(view)
+        yield ViewDriver(view)
 
 
-class Hand:
+class ViewDriver:
     def __init__(self, view):
         self.view, self.context, self.document, self.settings = view, view.context, view.document, view.settings
         self.ids, self.messages, self.painter = view.document.ids(), [], None

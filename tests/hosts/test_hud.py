@@ -211,8 +211,8 @@ def test_a_shake_moves_the_picture_but_not_the_aim_and_dies_away(play):
 
 def test_a_client_script_sets_the_quality_and_gives_it_back(play):
     game, player = play('client.quality = client.shared("quality", client.quality)')
-    for wish, shown in (("medium", "medium"), ("auto", "low")):
-        game.share("quality", wish)
+    for wanted, shown in (("medium", "medium"), ("auto", "low")):
+        game.share("quality", wanted)
         assert player.run().session.renderer.quality.name == shown
 
 

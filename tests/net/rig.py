@@ -63,7 +63,7 @@ class Table:
     def stranger(self, **changes):
         """A bare connection that has said hello."""
         connection = self.net.connect(self.server.address)
-        content = self.server._host._lobby._rules.content
+        content = self.server._host._lobby._settings.content
         hello = {"version": wire.VERSION, "content": content, "name": "Eve", "code": "", "token": ""} | changes
         connection.send(wire.HELLO + json.dumps(hello).encode())
         self.step()

@@ -32,7 +32,7 @@ CLIENT = """
 """
 
 
-class Hand:
+class FakeUi:
     """A UI back end that shows labels, and gives each prepared answer once; or always, for a branch."""
 
     def __init__(self):
@@ -136,7 +136,7 @@ def test_each_player_has_their_own_input_and_each_press_counts_once(tmp_path, ca
 
 def test_the_menus_example_is_worked_from_each_screen():
     table = Table(ROOT / "examples" / "menus.lua")
-    ada, bob = table.join(ui=Hand()), table.join(ui=Hand())
+    ada, bob = table.join(ui=FakeUi()), table.join(ui=FakeUi())
     assert use(table, bob) == ["Holes", "Start game", "Continue", "Volume", "Quit"]
     use(table, bob, Volume=0.25)
     assert (ada.sound.volume("master"), bob.sound.volume("master")) == (1, 0.25)
@@ -160,7 +160,7 @@ def test_on_ui_is_personal_and_takes_only_answers_that_a_widget_could_give(tmp_p
         end
     """
     table = Table(project(tmp_path, main))
-    ada, bob = table.join("Ada", ui=Hand()), table.join("Bob", ui=Hand())
+    ada, bob = table.join("Ada", ui=FakeUi()), table.join("Bob", ui=FakeUi())
     assert use(table, ada, more=True, pick=1) == ["Ada 640.0", "more", "inside", "pick", "level", "locked", "b1"]
     assert use(table, bob, locked=True, level=99.0) == ["Bob 640.0", "more", "pick", "level", "locked", "b5.0"]
     assert "inside" not in use(table, ada, more=False)
@@ -171,7 +171,7 @@ def test_on_ui_is_personal_and_takes_only_answers_that_a_widget_could_give(tmp_p
     said = runtime.driver.interface.take_answers()
     assert len(said["once"]) == 2
     for wild in ("x", [1], {}, 10**400, 7, -1):
-        table.server._host._visits[1].answers.take(said | {"once": dict.fromkeys(said["once"], wild)})
+        table.server._host._peers[1].answers.take(said | {"once": dict.fromkeys(said["once"], wild)})
         table.step()
     assert use(table, bob)[-1] == "b0.0"
 

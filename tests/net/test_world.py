@@ -115,13 +115,13 @@ def test_each_player_may_have_their_own_camera(tmp_path):
 
 def test_sounds_are_played_once_and_a_late_player_hears_only_loops_and_music(tmp_path):
     def playing(game):
-        director = internals(game).sound.director
-        return director._music and director._music.name, [(cue.name, cue.position) for cue in director._effects]
+        voices = internals(game).sound.voices
+        return voices._music and voices._music.name, [(cue.name, cue.position) for cue in voices._effects]
 
     table, heard = Table(project(tmp_path)), []
     game, early = table.game, table.join()
-    director = internals(early).sound.director
-    director._check = lambda cue: heard.append(cue.name)
+    voices = internals(early).sound.voices
+    voices._check = lambda cue: heard.append(cue.name)
     game.sound.music("theme")
     game.sound.play("click")
     source = game.spawn(None, position=(1, 2, 3))

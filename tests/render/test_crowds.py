@@ -34,7 +34,7 @@ def scattered(count, metres):
     return 15 + (np.random.default_rng(0).random((count, 2)) - 0.5) * metres
 
 
-class Stage:
+class Rig:
     """An empty road."""
 
     def __init__(self, device, jobs, folder, quality="low"):
@@ -67,8 +67,8 @@ class Stage:
 
 
 @pytest.fixture
-def stage(device, jobs, tmp_path):
-    return Stage(device, jobs, tmp_path)
+def rig(device, jobs, tmp_path):
+    return Rig(device, jobs, tmp_path)
 
 
 def extent(shown):
@@ -79,9 +79,9 @@ def extent(shown):
     return left, right, 1 + (SIZE[1] / 2 - rows.min()) * metres
 
 
-def test_a_walker_is_as_tall_as_a_person_and_reaches_the_way_that_it_faces(stage):
+def test_a_walker_is_as_tall_as_a_person_and_reaches_the_way_that_it_faces(rig):
     for way in (1, -1):
-        shown = stage.show(crowd(heading=(way, 0)))
+        shown = rig.show(crowd(heading=(way, 0)))
         assert 1.5 < extent(shown)[2] < 1.95
         shown[SIZE[1] // 2 :] = False
         left, right, _ = extent(shown)
@@ -93,24 +93,24 @@ def test_a_walker_is_as_tall_as_a_person_and_reaches_the_way_that_it_faces(stage
     [{"walked": 0.4}, {"look": 1}, {"look": 2}, {"variety": 77}, {"state": ATTACKING, "state_seconds": 0.6}],
     ids=str,
 )
-def test_stride_look_variety_and_attack_each_change_the_outline(stage, change):
-    usual, changed = stage.show(crowd(heading=EAST)), stage.show(crowd(heading=EAST, **change))
+def test_stride_look_variety_and_attack_each_change_the_outline(rig, change):
+    usual, changed = rig.show(crowd(heading=EAST)), rig.show(crowd(heading=EAST, **change))
     assert (usual != changed).sum() > 0.2 * usual.sum()
 
 
-def test_a_hit_flashes_briefly(stage):
+def test_a_hit_flashes_briefly(rig):
     def brightness(seconds):
-        shown = stage.show(crowd(hurt_seconds=seconds))
-        return stage.pixels[shown].mean()
+        shown = rig.show(crowd(hurt_seconds=seconds))
+        return rig.pixels[shown].mean()
 
     assert brightness(0) - 50 > brightness(0.4) == brightness(99)
 
 
 @pytest.mark.parametrize("model", [None, "bar.glb"])
-def test_the_dying_topple_lie_and_sink_out_of_sight(stage, model):
-    asset = model and stage.asset(model)
+def test_the_dying_topple_lie_and_sink_out_of_sight(rig, model):
+    asset = model and rig.asset(model)
     start, lying, end = (
-        stage.show(crowd(heading=EAST, model=asset, state=DYING, state_seconds=seconds))
+        rig.show(crowd(heading=EAST, model=asset, state=DYING, state_seconds=seconds))
         for seconds in (0, 1.5, DYING_SECONDS)
     )
     left, right, top = extent(lying)
@@ -118,35 +118,35 @@ def test_the_dying_topple_lie_and_sink_out_of_sight(stage, model):
     assert not end.any()
 
 
-def test_eyes_glow_at_night(stage):
-    stage.game.time_of_day = 0
-    brightest = [stage.pixels[shown].max() for way in (1, -1) if (shown := stage.show(crowd(heading=(0, way)))).any()]
+def test_eyes_glow_at_night(rig):
+    rig.game.time_of_day = 0
+    brightest = [rig.pixels[shown].max() for way in (1, -1) if (shown := rig.show(crowd(heading=(0, way)))).any()]
     assert brightest[0] > 220 > 170 > brightest[1]
 
 
-def test_detail_falls_with_distance_and_what_is_out_of_view_costs_nothing(stage):
+def test_detail_falls_with_distance_and_what_is_out_of_view_costs_nothing(rig):
     triangles = []
     for metres in (3, 9, 25, 60):
-        assert stage.show(crowd(variety=2), view=View((15, 1, 15 + metres), (15, 1, 15))).any()
-        triangles.append(stage.added["triangles"])
+        assert rig.show(crowd(variety=2), view=View((15, 1, 15 + metres), (15, 1, 15))).any()
+        triangles.append(rig.added["triangles"])
     assert triangles[0] > 4 * triangles[1] > 16 * triangles[2] and triangles[2] > triangles[3] == 2
-    stage.show(crowd([(15, 30), (40, 15)]))
-    assert not stage.added
+    rig.show(crowd([(15, 30), (40, 15)]))
+    assert not rig.added
 
 
-def test_many_hordes_of_thousands_take_a_few_draws_and_keep_to_the_budget(stage):
+def test_many_hordes_of_thousands_take_a_few_draws_and_keep_to_the_budget(rig):
     hordes = [crowd(part) for part in np.split(scattered(20_000, 20), 10)]
-    assert stage.show(*hordes, view=View((15, 20, 30), (15, 0, 15))).mean() > 0.1
-    assert stage.added["draws"] <= 4
-    assert 0.99 < (stage.added["triangles"] - 2 * 20_000) / QUALITIES["low"].crowd_triangles <= 1
+    assert rig.show(*hordes, view=View((15, 20, 30), (15, 0, 15))).mean() > 0.1
+    assert rig.added["draws"] <= 4
+    assert 0.99 < (rig.added["triangles"] - 2 * 20_000) / QUALITIES["low"].crowd_triangles <= 1
 
 
-def test_detail_that_is_short_goes_to_those_round_the_cameras_subject(stage):
-    horde, middle = crowd(scattered(20_000, 12), model=stage.asset("bar.glb")), np.s_[115:125, 155:165]
-    stage.show(horde, view=View((15, 12, 27), (15, 0, 15)))
-    tinted = stage.pixels[middle]
-    stage.show(horde, view=View((15, 12, 27), (15, 0, 15), subject=(15, 0, 16.5)))
-    assert np.ptp(stage.pixels[middle], axis=2).mean() > np.ptp(tinted, axis=2).mean() + 30
+def test_detail_that_is_short_goes_to_those_round_the_cameras_subject(rig):
+    horde, middle = crowd(scattered(20_000, 12), model=rig.asset("bar.glb")), np.s_[115:125, 155:165]
+    rig.show(horde, view=View((15, 12, 27), (15, 0, 15)))
+    tinted = rig.pixels[middle]
+    rig.show(horde, view=View((15, 12, 27), (15, 0, 15), subject=(15, 0, 16.5)))
+    assert np.ptp(rig.pixels[middle], axis=2).mean() > np.ptp(tinted, axis=2).mean() + 30
 
 
 def test_levels_never_overspend_and_leave_nobody_out():
@@ -160,51 +160,51 @@ def test_levels_never_overspend_and_leave_nobody_out():
 
 
 def test_a_figure_casts_its_shadow_with_a_few_triangles(device, jobs, tmp_path):
-    stage, above = Stage(device, jobs, tmp_path, "medium"), View((15, 4, 15), (15, 0, 15))
-    stage.game.time_of_day = 9
-    stage.show(view=above)
-    empty = stage.pixels
-    stage.show(crowd(), view=above)
-    rows, columns = np.nonzero((stage.pixels < empty - 10).all(axis=2))
+    rig, above = Rig(device, jobs, tmp_path, "medium"), View((15, 4, 15), (15, 0, 15))
+    rig.game.time_of_day = 9
+    rig.show(view=above)
+    empty = rig.pixels
+    rig.show(crowd(), view=above)
+    rows, columns = np.nonzero((rig.pixels < empty - 10).all(axis=2))
     assert (np.hypot(rows - SIZE[1] / 2, columns - SIZE[0] / 2) > 55).sum() > 100
-    assert 427 < stage.added["triangles"] < 440
+    assert 427 < rig.added["triangles"] < 440
 
 
-def test_a_model_is_fitted_turned_and_animated_by_the_distance_walked(stage):
-    bar = stage.asset("bar.glb")
-    assert extent(stage.show(crowd(model=bar, animation="bend", size=0.5)))[2] == pytest.approx(0.9, abs=0.05)
+def test_a_model_is_fitted_turned_and_animated_by_the_distance_walked(rig):
+    bar = rig.asset("bar.glb")
+    assert extent(rig.show(crowd(model=bar, animation="bend", size=0.5)))[2] == pytest.approx(0.9, abs=0.05)
     for way in (1, -1):
-        left, right, _ = extent(stage.show(crowd(heading=(0, way), model=bar, animation="bend", walked=1.5)))
+        left, right, _ = extent(rig.show(crowd(heading=(0, way), model=bar, animation="bend", walked=1.5)))
         assert (left + right) * way > 0.5
 
 
-def test_two_hordes_with_models_keep_their_own_animations(stage):
-    bar = stage.asset("bar.glb")
+def test_two_hordes_with_models_keep_their_own_animations(rig):
+    bar = rig.asset("bar.glb")
     both = [crowd([(x, 15)], model=bar, animation=name, walked=1.5) for x, name in ((14, "lean"), (16, "bend"))]
-    left, right, _ = extent(stage.show(*both))
+    left, right, _ = extent(rig.show(*both))
     assert left < -1.7 and right > 1.7
 
 
-def test_a_wrong_animation_warns_and_another_is_played(stage):
+def test_a_wrong_animation_warns_and_another_is_played(rig):
     with pytest.warns(glowtown.GlowtownWarning, match='Did you mean "bend"'):
-        assert stage.show(crowd(model=stage.asset("bar.glb"), animation="bned")).any()
+        assert rig.show(crowd(model=rig.asset("bar.glb"), animation="bned")).any()
 
 
-def test_a_far_model_becomes_a_speck_of_its_colour(stage, tmp_path):
-    box = stage.asset(save_box(tmp_path, "crate", colour=(1, 0, 1)).name)
-    shown = stage.show(crowd(scattered(50, 10), model=box), view=View((15, 40, 60), (15, 0, 15)))
-    red, green, blue = stage.pixels[shown].mean(axis=0)
-    assert stage.added["triangles"] == 2 * 50 and min(red, blue) > 3 * green
+def test_a_far_model_becomes_a_speck_of_its_colour(rig, tmp_path):
+    box = rig.asset(save_box(tmp_path, "crate", colour=(1, 0, 1)).name)
+    shown = rig.show(crowd(scattered(50, 10), model=box), view=View((15, 40, 60), (15, 0, 15)))
+    red, green, blue = rig.pixels[shown].mean(axis=0)
+    assert rig.added["triangles"] == 2 * 50 and min(red, blue) > 3 * green
 
 
-def test_the_built_in_figure_stands_in_for_a_model_that_has_not_loaded(stage, tmp_path):
+def test_the_built_in_figure_stands_in_for_a_model_that_has_not_loaded(rig, tmp_path):
     (tmp_path / "broken.obj").write_text("")
     with warnings.catch_warnings(action="ignore"):
-        assert np.array_equal(stage.show(crowd(model=stage.asset("broken.obj"))), stage.show(crowd()))
+        assert np.array_equal(rig.show(crowd(model=rig.asset("broken.obj"))), rig.show(crowd()))
 
 
-def test_a_screenshot_waits_for_a_hordes_model(stage, tmp_path):
-    stage.game.spawn_horde(1, at=(15, 0, 15), spread=0).model = save_box(tmp_path, "crate", colour=(1, 0, 1)).name
-    glowtown.screenshot(stage.game, tmp_path / "shot.png", camera=(15, 1, 20, 15, 1, 15), size=SIZE, quality="low")
+def test_a_screenshot_waits_for_a_hordes_model(rig, tmp_path):
+    rig.game.spawn_horde(1, at=(15, 0, 15), spread=0).model = save_box(tmp_path, "crate", colour=(1, 0, 1)).name
+    glowtown.screenshot(rig.game, tmp_path / "shot.png", camera=(15, 1, 20, 15, 1, 15), size=SIZE, quality="low")
     red, green, blue = pixels_of(tmp_path / "shot.png")[SIZE[1] // 2, SIZE[0] // 2]
     assert min(red, blue) > 3 * green

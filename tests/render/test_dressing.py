@@ -24,7 +24,7 @@ SHOP = "@........ " + "..SSSSS.. " * 5 + "......... " + "~~~~~~~~~ " * 2 + "####
 OVER_THE_SHOP = View((13.5, 22, 45), (13.5, 0, 12))
 
 
-class Wardrobe:
+class Models:
     """The painter alone, and the instances that it draws."""
 
     def __init__(self, device, jobs, game, budget=500_000):
@@ -69,7 +69,7 @@ def pixel_at(view, point):
 
 def test_it_goes_with_its_wall_its_floor_and_its_building_and_comes_back(device, jobs):
     game = simulate(SHOP)
-    models, things = Wardrobe(device, jobs, game), things_of(game)
+    models, things = Models(device, jobs, game), things_of(game)
     whole, carried = models.places(OVER_THE_SHOP), as_set(things["position"][things["floor"] >= 0])
     sign = things[things["kind"] == Kind.SIGN]
     assert len(carried) > 2
@@ -86,7 +86,7 @@ def test_it_goes_with_its_wall_its_floor_and_its_building_and_comes_back(device,
 
 def test_a_roofs_fittings_ride_down_with_it(device, jobs):
     game = simulate(SHOP)
-    models, things, count = Wardrobe(device, jobs, game), things_of(game), len(game.city.floors)
+    models, things, count = Models(device, jobs, game), things_of(game), len(game.city.floors)
     set_floors(game.city, np.arange(count), FloorState.FALLING)
     fall, rest = Fall(0, count, (13.5, 0, 10.5), 3.0 * count, 0, 2, (0, 0)), models.places(OVER_THE_SHOP)
     on_the_roof = things["position"][(things["floor"] >= 0) & (things["wall"] < 0)]
@@ -99,7 +99,7 @@ def test_a_roofs_fittings_ride_down_with_it(device, jobs):
 
 def test_a_walking_camera_seldom_chooses_again_and_never_misses_anything(device, jobs):
     game = simulate(TOWN)
-    models, things = Wardrobe(device, jobs, game), things_of(game)
+    models, things = Models(device, jobs, game), things_of(game)
     points, lists = np.column_stack([things["position"], np.ones(len(things))]), []
     for step in range(100):
         view = FollowCamera().view((340 + step * 0.2, 0, 380))
@@ -113,7 +113,7 @@ def test_a_walking_camera_seldom_chooses_again_and_never_misses_anything(device,
 
 def test_detail_falls_with_distance_and_keeps_to_the_budget(device, jobs):
     game = simulate(TOWN)
-    free, tight = Wardrobe(device, jobs, game), Wardrobe(device, jobs, game, budget=4000)
+    free, tight = Models(device, jobs, game), Models(device, jobs, game, budget=4000)
     views = FollowCamera().view((380, 0, 380)), overview(game.city, (1280, 720))
     near, far = (triangles(draws) / sum(d.instance_count for d in draws) for draws in map(free.draws, views))
     assert near > 30
@@ -123,7 +123,7 @@ def test_detail_falls_with_distance_and_keeps_to_the_budget(device, jobs):
 
 def test_a_huge_map_is_dressed_only_near_the_camera_and_no_frame_waits_for_it(device):
     runner = SlicedRunner()
-    models = Wardrobe(device, runner, simulate(np.full((1024, 1024), 3, np.uint8)))
+    models = Models(device, runner, simulate(np.full((1024, 1024), 3, np.uint8)))
     view = FollowCamera().view((1500, 0, 1500))
     assert models.draws(view, wait=False) == []
     for _ in range(4):
@@ -138,7 +138,7 @@ def test_a_huge_map_is_dressed_only_near_the_camera_and_no_frame_waits_for_it(de
 
 def test_low_has_none_by_day_and_only_lamps_at_night(device, jobs):
     game = simulate(VILLAGE)
-    models, things = Wardrobe(device, jobs, game, QUALITIES["low"].dressing_triangles), things_of(game)
+    models, things = Models(device, jobs, game, QUALITIES["low"].dressing_triangles), things_of(game)
     view = FollowCamera().view((96, 0, 96))
     assert models.draws(view) == []
     assert len(models.painter.chunks) == 0

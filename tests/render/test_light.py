@@ -5,8 +5,8 @@ import pytest
 from support import VILLAGE, make_project, pixels_of
 
 import glowtown
+from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.game import internals
-from glowtown.hosts.pace import Pace
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.view import View
 from glowtown.render.shadows import sun_view
@@ -143,8 +143,8 @@ def test_fog_hides_what_is_far_more_than_what_is_near():
 
 def test_a_slow_machine_is_noticed_but_a_stall_or_a_heavy_game_is_not():
     def verdict(frames):
-        pace = Pace()
-        return any(pace.is_too_slow(*frame) for frame in frames)
+        monitor = FrameRateMonitor()
+        return any(monitor.is_too_slow(*frame) for frame in frames)
 
     assert verdict([(0.06, 0.002)] * 60)
     assert not verdict([(1 / 30, 0.002)] * 300)

@@ -21,7 +21,7 @@ VIEW = View((15, 1, 19), (15, 1, 15))
 SPOT = 15, 0, 15
 
 
-class Stage:
+class Rig:
     """An empty road, seen from four metres south of SPOT."""
 
     def __init__(self, device, jobs, folder):
@@ -50,12 +50,12 @@ class Stage:
 
 
 @pytest.fixture
-def stage(device, jobs, tmp_path):
+def rig(device, jobs, tmp_path):
     save_map(tmp_path, "@#########" + " ##########" * 9)
     (tmp_path / "legend.toml").write_text("[buildings]")
     (tmp_path / "bar.glb").write_bytes(bending_bar())
     with warnings.catch_warnings(action="ignore"):
-        return Stage(device, jobs, tmp_path)
+        return Rig(device, jobs, tmp_path)
 
 
 def card(folder, material, *nodes, images=(), animations=()):
@@ -68,145 +68,137 @@ def card(folder, material, *nodes, images=(), animations=()):
     return "card.glb"
 
 
-def test_a_model_is_drawn_upright_with_its_texture_where_it_is_put(stage):
-    bar = stage.game.spawn("bar.glb", position=SPOT)
-    assert [stage.frame().hue(0, y) for y in (0.5, 1.5, 2.3)] == ["blue", "red", None]
+def test_a_model_is_drawn_upright_with_its_texture_where_it_is_put(rig):
+    bar = rig.game.spawn("bar.glb", position=SPOT)
+    assert [rig.frame().hue(0, y) for y in (0.5, 1.5, 2.3)] == ["blue", "red", None]
     bar.position, bar.rotation, bar.scale = (15, 1, 15), glowtown.Quat.from_to((0, 1, 0), (1, 0, 0)), 0.5
-    assert [stage.frame().hue(x, 1) for x in (-0.3, 0.25, 0.75, 1.3)] == [None, "blue", "red", None]
+    assert [rig.frame().hue(x, 1) for x in (-0.3, 0.25, 0.75, 1.3)] == [None, "blue", "red", None]
 
 
-def test_a_normal_map_turns_a_surface_toward_the_light_or_from_it(stage, tmp_path):
+def test_a_normal_map_turns_a_surface_toward_the_light_or_from_it(rig, tmp_path):
     right, left, up, down = (225, 128, 210), (30, 128, 210), (128, 225, 210), (128, 30, 210)
     bumps = np.array([[(*normal, 255) for normal in row] for row in ((right, left), (up, down))], np.uint8)
-    stage.game.spawn(
+    rig.game.spawn(
         card(tmp_path, Material(normal_image=0, nearest=True), images=(Image("bumps", bumps),)), position=SPOT
     )
-    stage.game.time_of_day = 8  # the sun is to the right, and above
-    right, left, up, down = (stage.frame().at(x, y).sum() for y in (1.5, 0.5) for x in (-1.5, -0.5))
+    rig.game.time_of_day = 8  # the sun is to the right, and above
+    right, left, up, down = (rig.frame().at(x, y).sum() for y in (1.5, 0.5) for x in (-1.5, -0.5))
     assert (right > left + 90, up > down + 90) == (True, True)
 
 
-def test_an_emissive_map_shines_in_the_dark_in_its_own_colours(stage, tmp_path):
+def test_an_emissive_map_shines_in_the_dark_in_its_own_colours(rig, tmp_path):
     glow = np.array([[(255, 255, 0, 255), (0, 0, 0, 255)]], np.uint8)
     material = Material(colour=(0.1, 0.1, 0.1, 1), emissive=(0, 1, 1), emissive_image=0, nearest=True)
-    stage.game.spawn(card(tmp_path, material, images=(Image("glow", glow),)), position=SPOT)
-    stage.game.time_of_day = 0
-    assert (stage.frame().hue(-1.5, 1), stage.at(-1.5, 1)[1] > 220, stage.at(-0.5, 1).max() < 50) == (
-        "green",
-        True,
-        True,
-    )
+    rig.game.spawn(card(tmp_path, material, images=(Image("glow", glow),)), position=SPOT)
+    rig.game.time_of_day = 0
+    assert (rig.frame().hue(-1.5, 1), rig.at(-1.5, 1)[1] > 220, rig.at(-0.5, 1).max() < 50) == ("green", True, True)
 
 
-def test_an_entity_s_colour_tints_its_glow(stage, tmp_path):
+def test_an_entity_s_colour_tints_its_glow(rig, tmp_path):
     material = Material(colour=(0, 0, 0, 1), emissive=(1, 1, 1))
-    stage.game.spawn(card(tmp_path, material), position=SPOT, colour="#ff0000")
-    stage.game.time_of_day = 0
-    assert (stage.frame().hue(-1.5, 1), stage.at(-1.5, 1)[0] > 220) == ("red", True)
+    rig.game.spawn(card(tmp_path, material), position=SPOT, colour="#ff0000")
+    rig.game.time_of_day = 0
+    assert (rig.frame().hue(-1.5, 1), rig.at(-1.5, 1)[0] > 220) == ("red", True)
 
 
-def test_an_animation_is_skinned_and_loops_or_holds_its_end(stage):
-    bar = stage.game.spawn("bar.glb", position=SPOT)
+def test_an_animation_is_skinned_and_loops_or_holds_its_end(rig):
+    bar = rig.game.spawn("bar.glb", position=SPOT)
     bar.play("bend", loop=False, fade=0)
-    stage.game.step(45)
-    assert [stage.frame().hue(*point) for point in ((0, 0.4), (0.8, 1), (0, 1.8))] == ["blue", "red", None]
+    rig.game.step(45)
+    assert [rig.frame().hue(*point) for point in ((0, 0.4), (0.8, 1), (0, 1.8))] == ["blue", "red", None]
     bar.play("slide", fade=0)
-    stage.game.step(30)
+    rig.game.step(30)
     bar.play("slide")
-    stage.game.step(15)
-    assert [stage.frame().hue(x, 0.5) for x in (0, 1, 2)] == [None, "blue", None]
+    rig.game.step(15)
+    assert [rig.frame().hue(x, 0.5) for x in (0, 1, 2)] == [None, "blue", None]
 
 
-def test_a_cross_fade_passes_through_the_poses_between(stage):
-    bar = stage.game.spawn("bar.glb", position=SPOT)
+def test_a_cross_fade_passes_through_the_poses_between(rig):
+    bar = rig.game.spawn("bar.glb", position=SPOT)
     bar.play("bend", loop=False, fade=0)
-    stage.game.step(30)
+    rig.game.step(30)
     bar.play("lean", loop=False, fade=2)
     tips = []
     for _ in range(3):
-        tips.append([stage.frame().hue(*tip) for tip in ((0.8, 1), (0, 1.8), (-0.8, 1))].index("red"))
-        stage.game.step(30)
+        tips.append([rig.frame().hue(*tip) for tip in ((0.8, 1), (0, 1.8), (-0.8, 1))].index("red"))
+        rig.game.step(30)
     assert tips == [0, 1, 2]
 
 
-def test_a_wrong_animation_name_is_an_error_if_known_and_a_warning_later_if_not(stage):
-    bar = stage.game.spawn("bar.glb", position=SPOT)
+def test_a_wrong_animation_name_is_an_error_if_known_and_a_warning_later_if_not(rig):
+    bar = rig.game.spawn("bar.glb", position=SPOT)
     bar.play("bned")
     with pytest.warns(glowtown.GlowtownWarning, match='Did you mean "bend"'):
-        stage.frame()
+        rig.frame()
     with pytest.raises(ValueError, match='Did you mean "lean"'):
         bar.play("laen")
 
 
-def test_many_animated_entities_take_one_draw_and_each_has_its_own_pose(stage):
-    empty = stage.renderer.counts["draws"]
+def test_many_animated_entities_take_one_draw_and_each_has_its_own_pose(rig):
+    empty = rig.renderer.counts["draws"]
     for x in range(-1, 400):
-        stage.game.spawn("bar.glb", position=(15 + 2 * x, 0, 15 - 3 * max(x - 1, 0))).play(
+        rig.game.spawn("bar.glb", position=(15 + 2 * x, 0, 15 - 3 * max(x - 1, 0))).play(
             "bend" if x else "lean", loop=False
         )
-    stage.game.step(30)
-    assert [stage.frame().hue(x, 1) for x in (-1.3, -0.6, 0.7, 2.8)] == ["red", "red", None, "red"]
-    assert stage.renderer.counts["draws"] == empty + 1
+    rig.game.step(30)
+    assert [rig.frame().hue(x, 1) for x in (-1.3, -0.6, 0.7, 2.8)] == ["red", "red", None, "red"]
+    assert rig.renderer.counts["draws"] == empty + 1
 
 
 @pytest.mark.parametrize("animated", [False, True])
-def test_a_mirrored_node_is_not_inside_out(stage, tmp_path, animated):
+def test_a_mirrored_node_is_not_inside_out(rig, tmp_path, animated):
     still = Animation("still", (Channel(0, "translation", np.float32([0]), np.float32([(0, 0, 0)])),))
     nodes = Node(parts=(0,)), Node(parts=(0,), scale=(-1, 1, 1))
-    stage.game.spawn(
-        card(tmp_path, Material(colour=(0, 1, 0, 1)), *nodes, animations=(still,) * animated), position=SPOT
-    )
-    assert stage.frame().hue(-1, 1) == "green"
-    assert stage.at(1, 1) == pytest.approx(stage.at(-1, 1), abs=2)
+    rig.game.spawn(card(tmp_path, Material(colour=(0, 1, 0, 1)), *nodes, animations=(still,) * animated), position=SPOT)
+    assert rig.frame().hue(-1, 1) == "green"
+    assert rig.at(1, 1) == pytest.approx(rig.at(-1, 1), abs=2)
 
 
 @pytest.mark.parametrize("double_sided", [False, True])
-def test_only_a_double_sided_material_shows_its_back(stage, tmp_path, double_sided):
+def test_only_a_double_sided_material_shows_its_back(rig, tmp_path, double_sided):
     material = Material(colour=(0, 1, 0, 1), double_sided=double_sided)
-    stage.game.spawn(card(tmp_path, material), position=SPOT, rotation=(0, 1, 0, 0))
-    assert (stage.frame().hue(1, 1) == "green") == double_sided
+    rig.game.spawn(card(tmp_path, material), position=SPOT, rotation=(0, 1, 0, 0))
+    assert (rig.frame().hue(1, 1) == "green") == double_sided
 
 
 @pytest.mark.parametrize(("alpha", "shares"), [("opaque", [1, 1]), ("mask", [0, 1]), ("blend", [0.25, 0.75])])
-def test_alpha_is_ignored_cut_out_or_blended(stage, tmp_path, alpha, shares):
-    behind = [stage.at(x, 1.7)[2] for x in (-1.5, -0.5)]
+def test_alpha_is_ignored_cut_out_or_blended(rig, tmp_path, alpha, shares):
+    behind = [rig.at(x, 1.7)[2] for x in (-1.5, -0.5)]
     image = Image("", np.uint8([[(255, 0, 0, 64), (255, 0, 0, 191)]]))
-    stage.game.spawn(card(tmp_path, Material(image=0, nearest=True, alpha=alpha), images=(image,)), position=SPOT)
-    assert [
-        1 - stage.frame().at(x, 1.7)[2] / sky for x, sky in zip((-1.5, -0.5), behind, strict=True)
-    ] == pytest.approx(shares, abs=0.03)
+    rig.game.spawn(card(tmp_path, Material(image=0, nearest=True, alpha=alpha), images=(image,)), position=SPOT)
+    assert [1 - rig.frame().at(x, 1.7)[2] / sky for x, sky in zip((-1.5, -0.5), behind, strict=True)] == pytest.approx(
+        shares, abs=0.03
+    )
 
 
-def test_a_missing_texture_shows_a_stand_in_until_it_is_supplied(stage, tmp_path):
+def test_a_missing_texture_shows_a_stand_in_until_it_is_supplied(rig, tmp_path):
     (tmp_path / "sign.obj").write_text(
         "mtllib sign.mtl\nusemtl a\nv -2 0 0\nv 2 0 0\nv 0 3 0\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3"
     )
     (tmp_path / "sign.mtl").write_text("newmtl a\nmap_Kd paint.png")
-    stage.game.spawn("sign.obj", position=SPOT)
+    rig.game.spawn("sign.obj", position=SPOT)
     with pytest.warns(glowtown.GlowtownWarning, match="paint.png"):
-        red, green, blue = np.moveaxis(stage.frame().pixels, -1, 0)
+        red, green, blue = np.moveaxis(rig.frame().pixels, -1, 0)
     assert ((red > 200) & (green < 60) & (blue > 150)).mean() > 0.05
     (tmp_path / "paint.png").write_bytes(encode(np.full((4, 4, 3), (0, 255, 0), np.uint8)))
-    wait_until(lambda: stage.game.step() or stage.frame(wait=False).hue(0, 1) == "green", "the texture is noticed")
+    wait_until(lambda: rig.game.step() or rig.frame(wait=False).hue(0, 1) == "green", "the texture is noticed")
 
 
-def test_a_box_stands_in_while_a_large_model_is_sent_over_many_frames_and_it_is_freed_after(stage, tmp_path):
+def test_a_box_stands_in_while_a_large_model_is_sent_over_many_frames_and_it_is_freed_after(rig, tmp_path):
     (tmp_path / "hills.obj").write_text(grid_obj(330))
-    empty, store = stage.renderer.counts["triangles"], stage.renderer.models
-    hills, sent = stage.game.spawn(stage.game.load_model("hills.obj").wait(), position=SPOT), [0]
-    while stage.frame(wait=False).renderer.counts["triangles"] == empty + 12:
+    empty, store = rig.renderer.counts["triangles"], rig.renderer.models
+    hills, sent = rig.game.spawn(rig.game.load_model("hills.obj").wait(), position=SPOT), [0]
+    while rig.frame(wait=False).renderer.counts["triangles"] == empty + 12:
         sent.append(store.bytes_sent)
-    assert stage.renderer.counts["triangles"] == empty + 2 * 330 * 330
+    assert rig.renderer.counts["triangles"] == empty + 2 * 330 * 330
     assert np.diff(sent).max() < 2 * BYTES_PER_FRAME < store.bytes_sent
     hills.destroy()
-    wait_until(lambda: not len(stage.frame().renderer.models), "the GPU's copy is freed")
+    wait_until(lambda: not len(rig.frame().renderer.models), "the GPU's copy is freed")
 
 
-def test_the_old_model_stays_on_show_until_its_reload_replaces_it(stage, tmp_path):
-    stage.game.spawn(save_box(tmp_path, "crate").name, position=SPOT)
-    seen = {stage.frame().hue(0, 1, 1)}
+def test_the_old_model_stays_on_show_until_its_reload_replaces_it(rig, tmp_path):
+    rig.game.spawn(save_box(tmp_path, "crate").name, position=SPOT)
+    seen = {rig.frame().hue(0, 1, 1)}
     save_box(tmp_path, "crate", colour=(0, 0, 0.9))
-    wait_until(
-        lambda: stage.game.step() or seen.add(stage.frame(wait=False).hue(0, 1, 1)) or len(seen) > 1, "it changes"
-    )
+    wait_until(lambda: rig.game.step() or seen.add(rig.frame(wait=False).hue(0, 1, 1)) or len(seen) > 1, "it changes")
     assert seen == {"red", "blue"}

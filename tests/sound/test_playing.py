@@ -11,8 +11,8 @@ from glowtown import Game, archive
 from glowtown.api.sound import Sound
 from glowtown.core.jobs import SlicedRunner
 from glowtown.runtime.sound import SoundSystem
-from glowtown.sound.director import Cue, Director
 from glowtown.sound.library import KEPT_SECONDS, Platform
+from glowtown.sound.voices import Cue, VoiceManager
 
 HERE = (0, 0, 0), (1, 0, 0)
 PRELUDE = """
@@ -34,18 +34,18 @@ def run_python(code, folder):
 
 
 class Page:
-    """A director whose clock and downloads the test controls."""
+    """A voice manager whose clock and downloads the test controls."""
 
     def __init__(self, folder):
         self.now, self.streaming, self.warnings, self.backend = 0.0, True, [], Offline()
         platform = Platform(
             Offline, SlicedRunner, lambda files, name: self.streaming and not files.local_path(name), lambda: self.now
         )
-        self.director = Director(self.backend, mount(folder), platform, {}, self.warnings.append)
+        self.voices = VoiceManager(self.backend, mount(folder), platform, {}, self.warnings.append)
 
     def frames(self, count=8):
         for _ in range(count):
-            self.director.update(*HERE)
+            self.voices.update(*HERE)
         return len(self.backend.sounding())
 
 
@@ -69,7 +69,7 @@ def test_a_sound_follows_its_entity_and_only_a_loop_ends_with_it(sounds):
 def test_a_file_that_is_still_arriving_starts_its_loop_but_not_its_stale_effects(tmp_path):
     page = Page(tmp_path)
     for name, loop in ("late.wav", True), ("late.wav", False), ("never.wav", True):
-        page.director.play(Cue(name, 1, "effects", loop=loop))
+        page.voices.play(Cue(name, 1, "effects", loop=loop))
     assert (page.frames(), page.warnings) == (0, [])
     (tmp_path / "late.wav").write_bytes(wav(sine(400)))
     page.now = 5
@@ -85,9 +85,9 @@ def test_a_sound_is_decoded_once_until_newer_ones_push_it_out(tmp_path):
     for name in "abc":
         (tmp_path / f"{name}.wav").write_bytes(wav(sine(400, KEPT_SECONDS * 0.4, 3000), 3000))
     for name in "abacab":
-        page.director.play(Cue(f"{name}.wav", 1, "effects"))
+        page.voices.play(Cue(f"{name}.wav", 1, "effects"))
         assert page.frames(40) == 1
-        page.director.stop_effects()
+        page.voices.stop_effects()
         loads.append(page.backend.loads)
     assert loads == [1, 2, 2, 3, 3, 4]
 
@@ -148,7 +148,7 @@ left_out.set_volume("music", 0.5)
 assert (left_out.play("absent.wav", pitch=2).pitch, left_out.volume("music"), left_out.volume("new")) == (2, 0.5, 1)
 left_out._system.switch_on()
 frame(left_out)
-assert "glowtown.sound.director" not in sys.modules
+assert "glowtown.sound.voices" not in sys.modules
 
 sound = Sound(SoundSystem(True, files, print))
 sound.play("tone.ogg")

@@ -316,8 +316,8 @@ class Entity(Handle):
     def walk(self, velocity: Point) -> None:
         """Make a character walk, in metres a second, until it is told otherwise."""
         character = self._character("walk")
-        if (wish := capped(checks.point(velocity, "velocity"))) != character.walk:
-            character.walk, character.rests_since = wish, None
+        if (walk := capped(checks.point(velocity, "velocity"))) != character.walk:
+            character.walk, character.rests_since = walk, None
 
     def jump(self, speed: float = 5) -> bool:
         """Launch a character upward, if it is on the ground. Returns whether it was."""

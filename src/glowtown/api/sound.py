@@ -10,7 +10,7 @@ from glowtown.level.components import DEFAULT_REACH, LOUDEST, REACH_LIMITS
 from glowtown.runtime.sound import SoundSystem
 
 if TYPE_CHECKING:
-    from glowtown.sound.director import Cue
+    from glowtown.sound.voices import Cue
 
 _PITCH_LIMITS = 0.125, 8.0
 _LONGEST_FADE_SECONDS = 600
@@ -51,8 +51,8 @@ class Voice:
     def stop(self, *, fade: float = 0.0) -> None:
         """End the sound, fading out for `fade` seconds."""
         fade = _fade(fade)
-        if self._cue and self._system.director:
-            self._system.director.stop(self._cue, fade)
+        if self._cue and self._system.voices:
+            self._system.voices.stop(self._cue, fade)
 
 
 class Sound:
@@ -90,8 +90,8 @@ class Sound:
     def music(self, sound: str | None, *, volume: float = 1.0, fade: float = 1.0) -> None:
         """Loop a piece of music, or none, cross-fading for `fade` seconds. The piece that is playing carries on."""
         sound, volume, fade = None if sound is None else _name(sound, "sound"), _volume(volume), _fade(fade)
-        if self._system.director:
-            self._system.director.set_music(sound, volume, fade)
+        if self._system.voices:
+            self._system.voices.set_music(sound, volume, fade)
 
     def set_volume(self, group: str, volume: float) -> None:
         """Set how loud a group is: "effects", "music", one that you name, or "master", which scales them all."""

@@ -61,7 +61,7 @@ class Overlay:
         return self._last_read_from[path]
 
 
-class Grafted:
+class FolderOverlay:
     """Another mount's files, as if they lay in one folder of this one.
 
     It goes in an `Overlay`, above the base. It lists nothing, so its files are never packed.

@@ -14,7 +14,7 @@ from glowtown.core.arrays import Vec3
 _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
 
 
-class Traced(NamedTuple):
+class CityHit(NamedTuple):
     distance: float
     normal: Vec3
     wall: int
@@ -30,7 +30,7 @@ def cast_ray(
 
 def trace_ray(
     city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
-) -> Traced | None:
+) -> CityHit | None:
     """Along a unit `direction`, the first thing within `reach`. It passes holes and doorways.
 
     Of the buildings in `cut`, only the ground floor's walls count.
@@ -50,9 +50,9 @@ def trace_ray(
     def is_cut(floor: int) -> bool:
         return floor >= 0 and city.floors.building.item(floor) in cut
 
-    def hit(wall: int) -> Traced:
+    def hit(wall: int) -> CityHit:
         x, y, z = (-math.copysign(1.0, direction[axis]) * (each == axis) + 0.0 for each in range(3))
-        return Traced(distance, (x, y, z), wall)
+        return CityHit(distance, (x, y, z), wall)
 
     boundaries = [next_boundary(axis) for axis in range(3)]
     floor = floor_here()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from glowtown.api.ui import Ui
 from glowtown.archive import Mount, Overlay, Settings, cache_folder, locate
-from glowtown.archive.overlay import Grafted
+from glowtown.archive.overlay import FolderOverlay
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case, atomic_file
 from glowtown.core.watching import FileWatcher
@@ -183,7 +183,7 @@ class _PanelScripts:
     def __init__(self, folder: Path, files: Mount, ui: UiFrames, editor: object, log: Log) -> None:
         self._folder, self._ui, self._log = folder, ui, log
         self._scripts = Scripts(
-            Overlay([files, Grafted(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
+            Overlay([files, FolderOverlay(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
             {"ui": Ui(ui), "editor": editor},
             seed=0,
             trust_python=lambda path: False,

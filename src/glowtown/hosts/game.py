@@ -84,13 +84,13 @@ def join_server(runtime: Runtime, address: str, name: str, code: str, keeper: "T
     """Before the game begins. It dials in the first tick."""
     runtime.backends.make_transport()  # if the module is left out, say so before importing it
     from glowtown.drivers.coop.link import Link
-    from glowtown.net.connection import Ticket
+    from glowtown.net.connection import JoinRequest
 
     if keeper is None:
         from glowtown.drivers.coop.seat_token import SeatToken
 
         keeper = SeatToken(address, name)
-    runtime.driver = Link(runtime, Ticket(address, name, code), keeper)
+    runtime.driver = Link(runtime, JoinRequest(address, name, code), keeper)
 
 
 def link_of(runtime: Runtime) -> "Link | None":

@@ -63,11 +63,11 @@ class Server:
             )
         transport, content = runtime.backends.make_transport(), content_hash(runtime.source, runtime.opened.level)
         from glowtown.drivers.coop.host import Host
-        from glowtown.net.lobby import Rules
+        from glowtown.net.lobby import LobbySettings
 
         listener = transport.listen(host, port, *(os.fspath(file) if file else None for file in (certificate, key)))
         self._address, self._runtime = listener.address, runtime
-        self._host = Host(runtime, listener, Rules(runtime.settings.title, content, code, max_players), _log)
+        self._host = Host(runtime, listener, LobbySettings(runtime.settings.title, content, code, max_players), _log)
         try:
             announce(self._address)
             self._game = start_game(runtime)

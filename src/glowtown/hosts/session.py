@@ -13,7 +13,7 @@ from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event
-from glowtown.hosts.pace import Pace
+from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
@@ -57,7 +57,7 @@ class Session:
         self.profiler, self._show_hints = Profiler(game.stopwatch), not game.driver.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
-        self._pace = Pace()
+        self._frame_rate = FrameRateMonitor()
         self._heard: set[Shot | Fall] = set()
         self._watched = simulation.snapshot().watched
         self.is_held = False
@@ -119,8 +119,8 @@ class Session:
             self._game.stopwatch.turn_to("Input")
             self._unspent_seconds -= TICK_SECONDS
             feet = vec3(self._simulation.world.players.position[self._simulation.world.viewer])
-            wish = self._simulation.world.camera
-            watched = self._watched if wish.subject or wish.player is not None else None
+            camera = self._simulation.world.camera
+            watched = self._watched if camera.subject or camera.player is not None else None
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
             self._follow_level()
 
@@ -153,15 +153,15 @@ class Session:
 
     def _wanted_quality(self) -> str:
         """Whoever made a recording chose for another machine."""
-        wish = self._game.client_script.quality
-        return self._usual_quality if wish == "auto" or self._game.driver.is_replay else wish
+        wanted = self._game.client_script.quality
+        return self._usual_quality if wanted == "auto" or self._game.driver.is_replay else wanted
 
     def _adapt_quality(self, seconds: float, tick_seconds: float) -> None:
         is_open = self._options.quality is None and (
             self._game.client_script.quality == "auto" or self._game.driver.is_replay
         )
         may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.renderer.ready
-        if may_drop and self._pace.is_too_slow(seconds, tick_seconds):
+        if may_drop and self._frame_rate.is_too_slow(seconds, tick_seconds):
             self._usual_quality = _NEXT_LOWER[self._usual_quality]
         if self._quality != self._wanted_quality():
             self._quality = self._wanted_quality()

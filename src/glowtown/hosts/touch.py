@@ -23,7 +23,7 @@ class _Finger:
     dragging: bool = False
 
 
-class Fingers:
+class TouchControls:
     def __init__(self) -> None:
         self.aims = False
         """Whether a finger away from the stick fires for as long as it is down, as suits a camera that can't turn."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from glowtown.core.buttons import KEYS, MOUSE_BUTTONS
 from glowtown.hosts.events import Button, Clipboard, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Typed, Wheel
-from glowtown.hosts.touch import Fingers
+from glowtown.hosts.touch import TouchControls
 from glowtown.ui.backend import UiOutput
 
 _MODIFIERS = frozenset(name for name in KEYS if name.startswith(("Shift", "Control", "Alt", "Meta")))
@@ -30,7 +30,7 @@ class UiRouter:
         self._held: set[str] = set()
         """The buttons whose presses the interface was given."""
         self._pointer = (-1.0, -1.0)
-        self.fingers = Fingers()
+        self.touch_controls = TouchControls()
         self._on_buttons: dict[int, str] = {}
         """The action that each finger on a touch button holds."""
         self._finger: int | None = None
@@ -119,7 +119,7 @@ class UiRouter:
         elif touch.finger != self._finger:
             if touch.phase == "start" and self._finger is None and self.shown.keys == "text":
                 self._queue += [("finger", x, y), press, release]
-            yield from self.fingers.interpret(touch.finger, touch.phase, touch.at, touch.screen)
+            yield from self.touch_controls.interpret(touch.finger, touch.phase, touch.at, touch.screen)
         elif touch.phase == "move":
             self._queue.append(("finger", x, y))
         else:

@@ -37,7 +37,7 @@ class UiOverlay:
     def take(self, events: Iterable[Event], fingers_aim: bool = False) -> list[Event]:
         """Returns what the game should still see. Every event comes through here, even with the UI left out."""
         left: list[Event] = []
-        self._router.fingers.aims = fingers_aim
+        self._router.touch_controls.aims = fingers_aim
         for event in self._router.route(events):
             if isinstance(event, DisplayScale):
                 self._display_scale = event.factor

@@ -42,8 +42,8 @@ def game_in_page() -> Game:
     """The published game: alone and recorded, or on the server that the page's address names."""
     runtime = load(request := Request("/game"))
     runtime.source.take_warnings()  # publishing gave them
-    if wish := glowtown_page.join:
-        join_server(runtime, wish.address, wish.name, wish.code, wish)
+    if request := glowtown_page.join:
+        join_server(runtime, request.address, request.name, request.code, request)
     else:
         kept = bytearray()
         recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)

@@ -6,26 +6,26 @@ from typing import Any
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Written(str):
+class JsonText(str):
     """What `json_text` has already made of a value."""
 
     __slots__ = ()
 
 
-def json_text(value: Any) -> Written:
-    if isinstance(value, Written):
+def json_text(value: Any) -> JsonText:
+    if isinstance(value, JsonText):
         return value
     if isinstance(value, dict) and value:
         return _block("{", [f"{_encode(str(key))}: {json_text(item)}" for key, item in value.items()], "}")
-    if isinstance(value, list | tuple) and any(isinstance(item, dict | list | tuple | Written) for item in value):
+    if isinstance(value, list | tuple) and any(isinstance(item, dict | list | tuple | JsonText) for item in value):
         return _block("[", [*map(json_text, value)], "]")
-    return Written(_encode(value))
+    return JsonText(_encode(value))
 
 
 def json_bytes(value: Any) -> bytes:
     return f"{json_text(value)}\n".encode(errors="backslashreplace")
 
 
-def _block(opening: str, lines: list[str], closing: str) -> Written:
+def _block(opening: str, lines: list[str], closing: str) -> JsonText:
     inside = ",\n".join(lines).replace("\n", "\n  ")
-    return Written(f"{opening}\n  {inside}\n{closing}")
+    return JsonText(f"{opening}\n  {inside}\n{closing}")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from glowtown.core.fields import setting, settings_of, to_table, words_setting
 from glowtown.level.image import MAX_SIDE
-from glowtown.level.json_text import Written, json_bytes
+from glowtown.level.json_text import JsonText, json_bytes
 from glowtown.level.level import Pin, pin_values, read_pins
 from glowtown.level.objects import (
     ModelSettings,
@@ -128,7 +128,7 @@ def write_game_settings(settings: GameSettings) -> bytes:
     return tomlkit.dumps(document).encode(errors="replace")
 
 
-def write_level_settings(settings: LevelSettings, objects: Sequence[Written] | None = None) -> bytes:
+def write_level_settings(settings: LevelSettings, objects: Sequence[JsonText] | None = None) -> bytes:
     """`objects` that are already text take the place of its own."""
     values = {"version": LEVEL_FORMAT.version} | {name: getattr(settings, name) for name in settings_of(settings)}
     ponds = [{"position": pond.position} | to_table(pond) for pond in settings.ponds]

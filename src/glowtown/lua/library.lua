@@ -55,11 +55,11 @@ function shared.print(...)
   wire.decode(host("print", wire.valid(line)))
 end
 
--- SplitMix64. Each script has its own stream, so that no script disturbs another's luck.
+-- SplitMix64. Each script has its own stream, so that no script disturbs another's numbers.
 local function random(low, high)
   local script = guard.script()
-  local bits = script.luck + 0x9E3779B97F4A7C15
-  script.luck = bits
+  local bits = script.random_state + 0x9E3779B97F4A7C15
+  script.random_state = bits
   bits = (bits ~ (bits >> 30)) * 0xBF58476D1CE4E5B9
   bits = (bits ~ (bits >> 27)) * 0x94D049BB133111EB
   bits = bits ~ (bits >> 31)
@@ -77,7 +77,7 @@ end
 local function randomseed(seed)
   if seed == nil then return end
   if type(seed) ~= "number" then error("bad argument #1 to 'randomseed' (number expected)") end
-  guard.script().luck = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
+  guard.script().random_state = math.tointeger(seed) or string.unpack("i8", string.pack("d", seed))
 end
 
 local copied = {

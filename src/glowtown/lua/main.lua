@@ -81,8 +81,8 @@ function requests.global(name, ...)
   library.shared[name] = decode(...)
 end
 
-function requests.attach(number, path, luck, ...)
-  local script = {number = number, path = path, luck = luck, owner = decode(...)}
+function requests.attach(number, path, random_state, ...)
+  local script = {number = number, path = path, random_state = random_state, owner = decode(...)}
   script.callbacks, script.last_callback, script.sleepers, script.last_sleeper = {}, 0, {}, 0
   script.env, scripts[number] = units.new_globals(script), script
 end

@@ -36,14 +36,15 @@ end
 local function run_top_level(unit, env, earlier)
   local file, script, thread = compiled[unit.path], guard.script(), coroutine.running()
   local top_level = file.top_level
-  local run = {env = env, calls = {}, callbacks = {}, replaced = {}, luck = earlier and earlier.luck or script.luck}
-  local luck, task = script.luck, threads.tasks[thread]
+  local run = {env = env, calls = {}, callbacks = {}, replaced = {}}
+  run.random_state = earlier and earlier.random_state or script.random_state
+  local random_state, task = script.random_state, threads.tasks[thread]
   local outer = objects.record_with(file.is_watched and reload.recorder(run, earlier) or nil)
-  script.luck, threads.tasks[thread] = run.luck, task and "a file's top level"
+  script.random_state, threads.tasks[thread] = run.random_state, task and "a file's top level"
   local _ <close> = setmetatable({}, {__close = function()
     objects.record_with(outer)
     threads.tasks[thread] = task
-    if earlier then script.luck = luck end
+    if earlier then script.random_state = random_state end
   end})
   if not earlier then unit.attempt = run end
   run.value = top_level(env, unit.name)

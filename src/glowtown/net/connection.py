@@ -17,7 +17,7 @@ _LONGEST_DELAY_TICKS, _JUDGED_TICKS = 10, 45
 
 
 @dataclass(frozen=True)
-class Ticket:
+class JoinRequest:
     address: str
     name: str = ""
     code: str = ""
@@ -28,14 +28,14 @@ class Ticket:
 class ServerConnection:
     """It dials at the first `poll`. That raises GlowtownError if it is refused, and ValueError for nonsense."""
 
-    def __init__(self, transport: Transport, ticket: Ticket, content: str, clock: Callable[[], float]) -> None:
-        self.address, self.token = printable(ticket.address[:200]), ticket.token
+    def __init__(self, transport: Transport, request: JoinRequest, content: str, clock: Callable[[], float]) -> None:
+        self.address, self.token = printable(request.address[:200]), request.token
         self.seat: int | None = None
         """None until it is let in, and while it is cut off."""
         self.visits = self.frames_read = 0
         self.farewell: str | None = None
         """What the server said, if the game is over and nothing went wrong."""
-        self._transport, self._ticket, self._content, self._clock = transport, ticket, content, clock
+        self._transport, self._request, self._content, self._clock = transport, request, content, clock
         self._connection: Connection | None = None
         self._reader, self._frames = wire.FrameReader(), deque[bytes]()
         self._spare = deque[int](maxlen=_JUDGED_TICKS)
@@ -90,11 +90,11 @@ class ServerConnection:
         return min(waiting, 1)
 
     def _dial(self, now: float) -> None:
-        ticket, self._heard_at, self._has_stalled = self._ticket, now, False
-        self._connection = self._transport.connect(ticket.address)
+        request, self._heard_at, self._has_stalled = self._request, now, False
+        self._connection = self._transport.connect(request.address)
         hello = {"version": wire.VERSION, "content": self._content, "token": self.token}
         self._connection.send(
-            wire.HELLO + wire.to_json(hello | {"name": ticket.name[:200], "code": ticket.code[:LONGEST_JOIN_CODE]})
+            wire.HELLO + wire.to_json(hello | {"name": request.name[:200], "code": request.code[:LONGEST_JOIN_CODE]})
         )
 
     def _take(self, message: bytes, now: float) -> None:

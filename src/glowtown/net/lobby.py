@@ -10,14 +10,14 @@ from glowtown.net.interface import CLIENT_MESSAGE_BYTES, Connection, Listener
 
 MESSAGES_A_SECOND = 120
 HELLO_SECONDS, SILENT_SECONDS, SEAT_HELD_SECONDS = 10.0, 20.0, 60.0
-MOST_STRANGERS = 64
+MOST_HANDSHAKES = 64
 _FRAMES_AHEAD = 90
 _LINGER_SECONDS = 1.0  # closing at once could lose the goodbye
 _GUESS_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Rules:
+class LobbySettings:
     title: str
     content: str
     code: str
@@ -51,7 +51,7 @@ class Guest:
 
 
 @dataclass(eq=False)
-class _Stranger:
+class _Handshake:
     connection: Connection
     since: float
     hello: list[str] | None = None
@@ -63,13 +63,13 @@ class _Refused(Exception):
 
 
 class Lobby:
-    def __init__(self, listener: Listener, rules: Rules, clock: Callable[[], float]) -> None:
+    def __init__(self, listener: Listener, settings: LobbySettings, clock: Callable[[], float]) -> None:
         self.guests: dict[int, Guest] = {}
         """By seat."""
         self.departures: list[tuple[int, str, bool]] = []
         """Each seat, why, and whether it is held for them, for the owner to take."""
-        self._listener, self._rules, self._clock = listener, rules, clock
-        self._strangers: list[_Stranger] = []
+        self._listener, self._settings, self._clock = listener, settings, clock
+        self._handshakes: list[_Handshake] = []
         self._tokens: dict[int, str] = {}
         self._dropped_at: dict[int, float] = {}
         self._next_guess = 0.0
@@ -77,26 +77,26 @@ class Lobby:
     def admit(self) -> list[Guest]:
         """Those who have just come in. One who is back may replace a connection that wasn't known to be dead."""
         now, admitted = self._clock(), []
-        self._strangers += [_Stranger(connection, now) for connection in self._listener.accept()]
+        self._handshakes += [_Handshake(connection, now) for connection in self._listener.accept()]
         # The oldest go, since a real player says hello at once.
-        for stranger in self._strangers[:-MOST_STRANGERS]:
-            stranger.connection.close()
-        waiting, self._strangers = self._strangers[-MOST_STRANGERS:], []
-        for stranger in waiting:
-            messages = stranger.connection.receive()
-            patience = _LINGER_SECONDS if stranger.is_leaving else HELLO_SECONDS
-            if stranger.connection.ended or now - stranger.since > patience or len(messages) > MESSAGES_A_SECOND:
-                stranger.connection.close()
+        for handshake in self._handshakes[:-MOST_HANDSHAKES]:
+            handshake.connection.close()
+        waiting, self._handshakes = self._handshakes[-MOST_HANDSHAKES:], []
+        for handshake in waiting:
+            messages = handshake.connection.receive()
+            patience = _LINGER_SECONDS if handshake.is_leaving else HELLO_SECONDS
+            if handshake.connection.ended or now - handshake.since > patience or len(messages) > MESSAGES_A_SECOND:
+                handshake.connection.close()
                 continue
             try:
-                if messages and not (stranger.hello or stranger.is_leaving):
-                    stranger.hello = _read_hello(messages[0])
-                if stranger.hello and (guest := self._greet(stranger, stranger.hello, now)):
+                if messages and not (handshake.hello or handshake.is_leaving):
+                    handshake.hello = _read_hello(messages[0])
+                if handshake.hello and (guest := self._greet(handshake, handshake.hello, now)):
                     admitted.append(guest)
                 else:
-                    self._strangers.append(stranger)
+                    self._handshakes.append(handshake)
             except _Refused as refusal:
-                self._dismiss(stranger.connection, wire.goodbye(str(refusal)))
+                self._dismiss(handshake.connection, wire.goodbye(str(refusal)))
         return [guest for guest in admitted if self.guests[guest.seat] is guest]
 
     def hear(self, guest: Guest) -> list[wire.Input]:
@@ -146,31 +146,31 @@ class Lobby:
 
     def close(self, reason: str, fault: bool) -> None:
         connections = [guest.connection for guest in self.guests.values()]
-        for connection in connections + [stranger.connection for stranger in self._strangers]:
+        for connection in connections + [handshake.connection for handshake in self._handshakes]:
             connection.send(wire.goodbye(reason, fault=fault))
             connection.close()
-        self.guests, self._strangers = {}, []
+        self.guests, self._handshakes = {}, []
         self._listener.close()
 
-    def _greet(self, stranger: _Stranger, hello: list[str], now: float) -> Guest | None:
+    def _greet(self, handshake: _Handshake, hello: list[str], now: float) -> Guest | None:
         """None while their code must wait its turn, which keeps guessing slow."""
-        rules, connection, (content, code, name, token) = self._rules, stranger.connection, hello
+        settings, connection, (content, code, name, token) = self._settings, handshake.connection, hello
         seat = next((seat for seat, own in self._tokens.items() if _same(own, token)), None)
-        if seat is None and rules.code:
+        if seat is None and settings.code:
             if now < self._next_guess:
                 return None
-            if not _same(rules.code, code):
+            if not _same(settings.code, code):
                 self._next_guess = now + _GUESS_SECONDS
                 cause = "The join code is wrong." if code else "This server needs a join code."
                 raise _Refused(f"{cause} Ask whoever started it.")
-        if content != rules.content:
+        if content != settings.content:
             raise _Refused(
-                f'The game content differs: the server has "{rules.title[:60]}" as {rules.content}, and this player '
-                f"has {wire.plain_text(content, 16)}. Get the same copy of the game as the server."
+                f'The game content differs: the server has "{settings.title[:60]}" as {settings.content}, and '
+                f"this player has {wire.plain_text(content, 16)}. Get the same copy of the game as the server."
             )
         is_back = seat is not None
         if seat is None and (seat := self._free_seat(now)) is None:
-            raise _Refused(f"The server is full: its limit is {rules.most_players}. Try again later.")
+            raise _Refused(f"The server is full: its limit is {settings.most_players}. Try again later.")
         if before := self.guests.get(seat):
             self._dismiss(before.connection, wire.goodbye("This player has joined again from somewhere else."))
         self._dropped_at.pop(seat, None)
@@ -180,13 +180,13 @@ class Lobby:
         return self.guests[seat]
 
     def _free_seat(self, now: float) -> int | None:
-        empty = [seat for seat in range(self._rules.most_players) if seat not in self._tokens]
+        empty = [seat for seat in range(self._settings.most_players) if seat not in self._tokens]
         lapsed = [seat for seat, since in self._dropped_at.items() if now - since > SEAT_HELD_SECONDS]
         return next(iter(empty + lapsed), None)
 
     def _dismiss(self, connection: Connection, goodbye: bytes) -> None:
         connection.send(goodbye)
-        self._strangers.append(_Stranger(connection, self._clock(), is_leaving=True))
+        self._handshakes.append(_Handshake(connection, self._clock(), is_leaving=True))
 
 
 def _read_hello(message: bytes) -> list[str]:

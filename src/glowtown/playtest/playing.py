@@ -35,18 +35,18 @@ _SAME_DEATH_METRES = 3.0
 
 
 def play(bundle: Bundle, job: Job) -> Result:
-    began, tape = time.thread_time(), io.BytesIO(job.recording)
+    began, recording = time.thread_time(), io.BytesIO(job.recording)
     with bundle.loaded(job.seed, job.level, job.bot) as runtime:
-        runs = [_by_bot(runtime, bundle, job, tape)] if job.bot else list(_from_recording(runtime, job))
-    return Result(job.name, runs, time.thread_time() - began, tape.getvalue())
+        runs = [_by_bot(runtime, bundle, job, recording)] if job.bot else list(_from_recording(runtime, job))
+    return Result(job.name, runs, time.thread_time() - began, recording.getvalue())
 
 
-def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, tape: io.BytesIO) -> Run:
+def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, recording: io.BytesIO) -> Run:
     run, notes = Run(job.name, job.group, job.seed), runtime.notes
     known = len(runtime.source.warnings)  # the command has given these already
     BotController(runtime, bundle.bots[job.bot][0])
     watcher = Watcher(runtime, run)
-    with contextlib.closing(Recorder(runtime, replace(bundle.header, seed=job.seed), tape.write)), _catching(run):
+    with contextlib.closing(Recorder(runtime, replace(bundle.header, seed=job.seed), recording.write)), _catching(run):
         start_game(runtime)
         runtime.raise_failures()
         while runtime.steps < job.ticks and not (notes.outcome or runtime.has_quit):

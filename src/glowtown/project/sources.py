@@ -13,7 +13,7 @@ import numpy as np
 from glowtown import archive
 from glowtown.archive.address import is_url
 from glowtown.archive.custom import Archive, CustomMount
-from glowtown.archive.overlay import Grafted
+from glowtown.archive.overlay import FolderOverlay
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, GlowtownWarning, MissingOrRefusedError, suggest
@@ -95,7 +95,7 @@ class Source:
         if request.script:
             script = self.locate(request.script)
             script.mount.read(script.file or "")  # to say at once if it is missing
-            mounts.append(Grafted(script.mount, OUTSIDE_FOLDER))
+            mounts.append(FolderOverlay(script.mount, OUTSIDE_FOLDER))
             self.extra_script = f"{OUTSIDE_FOLDER}/{script.file}"
         self.files: archive.Mount = archive.Overlay(mounts)
         has_source = request.source is not None or request.archive is not None

@@ -98,7 +98,7 @@ def select_contents(source: Source, output: Path) -> Contents:
         fix = 'Take it out of "exclude".' if reason == _EXCLUDED else 'If it is no secret, name it in "include".'
         if caseless(path) in map(caseless, needed):
             raise GlowtownError(f"{problem} {fix}")
-        if caseless(path) in selection.naming.named:
+        if caseless(path) in selection.references.named:
             source.warn(f"{problem} {fix}")
     taken = set(map(caseless, first))
     others = [path for path in sorted(shipped) if caseless(path) not in taken]
@@ -134,22 +134,22 @@ class _Selection:
             for folder in sorted(_folders_with([".gitignore"], listed))
             if not self._is_a_tools(folder)
         }
-        self.naming = Naming(source)
-        self.naming.note(needed)
+        self.references = References(source)
+        self.references.note(needed)
 
     def run(self) -> tuple[list[str], dict[str, str]]:
         """The files that go, and why each of the others doesn't."""
         shipped: dict[str, None] = {}
         known = set(map(caseless, self._listed))
         while True:
-            unlisted = [path for key, path in self.naming.named.items() if key not in known and self._exists(path)]
+            unlisted = [path for key, path in self.references.named.items() if key not in known and self._exists(path)]
             folders = {f"{folder}/".removeprefix("./") for path in shipped for folder in PurePosixPath(path).parents}
             paths = [path for path in self._listed + unlisted if path not in shipped]
             reasons = {path: self._reason_to_stay(path, folders) for path in paths}
             if not (going := [path for path, reason in reasons.items() if not reason]):
                 return [*shipped], reasons
             shipped |= dict.fromkeys(going)
-            self.naming.follow(going)
+            self.references.follow(going)
 
     def _reason_to_stay(self, path: str, shipped_folders: set[str]) -> str:
         """Empty if it goes."""
@@ -170,15 +170,15 @@ class _Selection:
     def _usual_reason(self, path: str, shipped_folders: set[str]) -> str:
         if kinds.suffix_of(path) == ".replay":
             return _RECORDINGS
-        if caseless(path) in self.naming.named:
+        if caseless(path) in self.references.named:
             return ""
         if self._is_a_tools(path):
             return _TOOLS
-        if self.naming.names(path):
+        if self.references.names(path):
             return ""
         if kinds.is_backup(path, self._lower):
             return _BACKUPS
-        if self.naming.may_name(path):
+        if self.references.may_name(path):
             return ""
         if self._is_ignored(path):
             return _IGNORED
@@ -252,7 +252,7 @@ _START_OF_A_NAME = re.compile(r"[^\W\d].*(?:[_-]|\D(?=\d+\.))")
 """Up to its last part, as in "stage2.png" or "hero_sad.png"."""
 
 
-class Naming:
+class References:
     """What the files that it has followed so far name."""
 
     def __init__(self, source: Source) -> None:

@@ -34,10 +34,10 @@ def _from_version_1(saved: Values) -> Values:
     origins |= {"stamp": stamp_of(saved), "generation": "0"}
     bodies = {body["entity"]: body["settings"] for body in saved["bodies"]["bodies"]}
     entities = [_entity_from_version_1(each, bodies.get(each["id"])) for each in saved["entities"]]
-    bands = [band for _, band in hordes.get("bands", ())]
-    outside = [each["model"][0] for each in [*saved["entities"], *bands] if each["model"] and each["model"][1]]
-    for band in bands:
-        band["model"] = band["model"] and band["model"][0]
+    orders = [each for _, each in hordes.get("bands", ())]
+    outside = [each["model"][0] for each in [*saved["entities"], *orders] if each["model"] and each["model"][1]]
+    for each in orders:
+        each["model"] = each["model"] and each["model"][0]
     return saved | {
         "players": players,
         "shared": None,

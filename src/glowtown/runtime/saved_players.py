@@ -98,10 +98,10 @@ def _renumber(simulation: Simulation, players: list[SavedPlayer], rows: dict[int
     for player in players:
         player.camera = player.camera and following(player.camera)
     for orders in simulation.horde.orders.values():
-        parties = (
+        target_ids = (
             -1 - moves.get(-1 - each, -1 - each) if EVERY_PLAYER < each < 0 else each for each in orders.target_ids
         )
-        orders.target_ids = sorted(parties)
+        orders.target_ids = sorted(target_ids)
 
 
 def _is_clear(simulation: Simulation, state: Values | None) -> bool:

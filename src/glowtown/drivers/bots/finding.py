@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.archive.overlay import Grafted
+from glowtown.archive.overlay import FolderOverlay
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.text import decode_text
 from glowtown.project.script_files import BOT_FOLDER, lua_files
@@ -34,7 +34,7 @@ def find_bot(source: Source, name: str) -> tuple[archive.Mount, str]:
         name = str(_BUILT_IN_FOLDER / f"{name}.lua")
     found = source.locate(name)
     found.mount.read(found.file or "")  # to say at once if it is missing
-    return archive.Overlay([source.files, Grafted(found.mount, BOT_FOLDER)]), f"{BOT_FOLDER}/{found.file}"
+    return archive.Overlay([source.files, FolderOverlay(found.mount, BOT_FOLDER)]), f"{BOT_FOLDER}/{found.file}"
 
 
 def required_by(files: archive.Mount, path: str) -> list[str]:

@@ -16,7 +16,7 @@ from glowtown.drivers.coop.ui_sync import Answers, UiRecorder
 from glowtown.net import wire
 from glowtown.net.city_sync import plan_hash
 from glowtown.net.interface import Listener
-from glowtown.net.lobby import Guest, Lobby, Rules
+from glowtown.net.lobby import Guest, Lobby, LobbySettings
 from glowtown.net.notes import Groups, GroupWriter
 from glowtown.net.replicator import Replicator, WorldSource
 from glowtown.project.models import model_name
@@ -30,7 +30,7 @@ _MOST_UNSENT_BYTES = 4 << 20
 _SLOW_STEP_SECONDS = 0.5
 
 
-class _Visit:
+class _Peer:
     """One connection's state."""
 
     def __init__(self, guest: Guest) -> None:
@@ -47,13 +47,13 @@ class Host:
         self,
         runtime: Runtime,
         listener: Listener,
-        rules: Rules,
+        settings: LobbySettings,
         log: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.sent_bytes = 0
         self._runtime, self._players, self._log = runtime, runtime.players, log
-        self._lobby, self._visits = Lobby(listener, rules, clock), dict[int, _Visit]()
+        self._lobby, self._peers = Lobby(listener, settings, clock), dict[int, _Peer]()
         self._sounds, self._recorder = SoundList(runtime.sound, runtime.players), UiRecorder(runtime.ui)
         self._clock = clock
         self._logged: set[tuple[str, int | None]] = set()
@@ -68,13 +68,13 @@ class Host:
         runtime, began = self._runtime, self._clock()
         for guest in self._lobby.admit():
             self._welcome(guest)
-        for visit in list(self._visits.values()):
-            self._hear(visit)
+        for peer in list(self._peers.values()):
+            self._hear(peer)
         self._see_off()
-        if self._visits:
+        if self._peers:
             runtime.tick([self._actions(row) for row in range(len(self._players.seats))])
-            for visit in list(self._visits.values()):
-                self._run_interface(visit)
+            for peer in list(self._peers.values()):
+                self._run_interface(peer)
             self._see_off()
             runtime.sound.update()
             self._tell_everyone()
@@ -87,8 +87,8 @@ class Host:
         self._lobby.close(reason, fault)
 
     def _welcome(self, guest: Guest) -> None:
-        runtime, was_there = self._runtime, guest.seat in self._visits
-        self._visits[guest.seat] = _Visit(guest)
+        runtime, was_there = self._runtime, guest.seat in self._peers
+        self._peers[guest.seat] = _Peer(guest)
         if not was_there:
             self._players.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
             self._log(f"{self._named(guest.seat)} {'came back' if guest.is_back else 'joined'}")
@@ -105,28 +105,28 @@ class Host:
     def _see_off(self) -> None:
         while self._lobby.departures:
             row, why, is_held = self._lobby.departures.pop(0)
-            del self._visits[row]
+            del self._peers[row]
             self._players.leave(self._runtime.simulation, row, is_held)
             self._log(f"{self._named(row)} {why}")
             self._runtime.tell_all("on_player_left", Player(self._runtime, row))
 
-    def _hear(self, visit: _Visit) -> None:
-        seat, said = self._players.seats[visit.guest.seat], list[messages.Message]()
+    def _hear(self, peer: _Peer) -> None:
+        seat, said = self._players.seats[peer.guest.seat], list[messages.Message]()
         try:
-            for given in self._lobby.hear(visit.guest):
+            for given in self._lobby.hear(peer.guest):
                 if actions := given.actions:
-                    visit.inputs.add(given.number, replace(actions, held=actions.held & seat.input.bindings.keys()))
+                    peer.inputs.add(given.number, replace(actions, held=actions.held & seat.input.bindings.keys()))
                 if "ui" in given.extras:
-                    visit.answers.take(given.extras["ui"])
+                    peer.answers.take(given.extras["ui"])
                 if given.extras.get("button") in BUTTONS:
                     seat.input.newest_button = given.extras["button"]
                 said += [messages.received(*each) for each in given.extras.get("messages", ())]
         except (ValueError, TypeError, KeyError) as error:
-            self._lobby.drop(visit.guest, f"sent a malformed message ({wire.plain_text(str(error), 100)})")
+            self._lobby.drop(peer.guest, f"sent a malformed message ({wire.plain_text(str(error), 100)})")
             return
         for name, text in said:
-            arguments = name, json.loads(text), Player(self._runtime, visit.guest.seat)
-            if not self._tell_scripts(visit.guest, f'sent a message, "{name}",', "on_message", *arguments):
+            arguments = name, json.loads(text), Player(self._runtime, peer.guest.seat)
+            if not self._tell_scripts(peer.guest, f'sent a message, "{name}",', "on_message", *arguments):
                 break
 
     def _tell_scripts(self, guest: Guest, what: str, hook: str, *arguments: object) -> bool:
@@ -154,25 +154,25 @@ class Host:
         return bool(failures)
 
     def _actions(self, row: int) -> Actions:
-        if row not in self._visits:
+        if row not in self._peers:
             return IDLE
-        simulation, (before, actions) = self._runtime.simulation, self._visits[row].inputs.take()
+        simulation, (before, actions) = self._runtime.simulation, self._peers[row].inputs.take()
         if before and simulation.world.players.enabled[row] and not self._runtime.paused:
             stride(simulation.city, simulation.world.players, row, before)
         return actions
 
-    def _run_interface(self, visit: _Visit) -> None:
-        runtime, row = self._runtime, visit.guest.seat
-        if (runtime.steps + row) % _UI_EVERY_TICKS and not visit.answers.once:
+    def _run_interface(self, peer: _Peer) -> None:
+        runtime, row = self._runtime, peer.guest.seat
+        if (runtime.steps + row) % _UI_EVERY_TICKS and not peer.answers.once:
             return
         sound, everyones = runtime.sound, runtime.sound.volumes
-        sound.volumes = cast(dict[str, float], ChainMap(visit.volumes, everyones))
+        sound.volumes = cast(dict[str, float], ChainMap(peer.volumes, everyones))
         try:
-            visit.calls = self._recorder.run(visit.answers, lambda: runtime.run_ui_hooks(row))
+            peer.calls = self._recorder.run(peer.answers, lambda: runtime.run_ui_hooks(row))
         finally:
             sound.volumes = everyones
         if self._players.seats[row].has_quit:
-            self._lobby.drop(visit.guest, "left", fault=False)
+            self._lobby.drop(peer.guest, "left", fault=False)
 
     def _tell_everyone(self) -> None:
         runtime, simulation = self._runtime, self._runtime.simulation
@@ -196,31 +196,31 @@ class Host:
             ],
             "music": self._sounds.music,
         }
-        for visit in self._visits.values():
+        for peer in self._peers.values():
             if (
-                sum(len(name) + len(text) for name, text in self._players.seats[visit.guest.seat].inbox)
+                sum(len(name) + len(text) for name, text in self._players.seats[peer.guest.seat].inbox)
                 > _MOST_UNSENT_BYTES
             ):
-                self._lobby.drop(visit.guest, "fell too far behind the game's messages", retry=True)
-            elif visit.guest.is_keeping_up:
-                self._tell(visit, self._source, game)
+                self._lobby.drop(peer.guest, "fell too far behind the game's messages", retry=True)
+            elif peer.guest.is_keeping_up:
+                self._tell(peer, self._source, game)
         self._see_off()
 
-    def _tell(self, visit: _Visit, source: WorldSource, game: dict[str, Any]) -> None:
-        row, seat = visit.guest.seat, self._players.seats[visit.guest.seat]
+    def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any]) -> None:
+        row, seat = peer.guest.seat, self._players.seats[peer.guest.seat]
         groups: Groups = {
-            "game": game | {"ui": visit.calls},
+            "game": game | {"ui": peer.calls},
             "bindings": seat.input.bindings,
-            "volumes": self._runtime.sound.volumes | visit.volumes,
+            "volumes": self._runtime.sound.volumes | peer.volumes,
             "sounds": self._sounds.heard_by(row),
             "values": self._players.values,
             "own": seat.values,
         }
-        notes, seat.inbox = visit.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {}), []
-        if visit.replicator is None or visit.replicator.source is not source:
-            visit.replicator, notes["level"] = Replicator(source), self._level
-        frame = visit.replicator.frame(row, seat.camera or source.world.camera, visit.inputs.acted_on, notes)
-        visit.replicator.spend(sent := visit.guest.send(frame))
+        notes, seat.inbox = peer.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {}), []
+        if peer.replicator is None or peer.replicator.source is not source:
+            peer.replicator, notes["level"] = Replicator(source), self._level
+        frame = peer.replicator.frame(row, seat.camera or source.world.camera, peer.inputs.acted_on, notes)
+        peer.replicator.spend(sent := peer.guest.send(frame))
         self.sent_bytes += sent
 
     def _public_name(self, model: str) -> str:

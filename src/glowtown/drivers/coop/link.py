@@ -16,7 +16,7 @@ from glowtown.drivers.coop.sound_sync import SoundMirror
 from glowtown.drivers.coop.ui_sync import UiPlayer
 from glowtown.net import wire
 from glowtown.net.city_sync import plan_hash
-from glowtown.net.connection import ServerConnection, Ticket
+from glowtown.net.connection import JoinRequest, ServerConnection
 from glowtown.net.entity_sync import animation_name
 from glowtown.net.mirror import WorldMirror
 from glowtown.net.notes import merge
@@ -43,14 +43,14 @@ class Link(LocalDriver):
     is_remote = True
 
     def __init__(
-        self, runtime: Runtime, ticket: Ticket, keeper: TokenKeeper, clock: Callable[[], float] = time.monotonic
+        self, runtime: Runtime, request: JoinRequest, keeper: TokenKeeper, clock: Callable[[], float] = time.monotonic
     ) -> None:
         super().__init__(runtime)
         self._keeper = keeper
         self._sound = Sound(runtime.sound)
-        ticket = replace(ticket, token=keeper.token)
+        request = replace(request, token=keeper.token)
         self.connection = ServerConnection(
-            runtime.backends.make_transport(), ticket, content_hash(runtime.source, runtime.opened.level), clock
+            runtime.backends.make_transport(), request, content_hash(runtime.source, runtime.opened.level), clock
         )
         self.agents = 0
         """How many are alive on the server, in sight or not."""

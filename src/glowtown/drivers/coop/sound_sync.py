@@ -13,7 +13,7 @@ from glowtown.runtime.sound import SoundSystem
 from glowtown.world.world import TICKS_PER_SECOND
 
 if TYPE_CHECKING:
-    from glowtown.sound.director import Cue, Director
+    from glowtown.sound.voices import Cue, VoiceManager
 
 _MOST_LOOPS, _MOST_EFFECTS = 4096, 64
 _EFFECT_TICKS = 20 * TICKS_PER_SECOND
@@ -30,7 +30,7 @@ class _Listed:
 
 
 class SoundList:
-    """Takes the place of the director."""
+    """Takes the place of the voice manager."""
 
     def __init__(self, sound: SoundSystem, players: PlayerList) -> None:
         self.music: tuple[Any, ...] = None, 1.0, 0.0
@@ -39,8 +39,8 @@ class SoundList:
         self._loops: dict[Cue, _Listed] = {}
         self._effects: dict[Cue, _Listed] = {}
         self._rows: dict[int | None, dict[str, Any]] = {}
-        if sound.director:
-            sound.director = cast("Director", self)
+        if sound.voices:
+            sound.voices = cast("VoiceManager", self)
 
     def heard_by(self, seat: int) -> dict[str, Any]:
         return self._rows.get(None, {}) | self._rows.get(seat, {})

@@ -21,7 +21,7 @@ from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings,
 
 
 @dataclass
-class Seen:
+class FileState:
     stamp: Stamp
     data: bytes | None
     contents: Contents
@@ -34,7 +34,7 @@ class Seen:
 class Disk:
     def __init__(self, folder: Path, mount: archive.Mount, state: State) -> None:
         self._folder, self._mount, self._state = folder, mount, state
-        self.seen: dict[str, Seen] = {}
+        self.seen: dict[str, FileState] = {}
         self._places: dict[str, Path] = {}
 
     def track(self, path: str) -> bytes | None:
@@ -43,7 +43,7 @@ class Disk:
             raise GlowtownError(f"{path}: this could lead outside the project. Name it by a plain relative path.")
         if (path := tidy_path(path)) not in self.seen:
             stamp, data = self.read(path)
-            self.seen[path], self._state.files[path] = Seen(stamp, data, data), data
+            self.seen[path], self._state.files[path] = FileState(stamp, data, data), data
         return self._state.files[path]
 
     def read(self, path: str) -> tuple[Stamp, bytes | None]:

@@ -28,7 +28,7 @@ from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
 from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
-from glowtown.editor.document.disk import Disk, Reader, Seen, flatten
+from glowtown.editor.document.disk import Disk, FileState, Reader, flatten
 from glowtown.editor.document.fields import checked_value, with_field, with_pose, with_setting
 from glowtown.editor.document.game_file import with_first_level, with_import_option
 from glowtown.editor.document.history import History
@@ -657,7 +657,7 @@ class Document(History):
         written = {path: data[path] for path in paths if path in self._gone or data[path] != self._disk.seen[path].data}
         self._disk.write(written)
         for path in paths:
-            self._agree(path, Seen(self._disk.stamp(path), data[path], everything[path]))
+            self._agree(path, FileState(self._disk.stamp(path), data[path], everything[path]))
         self._autosave.clear()
         self._autosaved = self.revision
         self._catalogue.forget()
@@ -672,7 +672,7 @@ class Document(History):
         stamp, data = self._disk.read(path)
         if keep == "theirs":
             self._take_in(f"Reload {path}", {path: data})
-        self._agree(path, Seen(stamp, data, data))
+        self._agree(path, FileState(stamp, data, data))
 
     def _unsaved(self) -> dict[str, Contents]:
         if self._unsaved_at is None or self._unsaved_at[0] != self._state.revision:
@@ -680,7 +680,7 @@ class Document(History):
             self._unsaved_at = self._state.revision, {p: c for p, c in everything.items() if not seen[p].matches(c)}
         return self._unsaved_at[1]
 
-    def _agree(self, path: str, seen: Seen) -> None:
+    def _agree(self, path: str, seen: FileState) -> None:
         """The document now knows what the file holds."""
         self._disk.seen[path], self._unsaved_at = seen, None
         self._conflicts.pop(path, None)
@@ -705,14 +705,14 @@ class Document(History):
             return
         seen, (stamp, data) = self._disk.seen[path], self._disk.read(path)
         if data == seen.data:
-            self._agree(path, Seen(stamp, data, seen.contents))
+            self._agree(path, FileState(stamp, data, seen.contents))
         elif data is None and (unsaved or self._is_needed(path)):
             # A program may delete a file before it writes the new one. If it doesn't, the next save will.
             seen.stamp = None
             self._conflicts.pop(path, None)
             self._gone.add(path)
         elif unsaved and data == as_bytes(self._unsaved()[path]):
-            self._agree(path, Seen(stamp, data, self._unsaved()[path]))
+            self._agree(path, FileState(stamp, data, self._unsaved()[path]))
         elif unsaved or self.in_gesture:
             if unsaved and path not in self._conflicts:
                 self._notices.append(Notice(f"{path} changed on disk, and has unsaved edits here.", "warning"))
@@ -725,7 +725,7 @@ class Document(History):
                 self._take_in(f"Reload {path}", {path: data})
             else:
                 self._adopt(path, data)
-            self._agree(path, Seen(stamp, data, data))
+            self._agree(path, FileState(stamp, data, data))
             self._notices.append(Notice(f"{path} changed on disk, and was reloaded."))
 
     def _adopt(self, path: str, data: bytes | None) -> None:
@@ -755,7 +755,7 @@ class Document(History):
         self._take_in("Recover unsaved edits", dict(recovery.files))
         for path, based_on in recovery.based_on.items():
             if (seen := self._disk.seen[path]).data is not None and digest(seen.data) != based_on:
-                self._agree(path, Seen(None, None, None))
+                self._agree(path, FileState(None, None, None))
         self._check_disk(time.monotonic())
         self._autosave_now()
         self.discard_recovery()

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from glowtown.core.arrays import Bytes, Ints
-from glowtown.level.json_text import Written, json_text
+from glowtown.level.json_text import JsonText, json_text
 from glowtown.level.objects import PlacedObject, object_values
 from glowtown.level.project import LevelSettings, write_level_settings
 from glowtown.level.settings_file import Values
@@ -41,7 +41,7 @@ class Item:
     __hash__ = None  # type: ignore[assignment]
 
     @functools.cached_property
-    def written(self) -> dict[str, Written]:
+    def written(self) -> dict[str, JsonText]:
         """Its values as text. Kept, so that a save has work to do only for objects that changed."""
         return {key: json_text(value) for key, value in ordered_values(self.placed).items()}
 
@@ -64,7 +64,7 @@ class LevelContents:
         for object_id, item in sorted(self.objects.items(), key=lambda pair: pair[1].order):
             children[item.parent].append(object_id)
 
-        def text_of(object_id: int) -> Written:
+        def text_of(object_id: int) -> JsonText:
             values: dict[str, Any] = self.objects[object_id].written
             below = children.get(object_id)
             return json_text(values | {"children": [*map(text_of, below)]} if below else values)

@@ -98,7 +98,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grab:
+class DragStart:
     """How things stood when the button went down. A drag gives None while the cursor gives no answer."""
 
     gizmo: Gizmo

@@ -31,7 +31,7 @@ class Hit(NamedTuple):
 
 class Picker:
     def __init__(self, scene: PreviewScene, library: PreviewModels, city: Callable[[], CityModel]) -> None:
-        self._stage, self._library, self._city = scene, library, city
+        self._scene, self._library, self._city = scene, library, city
 
     def surface(self, ray: Ray, ignored: Ints | None = None) -> Hit | None:
         """The nearest object, building or ground. `ignored` are rows of the preview scene."""
@@ -43,7 +43,7 @@ class Picker:
 
     def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
         """Markers are drawn over everything, so they come first."""
-        scene, rows = self._stage, np.flatnonzero(self._stage.markers)
+        scene, rows = self._scene, np.flatnonzero(self._scene.markers)
         rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
         points = scene.entities.poses[rows, :3]
         gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
@@ -53,14 +53,14 @@ class Picker:
 
     def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
         """The objects whose middles are in a box of the picture."""
-        scene, rows = self._stage, np.flatnonzero(self._stage.drawn | (self._stage.markers > 0))
+        scene, rows = self._scene, np.flatnonzero(self._scene.drawn | (self._scene.markers > 0))
         middles = scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
         pixels, (low, high) = projector.pixels(middles), np.sort([corner, opposite], axis=0)
         inside = projector.ahead(middles) & ((pixels >= low) & (pixels <= high)).all(axis=1)
         return sorted(set(scene.owners[rows[inside]].tolist()))
 
     def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
-        scene, wanted = self._stage, self._stage.drawn.copy()
+        scene, wanted = self._scene, self._scene.drawn.copy()
         if ignored is not None:
             wanted[ignored] = False
         poses, boxes = scene.entities.poses[rows := np.flatnonzero(wanted)], scene.boxes[rows]

@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.camera import Pixel, Ray
 from glowtown.editor.viewport.gestures import Gesture, is_held
-from glowtown.editor.viewport.gizmo import Gizmo, Grab, Handle
+from glowtown.editor.viewport.gizmo import DragStart, Gizmo, Handle
 from glowtown.editor.viewport.poses import to_local, to_world
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
@@ -96,7 +96,9 @@ class _Transform(Gesture):
         scene, (self._objects, rows) = context.scene, context.chosen()
         self._context, self._rows, self._before = context, rows, scene.entities.poses[rows]
         self._poses = scene.poses_of(self._objects)
-        self._grab = Grab(gizmo, handle, pixel, self._poses, scene.corners(rows), context.settings, self._find_surface)
+        self._start = DragStart(
+            gizmo, handle, pixel, self._poses, scene.corners(rows), context.settings, self._find_surface
+        )
         leaders = np.zeros(len(scene.owners), np.intp)
         for index, each in enumerate(self._objects):
             leaders[scene.rows_of([each])] = index
@@ -105,14 +107,14 @@ class _Transform(Gesture):
         scene.is_held = True
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        if outcome := self._grab.follow(trail[-1], self._context.settings.snap != is_held(held, "Control", "Meta")):
+        if outcome := self._start.follow(trail[-1], self._context.settings.snap != is_held(held, "Control", "Meta")):
             self._poses, self.status = outcome.poses, f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
             self._context.scene.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
 
     def finish(self) -> None:
         self.cancel()
-        if not np.allclose(self._poses, self._grab.poses, rtol=0, atol=1e-9):
-            commit_poses(self._context, self._objects, self._poses, self._grab.gizmo.tool.capitalize())
+        if not np.allclose(self._poses, self._start.poses, rtol=0, atol=1e-9):
+            commit_poses(self._context, self._objects, self._poses, self._start.gizmo.tool.capitalize())
 
     def cancel(self) -> None:
         self._context.scene.show_at(self._rows, self._before)

@@ -30,7 +30,7 @@ from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, 
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
-_PUPPET, _SPECK = 2, 3
+_CARDS, _SPECK = 2, 3
 _MODEL_BUDGETS = 3  # a model can't be thinned out, so it is allowed more
 # Room for a figure that has fallen over; and for the shadow or reflection of one just out of sight.
 _MARGIN, _SHADOWED_MARGIN = 2.0, 4.5
@@ -82,7 +82,7 @@ class CrowdPainter:
         solid, see_through = self.models.draws(drawing)
         for index, instances, count in self._batches:
             if drawing.name != "main":
-                index = _PUPPET if index < _PUPPET + drawing.is_shadow else _SPECK
+                index = _CARDS if index < _CARDS + drawing.is_shadow else _SPECK
             level, defines = self._levels[index], _DEFINES[index]
             state = {"cull_back_faces": not defines, "blend": level.blends}
             pipeline = drawing.pipeline("crowd", VERTEX, INSTANCE, *defines, **state)
@@ -91,12 +91,12 @@ class CrowdPainter:
 
     def _lay_out(self, drawing: Pass) -> None:
         if not self._levels:
-            figures = zombie.portrait(), zombie.blocky(), zombie.puppet(), zombie.speck()
+            figures = zombie.detailed(), zombie.blocky(), zombie.cards(), zombie.speck()
             self._levels = [_Level(self._device, figure, not self._quality.per_pixel_lighting) for figure in figures]
         rows, distances = self._figures_in_view(drawing)
         triangles = [level.triangles for level in self._levels]
         ends = level_ends(distances, drawing.pixels, triangles, self._quality.crowd_triangles)
-        if ends[_PUPPET]:  # specks hide too little of each other for their order to matter
+        if ends[_CARDS]:  # specks hide too little of each other for their order to matter
             rows = rows.take(nearest_first(remoteness(rows, distances, drawing.view)), axis=0)
         self._batches = [
             (index, self._buffers[index].write(rows[start:end]), end - start)

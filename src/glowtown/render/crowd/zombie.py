@@ -104,7 +104,7 @@ class Builder:
             self._body_triangles = len(self._triangles)
 
 
-def portrait() -> Figure:
+def detailed() -> Figure:
     """With a face, fingers and rags."""
     made = Builder()
     made.tube(_HIPS, Paint.TROUSERS, 8, (0.8, 0.19, 0.11, 0), (0.98, 0.18, 0.115, 0), caps="top")
@@ -173,7 +173,7 @@ def blocky() -> Figure:
     return _grounded(made)
 
 
-def puppet() -> Figure:
+def cards() -> Figure:
     """A card for each limb."""
     made, skin, shirt, legs = Builder(), Paint.SKIN, Paint.SHIRT, Paint.TROUSERS
     waist = (shirt, 0.88, -0.16, 0, 0.72), (shirt, 0.88, 0.16, 0, 0.72)

@@ -115,7 +115,7 @@ class _Level:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class WaterBatch:
     levels: list[_Level]
     mirror: TextureId | None = None
 
@@ -152,31 +152,31 @@ class Water:
 
     def draw_mirrors(
         self, frame: FrameValues, main: Pass, size: Size, textures: Textures, painters: Painters
-    ) -> list[Sheet]:
+    ) -> list[WaterBatch]:
         """Before the scene. Returns the water that is in view, of which the most prominent levels have mirrors."""
         if not (len(self._rivers) or len(self._ponds)):
             return []
         inputs = main.frustum, bisect(self._heights, main.view.eye[1] - _LEAST_EYE_METRES)
         nearby = self._in_view.get(main.name, inputs, lambda: _levels_near_view(main, self._rivers, self._ponds))
         plain: list[_Level] = []
-        sheets: list[Sheet] = []
+        batches: list[WaterBatch] = []
         small = max(size[0] // 2, 1), max(size[1] // 2, 1)
         defines = tuple(define for define in main.defines if define not in _DROPPED_IN_MIRRORS)
         for share, window, level in _by_prominence(main, nearby):
-            if not (self._quality.reflections and share > _LEAST_SHARE_MIRRORED and len(sheets) < _MOST_MIRRORS):
+            if not (self._quality.reflections and share > _LEAST_SHARE_MIRRORED and len(batches) < _MOST_MIRRORS):
                 plain.append(level)
                 continue
             mirror = Mirror.of(main.view, level.height, window)
-            name, scissor = f"mirror {len(sheets)}", mirror.scissor(small)
+            name, scissor = f"mirror {len(batches)}", mirror.scissor(small)
             solid, see_through = painters.draws(main.seen_by(name, mirror.narrowed(), defines), frame.colour_by_type)
             target, block = (self._targets.get(name, small, "scene"), frame.block(mirror.view, mirror.matrix, small))
             self._run(target, small, block, textures, [draw.within(scissor) for draw in solid + see_through])
-            sheets.append(Sheet([level], self._device.textures_of(target)[0]))
-        return [*sheets, Sheet(plain)] if plain else sheets
+            batches.append(WaterBatch([level], self._device.textures_of(target)[0]))
+        return [*batches, WaterBatch(plain)] if plain else batches
 
     def draw(
         self,
-        sheets: list[Sheet],
+        batches: list[WaterBatch],
         main: Pass,
         scene: TargetId,
         size: Size,
@@ -189,14 +189,14 @@ class Water:
         textures = {**textures, **dict(zip(("scene", "scene_depth"), self._device.textures_of(behind), strict=True))}
         assert self._ripples
         numbers = map(str, itertools.count())
-        for sheet in sheets:
-            pipeline = main.pipeline("water", CORNER, (("float", 3),) * 2, *["MIRRORED"] * bool(sheet.mirror))
+        for batch in batches:
+            pipeline = main.pipeline("water", CORNER, (("float", 3),) * 2, *["MIRRORED"] * bool(batch.mirror))
             draws = []
-            for level, name in zip(sheet.levels, numbers, strict=False):
+            for level, name in zip(batch.levels, numbers, strict=False):
                 draws += self._squares.draws(name, level.rivers, pipeline, self._ripples)
                 draws += self._discs.draws(name, level.ponds, pipeline, self._ripples)
-            sources = {**textures, "mirror": sheet.mirror} if sheet.mirror else textures
-            self._run(scene, size, block, sources, draws + after * (sheet is sheets[-1]), clear=False)
+            sources = {**textures, "mirror": batch.mirror} if batch.mirror else textures
+            self._run(scene, size, block, sources, draws + after * (batch is batches[-1]), clear=False)
 
     def _use(self, rivers: Floats, ponds: Floats) -> None:
         self._rivers, self._ponds, self._in_view = rivers, ponds, PassCache[list[_Level]]()

@@ -33,7 +33,7 @@ _STILL_METRES, _STILL_TICKS = 0.02, 45
 _LYING_SPEED = 0.02
 
 
-class Waters:
+class WaterVolumes:
     def __init__(self, city: CityModel, table: BodyTable) -> None:
         self._city, self._table = city, table
         self._wet: Bools | None = None
@@ -104,7 +104,7 @@ class Buoyancy:
     """A back end can't put to sleep what is pushed every tick, so the whole world rests once all in it are still."""
 
     def __init__(self, city: CityModel, table: BodyTable) -> None:
-        self._table, self._waters, self._shapes = table, Waters(city, table), BodyShapes()
+        self._table, self._waters, self._shapes = table, WaterVolumes(city, table), BodyShapes()
         self._wet: list[tuple[int, float]] = []
         """Entities, and the height of the water round each."""
         self._hulls: dict[int, _Hull] = {}

@@ -41,11 +41,11 @@ def read_statements(data: bytes, context: ReadContext, share: float) -> Job[Stat
     data = as_single_bytes(data)
     # Once glibc has seen a large array freed, it keeps each block's scratch memory instead of mapping it afresh.
     np.empty(1 << 24, np.uint8)
-    gatherer = _Gatherer(data, context)
+    reader = _StatementReader(data, context)
     for span in spans_of_blocks(data):
-        gatherer.add(Block(data, span))
+        reader.add(Block(data, span))
         yield share * span[1] / len(data)
-    return gatherer.finish()
+    return reader.finish()
 
 
 class _Setting:
@@ -65,7 +65,7 @@ class _Setting:
         self._current = values[-1]
 
 
-class _Gatherer:
+class _StatementReader:
     def __init__(self, data: bytes, context: ReadContext) -> None:
         self._data, self._context = data, context
         self._tables: list[list[Floats]] = [[np.zeros((0, width), np.float32)] for width in (3, 2, 3)]

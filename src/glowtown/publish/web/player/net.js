@@ -7,8 +7,8 @@ export function wishToJoin() {
   const query = new URLSearchParams(location.search);
   const address = query.get("join")?.trim();
   if (!address) return null;
-  const wish = { address: checked(address), name: query.get("name") ?? "", code: query.get("code") ?? "" };
-  return Object.assign(seatToken(`glowtown seat ${location.pathname} ${wish.address} ${wish.name}`), wish);
+  const request = { address: checked(address), name: query.get("name") ?? "", code: query.get("code") ?? "" };
+  return Object.assign(seatToken(`glowtown seat ${location.pathname} ${request.address} ${request.name}`), request);
 }
 
 /** The player's secret for their seat. A tab keeps its own, and leaves it for the next one only as it closes. */

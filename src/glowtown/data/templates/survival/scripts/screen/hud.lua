@@ -89,7 +89,7 @@ local function draw_map(here)
   ui.hud_map("top_right", {size = math.min(190, ui.width * 0.28, ui.height * 0.3), reach = MAP_REACH, marks = marks})
 end
 
-local function draw_party(night)
+local function draw_players(night)
   local seconds_left = math.max(rules.night_seconds - night.seconds, 0)
   local colour = seconds_left < 90 and not night.boat_in and look.RED or "white"
   ui.hud_image("assets/pictures/moon.png", "top_left", {x = 44, width = 24, colour = colour})
@@ -133,7 +133,7 @@ function hud.draw(night, me)
   local here = client.player.position
   draw_markers(night, here)
   draw_map(here)
-  draw_party(night)
+  draw_players(night)
   draw_kit(me)
   draw_touch_buttons()
   local text, colour = objective(night)

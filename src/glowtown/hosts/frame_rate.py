@@ -7,7 +7,7 @@ _SLOW_SECONDS = 1 / 26  # a screen that is held to 30 frames a second isn't slow
 _FEWEST_FRAMES = 6
 
 
-class Pace:
+class FrameRateMonitor:
     def __init__(self) -> None:
         self._judged: list[float] = []
 

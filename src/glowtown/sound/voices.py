@@ -1,4 +1,4 @@
-"""Decides what plays, and how loud. Nothing flows from here back into the game."""
+"""Voice management: what plays, and how loud. Nothing flows from here back into the game."""
 
 import itertools
 import math
@@ -61,7 +61,7 @@ class Cue:
     waiting_since: float | None = None
 
 
-class Director:
+class VoiceManager:
     def __init__(
         self,
         backend: SoundBackend | None,
