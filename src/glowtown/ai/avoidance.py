@@ -24,7 +24,7 @@ _TRUST, _TRUSTED_SPEED = 0.88, 1.9
 """The share of a leader's speed that its follower counts on, and the most: a runner may stop at any moment."""
 _SIDESTEP_SHARE = 0.31
 """Of an overlap, in each update. More would overshoot where several neighbours push the same way."""
-_MASK, _STRIDE = (1 << 22) - 1, 2077
+_SLOT_MASK, _SLOT_STRIDE = (1 << 22) - 1, 2077
 _NOWHERE = 1e7
 _AT_ONCE = 1792
 """So that the working arrays stay in the processor's cache."""
@@ -41,8 +41,8 @@ _STRENGTH, _EASING = 1.3, 0.35
 class Neighbours:
     def __init__(self) -> None:
         # A slot holds a row plus 1. The table wraps round about every kilometre, and only the part in use takes memory.
-        self._slots, self._slot_of_row, self._last_id = np.zeros(_MASK + 1, np.int32), np.zeros(0, np.intp), 0
-        self._around = np.array([z * _STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
+        self._slots, self._slot_of_row, self._last_id = np.zeros(_SLOT_MASK + 1, np.int32), np.zeros(0, np.intp), 0
+        self._around = np.array([z * _SLOT_STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
     def refresh(self, agents: AgentTable) -> None:
         """Slots are rewritten only as their agents steer, unless rows have come or gone."""
@@ -118,7 +118,7 @@ class Neighbours:
 
 def _slot_of(position: Column) -> Column:
     x, z = np.floor(position * np.float32(1 / _SLOT_METRES)).astype(np.int32)
-    slots: Column = ((z * np.int32(_STRIDE) + x) & _MASK).astype(np.intp)
+    slots: Column = ((z * np.int32(_SLOT_STRIDE) + x) & _SLOT_MASK).astype(np.intp)
     return slots
 
 

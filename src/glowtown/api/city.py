@@ -108,7 +108,8 @@ class Wall(_Handle):
 
     def barricade(self, health: float = 100) -> bool:
         """Board up its doorway or its hole, or with 0 take the boards down. Returns whether it has either."""
-        return city_damage.board_up(self._model, self._row, checks.number(health, "health", 0, 30_000))
+        health = checks.number(health, "health", 0, city_damage.MOST_BARRICADE_HEALTH)
+        return city_damage.board_up(self._model, self._row, health)
 
     @property
     def barricade_health(self) -> int:

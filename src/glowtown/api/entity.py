@@ -16,7 +16,8 @@ from glowtown.core.errors import suggest
 from glowtown.core.fields import from_table
 from glowtown.core.poses import POSITION, ROTATION, SCALE, product, to_world, turned
 from glowtown.core.quat import Quat
-from glowtown.level.components import BodySettings, LightSettings
+from glowtown.level.components import HEAVIEST, BodySettings, LightSettings
+from glowtown.physics.interface import FASTEST
 from glowtown.project.models import model_name
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.bodies.bodies import Bodies
@@ -278,7 +279,7 @@ class Entity(Handle):
     @mass.setter
     def mass(self, value: float) -> None:
         settings = self._body("mass").settings
-        if (mass := checks.number(value, "mass", 0.001, 1e6)) != settings.kilograms:
+        if (mass := checks.number(value, "mass", 0.001, HEAVIEST)) != settings.kilograms:
             self._bodies.add(self._id, replace(settings, mass=mass))
 
     @property
@@ -321,7 +322,7 @@ class Entity(Handle):
 
     def jump(self, speed: float = 5) -> bool:
         """Launch a character upward, if it is on the ground. Returns whether it was."""
-        character, speed = self._character("jump"), checks.number(speed, "speed", 0, 400)
+        character, speed = self._character("jump"), checks.number(speed, "speed", 0, FASTEST)
         if grounded := character.grounded:
             character.flight = character.flight[0], speed, character.flight[2]
             character.grounded, character.rests_since = False, None

@@ -26,7 +26,7 @@ from glowtown.city.rays import cast_ray
 from glowtown.core import checks
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only
 from glowtown.core.colour import parse_colour
-from glowtown.core.limits import MOST_PONDS
+from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES, MOST_PONDS
 from glowtown.core.variety import fraction
 from glowtown.level.objects import checked_object
 from glowtown.mesh.shapes import SHAPES
@@ -324,7 +324,7 @@ class Game:
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
         runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
         ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
-        hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, 1e5), ids)
+        hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), ids)
         if hit is None:
             return None
         x, y, z = (at + step * hit.distance for at, step in zip(start, way, strict=True))
@@ -490,7 +490,7 @@ class Game:
     def noise(self, position: Point, radius: float) -> None:
         """Draw the wandering agents within `radius` to a place. Blasts do this by themselves."""
         self._runtime.simulation.horde.noise(
-            checks.point(position, "position"), min(checks.amount(radius, "radius"), 1e9)
+            checks.point(position, "position"), min(checks.amount(radius, "radius"), LARGEST_NUMBER)
         )
 
     # Single characters
@@ -507,7 +507,7 @@ class Game:
     def line_of_sight(self, a: Target, b: Target) -> bool:
         """Whether no wall, slab or roof lies between two things. A player looks from their eyes."""
         city, start, end = self._runtime.simulation.city, _eye_of(a, "a"), _eye_of(b, "b")
-        if (length := math.dist(start, end)) > 1e5:
+        if (length := math.dist(start, end)) > LONGEST_RAY_METRES:
             raise ValueError(f"a and b must be within 100,000 m of each other, not {length:,.0f}.")
         if not length or not city.surface.size:
             return True

@@ -14,10 +14,11 @@ from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3
 from glowtown.core.errors import suggest
+from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES
 from glowtown.sim.horde.hordes import EVERY_PLAYER, MOST_AGENTS, HordeOrders, Hordes
 from glowtown.sim.horde.places import scatter, spawn_marks
 
-_FURTHEST_METRES, _ANYWHERE = 1e5, 1e9
+_FURTHEST_METRES = 1e5
 
 
 class Agent(Handle):
@@ -164,7 +165,7 @@ class Horde(Handle):
 
     def nearest(self, position: Point, radius: float | None = None) -> Agent | None:
         """The nearest that is alive, if any is. With a `radius`, it must be within that."""
-        rows, _, distance = self._within(position, _ANYWHERE if radius is None else radius)
+        rows, _, distance = self._within(position, LARGEST_NUMBER if radius is None else radius)
         return Agent(self._runtime, self._hordes.agents.id.item(rows[distance.argmin()])) if len(rows) else None
 
     def count_near(self, position: Point, radius: float) -> int:
@@ -174,7 +175,9 @@ class Horde(Handle):
     def raycast(self, origin: Point, direction: Point, reach: float = 1000) -> AgentHit | None:
         """Its first agent on a ray, whatever is in between. `game.raycast` stops at walls."""
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
-        if not (hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, 1e5), self._id)):
+        if not (
+            hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), self._id)
+        ):
             return None
         x, y, z = (at + step * hit[1] for at, step in zip(start, way, strict=True))
         return AgentHit((x, y, z), hit[1], Agent(self._runtime, hit[0]))

@@ -11,7 +11,7 @@ from glowtown.core.arrays import vec3
 from glowtown.runtime import messages
 from glowtown.runtime.players import Seat
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.camera import CameraMode, CameraSettings
+from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
 from glowtown.world.world import Players, player_colour
 
 
@@ -44,7 +44,7 @@ class Camera:
             mode="orbit" if self.mode == "placed" else self.mode,
             subject=None if subject is None or isinstance(subject, Player) else int(ids[row_of(subject, "subject")]),
             player=player,
-            distance=None if distance is None else checks.number(distance, "distance", 0.5, 5000),
+            distance=None if distance is None else checks.number(distance, "distance", *DISTANCE_LIMITS),
         )
 
     def place(self, eye: Point, target: Point, *, degrees: float = 50) -> None:
@@ -52,7 +52,7 @@ class Camera:
         start, end = checks.point(eye, "eye"), checks.point(target, "target")
         if start == end:
             raise ValueError("The camera's eye and target must be different points.")
-        self._change(mode="placed", eye=start, target=end, degrees=checks.number(degrees, "degrees", 1, 150))
+        self._change(mode="placed", eye=start, target=end, degrees=checks.number(degrees, "degrees", *DEGREES_LIMITS))
 
     @property
     def _settings(self) -> CameraSettings:

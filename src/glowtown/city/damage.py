@@ -11,8 +11,11 @@ from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
 
 GONE = 4
 """The last stage of damage. 0 is whole, and those between show ever worse cracks."""
+MOST_BARRICADE_HEALTH = 30_000
 MOST_PLANKS, _PLANK_HEALTH = 6, 20
 
+_KEY_STOREY_SHIFT = 32
+_KEY_Y_SHIFT = 16
 _SAVED_COLUMNS = "x", "y", "storey", "health", "boards"
 
 
@@ -145,7 +148,9 @@ def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
     walls = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
     found = keys[walls] == wanted
     walls = walls[found]
-    set_walls(city, walls, health[found].clip(0, city.walls.health[walls]), boards[found].clip(0, 30_000))
+    set_walls(
+        city, walls, health[found].clip(0, city.walls.health[walls]), boards[found].clip(0, MOST_BARRICADE_HEALTH)
+    )
     return int((~found).sum())
 
 
@@ -154,4 +159,4 @@ def _places(city: CityModel, walls: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _key(x: Ints, y: Ints, storey: Ints) -> Ints:
-    return (storey.astype(np.int64) << 32) + (y.astype(np.int64) << 16) + x
+    return (storey.astype(np.int64) << _KEY_STOREY_SHIFT) + (y.astype(np.int64) << _KEY_Y_SHIFT) + x

@@ -20,6 +20,7 @@ from glowtown.city.model import CityModel
 from glowtown.city.textures import paint_tiles
 from glowtown.city.tiles import TILE_NAMES
 from glowtown.core.arrays import Bytes, Floats
+from glowtown.core.colour import pack_colours
 from glowtown.core.files import atomic_file
 from glowtown.core.jobs import drain
 from glowtown.core.poses import Pose
@@ -154,7 +155,7 @@ def _dressing_nodes(city: CityModel, first_model: int) -> tuple[list[Model], dic
     if not city.surface.size:
         return [], {}
     things = _dressing_on_the_map(city)
-    rgb = things["colour"] @ np.array([1 << 16, 1 << 8, 1])
+    rgb = pack_colours(things["colour"]).astype(np.int64)
     looks, model_of = np.unique(rgb * len(Kind) + things["kind"], return_inverse=True)
     shapes = {kind: shape_of(Kind(kind), NEAR) for kind in np.unique(things["kind"]).tolist()}
     models = [

@@ -8,9 +8,8 @@ from numbers import Real
 
 from glowtown.core.arrays import Vec3
 from glowtown.core.errors import suggest
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.quat import Quat
-
-_LARGEST = 1e9  # far more than any game needs, and safe to square in float32
 
 
 def point(value: Iterable[float], name: str) -> Vec3:
@@ -18,7 +17,7 @@ def point(value: Iterable[float], name: str) -> Vec3:
         x, y, z = () if isinstance(value, str) else map(float, value)
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{name} must be three numbers (x, y, z), not {value!r}.") from None
-    if not abs(x) + abs(y) + abs(z) < _LARGEST:
+    if not abs(x) + abs(y) + abs(z) < LARGEST_NUMBER:
         raise ValueError(f"{name} must be finite, and under a billion, not {value!r}.")
     return x, y, z
 
@@ -42,7 +41,7 @@ def rotation(value: Iterable[float]) -> tuple[float, ...]:
     return tuple(Quat(x, y, z, w))
 
 
-def number(value: float, name: str, least: float = -_LARGEST, most: float = _LARGEST) -> float:
+def number(value: float, name: str, least: float = -LARGEST_NUMBER, most: float = LARGEST_NUMBER) -> float:
     if type(value) not in (float, int) and (isinstance(value, bool) or not isinstance(value, Real)):
         raise TypeError(f"{name} must be a number, not {value!r}.")
     if not least <= value <= most:

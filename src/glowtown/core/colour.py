@@ -1,4 +1,4 @@
-"""Colours as people write them, and the sRGB curve."""
+"""Colours as people write them, packed as integers, and the sRGB curve."""
 
 import functools
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Bytes, Floats, Ints
 from glowtown.core.errors import suggest
 
 _NAMED = {
@@ -44,6 +44,16 @@ def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, fl
 def colour_text(colour: str | Iterable[float]) -> str:
     """Numbers become "#rrggbb", and text stays as it is."""
     return colour if isinstance(colour, str) else "#" + bytes(round(part * 255) for part in colour).hex()[:6]
+
+
+def pack_colours(rgb: Bytes) -> Ints:
+    """0xRRGGBB for each colour along the last axis."""
+    return rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
+
+
+def unpack_colour(packed: int) -> tuple[int, int, int]:
+    red, green, blue = packed.to_bytes(3)
+    return red, green, blue
 
 
 @functools.lru_cache(maxsize=64)  # a HUD names the same few in every frame

@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from glowtown.core.colour import parse_colour
 from glowtown.core.errors import suggest
+from glowtown.core.limits import LARGEST_NUMBER
 
 T = TypeVar("T")
 
+_LARGEST_SIZE = 1e6
 _TYPE_NAMES = {str: "text, in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -31,7 +33,7 @@ def words_setting(doc: str, limits: tuple[int, int] | None = None) -> tuple[str,
 
 def size_setting(doc: str) -> tuple[float, ...]:
     """Three numbers, or one for all three."""
-    metadata = {"doc": doc, "limits": (0, 1e6), "choices": (), "kind": "size"}
+    metadata = {"doc": doc, "limits": (0, _LARGEST_SIZE), "choices": (), "kind": "size"}
     return dataclasses.field(default=(1.0, 1.0, 1.0), metadata=metadata)
 
 
@@ -63,7 +65,7 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
         return size(value, field.name)
     if isinstance(field.default, tuple):
         numbers = isinstance(value, list | tuple) and all(
-            type(item) in (int, float) and abs(item) < 1e9 for item in value
+            type(item) in (int, float) and abs(item) < LARGEST_NUMBER for item in value
         )
         if not numbers or len(value) != len(field.default):
             raise ValueError(f"{field.name} is {value!r}, but must be a list of numbers, such as {[*field.default]}.")
@@ -93,7 +95,7 @@ def size(value: Any, name: str) -> tuple[float, float, float]:
         x, y, z = [float(value)] * 3 if isinstance(value, Real) else map(float, () if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
         x = y = z = -1.0
-    if not (0 <= x <= 1e6 and 0 <= y <= 1e6 and 0 <= z <= 1e6):
+    if not (0 <= x <= _LARGEST_SIZE and 0 <= y <= _LARGEST_SIZE and 0 <= z <= _LARGEST_SIZE):
         raise ValueError(f"{name} is {value!r}, but must be one number or three, from 0 to a million.")
     return x, y, z
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, differs_from_previous, runs
+from glowtown.core.colour import pack_colours
 from glowtown.level.legend import Legend, Paint
 
 # Distances in RGB, squared.
@@ -64,11 +65,6 @@ def classify(rgba: Bytes, legend: Legend) -> Classified:
         settled[at] = np.where(blended, blend, paint[at])
         unknown[at] = ~blended & (miss[at] > _MATCH)
     return Classified(settled, unknown)
-
-
-def pack_colours(rgb: Bytes) -> Ints:
-    """0xRRGGBB for each pixel."""
-    return rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
 
 
 def _nearest_colours(rgb: Bytes, palette: Ints) -> tuple[Bytes, Ints]:

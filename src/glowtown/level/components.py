@@ -16,6 +16,7 @@ from glowtown.level.settings_file import Values
 BODY_KINDS = ("dynamic", "static", "kinematic", "character", "trigger")
 BODY_SHAPES = ("auto", "box", "sphere", "capsule", "cylinder", "convex", "mesh")
 DEFAULT_REACH = 40.0
+HEAVIEST = 1e6
 LOUDEST = 4.0
 REACH_LIMITS = 0.01, 1e6
 _MOST_TAGS = 64
@@ -51,7 +52,7 @@ class BodySettings:
     shape: str = setting("auto", "With auto, a built-in shape's own, or the model's box.", choices=BODY_SHAPES)
     size: tuple[float, ...] = setting((0.0, 0.0, 0.0), "In metres, before scale. Where it is 0, the visual's is used.")
     offset: tuple[float, ...] = setting((0.0, 0.0, 0.0), "Moves the shape from the middle of the visual.")
-    mass: float = setting(0.0, "In kilograms. 0 stands for 1, or for 80 in a character.", (0, 1e6))
+    mass: float = setting(0.0, "In kilograms. 0 stands for 1, or for 80 in a character.", (0, HEAVIEST))
     friction: float = setting(0.5, "0 is ice, and 1 is rubber.", (0, 10))
     bounce: float = setting(0.0, "The share of its speed that it keeps in a rebound.", (0, 1))
     drag: float = setting(0.0, "How quickly the air slows its flight and its spin.", (0, 100))

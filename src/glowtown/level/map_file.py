@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.core.arrays import Bytes, Ints, cells_of
+from glowtown.core.colour import pack_colours, unpack_colour
 from glowtown.core.errors import GlowtownError
 from glowtown.core.limits import MAX_CELLS
-from glowtown.level.classify import Classified, classify, pack_colours, restore_colour
+from glowtown.level.classify import Classified, classify, restore_colour
 from glowtown.level.image import Picture, decode_image
 from glowtown.level.legend import FIRST_BUILDING, Colour, Legend, hex_colour
 
@@ -134,7 +135,7 @@ def _census(pixels: Bytes) -> tuple[list[Colour], Ints, Ints]:
     """The commonest colours; then for every colour, commonest first, its first pixel and its count."""
     packed, first, counts = np.unique(pack_colours(pixels), return_index=True, return_counts=True)
     order = np.argsort(-counts, kind="stable")
-    colours = [(key >> 16, key >> 8 & 255, key & 255) for key in packed[order[:_MOST_LISTED]].tolist()]
+    colours = [unpack_colour(key) for key in packed[order[:_MOST_LISTED]].tolist()]
     return colours, first[order], counts[order]
 
 

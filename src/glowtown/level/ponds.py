@@ -4,25 +4,23 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glowtown.core.fields import setting
-from glowtown.core.limits import MOST_PONDS
+from glowtown.core.limits import FARTHEST_POND_METRES, MOST_PONDS, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 from glowtown.level.settings_file import SettingsFile, Values
-
-_FARTHEST_METRES = 90_000
 
 
 @dataclass(frozen=True)
 class PondSettings:
     position: tuple[float, ...] = setting((0.0, 0.0, 0.0), "The middle of its foot, in metres.")
-    radius: float = setting(4.0, "Of the water, in metres.", (0.5, 200))
-    depth: float = setting(0.8, "In metres.", (0.2, 50))
+    radius: float = setting(4.0, "Of the water, in metres.", POND_RADIUS_LIMITS)
+    depth: float = setting(0.8, "In metres.", POND_DEPTH_LIMITS)
     unknown: Values = field(default_factory=dict)
 
 
 def check_ponds(ponds: tuple[PondSettings, ...]) -> tuple[PondSettings, ...]:
     if len(ponds) > MOST_PONDS:
         raise ValueError(f"a level can have at most {MOST_PONDS} ponds. Remove some.")
-    if any(abs(part) > _FARTHEST_METRES for pond in ponds for part in pond.position):
-        raise ValueError(f"a pond must lie within {_FARTHEST_METRES:,} metres of the origin. Move it nearer.")
+    if any(abs(part) > FARTHEST_POND_METRES for pond in ponds for part in pond.position):
+        raise ValueError(f"a pond must lie within {FARTHEST_POND_METRES:,} metres of the origin. Move it nearer.")
     return ponds
 
 

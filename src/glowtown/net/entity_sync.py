@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.core import checks
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.poses import IDENTITY, SCALE
 from glowtown.level.components import COMPONENTS, component_values
 from glowtown.level.objects import checked_object
@@ -51,7 +52,7 @@ class EntitySource:
         rows = np.array(np.flatnonzero(entities.ids))
         rows = rows[np.argsort(entities.ids[rows], kind="stable")]
         poses = entities.poses.take(rows, axis=0)
-        scales = poses[:, SCALE].clip(-1e9, 1e9).astype(np.float32).view(np.int32)
+        scales = poses[:, SCALE].clip(-LARGEST_NUMBER, LARGEST_NUMBER).astype(np.float32).view(np.int32)
         colours = fixed(entities.visuals.colours.take(rows, axis=0), 255)
         numbers = np.column_stack([fixed(poses[:, :7], _POSE_STEPS), scales, colours, self._look_of[rows]])
         self.table = Table(entities.ids[rows].astype(np.int32), numbers)
@@ -124,7 +125,7 @@ def _poses(rows: Numbers) -> Numbers:
     scales = np.ascontiguousarray(rows[:, 7:10]).view(np.float32)
     if not np.isfinite(scales).all():
         raise ValueError("an entity's scale isn't finite")
-    poses = np.column_stack([rows[:, :7] / _POSE_STEPS, scales.clip(-1e9, 1e9)])
+    poses = np.column_stack([rows[:, :7] / _POSE_STEPS, scales.clip(-LARGEST_NUMBER, LARGEST_NUMBER)])
     lengths = np.sqrt((poses[:, 3:7] ** 2).sum(axis=1, keepdims=True))
     poses[:, 3:7] = np.where(lengths > 0, poses[:, 3:7] / np.maximum(lengths, 1e-9), IDENTITY[3:7])
     return poses
@@ -134,7 +135,7 @@ def _played(playback: Playback | None, depth: int = 1) -> tuple[Any, ...] | None
     if playback is None or depth > _DEEPEST_FADE:
         return None
     before = _played(playback.before, depth + 1)
-    return playback.name, playback.start_seconds, playback.loop, min(playback.fade_seconds, 1e9), before
+    return playback.name, playback.start_seconds, playback.loop, min(playback.fade_seconds, LARGEST_NUMBER), before
 
 
 def _playback(values: Any, depth: int = 1) -> Playback | None:

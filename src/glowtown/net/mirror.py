@@ -12,10 +12,11 @@ from glowtown.net.entity_sync import EntityMirror
 from glowtown.net.player_sync import PLAYER_COLUMNS, players_from
 from glowtown.net.replicator import MOST_EFFECTS
 from glowtown.net.tables import TableReader
+from glowtown.world.entities import MOST_ENTITIES
 from glowtown.world.ponds import Basin
 from glowtown.world.world import Players, World
 
-_MOST_LOOKS, _MOST_FALLS = 1_000_001, 10_000
+_MOST_LOOKS, _MOST_FALLS = MOST_ENTITIES + 1, 10_000
 _SHOT_SHOWN_TICKS = 45
 
 

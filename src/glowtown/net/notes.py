@@ -7,7 +7,7 @@ from glowtown.city.model import CityModel
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
 from glowtown.net.wire import typed
-from glowtown.world.camera import CameraMode, CameraSettings
+from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
 from glowtown.world.falls import Fall
 from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burst
 from glowtown.world.weather import Weather
@@ -64,10 +64,10 @@ def read_camera(
     return CameraSettings(
         mode if mode in get_args(CameraMode) else "any",
         None if subject is None else typed(subject, int),
-        None if distance is None else checks.number(distance, "distance", 0.5, 5000),
+        None if distance is None else checks.number(distance, "distance", *DISTANCE_LIMITS),
         eye,
         target,
-        checks.number(degrees, "degrees", 1, 150),
+        checks.number(degrees, "degrees", *DEGREES_LIMITS),
         None if player is None else typed(player, int),
     )
 

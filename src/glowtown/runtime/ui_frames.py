@@ -13,7 +13,7 @@ from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput, Widg
 from glowtown.ui.images import Images
 from glowtown.ui.minimap import MapPatch
 
-_MOST_WIDGETS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
+MOST_UI_CALLS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
 _WINDOWS = ("panel", "rollout", "menu_bar", "dock", "toolbar", "dialog")
 _ALWAYS_ENDED = (*_WINDOWS, "rows")
 _IN_A_MENU = ("menu", "menu_item", "separator")
@@ -184,8 +184,8 @@ class UiFrames:
                 f"ui.{kind} works only inside on_ui(), which runs for every frame. Move the call there."
             )
         self._widgets += 1
-        if self._widgets > _MOST_WIDGETS:
-            raise ValueError(f"A frame can have at most {_MOST_WIDGETS:,} ui calls. Show a part at a time.")
+        if self._widgets > MOST_UI_CALLS:
+            raise ValueError(f"A frame can have at most {MOST_UI_CALLS:,} ui calls. Show a part at a time.")
 
     def _innermost(self) -> _Scope | None:
         """Of those that a script opened."""

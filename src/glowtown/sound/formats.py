@@ -7,6 +7,10 @@ from dataclasses import dataclass
 LONGEST_SECONDS = 20 * 60
 _RATES = range(3000, 384_001)  # what browsers can play
 _MP3_RATES = 44100, 48000, 32000
+_MP3_RATE_DIVISORS = {3: 1, 2: 2, 0: 4}  # by version: MPEG 1, 2 and 2.5
+_MP3_LAYER_MASK = 0xE6  # the sync and layer bits of a frame's second byte
+_MP3_LAYER_THREE = 0xE2
+_MP3_MONO = 3
 _MP3_SEARCH_BYTES = 4096
 # By format tag: PCM, float, A-law and mu-law. Browsers decode no others.
 _WAV_BITS = {1: (8, 16, 24, 32), 3: (32,), 6: (8,), 7: (8,)}
@@ -73,11 +77,11 @@ def _wav(data: bytes) -> Header:
 
 
 def _mp3(frame: bytes) -> Header:
-    if len(frame) >= 4 and frame[0] == 0xFF and frame[1] & 0xE6 == 0xE2:
+    if len(frame) >= 4 and frame[0] == 0xFF and frame[1] & _MP3_LAYER_MASK == _MP3_LAYER_THREE:
         version, rate = frame[1] >> 3 & 3, frame[2] >> 2 & 3
-        if version != 1 and rate != 3:
-            is_mono = frame[3] >> 6 == 3
-            return Header(_MP3_RATES[rate] // {3: 1, 2: 2, 0: 4}[version], 1 if is_mono else 2)
+        if version in _MP3_RATE_DIVISORS and rate < len(_MP3_RATES):
+            is_mono = frame[3] >> 6 == _MP3_MONO
+            return Header(_MP3_RATES[rate] // _MP3_RATE_DIVISORS[version], 1 if is_mono else 2)
     raise ValueError("it isn't a WAV, OGG, MP3 or FLAC file")
 
 

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 from glowtown.core.arrays import Vec3
 
 CameraMode: TypeAlias = Literal["any", "follow", "first_person", "orbit", "placed"]
+DISTANCE_LIMITS = 0.5, 5000
+DEGREES_LIMITS = 1, 150
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from glowtown.core import checks
 from glowtown.core.arrays import Vec3
+from glowtown.core.limits import FARTHEST_POND_METRES, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 
 RIM_METRES = 0.5
 """How thick the wall is."""
@@ -22,8 +23,9 @@ class Basin:
 
     @staticmethod
     def checked(position: Vec3, radius: float, depth: float) -> "Basin":
-        sizes = checks.number(radius, "radius", 0.5, 200), checks.number(depth, "depth", 0.2, 50)
-        x, y, z = (checks.number(part, "position", -90_000, 90_000) for part in checks.point(position, "position"))
+        sizes = checks.number(radius, "radius", *POND_RADIUS_LIMITS), checks.number(depth, "depth", *POND_DEPTH_LIMITS)
+        limits = -FARTHEST_POND_METRES, FARTHEST_POND_METRES
+        x, y, z = (checks.number(part, "position", *limits) for part in checks.point(position, "position"))
         return Basin((x, y, z), *sizes)
 
     @property

@@ -16,6 +16,8 @@ from glowtown.level.components import Look
 from glowtown.world.playback import Playback
 
 _UNSEEN = -2
+_MOVED = 1
+"""The lowest bit of a group's key."""
 _LONGEST_GLIDE_METRES = 10.0  # a longer move in one tick is a jump, and isn't drawn on its way
 
 
@@ -40,7 +42,7 @@ class Visuals:
         self._model_of: dict[int, object] = {}
         self._hidden: set[int] = set()
         self._group_of: Ints = np.empty(0, np.int32)
-        """Twice its model's number, plus one if it has moved."""
+        """Twice its model's number, plus `_MOVED` if it has moved."""
         self._numbers: dict[object, int] = {}
         self._users: Counter[object] = Counter()
         self._next_number = itertools.count()
@@ -85,16 +87,16 @@ class Visuals:
 
     def note_moves(self, rows: Ints) -> None:
         numbers = self._group_of[rows]
-        self._group_of[rows] = numbers | 1
+        self._group_of[rows] = numbers | _MOVED
         for number in set(numbers.tolist()):
             self._groups.pop(number, None)
-            self._groups.pop(number | 1, None)
+            self._groups.pop(number | _MOVED, None)
 
     def groups(self, poses: Floats) -> list[Group]:
         """A group is the same object until one of its members changes."""
         found = []
         for model, number in self._numbers.items():
-            for key in (2 * number, 2 * number + 1):
+            for key in (2 * number, 2 * number + _MOVED):
                 if key not in self._groups:
                     self._groups[key] = self._gather(model, np.flatnonzero(self._group_of == key), poses)
                 if group := self._groups[key]:
@@ -105,7 +107,7 @@ class Visuals:
         """Part of the way from where they were."""
         return [
             replace(group, poses=blended(before[group.rows], group.poses, blend))
-            if self._group_of[group.rows[0]] & 1 and not np.array_equal(before[group.rows], group.poses)
+            if self._group_of[group.rows[0]] & _MOVED and not np.array_equal(before[group.rows], group.poses)
             else group
             for group in self.groups(poses)
         ]

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
 from glowtown.city.geometry.floors import PARAPET_DROP_METRES, roof_slopes
 from glowtown.city.geometry.ground import PAVED_CELLS
+from glowtown.city.geometry.markings import WIDEST_ROAD_CELLS
 from glowtown.city.model import ALONG, DOOR_HEIGHT, OUTWARD, CityModel, Opening, Rectangles, Side
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
@@ -24,7 +25,6 @@ MARGIN = 12
 
 LAMP_ARM_METRES = 1.1
 _LAMP_INSET_METRES = 0.14
-_WIDEST_ROAD_CELLS = 8
 _CAR_HALF_LENGTH, _CAR_INSET_METRES, _BAY_METRES = 2.3, 1.2, 5.4
 _ONE_ROW_METRES, _TWO_ROWS_METRES = 5.5, 8.5  # the narrowest roads that have room for them
 _PARKED_PERCENT = 46
@@ -177,7 +177,7 @@ def _has_room_to_park(site: Site, cells: Ints, side: int) -> Ints:
     """Both kerbs must run straight past the car and two cells more, which rules out junctions and their crossings."""
     covered = math.ceil(_CAR_HALF_LENGTH / site.cell - 0.5)
     stretch = cells[:, None] + np.arange(-covered - 2, covered + 3)[:, None] * ALONG[side]
-    across = stretch[:, :, None] - np.arange(_WIDEST_ROAD_CELLS + 1)[:, None] * OUTWARD[side]
+    across = stretch[:, :, None] - np.arange(WIDEST_ROAD_CELLS + 1)[:, None] * OUTWARD[side]
     widths = np.logical_and.accumulate(site.read(site.road, across), axis=2).sum(axis=2)
     width, verge = widths[:, 0], stretch + OUTWARD[side]
     straight = (widths == width[:, None]).all(axis=1) & ~site.read(site.road | site.water, verge).any(axis=1)
@@ -187,7 +187,7 @@ def _has_room_to_park(site: Site, cells: Ints, side: int) -> Ints:
     middle = (2 * cells - OUTWARD[side] * (width[:, None] - 1)) * np.abs(OUTWARD[side])
     is_parking_side = site.pick(2, "parking side", middle) == side // 2
     wide_enough = width * site.cell >= np.where(is_parking_side, _ONE_ROW_METRES, _TWO_ROWS_METRES)
-    return np.flatnonzero(straight & ~in_the_way & wide_enough & (width <= _WIDEST_ROAD_CELLS))
+    return np.flatnonzero(straight & ~in_the_way & wide_enough & (width <= WIDEST_ROAD_CELLS))
 
 
 def place_street_trees(site: Site) -> list[Things]:

@@ -13,7 +13,7 @@ from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads
 
-_WIDEST_ROAD = 8
+WIDEST_ROAD_CELLS = 8
 _PAINT_METRES = 0.02  # above the asphalt
 _LINE_HALF_WIDTH = 0.2  # in cells; the ribbon is mostly asphalt, so its texture smooths the line's edges
 _KERB_GAP = 0.14
@@ -76,7 +76,7 @@ def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
     column = (start + stop - 1) // 2
     # A slice goes the short way across its road.
     through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
-    keep = (stop - start <= _WIDEST_ROAD) & (stop - start < (long_stop - long_start)[through] + ties)
+    keep = (stop - start <= WIDEST_ROAD_CELLS) & (stop - start < (long_stop - long_start)[through] + ties)
     row, start, stop, column = row[keep], start[keep], stop[keep], column[keep]
     itself, width = np.arange(len(row)), stop - start
 
@@ -117,7 +117,7 @@ def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
     """Pairs of ends that face each other across a junction or a bend. Each is there both ways round."""
     (x, y), (dx, dy) = np.ascontiguousarray(ends.point.T), np.ascontiguousarray(ends.heading.T)
     # Each end looks for earlier ones in the four squares of a grid that lie round it.
-    size, stride = 2 * _WIDEST_ROAD, int(x.max(initial=0)) + 3
+    size, stride = 2 * WIDEST_ROAD_CELLS, int(x.max(initial=0)) + 3
     home = (y / size).astype(np.intp) * stride + (x / size).astype(np.intp)
     corner = (y / size + 0.5).astype(np.intp) * stride + (x / size + 0.5).astype(np.intp)
     order = np.argsort(home, kind="stable")
@@ -129,7 +129,7 @@ def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
         i, j = first + (square // 4), order[starts[square] + place]
         i, j = i[earlier := j < i], j[earlier]
         to_x, to_y = x[j] - x[i], y[j] - y[i]
-        reach = np.minimum(1.5 * np.maximum(ends.width[i], ends.width[j]) + 2, _WIDEST_ROAD + 2)
+        reach = np.minimum(1.5 * np.maximum(ends.width[i], ends.width[j]) + 2, WIDEST_ROAD_CELLS + 2)
         facing = (to_x * dx[i] + to_y * dy[i] > 0) & (to_x * dx[j] + to_y * dy[j] < 0)
         pairs.append(np.stack([i, j])[:, facing & (np.abs(to_x) + np.abs(to_y) <= reach)])
     later, sooner = np.concatenate(pairs, axis=1)

@@ -1,4 +1,4 @@
-"""Turns the uneven flow of one player's inputs into one for each tick."""
+"""A jitter buffer: it turns the uneven flow of one player's inputs into one for each tick."""
 
 from collections import deque
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""Moves the local player at once, and squares that with what the server says later."""
+"""Client-side prediction with server reconciliation.
+
+The local player moves at once, and each input is kept until the server has acted on it. When the server's position
+arrives, the inputs that are left are replayed from there. Any difference fades out over a few ticks.
+"""
 
 from collections import deque
 

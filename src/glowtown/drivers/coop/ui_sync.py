@@ -12,13 +12,14 @@ from glowtown.api.ui_checks import words
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.net.wire import typed
-from glowtown.runtime.ui_frames import UiFrames
+from glowtown.runtime.ui_frames import MOST_UI_CALLS, UiFrames
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 
 # What these answer lasts until it changes. Any other answer is used once.
 _LASTING = ("collapse", "tree", "menu", "context_menu", "rollout", "dock", "rows", "is_editing")
 _UNSENT = ("save_layout", "free_area", "last_box")
-_MOST_ANSWERS, _MOST_SENT, _MOST_CALLS, _MOST_ROWS, _MOST_LETTERS = 200, 2, 20_000, 500, 1000
+_MOST_ANSWERS, _MOST_SENT, _MOST_ROWS, _MOST_LETTERS = 200, 2, 500, 1000
+_LARGEST_SCREEN = 100_000
 
 
 class _Keys:
@@ -42,7 +43,7 @@ class Answers:
         self.once: dict[str, Any] = {}
 
     def take(self, said: dict[str, Any]) -> None:
-        width, height = (checks.number(side, "size", 1, 100_000) for side in said["size"])
+        width, height = (checks.number(side, "size", 1, _LARGEST_SCREEN) for side in said["size"])
         self.size, self.lasting = (width, height), typed(said["lasting"], dict)
         self.once |= typed(said["once"], dict)
         if len(self.once) > _MOST_ANSWERS or len(self.lasting) > _MOST_ANSWERS:
@@ -101,7 +102,7 @@ class UiPlayer:
         return not self._calls
 
     def read(self, calls: Any) -> None:
-        if len(calls) > _MOST_CALLS or not self._allowed.issuperset(call[0] for call in calls):
+        if len(calls) > MOST_UI_CALLS or not self._allowed.issuperset(call[0] for call in calls):
             raise ValueError("it makes unknown ui calls, or too many")
         self._calls = [(name, typed(depth, int), given, named) for name, depth, given, named in calls]
 
@@ -128,7 +129,10 @@ class UiPlayer:
     def take_answers(self) -> dict[str, Any] | None:
         """Only if there is news."""
         once = {key: self._now.once.pop(key) for key in list(self._now.once)[:_MOST_SENT]}
-        state = {"size": [min(max(side, 1), 100_000) for side in self._frames.given.size], "lasting": self._now.lasting}
+        state = {
+            "size": [min(max(side, 1), _LARGEST_SCREEN) for side in self._frames.given.size],
+            "lasting": self._now.lasting,
+        }
         if not once and state == self._told:
             return None
         self._told = state

@@ -8,10 +8,10 @@ from typing import Any
 
 from glowtown.core.api import Data
 from glowtown.core.colour import colour_text
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.quat import Quat
 
 _KINDS = {bool: "flag", int: "whole", float: "number", str: "text", tuple: "numbers"}
-_LARGEST = 1e9
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Field:
     """flag, whole, number, numbers, text, words, colour or choice."""
     value: Data
     doc: str
-    least: float = -_LARGEST
-    most: float = _LARGEST
+    least: float = -LARGEST_NUMBER
+    most: float = LARGEST_NUMBER
     choices: list[str] | None = None
     accepts: str | None = None
     """The kind of asset that can be dropped on it."""
@@ -31,7 +31,7 @@ class Field:
 def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
     about = schema.metadata
     kind = {"size": "numbers"}.get(about.get("kind", ""), about.get("kind")) or _KINDS[type(schema.default)]
-    least, most = about["limits"] or (-_LARGEST, _LARGEST)
+    least, most = about["limits"] or (-LARGEST_NUMBER, LARGEST_NUMBER)
     if about["choices"]:
         return Field(schema.name, "choice", value, about["doc"], choices=list(about["choices"]))
     value = colour_text(value) if kind == "colour" else value

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from glowtown.core.arrays import Bytes
+from glowtown.core.colour import pack_colours
 from glowtown.editor.document.records import same_cells
-from glowtown.level.classify import classify, pack_colours
+from glowtown.level.classify import classify
 from glowtown.level.legend import Legend, Paint
 from glowtown.level.map_file import map_pixels
 
@@ -100,6 +101,7 @@ def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
     if not np.isin(rgba[..., 3], (0, 255)).all():
         return None
     clear = -1
+    white = 0xFFFFFF
     used, where = np.unique(np.where(rgba[..., 3] == 0, clear, pack_colours(rgba)), return_inverse=True)
     entries: list[int] = pack_colours(np.array(before.getpalette() or [], np.uint8).reshape(-1, 3)).tolist()
     keys, transparent = list(entries), before.info.get("transparency")
@@ -111,7 +113,7 @@ def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
     spare = [at for at, key in enumerate(keys) if key not in wanted or keys.index(key) != at]
     for key in sorted(wanted.difference(keys)):
         at = len(keys) if len(keys) < 256 else spare.pop()
-        keys[at : at + 1], entries[at : at + 1] = [key], [key & 0xFFFFFF]
+        keys[at : at + 1], entries[at : at + 1] = [key], [white if key == clear else key]
     image = Image.fromarray(np.array([keys.index(key) for key in used], np.uint8)[where].reshape(rgba.shape[:2]))
     image.putpalette(b"".join(entry.to_bytes(3) for entry in entries))
     if clear in keys:

@@ -13,7 +13,7 @@ import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Bools, Floats, Ints
-from glowtown.core.colour import to_srgb
+from glowtown.core.colour import pack_colours, to_srgb
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, upload
 from glowtown.mesh.model import Model
@@ -246,8 +246,8 @@ def _measure(model: Model) -> Job[Fit]:
     # Its origin is where it stands, unless that lies outside it.
     feet = np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
     feet[1] = low[1]
-    red, green, blue = np.rint(np.clip(total / area, 0, 1) * 255).astype(int).tolist()
-    return Fit(feet, max(high[1] - low[1], (high - low).max() / 4, 1e-9), red << 16 | green << 8 | blue)
+    average = np.rint(np.clip(total / area, 0, 1) * 255).astype(np.uint8)
+    return Fit(feet, max(high[1] - low[1], (high - low).max() / 4, 1e-9), int(pack_colours(average)))
 
 
 def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:

@@ -18,7 +18,7 @@ const int TRUNK = 0, HEAD = 1, ARM = 2, LEG = 3, GROUND = 4;
 const int SKIN = 0, SHIRT = 1, TROUSERS = 2, HAIR = 3, SLEEVE = 4, SHIN = 5, EYE = 6, TOOTH = 7, HOLLOW = 8;
 // As in painter.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.
 const int STATE_MASK = 3, LOOK_SHIFT = 2, LOOK_MASK = 3, VARIETY_SHIFT = 4, ATTACKING = 1, DYING = 2;
-const int SKIN_SHIFT = 3, TROUSERS_SHIFT = 5, HAIR_SHIFT = 6;
+const int BRIGHT_BRUTE_BIT = 1, SECOND_SHIRTS_BIT = 4, SKIN_SHIFT = 3, TROUSERS_SHIFT = 5, HAIR_SHIFT = 6;
 const float TAU = 6.2831853;
 
 vec3 point, normal;
@@ -58,6 +58,7 @@ int one_of(int index, int a, int b, int c, int d) {
     return (index & 2) == 0 ? ((index & 1) == 0 ? a : b) : ((index & 1) == 0 ? c : d);
 }
 
+// From 0xRRGGBB.
 vec3 unpacked(int colour) {
     return vec3(ivec3(colour >> 16, colour >> 8, colour) & 255) / 255.0;
 }
@@ -66,9 +67,11 @@ vec3 painted(int paint, int variety) {
     bool brute = look.z > 0.5, runner = look.y > 0.5;
     int skin = one_of(variety >> SKIN_SHIFT, 0xA9CC86, 0x93BF8E, 0xBBCB92, 0x9DC2A6);
     skin = brute ? one_of(variety >> SKIN_SHIFT, 0x9C8FB0, 0x8F93AD, 0xA48FA6, 0x8A86A8) : runner ? skin + 0x200C22 : skin;
-    int shirt = (variety & 4) == 0 ? one_of(variety, 0x9C4540, 0x4A6E9C, 0xC9C2AE, 0x71518A)
-                                   : one_of(variety, 0xA68B45, 0x3C7C7C, 0x7C5540, 0x555C6B);
-    shirt = runner ? one_of(variety, 0xC2383A, 0xA82E48, 0xC9504A, 0x8F2A30) : brute && (variety & 1) == 0 ? 0x4A3E38 : shirt;
+    int shirt = (variety & SECOND_SHIRTS_BIT) == 0
+        ? one_of(variety, 0x9C4540, 0x4A6E9C, 0xC9C2AE, 0x71518A)
+        : one_of(variety, 0xA68B45, 0x3C7C7C, 0x7C5540, 0x555C6B);
+    shirt = runner ? one_of(variety, 0xC2383A, 0xA82E48, 0xC9504A, 0x8F2A30)
+          : brute && (variety & BRIGHT_BRUTE_BIT) == 0 ? 0x4A3E38 : shirt;
     int trousers = one_of(variety >> TROUSERS_SHIFT, 0x39486A, 0x52443A, 0x33343E, 0x615C4C);
     int hair = one_of(variety >> HAIR_SHIFT, 0x40342C, 0x75502F, skin, 0x8F8F86);
     int colour = paint < 4 ? one_of(paint, skin, shirt, trousers, brute ? skin : hair)

@@ -8,6 +8,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, vec3
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.bodies.buoyancy import Buoyancy
@@ -155,7 +156,8 @@ class Bodies:
             return None
         self.table.sync()
         handles = frozenset(body.handle for body in map(self.get, ignore) if body and body.handle is not None)
-        while (hit := self.table.physics.raycast(origin, direction, min(reach, 1e9), handles)) and not hit[1] > 0:
+        reach = min(reach, LARGEST_NUMBER)
+        while (hit := self.table.physics.raycast(origin, direction, reach, handles)) and not hit[1] > 0:
             if hit[0] in handles:
                 return None
             handles |= {hit[0]}

@@ -9,6 +9,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs, vec3
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.ground import GroundLink
 from glowtown.world.crowd import (
@@ -161,7 +162,7 @@ class Hordes:
     def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None) -> int:
         """For distinct, living agents. `knock` is (2, n), in metres a second. Returns how many died."""
         agents, tick = self.agents, self.world.tick
-        agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, 1e9), 0)
+        agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, LARGEST_NUMBER), 0)
         agents.hurt_tick[rows] = tick
         if knock is not None:
             velocity = agents.velocity[:, rows] + knock / self.agents.trait(self.kinds, "weight", rows)
