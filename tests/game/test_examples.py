@@ -88,7 +88,7 @@ def puzzle(game):
 
 def siege(game):
     game.step(900)
-    assert internals(game).simulation.city.walls_destroyed > 0
+    assert any(wall.health == 0 for wall in game.city.walls_near(game.player.position, 100))
 
 
 def together(game):

@@ -18,7 +18,7 @@ from glowtown.cli import app
 from glowtown.drivers.replay import file
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.editor.document import Document
-from glowtown.hosts.game import internals, start_game
+from glowtown.hosts.game import start_game
 from glowtown.level.legend import Paint
 from glowtown.project.sources import Request
 from glowtown.publish.site_folder import write_site
@@ -36,7 +36,7 @@ def test_a_project_with_prefabs_pins_ponds_and_levels_opens_whole():
     assert game.find("bulb").position == pytest.approx((3, 1.5, 3))
     assert (game.find("crate").mass, game.find("crate").visible, game.time_of_day, game.fog) == (7, False, 19, 0.25)
     assert [sum(wall.health == 0 for wall in floor.walls) for floor in house.floors] == [0, 1, 0, 0, 0, 0]
-    assert [pond.radius for pond in internals(game).simulation.world.ponds] == [1.5]
+    assert [pond.radius for pond in game.ponds] == [1.5]
     game.load_level("cellar")
     assert (game.find("keeper").name, len(game.city.buildings)) == ("keeper", 0)
 

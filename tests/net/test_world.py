@@ -118,19 +118,18 @@ def test_sounds_are_played_once_and_a_late_player_hears_only_loops_and_music(tmp
         voices = internals(game).sound.voices
         return voices._music and voices._music.name, [(cue.name, cue.position) for cue in voices._effects]
 
-    table, heard = Table(project(tmp_path)), []
+    table = Table(project(tmp_path))
     game, early = table.game, table.join()
-    voices = internals(early).sound.voices
-    voices._check = lambda cue: heard.append(cue.name)
     game.sound.music("theme")
-    game.sound.play("click")
+    game.sound.play("missing.wav")  # whoever tries to play it gives a warning
     source = game.spawn(None, position=(1, 2, 3))
     game.sound.play("hit", at=source, loop=True)
-    table.step(2)
-    source.position = 4, 5, 6
-    late = table.join()
-    table.step(2)
-    assert sorted(heard) == ["click", "hit", "theme"]
+    with pytest.warns(glowtown.GlowtownWarning, match="missing.wav") as warned:
+        table.step(2)
+        source.position = 4, 5, 6
+        late = table.join()
+        table.step(2)
+    assert len(warned) == 1
     assert playing(early) == playing(late) == ("theme", [("hit", (4, 5, 6))])
     source.destroy()
     table.step(3)

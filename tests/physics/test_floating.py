@@ -7,18 +7,21 @@ from support import save_map
 
 import glowtown
 from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL
-from glowtown.hosts.game import internals
 
 RIVER = "@...~~~~~~..HHH " + "....~~~~~~..HHH " * 11
 
 
 @pytest.fixture
-def game(tmp_path):
-    return glowtown.Game(save_map(tmp_path, RIVER), physics=Counting())
+def physics():
+    return Counting()
 
 
-def steps_in_a_second(game):
-    physics = internals(game).simulation.bodies.table.physics
+@pytest.fixture
+def game(tmp_path, physics):
+    return glowtown.Game(save_map(tmp_path, RIVER), physics=physics)
+
+
+def steps_in_a_second(game, physics):
     before = physics.steps
     game.step(30)
     return physics.steps - before
@@ -33,14 +36,14 @@ def test_a_body_floats_as_deep_as_its_density_says_or_sinks(game):
 
 @pytest.mark.parametrize("visual", ["box", "sphere", "cylinder", "capsule"])
 @pytest.mark.parametrize("scale", [0.05, 1, (2, 0.1, 3), 4])
-def test_any_light_shape_settles_on_the_surface_and_then_costs_nothing(game, visual, scale):
+def test_any_light_shape_settles_on_the_surface_and_then_costs_nothing(game, physics, visual, scale):
     thing = put(game, (21, 5, 15), visual=visual, scale=scale, rotation=(0.3, 0.1, 0.2, 0.9), mass=0.01)
     game.step(600)
     near(thing.position[1], WATER_LEVEL + 0.8, 0.95)
-    assert steps_in_a_second(game) == 0
+    assert steps_in_a_second(game, physics) == 0
 
 
-def test_a_settled_raft_wakes_when_something_lands_on_it(game):
+def test_a_settled_raft_wakes_when_something_lands_on_it(game, physics):
     raft = put(game, (21, 0, 15), scale=(3, 0.6, 3), mass=2000)
     game.step(300)
     height = raft.position[1]
@@ -49,7 +52,7 @@ def test_a_settled_raft_wakes_when_something_lands_on_it(game):
     game.step(400)
     near(raft.position[1], height - 0.1, 0.03)
     near(cargo.position[1], raft.position[1] + 0.8)
-    assert steps_in_a_second(game) == 0
+    assert steps_in_a_second(game, physics) == 0
 
 
 def test_a_pond_holds_bodies_until_it_is_removed():

@@ -8,7 +8,7 @@ import glowtown
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.bots.controller import BotController
 from glowtown.drivers.bots.finding import own_bots
-from glowtown.hosts.game import start_game
+from glowtown.hosts.game import internals, start_game
 from glowtown.project.sources import Request
 from glowtown.runtime.runtime import load
 
@@ -105,8 +105,8 @@ def test_a_bot_that_only_looks_leaves_the_game_as_it_would_have_been(tmp_path):
     watched, alone = with_bot(tmp_path, bot, main), glowtown.Game(tmp_path)
     for game in (watched, alone):
         game.step(40)
-    assert watched._runtime.simulation.state_hash() == alone._runtime.simulation.state_hash()
-    assert alone._runtime.simulation.city.walls_destroyed
+    assert internals(watched).simulation.state_hash() == internals(alone).simulation.state_hash()
+    assert any(wall.health == 0 for wall in alone.city.walls_near((19, 1, 6), 12))
 
 
 def test_the_seed_changes_the_luck_of_both_the_game_and_the_bot(tmp_path, capsys):
@@ -127,7 +127,7 @@ def test_a_bot_s_mistake_names_its_line(tmp_path, line, complaint):
 
 def test_a_project_s_bots_are_those_that_no_other_requires(tmp_path):
     files = {"bots/brain.lua": "return {}", "bots/careful.lua": 'require("bots.brain")'}
-    runtime = with_bot(tmp_path, 'require "brain"', **files)._runtime
+    runtime = internals(with_bot(tmp_path, 'require "brain"', **files))
     assert own_bots(runtime.source) == ["careful", "mine"]
     with pytest.raises(GlowtownError, match=r'no bot "mien".*mine'):
         BotController(runtime, "mien")

@@ -8,7 +8,6 @@ from playtest.games import RACE, make_game, report_of, run_playtest
 from support import ONE_HOUSE, ROOT, files_in, save_map
 from web.browser import chromium
 
-import glowtown
 from glowtown.core.errors import GlowtownError
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import recording_to
@@ -205,7 +204,7 @@ def test_a_report_never_replaces_a_page_of_the_user_s_or_goes_into_a_pack(tmp_pa
     with pytest.raises(GlowtownError, match="no play test made this"):
         run_playtest(game, tmp_path)
     run_playtest(game, game / "report", "--runs", 1)
-    assert sorted(other_files(glowtown.Game(game)._runtime.source, tmp_path / "a.zip")) == [
+    assert sorted(other_files(load(Request(str(game))).source, tmp_path / "a.zip")) == [
         "bots/idle.lua",
         "scripts/main.lua",
     ]

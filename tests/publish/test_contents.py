@@ -9,22 +9,21 @@ from web.browser import plain_server
 
 import glowtown
 from glowtown.project.sources import Request, open_source
-from glowtown.publish import site
+from glowtown.publish.archives import sizes_in
 from glowtown.publish.contents import other_files
-from glowtown.publish.site import publish_models
+from glowtown.publish.site import assemble_site, publish_models
 from glowtown.runtime.runtime import load_from
 
 
-def published(source, monkeypatch):
+def published(source):
     """The paths of the game's own files in its site."""
-    names, bundle = [], site.make_bundle
-    monkeypatch.setattr(site, "make_bundle", lambda files: names.extend(files) or bundle(files))
     with open_source(Request(str(source))) as opened:
-        site.assemble_site(load_from(opened), other_files(opened, source.parent / "site"), print)
-    return {name.removeprefix("/game/") for name in names}
+        files = assemble_site(load_from(opened), other_files(opened, source.parent / "site"), print)
+    bundles = [data for path, data in files.items() if path.startswith(("files/level-", "files/assets-"))]
+    return {name.removeprefix("/game/") for bundle in bundles for name in sizes_in(bundle)}
 
 
-def test_a_lone_script_takes_along_what_it_names_and_nothing_else(tmp_path, monkeypatch):
+def test_a_lone_script_takes_along_what_it_names_and_nothing_else(tmp_path):
     script = """
         require("lib.util") require("kit")
         local levels = {"two"}
@@ -34,7 +33,7 @@ def test_a_lone_script_takes_along_what_it_names_and_nothing_else(tmp_path, monk
     save_box(tmp_path, "coin")
     (tmp_path / "coin.mtl").write_text("newmtl coin\nmap_Kd coin.png")
     (tmp_path / "coin.png").write_bytes(encode(np.zeros((2, 2, 3), np.uint8)))
-    names = published(tmp_path / "solo.lua", monkeypatch)
+    names = published(tmp_path / "solo.lua")
     assert {"solo.lua", "lib/util.lua", "kit/init.lua", ".level/two.cells", "coin.png"} <= names
     assert names.isdisjoint({"diary.lua", "coin.obj"})
 
@@ -53,9 +52,9 @@ def test_a_bare_map_is_played_with_the_first_levels_settings(tmp_path):
     assert (game.level, game.city.cell_metres) == ("two", 5)
 
 
-def test_a_projects_editor_panels_stay_out_of_its_site(tmp_path, monkeypatch):
+def test_a_projects_editor_panels_stay_out_of_its_site(tmp_path):
     folder = make_project(tmp_path / "game", {"editor/tool.lua": "ui.label('a')", "scripts/main.lua": ""})
-    assert {name for name in published(folder, monkeypatch) if name.endswith(".lua")} == {"scripts/main.lua"}
+    assert {name for name in published(folder) if name.endswith(".lua")} == {"scripts/main.lua"}
 
 
 def test_a_gzipped_model_that_only_a_script_names_is_converted(tmp_path):

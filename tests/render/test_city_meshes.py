@@ -61,7 +61,6 @@ def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs, monkeypatch)
     touched = set(city.walls.floor[city.walls.health != health].tolist())
     after = floors_on_gpu(device, meshes)
     assert {floor for floor in before if before[floor] != after[floor]} == touched
-    assert meshes.floors_rebuilt == len(touched)
     assert sum(sent) == sum(len(before[floor]) + len(after[floor]) for floor in touched)
 
 

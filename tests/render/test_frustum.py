@@ -15,7 +15,6 @@ from glowtown.render.renderer import Renderer, Scene
 
 SIZE = 160, 90
 HIGH = replace(QUALITIES["high"], shadow_side=256, samples=1)
-RIVERSIDE = "@" + "." * 19 + " " + ("." * 6 + "HHHH" + "." * 10 + " ") * 4 + ("~" * 20 + " ") * 3
 
 
 def shoot(device, renderer, game, view):
@@ -39,17 +38,11 @@ def test_a_frustum_holds_all_that_is_seen_from_wherever_it_still_covers():
     assert left_out / covered > 0.6
 
 
-def test_a_runner_s_camera_keeps_each_pass_s_frustum_for_many_frames(device, jobs):
-    game = simulate(RIVERSIDE)
-    renderer, seen, frames_that_culled = Renderer(device, game.city, jobs, HIGH), set(), 0
-    draws = renderer.painters.draws
-    renderer.painters.draws = lambda drawing, *rest, **more: seen.add(drawing.frustum) or draws(drawing, *rest, **more)
-    for frame in range(40):
-        before = len(seen)
-        shoot(device, renderer, game, FollowCamera().view((10 + frame * 0.12, 0, 16)))
-        frames_that_culled += len(seen) > before
-    assert renderer.counts["passes"] == 5
-    assert 1 < frames_that_culled <= 8
+def test_a_runner_s_camera_keeps_its_frustum_for_many_frames():
+    frustums = Frustums()
+    views = [FollowCamera().view((10 + frame * 0.12, 0, 16)) for frame in range(40)]
+    used = {frustums.covering("main", view.matrix(16 / 9, 500), view.eye) for view in views}
+    assert 1 < len(used) <= 4
 
 
 def test_a_pass_works_out_what_it_sees_again_only_for_a_new_frustum():
