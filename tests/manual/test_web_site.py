@@ -68,6 +68,17 @@ def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
+def test_a_search_for_a_member_lands_on_its_entry(site):
+    with plain_server(site) as origin, chromium() as browser:
+        page = browser.new_page()
+        page.goto(f"{origin}commands.html")
+        page.locator(".md-search__button").click()
+        page.get_by_role("combobox").fill("game.raycast")
+        page.locator('ol a[href*="?h=game.raycast"]').first.click()
+        page.wait_for_url("**/reference.html*#gameraycast")
+        assert page.locator(":target").inner_text().startswith("game.raycast")
+
+
 def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
     requests, complaints = [], []
     with plain_server(site.parent.parent) as origin, chromium() as browser:

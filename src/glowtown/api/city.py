@@ -68,62 +68,63 @@ class _Handle:
 
 
 class Wall(_Handle):
-    """One cell's length of wall, one floor high."""
+    """A wall piece: one cell's length of a building's wall, one floor high."""
 
     __slots__ = ()
 
     @property
     def kind(self) -> str:
-        """A corner (north_west, north_east, south_west, south_east), horizontal or vertical, as on the map."""
+        """The piece's shape: "horizontal", "vertical", "north_west", "north_east", "south_west" or "south_east"."""
         return WallKind(self._model.walls.kind[self._row]).name.lower()
 
     @property
     def material(self) -> str:
-        """One of brick, plaster, concrete, glass and metal."""
+        """What the wall piece is made of: "brick", "plaster", "concrete", "glass" or "metal"."""
         return Material(self._model.walls.material[self._row]).name.lower()
 
     @property
     def opening(self) -> str:
-        """One of plain, window and door."""
+        """The opening in the wall piece: "window", "door", or "plain" for none."""
         return OPENINGS[self._model.walls.opening[self._row]]
 
     @property
     def health(self) -> int:
-        """At 0, the piece is gone."""
+        """The health that the wall piece has left, from `wall.max_health` down to 0, where it is gone."""
         return int(self._model.walls.health[self._row])
 
     @property
     def max_health(self) -> int:
+        """The health of the wall piece when undamaged, by its material: from 60 for glass to 160 for concrete."""
         return int(FULL_HEALTH[self._model.walls.material[self._row]])
 
     def damage(self, amount: float) -> bool:
-        """Take health from this piece alone. Returns whether that brought it down."""
+        """Take `amount` of health from this wall piece alone. Returns whether that brought it down."""
         points = np.ceil([checks.amount(amount, "amount")])
         return bool(city_damage.damage_walls(self._model, np.array([self._row]), points))
 
     def repair(self, amount: float | None = None) -> bool:
-        """Give `amount` of its health back, or else all of it, even if it is gone. Its floor must still stand."""
+        """Restore `amount` of the piece's health, or all, even if it is gone. Returns false if its floor has fallen."""
         amount = self.max_health if amount is None else checks.amount(amount, "amount")
         return city_damage.repair_wall(self._model, self._row, amount)
 
     def barricade(self, health: float = 100) -> bool:
-        """Board up its doorway or its hole, or with 0 take the boards down. Returns whether it has either."""
+        """Board up the piece's doorway or hole with `health` up to 30,000; 0 clears it. Returns whether it could."""
         health = checks.number(health, "health", 0, city_damage.MOST_BARRICADE_HEALTH)
         return city_damage.board_up(self._model, self._row, health)
 
     @property
     def barricade_health(self) -> int:
-        """Damage goes to a barricade first. At 0, there is none."""
+        """The health of the wall piece's barricade, which takes damage first. At 0, there is none."""
         return int(self._model.walls.boards[self._row])
 
     @property
     def floor(self) -> "Floor":
-        """The one that it is part of."""
+        """The floor that the wall piece is part of."""
         return Floor(self._model, int(self._model.walls.floor[self._row]))
 
     @property
     def position(self) -> Vec3:
-        """Its middle, in metres."""
+        """The middle of the wall piece, in metres."""
         x, y, z = self._model.wall_positions(np.array([self._row]))[0].tolist()
         return x, y, z
 
@@ -141,18 +142,22 @@ class _Rectangle(_Handle):
 
     @property
     def x(self) -> int:
+        """The map column of the footprint's west edge, in cells from 0 at the left of the map."""
         return int(self._table().x[self._row])
 
     @property
     def y(self) -> int:
+        """The map row of the footprint's north edge, in cells from 0 at the top. Rows run along the world's Z."""
         return int(self._table().y[self._row])
 
     @property
     def width(self) -> int:
+        """The footprint's size from west to east, in cells of the map."""
         return int(self._table().width[self._row])
 
     @property
     def height(self) -> int:
+        """The footprint's size from north to south, in cells of the map."""
         return int(self._table().height[self._row])
 
     def __repr__(self) -> str:
@@ -169,23 +174,23 @@ class Floor(_Rectangle):
 
     @property
     def standing(self) -> bool:
-        """False from the moment that it begins to fall."""
+        """Whether the floor still stands. It is false from the moment that the floor begins to fall."""
         return bool(self._model.floors.state[self._row] == FloorState.STANDING)
 
     @property
     def building(self) -> "Building":
-        """The one that it is part of."""
+        """The building that the floor is part of."""
         return Building(self._model, int(self._model.floors.building[self._row]))
 
     @property
     def walls(self) -> Sequence[Wall]:
-        """Round the floor from its north-west corner, down the west side first."""
+        """The floor's wall pieces, in order round it from its north-west corner, down the west side first."""
         floors = self._model.floors
         return _Rows(Wall, self._model, floors.first_wall[self._row], floors.wall_count[self._row])
 
 
 class Building(_Rectangle):
-    """Its place and size are in cells of the map."""
+    """A stack of floors on a rectangular lot. Its place and size are in cells of the map."""
 
     __slots__ = ()
 
@@ -194,38 +199,39 @@ class Building(_Rectangle):
 
     @property
     def type(self) -> str:
-        """Its name in the legend."""
+        """The name of the building's type in the map's legend."""
         return str(self._model.level.legend.building_types[self._model.buildings.type[self._row]].name)
 
     @property
     def floors(self) -> Sequence[Floor]:
-        """From the ground up."""
+        """The building's floors from the ground up, those that have fallen included."""
         buildings = self._model.buildings
         return _Rows(Floor, self._model, buildings.first_floor[self._row], buildings.floor_count[self._row])
 
 
 class City(_Handle):
-    """The buildings of the level in play. Places and sizes are in cells of the map."""
+    """The map and buildings of the level in play. Its size is in cells, and positions and radii are in metres."""
 
     __slots__ = ()
 
     @property
     def width(self) -> int:
-        """In cells."""
+        """The map's size from west to east, along the world's X, in cells."""
         return int(self._model.surface.shape[1])
 
     @property
     def height(self) -> int:
+        """The map's size from north to south, along the world's Z, in cells."""
         return int(self._model.surface.shape[0])
 
     @property
     def cell_metres(self) -> float:
-        """The side of a cell."""
+        """The length of one side of a map cell, in metres."""
         return self._model.level.cell_metres
 
     @property
     def buildings(self) -> Sequence[Building]:
-        """Type by type, and within a type in the order that the rows were scanned."""
+        """Every building, ruins included: type by type, and within a type in the order of the map's rows."""
         return _Rows(Building, self._model, 0, len(self._model.buildings))
 
     @property
@@ -235,7 +241,7 @@ class City(_Handle):
         return [(x, 0.0, z) for z, x in cells.tolist()]
 
     def building_at(self, position: Point) -> Building | None:
-        """The one on whose lot a place lies, at any height."""
+        """The building on whose lot a position lies, at any height, or nothing."""
         row = self._model.building_at.item(cell) if (cell := self._cell_at(position)) else -1
         return Building(self._model, row) if row >= 0 else None
 
@@ -247,13 +253,13 @@ class City(_Handle):
         return "building" if model.building_at.item(cell) >= 0 else _GROUNDS.get(model.surface.item(cell), "ground")
 
     def walls_near(self, position: Point, radius: float) -> list[Wall]:
-        """The pieces whose middles are within `radius`, nearest first, those that are gone included."""
+        """The wall pieces whose middles are within `radius` metres, nearest first, those that are gone included."""
         centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
         walls, distance = city_damage.walls_within(self._model, centre, radius)
         return [Wall(self._model, row) for row in walls[np.argsort(distance, kind="stable")].tolist()]
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
-        """Hurt walls by `damage` at `position`, fading to nothing at `radius`. Returns how many pieces fell."""
+        """Hurt only walls, by `damage` fading to nothing at `radius` metres. Returns how many wall pieces fell."""
         centre = checks.point(position, "position")
         return city_damage.blast(self._model, centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
 

@@ -28,27 +28,27 @@ class Client(Sight):
 
     @property
     def input(self) -> Input:
-        """This player's actions, with no delay. What it binds is theirs alone."""
+        """This player's named actions, read with no network delay. What is bound here is theirs alone."""
         return self._input
 
     @property
     def sound(self) -> Sound:
-        """What only this player hears, and their volumes."""
+        """The effects and music that only this player hears, and their volumes."""
         return self._sound
 
     @property
     def time_of_day(self) -> float:
-        """In hours."""
+        """The game's time of day in hours, from 0 up to 24."""
         return self._runtime.simulation.world.weather.hour
 
     @property
     def paused(self) -> bool:
-        """Whether the game is."""
+        """Whether the game is paused."""
         return self._runtime.paused
 
     @property
     def quality(self) -> QualitySetting:
-        """Of the picture. It starts as "auto", which is the player's `--quality`, or else what suits their machine."""
+        """This player's picture quality. It starts as "auto": their `--quality`, or else what suits their machine."""
         return self._runtime.client_script.quality
 
     @quality.setter
@@ -62,7 +62,7 @@ class Client(Sight):
         script.shake = max(script.shake, min(checks.amount(strength, "strength"), 1.0))
 
     def send(self, name: str, data: Data = None) -> None:
-        """Call `on_message` in the game's scripts. Up to two go in each tick, and the rest wait their turn."""
+        """Send a named message to `on_message` in the game's scripts. Up to two go in a tick, and the rest wait."""
         outbox, message = self._runtime.client_script.outbox, messages.message(name, data)
         if len(outbox) < _MOST_UNSENT:
             outbox.append(message)
@@ -74,9 +74,9 @@ class Client(Sight):
         self._runtime.storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
-        """What `store` last kept."""
+        """The value that `client.store` last kept under `key` on this machine, or else `default`."""
         return self._runtime.storage.stored(key, default)
 
     def quit(self) -> None:
-        """Leave the game."""
+        """Leave the game. On a server, the other players carry on."""
         self._runtime.has_quit = True

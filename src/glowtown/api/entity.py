@@ -31,19 +31,19 @@ _JOINABLE = "dynamic", "static", "kinematic"
 
 
 class Entity(Handle):
-    """A thing in the world: a pose, and whichever parts it is given."""
+    """A thing in the world: a pose, with any of a model, a body, a light, a sound and scripts."""
 
     __slots__ = ()
     _KIND = "entity"
 
     @property
     def exists(self) -> bool:
-        """False once it is destroyed, or its level has ended. Any other use of it is then an error."""
+        """False once the entity is destroyed, or its level has ended. Any other use of it is then an error."""
         return self._runtime.entities.row_of(self._id) is not None
 
     @property
     def name(self) -> str:
-        """For `game.find`."""
+        """The entity's name, which `game.find` looks for. It needn't be unique."""
         return str(self._get("identity").name)
 
     @name.setter
@@ -52,7 +52,7 @@ class Entity(Handle):
 
     @property
     def tags(self) -> list[str]:
-        """A copy. Set it to replace them all."""
+        """A copy of the entity's tags, which `game.tagged` looks for. Assign a list to replace them all."""
         return list(self._get("identity").tags)
 
     @tags.setter
@@ -60,12 +60,12 @@ class Entity(Handle):
         self._change("identity", tags=value)
 
     def has_tag(self, tag: str) -> bool:
-        """Whether `tag` is among its tags."""
+        """Whether `tag` is among the entity's tags."""
         return tag in self._get("identity").tags
 
     @property
     def parent(self) -> "Entity | None":
-        """What it moves with, and is destroyed with. Setting it leaves it where it is."""
+        """The entity that this one moves with and is destroyed with, if any. Setting it doesn't move this one."""
         row = self._runtime.entities.parents.get(self._row())
         return None if row is None else entity_at(self._runtime, row)
 
@@ -75,16 +75,16 @@ class Entity(Handle):
 
     @property
     def children(self) -> "list[Entity]":
-        """Those whose parent it is."""
+        """The entities whose parent is this one."""
         return [entity_at(self._runtime, row) for row in self._runtime.entities.children.get(self._row(), ())]
 
     def get(self, key: str, default: Data = None) -> Data:
-        """A copy of one of the game's own values, from its `data` or from `set`."""
+        """A copy of the entity's own value under `key`, from its `data` or `entity.set`, or else `default`."""
         value = self._runtime.entities.data.get(self._row(), checks.text(key, "key"))
         return default if value is None else value
 
     def set(self, key: str, value: Data = None) -> None:
-        """Keep a value of the game's own, which any script can read, and which is in saved games."""
+        """Keep a value of your own on the entity, under `key`. Any script can read it, and it is in saved games."""
         self._runtime.entities.data.update(self._row(), {checks.text(key, "key"): value})
 
     def add_script(self, path: str) -> None:
@@ -93,19 +93,19 @@ class Entity(Handle):
         self._runtime.spawner.add_script(self._id, checks.text(path, "path")).call("on_start")
 
     def damage(self, amount: float) -> None:
-        """Call its scripts' `on_damage` at once. What damage means is up to them."""
+        """Call `on_damage` in the entity's scripts at once. What damage means is up to them."""
         self._row()
         self._runtime.spawner.tell(self._id, "on_damage", checks.amount(amount, "amount"))
 
     def destroy(self) -> None:
-        """Its children go too. Doing it twice is harmless."""
+        """Remove the entity and its children from the world. Doing it twice is harmless."""
         self._runtime.spawner.destroy(self._id)
 
     # Pose
 
     @property
     def position(self) -> Vec3:
-        """In the world, in metres."""
+        """The entity's position in the world, in metres. Y is up."""
         x, y, z = self._read(POSITION)
         return x, y, z
 
@@ -115,7 +115,7 @@ class Entity(Handle):
 
     @property
     def local_position(self) -> Vec3:
-        """Within its parent."""
+        """The entity's position in its parent's own axes and scale, or in the world if it has no parent."""
         entities, row = self._runtime.entities, self._row()
         if row not in entities.parents:
             return self.position
@@ -132,7 +132,7 @@ class Entity(Handle):
 
     @property
     def rotation(self) -> Quat:
-        """In the world."""
+        """The entity's rotation in the world, as a quaternion."""
         return Quat(*self._read(ROTATION))
 
     @rotation.setter
@@ -141,7 +141,7 @@ class Entity(Handle):
 
     @property
     def scale(self) -> Vec3:
-        """In the world. Set it to one number, or three."""
+        """The entity's scale in the world along its own axes, where 1 is natural size. Set one number, or three."""
         x, y, z = self._read(SCALE)
         return x, y, z
 
@@ -151,22 +151,22 @@ class Entity(Handle):
 
     @property
     def forward(self) -> Vec3:
-        """The way that its +Z points."""
+        """The direction in the world that the entity's +Z axis points, of unit length."""
         return turned(self._read(ROTATION), (0.0, 0.0, 1.0))
 
     def move(self, offset: Point) -> None:
-        """Add to its position."""
+        """Add `offset` to the entity's position, in metres along the world's axes."""
         (x, y, z), (dx, dy, dz) = self._read(POSITION), checks.point(offset, "offset")
         self._runtime.entities.place(self._row(), POSITION, (x + dx, y + dy, z + dz))
 
     def turn(self, degrees: float, axis: Point = (0, 1, 0)) -> None:
-        """About one of the world's axes, anticlockwise as seen from its tip."""
+        """Rotate the entity by `degrees` about an axis in the world, anticlockwise as seen from the axis' tip."""
         half = math.radians(checks.number(degrees, "degrees")) / 2
         turn = *(part * math.sin(half) for part in checks.direction(axis, "axis")), math.cos(half)
         self.rotation = product(turn, self._read(ROTATION))
 
     def look_at(self, target: Point) -> None:
-        """Point its +Z at a place, staying upright."""
+        """Turn the entity so that its +Z axis points at a place in the world, without rolling it."""
         x, y, z = (to - at for to, at in zip(checks.point(target, "target"), self._read(POSITION), strict=True))
         if x or y or z:
             yaw, pitch = math.atan2(x, z) / 2, math.atan2(-y, math.hypot(x, z)) / 2
@@ -176,7 +176,7 @@ class Entity(Handle):
 
     @property
     def model(self) -> Model | None:
-        """What it shows. Set it to a model, a file or a shape's name, or to nothing."""
+        """The model that the entity shows. Set it to a model, a file or a shape's name, or to nothing."""
         asset = self._runtime.entities.visuals.model_of(self._row())
         return Model(self._runtime, asset) if isinstance(asset, Asset) else None
 
@@ -193,7 +193,7 @@ class Entity(Handle):
 
     @property
     def visible(self) -> bool:
-        """Whether its model is drawn."""
+        """Whether the entity's model is drawn."""
         return bool(self._get("look").visible)
 
     @visible.setter
@@ -202,7 +202,7 @@ class Entity(Handle):
 
     @property
     def colour(self) -> Vec3:
-        """Red, green and blue from 0 to 1, which multiply its model's."""
+        """The entity's tint: red, green and blue from 0 to 1, which multiply its model's colours."""
         return vec3(self._runtime.entities.visuals.colours[self._row()])
 
     @colour.setter
@@ -210,7 +210,7 @@ class Entity(Handle):
         self._change("look", colour=value)
 
     def play(self, animation: str, *, loop: bool = True, fade: float = 0.2) -> None:
-        """Start an animation, cross-fading over `fade` seconds. Asking again for the one that loops does nothing."""
+        """Start a model's animation, cross-fading for `fade` seconds. Asking again for a looping one does nothing."""
         visuals, row = self._runtime.entities.visuals, self._row()
         asset, before = visuals.model_of(row), visuals.playbacks.get(row)
         if not isinstance(asset, Asset):
@@ -224,7 +224,7 @@ class Entity(Handle):
             self._runtime.entities.play(row, Playback(animation, now, bool(loop), checks.amount(fade, "fade"), before))
 
     def add_light(self, *, colour: Colour = "#ffd9a0", strength: float = 1, reach: float = 10) -> None:
-        """Light what is within `reach` metres, in place of any light that it had. Strength 1 is a street lamp."""
+        """Give the entity a light that shines `reach` metres, in place of any it had. Strength 1 is a street lamp."""
         table = {
             "colour": colour,
             "strength": checks.number(strength, "strength"),
@@ -233,7 +233,7 @@ class Entity(Handle):
         self._runtime.entities.set(self._row(), "light", from_table(LightSettings, table, "A light"))
 
     def remove_light(self) -> None:
-        """It needn't have one."""
+        """Remove the entity's light, if it has one."""
         self._runtime.entities.set(self._row(), "light", None)
 
     # Physics
@@ -252,7 +252,7 @@ class Entity(Handle):
         upright: bool = False,
         bullet: bool = False,
     ) -> None:
-        """Make it solid, in place of any body that it had. A size or a mass of 0 is chosen for you."""
+        """Give the entity a physics body, in place of any it had. A `size` (m) or `mass` (kg) of 0 is automatic."""
         self._row()
         table: dict[str, object] = {"kind": kind, "shape": shape, "upright": upright, "bullet": bullet}
         table |= {"size": checks.point(size, "size"), "offset": checks.point(offset, "offset")}
@@ -261,19 +261,19 @@ class Entity(Handle):
         self._bodies.add(self._id, from_table(BodySettings, table, "A body"))
 
     def remove_body(self) -> None:
-        """Its joints go too. It needn't have a body."""
+        """Remove the entity's physics body and its joints, if it has any."""
         self._row()
         self._bodies.remove_body(self._id)
 
     @property
     def body_kind(self) -> str | None:
-        """What moves its body, if it has one."""
+        """The kind of the entity's body: "dynamic", "static", "kinematic", "character", "trigger", or nothing."""
         self._row()
         return body.settings.kind if (body := self._bodies.get(self._id)) else None
 
     @property
     def mass(self) -> float:
-        """Of its body, in kilograms."""
+        """The mass of the entity's body, in kilograms, from 0.001 to a million."""
         return self._body("mass").settings.kilograms
 
     @mass.setter
@@ -284,7 +284,7 @@ class Entity(Handle):
 
     @property
     def velocity(self) -> Vec3:
-        """Of its body, in metres a second. It can be set for a dynamic body, or to throw a character."""
+        """The velocity of the entity's body, in m/s. It can be set for a dynamic body, or to throw a character."""
         return self._bodies.motion(self._body("velocity")).velocity
 
     @velocity.setter
@@ -294,7 +294,7 @@ class Entity(Handle):
 
     @property
     def spin(self) -> Vec3:
-        """Degrees a second, about each of the world's axes. It can be set for a dynamic body."""
+        """How fast the entity's body turns about each world axis, in degrees a second. Set it only if dynamic."""
         x, y, z = map(math.degrees, self._bodies.motion(self._body("spin")).spin)
         return x, y, z
 
@@ -306,22 +306,22 @@ class Entity(Handle):
 
     @property
     def sleeping(self) -> bool:
-        """Whether its body has come to rest, and so costs nothing."""
+        """Whether the entity's body has come to rest, and so costs nothing to simulate."""
         return self._bodies.motion(self._body("sleeping")).sleeping
 
     def push(self, impulse: Point, *, at: Point | None = None) -> None:
-        """Strike it, which adds `impulse` over its mass to its velocity. `at` a point in the world, it spins too."""
+        """Add `impulse` over its mass to a dynamic or character body's velocity. `at` a world point, it spins too."""
         body = self._body("push", "dynamic", "character")
         self._bodies.push(body, checks.point(impulse, "impulse"), None if at is None else checks.point(at, "at"))
 
     def walk(self, velocity: Point) -> None:
-        """Make a character walk, in metres a second, until it is told otherwise."""
+        """Make an entity with a character body walk at `velocity`, in m/s, until it is told otherwise."""
         character = self._character("walk")
         if (walk := capped(checks.point(velocity, "velocity"))) != character.walk:
             character.walk, character.rests_since = walk, None
 
     def jump(self, speed: float = 5) -> bool:
-        """Launch a character upward, if it is on the ground. Returns whether it was."""
+        """Launch a character body upward at `speed` m/s (0 to 400), if it is on the ground. Returns whether it was."""
         character, speed = self._character("jump"), checks.number(speed, "speed", 0, FASTEST)
         if grounded := character.grounded:
             character.flight = character.flight[0], speed, character.flight[2]
@@ -330,7 +330,7 @@ class Entity(Handle):
 
     @property
     def grounded(self) -> bool:
-        """Whether a character is standing on something."""
+        """Whether the entity, which must have a character body, is standing on something."""
         return self._character("grounded").grounded
 
     def hinge(
@@ -342,7 +342,7 @@ class Entity(Handle):
         least: float = -180,
         most: float = 180,
     ) -> Joint:
-        """Let it only turn on `other`, or on the world: about `axis`, through the point `at` or else its position.
+        """Hinge the entity's body to `other`, or to the world: about `axis`, through `at` or else its position.
 
         It stops at `least` and `most` degrees from where it is now, if either is given.
         """
@@ -352,12 +352,12 @@ class Entity(Handle):
         return self._join("hinge", other, at, checks.direction(axis, "axis"), limits)
 
     def weld(self, other: "Entity | None" = None) -> Joint:
-        """Hold it to `other`, or to the world, just as they are now."""
+        """Fix the entity's body rigidly to `other`, or to the world, just as they are now."""
         return self._join("weld", other, None, (1.0, 0.0, 0.0), None)
 
     @property
     def joints(self) -> list[Joint]:
-        """Those that hold it, from the oldest."""
+        """The joints that hold the entity's body, oldest first."""
         table = self._bodies.table if self.body_kind else None
         ids = table.joints.of_entity.get(self._id, []) if table else []
         return [Joint(self._runtime, each) for each in ids]

@@ -58,15 +58,21 @@ class Hit:
     """Where a ray met something. With no entity, wall or agent, that is the ground, a slab or a roof."""
 
     position: Vec3
+    """The point that the ray met, in metres."""
     normal: Vec3
+    """The direction that the surface faces at the point that the ray met, of unit length."""
     distance: float
+    """How far the hit is from the ray's origin, in metres."""
     entity: Entity | None
+    """The entity that the ray met, or nothing if it met something else."""
     wall: Wall | None
+    """The wall piece that the ray met, or nothing if it met something else."""
     agent: Agent | None = None
+    """The horde agent that the ray met, or nothing if it met something else."""
 
 
 class Timer:
-    """A call that is waiting its turn. It ends with the script that asked for it, and isn't in saved games."""
+    """A call that is waiting to be made. It ends with the script that asked for it, and isn't in saved games."""
 
     __slots__ = ("_call",)
 
@@ -74,12 +80,12 @@ class Timer:
         self._call = call
 
     def cancel(self) -> None:
-        """Stop the call from being made. Doing it twice, or after the call, is harmless."""
+        """Stop the timer from making any more calls. Doing it twice, or after the call, is harmless."""
         self._call.callback = None
 
 
 class Game:
-    """A game in play. It needs no display or GPU."""
+    """A game in play: its level, entities, hordes and players. It needs no display or GPU."""
 
     def __init__(self, runtime: Runtime) -> None:
         """It begins at once. `hosts.game` has the constructor that programs call."""
@@ -94,58 +100,58 @@ class Game:
 
     @property
     def city(self) -> City:
-        """In a level with no map, it has no cells."""
+        """The map and buildings of the level in play. In a level with no map, the city has no cells."""
         return City(self._runtime.simulation.city)
 
     @property
     def player(self) -> Player:
-        """The built-in player. On a server it is the first of `players`, and in `on_ui` the one who is looking."""
+        """The built-in player. On a server it is the first of `game.players`, and in `on_ui` whoever is looking."""
         runtime = self._runtime
         return Player(runtime, runtime.simulation.world.viewer if runtime.driver.is_remote else runtime.players.lead)
 
     @property
     def camera(self) -> Camera:
-        """Where the picture is taken from."""
+        """The camera that the picture is taken from. On a server, changing it outside `on_ui` changes everyone's."""
         return self._camera
 
     @property
     def input(self) -> Input:
-        """Named actions, and their buttons."""
+        """The named actions of `game.player`, and the buttons that are bound to them."""
         return self._input
 
     @property
     def physics(self) -> GamePhysics:
-        """What all bodies share."""
+        """The settings that all physics bodies share, such as gravity."""
         return self._physics
 
     @property
     def sound(self) -> Sound:
-        """Effects and music."""
+        """The game's sound effects, music and volumes."""
         return self._sound
 
     @property
     def ui(self) -> Ui:
-        """The same as a script's `ui`."""
+        """The game's menus, panels and HUD: the same object as a script's global `ui`."""
         return self._ui
 
     @property
     def playtest(self) -> Playtest:
-        """Wins, losses, marks and measures, for `glowtown playtest`."""
+        """Where the game reports wins, losses, marks and measures to `glowtown playtest`."""
         return self._playtest
 
     @property
     def ticks(self) -> int:
-        """How many have been played. There are 30 to a second."""
+        """How many ticks have been played, at 30 to a second. The count stands still while the game is paused."""
         return self._runtime.simulation.world.tick
 
     @property
     def time(self) -> float:
-        """The same, in seconds."""
+        """How long the game has been played, in seconds: `game.ticks` divided by 30."""
         return self.ticks * TICK_SECONDS
 
     @property
     def seed(self) -> int:
-        """The level's."""
+        """The random seed that the level in play was generated from."""
         return self._runtime.simulation.city.level.seed
 
     @property
@@ -155,7 +161,7 @@ class Game:
 
     @property
     def paused(self) -> bool:
-        """While it is true, only `on_ui` runs."""
+        """Whether the game is paused. While it is, the world stands still and only `on_ui` runs."""
         return self._runtime.paused
 
     @paused.setter
@@ -172,11 +178,11 @@ class Game:
         self._runtime.show_hints = bool(value)
 
     def after(self, seconds: float, callback: Callable[[], object]) -> Timer:
-        """Call a function once, later."""
+        """Call a function once, after `seconds` of play, and no sooner than the next tick."""
         return self._add_timer(seconds, callback, repeat=False)
 
     def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
-        """Call a function again and again, at most once a tick."""
+        """Call a function every `seconds` of play, and at most once a tick, until the timer is cancelled."""
         return self._add_timer(seconds, callback, repeat=True)
 
     def load_level(self, name: str) -> None:
@@ -184,22 +190,22 @@ class Game:
         self._runtime.change_level(self._runtime.prepare_level(checks.text(name, "name")))
 
     def save(self, slot: str = "quick") -> bool:
-        """Keep the level as it stands, with what each script's `on_save` returns.
+        """Save the level as it stands in a named slot, with what each script's `on_save` returns.
 
         Returns false, and leaves the slot as it was, if an `on_save` fails or a script that has one has stopped.
         """
         return saves.save_game(self._runtime, slot)
 
     def load(self, slot: str = "quick") -> bool:
-        """Go back to a saved game, once this hook ends. Returns whether there was one."""
+        """Go back to the game that is saved in a slot, once this hook ends. Returns whether there was one."""
         return saves.load_game(self._runtime, slot)
 
     def saves(self) -> list[str]:
-        """The slots that are in use."""
+        """The names of the slots that hold a saved game, sorted."""
         return self._runtime.storage.names("save")
 
     def delete_save(self, slot: str = "quick") -> None:
-        """It needn't exist."""
+        """Delete the saved game in a slot. An empty slot is not an error."""
         self._runtime.storage.delete("save", slot)
 
     def store(self, key: str, value: Data = None) -> None:
@@ -207,7 +213,7 @@ class Game:
         self._runtime.storage.store(key, value)
 
     def stored(self, key: str, default: Data = None) -> Data:
-        """What `store` last kept."""
+        """The value that `game.store` last kept under `key`, in this run or an earlier one, or else `default`."""
         return self._runtime.storage.stored(key, default)
 
     def quit(self) -> None:
@@ -217,7 +223,7 @@ class Game:
 
     @python_only
     def step(self, ticks: int = 1) -> None:
-        """Advance with no input, as fast as it will go. A script's error is raised as a `GlowtownError`."""
+        """Advance the game by `ticks` with no input, at full speed. A script's error raises `GlowtownError`."""
         self._runtime.raise_failures()
         for _ in range(checks.whole(ticks, "ticks", least=0)):
             if not self._runtime.has_quit:
@@ -226,14 +232,14 @@ class Game:
 
     @python_only
     def hook(self, function: F) -> F:
-        """A decorator for a function named as a script's hook is, such as `on_tick`. `on_start` runs at once."""
+        """A decorator that adds a function as the hook of its name, such as `on_tick`. `on_start` runs at once."""
         name = checks.choice(function.__name__, "hook", HOOKS)
         self._runtime.add_game_script(self._runtime.scripts.attach_functions({name: function}))
         return function
 
     @python_only
     def close(self) -> None:
-        """Free its files, scripts and sound device now, instead of when Python gets round to it."""
+        """Free the game's files, scripts and sound device now, instead of when Python collects it."""
         self._runtime.close()
 
     # Entities, rays and blasts
@@ -290,18 +296,18 @@ class Game:
         return entity
 
     def find(self, name: str) -> Entity | None:
-        """The first entity to have been given this name."""
+        """The first entity to have been given this name, or nothing if no entity has it."""
         rows = self._runtime.entities.names.rows.get(checks.text(name, "name"), ())
         return next((entity_at(self._runtime, row) for row in rows), None)
 
     def tagged(self, tag: str) -> list[Entity]:
-        """Every entity with this tag."""
+        """A list of every entity that has this tag."""
         return [
             entity_at(self._runtime, row) for row in self._runtime.entities.tags.rows.get(checks.text(tag, "tag"), ())
         ]
 
     def near(self, position: Point, radius: float, tag: str | None = None) -> list[Entity]:
-        """The entities whose positions are within `radius`, nearest first; with a `tag`, only those that have it."""
+        """The entities whose positions are within `radius` metres, nearest first; with a `tag`, only those with it."""
         entities, radius = self._runtime.entities, checks.amount(radius, "radius")
         if tag is None:
             rows = np.flatnonzero(entities.ids)
@@ -320,7 +326,10 @@ class Game:
         *,
         ignore: Entity | Player | Sequence[Entity | Player] | None = None,
     ) -> Hit | None:
-        """The first wall, slab, ground, agent or entity on a ray: an entity's body, or else the box round its model."""
+        """The first wall, slab, ground, agent or entity that a ray meets within `reach` metres, or nothing.
+
+        An entity is hit on its body, or else on the box round its model. `reach` is at most 100,000.
+        """
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
         runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
         ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
@@ -333,14 +342,17 @@ class Game:
         return Hit((x, y, z), hit.normal, hit.distance, entity, wall, Agent(runtime, hit.agent) if hit.agent else None)
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
-        """An explosion that hurts walls, entities and agents and throws bodies. Returns how many wall pieces fell."""
+        """Set off an explosion that hurts walls, entities and agents, and throws bodies.
+
+        `damage` fades to nothing at `radius` metres. Returns how many wall pieces fell.
+        """
         centre, simulation = checks.point(position, "position"), self._runtime.simulation
         blast = Blast(centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
         simulation.world.add_shot(Shot(simulation.world.tick, centre, centre, hit=True, radius=blast.radius))
         return simulation.blast(blast)
 
     def tracer(self, start: Point, finish: Point) -> None:
-        """A bullet's streak, with a muzzle flash at `start`. It is silent, and does no harm."""
+        """Draw a bullet's streak between two points, with a muzzle flash at `start`. It is silent and harmless."""
         world, ends = self._runtime.simulation.world, (checks.point(start, "start"), checks.point(finish, "finish"))
         world.add_shot(Shot(world.tick, *ends, hit=False, only_seen=True))
 
@@ -348,7 +360,7 @@ class Game:
 
     @property
     def time_of_day(self) -> float:
-        """In hours, from 0 up to 24, where it wraps round. The sun rises at 5.5 and sets at 18.5."""
+        """The time of day in hours, from 0 up to 24, where it wraps round. Sunrise is at 5.5 and sunset at 18.5."""
         return self._runtime.simulation.world.weather.hour
 
     @time_of_day.setter
@@ -358,12 +370,12 @@ class Game:
 
     @property
     def sun_direction(self) -> Vec3:
-        """Toward the sun, of unit length. At night it is below the ground."""
+        """The direction toward the sun, of unit length. At night it points below the ground."""
         return self._runtime.simulation.world.weather.to_sun
 
     @property
     def fog(self) -> float:
-        """From 0, for clear air, to 1, for a few metres of sight."""
+        """How thick the fog is: from 0, for clear air, to 1, for a few metres of sight."""
         return self._runtime.simulation.world.weather.fog
 
     @fog.setter
@@ -388,7 +400,7 @@ class Game:
         glow: float = 0,
         floor: float = 0,
     ) -> None:
-        """A burst of soft puffs, or of solid chips that tumble down to the height `floor`. They touch nothing.
+        """Emit up to 2,000 soft puffs, or solid chips that tumble down to the height `floor`. They touch nothing.
 
         Each starts in a box of size `extent`, with `velocity` and up to `speed` more in any direction, and ends
         `growth` times its `size`. `gravity` is 10 for chips and 0 for puffs. With a `glow` of 1 they need no light.
@@ -414,7 +426,7 @@ class Game:
     # Ponds
 
     def add_pond(self, position: Point, radius: float = 4, *, depth: float = 0.8) -> Pond:
-        """Stand a round basin at `position`, `depth` metres full. It is solid to bodies, and light ones float in it."""
+        """Add a round pond in which light bodies float. `radius` is 0.5 to 200 metres, and `depth` 0.2 to 50."""
         world = self._runtime.simulation.world
         if len(world.ponds) >= MOST_PONDS:
             raise ValueError(f"A level can have at most {MOST_PONDS} ponds. Remove one first.")
@@ -423,7 +435,7 @@ class Game:
 
     @property
     def ponds(self) -> list[Pond]:
-        """Those of this level, oldest first."""
+        """The ponds of the level in play, oldest first."""
         return [Pond(self._runtime, basin) for basin in self._runtime.simulation.world.ponds]
 
     # Hordes
@@ -453,7 +465,7 @@ class Game:
 
     @property
     def hordes(self) -> list[Horde]:
-        """Those of this level, oldest first."""
+        """The hordes of the level in play, oldest first."""
         return [Horde(self._runtime, horde_id) for horde_id in self._runtime.simulation.horde.orders]
 
     def define_kind(
@@ -473,7 +485,8 @@ class Game:
     ) -> None:
         """Add a kind of agent, or change one, for the rest of the game. The living change too, apart from health.
 
-        Whatever is left out is as for `like`; or else as it was; or else as for a walker.
+        Whatever is left out is as for `like`; or else as it was; or else as for a walker. `speed` is in m/s (up to
+        15), `sight` in metres (up to 200), `size` is a scale (0.1 to 10), and `weight` divides knock-back.
         """
         hordes = self._runtime.simulation.horde
         known: dict[str, Kind] = {kind.name: kind for kind in hordes.kinds}
@@ -488,7 +501,7 @@ class Game:
         hordes.define(replace(base, name=name, look=chosen_look, **numbers))
 
     def noise(self, position: Point, radius: float) -> None:
-        """Draw the wandering agents within `radius` to a place. Blasts do this by themselves."""
+        """Attract the wandering agents within `radius` metres to a place. Blasts do this by themselves."""
         self._runtime.simulation.horde.noise(
             checks.point(position, "position"), min(checks.amount(radius, "radius"), LARGEST_NUMBER)
         )
@@ -505,7 +518,7 @@ class Game:
         return None if corners is None else [(x, 0.0, z) for x, z in corners]
 
     def line_of_sight(self, a: Target, b: Target) -> bool:
-        """Whether no wall, slab or roof lies between two things. A player looks from their eyes."""
+        """Whether no wall, slab or roof lies between two players, entities or points. A player looks from the eyes."""
         city, start, end = self._runtime.simulation.city, _eye_of(a, "a"), _eye_of(b, "b")
         if (length := math.dist(start, end)) > LONGEST_RAY_METRES:
             raise ValueError(f"a and b must be within 100,000 m of each other, not {length:,.0f}.")
@@ -515,20 +528,20 @@ class Game:
         return cast_ray(city, start, (x, y, z), length - 1e-6) is None
 
     def seek(self, mover: Target, target: Target, speed: float, *, slow_within: float = 1) -> Vec3:
-        """A level velocity toward a target, for `entity:walk`. It eases off over the last `slow_within` metres."""
+        """A horizontal velocity toward a target, in m/s, for `entity.walk`. It slows within `slow_within` metres."""
         dx, dz, distance = _way(mover, target, "target")
         scale = checks.amount(speed, "speed") / max(distance, checks.amount(slow_within, "slow_within"), 1e-9)
         return dx * scale, 0.0, dz * scale
 
     def flee(self, mover: Target, threat: Target, speed: float, *, safe_at: float | None = None) -> Vec3:
-        """A level velocity away from a threat. With `safe_at`, it is zero from that many metres off."""
+        """A horizontal velocity away from a threat, in m/s, for `entity.walk`. It is zero from `safe_at` metres off."""
         (dx, dz, distance), speed = _way(mover, threat, "threat"), checks.amount(speed, "speed")
         if safe_at is not None and distance >= checks.amount(safe_at, "safe_at"):
             return _STILL
         return (-dx * speed / distance, 0.0, -dz * speed / distance) if distance else (speed, 0.0, 0.0)
 
     def wander(self, mover: Entity, speed: float) -> Vec3:
-        """A level velocity that drifts smoothly as time passes, differently for each entity."""
+        """A horizontal velocity in m/s, for `entity.walk`, that drifts smoothly and differently for each entity."""
         if not isinstance(mover, Entity):
             raise TypeError(f"mover must be an entity, not {mover!r}.")
         simulation, speed = self._runtime.simulation, checks.amount(speed, "speed")
@@ -543,7 +556,7 @@ class Game:
 
     @property
     def players(self) -> list[Player]:
-        """Those who are connected, by number. In a game played alone there is one."""
+        """The players who are connected, in order of number. In a game played alone there is one."""
         return [Player(self._runtime, row) for row in self._runtime.players.present()]
 
     @property
@@ -552,7 +565,7 @@ class Game:
         return self._runtime.players.online
 
     def send(self, name: str, data: Data = None) -> None:
-        """Call `on_message` in every player's client script."""
+        """Send a named message to every player's client script, which gets it in `on_message`."""
         players, message = self._runtime.players, messages.message(name, data)
         for row in players.present():
             players.seats[row].inbox.append(message)
@@ -562,7 +575,7 @@ class Game:
         messages.share(self._runtime.players.values, key, value)
 
     def shared(self, key: str, default: Data = None) -> Data:
-        """What `share` last set."""
+        """The value that `game.share` last set under `key`, or else `default`."""
         return messages.shared(key, default, self._runtime.players.values)
 
     def _add_timer(self, seconds: float, callback: Callable[[], object], repeat: bool) -> Timer:

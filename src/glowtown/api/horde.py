@@ -29,33 +29,33 @@ class Agent(Handle):
 
     @property
     def alive(self) -> bool:
-        """Once it is false, nothing else may be asked."""
+        """False once the agent has died, or its level has ended. Any other use of it is then an error."""
         return self._runtime.simulation.horde.row_of(self._id) is not None
 
     @property
     def position(self) -> Vec3:
-        """Its feet."""
+        """The position of the agent's feet, in metres. Y is always 0."""
         x, z = self._runtime.simulation.horde.agents.position[:, self._row()].tolist()
         return x, 0.0, z
 
     @property
     def health(self) -> float:
-        """What it has left."""
+        """The health that the agent has left. It starts with its kind's, and dies at 0."""
         return float(self._runtime.simulation.horde.agents.health[self._row()])
 
     @property
     def kind(self) -> str:
-        """The name of its kind."""
+        """The name of the agent's kind: "walker", "runner", "brute", or one from `game.define_kind`."""
         hordes = self._runtime.simulation.horde
         return hordes.kinds[int(hordes.agents.kind[self._row()])].name
 
     @property
     def horde(self) -> "Horde":
-        """The one that it belongs to."""
+        """The horde that the agent belongs to."""
         return Horde(self._runtime, int(self._runtime.simulation.horde.agents.horde[self._row()]))
 
     def damage(self, amount: float, knock: Point | None = None) -> bool:
-        """Hurt it, and add `knock` to its velocity. Returns whether that killed it."""
+        """Hurt the agent, and throw it at `knock` m/s divided by its weight. Returns whether that killed it."""
         push = None if knock is None else np.array([checks.point(knock, "knock")[::2]]).T
         rows = np.array([self._row()])
         return self._runtime.simulation.horde.hurt(rows, checks.amount(amount, "amount"), push) > 0
@@ -71,11 +71,14 @@ class Agent(Handle):
 
 @dataclass(frozen=True)
 class AgentHit:
-    """Where a ray met an agent."""
+    """Where a ray from `horde.raycast` met an agent."""
 
     position: Vec3
+    """The point at which the ray met the agent, in metres."""
     distance: float
+    """How far the hit is from the ray's origin, in metres."""
     agent: Agent
+    """The agent that the ray met."""
 
 
 class Horde(Handle):
@@ -86,12 +89,12 @@ class Horde(Handle):
 
     @property
     def count(self) -> int:
-        """How many are alive."""
+        """How many of the horde's agents are alive."""
         return len(self._hordes.living(self._id))
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """An (n, 3) copy of where the living stand, in the order that they were spawned."""
+        """An (n, 3) copy of where the horde's living agents stand, in metres, in the order that they were spawned."""
         rows = self._hordes.living(self._id)
         positions = np.zeros((len(rows), 3))
         positions[:, ::2] = self._hordes.agents.position.take(rows, axis=1).T
@@ -99,7 +102,7 @@ class Horde(Handle):
 
     @property
     def model(self) -> Model | None:
-        """What takes the place of the built-in figure. Set it to a model or a file, or to nothing."""
+        """The model that the horde's agents are drawn with. Set a model or a file, or nothing for the built-in one."""
         asset = self._orders.model
         return Model(self._runtime, asset) if isinstance(asset, Asset) else None
 
@@ -112,7 +115,7 @@ class Horde(Handle):
 
     @property
     def animation(self) -> str | None:
-        """The animation of `model` that its agents walk with."""
+        """The name of the animation in `horde.model` that the agents walk with."""
         return self._orders.animation
 
     @animation.setter
@@ -133,7 +136,7 @@ class Horde(Handle):
         spread: float | None = None,
         kind: str = "walker",
     ) -> None:
-        """Add agents, as `game.spawn_horde` does."""
+        """Add `count` agents to the horde, placed as by `game.spawn_horde`. A level holds at most 500,000."""
         hordes, _ = self._hordes, self._orders
         count, names = checks.whole(count, "count", 0, MOST_AGENTS), [each.name for each in hordes.kinds]
         if len(hordes.agents) + count > MOST_AGENTS:
@@ -151,29 +154,29 @@ class Horde(Handle):
         )
 
     def chase(self, target: Targets) -> None:
-        """Go for a player, an entity, a point, or the nearest of a list of them, through walls if need be."""
+        """Send the horde after a player, an entity, a point, or the nearest of up to 64, through walls if need be."""
         orders = self._orders
         orders.target_ids, orders.places = ids_and_places(self._runtime, target, "target")
         orders.chase = True
 
     def wander(self, prey: Targets | None = None) -> None:
-        """Amble about, come to noises, and hunt `prey` on sight. That is any player, unless you give others or none."""
+        """Let the horde amble, come to noises, and hunt `prey` on sight: any player, unless you give others or none."""
         orders = self._orders
         given = None if prey is None else ids_and_places(self._runtime, prey, "prey")
         orders.target_ids, orders.places = given or ([EVERY_PLAYER], [])
         orders.chase = False
 
     def nearest(self, position: Point, radius: float | None = None) -> Agent | None:
-        """The nearest that is alive, if any is. With a `radius`, it must be within that."""
+        """The horde's living agent nearest to a position, or nothing. A `radius` limits the search, in metres."""
         rows, _, distance = self._within(position, LARGEST_NUMBER if radius is None else radius)
         return Agent(self._runtime, self._hordes.agents.id.item(rows[distance.argmin()])) if len(rows) else None
 
     def count_near(self, position: Point, radius: float) -> int:
-        """How many are alive within `radius`."""
+        """How many of the horde's living agents are within `radius` metres of a position."""
         return len(self._within(position, radius)[0])
 
     def raycast(self, origin: Point, direction: Point, reach: float = 1000) -> AgentHit | None:
-        """Its first agent on a ray, whatever is in between. `game.raycast` stops at walls."""
+        """The horde's first agent within `reach` metres along a ray, or nothing. Walls don't stop this ray."""
         start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
         if not (
             hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), self._id)
@@ -183,13 +186,13 @@ class Horde(Handle):
         return AgentHit((x, y, z), hit[1], Agent(self._runtime, hit[0]))
 
     def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0) -> int:
-        """Hurt those in a radius, and throw them out at `knock` m/s; both fade to its edge. Returns how many died."""
+        """Hurt agents within `radius` metres and throw them at `knock` m/s, less at the edge. Returns how many died."""
         centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
         amount, knock = checks.amount(amount, "amount"), checks.number(knock, "knock")
         return self._hordes.hurt_within(centre, radius, amount, knock, self._id)
 
     def clear(self) -> None:
-        """Remove all its agents, without any dying."""
+        """Remove all the horde's agents at once, without any dying."""
         hordes = self._hordes
         hordes.replace_agents(hordes.agents.part(np.flatnonzero(hordes.agents.horde != self._id)))
 

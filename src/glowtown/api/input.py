@@ -16,14 +16,16 @@ _SPELLINGS = {spelling.lower(): name for name in BUTTONS for spelling in (name, 
 
 @dataclass(frozen=True)
 class Ray:
-    """A line from a point."""
+    """A line from a point in one direction, as `game.raycast` takes."""
 
     origin: Vec3
+    """The point that the ray starts from, in metres."""
     direction: Vec3
+    """The direction that the ray runs in, of unit length."""
 
 
 class Input:
-    """Named actions. Built in: forward, back, left, right, run, fire, camera and quit."""
+    """A player's named actions. Built in: forward, back, left, right, run, fire, camera and quit."""
 
     __slots__ = ("_own",)
 
@@ -40,19 +42,19 @@ class Input:
             bindings[action] = names
 
     def buttons(self, action: str) -> list[str]:
-        """Those that are bound to an action."""
+        """The names of the buttons that are bound to an action."""
         return list(self._state.bindings[self._known(action)])
 
     def held(self, action: str) -> bool:
-        """Whether it is on."""
+        """Whether an action is held down now."""
         return self._known(action) in self._state.actions.held
 
     def pressed(self, action: str) -> bool:
-        """Whether it has just come on. Each press is seen by one tick, and by one `on_ui`."""
+        """Whether an action has just been pressed. Each press is seen by one tick, and by one `on_ui`."""
         return self._known(action) in self._state.pressed
 
     def released(self, action: str) -> bool:
-        """Whether it has just gone off."""
+        """Whether an action has just been let go."""
         return self._known(action) in self._state.released
 
     def press(self, action: str) -> None:
@@ -74,12 +76,12 @@ class Input:
 
     @property
     def device(self) -> InputDevice:
-        """The one last used, for showing the right prompts. The mouse counts as "keys"."""
+        """The kind of device that the player last used, for showing the right prompts. The mouse counts as "keys"."""
         return self._state.actions.device
 
     @property
     def newest_button(self) -> str | None:
-        """In `on_ui`: a button that has just gone down, for a menu that rebinds actions."""
+        """In `on_ui`, the name of a button that has just gone down, or nothing: for a menu that rebinds actions."""
         return self._state.newest_button
 
     @property

@@ -5,7 +5,7 @@ from glowtown.runtime.runtime import Runtime
 
 
 class Model:
-    """It stays loaded while a handle or an entity holds it, and reloads when its files change."""
+    """A 3D model. It stays loaded while a handle or an entity holds it, and reloads when its files change."""
 
     __slots__ = ("_asset", "_runtime")
 
@@ -15,28 +15,28 @@ class Model:
 
     @property
     def state(self) -> str:
-        """One of pending, ready and failed. To a script it is pending for a second, however long it really takes."""
+        """The load's state: "pending", "ready" or "failed". A script sees "pending" for a second on any machine."""
         return self._runtime.state_of(self._asset)
 
     @property
     def progress(self) -> float:
-        """From 0 to 1."""
+        """How much of the model has loaded, from 0 to 1. It is 0 after a failure."""
         if self.state == "pending" and self._runtime.scripts.current:
             return self._runtime.models.scripted_progress(self._asset)
         return self._asset.progress if self.state != "failed" else 0.0
 
     @property
     def error(self) -> str | None:
-        """Why it failed."""
+        """The reason that the model failed to load, or nothing if it hasn't failed."""
         return self._asset.error if self.state == "failed" else None
 
     @property
     def animations(self) -> list[str]:
-        """Their names, once it is ready."""
+        """The names of the model's animations. The list is empty until the model is ready."""
         return animation_names(self._asset) if self.state == "ready" else []
 
     def wait(self) -> "Model":
-        """Block until it is ready. Raises `GlowtownError` if it fails, or if its game is closed first."""
+        """Block until the model is ready, and return it. Raises `GlowtownError` if it fails or its game is closed."""
         self._runtime.models.settle(self._asset)
         self._runtime.models.manager.require([self._asset])
         return self

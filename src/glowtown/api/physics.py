@@ -15,7 +15,7 @@ _FASTEST_MOTOR_DEGREES = 3600.0
 
 
 class GamePhysics:
-    """What all bodies share."""
+    """The settings that all physics bodies share."""
 
     __slots__ = ("_runtime",)
 
@@ -24,7 +24,7 @@ class GamePhysics:
 
     @property
     def gravity(self) -> Vec3:
-        """In metres a second, each second. Each level starts with (0, -9.81, 0)."""
+        """The acceleration of gravity in m/s², of length up to 1,000. Each level starts with (0, -9.81, 0)."""
         return self._runtime.simulation.bodies.gravity
 
     @gravity.setter
@@ -35,14 +35,14 @@ class GamePhysics:
 
 
 class Joint(Handle):
-    """Holds one body to another, or to the world. It goes when either body does."""
+    """A hinge or a weld, which holds one body to another, or to the world. It goes when either body does."""
 
     __slots__ = ()
     _KIND = "joint"
 
     @property
     def exists(self) -> bool:
-        """False once it, or either body, is removed."""
+        """False once the joint, or either of its bodies, is removed."""
         return self._id in self._runtime.simulation.bodies.joints
 
     @property
@@ -74,7 +74,7 @@ class Joint(Handle):
             table.wake()
 
     def remove(self) -> None:
-        """Let the two go. Doing it twice is harmless."""
+        """Remove the joint, and so let its bodies go. Doing it twice is harmless."""
         if self.exists:
             table = self._runtime.simulation.bodies.table
             table.joints.remove(self._id)

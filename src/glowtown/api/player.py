@@ -26,7 +26,7 @@ class Camera:
 
     @property
     def mode(self) -> CameraMode:
-        """With "any", the player switches between the next three. `place` sets "placed"."""
+        """How the camera moves. "any" lets the player switch among all but "placed", which `game.camera.place` sets."""
         return self._settings.mode
 
     @mode.setter
@@ -34,7 +34,7 @@ class Camera:
         self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
 
     def follow(self, subject: "Entity | Player | None" = None, *, distance: float | None = None) -> None:
-        """Watch an entity or a player, from `distance` metres. With neither, each player watches themselves.
+        """Watch an entity or a player, from `distance` metres (0.5 to 5,000). By default, players watch themselves.
 
         A placed camera becomes an orbiting one.
         """
@@ -48,7 +48,7 @@ class Camera:
         )
 
     def place(self, eye: Point, target: Point, *, degrees: float = 50) -> None:
-        """Look from `eye` at `target`. `degrees` is the view's height. Calls in each tick give a smooth move."""
+        """Look from `eye` at `target`, with a view `degrees` high (1 to 150). Calls in each tick give a smooth move."""
         start, end = checks.point(eye, "eye"), checks.point(target, "target")
         if start == end:
             raise ValueError("The camera's eye and target must be different points.")
@@ -84,7 +84,7 @@ class Player:
 
     @property
     def position(self) -> Vec3:
-        """Their feet, in metres."""
+        """The position of the player's feet, in metres."""
         return vec3(self._table.position[self._row])
 
     @position.setter
@@ -93,12 +93,12 @@ class Player:
 
     @property
     def aim(self) -> Vec3:
-        """The way that they face, of unit length."""
+        """The direction that the player faces, of unit length."""
         return vec3(self._table.aim[self._row])
 
     @property
     def speed(self) -> float:
-        """Of a walk, in metres a second. A run is twice as fast."""
+        """The player's walking speed, in metres a second, from 0 to 100. A run is twice as fast."""
         return float(self._table.speed[self._row])
 
     @speed.setter
@@ -107,7 +107,7 @@ class Player:
 
     @property
     def armed(self) -> bool:
-        """Whether the "fire" action blasts. Switch it off to write your own weapons."""
+        """Whether the player's "fire" action shoots the built-in blaster. Switch it off to write your own weapons."""
         return bool(self._table.armed[self._row])
 
     @armed.setter
@@ -116,7 +116,7 @@ class Player:
 
     @property
     def enabled(self) -> bool:
-        """Whether they are in the world at all. In a level with no city, they start out of it."""
+        """Whether the player is in the world at all. In a level with no city, they start out of it."""
         return self._runtime.players.is_enabled(self._runtime.simulation, self._row)
 
     @enabled.setter
@@ -125,46 +125,46 @@ class Player:
 
     @property
     def number(self) -> int:
-        """From 1. Once a player has gone for good, a new one may get theirs."""
+        """The player's number, from 1. Once a player has gone for good, a new one may get theirs."""
         return self._row + 1
 
     @property
     def name(self) -> str:
-        """The one that they gave, as a short line of text that no other player has."""
+        """The name that the player gave, as a short line of text that no other player has."""
         return self._seat.name
 
     @property
     def colour(self) -> Vec3:
-        """Their figure's."""
+        """The colour of the player's figure: red, green and blue from 0 to 1."""
         return player_colour(self._row)
 
     @property
     def connected(self) -> bool:
-        """While they aren't, they are out of the world."""
+        """Whether the player is connected to the game. While they aren't, they are out of the world."""
         return self._seat.present
 
     @property
     def input(self) -> Input:
-        """Their own actions and buttons."""
+        """This player's own actions, and the buttons that are bound to them."""
         return Input(self._seat.input)
 
     @property
     def camera(self) -> Camera:
-        """Their own. `game.camera` changes everyone's."""
+        """This player's own camera. `game.camera` changes everyone's."""
         return Camera(self._runtime, self._row)
 
     def send(self, name: str, data: Data = None) -> None:
-        """Call `on_message` in their client script. While they aren't connected, it is lost."""
+        """Send a named message to `on_message` in this player's client script. It is lost if they aren't connected."""
         message = messages.message(name, data)
         if self._seat.present:
             self._seat.inbox.append(message)
 
     def share(self, key: str, value: Data = None) -> None:
-        """As `game.share`, for their client script alone."""
+        """Set a value that only this player's client script can read. Share nothing to remove it."""
         messages.share(self._seat.values, key, value)
 
     def shared(self, key: str, default: Data = None) -> Data:
-        """What has been shared with them, or else with everyone."""
+        """The value shared under `key` with this player, or else with everyone, or else `default`."""
         return messages.shared(key, default, self._seat.values, self._runtime.players.values)
 
     @property

@@ -16,11 +16,11 @@ class Playtest:
         self._notes = runtime.notes
 
     def win(self) -> None:
-        """The run is won, which ends it. Only the first `win` or `lose` counts."""
+        """End a play test's run as a win. Only the first `win` or `lose` counts."""
         self._notes.outcome = self._notes.outcome or "won"
 
     def lose(self, reason: str = "") -> None:
-        """The run is lost, which ends it. The report counts each reason, and marks where the player stood."""
+        """End a play test's run as a loss. The report counts each reason, and marks where the player stood."""
         reason = checks.text(reason, "reason")[:_LONGEST_REASON]
         if not self._notes.outcome:
             x, _, z = self._runtime.simulation.world.players.position[0].tolist()
@@ -29,7 +29,7 @@ class Playtest:
             self._notes.place = x, z
 
     def mark(self, kind: str, position: Point) -> None:
-        """Something happened here. Each kind, such as "death", gets a heat map."""
+        """Record where something happened. Each `kind`, such as "death", gets a heat map in the play test's report."""
         kind, (x, _, z) = checks.text(kind, "kind")[:_LONGEST_NAME], checks.point(position, "position")
         if len(self._notes.marks) < _MOST_MARKS:
             self._notes.marks.append((kind, x, z))

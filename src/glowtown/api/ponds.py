@@ -6,7 +6,7 @@ from glowtown.world.ponds import Basin
 
 
 class Pond:
-    """A round stone basin of water. It lasts as long as its level."""
+    """A round stone basin of water, which is solid to bodies. It lasts as long as its level."""
 
     __slots__ = ("_basin", "_runtime")
 
@@ -24,20 +24,20 @@ class Pond:
 
     @property
     def position(self) -> Vec3:
-        """The middle of its foot."""
+        """The middle of the foot of the pond's basin, in metres."""
         return self._basin.position
 
     @property
     def radius(self) -> float:
-        """Of the water. The rim adds half a metre."""
+        """The radius of the pond's water, in metres, from 0.5 to 200. The rim adds half a metre."""
         return self._basin.radius
 
     @property
     def water_height(self) -> float:
-        """The height of its surface, in the world."""
+        """The height of the pond's surface in the world, in metres."""
         return self._basin.water_height
 
     def remove(self) -> None:
-        """Doing it twice, or after its level has ended, is harmless."""
+        """Remove the pond from the level. Doing it twice, or after its level has ended, is harmless."""
         world = self._runtime.simulation.world
         world.ponds = tuple(basin for basin in world.ponds if basin is not self._basin)

@@ -16,24 +16,34 @@ from glowtown.world.world import TICK_SECONDS, player_colour
 
 @dataclass(frozen=True)
 class SeenPlayer:
-    """A player, as they were when this was asked for."""
+    """A copy of a player's state, as a client script or a bot saw it when it asked."""
 
     number: int
+    """The player's number, from 1."""
     name: str
+    """The name that the player gave, which no other player has."""
     colour: Vec3
+    """The colour of the player's figure: red, green and blue from 0 to 1."""
     position: Vec3
+    """The position of the player's feet, in metres."""
     aim: Vec3
+    """The direction that the player faces, of unit length."""
     enabled: bool
+    """Whether the player is in the world at all."""
 
 
 @dataclass(frozen=True)
 class SeenBuilding:
-    """The middle of a building's lot, and its size along x and z, in metres."""
+    """A copy of a building's outline, as a client script or a bot saw it when it asked."""
 
     position: Vec3
+    """The middle of the building's lot, on the ground, in metres."""
     width: float
+    """The size of the building's lot along X, in metres."""
     depth: float
+    """The size of the building's lot along Z, in metres."""
     standing: bool
+    """Whether the building's ground floor still stands."""
 
 
 class Sight:
@@ -41,17 +51,17 @@ class Sight:
 
     @property
     def player(self) -> SeenPlayer:
-        """The one at this screen."""
+        """A copy of the state of the player that this script runs for."""
         return self._seen(self._runtime.simulation.world.viewer)
 
     @property
     def players(self) -> list[SeenPlayer]:
-        """All who are connected, by number."""
+        """A copy of the state of each player who is connected, in order of number."""
         return [*map(self._seen, self._runtime.players.present())]
 
     @property
     def time(self) -> float:
-        """The game's, in seconds."""
+        """How long the game has been played, in seconds."""
         return self._runtime.simulation.world.tick * TICK_SECONDS
 
     @property
@@ -60,25 +70,25 @@ class Sight:
         return self._runtime.level_name
 
     def shared(self, key: str, default: Data = None) -> Data:
-        """What the game has shared with this player, or else with everyone."""
+        """The value that the game has shared under `key` with this player, or else with everyone, or else `default`."""
         players = self._runtime.players
         return messages.shared(
             key, default, players.seats[self._runtime.simulation.world.viewer].values, players.values
         )
 
     def find(self, name: str) -> Vec3 | None:
-        """Where the entity of this name is."""
+        """The position of the first entity with this name, in metres, or nothing if no entity has it."""
         entities = self._runtime.entities
         rows = entities.names.rows.get(checks.text(name, "name"), ())
         return next((vec3(entities.poses[row, :3]) for row in rows), None)
 
     def tagged(self, tag: str) -> list[Vec3]:
-        """Where the entities with this tag are."""
+        """The position of each entity that has this tag, in metres."""
         entities = self._runtime.entities
         return [vec3(entities.poses[row, :3]) for row in entities.tags.rows.get(checks.text(tag, "tag"), ())]
 
     def agents_near(self, position: Point, radius: float, most: int = 200) -> list[Vec3]:
-        """Where living agents are. Of more than `most`, an even sample. A server tells of those within 160 m."""
+        """Where agents stand within `radius` metres, sampled down to `most`. A server sends only those within 160 m."""
         centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
         places = self._agent_places()
         places = places[np.hypot(*(places - centre).T) <= radius]
@@ -86,7 +96,7 @@ class Sight:
         return [(x, 0.0, z) for x, z in places[::stride].tolist()]
 
     def buildings_near(self, position: Point, radius: float) -> list[SeenBuilding]:
-        """Those whose lots come within `radius`, for a map."""
+        """The buildings whose lots come within `radius` metres of a position, as for drawing a map."""
         centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
         city = self._runtime.simulation.city
         lots, metres = city.buildings, city.level.cell_metres

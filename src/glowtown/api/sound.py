@@ -28,7 +28,7 @@ class Voice:
 
     @property
     def volume(self) -> float:
-        """From 0 to 4, where 1 is as loud as it was recorded."""
+        """How loud the sound plays, from 0 to 4, where 1 is as loud as it was recorded."""
         return self._volume
 
     @volume.setter
@@ -39,7 +39,7 @@ class Voice:
 
     @property
     def pitch(self) -> float:
-        """From 0.125 to 8. At 2 it is twice as fast, and an octave higher."""
+        """How fast the sound plays, from 0.125 to 8. At 2 it is twice as fast, and an octave higher."""
         return self._pitch
 
     @pitch.setter
@@ -94,11 +94,11 @@ class Sound:
             self._system.voices.set_music(sound, volume, fade)
 
     def set_volume(self, group: str, volume: float) -> None:
-        """Set how loud a group is: "effects", "music", one that you name, or "master", which scales them all."""
+        """Set a group's volume, from 0 to 4: "effects", "music", one that you name, or "master", which scales all."""
         self._system.volumes[_name(group, "group")] = _volume(volume)
 
     def volume(self, group: str) -> float:
-        """How loud a group is: 1 until it is set."""
+        """The volume of a group of sounds, such as "music", from 0 to 4. It is 1 until it is set."""
         return self._system.volumes.get(_name(group, "group"), 1.0)
 
 

@@ -53,7 +53,7 @@ class Ui:
         self._frames.open("panel", anchor, **place, width=None if width is None else length(width, "width"))
 
     def end_panel(self) -> None:
-        """End the panel."""
+        """End the panel that `ui.panel` began."""
         self._frames.close("panel")
 
     def rollout(self, title: str, x: float, y: float, width: float, height: float) -> bool:
@@ -63,19 +63,19 @@ class Ui:
         return bool(self._frames.open("rollout", words(title, "title"), True, **place, **size))
 
     def end_rollout(self) -> None:
-        """End the rollout."""
+        """End the tool window that `ui.rollout` began, even if it is folded."""
         self._frames.close("rollout")
 
     def collapse(self, label: str, open: bool = False) -> bool:
-        """A section's header, and whether it is open. `open` is how it starts. It needs no end."""
+        """Add a header that folds a section, and return whether it is open. `open` is how it starts. It has no end."""
         return bool(self._frames.add("collapse", words(label), flag(open, "open")))
 
     def tree(self, label: str, open: bool = False) -> bool:
-        """A branch. If it is open, this returns true: add what is in it, and call `end_tree`."""
+        """Add a branch of a tree. If it is open, this returns true: add what is in it, and call `ui.end_tree`."""
         return bool(self._frames.open("tree", words(label), flag(open, "open")))
 
     def end_tree(self) -> None:
-        """End an open branch."""
+        """End a branch for which `ui.tree` returned true."""
         self._frames.close("tree")
 
     def menu_bar(self) -> None:
@@ -83,50 +83,50 @@ class Ui:
         self._frames.open("menu_bar")
 
     def end_menu_bar(self) -> None:
-        """End the menu bar."""
+        """End the bar that `ui.menu_bar` began."""
         self._frames.close("menu_bar")
 
     def menu(self, label: str) -> bool:
-        """A menu in the bar, or in another menu. If it is open, this returns true: add items, and call `end_menu`."""
+        """Add a menu to the bar or to another menu. If it is open, this returns true: add items, then `ui.end_menu`."""
         return bool(self._frames.open("menu", words(label), False))
 
     def end_menu(self) -> None:
-        """End an open menu."""
+        """End a menu for which `ui.menu` returned true."""
         self._frames.close("menu")
 
     def menu_item(self, label: str, *, shortcut: str = "", checked: bool = False, enabled: bool = True) -> bool:
-        """Whether it was just chosen. `shortcut` is only shown."""
+        """Add an item to the open menu, and return whether it was just chosen. `shortcut` is shown, but not bound."""
         state = {"checked": flag(checked, "checked"), "enabled": flag(enabled, "enabled")}
         return bool(self._frames.add("menu_item", words(label), False, shortcut=words(shortcut, "shortcut"), **state))
 
     def heading(self, text: str | float, *, colour: Colour | None = None) -> None:
-        """A title."""
+        """Add a title to the open panel or menu."""
         self._frames.add("heading", words(text, "text"), colour=None if colour is None else parse_colour(colour))
 
     def label(self, text: str | float, *, colour: Colour | None = None) -> None:
-        """Text, wrapped to fit."""
+        """Add text to the open panel or menu, wrapped to fit."""
         self._frames.add("label", words(text, "text"), colour=None if colour is None else parse_colour(colour))
 
     def image(self, path: str, *, width: float | None = None, height: float | None = None) -> None:
-        """A picture from the game's files. A side that is left out keeps its proportions."""
+        """Add a picture from the game's files. A side that is left out keeps its proportions."""
         image = self._frames.image("image", words(checks.text(path, "path")))
         self._frames.add("image", **picture(image, width, height))
 
     def progress(self, fraction: float, text: str = "") -> None:
-        """A bar, filled from 0 to 1."""
+        """Add a progress bar, filled by a `fraction` from 0 to 1, and labelled with `text`."""
         self._frames.add("progress", words(text, "text"), share(fraction))
 
     def button(self, label: str, *, enabled: bool = True, selected: bool = False) -> bool:
-        """Whether it was just pressed. `selected` lights it, as for the current tool or the usual answer."""
+        """Add a button, and return whether it was just pressed. `selected` lights it, as for the current tool."""
         state = {"enabled": flag(enabled, "enabled"), "selected": flag(selected, "selected")}
         return bool(self._frames.add("button", words(label), False, **state))
 
     def checkbox(self, label: str, value: bool | None) -> bool:
-        """A box to tick."""
+        """Add a box to tick, and return whether it is now ticked."""
         return bool(self._frames.add("checkbox", words(label), flag(value, "value")))
 
     def slider(self, label: str, value: float, least: float, most: float, *, step: float | None = None) -> float:
-        """A number in a range. With a whole `step` and `least`, it gives whole numbers."""
+        """Add a slider from `least` to `most`, and return its value: whole, if `step` and `least` are whole."""
         return self._number("slider", label, value, least, most, step)
 
     def number_field(
@@ -138,19 +138,19 @@ class Ui:
         most: float | None = None,
         step: float | None = None,
     ) -> float:
-        """A number to type. With `step` it has buttons to go down and up, and keeps to multiples of that."""
+        """Add a number to type, and return it. With `step` it has down and up buttons, and keeps to multiples."""
         least, most = -_LARGEST if least is None else least, _LARGEST if most is None else most
         return self._number("number_field", label, value, least, most, step)
 
     def text_field(self, label: str, value: str, *, hint: str = "", focus: bool = False) -> str:
-        """A line to type. `hint` shows while it is empty. Give `focus` for one frame to start typing in `value`."""
+        """Add a line to type, and return it. `hint` shows while it is empty. Give `focus` once to start typing."""
         shown = words(checks.text(value, "value"))
         options = {"hint": words(hint, "hint"), "focus": flag(focus, "focus")}
         typed = str(self._frames.add("text_field", words(label), shown, **options))
         return value if typed == shown else typed + value[LONGEST_TEXT:]
 
     def colour_picker(self, label: str, colour: Colour, *, opacity: bool = False) -> str | tuple[float, ...]:
-        """Given text it returns text, and given numbers it returns numbers. `opacity` lets that be changed too."""
+        """Add a colour to pick, and return it as it was given: text or numbers. `opacity` lets that be changed too."""
         given = colour if isinstance(colour, str) or not isinstance(colour, Iterable) else tuple(colour)
         shown = parse_colour(given)
         picked = tuple(self._frames.add("colour_picker", words(label), shown, opacity=flag(opacity, "opacity")))
@@ -161,11 +161,11 @@ class Ui:
         return picked[: 4 if opacity else len(given)]
 
     def dropdown(self, label: str, value: str | None, choices: Sequence[str]) -> str | None:
-        """One of `choices`, from a list that opens. `value` is the one that is chosen now, if any is."""
+        """Add a list of `choices` that drops down, and return the chosen one. `value` is the choice so far, if any."""
         return self._choose("dropdown", label, value, choices)
 
     def list_box(self, label: str, value: str | None, choices: Sequence[str], *, rows: int = 5) -> str | None:
-        """One of `choices`, from a list that shows `rows` of them at a time."""
+        """Add a list of `choices` that shows `rows` (1 to 100) at a time, and return the chosen one."""
         return self._choose("list_box", label, value, choices, rows=checks.whole(rows, "rows", 1, 100))
 
     def same_line(self) -> None:
@@ -173,11 +173,11 @@ class Ui:
         self._frames.add("same_line")
 
     def separator(self) -> None:
-        """A line across."""
+        """Add a dividing line across the open panel or menu."""
         self._frames.add("separator")
 
     def spacing(self, height: float = 8) -> None:
-        """A gap."""
+        """Add an empty gap between widgets, `height` UI units tall."""
         self._frames.add("spacing", height=length(height, "height"))
 
     # Tools: docked panels, dialogs, long lists, and drag and drop
@@ -191,7 +191,7 @@ class Ui:
         return bool(self._frames.open("dock", words(title, "title"), True, **place))
 
     def end_dock(self) -> None:
-        """End the docked panel."""
+        """End the panel that `ui.dock` began, even if it is hidden."""
         self._frames.close("dock")
 
     def toolbar(self, edge: Literal["top", "bottom"] = "top") -> None:
@@ -199,29 +199,29 @@ class Ui:
         self._frames.open("toolbar", checks.choice(edge, "edge", ("top", "bottom")))
 
     def end_toolbar(self) -> None:
-        """End the toolbar."""
+        """End the strip that `ui.toolbar` began."""
         self._frames.close("toolbar")
 
     def dialog(self, title: str, *, width: float = 420) -> bool:
-        """Begin a window that blocks all others for as long as it is called. Always end it. False means Escape."""
+        """Begin a window that blocks all others while it is called. Always end it. Returns false on Escape."""
         width = checks.number(width, "width", 0)
         return bool(self._frames.open("dialog", words(title, "title"), True, width=width))
 
     def end_dialog(self) -> None:
-        """End the dialog."""
+        """End the window that `ui.dialog` began, whatever that returned."""
         self._frames.close("dialog")
 
     def free_area(self) -> tuple[float, float, float, float]:
-        """The left, top, right and bottom of what the docked panels and the bars leave of the screen."""
+        """The left, top, right and bottom, in UI units, of what the docked panels and bars leave of the screen."""
         left, top, right, bottom = self._frames.ask("free_area", value=(0.0, 0.0, *self._frames.given.size))
         return left, top, right, bottom
 
     def save_layout(self) -> str:
-        """Where the docked panels are, as text for `load_layout`."""
+        """The arrangement of the docked panels, as text for `ui.load_layout`."""
         return str(self._frames.ask("save_layout", value=""))
 
     def load_layout(self, layout: str) -> None:
-        """Put the docked panels back, from the next frame. Any other text, such as "", puts them where they started."""
+        """Arrange the docked panels as `ui.save_layout` gave, from the next frame. Other text, such as "", resets."""
         self._frames.ask("load_layout", layout=checks.text(layout, "layout"))
 
     def rows(self, count: int, *, height: float = 0, tile: float = 0, show: int | None = None) -> tuple[int, int]:
@@ -237,7 +237,7 @@ class Ui:
         return first, last
 
     def end_rows(self) -> None:
-        """End the list."""
+        """End the list that `ui.rows` began."""
         self._frames.close("rows")
 
     def row(
@@ -250,7 +250,7 @@ class Ui:
         depth: int | None = None,
         open: bool | None = None,
     ) -> tuple[bool, bool]:
-        """A line to pick, with a spot of `colour`. Returns whether it was just clicked, and whether it is open.
+        """Add a line to pick, with a spot of `colour`. Returns whether it was just clicked, and whether it is open.
 
         In a tree, give every row a `depth` from 0, and give `open` to those that have an arrow.
         """
@@ -267,24 +267,24 @@ class Ui:
         return clicked, is_open
 
     def tile(self, label: str, image: str | None = None, *, selected: bool = False, detail: str = "") -> bool:
-        """A picture to pick, above its name. Without an `image` it shows `detail`. Returns whether it was clicked."""
+        """Add a picture to pick, above its name, or `detail` if it has no `image`. Returns whether it was clicked."""
         picture = None if image is None else self._frames.image("tile", words(checks.text(image, "image")))
         look = {"selected": flag(selected, "selected"), "detail": words(detail, "detail")}
         return bool(self._frames.add("tile", words(label), False, image=picture, **look))
 
     def vector_field(self, label: str, numbers: Sequence[float], *, speed: float = 0.05) -> list[float]:
-        """One to four numbers to type, or to drag by `speed` for each unit that the pointer moves."""
+        """Add one to four numbers to type, or to drag by `speed` for each UI unit moved, and return them."""
         if isinstance(numbers, str | bytes) or not isinstance(numbers, Sequence) or not 1 <= len(numbers) <= 4:
             raise TypeError(f"numbers must be a list of one to four numbers, not {numbers!r}.")
         shown = tuple(checks.number(each, "each number") for each in numbers)
         return list(self._frames.add("vector_field", words(label), shown, speed=checks.number(speed, "speed", 1e-9)))
 
     def tooltip(self, text: str) -> None:
-        """Help for the last widget, shown while the pointer rests on it."""
+        """Give the last widget some help text, which shows while the pointer rests on it."""
         self._frames.about_last("tooltip", words(text, "text"))
 
     def was(self, action: Action) -> bool:
-        """Whether that just happened to the last widget. An edit is "finished" when the widget is let go of."""
+        """Whether `action` just happened to the last widget. An edit is "finished" when the widget is let go of."""
         return bool(self._frames.about_last("was", checks.choice(action, "action", _ACTIONS), False))
 
     def is_editing(self) -> bool:
@@ -292,30 +292,30 @@ class Ui:
         return bool(self._frames.ask("is_editing", value=False))
 
     def is_pointed_at(self) -> bool:
-        """While this is false, the open panel can save time by leaving out its tooltips, drags, drops and menus."""
+        """Whether the open panel is hovered or a widget is in use. If not, skip tooltips, drags, drops and menus."""
         return bool(self._frames.about_last("is_pointed_at", value=False))
 
     def context_menu(self) -> bool:
-        """The last widget's menu, which a right click opens. If this returns true, add items, and end it."""
+        """Give the last widget a right-click menu. If this returns true, add items, then `ui.end_context_menu`."""
         self._frames.need_widget("context_menu")
         return bool(self._frames.open("context_menu", "", False))
 
     def end_context_menu(self) -> None:
-        """End an open context menu."""
+        """End a menu for which `ui.context_menu` returned true."""
         self._frames.close("context_menu")
 
     def drag(self, kind: str, value: str, label: str = "") -> None:
-        """Let the last row, tile or button be dragged, carrying `value` to a `dropped` of the same `kind`."""
+        """Let the last row, tile or button be dragged, carrying `value` to a `ui.dropped` of the same `kind`."""
         carried = checks.text(kind, "kind"), checks.text(value, "value")
         self._frames.about_last("drag", words(label or value), carried=carried)
 
     def dropped(self, kind: str) -> str | None:
-        """The value that was just dropped on the last widget, if any was."""
+        """The value that a `ui.drag` of this `kind` just dropped on the last widget, or nothing."""
         value: str | None = self._frames.about_last("dropped", wanted=checks.text(kind, "kind"))
         return value
 
     def dropped_on_view(self, kind: str) -> str | None:
-        """The value that was just dropped outside every panel, if any was."""
+        """The value that a `ui.drag` of this `kind` just dropped outside every panel, or nothing."""
         value: str | None = self._frames.ask("dropped_on_view", wanted=checks.text(kind, "kind"))
         return value
 
@@ -323,12 +323,12 @@ class Ui:
 
     @property
     def width(self) -> float:
-        """The screen's width, in the units that every place and size here is given in."""
+        """The screen's width in UI units, which all of `ui` measures in. The shorter side is 400 to 1,080 of them."""
         return self._frames.given.size[0]
 
     @property
     def height(self) -> float:
-        """The screen's height."""
+        """The screen's height in UI units, which all of `ui` measures in. The shorter side is 400 to 1,080 of them."""
         return self._frames.given.size[1]
 
     def hud_text(
@@ -343,7 +343,7 @@ class Ui:
         width: float | None = None,
         backing: Colour | None = None,
     ) -> None:
-        """Outlined text. `x` and `y` run inward from the anchor's edges, and rightward and downward from the middle.
+        """Draw outlined text. `x` and `y` run inward from the anchor's edges, or right and down from the middle.
 
         Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it.
         """
@@ -367,7 +367,7 @@ class Ui:
         colour: Colour = "green",
         text: str = "",
     ) -> None:
-        """A gauge, such as a health bar, filled from 0 to 1."""
+        """Draw a gauge on the HUD, such as a health bar, filled by a `fraction` from 0 to 1."""
         look = {"width": length(width, "width"), "height": length(height, "height"), "colour": parse_colour(colour)}
         self._frames.paint("hud_bar", words(text, "text"), share(fraction), **placing(anchor, x, y), **look)
 
@@ -382,7 +382,7 @@ class Ui:
         height: float | None = None,
         colour: Colour = "white",
     ) -> None:
-        """A picture from the game's files, tinted by `colour`. A side that is left out keeps its proportions."""
+        """Draw a picture from the game's files on the HUD, tinted by `colour`. One side alone keeps its shape."""
         shown = picture(self._frames.image("hud_image", words(checks.text(path, "path"))), width, height)
         self._frames.paint("hud_image", **placing(anchor, x, y), **shown, colour=parse_colour(colour))
 
@@ -398,7 +398,7 @@ class Ui:
         rounding: float = 0,
         outline: float = 0,
     ) -> None:
-        """A filled rectangle, or with `outline` a frame of that thickness."""
+        """Draw a filled rectangle on the HUD, or with `outline` a frame of that thickness, in UI units."""
         shape = {"width": width, "height": height, "rounding": rounding, "outline": outline}
         shape = {name: length(value, name) for name, value in shape.items()}
         self._frames.paint("hud_rectangle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
@@ -413,7 +413,7 @@ class Ui:
         colour: Colour = "white",
         outline: float = 0,
     ) -> None:
-        """A disc, or with `outline` a ring of that thickness."""
+        """Draw a disc on the HUD, or with `outline` a ring of that thickness, in UI units."""
         shape = {"radius": length(radius, "radius"), "outline": length(outline, "outline")}
         self._frames.paint("hud_circle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
 
@@ -428,7 +428,7 @@ class Ui:
         colour: Colour = "white",
         thickness: float = 2,
     ) -> None:
-        """A line between two points, both measured from the anchor."""
+        """Draw a line on the HUD between two points, both measured from the anchor in UI units."""
         start = placing(anchor, offset(x1, "x1"), offset(y1, "y1"))
         rest = {"x2": offset(x2, "x2"), "y2": offset(y2, "y2"), "thickness": length(thickness, "thickness")}
         self._frames.paint("hud_line", **start, **rest, colour=parse_colour(colour))
@@ -436,7 +436,7 @@ class Ui:
     # The world. Each call is one widget even with nothing to show, since a recording finds its answers by counting
 
     def hud_marker(self, position: Point, *, text: str | float = "", colour: Colour = "gold") -> None:
-        """A pointer over a place in the world. While that is out of view, it is an arrow near the screen's edge."""
+        """Draw a pointer over a place in the world. While that is out of view, it is an arrow at the screen's edge."""
         place, hud_context = world_place(position, "position"), self._frames.hud_context
         at = hud_context.on_screen(place) if hud_context else None
         self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour))
@@ -451,7 +451,7 @@ class Ui:
         reach: float = 80,
         marks: Sequence[Mapping[str, Point | Colour | float]] = (),
     ) -> None:
-        """A round map of the city, its agents and its players, for `reach` metres about the camera's subject.
+        """Draw a round map of the city, its agents and its players, for `reach` metres about the camera's subject.
 
         Each mark has a `position`, and may have a `colour` and a `size`. Those beyond its reach keep to its rim.
         """
@@ -474,7 +474,7 @@ class Ui:
         y: float | None = None,
         size: float = 72,
     ) -> None:
-        """A round button that holds an action while a finger is on it. It shows only while the device is "touch"."""
+        """Draw a round button that holds an action while a finger is on it, only while the device is "touch"."""
         action, hud_context, known = checks.text(action, "action"), self._frames.hud_context, self._frames.actions()
         if known is not None:
             known_action(action, known)

@@ -24,22 +24,22 @@ class Bot(Sight):
 
     @property
     def paused(self) -> bool:
-        """Whether the game is. A bot's `on_tick` still runs, so that it can work a menu."""
+        """Whether the game is paused. A bot's `on_tick` still runs, so that it can work a menu."""
         return self._runtime.paused
 
     @property
     def buttons(self) -> list[str]:
-        """The labels of those that could be clicked when the game's UI last ran."""
+        """The labels of the buttons that `bot.click` could press when the game's UI last ran."""
         return list(self._runtime.ui.buttons)
 
     @property
     def map_size(self) -> Vec3:
-        """The far corner of the map, in metres."""
+        """The map's size in metres, as the position of the corner that is furthest from the origin."""
         width, depth = self._runtime.simulation.city.map_metres
         return width, 0.0, depth
 
     def nearest_agent(self, radius: float) -> Vec3 | None:
-        """Where the living agent nearest to the bot is, if one is within `radius`."""
+        """The position of the living agent nearest to the bot, or nothing if none is within `radius` metres."""
         places, radius = self._agent_places(), checks.amount(radius, "radius")
         squares = _squared_distances(places, self.player.position)
         if not len(squares) or squares[nearest := squares.argmin()] > radius * radius:
@@ -47,12 +47,12 @@ class Bot(Sight):
         return places.item(nearest, 0), 0.0, places.item(nearest, 1)
 
     def count_near(self, position: Point, radius: float) -> int:
-        """How many living agents are within `radius` of a place."""
+        """How many living agents are within `radius` metres of a place."""
         centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
         return int(np.count_nonzero(_squared_distances(self._agent_places(), centre) <= radius * radius))
 
     def can_see(self, position: Point) -> bool:
-        """Whether no wall is between the bot's eyes and a place. One on the ground means whatever stands there."""
+        """Whether a place is within 1,000 m of the bot's eyes, with no wall between. A Y of 0 means chest height."""
         city, (x, y, z), feet = self._runtime.simulation.city, checks.point(position, "position"), self.player.position
         eye = feet[0], feet[1] + EYE_METRES, feet[2]
         dx, dy, dz = x - eye[0], (y or _CHEST_METRES) - eye[1], z - eye[2]
@@ -68,32 +68,32 @@ class Bot(Sight):
         return None if corners is None else [(x, 0.0, z) for x, z in corners]
 
     def move(self, direction: Point, *, run: bool = False) -> None:
-        """Walk this way, instead of to any `go_to`. A length under 1 is slower, and 0 stands still."""
+        """Walk the bot in a direction, cancelling any `bot.go_to`. A length under 1 is slower, and 0 stands still."""
         x, _, z = checks.point(direction, "direction")
         length = max(math.sqrt(x * x + z * z), 1.0)
         self._input.move, self._input.run = (x / length, z / length), bool(run)
         self._input.walker.stop()
 
     def go_to(self, position: Point, *, run: bool = False) -> bool:
-        """Follow a path over the coming ticks. Returns whether there is one. Asking again is free."""
+        """Walk the bot to a place over the coming ticks. Returns whether there is a path. Asking again is free."""
         goal = checks.point(position, "position")[::2]
         self._input.move, self._input.run = None, bool(run)
         return self._input.walker.go_to(goal)
 
     def aim(self, position: Point | None = None) -> None:
-        """Face a place, with the pointer over it. At one on the ground, the aim is level. With none, look ahead."""
+        """Face the bot at a place, with the pointer over it; level, if that is on the ground. With none, look ahead."""
         self._input.target = None if position is None else checks.point(position, "position")
 
     def hold(self, action: str, on: bool = True) -> None:
-        """Hold an action's button down, or let it go."""
+        """Hold an action's button down, or with `on` false let it go."""
         (self._input.held.add if on else self._input.held.discard)(self._known(action))
 
     def press(self, action: str) -> None:
-        """Hold it for one tick."""
+        """Hold an action's button down for one tick."""
         self._input.presses.add(self._known(action))
 
     def click(self, label: str) -> bool:
-        """Press a button, if the UI shows it when it next runs. Returns whether it was among `buttons`."""
+        """Press the button of this label, if the UI shows it when it next runs. Returns whether it last showed."""
         frames, label = self._runtime.ui, checks.text(label, "label")
         frames.click = label
         return label in frames.buttons

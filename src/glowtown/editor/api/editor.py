@@ -43,7 +43,7 @@ class Editor:
 
     @property
     def selection(self) -> list[int]:
-        """The selected objects. Assign a list to change it."""
+        """The ids of the selected objects. Assign a list to change the selection."""
         return list(self._viewport.selection.objects)
 
     @selection.setter
@@ -52,15 +52,15 @@ class Editor:
 
     @property
     def playing(self) -> bool:
-        """Whether the level is being played."""
+        """Whether the level is being played in the editor."""
         return self._viewport.playing
 
     def objects(self) -> list[int]:
-        """Every object, each parent before its children."""
+        """The id of every object in the level, each parent before its children."""
         return list(self._document.ids())
 
     def get(self, id: int, field: str) -> Data:
-        """A field as level.json names it, such as "position", "body.mass" or "data.score", or else "parent"."""
+        """An object's field as a level file names it, such as "position", "body.mass" or "data.score", or "parent"."""
         part, _, key = field.partition(".")
         if part != "data":
             checks.choice(field, "field", (*_FIELDS, "parent"))
@@ -82,7 +82,7 @@ class Editor:
             self._edits.edit(f"Set {field}", self._document.set, ids, field, _listed(field, value), held=True)
 
     def add(self, fields: Mapping[str, Data]) -> int | None:
-        """A new object, such as `{model = "box", position = {0, 1, 0}}`. Returns its id."""
+        """Add an object with these fields, such as `{model = "box", position = {0, 1, 0}}`. Returns its id."""
         return self._edits.edit("Add", self._document.add, {key: _listed(key, value) for key, value in fields.items()})
 
     def place(self, path: str) -> int | None:
@@ -90,7 +90,7 @@ class Editor:
         return self._edits.edit("Add", self._viewport.place, path)
 
     def delete(self, ids: int | Sequence[int]) -> None:
-        """Remove objects, with their children."""
+        """Remove one object or several from the level, with their children."""
         self._edits.edit("Delete", self._document.delete, [ids] if isinstance(ids, int) else ids)
 
     def paint(self, paint: str, x: int, y: int, width: int = 1, height: int = 1) -> None:
@@ -99,7 +99,7 @@ class Editor:
         self._edits.edit("Paint", self._document.paint_rectangle, (x, y), opposite, paint)
 
     def assets(self, kind: Literal["model", "prefab", "script", "image", "sound"]) -> list[str]:
-        """The paths of the project's files of that kind."""
+        """The paths of the project's files of one kind."""
         return list(self._document.assets().get(kind, ()))
 
     def notify(self, message: str, severity: Level = "info") -> None:

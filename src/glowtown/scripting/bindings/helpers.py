@@ -12,32 +12,32 @@ class Helper(NamedTuple):
 
 
 ALIASES = {
-    "Point": ("vec3|number[]|{x: number, y: number, z: number}", "Three numbers. In Lua, also a `vec3`."),
+    "Point": ("vec3|number[]|{x: number, y: number, z: number}", "Any three numbers: x, y, z. In Lua, also a `vec3`."),
     "Rotation": ("quat|number[]", "A `Quat` (in Lua, a `quat`), or its four numbers: x, y, z, w."),
     "Colour": ("string|number[]", 'A name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 1.'),
     "Data": ("any", "Whatever JSON can hold. A Lua table must be either a list or have only text for keys."),
 }
 
 HELPERS = (
-    Helper("wait", "seconds?: number", "", "Pause this hook, callback or coroutine, for at least one tick."),
-    Helper("start", "body: function, ...: any", "", "Call `body` now. When it waits, the caller carries on."),
-    Helper("vec3:length", "", "number", "How long it is."),
-    Helper("vec3:normalised", "", "vec3", "The same direction, of length 1. Zero stays zero."),
-    Helper("vec3:dot", "other: Point", "number", "The dot product."),
-    Helper("vec3:cross", "other: Point", "vec3", "The cross product."),
-    Helper("vec3:distance", "other: Point", "number", "How far away `other` is."),
-    Helper("vec3:lerp", "other: Point, share: number", "vec3", "The point `share` of the way to `other`."),
+    Helper("wait", "seconds?: number", "", "Pause this hook, callback or coroutine for `seconds`: at least a tick."),
+    Helper("start", "body: function, ...: any", "", "Run `body` now, as a coroutine. If it waits, the caller goes on."),
+    Helper("vec3:length", "", "number", "The vector's length."),
+    Helper("vec3:normalised", "", "vec3", "A vector of length 1 in this one's direction. Zero stays zero."),
+    Helper("vec3:dot", "other: Point", "number", "The dot product of this vector and `other`."),
+    Helper("vec3:cross", "other: Point", "vec3", "The cross product of this vector and `other`."),
+    Helper("vec3:distance", "other: Point", "number", "The distance from this point to `other`."),
+    Helper("vec3:lerp", "other: Point, share: number", "vec3", "The point `share` (0 to 1) of the way to `other`."),
     Helper("quat.from_direction", "direction: Point", "quat", "The shortest turn from +Z onto `direction`."),
     Helper("quat.from_axis_angle", "axis: Point, degrees: number", "quat", "A right-handed turn about `axis`."),
     Helper(
         "quat.from_to", "source: Point, target: Point", "quat", "The shortest turn from one direction onto another."
     ),
-    Helper("quat:rotate", "vector: Point", "vec3", "Turn a vector."),
-    Helper("quat:inverse", "", "quat", "The turn that undoes it."),
+    Helper("quat:rotate", "vector: Point", "vec3", "A copy of `vector`, turned by this rotation."),
+    Helper("quat:inverse", "", "quat", "The rotation that undoes this one."),
 )
 
 VEC3_DOC = (
     "`vec3(x, y, z)` has `+`, `-`, `*`, `/` and `==`. One that the engine returns is a copy: "
     "change it, then assign it back."
 )
-QUAT_DOC = "`quat(x, y, z, w)` is a rotation, and `quat()` is none. `a * b` turns by `b` first; `a * vector` turns it."
+QUAT_DOC = "`quat(x, y, z, w)` is a rotation, and `quat()` is none. `a * b` turns by `b` first; `a * v` turns a vector."

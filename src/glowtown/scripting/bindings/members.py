@@ -1,8 +1,10 @@
 """Reads the public members of an API class from its annotations and docstrings."""
 
+import ast
 import dataclasses
 import functools
 import inspect
+import itertools
 import sys
 import typing
 from collections.abc import Iterable
@@ -76,13 +78,23 @@ def kinds_in(described: Property | Method) -> list[Kind]:
 
 
 def reachable(roots: Iterable[type]) -> dict[type, list[Property | Method]]:
-    """Every class that a script can meet, with its members."""
+    """Every class that a script can meet, with its members. It reads source files, so a running game never asks."""
     classes, found = list(roots), {}
     for cls in classes:
         if cls not in found:
-            found[cls] = [member(cls, name) for name in member_names(cls)]
+            found[cls] = [_with_field_doc(cls, member(cls, name)) for name in member_names(cls)]
             classes += [kind.cls for one in found[cls] for kind in kinds_in(one) if kind.name in ("object", "record")]
     return found
+
+
+def _with_field_doc(cls: type, described: Property | Method) -> Property | Method:
+    """Python discards the string under a field, so it is read from the source."""
+    if not described.doc and is_record(cls):
+        for pair in itertools.pairwise(ast.walk(ast.parse(inspect.getsource(cls)))):
+            match pair:
+                case ast.AnnAssign(ast.Name(described.name)), ast.Expr(ast.Constant(str(doc))):
+                    return dataclasses.replace(described, doc=inspect.cleandoc(doc))
+    return described
 
 
 def _function(cls: type, name: str) -> Any:
