@@ -1,20 +1,15 @@
 """What a caller can change about reading, and the defaults that come from the environment."""
 
 import os
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glowtown.core.errors import BadContentError, GlowtownWarning
+from glowtown.core.errors import BadContentError, issue_warning
 
 GIB = 1 << 30
 CACHE_LIMIT_BYTES = 2 * GIB
 """For each cache on disk."""
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, GlowtownWarning, stacklevel=2)
 
 
 def _ignore_progress(name: str, done: int, total: int | None) -> None:
@@ -25,7 +20,7 @@ def _ignore_progress(name: str, done: int, total: int | None) -> None:
 class Settings:
     """`warn` and `progress` are called on the thread that reads."""
 
-    warn: Callable[[str], None] = _warn
+    warn: Callable[[str], None] = issue_warning
     # A download's name, its bytes so far, and its total if the server gives one.
     progress: Callable[[str, int, int | None], None] = _ignore_progress
     # For zip entries whose names are not marked as UTF-8.

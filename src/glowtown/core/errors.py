@@ -1,6 +1,7 @@
 """The one error and the one warning that users see, and the kinds of error that callers must tell from the rest."""
 
 import difflib
+import warnings
 from collections.abc import Iterable
 
 from glowtown.core.terminal import escape_controls
@@ -18,6 +19,10 @@ class GlowtownWarning(UserWarning):
 
     def __str__(self) -> str:
         return escape_controls(super().__str__())
+
+
+def issue_warning(message: str) -> None:
+    warnings.warn(message, GlowtownWarning, stacklevel=2)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -3,7 +3,6 @@
 import contextlib
 import posixpath
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,7 @@ from glowtown.archive.custom import Archive, CustomMount
 from glowtown.archive.overlay import FolderOverlay
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
-from glowtown.core.errors import GlowtownError, GlowtownWarning, MissingOrRefusedError, suggest
+from glowtown.core.errors import GlowtownError, MissingOrRefusedError, issue_warning, suggest
 from glowtown.core.fields import settings_of
 from glowtown.level.legend import DEFAULT_LEGEND, Legend, read_legend
 from glowtown.level.level import Level
@@ -37,10 +36,6 @@ Progress = Callable[[str, int, int | None], None]
 LEVEL_PATHS = (".level/{}.json", "levels/{}.json", "{}.json", "levels/{}.png", "{}.png")
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, GlowtownWarning, stacklevel=2)
-
-
 @dataclass(frozen=True)
 class Request:
     """A game, and the settings that override its own."""
@@ -52,7 +47,7 @@ class Request:
     legend: str | None = None
     pixel_size: int | None = None
     progress: Progress = lambda name, done, total: None
-    warn: Callable[[str], None] = _warn
+    warn: Callable[[str], None] = issue_warning
     """For what goes wrong once the game is running, such as a model that fails to load."""
     archive: Archive | None = None
     """The user's own, in which `source` then lies."""
