@@ -20,11 +20,13 @@ _REACH = 0.75
 _QUEUE_METRES = 0.74
 _CLOSING_RATE = 2.6
 """Metres a second, for each metre of room."""
-_TRUST, _TRUSTED_SPEED = 0.88, 1.9
+_TRUST = 0.88
+_TRUSTED_SPEED = 1.9
 """The share of a leader's speed that its follower counts on, and the most: a runner may stop at any moment."""
 _SIDESTEP_SHARE = 0.31
 """Of an overlap, in each update. More would overshoot where several neighbours push the same way."""
-_SLOT_MASK, _SLOT_STRIDE = (1 << 22) - 1, 2077
+_SLOT_MASK = (1 << 22) - 1
+_SLOT_STRIDE = 2077
 _NOWHERE = 1e7
 _AT_ONCE = 1792
 """So that the working arrays stay in the processor's cache."""
@@ -32,23 +34,28 @@ _AT_ONCE = 1792
 _SQUARE_METRES = 2.0
 _PACKED = 10
 """Agents in a square."""
-_SQUARE_MASK, _SQUARE_STRIDE = (1 << 16) - 1, 317
+_SQUARE_MASK = (1 << 16) - 1
+_SQUARE_STRIDE = 317
 _NEAR_METRES, _FAR_METRES = 1.3, 8.0
 _SIDES = np.array([[1], [-1], [1], [-1]], np.float32)
-_STRENGTH, _EASING = 1.3, 0.35
+_STRENGTH = 1.3
+_EASING = 0.35
 
 
 class Neighbours:
     def __init__(self) -> None:
         # A slot holds a row plus 1. The table wraps round about every kilometre, and only the part in use takes memory.
-        self._slots, self._slot_of_row, self._last_id = np.zeros(_SLOT_MASK + 1, np.int32), np.zeros(0, np.intp), 0
+        self._slots = np.zeros(_SLOT_MASK + 1, np.int32)
+        self._slot_of_row = np.zeros(0, np.intp)
+        self._last_id = 0
         self._around = np.array([z * _SLOT_STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
     def refresh(self, agents: AgentTable) -> None:
         """Slots are rewritten only as their agents steer, unless rows have come or gone."""
         if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
             self._slots[self._slot_of_row] = 0
-            self._slot_of_row, self._last_id = _slot_of(agents.position), agents.id.item(-1)
+            self._slot_of_row = _slot_of(agents.position)
+            self._last_id = agents.id.item(-1)
             self._slots[self._slot_of_row] = np.arange(1, len(agents) + 1)
         self._facts = np.empty((3, len(agents) + 1), np.float32)
         self._facts[:, 0], self._facts[:2, 1:] = _NOWHERE, agents.position
@@ -64,7 +71,8 @@ class Neighbours:
         return {"slots": slots.astype(np.int32), "rows": self._slots[slots], "last": last}
 
     def restore(self, saved: Mapping[str, Column]) -> None:
-        self._slot_of_row, self._last_id = saved["slots"].astype(np.intp), saved["last"].item()
+        self._slot_of_row = saved["slots"].astype(np.intp)
+        self._last_id = saved["last"].item()
         self._slots[self._slot_of_row] = saved["rows"]
 
     def avoid(self, first_row: int, agents: AgentTable, aim: Column, seconds: float) -> tuple[Column, Column]:
@@ -73,8 +81,10 @@ class Neighbours:
         They will steer again after `seconds`.
         """
         # The nudge parts those who stand on exactly the same spot.
-        count, position = len(agents), agents.position + agents.heading * np.float32(0.002)
-        push, room = np.empty((2, count), np.float32), np.empty(count, np.float32)
+        count = len(agents)
+        position = agents.position + agents.heading * np.float32(0.002)
+        push = np.empty((2, count), np.float32)
+        room = np.empty(count, np.float32)
         corners = _slot_of(position - np.float32(_REACH))
         selves = np.arange(first_row + 1, first_row + count + 1, dtype=np.int32)
         old = self._slot_of_row[first_row : first_row + count]

@@ -15,7 +15,9 @@ from glowtown.core.arrays import Ints
 from glowtown.world.crowd import DYING, AgentTable, Blows, Column, Ground, Situation
 
 _AT_ONCE = 8192
-_BIG_CROWD, _STEER_TICKS, _BIG_STEER_TICKS = 8000, 4, 6
+_BIG_CROWD = 8000
+_STEER_TICKS = 4
+_BIG_STEER_TICKS = 6
 _LEAST_SLICE = 4000
 """Steering has a large fixed cost, so a small crowd steers all at once, and then not at all for some ticks."""
 _COUNT_TICKS = 30
@@ -74,7 +76,8 @@ class NumpyAi:
             self._field_for(key).restore(arrays)
 
     def _steer(self, agents: AgentTable, situation: Situation) -> Blows:
-        blows, count = Blows(), len(agents)
+        blows = Blows()
+        count = len(agents)
         period = _BIG_STEER_TICKS if count > _BIG_CROWD else _STEER_TICKS
         slices = period if count > _BIG_CROWD else 2 if count > _LEAST_SLICE else 1
         turn, waiting = divmod(situation.tick % period, period // slices)

@@ -17,7 +17,10 @@ STEPS = np.array([(0, -1, 0, 1, 0, -1, 1, 1, -1), (0, 0, 1, 0, -1, 1, 1, -1, -1)
 OPPOSITE = (0, 3, 4, 1, 2, 7, 8, 5, 6)
 
 # An edge cost is stored as one byte. Up to MAX_STRAIGHT, it is a straight step that costs so many cells extra.
-MAX_STRAIGHT, DIAGONAL, ROUGH_DIAGONAL, BLOCKED = 250, 251, 252, 255
+MAX_STRAIGHT = 250
+DIAGONAL = 251
+ROUGH_DIAGONAL = 252
+BLOCKED = 255
 # Of equal open nodes the last is kept, so with this order a path runs straight until it has to slant.
 ARRIVALS = (8, 7, 6, 5, 4, 3, 2, 1)
 _ROUND_WORK = 150
@@ -65,10 +68,14 @@ class Frontier:
         self, graph: Graph, cost: Column, direction: Column, ceiling: float, nodes: Column, costs: Column
     ) -> None:
         """`costs` are tentative: what the cell of each of the open `nodes` would cost, if reached that way."""
-        self._graph, self.cost, self.direction = graph, cost, direction
+        self._graph = graph
+        self.cost = cost
+        self.direction = direction
         self.ceiling = ceiling
-        self.open_nodes, self.tentative_costs = nodes.astype(np.intp), costs
-        self._ceiling, self._back = np.array(ceiling, np.float64), -offsets_of(graph.stride)[_ARRIVALS]
+        self.open_nodes = nodes.astype(np.intp)
+        self.tentative_costs = costs
+        self._ceiling = np.array(ceiling, np.float64)
+        self._back = -offsets_of(graph.stride)[_ARRIVALS]
 
     @property
     def is_exhausted(self) -> bool:
@@ -81,14 +88,18 @@ class Frontier:
 
     def expand(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
-        cost, ceiling, (edge_costs, _, cost_table, crowding) = self.cost, self._ceiling, self._graph
+        cost = self.cost
+        ceiling = self._ceiling
+        (edge_costs, _, cost_table, crowding) = self._graph
         is_due = self.tentative_costs < self.least_tentative_cost + cost_table.item(0)
-        open_cells, waiting = self.open_nodes >> _DIRECTION_BITS, (~is_due).nonzero()[0]
+        open_cells = self.open_nodes >> _DIRECTION_BITS
+        waiting = (~is_due).nonzero()[0]
         fresh = (is_due & (cost[open_cells] >= ceiling)).nonzero()[0]
         cells, costs = open_cells[fresh], self.tentative_costs[fresh]
         np.minimum.at(cost, cells, costs)
         best = fresh[cost[cells] == costs]
-        cells, directions = open_cells[best], (self.open_nodes[best] & _DIRECTION_MASK).astype(np.uint8)
+        cells = open_cells[best]
+        directions = (self.open_nodes[best] & _DIRECTION_MASK).astype(np.uint8)
         self.direction[cells] = directions
         cells = cells[self.direction[cells] == directions]
 

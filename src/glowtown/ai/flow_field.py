@@ -32,10 +32,12 @@ from glowtown.world.crowd import DOORWAY_SHIFT, LONG_AGO, Column, unit
 
 _SPAN = float(1 << 32)
 """Between one search's costs and the next's: more than any path costs."""
-_NEAR_RINGS, _NEAR_RINGS_A_TICK = 32, 8
+_NEAR_RINGS = 32
+_NEAR_RINGS_A_TICK = 8
 _REST_TICKS = 12
 """From the start of one search to the next, at least."""
-_FAR_WORK, _HURRIED_FAR_WORK = 900, 4500
+_FAR_WORK = 900
+_HURRIED_FAR_WORK = 4500
 _FAR_TICKS = 72
 """On a small map, the far frontier is slowed to take at least this long."""
 _PATIENCE_TICKS = 8
@@ -70,7 +72,8 @@ class FlowField:
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
         # Zero means never reached, so the system need find memory only for the part that is.
-        self.cost, self.direction = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
+        self.cost = np.zeros(grid.size)
+        self.direction = np.zeros(grid.size, np.uint8)
         self._goals: list[int] = []
         self._patches: list[int] = []
         self._near: Frontier | None = None
@@ -110,7 +113,8 @@ class FlowField:
                 self._search_tick = tick
         if self._far and (self._far.is_exhausted or not is_behind):
             self._is_complete = self._far.is_exhausted and self._far.ceiling == (1 - self._searches) * _SPAN
-            self._far, self._hurry = None, False
+            self._far = None
+            self._hurry = False
         if not self._patch():
             work = _HURRIED_FAR_WORK if self._hurry else min(self._grid.size // _FAR_TICKS, _FAR_WORK)
             while work > 0 and self._far and not self._far.is_exhausted:
@@ -130,7 +134,8 @@ class FlowField:
     def restore(self, saved: Mapping[str, Column]) -> None:
         self.cost[:], self.direction[:] = saved["cost"], saved["way"]
         vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=True))
-        self._goals, self._patches = saved["goals"].tolist(), saved["patches"].tolist()
+        self._goals = saved["goals"].tolist()
+        self._patches = saved["patches"].tolist()
         self._near, self._far = (
             self._frontier(saved[name][-1], saved[f"{name}_offers"], saved[name][:-1]) if name in saved else None
             for name in ("near", "far")
@@ -140,8 +145,12 @@ class FlowField:
         pairs = ((goals, self._goals), (self._goals, goals))
         if any(self._cells_from(cell, others) > _JUMP_CELLS for cells, others in pairs for cell in cells):
             # The old goals may lie beyond the new search's neighbourhood, where followers would gather round nothing.
-            self._far, self._hurry = None, True
-        self._goals, self._rings, self._is_stale, self._is_complete = goals, 0, False, False
+            self._far = None
+            self._hurry = True
+        self._goals = goals
+        self._rings = 0
+        self._is_stale = False
+        self._is_complete = False
         self._searches += 1
         floor = -self._searches * _SPAN
         self._near = self._frontier(floor + _SPAN, nodes_at(goals), np.full(len(goals), floor))
@@ -189,7 +198,8 @@ def _patch_directions(graph: Graph, cost: Column, direction: Column, cell: int) 
     edge_costs = np.zeros((height + 2, width + 2, 8), np.uint8)
     edge_costs[1:-1, 1:-1] = graph.edge_costs.reshape(-1, graph.stride, 8)[window]
     # The border counts as done, which keeps the search in.
-    new_cost, new_direction = np.full(edge_costs.shape[:2], -1.0), np.zeros(edge_costs.shape[:2], np.uint8)
+    new_cost = np.full(edge_costs.shape[:2], -1.0)
+    new_direction = np.zeros(edge_costs.shape[:2], np.uint8)
     new_cost[1:-1, 1:-1] = 0
     open_nodes = nodes_at((rows + 1) * (width + 2) + columns + 1, old_direction[rows, columns])
     square = Graph(edge_costs.reshape(-1, 8), width + 2, graph.cost_table)
@@ -206,10 +216,12 @@ def follow(
     """
     cells, within = grid.locate(position)
     direction = field.direction.take(cells).astype(np.intp)
-    step, ahead = _STEPS.take(direction, axis=1), cells + grid.offsets.take(direction)
+    step = _STEPS.take(direction, axis=1)
+    ahead = cells + grid.offsets.take(direction)
 
     # In the open, head for where the path will be a few cells on; or for the target, if the path makes no detour.
-    aim, further = step.copy(), ahead
+    aim = step.copy()
+    further = ahead
     for weight in _LOOK_AHEAD:
         next_direction = field.direction.take(further).astype(np.intp)
         aim += (_STEPS * np.float32(weight)).take(next_direction, axis=1)
@@ -231,7 +243,9 @@ def follow(
 
     # The few whose next step crosses a wall make for its doorway, or for the wall itself.
     barred = np.flatnonzero(edge & CLOSED)
-    edge, step, half = edge.take(barred), step.take(barred, axis=1), np.float32(grid.cell_metres / 2)
+    edge = edge.take(barred)
+    step = step.take(barred, axis=1)
+    half = np.float32(grid.cell_metres / 2)
     from_middle = within.take(barred, axis=1) - half
     to_edge = half - (from_middle * step).sum(axis=0)
     slack = np.float32(grid.half_door / 2)
@@ -240,7 +254,9 @@ def follow(
     aim[0, hemmed], aim[1, hemmed] = careful
 
     touching = (edge & (WALL | DOOR) == WALL) & (to_edge < grid.insets.take(edge) + _ARM_METRES)
-    at_gaps, barred, edge = hemmed[barred], barred[touching], edge[touching]
+    at_gaps = hemmed[barred]
+    barred = barred[touching]
+    edge = edge[touching]
     has_doorway = grid.walls[cells[barred]] >> (direction[barred] - 1 + DOORWAY_SHIFT) & 1 > 0
     walls = np.where((edge & SLAB > 0) & ~has_doorway, cells[barred], ahead[barred])
     return unit(aim), at_gaps, hemmed[barred], walls
@@ -256,7 +272,8 @@ def swayed(aim: Column, sway: Column) -> Column:
 
 def _into_the_clear(grid: Grid, ahead: Column, within: Column) -> Column:
     """The sidestep that lines each agent up with the free part of the next cell, so that no wall's end snags it."""
-    edges, room = grid.edges.take(ahead), grid.insets + np.float32(_ELBOW_ROOM) * (grid.insets > 0)
+    edges = grid.edges.take(ahead)
+    room = grid.insets + np.float32(_ELBOW_ROOM) * (grid.insets > 0)
     least = room.take(edges >> _LOW_SHIFTS & EDGE_MASK)
     most = np.float32(grid.cell_metres) - room.take(edges >> _HIGH_SHIFTS & EDGE_MASK)
     sidestep: Column = np.minimum(np.maximum(within, least), most) - within

@@ -17,18 +17,27 @@ from glowtown.core.arrays import Ints, differs_from_previous, expand
 from glowtown.world.crowd import AGENT_RADIUS, DOORWAY_SHIFT, Column, Ground
 
 # An edge is four bits: it has a wall or a shore; the wall is in this cell; a doorway goes through; it has a wall.
-CLOSED, SLAB, DOOR, WALL = 1, 2, 4, 8
-EDGE_BITS, EDGE_MASK = 4, 15
+CLOSED = 1
+SLAB = 2
+DOOR = 4
+WALL = 8
+EDGE_BITS = 4
+EDGE_MASK = 15
 _WALL_AND_DOORWAY = 1 | 1 << DOORWAY_SHIFT
 # A cell's flags, above a bit for each closed side. It is hemmed if any of its eight steps meets anything.
-ROUGH, HEMMED = 16, 32
+ROUGH = 16
+HEMMED = 32
 LOW_SIDE, HIGH_SIDE = (0, 3), (2, 1)
 """By axis."""
-STRAIGHT_COST, DIAGONAL_COST = 12, 17
+STRAIGHT_COST = 12
+DIAGONAL_COST = 17
 """Whole numbers, so that equal paths tie exactly."""
-WALL_COST, HEALTH_PER_CELL = 6, 6
+WALL_COST = 6
+HEALTH_PER_CELL = 6
 """A wall is worth a walk of six cells, and one more for every six points of health."""
-_FREE_DENSITY, _PACKED_DENSITY, _COST_PER_DENSITY = 0.5, 2.2, 6
+_FREE_DENSITY = 0.5
+_PACKED_DENSITY = 2.2
+_COST_PER_DENSITY = 6
 """In agents to a square metre. A packed cell costs about double."""
 _DOOR_CLEARANCE = 0.2
 _FACING_EDGES, _LINED_UP = np.uint16(0x0F0F), np.uint16(0x0010)
@@ -41,13 +50,15 @@ class Grid:
     """Its arrays are flat, with a border of water."""
 
     def __init__(self, ground: Ground) -> None:
-        self.ground, self.cell_metres = ground, ground.cell_metres
+        self.ground = ground
+        self.cell_metres = ground.cell_metres
         self.height, self.width = ground.water.shape
         self.stride = self.width + 2
         self.offsets = offsets_of(self.stride)
         # NumPy would otherwise make an array of each number every time that it is used.
         self._cell = np.array(self.cell_metres, np.float32)
-        self._stride, self._first_cell = np.array(self.stride, np.intp), np.array(self.stride + 1, np.intp)
+        self._stride = np.array(self.stride, np.intp)
+        self._first_cell = np.array(self.stride + 1, np.intp)
         self._far = np.array([[self.width], [self.height]], np.float32) * self._cell - np.float32(0.01)
         self.half_door = ground.cell_metres * ground.door_share / 2 - _DOOR_CLEARANCE
         """How far from the middle of a doorway an agent's own middle may be."""
@@ -56,16 +67,19 @@ class Grid:
         """By edge: how far from it an agent's middle keeps."""
         self._stops = [_stops_by_edges(self.insets, ground.cell_metres, axis) for axis in (0, 1)]
         self.water = np.pad(ground.water, 1, constant_values=True).ravel()
-        self.walls, self._rubble = np.pad(ground.walls, 1).ravel(), np.pad(ground.rubble, 1).ravel()
+        self.walls = np.pad(ground.walls, 1).ravel()
+        self._rubble = np.pad(ground.rubble, 1).ravel()
         self._resistance = np.pad(ground.resistance, 1).ravel()
         self.rooms = np.pad(np.where(ground.water, -2, ground.rooms), 1, constant_values=-2).ravel()
         self.size = len(self.water)
         self.layout_revision = 0
         """Rises when walls or rubble come or go, but not when a wall is only weakened."""
-        self.edges, self.flags = np.zeros(self.size, np.uint16), np.zeros(self.size, np.uint8)
+        self.edges = np.zeros(self.size, np.uint16)
+        self.flags = np.zeros(self.size, np.uint8)
         self._counts = np.zeros(self.size, np.float32)
         edge_costs = np.full((self.size, 8), BLOCKED, np.uint8)
-        self.crowding, self._crowded = np.zeros(self.size, np.uint8), np.zeros(0, np.intp)
+        self.crowding = np.zeros(self.size, np.uint8)
+        self._crowded = np.zeros(0, np.intp)
         self.graph = Graph(edge_costs, self.stride, make_cost_table(STRAIGHT_COST, DIAGONAL_COST), self.crowding)
         end = self.size - self.stride - 1
         for write in (self._write_edges, self._write_diagonals):
@@ -74,7 +88,8 @@ class Grid:
 
     def update(self, x: Ints, y: Ints) -> Column:
         """Read these cells again. Returns those whose walls have come or gone."""
-        ground, cells = self.ground, (y.astype(np.intp) + 1) * self.stride + x + 1
+        ground = self.ground
+        cells = (y.astype(np.intp) + 1) * self.stride + x + 1
         rebuilt: Column = cells[self.walls[cells] != ground.walls[y, x]]
         self.layout_revision += len(rebuilt) > 0 or bool((self._rubble[cells] != ground.rubble[y, x]).any())
         self.walls[cells], self._rubble[cells] = ground.walls[y, x], ground.rubble[y, x]
@@ -95,7 +110,8 @@ class Grid:
 
     def set_crowding(self, cells: Column, costs: Column) -> None:
         self.crowding[self._crowded] = 0
-        self.crowding[cells], self._crowded = costs, cells
+        self.crowding[cells] = costs
+        self._crowded = cells
 
     def locate(self, position: Column) -> tuple[Column, Column]:
         """For (2, n) places on the map: their cells, and where they are within them, in metres."""
@@ -140,7 +156,8 @@ class Grid:
             if not len(line):
                 continue
             crossed = np.minimum(first[axis], last[axis])[line] + count + 1
-            origin, span = start.take(line, axis=1), (end - start).take(line, axis=1)
+            origin = start.take(line, axis=1)
+            span = (end - start).take(line, axis=1)
             aside = origin[1 - axis] + span[1 - axis] * (crossed - origin[axis]) / span[axis]
             row = np.floor(aside)
             cells = (crossed + 1) * along + (row.astype(np.intp) + 1) * across
@@ -153,10 +170,14 @@ class Grid:
         mine = self.walls[cells]
         edges = np.zeros(len(mine), np.uint16)
         for side in range(4):
-            others, facing = _moved(cells, self.offsets[side + 1]), (side + 2) % 4
-            theirs, shore = self.walls[others], self.water[cells] | self.water[others]
-            slab, wall = mine >> side & 1, (mine >> side | theirs >> facing) & 1
-            my_solid, their_solid = mine >> side & _WALL_AND_DOORWAY == 1, theirs >> facing & _WALL_AND_DOORWAY == 1
+            others = _moved(cells, self.offsets[side + 1])
+            facing = (side + 2) % 4
+            theirs = self.walls[others]
+            shore = self.water[cells] | self.water[others]
+            slab = mine >> side & 1
+            wall = (mine >> side | theirs >> facing) & 1
+            my_solid = mine >> side & _WALL_AND_DOORWAY == 1
+            their_solid = theirs >> facing & _WALL_AND_DOORWAY == 1
             solid = my_solid | their_solid
             door = wall & ~(solid | shore)
             edges |= ((wall | shore) | slab * SLAB | door * DOOR | wall * WALL).astype(np.uint16) << EDGE_BITS * side
@@ -169,7 +190,8 @@ class Grid:
 
     def _write_diagonals(self, cells: slice | Column) -> None:
         """A diagonal step needs all four edges that meet at its corner to be open."""
-        mine, rough = self.edges[cells], self._rubble[cells] > 0
+        mine = self.edges[cells]
+        rough = self._rubble[cells] > 0
         flags = rough * np.uint8(ROUGH)
         for side in range(4):
             others = _moved(cells, self.offsets[side + 5])

@@ -7,7 +7,8 @@ from glowtown.core.arrays import Floats
 from glowtown.world.crowd import AGENT_RADIUS, DYING, AgentTable, Column, length_of, unit
 from glowtown.world.world import TICK_SECONDS
 
-_GRIP, _TURN = 0.28, 0.2
+_GRIP = 0.28
+_TURN = 0.2
 """The share of the way to its desired velocity, and to its desired heading, that an agent goes in a tick."""
 _LONGEST_STEP = 0.6
 """Along each axis. It is well under the smallest cell, so a step meets at most one edge on each."""
@@ -58,7 +59,8 @@ def _step_round(agents: AgentTable, step: Column, x: float, z: float, radius: fl
 def _stop_at_walls(grid: Grid, position: Column, step: Column, moved: Column) -> None:
     """Only those who end up by a closed edge, or leave a hemmed cell, need a closer look."""
     cells, within = grid.locate(position)
-    after, margin = within + step, AGENT_RADIUS + grid.ground.wall_metres
+    after = within + step
+    margin = AGENT_RADIUS + grid.ground.wall_metres
     by_sides = (after < margin) * _LOW_BITS | (after > grid.cell_metres - margin) * _HIGH_BITS
     by_sides |= ((after < 0.01) | (after > grid.cell_metres - 0.01)) * np.uint8(HEMMED)
     rows = (grid.flags.take(cells) & (by_sides[0] | by_sides[1]) > 0).nonzero()[0]

@@ -18,7 +18,8 @@ _FLOOR = -float(1 << 32)
 _CLEARANCE = 0.7
 """From the edge of a cell: a wall's thickness, and half a body."""
 _LOOK_AHEAD = 48
-_KEPT_SEARCHES, _KEPT_CELLS = 16, 1 << 21
+_KEPT_SEARCHES = 16
+_KEPT_CELLS = 1 << 21
 
 
 class Paths:
@@ -38,7 +39,8 @@ class Paths:
             return None
         first, last = grid.cell_at(*start), grid.cell_at(*goal)
         frontier = self._search_from(last)
-        cost, direction = frontier.cost, frontier.direction
+        cost = frontier.cost
+        direction = frontier.direction
         limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
         while not cost[first] and frontier.least_tentative_cost < limit:
             frontier.expand()
@@ -51,12 +53,14 @@ class Paths:
 
     def _search_from(self, goal: int) -> Frontier:
         """As far as it has got."""
-        grid, searches = self._grid, self._searches
+        grid = self._grid
+        searches = self._searches
         if self._layout != grid.layout_revision:
             self._layout = grid.layout_revision
             searches.clear()
         if not (search := searches.pop(goal, None)):
-            cost, direction = np.zeros(grid.size), np.zeros(grid.size, np.uint8)
+            cost = np.zeros(grid.size)
+            direction = np.zeros(grid.size, np.uint8)
             search = Frontier(self._graph, cost, direction, 0, nodes_at([goal]), np.array([_FLOOR]))
         searches[goal] = search
         if len(searches) > min(_KEPT_CELLS // grid.size, _KEPT_SEARCHES):
@@ -79,7 +83,8 @@ def _corners(grid: Grid, start: Place, goal: Place, cells: list[int], directions
 
 def _pulled_tight(grid: Grid, points: Column) -> list[Place]:
     """Without the first point, or any that a body can cut past."""
-    corners, at = [], 0
+    corners = []
+    at = 0
     while at < points.shape[1] - 1:
         ends = points[:, at + 1 : at + 1 + _LOOK_AHEAD]
         at += 1 + (_last_in_reach(grid, points[:, at, None], ends) if ends.shape[1] > 1 else 0)

@@ -34,10 +34,12 @@ _LOOK_EVERY = 4
 """A wanderer looks about once in so many updates."""
 _MEMORY_TICKS = 8 * TICKS_PER_SECOND
 _STAGGER_TICKS = 8
-_AMBLE, _SWAY = 0.35, 0.22
+_AMBLE = 0.35
+_SWAY = 0.22
 _MOST_VEER = 2.0
 _CLOSE_METRES = 4.5
-_ARM_METRES, _HEAD_METRES = 0.45, 2.5
+_ARM_METRES = 0.45
+_HEAD_METRES = 2.5
 
 
 class Steering:
@@ -52,19 +54,27 @@ class Steering:
         field_for: Callable[[str], FlowField],
         blows: Blows,
     ) -> None:
-        self._agents, self._situation, self._tick = agents, situation, situation.tick
-        self._grid, self._field_for, self._blows, self._period = grid, field_for, blows, period
+        self._agents = agents
+        self._situation = situation
+        self._tick = situation.tick
+        self._grid = grid
+        self._field_for = field_for
+        self._blows = blows
+        self._period = period
         self._trait = partial(agents.trait, situation.kinds)
         self._is_alive = agents.state != DYING
         # Each agent veers left and right in its own time, which breaks up lanes.
         phase = agents.random * np.float32(61) + (agents.random + 1) * np.float32(self._tick % (1 << 20) / 330)
         self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
-        self._aim, self._pace = agents.desired_heading.copy(), np.zeros(len(agents), np.float32)
+        self._aim = agents.desired_heading.copy()
+        self._pace = np.zeros(len(agents), np.float32)
         self._leeway = np.ones(len(agents), np.float32)
         self._attacks = np.zeros(len(agents), bool)
 
     def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
-        agents, tick, situation = self._agents, self._tick, self._situation
+        agents = self._agents
+        tick = self._tick
+        situation = self._situation
         idle = self._is_alive.copy()
         for key, order in {order.key: order for order in situation.orders if len(order.targets)}.items():
             hunters = reduce(np.logical_or, [self._hunters(each) for each in situation.orders if each.key == key])
@@ -79,7 +89,8 @@ class Steering:
             self._wander(np.flatnonzero(idle))
 
         begins = np.flatnonzero((self._attacks != (agents.state == ATTACKING)) & self._is_alive)
-        agents.state[begins], agents.state_tick[begins] = self._attacks[begins] * ATTACKING, tick
+        agents.state[begins] = self._attacks[begins] * ATTACKING
+        agents.state_tick[begins] = tick
         speed = self._trait("speed", slice(None)) * (agents.random * np.float32(0.4) + np.float32(0.8)) * self._pace
         speed *= ~self._attacks & (agents.hurt_tick < tick - _STAGGER_TICKS)
         if self._grid:
@@ -118,7 +129,8 @@ class Steering:
         agents.hunts_until[rows[sees]] = self._tick + _MEMORY_TICKS
 
     def _wander(self, rows: Column) -> None:
-        agents, sway = self._agents, self._sway.take(rows)
+        agents = self._agents
+        sway = self._sway.take(rows)
         random = agents.random.take(rows)
         desired_speed = length_of(agents.desired_velocity.take(rows, axis=1))
         is_held_up = agents.speed.take(rows) < desired_speed * np.float32(0.6)
@@ -128,7 +140,9 @@ class Steering:
         self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
 
     def _pursue(self, members: Column, order: Order) -> None:
-        agents, grid, rows = self._agents, self._grid, np.flatnonzero(members)
+        agents = self._agents
+        grid = self._grid
+        rows = np.flatnonzero(members)
         if not len(rows):
             return
         chosen = slice(None) if len(rows) == len(agents) else rows
@@ -158,7 +172,8 @@ class Steering:
 
     def _close_in(self, rows: Column, distance: Column, target: Column, order: Order) -> None:
         """For those with nothing between them and their target."""
-        target_ids, size = np.array(order.parties)[target], self._trait("size", rows)
+        target_ids = np.array(order.parties)[target]
+        size = self._trait("size", rows)
         gap = distance - order.targets[target, 3] - AGENT_RADIUS
         # Those who have begun to attack keep on from a little further, so that they don't flicker at the limit.
         arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == ATTACKING)
@@ -178,7 +193,8 @@ class Steering:
 
     def _swing(self, rows: Column) -> Column:
         """Returns whose blows land now. The first takes half a swing."""
-        agents, tick = self._agents, self._tick
+        agents = self._agents
+        tick = self._tick
         self._attacks[rows] = True
         swing = (self._trait("attack_seconds", rows) * TICKS_PER_SECOND + 0.5).astype(np.int32)
         ready = agents.ready_tick[rows]

@@ -21,7 +21,9 @@ class _Rows(Sequence[H], Generic[H]):
     """A read-only list that makes its handles on demand."""
 
     def __init__(self, handle: Callable[[CityModel, int], H], model: CityModel, first: int, count: int) -> None:
-        self._handle, self._model, self._rows = handle, model, range(int(first), int(first) + int(count))
+        self._handle = handle
+        self._model = model
+        self._rows = range(int(first), int(first) + int(count))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -47,7 +49,8 @@ class _Handle:
     __slots__ = ("_last_seen", "_row")
 
     def __init__(self, model: CityModel, row: int = 0) -> None:
-        self._last_seen, self._row = model, row
+        self._last_seen = model
+        self._row = row
 
     @property
     def _model(self) -> CityModel:
@@ -254,7 +257,8 @@ class City(_Handle):
 
     def walls_near(self, position: Point, radius: float) -> list[Wall]:
         """The wall pieces whose middles are within `radius` metres, nearest first, those that are gone included."""
-        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
+        centre = checks.point(position, "position")
+        radius = checks.amount(radius, "radius")
         walls, distance = city_damage.walls_within(self._model, centre, radius)
         return [Wall(self._model, row) for row in walls[np.argsort(distance, kind="stable")].tolist()]
 
@@ -265,8 +269,10 @@ class City(_Handle):
 
     def _cell_at(self, position: Point) -> tuple[int, int] | None:
         """As [y, x]."""
-        (x, _, z), model = checks.point(position, "position"), self._model
-        (rows, columns), metres = model.surface.shape, model.level.cell_metres
+        (x, _, z) = checks.point(position, "position")
+        model = self._model
+        (rows, columns) = model.surface.shape
+        metres = model.level.cell_metres
         row, column = int(z // metres), int(x // metres)
         return (row, column) if 0 <= row < rows and 0 <= column < columns else None
 

@@ -18,7 +18,8 @@ class Client(Sight):
     """One player's own machine, for their HUD, menus and settings. It can look at the world, but not change it."""
 
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self._input = runtime, Input(runtime.input)
+        self._runtime = runtime
+        self._input = Input(runtime.input)
         self._sound = Sound(runtime.sound)
 
     @property
@@ -63,7 +64,8 @@ class Client(Sight):
 
     def send(self, name: str, data: Data = None) -> None:
         """Send a named message to `on_message` in the game's scripts. Up to two go in a tick, and the rest wait."""
-        outbox, message = self._runtime.client_script.outbox, messages.message(name, data)
+        outbox = self._runtime.client_script.outbox
+        message = messages.message(name, data)
         if len(outbox) < _MOST_UNSENT:
             outbox.append(message)
         elif not self._runtime.driver.status:

@@ -116,7 +116,8 @@ class Entity(Handle):
     @property
     def local_position(self) -> Vec3:
         """The entity's position in its parent's own axes and scale, or in the world if it has no parent."""
-        entities, row = self._runtime.entities, self._row()
+        entities = self._runtime.entities
+        row = self._row()
         if row not in entities.parents:
             return self.position
         x, y, z = entities.children[entities.parents[row]][row][POSITION]
@@ -124,7 +125,9 @@ class Entity(Handle):
 
     @local_position.setter
     def local_position(self, value: Point) -> None:
-        entities, row, place = self._runtime.entities, self._row(), checks.point(value, "local_position")
+        entities = self._runtime.entities
+        row = self._row()
+        place = checks.point(value, "local_position")
         if row in entities.parents:
             x, y, z = to_world(entities.poses[entities.parents[row]].tolist(), (*place, 0, 0, 0, 1, 1, 1, 1))[:3]
             place = x, y, z
@@ -169,7 +172,8 @@ class Entity(Handle):
         """Turn the entity so that its +Z axis points at a place in the world, without rolling it."""
         x, y, z = (to - at for to, at in zip(checks.point(target, "target"), self._read(POSITION), strict=True))
         if x or y or z:
-            yaw, pitch = math.atan2(x, z) / 2, math.atan2(-y, math.hypot(x, z)) / 2
+            yaw = math.atan2(x, z) / 2
+            pitch = math.atan2(-y, math.hypot(x, z)) / 2
             self.rotation = product((0, math.sin(yaw), 0, math.cos(yaw)), (math.sin(pitch), 0, 0, math.cos(pitch)))
 
     # Looks
@@ -211,7 +215,8 @@ class Entity(Handle):
 
     def play(self, animation: str, *, loop: bool = True, fade: float = 0.2) -> None:
         """Start a model's animation, cross-fading for `fade` seconds. Asking again for a looping one does nothing."""
-        visuals, row = self._runtime.entities.visuals, self._row()
+        visuals = self._runtime.entities.visuals
+        row = self._row()
         asset, before = visuals.model_of(row), visuals.playbacks.get(row)
         if not isinstance(asset, Asset):
             raise ValueError("This entity has no model, so it has no animations.")
@@ -318,14 +323,17 @@ class Entity(Handle):
         """Make an entity with a character body walk at `velocity`, in m/s, until it is told otherwise."""
         character = self._character("walk")
         if (walk := capped(checks.point(velocity, "velocity"))) != character.walk:
-            character.walk, character.rests_since = walk, None
+            character.walk = walk
+            character.rests_since = None
 
     def jump(self, speed: float = 5) -> bool:
         """Launch a character body upward at `speed` m/s (0 to 400), if it is on the ground. Returns whether it was."""
-        character, speed = self._character("jump"), checks.number(speed, "speed", 0, FASTEST)
+        character = self._character("jump")
+        speed = checks.number(speed, "speed", 0, FASTEST)
         if grounded := character.grounded:
             character.flight = character.flight[0], speed, character.flight[2]
-            character.grounded, character.rests_since = False, None
+            character.grounded = False
+            character.rests_since = None
         return grounded
 
     @property

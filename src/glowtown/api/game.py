@@ -308,7 +308,8 @@ class Game:
 
     def near(self, position: Point, radius: float, tag: str | None = None) -> list[Entity]:
         """The entities whose positions are within `radius` metres, nearest first; with a `tag`, only those with it."""
-        entities, radius = self._runtime.entities, checks.amount(radius, "radius")
+        entities = self._runtime.entities
+        radius = checks.amount(radius, "radius")
         if tag is None:
             rows = np.flatnonzero(entities.ids)
         else:
@@ -330,8 +331,10 @@ class Game:
 
         An entity is hit on its body, or else on the box round its model. `reach` is at most 100,000.
         """
-        start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
-        runtime, ignored = self._runtime, [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
+        start = checks.point(origin, "origin")
+        way = checks.direction(direction, "direction")
+        runtime = self._runtime
+        ignored = [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
         ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
         hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), ids)
         if hit is None:
@@ -346,14 +349,16 @@ class Game:
 
         `damage` fades to nothing at `radius` metres. Returns how many wall pieces fell.
         """
-        centre, simulation = checks.point(position, "position"), self._runtime.simulation
+        centre = checks.point(position, "position")
+        simulation = self._runtime.simulation
         blast = Blast(centre, checks.amount(radius, "radius"), checks.amount(damage, "damage"))
         simulation.world.add_shot(Shot(simulation.world.tick, centre, centre, hit=True, radius=blast.radius))
         return simulation.blast(blast)
 
     def tracer(self, start: Point, finish: Point) -> None:
         """Draw a bullet's streak between two points, with a muzzle flash at `start`. It is silent and harmless."""
-        world, ends = self._runtime.simulation.world, (checks.point(start, "start"), checks.point(finish, "finish"))
+        world = self._runtime.simulation.world
+        ends = (checks.point(start, "start"), checks.point(finish, "finish"))
         world.add_shot(Shot(world.tick, *ends, hit=False, only_seen=True))
 
     # The hour, the fog and particles
@@ -454,7 +459,8 @@ class Game:
         """
         hordes = self._runtime.simulation.horde
         horde_id = hordes.registry.next_horde
-        hordes.orders[horde_id], horde = HordeOrders(), Horde(self._runtime, horde_id)
+        hordes.orders[horde_id] = HordeOrders()
+        horde = Horde(self._runtime, horde_id)
         try:
             horde.spawn(count, at=at, spread=spread, kind=kind)
         except Exception:
@@ -519,7 +525,9 @@ class Game:
 
     def line_of_sight(self, a: Target, b: Target) -> bool:
         """Whether no wall, slab or roof lies between two players, entities or points. A player looks from the eyes."""
-        city, start, end = self._runtime.simulation.city, _eye_of(a, "a"), _eye_of(b, "b")
+        city = self._runtime.simulation.city
+        start = _eye_of(a, "a")
+        end = _eye_of(b, "b")
         if (length := math.dist(start, end)) > LONGEST_RAY_METRES:
             raise ValueError(f"a and b must be within 100,000 m of each other, not {length:,.0f}.")
         if not length or not city.surface.size:
@@ -544,7 +552,8 @@ class Game:
         """A horizontal velocity in m/s, for `entity.walk`, that drifts smoothly and differently for each entity."""
         if not isinstance(mover, Entity):
             raise TypeError(f"mover must be an entity, not {mover!r}.")
-        simulation, speed = self._runtime.simulation, checks.amount(speed, "speed")
+        simulation = self._runtime.simulation
+        speed = checks.amount(speed, "speed")
         whim, part = divmod(simulation.world.tick + mover._id * 37, _WHIM_TICKS)
         whims = fraction("wander", simulation.city.level.seed, mover._id, [[whim], [whim + 1]], [0, 1]) - 0.5
         x, z = (old + (new - old) * part / _WHIM_TICKS for old, new in whims.T.tolist())
@@ -566,7 +575,8 @@ class Game:
 
     def send(self, name: str, data: Data = None) -> None:
         """Send a named message to every player's client script, which gets it in `on_message`."""
-        players, message = self._runtime.players, messages.message(name, data)
+        players = self._runtime.players
+        message = messages.message(name, data)
         for row in players.present():
             players.seats[row].inbox.append(message)
 
@@ -582,7 +592,8 @@ class Game:
         if not callable(callback):
             raise TypeError(f"callback must be a function, not {callback!r}.")
         scripts = self._runtime.scripts
-        owner, seconds = scripts.current, checks.amount(seconds, "seconds")
+        owner = scripts.current
+        seconds = checks.amount(seconds, "seconds")
         timers = self._runtime.timers
         return Timer(timers.add(seconds, scripts.guard(callback), repeat, lambda: not (owner and owner.detached)))
 
@@ -593,6 +604,7 @@ def _eye_of(target: Target, name: str) -> Vec3:
 
 
 def _way(mover: Target, other: Target, name: str) -> tuple[float, float, float]:
-    (x, _, z), (to_x, _, to_z) = place_of(mover, "mover"), place_of(other, name)
+    (x, _, z) = place_of(mover, "mover")
+    (to_x, _, to_z) = place_of(other, name)
     dx, dz = to_x - x, to_z - z
     return dx, dz, math.sqrt(dx * dx + dz * dz)

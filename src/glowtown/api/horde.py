@@ -137,8 +137,10 @@ class Horde(Handle):
         kind: str = "walker",
     ) -> None:
         """Add `count` agents to the horde, placed as by `game.spawn_horde`. A level holds at most 500,000."""
-        hordes, _ = self._hordes, self._orders
-        count, names = checks.whole(count, "count", 0, MOST_AGENTS), [each.name for each in hordes.kinds]
+        hordes = self._hordes
+        _ = self._orders
+        count = checks.whole(count, "count", 0, MOST_AGENTS)
+        names = [each.name for each in hordes.kinds]
         if len(hordes.agents) + count > MOST_AGENTS:
             raise ValueError(f"A level holds at most {MOST_AGENTS:,} agents, and has {len(hordes.agents):,} already.")
         index = names.index(checks.choice(kind, "kind of agent", names))
@@ -177,7 +179,8 @@ class Horde(Handle):
 
     def raycast(self, origin: Point, direction: Point, reach: float = 1000) -> AgentHit | None:
         """The horde's first agent within `reach` metres along a ray, or nothing. Walls don't stop this ray."""
-        start, way = checks.point(origin, "origin"), checks.direction(direction, "direction")
+        start = checks.point(origin, "origin")
+        way = checks.direction(direction, "direction")
         if not (
             hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), self._id)
         ):
@@ -187,8 +190,10 @@ class Horde(Handle):
 
     def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0) -> int:
         """Hurt agents within `radius` metres and throw them at `knock` m/s, less at the edge. Returns how many died."""
-        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
-        amount, knock = checks.amount(amount, "amount"), checks.number(knock, "knock")
+        centre = checks.point(position, "position")
+        radius = checks.amount(radius, "radius")
+        amount = checks.amount(amount, "amount")
+        knock = checks.number(knock, "knock")
         return self._hordes.hurt_within(centre, radius, amount, knock, self._id)
 
     def clear(self) -> None:

@@ -48,7 +48,8 @@ class Joint(Handle):
     @property
     def angle(self) -> float:
         """How far a hinge has turned since it was made: degrees from -180 to 180, anticlockwise from the axis' tip."""
-        joint, entities = self._joint(), self._runtime.entities
+        joint = self._joint()
+        entities = self._runtime.entities
 
         def in_world(entity: int | None, frame: Pose) -> Pose:
             pose = IDENTITY if entity is None else entities.poses[entities.row_of(entity)].tolist()

@@ -22,7 +22,8 @@ class Camera:
 
     def __init__(self, runtime: Runtime, row: int | None = None) -> None:
         """Without a player's `row`, it is everyone's."""
-        self._runtime, self._row = runtime, row
+        self._runtime = runtime
+        self._row = row
 
     @property
     def mode(self) -> CameraMode:
@@ -80,7 +81,8 @@ class Player:
     __slots__ = ("_row", "_runtime")
 
     def __init__(self, runtime: Runtime, row: int) -> None:
-        self._runtime, self._row = runtime, row
+        self._runtime = runtime
+        self._row = row
 
     @property
     def position(self) -> Vec3:
@@ -121,7 +123,8 @@ class Player:
 
     @enabled.setter
     def enabled(self, value: bool) -> None:
-        self._table.enabled[self._row], self._seat.enabled_when_back = bool(value) and self._seat.present, bool(value)
+        self._table.enabled[self._row] = bool(value) and self._seat.present
+        self._seat.enabled_when_back = bool(value)
 
     @property
     def number(self) -> int:

@@ -4,8 +4,10 @@ from glowtown.core import checks
 from glowtown.core.api import Point
 from glowtown.runtime.runtime import Runtime
 
-_LONGEST_NAME, _LONGEST_REASON = 60, 200
-_MOST_NAMES, _MOST_MARKS = 32, 10_000
+_LONGEST_NAME = 60
+_LONGEST_REASON = 200
+_MOST_NAMES = 32
+_MOST_MARKS = 10_000
 
 
 class Playtest:
@@ -30,12 +32,14 @@ class Playtest:
 
     def mark(self, kind: str, position: Point) -> None:
         """Record where something happened. Each `kind`, such as "death", gets a heat map in the play test's report."""
-        kind, (x, _, z) = checks.text(kind, "kind")[:_LONGEST_NAME], checks.point(position, "position")
+        kind = checks.text(kind, "kind")[:_LONGEST_NAME]
+        (x, _, z) = checks.point(position, "position")
         if len(self._notes.marks) < _MOST_MARKS:
             self._notes.marks.append((kind, x, z))
 
     def measure(self, name: str, value: float) -> None:
         """Set a number that is charted over time. Until you set "pressure", it is the agents within 20 m of players."""
-        name, value = checks.text(name, "name")[:_LONGEST_NAME], checks.number(value, "value")
+        name = checks.text(name, "name")[:_LONGEST_NAME]
+        value = checks.number(value, "value")
         if name in self._notes.measures or len(self._notes.measures) < _MOST_NAMES:
             self._notes.measures[name] = value

@@ -11,7 +11,8 @@ class Pond:
     __slots__ = ("_basin", "_runtime")
 
     def __init__(self, runtime: Runtime, basin: Basin) -> None:
-        self._runtime, self._basin = runtime, basin
+        self._runtime = runtime
+        self._basin = basin
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Pond) and self._basin is other._basin

@@ -89,7 +89,8 @@ class Sight:
 
     def agents_near(self, position: Point, radius: float, most: int = 200) -> list[Vec3]:
         """Where agents stand within `radius` metres, sampled down to `most`. A server sends only those within 160 m."""
-        centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
+        centre = checks.point(position, "position")[::2]
+        radius = checks.amount(radius, "radius")
         places = self._agent_places()
         places = places[np.hypot(*(places - centre).T) <= radius]
         stride = max(-(-len(places) // checks.whole(most, "most", least=1)), 1)
@@ -97,9 +98,11 @@ class Sight:
 
     def buildings_near(self, position: Point, radius: float) -> list[SeenBuilding]:
         """The buildings whose lots come within `radius` metres of a position, as for drawing a map."""
-        centre, radius = checks.point(position, "position")[::2], checks.amount(radius, "radius")
+        centre = checks.point(position, "position")[::2]
+        radius = checks.amount(radius, "radius")
         city = self._runtime.simulation.city
-        lots, metres = city.buildings, city.level.cell_metres
+        lots = city.buildings
+        metres = city.level.cell_metres
         sizes = np.column_stack([lots.width, lots.height]) * float(metres)
         middles = np.column_stack([lots.x, lots.y]) * float(metres) + sizes / 2
         near = np.flatnonzero(np.hypot(*np.maximum(np.abs(middles - centre) - sizes / 2, 0).T) <= radius)
@@ -108,7 +111,8 @@ class Sight:
         return [SeenBuilding((x, 0.0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
 
     def _seen(self, row: int) -> SeenPlayer:
-        players, name = self._runtime.simulation.world.players, self._runtime.players.seats[row].name
+        players = self._runtime.simulation.world.players
+        name = self._runtime.players.seats[row].name
         position, aim = vec3(players.position[row]), vec3(players.aim[row])
         return SeenPlayer(row + 1, name, player_colour(row), position, aim, bool(players.enabled[row]))
 

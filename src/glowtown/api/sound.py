@@ -76,8 +76,11 @@ class Sound:
 
         At an entity it follows the entity, and a loop ends when the entity is destroyed.
         """
-        sound, group, volume = _name(sound, "sound"), _name(group, "group"), _volume(volume)
-        pitch, reach = checks.number(pitch, "pitch", *_PITCH_LIMITS), checks.number(reach, "reach", *REACH_LIMITS)
+        sound = _name(sound, "sound")
+        group = _name(group, "group")
+        volume = _volume(volume)
+        pitch = checks.number(pitch, "pitch", *_PITCH_LIMITS)
+        reach = checks.number(reach, "reach", *REACH_LIMITS)
         if not isinstance(loop, bool):
             raise TypeError(f"loop must be true or false, not {loop!r}.")
         position = at.position if isinstance(at, Entity) else None if at is None else checks.point(at, "at")
@@ -89,7 +92,9 @@ class Sound:
 
     def music(self, sound: str | None, *, volume: float = 1.0, fade: float = 1.0) -> None:
         """Loop a piece of music, or none, cross-fading for `fade` seconds. The piece that is playing carries on."""
-        sound, volume, fade = None if sound is None else _name(sound, "sound"), _volume(volume), _fade(fade)
+        sound = None if sound is None else _name(sound, "sound")
+        volume = _volume(volume)
+        fade = _fade(fade)
         if self._system.voices:
             self._system.voices.set_music(sound, volume, fade)
 

@@ -31,7 +31,8 @@ def listed(given: Any) -> list[Any]:
 def ids_and_places(runtime: Runtime, targets: Targets, name: str) -> tuple[list[int], list[Vec3]]:
     if len(items := listed(targets)) > _MOST_TARGETS:
         raise ValueError(f"A horde can be after at most {_MOST_TARGETS} things at once, not {len(items):,}.")
-    ids, places = set(), []
+    ids = set()
+    places = []
     for target in items:
         if isinstance(target, Player):
             ids.add(-1 - target._row)

@@ -28,7 +28,8 @@ Action: TypeAlias = Literal[
     "finished", "submitted", "arrow_up", "arrow_down", "double_clicked", "ctrl_clicked", "shift_clicked"
 ]
 _SIDES, _ACTIONS = get_args(Side), get_args(Action)
-_MOST_ROWS, _UNSEEN_ROWS = 500_000, 20
+_MOST_ROWS = 500_000
+_UNSEEN_ROWS = 20
 _MOST_MARKS = 500
 _LARGEST = 1e15  # whole numbers are still exact here
 
@@ -437,7 +438,8 @@ class Ui:
 
     def hud_marker(self, position: Point, *, text: str | float = "", colour: Colour = "gold") -> None:
         """Draw a pointer over a place in the world. While that is out of view, it is an arrow at the screen's edge."""
-        place, hud_context = world_place(position, "position"), self._frames.hud_context
+        place = world_place(position, "position")
+        hud_context = self._frames.hud_context
         at = hud_context.on_screen(place) if hud_context else None
         self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour))
 
@@ -459,8 +461,11 @@ class Ui:
             raise TypeError(f"marks must be a list, not {marks!r}.")
         if len(marks) > _MOST_MARKS:
             raise ValueError(f"A map can have at most {_MOST_MARKS} marks, not {len(marks):,}. Give the nearest.")
-        reach, checked = checks.number(reach, "reach", 5, 10_000), [*map(map_mark, marks)]
-        place, size, hud_context = placing(anchor, x, y), length(size, "size"), self._frames.hud_context
+        reach = checks.number(reach, "reach", 5, 10_000)
+        checked = [*map(map_mark, marks)]
+        place = placing(anchor, x, y)
+        size = length(size, "size")
+        hud_context = self._frames.hud_context
         view = hud_context.map_view(self._frames.map_patches, reach, checked) if hud_context else None
         self._frames.paint("hud_map", **place, size=size, view=view)
 
@@ -475,7 +480,9 @@ class Ui:
         size: float = 72,
     ) -> None:
         """Draw a round button that holds an action while a finger is on it, only while the device is "touch"."""
-        action, hud_context, known = checks.text(action, "action"), self._frames.hud_context, self._frames.actions()
+        action = checks.text(action, "action")
+        hud_context = self._frames.hud_context
+        known = self._frames.actions()
         if known is not None:
             known_action(action, known)
         state = {

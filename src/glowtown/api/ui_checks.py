@@ -16,7 +16,8 @@ LONGEST_TEXT = 10_000
 _MARK_DEFAULTS: dict[str, Any] = {"position": None, "colour": "gold", "size": 10}
 _FARTHEST_METRES = 1e7
 _ANCHORS = get_args(Anchor)
-_FARTHEST, _MARGIN = 100_000, 16.0
+_FARTHEST = 100_000
+_MARGIN = 16.0
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 

@@ -56,7 +56,10 @@ class MemberBlob(Blob):
         self.size = stop - start if unpacked is None else len(unpacked)
         self.is_remote = outer.is_remote
         self.local_path = outer.local_path
-        self._outer, self._start, self._stop, self._unpacked = outer, start, stop, unpacked
+        self._outer = outer
+        self._start = start
+        self._stop = stop
+        self._unpacked = unpacked
 
     def read(self, start: int, stop: int) -> bytes:
         if self._unpacked is not None:

@@ -32,7 +32,9 @@ class DiskCache:
         path = self._path(key)
         try:
             with path.open("rb") as file:
-                checksum, facts, data = file.read(_CHECKSUM_BYTES), file.readline(), file.read()
+                checksum = file.read(_CHECKSUM_BYTES)
+                facts = file.readline()
+                data = file.read()
         except OSError:
             return None
         if checksum != _checksum(facts, data):

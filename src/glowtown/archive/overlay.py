@@ -68,8 +68,10 @@ class FolderOverlay:
     """
 
     def __init__(self, mount: Mount, folder: str) -> None:
-        self._mount, self._prefix = mount, f"{folder}/"
-        self.name, self.is_remote = mount.name, mount.is_remote
+        self._mount = mount
+        self._prefix = f"{folder}/"
+        self.name = mount.name
+        self.is_remote = mount.is_remote
 
     def read(self, path: str) -> bytes:
         return self._mount.read(path.removeprefix(self._prefix))

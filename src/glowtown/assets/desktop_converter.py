@@ -58,7 +58,8 @@ class Workers:
 
     def _converse(self, worker: "_Worker", size: int, read_optional: Read) -> Job[tuple[Kind, bytes]]:
         # Only time spent waiting for the worker counts: not downloads, nor a laptop's sleep.
-        seconds_left, progress = self._patience_seconds + size * _SECONDS_PER_BYTE, 0.0
+        seconds_left = self._patience_seconds + size * _SECONDS_PER_BYTE
+        progress = 0.0
         while seconds_left > 0:
             yield progress
             began = time.monotonic()

@@ -71,7 +71,9 @@ def _import(data: bytes, context: ReadContext, options: ImportOptions) -> Job[Im
         f"glowtown.assets.formats.{reader}"
     ).read
     parsed = yield from _between(0.0, 0.8, read(data, context))
-    model, metres_per_unit, up = parsed.model, parsed.metres_per_unit, options.up.lower() or parsed.up
+    model = parsed.model
+    metres_per_unit = parsed.metres_per_unit
+    up = options.up.lower() or parsed.up
     del data, parsed
 
     _require_triangles(model, context, "it holds no triangles. Export its meshes with faces, not as points or lines.")

@@ -37,7 +37,8 @@ class _Nested:
 
     def __init__(self, outer: archive.Mount, inner: archive.Mount) -> None:
         self._outer, self._inner = outer, inner
-        self.name, self.is_remote = inner.name, inner.is_remote
+        self.name = inner.name
+        self.is_remote = inner.is_remote
 
     def read(self, path: str) -> bytes:
         mount, rest = self._route(path)

@@ -51,7 +51,8 @@ class ModelFiles:
 
 class Asset:
     def __init__(self, request: ModelRequest, priority: float, manager: "AssetManager") -> None:
-        self.request, self.priority = request, priority
+        self.request = request
+        self.priority = priority
         self.imported: Imported | None = None
         """A new object after each reload."""
         self.error: str | None = None
@@ -87,7 +88,9 @@ class _Load:
     """It doesn't hold its asset, so that one which nobody wants any more is freed even now."""
 
     def __init__(self, request: ModelRequest, converter: Converter, jobs: JobRunner) -> None:
-        self.files, self.progress, self.stopped = ModelFiles(request.mount), 0.0, False
+        self.files = ModelFiles(request.mount)
+        self.progress = 0.0
+        self.stopped = False
         self.pending = jobs.submit(self._run(converter.convert(request, self.files.read_optional)))
 
     def _run(self, job: Job[Imported]) -> Job[Imported | None]:
@@ -106,7 +109,9 @@ class AssetManager:
     """It belongs to the main thread, where `update` commits what the jobs have done."""
 
     def __init__(self, converter: Converter, jobs: JobRunner, warn: Callable[[str], None]) -> None:
-        self.converter, self._jobs, self.warn = converter, jobs, warn
+        self.converter = converter
+        self._jobs = jobs
+        self.warn = warn
         self._assets = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._queued = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._running: dict[ModelRequest, _Load] = {}
@@ -120,7 +125,9 @@ class AssetManager:
         asset = self._assets.get(request)
         if asset is None or asset.state == "failed":
             asset = self._assets[request] = self._queued[request] = asset or Asset(request, priority, self)
-            asset.error, asset.cancelled, asset.progress = None, False, 0.0
+            asset.error = None
+            asset.cancelled = False
+            asset.progress = 0.0
             self._stop(request)
         asset.priority = max(asset.priority, priority)
         if self._is_closed:
@@ -197,14 +204,18 @@ class AssetManager:
             if asset not in self._required:
                 asset.warn_once(str(error))
         else:
-            asset.imported, asset.error, asset.progress = imported, None, 1.0
+            asset.imported = imported
+            asset.error = None
+            asset.progress = 1.0
             for warning in imported.warnings if imported else ():
                 asset.warn_once(warning)
 
     def _watch(self) -> None:
         if not self._to_watch and time.monotonic() >= self._next_watch:
-            self._to_watch, self._next_watch = list(self._assets), time.monotonic() + _WATCH_EVERY_SECONDS
-        batch, self._to_watch = self._to_watch[:_WATCHED_AT_ONCE], self._to_watch[_WATCHED_AT_ONCE:]
+            self._to_watch = list(self._assets)
+            self._next_watch = time.monotonic() + _WATCH_EVERY_SECONDS
+        batch = self._to_watch[:_WATCHED_AT_ONCE]
+        self._to_watch = self._to_watch[_WATCHED_AT_ONCE:]
         for request in batch:
             asset = self._assets.get(request)
             if asset and not asset.cancelled and request not in self._running and asset.files.watcher.changed():

@@ -129,7 +129,8 @@ class Shells:
 def _find_shells(points: Ints) -> Shells:
     """`points` is (m, 3): triangles in which corners at the same place have the same number."""
     start, stop = points.ravel().astype(np.int64), points[:, [1, 2, 0]].ravel().astype(np.int64)
-    edges, rising = np.minimum(start, stop) << 32 | np.maximum(start, stop), start < stop
+    edges = np.minimum(start, stop) << 32 | np.maximum(start, stop)
+    rising = start < stop
     del start, stop
     order = np.argsort(edges)
     first, last = runs(differs_from_previous(edges[order]))
@@ -165,7 +166,8 @@ _MOST_CONTAINERS = 256
 
 
 def _face_outward(model: Model) -> Outcome:
-    parts, waiting = list(model.parts), set(range(len(model.parts)))
+    parts = list(model.parts)
+    waiting = set(range(len(model.parts)))
     turned = relit = 0
     # A closed shape may have several materials, so a node's parts are judged together.
     for node in model.nodes:
@@ -176,7 +178,8 @@ def _face_outward(model: Model) -> Outcome:
         ends = np.cumsum([len(parts[index].triangles) for index in group])[:-1]
         for index, turn, relight in zip(group, *(np.split(each, ends) for each in verdicts), strict=True):
             parts[index], negated = _mended(parts[index], turn, relight)
-            turned, relit = turned + int(turn.sum()), relit + negated
+            turned = turned + int(turn.sum())
+            relit = relit + negated
     done = [f"the winding of {_counted(turned, 'triangle')}"] * bool(turned) + [_counted(relit, "normal")] * bool(relit)
     return _with_parts(model, parts), f"Reversed {' and '.join(done)} that faced inward." if done else None
 
@@ -204,7 +207,8 @@ def _judge(parts: Sequence[Part]) -> tuple[Bools, Bools]:
 
 def _closed_shapes(shells: Shells, positions: Floats, triangles: Ints, vectors: Floats) -> tuple[Bools, Bools]:
     """For each shell: whether it encloses a solid, and whether its first triangle faces into that."""
-    shell, corners = shells.shell, positions.take(triangles[:, 0], axis=0)
+    shell = shells.shell
+    corners = positions.take(triangles[:, 0], axis=0)
     aligned = np.where(shells.against, -vectors, vectors)
     area = np.bincount(shell, lengths(vectors))
     gap = lengths(np.array([np.bincount(shell, axis) for axis in aligned], np.float64))
@@ -240,7 +244,8 @@ def _mended(part: Part, turn: Bools, relight: Bools) -> tuple[Part, int]:
         part = replace(part, triangles=np.where(turn[:, None], part.triangles[:, ::-1], part.triangles))
     if part.normals is None or not relight.any():
         return part, 0
-    triangles, agreement = part.triangles[relight], np.zeros(len(part.positions))
+    triangles = part.triangles[relight]
+    agreement = np.zeros(len(part.positions))
     for block, vectors in area_vectors(part.positions, triangles):
         for corner in triangles[block].T:
             np.add.at(agreement, corner, np.einsum("ki,ik->k", part.normals[corner], vectors))
@@ -320,16 +325,19 @@ def _with_made_normals(part: Part, lacking: Bools) -> Part:
         faces[:, block] = vectors / lengths(vectors)
     normals, creased = _smooth_normals(points, faces, len(part.positions))
     if point_of is not None:
-        normals, creased = normals.take(point_of, axis=0), creased[point_of]
+        normals = normals.take(point_of, axis=0)
+        creased = creased[point_of]
     if part.normals is not None:
         normals[~lacking] = part.normals[~lacking]
-    part, creased = replace(part, normals=normals), creased & lacking
+    part = replace(part, normals=normals)
+    creased = creased & lacking
     if not creased.any():
         return part
 
     corners = np.flatnonzero(creased[part.triangles])
     fan, fan_normals = _fans(points.ravel()[corners], faces.take(corners // 3, axis=1), len(normals))
-    triangles, fans = part.triangles.flatten(), len(fan_normals)
+    triangles = part.triangles.flatten()
+    fans = len(fan_normals)
     pairs, copy = np.unique(triangles[corners].astype(np.int64) * fans + fan, return_inverse=True)
     triangles[corners] = len(normals) + copy
     split = with_vertices(part, np.concatenate([np.arange(len(normals)), pairs // fans]), triangles.reshape(-1, 3))
@@ -344,7 +352,8 @@ def _smooth_normals(points: Ints, faces: Floats, count: int) -> tuple[Floats, Bo
             for axis in range(3):
                 np.add.at(sums[axis], corner, faces[axis, block])
     sums /= np.maximum(lengths(sums), 1e-20)
-    normals, creased = np.ascontiguousarray(sums.T), np.zeros(count, bool)
+    normals = np.ascontiguousarray(sums.T)
+    creased = np.zeros(count, bool)
     for block in blocks(len(points)):
         for corner in points[block].T.astype(np.intp, order="C"):
             x, y, z = normals.take(corner, axis=0).T * faces[:, block]
@@ -354,7 +363,8 @@ def _smooth_normals(points: Ints, faces: Floats, count: int) -> tuple[Floats, Bo
 
 def _fans(points: Ints, faces: Floats, count: int) -> tuple[Ints, Floats]:
     """Groups the corners at each point by direction. Returns each corner's group, and each group's normal."""
-    leader, left = np.arange(len(points)), np.arange(len(points))
+    leader = np.arange(len(points))
+    left = np.arange(len(points))
     chosen = np.empty(count, np.intp)
     for _ in range(_MOST_FANS):
         at = points[left]
@@ -435,14 +445,17 @@ UPRIGHT = {
 """The rotation that brings each axis to +Y."""
 
 # The longest side of a believable model, in metres. A tower or a landscape may be doubtful and yet be right.
-_SMALLEST, _DOUBTFUL, _LARGEST = 0.01, 250.0, 1000.0
+_SMALLEST = 0.01
+_DOUBTFUL = 250.0
+_LARGEST = 1000.0
 _FARTHEST = 1e30
 
 
 def place(model: Model, metres_per_unit: float, up: str, options: ImportOptions, context: ReadContext) -> Outcome:
     """Units that the file declares are no fault, so only a further scale is reported."""
     bounds = bounds_of(model) * metres_per_unit
-    longest, scale = float(np.ptp(bounds, axis=0).max()), options.scale
+    longest = float(np.ptp(bounds, axis=0).max())
+    scale = options.scale
     if not np.abs(bounds).max() * scale < _FARTHEST:
         raise context.error("its transforms or its scale give positions that are not finite numbers. Export it again.")
     if longest == 0:

@@ -19,7 +19,8 @@ _MEMORY_LIMIT_BYTES = 12 << 30
 
 def main() -> None:
     # Libraries print what they like, so messages get the pipe to themselves.
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    requests = sys.stdin.buffer
+    replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
@@ -50,7 +51,8 @@ def _import(request: tuple[str, float, str, bool, list[list[float]]], requests: 
 
     path, scale, up, repair, rays = request
     options = ImportOptions(scale, up, repair, tuple((x, y, z) for x, y, z in rays))
-    job, told = import_model(next_file() or b"", ReadContext(path, NAME, read_optional), options), 0.0
+    job = import_model(next_file() or b"", ReadContext(path, NAME, read_optional), options)
+    told = 0.0
     while True:
         try:
             if (progress := next(job)) > told + 0.01:

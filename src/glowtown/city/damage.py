@@ -12,7 +12,8 @@ from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
 GONE = 4
 """The last stage of damage. 0 is whole, and those between show ever worse cracks."""
 MOST_BARRICADE_HEALTH = 30_000
-MOST_PLANKS, _PLANK_HEALTH = 6, 20
+MOST_PLANKS = 6
+_PLANK_HEALTH = 20
 
 _KEY_STOREY_SHIFT = 32
 _KEY_Y_SHIFT = 16
@@ -59,7 +60,8 @@ def damage_walls(city: CityModel, walls: Ints, amounts: np.ndarray) -> int:
 
 def repair_wall(city: CityModel, wall: int, amount: float) -> bool:
     """Returns whether it could be: a piece needs a floor to stand on. A rebuilt one replaces the boards in its hole."""
-    walls, row = city.walls, np.array([wall])
+    walls = city.walls
+    row = np.array([wall])
     if city.floors.state[walls.floor[wall]] != FloorState.STANDING:
         return False
     health = np.minimum(walls.health[row] + np.ceil([amount]), FULL_HEALTH[walls.material[row]])
@@ -69,7 +71,8 @@ def repair_wall(city: CityModel, wall: int, amount: float) -> bool:
 
 def board_up(city: CityModel, wall: int, strength: float) -> bool:
     """Returns whether it could be: only a doorway or a hole in a standing floor can."""
-    walls, row = city.walls, np.array([wall])
+    walls = city.walls
+    row = np.array([wall])
     is_open = walls.health[wall] == 0 or walls.opening[wall] == Opening.DOOR
     if not is_open or city.floors.state[walls.floor[wall]] != FloorState.STANDING:
         return False
@@ -79,10 +82,12 @@ def board_up(city: CityModel, wall: int, strength: float) -> bool:
 
 def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarray) -> None:
     """Every change to a piece ends here."""
-    table, material = city.walls, city.walls.material[walls]
+    table = city.walls
+    material = city.walls.material[walls]
     stages = damage_stages(table.health[walls], material)
     planks = planks_of(table.boards[walls])
-    table.health[walls], table.boards[walls] = health, boards
+    table.health[walls] = health
+    table.boards[walls] = boards
     changed = (damage_stages(table.health[walls], material) != stages) | (planks_of(table.boards[walls]) != planks)
     if changed.any():
         city.floors.revision[table.floor[walls[changed]]] += 1
@@ -92,7 +97,8 @@ def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarr
 
 def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
     """Floors of one building, from the lowest. Where the ground floor falls, rubble covers the lot."""
-    table, lowest = city.floors, int(floors[0])
+    table = city.floors
+    lowest = int(floors[0])
     city.floors_lost += int(np.count_nonzero(table.state[floors] == FloorState.STANDING))
     table.state[floors] = state
     table.revision[floors] += 1
@@ -143,7 +149,8 @@ def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
     set_walls(city, hurt, FULL_HEALTH[city.walls.material[hurt]], city.walls.boards[hurt])
     if not len(x) or not len(city.walls):
         return len(x)
-    keys, wanted = _key(*_places(city, np.arange(len(city.walls)))), _key(x, y, storey)
+    keys = _key(*_places(city, np.arange(len(city.walls))))
+    wanted = _key(x, y, storey)
     order = np.argsort(keys, kind="stable")
     walls = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
     found = keys[walls] == wanted

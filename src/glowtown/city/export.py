@@ -60,7 +60,8 @@ def count_triangles(city: CityModel, view_rays: Floats | None, kits: Mapping[int
 
 
 def _mesh_in_parts(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit]) -> Iterator[FloorMeshes]:
-    looks, is_kit = faced_like(city, kits), np.isin(city.buildings.type[city.floors.building], list(kits))
+    looks = faced_like(city, kits)
+    is_kit = np.isin(city.buildings.type[city.floors.building], list(kits))
     for start in range(0, len(city.floors), _FLOORS_AT_ONCE):
         floors = np.arange(start, min(start + _FLOORS_AT_ONCE, len(city.floors)))
         yield mesh_floors(looks, floors, view_rays, hidden_slabs=True, kit=is_kit[floors])
@@ -94,7 +95,8 @@ def export_city(
     used = np.flatnonzero(np.bincount(quads["tile"][:, 0])).tolist()
     materials = {tile: TexturedMaterial(TILE_NAMES[tile], _png(pixels[tile])) for tile in used}
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
-    kit_models, on_floors = [model for _, model, _ in buildings.pieces], _kit_nodes(buildings)
+    kit_models = [model for _, model, _ in buildings.pieces]
+    on_floors = _kit_nodes(buildings)
     dressing_models, dressing = _dressing_nodes(city, first_model=len(kit_models))
     loose = dressing.pop(-1, [])
     for floor, nodes in dressing.items():
@@ -129,7 +131,8 @@ def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
 
 def _building_nodes(city: CityModel, on_floors: dict[int, list[Node]]) -> list[Node]:
     """Named by position, which a change elsewhere on the map doesn't alter."""
-    table, nodes = city.buildings, []
+    table = city.buildings
+    nodes = []
     columns = table.type, table.x, table.y, table.width, table.height, table.first_floor, table.floor_count
     for kind, x, y, width, height, first, count in np.stack(columns, axis=1).tolist():
         type_name = city.level.legend.building_types[kind].name
@@ -164,7 +167,8 @@ def _dressing_nodes(city: CityModel, first_model: int) -> tuple[list[Model], dic
 
     half_angles = np.arange(256) * np.pi / 256
     turns = [(0.0, y, 0.0, w) for y, w in np.stack([np.sin(half_angles), np.cos(half_angles)], 1).round(6).tolist()]
-    names, nodes = [kind.name.lower() for kind in Kind], defaultdict(list)
+    names = [kind.name.lower() for kind in Kind]
+    nodes = defaultdict(list)
     places, scales = (things[column].astype(float).round(3).tolist() for column in ("position", "scale"))
     numbers = np.stack([things["kind"], things["floor"], things["turn"], model_of + first_model], axis=1).tolist()
     for (kind, floor, turn, model), (x, y, z), scale in zip(numbers, places, scales, strict=True):

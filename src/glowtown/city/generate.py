@@ -68,7 +68,8 @@ def generate_city(level: Level) -> CityModel:
 
 
 def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]]:
-    types, pins = level.legend.building_types, standing_pins(level.pins, paint)
+    types = level.legend.building_types
+    pins = standing_pins(level.pins, paint)
     lots_by_type = [
         lots_around(pins, paint, FIRST_BUILDING + index, kind) if (paint == FIRST_BUILDING + index).any() else []
         for index, kind in enumerate(types)
@@ -76,7 +77,8 @@ def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]
     lots = [lot for lots in lots_by_type for lot in lots]
     type_of, _ = expand(np.array([len(lots) for lots in lots_by_type]))
     x, y, width, height = np.array(lots, np.int16).reshape(-1, 4).T.copy()
-    pinned, names = find_rows(pins, lots), [kind.name for kind in types]
+    pinned = find_rows(pins, lots)
+    names = [kind.name for kind in types]
     for row, pin in pinned:
         if pin.type in names:
             type_of[row] = names.index(pin.type)
@@ -149,7 +151,8 @@ def _make_floors(buildings: Buildings, level: Level) -> Floors:
 
 def _setback_steps(buildings: Buildings, building: Ints, storey: Ints, level: Level) -> Ints:
     """How many cells each floor stands back: one above a low podium, and in some towers two near the top."""
-    count, place = buildings.floor_count, (buildings.x, buildings.y)
+    count = buildings.floor_count
+    place = (buildings.x, buildings.y)
     podium = 2 + pick(np.maximum(count // 3, 1), "podium", level.seed, *place)
     crown = np.maximum(count - pick(4, "crown", level.seed, *place), podium + 3)
     steps = (storey >= podium[building]).astype(np.intp) + (storey >= crown[building])
@@ -161,7 +164,8 @@ def _make_walls(buildings: Buildings, floors: Floors, building_at: Int32s, surfa
     """Also fills in `floors.blind_sides`."""
     # A side owns the corner that it begins at, so it has one piece fewer than it has cells.
     pieces_per_side = np.stack([floors.height, floors.width] * 2, axis=1).ravel() - 1
-    side_starts, repeats = starts_of(pieces_per_side), pieces_per_side.astype(np.intp)
+    side_starts = starts_of(pieces_per_side)
+    repeats = pieces_per_side.astype(np.intp)
 
     # Repeating what is known of each side takes far less time and memory than indexing by piece.
     def for_pieces(for_sides: Ints) -> Any:

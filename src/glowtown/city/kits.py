@@ -81,10 +81,12 @@ def fit_kit(pieces: Mapping[str, Model], level: Level) -> Job[Kit]:
 
 def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
     """The standing pieces of these floors, by the name of the model that shows them."""
-    walls, names = city.walls, list(kit.models)
+    walls = city.walls
+    names = list(kit.models)
     wall = city.walls_of(floors)
     wall = wall[(walls.health[wall] > 0) & (city.floors.state[walls.floor[wall]] == FloorState.STANDING)]
-    kind, stage = walls.kind[wall], damage_stages(walls.health[wall], walls.material[wall])
+    kind = walls.kind[wall]
+    stage = damage_stages(walls.health[wall], walls.material[wall])
 
     def model_for(*choices: str) -> int:
         return next((names.index(name) for name in choices if name in kit.models), -1)
@@ -96,7 +98,8 @@ def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
     row = np.concatenate([np.flatnonzero(~whole), np.flatnonzero(split)])
     side = np.concatenate([walls.side[wall[~whole]], (kind[split] + 3) % 4]).astype(np.intp)
 
-    opening, blind = walls.opening[wall[row]], city.floors.blind_sides[walls.floor[wall[row]]] >> side & 1 > 0
+    opening = walls.opening[wall[row]]
+    blind = city.floors.blind_sides[walls.floor[wall[row]]] >> side & 1 > 0
     door = (opening == Opening.DOOR) & (side == walls.side[wall[row]])
     plain = np.array([model_for("vertical", "horizontal"), model_for("horizontal", "vertical")])[side % 2]
     # With a window in every other bay, the plain wall shows too.
@@ -124,10 +127,13 @@ def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
 
 def faced_like(city: CityModel, kits: Mapping[int, Kit]) -> CityModel:
     """A view of the city, for meshing only, in which the types that have kits wear plain walls of their colour."""
-    facade, tint, blind = city.buildings.facade.copy(), city.buildings.tint.copy(), city.floors.blind_sides.copy()
+    facade = city.buildings.facade.copy()
+    tint = city.buildings.tint.copy()
+    blind = city.floors.blind_sides.copy()
     for kind, kit in kits.items():
         its = city.buildings.type == kind
-        facade[its], tint[its] = _PLAIN_FACADES[city.level.legend.building_types[kind].style == "house"], kit.colour
+        facade[its] = _PLAIN_FACADES[city.level.legend.building_types[kind].style == "house"]
+        tint[its] = kit.colour
         if "window" not in kit.models:
             blind[its[city.floors.building]] = ALL_SIDES
     buildings = replace(city.buildings, facade=facade, tint=tint)
@@ -145,7 +151,8 @@ def _poses(city: CityModel, walls: Ints, side: Ints) -> Floats:
 
 def _round_a_doorway(poses: Floats, level: Level) -> list[Floats]:
     """For a kit with no door: the plain wall, squeezed to its left, to its right and above it."""
-    jamb, along = (1 - DOOR_WIDTH) / 2, matrices_of(poses)[:, :3, 0] * level.cell_metres
+    jamb = (1 - DOOR_WIDTH) / 2
+    along = matrices_of(poses)[:, :3, 0] * level.cell_metres
     parts = []
     for shift, lift, width in (((jamb - 1) / 2, 0, jamb), ((1 - jamb) / 2, 0, jamb), (0, DOOR_HEIGHT, DOOR_WIDTH)):
         part = poses.copy()
@@ -160,7 +167,8 @@ def _fit_straight(model: Model, level: Level) -> Model:
     length, _, thickness = np.ptp(bounds_of(model), axis=0)
     if thickness > length:
         model, length, thickness = _turned(model, -1), thickness, length
-    half, middle = level.cell_metres / 2, (level.cell_metres - WALL_METRES) / 2
+    half = level.cell_metres / 2
+    middle = (level.cell_metres - WALL_METRES) / 2
     depth = thickness * half / max(length, 1e-9)
     box = [[-half, 0, middle - depth], [half, level.floor_metres * _OVERLAP, middle + depth]]
     return _stretched(model, np.array(box))
@@ -170,7 +178,8 @@ def _corner_kind(model: Model, named: int) -> int:
     """Packs rarely say which way their corner faces, but an L's surface lies toward its elbow."""
     corners = np.concatenate([part.positions[part.triangles] for part in flattened(model).parts]).astype(np.float64)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    areas, (low, high) = np.sqrt((normals * normals).sum(axis=1)), bounds_of(model)
+    areas = np.sqrt((normals * normals).sum(axis=1))
+    (low, high) = bounds_of(model)
     x, _, z = (areas @ corners.mean(axis=1) / areas.sum() - (low + high) / 2) / np.maximum(high - low, 1e-9)
     if min(abs(x), abs(z)) < _CLEARLY_OFF_CENTRE:
         return named
@@ -190,9 +199,11 @@ def _stretched(model: Model, box: Floats) -> Model:
 
 def _average_colour(model: Model) -> Bytes:
     """Of what faces the street, weighted by area."""
-    total, weight = np.zeros(3), 1e-30
+    total = np.zeros(3)
+    weight = 1e-30
     for part in model.parts:
-        material, corners = model.materials[part.material], part.positions[part.triangles]
+        material = model.materials[part.material]
+        corners = part.positions[part.triangles]
         areas = np.abs(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, 2])
         colours = np.tile(to_srgb(material.colour[:3]) * 255, (len(areas), 1))
         if part.colours is not None:
@@ -201,5 +212,6 @@ def _average_colour(model: Model) -> Bytes:
             texels = model.images[material.image].rgba
             u, v = (part.uvs[part.triangles].mean(axis=1) % 1 * (texels.shape[1] - 1, texels.shape[0] - 1)).T
             colours *= texels[v.astype(np.intp), u.astype(np.intp), :3] / 255
-        total, weight = total + areas @ colours, weight + float(areas.sum())
+        total = total + areas @ colours
+        weight = weight + float(areas.sum())
     return np.asarray(total / weight, np.uint8)

@@ -24,7 +24,8 @@ class Pinned(NamedTuple):
 
 def standing_pins(pins: Sequence[Pin], surface: Bytes) -> list[Pin]:
     """Those whose cells all still have building paint. The rest are orphans. Of two that overlap, the later stands."""
-    standing, taken = [], np.zeros(surface.shape if pins else 0, bool)
+    standing = []
+    taken = np.zeros(surface.shape if pins else 0, bool)
     for pin in reversed(pins):
         under = surface[cells := _cells_of(pin)]
         if under.shape == (pin.height, pin.width) and under.min() >= FIRST_BUILDING and not taken[cells].any():

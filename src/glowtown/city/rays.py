@@ -58,7 +58,8 @@ def trace_ray(
     floor = floor_here()
     while (distance := min(boundaries)) <= reach:
         axis = boundaries.index(distance)
-        before, left_floor = voxel.copy(), floor
+        before = voxel.copy()
+        left_floor = floor
         voxel[axis] += 1 if direction[axis] > 0 else -1
         boundaries[axis] = next_boundary(axis)
         floor = floor_here()

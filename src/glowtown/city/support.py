@@ -18,13 +18,15 @@ def has_failed(city: CityModel, floor: int) -> bool:
 
 def unsupported_above(city: CityModel, floor: int) -> Ints:
     """The pieces of the next floor that have no wall below them, nor near enough beside that."""
-    floors, above = city.floors, floor + 1
+    floors = city.floors
+    above = floor + 1
     is_top = city.is_top(floor)
     # A floor that stands back rests on the slab.
     if is_top or floors.state[above] != FloorState.STANDING or floors.wall_count[above] != floors.wall_count[floor]:
         return np.empty(0, np.intp)
     lower, upper = city.walls_of(np.array([floor, above])).reshape(2, -1)
-    stands, reach = city.walls.health[lower] > 0, int(_REACH[city.walls.material[upper[0]]])
+    stands = city.walls.health[lower] > 0
+    reach = int(_REACH[city.walls.material[upper[0]]])
     held = np.logical_or.reduce([np.roll(stands, shift) for shift in range(-reach, reach + 1)])
     pieces: Ints = upper[~held & (city.walls.health[upper] > 0)]
     return pieces

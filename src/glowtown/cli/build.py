@@ -69,8 +69,10 @@ def build(
     if shot and output:
         release_memory()
 
-    model, view_rays = loaded.simulation.city, fixed_view_rays() if fixed_camera else None
-    city, meshes = City(model), mesh_buildings(model, view_rays, kits) if output else None
+    model = loaded.simulation.city
+    view_rays = fixed_view_rays() if fixed_camera else None
+    city = City(model)
+    meshes = mesh_buildings(model, view_rays, kits) if output else None
     triangles = meshes.triangles if meshes else count_triangles(model, view_rays, kits)
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)

@@ -11,7 +11,8 @@ from glowtown.cli.play import play
 
 _PICTURE = Path("glowtown-demo.png")
 _GAME = Path(__file__).parent.parent / "data" / "templates" / "survival"
-_PICTURE_BOT, _PICTURE_TICKS = "wrecker", 450
+_PICTURE_BOT = "wrecker"
+_PICTURE_TICKS = 450
 
 
 def demo(
@@ -29,6 +30,7 @@ def demo(
         print("There is no display, so the demo runs headless and saves a picture.", file=sys.stderr)
         headless = True
     if headless:
-        shot, ticks = (shot or _PICTURE).absolute(), _PICTURE_TICKS if ticks is None else ticks
+        shot = (shot or _PICTURE).absolute()
+        ticks = _PICTURE_TICKS if ticks is None else ticks
     bot = _PICTURE_BOT if headless else None
     play(str(_GAME), headless, ticks, shot, size=size, quality=quality, as_json=as_json, bot_name=bot)

@@ -52,7 +52,8 @@ def import_model(
         progress = stack.enter_context(download_progress())
         mount, path = locate_model(source, archive.Settings(warn=warnings.append, progress=progress))
         stack.callback(mount.close)
-        converter, files = stack.enter_context(contextlib.closing(DesktopConverter())), ModelFiles(mount)
+        converter = stack.enter_context(contextlib.closing(DesktopConverter()))
+        files = ModelFiles(mount)
         request = ModelRequest(source, ImportOptions(scale, up or "", repair, rays), mount, path)
         imported = drain(converter.convert(request, files.read_optional))
         if output and is_one_of(output, filter(None, map(mount.local_path, files.paths))):

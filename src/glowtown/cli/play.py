@@ -88,7 +88,8 @@ def play(
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), recording:
         if join is not None:
             join_server(loaded, join, name, code)
-        game, last_tick = start_game(loaded), _HEADLESS_TICKS if ticks is None else ticks
+        game = start_game(loaded)
+        last_tick = _HEADLESS_TICKS if ticks is None else ticks
         link = link_of(loaded)
         if headless and link:
             in_real_time(game.step, lambda: loaded.has_quit or (loaded.steps >= last_tick and not link.status))

@@ -113,7 +113,8 @@ def _speeds(results: list["Result"]) -> dict[str, float]:
     """Of one core, as a multiple of real time."""
     from glowtown.world.world import TICK_SECONDS
 
-    ticks, milliseconds = Counter[str](), Counter[str]()
+    ticks = Counter[str]()
+    milliseconds = Counter[str]()
     for result in results:
         ticks[result.runs[0].bot] += sum(run.ticks for run in result.runs)
         milliseconds[result.runs[0].bot] += max(round(result.cpu_seconds * 1000), 1)

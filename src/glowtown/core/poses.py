@@ -6,12 +6,15 @@ from typing import Any, TypeAlias
 Pose: TypeAlias = Sequence[float]
 
 IDENTITY: Pose = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
-POSITION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+POSITION = slice(0, 3)
+ROTATION = slice(3, 7)
+SCALE = slice(7, 10)
 
 
 def product(second: Sequence[Any], first: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
     """Of two quaternions, whose parts are floats or arrays."""
-    (ax, ay, az, aw), (bx, by, bz, bw) = second, first
+    (ax, ay, az, aw) = second
+    (bx, by, bz, bw) = first
     return (
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,
@@ -41,7 +44,8 @@ def to_world(parent: Pose, local: Pose) -> Pose:
 
 def to_local(parent: Pose, world: Pose) -> Pose:
     """Undoes `to_world`."""
-    back, scale = inverse(parent[ROTATION]), [size or 1.0 for size in parent[SCALE]]
+    back = inverse(parent[ROTATION])
+    scale = [size or 1.0 for size in parent[SCALE]]
     offset = turned(back, [a - b for a, b in zip(world[POSITION], parent[POSITION], strict=True)])
     return (
         *(a / b for a, b in zip(offset, scale, strict=True)),

@@ -64,7 +64,8 @@ class Quat:
         vectors = np.asarray(vector, np.float64)
         if vectors.shape[-1:] != (3,):
             raise ValueError(f"A vector has 3 numbers, but this has the shape {vectors.shape}.")
-        axis, w = self._xyzw[..., :3], self._xyzw[..., 3:]
+        axis = self._xyzw[..., :3]
+        w = self._xyzw[..., 3:]
         twice_across = 2 * np.cross(axis, vectors)
         turned = vectors + w * twice_across + np.cross(axis, twice_across)
         return tuple(turned.tolist()) if turned.ndim == 1 else turned

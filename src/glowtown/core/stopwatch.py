@@ -31,9 +31,11 @@ class Stopwatch:
         if self._module:
             now = self._clock()
             self._seconds[self._module] += now - self._since
-            self._module, self._since = module, now
+            self._module = module
+            self._since = now
 
     def take_seconds(self) -> dict[Module, float]:
         """Of the turns that have ended since the last call."""
-        seconds, self._seconds = self._seconds, defaultdict(float)
+        seconds = self._seconds
+        self._seconds = defaultdict(float)
         return seconds

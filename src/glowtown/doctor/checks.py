@@ -74,7 +74,8 @@ def _judge(check: _Check, answer: Answer) -> Finding:
         return Finding(check.name, True, check.needed, answer.text)
     if answer.error_type in _UNLOADED:
         return Finding(check.name, False, check.needed, f"not tried ({answer.text})", "Mend the libraries first.")
-    detail, fix = answer.text, check.fix
+    detail = answer.text
+    fix = check.fix
     if answer.error_type == "GlowtownError" and ". " in detail:  # the cause, and then the fix
         cause, ending, fix = detail.partition("). " if "). " in detail else ". ")
         detail = cause + ending.strip()

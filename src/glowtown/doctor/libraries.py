@@ -30,7 +30,8 @@ class _Library:
 
 def check_libraries() -> list[Finding]:
     try:
-        lines, version = metadata.requires("glowtown") or [], metadata.version("glowtown")
+        lines = metadata.requires("glowtown") or []
+        version = metadata.version("glowtown")
     except metadata.PackageNotFoundError:
         return [Finding("glowtown", False, True, "not installed", f"In its own folder, run: {pip_install('.')}")]
     listed = [_Library(*found.groups("")) for line in lines if (found := _REQUIREMENT.fullmatch(line))]

@@ -22,11 +22,14 @@ def run_probes(probes: Sequence[str]) -> list[Answer]:
         command = [sys.executable, "-P", "-m", f"{__package__}.probes", *probes[len(answers) :]]
         try:
             done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS)
-            output, ending = done.stdout, f"it crashed, with status {done.returncode}"
+            output = done.stdout
+            ending = f"it crashed, with status {done.returncode}"
         except subprocess.TimeoutExpired as error:
-            output, ending = error.stdout or b"", f"it gave no answer in {_PATIENCE_SECONDS} seconds"
+            output = error.stdout or b""
+            ending = f"it gave no answer in {_PATIENCE_SECONDS} seconds"
         except OSError as error:
-            output, ending = b"", f"{sys.executable} cannot be started ({error.strerror})"
+            output = b""
+            ending = f"{sys.executable} cannot be started ({error.strerror})"
         # A sitecustomize may have printed first.
         answers += [Answer(*json.loads(line)) for line in output.splitlines() if line.startswith((b"[true", b"[false"))]
         if len(answers) < len(probes):

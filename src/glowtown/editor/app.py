@@ -33,7 +33,8 @@ class GameView:
     """Plays the level in the 3D view's rectangle."""
 
     def __init__(self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None) -> None:
-        self.run, self._resources = run, ResourceScope(device)
+        self.run = run
+        self._resources = ResourceScope(device)
         self._targets = Targets(self._resources.device)
         options = PlayOptions(quality, run.runtime.settings.fixed_camera)
         self.session = Session(run.runtime, self._resources.device, jobs, options)
@@ -42,7 +43,8 @@ class GameView:
 
     def frame(self, now: float, size: tuple[int, int]) -> TargetId | None:
         """Its picture, once it has one."""
-        (events, self.events), target = (self.events, []), self._targets.get("game", size, "scene")
+        (events, self.events) = (self.events, [])
+        target = self._targets.get("game", size, "scene")
         with self.run.listening():
             self.session.frame(now, events, size, target)
         return target if self.session.renderer.ready else None
@@ -53,18 +55,24 @@ class GameView:
 
 class App:
     def __init__(self, document: Document, device: Device, jobs: JobRunner, quality: str | None = None) -> None:
-        self.document, self._device, self._jobs, self._quality = document, device, jobs, quality
+        self.document = document
+        self._device = device
+        self._jobs = jobs
+        self._quality = quality
         self.viewport = viewport = Viewport(document)
         self.panels = panels = Panels(document, viewport)
-        viewport.notify, viewport.offer_image = panels.notify, panels.offer_image
+        viewport.notify = panels.notify
+        viewport.offer_image = panels.offer_image
         chosen = QUALITIES[quality or ("low" if is_software(device) else "high")]
         self.painter = ViewPainter(viewport, device, jobs, chosen.on(device))
         self.game: GameView | None = None
         self._ui = UiOverlay(panels.frames, device)
         self._interface: list[Draw] = []
-        self._panels_due, self._panels_size = 0.0, (0, 0)
+        self._panels_due = 0.0
+        self._panels_size = (0, 0)
         self._game_picture: TargetId | None = None
-        self._size, self._where = (1, 1), (0, 0, 1, 1)
+        self._size = (1, 1)
+        self._where = (0, 0, 1, 1)
         self._pointer = Pointer(0, 0, 0, 0)
         self._last_frame: float | None = None
         self._shown: object = None
@@ -95,7 +103,8 @@ class App:
     ) -> bool:
         """Returns whether it drew. Unless `redraw`, it doesn't when nothing would look different."""
         seconds = min(now - (now if self._last_frame is None else self._last_frame), _LONGEST_FRAME_SECONDS)
-        self._last_frame, self._size = now, size
+        self._last_frame = now
+        self._size = size
         for event in events:
             self._guarded(partial(self._take, event))
         self._guarded(self._poll)
@@ -106,7 +115,8 @@ class App:
         shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
         if not (redraw or self._is_stale or shown != self._shown):
             return False
-        self._shown, self._is_stale = shown, False
+        self._shown = shown
+        self._is_stale = False
         self._guarded(partial(self.painter.show, target, size, self._where, self._interface, self._game_picture))
         return True
 
@@ -193,10 +203,13 @@ class App:
             self._panels_due = now
         if now < self._panels_due and self._size == self._panels_size:
             return
-        self._panels_due, self._panels_size, self._interface = now + _PANELS_SECONDS, self._size, []
+        self._panels_due = now + _PANELS_SECONDS
+        self._panels_size = self._size
+        self._interface = []
         self._interface = self._ui.frame(now, self._size, self.panels.run)
         if (where := _within(self.panels.view_rect, self._size)) != self._where:
-            self._where, self.viewport.context.size = where, where[2:]
+            self._where = where
+            self.viewport.context.size = where[2:]
             self._place_cursor()
 
     def _draw_view(self, now: float) -> None:
@@ -210,7 +223,8 @@ class App:
             self.game.events.append(DisplayScale(self.viewport.context.scale))
             self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))
         if self.game:
-            self._game_picture, self._is_stale = self.game.frame(now, self._where[2:]), True
+            self._game_picture = self.game.frame(now, self._where[2:])
+            self._is_stale = True
         else:
             self._is_stale |= self.painter.update()
 

@@ -17,7 +17,9 @@ from glowtown.hosts.desktop_window import Cursor, Window, open_window
 _INSTEAD = "The editor needs one. Without it, edit map.png and level.json, and look with: glowtown build --shot FILE"
 _SHORTEST_FRAME_SECONDS = 1 / 120
 # The panels need a few frames to answer input, and must still notice files that change.
-_LIVELY_SECONDS, _BUSY_WAIT_SECONDS, _IDLE_WAIT_SECONDS = 0.6, 0.03, 0.4
+_LIVELY_SECONDS = 0.6
+_BUSY_WAIT_SECONDS = 0.03
+_IDLE_WAIT_SECONDS = 0.4
 
 
 def edit_in_window(
@@ -31,7 +33,8 @@ def edit_in_window(
     # The window comes first, since opening an empty folder starts a project in it.
     with open_window("Glowtown editor", size, _INSTEAD) as window:
         start_project(folder.absolute(), Editor)
-        document, refused = Document.open(folder, level, create=True), False
+        document = Document.open(folder, level, create=True)
+        refused = False
         try:
             with contextlib.ExitStack() as stack:
                 device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
@@ -44,9 +47,11 @@ def edit_in_window(
 
 
 def _run(app: App, window: Window, watch: Callable[[App], None]) -> None:
-    last_input, wait_seconds = time.perf_counter(), 0.0
+    last_input = time.perf_counter()
+    wait_seconds = 0.0
     while not app.panels.should_close:
-        events, began = window.poll(wait_seconds), time.perf_counter()
+        events = window.poll(wait_seconds)
+        began = time.perf_counter()
         if events or window.closed:
             last_input = began
         if window.closed:

@@ -57,11 +57,13 @@ class Panels:
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
         self._pressed: list[Callable[[], object]] = []
-        self._patience, self._ends_typing = 0, False
+        self._patience = 0
+        self._ends_typing = False
         """For how many more frames they will wait for a field to give up what was typed in it."""
         self._since_refresh = 0.0
         self._free: tuple[float, ...] = (0, 0, *self.frames.given.size)
-        self._skipper, self._is_editing = _FrameSkipper(), False
+        self._skipper = _FrameSkipper()
+        self._is_editing = False
         self.frames.pace = self._due
 
     @property
@@ -80,7 +82,9 @@ class Panels:
 
     def run(self) -> None:
         """All Lua for one frame: give it to `UiOverlay.frame`."""
-        ui, internal, seconds = self.ui, self._internal, self.frames.given.seconds
+        ui = self.ui
+        internal = self._internal
+        seconds = self.frames.given.seconds
         if self._layout is None:
             self._layout = self._remembered_layout()
             ui.load_layout(self._layout)
@@ -107,7 +111,8 @@ class Panels:
         `held` names the buttons that are down, such as "ControlLeft". True if it is a command's, which then runs in
         the next frame, or once the typing has been ended. Don't pass WASDQE while flying.
         """
-        shown, commands = self.frames.output, self._internal.commands
+        shown = self.frames.output
+        commands = self._internal.commands
         if (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
             return False
         is_blocked = any(math.dist(area, (0, 0, *self.frames.given.size)) < 1 for area in shown.areas)
@@ -159,7 +164,8 @@ class Panels:
 
     def _due(self, given: UiInput) -> UiInput | None:
         if self._ends_typing:
-            given, self._ends_typing = replace(given, events=[*given.events, ("end_typing",)]), False
+            given = replace(given, events=[*given.events, ("end_typing",)])
+            self._ends_typing = False
         internal = self._internal
         state = (
             internal.revision,
@@ -181,7 +187,9 @@ class _PanelScripts:
     """Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
 
     def __init__(self, folder: Path, files: Mount, ui: UiFrames, editor: object, log: Log) -> None:
-        self._folder, self._ui, self._log = folder, ui, log
+        self._folder = folder
+        self._ui = ui
+        self._log = log
         self._scripts = Scripts(
             Overlay([files, FolderOverlay(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
             {"ui": Ui(ui), "editor": editor},
@@ -266,7 +274,8 @@ class _FrameSkipper:
 
     def __init__(self) -> None:
         self._seen: object = None
-        self._owed_frames, self._rested = 0, 0.0
+        self._owed_frames = 0
+        self._rested = 0.0
         self._pointer: list[tuple[object, ...]] = []
         """Where it went during the rest."""
         self._is_on_panels = False
@@ -287,11 +296,14 @@ class _FrameSkipper:
             or len(moves) < len(given.events)
             or state != self._seen
         ):
-            self._seen, self._owed_frames = state, _FRAMES_TO_SETTLE
-        self._owed_frames, self._rested = self._owed_frames - 1, self._rested + given.seconds
+            self._seen = state
+            self._owed_frames = _FRAMES_TO_SETTLE
+        self._owed_frames = self._owed_frames - 1
+        self._rested = self._rested + given.seconds
         if self._owed_frames < 0 and self._rested < _LONGEST_REST_SECONDS:
             self._pointer = moves[-1:] or self._pointer
             return None
         given = replace(given, seconds=self._rested, events=[*self._pointer, *given.events])
-        self._pointer, self._rested = [], 0.0
+        self._pointer = []
+        self._rested = 0.0
         return given

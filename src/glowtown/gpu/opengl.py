@@ -151,7 +151,8 @@ class OpenGLDevice:
     def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
         if kind != "plain":
             return self._create_readable_target((width, height), kind)
-        size, samples = (width, height), min(samples, self._gl.max_samples)
+        size = (width, height)
+        samples = min(samples, self._gl.max_samples)
         samples = samples if samples > 1 else 0
         colour = self._gl.renderbuffer(size, samples=samples)
         depth = self._gl.depth_renderbuffer(size, samples=samples)
@@ -197,7 +198,8 @@ class OpenGLDevice:
         for name, texture in (textures or {}).items():
             self._owned[texture][0].use(SAMPLERS.index(name))
         self._owned[uniforms][0].bind_to_uniform_block(0)
-        self._applied, self._bound = None, ()
+        self._applied = None
+        self._bound = ()
 
     def draw(self, draw: Draw) -> None:
         if draw.pipeline != self._applied:
@@ -225,7 +227,8 @@ class OpenGLDevice:
         colour = None if kind == "shadow" else self._gl.texture(size, 4)
         depth = None if kind == "colour" else self._gl.depth_texture(size)
         if depth and kind == "scene":
-            depth.compare_func, depth.filter = "", _FILTERS["nearest"]
+            depth.compare_func = ""
+            depth.filter = _FILTERS["nearest"]
         textures = [texture for texture in (colour, depth) if texture]
         for texture in textures:
             texture.repeat_x = texture.repeat_y = False
@@ -263,7 +266,8 @@ class OpenGLDevice:
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:
-        pipeline, program = self._pipelines[draw.pipeline], self._owned[draw.pipeline][0]
+        pipeline = self._pipelines[draw.pipeline]
+        program = self._owned[draw.pipeline][0]
         indices = None if draw.indices is None else self._owned[draw.indices][0]
         array = self._gl.vertex_array(program, [], indices)
         for location, each in enumerate(attributes_of(pipeline, draw)):

@@ -75,7 +75,8 @@ class WebGLDevice:
         gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
 
     def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
-        gl, buffer = self._gl, self._gl.createBuffer()
+        gl = self._gl
+        buffer = self._gl.createBuffer()
         # The first binding fixes a buffer's kind. Binding indices would also change the current vertex array.
         gl.bindVertexArray(None)
         gl.bindBuffer(binding := getattr(gl, _BINDINGS[kind]), buffer)
@@ -99,7 +100,9 @@ class WebGLDevice:
         return bytes(found.to_bytes())
 
     def create_texture(self, texture: Texture) -> TextureId:
-        gl, kind, filter = self._gl, self._gl.TEXTURE_2D_ARRAY, texture.filter
+        gl = self._gl
+        kind = self._gl.TEXTURE_2D_ARRAY
+        filter = texture.filter
         made = TextureId(self._own((gl.createTexture(), gl.deleteTexture)))
         self._bind_texture(0, made)
         levels = 1 if filter in ("nearest", "linear") else max(texture.size[:2]).bit_length()
@@ -115,7 +118,8 @@ class WebGLDevice:
         return made
 
     def write_texture(self, texture: TextureId, pixels: NDArray[Any], top: int = 0) -> None:
-        gl, (layers, rows, width, _) = self._gl, pixels.shape
+        gl = self._gl
+        (layers, rows, width, _) = pixels.shape
         self._bind_texture(0, texture)
         scalar = gl.FLOAT if pixels.dtype == np.float32 else gl.UNSIGNED_BYTE
         data = to_js(pixels.reshape(-1).data)  # a typed array that matches the dtype
@@ -126,7 +130,8 @@ class WebGLDevice:
         self._gl.generateMipmap(self._gl.TEXTURE_2D_ARRAY)
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
-        gl, program = self._gl, self._gl.createProgram()
+        gl = self._gl
+        program = self._gl.createProgram()
         shaders = [gl.createShader(gl.VERTEX_SHADER), gl.createShader(gl.FRAGMENT_SHADER)]
         for shader, source in zip(shaders, (pipeline.vertex_shader, pipeline.fragment_shader), strict=True):
             gl.shaderSource(shader, _HEADER + source)
@@ -148,7 +153,8 @@ class WebGLDevice:
     def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
         if kind != "plain":
             return self._create_readable_target((width, height), kind)
-        gl, parts = self._gl, []
+        gl = self._gl
+        parts = []
 
         def framebuffer(samples: int, *attachments: tuple[int, int]) -> Any:
             gl.bindFramebuffer(gl.FRAMEBUFFER, made := gl.createFramebuffer())
@@ -226,14 +232,17 @@ class WebGLDevice:
             gl.disable(gl.SCISSOR_TEST)
 
     def read_pixels(self, target: TargetId) -> Bytes:
-        gl, (width, height) = self._gl, self._targets[target].size
+        gl = self._gl
+        (width, height) = self._targets[target].size
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, self._resolve(target))
         found = _typed_array(np.zeros(height * width * 4, np.uint8))
         gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, found)
         return np.frombuffer(found.to_bytes(), np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
 
     def _create_readable_target(self, size: tuple[int, int], kind: TargetKind) -> TargetId:
-        gl, flat, textures = self._gl, self._gl.TEXTURE_2D, []
+        gl = self._gl
+        flat = self._gl.TEXTURE_2D
+        textures = []
         gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer := gl.createFramebuffer())
         colour = gl.COLOR_ATTACHMENT0, gl.RGBA8, gl.LINEAR
         depth = gl.DEPTH_ATTACHMENT, gl.DEPTH_COMPONENT24, gl.LINEAR if kind == "shadow" else gl.NEAREST
@@ -280,7 +289,8 @@ class WebGLDevice:
         gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT * depth, gl.NEAREST)
 
     def _apply(self, pipeline_id: PipelineId) -> None:
-        gl, pipeline = self._gl, self._pipelines[pipeline_id]
+        gl = self._gl
+        pipeline = self._pipelines[pipeline_id]
         gl.useProgram(self._object(pipeline_id))
         if not self._applied or pipeline.state != self._pipelines[self._applied].state:
             (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)

@@ -46,7 +46,8 @@ def screenshot(
 
     `camera` is six numbers: the eye, then the target. By default it is the game's own, or else the whole map.
     """
-    loaded, options = internals(game), ShotOptions(_size(size), _quality(quality))
+    loaded = internals(game)
+    options = ShotOptions(_size(size), _quality(quality))
     view = usual_view(loaded.simulation, options.size) if camera is None else view_from(camera)
     destination, notes = plan_picture(Path(path), loaded.source.inputs)
     for message in notes:
@@ -59,7 +60,8 @@ def view_from(camera: Iterable[float]) -> View:
     numbers = list(camera)
     if len(numbers) != 6:
         raise ValueError(f"camera must be six numbers, the eye and then the target, not {numbers!r}.")
-    eye, target = (checks.point(numbers[:3], "The camera's eye"), checks.point(numbers[3:], "The camera's target"))
+    eye = checks.point(numbers[:3], "The camera's eye")
+    target = checks.point(numbers[3:], "The camera's target")
     if eye == target:
         raise ValueError("The camera's eye and target must be different points.")
     return View(eye, target)

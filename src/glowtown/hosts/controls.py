@@ -53,7 +53,8 @@ class Controls:
         self.sticks = {"move": Stick("move", 0, 0), "look": Stick("look", 0, 0)}
 
     def use_city(self, city: CityModel) -> None:
-        self._city, self._roofline = city, roofline(city)
+        self._city = city
+        self._roofline = roofline(city)
 
     @property
     def camera(self) -> Camera:
@@ -68,7 +69,8 @@ class Controls:
         return isinstance(self.camera, FollowCamera)
 
     def hints(self) -> tuple[Entry, ...]:
-        follows, can_switch = self.follows, len(self.rig.choices) > 1
+        follows = self.follows
+        can_switch = len(self.rig.choices) > 1
         if self.device == "touch":
             last = ("Pinch right side", "zoom") if follows else ("Drag right side", "turn")
             return ("Drag left side", "walk"), ("Tap", "blast"), last
@@ -127,7 +129,8 @@ class Controls:
 
     def advance(self, seconds: float) -> None:
         """A stick turns the camera for as long as it leans."""
-        look, turn = self.sticks["look"], _STICK_RADIANS_PER_SECOND * seconds
+        look = self.sticks["look"]
+        turn = _STICK_RADIANS_PER_SECOND * seconds
         self.camera.turn(-look.x * turn, look.y * turn)
 
     def take_actions(
@@ -138,10 +141,13 @@ class Controls:
         `watched` is the camera's subject, if that isn't the player.
         """
         view = self.camera.view(watched or feet).fitted(size)
-        down, self._pressed = self._held | self._pressed, set()
-        at, self._clicked_at = self._clicked_at or self._pointer, None
+        down = self._held | self._pressed
+        self._pressed = set()
+        at = self._clicked_at or self._pointer
+        self._clicked_at = None
         active = frozenset(action for action, names in self._bindings.items() if not down.isdisjoint(names))
-        active, self._tapped = active | self.touched | self._tapped, set()
+        active = active | self.touched | self._tapped
+        self._tapped = set()
         stick, look = self.sticks["move"], self.sticks["look"]
         right = ("right" in active) - ("left" in active) + stick.x
         move = self._on_the_ground(right, ("forward" in active) - ("back" in active) + stick.y)

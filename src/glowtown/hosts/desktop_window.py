@@ -36,12 +36,15 @@ def has_display() -> bool:
 
 class Window:
     def __init__(self, glfw: Any, handle: Any) -> None:
-        self._glfw, self._handle = glfw, handle
+        self._glfw = glfw
+        self._handle = handle
         self._events: list[Event] = []
         self._pointer: tuple[float, float] | None = None
         self._locked = False
         self._gamepad = Gamepad()
-        self._scale, self._typing, self._exposed = 1.0, False, False
+        self._scale = 1.0
+        self._typing = False
+        self._exposed = False
         self._title = ""
         self._cursor: Cursor = "arrow"
         shapes = {"crosshair": glfw.CROSSHAIR_CURSOR, "hand": glfw.HAND_CURSOR}
@@ -73,7 +76,8 @@ class Window:
 
     def take_exposure(self) -> bool:
         """Whether the system has lost some of the picture since the last call."""
-        exposed, self._exposed = self._exposed, False
+        exposed = self._exposed
+        self._exposed = False
         return exposed
 
     def set_title(self, title: str) -> None:
@@ -95,7 +99,8 @@ class Window:
         if (scale := self._glfw.get_window_content_scale(self._handle)[0]) != self._scale:
             self._scale = scale
             self._events.append(DisplayScale(scale))
-        events, self._events = self._events, []
+        events = self._events
+        self._events = []
         return [*events, *self._gamepad.changes(*self._gamepad_state())]
 
     def _gamepad_state(self) -> tuple[list[float], set[str]]:
@@ -116,7 +121,8 @@ class Window:
         if locked != self._locked:
             glfw = self._glfw
             glfw.set_input_mode(self._handle, glfw.CURSOR, glfw.CURSOR_DISABLED if locked else glfw.CURSOR_NORMAL)
-            self._locked, self._pointer = locked, glfw.get_cursor_pos(self._handle)
+            self._locked = locked
+            self._pointer = glfw.get_cursor_pos(self._handle)
 
     def serve_ui(self, shown: UiOutput) -> None:
         self._typing = shown.keys == "text"

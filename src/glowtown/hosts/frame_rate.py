@@ -19,5 +19,6 @@ class FrameRateMonitor:
         self._judged.append(seconds - busy_seconds)
         if sum(self._judged) < _JUDGE_SECONDS or len(self._judged) < _FEWEST_FRAMES:
             return False
-        judged, self._judged = self._judged, []
+        judged = self._judged
+        self._judged = []
         return statistics.median(judged) > _SLOW_SECONDS

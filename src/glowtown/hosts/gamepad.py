@@ -19,7 +19,8 @@ class Gamepad:
         sticks = Stick("move", *_lean(left_x, -left_y)), Stick("look", *_lean(right_x, -right_y))
         yield from (now for now, before in zip(sticks, self._sticks, strict=True) if now != before)
         yield from (Button(name, name in held) for name in sorted(held ^ self._held))
-        self._held, self._sticks = held, sticks
+        self._held = held
+        self._sticks = sticks
 
 
 def _lean(x: float, y: float) -> tuple[float, float]:

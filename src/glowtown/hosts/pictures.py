@@ -40,7 +40,8 @@ def take_picture(
 
     from glowtown.gpu.opengl import OpenGLDevice
 
-    size, quality = options.size, QUALITIES[options.quality]
+    size = options.size
+    quality = QUALITIES[options.quality]
     view_rays = view.fitted(size).corner_rays() if options.fixed_camera else None
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         if max(size) > (limit := min(device.max_target_side, 8192)):

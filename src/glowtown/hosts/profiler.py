@@ -23,7 +23,9 @@ class Profiler:
 
     def toggle(self) -> None:
         self.is_on = not self.is_on
-        self._frames, self._seconds, self._times = [], 0.0, ()
+        self._frames = []
+        self._seconds = 0.0
+        self._times = ()
         if self.is_on:
             self._stopwatch.start("Input")
         else:
@@ -34,11 +36,14 @@ class Profiler:
         self._frames.append(frame := self._stopwatch.take_seconds())
         self._seconds += sum(frame.values())
         if self._seconds >= _REPORT_SECONDS or not self._times:
-            self._times, self._counts = self._report(), tuple(Figure(*count) for count in counts)
-            self._frames, self._seconds = [], 0.0
+            self._times = self._report()
+            self._counts = tuple(Figure(*count) for count in counts)
+            self._frames = []
+            self._seconds = 0.0
 
     def _report(self) -> tuple[Figure, ...]:
-        frames, whole = self._frames, max(self._seconds, 1e-9)
+        frames = self._frames
+        whole = max(self._seconds, 1e-9)
         spent = {module: sum(frame.get(module, 0) for frame in frames) for module in get_args(Module)}
         return (
             Figure("Frame", _in_ms(whole / len(frames))),

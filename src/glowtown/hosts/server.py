@@ -55,18 +55,21 @@ class Server:
         key: str | os.PathLike[str] | None,
         announce: Callable[[str], None],
     ) -> None:
-        host, port = checks.text(host, "host"), checks.whole(port, "port", 0, 65535)
+        host = checks.text(host, "host")
+        port = checks.whole(port, "port", 0, 65535)
         max_players = checks.whole(max_players, "max_players", 1, MOST_PLAYERS)
         if len(checks.text(code, "code")) > LONGEST_JOIN_CODE or not host or (key and not certificate):
             raise ValueError(
                 f"A server needs a host, a code of at most {LONGEST_JOIN_CODE} letters, and a key's certificate."
             )
-        transport, content = runtime.backends.make_transport(), content_hash(runtime.source, runtime.opened.level)
+        transport = runtime.backends.make_transport()
+        content = content_hash(runtime.source, runtime.opened.level)
         from glowtown.drivers.coop.host import Host
         from glowtown.net.lobby import LobbySettings
 
         listener = transport.listen(host, port, *(os.fspath(file) if file else None for file in (certificate, key)))
-        self._address, self._runtime = listener.address, runtime
+        self._address = listener.address
+        self._runtime = runtime
         self._host = Host(runtime, listener, LobbySettings(runtime.settings.title, content, code, max_players), _log)
         try:
             announce(self._address)

@@ -45,7 +45,9 @@ class PlayOptions:
 
 class Session:
     def __init__(self, game: Runtime, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
-        self._game, self._jobs, self._options = game, jobs, options
+        self._game = game
+        self._jobs = jobs
+        self._options = options
         self._simulation = simulation = game.simulation
         aim = vec3(simulation.world.players.aim[0])
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
@@ -54,7 +56,8 @@ class Session:
         self._ui = UiOverlay(game.shown_ui, device)
         self.use_device(device)
         self._colour_by_type = options.colour_by_type
-        self.profiler, self._show_hints = Profiler(game.stopwatch), not game.driver.is_replay
+        self.profiler = Profiler(game.stopwatch)
+        self._show_hints = not game.driver.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
         self._frame_rate = FrameRateMonitor()
@@ -139,8 +142,10 @@ class Session:
         if not self.renderer.ready:
             return
         turn_to("UI")
-        screen, by_touch = self._game.client_script, self.controls.device == "touch"
-        view, screen.shake = shaken(view, screen.shake, now), faded(screen.shake, elapsed)
+        screen = self._game.client_script
+        by_touch = self.controls.device == "touch"
+        view = shaken(view, screen.shake, now)
+        screen.shake = faded(screen.shake, elapsed)
         hud_context = HudContext(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
         interface = self._ui.frame(now, size, self._game.driver.run_ui, hud_context)
         self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
@@ -170,7 +175,8 @@ class Session:
 
     def _follow_level(self) -> None:
         if self._simulation is not self._game.simulation:
-            self._simulation, self._unspent_seconds = self._game.simulation, 0.0
+            self._simulation = self._game.simulation
+            self._unspent_seconds = 0.0
             self.controls.use_city(self._simulation.city)
             self._resources.close()
             self._make_renderer()
@@ -178,7 +184,8 @@ class Session:
     def _make_renderer(self) -> None:
         quality = QUALITIES[self._quality].on(self._device)
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
-        self._resources, city = ResourceScope(self._device), self._simulation.city
+        self._resources = ResourceScope(self._device)
+        city = self._simulation.city
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
         self.renderer.stopwatch = self._game.stopwatch
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from glowtown.core.arrays import vec3
 from glowtown.render.camera.view import View
 
-_SECONDS_TO_HALVE, _FAINTEST = 0.11, 0.005
+_SECONDS_TO_HALVE = 0.11
+_FAINTEST = 0.005
 _WIDEST = 0.07
 """As a share of the way from the picture's middle to its top."""
 

@@ -53,7 +53,8 @@ class TouchControls:
             self._down[key] = _Finger(at, at, "turn")
         elif others := self._doing("aim", "pinch"):
             self._down[key] = _Finger(at, at, "pinch", dragging=True)
-            others[0].job, others[0].dragging = "pinch", True
+            others[0].job = "pinch"
+            others[0].dragging = True
             yield Button("TouchTap", False)
         else:
             self._down[key] = _Finger(at, at, "aim")

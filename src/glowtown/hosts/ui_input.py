@@ -24,7 +24,8 @@ _THUMB_SLACK = 1.25
 
 class UiRouter:
     def __init__(self) -> None:
-        self.shown, self.size = UiOutput(), (1.0, 1.0)
+        self.shown = UiOutput()
+        self.size = (1.0, 1.0)
         """What is on the screen, and the screen's size in the interface's units."""
         self._queue: list[tuple[Any, ...]] = []
         self._held: set[str] = set()
@@ -37,7 +38,8 @@ class UiRouter:
         self._stick_button: str | None = None
 
     def take_queue(self) -> list[tuple[Any, ...]]:
-        queue, self._queue = self._queue, []
+        queue = self._queue
+        self._queue = []
         return queue
 
     def route(self, events: Iterable[Event]) -> Iterator[Event]:
@@ -95,7 +97,8 @@ class UiRouter:
 
     def _takes_stick(self, x: float, y: float) -> bool:
         """In a menu, the stick is a D-pad."""
-        taken, button = self.shown.keys != "none", None
+        taken = self.shown.keys != "none"
+        button = None
         if taken and max(abs(x), abs(y)) > _STICK_PRESS:
             button = ("PadLeft", "PadRight")[x > 0] if abs(x) > abs(y) else ("PadDown", "PadUp")[y > 0]
         if button != self._stick_button:
@@ -105,7 +108,8 @@ class UiRouter:
 
     def _touch(self, touch: Touch) -> Iterator[Event]:
         x, y = (at / max(side, 1) * units for at, side, units in zip(touch.at, touch.screen, self.size, strict=True))
-        press, release = ("button", "MouseLeft", True), ("button", "MouseLeft", False)
+        press = ("button", "MouseLeft", True)
+        release = ("button", "MouseLeft", False)
         if touch.phase == "start" and self._covers(x, y):
             if self._finger is None:
                 self._finger = touch.finger

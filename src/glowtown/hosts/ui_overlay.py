@@ -14,14 +14,16 @@ from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
 
 # The screen's shorter side stays within this many units, so that one layout suits a phone and a television.
-_FEWEST_UNITS, _MOST_UNITS = 400, 1080
+_FEWEST_UNITS = 400
+_MOST_UNITS = 1080
 _FRAMES_TO_SETTLE = 4
 _KEEP_IMAGE_FRAMES = 120
 
 
 class UiOverlay:
     def __init__(self, ui: UiFrames, device: Device) -> None:
-        self._ui, self._router = ui, UiRouter()
+        self._ui = ui
+        self._router = UiRouter()
         self._display_scale = 1.0
         self._last_frame: float | None = None
         self.use_device(device)

@@ -20,7 +20,8 @@ from glowtown.project.sources import Request
 from glowtown.runtime.runtime import Runtime, load
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
-_LOADING_SECONDS, _PLAYING_SECONDS = 0.1, 0.006
+_LOADING_SECONDS = 0.1
+_PLAYING_SECONDS = 0.006
 _MOST_RECORDED_BYTES = 16 << 20
 _EVENTS: dict[str, Callable[..., Event]] = {
     "button": Button,
@@ -53,9 +54,11 @@ def game_in_page() -> Game:
 
 class _Player:
     def __init__(self, game: Runtime, options: PlayOptions) -> None:
-        self._game, self._jobs = game, SlicedRunner()
+        self._game = game
+        self._jobs = SlicedRunner()
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
-        self._gamepad, self._page_ui = Gamepad(), getattr(glowtown_page, "ui", None)
+        self._gamepad = Gamepad()
+        self._page_ui = getattr(glowtown_page, "ui", None)
         self._session.on_failure = lambda failure: glowtown_page.apologise(str(failure))
         game.shown_ui.pace = lambda given: None if self.is_waiting else given
 

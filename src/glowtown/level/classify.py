@@ -43,7 +43,8 @@ def classify(rgba: Bytes, legend: Legend) -> Classified:
 
     nearest, miss = _nearest_colours(rgb, palette)
     paint = values[nearest]
-    paint[clear], miss[clear] = Paint.GROUND, 0
+    paint[clear] = Paint.GROUND
+    miss[clear] = 0
     sure = miss <= _MATCH
     # The default marks are exactly half-way between two other colours. Any colour may be in a soft picture.
     marks = (paint == Paint.START) | (paint == Paint.SPAWN)
@@ -70,7 +71,8 @@ def classify(rgba: Bytes, legend: Legend) -> Classified:
 def _nearest_colours(rgb: Bytes, palette: Ints) -> tuple[Bytes, Ints]:
     """Each pixel's nearest palette entry, and its squared distance from it."""
     pixels = rgb.reshape(-1, 3)
-    nearest, miss = np.empty(len(pixels), np.uint8), np.zeros(len(pixels), np.int32)
+    nearest = np.empty(len(pixels), np.uint8)
+    miss = np.zeros(len(pixels), np.int32)
     for start in range(0, len(pixels), _BATCH):
         # A map has few colours, in long runs, so each is measured once.
         packed = pack_colours(pixels[(batch := np.s_[start : start + _BATCH])])

@@ -59,7 +59,8 @@ def read_pins(file: SettingsFile, entries: Any) -> tuple[Pin, ...]:
         walls = file.tables(file.table(entry, *keys).get("walls", []), *keys, "walls")
         edits = [WallEdit(**file.arguments(wall, WallEdit, *keys, "walls", str(at))) for at, wall in enumerate(walls)]
         read.append(file.arguments(entry, Pin, *keys, also=("walls",)) | {"walls": tuple(edits)})
-    taken, highest = {0}, max((values.get("id", 0) for values in read), default=0)
+    taken = {0}
+    highest = max((values.get("id", 0) for values in read), default=0)
     for values in read:
         if values.get("id", 0) in taken:
             values["id"] = highest = highest + 1

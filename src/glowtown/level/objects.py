@@ -112,7 +112,8 @@ def read_objects(file: SettingsFile, entries: Any, *keys: str) -> tuple[PlacedOb
 
 
 def read_object(file: SettingsFile, entry: Values, *keys: str) -> PlacedObject:
-    values, arguments = file.table(entry, *keys), file.arguments(entry, PlacedObject, *keys, also=_OTHER_KEYS)
+    values = file.table(entry, *keys)
+    arguments = file.arguments(entry, PlacedObject, *keys, also=_OTHER_KEYS)
     for key in [key for key in _OTHER_KEYS if key in values]:
         if key == "children":
             arguments[key] = read_objects(file, values[key], *keys, key)

@@ -91,7 +91,8 @@ class SettingsFile:
 
         Keys that it lacks are kept as written, under "unknown". Those in `also` are left to the caller.
         """
-        values, fields = self.table(table, *keys), settings_of(schema)
+        values = self.table(table, *keys)
+        fields = settings_of(schema)
         self.warn_of_unknown_keys(values, [*fields, *also], *keys)
         assert isinstance(table, dict)
         known = {*fields, *also}
@@ -168,7 +169,8 @@ class TomlFile(SettingsFile):
 
 
 def _dotted_key(text: str) -> list[str]:
-    parts, position = [], 0
+    parts = []
+    position = 0
     while found := _KEY_PART.match(text, position):
         parts.append((found[1] or found[2] or found[3] or "").strip().lower())
         position = found.end()

@@ -29,7 +29,8 @@ class WebMachine:
 
         self._receive = create_proxy(receive)
         self._state = glowtown_page.lua.open(program, self._receive, memory_bytes)
-        self._enter, reply = self._state.enter, self._state.reply
+        self._enter = self._state.enter
+        reply = self._state.reply
 
     def enter(self, *arguments: Scalar) -> str | None:
         problem: str | None = self._enter(_letters(arguments), *arguments)

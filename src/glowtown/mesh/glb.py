@@ -17,9 +17,15 @@ from glowtown.core.colour import to_linear
 from glowtown.mesh.model import Animation, Image, Material, Model, Part, Skin
 from glowtown.mesh.quads import Quads, face_normals, quad_indices, take
 
-VERTEX_BUFFER, INDEX_BUFFER = 34962, 34963
-FLOAT, UINT, USHORT = 5126, 5125, 5123
-NEAREST, LINEAR, TRILINEAR, CLAMP = 9728, 9729, 9987, 33071
+VERTEX_BUFFER = 34962
+INDEX_BUFFER = 34963
+FLOAT = 5126
+UINT = 5125
+USHORT = 5123
+NEAREST = 9728
+LINEAR = 9729
+TRILINEAR = 9987
+CLAMP = 33071
 STAND_IN_NAME = " (stand-in)"
 """Ends the name of an image that took the place of a missing one."""
 
@@ -248,7 +254,8 @@ class MeshWriter:
         return self._meshes[model, drawn, skinned]
 
     def _primitive(self, model: Model, part: Part, skinned: bool) -> dict[str, Any]:
-        add, material = self._document.add_array, model.materials[part.material]
+        add = self._document.add_array
+        material = model.materials[part.material]
         attributes = {"POSITION": add(np.asarray(part.positions, np.float32), VERTEX_BUFFER, limits=True)}
         if part.normals is not None:
             normals = np.asarray(part.normals, np.float32)
@@ -370,7 +377,8 @@ def _add_skin(document: Document, skin: Skin) -> int:
 
 
 def _add_animation(document: Document, animation: Animation) -> None:
-    samplers, channels = [], []
+    samplers = []
+    channels = []
     inputs: dict[bytes, int] = {}
     for (node, path), channel in {(each.node, each.path): each for each in animation.channels}.items():
         times, values = rising_keys(channel.times, channel.values)

@@ -25,7 +25,10 @@ class Measures:
 
 
 def measure(model: Model) -> Measures:
-    triangles, vertices, area, corners = 0, 0, 0.0, []
+    triangles = 0
+    vertices = 0
+    area = 0.0
+    corners = []
     for part in posed_parts(model):
         triangles += len(part.triangles)
         vertices += len(part.positions)
@@ -45,7 +48,8 @@ def area_vectors(positions: Floats, triangles: Ints) -> Iterator[tuple[slice, Fl
     """For each block of triangles, (3, k) float64: vectors out of their fronts, as long as their areas."""
     for block in blocks(len(triangles)):
         a, b, c = (positions.take(corner, axis=0).T.astype(np.float64, order="C") for corner in triangles[block].T)
-        (ux, uy, uz), (vx, vy, vz) = b - a, c - a
+        (ux, uy, uz) = b - a
+        (vx, vy, vz) = c - a
         yield block, np.stack([uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]) / 2
 
 

@@ -41,8 +41,10 @@ def make_quads(
     shared = np.empty((3, 4, count), np.uint8)
     shared[0, :3].view(np.int8)[:] = np.rint(face_normals(corners).T * 127)
     shared[0, 3] = np.logical_not(indoors)
-    shared[1, :3].T[:], shared[1, 3] = tint, cracks
-    shared[2, :3].T[:], shared[2, 3] = key_colour, tile
+    shared[1, :3].T[:] = tint
+    shared[1, 3] = cracks
+    shared[2, :3].T[:] = key_colour
+    shared[2, 3] = tile
     wide = shared.astype(np.uint32)
     words = np.empty((4, _WORDS, count), np.uint32)
     words[:, :3].view(np.float32)[:] = corners.transpose(1, 2, 0)

@@ -8,7 +8,8 @@ from glowtown.core.arrays import Floats
 from glowtown.mesh.model import Material, Model, Node, Part
 
 SHAPES = ("box", "sphere", "cylinder", "capsule")
-_SIDES, _RINGS = 20, 5
+_SIDES = 20
+_RINGS = 5
 _QUAD = np.array([(0, 1, 2), (0, 2, 3)])
 
 
@@ -32,7 +33,8 @@ def _profile(name: str) -> Floats:
         lower = np.array([(0, -0.5, 0, -1), (0.5, -0.5, 0, -1), (0.5, -0.5, 1, 0)])
     else:
         angle = np.linspace(0, np.pi / 2, _RINGS + 1)
-        out, up = np.sin(angle), -np.cos(angle).round(12)
+        out = np.sin(angle)
+        up = -np.cos(angle).round(12)
         lower = np.stack([out / 2, up / 2 - 0.5 * (name == "capsule"), out, up], axis=1)
     return np.concatenate([lower, lower[::-1] * (1, -1, 1, -1)])
 
@@ -41,8 +43,10 @@ def _lathed(profile: Floats) -> tuple[Floats, Floats, np.ndarray]:
     angle = np.arange(_SIDES) * (2 * np.pi / _SIDES)
     around = np.stack([np.sin(angle), np.ones(_SIDES), np.cos(angle)], axis=1)
     positions, normals = ((profile[:, None, axes] * around).reshape(-1, 3) for axes in ([0, 1, 0], [2, 3, 2]))
-    ring, side = _SIDES * np.arange(len(profile) - 1)[:, None], np.arange(_SIDES)
-    here, beside = ring + side, ring + (side + 1) % _SIDES
+    ring = _SIDES * np.arange(len(profile) - 1)[:, None]
+    side = np.arange(_SIDES)
+    here = ring + side
+    beside = ring + (side + 1) % _SIDES
     triangles = np.stack([here, beside, beside + _SIDES, here + _SIDES], axis=-1)[..., _QUAD].reshape(-1, 3)
     a, b, c = positions[triangles.T]
     return positions, normals, triangles[np.abs(np.cross(b - a, c - a)).sum(axis=1) > 1e-9]

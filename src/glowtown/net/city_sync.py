@@ -8,7 +8,8 @@ from glowtown.city.damage import set_floors, set_walls
 from glowtown.city.model import FULL_HEALTH, CityModel, FloorState
 from glowtown.net.tables import Numbers, Table, TableReader
 
-WALL_COLUMNS, FLOOR_COLUMNS = 2, 1
+WALL_COLUMNS = 2
+FLOOR_COLUMNS = 1
 
 
 def plan_hash(city: CityModel) -> str:
@@ -26,7 +27,8 @@ class CitySource:
     """Each table is the same object until it changes."""
 
     def __init__(self, city: CityModel) -> None:
-        self._city, self._full = city, FULL_HEALTH[city.walls.material]
+        self._city = city
+        self._full = FULL_HEALTH[city.walls.material]
         self._columns: list[Numbers] = [city.walls.health, city.walls.boards, city.floors.state]
         self._gather()
 
@@ -36,7 +38,8 @@ class CitySource:
 
     def _gather(self) -> None:
         self._seen = health, boards, state = [column.copy() for column in self._columns]
-        hurt, lost = np.flatnonzero((health != self._full) | (boards > 0)), np.flatnonzero(state)
+        hurt = np.flatnonzero((health != self._full) | (boards > 0))
+        lost = np.flatnonzero(state)
         rows = np.column_stack([self._full[hurt] - health[hurt], boards[hurt]])
         self.walls = Table(hurt.astype(np.int32), rows.astype(np.int32))
         self.floors = Table(lost.astype(np.int32), state[lost, None].astype(np.int32))
@@ -51,13 +54,16 @@ class CityMirror:
         self._stale = CitySource(city).walls.ids
 
     def read(self, walls: bytes, floors: bytes) -> None:
-        city, table = self._city, self._walls
+        city = self._city
+        table = self._walls
         change = table.read(walls)
-        mended, self._stale = np.concatenate([self._stale, change.gone]) if change else self._stale, self._stale[:0]
+        mended = np.concatenate([self._stale, change.gone]) if change else self._stale
+        self._stale = self._stale[:0]
         if len(mended):
             set_walls(city, mended, FULL_HEALTH[city.walls.material[mended]], np.zeros(len(mended), np.int16))
         if change:
-            ids, (lost, boards) = table.ids[change.changed], table.rows[change.changed].T
+            ids = table.ids[change.changed]
+            (lost, boards) = table.rows[change.changed].T
             full = FULL_HEALTH[city.walls.material[ids]]
             set_walls(city, ids, full - lost.clip(0, full), boards.clip(0, 32_767))
         if change := self._floors.read(floors):

@@ -10,10 +10,14 @@ from glowtown.core.limits import LONGEST_JOIN_CODE, MOST_PLAYERS
 from glowtown.net import wire
 from glowtown.net.interface import SERVER_MESSAGE_BYTES, Connection, Transport
 
-SILENT_SECONDS, RETRY_SECONDS, GIVE_UP_SECONDS = 10.0, 0.5, 60.0
+SILENT_SECONDS = 10.0
+RETRY_SECONDS = 0.5
+GIVE_UP_SECONDS = 60.0
 _STALL_SECONDS = 2.0
-_MOST_FRAMES, _MOST_BYTES = 1000, 4 * SERVER_MESSAGE_BYTES
-_LONGEST_DELAY_TICKS, _JUDGED_TICKS = 10, 45
+_MOST_FRAMES = 1000
+_MOST_BYTES = 4 * SERVER_MESSAGE_BYTES
+_LONGEST_DELAY_TICKS = 10
+_JUDGED_TICKS = 45
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,20 @@ class ServerConnection:
     """It dials at the first `poll`. That raises GlowtownError if it is refused, and ValueError for nonsense."""
 
     def __init__(self, transport: Transport, request: JoinRequest, content: str, clock: Callable[[], float]) -> None:
-        self.address, self.token = printable(request.address[:200]), request.token
+        self.address = printable(request.address[:200])
+        self.token = request.token
         self.seat: int | None = None
         """None until it is let in, and while it is cut off."""
         self.visits = self.frames_read = 0
         self.farewell: str | None = None
         """What the server said, if the game is over and nothing went wrong."""
-        self._transport, self._request, self._content, self._clock = transport, request, content, clock
+        self._transport = transport
+        self._request = request
+        self._content = content
+        self._clock = clock
         self._connection: Connection | None = None
-        self._reader, self._frames = wire.FrameReader(), deque[bytes]()
+        self._reader = wire.FrameReader()
+        self._frames = deque[bytes]()
         self._spare = deque[int](maxlen=_JUDGED_TICKS)
         """How many frames were left over in each recent tick."""
         self._heard_at = self._dial_at = self._polled_at = 0.0
@@ -54,7 +63,8 @@ class ServerConnection:
         now = self._clock()
         # A page that is busy or hidden can't hear or speak, and that is no fault of the server's.
         if self._connection and now - self._polled_at > _STALL_SECONDS:
-            self._heard_at, self._has_stalled = self._heard_at + now - self._polled_at - _STALL_SECONDS, True
+            self._heard_at = self._heard_at + now - self._polled_at - _STALL_SECONDS
+            self._has_stalled = True
         self._polled_at = now
         if self._connection is None and not self.farewell and now >= self._dial_at:
             self._dial(now)
@@ -90,7 +100,9 @@ class ServerConnection:
         return min(waiting, 1)
 
     def _dial(self, now: float) -> None:
-        request, self._heard_at, self._has_stalled = self._request, now, False
+        request = self._request
+        self._heard_at = now
+        self._has_stalled = False
         self._connection = self._transport.connect(request.address)
         hello = {"version": wire.VERSION, "content": self._content, "token": self.token}
         self._connection.send(
@@ -108,8 +120,12 @@ class ServerConnection:
             welcome = wire.typed(wire.from_json(message[1:]), dict)
             if not 0 <= (seat := wire.typed(welcome.get("seat"), int)) < MOST_PLAYERS:
                 raise ValueError("there is no such seat")
-            self.seat, self.token, self._cut_at = seat, wire.plain_text(welcome.get("token"), 64), None
-            self.visits, self.frames_read, self._reader = self.visits + 1, 0, wire.FrameReader()
+            self.seat = seat
+            self.token = wire.plain_text(welcome.get("token"), 64)
+            self._cut_at = None
+            self.visits = self.visits + 1
+            self.frames_read = 0
+            self._reader = wire.FrameReader()
         elif kind == wire.GOODBYE:
             said = wire.typed(wire.from_json(message[1:]), dict)
             reason = wire.plain_text(said.get("reason"))
@@ -126,7 +142,8 @@ class ServerConnection:
     def _cut(self, why: str, now: float) -> None:
         self._hang_up()
         self._frames.clear()
-        self.seat, self._dial_at = None, now + RETRY_SECONDS
+        self.seat = None
+        self._dial_at = now + RETRY_SECONDS
         self._cut_at = now if self._cut_at is None else self._cut_at
         if not (self.visits or self._has_stalled):
             raise GlowtownError(f"{self.address}: cannot join ({why}). Check the address, and that it is running.")

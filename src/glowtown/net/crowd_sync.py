@@ -12,9 +12,12 @@ from glowtown.world.world import TICK_SECONDS
 
 AGENT_COLUMNS = 10
 _X, _Z, _HEADING, _STATE, _STATE_TICK, _HURT_TICK, _LOOK, _SIZE, _VARIETY, _HORDE = range(AGENT_COLUMNS)
-SIGHT_METRES, MOST_SEEN = 160.0, 8000
-_STEPS_A_METRE, _HEADINGS = 32, 32
-_LONGEST_GLIDE_TICKS, _LONGEST_GLIDE_METRES = 20, 12
+SIGHT_METRES = 160.0
+MOST_SEEN = 8000
+_STEPS_A_METRE = 32
+_HEADINGS = 32
+_LONGEST_GLIDE_TICKS = 20
+_LONGEST_GLIDE_METRES = 12
 _TURN_SHARE = 0.3
 
 
@@ -44,7 +47,8 @@ class CrowdMirror:
     def __init__(self) -> None:
         self.models: Mapping[int, tuple[object, str | None]] = {}
         """The model and the animation of each horde that has its own."""
-        self._table, self._tick = TableReader(AGENT_COLUMNS, MOST_SEEN), 0
+        self._table = TableReader(AGENT_COLUMNS, MOST_SEEN)
+        self._tick = 0
         self._position, self._step, self._heading = (np.zeros((0, 2), np.float32) for _ in range(3))
         self._walked, self._speed, self._ticks_left, self._unheard_ticks = (np.zeros(0, np.float32) for _ in range(4))
 
@@ -62,7 +66,8 @@ class CrowdMirror:
 
     def advance(self, tick: int) -> None:
         """Once in each of the client's ticks."""
-        (goal, heading), self._tick = self._goals(), tick
+        (goal, heading) = self._goals()
+        self._tick = tick
         self._step[:] = (goal - self._position) / np.maximum(self._ticks_left, 1)[:, None]
         self._position += self._step
         self._heading += (heading - self._heading) * np.float32(_TURN_SHARE)
@@ -80,7 +85,8 @@ class CrowdMirror:
         return tuple(self._view(places, np.float32(1 - blend), *worn) for places, worn in groups if len(places))
 
     def _view(self, places: Numbers, back: np.float32, model: object, animation: str | None) -> CrowdView:
-        rows, speed = self._table.rows.take(places, axis=0), self._speed[places]
+        rows = self._table.rows.take(places, axis=0)
+        speed = self._speed[places]
         heading = self._heading.take(places, axis=0) + np.float32(1e-6)
 
         def seconds_since(ticks: Numbers) -> Numbers:

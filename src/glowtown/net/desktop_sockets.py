@@ -28,7 +28,10 @@ _ACCEPTED_AT_ONCE = 16
 
 _NOT_NOW = BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError
 # One call reads only so much, so that no sender can hold up a tick.
-_READ_BYTES, _MOST_READS, _MOST_FRAMES, _MOST_PINGS = 4096, 256, 256, 64
+_READ_BYTES = 4096
+_MOST_READS = 256
+_MOST_FRAMES = 256
+_MOST_PINGS = 64
 _WRITE_BYTES = 1 << 16
 _LINGER_SECONDS = 3.0
 _LINGERING = threading.Semaphore(128)
@@ -46,7 +49,8 @@ class SocketTransport:
         return _Listener(listening, host, tls)
 
     def connect(self, address: str) -> Connection:
-        uri, opening = parse_uri(websocket_address(address)), Future[socket.socket]()
+        uri = parse_uri(websocket_address(address))
+        opening = Future[socket.socket]()
         threading.Thread(target=_reach, args=(uri, opening), daemon=True).start()
         protocol = ClientProtocol(uri, max_size=SERVER_MESSAGE_BYTES)
         protocol.send_request(protocol.connect())
@@ -55,7 +59,8 @@ class SocketTransport:
 
 class _Listener:
     def __init__(self, listening: socket.socket, host: str, tls: ssl.SSLContext | None) -> None:
-        self._socket, self._tls = listening, tls
+        self._socket = listening
+        self._tls = tls
         shown = f"[{host}]" if ":" in host else host
         self.address = f"{'wss' if tls else 'ws'}://{shown}:{listening.getsockname()[1]}"
 
@@ -108,10 +113,13 @@ def _server_tls(certificate: str, key: str | None) -> ssl.SSLContext:
 class WebSocketStream:
     def __init__(self, protocol: Protocol, opening: Future[socket.socket], largest: int) -> None:
         self.ended: str | None = None
-        self._protocol, self._opening, self._largest = protocol, opening, largest
+        self._protocol = protocol
+        self._opening = opening
+        self._largest = largest
         self._early: list[bytes] = []
         """Sent before the handshake was over."""
-        self._unsent, self._partial = bytearray(), bytearray()
+        self._unsent = bytearray()
+        self._partial = bytearray()
 
     def send(self, message: bytes) -> None:
         if self.ended:
@@ -152,7 +160,9 @@ class WebSocketStream:
             self._end(why)
 
     def _read(self, stream: socket.socket, messages: list[bytes]) -> None:
-        protocol, frames, pings = self._protocol, 0, 0
+        protocol = self._protocol
+        frames = 0
+        pings = 0
         for _ in range(_MOST_READS):
             try:
                 data = stream.recv(_READ_BYTES)
@@ -198,7 +208,9 @@ class WebSocketStream:
 
     def _end(self, why: str) -> None:
         self.ended = self.ended or why
-        self._early, self._unsent, self._partial = [], bytearray(), bytearray()
+        self._early = []
+        self._unsent = bytearray()
+        self._partial = bytearray()
         self._opening.add_done_callback(_close)
 
 

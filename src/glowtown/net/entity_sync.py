@@ -78,19 +78,23 @@ class EntitySource:
 class EntityMirror:
     def __init__(self, entities: Entities, model_named: Callable[[str], object]) -> None:
         """Any entities of an earlier visit are removed."""
-        self._entities, self._model_named = entities, model_named
+        self._entities = entities
+        self._model_named = model_named
         self._table = TableReader(ENTITY_COLUMNS, MOST_ENTITIES)
         for row in entities.rows():
             entities.remove(row)
 
     def read(self, data: bytes, looks: Mapping[str, Any]) -> None:
-        entities, before = self._entities, self._table.rows
+        entities = self._entities
+        before = self._table.rows
         if not (change := self._table.read(data)):
             return
         for entity_id in change.gone.tolist():
             entities.remove(self._row(entity_id))
-        ids, now = self._table.ids[change.changed].tolist(), self._table.rows[change.changed]
-        poses, was_at = _poses(now), change.was_at[change.changed]
+        ids = self._table.ids[change.changed].tolist()
+        now = self._table.rows[change.changed]
+        poses = _poses(now)
+        was_at = change.was_at[change.changed]
         if 0 in ids:
             raise ValueError("an entity has no id")
         for place in np.flatnonzero(was_at < 0).tolist():
@@ -142,7 +146,8 @@ def _playback(values: Any, depth: int = 1) -> Playback | None:
     if values is None or depth > _DEEPEST_FADE:
         return None
     name, start, loop, fade, before = values
-    start, fade = checks.number(start, "start"), checks.number(fade, "fade", 0)
+    start = checks.number(start, "start")
+    fade = checks.number(fade, "fade", 0)
     return Playback(animation_name(name), start, bool(loop), fade, _playback(before, depth + 1))
 
 

@@ -9,7 +9,9 @@ from glowtown.net import wire
 from glowtown.net.interface import CLIENT_MESSAGE_BYTES, Connection, Listener
 
 MESSAGES_A_SECOND = 120
-HELLO_SECONDS, SILENT_SECONDS, SEAT_HELD_SECONDS = 10.0, 20.0, 60.0
+HELLO_SECONDS = 10.0
+SILENT_SECONDS = 20.0
+SEAT_HELD_SECONDS = 60.0
 MOST_HANDSHAKES = 64
 _FRAMES_AHEAD = 90
 _LINGER_SECONDS = 1.0  # closing at once could lose the goodbye
@@ -68,7 +70,9 @@ class Lobby:
         """By seat."""
         self.departures: list[tuple[int, str, bool]] = []
         """Each seat, why, and whether it is held for them, for the owner to take."""
-        self._listener, self._settings, self._clock = listener, settings, clock
+        self._listener = listener
+        self._settings = settings
+        self._clock = clock
         self._handshakes: list[_Handshake] = []
         self._tokens: dict[int, str] = {}
         self._dropped_at: dict[int, float] = {}
@@ -76,12 +80,14 @@ class Lobby:
 
     def admit(self) -> list[Guest]:
         """Those who have just come in. One who is back may replace a connection that wasn't known to be dead."""
-        now, admitted = self._clock(), []
+        now = self._clock()
+        admitted = []
         self._handshakes += [_Handshake(connection, now) for connection in self._listener.accept()]
         # The oldest go, since a real player says hello at once.
         for handshake in self._handshakes[:-MOST_HANDSHAKES]:
             handshake.connection.close()
-        waiting, self._handshakes = self._handshakes[-MOST_HANDSHAKES:], []
+        waiting = self._handshakes[-MOST_HANDSHAKES:]
+        self._handshakes = []
         for handshake in waiting:
             messages = handshake.connection.receive()
             patience = _LINGER_SECONDS if handshake.is_leaving else HELLO_SECONDS
@@ -101,7 +107,9 @@ class Lobby:
 
     def hear(self, guest: Guest) -> list[wire.Input]:
         """What they have said. If they have broken a rule, they are dropped, and none of it counts."""
-        now, messages, inputs = self._clock(), guest.connection.receive(), []
+        now = self._clock()
+        messages = guest.connection.receive()
+        inputs = []
         # After a slow tick, more than a second's worth may rightly be waiting.
         earned = (now - guest.counted_at) * MESSAGES_A_SECOND
         guest.allowance = min(guest.allowance + earned, max(MESSAGES_A_SECOND, earned))
@@ -121,7 +129,8 @@ class Lobby:
                 if not guest.frames_read <= given.frames <= guest.frames_sent:
                     raise ValueError("it counts frames that were never sent")
                 if given.frames > guest.frames_read:
-                    guest.frames_read, guest.heard_at = given.frames, now
+                    guest.frames_read = given.frames
+                    guest.heard_at = now
         except ValueError as error:
             self.drop(guest, f"sent a malformed message ({wire.plain_text(str(error))})")
             return []
@@ -149,12 +158,15 @@ class Lobby:
         for connection in connections + [handshake.connection for handshake in self._handshakes]:
             connection.send(wire.goodbye(reason, fault=fault))
             connection.close()
-        self.guests, self._handshakes = {}, []
+        self.guests = {}
+        self._handshakes = []
         self._listener.close()
 
     def _greet(self, handshake: _Handshake, hello: list[str], now: float) -> Guest | None:
         """None while their code must wait its turn, which keeps guessing slow."""
-        settings, connection, (content, code, name, token) = self._settings, handshake.connection, hello
+        settings = self._settings
+        connection = handshake.connection
+        (content, code, name, token) = hello
         seat = next((seat for seat, own in self._tokens.items() if _same(own, token)), None)
         if seat is None and settings.code:
             if now < self._next_guess:

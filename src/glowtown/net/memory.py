@@ -23,7 +23,8 @@ class MemoryTransport:
     def connect(self, address: str) -> Connection:
         """To a listener's address."""
         near, far = _End(SERVER_MESSAGE_BYTES), _End(CLIENT_MESSAGE_BYTES)
-        near.other, far.other = far, near
+        near.other = far
+        far.other = near
         if address in self._waiting:
             self._waiting[address].append(far)
         else:
@@ -33,10 +34,13 @@ class MemoryTransport:
 
 class _Listener:
     def __init__(self, address: str, waiting: dict[str, list[Connection]]) -> None:
-        self.address, self._waiting, self._new = address, waiting, waiting[address]
+        self.address = address
+        self._waiting = waiting
+        self._new = waiting[address]
 
     def accept(self) -> list[Connection]:
-        new, self._new[:] = self._new.copy(), []
+        new = self._new.copy()
+        self._new[:] = []
         return new
 
     def close(self) -> None:
@@ -50,7 +54,9 @@ class _End:
     def __init__(self, largest: int) -> None:
         self.other = self
         self.ended: str | None = None
-        self._largest, self._inbox, self._bytes = largest, list[bytes](), 0
+        self._largest = largest
+        self._inbox = list[bytes]()
+        self._bytes = 0
 
     def send(self, message: bytes) -> None:
         other = self.other
@@ -65,7 +71,9 @@ class _End:
             other._bytes += len(message)
 
     def receive(self) -> list[bytes]:
-        messages, self._inbox, self._bytes = self._inbox, [], 0
+        messages = self._inbox
+        self._inbox = []
+        self._bytes = 0
         if self.other.ended:
             self.close()
         return messages

@@ -16,15 +16,18 @@ from glowtown.world.entities import MOST_ENTITIES
 from glowtown.world.ponds import Basin
 from glowtown.world.world import Players, World
 
-_MOST_LOOKS, _MOST_FALLS = MOST_ENTITIES + 1, 10_000
+_MOST_LOOKS = MOST_ENTITIES + 1
+_MOST_FALLS = 10_000
 _SHOT_SHOWN_TICKS = 45
 
 
 class WorldMirror:
     def __init__(self, city: CityModel, world: World, model_named: Callable[[str], object]) -> None:
         self.crowd = CrowdMirror()
-        self._city, self._world = city, world
-        self._damage, self._entities = CityMirror(city), EntityMirror(world.entities, model_named)
+        self._city = city
+        self._world = world
+        self._damage = CityMirror(city)
+        self._entities = EntityMirror(world.entities, model_named)
         self._players = TableReader(PLAYER_COLUMNS, MOST_PLAYERS)
         self._looks: dict[str, Any] = {}
 
@@ -33,7 +36,8 @@ class WorldMirror:
         return players_from(self._players.rows)
 
     def read(self, frame: wire.Frame) -> None:
-        world, (players, walls, floors, entities, agents) = self._world, frame.tables
+        world = self._world
+        (players, walls, floors, entities, agents) = frame.tables
         self._players.read(players)
         self._damage.read(walls, floors)
         notes.merge(self._looks, frame.notes.get("looks", {}), _MOST_LOOKS)

@@ -27,7 +27,8 @@ class GroupWriter:
         for name, now in groups.items():
             if now != (before := self._sent.get(name, {})):
                 changed = {key: value for key, value in now.items() if before.get(key) != value}
-                changes[name], self._sent[name] = dict.fromkeys(before.keys() - now.keys()) | changed, dict(now)
+                changes[name] = dict.fromkeys(before.keys() - now.keys()) | changed
+                self._sent[name] = dict(now)
         return changes
 
 
@@ -79,7 +80,8 @@ def read_fall(
     above = int(city.buildings.first_floor[building]) + int(city.buildings.floor_count[building]) - floor
     x, z = (checks.number(part, "lean", -10, 10) for part in lean)
     times = checks.number(start, "start"), checks.number(took, "seconds", 0.01, 100)
-    count, metres = checks.whole(count, "count", 1, above), checks.number(metres, "metres", 0, 1e5)
+    count = checks.whole(count, "count", 1, above)
+    metres = checks.number(metres, "metres", 0, 1e5)
     return Fall(int(floor), count, _point(base), metres, *times, (x, z))
 
 

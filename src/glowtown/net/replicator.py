@@ -23,7 +23,9 @@ from glowtown.world.world import TICKS_PER_SECOND, Shot, World
 MOST_EFFECTS = 64
 """Shots, and bursts, in one frame."""
 _TICK_BYTES = 46_000 // TICKS_PER_SECOND
-_ROW_BYTES, _FEWEST_ROWS, _NEW_ENTITIES = 2.5, 30, 2000
+_ROW_BYTES = 2.5
+_FEWEST_ROWS = 30
+_NEW_ENTITIES = 2000
 _DEBT_TICKS = 4
 
 
@@ -31,15 +33,19 @@ class WorldSource:
     """One level in play, as tables and notes. They are made once a tick, for everyone."""
 
     def __init__(self, city: CityModel, world: World, public_name: Callable[[str], str]) -> None:
-        self.world, self.city, self.entities = world, CitySource(city), EntitySource(world.entities, public_name)
-        self._model, self._last_burst = city, 0
+        self.world = world
+        self.city = CitySource(city)
+        self.entities = EntitySource(world.entities, public_name)
+        self._model = city
+        self._last_burst = 0
         self._old_shots: list[Shot] = []
 
     def update(self, agents: AgentTable, kinds: Sequence[Kind]) -> None:
         world = self.world
         self.city.update()
         self.entities.update()
-        self.players, self.agents = player_table(world.players), agent_table(agents, kinds)
+        self.players = player_table(world.players)
+        self.agents = agent_table(agents, kinds)
         self.notes: dict[str, Any] = {
             "weather": written(world.weather, 4),
             "ponds": [written(pond) for pond in world.ponds],
@@ -47,7 +53,8 @@ class WorldSource:
             "destroyed": self._model.walls_destroyed,
         }
         old = set(map(id, self._old_shots))
-        shots, self._old_shots = [shot for shot in world.shots if id(shot) not in old], list(world.shots)
+        shots = [shot for shot in world.shots if id(shot) not in old]
+        self._old_shots = list(world.shots)
         bursts = [burst for number, _, burst in world.bursts if number > self._last_burst]
         self._last_burst = world.bursts[-1][0] if world.bursts else 0
         # A client makes a shot's fire for itself.
@@ -58,7 +65,8 @@ class WorldSource:
     def watched(self, seat: int, camera: CameraSettings) -> Vec3:
         if camera.mode == "placed":
             return camera.target
-        row, seat = self.world.entities.row_of(camera.subject or 0), camera.player_among(len(self.world.players), seat)
+        row = self.world.entities.row_of(camera.subject or 0)
+        seat = camera.player_among(len(self.world.players), seat)
         return vec3(self.world.players.position[seat] if row is None else self.world.entities.poses[row, :3])
 
 
@@ -76,13 +84,15 @@ class Replicator:
 
     def frame(self, seat: int, camera: CameraSettings, acted_on: int, notes: dict[str, Any]) -> wire.Frame:
         """Moves of entities and agents take what bandwidth the rest has left, the nearest most often."""
-        source, place = self.source, self.source.watched(seat, camera)
+        source = self.source
+        place = self.source.watched(seat, camera)
         world = source.notes | {"camera": (*vars(camera).values(),)}
         notes = notes | self._groups.changes({"world": world, "looks": source.entities.looks})
         effects = {"shots": source.shots, "bursts": source.bursts}
         notes |= {name: list(deque(each, MOST_EFFECTS)) for name, each in effects.items() if each}
         rows = max(int((_TICK_BYTES + self._credit / _DEBT_TICKS) / _ROW_BYTES), _FEWEST_ROWS)
-        entities, (agents, agent_weights) = source.entities.table, agents_near(source.agents, place)
+        entities = source.entities.table
+        (agents, agent_weights) = agents_near(source.agents, place)
         x, z = (entities.rows[:, axis] / np.float32(STEPS_A_METRE) - place[axis] for axis in (0, 2))
         entity_rows = max(rows // (4 if len(agents.ids) else 2), _FEWEST_ROWS)
         tables = (

@@ -48,8 +48,10 @@ class TableWriter:
     """Remembers what one reader has."""
 
     def __init__(self, columns: int) -> None:
-        self._ids, self._rows = np.zeros(0, np.int32), np.zeros((0, columns), np.int32)
-        self._known, self._waited = np.zeros(0, bool), np.zeros(0, np.float32)
+        self._ids = np.zeros(0, np.int32)
+        self._rows = np.zeros((0, columns), np.int32)
+        self._known = np.zeros(0, bool)
+        self._waited = np.zeros(0, np.float32)
         self._settled: Table | None = None
 
     def write(self, table: Table, quota: int | None = None, weights: Numbers | None = None, rush: int = 0) -> bytes:
@@ -58,26 +60,31 @@ class TableWriter:
             return b""
         gone = self._align(table.ids)
         differs = np.einsum("ij->i", table.rows != self._rows) | ~self._known  # `any` is slow across short rows
-        due, self._settled = np.flatnonzero(differs), table
+        due = np.flatnonzero(differs)
+        self._settled = table
         if quota is not None and len(due) > quota:
             self._waited[due] += 1
             rushed = np.flatnonzero(~self._known)[:rush]
             claims = self._waited * differs if weights is None else self._waited * weights * differs
             claims[rushed] = np.inf
             if (count := quota + len(rushed)) < len(due):
-                due, self._settled = np.sort(due[np.argpartition(-claims[due], count)[:count]]), None
+                due = np.sort(due[np.argpartition(-claims[due], count)[:count]])
+                self._settled = None
         if not len(due) and not len(gone):
             return b""
         rows = table.rows.take(due, axis=0)
         changes = np.column_stack([_gaps(table.ids[due]), rows - self._rows.take(due, axis=0)])
-        self._rows[due], self._known[due], self._waited[due] = rows, True, 0
+        self._rows[due] = rows
+        self._known[due] = True
+        self._waited[due] = 0
         return _pack(_gaps(gone)[:, None]) + _pack(changes)
 
     def _align(self, ids: Numbers) -> Numbers:
         """Returns the ids that the reader must forget."""
         if np.array_equal(ids, self._ids):
             return ids[:0]
-        was_at, stays = _places(self._ids, ids), np.zeros(len(self._ids) + 1, bool)
+        was_at = _places(self._ids, ids)
+        stays = np.zeros(len(self._ids) + 1, bool)
         stays[was_at] = True
         gone: Numbers = self._ids[self._known & ~stays[:-1]]
         self._rows, self._known, self._waited = (
@@ -107,8 +114,10 @@ class TableReader:
         ids = np.sort(np.concatenate([ids, changed[_places(ids, changed) < 0]]), kind="stable")
         if len(ids) > self._most_rows or (_places(gone, changed) >= 0).any():
             raise ValueError("a table has too many rows")
-        was_at, places = _places(self.ids, ids), ids.searchsorted(changed)
-        self.ids, self.rows = ids, reordered(self.rows, was_at)
+        was_at = _places(self.ids, ids)
+        places = ids.searchsorted(changed)
+        self.ids = ids
+        self.rows = reordered(self.rows, was_at)
         self.rows[places] += changes[:, 1:]
         return Change(gone, places, was_at)
 
@@ -152,7 +161,8 @@ def _unpack(data: bytes, columns: int, most_rows: int) -> tuple[Numbers, bytes]:
     if len(data) < start or (count := _COUNT.unpack_from(data)[0]) > most_rows:
         raise ValueError("a table is cut short, or has too many rows")
     used = np.flatnonzero(np.unpackbits(np.frombuffer(data[_COUNT.size : start], np.uint8), count=4 * columns))
-    end, planes = start + count * len(used), np.zeros((count, 4 * columns), np.uint8)
+    end = start + count * len(used)
+    planes = np.zeros((count, 4 * columns), np.uint8)
     planes[:, used] = np.frombuffer(data[start:end], np.uint8).reshape(len(used), count).T
     folded = planes.view("<u4")
     return (folded >> 1).view(np.int32) ^ -(folded & 1).view(np.int32), data[end:]

@@ -18,12 +18,22 @@ from glowtown.world.actions import Actions
 T = TypeVar("T")
 
 VERSION = 1
-HELLO, WELCOME, GOODBYE, FRAME, INPUT = b"H", b"W", b"B", b"F", b"I"
+HELLO = b"H"
+WELCOME = b"W"
+GOODBYE = b"B"
+FRAME = b"F"
+INPUT = b"I"
 LEFT = "You have left the game."
 LONGEST_NAME = 24
 MOST_HELD = 64
 _INPUT = struct.Struct("<IIB11f")
-_ACTS, _RUN, _FIRE, _AIMS, _POINTS, _BY_GAMEPAD, _BY_TOUCH = 1, 2, 4, 8, 16, 32, 64
+_ACTS = 1
+_RUN = 2
+_FIRE = 4
+_AIMS = 8
+_POINTS = 16
+_BY_GAMEPAD = 32
+_BY_TOUCH = 64
 _FARTHEST = 1e6
 _FRAME_BYTES = 32 << 20
 _PARTS = 6
@@ -148,7 +158,8 @@ class FrameReader:
             raise ValueError("a frame is damaged") from None
         if self._stream.unconsumed_tail or _FRAME.size + sum(sizes) != len(data):
             raise ValueError("a frame has the wrong size")
-        parts, start = [], _FRAME.size
+        parts = []
+        start = _FRAME.size
         for size in sizes:
             parts.append(data[start : (start := start + size)])
         return Frame(tick, acted_on, typed(from_json(parts[0] or b"{}"), dict), parts[1:])

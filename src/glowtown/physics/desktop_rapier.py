@@ -68,7 +68,8 @@ class DesktopRapier:
     def add_body(self, body: Body) -> int:
         handle = self._world.add_body(_rigid_body(body), [_collider(body, shape) for shape in body.shapes])
         made = next(self._ids)
-        self._handles[made], self._bodies[made] = handle, self._world.rigid_bodies[handle]
+        self._handles[made] = handle
+        self._bodies[made] = self._world.rigid_bodies[handle]
         self._owners.update(dict.fromkeys(self._bodies[made].colliders, made))
         if body.kind == "dynamic":
             self._dynamic_at[handle.index] = made
@@ -100,7 +101,8 @@ class DesktopRapier:
         return Motion(rigid.linvel.to_tuple(), rigid.angvel.to_tuple(), rigid.is_sleeping)
 
     def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
-        self._bodies[body].linvel, self._bodies[body].angvel = rapier.Vec3(*velocity), rapier.Vec3(*spin)
+        self._bodies[body].linvel = rapier.Vec3(*velocity)
+        self._bodies[body].angvel = rapier.Vec3(*spin)
         self._world.wake_up(self._handles[body])
         self._moving.append(body)
 
@@ -122,7 +124,8 @@ class DesktopRapier:
         self._world.impulse_joints.remove(self._joints.pop(joint))
 
     def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
-        own, found = self._bodies[body].colliders[0], []
+        own = self._bodies[body].colliders[0]
+        found = []
         for pair in self._world.narrow_phase.contact_pairs_with(own):
             other, sign = (pair.collider2, -1) if pair.collider1 == own else (pair.collider1, 1)
             for manifold in pair.manifolds:
@@ -131,7 +134,8 @@ class DesktopRapier:
         return found
 
     def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
-        world, rigid = self._world, self._bodies[body]
+        world = self._world
+        rigid = self._bodies[body]
         collider = world.colliders[rigid.colliders[0]]
         # Rapier moves a collider to its body only in a step. The next character to move must find it there too.
         offset = collider.translation_wrt_parent or _STILL
@@ -160,7 +164,8 @@ class DesktopRapier:
         return hit and (self._owners[hit[0]], hit[1].toi, hit[1].normal.to_tuple())
 
     def step(self, seconds: float) -> Stepped:
-        world, bodies = self._world, self._bodies
+        world = self._world
+        bodies = self._bodies
         before = {body: bodies[body].linvel for body in self._moving if body in bodies} if self._reporters else {}
         world.integration_parameters.dt = seconds
         world.step()
@@ -179,7 +184,9 @@ class DesktopRapier:
         return solids.predicate(lambda handle, _: self._owners[handle] not in ignore) if ignore else solids
 
     def _contact(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Contact:
-        first, second, speed = self._owners[event.collider1], self._owners[event.collider2], 0.0
+        first = self._owners[event.collider1]
+        second = self._owners[event.collider2]
+        speed = 0.0
         if event.started and (pair := self._world.narrow_phase.contact_pair(event.collider1, event.collider2)):
             closing = velocities.get(first, _STILL) - velocities.get(second, _STILL)
             speed = max((abs(closing.dot(manifold.data.normal)) for manifold in pair.manifolds), default=0.0)

@@ -25,7 +25,8 @@ def primitive(kind: Primitive, size: Vec3, centre: Vec3) -> Shape:
     elif kind != "box":
         x = z = max(x, z)
     if kind == "capsule" and y < x + THINNEST:
-        kind, y = "sphere", x
+        kind = "sphere"
+        y = x
     return Shape(kind, (x, y, z), _within_reach(centre))
 
 

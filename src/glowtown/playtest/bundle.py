@@ -88,7 +88,8 @@ def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, ou
 
     A bundle may leave the machine, so it holds what `pack` would ship, and the level and bots that are being tested.
     """
-    source, first = game.source, game.source.own_first_level
+    source = game.source
+    first = game.source.own_first_level
     _refuse_settings_folder(source, output)
     paths = [*level_files(source), *other_files(source, output), first.map, first.legend]
     paths += [pattern.format(game.level_name) for pattern in LEVEL_PATHS]

@@ -59,7 +59,8 @@ class Goal:
 
 
 def read_goal(runtime: Runtime, row: int, shapes: BodyShapes) -> Goal:
-    entities, bodies = runtime.entities, runtime.simulation.bodies
+    entities = runtime.entities
+    bodies = runtime.simulation.bodies
 
     def body_of(row: int, settings: BodySettings) -> Body:
         pose = tuple(entities.poses[row].tolist())
@@ -82,7 +83,8 @@ def read_goal(runtime: Runtime, row: int, shapes: BodyShapes) -> Goal:
 
 def has_obstacles(runtime: Runtime) -> bool:
     """Whether anything but a goal has a body that a player can neither pass nor push."""
-    entities, goals = runtime.entities, runtime.entities.tags.rows.get("goal", {})
+    entities = runtime.entities
+    goals = runtime.entities.tags.rows.get("goal", {})
     bodies = (runtime.simulation.bodies.get(entities.ids.item(row)) for row in entities.rows() if row not in goals)
     return any(body and body.settings.kind in ("static", "kinematic") for body in bodies)
 
@@ -186,7 +188,8 @@ class Reachability:
 
     def _groups(self, marks: Bools) -> Iterator[Place]:
         """One place for each blob of paint."""
-        cells, metres = np.argwhere(marks), self._city.level.cell_metres
+        cells = np.argwhere(marks)
+        metres = self._city.level.cell_metres
         while len(cells):
             yield (cells.item(0, 1) + 0.5) * metres, (cells.item(0, 0) + 0.5) * metres
             cells = cells[np.abs(cells - cells[0]).max(axis=1) > _SAME_SPAWN_CELLS]
@@ -195,7 +198,8 @@ class Reachability:
 def _flood(grid: Grid, cell: tuple[int, int], breaks_walls: bool) -> Bools:
     cost_table = np.where(np.isfinite(grid.graph.cost_table), 1.0, np.inf)
     cost_table[WALL_COST : MAX_STRAIGHT + 1] = 1 if breaks_walls else np.inf
-    cost, first = np.full(grid.size, np.inf), (cell[0] + 1) * grid.stride + cell[1] + 1
+    cost = np.full(grid.size, np.inf)
+    first = (cell[0] + 1) * grid.stride + cell[1] + 1
     graph = grid.graph._replace(cost_table=cost_table, crowding=None)
     Frontier(graph, cost, np.zeros(grid.size, np.uint8), math.inf, nodes_at([first]), np.zeros(1)).run()
     reached: Bools = np.isfinite(cost.reshape(-1, grid.stride)[1:-1, 1:-1])

@@ -57,7 +57,9 @@ def _written(value: str | float) -> str:
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _REPLAY = re.compile(r"replays/[a-z0-9_-]+\.replay")
-_MOST_ERRORS, _UNFOLDED_RUNS, _MOST_ENDINGS = 50, 12, 6
+_MOST_ERRORS = 50
+_UNFOLDED_RUNS = 12
+_MOST_ENDINGS = 6
 
 
 def page_bytes(report: Values) -> bytes:
@@ -297,7 +299,8 @@ def _line_chart(series: Sequence[tuple[int, str, list[list[float]]]], ticks: Seq
     def path(points: Sequence[Sequence[float]], column: int) -> str:
         return " ".join(f"{each[0] / ticks[-1] * 100:.2f},{100 - height(each[column]) * 100:.2f}" for each in points)
 
-    bands, lines = list[Element](), list[Element]()
+    bands = list[Element]()
+    lines = list[Element]()
     for index, name, points in series:
         bands.append(_tag("polygon", points=f"{path(points, 3)} {path(points[::-1], 1)}", style=_bot_colour(index)))
         lines.append(_tag("polyline", _tag("title", name), points=path(points, 2), style=_bot_colour(index)))
@@ -366,7 +369,8 @@ def _figure(
     index: int, level: Values, kind: str, title: str, choices: Sequence[Sequence[str]], unmarked: set[str]
 ) -> Element:
     """`unmarked` are the bots whose runs were lost at no known place."""
-    layers, totals = list[Element](), list[Element]()
+    layers = list[Element]()
+    totals = list[Element]()
     for choice, bots in enumerate(choices):
         cells = [cell for bot in bots for cell in level["heat"].get(kind, {}).get(bot, [])]
         total = f"{len({(x, y) for x, y, _ in cells}):,} cells" if kind == "route" else f"{sum(c[2] for c in cells):,}"
@@ -396,7 +400,9 @@ _RAMP = np.array(
     [(120, 60, 220, 0), (150, 70, 230, 190), (240, 80, 130, 230), (255, 165, 60, 245), (255, 250, 200, 255)]
 )
 _RAMP_STOPS = (0, 0.12, 0.42, 0.72, 1)
-_HEAT_PIXELS, _SPOT_PIXELS, _ROUTE_PIXELS = 448, 4.5, 1.2
+_HEAT_PIXELS = 448
+_SPOT_PIXELS = 4.5
+_ROUTE_PIXELS = 1.2
 
 
 def _map_picture(rows: Sequence[str]) -> str:
@@ -427,7 +433,8 @@ def _blur(cells: int, scale: float, spread: float) -> Floats:
 
 
 def _address(indices: np.ndarray, palette: np.ndarray) -> str:
-    picture, file = Image.fromarray(indices), io.BytesIO()
+    picture = Image.fromarray(indices)
+    file = io.BytesIO()
     picture.putpalette(palette.tobytes(), "RGBA" if palette.shape[1] == 4 else "RGB")
     picture.save(file, "PNG")
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()

@@ -25,24 +25,29 @@ from glowtown.world.actions import IDLE
 from glowtown.world.crowd import DYING
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
-_LONGEST_ERROR, _MOST_ERRORS = 2000, 20
+_LONGEST_ERROR = 2000
+_MOST_ERRORS = 20
 _SHORTEST_RETRY_SECONDS = 10
 _STEP_TICKS = 3
-_STUCK_SECONDS, _STUCK_METRES = 3.0, 2.5
-_TELEPORT_METRES, _PRESSURE_METRES = 20.0, 20.0
+_STUCK_SECONDS = 3.0
+_STUCK_METRES = 2.5
+_TELEPORT_METRES = 20.0
+_PRESSURE_METRES = 20.0
 _MOST_KINDS = 12
 _SAME_DEATH_METRES = 3.0
 
 
 def play(bundle: Bundle, job: Job) -> Result:
-    began, recording = time.thread_time(), io.BytesIO(job.recording)
+    began = time.thread_time()
+    recording = io.BytesIO(job.recording)
     with bundle.loaded(job.seed, job.level, job.bot) as runtime:
         runs = [_by_bot(runtime, bundle, job, recording)] if job.bot else list(_from_recording(runtime, job))
     return Result(job.name, runs, time.thread_time() - began, recording.getvalue())
 
 
 def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, recording: io.BytesIO) -> Run:
-    run, notes = Run(job.name, job.group, job.seed), runtime.notes
+    run = Run(job.name, job.group, job.seed)
+    notes = runtime.notes
     known = len(runtime.source.warnings)  # the command has given these already
     BotController(runtime, bundle.bots[job.bot][0])
     watcher = Watcher(runtime, run)
@@ -63,11 +68,14 @@ def _by_bot(runtime: Runtime, bundle: Bundle, job: Job, recording: io.BytesIO) -
 
 def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
     """After a win or a loss, the next level to be loaded begins another attempt."""
-    playback, notes = Playback(runtime, Recording(job.recording, job.name)), runtime.notes
-    attempt, has_walked = 1, False
+    playback = Playback(runtime, Recording(job.recording, job.name))
+    notes = runtime.notes
+    attempt = 1
+    has_walked = False
     while attempt == 1 or not playback.is_over:
         run = Run(job.name + f"-attempt-{attempt}" * (attempt > 1), job.group, job.seed)
-        watcher, levels = Watcher(runtime, run), runtime.levels
+        watcher = Watcher(runtime, run)
+        levels = runtime.levels
         with _catching(run) as failed:
             if attempt == 1:
                 start_game(runtime)
@@ -82,7 +90,8 @@ def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
             yield watcher.finish("diverged", playback.difference.message.removeprefix(f"{job.name}: "))
         else:
             walked = any("route" in kinds for kinds in watcher.finish(outcome, notes.reason).heat.values())
-            stayed_in_menus, has_walked = has_walked and not walked and not run.errors, has_walked or walked
+            stayed_in_menus = has_walked and not walked and not run.errors
+            has_walked = has_walked or walked
             if attempt == 1 or notes.outcome or (run.seconds >= _SHORTEST_RETRY_SECONDS and not stayed_in_menus):
                 yield run
         if failed:
@@ -93,7 +102,8 @@ def _from_recording(runtime: Runtime, job: Job) -> Iterator[Run]:
                 playback.tick_unseen()
         if failed:
             return
-        notes.outcome, notes.reason = None, ""
+        notes.outcome = None
+        notes.reason = ""
         notes.marks.clear()
 
 
@@ -114,8 +124,10 @@ class Watcher:
     """Looks on at one run, and changes nothing in the game. Call `look` after each tick."""
 
     def __init__(self, runtime: Runtime, run: Run) -> None:
-        self._runtime, self._run = runtime, run
-        self._first_step, self._tick = runtime.steps, runtime.simulation.world.tick
+        self._runtime = runtime
+        self._run = run
+        self._first_step = runtime.steps
+        self._tick = runtime.simulation.world.tick
         self._ticks = 0
         self._heat = defaultdict[str, defaultdict[str, Counter[tuple[int, int]]]](lambda: defaultdict(Counter))
         self._crowding: list[float | None] = []
@@ -132,7 +144,8 @@ class Watcher:
             self._enter_level()
         if (tick := runtime.simulation.world.tick) == self._tick:
             return
-        self._tick, self._ticks = tick, self._ticks + 1
+        self._tick = tick
+        self._ticks = self._ticks + 1
         if self._ticks % _STEP_TICKS == 1:
             self._follow_player()
         if self._ticks % TICKS_PER_SECOND == 1:
@@ -142,12 +155,16 @@ class Watcher:
         self._checks.follow_goals()
 
     def finish(self, outcome: Outcome, reason: str = "") -> Run:
-        runtime, run = self._runtime, self._run
+        runtime = self._runtime
+        run = self._run
         self._take_marks()
         self._checks.finish(has_won=outcome == "won")
         self._leave_level()
-        run.outcome, run.reason, run.seconds = outcome, reason, round(self._ticks * TICK_SECONDS, 2)
-        run.ticks, run.state_hash = runtime.steps - self._first_step, runtime.simulation.state_hash()
+        run.outcome = outcome
+        run.reason = reason
+        run.seconds = round(self._ticks * TICK_SECONDS, 2)
+        run.ticks = runtime.steps - self._first_step
+        run.state_hash = runtime.simulation.state_hash()
         run.stuck_seconds = round(run.stuck_seconds, 1)
         run.measures = {"pressure": self._crowding} | run.measures
         run.heat = {
@@ -157,8 +174,10 @@ class Watcher:
         return run
 
     def _enter_level(self) -> None:
-        self._city, self._level = self._runtime.simulation.city, self._runtime.level_name
-        self._standing, self._destroyed = self._city.collision > 0, self._city.walls_destroyed
+        self._city = self._runtime.simulation.city
+        self._level = self._runtime.level_name
+        self._standing = self._city.collision > 0
+        self._destroyed = self._city.walls_destroyed
         self._checks = LevelWatcher(self._runtime, self._first_step)
         self._last = self._anchor = self._here
         self._held_up = 0.0
@@ -195,26 +214,32 @@ class Watcher:
             kinds[kind][cell[::-1]] += 1
 
     def _follow_player(self) -> None:
-        players, here = self._runtime.simulation.world.players, self._here
+        players = self._runtime.simulation.world.players
+        here = self._here
         if not players.enabled[0]:
             return
-        moved, self._last = math.dist(self._last, here), here
+        moved = math.dist(self._last, here)
+        self._last = here
         if not self._checks.has_begun or moved > _TELEPORT_METRES:
             self._checks.check_start()
         if cell := self._city.cell_under(*here):
             self._heat[self._level]["route"][cell[::-1]] = 1
         if math.dist(self._anchor, here) > _STUCK_METRES:
-            self._anchor, self._held_up = here, 0.0
-        seconds, push = _STEP_TICKS * TICK_SECONDS, min(math.hypot(*self._runtime.input.actions.move), 1.0)
+            self._anchor = here
+            self._held_up = 0.0
+        seconds = _STEP_TICKS * TICK_SECONDS
+        push = min(math.hypot(*self._runtime.input.actions.move), 1.0)
         if push > 0.3 and moved < players.speed.item(0) * push * seconds / 4:
-            before, self._held_up = self._held_up, self._held_up + seconds
+            before = self._held_up
+            self._held_up = self._held_up + seconds
             if before < _STUCK_SECONDS <= self._held_up:
                 self._mark("stuck", here)
                 self._run.stuck_seconds += before
             self._run.stuck_seconds += seconds * (self._held_up >= _STUCK_SECONDS)
 
     def _measure(self) -> None:
-        agents, (x, z) = self._runtime.simulation.horde.agents, self._here
+        agents = self._runtime.simulation.horde.agents
+        (x, z) = self._here
         near = (agents.position[0] - x) ** 2 + (agents.position[1] - z) ** 2 <= _PRESSURE_METRES**2
         for name, value in self._runtime.notes.measures.items():
             self._run.measures.setdefault(name, [None] * len(self._crowding)).append(float(f"{value:.5g}"))
@@ -222,7 +247,9 @@ class Watcher:
 
     def _find_breaches(self) -> None:
         if self._destroyed != self._city.walls_destroyed:
-            standing, metres = self._city.collision > 0, self._city.level.cell_metres
+            standing = self._city.collision > 0
+            metres = self._city.level.cell_metres
             for y, x in np.argwhere(self._standing & ~standing).tolist():
                 self._mark("breach", ((x + 0.5) * metres, (y + 0.5) * metres))
-            self._standing, self._destroyed = standing, self._city.walls_destroyed
+            self._standing = standing
+            self._destroyed = self._city.walls_destroyed

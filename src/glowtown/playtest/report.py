@@ -60,7 +60,8 @@ def make_report(
 ) -> Values:
     """`about` has the game's title and first level, and whatever else heads the report. `files` are the game's."""
     runs = [run for result in results for run in result.runs]
-    odd, groups = odd_runs(runs), defaultdict[str, list[Run]](list)
+    odd = odd_runs(runs)
+    groups = defaultdict[str, list[Run]](list)
     for run in runs:
         groups[run.bot].append(run)
     levels = dict.fromkeys([about["level"], *(level for run in runs for level in run.heat)])
@@ -126,7 +127,8 @@ def read_report(path: Path) -> Values:
 
 def _bot(name: str, runs: list[Run]) -> Values:
     outcomes = Counter(run.outcome for run in runs)
-    wins, counted = outcomes["won"], len(runs) - outcomes["diverged"]
+    wins = outcomes["won"]
+    counted = len(runs) - outcomes["diverged"]
     reasons = Counter(run.reason for run in runs if run.outcome == "lost")
     measures = dict.fromkeys(measure for run in runs for measure in run.measures)
     return {
@@ -224,8 +226,10 @@ def _level(name: str, city: CityModel, groups: dict[str, list[Run]]) -> Values:
 # Which runs are worth watching.
 
 _LONG_STUCK_SECONDS = 10
-_FEWEST_TO_JUDGE, _RARE_SHARE = 5, 0.2
-_FENCE_SPREADS, _LEAST_FENCE_SHARE = 3, 0.25
+_FEWEST_TO_JUDGE = 5
+_RARE_SHARE = 0.2
+_FENCE_SPREADS = 3
+_LEAST_FENCE_SHARE = 0.25
 _RARE = {"won": "a rare win", "lost": "a rare loss", "quit": "quit early"}
 
 
@@ -241,7 +245,8 @@ def plain_faults(run: Run) -> list[str]:
 
 def odd_runs(runs: Sequence[Run]) -> dict[str, list[str]]:
     """By name, with the reasons. Each is held against the other runs of its bot."""
-    odd, totals = {run.name: plain_faults(run) for run in runs}, Counter(run.bot for run in runs)
+    odd = {run.name: plain_faults(run) for run in runs}
+    totals = Counter(run.bot for run in runs)
     alike = defaultdict[tuple[str, str], list[Run]](list)
     for run in runs:
         alike[run.bot, run.outcome].append(run)
@@ -276,6 +281,7 @@ def wilson(wins: int, runs: int) -> tuple[float, float]:
 
 def change_in_rate(before: tuple[int, int], after: tuple[int, int]) -> tuple[float, float]:
     """Newcombe's interval for the second rate less the first. Each is (wins, runs)."""
-    (old_low, old_high), (new_low, new_high) = wilson(*before), wilson(*after)
+    (old_low, old_high) = wilson(*before)
+    (new_low, new_high) = wilson(*after)
     old, new = (wins / max(runs, 1) for wins, runs in (before, after))
     return new - old - math.hypot(new - new_low, old_high - old), new - old + math.hypot(new_high - new, old - old_low)

@@ -28,7 +28,9 @@ class PlayTest:
 
     def finish(self, pool: Callable[[Sequence[Job]], Results], progress: Callable[[int, int], None]) -> list[Result]:
         """`progress` is told how many are done, and of how many."""
-        folder, results, room = self._folder, self._results, _SPARE_REPLAY_BYTES
+        folder = self._folder
+        results = self._results
+        room = _SPARE_REPLAY_BYTES
         total = len(self._jobs)
 
         def play(jobs: Sequence[Job], keep: Callable[[Result], None]) -> None:
@@ -65,7 +67,8 @@ class PlayTest:
 
 def plan(bots: Sequence[str], seeds: range, level: str | None, ticks: int, recordings: Sequence[Path]) -> list[Job]:
     """Seed by seed, so that a test that is cut short has treated its bots alike."""
-    groups, stems = {PEOPLE} if recordings else set[str](), set[str]()
+    groups = {PEOPLE} if recordings else set[str]()
+    stems = set[str]()
     names = {}
     for bot in bots:
         group = _unused(PurePosixPath(bot.replace("\\", "/")).stem if is_file(bot) else bot, groups)
@@ -78,14 +81,16 @@ def plan(bots: Sequence[str], seeds: range, level: str | None, ticks: int, recor
     stems = {job.name for job in jobs}
     for path in recordings:
         recording = read_recording(path)
-        name, header = _unused(_plain(f"{PEOPLE}-{path.stem}"), stems), recording.header
+        name = _unused(_plain(f"{PEOPLE}-{path.stem}"), stems)
+        header = recording.header
         jobs.append(Job(name, "", PEOPLE, header.seed, header.level or None, recording=recording.data))
     return jobs
 
 
 def _keys_of(bundle: Bundle, jobs: Sequence[Job]) -> dict[str, str]:
     """For each, a hash of all that its result depends on."""
-    game, bots = bundle.digest(), {name: (path, digest_of(files)) for name, (path, files) in bundle.bots.items()}
+    game = bundle.digest()
+    bots = {name: (path, digest_of(files)) for name, (path, files) in bundle.bots.items()}
     return {
         job.name: digest_of(
             {ascii((game, bots.get(job.bot), job.group, job.seed, job.level, job.ticks)): job.recording}

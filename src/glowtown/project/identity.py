@@ -41,7 +41,8 @@ def folders_of(source: Source) -> tuple[str, str | None]:
 
 def _name_with_place(source: Source) -> str:
     """A lone file has no title but its name, which others share, so it goes by its place too."""
-    files, file = source.files, source.game.script or source.own_first_level.map
+    files = source.files
+    file = source.game.script or source.own_first_level.map
     place = (files.local_path(file) or files.describe(file)) if file else Path(sys.argv[0]).absolute()
     return f"{source.game.title} {place}"
 
@@ -57,7 +58,8 @@ def _registered_id(source: Source, name: str) -> str:
         known: dict[str, list[str]] = json.loads(register.read_bytes())
     except (OSError, ValueError):
         known = {}
-    place, files = source.place, _fingerprint(source)
+    place = source.place
+    files = _fingerprint(source)
     here = (id for id, (old_place, _) in known.items() if old_place == place)
     moved = (id for id, (old_place, old_files) in known.items() if old_files == files and _is_vacated(old_place))
     # These follow from the place, so that two copies that start together agree.

@@ -82,7 +82,8 @@ class Source:
         """The local files read so far."""
         self.running = self._is_guessing = False
         self._warned: set[str] = set()
-        self._request, self.stack = request, stack
+        self._request = request
+        self.stack = stack
         self._archive = archive.Settings(warn=self.warn, progress=request.progress)
         base = self._open_base()
         mounts = [base.mount, *map(self._open_mod, request.mods)]
@@ -97,16 +98,20 @@ class Source:
         self.is_project = has_source and (base.file is None or base.file.lower() == GAME_FILE)
 
         name = PurePosixPath(base.mount.name.replace("\\", "/") if self.is_project else base.file or "")
-        self.game, self.level = GameSettings(), LevelSettings(GENERATOR_VERSION, map=base.file or "")
+        self.game = GameSettings()
+        self.level = LevelSettings(GENERATOR_VERSION, map=base.file or "")
         if self.is_project:
             self._read_settings()
         elif self.level.map.lower().endswith(SCRIPT_SUFFIXES):
-            self.game, self.level = GameSettings(script=self.level.map), replace(self.level, map="")
+            self.game = GameSettings(script=self.level.map)
+            self.level = replace(self.level, map="")
         self.game = replace(self.game, title=self.game.title or name.stem or "Glowtown")
         self.first_level_name = level_name(self.game.level if self.is_project else self.level.map) or "level"
-        self._own_first_name, self.own_first_level = self.first_level_name, self.level
+        self._own_first_name = self.first_level_name
+        self.own_first_level = self.level
         if request.level:
-            self.level, self.first_level_name = self.find_level(level_name(request.level)), level_name(request.level)
+            self.level = self.find_level(level_name(request.level))
+            self.first_level_name = level_name(request.level)
         self.level = replace(
             self.level,
             seed=self.level.seed if request.seed is None else request.seed,
@@ -229,7 +234,8 @@ class Source:
             location = self.locate(self._request.legend)
             if location.file is None:
                 raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
-            (data, name), folder = self.read(location.file, location.mount), (location.mount, "")
+            (data, name) = self.read(location.file, location.mount)
+            folder = (location.mount, "")
         elif settings.legend:
             data, name = self.read(settings.legend)
             folder = self.files, posixpath.dirname(settings.legend.replace("\\", "/"))

@@ -59,7 +59,8 @@ def _lua(cache: Path, report: Callable[[str], None]) -> Files:
 def _physics(cache: Path, report: Callable[[str], None]) -> Files:
     """Rapier."""
     files = from_npm(fetch(RAPIER, cache, report))
-    licence, wasm = files["LICENSE"], files["dist/rapier_wasm3d_bg.wasm"]
+    licence = files["LICENSE"]
+    wasm = files["dist/rapier_wasm3d_bg.wasm"]
     script = files["dist/rapier.cjs"].partition(b"//# sourceMappingURL")[0]
     for pattern, replacement in _RAPIER_CHANGES:
         script, changes = re.subn(pattern, replacement, script)

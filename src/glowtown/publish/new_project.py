@@ -93,7 +93,8 @@ def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
     own = [asset for asset in pieces if asset.request.mount is opened.legend_folder[0]]
     files = {path: asset.request.mount.read(path) for asset in own for path in asset.files.paths}
     # The template gives all but how the map is read.
-    given, legend = source.level, "legend.toml" if opened.legend_file else ""
+    given = source.level
+    legend = "legend.toml" if opened.legend_file else ""
     level = replace(design, map=given.map and "map.png", legend=legend, pixel_size=given.pixel_size, seed=given.seed)
     if level.map:
         files[level.map] = _as_png(*source.read(source.level.map), opened.level.legend, level.pixel_size)

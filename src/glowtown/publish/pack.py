@@ -29,7 +29,8 @@ def pack_project(source: Source, output: Path) -> Contents:
         pack.comment = b"Packed by Glowtown"
         for name in names:
             entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            entry.create_system = 3
+            entry.external_attr = 0o100644 << 16
             pack.writestr(
                 entry, _settings_file(source) if name == GAME_FILE else source.files.read(name), zipfile.ZIP_DEFLATED
             )

@@ -48,7 +48,8 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
     cache = cache_folder() / "runtime"
 
     def libraries() -> Files:
-        package, wheel = from_npm(fetch(PYODIDE, cache, report)), from_zip(fetch(NUMPY, cache, report))
+        package = from_npm(fetch(PYODIDE, cache, report))
+        wheel = from_zip(fetch(NUMPY, cache, report))
         report("Compiling Python and NumPy for the browser, which is needed only once ...")
         return _prepare_libraries(package, wheel)
 

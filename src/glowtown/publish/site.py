@@ -136,7 +136,8 @@ def _later_bundles(named_files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
         size += len(data)
         if size >= _LATER_BUNDLE_BYTES:
             yield _game_bundle(files)
-            files, size = {}, 0
+            files = {}
+            size = 0
     if files:
         yield _game_bundle(files)
 
@@ -167,10 +168,12 @@ class PublishedLevels:
 
 def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLevels:
     """The first level, and all among `paths` that `load_level` could find. A page can't read a map for itself."""
-    source, first = game.source, game.level_name
+    source = game.source
+    first = game.level_name
     levels = {first: game.opened}
     for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
-        name, folder = level_name(path), posixpath.dirname(path).lower()
+        name = level_name(path)
+        folder = posixpath.dirname(path).lower()
         if folder not in ("", "levels") or caseless(name) in map(caseless, levels):
             continue
         is_a_map = any(caseless(path) == caseless(opened.settings.map) for opened in levels.values())
@@ -289,6 +292,7 @@ def _make_icon(level: Level, side: int) -> bytes:
     cells = min(*paint.shape, 64)
     top, left = ((length - cells) // 2 for length in paint.shape)
     palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
-    picture, file = Image.fromarray(palette[paint[top : top + cells, left : left + cells]]), io.BytesIO()
+    picture = Image.fromarray(palette[paint[top : top + cells, left : left + cells]])
+    file = io.BytesIO()
     picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
     return file.getvalue()

@@ -18,7 +18,8 @@ def published_files(folder: Path) -> set[str]:
         if not folder.exists() or (folder.is_dir() and all(is_draft(path.name) for path in folder.iterdir())):
             return set()
         marker = json.loads((folder / SITE_MARKER).read_bytes())
-        version, names = int(marker["version"]), {str(name) for name in marker["files"]}
+        version = int(marker["version"])
+        names = {str(name) for name in marker["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         raise GlowtownError(
             f"{folder}: this already exists, and was not made by glowtown publish, so it was left untouched. "

@@ -22,7 +22,8 @@ from glowtown.render.camera.frustum import Frustum, PassCache
 from glowtown.render.camera.view import visible_boxes
 from glowtown.render.passes import Pass
 
-MOST_IN_VIEW, MOST_KEPT = 120, 160
+MOST_IN_VIEW = 120
+MOST_KEPT = 160
 _JOBS_AT_ONCE = 4
 _OVERHANG_METRES = 25.0  # crowns, shadows and reflections reach out of their chunk
 
@@ -62,7 +63,8 @@ class DressingChunks:
     """Dresses chunks of the map as the camera comes near them, and forgets those that it has left."""
 
     def __init__(self, city: CityModel, jobs: JobRunner) -> None:
-        self._city, self._jobs = city, jobs
+        self._city = city
+        self._jobs = jobs
         spans = (range(-WOODS_CELLS // CHUNK_CELLS, -(-(n + WOODS_CELLS) // CHUNK_CELLS)) for n in city.surface.shape)
         self._corners = np.stack(np.meshgrid(*spans)[::-1], axis=-1).reshape(-1, 2) * CHUNK_CELLS
         self._boxes = np.zeros((len(self._corners), 2, 3))
@@ -99,7 +101,8 @@ class DressingChunks:
         near = np.flatnonzero(distance < min(reach * LARGEST_METRES, furthest))
         near = near[visible_boxes(matrix, self._boxes[near] + np.array([[-_OVERHANG_METRES], [_OVERHANG_METRES]]))]
         near = near[np.argsort(distance[near], kind="stable")]
-        wanted, furthest = near[:MOST_IN_VIEW].tolist(), float(distance[near[MOST_IN_VIEW:]].min(initial=furthest))
+        wanted = near[:MOST_IN_VIEW].tolist()
+        furthest = float(distance[near[MOST_IN_VIEW:]].min(initial=furthest))
         for index in wanted:
             if index not in self._kept and index not in self._pending and (wait or len(self._pending) < _JOBS_AT_ONCE):
                 self._pending[index] = self._jobs.submit(self._dress(*self._corners[index].tolist()))
@@ -145,13 +148,18 @@ def _select(
     chunks: DressingChunks, drawing: Pass, triangles: Ints, budget: int, only: Kind | None, wait: bool
 ) -> Selection:
     """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
-    view, pixels = drawing.view, drawing.pixels
-    eye, matrix, furthest = np.array(view.eye), view.matrix(0.1, 1e6), _FURTHEST_METRES + 2 * max(view.eye[1], 0)
+    view = drawing.view
+    pixels = drawing.pixels
+    eye = np.array(view.eye)
+    matrix = view.matrix(0.1, 1e6)
+    furthest = _FURTHEST_METRES + 2 * max(view.eye[1], 0)
     parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
     # As plain bytes, rows are copied many times faster.
     raw = np.dtype(f"V{THING.itemsize}")
     things = np.concatenate([np.empty(0, raw), *(part.view(raw) for part in parts)]).view(THING)
-    kind, middles, sizes = things["kind"], things["position"].copy(), apparent_sizes(things)
+    kind = things["kind"]
+    middles = things["position"].copy()
+    sizes = apparent_sizes(things)
     offset = middles - eye.astype(np.float32)
     distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
     heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
@@ -179,7 +187,8 @@ def _coarser(shapes: Ints) -> Ints:
 
 
 def _instance_rows(things: Things, reach: Floats) -> Floats:
-    rows, angle = np.empty((len(things), 12), np.float32), things["turn"] * np.float32(2 * np.pi / 256)
+    rows = np.empty((len(things), 12), np.float32)
+    angle = things["turn"] * np.float32(2 * np.pi / 256)
     rows[:, :3], rows[:, 3], rows[:, 4:7] = things["position"], reach, things["scale"]
     rows[:, 7], rows[:, 8], rows[:, 9:] = np.sin(angle), np.cos(angle), things["colour"] / np.float32(255)
     return rows
@@ -188,7 +197,10 @@ def _instance_rows(things: Things, reach: Floats) -> Floats:
 class DressingPainter:
     def __init__(self, device: Device, city: CityModel, jobs: JobRunner, budget: int) -> None:
         """`budget` is how many triangles a pass may spend. With none, there are only lamps, and only at night."""
-        self._device, self._city, self._jobs, self._budget = device, city, jobs, budget
+        self._device = device
+        self._city = city
+        self._jobs = jobs
+        self._budget = budget
         self.chunks = DressingChunks(city, jobs)
         self._modelling: Pending[list[Shape]] | None = None
         self._meshes: list[tuple[BufferId, BufferId]] = []
@@ -202,7 +214,9 @@ class DressingPainter:
         self._draws = PassCache[list[Draw]]()
 
     def use_city(self, city: CityModel, chunks: DressingChunks) -> None:
-        self._city, self.chunks, self._selected_for = city, chunks, None
+        self._city = city
+        self.chunks = chunks
+        self._selected_for = None
 
     def update(self, wait: bool) -> None:
         """With `wait`, the next picture lacks nothing, wherever it is taken from."""
@@ -246,27 +260,36 @@ class DressingPainter:
         if not self._selection or self._selected_for != wanted:
             budget, only = (self._budget, None) if self._budget else (_LAMPS_ALONE_TRIANGLES, Kind.LAMP)
             self._selection = _select(self.chunks, drawing, self._triangles, budget, only, self._wait)
-            self._selected_for, self._shown_for, self._draws = wanted, None, PassCache()
+            self._selected_for = wanted
+            self._shown_for = None
+            self._draws = PassCache()
         return self._selection
 
     def _follow_damage(self, selection: Selection, cut: frozenset[int]) -> None:
         city = self._city
         if self._shown_for != (city.revision, cut):
-            self._shown_for, shown = (city.revision, cut), selection.things["floor"] < 0
+            self._shown_for = (city.revision, cut)
+            shown = selection.things["floor"] < 0
             carried = selection.things[["floor", "wall"]][~shown]
             shown[~shown] = are_held_up(city, carried) & ~np.isin(city.floors.building[carried["floor"]], list(cut))
             if not np.array_equal(shown, self._shown):
-                self._shown, self._draws = shown, PassCache()
+                self._shown = shown
+                self._draws = PassCache()
 
     def _falling(self, selection: Selection, drawing: Pass) -> tuple[Ints, Floats]:
         """Things ride down with their floors, until they sink into what those stood on."""
-        seconds, falls = drawing.snapshot.seconds, sorted(drawing.snapshot.falls, key=lambda fall: fall.floor)
+        seconds = drawing.snapshot.seconds
+        falls = sorted(drawing.snapshot.falls, key=lambda fall: fall.floor)
         riders = np.flatnonzero(~self._shown)
         riders = riders[are_held_up(self._city, selection.things[riders], FloorState.FALLING)]
         motions = np.array([(f.floor, f.count, *f.base, f.drop_at(seconds), *f.lean_at(seconds)) for f in falls])
-        floor, rows = selection.things["floor"][riders], selection.rows[riders]
+        floor = selection.things["floor"][riders]
+        rows = selection.rows[riders]
         motion = motions[motions[:, 0].searchsorted(floor, "right") - 1]
-        above, base, drop, lean = floor - motion[:, 0], motion[:, 2:5], motion[:, 5], motion[:, 6:]
+        above = floor - motion[:, 0]
+        base = motion[:, 2:5]
+        drop = motion[:, 5]
+        lean = motion[:, 6:]
         arm = rows[:, :3] - base
         rows[:, 0:3:2] += lean * arm[:, 1:2]
         rows[:, 1] -= (lean * arm[:, ::2]).sum(axis=1) + drop
@@ -277,7 +300,8 @@ class DressingPainter:
         draws = []
         first, last = runs(differs_from_previous(shapes))
         for shape, start, stop in zip(shapes[first].tolist(), first.tolist(), (last + 1).tolist(), strict=True):
-            (vertices, indices), instances = self._meshes[shape], self._buffers[name, shape].set(rows[start:stop])
+            (vertices, indices) = self._meshes[shape]
+            instances = self._buffers[name, shape].set(rows[start:stop])
             draws.append(Draw(pipeline, vertices, 3 * int(self._triangles[shape]), indices, instances, stop - start))
         return draws
 

@@ -8,28 +8,34 @@ from glowtown.render.props import props
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS, Shot
 
-_TRACER_SECONDS, _FIRE_SECONDS = 0.1, 0.55
+_TRACER_SECONDS = 0.1
+_FIRE_SECONDS = 0.55
 _FLAME = np.array([1.0, 0.5, 0.16])
 
 
 def tracers(snapshot: Snapshot) -> list[Floats]:
     boxes = []
     for shot in snapshot.shots:
-        age, path = _age(shot, snapshot), np.subtract(shot.end, shot.origin)
+        age = _age(shot, snapshot)
+        path = np.subtract(shot.end, shot.origin)
         if age < _TRACER_SECONDS and (length := float(np.sqrt(path @ path))) > (0.01 if shot.only_seen else 2):
             muzzle = np.array(shot.origin) if shot.only_seen else shot.origin + path / length - (0, 0.2, 0)
-            path, length = shot.end - muzzle, length if shot.only_seen else length - 1
+            path = shot.end - muzzle
+            length = length if shot.only_seen else length - 1
             thickness = 0.07 * (1 - age / _TRACER_SECONDS)
-            size, rotation = (thickness, thickness, length), Quat.from_direction(path)
+            size = (thickness, thickness, length)
+            rotation = Quat.from_direction(path)
             boxes.append(props((muzzle + path / 2)[None], size, (1, 0.9, 0.55), rotation=rotation, glow=1))
     return boxes
 
 
 def flashes(snapshot: Snapshot) -> Floats:
     """As a snapshot's lights are."""
-    lights, muzzles = [], set()
+    lights = []
+    muzzles = set()
     for shot in snapshot.shots:
-        age, path = _age(shot, snapshot), np.subtract(shot.end, shot.origin)
+        age = _age(shot, snapshot)
+        path = np.subtract(shot.end, shot.origin)
         way = path / max(float(np.sqrt(path @ path)), 1e-6)
         if age < _TRACER_SECONDS and shot.origin != shot.end and (shot.tick, shot.origin) not in muzzles:
             muzzles.add((shot.tick, shot.origin))  # a shotgun's pellets share one flash

@@ -40,7 +40,8 @@ def lights_in_view(lights: Floats, focus: Vec3, matrix: Floats) -> Floats:
     """Of (n, 7) lights, as a snapshot has them, those whose reach comes nearest to `focus`."""
     if not len(lights):
         return lights
-    position, reach = lights[:, :3], lights[:, 3:4]
+    position = lights[:, :3]
+    reach = lights[:, 3:4]
     lights = lights[visible_boxes(matrix, np.stack([position - reach, position + reach], axis=1))]
     gap = np.sqrt(((lights[:, :3] - focus) ** 2).sum(axis=1)) - lights[:, 3]
     return lights[np.argsort(gap, kind="stable")[:MOST_LIGHTS]]
@@ -74,13 +75,15 @@ class FrameValues:
     @cached_property
     def _shared(self) -> Floats:
         """With zeros where each pass has its own values."""
-        level, light = self.level, daylight(self.snapshot.weather)
+        level = self.level
+        light = daylight(self.snapshot.weather)
         frame = np.zeros(1, FRAME)
         frame["colour_by_type"] = self.colour_by_type
         frame["seconds"] = self.snapshot.seconds
         frame["near_plane"], frame["far_plane"] = self.planes
         # Haze thins with height, or a view from the air would be all white. It starts beyond the camera's subject.
-        altitude, fog = max(self.view.eye[1], 0.0), self.snapshot.weather.fog
+        altitude = max(self.view.eye[1], 0.0)
+        fog = self.snapshot.weather.fog
         frame["haze_start"] = (20 - 20 * fog) + (1.3 - 0.3 * fog) * altitude
         frame["haze_per_metre"] = 1 / (800 + 7 * altitude) + fog * fog / (_THICKEST_FOG_METRES + altitude / 3)
         frame["sky_fog"] = min(1.6 * fog, 1)

@@ -15,7 +15,8 @@ class Instances:
     """One shape, and its instances in each pass."""
 
     def __init__(self, device: Device, shape: Floats) -> None:
-        self._shape, self._vertex_count = upload(device, "vertices", shape), len(shape)
+        self._shape = upload(device, "vertices", shape)
+        self._vertex_count = len(shape)
         self._buffers: dict[str, GrowingBuffer] = defaultdict(lambda: GrowingBuffer(device))
 
     def draws(self, pass_name: str, rows: Floats, pipeline: PipelineId, *textures: TextureId) -> list[Draw]:

@@ -5,7 +5,8 @@ import numpy as np
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.variety import fraction
 
-_SIDE, _WAVES = 256, 96
+_SIDE = 256
+_WAVES = 96
 
 
 def cloud_noise() -> Bytes:
@@ -18,7 +19,8 @@ def cloud_noise() -> Bytes:
 def _octave(cells: int) -> Floats:
     values = fraction("clouds", cells, np.arange(cells)[:, None], np.arange(cells))
     whole, part = np.divmod(np.arange(_SIDE) * cells / _SIDE, 1)
-    low, ease = whole.astype(np.intp), (part * part * (3 - 2 * part))[:, None]
+    low = whole.astype(np.intp)
+    ease = (part * part * (3 - 2 * part))[:, None]
     for _ in range(2):
         values = (values[low] * (1 - ease) + values[(low + 1) % cells] * ease).T
     return values
@@ -28,7 +30,8 @@ def ripple_texture() -> Bytes:
     """(1, side, side, 4), about a half: the slope across and down, the height, and slow swells that vary the rest."""
     wave = np.arange(_WAVES)
     length, turn, phase = (fraction("ripples", part, wave) for part in range(3))
-    count, angle = np.where(wave < 12, 1 + 2.5 * length, 5 * 4.5**length), (turn - 0.5) * np.where(wave < 12, 6.3, 1.5)
+    count = np.where(wave < 12, 1 + 2.5 * length, 5 * 4.5**length)
+    angle = (turn - 0.5) * np.where(wave < 12, 6.3, 1.5)
     across, down = np.rint(count * np.sin(angle)), np.rint(count * np.cos(angle))
     steps = np.arange(_SIDE) * (2j * np.pi / _SIDE)
     rows, columns = np.exp(steps[:, None] * down + 2j * np.pi * phase), np.exp(across[:, None] * steps)

@@ -36,12 +36,20 @@ _GLYPHS = {character: index for index, character in enumerate(_ROWS)}
 _SOLID = _GLYPHS["\u2588"]
 
 _Row = tuple[float, ...]
-_WHITE, _AMBER, _PANEL = (1, 1, 1, 1), (1, 0.78, 0.35, 1), (0.06, 0.08, 0.12, 0.7)
+_WHITE = (1, 1, 1, 1)
+_AMBER = (1, 0.78, 0.35, 1)
+_PANEL = (0.06, 0.08, 0.12, 0.7)
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
-_ADVANCE, _LINE, _PADDING = _GLYPH_WIDTH + 1, _GLYPH_HEIGHT + 4, 4
-_STICK_RADIUS, _KNOB_RADIUS = 45, 17
-_BAR, _TRACK, _BAR_WIDTH = (0.4, 0.8, 1, 1), (1, 1, 1, 0.14), 50
-_DISC, _RING = -2.0, -0.05
+_ADVANCE = _GLYPH_WIDTH + 1
+_LINE = _GLYPH_HEIGHT + 4
+_PADDING = 4
+_STICK_RADIUS = 45
+_KNOB_RADIUS = 17
+_BAR = (0.4, 0.8, 1, 1)
+_TRACK = (1, 1, 1, 0.14)
+_BAR_WIDTH = 50
+_DISC = -2.0
+_RING = -0.05
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""

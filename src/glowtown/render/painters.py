@@ -31,7 +31,9 @@ class Painters:
     def __init__(
         self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, rays: Floats | None, kits: KitAssets
     ) -> None:
-        self._device, self._jobs, self._quality = device, jobs, quality
+        self._device = device
+        self._jobs = jobs
+        self._quality = quality
         self._painting = jobs.submit(paint_tiles())
         self.tiles: TextureId | None = None
         self.meshes = CityMeshes(
@@ -55,7 +57,8 @@ class Painters:
 
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """The dressing stays as it was."""
-        self.meshes, self._blocks = meshes, BuildingBlocks(device, city)
+        self.meshes = meshes
+        self._blocks = BuildingBlocks(device, city)
         self.city = CityPainter(device, city, meshes, self._quality)
         fitted = self._kits
         self._kits = KitWalls(city, kits, meshes, self.models, self._jobs, self._quality.kit_triangles)
@@ -101,7 +104,8 @@ class Painters:
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         if (snapshot := drawing.snapshot) is not self._posed_for:
             enabled = np.flatnonzero(snapshot.players.enabled).tolist()
-            self._posed_for, self._figures = snapshot, {row: player_figure(snapshot, row) for row in enabled}
+            self._posed_for = snapshot
+            self._figures = {row: player_figure(snapshot, row) for row in enabled}
         eye = drawing.view.eye
         # A camera at a player's eye must not see the inside of their head.
         players = [row for row in self._figures if drawing.name != "main" or not is_inside_player(snapshot, row, eye)]

@@ -14,7 +14,9 @@ from glowtown.world.world import TICK_SECONDS
 
 POOLS = {"chip": 3000, "puff": 2000}
 _INSTANCE: Layout = (("float", 4),) * 5
-_BIRTH, _LIFE, _GLOW = 3, 7, 19
+_BIRTH = 3
+_LIFE = 7
+_GLOW = 19
 
 
 class Particles:

@@ -74,7 +74,8 @@ class Pass:
         lights: Floats | None = None,
     ) -> "Pass":
         """The camera's own, for a picture `height` pixels high."""
-        pixels, frustum = height / 2 / view.lens.up, frustums.covering("main", matrix, view.eye)
+        pixels = height / 2 / view.lens.up
+        frustum = frustums.covering("main", matrix, view.eye)
         return Pass("main", snapshot, view, matrix, pixels, defines, pipelines, frustum, frustum, frustums, lights)
 
     def seen_by(self, name: str, matrix: Floats, defines: tuple[str, ...]) -> "Pass":

@@ -24,7 +24,10 @@ class Targets:
 
 class PostProcess:
     def __init__(self, device: Device, targets: Targets, pipelines: Pipelines, quality: Quality, run: RunPass) -> None:
-        self._device, self._targets, self._pipelines, self._quality = device, targets, pipelines, quality
+        self._device = device
+        self._targets = targets
+        self._pipelines = pipelines
+        self._quality = quality
         self._run = run
         self._square = upload(device, "vertices", UNIT_SQUARE)
 
@@ -40,12 +43,14 @@ class PostProcess:
         textures = {"scene": self._device.textures_of(scene)[0]}
         defines = ("SMOOTH",) * self._quality.smoothing
         if glowing and self._quality.bloom:
-            small, source = (max(size[0] // 4, 1), max(size[1] // 4, 1)), textures["scene"]
+            small = (max(size[0] // 4, 1), max(size[1] // 4, 1))
+            source = textures["scene"]
             for step in ("BRIGHT", "BLUR_X", "BLUR_Y"):
                 target = self._targets.get(step, small, "colour")
                 self._run(target, small, flat_block(small, 1), {"scene": source}, [self._draw(step)], clear=False)
                 source = self._device.textures_of(target)[0]
-            textures["bloom"], defines = source, (*defines, "BLOOM")
+            textures["bloom"] = source
+            defines = (*defines, "BLOOM")
         return textures, self._draw(*defines)
 
     def _draw(self, *defines: str) -> Draw:

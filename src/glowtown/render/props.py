@@ -19,8 +19,11 @@ VERTEX: Layout = (("float", 3), ("float", 3))
 _INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3), ("float", 4))
 _FLOATS = 15
 
-_JACKET, _TROUSERS, _SKIN = player_colour(0), (0.16, 0.22, 0.36), (0.93, 0.73, 0.58)
-_HELMET, _STEEL = (1.0, 0.85, 0.2), (0.2, 0.22, 0.25)
+_JACKET = player_colour(0)
+_TROUSERS = (0.16, 0.22, 0.36)
+_SKIN = (0.93, 0.73, 0.58)
+_HELMET = (1.0, 0.85, 0.2)
+_STEEL = (0.2, 0.22, 0.25)
 # The joint, the part's middle from the joint, its size, its colour, and how far it swings in a stride.
 _PARTS = (
     ((0.13, 0.86, 0), (0, -0.40, 0), (0.21, 0.80, 0.23), _TROUSERS, 1),
@@ -56,7 +59,8 @@ def props(
 
 class Props:
     def __init__(self, device: Device) -> None:
-        self._figures, self._boxes = Instances(device, shape(divisions=1)), Instances(device, shape(divisions=1))
+        self._figures = Instances(device, shape(divisions=1))
+        self._boxes = Instances(device, shape(divisions=1))
         self._balls = Instances(device, shape(divisions=3))
 
     def draws(self, drawing: Pass, figures: list[Floats], boxes: list[Floats], balls: list[Floats]) -> list[Draw]:
@@ -88,11 +92,16 @@ def shape(divisions: int) -> Floats:
 
 def player_figure(snapshot: Snapshot, player: int) -> Floats:
     """Jointed boxes that face their aim, as `props` makes them. For so few, plain Python is quicker than NumPy."""
-    players, rows = snapshot.players, []
-    (at_x, at_y, at_z), yaw = players.position[player].tolist(), math.atan2(*players.aim[player, ::2].tolist())
+    players = snapshot.players
+    rows = []
+    (at_x, at_y, at_z) = players.position[player].tolist()
+    yaw = math.atan2(*players.aim[player, ::2].tolist())
     stride = math.sin(players.walked.item(player) * math.tau / _STRIDE_METRES)
     stride *= min(snapshot.speeds.item(player) / 7, 0.9)
-    sin_yaw, cos_yaw, sin_half, cos_half = math.sin(yaw), math.cos(yaw), math.sin(yaw / 2), math.cos(yaw / 2)
+    sin_yaw = math.sin(yaw)
+    cos_yaw = math.cos(yaw)
+    sin_half = math.sin(yaw / 2)
+    cos_half = math.cos(yaw / 2)
     # From above, the helmet is most of what shows.
     own = dict.fromkeys((_JACKET, _HELMET), player_colour(player)) if player else {}
     for (x, y, z), (i, j, k), size, colour, swings in _PARTS:

@@ -57,16 +57,21 @@ class Renderer:
         kits: KitAssets | None = None,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
-        self._device, self._city, self.quality = device, city, quality
+        self._device = device
+        self._city = city
+        self.quality = quality
         view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
         self.painters = Painters(device, city, jobs, quality, view_rays, kits or {})
-        self.meshes, self.models = self.painters.meshes, self.painters.models
+        self.meshes = self.painters.meshes
+        self.models = self.painters.models
         self.counts: Counter[str] = Counter()
         """The last frame's "passes", "draws" and "triangles"."""
         self.stopwatch = Stopwatch()
         self._roofline = roofline(city)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
-        self._pipelines, self._targets, self._frustums = Pipelines(device), Targets(device), Frustums()
+        self._pipelines = Pipelines(device)
+        self._targets = Targets(device)
+        self._frustums = Frustums()
         self._ground_map = GroundMap(device, city, jobs)
         self._post_process = PostProcess(device, self._targets, self._pipelines, quality, self._run)
         self._water = Water(device, city, jobs, quality, self._targets, self._run)
@@ -79,7 +84,9 @@ class Renderer:
 
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
-        self._city, self.meshes, self._roofline = city, meshes, roofline(city)
+        self._city = city
+        self.meshes = meshes
+        self._roofline = roofline(city)
         self.painters.use_city(device, city, meshes, kits)
         self._water.use_city(city)
 
@@ -100,8 +107,10 @@ class Renderer:
         self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
         frame, matrix = self._frame_values(scene, view)
         self.meshes.jobs.look(view.eye, matrix)
-        night, per_pixel = daylight(scene.snapshot.weather).night > 0, self.quality.per_pixel_lighting
-        coarse, lights = self.quality.cpu_culling and not per_pixel, frame.lights if len(frame.lights) else None
+        night = daylight(scene.snapshot.weather).night > 0
+        per_pixel = self.quality.per_pixel_lighting
+        coarse = self.quality.cpu_culling and not per_pixel
+        lights = frame.lights if len(frame.lights) else None
         defines = (
             ("SHADOWS",) * per_pixel + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
         )
@@ -126,7 +135,9 @@ class Renderer:
         self._run(target, size, block, sources, [last_step, *on_top], clear=False)
 
     def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
-        snapshot, altitude, light = scene.snapshot, max(view.eye[1], 0.0), daylight(scene.snapshot.weather)
+        snapshot = scene.snapshot
+        altitude = max(view.eye[1], 0.0)
+        light = daylight(scene.snapshot.weather)
         map_metres = self._city.map_metres
         # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
         near = max(0.15, (altitude - self._roofline) / 2 * any(map_metres))
@@ -154,7 +165,8 @@ class Renderer:
 
     def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Textures) -> TextureId:
         small = -(-size[0] // _PIXELS_TO_A_POOL_TEXEL), -(-size[1] // _PIXELS_TO_A_POOL_TEXEL)
-        target, block = self._targets.get("pools", small, "colour"), frame.block(main.view, main.matrix, small)
+        target = self._targets.get("pools", small, "colour")
+        block = frame.block(main.view, main.matrix, small)
         self._run(target, small, block, textures, [self.painters.pools_draw(main)])
         return self._device.textures_of(target)[0]
 

@@ -28,7 +28,8 @@ class SunView:
 
 def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, ...]) -> SunView:
     """Round the ground that is in view. It moves by whole texels and grows by steps, so that edges never crawl."""
-    (x, y, z), altitude = view.eye, max(view.eye[1], 1.0)
+    (x, y, z) = view.eye
+    altitude = max(view.eye[1], 1.0)
     nearby = _STREET_REACH_METRES if any(map_metres) else max(2.5 * math.dist(view.eye, view.target), 25)
     points = []
     for i, j, k in (view.ray(across, up) for across in (-1, 1) for up in (-1, 1)):
@@ -37,10 +38,14 @@ def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, .
     x, y, z = middle = [sum(column) / len(points) for column in zip(*points, strict=True)]
     radius = max(math.dist(point, middle) for point in points)
     if any(map_metres) and radius > (whole := math.hypot(*map_metres) / 2 + 20):
-        x, y, z, radius = map_metres[0] / 2, 0, map_metres[1] / 2, whole
+        x = map_metres[0] / 2
+        y = 0
+        z = map_metres[1] / 2
+        radius = whole
     radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
 
-    axes, texel = View(vec3(to_light), (0, 0, 0)).directions, 2 * radius / side
+    axes = View(vec3(to_light), (0, 0, 0)).directions
+    texel = 2 * radius / side
     rows = [
         (i / reach, j / reach, k / reach, -round((i * x + j * y + k * z) / texel) * texel / reach)
         for (i, j, k), reach in zip(axes, (radius, radius, radius + _TALLEST_METRES), strict=True)
@@ -55,8 +60,10 @@ class BuildingBlocks:
     """
 
     def __init__(self, device: Device, city: CityModel) -> None:
-        self._city, self._instances = city, Instances(device, _inside_out_block())
-        self._built_for, self._draws = -1, PassCache[list[Draw]]()
+        self._city = city
+        self._instances = Instances(device, _inside_out_block())
+        self._built_for = -1
+        self._draws = PassCache[list[Draw]]()
         self._rows: Floats = np.empty((0, 8))
         self._boxes: Floats = np.empty((0, 2, 3))
 
@@ -65,7 +72,8 @@ class BuildingBlocks:
 
     def _choose(self, shadow: Pass) -> list[Draw]:
         if self._built_for != self._city.floors_lost:
-            self._built_for, self._rows = self._city.floors_lost, _blocks(self._city)
+            self._built_for = self._city.floors_lost
+            self._rows = _blocks(self._city)
             self._boxes = self._rows[:, [[0, 4, 1], [2, 6, 3]]]
         rows = self._rows[shadow.frustum.may_see(self._boxes)]
         return self._instances.draws(shadow.name, rows, shadow.pipeline("blocks", (("float", 3),), _BLOCK))
@@ -73,11 +81,15 @@ class BuildingBlocks:
 
 def _blocks(city: CityModel) -> Floats:
     """For each stack of like floors: its outline, the heights of its foot, eaves and ridge, and its roof's inset."""
-    table, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
+    table = city.floors
+    cell = city.level.cell_metres
+    height = city.level.floor_metres
     floors = np.flatnonzero(table.state == FloorState.STANDING)
     lowest, top = table.stacks(floors)
     inset, rise = roof_slopes(city, top)
-    x, z, eaves = table.x[top] * cell, table.y[top] * cell, (table.storey[top] + 1) * height
+    x = table.x[top] * cell
+    z = table.y[top] * cell
+    eaves = (table.storey[top] + 1) * height
     outline = x, z, x + table.width[top] * cell, z + table.height[top] * cell
     return np.stack([*outline, table.storey[lowest] * height - 0.5, eaves, eaves + rise, inset], axis=1).astype("f4")
 

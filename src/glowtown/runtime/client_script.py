@@ -41,10 +41,12 @@ class ClientScript:
         """The next `open` starts the script afresh."""
         if self.scripts:
             self.scripts.close()
-        self.scripts, self.is_open = None, False
+        self.scripts = None
+        self.is_open = False
 
     def tick(self, seat: Seat, level_name: str, levels: int, is_paused: bool) -> None:
-        inbox, seat.inbox = seat.inbox, []
+        inbox = seat.inbox
+        seat.inbox = []
         if not self.scripts:
             return
         if self._levels != levels:
@@ -59,7 +61,8 @@ class ClientScript:
 
     def take_messages(self) -> list[Message]:
         """At the pace that a server allows, even with none."""
-        taken, room = list[Message](), MOST_BYTES
+        taken = list[Message]()
+        room = MOST_BYTES
         while self.outbox and len(taken) < _SENT_IN_A_TICK and (room := room - len(self.outbox[0][1])) >= 0:
             taken.append(self.outbox.popleft())
         return taken

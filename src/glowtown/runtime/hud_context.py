@@ -62,9 +62,11 @@ class HudContext:
         def on_map(position: Sequence[float]) -> tuple[float, float]:
             return turned((position[0] - x) / reach, (position[2] - z) / reach)
 
-        shown, players = [MapMark(on_map(at), colour, size) for at, colour, size in marks], self.snapshot.players
+        shown = [MapMark(on_map(at), colour, size) for at, colour, size in marks]
+        players = self.snapshot.players
         for row in np.flatnonzero(players.enabled).tolist():
-            at, facing = on_map(players.position[row].tolist()), turned(*players.aim[row, ::2].tolist())
+            at = on_map(players.position[row].tolist())
+            facing = turned(*players.aim[row, ::2].tolist())
             colour = player_colour(row) if any(at) else (1.0, 1.0, 1.0)
             shown.append(MapMark(at, (*colour, 1.0), _PLAYER_SIZE, facing))
         middle = (x - patch.left) / patch.side, (z - patch.top) / patch.side
@@ -73,7 +75,8 @@ class HudContext:
 
     def _agents_around(self, reach: float) -> Floats:
         """(2, n): how far the living ones are from the camera's subject, along x and z."""
-        centre, found = np.array(self.snapshot.watched[::2], np.float32), []
+        centre = np.array(self.snapshot.watched[::2], np.float32)
+        found = []
         for crowd in self.snapshot.crowds:
             x, z = crowd.position[:, 0] - centre[0], crowd.position[:, 1] - centre[1]
             rows = np.flatnonzero((x * x + z * z < reach * reach) & (crowd.state != DYING))

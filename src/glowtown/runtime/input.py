@@ -35,7 +35,8 @@ class InputState:
         self.pressed = actions.held - self.actions.held | self.sent
         self.released = self.actions.held - actions.held
         self._unseen_by_ui = self._unseen_by_ui[0] | self.pressed, self._unseen_by_ui[1] | self.released
-        self.actions, self.sent = actions, set()
+        self.actions = actions
+        self.sent = set()
 
     def begin_ui(self) -> None:
         """A frame may follow several ticks or none, and must see each press once."""

@@ -6,7 +6,9 @@ from typing import Any
 from glowtown.core import checks
 from glowtown.core.plain_data import plain_copy
 
-LONGEST_NAME, MOST_BYTES, MOST_VALUES = 64, 16 << 10, 1024
+LONGEST_NAME = 64
+MOST_BYTES = 16 << 10
+MOST_VALUES = 1024
 _DEEPEST = 16
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 

@@ -75,7 +75,8 @@ class PlayerList:
         """That level has come into play."""
         self.fill(simulation)
         for seat in self.seats:
-            seat.camera, seat.enabled_when_back = None, False
+            seat.camera = None
+            seat.enabled_when_back = False
         for player in self.awaited.values():
             player.state = player.camera = None
         self.hide_the_absent(simulation)
@@ -95,7 +96,8 @@ class PlayerList:
         enabled = simulation.world.players.enabled
         for row, seat in enumerate(self.seats):
             if not seat.present and enabled[row]:
-                seat.enabled_when_back, enabled[row] = True, False
+                seat.enabled_when_back = True
+                enabled[row] = False
 
     def is_enabled(self, simulation: Simulation, row: int) -> bool:
         seat = self.seats[row]
@@ -118,16 +120,20 @@ class PlayerList:
                 simulation.seat_player(row, beside=lead)
             seat = self.seats[row]
             if row == 0 and not seat.was_taken:  # scripts have had it all along
-                seat.name, seat.was_taken = name, True
+                seat.name = name
+                seat.was_taken = True
             else:
                 self.seats[row] = Seat(name, was_taken=True)
                 self.seats[row].input.bindings = dict(self.bindings)
-        self.seats[row].present, simulation.world.players.enabled[row] = True, enabled
+        self.seats[row].present = True
+        simulation.world.players.enabled[row] = enabled
 
     def leave(self, simulation: Simulation, row: int, is_held: bool) -> None:
         seat = self.seats[row]
         seat.is_held = is_held
-        seat.present, seat.enabled_when_back, seat.inbox = False, False, []
+        seat.present = False
+        seat.enabled_when_back = False
+        seat.inbox = []
         self.hide_the_absent(simulation)
 
 

@@ -141,7 +141,8 @@ class Runtime:
 
     def take_failures(self) -> list[ScriptFailure]:
         """Those that haven't been reported yet."""
-        failures, self._new_failures = self._new_failures, []
+        failures = self._new_failures
+        self._new_failures = []
         return failures
 
     def raise_failures(self) -> None:
@@ -266,7 +267,8 @@ class Runtime:
 
     @contextlib.contextmanager
     def _hooks(self) -> Iterator[None]:
-        outermost, self._in_hooks = not self._in_hooks, True
+        outermost = not self._in_hooks
+        self._in_hooks = True
         try:
             yield
         finally:
@@ -276,7 +278,8 @@ class Runtime:
 
     def _make_change(self) -> None:
         """A change that this one asks for waits, so that levels that load each other can't hang the game."""
-        change, self._change = self._change, None
+        change = self._change
+        self._change = None
         if change:
             self._in_hooks = True
             try:

@@ -48,7 +48,8 @@ def load_game(runtime: Runtime, slot: str) -> bool:
 
 
 def _capture(runtime: Runtime, data: Mapping[Script, Any]) -> Values:
-    simulation, world = runtime.simulation, runtime.simulation.world
+    simulation = runtime.simulation
+    world = runtime.simulation.world
     saved = {
         "level": runtime.level_name,
         "seed": simulation.city.level.seed,
@@ -80,7 +81,9 @@ def _resume(runtime: Runtime, saved: Values, name: str) -> None:
         hordes = saved["hordes"]
         resume_hordes = hordes and restore_hordes(change.simulation.horde, hordes, runtime.models.named)
         scripts = [(each["id"], one["path"], one["data"]) for each in saved["entities"] for one in each["scripts"]]
-        bodies, from_game, tick = saved["bodies"], dict(saved["scripts"]), int(saved["tick"])
+        bodies = saved["bodies"]
+        from_game = dict(saved["scripts"])
+        tick = int(saved["tick"])
         joints = [int(joint["id"]) for joint in bodies["joints"]]
         loaded = runtime.origins.read(saved["origins"], change.name, ids_in(change.simulation) | {"joint": joints})
     if lost:
@@ -147,7 +150,8 @@ def _entity_values(runtime: Runtime, row: int, data: Mapping[Script, Any]) -> Va
 
 def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> int:
     """Returns how many damaged pieces are no longer on the map."""
-    world, entities = simulation.world, simulation.world.entities
+    world = simulation.world
+    entities = simulation.world.entities
     world.camera = read_camera(saved["camera"])
     for name in saved["outside_models"]:
         runtime.models.allow_outside(name)
@@ -162,7 +166,8 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             entities.play(row, Playback(*values["playback"]))
     for values in saved["entities"]:
         if values["parent"]:
-            row, parent = rows[values["id"]], rows[values["parent"][0]]
+            row = rows[values["id"]]
+            parent = rows[values["parent"][0]]
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
     world.weather = Weather(**{name: checks.number(value, name) for name, value in saved["weather"].items()})

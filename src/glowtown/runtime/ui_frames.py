@@ -13,7 +13,9 @@ from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput, Widg
 from glowtown.ui.images import Images
 from glowtown.ui.minimap import MapPatch
 
-MOST_UI_CALLS, _MOST_WINDOWS, _DEEPEST = 20_000, 200, 24
+MOST_UI_CALLS = 20_000
+_MOST_WINDOWS = 200
+_DEEPEST = 24
 _WINDOWS = ("panel", "rollout", "menu_bar", "dock", "toolbar", "dialog")
 _ALWAYS_ENDED = (*_WINDOWS, "rows")
 _IN_A_MENU = ("menu", "menu_item", "separator")
@@ -44,7 +46,8 @@ class UiFrames:
         self._scopes: list[_Scope] = []
         self._uses: Counter[str] = Counter()
         self._widgets = self._windows = 0
-        self.given, self.output = UiInput(), UiOutput()
+        self.given = UiInput()
+        self.output = UiOutput()
         """Those of the latest frame that was shown."""
         self._on_answer: Callable[[Widget, Any], None] | None = None
         self.buttons: list[str] = []
@@ -93,7 +96,9 @@ class UiFrames:
             with self.script():
                 hooks()
         finally:
-            self._running, self.click, self.hud_context = False, None, None
+            self._running = False
+            self.click = None
+            self.hud_context = None
             if self.is_shown and self.backend is not None:
                 self.output = self.backend.end_frame()
 
@@ -228,7 +233,8 @@ class UiFrames:
         if widget.kind == "button" and widget.options.get("enabled", True):
             self.buttons.append(widget.label)
             if widget.label == self.click:
-                answer, self.click = True, None
+                answer = True
+                self.click = None
         if self._on_answer:
             self._on_answer(widget, answer)
         return answer

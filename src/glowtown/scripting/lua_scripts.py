@@ -40,7 +40,8 @@ class LuaScript(Script):
         self.stop(failure)
 
     def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
-        rules, lua = HOOKS[hook], self.lua
+        rules = HOOKS[hook]
+        lua = self.lua
         return lua.ask(self, "hook", hook, rules.may_wait, bool(rules.returns), *lua.encode(arguments))
 
     def _wake(self, sleeper: Any) -> None:
@@ -53,7 +54,8 @@ class LuaFunction:
     __slots__ = ("_number", "_script")
 
     def __init__(self, script: LuaScript, number: int) -> None:
-        self._script, self._number = script, number
+        self._script = script
+        self._number = number
 
     def __call__(self, *arguments: object) -> Any:
         script = self._script
@@ -76,7 +78,9 @@ class LuaScripts:
         output: Callable[[str], None],
         limits: Limits,
     ) -> None:
-        self._scheduler, self._sources, self._seed = scheduler, sources, seed
+        self._scheduler = scheduler
+        self._sources = sources
+        self._seed = seed
         self.unused_functions: list[tuple[int, int]] = []
         self._compiled: set[str] = set()
         self._modules: dict[tuple[str, str], str] = {}
@@ -153,7 +157,8 @@ class LuaScripts:
         while self.unused_functions:
             self._machine.enter("forget", *self.unused_functions.pop())
         problem = self._machine.enter(request, script.number, *arguments)
-        result, self._result = self._result, None
+        result = self._result
+        self._result = None
         self._raise_interruption()
         if problem:
             script.stop(ScriptFailure(script.path, None, problem))

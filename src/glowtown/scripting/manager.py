@@ -36,8 +36,12 @@ class Scripts:
         output: Callable[[str], None],
         limits: Limits | None = None,
     ) -> None:
-        self._scheduler, self._sources = Scheduler(on_failure, warn), Sources(files)
-        self._globals, self._seed, self._output, self._limits = globals, seed, output, limits or Limits()
+        self._scheduler = Scheduler(on_failure, warn)
+        self._sources = Sources(files)
+        self._globals = globals
+        self._seed = seed
+        self._output = output
+        self._limits = limits or Limits()
         self._trust_python = trust_python
         self._program = FunctionScript(self._scheduler, _PROGRAM, {})
 

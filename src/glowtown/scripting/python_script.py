@@ -86,7 +86,8 @@ class PythonScript(FunctionScript):
 
     def __init__(self, scheduler: Scheduler, path: str, namespace: dict[str, Any], files: Collection[str]) -> None:
         super().__init__(scheduler, path, namespace)
-        self.namespace, self._files = namespace, files
+        self.namespace = namespace
+        self._files = files
         self.statements: list[str] = []
         """Those of its top level that have run."""
 

@@ -24,7 +24,10 @@ class PythonScripts:
         is_trusted: Callable[[str], bool],
         output: Callable[[str], None],
     ) -> None:
-        self._scheduler, self._sources, self._is_trusted, self._output = scheduler, sources, is_trusted, output
+        self._scheduler = scheduler
+        self._sources = sources
+        self._is_trusted = is_trusted
+        self._output = output
         own = {"__import__": self._import, "print": self._print, "wait": wait}
         self._builtins = vars(builtins) | dict(globals) | own
         self._compiled: dict[str, list[Statement]] = {}
@@ -107,7 +110,8 @@ class PythonScripts:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        user, parts = (globals or {}).get("__file__", ""), name.split(".") if name else []
+        user = (globals or {}).get("__file__", "")
+        parts = name.split(".") if name else []
         folder = posixpath.dirname(user)
         if level:
             for _ in range(level - 1):
@@ -119,7 +123,8 @@ class PythonScripts:
             if not homes:
                 return builtins.__import__(name, globals, None, fromlist or ())
             folder = homes[0]
-        stem, chain = folder, [] if parts else [self._module(folder, user)]
+        stem = folder
+        chain = [] if parts else [self._module(folder, user)]
         for part in parts:
             if not self._holds(posixpath.join(folder, *parts)):
                 raise ModuleNotFoundError(f"No module named {'.' * level + name!r}")
@@ -152,7 +157,8 @@ class PythonScripts:
         if file:
             self._sources.note_use(user, file)
         if (key := file or f"{stem}/") not in self._modules:
-            module, done = ModuleType(_module_name(key)), list[str]()
+            module = ModuleType(_module_name(key))
+            done = list[str]()
             vars(module).update(__file__=key, __builtins__=self._builtins)
             self._modules[key] = module, done
             try:

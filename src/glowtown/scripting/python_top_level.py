@@ -42,7 +42,8 @@ def run_statements(statements: list[Statement], namespace: dict[str, Any], done:
             exec(statement.code, namespace)
             done.append(statement.meaning)
         return
-    earlier, before = Counter(done), dict(namespace)
+    earlier = Counter(done)
+    before = dict(namespace)
     undo: list[tuple[object, str, object]] = []
     try:
         for statement in statements:

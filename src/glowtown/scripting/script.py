@@ -27,7 +27,8 @@ class Scheduler:
         self.contains_errors = False
         self.unreported: list[ScriptFailure] = []
         self._reported: set[tuple[str, int | None, str]] = set()
-        self._on_failure, self.warn = on_failure, warn
+        self._on_failure = on_failure
+        self.warn = warn
         self._listeners: dict[str, list[Script]] = {}
         self._checked_names: set[tuple[str, str]] = set()
         self._tick = 0
@@ -88,7 +89,8 @@ class Scheduler:
 
 class Script(ABC):
     def __init__(self, scheduler: Scheduler, path: str) -> None:
-        self.path, self.number = path, next(scheduler.numbers)
+        self.path = path
+        self.number = next(scheduler.numbers)
         self.hooks: set[str] = set()
         self.detached = False
         self.is_running = True
@@ -152,7 +154,8 @@ class Script(ABC):
             self.call("on_start")
 
     def detach(self) -> None:
-        self.detached, self.is_running = True, False
+        self.detached = True
+        self.is_running = False
         self._scheduler.scripts.pop(self.number, None)
         self._scheduler.failures.pop(self, None)
         for hook in list(self.hooks):

@@ -20,7 +20,9 @@ from glowtown.world.world import TICK_SECONDS, World
 _FEEL_TICKS = 5
 _OUTRIGHT = 100_000
 _IMPACT_DAMAGE = 13  # to each piece of the floor that they land on, for each floor that fell
-_PIECE_DAMAGE, _SPILL_DAMAGE, _BURIAL_DAMAGE = 30.0, 40.0, 1000.0
+_PIECE_DAMAGE = 30.0
+_SPILL_DAMAGE = 40.0
+_BURIAL_DAMAGE = 1000.0
 _SPILL_METRES = 2.5
 _LEAN = 0.2
 _DUST_EVERY_TICKS = 6
@@ -39,7 +41,9 @@ _PIECES_SHOWN_A_TICK = 10
 
 class Collapses:
     def __init__(self, city: CityModel, world: World, hordes: Hordes) -> None:
-        self._city, self._world, self._hordes = city, world, hordes
+        self._city = city
+        self._world = world
+        self._hordes = hordes
         self._due: dict[int, int] = {}
         """The floors that have lost a piece, and the tick at which each will feel it."""
 
@@ -61,7 +65,8 @@ class Collapses:
 
     def save(self) -> dict[str, Any]:
         """Floors go by their place, as damage does."""
-        city, floors = self._city, self._city.floors
+        city = self._city
+        floors = self._city.floors
         unfelt = {floor for walls in city.newly_destroyed for floor in city.walls.floor[walls].tolist()}
         due = dict.fromkeys(unfelt, self._world.tick + _FEEL_TICKS) | self._due
 
@@ -101,7 +106,8 @@ class Collapses:
                 self._crush(Crush((x - reach, z - reach, x + reach, z + reach), y, _PIECE_DAMAGE))
 
     def _begin(self, floor: int) -> None:
-        city, height = self._city, self._city.level.floor_metres
+        city = self._city
+        height = self._city.level.floor_metres
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
         left, top, right, bottom = _outline_of(city, floor)
@@ -118,7 +124,8 @@ class Collapses:
         self._hordes.noise(base, 2 * (right - left) + 60)
 
     def _advance(self, fall: Fall) -> None:
-        city, now = self._city, self._world.tick * TICK_SECONDS
+        city = self._city
+        now = self._world.tick * TICK_SECONDS
         if round((now - fall.start_seconds) / TICK_SECONDS) % _DUST_EVERY_TICKS == 1:
             self._world.add_bursts(_dust(city, fall, fall.share_at(now)))
         sunk = fall.floor + np.arange(min(int(fall.drop_at(now) / city.level.floor_metres + 0.5), fall.count))
@@ -134,7 +141,8 @@ class Collapses:
         city = self._city
         left, top, right, bottom = inner = _outline_of(city, fall.floor)
         west, north, east, south = np.add(inner, np.array([-1, -1, 1, 1]) * _SPILL_METRES).tolist()
-        height, spill = fall.base[1] + fall.metres, _SPILL_DAMAGE * fall.count
+        height = fall.base[1] + fall.metres
+        spill = _SPILL_DAMAGE * fall.count
         north_and_south = (west, north, east, top), (west, bottom, east, south)
         west_and_east = (west, top, left, bottom), (right, top, east, bottom)
         for strip in north_and_south + west_and_east:
@@ -154,7 +162,8 @@ class Collapses:
 
 def _from_here_up(city: CityModel, floor: int) -> Ints:
     """It, and those above it that are in the same state."""
-    building, state = city.floors.building[floor], city.floors.state
+    building = city.floors.building[floor]
+    state = city.floors.state
     floors = np.arange(floor, city.buildings.first_floor[building] + city.buildings.floor_count[building])
     same: Ints = floors[state[floors] == state[floor]]
     return same
@@ -162,17 +171,20 @@ def _from_here_up(city: CityModel, floor: int) -> Ints:
 
 def _outline_of(city: CityModel, floor: int) -> tuple[float, float, float, float]:
     """Least x, least z, greatest x and greatest z."""
-    table, cell = city.floors, city.level.cell_metres
+    table = city.floors
+    cell = city.level.cell_metres
     x, z = table.x.item(floor) * cell, table.y.item(floor) * cell
     return x, z, x + table.width.item(floor) * cell, z + table.height.item(floor) * cell
 
 
 def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
-    walls, bursts = walls[:_PIECES_SHOWN_A_TICK], []
+    walls = walls[:_PIECES_SHOWN_A_TICK]
+    bursts = []
     for wall, (x, y, z) in zip(walls.tolist(), city.wall_positions(walls).tolist(), strict=True):
         out_x, out_z = OUTWARD[city.walls.side[wall]].tolist()
         across = 0.8 * city.level.cell_metres
-        extent, outward = (across * abs(out_z), 0.8 * city.level.floor_metres, across * abs(out_x)), (out_x, 1, out_z)
+        extent = (across * abs(out_z), 0.8 * city.level.floor_metres, across * abs(out_x))
+        outward = (out_x, 1, out_z)
         colour = _colour_of(city, city.walls.floor.item(wall))
         bursts += [
             Burst("chip", (x, y, z), 16, colour, 0.42, 7, 3.2, outward, extent, gravity=_GRAVITY),
@@ -184,12 +196,15 @@ def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
 def _dust(city: CityModel, fall: Fall, share: float) -> list[Burst]:
     """Squeezed out along each side, where the walls meet what they sink into."""
     left, top, right, bottom = _outline_of(city, fall.floor)
-    (x, y, z), colour, bursts = fall.base, _colour_of(city, fall.floor), []
+    (x, y, z) = fall.base
+    colour = _colour_of(city, fall.floor)
+    bursts = []
     size = min(2.6 + 0.25 * fall.count, 5) * (0.5 + 0.7 * share)
     for out_x, out_z in OUTWARD.tolist():
         place = x + out_x * (right - left) / 2, y + 1.2, z + out_z * (bottom - top) / 2
         extent = abs(out_z) * (right - left), 1.5, abs(out_x) * (bottom - top)
-        count, push = int(max(extent) / 6) + 1, 3 + 7 * share
+        count = int(max(extent) / 6) + 1
+        push = 3 + 7 * share
         outward = out_x * push, 1.5 + 2 * share, out_z * push
         thrown = out_x * 2.5, 3.0, out_z * 2.5
         bursts += [

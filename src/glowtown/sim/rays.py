@@ -49,7 +49,10 @@ class Rays:
     """An entity with a body is hit on that. Any other that is drawn is hit on the box round its model."""
 
     def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes) -> None:
-        self._city, self._entities, self._bodies, self._hordes = city, entities, bodies, hordes
+        self._city = city
+        self._entities = entities
+        self._bodies = bodies
+        self._hordes = hordes
         self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
     def cast(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
@@ -67,16 +70,19 @@ class Rays:
     def _cast_at_models(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int]) -> RayHit | None:
         nearest = None
         for asset, row in self._passed_near(origin, direction, reach):
-            object_id, pose = self._entities.ids.item(row), self._entities.poses[row].tolist()
+            object_id = self._entities.ids.item(row)
+            pose = self._entities.poses[row].tolist()
             if object_id in ignore or self._bodies.get(object_id) or not all(pose[SCALE]):
                 continue
-            back, scale = inverse(pose[ROTATION]), np.array(pose[SCALE])
+            back = inverse(pose[ROTATION])
+            scale = np.array(pose[SCALE])
             offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
             start, way = turned(back, offset) / scale, turned(back, direction) / scale
             is_ball = asset.request.key == _SPHERE
             met = meet_ball(start, way) if is_ball else meet_box(start, way, self._bounds_of(asset).box)
             if met and met[0] <= reach:
-                reach, normal = met[0], met[1] / scale
+                reach = met[0]
+                normal = met[1] / scale
                 nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), object_id)
         return nearest
 

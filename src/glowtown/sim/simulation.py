@@ -46,7 +46,8 @@ class Simulation:
         players = Players.at([(x, 0.0, z)], _most_open_direction(self.city, (x, EYE_METRES, z)))
         self.world = World(players)
         if not level.paint.size:
-            players.enabled[:], self.world.camera = False, CameraSettings("placed")
+            players.enabled[:] = False
+            self.world.camera = CameraSettings("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
         self.horde = Hordes(self.city, self.world, horde_registry or HordeRegistry())
         self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
@@ -93,7 +94,8 @@ class Simulation:
             world.players = world.players.with_copy_of(beside)
         for column in vars(world.players).values():
             column[row] = column[beside]
-        (x, _, z), (dx, dz) = world.players.position[row].tolist(), _BESIDE[row % len(_BESIDE)]
+        (x, _, z) = world.players.position[row].tolist()
+        (dx, dz) = _BESIDE[row % len(_BESIDE)]
         world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS)
         self._before = world.players.copy(), self._before[1]
 
@@ -102,7 +104,9 @@ class Simulation:
         before = self._before[0] if len(self._before[0]) == len(players) else players.copy()
         jumped = (abs(players.position - before.position).max(axis=1) > 10) | ~before.enabled
         before.position[jumped], before.walked[jumped] = players.position[jumped], players.walked[jumped]
-        self.world.players, self.world.viewer, self._before = players, viewer, (before, self._before[1])
+        self.world.players = players
+        self.world.viewer = viewer
+        self._before = (before, self._before[1])
 
     def blast(self, blast: Blast) -> int:
         """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
@@ -118,7 +122,8 @@ class Simulation:
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""
-        city, digest = self.city, hashlib.sha256(str((self.world.tick, self.city.surface.shape)).encode())
+        city = self.city
+        digest = hashlib.sha256(str((self.world.tick, self.city.surface.shape)).encode())
         digest.update(city.surface.tobytes())
         for table in (city.buildings, city.floors, city.walls, self.world.players, self.horde.agents):
             for name, column in vars(table).items():
@@ -131,7 +136,8 @@ class Simulation:
         return digest.hexdigest()[:16]
 
     def _fire(self, shooters: Iterable[int]) -> None:
-        world, players = self.world, self.world.players
+        world = self.world
+        players = self.world.players
         world.shots = [shot for shot in world.shots if world.tick - shot.tick < _SHOT_SHOWN_TICKS]
         for player in shooters:
             if not players.armed[player] or world.tick < players.ready_tick[player]:

@@ -9,7 +9,9 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job
 from glowtown.sound.synthesis import RATE, add, decay, noise, note, times, tone
 
-_BELL, _REED, _BASS = (1.0, 0.3, 0.1), (1.0, 0.0, 0.3, 0.0, 0.12), (1.0, 0.45, 0.15)
+_BELL = (1.0, 0.3, 0.1)
+_REED = (1.0, 0.0, 0.3, 0.0, 0.12)
+_BASS = (1.0, 0.45, 0.15)
 _BEAT_SECONDS = 0.3
 # A bar each of C, A minor, F and G: the chord, then the tune's eight beats, where 0 is a rest.
 _THEME = (
@@ -114,7 +116,8 @@ def make_wav(name: str) -> Job[bytes]:
         make, peak = _EFFECTS[name]
         wave = make()
     else:
-        wave, peak = (yield from _theme()), _THEME_PEAK
+        wave = yield from _theme()
+        peak = _THEME_PEAK
     data: bytes = (wave * (32767 * peak / np.abs(wave).max())).astype("<i2").tobytes()
     layout = struct.pack("<4sIHHIIHH", b"fmt ", 16, 1, 1, RATE, 2 * RATE, 2, 16)
     header = struct.pack("<4sI4s", b"RIFF", 36 + len(data), b"WAVE")

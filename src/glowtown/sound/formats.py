@@ -15,7 +15,8 @@ _MP3_SEARCH_BYTES = 4096
 # By format tag: PCM, float, A-law and mu-law. Browsers decode no others.
 _WAV_BITS = {1: (8, 16, 24, 32), 3: (32,), 6: (8,), 7: (8,)}
 _WAV_EXTENSIBLE = 0xFFFE
-_FLAC_RATE_SHIFT, _FLAC_CHANNELS_SHIFT = 44, 41
+_FLAC_RATE_SHIFT = 44
+_FLAC_CHANNELS_SHIFT = 41
 
 _PAGE = struct.Struct("<4s2xq8xIB")  # mark, samples so far, checksum, segments
 _CHECKSUM_AT = 22
@@ -58,7 +59,8 @@ def _recognise(data: bytes) -> Header:
 
 
 def _wav(data: bytes) -> Header:
-    place, header = 12, None
+    place = 12
+    header = None
     while True:
         name, size = struct.unpack_from("<4sI", data, place)
         place += 8
@@ -78,7 +80,8 @@ def _wav(data: bytes) -> Header:
 
 def _mp3(frame: bytes) -> Header:
     if len(frame) >= 4 and frame[0] == 0xFF and frame[1] & _MP3_LAYER_MASK == _MP3_LAYER_THREE:
-        version, rate = frame[1] >> 3 & 3, frame[2] >> 2 & 3
+        version = frame[1] >> 3 & 3
+        rate = frame[2] >> 2 & 3
         if version in _MP3_RATE_DIVISORS and rate < len(_MP3_RATES):
             is_mono = frame[3] >> 6 == _MP3_MONO
             return Header(_MP3_RATES[rate] // _MP3_RATE_DIVISORS[version], 1 if is_mono else 2)
@@ -103,7 +106,9 @@ def page_checksum(page: bytes) -> int:
 
 def _join_pages(data: bytes) -> bytes:
     """The contents of the pages up to the first with sound: the headers. A tag may follow the last page."""
-    place, headers, has_sound = 0, bytearray(), False
+    place = 0
+    headers = bytearray()
+    has_sound = False
     while data.startswith(b"OggS", place):
         _, samples, checksum, segments = _PAGE.unpack_from(data, place)
         body = place + _PAGE.size + segments
@@ -112,7 +117,8 @@ def _join_pages(data: bytes) -> bytes:
             raise ValueError("it is cut off" if end > len(data) else "it is damaged")
         if not has_sound:
             headers += data[body:end]
-        place, has_sound = end, has_sound or samples > 0
+        place = end
+        has_sound = has_sound or samples > 0
     if not has_sound:
         raise ValueError("it is damaged")
     return bytes(headers)

@@ -28,7 +28,9 @@ class Platform:
 
 class Library:
     def __init__(self, files: Mount, platform: Platform, warn: Callable[[str], None]) -> None:
-        self._files, self._platform, self._warn = files, platform, warn
+        self._files = files
+        self._platform = platform
+        self._warn = warn
         self._clips: dict[str, Clip] = {}  # the least recently used first
         self._loads: dict[str, tuple[JobRunner, Pending[Clip]]] = {}
         self._checked: set[str] = set()

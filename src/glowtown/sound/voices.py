@@ -72,7 +72,10 @@ class VoiceManager:
     ) -> None:
         """With no `backend`, it is silent until `audible` is set, and then makes the platform's."""
         self.audible = backend is not None
-        self._backend, self._platform, self._volumes, self._warn = backend, platform, volumes, warn
+        self._backend = backend
+        self._platform = platform
+        self._volumes = volumes
+        self._warn = warn
         self._library = Library(files, platform, warn)
         self._effects: dict[Cue, None] = {}  # the oldest first
         self._music: Cue | None = None
@@ -117,8 +120,11 @@ class VoiceManager:
         self._forget_ended(backend.update())
 
     def close(self) -> None:
-        backend, self._backend, self.audible = self._backend, None, False
-        self._effects, self._music = {}, None
+        backend = self._backend
+        self._backend = None
+        self.audible = False
+        self._effects = {}
+        self._music = None
         if backend is not None:
             backend.close()
 

@@ -17,7 +17,8 @@ Decoding = Callable[[], UiImage | None]
 
 class Images:
     def __init__(self, files: Mount, warn: Callable[[str], None]) -> None:
-        self._files, self._warn = files, warn
+        self._files = files
+        self._warn = warn
         self._ready: dict[str, UiImage] = {}
         self._decoding: dict[str, Decoding] = {}
         self._stand_in = _chequers()

@@ -9,7 +9,8 @@ from glowtown.core.arrays import Bytes
 from glowtown.level.legend import Paint
 from glowtown.ui.backend import UiImage
 
-_MOST_PIXELS, _MOST_PIXELS_TO_A_CELL = 400, 5
+_MOST_PIXELS = 400
+_MOST_PIXELS_TO_A_CELL = 5
 _BUILDING, _OUTLINE, _RUIN, _BEYOND = range(len(Paint), len(Paint) + 4)
 _INKS = {
     Paint.GROUND: "222937", Paint.ROAD: "4b566b", Paint.WATER: "1d4f7c", Paint.PARK: "25483a",
@@ -26,15 +27,21 @@ class MapPatch:
     def __init__(self, city: CityModel, x: float, z: float, reach: float) -> None:
         metres = city.level.cell_metres
         cells = 2 * math.ceil(1.5 * reach / metres) + 4
-        step, first = -(-cells // _MOST_PIXELS), np.floor(np.array([z, x]) / metres).astype(np.int64) - cells // 2
+        step = -(-cells // _MOST_PIXELS)
+        first = np.floor(np.array([z, x]) / metres).astype(np.int64) - cells // 2
         rows, columns = (np.arange(start, start + cells, step) for start in first)
-        self.left, self.top, self.side = int(columns[0]) * metres, int(rows[0]) * metres, len(rows) * step * metres
+        self.left = int(columns[0]) * metres
+        self.top = int(rows[0]) * metres
+        self.side = len(rows) * step * metres
         """In metres."""
         on_map = [(at >= 0) & (at < side) for at, side in zip((rows, columns), city.surface.shape, strict=True)]
-        self._city, self._cells = city, np.ix_(rows[on_map[0]], columns[on_map[1]])
-        self._revision, self._rubble = city.ground_revision, city.rubble[self._cells]
+        self._city = city
+        self._cells = np.ix_(rows[on_map[0]], columns[on_map[1]])
+        self._revision = city.ground_revision
+        self._rubble = city.rubble[self._cells]
 
-        inks, lots = np.full((len(rows),) * 2, _BEYOND, np.uint8), np.full((len(rows),) * 2, -1, np.int32)
+        inks = np.full((len(rows),) * 2, _BEYOND, np.uint8)
+        lots = np.full((len(rows),) * 2, -1, np.int32)
         inks[np.ix_(*on_map)] = np.where(self._rubble, _RUIN, city.surface[self._cells])
         lots[np.ix_(*on_map)] = np.where(self._rubble, -1, city.building_at[self._cells])
         inks[lots >= 0] = _BUILDING

@@ -181,7 +181,8 @@ class Entities:
 
     def take_placed(self) -> list[int]:
         """The rows that scripts, or their parents, have moved since the last call."""
-        placed, self._placed = sorted(self._placed), set()
+        placed = sorted(self._placed)
+        self._placed = set()
         return placed
 
     def set_parent(self, row: int, parent: int | None) -> None:

@@ -31,7 +31,8 @@ class EntityData:
             total = self._bytes + _cost(key, text) - _cost(key, kept.get(key, ""))
             if total > _MOST_DATA_BYTES:
                 raise ValueError(f"Entities can keep {_MOST_DATA_BYTES >> 20} MiB of data between them, and no more.")
-            self._bytes, kept[key] = total, text
+            self._bytes = total
+            kept[key] = text
             if not text:
                 del kept[key]
 

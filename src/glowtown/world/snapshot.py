@@ -37,7 +37,8 @@ class Snapshot:
 
 def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: float = 1.0) -> Snapshot:
     """`before` and `camera` are as they were a tick ago. `blend` runs from 0 (then) to 1 (now)."""
-    now, entities = world.players, world.entities
+    now = world.players
+    entities = world.entities
     between = now.copy()
     between.position[:] = before.position + (now.position - before.position) * blend
     between.walked[:] = before.walked + (now.walked - before.walked) * blend

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from glowtown.core.arrays import Vec3
 
 _NOON_HEIGHT = math.radians(56)
-_RISES, _SETS = 5.5, 18.5
+_RISES = 5.5
+_SETS = 18.5
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class Weather:
     @property
     def to_sun(self) -> Vec3:
         """Of unit length. It rises in the east (+X), stands south (+Z) at noon, and is below the ground at night."""
-        since_dawn, day = (self.hour - _RISES) % 24, _SETS - _RISES
+        since_dawn = (self.hour - _RISES) % 24
+        day = _SETS - _RISES
         turn = math.pi * (since_dawn / day if since_dawn < day else 1 + (since_dawn - day) / (24 - day))
         # It keeps to the south, where the follow camera sees what it lights.
         x, y, z = math.cos(turn), math.sin(turn) * math.sin(_NOON_HEIGHT) * 1.15, 0.5 + 0.14 * math.sin(turn)

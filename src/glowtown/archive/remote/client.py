@@ -93,9 +93,12 @@ class Download:
 
     def _line_up(self, reply: Reply) -> None:
         """Keep the bytes so far only if this reply continues them."""
-        earlier, self._body_version = self._body_version, reply.version
+        earlier = self._body_version
+        self._body_version = reply.version
         if not reply.is_range:
-            self._start, self._stop, self._body = 0, None, io.BytesIO()
+            self._start = 0
+            self._stop = None
+            self._body = io.BytesIO()
         elif earlier and self._body.tell() and earlier.contradicts(reply.version):
             self._body = io.BytesIO()
             raise TransientError("it keeps changing on the server")
@@ -105,7 +108,8 @@ class Download:
         self._can_resume = is_checked and not reply.content_encoding
 
     def _receive(self, reply: Reply) -> None:
-        name, body = self._address.name, self._body
+        name = self._address.name
+        body = self._body
         total = reply.version.size if self._stop is None else self._stop - self._start
         self._settings.check_size(total or 0, name)
         for chunk in reply.chunks:

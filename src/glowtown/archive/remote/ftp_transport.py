@@ -102,7 +102,8 @@ class _Session:
         return self._ask(f"CWD {path}") is not None
 
     def _version(self, path: str) -> Version:
-        size, modified = self._ask(f"SIZE {path}") or "", self._ask(f"MDTM {path}") or ""
+        size = self._ask(f"SIZE {path}") or ""
+        modified = self._ask(f"MDTM {path}") or ""
         is_settled = "" < modified < time.strftime("%Y%m%d%H%M%S", time.gmtime(time.time() - 1))
         return Version(int(size) if size.isdecimal() else None, modified=modified, is_proof=is_settled)
 

@@ -89,7 +89,8 @@ class HttpTransport:
         proxy = _proxy_for(address)
         with self._lock:
             if proxy not in self._pools_by_proxy:
-                timeout, size = self._timeout_seconds, _CONNECTIONS_PER_HOST
+                timeout = self._timeout_seconds
+                size = _CONNECTIONS_PER_HOST
                 if proxy is None:
                     pool = urllib3.PoolManager(timeout=timeout, maxsize=size)
                 else:

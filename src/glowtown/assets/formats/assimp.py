@@ -166,11 +166,14 @@ def _file_name_of(reference: str) -> str:
 
 def embedded_fbx_images(data: bytes) -> dict[str, bytes]:
     """By `_file_name_of` their original paths, in the file's order. Each one's content follows its path."""
-    images, name = {}, b""
+    images = {}
+    name = b""
     binary = data.startswith(BINARY_FBX)
-    pattern, offset = _FBX_FILE_OR_CONTENT if binary else _TEXT_FBX_FILE_OR_CONTENT, 0
+    pattern = _FBX_FILE_OR_CONTENT if binary else _TEXT_FBX_FILE_OR_CONTENT
+    offset = 0
     while found := pattern.search(data, offset):
-        value, offset = found[1] or found[2] or b"", found.end()
+        value = found[1] or found[2] or b""
+        offset = found.end()
         if binary:
             value = data[offset : offset + int.from_bytes(value, "little")]
             offset += len(value)
@@ -280,18 +283,21 @@ def _3ds(data: bytes, context: ReadContext) -> bytes:
 
 
 def _chunks_in_utf8(data: bytes, depth: int) -> bytes:
-    chunks, offset = [], 0
+    chunks = []
+    offset = 0
     while offset + 6 <= len(data):
         kind, size = struct.unpack_from("<HI", data, offset)
         if not 6 <= size <= len(data) - offset:
             break
-        head, rest = b"", data[offset + 6 : offset + size]
+        head = b""
+        rest = data[offset + 6 : offset + size]
         if kind in _NAMED:
             name, end, rest = rest.partition(b"\0")
             head = _as_utf8(name) + end
         elif kind == _FACES:
             faces_end = 2 + 8 * int.from_bytes(rest[:2], "little")
-            head, rest = rest[:faces_end], rest[faces_end:]
+            head = rest[:faces_end]
+            rest = rest[faces_end:]
         if kind in _HOLDERS and depth < _MAX_DEPTH:
             rest = _chunks_in_utf8(rest, depth + 1)
         chunks += [struct.pack("<HI", kind, 6 + len(head) + len(rest)), head, rest]
@@ -301,13 +307,19 @@ def _chunks_in_utf8(data: bytes, depth: int) -> bytes:
 
 # Turns assimp-py's material dictionaries into materials. Assimp only names textures, and never opens one.
 
-_DIFFUSE, _EMISSIVE, _HEIGHT, _NORMALS, _OPACITY, _BASE_COLOUR = 1, 4, 5, 6, 8, 12  # aiTextureType
+_DIFFUSE = 1
+_EMISSIVE = 4
+_HEIGHT = 5
+_NORMALS = 6
+_OPACITY = 8
+_BASE_COLOUR = 12  # aiTextureType
 _CLAMP = 1  # aiTextureMapMode
 
 
 class MaterialReader:
     def __init__(self, embedded: dict[str, bytes], context: ReadContext) -> None:
-        self._embedded, self._context = embedded, context
+        self._embedded = embedded
+        self._context = context
         self._unpacked: dict[str, int] = {}
 
     def read(self, source: dict[str, Any]) -> Material:

@@ -27,7 +27,8 @@ class Parsed:
 class ReadContext:
     def __init__(self, path: str, name: str, read_optional: Callable[[str], bytes | None]) -> None:
         """`path` is the model's in its mount, and `name` how messages call it. `read_optional` is the mount's."""
-        self.path, self.name = path, name
+        self.path = path
+        self.name = name
         self.suffix = posixpath.splitext(path.lower().removesuffix(".gz"))[1]
         self.warnings: list[str] = []
         self.images: list[Image] = []

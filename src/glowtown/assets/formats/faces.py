@@ -113,12 +113,15 @@ def split_by_material(columns: Sequence[Ints], materials: Ints) -> Iterator[tupl
     rank[vertex_order] = np.arange(len(corners))
     triangles = rank[numbers].reshape(-1, 3)[np.argsort(materials, kind="stable")]
     corners = corners[vertex_order]
-    vertex_counts, triangle_counts = np.bincount(materials[corners // 3]), np.bincount(materials)
+    vertex_counts = np.bincount(materials[corners // 3])
+    triangle_counts = np.bincount(materials)
     vertex = triangle = 0
     for material in np.flatnonzero(triangle_counts).tolist():
-        vertex_end, triangle_end = vertex + int(vertex_counts[material]), triangle + int(triangle_counts[material])
+        vertex_end = vertex + int(vertex_counts[material])
+        triangle_end = triangle + int(triangle_counts[material])
         yield material, corners[vertex:vertex_end], triangles[triangle:triangle_end] - np.uint32(vertex)
-        vertex, triangle = vertex_end, triangle_end
+        vertex = vertex_end
+        triangle = triangle_end
 
 
 def colour_bytes(colours: Floats) -> Bytes:

@@ -26,8 +26,12 @@ from glowtown.mesh.pose import matrices_of
 
 def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     container = Container(data, context)
-    root, accessors, materials = container.root, Accessors(container), Materials(container)
-    tree, meshes, skin_entries = Tree(root), root.children("meshes"), root.children("skins")
+    root = container.root
+    accessors = Accessors(container)
+    materials = Materials(container)
+    tree = Tree(root)
+    meshes = root.children("meshes")
+    skin_entries = root.children("skins")
     mesh_of = {
         index: entry.index("mesh", meshes)
         for index, entry in enumerate(tree.entries)
@@ -53,7 +57,9 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     skin_of: dict[int, int] = {}
     joints_needed = [0 if part.joints is None else int(part.joints.max(initial=0)) + 1 for part in parts]
     for index in tree.place_of:
-        entry, shown, skin = tree.entries[index], parts_of[mesh_of[index]] if index in mesh_of else (), None
+        entry = tree.entries[index]
+        shown = parts_of[mesh_of[index]] if index in mesh_of else ()
+        skin = None
         if "skin" in entry and (needed := max((joints_needed[each] for each in shown), default=0)):
             skin = skin_of.setdefault(number := entry.index("skin", skin_entries), len(skins))
             if skin == len(skins):
@@ -81,7 +87,8 @@ class Entry:
     """One JSON object. A null counts as absent, since some exporters write it so."""
 
     def __init__(self, fields: dict[str, Any], place: str, context: ReadContext) -> None:
-        self.place, self.context = place, context
+        self.place = place
+        self.context = context
         self._fields = fields
 
     def __contains__(self, key: str) -> bool:
@@ -177,7 +184,8 @@ class Container:
         text, self._binary = _chunks(data, context) if data.startswith(b"glTF") else (data, None)
         self.root = Entry(_parse(text, context), "", context)
         _check_supported(self.root)
-        self._views, self._buffers = self.root.children("bufferViews"), self.root.children("buffers")
+        self._views = self.root.children("bufferViews")
+        self._buffers = self.root.children("buffers")
         self._loaded: dict[int, memoryview] = {}
 
     def view(self, user: Entry) -> tuple[memoryview, int]:
@@ -186,7 +194,8 @@ class Container:
         index = view.index("buffer", self._buffers)
         if index not in self._loaded:
             self._loaded[index] = self._load(self._buffers[index])
-        buffer, start = self._loaded[index], view.whole("byteOffset", 0)
+        buffer = self._loaded[index]
+        start = view.whole("byteOffset", 0)
         stop = start + view.whole("byteLength")
         if stop > len(buffer):
             raise view.error(f"ends at byte {stop:,} of a buffer that has {len(buffer):,}, so the buffer is cut short")
@@ -311,7 +320,9 @@ class Accessors:
         return accessor
 
     def _stored(self, accessor: Entry) -> NDArray[Any]:
-        dtype, count, width = _dtype(accessor), accessor.whole("count"), _WIDTHS[accessor.get("type", "")]
+        dtype = _dtype(accessor)
+        count = accessor.whole("count")
+        width = _WIDTHS[accessor.get("type", "")]
         if "bufferView" in accessor:
             values = self._rows(accessor, dtype, count, width)
         else:
@@ -321,7 +332,8 @@ class Accessors:
             values = np.zeros((count, width), dtype)
         if "sparse" in accessor:
             sparse = accessor.child("sparse")
-            changed, indices = sparse.whole("count"), sparse.child("indices")
+            changed = sparse.whole("count")
+            indices = sparse.child("indices")
             rows = self._rows(indices, _dtype(indices), changed, 1)[:, 0]
             if rows.dtype.kind != "u" or (rows >= count).any():
                 raise indices.error(f"has an index that is out of range: there are {count:,} rows")
@@ -331,7 +343,8 @@ class Accessors:
 
     def _rows(self, user: Entry, dtype: np.dtype[Any], count: int, width: int) -> NDArray[Any]:
         data, stride = self._container.view(user)
-        start, row_bytes = user.whole("byteOffset", 0), width * dtype.itemsize
+        start = user.whole("byteOffset", 0)
+        row_bytes = width * dtype.itemsize
         stride = stride or row_bytes
         if not count:
             return np.zeros((0, width), dtype)
@@ -369,7 +382,8 @@ class Surface:
 class Materials:
     def __init__(self, container: Container) -> None:
         self.used: list[Material] = []
-        self._container, self._context = container, container.root.context
+        self._container = container
+        self._context = container.root.context
         self._materials, self._textures, self._samplers, self._images = map(
             container.root.children, ("materials", "textures", "samplers", "images")
         )
@@ -393,16 +407,20 @@ class Materials:
         """The material, and its reference to its main texture."""
         if _SPECULAR_GLOSSINESS in entry.child("extensions"):
             model = entry.extension(_SPECULAR_GLOSSINESS)
-            colour, base = model.numbers("diffuseFactor", (1, 1, 1, 1)), model.child("diffuseTexture")
-            metallic, roughness = 0.0, 1 - model.number("glossinessFactor", 1.0)
+            colour = model.numbers("diffuseFactor", (1, 1, 1, 1))
+            base = model.child("diffuseTexture")
+            metallic = 0.0
+            roughness = 1 - model.number("glossinessFactor", 1.0)
         else:
             model = entry.child("pbrMetallicRoughness")
-            colour, base = model.numbers("baseColorFactor", (1, 1, 1, 1)), model.child("baseColorTexture")
+            colour = model.numbers("baseColorFactor", (1, 1, 1, 1))
+            base = model.child("baseColorTexture")
             metallic, roughness = model.number("metallicFactor", 1.0), model.number("roughnessFactor", 1.0)
             if "metallicRoughnessTexture" in model:
                 metallic = 0.0  # the factor is then only a ceiling, and most of such a texture is not metal
         if "KHR_materials_unlit" in entry.child("extensions"):
-            metallic, roughness = 0.0, 1.0
+            metallic = 0.0
+            roughness = 1.0
         red, green, blue, alpha, metallic, roughness = np.clip([*colour, metallic, roughness], 0, 1).tolist()
         strength = entry.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1.0)
         glow = [max(value * strength, 0.0) for value in entry.numbers("emissiveFactor", (0, 0, 0))]
@@ -464,7 +482,8 @@ class Materials:
 
 
 def _uv_matrix(transform: Entry) -> Floats | None:
-    (u, v), angle = transform.numbers("scale", (1, 1)), transform.number("rotation", 0.0)
+    (u, v) = transform.numbers("scale", (1, 1))
+    angle = transform.number("rotation", 0.0)
     cos, sin = math.cos(angle), math.sin(angle)
     matrix = np.array([(u * cos, -u * sin), (v * sin, v * cos), transform.numbers("offset", (0, 0))], np.float32)
     return None if np.array_equal(matrix, np.eye(3, 2)) else matrix
@@ -472,13 +491,16 @@ def _uv_matrix(transform: Entry) -> Floats | None:
 
 # Reads a mesh's primitive as a part.
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_TRIANGLES = 4
+_STRIP = 5
+_FAN = 6
 _MOST_JOINT_SETS = 4
 
 
 def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials) -> Part | None:
     """None for points and lines."""
-    mode, attributes = primitive.whole("mode", _TRIANGLES), primitive.child("attributes")
+    mode = primitive.whole("mode", _TRIANGLES)
+    attributes = primitive.child("attributes")
     if mode > _FAN:
         raise primitive.error(f"is {mode}, which glTF doesn't define", "mode")
     if mode < _TRIANGLES or "POSITION" not in attributes:
@@ -513,7 +535,8 @@ def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials
     if uvs is not None and surface.uv_transform is not None:
         uvs = uvs @ surface.uv_transform[:2] + surface.uv_transform[2]
     colours = column(accessors.floats, "COLOR_0", "VEC3", "VEC4")
-    joint_sets, weight_sets = [], []
+    joint_sets = []
+    weight_sets = []
     for number in range(_MOST_JOINT_SETS):
         joints = column(accessors.integers, f"JOINTS_{number}", "VEC4")
         weights = column(accessors.floats, f"WEIGHTS_{number}", "VEC4")
@@ -621,13 +644,16 @@ def _decomposed(entry: Entry) -> Floats:
 # Reads animations of nodes. Cubic splines become runs of straight pieces.
 
 _PATHS: tuple[Literal["translation", "rotation", "scale"], ...] = ("translation", "rotation", "scale")
-_SAMPLES_A_SECOND, _FEWEST_PIECES, _MOST_PIECES = 60, 2, 32
+_SAMPLES_A_SECOND = 60
+_FEWEST_PIECES = 2
+_MOST_PIECES = 32
 
 
 def _read_animations(root: Entry, tree: Tree, accessors: Accessors) -> tuple[Animation, ...]:
     animations: dict[str, Animation] = {}
     for number, entry in enumerate(root.children("animations")):
-        samplers, channels = entry.children("samplers"), {}
+        samplers = entry.children("samplers")
+        channels = {}
         for channel in entry.children("channels"):
             target = channel.child("target")
             path = next((path for path in _PATHS if path == target.get("path", "")), None)
@@ -665,7 +691,8 @@ def _sampled(times: Floats, triples: Floats) -> tuple[Floats, Floats]:
     seconds = np.diff(times.astype(np.float64))
     pieces = np.clip(np.ceil(seconds * _SAMPLES_A_SECOND), _FEWEST_PIECES, _MOST_PIECES).astype(np.intp)
     key, piece = expand(pieces)
-    t, span = (piece / pieces[key])[:, None], seconds[key, None]
+    t = (piece / pieces[key])[:, None]
+    span = seconds[key, None]
     curve = (
         values[key]
         + t * t * (3 - 2 * t) * (values[key + 1] - values[key])

@@ -31,7 +31,8 @@ def add_node(nodes: list[Node], name: str, parent: int, matrix: Floats, animated
                 turn[:, 0] *= -1
                 scale[0] *= -1
         nodes.append(_node("", parent, np.concatenate([matrix[:3, 3], _quaternions(outer), scale])))
-        parent, pose = len(nodes) - 1, np.concatenate([np.zeros(3), _quaternions(inner), np.ones(3)])
+        parent = len(nodes) - 1
+        pose = np.concatenate([np.zeros(3), _quaternions(inner), np.ones(3)])
     nodes.append(_node(name, parent, pose))
     return len(nodes) - 1
 

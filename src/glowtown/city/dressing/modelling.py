@@ -80,7 +80,8 @@ class Modeller:
 
     def box(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None) -> None:
         """It has no underside."""
-        (width, height, depth), (x, y, z) = size, foot
+        (width, height, depth) = size
+        (x, y, z) = foot
         rings = [oblong(width / 2, z - depth / 2, z + depth / 2, level, x) for level in (y, y + height)]
         self.loft(rings, surface, top or surface)
 
@@ -90,7 +91,8 @@ class Modeller:
 
     def shape(self, leafy: bool = False, smooth: bool = False) -> Shape:
         """A `leafy` one's paint darkens toward the ground. A `smooth` one is shaded as a ball, from fewer vertices."""
-        corners, surfaces = np.array(self._corners), np.array(self._surfaces)[:, None]
+        corners = np.array(self._corners)
+        surfaces = np.array(self._surfaces)[:, None]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None]
         heights = corners[..., 1:2] / corners[..., 1].max(initial=0.01)
         shade = 1 - 0.3 * (1 - heights)

@@ -25,8 +25,11 @@ MARGIN = 12
 
 LAMP_ARM_METRES = 1.1
 _LAMP_INSET_METRES = 0.14
-_CAR_HALF_LENGTH, _CAR_INSET_METRES, _BAY_METRES = 2.3, 1.2, 5.4
-_ONE_ROW_METRES, _TWO_ROWS_METRES = 5.5, 8.5  # the narrowest roads that have room for them
+_CAR_HALF_LENGTH = 2.3
+_CAR_INSET_METRES = 1.2
+_BAY_METRES = 5.4
+_ONE_ROW_METRES = 5.5
+_TWO_ROWS_METRES = 8.5  # the narrowest roads that have room for them
 _PARKED_PERCENT = 46
 _BODIES = (Kind.SALOON,) * 3 + (Kind.HATCHBACK,) * 3 + (Kind.VAN,)
 _PAINTWORK = (
@@ -61,7 +64,8 @@ _CHIMNEY_HALF_WIDTH = 0.5
 def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Things]:
     """What belongs to a rectangle of cells, which may reach beyond the map. Damage makes no difference to it."""
     placers = place_lamps, place_cars, place_street_trees, place_plants, place_shop_fronts, place_roof_fittings
-    site, parts = Site(city, x, y, width, height), []
+    site = Site(city, x, y, width, height)
+    parts = []
     for done, place in enumerate(placers):
         yield done / len(placers)
         parts += place(site)
@@ -75,14 +79,17 @@ class Site:
     """
 
     def __init__(self, city: CityModel, x: int, y: int, width: int, height: int) -> None:
-        self.city, self.cell = city, city.level.cell_metres
-        self._corner, self._size = np.array([x, y]), (width, height)
+        self.city = city
+        self.cell = city.level.cell_metres
+        self._corner = np.array([x, y])
+        self._size = (width, height)
         rows, columns = np.arange(y - MARGIN, y + height + MARGIN), np.arange(x - MARGIN, x + width + MARGIN)
         nearest = np.ix_(rows.clip(0, city.surface.shape[0] - 1), columns.clip(0, city.surface.shape[1] - 1))
         self._nearest = nearest
         self.beyond: Ints = np.maximum(np.abs(rows[:, None] - nearest[0]), np.abs(columns - nearest[1]))
         """How many cells outside the map each lies."""
-        surface, on_map = city.surface[nearest], self.beyond == 0
+        surface = city.surface[nearest]
+        on_map = self.beyond == 0
         self.water: Bools = surface == Paint.WATER  # rivers run on beyond the edge
         self.road: Bools = (surface == Paint.ROAD) & on_map
         self.park: Bools = (surface == Paint.PARK) & on_map
@@ -93,7 +100,8 @@ class Site:
     @cached_property
     def kept_clear(self) -> Bools:
         """The marks and the cells round them, and the two cells in front of each door."""
-        paint, walls = self.city.level.paint[self._nearest], self.city.walls
+        paint = self.city.level.paint[self._nearest]
+        walls = self.city.walls
         marked = (paint == Paint.START) | (paint == Paint.SPAWN)
         marked |= (self._nearest[0] == self.city.start[1]) & (self._nearest[1] == self.city.start[0])
         clear = grown(marked & (self.beyond == 0), 1)
@@ -142,7 +150,8 @@ def lamp_spacing(site: Site) -> int:
 
 
 def place_lamps(site: Site) -> list[Things]:
-    parts, spacing = [], lamp_spacing(site)
+    parts = []
+    spacing = lamp_spacing(site)
     for side in Side:
         cells, along = kerbs(site, side)
         cells = cells[along % spacing == side // 2 * spacing // 2]
@@ -168,7 +177,8 @@ def place_cars(site: Site) -> list[Things]:
         cells = cells[_has_room_to_park(site, cells, side)]
         shuffle = (site.pick(5, "shuffle", cells)[:, None] - 2) * 0.1
         place = site.middles(cells) + OUTWARD[side] * (site.cell / 2 - _CAR_INSET_METRES) + ALONG[side] * shuffle
-        kind, colour = site.choose(_BODIES, "body", cells), site.choose(_PAINTWORK, "paintwork", cells)
+        kind = site.choose(_BODIES, "body", cells)
+        colour = site.choose(_PAINTWORK, "paintwork", cells)
         parts.append(make_things(kind, place, turn=facing(side + 1), colour=colour))
     return parts
 
@@ -179,7 +189,8 @@ def _has_room_to_park(site: Site, cells: Ints, side: int) -> Ints:
     stretch = cells[:, None] + np.arange(-covered - 2, covered + 3)[:, None] * ALONG[side]
     across = stretch[:, :, None] - np.arange(WIDEST_ROAD_CELLS + 1)[:, None] * OUTWARD[side]
     widths = np.logical_and.accumulate(site.read(site.road, across), axis=2).sum(axis=2)
-    width, verge = widths[:, 0], stretch + OUTWARD[side]
+    width = widths[:, 0]
+    verge = stretch + OUTWARD[side]
     straight = (widths == width[:, None]).all(axis=1) & ~site.read(site.road | site.water, verge).any(axis=1)
     in_the_way = site.read(site.kept_clear, stretch[:, 2:-2]).any(axis=1)
 
@@ -191,13 +202,15 @@ def _has_room_to_park(site: Site, cells: Ints, side: int) -> Ints:
 
 
 def place_street_trees(site: Site) -> list[Things]:
-    parts, spacing = [], lamp_spacing(site) // 2
+    parts = []
+    spacing = lamp_spacing(site) // 2
     taken = site.built | site.water | site.park | site.kept_clear | (site.beyond > 0)
     for side in Side:
         cells, along = kerbs(site, side)
         street = np.where(ALONG[side], cells // 40, cells // 6)
         chosen = (along % spacing == spacing // 2) & (site.pick(100, f"avenue {side % 2}", street) < 55)
-        cells, street = cells[chosen] + OUTWARD[side], street[chosen]
+        cells = cells[chosen] + OUTWARD[side]
+        street = street[chosen]
         # Not on a corner, where people wait to cross.
         beside = cells[:, None] + np.array([-1, 1])[:, None] * ALONG[side]
         free = ~site.read(taken, cells) & ~site.read(site.road, beside).any(axis=1)
@@ -213,7 +226,8 @@ def place_plants(site: Site) -> list[Things]:
     # Each square of a coarse grid has one cell that may take a tree, and one that may take a bush.
     step = max(round(_TREE_SPACING_METRES / site.cell), 1)
     turn = (cells % step) @ np.array([1, step]) - site.pick(step * step, "plot", cells // step)
-    trees, bushes = cells[turn == 0], cells[(turn - 1) % (step * step) == 0]
+    trees = cells[turn == 0]
+    bushes = cells[(turn - 1) % (step * step) == 0]
     trees = trees[site.pick(1000, "tree", trees) < _trees_in_a_thousand(site, trees)]
     chance = np.where(site.read(site.park, bushes), 300, 14 * (site.read(site.beyond, bushes) == 0))
     bushes = bushes[site.pick(1000, "bush", bushes) < chance]
@@ -229,7 +243,8 @@ def place_plants(site: Site) -> list[Things]:
 
 
 def _trees_in_a_thousand(site: Site, cells: Ints) -> Ints:
-    grove, beyond = _patches(site, "grove", cells, 11), site.read(site.beyond, cells)
+    grove = _patches(site, "grove", cells, 11)
+    beyond = site.read(site.beyond, cells)
     in_parks = (300 + (grove - 80) * 6).clip(300, 800)
     on_meadow = (8 + (grove - 175) * 8).clip(8, 400)
     # The woods stand back from the edge, and break up into copses further out.
@@ -240,7 +255,8 @@ def _trees_in_a_thousand(site: Site, cells: Ints) -> Ints:
 
 def _patches(site: Site, purpose: str, cells: Ints, across: int) -> Ints:
     """Smooth noise from 0 to 255, whose bumps are so many cells across."""
-    square, within = cells // across, cells % across
+    square = cells // across
+    within = cells % across
     total = np.zeros(len(cells), np.intp)
     for corner in ((0, 0), (1, 0), (0, 1), (1, 1)):
         total += site.pick(256, purpose, square + corner) * np.where(corner, within, across - within).prod(axis=1)
@@ -259,12 +275,14 @@ def _plant(site: Site, kind: Ints | int, cells: Ints, place: Floats, colour: Int
     room = np.sqrt(np.where(site.read(site.built, around), (gap * gap).sum(axis=2), 100).min(axis=1))
     wide = np.minimum(largest * (0.7 + site.pick(31, "girth", cells) / 100), room / CROWN_METRES[kind])
     tall = wide * (0.92 + site.pick(25, "height", cells) / 100)
-    scale, turn = np.stack([wide, tall, wide], axis=1), site.pick(256, "twist", cells)
+    scale = np.stack([wide, tall, wide], axis=1)
+    turn = site.pick(256, "twist", cells)
     return np.asarray(make_things(kind, place, turn=turn, scale=scale, colour=colour)[wide >= _SMALLEST_SCALE])
 
 
 def place_shop_fronts(site: Site) -> list[Things]:
-    city, parts = site.city, []
+    city = site.city
+    parts = []
     is_plain_shop = np.array([kind.style == "shop" and not kind.kit for kind in city.level.legend.building_types])
     shop = site.wall >= 0
     shop[shop] = is_plain_shop[city.buildings.type[site.building[shop]]]
@@ -293,7 +311,8 @@ def place_shop_fronts(site: Site) -> list[Things]:
 
 def place_roof_fittings(site: Site) -> list[Things]:
     """A cell has one thing at most, which keeps within it."""
-    city, cells = site.city, site.cells(site.built)
+    city = site.city
+    cells = site.cells(site.built)
     building = site.read(site.building, cells)
     top = city.buildings.first_floor[building] + city.buildings.floor_count[building] - 1
     floor = _highest_over(site, cells, city.buildings.first_floor[building], top)
@@ -319,12 +338,14 @@ def _highest_over(site: Site, cells: Ints, low: Ints, high: Ints) -> Ints:
 
 
 def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
-    city, is_top = site.city, floor == top
+    city = site.city
+    is_top = floor == top
     corner, size = _outline(city.floors, floor)
     within = cells - corner
     inward = (within == 0).astype(np.intp) - (within == size - 1)
     inner_width, inner_height = np.maximum(size - 2, 1).T
-    inner_cell, inner_cells = (within[:, 1] - 1) * inner_width + within[:, 0] - 1, inner_width * inner_height
+    inner_cell = (within[:, 1] - 1) * inner_width + within[:, 0] - 1
+    inner_cells = inner_width * inner_height
     is_works = np.array([kind.style == "factory" for kind in city.level.legend.building_types])
     is_works = is_works[city.buildings.type[city.floors.building[floor]]]
     is_high = city.floors.storey[floor] > 0
@@ -363,5 +384,6 @@ def _chimneys(site: Site, cells: Ints, floor: Ints) -> Things:
     # Its foot is where the roof is lowest under it.
     foot = np.minimum(from_eaves - _CHIMNEY_HALF_WIDTH, slope) * rise / slope
     height = (city.floors.storey[floor] + 1) * city.level.floor_metres + foot
-    turn, colour = site.pick(2, "stack", corner) * QUARTER_TURN, site.choose(_STACKS, "stack colour", corner)
+    turn = site.pick(2, "stack", corner) * QUARTER_TURN
+    colour = site.choose(_STACKS, "stack colour", corner)
     return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor)

@@ -32,12 +32,17 @@ _ANGULAR = (0, -0.85), (0.97, -0.42), (0.86, 0.52), (0, 1)
 _DIAMOND = (1.2, -0.4), (0, 1.05)
 
 _LANTERN = Surface((255, 214, 150), glow=127)
-_TYRE, _HUB = Surface((36, 36, 40)), Surface((196, 200, 206))
-_HEADLIGHT, _TAIL_LIGHT = Surface((255, 248, 220)), Surface((190, 36, 32))
-_HALF_WIDTH, _SILL, _WHEEL = 0.84, 0.24, 0.35
+_TYRE = Surface((36, 36, 40))
+_HUB = Surface((196, 200, 206))
+_HEADLIGHT = Surface((255, 248, 220))
+_TAIL_LIGHT = Surface((190, 36, 32))
+_HALF_WIDTH = 0.84
+_SILL = 0.24
+_WHEEL = 0.35
 
 _CREAM = Surface((250, 244, 230))
-_STEEL, _DULL_STEEL = Surface((214, 218, 222)), Surface((150, 158, 168))
+_STEEL = Surface((214, 218, 222))
+_DULL_STEEL = Surface((150, 158, 168))
 _STAVES = Surface((166, 118, 82))
 
 
@@ -105,7 +110,8 @@ def planter(detail: int) -> Shape:
 
 
 def lamp(detail: int) -> Shape:
-    model, arm = Modeller(), LAMP_ARM_METRES
+    model = Modeller()
+    arm = LAMP_ARM_METRES
     sides = 4 if detail == NEAR else 3
     model.loft([ring(sides, 0.11, 0), ring(sides, 0.06 * (detail != FAR), 4.9)], IRON)
     if detail != FAR:
@@ -139,7 +145,9 @@ VAN = Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)
 
 
 def car(body: Body, detail: int) -> Shape:
-    model, half, end = Modeller(), _HALF_WIDTH, body.half_length
+    model = Modeller()
+    half = _HALF_WIDTH
+    end = body.half_length
     if detail == FAR:
         roof = oblong(half - 0.1, 0.7 - end, end - 1, body.roof - 0.2)
         model.loft([oblong(half, -end, end, 0.1), roof], PAINT, PAINT)
@@ -182,7 +190,11 @@ def _wheel(model: Modeller, way: int, axle: float) -> None:
 
 def awning(detail: int) -> Shape:
     """Shop fronts begin at the height of a door's top."""
-    model, half, out, top, lip = Modeller(), 1.38, 1.15, 0.62, 0.14
+    model = Modeller()
+    half = 1.38
+    out = 1.15
+    top = 0.62
+    lip = 0.14
     stripes = (7, 5, 1)[detail]
     for stripe in range(stripes):
         left, right = (half * (2 * edge / stripes - 1) for edge in (stripe, stripe + 1))
@@ -199,7 +211,8 @@ def awning(detail: int) -> Shape:
 
 def sign(detail: int) -> Shape:
     """A board over the door, whose letters light up, and a small one that stands out from the wall."""
-    model, letters = Modeller(), Surface((255, 232, 180), glow=56)
+    model = Modeller()
+    letters = Surface((255, 232, 180), glow=56)
     board = Surface(PAINT.colour, painted=True, glow=32)
     model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), board)
     if detail != FAR:
@@ -213,7 +226,8 @@ def sign(detail: int) -> Shape:
 
 
 def vent(detail: int) -> Shape:
-    model, sides = Modeller(), 4 if detail == FAR else 6
+    model = Modeller()
+    sides = 4 if detail == FAR else 6
     model.loft([ring(sides, 0.26, 0), ring(sides, 0.26, 0.8)], _DULL_STEEL)
     model.loft([ring(sides, 0.5, 0.72), ring(sides, 0, 1.05)], _STEEL)
     return model.shape()
@@ -230,7 +244,8 @@ def air_conditioner(detail: int) -> Shape:
 
 
 def tank(detail: int) -> Shape:
-    model, sides = Modeller(), (9, 6, 4)[detail]
+    model = Modeller()
+    sides = (9, 6, 4)[detail]
     foot = 0 if detail == FAR else 0.9
     model.loft([ring(sides, 1.05, foot), ring(sides, 1, 2.8)], _STAVES)
     model.loft([ring(sides, 1.15, 2.75), ring(sides, 0, 3.4)], Surface((104, 112, 122)))
@@ -244,7 +259,9 @@ def tank(detail: int) -> Shape:
 
 
 def stair_head(detail: int) -> Shape:
-    model, render, felt = Modeller(), Surface((226, 218, 204)), Surface((132, 136, 146))
+    model = Modeller()
+    render = Surface((226, 218, 204))
+    felt = Surface((132, 136, 146))
     model.box((2.2, 2.3, 2.6), (0, 0, 0), render, top=felt)
     if detail != FAR:
         model.box((2.45, 0.16, 2.85), (0, 2.25, 0), _CREAM, top=felt)
@@ -253,7 +270,8 @@ def stair_head(detail: int) -> Shape:
 
 
 def skylight(detail: int) -> Shape:
-    model, kerb = Modeller(), 0.25 * (detail != FAR)
+    model = Modeller()
+    kerb = 0.25 * (detail != FAR)
     if kerb:
         model.box((2.5, kerb, 1.7), (0, 0, 0), _CREAM)
     model.loft([oblong(1.13, -0.73, 0.73, kerb), oblong(0.8, 0, 0, 0.75)], Surface((122, 172, 204), glow=5))

@@ -64,8 +64,11 @@ def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]
     """By the chunk, and then what lies beyond the map."""
     if not (city.surface == Paint.WATER).any():
         return []
-    cell, tiles, wet = city.level.cell_metres, ground_tiles(city), wet_cells(city)
-    lawn, meadow = tiles == Tile.LAWN, tiles == Tile.MEADOW
+    cell = city.level.cell_metres
+    tiles = ground_tiles(city)
+    wet = wet_cells(city)
+    lawn = tiles == Tile.LAWN
+    meadow = tiles == Tile.MEADOW
     yield 0.1
     shaped = wet & grown(lawn | meadow, REACH_CELLS)
     shaped[[0, -1]], shaped[:, [0, -1]] = wet[[0, -1]], wet[:, [0, -1]]
@@ -117,7 +120,8 @@ def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
 
 def _beyond(points: Floats, rows: Ints, columns: Ints, wet: Bools, cell: float) -> Quads:
     """The cross-section at each edge of the map, drawn out to the horizon."""
-    shape, far = wet.shape, horizon_metres(wet.shape, cell)
+    shape = wet.shape
+    far = horizon_metres(wet.shape, cell)
     strips = [water_beyond(wet, cell) + np.array([0, BED_LEVEL, 0])]
     for edge, way in (
         (points[rows == 0, 0, ::-1], (0, 0, -far)),
@@ -149,7 +153,8 @@ def _cut(triangles: Floats) -> tuple[Floats, Ints]:
     """Quads, some with two corners alike, and the triangle that each came from."""
     high = triangles[..., 1] > _GRASS_LINE
     count = high.sum(axis=1)
-    crossing, whole = np.flatnonzero(count % 3), np.flatnonzero(count % 3 == 0)
+    crossing = np.flatnonzero(count % 3)
+    whole = np.flatnonzero(count % 3 == 0)
     lone = (high[crossing] == (count[crossing] == 1)[:, None]).argmax(axis=1)
     a, b, c = (triangles[crossing, (lone + step) % 3] for step in range(3))
     ab, ac = (a + (end - a) * (_GRASS_LINE - a[:, 1:2]) / (end - a)[:, 1:2] for end in (b, c))
@@ -172,17 +177,20 @@ def _smooth_normals(corners: Floats) -> Floats:
 
 def _sandy(quads: Quads) -> Quads:
     """Sand darkens with depth."""
-    sand, tints = quads["tile"] == Tile.TRIM, quads["tint"]
+    sand = quads["tile"] == Tile.TRIM
+    tints = quads["tint"]
     tints[sand] = np.stack([np.interp(quads["position"][sand][:, 1], _SAND_HEIGHTS, part) for part in _SAND.T], axis=1)
     return quads
 
 
 def bed_heights(wet: Bools, grass: Bools, rows: Ints, columns: Ints) -> Floats:
     """(n, 3, 3): the heights of these cells' corners, edges and middles. Neighbours agree where they meet."""
-    openness, near = np.pad(_openness(wet, grass), 1, "edge"), np.arange(3)
+    openness = np.pad(_openness(wet, grass), 1, "edge")
+    near = np.arange(3)
     around = openness[rows[:, None, None] + near[:, None], columns[:, None, None] + near]
     drop = np.interp(_HALVES @ around @ _HALVES.T, _OPENNESS, _DROP)
-    padded, points = np.pad(grass, 1), near / 2
+    padded = np.pad(grass, 1)
+    points = near / 2
     for down, across in itertools.product((-1, 0, 1), repeat=2):
         gaps = [np.maximum(np.abs(points - step - 0.5) - 0.5, 0) for step in (down, across)]
         beside = padded[rows + 1 + down, columns + 1 + across]

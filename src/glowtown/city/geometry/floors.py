@@ -34,7 +34,8 @@ _NO_KEY_COLOUR = (200, 200, 200)
 _ALONG, _OUTWARD = ALONG.T.astype(np.float32), OUTWARD.T.astype(np.float32)
 
 _BOARDS_METRES = 0.03  # clear of the ground or terrace under them
-_WHITE, _CUT_EDGE = (255, 255, 255), (96, 92, 96)
+_WHITE = (255, 255, 255)
+_CUT_EDGE = (96, 92, 96)
 
 _PITCHED = np.array([facade.pitched_roof for facade in FACADES])
 _TILE_TINTS = np.array([(208, 112, 80), (178, 92, 74), (214, 142, 100), (112, 124, 146), (150, 108, 92)])
@@ -92,7 +93,8 @@ class Sides:
         self.floors = floors
         self.building = city.floors.building[floors]
         self.storey = city.floors.storey[floors]
-        self.cell, self.height = city.level.cell_metres, city.level.floor_metres
+        self.cell = city.level.cell_metres
+        self.height = city.level.floor_metres
         self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
         self.cells = self._size[:, [1, 0, 1, 0]].ravel()
         self.length = self.cells * np.float32(self.cell)
@@ -147,7 +149,9 @@ class Sides:
         along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
         floor, facing = floor_of(side), facing_of(side)
 
-        table, cell, height = self.city.floors, np.float32(self.cell), np.float32(self.height)
+        table = self.city.floors
+        cell = np.float32(self.cell)
+        height = np.float32(self.height)
         place = table.x[self.floors], table.y[self.floors]
         world = np.empty((3, 4, len(floor)), np.float32)
         for axis in (0, 1):
@@ -238,13 +242,16 @@ def mesh_floors(
 
 
 def _find_bays(sides: Sides) -> _Bays:
-    floors, walls = sides.city.floors, sides.city.walls
+    floors = sides.city.floors
+    walls = sides.city.walls
     side, place = expand(sides.cells)
-    first_wall, pieces_before = floors.first_wall[sides.floors], starts_of(sides.cells - 1).reshape(-1, 4)
+    first_wall = floors.first_wall[sides.floors]
+    pieces_before = starts_of(sides.cells - 1).reshape(-1, 4)
     piece = (pieces_before + (first_wall - pieces_before[:, 0])[:, None]).take(side) + place
     # A floor's last bay is the other face of its first piece.
     piece[sides.cells.cumsum(dtype=np.intp)[3::4] - 1] = first_wall
-    opening, has_windows = walls.opening.take(piece), floors.blind_sides[sides.floors, None] >> np.arange(4) & 1 == 0
+    opening = walls.opening.take(piece)
+    has_windows = floors.blind_sides[sides.floors, None] >> np.arange(4) & 1 == 0
     return _Bays(
         side,
         place,
@@ -260,7 +267,8 @@ def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_
     bay, third = expand(1 + 2 * bays.door)
     part = third + bays.door[bay]
     beside = (1 - DOOR_WIDTH) / 2
-    lefts, rights = np.array([0, 0, beside, 1 - beside]), np.array([1, beside, 1 - beside, 1])
+    lefts = np.array([0, 0, beside, 1 - beside])
+    rights = np.array([1, beside, 1 - beside, 1])
     first, last = runs(differs_from_previous(bays.side[bay], bays.stage[bay], bays.windows[bay], part == 2))
     first, last = first[standing[bay[first]]], last[standing[bay[first]]]
 
@@ -268,26 +276,34 @@ def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_
     side, windows, cracks = bays.side[run], bays.windows[run], bays.stage[run]
     left = (bays.place[run] + lefts[part[first]]) * sides.cell
     right = (bays.place[bay[last]] + rights[part[last]]) * sides.cell
-    foot, top = (part[first] == 2) * (DOOR_HEIGHT * sides.height), sides.height
+    foot = (part[first] == 2) * (DOOR_HEIGHT * sides.height)
+    top = sides.height
     outer = (left, foot, 0), (right, foot, 0), (right, top, 0), (left, top, 0)
     sides.add(side, outer, blank_tile[floor_of(side)] + windows, cracks=cracks)
 
     if (bare := cut[floor_of(side)]).any():
-        start, stop, back = left[bare], right[bare], WALL_METRES
+        start = left[bare]
+        stop = right[bare]
+        back = WALL_METRES
         cap = (start, top, 0), (stop, top, 0), (stop, top, back), (start, top, back)
         sides.add(side[bare], cap, Tile.TRIM, tint=_CUT_EDGE)
 
     seen = is_open[floor_of(side)]
-    left, right, foot, back = left[seen], right[seen], foot[seen], WALL_METRES
+    left = left[seen]
+    right = right[seen]
+    foot = foot[seen]
+    back = WALL_METRES
     under = top - SLAB_METRES * ~bare[seen]
     inner = (right, foot, back), (left, foot, back), (left, under, back), (right, under, back)
     sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
 
 
 def _add_door_frames(sides: Sides, bays: _Bays, door: Bools) -> None:
-    side, middle = bays.side[door], (bays.place[door] + 0.5) * sides.cell
+    side = bays.side[door]
+    middle = (bays.place[door] + 0.5) * sides.cell
     left, right = middle - DOOR_WIDTH * sides.cell / 2, middle + DOOR_WIDTH * sides.cell / 2
-    top, back = DOOR_HEIGHT * sides.height, WALL_METRES
+    top = DOOR_HEIGHT * sides.height
+    back = WALL_METRES
     sides.add(side, ((left, 0, 0), (left, 0, back), (left, top, back), (left, top, 0)), Tile.TRIM)
     sides.add(side, ((right, 0, back), (right, 0, 0), (right, top, 0), (right, top, back)), Tile.TRIM)
     sides.add(side, ((left, top, 0), (left, top, back), (right, top, back), (right, top, 0)), Tile.TRIM)
@@ -321,7 +337,8 @@ def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
 
 def add_roofs(sides: Sides, wanted: Bools) -> None:
     """A roof or a terrace is a sloping band round a flat deck: up for a tiled roof, down behind a parapet."""
-    city, floors = sides.city, sides.floors
+    city = sides.city
+    floors = sides.floors
     is_top = city.is_top(floors)
     above = np.where(is_top, floors, floors + 1)
     set_back = (city.floors.x[above] != city.floors.x[floors]) | (city.floors.y[above] != city.floors.y[floors])
@@ -329,7 +346,8 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     if not len(roofed):
         return
     building, is_top = sides.building[roofed], is_top[roofed]
-    length, width = sides.length[roofed * 4], sides.length[roofed * 4 + 1]
+    length = sides.length[roofed * 4]
+    width = sides.length[roofed * 4 + 1]
 
     slope, rise = roof_slopes(city, floors[roofed])
     pitched = rise > 0
@@ -341,7 +359,9 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     band_tint = np.where(pitched[:, None], _TILE_TINTS[shade], city.buildings.tint[building])
 
     side = (roofed[:, None] * 4 + np.arange(4)).ravel()
-    end, back, top = sides.length[side], np.repeat(inset, 4), np.repeat(deck, 4)
+    end = sides.length[side]
+    back = np.repeat(inset, 4)
+    top = np.repeat(deck, 4)
     band = (0, eaves, 0), (end, eaves, 0), (end, top, back), (0, top, back)
     band_tile = np.where(pitched, Tile.ROOF_TILES, Tile.TRIM)
     sides.add(side, band, np.repeat(band_tile, 4), tint=np.repeat(band_tint, 4, axis=0))
@@ -355,24 +375,31 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
 def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, blank_tile: Ints) -> None:
     """`bay_side`, `bay_place` and `gone` describe every bay, in order; `blank_tile` every floor."""
     # A hole has a rim at its side only where a piece stands next to it.
-    has_rim, is_edge = np.zeros((4, len(gone)), bool), (bay_side[1:] == bay_side[:-1]) & (gone[1:] != gone[:-1])
+    has_rim = np.zeros((4, len(gone)), bool)
+    is_edge = (bay_side[1:] == bay_side[:-1]) & (gone[1:] != gone[:-1])
     has_rim[::2], has_rim[1, :-1], has_rim[3, 1:] = True, is_edge, is_edge
     rim, bay = np.nonzero(has_rim & gone)
     side, place = bay_side[bay], bay_place[bay]
 
-    table, floor = sides.city.floors, sides.floors[floor_of(side)]
+    table = sides.city.floors
+    floor = sides.floors[floor_of(side)]
     which = (table.storey[floor] * np.int32(4) + facing_of(side)) * 4 + rim
     seeds = (column[:, None] for column in (table.x[floor], table.y[floor], which, place))
     reach = _LEAST[rim] + _EXTRA[rim] * fraction("rim", sides.city.level.seed, *seeds, np.arange(len(_POINTS)))
 
-    step_along, step_up = _STEPS[rim, :1], _STEPS[rim, 1:]
+    step_along = _STEPS[rim, :1]
+    step_up = _STEPS[rim, 1:]
     border_along = (place[:, None] + _STARTS[rim, :1] + step_along * _POINTS) * sides.cell
     border_up = (_STARTS[rim, 1:] + step_up * _POINTS) * sides.height
-    edge_along, edge_up = border_along - step_up * reach, border_up + step_along * reach
+    edge_along = border_along - step_up * reach
+    edge_up = border_up + step_along * reach
     a, b = ((border_along[:, part].ravel(), border_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
     d, c = ((edge_along[:, part].ravel(), edge_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
 
-    side, back, worst, white = np.repeat(side, len(_POINTS) - 1), WALL_METRES, GONE - 1, (255, 255, 255)
+    side = np.repeat(side, len(_POINTS) - 1)
+    back = WALL_METRES
+    worst = GONE - 1
+    white = (255, 255, 255)
     sides.add(side, ((*a, 0), (*b, 0), (*c, 0), (*d, 0)), blank_tile[floor_of(side)], cracks=worst)
     inner = (*d, back), (*c, back), (*b, back), (*a, back)
     sides.add(side, inner, Tile.ROOM, tint=white, cracks=worst, indoors=True)
@@ -403,7 +430,9 @@ def add_rubble(sides: Sides, which: Bools, on_top: bool, blank_tile: Ints) -> No
     sides.add(4 * heap, corners, Tile.RUBBLE, tint=tint, mitre=False)
 
     inner = ((row > 0) & (column > 0) | (not on_top)) & (chance[:, 1] < 0.85)
-    middle, chance, heap = np.stack(corners[0], axis=1)[inner], chance[inner], heap[inner]
+    middle = np.stack(corners[0], axis=1)[inner]
+    chance = chance[inner]
+    heap = heap[inner]
     length = _unit((chance[:, 2:5] - 0.5) * (1, 0.45, 1))
     width = _unit(np.cross(length, (chance[:, 5:8] - 0.5) * (0.9, 0, 0.9) + (0, 1, 0)))
     size = 0.3 + 0.5 * chance[:, 1:2] + 0.8 * chance[:, :1] ** 4
@@ -427,7 +456,8 @@ def add_barricades(sides: Sides, bay_side: Ints, bay_place: Ints, boards: Ints, 
 
 def _chances(sides: Sides, floor: Ints, purpose: str, index: Ints, count: int) -> Floats:
     """Seeded by position, so that a rebuild gives the same ruins."""
-    table, row = sides.city.floors, sides.floors[floor]
+    table = sides.city.floors
+    row = sides.floors[floor]
     seeds = (column[:, None] for column in (table.x[row], table.y[row], table.storey[row], index))
     return fraction(purpose, sides.city.level.seed, *seeds, np.arange(count))
 

@@ -61,7 +61,8 @@ def mesh_region(
 
 def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained: bool) -> Job[Quads]:
     cell = city.level.cell_metres
-    road, water = city.surface == Paint.ROAD, city.surface == Paint.WATER
+    road = city.surface == Paint.ROAD
+    water = city.surface == Paint.WATER
     bridge = find_bridges(city.surface)
     tiles = ground_tiles(city)
     walled = ~water & ~bridge
@@ -70,7 +71,9 @@ def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained
         tiles[water] = NOTHING
     parts = [_flat(tiles, cell, CHUNK_CELLS, origin), _under_bridges(bridge, cell, drained, origin)]
     yield 0.3
-    verge, river, wall = ~road, water | bridge, _DEEP_WALL if drained else _WALL
+    verge = ~road
+    river = water | bridge
+    wall = _DEEP_WALL if drained else _WALL
     for side in range(4):
         parts += _extrude(_Edges.find(road, verge, side), _KERB, cell, Tile.TRIM, origin, mitre_within=road)
         parts += _extrude(_Edges.find(walled, river, side), wall, cell, Tile.QUAY, origin)
@@ -119,7 +122,8 @@ def _under_bridges(bridge: Bools, cell: float, drained: bool, origin: Cell) -> Q
     """Shaded water, and the underside of the deck."""
     water, _ = rectangles(np.where(bridge, np.uint8(Tile.WATER), np.uint8(NOTHING)), cell, CHUNK_CELLS, origin)
     underside = water[:, ::-1].copy()
-    water[..., 1], underside[..., 1] = WATER_LEVEL, _PARAPET[0][1]
+    water[..., 1] = WATER_LEVEL
+    underside[..., 1] = _PARAPET[0][1]
     shaded = textured(water[:0] if drained else water, cell, Tile.WATER, tint=140)
     return join([shaded, textured(underside, cell, Tile.QUAY)])
 
@@ -135,19 +139,22 @@ class _Edges:
 
     @staticmethod
     def find(inside: Bools, outside: Bools, side: int, longest: int = CHUNK_CELLS) -> "_Edges":
-        (dx, dy), (height, width) = OUTWARD[side].tolist(), inside.shape
+        (dx, dy) = OUTWARD[side].tolist()
+        (height, width) = inside.shape
         here, beyond = (
             np.s_[max(way * dy, 0) : height + min(way * dy, 0), max(way * dx, 0) : width + min(way * dx, 0)]
             for way in (-1, 1)
         )
         y, x = cells_of(inside[here] & outside[beyond])
-        line, place = y + (dy < 0), x + (dx < 0)
+        line = y + (dy < 0)
+        place = x + (dx < 0)
         if dx:
             order = np.argsort(place.astype(np.int16), kind="stable")
             line, place = place[order], line[order]
         # A run is cut where it would leave its chunk.
         first, last = runs(differs_from_previous(line, place - np.arange(len(place)), place // longest))
-        line, end = line[first], place[first if ALONG[side].sum() > 0 else last]
+        line = line[first]
+        end = place[first if ALONG[side].sum() > 0 else last]
         return _Edges(side, np.stack([line, end] if dx else [end, line], axis=1), last - first + 1)
 
     def turns(self, region: Bools) -> tuple[Ints, Ints]:

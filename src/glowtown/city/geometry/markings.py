@@ -51,7 +51,8 @@ class _Ends:
 def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
     """`origin` is where on the map the grid begins."""
     rows, columns = row_runs(road), row_runs(road.T)
-    down, across = _find_slices(rows, columns, ties=True), _find_slices(columns, rows, ties=False)
+    down = _find_slices(rows, columns, ties=True)
+    across = _find_slices(columns, rows, ties=False)
     ends = _find_ends(down, across)
     end, partner = _find_partners(ends)
     count = len(ends.slice)
@@ -71,14 +72,17 @@ def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
 
 def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
     """`ties` takes roads that are exactly diagonal, which only one of the two directions should."""
-    (row, start, stop), (long_column, long_start, long_stop) = rows, columns
-    height, stride = int(long_stop.max(initial=0)), int(stop.max(initial=0)) + 1
+    (row, start, stop) = rows
+    (long_column, long_start, long_stop) = columns
+    height = int(long_stop.max(initial=0))
+    stride = int(stop.max(initial=0)) + 1
     column = (start + stop - 1) // 2
     # A slice goes the short way across its road.
     through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
     keep = (stop - start <= WIDEST_ROAD_CELLS) & (stop - start < (long_stop - long_start)[through] + ties)
     row, start, stop, column = row[keep], start[keep], stop[keep], column[keep]
-    itself, width = np.arange(len(row)), stop - start
+    itself = np.arange(len(row))
+    width = stop - start
 
     def neighbour(step: int) -> Ints:
         other = np.maximum(np.searchsorted(row * stride + start, (row + step) * stride + column + 1, "right") - 1, 0)
@@ -86,7 +90,8 @@ def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
         alike = np.abs(width[other] - width) <= (width + 1) // 3
         return np.where(overlaps & alike, other, itself)
 
-    above, below = neighbour(-1), neighbour(1)
+    above = neighbour(-1)
+    below = neighbour(1)
     previous = np.where(below[above] == itself, above, itself)
     following = np.where(above[below] == itself, below, itself)
     # Chains of one or two slices are the corners of something else.
@@ -115,13 +120,16 @@ def _find_ends(down: _Slices, across: _Slices) -> _Ends:
 
 def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
     """Pairs of ends that face each other across a junction or a bend. Each is there both ways round."""
-    (x, y), (dx, dy) = np.ascontiguousarray(ends.point.T), np.ascontiguousarray(ends.heading.T)
+    (x, y) = np.ascontiguousarray(ends.point.T)
+    (dx, dy) = np.ascontiguousarray(ends.heading.T)
     # Each end looks for earlier ones in the four squares of a grid that lie round it.
-    size, stride = 2 * WIDEST_ROAD_CELLS, int(x.max(initial=0)) + 3
+    size = 2 * WIDEST_ROAD_CELLS
+    stride = int(x.max(initial=0)) + 3
     home = (y / size).astype(np.intp) * stride + (x / size).astype(np.intp)
     corner = (y / size + 0.5).astype(np.intp) * stride + (x / size + 0.5).astype(np.intp)
     order = np.argsort(home, kind="stable")
-    home, pairs = home[order], [np.empty((2, 0), np.intp)]
+    home = home[order]
+    pairs = [np.empty((2, 0), np.intp)]
     for first in range(0, len(x), _ENDS_AT_ONCE):
         squares = (corner[first : first + _ENDS_AT_ONCE, None] - np.array([stride + 1, stride, 1, 0])).ravel()
         starts = home.searchsorted(squares)
@@ -151,7 +159,9 @@ def _straights(slices: _Slices, painted: Bools, transposed: bool) -> _Marks:
     top = (slices.middle + slices.middle[slices.previous])[painted] / 2
     bottom = (slices.middle + slices.middle[slices.next])[painted] / 2
     order = np.argsort(top, kind="stable")
-    top, bottom, row = top[order], bottom[order], slices.row[painted][order]
+    top = top[order]
+    bottom = bottom[order]
+    row = slices.row[painted][order]
     begins = differs_from_previous(top, bottom, row - np.arange(len(row)), row // CHUNK_CELLS)
     first, last = runs(begins | (top != bottom))
     start, stop = np.stack([top[first], row[first]], axis=1), np.stack([bottom[last], row[last] + 1], axis=1)

@@ -13,14 +13,16 @@ from glowtown.runtime.input import known_action
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.world import EYE_METRES
 
-_CHEST_METRES, _FURTHEST_SEEN = 1.0, 1000.0
+_CHEST_METRES = 1.0
+_FURTHEST_SEEN = 1000.0
 
 
 class Bot(Sight):
     """A player's eyes and hands, for a script that plays the game. What it asks for lasts until it asks again."""
 
     def __init__(self, runtime: Runtime, bot_input: BotInput) -> None:
-        self._runtime, self._input = runtime, bot_input
+        self._runtime = runtime
+        self._input = bot_input
 
     @property
     def paused(self) -> bool:
@@ -40,7 +42,8 @@ class Bot(Sight):
 
     def nearest_agent(self, radius: float) -> Vec3 | None:
         """The position of the living agent nearest to the bot, or nothing if none is within `radius` metres."""
-        places, radius = self._agent_places(), checks.amount(radius, "radius")
+        places = self._agent_places()
+        radius = checks.amount(radius, "radius")
         squares = _squared_distances(places, self.player.position)
         if not len(squares) or squares[nearest := squares.argmin()] > radius * radius:
             return None
@@ -48,12 +51,15 @@ class Bot(Sight):
 
     def count_near(self, position: Point, radius: float) -> int:
         """How many living agents are within `radius` metres of a place."""
-        centre, radius = checks.point(position, "position"), checks.amount(radius, "radius")
+        centre = checks.point(position, "position")
+        radius = checks.amount(radius, "radius")
         return int(np.count_nonzero(_squared_distances(self._agent_places(), centre) <= radius * radius))
 
     def can_see(self, position: Point) -> bool:
         """Whether a place is within 1,000 m of the bot's eyes, with no wall between. A Y of 0 means chest height."""
-        city, (x, y, z), feet = self._runtime.simulation.city, checks.point(position, "position"), self.player.position
+        city = self._runtime.simulation.city
+        (x, y, z) = checks.point(position, "position")
+        feet = self.player.position
         eye = feet[0], feet[1] + EYE_METRES, feet[2]
         dx, dy, dz = x - eye[0], (y or _CHEST_METRES) - eye[1], z - eye[2]
         if (length := math.sqrt(dx * dx + dy * dy + dz * dz)) > _FURTHEST_SEEN:
@@ -71,13 +77,15 @@ class Bot(Sight):
         """Walk the bot in a direction, cancelling any `bot.go_to`. A length under 1 is slower, and 0 stands still."""
         x, _, z = checks.point(direction, "direction")
         length = max(math.sqrt(x * x + z * z), 1.0)
-        self._input.move, self._input.run = (x / length, z / length), bool(run)
+        self._input.move = (x / length, z / length)
+        self._input.run = bool(run)
         self._input.walker.stop()
 
     def go_to(self, position: Point, *, run: bool = False) -> bool:
         """Walk the bot to a place over the coming ticks. Returns whether there is a path. Asking again is free."""
         goal = checks.point(position, "position")[::2]
-        self._input.move, self._input.run = None, bool(run)
+        self._input.move = None
+        self._input.run = bool(run)
         return self._input.walker.go_to(goal)
 
     def aim(self, position: Point | None = None) -> None:
@@ -94,7 +102,8 @@ class Bot(Sight):
 
     def click(self, label: str) -> bool:
         """Press the button of this label, if the UI shows it when it next runs. Returns whether it last showed."""
-        frames, label = self._runtime.ui, checks.text(label, "label")
+        frames = self._runtime.ui
+        label = checks.text(label, "label")
         frames.click = label
         return label in frames.buttons
 

@@ -19,7 +19,9 @@ class BotController:
 
     def __init__(self, runtime: Runtime, name: str) -> None:
         files, self._path = find_bot(runtime.source, name)
-        self._runtime, self._input, self._ticks = runtime, BotInput(runtime), 0
+        self._runtime = runtime
+        self._input = BotInput(runtime)
+        self._ticks = 0
         self._levels = runtime.levels
         self.scripts = runtime.make_scripts({"bot": Bot(runtime, self._input)}, files, _SEED_OFFSET)
         runtime.storage.backend = MemoryStorage()  # a bot neither sees the user's saves and scores, nor spoils them

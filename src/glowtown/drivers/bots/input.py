@@ -9,12 +9,14 @@ from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraSettings
 from glowtown.world.world import EYE_METRES
 
-_POINTER_METRES, _DOWN = 40.0, (0.0, -1.0, 0.0)
+_POINTER_METRES = 40.0
+_DOWN = (0.0, -1.0, 0.0)
 
 
 class BotInput:
     def __init__(self, runtime: Runtime) -> None:
-        self._runtime, self.walker = runtime, Walker(runtime)
+        self._runtime = runtime
+        self.walker = Walker(runtime)
         self.move: tuple[float, float] | None = STILL
         """None while the walker leads."""
         self.run = False
@@ -31,7 +33,8 @@ class BotInput:
         held = frozenset(self.held | pressed | ({"run"} if self.run and move != STILL else set()))
         aim = pointer = None
         if self.target:
-            world, (x, y, z) = self._runtime.simulation.world, self.target
+            world = self._runtime.simulation.world
+            (x, y, z) = self.target
             feet = world.players.position[world.viewer].tolist()
             aim = x - feet[0], y - feet[1] - EYE_METRES if y else 0.0, z - feet[2]
             pointer = _ray_onto(self.target, world.camera)
@@ -40,7 +43,8 @@ class BotInput:
 
 def _ray_onto(target: Vec3, camera: CameraSettings) -> tuple[Vec3, Vec3]:
     """As a person's pointer would be. Only a placed camera's eye is known here, and the others mostly look down."""
-    (x, y, z), eye = target, camera.eye
+    (x, y, z) = target
+    eye = camera.eye
     dx, dy, dz = x - eye[0], y - eye[1], z - eye[2]
     if camera.mode == "placed" and (length := math.sqrt(dx * dx + dy * dy + dz * dz)):
         return eye, (dx / length, dy / length, dz / length)

@@ -11,8 +11,11 @@ from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
 STILL = (0.0, 0.0)
 _ANY_DISTANCE = 1e6
-_SAME_GOAL_METRES, _ARRIVED_METRES = 1.0, 0.3
-_CHECK_TICKS, _SIDESTEP_TICKS, _FRESH_TICKS = 15, 10, 4 * TICKS_PER_SECOND
+_SAME_GOAL_METRES = 1.0
+_ARRIVED_METRES = 0.3
+_CHECK_TICKS = 15
+_SIDESTEP_TICKS = 10
+_FRESH_TICKS = 4 * TICKS_PER_SECOND
 _MOST_REFUSALS = 64
 
 
@@ -28,11 +31,13 @@ class Walker:
         self._corners: list[Place] = []
         self._planned = (0, 0)
         """The tick, and the ground's revision."""
-        self._checked, self._walked_ticks = STILL, 0
+        self._checked = STILL
+        self._walked_ticks = 0
         self._blocks = self._sidestep_ticks = 0
 
     def find_path(self, goal: Place) -> list[Place] | None:
-        ai, tick = self._ai(), self._runtime.simulation.world.tick
+        ai = self._ai()
+        tick = self._runtime.simulation.world.tick
         if 0 <= tick - self._refused.get(goal, -TICKS_PER_SECOND) < TICKS_PER_SECOND:
             return None
         if (corners := ai.find_path(self._here, goal, _ANY_DISTANCE)) is None:
@@ -43,11 +48,14 @@ class Walker:
         if self._goal and self._corners and self._is_same_level and math.dist(goal, self._goal) < _SAME_GOAL_METRES:
             return True
         if not self._corners:
-            self._checked, self._walked_ticks, self._sidestep_ticks = self._here, 0, 0
+            self._checked = self._here
+            self._walked_ticks = 0
+            self._sidestep_ticks = 0
         return self._plan(goal)
 
     def stop(self) -> None:
-        self._goal, self._corners = None, []
+        self._goal = None
+        self._corners = []
 
     def step(self, run: bool) -> Place:
         """This tick's `Actions.move`."""
@@ -77,7 +85,8 @@ class Walker:
         self._walked_ticks += 1
         if self._walked_ticks % _CHECK_TICKS or not self._goal:
             return
-        moved, self._checked = math.dist(self._checked, self._here), self._here
+        moved = math.dist(self._checked, self._here)
+        self._checked = self._here
         tick, revision = self._planned
         is_stale = revision != simulation.city.ground_revision and simulation.world.tick - tick > _FRESH_TICKS
         if is_blocked := moved < stride * _CHECK_TICKS / 6:
@@ -105,6 +114,7 @@ class Walker:
     def _ai(self) -> Ai:
         if not (self._map and self._is_same_level):
             city = self._runtime.simulation.city
-            self._map, self._refused = (city, GroundLink(city, built_in_ai())), {}
+            self._map = (city, GroundLink(city, built_in_ai()))
+            self._refused = {}
         self._map[1].catch_up()
         return self._map[1].ai

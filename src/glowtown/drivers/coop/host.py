@@ -34,7 +34,10 @@ class _Peer:
     """One connection's state."""
 
     def __init__(self, guest: Guest) -> None:
-        self.guest, self.inputs, self.answers, self.groups = guest, InputQueue(), Answers(), GroupWriter()
+        self.guest = guest
+        self.inputs = InputQueue()
+        self.answers = Answers()
+        self.groups = GroupWriter()
         self.replicator: Replicator | None = None
         self.calls: list[Any] = []
         self.volumes: dict[str, float] = {}
@@ -52,20 +55,26 @@ class Host:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.sent_bytes = 0
-        self._runtime, self._players, self._log = runtime, runtime.players, log
-        self._lobby, self._peers = Lobby(listener, settings, clock), dict[int, _Peer]()
-        self._sounds, self._recorder = SoundList(runtime.sound, runtime.players), UiRecorder(runtime.ui)
+        self._runtime = runtime
+        self._players = runtime.players
+        self._log = log
+        self._lobby = Lobby(listener, settings, clock)
+        self._peers = dict[int, _Peer]()
+        self._sounds = SoundList(runtime.sound, runtime.players)
+        self._recorder = UiRecorder(runtime.ui)
         self._clock = clock
         self._logged: set[tuple[str, int | None]] = set()
         self._revive_at = 0.0
         self._source: WorldSource | None = None
         self._level: list[Any] = []
-        self._players.online, self._players.seats[0].present = True, False
+        self._players.online = True
+        self._players.seats[0].present = False
         self._players.hide_the_absent(runtime.simulation)
 
     def step(self) -> None:
         """With nobody there, the game waits."""
-        runtime, began = self._runtime, self._clock()
+        runtime = self._runtime
+        began = self._clock()
         for guest in self._lobby.admit():
             self._welcome(guest)
         for peer in list(self._peers.values()):
@@ -87,7 +96,8 @@ class Host:
         self._lobby.close(reason, fault)
 
     def _welcome(self, guest: Guest) -> None:
-        runtime, was_there = self._runtime, guest.seat in self._peers
+        runtime = self._runtime
+        was_there = guest.seat in self._peers
         self._peers[guest.seat] = _Peer(guest)
         if not was_there:
             self._players.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
@@ -111,7 +121,8 @@ class Host:
             self._runtime.tell_all("on_player_left", Player(self._runtime, row))
 
     def _hear(self, peer: _Peer) -> None:
-        seat, said = self._players.seats[peer.guest.seat], list[messages.Message]()
+        seat = self._players.seats[peer.guest.seat]
+        said = list[messages.Message]()
         try:
             for given in self._lobby.hear(peer.guest):
                 if actions := given.actions:
@@ -156,16 +167,19 @@ class Host:
     def _actions(self, row: int) -> Actions:
         if row not in self._peers:
             return IDLE
-        simulation, (before, actions) = self._runtime.simulation, self._peers[row].inputs.take()
+        simulation = self._runtime.simulation
+        (before, actions) = self._peers[row].inputs.take()
         if before and simulation.world.players.enabled[row] and not self._runtime.paused:
             stride(simulation.city, simulation.world.players, row, before)
         return actions
 
     def _run_interface(self, peer: _Peer) -> None:
-        runtime, row = self._runtime, peer.guest.seat
+        runtime = self._runtime
+        row = peer.guest.seat
         if (runtime.steps + row) % _UI_EVERY_TICKS and not peer.answers.once:
             return
-        sound, everyones = runtime.sound, runtime.sound.volumes
+        sound = runtime.sound
+        everyones = runtime.sound.volumes
         sound.volumes = cast(dict[str, float], ChainMap(peer.volumes, everyones))
         try:
             peer.calls = self._recorder.run(peer.answers, lambda: runtime.run_ui_hooks(row))
@@ -175,7 +189,8 @@ class Host:
             self._lobby.drop(peer.guest, "left", fault=False)
 
     def _tell_everyone(self) -> None:
-        runtime, simulation = self._runtime, self._runtime.simulation
+        runtime = self._runtime
+        simulation = self._runtime.simulation
         self._players.hide_the_absent(simulation)
         if self._source is None or self._source.world is not simulation.world:
             self._source = WorldSource(simulation.city, simulation.world, self._public_name)
@@ -207,7 +222,8 @@ class Host:
         self._see_off()
 
     def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any]) -> None:
-        row, seat = peer.guest.seat, self._players.seats[peer.guest.seat]
+        row = peer.guest.seat
+        seat = self._players.seats[peer.guest.seat]
         groups: Groups = {
             "game": game | {"ui": peer.calls},
             "bindings": seat.input.bindings,
@@ -216,9 +232,11 @@ class Host:
             "values": self._players.values,
             "own": seat.values,
         }
-        notes, seat.inbox = peer.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {}), []
+        notes = peer.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {})
+        seat.inbox = []
         if peer.replicator is None or peer.replicator.source is not source:
-            peer.replicator, notes["level"] = Replicator(source), self._level
+            peer.replicator = Replicator(source)
+            notes["level"] = self._level
         frame = peer.replicator.frame(row, seat.camera or source.world.camera, peer.inputs.acted_on, notes)
         peer.replicator.spend(sent := peer.guest.send(frame))
         self.sent_bytes += sent

@@ -55,7 +55,8 @@ class Link(LocalDriver):
         self.agents = 0
         """How many are alive on the server, in sight or not."""
         self.interface = UiPlayer(runtime.ui)
-        self._sounds, self._prediction = SoundMirror(runtime.sound), Prediction()
+        self._sounds = SoundMirror(runtime.sound)
+        self._prediction = Prediction()
         self._mirror: WorldMirror | None = None
         self._play: str | None = None
         """Which of the server's plays of a level this is a copy of."""
@@ -90,7 +91,8 @@ class Link(LocalDriver):
         runtime.tick_client_script()
 
     def _exchange(self, actions: Actions) -> None:
-        runtime, self._ticks = self._runtime, self._ticks + 1
+        runtime = self._runtime
+        self._ticks = self._ticks + 1
         runtime.simulation.forget_last_tick()
         with self._distrusting():
             frames = self.connection.poll()
@@ -142,7 +144,8 @@ class Link(LocalDriver):
 
     def _send(self, actions: Actions) -> None:
         """While the server is silent, it hears only how many frames have been read."""
-        runtime, prediction = self._runtime, self._prediction
+        runtime = self._runtime
+        prediction = self._prediction
         if prediction.is_too_far_ahead:
             if self._ticks % _REMIND_TICKS == 0:
                 self.connection.send(wire.Input(self.connection.frames_read))
@@ -150,14 +153,20 @@ class Link(LocalDriver):
         prediction.act(runtime.simulation.city, self._seat, actions, runtime.paused)
         said = runtime.client_script.take_messages()
         extras = {"messages": said, "ui": self.interface.take_answers(), "button": self._button}
-        self._button, extras = None, {key: value for key, value in extras.items() if value}
+        self._button = None
+        extras = {key: value for key, value in extras.items() if value}
         self.connection.send(wire.Input(self.connection.frames_read, prediction.number, actions, extras))
 
     def _read(self, frame: wire.Frame) -> None:
-        runtime, players, notes = self._runtime, self._runtime.players, frame.notes
+        runtime = self._runtime
+        players = self._runtime.players
+        notes = frame.notes
         if is_first := self._visit != self.connection.visits:
-            self._visit, self._seat, self._mirror = self.connection.visits, self.connection.seat or 0, None
-            self._prediction, self.interface = Prediction(), UiPlayer(runtime.ui)
+            self._visit = self.connection.visits
+            self._seat = self.connection.seat or 0
+            self._mirror = None
+            self._prediction = Prediction()
+            self.interface = UiPlayer(runtime.ui)
             if self._token not in (
                 None,
                 self.connection.token,
@@ -188,7 +197,8 @@ class Link(LocalDriver):
         players.seats[self._seat].inbox += [messages.received(*each) for each in notes.get("messages", ())]
 
     def _read_game(self, changes: dict[str, Any]) -> None:
-        runtime, seats = self._runtime, self._runtime.players.seats
+        runtime = self._runtime
+        seats = self._runtime.players.seats
         runtime.paused = bool(changes.get("paused", runtime.paused))
         runtime.show_hints = bool(changes.get("hints", runtime.show_hints))
         self.agents = checks.whole(changes.get("agents", self.agents), "agents", 0, 2**31)
@@ -196,7 +206,8 @@ class Link(LocalDriver):
         if told := changes.get("seats", ())[:MOST_PLAYERS]:
             seats[:] = [seats[row] if row < len(seats) else Seat("") for row in range(len(told))]
             for seat, (name, present) in zip(seats, told, strict=True):
-                seat.name, seat.present = wire.plain_text(name, 2 * wire.LONGEST_NAME), bool(present)
+                seat.name = wire.plain_text(name, 2 * wire.LONGEST_NAME)
+                seat.present = bool(present)
         if "music" in changes:
             name, volume, fade = changes["music"]
             self._sound.music(None if name is None else wire.plain_text(name, 1000), volume=volume, fade=fade)
@@ -219,13 +230,17 @@ class Link(LocalDriver):
 
     def _enter(self, play: Any, name: Any, is_first: Any, seed: Any, plan: Any) -> None:
         """After a lost connection the city is kept, and only its damage is put right."""
-        runtime, name, seed = self._runtime, wire.plain_text(name, 200), wire.typed(seed, int)
+        runtime = self._runtime
+        name = wire.plain_text(name, 200)
+        seed = wire.typed(seed, int)
         is_untouched = self._play is None and is_first and seed == runtime.simulation.city.level.seed
         if wire.typed(play, str) != self._play and not is_untouched:
             prepared = runtime.prepare_level(runtime.source.first_level_name if is_first else name, seed, empty=True)
             runtime.change_level(prepared, fill=lambda: None)
             self._prediction.forget_place()
-        simulation, self._play, runtime.level_name = runtime.simulation, play, name
+        simulation = runtime.simulation
+        self._play = play
+        runtime.level_name = name
         if plan_hash(simulation.city) != plan:
             raise GlowtownError(
                 f'{self.connection.address}: the game content differs: its level "{name}" is not the one in this copy. '

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from glowtown.world.actions import IDLE, Actions
 
-_MOST_WAITING, _SLACK, _MOST_OWED = 64, 2, 64.0
+_MOST_WAITING = 64
+_SLACK = 2
+_MOST_OWED = 64.0
 _HELD_TICKS = 30
 _CLOCK_DRIFT = 0.02
 
@@ -16,7 +18,9 @@ class InputQueue:
     def __init__(self) -> None:
         self.acted_on = 0
         self._waiting = deque[tuple[int, Actions]](maxlen=_MOST_WAITING)
-        self._last, self._owed, self._idle_ticks = IDLE, 0.0, 0
+        self._last = IDLE
+        self._owed = 0.0
+        self._idle_ticks = 0
 
     def add(self, number: int, actions: Actions) -> None:
         self._waiting.append((number, actions))
@@ -32,7 +36,8 @@ class InputQueue:
         before = None
         # Two can share a tick only if no press or release would be lost.
         if len(self._waiting) > _SLACK and self._owed >= 1 and self._waiting[0][1].held == self._waiting[1][1].held:
-            before, self._owed = self._waiting.popleft()[1], self._owed - 1
+            before = self._waiting.popleft()[1]
+            self._owed = self._owed - 1
         self.acted_on, actions = self._waiting.popleft()
         self._last = replace(actions, fire=True) if before and before.fire else actions
         return before, self._last

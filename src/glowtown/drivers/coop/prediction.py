@@ -14,7 +14,8 @@ from glowtown.world.actions import Actions
 from glowtown.world.world import Players
 
 _MOST_UNANSWERED = 60
-_SNAP_METRES, _KEPT_ERROR = 4.0, 0.75
+_SNAP_METRES = 4.0
+_KEPT_ERROR = 0.75
 
 
 class Prediction:
@@ -33,7 +34,8 @@ class Prediction:
         """Starts again from the server's word, and replays the inputs that it hasn't acted on."""
         while self._unanswered and self._unanswered[0][0] <= acted_on:
             self._unanswered.popleft()
-        before, self._players = self._players, told
+        before = self._players
+        self._players = told
         for _, actions in () if paused else self._unanswered:
             self._step(city, seat, actions)
         if before:
@@ -42,7 +44,8 @@ class Prediction:
 
     def forget_place(self) -> None:
         """For a new level."""
-        self._players, self._error = None, np.zeros(3)
+        self._players = None
+        self._error = np.zeros(3)
 
     def act(self, city: CityModel, seat: int, actions: Actions, paused: bool) -> None:
         self.number += 1

@@ -15,7 +15,8 @@ from glowtown.world.world import TICKS_PER_SECOND
 if TYPE_CHECKING:
     from glowtown.sound.voices import Cue, VoiceManager
 
-_MOST_LOOPS, _MOST_EFFECTS = 4096, 64
+_MOST_LOOPS = 4096
+_MOST_EFFECTS = 64
 _EFFECT_TICKS = 20 * TICKS_PER_SECOND
 """How long an effect can still be moved or stopped. A server doesn't decode it, so can't know its length."""
 
@@ -35,7 +36,9 @@ class SoundList:
     def __init__(self, sound: SoundSystem, players: PlayerList) -> None:
         self.music: tuple[Any, ...] = None, 1.0, 0.0
         self.audible = False
-        self._players, self._tick, self._keys = players, 0, itertools.count()
+        self._players = players
+        self._tick = 0
+        self._keys = itertools.count()
         self._loops: dict[Cue, _Listed] = {}
         self._effects: dict[Cue, _Listed] = {}
         self._rows: dict[int | None, dict[str, Any]] = {}
@@ -58,14 +61,17 @@ class SoundList:
 
     def stop(self, cue: "Cue", fade: float = 0.0) -> None:
         if (listed := self._loops.get(cue) or self._effects.get(cue)) and listed.fade is None:
-            listed.fade, listed.until = fade, self._tick + TICKS_PER_SECOND
+            listed.fade = fade
+            listed.until = self._tick + TICKS_PER_SECOND
 
     def stop_effects(self) -> None:
-        self._loops, self._effects = {}, {}
+        self._loops = {}
+        self._effects = {}
 
     def update(self, position: Vec3, right: Vec3) -> None:
         """Once a tick."""
-        self._tick, self._rows = self._tick + 1, {}
+        self._tick = self._tick + 1
+        self._rows = {}
         for cues in (self._loops, self._effects):
             for cue, listed in list(cues.items()):
                 if cue.follow and (place := cue.follow()):
@@ -114,7 +120,8 @@ class SoundMirror:
             elif voice and fade is not None:
                 voice.stop(fade=fade)
             elif voice:
-                voice.volume, voice.pitch = volume, pitch
+                voice.volume = volume
+                voice.pitch = pitch
                 if at and voice._cue:
                     voice._cue.position = checks.point(at, "at")
             self._voices[key] = voice, bool(loop)

@@ -18,7 +18,10 @@ from glowtown.ui.backend import UiInput, UiOutput, Widget
 # What these answer lasts until it changes. Any other answer is used once.
 _LASTING = ("collapse", "tree", "menu", "context_menu", "rollout", "dock", "rows", "is_editing")
 _UNSENT = ("save_layout", "free_area", "last_box")
-_MOST_ANSWERS, _MOST_SENT, _MOST_ROWS, _MOST_LETTERS = 200, 2, 500, 1000
+_MOST_ANSWERS = 200
+_MOST_SENT = 2
+_MOST_ROWS = 500
+_MOST_LETTERS = 1000
 _LARGEST_SCREEN = 100_000
 
 
@@ -55,15 +58,20 @@ class UiRecorder:
 
     def __init__(self, frames: UiFrames) -> None:
         """Make it before the game begins."""
-        self._frames, self._answers, self._keys = frames, Answers(), _Keys()
+        self._frames = frames
+        self._answers = Answers()
+        self._keys = _Keys()
         self._calls: list[Any] = []
         frames.backend = self
         frames.wrap_call = self._noting
 
     def run(self, answers: Answers, hooks: Callable[[], None]) -> list[Any]:
-        self._answers, self._calls = answers, []
+        self._answers = answers
+        self._calls = []
         self._frames.show(UiInput(size=answers.size), hooks)
-        calls, answers.once, self._answers = self._calls, {}, Answers()
+        calls = self._calls
+        answers.once = {}
+        self._answers = Answers()
         return calls
 
     def begin_frame(self, given: UiInput) -> None:
@@ -83,8 +91,10 @@ class UiRecorder:
 
     def _noting(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
-            given, named = tuple(map(_plain, given)), {key: _plain(value) for key, value in named.items()}
-            depth, result = self._frames.depth, method(*given, **named)
+            given = tuple(map(_plain, given))
+            named = {key: _plain(value) for key, value in named.items()}
+            depth = self._frames.depth
+            result = method(*given, **named)
             self._calls.append((name, depth, given, named))
             return result
 
@@ -93,9 +103,12 @@ class UiRecorder:
 
 class UiPlayer:
     def __init__(self, frames: UiFrames) -> None:
-        self._frames, self._ui, self._allowed = frames, Ui(frames), ui_calls()
+        self._frames = frames
+        self._ui = Ui(frames)
+        self._allowed = ui_calls()
         self._calls: list[tuple[str, int, list[Any], dict[str, Any]]] = []
-        self._now, self._told = Answers(), dict[str, Any]()
+        self._now = Answers()
+        self._told = dict[str, Any]()
 
     @property
     def is_empty(self) -> bool:
@@ -108,12 +121,14 @@ class UiPlayer:
 
     def run(self) -> None:
         """A branch opens or closes here before the server knows, so the two may differ on what is inside it."""
-        frames, keys = self._frames, _Keys()
+        frames = self._frames
+        keys = _Keys()
         if frames.is_shown:
             self._now.lasting = {}
 
         def note(widget: Widget, answer: Any) -> None:
-            answers, key = self._now.lasting if widget.kind in _LASTING else self._now.once, keys.of(widget)
+            answers = self._now.lasting if widget.kind in _LASTING else self._now.once
+            key = keys.of(widget)
             if answer not in (None, widget.value) and widget.kind not in _UNSENT and len(answers) < _MOST_ANSWERS:
                 answers[key] = answer[:_MOST_LETTERS] if isinstance(answer, str) else answer
 

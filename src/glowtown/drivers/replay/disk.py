@@ -11,7 +11,8 @@ from glowtown.runtime.storage_backends import StorageBackend
 
 class NotedStorage:
     def __init__(self, storage: StorageBackend, note: Callable[[Line], None]) -> None:
-        self._storage, self._note = storage, note
+        self._storage = storage
+        self._note = note
 
     def read(self, key: str) -> bytes | None:
         data: bytes | None = self._use("read", key, lambda: self._storage.read(key))

@@ -13,7 +13,8 @@ VERSION = 1
 Line = list[Any]
 """A kind, and its values."""
 _NAME = "glowtown recording"
-_GZIP, _CHUNK_BYTES = 31, 4096
+_GZIP = 31
+_CHUNK_BYTES = 4096
 _MOST_PART_BYTES = 320 << 20  # room for the largest saved game
 _TEXT_SUFFIXES = (".lua", ".py", ".toml", ".json")
 
@@ -33,9 +34,12 @@ def first_part(header: dict[str, Any]) -> bytes:
 
 def unpack(data: bytes) -> Iterator[Line]:
     """Up to the last whole part. A power cut may leave zeros after it."""
-    view, at, end = memoryview(data), 0, len(data.rstrip(b"\0"))
+    view = memoryview(data)
+    at = 0
+    end = len(data.rstrip(b"\0"))
     while at < end:
-        reader, text = zlib.decompressobj(_GZIP), bytearray()
+        reader = zlib.decompressobj(_GZIP)
+        text = bytearray()
         try:
             while not reader.eof and at < len(data):
                 text += reader.decompress(chunk := view[at : at + _CHUNK_BYTES])

@@ -51,8 +51,10 @@ class Header:
 
     def request(self, source: str | None = None) -> Request:
         """`source` is where the game is now."""
-        legend, script = _expanded(self.legend) or None, _expanded(self.script) or None
-        size, level = self.pixel_size or None, self.level or None
+        legend = _expanded(self.legend) or None
+        script = _expanded(self.script) or None
+        size = self.pixel_size or None
+        level = self.level or None
         mods = [*map(_expanded, self.mods)]
         return Request(source or _expanded(self.source), mods, self.seed, legend, size, script=script, level=level)
 
@@ -67,9 +69,12 @@ def describe(runtime: Runtime, request: Request) -> Header:
     """Before the game begins."""
     if sys.platform == "emscripten":
         published = (runtime.files.read_optional(path) or b"" for path in (PUBLISHED_HASH, PUBLISHED_BUILD))
-        source, (content, build) = "", map(bytes.decode, published)
+        source = ""
+        (content, build) = map(bytes.decode, published)
     else:
-        source, content, build = _place(request.source), game_hash(runtime), this_build()
+        source = _place(request.source)
+        content = game_hash(runtime)
+        build = this_build()
     return Header(
         runtime.settings.title,
         source,
@@ -97,7 +102,8 @@ def read_header(values: Any) -> Header:
 
 
 def game_hash(runtime: Runtime) -> str:
-    content, source = content_hash(runtime.source, runtime.opened.level), runtime.source
+    content = content_hash(runtime.source, runtime.opened.level)
+    source = runtime.source
     if not source.extra_script:
         return content
     extra = b"".join(source.files.read(path) for path in named_from(source, [source.extra_script]))

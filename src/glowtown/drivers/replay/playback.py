@@ -23,7 +23,8 @@ _MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
 
 class Recording:
     def __init__(self, data: bytes, name: str) -> None:
-        self.name, self.data = name, data
+        self.name = name
+        self.data = data
         try:
             self.header = read_header(file.read(data, name)[0])
         except _MISREAD:
@@ -34,7 +35,8 @@ class Recording:
 
     def reloads(self) -> dict[str, int]:
         """Each script that was saved meanwhile, and the tick after which it first was."""
-        found, ticks = dict[str, int](), 0
+        found = dict[str, int]()
+        ticks = 0
         with contextlib.suppress(DamagedPartError):
             for line in self.lines():
                 ticks += line[0] == "tick"
@@ -68,8 +70,11 @@ class Playback(LocalDriver):
 
     def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
         super().__init__(runtime)
-        self._name, self._header = recording.name, recording.header
-        self._lines, self._storage, self._widgets = recording.lines(), RecordedStorage(), RecordedWidgets(runtime)
+        self._name = recording.name
+        self._header = recording.header
+        self._lines = recording.lines()
+        self._storage = RecordedStorage()
+        self._widgets = RecordedWidgets(runtime)
         self._seats: list[dict[str, Any]] = []
         self._button: str | None = None
         self._due: Callable[[], None] = lambda: None
@@ -168,7 +173,8 @@ class Playback(LocalDriver):
             self._differ()
 
     def _step(self, run: Callable[[], None]) -> None:
-        self._runtime.input.newest_button, self._button = self._button, None
+        self._runtime.input.newest_button = self._button
+        self._button = None
         run()
         self._storage.forget()
 
@@ -184,4 +190,5 @@ class Playback(LocalDriver):
         tick = self._runtime.steps
         why = ", and ".join(self._causes) or "it was edited, or a script depends on something that isn't recorded"
         message = f"{self._name}: the replay first differs from the recording at tick {tick}. Perhaps because {why}."
-        self.difference, self.is_over = Difference(tick, message), not self._plays_on
+        self.difference = Difference(tick, message)
+        self.is_over = not self._plays_on

@@ -20,7 +20,8 @@ from glowtown.ui.backend import UiInput, Widget
 from glowtown.world.actions import IDLE, Actions
 from glowtown.world.world import TICKS_PER_SECOND
 
-_TICKS_IN_A_PART, _MOST_LINES_IN_A_PART = TICKS_PER_SECOND, 1000
+_TICKS_IN_A_PART = TICKS_PER_SECOND
+_MOST_LINES_IN_A_PART = 1000
 _TICKS_TO_A_HASH = 10 * TICKS_PER_SECOND
 
 
@@ -35,11 +36,13 @@ class Recorder(LocalDriver):
         most_bytes: int | None = None,
     ) -> None:
         super().__init__(runtime)
-        self._write, self._most_bytes = write, most_bytes
+        self._write = write
+        self._most_bytes = most_bytes
         self._may_stall = sys.platform != "emscripten"
         self._lines: list[Line] = []
         self._seats: list[dict[str, Any]] = []
-        self._size, self._written = UiInput().size, 0
+        self._size = UiInput().size
+        self._written = 0
         self._is_between_steps = False
         runtime.driver = self
         runtime.storage.backend = NotedStorage(runtime.storage.backend, self._note)
@@ -56,10 +59,12 @@ class Recorder(LocalDriver):
         self._flush()
 
     def tick(self, actions: Sequence[Actions]) -> None:
-        runtime, seats = self._runtime, [*map(action_values, actions)]
+        runtime = self._runtime
+        seats = [*map(action_values, actions)]
         before = self._seats + [action_values(IDLE)] * (len(seats) - len(self._seats))
         line: Line = ["tick", [changes(old, new) for old, new in zip(before, seats, strict=False)], None]
-        played, self._seats = [*map(actions_from, seats)], seats
+        played = [*map(actions_from, seats)]
+        self._seats = seats
         with self._step(line):
             super().tick(played)  # as a replay will see them, whatever type their numbers had
             line[2] = quick_check(runtime)
@@ -70,7 +75,9 @@ class Recorder(LocalDriver):
 
     def run_ui(self) -> None:
         """Answers go by their place among the frame's widgets, and only those that aren't what was passed in."""
-        frames, answers, count = self._runtime.ui, list[Any](), 0
+        frames = self._runtime.ui
+        answers = list[Any]()
+        count = 0
 
         def note(widget: Widget, answer: Any) -> None:
             nonlocal count
@@ -122,7 +129,8 @@ class Recorder(LocalDriver):
             self._lines.append(line)
 
     def _flush(self) -> None:
-        lines, self._lines = self._lines, []
+        lines = self._lines
+        self._lines = []
         self._send(file.pack(lines))
         if self._most_bytes is not None and self._written > self._most_bytes:
             self.close()

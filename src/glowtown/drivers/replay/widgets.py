@@ -23,7 +23,8 @@ class RecordedWidgets(UiRecorder):
         self._screen.size = width, height
 
     def run_frame(self, recorded: dict[int, Any], hooks: Callable[[], None]) -> None:
-        self._recorded, self._count = recorded, 0
+        self._recorded = recorded
+        self._count = 0
         self._latest = self.run(self._screen, hooks)
 
     def show(self) -> None:

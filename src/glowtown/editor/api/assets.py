@@ -31,7 +31,10 @@ class Progress:
 
 class Assets:
     def __init__(self, document: Document, viewport: Viewport, edits: Edits, ui: UiFrames) -> None:
-        self._document, self._viewport, self._edits, self._ui = document, viewport, edits, ui
+        self._document = document
+        self._viewport = viewport
+        self._edits = edits
+        self._ui = ui
         self._known: object = None
         self._version = 0
         self._pictures: dict[str, bytes] = {}
@@ -41,7 +44,8 @@ class Assets:
     @property
     def version(self) -> int:
         if (assets := self._document.assets()) is not self._known:
-            self._known, self._version = assets, self._version + 1
+            self._known = assets
+            self._version = self._version + 1
             self._read.clear()
         return self._version
 

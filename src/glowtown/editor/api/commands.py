@@ -37,7 +37,8 @@ class Command:
 
 class Commands:
     def __init__(self, is_playing: Callable[[], bool]) -> None:
-        self._is_playing, self.runs = is_playing, 0
+        self._is_playing = is_playing
+        self.runs = 0
         self._table: dict[str, tuple[Command, list[_Chord]]] = {}
 
     def about(self, name: str) -> CommandInfo:

@@ -38,8 +38,12 @@ class Editor:
         log: Log,
         caller: Callable[[], Script | None],
     ) -> None:
-        self._document, self._viewport, self._edits = document, viewport, edits
-        self._commands, self._log, self._caller = commands, log, caller
+        self._document = document
+        self._viewport = viewport
+        self._edits = edits
+        self._commands = commands
+        self._log = log
+        self._caller = caller
 
     @property
     def selection(self) -> list[int]:

@@ -14,11 +14,13 @@ _LONGEST_PAUSE_SECONDS = 2.0
 
 class Edits:
     def __init__(self, document: Document, log: Log) -> None:
-        self._document, self._log = document, log
+        self._document = document
+        self._log = log
         self._step: str | None = None
         """The name of the undo step that is open."""
         self._is_held = self._is_from_this_frame = False
-        self.refusals, self._pause = 0, 0.0
+        self.refusals = 0
+        self._pause = 0.0
 
     def attempt(self, action: Callable[..., T], *arguments: Any) -> T | None:
         try:
@@ -34,7 +36,8 @@ class Edits:
             self.end_step()
         if self._step is None:
             self._document.begin(step)
-            self._step, self._is_held = step, held
+            self._step = step
+            self._is_held = held
         self._is_from_this_frame = True
         return self.attempt(action, *arguments)
 

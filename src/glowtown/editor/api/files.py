@@ -46,7 +46,10 @@ class Question:
 
 class Files:
     def __init__(self, document: Document, viewport: Viewport, edits: Edits, log: Log) -> None:
-        self._document, self._viewport, self._edits, self._log = document, viewport, edits, log
+        self._document = document
+        self._viewport = viewport
+        self._edits = edits
+        self._log = log
         self._images: list[Path] = []
         self._is_closing = self._may_close = False
 
@@ -75,14 +78,17 @@ class Files:
 
     def answer(self, answer: str) -> None:
         """To `question`. Anything that it doesn't offer cancels it, if it can be cancelled."""
-        document, alone, question = self._document, self._edits.alone, self.question
+        document = self._document
+        alone = self._edits.alone
+        question = self.question
         match question and question.kind, answer:
             case "recovery", "recover" | "discard":
                 alone(document.recover if answer == "recover" else document.discard_recovery)
             case "conflict", "mine" | "theirs":
                 alone(document.resolve, document.conflicts[0], answer)
             case "closing", "discard":
-                self._is_closing, self._may_close = False, True
+                self._is_closing = False
+                self._may_close = True
             case "closing", _:
                 self._is_closing, self._may_close = False, answer == "save" and self.save()
             case "image", "map":
@@ -98,7 +104,8 @@ class Files:
 
     def quit(self) -> None:
         self._edits.end_step()
-        self._is_closing, self._may_close = self._document.dirty, not self._document.dirty
+        self._is_closing = self._document.dirty
+        self._may_close = not self._document.dirty
 
     def save(self) -> bool:
         if (written := self._edits.alone(self._document.save)) is not None:

@@ -25,7 +25,8 @@ _SECTIONS = {
 _SECTIONS["visual"] = [name for name in settings_of(PlacedObject) if name not in chain(["prefab"], *_SECTIONS.values())]
 _ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend": "legend"}
 _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
-_FIRST, _NOT_FOR_FORMS = ("time_of_day", "fog", "seed"), ("generator", "map", "pixel_size")
+_FIRST = ("time_of_day", "fog", "seed")
+_NOT_FOR_FORMS = ("generator", "map", "pixel_size")
 _TURNS = "In degrees about x, y and z."
 _FRAMES_TO_LET_GO = 3
 
@@ -36,8 +37,12 @@ class Forms:
     """
 
     def __init__(self, document: Document, viewport: Viewport, edits: Edits) -> None:
-        self._document, self._viewport, self._edits = document, viewport, edits
-        self._shown, self._waited, self._version = viewport.selection, 0, 0
+        self._document = document
+        self._viewport = viewport
+        self._edits = edits
+        self._shown = viewport.selection
+        self._waited = 0
+        self._version = 0
         self._typed: tuple[list[float], list[float]] | None = None
         """A rotation, and the angles that it was given as: others mean the same, but would jump under a drag."""
 
@@ -60,7 +65,8 @@ class Forms:
 
     def fields(self, form: str) -> list[Field]:
         """None at all if there is no such thing now, as for the body of an object that has none."""
-        document, (kind, _, which) = self._document, form.partition(" ")
+        document = self._document
+        (kind, _, which) = form.partition(" ")
         if kind in ("building", "wall"):
             return self._of_building() if kind == "building" else self._of_wall()
         if kind == "level":
@@ -98,10 +104,14 @@ class Forms:
         if self._viewport.selection != self._shown:
             self._waited += 1
             if not is_editing or self._waited > _FRAMES_TO_LET_GO:
-                self._shown, self._waited, self._version = self._viewport.selection, 0, self._version + 1
+                self._shown = self._viewport.selection
+                self._waited = 0
+                self._version = self._version + 1
 
     def _apply(self, form: str, name: str, value: Any) -> None:
-        document, shown, (kind, _, which) = self._document, self._shown, form.partition(" ")
+        document = self._document
+        shown = self._shown
+        (kind, _, which) = form.partition(" ")
         if kind == "building" and shown.building:
             document.set_building(shown.building, name, value)
         elif kind == "wall" and shown.wall:

@@ -59,11 +59,20 @@ class InternalApi:
         log: Log,
         failures: Callable[[], list[str]],
     ) -> None:
-        self._document, self._viewport, self._edits, self._failures = document, viewport, edits, failures
-        self.tools, self.log, self.commands = viewport.settings, log, Commands(lambda: viewport.playing)
-        self.outline, self.forms = Outline(document, viewport), Forms(document, viewport, edits)
-        self.assets, self.files = Assets(document, viewport, edits, ui), Files(document, viewport, edits, log)
-        self._watcher, self._objects, self._copied = document.watch(), 0, ""
+        self._document = document
+        self._viewport = viewport
+        self._edits = edits
+        self._failures = failures
+        self.tools = viewport.settings
+        self.log = log
+        self.commands = Commands(lambda: viewport.playing)
+        self.outline = Outline(document, viewport)
+        self.forms = Forms(document, viewport, edits)
+        self.assets = Assets(document, viewport, edits, ui)
+        self.files = Files(document, viewport, edits, log)
+        self._watcher = document.watch()
+        self._objects = 0
+        self._copied = ""
         self._seen: tuple[object, ...] = ()
         self._revision = 0
 
@@ -73,7 +82,8 @@ class InternalApi:
         document = self._document
         versions = document.revision, self.forms.version, self.assets.version, self._edits.refusals
         if (now := (*versions, document.dirty, self._copied, self._viewport.selection)) != self._seen:
-            self._seen, self._revision = now, self._revision + 1
+            self._seen = now
+            self._revision = self._revision + 1
         return self._revision
 
     @property

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 from glowtown.core.api import python_only
 
 Level: TypeAlias = Literal["info", "warning", "error"]
-_MOST_LINES, _NEWS_SECONDS = 2000, {"info": 4.0, "warning": 10.0, "error": 15.0}
+_MOST_LINES = 2000
+_NEWS_SECONDS = {"info": 4.0, "warning": 10.0, "error": 15.0}
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class Log:
     def __init__(self) -> None:
         self._messages: deque[Line] = deque(maxlen=_MOST_LINES)
         self._lines: deque[Line] = deque(maxlen=_MOST_LINES)
-        self._columns, self._news_left, self._version = 100, 0.0, 0
+        self._columns = 100
+        self._news_left = 0.0
+        self._version = 0
 
     @property
     def version(self) -> int:
@@ -39,7 +42,8 @@ class Log:
     def add(self, message: str, level: Level = "info") -> None:
         self._messages.append(Line(message[:4000], level))
         self._wrap(self._messages[-1])
-        self._news_left, self._version = _NEWS_SECONDS[level], self._version + 1
+        self._news_left = _NEWS_SECONDS[level]
+        self._version = self._version + 1
 
     def clear(self) -> None:
         self._messages.clear()
@@ -49,7 +53,8 @@ class Log:
     def count(self, columns: int) -> int:
         """How many lines there are, when wrapped at so many letters."""
         if (columns := max(columns, 30)) != self._columns:
-            self._columns, self._version = columns, self._version + 1
+            self._columns = columns
+            self._version = self._version + 1
             self._lines.clear()
             for message in self._messages:
                 self._wrap(message)

@@ -21,8 +21,11 @@ class OutlineRow:
 
 class Outline:
     def __init__(self, document: Document, viewport: Viewport) -> None:
-        self._document, self._viewport, self._watcher = document, viewport, document.watch()
-        self._search, self._version = "", 0
+        self._document = document
+        self._viewport = viewport
+        self._watcher = document.watch()
+        self._search = ""
+        self._version = 0
         self._open: set[int] = set()
         self._depths: dict[int, int] | None = None
         """Of the rows, in order. None when they must be listed again."""
@@ -36,14 +39,18 @@ class Outline:
     def count(self, search: str) -> int:
         """Call it first in a frame. A search lists the objects that have its words in their name, model or tags."""
         if self._watcher.take().tree or search != self._search:
-            self._search, self._depths = search, None
+            self._search = search
+            self._depths = None
         return len(self._listed())
 
     def rows(self, first: int, last: int) -> list[OutlineRow]:
-        document, depths, selected = self._document, self._listed(), set(self._viewport.selection.objects)
+        document = self._document
+        depths = self._listed()
+        selected = set(self._viewport.selection.objects)
         rows = []
         for each in filter(document.__contains__, self._ids[first - 1 : last]):
-            placed, missing = document.get(each), bool(document.missing(each))
+            placed = document.get(each)
+            missing = bool(document.missing(each))
             is_open = each in self._open if document.children(each) and not self._search else None
             kind = "light" if placed.light else posixpath.basename(placed.model) if placed.name else ""
             detail = "missing" if missing else "prefab" if placed.prefab else kind
@@ -57,7 +64,8 @@ class Outline:
         self._depths = None
 
     def pick(self, id: int, toggle: bool, extend: bool) -> None:
-        selected, rows = self._viewport.selection.objects, self._listed()
+        selected = self._viewport.selection.objects
+        rows = self._listed()
         if extend and selected and selected[-1] in rows and id in rows:
             start, end = sorted((self._ids.index(selected[-1]), self._ids.index(id)))
             anchor = selected[-1]
@@ -84,11 +92,13 @@ class Outline:
     def _listed(self) -> dict[int, int]:
         if self._depths is None:
             self._depths = self._found() if self._search.strip() else self._unfolded()
-            self._ids, self._version = list(self._depths), self._version + 1
+            self._ids = list(self._depths)
+            self._version = self._version + 1
         return self._depths
 
     def _found(self) -> dict[int, int]:
-        words, found = self._search.lower().split(), {}
+        words = self._search.lower().split()
+        found = {}
         for each in self._document.ids():
             placed = self._document.get(each)
             text = " ".join([self._document.label(each), placed.model, placed.prefab, *placed.tags]).lower()

@@ -64,7 +64,8 @@ class Autosave:
 
     def finish(self) -> None:
         """Wait for it, and raise if it failed."""
-        writing, self._writing = self._writing, None
+        writing = self._writing
+        self._writing = None
         if writing:
             writing.result()
 

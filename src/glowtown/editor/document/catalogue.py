@@ -32,7 +32,8 @@ class Catalogue:
 
     def refresh(self, unsaved: Iterable[str]) -> None:
         if (paths := [*self._walk(""), *unsaved]) != self._paths:
-            self._paths, self._lower = paths, {path.lower() for path in paths}
+            self._paths = paths
+            self._lower = {path.lower() for path in paths}
             kinds = {path: _kind_of(path) for path in sorted(set(paths), key=str.lower)}
             by_kind = {kind: tuple(path for path in kinds if kinds[path] == kind) for kind in KINDS}
             self.by_kind = self.by_kind if by_kind == self.by_kind else by_kind
@@ -63,7 +64,8 @@ class Catalogue:
 
 
 def _kind_of(path: str) -> str | None:
-    folder, suffix = path.lower().partition("/")[0] if "/" in path else "", posixpath.splitext(path)[1].lower()
+    folder = path.lower().partition("/")[0] if "/" in path else ""
+    suffix = posixpath.splitext(path)[1].lower()
     if suffix == ".json":
         return {"prefabs": "prefab", "levels": "level", "": "level"}.get(folder)
     if suffix == ".toml":

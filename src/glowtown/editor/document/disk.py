@@ -33,7 +33,9 @@ class FileState:
 
 class Disk:
     def __init__(self, folder: Path, mount: archive.Mount, state: State) -> None:
-        self._folder, self._mount, self._state = folder, mount, state
+        self._folder = folder
+        self._mount = mount
+        self._state = state
         self.seen: dict[str, FileState] = {}
         self._places: dict[str, Path] = {}
 
@@ -43,7 +45,8 @@ class Disk:
             raise GlowtownError(f"{path}: this could lead outside the project. Name it by a plain relative path.")
         if (path := tidy_path(path)) not in self.seen:
             stamp, data = self.read(path)
-            self.seen[path], self._state.files[path] = FileState(stamp, data, data), data
+            self.seen[path] = FileState(stamp, data, data)
+            self._state.files[path] = data
         return self._state.files[path]
 
     def read(self, path: str) -> tuple[Stamp, bytes | None]:
@@ -72,12 +75,14 @@ class Reader:
     """
 
     def __init__(self, state: State, disk: Disk) -> None:
-        self._state, self._disk = state, disk
+        self._state = state
+        self._disk = disk
         self.warnings: list[str] = []
 
     def edit_for(self, files: Mapping[str, bytes | None], settings: LevelSettings | None = None) -> Edit:
         """The edit after which the document has these files, and these settings if they are given."""
-        state, edit = self._state, Edit(files=dict(files))
+        state = self._state
+        edit = Edit(files=dict(files))
         for path, data in files.items():
             self._disk.track(path)
             if path == GAME_FILE:
@@ -111,7 +116,9 @@ class Reader:
         return settings
 
     def _read_map(self, settings: LevelSettings, edit: Edit) -> None:
-        state, legend, old = self._state, self._state.legend, self._state.settings
+        state = self._state
+        legend = self._state.legend
+        old = self._state.settings
         if settings.legend != old.legend or tidy_path(settings.legend) in edit.files:
             legend, warnings = (
                 read_legend(*self._named(settings.legend, edit)) if settings.legend else (DEFAULT_LEGEND, [])
@@ -144,7 +151,8 @@ def flatten(
     """Items that come after the parent's present children, each before its own."""
     items: dict[int, Item] = {}
     for placed in trees:
-        number, earlier = next(state.numbers), known and known.get(_identity(placed))
+        number = next(state.numbers)
+        earlier = known and known.get(_identity(placed))
         object_id = earlier.pop() if earlier else number
         alone = placed
         if placed.children or "children" in placed.given:

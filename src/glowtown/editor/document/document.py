@@ -162,7 +162,8 @@ class Document(History):
             self._list_assets()
             self._report_orphans()
             self._keep_autosave(now)
-        notices, self._notices[:] = self._notices[:], []
+        notices = self._notices[:]
+        self._notices[:] = []
         return notices
 
     def close(self, discard: bool = False) -> None:
@@ -183,7 +184,8 @@ class Document(History):
         self._notices += [Notice(warning, "warning") for warning in reader.warnings]
 
     def _unused_path(self, stem: str, suffix: str) -> str:
-        path, number = f"{stem}{suffix}", 1
+        path = f"{stem}{suffix}"
+        number = 1
         while self._disk.track(path) is not None:
             path = f"{stem}-{(number := number + 1)}{suffix}"
         return path
@@ -319,7 +321,8 @@ class Document(History):
 
     def set_parent(self, ids: Iterable[int], parent: int | None) -> None:
         """They stay where they are in the world."""
-        moved, edit = [each for each in self.topmost(ids) if self.parent(each) != parent], Edit()
+        moved = [each for each in self.topmost(ids) if self.parent(each) != parent]
+        edit = Edit()
         above = [] if parent is None else [parent, *self._ancestors(parent)]
         within = IDENTITY if parent is None else self.world_pose(parent)
         for object_id in moved:
@@ -369,7 +372,8 @@ class Document(History):
         return replace(placed, children=tuple(map(self._from_values, values.get("children") or ())))
 
     def _insert(self, name: str, trees: list[tuple[PlacedObject, int | None]]) -> list[int]:
-        edit, roots = Edit(), []
+        edit = Edit()
+        roots = []
         for tree, parent in trees:
             self._check_depth(tree, parent)
             items = flatten([tree], parent, self._state)
@@ -416,7 +420,8 @@ class Document(History):
             data = location.mount.read(location.file)
         finally:
             location.mount.close()
-        legend, settings = self._state.legend, self._state.settings
+        legend = self._state.legend
+        settings = self._state.settings
         paint = read_map(data, str(image), legend).paint
         data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, legend, 1))
         path = settings.map if settings.map.lower().endswith(".png") else self._new_map_path()
@@ -429,7 +434,8 @@ class Document(History):
         sides = [checks.whole(side, name, least=1) for side, name in ((width, "width"), (height, "height"))]
         if max(sides) > MAX_CELLS:
             raise ValueError(f"The limit for a map is {MAX_CELLS} x {MAX_CELLS} cells.")
-        path, data = self._new_map_path(), blank_png(sides[0], sides[1], self._state.legend)
+        path = self._new_map_path()
+        data = blank_png(sides[0], sides[1], self._state.legend)
         self._take_in("Start a map", {path: data}, replace(self._state.settings, map=path, pixel_size=1))
 
     def _new_map_path(self) -> str:
@@ -448,7 +454,8 @@ class Document(History):
 
     def _repaint(self, name: str, cells: Bytes) -> None:
         cells.flags.writeable = False
-        file, settings = self._state.map_file, self._state.settings
+        file = self._state.map_file
+        settings = self._state.settings
         with self.gesture(name):
             if file and file.is_jpeg and not np.array_equal(cells, self._state.cells):
                 # A JPEG would smear the new paint, so the level moves to a PNG beside it.
@@ -473,12 +480,14 @@ class Document(History):
             return None
         table = self.city().buildings
         x, y, width, height = lot = tuple(int(column[row]) for column in (table.x, table.y, table.width, table.height))
-        kind, material = self.level().legend.building_types[table.type[row]], FACADES[table.facade[row]].material
+        kind = self.level().legend.building_types[table.type[row]]
+        material = FACADES[table.facade[row]].material
         pin = next((pin.id for pin in self._standing_pins() if pin.lot == lot), None)
         return BuildingInfo(x, y, width, height, kind.name, int(table.floor_count[row]), material.name.lower(), pin)
 
     def wall_at(self, place: WallPlace) -> WallInfo | None:
-        (x, y, storey), city = place, self.city()
+        (x, y, storey) = place
+        city = self.city()
         building = self._building_row(x, y)
         if building < 0 or (row := find_wall(city.buildings, city.floors, city.walls, building, place)) < 0:
             return None
@@ -502,7 +511,8 @@ class Document(History):
         x, y, storey = map(int, place)
         if self.wall_at((x, y, storey)) is None:
             raise ValueError(f"There is no wall piece at {x}, {y} on storey {storey}.")
-        pin, unedited = self._pin_at((x, y)), WallEdit(x, y, storey)
+        pin = self._pin_at((x, y))
+        unedited = WallEdit(x, y, storey)
         edits = {edit.place: edit for edit in pin.walls}
         edits[x, y, storey] = with_setting(edits.get((x, y, storey), unedited), field, value)
         walls = tuple(edit for _, edit in sorted(edits.items()) if edit != unedited)
@@ -577,7 +587,8 @@ class Document(History):
         self._set_ponds("Remove a pond", ponds)
 
     def import_options(self, model: str) -> ModelSettings:
-        wanted, models = tidy_path(model).lower(), self._state.game.models
+        wanted = tidy_path(model).lower()
+        models = self._state.game.models
         return next((options for path, options in models.items() if tidy_path(path) == wanted), ModelSettings())
 
     def set_import_option(self, model: str, field: str, value: Any) -> None:
@@ -676,13 +687,15 @@ class Document(History):
 
     def _unsaved(self) -> dict[str, Contents]:
         if self._unsaved_at is None or self._unsaved_at[0] != self._state.revision:
-            everything, seen = self._state.contents(), self._disk.seen
+            everything = self._state.contents()
+            seen = self._disk.seen
             self._unsaved_at = self._state.revision, {p: c for p, c in everything.items() if not seen[p].matches(c)}
         return self._unsaved_at[1]
 
     def _agree(self, path: str, seen: FileState) -> None:
         """The document now knows what the file holds."""
-        self._disk.seen[path], self._unsaved_at = seen, None
+        self._disk.seen[path] = seen
+        self._unsaved_at = None
         self._conflicts.pop(path, None)
         self._unreadable.pop(path, None)
         self._gone.discard(path)
@@ -690,7 +703,8 @@ class Document(History):
     def _check_disk(self, now: float, thoroughly: bool = False) -> None:
         """`thoroughly` doesn't trust the time stamps of files that are about to be written."""
         for path, seen in list(self._disk.seen.items()):
-            stamp, unsaved = self._disk.stamp(path), path in self._unsaved()
+            stamp = self._disk.stamp(path)
+            unsaved = path in self._unsaved()
             known = self._conflicts.get(path, seen.stamp) if unsaved else seen.stamp
             if stamp != known or (thoroughly and unsaved) or (path in self._conflicts and not unsaved):
                 try:
@@ -703,7 +717,8 @@ class Document(History):
     def _check_file(self, path: str, stamp: Stamp, unsaved: bool) -> None:
         if not unsaved and self._unreadable.get(path) == (stamp, float("inf")):
             return
-        seen, (stamp, data) = self._disk.seen[path], self._disk.read(path)
+        seen = self._disk.seen[path]
+        (stamp, data) = self._disk.read(path)
         if data == seen.data:
             self._agree(path, FileState(stamp, data, seen.contents))
         elif data is None and (unsaved or self._is_needed(path)):
@@ -773,7 +788,8 @@ class Document(History):
         except GlowtownError as error:
             if self._autosave_error != str(error):
                 self._notices.append(Notice(f"Autosave failed. {error}", "warning"))
-            self._autosave_error, self._autosaved = str(error), -1
+            self._autosave_error = str(error)
+            self._autosaved = -1
         is_lost = bool(self._unsaved()) and not self._autosave.exists
         if (self._autosaved != self.revision or is_lost) and now >= self._next_autosave:
             self._next_autosave = now + _AUTOSAVE_EVERY_SECONDS

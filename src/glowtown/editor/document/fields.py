@@ -62,7 +62,8 @@ def with_field(placed: PlacedObject, inherited: PlacedObject, field: str, value:
 
 def with_pose(placed: PlacedObject, inherited: PlacedObject, pose: Pose) -> PlacedObject:
     """A drag does this to every selected object in every frame, so the parts that stay as they are cost nothing."""
-    pose, values = pose.tolist() if isinstance(pose, np.ndarray) else pose, {}
+    pose = pose.tolist() if isinstance(pose, np.ndarray) else pose
+    values = {}
     for key, where in (("position", POSITION), ("rotation", ROTATION), ("scale", SCALE)):
         if (part := tuple(pose[where])) != getattr(placed if key in placed.given else inherited, key):
             values[key] = checked_value(PlacedObject, key, part)

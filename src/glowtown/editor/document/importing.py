@@ -114,7 +114,8 @@ class Import:
     """One dropped file, folder or zip. The lists are of paths in the project, and are complete once it is done."""
 
     def __init__(self, source: Path) -> None:
-        self.source, self.name = source, source.name
+        self.source = source
+        self.name = source.name
         self.progress = 0.0
         self.done = self.cancelled = False
         self.error: str | None = None
@@ -139,7 +140,8 @@ class Import:
 
 class Importer:
     def __init__(self, folder: Path) -> None:
-        self._folder, self._converter = folder, DesktopConverter()
+        self._folder = folder
+        self._converter = DesktopConverter()
         self._imports: list[Import] = []
         self._converting = threading.Semaphore(2)
         self._copying = threading.Lock()
@@ -186,7 +188,8 @@ class Importer:
         except Exception as error:  # on a thread it would go unseen, and the import would seem to have worked
             job.error = f"{job.source}: could not be imported ({error!r})."
         finally:
-            job.progress, job.done = 1.0, True
+            job.progress = 1.0
+            job.done = True
 
     def _check_all(self, job: Import, stack: contextlib.ExitStack) -> Job[list[Bundle]]:
         """In a folder or a zip, a bad file is left out with a warning."""
@@ -235,7 +238,9 @@ class Importer:
 
     def _check(self, job: Import, mount: archive.Mount, path: str, index: int, count: int) -> Job[dict[str, bytes]]:
         """The file and its side files, by their paths in the mount."""
-        files, name, kind = {path: mount.read(path)}, mount.describe(path), kind_by_suffix(path)
+        files = {path: mount.read(path)}
+        name = mount.describe(path)
+        kind = kind_by_suffix(path)
 
         def read_and_keep(wanted: str) -> bytes | None:
             data = files[wanted] if wanted in files else mount.read_optional(wanted)
@@ -263,7 +268,8 @@ class Importer:
         return files
 
     def _within_project(self, mount: archive.Mount, path: str) -> str | None:
-        local, project = mount.local_path(path), self._folder.resolve()
+        local = mount.local_path(path)
+        project = self._folder.resolve()
         if local is None or local.suffix.lower() == ".zip" or not local.resolve().is_relative_to(project):
             return None
         return local.resolve().relative_to(project).as_posix()

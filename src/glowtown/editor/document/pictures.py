@@ -44,13 +44,15 @@ class RepaintedMap:
     __hash__ = None  # type: ignore[assignment]
 
     def encode(self) -> bytes:
-        legend, size = self.file.legend, self.file.pixel_size
+        legend = self.file.legend
+        size = self.file.pixel_size
         rgba = _pixels_of(self.file)
         # Ground that has no colour in the legend is transparent.
         colours = [
             (*colour, 255) if (colour := legend.colour_of(name)) else (255, 255, 255, 0) for name in legend.meanings
         ]
-        palette, wrong = np.array(colours, np.uint8), self.cells != self.file.paint
+        palette = np.array(colours, np.uint8)
+        wrong = self.cells != self.file.paint
         # A blended pixel is read by its neighbours, so new paint beside one can change what it means.
         for _ in range(_SETTLING_PASSES):
             y, x = np.nonzero(wrong.repeat(size, 0).repeat(size, 1)[: rgba.shape[0], : rgba.shape[1]])
@@ -83,7 +85,8 @@ def _encode_like(rgba: Bytes, original: bytes) -> bytes:
         image = _image_of(rgba, keep_alpha=before.mode == "RGBA")
         if before.mode == "P" or kind == "GIF":
             indexed = _indexed(rgba, before)
-            image, kind = indexed or image, kind if indexed or kind != "GIF" else "PNG"
+            image = indexed or image
+            kind = kind if indexed or kind != "GIF" else "PNG"
         options = {key: before.info[key] for key in ("dpi", "icc_profile") if before.info.get(key)}
     return _save(image, kind, **options, **({"lossless": True, "exact": True} if kind == "WEBP" else {}))
 
@@ -104,7 +107,8 @@ def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
     white = 0xFFFFFF
     used, where = np.unique(np.where(rgba[..., 3] == 0, clear, pack_colours(rgba)), return_inverse=True)
     entries: list[int] = pack_colours(np.array(before.getpalette() or [], np.uint8).reshape(-1, 3)).tolist()
-    keys, transparent = list(entries), before.info.get("transparency")
+    keys = list(entries)
+    transparent = before.info.get("transparency")
     if isinstance(transparent, int) and transparent < len(keys):
         keys[transparent] = clear
     if len(used) > 256:
@@ -113,7 +117,8 @@ def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
     spare = [at for at, key in enumerate(keys) if key not in wanted or keys.index(key) != at]
     for key in sorted(wanted.difference(keys)):
         at = len(keys) if len(keys) < 256 else spare.pop()
-        keys[at : at + 1], entries[at : at + 1] = [key], [white if key == clear else key]
+        keys[at : at + 1] = [key]
+        entries[at : at + 1] = [white if key == clear else key]
     image = Image.fromarray(np.array([keys.index(key) for key in used], np.uint8)[where].reshape(rgba.shape[:2]))
     image.putpalette(b"".join(entry.to_bytes(3) for entry in entries))
     if clear in keys:

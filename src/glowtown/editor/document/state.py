@@ -42,7 +42,8 @@ class Watcher:
         self.pending = Changes(set(objects), tree=True, settings=True, models=True)
 
     def take(self) -> Changes:
-        changes, self.pending = self.pending, Changes()
+        changes = self.pending
+        self.pending = Changes()
         return changes
 
 
@@ -51,7 +52,8 @@ class State:
         self.level_path = level_path
         self.objects: dict[int, Item] = {}
         self.files: dict[str, bytes | None] = {}
-        self.game, self.settings = GameSettings(), LevelSettings(map="")
+        self.game = GameSettings()
+        self.settings = LevelSettings(map="")
         self.as_read = LevelContents(self.settings, {})
         """What the level's entry in `files` stands for."""
         self.legend: Legend = DEFAULT_LEGEND
@@ -86,7 +88,8 @@ class State:
         )
         if not edit:
             return inverse
-        models, changes = self.game.models, Changes(settings="settings" in edit.values)
+        models = self.game.models
+        changes = Changes(settings="settings" in edit.values)
         self.files |= edit.files
         for name, value in edit.values.items():
             setattr(self, name, value)
@@ -150,7 +153,8 @@ class State:
         return old is None or _outline(old) != _outline(item)
 
     def _renew_level(self) -> None:
-        level, settings = self.level, self.settings
+        level = self.level
+        settings = self.settings
         numbers = settings.seed, settings.cell_metres, settings.floor_metres, settings.pins
         same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins)
         if not (same and level.paint is self.cells and level.legend is self.legend):

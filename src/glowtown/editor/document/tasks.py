@@ -13,7 +13,8 @@ from glowtown.editor.document.snapshot import Snapshot
 class Task:
     def __init__(self, name: str, snapshot: Snapshot, output: Path) -> None:
         """`name` is one of `task_main.TASKS`. The task closes the snapshot."""
-        self.name, self.output = name, output
+        self.name = name
+        self.output = output
         self.status = "Starting"
         self.error: str | None = None
         self.warnings: list[str] = []

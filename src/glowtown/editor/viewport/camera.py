@@ -20,7 +20,8 @@ NEAREST_METRES = 0.05
 UP = np.array([0.0, 1.0, 0.0])
 _LENS = Lens(0.8, 0.45)
 _STEEPEST = math.radians(89.5)
-_CLOSEST_METRES, _FURTHEST_METRES = 0.4, 20_000.0
+_CLOSEST_METRES = 0.4
+_FURTHEST_METRES = 20_000.0
 _ZOOM_PER_NOTCH = 0.85
 
 
@@ -90,7 +91,8 @@ class EditorCamera:
 
     def __init__(self, lens: Lens = _LENS) -> None:
         self._lens = lens
-        self.yaw, self.pitch = math.radians(-135), math.radians(-40)
+        self.yaw = math.radians(-135)
+        self.pitch = math.radians(-40)
         self.reach = 20.0
         """How far off the things of interest are. It sets the pace where nothing is under the cursor."""
         self.eye: Floats = -self.forward * self.reach
@@ -106,12 +108,15 @@ class EditorCamera:
         x, y, z = np.subtract(target, eye).tolist()
         if not math.hypot(x, y, z):
             raise ValueError("The camera's eye and target are the same point. Move one of them.")
-        self.eye, self.reach = np.array(eye, np.float64), math.hypot(x, y, z)
-        self.yaw, self.pitch = math.atan2(x, z) if x or z else math.pi, 0.0
+        self.eye = np.array(eye, np.float64)
+        self.reach = math.hypot(x, y, z)
+        self.yaw = math.atan2(x, z) if x or z else math.pi
+        self.pitch = 0.0
         self.turn(0, math.atan2(y, math.hypot(x, z)))
 
     def turn(self, yaw: float, pitch: float) -> None:
-        self.yaw, self.pitch = self.yaw + yaw, min(max(self.pitch + pitch, -_STEEPEST), _STEEPEST)
+        self.yaw = self.yaw + yaw
+        self.pitch = min(max(self.pitch + pitch, -_STEEPEST), _STEEPEST)
 
     def orbit(self, pivot: Floats, yaw: float, pitch: float) -> None:
         """The pivot keeps its place in the picture."""
@@ -135,7 +140,8 @@ class EditorCamera:
 
     def frame(self, box: Floats, size: tuple[int, int], margin: float) -> None:
         """Back off until the (2, 3) box fits a picture `margin` times smaller."""
-        view, middle = self.view().fitted(size), box.mean(axis=0)
+        view = self.view().fitted(size)
+        middle = box.mean(axis=0)
         right, up, ahead = view.axes @ (corners_of(box) - middle).T
         needed = np.maximum(np.abs(right) / view.lens.across, np.abs(up) / view.lens.up) * margin - ahead
         self.reach = max(float(needed.max()), _CLOSEST_METRES)

@@ -34,10 +34,13 @@ class Gesture:
 
 class _CameraDrag(Gesture):
     def __init__(self, context: ToolContext, pixel: Pixel) -> None:
-        self._context, self._last, self._pivot = context, pixel, context.point_under(pixel)
+        self._context = context
+        self._last = pixel
+        self._pivot = context.point_under(pixel)
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        (right, down), self._last = np.subtract(trail[-1], self._last).tolist(), trail[-1]
+        (right, down) = np.subtract(trail[-1], self._last).tolist()
+        self._last = trail[-1]
         if right or down:
             self._drag(right, down, -_RADIANS_PER_PIXEL / self._context.scale)
 

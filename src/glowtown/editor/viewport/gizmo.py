@@ -39,12 +39,14 @@ class Gizmo:
 
     def shapes(self) -> dict[Handle, Floats]:
         """Each handle's segments, (n, 2, 2). Those seen end on or edge on are left out, since they can't be aimed."""
-        projector, origin = self.projector, self.origin
+        projector = self.projector
+        origin = self.origin
         if not projector.ahead(origin):
             return {}
         arms = self.axes * (ARM_PIXELS * projector.scale * projector.metres_per_pixel(origin))
         sight = (origin - projector.eye) / np.linalg.norm(origin - projector.eye)
-        facing, shapes = self.axes @ sight, {}
+        facing = self.axes @ sight
+        shapes = {}
         for axis in range(3):
             others = [(axis + 1) % 3, (axis + 2) % 3]
             if self.tool == "rotate":
@@ -87,7 +89,8 @@ class Gizmo:
 
 
 def _gap(pixel: Pixel, ends: Floats) -> float:
-    start, along = ends[:, 0], ends[:, 1] - ends[:, 0]
+    start = ends[:, 0]
+    along = ends[:, 1] - ends[:, 0]
     share = ((pixel - start) * along).sum(axis=1) / np.maximum((along * along).sum(axis=1), 1e-9)
     return float(np.linalg.norm(start + along * share.clip(0, 1)[:, None] - pixel, axis=1).min(initial=np.inf))
 
@@ -119,7 +122,8 @@ class DragStart:
         return self._slide(pixel, snap) if self.handle.kind == "middle" else self._move(pixel, snap)
 
     def _move(self, pixel: Pixel, snap: bool) -> Outcome | None:
-        gizmo, free = self.gizmo, np.arange(3) == self.handle.axis
+        gizmo = self.gizmo
+        free = np.arange(3) == self.handle.axis
         normal = axis = gizmo.axes[self.handle.axis]
         if self.handle.kind == "axis":
             sight = gizmo.origin - gizmo.projector.eye
@@ -138,7 +142,8 @@ class DragStart:
         return Outcome(shifted(self.poses, offset), "Move by {:.2f}, {:.2f}, {:.2f} m".format(*offset.round(2) + 0.0))
 
     def _slide(self, pixel: Pixel, snap: bool) -> Outcome | None:
-        projector, align = self.gizmo.projector, self.settings.align_to_surface
+        projector = self.gizmo.projector
+        align = self.settings.align_to_surface
         foot = foot_of(self.corners, axes_of(self.poses[-1])[1] if align else UP)
         surface = self.find_surface(projector.ray(projector.pixels(foot) + pixel - self.pixel))
         if surface is None:
@@ -148,7 +153,9 @@ class DragStart:
         return Outcome(poses, "Move to {:.2f}, {:.2f}, {:.2f}".format(*poses[-1, :3].round(2) + 0.0))
 
     def _rotate(self, pixel: Pixel, snap: bool) -> Outcome | None:
-        projector, origin, axis = self.gizmo.projector, self.gizmo.origin, self.gizmo.axes[self.handle.axis]
+        projector = self.gizmo.projector
+        origin = self.gizmo.origin
+        axis = self.gizmo.axes[self.handle.axis]
         sight = projector.ray(self.pixel).direction
         start, now = (projector.ray(at).meet(origin, axis) for at in (self.pixel, pixel))
         if abs(sight @ axis) < 0.2 or start is None:
@@ -164,7 +171,9 @@ class DragStart:
         return Outcome(poses, f"Rotate by {degrees + 0.0:.1f} degrees")
 
     def _scale(self, pixel: Pixel, snap: bool) -> Outcome:
-        gizmo, moved, poses = self.gizmo, np.subtract(pixel, self.pixel), self.poses.copy()
+        gizmo = self.gizmo
+        moved = np.subtract(pixel, self.pixel)
+        poses = self.poses.copy()
         if uniform := self.handle.kind == "middle":
             factor = 2 ** min((moved[0] - moved[1]) / (ARM_PIXELS * gizmo.projector.scale), 10)
         else:
@@ -172,7 +181,8 @@ class DragStart:
             factor = 1 + moved @ arm / (arm @ arm)
         step = self.settings.snap_scale * snap
         factor = max(1 + float(_rounded(factor - 1, step)), min(step, 1), _LEAST_FACTOR)
-        arms, axis = poses[:, :3] - gizmo.origin, gizmo.axes[self.handle.axis]
+        arms = poses[:, :3] - gizmo.origin
+        axis = gizmo.axes[self.handle.axis]
         poses[:, :3] += (factor - 1) * (arms if uniform else np.outer(arms @ axis, axis))
         # Nothing can be sheared, so each stretches along whichever of its own axes is nearest.
         own = np.abs(axes_of(poses) @ axis).argmax(axis=1)
@@ -182,7 +192,8 @@ class DragStart:
 
 def snapped_along(poses: Floats, normal: Floats, metres: float) -> Floats:
     """Shifted over a surface until the last is on the grid."""
-    offset, across = _rounded(poses[-1, :3], metres) - poses[-1, :3], int(np.abs(normal).argmax())
+    offset = _rounded(poses[-1, :3], metres) - poses[-1, :3]
+    across = int(np.abs(normal).argmax())
     offset[across] -= offset @ normal / normal[across]
     return shifted(poses, offset)
 

@@ -23,7 +23,8 @@ _ICONS: dict[Marker, tuple[Rgba, list[tuple[float, ...]]]] = {
     Marker.MISSING: (WRONG, [(-4, -4, 4, 4), (-4, 4, 4, -4)]),
 }
 _LONGEST_MARK_CELLS = 8
-_MOST_MARKS, _MOST_REACHES = 2000, 20
+_MOST_MARKS = 2000
+_MOST_REACHES = 20
 
 
 class Markers:
@@ -34,7 +35,8 @@ class Markers:
         self._orphans: Floats = np.empty((0, 2, 3))
 
     def draw(self, sketch: Sketch) -> None:
-        context, city = self._context, self._context.city()
+        context = self._context
+        city = self._context.city()
         if city is not self._surveyed:
             self._survey(city)
         sketch.boxes(self._orphans, WRONG)
@@ -50,9 +52,13 @@ class Markers:
         self._draw_objects(sketch)
 
     def _survey(self, city: CityModel) -> None:
-        self._surveyed, document, cell = city, self._context.document, city.level.cell_metres
+        self._surveyed = city
+        document = self._context.document
+        cell = city.level.cell_metres
         # Paint that leaves no trace in the city: marks, and scraps that are too small for a building.
-        paint, legend, self._marks = city.level.paint, city.level.legend, {}
+        paint = city.level.paint
+        legend = city.level.legend
+        self._marks = {}
         if (unseen := (paint >= Paint.START) & (city.building_at < 0)).any():
             squares, values = rectangles(np.where(unseen, paint, np.uint8(NOTHING)), cell, _LONGEST_MARK_CELLS)
             for value in np.unique(values).tolist():
@@ -63,7 +69,9 @@ class Markers:
         self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell
 
     def _draw_objects(self, sketch: Sketch) -> None:
-        scene, projector, chosen = self._context.scene, sketch.projector, self._context.chosen()[1]
+        scene = self._context.scene
+        projector = sketch.projector
+        chosen = self._context.chosen()[1]
         for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in scene.entities.lights]:
             reach = scene.entities.poses[row, :3] + _CIRCLE * scene.entities.lights[row].reach
             sketch.wires(looped(reach), faded(_ICONS[Marker.LIGHT][0], 0.7), 1.5)
@@ -80,14 +88,17 @@ class Markers:
 
 def wall_faces(city: CityModel, place: WallPlace) -> Floats:
     """(n, 4, 3): the outside of a piece. A corner has two faces, and a piece that is no longer there has none."""
-    floor, cell = city.floor_at(*place), city.level.cell_metres
+    floor = city.floor_at(*place)
+    cell = city.level.cell_metres
     walls = city.walls_of(np.array([floor] if floor >= 0 else [], np.intp))
     faces = []
     for wall in walls[(city.walls.x[walls] == place.x) & (city.walls.y[walls] == place.y)].tolist():
         own = int(city.walls.side[wall])
         for side in (own, (own + 3) % 4) if city.walls.kind[wall] < WallKind.HORIZONTAL else (own,):
             middle = np.add(place[:2], 0.5) + OUTWARD[side] / 2
-            (x, z), (i, k) = (middle - ALONG[side] / 2) * cell, (middle + ALONG[side] / 2) * cell
-            foot, top = place.storey * city.level.floor_metres, (place.storey + 1) * city.level.floor_metres
+            (x, z) = (middle - ALONG[side] / 2) * cell
+            (i, k) = (middle + ALONG[side] / 2) * cell
+            foot = place.storey * city.level.floor_metres
+            top = (place.storey + 1) * city.level.floor_metres
             faces.append([(x, foot, z), (i, foot, k), (i, top, k), (x, top, z)])
     return np.reshape(faces, (-1, 4, 3))

@@ -9,13 +9,15 @@ from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.legend import FIRST_BUILDING
 
 _FLYING_KEYS = (("KeyD", "KeyA"), ("KeyE", "KeyQ"), ("KeyW", "KeyS"))
-_PIXELS_PER_NOTCH, _RADIANS_PER_NOTCH = 30, 0.08
+_PIXELS_PER_NOTCH = 30
+_RADIANS_PER_NOTCH = 0.08
 _CAMERA_HINT = "Middle button or Alt+drag orbits, with Shift pans; right button flies."
 
 
 class Mouse:
     def __init__(self, context: ToolContext) -> None:
-        self._context, self._button = context, ""
+        self._context = context
+        self._button = ""
         self.pixel: Pixel = (-1, -1)
         self.held: set[str] = set()
         """Every key and button that is down, whoever took the press."""
@@ -37,7 +39,8 @@ class Mouse:
         self._follow()
         (self.held.add if down else self.held.discard)(name)
         if self.gesture and name == self._button and not down:
-            gesture, self.gesture = self.gesture, None
+            gesture = self.gesture
+            self.gesture = None
             gesture.finish()
 
     def press(self, name: str) -> bool:
@@ -74,7 +77,9 @@ class Mouse:
             )
 
     def cancel(self) -> None:
-        gesture, self.gesture, self._trail = self.gesture, None, []
+        gesture = self.gesture
+        self.gesture = None
+        self._trail = []
         if gesture:
             gesture.cancel()
 
@@ -95,7 +100,8 @@ class Mouse:
         return f"Click or drag a box to select. {_CAMERA_HINT}"
 
     def draw(self, sketch: Sketch) -> None:
-        context, is_free = self._context, self.is_inside and not self.gesture
+        context = self._context
+        is_free = self.is_inside and not self.gesture
         if self.gesture:
             self.gesture.draw(sketch)
         if (
@@ -110,13 +116,15 @@ class Mouse:
 
     def _follow(self) -> None:
         """Once a frame, however many moves it had; and when a modifier changes."""
-        trail, self._trail = self._trail, []
+        trail = self._trail
+        self._trail = []
         if self.gesture and (trail or self._modifiers != self.held):
             self._modifiers = self.held.copy()
             self.gesture.move(trail or [self.pixel], self.held)
 
     def _begin(self, button: str) -> Gesture | None:
-        context, held = self._context, self.held
+        context = self._context
+        held = self.held
         if button == "MouseRight":
             return Fly(context, self.pixel)
         if "Space" in held:
@@ -125,7 +133,8 @@ class Mouse:
             return (Pan if is_held(held, "Shift") else Orbit)(context, self.pixel)
         if context.settings.tool != "paint":
             return Press(context, self.pixel, held)
-        cells, cell = context.document.cells, cell_under(context, self.pixel)
+        cells = context.document.cells
+        cell = cell_under(context, self.pixel)
         if not cells.size:
             context.notify(self._painting_status(), "warning")
         elif cell and not is_held(held, "Control", "Meta"):
@@ -141,7 +150,8 @@ class Mouse:
         return any(0 <= cell[0] - pin.x < pin.width and 0 <= cell[1] - pin.y < pin.height for pin in pins)
 
     def _painting_status(self) -> str:
-        document, paint = self._context.document, self._context.settings.paint
+        document = self._context.document
+        paint = self._context.settings.paint
         if not document.cells.size:
             return "This level has no map to paint. Start one, or drop a picture here."
         cell = cell_under(self._context, self.pixel) if self.is_inside else None

@@ -18,7 +18,10 @@ class Stroke(Gesture):
     """The document changes as it goes, within one undo step."""
 
     def __init__(self, context: ToolContext, cell: Cell) -> None:
-        self._context, self._start, self._end, self._shape = context, cell, cell, context.settings.shape
+        self._context = context
+        self._start = cell
+        self._end = cell
+        self._shape = context.settings.shape
         context.document.begin(f"Paint {context.settings.paint}")
         try:
             self._paint([cell])
@@ -29,7 +32,8 @@ class Stroke(Gesture):
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         cells = [cell for pixel in trail if (cell := cell_under(self._context, pixel))]
         if cells and self._shape != "rectangle" and is_held(held, "Shift"):
-            (x, y), (start_x, start_y) = cells[-1], self._start
+            (x, y) = cells[-1]
+            (start_x, start_y) = self._start
             cells = [(x, start_y) if abs(x - start_x) > abs(y - start_y) else (start_x, y)]
         if self._shape != "fill" and set(cells) - {self._end}:
             self._paint(cells)
@@ -49,8 +53,11 @@ class Stroke(Gesture):
             draw_brush(sketch, self._context, cell)
 
     def _paint(self, cells: list[Cell]) -> None:
-        document, paint, size = self._context.document, self._context.settings.paint, self._context.settings.brush_size
-        last, self._end = self._end, cells[-1]
+        document = self._context.document
+        paint = self._context.settings.paint
+        size = self._context.settings.brush_size
+        last = self._end
+        self._end = cells[-1]
         across, down = (np.abs(np.subtract(self._end, self._start)) + 1).tolist()
         self.status = "Shift keeps it straight, and Escape cancels."
         if self._shape == "brush":

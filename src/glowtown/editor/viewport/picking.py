@@ -31,7 +31,9 @@ class Hit(NamedTuple):
 
 class Picker:
     def __init__(self, scene: PreviewScene, library: PreviewModels, city: Callable[[], CityModel]) -> None:
-        self._scene, self._library, self._city = scene, library, city
+        self._scene = scene
+        self._library = library
+        self._city = city
 
     def surface(self, ray: Ray, ignored: Ints | None = None) -> Hit | None:
         """The nearest object, building or ground. `ignored` are rows of the preview scene."""
@@ -43,7 +45,8 @@ class Picker:
 
     def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
         """Markers are drawn over everything, so they come first."""
-        scene, rows = self._scene, np.flatnonzero(self._scene.markers)
+        scene = self._scene
+        rows = np.flatnonzero(self._scene.markers)
         rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
         points = scene.entities.poses[rows, :3]
         gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
@@ -53,20 +56,25 @@ class Picker:
 
     def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
         """The objects whose middles are in a box of the picture."""
-        scene, rows = self._scene, np.flatnonzero(self._scene.drawn | (self._scene.markers > 0))
+        scene = self._scene
+        rows = np.flatnonzero(self._scene.drawn | (self._scene.markers > 0))
         middles = scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
-        pixels, (low, high) = projector.pixels(middles), np.sort([corner, opposite], axis=0)
+        pixels = projector.pixels(middles)
+        (low, high) = np.sort([corner, opposite], axis=0)
         inside = projector.ahead(middles) & ((pixels >= low) & (pixels <= high)).all(axis=1)
         return sorted(set(scene.owners[rows[inside]].tolist()))
 
     def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
-        scene, wanted = self._scene, self._scene.drawn.copy()
+        scene = self._scene
+        wanted = self._scene.drawn.copy()
         if ignored is not None:
             wanted[ignored] = False
         poses, boxes = scene.entities.poses[rows := np.flatnonzero(wanted)], scene.boxes[rows]
         to_own = axes_of(poses) / np.where(poses[:, 7:] == 0, 1e-9, poses[:, 7:])[..., None]
-        origins, directions = np.einsum("nij,nj->ni", to_own, ray.origin - poses[:, :3]), to_own @ ray.direction
-        entries, nearest = box_entries(origins, directions, boxes), None
+        origins = np.einsum("nij,nj->ni", to_own, ray.origin - poses[:, :3])
+        directions = to_own @ ray.direction
+        entries = box_entries(origins, directions, boxes)
+        nearest = None
         for index in np.argsort(entries)[: np.isfinite(entries).sum()].tolist():
             if nearest and entries[index] >= nearest.distance:
                 break
@@ -81,7 +89,8 @@ class Picker:
 
     def _building(self, ray: Ray) -> Hit | None:
         city = self._city()
-        cell, (depth, width) = city.level.cell_metres, city.surface.shape
+        cell = city.level.cell_metres
+        (depth, width) = city.surface.shape
         # The walk is cell by cell, so it keeps to the air in which there may be buildings.
         box = np.array([[(-cell, 0, -cell), ((width + 1) * cell, roofline(city), (depth + 1) * cell)]])
         skipped = float(box_entries(ray.origin, ray.direction, box)[0])

@@ -26,7 +26,8 @@ class Placeable:
 
     @staticmethod
     def named(context: ToolContext, path: str) -> "Placeable":
-        values, placed = {"model": path} if path else {}, PlacedObject(model=path)
+        values = {"model": path} if path else {}
+        placed = PlacedObject(model=path)
         if path.lower().startswith("prefabs/") and path.lower().endswith(".json"):
             values = {"prefab": prefab_name(path)}
             placed = context.document.prefab(values["prefab"])

@@ -96,7 +96,8 @@ class Placing:
                 sketch.lines(ring[: 1 + int(progress * (len(ring) - 2))], SELECTED, 4)
 
     def align_to_surface(self) -> None:
-        context, (objects, ignored) = self._context, self._context.chosen()
+        context = self._context
+        (objects, ignored) = self._context.chosen()
         poses = context.scene.poses_of(objects)
         for index, each in enumerate(objects):
             corners = context.scene.corners(context.scene.rows_of([each]))
@@ -124,7 +125,8 @@ class Placing:
 
     def _texture(self, image: str, drop: _Drop) -> None:
         """On the shapes that it was dropped on, or else on a new box."""
-        context, document = self._context, self._context.document
+        context = self._context
+        document = self._context.document
         models = {each: document.resolved(each).model for each in drop.receivers if each in document}
         shapes = {each: shape for each, model in models.items() if (shape := shape_of(document.folder, model))}
         textured = {shape: document.textured_shape(shape, image) for shape in {*shapes.values()} or {"box"}}
@@ -147,7 +149,8 @@ class Placing:
         context.notify(f"Attached {posixpath.basename(script)} to {context.document.label(objects[-1])}.", "info")
 
     def _add(self, placeables: list[Placeable], spot: Hit) -> list[int]:
-        context, settings = self._context, self._context.settings
+        context = self._context
+        settings = self._context.settings
         outlines = [placeable.corners(context) for placeable in placeables]
         offsets = _side_by_side(outlines, context.projector.view.axes[0])
         poses = shifted(np.array([placeable.pose for placeable in placeables]), offsets)

@@ -38,11 +38,13 @@ class PlaySession:
 class _Lines(io.StringIO):
     def __init__(self, take: Callable[[str], None]) -> None:
         super().__init__()
-        self._take, self._unfinished = take, ""
+        self._take = take
+        self._unfinished = ""
 
     def write(self, text: str) -> int:
         self._unfinished += text
         if text.endswith("\n"):
-            line, self._unfinished = self._unfinished[:-1], ""
+            line = self._unfinished[:-1]
+            self._unfinished = ""
             self._take(line)
         return len(text)

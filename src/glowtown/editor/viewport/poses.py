@@ -15,7 +15,8 @@ def to_world(parents: Floats, local: Floats) -> Floats:
 
 def to_local(parents: Floats, world: Floats) -> Floats:
     """Undoes `to_world`."""
-    back, scale = one.inverse([*parents[:, 3:7].T]), np.where(parents[:, 7:] == 0, 1, parents[:, 7:])
+    back = one.inverse([*parents[:, 3:7].T])
+    scale = np.where(parents[:, 7:] == 0, 1, parents[:, 7:])
     offset = np.column_stack(one.turned(back, [*(world[:, :3] - parents[:, :3]).T]))
     return np.column_stack([offset / scale, *one.product(back, [*world[:, 3:7].T]), world[:, 7:] / scale])
 

@@ -30,7 +30,9 @@ class PreviewScene:
     """Each object has a row, and one more for each part of its prefab."""
 
     def __init__(self, document: Document, library: PreviewModels) -> None:
-        self._document, self._library, self._watcher = document, library, document.watch()
+        self._document = document
+        self._library = library
+        self._watcher = document.watch()
         self._world = World(Players.at([(0.0, 0.0, 0.0)], (0.0, 0.0, 1.0)))
         self._world.players.enabled[:] = False
         self.entities = self._world.entities
@@ -50,7 +52,8 @@ class PreviewScene:
     def update(self) -> None:
         if self.is_held:
             return
-        changes, document = self._watcher.take(), self._document
+        changes = self._watcher.take()
+        document = self._document
         if changes.models:
             self._library.forget_options()
         if changes.settings:
@@ -93,7 +96,8 @@ class PreviewScene:
 
     def _pull(self, object_id: int) -> None:
         # The old rows go last, since they may be all that keeps a model loaded.
-        before, document = self.rows.pop(object_id, []), self._document
+        before = self.rows.pop(object_id, [])
+        document = self._document
         if object_id in document:
             placed = document.resolved(object_id)
             rows = spawn(self.entities, placed, self._library.named, pose=document.world_pose(object_id))
@@ -106,13 +110,16 @@ class PreviewScene:
                 self.markers[rows[0]] = Marker.MISSING
         for row in before:
             self.entities.remove(row)
-            self.owners[row], self.markers[row], self.drawn[row] = -1, Marker.NONE, False
+            self.owners[row] = -1
+            self.markers[row] = Marker.NONE
+            self.drawn[row] = False
 
     def _mark(self, owner: int, row: int) -> None:
         entities = self.entities
         if (added := len(entities.poses) - len(self.owners)) > 0:
             self.owners = np.pad(self.owners, (0, added), constant_values=-1)
-            self.markers, self.drawn = np.pad(self.markers, (0, added)), np.pad(self.drawn, (0, added))
+            self.markers = np.pad(self.markers, (0, added))
+            self.drawn = np.pad(self.drawn, (0, added))
         look = entities.get(row, "look")
         self.owners[row] = owner
         self.drawn[row] = bool(look.model and look.visible)
@@ -122,7 +129,8 @@ class PreviewScene:
         self.markers[row] = Marker.NONE if self.drawn[row] else stand_in
 
     def _measure(self) -> None:
-        self.boxes, self.triangles = np.zeros((len(self.owners), 2, 3)), np.zeros_like(self.owners)
+        self.boxes = np.zeros((len(self.owners), 2, 3))
+        self.triangles = np.zeros_like(self.owners)
         for group in self.entities.groups():
             assert isinstance(group.model, Asset)
             self.boxes[group.rows] = self._library.bounds(group.model)

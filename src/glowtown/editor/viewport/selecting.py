@@ -22,8 +22,11 @@ class Press(Gesture):
     """A click, until the cursor has gone far enough to make it a drag."""
 
     def __init__(self, context: ToolContext, pixel: Pixel, held: Set[str]) -> None:
-        self._context, self._pixel, self._adding = context, pixel, is_held(held, "Shift", "Control", "Meta")
-        self._hit, self._gizmo = context.picker.pick(context.projector, pixel), context.gizmo()
+        self._context = context
+        self._pixel = pixel
+        self._adding = is_held(held, "Shift", "Control", "Meta")
+        self._hit = context.picker.pick(context.projector, pixel)
+        self._gizmo = context.gizmo()
         self._handle = self._gizmo.handle_at(pixel) if self._gizmo else None
         self._drag: Gesture | None = None
 
@@ -48,7 +51,8 @@ class Press(Gesture):
             gizmo.draw(sketch, self._handle)
 
     def _start_drag(self) -> Gesture:
-        context, hit = self._context, self._hit
+        context = self._context
+        hit = self._hit
         is_on_selection = hit and hit.object_id in context.scene.owners[context.chosen()[1]].tolist()
         if not self._handle and is_on_selection and context.settings.tool == "move":
             self._handle = Handle("middle")
@@ -57,7 +61,9 @@ class Press(Gesture):
         return _Box(context, self._pixel, context.selection.objects if self._adding else ())
 
     def _click(self) -> None:
-        context, hit, before = self._context, self._hit, self._context.selection
+        context = self._context
+        hit = self._hit
+        before = self._context.selection
         if hit and hit.object_id is not None:
             others = [each for each in before.objects if each != hit.object_id] if self._adding else []
             context.select(others if self._adding and hit.object_id in before.objects else [*others, hit.object_id])
@@ -73,10 +79,15 @@ class Press(Gesture):
 
 class _Box(Gesture):
     def __init__(self, context: ToolContext, pixel: Pixel, kept: tuple[int, ...]) -> None:
-        self._context, self._start, self._end, self._kept, self._before = context, pixel, pixel, kept, context.selection
+        self._context = context
+        self._start = pixel
+        self._end = pixel
+        self._kept = kept
+        self._before = context.selection
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        self._end, context = trail[-1], self._context
+        self._end = trail[-1]
+        context = self._context
         context.select([*self._kept, *context.picker.within(context.projector, self._start, self._end)])
         self.status = f"{len(context.selection.objects):,} selected"
 
@@ -84,7 +95,8 @@ class _Box(Gesture):
         self._context.selection = self._before
 
     def draw(self, sketch: Sketch) -> None:
-        (left, top), (right, bottom) = self._start, self._end
+        (left, top) = self._start
+        (right, bottom) = self._end
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
         sketch.polygon(corners, faded(SELECTED, 0.15), SELECTED)
 
@@ -93,8 +105,11 @@ class _Transform(Gesture):
     """Only the preview moves until the button comes up, so a drag of thousands is quick, and is one undo step."""
 
     def __init__(self, context: ToolContext, gizmo: Gizmo, handle: Handle, pixel: Pixel) -> None:
-        scene, (self._objects, rows) = context.scene, context.chosen()
-        self._context, self._rows, self._before = context, rows, scene.entities.poses[rows]
+        scene = context.scene
+        (self._objects, rows) = context.chosen()
+        self._context = context
+        self._rows = rows
+        self._before = scene.entities.poses[rows]
         self._poses = scene.poses_of(self._objects)
         self._start = DragStart(
             gizmo, handle, pixel, self._poses, scene.corners(rows), context.settings, self._find_surface
@@ -108,7 +123,8 @@ class _Transform(Gesture):
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         if outcome := self._start.follow(trail[-1], self._context.settings.snap != is_held(held, "Control", "Meta")):
-            self._poses, self.status = outcome.poses, f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
+            self._poses = outcome.poses
+            self.status = f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
             self._context.scene.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
 
     def finish(self) -> None:

@@ -26,7 +26,8 @@ class Solid:
 
     def trace(self, origin: Floats, direction: Floats) -> tuple[float, Floats] | None:
         """The nearest hit, in lengths of `direction`, and that triangle's normal, of any length and either way."""
-        nearest, normal = np.inf, None
+        nearest = np.inf
+        normal = None
         entries = box_entries(origin, direction, self.boxes)
         for block in np.argsort(entries).tolist():
             if entries[block] >= nearest:
@@ -41,7 +42,8 @@ class Solid:
                 distance = np.einsum("ij,ij->i", a - origin, normals) * per_facing
                 distance[~((u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (distance > 0))] = np.inf
             if distance.min() < nearest:
-                nearest, normal = float(distance.min()), normals[distance.argmin()]
+                nearest = float(distance.min())
+                normal = normals[distance.argmin()]
         return None if normal is None else (nearest, normal)
 
 
@@ -62,5 +64,6 @@ def box_entries(origins: Floats, directions: Floats, boxes: Floats) -> Floats:
     """How far along one ray, or a ray each, every (n, 2, 3) box is entered: 0 from inside, and infinity for a miss."""
     steps = np.where(np.abs(directions) < 1e-30, 1e-30, directions)
     low, high = (boxes[:, 0] - 1e-6 - origins) / steps, (boxes[:, 1] + 1e-6 - origins) / steps
-    enter, leave = np.minimum(low, high).max(axis=1, initial=0), np.maximum(low, high).min(axis=1)
+    enter = np.minimum(low, high).max(axis=1, initial=0)
+    leave = np.maximum(low, high).min(axis=1)
     return np.where(enter <= leave, enter, np.inf)

@@ -38,7 +38,8 @@ class Thumbnails:
         if (now := time.monotonic()) > entry.checked + _CHECK_SECONDS:
             entry.checked = now
             if (version := self._version(path)) != entry.version:
-                entry.version, self._wanted[path] = version, None
+                entry.version = version
+                self._wanted[path] = None
         return entry.png
 
     def due(self) -> list[tuple[str, Placeable]]:

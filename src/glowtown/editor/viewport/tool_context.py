@@ -18,9 +18,13 @@ from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
 
 class ToolContext:
     def __init__(self, document: Document, notify: Notify) -> None:
-        self.document, self.notify = document, notify
-        self.settings, self.selection, self.camera = ToolSettings(), Selection(), EditorCamera()
-        self.size, self.scale = (800, 600), 1.0
+        self.document = document
+        self.notify = notify
+        self.settings = ToolSettings()
+        self.selection = Selection()
+        self.camera = EditorCamera()
+        self.size = (800, 600)
+        self.scale = 1.0
         self.library = PreviewModels(document, lambda message: notify(message, "warning"))
         self.scene = PreviewScene(document, self.library)
         self.picker = Picker(self.scene, self.library, self.city)
@@ -55,7 +59,8 @@ class ToolContext:
         return self._chosen[1:]
 
     def gizmo(self) -> Gizmo | None:
-        tool, (objects, _) = self.settings.tool, self.chosen()
+        tool = self.settings.tool
+        (objects, _) = self.chosen()
         if not objects or tool not in ("move", "rotate", "scale"):
             return None
         poses = self.scene.poses_of(objects)
@@ -74,7 +79,8 @@ class ToolContext:
         city = self.city()
         if (first := city.floor_at(*self.selection.building, 0)) < 0:
             return np.empty((0, 2, 3))
-        table, blocks = city.floors, dict[tuple[int, ...], list[int]]()
+        table = city.floors
+        blocks = dict[tuple[int, ...], list[int]]()
         for storey in range(city.buildings.floor_count[table.building[first]]):
             outline = tuple(int(column[first + storey]) for column in (table.x, table.y, table.width, table.height))
             blocks.setdefault(outline, []).append(storey)

@@ -31,8 +31,10 @@ class Viewport:
         self.offer_image: Callable[[Path], None] = lambda path: None
         """The app points both at the panels."""
         self.context = context = ToolContext(document, lambda message, level: self.notify(message, level))
-        self.mouse, self.thumbnails = Mouse(context), Thumbnails(context)
-        self._placing, self._markers = Placing(context), Markers(context)
+        self.mouse = Mouse(context)
+        self.thumbnails = Thumbnails(context)
+        self._placing = Placing(context)
+        self._markers = Markers(context)
         self.run: PlaySession | None = None
         self._map_shape = document.cells.shape
         self._frame_start()
@@ -52,7 +54,8 @@ class Viewport:
 
     def frame_selection(self) -> None:
         """Point the camera at it, or with nothing selected at the whole level."""
-        context, selection = self.context, self.selection
+        context = self.context
+        selection = self.selection
         points = context.scene.corners(context.chosen()[1]) if selection.objects else context.building_boxes()
         if selection.wall and len(faces := wall_faces(context.city(), selection.wall)):
             points = faces
@@ -114,7 +117,8 @@ class Viewport:
         self.run = self.run or PlaySession(self.document, self.context.notify)
 
     def stop(self) -> None:
-        run, self.run = self.run, None
+        run = self.run
+        self.run = None
         if run:
             run.close()
 
@@ -151,10 +155,8 @@ class Viewport:
         return self.mouse.pixel if at_cursor and self.mouse.is_inside else None
 
     def _level_box(self) -> Floats:
-        scene, (depth, width) = (
-            self.context.scene,
-            np.multiply(self.document.cells.shape, self.document.settings.cell_metres),
-        )
+        scene = self.context.scene
+        (depth, width) = np.multiply(self.document.cells.shape, self.document.settings.cell_metres)
         ground = [(0, 0, 0), (width, 0, depth)] if width else [(-6, 0, -6), (6, 0, 6)]
         return box_of(np.concatenate([ground, scene.corners(np.flatnonzero(scene.owners >= 0))]))
 

@@ -156,7 +156,8 @@ class CameraRig:
         return self._all if self._settings.mode == "any" else [self.camera]
 
     def obey(self, settings: CameraSettings) -> "CameraRig":
-        before, self._settings = self._settings, settings
+        before = self._settings
+        self._settings = settings
         if settings.distance is not None and settings.distance != before.distance:
             for camera in self._all:
                 if isinstance(camera, FollowCamera | OrbitCamera):
@@ -166,7 +167,8 @@ class CameraRig:
         if settings.mode == "placed":
             self.camera = PlacedCamera(settings.eye, settings.target, settings.degrees)
         elif settings.mode != before.mode and (settings.mode != "any" or before.mode == "placed"):
-            yaw, self.camera = self.camera.yaw, self._all[0 if settings.mode == "any" else _MODES.index(settings.mode)]
+            yaw = self.camera.yaw
+            self.camera = self._all[0 if settings.mode == "any" else _MODES.index(settings.mode)]
             if before.mode == "placed" and not isinstance(self.camera, FollowCamera):
                 self.camera.yaw = yaw
         return self

@@ -12,7 +12,8 @@ import numpy as np
 
 from glowtown.core.arrays import Bools, Floats, Vec3
 
-_SLACK_METRES, _SLACK_RADIANS = 2.5, 0.03
+_SLACK_METRES = 2.5
+_SLACK_RADIANS = 0.03
 _SLACK_PER_ALTITUDE = 0.02  # a high camera moves faster, and it shows less
 
 T = TypeVar("T")
@@ -23,7 +24,8 @@ class Frustum:
     """The four sides of what a matrix sees, with room to spare."""
 
     def __init__(self, matrix: Floats, eye: Vec3) -> None:
-        self._planes, self._eye = _sides(matrix), eye
+        self._planes = _sides(matrix)
+        self._eye = eye
         self._slack = max(_SLACK_METRES, _SLACK_PER_ALTITUDE * eye[1])
 
     def still_covers(self, matrix: Floats) -> bool:
@@ -43,7 +45,8 @@ class Frustum:
     def may_see(self, boxes: Floats) -> Bools:
         """Which of these (n, 2, 3) boxes may come into view, for as long as it `still_covers`."""
         planes = np.array(self._planes)
-        normals, at_eye = planes[:, :3, None], planes @ (*self._eye, 1)
+        normals = planes[:, :3, None]
+        at_eye = planes @ (*self._eye, 1)
         ends = np.ascontiguousarray(boxes.transpose(1, 2, 0)) - np.reshape(self._eye, (3, 1))
         low, high = (normals * end + _SLACK_RADIANS * np.abs(end) for end in ends)
         return np.asarray((np.maximum(low, high).sum(axis=1) + at_eye[:, None]).min(axis=0) >= -self._slack)

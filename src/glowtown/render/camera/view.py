@@ -42,7 +42,8 @@ class View:
         Every frame does sums with them, and for so few numbers plain Python is quicker than NumPy.
         """
         x, y, z = (to - at for at, to in zip(self.eye, self.target, strict=True))
-        length, level = math.hypot(x, y, z), math.hypot(x, z)
+        length = math.hypot(x, y, z)
+        level = math.hypot(x, z)
         right_x, right_z = (-z / level, x / level) if level > length * 1e-9 else (1.0, 0.0)
         x, y, z = x / length, y / length, z / length
         up = -right_z * y, right_z * x - right_x * z, right_x * y
@@ -65,7 +66,8 @@ class View:
 
     def matrix(self, near: float, far: float) -> Floats:
         """(4, 4): takes a world position, as a column, to clip space."""
-        (right, up, forward), (i, j, k) = self.directions, self.eye
+        (right, up, forward) = self.directions
+        (i, j, k) = self.eye
         scales = 1 / self.lens.across, 1 / self.lens.up, (far + near) / (far - near), 1
         rows = zip((right, up, forward, forward), scales, strict=True)
         matrix = np.array([(x * by, y * by, z * by, -(x * i + y * j + z * k) * by) for (x, y, z), by in rows])

@@ -33,7 +33,9 @@ def buildings_in_the_way(city: CityModel, view: View, already: frozenset[int]) -
     slack, _, step = on_map = np.nonzero((x >= 0) & (x < width) & (z >= 0) & (z < height))
     building = city.building_at[z[on_map], x[on_map]]
     built = np.flatnonzero(building >= 0)
-    building, slack, level = building[built], slack[built], points[1, step[built]]
+    building = building[built]
+    slack = slack[built]
+    level = points[1, step[built]]
     stands = city.floors.state[city.buildings.first_floor[building]] == FloorState.STANDING
     hides = stands & (level < city.buildings.floor_count[building] * city.level.floor_metres + _SLACKS_METRES[slack])
     return frozenset(building[hides & (slack == 0)].tolist()) | already.intersection(building[hides].tolist())

@@ -17,7 +17,8 @@ from glowtown.mesh.quads import Quads, indices_of
 from glowtown.render.city.meshes import Chunk
 from glowtown.render.city.skyline import Skyline
 
-_LEAST_SLACK_METRES, _SLACK_SHARE = 2.0, 0.06
+_LEAST_SLACK_METRES = 2.0
+_SLACK_SHARE = 0.06
 _DOOR_PIXELS = 2.0
 """To the metre. With fewer, nobody can see in through a door."""
 _TRIM_METRES = 0.5, 1.0
@@ -26,7 +27,9 @@ _PLAIN_PIXELS = 5.0
 """To the cell. With fewer, a texture other than a facade's looks like its mean colour."""
 _WRAP = 0.18  # as in lit.glsl, a point light reaches this far round the back
 
-_PLAIN, _LIT, _HIDDEN = 1, 2, 3
+_PLAIN = 1
+_LIT = 2
+_HIDDEN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +66,17 @@ class Detail:
 def cull_faces(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_whole: bool) -> VisibleFaces:
     """A chunk of buildings `is_whole` while only doors show their insides."""
     low, high = (np.ascontiguousarray(faces[name].T) for name in ("low", "high"))
-    facing, tile = np.ascontiguousarray(faces["facing"].T), faces["tile"]
-    middle, half, normal = (low + high) / 2, (high - low) / 2, facing[:3] / np.float32(127)
+    facing = np.ascontiguousarray(faces["facing"].T)
+    tile = faces["tile"]
+    middle = (low + high) / 2
+    half = (high - low) / 2
+    normal = facing[:3] / np.float32(127)
     way = np.array(eye, np.float32)[:, None] - middle
     gap = np.maximum(np.abs(way) - half, 0)
-    distance, height = np.sqrt((gap * gap).sum(axis=0)), (way * normal).sum(axis=0)
-    keep, indoors = facing[:3].any(axis=0), facing[3] == 0
+    distance = np.sqrt((gap * gap).sum(axis=0))
+    height = (way * normal).sum(axis=0)
+    keep = facing[:3].any(axis=0)
+    indoors = facing[3] == 0
     slack = max(_SLACK_SHARE * float(distance[keep].min(initial=1e4)), _LEAST_SLACK_METRES)
     # Only a quad that lies along the axes is sure to be flat.
     is_square = half.min(axis=0) == 0
@@ -104,13 +112,17 @@ class ChunkIndices:
         self._sent: Bytes | None = None
 
     def update(self, eye: Vec3, detail: Detail | None, skyline: Skyline | None, lights: Floats | None) -> None:
-        chunk, choice, wanted = self._chunk, self._choice, (self._chunk.quads.revision, detail)
+        chunk = self._chunk
+        choice = self._choice
+        wanted = (self._chunk.quads.revision, detail)
         if not choice or self._chosen_for != wanted or math.dist(eye, choice.eye) > choice.slack:
             faces = chunk.quads.faces[: chunk.quads.end]
             choice = cull_faces(faces, eye, detail, is_ground=not len(chunk.floors), is_whole=not chunk.quads.revision)
             self._sent = None
         if choice is not self._choice or skyline is not self._skyline:
-            self._choice, self._chosen_for, self._skyline = choice, wanted, skyline
+            self._choice = choice
+            self._chosen_for = wanted
+            self._skyline = skyline
             self._kinds = choice.is_plain.astype(np.uint8)
             if skyline:
                 self._kinds[skyline.hides(choice.middle, choice.half, choice.indoors)] = _HIDDEN

@@ -17,7 +17,8 @@ class GroundMap:
     """It is blank until it is first wanted, since a plain picture by day has no use for it."""
 
     def __init__(self, device: Device, city: CityModel, jobs: JobRunner) -> None:
-        self._device, self._jobs = device, jobs
+        self._device = device
+        self._jobs = jobs
         self.texture = device.create_texture(Texture((1, 1, 1), "linear", clamp=True))
         device.write_texture(self.texture, np.zeros((1, 1, 1, 4), np.uint8))
         self.use_city(city)
@@ -28,7 +29,8 @@ class GroundMap:
         self._zoom = 2 if 2 * max(city.surface.shape) <= _FINEST_SIDE else 1
         self._painting: Pending[Bytes] | None = None
         self._lamplight: Bytes | None = None
-        self._state, self._floors_lost = city.floors.state.copy(), city.floors_lost
+        self._state = city.floors.state.copy()
+        self._floors_lost = city.floors_lost
 
     def update(self, wait: bool) -> None:
         if self._lamplight is not None:
@@ -36,7 +38,8 @@ class GroundMap:
         elif self._city.surface.size:
             self._painting = self._painting or self._jobs.submit(self._paint_all())
             if wait or self._painting.done():
-                pixels, self._painting = self._painting.result(), None
+                pixels = self._painting.result()
+                self._painting = None
                 self._lamplight = pixels[..., 1].copy()
                 self._device.destroy(self.texture)
                 size = pixels.shape[1], pixels.shape[0], 1
@@ -44,11 +47,13 @@ class GroundMap:
                 self._device.write_texture(self.texture, pixels[None])
 
     def _follow_collapses(self, lamplight: Bytes) -> None:
-        city, floors = self._city, self._city.floors
+        city = self._city
+        floors = self._city.floors
         if self._floors_lost == city.floors_lost:
             return
         changed = np.flatnonzero((self._state == FloorState.STANDING) & (floors.state != FloorState.STANDING))
-        self._state, self._floors_lost = floors.state.copy(), city.floors_lost
+        self._state = floors.state.copy()
+        self._floors_lost = city.floors_lost
         if len(changed):
             top, bottom = max(int(floors.y[changed].min()) - 2, 0), int((floors.y + floors.height)[changed].max()) + 2
             pixels = self._paint_rows(top, min(bottom, len(city.surface)))
@@ -56,7 +61,9 @@ class GroundMap:
             self._device.write_texture(self.texture, pixels[None], top * self._zoom)
 
     def _paint_all(self) -> Job[Bytes]:
-        city, bands, lamps = self._city, [], []
+        city = self._city
+        bands = []
+        lamps = []
         for top in range(0, len(city.surface), _ROWS_AT_ONCE):
             bands.append(self._paint_rows(top, min(top + _ROWS_AT_ONCE, len(city.surface))))
             yield top / len(city.surface)
@@ -67,7 +74,8 @@ class GroundMap:
         return pixels
 
     def _paint_rows(self, top: int, bottom: int) -> Bytes:
-        city, zoom = self._city, self._zoom
+        city = self._city
+        zoom = self._zoom
         standing = np.bincount(city.floors.building[city.floors.state == 0], minlength=len(city.buildings) + 1)
         metres = np.minimum(standing * city.level.floor_metres, 255).astype(np.uint8)
         heights = np.pad(metres[city.building_at[max(top - 1, 0) : bottom + 1]], ((top == 0, 1), (1, 1)))

@@ -29,8 +29,12 @@ class KitWalls:
         self, city: CityModel, assets: KitAssets, meshes: CityMeshes, store: ModelStore, jobs: JobRunner, budget: int
     ) -> None:
         """`budget` is how many triangles all kit walls together may have."""
-        self._city, self._assets, self._meshes, self._store = city, assets, meshes, store
-        self._jobs, self._budget = jobs, budget
+        self._city = city
+        self._assets = assets
+        self._meshes = meshes
+        self._store = store
+        self._jobs = jobs
+        self._budget = budget
         self._sources: dict[int, dict[str, Model]] = {}
         self._fitting: dict[int, Pending[Kit]] = {}
         self._kits: dict[int, Kit] = {}
@@ -43,7 +47,8 @@ class KitWalls:
         """Take over the kits that were fitted for the same city before it was repainted."""
         sizes = {(each._city.level.cell_metres, each._city.level.floor_metres) for each in (self, before)}
         if before._assets == self._assets and len(sizes) == 1:
-            self._sources, self._fitting = before._sources, before._fitting
+            self._sources = before._sources
+            self._fitting = before._fitting
             for kind, kit in before._kits.items():
                 self._adopt(kind, kit)
 
@@ -77,14 +82,17 @@ class KitWalls:
         return wait
 
     def _adopt(self, kind: int, kit: Kit) -> None:
-        self._kits[kind], self._placed_for = kit, None
-        table, its = self._city.buildings, self._city.buildings.type == kind
+        self._kits[kind] = kit
+        self._placed_for = None
+        table = self._city.buildings
+        its = self._city.buildings.type == kind
         triangles = [sum(len(part.triangles) for part in model.parts) for model in kit.models.values()]
         self._cost[its] = 2.0 * (table.width + table.height)[its] * table.floor_count[its] * np.mean(triangles)
         self._meshes.restyle(faced_like(self._city, self._kits), np.flatnonzero(its[self._city.floors.building]))
 
     def _near_buildings(self, focus: Vec3) -> frozenset[int]:
-        table, cell = self._city.buildings, self._city.level.cell_metres
+        table = self._city.buildings
+        cell = self._city.level.cell_metres
         across = np.maximum(np.abs((table.x + table.width / 2) * cell - focus[0]) - table.width * cell / 2, 0)
         down = np.maximum(np.abs((table.y + table.height / 2) * cell - focus[2]) - table.height * cell / 2, 0)
         distance = np.sqrt(across * across + down * down + focus[1] * focus[1])
@@ -95,11 +103,14 @@ class KitWalls:
         return frozenset(near[np.cumsum(self._cost[near]) - self._cost[near] < self._budget].tolist())
 
     def _place(self) -> list[tuple[GpuModel, Floats, Floats]]:
-        table, level, placed = self._city.buildings, self._city.level, []
+        table = self._city.buildings
+        level = self._city.level
+        placed = []
         near = np.array(sorted(self._meshes.kit_built), np.intp)
         shown = np.where([building in self._meshes.cut for building in near.tolist()], 1, table.floor_count[near])
         owner, storey = expand(shown)
-        floors, kinds = table.first_floor[near][owner] + storey, table.type[near][owner]
+        floors = table.first_floor[near][owner] + storey
+        kinds = table.type[near][owner]
         cell = level.cell_metres
         extent = np.array([(-cell, 0, -cell), (cell, level.floor_metres + 1, cell)])
         for kind, kit in self._kits.items():

@@ -30,7 +30,8 @@ FLOORS_UNASKED = 50_000
 # Enough that NumPy's work outweighs its overhead, and little enough to stay in the cache.
 _FLOORS_PER_JOB = 800
 _REGION_CELLS = 1024
-_LARGE_BUILDING_CELLS, _LARGE_GROUND_CELLS = 128, 256  # more buildings than that would overfill a job
+_LARGE_BUILDING_CELLS = 128
+_LARGE_GROUND_CELLS = 256  # more buildings than that would overfill a job
 _JOBS_ON_SIGHT = 4  # at once, so that a glance across the map doesn't hold up what comes into view next
 _SIGHT_MARGIN = 200.0  # so that a chunk is there before a walker sees it
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
@@ -38,11 +39,13 @@ _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
 _RESTYLED_PER_FRAME = 100
 _STALE = -1
 # Room for a chunk's first few holes, since growing costs a third as much again as a rebuild. Far chunks go without.
-_SPARE_QUADS, _CHUNKS_WITH_SPARE = 1200, 256
+_SPARE_QUADS = 1200
+_CHUNKS_WITH_SPARE = 256
 
 
 def faces_of(quads: Quads) -> Quads:
-    faces, corners = np.empty(len(quads), FACE), np.ascontiguousarray(quads["position"].transpose(1, 2, 0))
+    faces = np.empty(len(quads), FACE)
+    corners = np.ascontiguousarray(quads["position"].transpose(1, 2, 0))
     faces["low"], faces["high"] = corners.min(axis=0).T, corners.max(axis=0).T
     first = quads[:, 0]
     faces["facing"][:, :3], faces["facing"][:, 3], faces["tile"] = first["normal"], first["sunlit"], first["tile"]
@@ -57,7 +60,9 @@ class ChunkBuffer:
     """
 
     def __init__(self, device: Device, meshes: FloorMeshes, faces: Quads, spare: int) -> None:
-        self._device, quads, counts = device, meshes.quads, meshes.counts
+        self._device = device
+        quads = meshes.quads
+        counts = meshes.counts
         self.starts = starts_of(counts)
         self.counts = counts.copy()
         self._rooms = counts.copy()
@@ -65,7 +70,8 @@ class ChunkBuffer:
         self._capacity = self.end + spare
         self.buffer = device.create_buffer("vertices", self._capacity * QUAD_BYTES)
         device.write_buffer(self.buffer, quads)
-        self.faces, self.revision = faces.view(np.uint8).copy().view(FACE), 0
+        self.faces = faces.view(np.uint8).copy().view(FACE)
+        self.revision = 0
 
     def replace(self, slot: int, quads: Quads) -> None:
         """Give one floor new quads."""
@@ -79,7 +85,8 @@ class ChunkBuffer:
     def _move(self, slot: int, room: int) -> None:
         """To the first gap that is large enough, so that a long battle reuses what fallen floors have left."""
         start, had = self.starts.item(slot), self._rooms.item(slot)
-        self._rooms[slot], self._owned = 0, self._owned - had
+        self._rooms[slot] = 0
+        self._owned = self._owned - had
         start = self.end = start if start + had == self.end else self.end
         # In a chunk with little damage no gap can be large enough, and the search is saved.
         if self.end - self._owned >= room:
@@ -87,7 +94,9 @@ class ChunkBuffer:
             starts, ends = np.sort(self.starts[taken]), np.sort(np.append(self.starts[taken] + self._rooms[taken], 0))
             gaps = np.flatnonzero(starts - ends[:-1] >= room)
             start, self.end = int(ends[gaps[0] if len(gaps) else -1]), int(ends[-1])
-        self.starts[slot], self._rooms[slot], self.end = start, room, max(self.end, start + room)
+        self.starts[slot] = start
+        self._rooms[slot] = room
+        self.end = max(self.end, start + room)
         self._owned += room
         if self.end > len(self.faces):
             spare = np.zeros(self.end + self.end // 4 - len(self.faces), FACE)
@@ -96,7 +105,9 @@ class ChunkBuffer:
             self._grow()
 
     def _erase(self, slot: int) -> None:
-        start, count, self.counts[slot] = self.starts.item(slot), self.counts.item(slot), 0
+        start = self.starts.item(slot)
+        count = self.counts.item(slot)
+        self.counts[slot] = 0
         self._device.write_buffer(self.buffer, np.zeros(count * QUAD_BYTES, np.uint8), start * QUAD_BYTES)
         self.faces[start : start + count].view(np.uint8)[:] = 0
 
@@ -113,7 +124,8 @@ class ChunkBuffer:
         larger = self._device.create_buffer("vertices", capacity * QUAD_BYTES)
         self._device.copy_buffer(self.buffer, larger, self._capacity * QUAD_BYTES)
         self._device.destroy(self.buffer)
-        self.buffer, self._capacity = larger, capacity
+        self.buffer = larger
+        self._capacity = capacity
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +142,9 @@ class ChunkJobs:
 
     def __init__(self, city: CityModel, jobs: JobRunner, view_rays: Floats | None, large: bool = False) -> None:
         """`large` chunks suit a graphics card, to which a draw costs more than a few thousand quads out of view."""
-        self._city, self._jobs, self._view_rays = city, jobs, view_rays
+        self._city = city
+        self._jobs = jobs
+        self._view_rays = view_rays
         self._building_cells = _LARGE_BUILDING_CELLS if large else CHUNK_CELLS
         self._ground_cells = _LARGE_GROUND_CELLS if large else CHUNK_CELLS
         self._pending: list[Pending[list[BuiltChunk]]] = []
@@ -146,7 +160,8 @@ class ChunkJobs:
         self._pending += [self._jobs.submit(self._build_ground(corner, drained)) for corner in near]
         chunks = _nearest_first(city, floors_by_chunk(city, self._building_cells))
         count = int(starts_of(np.array([*map(len, chunks)], np.intp)).searchsorted(FLOORS_UNASKED))
-        self._unseen, self._unseen_boxes = chunks[count:], _boxes_round(city, chunks[count:])
+        self._unseen = chunks[count:]
+        self._unseen_boxes = _boxes_round(city, chunks[count:])
         batches = _batches(chunks[:count])
         self._submit(batches[:1])
         self._pending.append(self._jobs.submit(self._build_surroundings(drained)))
@@ -177,7 +192,8 @@ class ChunkJobs:
         """With `wait`, every chunk, seen or not. None is held once it has been handed over."""
         if wait and self._unseen:
             self._submit(_batches(self._unseen))
-            self._unseen, self._unseen_boxes = [], self._unseen_boxes[:0]
+            self._unseen = []
+            self._unseen_boxes = self._unseen_boxes[:0]
         ready = [job for job in reversed(self._pending) if wait or job.done()]
         while ready:
             self._pending.remove(job := ready.pop())
@@ -240,15 +256,18 @@ def _regions(city: CityModel) -> tuple[list[Cell], list[Cell]]:
 
 def _nearest_first(city: CityModel, chunks: list[Ints]) -> list[Ints]:
     sizes = np.array([*map(len, chunks)], np.intp)
-    floors, distance = np.concatenate([np.empty(0, np.intp), *chunks]), np.zeros(len(chunks))
+    floors = np.concatenate([np.empty(0, np.intp), *chunks])
+    distance = np.zeros(len(chunks))
     for column, start in zip((city.floors.x, city.floors.y), city.start, strict=True):
         distance += np.abs(np.add.reduceat(column[floors].astype(float), starts_of(sizes)) / sizes - start)
     return [chunks[index] for index in np.argsort(distance, kind="stable").tolist()]
 
 
 def _boxes_round(city: CityModel, chunks: list[Ints]) -> Floats:
-    boxes, table = np.zeros((len(chunks), 2, 3)), city.floors
-    floors, starts = np.concatenate([np.empty(0, np.intp), *chunks]), starts_of(np.array([*map(len, chunks)], np.intp))
+    boxes = np.zeros((len(chunks), 2, 3))
+    table = city.floors
+    floors = np.concatenate([np.empty(0, np.intp), *chunks])
+    starts = starts_of(np.array([*map(len, chunks)], np.intp))
     for axis, first, size in ((0, table.x[floors], table.width[floors]), (2, table.y[floors], table.height[floors])):
         boxes[:, 0, axis] = np.minimum.reduceat(first, starts) * city.level.cell_metres - _SIGHT_MARGIN
         boxes[:, 1, axis] = np.maximum.reduceat(first + size, starts) * city.level.cell_metres + _SIGHT_MARGIN
@@ -288,7 +307,9 @@ class CityMeshes:
 
         If it is `built` already, no job is started.
         """
-        self._device, self._city, self._view_rays = device, city, view_rays
+        self._device = device
+        self._city = city
+        self._view_rays = view_rays
         self.chunks: list[Chunk] = []
         self.boxes: Floats = np.empty((0, 2, 3))
         self.cut: frozenset[int] = frozenset()
@@ -334,7 +355,8 @@ class CityMeshes:
 
     def restyle(self, looks: CityModel, floors: Ints) -> None:
         """From now on, mesh `looks`: a view of the same city, in which these floors look different."""
-        self._looks, self._to_restyle = looks, np.concatenate([self._to_restyle, floors])
+        self._looks = looks
+        self._to_restyle = np.concatenate([self._to_restyle, floors])
         self._restyled[floors] = True
         self._built[self._is_kit] = self._seen_revision = _STALE
 

@@ -35,12 +35,16 @@ class _Falling:
 
 class CityPainter:
     def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
-        self._device, self._city, self._meshes, self._quality = device, city, meshes, quality
+        self._device = device
+        self._city = city
+        self._meshes = meshes
+        self._quality = quality
         self._chosen: dict[Chunk, ChunkIndices] = {}
         self._in_view = PassCache[list[Chunk]]()
         self._skyline: Skyline | None = None
         self._skyline_for: object = None
-        self._indices, self._indexed_quads = upload(device, "indices", quad_indices(1)), 1
+        self._indices = upload(device, "indices", quad_indices(1))
+        self._indexed_quads = 1
         self._falling: dict[Fall, _Falling] = {}
 
     def update(self, snapshot: Snapshot) -> None:
@@ -64,7 +68,8 @@ class CityPainter:
         sizes = [chunk.quads.end for chunk in chunks if not culls_faces] + [
             each.quads for each in self._falling.values()
         ]
-        indices, draws = self._indices_for(max(sizes, default=0)), []
+        indices = self._indices_for(max(sizes, default=0))
+        draws = []
         for each in self._falling.values():
             pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
             draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
@@ -78,7 +83,9 @@ class CityPainter:
         return draws
 
     def _chunks_in_view(self, drawing: Pass, exactly: bool) -> list[Chunk]:
-        boxes, frustum, eye = self._meshes.boxes, drawing.frustum, drawing.view.eye
+        boxes = self._meshes.boxes
+        frustum = drawing.frustum
+        eye = drawing.view.eye
         if exactly:
             return self._in_order(visible_boxes(drawing.matrix, boxes), eye)
         inputs = frustum, len(boxes)
@@ -92,7 +99,9 @@ class CityPainter:
         return sorted(chunks, key=lambda chunk: not len(chunk.floors))
 
     def _chosen_draws(self, drawing: Pass, chunks: list[Chunk], tiles: TextureId, more: tuple[str, ...]) -> list[Draw]:
-        per_pixel, lights, draws = self._quality.per_pixel_lighting, drawing.lights, []
+        per_pixel = self._quality.per_pixel_lighting
+        lights = drawing.lights
+        draws = []
         detail = None if per_pixel else Detail(drawing.pixels, self._city.level.cell_metres)
         shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not per_pixel))
         lit = set() if lights is None else self._chunks_reached_by(lights)
@@ -119,11 +128,13 @@ class CityPainter:
         entered = self._city.building_at[row : row + 1, column : column + 1].ravel().tolist()
         state = self._city.revision, self._meshes.cut.union(self._meshes.kit_built, entered)
         if not self._skyline or self._skyline_for != state or math.dist(eye, self._skyline.eye) > SLACK_METRES:
-            self._skyline, self._skyline_for = Skyline(self._city, eye, state[1]), state
+            self._skyline = Skyline(self._city, eye, state[1])
+            self._skyline_for = state
         return self._skyline
 
     def _chunks_reached_by(self, lights: Floats) -> set[Chunk]:
-        boxes, place = self._meshes.boxes[:, None], lights[:, :3]
+        boxes = self._meshes.boxes[:, None]
+        place = lights[:, :3]
         gap = np.maximum(np.maximum(boxes[:, :, 0] - place, place - boxes[:, :, 1]), 0).max(axis=2)
         return {self._meshes.chunks[index] for index in np.flatnonzero((gap < lights[:, 3]).any(axis=1)).tolist()}
 

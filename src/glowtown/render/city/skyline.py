@@ -16,7 +16,9 @@ from glowtown.core.arrays import Bools, Floats, Ints, Vec3, expand
 
 SLACK_METRES = 1.0
 _REACH_CELLS = 40
-_SECTORS, _RINGS, _INNERMOST_METRES = 256, 10, 6.0
+_SECTORS = 256
+_RINGS = 10
+_INNERMOST_METRES = 6.0
 _EDGES = (np.arange(_SECTORS + 1) * math.tau / _SECTORS + 1e-5).astype(np.float32)  # none lies along an axis
 _ACROSS = 1 / np.cos(_EDGES), 1 / np.sin(_EDGES)
 _CORNERS = np.array([(-1, -1, 1, 1), (-1, 1, -1, 1)], np.float32)[..., None]
@@ -47,7 +49,8 @@ class Skyline:
         x, y, z = middle - np.array(self.eye, np.float32)[:, None]
         nearest = np.hypot(np.maximum(np.abs(x) - half[0], 0), np.maximum(np.abs(z) - half[2], 0))
         corner_x, corner_z = x + half[0] * _CORNERS[0], z + half[2] * _CORNERS[1]
-        turns, bearing = np.arctan2(x * corner_z - z * corner_x, x * corner_x + z * corner_z), np.arctan2(z, x)
+        turns = np.arctan2(x * corner_z - z * corner_x, x * corner_x + z * corner_z)
+        bearing = np.arctan2(z, x)
         first, last = (_sector_of(bearing + turn) for turn in (turns.min(axis=0), turns.max(axis=0)))
         level = np.log2(last - first + 1).astype(np.intp).clip(max=len(self._lowest) - 1)
         ring = np.minimum(_ring_of(nearest - self._deepest * indoors), _RINGS)
@@ -81,7 +84,8 @@ def _solid_floors(city: CityModel, eye: Vec3, open_buildings: frozenset[int]) ->
 
 def _blocks(city: CityModel, floors: Ints, eye: Vec3) -> tuple[Floats, Floats, Floats]:
     """For each stack of like floors that rises above the eye: its (2, n) corners and its top, all from the eye."""
-    table, cell = city.floors, city.level.cell_metres
+    table = city.floors
+    cell = city.level.cell_metres
     tops = table.stacks(floors)[1]
     low = np.stack([table.x[tops] * cell - eye[0], table.y[tops] * cell - eye[2]]) + SLACK_METRES
     high = low + np.stack([table.width[tops], table.height[tops]]) * cell - 2 * SLACK_METRES

@@ -30,10 +30,12 @@ from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, 
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
-_CARDS, _SPECK = 2, 3
+_CARDS = 2
+_SPECK = 3
 _MODEL_BUDGETS = 3  # a model can't be thinned out, so it is allowed more
 # Room for a figure that has fallen over; and for the shadow or reflection of one just out of sight.
-_MARGIN, _SHADOWED_MARGIN = 2.0, 4.5
+_MARGIN = 2.0
+_SHADOWED_MARGIN = 4.5
 
 PHASES = 32
 _STRIDE_METRES = np.array([1.6, 2.9, 1.5], np.float32)
@@ -44,7 +46,8 @@ INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
 UNTINTED = -1
 LEAST_PIXELS = np.array([70, 26, 9], np.float32)
 """The height on screen from which each level but the last is worth its triangles."""
-_LOOK_SHIFT, _VARIETY_SHIFT = 2, 4
+_LOOK_SHIFT = 2
+_VARIETY_SHIFT = 4
 """Where each lies in an agent's traits, above its state."""
 _STEPS_PER_METRE = 32
 _NEAR_SHARES = 0.25, 0.15
@@ -60,7 +63,8 @@ class _Level:
 
 class CrowdPainter:
     def __init__(self, device: Device, store: ModelStore, jobs: JobRunner, quality: Quality) -> None:
-        self._device, self._quality = device, quality
+        self._device = device
+        self._quality = quality
         self.models = CrowdModels(device, store, jobs)
         self._levels: list[_Level] = []
         self._buffers = [GrowingBuffer(device) for _ in _DEFINES]
@@ -106,7 +110,9 @@ class CrowdPainter:
 
     def _figures_in_view(self, drawing: Pass) -> tuple[Floats, Floats]:
         """The instances and distances of all who aren't drawn as a model."""
-        crowds, rows, distances = drawing.snapshot.crowds, [], []
+        crowds = drawing.snapshot.crowds
+        rows = []
+        distances = []
         dressed = sum(crowd.model is not None for crowd in crowds)
         self.models.clear()
         for crowd in crowds:
@@ -117,7 +123,9 @@ class CrowdPainter:
             if model := self.models.model_of(crowd):
                 budget = _MODEL_BUDGETS * self._quality.crowd_triangles // dressed
                 rest = self.models.add(model, crowd, agents, away, drawing, budget)
-                agents, away, tint = agents[rest], away[rest], model.fit.colour
+                agents = agents[rest]
+                away = away[rest]
+                tint = model.fit.colour
             rows.append(instances_of(crowd, agents, tint))
             distances.append(away)
         return (rows[0], distances[0]) if len(rows) == 1 else (np.concatenate(rows), np.concatenate(distances))
@@ -144,7 +152,9 @@ class CrowdModels:
     """Users' models in place of the built-in figure. A horde's agents share a few poses, worked out once."""
 
     def __init__(self, device: Device, store: ModelStore, jobs: JobRunner) -> None:
-        self._store, self._jobs, self._batches = store, jobs, ModelBatches(device)
+        self._store = store
+        self._jobs = jobs
+        self._batches = ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
         self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
         self._added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
@@ -180,7 +190,8 @@ class CrowdModels:
             ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
             near = near[ranks.argpartition(most)[:most]]
         if len(near):
-            rows, phases = _placed(crowd, agents[near], model.fit), _phases(crowd, agents[near])
+            rows = _placed(crowd, agents[near], model.fit)
+            phases = _phases(crowd, agents[near])
             self._added.append((model.gpu, rows, _cycle(model, crowd), phases))
         left = np.ones(len(agents), bool)
         left[near] = False
@@ -193,7 +204,8 @@ class CrowdModels:
 
 
 def _cycle(model: CrowdModel, crowd: CrowdView) -> Floats | None:
-    animator, name = model.gpu.animator, crowd.animation
+    animator = model.gpu.animator
+    name = crowd.animation
     known = animator.animations if animator else {}
     if name is not None and isinstance(crowd.model, Asset):
         warn_if_missing(name, crowd.model, animator)
@@ -212,9 +224,11 @@ def _phases(crowd: CrowdView, agents: Ints) -> Ints:
 
 def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
     """Rows for `ModelBatches`. The dying fall on their backs and sink, in time with the built-in figure."""
-    size, (x, z) = crowd.size[agents], crowd.heading[agents].T
+    size = crowd.size[agents]
+    (x, z) = crowd.heading[agents].T
     dead_for = crowd.state_seconds[agents] * (crowd.state[agents] == DYING)
-    fallen, sunk = np.minimum(dead_for * dead_for * 2.6, 1), np.maximum(dead_for - (DYING_SECONDS - 1), 0)
+    fallen = np.minimum(dead_for * dead_for * 2.6, 1)
+    sunk = np.maximum(dead_for - (DYING_SECONDS - 1), 0)
     cos, sin = np.cos(fallen * 1.55), np.sin(fallen * 1.55)
     turn = np.array([(z, -sin * x, cos * x), (0 * x, cos, sin), (-x, -sin * z, cos * z)])
     turn = np.moveaxis(turn * (size * (AGENT_METRES / fit.height)), 2, 0)
@@ -227,10 +241,14 @@ def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
 
 
 def _measure(model: Model) -> Job[Fit]:
-    low, high, total, area = np.full(3, np.inf), np.full(3, -np.inf), np.zeros(3), 1e-30
+    low = np.full(3, np.inf)
+    high = np.full(3, -np.inf)
+    total = np.zeros(3)
+    area = 1e-30
     for part in posed_parts(model):
         low, high = np.minimum(low, part.positions.min(axis=0)), np.maximum(high, part.positions.max(axis=0))
-        material, step = model.materials[part.material], len(part.triangles) // _COLOUR_SAMPLES + 1
+        material = model.materials[part.material]
+        step = len(part.triangles) // _COLOUR_SAMPLES + 1
         triangles = part.triangles[::step]
         a, b, c = part.positions[triangles.T].astype(np.float64)
         areas = np.sqrt((np.cross(b - a, c - a) ** 2).sum(axis=1)) * step
@@ -238,10 +256,12 @@ def _measure(model: Model) -> Job[Fit]:
         if part.colours is not None:
             colours = colours * part.colours[triangles, :3].mean(axis=1) / 255
         if material.image is not None and part.uvs is not None:
-            pixels, (u, v) = model.images[material.image].rgba, part.uvs[triangles].mean(axis=1).T % 1
+            pixels = model.images[material.image].rgba
+            (u, v) = part.uvs[triangles].mean(axis=1).T % 1
             texels = pixels[(v * (len(pixels) - 1)).astype(int), (u * (pixels.shape[1] - 1)).astype(int), :3]
             colours = colours * texels / 255
-        total, area = total + areas @ colours, area + areas.sum()
+        total = total + areas @ colours
+        area = area + areas.sum()
         yield 0.5
     # Its origin is where it stands, unless that lies outside it.
     feet = np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
@@ -252,7 +272,9 @@ def _measure(model: Model) -> Job[Fit]:
 
 def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     """The agents within `margin` times their size of the picture, and how far away each would look at size 1."""
-    (right, up, forward), (x, y, z), planes = view.directions, view.eye, []
+    (right, up, forward) = view.directions
+    (x, y, z) = view.eye
+    planes = []
     for tangent, side in (view.lens.across, right), (view.lens.up, up):
         length = math.hypot(tangent, 1)
         planes += [[(tangent * f + way * s) / length for f, s in zip(forward, side, strict=True)] for way in (1, -1)]

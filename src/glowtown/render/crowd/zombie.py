@@ -31,7 +31,10 @@ _OUTLINES = {
 _TATTERS = np.array([0.9, -0.5, 0.6, -0.8, 1.0, -0.3, 0.4, -1.0])
 _SIDEWAYS = {Limb.ARM: 0.25, Limb.LEG: 0.11}
 
-_TRUNK, _HEAD, _JAW, _HIPS = (Limb.TRUNK, 0, 0), (Limb.HEAD, 0, 0), (Limb.HEAD, 1, 0), (Limb.LEG, 0, 0)
+_TRUNK = (Limb.TRUNK, 0, 0)
+_HEAD = (Limb.HEAD, 0, 0)
+_JAW = (Limb.HEAD, 1, 0)
+_HIPS = (Limb.LEG, 0, 0)
 _GROUND = Limb.GROUND, 0, 0
 
 
@@ -68,7 +71,8 @@ class Builder:
     def patch(self, bone: Bone, paint: Paint, corners: ArrayLike, shade: ArrayLike = 1) -> None:
         """A flat polygon, anticlockwise."""
         points = np.array(corners, np.float64)
-        (ax, ay, az), (bx, by, bz) = (points[2] - points[0]).tolist(), (points[-1] - points[1]).tolist()
+        (ax, ay, az) = (points[2] - points[0]).tolist()
+        (bx, by, bz) = (points[-1] - points[1]).tolist()
         normal = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
         self._add(bone, paint, points, normal / np.sqrt(normal @ normal), 0, shade)
 
@@ -124,7 +128,8 @@ def detailed() -> Figure:
         wrist = (0.78, 0.06, 0.022, -0.012), (0.87, 0.032, 0.028, 0), (1.14, 0.046, 0.048, 0)
         made.tube(forearm, Paint.SKIN, 4, *wrist, caps="bottom")
         for x in (-0.043, 0, 0.043):
-            knuckle, tip = [(x - 0.018, 0.785, 0.01), (x + 0.018, 0.785, 0.01)], (x * 1.5, 0.67, -0.075)
+            knuckle = [(x - 0.018, 0.785, 0.01), (x + 0.018, 0.785, 0.01)]
+            tip = (x * 1.5, 0.67, -0.075)
             for one, other in zip(base := [*knuckle, (x, 0.785, -0.034)], base[1:] + base[:1], strict=True):
                 made.patch(forearm, Paint.SKIN, [other, one, tip], (0.95, 0.95, 0.6))
         made.tube(thigh, Paint.TROUSERS, 4, (0.45, 0.07, 0.075, 0), (0.9, 0.085, 0.1, 0), caps="bottom")
@@ -175,7 +180,10 @@ def blocky() -> Figure:
 
 def cards() -> Figure:
     """A card for each limb."""
-    made, skin, shirt, legs = Builder(), Paint.SKIN, Paint.SHIRT, Paint.TROUSERS
+    made = Builder()
+    skin = Paint.SKIN
+    shirt = Paint.SHIRT
+    legs = Paint.TROUSERS
     waist = (shirt, 0.88, -0.16, 0, 0.72), (shirt, 0.88, 0.16, 0, 0.72)
     made.card(_TRUNK, *waist, (shirt, 1.46, 0.22, 0.05, 1.05), (shirt, 1.46, -0.22, 0.05, 1.05))
     chin = (skin, 1.68, -0.1, -0.16, 0.8), (skin, 1.68, 0.1, -0.16, 0.8)
@@ -189,7 +197,9 @@ def cards() -> Figure:
 
 
 def speck() -> Figure:
-    made, skin, shirt = Builder(), Paint.SKIN, Paint.SHIRT
+    made = Builder()
+    skin = Paint.SKIN
+    shirt = Paint.SHIRT
     made.card(_TRUNK, (skin, 1.3, 0.33, 0, 0.9), (shirt, 1.35, -0.3, 0.08, 1), (Paint.TROUSERS, 0, 0, 0, 0.6))
     made.card(_HEAD, (skin, 1.6, 0.22, 0.12, 1.05), (skin, 1.6, -0.18, 0.22, 0.95), (skin, 1.6, -0.04, -0.26, 0.9))
     return made.figure()

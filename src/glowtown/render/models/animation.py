@@ -30,7 +30,8 @@ class Animator:
     """An animation is sampled evenly when it is first played. After that, a pose is one blend of two arrays."""
 
     def __init__(self, rig: Rig) -> None:
-        self._rig, self._rest = rig, rest_pose(rig.model).astype(np.float32)
+        self._rig = rig
+        self._rest = rest_pose(rig.model).astype(np.float32)
         self.animations = {animation.name: animation for animation in rig.model.animations}
         self._sampled: dict[str, tuple[float, Floats]] = {}
 
@@ -40,7 +41,8 @@ class Animator:
 
     def cycle(self, name: str, phases: int) -> Floats:
         """The same for evenly spaced moments of one loop."""
-        playback, step = Playback(name, 0.0), self.animations[name].seconds / phases
+        playback = Playback(name, 0.0)
+        step = self.animations[name].seconds / phases
         return self._joint_rows(np.array([self._pose(playback, phase * step) for phase in range(phases)]))
 
     def _joint_rows(self, poses: Floats) -> Floats:
@@ -86,7 +88,8 @@ def _values_at(channel: Channel, times: Floats) -> Floats:
         return start
     after = np.minimum(before + 1, len(channel.times) - 1)
     gap = np.maximum(channel.times[after] - channel.times[before], 1e-9)
-    share, stop = np.clip((times - channel.times[before]) / gap, 0, 1)[:, None], channel.values[after]
+    share = np.clip((times - channel.times[before]) / gap, 0, 1)[:, None]
+    stop = channel.values[after]
     if channel.path != "rotation":
         values: Floats = start + (stop - start) * share
         return values

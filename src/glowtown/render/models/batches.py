@@ -44,17 +44,22 @@ class ModelBatches:
             return [], []
         solid: list[Draw] = []
         blended: list[Draw] = []
-        table, buffers = self._send_joints(), self._buffers.setdefault(drawing.name, [])
+        table = self._send_joints()
+        buffers = self._buffers.setdefault(drawing.name, [])
         buffers += [GrowingBuffer(self._device) for _ in self._added[len(buffers) :]]
         for (model, rows), buffer in zip(self._added, buffers, strict=False):
-            instances, skinned = buffer.set(rows), model.animator is not None
+            instances = buffer.set(rows)
+            skinned = model.animator is not None
             for piece in model.pieces:
                 if drawing.is_shadow and piece.material.alpha == "blend":
                     continue
-                pipeline, textures = _pipeline(drawing, piece, skinned), (piece.texture, table, *piece.maps)
+                pipeline = _pipeline(drawing, piece, skinned)
+                textures = (piece.texture, table, *piece.maps)
                 draw = Draw(pipeline, piece.vertices, piece.index_count, piece.indices, instances, len(rows), textures)
                 (blended if piece.material.alpha == "blend" else solid).append(draw)
-        self._added, self._joints, self._texels = [], [], 0
+        self._added = []
+        self._joints = []
+        self._texels = 0
         return solid, blended
 
     def _send_joints(self) -> TextureId | None:
@@ -73,7 +78,9 @@ class ModelBatches:
 
 
 def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
-    material, (normals, glows), blend = piece.material, piece.maps, piece.material.alpha == "blend"
+    material = piece.material
+    (normals, glows) = piece.maps
+    blend = piece.material.alpha == "blend"
     wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "TWO_SIDED": material.double_sided}
     wanted["PER_PIXEL"] = normals or material.double_sided
     defines = material.alpha.upper(), *(define for define, is_wanted in wanted.items() if is_wanted)

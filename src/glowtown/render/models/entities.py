@@ -18,7 +18,8 @@ from glowtown.render.props import props
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.visuals import Group
 
-_FAILED, _LOADING = (1.0, 0.1, 0.8), np.array([0.75, 0.8, 0.88])
+_FAILED = (1.0, 0.1, 0.8)
+_LOADING = np.array([0.75, 0.8, 0.88])
 _ANIMATED_REACH = 3  # how far beyond its rest pose an animation is assumed to go, for culling
 
 
@@ -45,7 +46,8 @@ class EntityPainter:
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
-        snapshot, placeholders = drawing.snapshot, []
+        snapshot = drawing.snapshot
+        placeholders = []
         for group in snapshot.entities:
             if (model := self._gpu_model(group)) is None:
                 placeholders.append(_placeholders(group, snapshot.seconds))

@@ -55,7 +55,8 @@ def lay_out(model: Model) -> Job[ModelData]:
     joints = _Joints(model)
     waiting: dict[Material, list[tuple[Bytes, NDArray[np.uint32]]]] = defaultdict(list)
     sizes: dict[Material, int] = defaultdict(int)
-    pieces, radius = [], 0.0
+    pieces = []
+    radius = 0.0
 
     def flush(material: Material) -> None:
         vertices, indices = zip(*waiting.pop(material), strict=True)
@@ -217,7 +218,9 @@ class _Entry:
 
 class ModelStore:
     def __init__(self, device: Device, jobs: JobRunner, filter: Filter) -> None:
-        self._device, self._jobs, self._filter = device, jobs, filter
+        self._device = device
+        self._jobs = jobs
+        self._filter = filter
         self._entries: dict[int, _Entry] = {}
         self._white = upload_texture(device, np.full((1, 1, 1, 4), 255, np.uint8), "nearest")
         self.bytes_sent = 0
@@ -238,7 +241,8 @@ class ModelStore:
         limit = self.bytes_sent + BYTES_PER_FRAME
         for entry in self._entries.values():
             if entry.laying_out and (wait or entry.laying_out.done()):
-                entry.sending, entry.laying_out = self._send(entry.laying_out.result(), entry.gpu), None
+                entry.sending = self._send(entry.laying_out.result(), entry.gpu)
+                entry.laying_out = None
             while entry.sending and (wait or self.bytes_sent < limit):
                 if (sent := next(entry.sending, None)) is None:
                     entry.sending = None
@@ -251,14 +255,16 @@ class ModelStore:
 
     def _send(self, data: ModelData, gpu: GpuModel) -> Iterator[int]:
         """Yields the bytes of each step."""
-        gpu.radius, gpu.animator = data.radius, Animator(data.rig) if data.rig else None
+        gpu.radius = data.radius
+        gpu.animator = Animator(data.rig) if data.rig else None
         textures: dict[tuple[ImageKey | None, bool, bool], TextureId] = {}
         for piece in data.pieces:
             material = piece.material
             keys = [(image, material.clamp, material.nearest) for image in images_of(material)]
             for image, clamp, nearest in keys:
                 if image is not None and (image, clamp, nearest) not in textures:
-                    pixels, filter = data.images[image], "sharp" if nearest else self._filter
+                    pixels = data.images[image]
+                    filter = "sharp" if nearest else self._filter
                     texture = self._device.create_texture(Texture((pixels.shape[1], len(pixels), 1), filter, clamp))
                     textures[image, clamp, nearest] = texture
                     gpu.resources.append(texture)

@@ -10,7 +10,8 @@ _OF_SMALL_THINGS = "crowd", "dressing", "particles"
 
 def load_shaders(name: str, *defines: str) -> tuple[str, str]:
     """The vertex and the fragment source."""
-    body, defines = _read(name), defines + ("SMALL",) * (name in _OF_SMALL_THINGS)
+    body = _read(name)
+    defines = defines + ("SMALL",) * (name in _OF_SMALL_THINGS)
     source = "".join(f"#define {define}\n" for define in defines)
     source += _read("common") + (_read("lit") if "place_vertex(" in body else "") + body
     return f"#define VERTEX\n{source}", source

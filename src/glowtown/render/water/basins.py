@@ -26,11 +26,13 @@ def circle() -> Floats:
 class Basins:
     def __init__(self, device: Device, filled: bool) -> None:
         """`filled` ones have a plain surface of their own."""
-        self._device, self._filled = device, filled
+        self._device = device
+        self._filled = filled
         self._ponds: tuple[Basin, ...] = ()
         self._meshes: dict[Basin, tuple[BufferId, Floats]] = {}
         self._indices: BufferId | None = None
-        self._count, self._boxes = 0, np.empty((0, 2, 3))
+        self._count = 0
+        self._boxes = np.empty((0, 2, 3))
 
     def update(self, ponds: tuple[Basin, ...]) -> None:
         if ponds == self._ponds:
@@ -43,7 +45,8 @@ class Basins:
                 self._meshes[pond] = upload(self._device, "vertices", quads), box_of(quads["position"].reshape(-1, 3))
                 self._count = 6 * len(quads)
                 self._indices = self._indices or upload(self._device, "indices", quad_indices(len(quads)))
-        self._ponds, self._boxes = ponds, np.reshape([self._meshes[pond][1] for pond in ponds], (-1, 2, 3))
+        self._ponds = ponds
+        self._boxes = np.reshape([self._meshes[pond][1] for pond in ponds], (-1, 2, 3))
 
     def draws(self, drawing: Pass, tiles: TextureId) -> list[Draw]:
         if not self._ponds:
@@ -56,7 +59,9 @@ class Basins:
 
 
 def _mesh(pond: Basin, filled: bool) -> Quads:
-    inner, outer, top = pond.radius, pond.radius + RIM_METRES, pond.depth + FREEBOARD_METRES
+    inner = pond.radius
+    outer = pond.radius + RIM_METRES
+    top = pond.depth + FREEBOARD_METRES
     under = top - _COPING_METRES
     coping = (outer - 0.08, under), (outer, under), (outer, top - 0.04), (outer - 0.05, top), (inner + 0.05, top)
     floor = pond.depth if filled else BED_METRES

@@ -56,13 +56,16 @@ class Mirror:
 
     @staticmethod
     def of(view: View, height: float, water: Window) -> "Mirror":
-        (x, y, z), (i, j, k) = view.eye, view.target
+        (x, y, z) = view.eye
+        (i, j, k) = view.target
         image = View((x, 2 * height - y, z), (i, 2 * height - j, k), view.lens)
-        matrix, lowest = image.matrix(1, 2), height - min(CLIP_MARGIN_METRES, (y - height) / 2)
+        matrix = image.matrix(1, 2)
+        lowest = height - min(CLIP_MARGIN_METRES, (y - height) / 2)
         # No ray climbs faster than this, so nothing is ever beyond the far plane.
         scale = 2 / math.hypot(1, view.lens.across, view.lens.up)
         matrix[2] = (0, scale, 0, -lowest * scale) - matrix[3]
-        (left, bottom, right, top), reach = water, _RIPPLE_REACH
+        (left, bottom, right, top) = water
+        reach = _RIPPLE_REACH
         return Mirror(image, matrix, _inside_picture(left - reach, -top - reach, right + reach, -bottom + reach))
 
     def narrowed(self) -> Floats:
@@ -124,7 +127,10 @@ class Water:
     def __init__(
         self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, targets: Targets, run: RunPass
     ) -> None:
-        self._device, self._quality, self._targets, self._run = device, quality, targets, run
+        self._device = device
+        self._quality = quality
+        self._targets = targets
+        self._run = run
         self._rivers: Floats = np.empty((0, 2, 3))
         self._ponds: Floats = np.empty((0, 2, 3))
         self._basins: tuple[Basin, ...] = ()
@@ -133,7 +139,8 @@ class Water:
         self.use_city(city)
         rim = circle() / 2 + 0.5
         disc = np.stack([np.full_like(rim[1:], 0.5), rim[:-1], rim[1:]], axis=1).reshape(-1, 2).astype(np.float32)
-        self._squares, self._discs = Instances(device, UNIT_SQUARE[::-1].copy()), Instances(device, disc)
+        self._squares = Instances(device, UNIT_SQUARE[::-1].copy())
+        self._discs = Instances(device, disc)
 
     def use_city(self, city: CityModel) -> None:
         wanted = self._quality.per_pixel_lighting and (city.surface == Paint.WATER).any()
@@ -142,7 +149,8 @@ class Water:
 
     def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
         if self._finding and (wait or self._finding.done()):
-            (rivers, ripples), self._finding = self._finding.result(), None
+            (rivers, ripples) = self._finding.result()
+            self._finding = None
             self._use(rivers, self._ponds)
             self._ripples = self._ripples or upload_texture(self._device, ripples, self._quality.filter)
         if self._quality.per_pixel_lighting and ponds != self._basins:
@@ -167,9 +175,11 @@ class Water:
                 plain.append(level)
                 continue
             mirror = Mirror.of(main.view, level.height, window)
-            name, scissor = f"mirror {len(batches)}", mirror.scissor(small)
+            name = f"mirror {len(batches)}"
+            scissor = mirror.scissor(small)
             solid, see_through = painters.draws(main.seen_by(name, mirror.narrowed(), defines), frame.colour_by_type)
-            target, block = (self._targets.get(name, small, "scene"), frame.block(mirror.view, mirror.matrix, small))
+            target = self._targets.get(name, small, "scene")
+            block = frame.block(mirror.view, mirror.matrix, small)
             self._run(target, small, block, textures, [draw.within(scissor) for draw in solid + see_through])
             batches.append(WaterBatch([level], self._device.textures_of(target)[0]))
         return [*batches, WaterBatch(plain)] if plain else batches
@@ -199,21 +209,26 @@ class Water:
             self._run(scene, size, block, sources, draws + after * (batch is batches[-1]), clear=False)
 
     def _use(self, rivers: Floats, ponds: Floats) -> None:
-        self._rivers, self._ponds, self._in_view = rivers, ponds, PassCache[list[_Level]]()
+        self._rivers = rivers
+        self._ponds = ponds
+        self._in_view = PassCache[list[_Level]]()
         self._heights = sorted({*rivers[:1, 0, 1].tolist(), *ponds[:, 0, 1].tolist()})
 
 
 def _levels_near_view(main: Pass, rivers: Floats, ponds: Floats) -> list[_Level]:
-    highest, levels = main.view.eye[1] - _LEAST_EYE_METRES, []
+    highest = main.view.eye[1] - _LEAST_EYE_METRES
+    levels = []
     rivers, ponds = (boxes[main.frustum.may_see(boxes) & (boxes[:, 0, 1] <= highest)] for boxes in (rivers, ponds))
     # Of many ponds, only those that look largest are worth measuring.
     distances = np.abs(ponds.mean(axis=1) - main.view.eye).sum(axis=1)
     largest = ponds[np.argsort(distances / (ponds[:, 1, 0] - ponds[:, 0, 0]))[: 2 * _MOST_MIRRORS]]
     for height in sorted({*rivers[:1, 0, 1].tolist(), *largest[:, 0, 1].tolist()}):
-        river, pond = rivers[:, 0, 1] == height, ponds[:, 0, 1] == height
+        river = rivers[:, 0, 1] == height
+        pond = ponds[:, 0, 1] == height
         corners = corners_of(np.concatenate([rivers[river], ponds[pond]]))
         levels.append(_Level(rivers[river].astype(np.float32), ponds[pond].astype(np.float32), corners, height))
-        rivers, ponds = rivers[~river], ponds[~pond]
+        rivers = rivers[~river]
+        ponds = ponds[~pond]
     return [*levels, _Level(rivers.astype(np.float32), ponds.astype(np.float32), None, 0)] if len(ponds) else levels
 
 
@@ -232,12 +247,14 @@ def _by_prominence(main: Pass, levels: list[_Level]) -> list[tuple[float, Window
 
 def _surface_of(pond: Basin) -> Floats:
     """A little wider than the basin, so that its edge is inside the wall."""
-    (x, _, z), reach = pond.position, pond.radius + 0.05
+    (x, _, z) = pond.position
+    reach = pond.radius + 0.05
     return np.array([(x + way * reach, pond.water_height, z + way * reach) for way in (-1, 1)])
 
 
 def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
-    wet, cell = wet_cells(city), city.level.cell_metres
+    wet = wet_cells(city)
+    cell = city.level.cell_metres
     inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), cell, _LONGEST_CELLS)
     yield 0.5
     boxes = np.concatenate([inside, water_beyond(wet, cell)])[:, ::2] + np.array([0, WATER_LEVEL, 0])

@@ -47,7 +47,9 @@ def checker(kind: Kind, name: str) -> Convert:
 
 def caller(method: Method) -> Callable[[object, Sequence[Any]], Any]:
     """Calls the method of an object, with Lua's arguments."""
-    name, parameters, most = method.name, method.parameters, len(method.parameters)
+    name = method.name
+    parameters = method.parameters
+    most = len(method.parameters)
     checks = [_positional(parameter, name) for parameter in parameters]
     rest = method.rest and checker(method.rest.kind, f"{name}: {method.rest.name}")
     options = {option.name: checker(option.kind, f"{name}: {option.name}") for option in method.options}
@@ -175,7 +177,8 @@ def _data(value: Any) -> Any:
     return _only(value, value is None or type(value) in (bool, int, float, str))
 
 
-_four, _three_or_four = _numbers(4), _numbers(3, 4)
+_four = _numbers(4)
+_three_or_four = _numbers(3, 4)
 _LEAVES: dict[str, Convert] = {
     "bool": lambda value: _only(value, type(value) is bool),
     "int": _whole,

@@ -44,7 +44,8 @@ def is_record(cls: type) -> bool:
 
 
 def kind_of(annotation: Any) -> Kind:
-    origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
+    origin = get_origin(annotation) or annotation
+    arguments = get_args(annotation)
     if origin is Annotated:
         return Kind(arguments[1]) if arguments[1] in ("point", "rotation", "colour", "data") else kind_of(arguments[0])
     if origin in (Union, types.UnionType):

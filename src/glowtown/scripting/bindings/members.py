@@ -79,7 +79,8 @@ def kinds_in(described: Property | Method) -> list[Kind]:
 
 def reachable(roots: Iterable[type]) -> dict[type, list[Property | Method]]:
     """Every class that a script can meet, with its members. It reads source files, so a running game never asks."""
-    classes, found = list(roots), {}
+    classes = list(roots)
+    found = {}
     for cls in classes:
         if cls not in found:
             found[cls] = [_with_field_doc(cls, member(cls, name)) for name in member_names(cls)]
@@ -105,12 +106,14 @@ def _function(cls: type, name: str) -> Any:
 
 
 def _member(cls: type, name: str) -> Property | Method:
-    found, function = inspect.getattr_static(cls, name, None), _function(cls, name)
+    found = inspect.getattr_static(cls, name, None)
+    function = _function(cls, name)
     if not function:
         owner = next(base for base in cls.__mro__ if name in inspect.get_annotations(base))
         kind = kind_of(_hints(owner)[name])
         return Property(name, "", kind, None if is_record(cls) or kind.name == "object" else kind)
-    hints, doc = _hints(function), inspect.getdoc(function) or ""
+    hints = _hints(function)
+    doc = inspect.getdoc(function) or ""
     returns = kind_of(hints.get("return", Any))
     if function is not found:
         setter = getattr(found, "fset", None)

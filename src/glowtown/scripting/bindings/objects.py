@@ -15,7 +15,8 @@ Operations: TypeAlias = dict[object, Callable[..., Reply | None]]
 
 class Objects:
     def __init__(self, wire: Wire) -> None:
-        self._wire, self._objects = wire, wire.objects
+        self._wire = wire
+        self._objects = wire.objects
         self.operations: Operations = {
             "reader": self._reader,
             "writer": self._writer,
@@ -32,12 +33,15 @@ class Objects:
         For a method, it adds how many values must be given for the first to count as the one before a colon.
         """
         described = self._member(number, name)
-        objects, decode, key = self._objects, self._wire.decode, described.name
+        objects = self._objects
+        decode = self._wire.decode
+        key = described.name
         steps = steps_for(self._class_name(number), key)
         if isinstance(described, Property):
             encode = self._encoder(described.kind)
             return PLAIN, self._add(lambda number, _: encode(getattr(objects[number], key))), steps
-        call, encode = caller(described), self._encoder(described.returns)
+        call = caller(described)
+        encode = self._encoder(described.returns)
         first = described.parameters[0].kind.choices if described.parameters else ()
         takes_own = any(kind.name == "object" and isinstance(objects[number], kind.cls) for kind in first)
         least = sum(parameter.default is REQUIRED for parameter in described.parameters)
@@ -48,7 +52,9 @@ class Objects:
         described = self._member(number, name, " Keep values of your own in an ordinary table.")
         if isinstance(described, Method) or not described.accepts:
             raise TypeError(f"{self._class_name(number)}.{name} can't be set.")
-        objects, decode, key = self._objects, self._wire.decode, described.name
+        objects = self._objects
+        decode = self._wire.decode
+        key = described.name
         check = checker(described.accepts, key)
         return PLAIN, self._add(lambda n, form, *values: setattr(objects[n], key, check(decode(form, values)[0])))
 
@@ -79,7 +85,8 @@ class Objects:
         return wire.encode if choices else lambda _: ()
 
     def _item(self, number: int, form: int, *values: Any) -> Reply:
-        items, index = self._list(number), self._wire.decode(form, values)[0]
+        items = self._list(number)
+        index = self._wire.decode(form, values)[0]
         return self._wire.encode(items[int(index) - 1] if 1 <= index <= len(items) and index % 1 == 0 else None)
 
     def _length(self, number: int, form: int) -> Reply:

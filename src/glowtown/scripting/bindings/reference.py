@@ -96,7 +96,8 @@ def _hooks() -> Iterator[_Entry]:
 def _classes(globals: Mapping[str, type]) -> Iterator[tuple[str, str, list[_Entry]]]:
     """Members are headed as a script reaches them: `ui.button`, `game.city.blast`, or `wall.health` for one of many."""
     classes = reachable(globals.values())
-    many, owners = classes_with_colons(globals, classes), {cls: name for name, cls in globals.items()}
+    many = classes_with_colons(globals, classes)
+    owners = {cls: name for name, cls in globals.items()}
     for name, root in globals.items():
         for one in classes[root]:
             if isinstance(one, Property):
@@ -110,7 +111,8 @@ def _classes(globals: Mapping[str, type]) -> Iterator[tuple[str, str, list[_Entr
 
 
 def _python_only(cls: type, owner: str, name: str) -> _Entry:
-    found, signature = getattr(cls, name), name
+    found = getattr(cls, name)
+    signature = name
     if callable(found):
         given = list(inspect.signature(found).parameters.values())[1:]
         signature += str(inspect.Signature([parameter.replace(annotation=REQUIRED) for parameter in given]))
@@ -119,7 +121,8 @@ def _python_only(cls: type, owner: str, name: str) -> _Entry:
 
 def _signature(one: Property | Method) -> str:
     if isinstance(one, Property):
-        gives, takes = python_type(one.kind), one.accepts and python_type(one.accepts)
+        gives = python_type(one.kind)
+        takes = one.accepts and python_type(one.accepts)
         access = "read-only" if not takes else "settable" if takes == gives else f"set with {takes}"
         return f"{one.name}: {gives} ({access})"
     star = [f"*{_parameter(one.rest)}"] if one.rest else ["*"] * bool(one.options)

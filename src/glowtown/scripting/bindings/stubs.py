@@ -78,7 +78,8 @@ def _field(field: Property) -> str:
 
 
 def _method(owner: str, separator: str, method: Method) -> list[str]:
-    blocks, parameters = [], {_name(parameter): _type(parameter) for parameter in method.parameters}
+    blocks = []
+    parameters = {_name(parameter): _type(parameter) for parameter in method.parameters}
     if method.rest:
         parameters["..."] = _type(method.rest)
     if method.options:

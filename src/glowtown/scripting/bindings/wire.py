@@ -95,7 +95,8 @@ class Wire:
         return number
 
     def _spelt_out(self, letters: str, scalars: tuple[Any, ...]) -> list[Any]:
-        values, at = [], 0
+        values = []
+        at = 0
         for letter in letters:
             if letter == "v":
                 values.append(scalars[at : at + 3])

@@ -22,7 +22,8 @@ from glowtown.world.world import TICK_SECONDS, World
 
 EARTH_GRAVITY = 0.0, -9.81, 0.0
 _FASTEST_SPIN = 100.0
-_BLAST_IMPULSE, _BLAST_SPEED = 4.0, 0.2
+_BLAST_IMPULSE = 4.0
+_BLAST_SPEED = 0.2
 """For each point of damage: the newton-seconds that a body gets, and the most speed that they may give it."""
 
 
@@ -39,7 +40,9 @@ class _Running:
 
 class Bodies:
     def __init__(self, make_physics: Callable[[], Physics], world: World, city: CityModel) -> None:
-        self._make_physics, self._world, self._city = make_physics, world, city
+        self._make_physics = make_physics
+        self._world = world
+        self._city = city
         self.gravity: Vec3 = EARTH_GRAVITY
         self._listeners: set[int] = set()
         self._running: _Running | None = None
@@ -108,7 +111,8 @@ class Bodies:
         """Of a dynamic body or a character."""
         body.motion = Motion(capped(velocity), capped(spin, _FASTEST_SPIN))
         if body.character:
-            body.character.flight, body.character.rests_since = body.motion.velocity, None
+            body.character.flight = body.motion.velocity
+            body.character.rests_since = None
         elif body.handle is not None:
             self.table.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
             self.table.wake()
@@ -133,7 +137,8 @@ class Bodies:
         """Throws dynamic bodies outward and a little upward: fully at the centre, and fading to nothing."""
         if not self._running or radius <= 0:
             return
-        table, entities = self.table, self._world.entities
+        table = self.table
+        entities = self._world.entities
         table.sync()
         rows = np.flatnonzero(table.radii)
         offsets = entities.poses[rows, :3] - position
@@ -205,7 +210,8 @@ class Bodies:
         self._running = None
 
     def _set_poses(self, stepped: Stepped) -> tuple[Ints, Floats]:
-        table, poses = self.table, stepped.poses
+        table = self.table
+        poses = stepped.poses
         rows = np.fromiter(map(table.rows.__getitem__, stepped.bodies.tolist()), np.intp, len(poses))
         if not len(rows):
             return rows, poses

@@ -28,14 +28,19 @@ LEAST_DRAUGHT = 0.3
 """The share of its height that even the lightest body sinks, or it would skitter on the surface."""
 _FULLNESS = {"sphere": math.pi / 6, "cylinder": math.pi / 4, "capsule": 0.65, "convex": 0.6}
 _THINNEST_METRES = 0.15  # anything thinner would be thrown clear in one tick
-_DRAG, _BOB_DRAG, _SPIN_DRAG, _RIGHTING = 1.5, 4.0, 8.0, 36.0
-_STILL_METRES, _STILL_TICKS = 0.02, 45
+_DRAG = 1.5
+_BOB_DRAG = 4.0
+_SPIN_DRAG = 8.0
+_RIGHTING = 36.0
+_STILL_METRES = 0.02
+_STILL_TICKS = 45
 _LYING_SPEED = 0.02
 
 
 class WaterVolumes:
     def __init__(self, city: CityModel, table: BodyTable) -> None:
-        self._city, self._table = city, table
+        self._city = city
+        self._table = table
         self._wet: Bools | None = None
         self._ponds: tuple[Basin, ...] = ()
         self._solids: dict[Basin, int] = {}
@@ -67,7 +72,8 @@ class WaterVolumes:
             heights[low] = np.where(wet[cells[:, 0], cells[:, 1]], WATER_LEVEL, np.nan)
         if self._ponds:
             x, bed, z, radius, top = self._discs
-            across, down = places[:, :1] - x, places[:, 2:] - z
+            across = places[:, :1] - x
+            down = places[:, 2:] - z
             over_pond = across * across + down * down < radius * radius
             inside = over_pond & (places[:, 1:2] > bed) & (lowest[:, None] < top)
             heights = np.fmax(heights, np.fmax.reduce(np.where(inside, top, np.nan), axis=1))
@@ -79,11 +85,14 @@ def _stonework(pond: Basin) -> Body:
     # Rounded, since sines differ in their last bits from one platform to another.
     angles = np.arange(_STONES + 1) * (2 * np.pi / _STONES)
     ring = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1).round(5)
-    inner, outer, top = pond.radius * 1.01, pond.radius * 1.01 + RIM_METRES, pond.depth + FREEBOARD_METRES
+    inner = pond.radius * 1.01
+    outer = pond.radius * 1.01 + RIM_METRES
+    top = pond.depth + FREEBOARD_METRES
 
     def prism(outline: Floats, low: float, high: float) -> Shape:
         points = np.concatenate([outline + np.array([0, height, 0]) for height in (low, high)])
-        middle, (wide, tall, deep) = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0).tolist()
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
+        (wide, tall, deep) = np.ptp(points, axis=0).tolist()
         return Shape("convex", (wide, tall, deep), tuple(middle.tolist()), (points - middle).astype(np.float32))
 
     stones = [prism(np.concatenate([ring[i : i + 2] * inner, ring[i : i + 2] * outer]), 0, top) for i in range(_STONES)]
@@ -104,7 +113,9 @@ class Buoyancy:
     """A back end can't put to sleep what is pushed every tick, so the whole world rests once all in it are still."""
 
     def __init__(self, city: CityModel, table: BodyTable) -> None:
-        self._table, self._waters, self._shapes = table, WaterVolumes(city, table), BodyShapes()
+        self._table = table
+        self._waters = WaterVolumes(city, table)
+        self._shapes = BodyShapes()
         self._wet: list[tuple[int, float]] = []
         """Entities, and the height of the water round each."""
         self._hulls: dict[int, _Hull] = {}
@@ -131,7 +142,8 @@ class Buoyancy:
         """After a step, with the bodies that are awake."""
         heights = self._waters.surfaces(poses[:, :3], self._table.radii[rows]) if len(rows) else None
         if heights is None or not len(wet := np.flatnonzero(~np.isnan(heights))):
-            self._wet, self._still_ticks = [], 0
+            self._wet = []
+            self._still_ticks = 0
             return
         self._wet = list(zip(self._table.entities.ids[rows[wet]].tolist(), heights[wet].tolist(), strict=True))
         is_still = poses.shape == self._poses.shape and np.abs(poses - self._poses).max() < _STILL_METRES
@@ -141,7 +153,8 @@ class Buoyancy:
         """Before a step. `gravity` is downward."""
         if self._still_ticks > _STILL_TICKS:  # it had come to rest, so something has woken it
             self._still_ticks = 0
-        known, self._hulls = self._hulls, {}
+        known = self._hulls
+        self._hulls = {}
         for entity, height in self._wet:
             body = self._table.bodies.get(entity)
             if body and body.handle is not None and body.settings.kind == "dynamic":
@@ -168,7 +181,8 @@ class Buoyancy:
         if under <= 0:
             return
         motion = self._table.physics.motion(handle)
-        (vx, vy, vz), (sx, sy, sz) = motion.velocity, motion.spin
+        (vx, vy, vz) = motion.velocity
+        (sx, sy, sz) = motion.spin
         if hull.density > 1 and abs(vx) + abs(vy) + abs(vz) < _LYING_SPEED:
             return  # on the bed, where it may fall asleep like anything else
         lift = under / hull.density

@@ -55,11 +55,13 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
 
 
 def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, position: Vec3, gravity: Vec3) -> Vec3:
-    character, handle = body.character, body.handle
+    character = body.character
+    handle = body.handle
     assert character is not None and handle is not None
     loads, ousted = _pressures(table, handle)
     if character.just_placed:
-        character.just_placed, ridden = False, _climb_out(table, handle, position, character.height)
+        character.just_placed = False
+        ridden = _climb_out(table, handle, position, character.height)
     elif any(ridden := ousted if any(ousted) else _ride(table, character, position)):
         ridden = _stride(table, handle, ridden, loads).moved
     x, y, z = (speed + pull * TICK_SECONDS for speed, pull in zip(character.flight, gravity, strict=True))
@@ -96,7 +98,8 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
 
 def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
     """The loose bodies on a walker's head, which mustn't pin it down, and how far kinematic ones push it aside."""
-    loads, ousted = set(), STILL
+    loads = set()
+    ousted = STILL
     for other, (x, y, z), depth in table.physics.overlaps(handle):
         kind = body.settings.kind if (body := table.bodies.get(table.object_ids.get(other, 0))) else None
         if kind == "dynamic" and y < -0.3:
@@ -146,9 +149,11 @@ def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -
         if (object_id := table.object_ids[handle]) in speeds:
             continue
         speeds[object_id] = abs(velocity[0] * x + velocity[1] * y + velocity[2] * z)
-        other, length = table.bodies.get(object_id), math.sqrt(x * x + z * z)
+        other = table.bodies.get(object_id)
+        length = math.sqrt(x * x + z * z)
         if other and other.settings.kind == "dynamic" and length > 0.3:
-            away, own = (-x / length, 0.0, -z / length), table.physics.motion(handle).velocity
+            away = (-x / length, 0.0, -z / length)
+            own = table.physics.motion(handle).velocity
             closing = (velocity[0] - own[0]) * away[0] + (velocity[2] - own[2]) * away[2]
             if (impulse := min(closing * other.settings.kilograms, _SHOVE * kilograms * TICK_SECONDS)) > 0:
                 table.physics.push(handle, _times(away, impulse), None)
@@ -163,7 +168,9 @@ class PlayerBodies:
     """`sim.walking` moves players through the city. Their stand-ins follow, and hold them back if they can't."""
 
     def __init__(self, city: CityModel, table: BodyTable, contacts: Contacts) -> None:
-        self._city, self._table, self._contacts = city, table, contacts
+        self._city = city
+        self._table = table
+        self._contacts = contacts
         self._handles: dict[int, int] = {}
         self._last: dict[int, tuple[Vec3, float]] = {}
         """Where each stand-in is, and how far its player had walked."""
@@ -172,7 +179,8 @@ class PlayerBodies:
         """Adds, removes and teleports stand-ins, before the step."""
         table = self._table
         for player, enabled in enumerate(players.enabled.tolist()):
-            here, walked = vec3(players.position[player]), players.walked.item(player)
+            here = vec3(players.position[player])
+            walked = players.walked.item(player)
             if not enabled or is_lost(*here, falls=False):
                 if player in self._handles:
                     table.discard(self._handles.pop(player))
@@ -189,7 +197,8 @@ class PlayerBodies:
 
     def follow(self, players: Players) -> None:
         for player, handle in self._handles.items():
-            (start, walked), wanted = self._last[player], vec3(players.position[player])
+            (start, walked) = self._last[player]
+            wanted = vec3(players.position[player])
             speeds = {}
             if wanted != start:
                 move = wanted[0] - start[0], 0.0, wanted[2] - start[2]

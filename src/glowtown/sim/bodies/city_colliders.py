@@ -37,7 +37,8 @@ class CityColliders:
     """Space is cut into cubic tiles. A body asks for a zone: its own tile, and enough rings of tiles round it."""
 
     def __init__(self, city: CityModel, table: BodyTable) -> None:
-        self._city, self._table = city, table
+        self._city = city
+        self._table = table
         self._zones: dict[float, tuple[list[int], list[_Square]]] = {}
         self._floors: dict[int, tuple[int | None, bytes]] = {}
         """The body of each, unless it is gone, and which of its pieces stood then."""
@@ -52,7 +53,8 @@ class CityColliders:
         if not self._city.surface.size:
             return
         if self._revision != self._city.revision:
-            self._revision, revisions = self._city.revision, self._city.floors.revision
+            self._revision = self._city.revision
+            revisions = self._city.floors.revision
             for floor in [floor for floor, seen in self._revisions.items() if revisions[floor] != seen]:
                 self._build_floor(floor)
         if len(rows):
@@ -73,7 +75,8 @@ class CityColliders:
         return set((((rings * _AXIS_TILES + x) * _AXIS_TILES + y) * _AXIS_TILES + z).tolist())
 
     def _add_zone(self, zone: float) -> None:
-        city, rings = self._city, int(zone) // _AXIS_TILES**3
+        city = self._city
+        rings = int(zone) // _AXIS_TILES**3
         x, y, z = (int(zone) // _AXIS_TILES**power % _AXIS_TILES - _AXIS_TILES // 2 for power in (2, 1, 0))
 
         def span(tile: int, metres: float) -> range:
@@ -89,7 +92,8 @@ class CityColliders:
             for building in sorted(set(window.ravel().tolist()) - {-1})
             for storey in range(lowest, min(storeys.stop, int(city.buildings.floor_count[building])))
         ]
-        side, heights = GROUND_CELLS * city.level.cell_metres, span(y, 1.0)
+        side = GROUND_CELLS * city.level.cell_metres
+        heights = span(y, 1.0)
         near_ground = heights.start <= 0 and heights.stop >= -WATER_METRES
         squares = list(itertools.product(span(x, side), span(z, side))) if near_ground else []
         self._zones[zone] = floors, squares
@@ -143,8 +147,12 @@ def _has_lost_its_top(city: CityModel, floor: int) -> bool:
 
 
 def floor_body(city: CityModel, floor: int) -> Body:
-    floors, cell, height = city.floors, city.level.cell_metres, city.level.floor_metres
-    wide, deep, storey = int(floors.width[floor]) * cell, int(floors.height[floor]) * cell, int(floors.storey[floor])
+    floors = city.floors
+    cell = city.level.cell_metres
+    height = city.level.floor_metres
+    wide = int(floors.width[floor]) * cell
+    deep = int(floors.height[floor]) * cell
+    storey = int(floors.storey[floor])
     shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
     if storey:
         shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES, deep)))
@@ -153,11 +161,13 @@ def floor_body(city: CityModel, floor: int) -> Body:
 
 def ground_body(city: CityModel, column: int, row: int) -> Body:
     """Beyond the map, the cells at its edge go on for ever, as they are drawn."""
-    cells, cell = np.arange(GROUND_CELLS), city.level.cell_metres
+    cells = np.arange(GROUND_CELLS)
+    cell = city.level.cell_metres
     height, width = city.surface.shape
     rows = (row * GROUND_CELLS + cells).clip(0, height - 1)
     window = np.ix_(rows, (column * GROUND_CELLS + cells).clip(0, width - 1))
-    land, side = city.surface[window] != Paint.WATER, GROUND_CELLS * cell
+    land = city.surface[window] != Paint.WATER
+    side = GROUND_CELLS * cell
     rectangles = [[edge * cell for edge in rectangle] for rectangle in _rectangles(land)]
     shapes = [_box((a, -WATER_METRES, b), (c, -_SKIN_METRES, d)) for a, b, c, d in rectangles]
     if rectangles:
@@ -172,7 +182,8 @@ def _scenery(shapes: list[Shape], corner: Vec3) -> Body:
 
 
 def _box(corner: Vec3, opposite: Vec3) -> Shape:
-    (x, y, z), (i, j, k) = corner, opposite
+    (x, y, z) = corner
+    (i, j, k) = opposite
     return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
 
 
@@ -202,11 +213,16 @@ def _rectangles(mask: Bools) -> list[list[int]]:
 
 def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
     """One box for each unbroken stretch."""
-    floors, walls, cell, height = city.floors, city.walls, city.level.cell_metres, city.level.floor_metres
-    first, standing = int(floors.first_wall[floor]), _standing_pieces(city, floor).tolist()
+    floors = city.floors
+    walls = city.walls
+    cell = city.level.cell_metres
+    height = city.level.floor_metres
+    first = int(floors.first_wall[floor])
+    standing = _standing_pieces(city, floor).tolist()
     pieces = city.floors.pieces(floor)
     doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
-    beside_door, corner = (1 - DOOR_WIDTH) / 2, 0
+    beside_door = (1 - DOOR_WIDTH) / 2
+    corner = 0
 
     def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
         start, stop = start * cell, stop * cell
@@ -234,7 +250,8 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
 
 
 def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
-    floors, eaves = city.floors, city.level.floor_metres
+    floors = city.floors
+    eaves = city.level.floor_metres
     slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
     if not city.is_top(floor):
         if floors.wall_count[floor + 1] != floors.wall_count[floor] or _has_lost_its_top(city, floor):

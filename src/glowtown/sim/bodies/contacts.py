@@ -22,7 +22,9 @@ _UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
 
 class Contacts:
     def __init__(self, world: World, table: BodyTable, listeners: set[int]) -> None:
-        self._world, self._table, self._listeners = world, table, listeners
+        self._world = world
+        self._table = table
+        self._listeners = listeners
         self._contacts: dict[tuple[int, int], list[_Meeting]] = {}
         """By two handles, which may be dead by the time that their contact ends."""
         self._counts: dict[_Meeting, int] = {}
@@ -115,7 +117,8 @@ def crossings(table: BodyTable, rows: Ints, starts: Floats) -> list[tuple[int, i
     reach = lengths[fast, None] + radii
     found = []
     for mover, index in np.argwhere((offsets * offsets).sum(axis=2) < reach * reach).tolist():
-        trigger, (shape, _) = triggers[index], table.triggers[handles[index]]
+        trigger = triggers[index]
+        (shape, _) = table.triggers[handles[index]]
         back = inverse(trigger.pose[3:7])
         start = (np.array(turned(back, offsets[mover, index].tolist())) - shape.centre) / shape.size
         move = np.array(turned(back, moves[fast[mover]].tolist())) / shape.size

@@ -31,7 +31,8 @@ class EntityJoint:
 
 class Joints:
     def __init__(self, physics: Physics, handle_of: Callable[[int], int | None]) -> None:
-        self._physics, self._handle_of = physics, handle_of
+        self._physics = physics
+        self._handle_of = handle_of
         self.by_id: dict[int, EntityJoint] = {}
         self.of_entity: dict[int, list[int]] = {}
         self._world: int | None = None

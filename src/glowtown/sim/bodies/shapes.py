@@ -22,13 +22,15 @@ class _Outline:
     """A model's triangles in its rest pose."""
 
     def __init__(self, imported: Imported) -> None:
-        self.imported, parts = imported, list(posed_parts(imported.model))
+        self.imported = imported
+        parts = list(posed_parts(imported.model))
         starts = np.cumsum([0] + [len(part.positions) for part in parts])
         self.points = np.concatenate([np.empty((0, 3), np.float32), *(part.positions for part in parts)])
         shifted = (part.triangles.astype(np.int64) + start for part, start in zip(parts, starts, strict=False))
         self.triangles = np.concatenate([np.empty((0, 3), np.int64), *shifted])
         low, high = (self.points.min(axis=0), self.points.max(axis=0)) if len(self.points) else np.zeros((2, 3))
-        self.size, self.middle = vec3(high - low), vec3((low + high) / 2)
+        self.size = vec3(high - low)
+        self.middle = vec3((low + high) / 2)
 
     @cached_property
     def hull(self) -> Floats:
@@ -47,7 +49,9 @@ class BodyShapes:
         x, y, z = ((given or own) * k for given, own, k in zip(settings.size, natural, scale, strict=True))
         middle = outline.middle if outline else (0.0, 0.0, 0.0)
         i, j, k = ((own + moved) * k for own, moved, k in zip(middle, settings.offset, scale, strict=True))
-        size, centre, kind = (x, y, z), (i, j, k), settings.shape
+        size = (x, y, z)
+        centre = (i, j, k)
+        kind = settings.shape
         if settings.kind == "character":
             # A capsule's round foot sticks on steps.
             return shapes.primitive("cylinder", size, centre)

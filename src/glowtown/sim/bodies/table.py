@@ -58,7 +58,9 @@ class BodyTable:
     """Bodies are built as late as possible, so that setting an entity up builds its body only once."""
 
     def __init__(self, physics: Physics, entities: Entities, listeners: set[int]) -> None:
-        self.physics, self.entities, self._listeners = physics, entities, listeners
+        self.physics = physics
+        self.entities = entities
+        self._listeners = listeners
         self.bodies: dict[int, EntityBody] = {}
         self.characters: dict[int, EntityBody] = {}
         self.object_ids: dict[int, int] = {}
@@ -101,11 +103,13 @@ class BodyTable:
         body = self.bodies.setdefault(entity, EntityBody(entity, row, settings))
         self.rebuild(body)
         if body.settings.kind != settings.kind:
-            body.motion, body.character = Motion(), None
+            body.motion = Motion()
+            body.character = None
         body.settings = settings
         self.characters.pop(entity, None)
         if settings.kind == "character":
-            body.character, self.characters[entity] = body.character or CharacterState(), body
+            body.character = body.character or CharacterState()
+            self.characters[entity] = body
 
     def remove(self, entity: int) -> None:
         self._withdraw(self.bodies[entity])
@@ -122,7 +126,8 @@ class BodyTable:
     def lose(self, body: EntityBody) -> None:
         """It costs nothing more, until a script brings it back."""
         self._withdraw(body)
-        body.motion, body.character = Motion(sleeping=True), body.character and CharacterState(body.character.walk)
+        body.motion = Motion(sleeping=True)
+        body.character = body.character and CharacterState(body.character.walk)
 
     def teleport(self, handle: int, position: Vec3) -> None:
         """Puts a walker's body somewhere, upright."""
@@ -137,9 +142,11 @@ class BodyTable:
 
     def take_travellers(self) -> Ints:
         """The rows that may have come near another part of the city."""
-        rows, self._stepped_rows = self._stepped_rows, self._stepped_rows[:0]
+        rows = self._stepped_rows
+        self._stepped_rows = self._stepped_rows[:0]
         if self._travellers:
-            rows, self._travellers = np.concatenate([rows, self._travellers]), []
+            rows = np.concatenate([rows, self._travellers])
+            self._travellers = []
         return rows[self.radii[rows] > 0]
 
     def sync(self) -> None:
@@ -147,19 +154,23 @@ class BodyTable:
         if rows := self.entities.take_placed():
             self._follow([body for row in rows if (body := self.bodies.get(self.entities.ids.item(row)))])
         if self._unbuilt:
-            unbuilt, self._unbuilt = self._unbuilt, {}
+            unbuilt = self._unbuilt
+            self._unbuilt = {}
             for body in unbuilt.values():
                 self._build(body)
 
     def _follow(self, placed: list[EntityBody]) -> None:
         moves: dict[bool, dict[int, Pose]] = {False: {}, True: {}}
         for body in placed:
-            before, pose, kind = body.pose, tuple(self.entities.poses[body.row].tolist()), body.settings.kind
+            before = body.pose
+            pose = tuple(self.entities.poses[body.row].tolist())
+            kind = body.settings.kind
             if body.handle is None or pose[7:] != before[7:] or is_lost(pose[0], pose[1], pose[2], falls=True):
                 self.rebuild(body)
             elif pose != before or kind in ("dynamic", "character"):
                 glides = kind == "kinematic" and math.dist(pose[:3], before[:3]) < FASTEST * TICK_SECONDS
-                body.pose, moves[glides][body.handle] = pose, self._rigid_pose(body, pose)
+                body.pose = pose
+                moves[glides][body.handle] = self._rigid_pose(body, pose)
                 if glides:
                     self.glides.append((body.entity, before[:3], pose[:3]))
                 self._travellers.append(body.row)
@@ -173,7 +184,8 @@ class BodyTable:
                 self.wake()
 
     def _build(self, body: EntityBody) -> None:
-        settings, model = body.settings, self.entities.visuals.model_of(body.row)
+        settings = body.settings
+        model = self.entities.visuals.model_of(body.row)
         body.pose = pose = tuple(self.entities.poses[body.row].tolist())
         falls = settings.kind in ("dynamic", "character")
         if is_lost(pose[0], pose[1], pose[2], falls):
@@ -204,7 +216,9 @@ class BodyTable:
         if settings.kind == "dynamic" and (body.motion.velocity, body.motion.spin) != (STILL, STILL):
             self.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
         if body.character:
-            body.character.height, body.character.just_placed, body.character.rests_since = shape.size[1], True, None
+            body.character.height = shape.size[1]
+            body.character.just_placed = True
+            body.character.rests_since = None
         self.joints.attach(body.entity)
 
     def _rigid_pose(self, body: EntityBody, pose: Pose) -> Pose:
@@ -217,7 +231,8 @@ class BodyTable:
             self.discard(body.handle)
             del self.rows[body.handle]
             self.triggers.pop(body.handle, None)
-            body.handle, self.radii[body.row] = None, 0
+            body.handle = None
+            self.radii[body.row] = 0
 
     def _handle_of(self, entity: int) -> int | None:
         return self.bodies[entity].handle

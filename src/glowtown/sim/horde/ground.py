@@ -34,9 +34,11 @@ def ground_of(city: CityModel) -> Ground:
 
 class GroundLink:
     def __init__(self, city: CityModel, ai: "Ai") -> None:
-        self._city, self.ai = city, ai
+        self._city = city
+        self.ai = ai
         self._grids: tuple[Column, Column, Column] = city.collision, city.resistance, city.rubble
-        self._seen, self._revision = [grid.copy() for grid in self._grids], city.ground_revision
+        self._seen = [grid.copy() for grid in self._grids]
+        self._revision = city.ground_revision
         self.blows: dict[int, float] = {}
         """Damage that has yet to be done, by cell in reading order."""
         ai.begin(ground_of(city))
@@ -44,7 +46,8 @@ class GroundLink:
     def catch_up(self) -> None:
         if self._revision == self._city.ground_revision:
             return
-        self._revision, differs = self._city.ground_revision, np.zeros(self._city.surface.shape, bool)
+        self._revision = self._city.ground_revision
+        differs = np.zeros(self._city.surface.shape, bool)
         for grid, seen in zip(self._grids, self._seen, strict=True):
             differs |= grid != seen
         self._pass_on(np.flatnonzero(differs))
@@ -61,7 +64,8 @@ class GroundLink:
         self.catch_up()
         amounts = np.array([math.floor(self.blows[cell]) for cell in due])
         self.blows = {cell: damage % 1 for cell, damage in self.blows.items() if damage % 1}
-        cells, city = np.array(due), self._city
+        cells = np.array(due)
+        city = self._city
         stands = city.collision.take(cells) > 0
         if not damage_walls(city, city.ground_wall.take(cells[stands]), amounts[stands]):
             # Nothing else can have changed, which saves comparing the whole map.

@@ -80,8 +80,11 @@ class HordeRegistry:
 
 class Hordes:
     def __init__(self, city: CityModel, world: World, registry: HordeRegistry) -> None:
-        self.city, self.world = city, world
-        self.agents, self.orders, self.registry = AgentTable(), dict[int, HordeOrders](), registry
+        self.city = city
+        self.world = world
+        self.agents = AgentTable()
+        self.orders = dict[int, HordeOrders]()
+        self.registry = registry
         self.noises: list[tuple[float, float, int]] = []
         """x, z, and the tick when it will have been forgotten."""
         self.link: GroundLink | None = None
@@ -108,28 +111,36 @@ class Hordes:
     def add(self, horde: int, kind: int, position: Column) -> None:
         """`position` is (2, n), on dry land."""
         self.ai()
-        count, seed = position.shape[1], self.city.level.seed
+        count = position.shape[1]
+        seed = self.city.level.seed
         columns = vars(self.agents).values()
         new = AgentTable(*(np.zeros((*column.shape[:-1], count), column.dtype) for column in columns))
         new.id[:] = np.arange(count) + self.registry.next_agent
-        new.horde[:], new.kind[:], new.health[:], new.position[:] = horde, kind, self.kinds[kind].health, position
+        new.horde[:] = horde
+        new.kind[:] = kind
+        new.health[:] = self.kinds[kind].health
+        new.position[:] = position
         new.random[:] = fraction("luck", seed, new.id)
         new.heading[:] = new.desired_heading[:] = unit(
             fraction("facing", seed, new.id, [[0], [1]]) - np.float32(0.499999)
         )
-        new.state_tick[:], new.hurt_tick[:] = self.world.tick, LONG_AGO
+        new.state_tick[:] = self.world.tick
+        new.hurt_tick[:] = LONG_AGO
         self.registry.next_agent += count
-        self.agents, self._rows = self.agents.joined(new), None
+        self.agents = self.agents.joined(new)
+        self._rows = None
         self._interpolator.add(new)
 
     def replace_agents(self, agents: AgentTable) -> None:
-        self.agents, self._rows = agents, None
+        self.agents = agents
+        self._rows = None
         self.forget_last_tick()
 
     def rows(self) -> dict[int, slice | Ints]:
         """Of each horde that has any agents, alive or dying."""
         if self._rows is None:
-            order, self._rows = np.argsort(self.agents.horde, kind="stable"), {}
+            order = np.argsort(self.agents.horde, kind="stable")
+            self._rows = {}
             for first, last in zip(*runs(differs_from_previous(self.agents.horde[order])), strict=True):
                 is_solid = order[last] - order[first] == last - first
                 rows = slice(order[first], order[last] + 1) if is_solid else order[first : last + 1]
@@ -142,7 +153,8 @@ class Hordes:
 
     def row_of(self, agent: int) -> int | None:
         """While it lives."""
-        row, agents = int(self.agents.id.searchsorted(np.int32(agent))), self.agents
+        row = int(self.agents.id.searchsorted(np.int32(agent)))
+        agents = self.agents
         return row if row < len(agents) and agents.id[row] == agent and agents.state[row] != DYING else None
 
     def noise(self, position: Vec3, radius: float) -> None:
@@ -161,14 +173,17 @@ class Hordes:
 
     def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None) -> int:
         """For distinct, living agents. `knock` is (2, n), in metres a second. Returns how many died."""
-        agents, tick = self.agents, self.world.tick
+        agents = self.agents
+        tick = self.world.tick
         agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, LARGEST_NUMBER), 0)
         agents.hurt_tick[rows] = tick
         if knock is not None:
             velocity = agents.velocity[:, rows] + knock / self.agents.trait(self.kinds, "weight", rows)
             agents.velocity[:, rows] = velocity / np.maximum(length_of(velocity) / _FASTEST_KNOCK, 1)
         dead = rows[agents.health[rows] <= 0]
-        agents.state[dead], agents.state_tick[dead], agents.desired_velocity[:, dead] = DYING, tick, 0
+        agents.state[dead] = DYING
+        agents.state_tick[dead] = tick
+        agents.desired_velocity[:, dead] = 0
         agents.desired_heading[:, dead] = agents.heading[:, dead]
         self.unreported_deaths += zip(agents.horde[dead].tolist(), *agents.position[:, dead].tolist(), strict=True)
         return len(dead)
@@ -188,11 +203,13 @@ class Hordes:
 
     def within(self, centre: Vec3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
         """The rows of the living, the (2, n) way out to each, and how far it is to the line from feet to head."""
-        (x, y, z), radius = centre, min(radius, 1e10)
+        (x, y, z) = centre
+        radius = min(radius, 1e10)
         away = self.agents.position - np.array([[x], [z]], np.float32)
         distance = length_of(away)
         rows = self._living((distance < radius).nonzero()[0], horde)
-        away, distance = away.take(rows, axis=1), distance.take(rows).astype(np.float64)
+        away = away.take(rows, axis=1)
+        distance = distance.take(rows).astype(np.float64)
         if not len(rows) or 0 <= y <= AGENT_METRES * min([kind.size for kind in self.kinds]):
             return rows, away, distance
         up = y - np.clip(y, 0, AGENT_METRES * self.agents.trait(self.kinds, "size", rows).astype(np.float64))
@@ -204,13 +221,15 @@ class Hordes:
         self, origin: Vec3, direction: Vec3, reach: float, horde: int | None = None
     ) -> tuple[int, float, Vec3] | None:
         """The id of the first upright cylinder that it enters, the distance and the normal."""
-        agents, (dx, dy, dz) = self.agents, direction
+        agents = self.agents
+        (dx, dy, dz) = direction
         if not len(agents):
             return None
         flat = math.sqrt(dx * dx + dz * dz)
         ux, uz = (dx / flat, dz / flat) if flat > 1e-9 else (1.0, 0.0)
         x, z = agents.position[0] - origin[0], agents.position[1] - origin[2]
-        aside, widest = x * uz - z * ux, _BODY_RADIUS * max([kind.size for kind in self.kinds])
+        aside = x * uz - z * ux
+        widest = _BODY_RADIUS * max([kind.size for kind in self.kinds])
         rows = (np.abs(aside) < widest).nonzero()[0]
         along = x.take(rows) * ux + z.take(rows) * uz
         if not len(rows := self._living(rows[(along > -widest) & (along < reach + widest)], horde)):
@@ -220,7 +239,8 @@ class Hordes:
         half_chord = np.sqrt(np.maximum(size * size * (_BODY_RADIUS * _BODY_RADIUS) - aside * aside, 0))
         side_in, side_out = ((x * ux + z * uz + sign * half_chord) / max(flat, 1e-9) for sign in (-1, 1))
         feet, head = ((height - origin[1]) / (dy or 1e-12) for height in (0, size * AGENT_METRES))
-        enters, leaves = np.maximum(side_in, np.minimum(feet, head)), np.minimum(side_out, np.maximum(feet, head))
+        enters = np.maximum(side_in, np.minimum(feet, head))
+        leaves = np.minimum(side_out, np.maximum(feet, head))
         hits = np.flatnonzero((half_chord > 0) & (enters >= 0) & (enters <= np.minimum(leaves, reach)))
         if not len(hits):
             return None
@@ -296,8 +316,10 @@ class Hordes:
 
     def _targets(self, target_ids: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""
-        players, entities = self.world.players, self.world.entities
-        targets, present = [(*place, 0.0) for place in places], [0] * len(places)
+        players = self.world.players
+        entities = self.world.entities
+        targets = [(*place, 0.0) for place in places]
+        present = [0] * len(places)
         for target in range(-1, -1 - len(players), -1) if EVERY_PLAYER in target_ids else target_ids:
             if -len(players) <= target < 0 and players.enabled[-1 - target]:
                 targets.append((*vec3(players.position[-1 - target]), _PLAYER_RADIUS))

@@ -41,12 +41,15 @@ def scatter(city: CityModel, centres: Column, ids: Ints, spread: float | None) -
 
     Without a `spread`, each group takes the room that it needs.
     """
-    count, seed = len(ids), city.level.seed
+    count = len(ids)
+    seed = city.level.seed
     groups = min(count, centres.shape[1])
     which = np.arange(count) % centres.shape[1] if groups == centres.shape[1] else _evenly(centres, ids, seed)
     home = onto_land(city, centres)[:, which]
     radius = np.sqrt((count / max(groups, 1) - 1) * _SQUARE_METRES_EACH / 3) if spread is None and count else spread
-    places, region, waiting = home.copy(), _region(city, home), np.arange(count)
+    places = home.copy()
+    region = _region(city, home)
+    waiting = np.arange(count)
     for attempt in range(_TRIES if radius else 0):
         offset = fraction("spawn", seed, ids[waiting], attempt, [[0], [1]]) * 2 - 1
         tried = home[:, waiting] + offset * np.float32(radius)
@@ -82,13 +85,16 @@ def _snapped(city: CityModel, places: Column, allowed: Column) -> Column:
     """To the middle of the nearest allowed cell, looking in ever larger squares."""
     if not allowed.any():
         raise ValueError("This map is all water, so agents have nowhere to stand.")
-    cell, last = city.level.cell_metres, np.array(allowed.shape[::-1])[:, None] - 1
+    cell = city.level.cell_metres
+    last = np.array(allowed.shape[::-1])[:, None] - 1
     starts = [*zip(*np.clip(np.floor(places / cell), 0, last).astype(np.intp).tolist(), strict=True)]
     found: dict[tuple[int, int], tuple[int, int]] = {}
     for x, y in dict.fromkeys(starts):
         reach = 1
         while (x, y) not in found:
-            left, top, reach = max(x - reach, 0), max(y - reach, 0), reach * 2
+            left = max(x - reach, 0)
+            top = max(y - reach, 0)
+            reach = reach * 2
             rows, columns = np.nonzero(allowed[top : y + reach // 2 + 1, left : x + reach // 2 + 1])
             if len(rows):
                 nearest = np.argmin((rows + top - y) ** 2 + (columns + left - x) ** 2)

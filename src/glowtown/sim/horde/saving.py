@@ -44,12 +44,14 @@ def save_hordes(hordes: Hordes, name_of: Callable[[Any], object]) -> Values | No
 def restore_hordes(hordes: Hordes, saved: Values, named: Callable[[str], object]) -> Callable[[], None]:
     """Into a level that isn't in play yet. Call the result once it is, since a back end serves one level at a time."""
     # The game's own registry is left alone until the save has proved sound.
-    registry, hordes.registry = hordes.registry, HordeRegistry(kinds=[Kind(**kind) for kind in saved["kinds"]])
+    registry = hordes.registry
+    hordes.registry = HordeRegistry(kinds=[Kind(**kind) for kind in saved["kinds"]])
     for key, orders in saved["bands"]:
         places = [vec3(np.array(place, np.float64)) for place in orders["places"]]
         model = orders["model"] and named(orders["model"])
         hordes.orders[int(key)] = HordeOrders(**_renamed(orders | {"places": places, "model": model}, _LOADED_AS))
-    agents, ai_state = AgentTable(**_renamed(_unpacked(saved["agents"]), _LOADED_AS)), _unpacked(saved["mind"])
+    agents = AgentTable(**_renamed(_unpacked(saved["agents"]), _LOADED_AS))
+    ai_state = _unpacked(saved["mind"])
     for name, column in vars(AgentTable()).items():
         found = getattr(agents, name)
         if found.dtype != column.dtype or found.shape != (*column.shape[:-1], len(agents)):
@@ -69,7 +71,8 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[[str], object]
     def resume() -> None:
         later_kinds = [kind for kind in registry.kinds if all(kind.name != each.name for each in hordes.kinds)]
         registry.kinds = hordes.kinds + later_kinds
-        registry.next_horde, registry.next_agent = hordes.registry.next_horde, hordes.registry.next_agent
+        registry.next_horde = hordes.registry.next_horde
+        registry.next_agent = hordes.registry.next_agent
         hordes.registry = registry
         ai = hordes.ai()
         assert hordes.link

@@ -27,7 +27,8 @@ class Limiter:
     def limit(self, mix: Floats) -> Floats:
         """`mix` is (2, a multiple of STEP_FRAMES). The result is one step late, which is how it sees ahead."""
         joined = np.concatenate([self._held, mix], axis=1, dtype=np.float32)
-        self._held, late = joined[:, -STEP_FRAMES:], joined[:, :-STEP_FRAMES]
+        self._held = joined[:, -STEP_FRAMES:]
+        late = joined[:, :-STEP_FRAMES]
         peaks = np.abs(joined).reshape(2, -1, STEP_FRAMES).max(axis=(0, 2))
         if self._gain > 0.9999 and peaks.max() <= CEILING:
             return late
@@ -55,7 +56,8 @@ class _Ramp:
         self._frames_left = 0
 
     def aim(self, target: float, seconds: float) -> None:
-        self._target, self._frames_left = target, max(1, round(seconds * RATE)) if target != self.value else 0
+        self._target = target
+        self._frames_left = max(1, round(seconds * RATE)) if target != self.value else 0
 
     def advance(self, counts: Floats) -> Floats | float:
         """Its value at each of the next frames, where `counts` is 0, 1, 2 and so on."""
@@ -70,15 +72,20 @@ class _Ramp:
 
 class _Voice:
     def __init__(self, samples: Samples, mix: Mix, loop: bool, mono: bool, fade: float) -> None:
-        self.samples, self.loop, self.mono, self.pitch = samples, loop, mono, mix.pitch
-        self.sides, self.fade = (_Ramp(mix.left), _Ramp(mix.right)), _Ramp(0.0 if fade else 1.0)
+        self.samples = samples
+        self.loop = loop
+        self.mono = mono
+        self.pitch = mix.pitch
+        self.sides = (_Ramp(mix.left), _Ramp(mix.right))
+        self.fade = _Ramp(0.0 if fade else 1.0)
         self.fade.aim(1.0, fade)
         self.place = 0.0  # in the clip's frames
         self.begun = self.stopping = False
 
     def add_to(self, out: Floats, counts: Floats) -> bool:
         """Returns whether there is more to come."""
-        length, step = self.samples.channels.shape[1], self.pitch * self.samples.rate / RATE
+        length = self.samples.channels.shape[1]
+        step = self.pitch * self.samples.rate / RATE
         fade = self.fade.advance(counts) / 32768
         gains = [side.advance(counts) * fade for side in self.sides]
         if not all(isinstance(gain, float) and gain == 0 for gain in gains):
@@ -141,6 +148,7 @@ class Mixer:
 
     def render(self, frames: int) -> Floats:
         """The next (frames, 2) float32 samples. `frames` is a multiple of the limiter's step."""
-        out, counts = np.zeros((2, frames), np.float32), np.arange(frames, dtype=np.float64)
+        out = np.zeros((2, frames), np.float32)
+        counts = np.arange(frames, dtype=np.float64)
         self._voices = {number: voice for number, voice in self._voices.items() if voice.add_to(out, counts)}
         return self._limiter.limit(out).T

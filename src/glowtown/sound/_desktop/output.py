@@ -24,7 +24,8 @@ FRAME_BYTES = 8
 _PERIOD_MILLISECONDS = 12
 
 _LEAST_AHEAD_SECONDS, _MOST_AHEAD_SECONDS = 0.06, 0.25
-_AHEAD_GROWTH, _AHEAD_SHRINKAGE = 1.4, 0.9995  # after a gap; and for each watch without one
+_AHEAD_GROWTH = 1.4
+_AHEAD_SHRINKAGE = 0.9995  # after a gap; and for each watch without one
 _WATCH_SECONDS = 0.008
 _REOPEN_SECONDS = 0.5
 _SLICE_FRAMES = 16384
@@ -52,7 +53,8 @@ class Ring:
 
     def read(self, frames: int) -> bytes:
         """Padded with silence, if need be."""
-        start, size = self._read % len(self._bytes), min(frames, self.frames) * FRAME_BYTES
+        start = self._read % len(self._bytes)
+        size = min(frames, self.frames) * FRAME_BYTES
         data = self._bytes[start : start + size]
         data += self._bytes[: size - len(data)]
         self._read += size
@@ -101,9 +103,11 @@ def _quieten_alsa() -> None:
 
 class Miniaudio:
     def __init__(self) -> None:
-        self._mixer, self._ring = Mixer(), Ring(round(_MOST_AHEAD_SECONDS * RATE))
+        self._mixer = Mixer()
+        self._ring = Ring(round(_MOST_AHEAD_SECONDS * RATE))
         self._ahead_seconds = _LEAST_AHEAD_SECONDS
-        self._lock, self._closing = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="glowtown-sound", daemon=True)
         self._thread.start()
         # A device that called into Python while that shuts down would crash it.
@@ -162,7 +166,9 @@ class Miniaudio:
 
 def decode(data: bytes) -> Job[Clip]:
     """miniaudio releases the GIL. The file's own rate is kept, as resampling would blur the seam of a loop."""
-    header, slices, frames = read_header(data), [], 0
+    header = read_header(data)
+    slices = []
+    frames = 0
     try:
         for decoded in miniaudio.stream_memory(data, _INT16, header.channels, header.rate, _SLICE_FRAMES):
             slices.append(np.frombuffer(decoded, np.int16).reshape(-1, header.channels).T)

@@ -18,7 +18,8 @@ class DearImGui:
 
     def begin_frame(self, given: UiInput) -> None:
         if self._context is None or self._layout is not None:
-            self._context, self._layout = Context(self._layout or ""), None
+            self._context = Context(self._layout or "")
+            self._layout = None
         try:
             self._context.begin_frame(given)
         except RuntimeError as error:

@@ -41,18 +41,23 @@ class Context:
         weakref.finalize(self, imgui.destroy_context, self._context)
         imgui.set_current_context(self._context)
         _configure(self._context)
-        theme, self._textures, self._input = Theme(), Textures(), InputQueue()
+        theme = Theme()
+        self._textures = Textures()
+        self._input = InputQueue()
         self._windows = Windows(theme)
         self._focused_menu: int | None = None
         """The one that has had the focus since it appeared."""
-        self._controls, self._hud = Controls(theme, self._textures), Hud(theme, self._textures)
+        self._controls = Controls(theme, self._textures)
+        self._hud = Hud(theme, self._textures)
         self._docking = Docking(theme, self._windows, layout)
-        self._lists, self._last = Lists(self._textures), LastWidget(theme)
+        self._lists = Lists(self._textures)
+        self._last = LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
         imgui.set_current_context(self._context)
         io = imgui.get_io()
-        io.display_size, io.display_framebuffer_scale = given.size, (given.scale, given.scale)
+        io.display_size = given.size
+        io.display_framebuffer_scale = (given.scale, given.scale)
         # After a long frame, a key that was only tapped must not seem to have been held.
         io.delta_time = min(max(given.seconds, 1e-4), 0.1)
         self._input.hovers_first = self._docking.has_space
@@ -66,7 +71,8 @@ class Context:
         self._hud.touch_buttons = []
 
     def widget(self, widget: Widget) -> Any:
-        kind, windows = widget.kind, self._windows
+        kind = widget.kind
+        windows = self._windows
         imgui.set_current_context(self._context)
         if kind in _ANYWHERE:
             return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
@@ -74,7 +80,8 @@ class Context:
             return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
         if hasattr(self._last, kind):
             return widget.value if windows.folded else getattr(self._last, kind)(widget, windows.layout)
-        self._last.kind, windows.layout.label_is_hovered = kind, False
+        self._last.kind = kind
+        windows.layout.label_is_hovered = False
         if hasattr(self._docking, kind):
             return getattr(self._docking, kind)(widget)
         if kind in ("panel", "rollout", "menu_bar") or (kind.startswith("end_") and kind != "end_rows"):
@@ -90,7 +97,8 @@ class Context:
         imgui.set_current_context(self._context)
         self._docking.end_frame()
         self._input.end_frame()
-        popup, menu = imgui.is_popup_open("", _ANY_POPUP), self._windows.menu_window
+        popup = imgui.is_popup_open("", _ANY_POPUP)
+        menu = self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))
         if menu and not popup and not imgui.is_any_item_active() and not imgui.is_any_mouse_down():
@@ -113,11 +121,13 @@ class Context:
             self._focused_menu = menu.id_
         # ImGui would go back to where a menu was left, which may be on "Quit".
         elif not self._context.nav_id_is_alive or self._focused_menu != menu.id_:
-            self._windows.lost_focus, self._focused_menu = (menu.id_, self._context.nav_id), menu.id_
+            self._windows.lost_focus = (menu.id_, self._context.nav_id)
+            self._focused_menu = menu.id_
 
 
 def _configure(context: Any) -> None:
-    io, platform = imgui.get_io(), imgui.get_platform_io()
+    io = imgui.get_io()
+    platform = imgui.get_platform_io()
     io.set_ini_filename("")
     io.backend_flags |= imgui.BackendFlags_.renderer_has_textures | imgui.BackendFlags_.has_gamepad
     io.config_flags |= imgui.ConfigFlags_.nav_enable_keyboard | imgui.ConfigFlags_.nav_enable_gamepad

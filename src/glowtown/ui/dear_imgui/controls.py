@@ -12,16 +12,19 @@ from glowtown.ui.dear_imgui.theme import ACCENT, AXES, COMPACT, INK, QUIET, TEXT
 
 _WIDEST_TEXT = 440
 _LIT = (imgui.Col_.button, ACCENT), (imgui.Col_.button_hovered, (1, 0.85, 0.52, 1)), (imgui.Col_.text, INK)
-_FRAMES_TO_FOCUS, _FRAMES_TO_LET_GO = 4, 2
+_FRAMES_TO_FOCUS = 4
+_FRAMES_TO_LET_GO = 2
 _LESS = imgui.Key.left_arrow, imgui.Key.gamepad_dpad_left
 _MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
 
 
 class Controls:
     def __init__(self, theme: Theme, textures: Textures) -> None:
-        self._theme, self._textures = theme, textures
+        self._theme = theme
+        self._textures = textures
         self._holds_figure = False
-        self._typed_slider, self._field_frames = "", 0
+        self._typed_slider = ""
+        self._field_frames = 0
         """The slider that is showing as a field, and for how much longer if it isn't being typed in."""
 
     def heading(self, widget: Widget, layout: Layout) -> None:
@@ -44,7 +47,8 @@ class Controls:
     def progress(self, widget: Widget, layout: Layout) -> None:
         width, height = layout.place(widget.id, 8 * layout.metrics.text), layout.metrics.text // 2
         above = imgui.calc_text_size(widget.label, False, width).y + 4 if widget.label else 0
-        canvas, (left, top) = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        canvas = imgui.get_window_draw_list()
+        (left, top) = imgui.get_cursor_screen_pos()
         imgui.dummy((width, above + height))
         canvas.add_text(self._theme.regular, layout.metrics.text, (left, top), packed(QUIET), widget.label, width)
         gauge(canvas, (left, top + above, width, height), widget.value, ACCENT, TRACK)
@@ -79,22 +83,27 @@ class Controls:
     def slider(self, widget: Widget, layout: Layout) -> float:
         """ImGui's own has no knob, works in float32, and must be activated before keys can move it."""
         least, most, step = (widget.options[name] for name in ("least", "most", "step"))
-        value, span = float(widget.value), most - least
+        value = float(widget.value)
+        span = most - least
         decimals = min(max(2 - math.floor(math.log10(span or 1)), 0), 9)
-        width, height, radius = _labelled(widget, layout), imgui.get_frame_height(), layout.metrics.text * 0.42
+        width = _labelled(widget, layout)
+        height = imgui.get_frame_height()
+        radius = layout.metrics.text * 0.42
         if widget.id == self._typed_slider:
             return self._slider_as_field(widget, width)
         figure = f"{round(widget.value, 9 if step else decimals + 1):.6g}"
         across, down = imgui.calc_text_size(figure)
         left, top = imgui.get_cursor_screen_pos()
-        start, length = left + radius + 3, max(width - 2 * radius - 3 - 2.4 * layout.metrics.text, 1)
+        start = left + radius + 3
+        length = max(width - 2 * radius - 3 - 2.4 * layout.metrics.text, 1)
         clicked = imgui.invisible_button(caption("", widget.id), (width, height), imgui.ButtonFlags_.enable_nav)
         if imgui.is_item_activated():
             figure_left = min(start + length + radius, left + width - across - 2)
             self._holds_figure = imgui.is_mouse_down(0) and imgui.get_mouse_pos().x >= figure_left
         if self._holds_figure and (clicked or imgui.is_item_active()):
             if clicked and not layout.centred:
-                self._typed_slider, self._field_frames = widget.id, _FRAMES_TO_FOCUS
+                self._typed_slider = widget.id
+                self._field_frames = _FRAMES_TO_FOCUS
         elif imgui.is_item_active() and imgui.is_mouse_down(0) and imgui.is_mouse_pos_valid():
             value = round(least + span * (imgui.get_mouse_pos().x - start) / length, decimals + 3 * bool(step))
         elif imgui.is_item_focused() and (way := _any_pressed(_MORE) - _any_pressed(_LESS)):
@@ -103,7 +112,8 @@ class Controls:
             value = round(value + way * max(stride, step or 0), 10 if step else decimals + 1)
 
         shown = min(max(widget.value, least), most)
-        knob, middle = start + length * (shown - least) / (span or 1), top + height / 2
+        knob = start + length * (shown - least) / (span or 1)
+        middle = top + height / 2
         canvas = imgui.get_window_draw_list()
         canvas.add_rect_filled((start - 3, middle - 3), (start + length + 3, middle + 3), packed(TRACK), 3)
         canvas.add_rect_filled((start - 3, middle - 3), (knob, middle + 3), packed(ACCENT), 3)
@@ -134,33 +144,39 @@ class Controls:
             elif typing := imgui.internal.get_input_text_state(imgui.get_id(name)):
                 typing.reload_user_buf_and_move_to_end()
         # Asking for its history is what keeps the up and down arrows from moving to another widget.
-        flags, hint = imgui.InputTextFlags_.callback_history, plain(widget.options["hint"])
+        flags = imgui.InputTextFlags_.callback_history
+        hint = plain(widget.options["hint"])
         return str(imgui.input_text_with_hint(name, hint, widget.value, flags, lambda _: 0)[1])
 
     def vector_field(self, widget: Widget, layout: Layout) -> tuple[float, ...]:
         """ImGui's drags are float32, so a number that isn't touched is kept as it came."""
-        numbers, gap = list(widget.value), 3
+        numbers = list(widget.value)
+        gap = 3
         width = max((_labelled(widget, layout) + gap) / len(numbers) - gap, 4)
         imgui.begin_group()
         for axis, number in enumerate(widget.value):
             if axis:
                 imgui.same_line(0, gap)
             imgui.set_next_item_width(width)
-            name, flags = caption("", f"{widget.id} {axis}"), imgui.SliderFlags_.no_round_to_format
+            name = caption("", f"{widget.id} {axis}")
+            flags = imgui.SliderFlags_.no_round_to_format
             shown = round(number, 9 if len(numbers) == 1 else 4) + 0.0
             changed, new = imgui.drag_float(name, shown, widget.options["speed"], 0, 0, "%.6g", flags)
             if changed and math.isfinite(new):
                 numbers[axis] = min(max(float(f"{new:.6g}"), -1e9), 1e9)
             if len(numbers) > 1:
-                (left, top), bottom = imgui.get_item_rect_min(), imgui.get_item_rect_max().y
+                (left, top) = imgui.get_item_rect_min()
+                bottom = imgui.get_item_rect_max().y
                 canvas = imgui.get_window_draw_list()
                 canvas.add_rect_filled((left, top + 4), (left + 2, bottom - 4), packed(AXES[axis]))
         imgui.end_group()
         return tuple(numbers)
 
     def colour_picker(self, widget: Widget, layout: Layout) -> Any:
-        size, flags = (_labelled(widget, layout), imgui.get_frame_height()), imgui.ColorEditFlags_
-        name, colour = caption("", widget.id), widget.value
+        size = (_labelled(widget, layout), imgui.get_frame_height())
+        flags = imgui.ColorEditFlags_
+        name = caption("", widget.id)
+        colour = widget.value
         quiet = flags.no_tooltip | flags.no_drag_drop | flags.no_options
         quiet |= flags.alpha_bar if widget.options["opacity"] else flags.no_alpha
         if imgui.color_button(name, colour, quiet, size):
@@ -230,7 +246,8 @@ def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
 
 def _choices(widget: Widget) -> int | None:
     chosen: int | None = widget.value
-    names, visible = widget.options["choices"], imgui.ListClipper()
+    names = widget.options["choices"]
+    visible = imgui.ListClipper()
     visible.begin(len(names), imgui.get_text_line_height_with_spacing())
     if chosen is not None:
         visible.include_item_by_index(chosen)
@@ -269,7 +286,8 @@ def _labelled(widget: Widget, layout: Layout) -> float:
         least = 0 if layout.shares_row else width / 3
         column = min(max(needed, least), max(width * 0.6, needed * isinstance(layout, Strip))) // 1
         left, top = imgui.get_cursor_screen_pos()
-        canvas, height = imgui.get_window_draw_list(), imgui.get_frame_height()
+        canvas = imgui.get_window_draw_list()
+        height = imgui.get_frame_height()
         canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
         canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(QUIET), widget.label)
         canvas.pop_clip_rect()

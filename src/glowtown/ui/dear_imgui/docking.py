@@ -9,7 +9,8 @@ from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.theme import BAR, COMPACT, DOCKED, INK, Theme
 from glowtown.ui.dear_imgui.windows import Windows, window_box
 
-_FLAGS, _PRIVATE = imgui.WindowFlags_, imgui.internal.DockNodeFlagsPrivate_
+_FLAGS = imgui.WindowFlags_
+_PRIVATE = imgui.internal.DockNodeFlagsPrivate_
 _SPACE_ID = 0x610D0C
 _SPACE = imgui.DockNodeFlags_.passthru_central_node | imgui.DockNodeFlags_.no_docking_over_central_node
 _SPACE |= _PRIVATE.no_window_menu_button.value
@@ -26,7 +27,8 @@ _SIDES = {
 
 class Docking:
     def __init__(self, theme: Theme, windows: Windows, layout: str) -> None:
-        self._theme, self._windows = theme, windows
+        self._theme = theme
+        self._windows = windows
         self._homes: dict[str, int] = {}
         """The node in which a new panel of each side starts."""
         self._dialog: str | None = None
@@ -37,7 +39,9 @@ class Docking:
             imgui.load_ini_settings_from_memory(settings)
 
     def begin_frame(self) -> None:
-        self._had_dialog, self._dialog, self.has_space = self._dialog is not None, None, False
+        self._had_dialog = self._dialog is not None
+        self._dialog = None
+        self.has_space = False
         self._tabs: list[tuple[Any, bool]] = []
         """Each docked window, and whether it is in front."""
 
@@ -82,7 +86,8 @@ class Docking:
         way = imgui.Dir.up if widget.label == "top" else imgui.Dir.down
         height = BAR.button_height + 2 * BAR.window_padding[1]
         imgui.push_style_color(imgui.Col_.window_bg, DOCKED)
-        name, screen = f"###{_seal(widget.id)}", imgui.get_main_viewport()
+        name = f"###{_seal(widget.id)}"
+        screen = imgui.get_main_viewport()
         self._windows.folded = not imgui.internal.begin_viewport_side_bar(name, screen, way, height, _BAR)
         imgui.pop_style_color()
         return True
@@ -95,7 +100,8 @@ class Docking:
     def dialog(self, widget: Widget) -> bool:
         """Only the first of a frame is shown. The others wait their turn."""
         self._windows.enter(widget.id, COMPACT)
-        self._begun, self._windows.folded = False, True
+        self._begun = False
+        self._windows.folded = True
         if self._dialog is not None:
             return True
         name = self._dialog = f"{plain(widget.label)}###{_seal(widget.id)}"
@@ -143,7 +149,8 @@ class Docking:
         imgui.pop_style_color(2)
         imgui.pop_style_var()
         self._theme.pop()
-        (left, top, right, bottom), (width, height) = self.free_area(), screen.size
+        (left, top, right, bottom) = self.free_area()
+        (width, height) = screen.size
         around = (0, 0, left, height), (right, 0, width, height), (0, 0, width, top), (0, bottom, width, height)
         self._windows.areas += [box for box in around if box[0] < box[2] and box[1] < box[3]]
 
@@ -155,7 +162,9 @@ class Docking:
             whole, room = (height, height) if side == "bottom" else (width, left)
             size = min(max(usual, share * whole), whole / 3)
             halves = imgui.internal.dock_builder_split_node(centre, way, size / room)
-            self._homes[side], centre, left = halves.id_at_dir, halves.id_at_opposite_dir, left - size
+            self._homes[side] = halves.id_at_dir
+            centre = halves.id_at_opposite_dir
+            left = left - size
         imgui.internal.dock_builder_finish(_SPACE_ID)
 
 

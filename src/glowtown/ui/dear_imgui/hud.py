@@ -18,10 +18,13 @@ _AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8)) for tu
 
 _Pair = tuple[float, float]
 
-_MARKER_TEXT, _MARKER_SIZE, _IN_VIEW_MARGIN = 17, 24, 20
+_MARKER_TEXT = 17
+_MARKER_SIZE = 24
+_IN_VIEW_MARGIN = 20
 _ARROW_INSET = 36, 88
 """Arrows keep to an ellipse this far inside the screen, which leaves the corners and the top to the rest of a HUD."""
-_AGENT, _AGENT_RADIUS = (1, 0.3, 0.27, 1), 2.2
+_AGENT = (1, 0.3, 0.27, 1)
+_AGENT_RADIUS = 2.2
 _SIDES = 48
 _RIM = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(_SIDES) * math.tau / _SIDES], np.float32)
 _DISC = np.stack([0 * _RIM, _RIM, np.roll(_RIM, -1, axis=0)], axis=1).reshape(-1, 2)
@@ -33,7 +36,8 @@ class Hud:
     """Each method is named after the kind that it shows."""
 
     def __init__(self, theme: Theme, textures: Textures) -> None:
-        self._theme, self._textures = theme, textures
+        self._theme = theme
+        self._textures = textures
         self._dot = _dot()
         self._dot_at_origin = _vertices(_ROUND_A_DOT * _AGENT_RADIUS, _ROUND_A_DOT / 2 + 0.5, _AGENT)
         self.touch_buttons: list[tuple[str, Box]] = []
@@ -43,7 +47,8 @@ class Hud:
         imgui.push_font(self._theme.bold, size)
         text = widget.label if limit is None else "\n".join(_wrapped(line, limit) for line in widget.label.split("\n"))
         width, height = imgui.calc_text_size(text)
-        (left, top), across = _corner(widget, width, height), pivot(widget.options["anchor"])[0]
+        (left, top) = _corner(widget, width, height)
+        across = pivot(widget.options["anchor"])[0]
         if backing and text:
             corners = (left - size * 0.6, top - size * 0.3), (left + width + size * 0.6, top + height + size * 0.3)
             canvas.add_rect_filled(*corners, packed(backing), size / 3)
@@ -91,13 +96,15 @@ class Hud:
     def hud_marker(self, widget: Widget, canvas: Any) -> None:
         if widget.options["at"] is None:
             return
-        screen, colour = imgui.get_io().display_size, widget.options["colour"]
+        screen = imgui.get_io().display_size
+        colour = widget.options["colour"]
         half = screen.x / 2, screen.y / 2
         x, y = (share * side for share, side in zip(widget.options["at"], half, strict=True))
         way = 0.0, 1.0
         across, down = (max(side - inset, 0.7 * side, 1) for side, inset in zip(half, _ARROW_INSET, strict=True))
         if abs(x) > half[0] - _IN_VIEW_MARGIN or not -down + _MARKER_SIZE < y < half[1] - _IN_VIEW_MARGIN:
-            way, beyond = _unit((x, y)), max(math.hypot(x / across, y / down), 1)
+            way = _unit((x, y))
+            beyond = max(math.hypot(x / across, y / down), 1)
             x, y = x / beyond, y / beyond
         x, y = half[0] + x - way[0] * _MARKER_SIZE / 2, half[1] + y - way[1] * _MARKER_SIZE / 2
         _arrowhead(canvas, (x, y), way, _MARKER_SIZE, colour)
@@ -129,7 +136,8 @@ class Hud:
     def touch_button(self, widget: Widget, canvas: Any) -> None:
         if not widget.options["shown"]:
             return
-        ((x, y), radius), held = _disc(widget), widget.options["held"]
+        ((x, y), radius) = _disc(widget)
+        held = widget.options["held"]
         self.touch_buttons.append((widget.options["action"], (x - radius, y - radius, x + radius, y + radius)))
         canvas.add_circle_filled((x, y), radius, packed(ACCENT, 0.55) if held else packed(INK, 0.4))
         canvas.add_circle((x, y), radius, packed(ACCENT) if held else packed(TEXT, 0.5), 0, 1.5)
@@ -156,7 +164,9 @@ class Hud:
 
 def _outlined_text(canvas: Any, left: float, top: float, text: str, colour: Sequence[float]) -> None:
     if text:
-        left, top, reach = round(left), round(top), max(round(imgui.get_font_size() / 22), 1)
+        left = round(left)
+        top = round(top)
+        reach = max(round(imgui.get_font_size() / 22), 1)
         dark = colour[0] + 2 * colour[1] + colour[2] < 0.8
         # A rim of one pixel needs only the four diagonals, and each copy costs as much as the text.
         around, opacity = (_AROUND[1::2], 0.8) if reach == 1 else (_AROUND, 0.6)
@@ -195,7 +205,9 @@ def _corner(widget: Widget, width: float, height: float) -> tuple[float, float]:
 
 def _vertices(corners: Floats, places: Floats, colour: Sequence[float]) -> Floats:
     vertices = np.empty((len(corners), VERTEX_BYTES // 4), np.float32)
-    vertices[:, :2], vertices[:, 2:4], vertices.view(np.uint32)[:, 4] = corners, places, packed(colour)
+    vertices[:, :2] = corners
+    vertices[:, 2:4] = places
+    vertices.view(np.uint32)[:, 4] = packed(colour)
     return vertices
 
 
@@ -219,7 +231,8 @@ def _mark(canvas: Any, mark: MapMark, middle: _Pair, radius: float) -> None:
 
 
 def _arrowhead(canvas: Any, middle: _Pair, way: _Pair, size: float, colour: Sequence[float]) -> None:
-    (x, y), (dx, dy) = middle, (way[0] * size, way[1] * size)
+    (x, y) = middle
+    (dx, dy) = (way[0] * size, way[1] * size)
     shape = (0.5, 0), (-0.45, 0.42), (-0.22, 0), (-0.45, -0.42)
     tip, left, notch, right = ((x + dx * ahead - dy * side, y + dy * ahead + dx * side) for ahead, side in shape)
     canvas.add_quad(tip, left, notch, right, packed(INK, 0.85 * colour[3]), 3)

@@ -8,7 +8,9 @@ from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.theme import COMPACT, Theme
 
 _HOVER = imgui.HoveredFlags_.for_tooltip | imgui.HoveredFlags_.allow_when_disabled
-_PAYLOAD, _WIDEST_TIP, _REST_SECONDS = "glowtown", 340, 0.4
+_PAYLOAD = "glowtown"
+_WIDEST_TIP = 340
+_REST_SECONDS = 0.4
 _OWN = imgui.FocusedFlags_.no_popup_hierarchy
 _DRAGGABLE = ("row", "tile", "button")
 
@@ -26,7 +28,8 @@ class LastWidget:
         self._idle_frames = 0 if imgui.is_any_item_active() else self._idle_frames + 1
         self._released_on_view = None
         if self._dragged and imgui.is_mouse_released(0):
-            (x, y), (width, height) = imgui.get_mouse_pos(), imgui.get_main_viewport().size
+            (x, y) = imgui.get_mouse_pos()
+            (width, height) = imgui.get_main_viewport().size
             on_panel = any(left <= x < right and top <= y < bottom for left, top, right, bottom in covered)
             if 0 <= x < width and 0 <= y < height and not on_panel:
                 self._released_on_view = self._dragged
@@ -55,7 +58,8 @@ class LastWidget:
             self._theme.pop()
 
     def was(self, widget: Widget, layout: Layout) -> bool:
-        io, key = imgui.get_io(), imgui.Key
+        io = imgui.get_io()
+        key = imgui.Key
         match widget.label:
             case "finished":
                 return bool(imgui.is_item_deactivated())

@@ -18,7 +18,8 @@ class Layout:
     """A widget can't know what will follow it on its row, so it goes by the frame before."""
 
     def __init__(self, metrics: Metrics, centred: bool, before: "Layout | None") -> None:
-        self.metrics, self.centred = metrics, centred
+        self.metrics = metrics
+        self.centred = centred
         self.has_controls = False
         self.label_is_hovered = False
         """That of the last control, which ImGui doesn't count as a part of it."""
@@ -26,7 +27,8 @@ class Layout:
         self._rows: dict[str, _Row] = {}
         self._first = ""
         """The id of the widget that began the current row."""
-        self._joined, self._room = False, 0.0
+        self._joined = False
+        self._room = 0.0
 
     @property
     def wanted_width(self) -> float:
@@ -36,15 +38,18 @@ class Layout:
         self._joined = bool(self._first)
 
     def break_row(self) -> None:
-        self._first, self._joined = "", False
+        self._first = ""
+        self._joined = False
 
     def place(self, widget_id: str, natural: float, stretch: bool = True) -> float:
         """Moves the cursor to a widget's place, and returns its width. One that doesn't stretch may be centred."""
-        joined, self._joined = self._joined, False
+        joined = self._joined
+        self._joined = False
         if joined:
             imgui.same_line()
         else:
-            self._first, self._room = widget_id, imgui.get_content_region_avail().x
+            self._first = widget_id
+            self._room = imgui.get_content_region_avail().x
             indent = imgui.get_cursor_pos_x() - imgui.get_cursor_start_pos().x - imgui.get_scroll_x()
             self._rows[widget_id] = _Row(indent)
         row = self._rows[self._first]
@@ -107,7 +112,8 @@ def pivot(anchor: str) -> tuple[float, float]:
 
 def anchored(anchor: str, x: float, y: float, width: float = 0, height: float = 0) -> tuple[float, float]:
     """The top left corner of a box, on what the menu bar leaves of the screen."""
-    screen, (across, down) = imgui.get_main_viewport(), pivot(anchor)
+    screen = imgui.get_main_viewport()
+    (across, down) = pivot(anchor)
     return (
         screen.work_pos.x + across * (screen.work_size.x - width) + (-x if across == 1 else x),
         screen.work_pos.y + down * (screen.work_size.y - height) + (-y if down == 1 else y),

@@ -10,9 +10,16 @@ from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
 from glowtown.ui.dear_imgui.theme import ACCENT, QUIET, TEXT, packed
 
-_INDENT, _TILE, _TILE_MARGIN = 16, 84, 5
-_TEXT, _QUIET, _ACCENT, _FAINT = packed(TEXT), packed(QUIET), packed(ACCENT), packed(QUIET, 0.62)
-_CHOSEN, _HOVERED, _WELL = packed(ACCENT, 0.2), packed(TEXT, 0.08), packed(TEXT, 0.05)
+_INDENT = 16
+_TILE = 84
+_TILE_MARGIN = 5
+_TEXT = packed(TEXT)
+_QUIET = packed(QUIET)
+_ACCENT = packed(ACCENT)
+_FAINT = packed(QUIET, 0.62)
+_CHOSEN = packed(ACCENT, 0.2)
+_HOVERED = packed(TEXT, 0.08)
+_WELL = packed(TEXT, 0.05)
 
 
 @dataclass
@@ -33,13 +40,15 @@ class Lists:
         count, tile, height, show = (widget.options[name] for name in ("count", "tile", "height", "show"))
         layout.has_controls = True
         layout.break_row()
-        width, line = layout.place(widget.id, 12 * layout.metrics.text), imgui.get_frame_height()
+        width = layout.place(widget.id, 12 * layout.metrics.text)
+        line = imgui.get_frame_height()
         layout.break_row()
         height = height if height > 0 else max(imgui.get_content_region_avail().y + height, 2 * line)
         imgui.begin_child(caption("", widget.id), (width, height), 0, imgui.WindowFlags_.no_saved_settings)
         room = max(imgui.get_content_region_avail().x, 4)
         across, down = (max(tile, 32), max(tile, 32) + layout.metrics.text) if tile else (room, line)
-        columns, scroll = max(int(room // across), 1), imgui.get_scroll_y()
+        columns = max(int(room // across), 1)
+        scroll = imgui.get_scroll_y()
         if show:
             top = (show - 1) // columns * down
             imgui.set_scroll_y(min(max(scroll, top + down - height), top))
@@ -56,7 +65,8 @@ class Lists:
         self._grid = None
 
     def row(self, widget: Widget, layout: Layout) -> tuple[bool, bool]:
-        options, is_open = widget.options, widget.value[1]
+        options = widget.options
+        is_open = widget.value[1]
         natural = 0 if self._grid else imgui.calc_text_size(widget.label + options["detail"]).x + 48
         clicked, canvas, (left, top, right, bottom) = self._cell(widget, layout, natural, imgui.get_frame_height())
         x, y = left + 6, top + layout.metrics.frame_padding[1]
@@ -66,7 +76,8 @@ class Lists:
             way = imgui.Dir.down if is_open else imgui.Dir.right
             imgui.internal.render_arrow(canvas, (x - _INDENT - 2, y + 2), _QUIET, way, 0.7)
             if clicked and x - _INDENT - 6 <= imgui.get_mouse_pos().x < x:
-                clicked, is_open = False, not is_open
+                clicked = False
+                is_open = not is_open
         if options["colour"]:
             middle = (top + bottom) / 2
             canvas.add_rect_filled((x, middle - 5), (x + 10, middle + 5), packed(options["colour"]), 3)
@@ -82,7 +93,8 @@ class Lists:
         return clicked, is_open
 
     def tile(self, widget: Widget, layout: Layout) -> bool:
-        options, text = widget.options, layout.metrics.text
+        options = widget.options
+        text = layout.metrics.text
         clicked, canvas, (left, top, right, bottom) = self._cell(widget, layout, _TILE, _TILE + text, stretch=False)
         near, far = (left + _TILE_MARGIN, top + _TILE_MARGIN), (right - _TILE_MARGIN, bottom - text - _TILE_MARGIN)
         canvas.add_rect_filled(near, far, _WELL, 4)
@@ -101,13 +113,18 @@ class Lists:
         if grid := self._grid:
             line, column = divmod(grid.next, grid.columns)
             imgui.set_cursor_pos((column * grid.width, line * grid.height))
-            name, width, height, grid.next = str(grid.next), grid.width, grid.height, grid.next + 1
+            name = str(grid.next)
+            width = grid.width
+            height = grid.height
+            grid.next = grid.next + 1
         else:
             layout.has_controls = True
-            name, width = caption("", widget.id), layout.place(widget.id, width, stretch)
+            name = caption("", widget.id)
+            width = layout.place(widget.id, width, stretch)
         left, top = imgui.get_cursor_screen_pos()
         clicked = imgui.invisible_button(name, (width, height), imgui.ButtonFlags_.enable_nav)
-        canvas, selected = imgui.get_window_draw_list(), widget.options["selected"]
+        canvas = imgui.get_window_draw_list()
+        selected = widget.options["selected"]
         if selected or imgui.is_item_hovered():
             canvas.add_rect_filled((left, top), (left + width, top + height), _CHOSEN if selected else _HOVERED, 4)
         return clicked, canvas, (left, top, left + width, top + height)

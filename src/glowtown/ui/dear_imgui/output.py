@@ -47,10 +47,13 @@ class Textures:
 def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
     """The vertices, indices and batches of the frame that was just rendered."""
     textures.update_atlases()
-    vertices, indices, batches = [], [], []
+    vertices = []
+    indices = []
+    batches = []
     first_vertex = first_index = 0
     for canvas in imgui.get_draw_data().cmd_lists:
-        vertex_count, index_count = canvas.vtx_buffer.size(), canvas.idx_buffer.size()
+        vertex_count = canvas.vtx_buffer.size()
+        index_count = canvas.idx_buffer.size()
         if not index_count:
             continue
         vertices.append(ctypes.string_at(canvas.vtx_buffer.data_address(), vertex_count * VERTEX_BYTES))
@@ -58,9 +61,11 @@ def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
         indices.append((own + np.uint32(first_vertex)).tobytes())
         for command in canvas.cmd_buffer:
             if command.elem_count:
-                clip, image = command.clip_rect, textures.images[command.get_tex_id()]
+                clip = command.clip_rect
+                image = textures.images[command.get_tex_id()]
                 box = clip.x, clip.y, clip.z, clip.w
                 batches.append(UiBatch(image, box, first_index + command.idx_offset, command.elem_count))
-        first_vertex, first_index = first_vertex + vertex_count, first_index + index_count
+        first_vertex = first_vertex + vertex_count
+        first_index = first_index + index_count
     textures.forget_references()
     return b"".join(vertices), b"".join(indices), batches

@@ -17,9 +17,13 @@ def packed(colour: Sequence[float], opacity: float = 1.0) -> int:
 
 
 TEXT, QUIET, ACCENT, INK = _rgba("f2f4f8"), _rgba("a9b3c6"), _rgba("ffc759"), _rgba("0b0f17")
-TRACK, DOCKED = _rgba("ffffff", 0.16), _rgba("1a2131")
+TRACK = _rgba("ffffff", 0.16)
+DOCKED = _rgba("1a2131")
 AXES = _rgba("ef5b5b"), _rgba("6fcf62"), _rgba("5b9bf5"), QUIET
-_PANEL, _RAISED, _LIT, _PRESSED = _rgba("151b28", 0.95), _rgba("2d3850"), _rgba("425274"), _rgba("8a6a2c")
+_PANEL = _rgba("151b28", 0.95)
+_RAISED = _rgba("2d3850")
+_LIT = _rgba("425274")
+_PRESSED = _rgba("8a6a2c")
 _CLEAR = _rgba("000000", 0)
 _COLOURS = {
     TEXT: "text",
@@ -68,7 +72,8 @@ class Theme:
     """For the current context."""
 
     def __init__(self) -> None:
-        fonts, style = imgui.get_io().fonts, imgui.get_style()
+        fonts = imgui.get_io().fonts
+        style = imgui.get_style()
         self.regular: Any = fonts.add_font_from_file_ttf(str(FONTS / "Roboto-Regular.ttf"), TOOL.text)
         self.bold: Any = fonts.add_font_from_file_ttf(str(FONTS / "Roboto-Bold.ttf"), TOOL.text)
         for colour, names in _COLOURS.items():
@@ -76,10 +81,15 @@ class Theme:
                 style.set_color_(getattr(imgui.Col_, name), colour)
         style.popup_rounding = style.scrollbar_rounding = 8
         style.selectable_rounding = style.menu_item_rounding = 4
-        style.scrollbar_size, style.indent_spacing, style.disabled_alpha = 11, 24, 0.45
-        style.item_inner_spacing, style.window_min_size = (8, 6), (32, 32)
+        style.scrollbar_size = 11
+        style.indent_spacing = 24
+        style.disabled_alpha = 0.45
+        style.item_inner_spacing = (8, 6)
+        style.window_min_size = (32, 32)
         style.display_safe_area_padding = (0, 0)
-        style.tab_rounding, style.tab_bar_border_size, style.tab_bar_overline_size = 0, 0, 2
+        style.tab_rounding = 0
+        style.tab_bar_border_size = 0
+        style.tab_bar_overline_size = 2
 
     def push(self, metrics: Metrics) -> None:
         imgui.push_font(self.regular, metrics.text)

@@ -10,7 +10,9 @@ from glowtown.ui.dear_imgui.theme import INK, MENU, TOOL, Metrics, Theme, packed
 _FLAGS = imgui.WindowFlags_
 _QUIET = _FLAGS.no_saved_settings | _FLAGS.no_focus_on_appearing | _FLAGS.no_docking
 _PANEL = _QUIET | _FLAGS.no_title_bar | _FLAGS.no_resize | _FLAGS.no_move | _FLAGS.always_auto_resize
-_NARROWEST_MENU, _SCREEN_MARGIN, _SCROLL_AFTER = 320, 8, 10
+_NARROWEST_MENU = 320
+_SCREEN_MARGIN = 8
+_SCROLL_AFTER = 10
 _MENU_LAYER = 1 << 1
 
 
@@ -28,14 +30,17 @@ class Windows:
 
     def begin_frame(self, by_finger: bool) -> None:
         self._by_finger = by_finger
-        self._layouts_before, self._layouts = self._layouts, {}
-        self._asked_before, self._asked = self._asked, {}
+        self._layouts_before = self._layouts
+        self._layouts = {}
+        self._asked_before = self._asked
+        self._asked = {}
         self.areas: list[Box] = []
         self.menu_window: Any = None
         """The last centred panel that has controls."""
 
     def panel(self, widget: Widget) -> bool:
-        options, screen = widget.options, imgui.get_main_viewport().work_size
+        options = widget.options
+        screen = imgui.get_main_viewport().work_size
         centred = options["anchor"] == "centre"
         layout = self.enter(widget.id, MENU if centred else TOOL)
         width = options["width"]
@@ -153,15 +158,18 @@ class Windows:
 
 
 def window_box() -> Box:
-    corner, size = imgui.get_window_pos(), imgui.get_window_size()
+    corner = imgui.get_window_pos()
+    size = imgui.get_window_size()
     return corner.x, corner.y, corner.x + size.x, corner.y + size.y
 
 
 def _shadow(box: Box, rounding: float) -> None:
     """Rings, so that the pixels under the window are not filled again and again."""
-    canvas, (left, top, right, bottom) = imgui.get_background_draw_list(), box
+    canvas = imgui.get_background_draw_list()
+    (left, top, right, bottom) = box
     for ring in range(6):
-        out, colour = 2 * ring + 1.5, packed(INK, 0.24 * (1 - ring / 6) ** 2)
+        out = 2 * ring + 1.5
+        colour = packed(INK, 0.24 * (1 - ring / 6) ** 2)
         canvas.add_rect((left - out, top - out), (right + out, bottom + out), colour, rounding + out, 2)
 
 

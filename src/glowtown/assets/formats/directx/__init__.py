@@ -16,7 +16,8 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
         data = decode_text(data).encode()  # a text editor may have saved it with a byte-order mark, or as UTF-16
     if not (header := _HEADER.match(data)):
         raise context.error('it is not a DirectX model, which begins like "xof 0303txt 0032".')
-    encoding, body = header[1], data[header.end() :]
+    encoding = header[1]
+    body = data[header.end() :]
     if encoding.endswith(b"zip"):
         body = inflate(body, context)
     if encoding.startswith(b"t"):

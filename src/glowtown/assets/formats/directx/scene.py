@@ -21,7 +21,9 @@ MIRROR = np.array([1.0, 1.0, -1.0, 1.0])
 """From left-handed to right-handed: Z is negated."""
 
 _MAX_BONES = 2**16 - 1
-_NORMAL, _UV, _COLOUR = 3, 5, 10  # D3DDECLUSAGE
+_NORMAL = 3
+_UV = 5
+_COLOUR = 10  # D3DDECLUSAGE
 _PACKED_COLOUR = 4  # D3DDECLTYPE, in which 0 to 3 are one to four floats
 _WORDS_OF_TYPE = (1, 2, 3, 4, 1, 1, 1, 2, 1, 1, 2, 1, 2, 1, 1, 1, 2, 0)
 
@@ -133,10 +135,12 @@ def _declared(mesh: DataObject, vertex_count: int, context: ReadContext) -> dict
     if len(words) != sum(widths) * vertex_count:
         context.warn(f"the DeclData of {mesh} doesn't match its vertices, and is left out.")
         return {}
-    table, start = words.reshape(vertex_count, sum(widths)), 0
+    table = words.reshape(vertex_count, sum(widths))
+    start = 0
     found: dict[int, Floats] = {}
     for (kind, _, usage, _), width in zip(elements, widths, strict=True):
-        columns, start = np.ascontiguousarray(table[:, start : start + width]), start + width
+        columns = np.ascontiguousarray(table[:, start : start + width])
+        start = start + width
         if (usage, kind) == (_COLOUR, _PACKED_COLOUR):
             found.setdefault(usage, columns.view(np.uint8)[:, [2, 1, 0, 3]] / 255)
         elif (usage, kind) in ((_NORMAL, 2), (_UV, 1), (_COLOUR, 3)):
@@ -173,7 +177,8 @@ def _skin(mesh: DataObject, vertex_count: int, context: ReadContext) -> tuple[li
             raise cursor.error(f"is one too many: a mesh may have {_MAX_BONES:,} bones")
         influences.append(np.stack([vertices, np.full(len(vertices), len(bones)), strengths], axis=1)[strengths > 0])
         bones.append(Bone("".join(source.strings[:1]), _right_handed(cursor.floats(16, "matrix"))))
-    joints, weights = np.zeros((vertex_count, 4), np.uint16), np.zeros((vertex_count, 4))
+    joints = np.zeros((vertex_count, 4), np.uint16)
+    weights = np.zeros((vertex_count, 4))
     if not bones:
         return bones, joints, weights
     rows = np.concatenate(influences)
@@ -184,7 +189,8 @@ def _skin(mesh: DataObject, vertex_count: int, context: ReadContext) -> tuple[li
     vertices = rows[:, 0].astype(np.intp)
     joints[vertices, slots], weights[vertices, slots] = rows[:, 1], rows[:, 2]
     if (loose := weights[:, 0] == 0).any():
-        joints[loose, 0], weights[loose, 0] = len(bones), 1
+        joints[loose, 0] = len(bones)
+        weights[loose, 0] = 1
         bones.append(Bone(None, np.eye(4)))
     return bones, joints, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
@@ -196,7 +202,8 @@ MAX_NODES = 50_000
 
 class SceneBuilder:
     def __init__(self, root: DataObject, context: ReadContext) -> None:
-        self._root, self._context = root, context
+        self._root = root
+        self._context = context
         # A material may share its name with a mesh or a frame.
         self._named = {(found.kind.lower(), found.name): found for found in root.descendants() if found.name}
         self._nodes: list[Node] = []
@@ -264,7 +271,8 @@ class SceneBuilder:
         return self._named.get(("mesh", child.name)) or self._named.get(("frame", child.name), child)
 
     def _skin(self, bones: list[Bone], node: int) -> Skin:
-        joints, inverse_bind = [], []
+        joints = []
+        inverse_bind = []
         for bone in bones:
             joint = self._node_of.get(bone.frame or "")
             if joint is None and bone.frame is not None:
@@ -275,7 +283,8 @@ class SceneBuilder:
 
     def _material(self, source: DataObject | None) -> int:
         if source is not None and not source.kind:
-            name, source = source.name, self._named.get(("material", source.name))
+            name = source.name
+            source = self._named.get(("material", source.name))
             if source is None:
                 self._context.warn(f'the material "{name}" is plain, because the file does not define it.')
         if source not in self._material_of:
@@ -291,7 +300,8 @@ def _rewound_in_mirrors(model: Model, context: ReadContext) -> Model:
     """
     with np.errstate(all="ignore"):
         world = world_matrices(model, rest_pose(model))
-    nodes, number_of = [], dict[tuple[int, bool], int]()
+    nodes = []
+    number_of = dict[tuple[int, bool], int]()
     for node, matrices in zip(model.nodes, world[:, None], strict=True):
         reach = max((float(np.abs(model.parts[part].positions).max(initial=1)) for part in node.parts), default=1)
         with np.errstate(all="ignore"):
@@ -339,7 +349,9 @@ def _file_name(material: DataObject, kind: str) -> str:
 # Turns AnimationSet objects into right-handed animations, timed in seconds.
 
 _Path = Literal["translation", "rotation", "scale"]
-_ROTATION, _SCALE, _POSITION = 0, 1, 2
+_ROTATION = 0
+_SCALE = 1
+_POSITION = 2
 _WIDTH_OF_KEY_TYPE = {_ROTATION: 4, _SCALE: 3, _POSITION: 3, 3: 16, 4: 16}
 _DIRECT3D_TICKS_PER_SECOND = 4800
 _FRAMES_PER_SECOND = 30
@@ -386,7 +398,8 @@ def _curves(cursor: Cursor) -> Iterator[tuple[_Path, Floats, Floats]]:
         raise cursor.error(f"is of type {key_type}, so each key must have {width} values")
     if not len(keys):
         return
-    ticks, values = keys[:, 0], keys[:, 2:]
+    ticks = keys[:, 0]
+    values = keys[:, 2:]
     if key_type == _ROTATION:
         # The file has W first and turns the opposite way. Inverting that and mirroring it negates only Z.
         yield "rotation", ticks, _unit_quaternions(values[:, [1, 2, 3, 0]] * MIRROR)

@@ -87,7 +87,8 @@ class Cursor:
     """Reads by the counts that the file gives, so that missing and extra separators don't matter."""
 
     def __init__(self, source: DataObject, context: ReadContext) -> None:
-        self._source, self._context = source, context
+        self._source = source
+        self._context = context
         self._rest = np.concatenate([np.zeros(0), *source.numbers])
 
     def __len__(self) -> int:
@@ -100,7 +101,8 @@ class Cursor:
         """If `lenient`, what is no number is read as zero."""
         if count > len(self._rest):
             raise self._too_few(what)
-        values, self._rest = self._rest[:count], self._rest[count:]
+        values = self._rest[:count]
+        self._rest = self._rest[count:]
         if not (usable := np.abs(values) <= _LARGEST).all():
             if not lenient:
                 raise self._no_number(what)
@@ -127,13 +129,17 @@ class Cursor:
         if count > len(self._rest):
             raise self._too_few("faces")
         if count and (self._rest[: count * 4 : 4] == 3).all():
-            heads, end = np.arange(count) * 4, count * 4
+            heads = np.arange(count) * 4
+            end = count * 4
         else:
-            heads, end, rest = np.zeros(count, np.intp), 0, self._rest
+            heads = np.zeros(count, np.intp)
+            end = 0
+            rest = self._rest
             for face in range(count):
                 if end >= len(rest):
                     raise self._too_few("faces")
-                heads[face], size = end, rest.item(end)
+                heads[face] = end
+                size = rest.item(end)
                 end += 1 + (int(size) if 0 <= size <= len(rest) else len(rest))
         values = self.integers(end, "faces")
         return np.delete(values, heads), values[heads]
@@ -160,9 +166,12 @@ _CHARACTERS_AT_ONCE = 1 << 20
 def parse_text(text: str, context: ReadContext) -> Job[DataObject]:
     """`text` is what follows the header, on line 1."""
     text = _STRING_OR_NOISE.sub(lambda found: found[0] if found[0][0] == '"' else " ", text)
-    tree, done, line = TreeBuilder(context), 0, 1
+    tree = TreeBuilder(context)
+    done = 0
+    line = 1
     for count, token in enumerate(_STRING_OR_BRACE.finditer(text)):
-        between, heading = text[done : token.start()], ""
+        between = text[done : token.start()]
+        heading = ""
         if token[0] == "{" and (keyword := _KEYWORD.search(between)):
             between, heading = between[: keyword.start()], between[keyword.start() :]
         if not tree.current.kind:
@@ -177,7 +186,8 @@ def parse_text(text: str, context: ReadContext) -> Job[DataObject]:
             tree.close()
         else:
             tree.current.strings.append(token[0][1:-1])
-        line, done = line + heading.count("\n"), token.end()
+        line = line + heading.count("\n")
+        done = token.end()
         if count % 1000 == 0 or len(between) > _CHARACTERS_AT_ONCE:
             yield done / len(text) / 2
     return tree.finish(line + text[done:].rstrip().count("\n"))
@@ -209,7 +219,15 @@ def _float_or_nan(word: str) -> float:
 
 # The binary encoding of a `.x` file, and the MSZIP compression that may wrap either encoding.
 
-_NAME, _STRING, _INTEGER, _GUID, _INTEGERS, _FLOATS, _OPEN, _CLOSE, _TEMPLATE = 1, 2, 3, 5, 6, 7, 10, 11, 31
+_NAME = 1
+_STRING = 2
+_INTEGER = 3
+_GUID = 5
+_INTEGERS = 6
+_FLOATS = 7
+_OPEN = 10
+_CLOSE = 11
+_TEMPLATE = 31
 # Padding, punctuation, and the type names that only templates use.
 _IGNORED = frozenset((0, *range(12, 21), *range(40, 53)))
 _WINDOW_BYTES = 1 << 15
@@ -220,10 +238,12 @@ _MAX_RATIO = 100
 def inflate(data: bytes, context: ReadContext) -> bytes:
     """`data` is what follows the header. Each block may refer back to the 32 KiB before it."""
     limit = min(_MAX_INFLATED_BYTES, (1 << 20) + _MAX_RATIO * len(data))
-    inflated, offset = bytearray(), 4
+    inflated = bytearray()
+    offset = 4
     while data[offset + 4 : offset + 6] == b"CK":
         size, packed_size = struct.unpack_from("<HH", data, offset)
-        packed, offset = data[offset + 6 : offset + 4 + packed_size], offset + 4 + packed_size
+        packed = data[offset + 6 : offset + 4 + packed_size]
+        offset = offset + 4 + packed_size
         try:
             block = zlib.decompressobj(-15, bytes(inflated[-_WINDOW_BYTES:])).decompress(packed, size + 1)
         except zlib.error:
@@ -240,7 +260,8 @@ def inflate(data: bytes, context: ReadContext) -> bytes:
 
 
 def parse_binary(data: bytes, float_bytes: int, context: ReadContext) -> Job[DataObject]:
-    tree, offset = TreeBuilder(context), 0
+    tree = TreeBuilder(context)
+    offset = 0
     names: list[str] = []
 
     def take(size: int) -> bytes:

@@ -155,7 +155,8 @@ class Block:
     """Lines here are those that have words, with continued lines joined. Slashes part words as spaces do."""
 
     def __init__(self, data: bytes, span: tuple[int, int]) -> None:
-        self.span, self._data = span, data
+        self.span = span
+        self._data = data
         text = _plain_line_ends(data[span[0] : span[1]])
         if not text.isascii():
             text = text.replace(codecs.BOM_UTF8, b"")
@@ -180,7 +181,8 @@ class Block:
         first = np.concatenate(([0], stop[:-1]))
         np.minimum.at(stop, np.searchsorted(line_ends, comments), np.searchsorted(self.starts, comments))
         has_words = stop > first
-        self.first_word, self.argument_counts = first[has_words], (stop - first - 1)[has_words]
+        self.first_word = first[has_words]
+        self.argument_counts = (stop - first - 1)[has_words]
         ends = self.ends.take(self.first_word)
         self._keywords = self.numbers.last_eight(ends, ends - self.starts.take(self.first_word)) & _CAPITALS
 

@@ -122,7 +122,8 @@ def _surface_of(name: str, entry: _Entry, context: ReadContext) -> Surface:
     }
     normal_map = maps.get("norm") or bump_as_normal_map(maps.get("map_bump") or maps.get("bump"))
     material = with_maps(material, maps.get("map_d"), maps.get("map_ke"), normal_map, context)
-    scale, offset = [*_numbers(options.get("s", "")), 1.0, 1.0], [*_numbers(options.get("o", "")), 0.0, 0.0]
+    scale = [*_numbers(options.get("s", "")), 1.0, 1.0]
+    offset = [*_numbers(options.get("o", "")), 0.0, 0.0]
     return Surface(material, (scale[0], scale[1]), (offset[0], offset[1]))
 
 

@@ -54,10 +54,13 @@ class _Setting:
     def __init__(self, keyword: bytes, blanks: tuple[str, ...]) -> None:
         self.numbers = {"": 0}
         self.of_faces: list[Ints] = []
-        self._keyword, self._blanks, self._current = keyword, blanks, 0
+        self._keyword = keyword
+        self._blanks = blanks
+        self._current = 0
 
     def add(self, block: Block, faces: Ints) -> None:
-        lines, values = block.lines_of(self._keyword), [self._current]
+        lines = block.lines_of(self._keyword)
+        values = [self._current]
         for name in map(block.rest_of, lines.tolist()):
             blank = name.partition("#")[0].strip().lower() in self._blanks
             values.append(0 if blank else self.numbers.setdefault(name, len(self.numbers)))
@@ -67,13 +70,15 @@ class _Setting:
 
 class _StatementReader:
     def __init__(self, data: bytes, context: ReadContext) -> None:
-        self._data, self._context = data, context
+        self._data = data
+        self._context = context
         self._tables: list[list[Floats]] = [[np.zeros((0, width), np.float32)] for width in (3, 2, 3)]
         self._counts = [0, 0, 0]
         self._colours: list[tuple[Ints, Floats]] = []
         self._corners: list[list[Ints]] = [[], [], []]
         self._sizes: list[Ints] = []
-        self._materials, self._smoothing = _Setting(b"usemtl", ("(null)",)), _Setting(b"s", ("off", "0"))
+        self._materials = _Setting(b"usemtl", ("(null)",))
+        self._smoothing = _Setting(b"s", ("off", "0"))
         self._libraries: list[str] = []
         self._triangles = 0
         # A face may come before its vertices, so the highest index is only judged at the end.
@@ -137,7 +142,9 @@ class _StatementReader:
         slashed = block.bytes.take(starts - 1) == ord("/")
         slashed[first] = False
         if len(words) % 3 == 0 and slashed[1::3].all() and slashed[2::3].all() and not slashed[::3].any():
-            leads, sizes, columns = np.arange(0, len(words), 3), counts // 3, list(values.reshape(-1, 3).T.copy())
+            leads = np.arange(0, len(words), 3)
+            sizes = counts // 3
+            columns = list(values.reshape(-1, 3).T.copy())
         else:
             leads = np.flatnonzero(~slashed)
             sizes = np.diff(np.searchsorted(leads, first), append=len(leads))
@@ -188,7 +195,8 @@ class _StatementReader:
         sizes, materials, smoothing = (
             np.concatenate(pieces) for pieces in (self._sizes, self._materials.of_faces, self._smoothing.of_faces)
         )
-        names, colours = list(self._materials.numbers), self._all_colours()
+        names = list(self._materials.numbers)
+        colours = self._all_colours()
         return Statements(
             positions, colours, uvs, normals, corners, sizes, materials, smoothing, names, self._libraries
         )
@@ -206,7 +214,8 @@ def _floats(block: Block, lines: Ints, skip: int, width: int) -> Floats:
     """(lines, width) of their arguments, with NaN for any that is missing or is no number."""
     words = (block.first_word[lines, None] + np.arange(skip + 1, skip + 1 + width)).ravel()
     values = block.numbers.floats(block.starts.take(words, mode="clip"), block.ends.take(words, mode="clip"))
-    values, counts = values.reshape(-1, width), block.argument_counts[lines]
+    values = values.reshape(-1, width)
+    counts = block.argument_counts[lines]
     if counts.min() < skip + width:
         values[np.arange(skip, skip + width) >= counts[:, None]] = np.nan
     return values

@@ -73,10 +73,8 @@ def mesh_level(level: Level, before: MeshedCity | None, drained: bool) -> Job[Me
     if before and _proportions(before.city.level) != _proportions(level):
         before = None
     ground = yield from _mesh_ground(city, before, drained)
-    wanted, known = (
-        {_looks(city, floors): floors for floors in floors_by_chunk(city)},
-        before.buildings if before else {},
-    )
+    wanted = {_looks(city, floors): floors for floors in floors_by_chunk(city)}
+    known = before.buildings if before else {}
     buildings = {}
     for looks, floors in wanted.items():
         chunk = known.get(looks) or (yield from build_chunks(city, [floors]))[0]
@@ -104,7 +102,8 @@ def _repaved(city: CityModel, tiles: Bytes, last: _Ground) -> list[BuiltChunk]:
     """The flat land afresh, with the kerbs and markings that it had."""
     if np.array_equal(tiles, last.tiles):
         return last.chunks
-    cell, before = city.level.cell_metres, join([chunk.meshes.quads for chunk in last.chunks])
+    cell = city.level.cell_metres
+    before = join([chunk.meshes.quads for chunk in last.chunks])
     corners, tile = rectangles(np.where(tiles == Tile.WATER, np.uint8(NOTHING), tiles), cell, CHUNK_CELLS)
     kept: Quads = take(before, ~np.isin(before["tile"][:, 0], _LAND_TILES))
     return without_floors(by_chunk(city, join([textured(corners, cell, tile), kept])))
@@ -115,7 +114,8 @@ def _proportions(level: Level) -> object:
 
 
 def _looks(city: CityModel, floors: Ints) -> bytes:
-    buildings, walls = city.floors.building[floors], city.walls_of(floors)
+    buildings = city.floors.building[floors]
+    walls = city.walls_of(floors)
     columns = [getattr(city.buildings, name)[buildings] for name in ("type", "facade", "tint", "floor_count")]
     columns += [getattr(city.floors, name)[floors] for name in ("x", "y", "width", "height", "blind_sides", "revision")]
     columns += [getattr(city.walls, name)[walls] for name in ("opening", "material", "health")]
@@ -131,8 +131,12 @@ _SOFTWARE_CELLS_AT_ONCE = 300 * 300
 
 class LiveCity:
     def __init__(self, context: ToolContext, renderer: Renderer, device: Device, jobs: JobRunner) -> None:
-        self._context, self._renderer, self._device, self._jobs = context, renderer, device, jobs
-        self._resources, self._cells_at_once = ResourceScope(device), _SOFTWARE_CELLS_AT_ONCE * is_software(device)
+        self._context = context
+        self._renderer = renderer
+        self._device = device
+        self._jobs = jobs
+        self._resources = ResourceScope(device)
+        self._cells_at_once = _SOFTWARE_CELLS_AT_ONCE * is_software(device)
         self._coming: Pending[MeshedCity] | None = None
         self._shown: MeshedCity | None = None
         self._shown_at = 0.0
@@ -167,17 +171,21 @@ class LiveCity:
         self._redress()
 
     def _show(self, meshed: MeshedCity) -> None:
-        before, self._resources = self._resources, ResourceScope(self._device)
+        before = self._resources
+        self._resources = ResourceScope(self._device)
         meshes = CityMeshes(self._resources.device, meshed.city, self._jobs, built=meshed.chunks)
         self._renderer.use_city(self._resources.device, meshed.city, meshes, self._context.library.kits())
         before.close()
-        self._shown, self._shown_at, self._context.shown_city = meshed, time.perf_counter(), meshed.city
+        self._shown = meshed
+        self._shown_at = time.perf_counter()
+        self._context.shown_city = meshed.city
 
     def _redress(self) -> None:
         """Trees, cars and lamplight wait until the brush rests."""
         dressing = self._renderer.painters.dressing
         if self._dressing and self._dressing[1].done():
-            (self._dressed, chunks), self._dressing = self._dressing, None
+            (self._dressed, chunks) = self._dressing
+            self._dressing = None
             dressing.use_city(self._dressed, chunks.result())
         is_due = self._is_calm or self._dressed is None
         if self._shown and self._dressed is not self._shown.city and not self._dressing and is_due:

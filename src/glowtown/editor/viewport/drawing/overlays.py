@@ -15,8 +15,10 @@ _FOUR: Layout = (("float", 4),)
 
 class Overlays:
     def __init__(self, device: Device, pipelines: Pipelines) -> None:
-        self._pipelines, self._square = pipelines, upload(device, "vertices", UNIT_SQUARE)
-        self._squares, self._triangles = Instances(device, UNIT_SQUARE), GrowingBuffer(device)
+        self._pipelines = pipelines
+        self._square = upload(device, "vertices", UNIT_SQUARE)
+        self._squares = Instances(device, UNIT_SQUARE)
+        self._triangles = GrowingBuffer(device)
 
     def grid(self, drawing: Pass) -> list[Draw]:
         return [Draw(self._pipeline("GRID", _CORNER, (), depth_test="nearer"), self._square, len(UNIT_SQUARE))]
@@ -26,7 +28,8 @@ class Overlays:
         return self._squares.draws(kind, np.array([where]), self._pipeline(kind, _CORNER, _FOUR))
 
     def sketch(self, sketch: Sketch, left: int, top: int) -> list[Draw]:
-        lines, corners = sketch.line_rows(), sketch.triangle_rows()
+        lines = sketch.line_rows()
+        corners = sketch.triangle_rows()
         lines[:, :4] += left, top, left, top
         corners[:, :2] += left, top
         filled = Draw(self._pipeline("TRIANGLES", _CORNER + _FOUR, ()), self._triangles.set(corners), len(corners))

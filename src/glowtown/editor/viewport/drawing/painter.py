@@ -31,11 +31,15 @@ _OUTLINE_PIXELS = 4
 
 class ViewPainter:
     def __init__(self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality) -> None:
-        self._viewport, self._context, self._device, self._jobs = viewport, viewport.context, device, _CountedJobs(jobs)
+        self._viewport = viewport
+        self._context = viewport.context
+        self._device = device
+        self._jobs = _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
         self._renderer = Renderer(device, nothing, self._jobs, quality)
         self.city = LiveCity(self._context, self._renderer, device, jobs)
-        self._targets, pipelines = Targets(device), Pipelines(device)
+        self._targets = Targets(device)
+        pipelines = Pipelines(device)
         self._overlays = Overlays(device, pipelines)
         self._previews = Previews(self._context, device, pipelines, self._renderer.models)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
@@ -54,10 +58,12 @@ class ViewPainter:
 
     def update(self) -> bool:
         """Returns whether `show` would look any different."""
-        context, renderer = self._context, self._renderer
+        context = self._context
+        renderer = self._renderer
         context.catch_up()
         self.city.update()
-        finished, snapshot = self._jobs.count_finished(), context.scene.snapshot()
+        finished = self._jobs.count_finished()
+        snapshot = context.scene.snapshot()
         renderer.update(snapshot)
         if not (renderer.ready and context.shown_city):
             return False
@@ -67,7 +73,8 @@ class ViewPainter:
 
         placing = context.projector, context.scene.revision, renderer.models.bytes_sent, finished
         drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
-        outlined_for, self._sketch = (placing, context.selection.objects), self._viewport.sketch()
+        outlined_for = (placing, context.selection.objects)
+        self._sketch = self._viewport.sketch()
         if outlined_for != self._outlined_for:
             self._draw_outline(snapshot)
         self._sketch.boxes(self._boxed, SELECTED)
@@ -75,7 +82,9 @@ class ViewPainter:
         self._is_changing = (drawn_for, outlined_for, sketched) != (self._drawn_for, self._outlined_for, self._sketched)
         if drawn_for != self._drawn_for:
             self._draw_scene(snapshot)
-        self._drawn_for, self._outlined_for, self._sketched = drawn_for, outlined_for, sketched
+        self._drawn_for = drawn_for
+        self._outlined_for = outlined_for
+        self._sketched = sketched
         return self._is_changing
 
     def show(
@@ -87,7 +96,8 @@ class ViewPainter:
         game: TargetId | None = None,
     ) -> None:
         """`game` is a picture to show instead of the view."""
-        textures, draws = {}, []
+        textures = {}
+        draws = []
         if picture := game or self._picture:
             textures["scene"] = self._device.textures_of(picture)[0]
             draws += self._overlays.sheet("COPY", where)
@@ -104,14 +114,18 @@ class ViewPainter:
             self._device.draw(draw)
 
     def _draw_scene(self, snapshot: Snapshot) -> None:
-        context, self._picture = self._context, self._targets.get("view", self._context.size, "scene")
+        context = self._context
+        self._picture = self._targets.get("view", self._context.size, "scene")
         scene = Scene(snapshot, context.camera.view())
         scene = scene if context.city().surface.size else replace(scene, guides=self._overlays.grid)
         self._renderer.draw(scene, self._picture, context.size)
 
     def _draw_outline(self, snapshot: Snapshot) -> None:
-        scene, projector, rows = self._context.scene, self._context.projector, self._context.chosen()[1]
-        corners, self._outline = scene.corners(rows[scene.drawn[rows]]), None
+        scene = self._context.scene
+        projector = self._context.projector
+        rows = self._context.chosen()[1]
+        corners = scene.corners(rows[scene.drawn[rows]])
+        self._outline = None
         self._boxed = self._boxed[:0]
         if not projector.ahead(corners).any():
             return
@@ -134,7 +148,8 @@ class _CountedJobs:
     """Any job that the renderer starts may change the picture when it ends."""
 
     def __init__(self, jobs: JobRunner) -> None:
-        self._jobs, self._finished = jobs, 0
+        self._jobs = jobs
+        self._finished = 0
         self._running: list[Pending[Any]] = []
 
     @property
@@ -143,7 +158,8 @@ class _CountedJobs:
 
     def count_finished(self) -> int:
         running = [job for job in self._running if not job.done()]
-        self._finished, self._running = self._finished + len(self._running) - len(running), running
+        self._finished = self._finished + len(self._running) - len(running)
+        self._running = running
         return self._finished
 
     def submit(self, job: Job[T]) -> Pending[T]:

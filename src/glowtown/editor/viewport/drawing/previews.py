@@ -28,14 +28,21 @@ from glowtown.world.snapshot import Snapshot
 from glowtown.world.weather import Weather
 
 _BACKDROP = 0.17, 0.19, 0.23, 1.0
-_THUMBNAIL_WEATHER, _THUMBNAIL_LENS = Weather(15.5, 0.0), Lens(0.2, 0.2)
+_THUMBNAIL_WEATHER = Weather(15.5, 0.0)
+_THUMBNAIL_LENS = Lens(0.2, 0.2)
 
 
 class Previews:
     def __init__(self, context: ToolContext, device: Device, pipelines: Pipelines, models: ModelStore) -> None:
-        self._context, self._device, self._pipelines, self._models = context, device, pipelines, models
-        self._targets, self._overlays = Targets(device), Overlays(device, pipelines)
-        self._entities, self._batches, self._props = EntityPainter(models), ModelBatches(device), Props(device)
+        self._context = context
+        self._device = device
+        self._pipelines = pipelines
+        self._models = models
+        self._targets = Targets(device)
+        self._overlays = Overlays(device, pipelines)
+        self._entities = EntityPainter(models)
+        self._batches = ModelBatches(device)
+        self._props = Props(device)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
 
     def selection_depth(self, snapshot: Snapshot, view: View) -> TextureId:
@@ -57,19 +64,19 @@ class Previews:
         if not all(sent):
             return None
         # Brought to one size, so that the haze doesn't swallow a large one.
-        box, size, camera = (
-            box_of(placeable.corners(self._context)),
-            (2 * SIDE_PIXELS, 2 * SIDE_PIXELS),
-            EditorCamera(_THUMBNAIL_LENS),
-        )
+        box = box_of(placeable.corners(self._context))
+        size = (2 * SIDE_PIXELS, 2 * SIDE_PIXELS)
+        camera = EditorCamera(_THUMBNAIL_LENS)
         shrink = 1 / max(float(np.ptp(box, axis=0).max()), 1e-12)
         factors: Floats = np.array([shrink] * 3 + [1] * 4 + [shrink] * 3)
         groups = tuple(replace(group, poses=group.poses * factors) for group in placeable.parts)
-        camera.yaw, camera.pitch = math.radians(-148), math.radians(-24)
+        camera.yaw = math.radians(-148)
+        camera.pitch = math.radians(-24)
         camera.frame(box * shrink, size, 1.05)
         backdrop = Sketch(self._context.projector)
         backdrop.fill(np.array([[(0, 0), (2, 0), (0, 2)]]) * size[0], _BACKDROP)
-        target, alone = self._targets.get("thumbnail", size, "plain"), replace(snapshot, entities=groups)
+        target = self._targets.get("thumbnail", size, "plain")
+        alone = replace(snapshot, entities=groups)
         alone = replace(alone, weather=_THUMBNAIL_WEATHER)
         self._draw(target, size, alone, camera.view().fitted(size), (), self._overlays.sketch(backdrop, 0, 0))
         return self._device.read_pixels(target)
