@@ -17,7 +17,7 @@ class Rig(Screen):
         self.panels = Panels(self.document, self.viewport, layout_file=folder.parent / "layout.txt")
         self.viewport.notify, self.viewport.offer_image = self.panels.notify, self.panels.offer_image
         self.editor = self.panels.editor
-        super().__init__(device, folder, self._frame, size=(1280, 1000), ui=self.panels.ui)
+        super().__init__(device, folder, self._frame, size=(1280, 1000), ui=self.panels.frames)
         self.panels.widget_places()
         self.run()
 
