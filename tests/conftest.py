@@ -1,6 +1,7 @@
 import contextlib
 import faulthandler
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -20,6 +21,7 @@ STDERR = pytest.StashKey[int]()
 
 
 def pytest_configure(config):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     config.stash[STDERR] = os.dup(2)  # while it isn't being captured
 
 

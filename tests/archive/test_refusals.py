@@ -14,7 +14,7 @@ def test_a_refused_script_is_an_error(site, http, path):
     make_project(site / "game", {"scripts/main.lua": 'require("rules")', "scripts/rules.lua": RULES, path: ""})
     http.replies[f"/game/{path}"] = FORBIDDEN
     with pytest.raises(GlowtownError, match=rf"{path}: the server refused \(HTTP 403\)"):
-        Game(http.url("game/"))
+        Game(http.url("game/")).step()
 
 
 def test_a_refused_file_of_a_mod_is_not_passed_over(site, http, tmp_path):

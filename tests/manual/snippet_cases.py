@@ -5,6 +5,7 @@ A case is called with the snippet's text, in a `Terminal`'s folder.
 
 import contextlib
 import json
+import zipfile
 from pathlib import Path
 
 from editor.panels_rig import Rig
@@ -12,7 +13,7 @@ from gltf_samples import bending_bar
 from manual.terminal import TOWN, WALL
 from PIL import Image
 from playtest.games import RACE, make_game, report_of
-from support import ONE_HOUSE, ROOT, box_obj, make_project, pixels_of
+from support import ONE_HOUSE, ROOT, box_obj, glowtown_cli, make_project, pixels_of
 
 import glowtown
 from glowtown.gpu.opengl import OpenGLDevice
@@ -181,6 +182,13 @@ def particles(text):
     assert len(internals(game).simulation.world.bursts) == 2
 
 
+def what_is_shipped(text):
+    files = {"game.toml": text, "dialogue/hello.txt": "", "assets/unfinished/draft.lua": "", "assets/done.lua": ""}
+    assert glowtown_cli("pack", project(files, drawing=None), "-o", "game.zip").returncode == 0
+    with zipfile.ZipFile("game.zip") as packed:
+        assert {"dialogue/hello.txt", "assets/done.lua"} == set(packed.namelist()) - {"game.toml", "level.json"}
+
+
 def modules(text):
     assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
 
@@ -218,6 +226,7 @@ CASES = {
     "playtesting: What the game says: lua": what_the_game_says,
     "playtesting: Bots: lua": bot,
     "projects: Pins: json": pins,
+    "projects: What is shipped: toml": what_is_shipped,
     "python: Python: python": program("pixels_of('view.png').std() > 15 and game.time_of_day > 15.5"),
     "scripting: Scripting: lua": lua("crate.velocity.y > -16", ticks=63, drawing=None),
     "scripting: Scripting: python": python_script(lambda game: game.near((0, 0, 0), 99)[0].velocity[1] > -16, 63),

@@ -84,7 +84,8 @@ def test_imgui_is_not_imported_until_something_is_shown():
     program = """
 import sys
 from ui.screen import Screen
-screen = Screen(None, ".", lambda ui: None)
+from glowtown.gpu.opengl import OpenGLDevice
+screen = Screen(OpenGLDevice.headless(), ".", lambda ui: None)
 screen.run()
 screen.ui._frames.run(None, lambda: screen.ui.button("Go"))
 print([name for name in sys.modules if "imgui" in name])

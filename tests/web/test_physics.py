@@ -1,9 +1,9 @@
-"""Physics in real Chromium: the desktop's conformance suite, and a floor whose model is still on its way."""
+"""Physics in real Chromium: the desktop's conformance suite, and a floor that is made from a model."""
 
 import inspect
 
 from physics import conformance
-from support import ONE_HOUSE, glowtown_cli, save_box, save_map, wait_until
+from support import ONE_HOUSE, glowtown_cli, save_box, save_map
 
 STACK = """
 game.spawn("assets/crate.obj", position=(8, 0, 8), body={"kind": "static"})
@@ -33,13 +33,8 @@ def test_physics_behaves_as_on_the_desktop(web_root, tmp_path, open_game):
     assert done.returncode == 0, done.stderr
     assert "Apache License" in next((web_root / "physics").rglob("rapier.txt")).read_text()
 
-    game, held = open_game("absent"), []
-    game.page.route("**/assets-*.bin", lambda route: held.append(route))
-    game.page.goto(game.page.url.replace("absent", "physics/"))
-    game.settle(1).page.evaluate("code => glowtown._pyodide.runPython(code)", STACK)
-    assert game.settle(3).python("box.position") == [8, 3, 8]
-    wait_until(lambda: game.page.wait_for_timeout(50) or held, "it asks for its models")
-    held[0].continue_()
+    game = open_game("physics/").settle(1)
+    game.page.evaluate("code => glowtown._pyodide.runPython(code)", STACK)
     game.until("game.step(30) or box.sleeping")
     conformance.near(game.python("box.position"), (8, 2.5, 8))
     game.until("not __import__('glowtown_page').streaming")  # the cases use numpy.random

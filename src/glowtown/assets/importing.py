@@ -94,7 +94,7 @@ def _choose_reader(data: bytes, context: ReadContext) -> str:
     if not head and len(data) <= 4096:
         raise context.error("the file is empty. Export or download it again.")
     for opening, problem in _IMPOSTORS.items():
-        if re.match(opening, head):
+        if re.match(opening, head) or re.match(opening.encode(), data[:16]):  # binary may pass for UTF-16
             raise context.error(problem)
     by_content = (reader for opening, reader in _OPENINGS.items() if re.match(opening, head))
     if reader := next(by_content, _READERS.get(context.suffix)):

@@ -96,6 +96,7 @@ def play(
             last_view = game_view(loaded.simulation)
         elif headless:
             game.step(last_tick)
+            loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))  # to warn of any that fail
             last_view = game_view(loaded.simulation)
         else:
             from glowtown.hosts.desktop import play_in_window

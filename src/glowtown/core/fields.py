@@ -17,7 +17,7 @@ _TYPE_NAMES = {str: "text, in quotes", bool: "true or false", int: "a whole numb
 
 
 def setting(default: T, doc: str, limits: tuple[float, float] | None = None, choices: tuple[str, ...] = ()) -> T:
-    """A field whose type is that of its default. A tuple stands for that many numbers. Text's limits are lengths."""
+    """A field whose type is that of its default. A tuple stands for that many numbers."""
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": limits, "choices": choices})
 
 
@@ -26,9 +26,8 @@ def colour_setting(default: str, doc: str) -> str | tuple[float, ...]:
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": None, "choices": (), "kind": "colour"})
 
 
-def words_setting(doc: str, limits: tuple[int, int] | None = None) -> tuple[str, ...]:
-    """`limits` are the most words, and the most characters in each."""
-    return dataclasses.field(default=(), metadata={"doc": doc, "limits": limits, "choices": (), "kind": "words"})
+def words_setting(doc: str) -> tuple[str, ...]:
+    return dataclasses.field(default=(), metadata={"doc": doc, "limits": None, "choices": (), "kind": "words"})
 
 
 def size_setting(doc: str) -> tuple[float, ...]:
@@ -58,8 +57,6 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
         words = [value] if isinstance(value, str) else value
         if not isinstance(words, list | tuple | Set) or not all(isinstance(word, str) for word in words):
             raise ValueError(f'{field.name} is {value!r}, but must be a list of words, such as ["coin", "shiny"].')
-        if limits and (len(words) > limits[0] or any(len(word) > limits[1] for word in words)):
-            raise ValueError(f"{field.name} can be at most {limits[0]} words, of at most {limits[1]} characters each.")
         return tuple(words)
     if special == "size":
         return size(value, field.name)
@@ -75,17 +72,13 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
             raise ValueError(f"{field.name} is {value!r}. {suggest(str(value), filter(None, choices))}")
         return str(value).lower()
     kind: type = type(field.default)
-    if kind is str and isinstance(value, str):
-        if limits and len(value) > limits[1]:
-            raise ValueError(f"{field.name} can be at most {limits[1]} characters long.")
-        return value
     fits = (
         type(value) is kind
         or (type(value), kind) == (int, float)
         or ((type(value), kind) == (float, int) and value % 1 == 0)
     )
     if not fits or (limits and not limits[0] <= value <= limits[1]):
-        span = f" from {limits[0]:g} to {limits[1]:g}" if limits and kind is not str else ""
+        span = f" from {limits[0]:g} to {limits[1]:g}" if limits else ""
         raise ValueError(f"{field.name} is {value!r}, but must be {_TYPE_NAMES[kind]}{span}.")
     return kind(value)
 

@@ -19,14 +19,12 @@ DEFAULT_REACH = 40.0
 HEAVIEST = 1e6
 LOUDEST = 4.0
 REACH_LIMITS = 0.01, 1e6
-_MOST_TAGS = 64
-_LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True)
 class Identity:
-    name: str = setting("", "For `game.find`.", (0, _LONGEST_LABEL))
-    tags: tuple[str, ...] = words_setting("For `game.tagged` and `game.near`.", (_MOST_TAGS, _LONGEST_LABEL))
+    name: str = setting("", "For `game.find`.")
+    tags: tuple[str, ...] = words_setting("For `game.tagged` and `game.near`.")
 
 
 @dataclass(frozen=True)
