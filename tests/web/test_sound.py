@@ -64,8 +64,7 @@ OFFLINE_SOUND = """() => {
 def test_sound_waits_for_a_gesture_and_renders_as_on_the_desktop(web_root, tmp_path, open_game):
     project = tmp_path / "noisy"
     assert glowtown_cli("new", project, "--template", "empty").returncode == 0
-    with (project / "game.toml").open("a") as settings:
-        settings.write("\n[modules]\nsound = true\n")
+    (project / "game.toml").write_text('include = ["*.wav", "*.ogg", "*.mp3", "*.flac"]\n[modules]\nsound = true\n')
     scenes.write_files(project)
     done = glowtown_cli("publish", project, "-o", web_root / "games" / "noisy")
     assert done.returncode == 0, done.stderr
