@@ -127,7 +127,8 @@ def test(arguments: list[str]) -> None:
     run(PYTHON, "-m", "mypy")
     run(PYTHON.with_name("lint-imports"))
     # A file's tests stay together, so that each browser, server and published site is set up once.
-    run(PYTHON, "-m", "pytest", *(arguments or ["--numprocesses", "2", "--dist", "loadfile"]))
+    on_two_cores = ["--numprocesses", "2", "--dist", "loadfile"] if arguments in ([], ["--quick"]) else []
+    run(PYTHON, "-m", "pytest", *on_two_cores, *arguments)
 
 
 def benchmark(arguments: list[str]) -> None:

@@ -18,6 +18,23 @@ os.environ["GLOWTOWN_CACHE_DIR"] = str(Path(sys.prefix, "glowtown-cache"))
 
 TIME_LIMIT_SECONDS = float(os.environ.get("GLOWTOWN_TEST_SECONDS", "300"))
 STDERR = pytest.StashKey[int]()
+# What --quick leaves out: browsers, windows, whole commands and games, and long runs.
+SLOW = """
+    cli hosts install last_light manual playtest publish replay web test_time_limit.py
+    city/test_kits.py editor/test_window.py editor/test_viewport_drawing.py game/test_examples.py
+    game/test_handles_after_load.py game/test_scripts.py game/test_storage.py net/test_guards.py net/test_world.py
+    render/test_crowds.py render/test_light.py render/test_models.py render/test_water.py ui/test_mistakes.py
+    ui/test_window.py
+"""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Leave out the slow tests.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_slow = collection_path in [Path(__file__).parent / name for name in SLOW.split()]
+    return (config.option.quick and is_slow) or None
 
 
 def pytest_configure(config):

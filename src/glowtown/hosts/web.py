@@ -43,8 +43,8 @@ def game_in_page() -> Game:
     """The published game: alone and recorded, or on the server that the page's address names."""
     runtime = load(request := Request("/game"))
     runtime.source.take_warnings()  # publishing gave them
-    if request := glowtown_page.join:
-        join_server(runtime, request.address, request.name, request.code, request)
+    if join := glowtown_page.join:
+        join_server(runtime, join.address, join.name, join.code, join)
     else:
         kept = bytearray()
         recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
