@@ -60,7 +60,7 @@ def editing(folder: Path) -> Iterator[Driver]:
     with contextlib.ExitStack() as stack:
         device, jobs, document = (
             stack.enter_context(contextlib.closing(each))
-            for each in (OpenGLDevice.headless(), ThreadPool(), Document.open(folder))
+            for each in (OpenGLDevice.headless(), ThreadPool(), Document(folder))
         )
         quality = sys.argv[1] if len(sys.argv) > 1 else "low"
         yield Driver(stack.enter_context(contextlib.closing(App(document, device, jobs, quality))), device)

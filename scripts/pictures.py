@@ -219,7 +219,7 @@ def downtown() -> Image.Image:
 @scene
 def editor() -> Image.Image:
     shutil.copytree(LAST_LIGHT, "Last Light")
-    document, size = Document.open(Path("Last Light")), (1440, 810)
+    document, size = Document(Path("Last Light")), (1440, 810)
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         with mock.patch.dict(os.environ, GLOWTOWN_CACHE_DIR="cache"):  # not the user's own layout
             app, target = App(document, device, jobs, "high"), device.create_target(*size, 1)
@@ -227,7 +227,7 @@ def editor() -> Image.Image:
         drum = next(each for each in document.ids() if "drum" in document.label(each))
         x, y, z = document.resolved(drum).position
         app.viewport.select([drum])
-        app.viewport.look((x + 12, y + 9, z + 16), (x, y + 2, z))
+        app.viewport.context.camera.look((x + 12, y + 9, z + 16), (x, y + 2, z))
         frame = 0
         while frame < 20 or app.busy:
             app.frame((frame := frame + 1) / 10, (), size, target)

@@ -12,10 +12,9 @@ from glowtown.hosts.events import Button
 
 class Rig(Screen):
     def __init__(self, device, folder):
-        self.folder, self.document = folder, Document.open(folder)
+        self.folder, self.document = folder, Document(folder)
         self.viewport = Viewport(self.document)
-        self.panels = Panels(self.document, self.viewport, layout_file=folder.parent / "layout.txt")
-        self.viewport.notify, self.viewport.offer_image = self.panels.notify, self.panels.offer_image
+        self.panels = Panels(self.viewport, layout_file=folder.parent / "layout.txt")
         self.editor = self.panels.editor
         super().__init__(device, folder, self._frame, size=(1280, 1000), ui=self.panels.frames)
         self.panels.widget_places()
@@ -23,7 +22,7 @@ class Rig(Screen):
 
     def _frame(self, ui):
         for notice in self.document.poll():
-            self.panels.notify(notice.message, notice.level)
+            self.viewport.notify(notice.message, notice.level)
         self.viewport.update(1 / 60)
         self.panels.run()
 

@@ -25,7 +25,7 @@ def jobs():
 
 def test_shortcuts_and_closing_end_the_typing_and_keep_what_was_typed(device, jobs, tmp_path, monkeypatch):
     monkeypatch.setattr("glowtown.editor.panels.cache_folder", lambda: tmp_path)
-    document = Document.open(make_project(tmp_path / "game", {"level.json": {"map": "", "objects": [{"name": "a"}]}}))
+    document = Document(make_project(tmp_path / "game", {"level.json": {"map": "", "objects": [{"name": "a"}]}}))
     app, clock, (thing,) = App(document, device, jobs, "low"), itertools.count(), document.ids()
     monkeypatch.setattr(app.painter, "show", lambda *_: None)
 
@@ -74,12 +74,12 @@ def test_a_texture_covers_the_shape_that_it_fell_on_in_one_step(device, jobs, tm
     picture.save(image := tmp_path / "my flag.png")
     mine = {f"assets/my_flag-{shape}.mtl": "mine"}
     with viewing(tmp_path / "game", [{"model": shape, "colour": "green", "scale": 3}], files=mine) as hand:
-        hand.view.look((0, 0, 10), (0, 0, 0))
+        hand.context.camera.look((0, 0, 10), (0, 0, 0))
         hand.use_gpu(device, jobs)
         hand.move(hand.pixel(0, 0.5, 1))
         hand.view.drop([image])
         hand.move((1, 1))
-        hand.view.use_as_texture(image)
+        hand.view.placing.use_as_texture(image)
         hand.settle()
         hand.view.select([])
         hand.settle()

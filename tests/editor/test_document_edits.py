@@ -1,3 +1,4 @@
+import contextlib
 import json
 import random
 
@@ -27,7 +28,7 @@ FILES = {
 
 @pytest.fixture
 def document(tmp_path):
-    opened = Document.open(make_project(tmp_path / "game", FILES, ONE_HOUSE))
+    opened = Document(make_project(tmp_path / "game", FILES, ONE_HOUSE))
     yield opened
     opened.close(discard=True)
 
@@ -106,7 +107,7 @@ def test_undoing_everything_saves_the_first_bytes_and_redoing_it_the_last(docume
     last = saved(document)
     assert last != first
 
-    again = Document.open(document.folder)
+    again = Document(document.folder)
     assert np.array_equal(again.cells, document.cells)
     assert (again.settings, again.game) == (document.settings, document.game)
     for read, edited in zip(again.ids(), document.ids(), strict=True):
@@ -139,9 +140,9 @@ def test_a_cancelled_or_failed_gesture_leaves_nothing_and_keeps_redo(document):
     document.set_setting("fog", 0.5)
     document.undo()
     document.begin("Line")
-    document.paint_line((0, 0), (9, 0), "road")
+    document.paint_stroke([(0, 0), (9, 0)], "road")
     document.rewind()
-    document.paint_line((0, 0), (0, 1), "road")
+    document.paint_stroke([(0, 0), (0, 1)], "road")
     assert document.cells[0].tolist().count(Paint.ROAD) == 1
     document.cancel()
     with pytest.raises(ValueError, match="from 0 to 1"), document.gesture("Both"):
@@ -183,7 +184,7 @@ def test_nesting_stops_at_the_depth_that_can_still_be_opened(document):
         for _ in range(40):
             parent = document.add({}, parent)
     document.save()
-    assert len(Document.open(document.folder).ids()) == 3 + 32
+    assert len(Document(document.folder).ids()) == 3 + 32
 
 
 def test_a_parent_and_its_child_can_be_posed_at_once(document):
@@ -195,7 +196,7 @@ def test_a_parent_and_its_child_can_be_posed_at_once(document):
 
 def test_objects_paste_into_another_level_where_they_stood(document, tmp_path):
     start_project(tmp_path / "other", Editor)
-    other = Document.open(tmp_path / "other")
+    other = Document(tmp_path / "other")
     [wheel] = other.paste(document.copy([named(document, "wheel")]), other.add({"position": (4, 4, 4)}))
     assert other.world_pose(wheel) == (12, 0, 0, 0, 0, 0, 1, 2, 2, 2)
     for text in ("hello", "{", '{"objects": [{"scale": -1}]}', '{"version": 9, "objects": []}', "{}"):
@@ -214,7 +215,7 @@ def test_an_instance_writes_only_what_differs_from_its_prefab(document):
     document.set(lamp, "scale", 1)
     document.set(lamp, "light", None)
     document.save()
-    again = Document.open(document.folder)
+    again = Document(document.folder)
     placed = again.resolved(named(again, "lamp"))
     assert (placed.scale, placed.light, placed.data) == ((1, 1, 1), None, {"watts": 60, "lit": True})
 
@@ -225,7 +226,7 @@ def test_a_new_prefab_plays_before_it_is_saved(document):
     assert document.make_prefab(cart) == "prefabs/cart.json"
     assert "prefabs/cart.json" in document.assets()["prefab"]
     assert (document.children(cart), document.missing(cart)) == ([], [])
-    with document.snapshot() as snapshot:
+    with contextlib.closing(document.snapshot()) as snapshot:
         game = glowtown.Game(snapshot.request.source, mods=snapshot.request.mods, sound=False)
     assert game.find("wheel").position == (12, 0, 0)
     assert files_in(document.folder) == before
@@ -259,7 +260,7 @@ def test_missing_assets_stay_in_the_level(document):
 
 def test_each_brush_paints_its_shape_and_clips_to_the_map(document):
     document.paint_rectangle((99, 99), (-9, -9), "ground")
-    document.paint_line((-3, -3), (4, 4), "road")
+    document.paint_stroke([(-3, -3), (4, 4)], "road")
     document.paint_stroke([(9, 0)], "park", 3)
     document.paint_stroke([(4, 5), (4, 7), (0, 7)], "road")
     document.paint_fill((0, 4), "water")
@@ -271,7 +272,7 @@ def test_each_brush_paints_its_shape_and_clips_to_the_map(document):
 def test_a_fill_reaches_what_a_flood_by_single_cells_does(tmp_path):
     cells = np.random.default_rng(1).random((24, 24)) < 0.35
     drawing = " ".join("".join(".#"[each] for each in row) for row in cells.astype(int))
-    document = Document.open(make_project(tmp_path, {}, drawing))
+    document = Document(make_project(tmp_path, {}, drawing))
     for x, y in ((0, 0), (12, 12), (23, 5), (7, 20)):
         wet = np.zeros((26, 26), bool)
         wet[y + 1, x + 1] = True
@@ -285,7 +286,7 @@ def test_a_fill_reaches_what_a_flood_by_single_cells_does(tmp_path):
 
 
 def test_a_level_without_a_map_can_start_one_or_take_a_picture(tmp_path):
-    document = Document.open(make_project(tmp_path, {"map.png": "not the level's"}))
+    document = Document(make_project(tmp_path, {"map.png": "not the level's"}))
     with pytest.raises(ValueError, match="no map"):
         document.paint_fill((0, 0), "road")
     document.start_map(20, 10)
@@ -323,7 +324,7 @@ def test_an_edited_building_survives_repainting_and_is_an_orphan_without_paint(d
     assert [pin.id for pin in document.orphans()] == [edited[0].pin]
     assert any("lost its paint" in notice.message for notice in document.poll())
     document.save()
-    again = Document.open(document.folder)
+    again = Document(document.folder)
     again.paint_stroke([(6, 4)], "house")
     assert (again.building_at((5, 4)), again.orphans()) == (edited[0], [])
     again.unpin(edited[0].pin)
@@ -341,10 +342,10 @@ def test_an_edited_building_survives_repainting_and_is_an_orphan_without_paint(d
 )
 def test_import_options_keep_the_comments_in_game_toml(tmp_path, text):
     (make_project(tmp_path, {}) / "game.toml").write_bytes(text.encode())
-    document = Document.open(tmp_path)
+    document = Document(tmp_path)
     document.set_import_option("assets/a.obj", "up", "z")
     document.set_import_option("assets/a.obj", "scale", 2.54e-7)
     assert document.save() == ["game.toml"]
     assert all(comment in (tmp_path / "game.toml").read_text() for comment in ("# Mine", "# so far"))
-    options = Document.open(tmp_path).import_options("assets/A.obj")
+    options = Document(tmp_path).import_options("assets/A.obj")
     assert (options.up, options.scale) == ("z", 2.54e-7)

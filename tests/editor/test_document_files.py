@@ -39,7 +39,7 @@ LEVEL = {"objects": [{"name": "crate", "model": "box"}, {"name": "ball", "model"
 
 @pytest.fixture
 def document(tmp_path):
-    opened = Document.open(make_project(tmp_path / "game", {"level.json": LEVEL}, ONE_HOUSE))
+    opened = Document(make_project(tmp_path / "game", {"level.json": LEVEL}, ONE_HOUSE))
     yield opened
     opened.close(discard=True)
 
@@ -53,7 +53,7 @@ def later():
 
 def test_an_empty_or_missing_folder_becomes_a_blank_project(tmp_path):
     start_project(tmp_path / "new" / "game", Editor)
-    document = Document.open(tmp_path / "new" / "game")
+    document = Document(tmp_path / "new" / "game")
     assert (document.cells.shape, document.cells.any(), document.dirty, document.poll()) == ((64, 64), False, False, [])
     assert (document.undo(), document.save(), document.assets()["script"]) == (None, [], ("scripts/main.lua",))
 
@@ -70,32 +70,32 @@ def test_what_is_not_a_project_or_is_too_new_is_refused_untouched(tmp_path):
     for number, level in enumerate(({"version": 2}, {"generator": 2})):
         before = files_in(folder := make_project(tmp_path / str(number), {"level.json": level}))
         with pytest.raises(GlowtownError, match="newer Glowtown"):
-            Document.open(folder)
+            Document(folder)
         assert files_in(folder) == before
     start_project(tmp_path, Editor)
     with pytest.raises(GlowtownError, match="not a project"):
-        Document.open(tmp_path)
+        Document(tmp_path)
     with pytest.raises(GlowtownError, match="project's folder"):
-        Document.open(folder / "game.toml")
+        Document(folder / "game.toml")
 
 
 def test_another_level_opens_by_name_and_play_starts_in_it(tmp_path):
     make_project(tmp_path, {"levels/cave.json": {"map": ""}})
     with pytest.raises(GlowtownError, match='Did you mean "cave"'):
-        Document.open(tmp_path, "cav")
-    document = Document.open(tmp_path, "cave")
+        Document(tmp_path, "cav")
+    document = Document(tmp_path, "cave")
     document.add({"name": "bat"})
-    with document.snapshot() as snapshot:
+    with contextlib.closing(document.snapshot()) as snapshot:
         assert glowtown.Game(tmp_path, mods=snapshot.request.mods, sound=False).find("bat")
     assert document.save() == ["levels/cave.json"]
 
 
 def test_a_missing_level_is_started_and_played(document):
     with pytest.raises(GlowtownError, match="name of a level"):
-        Document.open(document.folder, "a?", create=True)
+        Document(document.folder, "a?", create=True)
     save_map(document.folder, ONE_HOUSE).rename(document.folder / "town.png")
-    assert Document.open(document.folder, "town", create=True).settings.map == "town.png"
-    cave = Document.open(document.folder, "cave", create=True)
+    assert Document(document.folder, "town", create=True).settings.map == "town.png"
+    cave = Document(document.folder, "cave", create=True)
     cave.add({"name": "bat"})
     with contextlib.closing(PlaySession(cave, print)) as run:
         assert (bool(run.game.find("bat")), run.game.find("crate")) == (True, None)
@@ -106,7 +106,7 @@ def test_a_missing_level_is_started_and_played(document):
 def test_the_empty_template_has_objects_to_edit(tmp_path, has_map):
     given = ("--map", save_map(tmp_path, ONE_HOUSE)) if has_map else ()
     assert glowtown_cli("new", tmp_path / "game", "--template", "empty", *given).returncode == 0
-    document = Document.open(tmp_path / "game")
+    document = Document(tmp_path / "game")
     assert {document.label(each) for each in document.ids()} == {"floor", "crate", "hero"}
     assert bool(document.cells.size) == has_map
 
@@ -132,11 +132,11 @@ def test_an_open_editors_autosave_is_its_own_and_comes_back_if_deleted(document,
 
     document.set_setting("fog", 1)
     (path,) = kept()
-    assert Document.open(document.folder).recovery is None
+    assert Document(document.folder).recovery is None
     path.unlink()
     assert kept() == [path]
     document.close()
-    assert Document.open(document.folder).recovery.path == path
+    assert Document(document.folder).recovery.path == path
 
 
 def test_a_move_is_one_rounded_line_of_a_diff(document):
@@ -158,7 +158,7 @@ def test_painting_leaves_other_pixels_and_the_format_as_they_were(tmp_path, kind
     image = Image.fromarray(pixels).convert(mode, palette=Image.Palette.ADAPTIVE)
     make_project(tmp_path, {"level.json": {"map": "town", "pixel_size": 3}})
     (tmp_path / "town").write_bytes(encode(image, kind, lossless=True))
-    document = Document.open(tmp_path)
+    document = Document(tmp_path)
     document.paint_stroke([(2, 0)], "water")
     assert document.save() == ["town"]
     pixels[0:3, 6:9] = 0, 0, 255
@@ -170,10 +170,10 @@ def test_painting_leaves_other_pixels_and_the_format_as_they_were(tmp_path, kind
 def test_painting_a_jpeg_moves_the_level_to_a_png(tmp_path):
     make_project(tmp_path, {"level.json": {"map": "town.jpg"}})
     (tmp_path / "town.jpg").write_bytes(jpeg := encode(colours(paint(ONE_HOUSE)).repeat(4, 0).repeat(4, 1), "JPEG"))
-    document = Document.open(tmp_path)
-    document.paint_line((0, 0), (39, 39), "water")
+    document = Document(tmp_path)
+    document.paint_stroke([(0, 0), (39, 39)], "water")
     assert (document.save(), (tmp_path / "town.jpg").read_bytes()) == (["town.png", "level.json"], jpeg)
-    assert np.array_equal(Document.open(tmp_path).cells, document.cells)
+    assert np.array_equal(Document(tmp_path).cells, document.cells)
     document.undo()
     assert (document.settings.map, document.undo_name) == ("town.jpg", None)
 
@@ -243,7 +243,7 @@ def test_a_change_under_unsaved_edits_is_a_conflict_that_no_save_overwrites(docu
     assert (document.conflicts, (document.folder / "map.png").read_bytes()) == (["map.png"], theirs)
     document.resolve("map.png", keep)
     document.save()
-    assert Document.open(document.folder).cells[0, 0] == {"mine": Paint.PARK, "theirs": Paint.WATER}[keep]
+    assert Document(document.folder).cells[0, 0] == {"mine": Paint.PARK, "theirs": Paint.WATER}[keep]
     document.undo()
     assert document.cells[0, 0] == {"mine": Paint.GROUND, "theirs": Paint.PARK}[keep]
 
@@ -261,7 +261,7 @@ def test_a_change_that_keeps_the_time_stamp_still_stops_a_save(document):
 KILLED = """
 import os, sys, time
 from glowtown.editor.document import Document
-document = Document.open(sys.argv[1])
+document = Document(sys.argv[1])
 document.paint_fill((0, 0), "park")
 document.make_prefab(document.ids()[0])
 while not list(document.folder.glob(".glowtown/*.zip")):
@@ -273,18 +273,18 @@ os._exit(9)
 
 def test_edits_are_recovered_after_a_kill(document, later):
     assert subprocess.run([sys.executable, "-c", KILLED, document.folder], timeout=60).returncode == 9
-    ignoring = Document.open(document.folder)
+    ignoring = Document(document.folder)
     ignoring.set_setting("fog", 1)
     later(ignoring)
     ignoring.close(discard=True)
 
-    again = Document.open(document.folder)
+    again = Document(document.folder)
     assert (sorted(again.recovery.files), again.dirty) == (["level.json", "map.png", "prefabs/crate.json"], False)
     again.recover()
     assert (again.cells[0, 0], again.resolved(again.ids()[0]).model, again.conflicts) == (Paint.PARK, "box", [])
     assert len(list(document.folder.glob(".glowtown/*.zip"))) == 1  # in case of a second kill
     assert len(again.save()) == 3
-    assert Document.open(document.folder).recovery is None
+    assert Document(document.folder).recovery is None
 
 
 def test_recovering_over_a_file_that_has_changed_since_is_a_conflict(document):
@@ -292,11 +292,11 @@ def test_recovering_over_a_file_that_has_changed_since_is_a_conflict(document):
     document.close()
     save_map(document.folder, ONE_HOUSE.replace(".", "~"))
     (document.folder / ".glowtown" / (next(document.folder.glob(".glowtown/*.zip")).stem + "0.zip")).write_text("cut")
-    again = Document.open(document.folder)
+    again = Document(document.folder)
     again.recover()
     assert again.conflicts == ["map.png"]
     again.close(discard=True)
-    assert Document.open(document.folder).recovery is None
+    assert Document(document.folder).recovery is None
 
 
 def test_an_autosave_that_fails_says_so_once(document, later):
@@ -310,8 +310,11 @@ def test_export_and_pack_take_the_unsaved_level_and_say_how_they_ended(document,
     document.add({"name": "post", "model": "assets/post.obj", "position": (1, 2, 3), "colour": "#808080"})
     document.add({"model": "assets/gone.obj"})
     before = files_in(document.folder)
-    export, pack = document.export(tmp_path / "a.glb"), document.pack(tmp_path / "a.zip")
-    refused, cancelled = document.publish(document.folder / "assets"), document.export(tmp_path / "b.glb")
+    export, pack = document.start_task("Export", tmp_path / "a.glb"), document.start_task("Pack", tmp_path / "a.zip")
+    refused, cancelled = (
+        document.start_task("Publish", document.folder / "assets"),
+        document.start_task("Export", tmp_path / "b.glb"),
+    )
     cancelled.cancel()
     wait_until(lambda: all(task.done for task in document.tasks), "the tasks end", 90)
     assert (export.error, pack.error, cancelled.error) == (None, None, "Export was cancelled.")

@@ -15,7 +15,7 @@ PICTURE = encode(np.full((4, 4, 3), 90, np.uint8))
 @pytest.fixture(scope="module")
 def shared_document(tmp_path_factory):
     """One for all, so that its worker processes start once."""
-    opened = Document.open(make_project(tmp_path_factory.mktemp("game"), {}))
+    opened = Document(make_project(tmp_path_factory.mktemp("game"), {}))
     yield opened
     opened.close()
 
@@ -101,7 +101,7 @@ def test_files_of_one_name_dropped_together_each_get_their_own(document, tmp_pat
 
 
 def test_the_projects_own_spelling_of_a_folder_is_used_and_a_file_in_its_place_is_named(tmp_path):
-    document = Document.open(make_project(tmp_path / "game", {"Scripts/main.lua": "", "assets": "a file"}))
+    document = Document(make_project(tmp_path / "game", {"Scripts/main.lua": "", "assets": "a file"}))
     (tmp_path / "a.lua").write_text("")
     (tmp_path / "a.png").write_bytes(PICTURE)
     script, image = drop(document, tmp_path / "a.lua", tmp_path / "a.png")

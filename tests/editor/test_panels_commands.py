@@ -32,7 +32,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
         ids = [document.add({"model": "box", "position": [3, 5 + 3 * number, 3]}) for number in range(2)]
         document.set_parent(ids[1:], ids[0] if name == "Unparent" else None)
         viewport.select(ids if name.startswith("Parent") else ids[1:])
-        viewport.look((0, 90, 90), (0, 0, 0))
+        viewport.context.camera.look((0, 90, 90), (0, 0, 0))
         if name in before_each:
             assert rig.editor.run(before_each[name])
             viewport.select(ids[:1])

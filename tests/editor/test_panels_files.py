@@ -80,7 +80,7 @@ def test_a_dropped_picture_becomes_the_map_or_a_texture(open_editor, tmp_path):
     Image.new("RGB", (30, 20), "black").save(tmp_path / "plan.png")
     rig = open_editor()
     for _ in range(3):
-        rig.panels.offer_image(tmp_path / "plan.png")
+        rig.viewport.offer_image(tmp_path / "plan.png")
     rig.run()
     rig.tap("A picture/Cancel", "A picture/A texture")
     rig.until(lambda: "plan-box" in rig.labels())

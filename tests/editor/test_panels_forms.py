@@ -6,7 +6,7 @@ import pytest
 from support import make_project
 
 from glowtown.core.quat import Quat
-from glowtown.editor.api.fields import angles_of, rotation_of
+from glowtown.editor.api.forms import angles_of, rotation_of
 from glowtown.editor.viewport import Selection, WallPlace
 
 

@@ -13,7 +13,7 @@ from glowtown.level.legend import Paint
 @pytest.fixture
 def hand(tmp_path):
     with viewing(tmp_path, drawing=ONE_HOUSE) as hand:
-        hand.view.look((15, 40, 50), (15, 0, 15))
+        hand.context.camera.look((15, 40, 50), (15, 0, 15))
         yield hand
 
 
@@ -80,7 +80,7 @@ def test_an_orphaned_pin_and_paint_too_small_for_a_building_are_marked(hand):
 
 def test_play_runs_the_unsaved_level_and_leaves_it_untouched(hand, tmp_path):
     (tmp_path / "mover.lua").write_text('function on_start() self.position = {1, 2, 3} print("moved") end')
-    hand.document.set(box := hand.view.place("box"), "script", "mover.lua")
+    hand.document.set(box := hand.view.placing.place("box"), "script", "mover.lua")
     before = files_in(tmp_path), hand.document.revision, hand.context.camera.view(), hand.document.get(box)
     hand.view.play()
     assert hand.view.playing

@@ -59,7 +59,7 @@ def test_selecting_keeps_the_picture_of_the_scene_and_moving_the_camera_renews_i
         hand.view.select(hand.ids)
         hand.settle()
         assert hand.picture().mean() == pytest.approx(day, rel=0.03)
-        hand.view.look((6, 8, 12.1), (0, 0, 0))
+        hand.context.camera.look((6, 8, 12.1), (0, 0, 0))
         hand.settle()
         assert hand.picture().mean() < 0.7 * day
 
@@ -69,7 +69,7 @@ def test_a_repaint_never_blanks_the_view_and_ends_as_a_fresh_start_would(tmp_pat
     """The larger map is built by a job."""
     rows = [row.ljust(side, ".") for row in ONE_HOUSE.split() + [""] * (side - 10)]
     with viewing(tmp_path, drawing="\n".join(rows)) as hand:
-        hand.view.look((15, 40, 50), (15, 0, 15))
+        hand.context.camera.look((15, 40, 50), (15, 0, 15))
         hand.use_gpu(device, jobs, quality)
         before, frames = hand.picture(), []
         hand.document.paint_rectangle((0, 0), (2, 2), "shop")
@@ -98,7 +98,7 @@ def test_remeshing_after_any_dab_gives_the_quads_that_meshing_afresh_would(drain
 def test_a_building_keeps_its_wall_kit_through_a_repaint(tmp_path, device, jobs):
     files = {"level.json": {"legend": "legend.toml"}, "legend.toml": KIT_LEGEND}
     with viewing(tmp_path, drawing=ONE_HOUSE, files=files) as hand:
-        hand.view.look((19, 2, 27), (19, 1.5, 21))
+        hand.context.camera.look((19, 2, 27), (19, 1.5, 21))
         hand.use_gpu(device, jobs)
         wait_until(lambda: not hand.step() and hand.painter._renderer.meshes.kit_built, "the kit shows")
         before, frames = hand.picture(), []
@@ -123,19 +123,19 @@ def test_thumbnails_fill_their_picture_whatever_the_size_and_a_bad_file_has_none
     files = {"prefabs/pea.json": {"model": "sphere", "colour": "#00ff00", "scale": 0.01}, "assets/bad.obj": "f 1"}
     with viewing(tmp_path, files=files) as hand:
         paths = "assets/vast.obj", "prefabs/pea.json", "assets/bad.obj"
-        assert [*map(hand.view.thumbnail, paths)] == [None] * 3
+        assert [*map(hand.view.thumbnails.get, paths)] == [None] * 3
         hand.use_gpu(device, jobs)
-        assert hand.view.thumbnail(paths[2]) is None
+        assert hand.view.thumbnails.get(paths[2]) is None
         for channel, path in enumerate(paths[:2]):
-            pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnail(path)))).astype(int)
+            pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnails.get(path)))).astype(int)
             assert 0.2 < (pixels[..., channel] > pixels[..., 2] + 50).mean() < 0.9
 
 
 def test_an_object_has_the_colour_that_it_will_have_in_the_game(tmp_path, device, jobs):
     with viewing(tmp_path, files={"prefabs/ball.json": {"model": "sphere", "colour": "#ff8000"}}) as hand:
-        hand.view.thumbnail("prefabs/ball.json")
+        hand.view.thumbnails.get("prefabs/ball.json")
         hand.use_gpu(device, jobs)
-        pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnail("prefabs/ball.json")))).astype(int)
+        pixels = np.asarray(Image.open(io.BytesIO(hand.view.thumbnails.get("prefabs/ball.json")))).astype(int)
         red, green = pixels[pixels[..., 0] > 150][:, :2].mean(axis=0)
         assert green / red == pytest.approx(0.5, abs=0.08)
 
@@ -144,14 +144,14 @@ def test_the_app_rests_reports_a_games_error_and_outlives_one_of_its_own(tmp_pat
     monkeypatch.setenv("GLOWTOWN_CACHE_DIR", str(tmp_path / "cache"))
     folder = make_project(tmp_path / "project", {"scripts/main.lua": GAME})
     target, seconds, heard = device.create_target(800, 500, 1), iter(np.arange(0, 1000, 0.05).tolist()), []
-    with contextlib.closing(Document.open(folder)) as document, contextlib.closing(App(document, device, jobs)) as app:
-        app.panels.notify = app.viewport.notify = lambda message, level: heard.append((level, message))
+    with contextlib.closing(Document(folder)) as document, contextlib.closing(App(document, device, jobs)) as app:
+        app.viewport.notify = lambda message, level: heard.append((level, message))
 
         def frame(*events):
             return app.frame(next(seconds), events, (800, 500), target)
 
         wait_until(lambda: not (frame() or app.busy), "there is nothing more to draw")
-        box = app.viewport.place("box")
+        box = app.viewport.placing.place("box")
         app.viewport.play()
         wait_until(lambda: frame() and app.viewport.run.runtime.steps > 5, "the game runs")
         left, top, right, bottom = app.panels.view_rect

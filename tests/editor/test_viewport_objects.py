@@ -40,7 +40,7 @@ def test_clicks_select_one_and_with_shift_add_or_remove(tmp_path):
 def test_a_click_goes_by_triangles_and_not_by_boxes(tmp_path):
     arch = box_obj((-3, 0, 2), (-2, 3, 3)) + box_obj((2, 0, 2), (3, 3, 3))
     with viewing(tmp_path, [BOX, {"model": "arch.obj"}], files={"arch.obj": arch}) as hand:
-        hand.view.look((0, 1, 10), (0, 0.5, 0))
+        hand.context.camera.look((0, 1, 10), (0, 0.5, 0))
         hand.settle()
         for point, index in (((0, 0.5, 0.5), 0), ((2.5, 1, 3), 1)):
             hand.drag(hand.pixel(*point))
@@ -145,20 +145,20 @@ def test_an_object_dragged_onto_a_ramp_stands_on_it_and_aligns_back_to_the_groun
         assert np.dot(hand.position(), up) == near(1)
         assert Quat(*hand.document.get(hand.ids[0]).rotation).rotate((0, 1, 0)) == near(up)
         hand.document.delete(hand.ids[1:])
-        hand.view.align_to_surface()
+        hand.view.placing.align_to_surface()
         assert hand.document.world_pose(hand.ids[0])[1:7:2] == near((0.5, 0, 0))
 
 
 def test_things_are_placed_standing_on_what_is_under_the_cursor(tmp_path):
     with viewing(tmp_path, [BOX], files={"prefabs/big.json": {"model": "sphere", "scale": 3}}) as hand:
         hand.move(hand.pixel(0.25, 1, 0))
-        ball = hand.view.place("prefabs/big.json", at_cursor=True)
+        ball = hand.view.placing.place("prefabs/big.json", hand.view.mouse.aim)
         assert hand.document.world_pose(ball) == near((0.25, 2.5, 0, 0, 0, 0, 1, 3, 3, 3))
         assert hand.view.selection.objects == (ball,)
-        hand.view.look((20, 9, 9), (20, 0, 0))
-        assert hand.document.get(hand.view.place("")).position == near((20, 0, 0))
+        hand.context.camera.look((20, 9, 9), (20, 0, 0))
+        assert hand.document.get(hand.view.placing.place("")).position == near((20, 0, 0))
         with pytest.raises(GlowtownError, match="lost"):
-            hand.view.place("prefabs/lost.json")
+            hand.view.placing.place("prefabs/lost.json")
 
 
 def test_dropped_models_stand_side_by_side_and_are_one_undo_step(tmp_path):

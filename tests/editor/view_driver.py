@@ -17,7 +17,7 @@ SIZE = 480, 360
 @contextlib.contextmanager
 def viewing(folder, objects=(), drawing=None, files=None):
     make_project(folder, {"level.json": {"objects": list(objects)}} | (files or {}), drawing)
-    with contextlib.closing(Document.open(folder)) as document, contextlib.closing(Viewport(document)) as view:
+    with contextlib.closing(Document(folder)) as document, contextlib.closing(Viewport(document)) as view:
         yield ViewDriver(view)
 
 
@@ -26,7 +26,7 @@ class ViewDriver:
         self.view, self.context, self.document, self.settings = view, view.context, view.document, view.settings
         self.ids, self.messages, self.painter = view.document.ids(), [], None
         view.context.size, view.notify = SIZE, lambda message, level: self.messages.append((level, message))
-        view.look((6, 8, 12), (0, 0, 0))
+        view.context.camera.look((6, 8, 12), (0, 0, 0))
 
     def pixel(self, *point):
         return tuple(self.context.projector.pixels(point).tolist())

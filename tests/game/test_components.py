@@ -67,9 +67,9 @@ def spawn(game, values):
 def edit_every_field(folder):
     """Through the forms that the Object panel shows."""
     with contextlib.ExitStack() as stack:
-        document = stack.enter_context(contextlib.closing(Document.open(folder)))
+        document = stack.enter_context(contextlib.closing(Document(folder)))
         viewport = stack.enter_context(contextlib.closing(Viewport(document)))
-        panels = stack.enter_context(contextlib.closing(Panels(document, viewport, layout_file=folder / "layout")))
+        panels = stack.enter_context(contextlib.closing(Panels(viewport, layout_file=folder / "layout")))
         wanted = described()
         panels.editor.selection = [panels.editor.add({"data": wanted["data"]})]
         forms = panels._internal.forms
@@ -81,7 +81,7 @@ def edit_every_field(folder):
                 value = (wanted[form] if form in PARTS else wanted)[field.name]
                 forms.set(form, field.name, ", ".join(value) if field.kind == "words" else value)
         document.save()
-        export = document.export(folder.parent / "level.glb")
+        export = document.start_task("Export", folder.parent / "level.glb")
         wait_until(lambda: export.done, "the export ends", 90)
         assert export.error is None
 

@@ -57,7 +57,7 @@ def test_an_autosave_is_recovered_and_one_from_a_later_release_is_left_alone(tmp
     with zipfile.ZipFile(kept) as old, zipfile.ZipFile(later := kept.with_stem(f"{kept.stem}0"), "w") as new:
         for name in old.namelist():
             new.writestr(name, b"999" if name == "version" else old.read(name))
-    document = Document.open(folder)
+    document = Document(folder)
     assert document.recovery.path == kept
     document.recover()
     assert (document.cells[0, 0], document.conflicts) == (Paint.PARK, [])

@@ -45,8 +45,8 @@ def test_the_editor_gives_no_file_the_name_of_a_device(tmp_path):
     folder = make_project(tmp_path, {"level.json": {"objects": [{"model": "box"}]}})
     for name in ("con", "Aux", "NUL.old", "com1"):
         with pytest.raises(GlowtownError, match="Windows keeps it"):
-            Document.open(folder, name, create=True)
-    document = Document.open(folder)
+            Document(folder, name, create=True)
+    document = Document(folder)
     with pytest.raises(GlowtownError, match="Windows keeps it"):
         document.make_prefab(document.ids()[0], "prn")
     assert document.make_prefab(document.ids()[0], "console") == "prefabs/console.json"

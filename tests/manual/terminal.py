@@ -133,7 +133,7 @@ def _play_one_tick(loaded, *_):
 
 def _edit_one_frame(folder, size, quality, level):
     start_project(folder.absolute(), Editor)
-    document = Document.open(folder, level, create=True)
+    document = Document(folder, level, create=True)
     with contextlib.closing(OpenGLDevice.headless()) as device, contextlib.closing(ThreadPool()) as jobs:
         with contextlib.closing(App(document, device, jobs, "low")) as editor:
             assert editor.frame(0, (), (320, 200), device.create_target(320, 200, 1))

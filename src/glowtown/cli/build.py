@@ -77,10 +77,8 @@ def build(
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)
     listed = ", ".join(f"{count:,} {name}" for name, count in types.items())
-    say(
-        f"{display_name(source)}: {city.width} x {city.height} cells, {types.total():,} buildings"
-        + f" ({listed})" * bool(types)
-    )
+    overview = f"{display_name(source)}: {city.width} x {city.height} cells, {types.total():,} buildings"
+    say(f"{overview} ({listed})" if types else overview)
     say(f"{len(model.walls):,} wall pieces in {triangles:,} triangles")
     if output and meshes:
         export_city(output, model, meshes, view_rays)

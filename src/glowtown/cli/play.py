@@ -101,9 +101,8 @@ def play(
         else:
             from glowtown.hosts.desktop import play_in_window
 
-            settings = PlayOptions(
-                quality, fixed_camera or loaded.settings.fixed_camera, colour_by_type, last_tick=ticks
-            )
+            is_fixed = fixed_camera or loaded.settings.fixed_camera
+            settings = PlayOptions(quality, is_fixed, colour_by_type, last_tick=ticks)
             last_view = play_in_window(loaded, picture.size, settings)
         if link and link.connection.farewell:
             print(link.connection.farewell, file=sys.stderr)

@@ -20,7 +20,10 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
     def report(name: str, done: int, total: int | None) -> None:
         nonlocal bars
         if name not in tasks and in_foreground and sys.stderr.isatty():
-            bars = bars or stack.enter_context(_download_bars())
+            from rich.progress import BarColumn, DownloadColumn, TextColumn
+
+            columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+            bars = bars or stack.enter_context(_bars(*columns))
             tasks[name] = bars.add_task(escape_controls(name))
         elif name not in tasks:
             print(f"Fetching {name}", file=sys.stderr)
@@ -31,12 +34,6 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
     with contextlib.ExitStack() as stack:
         yield report
     in_foreground = False  # models may go on downloading while the game runs
-
-
-def _download_bars() -> contextlib.AbstractContextManager["Progress"]:
-    from rich.progress import BarColumn, DownloadColumn, TextColumn
-
-    return _bars(TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
 
 
 @contextlib.contextmanager

@@ -37,18 +37,14 @@ def replay(
 
     picture = ShotOptions(options.parse_size(size), quality or "high")
     recording = read_recording(file)
-    if not (game or recording.header.source):
-        raise GlowtownError(
-            f'{file}: it doesn\'t say where its game, "{recording.header.title[:80]}", is. Add --game SOURCE.'
-        )
+    header = recording.header
+    if not (game or header.source):
+        raise GlowtownError(f'{file}: it doesn\'t say where its game, "{header.title[:80]}", is. Add --game SOURCE.')
     with download_progress() as progress:
         try:
-            loaded = load(
-                replace(recording.header.request(game), progress=progress, warn=options.warn_now), trust=trust
-            )
+            loaded = load(replace(header.request(game), progress=progress, warn=options.warn_now), trust=trust)
         except GlowtownError as error:
             raise GlowtownError(f"{error}\nIf the game of {file} has moved, add --game SOURCE.") from None
-    header = recording.header
     loaded.was_chosen = header.receipt.exists() or bool(game and not header.mods and not header.script)
     shot, notes = plan_picture(shot, [*loaded.source.inputs, file]) if shot else (None, [])
     options.warn(loaded.source.take_warnings() + notes)

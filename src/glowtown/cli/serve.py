@@ -46,13 +46,12 @@ def serve(
     from glowtown.project.sources import Request
     from glowtown.runtime.runtime import load
 
-    for is_wrong, hint, why in (
-        (key and not certificate, "--key", "It needs --certificate too."),
-        (len(code) > LONGEST_JOIN_CODE, "--code", f"It can be at most {LONGEST_JOIN_CODE} letters long."),
-        (not host, "--host", "It can't be empty."),
-    ):
-        if is_wrong:
-            raise typer.BadParameter(why, param_hint=hint)
+    if key and not certificate:
+        raise typer.BadParameter("It needs --certificate too.", param_hint="--key")
+    if len(code) > LONGEST_JOIN_CODE:
+        raise typer.BadParameter(f"It can be at most {LONGEST_JOIN_CODE} letters long.", param_hint="--code")
+    if not host:
+        raise typer.BadParameter("It can't be empty.", param_hint="--host")
     with download_progress() as progress:
         loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now), trust=trust)
     options.warn(loaded.source.take_warnings())

@@ -21,7 +21,6 @@ _SOUND = for_this_system(
     "Choose an output in System Settings, under Sound.",
 )
 _WORKERS = "Let Python start other processes. On Linux, /dev/shm must be writable."
-_MOVE = "{} chooses the place."
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,8 @@ _WINDOW = _Check("window", "window", True, _DRIVER)
 _OTHERS = (
     _Check("sound", "sound", False, _SOUND, "Until then, games are silent."),
     _Check("workers", "workers", True, _WORKERS),
-    _Check("data-folder", "folder:data", True, "", f"Saves go here. {_MOVE.format('GLOWTOWN_DATA_DIR')}"),
-    _Check("cache-folder", "folder:cache", False, "", f"Publishing needs it. {_MOVE.format('GLOWTOWN_CACHE_DIR')}"),
+    _Check("data-folder", "folder:data", True, "", "Saves go here. GLOWTOWN_DATA_DIR chooses the place."),
+    _Check("cache-folder", "folder:cache", False, "", "Publishing needs it. GLOWTOWN_CACHE_DIR chooses the place."),
     _Check("publishing", "publishing", False, "Reinstall Node.js, npm or pip, whichever that names."),
 )
 

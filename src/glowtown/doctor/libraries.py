@@ -2,8 +2,8 @@
 
 import operator
 import re
-from dataclasses import dataclass
 from importlib import metadata
+from typing import NamedTuple
 
 from glowtown.core.shell import pip_install
 from glowtown.doctor.findings import Finding, for_this_system
@@ -17,15 +17,10 @@ _COMPARISONS = {">=": operator.ge, "<": operator.lt, "==": operator.eq}
 _SYSTEM_LIBRARY = re.compile(r"DLL load failed|cannot open shared object|Library not loaded")
 
 
-@dataclass(frozen=True)
-class _Library:
+class _Library(NamedTuple):
     name: str
     bounds: str
     extra: str
-
-    @property
-    def module(self) -> str:
-        return _MODULES.get(self.name, self.name.replace("-", "_"))
 
 
 def check_libraries() -> list[Finding]:
@@ -36,7 +31,8 @@ def check_libraries() -> list[Finding]:
         return [Finding("glowtown", False, True, "not installed", f"In its own folder, run: {pip_install('.')}")]
     listed = [_Library(*found.groups("")) for line in lines if (found := _REQUIREMENT.fullmatch(line))]
     libraries = [library for library in listed if library.extra in ("", *_EXTRAS)]
-    answers = run_probes([f"import:{library.module}" for library in libraries])
+    modules = [_MODULES.get(library.name, library.name.replace("-", "_")) for library in libraries]
+    answers = run_probes([f"import:{module}" for module in modules])
     return [Finding("glowtown", True, True, version), *map(_judge, libraries, answers)]
 
 

@@ -4,7 +4,6 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
@@ -12,6 +11,7 @@ from glowtown.core.jobs import JobRunner
 from glowtown.editor.document import Document
 from glowtown.editor.panels import Panels
 from glowtown.editor.viewport import Viewport
+from glowtown.editor.viewport.camera import Size
 from glowtown.editor.viewport.drawing.overlays import Rectangle
 from glowtown.editor.viewport.drawing.painter import ViewPainter
 from glowtown.editor.viewport.gestures import is_held
@@ -34,23 +34,21 @@ class GameView:
 
     def __init__(self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None) -> None:
         self.run = run
-        self._resources = ResourceScope(device)
-        self._targets = Targets(self._resources.device)
+        self.resources = ResourceScope(device)
+        self._targets = Targets(self.resources.device)
         options = PlayOptions(quality, run.runtime.settings.fixed_camera)
-        self.session = Session(run.runtime, self._resources.device, jobs, options)
+        self.session = Session(run.runtime, self.resources.device, jobs, options)
         self.events: list[Event] = []
         """For the next frame, with the pointer measured across the view."""
 
-    def frame(self, now: float, size: tuple[int, int]) -> TargetId | None:
+    def frame(self, now: float, size: Size) -> TargetId | None:
         """Its picture, once it has one."""
-        (events, self.events) = (self.events, [])
+        events = self.events
+        self.events = []
         target = self._targets.get("game", size, "scene")
         with self.run.listening():
             self.session.frame(now, events, size, target)
         return target if self.session.renderer.ready else None
-
-    def close(self) -> None:
-        self._resources.close()
 
 
 class App:
@@ -59,14 +57,12 @@ class App:
         self._device = device
         self._jobs = jobs
         self._quality = quality
-        self.viewport = viewport = Viewport(document)
-        self.panels = panels = Panels(document, viewport)
-        viewport.notify = panels.notify
-        viewport.offer_image = panels.offer_image
+        self.viewport = Viewport(document)
+        self.panels = Panels(self.viewport)
         chosen = QUALITIES[quality or ("low" if is_software(device) else "high")]
-        self.painter = ViewPainter(viewport, device, jobs, chosen.on(device))
+        self.painter = ViewPainter(self.viewport, device, jobs, chosen.on(device))
         self.game: GameView | None = None
-        self._ui = UiOverlay(panels.frames, device)
+        self._ui = UiOverlay(self.panels.frames, device)
         self._interface: list[Draw] = []
         self._panels_due = 0.0
         self._panels_size = (0, 0)
@@ -94,49 +90,44 @@ class App:
         return self.game is not None and self.game.session.controls.wants_pointer_lock
 
     def frame(
-        self,
-        now: float,
-        events: Iterable[Event],
-        size: tuple[int, int],
-        target: TargetId | None = None,
-        redraw: bool = False,
+        self, now: float, events: Iterable[Event], size: Size, target: TargetId | None = None, redraw: bool = False
     ) -> bool:
         """Returns whether it drew. Unless `redraw`, it doesn't when nothing would look different."""
         seconds = min(now - (now if self._last_frame is None else self._last_frame), _LONGEST_FRAME_SECONDS)
         self._last_frame = now
         self._size = size
         for event in events:
-            self._guarded(partial(self._take, event))
+            self._guarded(self._take, event)
         self._guarded(self._poll)
-        self._guarded(partial(self.viewport.update, seconds))
-        self._guarded(partial(self._run_panels, now))
-        self._guarded(partial(self._draw_view, now))
+        self._guarded(self.viewport.update, seconds)
+        self._guarded(self._run_panels, now)
+        self._guarded(self._draw_view, now)
         output = self.panels.frames.output
         shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
         if not (redraw or self._is_stale or shown != self._shown):
             return False
         self._shown = shown
         self._is_stale = False
-        self._guarded(partial(self.painter.show, target, size, self._where, self._interface, self._game_picture))
+        self._guarded(self.painter.show, target, size, self._where, self._interface, self._game_picture)
         return True
 
     def close(self) -> None:
         self.viewport.close()
         self.panels.close()
 
-    def _guarded(self, step: Callable[[], None]) -> None:
+    def _guarded(self, step: Callable[..., None], *arguments: object) -> None:
         """Whatever goes wrong, the editor goes on, so that the work in it can still be saved."""
         try:
-            step()
+            step(*arguments)
         except Exception as error:
             self.viewport.mouse.cancel()
             self.viewport.stop()
             if isinstance(error, GlowtownError):
-                self.panels.notify(str(error), "error")
+                self.viewport.notify(str(error), "error")
             elif (trace := traceback.format_exc()) not in self._reported:
                 self._reported.add(trace)
                 print(trace, file=sys.stderr)
-                self.panels.notify(f"Something went wrong in the editor: {error!r}. Your work is intact.", "error")
+                self.viewport.notify(f"Something went wrong in the editor: {error!r}. Your work is intact.", "error")
 
     def _take(self, event: Event) -> None:
         mouse = self.viewport.mouse
@@ -156,10 +147,9 @@ class App:
                 return
         # A drag keeps the keyboard, even from a text box, and a game that has caught the pointer keeps everything.
         is_press = isinstance(event, Button) and event.down
-        is_kept = (mouse.gesture and (is_press or isinstance(event, Typed))) or (
-            self.wants_pointer_lock and (is_press or isinstance(event, Pointer | Wheel))
-        )
-        left = [event] if is_kept else self._ui.take([event])
+        is_for_drag = mouse.gesture and (is_press or isinstance(event, Typed))
+        is_for_game = self.wants_pointer_lock and (is_press or isinstance(event, Pointer | Wheel))
+        left = [event] if is_for_drag or is_for_game else self._ui.take([event])
         if isinstance(event, Button) and event.down and not left and self.panels.is_typing:
             self.panels.handle_shortcut(event.name, frozenset(mouse.held))
         if self.game:
@@ -194,12 +184,11 @@ class App:
 
     def _poll(self) -> None:
         for notice in self.document.poll():
-            self.panels.notify(notice.message, notice.level)
+            self.viewport.notify(notice.message, notice.level)
 
     def _run_panels(self, now: float) -> None:
         # While the user is busy in the view, the time is better spent on that.
-        mouse = self.viewport.mouse
-        if not (mouse.gesture or (self.game and mouse.is_inside)):
+        if not (self.viewport.mouse.gesture or (self.game and self.viewport.mouse.is_inside)):
             self._panels_due = now
         if now < self._panels_due and self._size == self._panels_size:
             return
@@ -216,7 +205,7 @@ class App:
         if self.game and self.game.session.finished and self.game.run is self.viewport.run:
             self.viewport.stop()
         if self.game and self.game.run is not self.viewport.run:
-            self.game.close()
+            self.game.resources.close()
             self.game = self._game_picture = None
         if self.viewport.run and not self.game:
             self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality)
@@ -229,6 +218,6 @@ class App:
             self._is_stale |= self.painter.update()
 
 
-def _within(edges: tuple[int, int, int, int], size: tuple[int, int]) -> Rectangle:
+def _within(edges: tuple[int, int, int, int], size: Size) -> Rectangle:
     left, top, right, bottom = (min(max(round(edge), 0), side) for edge, side in zip(edges, size * 2, strict=True))
     return left, top, max(right - left, 1), max(bottom - top, 1)

@@ -33,13 +33,14 @@ def edit_in_window(
     # The window comes first, since opening an empty folder starts a project in it.
     with open_window("Glowtown editor", size, _INSTEAD) as window:
         start_project(folder.absolute(), Editor)
-        document = Document.open(folder, level, create=True)
+        document = Document(folder, level, create=True)
         refused = False
         try:
-            with contextlib.ExitStack() as stack:
-                device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
-                jobs = stack.enter_context(contextlib.closing(ThreadPool()))
-                app = stack.enter_context(contextlib.closing(App(document, device, jobs, quality)))
+            with (
+                contextlib.closing(OpenGLDevice.from_current_context()) as device,
+                contextlib.closing(ThreadPool()) as jobs,
+                contextlib.closing(App(document, device, jobs, quality)) as app,
+            ):
                 _run(app, window, watch)
                 refused = document.dirty
         finally:

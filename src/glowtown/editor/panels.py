@@ -8,20 +8,20 @@ from functools import partial
 from pathlib import Path
 
 from glowtown.api.ui import Ui
-from glowtown.archive import Mount, Overlay, Settings, cache_folder, locate
+from glowtown.archive import Overlay, Settings, cache_folder, locate
 from glowtown.archive.overlay import FolderOverlay
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import any_case, atomic_file
 from glowtown.core.watching import FileWatcher
 from glowtown.editor.api import Editor, InternalApi
-from glowtown.editor.api.commands import Commands, is_for_typing
+from glowtown.editor.api.commands import is_for_typing
 from glowtown.editor.api.edits import Edits
-from glowtown.editor.api.log import Level, Log
+from glowtown.editor.api.log import Log
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 from glowtown.runtime.ui_frames import UiFrames
 from glowtown.scripting import Script, ScriptFailure, Scripts
-from glowtown.ui.backend import UiInput, UiOutput
+from glowtown.ui.backend import UiInput, UiOutput, is_covered
 
 _REFRESH_SECONDS = 0.3
 _FRAMES_TO_END_TYPING = 60
@@ -41,25 +41,25 @@ _FRAMES_TO_SETTLE = 8  # Dear ImGui takes queued presses one frame at a time, an
 class Panels:
     """It offers recovery, and warns of files changed on disk, by itself. The app polls the document."""
 
-    def __init__(self, document: Document, viewport: Viewport, *, layout_file: Path | None = None) -> None:
+    def __init__(self, viewport: Viewport, *, layout_file: Path | None = None) -> None:
         """`layout_file` remembers where the panels are. By default it is in the user's cache folder."""
         self._viewport = viewport
         self._log = log = Log()
-        self.frames = UiFrames(True, document.mount, lambda message: log.add(message, "warning"))
+        self.frames = UiFrames(True, viewport.document.mount, lambda message: log.add(message, "warning"))
         self.ui = Ui(self.frames)
-        self._edits = edits = Edits(document, log)
-        self._internal = internal = InternalApi(
-            document, viewport, self.frames, edits, log, lambda: self._scripts.failures()
-        )
-        self.editor = Editor(document, viewport, edits, internal.commands, log, lambda: self._scripts.current)
-        self._scripts: _PanelScripts = _PanelScripts(document.folder, document.mount, self.frames, self.editor, log)
-        self._scripts.refresh(internal, internal.commands)
+        self._edits = edits = Edits(viewport.document, log)
+        self._internal = InternalApi(viewport, self.frames, edits, log, lambda: self._scripts.failures())
+        self.editor = Editor(viewport, edits, self._internal.commands, log, lambda: self._scripts.manager.current)
+        viewport.notify = log.add
+        viewport.offer_image = self._internal.files.offer_image
+        self._scripts: _PanelScripts = _PanelScripts(viewport.document, self.frames, self.editor, self._internal)
+        self._scripts.refresh()
         self._layout_file = layout_file or cache_folder() / "editor-layout.txt"
         self._layout: str | None = None
         self._pressed: list[Callable[[], object]] = []
         self._patience = 0
-        self._ends_typing = False
         """For how many more frames they will wait for a field to give up what was typed in it."""
+        self._ends_typing = False
         self._since_refresh = 0.0
         self._free: tuple[float, ...] = (0, 0, *self.frames.given.size)
         self._skipper = _FrameSkipper()
@@ -83,21 +83,22 @@ class Panels:
     def run(self) -> None:
         """All Lua for one frame: give it to `UiOverlay.frame`."""
         ui = self.ui
-        internal = self._internal
         seconds = self.frames.given.seconds
         if self._layout is None:
-            self._layout = self._remembered_layout()
+            self._layout = ""
+            with contextlib.suppress(OSError):
+                self._layout = self._layout_file.read_bytes().decode(errors="replace")
             ui.load_layout(self._layout)
         self._log.age(min(seconds, 0.5))
         self._since_refresh += seconds
         if is_due := self._since_refresh > _REFRESH_SECONDS:
             self._since_refresh = 0
-            self._scripts.guarded(lambda: self._scripts.refresh(internal, internal.commands))
+            self._scripts.guarded(self._scripts.refresh)
         self._patience = max(self._patience - 1, 0) if ui.is_editing() else 0
         while self._pressed and not self._patience:
             self._scripts.guarded(self._pressed.pop(0))
             self._edits.end_step()
-        internal.forms.follow_selection(ui.is_editing())
+        self._internal.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
         self._is_editing = ui.is_editing()
         self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * self.is_typing)
@@ -132,14 +133,6 @@ class Panels:
             for name, (left, top, right, bottom) in self.frames.widget_boxes().items()
         }
 
-    def notify(self, message: str, level: Level = "info") -> None:
-        """Show it in the status line and the console."""
-        self._log.add(message, level)
-
-    def offer_image(self, path: Path) -> None:
-        """Ask whether a dropped image is the map or a texture."""
-        self._internal.files.offer_image(path)
-
     def ask_to_close(self) -> None:
         """Sets `should_close`, at once if nothing is unsaved or being typed, or else when that is settled."""
         if self.is_typing or self._is_editing:
@@ -150,7 +143,7 @@ class Panels:
     def close(self) -> None:
         """Remembers the layout."""
         self._edits.end_step()
-        self._scripts.close()
+        self._scripts.manager.close()
         if self._layout:
             with contextlib.suppress(GlowtownError), atomic_file(self._layout_file) as file:
                 file.write(self._layout.encode())
@@ -166,32 +159,21 @@ class Panels:
         if self._ends_typing:
             given = replace(given, events=[*given.events, ("end_typing",)])
             self._ends_typing = False
-        internal = self._internal
-        state = (
-            internal.revision,
-            internal.commands.runs,
-            internal.files.question,
-            self._log.version,
-            self._viewport.playing,
-        )
+        versions = self._internal.revision, self._internal.commands.runs, self._log.version
+        state = versions, self._internal.files.question, self._viewport.playing
         return self._skipper.due(given, self.frames.output, state, self._is_editing or bool(self._pressed))
-
-    def _remembered_layout(self) -> str:
-        try:
-            return self._layout_file.read_bytes().decode(errors="replace")
-        except OSError:
-            return ""
 
 
 class _PanelScripts:
     """Runs the Lua files that make the panels: the editor's own, and any in the project's `editor` folder."""
 
-    def __init__(self, folder: Path, files: Mount, ui: UiFrames, editor: object, log: Log) -> None:
-        self._folder = folder
+    def __init__(self, document: Document, ui: UiFrames, editor: Editor, internal: InternalApi) -> None:
+        self._folder = document.folder
         self._ui = ui
-        self._log = log
-        self._scripts = Scripts(
-            Overlay([files, FolderOverlay(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
+        self._internal = internal
+        self._log = log = internal.log
+        self.manager = Scripts(
+            Overlay([document.mount, FolderOverlay(locate(str(LUA_FOLDER), Settings()).mount, "glowtown")]),
             {"ui": Ui(ui), "editor": editor},
             seed=0,
             trust_python=lambda path: False,
@@ -203,14 +185,15 @@ class _PanelScripts:
         self._watcher = FileWatcher()
         self._frames = 0
 
-    @property
-    def current(self) -> Script | None:
-        return self._scripts.current
-
     def failures(self) -> list[str]:
-        return [str(failure) for failure in self._scripts.failures if not self._is_stale(failure)]
+        # A file's syntax error outlives the file.
+        return [
+            str(failure)
+            for failure in self.manager.failures
+            if not failure.file.lower().startswith("editor/") or (self._folder / failure.file).exists()
+        ]
 
-    def refresh(self, internal: object, commands: Commands) -> None:
+    def refresh(self) -> None:
         """Starts new files, reloads saved ones, and drops deleted ones."""
         paths = {f"glowtown/{name}.lua": LUA_FOLDER / f"{name}.lua" for name in _BUILT_IN}
         paths |= {f"{each.parent.name}/{each.name}": each for each in sorted(self._folder.glob(_OWN_PANELS))}
@@ -221,21 +204,26 @@ class _PanelScripts:
         for path, stamp in changed.items():
             self._watcher.mark_seen(path, stamp)
             if not stamp and path in self._running:
-                commands.drop(self._running[path])
+                self._internal.commands.drop(self._running[path])
                 self._running.pop(path).detach()
-        self._scripts.reload_changed()
-        broken = {failure.file for failure in self._scripts.failures}
+        self.manager.reload_changed()
+        broken = {failure.file for failure in self.manager.failures}
         for path in filter(changed.get, paths):
             if script := self._running.get(path):
                 # A reload can't tell which commands a file no longer makes, so one that makes any starts afresh.
-                if path in broken or not commands.drop(script):
+                if path in broken or not self._internal.commands.drop(script):
                     continue
                 script.detach()
-            self._start(path, internal if path.startswith("glowtown/") else None)
+            owner = self._internal if path.startswith("glowtown/") else None
+            try:
+                self._running[path] = self.manager.attach(path, owner)
+                self._running[path].call("on_start")
+            except GlowtownError as error:
+                self._log.add(str(error), "error")
 
     def frame(self) -> None:
         self._frames += 1
-        self.guarded(lambda: self._scripts.advance(self._frames))
+        self.guarded(lambda: self.manager.advance(self._frames))
         for script in list(self._running.values()):
             try:
                 with self._ui.script():
@@ -254,20 +242,6 @@ class _PanelScripts:
         except ValueError as error:
             self._log.add(str(error), "error")
 
-    def close(self) -> None:
-        self._scripts.close()
-
-    def _start(self, path: str, owner: object) -> None:
-        try:
-            self._running[path] = self._scripts.attach(path, owner)
-            self._running[path].call("on_start")
-        except GlowtownError as error:
-            self._log.add(str(error), "error")
-
-    def _is_stale(self, failure: ScriptFailure) -> bool:
-        """A file's syntax error outlives the file."""
-        return failure.file.lower().startswith("editor/") and not (self._folder / failure.file).exists()
-
 
 class _FrameSkipper:
     """Spares the panels most frames while the user is busy in the view, and nothing that they show is changing."""
@@ -285,21 +259,14 @@ class _FrameSkipper:
         moves = [event for event in given.events if event[0] == "pointer"]
         if moves:
             _, x, y = moves[-1]
-            self._is_on_panels = any(
-                left <= x < right and top <= y < bottom for left, top, right, bottom in shown.areas
-            )
+            self._is_on_panels = is_covered(x, y, shown.areas)
         state = state, given.size, given.scale
-        if (
-            is_busy
-            or self._is_on_panels
-            or shown.keys != "none"
-            or len(moves) < len(given.events)
-            or state != self._seen
-        ):
+        has_input = self._is_on_panels or shown.keys != "none" or len(moves) < len(given.events)
+        if is_busy or has_input or state != self._seen:
             self._seen = state
             self._owed_frames = _FRAMES_TO_SETTLE
-        self._owed_frames = self._owed_frames - 1
-        self._rested = self._rested + given.seconds
+        self._owed_frames -= 1
+        self._rested += given.seconds
         if self._owed_frames < 0 and self._rested < _LONGEST_REST_SECONDS:
             self._pointer = moves[-1:] or self._pointer
             return None

@@ -17,10 +17,10 @@ class SoundSystem:
         self.voices: VoiceManager | None = None
         self._is_built_in = backend is True
         if backend is not False:
-            from glowtown.sound import platforms, voices
+            from glowtown.sound import library, voices
 
             own = None if backend is True else backend
-            self.voices = voices.VoiceManager(own, files, platforms.this_platform(), self.volumes, warn)
+            self.voices = voices.VoiceManager(own, files, library.this_platform(), self.volumes, warn)
 
     def play(self, name: str, volume: float = 1.0, group: str = "effects", **options: Any) -> "Cue | None":
         """`options` are the other fields of a `Cue`."""

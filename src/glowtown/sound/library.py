@@ -1,12 +1,14 @@
 """Turns names into clips in the background, keeps the recent ones, and warns once about each bad file."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from glowtown.archive import Mount
+from glowtown.archive.mount import is_on_its_way
 from glowtown.core.errors import GlowtownError, suggest
-from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.core.jobs import Job, JobRunner, Pending, SlicedRunner, ThreadPerJob
 from glowtown.sound.backend import Clip, SoundBackend
 from glowtown.sound.built_in import BUILT_IN, make_wav
 from glowtown.sound.formats import read_header
@@ -24,6 +26,20 @@ class Platform:
     """Each load has its own, so that one which waits holds up no other."""
     is_on_its_way: Callable[[Mount, str], bool]
     clock: Callable[[], float] = time.monotonic
+
+
+def this_platform() -> Platform:
+    return Platform(_make_backend, SlicedRunner if sys.platform == "emscripten" else ThreadPerJob, is_on_its_way)
+
+
+def _make_backend() -> SoundBackend:
+    if sys.platform == "emscripten":
+        from glowtown.sound._web import WebAudio
+
+        return WebAudio()
+    from glowtown.sound._desktop.output import Miniaudio
+
+    return Miniaudio()
 
 
 class Library:
@@ -47,9 +63,10 @@ class Library:
 
     def clip(self, name: str, backend: SoundBackend) -> Clip | None:
         """None until it has loaded: ask again next frame."""
+        is_busy = len(self._loads) >= _LOADS_AT_ONCE
         if clip := self._clips.pop(name, None):
             self._clips[name] = clip
-        elif not (name in self._loads or name in self.failed or self._is_busy() or self._is_awaited(name)):
+        elif not (name in self._loads or name in self.failed or is_busy or self._is_awaited(name)):
             runner = self._platform.make_runner()
             self._loads[name] = runner, runner.submit(self._load(name, backend))
         return clip
@@ -67,9 +84,6 @@ class Library:
                     self._clips[name] = pending.result()
                 except GlowtownError as error:
                     self._fail(name, error)
-
-    def _is_busy(self) -> bool:
-        return len(self._loads) >= _LOADS_AT_ONCE
 
     def _is_awaited(self, name: str) -> bool:
         return name not in BUILT_IN and self._platform.is_on_its_way(self._files, name)

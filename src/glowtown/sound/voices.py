@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from glowtown.archive import Mount
@@ -117,7 +117,10 @@ class VoiceManager:
             self._send(backend, cue, mixes[cue])
         if self._music:
             self._send(backend, self._music, self._mix(self._music, listener))
-        self._forget_ended(backend.update())
+        sounding = backend.update()
+        for ended in [cue for cue in self._effects if cue.voice is not None and cue.voice not in sounding]:
+            ended.voice = None
+            del self._effects[ended]
 
     def close(self) -> None:
         backend = self._backend
@@ -195,8 +198,3 @@ class VoiceManager:
         if cue.voice is not None and self._backend is not None:
             self._backend.stop(cue.voice, fade)
         cue.voice = None
-
-    def _forget_ended(self, sounding: Collection[int]) -> None:
-        for cue in [cue for cue in self._effects if cue.voice is not None and cue.voice not in sounding]:
-            cue.voice = None
-            del self._effects[cue]

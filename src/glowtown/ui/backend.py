@@ -14,6 +14,10 @@ Box: TypeAlias = tuple[float, float, float, float]
 VERTEX_BYTES = 20
 
 
+def is_covered(x: float, y: float, boxes: Sequence[Box]) -> bool:
+    return any(left <= x < right and top <= y < bottom for left, top, right, bottom in boxes)
+
+
 @dataclass(frozen=True)
 class UiInput:
     seconds: float = 0.0

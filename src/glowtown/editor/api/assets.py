@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.api.edits import Edits
-from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 from glowtown.mesh.shapes import SHAPES
 from glowtown.runtime.ui_frames import UiFrames
@@ -30,8 +29,8 @@ class Progress:
 
 
 class Assets:
-    def __init__(self, document: Document, viewport: Viewport, edits: Edits, ui: UiFrames) -> None:
-        self._document = document
+    def __init__(self, viewport: Viewport, edits: Edits, ui: UiFrames) -> None:
+        self._document = viewport.document
         self._viewport = viewport
         self._edits = edits
         self._ui = ui
@@ -45,7 +44,7 @@ class Assets:
     def version(self) -> int:
         if (assets := self._document.assets()) is not self._known:
             self._known = assets
-            self._version = self._version + 1
+            self._version += 1
             self._read.clear()
         return self._version
 
@@ -61,7 +60,7 @@ class Assets:
 
     def thumbnail(self, path: str, kind: str) -> str | None:
         """Its name as an image for `ui`, once there is one."""
-        data = self._viewport.thumbnail(path) if kind in ("shape", "model", "prefab") else None
+        data = self._viewport.thumbnails.get(path) if kind in ("shape", "model", "prefab") else None
         with contextlib.suppress(GlowtownError, ValueError):
             if kind == "image" and path not in self._read:
                 self._read.add(path)
@@ -73,7 +72,7 @@ class Assets:
 
     def drop(self, path: str) -> None:
         """Place it under the cursor. A script goes to the object there."""
-        self._edits.edit("Add", self._viewport.place, path, True)
+        self._edits.edit("Add", self._viewport.placing.place, path, self._viewport.mouse.aim)
 
     def use_as_map(self, path: str) -> None:
         self._edits.alone(self._document.replace_map, self._document.folder / path)

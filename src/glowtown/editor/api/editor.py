@@ -9,7 +9,6 @@ from glowtown.core.fields import settings_of
 from glowtown.editor.api.commands import Command, Commands
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Level, Log
-from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 from glowtown.level.components import PARTS
 from glowtown.level.objects import PlacedObject
@@ -30,15 +29,9 @@ class Editor:
     """
 
     def __init__(
-        self,
-        document: Document,
-        viewport: Viewport,
-        edits: Edits,
-        commands: Commands,
-        log: Log,
-        caller: Callable[[], Script | None],
+        self, viewport: Viewport, edits: Edits, commands: Commands, log: Log, caller: Callable[[], Script | None]
     ) -> None:
-        self._document = document
+        self._document = viewport.document
         self._viewport = viewport
         self._edits = edits
         self._commands = commands
@@ -91,7 +84,7 @@ class Editor:
 
     def place(self, path: str) -> int | None:
         """Stand a shape, a model or "prefabs/NAME.json" in the middle of the view, and select it. Returns its id."""
-        return self._edits.edit("Add", self._viewport.place, path)
+        return self._edits.edit("Add", self._viewport.placing.place, path)
 
     def delete(self, ids: int | Sequence[int]) -> None:
         """Remove one object or several from the level, with their children."""

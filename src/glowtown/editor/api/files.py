@@ -16,7 +16,6 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Log
-from glowtown.editor.document import Document
 from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.viewport import Viewport
 
@@ -45,13 +44,15 @@ class Question:
 
 
 class Files:
-    def __init__(self, document: Document, viewport: Viewport, edits: Edits, log: Log) -> None:
-        self._document = document
+    may_close: bool
+
+    def __init__(self, viewport: Viewport, edits: Edits, log: Log) -> None:
+        self._document = viewport.document
         self._viewport = viewport
         self._edits = edits
         self._log = log
         self._images: list[Path] = []
-        self._is_closing = self._may_close = False
+        self._is_closing = self.may_close = False
 
     @property
     def project(self) -> str:
@@ -60,10 +61,6 @@ class Files:
     @property
     def home(self) -> str:
         return str(Path.home())
-
-    @property
-    def may_close(self) -> bool:
-        return self._may_close
 
     @property
     def question(self) -> Question | None:
@@ -86,15 +83,13 @@ class Files:
                 alone(document.recover if answer == "recover" else document.discard_recovery)
             case "conflict", "mine" | "theirs":
                 alone(document.resolve, document.conflicts[0], answer)
-            case "closing", "discard":
-                self._is_closing = False
-                self._may_close = True
             case "closing", _:
-                self._is_closing, self._may_close = False, answer == "save" and self.save()
+                self.may_close = answer == "discard" or (answer == "save" and self.save())
+                self._is_closing = False
             case "image", "map":
                 alone(document.replace_map, self._images.pop(0))
             case "image", "texture":
-                alone(self._viewport.use_as_texture, self._images.pop(0))
+                alone(self._viewport.placing.use_as_texture, self._images.pop(0))
             case "image", _:
                 del self._images[0]
 
@@ -105,7 +100,7 @@ class Files:
     def quit(self) -> None:
         self._edits.end_step()
         self._is_closing = self._document.dirty
-        self._may_close = not self._document.dirty
+        self.may_close = not self._document.dirty
 
     def save(self) -> bool:
         if (written := self._edits.alone(self._document.save)) is not None:
@@ -127,14 +122,17 @@ class Files:
         except OSError as error:
             self._log.add(f"{folder}: cannot be listed ({error.strerror}).", "error")
             return []
-        wanted = [each for each in found if each.is_folder or _is_wanted(each.name, suffix)]
+        if suffix:
+            wanted = [each for each in found if each.is_folder or each.name.lower().endswith(suffix)]
+        else:
+            wanted = [each for each in found if each.is_folder or is_zip_name(each.name) or kind_by_suffix(each.name)]
         return sorted(wanted, key=lambda each: (not each.is_folder, each.name.lower()))
 
     def bring_in(self, path: str) -> None:
         self._edits.alone(self._viewport.drop, [Path(path)], False)
 
     def send_out(self, how: Literal["export", "pack", "publish"], path: str) -> None:
-        self._edits.alone(getattr(self._document, how), Path(path))
+        self._edits.alone(self._document.start_task, how.capitalize(), Path(path))
 
     def task(self) -> str | None:
         """What an export, a pack or a publication is doing."""
@@ -159,7 +157,3 @@ class Files:
             file.write(_NEW_SCRIPT.encode())
         self._log.add(f"Made {target}. Open it in your text editor.")
         return path
-
-
-def _is_wanted(name: str, suffix: str | None) -> bool:
-    return name.lower().endswith(suffix) if suffix else is_zip_name(name) or kind_by_suffix(name) is not None

@@ -1,14 +1,18 @@
 """The settings of whatever is selected, of the level and of its models, as lists of fields made from their schemas."""
 
-from dataclasses import replace
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 from glowtown.core.api import Data, python_only
+from glowtown.core.colour import colour_text
 from glowtown.core.fields import settings_of
+from glowtown.core.limits import LARGEST_NUMBER
+from glowtown.core.quat import Quat
 from glowtown.editor.api.edits import Edits
-from glowtown.editor.api.fields import Field, angles_of, described, rotation_of
-from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 from glowtown.level.components import PARTS, Identity, ScriptSettings
 from glowtown.level.legend import FLOOR_LIMITS
@@ -27,8 +31,51 @@ _ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend"
 _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
 _FIRST = ("time_of_day", "fog", "seed")
 _NOT_FOR_FORMS = ("generator", "map", "pixel_size")
-_TURNS = "In degrees about x, y and z."
 _FRAMES_TO_LET_GO = 3
+_KINDS = {bool: "flag", int: "whole", float: "number", str: "text", tuple: "numbers"}
+_AXES = (1, 0, 0), (0, 1, 0), (0, 0, 1)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: str
+    """flag, whole, number, numbers, text, words, colour or choice."""
+    value: Data
+    doc: str
+    least: float = -LARGEST_NUMBER
+    most: float = LARGEST_NUMBER
+    choices: list[str] | None = None
+    accepts: str | None = None
+    """The kind of asset that can be dropped on it."""
+
+
+def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
+    about = schema.metadata
+    kind = {"size": "numbers"}.get(about.get("kind", ""), about.get("kind")) or _KINDS[type(schema.default)]
+    least, most = about["limits"] or (-LARGEST_NUMBER, LARGEST_NUMBER)
+    if about["choices"]:
+        return Field(schema.name, "choice", value, about["doc"], choices=list(about["choices"]))
+    value = colour_text(value) if kind == "colour" else value
+    value = ", ".join(value) if kind == "words" else list(value) if kind == "numbers" else value
+    return Field(schema.name, kind, value, about["doc"], least, most)
+
+
+def angles_of(rotation: Sequence[float]) -> list[float]:
+    """Degrees about x, y and z. Z applies first and y last, so that turning on the spot never locks."""
+    x, y, z, w = (part / math.hypot(*rotation) for part in rotation)
+    sine = 2 * (w * x - y * z)
+    if abs(sine) > 0.9999999:
+        turns = math.copysign(math.pi / 2, sine), math.atan2(2 * (w * y - x * z), 1 - 2 * (y * y + z * z)), 0.0
+    else:
+        about_y = math.atan2(2 * (x * z + w * y), 1 - 2 * (x * x + y * y))
+        turns = math.asin(sine), about_y, math.atan2(2 * (x * y + w * z), 1 - 2 * (x * x + z * z))
+    return [round(math.degrees(turn), 2) + 0.0 for turn in turns]
+
+
+def rotation_of(angles: Sequence[float]) -> list[float]:
+    x, y, z = (Quat.from_axis_angle(axis, turn) for axis, turn in zip(_AXES, angles, strict=True))
+    return [float(part) for part in y * x * z]
 
 
 class Forms:
@@ -36,19 +83,17 @@ class Forms:
     "import PATH". Those of objects show the one selected last, and change all that are selected.
     """
 
-    def __init__(self, document: Document, viewport: Viewport, edits: Edits) -> None:
-        self._document = document
+    version: int
+
+    def __init__(self, viewport: Viewport, edits: Edits) -> None:
+        self._document = viewport.document
         self._viewport = viewport
         self._edits = edits
         self._shown = viewport.selection
         self._waited = 0
-        self._version = 0
+        self.version = 0
         self._typed: tuple[list[float], list[float]] | None = None
         """A rotation, and the angles that it was given as: others mean the same, but would jump under a drag."""
-
-    @property
-    def version(self) -> int:
-        return self._version
 
     @property
     def subject(self) -> str | None:
@@ -66,7 +111,7 @@ class Forms:
     def fields(self, form: str) -> list[Field]:
         """None at all if there is no such thing now, as for the body of an object that has none."""
         document = self._document
-        (kind, _, which) = form.partition(" ")
+        kind, _, which = form.partition(" ")
         if kind in ("building", "wall"):
             return self._of_building() if kind == "building" else self._of_wall()
         if kind == "level":
@@ -78,14 +123,17 @@ class Forms:
             return self._of(document.import_options(which)) if which in document.assets()["model"] else []
         if not (ids := self.objects()):
             return []
-        placed = self._document.resolved(ids[-1])
+        placed = document.resolved(ids[-1])
         if kind in PARTS:
             return self._of(part) if (part := getattr(placed, kind)) else []
-        return [self._as_angles(one) if one.name == "rotation" else one for one in self._of(placed, _SECTIONS[kind])]
+        fields = {field.name: field for field in self._of(placed, _SECTIONS[kind])}
+        if rotation := fields.get("rotation"):
+            angles = self._angles(rotation.value)
+            fields["rotation"] = replace(rotation, value=angles, doc="In degrees about x, y and z.")
+        return list(fields.values())
 
     def set(self, form: str, name: str, value: Data) -> None:
-        step = f"Set {name.replace('_', ' ')}"
-        self._edits.edit(step, self._apply, form, name, value, held=True)
+        self._edits.edit(f"Set {name.replace('_', ' ')}", self._apply, form, name, value, held=True)
 
     def set_part(self, part: str, present: bool) -> None:
         """Give a body, a light or a sound to those that have none, or take it from all."""
@@ -106,16 +154,15 @@ class Forms:
             if not is_editing or self._waited > _FRAMES_TO_LET_GO:
                 self._shown = self._viewport.selection
                 self._waited = 0
-                self._version = self._version + 1
+                self.version += 1
 
     def _apply(self, form: str, name: str, value: Any) -> None:
         document = self._document
-        shown = self._shown
-        (kind, _, which) = form.partition(" ")
-        if kind == "building" and shown.building:
-            document.set_building(shown.building, name, value)
-        elif kind == "wall" and shown.wall:
-            document.set_wall(shown.wall, name, value)
+        kind, _, which = form.partition(" ")
+        if kind == "building" and self._shown.building:
+            document.set_building(self._shown.building, name, value)
+        elif kind == "wall" and self._shown.wall:
+            document.set_wall(self._shown.wall, name, value)
         elif kind == "level":
             document.set_setting(name, value)
         elif kind == "pond":
@@ -123,7 +170,7 @@ class Forms:
         elif kind == "import":
             document.set_import_option(which, name, value)
         elif kind in PARTS:
-            ids = [each for each in self._ids() if getattr(self._document.resolved(each), kind)]
+            ids = [each for each in self._ids() if getattr(document.resolved(each), kind)]
             document.set(ids, f"{kind}.{name}", value)
         elif kind == "transform" and self.objects():
             self._transform(name, value)
@@ -162,9 +209,6 @@ class Forms:
 
     def _angles(self, rotation: Any) -> list[float]:
         return self._typed[1] if self._typed and self._typed[0] == list(rotation) else angles_of(rotation)
-
-    def _as_angles(self, field: Field) -> Field:
-        return replace(field, value=self._angles(field.value), doc=_TURNS)
 
     def _of_building(self) -> list[Field]:
         if not (building := self._shown.building and self._document.building_at(self._shown.building)):

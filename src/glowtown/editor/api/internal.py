@@ -10,7 +10,6 @@ from glowtown.editor.api.files import Files
 from glowtown.editor.api.forms import Forms
 from glowtown.editor.api.log import Log
 from glowtown.editor.api.outline import Outline
-from glowtown.editor.document import Document
 from glowtown.editor.viewport import ToolSettings, Viewport
 from glowtown.level.legend import hex_colour
 from glowtown.runtime.ui_frames import UiFrames
@@ -51,26 +50,20 @@ class InternalApi:
     files: Files
 
     def __init__(
-        self,
-        document: Document,
-        viewport: Viewport,
-        ui: UiFrames,
-        edits: Edits,
-        log: Log,
-        failures: Callable[[], list[str]],
+        self, viewport: Viewport, ui: UiFrames, edits: Edits, log: Log, failures: Callable[[], list[str]]
     ) -> None:
-        self._document = document
+        self._document = viewport.document
         self._viewport = viewport
         self._edits = edits
         self._failures = failures
         self.tools = viewport.settings
         self.log = log
         self.commands = Commands(lambda: viewport.playing)
-        self.outline = Outline(document, viewport)
-        self.forms = Forms(document, viewport, edits)
-        self.assets = Assets(document, viewport, edits, ui)
-        self.files = Files(document, viewport, edits, log)
-        self._watcher = document.watch()
+        self.outline = Outline(viewport)
+        self.forms = Forms(viewport, edits)
+        self.assets = Assets(viewport, edits, ui)
+        self.files = Files(viewport, edits, log)
+        self._watcher = self._document.watch()
         self._objects = 0
         self._copied = ""
         self._seen: tuple[object, ...] = ()
@@ -79,11 +72,10 @@ class InternalApi:
     @property
     def revision(self) -> int:
         """Rises when anything that panels list has changed, so that they needn't ask again until then."""
-        document = self._document
-        versions = document.revision, self.forms.version, self.assets.version, self._edits.refusals
-        if (now := (*versions, document.dirty, self._copied, self._viewport.selection)) != self._seen:
+        versions = self._document.revision, self.forms.version, self.assets.version, self._edits.refusals
+        if (now := (*versions, self._document.dirty, self._copied, self._viewport.selection)) != self._seen:
             self._seen = now
-            self._revision = self._revision + 1
+            self._revision += 1
         return self._revision
 
     @property
@@ -111,16 +103,16 @@ class InternalApi:
             self.log.add(f"Redid: {name}")
 
     def duplicate(self) -> None:
-        self._select(self._edits.edit("Duplicate", self._document.duplicate, self._selected()))
+        self._select(self._edits.edit("Duplicate", self._document.duplicate, self._viewport.selection.objects))
 
     def copy(self) -> None:
-        self._copied = self._edits.attempt(self._document.copy, self._selected()) or self._copied
+        self._copied = self._edits.attempt(self._document.copy, self._viewport.selection.objects) or self._copied
 
     def paste(self) -> None:
         self._select(self._edits.edit("Paste", self._document.paste, self._copied))
 
     def make_prefab(self, name: str) -> bool:
-        selected = self._selected()
+        selected = self._viewport.selection.objects
         made = self._edits.alone(self._document.make_prefab, selected[-1], name or None) if selected else None
         if made:
             self.log.add(f"Made {made}.")
@@ -130,7 +122,7 @@ class InternalApi:
         return self._document.label(id) if id in self._document else ""
 
     def align(self) -> None:
-        self._edits.alone(self._viewport.align_to_surface)
+        self._edits.alone(self._viewport.placing.align_to_surface)
 
     def frame(self) -> None:
         self._edits.attempt(self._viewport.frame_selection)
@@ -154,24 +146,18 @@ class InternalApi:
     def add_pond(self) -> None:
         """In the middle of the view."""
         context = self._viewport.context
-        self._edits.edit(
-            "Add a pond", self._document.add_pond, context.point_under(context.projector.middle).round(2).tolist()
-        )
+        position = context.point_under(context.projector.middle).round(2).tolist()
+        self._edits.edit("Add a pond", self._document.add_pond, position)
 
     def remove_pond(self, number: int) -> None:
         self._edits.edit("Remove a pond", self._document.remove_pond, number - 1)
 
     def orphans(self) -> list[Orphan]:
-        return [
-            Orphan(pin.id, f"{pin.type.capitalize() or 'Building'} at {pin.x}, {pin.y}")
-            for pin in self._document.orphans()
-        ]
+        pins = self._document.orphans()
+        return [Orphan(pin.id, f"{pin.type.capitalize() or 'Building'} at {pin.x}, {pin.y}") for pin in pins]
 
     def unpin(self, id: int) -> None:
         self._edits.edit("Unpin", self._document.unpin, id)
-
-    def _selected(self) -> list[int]:
-        return list(self._viewport.selection.objects)
 
     def _select(self, ids: list[int] | None) -> None:
         if ids:

@@ -21,16 +21,14 @@ class Line:
 
 
 class Log:
+    version: int
+
     def __init__(self) -> None:
         self._messages: deque[Line] = deque(maxlen=_MOST_LINES)
         self._lines: deque[Line] = deque(maxlen=_MOST_LINES)
         self._columns = 100
         self._news_left = 0.0
-        self._version = 0
-
-    @property
-    def version(self) -> int:
-        return self._version
+        self.version = 0
 
     @property
     def news(self) -> Line | None:
@@ -43,18 +41,18 @@ class Log:
         self._messages.append(Line(message[:4000], level))
         self._wrap(self._messages[-1])
         self._news_left = _NEWS_SECONDS[level]
-        self._version = self._version + 1
+        self.version += 1
 
     def clear(self) -> None:
         self._messages.clear()
         self._lines.clear()
-        self._version += 1
+        self.version += 1
 
     def count(self, columns: int) -> int:
         """How many lines there are, when wrapped at so many letters."""
         if (columns := max(columns, 30)) != self._columns:
             self._columns = columns
-            self._version = self._version + 1
+            self.version += 1
             self._lines.clear()
             for message in self._messages:
                 self._wrap(message)

@@ -3,7 +3,6 @@
 import posixpath
 from dataclasses import dataclass
 
-from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
 
 
@@ -20,21 +19,19 @@ class OutlineRow:
 
 
 class Outline:
-    def __init__(self, document: Document, viewport: Viewport) -> None:
-        self._document = document
+    version: int
+
+    def __init__(self, viewport: Viewport) -> None:
+        self._document = viewport.document
         self._viewport = viewport
-        self._watcher = document.watch()
+        self._watcher = self._document.watch()
         self._search = ""
-        self._version = 0
+        self.version = 0
         self._open: set[int] = set()
         self._depths: dict[int, int] | None = None
         """Of the rows, in order. None when they must be listed again."""
         self._ids: list[int] = []
         self._picked: tuple[int, ...] = ()
-
-    @property
-    def version(self) -> int:
-        return self._version
 
     def count(self, search: str) -> int:
         """Call it first in a frame. A search lists the objects that have its words in their name, model or tags."""
@@ -54,9 +51,8 @@ class Outline:
             is_open = each in self._open if document.children(each) and not self._search else None
             kind = "light" if placed.light else posixpath.basename(placed.model) if placed.name else ""
             detail = "missing" if missing else "prefab" if placed.prefab else kind
-            rows.append(
-                OutlineRow(each, document.label(each), detail, depths[each], is_open, each in selected, missing)
-            )
+            row = OutlineRow(each, document.label(each), detail, depths[each], is_open, each in selected, missing)
+            rows.append(row)
         return rows
 
     def set_open(self, id: int, is_open: bool) -> None:
@@ -67,8 +63,8 @@ class Outline:
         selected = self._viewport.selection.objects
         rows = self._listed()
         if extend and selected and selected[-1] in rows and id in rows:
-            start, end = sorted((self._ids.index(selected[-1]), self._ids.index(id)))
             anchor = selected[-1]
+            start, end = sorted((self._ids.index(anchor), self._ids.index(id)))
             self._viewport.select([*(each for each in self._ids[start : end + 1] if each != anchor), anchor])
         elif toggle:
             self._viewport.select([each for each in selected if each != id] + [id] * (id not in selected))
@@ -79,10 +75,11 @@ class Outline:
     def newly_selected(self) -> int | None:
         """The row of an object that has just been selected somewhere else. Its parents are opened."""
         selected = self._viewport.selection.objects
-        if selected == self._picked or not (selected and selected[-1] in self._document):
-            self._picked = selected
+        is_new = selected != self._picked
+        self._picked = selected
+        if not (is_new and selected and selected[-1] in self._document):
             return None
-        self._picked, parent = selected, self._document.parent(selected[-1])
+        parent = self._document.parent(selected[-1])
         while parent is not None:
             if parent not in self._open:
                 self.set_open(parent, True)
@@ -93,7 +90,7 @@ class Outline:
         if self._depths is None:
             self._depths = self._found() if self._search.strip() else self._unfolded()
             self._ids = list(self._depths)
-            self._version = self._version + 1
+            self.version += 1
         return self._depths
 
     def _found(self) -> dict[int, int]:

@@ -12,7 +12,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
 from glowtown.core.watching import Stamp, stamp_of
 from glowtown.editor.document.pictures import MapFile
-from glowtown.editor.document.records import Edit, Item, LevelContents
+from glowtown.editor.document.records import Edit, Item, LevelContents, Notice
 from glowtown.editor.document.state import NO_CELLS, Contents, State, as_bytes
 from glowtown.level.legend import DEFAULT_LEGEND, read_legend
 from glowtown.level.map_file import read_map
@@ -60,8 +60,12 @@ class Disk:
     def describe(self, path: str) -> str:
         return self._mount.describe(path)
 
-    def missing(self, path: str) -> GlowtownError:
-        return GlowtownError(f"{self.describe(path)}: no such file. Check the name and the folder.")
+    def require(self, path: str, pending: Mapping[str, bytes | None] | None = None) -> bytes:
+        """As `track`, for a file that must exist. One in `pending` is taken from there."""
+        data = pending[tidy_path(path)] if pending and tidy_path(path) in pending else self.track(path)
+        if data is None:
+            raise GlowtownError(f"{self.describe(path)}: no such file. Check the name and the folder.")
+        return data
 
     def write(self, files: Mapping[str, bytes | None]) -> None:
         """None deletes. A link is written through."""
@@ -74,38 +78,37 @@ class Reader:
     It changes nothing, so a file that can't be read leaves the document as it was.
     """
 
-    def __init__(self, state: State, disk: Disk) -> None:
+    def __init__(self, state: State, disk: Disk, notices: list[Notice]) -> None:
+        """The files' warnings are added to `notices` only if all of them can be read."""
         self._state = state
         self._disk = disk
-        self.warnings: list[str] = []
+        self._notices = notices
+        self._warnings: list[str] = []
 
     def edit_for(self, files: Mapping[str, bytes | None], settings: LevelSettings | None = None) -> Edit:
         """The edit after which the document has these files, and these settings if they are given."""
-        state = self._state
         edit = Edit(files=dict(files))
         for path, data in files.items():
             self._disk.track(path)
             if path == GAME_FILE:
                 edit.values["game"], warnings = read_game_settings(*self._named(path, edit))
-                self.warnings += warnings
-            elif path == state.level_path:
+                self._warnings += warnings
+            elif path == self._state.level_path:
                 settings = self._read_level(edit)
             elif data is not None and path.lower().startswith("prefabs/"):
-                self.warnings += read_prefab(*self._named(path, edit))[1]
-        edit.values["settings"] = settings = settings or state.settings
+                self._warnings += read_prefab(*self._named(path, edit))[1]
+        edit.values["settings"] = settings = settings or self._state.settings
         self._read_map(settings, edit)
+        self._notices += [Notice(warning, "warning") for warning in self._warnings]
         return edit
 
     def _named(self, path: str, edit: Edit) -> tuple[bytes, str]:
-        data = edit.files[tidy_path(path)] if tidy_path(path) in edit.files else self._disk.track(path)
-        if data is None:
-            raise self._disk.missing(path)
-        return data, self._disk.describe(path)
+        return self._disk.require(path, edit.files), self._disk.describe(path)
 
     def _read_level(self, edit: Edit) -> LevelSettings:
         state = self._state
         settings, warnings = read_level_settings(*self._named(state.level_path, edit), GENERATOR_VERSION)
-        self.warnings += warnings
+        self._warnings += warnings
         # An object that seems to be the same one keeps its id, and so stays selected.
         known = defaultdict(list)
         for object_id in reversed([*state.with_descendants(state.children(None))]):
@@ -117,19 +120,15 @@ class Reader:
 
     def _read_map(self, settings: LevelSettings, edit: Edit) -> None:
         state = self._state
-        legend = self._state.legend
-        old = self._state.settings
+        legend = state.legend
+        old = state.settings
         if settings.legend != old.legend or tidy_path(settings.legend) in edit.files:
-            legend, warnings = (
-                read_legend(*self._named(settings.legend, edit)) if settings.legend else (DEFAULT_LEGEND, [])
-            )
-            self.warnings += warnings
-        same_reading = (tidy_path(settings.map), settings.pixel_size, legend) == (
-            tidy_path(old.map),
-            old.pixel_size,
-            state.legend,
-        )
-        if same_reading and tidy_path(settings.map) not in edit.files:
+            legend = DEFAULT_LEGEND
+            if settings.legend:
+                legend, warnings = read_legend(*self._named(settings.legend, edit))
+                self._warnings += warnings
+        is_same_map = tidy_path(settings.map) == tidy_path(old.map) and tidy_path(settings.map) not in edit.files
+        if is_same_map and settings.pixel_size == old.pixel_size and legend == state.legend:
             return
         if state.map_file and tidy_path(old.map) not in edit.files:
             edit.files[tidy_path(old.map)] = as_bytes(state.map_contents())  # so that unsaved paint isn't lost
@@ -138,11 +137,9 @@ class Reader:
             data, name = self._named(settings.map, edit)
             painted = read_map(data, name, legend, settings.pixel_size)
             painted.paint.flags.writeable = False
-            edit.values |= {
-                "map_file": MapFile(data, painted.paint, legend, settings.pixel_size),
-                "cells": painted.paint,
-            }
-            self.warnings += painted.warnings
+            edit.values["map_file"] = MapFile(data, painted.paint, legend, settings.pixel_size)
+            edit.values["cells"] = painted.paint
+            self._warnings += painted.warnings
 
 
 def flatten(

@@ -1,6 +1,7 @@
 """`Document`: one level of a project, open for editing. It checks each edit, and leaves applying it to `State`."""
 
 import contextlib
+import itertools
 import posixpath
 import re
 import time
@@ -41,20 +42,14 @@ from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
 from glowtown.editor.document.texturing import write_textured_shape
+from glowtown.level import project
 from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
 from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
 from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
 from glowtown.level.ponds import PondSettings, check_ponds
-from glowtown.level.project import (
-    GAME_FILE,
-    LEVEL_FORMAT,
-    PREFAB_FORMAT,
-    GameSettings,
-    LevelSettings,
-    read_game_settings,
-)
+from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, read_game_settings
 from glowtown.level.settings_file import JsonFile
 from glowtown.mesh.shapes import SHAPES
 from glowtown.project.prefabs import Prefabs
@@ -76,18 +71,16 @@ class Document(History):
     A bad argument raises ValueError or TypeError, and a bad file GlowtownError.
     """
 
-    def __init__(self, folder: Path, level: str | None = None, create: bool = False) -> None:
-        notices: list[Notice] = []
-        self._notices = notices
-        self.folder = folder.absolute()
-        self.mount = open_project(
-            self.folder, archive.Settings(warn=lambda text: notices.append(Notice(text, "warning")))
-        )
+    def __init__(self, folder: Path | str, level: str | None = None, create: bool = False) -> None:
+        """By default, it opens the level that the game starts in. With `create`, a missing level is started."""
+        self._notices: list[Notice] = []
+        self.folder = Path(folder).absolute()
+        self.mount = open_project(self.folder, archive.Settings(warn=self._warn))
         """The project's files as they are on disk, for loading assets."""
-        self.level_path = find_level(self.mount, level, self.folder if create else None, notices)
+        self.level_path = find_level(self.mount, level, self.folder if create else None, self._notices)
         super().__init__(State(self.level_path))
         self._disk = Disk(self.folder, self.mount, self._state)
-        self._prefabs = Prefabs(self.mount, self._read_prefab, lambda warning: None)  # opening a file gives those
+        self._prefabs = Prefabs(self.mount, self._disk.require, lambda warning: None)  # opening a file gives those
         self._prefabs.known = self._state.prefabs
         self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
         self._done.clear()
@@ -113,11 +106,6 @@ class Document(History):
         self._next_look = self._next_autosave = 0.0
         self._autosaved = self.revision
         self._autosave_error = ""
-
-    @classmethod
-    def open(cls, folder: Path | str, level: str | None = None, create: bool = False) -> "Document":
-        """By default, the level that the game starts in. With `create`, a missing level is started."""
-        return cls(Path(folder), level, create)
 
     @property
     def revision(self) -> int:
@@ -163,7 +151,7 @@ class Document(History):
             self._report_orphans()
             self._keep_autosave(now)
         notices = self._notices[:]
-        self._notices[:] = []
+        self._notices.clear()
         return notices
 
     def close(self, discard: bool = False) -> None:
@@ -177,18 +165,16 @@ class Document(History):
             else:
                 self._autosave_now()
 
+    def _warn(self, message: str) -> None:
+        self._notices.append(Notice(message, "warning"))
+
     def _take_in(self, name: str, files: dict[str, bytes | None], settings: LevelSettings | None = None) -> None:
         """One step, after which the document has these files and settings."""
-        reader = Reader(self._state, self._disk)
-        self._do(name, reader.edit_for(files, settings))
-        self._notices += [Notice(warning, "warning") for warning in reader.warnings]
+        self._do(name, Reader(self._state, self._disk, self._notices).edit_for(files, settings))
 
     def _unused_path(self, stem: str, suffix: str) -> str:
-        path = f"{stem}{suffix}"
-        number = 1
-        while self._disk.track(path) is not None:
-            path = f"{stem}-{(number := number + 1)}{suffix}"
-        return path
+        paths = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in itertools.count(1))
+        return next(path for path in paths if self._disk.track(path) is None)
 
     # Reading objects. An object is known by an id, which undo keeps and which isn't saved.
 
@@ -223,12 +209,13 @@ class Document(History):
         placed = self.get(object_id)
         return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
 
-    def local_pose(self, object_id: int) -> Pose:
-        return self.resolved(object_id).pose
-
-    def world_pose(self, object_id: int) -> Pose:
-        parent, pose = self.parent(object_id), self.local_pose(object_id)
-        return pose if parent is None else to_world(self.world_pose(parent), pose)
+    def world_pose(self, object_id: int, moved: Mapping[int, Pose] | None = None) -> Pose:
+        """`moved` holds world poses that stand in for those of some objects."""
+        if moved and object_id in moved:
+            return moved[object_id]
+        parent = self.parent(object_id)
+        pose = self.resolved(object_id).pose
+        return pose if parent is None else to_world(self.world_pose(parent, moved), pose)
 
     def topmost(self, ids: Iterable[int]) -> list[int]:
         """Those that have no ancestor among them."""
@@ -245,21 +232,14 @@ class Document(History):
         return [] if parent is None else [parent, *self._ancestors(parent)]
 
     def _tree(self, object_id: int) -> PlacedObject:
-        children = self.children(object_id)
-        return (
-            replace(self.get(object_id), children=tuple(map(self._tree, children))) if children else self.get(object_id)
-        )
+        children = tuple(map(self._tree, self.children(object_id)))
+        return replace(self.get(object_id), children=children) if children else self.get(object_id)
 
     def _inherited(self, placed: PlacedObject) -> PlacedObject:
         try:
             return self.prefab(placed.prefab) if placed.prefab else _DEFAULT
         except GlowtownError:
             return _DEFAULT
-
-    def _read_prefab(self, path: str) -> bytes:
-        if (data := self._disk.track(path)) is None:
-            raise self._disk.missing(path)
-        return data
 
     # Editing objects
 
@@ -279,14 +259,14 @@ class Document(History):
     def copy(self, ids: Iterable[int]) -> str:
         """As a level's text, with poses in the world."""
         trees = [self._posed(self._tree(each), self.world_pose(each)) for each in self.topmost(ids)]
-        return f"{json_text({'version': LEVEL_FORMAT.version, 'objects': [*map(ordered_values, trees)]})}"
+        return f"{json_text({'version': project.LEVEL_FORMAT.version, 'objects': [*map(ordered_values, trees)]})}"
 
     def paste(self, text: str, parent: int | None = None) -> list[int]:
         """Whatever the parent, they stand where they were copied from."""
         if not text.lstrip().startswith("{"):
             raise GlowtownError("The clipboard holds no objects. Copy some first.")
         file = JsonFile(text.encode(errors="replace"), "The clipboard")
-        trees = read_objects(file, file.table(file.upgraded(LEVEL_FORMAT)).get("objects"), "objects")
+        trees = read_objects(file, file.table(file.upgraded(project.LEVEL_FORMAT)).get("objects"), "objects")
         with self.gesture("Paste"):
             pasted = self._insert("Paste", [(tree, None) for tree in trees])
             self.set_parent(pasted, parent)
@@ -303,19 +283,12 @@ class Document(History):
 
     def set_world_poses(self, poses: Mapping[int, Sequence[float]], name: str = "Move") -> None:
         """Children that aren't among them go with their parents."""
-
-        def new_world_pose(object_id: int) -> Pose:
-            if object_id in poses:
-                return poses[object_id]
-            parent, pose = self.parent(object_id), self.local_pose(object_id)
-            return pose if parent is None else to_world(new_world_pose(parent), pose)
-
         edit = Edit()
         for object_id, pose in poses.items():
             if len(pose) != len(IDENTITY):
                 raise ValueError(f"A pose is ten numbers: position, quaternion and scale. This has {len(pose)}.")
             item = self._item(object_id)
-            local = pose if item.parent is None else to_local(new_world_pose(item.parent), pose)
+            local = pose if item.parent is None else to_local(self.world_pose(item.parent, poses), pose)
             edit.objects[object_id] = Item(self._posed(item.placed, local), item.parent, item.order)
         self._do(name, edit)
 
@@ -335,23 +308,21 @@ class Document(History):
 
     def make_prefab(self, object_id: int, name: str | None = None) -> str:
         """The object and its children become an instance of a new prefab, whose path is returned."""
-        item, pose = self._item(object_id), self.local_pose(object_id)
+        item = self._item(object_id)
+        pose = self.resolved(object_id).pose
         if name is None:
-            path = self._unused_path(
-                "prefabs/" + (re.sub(r"[^\w-]+", "-", self.label(object_id)).strip("-") or "object"), ".json"
-            )
+            stem = re.sub(r"[^\w-]+", "-", self.label(object_id)).strip("-") or "object"
+            path = self._unused_path(f"prefabs/{stem}", ".json")
         elif not re.fullmatch(r"\w[\w -]*", name):
             raise ValueError(f'"{name}" can\'t name a prefab. Use letters, digits, spaces and dashes.')
         elif self._disk.track(path := prefab_path(name)) is not None:
             raise ValueError(f'There is already a prefab "{name}". Choose another name.')
         refuse_device_name(path.removeprefix("prefabs/"))
-        shared = {
-            key: value for key, value in ordered_values(self._tree(object_id)).items() if key not in _OWN_TO_AN_INSTANCE
-        }
-        shared.pop("version", None)
+        values = ordered_values(self._tree(object_id))
+        shared = {key: value for key, value in values.items() if key not in (*_OWN_TO_AN_INSTANCE, "version")}
         with self.gesture("Make a prefab"):
             gone = dict.fromkeys(self._state.with_descendants(self.children(object_id)))
-            self._do("", Edit(gone, {path: json_bytes({"version": PREFAB_FORMAT.version} | shared)}))
+            self._do("", Edit(gone, {path: json_bytes({"version": project.PREFAB_FORMAT.version} | shared)}))
             instance = self._from_values({"prefab": path, "name": item.placed.name})
             self._do("", Edit({object_id: Item(self._posed(instance, pose), item.parent, item.order)}))
         return path
@@ -396,9 +367,6 @@ class Document(History):
         draw_stroke(painted, cells, value, size)
         self._repaint(f"Paint {paint}", painted)
 
-    def paint_line(self, start: Cell, end: Cell, paint: str, size: int = 1) -> None:
-        self.paint_stroke([start, end], paint, size)
-
     def paint_rectangle(self, corner: Cell, opposite: Cell, paint: str) -> None:
         """Filled, with both corners."""
         painted, value = self._canvas(paint)
@@ -414,18 +382,14 @@ class Document(History):
     def replace_map(self, image: Path) -> None:
         """With a copy of a picture, of any size, read at one pixel to a cell."""
         location = archive.locate(str(image))
-        try:
+        with contextlib.closing(location.mount):
             if location.file is None:
                 raise GlowtownError(f"{image}: this is a folder. A map is a picture.")
             data = location.mount.read(location.file)
-        finally:
-            location.mount.close()
-        legend = self._state.legend
-        settings = self._state.settings
-        paint = read_map(data, str(image), legend).paint
-        data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, legend, 1))
-        path = settings.map if settings.map.lower().endswith(".png") else self._new_map_path()
-        self._take_in("Replace the map", {tidy_path(path): data}, replace(settings, map=path, pixel_size=1))
+        paint = read_map(data, str(image), self.legend).paint
+        data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, self.legend, 1))
+        path = self.settings.map if self.settings.map.lower().endswith(".png") else self._new_map_path()
+        self._take_in("Replace the map", {tidy_path(path): data}, replace(self.settings, map=path, pixel_size=1))
 
     def start_map(self, width: int = 64, height: int = 64) -> None:
         """Bare ground, for a level that has no map. The sizes are in cells."""
@@ -435,32 +399,30 @@ class Document(History):
         if max(sides) > MAX_CELLS:
             raise ValueError(f"The limit for a map is {MAX_CELLS} x {MAX_CELLS} cells.")
         path = self._new_map_path()
-        data = blank_png(sides[0], sides[1], self._state.legend)
-        self._take_in("Start a map", {path: data}, replace(self._state.settings, map=path, pixel_size=1))
+        data = blank_png(sides[0], sides[1], self.legend)
+        self._take_in("Start a map", {path: data}, replace(self.settings, map=path, pixel_size=1))
 
     def _new_map_path(self) -> str:
-        stem = posixpath.splitext(tidy_path(self._state.settings.map) or self._state.level_path)[0]
+        stem = posixpath.splitext(tidy_path(self.settings.map) or self.level_path)[0]
         return self._unused_path("map" if stem == "level" else stem, ".png")
 
     def _canvas(self, paint: str) -> tuple[Bytes, int]:
-        legend = self._state.legend
         if self._state.map_file is None:
             raise ValueError("This level has no map to paint. Start one first.")
-        if paint not in legend.meanings:
-            raise ValueError(f'There is no paint "{paint}". {suggest(str(paint), legend.meanings)}')
-        if paint != "ground" and legend.colour_of(paint) is None:
+        if paint not in self.legend.meanings:
+            raise ValueError(f'There is no paint "{paint}". {suggest(str(paint), self.legend.meanings)}')
+        if paint != "ground" and self.legend.colour_of(paint) is None:
             raise ValueError(f'No colour means "{paint}", so the map can\'t hold it. Give it one in the legend.')
-        return self._state.cells.copy(), legend.meanings.index(paint)
+        return self._state.cells.copy(), self.legend.meanings.index(paint)
 
     def _repaint(self, name: str, cells: Bytes) -> None:
         cells.flags.writeable = False
         file = self._state.map_file
-        settings = self._state.settings
         with self.gesture(name):
             if file and file.is_jpeg and not np.array_equal(cells, self._state.cells):
                 # A JPEG would smear the new paint, so the level moves to a PNG beside it.
                 path = self._new_map_path()
-                self._take_in(name, {path: as_png(file)}, replace(settings, map=path))
+                self._take_in(name, {path: as_png(file)}, replace(self.settings, map=path))
             self._do(name, Edit(values={"cells": cells}))
 
     # Buildings and wall pieces, which are edited by pinning them
@@ -486,7 +448,7 @@ class Document(History):
         return BuildingInfo(x, y, width, height, kind.name, int(table.floor_count[row]), material.name.lower(), pin)
 
     def wall_at(self, place: WallPlace) -> WallInfo | None:
-        (x, y, storey) = place
+        x, y, storey = place
         city = self.city()
         building = self._building_row(x, y)
         if building < 0 or (row := find_wall(city.buildings, city.floors, city.walls, building, place)) < 0:
@@ -520,10 +482,9 @@ class Document(History):
 
     def unpin(self, pin_id: int) -> None:
         """Its edits go, and its cells are the generator's again."""
-        pins = self._state.settings.pins
-        if all(pin.id != pin_id for pin in pins):
+        if all(pin.id != pin_id for pin in self.settings.pins):
             raise ValueError(f"There is no pin {pin_id!r}.")
-        self._set_pins("Unpin", (pin for pin in pins if pin.id != pin_id))
+        self._set_pins("Unpin", (pin for pin in self.settings.pins if pin.id != pin_id))
 
     def orphans(self) -> list[Pin]:
         """The pins whose paint is gone. They stay in the level, and stand again if it comes back."""
@@ -543,22 +504,22 @@ class Document(History):
     def _pin_at(self, cell: Cell) -> Pin:
         if (building := self.building_at(cell)) is None:
             raise ValueError(f"There is no building at {cell[0]}, {cell[1]}.")
-        pins = {pin.id: pin for pin in self._state.settings.pins}
+        pins = {pin.id: pin for pin in self.settings.pins}
         if building.pin is not None:
             return pins[building.pin]
         return Pin(max(pins, default=0) + 1, building.x, building.y, building.width, building.height)
 
     def _put_pin(self, name: str, pin: Pin) -> None:
-        self._set_pins(name, ({each.id: each for each in self._state.settings.pins} | {pin.id: pin}).values())
+        self._set_pins(name, ({each.id: each for each in self.settings.pins} | {pin.id: pin}).values())
 
     def _set_pins(self, name: str, pins: Iterable[Pin]) -> None:
-        self._do(name, Edit(values={"settings": replace(self._state.settings, pins=tuple(pins))}))
+        self._do(name, Edit(values={"settings": replace(self.settings, pins=tuple(pins))}))
 
     def _report_orphans(self) -> None:
         orphans = self.orphans()
-        for pin in (pin for pin in orphans if pin.id not in self._orphans):
-            message = f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it."
-            self._notices.append(Notice(message, "warning"))
+        for pin in orphans:
+            if pin.id not in self._orphans:
+                self._warn(f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it.")
         self._orphans = frozenset(pin.id for pin in orphans)
 
     # Settings and ponds
@@ -567,14 +528,14 @@ class Document(History):
         """Changing `map`, `legend` or `pixel_size` reads the map again, with any unsaved paint."""
         if field == "generator":
             raise ValueError("generator records what the level was made with, and can't be set.")
-        self._take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self._state.settings, field, value))
+        self._take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self.settings, field, value))
 
     def add_pond(self, position: Sequence[float], radius: float = 4, depth: float = 0.8) -> int:
         """Returns its index in `settings.ponds`."""
         values = {"position": position, "radius": radius, "depth": depth}
         pond = PondSettings(**{key: checked_value(PondSettings, key, value) for key, value in values.items()})
-        self._set_ponds("Add a pond", [*self._state.settings.ponds, pond])
-        return len(self._state.settings.ponds) - 1
+        self._set_ponds("Add a pond", [*self.settings.ponds, pond])
+        return len(self.settings.ponds) - 1
 
     def set_pond(self, index: int, field: str, value: Any) -> None:
         ponds = self._ponds_with(index)
@@ -588,7 +549,7 @@ class Document(History):
 
     def import_options(self, model: str) -> ModelSettings:
         wanted = tidy_path(model).lower()
-        models = self._state.game.models
+        models = self.game.models
         return next((options for path, options in models.items() if tidy_path(path) == wanted), ModelSettings())
 
     def set_import_option(self, model: str, field: str, value: Any) -> None:
@@ -603,12 +564,12 @@ class Document(History):
         self._do(f"Set a model's {field}", Edit(files={GAME_FILE: data}, values={"game": game}))
 
     def _ponds_with(self, index: int) -> list[PondSettings]:
-        if index not in range(len(self._state.settings.ponds)):
+        if index not in range(len(self.settings.ponds)):
             raise ValueError(f"There is no pond {index!r}.")
-        return list(self._state.settings.ponds)
+        return list(self.settings.ponds)
 
     def _set_ponds(self, name: str, ponds: list[PondSettings]) -> None:
-        self._do(name, Edit(values={"settings": replace(self._state.settings, ponds=check_ponds(tuple(ponds)))}))
+        self._do(name, Edit(values={"settings": replace(self.settings, ponds=check_ponds(tuple(ponds)))}))
 
     # Assets
 
@@ -622,13 +583,11 @@ class Document(History):
         """The files that it names and that aren't there. It stays in the level all the same."""
         self.assets()
         placed = self.resolved(object_id)
-        named = [
-            placed.prefab and prefab_path(placed.prefab),
-            "" if placed.model in SHAPES else placed.model,
-            placed.script,
-        ]
-        named += [placed.sound.file] if placed.sound and kind_by_suffix(placed.sound.file) else []
-        return [path for path in named if path and tidy_path(path) not in self._catalogue]
+        prefab = placed.prefab and prefab_path(placed.prefab)
+        model = "" if placed.model in SHAPES else placed.model
+        sound = placed.sound.file if placed.sound and kind_by_suffix(placed.sound.file) else ""
+        named = filter(None, (prefab, model, placed.script, sound))
+        return [path for path in named if tidy_path(path) not in self._catalogue]
 
     def textured_shape(self, shape: str, image: str) -> str:
         """Writes a model of a built-in shape that wears one of the project's images, and returns its path."""
@@ -663,7 +622,7 @@ class Document(History):
             )
         everything = self._state.contents()
         # The level goes last, so that it never names a file that isn't there yet.
-        paths = sorted({*self._unsaved(), *self._gone}, key=lambda path: (path == self._state.level_path, path))
+        paths = sorted({*self._unsaved(), *self._gone}, key=lambda path: (path == self.level_path, path))
         data = {path: as_bytes(everything[path]) for path in paths}
         written = {path: data[path] for path in paths if path in self._gone or data[path] != self._disk.seen[path].data}
         self._disk.write(written)
@@ -686,10 +645,9 @@ class Document(History):
         self._agree(path, FileState(stamp, data, data))
 
     def _unsaved(self) -> dict[str, Contents]:
-        if self._unsaved_at is None or self._unsaved_at[0] != self._state.revision:
+        if self._unsaved_at is None or self._unsaved_at[0] != self.revision:
             everything = self._state.contents()
-            seen = self._disk.seen
-            self._unsaved_at = self._state.revision, {p: c for p, c in everything.items() if not seen[p].matches(c)}
+            self._unsaved_at = self.revision, {p: c for p, c in everything.items() if not self._disk.seen[p].matches(c)}
         return self._unsaved_at[1]
 
     def _agree(self, path: str, seen: FileState) -> None:
@@ -718,10 +676,11 @@ class Document(History):
         if not unsaved and self._unreadable.get(path) == (stamp, float("inf")):
             return
         seen = self._disk.seen[path]
-        (stamp, data) = self._disk.read(path)
+        stamp, data = self._disk.read(path)
+        needed = GAME_FILE, self.level_path, tidy_path(self.settings.map), tidy_path(self.settings.legend)
         if data == seen.data:
             self._agree(path, FileState(stamp, data, seen.contents))
-        elif data is None and (unsaved or self._is_needed(path)):
+        elif data is None and (unsaved or path in needed):
             # A program may delete a file before it writes the new one. If it doesn't, the next save will.
             seen.stamp = None
             self._conflicts.pop(path, None)
@@ -730,13 +689,13 @@ class Document(History):
             self._agree(path, FileState(stamp, data, self._unsaved()[path]))
         elif unsaved or self.in_gesture:
             if unsaved and path not in self._conflicts:
-                self._notices.append(Notice(f"{path} changed on disk, and has unsaved edits here.", "warning"))
+                self._warn(f"{path} changed on disk, and has unsaved edits here.")
             self._conflicts |= {path: stamp} if unsaved else {}
             self._gone.discard(path)
         else:
             self._gone.discard(path)
             self._conflicts.pop(path, None)
-            if seen.data is not None and path in (self._state.level_path, tidy_path(self._state.settings.map)):
+            if seen.data is not None and path in (self.level_path, tidy_path(self.settings.map)):
                 self._take_in(f"Reload {path}", {path: data})
             else:
                 self._adopt(path, data)
@@ -745,14 +704,8 @@ class Document(History):
 
     def _adopt(self, path: str, data: bytes | None) -> None:
         """Not as a step, and no step may put the file back, since the next save would erase another program's work."""
-        reader = Reader(self._state, self._disk)
-        inverse = self._state.apply(reader.edit_for({path: data}))
-        self._notices += [Notice(warning, "warning") for warning in reader.warnings]
+        inverse = self._state.apply(Reader(self._state, self._disk, self._notices).edit_for({path: data}))
         self._forget_file(path, renumbers_cells="legend" in inverse.values)
-
-    def _is_needed(self, path: str) -> bool:
-        settings = self._state.settings
-        return path in (GAME_FILE, self._state.level_path, tidy_path(settings.map), tidy_path(settings.legend))
 
     def _be_patient(self, path: str, stamp: Stamp, error: GlowtownError, now: float) -> None:
         if path not in self._unreadable or self._unreadable[path][0] != stamp:
@@ -787,7 +740,7 @@ class Document(History):
             self._autosave.finish()
         except GlowtownError as error:
             if self._autosave_error != str(error):
-                self._notices.append(Notice(f"Autosave failed. {error}", "warning"))
+                self._warn(f"Autosave failed. {error}")
             self._autosave_error = str(error)
             self._autosaved = -1
         is_lost = bool(self._unsaved()) and not self._autosave.exists
@@ -815,18 +768,10 @@ class Document(History):
             files[GAME_FILE] = with_first_level(self._state.files[GAME_FILE] or b"", self.level_path)
         return Snapshot(self.folder, files)
 
-    def export(self, output: Path) -> Task:
-        """This level as binary glTF: its city and its objects. A relative path is from the project's folder."""
-        return self._start("Export", output, start_here=True)
-
-    def pack(self, output: Path) -> Task:
-        return self._start("Pack", output, start_here=False)
-
-    def publish(self, output: Path) -> Task:
-        return self._start("Publish", output, start_here=False)
-
-    def _start(self, name: str, output: Path, start_here: bool) -> Task:
-        self.tasks.append(task := Task(name, self.snapshot(start_here), self.folder / Path(output).expanduser()))
+    def start_task(self, name: str, output: Path) -> Task:
+        """Export this level as glTF, or Pack or Publish the game. A relative path is from the project's folder."""
+        snapshot = self.snapshot(start_here=name == "Export")
+        self.tasks.append(task := Task(name, snapshot, self.folder / Path(output).expanduser()))
         return task
 
 

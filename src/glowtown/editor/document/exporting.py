@@ -21,8 +21,8 @@ from glowtown.runtime.runtime import Runtime
 from glowtown.world.entities import Entities
 
 
-def export_level(source: Source, output: Path, report: Callable[[str], None]) -> None:
-    """An object whose model doesn't load is left out, with a warning."""
+def export_level(source: Source, output: Path, report: Callable[[str], None]) -> str:
+    """Returns a summary. An object whose model doesn't load is left out, with a warning."""
     if output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
     report("Loading the level's models")
@@ -44,12 +44,12 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
                 continue
             models[look] = _tinted(flattened(imported.model), look.colour)
         name = entities.get(row, "identity").name or Path(look.model).stem or "object"
-        objects.append(
-            (name, models.get(look), entities.poses[row].tolist(), component_values(entities.components_of(row)))
-        )
+        extras = component_values(entities.components_of(row))
+        objects.append((name, models.get(look), entities.poses[row].tolist(), extras))
     report("Writing the city")
     city = runtime.simulation.city
     export_city(output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level)), None, objects)
+    return f"Wrote {output}"
 
 
 def _tinted(model: Model, colour: Colour) -> Model:

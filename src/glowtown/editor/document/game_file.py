@@ -15,10 +15,8 @@ def with_import_option(data: bytes, model: str, field: str, value: Any) -> bytes
     text = TomlFile(data, GAME_FILE).text if "\u201c" in decode_text(data) else decode_text(data)
     document = tomlkit.parse(text)
     models = document.setdefault(_spelling(document, "models"), tomlkit.table(is_super_table=True))
-    inline = isinstance(models, tomlkit.items.InlineTable)
-    table = models.setdefault(
-        _spelling(models, tidy_path(model)), tomlkit.inline_table() if inline else tomlkit.table()
-    )
+    empty = tomlkit.inline_table() if isinstance(models, tomlkit.items.InlineTable) else tomlkit.table()
+    table = models.setdefault(_spelling(models, tidy_path(model)), empty)
     table[_spelling(table, field)] = float(f"{value:.6g}") if field == "scale" else value
     text = tomlkit.dumps(document)
     return (text.replace("\r\n", "\n").replace("\n", "\r\n") if b"\r\n" in data else text).encode()

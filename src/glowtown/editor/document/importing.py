@@ -154,9 +154,8 @@ class Importer:
         """One for each path, except that files which come with a model among them, such as its .mtl, get none."""
         dropped = [Path(path).absolute() for path in dict.fromkeys(paths)]
         beside_models = {path.parent for path in dropped if kind_by_suffix(path.name) == "model"}
-        side_files = {
-            path for path in dropped if path.parent in beside_models and path.suffix.lower() in _SIDE_SUFFIXES
-        }
+        near_models = [path for path in dropped if path.parent in beside_models]
+        side_files = {path for path in near_models if path.suffix.lower() in _SIDE_SUFFIXES}
         started = [Import(path) for path in dropped if path not in side_files]
         self._imports += started
         for each in started:

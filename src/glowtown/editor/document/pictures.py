@@ -2,9 +2,10 @@
 
 import io
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.colour import pack_colours
@@ -12,9 +13,6 @@ from glowtown.editor.document.records import same_cells
 from glowtown.level.classify import classify
 from glowtown.level.legend import Legend, Paint
 from glowtown.level.map_file import map_pixels
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _SETTLING_PASSES = 4
 
@@ -41,17 +39,11 @@ class RepaintedMap:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, RepaintedMap) and self.file is other.file and same_cells(self.cells, other.cells)
 
-    __hash__ = None  # type: ignore[assignment]
-
     def encode(self) -> bytes:
         legend = self.file.legend
         size = self.file.pixel_size
         rgba = _pixels_of(self.file)
-        # Ground that has no colour in the legend is transparent.
-        colours = [
-            (*colour, 255) if (colour := legend.colour_of(name)) else (255, 255, 255, 0) for name in legend.meanings
-        ]
-        palette = np.array(colours, np.uint8)
+        palette = np.array([_rgba_of(legend, name) for name in legend.meanings], np.uint8)
         wrong = self.cells != self.file.paint
         # A blended pixel is read by its neighbours, so new paint beside one can change what it means.
         for _ in range(_SETTLING_PASSES):
@@ -68,9 +60,14 @@ def as_png(file: MapFile) -> bytes:
 
 
 def blank_png(width: int, height: int, legend: Legend) -> bytes:
-    ground = legend.colour_of(Paint.GROUND.name.lower())
-    rgba = np.full((height, width, 4), (*ground, 255) if ground else (255, 255, 255, 0), np.uint8)
+    rgba = np.full((height, width, 4), _rgba_of(legend, Paint.GROUND.name.lower()), np.uint8)
     return _save(_image_of(rgba, keep_alpha=False), "PNG")
+
+
+def _rgba_of(legend: Legend, meaning: str) -> tuple[int, ...]:
+    """Ground that has no colour in the legend is transparent."""
+    colour = legend.colour_of(meaning)
+    return (*colour, 255) if colour else (255, 255, 255, 0)
 
 
 def _pixels_of(file: MapFile) -> Bytes:
@@ -78,8 +75,6 @@ def _pixels_of(file: MapFile) -> Bytes:
 
 
 def _encode_like(rgba: Bytes, original: bytes) -> bytes:
-    from PIL import Image
-
     with Image.open(io.BytesIO(original)) as before:
         kind = "PNG" if before.format in (None, "JPEG", "MPO") else str(before.format)
         image = _image_of(rgba, keep_alpha=before.mode == "RGBA")
@@ -91,16 +86,12 @@ def _encode_like(rgba: Bytes, original: bytes) -> bytes:
     return _save(image, kind, **options, **({"lossless": True, "exact": True} if kind == "WEBP" else {}))
 
 
-def _image_of(rgba: Bytes, keep_alpha: bool) -> "Image":
-    from PIL import Image
-
+def _image_of(rgba: Bytes, keep_alpha: bool) -> Image.Image:
     return Image.fromarray(rgba if keep_alpha or rgba[..., 3].min() < 255 else rgba[..., :3])
 
 
-def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
+def _indexed(rgba: Bytes, before: Image.Image) -> Image.Image | None:
     """With the old palette, and any new colours after it or in unused entries. None if a palette can't hold it."""
-    from PIL import Image
-
     if not np.isin(rgba[..., 3], (0, 255)).all():
         return None
     clear = -1
@@ -126,6 +117,6 @@ def _indexed(rgba: Bytes, before: "Image") -> "Image | None":
     return image
 
 
-def _save(image: "Image", kind: str, **options: Any) -> bytes:
+def _save(image: Image.Image, kind: str, **options: Any) -> bytes:
     image.save(file := io.BytesIO(), kind, **options)
     return file.getvalue()

@@ -38,8 +38,6 @@ class Item:
         same = (self.placed, self.parent, self.order) == (other.placed, other.parent, other.order)
         return same and set(self.placed.given) == set(other.placed.given)
 
-    __hash__ = None  # type: ignore[assignment]
-
     @functools.cached_property
     def written(self) -> dict[str, JsonText]:
         """Its values as text. Kept, so that a save has work to do only for objects that changed."""

@@ -16,22 +16,12 @@ class Snapshot:
     def __init__(self, folder: Path, files: Mapping[str, Contents]) -> None:
         try:
             scratch = temporary_folder()
-            self._remove = weakref.finalize(self, scratch.close)
+            self.close = weakref.finalize(self, scratch.close)
             for path, contents in files.items():
                 if (data := as_bytes(contents)) is not None:
                     (copy := scratch.path / path).parent.mkdir(parents=True, exist_ok=True)
                     copy.write_bytes(data)
         except OSError as error:
-            raise GlowtownError(
-                f"The unsaved edits can't be put in a temporary folder ({error.strerror}). Free some space."
-            ) from error
+            message = f"The unsaved edits can't be put in a temporary folder ({error.strerror}). Free some space."
+            raise GlowtownError(message) from error
         self.request = Request(str(folder), [str(scratch.path)])
-
-    def __enter__(self) -> "Snapshot":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._remove()

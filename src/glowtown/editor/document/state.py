@@ -89,20 +89,25 @@ class State:
         if not edit:
             return inverse
         models = self.game.models
-        changes = Changes(settings="settings" in edit.values)
+        is_tree_changed = False
         self.files |= edit.files
         for name, value in edit.values.items():
             setattr(self, name, value)
         for object_id, item in edit.objects.items():
-            changes.tree |= self._put(object_id, item)
+            is_tree_changed |= self._put(object_id, item)
         changed = list(edit.objects)
         if any(path.lower().startswith("prefabs/") for path in edit.files):
             self.prefabs.clear()
             changed += [object_id for object_id, item in self.objects.items() if item.placed.prefab]
         if edit.values:
             self._renew_level()
-        changes.models = models != self.game.models
-        self._announce(set(self.with_descendants(changed)), changes)
+        self.revision += 1
+        objects = set(self.with_descendants(changed))
+        for watcher in self.watchers:
+            watcher.pending.objects |= objects
+            watcher.pending.tree |= is_tree_changed
+            watcher.pending.settings |= "settings" in edit.values
+            watcher.pending.models |= models != self.game.models
         return inverse
 
     def effect_of(self, edit: Edit) -> Edit:
@@ -159,13 +164,6 @@ class State:
         same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins)
         if not (same and level.paint is self.cells and level.legend is self.legend):
             self.level = Level(self.cells, self.legend, *numbers)
-
-    def _announce(self, objects: set[int], changes: Changes) -> None:
-        self.revision += 1
-        for watcher in self.watchers:
-            watcher.pending.objects |= objects
-            for name in ("tree", "settings", "models"):
-                setattr(watcher.pending, name, getattr(watcher.pending, name) or getattr(changes, name))
 
 
 def as_bytes(contents: Contents) -> bytes | None:

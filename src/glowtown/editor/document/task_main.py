@@ -18,11 +18,6 @@ from glowtown.runtime.runtime import load_from
 Report = Callable[[str], None]
 
 
-def _export(source: Source, output: Path, report: Report) -> str:
-    export_level(source, output, report)
-    return f"Wrote {output}"
-
-
 def _pack(source: Source, output: Path, report: Report) -> str:
     report("Packing the project's files")
     contents = pack_project(source, output)
@@ -45,7 +40,7 @@ def _tell_left_out(source: Source, contents: Contents) -> None:
         source.warn("\n".join(lines))
 
 
-TASKS = {"Export": _export, "Pack": _pack, "Publish": _publish}
+TASKS = {"Export": export_level, "Pack": _pack, "Publish": _publish}
 
 
 def _say(kind: str, text: str) -> None:
@@ -53,8 +48,6 @@ def _say(kind: str, text: str) -> None:
 
 
 def main(name: str, project: str, mod: str, output: str) -> int:
-    def as_in_project(text: str) -> str:
-        return text.replace(mod, project)
 
     # Leaving by an exception removes half-written drafts, and stops the importer's workers.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
@@ -62,10 +55,10 @@ def main(name: str, project: str, mod: str, output: str) -> int:
         with open_source(Request(project, [mod])) as source:
             summary = TASKS[name](source, Path(output), lambda text: _say("status", text))
     except GlowtownError as error:
-        _say("error", as_in_project(str(error)))
+        _say("error", str(error).replace(mod, project))
         return 1
     for warning in source.warnings:
-        _say("warning", as_in_project(warning))
+        _say("warning", warning.replace(mod, project))
     _say("status", summary)
     return 0
 

@@ -1,5 +1,6 @@
 """Export, Pack and Publish. Each runs in a process of its own, so frames never wait for it and it can be cancelled."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -43,7 +44,7 @@ class Task:
 
     def _follow(self, snapshot: Snapshot) -> Job[None]:
         stray = ""
-        with snapshot, self._process as process:
+        with contextlib.closing(snapshot), self._process as process:
             for line in process.stdout or ():
                 try:
                     kind, text = json.loads(line)

@@ -49,9 +49,8 @@ def _obj(shape: str, name: str) -> str:
     lines = [f"mtllib {name}.mtl", "usemtl picture"]
     for word, rows in (("v", corners), ("vt", places), ("vn", normals)):
         lines += [" ".join([word, *(f"{each + 0:.6g}" for each in row)]) for row in np.concatenate(rows).round(6)]
-    lines += [
-        "f " + " ".join(f"{at}/{at}/{at}" for at in row) for row in np.arange(3 * len(corners)).reshape(-1, 3) + 1
-    ]
+    faces = np.arange(3 * len(corners)).reshape(-1, 3) + 1
+    lines += ["f " + " ".join(f"{at}/{at}/{at}" for at in face) for face in faces]
     return _HEADER.format(shape) + "\n".join(lines) + "\n"
 
 

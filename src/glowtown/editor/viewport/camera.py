@@ -16,6 +16,7 @@ from glowtown.render.camera.cameras import heading
 from glowtown.render.camera.view import Lens, View
 
 Pixel = tuple[float, float]
+Size = tuple[int, int]
 NEAREST_METRES = 0.05
 UP = np.array([0.0, 1.0, 0.0])
 _LENS = Lens(0.8, 0.45)
@@ -44,7 +45,7 @@ class Ray(NamedTuple):
 class Projector:
     view: View
     """Already fitted to `size`."""
-    size: tuple[int, int]
+    size: Size
     scale: float = 1.0
     """Pixels to one of the display's logical ones."""
 
@@ -115,7 +116,7 @@ class EditorCamera:
         self.turn(0, math.atan2(y, math.hypot(x, z)))
 
     def turn(self, yaw: float, pitch: float) -> None:
-        self.yaw = self.yaw + yaw
+        self.yaw += yaw
         self.pitch = min(max(self.pitch + pitch, -_STEEPEST), _STEEPEST)
 
     def orbit(self, pivot: Floats, yaw: float, pitch: float) -> None:
@@ -138,7 +139,7 @@ class EditorCamera:
         axes = self.view().axes
         self.eye = self.eye + (right * axes[0] + up * UP + forward * axes[2]) * (8 + abs(self.eye[1]))
 
-    def frame(self, box: Floats, size: tuple[int, int], margin: float) -> None:
+    def frame(self, box: Floats, size: Size, margin: float) -> None:
         """Back off until the (2, 3) box fits a picture `margin` times smaller."""
         view = self.view().fitted(size)
         middle = box.mean(axis=0)

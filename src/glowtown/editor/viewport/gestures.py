@@ -39,7 +39,7 @@ class _CameraDrag(Gesture):
         self._pivot = context.point_under(pixel)
 
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
-        (right, down) = np.subtract(trail[-1], self._last).tolist()
+        right, down = np.subtract(trail[-1], self._last).tolist()
         self._last = trail[-1]
         if right or down:
             self._drag(right, down, -_RADIANS_PER_PIXEL / self._context.scale)

@@ -36,7 +36,7 @@ class Markers:
 
     def draw(self, sketch: Sketch) -> None:
         context = self._context
-        city = self._context.city()
+        city = context.city()
         if city is not self._surveyed:
             self._survey(city)
         sketch.boxes(self._orphans, WRONG)
@@ -53,18 +53,16 @@ class Markers:
 
     def _survey(self, city: CityModel) -> None:
         self._surveyed = city
-        document = self._context.document
         cell = city.level.cell_metres
         # Paint that leaves no trace in the city: marks, and scraps that are too small for a building.
         paint = city.level.paint
-        legend = city.level.legend
         self._marks = {}
         if (unseen := (paint >= Paint.START) & (city.building_at < 0)).any():
             squares, values = rectangles(np.where(unseen, paint, np.uint8(NOTHING)), cell, _LONGEST_MARK_CELLS)
             for value in np.unique(values).tolist():
-                red, green, blue = legend.colour_of(legend.meanings[value]) or (128, 128, 128)
+                red, green, blue = city.level.legend.colour_of(city.level.legend.meanings[value]) or (128, 128, 128)
                 self._marks[red / 255, green / 255, blue / 255, 0.45] = squares[values == value][:_MOST_MARKS]
-        pins = document.orphans()
+        pins = self._context.document.orphans()
         boxes = [((pin.x, 0, pin.y), (pin.x + pin.width, 1, pin.y + pin.height)) for pin in pins]
         self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell
 
@@ -96,8 +94,8 @@ def wall_faces(city: CityModel, place: WallPlace) -> Floats:
         own = int(city.walls.side[wall])
         for side in (own, (own + 3) % 4) if city.walls.kind[wall] < WallKind.HORIZONTAL else (own,):
             middle = np.add(place[:2], 0.5) + OUTWARD[side] / 2
-            (x, z) = (middle - ALONG[side] / 2) * cell
-            (i, k) = (middle + ALONG[side] / 2) * cell
+            x, z = (middle - ALONG[side] / 2) * cell
+            i, k = (middle + ALONG[side] / 2) * cell
             foot = place.storey * city.level.floor_metres
             top = (place.storey + 1) * city.level.floor_metres
             faces.append([(x, foot, z), (i, foot, k), (i, top, k), (x, top, z)])

@@ -29,6 +29,11 @@ class Mouse:
     def is_inside(self) -> bool:
         return self._context.projector.contains(self.pixel)
 
+    @property
+    def aim(self) -> Pixel | None:
+        """The cursor's pixel, if it is in the view."""
+        return self.pixel if self.is_inside else None
+
     def point_at(self, pixel: Pixel) -> None:
         self.pixel = pixel
         if self.gesture:
@@ -59,9 +64,8 @@ class Mouse:
         if not self.is_inside or (self.gesture and not isinstance(self.gesture, Fly)):
             return
         if is_held(self.held, "Shift"):
-            metres = (
-                _PIXELS_PER_NOTCH * context.scale * context.projector.metres_per_pixel(context.point_under(self.pixel))
-            )
+            metres_per_pixel = context.projector.metres_per_pixel(context.point_under(self.pixel))
+            metres = _PIXELS_PER_NOTCH * context.scale * metres_per_pixel
             context.camera.slide(-across * metres, notches * metres)
         elif abs(across) > abs(notches):
             context.camera.orbit(context.point_under(context.projector.middle), -across * _RADIANS_PER_NOTCH, 0)
@@ -72,9 +76,8 @@ class Mouse:
         self._follow()
         if isinstance(self.gesture, Fly):
             seconds *= 4 if is_held(self.held, "Shift") else 1
-            self._context.camera.fly(
-                *(((on in self.held) - (back in self.held)) * seconds for on, back in _FLYING_KEYS)
-            )
+            right, up, forward = (((on in self.held) - (back in self.held)) * seconds for on, back in _FLYING_KEYS)
+            self._context.camera.fly(right, up, forward)
 
     def cancel(self) -> None:
         gesture = self.gesture
@@ -104,12 +107,8 @@ class Mouse:
         is_free = self.is_inside and not self.gesture
         if self.gesture:
             self.gesture.draw(sketch)
-        if (
-            context.settings.tool == "paint"
-            and is_free
-            and context.document.cells.size
-            and (cell := cell_under(context, self.pixel))
-        ):
+        shows_brush = context.settings.tool == "paint" and is_free and context.document.cells.size
+        if shows_brush and (cell := cell_under(context, self.pixel)):
             draw_brush(sketch, context, cell)
         if not isinstance(self.gesture, Press) and (gizmo := context.gizmo()):
             gizmo.draw(sketch, gizmo.handle_at(self.pixel) if is_free else None)

@@ -19,8 +19,7 @@ class Stroke(Gesture):
 
     def __init__(self, context: ToolContext, cell: Cell) -> None:
         self._context = context
-        self._start = cell
-        self._end = cell
+        self._start = self._end = cell
         self._shape = context.settings.shape
         context.document.begin(f"Paint {context.settings.paint}")
         try:
@@ -32,8 +31,8 @@ class Stroke(Gesture):
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         cells = [cell for pixel in trail if (cell := cell_under(self._context, pixel))]
         if cells and self._shape != "rectangle" and is_held(held, "Shift"):
-            (x, y) = cells[-1]
-            (start_x, start_y) = self._start
+            x, y = cells[-1]
+            start_x, start_y = self._start
             cells = [(x, start_y) if abs(x - start_x) > abs(y - start_y) else (start_x, y)]
         if self._shape != "fill" and set(cells) - {self._end}:
             self._paint(cells)
@@ -66,7 +65,7 @@ class Stroke(Gesture):
             document.paint_fill(self._start, paint)
         elif self._shape == "line":
             document.rewind()
-            document.paint_line(self._start, self._end, paint, size)
+            document.paint_stroke([self._start, self._end], paint, size)
         else:
             document.rewind()
             document.paint_rectangle(self._start, self._end, paint)

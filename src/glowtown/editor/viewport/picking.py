@@ -45,28 +45,26 @@ class Picker:
 
     def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
         """Markers are drawn over everything, so they come first."""
-        scene = self._scene
         rows = np.flatnonzero(self._scene.markers)
-        rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
-        points = scene.entities.poses[rows, :3]
+        rows = rows[projector.ahead(self._scene.entities.poses[rows, :3])]
+        points = self._scene.entities.poses[rows, :3]
         gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
         if gaps.min(initial=np.inf) < _MARKER_PIXELS * projector.scale:
-            return Hit(0, points[gaps.argmin()], UP, int(scene.owners[rows[gaps.argmin()]]))
+            return Hit(0, points[gaps.argmin()], UP, int(self._scene.owners[rows[gaps.argmin()]]))
         return self.surface(projector.ray(pixel))
 
     def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
         """The objects whose middles are in a box of the picture."""
-        scene = self._scene
         rows = np.flatnonzero(self._scene.drawn | (self._scene.markers > 0))
-        middles = scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
+        middles = self._scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
         pixels = projector.pixels(middles)
-        (low, high) = np.sort([corner, opposite], axis=0)
+        low, high = np.sort([corner, opposite], axis=0)
         inside = projector.ahead(middles) & ((pixels >= low) & (pixels <= high)).all(axis=1)
-        return sorted(set(scene.owners[rows[inside]].tolist()))
+        return sorted(set(self._scene.owners[rows[inside]].tolist()))
 
     def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
         scene = self._scene
-        wanted = self._scene.drawn.copy()
+        wanted = scene.drawn.copy()
         if ignored is not None:
             wanted[ignored] = False
         poses, boxes = scene.entities.poses[rows := np.flatnonzero(wanted)], scene.boxes[rows]
@@ -90,7 +88,7 @@ class Picker:
     def _building(self, ray: Ray) -> Hit | None:
         city = self._city()
         cell = city.level.cell_metres
-        (depth, width) = city.surface.shape
+        depth, width = city.surface.shape
         # The walk is cell by cell, so it keeps to the air in which there may be buildings.
         box = np.array([[(-cell, 0, -cell), ((width + 1) * cell, roofline(city), (depth + 1) * cell)]])
         skipped = float(box_entries(ray.origin, ray.direction, box)[0])

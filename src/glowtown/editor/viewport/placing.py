@@ -44,8 +44,12 @@ class Placing:
     def busy(self) -> bool:
         return bool(self._drops)
 
-    def place(self, path: str, pixel: Pixel | None) -> int | None:
-        """No pixel is the middle of the view."""
+    def place(self, path: str, pixel: Pixel | None = None) -> int | None:
+        """Add and select a shape ("box"), a model, "prefabs/NAME.json", or with "" an empty object. Returns its id.
+
+        It stands on the surface at `pixel`, or in the middle of the view. A script's path is instead attached to the
+        object there, or to the selection.
+        """
         if path.lower().endswith(SCRIPT_SUFFIXES):
             self._attach(path, self._receivers(pixel))
             return None
@@ -54,15 +58,15 @@ class Placing:
         return self._add([placeable], self._spot(pixel))[0]
 
     def drop(self, paths: Sequence[Path], pixel: Pixel | None) -> None:
-        self._drops.append(
-            _Drop(self._context.document.importer.start(paths), self._spot(pixel), self._receivers(pixel))
-        )
+        imports = self._context.document.importer.start(paths)
+        self._drops.append(_Drop(imports, self._spot(pixel), self._receivers(pixel)))
 
     def aim_image(self, path: Path, pixel: Pixel | None) -> None:
         """Remembers where it fell, since the pointer moves on while the user is asked what it is."""
         self._aims[path] = self._spot(pixel), self._receivers(pixel)
 
     def use_as_texture(self, path: Path) -> None:
+        """Import a picture that was dropped, and put it on the shape that it fell on, or else on a new box there."""
         spot, receivers = self._aims.pop(path) if path in self._aims else (self._spot(None), self._receivers(None))
         self._drops.append(_Drop(self._context.document.importer.start([path]), spot, receivers, is_texture=True))
 
@@ -96,8 +100,9 @@ class Placing:
                 sketch.lines(ring[: 1 + int(progress * (len(ring) - 2))], SELECTED, 4)
 
     def align_to_surface(self) -> None:
+        """Stand the selected objects on whatever is below each, turned to its slope, as one undo step."""
         context = self._context
-        (objects, ignored) = self._context.chosen()
+        objects, ignored = context.chosen()
         poses = context.scene.poses_of(objects)
         for index, each in enumerate(objects):
             corners = context.scene.corners(context.scene.rows_of([each]))
@@ -125,19 +130,18 @@ class Placing:
 
     def _texture(self, image: str, drop: _Drop) -> None:
         """On the shapes that it was dropped on, or else on a new box."""
-        context = self._context
         document = self._context.document
         models = {each: document.resolved(each).model for each in drop.receivers if each in document}
         shapes = {each: shape for each, model in models.items() if (shape := shape_of(document.folder, model))}
         textured = {shape: document.textured_shape(shape, image) for shape in {*shapes.values()} or {"box"}}
         if not shapes:
-            self._drops.append(_Drop([], drop.spot, (), [Placeable.named(context, textured["box"])]))
+            self._drops.append(_Drop([], drop.spot, (), [Placeable.named(self._context, textured["box"])]))
             return
         with document.gesture("Texture"):
             for each, shape in shapes.items():
                 document.set([each], "model", textured[shape])
                 document.set([each], "colour", "white")  # any other would tint the picture
-        context.select(shapes)
+        self._context.select(shapes)
 
     def _attach(self, script: str, objects: Sequence[int]) -> None:
         context = self._context
@@ -150,7 +154,7 @@ class Placing:
 
     def _add(self, placeables: list[Placeable], spot: Hit) -> list[int]:
         context = self._context
-        settings = self._context.settings
+        settings = context.settings
         outlines = [placeable.corners(context) for placeable in placeables]
         offsets = _side_by_side(outlines, context.projector.view.axes[0])
         poses = shifted(np.array([placeable.pose for placeable in placeables]), offsets)

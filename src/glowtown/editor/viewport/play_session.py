@@ -21,7 +21,7 @@ class PlaySession:
             for warning in self.runtime.source.take_warnings():
                 notify(warning, "warning")
             self.game = start_game(self.runtime)
-            self._stack = stack.pop_all()
+            self.close = stack.pop_all().close
 
     @contextlib.contextmanager
     def listening(self) -> Iterator[None]:
@@ -30,9 +30,6 @@ class PlaySession:
         failed = _Lines(lambda line: self._notify(line.removeprefix("error: "), "error"))
         with contextlib.redirect_stdout(said), contextlib.redirect_stderr(failed):
             yield
-
-    def close(self) -> None:
-        self._stack.close()
 
 
 class _Lines(io.StringIO):

@@ -53,17 +53,17 @@ class PreviewScene:
         if self.is_held:
             return
         changes = self._watcher.take()
-        document = self._document
         if changes.models:
             self._library.forget_options()
         if changes.settings:
-            apply_settings(self._world, document.settings)
+            apply_settings(self._world, self._document.settings)
         for object_id in (stale := changes.objects | self.rows.keys() if changes.models else changes.objects):
             self._pull(object_id)
-        if stale or self._library_revision != self._library.revision:
-            self._measure()
-        if stale or changes.settings or self._library_revision != self._library.revision:
+        is_reshaped = stale or self._library_revision != self._library.revision
+        if is_reshaped:
             self._library_revision = self._library.revision
+            self._measure()
+        if is_reshaped or changes.settings:
             self.revision += 1
 
     def snapshot(self) -> Snapshot:
@@ -115,17 +115,15 @@ class PreviewScene:
             self.drawn[row] = False
 
     def _mark(self, owner: int, row: int) -> None:
-        entities = self.entities
-        if (added := len(entities.poses) - len(self.owners)) > 0:
+        if (added := len(self.entities.poses) - len(self.owners)) > 0:
             self.owners = np.pad(self.owners, (0, added), constant_values=-1)
             self.markers = np.pad(self.markers, (0, added))
             self.drawn = np.pad(self.drawn, (0, added))
-        look = entities.get(row, "look")
+        look = self.entities.get(row, "look")
         self.owners[row] = owner
         self.drawn[row] = bool(look.model and look.visible)
-        stand_in = (
-            Marker.LIGHT if row in entities.lights else Marker.SOUND if entities.get(row, "sound") else Marker.EMPTY
-        )
+        unlit = Marker.SOUND if self.entities.get(row, "sound") else Marker.EMPTY
+        stand_in = Marker.LIGHT if row in self.entities.lights else unlit
         self.markers[row] = Marker.NONE if self.drawn[row] else stand_in
 
     def _measure(self) -> None:

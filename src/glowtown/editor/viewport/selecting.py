@@ -52,8 +52,7 @@ class Press(Gesture):
 
     def _start_drag(self) -> Gesture:
         context = self._context
-        hit = self._hit
-        is_on_selection = hit and hit.object_id in context.scene.owners[context.chosen()[1]].tolist()
+        is_on_selection = self._hit and self._hit.object_id in context.scene.owners[context.chosen()[1]].tolist()
         if not self._handle and is_on_selection and context.settings.tool == "move":
             self._handle = Handle("middle")
         if self._gizmo and self._handle:
@@ -63,7 +62,7 @@ class Press(Gesture):
     def _click(self) -> None:
         context = self._context
         hit = self._hit
-        before = self._context.selection
+        before = context.selection
         if hit and hit.object_id is not None:
             others = [each for each in before.objects if each != hit.object_id] if self._adding else []
             context.select(others if self._adding and hit.object_id in before.objects else [*others, hit.object_id])
@@ -80,8 +79,7 @@ class Press(Gesture):
 class _Box(Gesture):
     def __init__(self, context: ToolContext, pixel: Pixel, kept: tuple[int, ...]) -> None:
         self._context = context
-        self._start = pixel
-        self._end = pixel
+        self._start = self._end = pixel
         self._kept = kept
         self._before = context.selection
 
@@ -95,8 +93,8 @@ class _Box(Gesture):
         self._context.selection = self._before
 
     def draw(self, sketch: Sketch) -> None:
-        (left, top) = self._start
-        (right, bottom) = self._end
+        left, top = self._start
+        right, bottom = self._end
         corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
         sketch.polygon(corners, faded(SELECTED, 0.15), SELECTED)
 
@@ -106,18 +104,16 @@ class _Transform(Gesture):
 
     def __init__(self, context: ToolContext, gizmo: Gizmo, handle: Handle, pixel: Pixel) -> None:
         scene = context.scene
-        (self._objects, rows) = context.chosen()
         self._context = context
-        self._rows = rows
-        self._before = scene.entities.poses[rows]
+        self._objects, self._rows = context.chosen()
+        self._before = scene.entities.poses[self._rows]
         self._poses = scene.poses_of(self._objects)
-        self._start = DragStart(
-            gizmo, handle, pixel, self._poses, scene.corners(rows), context.settings, self._find_surface
-        )
+        corners = scene.corners(self._rows)
+        self._start = DragStart(gizmo, handle, pixel, self._poses, corners, context.settings, self._find_surface)
         leaders = np.zeros(len(scene.owners), np.intp)
         for index, each in enumerate(self._objects):
             leaders[scene.rows_of([each])] = index
-        self._leaders = leaders[rows]
+        self._leaders = leaders[self._rows]
         self._within = to_local(self._poses[self._leaders], self._before)
         scene.is_held = True
 

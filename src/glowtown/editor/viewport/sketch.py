@@ -65,8 +65,8 @@ class Sketch:
         """(n, sides, 3), in the world."""
         self.fill(self.projector.pixels(polygons[self.projector.ahead(polygons).all(axis=1)]), colour)
 
-    def boxes(self, boxes: Floats, colour: Rgba, width: float = 2) -> None:
-        self.wires(corners_of(boxes)[..., _EDGES, :].reshape(-1, 2, 3), colour, width)
+    def boxes(self, boxes: Floats, colour: Rgba) -> None:
+        self.wires(corners_of(boxes)[..., _EDGES, :].reshape(-1, 2, 3), colour)
 
 
 def looped(points: Floats) -> Floats:

@@ -34,6 +34,7 @@ class Thumbnails:
         return bool(self._wanted)
 
     def get(self, path: str) -> bytes | None:
+        """A square PNG of what placing it would add. None until it is drawn; then the same object until it changes."""
         entry = self._entries.setdefault(path, _Entry())
         if (now := time.monotonic()) > entry.checked + _CHECK_SECONDS:
             entry.checked = now

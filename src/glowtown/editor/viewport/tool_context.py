@@ -40,6 +40,7 @@ class ToolContext:
         return Projector(self.camera.view().fitted(self.size), self.size, self.scale)
 
     def select(self, objects: Iterable[int]) -> None:
+        """Nothing else stays selected. Objects that leave the document leave the selection too."""
         self.selection = Selection(tuple(each for each in dict.fromkeys(objects) if each in self.document))
 
     def catch_up(self) -> None:
@@ -60,7 +61,7 @@ class ToolContext:
 
     def gizmo(self) -> Gizmo | None:
         tool = self.settings.tool
-        (objects, _) = self.chosen()
+        objects, _ = self.chosen()
         if not objects or tool not in ("move", "rotate", "scale"):
             return None
         poses = self.scene.poses_of(objects)

@@ -1,20 +1,19 @@
 """What the panels see of the 3D view. It needs no window and no GPU: `ViewPainter` draws it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Floats
 from glowtown.editor.document import Document
 from glowtown.editor.document.catalogue import kind_by_suffix
-from glowtown.editor.viewport.camera import Pixel
 from glowtown.editor.viewport.markers import Markers, wall_faces
 from glowtown.editor.viewport.mouse import Mouse
 from glowtown.editor.viewport.placing import Placing
 from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.editor.viewport.sketch import Sketch
-from glowtown.editor.viewport.state import Notify, Selection, ToolSettings
+from glowtown.editor.viewport.state import Notify, Selection
 from glowtown.editor.viewport.thumbnails import Thumbnails
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.mesh.pose import box_of
@@ -29,28 +28,22 @@ class Viewport:
         self.document = document
         self.notify: Notify = lambda message, level: None
         self.offer_image: Callable[[Path], None] = lambda path: None
-        """The app points both at the panels."""
+        """The panels point both at themselves."""
         self.context = context = ToolContext(document, lambda message, level: self.notify(message, level))
+        self.settings = context.settings
+        self.select = context.select
         self.mouse = Mouse(context)
         self.thumbnails = Thumbnails(context)
-        self._placing = Placing(context)
+        self.placing = Placing(context)
         self._markers = Markers(context)
         self.run: PlaySession | None = None
         self._map_shape = document.cells.shape
         self._frame_start()
 
     @property
-    def settings(self) -> ToolSettings:
-        return self.context.settings
-
-    @property
     def selection(self) -> Selection:
         self.context.catch_up()
         return self.context.selection
-
-    def select(self, objects: Iterable[int]) -> None:
-        """Nothing else stays selected. Objects that leave the document leave the selection too."""
-        self.context.select(objects)
 
     def frame_selection(self) -> None:
         """Point the camera at it, or with nothing selected at the whole level."""
@@ -61,46 +54,20 @@ class Viewport:
             points = faces
         if len(points):
             box = box_of(points.reshape(-1, 3))
-            context.camera.frame(
-                box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]]),
-                context.size,
-                2 if selection.objects or selection.wall else 1.2,
-            )
+            box = box if np.ptp(box, axis=0).any() else box + np.array([[-1], [1]])
+            context.camera.frame(box, context.size, 2 if selection.objects or selection.wall else 1.2)
         else:
             context.camera.frame(self._level_box(), context.size, 1.05)
-
-    def look(self, eye: Vec3, target: Vec3) -> None:
-        """Put the camera somewhere."""
-        self.context.camera.look(eye, target)
-
-    def align_to_surface(self) -> None:
-        """Stand the selected objects on whatever is below each, turned to its slope, as one undo step."""
-        self._placing.align_to_surface()
-
-    def place(self, path: str, at_cursor: bool = False) -> int | None:
-        """Add and select a shape ("box"), a model, "prefabs/NAME.json", or with "" an empty object. Returns its id.
-
-        It stands on the surface under the cursor, or in the middle of the view. A script's path is instead attached
-        to the object under the cursor, or to the selection.
-        """
-        return self._placing.place(path, self._aim(at_cursor))
 
     def drop(self, paths: Sequence[Path], at_cursor: bool = True) -> None:
         """Files from outside, as from the file manager or File > Import. Models import in the background."""
         self.stop()
+        pixel = self.mouse.aim if at_cursor else None
         if len(paths) == 1 and kind_by_suffix(paths[0].name) == "image":
-            self._placing.aim_image(paths[0], self._aim(at_cursor))
+            self.placing.aim_image(paths[0], pixel)
             self.offer_image(paths[0])
         elif paths:
-            self._placing.drop(paths, self._aim(at_cursor))
-
-    def use_as_texture(self, image: Path) -> None:
-        """Import a picture that was dropped, and put it on the shape that it fell on, or else on a new box there."""
-        self._placing.use_as_texture(image)
-
-    def thumbnail(self, path: str) -> bytes | None:
-        """A square PNG of what `place` would add. None until it is drawn; then the same object until that changes."""
-        return self.thumbnails.get(path)
+            self.placing.drop(paths, pixel)
 
     @property
     def status(self) -> str:
@@ -125,7 +92,7 @@ class Viewport:
     @property
     def busy(self) -> bool:
         """Whether the picture may change with no more input."""
-        return bool(self.run or self.mouse.gesture) or self._placing.busy or self.context.library.busy
+        return bool(self.run or self.mouse.gesture) or self.placing.busy or self.context.library.busy
 
     def update(self, seconds: float) -> None:
         """Once a frame, after the input."""
@@ -136,13 +103,13 @@ class Viewport:
             self._frame_start()
         self.mouse.advance(seconds)
         if not self.mouse.gesture:  # or what arrives would be undone with the drag
-            self._placing.update()
+            self.placing.update()
 
     def sketch(self) -> Sketch:
         self.context.catch_up()
         sketch = Sketch(self.context.projector)
         self._markers.draw(sketch)
-        self._placing.draw(sketch)
+        self.placing.draw(sketch)
         self.mouse.draw(sketch)
         return sketch
 
@@ -151,12 +118,9 @@ class Viewport:
         self.stop()
         self.context.library.close()
 
-    def _aim(self, at_cursor: bool) -> Pixel | None:
-        return self.mouse.pixel if at_cursor and self.mouse.is_inside else None
-
     def _level_box(self) -> Floats:
         scene = self.context.scene
-        (depth, width) = np.multiply(self.document.cells.shape, self.document.settings.cell_metres)
+        depth, width = np.multiply(self.document.cells.shape, self.document.settings.cell_metres)
         ground = [(0, 0, 0), (width, 0, depth)] if width else [(-6, 0, -6), (6, 0, 6)]
         return box_of(np.concatenate([ground, scene.corners(np.flatnonzero(scene.owners >= 0))]))
 

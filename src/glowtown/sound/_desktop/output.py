@@ -24,8 +24,8 @@ FRAME_BYTES = 8
 _PERIOD_MILLISECONDS = 12
 
 _LEAST_AHEAD_SECONDS, _MOST_AHEAD_SECONDS = 0.06, 0.25
-_AHEAD_GROWTH = 1.4
-_AHEAD_SHRINKAGE = 0.9995  # after a gap; and for each watch without one
+_AHEAD_GROWTH = 1.4  # after a gap
+_AHEAD_SHRINKAGE = 0.9995  # for each watch without one
 _WATCH_SECONDS = 0.008
 _REOPEN_SECONDS = 0.5
 _SLICE_FRAMES = 16384

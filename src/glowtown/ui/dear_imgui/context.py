@@ -15,7 +15,6 @@ from glowtown.ui.dear_imgui.output import Textures, triangles
 from glowtown.ui.dear_imgui.theme import Theme
 from glowtown.ui.dear_imgui.windows import Windows
 
-_ANY_POPUP = imgui.PopupFlags_.any_popup
 _LARGEST_ATLAS = 4096
 _ANYWHERE = frozenset({"is_editing", "dropped_on_view", "last_box", "free_area", "save_layout"})
 _WHEN_FOLDED = {"tree": False, "collapse": False, "rows": (1, 0)}
@@ -97,7 +96,7 @@ class Context:
         imgui.set_current_context(self._context)
         self._docking.end_frame()
         self._input.end_frame()
-        popup = imgui.is_popup_open("", _ANY_POPUP)
+        popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         menu = self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input
         copying = typing and imgui.get_io().key_ctrl and any(map(imgui.is_key_pressed, (imgui.Key.c, imgui.Key.x)))

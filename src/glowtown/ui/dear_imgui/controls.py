@@ -48,7 +48,7 @@ class Controls:
         width, height = layout.place(widget.id, 8 * layout.metrics.text), layout.metrics.text // 2
         above = imgui.calc_text_size(widget.label, False, width).y + 4 if widget.label else 0
         canvas = imgui.get_window_draw_list()
-        (left, top) = imgui.get_cursor_screen_pos()
+        left, top = imgui.get_cursor_screen_pos()
         imgui.dummy((width, above + height))
         canvas.add_text(self._theme.regular, layout.metrics.text, (left, top), packed(QUIET), widget.label, width)
         gauge(canvas, (left, top + above, width, height), widget.value, ACCENT, TRACK)
@@ -165,7 +165,7 @@ class Controls:
             if changed and math.isfinite(new):
                 numbers[axis] = min(max(float(f"{new:.6g}"), -1e9), 1e9)
             if len(numbers) > 1:
-                (left, top) = imgui.get_item_rect_min()
+                left, top = imgui.get_item_rect_min()
                 bottom = imgui.get_item_rect_max().y
                 canvas = imgui.get_window_draw_list()
                 canvas.add_rect_filled((left, top + 4), (left + 2, bottom - 4), packed(AXES[axis]))

@@ -93,9 +93,7 @@ class Docking:
         return True
 
     def end_toolbar(self, widget: Widget) -> None:
-        self._windows.areas.append(window_box())
-        imgui.end()
-        self._theme.pop()
+        self.end_dock(widget)  # a bar is never docked
 
     def dialog(self, widget: Widget) -> bool:
         """Only the first of a frame is shown. The others wait their turn."""
@@ -149,8 +147,8 @@ class Docking:
         imgui.pop_style_color(2)
         imgui.pop_style_var()
         self._theme.pop()
-        (left, top, right, bottom) = self.free_area()
-        (width, height) = screen.size
+        left, top, right, bottom = self.free_area()
+        width, height = screen.size
         around = (0, 0, left, height), (right, 0, width, height), (0, 0, width, top), (0, bottom, width, height)
         self._windows.areas += [box for box in around if box[0] < box[2] and box[1] < box[3]]
 
@@ -164,7 +162,7 @@ class Docking:
             halves = imgui.internal.dock_builder_split_node(centre, way, size / room)
             self._homes[side] = halves.id_at_dir
             centre = halves.id_at_opposite_dir
-            left = left - size
+            left -= size
         imgui.internal.dock_builder_finish(_SPACE_ID)
 
 

@@ -47,7 +47,7 @@ class Hud:
         imgui.push_font(self._theme.bold, size)
         text = widget.label if limit is None else "\n".join(_wrapped(line, limit) for line in widget.label.split("\n"))
         width, height = imgui.calc_text_size(text)
-        (left, top) = _corner(widget, width, height)
+        left, top = _corner(widget, width, height)
         across = pivot(widget.options["anchor"])[0]
         if backing and text:
             corners = (left - size * 0.6, top - size * 0.3), (left + width + size * 0.6, top + height + size * 0.3)
@@ -136,7 +136,7 @@ class Hud:
     def touch_button(self, widget: Widget, canvas: Any) -> None:
         if not widget.options["shown"]:
             return
-        ((x, y), radius) = _disc(widget)
+        (x, y), radius = _disc(widget)
         held = widget.options["held"]
         self.touch_buttons.append((widget.options["action"], (x - radius, y - radius, x + radius, y + radius)))
         canvas.add_circle_filled((x, y), radius, packed(ACCENT, 0.55) if held else packed(INK, 0.4))
@@ -231,8 +231,8 @@ def _mark(canvas: Any, mark: MapMark, middle: _Pair, radius: float) -> None:
 
 
 def _arrowhead(canvas: Any, middle: _Pair, way: _Pair, size: float, colour: Sequence[float]) -> None:
-    (x, y) = middle
-    (dx, dy) = (way[0] * size, way[1] * size)
+    x, y = middle
+    dx, dy = way[0] * size, way[1] * size
     shape = (0.5, 0), (-0.45, 0.42), (-0.22, 0), (-0.45, -0.42)
     tip, left, notch, right = ((x + dx * ahead - dy * side, y + dy * ahead + dx * side) for ahead, side in shape)
     canvas.add_quad(tip, left, notch, right, packed(INK, 0.85 * colour[3]), 3)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from glowtown.ui.backend import Box, Widget
+from glowtown.ui.backend import Box, Widget, is_covered
 from glowtown.ui.dear_imgui.layout import Layout
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.theme import COMPACT, Theme
@@ -28,10 +28,9 @@ class LastWidget:
         self._idle_frames = 0 if imgui.is_any_item_active() else self._idle_frames + 1
         self._released_on_view = None
         if self._dragged and imgui.is_mouse_released(0):
-            (x, y) = imgui.get_mouse_pos()
-            (width, height) = imgui.get_main_viewport().size
-            on_panel = any(left <= x < right and top <= y < bottom for left, top, right, bottom in covered)
-            if 0 <= x < width and 0 <= y < height and not on_panel:
+            x, y = imgui.get_mouse_pos()
+            width, height = imgui.get_main_viewport().size
+            if 0 <= x < width and 0 <= y < height and not is_covered(x, y, covered):
                 self._released_on_view = self._dragged
         elif not imgui.is_mouse_down(0):
             self._dragged = None

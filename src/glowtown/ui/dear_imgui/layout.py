@@ -113,7 +113,7 @@ def pivot(anchor: str) -> tuple[float, float]:
 def anchored(anchor: str, x: float, y: float, width: float = 0, height: float = 0) -> tuple[float, float]:
     """The top left corner of a box, on what the menu bar leaves of the screen."""
     screen = imgui.get_main_viewport()
-    (across, down) = pivot(anchor)
+    across, down = pivot(anchor)
     return (
         screen.work_pos.x + across * (screen.work_size.x - width) + (-x if across == 1 else x),
         screen.work_pos.y + down * (screen.work_size.y - height) + (-y if down == 1 else y),

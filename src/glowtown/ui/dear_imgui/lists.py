@@ -116,7 +116,7 @@ class Lists:
             name = str(grid.next)
             width = grid.width
             height = grid.height
-            grid.next = grid.next + 1
+            grid.next += 1
         else:
             layout.has_controls = True
             name = caption("", widget.id)

@@ -65,7 +65,7 @@ def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
                 image = textures.images[command.get_tex_id()]
                 box = clip.x, clip.y, clip.z, clip.w
                 batches.append(UiBatch(image, box, first_index + command.idx_offset, command.elem_count))
-        first_vertex = first_vertex + vertex_count
-        first_index = first_index + index_count
+        first_vertex += vertex_count
+        first_index += index_count
     textures.forget_references()
     return b"".join(vertices), b"".join(indices), batches

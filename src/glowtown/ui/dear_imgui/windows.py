@@ -166,7 +166,7 @@ def window_box() -> Box:
 def _shadow(box: Box, rounding: float) -> None:
     """Rings, so that the pixels under the window are not filled again and again."""
     canvas = imgui.get_background_draw_list()
-    (left, top, right, bottom) = box
+    left, top, right, bottom = box
     for ring in range(6):
         out = 2 * ring + 1.5
         colour = packed(INK, 0.24 * (1 - ring / 6) ** 2)

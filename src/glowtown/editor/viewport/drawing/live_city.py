@@ -6,17 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from glowtown.city.generate import generate_city
+from glowtown.city.geometry import ground
 from glowtown.city.geometry.bed import mesh_bed
 from glowtown.city.geometry.chunks import CHUNK_CELLS, floors_by_chunk
-from glowtown.city.geometry.ground import (
-    NOTHING,
-    by_chunk,
-    ground_tiles,
-    mesh_ground,
-    mesh_surroundings,
-    rectangles,
-    textured,
-)
 from glowtown.city.model import CityModel
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bytes, Ints, grown
@@ -72,30 +64,31 @@ def mesh_level(level: Level, before: MeshedCity | None, drained: bool) -> Job[Me
         return MeshedCity(city, None, {})
     if before and _proportions(before.city.level) != _proportions(level):
         before = None
-    ground = yield from _mesh_ground(city, before, drained)
+    land = yield from _mesh_ground(city, before, drained)
     wanted = {_looks(city, floors): floors for floors in floors_by_chunk(city)}
     known = before.buildings if before else {}
     buildings = {}
     for looks, floors in wanted.items():
         chunk = known.get(looks) or (yield from build_chunks(city, [floors]))[0]
         buildings[looks] = replace(chunk, floors=floors)
-    return MeshedCity(city, ground, buildings)
+    return MeshedCity(city, land, buildings)
 
 
 def finish_draft(meshed: MeshedCity, drained: bool) -> Job[MeshedCity]:
     assert meshed.ground
-    chunks = without_floors((yield from mesh_ground(meshed.city, None, drained)))
+    chunks = without_floors((yield from ground.mesh_ground(meshed.city, None, drained)))
     return replace(meshed, ground=replace(meshed.ground, chunks=chunks, is_draft=False))
 
 
 def _mesh_ground(city: CityModel, before: MeshedCity | None, drained: bool) -> Job[_Ground]:
-    tiles = ground_tiles(city)
-    shore = np.where(grown(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(NOTHING))
+    tiles = ground.ground_tiles(city)
+    shore = np.where(grown(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(ground.NOTHING))
     if before and (last := before.ground) and np.array_equal(last.shore, shore):
         is_draft = last.is_draft or not np.array_equal(last.tiles == Tile.ASPHALT, tiles == Tile.ASPHALT)
         return _Ground(tiles, shore, _repaved(city, tiles, last), last.beyond, is_draft)
-    beyond = without_floors([mesh_surroundings(city, drained), *((yield from mesh_bed(city)) if drained else ())])
-    return _Ground(tiles, shore, without_floors((yield from mesh_ground(city, None, drained))), beyond)
+    surroundings = ground.mesh_surroundings(city, drained)
+    beyond = without_floors([surroundings, *((yield from mesh_bed(city)) if drained else ())])
+    return _Ground(tiles, shore, without_floors((yield from ground.mesh_ground(city, None, drained))), beyond)
 
 
 def _repaved(city: CityModel, tiles: Bytes, last: _Ground) -> list[BuiltChunk]:
@@ -104,9 +97,9 @@ def _repaved(city: CityModel, tiles: Bytes, last: _Ground) -> list[BuiltChunk]:
         return last.chunks
     cell = city.level.cell_metres
     before = join([chunk.meshes.quads for chunk in last.chunks])
-    corners, tile = rectangles(np.where(tiles == Tile.WATER, np.uint8(NOTHING), tiles), cell, CHUNK_CELLS)
+    corners, tile = ground.rectangles(np.where(tiles == Tile.WATER, np.uint8(ground.NOTHING), tiles), cell, CHUNK_CELLS)
     kept: Quads = take(before, ~np.isin(before["tile"][:, 0], _LAND_TILES))
-    return without_floors(by_chunk(city, join([textured(corners, cell, tile), kept])))
+    return without_floors(ground.by_chunk(city, join([ground.textured(corners, cell, tile), kept])))
 
 
 def _proportions(level: Level) -> object:
@@ -184,7 +177,7 @@ class LiveCity:
         """Trees, cars and lamplight wait until the brush rests."""
         dressing = self._renderer.painters.dressing
         if self._dressing and self._dressing[1].done():
-            (self._dressed, chunks) = self._dressing
+            self._dressed, chunks = self._dressing
             self._dressing = None
             dressing.use_city(self._dressed, chunks.result())
         is_due = self._is_calm or self._dressed is None

@@ -54,7 +54,7 @@ class ViewPainter:
 
     @property
     def busy(self) -> bool:
-        return self._is_changing or self._jobs.busy or self.city.busy or self._viewport.thumbnails.busy
+        return self._is_changing or bool(self._jobs.running) or self.city.busy or self._viewport.thumbnails.busy
 
     def update(self) -> bool:
         """Returns whether `show` would look any different."""
@@ -114,11 +114,10 @@ class ViewPainter:
             self._device.draw(draw)
 
     def _draw_scene(self, snapshot: Snapshot) -> None:
-        context = self._context
         self._picture = self._targets.get("view", self._context.size, "scene")
-        scene = Scene(snapshot, context.camera.view())
-        scene = scene if context.city().surface.size else replace(scene, guides=self._overlays.grid)
-        self._renderer.draw(scene, self._picture, context.size)
+        scene = Scene(snapshot, self._context.camera.view())
+        scene = scene if self._context.city().surface.size else replace(scene, guides=self._overlays.grid)
+        self._renderer.draw(scene, self._picture, self._context.size)
 
     def _draw_outline(self, snapshot: Snapshot) -> None:
         scene = self._context.scene
@@ -134,10 +133,8 @@ class ViewPainter:
             return
         # Finding edges costs five reads a pixel, so it keeps to where they can be.
         pixels = projector.pixels(corners) if projector.ahead(corners).all() else np.array([(0, 0), projector.size])
-        spread = (
-            np.array([pixels.min(axis=0), pixels.max(axis=0)])
-            + np.array([[-1], [1]]) * _OUTLINE_PIXELS * projector.scale
-        )
+        margin = np.array([[-1], [1]]) * _OUTLINE_PIXELS * projector.scale
+        spread = np.array([pixels.min(axis=0), pixels.max(axis=0)]) + margin
         left, top, right, bottom = spread.clip(0, projector.size).astype(int).ravel().tolist()
         if left < right and top < bottom:
             depth = self._previews.selection_depth(snapshot, projector.view)
@@ -150,20 +147,16 @@ class _CountedJobs:
     def __init__(self, jobs: JobRunner) -> None:
         self._jobs = jobs
         self._finished = 0
-        self._running: list[Pending[Any]] = []
-
-    @property
-    def busy(self) -> bool:
-        return bool(self._running)
+        self.running: list[Pending[Any]] = []
 
     def count_finished(self) -> int:
-        running = [job for job in self._running if not job.done()]
-        self._finished = self._finished + len(self._running) - len(running)
-        self._running = running
+        running = [job for job in self.running if not job.done()]
+        self._finished = self._finished + len(self.running) - len(running)
+        self.running = running
         return self._finished
 
     def submit(self, job: Job[T]) -> Pending[T]:
-        self._running.append(pending := self._jobs.submit(job))
+        self.running.append(pending := self._jobs.submit(job))
         return pending
 
     def advance(self, seconds: float) -> None:

@@ -1,13 +1,12 @@
 """Draws some models alone, with no city or sky: for the selection's outline, and for thumbnails."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from glowtown.core.arrays import Bytes, Floats
-from glowtown.editor.viewport.camera import EditorCamera
+from glowtown.editor.viewport.camera import EditorCamera, Size
 from glowtown.editor.viewport.drawing.overlays import Overlays
 from glowtown.editor.viewport.placeable import Placeable
 from glowtown.editor.viewport.sketch import Sketch
@@ -76,19 +75,12 @@ class Previews:
         backdrop = Sketch(self._context.projector)
         backdrop.fill(np.array([[(0, 0), (2, 0), (0, 2)]]) * size[0], _BACKDROP)
         target = self._targets.get("thumbnail", size, "plain")
-        alone = replace(snapshot, entities=groups)
-        alone = replace(alone, weather=_THUMBNAIL_WEATHER)
+        alone = replace(snapshot, entities=groups, weather=_THUMBNAIL_WEATHER)
         self._draw(target, size, alone, camera.view().fitted(size), (), self._overlays.sketch(backdrop, 0, 0))
         return self._device.read_pixels(target)
 
     def _draw(
-        self,
-        target: TargetId,
-        size: tuple[int, int],
-        snapshot: Snapshot,
-        view: View,
-        defines: tuple[str, ...],
-        behind: Sequence[Draw],
+        self, target: TargetId, size: Size, snapshot: Snapshot, view: View, defines: tuple[str, ...], behind: list[Draw]
     ) -> None:
         planes = 0.15, 6000 + 10 * abs(view.eye[1])
         matrix = view.matrix(*planes)
