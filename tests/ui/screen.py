@@ -59,7 +59,7 @@ class Screen:
         block = np.zeros(36, np.float32)
         block[32:34] = self.size
         target, uniforms = self.device.create_target(*self.size, 1), upload(self.device, "uniforms", block)
-        self.device.begin_pass(target, self.size, uniforms)
+        self.device.begin_pass(target, self.size, uniforms, {})
         for draw in self.draws:
             self.device.draw(draw)
         pixels = self.device.read_pixels(target)

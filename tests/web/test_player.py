@@ -127,7 +127,7 @@ device.copy_buffer(upload(device, "vertices", np.arange(4, dtype=np.uint8)), cop
 device.write_buffer(copy, np.array([9], np.uint8), 6)
 target = device.create_target(3, 2, 4)
 glowtown_page.gl.clearColor(1, 0, 0.2, 1)
-device.begin_pass(target, (3, 2), device.create_buffer("uniforms", 256))
+device.begin_pass(target, (3, 2), device.create_buffer("uniforms", 256), {})
 result = list(device.read_buffer(copy, 8)), device.read_pixels(target).tolist()
 """
     game.frame.evaluate("code => glowtown._pyodide.runPython(code)", program)

@@ -14,7 +14,6 @@ from glowtown.world.crowd import Column
 
 STEPS = np.array([(0, -1, 0, 1, 0, -1, 1, 1, -1), (0, 0, 1, 0, -1, 1, 1, -1, -1)])
 """(2, 9): x and y, by direction."""
-OPPOSITE = (0, 3, 4, 1, 2, 7, 8, 5, 6)
 
 # An edge cost is stored as one byte. Up to MAX_STRAIGHT, it is a straight step that costs so many cells extra.
 MAX_STRAIGHT = 250
@@ -23,6 +22,8 @@ ROUGH_DIAGONAL = 252
 BLOCKED = 255
 # Of equal open nodes the last is kept, so with this order a path runs straight until it has to slant.
 ARRIVALS = (8, 7, 6, 5, 4, 3, 2, 1)
+ARRIVAL_FROM = {way: ARRIVALS.index(opposite) for way, opposite in enumerate((3, 4, 1, 2, 7, 8, 5, 6), 1)}
+"""By the direction of a neighbour: which of `ARRIVALS` comes from it."""
 _ROUND_WORK = 150
 # A ring is small, so its cost is in the calls, and NumPy is quicker with an array than with a number.
 _ARRIVALS = np.array(ARRIVALS, np.intp)[:, None]
@@ -89,12 +90,11 @@ class Frontier:
     def expand(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
         cost = self.cost
-        ceiling = self._ceiling
-        (edge_costs, _, cost_table, crowding) = self._graph
+        edge_costs, _, cost_table, crowding = self._graph
         is_due = self.tentative_costs < self.least_tentative_cost + cost_table.item(0)
         open_cells = self.open_nodes >> _DIRECTION_BITS
         waiting = (~is_due).nonzero()[0]
-        fresh = (is_due & (cost[open_cells] >= ceiling)).nonzero()[0]
+        fresh = (is_due & (cost[open_cells] >= self._ceiling)).nonzero()[0]
         cells, costs = open_cells[fresh], self.tentative_costs[fresh]
         np.minimum.at(cost, cells, costs)
         best = fresh[cost[cells] == costs]
@@ -106,7 +106,7 @@ class Frontier:
         neighbours = self._back + cells
         costs = cost_table.take(edge_costs.take(cells, axis=0).T)
         costs += cost[cells] if crowding is None else cost[cells] + crowding[cells]
-        useful = ((cost.take(neighbours) >= ceiling) & (costs < ceiling)).ravel().nonzero()[0]
+        useful = ((cost.take(neighbours) >= self._ceiling) & (costs < self._ceiling)).ravel().nonzero()[0]
         neighbours <<= _DIRECTION_BITS
         neighbours += _ARRIVALS
         self.open_nodes = np.concatenate((self.open_nodes[waiting], neighbours.take(useful)))

@@ -13,20 +13,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from glowtown.ai.dijkstra import STEPS, Frontier, Graph, nodes_at
-from glowtown.ai.grid import (
-    CLOSED,
-    DIAGONAL_COST,
-    DOOR,
-    EDGE_BITS,
-    EDGE_MASK,
-    HEMMED,
-    HIGH_SIDE,
-    LOW_SIDE,
-    SLAB,
-    STRAIGHT_COST,
-    WALL,
-    Grid,
-)
+from glowtown.ai.grid import CLOSED, DIAGONAL_COST, DOOR, EDGE_MASK, HEMMED, SLAB, STRAIGHT_COST, WALL, Grid
 from glowtown.core.arrays import Floats
 from glowtown.world.crowd import DOORWAY_SHIFT, LONG_AGO, Column, unit
 
@@ -45,26 +32,14 @@ _PATIENCE_TICKS = 8
 _JUMP_CELLS = 12
 _SAME_PATCH_CELLS = 4
 _MOST_PATCHES = 32
-_NUMBERS = (
-    "_searches",
-    "_rings",
-    "_is_stale",
-    "_is_complete",
-    "_hurry",
-    "_behind_tick",
-    "followed_tick",
-    "_search_tick",
-)
-
+_NUMBERS = "_searches", "_rings", "_is_stale", "_is_complete", "_hurry", "_behind_tick", "followed_tick", "_search_tick"
 _PATCH_CELLS = 12
 
 _STEPS = STEPS.astype(np.float32)
 _SHIFTS = np.array([16, 0, 4, 8, 12, 16, 16, 16, 16], np.int32)
 """By direction: where in a cell's edges the one that it crosses is."""
-_LOW_SHIFTS, _HIGH_SHIFTS = (EDGE_BITS * np.array(sides, np.uint16)[:, None] for sides in (LOW_SIDE, HIGH_SIDE))
 _LOOK_AHEAD = (1.0, 0.9)
 _DETOUR_CELLS = 1.5
-_ELBOW_ROOM = 0.25
 _ARM_METRES = 0.35
 
 
@@ -239,7 +214,7 @@ def follow(
     cells, direction, ahead = cells.take(hemmed), direction.take(hemmed), ahead.take(hemmed)
     step, within = step.take(hemmed, axis=1), within.take(hemmed, axis=1)
     edge = grid.edges.take(cells) >> _SHIFTS.take(direction) & EDGE_MASK
-    careful = swayed(step, sway.take(hemmed)) + _into_the_clear(grid, ahead, within)
+    careful = swayed(step, sway.take(hemmed)) + grid.sidestep(ahead, within)
 
     # The few whose next step crosses a wall make for its doorway, or for the wall itself.
     barred = np.flatnonzero(edge & CLOSED)
@@ -268,13 +243,3 @@ def swayed(aim: Column, sway: Column) -> Column:
     turned[0] *= -1
     turned += aim
     return turned
-
-
-def _into_the_clear(grid: Grid, ahead: Column, within: Column) -> Column:
-    """The sidestep that lines each agent up with the free part of the next cell, so that no wall's end snags it."""
-    edges = grid.edges.take(ahead)
-    room = grid.insets + np.float32(_ELBOW_ROOM) * (grid.insets > 0)
-    least = room.take(edges >> _LOW_SHIFTS & EDGE_MASK)
-    most = np.float32(grid.cell_metres) - room.take(edges >> _HIGH_SHIFTS & EDGE_MASK)
-    sidestep: Column = np.minimum(np.maximum(within, least), most) - within
-    return sidestep

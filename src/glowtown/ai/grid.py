@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from glowtown.ai.dijkstra import (
-    ARRIVALS,
-    BLOCKED,
-    DIAGONAL,
-    MAX_STRAIGHT,
-    OPPOSITE,
-    ROUGH_DIAGONAL,
-    Graph,
-    make_cost_table,
-    offsets_of,
-)
+from glowtown.ai import dijkstra
+from glowtown.ai.dijkstra import ARRIVAL_FROM, BLOCKED, DIAGONAL, MAX_STRAIGHT, ROUGH_DIAGONAL
 from glowtown.core.arrays import Ints, differs_from_previous, expand
 from glowtown.world.crowd import AGENT_RADIUS, DOORWAY_SHIFT, Column, Ground
 
@@ -40,6 +31,8 @@ _PACKED_DENSITY = 2.2
 _COST_PER_DENSITY = 6
 """In agents to a square metre. A packed cell costs about double."""
 _DOOR_CLEARANCE = 0.2
+_ELBOW_ROOM = 0.25
+_LOW_SHIFTS, _HIGH_SHIFTS = (EDGE_BITS * np.array(sides, np.uint16)[:, None] for sides in (LOW_SIDE, HIGH_SIDE))
 _FACING_EDGES, _LINED_UP = np.uint16(0x0F0F), np.uint16(0x0010)
 """A cell's two edges across one axis, and a spare bit between them."""
 _CLOSED_AT_CORNER = [CLOSED << EDGE_BITS * side | CLOSED << EDGE_BITS * ((side + 1) % 4) for side in range(4)]
@@ -54,7 +47,7 @@ class Grid:
         self.cell_metres = ground.cell_metres
         self.height, self.width = ground.water.shape
         self.stride = self.width + 2
-        self.offsets = offsets_of(self.stride)
+        self.offsets = dijkstra.offsets_of(self.stride)
         # NumPy would otherwise make an array of each number every time that it is used.
         self._cell = np.array(self.cell_metres, np.float32)
         self._stride = np.array(self.stride, np.intp)
@@ -80,7 +73,8 @@ class Grid:
         edge_costs = np.full((self.size, 8), BLOCKED, np.uint8)
         self.crowding = np.zeros(self.size, np.uint8)
         self._crowded = np.zeros(0, np.intp)
-        self.graph = Graph(edge_costs, self.stride, make_cost_table(STRAIGHT_COST, DIAGONAL_COST), self.crowding)
+        cost_table = dijkstra.make_cost_table(STRAIGHT_COST, DIAGONAL_COST)
+        self.graph = dijkstra.Graph(edge_costs, self.stride, cost_table, self.crowding)
         end = self.size - self.stride - 1
         for write in (self._write_edges, self._write_diagonals):
             for first in range(self.stride + 1, end, _CELLS_AT_ONCE):
@@ -131,6 +125,15 @@ class Grid:
         edges = self.edges.take(cells) >> EDGE_BITS if axis else self.edges.take(cells)
         stops: Column = self._stops[axis].take(edges & _FACING_EDGES | lined_up * _LINED_UP, axis=1)
         return stops
+
+    def sidestep(self, ahead: Column, within: Column) -> Column:
+        """What lines each agent up with the free part of the cell `ahead`, so that no wall's end snags it."""
+        edges = self.edges.take(ahead)
+        room = self.insets + np.float32(_ELBOW_ROOM) * (self.insets > 0)
+        least = room.take(edges >> _LOW_SHIFTS & EDGE_MASK)
+        most = np.float32(self.cell_metres) - room.take(edges >> _HIGH_SHIFTS & EDGE_MASK)
+        sidestep: Column = np.minimum(np.maximum(within, least), most) - within
+        return sidestep
 
     def covers(self, x: float, z: float) -> bool:
         return 0 <= x < self.width * self.cell_metres and 0 <= z < self.height * self.cell_metres
@@ -185,7 +188,7 @@ class Grid:
             cost = solid * np.int32(WALL_COST) + health // HEALTH_PER_CELL
             cost += (self._rubble[cells] | self._rubble[others]) > 0
             cost = np.maximum(np.minimum(cost, MAX_STRAIGHT), shore * np.int32(BLOCKED))
-            self.graph.edge_costs[cells, ARRIVALS.index(OPPOSITE[side + 1])] = cost
+            self.graph.edge_costs[cells, ARRIVAL_FROM[side + 1]] = cost
         self.edges[cells] = edges
 
     def _write_diagonals(self, cells: slice | Column) -> None:
@@ -198,7 +201,7 @@ class Grid:
             near, far = _CLOSED_AT_CORNER[side], _CLOSED_AT_CORNER[(side + 2) % 4]
             shut = (mine & near | self.edges[others] & far > 0) | self.water[others]
             cost = np.uint8(DIAGONAL) + (rough | (self._rubble[others] > 0)) * np.uint8(ROUGH_DIAGONAL - DIAGONAL)
-            self.graph.edge_costs[cells, ARRIVALS.index(OPPOSITE[side + 5])] = cost | shut * np.uint8(BLOCKED)
+            self.graph.edge_costs[cells, ARRIVAL_FROM[side + 5]] = cost | shut * np.uint8(BLOCKED)
             flags |= shut * np.uint8(HEMMED) | (mine >> EDGE_BITS * side & CLOSED).astype(np.uint8) << side
         self.flags[cells] = flags
 

@@ -39,32 +39,28 @@ class Paths:
             return None
         first, last = grid.cell_at(*start), grid.cell_at(*goal)
         frontier = self._search_from(last)
-        cost = frontier.cost
-        direction = frontier.direction
         limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
-        while not cost[first] and frontier.least_tentative_cost < limit:
+        while not frontier.cost[first] and frontier.least_tentative_cost < limit:
             frontier.expand()
-        if cost[first] >= limit:
+        if frontier.cost[first] >= limit:
             return None
         cells = [first]
         while cells[-1] != last:
-            cells.append(cells[-1] + grid.offsets.item(direction.item(cells[-1])))
-        return _corners(grid, start, goal, cells, direction.take(cells).tolist())
+            cells.append(cells[-1] + grid.offsets.item(frontier.direction.item(cells[-1])))
+        return _corners(grid, start, goal, cells, frontier.direction.take(cells).tolist())
 
     def _search_from(self, goal: int) -> Frontier:
         """As far as it has got."""
-        grid = self._grid
-        searches = self._searches
-        if self._layout != grid.layout_revision:
-            self._layout = grid.layout_revision
-            searches.clear()
-        if not (search := searches.pop(goal, None)):
-            cost = np.zeros(grid.size)
-            direction = np.zeros(grid.size, np.uint8)
+        if self._layout != self._grid.layout_revision:
+            self._layout = self._grid.layout_revision
+            self._searches.clear()
+        if not (search := self._searches.pop(goal, None)):
+            cost = np.zeros(self._grid.size)
+            direction = np.zeros(self._grid.size, np.uint8)
             search = Frontier(self._graph, cost, direction, 0, nodes_at([goal]), np.array([_FLOOR]))
-        searches[goal] = search
-        if len(searches) > min(_KEPT_CELLS // grid.size, _KEPT_SEARCHES):
-            del searches[next(iter(searches))]
+        self._searches[goal] = search
+        if len(self._searches) > min(_KEPT_CELLS // self._grid.size, _KEPT_SEARCHES):
+            del self._searches[next(iter(self._searches))]
         return search
 
 

@@ -6,6 +6,7 @@ then limits its speed and adds a sidestep. The result is a desired velocity and 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial, reduce
 
 import numpy as np
@@ -14,19 +15,8 @@ from glowtown.ai.avoidance import DensityGrid, Neighbours
 from glowtown.ai.flow_field import FlowField, follow, swayed
 from glowtown.ai.grid import ROUGH, WALL, Grid
 from glowtown.core.arrays import Floats
-from glowtown.world.crowd import (
-    AGENT_RADIUS,
-    ATTACKING,
-    DYING,
-    AgentTable,
-    Blows,
-    Column,
-    Order,
-    Situation,
-    length_of,
-    pick_rows,
-    unit,
-)
+from glowtown.world import crowd
+from glowtown.world.crowd import AgentTable, Blows, Column, Order, Situation, length_of, pick_rows, unit
 from glowtown.world.world import TICKS_PER_SECOND
 
 NOISE = "noise"
@@ -42,27 +32,22 @@ _ARM_METRES = 0.45
 _HEAD_METRES = 2.5
 
 
+@dataclass(eq=False)
 class Steering:
-    """It lasts for one slice in one tick. `period` is the ticks between an agent's updates."""
+    """It lasts for one slice in one tick. `_period` is the ticks between an agent's updates."""
 
-    def __init__(
-        self,
-        agents: AgentTable,
-        situation: Situation,
-        period: int,
-        grid: Grid | None,
-        field_for: Callable[[str], FlowField],
-        blows: Blows,
-    ) -> None:
-        self._agents = agents
-        self._situation = situation
-        self._tick = situation.tick
-        self._grid = grid
-        self._field_for = field_for
-        self._blows = blows
-        self._period = period
-        self._trait = partial(agents.trait, situation.kinds)
-        self._is_alive = agents.state != DYING
+    _agents: AgentTable
+    _situation: Situation
+    _period: int
+    _grid: Grid | None
+    _field_for: Callable[[str], FlowField]
+    _blows: Blows
+
+    def __post_init__(self) -> None:
+        agents = self._agents
+        self._tick = self._situation.tick
+        self._trait = partial(agents.trait, self._situation.kinds)
+        self._is_alive = agents.state != crowd.DYING
         # Each agent veers left and right in its own time, which breaks up lanes.
         phase = agents.random * np.float32(61) + (agents.random + 1) * np.float32(self._tick % (1 << 20) / 330)
         self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
@@ -73,26 +58,25 @@ class Steering:
 
     def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
         agents = self._agents
-        tick = self._tick
-        situation = self._situation
+        orders = self._situation.orders
+        noises = self._situation.noises
         idle = self._is_alive.copy()
-        for key, order in {order.key: order for order in situation.orders if len(order.targets)}.items():
-            hunters = reduce(np.logical_or, [self._hunters(each) for each in situation.orders if each.key == key])
+        for key, order in {order.key: order for order in orders if len(order.targets)}.items():
+            hunters = reduce(np.logical_or, [self._hunters(each) for each in orders if each.key == key])
             self._pursue(hunters, order)
             idle &= ~hunters
-        if len(situation.noises):
-            lured = idle & (agents.lured_until > tick)
-            noises = situation.noises
+        if len(noises):
+            lured = idle & (agents.lured_until > self._tick)
             self._pursue(lured, Order(key=NOISE, hordes=(), chase=True, targets=noises, parties=[0] * len(noises)))
             idle &= ~lured
         if idle.any():
             self._wander(np.flatnonzero(idle))
 
-        begins = np.flatnonzero((self._attacks != (agents.state == ATTACKING)) & self._is_alive)
-        agents.state[begins] = self._attacks[begins] * ATTACKING
-        agents.state_tick[begins] = tick
+        begins = np.flatnonzero((self._attacks != (agents.state == crowd.ATTACKING)) & self._is_alive)
+        agents.state[begins] = self._attacks[begins] * crowd.ATTACKING
+        agents.state_tick[begins] = self._tick
         speed = self._trait("speed", slice(None)) * (agents.random * np.float32(0.4) + np.float32(0.8)) * self._pace
-        speed *= ~self._attacks & (agents.hurt_tick < tick - _STAGGER_TICKS)
+        speed *= ~self._attacks & (agents.hurt_tick < self._tick - _STAGGER_TICKS)
         if self._grid:
             rough = self._grid.flags.take(self._grid.locate(agents.position)[0]) & ROUGH > 0
             speed[rough] *= self._grid.ground.rubble_speed
@@ -107,26 +91,24 @@ class Steering:
 
     def _hunters(self, order: Order) -> Column:
         """Who is going for its targets."""
-        agents = self._agents
         members: Column = self._is_alive
         if len(self._situation.orders) > 1:
-            members = members & reduce(np.logical_or, [agents.horde == horde for horde in order.hordes])
+            members = members & reduce(np.logical_or, [self._agents.horde == horde for horde in order.hordes])
         if order.chase:
             return members
         self._look(members, order.targets)
-        hunters: Column = members & (agents.hunts_until > self._tick)
+        hunters: Column = members & (self._agents.hunts_until > self._tick)
         return hunters
 
     def _look(self, members: Column, targets: Floats) -> None:
-        agents = self._agents
-        rows = np.flatnonzero(members & ((agents.id + self._tick // self._period) % _LOOK_EVERY == 0))
-        position = agents.position.take(rows, axis=1)
+        rows = np.flatnonzero(members & ((self._agents.id + self._tick // self._period) % _LOOK_EVERY == 0))
+        position = self._agents.position.take(rows, axis=1)
         offset = _nearest(position, targets)[1]
         sees = np.flatnonzero(length_of(offset) < self._trait("sight", rows))
         if self._grid and len(sees):
             start = position[:, sees]
             sees = sees[self._grid.is_clear(start, self._grid.onto_map(start + offset[:, sees]), WALL)]
-        agents.hunts_until[rows[sees]] = self._tick + _MEMORY_TICKS
+        self._agents.hunts_until[rows[sees]] = self._tick + _MEMORY_TICKS
 
     def _wander(self, rows: Column) -> None:
         agents = self._agents
@@ -140,13 +122,12 @@ class Steering:
         self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
 
     def _pursue(self, members: Column, order: Order) -> None:
-        agents = self._agents
         grid = self._grid
         rows = np.flatnonzero(members)
         if not len(rows):
             return
-        chosen = slice(None) if len(rows) == len(agents) else rows
-        position, sway = pick_rows(agents.position, chosen), pick_rows(self._sway, chosen)
+        chosen = slice(None) if len(rows) == len(self._agents) else rows
+        position, sway = pick_rows(self._agents.position, chosen), pick_rows(self._sway, chosen)
         target, offset = _nearest(position, order.targets)
         distance = length_of(offset)
         close = np.flatnonzero(distance < _CLOSE_METRES + order.targets[:, 3].max())
@@ -174,9 +155,9 @@ class Steering:
         """For those with nothing between them and their target."""
         target_ids = np.array(order.parties)[target]
         size = self._trait("size", rows)
-        gap = distance - order.targets[target, 3] - AGENT_RADIUS
+        gap = distance - order.targets[target, 3] - crowd.AGENT_RADIUS
         # Those who have begun to attack keep on from a little further, so that they don't flicker at the limit.
-        arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == ATTACKING)
+        arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == crowd.ATTACKING)
         self._pace[rows[arrived]] = 0
         self._leeway[rows] = np.clip(gap - 1, 0, 1) * ~arrived
         attacks = arrived & (target_ids != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
@@ -194,13 +175,12 @@ class Steering:
     def _swing(self, rows: Column) -> Column:
         """Returns whose blows land now. The first takes half a swing."""
         agents = self._agents
-        tick = self._tick
         self._attacks[rows] = True
         swing = (self._trait("attack_seconds", rows) * TICKS_PER_SECOND + 0.5).astype(np.int32)
         ready = agents.ready_tick[rows]
-        ready = np.where(agents.state[rows] == ATTACKING, ready, np.maximum(ready, tick + swing // 2))
-        lands: Column = ready <= tick
-        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, tick - self._period) + swing, ready)
+        ready = np.where(agents.state[rows] == crowd.ATTACKING, ready, np.maximum(ready, self._tick + swing // 2))
+        lands: Column = ready <= self._tick
+        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, self._tick - self._period) + swing, ready)
         return lands
 
 

@@ -83,7 +83,7 @@ def board_up(city: CityModel, wall: int, strength: float) -> bool:
 def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarray) -> None:
     """Every change to a piece ends here."""
     table = city.walls
-    material = city.walls.material[walls]
+    material = table.material[walls]
     stages = damage_stages(table.health[walls], material)
     planks = planks_of(table.boards[walls])
     table.health[walls] = health
@@ -135,9 +135,8 @@ def save_damage(city: CityModel) -> dict[str, Any]:
     """As plain lists. Pieces go by their place, so a save outlasts changes elsewhere on the map."""
     hurt = np.flatnonzero((city.walls.health != FULL_HEALTH[city.walls.material]) | (city.walls.boards > 0))
     columns = *_places(city, hurt), city.walls.health[hurt], city.walls.boards[hurt]
-    return dict(
-        zip(_SAVED_COLUMNS, (column.tolist() for column in columns), strict=True), destroyed=city.walls_destroyed
-    )
+    saved = {name: column.tolist() for name, column in zip(_SAVED_COLUMNS, columns, strict=True)}
+    return saved | {"destroyed": city.walls_destroyed}
 
 
 def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
@@ -155,9 +154,8 @@ def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
     walls = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
     found = keys[walls] == wanted
     walls = walls[found]
-    set_walls(
-        city, walls, health[found].clip(0, city.walls.health[walls]), boards[found].clip(0, MOST_BARRICADE_HEALTH)
-    )
+    health = health[found].clip(0, city.walls.health[walls])
+    set_walls(city, walls, health, boards[found].clip(0, MOST_BARRICADE_HEALTH))
     return int((~found).sum())
 
 

@@ -32,6 +32,7 @@ _FLOORS_AT_ONCE = 2000
 
 _Pieces = list[tuple[str, Model, Placements]]
 
+_Object = tuple[str, Model | None, Pose, dict[str, Any]]
 _ROWS_AT_ONCE = 256
 _DRESSING_MATERIAL = Material("dressing")
 
@@ -81,11 +82,7 @@ def _instanced_triangles(pieces: _Pieces) -> int:
 
 
 def export_city(
-    path: Path,
-    city: CityModel,
-    buildings: BuildingMeshes,
-    view_rays: Floats | None,
-    objects: Sequence[tuple[str, Model | None, Pose, dict[str, Any]]] = (),
+    path: Path, city: CityModel, buildings: BuildingMeshes, view_rays: Floats | None, objects: Sequence[_Object] = ()
 ) -> None:
     """`objects` each have a name, any flattened model, a pose in the world, and extras."""
     ground = drain(mesh_ground(city, view_rays))
@@ -97,10 +94,8 @@ def export_city(
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
     kit_models = [model for _, model, _ in buildings.pieces]
     on_floors = _kit_nodes(buildings)
-    dressing_models, dressing = _dressing_nodes(city, first_model=len(kit_models))
-    loose = dressing.pop(-1, [])
-    for floor, nodes in dressing.items():
-        on_floors[floor] += nodes
+    dressing_models = _add_dressing(city, on_floors, first_model=len(kit_models))
+    loose = on_floors.pop(-1, [])
     roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
     models = kit_models + dressing_models
     if objects:
@@ -115,9 +110,8 @@ def export_city(
 
 def _placed(name: str, model: int | None, pose: Pose, extras: dict[str, Any]) -> Node:
     x, y, z, i, j, k, w, wide, tall, deep = pose
-    return Node(
-        name, extras=extras, model=model, translation=(x, y, z), rotation=(i, j, k, w), scale=(wide, tall, deep)
-    )
+    scale = wide, tall, deep
+    return Node(name, extras=extras, model=model, translation=(x, y, z), rotation=(i, j, k, w), scale=scale)
 
 
 def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
@@ -153,10 +147,10 @@ def _png(rgba: Bytes) -> bytes:
     return file.getvalue()
 
 
-def _dressing_nodes(city: CityModel, first_model: int) -> tuple[list[Model], dict[int, list[Node]]]:
-    """A model for each kind in each colour, numbered from `first_model`; and nodes, by their floor or else -1."""
+def _add_dressing(city: CityModel, nodes: dict[int, list[Node]], first_model: int) -> list[Model]:
+    """Adds to `nodes`, by floor or else -1. Returns a model for each kind and colour, numbered from `first_model`."""
     if not city.surface.size:
-        return [], {}
+        return []
     things = _dressing_on_the_map(city)
     rgb = pack_colours(things["colour"]).astype(np.int64)
     looks, model_of = np.unique(rgb * len(Kind) + things["kind"], return_inverse=True)
@@ -168,14 +162,13 @@ def _dressing_nodes(city: CityModel, first_model: int) -> tuple[list[Model], dic
     half_angles = np.arange(256) * np.pi / 256
     turns = [(0.0, y, 0.0, w) for y, w in np.stack([np.sin(half_angles), np.cos(half_angles)], 1).round(6).tolist()]
     names = [kind.name.lower() for kind in Kind]
-    nodes = defaultdict(list)
     places, scales = (things[column].astype(float).round(3).tolist() for column in ("position", "scale"))
     numbers = np.stack([things["kind"], things["floor"], things["turn"], model_of + first_model], axis=1).tolist()
     for (kind, floor, turn, model), (x, y, z), scale in zip(numbers, places, scales, strict=True):
         # Named by position, in centimetres, which a change elsewhere on the map doesn't alter.
         name = f"{names[kind]}_{x * 100:.0f}_{z * 100:.0f}"
         nodes[floor].append(Node(name, model=model, translation=(x, y, z), rotation=turns[turn], scale=tuple(scale)))
-    return models, dict(nodes)
+    return models
 
 
 def _dressing_on_the_map(city: CityModel) -> Things:

@@ -5,23 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from glowtown.city import model
 from glowtown.city.collision import write_collision
 from glowtown.city.facades import FACADES
-from glowtown.city.model import (
-    ALONG,
-    FULL_HEALTH,
-    OUTWARD,
-    SIDE_START,
-    Buildings,
-    CityModel,
-    Floors,
-    Int32s,
-    Opening,
-    Side,
-    WallKind,
-    Walls,
-)
-from glowtown.city.pins import Pinned, edit_walls, facade_in, find_rows, lots_around, standing_pins
+from glowtown.city.model import ALONG, SIDE_START, Buildings, CityModel, Floors, Int32s, Opening, Side, Walls
+from glowtown.city.pins import Pinned, edit_walls, facade_in, lots_around, standing_pins
 from glowtown.city.surface import distance_to, find_start, lift_marks
 from glowtown.core.arrays import Bytes, Ints, expand, starts_of
 from glowtown.core.variety import pick
@@ -34,7 +22,7 @@ GENERATOR_VERSION = 1
 _TINTS = np.array([[facade.tints[i % len(facade.tints)] for i in range(60)] for facade in FACADES], np.uint8)
 
 _MATERIALS = np.array([facade.material for facade in FACADES], np.uint8)
-_STRAIGHT_KINDS = np.array([WallKind.VERTICAL, WallKind.HORIZONTAL] * 2, np.uint8)
+_STRAIGHT_KINDS = np.array([model.WallKind.VERTICAL, model.WallKind.HORIZONTAL] * 2, np.uint8)
 # Between equally good doors, prefer those that the follow camera sees.
 _SIDE_RANK = np.array([2, 0, 1, 3])
 _NO_WAY_OUT = 30_000
@@ -77,7 +65,8 @@ def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]
     lots = [lot for lots in lots_by_type for lot in lots]
     type_of, _ = expand(np.array([len(lots) for lots in lots_by_type]))
     x, y, width, height = np.array(lots, np.int16).reshape(-1, 4).T.copy()
-    pinned = find_rows(pins, lots)
+    row_of = {lot: row for row, lot in enumerate(lots if pins else ())}
+    pinned = [(row_of[pin.lot], pin) for pin in pins]
     names = [kind.name for kind in types]
     for row, pin in pinned:
         if pin.type in names:
@@ -151,10 +140,9 @@ def _make_floors(buildings: Buildings, level: Level) -> Floors:
 
 def _setback_steps(buildings: Buildings, building: Ints, storey: Ints, level: Level) -> Ints:
     """How many cells each floor stands back: one above a low podium, and in some towers two near the top."""
-    count = buildings.floor_count
     place = (buildings.x, buildings.y)
-    podium = 2 + pick(np.maximum(count // 3, 1), "podium", level.seed, *place)
-    crown = np.maximum(count - pick(4, "crown", level.seed, *place), podium + 3)
+    podium = 2 + pick(np.maximum(buildings.floor_count // 3, 1), "podium", level.seed, *place)
+    crown = np.maximum(buildings.floor_count - pick(4, "crown", level.seed, *place), podium + 3)
     steps = (storey >= podium[building]).astype(np.intp) + (storey >= crown[building])
     has_setbacks = np.array([kind.setbacks for kind in level.legend.building_types])
     return np.where(has_setbacks[buildings.type[building]], steps, 0)
@@ -186,7 +174,7 @@ def _make_walls(buildings: Buildings, floors: Floors, building_at: Int32s, surfa
         side=side,
         material=for_pieces(material),
         opening=np.zeros(len(side), np.uint8),
-        health=for_pieces(FULL_HEALTH[material]),
+        health=for_pieces(model.FULL_HEALTH[material]),
         boards=np.zeros(len(side), np.int16),
     )
     if len(walls):
@@ -225,7 +213,7 @@ def _add_doors(walls: Walls, floors: Floors, building_at: Int32s, surface: Bytes
     length = np.where(vertical, floors.height[floor], floors.width[floor])
     off_centre = np.abs(2 * np.where(vertical, y - floors.y[floor], x - floors.x[floor]) + 1 - length)
     cost = _beyond(steps, _NO_WAY_OUT, x, y, side).astype(np.int64)
-    cost += ((walls.kind[piece] < WallKind.HORIZONTAL) & (length > 2)) * 4 * _NO_WAY_OUT
+    cost += ((walls.kind[piece] < model.WallKind.HORIZONTAL) & (length > 2)) * 4 * _NO_WAY_OUT
     cost = ((cost * 4 + _SIDE_RANK[side]) * 128 + off_centre) * 256 + place
     best = np.minimum.reduceat(cost, starts_of(floors.wall_count[ground_floors]).astype(np.intp))
     walls.opening[floors.first_wall[ground_floors] + (best % 256).astype(np.intp)] = Opening.DOOR
@@ -234,6 +222,5 @@ def _add_doors(walls: Walls, floors: Floors, building_at: Int32s, surface: Bytes
 def _beyond(grid: Ints, off_the_map: int, x: Ints, y: Ints, side: Bytes) -> Ints:
     """What a grid holds in the cell outside each piece."""
     stride = np.int32(grid.shape[1] + 2)
-    steps = (OUTWARD[:, 1] + 1) * stride + OUTWARD[:, 0] + 1
-    found: Ints = np.pad(grid, 1, constant_values=off_the_map).ravel()[y * stride + x + steps[side]]
-    return found
+    steps = (model.OUTWARD[:, 1] + 1) * stride + model.OUTWARD[:, 0] + 1
+    return np.asarray(np.pad(grid, 1, constant_values=off_the_map).ravel()[y * stride + x + steps[side]])

@@ -9,21 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from glowtown.city import model as city_model
 from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
-from glowtown.city.model import (
-    ALL_SIDES,
-    DOOR_HEIGHT,
-    DOOR_WIDTH,
-    SIDE_START,
-    WALL_METRES,
-    CityModel,
-    FloorState,
-    Material,
-    Opening,
-    Side,
-    WallKind,
-)
+from glowtown.city.model import CityModel, FloorState, Material, Opening, Side, WallKind
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
@@ -135,7 +124,7 @@ def faced_like(city: CityModel, kits: Mapping[int, Kit]) -> CityModel:
         facade[its] = _PLAIN_FACADES[city.level.legend.building_types[kind].style == "house"]
         tint[its] = kit.colour
         if "window" not in kit.models:
-            blind[its[city.floors.building]] = ALL_SIDES
+            blind[its[city.floors.building]] = city_model.ALL_SIDES
     buildings = replace(city.buildings, facade=facade, tint=tint)
     return replace(city, buildings=buildings, floors=replace(city.floors, blind_sides=blind))
 
@@ -151,10 +140,11 @@ def _poses(city: CityModel, walls: Ints, side: Ints) -> Floats:
 
 def _round_a_doorway(poses: Floats, level: Level) -> list[Floats]:
     """For a kit with no door: the plain wall, squeezed to its left, to its right and above it."""
-    jamb = (1 - DOOR_WIDTH) / 2
+    jamb = (1 - city_model.DOOR_WIDTH) / 2
     along = matrices_of(poses)[:, :3, 0] * level.cell_metres
     parts = []
-    for shift, lift, width in (((jamb - 1) / 2, 0, jamb), ((1 - jamb) / 2, 0, jamb), (0, DOOR_HEIGHT, DOOR_WIDTH)):
+    above = 0, city_model.DOOR_HEIGHT, city_model.DOOR_WIDTH
+    for shift, lift, width in (((jamb - 1) / 2, 0, jamb), ((1 - jamb) / 2, 0, jamb), above):
         part = poses.copy()
         part[:, :3] += along * shift + (0, lift * level.floor_metres, 0)
         part[:, 7:9] = width, 1 - lift
@@ -168,7 +158,7 @@ def _fit_straight(model: Model, level: Level) -> Model:
     if thickness > length:
         model, length, thickness = _turned(model, -1), thickness, length
     half = level.cell_metres / 2
-    middle = (level.cell_metres - WALL_METRES) / 2
+    middle = (level.cell_metres - city_model.WALL_METRES) / 2
     depth = thickness * half / max(length, 1e-9)
     box = [[-half, 0, middle - depth], [half, level.floor_metres * _OVERLAP, middle + depth]]
     return _stretched(model, np.array(box))
@@ -179,11 +169,11 @@ def _corner_kind(model: Model, named: int) -> int:
     corners = np.concatenate([part.positions[part.triangles] for part in flattened(model).parts]).astype(np.float64)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     areas = np.sqrt((normals * normals).sum(axis=1))
-    (low, high) = bounds_of(model)
+    low, high = bounds_of(model)
     x, _, z = (areas @ corners.mean(axis=1) / areas.sum() - (low + high) / 2) / np.maximum(high - low, 1e-9)
     if min(abs(x), abs(z)) < _CLEARLY_OFF_CENTRE:
         return named
-    return int(SIDE_START.tolist().index([x > 0, z > 0]))
+    return int(city_model.SIDE_START.tolist().index([x > 0, z > 0]))
 
 
 def _turned(model: Model, quarters: int) -> Model:
@@ -212,6 +202,6 @@ def _average_colour(model: Model) -> Bytes:
             texels = model.images[material.image].rgba
             u, v = (part.uvs[part.triangles].mean(axis=1) % 1 * (texels.shape[1] - 1, texels.shape[0] - 1)).T
             colours *= texels[v.astype(np.intp), u.astype(np.intp), :3] / 255
-        total = total + areas @ colours
-        weight = weight + float(areas.sum())
+        total += areas @ colours
+        weight += float(areas.sum())
     return np.asarray(total / weight, np.uint8)

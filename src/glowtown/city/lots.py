@@ -5,6 +5,8 @@ it. Each row of unclaimed cells is one Python integer, with bit x for column x, 
 """
 
 import functools
+import itertools
+import operator
 
 import numpy as np
 
@@ -36,22 +38,15 @@ def find_lots(painted: Bools, smallest: int, largest: int) -> list[Lot]:
 
 
 def _corners_of_free_squares(rows: list[int]) -> int:
-    columns = -1
-    for row in rows:
-        columns &= row
-    corners = columns
-    for shift in range(1, len(rows)):
-        corners &= columns >> shift
-    return corners
+    columns = functools.reduce(operator.and_, rows)
+    return functools.reduce(operator.and_, [columns >> shift for shift in range(len(rows))])
 
 
 @functools.lru_cache(maxsize=4096)  # the editor scans a map again for each dab of paint
 def _choose_size(window: tuple[int, ...], smallest: int, largest: int) -> tuple[int, int]:
     """The largest rectangle at the window's corner; a smaller one only if that avoids a thin strip."""
     free_widths = []  # [h - 1]: how far across the first h rows are all free
-    common = -1
-    for row in window:
-        common &= row
+    for common in itertools.accumulate(window, operator.and_):
         if (free := _trailing_ones(common)) < smallest:
             break
         free_widths.append(free)

@@ -202,9 +202,8 @@ class CityModel:
 
     def cell_under(self, x: float, z: float) -> tuple[int, int] | None:
         """As [y, x], or None beyond the map."""
-        (rows, columns) = self.surface.shape
-        row = z / self.level.cell_metres
-        column = x / self.level.cell_metres
+        rows, columns = self.surface.shape
+        row, column = z / self.level.cell_metres, x / self.level.cell_metres
         return (int(row), int(column)) if 0 <= row < rows and 0 <= column < columns else None
 
     def floor_at(self, x: int, y: int, storey: int) -> int:
@@ -216,8 +215,7 @@ class CityModel:
             return -1
         floor = self.buildings.first_floor.item(building) + storey
         floors = self.floors
-        across = x - floors.x.item(floor)
-        down = y - floors.y.item(floor)
+        across, down = x - floors.x.item(floor), y - floors.y.item(floor)
         inside = 0 <= across < floors.width.item(floor) and 0 <= down < floors.height.item(floor)
         return floor if inside and floors.state.item(floor) != FloorState.FALLEN else -1
 
@@ -227,19 +225,16 @@ class CityModel:
 
     def is_top(self, floors: Ints | int) -> Bools:
         """Whether each was built as the last of its building."""
-        top: Bools = self.floors.storey[floors] == self.buildings.floor_count[self.floors.building[floors]] - 1
-        return top
+        return np.asarray(self.floors.storey[floors] == self.buildings.floor_count[self.floors.building[floors]] - 1)
 
     def walls_of(self, floors: Ints) -> Ints:
         floor, place = expand(self.floors.wall_count[floors])
-        walls: Ints = self.floors.first_wall[floors][floor] + place
-        return walls
+        return np.asarray(self.floors.first_wall[floors][floor] + place)
 
     def wall_at(self, floor: int, x: int, y: int, side: Side) -> int:
         """The piece on one side of a floor, at a cell along that side."""
         floors = self.floors
-        across = x - int(floors.x[floor])
-        down = y - int(floors.y[floor])
+        across, down = x - int(floors.x[floor]), y - int(floors.y[floor])
         wide, tall = int(floors.width[floor]) - 1, int(floors.height[floor]) - 1
         place = (down, tall + across, 2 * tall + wide - down, 2 * (tall + wide) - across)[side]
         return int(floors.first_wall[floor]) + place % (2 * (tall + wide))

@@ -1,7 +1,6 @@
 """What a level's pins do to its city: they hold their lots, and override what the generator would choose."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,12 +13,8 @@ from glowtown.level.legend import FIRST_BUILDING, BuildingType
 from glowtown.level.level import OPENINGS, Level, Pin
 
 _GENTLE_SCANS = 2
-
-
-class Pinned(NamedTuple):
-    row: int
-    """Of `Buildings`."""
-    pin: Pin
+Pinned = tuple[int, Pin]
+"""A row of `Buildings`, and its pin."""
 
 
 def standing_pins(pins: Sequence[Pin], surface: Bytes) -> list[Pin]:
@@ -54,11 +49,6 @@ def lots_around(pins: Sequence[Pin], surface: Bytes, value: int, kind: BuildingT
         for pin in lost:
             painted[_cells_of(pin)] = False
     return lots + [pin.lot for pin in carved if surface[pin.y, pin.x] == value]
-
-
-def find_rows(pins: Sequence[Pin], lots: list[Lot]) -> list[Pinned]:
-    row_of = {lot: row for row, lot in enumerate(lots if pins else ())}
-    return [Pinned(row_of[pin.lot], pin) for pin in pins]
 
 
 def facade_in(material: str, style: str, pin: Pin, level: Level) -> int:

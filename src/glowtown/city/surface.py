@@ -44,8 +44,7 @@ def find_bridges(surface: Bytes) -> Bools:
         bridge[row[spans][run], start[spans][run] + offset] = True
         return bridge
 
-    bridges: Bools = along_rows(surface) | transposed(along_rows(transposed(surface)))
-    return bridges
+    return np.asarray(along_rows(surface) | transposed(along_rows(transposed(surface))))
 
 
 def distance_to(targets: Bools) -> Ints:

@@ -62,8 +62,7 @@ def _draw_crack(lines: Floats, turn: float, length: int, seed: int) -> None:
     angle = turn * 2 * np.pi + (fraction("crack", seed, (step + seed * 7) // 22) - 0.5) * 1.5
     x, y = (np.cumsum(part / 2) + BAY / 2 for part in (np.cos(angle), np.sin(angle)))
     inside = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < BAY - 1)
-    column = x[inside].astype(int)
-    row = y[inside].astype(int)
+    column, row = x[inside].astype(int), y[inside].astype(int)
     strength = 1 - step[inside] / len(step)
     lines[row, column] = np.maximum(lines[row, column], 0.55 + 0.45 * strength)
     lines[row + 1, column + 1] = np.maximum(lines[row + 1, column + 1], strength**3 * 0.7)

@@ -19,6 +19,10 @@ TextureId = NewType("TextureId", int)
 PipelineId = NewType("PipelineId", int)
 TargetId = NewType("TargetId", int)
 
+Size: TypeAlias = tuple[int, int]
+Textures: TypeAlias = Mapping[str, TextureId]
+"""By sampler."""
+
 BufferKind: TypeAlias = Literal["vertices", "indices", "uniforms"]
 Filter: TypeAlias = Literal["nearest", "linear", "sharp", "bilinear", "trilinear", "anisotropic"]
 """The first two use no mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
@@ -129,14 +133,9 @@ class Device(Protocol):
     def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None: ...
 
     def begin_pass(
-        self,
-        target: TargetId | None,
-        size: tuple[int, int],
-        uniforms: BufferId,
-        textures: Mapping[str, TextureId] | None = None,
-        clear: bool = True,
+        self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
     ) -> None:
-        """Send the next draws to a target, or to the window for None. `textures` are by sampler."""
+        """Send the next draws to a target, or to the window for None."""
 
     def draw(self, draw: Draw) -> None: ...
 

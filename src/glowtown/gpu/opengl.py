@@ -2,9 +2,7 @@
 
 import itertools
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -12,20 +10,8 @@ from numpy.typing import NDArray
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
-from glowtown.gpu.device import (
-    SAMPLERS,
-    BufferId,
-    BufferKind,
-    Draw,
-    Pipeline,
-    PipelineId,
-    TargetId,
-    TargetKind,
-    Texture,
-    TextureId,
-    attributes_of,
-    is_software,
-)
+from glowtown.gpu import device
+from glowtown.gpu.device import BufferId, Draw, Pipeline, PipelineId, Size, TargetId, Texture, TextureId, Textures
 
 _HEADER = "#version 330 core\n"
 _FORMATS = {"float": "f4", "byte": "i1", "ubyte": "u1"}
@@ -50,8 +36,7 @@ def no_opengl(cause: object) -> GlowtownError:
     return GlowtownError(f"Drawing needs OpenGL 3.3, which did not start ({str(cause).strip()}). {fix}")
 
 
-@dataclass(frozen=True)
-class _Target:
+class _Target(NamedTuple):
     drawn: moderngl.Framebuffer
     resolved: moderngl.Framebuffer
     """One sample a pixel. It is `drawn` itself if that has no more."""
@@ -108,7 +93,7 @@ class OpenGLDevice:
     def max_target_side(self) -> int:
         return int(self._gl.info["GL_MAX_RENDERBUFFER_SIZE"])
 
-    def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
+    def create_buffer(self, kind: device.BufferKind, size: int) -> BufferId:
         return BufferId(self._own(self._gl.buffer(bytes(max(size, 4)), dynamic=kind == "uniforms")))
 
     def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
@@ -125,7 +110,7 @@ class OpenGLDevice:
         array = self._gl.texture_array(texture.size, 4, dtype="f4" if texture.floats else "f1")
         array.filter = _FILTERS[texture.filter]
         array.repeat_x = array.repeat_y = not texture.clamp
-        if texture.filter == "anisotropic" and not is_software(self):
+        if texture.filter == "anisotropic" and not device.is_software(self):
             array.anisotropy = 8
         return TextureId(self._own(array))
 
@@ -141,17 +126,17 @@ class OpenGLDevice:
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
         program = self._gl.program(_HEADER + pipeline.vertex_shader, _HEADER + pipeline.fragment_shader)
-        for unit, name in enumerate(SAMPLERS):
+        for unit, name in enumerate(device.SAMPLERS):
             if program.get(name, None):
                 program[name] = unit
         made = PipelineId(self._own(program))
         self._pipelines[made] = pipeline
         return made
 
-    def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
-        if kind != "plain":
-            return self._create_readable_target((width, height), kind)
+    def create_target(self, width: int, height: int, samples: int, kind: device.TargetKind = "plain") -> TargetId:
         size = (width, height)
+        if kind != "plain":
+            return self._create_readable_target(size, kind)
         samples = min(samples, self._gl.max_samples)
         samples = samples if samples > 1 else 0
         colour = self._gl.renderbuffer(size, samples=samples)
@@ -183,20 +168,15 @@ class OpenGLDevice:
                 self.destroy(texture)
 
     def begin_pass(
-        self,
-        target: TargetId | None,
-        size: tuple[int, int],
-        uniforms: BufferId,
-        textures: Mapping[str, TextureId] | None = None,
-        clear: bool = True,
+        self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
     ) -> None:
         framebuffer = self._framebuffer = self._screen(size) if target is None else self._targets[target].drawn
         framebuffer.depth_mask = True
         framebuffer.use()
         if clear:
             framebuffer.clear(alpha=1)
-        for name, texture in (textures or {}).items():
-            self._owned[texture][0].use(SAMPLERS.index(name))
+        for name, texture in textures.items():
+            self._owned[texture][0].use(device.SAMPLERS.index(name))
         self._owned[uniforms][0].bind_to_uniform_block(0)
         self._applied = None
         self._bound = ()
@@ -219,11 +199,13 @@ class OpenGLDevice:
             self._framebuffer.scissor = self._framebuffer.viewport
 
     def read_pixels(self, target: TargetId) -> Bytes:
-        resolved = self._resolve(target)
+        drawn, resolved, _ = self._targets[target]
+        if resolved is not drawn:
+            self._gl.copy_framebuffer(resolved, drawn)
         pixels = np.frombuffer(resolved.read(components=4), np.uint8)
         return pixels.reshape(resolved.height, resolved.width, 4)[::-1, :, :3].copy()
 
-    def _create_readable_target(self, size: tuple[int, int], kind: TargetKind) -> TargetId:
+    def _create_readable_target(self, size: Size, kind: device.TargetKind) -> TargetId:
         colour = None if kind == "shadow" else self._gl.texture(size, 4)
         depth = None if kind == "colour" else self._gl.depth_texture(size)
         if depth and kind == "scene":
@@ -242,19 +224,13 @@ class OpenGLDevice:
         self._owned[resource] = list(parts)
         return resource
 
-    def _screen(self, size: tuple[int, int]) -> moderngl.Framebuffer:
+    def _screen(self, size: Size) -> moderngl.Framebuffer:
         # moderngl notes the window's size once, and would clip to that after a resize.
         screen = self._gl.screen
         if screen.size != size:
             screen = self._gl._screen = self._gl.detect_framebuffer(0)  # type: ignore[attr-defined]
         screen.viewport = screen.scissor = (0, 0, *size)
         return screen
-
-    def _resolve(self, target: TargetId) -> moderngl.Framebuffer:
-        parts = self._targets[target]
-        if parts.resolved is not parts.drawn:
-            self._gl.copy_framebuffer(parts.resolved, parts.drawn)
-        return parts.resolved
 
     def _apply(self, pipeline_id: PipelineId) -> None:
         pipeline = self._pipelines[pipeline_id]
@@ -270,7 +246,7 @@ class OpenGLDevice:
         program = self._owned[draw.pipeline][0]
         indices = None if draw.indices is None else self._owned[draw.indices][0]
         array = self._gl.vertex_array(program, [], indices)
-        for location, each in enumerate(attributes_of(pipeline, draw)):
+        for location, each in enumerate(device.attributes_of(pipeline, draw)):
             layout = f"{each.components}{_FORMATS[each.scalar]}"
             array.bind(location, "f", self._owned[each.buffer][0], layout, each.offset, each.stride, each.divisor)
         return array

@@ -1,6 +1,5 @@
 """A device that remembers what was made through it, so that all of it can be freed together."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 from glowtown.gpu.device import BufferId, Device
@@ -25,12 +24,11 @@ class ResourceScope:
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(self._device, name)
-        setattr(self, name, self._remembering(member) if name.startswith("create_") else member)
-        return getattr(self, name)
 
-    def _remembering(self, create: Callable[..., BufferId]) -> Callable[..., BufferId]:
-        def remember(*arguments: Any, **options: Any) -> BufferId:
-            self._made.add(made := create(*arguments, **options))
+        def create(*arguments: Any, **options: Any) -> BufferId:
+            made: BufferId = member(*arguments, **options)
+            self._made.add(made)
             return made
 
-        return remember
+        setattr(self, name, create if name.startswith("create_") else member)
+        return getattr(self, name)

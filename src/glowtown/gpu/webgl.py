@@ -1,7 +1,6 @@
 """The browser's back end: WebGL2, called through Pyodide."""
 
 import itertools
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,20 +10,8 @@ from pyodide.ffi import to_js
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
-from glowtown.gpu.device import (
-    SAMPLERS,
-    BufferId,
-    BufferKind,
-    Draw,
-    Pipeline,
-    PipelineId,
-    TargetId,
-    TargetKind,
-    Texture,
-    TextureId,
-    attributes_of,
-    is_software,
-)
+from glowtown.gpu import device
+from glowtown.gpu.device import BufferId, Draw, Pipeline, PipelineId, Size, TargetId, Texture, TextureId, Textures
 
 _PRECISE = ("float", "int", "sampler2D", "sampler2DArray", "sampler2DShadow")
 _HEADER = "#version 300 es\n" + "".join(f"precision highp {kind};\n" for kind in _PRECISE)
@@ -47,7 +34,7 @@ class _Context:
 
 @dataclass(frozen=True)
 class _Target:
-    size: tuple[int, int]
+    size: Size
     drawn: Any
     resolved: Any
     textures: tuple[TextureId, ...] = ()
@@ -74,9 +61,9 @@ class WebGLDevice:
         gl.enable(gl.DEPTH_TEST)
         gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
 
-    def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
+    def create_buffer(self, kind: device.BufferKind, size: int) -> BufferId:
         gl = self._gl
-        buffer = self._gl.createBuffer()
+        buffer = gl.createBuffer()
         # The first binding fixes a buffer's kind. Binding indices would also change the current vertex array.
         gl.bindVertexArray(None)
         gl.bindBuffer(binding := getattr(gl, _BINDINGS[kind]), buffer)
@@ -101,7 +88,7 @@ class WebGLDevice:
 
     def create_texture(self, texture: Texture) -> TextureId:
         gl = self._gl
-        kind = self._gl.TEXTURE_2D_ARRAY
+        kind = gl.TEXTURE_2D_ARRAY
         filter = texture.filter
         made = TextureId(self._own((gl.createTexture(), gl.deleteTexture)))
         self._bind_texture(0, made)
@@ -111,7 +98,7 @@ class WebGLDevice:
         gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter in ("nearest", "sharp") else gl.LINEAR)
         for axis in (gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T):
             gl.texParameteri(kind, axis, gl.CLAMP_TO_EDGE if texture.clamp else gl.REPEAT)
-        wanted = filter == "anisotropic" and not is_software(self)
+        wanted = filter == "anisotropic" and not device.is_software(self)
         if wanted and (extension := gl.getExtension("EXT_texture_filter_anisotropic")):
             most = gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT)
             gl.texParameterf(kind, extension.TEXTURE_MAX_ANISOTROPY_EXT, min(most, 8))
@@ -119,7 +106,7 @@ class WebGLDevice:
 
     def write_texture(self, texture: TextureId, pixels: NDArray[Any], top: int = 0) -> None:
         gl = self._gl
-        (layers, rows, width, _) = pixels.shape
+        layers, rows, width, _ = pixels.shape
         self._bind_texture(0, texture)
         scalar = gl.FLOAT if pixels.dtype == np.float32 else gl.UNSIGNED_BYTE
         data = to_js(pixels.reshape(-1).data)  # a typed array that matches the dtype
@@ -131,7 +118,7 @@ class WebGLDevice:
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
         gl = self._gl
-        program = self._gl.createProgram()
+        program = gl.createProgram()
         shaders = [gl.createShader(gl.VERTEX_SHADER), gl.createShader(gl.FRAGMENT_SHADER)]
         for shader, source in zip(shaders, (pipeline.vertex_shader, pipeline.fragment_shader), strict=True):
             gl.shaderSource(shader, _HEADER + source)
@@ -143,20 +130,20 @@ class WebGLDevice:
             raise GlowtownError(f"This browser rejected a shader: {' '.join(' '.join(map(str, logs)).split())}")
         gl.useProgram(program)
         self._applied = None
-        for unit, name in enumerate(SAMPLERS):
+        for unit, name in enumerate(device.SAMPLERS):
             if location := gl.getUniformLocation(program, name):
                 gl.uniform1i(location, unit)
         made = PipelineId(self._own((program, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
         self._pipelines[made] = pipeline
         return made
 
-    def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
+    def create_target(self, width: int, height: int, samples: int, kind: device.TargetKind = "plain") -> TargetId:
         if kind != "plain":
             return self._create_readable_target((width, height), kind)
         gl = self._gl
         parts = []
 
-        def framebuffer(samples: int, *attachments: tuple[int, int]) -> Any:
+        def framebuffer(samples: int, *attachments: Size) -> Any:
             gl.bindFramebuffer(gl.FRAMEBUFFER, made := gl.createFramebuffer())
             parts.append((made, gl.deleteFramebuffer))
             for point, storage in attachments:
@@ -192,12 +179,7 @@ class WebGLDevice:
                 self.destroy(texture)
 
     def begin_pass(
-        self,
-        target: TargetId | None,
-        size: tuple[int, int],
-        uniforms: BufferId,
-        textures: Mapping[str, TextureId] | None = None,
-        clear: bool = True,
+        self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
     ) -> None:
         gl = self._gl
         gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
@@ -205,8 +187,8 @@ class WebGLDevice:
         gl.depthMask(True)
         if clear:
             gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
-        for name, texture in (textures or {}).items():
-            self._bind_texture(SAMPLERS.index(name), texture)
+        for name, texture in textures.items():
+            self._bind_texture(device.SAMPLERS.index(name), texture)
         gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
         self._applied = None
 
@@ -233,15 +215,18 @@ class WebGLDevice:
 
     def read_pixels(self, target: TargetId) -> Bytes:
         gl = self._gl
-        (width, height) = self._targets[target].size
-        gl.bindFramebuffer(gl.READ_FRAMEBUFFER, self._resolve(target))
+        parts = self._targets[target]
+        width, height = parts.size
+        if parts.resolved is not parts.drawn:
+            self._blit(parts.drawn, parts.resolved, parts.size)
+        gl.bindFramebuffer(gl.READ_FRAMEBUFFER, parts.resolved)
         found = _typed_array(np.zeros(height * width * 4, np.uint8))
         gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, found)
         return np.frombuffer(found.to_bytes(), np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
 
-    def _create_readable_target(self, size: tuple[int, int], kind: TargetKind) -> TargetId:
+    def _create_readable_target(self, size: Size, kind: device.TargetKind) -> TargetId:
         gl = self._gl
-        flat = self._gl.TEXTURE_2D
+        flat = gl.TEXTURE_2D
         textures = []
         gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer := gl.createFramebuffer())
         colour = gl.COLOR_ATTACHMENT0, gl.RGBA8, gl.LINEAR
@@ -276,13 +261,7 @@ class WebGLDevice:
         gl.bindTexture(gl.TEXTURE_2D if texture in self._flat_textures else gl.TEXTURE_2D_ARRAY, self._object(texture))
         self._bound_textures[unit] = texture
 
-    def _resolve(self, target: TargetId) -> Any:
-        parts = self._targets[target]
-        if parts.resolved is not parts.drawn:
-            self._blit(parts.drawn, parts.resolved, parts.size)
-        return parts.resolved
-
-    def _blit(self, source: Any, destination: Any, size: tuple[int, int], depth: bool = False) -> None:
+    def _blit(self, source: Any, destination: Any, size: Size, depth: bool = False) -> None:
         gl = self._gl
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source)
         gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
@@ -304,7 +283,7 @@ class WebGLDevice:
         gl.bindVertexArray(array := gl.createVertexArray())
         if draw.indices is not None:
             gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, self._object(draw.indices))
-        for location, each in enumerate(attributes_of(self._pipelines[draw.pipeline], draw)):
+        for location, each in enumerate(device.attributes_of(self._pipelines[draw.pipeline], draw)):
             gl.bindBuffer(gl.ARRAY_BUFFER, self._object(each.buffer))
             gl.enableVertexAttribArray(location)
             scalar = getattr(gl, _SCALARS[each.scalar])

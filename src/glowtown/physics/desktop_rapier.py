@@ -8,18 +8,8 @@ import numpy as np
 import rapier3d as rapier
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.physics.interface import (
-    SKIN_METRES,
-    SLOPE_RADIANS,
-    STEP_METRES,
-    Body,
-    Contact,
-    Joint,
-    Motion,
-    Shape,
-    Stepped,
-    Stride,
-)
+from glowtown.physics import interface
+from glowtown.physics.interface import Body, Contact, Joint, Motion, Shape, Stepped, Stride
 
 # Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
 # which two are a header, four the rotation and three the position.
@@ -129,7 +119,7 @@ class DesktopRapier:
         for pair in self._world.narrow_phase.contact_pairs_with(own):
             other, sign = (pair.collider2, -1) if pair.collider1 == own else (pair.collider1, 1)
             for manifold in pair.manifolds:
-                if (depth := max((-point.dist for point in manifold.points), default=-1.0)) > -SKIN_METRES:
+                if (depth := max((-point.dist for point in manifold.points), default=-1.0)) > -interface.SKIN_METRES:
                     found.append((self._owners[other], (manifold.data.normal * sign).to_tuple(), depth))
         return found
 
@@ -164,17 +154,17 @@ class DesktopRapier:
         return hit and (self._owners[hit[0]], hit[1].toi, hit[1].normal.to_tuple())
 
     def step(self, seconds: float) -> Stepped:
-        world = self._world
         bodies = self._bodies
         before = {body: bodies[body].linvel for body in self._moving if body in bodies} if self._reporters else {}
-        world.integration_parameters.dt = seconds
-        world.step()
+        self._world.integration_parameters.dt = seconds
+        self._world.step()
         self._queries_are_stale = False
         contacts = [self._contact(event, before) for event in self._events.drain_collision_events()]
         for handle in self._removed:
             del self._owners[handle]
         self._removed.clear()
-        self._moving = list(filter(None, map(self._dynamic_at.get, [each.index for each in world.active_bodies()])))
+        awake = [each.index for each in self._world.active_bodies()]
+        self._moving = list(filter(None, map(self._dynamic_at.get, awake)))
         poses = np.frombuffer(b"".join([bodies[body].position.to_bytes() for body in self._moving]), "<f4")
         return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], contacts)
 
@@ -255,9 +245,9 @@ def _joint(wanted: Joint) -> rapier.GenericJoint:
 def _controller(level: bool) -> rapier.KinematicCharacterController:
     metres = rapier.CharacterLength.absolute
     return rapier.KinematicCharacterController(
-        offset=metres(SKIN_METRES),
-        autostep=None if level else rapier.CharacterAutostep(metres(STEP_METRES), metres(0.1), False),
-        snap_to_ground=None if level else metres(STEP_METRES),
-        max_slope_climb_angle=0.0 if level else SLOPE_RADIANS,
-        min_slope_slide_angle=SLOPE_RADIANS,
+        offset=metres(interface.SKIN_METRES),
+        autostep=None if level else rapier.CharacterAutostep(metres(interface.STEP_METRES), metres(0.1), False),
+        snap_to_ground=None if level else metres(interface.STEP_METRES),
+        max_slope_climb_angle=0.0 if level else interface.SLOPE_RADIANS,
+        min_slope_slide_angle=interface.SLOPE_RADIANS,
     )

@@ -66,8 +66,7 @@ def mesh(points: Floats, triangles: Ints, centre: Vec3 = (0.0, 0.0, 0.0)) -> Sha
 
 
 def _tamed(points: Floats) -> Floats:
-    tamed: Floats = np.nan_to_num(points.astype(np.float64)).clip(-LARGEST / 2, LARGEST / 2)
-    return tamed
+    return np.asarray(np.nan_to_num(points.astype(np.float64)).clip(-LARGEST / 2, LARGEST / 2))
 
 
 def _centred(points: Floats, centre: Vec3) -> tuple[Floats, Vec3, Vec3]:

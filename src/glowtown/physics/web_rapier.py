@@ -6,17 +6,8 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, Vec3
-from glowtown.physics.interface import (
-    SKIN_METRES,
-    SLOPE_RADIANS,
-    STEP_METRES,
-    Body,
-    Contact,
-    Joint,
-    Motion,
-    Stepped,
-    Stride,
-)
+from glowtown.physics import interface
+from glowtown.physics.interface import Body, Contact, Joint, Motion, Stepped, Stride
 
 
 class WebRapier:
@@ -25,7 +16,8 @@ class WebRapier:
     def __init__(self) -> None:
         import glowtown_page
 
-        self._world = glowtown_page.physics.makeWorld(SKIN_METRES, STEP_METRES, SLOPE_RADIANS)
+        walking = interface.SKIN_METRES, interface.STEP_METRES, interface.SLOPE_RADIANS
+        self._world = glowtown_page.physics.makeWorld(*walking)
 
     def clear(self) -> None:
         self._world.clear()

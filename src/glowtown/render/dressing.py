@@ -140,19 +140,15 @@ class Selection:
     radii: Floats
     distances: Floats
 
-    def seen_in(self, frustum: Frustum) -> Bools:
-        return frustum.metres_outside(self.middles, self.distances) < self.radii
-
 
 def _select(
     chunks: DressingChunks, drawing: Pass, triangles: Ints, budget: int, only: Kind | None, wait: bool
 ) -> Selection:
     """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
-    view = drawing.view
     pixels = drawing.pixels
-    eye = np.array(view.eye)
-    matrix = view.matrix(0.1, 1e6)
-    furthest = _FURTHEST_METRES + 2 * max(view.eye[1], 0)
+    eye = np.array(drawing.view.eye)
+    matrix = drawing.view.matrix(0.1, 1e6)
+    furthest = _FURTHEST_METRES + 2 * max(drawing.view.eye[1], 0)
     parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
     # As plain bytes, rows are copied many times faster.
     raw = np.dtype(f"V{THING.itemsize}")
@@ -240,7 +236,8 @@ class DressingPainter:
         return draws + self._batch(f"{drawing.name} falling", pipeline, *self._falling(selection, drawing))
 
     def _standing(self, selection: Selection, drawing: Pass, pipeline: PipelineId) -> list[Draw]:
-        seen = np.flatnonzero(self._shown & selection.seen_in(drawing.frustum))
+        outside = drawing.frustum.metres_outside(selection.middles, selection.distances)
+        seen = np.flatnonzero(self._shown & (outside < selection.radii))
         shapes = _coarser(selection.shapes[seen]) if drawing.name.startswith("mirror") else selection.shapes[seen]
         return self._batch(drawing.name, pipeline, shapes, selection.rows[seen])
 
@@ -300,7 +297,7 @@ class DressingPainter:
         draws = []
         first, last = runs(differs_from_previous(shapes))
         for shape, start, stop in zip(shapes[first].tolist(), first.tolist(), (last + 1).tolist(), strict=True):
-            (vertices, indices) = self._meshes[shape]
+            vertices, indices = self._meshes[shape]
             instances = self._buffers[name, shape].set(rows[start:stop])
             draws.append(Draw(pipeline, vertices, 3 * int(self._triangles[shape]), indices, instances, stop - start))
         return draws

@@ -35,6 +35,7 @@ _ROWS = {
 _GLYPHS = {character: index for index, character in enumerate(_ROWS)}
 _SOLID = _GLYPHS["\u2588"]
 
+_UNKNOWN = _GLYPHS["?"]
 _Row = tuple[float, ...]
 _WHITE = (1, 1, 1, 1)
 _AMBER = (1, 0.78, 0.35, 1)
@@ -53,10 +54,6 @@ _RING = -0.05
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
-
-
-def _glyph_of(character: str) -> int:
-    return _GLYPHS.get(character, _GLYPHS["?"])
 
 
 def _glyph_pixels() -> Bytes:
@@ -195,6 +192,6 @@ def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PA
             for words, colour in ((f"{key} ", _AMBER), (f"{text}   ", _WHITE)):
                 for character in words:
                     if character != " ":
-                        rows.append((x, y, _GLYPH_WIDTH, _GLYPH_HEIGHT, _glyph_of(character), *colour))
+                        rows.append((x, y, _GLYPH_WIDTH, _GLYPH_HEIGHT, _GLYPHS.get(character, _UNKNOWN), *colour))
                     x += _ADVANCE
     return rows

@@ -1,27 +1,17 @@
 """One drawing of the world from one place: the camera's, the sun's, or that of the camera's image in water."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Layout, Pipeline, PipelineId, TargetId, TextureId
+from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
 from glowtown.render.camera.frustum import Frustum, Frustums
 from glowtown.render.camera.view import View
 from glowtown.render.shaders import load_shaders
 from glowtown.world.snapshot import Snapshot
 
-Size = tuple[int, int]
-Textures = Mapping[str, TextureId]
-"""By sampler."""
 ON_TOP = {"depth_test": "always", "depth_write": False, "cull_back_faces": False, "blend": True}
 """The state of a pipeline that draws flat shapes over the picture."""
-
-
-class RunPass(Protocol):
-    def __call__(
-        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: Sequence[Draw], clear: bool = True
-    ) -> None: ...
 
 
 class Pipelines:

@@ -1,10 +1,19 @@
 """The targets that a picture is drawn in, and the steps from there to the screen: bloom and anti-aliasing."""
 
-from glowtown.gpu.device import Device, Draw, TargetId, TargetKind, TextureId, upload
+from typing import Protocol
+
+from glowtown.core.arrays import Floats
+from glowtown.gpu.device import Device, Draw, Size, TargetId, TargetKind, TextureId, Textures, upload
 from glowtown.render.frame_block import flat_block
 from glowtown.render.instances import CORNER, UNIT_SQUARE
-from glowtown.render.passes import Pipelines, RunPass, Size
+from glowtown.render.passes import Pipelines
 from glowtown.render.quality import Quality
+
+
+class RunPass(Protocol):
+    def __call__(
+        self, target: TargetId, size: Size, block: Floats, textures: Textures, draws: list[Draw], clear: bool
+    ) -> None: ...
 
 
 class Targets:

@@ -94,14 +94,12 @@ def player_figure(snapshot: Snapshot, player: int) -> Floats:
     """Jointed boxes that face their aim, as `props` makes them. For so few, plain Python is quicker than NumPy."""
     players = snapshot.players
     rows = []
-    (at_x, at_y, at_z) = players.position[player].tolist()
+    at_x, at_y, at_z = players.position[player].tolist()
     yaw = math.atan2(*players.aim[player, ::2].tolist())
     stride = math.sin(players.walked.item(player) * math.tau / _STRIDE_METRES)
     stride *= min(snapshot.speeds.item(player) / 7, 0.9)
-    sin_yaw = math.sin(yaw)
-    cos_yaw = math.cos(yaw)
-    sin_half = math.sin(yaw / 2)
-    cos_half = math.cos(yaw / 2)
+    sin_yaw, cos_yaw = math.sin(yaw), math.cos(yaw)
+    sin_half, cos_half = math.sin(yaw / 2), math.cos(yaw / 2)
     # From above, the helmet is most of what shows.
     own = dict.fromkeys((_JACKET, _HELMET), player_colour(player)) if player else {}
     for (x, y, z), (i, j, k), size, colour, swings in _PARTS:

@@ -41,24 +41,8 @@ class Quality:
 
 QUALITIES = {
     "low": Quality("low", "bilinear", kit_triangles=100_000),
-    "medium": Quality(
-        "medium",
-        "trilinear",
-        600_000,
-        shadow_side=2048,
-        smoothing=True,
-        crowd_triangles=800_000,
-        dressing_triangles=150_000,
-    ),
-    "high": Quality(
-        "high",
-        "anisotropic",
-        2_000_000,
-        shadow_side=3072,
-        samples=4,
-        reflections=True,
-        bloom=True,
-        crowd_triangles=2_000_000,
-        dressing_triangles=500_000,
-    ),
-}
+    "medium": Quality("medium", "trilinear", shadow_side=2048, smoothing=True,
+                      kit_triangles=600_000, crowd_triangles=800_000, dressing_triangles=150_000),
+    "high": Quality("high", "anisotropic", shadow_side=3072, samples=4, reflections=True, bloom=True,
+                    kit_triangles=2_000_000, crowd_triangles=2_000_000, dressing_triangles=500_000),
+}  # fmt: skip

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.core.stopwatch import Stopwatch
-from glowtown.gpu.device import Device, Draw, TargetId, TextureId
+from glowtown.gpu.device import Device, Draw, Size, TargetId, TextureId, Textures
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
@@ -23,14 +24,15 @@ from glowtown.render.effects import flashes
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues, lights_in_view
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
-from glowtown.render.passes import Pass, Pipelines, Size, Textures
+from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.post_process import PostProcess, Targets
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import sun_view
-from glowtown.render.water.painter import Water, with_mirrored
+from glowtown.render.water.painter import Mirror, Water, with_mirrored
 from glowtown.world.snapshot import Snapshot
 
 _PIXELS_TO_A_POOL_TEXEL = 6
+_DROPPED_IN_MIRRORS = "SHADOWS", "LIGHTS"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,13 +76,13 @@ class Renderer:
         self._frustums = Frustums()
         self._ground_map = GroundMap(device, city, jobs)
         self._post_process = PostProcess(device, self._targets, self._pipelines, quality, self._run)
-        self._water = Water(device, city, jobs, quality, self._targets, self._run)
+        self._water = Water(device, city, jobs, quality)
         self._overlay = Overlay(device, self._pipelines)
 
     @property
     def ready(self) -> bool:
         """Whether there is enough to show. Distant buildings may still be on their way."""
-        return self.painters.tiles is not None and self.meshes.has_surroundings
+        return self.painters.tiles is not None and self.meshes.jobs.has_surroundings
 
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
@@ -111,33 +113,35 @@ class Renderer:
         per_pixel = self.quality.per_pixel_lighting
         coarse = self.quality.cpu_culling and not per_pixel
         lights = frame.lights if len(frame.lights) else None
-        defines = (
-            ("SHADOWS",) * per_pixel + ("COARSE",) * coarse + ("NIGHT",) * night + ("LIGHTS",) * (lights is not None)
-        )
+        wanted = {"SHADOWS": per_pixel, "COARSE": coarse, "NIGHT": night, "LIGHTS": lights is not None}
+        defines = tuple(define for define, is_wanted in wanted.items() if is_wanted)
         main = Pass.main(scene.snapshot, view, matrix, size[1], defines, self._pipelines, self._frustums, lights)
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
         if coarse and lights is not None:
             textures["pools"] = self._draw_pools(frame, main, size, textures)
-        waters = self._water.draw_mirrors(frame, main, size, textures, self.painters)
+        waters = self._water.in_view(main, partial(self._draw_mirror, frame, main, size, textures))
 
         solid, see_through = self.painters.draws(main, scene.colour_by_type)
         solid += scene.guides(main)
         on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
         block = frame.block(view, matrix, size)
         if not per_pixel:
-            self._run(target, size, block, textures, solid + see_through + on_top)
+            self._run(target, size, block, textures, solid + see_through + on_top, clear=True)
             return
         picture = self._post_process.scene_target(size)
-        self._run(picture, size, block, textures, solid if waters else solid + see_through)
+        self._run(picture, size, block, textures, solid if waters else solid + see_through, clear=True)
         if waters:
-            self._water.draw(waters, main, picture, size, block, textures, see_through)
+            self._device.copy_target(picture, refraction := self._targets.get("refraction", size, "scene"))
+            textures["scene"], textures["scene_depth"] = self._device.textures_of(refraction)
+            for own, draws in self._water.passes(waters, main, see_through):
+                self._run(picture, size, block, {**textures, **own}, draws, clear=False)
         sources, last_step = self._post_process.prepare(size, night)
         self._run(target, size, block, sources, [last_step, *on_top], clear=False)
 
     def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
         snapshot = scene.snapshot
         altitude = max(view.eye[1], 0.0)
-        light = daylight(scene.snapshot.weather)
+        light = daylight(snapshot.weather)
         map_metres = self._city.map_metres
         # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
         near = max(0.15, (altitude - self._roofline) / 2 * any(map_metres))
@@ -147,11 +151,8 @@ class Renderer:
         has_flashes = snapshot.shots and (self.quality.per_pixel_lighting or light.night)
         lights = np.concatenate([snapshot.lights, flashes(snapshot)]) if has_flashes else snapshot.lights
         lights = lights_in_view(lights, view.subject or view.eye, matrix)
-        sun = (
-            sun_view(view, light.to_light, self.quality.shadow_side, map_metres)
-            if self.quality.per_pixel_lighting
-            else None
-        )
+        side = self.quality.shadow_side
+        sun = sun_view(view, light.to_light, side, map_metres) if side else None
         return FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type), matrix
 
     def _draw_shadows(self, frame: FrameValues, main: Pass) -> dict[str, TextureId]:
@@ -160,24 +161,30 @@ class Renderer:
         size = self.quality.shadow_side, self.quality.shadow_side
         target = self._targets.get("shadow", size, "shadow")
         draws, _ = self.painters.draws(main.seen_by("shadow", frame.sun.matrix, ("DEPTH",)), colour_by_type=False)
-        self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws)
+        self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws, clear=True)
         return {"sun_depth": self._device.textures_of(target)[0]}
 
     def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Textures) -> TextureId:
         small = -(-size[0] // _PIXELS_TO_A_POOL_TEXEL), -(-size[1] // _PIXELS_TO_A_POOL_TEXEL)
         target = self._targets.get("pools", small, "colour")
         block = frame.block(main.view, main.matrix, small)
-        self._run(target, small, block, textures, [self.painters.pools_draw(main)])
+        self._run(target, small, block, textures, [self.painters.pools_draw(main)], clear=True)
+        return self._device.textures_of(target)[0]
+
+    def _draw_mirror(
+        self, frame: FrameValues, main: Pass, size: Size, textures: Textures, name: str, mirror: Mirror
+    ) -> TextureId:
+        small = max(size[0] // 2, 1), max(size[1] // 2, 1)
+        defines = tuple(define for define in main.defines if define not in _DROPPED_IN_MIRRORS)
+        solid, see_through = self.painters.draws(main.seen_by(name, mirror.narrowed(), defines), frame.colour_by_type)
+        scissor = mirror.scissor(small)
+        draws = [draw.within(scissor) for draw in solid + see_through]
+        target = self._targets.get(name, small, "scene")
+        self._run(target, small, frame.block(mirror.view, mirror.matrix, small), textures, draws, clear=True)
         return self._device.textures_of(target)[0]
 
     def _run(
-        self,
-        target: TargetId | None,
-        size: Size,
-        block: Floats,
-        textures: Textures,
-        draws: Sequence[Draw],
-        clear: bool = True,
+        self, target: TargetId | None, size: Size, block: Floats, textures: Textures, draws: list[Draw], clear: bool
     ) -> None:
         self.stopwatch.turn_to("Driver")
         self._device.write_buffer(self._uniforms, block)

@@ -28,7 +28,7 @@ class SunView:
 
 def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, ...]) -> SunView:
     """Round the ground that is in view. It moves by whole texels and grows by steps, so that edges never crawl."""
-    (x, y, z) = view.eye
+    x, y, z = view.eye
     altitude = max(view.eye[1], 1.0)
     nearby = _STREET_REACH_METRES if any(map_metres) else max(2.5 * math.dist(view.eye, view.target), 25)
     points = []
@@ -38,9 +38,7 @@ def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, .
     x, y, z = middle = [sum(column) / len(points) for column in zip(*points, strict=True)]
     radius = max(math.dist(point, middle) for point in points)
     if any(map_metres) and radius > (whole := math.hypot(*map_metres) / 2 + 20):
-        x = map_metres[0] / 2
-        y = 0
-        z = map_metres[1] / 2
+        x, y, z = map_metres[0] / 2, 0, map_metres[1] / 2
         radius = whole
     radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
 
@@ -87,8 +85,7 @@ def _blocks(city: CityModel) -> Floats:
     floors = np.flatnonzero(table.state == FloorState.STANDING)
     lowest, top = table.stacks(floors)
     inset, rise = roof_slopes(city, top)
-    x = table.x[top] * cell
-    z = table.y[top] * cell
+    x, z = table.x[top] * cell, table.y[top] * cell
     eaves = (table.storey[top] + 1) * height
     outline = x, z, x + table.width[top] * cell, z + table.height[top] * cell
     return np.stack([*outline, table.storey[lowest] * height - 0.5, eaves, eaves + rise, inset], axis=1).astype("f4")

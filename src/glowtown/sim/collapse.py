@@ -8,7 +8,6 @@ import numpy as np
 from glowtown.city.damage import damage_walls, set_floors
 from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
-from glowtown.city.support import has_failed, unsupported_above
 from glowtown.core.arrays import Ints, vec3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.hordes import Hordes
@@ -17,6 +16,9 @@ from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
 from glowtown.world.world import TICK_SECONDS, World
 
+# By Material: how many pieces to each side a wall can lean on, and the least share of its wall that a floor needs.
+_REACH = np.array([1, 1, 2, 1, 2])
+_NEEDED = np.array([0.55, 0.6, 0.45, 0.5, 0.4])
 _FEEL_TICKS = 5
 _OUTRIGHT = 100_000
 _IMPACT_DAMAGE = 13  # to each piece of the floor that they land on, for each floor that fell
@@ -48,10 +50,9 @@ class Collapses:
         """The floors that have lost a piece, and the tick at which each will feel it."""
 
     def step(self) -> None:
-        tick = self._world.tick
         for fall in list(self._world.falls):
             self._advance(fall)
-        for floor in sorted(floor for floor, due in self._due.items() if due <= tick):
+        for floor in sorted(floor for floor, due in self._due.items() if due <= self._world.tick):
             del self._due[floor]
             self._test(floor)
         if self._city.newly_destroyed:
@@ -61,12 +62,12 @@ class Collapses:
             walls = walls[self._city.floors.state[self._city.walls.floor[walls]] == FloorState.STANDING]
             self._world.add_bursts(_broken_pieces(self._city, walls))
             for floor in set(self._city.walls.floor[walls].tolist()):
-                self._due.setdefault(floor, tick + _FEEL_TICKS)
+                self._due.setdefault(floor, self._world.tick + _FEEL_TICKS)
 
     def save(self) -> dict[str, Any]:
         """Floors go by their place, as damage does."""
         city = self._city
-        floors = self._city.floors
+        floors = city.floors
         unfelt = {floor for walls in city.newly_destroyed for floor in city.walls.floor[walls].tolist()}
         due = dict.fromkeys(unfelt, self._world.tick + _FEEL_TICKS) | self._due
 
@@ -97,9 +98,9 @@ class Collapses:
         city = self._city
         if city.floors.state[floor] != FloorState.STANDING:
             return
-        if has_failed(city, floor):
+        if _has_failed(city, floor):
             self._begin(floor)
-        elif len(loose := unsupported_above(city, floor)):
+        elif len(loose := _unsupported_above(city, floor)):
             damage_walls(city, loose, np.full(len(loose), _OUTRIGHT))
             reach = city.level.cell_metres / 2
             for x, y, z in city.wall_positions(loose).tolist():
@@ -107,7 +108,7 @@ class Collapses:
 
     def _begin(self, floor: int) -> None:
         city = self._city
-        height = self._city.level.floor_metres
+        height = city.level.floor_metres
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
         left, top, right, bottom = _outline_of(city, floor)
@@ -160,13 +161,32 @@ class Collapses:
         self._hordes.crush(*crush.area, crush.damage)
 
 
+def _has_failed(city: CityModel, floor: int) -> bool:
+    """Whether it has lost too much of its wall to carry what stands on it."""
+    health = city.walls.health[pieces := city.floors.pieces(floor)]
+    return bool(np.count_nonzero(health) < _NEEDED[city.walls.material[pieces.start]] * len(health))
+
+
+def _unsupported_above(city: CityModel, floor: int) -> Ints:
+    """The pieces of the next floor that have no wall below them, nor near enough beside that."""
+    floors = city.floors
+    above = floor + 1
+    if city.is_top(floor) or floors.state[above] != FloorState.STANDING:
+        return np.empty(0, np.intp)
+    if floors.wall_count[above] != floors.wall_count[floor]:  # a floor that stands back rests on the slab
+        return np.empty(0, np.intp)
+    lower, upper = city.walls_of(np.array([floor, above])).reshape(2, -1)
+    stands = city.walls.health[lower] > 0
+    reach = int(_REACH[city.walls.material[upper[0]]])
+    held = np.logical_or.reduce([np.roll(stands, shift) for shift in range(-reach, reach + 1)])
+    return np.asarray(upper[~held & (city.walls.health[upper] > 0)])
+
+
 def _from_here_up(city: CityModel, floor: int) -> Ints:
     """It, and those above it that are in the same state."""
     building = city.floors.building[floor]
-    state = city.floors.state
     floors = np.arange(floor, city.buildings.first_floor[building] + city.buildings.floor_count[building])
-    same: Ints = floors[state[floors] == state[floor]]
-    return same
+    return np.asarray(floors[city.floors.state[floors] == city.floors.state[floor]])
 
 
 def _outline_of(city: CityModel, floor: int) -> tuple[float, float, float, float]:
@@ -196,7 +216,7 @@ def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
 def _dust(city: CityModel, fall: Fall, share: float) -> list[Burst]:
     """Squeezed out along each side, where the walls meet what they sink into."""
     left, top, right, bottom = _outline_of(city, fall.floor)
-    (x, y, z) = fall.base
+    x, y, z = fall.base
     colour = _colour_of(city, fall.floor)
     bursts = []
     size = min(2.6 + 0.25 * fall.count, 5) * (0.5 + 0.7 * share)

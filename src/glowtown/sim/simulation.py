@@ -94,8 +94,8 @@ class Simulation:
             world.players = world.players.with_copy_of(beside)
         for column in vars(world.players).values():
             column[row] = column[beside]
-        (x, _, z) = world.players.position[row].tolist()
-        (dx, dz) = _BESIDE[row % len(_BESIDE)]
+        x, _, z = world.players.position[row].tolist()
+        dx, dz = _BESIDE[row % len(_BESIDE)]
         world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS)
         self._before = world.players.copy(), self._before[1]
 
@@ -122,10 +122,9 @@ class Simulation:
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""
-        city = self.city
         digest = hashlib.sha256(str((self.world.tick, self.city.surface.shape)).encode())
-        digest.update(city.surface.tobytes())
-        for table in (city.buildings, city.floors, city.walls, self.world.players, self.horde.agents):
+        digest.update(self.city.surface.tobytes())
+        for table in (self.city.buildings, self.city.floors, self.city.walls, self.world.players, self.horde.agents):
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())
@@ -137,7 +136,7 @@ class Simulation:
 
     def _fire(self, shooters: Iterable[int]) -> None:
         world = self.world
-        players = self.world.players
+        players = world.players
         world.shots = [shot for shot in world.shots if world.tick - shot.tick < _SHOT_SHOWN_TICKS]
         for player in shooters:
             if not players.armed[player] or world.tick < players.ready_tick[player]:

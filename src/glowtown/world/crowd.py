@@ -20,9 +20,7 @@ _TINY = np.array(1e-12, np.float32)
 
 Float32s = NDArray[np.float32]
 
-MOVING = 0
-ATTACKING = 1
-DYING = 2
+MOVING, ATTACKING, DYING = range(3)
 LOOKS = ("walker", "runner", "brute")
 AGENT_METRES = 1.8
 """The height of an agent whose size is 1."""

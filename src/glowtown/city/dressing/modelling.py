@@ -32,11 +32,6 @@ class Surface:
     glow: int = 0
 
 
-PAINT = Surface((255, 255, 255), painted=True)
-GLASS = Surface((58, 84, 110))
-IRON = Surface((56, 62, 70))
-
-
 @dataclass(frozen=True, eq=False)
 class Shape:
     vertices: NDArray[Any]
@@ -80,8 +75,8 @@ class Modeller:
 
     def box(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None) -> None:
         """It has no underside."""
-        (width, height, depth) = size
-        (x, y, z) = foot
+        width, height, depth = size
+        x, y, z = foot
         rings = [oblong(width / 2, z - depth / 2, z + depth / 2, level, x) for level in (y, y + height)]
         self.loft(rings, surface, top or surface)
 
@@ -89,17 +84,17 @@ class Modeller:
         """Upright. It faces +Z if `left` is less than `right`, and otherwise -Z."""
         self.face([(left, low, z), (right, low, z), (right, high, z), (left, high, z)], surface)
 
-    def shape(self, leafy: bool = False, smooth: bool = False) -> Shape:
+    def shape(self, leafy: bool, smooth: bool) -> Shape:
         """A `leafy` one's paint darkens toward the ground. A `smooth` one is shaded as a ball, from fewer vertices."""
         corners = np.array(self._corners)
         surfaces = np.array(self._surfaces)[:, None]
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])[:, None]
         heights = corners[..., 1:2] / corners[..., 1].max(initial=0.01)
         shade = 1 - 0.3 * (1 - heights)
-        if not smooth:  # or facets would vanish in the shade
-            shade -= 0.035 * (np.arange(len(corners)) * 7 % 4)[:, None, None]
-        else:
+        if smooth:
             normals = corners - (0, corners[..., 1].max() * 0.25, 0)
+        else:  # or facets would vanish in the shade
+            shade -= 0.035 * (np.arange(len(corners)) * 7 % 4)[:, None, None]
         vertices = np.zeros((len(corners), 3), VERTEX)
         vertices["position"] = corners
         vertices["normal"] = np.rint(127 * normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)))

@@ -101,14 +101,13 @@ class Site:
     def kept_clear(self) -> Bools:
         """The marks and the cells round them, and the two cells in front of each door."""
         paint = self.city.level.paint[self._nearest]
-        walls = self.city.walls
         marked = (paint == Paint.START) | (paint == Paint.SPAWN)
         marked |= (self._nearest[0] == self.city.start[1]) & (self._nearest[1] == self.city.start[0])
         clear = grown(marked & (self.beyond == 0), 1)
         y, x = np.nonzero(self.wall >= 0)
-        is_door = walls.opening[self.wall[y, x]] == Opening.DOOR
+        is_door = self.city.walls.opening[self.wall[y, x]] == Opening.DOOR
         y, x = y[is_door], x[is_door]
-        dx, dy = OUTWARD[walls.side[self.wall[y, x]]].T
+        dx, dy = OUTWARD[self.city.walls.side[self.wall[y, x]]].T
         for step in (1, 2):
             clear[(y + step * dy).clip(0, len(clear) - 1), (x + step * dx).clip(0, clear.shape[1] - 1)] = True
         return clear
@@ -357,13 +356,12 @@ def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
         (is_works & (within[:, 1] % 3 == 1), Kind.SKYLIGHT),
     )
     kind = np.select([rule for rule, _ in rules], [then for _, then in rules], site.choose(_ON_DECKS, "deck", cells))
-    scale = min(site.cell / 3, 1.4)
     things = make_things(
         kind,
         site.middles(cells) + inward * (is_top * 0.45)[:, None],
         (city.floors.storey[floor] + 1) * city.level.floor_metres - is_top * PARAPET_DROP_METRES,
         turn=np.where(kind == Kind.SKYLIGHT, 0, site.pick(4, "fitting", cells) * QUARTER_TURN),
-        scale=scale,
+        scale=min(site.cell / 3, 1.4),
         floor=floor,
     )
     return np.asarray(things[kind != _NOTHING])

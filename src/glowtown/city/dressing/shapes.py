@@ -7,22 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from glowtown.city.dressing.modelling import (
-    FAR,
-    GLASS,
-    IRON,
-    MIDDLE,
-    NEAR,
-    PAINT,
-    Modeller,
-    Shape,
-    Surface,
-    oblong,
-    ring,
-)
+from glowtown.city.dressing.modelling import FAR, MIDDLE, NEAR, Modeller, Shape, Surface, oblong, ring
 from glowtown.city.dressing.placement import LAMP_ARM_METRES
 from glowtown.city.dressing.things import Kind
 
+PAINT = Surface((255, 255, 255), painted=True)
+GLASS = Surface((58, 84, 110))
+IRON = Surface((56, 62, 70))
 _BARK = Surface((112, 84, 62))
 _Clump = tuple[float, float, float, float, float]
 """Its middle, its radius and its half height."""
@@ -54,9 +45,8 @@ def _clump(
     model.loft(rings, surface)
 
 
-def _broadleaf(detail: int, whole: _Clump, clumps: Sequence[_Clump], trunk: float) -> Shape:
+def _broadleaf(model: Modeller, detail: int, whole: _Clump, clumps: Sequence[_Clump], trunk: float) -> None:
     """From near, the crown is its `clumps`, and from further it is one `whole`."""
-    model = Modeller()
     if detail == NEAR:
         _clump(model, clumps[0], _ROUND, 6, PAINT)
         for clump in clumps[1:]:
@@ -66,29 +56,27 @@ def _broadleaf(detail: int, whole: _Clump, clumps: Sequence[_Clump], trunk: floa
     if trunk and detail != FAR:
         sides = 5 if detail == NEAR else 3
         model.loft([ring(sides, trunk, 0), ring(sides, trunk * 0.55, whole[1])], _BARK)
-    return model.shape(leafy=True, smooth=detail == FAR)
 
 
-def oak(detail: int) -> Shape:
+def oak(model: Modeller, detail: int) -> None:
     boughs = (1.45, 3.6, 0.4, 1.4, 1.25), (-1.1, 3.8, 1.05, 1.35, 1.2), (-0.5, 3.5, -1.4, 1.4, 1.2)
-    return _broadleaf(detail, (0, 4.2, 0, 2.7, 2.2), [(0, 4.7, 0, 2.1, 1.9), *boughs], 0.32)
+    _broadleaf(model, detail, (0, 4.2, 0, 2.7, 2.2), [(0, 4.7, 0, 2.1, 1.9), *boughs], 0.32)
 
 
-def lime(detail: int) -> Shape:
+def lime(model: Modeller, detail: int) -> None:
     clumps = (0, 4.1, 0, 1.55, 1.8), (0.6, 3.2, 0.35, 1.0, 0.9), (-0.65, 3.4, -0.3, 0.98, 0.95)
-    return _broadleaf(detail, (0, 3.9, 0, 1.6, 1.9), clumps, 0.19)
+    _broadleaf(model, detail, (0, 3.9, 0, 1.6, 1.9), clumps, 0.19)
 
 
-def poplar(detail: int) -> Shape:
-    return _broadleaf(detail, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.2)
+def poplar(model: Modeller, detail: int) -> None:
+    _broadleaf(model, detail, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.2)
 
 
-def bush(detail: int) -> Shape:
-    return _broadleaf(detail, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
+def bush(model: Modeller, detail: int) -> None:
+    _broadleaf(model, detail, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
 
 
-def pine(detail: int) -> Shape:
-    model = Modeller()
+def pine(model: Modeller, detail: int) -> None:
     tiers = (((2.1, 1.3, 4.6), (1.65, 3.1, 6.2), (1.1, 4.9, 7.8)), ((2.1, 1.3, 5.6), (1.4, 3.9, 7.8)), ((2, 1, 7.8),))
     sides = (7, 5, 4)[detail]
     for tier, (radius, foot, tip) in enumerate(tiers[detail]):
@@ -98,19 +86,15 @@ def pine(detail: int) -> Shape:
             model.face(skirt[::-1], PAINT)
     if detail != FAR:
         model.loft([ring(4 - detail, 0.26, 0), ring(4 - detail, 0.2, 1.3)], _BARK)
-    return model.shape(leafy=True, smooth=detail == FAR)
 
 
-def planter(detail: int) -> Shape:
-    model = Modeller()
+def planter(model: Modeller, detail: int) -> None:
     if detail != FAR:
         model.box((1.2, 0.5, 1.2), (0, 0, 0), Surface((176, 116, 84)), top=Surface((84, 64, 50)))
     _clump(model, (0, 0.95, 0, 0.75, 0.65), _DIAMOND if detail == FAR else _ANGULAR, 5, Surface((98, 156, 70)))
-    return model.shape()
 
 
-def lamp(detail: int) -> Shape:
-    model = Modeller()
+def lamp(model: Modeller, detail: int) -> None:
     arm = LAMP_ARM_METRES
     sides = 4 if detail == NEAR else 3
     model.loft([ring(sides, 0.11, 0), ring(sides, 0.06 * (detail != FAR), 4.9)], IRON)
@@ -123,7 +107,6 @@ def lamp(detail: int) -> Shape:
     model.loft([ring(sides, radius, y, z=arm) for radius, y in globe], _LANTERN)
     if detail != FAR:
         model.loft([ring(sides, 0.18, 4.84, z=arm), ring(sides, 0, 5.02, z=arm)], IRON)
-    return model.shape()
 
 
 @dataclass(frozen=True)
@@ -144,14 +127,13 @@ HATCHBACK = Body(1.75, 0.9, 1.48, (-1.66, 0.8), (-1.3, 0.25))
 VAN = Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)
 
 
-def car(body: Body, detail: int) -> Shape:
-    model = Modeller()
+def car(body: Body, model: Modeller, detail: int) -> None:
     half = _HALF_WIDTH
     end = body.half_length
     if detail == FAR:
         roof = oblong(half - 0.1, 0.7 - end, end - 1, body.roof - 0.2)
         model.loft([oblong(half, -end, end, 0.1), roof], PAINT, PAINT)
-        return model.shape()
+        return
     shoulder = body.waist - 0.16
     waist = oblong(half - 0.06, 0.08 - end, end - 0.22, body.waist)
     upright = [oblong(half, -end, end, shoulder)] * (detail == NEAR)
@@ -170,7 +152,6 @@ def car(body: Body, detail: int) -> Shape:
             model.panel(inner, outer, shoulder - 0.18, shoulder - 0.02, end + 0.01, _HEADLIGHT)
             model.panel(outer, inner, shoulder - 0.16, shoulder - 0.02, -end - 0.01, _TAIL_LIGHT)
             model.panel(-way * half, way * half, _SILL - 0.08, _SILL + 0.13, way * (end + 0.02), IRON)
-    return model.shape()
 
 
 def _pillar(model: Modeller, way: int, body: Body) -> None:
@@ -188,9 +169,8 @@ def _wheel(model: Modeller, way: int, axle: float) -> None:
         model.face(disc[::-way], surface)
 
 
-def awning(detail: int) -> Shape:
+def awning(model: Modeller, detail: int) -> None:
     """Shop fronts begin at the height of a door's top."""
-    model = Modeller()
     half = 1.38
     out = 1.15
     top = 0.62
@@ -206,15 +186,12 @@ def awning(detail: int) -> Shape:
         model.face([(-half, top, 0), (half, top, 0), (half, lip, out), (-half, lip, out)], PAINT)
         for x in (-half, half):
             model.face([(x, lip, 0), (x, lip, out), (x, top, 0)], PAINT, both_sides=True)
-    return model.shape()
 
 
-def sign(detail: int) -> Shape:
+def sign(model: Modeller, detail: int) -> None:
     """A board over the door, whose letters light up, and a small one that stands out from the wall."""
-    model = Modeller()
     letters = Surface((255, 232, 180), glow=56)
-    board = Surface(PAINT.colour, painted=True, glow=32)
-    model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), board)
+    model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), Surface(PAINT.colour, painted=True, glow=32))
     if detail != FAR:
         for left, width, tall in ((-0.95, 0.3, 0.4), (-0.57, 0.24, 0.26), (-0.25, 0.12, 0.38), (-0.05, 0.26, 0.26)):
             model.panel(left, left + width, 0.14, 0.14 + tall, 0.215, letters)
@@ -222,29 +199,23 @@ def sign(detail: int) -> Shape:
         disc = [(1.36, 0.33 + y, 0.62 + z) for y, _, z in ring(6, 0.34, 0)]
         model.face(disc, letters, both_sides=True)
         model.face([(1.36, 0.62, 0), (1.36, 0.62, 0.95), (1.36, 0.68, 0.95), (1.36, 0.68, 0)], IRON, both_sides=True)
-    return model.shape()
 
 
-def vent(detail: int) -> Shape:
-    model = Modeller()
+def vent(model: Modeller, detail: int) -> None:
     sides = 4 if detail == FAR else 6
     model.loft([ring(sides, 0.26, 0), ring(sides, 0.26, 0.8)], _DULL_STEEL)
     model.loft([ring(sides, 0.5, 0.72), ring(sides, 0, 1.05)], _STEEL)
-    return model.shape()
 
 
-def air_conditioner(detail: int) -> Shape:
-    model = Modeller()
+def air_conditioner(model: Modeller, detail: int) -> None:
     model.box((1.7, 0.85, 1.05), (0, 0, 0), _STEEL)
     if detail != FAR:
         for way in (1, -1):
             model.face(ring(7, 0.35, 0.87, x=way * 0.41), IRON)
             model.panel(-way * 0.7, way * 0.7, 0.18, 0.66, way * 0.54, _DULL_STEEL)
-    return model.shape()
 
 
-def tank(detail: int) -> Shape:
-    model = Modeller()
+def tank(model: Modeller, detail: int) -> None:
     sides = (9, 6, 4)[detail]
     foot = 0 if detail == FAR else 0.9
     model.loft([ring(sides, 1.05, foot), ring(sides, 1, 2.8)], _STAVES)
@@ -255,40 +226,32 @@ def tank(detail: int) -> Shape:
             model.loft([ring(3, 0.1, y, x, z) for y in (0, foot)], IRON)
     if detail == NEAR:
         model.loft([ring(sides, 1.06, y) for y in (1.75, 1.87)], IRON)
-    return model.shape()
 
 
-def stair_head(detail: int) -> Shape:
-    model = Modeller()
-    render = Surface((226, 218, 204))
+def stair_head(model: Modeller, detail: int) -> None:
     felt = Surface((132, 136, 146))
-    model.box((2.2, 2.3, 2.6), (0, 0, 0), render, top=felt)
+    model.box((2.2, 2.3, 2.6), (0, 0, 0), Surface((226, 218, 204)), top=felt)
     if detail != FAR:
         model.box((2.45, 0.16, 2.85), (0, 2.25, 0), _CREAM, top=felt)
         model.panel(-0.45, 0.45, 0, 1.95, 1.32, Surface((70, 104, 124)))
-    return model.shape()
 
 
-def skylight(detail: int) -> Shape:
-    model = Modeller()
+def skylight(model: Modeller, detail: int) -> None:
     kerb = 0.25 * (detail != FAR)
     if kerb:
         model.box((2.5, kerb, 1.7), (0, 0, 0), _CREAM)
     model.loft([oblong(1.13, -0.73, 0.73, kerb), oblong(0.8, 0, 0, 0.75)], Surface((122, 172, 204), glow=5))
-    return model.shape()
 
 
-def chimney(detail: int) -> Shape:
-    model = Modeller()
+def chimney(model: Modeller, detail: int) -> None:
     model.box((1, 1.9, 0.7), (0, 0, 0), PAINT)
     if detail != FAR:
         model.box((1.16, 0.16, 0.86), (0, 1.8, 0), Surface((206, 198, 186)))
         for x in (-0.25, 0.25):
             model.loft([ring(4, 0.19, 1.96, x), ring(4, 0.15, 2.35, x)], Surface((204, 116, 76)), IRON)
-    return model.shape()
 
 
-_MODELLERS: dict[Kind, Callable[[int], Shape]] = {
+_MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
     Kind.OAK: oak,
     Kind.LIME: lime,
     Kind.POPLAR: poplar,
@@ -311,4 +274,7 @@ _MODELLERS: dict[Kind, Callable[[int], Shape]] = {
 
 
 def shape_of(kind: Kind, detail: int) -> Shape:
-    return _MODELLERS[kind](detail)
+    model = Modeller()
+    _MODELLERS[kind](model, detail)
+    is_plant = kind <= Kind.BUSH
+    return model.shape(leafy=is_plant, smooth=is_plant and detail == FAR)

@@ -8,18 +8,9 @@ import itertools
 
 import numpy as np
 
+from glowtown.city.geometry import ground
 from glowtown.city.geometry.chunks import CHUNK_CELLS
-from glowtown.city.geometry.ground import (
-    BED_LEVEL,
-    NOTHING,
-    WATER_LEVEL,
-    by_chunk,
-    ground_tiles,
-    horizon_metres,
-    pulled_to_horizon,
-    rectangles,
-    textured,
-)
+from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL
 from glowtown.city.model import CityModel
 from glowtown.city.surface import distance_to, find_bridges
 from glowtown.city.tiles import Tile
@@ -48,16 +39,15 @@ _HALVES = np.array([(0.5, 0.5, 0), (0, 1, 0), (0, 0.5, 0.5)], np.float32)
 
 def wet_cells(city: CityModel) -> Bools:
     """Rivers pass under bridges."""
-    wet: Bools = (city.surface == Paint.WATER) | find_bridges(city.surface)
-    return wet
+    return np.asarray((city.surface == Paint.WATER) | find_bridges(city.surface))
 
 
 def water_beyond(wet: Bools, cell: float) -> Floats:
     """(n, 4, 3): level rectangles from the map's edge to the horizon, wherever water runs on."""
-    border = np.where(np.pad(wet, 1, "edge"), np.uint8(0), np.uint8(NOTHING))
-    border[1:-1, 1:-1] = NOTHING
-    corners, _ = rectangles(border, cell, max(border.shape))
-    return pulled_to_horizon(corners, wet.shape, cell)
+    border = np.where(np.pad(wet, 1, "edge"), np.uint8(0), np.uint8(ground.NOTHING))
+    border[1:-1, 1:-1] = ground.NOTHING
+    corners, _ = ground.rectangles(border, cell, max(border.shape))
+    return ground.pulled_to_horizon(corners, wet.shape, cell)
 
 
 def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]]:
@@ -65,7 +55,7 @@ def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]
     if not (city.surface == Paint.WATER).any():
         return []
     cell = city.level.cell_metres
-    tiles = ground_tiles(city)
+    tiles = ground.ground_tiles(city)
     wet = wet_cells(city)
     lawn = tiles == Tile.LAWN
     meadow = tiles == Tile.MEADOW
@@ -83,14 +73,14 @@ def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]
     sloping = heights.max(axis=(1, 2)) > BED_LEVEL + 1e-3
     level = wet.copy()
     level[rows[sloping], columns[sloping]] = False
-    flat, _ = rectangles(np.where(level, np.uint8(0), np.uint8(NOTHING)), cell, CHUNK_CELLS)
+    flat, _ = ground.rectangles(np.where(level, np.uint8(0), np.uint8(ground.NOTHING)), cell, CHUNK_CELLS)
     flat[..., 1] = BED_LEVEL
-    parts = [_sandy(textured(flat, cell, Tile.TRIM))]
+    parts = [_sandy(ground.textured(flat, cell, Tile.TRIM))]
     banks, turf = points[sloping], grass[sloping]
     for start in range(0, len(banks), _CELLS_AT_ONCE):
         yield 0.4 + start / len(banks) / 2
         parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
-    return [*by_chunk(city, join(parts), chunk_cells), _beyond(points, rows, columns, wet, cell)]
+    return [*ground.by_chunk(city, join(parts), chunk_cells), _beyond(points, rows, columns, wet, cell)]
 
 
 def _straighten_deep_edges(heights: Floats, rows: Ints, columns: Ints, shape: tuple[int, ...]) -> None:
@@ -120,14 +110,13 @@ def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
 
 def _beyond(points: Floats, rows: Ints, columns: Ints, wet: Bools, cell: float) -> Quads:
     """The cross-section at each edge of the map, drawn out to the horizon."""
-    shape = wet.shape
-    far = horizon_metres(wet.shape, cell)
+    far = ground.horizon_metres(wet.shape, cell)
     strips = [water_beyond(wet, cell) + np.array([0, BED_LEVEL, 0])]
     for edge, way in (
         (points[rows == 0, 0, ::-1], (0, 0, -far)),
-        (points[rows == shape[0] - 1, 2], (0, 0, far)),
+        (points[rows == wet.shape[0] - 1, 2], (0, 0, far)),
         (points[columns == 0, :, 0], (-far, 0, 0)),
-        (points[columns == shape[1] - 1, ::-1, 2], (far, 0, 0)),
+        (points[columns == wet.shape[1] - 1, ::-1, 2], (far, 0, 0)),
     ):
         first, last = edge[:, :2].reshape(-1, 3), edge[:, 1:].reshape(-1, 3)
         sloping = np.maximum(first[:, 1], last[:, 1]) > BED_LEVEL + 1e-3
@@ -171,8 +160,7 @@ def _smooth_normals(corners: Floats) -> Floats:
     sums = np.stack([np.bincount(place, part.repeat(4))[place] for part in face_normals(corners).T], axis=1)
     normals = sums.reshape(-1, 4, 3).astype(np.float32)
     normals[..., ::2] *= np.minimum(corners[..., 1:2] / _GRASS_LINE, 1) * 0.75
-    unit: Floats = normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True))
-    return unit
+    return np.asarray(normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)))
 
 
 def _sandy(quads: Quads) -> Quads:

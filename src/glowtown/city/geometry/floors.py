@@ -11,19 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from glowtown.city import model
 from glowtown.city.damage import GONE, damage_stages, planks_of
 from glowtown.city.facades import FACADES
-from glowtown.city.model import (
-    ALONG,
-    DOOR_HEIGHT,
-    DOOR_WIDTH,
-    OUTWARD,
-    SIDE_START,
-    WALL_METRES,
-    CityModel,
-    FloorState,
-    Opening,
-)
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
 from glowtown.core.variety import fraction, pick
@@ -31,7 +22,7 @@ from glowtown.mesh.quads import Quads, can_face, join, make_quads, take
 
 Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
 _NO_KEY_COLOUR = (200, 200, 200)
-_ALONG, _OUTWARD = ALONG.T.astype(np.float32), OUTWARD.T.astype(np.float32)
+_ALONG, _OUTWARD = model.ALONG.T.astype(np.float32), model.OUTWARD.T.astype(np.float32)
 
 _BOARDS_METRES = 0.03  # clear of the ground or terrace under them
 _WHITE = (255, 255, 255)
@@ -149,13 +140,12 @@ class Sides:
         along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
         floor, facing = floor_of(side), facing_of(side)
 
-        table = self.city.floors
         cell = np.float32(self.cell)
         height = np.float32(self.height)
-        place = table.x[self.floors], table.y[self.floors]
+        place = self.city.floors.x[self.floors], self.city.floors.y[self.floors]
         world = np.empty((3, 4, len(floor)), np.float32)
         for axis in (0, 1):
-            start = ((place[axis][:, None] + SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
+            start = ((place[axis][:, None] + model.SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
             world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
         storey = self.storey[floor]
         world[1] = storey * height + up
@@ -242,16 +232,15 @@ def mesh_floors(
 
 
 def _find_bays(sides: Sides) -> _Bays:
-    floors = sides.city.floors
     walls = sides.city.walls
     side, place = expand(sides.cells)
-    first_wall = floors.first_wall[sides.floors]
+    first_wall = sides.city.floors.first_wall[sides.floors]
     pieces_before = starts_of(sides.cells - 1).reshape(-1, 4)
     piece = (pieces_before + (first_wall - pieces_before[:, 0])[:, None]).take(side) + place
     # A floor's last bay is the other face of its first piece.
     piece[sides.cells.cumsum(dtype=np.intp)[3::4] - 1] = first_wall
     opening = walls.opening.take(piece)
-    has_windows = floors.blind_sides[sides.floors, None] >> np.arange(4) & 1 == 0
+    has_windows = sides.city.floors.blind_sides[sides.floors, None] >> np.arange(4) & 1 == 0
     return _Bays(
         side,
         place,
@@ -278,21 +267,18 @@ def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_
     right = (bays.place[bay[last]] + rights[part[last]]) * sides.cell
     foot = (part[first] == 2) * (DOOR_HEIGHT * sides.height)
     top = sides.height
+    back = WALL_METRES
     outer = (left, foot, 0), (right, foot, 0), (right, top, 0), (left, top, 0)
     sides.add(side, outer, blank_tile[floor_of(side)] + windows, cracks=cracks)
 
     if (bare := cut[floor_of(side)]).any():
-        start = left[bare]
-        stop = right[bare]
-        back = WALL_METRES
+        start, stop = left[bare], right[bare]
         cap = (start, top, 0), (stop, top, 0), (stop, top, back), (start, top, back)
         sides.add(side[bare], cap, Tile.TRIM, tint=_CUT_EDGE)
 
     seen = is_open[floor_of(side)]
-    left = left[seen]
-    right = right[seen]
+    left, right = left[seen], right[seen]
     foot = foot[seen]
-    back = WALL_METRES
     under = top - SLAB_METRES * ~bare[seen]
     inner = (right, foot, back), (left, foot, back), (left, under, back), (right, under, back)
     sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
@@ -346,8 +332,7 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     if not len(roofed):
         return
     building, is_top = sides.building[roofed], is_top[roofed]
-    length = sides.length[roofed * 4]
-    width = sides.length[roofed * 4 + 1]
+    length, width = sides.length[roofed * 4], sides.length[roofed * 4 + 1]
 
     slope, rise = roof_slopes(city, floors[roofed])
     pitched = rise > 0
@@ -387,23 +372,20 @@ def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, bl
     seeds = (column[:, None] for column in (table.x[floor], table.y[floor], which, place))
     reach = _LEAST[rim] + _EXTRA[rim] * fraction("rim", sides.city.level.seed, *seeds, np.arange(len(_POINTS)))
 
-    step_along = _STEPS[rim, :1]
-    step_up = _STEPS[rim, 1:]
+    step_along, step_up = _STEPS[rim, :1], _STEPS[rim, 1:]
     border_along = (place[:, None] + _STARTS[rim, :1] + step_along * _POINTS) * sides.cell
     border_up = (_STARTS[rim, 1:] + step_up * _POINTS) * sides.height
-    edge_along = border_along - step_up * reach
-    edge_up = border_up + step_along * reach
+    edge_along, edge_up = border_along - step_up * reach, border_up + step_along * reach
     a, b = ((border_along[:, part].ravel(), border_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
     d, c = ((edge_along[:, part].ravel(), edge_up[:, part].ravel()) for part in (np.s_[:-1], np.s_[1:]))
 
     side = np.repeat(side, len(_POINTS) - 1)
     back = WALL_METRES
     worst = GONE - 1
-    white = (255, 255, 255)
     sides.add(side, ((*a, 0), (*b, 0), (*c, 0), (*d, 0)), blank_tile[floor_of(side)], cracks=worst)
     inner = (*d, back), (*c, back), (*b, back), (*a, back)
-    sides.add(side, inner, Tile.ROOM, tint=white, cracks=worst, indoors=True)
-    sides.add(side, ((*d, 0), (*c, 0), (*c, back), (*d, back)), Tile.RUBBLE, tint=white)
+    sides.add(side, inner, Tile.ROOM, tint=_WHITE, cracks=worst, indoors=True)
+    sides.add(side, ((*d, 0), (*c, 0), (*c, back), (*d, back)), Tile.RUBBLE, tint=_WHITE)
 
 
 def add_rubble(sides: Sides, which: Bools, on_top: bool, blank_tile: Ints) -> None:

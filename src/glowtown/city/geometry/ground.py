@@ -139,8 +139,8 @@ class _Edges:
 
     @staticmethod
     def find(inside: Bools, outside: Bools, side: int, longest: int = CHUNK_CELLS) -> "_Edges":
-        (dx, dy) = OUTWARD[side].tolist()
-        (height, width) = inside.shape
+        dx, dy = OUTWARD[side].tolist()
+        height, width = inside.shape
         here, beyond = (
             np.s_[max(way * dy, 0) : height + min(way * dy, 0), max(way * dx, 0) : width + min(way * dx, 0)]
             for way in (-1, 1)

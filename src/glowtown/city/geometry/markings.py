@@ -72,8 +72,8 @@ def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
 
 def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
     """`ties` takes roads that are exactly diagonal, which only one of the two directions should."""
-    (row, start, stop) = rows
-    (long_column, long_start, long_stop) = columns
+    row, start, stop = rows
+    long_column, long_start, long_stop = columns
     height = int(long_stop.max(initial=0))
     stride = int(stop.max(initial=0)) + 1
     column = (start + stop - 1) // 2
@@ -120,8 +120,8 @@ def _find_ends(down: _Slices, across: _Slices) -> _Ends:
 
 def _find_partners(ends: _Ends) -> tuple[Ints, Ints]:
     """Pairs of ends that face each other across a junction or a bend. Each is there both ways round."""
-    (x, y) = np.ascontiguousarray(ends.point.T)
-    (dx, dy) = np.ascontiguousarray(ends.heading.T)
+    x, y = np.ascontiguousarray(ends.point.T)
+    dx, dy = np.ascontiguousarray(ends.heading.T)
     # Each end looks for earlier ones in the four squares of a grid that lie round it.
     size = 2 * WIDEST_ROAD_CELLS
     stride = int(x.max(initial=0)) + 3
@@ -159,8 +159,7 @@ def _straights(slices: _Slices, painted: Bools, transposed: bool) -> _Marks:
     top = (slices.middle + slices.middle[slices.previous])[painted] / 2
     bottom = (slices.middle + slices.middle[slices.next])[painted] / 2
     order = np.argsort(top, kind="stable")
-    top = top[order]
-    bottom = bottom[order]
+    top, bottom = top[order], bottom[order]
     row = slices.row[painted][order]
     begins = differs_from_previous(top, bottom, row - np.arange(len(row)), row // CHUNK_CELLS)
     first, last = runs(begins | (top != bottom))
@@ -173,7 +172,7 @@ def _straights(slices: _Slices, painted: Bools, transposed: bool) -> _Marks:
 def _bends(ends: _Ends, pairs: Ints, road: Bools) -> _Marks:
     """A cubic curve from one end to the other, unless it would leave the road."""
     a, d = ends.point[pairs[:, :1]], ends.point[pairs[:, 1:]]
-    gap = _length(d - a)[..., None]
+    gap = np.linalg.norm(d - a, axis=-1, keepdims=True)
     b, c = a + ends.heading[pairs[:, :1]] * gap * 0.39, d + ends.heading[pairs[:, 1:]] * gap * 0.39
     t, s = _BEND_POINTS, 1 - _BEND_POINTS
     points = s * s * s * a + 3 * s * s * t * b + 3 * s * t * t * c + t * t * t * d
@@ -182,17 +181,13 @@ def _bends(ends: _Ends, pairs: Ints, road: Bools) -> _Marks:
     on_road = road[cells[..., 1], cells[..., 0]].all(axis=1)
     points, tangents = points[on_road], tangents[on_road]
 
-    sides = tangents[..., ::-1] * (1, -1) * (_LINE_HALF_WIDTH / np.maximum(_length(tangents), 1e-9))[..., None]
+    lengths = np.linalg.norm(tangents, axis=-1, keepdims=True)
+    sides = tangents[..., ::-1] * (1, -1) * (_LINE_HALF_WIDTH / np.maximum(lengths, 1e-9))
     dashes = np.maximum(np.rint(gap[on_road, 0] * 1.1), 1) * t[:, 0]
     before, after = np.s_[:, :-1], np.s_[:, 1:]
     pieces = (column[part].reshape(-1, 2) for column in (points, sides) for part in (before, after))
     start, stop, start_side, stop_side = pieces
     return _ribbons(start, stop, start_side, stop_side, dashes[before].ravel(), dashes[after].ravel())
-
-
-def _length(vectors: Floats) -> Floats:
-    length: Floats = np.sqrt(vectors[..., 0] * vectors[..., 0] + vectors[..., 1] * vectors[..., 1])
-    return length
 
 
 def _ribbons(

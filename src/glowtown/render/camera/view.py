@@ -66,8 +66,8 @@ class View:
 
     def matrix(self, near: float, far: float) -> Floats:
         """(4, 4): takes a world position, as a column, to clip space."""
-        (right, up, forward) = self.directions
-        (i, j, k) = self.eye
+        right, up, forward = self.directions
+        i, j, k = self.eye
         scales = 1 / self.lens.across, 1 / self.lens.up, (far + near) / (far - near), 1
         rows = zip((right, up, forward, forward), scales, strict=True)
         matrix = np.array([(x * by, y * by, z * by, -(x * i + y * j + z * k) * by) for (x, y, z), by in rows])

@@ -27,9 +27,7 @@ _PLAIN_PIXELS = 5.0
 """To the cell. With fewer, a texture other than a facade's looks like its mean colour."""
 _WRAP = 0.18  # as in lit.glsl, a point light reaches this far round the back
 
-_PLAIN = 1
-_LIT = 2
-_HIDDEN = 3
+_PLAIN, _LIT, _HIDDEN = range(1, 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +112,7 @@ class ChunkIndices:
     def update(self, eye: Vec3, detail: Detail | None, skyline: Skyline | None, lights: Floats | None) -> None:
         chunk = self._chunk
         choice = self._choice
-        wanted = (self._chunk.quads.revision, detail)
+        wanted = (chunk.quads.revision, detail)
         if not choice or self._chosen_for != wanted or math.dist(eye, choice.eye) > choice.slack:
             faces = chunk.quads.faces[: chunk.quads.end]
             choice = cull_faces(faces, eye, detail, is_ground=not len(chunk.floors), is_whole=not chunk.quads.revision)

@@ -47,16 +47,15 @@ class GroundMap:
                 self._device.write_texture(self.texture, pixels[None])
 
     def _follow_collapses(self, lamplight: Bytes) -> None:
-        city = self._city
         floors = self._city.floors
-        if self._floors_lost == city.floors_lost:
+        if self._floors_lost == self._city.floors_lost:
             return
         changed = np.flatnonzero((self._state == FloorState.STANDING) & (floors.state != FloorState.STANDING))
         self._state = floors.state.copy()
-        self._floors_lost = city.floors_lost
+        self._floors_lost = self._city.floors_lost
         if len(changed):
             top, bottom = max(int(floors.y[changed].min()) - 2, 0), int((floors.y + floors.height)[changed].max()) + 2
-            pixels = self._paint_rows(top, min(bottom, len(city.surface)))
+            pixels = self._paint_rows(top, min(bottom, len(self._city.surface)))
             pixels[..., 1] = lamplight[top * self._zoom :][: len(pixels)]
             self._device.write_texture(self.texture, pixels[None], top * self._zoom)
 

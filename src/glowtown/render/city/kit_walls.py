@@ -60,8 +60,10 @@ class KitWalls:
                 self._sources[kind] = pieces
                 self._fitting[kind] = self._jobs.submit(fit_kit(pieces, self._city.level))
         for kind, fitting in list(self._fitting.items()):
-            if (wait or fitting.done()) and self._is_on_gpu(fitting.result(), wait):
-                self._adopt(kind, self._fitting.pop(kind).result())
+            if wait or fitting.done():
+                on_gpu = [self._store.get(model, wait) for model in fitting.result().models.values()]
+                if all(on_gpu):
+                    self._adopt(kind, self._fitting.pop(kind).result())
 
     def paint(self, drawing: Pass, batches: ModelBatches, shown: bool) -> None:
         if not self._kits:
@@ -74,18 +76,11 @@ class KitWalls:
             if (seen := visible_boxes(drawing.matrix, boxes)).any():
                 batches.add(model, rows[seen])
 
-    def _is_on_gpu(self, kit: Kit, wait: bool) -> bool:
-        if all([self._store.get(model) for model in kit.models.values()]):  # noqa: C419 (each must be started)
-            return True
-        if wait:
-            self._store.update(wait=True)
-        return wait
-
     def _adopt(self, kind: int, kit: Kit) -> None:
         self._kits[kind] = kit
         self._placed_for = None
         table = self._city.buildings
-        its = self._city.buildings.type == kind
+        its = table.type == kind
         triangles = [sum(len(part.triangles) for part in model.parts) for model in kit.models.values()]
         self._cost[its] = 2.0 * (table.width + table.height)[its] * table.floor_count[its] * np.mean(triangles)
         self._meshes.restyle(faced_like(self._city, self._kits), np.flatnonzero(its[self._city.floors.building]))
@@ -104,15 +99,14 @@ class KitWalls:
 
     def _place(self) -> list[tuple[GpuModel, Floats, Floats]]:
         table = self._city.buildings
-        level = self._city.level
         placed = []
         near = np.array(sorted(self._meshes.kit_built), np.intp)
         shown = np.where([building in self._meshes.cut for building in near.tolist()], 1, table.floor_count[near])
         owner, storey = expand(shown)
         floors = table.first_floor[near][owner] + storey
         kinds = table.type[near][owner]
-        cell = level.cell_metres
-        extent = np.array([(-cell, 0, -cell), (cell, level.floor_metres + 1, cell)])
+        cell = self._city.level.cell_metres
+        extent = np.array([(-cell, 0, -cell), (cell, self._city.level.floor_metres + 1, cell)])
         for kind, kit in self._kits.items():
             for name, pieces in place_kit(self._city, floors[kinds == kind], kit).items():
                 if model := self._store.get(kit.models[name]):

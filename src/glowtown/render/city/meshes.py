@@ -61,15 +61,13 @@ class ChunkBuffer:
 
     def __init__(self, device: Device, meshes: FloorMeshes, faces: Quads, spare: int) -> None:
         self._device = device
-        quads = meshes.quads
-        counts = meshes.counts
-        self.starts = starts_of(counts)
-        self.counts = counts.copy()
-        self._rooms = counts.copy()
-        self.end = self._owned = len(quads)
+        self.starts = starts_of(meshes.counts)
+        self.counts = meshes.counts.copy()
+        self._rooms = meshes.counts.copy()
+        self.end = self._owned = len(meshes.quads)
         self._capacity = self.end + spare
         self.buffer = device.create_buffer("vertices", self._capacity * QUAD_BYTES)
-        device.write_buffer(self.buffer, quads)
+        device.write_buffer(self.buffer, meshes.quads)
         self.faces = faces.view(np.uint8).copy().view(FACE)
         self.revision = 0
 
@@ -77,7 +75,7 @@ class ChunkBuffer:
         """Give one floor new quads."""
         self.revision += 1
         if not len(quads) <= self._rooms[slot] <= 3 * len(quads) + _SLACK_QUADS:
-            self._erase(slot)
+            self._write(slot, quads[:0])
             # Half as much again bounds the number of moves, as holes are added one by one.
             self._move(slot, len(quads) + len(quads) // 2)
         self._write(slot, quads)
@@ -86,7 +84,7 @@ class ChunkBuffer:
         """To the first gap that is large enough, so that a long battle reuses what fallen floors have left."""
         start, had = self.starts.item(slot), self._rooms.item(slot)
         self._rooms[slot] = 0
-        self._owned = self._owned - had
+        self._owned -= had
         start = self.end = start if start + had == self.end else self.end
         # In a chunk with little damage no gap can be large enough, and the search is saved.
         if self.end - self._owned >= room:
@@ -103,13 +101,6 @@ class ChunkBuffer:
             self.faces = np.concatenate([self.faces.view(np.uint8), spare.view(np.uint8)]).view(FACE)
         if self.end > self._capacity:
             self._grow()
-
-    def _erase(self, slot: int) -> None:
-        start = self.starts.item(slot)
-        count = self.counts.item(slot)
-        self.counts[slot] = 0
-        self._device.write_buffer(self.buffer, np.zeros(count * QUAD_BYTES, np.uint8), start * QUAD_BYTES)
-        self.faces[start : start + count].view(np.uint8)[:] = 0
 
     def _write(self, slot: int, quads: Quads) -> None:
         padded = np.zeros((max(len(quads), int(self.counts[slot])), QUAD_BYTES), np.uint8)
@@ -172,6 +163,7 @@ class ChunkJobs:
 
     @property
     def has_surroundings(self) -> bool:
+        """Whether the ground and the buildings nearest the start are in."""
         return not self._nearest
 
     def look(self, eye: Vec3, matrix: Floats) -> None:
@@ -327,11 +319,6 @@ class CityMeshes:
             self.jobs.start(drained)
         else:
             self._commit(built)
-
-    @property
-    def has_surroundings(self) -> bool:
-        """Whether the ground and the buildings nearest the start are in."""
-        return self.jobs.has_surroundings
 
     def update(self, wait: bool = False) -> None:
         """Upload the chunks that are ready, or all of them with `wait`, and redo the floors that changed."""

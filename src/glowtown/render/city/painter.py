@@ -65,9 +65,8 @@ class CityPainter:
         """In the sun's pass, plain blocks stand in for the chunks."""
         culls_faces = self._quality.cpu_culling and drawing.name == "main"
         chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=culls_faces)
-        sizes = [chunk.quads.end for chunk in chunks if not culls_faces] + [
-            each.quads for each in self._falling.values()
-        ]
+        sizes = [each.quads for each in self._falling.values()]
+        sizes += [chunk.quads.end for chunk in chunks if not culls_faces]
         indices = self._indices_for(max(sizes, default=0))
         draws = []
         for each in self._falling.values():
@@ -84,12 +83,11 @@ class CityPainter:
 
     def _chunks_in_view(self, drawing: Pass, exactly: bool) -> list[Chunk]:
         boxes = self._meshes.boxes
-        frustum = drawing.frustum
         eye = drawing.view.eye
         if exactly:
             return self._in_order(visible_boxes(drawing.matrix, boxes), eye)
-        inputs = frustum, len(boxes)
-        return self._in_view.get(drawing.name, inputs, lambda: self._in_order(frustum.may_see(boxes), eye))
+        inputs = drawing.frustum, len(boxes)
+        return self._in_view.get(drawing.name, inputs, lambda: self._in_order(drawing.frustum.may_see(boxes), eye))
 
     def _in_order(self, seen: Bools, eye: Vec3) -> list[Chunk]:
         """Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded."""

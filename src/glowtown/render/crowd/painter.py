@@ -110,15 +110,13 @@ class CrowdPainter:
 
     def _figures_in_view(self, drawing: Pass) -> tuple[Floats, Floats]:
         """The instances and distances of all who aren't drawn as a model."""
-        crowds = drawing.snapshot.crowds
         rows = []
         distances = []
-        dressed = sum(crowd.model is not None for crowd in crowds)
-        self.models.clear()
-        for crowd in crowds:
-            agents, away = in_view(
-                crowd, drawing.view, _SHADOWED_MARGIN if self._quality.per_pixel_lighting else _MARGIN
-            )
+        dressed = sum(crowd.model is not None for crowd in drawing.snapshot.crowds)
+        margin = _SHADOWED_MARGIN if self._quality.per_pixel_lighting else _MARGIN
+        self.models.added.clear()
+        for crowd in drawing.snapshot.crowds:
+            agents, away = in_view(crowd, drawing.view, margin)
             tint = UNTINTED
             if model := self.models.model_of(crowd):
                 budget = _MODEL_BUDGETS * self._quality.crowd_triangles // dressed
@@ -157,7 +155,7 @@ class CrowdModels:
         self._batches = ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
         self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
-        self._added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
+        self.added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
         """What `ModelBatches.add` takes, which each pass gives it afresh."""
 
     def update(self, crowds: Sequence[CrowdView], wait: bool) -> None:
@@ -169,16 +167,11 @@ class CrowdModels:
                 continue
             if asset not in self._measuring or self._measuring[asset][0] is not source:
                 self._measuring[asset] = source, self._jobs.submit(_measure(source))
-            if self._store.get(source) is None and wait:
-                self._store.update(wait)
-            if (gpu := self._store.get(source)) and (wait or self._measuring[asset][1].done()):
+            if (gpu := self._store.get(source, wait)) and (wait or self._measuring[asset][1].done()):
                 self._models[asset] = CrowdModel(source, gpu, self._measuring.pop(asset)[1].result())
 
     def model_of(self, crowd: CrowdView) -> CrowdModel | None:
         return self._models.get(crowd.model) if isinstance(crowd.model, Asset) else None
-
-    def clear(self) -> None:
-        self._added = []
 
     def add(
         self, model: CrowdModel, crowd: CrowdView, agents: Ints, distances: Floats, drawing: Pass, budget: int
@@ -192,13 +185,13 @@ class CrowdModels:
         if len(near):
             rows = _placed(crowd, agents[near], model.fit)
             phases = _phases(crowd, agents[near])
-            self._added.append((model.gpu, rows, _cycle(model, crowd), phases))
+            self.added.append((model.gpu, rows, _cycle(model, crowd), phases))
         left = np.ones(len(agents), bool)
         left[near] = False
         return left
 
     def draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
-        for batch in self._added:
+        for batch in self.added:
             self._batches.add(*batch)
         return self._batches.take_draws(drawing)
 
@@ -218,14 +211,13 @@ def _cycle(model: CrowdModel, crowd: CrowdView) -> Floats | None:
 def _phases(crowd: CrowdView, agents: Ints) -> Ints:
     turns = crowd.walked[agents] / (_STRIDE_METRES[crowd.look[agents]] * crowd.size[agents])
     turns += crowd.state_seconds[agents] * (crowd.state[agents] == ATTACKING)
-    phases: Ints = ((turns * PHASES).astype(np.int32) + crowd.variety[agents]) % PHASES
-    return phases
+    return np.asarray(((turns * PHASES).astype(np.int32) + crowd.variety[agents]) % PHASES)
 
 
 def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
     """Rows for `ModelBatches`. The dying fall on their backs and sink, in time with the built-in figure."""
     size = crowd.size[agents]
-    (x, z) = crowd.heading[agents].T
+    x, z = crowd.heading[agents].T
     dead_for = crowd.state_seconds[agents] * (crowd.state[agents] == DYING)
     fallen = np.minimum(dead_for * dead_for * 2.6, 1)
     sunk = np.maximum(dead_for - (DYING_SECONDS - 1), 0)
@@ -241,8 +233,7 @@ def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
 
 
 def _measure(model: Model) -> Job[Fit]:
-    low = np.full(3, np.inf)
-    high = np.full(3, -np.inf)
+    low, high = np.full(3, np.inf), np.full(3, -np.inf)
     total = np.zeros(3)
     area = 1e-30
     for part in posed_parts(model):
@@ -257,11 +248,11 @@ def _measure(model: Model) -> Job[Fit]:
             colours = colours * part.colours[triangles, :3].mean(axis=1) / 255
         if material.image is not None and part.uvs is not None:
             pixels = model.images[material.image].rgba
-            (u, v) = part.uvs[triangles].mean(axis=1).T % 1
+            u, v = part.uvs[triangles].mean(axis=1).T % 1
             texels = pixels[(v * (len(pixels) - 1)).astype(int), (u * (pixels.shape[1] - 1)).astype(int), :3]
             colours = colours * texels / 255
-        total = total + areas @ colours
-        area = area + areas.sum()
+        total += areas @ colours
+        area += areas.sum()
         yield 0.5
     # Its origin is where it stands, unless that lies outside it.
     feet = np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
@@ -272,8 +263,8 @@ def _measure(model: Model) -> Job[Fit]:
 
 def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     """The agents within `margin` times their size of the picture, and how far away each would look at size 1."""
-    (right, up, forward) = view.directions
-    (x, y, z) = view.eye
+    right, up, forward = view.directions
+    x, y, z = view.eye
     planes = []
     for tangent, side in (view.lens.across, right), (view.lens.up, up):
         length = math.hypot(tangent, 1)

@@ -71,8 +71,8 @@ class Builder:
     def patch(self, bone: Bone, paint: Paint, corners: ArrayLike, shade: ArrayLike = 1) -> None:
         """A flat polygon, anticlockwise."""
         points = np.array(corners, np.float64)
-        (ax, ay, az) = (points[2] - points[0]).tolist()
-        (bx, by, bz) = (points[-1] - points[1]).tolist()
+        ax, ay, az = (points[2] - points[0]).tolist()
+        bx, by, bz = (points[-1] - points[1]).tolist()
         normal = np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx])
         self._add(bone, paint, points, normal / np.sqrt(normal @ normal), 0, shade)
 
@@ -199,8 +199,7 @@ def cards() -> Figure:
 def speck() -> Figure:
     made = Builder()
     skin = Paint.SKIN
-    shirt = Paint.SHIRT
-    made.card(_TRUNK, (skin, 1.3, 0.33, 0, 0.9), (shirt, 1.35, -0.3, 0.08, 1), (Paint.TROUSERS, 0, 0, 0, 0.6))
+    made.card(_TRUNK, (skin, 1.3, 0.33, 0, 0.9), (Paint.SHIRT, 1.35, -0.3, 0.08, 1), (Paint.TROUSERS, 0, 0, 0, 0.6))
     made.card(_HEAD, (skin, 1.6, 0.22, 0.12, 1.05), (skin, 1.6, -0.18, 0.22, 0.95), (skin, 1.6, -0.04, -0.26, 0.9))
     return made.figure()
 

@@ -1,7 +1,6 @@
 """Turns what an entity is playing into the joint matrices with which the GPU skins it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,22 +16,18 @@ _MOST_SAMPLES = 1800
 _ROTATION = COLUMNS["rotation"]
 
 
-@dataclass(frozen=True, eq=False)
-class Rig:
-    """Every vertex of an animated model is skinned. A rigid part has one joint: its own node."""
-
-    model: Model
-    nodes: Ints
-    inverse_bind: Floats
-
-
 class Animator:
-    """An animation is sampled evenly when it is first played. After that, a pose is one blend of two arrays."""
+    """An animation is sampled evenly when it is first played. After that, a pose is one blend of two arrays.
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        self._rest = rest_pose(rig.model).astype(np.float32)
-        self.animations = {animation.name: animation for animation in rig.model.animations}
+    Every vertex of an animated model is skinned. A rigid part has one joint: its own node.
+    """
+
+    def __init__(self, model: Model, joint_nodes: Ints, inverse_bind: Floats) -> None:
+        self._model = model
+        self._joint_nodes = joint_nodes
+        self._inverse_bind = inverse_bind
+        self._rest = rest_pose(model).astype(np.float32)
+        self.animations = {animation.name: animation for animation in model.animations}
         self._sampled: dict[str, tuple[float, Floats]] = {}
 
     def joint_rows(self, playbacks: Sequence[Playback | None], seconds: float) -> Floats:
@@ -46,8 +41,7 @@ class Animator:
         return self._joint_rows(np.array([self._pose(playback, phase * step) for phase in range(phases)]))
 
     def _joint_rows(self, poses: Floats) -> Floats:
-        rows: Floats = world_matrices(self._rig.model, poses)[:, self._rig.nodes, :3] @ self._rig.inverse_bind
-        return rows
+        return np.asarray(world_matrices(self._model, poses)[:, self._joint_nodes, :3] @ self._inverse_bind)
 
     def _pose(self, playback: Playback | None, seconds: float) -> Floats:
         if playback is None or playback.name not in self.animations:
@@ -91,8 +85,7 @@ def _values_at(channel: Channel, times: Floats) -> Floats:
     share = np.clip((times - channel.times[before]) / gap, 0, 1)[:, None]
     stop = channel.values[after]
     if channel.path != "rotation":
-        values: Floats = start + (stop - start) * share
-        return values
+        return np.asarray(start + (stop - start) * share)
     # Keys may be far apart, so this turns at an even speed, and by the short way.
     cosine = (start * stop).sum(axis=1, keepdims=True)
     angle = np.arccos(np.minimum(np.abs(cosine), 0.9999))

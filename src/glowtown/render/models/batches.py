@@ -79,8 +79,8 @@ class ModelBatches:
 
 def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
     material = piece.material
-    (normals, glows) = piece.maps
-    blend = piece.material.alpha == "blend"
+    normals, glows = piece.maps
+    blend = material.alpha == "blend"
     wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "TWO_SIDED": material.double_sided}
     wanted["PER_PIXEL"] = normals or material.double_sided
     defines = material.alpha.upper(), *(define for define, is_wanted in wanted.items() if is_wanted)

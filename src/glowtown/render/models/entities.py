@@ -46,16 +46,15 @@ class EntityPainter:
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
-        snapshot = drawing.snapshot
         placeholders = []
-        for group in snapshot.entities:
+        for group in drawing.snapshot.entities:
             if (model := self._gpu_model(group)) is None:
-                placeholders.append(_placeholders(group, snapshot.seconds))
+                placeholders.append(_placeholders(group, drawing.snapshot.seconds))
                 continue
             seen, rows = self._in_view(group, model, drawing)
             if len(seen):
                 playbacks = [*map(group.playbacks.get, seen.tolist())] if model.animator else []
-                joints = model.animator.joint_rows(playbacks, snapshot.seconds) if model.animator else None
+                joints = model.animator.joint_rows(playbacks, drawing.snapshot.seconds) if model.animator else None
                 batches.add(model, rows, joints)
         return placeholders
 

@@ -17,7 +17,7 @@ from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Filter, Layout, Texture, TextureId, upload, upload_texture
 from glowtown.mesh.model import Material, Model, Part
 from glowtown.mesh.pose import rest_pose, transformed, world_matrices
-from glowtown.render.models.animation import Animator, Rig
+from glowtown.render.models.animation import Animator
 
 # Position, UV, normal and alpha cut-off, colour; then the low and high bytes of four joints, and their weights.
 STILL_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4))
@@ -46,7 +46,7 @@ class ModelData:
     images: dict[ImageKey, Bytes]
     radius: float
     """Of a sphere about the origin that holds the rest pose."""
-    rig: Rig | None
+    animator: Animator | None
 
 
 def lay_out(model: Model) -> Job[ModelData]:
@@ -83,8 +83,8 @@ def lay_out(model: Model) -> Job[ModelData]:
     images: dict[ImageKey, Bytes] = {}
     for key in {key for piece in pieces for key in images_of(piece.material) if key is not None}:
         images[key] = yield from _shrunk(model.images[key].rgba) if isinstance(key, int) else _glow(model, *key)
-    rig = Rig(model, np.array(joints.nodes), np.array(joints.inverse_bind)) if animated else None
-    return ModelData(pieces, images, radius, rig)
+    animator = Animator(model, np.array(joints.nodes), np.array(joints.inverse_bind)) if animated else None
+    return ModelData(pieces, images, radius, animator)
 
 
 def images_of(material: Material) -> tuple[ImageKey | None, ImageKey | None, ImageKey | None]:
@@ -115,11 +115,9 @@ class _Joints:
         """A bound part's matrix, or one for each of its vertices."""
         assert part.joints is not None and part.weights is not None
         if len(part.joints) == 1:
-            rigid: Floats = world[self.nodes[part.joints[0, 0]]] @ self.inverse_bind[part.joints[0, 0]]
-            return rigid
+            return np.asarray(world[self.nodes[part.joints[0, 0]]] @ self.inverse_bind[part.joints[0, 0]])
         palette = world[self.nodes] @ np.array(self.inverse_bind)
-        blended: Floats = np.einsum("vs,vsij->vij", part.weights, palette[part.joints])
-        return blended
+        return np.asarray(np.einsum("vs,vsij->vij", part.weights, palette[part.joints]))
 
     def _add(self, key: tuple[str, int], nodes: tuple[int, ...], inverse_bind: Floats) -> int:
         if key not in self._first:
@@ -228,12 +226,14 @@ class ModelStore:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def get(self, model: Model) -> GpuModel | None:
-        """None until all of it is there. The first call starts it on its way."""
+    def get(self, model: Model, wait: bool = False) -> GpuModel | None:
+        """None until all of it is there, unless it may `wait`. The first call starts it on its way."""
         entry = self._entries.get(id(model))
         if entry is None or entry.source() is not model:
             self._free_unused()
             entry = self._entries[id(model)] = _Entry(weakref.ref(model), GpuModel(), self._jobs.submit(lay_out(model)))
+        if wait:
+            self.update(wait)
         return None if entry.laying_out or entry.sending else entry.gpu
 
     def update(self, wait: bool = False) -> None:
@@ -256,7 +256,7 @@ class ModelStore:
     def _send(self, data: ModelData, gpu: GpuModel) -> Iterator[int]:
         """Yields the bytes of each step."""
         gpu.radius = data.radius
-        gpu.animator = Animator(data.rig) if data.rig else None
+        gpu.animator = data.animator
         textures: dict[tuple[ImageKey | None, bool, bool], TextureId] = {}
         for piece in data.pieces:
             material = piece.material

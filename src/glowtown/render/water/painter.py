@@ -7,6 +7,7 @@ serves for refraction. The water's shader reads both, shifted by ripples.
 import itertools
 import math
 from bisect import bisect
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,16 +17,13 @@ from glowtown.city.geometry.ground import NOTHING, WATER_LEVEL, rectangles
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner
-from glowtown.gpu.device import Device, Draw, TargetId, TextureId, upload_texture
+from glowtown.gpu.device import Device, Draw, TextureId, Textures, upload_texture
 from glowtown.level.legend import Paint
 from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import View
-from glowtown.render.frame_block import FrameValues
 from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
 from glowtown.render.noise import ripple_texture
-from glowtown.render.painters import Painters
-from glowtown.render.passes import Pass, RunPass, Size, Textures
-from glowtown.render.post_process import Targets
+from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
 from glowtown.render.water.basins import circle
 from glowtown.world.ponds import Basin
@@ -41,7 +39,6 @@ _LONGEST_CELLS = 16
 _MOST_MIRRORS = 2
 _LEAST_SHARE_MIRRORED = 0.002
 _LEAST_EYE_METRES = 1e-3  # above the water
-_DROPPED_IN_MIRRORS = "SHADOWS", "LIGHTS"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +53,15 @@ class Mirror:
 
     @staticmethod
     def of(view: View, height: float, water: Window) -> "Mirror":
-        (x, y, z) = view.eye
-        (i, j, k) = view.target
+        x, y, z = view.eye
+        i, j, k = view.target
         image = View((x, 2 * height - y, z), (i, 2 * height - j, k), view.lens)
         matrix = image.matrix(1, 2)
         lowest = height - min(CLIP_MARGIN_METRES, (y - height) / 2)
         # No ray climbs faster than this, so nothing is ever beyond the far plane.
         scale = 2 / math.hypot(1, view.lens.across, view.lens.up)
         matrix[2] = (0, scale, 0, -lowest * scale) - matrix[3]
-        (left, bottom, right, top) = water
+        left, bottom, right, top = water
         reach = _RIPPLE_REACH
         return Mirror(image, matrix, _inside_picture(left - reach, -top - reach, right + reach, -bottom + reach))
 
@@ -120,17 +117,14 @@ class _Level:
 @dataclass(frozen=True, eq=False)
 class WaterBatch:
     levels: list[_Level]
-    mirror: TextureId | None = None
+    textures: Textures
+    """Its mirror, if it has one."""
 
 
 class Water:
-    def __init__(
-        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, targets: Targets, run: RunPass
-    ) -> None:
+    def __init__(self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality) -> None:
         self._device = device
         self._quality = quality
-        self._targets = targets
-        self._run = run
         self._rivers: Floats = np.empty((0, 2, 3))
         self._ponds: Floats = np.empty((0, 2, 3))
         self._basins: tuple[Basin, ...] = ()
@@ -149,7 +143,7 @@ class Water:
 
     def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
         if self._finding and (wait or self._finding.done()):
-            (rivers, ripples) = self._finding.result()
+            rivers, ripples = self._finding.result()
             self._finding = None
             self._use(rivers, self._ponds)
             self._ripples = self._ripples or upload_texture(self._device, ripples, self._quality.filter)
@@ -158,55 +152,33 @@ class Water:
             self._use(self._rivers, np.reshape([_surface_of(pond) for pond in ponds], (-1, 2, 3)))
             self._ripples = self._ripples or upload_texture(self._device, ripple_texture(), self._quality.filter)
 
-    def draw_mirrors(
-        self, frame: FrameValues, main: Pass, size: Size, textures: Textures, painters: Painters
-    ) -> list[WaterBatch]:
-        """Before the scene. Returns the water that is in view, of which the most prominent levels have mirrors."""
+    def in_view(self, main: Pass, reflect: Callable[[str, Mirror], TextureId]) -> list[WaterBatch]:
+        """Before the scene. The most prominent levels have mirrors, which `reflect` draws in a pass of that name."""
         if not (len(self._rivers) or len(self._ponds)):
             return []
         inputs = main.frustum, bisect(self._heights, main.view.eye[1] - _LEAST_EYE_METRES)
         nearby = self._in_view.get(main.name, inputs, lambda: _levels_near_view(main, self._rivers, self._ponds))
         plain: list[_Level] = []
         batches: list[WaterBatch] = []
-        small = max(size[0] // 2, 1), max(size[1] // 2, 1)
-        defines = tuple(define for define in main.defines if define not in _DROPPED_IN_MIRRORS)
         for share, window, level in _by_prominence(main, nearby):
-            if not (self._quality.reflections and share > _LEAST_SHARE_MIRRORED and len(batches) < _MOST_MIRRORS):
+            if self._quality.reflections and share > _LEAST_SHARE_MIRRORED and len(batches) < _MOST_MIRRORS:
+                picture = reflect(f"mirror {len(batches)}", Mirror.of(main.view, level.height, window))
+                batches.append(WaterBatch([level], {"mirror": picture}))
+            else:
                 plain.append(level)
-                continue
-            mirror = Mirror.of(main.view, level.height, window)
-            name = f"mirror {len(batches)}"
-            scissor = mirror.scissor(small)
-            solid, see_through = painters.draws(main.seen_by(name, mirror.narrowed(), defines), frame.colour_by_type)
-            target = self._targets.get(name, small, "scene")
-            block = frame.block(mirror.view, mirror.matrix, small)
-            self._run(target, small, block, textures, [draw.within(scissor) for draw in solid + see_through])
-            batches.append(WaterBatch([level], self._device.textures_of(target)[0]))
-        return [*batches, WaterBatch(plain)] if plain else batches
+        return [*batches, WaterBatch(plain, {})] if plain else batches
 
-    def draw(
-        self,
-        batches: list[WaterBatch],
-        main: Pass,
-        scene: TargetId,
-        size: Size,
-        block: Floats,
-        textures: Textures,
-        after: list[Draw],
-    ) -> None:
-        """Over the solid scene, a copy of which is what shows through it. What comes `after` shares its last pass."""
-        self._device.copy_target(scene, behind := self._targets.get("refraction", size, "scene"))
-        textures = {**textures, **dict(zip(("scene", "scene_depth"), self._device.textures_of(behind), strict=True))}
+    def passes(self, batches: list[WaterBatch], main: Pass, after: list[Draw]) -> Iterator[tuple[Textures, list[Draw]]]:
+        """Each batch's own textures, and its draws. What comes `after` the water shares its last pass."""
         assert self._ripples
         numbers = map(str, itertools.count())
         for batch in batches:
-            pipeline = main.pipeline("water", CORNER, (("float", 3),) * 2, *["MIRRORED"] * bool(batch.mirror))
+            pipeline = main.pipeline("water", CORNER, (("float", 3),) * 2, *["MIRRORED"] * bool(batch.textures))
             draws = []
             for level, name in zip(batch.levels, numbers, strict=False):
                 draws += self._squares.draws(name, level.rivers, pipeline, self._ripples)
                 draws += self._discs.draws(name, level.ponds, pipeline, self._ripples)
-            sources = {**textures, "mirror": batch.mirror} if batch.mirror else textures
-            self._run(scene, size, block, sources, draws + after * (batch is batches[-1]), clear=False)
+            yield batch.textures, draws + after * (batch is batches[-1])
 
     def _use(self, rivers: Floats, ponds: Floats) -> None:
         self._rivers = rivers
@@ -247,7 +219,7 @@ def _by_prominence(main: Pass, levels: list[_Level]) -> list[tuple[float, Window
 
 def _surface_of(pond: Basin) -> Floats:
     """A little wider than the basin, so that its edge is inside the wall."""
-    (x, _, z) = pond.position
+    x, _, z = pond.position
     reach = pond.radius + 0.05
     return np.array([(x + way * reach, pond.water_height, z + way * reach) for way in (-1, 1)])
 

@@ -32,7 +32,7 @@ class _Running:
 
     def __init__(self, physics: Physics, world: World, city: CityModel, listeners: set[int]) -> None:
         self.table = BodyTable(physics, world.entities, listeners)
-        self.contacts = Contacts(world, self.table, listeners)
+        self.contacts = Contacts(world, self.table)
         self.city = CityColliders(city, self.table)
         self.players = PlayerBodies(city, self.table, self.contacts)
         self.buoyancy = Buoyancy(city, self.table)
@@ -138,13 +138,12 @@ class Bodies:
         if not self._running or radius <= 0:
             return
         table = self.table
-        entities = self._world.entities
         table.sync()
         rows = np.flatnonzero(table.radii)
-        offsets = entities.poses[rows, :3] - position
+        offsets = table.entities.poses[rows, :3] - position
         distances = np.sqrt((offsets * offsets).sum(axis=1))
         for index in np.flatnonzero(distances < radius).tolist():
-            if (body := table.bodies[entities.ids.item(rows[index])]).settings.kind == "dynamic":
+            if (body := table.bodies[table.entities.ids.item(rows[index])]).settings.kind == "dynamic":
                 distance = distances.item(index)
                 impulse = damage * (1 - distance / radius) * min(_BLAST_IMPULSE, _BLAST_SPEED * body.settings.kilograms)
                 x, y, z = vec3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)

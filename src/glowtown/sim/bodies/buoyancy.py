@@ -14,7 +14,6 @@ from glowtown.city.geometry.ground import WATER_LEVEL
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Ints, Vec3
 from glowtown.physics.interface import Body, Shape
-from glowtown.sim.bodies.shapes import BodyShapes
 from glowtown.sim.bodies.table import BodyTable, EntityBody
 from glowtown.world.events import CITY
 from glowtown.world.ponds import BED_METRES, FREEBOARD_METRES, RIM_METRES, Basin
@@ -37,62 +36,19 @@ _STILL_TICKS = 45
 _LYING_SPEED = 0.02
 
 
-class WaterVolumes:
-    def __init__(self, city: CityModel, table: BodyTable) -> None:
-        self._city = city
-        self._table = table
-        self._wet: Bools | None = None
-        self._ponds: tuple[Basin, ...] = ()
-        self._solids: dict[Basin, int] = {}
-        self._discs: Floats = np.empty((5, 0))
-        """Rows of x, the bed's height, z, the radius and the water's height."""
-
-    def follow(self, ponds: tuple[Basin, ...]) -> list[Basin]:
-        """Builds and removes stonework. Returns the ponds that are new."""
-        if ponds is self._ponds:
-            return []
-        for gone in [pond for pond in self._ponds if pond not in ponds]:
-            self._table.discard(self._solids.pop(gone))
-        new = [pond for pond in ponds if pond not in self._solids]
-        self._solids |= {pond: self._table.insert(_stonework(pond), CITY) for pond in new}
-        self._ponds = ponds
-        self._discs = np.array([(*pond.position, pond.radius, pond.water_height) for pond in ponds]).reshape(-1, 5).T
-        return new
-
-    def surfaces(self, places: Floats, reach: Floats) -> Floats | None:
-        """For (n, 3) places, the height of the water that each may touch, or NaN. None stands for all NaN."""
-        lowest = places[:, 1] - reach
-        low = np.flatnonzero(lowest < WATER_LEVEL) if self._city.surface.size else ()
-        if not len(low) and not self._ponds:
-            return None
-        heights = np.full(len(places), np.nan)
-        if len(low):
-            wet = self._wet = wet_cells(self._city) if self._wet is None else self._wet
-            cells = (places[low, ::-2] / self._city.level.cell_metres).clip(0, np.array(wet.shape) - 1).astype(np.intp)
-            heights[low] = np.where(wet[cells[:, 0], cells[:, 1]], WATER_LEVEL, np.nan)
-        if self._ponds:
-            x, bed, z, radius, top = self._discs
-            across = places[:, :1] - x
-            down = places[:, 2:] - z
-            over_pond = across * across + down * down < radius * radius
-            inside = over_pond & (places[:, 1:2] > bed) & (lowest[:, None] < top)
-            heights = np.fmax(heights, np.fmax.reduce(np.where(inside, top, np.nan), axis=1))
-        return heights
-
-
 def _stonework(pond: Basin) -> Body:
     """A ring of stones on a slab."""
     # Rounded, since sines differ in their last bits from one platform to another.
     angles = np.arange(_STONES + 1) * (2 * np.pi / _STONES)
     ring = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1).round(5)
     inner = pond.radius * 1.01
-    outer = pond.radius * 1.01 + RIM_METRES
+    outer = inner + RIM_METRES
     top = pond.depth + FREEBOARD_METRES
 
     def prism(outline: Floats, low: float, high: float) -> Shape:
         points = np.concatenate([outline + np.array([0, height, 0]) for height in (low, high)])
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
-        (wide, tall, deep) = np.ptp(points, axis=0).tolist()
+        wide, tall, deep = np.ptp(points, axis=0).tolist()
         return Shape("convex", (wide, tall, deep), tuple(middle.tolist()), (points - middle).astype(np.float32))
 
     stones = [prism(np.concatenate([ring[i : i + 2] * inner, ring[i : i + 2] * outer]), 0, top) for i in range(_STONES)]
@@ -114,8 +70,12 @@ class Buoyancy:
 
     def __init__(self, city: CityModel, table: BodyTable) -> None:
         self._table = table
-        self._waters = WaterVolumes(city, table)
-        self._shapes = BodyShapes()
+        self._city = city
+        self._rivers: Bools | None = None
+        self._ponds: tuple[Basin, ...] = ()
+        self._solids: dict[Basin, int] = {}
+        self._discs: Floats = np.empty((5, 0))
+        """Rows of x, the bed's height, z, the radius and the water's height."""
         self._wet: list[tuple[int, float]] = []
         """Entities, and the height of the water round each."""
         self._hulls: dict[int, _Hull] = {}
@@ -128,9 +88,17 @@ class Buoyancy:
         return self._still_ticks >= _STILL_TICKS
 
     def follow(self, ponds: tuple[Basin, ...]) -> None:
-        """Wakes whatever lies where a pond has been put."""
+        """Builds and removes stonework, and wakes whatever lies where a pond has been put."""
+        if ponds is self._ponds:
+            return
         table = self._table
-        for pond in self._waters.follow(ponds):
+        for gone in [pond for pond in self._ponds if pond not in ponds]:
+            table.discard(self._solids.pop(gone))
+        new = [pond for pond in ponds if pond not in self._solids]
+        self._solids |= {pond: table.insert(_stonework(pond), CITY) for pond in new}
+        self._ponds = ponds
+        self._discs = np.array([(*pond.position, pond.radius, pond.water_height) for pond in ponds]).reshape(-1, 5).T
+        for pond in new:
             rows = np.flatnonzero(table.radii)
             away = np.abs(table.entities.poses[rows, :3] - pond.position).max(axis=1) - table.radii[rows]
             for entity in table.entities.ids[rows[away < pond.radius + pond.depth + 1]].tolist():
@@ -140,7 +108,7 @@ class Buoyancy:
 
     def note(self, rows: Ints, poses: Floats) -> None:
         """After a step, with the bodies that are awake."""
-        heights = self._waters.surfaces(poses[:, :3], self._table.radii[rows]) if len(rows) else None
+        heights = self._surfaces(poses[:, :3], self._table.radii[rows]) if len(rows) else None
         if heights is None or not len(wet := np.flatnonzero(~np.isnan(heights))):
             self._wet = []
             self._still_ticks = 0
@@ -161,8 +129,27 @@ class Buoyancy:
                 hull = self._hulls[body.handle] = known.get(body.handle) or self._hull_of(body)
                 self._float(body, body.handle, hull, height, gravity)
 
+    def _surfaces(self, places: Floats, reach: Floats) -> Floats | None:
+        """For (n, 3) places, the height of the water that each may touch, or NaN. None stands for all NaN."""
+        lowest = places[:, 1] - reach
+        low = np.flatnonzero(lowest < WATER_LEVEL) if self._city.surface.size else ()
+        if not len(low) and not self._ponds:
+            return None
+        heights = np.full(len(places), np.nan)
+        if len(low):
+            wet = self._rivers = wet_cells(self._city) if self._rivers is None else self._rivers
+            cells = (places[low, ::-2] / self._city.level.cell_metres).clip(0, np.array(wet.shape) - 1).astype(np.intp)
+            heights[low] = np.where(wet[cells[:, 0], cells[:, 1]], WATER_LEVEL, np.nan)
+        if self._ponds:
+            x, bed, z, radius, top = self._discs
+            across, down = places[:, :1] - x, places[:, 2:] - z
+            over_pond = across * across + down * down < radius * radius
+            inside = over_pond & (places[:, 1:2] > bed) & (lowest[:, None] < top)
+            heights = np.fmax(heights, np.fmax.reduce(np.where(inside, top, np.nan), axis=1))
+        return heights
+
     def _hull_of(self, body: EntityBody) -> _Hull:
-        shape = self._shapes.shape_of(body.settings, self._table.entities.visuals.model_of(body.row), body.pose[7:])
+        shape = self._table.shape_of(body)
         displaced = WATER_DENSITY * math.prod(shape.size) * _FULLNESS.get(shape.kind, 1.0)
         density = max(body.settings.kilograms / max(displaced, 1e-9), LEAST_DRAUGHT)
         return _Hull(shape.size, shape.centre, density, shape.kind == "sphere")
@@ -181,8 +168,8 @@ class Buoyancy:
         if under <= 0:
             return
         motion = self._table.physics.motion(handle)
-        (vx, vy, vz) = motion.velocity
-        (sx, sy, sz) = motion.spin
+        vx, vy, vz = motion.velocity
+        sx, sy, sz = motion.spin
         if hull.density > 1 and abs(vx) + abs(vy) + abs(vz) < _LYING_SPEED:
             return  # on the bed, where it may fall asleep like anything else
         lift = under / hull.density

@@ -45,7 +45,7 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
     poses = table.entities.poses[rows, :7]
     for body, pose in zip(walkers, poses, strict=True):
         pose[:3] += _move_character(table, contacts, body, vec3(pose[:3]), gravity)
-        table.note_travel(body.row)
+        table.travellers.append(body.row)
         x, y, z = vec3(pose[:3])
         body.pose = x, y, z, *body.pose[3:]
         if is_lost(x, y, z, falls=True):
@@ -71,8 +71,7 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
     rises = [normal[1] for _, normal in stride.obstacles]
     # Rapier calls a steep slope ground too, which would let a character jump its way up a cliff.
     too_steep = any(0.05 < rise < _LEVEL_ENOUGH for rise in rises) and max(rises) < _LEVEL_ENOUGH
-    was_grounded = character.grounded
-    character.grounded = stride.grounded and y <= 0 and not (too_steep and not was_grounded)
+    character.grounded = stride.grounded and y <= 0 and (character.grounded or not too_steep)
     if character.grounded:
         x, y, z = capped((x, 0.0, z), max(math.hypot(x, z) - _GRIP * TICK_SECONDS, 0.0))
     elif y > 0 and min(rises, default=0) < -_LEVEL_ENOUGH:
@@ -177,27 +176,26 @@ class PlayerBodies:
 
     def prepare(self, players: Players) -> None:
         """Adds, removes and teleports stand-ins, before the step."""
-        table = self._table
         for player, enabled in enumerate(players.enabled.tolist()):
             here = vec3(players.position[player])
             walked = players.walked.item(player)
             if not enabled or is_lost(*here, falls=False):
                 if player in self._handles:
-                    table.discard(self._handles.pop(player))
+                    self._table.discard(self._handles.pop(player))
                 continue
             if player not in self._handles:
                 body = Body("character", (PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
-                self._handles[player] = table.insert(body, -1 - player)
+                self._handles[player] = self._table.insert(body, -1 - player)
             elif math.dist(self._last[player][0], here) > walked - self._last[player][1] + 1e-6:
-                table.teleport(self._handles[player], here)
-                table.wake()
+                self._table.teleport(self._handles[player], here)
+                self._table.wake()
             else:
                 continue
             self._last[player] = here, walked
 
     def follow(self, players: Players) -> None:
         for player, handle in self._handles.items():
-            (start, walked) = self._last[player]
+            start, walked = self._last[player]
             wanted = vec3(players.position[player])
             speeds = {}
             if wanted != start:

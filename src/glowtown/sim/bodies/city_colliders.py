@@ -106,15 +106,14 @@ class CityColliders:
         self.tidy_soon()
 
     def _build_floor(self, floor: int) -> None:
-        city = self._city
-        self._revisions[floor] = int(city.floors.revision[floor])
-        state = _solid_state(city, floor)
+        self._revisions[floor] = int(self._city.floors.revision[floor])
+        state = _solid_state(self._city, floor)
         handle, built = self._floors.get(floor, (None, None))
         # Cracks change only its look, and mustn't wake what lies on it.
         if state != built:
             if handle is not None:
                 self._table.discard(handle)
-            self._floors[floor] = self._table.insert(floor_body(city, floor), CITY) if state else None, state
+            self._floors[floor] = self._table.insert(floor_body(self._city, floor), CITY) if state else None, state
 
     def _tidy(self) -> None:
         self._untidy_ticks = None
@@ -149,26 +148,24 @@ def _has_lost_its_top(city: CityModel, floor: int) -> bool:
 def floor_body(city: CityModel, floor: int) -> Body:
     floors = city.floors
     cell = city.level.cell_metres
-    height = city.level.floor_metres
-    wide = int(floors.width[floor]) * cell
-    deep = int(floors.height[floor]) * cell
+    wide, deep = int(floors.width[floor]) * cell, int(floors.height[floor]) * cell
     storey = int(floors.storey[floor])
     shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
     if storey:
         shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES, deep)))
-    return _scenery(shapes, (int(floors.x[floor]) * cell, storey * height, int(floors.y[floor]) * cell))
+    x, z = int(floors.x[floor]) * cell, int(floors.y[floor]) * cell
+    return _scenery(shapes, (x, storey * city.level.floor_metres, z))
 
 
 def ground_body(city: CityModel, column: int, row: int) -> Body:
     """Beyond the map, the cells at its edge go on for ever, as they are drawn."""
     cells = np.arange(GROUND_CELLS)
-    cell = city.level.cell_metres
     height, width = city.surface.shape
     rows = (row * GROUND_CELLS + cells).clip(0, height - 1)
     window = np.ix_(rows, (column * GROUND_CELLS + cells).clip(0, width - 1))
     land = city.surface[window] != Paint.WATER
-    side = GROUND_CELLS * cell
-    rectangles = [[edge * cell for edge in rectangle] for rectangle in _rectangles(land)]
+    side = GROUND_CELLS * city.level.cell_metres
+    rectangles = [[edge * city.level.cell_metres for edge in rectangle] for rectangle in _rectangles(land)]
     shapes = [_box((a, -WATER_METRES, b), (c, -_SKIN_METRES, d)) for a, b, c, d in rectangles]
     if rectangles:
         shapes.append(_skin(rectangles, side))
@@ -182,8 +179,8 @@ def _scenery(shapes: list[Shape], corner: Vec3) -> Body:
 
 
 def _box(corner: Vec3, opposite: Vec3) -> Shape:
-    (x, y, z) = corner
-    (i, j, k) = opposite
+    x, y, z = corner
+    i, j, k = opposite
     return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
 
 
@@ -217,7 +214,6 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
     walls = city.walls
     cell = city.level.cell_metres
     height = city.level.floor_metres
-    first = int(floors.first_wall[floor])
     standing = _standing_pieces(city, floor).tolist()
     pieces = city.floors.pieces(floor)
     doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
@@ -242,7 +238,7 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
                 if start < place:
                     yield stretch(side, start, place)
                 start = place + 1
-            elif piece in doors and walls.side[first + piece] == side:
+            elif piece in doors and walls.side[pieces.start + piece] == side:
                 yield stretch(side, start, place + beside_door)
                 start = place + 1 - beside_door
                 yield stretch(side, place + beside_door, start, DOOR_HEIGHT * height)
@@ -250,11 +246,10 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
 
 
 def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
-    floors = city.floors
     eaves = city.level.floor_metres
     slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
     if not city.is_top(floor):
-        if floors.wall_count[floor + 1] != floors.wall_count[floor] or _has_lost_its_top(city, floor):
+        if city.floors.wall_count[floor + 1] != city.floors.wall_count[floor] or _has_lost_its_top(city, floor):
             yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
     elif rise:
         half = (rise + SLAB_METRES) / 2

@@ -21,10 +21,9 @@ _UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
 
 
 class Contacts:
-    def __init__(self, world: World, table: BodyTable, listeners: set[int]) -> None:
+    def __init__(self, world: World, table: BodyTable) -> None:
         self._world = world
         self._table = table
-        self._listeners = listeners
         self._contacts: dict[tuple[int, int], list[_Meeting]] = {}
         """By two handles, which may be dead by the time that their contact ends."""
         self._counts: dict[_Meeting, int] = {}
@@ -74,12 +73,9 @@ class Contacts:
     def lean(self, object_id: int, speeds: dict[int, float]) -> None:
         """All the objects that stopped a character or a player in this tick, and how fast it met each."""
         for other, speed in speeds.items():
-            heard = object_id in self._listeners or other in self._listeners
-            if (
-                heard
-                and not self._leans(object_id, other)
-                and (meeting := self._meeting(object_id, other)) not in self._counts
-            ):
+            heard = object_id in self._table.listeners or other in self._table.listeners
+            is_news = heard and not self._leans(object_id, other)
+            if is_news and (meeting := self._meeting(object_id, other)) not in self._counts:
                 self._world.events.append(Collision(meeting[1], meeting[2], speed))
         if speeds:
             self._leaning[object_id] = set(speeds)
@@ -118,7 +114,7 @@ def crossings(table: BodyTable, rows: Ints, starts: Floats) -> list[tuple[int, i
     found = []
     for mover, index in np.argwhere((offsets * offsets).sum(axis=2) < reach * reach).tolist():
         trigger = triggers[index]
-        (shape, _) = table.triggers[handles[index]]
+        shape, _ = table.triggers[handles[index]]
         back = inverse(trigger.pose[3:7])
         start = (np.array(turned(back, offsets[mover, index].tolist())) - shape.centre) / shape.size
         move = np.array(turned(back, moves[fast[mover]].tolist())) / shape.size

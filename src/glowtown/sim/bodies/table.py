@@ -60,7 +60,7 @@ class BodyTable:
     def __init__(self, physics: Physics, entities: Entities, listeners: set[int]) -> None:
         self.physics = physics
         self.entities = entities
-        self._listeners = listeners
+        self.listeners = listeners
         self.bodies: dict[int, EntityBody] = {}
         self.characters: dict[int, EntityBody] = {}
         self.object_ids: dict[int, int] = {}
@@ -73,12 +73,12 @@ class BodyTable:
         """Each kinematic body or player that moves in this tick, with where its middle starts and ends."""
         self.radii: Floats = np.zeros(0)
         """By row: how far a body that the city can stop reaches from its entity, and 0 for the rest."""
-        self.joints = Joints(physics, self._handle_of)
+        self.joints = Joints(physics, lambda entity: self.bodies[entity].handle)
         self.steps_due = 0
         self.support_revision = 0
         """Rises whenever something that a character may stand on moves or goes."""
         self._unbuilt: dict[int, EntityBody] = {}
-        self._travellers: list[int] = []
+        self.travellers: list[int] = []
         self._stepped_rows: Ints = np.empty(0, np.intp)
         self._shapes = BodyShapes()
 
@@ -129,12 +129,12 @@ class BodyTable:
         body.motion = Motion(sleeping=True)
         body.character = body.character and CharacterState(body.character.walk)
 
+    def shape_of(self, body: EntityBody) -> Shape:
+        return self._shapes.shape_of(body.settings, self.entities.visuals.model_of(body.row), body.pose[7:])
+
     def teleport(self, handle: int, position: Vec3) -> None:
         """Puts a walker's body somewhere, upright."""
         self.physics.place(np.array([handle]), np.array([position + NO_POSE[3:]]), False)
-
-    def note_travel(self, row: int) -> None:
-        self._travellers.append(row)
 
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         self.entities.set_poses(rows, poses)
@@ -144,9 +144,9 @@ class BodyTable:
         """The rows that may have come near another part of the city."""
         rows = self._stepped_rows
         self._stepped_rows = self._stepped_rows[:0]
-        if self._travellers:
-            rows = np.concatenate([rows, self._travellers])
-            self._travellers = []
+        if self.travellers:
+            rows = np.concatenate([rows, self.travellers])
+            self.travellers = []
         return rows[self.radii[rows] > 0]
 
     def sync(self) -> None:
@@ -173,7 +173,7 @@ class BodyTable:
                 moves[glides][body.handle] = self._rigid_pose(body, pose)
                 if glides:
                     self.glides.append((body.entity, before[:3], pose[:3]))
-                self._travellers.append(body.row)
+                self.travellers.append(body.row)
                 self.support_revision += kind in ("static", "kinematic")
                 if body.character:
                     body.character.rests_since = None
@@ -185,13 +185,12 @@ class BodyTable:
 
     def _build(self, body: EntityBody) -> None:
         settings = body.settings
-        model = self.entities.visuals.model_of(body.row)
         body.pose = pose = tuple(self.entities.poses[body.row].tolist())
         falls = settings.kind in ("dynamic", "character")
         if is_lost(pose[0], pose[1], pose[2], falls):
             self.lose(body)
             return
-        shape = self._shapes.shape_of(settings, model, pose[7:])
+        shape = self.shape_of(body)
         described = Body(
             cast(Any, settings.kind),
             (shape,),
@@ -202,7 +201,7 @@ class BodyTable:
             drag=settings.drag,
             upright=settings.upright,
             bullet=settings.bullet,
-            reports=settings.kind == "trigger" or body.entity in self._listeners,
+            reports=settings.kind == "trigger" or body.entity in self.listeners,
         )
         body.handle = self.insert(described, body.entity)
         self.rows[body.handle] = body.row
@@ -212,7 +211,7 @@ class BodyTable:
         self.radii[body.row] = falls * radius
         if settings.kind == "trigger":
             self.triggers[body.handle] = shape, radius
-        self._travellers.append(body.row)
+        self.travellers.append(body.row)
         if settings.kind == "dynamic" and (body.motion.velocity, body.motion.spin) != (STILL, STILL):
             self.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
         if body.character:
@@ -233,6 +232,3 @@ class BodyTable:
             self.triggers.pop(body.handle, None)
             body.handle = None
             self.radii[body.row] = 0
-
-    def _handle_of(self, entity: int) -> int | None:
-        return self.bodies[entity].handle

@@ -65,11 +65,10 @@ class GroundLink:
         amounts = np.array([math.floor(self.blows[cell]) for cell in due])
         self.blows = {cell: damage % 1 for cell, damage in self.blows.items() if damage % 1}
         cells = np.array(due)
-        city = self._city
-        stands = city.collision.take(cells) > 0
-        if not damage_walls(city, city.ground_wall.take(cells[stands]), amounts[stands]):
+        stands = self._city.collision.take(cells) > 0
+        if not damage_walls(self._city, self._city.ground_wall.take(cells[stands]), amounts[stands]):
             # Nothing else can have changed, which saves comparing the whole map.
-            self._revision = city.ground_revision
+            self._revision = self._city.ground_revision
             self._pass_on(cells[stands])
 
     def _pass_on(self, cells: Column) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,24 +12,8 @@ from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.ground import GroundLink
-from glowtown.world.crowd import (
-    AGENT_METRES,
-    AGENT_RADIUS,
-    BUILT_IN_KINDS,
-    DYING,
-    DYING_SECONDS,
-    LONG_AGO,
-    LOOKS,
-    AgentTable,
-    Column,
-    CrowdView,
-    Kind,
-    Order,
-    Situation,
-    length_of,
-    pick_rows,
-    unit,
-)
+from glowtown.world import crowd
+from glowtown.world.crowd import AgentTable, Column, CrowdView, Kind, Order, Situation, length_of, pick_rows, unit
 from glowtown.world.events import Attack, Blast, Deaths
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND, World
 
@@ -47,7 +31,7 @@ _FASTEST_KNOCK = 25.0
 _KNOCK_PER_DAMAGE = 0.35
 _NOISE_PER_METRE = 15.0
 """How far a blast is heard, for each metre of its radius."""
-_BODY_RADIUS = AGENT_RADIUS * 1.2
+_BODY_RADIUS = crowd.AGENT_RADIUS * 1.2
 """For rays, which should count an arm as a hit."""
 
 
@@ -73,7 +57,7 @@ class HordeRegistry:
     """What a game's levels share: the choice of back end, the kinds of agent, and the next free ids."""
 
     make_ai: Callable[[], "Ai"] = built_in_ai
-    kinds: list[Kind] = field(default_factory=lambda: list(BUILT_IN_KINDS))
+    kinds: list[Kind] = field(default_factory=lambda: list(crowd.BUILT_IN_KINDS))
     next_horde: int = 1
     next_agent: int = 1
 
@@ -90,7 +74,8 @@ class Hordes:
         self.link: GroundLink | None = None
         self.unreported_deaths: list[tuple[int, float, float]] = []
         """The horde, x and z of each who has died since the last tick."""
-        self._interpolator = _Interpolator()
+        self._before: tuple[Column, Column] | None = None
+        """Positions and headings as they were a tick ago."""
         self._rows: dict[int, slice | Ints] | None = None
 
     @property
@@ -112,7 +97,6 @@ class Hordes:
         """`position` is (2, n), on dry land."""
         self.ai()
         count = position.shape[1]
-        seed = self.city.level.seed
         columns = vars(self.agents).values()
         new = AgentTable(*(np.zeros((*column.shape[:-1], count), column.dtype) for column in columns))
         new.id[:] = np.arange(count) + self.registry.next_agent
@@ -120,16 +104,16 @@ class Hordes:
         new.kind[:] = kind
         new.health[:] = self.kinds[kind].health
         new.position[:] = position
-        new.random[:] = fraction("luck", seed, new.id)
-        new.heading[:] = new.desired_heading[:] = unit(
-            fraction("facing", seed, new.id, [[0], [1]]) - np.float32(0.499999)
-        )
+        new.random[:] = fraction("luck", self.city.level.seed, new.id)
+        facing = fraction("facing", self.city.level.seed, new.id, [[0], [1]]) - np.float32(0.499999)
+        new.heading[:] = new.desired_heading[:] = unit(facing)
         new.state_tick[:] = self.world.tick
-        new.hurt_tick[:] = LONG_AGO
+        new.hurt_tick[:] = crowd.LONG_AGO
         self.registry.next_agent += count
         self.agents = self.agents.joined(new)
         self._rows = None
-        self._interpolator.add(new)
+        if self._before:  # so that spawning doesn't make everyone else skip ahead
+            self._before = np.hstack([self._before[0], new.position]), np.hstack([self._before[1], new.heading])
 
     def replace_agents(self, agents: AgentTable) -> None:
         self.agents = agents
@@ -148,14 +132,14 @@ class Hordes:
         return self._rows
 
     def living(self, horde: int | None = None) -> Ints:
-        alive = self.agents.state != DYING
+        alive = self.agents.state != crowd.DYING
         return np.flatnonzero(alive if horde is None else alive & (self.agents.horde == horde))
 
     def row_of(self, agent: int) -> int | None:
         """While it lives."""
         row = int(self.agents.id.searchsorted(np.int32(agent)))
         agents = self.agents
-        return row if row < len(agents) and agents.id[row] == agent and agents.state[row] != DYING else None
+        return row if row < len(agents) and agents.id[row] == agent and agents.state[row] != crowd.DYING else None
 
     def noise(self, position: Vec3, radius: float) -> None:
         """Wanderers who hear it come to look."""
@@ -168,21 +152,20 @@ class Hordes:
     def crush(self, min_x: float, min_z: float, max_x: float, max_z: float, damage: float) -> int:
         """Hurts everyone in a rectangle. Returns how many died."""
         x, z = self.agents.position
-        rows = np.flatnonzero((x >= min_x) & (x <= max_x) & (z >= min_z) & (z <= max_z) & (self.agents.state != DYING))
-        return self.hurt(rows, damage)
+        rows = np.flatnonzero((x >= min_x) & (x <= max_x) & (z >= min_z) & (z <= max_z))
+        return self.hurt(self._living(rows, None), damage)
 
     def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None) -> int:
         """For distinct, living agents. `knock` is (2, n), in metres a second. Returns how many died."""
         agents = self.agents
-        tick = self.world.tick
         agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, LARGEST_NUMBER), 0)
-        agents.hurt_tick[rows] = tick
+        agents.hurt_tick[rows] = self.world.tick
         if knock is not None:
-            velocity = agents.velocity[:, rows] + knock / self.agents.trait(self.kinds, "weight", rows)
+            velocity = agents.velocity[:, rows] + knock / agents.trait(self.kinds, "weight", rows)
             agents.velocity[:, rows] = velocity / np.maximum(length_of(velocity) / _FASTEST_KNOCK, 1)
         dead = rows[agents.health[rows] <= 0]
-        agents.state[dead] = DYING
-        agents.state_tick[dead] = tick
+        agents.state[dead] = crowd.DYING
+        agents.state_tick[dead] = self.world.tick
         agents.desired_velocity[:, dead] = 0
         agents.desired_heading[:, dead] = agents.heading[:, dead]
         self.unreported_deaths += zip(agents.horde[dead].tolist(), *agents.position[:, dead].tolist(), strict=True)
@@ -203,16 +186,16 @@ class Hordes:
 
     def within(self, centre: Vec3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
         """The rows of the living, the (2, n) way out to each, and how far it is to the line from feet to head."""
-        (x, y, z) = centre
+        x, y, z = centre
         radius = min(radius, 1e10)
         away = self.agents.position - np.array([[x], [z]], np.float32)
         distance = length_of(away)
         rows = self._living((distance < radius).nonzero()[0], horde)
         away = away.take(rows, axis=1)
         distance = distance.take(rows).astype(np.float64)
-        if not len(rows) or 0 <= y <= AGENT_METRES * min([kind.size for kind in self.kinds]):
+        if not len(rows) or 0 <= y <= crowd.AGENT_METRES * min([kind.size for kind in self.kinds]):
             return rows, away, distance
-        up = y - np.clip(y, 0, AGENT_METRES * self.agents.trait(self.kinds, "size", rows).astype(np.float64))
+        up = y - np.clip(y, 0, crowd.AGENT_METRES * self.agents.trait(self.kinds, "size", rows).astype(np.float64))
         distance = np.sqrt(distance * distance + up * up)
         near = distance < radius
         return rows[near], away[:, near], distance[near]
@@ -222,7 +205,7 @@ class Hordes:
     ) -> tuple[int, float, Vec3] | None:
         """The id of the first upright cylinder that it enters, the distance and the normal."""
         agents = self.agents
-        (dx, dy, dz) = direction
+        dx, dy, dz = direction
         if not len(agents):
             return None
         flat = math.sqrt(dx * dx + dz * dz)
@@ -238,7 +221,7 @@ class Hordes:
         x, z, aside = (column[rows].astype(np.float64) for column in (x, z, aside))
         half_chord = np.sqrt(np.maximum(size * size * (_BODY_RADIUS * _BODY_RADIUS) - aside * aside, 0))
         side_in, side_out = ((x * ux + z * uz + sign * half_chord) / max(flat, 1e-9) for sign in (-1, 1))
-        feet, head = ((height - origin[1]) / (dy or 1e-12) for height in (0, size * AGENT_METRES))
+        feet, head = ((height - origin[1]) / (dy or 1e-12) for height in (0, size * crowd.AGENT_METRES))
         enters = np.maximum(side_in, np.minimum(feet, head))
         leaves = np.minimum(side_out, np.maximum(feet, head))
         hits = np.flatnonzero((half_chord > 0) & (enters >= 0) & (enters <= np.minimum(leaves, reach)))
@@ -253,12 +236,12 @@ class Hordes:
     def step(self) -> None:
         tick = self.world.tick
         if tick % _BURIAL_TICKS == 0 and len(self.agents):
-            self._bury(tick - int(DYING_SECONDS * TICKS_PER_SECOND) + _BURIAL_TICKS)
+            self._bury(tick - int(crowd.DYING_SECONDS * TICKS_PER_SECOND) + _BURIAL_TICKS)
         if len(self.agents):
             self.noises = [noise for noise in self.noises if noise[2] > tick]
             noises = np.array([(x, 0, z, 1) for x, z, _ in self.noises], np.float64).reshape(-1, 4)
             players = self._targets([EVERY_PLAYER], [])[0]
-            self._interpolator.remember(self.agents)
+            self._before = self.agents.position.copy(), self.agents.heading.copy()
             situation = Situation(tick=tick, kinds=self.kinds, orders=self._orders(), noises=noises, obstacles=players)
             blows = self.ai().step(self.agents, situation)
             by_target: dict[int, list[float]] = {}
@@ -272,14 +255,39 @@ class Hordes:
         self._report_deaths()
 
     def forget_last_tick(self) -> None:
-        self._interpolator.forget()
+        self._before = None
 
     def views(self, blend: float) -> tuple[CrowdView, ...]:
-        views = []
-        for horde, rows in self.rows().items():
-            view = self._interpolator.view(self.agents, self.kinds, self.world.tick, blend, rows)
-            views.append(replace(view, model=self.orders[horde].model, animation=self.orders[horde].animation))
-        return tuple(views)
+        """Copies for drawing, at a moment that may lie between two ticks."""
+        return tuple(self._view(self.orders[horde], rows, blend) for horde, rows in self.rows().items())
+
+    def _view(self, orders: HordeOrders, rows: slice | Ints, blend: float) -> CrowdView:
+        agents = self.agents
+        position, heading = pick_rows(agents.position, rows), pick_rows(agents.heading, rows)
+        back = np.float32(1 - blend if self._before else 0)
+        if self._before and back:
+            position = position + (pick_rows(self._before[0], rows) - position) * back
+            heading = unit(heading + (pick_rows(self._before[1], rows) - heading) * back)
+
+        def seconds_since(ticks: Column) -> Column:
+            elapsed = (self.world.tick - ticks[rows]).astype(np.float32) - back
+            return np.asarray(np.maximum(elapsed, 0) * np.float32(TICK_SECONDS))
+
+        looks = np.array([crowd.LOOKS.index(kind.look) for kind in self.kinds], np.uint8)
+        return CrowdView(
+            position.copy().T,
+            heading.copy().T,
+            agents.walked[rows] - agents.speed[rows] * (back * np.float32(TICK_SECONDS)),
+            agents.speed[rows].copy(),
+            agents.state[rows].copy(),
+            seconds_since(agents.state_tick),
+            seconds_since(agents.hurt_tick),
+            looks.take(agents.kind[rows]),
+            agents.trait(self.kinds, "size", rows),
+            agents.variety(rows),
+            orders.model,
+            orders.animation,
+        )
 
     def _report_deaths(self) -> None:
         by_horde: dict[int, list[Vec3]] = {}
@@ -289,13 +297,12 @@ class Hordes:
         self.unreported_deaths = []
 
     def _living(self, rows: Ints, horde: int | None) -> Ints:
-        agents = self.agents
         if horde is not None and len(rows):
-            rows = rows[agents.horde.take(rows) == horde]
-        return rows[agents.state.take(rows) != DYING] if len(rows) else rows
+            rows = rows[self.agents.horde.take(rows) == horde]
+        return rows[self.agents.state.take(rows) != crowd.DYING] if len(rows) else rows
 
     def _bury(self, died_by: int) -> None:
-        gone = (self.agents.state == DYING) & (self.agents.state_tick <= died_by)
+        gone = (self.agents.state == crowd.DYING) & (self.agents.state_tick <= died_by)
         if gone.any():
             self.replace_agents(self.agents.part(np.flatnonzero(~gone)))
 
@@ -317,60 +324,15 @@ class Hordes:
     def _targets(self, target_ids: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""
         players = self.world.players
-        entities = self.world.entities
         targets = [(*place, 0.0) for place in places]
         present = [0] * len(places)
         for target in range(-1, -1 - len(players), -1) if EVERY_PLAYER in target_ids else target_ids:
             if -len(players) <= target < 0 and players.enabled[-1 - target]:
                 targets.append((*vec3(players.position[-1 - target]), _PLAYER_RADIUS))
-            elif target > 0 and (row := entities.row_of(target)) is not None:
-                x, y, z, *_, wide, _, deep = entities.poses[row].tolist()
+            elif target > 0 and (row := self.world.entities.row_of(target)) is not None:
+                x, y, z, *_, wide, _, deep = self.world.entities.poses[row].tolist()
                 targets.append((x, y, z, min(max(abs(wide), abs(deep)) / 2, 10)))
             else:
                 continue
             present.append(target)
         return np.array(targets, np.float64).reshape(-1, 4), present
-
-
-class _Interpolator:
-    """Copies a horde for drawing, at a moment that may lie between two ticks."""
-
-    def __init__(self) -> None:
-        self._before: tuple[Column, Column] | None = None
-
-    def remember(self, agents: AgentTable) -> None:
-        self._before = agents.position.copy(), agents.heading.copy()
-
-    def add(self, new: AgentTable) -> None:
-        """So that spawning doesn't make everyone else skip ahead."""
-        if self._before:
-            self._before = np.hstack([self._before[0], new.position]), np.hstack([self._before[1], new.heading])
-
-    def forget(self) -> None:
-        self._before = None
-
-    def view(self, agents: AgentTable, kinds: Sequence[Kind], tick: int, blend: float, rows: slice | Ints) -> CrowdView:
-        position, heading = pick_rows(agents.position, rows), pick_rows(agents.heading, rows)
-        back = np.float32(1 - blend if self._before else 0)
-        if self._before and back:
-            position = position + (pick_rows(self._before[0], rows) - position) * back
-            heading = unit(heading + (pick_rows(self._before[1], rows) - heading) * back)
-
-        def seconds_since(ticks: Column) -> Column:
-            elapsed = (tick - ticks[rows]).astype(np.float32) - back
-            seconds: Column = np.maximum(elapsed, 0) * np.float32(TICK_SECONDS)
-            return seconds
-
-        looks = np.array([LOOKS.index(kind.look) for kind in kinds], np.uint8)
-        return CrowdView(
-            position.copy().T,
-            heading.copy().T,
-            agents.walked[rows] - agents.speed[rows] * (back * np.float32(TICK_SECONDS)),
-            agents.speed[rows].copy(),
-            agents.state[rows].copy(),
-            seconds_since(agents.state_tick),
-            seconds_since(agents.hurt_tick),
-            looks.take(agents.kind[rows]),
-            agents.trait(kinds, "size", rows),
-            agents.variety(rows),
-        )

@@ -16,10 +16,9 @@ _FALLBACK_METRES = 90.0
 
 def spawn_marks(city: CityModel, player: Column) -> Column:
     """(2, n). A map with none gets outdoor places all round the player, as far off as it allows."""
-    cell = city.level.cell_metres
     y, x = np.nonzero(city.level.paint == Paint.SPAWN)
     if len(x):
-        return (np.array([x, y]) + 0.5) * cell
+        return (np.array([x, y]) + 0.5) * city.level.cell_metres
     ring = np.array([(1, 0.7, 0, -0.7, -1, -0.7, 0, 0.7), (0, 0.7, 1, 0.7, 0, -0.7, -1, -0.7)])
     if not city.surface.size:
         return np.asarray(player[:, None] + ring * _FALLBACK_METRES / 3)
@@ -66,8 +65,7 @@ def scatter(city: CityModel, centres: Column, ids: Ints, spread: float | None) -
 def _evenly(centres: Column, ids: Ints, seed: int) -> Ints:
     """For fewer agents than centres: spaced out among them, from a different one each time."""
     total = centres.shape[1]
-    chosen: Ints = (pick(total, "mark", seed, ids[:1]) + np.arange(len(ids)) * (total // max(len(ids), 1))) % total
-    return chosen
+    return np.asarray((pick(total, "mark", seed, ids[:1]) + np.arange(len(ids)) * (total // max(len(ids), 1))) % total)
 
 
 def _region(city: CityModel, places: Column) -> Column:
@@ -85,18 +83,16 @@ def _snapped(city: CityModel, places: Column, allowed: Column) -> Column:
     """To the middle of the nearest allowed cell, looking in ever larger squares."""
     if not allowed.any():
         raise ValueError("This map is all water, so agents have nowhere to stand.")
-    cell = city.level.cell_metres
     last = np.array(allowed.shape[::-1])[:, None] - 1
-    starts = [*zip(*np.clip(np.floor(places / cell), 0, last).astype(np.intp).tolist(), strict=True)]
+    starts = [*zip(*np.clip(np.floor(places / city.level.cell_metres), 0, last).astype(np.intp).tolist(), strict=True)]
     found: dict[tuple[int, int], tuple[int, int]] = {}
     for x, y in dict.fromkeys(starts):
         reach = 1
         while (x, y) not in found:
-            left = max(x - reach, 0)
-            top = max(y - reach, 0)
-            reach = reach * 2
-            rows, columns = np.nonzero(allowed[top : y + reach // 2 + 1, left : x + reach // 2 + 1])
+            left, top = max(x - reach, 0), max(y - reach, 0)
+            rows, columns = np.nonzero(allowed[top : y + reach + 1, left : x + reach + 1])
+            reach *= 2
             if len(rows):
                 nearest = np.argmin((rows + top - y) ** 2 + (columns + left - x) ** 2)
                 found[x, y] = columns[nearest] + left, rows[nearest] + top
-    return np.asarray((np.array([found[start] for start in starts]).T + 0.5) * cell)
+    return np.asarray((np.array([found[start] for start in starts]).T + 0.5) * city.level.cell_metres)

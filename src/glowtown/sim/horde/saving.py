@@ -88,8 +88,7 @@ def _renamed(fields: Values, names: Mapping[str, str]) -> Values:
 
 
 def _map_of(hordes: Hordes) -> list[int]:
-    paint = hordes.city.level.paint
-    return [*paint.shape, zlib.crc32(paint.tobytes())]
+    return [*hordes.city.level.paint.shape, zlib.crc32(hordes.city.level.paint.tobytes())]
 
 
 def _packed(arrays: Mapping[str, Column]) -> Values:

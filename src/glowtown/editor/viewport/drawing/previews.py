@@ -90,6 +90,6 @@ class Previews:
         solid += self._props.draws(drawing, [], placeholders, []) if placeholders else []
         values = FrameValues(snapshot, self._context.document.level(), view, planes, np.empty((0, 7)), None, False)
         self._device.write_buffer(self._uniforms, values.block(view, matrix, size))
-        self._device.begin_pass(target, size, self._uniforms)
+        self._device.begin_pass(target, size, self._uniforms, {})
         for draw in (*behind, *solid, *see_through):
             self._device.draw(draw)
