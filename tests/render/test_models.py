@@ -196,6 +196,13 @@ def test_a_box_stands_in_while_a_large_model_is_sent_over_many_frames_and_it_is_
     wait_until(lambda: not len(rig.frame().renderer.models), "the GPU's copy is freed")
 
 
+def test_an_animated_model_is_freed_too(rig):
+    bar = rig.game.spawn("bar.glb", position=SPOT)
+    assert len(rig.frame().renderer.models) == 1
+    bar.destroy()
+    wait_until(lambda: not len(rig.frame().renderer.models), "the GPU's copy is freed")
+
+
 def test_the_old_model_stays_on_show_until_its_reload_replaces_it(rig, tmp_path):
     rig.game.spawn(save_box(tmp_path, "crate").name, position=SPOT)
     seen = {rig.frame().hue(0, 1, 1)}

@@ -23,7 +23,8 @@ class Animator:
     """
 
     def __init__(self, model: Model, joint_nodes: Ints, inverse_bind: Floats) -> None:
-        self._model = model
+        # The store frees a model once nothing else holds it, so only its skeleton is kept here.
+        self._skeleton = Model((), (), model.nodes)
         self._joint_nodes = joint_nodes
         self._inverse_bind = inverse_bind
         self._rest = rest_pose(model).astype(np.float32)
@@ -41,7 +42,7 @@ class Animator:
         return self._joint_rows(np.array([self._pose(playback, phase * step) for phase in range(phases)]))
 
     def _joint_rows(self, poses: Floats) -> Floats:
-        return np.asarray(world_matrices(self._model, poses)[:, self._joint_nodes, :3] @ self._inverse_bind)
+        return np.asarray(world_matrices(self._skeleton, poses)[:, self._joint_nodes, :3] @ self._inverse_bind)
 
     def _pose(self, playback: Playback | None, seconds: float) -> Floats:
         if playback is None or playback.name not in self.animations:
