@@ -66,9 +66,8 @@ class Neighbours:
         trusted *= np.float32(_TRUST / _CLOSING_RATE)
 
     def save(self) -> dict[str, Column]:
-        slots = self._slot_of_row
         last = np.array([self._last_id], np.int32)
-        return {"slots": slots.astype(np.int32), "rows": self._slots[slots], "last": last}
+        return {"slots": self._slot_of_row.astype(np.int32), "rows": self._slots[self._slot_of_row], "last": last}
 
     def restore(self, saved: Mapping[str, Column]) -> None:
         self._slot_of_row = saved["slots"].astype(np.intp)

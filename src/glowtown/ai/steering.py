@@ -174,13 +174,12 @@ class Steering:
 
     def _swing(self, rows: Column) -> Column:
         """Returns whose blows land now. The first takes half a swing."""
-        agents = self._agents
         self._attacks[rows] = True
         swing = (self._trait("attack_seconds", rows) * TICKS_PER_SECOND + 0.5).astype(np.int32)
-        ready = agents.ready_tick[rows]
-        ready = np.where(agents.state[rows] == crowd.ATTACKING, ready, np.maximum(ready, self._tick + swing // 2))
+        ready = self._agents.ready_tick[rows]
+        ready = np.where(self._agents.state[rows] == crowd.ATTACKING, ready, np.maximum(ready, self._tick + swing // 2))
         lands: Column = ready <= self._tick
-        agents.ready_tick[rows] = np.where(lands, np.maximum(ready, self._tick - self._period) + swing, ready)
+        self._agents.ready_tick[rows] = np.where(lands, np.maximum(ready, self._tick - self._period) + swing, ready)
         return lands
 
 

@@ -71,12 +71,11 @@ def repair_wall(city: CityModel, wall: int, amount: float) -> bool:
 
 def board_up(city: CityModel, wall: int, strength: float) -> bool:
     """Returns whether it could be: only a doorway or a hole in a standing floor can."""
-    walls = city.walls
     row = np.array([wall])
-    is_open = walls.health[wall] == 0 or walls.opening[wall] == Opening.DOOR
-    if not is_open or city.floors.state[walls.floor[wall]] != FloorState.STANDING:
+    is_open = city.walls.health[wall] == 0 or city.walls.opening[wall] == Opening.DOOR
+    if not is_open or city.floors.state[city.walls.floor[wall]] != FloorState.STANDING:
         return False
-    set_walls(city, row, walls.health[row], np.ceil([strength]))
+    set_walls(city, row, city.walls.health[row], np.ceil([strength]))
     return True
 
 

@@ -186,12 +186,11 @@ class CityModel:
         kind = self.walls.kind[walls]
         corner = (kind < WallKind.HORIZONTAL)[:, None]
         outward = np.where(corner, (OUTWARD[kind % 4] + OUTWARD[(kind + 3) % 4]) / 2, OUTWARD[side])
-        cell = self.level.cell_metres
-        offset = outward * ((cell - WALL_METRES) / 2)
+        offset = outward * ((self.level.cell_metres - WALL_METRES) / 2)
         positions = np.empty((len(walls), 3))
-        positions[:, 0] = (self.walls.x[walls] + 0.5) * cell + offset[:, 0]
+        positions[:, 0] = (self.walls.x[walls] + 0.5) * self.level.cell_metres + offset[:, 0]
         positions[:, 1] = (self.floors.storey[self.walls.floor[walls]] + 0.5) * self.level.floor_metres
-        positions[:, 2] = (self.walls.y[walls] + 0.5) * cell + offset[:, 1]
+        positions[:, 2] = (self.walls.y[walls] + 0.5) * self.level.cell_metres + offset[:, 1]
         return positions
 
     @property

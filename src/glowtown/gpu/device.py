@@ -149,10 +149,10 @@ def upload(device: Device, kind: BufferKind, data: NDArray[Any]) -> BufferId:
     return buffer
 
 
-def upload_texture(device: Device, pixels: Bytes, filter: Filter) -> TextureId:
-    """A repeating texture from (layers, height, width, 4)."""
+def upload_texture(device: Device, pixels: Bytes, filter: Filter, clamp: bool = False) -> TextureId:
+    """A texture from (layers, height, width, 4)."""
     layers, height, width, _ = pixels.shape
-    texture = device.create_texture(Texture((width, height, layers), filter))
+    texture = device.create_texture(Texture((width, height, layers), filter, clamp))
     device.write_texture(texture, pixels)
     if filter not in ("nearest", "linear"):
         device.build_mipmaps(texture)

@@ -124,9 +124,8 @@ class DesktopRapier:
         return found
 
     def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
-        world = self._world
         rigid = self._bodies[body]
-        collider = world.colliders[rigid.colliders[0]]
+        collider = self._world.colliders[rigid.colliders[0]]
         # Rapier moves a collider to its body only in a step. The next character to move must find it there too.
         offset = collider.translation_wrt_parent or _STILL
         collider.translation = rigid.translation + offset
@@ -134,7 +133,7 @@ class DesktopRapier:
         met: list[rapier.CharacterCollision] = []
         # With no time to pass, Rapier doesn't carry it along with a platform, which it does unevenly.
         result = self._controllers[level].move_shape(
-            0.0, None, None, world.query_pipeline, collider.shape, collider.position, move, obstacles, met.append
+            0.0, None, None, self._world.query_pipeline, collider.shape, collider.position, move, obstacles, met.append
         )
         x, y, z = result.translation.to_tuple()
         moved = x, 0.0 if level else y, z

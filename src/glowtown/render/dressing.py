@@ -45,18 +45,13 @@ _HEIGHTS = np.array([8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else
 _VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
 _INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 3))
 _LAMPS_ALONE_TRIANGLES = 2500
+_Chunk = tuple[Things, Floats]
+"""Its things, the largest first, and their sizes negated."""
 
 
 def apparent_sizes(things: Things) -> Floats:
     """How large each looks, in metres: a thin post counts for less than its height."""
     return np.asarray(_SIZE_METRES[things["kind"]] * things["scale"][:, 0])
-
-
-@dataclass(frozen=True, eq=False)
-class _Chunk:
-    things: Things
-    """The largest first."""
-    negated_sizes: Floats
 
 
 class DressingChunks:
@@ -110,8 +105,8 @@ class DressingChunks:
             self.take_in(wait)
         parts = []
         for index in filter(self._kept.__contains__, wanted):
-            chunk = self._kept[index] = self._kept.pop(index)
-            parts.append(chunk.things[: chunk.negated_sizes.searchsorted(np.float32(-distance[index] / reach))])
+            things, negated_sizes = self._kept[index] = self._kept.pop(index)
+            parts.append(things[: negated_sizes.searchsorted(np.float32(-distance[index] / reach))])
         for index in list(self._kept)[:-MOST_KEPT]:
             del self._kept[index]
         return parts, furthest
@@ -125,7 +120,7 @@ class DressingChunks:
         things = yield from dress(self._city, x, y, CHUNK_CELLS, CHUNK_CELLS)
         negated = -apparent_sizes(things)
         order = np.argsort(negated, kind="stable")
-        return _Chunk(things[order], negated[order])
+        return things[order], negated[order]
 
 
 @dataclass(frozen=True, eq=False)

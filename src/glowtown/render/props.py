@@ -42,13 +42,7 @@ _STRIDE_METRES = 3.0
 
 
 def props(
-    position: Floats,
-    size: ArrayLike,
-    colour: ArrayLike,
-    *,
-    rotation: ArrayLike = (0, 0, 0, 1),
-    opacity: ArrayLike = 1,
-    glow: ArrayLike = 0,
+    position: Floats, size: ArrayLike, colour: ArrayLike, rotation: ArrayLike, glow: float = 0, opacity: float = 1
 ) -> Floats:
     """One row for each (n, 3) position. `size` is the full extent along each axis."""
     rows = np.empty((len(position), _FLOATS), np.float32)
@@ -92,11 +86,10 @@ def shape(divisions: int) -> Floats:
 
 def player_figure(snapshot: Snapshot, player: int) -> Floats:
     """Jointed boxes that face their aim, as `props` makes them. For so few, plain Python is quicker than NumPy."""
-    players = snapshot.players
     rows = []
-    at_x, at_y, at_z = players.position[player].tolist()
-    yaw = math.atan2(*players.aim[player, ::2].tolist())
-    stride = math.sin(players.walked.item(player) * math.tau / _STRIDE_METRES)
+    at_x, at_y, at_z = snapshot.players.position[player].tolist()
+    yaw = math.atan2(*snapshot.players.aim[player, ::2].tolist())
+    stride = math.sin(snapshot.players.walked.item(player) * math.tau / _STRIDE_METRES)
     stride *= min(snapshot.speeds.item(player) / 7, 0.9)
     sin_yaw, cos_yaw = math.sin(yaw), math.cos(yaw)
     sin_half, cos_half = math.sin(yaw / 2), math.cos(yaw / 2)
@@ -120,4 +113,4 @@ def is_inside_player(snapshot: Snapshot, player: int, eye: Vec3) -> bool:
 
 def blob_shadow(snapshot: Snapshot, player: int) -> Floats:
     """A flattened ball under their feet."""
-    return props(snapshot.players.position[player, None] + (0, 0.05, 0), (1.2, 0.01, 1.2), 0, opacity=0.3)
+    return props(snapshot.players.position[player, None] + (0, 0.05, 0), (1.2, 0.01, 1.2), 0, (0, 0, 0, 1), opacity=0.3)

@@ -108,16 +108,15 @@ class Collapses:
 
     def _begin(self, floor: int) -> None:
         city = self._city
-        height = city.level.floor_metres
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
         left, top, right, bottom = _outline_of(city, floor)
-        base = (left + right) / 2, city.floors.storey.item(floor) * height, (top + bottom) / 2
+        base = (left + right) / 2, city.floors.storey.item(floor) * city.level.floor_metres, (top + bottom) / 2
         walls = city.walls_of(floors[:1])
         x, _, z = vec3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
         # A wide building leans less, or its far side would rise into the air.
         scale = _LEAN / max((x * x + z * z) ** 0.5, 1) * min(14 / max(right - left, bottom - top), 1)
-        metres = len(floors) * height + float(roof_slopes(city, floors[-1:])[1][0]) + 1.5
+        metres = len(floors) * city.level.floor_metres + float(roof_slopes(city, floors[-1:])[1][0]) + 1.5
         seconds = min(1.3 + 0.09 * len(floors), 2.4)
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)

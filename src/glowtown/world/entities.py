@@ -1,29 +1,25 @@
 """The things that a game places: their poses as columns, their components, and what they belong to."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3, vec3
+from glowtown.core.arrays import Floats, Ints, vec3
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.fields import checked, settings_of
+from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.level.components import COMPONENTS, AnimationSettings
-from glowtown.world.entity_data import EntityData
 from glowtown.world.playback import Playback
 from glowtown.world.visuals import Group, Visuals
 
 MOST_ENTITIES = 1_000_000
 DEEPEST_FAMILY = 100
-
-
-@dataclass(frozen=True)
-class Light:
-    colour: Vec3
-    """Linear, and multiplied by its strength."""
-    reach: float
+_MOST_DATA_BYTES = 64 << 20
+_ENTRY_BYTES = 100
 
 
 @dataclass
@@ -43,6 +39,41 @@ class Labels:
             self.of_row[row] = tuple(dict.fromkeys(labels))
         for label in labels:
             self.rows.setdefault(label, {})[row] = None
+
+
+class EntityData:
+    """The values that entities keep, by row. They lie outside Lua's memory, and so have a limit of their own."""
+
+    def __init__(self) -> None:
+        self._texts: dict[int, dict[str, str]] = {}
+        """As JSON, so that each reader gets a copy."""
+        self._bytes = 0
+
+    def get(self, row: int, key: str) -> Any:
+        return json.loads(self._texts.get(row, {}).get(key, "null"))
+
+    def of(self, row: int) -> dict[str, Any]:
+        return {key: self.get(row, key) for key in self._texts.get(row, ())}
+
+    def update(self, row: int, values: Mapping[str, Any]) -> None:
+        """None removes a key."""
+        kept = self._texts.setdefault(row, {})
+        for key, value in values.items():
+            text = "" if value is None else json.dumps(plain_copy(value))
+            total = self._bytes + _cost(key, text) - _cost(key, kept.get(key, ""))
+            if total > _MOST_DATA_BYTES:
+                raise ValueError(f"Entities can keep {_MOST_DATA_BYTES >> 20} MiB of data between them, and no more.")
+            self._bytes = total
+            kept[key] = text
+            if not text:
+                del kept[key]
+
+    def forget(self, row: int) -> None:
+        self._bytes -= sum(_cost(*entry) for entry in self._texts.pop(row, {}).items())
+
+
+def _cost(key: str, text: str) -> int:
+    return len(key) + len(text) + _ENTRY_BYTES if text else 0
 
 
 class Entities:
@@ -66,7 +97,8 @@ class Entities:
         self.visuals = Visuals()
         self.names = Labels()
         self.tags = Labels()
-        self.lights: dict[int, Light] = {}
+        self.lights: dict[int, tuple[float, ...]] = {}
+        """By row: the reach, and then the colour, which is linear and multiplied by its strength."""
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, Pose]] = {}
         """By row: the rows of its children, and their poses within it."""
@@ -148,7 +180,7 @@ class Entities:
             self.tags.set(row, settings.tags)
         elif name == "light" and settings:
             colour = to_linear(parse_colour(settings.colour)[:3]) * settings.strength
-            self.lights[row] = Light(vec3(colour), settings.reach)
+            self.lights[row] = settings.reach, *vec3(colour)
         elif name == "light":
             self.lights.pop(row, None)
 

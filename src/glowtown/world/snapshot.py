@@ -49,7 +49,7 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
     lights = np.zeros((len(entities.lights), 7))
     if entities.lights:
         lights[:, :3] = positions(list(entities.lights))
-        lights[:, 3:] = [(light.reach, *light.colour) for light in entities.lights.values()]
+        lights[:, 3:] = list(entities.lights.values())
     subject = entities.row_of(world.camera.subject or 0)
     player = world.camera.player_among(len(now), world.viewer)
     return Snapshot(

@@ -310,12 +310,11 @@ def place_shop_fronts(site: Site) -> list[Things]:
 
 def place_roof_fittings(site: Site) -> list[Things]:
     """A cell has one thing at most, which keeps within it."""
-    city = site.city
     cells = site.cells(site.built)
     building = site.read(site.building, cells)
-    top = city.buildings.first_floor[building] + city.buildings.floor_count[building] - 1
-    floor = _highest_over(site, cells, city.buildings.first_floor[building], top)
-    pitched = roof_slopes(city, floor)[1] > 0
+    top = site.city.buildings.first_floor[building] + site.city.buildings.floor_count[building] - 1
+    floor = _highest_over(site, cells, site.city.buildings.first_floor[building], top)
+    pitched = roof_slopes(site.city, floor)[1] > 0
     flat = ~pitched
     return [_chimneys(site, cells[pitched], floor[pitched]), _on_flats(site, cells[flat], floor[flat], top[flat])]
 
@@ -369,19 +368,18 @@ def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
 
 def _chimneys(site: Site, cells: Ints, floor: Ints) -> Things:
     """One to a roof, or two to a long one."""
-    city = site.city
-    corner, size = _outline(city.floors, floor)
+    corner, size = _outline(site.city.floors, floor)
     within = cells - corner
     first = np.stack([site.pick(np.maximum(size[:, axis] - 2, 1), f"flue {axis}", corner) for axis in (0, 1)], 1) + 1
     second = (size.max(axis=1) > 6) & (within == size - 1 - first).all(axis=1)
     chosen = (within == first).all(axis=1) | second
     cells, floor, corner, size, within = (column[chosen] for column in (cells, floor, corner, size, within))
 
-    slope, rise = roof_slopes(city, floor)
+    slope, rise = roof_slopes(site.city, floor)
     from_eaves = (np.minimum(within, size - 1 - within).min(axis=1) + 0.5) * site.cell
     # Its foot is where the roof is lowest under it.
     foot = np.minimum(from_eaves - _CHIMNEY_HALF_WIDTH, slope) * rise / slope
-    height = (city.floors.storey[floor] + 1) * city.level.floor_metres + foot
+    height = (site.city.floors.storey[floor] + 1) * site.city.level.floor_metres + foot
     turn = site.pick(2, "stack", corner) * QUARTER_TURN
     colour = site.choose(_STACKS, "stack colour", corner)
     return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor)

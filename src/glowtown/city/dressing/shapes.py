@@ -45,7 +45,7 @@ def _clump(
     model.loft(rings, surface)
 
 
-def _broadleaf(model: Modeller, detail: int, whole: _Clump, clumps: Sequence[_Clump], trunk: float) -> None:
+def _broadleaf(whole: _Clump, clumps: Sequence[_Clump], trunk: float, model: Modeller, detail: int) -> None:
     """From near, the crown is its `clumps`, and from further it is one `whole`."""
     if detail == NEAR:
         _clump(model, clumps[0], _ROUND, 6, PAINT)
@@ -58,22 +58,12 @@ def _broadleaf(model: Modeller, detail: int, whole: _Clump, clumps: Sequence[_Cl
         model.loft([ring(sides, trunk, 0), ring(sides, trunk * 0.55, whole[1])], _BARK)
 
 
-def oak(model: Modeller, detail: int) -> None:
-    boughs = (1.45, 3.6, 0.4, 1.4, 1.25), (-1.1, 3.8, 1.05, 1.35, 1.2), (-0.5, 3.5, -1.4, 1.4, 1.2)
-    _broadleaf(model, detail, (0, 4.2, 0, 2.7, 2.2), [(0, 4.7, 0, 2.1, 1.9), *boughs], 0.32)
-
-
-def lime(model: Modeller, detail: int) -> None:
-    clumps = (0, 4.1, 0, 1.55, 1.8), (0.6, 3.2, 0.35, 1.0, 0.9), (-0.65, 3.4, -0.3, 0.98, 0.95)
-    _broadleaf(model, detail, (0, 3.9, 0, 1.6, 1.9), clumps, 0.19)
-
-
-def poplar(model: Modeller, detail: int) -> None:
-    _broadleaf(model, detail, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.2)
-
-
-def bush(model: Modeller, detail: int) -> None:
-    _broadleaf(model, detail, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
+_BOUGHS = (1.45, 3.6, 0.4, 1.4, 1.25), (-1.1, 3.8, 1.05, 1.35, 1.2), (-0.5, 3.5, -1.4, 1.4, 1.2)
+_SPRAYS = (0.6, 3.2, 0.35, 1.0, 0.9), (-0.65, 3.4, -0.3, 0.98, 0.95)
+oak = partial(_broadleaf, (0, 4.2, 0, 2.7, 2.2), [(0, 4.7, 0, 2.1, 1.9), *_BOUGHS], 0.32)
+lime = partial(_broadleaf, (0, 3.9, 0, 1.6, 1.9), [(0, 4.1, 0, 1.55, 1.8), *_SPRAYS], 0.19)
+poplar = partial(_broadleaf, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.2)
+bush = partial(_broadleaf, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
 
 
 def pine(model: Modeller, detail: int) -> None:
@@ -120,11 +110,6 @@ class Body:
     """Likewise, at the roof."""
     load: float = 0.0
     """The height of a box behind the cabin."""
-
-
-SALOON = Body(2.05, 0.86, 1.38, (-1.4, 0.9), (-0.9, 0.3))
-HATCHBACK = Body(1.75, 0.9, 1.48, (-1.66, 0.8), (-1.3, 0.25))
-VAN = Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)
 
 
 def car(body: Body, model: Modeller, detail: int) -> None:
@@ -258,9 +243,9 @@ _MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
     Kind.PINE: pine,
     Kind.BUSH: bush,
     Kind.LAMP: lamp,
-    Kind.SALOON: partial(car, SALOON),
-    Kind.HATCHBACK: partial(car, HATCHBACK),
-    Kind.VAN: partial(car, VAN),
+    Kind.SALOON: partial(car, Body(2.05, 0.86, 1.38, (-1.4, 0.9), (-0.9, 0.3))),
+    Kind.HATCHBACK: partial(car, Body(1.75, 0.9, 1.48, (-1.66, 0.8), (-1.3, 0.25))),
+    Kind.VAN: partial(car, Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)),
     Kind.AWNING: awning,
     Kind.SIGN: sign,
     Kind.VENT: vent,

@@ -71,7 +71,7 @@ class Markers:
         projector = sketch.projector
         chosen = self._context.chosen()[1]
         for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in scene.entities.lights]:
-            reach = scene.entities.poses[row, :3] + _CIRCLE * scene.entities.lights[row].reach
+            reach = scene.entities.poses[row, :3] + _CIRCLE * scene.entities.get(row, "light").reach
             sketch.wires(looped(reach), faded(_ICONS[Marker.LIGHT][0], 0.7), 1.5)
         if not len(rows := np.flatnonzero(scene.markers)):
             return

@@ -6,7 +6,7 @@ from glowtown.city.dressing.placement import lanterns
 from glowtown.city.model import CityModel, FloorState
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner, Pending
-from glowtown.gpu.device import Device, Texture
+from glowtown.gpu.device import Device, upload_texture
 
 _FINEST_SIDE = 2048
 _ROWS_AT_ONCE = 128
@@ -19,8 +19,7 @@ class GroundMap:
     def __init__(self, device: Device, city: CityModel, jobs: JobRunner) -> None:
         self._device = device
         self._jobs = jobs
-        self.texture = device.create_texture(Texture((1, 1, 1), "linear", clamp=True))
-        device.write_texture(self.texture, np.zeros((1, 1, 1, 4), np.uint8))
+        self.texture = upload_texture(device, np.zeros((1, 1, 1, 4), np.uint8), "linear", clamp=True)
         self.use_city(city)
 
     def use_city(self, city: CityModel) -> None:
@@ -42,9 +41,7 @@ class GroundMap:
                 self._painting = None
                 self._lamplight = pixels[..., 1].copy()
                 self._device.destroy(self.texture)
-                size = pixels.shape[1], pixels.shape[0], 1
-                self.texture = self._device.create_texture(Texture(size, "linear", clamp=True))
-                self._device.write_texture(self.texture, pixels[None])
+                self.texture = upload_texture(self._device, pixels[None], "linear", clamp=True)
 
     def _follow_collapses(self, lamplight: Bytes) -> None:
         floors = self._city.floors

@@ -51,16 +51,13 @@ class Skyline:
         corner_x, corner_z = x + half[0] * _CORNERS[0], z + half[2] * _CORNERS[1]
         turns = np.arctan2(x * corner_z - z * corner_x, x * corner_x + z * corner_z)
         bearing = np.arctan2(z, x)
-        first, last = (_sector_of(bearing + turn) for turn in (turns.min(axis=0), turns.max(axis=0)))
+        sides = bearing + turns.min(axis=0), bearing + turns.max(axis=0)
+        first, last = (np.floor(radians * (_SECTORS / math.tau)).astype(np.intp) for radians in sides)
         level = np.log2(last - first + 1).astype(np.intp).clip(max=len(self._lowest) - 1)
         ring = np.minimum(_ring_of(nearest - self._deepest * indoors), _RINGS)
         starts = first % _SECTORS, (last + 1 - (1 << level)) % _SECTORS
         lowest = np.minimum(self._lowest[level, ring, starts[0]], self._lowest[level, ring, starts[1]])
         return np.asarray(np.maximum(y + half[1], 0) < lowest * nearest)
-
-
-def _sector_of(radians: Floats) -> Ints:
-    return np.asarray(np.floor(radians * (_SECTORS / math.tau)), np.intp)
 
 
 def _ring_of(metres: Floats) -> Ints:

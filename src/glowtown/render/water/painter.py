@@ -226,8 +226,7 @@ def _surface_of(pond: Basin) -> Floats:
 
 def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
     wet = wet_cells(city)
-    cell = city.level.cell_metres
-    inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), cell, _LONGEST_CELLS)
+    inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), city.level.cell_metres, _LONGEST_CELLS)
     yield 0.5
-    boxes = np.concatenate([inside, water_beyond(wet, cell)])[:, ::2] + np.array([0, WATER_LEVEL, 0])
+    boxes = np.concatenate([inside, water_beyond(wet, city.level.cell_metres)])[:, ::2] + np.array([0, WATER_LEVEL, 0])
     return boxes, ripple_texture()

@@ -101,9 +101,8 @@ class Bodies:
     def motion(self, body: EntityBody) -> Motion:
         if body.handle is None or body.character:
             return body.motion
-        if body.settings.kind in ("static", "trigger"):
-            return Motion(sleeping=True)
-        if self._running and self._running.buoyancy.has_settled and not self.table.steps_due:
+        at_rest = self._running and self._running.buoyancy.has_settled and not self.table.steps_due
+        if at_rest or body.settings.kind in ("static", "trigger"):
             return Motion(sleeping=True)
         return self.table.physics.motion(body.handle)
 
@@ -137,13 +136,12 @@ class Bodies:
         """Throws dynamic bodies outward and a little upward: fully at the centre, and fading to nothing."""
         if not self._running or radius <= 0:
             return
-        table = self.table
-        table.sync()
-        rows = np.flatnonzero(table.radii)
-        offsets = table.entities.poses[rows, :3] - position
+        self.table.sync()
+        rows = np.flatnonzero(self.table.radii)
+        offsets = self.table.entities.poses[rows, :3] - position
         distances = np.sqrt((offsets * offsets).sum(axis=1))
         for index in np.flatnonzero(distances < radius).tolist():
-            if (body := table.bodies[table.entities.ids.item(rows[index])]).settings.kind == "dynamic":
+            if (body := self.table.bodies[self.table.entities.ids.item(rows[index])]).settings.kind == "dynamic":
                 distance = distances.item(index)
                 impulse = damage * (1 - distance / radius) * min(_BLAST_IMPULSE, _BLAST_SPEED * body.settings.kilograms)
                 x, y, z = vec3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)

@@ -184,13 +184,6 @@ def _box(corner: Vec3, opposite: Vec3) -> Shape:
     return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
 
 
-def _hull(size: Vec3, centre: Vec3, *rings: tuple[float, float]) -> Shape:
-    """Of level rectangles, each given by its height above the centre and how far inside `size` it lies."""
-    signs = list(itertools.product((-1, 1), repeat=2))
-    points = [(x * (size[0] / 2 - inset), up, z * (size[2] / 2 - inset)) for up, inset in rings for x, z in signs]
-    return Shape("convex", size, centre, np.array(points, np.float32))
-
-
 def _skin(rectangles: list[list[float]], side: float) -> Shape:
     corners = [corner for a, b, c, d in rectangles for corner in ((a, 0, b), (a, 0, d), (c, 0, d), (c, 0, b))]
     triangles = (4 * np.arange(len(rectangles))[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
@@ -210,10 +203,7 @@ def _rectangles(mask: Bools) -> list[list[int]]:
 
 def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
     """One box for each unbroken stretch."""
-    floors = city.floors
     walls = city.walls
-    cell = city.level.cell_metres
-    height = city.level.floor_metres
     standing = _standing_pieces(city, floor).tolist()
     pieces = city.floors.pieces(floor)
     doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
@@ -221,16 +211,16 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
     corner = 0
 
     def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
-        start, stop = start * cell, stop * cell
+        start, stop = start * city.level.cell_metres, stop * city.level.cell_metres
         (x, z), (i, k) = (
             ((0.0, start), (WALL_METRES, stop)),
             ((start, deep), (stop, deep - WALL_METRES)),
             ((wide, deep - start), (wide - WALL_METRES, deep - stop)),
             ((wide - start, 0.0), (wide - stop, WALL_METRES)),
         )[side]
-        return _box((x, foot, z), (i, height, k))
+        return _box((x, foot, z), (i, city.level.floor_metres, k))
 
-    for side, cells in zip(Side, (int(floors.height[floor]), int(floors.width[floor])) * 2, strict=True):
+    for side, cells in zip(Side, (int(city.floors.height[floor]), int(city.floors.width[floor])) * 2, strict=True):
         start = 0.0
         for place in range(cells + 1):
             piece = (corner + place) % len(standing)
@@ -241,7 +231,7 @@ def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sh
             elif piece in doors and walls.side[pieces.start + piece] == side:
                 yield stretch(side, start, place + beside_door)
                 start = place + 1 - beside_door
-                yield stretch(side, place + beside_door, start, DOOR_HEIGHT * height)
+                yield stretch(side, place + beside_door, start, DOOR_HEIGHT * city.level.floor_metres)
         corner += cells - 1
 
 
@@ -253,7 +243,11 @@ def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Sha
             yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
     elif rise:
         half = (rise + SLAB_METRES) / 2
+        # Level rectangles, by their height above the centre and how far inside the walls they lie.
         rings = (-half, 0.0), (SLAB_METRES - half, 0.0), (half, slope)
-        yield _hull((wide, 2 * half, deep), (wide / 2, eaves - SLAB_METRES + half, deep / 2), *rings)
+        signs = list(itertools.product((-1, 1), repeat=2))
+        points = [(x * (wide / 2 - inset), up, z * (deep / 2 - inset)) for up, inset in rings for x, z in signs]
+        centre = wide / 2, eaves - SLAB_METRES + half, deep / 2
+        yield Shape("convex", (wide, 2 * half, deep), centre, np.array(points, np.float32))
     else:
         yield _box((0.0, eaves - PARAPET_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - PARAPET_DROP_METRES, deep))

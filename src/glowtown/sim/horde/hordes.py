@@ -204,13 +204,12 @@ class Hordes:
         self, origin: Vec3, direction: Vec3, reach: float, horde: int | None = None
     ) -> tuple[int, float, Vec3] | None:
         """The id of the first upright cylinder that it enters, the distance and the normal."""
-        agents = self.agents
         dx, dy, dz = direction
-        if not len(agents):
+        if not len(self.agents):
             return None
         flat = math.sqrt(dx * dx + dz * dz)
         ux, uz = (dx / flat, dz / flat) if flat > 1e-9 else (1.0, 0.0)
-        x, z = agents.position[0] - origin[0], agents.position[1] - origin[2]
+        x, z = self.agents.position[0] - origin[0], self.agents.position[1] - origin[2]
         aside = x * uz - z * ux
         widest = _BODY_RADIUS * max([kind.size for kind in self.kinds])
         rows = (np.abs(aside) < widest).nonzero()[0]
@@ -231,7 +230,7 @@ class Hordes:
         distance = float(enters[first])
         nx, nz = unit(np.array([dx * distance - x[first], dz * distance - z[first]])).tolist()
         normal = (nx, 0.0, nz) if distance == side_in[first] else (0.0, -math.copysign(1, dy), 0.0)
-        return agents.id.item(rows[first]), distance, normal
+        return self.agents.id.item(rows[first]), distance, normal
 
     def step(self) -> None:
         tick = self.world.tick
