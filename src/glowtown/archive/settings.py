@@ -12,17 +12,13 @@ CACHE_LIMIT_BYTES = 2 * GIB
 """For each cache on disk."""
 
 
-def _ignore_progress(name: str, done: int, total: int | None) -> None:
-    pass
-
-
 @dataclass(frozen=True)
 class Settings:
     """`warn` and `progress` are called on the thread that reads."""
 
     warn: Callable[[str], None] = issue_warning
     # A download's name, its bytes so far, and its total if the server gives one.
-    progress: Callable[[str, int, int | None], None] = _ignore_progress
+    progress: Callable[[str, int, int | None], None] = lambda name, done, total: None
     # For zip entries whose names are not marked as UTF-8.
     name_encoding: str | None = field(default_factory=lambda: os.environ.get("GLOWTOWN_ZIP_ENCODING") or None)
     # The longest silence, not the longest download.

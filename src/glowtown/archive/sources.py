@@ -4,7 +4,7 @@ import stat
 from pathlib import Path
 
 from glowtown.archive.address import is_url
-from glowtown.archive.blob import Blob, FileBlob
+from glowtown.archive.blob import FileBlob
 from glowtown.archive.folder import FolderMount, file_type
 from glowtown.archive.mount import Location
 from glowtown.archive.paths import clean_path, is_zip_name, printable
@@ -43,17 +43,13 @@ def _locate_path(path: Path, settings: Settings) -> Location:
             raise _no_such_file(path, "A link on the way to it is broken.")
         return _locate_path(existing.joinpath(stored, *rest[1:]), settings)
     if is_zip_name(existing.name):
+        from glowtown.archive.zip_mount import locate_in_zip
+
         name = printable(str(existing))
-        return _enter_zip(FileBlob(existing.absolute(), name), name, "/".join(rest), settings)
+        return locate_in_zip(FileBlob(existing.absolute(), name), name, "/".join(rest), settings)
     if rest:
         raise _no_such_file(path, f'"{printable(existing.name)}" is not a folder or a zip.')
     return Location(FolderMount(path.parent, settings, chosen_file=path.name), path.name)
-
-
-def _enter_zip(blob: Blob, name: str, path: str, settings: Settings) -> Location:
-    from glowtown.archive.zip_mount import locate_in_zip
-
-    return locate_in_zip(blob, name, path, settings)
 
 
 def _no_such_file(path: Path, fix: str = "Check the name and the folder.") -> GlowtownError:

@@ -33,7 +33,7 @@ class ZipArchive:
     def __init__(self, blob: Blob, name: str, settings: Settings) -> None:
         self.blob = blob
         self._name = name
-        self._settings = settings
+        self.settings = settings
         self.members: dict[str, zipfile.ZipInfo] = {}
         # The names directly in each folder.
         self.folders: dict[str, set[str]] = {"": set()}
@@ -43,7 +43,7 @@ class ZipArchive:
     def read(self, member: zipfile.ZipInfo, name: str) -> bytes:
         if member.flag_bits & _ENCRYPTED_FLAG:
             raise GlowtownError(f"{name}: this is encrypted. Make the zip again without a password.")
-        self._settings.check_size(max(member.file_size, member.compress_size), name)
+        self.settings.check_size(max(member.file_size, member.compress_size), name)
         front = self._read_front(member, _HEADER_ALLOWANCE + member.compress_size, name)
         start, stop = self._data_span(member, front, name)
         packed = front[start - member.header_offset : stop - member.header_offset]
@@ -88,7 +88,7 @@ class ZipArchive:
         written = self._decode_name(entry).replace("\\", "/")
         path = clean_path(written.lstrip("/"))
         if path is None:
-            self._settings.warn(f'{self._name}: "{printable(written)}" is ignored, because it could lead outside.')
+            self.settings.warn(f'{self._name}: "{printable(written)}" is ignored, because it could lead outside.')
         elif path and not is_mac_metadata(path):
             if written.endswith("/"):
                 self.folders.setdefault(path, set())
@@ -101,7 +101,7 @@ class ZipArchive:
     def _decode_name(self, entry: zipfile.ZipInfo) -> str:
         if not entry.flag_bits & _UTF8_FLAG:
             raw = entry.orig_filename.encode("cp437")
-            for encoding in filter(None, (self._settings.name_encoding, "utf-8")):
+            for encoding in filter(None, (self.settings.name_encoding, "utf-8")):
                 try:
                     return raw.decode(encoding)
                 except UnicodeError:
@@ -172,7 +172,7 @@ def locate_in_zip(blob: Blob, name: str, path: str, settings: Settings, depth: i
     """Find `path` in the zip that `blob` holds. The result owns the blob, which is closed on failure."""
     try:
         archive = ZipArchive(blob, name, settings)
-        return ZipMount(archive, name, _wrapper(archive), settings, is_whole=True).locate(path, depth)
+        return ZipMount(archive, name, _wrapper(archive), is_whole=True).locate(path, depth)
     except BaseException:
         blob.close()
         raise
@@ -187,13 +187,13 @@ def _wrapper(archive: ZipArchive) -> str:
 
 
 class ZipMount(BaseMount):
-    def __init__(self, archive: ZipArchive, name: str, root: str, settings: Settings, *, is_whole: bool) -> None:
+    def __init__(self, archive: ZipArchive, name: str, root: str, *, is_whole: bool) -> None:
         """`is_whole` says that this stands for the zip itself, so that `root` is at most its wrapper."""
-        super().__init__(name, settings, is_remote=archive.blob.is_remote)
+        super().__init__(name, archive.settings, is_remote=archive.blob.is_remote)
         self._archive = archive
         self._root = root
         # For paths that spell the wrapper out.
-        self._unwrapped = ZipMount(archive, name, "", settings, is_whole=False) if is_whole and root else None
+        self._unwrapped = ZipMount(archive, name, "", is_whole=False) if is_whole and root else None
 
     def files(self) -> list[str]:
         prefix = f"{self._root}/" if self._root else ""
@@ -230,7 +230,7 @@ class ZipMount(BaseMount):
         return Location(self._inner_folder(found, path), None)
 
     def _inner_folder(self, root: str, path: str) -> "ZipMount":
-        return ZipMount(self._archive, self.describe(path), root, self._settings, is_whole=False) if path else self
+        return ZipMount(self._archive, self.describe(path), root, is_whole=False) if path else self
 
     def _read_clean(self, path: str) -> bytes | None:
         member = self._archive.members.get(self._find(path) or "")

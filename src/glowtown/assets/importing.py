@@ -2,7 +2,6 @@
 
 import importlib
 import re
-from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
@@ -67,10 +66,8 @@ def _import(data: bytes, context: ReadContext, options: ImportOptions) -> Job[Im
     if not 0 < options.scale < np.inf:
         raise context.error(f"the scale must be a number above 0, not {options.scale}.")
     reader = _choose_reader(data, context)
-    read: Callable[[bytes, ReadContext], Job[Parsed]] = importlib.import_module(
-        f"glowtown.assets.formats.{reader}"
-    ).read
-    parsed = yield from _between(0.0, 0.8, read(data, context))
+    module = importlib.import_module(f"glowtown.assets.formats.{reader}")
+    parsed: Parsed = yield from _between(0.0, 0.8, module.read(data, context))
     model = parsed.model
     metres_per_unit = parsed.metres_per_unit
     up = options.up.lower() or parsed.up

@@ -178,8 +178,8 @@ def _face_outward(model: Model) -> Outcome:
         ends = np.cumsum([len(parts[index].triangles) for index in group])[:-1]
         for index, turn, relight in zip(group, *(np.split(each, ends) for each in verdicts), strict=True):
             parts[index], negated = _mended(parts[index], turn, relight)
-            turned = turned + int(turn.sum())
-            relit = relit + negated
+            turned += int(turn.sum())
+            relit += negated
     done = [f"the winding of {_counted(turned, 'triangle')}"] * bool(turned) + [_counted(relit, "normal")] * bool(relit)
     return _with_parts(model, parts), f"Reversed {' and '.join(done)} that faced inward." if done else None
 
@@ -263,25 +263,22 @@ _SLACK = 1e-4
 
 def _shift_negative_v(model: Model, *, flipped: bool) -> Outcome:
     """A material is judged as a whole: one part of a tiled surface may well lie below zero."""
-    parts = [
-        part
-        if part.uvs is None or np.isfinite(part.uvs).all()
-        else replace(part, uvs=np.nan_to_num(part.uvs, True, 0, 0, 0))
-        for part in model.parts
-    ]
+    parts = list(model.parts)
     limits: defaultdict[int, list[float]] = defaultdict(list)
-    for part in parts:
-        if part.uvs is not None:
-            limits[part.material] += float(part.uvs[:, 1].min()), float(part.uvs[:, 1].max())
+    for index, part in enumerate(parts):
+        if (uvs := part.uvs) is not None:
+            if not np.isfinite(uvs).all():
+                uvs = np.nan_to_num(uvs, posinf=0, neginf=0)
+                parts[index] = replace(part, uvs=uvs)
+            limits[part.material] += float(uvs[:, 1].min()), float(uvs[:, 1].max())
     tiles = {material: _tiles_to_shift(values, flipped) for material, values in limits.items()}
     shifted = 0
     for index, part in enumerate(parts):
         if part.uvs is not None and tiles[part.material]:
             parts[index] = replace(part, uvs=part.uvs + np.array([0, tiles[part.material]], np.float32))
             shifted += 1
-    sentence = (
-        f"Shifted the negative V texture coordinates of {_counted(shifted, 'sub-mesh', 'sub-meshes')} into range."
-    )
+    which = _counted(shifted, "sub-mesh", "sub-meshes")
+    sentence = f"Shifted the negative V texture coordinates of {which} into range."
     return _with_parts(model, parts), sentence if shifted else None
 
 
@@ -467,9 +464,8 @@ def place(model: Model, metres_per_unit: float, up: str, options: ImportOptions,
         scale = _likely_scale(longest)
         sentence = f"Scaled it by {scale:g}, because it was {longest:.4g} m across; give --scale if that is wrong."
     elif not _SMALLEST <= longest <= _DOUBTFUL:
-        context.warn(
-            f"it is {longest:.4g} m across. If it was made in other units, try --scale {_likely_scale(longest):g}."
-        )
+        likely = _likely_scale(longest)
+        context.warn(f"it is {longest:.4g} m across. If it was made in other units, try --scale {likely:g}.")
     return _moved(model, up, metres_per_unit * scale), sentence
 
 
@@ -535,7 +531,4 @@ def _moving_nodes(model: Model) -> list[bool]:
     for index, node in enumerate(model.nodes):
         moves.append(index in driven or (node.parent >= 0 and moves[node.parent]))
     skin_moves = [any(moves[joint] for joint in skin.joints) for skin in model.skins]
-    return [
-        moving or (node.skin is not None and skin_moves[node.skin])
-        for node, moving in zip(model.nodes, moves, strict=True)
-    ]
+    return [moves[index] or (node.skin is not None and skin_moves[node.skin]) for index, node in enumerate(model.nodes)]

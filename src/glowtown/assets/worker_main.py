@@ -19,7 +19,6 @@ _MEMORY_LIMIT_BYTES = 12 << 30
 
 def main() -> None:
     # Libraries print what they like, so messages get the pipe to themselves.
-    requests = sys.stdin.buffer
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -29,18 +28,18 @@ def main() -> None:
         with contextlib.suppress(OSError, ValueError):
             os.nice(10)
             resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT_BYTES, _MEMORY_LIMIT_BYTES))
-    while message := receive(requests):
+    while message := receive(sys.stdin.buffer):
         try:
-            _import(json.loads(message[1]), requests, replies)
+            _import(json.loads(message[1]), replies)
         except GlowtownError as error:
             send(replies, Kind.ERROR, json.dumps(str(error)).encode())
         except MemoryError:
             send(replies, Kind.ERROR, json.dumps(f"{NAME}: it needs too much memory to import. Simplify it.").encode())
 
 
-def _import(request: tuple[str, float, str, bool, list[list[float]]], requests: IO[bytes], replies: IO[bytes]) -> None:
+def _import(request: tuple[str, float, str, bool, list[list[float]]], replies: IO[bytes]) -> None:
     def next_file() -> bytes | None:
-        kind, data = receive(requests) or sys.exit()
+        kind, data = receive(sys.stdin.buffer) or sys.exit()
         if kind == Kind.ERROR:
             raise GlowtownError(json.loads(data))
         return data if kind == Kind.FILE else None

@@ -25,8 +25,7 @@ class Measures:
 
 
 def measure(model: Model) -> Measures:
-    triangles = 0
-    vertices = 0
+    triangles = vertices = 0
     area = 0.0
     corners = []
     for part in posed_parts(model):
@@ -48,8 +47,8 @@ def area_vectors(positions: Floats, triangles: Ints) -> Iterator[tuple[slice, Fl
     """For each block of triangles, (3, k) float64: vectors out of their fronts, as long as their areas."""
     for block in blocks(len(triangles)):
         a, b, c = (positions.take(corner, axis=0).T.astype(np.float64, order="C") for corner in triangles[block].T)
-        (ux, uy, uz) = b - a
-        (vx, vy, vz) = c - a
+        ux, uy, uz = b - a
+        vx, vy, vz = c - a
         yield block, np.stack([uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]) / 2
 
 

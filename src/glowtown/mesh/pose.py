@@ -54,8 +54,11 @@ def transformed(part: Part, matrix: Floats) -> Part:
     if normals is not None:
         normals = np.einsum("...ij,...j->...i", -cofactors if mirrored else cofactors, normals)
         normals = (normals / np.maximum(np.sqrt((normals * normals).sum(axis=1, keepdims=True)), 1e-300)).astype("f4")
-    triangles = np.ascontiguousarray(part.triangles[:, ::-1]) if mirrored else part.triangles
-    return replace(part, positions=positions.astype(np.float32), normals=normals, triangles=triangles)
+    return replace(rewound(part) if mirrored else part, positions=positions.astype(np.float32), normals=normals)
+
+
+def rewound(part: Part) -> Part:
+    return replace(part, triangles=np.ascontiguousarray(part.triangles[:, ::-1]))
 
 
 def posed_parts(model: Model, pose: Floats | None = None) -> Iterator[Part]:

@@ -55,15 +55,14 @@ class CityMirror:
 
     def read(self, walls: bytes, floors: bytes) -> None:
         city = self._city
-        table = self._walls
-        change = table.read(walls)
+        change = self._walls.read(walls)
         mended = np.concatenate([self._stale, change.gone]) if change else self._stale
         self._stale = self._stale[:0]
         if len(mended):
             set_walls(city, mended, FULL_HEALTH[city.walls.material[mended]], np.zeros(len(mended), np.int16))
         if change:
-            ids = table.ids[change.changed]
-            (lost, boards) = table.rows[change.changed].T
+            ids = self._walls.ids[change.changed]
+            lost, boards = self._walls.rows[change.changed].T
             full = FULL_HEALTH[city.walls.material[ids]]
             set_walls(city, ids, full - lost.clip(0, full), boards.clip(0, 32_767))
         if change := self._floors.read(floors):

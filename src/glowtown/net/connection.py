@@ -63,7 +63,7 @@ class ServerConnection:
         now = self._clock()
         # A page that is busy or hidden can't hear or speak, and that is no fault of the server's.
         if self._connection and now - self._polled_at > _STALL_SECONDS:
-            self._heard_at = self._heard_at + now - self._polled_at - _STALL_SECONDS
+            self._heard_at += now - self._polled_at - _STALL_SECONDS
             self._has_stalled = True
         self._polled_at = now
         if self._connection is None and not self.farewell and now >= self._dial_at:
@@ -100,14 +100,12 @@ class ServerConnection:
         return min(waiting, 1)
 
     def _dial(self, now: float) -> None:
-        request = self._request
         self._heard_at = now
         self._has_stalled = False
-        self._connection = self._transport.connect(request.address)
+        self._connection = self._transport.connect(self._request.address)
         hello = {"version": wire.VERSION, "content": self._content, "token": self.token}
-        self._connection.send(
-            wire.HELLO + wire.to_json(hello | {"name": request.name[:200], "code": request.code[:LONGEST_JOIN_CODE]})
-        )
+        hello |= {"name": self._request.name[:200], "code": self._request.code[:LONGEST_JOIN_CODE]}
+        self._connection.send(wire.HELLO + wire.to_json(hello))
 
     def _take(self, message: bytes, now: float) -> None:
         kind = message[:1]
@@ -123,7 +121,7 @@ class ServerConnection:
             self.seat = seat
             self.token = wire.plain_text(welcome.get("token"), 64)
             self._cut_at = None
-            self.visits = self.visits + 1
+            self.visits += 1
             self.frames_read = 0
             self._reader = wire.FrameReader()
         elif kind == wire.GOODBYE:

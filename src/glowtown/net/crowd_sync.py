@@ -66,7 +66,7 @@ class CrowdMirror:
 
     def advance(self, tick: int) -> None:
         """Once in each of the client's ticks."""
-        (goal, heading) = self._goals()
+        goal, heading = self._goals()
         self._tick = tick
         self._step[:] = (goal - self._position) / np.maximum(self._ticks_left, 1)[:, None]
         self._position += self._step

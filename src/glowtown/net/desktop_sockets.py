@@ -161,8 +161,7 @@ class WebSocketStream:
 
     def _read(self, stream: socket.socket, messages: list[bytes]) -> None:
         protocol = self._protocol
-        frames = 0
-        pings = 0
+        frames = pings = 0
         for _ in range(_MOST_READS):
             try:
                 data = stream.recv(_READ_BYTES)

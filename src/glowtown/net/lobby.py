@@ -108,14 +108,13 @@ class Lobby:
     def hear(self, guest: Guest) -> list[wire.Input]:
         """What they have said. If they have broken a rule, they are dropped, and none of it counts."""
         now = self._clock()
-        messages = guest.connection.receive()
         inputs = []
         # After a slow tick, more than a second's worth may rightly be waiting.
         earned = (now - guest.counted_at) * MESSAGES_A_SECOND
         guest.allowance = min(guest.allowance + earned, max(MESSAGES_A_SECOND, earned))
         guest.counted_at = now
         try:
-            for message in messages:
+            for message in guest.connection.receive():
                 if message[:1] == wire.GOODBYE:
                     self.drop(guest, "left", fault=False)
                     return []
@@ -133,7 +132,6 @@ class Lobby:
                     guest.heard_at = now
         except ValueError as error:
             self.drop(guest, f"sent a malformed message ({wire.plain_text(str(error))})")
-            return []
         if guest.connection.ended:
             self.drop(guest, f"lost the connection ({guest.connection.ended})", retry=True)
         elif now - guest.heard_at > SILENT_SECONDS:
@@ -165,8 +163,7 @@ class Lobby:
     def _greet(self, handshake: _Handshake, hello: list[str], now: float) -> Guest | None:
         """None while their code must wait its turn, which keeps guessing slow."""
         settings = self._settings
-        connection = handshake.connection
-        (content, code, name, token) = hello
+        content, code, name, token = hello
         seat = next((seat for seat, own in self._tokens.items() if _same(own, token)), None)
         if seat is None and settings.code:
             if now < self._next_guess:
@@ -187,8 +184,8 @@ class Lobby:
             self._dismiss(before.connection, wire.goodbye("This player has joined again from somewhere else."))
         self._dropped_at.pop(seat, None)
         self._tokens[seat] = token if is_back else secrets.token_hex(16)
-        connection.send(wire.WELCOME + wire.to_json({"seat": seat, "token": self._tokens[seat]}))
-        self.guests[seat] = Guest(connection, seat, wire.tidy_name(name), is_back, now, now)
+        handshake.connection.send(wire.WELCOME + wire.to_json({"seat": seat, "token": self._tokens[seat]}))
+        self.guests[seat] = Guest(handshake.connection, seat, wire.tidy_name(name), is_back, now, now)
         return self.guests[seat]
 
     def _free_seat(self, now: float) -> int | None:

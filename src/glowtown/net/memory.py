@@ -40,7 +40,7 @@ class _Listener:
 
     def accept(self) -> list[Connection]:
         new = self._new.copy()
-        self._new[:] = []
+        self._new.clear()
         return new
 
     def close(self) -> None:

@@ -37,7 +37,7 @@ class WorldMirror:
 
     def read(self, frame: wire.Frame) -> None:
         world = self._world
-        (players, walls, floors, entities, agents) = frame.tables
+        players, walls, floors, entities, agents = frame.tables
         self._players.read(players)
         self._damage.read(walls, floors)
         notes.merge(self._looks, frame.notes.get("looks", {}), _MOST_LOOKS)
@@ -53,14 +53,13 @@ class WorldMirror:
         world.tick = frame.tick
 
     def _read_notes(self, changes: dict[str, Any]) -> None:
-        world = self._world
         if "weather" in changes:
-            world.weather = notes.read_weather(*changes["weather"])
+            self._world.weather = notes.read_weather(*changes["weather"])
         if "camera" in changes:
-            world.camera = notes.read_camera(*changes["camera"])
+            self._world.camera = notes.read_camera(*changes["camera"])
         if "ponds" in changes:
-            world.ponds = tuple(Basin.checked(*values) for values in changes["ponds"][:MOST_PONDS])
+            self._world.ponds = tuple(Basin.checked(*values) for values in changes["ponds"][:MOST_PONDS])
         if "falls" in changes:
-            world.falls = [notes.read_fall(self._city, *values) for values in changes["falls"][:_MOST_FALLS]]
+            self._world.falls = [notes.read_fall(self._city, *values) for values in changes["falls"][:_MOST_FALLS]]
         if "destroyed" in changes:
             self._city.walls_destroyed = wire.typed(changes["destroyed"], int) % 2**31

@@ -85,14 +85,14 @@ class Replicator:
     def frame(self, seat: int, camera: CameraSettings, acted_on: int, notes: dict[str, Any]) -> wire.Frame:
         """Moves of entities and agents take what bandwidth the rest has left, the nearest most often."""
         source = self.source
-        place = self.source.watched(seat, camera)
+        place = source.watched(seat, camera)
         world = source.notes | {"camera": (*vars(camera).values(),)}
         notes = notes | self._groups.changes({"world": world, "looks": source.entities.looks})
         effects = {"shots": source.shots, "bursts": source.bursts}
         notes |= {name: list(deque(each, MOST_EFFECTS)) for name, each in effects.items() if each}
         rows = max(int((_TICK_BYTES + self._credit / _DEBT_TICKS) / _ROW_BYTES), _FEWEST_ROWS)
         entities = source.entities.table
-        (agents, agent_weights) = agents_near(source.agents, place)
+        agents, agent_weights = agents_near(source.agents, place)
         x, z = (entities.rows[:, axis] / np.float32(STEPS_A_METRE) - place[axis] for axis in (0, 2))
         entity_rows = max(rows // (4 if len(agents.ids) else 2), _FEWEST_ROWS)
         tables = (

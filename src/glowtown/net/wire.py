@@ -3,6 +3,7 @@
 A hello and a goodbye must keep their form for ever, so that any two versions can tell each other apart.
 """
 
+import io
 import json
 import math
 import struct
@@ -27,17 +28,10 @@ LEFT = "You have left the game."
 LONGEST_NAME = 24
 MOST_HELD = 64
 _INPUT = struct.Struct("<IIB11f")
-_ACTS = 1
-_RUN = 2
-_FIRE = 4
-_AIMS = 8
-_POINTS = 16
-_BY_GAMEPAD = 32
-_BY_TOUCH = 64
+_ACTS, _RUN, _FIRE, _AIMS, _POINTS, _BY_GAMEPAD, _BY_TOUCH = (1 << bit for bit in range(7))
 _FARTHEST = 1e6
 _FRAME_BYTES = 32 << 20
-_PARTS = 6
-_FRAME = struct.Struct(f"<II{_PARTS}I")
+_FRAME = struct.Struct("<II6I")  # the tick, the input acted on, and the sizes of the notes and the five tables
 _FLUSH_MARK = b"\0\0\xff\xff"  # ends every frame, so it needn't be sent
 
 
@@ -158,11 +152,8 @@ class FrameReader:
             raise ValueError("a frame is damaged") from None
         if self._stream.unconsumed_tail or _FRAME.size + sum(sizes) != len(data):
             raise ValueError("a frame has the wrong size")
-        parts = []
-        start = _FRAME.size
-        for size in sizes:
-            parts.append(data[start : (start := start + size)])
-        return Frame(tick, acted_on, typed(from_json(parts[0] or b"{}"), dict), parts[1:])
+        notes, *tables = map(io.BytesIO(data[_FRAME.size :]).read, sizes)
+        return Frame(tick, acted_on, typed(from_json(notes or b"{}"), dict), tables)
 
 
 def _finite(text: str) -> float:

@@ -51,11 +51,9 @@ class Bundle:
         with contextlib.ExitStack() as stack:
             legend = None
             if self.legend is not None:
-                legend = stack.enter_context(temporary_folder()) / "legend.toml"
-                legend.write_bytes(self.legend)
-            request = Request(
-                self.entry, (), seed, str(legend) if legend else None, self.pixel_size, archive=files, level=level
-            )
+                legend = str(stack.enter_context(temporary_folder()) / "legend.toml")
+                Path(legend).write_bytes(self.legend)
+            request = Request(self.entry, (), seed, legend, self.pixel_size, archive=files, level=level)
             runtime = stack.enter_context(contextlib.closing(load(request, trust=self.trust)))
             runtime.output = lambda text: None
             yield runtime
@@ -79,7 +77,8 @@ def this_engine() -> str:
     from importlib.metadata import version
 
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "rapier3d", "lupa"))
-    code = digest_of({path.name: path.read_bytes().replace(b"\r\n", b"\n") for path in _judging_code()})
+    judging = (Path(__file__).with_name(name) for name in ("level_checks.py", "playing.py", "run.py"))
+    code = digest_of({path.name: path.read_bytes().replace(b"\r\n", b"\n") for path in judging})
     return f"Glowtown {this_build()}.{code[:4]} on {this_platform()}, with {libraries}"
 
 
@@ -89,17 +88,15 @@ def gather(game: Runtime, request: Request, bots: Sequence[str], trust: bool, ou
     A bundle may leave the machine, so it holds what `pack` would ship, and the level and bots that are being tested.
     """
     source = game.source
-    first = game.source.own_first_level
+    first = source.own_first_level
     _refuse_settings_folder(source, output)
     paths = [*level_files(source), *other_files(source, output), first.map, first.legend]
     paths += [pattern.format(game.level_name) for pattern in LEVEL_PATHS]
     own_files = dict[str, tuple[str, Mapping[str, bytes]]]()
     for bot in bots:
         mount, path = find_bot(source, bot)
-        if path.startswith(f"{BOT_FOLDER}/"):
-            own_files[bot] = path, {each: mount.read(each) for each in required_by(mount, path)}
-        else:
-            own_files[bot] = path, {}
+        outside = required_by(mount, path) if path.startswith(f"{BOT_FOLDER}/") else []
+        own_files[bot] = path, {each: mount.read(each) for each in outside}
         with source.guessing():
             paths += filter(is_file, named_from(source, required_by(mount, path)))
 
@@ -124,8 +121,3 @@ def _refuse_settings_folder(source: Source, output: Path) -> None:
     folder = output.resolve()
     if settings and folder.parent == settings.parent.resolve() and folder.name.lower() in ("levels", "prefabs"):
         raise GlowtownError(f"{output}: the game would take a report here for one of its files. Choose another folder.")
-
-
-def _judging_code() -> list[Path]:
-    names = "level_checks", "playing", "run"
-    return [Path(__file__).with_name(f"{name}.py") for name in names]

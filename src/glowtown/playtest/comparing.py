@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from glowtown.playtest.report import ERROR_PLACE, Values, change_in_rate
-from glowtown.playtest.wording import place
+from glowtown.playtest.wording import CHANGES, place
 
 _COMPARED = ("runs", "wins", "win_rate", "median_seconds", "median_win_seconds")
 _SETTINGS = ("title", "level", "tick_limit")
@@ -28,10 +28,7 @@ def compare(old: Values, new: Values) -> Values:
         "bots": [_bot(before[name], bot) for name, bot in after.items() if name in before],
         "unmatched": sorted(before.keys() ^ after.keys()),
         "unlike": [name for name in _SETTINGS if old[name] != new[name]],
-        **{
-            f"{wanted}_problems": [problem for change, problem in changes if change == wanted]
-            for wanted in ("new", "fixed", "unchecked")
-        },
+        **{key: [problem for change, problem in changes if change == key] for key in CHANGES},
         "baseline": {name: old[name] for name in _OF_BASELINE},
     }
 
@@ -90,7 +87,7 @@ def _findings(old: Values, new: Values, reruns: _Reruns) -> Iterator[tuple[str, 
     doubted = _Places([each for each in new["unchecked"] if "position" in each])
     for finding in new["findings"]:
         if not any(each["kind"] == finding["kind"] for each in earlier.at(finding)):
-            yield "new", _told(finding)
+            yield "new_problems", _told(finding)
     for finding in old["findings"]:
         if not any(each["kind"].split("_")[0] == finding["kind"].split("_")[0] for each in later.at(finding)):
             was_rerun = any(
@@ -98,7 +95,7 @@ def _findings(old: Values, new: Values, reruns: _Reruns) -> Iterator[tuple[str, 
                 for _, tick, run in reruns.of(finding, is_placed=True)
             )
             was_checked = was_rerun and not doubted.at(finding) and (new["checks_reach"] or "height" not in finding)
-            yield "fixed" if was_checked else "unchecked", _told(finding)
+            yield "fixed_problems" if was_checked else "unchecked_problems", _told(finding)
 
 
 class _Places:
@@ -174,10 +171,10 @@ def _errors(old: Values, new: Values, reruns: _Reruns) -> Iterator[tuple[str, st
             if twin := next((each for each in come if is_same(fault, each)), None):
                 gone.remove(fault)
                 come.remove(twin)
-    yield from (("new", fault.headline) for fault in come)
+    yield from (("new_problems", fault.headline) for fault in come)
     for fault in gone:
         was_rerun = any(_got_past(*rerun) for error in fault.errors for rerun in reruns.of(error))
-        yield "fixed" if was_rerun else "unchecked", fault.headline
+        yield "fixed_problems" if was_rerun else "unchecked_problems", fault.headline
 
 
 def _got_past(old: Values, tick: int, new: Values) -> bool:

@@ -84,7 +84,7 @@ def read_goal(runtime: Runtime, row: int, shapes: BodyShapes) -> Goal:
 def has_obstacles(runtime: Runtime) -> bool:
     """Whether anything but a goal has a body that a player can neither pass nor push."""
     entities = runtime.entities
-    goals = runtime.entities.tags.rows.get("goal", {})
+    goals = entities.tags.rows.get("goal", {})
     bodies = (runtime.simulation.bodies.get(entities.ids.item(row)) for row in entities.rows() if row not in goals)
     return any(body and body.settings.kind in ("static", "kinematic") for body in bodies)
 
@@ -135,15 +135,14 @@ class Reachability:
         """Whether the start is in water or off the map, so that no way from it can be checked."""
 
     def start_and_spawns(self) -> Iterator[Finding]:
-        city = self._city
         if self.is_adrift:
-            where = "in water" if city.cell_under(*self._start) else "off the map"
+            where = "in water" if self._city.cell_under(*self._start) else "off the map"
             yield _finding("start_in_water", "error", f"The start is {where}. Move it onto land.", self._start)
             return
-        if (city.building_at[self._on_foot] >= 0).all():
+        if (self._city.building_at[self._on_foot] >= 0).all():
             message = "The start is walled in: there is no way out without breaking a wall."
             yield _finding("start_walled_in", "note", message, self._start)
-        marks = city.level.paint == Paint.SPAWN
+        marks = self._city.level.paint == Paint.SPAWN
         for place in self._groups(marks & ~self._by_force):
             message = "A spawn is cut off by water, so its agents can never get to the start. Move it, or add a bridge."
             yield _finding("spawn_cut_off", "error", message, place)

@@ -23,10 +23,10 @@ Content: TypeAlias = Element | str | None
 # Builds HTML and SVG as a tree, so that no text can ever be taken for markup.
 
 
-def _tag(name: str, *contents: Content, **attributes: str | float) -> Element:
+def _tag(name: str, *contents: Content, **attributes: str) -> Element:
     """`name` may carry classes, as in "p.note". An underscore in an attribute's name stands for a hyphen."""
     name, *classes = name.split(".")
-    values = {key.rstrip("_").replace("_", "-"): _written(value) for key, value in attributes.items()}
+    values = {key.rstrip("_").replace("_", "-"): value for key, value in attributes.items()}
     element = Element(name, values | ({"class": " ".join(classes)} if classes else {}))
     for content in contents:
         if isinstance(content, Element):
@@ -43,14 +43,6 @@ def _table(heads: Sequence[str], rows: Iterable[Sequence[Content]]) -> Element:
     cells = ([_tag("td", cell, data_head=head) for head, cell in zip(heads, row, strict=True)] for row in rows)
     head = _tag("thead", _tag("tr", *(_tag("th", each) for each in heads)))
     return _tag("table", head, _tag("tbody", *(_tag("tr", *row) for row in cells)))
-
-
-def _percent(share: float) -> str:
-    return f"{share:.2%}"
-
-
-def _written(value: str | float) -> str:
-    return value if isinstance(value, str) else f"{value:.6g}"
 
 
 # The sections.
@@ -99,9 +91,8 @@ def _header(report: Values) -> Element:
     played = sum(run["seconds"] for run in report["runs"])
     length = f"{played / 3600:,.1f} hours" if played >= 7200 else counted(round(played / 60), "minute")
     facts = f"Level “{report['level']}” · {counted(len(report['runs']), 'run')} · {length} of play"
-    return _tag(
-        "header", _tag("p.over", "Play test"), _tag("h1", report["title"]), _tag("p", facts), _tag("nav", *links)
-    )
+    titles = _tag("p.over", "Play test"), _tag("h1", report["title"])
+    return _tag("header", *titles, _tag("p", facts), _tag("nav", *links))
 
 
 def _sections(report: Values) -> Iterator[Element]:
@@ -191,11 +182,7 @@ def _findings(report: Values) -> Iterator[Content]:
 
     if findings:
         items = [
-            _tag(
-                "li",
-                _tag("span.pin.error" if each["severity"] == "error" else "span.pin.note", str(number)),
-                _tag("p", each["message"], where(each)),
-            )
+            _tag("li", _tag(f"span.pin.{_pin_kind(each)}", str(number)), _tag("p", each["message"], where(each)))
             for number, each in enumerate(findings[:MOST_PINS], 1)
         ]
         listed = _tag("div", _tag("ol", *items), _rest(len(findings) - MOST_PINS))
@@ -258,9 +245,9 @@ def _bot_colour(index: int) -> str:
 def _rate_bar(bot: Values) -> Element:
     """The rate is a dot, on a bar that spans its interval."""
     low, high = bot["interval"]
-    span = _tag("i", style=f"left:{_percent(low)};width:{_percent(high - low)}")
+    span = _tag("i", style=f"left:{low:.2%};width:{high - low:.2%}")
     label = f"{bot['win_rate']:.0%}, probably {interval(bot['interval'])}"
-    return _tag("div.rate", span, _tag("b", style=f"left:{_percent(bot['win_rate'])}"), role="img", aria_label=label)
+    return _tag("div.rate", span, _tag("b", style=f"left:{bot['win_rate']:.2%}"), role="img", aria_label=label)
 
 
 def _time_ticks(seconds: float) -> list[int]:
@@ -270,7 +257,7 @@ def _time_ticks(seconds: float) -> list[int]:
 
 
 def _time_axis(ticks: Sequence[int]) -> Element:
-    return _tag("div.axis", *(_tag("span", clock(tick), style=f"left:{_percent(tick / ticks[-1])}") for tick in ticks))
+    return _tag("div.axis", *(_tag("span", clock(tick), style=f"left:{tick / ticks[-1]:.2%}") for tick in ticks))
 
 
 def histogram(runs: Sequence[Values], ticks: Sequence[int]) -> Element:
@@ -280,7 +267,7 @@ def histogram(runs: Sequence[Values], ticks: Sequence[int]) -> Element:
 
     def block(place: int, outcome: str) -> Element:
         title = f"{counted(counts[place, outcome], 'run')}: {OUTCOMES[outcome]}, {clock(place * ticks[-1] / _BINS)}"
-        return _tag(f"i.{outcome}", style=f"height:{_percent(counts[place, outcome] / tallest)}", title=title)
+        return _tag(f"i.{outcome}", style=f"height:{counts[place, outcome] / tallest:.2%}", title=title)
 
     bins = (_tag("span", *(block(at, each) for each in OUTCOMES if counts[at, each])) for at in range(_BINS))
     return _tag("div.histogram", *bins)
@@ -290,7 +277,9 @@ def _line_chart(series: Sequence[tuple[int, str, list[list[float]]]], ticks: Seq
     """Each is a bot's place and name, and its points. The line is the median, and the band holds 8 runs in 10."""
     values = [value for _, _, points in series for point in points for value in point[1:]]
     least, most = min([0, *values]), max([0, *values])
-    step = _round_step((most - least or 1) / 4)
+    quarter = (most - least or 1) / 4
+    power: float = 10.0 ** math.floor(math.log10(quarter))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= quarter * 0.999)
     levels = [step * count for count in range(math.floor(least / step), max(math.ceil(most / step), 1) + 1)]
 
     def height(value: float) -> float:
@@ -304,16 +293,9 @@ def _line_chart(series: Sequence[tuple[int, str, list[list[float]]]], ticks: Seq
     for index, name, points in series:
         bands.append(_tag("polygon", points=f"{path(points, 3)} {path(points[::-1], 1)}", style=_bot_colour(index)))
         lines.append(_tag("polyline", _tag("title", name), points=path(points, 2), style=_bot_colour(index)))
-    rules = (
-        _tag("div.rule", _tag("span", f"{level:,g}"), style=f"bottom:{_percent(height(level))}") for level in levels
-    )
+    rules = (_tag("div.rule", _tag("span", f"{each:,g}"), style=f"bottom:{height(each):.2%}") for each in levels)
     picture = _tag("svg", *bands, *lines, viewBox="0 0 100 100", preserveAspectRatio="none", role="img")
     return _tag("div.chart", _tag("div.plot", *rules, picture), _time_axis(ticks))
-
-
-def _round_step(least: float) -> float:
-    power: float = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * 0.999)
 
 
 # The page's maps: a level's findings, and its heat maps, for all bots or for one.
@@ -352,12 +334,16 @@ def _heat_maps(report: Values) -> Iterator[Element]:
 def _findings_maps(report: Values) -> Iterator[Element]:
     for index, level in enumerate(report["levels"]):
         pins = [
-            _pin(level, finding["position"], "error" if finding["severity"] == "error" else "note", str(number))
+            _pin(level, finding["position"], _pin_kind(finding), str(number))
             for number, finding in enumerate(report["findings"][:MOST_PINS], 1)
             if finding["level"] == level["name"] and level["map"]
         ]
         if pins:
             yield _map(index, level, *pins)
+
+
+def _pin_kind(finding: Values) -> str:
+    return "error" if finding["severity"] == "error" else "note"
 
 
 def _choice(index: int, name: str) -> Element:
@@ -390,7 +376,7 @@ def _map(index: int, level: Values, *layers: Element) -> Element:
 def _pin(level: Values, position: Sequence[float], kind: str, text: str) -> Element:
     sides = len(level["map"][0]), len(level["map"])
     x, z = (min(max(at / level["cell_metres"] / side, 0), 1) for at, side in zip(position, sides, strict=True))
-    return _tag(f"span.pin.{kind}", text, style=f"left:{_percent(x)};top:{_percent(z)}")
+    return _tag(f"span.pin.{kind}", text, style=f"left:{x:.2%};top:{z:.2%}")
 
 
 # A level's map, and the heat that is drawn over it, as pictures inside the page.

@@ -137,15 +137,14 @@ class Watcher:
         self._enter_level()
 
     def look(self) -> None:
-        runtime = self._runtime
         self._take_marks()
-        if runtime.simulation.city is not self._city:
+        if self._runtime.simulation.city is not self._city:
             self._leave_level()
             self._enter_level()
-        if (tick := runtime.simulation.world.tick) == self._tick:
+        if (tick := self._runtime.simulation.world.tick) == self._tick:
             return
         self._tick = tick
-        self._ticks = self._ticks + 1
+        self._ticks += 1
         if self._ticks % _STEP_TICKS == 1:
             self._follow_player()
         if self._ticks % TICKS_PER_SECOND == 1:
@@ -155,7 +154,6 @@ class Watcher:
         self._checks.follow_goals()
 
     def finish(self, outcome: Outcome, reason: str = "") -> Run:
-        runtime = self._runtime
         run = self._run
         self._take_marks()
         self._checks.finish(has_won=outcome == "won")
@@ -163,8 +161,8 @@ class Watcher:
         run.outcome = outcome
         run.reason = reason
         run.seconds = round(self._ticks * TICK_SECONDS, 2)
-        run.ticks = runtime.steps - self._first_step
-        run.state_hash = runtime.simulation.state_hash()
+        run.ticks = self._runtime.steps - self._first_step
+        run.state_hash = self._runtime.simulation.state_hash()
         run.stuck_seconds = round(run.stuck_seconds, 1)
         run.measures = {"pressure": self._crowding} | run.measures
         run.heat = {
@@ -231,7 +229,7 @@ class Watcher:
         push = min(math.hypot(*self._runtime.input.actions.move), 1.0)
         if push > 0.3 and moved < players.speed.item(0) * push * seconds / 4:
             before = self._held_up
-            self._held_up = self._held_up + seconds
+            self._held_up += seconds
             if before < _STUCK_SECONDS <= self._held_up:
                 self._mark("stuck", here)
                 self._run.stuck_seconds += before
@@ -239,7 +237,7 @@ class Watcher:
 
     def _measure(self) -> None:
         agents = self._runtime.simulation.horde.agents
-        (x, z) = self._here
+        x, z = self._here
         near = (agents.position[0] - x) ** 2 + (agents.position[1] - z) ** 2 <= _PRESSURE_METRES**2
         for name, value in self._runtime.notes.measures.items():
             self._run.measures.setdefault(name, [None] * len(self._crowding)).append(float(f"{value:.5g}"))

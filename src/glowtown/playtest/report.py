@@ -281,7 +281,7 @@ def wilson(wins: int, runs: int) -> tuple[float, float]:
 
 def change_in_rate(before: tuple[int, int], after: tuple[int, int]) -> tuple[float, float]:
     """Newcombe's interval for the second rate less the first. Each is (wins, runs)."""
-    (old_low, old_high) = wilson(*before)
-    (new_low, new_high) = wilson(*after)
+    old_low, old_high = wilson(*before)
+    new_low, new_high = wilson(*after)
     old, new = (wins / max(runs, 1) for wins, runs in (before, after))
     return new - old - math.hypot(new - new_low, old_high - old), new - old + math.hypot(new_high - new, old - old_low)

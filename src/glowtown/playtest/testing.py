@@ -28,8 +28,6 @@ class PlayTest:
 
     def finish(self, pool: Callable[[Sequence[Job]], Results], progress: Callable[[int, int], None]) -> list[Result]:
         """`progress` is told how many are done, and of how many."""
-        folder = self._folder
-        results = self._results
         room = _SPARE_REPLAY_BYTES
         total = len(self._jobs)
 
@@ -43,20 +41,20 @@ class PlayTest:
                         progress(done, total)
 
         def keep_replay(result: Result) -> None:
-            folder.draft(replay_path(result.job), result.replay)
+            self._folder.draft(replay_path(result.job), result.replay)
 
         def keep_result(result: Result) -> None:
             nonlocal room
             if any(map(plain_faults, result.runs)) or (room := room - len(result.replay)) >= 0:
                 keep_replay(result)
-            folder.note(result)
-            results[result.job] = result
+            self._folder.note(result)
+            self._results[result.job] = result
 
-        play([job for job in self._jobs if job.name not in results], keep_result)
-        in_order = [results[job.name] for job in self._jobs]
+        play([job for job in self._jobs if job.name not in self._results], keep_result)
+        in_order = [self._results[job.name] for job in self._jobs]
         odd = odd_runs([run for result in in_order for run in result.runs])
         wanted = {result.job for result in in_order if any(run.name in odd for run in result.runs)}
-        missing = [job for job in self._jobs if job.name in wanted and not folder.has_replay(job.name)]
+        missing = [job for job in self._jobs if job.name in wanted and not self._folder.has_replay(job.name)]
         total += len(missing)
         play(missing, keep_replay)
         return in_order
@@ -91,12 +89,8 @@ def _keys_of(bundle: Bundle, jobs: Sequence[Job]) -> dict[str, str]:
     """For each, a hash of all that its result depends on."""
     game = bundle.digest()
     bots = {name: (path, digest_of(files)) for name, (path, files) in bundle.bots.items()}
-    return {
-        job.name: digest_of(
-            {ascii((game, bots.get(job.bot), job.group, job.seed, job.level, job.ticks)): job.recording}
-        )
-        for job in jobs
-    }
+    settings = {job.name: ascii((game, bots.get(job.bot), job.group, job.seed, job.level, job.ticks)) for job in jobs}
+    return {job.name: digest_of({settings[job.name]: job.recording}) for job in jobs}
 
 
 def recording_files(paths: Sequence[Path]) -> Iterator[Path]:

@@ -33,9 +33,7 @@ def interval(ends: Sequence[float]) -> str:
 def endings(bot: Values) -> list[tuple[str, int]]:
     """Every way in which it failed to win, the commonest first."""
     found = [(reason or "lost", count) for reason, count in bot["reasons"].items()]
-    found += [
-        (OUTCOMES[outcome], count) for outcome, count in bot["outcomes"].items() if outcome not in ("won", "lost")
-    ]
+    found += [(OUTCOMES[each], count) for each, count in bot["outcomes"].items() if each not in ("won", "lost")]
     return sorted(found, key=lambda ending: -ending[1])
 
 

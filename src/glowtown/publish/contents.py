@@ -168,7 +168,7 @@ class _Selection:
         return _KEYS if kinds.holds_key(self._source.files.read(path)) else ""
 
     def _usual_reason(self, path: str, shipped_folders: set[str]) -> str:
-        if kinds.suffix_of(path) == ".replay":
+        if suffix_of(path) == ".replay":
             return _RECORDINGS
         if caseless(path) in self.references.named:
             return ""
@@ -184,11 +184,11 @@ class _Selection:
             return _IGNORED
         if kinds.is_usual_content(path) or kinds.licensed_folder(path) in shipped_folders:
             return ""
-        is_top_json = "/" not in path and kinds.suffix_of(path) == ".json"
+        is_top_json = "/" not in path and suffix_of(path) == ".json"
         return "" if is_top_json and is_level(self._source.files.read(path)) else _UNUSED
 
     def _is_a_tools(self, path: str) -> bool:
-        is_panel = path.lower().startswith("editor/") and kinds.suffix_of(path) == ".lua"
+        is_panel = path.lower().startswith("editor/") and suffix_of(path) == ".lua"
         return is_panel or kinds.is_hidden(path) or path.startswith(self._tool_folders) or path in self._reports
 
     def _is_ignored(self, path: str) -> bool:
@@ -275,9 +275,8 @@ class References:
                 with contextlib.suppress(GlowtownError):
                     self._read_text(path)
             manager = self._models.manager
-            assets = [
-                manager.load(self._models.request_for(path)) for path in paths if suffix_of(path) in MODEL_SUFFIXES
-            ]
+            models = [path for path in paths if suffix_of(path) in MODEL_SUFFIXES]
+            assets = [manager.load(self._models.request_for(path)) for path in models]
             manager.wait(assets)
             self.note([path for asset in assets for path in asset.files.paths[1:]])
 

@@ -59,14 +59,13 @@ def _lua(cache: Path, report: Callable[[str], None]) -> Files:
 def _physics(cache: Path, report: Callable[[str], None]) -> Files:
     """Rapier."""
     files = from_npm(fetch(RAPIER, cache, report))
-    licence = files["LICENSE"]
     wasm = files["dist/rapier_wasm3d_bg.wasm"]
     script = files["dist/rapier.cjs"].partition(b"//# sourceMappingURL")[0]
     for pattern, replacement in _RAPIER_CHANGES:
         script, changes = re.subn(pattern, replacement, script)
         assert changes == 1
     notice = b"// Rapier (Apache-2.0), changed so that init() takes its WebAssembly, and returns when it is ready.\n"
-    return {"rapier.js": notice + script, "rapier.wasm": wasm, "licences/rapier.txt": licence}
+    return {"rapier.js": notice + script, "rapier.wasm": wasm, "licences/rapier.txt": files["LICENSE"]}
 
 
 def _ui(cache: Path, report: Callable[[str], None]) -> Files:
@@ -81,17 +80,13 @@ def _ui(cache: Path, report: Callable[[str], None]) -> Files:
     }
 
 
-def _sound(cache: Path, report: Callable[[str], None]) -> Files:
-    """It needs no library: the browser decodes and mixes."""
-    return {}
-
-
 def prepare_module(name: str, report: Callable[[str], None]) -> Files:
     """Its bundle, as module.bin, and its licences."""
     cache = cache_folder() / "runtime"
 
     def bundle() -> Files:
-        files = {"lua": _lua, "physics": _physics, "ui": _ui, "sound": _sound}[name](cache, report)
+        # Sound needs no library: the browser decodes and mixes.
+        files = {} if name == "sound" else {"lua": _lua, "physics": _physics, "ui": _ui}[name](cache, report)
         licences = {path: files.pop(path) for path in list(files) if path.startswith("licences/")}
         return {"module.bin": make_bundle(files), **licences}
 

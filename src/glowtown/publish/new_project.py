@@ -9,17 +9,10 @@ from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
 from glowtown.drivers.described import stubs_text
+from glowtown.level import project
 from glowtown.level.legend import Legend
 from glowtown.level.map_file import map_pixels
-from glowtown.level.project import (
-    GAME_FILE,
-    GameSettings,
-    LevelSettings,
-    read_game_settings,
-    read_level_settings,
-    write_game_settings,
-    write_level_settings,
-)
+from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
 from glowtown.project.identity import new_id
 from glowtown.project.sources import Request, Source, open_source
 from glowtown.runtime.runtime import load_from
@@ -47,9 +40,9 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
     start = _TEMPLATES / template
     files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
     title = folder.resolve().name
-    game = read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
+    game = project.read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
     game = replace(game, title=title, id=new_id(title), save_name="")
-    design = read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
+    design = project.read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
     if design.map in files and painted_map.source:  # its objects and pins belong to its own map
         design = LevelSettings(GENERATOR_VERSION)
     elif design.map and not painted_map.source:
@@ -63,7 +56,7 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
         raise FolderInUseError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
-    files[GAME_FILE] = write_game_settings(game)  # last, so that a folder is a project only once it is whole
+    files[GAME_FILE] = project.write_game_settings(game)  # last, so that a folder is a project only once it is whole
     write_together({folder / name: data for name, data in files.items()})
     return source.warnings
 
@@ -101,7 +94,7 @@ def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
     if opened.legend_file:
         files[level.legend] = opened.legend_file
-    return files | {GameSettings().level: write_level_settings(level)}
+    return files | {GameSettings().level: project.write_level_settings(level)}
 
 
 def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:

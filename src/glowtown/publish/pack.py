@@ -31,12 +31,8 @@ def pack_project(source: Source, output: Path) -> Contents:
             entry = zipfile.ZipInfo(name)
             entry.create_system = 3
             entry.external_attr = 0o100644 << 16
-            pack.writestr(
-                entry, _settings_file(source) if name == GAME_FILE else source.files.read(name), zipfile.ZIP_DEFLATED
-            )
+            # With an `id`, players keep their saves whatever the next pack is called.
+            lacks_id = name == GAME_FILE and not source.game.id
+            data = write_game_settings(identified(source)) if lacks_id else source.files.read(name)
+            pack.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return contents
-
-
-def _settings_file(source: Source) -> bytes:
-    """With an `id`, so that players keep their saves whatever the next pack is called."""
-    return source.files.read(GAME_FILE) if source.game.id else write_game_settings(identified(source))

@@ -68,10 +68,8 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     levels = publish_levels(game, extras, _text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
-    first_files |= {
-        PUBLISHED_HASH: content_hash(game.source, game.opened.level).encode(),
-        PUBLISHED_BUILD: this_build().encode(),
-    }
+    first_files[PUBLISHED_HASH] = content_hash(source, game.opened.level).encode()
+    first_files[PUBLISHED_BUILD] = this_build().encode()
     runtime = prepare_runtime(report)
     seems_used = _modules_of(source.game, first_files)
     modules = {name: prepare_module(name, report) for name in seems_used}
@@ -169,9 +167,8 @@ class PublishedLevels:
 def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLevels:
     """The first level, and all among `paths` that `load_level` could find. A page can't read a map for itself."""
     source = game.source
-    first = game.level_name
-    levels = {first: game.opened}
-    for path in sorted((path for path in paths if path.lower().endswith((".json", ".png"))), key=_json_first):
+    levels = {game.level_name: game.opened}
+    for path in [path for suffix in (".json", ".png") for path in paths if path.lower().endswith(suffix)]:
         name = level_name(path)
         folder = posixpath.dirname(path).lower()
         if folder not in ("", "levels") or caseless(name) in map(caseless, levels):
@@ -187,16 +184,12 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
             with source.guessing(), contextlib.suppress(GlowtownError):
                 levels[name] = source.open_level(name)[1]
 
-    settings = replace(identified(source), level=f".level/{first}.json", include=(), exclude=(), unknown={})
+    settings = replace(identified(source), level=f".level/{game.level_name}.json", include=(), exclude=(), unknown={})
     files = {GAME_FILE: write_game_settings(settings)}
     for name, opened in levels.items():
         files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)
     kits = [game.models.load_kits(opened.level.legend, *opened.legend_folder) for opened in levels.values()]
     return PublishedLevels(files, [asset for kit in kits for pieces in kit.values() for asset in pieces.values()])
-
-
-def _json_first(path: str) -> bool:
-    return not path.lower().endswith(".json")
 
 
 def _level_files(name: str, opened: OpenedLevel, inside: bool) -> Files:
@@ -265,9 +258,8 @@ ICON_SIDES = (192, 512)
 _ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
 _ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
 # For a game with no map.
-_BLOCKS = np.pad(
-    np.insert(np.insert(np.kron([[6, 7], [8, 3]], np.ones((3, 3), int)), 3, 1, 0), 3, 1, 1), 1, constant_values=1
-)
+_BLOCK_LINES = [0, 1, 1, 1, 0, 2, 2, 2, 0]  # a road round each of four blocks
+_BLOCKS = np.array([[1, 1, 1], [1, 6, 7], [1, 8, 3]])[np.ix_(_BLOCK_LINES, _BLOCK_LINES)]
 
 
 def _make_manifest(game: GameSettings, icons: dict[int, str]) -> bytes:

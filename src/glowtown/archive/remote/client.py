@@ -12,15 +12,8 @@ from typing import Any
 from glowtown.archive.address import Address
 from glowtown.archive.disk_cache import DiskCache
 from glowtown.archive.inflate import undo_content_encoding
-from glowtown.archive.remote.transport import (
-    IsFolderError,
-    NotFoundError,
-    NotModifiedError,
-    Reply,
-    TransientError,
-    Transport,
-    Version,
-)
+from glowtown.archive.remote import transport
+from glowtown.archive.remote.transport import IsFolderError, NotFoundError, NotModifiedError, TransientError, Version
 from glowtown.archive.settings import Settings
 from glowtown.core.errors import GlowtownError
 from glowtown.core.folders import cache_folder
@@ -46,12 +39,10 @@ def _changed(address: Address) -> GlowtownError:
 
 
 class Download:
-    def __init__(
-        self, transport: Transport, address: Address, settings: Settings, start: int = 0, stop: int | None = None
-    ) -> None:
-        self._transport = transport
+    def __init__(self, client: "Client", address: Address, start: int = 0, stop: int | None = None) -> None:
+        self._transport = client.transport
+        self._settings = client.settings
         self._address = address
-        self._settings = settings
         self._start, self._stop = start, stop
         self._body = io.BytesIO()
         self._body_version: Version | None = None
@@ -91,7 +82,7 @@ class Download:
         data = undo_content_encoding(self._body.getvalue(), reply.content_encoding, self._address.name, self._settings)
         return Fetched(data, reply.version, is_whole=self._stop is None)
 
-    def _line_up(self, reply: Reply) -> None:
+    def _line_up(self, reply: transport.Reply) -> None:
         """Keep the bytes so far only if this reply continues them."""
         earlier = self._body_version
         self._body_version = reply.version
@@ -107,7 +98,7 @@ class Download:
         is_checked = self._stop is not None or bool(reply.version.etag or reply.version.modified)
         self._can_resume = is_checked and not reply.content_encoding
 
-    def _receive(self, reply: Reply) -> None:
+    def _receive(self, reply: transport.Reply) -> None:
         name = self._address.name
         body = self._body
         total = reply.version.size if self._stop is None else self._stop - self._start
@@ -125,8 +116,16 @@ class Download:
 
 class Client:
     def __init__(self, scheme: str, settings: Settings) -> None:
-        self.transport = _transport_for(scheme, settings.timeout_seconds)
-        self._settings = settings
+        self.transport: transport.Transport
+        if scheme == "ftp":
+            from glowtown.archive.remote.ftp_transport import FtpTransport
+
+            self.transport = FtpTransport(settings.timeout_seconds)
+        else:
+            from glowtown.archive.remote.http_transport import HttpTransport
+
+            self.transport = HttpTransport(settings.timeout_seconds)
+        self.settings = settings
         self._cache = DiskCache((settings.cache_folder or cache_folder()) / "downloads", settings.cache_limit_bytes)
         # Once set, cached files are used at once, instead of each waiting for its own time-out.
         self._is_offline = False
@@ -141,8 +140,8 @@ class Client:
         if entry and self._is_offline:
             return _recall(*entry)
         cached = Version(**entry[0]["version"]) if entry and "version" in entry[0] else None
-        retries = min(self._settings.retries, 1) if entry else self._settings.retries
-        download = Download(self.transport, address, self._settings, stop=0 if by_ranges else None)
+        retries = min(self.settings.retries, 1) if entry else self.settings.retries
+        download = Download(self, address, stop=0 if by_ranges else None)
         try:
             fetched = download.run(retries, cached=cached)
         except NotFoundError as error:
@@ -156,7 +155,7 @@ class Client:
                 raise
             if isinstance(error, UnreachableError) and not self._is_offline:
                 self._is_offline = True
-                self._settings.warn(f"{address.name}: the server is out of reach (offline?), so using the cached copy.")
+                self.settings.warn(f"{address.name}: the server is out of reach (offline?), so using the cached copy.")
             return _recall(*entry)
         self._store(key, fetched)
         return fetched
@@ -166,8 +165,7 @@ class Client:
         if (version.is_proof or self._is_offline) and (entry := self._cache.get(key)):
             return _recall(*entry)
         try:
-            download = Download(self.transport, address, self._settings, start, stop)
-            fetched = download.run(self._settings.retries, required=version)
+            fetched = Download(self, address, start, stop).run(self.settings.retries, required=version)
         except (NotFoundError, IsFolderError):
             raise _changed(address) from None
         if fetched.is_whole and len(fetched.data) != version.size:
@@ -200,13 +198,3 @@ def _key(address: Address, by_ranges: bool) -> object:
 
 def _range_key(address: Address, version: Version, start: int, stop: int) -> object:
     return _key(address, True), dataclasses.astuple(version), start, stop
-
-
-def _transport_for(scheme: str, timeout_seconds: float) -> Transport:
-    if scheme == "ftp":
-        from glowtown.archive.remote.ftp_transport import FtpTransport
-
-        return FtpTransport(timeout_seconds)
-    from glowtown.archive.remote.http_transport import HttpTransport
-
-    return HttpTransport(timeout_seconds)

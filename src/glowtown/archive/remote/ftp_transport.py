@@ -29,7 +29,7 @@ class FtpTransport:
     def request(self, address: Address, start: int, stop: int | None, cached: Version | None) -> Iterator[Reply]:
         with self._lock:
             try:
-                if self._session is None or not self._session.is_open:
+                if self._session is None or self._session.sock is None:
                     self._session = _Session(address, self._timeout_seconds)
                 with self._session.request(address, start, stop) as reply:
                     yield reply
@@ -44,23 +44,16 @@ class FtpTransport:
                 self._session.close()
 
 
-class _Session:
+class _Session(ftplib.FTP):
     def __init__(self, address: Address, timeout_seconds: float) -> None:
-        self._ftp = ftplib.FTP(timeout=timeout_seconds)
+        super().__init__(timeout=timeout_seconds)
         try:
-            self._ftp.connect(address.host, address.port)
-            self._ftp.login(address.user, address.password)
-            self._home = self._ftp.pwd() or "/"
+            self.connect(address.host, address.port)
+            self.login(address.user, address.password)
+            self._home = self.pwd() or "/"
         except BaseException:
             self.close()
             raise
-
-    @property
-    def is_open(self) -> bool:
-        return self._ftp.sock is not None
-
-    def close(self) -> None:
-        self._ftp.close()
 
     @contextlib.contextmanager
     def request(self, address: Address, start: int, stop: int | None) -> Iterator[Reply]:
@@ -76,7 +69,7 @@ class _Session:
         if start == 0 and self._is_folder(path):
             raise IsFolderError
         # Servers refuse SIZE in text mode, to which every listing switches.
-        self._ftp.voidcmd("TYPE I")
+        self.voidcmd("TYPE I")
         version = self._version(path)
         is_range = bool(start or stop is not None) and version.size is not None and self._ask("REST 0") is not None
         if is_range and stop == start:
@@ -94,7 +87,7 @@ class _Session:
     def _ask(self, command: str) -> str | None:
         """The text of the answer, or None if the server refuses. That says nothing of whether the file exists."""
         try:
-            return self._ftp.sendcmd(command)[4:].strip()
+            return self.sendcmd(command)[4:].strip()
         except ftplib.error_perm:
             return None
 
@@ -109,7 +102,7 @@ class _Session:
 
     def _retrieve(self, path: str, start: int) -> Generator[bytes, None, None]:
         try:
-            connection = self._ftp.transfercmd(f"RETR {path}", rest=start or None)
+            connection = self.transfercmd(f"RETR {path}", rest=start or None)
         except ftplib.error_perm as error:
             if str(error).startswith("55"):
                 raise NotFoundError(f"FTP {str(error)[:3]}") from None
@@ -121,12 +114,12 @@ class _Session:
         except GeneratorExit:
             self._finish_early()
             raise
-        self._ftp.voidresp()
+        self.voidresp()
 
     def _finish_early(self) -> None:
         """FTP cannot ask for the end of a range, so the reader hangs up, and the server reports that."""
         try:
-            self._ftp.voidresp()
+            self.voidresp()
         except ftplib.error_temp:
             pass
         except ftplib.all_errors:
@@ -143,14 +136,14 @@ class _Session:
 
     def _entries(self, path: str) -> list[tuple[str, bool]]:
         """Each name in a folder, and whether it is a folder itself."""
-        self._ftp.cwd(path)
+        self.cwd(path)
         try:
-            kinds = {name: facts.get("type", "").lower() for name, facts in self._ftp.mlsd()}
+            kinds = {name: facts.get("type", "").lower() for name, facts in self.mlsd()}
         except ftplib.error_perm:
             kinds = {}
             # Many servers lack MLSD, and some of them refuse to list an empty folder.
             with contextlib.suppress(ftplib.error_perm):
-                kinds = dict.fromkeys(self._ftp.nlst(), "")
+                kinds = dict.fromkeys(self.nlst(), "")
         return [
             (name, kind == "dir" or (kind != "file" and self._is_folder(join(path, name))))
             for name, kind in kinds.items()

@@ -14,15 +14,8 @@ from urllib.parse import quote, unquote, urljoin
 import urllib3
 
 from glowtown.archive.address import Address, display_name
-from glowtown.archive.remote.transport import (
-    CHUNK_BYTES,
-    IsFolderError,
-    NotFoundError,
-    NotModifiedError,
-    Reply,
-    TransientError,
-    Version,
-)
+from glowtown.archive.remote import transport
+from glowtown.archive.remote.transport import CHUNK_BYTES, Reply, Version
 from glowtown.core.errors import GlowtownError
 
 _MAX_REDIRECTS = 10
@@ -82,7 +75,7 @@ class HttpTransport:
                 _release(response)
             current = _redirect_target(address, current, location)
             if unquote(current.path) == unquote(address.path) + "/":
-                raise IsFolderError
+                raise transport.IsFolderError
         raise GlowtownError(f"{address.name}: the server redirects more than {_MAX_REDIRECTS} times. Check the URL.")
 
     def _pool_for(self, address: Address) -> urllib3.PoolManager:
@@ -116,11 +109,11 @@ def _whole_reply(response: urllib3.BaseHTTPResponse, address: Address) -> Reply:
         version = _version(response, response.length_remaining)
         return Reply(version, is_range=False, chunks=_chunks(response), content_encoding=_content_encoding(response))
     if status == 304:
-        raise NotModifiedError
+        raise transport.NotModifiedError
     if status in _MISSING:
-        raise NotFoundError(f"HTTP {status}")
+        raise transport.NotFoundError(f"HTTP {status}")
     if status in _PASSING_TROUBLE:
-        raise TransientError(f"the server answered HTTP {status}")
+        raise transport.TransientError(f"the server answered HTTP {status}")
     fix = "Give the right user:password@ in the URL." if status == 401 else "Check the URL."
     raise GlowtownError(f"{address.name}: the server refused (HTTP {status}). {fix}")
 
@@ -212,4 +205,5 @@ def _explain(error: urllib3.exceptions.HTTPError, address: Address) -> Exception
         (kinds.TimeoutError, "the server timed out"),
         (kinds.SSLError, "the secure connection failed"),
     )
-    return TransientError(next((text for kind, text in causes if isinstance(error, kind)), "the reply was cut off"))
+    known = (text for kind, text in causes if isinstance(error, kind))
+    return transport.TransientError(next(known, "the reply was cut off"))

@@ -23,13 +23,13 @@ def locate_url(url: str, settings: Settings) -> Location:
     address = Address.parse(url)
     client = Client(address.scheme, settings)
     try:
-        return _locate(client, address, settings)
+        return _locate(client, address)
     except BaseException:
         client.transport.close()
         raise
 
 
-def _locate(client: Client, address: Address, settings: Settings) -> Location:
+def _locate(client: Client, address: Address) -> Location:
     parts = address.path.split("/")
     for count, part in enumerate(parts, 1):
         if is_zip_name(unquote(part)):
@@ -37,23 +37,25 @@ def _locate(client: Client, address: Address, settings: Settings) -> Location:
             # It may be a folder with a name like a zip's, for which a server can give either answer.
             with contextlib.suppress(NotFoundError, IsFolderError):
                 inside = unquote("/".join(filter(None, parts[count:])))
-                return locate_in_zip(RemoteBlob(client, outer), outer.name, inside, settings)
+                return locate_in_zip(RemoteBlob(client, outer), outer.name, inside, client.settings)
     if address.path.endswith("/"):
-        return Location(RemoteMount(client, address, settings), None)
-    mount = RemoteMount(client, address.with_path("/".join(parts[:-1]) + "/"), settings, chosen=address)
+        return Location(RemoteMount(client, address), None)
+    mount = RemoteMount(client, address.with_path("/".join(parts[:-1]) + "/"), chosen=address)
     try:
         mount.read_ahead(_file_name(address))
     except NotFoundError as error:
-        raise _not_found(address.name, str(error), 'Check the URL, and end it with "/" if it names a folder.') from None
+        fix = 'Check the URL, and end it with "/" if it names a folder.'
+        raise GlowtownError(f"{address.name}: no such file ({error}). {fix}") from None
     except IsFolderError:
-        return Location(RemoteMount(client, address.with_path(f"{address.path}/"), settings), None)
+        return Location(RemoteMount(client, address.with_path(f"{address.path}/")), None)
     return Location(mount, _file_name(address))
 
 
 class RemoteMount(BaseMount):
-    def __init__(self, client: Client, folder: Address, settings: Settings, chosen: Address | None = None) -> None:
+    def __init__(self, client: Client, folder: Address, chosen: Address | None = None) -> None:
         """`chosen` is the file in this folder that the user named, spelled as they did."""
-        super().__init__(folder.name, settings, is_remote=True, chosen_file=_file_name(chosen) if chosen else None)
+        chosen_file = _file_name(chosen) if chosen else None
+        super().__init__(folder.name, client.settings, is_remote=True, chosen_file=chosen_file)
         self._client = client
         self._folder = folder
         self._chosen = chosen
@@ -82,10 +84,9 @@ class RemoteMount(BaseMount):
 
     def missing(self, path: str) -> GlowtownError:
         if why := self._why_missing.get(self.clean(path)):
-            error = _not_found(
-                self.describe(path), str(why), "Check the name, its letter case, and that it may be read."
-            )
-            return MissingOrRefusedError(str(error)) if why.is_refusal else error
+            kind = MissingOrRefusedError if why.is_refusal else GlowtownError
+            fix = "Check the name, its letter case, and that it may be read."
+            return kind(f"{self.describe(path)}: no such file ({why}). {fix}")
         return super().missing(path)
 
     def _read_clean(self, path: str) -> bytes | None:
@@ -111,12 +112,11 @@ class RemoteMount(BaseMount):
             probe = posixpath.join(posixpath.dirname(like), f"{probe}.py")
         if probe not in self._refuses_missing:
             try:
-                self._client.fetch(self._folder.child(probe))
+                with contextlib.suppress(IsFolderError):
+                    self._client.fetch(self._folder.child(probe))
                 self._refuses_missing[probe] = False
             except NotFoundError as error:
                 self._refuses_missing[probe] = error.is_refusal
-            except IsFolderError:
-                self._refuses_missing[probe] = False
             except UnreachableError:
                 return True  # offline, the cache may know the first answer and not this one
         return self._refuses_missing[probe]
@@ -132,10 +132,6 @@ class RemoteMount(BaseMount):
 
 def _file_name(address: Address) -> str:
     return unquote(address.path.rpartition("/")[2])
-
-
-def _not_found(name: str, why: str, fix: str) -> GlowtownError:
-    return GlowtownError(f"{name}: no such file ({why}). {fix}")
 
 
 class RemoteBlob(Blob):

@@ -29,7 +29,8 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
         data = decode_text(data).encode()
     file_format = _format_of(data, context)
     yield 0.05
-    scene = _import(_prepared(data, file_format, context), file_format, context)
+    prepare = {"fbx": _fbx, "dae": _dae, "3ds": _3ds, "stl": _stl, "ply": _ply}[file_format]
+    scene = _import(prepare(data, context), file_format, context)
     yield 0.7
     used = sorted({mesh.material_index for mesh in scene.meshes})
     parts = tuple(_part(mesh, used.index(mesh.material_index), context) for mesh in scene.meshes)
@@ -42,7 +43,7 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     yield 0.8
     reader = MaterialReader(embedded_fbx_images(data) if file_format == "fbx" else {}, context)
     materials = tuple(reader.read(scene.materials[index]) for index in used)
-    if _is_animated(data, file_format):
+    if file_format in _ANIMATION_MARKS and _ANIMATION_MARKS[file_format] in data:
         context.warn(f"animations are not read from {file_format.upper()} files. Export it as glTF to keep them.")
     return Parsed(Model(parts, materials, nodes, tuple(context.images)), metres_per_unit, up[-1])
 
@@ -112,6 +113,7 @@ def _nodes(root: Any, up: str, context: ReadContext) -> tuple[Node, ...]:
 
 FORMATS = ("fbx", "dae", "3ds", "stl", "ply")
 BINARY_FBX = b"Kaydara FBX Binary"
+_ANIMATION_MARKS = {"fbx": b"KeyValueFloat", "dae": b"<channel "}
 _FBX_FILE_OR_CONTENT = re.compile(rb"\x10RelativeFilenameS(....)|\x07ContentR(....)", re.DOTALL)
 _TEXT_FBX_FILE_OR_CONTENT = re.compile(rb'RelativeFilename:\s*"([^"]*)"|Content:([\s,]*(?:"[^"]*"[\s,]*)+)')
 
@@ -153,11 +155,6 @@ def _units_of(data: bytes, file_format: str) -> tuple[float, str]:
         metres = _finite(unit[1].replace(b",", b"."), 1) if unit else 1
         return metres if metres > 0 else 1.0, up[1].decode().lower() if up else "y"
     return 1.0, "z" if file_format == "3ds" else "y"
-
-
-def _is_animated(data: bytes, file_format: str) -> bool:
-    marks = {"fbx": (b"KeyValueFloat",), "dae": (b"<channel ",)}
-    return any(mark in data for mark in marks.get(file_format, ()))
 
 
 def _file_name_of(reference: str) -> str:
@@ -222,10 +219,6 @@ _FACES = 0x4120
 _TEXTURE_MAPS = (0xA200, 0xA204, 0xA210, 0xA220, 0xA230, 0xA33C, 0xA33D)
 _HOLDERS = frozenset((0x4D4D, 0x3D3D, 0x4000, 0x4100, _FACES, 0xAFFF, *range(0xB000, 0xB008), *_TEXTURE_MAPS))
 _MAX_DEPTH = 8
-
-
-def _prepared(data: bytes, file_format: str, context: ReadContext) -> bytes:
-    return {"fbx": _fbx, "dae": _dae, "3ds": _3ds, "stl": _stl, "ply": _ply}[file_format](data, context)
 
 
 def _as_utf8(text: bytes) -> bytes:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, starts_of
+from glowtown.core.arrays import Bytes, Floats, Ints, differs_from_previous, expand, split, starts_of
 
 # Ear clipping takes cubic time on an outline that crosses itself.
 MAX_CONCAVE_CORNERS = 5000
@@ -45,7 +45,8 @@ def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadCont
                 rows = first_triangle[dented, None] + np.arange(2)
                 triangles[rows] = first_corner[dented, None, None] + np.array([[0, 1, 3], [1, 2, 3]])
                 continue
-            for row in np.flatnonzero(_needs_clipping(facing, normals)).tolist():
+            # A fan covers its polygon exactly when every one of its triangles faces the polygon's way.
+            for row in np.flatnonzero((facing <= 0).any(axis=1) & normals.any(axis=1)).tolist():
                 if size > MAX_CONCAVE_CORNERS:
                     raise context.error(
                         f"a concave face has {size:,} corners, and the limit is {MAX_CONCAVE_CORNERS:,}. "
@@ -56,11 +57,6 @@ def triangulate(positions: Floats, corners: Ints, sizes: Ints, context: ReadCont
                 triangles[start : start + len(ears)] = ears + first_corner[batch[row]]
                 kept[start + len(ears) : start + size - 2] = False
     return (triangles, polygon) if kept.all() else (triangles[kept], polygon[kept])
-
-
-def _needs_clipping(facing: Floats, normals: Floats) -> Bools:
-    """A fan covers its polygon exactly when every one of its triangles faces the polygon's way."""
-    return np.asarray((facing <= 0).any(axis=1) & normals.any(axis=1))
 
 
 def _clip_ears(points: Floats, normal: Floats) -> Ints:
@@ -113,15 +109,11 @@ def split_by_material(columns: Sequence[Ints], materials: Ints) -> Iterator[tupl
     rank[vertex_order] = np.arange(len(corners))
     triangles = rank[numbers].reshape(-1, 3)[np.argsort(materials, kind="stable")]
     corners = corners[vertex_order]
-    vertex_counts = np.bincount(materials[corners // 3])
-    triangle_counts = np.bincount(materials)
-    vertex = triangle = 0
-    for material in np.flatnonzero(triangle_counts).tolist():
-        vertex_end = vertex + int(vertex_counts[material])
-        triangle_end = triangle + int(triangle_counts[material])
-        yield material, corners[vertex:vertex_end], triangles[triangle:triangle_end] - np.uint32(vertex)
-        vertex = vertex_end
-        triangle = triangle_end
+    vertex_starts = np.append(0, np.bincount(materials[corners // 3]).cumsum())
+    for material, own in enumerate(split(triangles, np.bincount(materials).tolist())):
+        if len(own):
+            first, stop = vertex_starts[material : material + 2]
+            yield material, corners[first:stop], own - np.uint32(first)
 
 
 def colour_bytes(colours: Floats) -> Bytes:

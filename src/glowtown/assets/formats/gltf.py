@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glowtown.assets.formats.context import Parsed, ReadContext
-from glowtown.assets.formats.hierarchy import nearest_poses
+from glowtown.assets.formats.hierarchy import nearest_poses, posed_node
 from glowtown.core.arrays import Bytes, Floats, expand
 from glowtown.core.colour import to_srgb
 from glowtown.core.errors import GlowtownError
@@ -32,11 +32,8 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     tree = Tree(root)
     meshes = root.children("meshes")
     skin_entries = root.children("skins")
-    mesh_of = {
-        index: entry.index("mesh", meshes)
-        for index, entry in enumerate(tree.entries)
-        if index in tree.shown and "mesh" in entry
-    }
+    visible = ((index, tree.entries[index]) for index in sorted(tree.shown))
+    mesh_of = {index: entry.index("mesh", meshes) for index, entry in visible if "mesh" in entry}
     # A file with no nodes is a library of meshes: show them all.
     wanted = sorted(set(mesh_of.values())) if tree.entries else range(len(meshes))
 
@@ -64,15 +61,13 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
             skin = skin_of.setdefault(number := entry.index("skin", skin_entries), len(skins))
             if skin == len(skins):
                 skins.append(tree.skin(skin_entries[number], accessors))
-            if needed > len(skins[skin].joints):
-                raise entry.error(
-                    f"uses joint {needed - 1}, which is out of range: its skin has {len(skins[skin].joints)}"
-                )
+            count = len(skins[skin].joints)
+            if needed > count:
+                raise entry.error(f"uses joint {needed - 1}, which is out of range: its skin has {count}")
         nodes.append(tree.node(index, shown, skin))
     animations = _read_animations(root, tree, accessors)
-    return Parsed(
-        Model(tuple(parts), tuple(materials.used), tuple(nodes), tuple(context.images), tuple(skins), animations)
-    )
+    model = Model(tuple(parts), tuple(materials.used), tuple(nodes), tuple(context.images), tuple(skins), animations)
+    return Parsed(model)
 
 
 # Typed access to a glTF file's JSON, whose errors say where in it the fault lies.
@@ -387,6 +382,7 @@ class Materials:
         self._materials, self._textures, self._samplers, self._images = map(
             container.root.children, ("materials", "textures", "samplers", "images")
         )
+        self._absent = Entry({}, "", self._context)
         self._surfaces: dict[int | None, Surface] = {}
         self._image_of: dict[int, int] = {}
 
@@ -394,9 +390,7 @@ class Materials:
         index = primitive.index("material", self._materials) if "material" in primitive else None
         if index not in self._surfaces:
             # glTF's own default is bare metal, which is nearly black where there is little to reflect.
-            material, texture = (
-                (Material(), Entry({}, "", self._context)) if index is None else self._read(self._materials[index])
-            )
+            material, texture = (Material(), self._absent) if index is None else self._read(self._materials[index])
             transform = texture.extension("KHR_texture_transform")
             uv_set = transform.whole("texCoord", texture.whole("texCoord", 0))
             self._surfaces[index] = Surface(len(self.used), f"TEXCOORD_{uv_set}", _uv_matrix(transform))
@@ -428,7 +422,9 @@ class Materials:
         references = base, entry.child("emissiveTexture"), entry.child("normalTexture")
         image, emissive_image, normal_image = map(self._image, references)
         main = next((reference for reference in references if "index" in reference), base)
-        sampler = self._sampler(main)
+        sampler = self._absent
+        if "index" in main and "sampler" in (texture := self._texture(main)):
+            sampler = self._samplers[texture.index("sampler", self._samplers)]
         wraps = {sampler.whole("wrapS", 0), sampler.whole("wrapT", 0)}
         if _MIRROR in wraps:
             self._context.warn("a texture that should be mirrored at its edges is repeated instead.")
@@ -451,11 +447,6 @@ class Materials:
 
     def _texture(self, reference: Entry) -> Entry:
         return self._textures[reference.index("index", self._textures)]
-
-    def _sampler(self, reference: Entry) -> Entry:
-        if "index" in reference and "sampler" in (texture := self._texture(reference)):
-            return self._samplers[texture.index("sampler", self._samplers)]
-        return Entry({}, "", self._context)
 
     def _image(self, reference: Entry) -> int | None:
         if "index" not in reference:
@@ -482,7 +473,7 @@ class Materials:
 
 
 def _uv_matrix(transform: Entry) -> Floats | None:
-    (u, v) = transform.numbers("scale", (1, 1))
+    u, v = transform.numbers("scale", (1, 1))
     angle = transform.number("rotation", 0.0)
     cos, sin = math.cos(angle), math.sin(angle)
     matrix = np.array([(u * cos, -u * sin), (v * sin, v * cos), transform.numbers("offset", (0, 0))], np.float32)
@@ -491,9 +482,7 @@ def _uv_matrix(transform: Entry) -> Floats | None:
 
 # Reads a mesh's primitive as a part.
 
-_TRIANGLES = 4
-_STRIP = 5
-_FAN = 6
+_TRIANGLES, _STRIP, _FAN = range(4, 7)
 _MOST_JOINT_SETS = 4
 
 
@@ -609,9 +598,8 @@ class Tree:
         else:
             rotation = unit_rotations(np.array([entry.numbers("rotation", (0, 0, 0, 1))]))[0]
             pose = np.array([*entry.numbers("translation", (0, 0, 0)), *rotation, *entry.numbers("scale", (1, 1, 1))])
-        x, y, z, qx, qy, qz, qw, sx, sy, sz = pose.tolist()
         parent = self.place_of.get(self._parents[index], -1)
-        return Node(entry.name, parent, (x, y, z), (qx, qy, qz, qw), (sx, sy, sz), parts, skin)
+        return replace(posed_node(entry.name, parent, pose), parts=parts, skin=skin)
 
     def skin(self, entry: Entry, accessors: Accessors) -> Skin:
         joints = tuple(self.place_of[joint] for joint in entry.indices("joints", self.entries))

@@ -30,14 +30,14 @@ def add_node(nodes: list[Node], name: str, parent: int, matrix: Floats, animated
             if np.linalg.det(turn) < 0:
                 turn[:, 0] *= -1
                 scale[0] *= -1
-        nodes.append(_node("", parent, np.concatenate([matrix[:3, 3], _quaternions(outer), scale])))
+        nodes.append(posed_node("", parent, np.concatenate([matrix[:3, 3], _quaternions(outer), scale])))
         parent = len(nodes) - 1
         pose = np.concatenate([np.zeros(3), _quaternions(inner), np.ones(3)])
-    nodes.append(_node(name, parent, pose))
+    nodes.append(posed_node(name, parent, pose))
     return len(nodes) - 1
 
 
-def _node(name: str, parent: int, pose: Floats) -> Node:
+def posed_node(name: str, parent: int, pose: Floats) -> Node:
     x, y, z, i, j, k, w, width, height, depth = pose.tolist()
     return Node(name, parent, (x, y, z), (i, j, k, w), (width, height, depth))
 

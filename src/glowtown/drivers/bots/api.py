@@ -58,7 +58,7 @@ class Bot(Sight):
     def can_see(self, position: Point) -> bool:
         """Whether a place is within 1,000 m of the bot's eyes, with no wall between. A Y of 0 means chest height."""
         city = self._runtime.simulation.city
-        (x, y, z) = checks.point(position, "position")
+        x, y, z = checks.point(position, "position")
         feet = self.player.position
         eye = feet[0], feet[1] + EYE_METRES, feet[2]
         dx, dy, dz = x - eye[0], (y or _CHEST_METRES) - eye[1], z - eye[2]
@@ -102,10 +102,9 @@ class Bot(Sight):
 
     def click(self, label: str) -> bool:
         """Press the button of this label, if the UI shows it when it next runs. Returns whether it last showed."""
-        frames = self._runtime.ui
         label = checks.text(label, "label")
-        frames.click = label
-        return label in frames.buttons
+        self._runtime.ui.click = label
+        return label in self._runtime.ui.buttons
 
     def _known(self, action: str) -> str:
         return known_action(checks.text(action, "action"), self._runtime.input.bindings)

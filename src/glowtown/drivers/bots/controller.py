@@ -46,5 +46,4 @@ class BotController:
     def wants_frame(self) -> bool:
         """With no screen, `on_ui` runs just often enough to be clicked, and for its mistakes to show."""
         period = _PAUSED_FRAME_TICKS if self._runtime.paused else TICKS_PER_SECOND
-        has_news = self._runtime.ui.click is not None
-        return has_news or self._ticks % period == 1
+        return self._runtime.ui.click is not None or self._ticks % period == 1

@@ -34,7 +34,7 @@ class BotInput:
         aim = pointer = None
         if self.target:
             world = self._runtime.simulation.world
-            (x, y, z) = self.target
+            x, y, z = self.target
             feet = world.players.position[world.viewer].tolist()
             aim = x - feet[0], y - feet[1] - EYE_METRES if y else 0.0, z - feet[2]
             pointer = _ray_onto(self.target, world.camera)
@@ -43,9 +43,8 @@ class BotInput:
 
 def _ray_onto(target: Vec3, camera: CameraSettings) -> tuple[Vec3, Vec3]:
     """As a person's pointer would be. Only a placed camera's eye is known here, and the others mostly look down."""
-    (x, y, z) = target
-    eye = camera.eye
-    dx, dy, dz = x - eye[0], y - eye[1], z - eye[2]
+    x, y, z = target
+    dx, dy, dz = x - camera.eye[0], y - camera.eye[1], z - camera.eye[2]
     if camera.mode == "placed" and (length := math.sqrt(dx * dx + dy * dy + dz * dz)):
-        return eye, (dx / length, dy / length, dz / length)
+        return camera.eye, (dx / length, dy / length, dz / length)
     return (x, y + _POINTER_METRES, z), _DOWN

@@ -2,7 +2,7 @@
 
 import math
 
-from glowtown.ai.interface import Ai, Place
+from glowtown.ai.interface import Place
 from glowtown.city.model import CityModel
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.horde.ground import GroundLink
@@ -32,15 +32,19 @@ class Walker:
         self._planned = (0, 0)
         """The tick, and the ground's revision."""
         self._checked = STILL
-        self._walked_ticks = 0
-        self._blocks = self._sidestep_ticks = 0
+        self._walked_ticks = self._blocks = self._sidestep_ticks = 0
 
     def find_path(self, goal: Place) -> list[Place] | None:
-        ai = self._ai()
+        if not (self._map and self._is_same_level):
+            city = self._runtime.simulation.city
+            self._map = (city, GroundLink(city, built_in_ai()))
+            self._refused = {}
+        ground = self._map[1]
+        ground.catch_up()
         tick = self._runtime.simulation.world.tick
         if 0 <= tick - self._refused.get(goal, -TICKS_PER_SECOND) < TICKS_PER_SECOND:
             return None
-        if (corners := ai.find_path(self._here, goal, _ANY_DISTANCE)) is None:
+        if (corners := ground.ai.find_path(self._here, goal, _ANY_DISTANCE)) is None:
             self._refused = dict(list(self._refused.items())[-_MOST_REFUSALS:]) | {goal: tick}
         return corners
 
@@ -49,8 +53,7 @@ class Walker:
             return True
         if not self._corners:
             self._checked = self._here
-            self._walked_ticks = 0
-            self._sidestep_ticks = 0
+            self._walked_ticks = self._sidestep_ticks = 0
         return self._plan(goal)
 
     def stop(self) -> None:
@@ -97,7 +100,8 @@ class Walker:
 
     def _plan(self, goal: Place) -> bool:
         simulation = self._runtime.simulation
-        self._goal, self._corners = goal, self.find_path(goal) or []
+        self._goal = goal
+        self._corners = self.find_path(goal) or []
         self._planned = simulation.world.tick, simulation.city.ground_revision
         return bool(self._corners)
 
@@ -110,11 +114,3 @@ class Walker:
     @property
     def _is_same_level(self) -> bool:
         return bool(self._map and self._map[0] is self._runtime.simulation.city)
-
-    def _ai(self) -> Ai:
-        if not (self._map and self._is_same_level):
-            city = self._runtime.simulation.city
-            self._map = (city, GroundLink(city, built_in_ai()))
-            self._refused = {}
-        self._map[1].catch_up()
-        return self._map[1].ai

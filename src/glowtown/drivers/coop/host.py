@@ -106,8 +106,7 @@ class Host:
             if saved := self._players.awaited.pop(self._players.seats[guest.seat].name, None):
                 self._players.place(runtime.simulation, guest.seat, saved)
             level = runtime.simulation
-            player = Player(runtime, guest.seat)
-            self._tell_scripts(guest, "joined in a way", "on_player_joined", player, guest.is_back)
+            self._tell_scripts(guest, "joined in a way", "on_player_joined", Player(runtime, guest.seat), guest.is_back)
             if saved and runtime.simulation is level and not guest.is_back:
                 values = self._players.seats[guest.seat].values
                 self._players.place(level, guest.seat, replace(saved, shared=values | (saved.shared or {})))
@@ -168,7 +167,7 @@ class Host:
         if row not in self._peers:
             return IDLE
         simulation = self._runtime.simulation
-        (before, actions) = self._peers[row].inputs.take()
+        before, actions = self._peers[row].inputs.take()
         if before and simulation.world.players.enabled[row] and not self._runtime.paused:
             stride(simulation.city, simulation.world.players, row, before)
         return actions
@@ -178,19 +177,18 @@ class Host:
         row = peer.guest.seat
         if (runtime.steps + row) % _UI_EVERY_TICKS and not peer.answers.once:
             return
-        sound = runtime.sound
         everyones = runtime.sound.volumes
-        sound.volumes = cast(dict[str, float], ChainMap(peer.volumes, everyones))
+        runtime.sound.volumes = cast(dict[str, float], ChainMap(peer.volumes, everyones))
         try:
             peer.calls = self._recorder.run(peer.answers, lambda: runtime.run_ui_hooks(row))
         finally:
-            sound.volumes = everyones
+            runtime.sound.volumes = everyones
         if self._players.seats[row].has_quit:
             self._lobby.drop(peer.guest, "left", fault=False)
 
     def _tell_everyone(self) -> None:
         runtime = self._runtime
-        simulation = self._runtime.simulation
+        simulation = runtime.simulation
         self._players.hide_the_absent(simulation)
         if self._source is None or self._source.world is not simulation.world:
             self._source = WorldSource(simulation.city, simulation.world, self._public_name)
@@ -198,24 +196,18 @@ class Host:
             plan = simulation.city.level.seed, plan_hash(simulation.city)
             self._level = [secrets.token_hex(8), runtime.level_name, is_first, *plan]
         self._source.update(simulation.horde.agents, simulation.horde.kinds)
-        hordes = simulation.horde.orders.items()
+        modelled = [(key, orders) for key, orders in simulation.horde.orders.items() if orders.model]
         game = {
             "paused": runtime.paused,
             "hints": runtime.show_hints,
             "seats": [(seat.name, seat.present) for seat in self._players.seats],
             "agents": len(simulation.horde.living()),
-            "hordes": [
-                (key, self._public_name(model_name(orders.model)), orders.animation)
-                for key, orders in hordes
-                if orders.model
-            ],
+            "hordes": [(key, self._public_name(model_name(each.model)), each.animation) for key, each in modelled],
             "music": self._sounds.music,
         }
         for peer in self._peers.values():
-            if (
-                sum(len(name) + len(text) for name, text in self._players.seats[peer.guest.seat].inbox)
-                > _MOST_UNSENT_BYTES
-            ):
+            inbox = self._players.seats[peer.guest.seat].inbox
+            if sum(len(name) + len(text) for name, text in inbox) > _MOST_UNSENT_BYTES:
                 self._lobby.drop(peer.guest, "fell too far behind the game's messages", retry=True)
             elif peer.guest.is_keeping_up:
                 self._tell(peer, self._source, game)
@@ -223,7 +215,7 @@ class Host:
 
     def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any]) -> None:
         row = peer.guest.seat
-        seat = self._players.seats[peer.guest.seat]
+        seat = self._players.seats[row]
         groups: Groups = {
             "game": game | {"ui": peer.calls},
             "bindings": seat.input.bindings,

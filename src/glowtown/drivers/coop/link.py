@@ -49,9 +49,8 @@ class Link(LocalDriver):
         self._keeper = keeper
         self._sound = Sound(runtime.sound)
         request = replace(request, token=keeper.token)
-        self.connection = ServerConnection(
-            runtime.backends.make_transport(), request, content_hash(runtime.source, runtime.opened.level), clock
-        )
+        content = content_hash(runtime.source, runtime.opened.level)
+        self.connection = ServerConnection(runtime.backends.make_transport(), request, content, clock)
         self.agents = 0
         """How many are alive on the server, in sight or not."""
         self.interface = UiPlayer(runtime.ui)
@@ -76,7 +75,7 @@ class Link(LocalDriver):
 
     @property
     def has_interface(self) -> bool:
-        return not self.interface.is_empty or super().has_interface
+        return bool(self.interface.calls) or super().has_interface
 
     def begin(self) -> None:
         """The server runs the game's scripts, and the client script starts with its first frame."""
@@ -92,7 +91,7 @@ class Link(LocalDriver):
 
     def _exchange(self, actions: Actions) -> None:
         runtime = self._runtime
-        self._ticks = self._ticks + 1
+        self._ticks += 1
         runtime.simulation.forget_last_tick()
         with self._distrusting():
             frames = self.connection.poll()
@@ -144,21 +143,18 @@ class Link(LocalDriver):
 
     def _send(self, actions: Actions) -> None:
         """While the server is silent, it hears only how many frames have been read."""
-        runtime = self._runtime
-        prediction = self._prediction
-        if prediction.is_too_far_ahead:
+        if self._prediction.is_too_far_ahead:
             if self._ticks % _REMIND_TICKS == 0:
                 self.connection.send(wire.Input(self.connection.frames_read))
             return
-        prediction.act(runtime.simulation.city, self._seat, actions, runtime.paused)
-        said = runtime.client_script.take_messages()
+        self._prediction.act(self._runtime.simulation.city, self._seat, actions, self._runtime.paused)
+        said = self._runtime.client_script.take_messages()
         extras = {"messages": said, "ui": self.interface.take_answers(), "button": self._button}
         self._button = None
         extras = {key: value for key, value in extras.items() if value}
-        self.connection.send(wire.Input(self.connection.frames_read, prediction.number, actions, extras))
+        self.connection.send(wire.Input(self.connection.frames_read, self._prediction.number, actions, extras))
 
     def _read(self, frame: wire.Frame) -> None:
-        runtime = self._runtime
         players = self._runtime.players
         notes = frame.notes
         if is_first := self._visit != self.connection.visits:
@@ -166,12 +162,10 @@ class Link(LocalDriver):
             self._seat = self.connection.seat or 0
             self._mirror = None
             self._prediction = Prediction()
-            self.interface = UiPlayer(runtime.ui)
-            if self._token not in (
-                None,
-                self.connection.token,
-            ):  # the server doesn't know this player, so it is a new game
-                runtime.client_script.close()
+            self.interface = UiPlayer(self._runtime.ui)
+            # A server that doesn't know this player is running a new game.
+            if self._token not in (None, self.connection.token):
+                self._runtime.client_script.close()
             self._token = self.connection.token
             self._keeper.remember(self._token)
             players.values.clear()
@@ -198,7 +192,7 @@ class Link(LocalDriver):
 
     def _read_game(self, changes: dict[str, Any]) -> None:
         runtime = self._runtime
-        seats = self._runtime.players.seats
+        seats = runtime.players.seats
         runtime.paused = bool(changes.get("paused", runtime.paused))
         runtime.show_hints = bool(changes.get("hints", runtime.show_hints))
         self.agents = checks.whole(changes.get("agents", self.agents), "agents", 0, 2**31)
@@ -216,16 +210,15 @@ class Link(LocalDriver):
 
     def _read_settings(self, bindings: dict[str, Any], volumes: dict[str, Any]) -> None:
         """What a client script has set stands, until the server changes that same thing."""
-        runtime = self._runtime
         for action, buttons in bindings.items():
             known = tuple(button for button in buttons or () if button in BUTTONS)
             if known != self._actions.get(action, DEFAULT_BINDINGS.get(action)):
-                runtime.input.bindings[action] = known
+                self._runtime.input.bindings[action] = known
             self._actions[action] = known
         for group, volume in volumes.items():
             if volume is not None:
                 self._sound.set_volume(group, volume)
-        if max(len(self._actions), len(runtime.sound.volumes)) > _MOST_NAMES:
+        if max(len(self._actions), len(self._runtime.sound.volumes)) > _MOST_NAMES:
             raise ValueError("it names too many actions or groups")
 
     def _enter(self, play: Any, name: Any, is_first: Any, seed: Any, plan: Any) -> None:

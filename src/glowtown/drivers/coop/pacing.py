@@ -37,7 +37,7 @@ class InputQueue:
         # Two can share a tick only if no press or release would be lost.
         if len(self._waiting) > _SLACK and self._owed >= 1 and self._waiting[0][1].held == self._waiting[1][1].held:
             before = self._waiting.popleft()[1]
-            self._owed = self._owed - 1
+            self._owed -= 1
         self.acted_on, actions = self._waiting.popleft()
         self._last = replace(actions, fire=True) if before and before.fire else actions
         return before, self._last

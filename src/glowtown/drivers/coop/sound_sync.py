@@ -70,7 +70,7 @@ class SoundList:
 
     def update(self, position: Vec3, right: Vec3) -> None:
         """Once a tick."""
-        self._tick = self._tick + 1
+        self._tick += 1
         self._rows = {}
         for cues in (self._loops, self._effects):
             for cue, listed in list(cues.items()):
@@ -79,16 +79,8 @@ class SoundList:
                 elif cue.follow and cue.loop:
                     self.stop(cue, 0.03)
                 at = cue.position and tuple(round(part, 1) for part in cue.position)
-                row = (
-                    cue.name,
-                    cue.group,
-                    cue.loop,
-                    cue.reach,
-                    round(cue.volume, 2),
-                    round(cue.pitch, 3),
-                    at,
-                    listed.fade,
-                )
+                tone = round(cue.volume, 2), round(cue.pitch, 3)
+                row = cue.name, cue.group, cue.loop, cue.reach, *tone, at, listed.fade
                 self._rows.setdefault(listed.seat, {})[listed.key] = row
                 if self._tick > listed.until:
                     del cues[cue]

@@ -3,6 +3,7 @@
 They go through the client's own `Ui`, whose checks keep a bad server from harming its back end.
 """
 
+import contextlib
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -69,10 +70,9 @@ class UiRecorder:
         self._answers = answers
         self._calls = []
         self._frames.show(UiInput(size=answers.size), hooks)
-        calls = self._calls
         answers.once = {}
         self._answers = Answers()
-        return calls
+        return self._calls
 
     def begin_frame(self, given: UiInput) -> None:
         self._keys = _Keys()
@@ -80,10 +80,9 @@ class UiRecorder:
     def widget(self, widget: Widget) -> Any:
         answers = self._answers.lasting if widget.kind in _LASTING else self._answers.once
         if (key := self._keys.of(widget)) in answers and widget.options.get("enabled", True):
-            try:
+            # The widget may have changed while the answer was on its way.
+            with contextlib.suppress(TypeError, ValueError):
                 return _fitted(widget, answers[key])
-            except (TypeError, ValueError):  # the widget may have changed while the answer was on its way
-                pass
         return widget.value
 
     def end_frame(self) -> UiOutput:
@@ -106,18 +105,14 @@ class UiPlayer:
         self._frames = frames
         self._ui = Ui(frames)
         self._allowed = ui_calls()
-        self._calls: list[tuple[str, int, list[Any], dict[str, Any]]] = []
+        self.calls: list[tuple[str, int, list[Any], dict[str, Any]]] = []
         self._now = Answers()
         self._told = dict[str, Any]()
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._calls
 
     def read(self, calls: Any) -> None:
         if len(calls) > MOST_UI_CALLS or not self._allowed.issuperset(call[0] for call in calls):
             raise ValueError("it makes unknown ui calls, or too many")
-        self._calls = [(name, typed(depth, int), given, named) for name, depth, given, named in calls]
+        self.calls = [(name, typed(depth, int), given, named) for name, depth, given, named in calls]
 
     def run(self) -> None:
         """A branch opens or closes here before the server knows, so the two may differ on what is inside it."""
@@ -134,7 +129,7 @@ class UiPlayer:
 
         try:
             with frames.telling(note), frames.script():
-                for name, depth, given, named in [*self._calls, ("", 0, [], {})]:
+                for name, depth, given, named in [*self.calls, ("", 0, [], {})]:
                     frames.close_to(depth)
                     if name and frames.depth == depth:
                         getattr(self._ui, name)(*given, **named)
@@ -144,10 +139,8 @@ class UiPlayer:
     def take_answers(self) -> dict[str, Any] | None:
         """Only if there is news."""
         once = {key: self._now.once.pop(key) for key in list(self._now.once)[:_MOST_SENT]}
-        state = {
-            "size": [min(max(side, 1), _LARGEST_SCREEN) for side in self._frames.given.size],
-            "lasting": self._now.lasting,
-        }
+        size = [min(max(side, 1), _LARGEST_SCREEN) for side in self._frames.given.size]
+        state = {"size": size, "lasting": self._now.lasting}
         if not once and state == self._told:
             return None
         self._told = state

@@ -59,7 +59,11 @@ def unpack(data: bytes) -> Iterator[Line]:
 def read(data: bytes, name: str) -> tuple[Any, Iterator[Line]]:
     """The header, and the lines after it."""
     lines = unpack(data)
-    if not _is_header(first := _first(lines)):
+    try:
+        first = next(lines, [])
+    except DamagedPartError:
+        first = []
+    if len(first) < 3 or first[0] != _NAME or type(first[1]) is not int:
         raise GlowtownError(
             f"{name}: this is not a recording, or its start is damaged. Make one with: glowtown play GAME --record FILE"
         )
@@ -96,14 +100,3 @@ def _starts_a_recording(data: bytes) -> bool:
         return False
     is_cut_off = opening.startswith(text) and not reader.eof and pack([])[:2].startswith(data[:2])
     return text == opening or is_cut_off
-
-
-def _first(lines: Iterator[Line]) -> Line:
-    try:
-        return next(lines, [])
-    except DamagedPartError:
-        return []
-
-
-def _is_header(line: Line) -> bool:
-    return len(line) >= 3 and line[0] == _NAME and type(line[1]) is int

@@ -18,19 +18,8 @@ PUBLISHED_BUILD = ".level/build.txt"
 """A site has only compiled code, so it can't work out `this_build` for itself."""
 _ENGINE = Path(__file__).parent.parent.parent
 _DECIDES_PLAY = (
-    "ai",
-    "api",
-    "city",
-    "core",
-    "level",
-    "lua",
-    "physics",
-    "project",
-    "runtime",
-    "scripting",
-    "sim",
-    "world",
-)
+    "ai", "api", "city", "core", "level", "lua", "physics", "project", "runtime", "scripting", "sim", "world",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -70,7 +59,7 @@ def describe(runtime: Runtime, request: Request) -> Header:
     if sys.platform == "emscripten":
         published = (runtime.files.read_optional(path) or b"" for path in (PUBLISHED_HASH, PUBLISHED_BUILD))
         source = ""
-        (content, build) = map(bytes.decode, published)
+        content, build = map(bytes.decode, published)
     else:
         source = _place(request.source)
         content = game_hash(runtime)
@@ -102,8 +91,8 @@ def read_header(values: Any) -> Header:
 
 
 def game_hash(runtime: Runtime) -> str:
-    content = content_hash(runtime.source, runtime.opened.level)
     source = runtime.source
+    content = content_hash(source, runtime.opened.level)
     if not source.extra_script:
         return content
     extra = b"".join(source.files.read(path) for path in named_from(source, [source.extra_script]))

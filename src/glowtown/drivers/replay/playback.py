@@ -9,13 +9,15 @@ from typing import Any
 
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
+from glowtown.drivers.coop.ui_sync import Answers, UiPlayer, UiRecorder
 from glowtown.drivers.replay import file
 from glowtown.drivers.replay.disk import RecordedStorage
 from glowtown.drivers.replay.file import DamagedPartError, Line
 from glowtown.drivers.replay.header import game_hash, read_header, this_build, this_platform
 from glowtown.drivers.replay.steps import action_values, actions_from, quick_check
-from glowtown.drivers.replay.widgets import RecordedWidgets
 from glowtown.runtime.runtime import LocalDriver, Runtime
+from glowtown.runtime.ui_frames import UiFrames
+from glowtown.ui.backend import Widget
 from glowtown.world.actions import IDLE, Actions
 
 _MISREAD = (DamagedPartError, TypeError, ValueError, KeyError, OverflowError)
@@ -59,6 +61,32 @@ class Difference:
     message: str
 
 
+class _RecordedWidgets(UiRecorder):
+    """Scripts get the recorded answers; what they show is copied to a `Ui` that can't steer them."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime.ui)
+        runtime.shown_ui = UiFrames(runtime.backends.ui, runtime.files, runtime.warn)
+        self._copier = UiPlayer(runtime.shown_ui)
+        self.screen = Answers()
+        self._recorded: dict[int, Any] = {}
+        self._count = 0
+
+    def run_frame(self, recorded: dict[int, Any], hooks: Callable[[], None]) -> None:
+        self._recorded = recorded
+        self._count = 0
+        self.run(self.screen, hooks)
+
+    def show(self) -> None:
+        self._copier.read(self._calls)
+        self._copier.run()
+
+    def widget(self, widget: Widget) -> Any:
+        answer = self._recorded.get(self._count, widget.value)
+        self._count += 1
+        return tuple(answer) if isinstance(answer, list) else answer
+
+
 class Playback(LocalDriver):
     """Make it before the game begins. Then each `Runtime.tick`, whatever its actions, plays one recorded tick.
 
@@ -71,10 +99,9 @@ class Playback(LocalDriver):
     def __init__(self, runtime: Runtime, recording: Recording, forgive_build: bool = False) -> None:
         super().__init__(runtime)
         self._name = recording.name
-        self._header = recording.header
         self._lines = recording.lines()
         self._storage = RecordedStorage()
-        self._widgets = RecordedWidgets(runtime)
+        self._widgets = _RecordedWidgets(runtime)
         self._seats: list[dict[str, Any]] = []
         self._button: str | None = None
         self._due: Callable[[], None] = lambda: None
@@ -84,16 +111,18 @@ class Playback(LocalDriver):
         self.is_over = self._plays_on = False
         runtime.driver = self
         runtime.storage.backend = self._storage
-        if self._header.content not in ("", game_hash(runtime)):
-            self._suspect(f'it is from another game, or another version of "{self._header.title[:80]}"')
-        if self._header.build not in ("", build := this_build()):
-            self._suspect(f"it is from another build of Glowtown ({self._header.build[:80]}, and this is {build})")
+
+        header = recording.header
+        if header.content not in ("", game_hash(runtime)):
+            self._suspect(f'it is from another game, or another version of "{header.title[:80]}"')
+        if header.build not in ("", build := this_build()):
+            self._suspect(f"it is from another build of Glowtown ({header.build[:80]}, and this is {build})")
             self._plays_on = forgive_build
         # Said at once, since with the new script a replay may differ long before it gets there.
         for path, tick in recording.reloads().items():
             self._suspect(f"{path[:200]} was reloaded after tick {tick} while it was being made")
-        if self._header.platform != this_platform():  # which often does no harm
-            self._causes.append(f"it is from another platform ({self._header.platform[:80]})")
+        if header.platform != this_platform():  # which often does no harm
+            self._causes.append(f"it is from another platform ({header.platform[:80]})")
 
     def begin(self) -> None:
         self._play_to_the_next_tick()
@@ -144,7 +173,7 @@ class Playback(LocalDriver):
             case ["begin", str() | None as state]:
                 return functools.partial(self._start, state)
             case ["size", width, height]:
-                self._widgets.resize(checks.number(width, "width", 0), checks.number(height, "height", 0))
+                self._widgets.screen.size = checks.number(width, "width", 0), checks.number(height, "height", 0)
             case ["button", str(name)]:
                 self._button = name
             case ["disk", str(call), str(key), answer, str(error)]:

@@ -43,10 +43,9 @@ def actions_from(values: Mapping[str, Any]) -> Actions:
 
 def quick_check(runtime: Runtime) -> int:
     """Of all that moves, and counts of the other changes. It costs the same in a city of any size."""
-    simulation = runtime.simulation
-    world = simulation.world
-    city = simulation.city
-    agents = simulation.horde.agents
+    world = runtime.simulation.world
+    city = runtime.simulation.city
+    agents = runtime.simulation.horde.agents
     counts = world.tick, city.revision, city.walls_destroyed, world.entities.revision, runtime.levels, runtime.paused
     check = zlib.crc32(" ".join(str(int(count)) for count in counts).encode())
     poses = world.entities.poses[world.entities.rows()]

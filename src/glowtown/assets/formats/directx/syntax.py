@@ -105,7 +105,9 @@ class Cursor:
         self._rest = self._rest[count:]
         if not (usable := np.abs(values) <= _LARGEST).all():
             if not lenient:
-                raise self._no_number(what)
+                word, line = self._source.bad_word or ("", self._source.line)
+                found = f'"{word}", which' if word else "a value that"
+                raise self._context.error(f"{self._source} has {found} is not a finite number, in its {what}.", line)
             self._context.warn(f"some {what} are no numbers, and are read as zero.")
             return np.where(usable, values, 0)
         return values
@@ -147,11 +149,6 @@ class Cursor:
     def _too_few(self, what: str) -> GlowtownError:
         return self.error(f"has too few numbers for its {what}")
 
-    def _no_number(self, what: str) -> GlowtownError:
-        word, line = self._source.bad_word or ("", self._source.line)
-        found = f'"{word}", which' if word else "a value that"
-        return self._context.error(f"{self._source} has {found} is not a finite number, in its {what}.", line)
-
 
 # The text encoding of a `.x` file.
 
@@ -186,7 +183,7 @@ def parse_text(text: str, context: ReadContext) -> Job[DataObject]:
             tree.close()
         else:
             tree.current.strings.append(token[0][1:-1])
-        line = line + heading.count("\n")
+        line += heading.count("\n")
         done = token.end()
         if count % 1000 == 0 or len(between) > _CHARACTERS_AT_ONCE:
             yield done / len(text) / 2
@@ -219,14 +216,9 @@ def _float_or_nan(word: str) -> float:
 
 # The binary encoding of a `.x` file, and the MSZIP compression that may wrap either encoding.
 
-_NAME = 1
-_STRING = 2
-_INTEGER = 3
-_GUID = 5
-_INTEGERS = 6
-_FLOATS = 7
-_OPEN = 10
-_CLOSE = 11
+_NAME, _STRING, _INTEGER = range(1, 4)
+_GUID, _INTEGERS, _FLOATS = range(5, 8)
+_OPEN, _CLOSE = range(10, 12)
 _TEMPLATE = 31
 # Padding, punctuation, and the type names that only templates use.
 _IGNORED = frozenset((0, *range(12, 21), *range(40, 53)))
@@ -243,7 +235,7 @@ def inflate(data: bytes, context: ReadContext) -> bytes:
     while data[offset + 4 : offset + 6] == b"CK":
         size, packed_size = struct.unpack_from("<HH", data, offset)
         packed = data[offset + 6 : offset + 4 + packed_size]
-        offset = offset + 4 + packed_size
+        offset += 4 + packed_size
         try:
             block = zlib.decompressobj(-15, bytes(inflated[-_WINDOW_BYTES:])).decompress(packed, size + 1)
         except zlib.error:

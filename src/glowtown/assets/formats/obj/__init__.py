@@ -27,7 +27,8 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     yield 0.9
 
     library = Library(file.libraries, context)
-    columns = [position_of, *(each for each in (uv_of, normal_of) if _tells_apart(each, position_of))]
+    columns = [position_of]
+    columns += [each for each in (uv_of, normal_of) if each is not position_of and each.max(initial=-1) >= 0]
     parts: list[Part] = []
     materials: list[Material] = []
     for material, corners, indices in split_by_material(columns, file.materials[faces]):
@@ -46,10 +47,6 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
         yield 0.95
     node = Node(parts=tuple(range(len(parts))))
     return Parsed(Model(tuple(parts), tuple(materials), (node,), tuple(context.images)))
-
-
-def _tells_apart(column: Ints, position_of: Ints) -> bool:
-    return column is not position_of and bool(column.max(initial=-1) >= 0)
 
 
 def _uvs(table: Floats, rows: Ints, surface: Surface) -> Floats | None:

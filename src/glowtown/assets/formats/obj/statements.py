@@ -92,9 +92,8 @@ class _StatementReader:
             self._add_faces(block, faces, table_lines)
         for table, lines in enumerate(table_lines):
             if len(lines):
-                self._tables[table].append(
-                    self._directions(block, lines, table) if table else self._positions(block, lines)
-                )
+                rows = self._directions(block, lines, table) if table else self._positions(block, lines)
+                self._tables[table].append(rows)
                 self._counts[table] += len(lines)
         self._materials.add(block, faces)
         self._smoothing.add(block, faces)
@@ -191,15 +190,12 @@ class _StatementReader:
             if corners[table].max() >= self._counts[table]:
                 self._context.warn(f'some faces use "{_TABLES[table].decode()}" lines that the file does not have.')
                 corners[table] = np.where(corners[table] < self._counts[table], corners[table], -1)
-        positions, uvs, normals = (np.concatenate(pieces) for pieces in self._tables)
-        sizes, materials, smoothing = (
-            np.concatenate(pieces) for pieces in (self._sizes, self._materials.of_faces, self._smoothing.of_faces)
-        )
+        positions, uvs, normals = map(np.concatenate, self._tables)
+        sizes = np.concatenate(self._sizes)
+        materials, groups = (np.concatenate(each.of_faces) for each in (self._materials, self._smoothing))
         names = list(self._materials.numbers)
         colours = self._all_colours()
-        return Statements(
-            positions, colours, uvs, normals, corners, sizes, materials, smoothing, names, self._libraries
-        )
+        return Statements(positions, colours, uvs, normals, corners, sizes, materials, groups, names, self._libraries)
 
     def _all_colours(self) -> Bytes | None:
         if not self._colours:
