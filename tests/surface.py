@@ -25,8 +25,7 @@ from glowtown.level.components import BodySettings, LightSettings, SoundSettings
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Pin, WallEdit
 from glowtown.level.objects import ModelSettings, PlacedObject
-from glowtown.level.ponds import PondSettings
-from glowtown.level.project import GameSettings, LevelSettings
+from glowtown.level.project import GameSettings, LevelSettings, PondSettings
 from glowtown.mesh.shapes import SHAPES
 from glowtown.runtime.input import DEFAULT_BINDINGS
 from glowtown.scripting.bindings import HOOKS

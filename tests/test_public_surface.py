@@ -4,12 +4,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from reference import reference_text
 from support import MAPS, VILLAGE, pixels_of
 from surface import public_surface
 
 import glowtown
-from glowtown.drivers.described import reference_text
-from glowtown.editor.api import Editor
 
 SNAPSHOT = Path(__file__).with_name("public_surface.txt")
 REFERENCE = Path(__file__).parent.parent / "docs" / "reference.md"
@@ -50,9 +49,9 @@ def test_what_was_worked_around_is_a_python_warning():
 
 
 def test_the_reference_is_the_one_that_the_api_describes():
-    assert REFERENCE.read_text("utf-8") == reference_text(editor=Editor)
+    assert REFERENCE.read_text("utf-8") == reference_text()
 
 
 if __name__ == "__main__":
-    REFERENCE.write_text(reference_text(editor=Editor), "utf-8")
+    REFERENCE.write_text(reference_text(), "utf-8")
     SNAPSHOT.write_text("".join(f"{line}\n" for line in public_surface()))

@@ -1,6 +1,6 @@
 """Glowtown: paint a map, get a destructible 3D city.
 
-The names in `__all__` are public, and keep working in every later release. All other submodules are internal.
+The names in `__all__` are public. All other submodules are internal.
 """
 
 import importlib

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 from lua.conformance import MAIN, Api, World
 from markdown.extensions.toc import slugify
+from reference import reference_text
 
 from glowtown.api.client import Client
 from glowtown.api.game import Game
 from glowtown.drivers.bots.api import Bot
-from glowtown.drivers.described import reference_text, stubs_text
+from glowtown.drivers.described import stubs_text
 from glowtown.editor.api import Editor
 from glowtown.scripting.bindings import HOOKS, lua_stubs, reference
 from glowtown.scripting.bindings.helpers import HELPERS
@@ -70,11 +71,11 @@ def test_a_field_is_described_in_the_stubs_by_the_string_under_it():
 
 def test_members_are_headed_as_a_script_writes_them():
     names = "game.raycast", "entity.position", "ui.button", "game.physics.gravity", "player.aim", "editor.get"
-    assert set(names) <= set(headings(reference_text(editor=Editor)))
+    assert set(names) <= set(headings(reference_text()))
 
 
 def test_every_link_in_the_reference_leads_to_exactly_one_heading():
-    page = reference_text(editor=Editor)
+    page = reference_text()
     anchors = Counter(slugify(heading, "-") for heading in headings(page))
     assert [anchor for anchor, count in anchors.items() if count > 1] == []
     assert set(re.findall(r"\]\(#(.*?)\)", page)) <= set(anchors)
@@ -82,7 +83,7 @@ def test_every_link_in_the_reference_leads_to_exactly_one_heading():
 
 
 def test_every_type_in_a_signature_is_a_link():
-    signatures = " ".join(re.findall(r"<code.*?>(.*)</code>", reference_text(editor=Editor)))
+    signatures = " ".join(re.findall(r"<code.*?>(.*)</code>", reference_text()))
     assert set(re.findall(r"\b[A-Z]\w+\b(?!\]\(#)", signatures)) == {"Callable", "False", "None", "True"}
 
 

@@ -269,9 +269,9 @@ class City(_Handle):
 
     def _cell_at(self, position: Point) -> tuple[int, int] | None:
         """As [y, x]."""
-        (x, _, z) = checks.point(position, "position")
+        x, _, z = checks.point(position, "position")
         model = self._model
-        (rows, columns) = model.surface.shape
+        rows, columns = model.surface.shape
         metres = model.level.cell_metres
         row, column = int(z // metres), int(x // metres)
         return (row, column) if 0 <= row < rows and 0 <= column < columns else None

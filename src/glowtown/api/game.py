@@ -604,7 +604,7 @@ def _eye_of(target: Target, name: str) -> Vec3:
 
 
 def _way(mover: Target, other: Target, name: str) -> tuple[float, float, float]:
-    (x, _, z) = place_of(mover, "mover")
-    (to_x, _, to_z) = place_of(other, name)
+    x, _, z = place_of(mover, "mover")
+    to_x, _, to_z = place_of(other, name)
     dx, dz = to_x - x, to_z - z
     return dx, dz, math.sqrt(dx * dx + dz * dz)

@@ -33,7 +33,7 @@ class Playtest:
     def mark(self, kind: str, position: Point) -> None:
         """Record where something happened. Each `kind`, such as "death", gets a heat map in the play test's report."""
         kind = checks.text(kind, "kind")[:_LONGEST_NAME]
-        (x, _, z) = checks.point(position, "position")
+        x, _, z = checks.point(position, "position")
         if len(self._notes.marks) < _MOST_MARKS:
             self._notes.marks.append((kind, x, z))
 

@@ -13,8 +13,8 @@ SCALE = slice(7, 10)
 
 def product(second: Sequence[Any], first: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
     """Of two quaternions, whose parts are floats or arrays."""
-    (ax, ay, az, aw) = second
-    (bx, by, bz, bw) = first
+    ax, ay, az, aw = second
+    bx, by, bz, bw = first
     return (
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,

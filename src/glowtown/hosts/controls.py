@@ -8,15 +8,7 @@ from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Vec3
 from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
-from glowtown.render.camera.cameras import (
-    Camera,
-    CameraRig,
-    FirstPersonCamera,
-    FollowCamera,
-    OrbitCamera,
-    heading,
-    roofline,
-)
+from glowtown.render.camera import cameras
 from glowtown.render.camera.view import View
 from glowtown.render.overlay import Entry
 from glowtown.runtime.input import DEFAULT_BINDINGS
@@ -36,7 +28,7 @@ class Controls:
         """The game may change `bindings` at any time."""
         self._bindings = bindings
         self.use_city(city)
-        self.rig = CameraRig(fixed_camera)
+        self.rig = cameras.CameraRig(fixed_camera)
         self.wants_pointer_lock = False
         self._facing = math.atan2(aim[0], aim[2])
         self._held: set[str] = set()
@@ -54,19 +46,19 @@ class Controls:
 
     def use_city(self, city: CityModel) -> None:
         self._city = city
-        self._roofline = roofline(city)
+        self._roofline = cameras.roofline(city)
 
     @property
-    def camera(self) -> Camera:
+    def camera(self) -> cameras.Camera:
         return self.rig.camera
 
     @property
     def first_person(self) -> bool:
-        return isinstance(self.camera, FirstPersonCamera)
+        return isinstance(self.camera, cameras.FirstPersonCamera)
 
     @property
     def follows(self) -> bool:
-        return isinstance(self.camera, FollowCamera)
+        return isinstance(self.camera, cameras.FollowCamera)
 
     def hints(self) -> tuple[Entry, ...]:
         follows = self.follows
@@ -83,7 +75,7 @@ class Controls:
             ]
             return (*hints, *[("Y", "camera")] * can_switch)
         hints = [("WASD", "walk"), ("Shift", "run"), ("Click", "blast")]
-        if isinstance(self.camera, OrbitCamera):
+        if isinstance(self.camera, cameras.OrbitCamera):
             hints.append(("Right drag", "turn"))
         hints.append(("Esc", "free mouse") if self.first_person else ("Wheel", "zoom"))
         return (*hints, *[("C", "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
@@ -155,9 +147,9 @@ class Controls:
         aim = None
         if "TouchTap" in down or any(self._aims(button) for button in MOUSE_BUTTONS if button in down):
             aim = self._aim_at_pointer(view, at, feet, cut)
-        elif isinstance(self.camera, FirstPersonCamera):
-            aim = heading(self.camera.yaw, self.camera.pitch)
-        elif isinstance(self.camera, FollowCamera) and (look.x or look.y):
+        elif isinstance(self.camera, cameras.FirstPersonCamera):
+            aim = cameras.heading(self.camera.yaw, self.camera.pitch)
+        elif isinstance(self.camera, cameras.FollowCamera) and (look.x or look.y):
             x, z = self._on_the_ground(look.x, look.y)
             aim = x, 0, z
         x, z = (aim[0], aim[2]) if aim else move
@@ -199,7 +191,7 @@ class Controls:
 
     def _choose_camera(self, index: int) -> None:
         self.rig.camera = self.rig.choices[index]
-        if not isinstance(self.camera, FollowCamera):
+        if not isinstance(self.camera, cameras.FollowCamera):
             self.camera.yaw = self._facing
         self.wants_pointer_lock = self.first_person and self.device == "keys"
 

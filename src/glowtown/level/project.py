@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from glowtown.core.fields import setting, settings_of, to_table, words_setting
+from glowtown.core.limits import FARTHEST_POND_METRES, MOST_PONDS, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 from glowtown.level.image import MAX_SIDE
 from glowtown.level.json_text import JsonText, json_bytes
 from glowtown.level.level import Pin, pin_values, read_pins
@@ -15,8 +17,7 @@ from glowtown.level.objects import (
     read_object,
     read_objects,
 )
-from glowtown.level.ponds import PondSettings, read_ponds
-from glowtown.level.settings_file import Format, JsonFile, TomlFile, Values
+from glowtown.level.settings_file import Format, JsonFile, SettingsFile, TomlFile, Values
 
 GAME_FILE = "game.toml"
 SCRIPT_SUFFIXES = (".lua", ".py")
@@ -46,6 +47,31 @@ class GameSettings:
 
     def wants(self, module: str) -> bool:
         return self.modules.get(module, True)
+
+
+@dataclass(frozen=True)
+class PondSettings:
+    position: tuple[float, ...] = setting((0.0, 0.0, 0.0), "The middle of its foot, in metres.")
+    radius: float = setting(4.0, "Of the water, in metres.", POND_RADIUS_LIMITS)
+    depth: float = setting(0.8, "In metres.", POND_DEPTH_LIMITS)
+    unknown: Values = field(default_factory=dict)
+
+
+def check_ponds(ponds: tuple[PondSettings, ...]) -> tuple[PondSettings, ...]:
+    if len(ponds) > MOST_PONDS:
+        raise ValueError(f"a level can have at most {MOST_PONDS} ponds. Remove some.")
+    if any(abs(part) > FARTHEST_POND_METRES for pond in ponds for part in pond.position):
+        raise ValueError(f"a pond must lie within {FARTHEST_POND_METRES:,} metres of the origin. Move it nearer.")
+    return ponds
+
+
+def read_ponds(file: SettingsFile, entries: Any) -> tuple[PondSettings, ...]:
+    tables = enumerate(file.tables(entries, "ponds"))
+    ponds = tuple(PondSettings(**file.arguments(entry, PondSettings, "ponds", str(at))) for at, entry in tables)
+    try:
+        return check_ponds(ponds)
+    except ValueError as error:
+        raise file.error(("ponds",), str(error)) from None
 
 
 @dataclass(frozen=True)

@@ -234,7 +234,7 @@ class Source:
             location = self.locate(self._request.legend)
             if location.file is None:
                 raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
-            (data, name) = self.read(location.file, location.mount)
+            data, name = self.read(location.file, location.mount)
             folder = (location.mount, "")
         elif settings.legend:
             data, name = self.read(settings.legend)

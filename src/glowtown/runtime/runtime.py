@@ -32,9 +32,8 @@ from glowtown.runtime.storage import Storage
 from glowtown.runtime.storage_backends import built_in_storage
 from glowtown.runtime.timers import Timers
 from glowtown.runtime.ui_frames import UiFrames
-from glowtown.scripting.failure import ScriptFailure
 from glowtown.scripting.manager import Scripts
-from glowtown.scripting.script import Script
+from glowtown.scripting.script import Script, ScriptFailure
 from glowtown.sim.horde.hordes import HordeRegistry
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import Actions

@@ -15,8 +15,7 @@ from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.kinds import Kind, is_record
 from glowtown.scripting.bindings.objects import Objects
 from glowtown.scripting.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
-from glowtown.scripting.failure import ScriptFailure
-from glowtown.scripting.script import Scheduler, Script
+from glowtown.scripting.script import Scheduler, Script, ScriptFailure
 from glowtown.scripting.sources import Sources
 
 _PLACE = re.compile(r"(.+?):(\d+): (.*)", re.DOTALL)

@@ -11,11 +11,10 @@ from glowtown.archive.paths import tidy_path
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.lua import Limits
 from glowtown.scripting.bindings.hooks import HOOKS
-from glowtown.scripting.failure import ScriptFailure
 from glowtown.scripting.lua_scripts import LuaFunction, LuaScripts
 from glowtown.scripting.python_script import FunctionScript
 from glowtown.scripting.python_scripts import PythonScripts
-from glowtown.scripting.script import Scheduler, Script
+from glowtown.scripting.script import Scheduler, Script, ScriptFailure
 from glowtown.scripting.sources import Sources
 
 _PROGRAM = "your program"

@@ -8,8 +8,7 @@ from typing import Any
 
 from glowtown.core import checks
 from glowtown.scripting.bindings.hooks import HOOKS
-from glowtown.scripting.failure import ScriptFailure
-from glowtown.scripting.script import Scheduler, Script
+from glowtown.scripting.script import Scheduler, Script, ScriptFailure
 
 _ENGINE = str(Path(__file__).parents[2])
 

@@ -6,13 +6,29 @@ import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
+from glowtown.project.script_files import BOT_FOLDER, OUTSIDE_FOLDER
 from glowtown.scripting.bindings.hooks import HOOKS
-from glowtown.scripting.failure import ScriptFailure
 from glowtown.world.world import TICKS_PER_SECOND
 
 _DEEPEST = 50  # Python's stack and Lua's both hold a little more
+
+
+@dataclass(frozen=True)
+class ScriptFailure:
+    file: str
+    """Its path in the game."""
+    line: int | None
+    message: str
+    traceback: str = ""
+    """A line for each call, the innermost first."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        text = "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()])
+        return text.replace(f"{OUTSIDE_FOLDER}/", "").replace(f"{BOT_FOLDER}/", "")
 
 
 class Scheduler:

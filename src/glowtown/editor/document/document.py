@@ -48,8 +48,7 @@ from glowtown.level.legend import Legend
 from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
 from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
-from glowtown.level.ponds import PondSettings, check_ponds
-from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, read_game_settings
+from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, PondSettings, check_ponds, read_game_settings
 from glowtown.level.settings_file import JsonFile
 from glowtown.mesh.shapes import SHAPES
 from glowtown.project.prefabs import Prefabs

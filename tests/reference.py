@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple, get_args
 
 from glowtown.core.api import Anchor
+from glowtown.drivers.described import GLOBALS
+from glowtown.editor.api import Editor
 from glowtown.scripting.bindings.helpers import ALIASES, HELPERS, QUAT_DOC, VEC3_DOC
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.members import REQUIRED, Method, Parameter, Property, member_names, reachable
@@ -42,7 +44,8 @@ class _Entry(NamedTuple):
     doc: str
 
 
-def reference(globals: Mapping[str, type]) -> str:
+def reference_text() -> str:
+    globals = GLOBALS | {"editor": Editor}
     helpers = [_Entry(one.name, _call(one.name, one.parameters, one.returns), one.doc) for one in HELPERS]
     sections = [
         ("Types", "The kinds of value that signatures name.", [_Entry(name, "", doc) for name, doc in _TYPES.items()]),
