@@ -44,8 +44,7 @@ class _Entry(NamedTuple):
     doc: str
 
 
-def reference_text() -> str:
-    globals = GLOBALS | {"editor": Editor}
+def reference_text(globals: Mapping[str, type] = GLOBALS | {"editor": Editor}) -> str:
     helpers = [_Entry(one.name, _call(one.name, one.parameters, one.returns), one.doc) for one in HELPERS]
     sections = [
         ("Types", "The kinds of value that signatures name.", [_Entry(name, "", doc) for name, doc in _TYPES.items()]),

@@ -14,7 +14,7 @@ from glowtown.api.game import Game
 from glowtown.drivers.bots.api import Bot
 from glowtown.drivers.described import stubs_text
 from glowtown.editor.api import Editor
-from glowtown.scripting.bindings import HOOKS, lua_stubs, reference
+from glowtown.scripting.bindings import HOOKS, lua_stubs
 from glowtown.scripting.bindings.helpers import HELPERS
 from glowtown.scripting.bindings.members import member_names, reachable
 
@@ -46,7 +46,7 @@ def test_the_stubs_are_lua_and_give_types():
 
 
 def test_the_reference_has_members_hooks_and_helpers():
-    page = reference({"game": Api})
+    page = reference_text({"game": Api})
     assert "position: [Vec3](#vec3) (set with [Point](#point))</code>" in page
     assert 'spawn(<br>shape: "box" | "sphere" = "box", <br>\\*, <br>position: [Point](#point) = (0, 0, 0),' in page
     assert "things: list\\[[Thing](#thing)\\] (read-only)</code>" in page
