@@ -126,6 +126,8 @@ def test(arguments: list[str]) -> None:
     run(PYTHON, "-m", "ruff", "format", "--check")
     run(PYTHON, "-m", "mypy")
     run(PYTHON.with_name("lint-imports"))
+    # The tests start hundreds of processes, each of which would compile the engine if PYTHONDONTWRITEBYTECODE is set.
+    run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
     # A file's tests stay together, so that each browser, server and published site is set up once.
     on_two_cores = ["--numprocesses", "2", "--dist", "loadfile"] if arguments in ([], ["--quick"]) else []
     run(PYTHON, "-m", "pytest", *on_two_cores, *arguments)

@@ -83,6 +83,11 @@ class Game:
         self.wait(f"glowtown.ticks >= {self.frame.evaluate('window.glowtown?.ticks ?? 0') + ticks}")
         return self
 
+    def frames(self, count):
+        """For a game that is paused, and so has no ticks to count."""
+        for _ in range(count):
+            self.frame.evaluate("new Promise(requestAnimationFrame)")
+
     def python(self, expression):
         """The value of an expression in the page's Python, where `game` is the Game."""
         code = f"import json; json.dumps({expression})"

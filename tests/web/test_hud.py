@@ -65,6 +65,7 @@ def test_fingers_work_a_hud_and_quitting_offers_to_play_again(web_root, open_gam
 
     page.keyboard.press("Escape")
     game.until("game.paused and game._runtime.ui.output.areas")
+    game.frames(5)  # a menu takes the focus in its first few
     page.keyboard.press("Enter", delay=200)
     page.get_by_role("button", name="Play again").wait_for()
     page.screenshot(path=tmp_path / "ended.png")

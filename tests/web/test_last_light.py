@@ -11,6 +11,7 @@ def test_the_first_street_can_be_played(web_root, open_game):
     assert "physics" not in fetched_first(web_root / "games" / "night")
     game = open_game("games/night/").settle()
     game.until("game._runtime.ui.output.areas")
+    game.frames(5)  # a menu takes the focus in its first few
     game.page.keyboard.press("Enter", delay=200)
     game.until("game.shared('night')['phase'] == 'search'")
     game.page.keyboard.down("w")
