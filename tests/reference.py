@@ -29,7 +29,8 @@ This page is generated from the code. Lua and Python have the same names, and si
 | `await wait(2)`, in an `async def` | `wait(2)` |"""
 _ANCHORS = [python_value(name) for name in get_args(Anchor)]
 _TYPES = {
-    "Vec3": f"A position or a direction: x, y and z, with Y up. In Python it is a tuple. In Lua, {VEC3_DOC}",
+    "Vec3": "A position or a direction: x, y and z, with Y up. In Python it is a "
+    f"[`glowtown.Vec3`](python.md#vec3). In Lua, {VEC3_DOC}",
     "Quat": f"A quaternion. In Python it is a [`glowtown.Quat`](python.md#quat). In Lua, {QUAT_DOC}",
     **{name: doc for name, (_, doc) in ALIASES.items()},
     "Anchor": f"A place on the screen: {', '.join(_ANCHORS)}.",

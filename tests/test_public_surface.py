@@ -1,4 +1,4 @@
-"""Everything in public_surface.txt must keep working for ever: lines may be added to it, but not changed."""
+"""Lines may be added to public_surface.txt. Changing or removing one needs an upgrade step in the changelog."""
 
 import shutil
 from pathlib import Path

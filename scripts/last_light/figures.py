@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from glowtown.city.dressing.modelling import Surface
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.quat import Quat
 from glowtown.mesh.model import Animation, Channel, Model, Node
 
@@ -15,7 +15,7 @@ from .workshop import Workshop, assemble, paint
 
 _HIP_HEIGHT = 0.82
 # Each joint's parent, and its place from there. The figure's left is +X.
-_JOINTS: dict[str, tuple[str, Vec3]] = {
+_JOINTS: dict[str, tuple[str, Float3]] = {
     "hips": ("", (0, _HIP_HEIGHT, 0)),
     "chest": ("hips", (0, 0.04, 0)),
     "head": ("chest", (0, 0.54, 0)),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from glowtown.city.dressing.modelling import Modeller, Ring, Surface, oblong, ring
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.colour import to_linear, to_srgb
 from glowtown.mesh.model import Animation, Image, Material, Model, Node, Part
 
@@ -25,7 +25,7 @@ class Workshop(Modeller):
         self.loft(rings, surface, top or surface)
         self.face(rings[0][::-1], surface)
 
-    def block(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None, taper: float = 1) -> None:
+    def block(self, size: Float3, foot: Float3, surface: Surface, top: Surface | None = None, taper: float = 1) -> None:
         """A box with an underside. Its top is `taper` times as wide and deep as its foot."""
         (width, height, depth), (x, y, z) = size, foot
         levels = ((y, 0.5), (y + height, taper / 2))
@@ -37,7 +37,7 @@ class Workshop(Modeller):
         """`profile` has a radius and a height for each ring, from the bottom up."""
         self.solid([ring(sides, radius, y, x, z, 0.5) for radius, y in profile], surface)
 
-    def bar(self, start: Vec3, stop: Vec3, radius: float, surface: Surface, sides: int = 4) -> None:
+    def bar(self, start: Float3, stop: Float3, radius: float, surface: Surface, sides: int = 4) -> None:
         along = np.subtract(stop, start) / np.linalg.norm(np.subtract(stop, start))
         across = np.cross(along, (0, 0, 1) if abs(along[2]) < 0.9 else (1, 0, 0))
         across /= np.linalg.norm(across)

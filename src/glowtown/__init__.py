@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from glowtown.ai.distances import distance_field
     from glowtown.core.errors import GlowtownError, GlowtownWarning
     from glowtown.core.quat import Quat
+    from glowtown.core.vec3 import Vec3
     from glowtown.hosts.api import run, screenshot
     from glowtown.hosts.game import Game
     from glowtown.hosts.server import Server
@@ -22,6 +23,7 @@ __all__ = [
     "GlowtownWarning",
     "Quat",
     "Server",
+    "Vec3",
     "distance_field",
     "modules",
     "run",
@@ -36,6 +38,7 @@ _HOMES = {
     "GlowtownWarning": "core.errors",
     "Quat": "core.quat",
     "Server": "hosts.server",
+    "Vec3": "core.vec3",
     "distance_field": "ai.distances",
     "run": "hosts.api",
     "screenshot": "hosts.api",

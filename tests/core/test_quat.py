@@ -58,3 +58,41 @@ def test_nearly_opposite_pairs_turn_exactly_and_by_the_shortest_way(offset):
 def test_what_is_no_direction_is_refused(direction):
     with pytest.raises(ValueError, match="direction"):
         Quat.from_direction(direction)
+
+
+def some_turns(seed):
+    return Quat(*np.random.default_rng(seed).normal(size=(4, 300)))
+
+
+def degrees_between(a, b):
+    return np.degrees(2 * np.arccos(np.minimum(np.abs((np.asarray(a) * np.asarray(b)).sum(axis=-1)), 1)))
+
+
+def test_euler_angles_roll_then_pitch_then_yaw():
+    assert Quat.from_euler(y=90) * (0, 0, 1) == pytest.approx((1, 0, 0))
+    assert Quat.from_euler(-30, 90, 45) * (0, 0, 1) == pytest.approx((0.75**0.5, 0.5, 0))
+    assert Quat.from_euler(0, 90, 90) * (1, 0, 0) == pytest.approx((0, 1, 0))
+    assert Quat.from_euler(-30, 170, 45).euler() == pytest.approx((-30, 170, 45))
+
+
+def test_any_rotation_comes_back_from_its_euler_angles():
+    angles = (turns := some_turns(1)).euler()
+    assert degrees_between(Quat.from_euler(*angles.T), turns).max() < 1e-5
+    assert (np.abs(angles) <= (90, 180, 180)).all()
+
+
+@pytest.mark.parametrize(("pitch", "yaw"), [(90, 20), (-90, 40)])
+def test_straight_up_or_down_a_roll_counts_as_yaw(pitch, yaw):
+    assert Quat.from_euler(pitch, 30, 10).euler() == pytest.approx((pitch, yaw, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 1])
+def test_slerp_goes_the_short_way_at_a_steady_speed(share):
+    start, end = some_turns(2), some_turns(3)
+    between, whole = start.slerp(end, share), degrees_between(start, end)
+    assert degrees_between(start, between) == pytest.approx(whole * share, abs=1e-5)
+    assert degrees_between(between, end) == pytest.approx(whole * (1 - share), abs=1e-5)
+
+
+def test_slerp_between_equal_rotations_stays_there():
+    assert Quat().slerp((0, 0, 0, -1), 0.5) == Quat()

@@ -560,6 +560,27 @@ def quat_agrees_with_python():
     assert np.allclose([list(found.values()) for found in world.kept[1:]], [*expected, (1, 0, 0)])
 
 
+@case
+def euler_angles_and_slerp_agree_with_python():
+    chance = random.Random(3)
+    angles = [[chance.uniform(-200, 200) for _ in range(3)] for _ in range(20)] + [[90, 30, 10], [-90, 30, 10]]
+    source = """local last = quat()
+      for _, a in ipairs(game.kept()) do
+        local turn = quat.from_euler(a[1], a[2], a[3])
+        local between = last:slerp(turn, 0.3)
+        game.keep(turn:euler())
+        game.keep(between:slerp(between, 0.5):euler())
+        last = turn
+      end"""
+    with World({MAIN: source}) as world:
+        world.kept.append(angles)
+        world.start()
+    found = [[each[axis] for axis in "xyz"] for each in world.kept[1:]]
+    turns = [Quat.from_euler(*each) for each in angles]
+    assert np.allclose(found[::2], [turn.euler() for turn in turns])
+    assert np.allclose(found[1::2], [a.slerp(b, 0.3).euler() for a, b in zip([Quat(), *turns], turns, strict=False)])
+
+
 def random_data(chance, depth=0):
     def text():
         return "".join(chance.choices('ab"\\\n\r\0\x7f]é😀%1', k=chance.randrange(1, 6))) + "k"

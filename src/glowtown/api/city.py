@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.city import damage as city_damage
 from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Material, Rectangles, WallKind
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Point, Vec3, to_vec3
 from glowtown.level.legend import Paint
 from glowtown.level.level import OPENINGS
 
@@ -128,8 +128,7 @@ class Wall(_Handle):
     @property
     def position(self) -> Vec3:
         """The middle of the wall piece, in metres."""
-        x, y, z = self._model.wall_positions(np.array([self._row]))[0].tolist()
-        return x, y, z
+        return to_vec3(self._model.wall_positions(np.array([self._row]))[0].tolist())
 
     def __repr__(self) -> str:
         return f"<Wall {self.kind}, {self.material}, health {self.health}>"
@@ -241,7 +240,7 @@ class City(_Handle):
     def spawn_marks(self) -> list[Vec3]:
         """The middle of each cell that is painted as a spawn mark, in metres. A map may have none."""
         cells = (np.argwhere(self._model.level.paint == Paint.SPAWN) + 0.5) * self.cell_metres
-        return [(x, 0.0, z) for z, x in cells.tolist()]
+        return [to_vec3((x, 0.0, z)) for z, x in cells.tolist()]
 
     def building_at(self, position: Point) -> Building | None:
         """The building on whose lot a position lies, at any height, or nothing."""

@@ -10,8 +10,8 @@ from glowtown.api.model import Model, animation_names, asset_of
 from glowtown.api.physics import Joint
 from glowtown.assets.manager import Asset
 from glowtown.core import checks, fields
-from glowtown.core.api import Colour, Data, Point, Rotation, Vec3
-from glowtown.core.arrays import vec3
+from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, to_vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.errors import suggest
 from glowtown.core.fields import from_table
 from glowtown.core.poses import POSITION, ROTATION, SCALE, product, to_world, turned
@@ -106,8 +106,7 @@ class Entity(Handle):
     @property
     def position(self) -> Vec3:
         """The entity's position in the world, in metres. Y is up."""
-        x, y, z = self._read(POSITION)
-        return x, y, z
+        return to_vec3(self._read(POSITION))
 
     @position.setter
     def position(self, value: Point) -> None:
@@ -120,8 +119,7 @@ class Entity(Handle):
         row = self._row()
         if row not in entities.parents:
             return self.position
-        x, y, z = entities.children[entities.parents[row]][row][POSITION]
-        return x, y, z
+        return to_vec3(entities.children[entities.parents[row]][row][POSITION])
 
     @local_position.setter
     def local_position(self, value: Point) -> None:
@@ -145,8 +143,7 @@ class Entity(Handle):
     @property
     def scale(self) -> Vec3:
         """The entity's scale in the world along its own axes, where 1 is natural size. Set one number, or three."""
-        x, y, z = self._read(SCALE)
-        return x, y, z
+        return to_vec3(self._read(SCALE))
 
     @scale.setter
     def scale(self, value: float | Point) -> None:
@@ -155,7 +152,7 @@ class Entity(Handle):
     @property
     def forward(self) -> Vec3:
         """The direction in the world that the entity's +Z axis points, of unit length."""
-        return turned(self._read(ROTATION), (0.0, 0.0, 1.0))
+        return to_vec3(turned(self._read(ROTATION), (0.0, 0.0, 1.0)))
 
     def move(self, offset: Point) -> None:
         """Add `offset` to the entity's position, in metres along the world's axes."""
@@ -207,7 +204,7 @@ class Entity(Handle):
     @property
     def colour(self) -> Vec3:
         """The entity's tint: red, green and blue from 0 to 1, which multiply its model's colours."""
-        return vec3(self._runtime.entities.visuals.colours[self._row()])
+        return to_vec3(self._runtime.entities.visuals.colours[self._row()].tolist())
 
     @colour.setter
     def colour(self, value: Colour) -> None:
@@ -290,7 +287,7 @@ class Entity(Handle):
     @property
     def velocity(self) -> Vec3:
         """The velocity of the entity's body, in m/s. It can be set for a dynamic body, or to throw a character."""
-        return self._bodies.motion(self._body("velocity")).velocity
+        return to_vec3(self._bodies.motion(self._body("velocity")).velocity)
 
     @velocity.setter
     def velocity(self, value: Point) -> None:
@@ -300,8 +297,7 @@ class Entity(Handle):
     @property
     def spin(self) -> Vec3:
         """How fast the entity's body turns about each world axis, in degrees a second. Set it only if dynamic."""
-        x, y, z = map(math.degrees, self._bodies.motion(self._body("spin")).spin)
-        return x, y, z
+        return to_vec3(map(math.degrees, self._bodies.motion(self._body("spin")).spin))
 
     @spin.setter
     def spin(self, value: Point) -> None:
@@ -410,7 +406,7 @@ class Entity(Handle):
         kind: Literal["hinge", "weld"],
         other: "Entity | None",
         at: Point | None,
-        axis: Vec3,
+        axis: Float3,
         limits: tuple[float, float] | None,
     ) -> Joint:
         if other is not None and (not isinstance(other, Entity) or other._runtime is not self._runtime):

@@ -24,7 +24,7 @@ from glowtown.api.targets import Target, place_of
 from glowtown.api.ui import Ui
 from glowtown.city.rays import cast_ray
 from glowtown.core import checks
-from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only
+from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only, to_vec3
 from glowtown.core.colour import parse_colour
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES, MOST_PONDS
 from glowtown.core.variety import fraction
@@ -48,7 +48,6 @@ _KIND_RANGES = {
     "speed": (0, 15), "health": (0.01, 1e6), "damage": (0, 1e6), "wall_damage": (0, 1e4), "attack_seconds": (0.15, 600),
     "sight": (0, 200), "size": (0.1, 10), "weight": (0.01, 1e6),
 }  # fmt: skip
-_STILL = (0.0, 0.0, 0.0)
 _WHIM_TICKS = 3 * TICKS_PER_SECOND
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -339,10 +338,11 @@ class Game:
         hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), ids)
         if hit is None:
             return None
-        x, y, z = (at + step * hit.distance for at, step in zip(start, way, strict=True))
+        position = to_vec3(way) * hit.distance + start
         wall = Wall(runtime.simulation.city, hit.wall) if hit.wall >= 0 else None
         entity = Entity(runtime, hit.object_id) if hit.object_id > 0 else None
-        return Hit((x, y, z), hit.normal, hit.distance, entity, wall, Agent(runtime, hit.agent) if hit.agent else None)
+        agent = Agent(runtime, hit.agent) if hit.agent else None
+        return Hit(position, to_vec3(hit.normal), hit.distance, entity, wall, agent)
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
         """Set off an explosion that hurts walls, entities and agents, and throws bodies.
@@ -376,7 +376,7 @@ class Game:
     @property
     def sun_direction(self) -> Vec3:
         """The direction toward the sun, of unit length. At night it points below the ground."""
-        return self._runtime.simulation.world.weather.to_sun
+        return to_vec3(self._runtime.simulation.world.weather.to_sun)
 
     @property
     def fog(self) -> float:
@@ -521,7 +521,7 @@ class Game:
         """
         ends = place_of(start, "start")[::2], place_of(goal, "goal")[::2]
         corners = self._runtime.simulation.horde.ai().find_path(*ends, checks.amount(reach, "reach"))
-        return None if corners is None else [(x, 0.0, z) for x, z in corners]
+        return None if corners is None else [to_vec3((x, 0.0, z)) for x, z in corners]
 
     def line_of_sight(self, a: Target, b: Target) -> bool:
         """Whether no wall, slab or roof lies between two players, entities or points. A player looks from the eyes."""
@@ -539,14 +539,14 @@ class Game:
         """A horizontal velocity toward a target, in m/s, for `entity.walk`. It slows within `slow_within` metres."""
         dx, dz, distance = _way(mover, target, "target")
         scale = checks.amount(speed, "speed") / max(distance, checks.amount(slow_within, "slow_within"), 1e-9)
-        return dx * scale, 0.0, dz * scale
+        return Vec3(dx * scale, 0, dz * scale)
 
     def flee(self, mover: Target, threat: Target, speed: float, *, safe_at: float | None = None) -> Vec3:
         """A horizontal velocity away from a threat, in m/s, for `entity.walk`. It is zero from `safe_at` metres off."""
         (dx, dz, distance), speed = _way(mover, threat, "threat"), checks.amount(speed, "speed")
         if safe_at is not None and distance >= checks.amount(safe_at, "safe_at"):
-            return _STILL
-        return (-dx * speed / distance, 0.0, -dz * speed / distance) if distance else (speed, 0.0, 0.0)
+            return Vec3()
+        return Vec3(-dx * speed / distance, 0, -dz * speed / distance) if distance else Vec3(speed, 0, 0)
 
     def wander(self, mover: Entity, speed: float) -> Vec3:
         """A horizontal velocity in m/s, for `entity.walk`, that drifts smoothly and differently for each entity."""
@@ -559,7 +559,7 @@ class Game:
         x, z = (old + (new - old) * part / _WHIM_TICKS for old, new in whims.T.tolist())
         # Where one whim cancels the next, it slows down to turn round.
         scale = speed / max(math.sqrt(x * x + z * z), 0.15)
-        return x * scale, 0.0, z * scale
+        return Vec3(x * scale, 0, z * scale)
 
     # Several players
 
@@ -600,7 +600,7 @@ class Game:
 
 def _eye_of(target: Target, name: str) -> Vec3:
     x, y, z = place_of(target, name)
-    return x, y + EYE_METRES * isinstance(target, Player), z
+    return Vec3(x, y + EYE_METRES * isinstance(target, Player), z)
 
 
 def _way(mover: Target, other: Target, name: str) -> tuple[float, float, float]:

@@ -9,6 +9,7 @@ from glowtown.api.entity import Entity
 from glowtown.api.horde import Horde
 from glowtown.api.player import Player
 from glowtown.api.ui import Ui
+from glowtown.core.vec3 import to_vec3
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.events import (
     CITY,
@@ -59,7 +60,7 @@ class ScriptHandles:
                             )
                 case Blast(position, radius, damage):
                     self._hurt_entities(event)
-                    runtime.scripts.call_all("on_blast", position, radius, damage)
+                    runtime.scripts.call_all("on_blast", to_vec3(position), radius, damage)
                 case WallsDestroyed(walls) if runtime.scripts.any_has("on_wall_destroyed"):
                     for wall in walls:
                         runtime.scripts.call_all("on_wall_destroyed", Wall(runtime.simulation.city, wall))
@@ -74,7 +75,7 @@ class ScriptHandles:
                         runtime.scripts.call_all("on_attack", self._handle_of(target), damage, attackers)
                         tell(target, "on_damage", damage)
                 case Deaths(horde, positions):
-                    runtime.scripts.call_all("on_deaths", Horde(runtime, horde), list(positions))
+                    runtime.scripts.call_all("on_deaths", Horde(runtime, horde), [*map(to_vec3, positions)])
 
     def _handle_of(self, object_id: int) -> Entity | Player | City:
         if object_id == CITY:

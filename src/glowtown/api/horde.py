@@ -12,7 +12,7 @@ from glowtown.api.model import Model, animation_names, asset_of
 from glowtown.api.targets import Targets, ids_and_places, listed
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Point, Vec3, to_vec3
 from glowtown.core.errors import suggest
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES
 from glowtown.sim.horde.hordes import EVERY_PLAYER, MOST_AGENTS, HordeOrders, Hordes
@@ -36,7 +36,7 @@ class Agent(Handle):
     def position(self) -> Vec3:
         """The position of the agent's feet, in metres. Y is always 0."""
         x, z = self._runtime.simulation.horde.agents.position[:, self._row()].tolist()
-        return x, 0.0, z
+        return to_vec3((x, 0.0, z))
 
     @property
     def health(self) -> float:
@@ -185,8 +185,7 @@ class Horde(Handle):
             hit := self._hordes.cast_ray(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), self._id)
         ):
             return None
-        x, y, z = (at + step * hit[1] for at, step in zip(start, way, strict=True))
-        return AgentHit((x, y, z), hit[1], Agent(self._runtime, hit[0]))
+        return AgentHit(to_vec3(way) * hit[1] + start, hit[1], Agent(self._runtime, hit[0]))
 
     def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0) -> int:
         """Hurt agents within `radius` metres and throw them at `knock` m/s, less at the edge. Returns how many died."""

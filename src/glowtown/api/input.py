@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glowtown.core import checks
-from glowtown.core.api import Vec3
+from glowtown.core.api import Vec3, to_vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import suggest
 from glowtown.runtime.input import DEFAULT_BINDINGS, InputState, known_action
@@ -66,13 +66,13 @@ class Input:
         """Where the keys or the stick lead, in the world, allowing for the camera. Its length is at most 1."""
         x, z = self._state.actions.move
         length = max((x * x + z * z) ** 0.5, 1.0)
-        return x / length, 0.0, z / length
+        return Vec3(x / length, 0, z / length)
 
     @property
     def pointer(self) -> Ray | None:
         """The ray under the mouse or the last finger that fired, for `game.raycast`. With no window, there is none."""
         ray = self._state.actions.pointer
-        return Ray(*ray) if ray else None
+        return Ray(*map(to_vec3, ray)) if ray else None
 
     @property
     def device(self) -> InputDevice:

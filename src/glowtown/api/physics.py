@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from glowtown.api.handle import Handle
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Point, Vec3, to_vec3
 from glowtown.core.poses import IDENTITY, ROTATION, Pose, inverse, product
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.bodies.joints import EntityJoint
@@ -25,7 +25,7 @@ class GamePhysics:
     @property
     def gravity(self) -> Vec3:
         """The acceleration of gravity in m/s², of length up to 1,000. Each level starts with (0, -9.81, 0)."""
-        return self._runtime.simulation.bodies.gravity
+        return to_vec3(self._runtime.simulation.bodies.gravity)
 
     @gravity.setter
     def gravity(self, value: Point) -> None:

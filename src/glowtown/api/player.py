@@ -6,8 +6,7 @@ from typing import Any, get_args
 from glowtown.api.entity import Entity, row_of
 from glowtown.api.input import Input
 from glowtown.core import checks
-from glowtown.core.api import Data, Point, Vec3
-from glowtown.core.arrays import vec3
+from glowtown.core.api import Data, Point, Vec3, to_vec3
 from glowtown.runtime import messages
 from glowtown.runtime.players import Seat
 from glowtown.runtime.runtime import Runtime
@@ -87,7 +86,7 @@ class Player:
     @property
     def position(self) -> Vec3:
         """The position of the player's feet, in metres."""
-        return vec3(self._table.position[self._row])
+        return to_vec3(self._table.position[self._row].tolist())
 
     @position.setter
     def position(self, value: Point) -> None:
@@ -96,7 +95,7 @@ class Player:
     @property
     def aim(self) -> Vec3:
         """The direction that the player faces, of unit length."""
-        return vec3(self._table.aim[self._row])
+        return to_vec3(self._table.aim[self._row].tolist())
 
     @property
     def speed(self) -> float:
@@ -139,7 +138,7 @@ class Player:
     @property
     def colour(self) -> Vec3:
         """The colour of the player's figure: red, green and blue from 0 to 1."""
-        return player_colour(self._row)
+        return to_vec3(player_colour(self._row))
 
     @property
     def connected(self) -> bool:

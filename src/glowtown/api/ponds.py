@@ -1,6 +1,6 @@
 """The public handle onto a pond."""
 
-from glowtown.core.api import Vec3
+from glowtown.core.api import Vec3, to_vec3
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.ponds import Basin
 
@@ -26,7 +26,7 @@ class Pond:
     @property
     def position(self) -> Vec3:
         """The middle of the foot of the pond's basin, in metres."""
-        return self._basin.position
+        return to_vec3(self._basin.position)
 
     @property
     def radius(self) -> float:

@@ -6,8 +6,8 @@ import numpy as np
 
 from glowtown.city.model import FloorState
 from glowtown.core import checks
-from glowtown.core.api import Data, Point, Vec3
-from glowtown.core.arrays import Floats, vec3
+from glowtown.core.api import Data, Point, Vec3, to_vec3
+from glowtown.core.arrays import Floats
 from glowtown.runtime import messages
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.crowd import DYING
@@ -80,12 +80,13 @@ class Sight:
         """The position of the first entity with this name, in metres, or nothing if no entity has it."""
         entities = self._runtime.entities
         rows = entities.names.rows.get(checks.text(name, "name"), ())
-        return next((vec3(entities.poses[row, :3]) for row in rows), None)
+        return next((to_vec3(entities.poses[row, :3].tolist()) for row in rows), None)
 
     def tagged(self, tag: str) -> list[Vec3]:
         """The position of each entity that has this tag, in metres."""
         entities = self._runtime.entities
-        return [vec3(entities.poses[row, :3]) for row in entities.tags.rows.get(checks.text(tag, "tag"), ())]
+        rows = entities.tags.rows.get(checks.text(tag, "tag"), ())
+        return [to_vec3(entities.poses[row, :3].tolist()) for row in rows]
 
     def agents_near(self, position: Point, radius: float, most: int = 200) -> list[Vec3]:
         """Where agents stand within `radius` metres, sampled down to `most`. A server sends only those within 160 m."""
@@ -94,7 +95,7 @@ class Sight:
         places = self._agent_places()
         places = places[np.hypot(*(places - centre).T) <= radius]
         stride = max(-(-len(places) // checks.whole(most, "most", least=1)), 1)
-        return [(x, 0.0, z) for x, z in places[::stride].tolist()]
+        return [to_vec3((x, 0.0, z)) for x, z in places[::stride].tolist()]
 
     def buildings_near(self, position: Point, radius: float) -> list[SeenBuilding]:
         """The buildings whose lots come within `radius` metres of a position, as for drawing a map."""
@@ -108,13 +109,13 @@ class Sight:
         near = np.flatnonzero(np.hypot(*np.maximum(np.abs(middles - centre) - sizes / 2, 0).T) <= radius)
         standing = city.floors.state[lots.first_floor[near]] == FloorState.STANDING
         rows = zip(middles[near].tolist(), sizes[near].tolist(), standing.tolist(), strict=True)
-        return [SeenBuilding((x, 0.0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
+        return [SeenBuilding(Vec3(x, 0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
 
     def _seen(self, row: int) -> SeenPlayer:
         players = self._runtime.simulation.world.players
         name = self._runtime.players.seats[row].name
-        position, aim = vec3(players.position[row]), vec3(players.aim[row])
-        return SeenPlayer(row + 1, name, player_colour(row), position, aim, bool(players.enabled[row]))
+        position, aim = to_vec3(players.position[row].tolist()), to_vec3(players.aim[row].tolist())
+        return SeenPlayer(row + 1, name, to_vec3(player_colour(row)), position, aim, bool(players.enabled[row]))
 
     def _agent_places(self) -> Floats:
         """(n, 2): x and z of the living."""

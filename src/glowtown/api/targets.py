@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 from glowtown.api.entity import Entity, row_of
 from glowtown.api.player import Player
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Point
+from glowtown.core.arrays import Float3
 from glowtown.runtime.runtime import Runtime
 
 Target: TypeAlias = Player | Entity | Point
@@ -16,7 +17,7 @@ Targets: TypeAlias = Target | Sequence[Target]
 _MOST_TARGETS = 64
 
 
-def place_of(target: Target, name: str) -> Vec3:
+def place_of(target: Target, name: str) -> Float3:
     return target.position if isinstance(target, Player | Entity) else checks.point(target, name)
 
 
@@ -28,7 +29,7 @@ def listed(given: Any) -> list[Any]:
     return [items] if items and isinstance(items[0], Real) else items
 
 
-def ids_and_places(runtime: Runtime, targets: Targets, name: str) -> tuple[list[int], list[Vec3]]:
+def ids_and_places(runtime: Runtime, targets: Targets, name: str) -> tuple[list[int], list[Float3]]:
     if len(items := listed(targets)) > _MOST_TARGETS:
         raise ValueError(f"A horde can be after at most {_MOST_TARGETS} things at once, not {len(items):,}.")
     ids = set()

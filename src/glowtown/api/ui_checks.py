@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from glowtown.core import checks
 from glowtown.core.api import Anchor, Point
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.colour import parse_colour
 from glowtown.core.errors import suggest
 from glowtown.runtime.hud_context import Mark
@@ -89,6 +89,6 @@ def map_mark(mark: Mapping[str, Any]) -> Mark:
     )
 
 
-def world_place(position: Point, name: str) -> Vec3:
+def world_place(position: Point, name: str) -> Float3:
     x, y, z = (min(max(metres, -_FARTHEST_METRES), _FARTHEST_METRES) for metres in checks.point(position, name))
     return x, y, z

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.requests import ImportOptions
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3, differs_from_previous, runs, starts_of
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, differs_from_previous, runs, starts_of
 from glowtown.core.jobs import Job
 from glowtown.mesh.measure import area_vectors, blocks, lengths
 from glowtown.mesh.model import Model, Node, Part
@@ -502,7 +502,7 @@ def _moved(model: Model, up: str, scale: float) -> Model:
 _MARGIN = 1e-4
 
 
-def strip_hidden_faces(model: Model, view_rays: Sequence[Vec3], warn: Callable[[str], None]) -> Outcome:
+def strip_hidden_faces(model: Model, view_rays: Sequence[Float3], warn: Callable[[str], None]) -> Outcome:
     """The rays pass through the corners of the view. A shared part keeps what any of its nodes shows."""
     if not view_rays:
         return model, None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from glowtown.archive import Mount
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.core.jobs import Job
 from glowtown.level.objects import ModelSettings
 from glowtown.mesh.model import Model
@@ -16,7 +16,7 @@ Read = Callable[[str], bytes | None]
 
 @dataclass(frozen=True)
 class ImportOptions(ModelSettings):
-    view_rays: tuple[Vec3, ...] = ()
+    view_rays: tuple[Float3, ...] = ()
     """If there are any, faces that a camera with these corner rays can never see are left out."""
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.collision import write_collision
 from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Opening
-from glowtown.core.arrays import Bytes, Floats, Ints, Vec3, expand
+from glowtown.core.arrays import Bytes, Float3, Floats, Ints, expand
 
 GONE = 4
 """The last stage of damage. 0 is whole, and those between show ever worse cracks."""
@@ -31,13 +31,13 @@ def planks_of(boards: Ints) -> Ints:
     return np.minimum(-(-boards // _PLANK_HEALTH), MOST_PLANKS)
 
 
-def blast(city: CityModel, centre: Vec3, radius: float, damage: float) -> int:
+def blast(city: CityModel, centre: Float3, radius: float, damage: float) -> int:
     """Hurt the pieces within `radius`: fully at the centre, fading to nothing. Returns how many fell."""
     walls, distance = walls_within(city, centre, radius)
     return damage_walls(city, walls, np.ceil(damage * (1 - distance / (radius or 1))))
 
 
-def walls_within(city: CityModel, centre: Vec3, radius: float) -> tuple[Ints, Floats]:
+def walls_within(city: CityModel, centre: Float3, radius: float) -> tuple[Ints, Floats]:
     """The pieces, and their distances."""
     walls = _walls_near(city, centre, radius)
     offset = city.wall_positions(walls) - centre
@@ -110,7 +110,7 @@ def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
         city.ground_revision += 1
 
 
-def _walls_near(city: CityModel, centre: Vec3, radius: float) -> Ints:
+def _walls_near(city: CityModel, centre: Float3, radius: float) -> Ints:
     """Every piece of the floors that the sphere may touch. The cost doesn't depend on the map's size."""
 
     def span(middle: float, metres: float, limit: int) -> tuple[int, int]:

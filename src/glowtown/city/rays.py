@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel, Opening, Side
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 # The side through which a ray leaves a cell, by axis and by whether it moves up that axis.
 _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
@@ -16,20 +16,20 @@ _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (
 
 class CityHit(NamedTuple):
     distance: float
-    normal: Vec3
+    normal: Float3
     wall: int
     """Or -1 for a slab, a roof or the ground."""
 
 
 def cast_ray(
-    city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
+    city: CityModel, origin: Float3, direction: Float3, reach: float, cut: frozenset[int] = frozenset()
 ) -> float | None:
     traced = trace_ray(city, origin, direction, reach, cut)
     return traced.distance if traced else None
 
 
 def trace_ray(
-    city: CityModel, origin: Vec3, direction: Vec3, reach: float, cut: frozenset[int] = frozenset()
+    city: CityModel, origin: Float3, direction: Float3, reach: float, cut: frozenset[int] = frozenset()
 ) -> CityHit | None:
     """Along a unit `direction`, the first thing within `reach`. It passes holes and doorways.
 

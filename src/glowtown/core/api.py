@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.vec3 import Vec3, to_vec3
 
-__all__ = ["Colour", "Data", "Point", "Rotation", "Vec3", "is_python_only", "python_only"]
+__all__ = ["Colour", "Data", "Point", "Rotation", "Vec3", "is_python_only", "python_only", "to_vec3"]
 
 F = TypeVar("F")
 

@@ -10,12 +10,12 @@ Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
-Vec3: TypeAlias = tuple[float, float, float]
+Float3: TypeAlias = tuple[float, float, float]
 
 _STRIP_ROWS = 16
 
 
-def vec3(row: Floats) -> Vec3:
+def float3(row: Floats) -> Float3:
     x, y, z = row.tolist()
     return x, y, z
 

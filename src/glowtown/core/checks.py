@@ -6,13 +6,13 @@ import sys
 from collections.abc import Collection, Iterable
 from numbers import Real
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.errors import suggest
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.quat import Quat
 
 
-def point(value: Iterable[float], name: str) -> Vec3:
+def point(value: Iterable[float], name: str) -> Float3:
     try:
         x, y, z = () if isinstance(value, str) else map(float, value)
     except (TypeError, ValueError, OverflowError):
@@ -22,7 +22,7 @@ def point(value: Iterable[float], name: str) -> Vec3:
     return x, y, z
 
 
-def direction(value: Iterable[float], name: str) -> Vec3:
+def direction(value: Iterable[float], name: str) -> Float3:
     """Of unit length."""
     x, y, z = point(value, name)
     if not (length := math.sqrt(x * x + y * y + z * z)):

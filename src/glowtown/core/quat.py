@@ -1,19 +1,23 @@
 """Rotations, one or many at a time."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from glowtown.core.arrays import Floats
 from glowtown.core.poses import product
+from glowtown.core.vec3 import Vec3, to_vec3
+
+_POLE = np.pi / 2 - 1e-9
+"""The pitch beyond which all of a turn about the vertical counts as yaw."""
 
 
 class Quat:
     """A rotation as a unit quaternion (x, y, z, w), or an array of rotations.
 
-    One rotation gives floats and tuples; an array of them gives arrays.
+    One rotation gives floats and `Vec3`s; an array of them gives arrays.
     """
 
     __slots__ = ("_xyzw",)
@@ -51,9 +55,46 @@ class Quat:
         x, y, z = np.moveaxis(_unit(axis, 3, "direction"), -1, 0)
         return Quat(x * np.sin(half), y * np.sin(half), z * np.sin(half), np.cos(half))
 
-    def __mul__(self, first: "Quat") -> "Quat":
-        """The turn `first`, and then this one."""
-        return Quat(*product(tuple(self), tuple(first))) if isinstance(first, Quat) else NotImplemented
+    @staticmethod
+    def from_euler(x: ArrayLike = 0.0, y: ArrayLike = 0.0, z: ArrayLike = 0.0) -> "Quat":
+        """In degrees about the world's axes: a roll about Z, then a pitch about X, and then a yaw about Y."""
+        about = Quat.from_axis_angle
+        return about((0, 1, 0), y) * about((1, 0, 0), x) * about((0, 0, 1), z)
+
+    def euler(self) -> Any:
+        """Its angles, as `from_euler` takes them. The pitch, x, is from -90 to 90, and the others from -180 to 180."""
+        x, y, z, w = self
+        # Half the sum and half the difference of yaw and roll stay exact near the poles, where the two merge.
+        half_sum = np.arctan2(y + z, w - x)
+        half_difference = np.arctan2(y - z, w + x)
+        pitch = 2 * np.arctan2(np.hypot(w + x, y - z), np.hypot(w - x, y + z)) - np.pi / 2
+        half_sum = np.where(pitch > _POLE, half_difference, half_sum)
+        half_difference = np.where(pitch < -_POLE, half_sum, half_difference)
+        degrees = np.degrees(np.stack([pitch, half_sum + half_difference, half_sum - half_difference], axis=-1))
+        return _vectors(degrees - 360 * np.round(degrees / 360))
+
+    def slerp(self, other: "Quat | ArrayLike", share: ArrayLike) -> "Quat":
+        """The rotation `share` (0 to 1) of the way to `other`, by the shortest turn and at a steady speed."""
+        start = self._xyzw
+        end = _unit(other, 4, "quaternion")
+        cosine = (start * end).sum(axis=-1, keepdims=True)
+        angle = np.arccos(np.minimum(np.abs(cosine), 1))
+        shares = np.asarray(share, np.float64)[..., None]
+        # These weights are in proportion to sin(share * angle), and hold at no angle too.
+        leaving, arriving = (part * np.sinc(part * angle / np.pi) for part in (1 - shares, shares))
+        return Quat(*np.moveaxis(start * leaving + end * arriving * np.copysign(1, cosine), -1, 0))
+
+    @overload
+    def __mul__(self, other: "Quat") -> "Quat": ...
+    @overload
+    def __mul__(self, other: Sequence[float]) -> Vec3: ...
+    @overload
+    def __mul__(self, other: NDArray[Any]) -> Any: ...
+    def __mul__(self, other: Any) -> Any:
+        """The turn `other`, and then this one; or a vector, turned."""
+        if isinstance(other, Quat):
+            return Quat(*product(tuple(self), tuple(other)))
+        return self.rotate(other) if isinstance(other, tuple | list | np.ndarray) else NotImplemented
 
     def inverse(self) -> "Quat":
         """The turn that undoes it."""
@@ -67,8 +108,7 @@ class Quat:
         axis = self._xyzw[..., :3]
         w = self._xyzw[..., 3:]
         twice_across = 2 * np.cross(axis, vectors)
-        turned = vectors + w * twice_across + np.cross(axis, twice_across)
-        return tuple(turned.tolist()) if turned.ndim == 1 else turned
+        return _vectors(vectors + w * twice_across + np.cross(axis, twice_across))
 
     @property
     def x(self) -> Any:
@@ -103,6 +143,10 @@ class Quat:
 
     def __repr__(self) -> str:
         return "Quat({!r}, {!r}, {!r}, {!r})".format(*self)
+
+
+def _vectors(values: Floats) -> Any:
+    return to_vec3(values.tolist()) if values.ndim == 1 else values
 
 
 def _unit(values: ArrayLike, size: int, what: str) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
 from glowtown.render.camera import cameras
@@ -23,7 +23,7 @@ _ZOOM_PER_NOTCH = 0.87
 
 class Controls:
     def __init__(
-        self, city: CityModel, aim: Vec3, fixed_camera: bool, bindings: Mapping[str, Sequence[str]] = DEFAULT_BINDINGS
+        self, city: CityModel, aim: Float3, fixed_camera: bool, bindings: Mapping[str, Sequence[str]] = DEFAULT_BINDINGS
     ) -> None:
         """The game may change `bindings` at any time."""
         self._bindings = bindings
@@ -126,7 +126,7 @@ class Controls:
         self.camera.turn(-look.x * turn, look.y * turn)
 
     def take_actions(
-        self, feet: Vec3, size: tuple[int, int], cut: frozenset[int] = frozenset(), watched: Vec3 | None = None
+        self, feet: Float3, size: tuple[int, int], cut: frozenset[int] = frozenset(), watched: Float3 | None = None
     ) -> Actions:
         """`cut` is the buildings that are drawn as an open ground floor, through which the pointer sees.
 
@@ -195,11 +195,11 @@ class Controls:
             self.camera.yaw = self._facing
         self.wants_pointer_lock = self.first_person and self.device == "keys"
 
-    def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Vec3, cut: frozenset[int]) -> Vec3:
+    def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Float3, cut: frozenset[int]) -> Float3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""
         ray = view.ray(*at)
 
-        def along_ray(distance: float) -> Vec3:
+        def along_ray(distance: float) -> Float3:
             return (view.eye[0] + ray[0] * distance, view.eye[1] + ray[1] * distance, view.eye[2] + ray[2] * distance)
 
         skip = max((self._roofline - view.eye[1]) / ray[1], 0) if ray[1] < 0 else 0

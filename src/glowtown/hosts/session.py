@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from glowtown.core.arrays import vec3
+from glowtown.core.arrays import float3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.core.terminal import print_escaped
@@ -49,7 +49,7 @@ class Session:
         self._jobs = jobs
         self._options = options
         self._simulation = simulation = game.simulation
-        aim = vec3(simulation.world.players.aim[0])
+        aim = float3(simulation.world.players.aim[0])
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
         self._usual_quality = options.quality or ("low" if is_software(device) else "high")
         self._quality = self._wanted_quality()
@@ -121,7 +121,7 @@ class Session:
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._game.stopwatch.turn_to("Input")
             self._unspent_seconds -= TICK_SECONDS
-            feet = vec3(self._simulation.world.players.position[self._simulation.world.viewer])
+            feet = float3(self._simulation.world.players.position[self._simulation.world.viewer])
             camera = self._simulation.world.camera
             watched = self._watched if camera.subject or camera.player is not None else None
             self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
@@ -197,7 +197,7 @@ class Session:
             self._game.sound.play("collapse", position=fall.base, reach=400)
         self._heard = {*snapshot.shots, *snapshot.falls}
         # From far above, everything would be faint and in the middle.
-        self._game.sound.update(view.subject or view.eye, vec3(view.axes[0]))
+        self._game.sound.update(view.subject or view.eye, float3(view.axes[0]))
 
     def _noting_buttons(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:

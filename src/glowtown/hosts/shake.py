@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from glowtown.core.arrays import vec3
+from glowtown.core.arrays import float3
 from glowtown.render.camera.view import View
 
 _SECONDS_TO_HALVE = 0.11
@@ -23,4 +23,5 @@ def shaken(view: View, strength: float, now: float) -> View:
         return view
     metres = strength * _WIDEST * view.lens.up * math.dist(view.eye, view.target)
     offset = (view.axes[0] * math.sin(now * 71) + view.axes[1] * math.cos(now * 53)) * metres
-    return replace(view, eye=vec3(offset + view.eye) if view.subject else view.eye, target=vec3(offset + view.target))
+    eye = float3(offset + view.eye) if view.subject else view.eye
+    return replace(view, eye=eye, target=float3(offset + view.target))

@@ -119,6 +119,43 @@ function quat.from_to(source, target)
   return new_quat(axis.x, axis.y, axis.z, turn.w)
 end
 
+function quat.from_euler(x, y, z)
+  local about = quat.from_axis_angle
+  return about({0, 1, 0}, y or 0) * about({1, 0, 0}, x or 0) * about({0, 0, 1}, z or 0)
+end
+
+local POLE = math.pi / 2 - 1e-9
+local function wrapped_degrees(radians)
+  local degrees = math.deg(radians)
+  return degrees > 180 and degrees - 360 or degrees < -180 and degrees + 360 or degrees
+end
+
+function quat.euler(q)
+  if kind_of(q) ~= Quat then error("call euler with a colon, as in turn:euler().") end
+  local x, y, z, w = q.x, q.y, q.z, q.w
+  -- Half the sum and half the difference of yaw and roll stay exact near the poles, where the two merge.
+  local half_sum = math.atan(y + z, w - x)
+  local half_difference = math.atan(y - z, w + x)
+  local pitch = 2 * math.atan(sqrt((w + x) ^ 2 + (y - z) ^ 2), sqrt((w - x) ^ 2 + (y + z) ^ 2)) - math.pi / 2
+  if pitch > POLE then half_sum = half_difference end
+  if pitch < -POLE then half_difference = half_sum end
+  local yaw = wrapped_degrees(half_sum + half_difference)
+  return vector(math.deg(pitch), yaw, wrapped_degrees(half_sum - half_difference))
+end
+
+function quat.slerp(a, b, share)
+  if kind_of(a) ~= Quat or type(b) ~= "table" or type(share) ~= "number" then
+    error("slerp takes another rotation and a number, as in turn:slerp(other, 0.5).")
+  end
+  b = new_quat(b)
+  local cosine = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
+  local angle = math.acos(math.min(math.abs(cosine), 1))
+  local leaving = angle > 0 and math.sin((1 - share) * angle) or 1 - share
+  local arriving = (angle > 0 and math.sin(share * angle) or share) * (cosine < 0 and -1 or 1)
+  local function mixed(part) return a[part] * leaving + b[part] * arriving end
+  return new_quat(mixed("x"), mixed("y"), mixed("z"), mixed("w"))
+end
+
 function quat.inverse(q) return rotation(-q.x, -q.y, -q.z, q.w) end
 
 function quat.rotate(q, v)

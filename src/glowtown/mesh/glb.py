@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, expand, runs, starts_of
+from glowtown.core.arrays import Float3, Floats, Ints, differs_from_previous, expand, runs, starts_of
 from glowtown.core.colour import to_linear
 from glowtown.mesh.model import Animation, Image, Material, Model, Part, Skin
 from glowtown.mesh.quads import Quads, face_normals, quad_indices, take
@@ -132,9 +132,9 @@ class Node:
     extras: dict[str, Any] | None = None
     model: int | None = None
     """Shown instead of a mesh."""
-    translation: Vec3 = (0.0, 0.0, 0.0)
+    translation: Float3 = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
-    scale: Vec3 = (1.0, 1.0, 1.0)
+    scale: Float3 = (1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)

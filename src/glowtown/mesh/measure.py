@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import box_of, posed_parts
 
@@ -19,7 +19,7 @@ class Measures:
     triangles: int
     vertices: int
     area: float
-    extent: Vec3
+    extent: Float3
     textures: int
     """How many images are not stand-ins."""
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes, Floats, Vec3
+from glowtown.core.arrays import Bytes, Float3, Floats
 
 Rgba = tuple[float, float, float, float]
 
@@ -34,7 +34,7 @@ class Material:
     double_sided: bool = False
     metallic: float = 0.0
     roughness: float = 0.9
-    emissive: Vec3 = (0.0, 0.0, 0.0)
+    emissive: Float3 = (0.0, 0.0, 0.0)
     emissive_image: int | None = None
     normal_image: int | None = None
 
@@ -63,9 +63,9 @@ class Node:
     name: str = ""
     parent: int = -1
     """Always an earlier node, or -1."""
-    translation: Vec3 = (0.0, 0.0, 0.0)
+    translation: Float3 = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
-    scale: Vec3 = (1.0, 1.0, 1.0)
+    scale: Float3 = (1.0, 1.0, 1.0)
     parts: tuple[int, ...] = ()
     """Several nodes may show the same part."""
     skin: int | None = None

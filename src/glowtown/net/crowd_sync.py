@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.net.tables import Numbers, Table, TableReader, reordered
 from glowtown.world.crowd import DYING, LOOKS, AgentTable, CrowdView, Kind
 from glowtown.world.world import TICK_SECONDS
@@ -33,7 +33,7 @@ def agent_table(agents: AgentTable, kinds: Sequence[Kind]) -> Table:
     return Table(agents.id.copy(), rows)
 
 
-def agents_near(table: Table, place: Vec3) -> tuple[Table, Numbers]:
+def agents_near(table: Table, place: Float3) -> tuple[Table, Numbers]:
     """Those in sight, and how much each matters."""
     x, z = (table.rows[:, axis].astype(np.float32) / _STEPS_A_METRE - place[2 * axis] for axis in (_X, _Z))
     metres = np.sqrt(x * x + z * z)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from glowtown.city.model import CityModel
 from glowtown.core import checks
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.net.wire import typed
 from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
 from glowtown.world.falls import Fall
@@ -107,6 +107,6 @@ def read_burst(kind: Any, position: Any, count: Any, colour: Any, size: Any, sec
     )
 
 
-def _point(value: Any) -> Vec3:
+def _point(value: Any) -> Float3:
     x, y, z = (checks.number(part, "A coordinate", -2e9, 2e9) for part in value)
     return x, y, z

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Vec3, vec3
+from glowtown.core.arrays import Float3, float3
 from glowtown.net import wire
 from glowtown.net.city_sync import FLOOR_COLUMNS, WALL_COLUMNS, CitySource
 from glowtown.net.crowd_sync import AGENT_COLUMNS, agent_table, agents_near
@@ -62,12 +62,12 @@ class WorldSource:
         self.shots = [written(shot, 2) for shot in shots]
         self.bursts = [written(burst, 2) for burst in bursts if (*vars(burst).values(),) not in implied]
 
-    def watched(self, seat: int, camera: CameraSettings) -> Vec3:
+    def watched(self, seat: int, camera: CameraSettings) -> Float3:
         if camera.mode == "placed":
             return camera.target
         row = self.world.entities.row_of(camera.subject or 0)
         seat = camera.player_among(len(self.world.players), seat)
-        return vec3(self.world.players.position[seat] if row is None else self.world.entities.poses[row, :3])
+        return float3(self.world.players.position[seat] if row is None else self.world.entities.poses[row, :3])
 
 
 class Replicator:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from glowtown.archive.paths import printable
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.world.actions import Actions
 
 T = TypeVar("T")
@@ -100,7 +100,7 @@ def read_input(message: bytes) -> Input:
     if len(held := typed(extras.pop("held", []), list)) > MOST_HELD:
         raise ValueError("it holds too many actions")
 
-    def vector(first: int) -> Vec3:
+    def vector(first: int) -> Float3:
         return numbers[first], numbers[first + 1], numbers[first + 2]
 
     actions = Actions(

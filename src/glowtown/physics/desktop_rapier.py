@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import rapier3d as rapier
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics import interface
 from glowtown.physics.interface import Body, Contact, Joint, Motion, Shape, Stepped, Stride
 
@@ -51,7 +51,7 @@ class DesktopRapier:
         self._moving: list[int] = []
         self._queries_are_stale = False
 
-    def set_gravity(self, gravity: Vec3) -> None:
+    def set_gravity(self, gravity: Float3) -> None:
         self._world.gravity = rapier.Vec3(*gravity)
         self._world.wake_up_all()
 
@@ -90,13 +90,13 @@ class DesktopRapier:
         rigid = self._bodies[body]
         return Motion(rigid.linvel.to_tuple(), rigid.angvel.to_tuple(), rigid.is_sleeping)
 
-    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+    def set_motion(self, body: int, velocity: Float3, spin: Float3) -> None:
         self._bodies[body].linvel = rapier.Vec3(*velocity)
         self._bodies[body].angvel = rapier.Vec3(*spin)
         self._world.wake_up(self._handles[body])
         self._moving.append(body)
 
-    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+    def push(self, body: int, impulse: Float3, at: Float3 | None) -> None:
         if at is None:
             self._bodies[body].apply_impulse(impulse)
         else:
@@ -113,7 +113,7 @@ class DesktopRapier:
     def remove_joint(self, joint: int) -> None:
         self._world.impulse_joints.remove(self._joints.pop(joint))
 
-    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+    def overlaps(self, body: int) -> list[tuple[int, Float3, float]]:
         own = self._bodies[body].colliders[0]
         found = []
         for pair in self._world.narrow_phase.contact_pairs_with(own):
@@ -123,7 +123,7 @@ class DesktopRapier:
                     found.append((self._owners[other], (manifold.data.normal * sign).to_tuple(), depth))
         return found
 
-    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
+    def move_character(self, body: int, move: Float3, level: bool, ignore: frozenset[int]) -> Stride:
         rigid = self._bodies[body]
         collider = self._world.colliders[rigid.colliders[0]]
         # Rapier moves a collider to its body only in a step. The next character to move must find it there too.
@@ -143,8 +143,8 @@ class DesktopRapier:
         return Stride(moved, result.grounded, [(self._owners[hit.handle], hit.hit.normal1.to_tuple()) for hit in met])
 
     def raycast(
-        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
-    ) -> tuple[int, float, Vec3] | None:
+        self, origin: Float3, direction: Float3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Float3] | None:
         if self._queries_are_stale:
             self._world.update_query_pipeline()
             self._queries_are_stale = False

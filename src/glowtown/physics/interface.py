@@ -7,7 +7,7 @@ numbers, live ids and shapes with some thickness. The engine makes characters fa
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 
 Pose: TypeAlias = tuple[float, ...]
 """Seven numbers: a position, and a unit quaternion as x, y, z, w."""
@@ -26,9 +26,9 @@ SKIN_METRES = 0.02
 @dataclass(frozen=True, eq=False)
 class Shape:
     kind: Literal["box", "sphere", "capsule", "cylinder", "convex", "mesh"]
-    size: Vec3
+    size: Float3
     """From end to end. Round shapes stand along Y, and their width is the first number."""
-    centre: Vec3 = (0.0, 0.0, 0.0)
+    centre: Float3 = (0.0, 0.0, 0.0)
     """In the body's space."""
     points: Floats | None = None
     """(n, 3) float32, from the centre, for a convex shape or a mesh."""
@@ -73,8 +73,8 @@ class Joint:
 
 @dataclass(frozen=True)
 class Motion:
-    velocity: Vec3 = (0.0, 0.0, 0.0)
-    spin: Vec3 = (0.0, 0.0, 0.0)
+    velocity: Float3 = (0.0, 0.0, 0.0)
+    spin: Float3 = (0.0, 0.0, 0.0)
     sleeping: bool = False
 
 
@@ -102,16 +102,16 @@ class Stepped:
 class Stride:
     """How a character's move went."""
 
-    moved: Vec3
+    moved: Float3
     grounded: bool
-    obstacles: list[tuple[int, Vec3]]
+    obstacles: list[tuple[int, Float3]]
     """Each body that it met, and the way that body's surface faces there."""
 
 
 class Physics(Protocol):
     """One world of bodies. An id is never used twice before `clear`."""
 
-    def set_gravity(self, gravity: Vec3) -> None:
+    def set_gravity(self, gravity: Float3) -> None:
         """Wakes every body. There is none at first."""
 
     def add_body(self, body: Body) -> int: ...
@@ -124,25 +124,25 @@ class Physics(Protocol):
 
     def motion(self, body: int) -> Motion: ...
 
-    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+    def set_motion(self, body: int, velocity: Float3, spin: Float3) -> None:
         """Of a dynamic body, which wakes."""
 
-    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+    def push(self, body: int, impulse: Float3, at: Float3 | None) -> None:
         """A dynamic body, at a point in the world or else at its centre of mass."""
 
     def add_joint(self, first: int, second: int, joint: Joint) -> int: ...
 
     def remove_joint(self, joint: int) -> None: ...
 
-    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+    def overlaps(self, body: int) -> list[tuple[int, Float3, float]]:
         """The dynamic and kinematic bodies that the last step left against a character: the way out, and how far."""
 
-    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
+    def move_character(self, body: int, move: Float3, level: bool, ignore: frozenset[int]) -> Stride:
         """Called just after `step`. Slides along obstacles and, unless `level`, follows steps and slopes."""
 
     def raycast(
-        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
-    ) -> tuple[int, float, Vec3] | None:
+        self, origin: Float3, direction: Float3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Float3] | None:
         """The first body but a trigger, its distance (0 from inside) and its normal. It sees changes at once."""
 
     def step(self, seconds: float) -> Stepped:

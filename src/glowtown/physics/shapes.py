@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics.interface import Shape
 
 Primitive = Literal["box", "sphere", "capsule", "cylinder"]
@@ -17,7 +17,7 @@ _DIRECTIONS = _LATTICE[np.abs(_LATTICE).max(axis=1) == 3]
 _CUBE = np.mgrid[-1:2:2, -1:2:2, -1:2:2].reshape(3, -1).T / 2
 
 
-def primitive(kind: Primitive, size: Vec3, centre: Vec3) -> Shape:
+def primitive(kind: Primitive, size: Float3, centre: Float3) -> Shape:
     """A round shape stays round: it is as wide as its widest side."""
     x, y, z = (min(abs(length), LARGEST) if abs(length) > THINNEST else THINNEST for length in size)
     if kind == "sphere":
@@ -39,7 +39,7 @@ def outermost(points: Floats) -> Floats:
     return points[sorted({int(np.argmax(a * x + b * y + c * z)) for a, b, c in _DIRECTIONS.tolist()})]
 
 
-def convex(points: Floats, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
+def convex(points: Floats, centre: Float3 = (0.0, 0.0, 0.0)) -> Shape:
     points = outermost(points).clip(-_LARGEST_HULL / 2, _LARGEST_HULL / 2)
     if not len(points):
         return primitive("box", (0.0, 0.0, 0.0), centre)
@@ -53,7 +53,7 @@ def convex(points: Floats, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
     return Shape("convex", size, centre, np.ascontiguousarray(np.unique(points.astype(np.float32), axis=0)))
 
 
-def mesh(points: Floats, triangles: Ints, centre: Vec3 = (0.0, 0.0, 0.0)) -> Shape:
+def mesh(points: Floats, triangles: Ints, centre: Float3 = (0.0, 0.0, 0.0)) -> Shape:
     """Triangles with no area are dropped. With none left, it is the points' hull."""
     triangles = triangles[((triangles >= 0) & (triangles < len(points))).all(axis=1)]
     if len(triangles):
@@ -69,13 +69,13 @@ def _tamed(points: Floats) -> Floats:
     return np.asarray(np.nan_to_num(points.astype(np.float64)).clip(-LARGEST / 2, LARGEST / 2))
 
 
-def _centred(points: Floats, centre: Vec3) -> tuple[Floats, Vec3, Vec3]:
+def _centred(points: Floats, centre: Float3) -> tuple[Floats, Float3, Float3]:
     low, high = points.min(axis=0), points.max(axis=0)
     middle = (low + high) / 2
     x, y, z = (high - low).tolist()
     return points - middle, (x, y, z), _within_reach((middle + centre).tolist())
 
 
-def _within_reach(centre: Vec3) -> Vec3:
+def _within_reach(centre: Float3) -> Float3:
     x, y, z = (min(value, LARGEST) if value > -LARGEST else -LARGEST for value in centre)
     return x, y, z

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics import interface
 from glowtown.physics.interface import Body, Contact, Joint, Motion, Stepped, Stride
 
@@ -22,7 +22,7 @@ class WebRapier:
     def clear(self) -> None:
         self._world.clear()
 
-    def set_gravity(self, gravity: Vec3) -> None:
+    def set_gravity(self, gravity: Float3) -> None:
         self._call("setGravity", gravity)
 
     def add_body(self, body: Body) -> int:
@@ -45,10 +45,10 @@ class WebRapier:
         velocity, spin, sleeping = self._call("motion", body)
         return Motion(_vec3(velocity), _vec3(spin), sleeping)
 
-    def set_motion(self, body: int, velocity: Vec3, spin: Vec3) -> None:
+    def set_motion(self, body: int, velocity: Float3, spin: Float3) -> None:
         self._call("setMotion", body, velocity, spin)
 
-    def push(self, body: int, impulse: Vec3, at: Vec3 | None) -> None:
+    def push(self, body: int, impulse: Float3, at: Float3 | None) -> None:
         self._call("push", body, impulse, at)
 
     def add_joint(self, first: int, second: int, joint: Joint) -> int:
@@ -57,16 +57,16 @@ class WebRapier:
     def remove_joint(self, joint: int) -> None:
         self._world.removeJoint(joint)
 
-    def overlaps(self, body: int) -> list[tuple[int, Vec3, float]]:
+    def overlaps(self, body: int) -> list[tuple[int, Float3, float]]:
         return [(other, _vec3(way_out), float(depth)) for other, way_out, depth in self._call("overlaps", body)]
 
-    def move_character(self, body: int, move: Vec3, level: bool, ignore: frozenset[int]) -> Stride:
+    def move_character(self, body: int, move: Float3, level: bool, ignore: frozenset[int]) -> Stride:
         moved, grounded, met = self._call("moveCharacter", body, move, level, list(ignore))
         return Stride(_vec3(moved), grounded, [(other, _vec3(normal)) for other, normal in met])
 
     def raycast(
-        self, origin: Vec3, direction: Vec3, reach: float, ignore: frozenset[int]
-    ) -> tuple[int, float, Vec3] | None:
+        self, origin: Float3, direction: Float3, reach: float, ignore: frozenset[int]
+    ) -> tuple[int, float, Float3] | None:
         hit = self._call("raycast", origin, direction, reach, list(ignore))
         return (hit[0], float(hit[1]), _vec3(hit[2])) if hit else None
 
@@ -79,7 +79,7 @@ class WebRapier:
         return json.loads(self._world.call(method, json.dumps(arguments)))
 
 
-def _vec3(numbers: list[float | None]) -> Vec3:
+def _vec3(numbers: list[float | None]) -> Float3:
     """JSON has no NaN, and writes null instead."""
     x, y, z = (float(number or 0) for number in numbers)
     return x, y, z

@@ -12,7 +12,7 @@ from glowtown.ai.dijkstra import MAX_STRAIGHT, Frontier, nodes_at
 from glowtown.ai.grid import WALL_COST, Grid
 from glowtown.ai.interface import Place
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Floats, Vec3, vec3
+from glowtown.core.arrays import Bools, Float3, Floats, float3
 from glowtown.core.poses import turned
 from glowtown.level.components import BodySettings
 from glowtown.level.legend import Paint
@@ -38,7 +38,7 @@ class Goal:
     """An entity with the tag "goal", as it stood at one moment."""
 
     name: str
-    position: Vec3
+    position: Float3
     triggers: tuple[Body, ...]
     """Its own and its children's. Without any, only the game's scripts know how near a player must come."""
     bounds: Floats
@@ -53,7 +53,7 @@ class Goal:
         physics = built_in_physics()
         for trigger in self.triggers:
             physics.add_body(trigger)
-        shapes = (Shape("box", vec3(high - low), vec3((low + high) / 2)) for low, high in boxes)
+        shapes = (Shape("box", float3(high - low), float3((low + high) / 2)) for low, high in boxes)
         physics.add_body(Body("kinematic", tuple(shapes)))
         return bool(physics.step(TICK_SECONDS).contacts)
 
@@ -74,7 +74,7 @@ def read_goal(runtime: Runtime, row: int, shapes: BodyShapes) -> Goal:
     corners = np.concatenate([*map(_corners, parts)])
     return Goal(
         entities.get(row, "identity").name,
-        vec3(entities.poses[row, :3]),
+        float3(entities.poses[row, :3]),
         triggers,
         np.array([corners.min(axis=0), corners.max(axis=0)]),
         bool(own and own.settings.kind in ("dynamic", "character")),
@@ -108,7 +108,7 @@ FURTHEST_REACH_METRES = 8.0
 _SAME_SPAWN_CELLS = 6
 
 
-def _player_box(feet: Vec3, radius: float) -> Floats:
+def _player_box(feet: Float3, radius: float) -> Floats:
     """(2, 3): the least and greatest corners of a box that is as tall as a player's body."""
     half = np.array([radius, PLAYER_SHAPE.size[1] / 2, radius])
     middle = np.add(feet, PLAYER_SHAPE.centre)
@@ -118,7 +118,7 @@ def _player_box(feet: Vec3, radius: float) -> Floats:
 class Reachability:
     """Where a player can get to from their start, as the city stands now."""
 
-    def __init__(self, city: CityModel, feet: Vec3) -> None:
+    def __init__(self, city: CityModel, feet: Float3) -> None:
         self._city = city
         self._start = feet[0], feet[2]
         self._heights = _player_box(feet, 0)[:, 1]
@@ -298,7 +298,7 @@ class LevelWatcher:
                 doubt.is_settled = True
                 doubt.is_reached = not has_lost and self._was_taken(doubt.goal, FURTHEST_REACH_METRES)
                 continue
-            if vec3(entities.poses[row, :3]) != doubt.goal.position:
+            if float3(entities.poses[row, :3]) != doubt.goal.position:
                 doubt.goal = read_goal(self._runtime, row, self._shapes)
                 doubt.has_moved = True
             radius = BODY_RADIUS / math.sqrt(2) if doubt.goal.triggers else ARRIVAL_METRES
@@ -351,8 +351,8 @@ class LevelWatcher:
         return finding | {"level": self._level, "tick": self._runtime.steps - self._first_step}
 
     @property
-    def _feet(self) -> Vec3:
-        return vec3(self._simulation.world.players.position[0])
+    def _feet(self) -> Float3:
+        return float3(self._simulation.world.players.position[0])
 
     def _goals(self) -> dict[int, int]:
         """Their rows, by id."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.level.level import Level
 from glowtown.render.camera.view import View, visible_boxes
 from glowtown.render.daylight import daylight
@@ -36,7 +36,7 @@ BLOCK_BYTES = FRAME.itemsize
 _THICKEST_FOG_METRES = 28.0
 
 
-def lights_in_view(lights: Floats, focus: Vec3, matrix: Floats) -> Floats:
+def lights_in_view(lights: Floats, focus: Float3, matrix: Floats) -> Floats:
     """Of (n, 7) lights, as a snapshot has them, those whose reach comes nearest to `focus`."""
     if not len(lights):
         return lights

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.mesh.quads import face_normals
 from glowtown.render.instances import Instances
@@ -106,7 +106,7 @@ def player_figure(snapshot: Snapshot, player: int) -> Floats:
     return np.array(rows, np.float32)
 
 
-def is_inside_player(snapshot: Snapshot, player: int, eye: Vec3) -> bool:
+def is_inside_player(snapshot: Snapshot, player: int, eye: Float3) -> bool:
     x, y, z = snapshot.players.position[player].tolist()
     return bool(max(abs(x - eye[0]), abs(y + 1.2 - eye[1]), abs(z - eye[2])) <= 0.9)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import CityModel, FloorState
-from glowtown.core.arrays import Floats, vec3
+from glowtown.core.arrays import Floats, float3
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import View
@@ -42,7 +42,7 @@ def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, .
         radius = whole
     radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
 
-    axes = View(vec3(to_light), (0, 0, 0)).directions
+    axes = View(float3(to_light), (0, 0, 0)).directions
     texel = 2 * radius / side
     rows = [
         (i / reach, j / reach, k / reach, -round((i * x + j * y + k * z) / texel) * texel / reach)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.render.camera.view import View
 from glowtown.ui.backend import MapMark, MapView
 from glowtown.ui.minimap import MapPatch
@@ -19,7 +19,7 @@ _MOST_DOTS = 600
 _MOST_PATCHES = 4
 _PLAYER_SIZE = 15
 
-Mark = tuple[Vec3, tuple[float, ...], float]
+Mark = tuple[Float3, tuple[float, ...], float]
 """A place, a colour and a size."""
 
 
@@ -33,7 +33,7 @@ class HudContext:
     touched: Collection[str] = ()
     """The actions whose buttons are under a finger."""
 
-    def on_screen(self, position: Vec3) -> tuple[float, float]:
+    def on_screen(self, position: Float3) -> tuple[float, float]:
         """From -1 to 1 across the picture, rightward and downward. What is behind the eye is far out to its side."""
         right, up, ahead = (self.view.axes @ np.subtract(position, self.view.eye)).tolist()
         x, y = right / self.view.lens.across, -up / self.view.lens.up

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from glowtown.archive.mount import Mount
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 if TYPE_CHECKING:
     from glowtown.sound.backend import SoundBackend
@@ -36,7 +36,7 @@ class SoundSystem:
         if self.voices:
             self.voices.audible = True
 
-    def update(self, position: Vec3 = (0, 0, 0), right: Vec3 = (1, 0, 0)) -> None:
+    def update(self, position: Float3 = (0, 0, 0), right: Float3 = (1, 0, 0)) -> None:
         """Once a frame, with the listener's place and right-hand direction; or once a tick, if there are no frames."""
         if self.voices:
             self.voices.update(position, right)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Vec3, vec3
+from glowtown.core.arrays import Float3, float3
 from glowtown.core.poses import POSITION
 from glowtown.level.components import SoundSettings
 from glowtown.level.objects import PlacedObject
@@ -78,9 +78,9 @@ class Spawner:
         return script
 
     def play_sound(self, entity_id: int, sound: SoundSettings) -> None:
-        def follow() -> Vec3 | None:
+        def follow() -> Float3 | None:
             row = self._entities.row_of(entity_id)
-            return None if row is None else vec3(self._entities.poses[row, POSITION])
+            return None if row is None else float3(self._entities.poses[row, POSITION])
 
         if not sound.file:
             raise ValueError("sound must be a name, not empty text.")

@@ -8,7 +8,7 @@ import numpy as np
 from glowtown.city.damage import damage_walls, set_floors
 from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
-from glowtown.core.arrays import Ints, vec3
+from glowtown.core.arrays import Ints, float3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.hordes import Hordes
 from glowtown.world.events import Collapse, Crush, WallsDestroyed
@@ -113,7 +113,7 @@ class Collapses:
         left, top, right, bottom = _outline_of(city, floor)
         base = (left + right) / 2, city.floors.storey.item(floor) * city.level.floor_metres, (top + bottom) / 2
         walls = city.walls_of(floors[:1])
-        x, _, z = vec3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
+        x, _, z = float3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
         # A wide building leans less, or its far side would rise into the air.
         scale = _LEAN / max((x * x + z * z) ** 0.5, 1) * min(14 / max(right - left, bottom - top), 1)
         metres = len(floors) * city.level.floor_metres + float(roof_slopes(city, floors[-1:])[1][0]) + 1.5

@@ -11,7 +11,7 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
@@ -39,7 +39,7 @@ _SPHERE = "shape:sphere"
 @dataclass(frozen=True)
 class RayHit:
     distance: float
-    normal: Vec3
+    normal: Float3
     object_id: int
     wall: int = -1
     agent: int = 0
@@ -55,7 +55,7 @@ class Rays:
         self._hordes = hordes
         self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
-    def cast(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
+    def cast(self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
         """`direction` is of unit length. `ignore` holds ids."""
         nearest = None
         if self._city.surface.size and (traced := trace_ray(self._city, origin, direction, reach)):
@@ -67,7 +67,9 @@ class Rays:
             nearest = RayHit(agent[1], agent[2], CITY, agent=agent[0])
         return nearest
 
-    def _cast_at_models(self, origin: Vec3, direction: Vec3, reach: float, ignore: Collection[int]) -> RayHit | None:
+    def _cast_at_models(
+        self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int]
+    ) -> RayHit | None:
         nearest = None
         for asset, row in self._passed_near(origin, direction, reach):
             object_id = self._entities.ids.item(row)
@@ -86,7 +88,7 @@ class Rays:
                 nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), object_id)
         return nearest
 
-    def _passed_near(self, origin: Vec3, direction: Vec3, reach: float) -> list[tuple[Asset, int]]:
+    def _passed_near(self, origin: Float3, direction: Float3, reach: float) -> list[tuple[Asset, int]]:
         """The model and row of each entity that is drawn, if the ray meets a ball round it."""
         if not (groups := self._entities.groups()):
             return []

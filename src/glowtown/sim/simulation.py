@@ -9,7 +9,7 @@ from glowtown.city.collision import slide
 from glowtown.city.generate import generate_city
 from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
@@ -153,10 +153,10 @@ class Simulation:
                 self.blast(Blast(end, BLAST_RADIUS, BLAST_DAMAGE))
 
 
-def _most_open_direction(city: CityModel, eye: Vec3) -> Vec3:
+def _most_open_direction(city: CityModel, eye: Float3) -> Float3:
     """So that play starts with a view down a street, and toward the middle of the map."""
     width, height = city.map_metres
-    to_edge: dict[Vec3, float] = {
+    to_edge: dict[Float3, float] = {
         (0.0, 0.0, -1.0): eye[2],
         (-1.0, 0.0, 0.0): eye[0],
         (0.0, 0.0, 1.0): height - eye[2],

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from glowtown.archive import Mount
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.errors import GlowtownError
 from glowtown.sound.backend import Mix, SoundBackend
 from glowtown.sound.library import Library, Platform
@@ -26,10 +26,10 @@ _LOOP_HANDICAP = 0.7  # a waiting loop must be clearly louder to take a voice, o
 class Listener:
     """Works out how loud a sound at some place is in each ear."""
 
-    position: Vec3
-    right: Vec3
+    position: Float3
+    right: Float3
 
-    def gains(self, source: Vec3, reach: float) -> tuple[float, float]:
+    def gains(self, source: Float3, reach: float) -> tuple[float, float]:
         """Left and right. Their power depends only on distance: it falls as in open air, and ends at `reach`."""
         distance = math.dist(source, self.position)
         if not distance < reach:
@@ -53,8 +53,8 @@ class Cue:
     loop: bool = False
     fade_in: float = 0.0
     reach: float = 0.0
-    position: Vec3 | None = None
-    follow: Callable[[], Vec3 | None] | None = None
+    position: Float3 | None = None
+    follow: Callable[[], Float3 | None] | None = None
     """Gives the source's position, or None once that has gone."""
     voice: int | None = None
     sent: Mix | None = None
@@ -105,7 +105,7 @@ class VoiceManager:
         for cue in list(self._effects):
             self.stop(cue)
 
-    def update(self, position: Vec3, right: Vec3) -> None:
+    def update(self, position: Float3, right: Float3) -> None:
         self._follow_sources()
         if (backend := self._open_backend()) is None:
             self._effects = {cue: None for cue in self._effects if cue.loop}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 InputDevice: TypeAlias = Literal["keys", "gamepad", "touch"]
 
@@ -14,13 +14,13 @@ class Actions:
 
     move: tuple[float, float] = (0.0, 0.0)
     """(x, z). Its length, up to 1, is the share of full speed."""
-    aim: Vec3 | None = None
+    aim: Float3 | None = None
     """From the player's eye. With None, they face the way they move."""
     run: bool = False
     fire: bool = False
     held: frozenset[str] = frozenset()
     """Every named action that is on, the game's own included."""
-    pointer: tuple[Vec3, Vec3] | None = None
+    pointer: tuple[Float3, Float3] | None = None
     """The start and direction of the ray under the pointer."""
     device: InputDevice = "keys"
     """The one last used. Scripts can see it, so it travels with the rest."""

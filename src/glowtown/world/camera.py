@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 CameraMode: TypeAlias = Literal["any", "follow", "first_person", "orbit", "placed"]
 DISTANCE_LIMITS = 0.5, 5000
@@ -16,8 +16,8 @@ class CameraSettings:
     subject: int | None = None
     """The id of the entity to watch. None is a player."""
     distance: float | None = None
-    eye: Vec3 = (0.0, 7.0, 14.0)
-    target: Vec3 = (0.0, 1.0, 0.0)
+    eye: Float3 = (0.0, 7.0, 14.0)
+    target: Float3 = (0.0, 1.0, 0.0)
     degrees: float = 50.0
     """From the bottom of the picture to its top. This, the eye and the target are for "placed"."""
     player: int | None = None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, vec3
+from glowtown.core.arrays import Floats, Ints, float3
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.fields import checked, settings_of
 from glowtown.core.plain_data import plain_copy
@@ -180,7 +180,7 @@ class Entities:
             self.tags.set(row, settings.tags)
         elif name == "light" and settings:
             colour = to_linear(parse_colour(settings.colour)[:3]) * settings.strength
-            self.lights[row] = settings.reach, *vec3(colour)
+            self.lights[row] = settings.reach, *float3(colour)
         elif name == "light":
             self.lights.pop(row, None)
 

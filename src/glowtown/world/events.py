@@ -5,7 +5,7 @@ Things are named by object id: positive for an entity, `CITY`, or `-1 - n` for p
 
 from dataclasses import dataclass
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 CITY = 0
 
@@ -27,7 +27,7 @@ class Crossing:
 
 @dataclass(frozen=True)
 class Blast:
-    position: Vec3
+    position: Float3
     radius: float
     damage: float
 
@@ -44,7 +44,7 @@ class Attack:
 @dataclass(frozen=True)
 class Deaths:
     horde: int
-    positions: tuple[Vec3, ...]
+    positions: tuple[Float3, ...]
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 _SHUDDER_SHARE = 0.12
 
@@ -12,7 +12,7 @@ class Fall:
     floor: int
     """The lowest of them."""
     count: int
-    base: Vec3
+    base: Float3
     """The middle of its slab, into which they sink."""
     metres: float
     start_seconds: float

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 LONGEST_LIFE_SECONDS = 20.0
 MOST_IN_A_BURST = 2000
@@ -13,7 +13,7 @@ _SMOKE = 0.34, 0.32, 0.32, 0.7
 @dataclass(frozen=True, eq=False)
 class Burst:
     kind: Literal["puff", "chip"]
-    position: Vec3
+    position: Float3
     count: int
     colour: tuple[float, ...]
     """With opacity."""
@@ -21,8 +21,8 @@ class Burst:
     seconds: float
     speed: float = 0.0
     """The most that is added to `velocity`, in any direction."""
-    velocity: Vec3 = (0.0, 0.0, 0.0)
-    extent: Vec3 = (0.0, 0.0, 0.0)
+    velocity: Float3 = (0.0, 0.0, 0.0)
+    extent: Float3 = (0.0, 0.0, 0.0)
     """The size of the box in which they start."""
     growth: float = 1.0
     gravity: float = 0.0
@@ -33,7 +33,7 @@ class Burst:
     """Their births are spread over this many seconds."""
 
 
-def explosion(position: Vec3, radius: float) -> list[Burst]:
+def explosion(position: Float3, radius: float) -> list[Burst]:
     size = min(radius, 30) / 4.5
     rising = 0.0, 2.5 * size, 0.0
     return [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from glowtown.core import checks
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.limits import FARTHEST_POND_METRES, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 
 RIM_METRES = 0.5
@@ -16,13 +16,13 @@ BED_METRES = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Basin:
-    position: Vec3
+    position: Float3
     """The middle of its foot."""
     radius: float
     depth: float
 
     @staticmethod
-    def checked(position: Vec3, radius: float, depth: float) -> "Basin":
+    def checked(position: Float3, radius: float, depth: float) -> "Basin":
         sizes = checks.number(radius, "radius", *POND_RADIUS_LIMITS), checks.number(depth, "depth", *POND_DEPTH_LIMITS)
         limits = -FARTHEST_POND_METRES, FARTHEST_POND_METRES
         x, y, z = (checks.number(part, "position", *limits) for part in checks.point(position, "position"))

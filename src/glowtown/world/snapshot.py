@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Vec3, vec3
+from glowtown.core.arrays import Float3, Floats, float3
 from glowtown.world.camera import CameraSettings
 from glowtown.world.crowd import CrowdView
 from glowtown.world.falls import Fall
@@ -25,7 +25,7 @@ class Snapshot:
     lights: Floats
     """(n, 7): position, reach and linear colour."""
     camera: CameraSettings
-    watched: Vec3
+    watched: Float3
     """Where the camera's subject is."""
     weather: Weather
     falls: tuple[Fall, ...]
@@ -60,7 +60,7 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
         tuple(entities.groups(blend)),
         lights,
         _camera_between(camera, world.camera, blend),
-        vec3(between.position[player] if subject is None else positions([subject])[0]),
+        float3(between.position[player] if subject is None else positions([subject])[0]),
         world.weather,
         tuple(world.falls),
         tuple(world.bursts),
@@ -73,5 +73,5 @@ def _camera_between(before: CameraSettings, now: CameraSettings, blend: float) -
         return now
     poses = np.zeros((2, 2, 10))
     poses[..., :3] = (before.eye, before.target), (now.eye, now.target)
-    eye, target = map(vec3, blended(poses[0], poses[1], blend)[:, :3])
+    eye, target = map(float3, blended(poses[0], poses[1], blend)[:, :3])
     return now if eye == target else replace(now, eye=eye, target=target)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 _NOON_HEIGHT = math.radians(56)
 _RISES = 5.5
@@ -16,7 +16,7 @@ class Weather:
     fog: float = 0.0
 
     @property
-    def to_sun(self) -> Vec3:
+    def to_sun(self) -> Float3:
         """Of unit length. It rises in the east (+X), stands south (+Z) at noon, and is below the ground at night."""
         since_dawn = (self.hour - _RISES) % 24
         day = _SETS - _RISES

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3
+from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.world.camera import CameraSettings
 from glowtown.world.entities import Entities
 from glowtown.world.events import GameEvent
@@ -27,7 +27,7 @@ _PLAYER_COLOURS = (
 )  # fmt: skip
 
 
-def player_colour(row: int) -> Vec3:
+def player_colour(row: int) -> Float3:
     return _PLAYER_COLOURS[row % len(_PLAYER_COLOURS)]
 
 
@@ -48,7 +48,7 @@ class Players:
     armed: Bools
 
     @staticmethod
-    def at(positions: list[Vec3], aim: Vec3) -> "Players":
+    def at(positions: list[Float3], aim: Float3) -> "Players":
         count = len(positions)
         return Players(
             np.array(positions, np.float64),
@@ -73,8 +73,8 @@ class Players:
 @dataclass(frozen=True)
 class Shot:
     tick: int
-    origin: Vec3
-    end: Vec3
+    origin: Float3
+    end: Float3
     hit: bool
     radius: float = 4.5
     only_seen: bool = False

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 
 NEAR, MIDDLE, FAR = DETAILS = range(3)
 VERTEX = np.dtype(
@@ -21,7 +21,7 @@ VERTEX = np.dtype(
         ("painted", np.uint8),  # 1 if its thing's own colour multiplies it
     ]
 )
-Ring = Sequence[Vec3]
+Ring = Sequence[Float3]
 """Anticlockwise, from above."""
 
 
@@ -53,10 +53,10 @@ def oblong(half_width: float, back: float, front: float, y: float, x: float = 0)
 
 class Modeller:
     def __init__(self) -> None:
-        self._corners: list[tuple[Vec3, Vec3, Vec3]] = []
+        self._corners: list[tuple[Float3, Float3, Float3]] = []
         self._surfaces: list[tuple[int, ...]] = []
 
-    def face(self, corners: Sequence[Vec3], surface: Surface, both_sides: bool = False) -> None:
+    def face(self, corners: Sequence[Float3], surface: Surface, both_sides: bool = False) -> None:
         for second, third in itertools.pairwise(corners[1:]):
             if len({corners[0], second, third}) == 3:
                 self._corners.append((corners[0], second, third))
@@ -73,7 +73,7 @@ class Modeller:
         if top:
             self.face(rings[-1], top)
 
-    def box(self, size: Vec3, foot: Vec3, surface: Surface, top: Surface | None = None) -> None:
+    def box(self, size: Float3, foot: Float3, surface: Surface, top: Surface | None = None) -> None:
         """It has no underside."""
         width, height, depth = size
         x, y, z = foot

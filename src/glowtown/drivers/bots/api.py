@@ -7,7 +7,8 @@ import numpy as np
 from glowtown.api.sight import Sight
 from glowtown.city.rays import cast_ray
 from glowtown.core import checks
-from glowtown.core.api import Point, Vec3
+from glowtown.core.api import Point, Vec3, to_vec3
+from glowtown.core.arrays import Float3
 from glowtown.drivers.bots.input import BotInput
 from glowtown.runtime.input import known_action
 from glowtown.runtime.runtime import Runtime
@@ -38,7 +39,7 @@ class Bot(Sight):
     def map_size(self) -> Vec3:
         """The map's size in metres, as the position of the corner that is furthest from the origin."""
         width, depth = self._runtime.simulation.city.map_metres
-        return width, 0.0, depth
+        return Vec3(width, 0, depth)
 
     def nearest_agent(self, radius: float) -> Vec3 | None:
         """The position of the living agent nearest to the bot, or nothing if none is within `radius` metres."""
@@ -47,7 +48,7 @@ class Bot(Sight):
         squares = _squared_distances(places, self.player.position)
         if not len(squares) or squares[nearest := squares.argmin()] > radius * radius:
             return None
-        return places.item(nearest, 0), 0.0, places.item(nearest, 1)
+        return Vec3(places.item(nearest, 0), 0, places.item(nearest, 1))
 
     def count_near(self, position: Point, radius: float) -> int:
         """How many living agents are within `radius` metres of a place."""
@@ -71,7 +72,7 @@ class Bot(Sight):
     def find_path(self, goal: Point) -> list[Vec3] | None:
         """The corners of a walk from the bot to `goal`, through doors and holes; or nothing if there is none."""
         corners = self._input.walker.find_path(checks.point(goal, "goal")[::2])
-        return None if corners is None else [(x, 0.0, z) for x, z in corners]
+        return None if corners is None else [to_vec3((x, 0.0, z)) for x, z in corners]
 
     def move(self, direction: Point, *, run: bool = False) -> None:
         """Walk the bot in a direction, cancelling any `bot.go_to`. A length under 1 is slower, and 0 stands still."""
@@ -110,7 +111,7 @@ class Bot(Sight):
         return known_action(checks.text(action, "action"), self._runtime.input.bindings)
 
 
-def _squared_distances(places: np.ndarray, centre: Vec3) -> np.ndarray:
+def _squared_distances(places: np.ndarray, centre: Float3) -> np.ndarray:
     dx, dz = places[:, 0] - centre[0], places[:, 1] - centre[2]
     squares: np.ndarray = dx * dx + dz * dz
     return squares

@@ -2,7 +2,7 @@
 
 import math
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.drivers.bots.walker import STILL, Walker
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.actions import Actions
@@ -20,7 +20,7 @@ class BotInput:
         self.move: tuple[float, float] | None = STILL
         """None while the walker leads."""
         self.run = False
-        self.target: Vec3 | None = None
+        self.target: Float3 | None = None
         self.held: set[str] = set()
         self.presses: set[str] = set()
         self._last_pressed: set[str] = set()
@@ -41,7 +41,7 @@ class BotInput:
         return Actions(move, aim, "run" in held, "fire" in held, held, pointer)
 
 
-def _ray_onto(target: Vec3, camera: CameraSettings) -> tuple[Vec3, Vec3]:
+def _ray_onto(target: Float3, camera: CameraSettings) -> tuple[Float3, Float3]:
     """As a person's pointer would be. Only a placed camera's eye is known here, and the others mostly look down."""
     x, y, z = target
     dx, dy, dz = x - camera.eye[0], y - camera.eye[1], z - camera.eye[2]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from glowtown.api.sound import Sound, Voice
 from glowtown.core import checks
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.net.wire import plain_text
 from glowtown.runtime.players import PlayerList
 from glowtown.runtime.sound import SoundSystem
@@ -68,7 +68,7 @@ class SoundList:
         self._loops = {}
         self._effects = {}
 
-    def update(self, position: Vec3, right: Vec3) -> None:
+    def update(self, position: Float3, right: Float3) -> None:
         """Once a tick."""
         self._tick += 1
         self._rows = {}

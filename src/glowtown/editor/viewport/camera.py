@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.core.arrays import Bools, Floats, vec3
+from glowtown.core.arrays import Bools, Floats, float3
 from glowtown.render.camera.cameras import heading
 from glowtown.render.camera.view import Lens, View
 
@@ -103,7 +103,7 @@ class EditorCamera:
         return np.array(heading(self.yaw, self.pitch))
 
     def view(self) -> View:
-        return View(vec3(self.eye), vec3(self.eye + self.forward * self.reach), self._lens)
+        return View(float3(self.eye), float3(self.eye + self.forward * self.reach), self._lens)
 
     def look(self, eye: ArrayLike, target: ArrayLike) -> None:
         x, y, z = np.subtract(target, eye).tolist()

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
-from glowtown.core.arrays import Floats, Ints, vec3
+from glowtown.core.arrays import Floats, Ints, float3
 from glowtown.editor.viewport.camera import UP, Pixel, Projector, Ray
 from glowtown.editor.viewport.poses import axes_of
 from glowtown.editor.viewport.preview_models import PreviewModels
@@ -95,7 +95,7 @@ class Picker:
         if not (len(city.buildings) and np.isfinite(skipped)):
             return None
         reach = float(np.linalg.norm(box[0, 1] - box[0, 0]))
-        if (traced := trace_ray(city, vec3(ray.at(skipped)), vec3(ray.direction), reach)) is None:
+        if (traced := trace_ray(city, float3(ray.at(skipped)), float3(ray.direction), reach)) is None:
             return None
         point, normal = ray.at(distance := skipped + traced.distance), np.array(traced.normal)
         if traced.wall >= 0:

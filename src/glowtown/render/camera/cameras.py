@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Vec3
+from glowtown.core.arrays import Float3, Floats
 from glowtown.render.camera.view import Lens, View
 from glowtown.world.camera import CameraSettings
 from glowtown.world.world import EYE_METRES
@@ -18,7 +18,7 @@ _FIXED_LENS = Lens(0.48, 0.27)
 _MODES = ("follow", "first_person", "orbit")
 
 
-def heading(yaw: float, pitch: float) -> Vec3:
+def heading(yaw: float, pitch: float) -> Float3:
     """Yaw 0 looks along +Z, and turns toward +X."""
     return math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)
 
@@ -49,7 +49,7 @@ def roofline(city: CityModel) -> float:
     return (int(city.buildings.floor_count.max(initial=0)) + 2) * city.level.floor_metres
 
 
-def _looking_at(target: Vec3, yaw: float, pitch: float, distance: float, lens: Lens) -> View:
+def _looking_at(target: Float3, yaw: float, pitch: float, distance: float, lens: Lens) -> View:
     x, y, z = (at - step * distance for at, step in zip(target, heading(yaw, pitch), strict=True))
     return View((x, y, z), target, lens)
 
@@ -71,7 +71,7 @@ class FollowCamera:
     def zoom(self, factor: float) -> None:
         self.distance = _clamp(self.distance * factor, 20, 400)
 
-    def view(self, feet: Vec3) -> View:
+    def view(self, feet: Float3) -> View:
         waist = feet[0], feet[1] + 1, feet[2]
         return replace(_looking_at(waist, self.yaw, _FIXED_PITCH, self.distance, _FIXED_LENS), subject=feet)
 
@@ -88,7 +88,7 @@ class FirstPersonCamera:
     def zoom(self, factor: float) -> None:
         """It doesn't."""
 
-    def view(self, feet: Vec3) -> View:
+    def view(self, feet: Float3) -> View:
         eye = feet[0], feet[1] + EYE_METRES, feet[2]
         x, y, z = (at + step for at, step in zip(eye, heading(self.yaw, self.pitch), strict=True))
         return View(eye, (x, y, z))
@@ -109,7 +109,7 @@ class OrbitCamera:
     def zoom(self, factor: float) -> None:
         self.distance = _clamp(self.distance * factor, 3, 5000)
 
-    def view(self, feet: Vec3) -> View:
+    def view(self, feet: Float3) -> View:
         head = feet[0], feet[1] + EYE_METRES, feet[2]
         return replace(_looking_at(head, self.yaw, self.pitch, self.distance, Lens(1.0, 0.45)), subject=feet)
 
@@ -118,8 +118,8 @@ class OrbitCamera:
 class PlacedCamera:
     """Wherever the game has put it."""
 
-    eye: Vec3
-    target: Vec3
+    eye: Float3
+    target: Float3
     degrees: float
     yaw: float = field(init=False)
 
@@ -133,7 +133,7 @@ class PlacedCamera:
     def zoom(self, factor: float) -> None:
         """It doesn't."""
 
-    def view(self, feet: Vec3) -> View:
+    def view(self, feet: Float3) -> View:
         up = math.tan(math.radians(self.degrees) / 2)
         return View(self.eye, self.target, Lens(up * 4, up))
 

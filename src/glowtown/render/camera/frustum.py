@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from glowtown.core.arrays import Bools, Floats, Vec3
+from glowtown.core.arrays import Bools, Float3, Floats
 
 _SLACK_METRES = 2.5
 _SLACK_RADIANS = 0.03
@@ -23,7 +23,7 @@ _Plane = tuple[float, float, float, float]
 class Frustum:
     """The four sides of what a matrix sees, with room to spare."""
 
-    def __init__(self, matrix: Floats, eye: Vec3) -> None:
+    def __init__(self, matrix: Floats, eye: Float3) -> None:
         self._planes = _sides(matrix)
         self._eye = eye
         self._slack = max(_SLACK_METRES, _SLACK_PER_ALTITUDE * eye[1])
@@ -58,7 +58,7 @@ class Frustums:
     def __init__(self) -> None:
         self._by_pass: dict[str, Frustum] = {}
 
-    def covering(self, pass_name: str, matrix: Floats, eye: Vec3) -> Frustum:
+    def covering(self, pass_name: str, matrix: Floats, eye: Float3) -> Frustum:
         frustum = self._by_pass.get(pass_name)
         if not (frustum and frustum.still_covers(matrix)):
             frustum = self._by_pass[pass_name] = Frustum(matrix, eye)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from glowtown.core.arrays import Bools, Floats, Vec3
+from glowtown.core.arrays import Bools, Float3, Floats
 
 
 @dataclass(frozen=True)
@@ -26,17 +26,17 @@ WIDE_LENS = Lens(1.4, 0.6)
 
 @dataclass(frozen=True)
 class View:
-    eye: Vec3
-    target: Vec3
+    eye: Float3
+    target: Float3
     lens: Lens = WIDE_LENS
-    subject: Vec3 | None = None
+    subject: Float3 | None = None
     """The feet of someone who must stay in sight, whatever stands in the way."""
 
     def fitted(self, size: tuple[int, int]) -> "View":
         return View(self.eye, self.target, self.lens.fitted(size[0] / size[1]), self.subject)
 
     @cached_property
-    def directions(self) -> tuple[Vec3, Vec3, Vec3]:
+    def directions(self) -> tuple[Float3, Float3, Float3]:
         """Right, up and forward. Looking straight down, north is up.
 
         Every frame does sums with them, and for so few numbers plain Python is quicker than NumPy.
@@ -54,7 +54,7 @@ class View:
         """The `directions`, as (3, 3)."""
         return np.array(self.directions)
 
-    def ray(self, x: float, y: float) -> Vec3:
+    def ray(self, x: float, y: float) -> Float3:
         """The unit direction through a point of the picture, which runs from -1 to 1, rightward and upward."""
         x, y = x * self.lens.across, y * self.lens.up
         dx, dy, dz = (x * right + y * up + forward for right, up, forward in zip(*self.directions, strict=True))

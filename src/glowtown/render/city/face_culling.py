@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, Vec3
+from glowtown.core.arrays import Bools, Bytes, Float3, Floats, Ints
 from glowtown.gpu.device import Device, GrowingBuffer
 from glowtown.mesh.quads import Quads, indices_of
 from glowtown.render.city.meshes import Chunk
@@ -32,7 +32,7 @@ _PLAIN, _LIT, _HIDDEN = range(1, 4)
 
 @dataclass(frozen=True, eq=False)
 class VisibleFaces:
-    eye: Vec3
+    eye: Float3
     slack: float
     """How far the eye may move before it must be made again."""
     quads: Ints
@@ -61,7 +61,7 @@ class Detail:
     cell_metres: float
 
 
-def cull_faces(faces: Quads, eye: Vec3, detail: Detail | None, is_ground: bool, is_whole: bool) -> VisibleFaces:
+def cull_faces(faces: Quads, eye: Float3, detail: Detail | None, is_ground: bool, is_whole: bool) -> VisibleFaces:
     """A chunk of buildings `is_whole` while only doors show their insides."""
     low, high = (np.ascontiguousarray(faces[name].T) for name in ("low", "high"))
     facing = np.ascontiguousarray(faces["facing"].T)
@@ -109,7 +109,7 @@ class ChunkIndices:
         self._kinds: Bytes = np.empty(0, np.uint8)
         self._sent: Bytes | None = None
 
-    def update(self, eye: Vec3, detail: Detail | None, skyline: Skyline | None, lights: Floats | None) -> None:
+    def update(self, eye: Float3, detail: Detail | None, skyline: Skyline | None, lights: Floats | None) -> None:
         chunk = self._chunk
         choice = self._choice
         wanted = (chunk.quads.revision, detail)

@@ -7,7 +7,7 @@ import numpy as np
 from glowtown.assets.manager import Asset
 from glowtown.city.kits import Kit, faced_like, fit_kit, place_kit
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Vec3, expand
+from glowtown.core.arrays import Float3, Floats, expand
 from glowtown.core.jobs import JobRunner, Pending
 from glowtown.mesh.model import Model
 from glowtown.render.camera.view import visible_boxes
@@ -85,7 +85,7 @@ class KitWalls:
         self._cost[its] = 2.0 * (table.width + table.height)[its] * table.floor_count[its] * np.mean(triangles)
         self._meshes.restyle(faced_like(self._city, self._kits), np.flatnonzero(its[self._city.floors.building]))
 
-    def _near_buildings(self, focus: Vec3) -> frozenset[int]:
+    def _near_buildings(self, focus: Float3) -> frozenset[int]:
         table = self._city.buildings
         cell = self._city.level.cell_metres
         across = np.maximum(np.abs((table.x + table.width / 2) * cell - focus[0]) - table.width * cell / 2, 0)

@@ -10,7 +10,7 @@ from glowtown.city.geometry.chunks import CHUNK_CELLS, Cell, floors_by_chunk
 from glowtown.city.geometry.floors import FloorMeshes, mesh_floors
 from glowtown.city.geometry.ground import mesh_region, mesh_surroundings
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3, split, starts_of
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, split, starts_of
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import Device
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
@@ -166,7 +166,7 @@ class ChunkJobs:
         """Whether the ground and the buildings nearest the start are in."""
         return not self._nearest
 
-    def look(self, eye: Vec3, matrix: Floats) -> None:
+    def look(self, eye: Float3, matrix: Floats) -> None:
         """Start on the nearest chunks that have come into view, or nearly."""
         if not self._unseen or (free := _JOBS_ON_SIGHT - len(self._pending)) <= 0:
             return

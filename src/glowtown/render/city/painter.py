@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Floats, Vec3
+from glowtown.core.arrays import Bools, Float3, Floats
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.mesh.quads import quad_indices
 from glowtown.render.camera.frustum import PassCache
@@ -89,7 +89,7 @@ class CityPainter:
         inputs = drawing.frustum, len(boxes)
         return self._in_view.get(drawing.name, inputs, lambda: self._in_order(drawing.frustum.may_see(boxes), eye))
 
-    def _in_order(self, seen: Bools, eye: Vec3) -> list[Chunk]:
+    def _in_order(self, seen: Bools, eye: Float3) -> list[Chunk]:
         """Buildings from near to far and then the ground, so that hidden pixels fail the depth test unshaded."""
         visible = np.flatnonzero(seen)
         distance = np.abs(self._meshes.boxes[visible].mean(axis=1) - eye).sum(axis=1)
@@ -119,7 +119,7 @@ class CityPainter:
                 draws.append(Draw(pipeline, chunk.quads.buffer, count, indices, textures=(tiles,), first=first))
         return draws
 
-    def _skyline_from(self, eye: Vec3) -> Skyline | None:
+    def _skyline_from(self, eye: Float3) -> Skyline | None:
         if not 0 < eye[1] < _HIGHEST_HIDDEN_FROM_METRES:
             return None
         row, column = (int(eye[axis] // self._city.level.cell_metres) for axis in (2, 0))

@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from glowtown.city.model import CityModel, FloorState, Opening
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3, expand
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, expand
 
 SLACK_METRES = 1.0
 _REACH_CELLS = 40
@@ -26,7 +26,7 @@ _OPEN = -1.0
 
 
 class Skyline:
-    def __init__(self, city: CityModel, eye: Vec3, open_buildings: frozenset[int]) -> None:
+    def __init__(self, city: CityModel, eye: Float3, open_buildings: frozenset[int]) -> None:
         """`open_buildings` are drawn in some way that can be seen through."""
         self.eye = eye
         low, high, rise = _blocks(city, _solid_floors(city, eye, open_buildings), eye)
@@ -64,7 +64,7 @@ def _ring_of(metres: Floats) -> Ints:
     return np.asarray(2 * np.log2(np.maximum(metres / _INNERMOST_METRES, 1)), np.intp)
 
 
-def _solid_floors(city: CityModel, eye: Vec3, open_buildings: frozenset[int]) -> Ints:
+def _solid_floors(city: CityModel, eye: Float3, open_buildings: frozenset[int]) -> Ints:
     """Those of the buildings nearby that stand whole, with no hole and at most one door."""
     rows, columns = (int(eye[axis] // city.level.cell_metres) for axis in (2, 0))
     window = tuple(np.s_[max(at - _REACH_CELLS, 0) : max(at + _REACH_CELLS, 0) : 2] for at in (rows, columns))
@@ -79,7 +79,7 @@ def _solid_floors(city: CityModel, eye: Vec3, open_buildings: frozenset[int]) ->
     return np.asarray(floors[flaws[owner] < 2])
 
 
-def _blocks(city: CityModel, floors: Ints, eye: Vec3) -> tuple[Floats, Floats, Floats]:
+def _blocks(city: CityModel, floors: Ints, eye: Float3) -> tuple[Floats, Floats, Floats]:
     """For each stack of like floors that rises above the eye: its (2, n) corners and its top, all from the eye."""
     table = city.floors
     cell = city.level.cell_metres

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes, Floats, Vec3
+from glowtown.core.arrays import Bytes, Float3, Floats
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Filter, Layout, Texture, TextureId, upload, upload_texture
@@ -27,7 +27,7 @@ _TRIANGLES_PER_PIECE = 30_000
 _LARGEST_IMAGE = 4096
 _BRIGHTEST_GLOW = 4  # the shader scales a glow map back up
 
-ImageKey = int | tuple[int | None, Vec3]
+ImageKey = int | tuple[int | None, Float3]
 """One of the model's images; or for a glow, any image and the colour that multiplies it."""
 
 BYTES_PER_FRAME = 2 << 20
@@ -162,7 +162,7 @@ def _vertices(part: Part, material: Material, skinned: bool) -> Bytes:
     return rows
 
 
-def _glow(model: Model, image: int | None, colour: Vec3) -> Job[Bytes]:
+def _glow(model: Model, image: int | None, colour: Float3) -> Job[Bytes]:
     pixels = np.full((1, 1, 4), 255, np.uint8) if image is None else (yield from _shrunk(model.images[image].rgba))
     factor = np.sqrt(np.clip([*colour, _BRIGHTEST_GLOW], 0, _BRIGHTEST_GLOW) / _BRIGHTEST_GLOW).astype(np.float32)
     glow = np.empty_like(pixels)

@@ -32,6 +32,16 @@ HELPERS = (
     Helper(
         "quat.from_to", "source: Point, target: Point", "quat", "The shortest turn from one direction onto another."
     ),
+    Helper(
+        "quat.from_euler",
+        "x?: number, y?: number, z?: number",
+        "quat",
+        "In degrees about the world's axes: a roll about Z, then a pitch about X, and then a yaw about Y.",
+    ),
+    Helper("quat:euler", "", "vec3", "This rotation's angles in degrees, as `quat.from_euler` takes them."),
+    Helper(
+        "quat:slerp", "other: Rotation, share: number", "quat", "The rotation `share` (0 to 1) of the way to `other`."
+    ),
     Helper("quat:rotate", "vector: Point", "vec3", "A copy of `vector`, turned by this rotation."),
     Helper("quat:inverse", "", "quat", "The rotation that undoes this one."),
 )

@@ -14,7 +14,7 @@ from glowtown.core.quat import Quat
 
 _SIMPLE = {
     bool: "bool", int: "int", float: "float", str: "str", None: "none", type(None): "none", Quat: "quat",
-    Any: "any", object: "any",
+    Vec3: "vec3", Any: "any", object: "any",
 }  # fmt: skip
 _LISTS = (list, set, frozenset, abc.Sequence, abc.Iterable, abc.Collection, abc.Set)
 
@@ -22,7 +22,7 @@ _LISTS = (list, set, frozenset, abc.Sequence, abc.Iterable, abc.Collection, abc.
 @dataclass(frozen=True)
 class Kind:
     name: str
-    """A value of `_SIMPLE`, an alias's name, or one of vec3, literal, union, list, tuple, dict, function, record
+    """A value of `_SIMPLE`, an alias's name, or one of literal, union, list, tuple, dict, function, record
     (a frozen dataclass) and object."""
     parts: tuple["Kind", ...] = ()
     """A union's choices, a container's contents, or a function's parameters."""
@@ -53,8 +53,6 @@ def kind_of(annotation: Any) -> Kind:
         return choices[0] if len(choices) == 1 else Kind("union", tuple(choices))
     if origin is Literal:
         return Kind("literal", values=arguments)
-    if annotation == Vec3:
-        return Kind("vec3")
     if origin in _SIMPLE:
         return Kind(_SIMPLE[origin])
     if origin is np.ndarray or getattr(origin, "__name__", "") == "NDArray":

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.quat import Quat
+from glowtown.core.vec3 import Vec3
 from glowtown.lua import Scalar
 from glowtown.lua.text import numeral, quote, valid
 from glowtown.scripting.bindings.kinds import is_record
@@ -61,7 +62,7 @@ class Wire:
             return PLAIN, valid(value)
         if cls in self.classes:
             return OBJECT, self._number(value), cls.__name__
-        if cls is tuple and _is_vector(value):
+        if cls is Vec3 or (cls is tuple and _is_vector(value)):
             return VECTOR, *value
         if cls is Quat:
             return ROTATION, *map(float, value)
@@ -74,7 +75,7 @@ class Wire:
 
     def encode_data(self, value: Any) -> Reply:
         """Three numbers stay a list."""
-        return (TEXT, f"return {self._source(value, 0, True)}") if type(value) is tuple else self.encode(value)
+        return (TEXT, f"return {self._source(value, 0, True)}") if isinstance(value, tuple) else self.encode(value)
 
     def class_of(self, value: object) -> type | None:
         for cls in type(value).__mro__:
@@ -114,8 +115,8 @@ class Wire:
     def _source(self, value: Any, depth: int, is_data: bool = False) -> str:
         if write := _WRITERS.get(type(value)):
             return write(value)
-        if type(value) is tuple and not is_data and _is_vector(value) and math.isfinite(sum(value)):
-            return f"v{value!r}"  # lists of places are the bulk of what a HUD reads
+        if isinstance(value, tuple) and not is_data and _is_vector(value) and math.isfinite(sum(value)):
+            return f"v{tuple(value)!r}"  # lists of places are the bulk of what a HUD reads
         if isinstance(value, np.generic) and type(value := value.item()) is bool:
             return _WRITERS[bool](value)
         if isinstance(value, int | float):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Ints, Vec3, vec3
+from glowtown.core.arrays import Float3, Floats, Ints, float3
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
@@ -43,7 +43,7 @@ class Bodies:
         self._make_physics = make_physics
         self._world = world
         self._city = city
-        self.gravity: Vec3 = EARTH_GRAVITY
+        self.gravity: Float3 = EARTH_GRAVITY
         self._listeners: set[int] = set()
         self._running: _Running | None = None
 
@@ -91,7 +91,7 @@ class Bodies:
             self._listeners.add(entity)
             self.reshape(entity)
 
-    def set_gravity(self, gravity: Vec3) -> None:
+    def set_gravity(self, gravity: Float3) -> None:
         if gravity != self.gravity and self._running:
             self.table.physics.set_gravity(gravity)
             self.table.support_revision += 1
@@ -106,7 +106,7 @@ class Bodies:
             return Motion(sleeping=True)
         return self.table.physics.motion(body.handle)
 
-    def set_motion(self, body: EntityBody, velocity: Vec3, spin: Vec3) -> None:
+    def set_motion(self, body: EntityBody, velocity: Float3, spin: Float3) -> None:
         """Of a dynamic body or a character."""
         body.motion = Motion(capped(velocity), capped(spin, _FASTEST_SPIN))
         if body.character:
@@ -116,7 +116,7 @@ class Bodies:
             self.table.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
             self.table.wake()
 
-    def push(self, body: EntityBody, impulse: Vec3, at: Vec3 | None = None) -> None:
+    def push(self, body: EntityBody, impulse: Float3, at: Float3 | None = None) -> None:
         """A dynamic body or a character."""
         self.table.sync()
         mass = body.settings.kilograms
@@ -132,7 +132,7 @@ class Bodies:
         if math.hypot(*motion.velocity) > FASTEST or math.hypot(*motion.spin) > _FASTEST_SPIN:
             self.set_motion(body, motion.velocity, motion.spin)
 
-    def blast(self, position: Vec3, radius: float, damage: float) -> None:
+    def blast(self, position: Float3, radius: float, damage: float) -> None:
         """Throws dynamic bodies outward and a little upward: fully at the centre, and fading to nothing."""
         if not self._running or radius <= 0:
             return
@@ -144,12 +144,12 @@ class Bodies:
             if (body := self.table.bodies[self.table.entities.ids.item(rows[index])]).settings.kind == "dynamic":
                 distance = distances.item(index)
                 impulse = damage * (1 - distance / radius) * min(_BLAST_IMPULSE, _BLAST_SPEED * body.settings.kilograms)
-                x, y, z = vec3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)
+                x, y, z = float3(offsets[index] / distance) if distance > 1e-6 else (0.0, 0.5, 0.0)
                 self.push(body, (x * impulse, (y + 0.5) * impulse, z * impulse))
 
     def cast_ray(
-        self, origin: Vec3, direction: Vec3, reach: float, ignore: Iterable[int] = ()
-    ) -> tuple[int, float, Vec3] | None:
+        self, origin: Float3, direction: Float3, reach: float, ignore: Iterable[int] = ()
+    ) -> tuple[int, float, Float3] | None:
         """The first entity whose solid body lies along a unit `direction`, its distance and its normal.
 
         A body that the ray starts inside doesn't count.

@@ -12,7 +12,7 @@ import numpy as np
 from glowtown.city.geometry.bed import wet_cells
 from glowtown.city.geometry.ground import WATER_LEVEL
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Floats, Ints, Vec3
+from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.physics.interface import Body, Shape
 from glowtown.sim.bodies.table import BodyTable, EntityBody
 from glowtown.world.events import CITY
@@ -58,8 +58,8 @@ def _stonework(pond: Basin) -> Body:
 
 @dataclass(frozen=True)
 class _Hull:
-    size: Vec3
-    centre: Vec3
+    size: Float3
+    centre: Float3
     density: float
     """As a share of water's."""
     is_round: bool

@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.city.collision import slide
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Vec3, vec3
+from glowtown.core.arrays import Float3, float3
 from glowtown.core.poses import IDENTITY, to_local, to_world
 from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, Body, Motion, Shape, Stride
 from glowtown.sim.bodies.contacts import Contacts
@@ -27,13 +27,13 @@ PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0,
 """Just clear of the ground, so that a floor made of static bodies isn't in its way."""
 
 
-def capped(vector: Vec3, most: float = FASTEST) -> Vec3:
+def capped(vector: Float3, most: float = FASTEST) -> Float3:
     x, y, z = vector
     length = math.sqrt(x * x + y * y + z * z)
     return vector if length <= most else (x * most / length, y * most / length, z * most / length)
 
 
-def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None:
+def move_characters(table: BodyTable, contacts: Contacts, gravity: Float3) -> None:
     walkers = [
         body
         for body in table.characters.values()
@@ -44,9 +44,9 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
     rows = np.array([body.row for body in walkers])
     poses = table.entities.poses[rows, :7]
     for body, pose in zip(walkers, poses, strict=True):
-        pose[:3] += _move_character(table, contacts, body, vec3(pose[:3]), gravity)
+        pose[:3] += _move_character(table, contacts, body, float3(pose[:3]), gravity)
         table.travellers.append(body.row)
-        x, y, z = vec3(pose[:3])
+        x, y, z = float3(pose[:3])
         body.pose = x, y, z, *body.pose[3:]
         if is_lost(x, y, z, falls=True):
             table.lose(body)
@@ -54,7 +54,9 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Vec3) -> None
     table.wake()
 
 
-def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, position: Vec3, gravity: Vec3) -> Vec3:
+def _move_character(
+    table: BodyTable, contacts: Contacts, body: EntityBody, position: Float3, gravity: Float3
+) -> Float3:
     character = body.character
     handle = body.handle
     assert character is not None and handle is not None
@@ -95,7 +97,7 @@ def _move_character(table: BodyTable, contacts: Contacts, body: EntityBody, posi
     return ridden[0] + stride.moved[0], ridden[1] + stride.moved[1], ridden[2] + stride.moved[2]
 
 
-def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
+def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Float3]:
     """The loose bodies on a walker's head, which mustn't pin it down, and how far kinematic ones push it aside."""
     loads = set()
     ousted = STILL
@@ -108,7 +110,7 @@ def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Vec3]:
     return frozenset(loads), ousted
 
 
-def _stride(table: BodyTable, handle: int, move: Vec3, ignore: frozenset[int]) -> Stride:
+def _stride(table: BodyTable, handle: int, move: Float3, ignore: frozenset[int]) -> Stride:
     """Now and then, rounding makes level ground stop a character dead. It then goes the rest of the way, just above."""
     stride = table.physics.move_character(handle, move, False, ignore)
     x, y, z = stride.moved
@@ -122,7 +124,7 @@ def _stride(table: BodyTable, handle: int, move: Vec3, ignore: frozenset[int]) -
     return Stride(moved, stride.grounded, stride.obstacles + more.obstacles)
 
 
-def _climb_out(table: BodyTable, handle: int, position: Vec3, height: float) -> Vec3:
+def _climb_out(table: BodyTable, handle: int, position: Float3, height: float) -> Float3:
     """Sets it down from above, so that one which was put in the ground up to its waist ends up on it."""
     lift = height / 2 + 2 * SKIN_METRES
     table.teleport(handle, (position[0], position[1] + lift, position[2]))
@@ -130,7 +132,7 @@ def _climb_out(table: BodyTable, handle: int, position: Vec3, height: float) -> 
     return x, y + lift, z
 
 
-def _ride(table: BodyTable, character: CharacterState, position: Vec3) -> Vec3:
+def _ride(table: BodyTable, character: CharacterState, position: Float3) -> Float3:
     """How far the platform underfoot has taken it."""
     support = table.bodies.get(character.support or 0)
     if not support or not character.support_pose or support.pose[:7] == character.support_pose[:7]:
@@ -141,7 +143,7 @@ def _ride(table: BodyTable, character: CharacterState, position: Vec3) -> Vec3:
     return moved if math.hypot(*moved) < FASTEST * TICK_SECONDS else STILL
 
 
-def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -> dict[int, float]:
+def _shove(table: BodyTable, stride: Stride, velocity: Float3, kilograms: float) -> dict[int, float]:
     """Pushes the dynamic bodies in a walker's way. Returns how fast it met each object."""
     speeds: dict[int, float] = {}
     for handle, (x, y, z) in stride.obstacles:
@@ -159,7 +161,7 @@ def _shove(table: BodyTable, stride: Stride, velocity: Vec3, kilograms: float) -
     return speeds
 
 
-def _times(vector: Vec3, factor: float) -> Vec3:
+def _times(vector: Float3, factor: float) -> Float3:
     return vector[0] * factor, vector[1] * factor, vector[2] * factor
 
 
@@ -171,13 +173,13 @@ class PlayerBodies:
         self._table = table
         self._contacts = contacts
         self._handles: dict[int, int] = {}
-        self._last: dict[int, tuple[Vec3, float]] = {}
+        self._last: dict[int, tuple[Float3, float]] = {}
         """Where each stand-in is, and how far its player had walked."""
 
     def prepare(self, players: Players) -> None:
         """Adds, removes and teleports stand-ins, before the step."""
         for player, enabled in enumerate(players.enabled.tolist()):
-            here = vec3(players.position[player])
+            here = float3(players.position[player])
             walked = players.walked.item(player)
             if not enabled or is_lost(*here, falls=False):
                 if player in self._handles:
@@ -196,7 +198,7 @@ class PlayerBodies:
     def follow(self, players: Players) -> None:
         for player, handle in self._handles.items():
             start, walked = self._last[player]
-            wanted = vec3(players.position[player])
+            wanted = float3(players.position[player])
             speeds = {}
             if wanted != start:
                 move = wanted[0] - start[0], 0.0, wanted[2] - start[2]
@@ -206,7 +208,7 @@ class PlayerBodies:
                     players.position[player] = end = self._clear_of_city(start, stride.moved)
                     players.walked[player] = walked + math.dist(start, end)
                 # Always, or the rounding of many small moves would part the two.
-                end = vec3(players.position[player])
+                end = float3(players.position[player])
                 self._table.teleport(handle, end)
                 self._table.wake()
                 middle = start[1] + PLAYER_SHAPE.centre[1]
@@ -214,7 +216,7 @@ class PlayerBodies:
                 self._last[player] = end, players.walked.item(player)
             self._contacts.lean(-1 - player, speeds)
 
-    def _clear_of_city(self, start: Vec3, moved: Vec3) -> Vec3:
+    def _clear_of_city(self, start: Float3, moved: Float3) -> Float3:
         """Sliding along a body may lead into a wall. Then it is wedged between the two, and stays where it was."""
         x, z = slide(self._city, start[0], start[2], moved[0], moved[2], BODY_RADIUS)
         return (x, start[1], z) if math.dist((x, z), (start[0] + moved[0], start[2] + moved[2])) < 0.005 else start

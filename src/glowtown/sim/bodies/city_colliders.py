@@ -9,7 +9,7 @@ import numpy as np
 from glowtown.city.geometry.floors import PARAPET_DROP_METRES, SLAB_METRES, roof_slopes
 from glowtown.city.geometry.ground import BED_LEVEL
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening, Side
-from glowtown.core.arrays import Bools, Floats, Vec3, row_runs
+from glowtown.core.arrays import Bools, Float3, Floats, row_runs
 from glowtown.level.legend import Paint
 from glowtown.physics.interface import FASTEST, Body, Shape
 from glowtown.sim.bodies.table import BodyTable
@@ -174,11 +174,11 @@ def ground_body(city: CityModel, column: int, row: int) -> Body:
     return _scenery(shapes, (column * side, 0.0, row * side))
 
 
-def _scenery(shapes: list[Shape], corner: Vec3) -> Body:
+def _scenery(shapes: list[Shape], corner: Float3) -> Body:
     return Body("static", tuple(shapes), (*corner, 0.0, 0.0, 0.0, 1.0), scenery=True)
 
 
-def _box(corner: Vec3, opposite: Vec3) -> Shape:
+def _box(corner: Float3, opposite: Float3) -> Shape:
     x, y, z = corner
     i, j, k = opposite
     return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.core.poses import IDENTITY, SCALE, Pose, to_local
 from glowtown.core.quat import Quat
 from glowtown.physics.interface import Body, Joint, Physics
 
 
 def joint_between(
-    kind: Literal["hinge", "weld"], first: Pose | None, second: Pose, at: Sequence[float], axis: Vec3
+    kind: Literal["hinge", "weld"], first: Pose | None, second: Pose, at: Sequence[float], axis: Float3
 ) -> Joint:
     """One that leaves both as they are. `at` and `axis` are in the world, and no `first` pose is the world too."""
     frame = *at, *map(float, Quat.from_to((1.0, 0.0, 0.0), axis)), *IDENTITY[SCALE]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from glowtown.core import checks
-from glowtown.core.arrays import Vec3
+from glowtown.core.arrays import Float3
 from glowtown.physics.interface import Joint, Motion, Pose
 from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint
@@ -29,7 +29,7 @@ def save_bodies(table: BodyTable | None, motion_of: Callable[[EntityBody], Motio
     return {"bodies": bodies, "joints": joints}
 
 
-def restore_bodies(data: Any, get_table: Callable[[], BodyTable]) -> Vec3:
+def restore_bodies(data: Any, get_table: Callable[[], BodyTable]) -> Float3:
     """Returns the gravity. With no bodies, the back end isn't started."""
     try:
         for entry in data["bodies"]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.assets.requests import Imported
-from glowtown.core.arrays import Floats, Vec3, vec3
+from glowtown.core.arrays import Float3, Floats, float3
 from glowtown.level.components import BodySettings
 from glowtown.mesh.pose import posed_parts
 from glowtown.physics import shapes
@@ -29,8 +29,8 @@ class _Outline:
         shifted = (part.triangles.astype(np.int64) + start for part, start in zip(parts, starts, strict=False))
         self.triangles = np.concatenate([np.empty((0, 3), np.int64), *shifted])
         low, high = (self.points.min(axis=0), self.points.max(axis=0)) if len(self.points) else np.zeros((2, 3))
-        self.size = vec3(high - low)
-        self.middle = vec3((low + high) / 2)
+        self.size = float3(high - low)
+        self.middle = float3((low + high) / 2)
 
     @cached_property
     def hull(self) -> Floats:
@@ -45,7 +45,7 @@ class BodyShapes:
         """With no visual, or a model that failed to load, it is a metre across. One that is loading is waited for."""
         needs_model = settings.shape in ("convex", "mesh") or not all(settings.size)
         outline = self._outline_of(model) if needs_model else None
-        natural: Vec3 = outline.size if outline else (1.0, 1.0, 1.0)
+        natural: Float3 = outline.size if outline else (1.0, 1.0, 1.0)
         x, y, z = ((given or own) * k for given, own, k in zip(settings.size, natural, scale, strict=True))
         middle = outline.middle if outline else (0.0, 0.0, 0.0)
         i, j, k = ((own + moved) * k for own, moved, k in zip(middle, settings.offset, scale, strict=True))

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints, Vec3
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, Pose, Shape
 from glowtown.sim.bodies.joints import Joints
@@ -23,8 +23,8 @@ STILL = 0.0, 0.0, 0.0
 class CharacterState:
     """What a character has beyond a body."""
 
-    walk: Vec3 = STILL
-    flight: Vec3 = STILL
+    walk: Float3 = STILL
+    flight: Float3 = STILL
     """The velocity that gravity, jumps and pushes give it."""
     grounded: bool = False
     support: int | None = None
@@ -132,7 +132,7 @@ class BodyTable:
     def shape_of(self, body: EntityBody) -> Shape:
         return self._shapes.shape_of(body.settings, self.entities.visuals.model_of(body.row), body.pose[7:])
 
-    def teleport(self, handle: int, position: Vec3) -> None:
+    def teleport(self, handle: int, position: Float3) -> None:
         """Puts a walker's body somewhere, upright."""
         self.physics.place(np.array([handle]), np.array([position + NO_POSE[3:]]), False)
 

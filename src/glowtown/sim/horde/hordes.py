@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Floats, Ints, Vec3, differs_from_previous, runs, vec3
+from glowtown.core.arrays import Float3, Floats, Ints, differs_from_previous, float3, runs
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.ground import GroundLink
@@ -47,7 +47,7 @@ class HordeOrders:
 
     chase: bool = False
     target_ids: list[int] = field(default_factory=lambda: [EVERY_PLAYER])
-    places: list[Vec3] = field(default_factory=list)
+    places: list[Float3] = field(default_factory=list)
     model: object | None = None
     animation: str | None = None
 
@@ -141,7 +141,7 @@ class Hordes:
         agents = self.agents
         return row if row < len(agents) and agents.id[row] == agent and agents.state[row] != crowd.DYING else None
 
-    def noise(self, position: Vec3, radius: float) -> None:
+    def noise(self, position: Float3, radius: float) -> None:
         """Wanderers who hear it come to look."""
         x, _, z = position
         hears = length_of(self.agents.position - np.array([[x], [z]], np.float32)) < radius
@@ -171,7 +171,7 @@ class Hordes:
         self.unreported_deaths += zip(agents.horde[dead].tolist(), *agents.position[:, dead].tolist(), strict=True)
         return len(dead)
 
-    def hurt_within(self, centre: Vec3, radius: float, damage: float, knock: float, horde: int | None = None) -> int:
+    def hurt_within(self, centre: Float3, radius: float, damage: float, knock: float, horde: int | None = None) -> int:
         """Both are full at the centre, and fade to nothing at the radius."""
         rows, away, distance = self.within(centre, radius, horde)
         if not len(rows):
@@ -184,7 +184,7 @@ class Hordes:
             self.hurt_within(blast.position, blast.radius, blast.damage, min(blast.damage * _KNOCK_PER_DAMAGE, 1e3))
             self.noise(blast.position, blast.radius * _NOISE_PER_METRE)
 
-    def within(self, centre: Vec3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
+    def within(self, centre: Float3, radius: float, horde: int | None = None) -> tuple[Ints, Column, Column]:
         """The rows of the living, the (2, n) way out to each, and how far it is to the line from feet to head."""
         x, y, z = centre
         radius = min(radius, 1e10)
@@ -201,8 +201,8 @@ class Hordes:
         return rows[near], away[:, near], distance[near]
 
     def cast_ray(
-        self, origin: Vec3, direction: Vec3, reach: float, horde: int | None = None
-    ) -> tuple[int, float, Vec3] | None:
+        self, origin: Float3, direction: Float3, reach: float, horde: int | None = None
+    ) -> tuple[int, float, Float3] | None:
         """The id of the first upright cylinder that it enters, the distance and the normal."""
         dx, dy, dz = direction
         if not len(self.agents):
@@ -289,7 +289,7 @@ class Hordes:
         )
 
     def _report_deaths(self) -> None:
-        by_horde: dict[int, list[Vec3]] = {}
+        by_horde: dict[int, list[Float3]] = {}
         for horde, x, z in self.unreported_deaths:
             by_horde.setdefault(horde, []).append((x, 0.0, z))
         self.world.events += [Deaths(horde, tuple(places)) for horde, places in by_horde.items()]
@@ -320,14 +320,14 @@ class Hordes:
             for (key, chase), hordes in groups.items()
         ]
 
-    def _targets(self, target_ids: Sequence[int], places: list[Vec3]) -> tuple[Floats, list[int]]:
+    def _targets(self, target_ids: Sequence[int], places: list[Float3]) -> tuple[Floats, list[int]]:
         """Without those that have left the world."""
         players = self.world.players
         targets = [(*place, 0.0) for place in places]
         present = [0] * len(places)
         for target in range(-1, -1 - len(players), -1) if EVERY_PLAYER in target_ids else target_ids:
             if -len(players) <= target < 0 and players.enabled[-1 - target]:
-                targets.append((*vec3(players.position[-1 - target]), _PLAYER_RADIUS))
+                targets.append((*float3(players.position[-1 - target]), _PLAYER_RADIUS))
             elif target > 0 and (row := self.world.entities.row_of(target)) is not None:
                 x, y, z, *_, wide, _, deep = self.world.entities.poses[row].tolist()
                 targets.append((x, y, z, min(max(abs(wide), abs(deep)) / 2, 10)))

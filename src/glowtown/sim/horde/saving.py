@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from glowtown.core.arrays import vec3
+from glowtown.core.arrays import float3
 from glowtown.sim.horde.hordes import HordeOrders, HordeRegistry, Hordes
 from glowtown.sim.horde.places import onto_land
 from glowtown.world.crowd import LOOKS, AgentTable, Column, Kind
@@ -47,7 +47,7 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[[str], object]
     registry = hordes.registry
     hordes.registry = HordeRegistry(kinds=[Kind(**kind) for kind in saved["kinds"]])
     for key, orders in saved["bands"]:
-        places = [vec3(np.array(place, np.float64)) for place in orders["places"]]
+        places = [float3(np.array(place, np.float64)) for place in orders["places"]]
         model = orders["model"] and named(orders["model"])
         hordes.orders[int(key)] = HordeOrders(**_renamed(orders | {"places": places, "model": model}, _LOADED_AS))
     agents = AgentTable(**_renamed(_unpacked(saved["agents"]), _LOADED_AS))
