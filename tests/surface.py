@@ -14,6 +14,7 @@ from support import VILLAGE, box_obj
 from typer.testing import CliRunner
 
 import glowtown
+import glowtown.script
 from glowtown.api.client import Client
 from glowtown.cli import app
 from glowtown.core.buttons import BUTTONS
@@ -66,6 +67,7 @@ def describe_members(name, kind):
 
 
 def python_names():
+    yield from (f"script.{name}" for name in glowtown.script.__all__)
     for name in set(glowtown.__all__) - {"modules"}:
         value = getattr(glowtown, name)
         if isinstance(value, type) and issubclass(value, Exception):

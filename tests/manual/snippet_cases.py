@@ -5,6 +5,8 @@ A case is called with the snippet's text, in a `Terminal`'s folder.
 
 import contextlib
 import json
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -189,6 +191,17 @@ def what_is_shipped(text):
         assert {"dialogue/hello.txt", "assets/done.lua"} == set(packed.namelist()) - {"game.toml", "level.json"}
 
 
+def a_games_own_test(text):
+    assert glowtown_cli("new", "game", "--template", "empty").returncode == 0
+    Path("game/tests").mkdir()
+    Path("game/tests/test_hero.py").write_text(text)
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd="game", capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stdout
+    assert glowtown_cli("pack", "game", "-o", "game.zip").returncode == 0
+    with zipfile.ZipFile("game.zip") as packed:
+        assert "tests/test_hero.py" not in packed.namelist()
+
+
 def modules(text):
     assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
 
@@ -197,6 +210,7 @@ CASES = {
     "co-op: Scripts: lua": lua('game.player:shared("health") == 100', A_HORDE + '; game.input.bind("heal", "H")'),
     "co-op: The client script: lua": client_script,
     "co-op: From Python: python": program("server.game.players[0].name == 'Ada'"),
+    "debugging: Testing with pytest: python": a_games_own_test,
     "destruction: Destruction: lua": lua(
         "#game.city.walls_near(position, 3) > 0 and game.city.walls_near(position, 3)[1].health == 0",
         "position, game.player.position = vec3(27, 1, 13), vec3(10.5, 0, 13.5)",

@@ -20,7 +20,11 @@ FILES = {
         function on_ui()
           if game.level ~= "town" and ui.button("Start game") then game.load_level("town") end
         end
-        function on_level() game.sound.music("theme") game.spawn("crate") game.show_hints = false end
+        function on_level()
+          game.sound.music("theme")
+          game.spawn("crate", {script = "scripts/crate.py"})
+          game.show_hints = false
+        end
         function on_tick() if game.input.pressed("jump") then rules.demolish() end end""",
     "scripts/rules.lua": """
         return {demolish = function()
@@ -28,6 +32,10 @@ FILES = {
           game.spawn_horde(10, {at = {{3, 0, 27}}})
           game.store("best", 7)
         end}""",
+    "scripts/crate.py": """
+        import os, random
+        from glowtown.script import self
+        self.set("python", [random.random(), (self.position + (0, 1, 0)).y, os.path.isfile(__file__)])""",
     "prefabs/crate.json": {"model": "box", "name": "crate", "position": [6, 4, 22], "colour": "red", "body": {}},
     "levels/town.json": {
         "map": "levels/house.png",
@@ -74,6 +82,7 @@ def test_it_plays_as_on_the_desktop_and_its_saves_outlast_the_page(project, open
     twin = glowtown.Game(project)
     twin.load_level("town")
     twin.step(90)
+    assert game.python("game.find('crate').get('python')") == [twin.find("crate").get("python")[0], 5, True]
     play = internals(twin).simulation
     renderer, target = Renderer(device, play.city, jobs, QUALITIES["high"]), device.create_target(240, 160, 1)
     renderer.update(play.snapshot(), wait=True)

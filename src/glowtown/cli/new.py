@@ -21,6 +21,7 @@ def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     painted_map: Annotated[str | None, typer.Option("--map", metavar="IMAGE", help="A map to start from.")] = None,
     template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of game.")] = Template.CITY,
+    python: Annotated[bool, typer.Option("--python", help="Write its script in Python, and not in Lua.")] = False,
     legend: options.Legend = None,
     pixel_size: options.PixelSize = None,
     seed: options.Seed = None,
@@ -32,8 +33,9 @@ def new(
 
     with download_progress() as progress:
         request = Request(painted_map or None, (), seed, legend, pixel_size, progress)
-        warnings = create_project(folder, template, request, Editor)
+        warnings = create_project(folder, template, request, Editor, python)
     options.warn(warnings)
     has_map = (folder / "map.png").exists()
-    first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {folder / 'scripts' / 'main.lua'}"
+    script = folder / "scripts" / ("main.py" if python else "main.lua")
+    first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {script}"
     print(f"Made {folder}. {first_step}, then run: glowtown play {as_typed(folder)}")

@@ -32,13 +32,13 @@ class FolderInUseError(GlowtownError):
     """A new project would be mixed with other files."""
 
 
-def create_project(folder: Path, template: str, painted_map: Request, editor: type) -> list[str]:
+def create_project(folder: Path, template: str, painted_map: Request, editor: type, python: bool = False) -> list[str]:
     """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read.
 
     `editor` is the class of that global, for the stubs.
     """
     start = _TEMPLATES / template
-    files = {path.relative_to(start).as_posix(): path.read_bytes() for path in start.rglob("*") if path.is_file()}
+    files = _template_files(start, python)
     title = folder.resolve().name
     game = project.read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
     game = replace(game, title=title, id=new_id(title), save_name="")
@@ -59,6 +59,15 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
     files[GAME_FILE] = project.write_game_settings(game)  # last, so that a folder is a project only once it is whole
     write_together({folder / name: data for name, data in files.items()})
     return source.warnings
+
+
+def _template_files(template: Path, python: bool) -> dict[str, bytes]:
+    """A template may have its script in both languages. Installing it may have compiled the Python."""
+    paths = [path for path in template.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    if python and not any(path.suffix == ".py" for path in paths):
+        raise GlowtownError(f"The {template.name} template is only in Lua. Leave out --python, or choose another.")
+    unwanted = ".lua" if python else ".py"
+    return {path.relative_to(template).as_posix(): path.read_bytes() for path in paths if path.suffix != unwanted}
 
 
 def _holds_only(folder: Path, prefix: str, files: dict[str, bytes]) -> bool:

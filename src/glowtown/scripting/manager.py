@@ -157,4 +157,6 @@ class Scripts:
 
     @cached_property
     def _python(self) -> PythonScripts:
-        return PythonScripts(self._scheduler, self._sources, self._globals, self._trust_python, self._output)
+        return PythonScripts(
+            self._scheduler, self._sources, self._globals, self._seed, self._trust_python, self._output
+        )

@@ -2,7 +2,7 @@
 
 import inspect
 import traceback
-from collections.abc import Callable, Collection, Coroutine, Generator, Mapping
+from collections.abc import Callable, Coroutine, Generator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,7 @@ class FunctionScript(Script):
             if not self._scheduler.contains_errors:
                 raise
             files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
-            self.stop(failure_from(error, self.path, {file for file in files if not file.startswith(_ENGINE)}))
+            self.stop(failure_from(error, self.path, {file: file for file in files if not file.startswith(_ENGINE)}))
             return None
 
     def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
@@ -83,7 +83,7 @@ class FunctionScript(Script):
 class PythonScript(FunctionScript):
     """From a file of the game's. An exception stops it, and nothing else."""
 
-    def __init__(self, scheduler: Scheduler, path: str, namespace: dict[str, Any], files: Collection[str]) -> None:
+    def __init__(self, scheduler: Scheduler, path: str, namespace: dict[str, Any], files: Mapping[str, str]) -> None:
         super().__init__(scheduler, path, namespace)
         self.namespace = namespace
         self._files = files
@@ -98,13 +98,13 @@ class PythonScript(FunctionScript):
             return None
 
 
-def failure_from(error: Exception, path: str, files: Collection[str]) -> ScriptFailure:
-    """The traceback shows only the game's own `files`."""
+def failure_from(error: Exception, path: str, files: Mapping[str, str]) -> ScriptFailure:
+    """The traceback shows only the game's own `files`, which gives the path in the game for each real one."""
     frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    own = [(code, line) for code, line in reversed(frames) if code.co_filename in files][:16]
+    own = [(files[code.co_filename], line, code.co_name) for code, line in frames[::-1] if code.co_filename in files]
     names = {"<module>": "the top level"}
-    calls = "\n".join(f"{code.co_filename}:{line}: in {names.get(code.co_name, code.co_name)}" for code, line in own)
+    calls = "\n".join(f"{file}:{line}: in {names.get(function, function)}" for file, line, function in own[:16])
     if isinstance(error, SyntaxError) and error.filename in files:
-        return ScriptFailure(str(error.filename), error.lineno, f"{type(error).__name__}: {error.msg}", calls)
-    file, line = (own[0][0].co_filename, own[0][1]) if own else (path, None)
+        return ScriptFailure(files[str(error.filename)], error.lineno, f"{type(error).__name__}: {error.msg}", calls)
+    file, line = own[0][:2] if own else (path, None)
     return ScriptFailure(file, line, f"{type(error).__name__}: {error}".removesuffix(": "), calls)

@@ -1,6 +1,7 @@
 """A game's Python files. They import each other through its archive, and never stay in `sys.modules`."""
 
 import builtins
+import importlib
 import posixpath
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -9,10 +10,15 @@ from typing import Any
 
 from glowtown.core.errors import GlowtownError
 from glowtown.project.script_files import python_files
+from glowtown.scripting.python_random import seeded_random
 from glowtown.scripting.python_script import PythonScript, failure_from, wait
 from glowtown.scripting.python_top_level import Statement, compile_statements, run_statements
 from glowtown.scripting.script import Scheduler
 from glowtown.scripting.sources import Sources
+
+_SCRIPT_MODULE = "glowtown.script"
+_GAME_PATH = "__glowtown_path__"
+"""The global that holds a file's path in the game."""
 
 
 class PythonScripts:
@@ -21,16 +27,22 @@ class PythonScripts:
         scheduler: Scheduler,
         sources: Sources,
         globals: Mapping[str, object],
+        seed: int,
         is_trusted: Callable[[str], bool],
         output: Callable[[str], None],
     ) -> None:
         self._scheduler = scheduler
         self._sources = sources
+        self._globals = globals
+        self._random = seeded_random(scheduler, seed)
         self._is_trusted = is_trusted
         self._output = output
         own = {"__import__": self._import, "print": self._print, "wait": wait}
         self._builtins = vars(builtins) | dict(globals) | own
         self._compiled: dict[str, list[Statement]] = {}
+        self._real_paths: dict[str, str] = {}
+        self._game_paths: dict[str, str] = {}
+        """By real path."""
         self._modules: dict[str, tuple[ModuleType, list[str]]] = {}
         self._found: dict[str, str | None] = {}
         self.changed_names: set[str] = set()
@@ -39,8 +51,8 @@ class PythonScripts:
     def attach(self, path: str, owner: object) -> PythonScript:
         self._check_trust(path)
         self._sources.read(path)
-        namespace = {"__name__": _module_name(path), "__file__": path, "__builtins__": self._builtins, "self": owner}
-        script = PythonScript(self._scheduler, path, namespace, self._sources.texts)
+        namespace = self._first_globals(path) | {"self": owner}
+        script = PythonScript(self._scheduler, path, namespace, self._game_paths)
         self._scheduler.scripts[script.number] = script
         script.run(script.attempt, self._run, path, namespace, script.statements, set())
         script.find_hooks()
@@ -48,9 +60,9 @@ class PythonScripts:
 
     def compile(self, path: str) -> bool:
         try:
-            self._compiled[path] = compile_statements(self._sources.read(path), path)
+            self._compiled[path] = compile_statements(self._sources.read(path), self._real_path(path))
         except (SyntaxError, ValueError) as error:
-            self._scheduler.fail(path, failure_from(error, path, self._sources.texts))
+            self._scheduler.fail(path, failure_from(error, path, self._game_paths))
             return False
         return True
 
@@ -73,11 +85,11 @@ class PythonScripts:
         try:
             self._run(path, namespace, done, changed)
         except Exception as error:
-            self._scheduler.fail(path, failure_from(error, path, self._sources.texts))
+            self._scheduler.fail(path, failure_from(error, path, self._game_paths))
 
     def _run(self, path: str, namespace: dict[str, Any], done: list[str], changed: set[str]) -> None:
         if path not in self._compiled:
-            self._compiled[path] = compile_statements(self._sources.read(path), path)
+            self._compiled[path] = compile_statements(self._sources.read(path), self._real_path(path))
         # dataclasses looks a class's module up while it is being defined.
         name = namespace["__name__"]
         is_outermost = name not in sys.modules
@@ -87,6 +99,25 @@ class PythonScripts:
         finally:
             if is_outermost:
                 del sys.modules[name]
+
+    def _first_globals(self, path: str) -> dict[str, Any]:
+        file = self._real_path(path)
+        return {"__name__": _module_name(path), "__file__": file, _GAME_PATH: path, "__builtins__": self._builtins}
+
+    def _real_path(self, path: str) -> str:
+        if path not in self._real_paths:
+            self._real_paths[path] = self._sources.real_path(path)
+            self._game_paths[self._real_paths[path]] = path
+        return self._real_paths[path]
+
+    def _script_module(self, importer: Mapping[str, Any]) -> ModuleType:
+        """`glowtown.script`, with the values that this file has."""
+        declared = importlib.import_module(_SCRIPT_MODULE)
+        module = ModuleType(_SCRIPT_MODULE)
+        names = vars(module)
+        names |= vars(declared) | dict(self._globals) | ({"self": importer["self"]} if "self" in importer else {})
+        names["__all__"] = [name for name in declared.__all__ if name in names]
+        return module
 
     def _check_trust(self, path: str) -> None:
         if not self._is_trusted(path):
@@ -110,7 +141,11 @@ class PythonScripts:
         fromlist: Sequence[str] | None = (),
         level: int = 0,
     ) -> ModuleType:
-        user = (globals or {}).get("__file__", "")
+        if name == "random" and not level:
+            return self._random
+        if name == _SCRIPT_MODULE and fromlist and not level:
+            return self._script_module(globals or {})
+        user = (globals or {}).get(_GAME_PATH, "")
         parts = name.split(".") if name else []
         folder = posixpath.dirname(user)
         if level:
@@ -159,7 +194,7 @@ class PythonScripts:
         if (key := file or f"{stem}/") not in self._modules:
             module = ModuleType(_module_name(key))
             done = list[str]()
-            vars(module).update(__file__=key, __builtins__=self._builtins)
+            vars(module).update(self._first_globals(key))
             self._modules[key] = module, done
             try:
                 if file:

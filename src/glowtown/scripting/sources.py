@@ -35,6 +35,11 @@ class Sources:
                 self._watcher.watch(path, local, stamp)
         return self.texts[path]
 
+    def real_path(self, path: str) -> str:
+        """What tracebacks and debuggers call it. One from a zip or a URL has only its path in the game."""
+        local = self.files.local_path(path)
+        return str(local.absolute()) if local and local.suffix.lower() == ".py" else path
+
     def is_watched(self, path: str) -> bool:
         return path in self._watcher.files
 
