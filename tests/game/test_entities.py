@@ -74,6 +74,29 @@ def test_a_ray_meets_whichever_comes_first_of_walls_models_and_bodies(tmp_path):
     assert game.raycast(*ray, reach=1) is None
 
 
+def test_a_ray_that_ignores_an_entity_ignores_all_below_it(game):
+    hero = game.spawn("box", position=(2, 0, 0))
+    arm = game.spawn("box", position=(2, 0, 0), parent=hero, body={"kind": "kinematic"})
+    game.spawn("box", position=(2, 0, 0), parent=arm)
+    target = game.spawn("box", position=(9, 0, 0))
+    assert game.raycast((0, 0, 0), (1, 0, 0), ignore=hero).entity == target
+    assert game.raycast((0, 0, 0), (1, 0, 0), ignore=arm).entity == hero
+
+
+def test_a_local_pose_is_kept_exactly_even_while_the_parent_has_no_size(game):
+    parent = game.spawn(position=(10, 0, 0), rotation=glowtown.Quat.from_euler(y=90), scale=0)
+    child = game.spawn(parent=parent)
+    grandchild = game.spawn(parent=child)
+    child.local_position = 0, 0, 1
+    child.local_rotation = glowtown.Quat.from_euler(y=90)
+    child.local_scale = 3
+    grandchild.local_position = 0, 0, 1
+    parent.scale = parent.local_scale + glowtown.Vec3(2, 2, 2)
+    assert (child.local_position, child.local_scale, child.scale) == ((0, 0, 1), (3, 3, 3), (6, 6, 6))
+    assert child.local_rotation.euler() == pytest.approx((0, 90, 0))
+    assert grandchild.position == pytest.approx((12, 0, -6))
+
+
 def test_a_turned_box_is_hit_on_its_face(game):
     game.spawn("box", position=(5, 0, 0), scale=(1, 1, 8)).turn(45)
     hit = game.raycast((0, 0, 0), (1, 0, 0))

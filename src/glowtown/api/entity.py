@@ -14,7 +14,7 @@ from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, to_vec3
 from glowtown.core.arrays import Float3
 from glowtown.core.errors import suggest
 from glowtown.core.fields import from_table
-from glowtown.core.poses import POSITION, ROTATION, SCALE, product, to_world, turned
+from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose, product, turned
 from glowtown.core.quat import Quat
 from glowtown.level.components import HEAVIEST, BodySettings, LightSettings
 from glowtown.physics.interface import FASTEST
@@ -115,21 +115,11 @@ class Entity(Handle):
     @property
     def local_position(self) -> Vec3:
         """The entity's position in its parent's own axes and scale, or in the world if it has no parent."""
-        entities = self._runtime.entities
-        row = self._row()
-        if row not in entities.parents:
-            return self.position
-        return to_vec3(entities.children[entities.parents[row]][row][POSITION])
+        return to_vec3(self._read_local(POSITION))
 
     @local_position.setter
     def local_position(self, value: Point) -> None:
-        entities = self._runtime.entities
-        row = self._row()
-        place = checks.point(value, "local_position")
-        if row in entities.parents:
-            x, y, z = to_world(entities.poses[entities.parents[row]].tolist(), (*place, 0, 0, 0, 1, 1, 1, 1))[:3]
-            place = x, y, z
-        entities.place(row, POSITION, place)
+        self._runtime.entities.place_locally(self._row(), POSITION, checks.point(value, "local_position"))
 
     @property
     def rotation(self) -> Quat:
@@ -141,6 +131,15 @@ class Entity(Handle):
         self._runtime.entities.place(self._row(), ROTATION, checks.rotation(value))
 
     @property
+    def local_rotation(self) -> Quat:
+        """The entity's rotation within its parent, or in the world if it has no parent."""
+        return Quat(*self._read_local(ROTATION))
+
+    @local_rotation.setter
+    def local_rotation(self, value: Rotation) -> None:
+        self._runtime.entities.place_locally(self._row(), ROTATION, checks.rotation(value))
+
+    @property
     def scale(self) -> Vec3:
         """The entity's scale in the world along its own axes, where 1 is natural size. Set one number, or three."""
         return to_vec3(self._read(SCALE))
@@ -148,6 +147,15 @@ class Entity(Handle):
     @scale.setter
     def scale(self, value: float | Point) -> None:
         self._runtime.entities.place(self._row(), SCALE, fields.size(value, "scale"))
+
+    @property
+    def local_scale(self) -> Vec3:
+        """The entity's scale before its parent's multiplies it. Set one number, or three."""
+        return to_vec3(self._read_local(SCALE))
+
+    @local_scale.setter
+    def local_scale(self, value: float | Point) -> None:
+        self._runtime.entities.place_locally(self._row(), SCALE, fields.size(value, "local_scale"))
 
     @property
     def forward(self) -> Vec3:
@@ -383,6 +391,9 @@ class Entity(Handle):
     def _read(self, part: slice) -> list[float]:
         values: list[float] = self._runtime.entities.poses[self._row(), part].tolist()
         return values
+
+    def _read_local(self, part: slice) -> Pose:
+        return self._runtime.entities.local_pose(self._row())[part]
 
     @property
     def _bodies(self) -> Bodies:

@@ -329,12 +329,14 @@ class Game:
         """The first wall, slab, ground, agent or entity that a ray meets within `reach` metres, or nothing.
 
         An entity is hit on its body, or else on the box round its model. `reach` is at most 100,000.
+        The ray passes through whatever is in `ignore`, and through all of its children.
         """
         start = checks.point(origin, "origin")
         way = checks.direction(direction, "direction")
         runtime = self._runtime
         ignored = [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
-        ids = {runtime.entities.ids.item(row_of(each, "ignore")) for each in ignored if not isinstance(each, Player)}
+        rows = [row_of(each, "ignore") for each in ignored if not isinstance(each, Player)]
+        ids = {runtime.entities.ids.item(member) for row in rows for member in runtime.entities.family(row)}
         hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), ids)
         if hit is None:
             return None

@@ -202,6 +202,18 @@ class Entities:
         if row in self.parents or row in self.children:
             self._keep_family(row, part)
 
+    def local_pose(self, row: int) -> Pose:
+        """Within its parent, or in the world if it has none."""
+        return self.children[self.parents[row]][row] if row in self.parents else self.poses[row].tolist()
+
+    def place_locally(self, row: int, part: slice, values: Pose) -> None:
+        """As `place` does, but within its parent."""
+        if row in self.parents:
+            self._set_local(row, part, values)
+            self._follow_parents(self.family(row))
+        else:
+            self.place(row, part, values)
+
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         """Set many positions and rotations, (n, 7), as physics does. Their children follow."""
         self.poses[rows, :7] = poses
@@ -280,10 +292,16 @@ class Entities:
     def _keep_family(self, row: int, changed: slice) -> None:
         """The rest of its local pose is kept, since a parent of no size leaves nothing to work it out from."""
         if (parent := self.parents.get(row)) is not None:
-            local = list(self.children[parent][row])
-            local[changed] = to_local(self.poses[parent].tolist(), self.poses[row].tolist())[changed]
-            self.children[parent][row] = local
-        for child in self.family(row)[1:]:
+            self._set_local(row, changed, to_local(self.poses[parent].tolist(), self.poses[row].tolist())[changed])
+        self._follow_parents(self.family(row)[1:])
+
+    def _set_local(self, row: int, part: slice, values: Pose) -> None:
+        local = list(self.local_pose(row))
+        local[part] = values
+        self.children[self.parents[row]][row] = local
+
+    def _follow_parents(self, rows: list[int]) -> None:
+        for child in rows:
             parent = self.parents[child]
             self.poses[child] = to_world(self.poses[parent].tolist(), self.children[parent][child])
             self._note_placed(child)
