@@ -30,6 +30,13 @@ def launch(browser_type, *flags):
     return contextlib.closing(browser_type.launch(executable_path=browser_path(), args=[*FLAGS, *flags]))
 
 
+def close_context(context):
+    """Chromium drops a request to close that comes while a navigation commits, and Playwright then waits for good."""
+    for page in context.pages:
+        page.wait_for_load_state()
+    context.close()
+
+
 @contextlib.contextmanager
 def chromium():
     """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared."""
@@ -39,7 +46,7 @@ def chromium():
             yield _open[0]
         finally:
             for context in set(_open[0].contexts) - before:
-                context.close()
+                close_context(context)
         return
     with sync_playwright() as playwright, launch(playwright.chromium) as browser:
         _open.append(browser)

@@ -1,6 +1,6 @@
 import pytest
 from support import VILLAGE, glowtown_cli
-from web.browser import SIZE, Game, chromium, plain_server
+from web.browser import SIZE, Game, chromium, close_context, plain_server
 
 
 @pytest.fixture(scope="package")
@@ -41,6 +41,6 @@ def open_game(browser, address):
 
     yield open_page
     for context in contexts:
-        context.close()
+        close_context(context)
     assert [url for url in requests if not url.startswith(address)] == []
     assert complaints == []

@@ -108,7 +108,7 @@ def test_a_page_that_is_closed_and_opened_again_gets_its_seat_and_can_go_back_to
         page.page.goto(url)
         page.until("game.players and not game._runtime.driver.status")
         assert page.python("game.player.number") == 1
-        with page.page.expect_navigation(wait_until="commit"):
+        with page.page.expect_navigation():
             page.choose("Play alone")
         assert page.page.url.endswith("/?v=2")
         assert page.settle(3).python("game.player.shared('health')") == 100
@@ -124,7 +124,7 @@ def test_alone_a_page_opens_no_socket_and_its_form_asks_to_join(game, open_game)
     assert "is not a server's address" in page.page.evaluate("document.querySelector('[name=join]').validationMessage")
     page.page.fill("[name=join]", "127.0.0.1:1")
     page.page.type("[name=name]", "was d")
-    with page.page.expect_navigation(wait_until="commit"):
+    with page.page.expect_navigation():
         page.page.click("[type=submit]")
     assert page.page.url.endswith("?join=127.0.0.1%3A1&name=was+d&code=")
 

@@ -74,5 +74,5 @@ def test_fingers_work_a_hud_and_quitting_offers_to_play_again(web_root, open_gam
         page.get_by_role("button", name="Save replay").click()
     download.value.save_as(recording := tmp_path / "hud.replay")
     assert glowtown_json("replay", recording, "--game", project)["ticks"] == game.python("game.ticks")
-    with page.expect_navigation(wait_until="commit"):
+    with page.expect_navigation():
         page.get_by_role("button", name="Play again").click()
