@@ -113,6 +113,25 @@ def test_without_webgl2_the_page_says_so(browser, address):
         assert "needs WebGL2" in failure_shown(page)
 
 
+@pytest.mark.parametrize("call", ["getExtension", "linkProgram"])
+def test_a_crash_of_the_graphics_process_while_the_game_starts_is_survived(browser, address, call):
+    """An alert holds the page in the middle of a frame, so calls fail before it hears of the loss."""
+    halt_once = f"""{{
+        const [methods, usual] = [WebGL2RenderingContext.prototype, WebGL2RenderingContext.prototype.{call}];
+        methods.{call} = function (...given) {{ methods.{call} = usual; alert(); return usual.apply(this, given) }};
+        addEventListener("webglcontextrestored", () => (window.restored = true), true);
+    }}"""
+    with launch(browser.browser_type) as own:
+        game = Game(page := own.new_page(viewport=SIZE))
+        page.add_init_script(halt_once)
+        with page.expect_event("dialog", timeout=90_000) as halted:
+            page.goto(f"{address}games/village/")
+        own.new_browser_cdp_session().send("Browser.crashGpuProcess")
+        halted.value.accept()
+        game.wait("window.restored && document.querySelector('#cover').hidden")
+        assert len(game.settle().picture().getcolors(1 << 20)) > 500
+
+
 def test_a_browser_that_refuses_the_webassembly_says_so(open_game):
     old_browser = "WebAssembly.validate = () => false; WebAssembly.instantiateStreaming = () => Promise.reject()"
     assert "too old" in failure_shown(open_game(script=old_browser).page)

@@ -36,7 +36,7 @@ _EVENTS: dict[str, Callable[..., Event]] = {
 
 def play_in_page(game: Runtime, options: PlayOptions) -> None:
     """Returns at once: nothing may block a page."""
-    glowtown_page.play(_Player(game, options))
+    glowtown_page.play(lambda: _Player(game, options))
 
 
 def game_in_page() -> Game:

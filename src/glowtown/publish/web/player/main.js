@@ -7,6 +7,7 @@ import * as net from "./net.js";
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
 const NOTICE_MS = 10000;
+const LOSS_REPORTED_MS = 250;
 const MOST_DETAILS = 20000; // in letters
 // Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
 const PROGRAM = `
@@ -47,7 +48,7 @@ export async function start(plan, showFailure) {
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((shown) => {
-      page.play = (player) => play(gl, player, shown, fail);
+      page.play = (makePlayer) => play(gl, makePlayer, shown, fail);
       pyodide.registerJsModule("glowtown_page", page);
       pyodide.runPython(PROGRAM);
     });
@@ -113,11 +114,22 @@ async function loadPython(plan, fail) {
 }
 
 function play(gl, borrowed, shown, fail) {
-  const player = borrowed.copy(); // Pyodide frees an argument when the call returns
+  const makePlayer = borrowed.copy(); // Pyodide frees an argument when the call returns
   const input = new Input(canvas);
-  addButtons(input, player);
-  let restored = false;
-  canvas.addEventListener("webglcontextrestored", () => (restored = true));
+  let player = null; // it is made in a frame, since the context can be lost before the first one too
+  let wasLost = false;
+  canvas.addEventListener("webglcontextlost", () => (wasLost = true));
+
+  function prepare() {
+    const mustRestore = wasLost;
+    wasLost = false;
+    if (!player) {
+      player = makePlayer();
+      addButtons(input, player);
+    } else if (mustRestore) {
+      player.restore_context();
+    }
+  }
 
   function frame(milliseconds) {
     try {
@@ -125,8 +137,7 @@ function play(gl, borrowed, shown, fail) {
         cover.hidden = false;
         report("The graphics were reset. Waiting for them to come back", 1);
       } else {
-        if (restored) player.restore_context();
-        restored = false;
+        prepare();
         fitCanvas();
         if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden && !hasFailed()) {
           cover.hidden = true;
@@ -138,8 +149,8 @@ function play(gl, borrowed, shown, fail) {
         if (player.has_quit) return offerToPlayAgain();
       }
     } catch (error) {
-      // Any call may fail if the context was lost during the frame.
-      if (!gl.isContextLost()) return fail(error);
+      // Any call may fail if the context was lost during the frame, and the browser reports the loss only afterwards.
+      return setTimeout(() => (wasLost || gl.isContextLost() ? requestAnimationFrame(frame) : fail(error)), LOSS_REPORTED_MS);
     }
     if (!hasFailed()) requestAnimationFrame(frame);
   }
