@@ -35,7 +35,8 @@ FILES = {
     "scripts/crate.py": """
         import os, random
         from glowtown.script import self
-        self.set("python", [random.random(), (self.position + (0, 1, 0)).y, os.path.isfile(__file__)])""",
+        if self.get("python") is None:  # a load starts the script again
+            self.set("python", [random.random(), (self.position + (0, 1, 0)).y, os.path.isfile(__file__)])""",
     "prefabs/crate.json": {"model": "box", "name": "crate", "position": [6, 4, 22], "colour": "red", "body": {}},
     "levels/town.json": {
         "map": "levels/house.png",
