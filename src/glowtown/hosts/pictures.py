@@ -49,7 +49,8 @@ def take_picture(
         # A still has time to be drawn large and shrunk, which smooths edges and keeps distant textures sharp.
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         quality = replace(quality, samples=1) if scale > 1 else quality
-        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, game.models.kits if game else None)
+        kits = game.models.kits if game else None
+        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, kits, game.fonts if game else None)
         renderer.update(simulation.snapshot(), wait=True)
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)

@@ -186,7 +186,8 @@ class Session:
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._resources = ResourceScope(self._device)
         city = self._simulation.city
-        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, self._game.models.kits)
+        kits = self._game.models.kits
+        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, kits, self._game.fonts)
         self.renderer.stopwatch = self._game.stopwatch
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:

@@ -18,6 +18,7 @@ from glowtown.level.objects import (
     read_objects,
 )
 from glowtown.level.settings_file import Format, JsonFile, SettingsFile, TomlFile, Values
+from glowtown.level.ui_settings import UiSettings, read_ui_settings, ui_values
 
 GAME_FILE = "game.toml"
 SCRIPT_SUFFIXES = (".lua", ".py")
@@ -43,6 +44,7 @@ class GameSettings:
     models: Mapping[str, ModelSettings] = field(default_factory=dict)
     modules: Mapping[str, bool] = field(default_factory=dict)
     """False leaves one out. True has a page fetch it before play, even if no script seems to use it."""
+    ui: UiSettings = field(default_factory=UiSettings)
     unknown: Values = field(default_factory=dict)
 
     def wants(self, module: str) -> bool:
@@ -97,8 +99,9 @@ def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]
     file = TomlFile(data, name)
     values = file.upgraded(GAME_FORMAT)
     models = read_model_settings(file, file.table(values).get("models", {}))
-    arguments = file.arguments(values, GameSettings, also=("version", "models", "modules"))
-    settings = GameSettings(**arguments, models=models, modules=_read_modules(file, file.table(values)))
+    arguments = file.arguments(values, GameSettings, also=("version", "models", "modules", "ui"))
+    ui = read_ui_settings(file, file.table(values).get("ui", {}))
+    settings = GameSettings(**arguments, models=models, modules=_read_modules(file, file.table(values)), ui=ui)
     misplaced = [key for key in settings.unknown if key in settings_of(LevelSettings)]
     warnings = [warning for warning in file.warnings if not any(f'"{key}" is not' in warning for key in misplaced)]
     warnings += [f'{file.place(key)}: "{key}" has no effect here. Set it in {settings.level}.' for key in misplaced]
@@ -150,6 +153,8 @@ def write_game_settings(settings: GameSettings) -> bytes:
         document["models"] = {path: asdict(each) for path, each in settings.models.items()}
     if settings.modules:
         document["modules"] = settings.modules
+    if ui := ui_values(settings.ui):
+        document["ui"] = ui
     document.update(settings.unknown)
     return tomlkit.dumps(document).encode(errors="replace")
 

@@ -16,6 +16,7 @@ from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.core.text import decode_text
+from glowtown.fonts.face import split_name
 from glowtown.level.legend import BUNDLED_KIT_PREFIX, read_legend
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS, read_level_settings
 from glowtown.project.content import is_level, named_from
@@ -135,7 +136,7 @@ class _Selection:
             if not self._is_a_tools(folder)
         }
         self.references = References(source)
-        self.references.note(needed)
+        self.references.note(needed + [split_name(font)[0] for font in source.game.ui.fonts])
 
     def run(self) -> tuple[list[str], dict[str, str]]:
         """The files that go, and why each of the others doesn't."""
@@ -302,8 +303,10 @@ class References:
 
     def _read_text(self, path: str) -> None:
         data = self._source.files.read(path)
+        strings = strings_in(decode_text(data), path)
+        self.note([font for text in strings if (font := split_name(text)[0]) != text])
         if path.lower().endswith(SCRIPT_SUFFIXES):
-            for text in strings_in(decode_text(data), path):
+            for text in strings:
                 pieces = _PLACEHOLDER.split(caseless(text).replace("\\", "/").removeprefix("./"))
                 self._pieces.update(pieces)
                 # `require` takes dots for slashes.

@@ -36,6 +36,7 @@ from glowtown.project.identity import identified
 from glowtown.project.sources import OpenedLevel, level_name
 from glowtown.publish.archives import make_bundle, sizes_in
 from glowtown.publish.contents import check_scripts
+from glowtown.publish.fonts import is_font, publish_fonts
 from glowtown.publish.kinds import PICTURE_SUFFIXES, licensed_folder, suffix_of
 from glowtown.publish.modules import prepare_module
 from glowtown.publish.runtime import Files, prepare_runtime
@@ -68,6 +69,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     levels = publish_levels(game, extras, _text_of(early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
+    fonts = publish_fonts(source, extras, first_files)
     first_files[PUBLISHED_HASH] = content_hash(source, game.opened.level).encode()
     first_files[PUBLISHED_BUILD] = this_build().encode()
     runtime = prepare_runtime(report)
@@ -75,7 +77,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     modules = {name: prepare_module(name, report) for name in seems_used}
     # A model's texture may also be a picture that a script shows.
     spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and "ui" in modules)}
-    taken = spent | set(map(caseless, first_files))
+    taken = spent | set(map(caseless, first_files)) | {caseless(name) for name in extras if is_font(name)}
     plain_files = ((name, source.files.read(name)) for name in extras if caseless(name) not in taken)
     later_files = itertools.chain(models.files.items(), plain_files)
     plan: dict[str, Any] = {
@@ -83,7 +85,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
         "python": download("python.bin", runtime["python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
-        + [download("level.bin", _game_bundle(first_files))],
+        + [download("level.bin", _game_bundle(first_files)), download("fonts.bin", make_bundle(fonts.first))],
         "net": source.game.wants("net"),
         "modules": [],
         "later": [late_download("assets.bin", bundle) for bundle in _later_bundles(later_files)],
@@ -103,6 +105,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
     site |= {name: data for licences in modules.values() for name, data in licences.items()}
     site |= {_licence_path(name): source.files.read(name) for name in extras if licensed_folder(name) is not None}
+    site |= fonts.licences
     site["licences/numpy.txt"] = runtime["numpy.txt"]
     site["manifest.webmanifest"] = _make_manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
@@ -112,7 +115,7 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     version = _digest(b"".join(site[name] for name in ("index.html", "manifest.webmanifest")))
     site["service-worker.js"] = _fill("service-worker.js", {"version": version, "files": json.dumps(list(site))})
     site[".nojekyll"] = b""  # GitHub Pages then serves the folder as it is
-    return site
+    return fonts.on_demand | site
 
 
 def _is_needed_at_once(path: str) -> bool:

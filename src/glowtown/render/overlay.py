@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glowtown.core.arrays import Bytes, Floats
+from glowtown.fonts.library import Fonts
 from glowtown.gpu.device import Device, Draw, upload_texture
 from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
 from glowtown.render.passes import ON_TOP, Pipelines
@@ -86,7 +87,7 @@ class Hud:
 
 
 class Overlay:
-    def __init__(self, device: Device, pipelines: Pipelines) -> None:
+    def __init__(self, device: Device, pipelines: Pipelines, fonts: Fonts) -> None:
         self._glyphs = Instances(device, UNIT_SQUARE)
         self._font = upload_texture(device, _glyph_pixels(), "nearest")
         self._pipeline = pipelines.get("overlay", (), CORNER, (("float", 4), ("float", 1), ("float", 4)), **ON_TOP)

@@ -11,6 +11,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.core.stopwatch import Stopwatch
+from glowtown.fonts.library import Fonts
 from glowtown.gpu.device import Device, Draw, Size, TargetId, TextureId, Textures
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustums
@@ -22,6 +23,7 @@ from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues, lights_in_view
+from glowtown.render.glyphs import GlyphAtlas
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
 from glowtown.render.passes import Pass, Pipelines
@@ -57,12 +59,14 @@ class Renderer:
         quality: Quality,
         view_rays: Floats | None = None,
         kits: KitAssets | None = None,
+        fonts: Fonts | None = None,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device = device
         self._city = city
         self.quality = quality
         view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
+        self.glyphs = GlyphAtlas(device, fonts or Fonts())
         self.painters = Painters(device, city, jobs, quality, view_rays, kits or {})
         self.meshes = self.painters.meshes
         self.models = self.painters.models
@@ -77,7 +81,7 @@ class Renderer:
         self._ground_map = GroundMap(device, city, jobs)
         self._post_process = PostProcess(device, self._targets, self._pipelines, quality, self._run)
         self._water = Water(device, city, jobs, quality)
-        self._overlay = Overlay(device, self._pipelines)
+        self._overlay = Overlay(device, self._pipelines, self.glyphs.fonts)
 
     @property
     def ready(self) -> bool:
@@ -98,6 +102,7 @@ class Renderer:
 
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
+        self.glyphs.update()
         self.painters.update(snapshot, wait)
         self._water.update(snapshot.ponds, wait)
         if self.quality.per_pixel_lighting or daylight(snapshot.weather).night:

@@ -15,6 +15,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.memory import release_memory
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.core.terminal import print_escaped
+from glowtown.fonts.library import Fonts
 from glowtown.project.identity import folders_of
 from glowtown.project.models import GameModels
 from glowtown.project.prefabs import Prefabs
@@ -86,6 +87,7 @@ class Runtime:
         self.players = PlayerList()
         self.input = self.players.seats[0].input
         """That of the player at this machine."""
+        self.fonts = Fonts(source.game.ui, self.files, self.warn)
         self.ui = UiFrames(self.backends.ui, self.files, self.warn)
         self.ui.actions = lambda: self.players.seats[self.players.viewing or 0].input.bindings
         self.shown_ui = self.ui

@@ -34,12 +34,20 @@ async function respond(request, file) {
   return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
 }
 
+/** The rare parts of fonts are too many to fetch in advance, so each is kept once some text has needed it. */
+async function keep(request, file) {
+  const cache = await caches.open(CACHE);
+  const response = (await cache.match(file)) || (await fetch(request));
+  if (response.status === 200) cache.put(file, response.clone()).catch(console.warn);
+  return response;
+}
+
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("fetch", (event) => {
   const address = event.request.url.split(/[?#]/)[0];
   const file = address.slice(self.registration.scope.length) || "index.html";
-  if (event.request.method === "GET" && address.startsWith(self.registration.scope) && FILES.includes(file)) {
-    event.respondWith(respond(event.request, file));
-  }
+  if (event.request.method !== "GET" || !address.startsWith(self.registration.scope)) return;
+  if (FILES.includes(file)) event.respondWith(respond(event.request, file));
+  else if (file.startsWith("files/glyphs-")) event.respondWith(keep(event.request, file));
 });

@@ -14,6 +14,7 @@ from glowtown.editor.viewport.drawing.overlays import Overlays, Rectangle
 from glowtown.editor.viewport.drawing.previews import Previews
 from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
+from glowtown.fonts.library import Fonts
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
@@ -62,6 +63,7 @@ class ViewPainter:
         renderer = self._renderer
         context.catch_up()
         self.city.update()
+        self._follow_fonts()
         finished = self._jobs.count_finished()
         snapshot = context.scene.snapshot()
         renderer.update(snapshot)
@@ -71,7 +73,8 @@ class ViewPainter:
             if (pixels := self._previews.thumbnail(placeable, snapshot)) is not None:
                 self._viewport.thumbnails.put(path, pixels)
 
-        placing = context.projector, context.scene.revision, renderer.models.bytes_sent, finished
+        sent = renderer.models.bytes_sent, renderer.glyphs.revision
+        placing = context.projector, context.scene.revision, sent, finished
         drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
         outlined_for = (placing, context.selection.objects)
         self._sketch = self._viewport.sketch()
@@ -112,6 +115,12 @@ class ViewPainter:
         self._device.begin_pass(target, size, self._uniforms, textures)
         for draw in (*draws, *interface):
             self._device.draw(draw)
+
+    def _follow_fonts(self) -> None:
+        context = self._context
+        glyphs = self._renderer.glyphs
+        if glyphs.fonts.settings is not (settings := context.document.game.ui):
+            glyphs.use(Fonts(settings, context.document.mount, lambda message: context.notify(message, "warning")))
 
     def _draw_scene(self, snapshot: Snapshot) -> None:
         self._picture = self._targets.get("view", self._context.size, "scene")

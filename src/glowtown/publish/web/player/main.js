@@ -1,5 +1,6 @@
 // Loads Python and the game, then lends Python the canvas and calls it once a frame.
 import { fetchBundle, writeFiles } from "./bundles.js";
+import * as fonts from "./fonts.js";
 import { Input } from "./input.js";
 import { LateBundle, fetchInBackground } from "./late.js";
 import * as net from "./net.js";
@@ -45,6 +46,7 @@ export async function start(plan, showFailure) {
     const { pyodide, modules, later } = await loadPython(plan, fail);
     window.glowtown._pyodide = pyodide;
     const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise, notify };
+    page.fonts = fonts.load(pyodide);
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((shown) => {
