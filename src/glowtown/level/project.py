@@ -17,6 +17,7 @@ from glowtown.level.objects import (
     read_object,
     read_objects,
 )
+from glowtown.level.python_settings import PythonSettings, read_python_settings
 from glowtown.level.settings_file import Format, JsonFile, SettingsFile, TomlFile, Values
 from glowtown.level.ui_settings import UiSettings, read_ui_settings, ui_values
 
@@ -45,6 +46,7 @@ class GameSettings:
     modules: Mapping[str, bool] = field(default_factory=dict)
     """False leaves one out. True has a page fetch it before play, even if no script seems to use it."""
     ui: UiSettings = field(default_factory=UiSettings)
+    python: PythonSettings = field(default_factory=PythonSettings)
     unknown: Values = field(default_factory=dict)
 
     def wants(self, module: str) -> bool:
@@ -99,9 +101,11 @@ def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]
     file = TomlFile(data, name)
     values = file.upgraded(GAME_FORMAT)
     models = read_model_settings(file, file.table(values).get("models", {}))
-    arguments = file.arguments(values, GameSettings, also=("version", "models", "modules", "ui"))
+    arguments = file.arguments(values, GameSettings, also=("version", "models", "modules", "ui", "python"))
     ui = read_ui_settings(file, file.table(values).get("ui", {}))
-    settings = GameSettings(**arguments, models=models, modules=_read_modules(file, file.table(values)), ui=ui)
+    python = read_python_settings(file, file.table(values).get("python", {}))
+    modules = _read_modules(file, file.table(values))
+    settings = GameSettings(**arguments, models=models, modules=modules, ui=ui, python=python)
     misplaced = [key for key in settings.unknown if key in settings_of(LevelSettings)]
     warnings = [warning for warning in file.warnings if not any(f'"{key}" is not' in warning for key in misplaced)]
     warnings += [f'{file.place(key)}: "{key}" has no effect here. Set it in {settings.level}.' for key in misplaced]
@@ -155,6 +159,8 @@ def write_game_settings(settings: GameSettings) -> bytes:
         document["modules"] = settings.modules
     if ui := ui_values(settings.ui):
         document["ui"] = ui
+    if python := to_table(settings.python):
+        document["python"] = python
     document.update(settings.unknown)
     return tomlkit.dumps(document).encode(errors="replace")
 
