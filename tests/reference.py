@@ -80,7 +80,7 @@ def _linked_prose(text: str, targets: Mapping[str, str]) -> str:
 def _linked_code(signature: str, types: Mapping[str, str]) -> str:
     """Backticks can't hold links, so this is HTML, within which Markdown's own signs need escaping."""
     escaped = re.sub(r"[*\[\]]", r"\\\g<0>", signature)
-    linked = re.sub(r"(?<= |\[)\w+", lambda at: _link(at[0], types.get(at[0])), escaped)
+    linked = re.sub(r"(?<=[ |\[])\w+", lambda at: _link(at[0], types.get(at[0])), escaped)
     return f'<code class="signature">{linked}</code>'
 
 

@@ -22,12 +22,13 @@ from glowtown.core.fields import settings_of
 from glowtown.drivers.bots.api import Bot
 from glowtown.drivers.bots.finding import BUILT_IN as BOTS
 from glowtown.editor.api import Editor
-from glowtown.level.components import BodySettings, LightSettings, SoundSettings
+from glowtown.level.components import SHAPES, BodySettings, LightSettings, SoundSettings
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Pin, WallEdit
 from glowtown.level.objects import ModelSettings, PlacedObject
 from glowtown.level.project import GameSettings, LevelSettings, PondSettings
-from glowtown.mesh.shapes import SHAPES
+from glowtown.level.python_settings import PythonSettings
+from glowtown.level.ui_settings import UiColours, UiSettings
 from glowtown.runtime.input import DEFAULT_BINDINGS
 from glowtown.scripting.bindings import HOOKS
 from glowtown.scripting.bindings.helpers import HELPERS
@@ -41,7 +42,8 @@ MADE_BY_BACK_ENDS = ("Blows", "Clip", "Contact", "Motion", "Stepped", "Stride", 
 STORED = {
     "game": GameSettings, "game.models": ModelSettings, "level": LevelSettings, "level.ponds": PondSettings,
     "level.pins": Pin, "level.pins.walls": WallEdit, "object": PlacedObject, "object.body": BodySettings,
-    "object.light": LightSettings, "object.sound": SoundSettings,
+    "object.light": LightSettings, "object.sound": SoundSettings, "game.python": PythonSettings,
+    "game.ui": UiSettings, "game.ui.colours": UiColours,
 }  # fmt: skip
 
 

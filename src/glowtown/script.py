@@ -14,6 +14,7 @@ from glowtown.api.model import Model
 from glowtown.api.physics import Joint
 from glowtown.api.player import Player
 from glowtown.api.ponds import Pond
+from glowtown.api.tween import Tween
 from glowtown.api.ui import Ui
 from glowtown.drivers.bots.api import Bot
 from glowtown.hosts.game import Game
@@ -32,6 +33,7 @@ __all__ = [
     "Player",
     "Pond",
     "Timer",
+    "Tween",
     "Wall",
     "bot",
     "client",

@@ -109,7 +109,7 @@ def test_the_snapshot_blends_ticks_and_shows_the_dead_for_three_seconds(tmp_path
     view, _ = simulation(game).snapshot(0.25).crowds
     newcomers.clear()
     np.testing.assert_allclose(view.position, before * 0.75 + horde.positions[:, ::2] * 0.25, atol=1e-5)
-    assert view.look.tolist() == [2] * 3 and view.model is not None and view.animation == "Walk"
+    assert view.look.tolist() == [2] * 3 and view.model is not None and view.clips.walk == "Walk"
     horde.nearest((0, 0, 0)).damage(1000)
     game.step(75)
     [view] = simulation(game).snapshot().crowds

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 import glowtown
+from glowtown.assets.desktop_pictures import decode as decode_picture
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.importing import import_model
 from glowtown.assets.requests import ImportOptions
 from glowtown.core.jobs import drain
 from glowtown.sound._desktop.output import decode as decode_sound
-from glowtown.ui.desktop_images import decode as decode_picture
 
 ASSETS = Path(glowtown.__file__).parent / "data" / "templates" / "survival" / "assets"
 MODELS = "survivor_1 survivor_2 survivor_3 boat bus ammo medkit planks charges charge drum beacon ring"
@@ -32,8 +32,7 @@ def test_a_model_imports_cleanly_and_a_survivor_has_four_animations(name):
 
 @pytest.mark.parametrize("name", PICTURES.split())
 def test_a_picture_has_a_clear_ground_and_all_but_the_logo_are_white(name):
-    picture = decode_picture((ASSETS / f"pictures/{name}.png").read_bytes(), 2048)()
-    pixels = np.frombuffer(picture.pixels, np.uint8).reshape(-1, 4)
+    pixels = decode_picture((ASSETS / f"pictures/{name}.png").read_bytes(), 2048)()[0].reshape(-1, 4)
     assert (pixels[:, 3].min(), pixels[:, 3].max(), pixels[:, :3].min() == 255) == (0, 255, name != "logo")
 
 

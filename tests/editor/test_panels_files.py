@@ -83,7 +83,7 @@ def test_a_dropped_picture_becomes_the_map_or_a_texture(open_editor, tmp_path):
         rig.viewport.offer_image(tmp_path / "plan.png")
     rig.run()
     rig.tap("A picture/Cancel", "A picture/A texture")
-    rig.until(lambda: "plan-box" in rig.labels())
+    rig.until(lambda: [rig.document.get(each).texture for each in rig.document.ids()][-1] == "assets/plan.png")
     assert rig.document.cells.shape == (24, 24)
     rig.tap("A picture/The map")
     assert (rig.document.cells.shape, rig.output.keys) == ((20, 30), "none")

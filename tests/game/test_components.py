@@ -17,8 +17,9 @@ from glowtown.editor.viewport import Viewport
 from glowtown.hosts.game import internals
 from glowtown.level.components import COMPONENTS, PARTS, component_values
 
-FILES = {"scripts/thing.lua": ""}
-NAMING_A_FILE = {"model": "sphere", "script": "scripts/thing.lua", "file": "click"}
+FILES = {"scripts/thing.lua": "", "a.glsl": "uniform vec2 drift;\nvoid surface(inout Surface s) {}"}
+NAMING_A_FILE = {"model": "sphere", "script": "scripts/thing.lua", "file": "click", "shader": "a.glsl"}
+SPECIAL = {"colour": "#336699", "words": ["red", "green"], "named_numbers": {"drift": [1.5, 2.5]}}
 
 
 def sample(field):
@@ -26,7 +27,7 @@ def sample(field):
     about, default = field.metadata, field.default
     if about["choices"]:
         return next(choice for choice in about["choices"] if choice != default)
-    if special := {"colour": "#336699", "words": ["red", "green"]}.get(about.get("kind")):
+    if special := SPECIAL.get(about.get("kind")):
         return special
     if isinstance(default, str):
         return NAMING_A_FILE.get(field.name, f"some {field.name}")
@@ -61,7 +62,10 @@ def only_entity(game):
 
 
 def spawn(game, values):
-    game.spawn(values.get("model"), **{key: value for key, value in values.items() if key != "model"})
+    entity = game.spawn(values.get("model"), **{key: values[key] for key in values.keys() - {"model", "bone"}})
+    if "bone" in values:  # which `spawn` takes only with a parent
+        entities = internals(game).entities
+        entities.change(entities.row_of(entity._id), "attachment", bone=values["bone"])
 
 
 def edit_every_field(folder):
@@ -76,7 +80,8 @@ def edit_every_field(folder):
         forms.follow_selection(is_editing=False)
         for part in PARTS:
             forms.set_part(part, True)
-        for form in ("identity", "visual", "script", *PARTS):
+        wanted["shader_values.drift"] = wanted["shader_values"]["drift"]
+        for form in ("identity", "visual", "material", "text", "shader", "shader", "parts", "script", *PARTS):
             for field in forms.fields(form):
                 value = (wanted[form] if form in PARTS else wanted)[field.name]
                 forms.set(form, field.name, ", ".join(value) if field.kind == "words" else value)
@@ -101,6 +106,7 @@ def test_every_field_is_carried_through_editor_level_export_spawn_save_and_coop(
     seen = only_entity(player)
     sent = described(name for name, component in COMPONENTS.items() if component.is_replicated)
     assert parse_colour(seen.pop("colour")) == pytest.approx(parse_colour(sent.pop("colour")))
+    assert seen.pop("opacity") == pytest.approx(sent.pop("opacity"), abs=0.004)
     assert seen == sent
 
     empty = make_project(tmp_path / "empty", FILES)

@@ -179,7 +179,9 @@ def test_what_is_drawn_is_always_what_is_there(steps):
             }
             setattr(entity, *changes[step])
         groups = internals(game).simulation.snapshot().entities
-        drawn = [tuple(row) for group in groups for row in np.hstack([group.poses[:, :3], group.colours]).tolist()]
+        drawn = [
+            tuple(row) for group in groups for row in np.hstack([group.poses[:, :3], group.shades[:, :3]]).tolist()
+        ]
         assert sorted(drawn) == sorted((*each.position, *each.colour) for each in made if each.visible)
 
 

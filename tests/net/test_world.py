@@ -31,7 +31,7 @@ def assert_same_entities(client, game):
     mine, theirs = internals(client).entities, internals(game).entities
     rows = [mine.row_of(each) for each in theirs.ids[theirs.rows()].tolist()]
     assert mine.poses[rows] == pytest.approx(theirs.poses[theirs.rows()], abs=2e-3)
-    assert mine.visuals.colours[rows] == pytest.approx(theirs.visuals.colours[theirs.rows()], abs=3e-3)
+    assert mine.visuals.shades[rows] == pytest.approx(theirs.visuals.shades[theirs.rows()], abs=3e-3)
 
 
 def test_damage_barricades_repairs_and_rubble_reach_early_and_late_players():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from gltf_samples import bending_bar
+from gltf_samples import bending_bar, bending_bar_model, glb_of
 from support import pixels_of, save_box, save_map
 
 import glowtown
@@ -14,20 +14,20 @@ from glowtown.render.camera.view import View
 from glowtown.render.crowd.painter import level_ends
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
-from glowtown.world.crowd import ATTACKING, DYING, DYING_SECONDS, CrowdView
+from glowtown.world.crowd import ATTACKING, DYING, DYING_SECONDS, Clips, CrowdView
 
 SIZE = 320, 240
 NEAR = View((15, 1, 19), (15, 1, 15))
 EAST, SOUTH = (1, 0), (0, 1)
 
 
-def crowd(position=((15, 15),), heading=SOUTH, model=None, animation=None, **columns):
+def crowd(position=((15, 15),), heading=SOUTH, model=None, animation=None, attack=None, death=None, **columns):
     count = len(position)
     floats = {"walked": 0, "speed": 1.7, "state_seconds": 0, "hurt_seconds": 99, "size": 1}
     made = {name: np.full(count, columns.get(name, usual), np.float32) for name, usual in floats.items()}
     made |= {name: np.full(count, columns.get(name, 0), np.uint8) for name in ("state", "look", "variety")}
     headings = np.full((count, 2), heading, np.float32)
-    return CrowdView(np.float32(position), headings, **made, model=model, animation=animation)
+    return CrowdView(np.float32(position), headings, **made, model=model, clips=Clips(animation, attack, death))
 
 
 def scattered(count, metres):
@@ -183,6 +183,27 @@ def test_two_hordes_with_models_keep_their_own_animations(rig):
     both = [crowd([(x, 15)], model=bar, animation=name, walked=1.5) for x, name in ((14, "lean"), (16, "bend"))]
     left, right, _ = extent(rig.show(*both))
     assert left < -1.7 and right > 1.7
+
+
+def test_a_model_plays_its_attack_and_its_death_once_instead_of_toppling(rig):
+    def shown(state, seconds):
+        clips = {"animation": "slide", "attack": "bend", "death": "lean"}
+        return extent(rig.show(crowd(model=rig.asset("bar.glb"), state=state, state_seconds=seconds, **clips)))
+
+    assert [shown(ATTACKING, seconds)[1] > 0.7 for seconds in (0.05, 0.95, 1.05)] == [False, True, False]
+    assert [shown(DYING, seconds)[0] < -0.7 for seconds in (0.05, 1, 1.9)] == [False, True, True]
+    assert shown(DYING, 1.9)[2] > 0.9
+
+
+def test_a_hordes_clips_are_found_by_their_names(rig, tmp_path):
+    names = {"bend": "Armature|ZombieAttack", "lean": "Death_A", "slide": "Soldier walking"}
+    bar = bending_bar_model()
+    renamed = tuple(replace(each, name=names[each.name]) for each in bar.animations)
+    (tmp_path / "named.glb").write_bytes(glb_of(replace(bar, animations=renamed)))
+    model = rig.asset("named.glb")
+    assert extent(rig.show(crowd(model=model, state=ATTACKING, state_seconds=0.95)))[1] > 0.7
+    assert extent(rig.show(crowd(model=model, state=DYING, state_seconds=1.5)))[0] < -0.7
+    assert extent(rig.show(crowd(model=model, walked=0.8)))[0] > 0.5
 
 
 def test_a_wrong_animation_warns_and_another_is_played(rig):

@@ -161,7 +161,7 @@ def test_after_anything_no_floor_floats_and_the_mesh_is_the_one_built_from_scrat
 
 
 def test_particles_are_bounded_and_go_when_they_are_spent(game, device):
-    particles, simulation = Particles(device), internals(game).simulation
+    particles, simulation = Particles(device, materials=None), internals(game).simulation
     for kind in ("puff", "chip") * 5:
         game.particles((0, 5, 0), kind=kind, count=2000, seconds=1)
     particles.update(simulation.snapshot())

@@ -6,17 +6,19 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from glowtown.api.handle import Handle
-from glowtown.api.model import Model, animation_names, asset_of
+from glowtown.api.model import Model, asset_of, check_names
 from glowtown.api.physics import Joint
+from glowtown.api.tween import Tween
 from glowtown.assets.manager import Asset
 from glowtown.core import checks, fields
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, to_vec3
 from glowtown.core.arrays import Float3
-from glowtown.core.errors import suggest
+from glowtown.core.colour import has_alpha, parse_colour
 from glowtown.core.fields import from_table
+from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose, product, turned
 from glowtown.core.quat import Quat
-from glowtown.level.components import HEAVIEST, BodySettings, LightSettings
+from glowtown.level.components import HEAVIEST, BodySettings, LightSettings, Look
 from glowtown.physics.interface import FASTEST
 from glowtown.project.models import model_name
 from glowtown.runtime.runtime import Runtime
@@ -24,9 +26,12 @@ from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint, joint_between
 from glowtown.sim.bodies.table import CharacterState, EntityBody
-from glowtown.world.playback import Playback
-from glowtown.world.world import TICK_SECONDS
+from glowtown.world.playback import FASTEST_PLAYBACK, Playback
+from glowtown.world.tweens import EASES, SHADER_VALUE, Ease
+from glowtown.world.visuals import COLOUR
+from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
+_LOOK = fields.settings_of(Look)
 _JOINABLE = "dynamic", "static", "kinematic"
 
 
@@ -72,6 +77,21 @@ class Entity(Handle):
     @parent.setter
     def parent(self, value: "Entity | None") -> None:
         self._runtime.entities.set_parent(self._row(), None if value is None else row_of(value, "parent"))
+
+    @property
+    def bone(self) -> str | None:
+        """The bone of the parent's model that the entity moves with. Its local pose is then within that bone."""
+        return self._get("attachment").bone or None
+
+    @bone.setter
+    def bone(self, value: str | None) -> None:
+        entities = self._runtime.entities
+        row = self._row()
+        if value:
+            check_bone(self._runtime, entities.parents.get(row), value)
+        self._change("attachment", bone=value or "")
+        entities.place_locally(row, slice(None), entities.local_pose(row))
+        self._runtime.spawner.animations.follow_bones(self._runtime.simulation.world.tick, [row])
 
     @property
     def children(self) -> "list[Entity]":
@@ -202,7 +222,7 @@ class Entity(Handle):
 
     @property
     def visible(self) -> bool:
-        """Whether the entity's model is drawn."""
+        """Whether the entity's model and text are drawn."""
         return bool(self._get("look").visible)
 
     @visible.setter
@@ -212,26 +232,192 @@ class Entity(Handle):
     @property
     def colour(self) -> Vec3:
         """The entity's tint: red, green and blue from 0 to 1, which multiply its model's colours."""
-        return to_vec3(self._runtime.entities.visuals.colours[self._row()].tolist())
+        return to_vec3(self._runtime.entities.visuals.shades[self._row(), COLOUR].tolist())
 
     @colour.setter
     def colour(self, value: Colour) -> None:
         self._change("look", colour=value)
 
-    def play(self, animation: str, *, loop: bool = True, fade: float = 0.2) -> None:
-        """Start a model's animation, cross-fading for `fade` seconds. Asking again for a looping one does nothing."""
+    @property
+    def opacity(self) -> float:
+        """How solid the entity looks, from 0 to 1. Setting a colour that has an alpha sets this too."""
+        return float(self._get("look").opacity)
+
+    @opacity.setter
+    def opacity(self, value: float) -> None:
+        self._change("look", opacity=value)
+
+    @property
+    def glow(self) -> float:
+        """How little the entity needs light, from 0 to 1. At 1 it shows its own colour, even in the dark."""
+        return float(self._get("look").glow)
+
+    @glow.setter
+    def glow(self, value: float) -> None:
+        self._change("look", glow=value)
+
+    @property
+    def shadow(self) -> bool:
+        """Whether the entity casts a shadow."""
+        return bool(self._get("look").shadow)
+
+    @shadow.setter
+    def shadow(self, value: bool) -> None:
+        self._change("look", shadow=bool(value))
+
+    @property
+    def billboard(self) -> bool:
+        """Whether the entity is drawn with its +Z side facing the camera, whatever its rotation."""
+        return bool(self._get("look").billboard)
+
+    @billboard.setter
+    def billboard(self, value: bool) -> None:
+        self._change("look", billboard=bool(value))
+
+    @property
+    def texture(self) -> str | None:
+        """The picture that the entity wears, as a path in the game, in place of any that its model has."""
+        return self._get("look").texture or None
+
+    @texture.setter
+    def texture(self, value: str | None) -> None:
+        self._change("look", texture=value or "")
+
+    @property
+    def crisp(self) -> bool:
+        """Whether the texture's pixels are shown as sharp squares, as pixel art needs."""
+        return bool(self._get("look").crisp)
+
+    @crisp.setter
+    def crisp(self, value: bool) -> None:
+        self._change("look", crisp=bool(value))
+
+    @property
+    def region(self) -> list[float] | None:
+        """The part of the texture that is shown, in pixels: left, top, width and height. Nothing is all of it."""
+        return list(region) if any(region := self._get("look").region) else None
+
+    @region.setter
+    def region(self, value: Sequence[float] | None) -> None:
+        self._change("look", region=(0, 0, 0, 0) if value is None else value)
+
+    @property
+    def tiling(self) -> list[float]:
+        """How many times the texture or its region repeats, across and down. A negative number flips it."""
+        return list(self._get("look").tiling)
+
+    @tiling.setter
+    def tiling(self, value: Sequence[float]) -> None:
+        self._change("look", tiling=value)
+
+    @property
+    def text(self) -> str:
+        """Words that stand in the world, centred on the entity and facing +Z, in letters 1 m high before scale."""
+        return str(self._get("look").text)
+
+    @text.setter
+    def text(self, value: str | None) -> None:
+        self._change("look", text="" if value is None else value)
+
+    @property
+    def font(self) -> str | None:
+        """The font file for the entity's text, or nothing for the game's own font."""
+        return self._get("look").font or None
+
+    @font.setter
+    def font(self, value: str | None) -> None:
+        self._change("look", font=value or "")
+
+    @property
+    def shader(self) -> str | None:
+        """The GLSL file whose `surface()` function colours the entity, or nothing."""
+        return self._get("look").shader or None
+
+    @shader.setter
+    def shader(self, value: str | None) -> None:
+        self._change("look", shader=value or "")
+
+    @property
+    def shader_values(self) -> Data:
+        """A copy of the entity's values for its shader's uniforms, by name. Assign a table to replace them all."""
+        return plain_copy(dict(self._get("look").shader_values))
+
+    @shader_values.setter
+    def shader_values(self, value: Data) -> None:
+        self._change("look", shader_values=value or {})
+
+    def set_shader_value(self, name: str, value: Data) -> None:
+        """Give one of the shader's uniforms a number, two to four numbers or a colour, for this entity alone."""
+        self._change("look", shader_values=self._get("look").shader_values | {name: value})
+
+    @property
+    def hidden_parts(self) -> list[str]:
+        """The names of the model's parts that aren't drawn, with all below them. Assign a list to change it."""
+        return list(self._get("look").hidden_parts)
+
+    @hidden_parts.setter
+    def hidden_parts(self, value: Sequence[str] | str) -> None:
+        names = fields.checked(_LOOK["hidden_parts"], value)
+        check_names(self._runtime, self._runtime.entities.visuals.model_of(self._row()), "part", names)
+        self._change("look", hidden_parts=names)
+
+    def tween(
+        self,
+        seconds: float,
+        *,
+        position: Point | None = None,
+        rotation: Rotation | None = None,
+        scale: float | Point | None = None,
+        colour: Colour | None = None,
+        opacity: float | None = None,
+        glow: float | None = None,
+        shader_values: Data = None,
+        ease: Ease = "in_out",
+    ) -> Tween:
+        """Change the entity smoothly over `seconds`. With a parent, the pose is within it.
+
+        A later tween takes over whatever it shares with an earlier one.
+        """
+        self._row()
+        targets: dict[str, tuple[float, ...]] = {}
+        if position is not None:
+            targets["position"] = checks.point(position, "position")
+        if rotation is not None:
+            targets["rotation"] = checks.rotation(rotation)
+        if scale is not None:
+            targets["scale"] = fields.size(scale, "scale")
+        if colour is not None:
+            given = fields.checked(_LOOK["colour"], colour)
+            targets["colour"] = parse_colour(given)[:3]
+            opacity = parse_colour(given)[3] if opacity is None and has_alpha(given) else opacity
+        for name, share in (("opacity", opacity), ("glow", glow)):
+            if share is not None:
+                targets[name] = (checks.number(share, name, 0, 1),)
+        values = fields.checked(_LOOK["shader_values"], shader_values or {})
+        fields.checked(_LOOK["shader_values"], self._get("look").shader_values | values)  # there is a limit to them all
+        targets |= {SHADER_VALUE + name: each if isinstance(each, tuple) else (each,) for name, each in values.items()}
+        if not targets:
+            raise ValueError("tween needs something to change, such as position or opacity.")
+        ticks = max(round(checks.number(seconds, "seconds", 0) * TICKS_PER_SECOND), 1)
+        tweens = self._runtime.simulation.world.tweens
+        return Tween(tweens.start(self._id, targets, ticks, checks.choice(ease, "ease", EASES)))
+
+    def play(self, animation: str, *, loop: bool = True, fade: float = 0.2, speed: float = 1) -> None:
+        """Start a model's animation, cross-fading for `fade` seconds. Asking again for a loop only sets its speed."""
         visuals = self._runtime.entities.visuals
         row = self._row()
-        asset, before = visuals.model_of(row), visuals.playbacks.get(row)
-        if not isinstance(asset, Asset):
+        if not (asset := visuals.model_of(row)):
             raise ValueError("This entity has no model, so it has no animations.")
-        checks.text(animation, "animation")
-        if self._runtime.state_of(asset) == "ready" and animation not in (names := animation_names(asset)):
-            raise ValueError(f"{asset.request.path} has no animation {animation!r}. {suggest(animation, names)}")
+        check_names(self._runtime, asset, "animation", [checks.text(animation, "animation")])
+        speed = checks.number(speed, "speed", 0, FASTEST_PLAYBACK)
+        now = self._runtime.simulation.world.tick * TICK_SECONDS
+        before = visuals.playbacks.get(row)
         if not (loop and before and before.loop and before.name == animation):
-            now = self._runtime.simulation.world.tick * TICK_SECONDS
             before = before and before.without_finished_fades(now)
-            self._runtime.entities.play(row, Playback(animation, now, bool(loop), checks.amount(fade, "fade"), before))
+            playback = Playback(animation, now, bool(loop), speed, 0.0, checks.amount(fade, "fade"), before)
+            self._runtime.entities.play(row, playback)
+        elif speed != before.speed:
+            self._runtime.entities.play(row, before.at_speed(speed, now))
 
     def add_light(self, *, colour: Colour = "#ffd9a0", strength: float = 1, reach: float = 10) -> None:
         """Give the entity a light that shines `reach` metres, in place of any it had. Strength 1 is a street lamp."""
@@ -438,6 +624,15 @@ class Entity(Handle):
 
 def entity_at(runtime: Runtime, row: int) -> Entity:
     return Entity(runtime, runtime.entities.ids.item(row))
+
+
+def check_bone(runtime: Runtime, parent: int | None, bone: str) -> None:
+    """It waits for the parent's model, as the child's place would."""
+    asset = None if parent is None else runtime.entities.visuals.model_of(parent)
+    if not isinstance(asset, Asset):
+        raise ValueError("bone needs a parent that has a model.")
+    if asset.loaded() and (lack := asset.lack_of("bone", checks.text(bone, "bone"))):
+        raise ValueError(lack)
 
 
 def row_of(entity: Entity, name: str) -> int:

@@ -3,14 +3,14 @@
 import math
 import os
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from glowtown.api.city import City, Wall
-from glowtown.api.entity import Entity, entity_at, row_of
+from glowtown.api.entity import Entity, check_bone, entity_at, row_of
 from glowtown.api.hooks import ScriptHandles
 from glowtown.api.horde import Agent, Horde
 from glowtown.api.input import Input, LeadInput
@@ -26,10 +26,13 @@ from glowtown.city.rays import cast_ray
 from glowtown.core import checks
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only, to_vec3
 from glowtown.core.colour import parse_colour
+from glowtown.core.fields import checked, settings_of
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES, MOST_PONDS
 from glowtown.core.variety import fraction
+from glowtown.level.components import SHAPES
 from glowtown.level.objects import checked_object
-from glowtown.mesh.shapes import SHAPES
+from glowtown.level.project import LevelSettings
+from glowtown.mesh.made import MadeMesh
 from glowtown.project.models import model_name
 from glowtown.runtime import messages, saves
 from glowtown.runtime.runtime import Runtime
@@ -43,6 +46,7 @@ from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burs
 from glowtown.world.ponds import Basin
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, TICKS_PER_SECOND, Shot
 
+_LEVEL = settings_of(LevelSettings)
 _MOST_KINDS = 200
 _KIND_RANGES = {
     "speed": (0, 15), "health": (0.01, 1e6), "damage": (0, 1e6), "wall_damage": (0, 1e4), "attack_seconds": (0.15, 600),
@@ -248,6 +252,23 @@ class Game:
         asset = self._runtime.load_model(os.fspath(source), checks.number(priority, "priority"))
         return Model(self._runtime, asset)
 
+    def make_model(
+        self,
+        positions: Iterable[Point] | Iterable[float],
+        triangles: Iterable[Iterable[int]] | Iterable[int],
+        *,
+        colours: Iterable[Colour] | Iterable[float] | None = None,
+        uvs: Iterable[Iterable[float]] | Iterable[float] | None = None,
+        texture: str | None = None,
+    ) -> Model:
+        """Make a model from arrays or lists. A triangle names three positions, anticlockwise as seen from the front.
+
+        They count from 1 in Lua, and from 0 in Python. `colours` and `uvs` have one for each position.
+        """
+        picture = "" if texture is None else checks.text(texture, "texture")
+        mesh = MadeMesh.checked(positions, triangles, colours, uvs, picture, first=int(self._runtime.is_in_lua))
+        return Model(self._runtime, self._runtime.models.made.add(mesh))
+
     def spawn(
         self,
         what: Model | str | os.PathLike[str] | None = None,
@@ -257,19 +278,34 @@ class Game:
         scale: float | Point | None = None,
         colour: Colour | None = None,
         visible: bool | None = None,
+        opacity: float | None = None,
+        glow: float | None = None,
+        shadow: bool | None = None,
+        billboard: bool | None = None,
+        texture: str | None = None,
+        crisp: bool | None = None,
+        region: Sequence[float] | None = None,
+        tiling: Sequence[float] | None = None,
+        text: str | None = None,
+        font: str | None = None,
+        shader: str | None = None,
+        shader_values: Data = None,
+        hidden_parts: Sequence[str] | str | None = None,
         animation: str | None = None,
         name: str | None = None,
         tags: Sequence[str] | str | None = None,
         parent: Entity | None = None,
+        bone: str | None = None,
         body: Data = None,
         light: Data = None,
         sound: Data = None,
         script: str | None = None,
         data: Data = None,
     ) -> Entity:
-        """Make an entity from a shape (box, sphere, cylinder, capsule), a model, a prefab's name, or nothing.
+        """Make an entity from a shape (box, sphere, cylinder, capsule, quad), a model, a prefab's name, or nothing.
 
-        `body`, `light` and `sound` are tables of settings, as in a level. With a `parent`, the pose is within it.
+        `body`, `light` and `sound` are tables of settings, as in a level. With a `parent`, the pose is within it,
+        or within its `bone`. The other options are as the entity's properties of the same names.
         """
         # Every option but the parent is a key of an object in a level.
         given = {
@@ -288,7 +324,10 @@ class Game:
         if asset:
             given["model"] = model_name(asset)
         placed = runtime.prefabs.resolved(checked_object(given))
-        ids, scripts = runtime.spawner.spawn([placed], None if parent is None else row_of(parent, "parent"), asset)
+        parent_row = None if parent is None else row_of(parent, "parent")
+        if bone:
+            check_bone(runtime, parent_row, bone)
+        ids, scripts = runtime.spawner.spawn([placed], parent_row, asset)
         entity = Entity(runtime, ids[0])
         for each in scripts:
             each.call("on_start")
@@ -363,7 +402,7 @@ class Game:
         ends = (checks.point(start, "start"), checks.point(finish, "finish"))
         world.add_shot(Shot(world.tick, *ends, hit=False, only_seen=True))
 
-    # The hour, the fog and particles
+    # The hour, the sky and particles
 
     @property
     def time_of_day(self) -> float:
@@ -390,6 +429,26 @@ class Game:
         world = self._runtime.simulation.world
         world.weather = replace(world.weather, fog=checks.number(value, "fog", 0, 1))
 
+    @property
+    def sky(self) -> Colour | None:
+        """What lies behind everything: a colour, a panorama's file, or nothing for the sky of the hour."""
+        return self._runtime.simulation.world.weather.sky or None
+
+    @sky.setter
+    def sky(self, value: Colour | None) -> None:
+        world = self._runtime.simulation.world
+        world.weather = replace(world.weather, sky=checked(_LEVEL["sky"], "" if value is None else value))
+
+    @property
+    def ambient(self) -> Colour | None:
+        """The colour of the light that comes from all round, besides the sun's, or nothing for that of the hour."""
+        return self._runtime.simulation.world.weather.ambient or None
+
+    @ambient.setter
+    def ambient(self, value: Colour | None) -> None:
+        world = self._runtime.simulation.world
+        world.weather = replace(world.weather, ambient=checked(_LEVEL["ambient"], "" if value is None else value))
+
     def particles(
         self,
         position: Point,
@@ -406,11 +465,14 @@ class Game:
         gravity: float | None = None,
         glow: float = 0,
         floor: float = 0,
+        texture: str | None = None,
+        crisp: bool = False,
     ) -> None:
         """Emit up to 2,000 soft puffs, or solid chips that tumble down to the height `floor`. They touch nothing.
 
         Each starts in a box of size `extent`, with `velocity` and up to `speed` more in any direction, and ends
         `growth` times its `size`. `gravity` is 10 for chips and 0 for puffs. With a `glow` of 1 they need no light.
+        With a `texture`, a puff is a card of that picture, and a chip a cube.
         """
         checks.choice(kind, "kind of particle", ("puff", "chip"))
         burst = Burst(
@@ -427,6 +489,8 @@ class Game:
             10.0 * (kind == "chip") if gravity is None else checks.number(gravity, "gravity", -1000, 1000),
             checks.number(glow, "glow", 0, 4),
             checks.number(floor, "floor"),
+            texture="" if texture is None else checks.text(texture, "texture"),
+            crisp=bool(crisp),
         )
         self._runtime.simulation.world.add_bursts([burst])
 

@@ -13,6 +13,7 @@ from glowtown.core.vec3 import to_vec3
 from glowtown.runtime.runtime import Runtime
 from glowtown.world.events import (
     CITY,
+    AnimationEnd,
     Attack,
     Blast,
     Collapse,
@@ -74,6 +75,12 @@ class ScriptHandles:
                     if self._is_there(target):
                         runtime.scripts.call_all("on_attack", self._handle_of(target), damage, attackers)
                         tell(target, "on_damage", damage)
+                case AnimationEnd(entity_id, name) if self._is_there(entity_id):
+                    entity = self.entity(entity_id)
+                    tell(entity_id, "on_animation_end", name, entity)
+                    for script in runtime.game_scripts:
+                        if self._is_there(entity_id):
+                            script.call("on_animation_end", name, entity)
                 case Deaths(horde, positions):
                     runtime.scripts.call_all("on_deaths", Horde(runtime, horde), [*map(to_vec3, positions)])
 

@@ -2,18 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glowtown.api.handle import Handle
-from glowtown.api.model import Model, animation_names, asset_of
+from glowtown.api.model import Model, asset_of, check_names
 from glowtown.api.targets import Targets, ids_and_places, listed
 from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3, to_vec3
-from glowtown.core.errors import suggest
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES
 from glowtown.sim.horde.hordes import EVERY_PLAYER, MOST_AGENTS, HordeOrders, Hordes
 from glowtown.sim.horde.places import scatter, spawn_marks
@@ -120,13 +118,25 @@ class Horde(Handle):
 
     @animation.setter
     def animation(self, value: str | None) -> None:
-        asset = self._orders.model
-        if value is not None:
-            checks.text(value, "animation")
-            is_ready = isinstance(asset, Asset) and self._runtime.state_of(asset) == "ready"
-            if is_ready and value not in (names := animation_names(cast(Asset, asset))):
-                raise ValueError(f'The horde\'s model has no animation "{value}". {suggest(value, names)}')
-        self._orders.animation = value
+        self._orders.animation = self._checked_clip(value)
+
+    @property
+    def attack_animation(self) -> str | None:
+        """The name of the animation in `horde.model` that the agents loop while they attack."""
+        return self._orders.attack_animation
+
+    @attack_animation.setter
+    def attack_animation(self, value: str | None) -> None:
+        self._orders.attack_animation = self._checked_clip(value)
+
+    @property
+    def death_animation(self) -> str | None:
+        """The name of the animation in `horde.model` that an agent plays once as it dies."""
+        return self._orders.death_animation
+
+    @death_animation.setter
+    def death_animation(self, value: str | None) -> None:
+        self._orders.death_animation = self._checked_clip(value)
 
     def spawn(
         self,
@@ -199,6 +209,12 @@ class Horde(Handle):
         """Remove all the horde's agents at once, without any dying."""
         hordes = self._hordes
         hordes.replace_agents(hordes.agents.part(np.flatnonzero(hordes.agents.horde != self._id)))
+
+    def _checked_clip(self, name: str | None) -> str | None:
+        if name is not None:
+            checks.text(name, "animation")
+            check_names(self._runtime, self._orders.model, "animation", [name])
+        return name
 
     def _within(self, position: Point, radius: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         return self._hordes.within(checks.point(position, "position"), checks.amount(radius, "radius"), self._id)

@@ -1,6 +1,8 @@
 """The public handle onto a model that is loading."""
 
-from glowtown.assets.manager import Asset
+from collections.abc import Iterable
+
+from glowtown.assets.manager import Asset, NameKind
 from glowtown.runtime.runtime import Runtime
 
 
@@ -33,7 +35,12 @@ class Model:
     @property
     def animations(self) -> list[str]:
         """The names of the model's animations. The list is empty until the model is ready."""
-        return animation_names(self._asset) if self.state == "ready" else []
+        return self._names("animation")
+
+    @property
+    def parts(self) -> list[str]:
+        """The names of the model's parts and bones, for `hidden_parts` and `bone`. It is empty until it is ready."""
+        return self._names("part")
 
     def wait(self) -> "Model":
         """Block until the model is ready, and return it. Raises `GlowtownError` if it fails or its game is closed."""
@@ -47,6 +54,9 @@ class Model:
             self._asset.imported = self._asset.error = None  # it may have finished sooner than a script may know
             self._runtime.models.manager.cancel(self._asset)
             self._runtime.models.settle(self._asset)
+
+    def _names(self, kind: NameKind) -> list[str]:
+        return list(self._asset.names_of(kind)) if self.state == "ready" else []
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and other._asset is self._asset
@@ -62,5 +72,9 @@ def asset_of(model: Model) -> Asset:
     return model._asset
 
 
-def animation_names(asset: Asset) -> list[str]:
-    return [animation.name for animation in asset.imported.model.animations] if asset.imported else []
+def check_names(runtime: Runtime, model: object, kind: NameKind, names: Iterable[str]) -> None:
+    """If the model is still loading, a wrong name gets a warning later instead."""
+    if isinstance(model, Asset) and runtime.state_of(model) == "ready":
+        for name in names:
+            if lack := model.lack_of(kind, name):
+                raise ValueError(lack)

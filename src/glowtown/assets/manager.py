@@ -10,9 +10,12 @@ from typing import Literal
 from glowtown.archive import Mount
 from glowtown.assets.requests import Converter, Imported, ModelRequest
 from glowtown.core.arrays import Floats
-from glowtown.core.errors import GlowtownError
+from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.jobs import Job, JobRunner
 from glowtown.core.watching import FileWatcher, stamp_of
+from glowtown.mesh.model import Model
+
+NameKind = Literal["animation", "part", "bone"]
 
 _LOADS_AT_ONCE = 2
 _SLICE_SECONDS = 0.003
@@ -59,8 +62,20 @@ class Asset:
         self.progress = 0.0
         self.cancelled = False
         self.files = ModelFiles(request.mount)
+        self.is_generated = False
+        """Whether it is a built-in shape or was made by a script, and so has no file."""
+        self.texture = ""
+        """The game's picture that a made model wears."""
         self._manager = manager
         self._warned: set[str] = set()
+
+    @staticmethod
+    def generated(request: ModelRequest, manager: "AssetManager", model: Model) -> "Asset":
+        asset = Asset(request, 0, manager)
+        asset.imported = Imported(model)
+        asset.progress = 1.0
+        asset.is_generated = True
+        return asset
 
     @property
     def state(self) -> Literal["pending", "ready", "failed"]:
@@ -82,6 +97,23 @@ class Asset:
         if message not in self._warned:
             self._warned.add(message)
             self._manager.warn(message)
+
+    def names_of(self, kind: NameKind) -> Collection[str]:
+        if not self.imported:
+            return ()
+        return self.imported.model.animation_names if kind == "animation" else self.imported.model.node_names
+
+    def lack_of(self, kind: NameKind, name: str) -> str | None:
+        """What to tell someone who names something that it doesn't have."""
+        if name in (known := self.names_of(kind)):
+            return None
+        return f'{self.request.path} has no {kind} "{name}". {suggest(name, known)}'
+
+    def warn_of_missing(self, kind: NameKind, names: Iterable[str]) -> None:
+        """A name can't be checked when a script gives it, if the model is still loading then."""
+        for name in names:
+            if lack := self.lack_of(kind, name):
+                self.warn_once(lack)
 
 
 class _Load:

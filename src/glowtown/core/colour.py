@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,9 +41,14 @@ def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, fl
     return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0
 
 
+def has_alpha(colour: str | Sequence[float]) -> bool:
+    """Whether a valid colour gives its opacity."""
+    return len(colour.strip().removeprefix("#")) == 8 if isinstance(colour, str) else len(colour) == 4
+
+
 def colour_text(colour: str | Iterable[float]) -> str:
-    """Numbers become "#rrggbb", and text stays as it is."""
-    return colour if isinstance(colour, str) else "#" + bytes(round(part * 255) for part in colour).hex()[:6]
+    """Numbers become "#rrggbb" or "#rrggbbaa", and text stays as it is."""
+    return colour if isinstance(colour, str) else "#" + bytes(round(part * 255) for part in colour).hex()
 
 
 def pack_colours(rgb: Bytes) -> Ints:

@@ -2,9 +2,11 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from numbers import Real
 from typing import Any, TypeVar
+
+import numpy as np
 
 from glowtown.core.colour import parse_colour
 from glowtown.core.errors import suggest
@@ -12,18 +14,37 @@ from glowtown.core.limits import LARGEST_NUMBER
 
 T = TypeVar("T")
 
+MOST_NAMED_NUMBERS = 32
+_LONGEST_NAME = 64
 _LARGEST_SIZE = 1e6
 _TYPE_NAMES = {str: "text, in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 
 
 def setting(default: T, doc: str, limits: tuple[float, float] | None = None, choices: tuple[str, ...] = ()) -> T:
-    """A field whose type is that of its default. A tuple stands for that many numbers."""
+    """A field whose type is that of its default. A tuple stands for that many numbers. Text is limited in length."""
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": limits, "choices": choices})
 
 
 def colour_setting(default: str, doc: str) -> str | tuple[float, ...]:
-    """Kept as it was given: as text, or as numbers."""
+    """Kept as it was given: as text, or as numbers. If the default is empty text, it may be so too."""
     return dataclasses.field(default=default, metadata={"doc": doc, "limits": None, "choices": (), "kind": "colour"})
+
+
+def sky_setting(doc: str) -> str | tuple[float, ...]:
+    """A colour, a picture's file, or empty text."""
+    return dataclasses.field(default="", metadata={"doc": doc, "limits": None, "choices": (), "kind": "sky"})
+
+
+class NamedNumbers(dict[str, float | tuple[float, ...]]):
+    """Each is one number, or up to four. It is never changed, and so can be part of frozen settings."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+
+def named_numbers_setting(doc: str) -> NamedNumbers:
+    metadata = {"doc": doc, "limits": None, "choices": (), "kind": "named_numbers"}
+    return dataclasses.field(default=NamedNumbers(), metadata=metadata)
 
 
 def words_setting(doc: str) -> tuple[str, ...]:
@@ -50,9 +71,14 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     """`value` as the field's type. The ValueError says what is allowed."""
     special = field.metadata.get("kind")
     limits = field.metadata["limits"]
-    if special == "colour":
+    if special in ("colour", "sky"):
+        if isinstance(value, str) and (value == field.default or (special == "sky" and is_file_name(value))):
+            return value
+        value = tuple(value) if isinstance(value, Iterator) else value
         parts = parse_colour(value)
-        return value if isinstance(value, str) else parts[:3]
+        return value if isinstance(value, str) else parts[: len(value)]
+    if special == "named_numbers":
+        return _named_numbers(value, field.name)
     if special == "words":
         words = [value] if isinstance(value, str) else value
         if not isinstance(words, list | tuple | Set) or not all(isinstance(word, str) for word in words):
@@ -61,10 +87,7 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     if special == "size":
         return size(value, field.name)
     if isinstance(field.default, tuple):
-        numbers = isinstance(value, list | tuple) and all(
-            type(item) in (int, float) and abs(item) < LARGEST_NUMBER for item in value
-        )
-        if not numbers or len(value) != len(field.default):
+        if not _are_numbers(value) or len(value) != len(field.default):
             raise ValueError(f"{field.name} is {value!r}, but must be a list of numbers, such as {[*field.default]}.")
         return tuple(map(float, value))
     if choices := field.metadata["choices"]:
@@ -77,10 +100,46 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
         or (type(value), kind) == (int, float)
         or ((type(value), kind) == (float, int) and value % 1 == 0)
     )
-    if not fits or (limits and not limits[0] <= value <= limits[1]):
-        span = f" from {limits[0]:g} to {limits[1]:g}" if limits else ""
+    if fits and kind is str and limits:
+        if len(value) > limits[1]:
+            raise ValueError(f"{field.name} has {len(value):,} letters, but may have only {limits[1]:,}.")
+    elif not fits or (limits and not limits[0] <= value <= limits[1]):
+        span = f" from {limits[0]:g} to {limits[1]:g}" if limits and kind is not str else ""
         raise ValueError(f"{field.name} is {value!r}, but must be {_TYPE_NAMES[kind]}{span}.")
     return kind(value)
+
+
+def is_file_name(colour_or_file: str | tuple[float, ...]) -> bool:
+    return isinstance(colour_or_file, str) and "." in colour_or_file
+
+
+def _are_numbers(value: Any) -> bool:
+    return isinstance(value, list | tuple) and all(
+        isinstance(item, int | float | np.number) and type(item) is not bool and -LARGEST_NUMBER < item < LARGEST_NUMBER
+        for item in value
+    )
+
+
+def _named_numbers(table: Any, name: str) -> NamedNumbers:
+    """A colour becomes its four numbers, and true or false a 1 or a 0."""
+    table = {} if table == [] else table  # Lua has one empty table
+    if not isinstance(table, Mapping) or len(table) > MOST_NAMED_NUMBERS:
+        raise ValueError(f"{name} must be a table of up to {MOST_NAMED_NUMBERS} values by name, not {table!r}.")
+    found = NamedNumbers()
+    value: Any
+    for key, value in table.items():
+        if not (isinstance(key, str) and key.isidentifier() and len(key) <= _LONGEST_NAME):
+            raise ValueError(f"{name} has the key {key!r}, but a name is one word, such as amount.")
+        if isinstance(value, Mapping) and value.keys() == set("xyz"):  # a vec3, as data
+            value = [value[axis] for axis in "xyz"]
+        value = parse_colour(value) if isinstance(value, str) else float(value) if type(value) is bool else value
+        if _are_numbers([value]):
+            found[key] = float(value)
+        elif _are_numbers(value) and 2 <= len(value) <= 4:
+            found[key] = tuple(map(float, value))
+        else:
+            raise ValueError(f"{name}: {key} is {value!r}, but must be a number, two to four numbers, or a colour.")
+    return found
 
 
 def size(value: Any, name: str) -> tuple[float, float, float]:

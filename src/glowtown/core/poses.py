@@ -1,5 +1,6 @@
 """One pose at a time, in plain floats, which is quicker than NumPy: position, quaternion and scale, ten in all."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -30,6 +31,15 @@ def inverse(rotation: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
 
 def turned(rotation: Sequence[Any], vector: Sequence[Any]) -> tuple[Any, Any, Any]:
     return product(product(rotation, (*vector, 0.0)), inverse(rotation))[:3]
+
+
+def slerp(start: Sequence[float], end: Sequence[float], share: float) -> tuple[float, ...]:
+    """Between two unit quaternions, by the short way."""
+    cosine = sum(a * b for a, b in zip(start, end, strict=True))
+    angle = math.acos(min(abs(cosine), 1 - 1e-12))
+    leaving = math.sin((1 - share) * angle) / math.sin(angle)
+    arriving = math.sin(share * angle) / math.sin(angle) * math.copysign(1, cosine)
+    return tuple([a * leaving + b * arriving for a, b in zip(start, end, strict=True)])
 
 
 def to_world(parent: Pose, local: Pose) -> Pose:

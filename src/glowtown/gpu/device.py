@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glowtown.core.arrays import Bytes, Floats
+from glowtown.core.errors import GlowtownError
 
 BufferId = NewType("BufferId", int)
 TextureId = NewType("TextureId", int)
@@ -33,11 +34,20 @@ _PASS_SAMPLERS = "ground_map", "sun_depth", "scene", "scene_depth", "mirror", "b
 SAMPLERS = _DRAW_SAMPLERS + _PASS_SAMPLERS
 """By texture unit. A draw's, and `ground_map`, are arrays. The rest are those of targets."""
 
+_PRECISE = ("float", "int", "sampler2D", "sampler2DArray", "sampler2DShadow")
+ES_HEADER = "#version 300 es\n" + "".join(f"precision highp {kind};\n" for kind in _PRECISE)
+
 Scalar: TypeAlias = Literal["float", "byte", "ubyte"]
 """Bytes reach the shader as floats of the same value."""
 _SCALAR_BYTES = {"float": 4, "byte": 1, "ubyte": 1}
 Layout: TypeAlias = tuple[tuple[Scalar, int], ...]
 """Attributes, packed in order. Their locations count up from 0, through the vertex and then the instance."""
+
+
+class ShaderError(GlowtownError):
+    def __init__(self, log: str) -> None:
+        super().__init__(f"The graphics driver rejected a shader: {' '.join(log.split())}")
+        self.log = log
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,8 @@ class Pipeline:
     blend: bool = False
     label: str = ""
     """Says what it draws, to whoever watches a frame."""
+    is_users: bool = False
+    """Whether it holds a game's own code. If the driver can, it then refuses whatever a browser would."""
 
     @cached_property
     def state(self) -> tuple[object, ...]:
@@ -119,7 +131,8 @@ class Device(Protocol):
     def build_mipmaps(self, texture: TextureId) -> None:
         """Needed once it is written, before it is drawn with a filter that uses them."""
 
-    def create_pipeline(self, pipeline: Pipeline) -> PipelineId: ...
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+        """Raises ShaderError if its shaders don't compile."""
 
     def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
         """Something to draw into. Only a plain one has more than one sample, lowered to what the card allows."""

@@ -125,7 +125,12 @@ class OpenGLDevice:
         array.filter = chosen  # moderngl resets it
 
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
-        program = self._gl.program(_HEADER + pipeline.vertex_shader, _HEADER + pipeline.fragment_shader)
+        is_strict = pipeline.is_users and "GL_ARB_ES3_compatibility" in self._gl.extensions
+        header = device.ES_HEADER if is_strict else _HEADER
+        try:
+            program = self._gl.program(header + pipeline.vertex_shader, header + pipeline.fragment_shader)
+        except moderngl.Error as error:
+            raise device.ShaderError(str(error)) from None
         for unit, name in enumerate(device.SAMPLERS):
             if program.get(name, None):
                 program[name] = unit

@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 from pyodide.ffi import to_js
 
 from glowtown.core.arrays import Bytes
-from glowtown.core.errors import GlowtownError
 from glowtown.gpu import device
 from glowtown.gpu.device import BufferId, Draw, Pipeline, PipelineId, Size, TargetId, Texture, TextureId, Textures
 
-_PRECISE = ("float", "int", "sampler2D", "sampler2DArray", "sampler2DShadow")
-_HEADER = "#version 300 es\n" + "".join(f"precision highp {kind};\n" for kind in _PRECISE)
 _BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uniforms": "UNIFORM_BUFFER"}
 _SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
 _DEPTH_TESTS = {"nearer": "LEQUAL", "farther": "GREATER", "always": "ALWAYS"}
@@ -121,13 +118,13 @@ class WebGLDevice:
         program = gl.createProgram()
         shaders = [gl.createShader(gl.VERTEX_SHADER), gl.createShader(gl.FRAGMENT_SHADER)]
         for shader, source in zip(shaders, (pipeline.vertex_shader, pipeline.fragment_shader), strict=True):
-            gl.shaderSource(shader, _HEADER + source)
+            gl.shaderSource(shader, device.ES_HEADER + source)
             gl.compileShader(shader)
             gl.attachShader(program, shader)
         gl.linkProgram(program)
         if not gl.getProgramParameter(program, gl.LINK_STATUS):
             logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(program)]
-            raise GlowtownError(f"This browser rejected a shader: {' '.join(' '.join(map(str, logs)).split())}")
+            raise device.ShaderError("\n".join(map(str, logs)))
         gl.useProgram(program)
         self._applied = None
         for unit, name in enumerate(device.SAMPLERS):

@@ -11,6 +11,7 @@ from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.camera.cameras import CameraRig, overview
 from glowtown.render.camera.view import View
+from glowtown.render.materials import ArtSource
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.runtime.hud_context import HudContext
@@ -35,7 +36,7 @@ class ShotOptions:
 def take_picture(
     simulation: Simulation, view: View, options: ShotOptions, game: Runtime | None = None
 ) -> "Image.Image":
-    """With a `game`, its wall kits and its interface are in the picture too."""
+    """With a `game`, its wall kits, its textures and its interface are in the picture too."""
     from PIL import Image
 
     from glowtown.gpu.opengl import OpenGLDevice
@@ -49,8 +50,8 @@ def take_picture(
         # A still has time to be drawn large and shrunk, which smooths edges and keeps distant textures sharp.
         scale = 2 if options.quality == "high" and 2 * max(size) <= limit // 2 else 1
         quality = replace(quality, samples=1) if scale > 1 else quality
-        kits = game.models.kits if game else None
-        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, kits, game.fonts if game else None)
+        owned = (game.models.kits, game.fonts, ArtSource(game.files, game.warn)) if game else (None, None, None)
+        renderer = Renderer(device, simulation.city, jobs, quality, view_rays, *owned)
         renderer.update(simulation.snapshot(), wait=True)
         large = scale * size[0], scale * size[1]
         target = device.create_target(*large, 1)

@@ -19,6 +19,7 @@ from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.camera.cameras import fixed_view_rays
 from glowtown.render.camera.view import View
+from glowtown.render.materials import ArtSource
 from glowtown.render.overlay import Figure, Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
@@ -186,8 +187,9 @@ class Session:
         view_rays = fixed_view_rays() if self._options.fixed_camera else None
         self._resources = ResourceScope(self._device)
         city = self._simulation.city
-        kits = self._game.models.kits
-        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, kits, self._game.fonts)
+        game = self._game
+        owned = game.models.kits, game.fonts, ArtSource(game.files, game.warn)
+        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, *owned)
         self.renderer.stopwatch = self._game.stopwatch
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
@@ -237,4 +239,5 @@ class Session:
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
         shown = () if self.on_failure else self._game.all_scripts
         errors = tuple(str(failure) for scripts in shown for failure in scripts.failures)
+        errors += () if self.on_failure else tuple(self.renderer.materials.errors.values())
         return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)

@@ -9,14 +9,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from glowtown.core.fields import colour_setting, from_table, setting, to_table, words_setting
+from glowtown.core.fields import (
+    NamedNumbers,
+    colour_setting,
+    from_table,
+    named_numbers_setting,
+    setting,
+    to_table,
+    words_setting,
+)
 from glowtown.core.plain_data import plain_copy
 from glowtown.level.settings_file import Values
 
+SHAPES = ("box", "sphere", "cylinder", "capsule", "quad")
 BODY_KINDS = ("dynamic", "static", "kinematic", "character", "trigger")
 BODY_SHAPES = ("auto", "box", "sphere", "capsule", "cylinder", "convex", "mesh")
 DEFAULT_REACH = 40.0
 HEAVIEST = 1e6
+LONGEST_TEXT = 2000
 LOUDEST = 4.0
 REACH_LIMITS = 0.01, 1e6
 
@@ -29,9 +39,29 @@ class Identity:
 
 @dataclass(frozen=True)
 class Look:
-    model: str = setting("", "A model file, or box, sphere, cylinder or capsule.")
+    model: str = setting("", "A model file, or box, sphere, cylinder, capsule or quad.")
     colour: str | tuple[float, ...] = colour_setting("white", "Multiplies the model's colours.")
-    visible: bool = setting(True, "Whether its model is drawn.")
+    visible: bool = setting(True, "Whether its model and its text are drawn.")
+    opacity: float = setting(1.0, "At 0 it can't be seen, and at 1 it is solid.", (0, 1))
+    glow: float = setting(0.0, "At 1 it shows its own colour, whatever the light.", (0, 1))
+    shadow: bool = setting(True, "Whether it casts a shadow.")
+    billboard: bool = setting(False, "Whether it is drawn facing the camera, whatever its rotation.")
+    hidden_parts: tuple[str, ...] = words_setting("Named parts of its model that aren't drawn.")
+    texture: str = setting("", "A picture, which replaces any that its model has.")
+    crisp: bool = setting(False, "Show the texture's pixels as sharp squares.")
+    region: tuple[float, ...] = setting(
+        (0.0, 0.0, 0.0, 0.0), "The part of the texture to show, in pixels: left, top, width and height. Zeros are all."
+    )
+    tiling: tuple[float, ...] = setting((1.0, 1.0), "How many times the texture repeats, across and down. -1 flips it.")
+    text: str = setting("", "Words that stand in the world, in letters 1 m high before scale.", (0, LONGEST_TEXT))
+    font: str = setting("", "A font file for its text, in place of the game's own.")
+    shader: str = setting("", "A GLSL file with a surface() function.")
+    shader_values: NamedNumbers = named_numbers_setting("Values for its shader's uniforms, by name.")  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Attachment:
+    bone: str = setting("", "The bone of its parent's model that it moves with.")
 
 
 @dataclass(frozen=True)
@@ -109,6 +139,7 @@ COMPONENTS = {
     "identity": Component(Identity, is_inline=True),
     "look": Component(Look, is_inline=True),
     "animation": Component(AnimationSettings, is_inline=True),
+    "attachment": Component(Attachment, is_inline=True, is_replicated=False),
     "script": Component(ScriptSettings, is_inline=True, is_replicated=False),
     "body": Component(BodySettings, is_replicated=False),
     "light": Component(LightSettings),

@@ -11,10 +11,11 @@ from glowtown.core.fields import checked, setting, settings_of, size_setting, to
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import Pose
 from glowtown.level.components import (
-    BODY_SHAPES,
     COMPONENTS,
     PARTS,
+    SHAPES,
     AnimationSettings,
+    Attachment,
     BodySettings,
     Identity,
     LightSettings,
@@ -33,7 +34,7 @@ class ModelSettings:
 
 
 @dataclass(frozen=True)
-class PlacedObject(ScriptSettings, AnimationSettings, Look, Identity):
+class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity):
     """An entity as a level, a prefab or a script describes it. A child's pose is within its parent's."""
 
     prefab: str = setting("", "A file in prefabs/, without .json, that gives whatever isn't given here.")
@@ -123,7 +124,7 @@ def read_object(file: SettingsFile, entry: Values, *keys: str) -> PlacedObject:
             arguments[key] = values[key]
         else:
             arguments[key] = PARTS[key](**file.arguments(values[key], PARTS[key], *keys, key))
-    if (shape := arguments.get("model", "").strip().lower()) in BODY_SHAPES:
+    if (shape := arguments.get("model", "").strip().lower()) in SHAPES:
         arguments["model"] = shape
     placed = PlacedObject(**arguments, given=tuple(key for key in values if key in arguments and key != "unknown"))
     for name, value in placed.data.items():

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from glowtown.core.fields import setting, settings_of, to_table, words_setting
+from glowtown.core.fields import colour_setting, setting, settings_of, sky_setting, to_table, words_setting
 from glowtown.core.limits import FARTHEST_POND_METRES, MOST_PONDS, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 from glowtown.level.image import MAX_SIDE
 from glowtown.level.json_text import JsonText, json_bytes
@@ -91,6 +91,8 @@ class LevelSettings:
     floor_metres: float = setting(3.0, "The height of a floor.", (2.5, 10))
     time_of_day: float = setting(15.5, "In hours. The sun rises at 5.5 and sets at 18.5.", (0, 24))
     fog: float = setting(0.0, "From clear air to a few metres of sight.", (0, 1))
+    sky: str | tuple[float, ...] = sky_setting("A colour or a panorama's file, or nothing for the sky of the hour.")
+    ambient: str | tuple[float, ...] = colour_setting("", "The light from all round, or nothing for that of the hour.")
     objects: tuple[PlacedObject, ...] = ()
     pins: tuple[Pin, ...] = ()
     ponds: tuple[PondSettings, ...] = ()

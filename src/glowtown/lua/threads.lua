@@ -1,5 +1,5 @@
 -- Coroutines as scripts see them, and `wait`. A hook runs in a task: a coroutine that looks like the main thread.
-local frames, guard = need("frames"), need("guard")
+local frames, guard, handles, wire = need("frames"), need("guard"), need("handles"), need("wire")
 local create, resume, yield, close = coroutine.create, coroutine.resume, coroutine.yield, coroutine.close
 local running, status, isyieldable = coroutine.running, coroutine.status, coroutine.isyieldable
 
@@ -64,8 +64,9 @@ end
 
 function threads.wait(seconds)
   seconds = seconds or 0
-  if type(seconds) ~= "number" or not (seconds >= 0 and seconds < 1e9) then
-    error(string.format("wait takes a number of seconds, zero or more, not %s.", tostring(seconds)))
+  local awaited = handles.numbers[seconds]
+  if not awaited and (type(seconds) ~= "number" or not (seconds >= 0 and seconds < 1e9)) then
+    error(string.format("wait takes a number of seconds, zero or more, or a tween, not %s.", tostring(seconds)))
   end
   local thread, script = running(), guard.script()
   if type(tasks[thread]) == "string" then
@@ -74,8 +75,12 @@ function threads.wait(seconds)
   if not isyieldable() then error("wait can't be used here, in a function that Lua's own library calls.") end
   script.last_sleeper = script.last_sleeper + 1
   local number = script.last_sleeper
+  if awaited then
+    wire.decode(host("sleep_until", awaited, number))
+  else
+    host("sleep", script.number, number, seconds)
+  end
   script.sleepers[number] = thread
-  host("sleep", script.number, number, seconds)
   -- A script may resume its own coroutine early.
   repeat yield() until not script.sleepers[number]
 end

@@ -1,6 +1,8 @@
 """A model as plain arrays, in glTF's conventions: metres, Y up, anticlockwise fronts, and V running downward."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -110,3 +112,24 @@ class Model:
     images: tuple[Image, ...] = ()
     skins: tuple[Skin, ...] = ()
     animations: tuple[Animation, ...] = ()
+
+    @cached_property
+    def animation_names(self) -> list[str]:
+        return [animation.name for animation in self.animations]
+
+    @cached_property
+    def node_names(self) -> dict[str, int]:
+        """The first node that has each name."""
+        first: dict[str, int] = {}
+        for index, node in enumerate(self.nodes):
+            if node.name:
+                first.setdefault(node.name, index)
+        return first
+
+    def nodes_under(self, names: Collection[str]) -> frozenset[int]:
+        """Those that have one of these names, and all below them."""
+        found: set[int] = set()
+        for index, node in enumerate(self.nodes if names else ()):
+            if node.name in names or node.parent in found:
+                found.add(index)
+        return frozenset(found)

@@ -89,5 +89,5 @@ def box_of(points: Floats) -> Floats:
 
 def bounds_of(model: Model) -> Floats:
     """(2, 3): the least and greatest corner of the rest pose."""
-    boxes = [box_of(part.positions) for part in posed_parts(model)]
+    boxes = [box_of(part.positions) for part in posed_parts(model)] or [np.zeros((2, 3))]
     return np.array([np.min(boxes, axis=(0, 1)), np.max(boxes, axis=(0, 1))], np.float64)

@@ -7,7 +7,8 @@ import numpy as np
 
 from glowtown.core.arrays import Float3
 from glowtown.net.tables import Numbers, Table, TableReader, reordered
-from glowtown.world.crowd import DYING, LOOKS, AgentTable, CrowdView, Kind
+from glowtown.world.crowd import DYING, LOOKS, AgentTable, Clips, CrowdView, Kind
+from glowtown.world.playback import animation_name
 from glowtown.world.world import TICK_SECONDS
 
 AGENT_COLUMNS = 10
@@ -43,10 +44,14 @@ def agents_near(table: Table, place: Float3) -> tuple[Table, Numbers]:
     return table if len(near) == len(metres) else table.part(near), 1 / (metres[near] + 3)
 
 
+def read_clips(walk: object, attack: object, death: object) -> Clips:
+    return Clips(*(None if name is None else animation_name(name) for name in (walk, attack, death)))
+
+
 class CrowdMirror:
     def __init__(self) -> None:
-        self.models: Mapping[int, tuple[object, str | None]] = {}
-        """The model and the animation of each horde that has its own."""
+        self.models: Mapping[int, tuple[object, Clips]] = {}
+        """The model and the clips of each horde that has its own."""
         self._table = TableReader(AGENT_COLUMNS, MOST_SEEN)
         self._tick = 0
         self._position, self._step, self._heading = (np.zeros((0, 2), np.float32) for _ in range(3))
@@ -81,10 +86,13 @@ class CrowdMirror:
         """The hordes with the built-in figure share one."""
         hordes = self._table.rows[:, _HORDE]
         plain = np.flatnonzero(~np.isin(hordes, list(self.models)))
-        groups = [(plain, (None, None)), *((np.flatnonzero(hordes == key), worn) for key, worn in self.models.items())]
+        groups = [
+            (plain, (None, Clips())),
+            *((np.flatnonzero(hordes == key), worn) for key, worn in self.models.items()),
+        ]
         return tuple(self._view(places, np.float32(1 - blend), *worn) for places, worn in groups if len(places))
 
-    def _view(self, places: Numbers, back: np.float32, model: object, animation: str | None) -> CrowdView:
+    def _view(self, places: Numbers, back: np.float32, model: object, clips: Clips) -> CrowdView:
         rows = self._table.rows.take(places, axis=0)
         speed = self._speed[places]
         heading = self._heading.take(places, axis=0) + np.float32(1e-6)
@@ -105,7 +113,7 @@ class CrowdMirror:
             (rows[:, _SIZE].clip(10, 1000) / 100).astype(np.float32),
             rows[:, _VARIETY].astype(np.uint8),
             model,
-            animation,
+            clips,
         )
 
     def _goals(self) -> tuple[Numbers, Numbers]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from glowtown.core import checks
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.poses import IDENTITY, SCALE
 from glowtown.level.components import COMPONENTS, component_values
@@ -15,14 +14,14 @@ from glowtown.net.tables import Numbers, Table, TableReader, fixed
 from glowtown.net.wire import typed
 from glowtown.world.entities import MOST_ENTITIES, Entities
 from glowtown.world.playback import Playback
+from glowtown.world.visuals import OPACITY
 
-ENTITY_COLUMNS = 14
-"""Position, rotation, scale (the bits of a float32), colour and look."""
+ENTITY_COLUMNS = 15
+"""Position, rotation, scale (the bits of a float32), colour with its opacity, and look."""
 STEPS_A_METRE = 1024
 _POSE_STEPS = np.array([STEPS_A_METRE] * 3 + [8192] * 4)
-_DEEPEST_FADE = 4
-_COLOUR = slice(10, 13)
-_LOOK = 13
+_COLOUR = slice(10, 14)
+_LOOK = 14
 _REPLICATED = [name for name, component in COMPONENTS.items() if component.is_replicated]
 
 
@@ -53,7 +52,7 @@ class EntitySource:
         rows = rows[np.argsort(entities.ids[rows], kind="stable")]
         poses = entities.poses.take(rows, axis=0)
         scales = poses[:, SCALE].clip(-LARGEST_NUMBER, LARGEST_NUMBER).astype(np.float32).view(np.int32)
-        colours = fixed(entities.visuals.colours.take(rows, axis=0), 255)
+        colours = fixed(entities.visuals.shades[rows, : OPACITY + 1], 255)
         numbers = np.column_stack([fixed(poses[:, :7], _POSE_STEPS), scales, colours, self._look_of[rows]])
         self.table = Table(entities.ids[rows].astype(np.int32), numbers)
 
@@ -64,9 +63,11 @@ class EntitySource:
         for row in np.flatnonzero((entities.revisions > self._revision) & (entities.ids > 0)).tolist():
             values = component_values({name: one for name in _REPLICATED if (one := entities.get(row, name))})
             values.pop("colour", None)
+            values.pop("opacity", None)
             if "model" in values:
                 values["model"] = self._public_name(values["model"])
-            look = values, _played(entities.visuals.playbacks.get(row))
+            playback = entities.visuals.playbacks.get(row)
+            look = values, playback and playback.values()
             self._look_of[row] = number = self._numbers.setdefault(repr(look), next(self._counter))
             looks.setdefault(str(number), look)
         self._revision = entities.revision
@@ -122,7 +123,7 @@ class EntityMirror:
         self._entities.visuals.show(row, self._model_named(placed.model) if placed.model else None)
         for name in _REPLICATED:
             self._entities.set(row, name, components.get(name))
-        self._entities.play(row, _playback(playback))
+        self._entities.play(row, None if playback is None else Playback.checked(*playback))
 
 
 def _poses(rows: Numbers) -> Numbers:
@@ -133,24 +134,3 @@ def _poses(rows: Numbers) -> Numbers:
     lengths = np.sqrt((poses[:, 3:7] ** 2).sum(axis=1, keepdims=True))
     poses[:, 3:7] = np.where(lengths > 0, poses[:, 3:7] / np.maximum(lengths, 1e-9), IDENTITY[3:7])
     return poses
-
-
-def _played(playback: Playback | None, depth: int = 1) -> tuple[Any, ...] | None:
-    if playback is None or depth > _DEEPEST_FADE:
-        return None
-    before = _played(playback.before, depth + 1)
-    return playback.name, playback.start_seconds, playback.loop, min(playback.fade_seconds, LARGEST_NUMBER), before
-
-
-def _playback(values: Any, depth: int = 1) -> Playback | None:
-    if values is None or depth > _DEEPEST_FADE:
-        return None
-    name, start, loop, fade, before = values
-    start = checks.number(start, "start")
-    fade = checks.number(fade, "fade", 0)
-    return Playback(animation_name(name), start, bool(loop), fade, _playback(before, depth + 1))
-
-
-def animation_name(value: object) -> str:
-    """A wrong one is quoted in a warning."""
-    return "".join(letter for letter in typed(value, str)[:1000] if letter.isprintable())

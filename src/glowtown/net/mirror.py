@@ -14,6 +14,7 @@ from glowtown.net.replicator import MOST_EFFECTS
 from glowtown.net.tables import TableReader
 from glowtown.world.entities import MOST_ENTITIES
 from glowtown.world.ponds import Basin
+from glowtown.world.weather import Weather
 from glowtown.world.world import Players, World
 
 _MOST_LOOKS = MOST_ENTITIES + 1
@@ -54,7 +55,7 @@ class WorldMirror:
 
     def _read_notes(self, changes: dict[str, Any]) -> None:
         if "weather" in changes:
-            self._world.weather = notes.read_weather(*changes["weather"])
+            self._world.weather = Weather.checked(*changes["weather"])
         if "camera" in changes:
             self._world.camera = notes.read_camera(*changes["camera"])
         if "ponds" in changes:

@@ -6,11 +6,10 @@ from typing import Any, get_args
 from glowtown.city.model import CityModel
 from glowtown.core import checks
 from glowtown.core.arrays import Float3
-from glowtown.net.wire import typed
+from glowtown.net.wire import plain_text, typed
 from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
 from glowtown.world.falls import Fall
 from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burst
-from glowtown.world.weather import Weather
 from glowtown.world.world import Shot
 
 Groups = Mapping[str, Mapping[str, Any]]
@@ -53,10 +52,6 @@ def written(record: object, digits: int = 3) -> tuple[Any, ...]:
     return tuple(map(short, vars(record).values()))
 
 
-def read_weather(hour: Any, fog: Any) -> Weather:
-    return Weather(checks.number(hour, "hour", 0, 24) % 24, checks.number(fog, "fog", 0, 1))
-
-
 def read_camera(
     mode: Any, subject: Any, distance: Any, eye: Any, target: Any, degrees: Any, player: Any = None
 ) -> CameraSettings:
@@ -91,7 +86,7 @@ def read_shot(tick: Any, origin: Any, end: Any, hit: Any, radius: Any, only_seen
 
 
 def read_burst(kind: Any, position: Any, count: Any, colour: Any, size: Any, seconds: Any, *rest: Any) -> Burst:
-    speed, velocity, extent, growth, gravity, glow, floor, delay = rest
+    speed, velocity, extent, growth, gravity, glow, floor, delay, texture, crisp = rest
     red, green, blue, opacity = (checks.number(part, "colour", 0, 100) for part in colour)
     return Burst(
         "chip" if kind == "chip" else "puff",
@@ -103,7 +98,13 @@ def read_burst(kind: Any, position: Any, count: Any, colour: Any, size: Any, sec
         checks.number(speed, "speed"),
         _point(velocity),
         _point(extent),
-        *(checks.number(each, "A particle's setting") for each in (growth, gravity, glow, floor, delay)),
+        checks.number(growth, "growth"),
+        checks.number(gravity, "gravity"),
+        checks.number(glow, "glow"),
+        checks.number(floor, "floor"),
+        checks.number(delay, "delay"),
+        plain_text(texture, 1000),
+        bool(crisp),
     )
 
 

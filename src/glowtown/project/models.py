@@ -10,13 +10,15 @@ from pathlib import Path
 from glowtown import archive
 from glowtown.archive.paths import caseless, tidy_path
 from glowtown.assets.manager import Asset, AssetManager
-from glowtown.assets.requests import Imported, ImportOptions, ModelRequest
+from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.city.kits import Kit, fit_kit
 from glowtown.core.jobs import SlicedRunner, ThreadPerJob, drain
+from glowtown.level.components import SHAPES
 from glowtown.level.legend import BUNDLED_KIT_PREFIX, Legend
 from glowtown.level.level import Level
 from glowtown.level.objects import ModelSettings
-from glowtown.mesh.shapes import SHAPES, make_shape
+from glowtown.mesh.shapes import make_shape
+from glowtown.project.made_models import MADE_PREFIX, MadeModels
 from glowtown.project.sources import Source
 from glowtown.world.world import TICKS_PER_SECOND, World
 
@@ -50,10 +52,8 @@ class ModelLibrary:
         if name not in SHAPES:
             return self.manager.load(self.request_for(name), priority)
         if name not in self._shapes:
-            asset = Asset(ModelRequest(f"shape:{name}", ImportOptions(), self._files, name), 0, self.manager)
-            asset.imported = Imported(make_shape(name))
-            asset.progress = 1.0
-            self._shapes[name] = asset
+            request = ModelRequest(f"shape:{name}", ImportOptions(), self._files, name)
+            self._shapes[name] = Asset.generated(request, self.manager, make_shape(name))
         return self._shapes[name]
 
     def request_for(self, name: str) -> ModelRequest:
@@ -92,7 +92,7 @@ class ModelLibrary:
 
 
 class GameModels(ModelLibrary):
-    """Adds what play needs: the clock by which scripts see models load, and the models that Python names outside."""
+    """Adds what play needs: the clock by which scripts see models load, made models, and those from outside."""
 
     def __init__(self, source: Source) -> None:
         super().__init__(source.files, source.game.models, source.warn)
@@ -102,6 +102,7 @@ class GameModels(ModelLibrary):
         """The absolute paths and URLs that may be loaded."""
         self.kits: Kits = {}
         """Those of the level in play."""
+        self.made = MadeModels(source.files, self.manager)
         self._source = source
         self._due: dict[str, int] = {}
 
@@ -114,6 +115,8 @@ class GameModels(ModelLibrary):
         return self.outside.get(name) or super().request_for(name)
 
     def named(self, name: str, priority: float = 0) -> Asset:
+        if name.startswith(MADE_PREFIX):
+            return self.made.named(name)
         asset = super().named(name, priority)
         if name not in SHAPES:
             self._due.setdefault(asset.request.key, self.ticks + _PENDING_TICKS)
@@ -137,7 +140,7 @@ class GameModels(ModelLibrary):
         """`worn` are the models of hordes, which live outside the world."""
         shown = [group.model for group in world.entities.groups() if isinstance(group.model, Asset)]
         shown += [model for model in worn if isinstance(model, Asset)]
-        shown = [asset for asset in shown if asset not in self._shapes.values()]
+        shown = [asset for asset in shown if not asset.is_generated]
         return self.kit_assets() + shown
 
     def fitted_kits(self, level: Level) -> dict[int, Kit]:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from glowtown.archive.mount import Mount
 from glowtown.core.errors import GlowtownError, suggest
+from glowtown.level.components import SHAPES
 from glowtown.level.objects import PlacedObject, prefab_name, prefab_path
 from glowtown.level.project import read_prefab
-from glowtown.mesh.shapes import SHAPES
 
 
 class Prefabs:

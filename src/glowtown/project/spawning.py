@@ -47,8 +47,8 @@ def spawn(
 
 
 def apply_settings(world: World, settings: LevelSettings) -> None:
-    """The level's hour, fog and ponds."""
-    world.weather = Weather(settings.time_of_day, settings.fog)
+    """The level's hour, fog, sky and ponds."""
+    world.weather = Weather(settings.time_of_day, settings.fog, settings.sky, settings.ambient)
     world.ponds = tuple(
         Basin(checks.point(pond.position, "position"), pond.radius, pond.depth) for pond in settings.ponds
     )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import Floats
+from glowtown.core.colour import parse_colour, to_linear
 from glowtown.world.weather import Weather
 
 _TO_MOON = np.array([0.42, 0.72, 0.552])
@@ -45,5 +46,9 @@ def daylight(weather: Weather) -> Daylight:
     colours[1:3] += colours[0] * (0.22 * weather.fog)
     colours[0] *= 1 - 0.8 * weather.fog
     colours[3:] += (colours[4].mean() - colours[3:]) * (0.6 * weather.fog)
+    if weather.ambient:
+        colours[1:3] = to_linear(parse_colour(weather.ambient)[:3])
+    if weather.sky and not weather.panorama:
+        colours[3:] = parse_colour(weather.sky)[:3]
     to_light = _TO_MOON if height < _MOON_TAKES_OVER else np.array([x, max(height, _LOWEST_SUN), z])
     return Daylight(to_light / np.sqrt(to_light @ to_light), colours, float(row[-1]))

@@ -9,6 +9,7 @@ from glowtown.core.arrays import Float3, Floats
 from glowtown.level.level import Level
 from glowtown.render.camera.view import View, visible_boxes
 from glowtown.render.daylight import daylight
+from glowtown.render.materials import GpuTexture
 from glowtown.render.shadows import SunView
 from glowtown.world.snapshot import Snapshot
 
@@ -59,6 +60,7 @@ class FrameValues:
     lights: Floats
     sun: SunView | None
     colour_by_type: bool
+    panorama: GpuTexture | None = None
 
     def block(self, view: View, matrix: Floats, size: tuple[int, int]) -> Floats:
         block = self._shared.copy()
@@ -94,6 +96,9 @@ class FrameValues:
         frame["to_sun"] = light.to_light
         frame["night"] = light.night
         frame["sun_light"], frame["sky_light"], frame["ground_light"], frame["zenith"], frame["horizon"] = light.colours
+        if self.panorama:  # for the haze, and for what water reflects
+            frame["zenith"] = self.panorama.colour_at(0.15)
+            frame["horizon"] = self.panorama.colour_at(0.48)
         frame["light_count"] = len(self.lights)
         frame["lights"][0, : len(self.lights), :7] = self.lights
         if self.sun:

@@ -13,7 +13,9 @@ from glowtown.render.city.painter import CityPainter
 from glowtown.render.crowd.painter import CrowdPainter
 from glowtown.render.dressing import DressingPainter
 from glowtown.render.effects import tracers
+from glowtown.render.glyphs import GlyphAtlas
 from glowtown.render.instances import CORNER, UNIT_SQUARE
+from glowtown.render.materials import GpuTexture, Materials
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.entities import EntityPainter
 from glowtown.render.models.store import ModelStore
@@ -23,13 +25,23 @@ from glowtown.render.passes import Pass
 from glowtown.render.props import Props, blob_shadow, is_inside_player, player_figure
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import BuildingBlocks
+from glowtown.render.text import TextPainter
 from glowtown.render.water.basins import Basins
 from glowtown.world.snapshot import Snapshot
+from glowtown.world.weather import Weather
 
 
 class Painters:
     def __init__(
-        self, device: Device, city: CityModel, jobs: JobRunner, quality: Quality, rays: Floats | None, kits: KitAssets
+        self,
+        device: Device,
+        city: CityModel,
+        jobs: JobRunner,
+        quality: Quality,
+        rays: Floats | None,
+        kits: KitAssets,
+        materials: Materials,
+        glyphs: GlyphAtlas,
     ) -> None:
         self._device = device
         self._jobs = jobs
@@ -40,12 +52,14 @@ class Painters:
             device, city, jobs, rays, drained=quality.per_pixel_lighting, large_chunks=not quality.cpu_culling
         )
         self.models = ModelStore(device, jobs, quality.filter)
-        self.particles = Particles(device)
+        self.particles = Particles(device, materials)
         self.city = CityPainter(device, city, self.meshes, quality)
         self.dressing = DressingPainter(device, city, jobs, quality.dressing_triangles)
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
-        self._entities = EntityPainter(self.models)
+        self._materials = materials
+        self._entities = EntityPainter(self.models, materials)
+        self._text = TextPainter(device, glyphs)
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
         self._crowds = CrowdPainter(device, self.models, jobs, quality)
         self._props = Props(device)
@@ -89,17 +103,29 @@ class Painters:
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
         solid += self._basins.draws(drawing, self.tiles)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
-        solid += self._prop_draws(drawing, boxes) + self.particles.chip_draws(drawing)
+        solid += self._prop_draws(drawing, boxes) + self.particles.draws("chip", drawing)
         crowds, see_through_crowds = self._crowds.draws(drawing)
         if drawing.is_shadow:
             return self._blocks.draws(drawing) + solid + crowds, []
-        sky = drawing.pipeline("sky", CORNER, depth_write=False)
-        solid.append(Draw(sky, self._square, len(UNIT_SQUARE), textures=(self._clouds,)))
-        return solid + crowds, see_through + see_through_crowds + self.particles.puff_draws(drawing)
+        solid.append(self._sky_draw(drawing))
+        see_through += see_through_crowds + self._text.draws(drawing) + self.particles.draws("puff", drawing)
+        return solid + crowds, see_through
+
+    def panorama(self, weather: Weather) -> GpuTexture | None:
+        """None unless the sky is one, and it has arrived."""
+        texture = self._materials.texture(weather.panorama) if weather.panorama else None
+        return None if not texture or texture.is_loading else texture
 
     def pools_draw(self, drawing: Pass) -> Draw:
         pipeline = drawing.pipeline("pools", CORNER, depth_test="always", cull_back_faces=False)
         return Draw(pipeline, self._square, len(UNIT_SQUARE))
+
+    def _sky_draw(self, drawing: Pass) -> Draw:
+        weather = drawing.snapshot.weather
+        panorama = self.panorama(weather)
+        defines = ["PANORAMA"] if panorama else ["PLAIN"] if weather.sky and not weather.panorama else []
+        pipeline = drawing.pipeline("sky", CORNER, (), *defines, depth_write=False)
+        return Draw(pipeline, self._square, len(UNIT_SQUARE), textures=(panorama.id if panorama else self._clouds,))
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         if (snapshot := drawing.snapshot) is not self._posed_for:

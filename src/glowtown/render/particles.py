@@ -6,6 +6,7 @@ from glowtown.core.arrays import Floats
 from glowtown.core.variety import fraction
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.instances import UNIT_SQUARE, Instances
+from glowtown.render.materials import Materials
 from glowtown.render.passes import Pass
 from glowtown.render.props import VERTEX, shape
 from glowtown.world.particles import Burst
@@ -13,42 +14,57 @@ from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS
 
 POOLS = {"chip": 3000, "puff": 2000}
-_INSTANCE: Layout = (("float", 4),) * 5
+_INSTANCE: Layout = (("float", 4),) * 5 + (("float", 1),)
 _BIRTH = 3
 _LIFE = 7
 _GLOW = 19
+_TEXTURE = 20
+_COLUMNS = 21
 
 
 class Particles:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, materials: Materials) -> None:
         card = np.pad(UNIT_SQUARE - 0.5, ((0, 0), (0, 4)))
+        self._materials = materials
         self._shapes = {"chip": Instances(device, shape(divisions=1)), "puff": Instances(device, card)}
-        self.rows: dict[str, Floats] = {kind: np.empty((0, 20), np.float32) for kind in POOLS}
+        self.rows: dict[str, Floats] = {kind: np.empty((0, _COLUMNS), np.float32) for kind in POOLS}
+        self._textures: dict[tuple[str, bool], int] = {("", False): 0}
+        """The number of each picture, with whether it is crisp."""
+        self._batches: dict[str, list[tuple[str, bool, Floats]]] = {kind: [] for kind in POOLS}
         self._newest = 0
 
     def update(self, snapshot: Snapshot) -> None:
         fresh = [(number, tick, burst) for number, tick, burst in snapshot.bursts if number > self._newest]
         self._newest = fresh[-1][0] if fresh else self._newest
         for kind, rows in self.rows.items():
-            added = [_expand(burst, number, tick) for number, tick, burst in fresh if burst.kind == kind]
+            added = [self._rows_of(burst, number, tick) for number, tick, burst in fresh if burst.kind == kind]
             if not (added or len(rows)):
                 continue
             alive = rows[:, _BIRTH] + rows[:, _LIFE] > snapshot.seconds
             if added or 2 * np.count_nonzero(alive) < len(rows):
                 rows = np.concatenate([rows[alive], *added])[-POOLS[kind] :]
-                self.rows[kind] = rows[np.argsort(rows[:, _GLOW] > 0, kind="stable")]  # fire shows through smoke
+                self.rows[kind] = rows = rows[np.argsort(rows[:, _GLOW] > 0, kind="stable")]  # fire shows through smoke
+                used = np.unique(rows[:, _TEXTURE]).tolist()
+                textures = [(texture, number) for texture, number in self._textures.items() if number in used]
+                self._batches[kind] = [(*texture, rows[rows[:, _TEXTURE] == number]) for texture, number in textures]
 
-    def chip_draws(self, drawing: Pass) -> list[Draw]:
-        if not len(self.rows["chip"]):
-            return []
-        return self._shapes["chip"].draws("all", self.rows["chip"], drawing.pipeline("particles", VERTEX, _INSTANCE))
+    def draws(self, kind: str, drawing: Pass) -> list[Draw]:
+        draws = []
+        for index, (path, crisp, rows) in enumerate(self._batches[kind]):
+            defines = ("TEXTURED",) if path else ()
+            if kind == "chip":
+                pipeline = drawing.pipeline("particles", VERTEX, _INSTANCE, *defines)
+            else:  # puffs cover many pixels many times over, so only their corners are lit
+                state = {"depth_write": False, "blend": True}
+                pipeline = drawing.pipelines.get("particles", ("PUFF", *defines), VERTEX, _INSTANCE, **state)
+            textures = [self._materials.texture(path, crisp).id] if path else []
+            draws += self._shapes[kind].draws(str(index), rows, pipeline, *textures)
+        return draws
 
-    def puff_draws(self, drawing: Pass) -> list[Draw]:
-        if not len(self.rows["puff"]):
-            return []
-        # They cover many pixels many times over, so only their corners are lit.
-        pipeline = drawing.pipelines.get("particles", ("PUFF",), VERTEX, _INSTANCE, depth_write=False, blend=True)
-        return self._shapes["puff"].draws("all", self.rows["puff"], pipeline)
+    def _rows_of(self, burst: Burst, number: int, tick: int) -> Floats:
+        rows = _expand(burst, number, tick)
+        rows[:, _TEXTURE] = self._textures.setdefault((burst.texture, burst.crisp), len(self._textures))
+        return rows
 
 
 def _expand(burst: Burst, number: int, tick: int) -> Floats:
@@ -56,7 +72,7 @@ def _expand(burst: Burst, number: int, tick: int) -> Floats:
     signed = chance * 2 - 1
     directions = signed[:, 3:6], signed[:, 6:9]
     way, axis = (each / np.sqrt((each * each).sum(axis=1, keepdims=True) + 1e-9) for each in directions)
-    rows = np.empty((burst.count, 20), np.float32)
+    rows = np.empty((burst.count, _COLUMNS), np.float32)
     rows[:, :3] = burst.position + signed[:, :3] * burst.extent / 2
     rows[:, _BIRTH] = tick * TICK_SECONDS + chance[:, 9] * burst.delay
     rows[:, 4:7] = burst.velocity + way * burst.speed * (0.3 + 0.7 * chance[:, 10:11])

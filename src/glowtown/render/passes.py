@@ -22,9 +22,13 @@ class Pipelines:
         self._made: dict[tuple[object, ...], PipelineId] = {}
 
     def get(self, shader: str, defines: tuple[str, ...], vertex: Layout, instance: Layout, **state: Any) -> PipelineId:
+        """`state` is that of a `Pipeline`, and any `surface`: a game's own code, to go before the fragment shader."""
         if (key := (shader, defines, *state.items())) not in self._made:
+            surface = state.pop("surface", "")
             label = " ".join((shader, *defines))
-            pipeline = Pipeline(*load_shaders(shader, *defines), vertex, instance, label=label, **state)
+            vertex_source, fragment_source = load_shaders(shader, *defines)
+            sources = vertex_source, surface + fragment_source
+            pipeline = Pipeline(*sources, vertex, instance, label=label, is_users=bool(surface), **state)
             self._made[key] = self._device.create_pipeline(pipeline)
         return self._made[key]
 

@@ -24,6 +24,8 @@ from glowtown.render.daylight import daylight
 from glowtown.render.effects import flashes
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues, lights_in_view
 from glowtown.render.glyphs import GlyphAtlas
+from glowtown.render.materials import ArtSource, Materials
+from glowtown.render.models.batches import check_shader
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
 from glowtown.render.passes import Pass, Pipelines
@@ -60,6 +62,7 @@ class Renderer:
         view_rays: Floats | None = None,
         kits: KitAssets | None = None,
         fonts: Fonts | None = None,
+        art: ArtSource | None = None,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device = device
@@ -67,7 +70,9 @@ class Renderer:
         self.quality = quality
         view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
         self.glyphs = GlyphAtlas(device, fonts or Fonts())
-        self.painters = Painters(device, city, jobs, quality, view_rays, kits or {})
+        self._pipelines = Pipelines(device)
+        self.materials = Materials(device, quality.filter, art, partial(check_shader, self._pipelines))
+        self.painters = Painters(device, city, jobs, quality, view_rays, kits or {}, self.materials, self.glyphs)
         self.meshes = self.painters.meshes
         self.models = self.painters.models
         self.counts: Counter[str] = Counter()
@@ -75,7 +80,6 @@ class Renderer:
         self.stopwatch = Stopwatch()
         self._roofline = roofline(city)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
-        self._pipelines = Pipelines(device)
         self._targets = Targets(device)
         self._frustums = Frustums()
         self._ground_map = GroundMap(device, city, jobs)
@@ -103,6 +107,7 @@ class Renderer:
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
         self.glyphs.update()
+        self.materials.update()
         self.painters.update(snapshot, wait)
         self._water.update(snapshot.ponds, wait)
         if self.quality.per_pixel_lighting or daylight(snapshot.weather).night:
@@ -158,7 +163,9 @@ class Renderer:
         lights = lights_in_view(lights, view.subject or view.eye, matrix)
         side = self.quality.shadow_side
         sun = sun_view(view, light.to_light, side, map_metres) if side else None
-        return FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type), matrix
+        panorama = self.painters.panorama(snapshot.weather)
+        frame = FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type, panorama)
+        return frame, matrix
 
     def _draw_shadows(self, frame: FrameValues, main: Pass) -> dict[str, TextureId]:
         if frame.sun is None:

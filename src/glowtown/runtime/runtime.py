@@ -38,6 +38,7 @@ from glowtown.scripting.script import Script, ScriptFailure
 from glowtown.sim.horde.hordes import HordeRegistry
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import Actions
+from glowtown.world.events import AnimationEnd
 from glowtown.world.world import TICK_SECONDS
 
 _ALL_BUILT_IN = Backends()
@@ -187,12 +188,22 @@ class Runtime:
                 return
             self.stopwatch.turn_to("Simulation")
             events = self.simulation.tick([seat.input.actions for seat in self.players.seats], self.stopwatch)
+            self.stopwatch.turn_to("Simulation")
+            events += self._animate()
             self.stopwatch.turn_to("Scripts")
             self.handles.dispatch(events)
             self.timers.tick += 1
             self.timers.run_due()
             self.scripts.advance(self.timers.tick)
             self.scripts.call_all("on_tick", TICK_SECONDS)
+
+    def _animate(self) -> list[AnimationEnd]:
+        """Tweens move things where a script's `on_tick` would, so that bodies treat the two alike."""
+        world = self.simulation.world
+        world.tweens.advance()
+        self.spawner.animations.follow_bones(world.tick)
+        is_heard = self.scripts.any_has("on_animation_end")
+        return [AnimationEnd(*each) for each in self.spawner.animations.ended(world.tick)] if is_heard else []
 
     def open_client_script(self) -> None:
         self.client_script.open(self.source, lambda: self.make_scripts(self.handles.client_globals()), self.levels)
@@ -246,10 +257,22 @@ class Runtime:
         for row in self.players.present():
             script.call("on_player_joined", self.handles.player(row), False)
 
+    @property
+    def is_in_lua(self) -> bool:
+        """Whether the game's script that is now running is one in Lua."""
+        return bool((script := self.scripts.current) and script.path.lower().endswith(".lua"))
+
+    def made_in_use(self) -> dict[str, str]:
+        """The text of each made model that an entity or a horde has, by name."""
+        if self.models.made.is_empty:
+            return {}
+        worn = [orders.model for orders in self.simulation.horde.orders.values()]
+        return self.models.made.texts_of([*self.entities.visuals.models(), *worn])
+
     def load_model(self, name: str, priority: float = 0) -> Asset:
         """Lua can name only the game's own files."""
         checks.text(name, "A model's name")
-        if not ((script := self.scripts.current) and script.path.lower().endswith(".lua")):
+        if not self.is_in_lua:
             self.models.allow_outside(name)
         return self.models.named(name, priority)
 

@@ -44,6 +44,8 @@ def _from_version_1(saved: Values) -> Values:
         "origins": origins,
         "entities": entities,
         "outside_models": outside,
+        "made_models": [],
+        "tweens": [],
     }
 
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from glowtown.city.damage import restore_damage, save_damage
-from glowtown.core import checks
 from glowtown.core.errors import GlowtownError
 from glowtown.core.plain_data import plain_copy
 from glowtown.level.components import component_values
@@ -65,6 +64,8 @@ def _capture(runtime: Runtime, data: Mapping[Script, Any]) -> Values:
         "bodies": simulation.bodies.save(),
         "hordes": save_hordes(simulation.horde, model_name),
         "outside_models": list(runtime.models.outside),
+        "made_models": list(runtime.made_in_use().values()),
+        "tweens": world.tweens.save(),
         "scripts": {key: data.get(script) for key, script in _game_scripts_with(runtime, "on_save").items()},
     }
     return saved | {"origins": runtime.origins.save(stamp_of(saved, simulation.state_hash()), ids_in(simulation))}
@@ -75,11 +76,13 @@ def _resume(runtime: Runtime, saved: Values, name: str) -> None:
     with _reading(name):
         saved = saved | {"entities": [each | {"id": int(each["id"])} for each in saved["entities"]]}
         change = runtime.prepare_level(saved["level"], saved["seed"])
+        made = [runtime.models.made.add_text(text) for text in saved["made_models"]]
         lost = _restore_world(runtime, change.simulation, saved)
         players = read_players(saved["players"], change.simulation)
         shared = read_shared(saved["shared"])
         hordes = saved["hordes"]
         resume_hordes = hordes and restore_hordes(change.simulation.horde, hordes, runtime.models.named)
+        made.clear()  # their users hold them now
         scripts = [(each["id"], one["path"], one["data"]) for each in saved["entities"] for one in each["scripts"]]
         bodies = saved["bodies"]
         from_game = dict(saved["scripts"])
@@ -91,6 +94,7 @@ def _resume(runtime: Runtime, saved: Values, name: str) -> None:
 
     def finish() -> None:
         runtime.simulation.world.tick = tick
+        runtime.spawner.animations.follow_bones(tick)
         runtime.origins.begin_generation(loaded)
         runtime.last_joint_id = max([runtime.last_joint_id, *joints])
         restore_players(runtime.players, runtime.simulation, players)
@@ -141,7 +145,7 @@ def _entity_values(runtime: Runtime, row: int, data: Mapping[Script, Any]) -> Va
         "pose": entities.poses[row].tolist(),
         "parent": None if parent is None else [entities.ids.item(parent), entities.children[parent][row]],
         "components": component_values(entities.components_of(row)),
-        "playback": playback and [playback.name, playback.start_seconds, playback.loop],
+        "playback": playback and playback.values(),
         "scripts": [
             {"path": path, "data": data.get(each)} for path, each in runtime.spawner.scripts.get(entity_id, ())
         ],
@@ -163,14 +167,15 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
         for name, settings in placed.components().items():
             entities.set(row, name, settings)
         if values["playback"]:
-            entities.play(row, Playback(*values["playback"]))
+            entities.play(row, Playback.checked(*values["playback"]))
     for values in saved["entities"]:
         if values["parent"]:
             row = rows[values["id"]]
             parent = rows[values["parent"][0]]
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
-    world.weather = Weather(**{name: checks.number(value, name) for name, value in saved["weather"].items()})
+    world.tweens.restore(saved["tweens"])
+    world.weather = Weather.checked(**saved["weather"])
     # Handles go by their pond itself, so one that is still the same is kept.
     standing = {astuple(pond): pond for pond in runtime.simulation.world.ponds}
     ponds = (Basin.checked(**values) for values in saved["ponds"])

@@ -12,6 +12,7 @@ from glowtown.project.spawning import spawn
 from glowtown.runtime.sound import SoundSystem
 from glowtown.scripting.manager import Scripts
 from glowtown.scripting.script import Script
+from glowtown.sim.animations import Animations
 from glowtown.sim.simulation import Simulation
 from glowtown.world.world import TICK_SECONDS
 
@@ -28,6 +29,7 @@ class Spawner:
         """`handle_of` gives what an entity's scripts have as `self`."""
         self.scripts: dict[int, list[tuple[str, Script]]] = {}
         """By entity, each with its path."""
+        self.animations = Animations(simulation.world.entities)
         self._simulation = simulation
         self._entities = simulation.world.entities
         self._models = models
@@ -56,6 +58,8 @@ class Spawner:
             for placed in objects:
                 rows = spawn(entities, placed, model_named, parent, seconds)
                 ids += map(entities.ids.item, rows)
+                if entities.bones:
+                    self.animations.follow_bones(self._simulation.world.tick, rows)
                 for row, entity_id in zip(rows, ids[-len(rows) :], strict=True):
                     if body := entities.get(row, "body"):
                         self._simulation.bodies.add(entity_id, body)
@@ -108,6 +112,7 @@ class Spawner:
         for scripts in self.scripts.values():
             for _, script in scripts:
                 script.detach()
+        self._simulation.world.tweens.close()
         self._simulation.bodies.close()
 
     def _remove(self, entity_id: int) -> None:

@@ -15,7 +15,7 @@ from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.kinds import Kind, is_record
 from glowtown.scripting.bindings.objects import Objects
 from glowtown.scripting.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
-from glowtown.scripting.script import Scheduler, Script, ScriptFailure
+from glowtown.scripting.script import Scheduler, Script, ScriptFailure, Waitable
 from glowtown.scripting.sources import Sources
 
 _PLACE = re.compile(r"(.+?):(\d+): (.*)", re.DOTALL)
@@ -97,6 +97,7 @@ class LuaScripts:
             "failed": self._failed,
             "rejected": lambda path, message: scheduler.fail(path, self._failure(path, None, message, "")),
             "sleep": lambda _, sleeper, seconds: scheduler.sleep(self._running(), sleeper, seconds),
+            "sleep_until": lambda number, sleeper: self._sleep_until(self._wire.objects[number], sleeper),
             "defined": self._defined,
             "undefined": self._undefined,
         }
@@ -193,6 +194,11 @@ class LuaScripts:
         script = self._scheduler.running[-1]
         assert isinstance(script, LuaScript)
         return script
+
+    def _sleep_until(self, awaited: object, sleeper: int) -> None:
+        if not isinstance(awaited, Waitable):
+            raise TypeError(f"wait takes a number of seconds or a tween, not {awaited!r}.")
+        self._scheduler.sleep(self._running(), sleeper, awaited)
 
     def _defined(self, number: int, name: str) -> None:
         if script := self._scheduler.scripts.get(number):

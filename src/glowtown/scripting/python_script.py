@@ -8,7 +8,7 @@ from typing import Any
 
 from glowtown.core import checks
 from glowtown.scripting.bindings.hooks import HOOKS
-from glowtown.scripting.script import Scheduler, Script, ScriptFailure
+from glowtown.scripting.script import Scheduler, Script, ScriptFailure, Waitable
 
 _ENGINE = str(Path(__file__).parents[2])
 
@@ -21,9 +21,9 @@ class _Wait:
         yield self
 
 
-async def wait(seconds: float = 0) -> None:
-    """Pause an `async` hook or callback, for at least one tick: `await wait(2)`."""
-    await _Wait(checks.number(seconds, "seconds", least=0))
+async def wait(seconds: float | Waitable = 0) -> None:
+    """Pause an `async` hook or callback for some seconds and at least a tick, or until a tween is done."""
+    await (seconds if isinstance(seconds, Waitable) else _Wait(checks.number(seconds, "seconds", least=0)))
 
 
 class FunctionScript(Script):
@@ -71,12 +71,14 @@ class FunctionScript(Script):
     def _resume(self, coroutine: Coroutine[Any, Any, Any], impatient: str | None) -> Any:
         try:
             awaited = coroutine.send(None)
-            while impatient or not isinstance(awaited, _Wait):
-                message = f"{impatient} can't wait." if impatient else "A script can await only wait(seconds)."
+            while impatient or not isinstance(awaited, _Wait | Waitable):
+                message = (
+                    f"{impatient} can't wait." if impatient else "A script can await only wait(seconds) or a tween."
+                )
                 awaited = coroutine.throw(RuntimeError(message))
         except StopIteration as end:
             return end.value
-        self._scheduler.sleep(self, coroutine, awaited.seconds)
+        self._scheduler.sleep(self, coroutine, awaited.seconds if isinstance(awaited, _Wait) else awaited)
         return None
 
 

@@ -5,7 +5,7 @@ import heapq
 import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +29,18 @@ class ScriptFailure:
         place = f"{self.file}:{self.line}" if self.line else self.file
         text = "\n  ".join([f"{place}: {self.message}", *self.traceback.splitlines()])
         return text.replace(f"{OUTSIDE_FOLDER}/", "").replace(f"{BOT_FOLDER}/", "")
+
+
+class Waitable(ABC):
+    """Something that a script can give to `wait`, in place of a number of seconds."""
+
+    __slots__ = ()
+
+    def __await__(self) -> Generator["Waitable", None, None]:
+        yield self
+
+    @abstractmethod
+    def _when_done(self, callback: Callable[[], None]) -> None: ...
 
 
 class Scheduler:
@@ -92,7 +104,10 @@ class Scheduler:
         while self.unreported and not self.running:
             self._on_failure(self.unreported.pop(0))
 
-    def sleep(self, script: "Script", sleeper: object, seconds: float) -> None:
+    def sleep(self, script: "Script", sleeper: object, seconds: float | Waitable) -> None:
+        if isinstance(seconds, Waitable):
+            seconds._when_done(lambda: self.sleep(script, sleeper, 0))
+            return
         due = self._tick + max(1, math.ceil(seconds * TICKS_PER_SECOND - 1e-6))
         heapq.heappush(self._sleepers, (due, next(self._turns), script, sleeper))
 

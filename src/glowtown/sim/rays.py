@@ -13,6 +13,7 @@ from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Float3, Floats
 from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
+from glowtown.core.quat import Quat
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
 from glowtown.sim.bodies.bodies import Bodies
@@ -76,6 +77,8 @@ class Rays:
             pose = self._entities.poses[row].tolist()
             if object_id in ignore or self._bodies.get(object_id) or not all(pose[SCALE]):
                 continue
+            if self._entities.get(row, "look").billboard:  # it faces whoever aims at it
+                pose[ROTATION] = Quat.from_euler(*_pitch_and_yaw_against(direction))
             back = inverse(pose[ROTATION])
             scale = np.array(pose[SCALE])
             offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
@@ -113,3 +116,9 @@ class Rays:
         if not (bounds := self._bounds.get(model := imported.model)):
             bounds = self._bounds[model] = _Bounds.of(bounds_of(model))
         return bounds
+
+
+def _pitch_and_yaw_against(direction: Float3) -> tuple[float, float]:
+    """In degrees: those that turn +Z to face back along a ray."""
+    x, y, z = direction
+    return math.degrees(math.atan2(y, math.hypot(x, z))), math.degrees(math.atan2(-x, -z))

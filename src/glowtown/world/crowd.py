@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -181,6 +181,14 @@ class Blows:
     """A cell's x and y and the damage, for each."""
 
 
+class Clips(NamedTuple):
+    """The animations of a horde's own model, in the order of the states. With None, one is chosen by its name."""
+
+    walk: str | None = None
+    attack: str | None = None
+    death: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class CrowdView:
     """A row for each agent, alive or dying. It is a copy."""
@@ -204,7 +212,7 @@ class CrowdView:
     """Random, and the same all its life."""
     model: object | None = None
     """The `Asset` that takes the place of the built-in figure."""
-    animation: str | None = None
+    clips: Clips = field(default_factory=Clips)
 
     def __len__(self) -> int:
         return len(self.position)

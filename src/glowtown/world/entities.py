@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, float3
-from glowtown.core.colour import parse_colour, to_linear
+from glowtown.core.colour import has_alpha, parse_colour, to_linear
 from glowtown.core.fields import checked, settings_of
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
@@ -102,6 +102,8 @@ class Entities:
         self.parents: dict[int, int] = {}
         self.children: dict[int, dict[int, Pose]] = {}
         """By row: the rows of its children, and their poses within it."""
+        self.bones: dict[int, Pose] = {}
+        """By row, for a child on a bone: that bone's pose within the parent. Its own pose is within the bone."""
         self._rows: dict[int, int] = {}
         self._free: list[int] = []
         self._placed = set[int]()
@@ -165,6 +167,9 @@ class Entities:
         """None takes the component away. The system that runs a body, a sound or a script must be told apart."""
         default = COMPONENTS[name].default
         settings = settings or default
+        if name == "look" and has_alpha(settings.colour):
+            *colour, alpha = parse_colour(settings.colour)
+            settings = replace(settings, colour=tuple(colour), opacity=settings.opacity * alpha)
         if name == "data":
             self.data.forget(row)
             self.data.update(row, settings or {})
@@ -183,12 +188,18 @@ class Entities:
             self.lights[row] = settings.reach, *float3(colour)
         elif name == "light":
             self.lights.pop(row, None)
+        elif name == "attachment":
+            self.bones.pop(row, None)
+            if settings.bone:
+                self.bones[row] = IDENTITY
 
     def change(self, row: int, name: str, /, **values: Any) -> None:
         """Checks and sets some fields of an inline component."""
         settings = self.get(row, name)
         schema = settings_of(settings)
         checked_values = {key: checked(schema[key], value) for key, value in values.items()}
+        if name == "look" and has_alpha(checked_values.get("colour", "")):
+            checked_values.setdefault("opacity", 1.0)  # its alpha takes the place of the opacity that it had
         self.set(row, name, type(settings)(**vars(settings) | checked_values))
 
     def play(self, row: int, playback: Playback | None) -> None:
@@ -239,9 +250,17 @@ class Entities:
             del self.children[former][row]
             if not self.children[former]:
                 del self.children[former]
+            if row in self.bones and parent != former:
+                self.set(row, "attachment", None)
         if parent is not None:
             self.parents[row] = parent
-            self.children.setdefault(parent, {})[row] = to_local(self.poses[parent].tolist(), self.poses[row].tolist())
+            self.children.setdefault(parent, {})[row] = to_local(self._origin(row), self.poses[row].tolist())
+
+    def move_bone(self, row: int, pose: Pose) -> None:
+        """The bone that this child is on has moved within its parent."""
+        if pose != self.bones[row]:
+            self.bones[row] = pose
+            self._follow_parents(self.family(row))
 
     def ancestors(self, row: int) -> Iterator[int]:
         while row in self.parents:
@@ -268,6 +287,11 @@ class Entities:
             return self.visuals.groups(self.poses)
         return self.visuals.groups_between(self.before, self.poses, blend)
 
+    def drawn(self, blend: float = 1.0) -> list[Group]:
+        """The `groups`, and then one of all that show text."""
+        texts = self.visuals.texts_between(self.before, self.poses, blend)
+        return [*self.groups(blend), texts] if texts else self.groups(blend)
+
     def _note_change(self, row: int) -> None:
         self.revision += 1
         self.revisions[row] = self.revision
@@ -291,8 +315,8 @@ class Entities:
 
     def _keep_family(self, row: int, changed: slice) -> None:
         """The rest of its local pose is kept, since a parent of no size leaves nothing to work it out from."""
-        if (parent := self.parents.get(row)) is not None:
-            self._set_local(row, changed, to_local(self.poses[parent].tolist(), self.poses[row].tolist())[changed])
+        if row in self.parents:
+            self._set_local(row, changed, to_local(self._origin(row), self.poses[row].tolist())[changed])
         self._follow_parents(self.family(row)[1:])
 
     def _set_local(self, row: int, part: slice, values: Pose) -> None:
@@ -302,9 +326,13 @@ class Entities:
 
     def _follow_parents(self, rows: list[int]) -> None:
         for child in rows:
-            parent = self.parents[child]
-            self.poses[child] = to_world(self.poses[parent].tolist(), self.children[parent][child])
+            self.poses[child] = to_world(self._origin(child), self.local_pose(child))
             self._note_placed(child)
+
+    def _origin(self, child: int) -> Pose:
+        """The pose in the world that a child's own is within."""
+        parent: Pose = self.poses[self.parents[child]].tolist()
+        return to_world(parent, self.bones[child]) if child in self.bones else parent
 
     def _depth(self, row: int) -> int:
         return 1 + max(map(self._depth, self.children.get(row, ())), default=0)

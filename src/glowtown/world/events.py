@@ -73,4 +73,10 @@ class Crush:
         return left <= x < right and top <= z < bottom and self.lowest <= y <= self.highest
 
 
-GameEvent = Collision | Crossing | Blast | Attack | Deaths | WallsDestroyed | Collapse | Crush
+@dataclass(frozen=True)
+class AnimationEnd:
+    entity: int
+    animation: str
+
+
+GameEvent = AnimationEnd | Collision | Crossing | Blast | Attack | Deaths | WallsDestroyed | Collapse | Crush

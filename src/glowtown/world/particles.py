@@ -31,6 +31,8 @@ class Burst:
     """The height at which chips come to rest."""
     delay: float = 0.0
     """Their births are spread over this many seconds."""
+    texture: str = ""
+    crisp: bool = False
 
 
 def explosion(position: Float3, radius: float) -> list[Burst]:

@@ -57,7 +57,7 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
         between,
         (now.walked - before.walked) / TICK_SECONDS,
         tuple(world.shots),
-        tuple(entities.groups(blend)),
+        tuple(entities.drawn(blend)),
         lights,
         _camera_between(camera, world.camera, blend),
         float3(between.position[player] if subject is None else positions([subject])[0]),

@@ -1,11 +1,12 @@
 """What entities look like, sorted into groups that are each drawn at once.
 
-What a model is, and whether it has loaded, is no concern of the world's.
+What a model or a texture is, and whether it has loaded, is no concern of the world's.
 """
 
 import itertools
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,66 +16,112 @@ from glowtown.core.poses import ROTATION
 from glowtown.level.components import Look
 from glowtown.world.playback import Playback
 
+COLOUR = slice(0, 3)
+OPACITY = 3
+GLOW = 4
+TILING = slice(5, 7)
+REGION = slice(7, 11)
+"""The columns of a shade: the numbers in which entities may differ and still be drawn together."""
+
 _UNSEEN = -2
 _MOVED = 1
 """The lowest bit of a group's key."""
 _LONGEST_GLIDE_METRES = 10.0  # a longer move in one tick is a jump, and isn't drawn on its way
 
 
+class Material(NamedTuple):
+    """What entities must share, besides their model, to be drawn together."""
+
+    texture: str = ""
+    crisp: bool = False
+    shader: str = ""
+    is_see_through: bool = False
+    shadow: bool = True
+    billboard: bool = False
+    hidden_parts: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(look: Look) -> "Material":
+        return Material(
+            look.texture, look.crisp, look.shader, look.opacity < 1, look.shadow, look.billboard, look.hidden_parts
+        )
+
+
+def shade_of(look: Look) -> tuple[float, ...]:
+    return *parse_colour(look.colour)[:3], look.opacity, look.glow, *look.tiling, *look.region
+
+
+PLAIN_MATERIAL = Material()
+PLAIN_SHADE = shade_of(Look())
+
+
 @dataclass(frozen=True, eq=False)
 class Group:
-    """A copy of entities that show one model."""
+    """A copy of entities that show one model in one material. With no model, it is of those that show text."""
 
     model: object
+    material: Material
     rows: Ints
     poses: Floats
-    colours: Floats
-    playbacks: dict[int, Playback]
+    shades: Floats
+    playbacks: dict[int, Playback] = field(default_factory=dict)
     """By place in the group."""
+    looks: tuple[Look, ...] = ()
+    """Only for text, and for a material that has a shader."""
+
+    def part(self, places: Ints) -> "Group":
+        """Some of its members."""
+        chosen = places.tolist()
+        playbacks = {new: self.playbacks[old] for new, old in enumerate(chosen) if old in self.playbacks}
+        looks = tuple(self.looks[place] for place in chosen) if self.looks else ()
+        columns = self.rows[places], self.poses[places], self.shades[places]
+        return Group(self.model, self.material, *columns, playbacks, looks)
 
 
 class Visuals:
     """Entities that have ever moved are grouped apart, so that still ones are never copied again."""
 
     def __init__(self) -> None:
-        self.colours: Floats = np.empty((0, 3))
+        self.shades: Floats = np.empty((0, len(PLAIN_SHADE)))
         self.playbacks: dict[int, Playback] = {}
         self._model_of: dict[int, object] = {}
-        self._hidden: set[int] = set()
+        self._looks: dict[int, Look] = {}
+        self._texts: dict[int, Look] = {}
+        self._batch_of: dict[int, tuple[object, Material]] = {}
+        """By row, for those that are drawn."""
         self._group_of: Ints = np.empty(0, np.int32)
-        """Twice its model's number, plus `_MOVED` if it has moved."""
-        self._numbers: dict[object, int] = {}
-        self._users: Counter[object] = Counter()
+        """Twice its batch's number, plus `_MOVED` if it has moved."""
+        self._numbers: dict[tuple[object, Material], int] = {}
+        self._users: Counter[tuple[object, Material]] = Counter()
         self._next_number = itertools.count()
         self._groups: dict[int, Group | None] = {}
 
     def grow(self, added: int) -> None:
-        self.colours = np.concatenate([self.colours, np.ones((added, 3))])
+        self.shades = np.concatenate([self.shades, np.tile(PLAIN_SHADE, (added, 1))])
         self._group_of = np.concatenate([self._group_of, np.full(added, _UNSEEN, np.int32)])
 
     def model_of(self, row: int) -> object:
         return self._model_of.get(row)
 
+    def models(self) -> set[object]:
+        """Those of every entity, drawn or not."""
+        return set(self._model_of.values())
+
     def show(self, row: int, model: object) -> None:
         """None is no model."""
-        before = self._model_of.pop(row, None)
+        if model is not self._model_of.pop(row, None):
+            self.playbacks.pop(row, None)
         if model is not None:
             self._model_of[row] = model
-            self._users[model] += 1
-            if model not in self._numbers:
-                self._numbers[model] = next(self._next_number)
-        if before is not None:
-            self._release(before)
-        if model is not before:
-            self.playbacks.pop(row, None)
         self._regroup(row)
 
     def set_look(self, row: int, look: Look) -> None:
-        self.colours[row] = parse_colour(look.colour)[:3]
-        self.touch(row)
-        if look.visible == (row in self._hidden):
-            self._hidden ^= {row}
-            self._regroup(row)
+        self.shades[row] = shade_of(look)
+        self._looks[row] = look
+        self._texts.pop(row, None)
+        if look.text and look.visible:
+            self._texts[row] = look
+        self._regroup(row)
 
     def play(self, row: int, playback: Playback | None) -> None:
         self.playbacks.pop(row, None)
@@ -95,10 +142,10 @@ class Visuals:
     def groups(self, poses: Floats) -> list[Group]:
         """A group is the same object until one of its members changes."""
         found = []
-        for model, number in self._numbers.items():
+        for batch, number in self._numbers.items():
             for key in (2 * number, 2 * number + _MOVED):
                 if key not in self._groups:
-                    self._groups[key] = self._gather(model, np.flatnonzero(self._group_of == key), poses)
+                    self._groups[key] = self._gather(*batch, np.flatnonzero(self._group_of == key), poses)
                 if group := self._groups[key]:
                     found.append(group)
         return found
@@ -112,24 +159,49 @@ class Visuals:
             for group in self.groups(poses)
         ]
 
+    def texts_between(self, before: Floats, poses: Floats, blend: float) -> Group | None:
+        if not self._texts:
+            return None
+        rows = np.fromiter(self._texts, np.intp)
+        between = blended(before[rows], poses[rows], blend)
+        return Group(None, PLAIN_MATERIAL, rows, between, self.shades[rows], looks=tuple(self._texts.values()))
+
     def _regroup(self, row: int) -> None:
         model = self._model_of.get(row)
+        look = self._looks.get(row)
+        is_drawn = model is not None and (look is None or look.visible)
+        batch = (model, Material.of(look) if look else PLAIN_MATERIAL) if is_drawn else None
         self.touch(row)
-        self._group_of[row] = _UNSEEN if model is None or row in self._hidden else 2 * self._numbers[model]
+        if batch == self._batch_of.get(row):
+            return
+        if before := self._batch_of.pop(row, None):
+            self._release(before)
+        if batch is None:
+            self._group_of[row] = _UNSEEN
+            return
+        self._batch_of[row] = batch
+        self._users[batch] += 1
+        if batch not in self._numbers:
+            self._numbers[batch] = next(self._next_number)
+        has_moved = self._group_of.item(row) & _MOVED if before else 0
+        self._group_of[row] = 2 * self._numbers[batch] + has_moved
         self.touch(row)
 
-    def _gather(self, model: object, rows: Ints, poses: Floats) -> Group | None:
+    def _gather(self, model: object, material: Material, rows: Ints, poses: Floats) -> Group | None:
+        if not len(rows):
+            return None
         playing = enumerate(map(self.playbacks.get, rows.tolist())) if self.playbacks else ()
         playbacks = {place: playback for place, playback in playing if playback}
-        return Group(model, rows, poses[rows], self.colours[rows], playbacks) if len(rows) else None
+        looks = tuple(self._looks[row] for row in rows.tolist()) if material.shader else ()
+        return Group(model, material, rows, poses[rows], self.shades[rows], playbacks, looks)
 
-    def _release(self, model: object) -> None:
-        self._users[model] -= 1
-        if not self._users[model]:
-            del self._users[model]
-            number = self._numbers.pop(model)
+    def _release(self, batch: tuple[object, Material]) -> None:
+        self._users[batch] -= 1
+        if not self._users[batch]:
+            del self._users[batch]
+            number = self._numbers.pop(batch)
             self._groups.pop(2 * number, None)
-            self._groups.pop(2 * number + 1, None)
+            self._groups.pop(2 * number + _MOVED, None)
 
 
 def blended(before: Floats, now: Floats, blend: float) -> Floats:

@@ -1,9 +1,13 @@
-"""The hour and the air, and where they put the sun."""
+"""The hour, the air and the sky, and where they put the sun."""
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
+from glowtown.core import checks
 from glowtown.core.arrays import Float3
+from glowtown.core.fields import checked, is_file_name, settings_of
+from glowtown.level.project import LevelSettings
 
 _NOON_HEIGHT = math.radians(56)
 _RISES = 5.5
@@ -14,6 +18,25 @@ _SETS = 18.5
 class Weather:
     hour: float = 15.5
     fog: float = 0.0
+    sky: str | tuple[float, ...] = ""
+    """A colour, a panorama's file, or empty text for the sky of the hour."""
+    ambient: str | tuple[float, ...] = ""
+    """The light that comes from all round, or empty text for that of the hour."""
+
+    @staticmethod
+    def checked(hour: Any, fog: Any, sky: Any = "", ambient: Any = "") -> "Weather":
+        """From values that a script, a save or a server gives."""
+        schema = settings_of(LevelSettings)
+        return Weather(
+            checks.number(hour, "time_of_day") % 24,
+            checks.number(fog, "fog", 0, 1),
+            checked(schema["sky"], sky),
+            checked(schema["ambient"], ambient),
+        )
+
+    @property
+    def panorama(self) -> str:
+        return self.sky if isinstance(self.sky, str) and is_file_name(self.sky) else ""
 
     @property
     def to_sun(self) -> Float3:

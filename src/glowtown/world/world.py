@@ -13,6 +13,7 @@ from glowtown.world.events import GameEvent
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst, explosion
 from glowtown.world.ponds import Basin
+from glowtown.world.tweens import Tweens
 from glowtown.world.weather import Weather
 
 TICKS_PER_SECOND = 30
@@ -97,6 +98,10 @@ class World:
     """The latest, each after its number and its tick."""
     viewer: int = 0
     """The player at this machine's screen."""
+    tweens: Tweens = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tweens = Tweens(self.entities)
 
     def add_bursts(self, bursts: Iterable[Burst]) -> None:
         for burst in bursts:

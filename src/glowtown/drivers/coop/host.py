@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from glowtown.api.player import Player
 from glowtown.core.buttons import BUTTONS
+from glowtown.drivers.coop.model_sync import ModelSender
 from glowtown.drivers.coop.pacing import InputQueue
 from glowtown.drivers.coop.sound_sync import SoundList
 from glowtown.drivers.coop.ui_sync import Answers, UiRecorder
@@ -38,6 +39,7 @@ class _Peer:
         self.inputs = InputQueue()
         self.answers = Answers()
         self.groups = GroupWriter()
+        self.models = ModelSender()
         self.replicator: Replicator | None = None
         self.calls: list[Any] = []
         self.volumes: dict[str, float] = {}
@@ -202,18 +204,19 @@ class Host:
             "hints": runtime.show_hints,
             "seats": [(seat.name, seat.present) for seat in self._players.seats],
             "agents": len(simulation.horde.living()),
-            "hordes": [(key, self._public_name(model_name(each.model)), each.animation) for key, each in modelled],
+            "hordes": [(key, self._public_name(model_name(each.model)), each.clips) for key, each in modelled],
             "music": self._sounds.music,
         }
+        made = runtime.made_in_use()
         for peer in self._peers.values():
             inbox = self._players.seats[peer.guest.seat].inbox
             if sum(len(name) + len(text) for name, text in inbox) > _MOST_UNSENT_BYTES:
                 self._lobby.drop(peer.guest, "fell too far behind the game's messages", retry=True)
             elif peer.guest.is_keeping_up:
-                self._tell(peer, self._source, game)
+                self._tell(peer, self._source, game, made)
         self._see_off()
 
-    def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any]) -> None:
+    def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any], made: dict[str, str]) -> None:
         row = peer.guest.seat
         seat = self._players.seats[row]
         groups: Groups = {
@@ -223,6 +226,7 @@ class Host:
             "sounds": self._sounds.heard_by(row),
             "values": self._players.values,
             "own": seat.values,
+            "models": peer.models.pieces(made),
         }
         notes = peer.groups.changes(groups) | ({"messages": seat.inbox} if seat.inbox else {})
         seat.inbox = []

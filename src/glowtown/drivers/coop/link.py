@@ -11,13 +11,14 @@ from glowtown.core import checks
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.limits import MOST_PLAYERS
+from glowtown.drivers.coop.model_sync import ModelReceiver
 from glowtown.drivers.coop.prediction import Prediction
 from glowtown.drivers.coop.sound_sync import SoundMirror
 from glowtown.drivers.coop.ui_sync import UiPlayer
 from glowtown.net import wire
 from glowtown.net.city_sync import plan_hash
 from glowtown.net.connection import JoinRequest, ServerConnection
-from glowtown.net.entity_sync import animation_name
+from glowtown.net.crowd_sync import read_clips
 from glowtown.net.mirror import WorldMirror
 from glowtown.net.notes import merge
 from glowtown.project.content import content_hash
@@ -55,6 +56,7 @@ class Link(LocalDriver):
         """How many are alive on the server, in sight or not."""
         self.interface = UiPlayer(runtime.ui)
         self._sounds = SoundMirror(runtime.sound)
+        self._models = ModelReceiver(runtime.models.made)
         self._prediction = Prediction()
         self._mirror: WorldMirror | None = None
         self._play: str | None = None
@@ -163,6 +165,7 @@ class Link(LocalDriver):
             self._mirror = None
             self._prediction = Prediction()
             self.interface = UiPlayer(self._runtime.ui)
+            self._models = ModelReceiver(self._runtime.models.made)
             # A server that doesn't know this player is running a new game.
             if self._token not in (None, self.connection.token):
                 self._runtime.client_script.close()
@@ -176,11 +179,12 @@ class Link(LocalDriver):
             self._enter(*notes["level"])
         if self._mirror is None:
             raise ValueError("it names no level")
+        self._models.read(notes.get("models", {}))
         self._mirror.read(frame)
         if "level" in notes or "hordes" in notes.get("game", {}):
             self._mirror.crowd.models = {
-                checks.whole(key, "horde", 0, 2**31 - 1): (self._model(name), animation and animation_name(animation))
-                for key, name, animation in self._hordes[:_MOST_NAMES]
+                checks.whole(key, "horde", 0, 2**31 - 1): (self._model(name), read_clips(*clips))
+                for key, name, clips in self._hordes[:_MOST_NAMES]
             }
         self._sounds.read(notes.get("sounds", {}), is_first)
         self._read_settings(notes.get("bindings", {}), notes.get("volumes", {}))

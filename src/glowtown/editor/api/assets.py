@@ -4,12 +4,13 @@ import contextlib
 import posixpath
 from dataclasses import dataclass
 
+from glowtown.assets.desktop_pictures import decode
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.viewport import Viewport
-from glowtown.mesh.shapes import SHAPES
+from glowtown.level.components import SHAPES
 from glowtown.runtime.ui_frames import UiFrames
-from glowtown.ui.desktop_images import decode
+from glowtown.ui.backend import UiImage
 
 _KINDS = ("shape", "model", "prefab", "script", "image", "sound")
 _THUMBNAIL_PIXELS = 128
@@ -65,8 +66,9 @@ class Assets:
             if kind == "image" and path not in self._read:
                 self._read.add(path)
                 data = self._document.mount.read(path)
-            if data and data != self._pictures.get(path) and (image := decode(data, _THUMBNAIL_PIXELS)()):
-                self._ui.images.supply(f"thumbnail of {path}", image)
+            if data and data != self._pictures.get(path) and (decoded := decode(data, _THUMBNAIL_PIXELS)()):
+                rgba = decoded[0]
+                self._ui.images.supply(f"thumbnail of {path}", UiImage(rgba.shape[1], len(rgba), rgba.tobytes()))
                 self._pictures[path] = data
         return f"thumbnail of {path}" if path in self._pictures else None
 

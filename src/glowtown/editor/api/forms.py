@@ -9,25 +9,35 @@ from typing import Any
 
 from glowtown.core.api import Data, python_only
 from glowtown.core.colour import colour_text
+from glowtown.core.errors import GlowtownError
 from glowtown.core.fields import settings_of
 from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.quat import Quat
+from glowtown.core.text import decode_text
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.viewport import Viewport
-from glowtown.level.components import PARTS, Identity, ScriptSettings
+from glowtown.level.components import PARTS, SHAPES, Identity, ScriptSettings
 from glowtown.level.legend import FLOOR_LIMITS
 from glowtown.level.level import MATERIALS, OPENINGS
 from glowtown.level.objects import PlacedObject
-from glowtown.mesh.shapes import SHAPES
+from glowtown.render.surface_shader import read_surface_shader
 from glowtown.sound.built_in import BUILT_IN
+from glowtown.world.tweens import SHADER_VALUE
 
 _SECTIONS = {
     "identity": [*settings_of(Identity)],
     "transform": ["position", "rotation", "scale"],
     "script": [*settings_of(ScriptSettings)],
+    "visual": ["model", "colour", "visible", "animation"],
+    "text": ["text", "font"],
+    "shader": ["shader", "shader_values"],
+    "parts": ["hidden_parts", "bone"],
 }
-_SECTIONS["visual"] = [name for name in settings_of(PlacedObject) if name not in chain(["prefab"], *_SECTIONS.values())]
+_SECTIONS["material"] = [
+    name for name in settings_of(PlacedObject) if name not in chain(["prefab"], *_SECTIONS.values())
+]
 _ASSET_FIELDS = {"model": "model", "script": "script", "file": "sound", "legend": "legend"}
+_ASSET_FIELDS |= {"texture": "image", "font": "font", "shader": "shader"}
 _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
 _FIRST = ("time_of_day", "fog", "seed")
 _NOT_FOR_FORMS = ("generator", "map", "pixel_size")
@@ -40,7 +50,7 @@ _AXES = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 class Field:
     name: str
     kind: str
-    """flag, whole, number, numbers, text, words, colour or choice."""
+    """flag, whole, number, numbers, text, words, colour, optional_colour, sky or choice."""
     value: Data
     doc: str
     least: float = -LARGEST_NUMBER
@@ -56,7 +66,8 @@ def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
     least, most = about["limits"] or (-LARGEST_NUMBER, LARGEST_NUMBER)
     if about["choices"]:
         return Field(schema.name, "choice", value, about["doc"], choices=list(about["choices"]))
-    value = colour_text(value) if kind == "colour" else value
+    value = colour_text(value) if kind in ("colour", "sky") else value
+    kind = "optional_colour" if kind == "colour" and not schema.default else kind
     value = ", ".join(value) if kind == "words" else list(value) if kind == "numbers" else value
     return Field(schema.name, kind, value, about["doc"], least, most)
 
@@ -79,8 +90,9 @@ def rotation_of(angles: Sequence[float]) -> list[float]:
 
 
 class Forms:
-    """A form is identity, transform, visual, script, body, light, sound, building, wall, level, "pond N" or
-    "import PATH". Those of objects show the one selected last, and change all that are selected.
+    """A form is one of the `_SECTIONS`, body, light, sound, building, wall, level, "pond N" or "import PATH".
+
+    Those of objects show the one selected last, and change all that are selected.
     """
 
     version: int
@@ -126,6 +138,8 @@ class Forms:
         placed = document.resolved(ids[-1])
         if kind in PARTS:
             return self._of(part) if (part := getattr(placed, kind)) else []
+        if kind == "shader":
+            return [*self._of(placed, ["shader"]), *self._of_uniforms(placed)]
         fields = {field.name: field for field in self._of(placed, _SECTIONS[kind])}
         if rotation := fields.get("rotation"):
             angles = self._angles(rotation.value)
@@ -174,7 +188,11 @@ class Forms:
             document.set(ids, f"{kind}.{name}", value)
         elif kind == "transform" and self.objects():
             self._transform(name, value)
-        elif name == "tags":
+        elif kind == "shader" and name.startswith(SHADER_VALUE):
+            for each in self._ids():
+                values = document.resolved(each).shader_values | {name.removeprefix(SHADER_VALUE): value}
+                document.set([each], "shader_values", values)
+        elif name in ("tags", "hidden_parts"):
             document.set(self._ids(), name, [word.strip() for word in value.split(",") if word.strip()])
         else:
             document.set(self._ids(), name, value)
@@ -201,7 +219,24 @@ class Forms:
         schemas = settings_of(settings)
         return [self._with_files(described(schemas[name], getattr(settings, name))) for name in names or schemas]
 
+    def _of_uniforms(self, placed: PlacedObject) -> list[Field]:
+        """A shader that can't be read has none. The view says what is wrong with it."""
+        try:
+            text = decode_text(self._document.mount.read(placed.shader)) if placed.shader else None
+            uniforms = read_surface_shader(text, placed.shader).uniforms if text else {}
+        except GlowtownError:
+            return []
+        fields = []
+        for name, uniform in uniforms.items():
+            given = placed.shader_values.get(name, uniform.plain_initial)
+            numbers = [*given, 1.0, 1.0][: uniform.size] if isinstance(given, tuple) else [given] * uniform.size
+            kind, value = ("numbers", numbers) if uniform.size > 1 else ("number", numbers[0])
+            fields.append(Field(SHADER_VALUE + name, kind, value, f"The shader's {uniform.type} {name}."))
+        return fields
+
     def _with_files(self, field: Field) -> Field:
+        if field.kind == "sky":
+            return replace(field, choices=list(self._document.assets()["image"]), accepts="image")
         if not (kind := _ASSET_FIELDS.get(field.name)):
             return field
         choices = dict.fromkeys(["", *_BUILT_IN.get(kind, ()), *self._document.assets().get(kind, ()), field.value])

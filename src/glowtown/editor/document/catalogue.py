@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from glowtown.assets.requests import MODEL_SUFFIXES
+from glowtown.fonts.face import FONT_SUFFIXES
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES
 from glowtown.publish.contents import PLAYTEST_MARKER, TOOL_MARKERS
 from glowtown.publish.kinds import CLUTTER, PICTURE_SUFFIXES, SOUND_SUFFIXES, suffix_of
 
-KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend")
+KINDS = ("model", "prefab", "script", "image", "sound", "level", "legend", "shader", "font")
 _SUFFIXES = {"model": MODEL_SUFFIXES, "script": SCRIPT_SUFFIXES, "image": PICTURE_SUFFIXES, "sound": SOUND_SUFFIXES}
 _KIND_OF_SUFFIX = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
 
@@ -70,5 +71,7 @@ def _kind_of(path: str) -> str | None:
         return {"prefabs": "prefab", "levels": "level", "": "level"}.get(folder)
     if suffix == ".toml":
         return None if path.lower() in (GAME_FILE, "pyproject.toml") else "legend"
+    if suffix in (".glsl", *FONT_SUFFIXES):
+        return "shader" if suffix == ".glsl" else "font"
     # The editor's own panels can't be attached to an object.
     return None if folder == "editor" and suffix == ".lua" else kind_by_suffix(path)

@@ -41,8 +41,8 @@ from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, W
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
-from glowtown.editor.document.texturing import write_textured_shape
 from glowtown.level import project
+from glowtown.level.components import SHAPES
 from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
 from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
@@ -50,7 +50,6 @@ from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, PondSettings, check_ponds, read_game_settings
 from glowtown.level.settings_file import JsonFile
-from glowtown.mesh.shapes import SHAPES
 from glowtown.project.prefabs import Prefabs
 
 WallPlace = tuple[int, int, int]
@@ -86,6 +85,8 @@ class Document(History):
         self.importer = Importer(self.folder)
         self.tasks: list[Task] = []
         """Those that are running."""
+        self.bone_poses: dict[int, Pose] = {}
+        """For each object that is on a bone, that bone's pose within its parent. The view keeps it up to date."""
 
         self._city: CityModel | None = None
         self._standing: tuple[Level, list[Pin]] | None = None
@@ -212,9 +213,15 @@ class Document(History):
         """`moved` holds world poses that stand in for those of some objects."""
         if moved and object_id in moved:
             return moved[object_id]
-        parent = self.parent(object_id)
         pose = self.resolved(object_id).pose
-        return pose if parent is None else to_world(self.world_pose(parent, moved), pose)
+        return pose if self.parent(object_id) is None else to_world(self._origin(object_id, moved), pose)
+
+    def _origin(self, child: int, moved: Mapping[int, Pose] | None) -> Pose:
+        """The pose in the world that a child's own is within."""
+        parent = self.parent(child)
+        assert parent is not None
+        within = self.world_pose(parent, moved)
+        return to_world(within, self.bone_poses[child]) if child in self.bone_poses else within
 
     def topmost(self, ids: Iterable[int]) -> list[int]:
         """Those that have no ancestor among them."""
@@ -287,7 +294,7 @@ class Document(History):
             if len(pose) != len(IDENTITY):
                 raise ValueError(f"A pose is ten numbers: position, quaternion and scale. This has {len(pose)}.")
             item = self._item(object_id)
-            local = pose if item.parent is None else to_local(self.world_pose(item.parent, poses), pose)
+            local = pose if item.parent is None else to_local(self._origin(object_id, poses), pose)
             edit.objects[object_id] = Item(self._posed(item.placed, local), item.parent, item.order)
         self._do(name, edit)
 
@@ -585,15 +592,9 @@ class Document(History):
         prefab = placed.prefab and prefab_path(placed.prefab)
         model = "" if placed.model in SHAPES else placed.model
         sound = placed.sound.file if placed.sound and kind_by_suffix(placed.sound.file) else ""
-        named = filter(None, (prefab, model, placed.script, sound))
+        font = placed.font.partition("#")[0]
+        named = filter(None, (prefab, model, placed.script, sound, placed.texture, placed.shader, font))
         return [path for path in named if tidy_path(path) not in self._catalogue]
-
-    def textured_shape(self, shape: str, image: str) -> str:
-        """Writes a model of a built-in shape that wears one of the project's images, and returns its path."""
-        path = write_textured_shape(self.folder, shape, image)
-        self._catalogue.forget()
-        self._list_assets()
-        return path
 
     def _list_assets(self) -> None:
         self._listed = self.revision

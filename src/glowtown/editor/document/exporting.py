@@ -1,24 +1,31 @@
 """A level as glTF: its city, and its objects where they stand, each with its components as extras."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
+
+import numpy as np
 
 from glowtown.assets.manager import Asset
+from glowtown.assets.pictures import Picture, PictureReader
 from glowtown.city.export import export_city, mesh_buildings
-from glowtown.core.api import Colour
+from glowtown.core.arrays import Bytes
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.level.components import Look, component_values
-from glowtown.mesh.model import Model
+from glowtown.mesh.model import Image, Material, Model
 from glowtown.mesh.pose import flattened
 from glowtown.project.sources import Source
 from glowtown.project.spawning import spawn
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
+from glowtown.sim.animations import Animations
 from glowtown.world.entities import Entities
+
+_LONGEST_SIDE = 4096
 
 
 def export_level(source: Source, output: Path, report: Callable[[str], None]) -> str:
@@ -35,14 +42,16 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
     used = {source.files.local_path(asset.request.path) for asset in set(shown.values()) if asset.imported}
     if is_one_of(output, [*source.inputs, *filter(None, used)]):
         raise GlowtownError(f"{output}: the level is built from this file. Export to another name.")
+    Animations(entities).follow_bones(0)
+    picture_named = functools.cache(PictureReader(source.files, source.warn, _LONGEST_SIDE).read)
     models: dict[Look, Model] = {}
     objects = []
     for row in entities.rows():
         look = entities.get(row, "look")
         if row in shown and look not in models:
-            if not (imported := shown[row].imported):
+            if not shown[row].imported:
                 continue
-            models[look] = _tinted(flattened(imported.model), look.colour)
+            models[look] = _dressed(shown[row], look, picture_named)
         name = entities.get(row, "identity").name or Path(look.model).stem or "object"
         extras = component_values(entities.components_of(row))
         objects.append((name, models.get(look), entities.poses[row].tolist(), extras))
@@ -52,11 +61,43 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
     return f"Wrote {output}"
 
 
-def _tinted(model: Model, colour: Colour) -> Model:
-    *srgb, opacity = parse_colour(colour)
-    red, green, blue = to_linear(srgb).tolist()
-    materials = []
-    for material in model.materials:
-        r, g, b, a = material.colour
-        materials.append(replace(material, colour=(r * red, g * green, b * blue, a * opacity)))
-    return replace(model, materials=tuple(materials))
+def _dressed(asset: Asset, look: Look, picture_named: Callable[[str], Picture | None]) -> Model:
+    """Its loaded model as the entity shows it, apart from any shader."""
+    assert asset.imported
+    model = asset.imported.model
+    hidden = model.nodes_under(look.hidden_parts)
+    nodes = tuple(replace(node, parts=()) if index in hidden else node for index, node in enumerate(model.nodes))
+    model = flattened(replace(model, nodes=nodes))
+    tiling = np.array(look.tiling, np.float32)
+    parts = tuple(
+        part if part.uvs is None else replace(part, uvs=part.uvs * tiling - tiling.clip(max=0)) for part in model.parts
+    )
+    materials = model.materials
+    images = model.images
+    if look.texture and (picture := picture_named(look.texture)):
+        rgba = _cropped(picture, look.region)
+        alpha: Literal["opaque", "blend"] = "blend" if (rgba[..., 3] < 255).any() else "opaque"
+        materials = tuple(replace(each, image=len(images), nearest=look.crisp, alpha=alpha) for each in materials)
+        images += (Image(Path(look.texture).stem, rgba),)
+    return replace(model, parts=parts, materials=tuple(_tinted(each, look) for each in materials), images=images)
+
+
+def _cropped(picture: Picture, region: tuple[float, ...]) -> Bytes:
+    if not all(region[2:]):
+        return picture.rgba
+    left, top, width, height = np.multiply(region, picture.rgba.shape[1] / picture.size[0]).tolist()
+    rows, columns = (
+        (start + (np.arange(count) + 0.5) * length / count).astype(int) % side
+        for start, length, side in ((top, height, len(picture.rgba)), (left, width, picture.rgba.shape[1]))
+        for count in [min(max(round(abs(length)), 1), _LONGEST_SIDE)]
+    )
+    return np.asarray(picture.rgba[rows[:, None], columns])
+
+
+def _tinted(material: Material, look: Look) -> Material:
+    red, green, blue = (to_linear(parse_colour(look.colour)[:3]) * material.colour[:3]).tolist()
+    material = replace(material, colour=(red, green, blue, material.colour[3] * look.opacity))
+    if look.glow:
+        emissive = red * look.glow, green * look.glow, blue * look.glow
+        material = replace(material, emissive=emissive, emissive_image=material.image)
+    return replace(material, alpha="blend") if look.opacity < 1 else material

@@ -1,7 +1,7 @@
 -- Shows a form: a control for each field that its schema describes.
 local kit = require("glowtown.kit")
 
-local DRAGS = {rotation = {speed = 0.5}, scale = {speed = 0.01}}
+local DRAGS = {rotation = {speed = 0.5}, scale = {speed = 0.01}, region = {speed = 1}}
 local NOTHING = {up = "as the file says", legend = "the usual colours"}
 local controls, known = {}, {}
 
@@ -38,6 +38,22 @@ function controls.choice(field, label)
   return field.accepts and kit.is_pointed_at and ui.dropped(field.accepts) or choice == nothing and "" or choice
 end
 
+local BY_THE_HOUR, A_COLOUR = "by the hour", "a colour"
+
+-- Empty text, a colour, or one of any `choices`.
+function controls.optional_colour(field, label)
+  local now = field.value == "" and BY_THE_HOUR or field.value:find(".", 1, true) and field.value or A_COLOUR
+  local choices = {BY_THE_HOUR, A_COLOUR, table.unpack(field.choices or {})}
+  local is_listed = false
+  for _, choice in ipairs(choices) do is_listed = is_listed or choice == now end
+  if not is_listed then choices[#choices + 1] = now end
+  local choice = ui.dropdown(label, now, choices)
+  choice = field.accepts and kit.is_pointed_at and ui.dropped(field.accepts) or choice
+  if choice == A_COLOUR then return ui.colour_picker(label .. " colour", now == A_COLOUR and field.value or "#8fb4d9") end
+  return choice == BY_THE_HOUR and "" or choice
+end
+controls.sky = controls.optional_colour
+
 local form = {}
 
 function form.fields(internal, name)
@@ -47,7 +63,7 @@ end
 
 function form.show(internal, name)
   for _, field in ipairs(form.fields(internal, name)) do
-    field.label = field.label or kit.title(field.name)
+    field.label = field.label or kit.title(field.name:match("[^.]*$"))
     local value = controls[field.kind](field, field.label)
     kit.tooltip(field.doc)
     if value ~= field.value then internal.forms.set(name, field.name, value) end

@@ -31,10 +31,14 @@ local function object(now)
   form.show(self, "identity")
   section("Transform", "transform", true)
   section("Visual", "visual", true)
+  section("Material", "material", false)
   if section("Script", "script", true) and ui.button("New script...") then editor.run("New script...") end
   part("Physics", "body", "Has a body", true)
   part("Light", "light", "Gives light", false)
   part("Sound", "sound", "Makes a sound", false)
+  section("Text", "text", false)
+  section("Shader", "shader", false)
+  section("Parts and bones", "parts", false)
   if #form.fields(self, "import " .. now.model) > 0 then section("Import options", "import " .. now.model, false) end
 end
 

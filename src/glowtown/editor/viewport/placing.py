@@ -2,14 +2,13 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.editor.document import Import
-from glowtown.editor.document.texturing import shape_of
 from glowtown.editor.viewport.camera import UP, Pixel, Ray
 from glowtown.editor.viewport.gizmo import snapped_along
 from glowtown.editor.viewport.picking import Hit
@@ -66,7 +65,7 @@ class Placing:
         self._aims[path] = self._spot(pixel), self._receivers(pixel)
 
     def use_as_texture(self, path: Path) -> None:
-        """Import a picture that was dropped, and put it on the shape that it fell on, or else on a new box there."""
+        """Import a picture that was dropped, and put it on the object that it fell on, or else on a new box there."""
         spot, receivers = self._aims.pop(path) if path in self._aims else (self._spot(None), self._receivers(None))
         self._drops.append(_Drop(self._context.document.importer.start([path]), spot, receivers, is_texture=True))
 
@@ -129,19 +128,16 @@ class Placing:
         return [hit.object_id] if hit and hit.object_id is not None else []
 
     def _texture(self, image: str, drop: _Drop) -> None:
-        """On the shapes that it was dropped on, or else on a new box."""
+        """On the objects that it was dropped on, or else on a new box."""
         document = self._context.document
-        models = {each: document.resolved(each).model for each in drop.receivers if each in document}
-        shapes = {each: shape for each, model in models.items() if (shape := shape_of(document.folder, model))}
-        textured = {shape: document.textured_shape(shape, image) for shape in {*shapes.values()} or {"box"}}
-        if not shapes:
-            self._drops.append(_Drop([], drop.spot, (), [Placeable.named(self._context, textured["box"])]))
+        if not (objects := [each for each in drop.receivers if each in document and document.resolved(each).model]):
+            box = Placeable.named(self._context, "box")
+            self._drops.append(_Drop([], drop.spot, (), [replace(box, values=box.values | {"texture": image})]))
             return
         with document.gesture("Texture"):
-            for each, shape in shapes.items():
-                document.set([each], "model", textured[shape])
-                document.set([each], "colour", "white")  # any other would tint the picture
-        self._context.select(shapes)
+            document.set(objects, "texture", image)
+            document.set(objects, "colour", "white")  # any other would tint the picture
+        self._context.select(objects)
 
     def _attach(self, script: str, objects: Sequence[int]) -> None:
         context = self._context

@@ -12,8 +12,8 @@ from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Pending, ThreadPerJob, drain
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.solids import Solid, make_solid
+from glowtown.level.components import SHAPES
 from glowtown.mesh.model import Model
-from glowtown.mesh.shapes import SHAPES
 from glowtown.project.models import ModelLibrary
 from glowtown.render.city.kit_walls import KitAssets
 

@@ -12,6 +12,7 @@ from glowtown.editor.document import Document
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.editor.viewport.preview_models import PreviewModels
 from glowtown.project.spawning import apply_settings, spawn
+from glowtown.sim.animations import Animations
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import Players, World
 
@@ -48,6 +49,8 @@ class PreviewScene:
         self.is_held = False
         """A drag needs its rows to stay the same, so changes wait for its end."""
         self._library_revision = -1
+        self._animations = Animations(self.entities, waits=False)
+        self._on_bones: set[int] = set()
 
     def update(self) -> None:
         if self.is_held:
@@ -62,6 +65,7 @@ class PreviewScene:
         is_reshaped = stale or self._library_revision != self._library.revision
         if is_reshaped:
             self._library_revision = self._library.revision
+            self._follow_bones()
             self._measure()
         if is_reshaped or changes.settings:
             self.revision += 1
@@ -72,10 +76,7 @@ class PreviewScene:
 
     def rows_of(self, objects: Iterable[int]) -> Ints:
         """With those of all their children."""
-        family = list(objects)
-        for each in family:
-            family += self._document.children(each)
-        return np.array([row for each in dict.fromkeys(family) for row in self.rows[each]], np.intp)
+        return np.array([row for each in self._family(objects) for row in self.rows[each]], np.intp)
 
     def poses_of(self, objects: Sequence[int]) -> Floats:
         return self.entities.poses[[self.rows[each][0] for each in objects]]
@@ -98,8 +99,10 @@ class PreviewScene:
         # The old rows go last, since they may be all that keeps a model loaded.
         before = self.rows.pop(object_id, [])
         document = self._document
+        self._on_bones.discard(object_id)
         if object_id in document:
             placed = document.resolved(object_id)
+            self._on_bones |= {object_id} if placed.bone else set()
             rows = spawn(self.entities, placed, self._library.named, pose=document.world_pose(object_id))
             self.rows[object_id] = rows
             for row in rows:
@@ -113,6 +116,26 @@ class PreviewScene:
             self.owners[row] = -1
             self.markers[row] = Marker.NONE
             self.drawn[row] = False
+
+    def _follow_bones(self) -> None:
+        """The document doesn't load models, so it is told where their bones are."""
+        document = self._document
+        poses = {
+            each: self._animations.bone_of(self.rows[parent][0], document.resolved(each).bone, 0)
+            for each in self._on_bones
+            if (parent := document.parent(each)) is not None
+        }
+        moved = [each for each in {*poses, *document.bone_poses} if poses.get(each) != document.bone_poses.get(each)]
+        document.bone_poses = poses
+        for each in self._family([each for each in moved if each in document]):
+            self._pull(each)
+        self._animations.follow_bones(0)
+
+    def _family(self, objects: Iterable[int]) -> list[int]:
+        family = list(objects)
+        for each in family:
+            family += self._document.children(each)
+        return list(dict.fromkeys(family))
 
     def _mark(self, owner: int, row: int) -> None:
         if (added := len(self.entities.poses) - len(self.owners)) > 0:

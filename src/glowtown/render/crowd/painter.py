@@ -5,9 +5,11 @@ nearest are promoted until the budget is spent.
 """
 
 import math
+import re
 import weakref
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,16 +19,15 @@ from glowtown.core.colour import pack_colours, to_srgb
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, upload
 from glowtown.mesh.model import Model
-from glowtown.mesh.pose import posed_parts
+from glowtown.mesh.pose import bounds_of, posed_parts
 from glowtown.render.camera.view import View
 from glowtown.render.crowd import zombie
 from glowtown.render.crowd.zombie import VERTEX, Figure
-from glowtown.render.models.animation import warn_if_missing
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
-from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
+from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, Clips, CrowdView
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
@@ -39,7 +40,9 @@ _SHADOWED_MARGIN = 4.5
 
 PHASES = 32
 _STRIDE_METRES = np.array([1.6, 2.9, 1.5], np.float32)
-_GAITS = "walk", "run", "move", "idle"
+_CLIP_WORDS = ("walk", "run", "move", "idle"), ("attack", "punch", "bite", "swing"), ("death", "die", "dying")
+"""By state: what to look for in the names of a model's animations."""
+_SINKING_SECONDS = 1.0
 _COLOUR_SAMPLES = 4000
 
 INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
@@ -143,7 +146,15 @@ class CrowdModel:
     """Holding it keeps it on the GPU."""
     gpu: GpuModel
     fit: Fit
-    cycles: dict[str | None, Floats] = field(default_factory=dict)
+    cycles: dict[Clips, "_Cycles"] = field(default_factory=dict)
+
+
+class _Cycles(NamedTuple):
+    joints: Floats
+    """`PHASES` poses for each state in turn."""
+    attack_seconds: float | None
+    death_seconds: float | None
+    """Each is None if there is no such clip."""
 
 
 class CrowdModels:
@@ -155,7 +166,7 @@ class CrowdModels:
         self._batches = ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
         self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
-        self.added: list[tuple[GpuModel, Floats, Floats | None, Ints]] = []
+        self.added: list[tuple[GpuModel, Floats, Floats | None, Ints | None]] = []
         """What `ModelBatches.add` takes, which each pass gives it afresh."""
 
     def update(self, crowds: Sequence[CrowdView], wait: bool) -> None:
@@ -183,9 +194,13 @@ class CrowdModels:
             ranks = remoteness(crowd.position[agents[near]], distances[near], drawing.view)
             near = near[ranks.argpartition(most)[:most]]
         if len(near):
-            rows = _placed(crowd, agents[near], model.fit)
-            phases = _phases(crowd, agents[near])
-            self.added.append((model.gpu, rows, _cycle(model, crowd), phases))
+            cycles = _cycles(model, crowd)
+            rows = _placed(crowd, agents[near], model.fit, topples=not cycles or cycles.death_seconds is None)
+            if cycles:
+                used, poses = np.unique(_phases(crowd, agents[near], cycles), return_inverse=True)
+                self.added.append((model.gpu, rows, cycles.joints[used], poses))
+            else:
+                self.added.append((model.gpu, rows, None, None))
         left = np.ones(len(agents), bool)
         left[near] = False
         return left
@@ -196,31 +211,50 @@ class CrowdModels:
         return self._batches.take_draws(drawing)
 
 
-def _cycle(model: CrowdModel, crowd: CrowdView) -> Floats | None:
-    animator = model.gpu.animator
-    name = crowd.animation
-    known = animator.animations if animator else {}
-    if name is not None and isinstance(crowd.model, Asset):
-        warn_if_missing(name, crowd.model, animator)
-    if animator and name not in model.cycles:
-        gaits = (each for word in _GAITS for each in sorted(known, key=len) if word in each.lower())
-        model.cycles[name] = animator.cycle(name if name in known else next(gaits, next(iter(known))), PHASES)
-    return model.cycles.get(name)
+def _cycles(model: CrowdModel, crowd: CrowdView) -> _Cycles | None:
+    if isinstance(crowd.model, Asset):
+        crowd.model.warn_of_missing("animation", filter(None, crowd.clips))
+    if (animator := model.gpu.animator) and crowd.clips not in model.cycles:
+        seconds = animator.skeleton.seconds
+        walk, attack, death = (_chosen(*pair, seconds) for pair in zip(crowd.clips, _CLIP_WORDS, strict=True))
+        walk = walk or next((name for name in seconds if name not in (attack, death)), next(iter(seconds)))
+        clips = (walk, True), (attack or walk, True), (death or walk, False)
+        joints = np.concatenate([animator.cycle(name, PHASES, loop) for name, loop in clips])
+        lengths = (max(seconds[name], 1e-3) if name else None for name in (attack, death))
+        model.cycles[crowd.clips] = _Cycles(joints, *lengths)
+    return model.cycles.get(crowd.clips)
 
 
-def _phases(crowd: CrowdView, agents: Ints) -> Ints:
+def _chosen(name: str | None, words: Sequence[str], known: Collection[str]) -> str | None:
+    if name in known:
+        return name
+    starts = {each: re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", each).lower().split() for each in sorted(known, key=len)}
+    return next((each for word in words for each in starts if any(one.startswith(word) for one in starts[each])), None)
+
+
+def _phases(crowd: CrowdView, agents: Ints, cycles: _Cycles) -> Ints:
+    """Each agent's place among the `joints`. A long death is played quickly enough to end before the body sinks."""
+    state = crowd.state[agents]
+    since = crowd.state_seconds[agents]
     turns = crowd.walked[agents] / (_STRIDE_METRES[crowd.look[agents]] * crowd.size[agents])
-    turns += crowd.state_seconds[agents] * (crowd.state[agents] == ATTACKING)
-    return np.asarray(((turns * PHASES).astype(np.int32) + crowd.variety[agents]) % PHASES)
+    turns += since * (state == ATTACKING)
+    phases = ((turns * PHASES).astype(np.int32) + crowd.variety[agents]) % PHASES
+    if cycles.attack_seconds:
+        blows = (since / cycles.attack_seconds * PHASES).astype(np.int32) % PHASES
+        phases = np.where(state == ATTACKING, ATTACKING * PHASES + blows, phases)
+    if cycles.death_seconds:
+        share = np.minimum(since / min(cycles.death_seconds, DYING_SECONDS - _SINKING_SECONDS), 1)
+        phases = np.where(state == DYING, DYING * PHASES + (share * (PHASES - 1)).astype(np.int32), phases)
+    return np.asarray(phases)
 
 
-def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
-    """Rows for `ModelBatches`. The dying fall on their backs and sink, in time with the built-in figure."""
+def _placed(crowd: CrowdView, agents: Ints, fit: Fit, topples: bool) -> Floats:
+    """Rows for `ModelBatches`. The dying sink, and may first topple backward, in time with the built-in figure."""
     size = crowd.size[agents]
     x, z = crowd.heading[agents].T
     dead_for = crowd.state_seconds[agents] * (crowd.state[agents] == DYING)
-    fallen = np.minimum(dead_for * dead_for * 2.6, 1)
-    sunk = np.maximum(dead_for - (DYING_SECONDS - 1), 0)
+    fallen = np.minimum(dead_for * dead_for * 2.6, 1) * topples
+    sunk = np.maximum(dead_for - (DYING_SECONDS - _SINKING_SECONDS), 0)
     cos, sin = np.cos(fallen * 1.55), np.sin(fallen * 1.55)
     turn = np.array([(z, -sin * x, cos * x), (0 * x, cos, sin), (-x, -sin * z, cos * z)])
     turn = np.moveaxis(turn * (size * (AGENT_METRES / fit.height)), 2, 0)
@@ -233,11 +267,10 @@ def _placed(crowd: CrowdView, agents: Ints, fit: Fit) -> Floats:
 
 
 def _measure(model: Model) -> Job[Fit]:
-    low, high = np.full(3, np.inf), np.full(3, -np.inf)
+    low, high = bounds_of(model)
     total = np.zeros(3)
     area = 1e-30
     for part in posed_parts(model):
-        low, high = np.minimum(low, part.positions.min(axis=0)), np.maximum(high, part.positions.max(axis=0))
         material = model.materials[part.material]
         step = len(part.triangles) // _COLOUR_SAMPLES + 1
         triangles = part.triangles[::step]

@@ -1,16 +1,28 @@
-"""Gathers a frame's instances of models, and draws each model once for all of its instances."""
+"""Gathers a frame's instances of models, and draws each model in each material once for all of its instances."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats, Ints
-from glowtown.gpu.device import Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
+from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
+from glowtown.render.materials import GpuTexture
 from glowtown.render.models.store import SKINNED_VERTEX, STILL_VERTEX, GpuModel, GpuPiece
-from glowtown.render.passes import Pass
+from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.surface_shader import SurfaceShader
 
 _INSTANCE: Layout = (("float", 4),) * 4
+_STYLED_INSTANCE: Layout = (*_INSTANCE, ("float", 4), ("float", 4), ("float", 1))
+"""It adds opacity, glow and tiling; the region of the texture; and where the shader's values are."""
+_PLACE = [3, 7, 11]
+_FIRST_JOINT = 15
+_FIRST_VALUE = 24
 _TABLE_WIDTH = 2048
+_MOST_SORTED_RUNS = 64
 
 
 def instance_rows(poses: Floats, shade: ArrayLike = 1) -> Floats:
@@ -20,71 +32,181 @@ def instance_rows(poses: Floats, shade: ArrayLike = 1) -> Floats:
     return rows
 
 
+@dataclass(frozen=True)
+class Style:
+    """How a batch differs from its model as that was made."""
+
+    texture: GpuTexture | None = None
+    shader: SurfaceShader | None = None
+    is_see_through: bool = False
+    billboard: bool = False
+    has_regions: bool = False
+    hidden_nodes: frozenset[int] = frozenset()
+
+
+_AS_MADE = Style()
+
+
 class ModelBatches:
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._added: list[tuple[GpuModel, Floats]] = []
-        self._joints: list[Floats] = []
-        self._texels = 0
+        self._added: list[tuple[GpuModel, Floats, Style]] = []
+        self._texels: list[Floats] = []
+        self._texel_count = 0
         self._buffers: dict[str, list[GrowingBuffer]] = {}
         self._table: tuple[TextureId, int] | None = None
 
-    def add(self, model: GpuModel, rows: Floats, joints: Floats | None = None, poses: Ints | None = None) -> None:
-        """`rows` are from `instance_rows`. An animated model needs `joints`: for each, or shared out by `poses`."""
-        if joints is not None:
+    def add(
+        self,
+        model: GpuModel,
+        rows: Floats,
+        joints: Floats | None = None,
+        poses: Ints | None = None,
+        style: Style = _AS_MADE,
+        values: Floats | None = None,
+    ) -> None:
+        """`rows` are from `instance_rows`, with or without the styled columns.
+
+        An animated model needs `joints`: for each, or shared out by `poses`. A shader needs (n, uniforms, 4) `values`.
+        """
+        if joints is not None or values is not None:
             rows = rows.copy()
-            rows[:, 15] = self._texels + (np.arange(len(rows)) if poses is None else poses) * joints.shape[1] * 3
-            self._joints.append(joints.reshape(-1, 4))
-            self._texels += len(self._joints[-1])
-        self._added.append((model, rows))
+        if joints is not None:
+            rows[:, _FIRST_JOINT] = self._add_texels(joints)[slice(None) if poses is None else poses]
+        if values is not None:
+            rows[:, _FIRST_VALUE] = self._add_texels(values)
+        self._added.append((model, rows, style))
 
     def take_draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
-        """The solid draws, and the see-through ones. The next pass starts empty."""
+        """The solid draws, and the see-through ones from far to near. The next pass starts empty."""
         if not self._added:
             return [], []
+        table = self._send_texels()
+        buffers = self._buffers_for(drawing.name)
         solid: list[Draw] = []
-        blended: list[Draw] = []
-        table = self._send_joints()
-        buffers = self._buffers.setdefault(drawing.name, [])
-        buffers += [GrowingBuffer(self._device) for _ in self._added[len(buffers) :]]
-        for (model, rows), buffer in zip(self._added, buffers, strict=False):
-            instances = buffer.set(rows)
-            skinned = model.animator is not None
-            for piece in model.pieces:
-                if drawing.is_shadow and piece.material.alpha == "blend":
-                    continue
-                pipeline = _pipeline(drawing, piece, skinned)
-                textures = (piece.texture, table, *piece.maps)
-                draw = Draw(pipeline, piece.vertices, piece.index_count, piece.indices, instances, len(rows), textures)
-                (blended if piece.material.alpha == "blend" else solid).append(draw)
+        blended: list[tuple[Floats, list[Draw]]] = []
+        for model, rows, style in self._added:
+            draws = _draws(drawing, model, style, rows.shape[1] > _FIRST_VALUE, table)
+            if draws[0]:
+                solid += _instanced(draws[0], next(buffers).set(rows), len(rows))
+            if draws[1]:
+                blended.append((rows, draws[1]))
+        see_through = []
+        for batch, rows in _far_to_near([rows for rows, _ in blended], drawing):
+            see_through += _instanced(blended[batch][1], next(buffers).set(rows), len(rows))
         self._added = []
-        self._joints = []
-        self._texels = 0
-        return solid, blended
+        self._texels = []
+        self._texel_count = 0
+        return solid, see_through
 
-    def _send_joints(self) -> TextureId | None:
-        if not self._texels:
+    def _buffers_for(self, pass_name: str) -> Iterator[GrowingBuffer]:
+        buffers = self._buffers.setdefault(pass_name, [])
+        for index in itertools.count():
+            if index == len(buffers):
+                buffers.append(GrowingBuffer(self._device))
+            yield buffers[index]
+
+    def _add_texels(self, blocks: Floats) -> Floats:
+        """Returns where each of the blocks begins in the table."""
+        firsts: Floats = self._texel_count + np.arange(len(blocks), dtype=np.float32) * (blocks[0].size // 4)
+        self._texels.append(blocks.reshape(-1, 4))
+        self._texel_count += blocks.size // 4
+        return firsts
+
+    def _send_texels(self) -> TextureId | None:
+        if not self._texel_count:
             return None
-        height = -(-self._texels // _TABLE_WIDTH)
+        height = -(-self._texel_count // _TABLE_WIDTH)
         if self._table is None or self._table[1] < height:
             if self._table:
                 self._device.destroy(self._table[0])
             texture = Texture((_TABLE_WIDTH, 2 * height, 1), "nearest", clamp=True, floats=True)
             self._table = self._device.create_texture(texture), 2 * height
         texels = np.zeros((height * _TABLE_WIDTH, 4), np.float32)
-        texels[: self._texels] = np.concatenate(self._joints)
+        texels[: self._texel_count] = np.concatenate(self._texels)
         self._device.write_texture(self._table[0], texels.reshape(1, height, _TABLE_WIDTH, 4))
         return self._table[0]
 
 
-def _pipeline(drawing: Pass, piece: GpuPiece, skinned: bool) -> PipelineId:
+def check_shader(pipelines: Pipelines, shader: SurfaceShader) -> None:
+    """Compiles one variant, so that a mistake shows before anything is drawn with it."""
+    pipelines.get("model", ("STYLED", "SURFACE", "PER_PIXEL"), STILL_VERTEX, _STYLED_INSTANCE, surface=shader.source)
+
+
+def _draws(
+    drawing: Pass, model: GpuModel, style: Style, is_styled: bool, table: TextureId | None
+) -> tuple[list[Draw], list[Draw]]:
+    """The solid and the see-through ones, still without their instances."""
+    solid: list[Draw] = []
+    blended: list[Draw] = []
+    fades = bool(style.texture and style.texture.alpha == "blend") or bool(style.shader and style.shader.sets_opacity)
+    for piece in model.pieces:
+        is_glass = piece.material.alpha == "blend"
+        # Each step is where its draws go, and the least opacity that they show.
+        if drawing.is_shadow:
+            steps = [] if is_glass else [(solid, 0.5 if fades or style.is_see_through else 0)]
+        elif is_glass or style.is_see_through:
+            steps = [(blended, 0)]
+        else:  # what is opaque in it must hide what lies behind, in whatever order they come
+            steps = [(solid, 0.99), (blended, 0.004)] if fades else [(solid, 0)]
+        textures = style.texture.id if style.texture else piece.texture, table, *piece.maps
+        for draws, least_opacity in steps:
+            pipeline = _pipeline(drawing, model, piece, style, is_styled, least_opacity, blend=draws is blended)
+            for first, count in piece.ranges_without(style.hidden_nodes):
+                draws.append(Draw(pipeline, piece.vertices, count, piece.indices, textures=textures, first=first))
+    return solid, blended
+
+
+def _pipeline(
+    drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style, is_styled: bool, least_opacity: float, blend: bool
+) -> PipelineId:
     material = piece.material
     normals, glows = piece.maps
-    blend = material.alpha == "blend"
-    wanted = {"SKINNED": skinned, "NORMALS": normals, "GLOWS": glows, "TWO_SIDED": material.double_sided}
-    wanted["PER_PIXEL"] = normals or material.double_sided
-    defines = material.alpha.upper(), *(define for define, is_wanted in wanted.items() if is_wanted)
-    culls = not (material.double_sided or drawing.is_shadow)
-    vertex = SKINNED_VERTEX if skinned else STILL_VERTEX
-    state = {"depth_write": not blend, "cull_back_faces": culls, "blend": blend}
-    return drawing.pipeline("model", vertex, _INSTANCE, *defines, **state)
+    alphas = material.alpha, style.texture and style.texture.alpha
+    wanted = {
+        "BLEND": "blend" in alphas,
+        "MASK": "mask" in alphas and "blend" not in alphas,
+        "SKINNED": model.animator,
+        "NORMALS": normals,
+        "GLOWS": glows,
+        "TWO_SIDED": material.double_sided,
+        "PER_PIXEL": normals or material.double_sided or style.shader,
+        "STYLED": is_styled,
+        "BILLBOARD": style.billboard,
+        "REGIONS": style.has_regions,
+        "SURFACE": style.shader,
+        f"LEAST_OPACITY {least_opacity}": least_opacity,
+    }
+    return drawing.pipeline(
+        "model",
+        SKINNED_VERTEX if model.animator else STILL_VERTEX,
+        _STYLED_INSTANCE if is_styled else _INSTANCE,
+        *(define for define, is_wanted in wanted.items() if is_wanted),
+        surface=style.shader.source if style.shader else "",
+        depth_write=not blend,
+        cull_back_faces=not (material.double_sided or drawing.is_shadow),
+        blend=blend,
+    )
+
+
+def _instanced(draws: list[Draw], instances: BufferId, count: int) -> list[Draw]:
+    return [
+        Draw(draw.pipeline, draw.vertices, draw.count, draw.indices, instances, count, draw.textures, draw.first)
+        for draw in draws
+    ]
+
+
+def _far_to_near(batches: list[Floats], drawing: Pass) -> list[tuple[int, Floats]]:
+    """Runs of instances, each after its batch's index. If that takes too many draws, whole batches go in order."""
+    if not batches:
+        return []
+    counts = [len(rows) for rows in batches]
+    owners = np.arange(len(batches)).repeat(counts)
+    offsets = np.concatenate([rows[:, _PLACE] for rows in batches]) - drawing.view.eye
+    nearness = -(offsets * offsets).sum(axis=1)
+    order = nearness.argsort(kind="stable")
+    if np.count_nonzero(np.diff(owners[order])) > _MOST_SORTED_RUNS:
+        order = np.lexsort((nearness, owners, (np.bincount(owners, nearness) / counts)[owners]))
+    firsts = np.cumsum([0, *counts])
+    runs = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
+    return [(owner, batches[owner][run - firsts[owner]]) for run in runs for owner in [owners.item(run[0])]]

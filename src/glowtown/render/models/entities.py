@@ -10,13 +10,14 @@ from glowtown.assets.manager import Asset
 from glowtown.core.arrays import Floats, Ints
 from glowtown.mesh.model import Model
 from glowtown.render.camera.view import visible_spheres
-from glowtown.render.models.animation import warn_if_missing
-from glowtown.render.models.batches import ModelBatches, instance_rows
+from glowtown.render.materials import GpuTexture, Materials
+from glowtown.render.models.batches import ModelBatches, Style, instance_rows
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.props import props
+from glowtown.render.surface_shader import SurfaceShader
 from glowtown.world.snapshot import Snapshot
-from glowtown.world.visuals import Group
+from glowtown.world.visuals import COLOUR, OPACITY, PLAIN_SHADE, REGION, TILING, Group
 
 _FAILED = (1.0, 0.1, 0.8)
 _LOADING = np.array([0.75, 0.8, 0.88])
@@ -25,16 +26,20 @@ _ANIMATED_REACH = 3  # how far beyond its rest pose an animation is assumed to g
 
 @dataclass
 class _LaidOut:
-    radius: float
+    made_for: tuple[GpuModel, int]
+    """The model, and the revision of the materials."""
     spheres: Floats
     rows: Floats
+    style: Style
+    values: Floats | None
     shown: dict[str, tuple[Ints, Floats]] = field(default_factory=dict)
     """By pass."""
 
 
 class EntityPainter:
-    def __init__(self, store: ModelStore) -> None:
+    def __init__(self, store: ModelStore, materials: Materials) -> None:
         self._store = store
+        self._materials = materials
         self._laid_out = weakref.WeakKeyDictionary[Group, _LaidOut]()
         # Holding a model keeps it on the GPU, and so on show while its replacement is sent.
         self._shown = weakref.WeakKeyDictionary[Asset, Model]()
@@ -42,49 +47,81 @@ class EntityPainter:
     def request(self, snapshot: Snapshot) -> None:
         """Start sending the models that have loaded."""
         for group in snapshot.entities:
-            self._gpu_model(group)
+            if isinstance(group.model, Asset):
+                self._gpu_model(group.model)
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
         placeholders = []
         for group in drawing.snapshot.entities:
-            if (model := self._gpu_model(group)) is None:
-                placeholders.append(_placeholders(group, drawing.snapshot.seconds))
+            if not isinstance(asset := group.model, Asset) or (drawing.is_shadow and not group.material.shadow):
                 continue
-            seen, rows = self._in_view(group, model, drawing)
+            if (model := self._gpu_model(asset)) is None:
+                placeholders.append(_placeholders(group, asset, drawing.snapshot.seconds))
+                continue
+            if (laid := self._laid_out.get(group)) is None or laid.made_for != (model, self._materials.revision):
+                laid = self._laid_out[group] = self._lay_out(group, asset, model)
+            seen, rows = _in_view(laid, drawing)
             if len(seen):
                 playbacks = [*map(group.playbacks.get, seen.tolist())] if model.animator else []
                 joints = model.animator.joint_rows(playbacks, drawing.snapshot.seconds) if model.animator else None
-                batches.add(model, rows, joints)
+                values = None if laid.values is None else laid.values[seen]
+                batches.add(model, rows, joints, style=laid.style, values=values)
         return placeholders
 
-    def _in_view(self, group: Group, model: GpuModel, drawing: Pass) -> tuple[Ints, Floats]:
-        """The members that may be seen, and their instances. The same array comes back while they stay the same."""
-        if (laid := self._laid_out.get(group)) is None or laid.radius != model.radius:
-            scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
-            reach = scale * model.radius * (_ANIMATED_REACH if model.animator else 1)
-            spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
-            laid = self._laid_out[group] = _LaidOut(model.radius, spheres, instance_rows(group.poses, group.colours))
-            for name in {playback.name for playback in group.playbacks.values()}:
-                warn_if_missing(name, _asset_of(group), model.animator)
-        seen = np.flatnonzero(visible_spheres(drawing.matrix, laid.spheres))
-        if drawing.name not in laid.shown or not np.array_equal(seen, laid.shown[drawing.name][0]):
-            laid.shown[drawing.name] = seen, laid.rows[seen]
-        return laid.shown[drawing.name]
+    def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> _LaidOut:
+        material = group.material
+        asset.warn_of_missing("animation", {playback.name for playback in group.playbacks.values()})
+        asset.warn_of_missing("part", material.hidden_parts)
+        path = material.texture or asset.texture
+        texture = self._materials.texture(path, material.crisp) if path else None
+        shader = self._materials.shader(material.shader) if material.shader else None
+        is_styled = bool(texture or shader) or (group.shades[:, OPACITY:] != PLAIN_SHADE[OPACITY:]).any()
+        rows = instance_rows(group.poses, group.shades[:, COLOUR])
+        if is_styled:
+            styled = group.shades[:, OPACITY : TILING.stop], _regions(group, texture), np.zeros(len(rows))
+            rows = np.column_stack([rows, *styled]).astype(np.float32)
+        # A card that shows its picture once would otherwise have each edge blurred with the opposite one.
+        is_card = asset.request.key == "shape:quad" and (np.abs(group.shades[:, TILING]) == 1).all()
+        has_regions = bool(texture and (is_card or group.shades[:, REGION].any()))
+        hidden = self._shown[asset].nodes_under(material.hidden_parts)
+        style = Style(texture, shader, material.is_see_through, material.billboard, has_regions, hidden)
+        scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
+        reach = scale * model.radius * (_ANIMATED_REACH if model.animator else 1)
+        spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
+        values = self._shader_values(group, shader) if shader else None
+        return _LaidOut((model, self._materials.revision), spheres, rows, style, values)
 
-    def _gpu_model(self, group: Group) -> GpuModel | None:
-        asset = _asset_of(group)
-        if asset.imported and self._store.get(asset.imported.model):
-            self._shown[asset] = asset.imported.model
+    def _shader_values(self, group: Group, shader: SurfaceShader) -> Floats | None:
+        texels = {values: shader.texels(values) for values in {look.shader_values for look in group.looks}}
+        for mistake in (each for values in texels for each in shader.mistakes_in(values)):
+            self._materials.warn_once(mistake)
+        return np.array([texels[look.shader_values] for look in group.looks]) if shader.uniforms else None
+
+    def _gpu_model(self, asset: Asset) -> GpuModel | None:
+        if asset.imported:
+            # One that a script has just made must not flicker in, since it often takes another's place.
+            send = self._store.get_at_once if asset.is_generated else self._store.get
+            if send(asset.imported.model):
+                self._shown[asset] = asset.imported.model
         return self._store.get(self._shown[asset]) if asset in self._shown else None
 
 
-def _asset_of(group: Group) -> Asset:
-    assert isinstance(group.model, Asset)
-    return group.model
+def _in_view(laid: _LaidOut, drawing: Pass) -> tuple[Ints, Floats]:
+    """The members that may be seen, and their instances. The same array comes back while they stay the same."""
+    seen = np.flatnonzero(visible_spheres(drawing.matrix, laid.spheres))
+    if drawing.name not in laid.shown or not np.array_equal(seen, laid.shown[drawing.name][0]):
+        laid.shown[drawing.name] = seen, laid.rows[seen]
+    return laid.shown[drawing.name]
 
 
-def _placeholders(group: Group, seconds: float) -> Floats:
+def _regions(group: Group, texture: GpuTexture | None) -> Floats:
+    """From pixels to shares of the picture."""
+    regions = group.shades[:, REGION] / np.tile(texture.picture.size if texture else (1, 1), 2)
+    return np.where(regions[:, 2:].all(axis=1, keepdims=True), regions, (0, 0, 1, 1))
+
+
+def _placeholders(group: Group, asset: Asset, seconds: float) -> Floats:
     """A pulsing box for a model that is on its way, and a pink one for a model that failed."""
-    colour = _FAILED if _asset_of(group).state == "failed" else _LOADING * (0.9 + 0.1 * math.sin(5 * seconds))
+    colour = _FAILED if asset.state == "failed" else _LOADING * (0.9 + 0.1 * math.sin(5 * seconds))
     return props(group.poses[:, :3] + (0, 0.5, 0), 1, colour, rotation=group.poses[:, 3:7])

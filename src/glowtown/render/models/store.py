@@ -3,6 +3,7 @@
 A job lays each out in pieces small enough to send in one frame. They are sent a few at a time, so no frame is frozen.
 """
 
+import itertools
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from glowtown.core.arrays import Bytes, Float3, Floats
 from glowtown.core.colour import to_srgb
-from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.core.jobs import Job, JobRunner, Pending, drain
 from glowtown.gpu.device import BufferId, Device, Filter, Layout, Texture, TextureId, upload, upload_texture
 from glowtown.mesh.model import Material, Model, Part
 from glowtown.mesh.pose import rest_pose, transformed, world_matrices
@@ -38,6 +39,8 @@ class Piece:
     material: Material
     vertices: Bytes
     indices: NDArray[np.uint32]
+    nodes: tuple[tuple[int, int], ...]
+    """Whose its indices are, in order: a node, and how many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +56,17 @@ def lay_out(model: Model) -> Job[ModelData]:
     world = world_matrices(model, rest_pose(model))
     animated = bool(model.animations)
     joints = _Joints(model)
-    waiting: dict[Material, list[tuple[Bytes, NDArray[np.uint32]]]] = defaultdict(list)
+    waiting: dict[Material, list[tuple[Bytes, NDArray[np.uint32], int]]] = defaultdict(list)
     sizes: dict[Material, int] = defaultdict(int)
     pieces = []
     radius = 0.0
 
     def flush(material: Material) -> None:
-        vertices, indices = zip(*waiting.pop(material), strict=True)
+        vertices, indices, nodes = zip(*waiting.pop(material), strict=True)
         offsets = np.cumsum([0, *map(len, vertices[:-1])]).astype(np.uint32)
         joined = np.concatenate([each + offset for each, offset in zip(indices, offsets, strict=True)])
-        pieces.append(Piece(material, np.concatenate(vertices), joined))
+        owners = tuple((node, each.size) for node, each in zip(nodes, indices, strict=True))
+        pieces.append(Piece(material, np.concatenate(vertices), joined, owners))
         sizes[material] = 0
 
     for index, node in enumerate(model.nodes):
@@ -72,7 +76,8 @@ def lay_out(model: Model) -> Job[ModelData]:
             radius = max(radius, float(np.sqrt((posed.positions.astype(np.float64) ** 2).sum(axis=1).max())))
             # The rest pose says whether a part is mirrored, and so how it must be wound.
             shown = replace(part, triangles=posed.triangles) if animated else posed
-            waiting[state].append((_vertices(shown, model.materials[part.material], animated), shown.triangles))
+            vertices = _vertices(shown, model.materials[part.material], animated)
+            waiting[state].append((vertices, shown.triangles, index))
             sizes[state] += len(part.triangles)
             if sizes[state] >= _TRIANGLES_PER_PIECE:
                 flush(state)
@@ -196,6 +201,19 @@ class GpuPiece:
     texture: TextureId
     maps: tuple[TextureId | None, TextureId | None]
     """Its normals, and its glow."""
+    nodes: tuple[tuple[int, int], ...]
+
+    def ranges_without(self, hidden_nodes: frozenset[int]) -> list[tuple[int, int]]:
+        """The first index and the count of each run that is left."""
+        if not hidden_nodes:
+            return [(0, self.index_count)]
+        ranges = []
+        first = 0
+        for is_hidden, run in itertools.groupby(self.nodes, lambda each: each[0] in hidden_nodes):
+            count = sum(count for _, count in run)
+            ranges += [] if is_hidden else [(first, count)]
+            first += count
+        return ranges
 
 
 @dataclass(eq=False)
@@ -236,6 +254,15 @@ class ModelStore:
             self.update(wait)
         return None if entry.laying_out or entry.sending else entry.gpu
 
+    def get_at_once(self, model: Model) -> GpuModel | None:
+        """The first call sends all of it, and waits for no other."""
+        entry = self._entries.get(id(model))
+        if entry is None or entry.source() is not model:
+            self._free_unused()
+            entry = self._entries[id(model)] = _Entry(weakref.ref(model), GpuModel(), None)
+            self.bytes_sent += sum(self._send(drain(lay_out(model)), entry.gpu))
+        return self.get(model)
+
     def update(self, wait: bool = False) -> None:
         self._free_unused()
         limit = self.bytes_sent + BYTES_PER_FRAME
@@ -272,7 +299,10 @@ class ModelStore:
             buffers = upload(self._device, "vertices", piece.vertices), upload(self._device, "indices", piece.indices)
             gpu.resources += buffers
             colour, normals, glows = map(textures.get, keys)
-            gpu.pieces.append(GpuPiece(material, *buffers, piece.indices.size, colour or self._white, (normals, glows)))
+            maps = normals, glows
+            gpu.pieces.append(
+                GpuPiece(material, *buffers, piece.indices.size, colour or self._white, maps, piece.nodes)
+            )
             yield piece.vertices.nbytes + piece.indices.nbytes
 
     def _fill(self, texture: TextureId, pixels: Bytes) -> Iterator[int]:

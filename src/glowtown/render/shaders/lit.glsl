@@ -85,6 +85,15 @@ vec3 hazed(vec3 colour, float depth) {
 #endif
 
 #ifdef VERTEX
+// Turns the rows of a matrix so that +Z faces the viewer and +Y is up in the picture. Its scale and place stay.
+void face_camera(inout vec4 x, inout vec4 y, inout vec4 z) {
+    vec3 scale = sqrt(x.xyz * x.xyz + y.xyz * y.xyz + z.xyz * z.xyz);
+    mat3 rows = transpose(mat3(normalize(view_right), normalize(view_up), -view_forward));
+    x.xyz = rows[0] * scale;
+    y.xyz = rows[1] * scale;
+    z.xyz = rows[2] * scale;
+}
+
 void place_vertex(vec3 place, vec3 normal, float outdoors) {
     gl_Position = world_to_clip * vec4(place, 1.0);
     haze = (gl_Position.w - haze_start) * haze_per_metre;

@@ -1,4 +1,5 @@
 // Fills whatever the city left empty. A pass that can afford SHADOWS has clouds too.
+// A game's own sky is one PLAIN colour, or a PANORAMA whose middle lies toward -Z.
 
 VARYING vec3 ray;
 // A software renderer reads these far more quickly than it does `Frame`.
@@ -24,6 +25,19 @@ void main() {
 #else
 uniform sampler2DArray tiles;
 
+#if defined(PLAIN) || defined(PANORAMA)
+void main() {
+    vec3 colour = low_and_fog.rgb;
+#ifdef PANORAMA
+    vec3 direction = normalize(ray);
+    float margin = 0.5 / float(textureSize(tiles, 0).y);
+    float down = clamp(acos(clamp(direction.y, -1.0, 1.0)) / 3.1415927, margin, 1.0 - margin);
+    vec2 spot = vec2(atan(direction.x, -direction.z) / 6.2831853 + 0.5, down);
+    colour = mix(textureLod(tiles, vec3(spot, 0.0), 0.0).rgb, colour, low_and_fog.w);
+#endif
+    pixel = vec4(colour, 1.0);
+}
+#else
 void main() {
     vec3 direction = normalize(ray), low = low_and_fog.rgb, high = high_and_void.rgb;
     vec3 colour = sky_colour(direction, low, high, sunward_and_pinholes.xyz, glow);
@@ -47,4 +61,5 @@ void main() {
     float pinhole = smoothstep(0.03, 0.12, depth) * sunward_and_pinholes.w;
     pixel = vec4(mix(mix(colour, low, low_and_fog.w), low * 0.55, pinhole), 1.0);
 }
+#endif
 #endif

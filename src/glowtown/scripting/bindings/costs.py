@@ -10,10 +10,10 @@ _MEMBERS_BY_STEPS = {
     500_000: "load load_level",
     50_000: "save",
     20_000: "store",
-    10_000: "find_path",
+    10_000: "find_path make_model",
     5_000: "blast hinge spawn_horde weld",
     2_000: "go_to raycast repair",
-    1_000: "add_script agents_near buildings_near delete_save saves stored walls_near",
+    1_000: "add_script agents_near buildings_near delete_save saves stored tween walls_near",
     400: "add_body can_see count_near damage line_of_sight near nearest nearest_agent particles push spawn wander",
 }
 STEPS = {name: steps for steps, names in _MEMBERS_BY_STEPS.items() for name in names.split()}

@@ -19,7 +19,12 @@ ALIASES = {
 }
 
 HELPERS = (
-    Helper("wait", "seconds?: number", "", "Pause this hook, callback or coroutine for `seconds`: at least a tick."),
+    Helper(
+        "wait",
+        "seconds?: number|Tween",
+        "",
+        "Pause this hook, callback or coroutine for `seconds` and at least a tick, or until a tween is done.",
+    ),
     Helper("start", "body: function, ...: any", "", "Run `body` now, as a coroutine. If it waits, the caller goes on."),
     Helper("vec3:length", "", "number", "The vector's length."),
     Helper("vec3:normalised", "", "vec3", "A vector of length 1 in this one's direction. Zero stays zero."),

@@ -43,6 +43,10 @@ HOOKS: Mapping[str, Hook] = {
     "on_wall_destroyed": Hook("Called for each wall piece that has fallen.", {"wall": "Wall"}),
     "on_collapse": Hook("Called as `floor` and all above begin to fall.", {"building": "Building", "floor": "Floor"}),
     "on_crush": Hook("Called when masonry falls on a player.", {"player": "Player", "damage": "number"}),
+    "on_animation_end": Hook(
+        "Called when an animation that doesn't loop has played to its end. An entity's script hears only of its own.",
+        {"animation": "string", "entity": "Entity"},
+    ),
     "on_collision": Hook(
         "Called when the entity's body hits something, at `speed` metres a second.",
         {"other": f"{_OTHER}|City", "speed": "number"},

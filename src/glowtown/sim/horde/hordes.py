@@ -50,6 +50,12 @@ class HordeOrders:
     places: list[Float3] = field(default_factory=list)
     model: object | None = None
     animation: str | None = None
+    attack_animation: str | None = None
+    death_animation: str | None = None
+
+    @property
+    def clips(self) -> crowd.Clips:
+        return crowd.Clips(self.animation, self.attack_animation, self.death_animation)
 
 
 @dataclass(eq=False)
@@ -285,7 +291,7 @@ class Hordes:
             agents.trait(self.kinds, "size", rows),
             agents.variety(rows),
             orders.model,
-            orders.animation,
+            orders.clips,
         )
 
     def _report_deaths(self) -> None:

@@ -20,6 +20,7 @@ from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.mesh.pose import box_of
 from glowtown.render.frame_block import BLOCK_BYTES, flat_block
+from glowtown.render.materials import ArtSource
 from glowtown.render.passes import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality
@@ -37,12 +38,13 @@ class ViewPainter:
         self._device = device
         self._jobs = _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
-        self._renderer = Renderer(device, nothing, self._jobs, quality)
+        art = ArtSource(self._context.document.mount, lambda message: self._context.notify(message, "warning"))
+        self._renderer = Renderer(device, nothing, self._jobs, quality, art=art)
         self.city = LiveCity(self._context, self._renderer, device, jobs)
         self._targets = Targets(device)
         pipelines = Pipelines(device)
         self._overlays = Overlays(device, pipelines)
-        self._previews = Previews(self._context, device, pipelines, self._renderer.models)
+        self._previews = Previews(self._context, device, pipelines, self._renderer)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._drawn_for: object = None
         self._outlined_for: object = None
@@ -73,7 +75,7 @@ class ViewPainter:
             if (pixels := self._previews.thumbnail(placeable, snapshot)) is not None:
                 self._viewport.thumbnails.put(path, pixels)
 
-        sent = renderer.models.bytes_sent, renderer.glyphs.revision
+        sent = renderer.models.bytes_sent, renderer.glyphs.revision, renderer.materials.revision
         placing = context.projector, context.scene.revision, sent, finished
         drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
         outlined_for = (placing, context.selection.objects)

@@ -19,10 +19,10 @@ from glowtown.render.camera.view import Lens, View
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.entities import EntityPainter
-from glowtown.render.models.store import ModelStore
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.props import Props
+from glowtown.render.renderer import Renderer
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.weather import Weather
 
@@ -32,14 +32,14 @@ _THUMBNAIL_LENS = Lens(0.2, 0.2)
 
 
 class Previews:
-    def __init__(self, context: ToolContext, device: Device, pipelines: Pipelines, models: ModelStore) -> None:
+    def __init__(self, context: ToolContext, device: Device, pipelines: Pipelines, renderer: Renderer) -> None:
         self._context = context
         self._device = device
         self._pipelines = pipelines
-        self._models = models
+        self._models = renderer.models
         self._targets = Targets(device)
         self._overlays = Overlays(device, pipelines)
-        self._entities = EntityPainter(models)
+        self._entities = EntityPainter(renderer.models, renderer.materials)
         self._batches = ModelBatches(device)
         self._props = Props(device)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
@@ -48,11 +48,7 @@ class Previews:
         """Less than 1 wherever a selected model is, even behind something."""
         chosen = np.zeros(len(self._context.scene.owners), bool)
         chosen[self._context.chosen()[1]] = True
-        groups = [
-            replace(group, rows=group.rows[among], poses=group.poses[among], colours=group.colours[among])
-            for group in snapshot.entities
-            if (among := chosen[group.rows]).any()
-        ]
+        groups = [group.part(among) for group in snapshot.entities if len(among := np.flatnonzero(chosen[group.rows]))]
         target = self._targets.get("selection", self._context.size, "scene")
         self._draw(target, self._context.size, replace(snapshot, entities=tuple(groups)), view, ("DEPTH",), [])
         return self._device.textures_of(target)[1]

@@ -4,6 +4,7 @@ import * as fonts from "./fonts.js";
 import { Input } from "./input.js";
 import { LateBundle, fetchInBackground } from "./late.js";
 import * as net from "./net.js";
+import { decodePicture } from "./pictures.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
@@ -47,6 +48,7 @@ export async function start(plan, showFailure) {
     window.glowtown._pyodide = pyodide;
     const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise, notify };
     page.fonts = fonts.load(pyodide);
+    page.decodePicture = decodePicture;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((shown) => {

@@ -1,4 +1,4 @@
-// What the interface needs from a page: decoded pictures, the clipboard, and somewhere for a keyboard to type.
+// What the interface needs from a page: the clipboard, and somewhere for a keyboard to type.
 import { LateBundle, fetchInBackground } from "./late.js";
 
 const PADDING = " ".repeat(64); // for a phone's Backspace to erase
@@ -33,7 +33,7 @@ export async function load(files, pyodide, fail) {
 
   // Safari shows its keyboard only for a focus that a touch caused directly.
   canvas.addEventListener("touchend", () => typing && field.start());
-  return { isReady, serve, decode };
+  return { isReady, serve };
 }
 
 /** An unseen text area. Phones rewrite whole words in it, so each change is reported as erasures and new text. */
@@ -57,21 +57,4 @@ function makeField(canvas) {
       area.focus({ preventScroll: true });
     },
   };
-}
-
-/** Returns at once. The result later gains an `error`, or a `width`, a `height` and RGBA `pixels`. */
-function decode(bytes, longestSide) {
-  const job = { error: "", width: 0, height: 0, pixels: null };
-  createImageBitmap(new Blob([bytes]), { colorSpaceConversion: "none" })
-    .then((bitmap) => {
-      const shrink = Math.min(1, longestSide / Math.max(bitmap.width, bitmap.height));
-      const [width, height] = [bitmap.width, bitmap.height].map((side) => Math.max(1, Math.round(side * shrink)));
-      // A 2D canvas loses colour only as far as a pixel is see-through, which blending then hides.
-      const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
-      context.imageSmoothingQuality = "high";
-      context.drawImage(bitmap, 0, 0, width, height);
-      Object.assign(job, { width, height, pixels: new Uint8Array(context.getImageData(0, 0, width, height).data.buffer) });
-    })
-    .catch((error) => (job.error = String(error)));
-  return job;
 }

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageOps
 
-from glowtown.ui.backend import UiImage
+from glowtown.core.arrays import Bytes
 
 
-def decode(data: bytes, longest_side: int) -> Callable[[], UiImage | None]:
+def decode(data: bytes, longest_side: int) -> Callable[[], tuple[Bytes, tuple[int, int]] | None]:
     try:
         picture = ImageOps.exif_transpose(Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF", "BMP")))
         if picture.mode.startswith("I"):  # Pillow would clip 16-bit grey instead of scaling it
@@ -17,6 +17,6 @@ def decode(data: bytes, longest_side: int) -> Callable[[], UiImage | None]:
         picture = picture.convert("RGBA")
     except Exception as error:  # each of Pillow's readers fails in its own way
         raise ValueError(str(error)) from error
+    size = picture.size
     picture.thumbnail((longest_side, longest_side))
-    image = UiImage(*picture.size, picture.tobytes())
-    return lambda: image
+    return lambda: (np.array(picture), size)

@@ -1,0 +1,151 @@
+"""A game's own textures and shaders, by name. Each loads when it is first drawn with, and again when it is saved."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from glowtown.archive import Mount, Settings
+from glowtown.archive.mount import BaseMount
+from glowtown.assets.pictures import STAND_IN, Picture, PictureReader
+from glowtown.core.arrays import Floats
+from glowtown.core.errors import GlowtownError, issue_warning
+from glowtown.core.text import decode_text
+from glowtown.core.watching import FileWatcher, stamp_of
+from glowtown.gpu.device import Device, Filter, ShaderError, TextureId, upload_texture
+from glowtown.render.surface_shader import SurfaceShader, read_surface_shader
+
+Alpha: TypeAlias = Literal["opaque", "mask", "blend"]
+
+_LONGEST_SIDE = 4096
+_WATCH_EVERY_SECONDS = 0.25
+_LOADING = Picture(np.full((1, 1, 4), (190, 200, 220, 255), np.uint8), (1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class GpuTexture:
+    id: TextureId
+    picture: Picture
+    alpha: Alpha
+    """What its pixels need: "mask" if each is either clear or solid."""
+
+    @property
+    def is_loading(self) -> bool:
+        return self.picture is _LOADING
+
+    def colour_at(self, height: float) -> Floats:
+        """The average of the row that far down it, from 0 to 1."""
+        rgba = self.picture.rgba
+        return np.asarray(rgba[int(height * (len(rgba) - 1)), :: len(rgba[0]) // 64 + 1, :3].mean(axis=0) / 255)
+
+
+class ArtSource(NamedTuple):
+    """Where a game's textures and shaders are, and who hears of their faults."""
+
+    files: Mount
+    warn: Callable[[str], None]
+
+
+class _NoFiles(BaseMount):
+    def files(self) -> list[str]:
+        return []
+
+    def local_path(self, path: str) -> None:
+        return None
+
+    def close(self) -> None:
+        """It holds nothing."""
+
+    def _read_clean(self, path: str) -> None:
+        return None
+
+
+class Materials:
+    def __init__(
+        self, device: Device, filter: Filter, source: ArtSource | None, check_shader: Callable[[SurfaceShader], None]
+    ) -> None:
+        """`check_shader` raises ShaderError for one that doesn't compile."""
+        self.revision = 0
+        """Rises whenever one of them changes."""
+        self.errors: dict[str, str] = {}
+        """What is wrong with each shader, until it is mended."""
+        self._device = device
+        self._filter = filter
+        self._files, self._warn = source or ArtSource(_NoFiles("This game", Settings(), is_remote=False), issue_warning)
+        self._check_shader = check_shader
+        self._reader = PictureReader(self._files, self._warn, _LONGEST_SIDE)
+        self._textures: dict[tuple[str, bool], GpuTexture] = {}
+        self._shaders: dict[str, SurfaceShader | None] = {}
+        self._loading = self._upload(_LOADING, crisp=False)
+        self._stand_in = self._upload(STAND_IN, crisp=True)
+        self._warned: set[str] = set()
+        self._watcher = FileWatcher()
+        self._next_watch = 0.0
+
+    def texture(self, path: str, crisp: bool = False) -> GpuTexture:
+        """It is plain grey while it is on its way."""
+        if (path, crisp) not in self._textures:
+            self._load_texture(path, crisp)
+        return self._textures[path, crisp]
+
+    def shader(self, path: str) -> SurfaceShader | None:
+        """After a mistake, it is the last version that worked, if there was one."""
+        if path not in self._shaders:
+            self._shaders[path] = None
+            self._load_shader(path)
+        return self._shaders[path]
+
+    def warn_once(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._warn(message)
+
+    def update(self) -> None:
+        changed = {}
+        if time.monotonic() >= self._next_watch:
+            self._next_watch = time.monotonic() + _WATCH_EVERY_SECONDS
+            changed = self._watcher.changed()
+        for (path, crisp), texture in list(self._textures.items()):
+            if texture.is_loading or changed.get(path):
+                self._load_texture(path, crisp)
+        for path in self._shaders:
+            if changed.get(path):
+                self._load_shader(path)
+
+    def _load_texture(self, path: str, crisp: bool) -> None:
+        self._watch(path)
+        before = self._textures.get((path, crisp))
+        picture = self._reader.read(path)
+        if picture is None or picture is STAND_IN:
+            self._textures[path, crisp] = self._stand_in if picture else self._loading
+        else:
+            self._textures[path, crisp] = self._upload(picture, crisp)
+        if before and before not in (self._loading, self._stand_in):
+            self._device.destroy(before.id)
+        self.revision += self._textures[path, crisp] is not before
+
+    def _load_shader(self, path: str) -> None:
+        self._watch(path)
+        self.revision += 1
+        self.errors.pop(path, None)
+        try:
+            shader = read_surface_shader(decode_text(self._files.read(path)), path)
+            self._check_shader(shader)
+        except GlowtownError as error:
+            self.errors[path] = shader.explained(error.log) if isinstance(error, ShaderError) else str(error)
+            self._warn(self.errors[path])
+        else:
+            self._shaders[path] = shader
+
+    def _watch(self, path: str) -> None:
+        with contextlib.suppress(GlowtownError):  # a name that leads outside the game is reported as it is read
+            if not self._files.is_remote and (local := self._files.local_path(path)):
+                self._watcher.watch(path, local, stamp_of(local))
+
+    def _upload(self, picture: Picture, crisp: bool) -> GpuTexture:
+        texture = upload_texture(self._device, picture.rgba[None], "sharp" if crisp else self._filter)
+        counts = np.bincount(picture.rgba[..., 3].ravel(), minlength=256)
+        return GpuTexture(texture, picture, "blend" if counts[1:254].any() else "mask" if counts[0] else "opaque")

@@ -1,0 +1,147 @@
+"""Moves entities' poses and looks toward targets, a little in each tick, with no script's help."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from glowtown.core import checks
+from glowtown.core.colour import parse_colour
+from glowtown.core.fields import NamedNumbers
+from glowtown.core.poses import POSITION, ROTATION, SCALE, slerp
+from glowtown.world.entities import Entities
+
+Ease: TypeAlias = Literal["linear", "in", "out", "in_out", "back", "bounce"]
+Numbers: TypeAlias = tuple[float, ...]
+
+SHADER_VALUE = "shader_values."
+"""In front of a uniform's name, it makes a key."""
+_POSE_PARTS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
+_HOPS = ((0.0, 0.4, 1.0), (0.6, 0.2, 0.25), (0.9, 0.1, 0.06))
+"""Of a bounce: the middle of each hop, half its length, and its height."""
+
+
+def _bounce(share: float) -> float:
+    return 1 - max(0.0, *(height * (1 - ((share - middle) / half) ** 2) for middle, half, height in _HOPS))
+
+
+EASES: Mapping[str, Callable[[float], float]] = {
+    "linear": lambda share: share,
+    "in": lambda share: share * share,
+    "out": lambda share: share * (2 - share),
+    "in_out": lambda share: share * share * (3 - 2 * share),
+    "back": lambda share: 1 + (share - 1) ** 2 * (2.7 * share - 1),
+    "bounce": _bounce,
+}
+
+
+@dataclass(eq=False)
+class RunningTween:
+    entity: int
+    spans: dict[str, tuple[Numbers, Numbers]]
+    """The start and the end of each thing that it moves. There are none once it is over."""
+    ticks: int
+    ease: str
+    elapsed: int = 0
+    listeners: list[Callable[[], None]] = field(default_factory=list)
+
+    def end(self) -> None:
+        self.spans = {}
+        while self.listeners:
+            self.listeners.pop(0)()
+
+
+class Tweens:
+    def __init__(self, entities: Entities) -> None:
+        self._entities = entities
+        self._running: dict[int, list[RunningTween]] = {}
+        """By entity."""
+
+    def start(self, entity: int, targets: Mapping[str, Numbers], ticks: int, ease: str) -> RunningTween:
+        """It takes over whatever an earlier one was moving. A pose is within the entity's parent."""
+        row = self._entities.row_of(entity)
+        assert row is not None
+        for earlier in self._running.get(entity, ()):
+            earlier.spans = {key: span for key, span in earlier.spans.items() if key not in targets}
+            if not earlier.spans:
+                earlier.end()
+        spans = {key: (self._value(row, key, len(target)), target) for key, target in targets.items()}
+        self._add(tween := RunningTween(entity, spans, ticks, ease))
+        return tween
+
+    def advance(self) -> None:
+        for entity, tweens in list(self._running.items()):
+            row = self._entities.row_of(entity)
+            for tween in tweens:
+                tween.elapsed += 1
+                if row is not None and tween.spans:
+                    self._apply(row, tween)
+                if row is None or tween.elapsed >= tween.ticks:
+                    tween.end()
+            if not any(tween.spans for tween in tweens):
+                del self._running[entity]
+
+    def close(self) -> None:
+        for tweens in self._running.values():
+            for tween in tweens:
+                tween.end()
+
+    def save(self) -> list[Any]:
+        tweens = [tween for each in self._running.values() for tween in each if tween.spans]
+        return [[tween.entity, tween.spans, tween.ticks, tween.ease, tween.elapsed] for tween in tweens]
+
+    def restore(self, saved: list[Any]) -> None:
+        for entity, spans, ticks, ease, elapsed in saved:
+            numbers = {key: (_numbers(start), _numbers(end)) for key, (start, end) in spans.items()}
+            ease = checks.choice(ease, "ease", EASES)
+            tween = RunningTween(int(entity), numbers, checks.whole(ticks, "ticks", 1), ease, int(elapsed))
+            if (row := self._entities.row_of(tween.entity)) is not None:
+                for key, (start, end) in numbers.items():
+                    if not len(start) == len(end) == len(self._value(row, key, len(end))):
+                        raise ValueError(f"a tween's {key} has the wrong size")
+                self._add(tween)
+
+    def _add(self, tween: RunningTween) -> None:
+        self._running[tween.entity] = [*(each for each in self._running.get(tween.entity, ()) if each.spans), tween]
+
+    def _value(self, row: int, key: str, size: int) -> Numbers:
+        """A shader's value that was never set starts from 0."""
+        if key in _POSE_PARTS:
+            return tuple(self._entities.local_pose(row)[_POSE_PARTS[key]])
+        look = self._entities.get(row, "look")
+        if not key.startswith(SHADER_VALUE):
+            return parse_colour(look.colour)[:3] if key == "colour" else (float(getattr(look, key)),)
+        value = look.shader_values.get(key.removeprefix(SHADER_VALUE), 0.0)
+        return (*value, 1.0, 1.0)[:size] if isinstance(value, tuple) else (value,) * size
+
+    def _apply(self, row: int, tween: RunningTween) -> None:
+        entities = self._entities
+        is_last = tween.elapsed >= tween.ticks
+        share = EASES[tween.ease](tween.elapsed / tween.ticks)
+        changes: dict[str, Any] = {}
+        for key, (start, end) in tween.spans.items():
+            now = end if is_last else _between(key, start, end, share)
+            if key in _POSE_PARTS:
+                entities.place_locally(row, _POSE_PARTS[key], now)
+                continue
+            value = now if len(now) > 1 else now[0]
+            if key.startswith(SHADER_VALUE):
+                values = changes.setdefault("shader_values", NamedNumbers(entities.get(row, "look").shader_values))
+                values[key.removeprefix(SHADER_VALUE)] = value
+            else:
+                changes[key] = value
+        if changes:
+            entities.change(row, "look", **changes)
+
+
+def _between(key: str, start: Numbers, end: Numbers, share: float) -> Numbers:
+    """An ease may overshoot, but never takes a value out of its range."""
+    if key == "rotation":
+        return slerp(start, end, share)
+    values = [a + (b - a) * share for a, b in zip(start, end, strict=True)]
+    if key == "position" or key.startswith(SHADER_VALUE):
+        return tuple(values)
+    return tuple([max(value if key == "scale" else min(value, 1.0), 0.0) for value in values])
+
+
+def _numbers(values: Any) -> Numbers:
+    return tuple(checks.number(value, "A tween's value") for value in values)
