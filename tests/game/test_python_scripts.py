@@ -70,6 +70,8 @@ def test_each_script_imports_its_own_game_and_self(tmp_path):
     own = """
         from glowtown.script import *
         from glowtown.script import game as imported, self as me
+        import glowtown.script as whole
+        assert whole.self is me
 
         async def on_start():
             await wait()

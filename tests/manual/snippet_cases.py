@@ -206,6 +206,10 @@ def modules(text):
     assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
 
 
+def packages(text):
+    assert internals(play({"game.toml": text})).settings.python.packages == ("six", "msgpack==1.2.4")
+
+
 CASES = {
     "co-op: Scripts: lua": lua('game.player:shared("health") == 100', A_HORDE + '; game.input.bind("heal", "H")'),
     "co-op: The client script: lua": client_script,
@@ -242,6 +246,7 @@ CASES = {
     "projects: Pins: json": pins,
     "projects: What is shipped: toml": what_is_shipped,
     "python: Python: python": program("pixels_of('view.png').std() > 15 and game.time_of_day > 15.5"),
+    "python: Packages: toml": packages,
     "scripting: Scripting: lua": lua("crate.velocity.y > -16", ticks=63, drawing=None),
     "scripting: Scripting: python": python_script(lambda game: game.near((0, 0, 0), 99)[0].velocity[1] > -16, 63),
     "scripting: Weapons of your own: lua": within(

@@ -11,16 +11,33 @@ import glowtown
 from glowtown.project.sources import Request, open_source
 from glowtown.publish.archives import sizes_in
 from glowtown.publish.contents import other_files
-from glowtown.publish.site import assemble_site, publish_models
+from glowtown.publish.site import make_site, publish_models
 from glowtown.runtime.runtime import load_from
 
 
 def published(source):
     """The paths of the game's own files in its site."""
     with open_source(Request(str(source))) as opened:
-        files = assemble_site(load_from(opened), other_files(opened, source.parent / "site"), print)
+        files = make_site(opened, source.parent / "site", False, print)[0]
     bundles = [data for path, data in files.items() if path.startswith(("files/level-", "files/assets-"))]
     return {name.removeprefix("/game/") for bundle in bundles for name in sizes_in(bundle)}
+
+
+def test_shaders_and_pictures_that_scripts_levels_and_prefabs_name_go_even_if_a_model_uses_them(tmp_path):
+    files = {
+        "game.toml": "[modules]\nui = false",
+        "scripts/main.lua": 'game.spawn("coin.obj", {texture = "coin.png", shader = "effects/" .. name .. ".glsl"})',
+        "prefabs/ghost.json": {"shader": "shaders/ghost.glsl"},
+        "level.json": {"sky": "textures/sky.png"},
+    }
+    shaders = {"effects/burn.glsl", "shaders/ghost.glsl", "assets/spare.glsl"}
+    make_project(tmp_path, files | dict.fromkeys([*shaders, "textures/sky.png", "shaders/draft.glsl"], ""))
+    save_box(tmp_path, "coin")
+    (tmp_path / "coin.mtl").write_text("newmtl coin\nmap_Kd coin.png")
+    for name in ("coin.png", "textures/sky.png"):
+        (tmp_path / name).write_bytes(encode(np.zeros((2, 2, 3), np.uint8)))
+    looks = {name for name in published(tmp_path) if name.endswith((".glsl", ".png"))}
+    assert looks == {*shaders, "coin.png", "textures/sky.png"}
 
 
 def test_a_lone_script_takes_along_what_it_names_and_nothing_else(tmp_path):

@@ -26,19 +26,19 @@ def file_type(path: Path) -> int | None:
 class FolderMount(BaseMount):
     def __init__(self, root: Path, settings: Settings, chosen_file: str | None = None) -> None:
         super().__init__(printable(str(root)), settings, is_remote=False, chosen_file=chosen_file)
-        self._root = root.resolve()
+        self.root = root.resolve()
 
     def describe(self, path: str) -> str:
         return super().describe(path).removeprefix("./")
 
     def files(self) -> list[str]:
-        return sorted(self._walk("", (self._root,)))
+        return sorted(self._walk("", (self.root,)))
 
     def local_path(self, path: str) -> Path | None:
         path = self.clean(path)
         if path == self._chosen_file:
             # It may be a link to anywhere, or a pipe.
-            return self._root / path if file_type(self._root / path) else None
+            return self.root / path if file_type(self.root / path) else None
         stored = None if is_mac_metadata(path) else self.stored_spelling(path)
         if stored is None:
             return None
@@ -46,7 +46,7 @@ class FolderMount(BaseMount):
             raise GlowtownError(
                 f"{self.describe(path)}: this is a link that leads outside its folder. Put the file itself there."
             )
-        return self._root / stored if file_type(self._root / stored) == stat.S_IFREG else None
+        return self.root / stored if file_type(self.root / stored) == stat.S_IFREG else None
 
     def close(self) -> None:
         """A folder holds nothing open."""
@@ -68,7 +68,7 @@ class FolderMount(BaseMount):
     def _names_in(self, folder: str) -> Collection[str]:
         # Matching against the listing makes letter case count alike on every system, and hides devices such as NUL.
         try:
-            return os.listdir(self._root / folder)  # noqa: PTH208
+            return os.listdir(self.root / folder)  # noqa: PTH208
         except PermissionError as error:
             raise unreadable(self.describe(folder), error) from None
         except (OSError, ValueError):
@@ -76,8 +76,8 @@ class FolderMount(BaseMount):
 
     def _target(self, path: str) -> Path | None:
         """Where `path` leads once links are followed, or None if that is outside the mount."""
-        target = Path(os.path.realpath(self._root / path))
-        return target if target.is_relative_to(self._root) else None
+        target = Path(os.path.realpath(self.root / path))
+        return target if target.is_relative_to(self.root) else None
 
     def _walk(self, folder: str, ancestors: tuple[Path, ...]) -> Iterator[str]:
         for name in self._names_in(folder):

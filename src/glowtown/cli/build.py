@@ -52,6 +52,9 @@ def build(
     with download_progress() as progress:
         loaded = load(Request(source, mods or (), seed, legend, pixel_size, progress, warn), Backends(sound=False))
         loaded.place_objects(scripted=False)
+    if program := loaded.source.program:
+        name = loaded.files.describe(program.path)
+        warn(f"{name}: build runs no program, so nothing that this one makes is here. Use play --headless --shot.")
     if output and is_one_of(output, loaded.source.inputs):
         raise GlowtownError(f"{output}: the city is built from this file. Export to another name.")
     shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])

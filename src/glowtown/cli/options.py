@@ -19,7 +19,9 @@ class QualityName(StrEnum):
     HIGH = "high"
 
 
-Source = Annotated[str, typer.Argument(metavar="SOURCE", help="A map, script, project or zip: a path or a URL.")]
+Source = Annotated[
+    str, typer.Argument(metavar="SOURCE", help="A map, script, program, project or zip: a path or a URL.")
+]
 Legend = Annotated[str | None, typer.Option("--legend", metavar="TOML", help="What the map's colours mean.")]
 PixelSize = Annotated[
     int | None, typer.Option("--pixel-size", min=1, metavar="N", help="How many pixels wide a cell is painted.")

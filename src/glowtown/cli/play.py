@@ -56,13 +56,15 @@ def play(
     from glowtown.drivers.bots.controller import BotController
     from glowtown.drivers.bots.finding import USUAL
     from glowtown.drivers.replay.recorder import recording_to
-    from glowtown.hosts.game import join_server, link_of, start_game
+    from glowtown.hosts.game import Game, RunOptions, internals, join_server, link_of, start_game
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
+    from glowtown.hosts.programs import game_request, launch, load_for_program
     from glowtown.hosts.real_time import in_real_time
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
     from glowtown.project.sources import Request
-    from glowtown.runtime.runtime import load
+    from glowtown.runtime.backends import Backends
+    from glowtown.runtime.runtime import Runtime, load
 
     if join is not None and script:
         raise typer.BadParameter("A server runs the game's scripts, so it can't go with --join.", param_hint="--script")
@@ -78,39 +80,59 @@ def play(
     with download_progress() as progress:
         request = Request(source, mods or (), seed, legend, pixel_size, progress, options.warn_now, None, script, level)
         loaded = load(request, trust=trust)
-        if bot or bot_name:
-            BotController(loaded, bot_name or USUAL)
-    shot, notes = plan_picture(shot, loaded.source.inputs) if shot else (None, [])
-    options.warn(loaded.source.take_warnings() + notes)
+    options.warn(loaded.source.take_warnings())
+    here = Path.cwd()  # a program runs in its own folder
+    stack = contextlib.ExitStack()
+    report: dict[str, Any] = {}
 
-    recording = recording_to(record, loaded, request) if record else contextlib.nullcontext()
-    # What scripts print must not spoil the JSON.
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), recording:
-        if join is not None:
-            join_server(loaded, join, name, code)
-        game = start_game(loaded)
+    def prepare(runtime: Runtime, request: Request) -> None:
+        nonlocal shot
+        with contextlib.chdir(here):
+            if bot or bot_name:
+                BotController(runtime, bot_name or USUAL)
+            shot, notes = plan_picture(shot, runtime.source.inputs) if shot else (None, [])
+            options.warn(notes)
+            if record:
+                stack.enter_context(recording_to(record, runtime, request))
+
+    def run(game: Game, asked: RunOptions) -> None:
+        runtime = internals(game)
         last_tick = _HEADLESS_TICKS if ticks is None else ticks
-        link = link_of(loaded)
+        link = link_of(runtime)
         if headless and link:
-            in_real_time(game.step, lambda: loaded.has_quit or (loaded.steps >= last_tick and not link.status))
-            last_view = game_view(loaded.simulation)
+            in_real_time(game.step, lambda: runtime.has_quit or (runtime.steps >= last_tick and not link.status))
+            last_view = game_view(runtime.simulation)
         elif headless:
             game.step(last_tick)
-            loaded.models.manager.wait(loaded.models.on_show(loaded.simulation.world))  # to warn of any that fail
-            last_view = game_view(loaded.simulation)
+            runtime.models.manager.wait(runtime.models.on_show(runtime.simulation.world))  # to warn of any that fail
+            last_view = game_view(runtime.simulation)
         else:
             from glowtown.hosts.desktop import play_in_window
 
-            is_fixed = fixed_camera or loaded.settings.fixed_camera
-            settings = PlayOptions(quality, is_fixed, colour_by_type, last_tick=ticks)
-            last_view = play_in_window(loaded, picture.size, settings)
+            is_fixed = fixed_camera or asked.fixed_camera or runtime.settings.fixed_camera
+            end = None if ticks is None else runtime.steps + ticks
+            settings = PlayOptions(quality or asked.quality, is_fixed, colour_by_type, last_tick=end)
+            last_view = play_in_window(runtime, asked.size if size == options.DEFAULT_SIZE else picture.size, settings)
         if link and link.connection.farewell:
             print(link.connection.farewell, file=sys.stderr)
-        loaded.driver.disconnect()
+        runtime.driver.disconnect()
         if shot:
-            save_picture(loaded, chosen_view or last_view, picture, shot)
+            save_picture(runtime, chosen_view or last_view, picture, here / shot)
+        stack.close()
+        report.update(game_report(runtime))
 
-    print_report(game_report(loaded), as_json, shot)
+    # What scripts print must not spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), stack:
+        if join is None:
+            launch(loaded, trust, prepare, run)
+        else:
+            # The server runs any program. A player needs only the files that it loads.
+            if files := game_request(loaded.source, trust):
+                loaded = load_for_program(loaded.source, files, Backends(), trust)
+            prepare(loaded, request)
+            join_server(loaded, join, name, code)
+            run(start_game(loaded), RunOptions())
+    print_report(report, as_json, shot)
 
 
 def print_report(report: dict[str, Any], as_json: bool, shot: Path | None) -> None:

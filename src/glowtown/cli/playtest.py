@@ -57,6 +57,7 @@ def playtest(
     from glowtown.playtest.testing import PlayTest, plan, recording_files
     from glowtown.playtest.wording import counted, summary
     from glowtown.playtest.writing import copy_replays, load_report, write_report
+    from glowtown.project.programs import not_a_script
     from glowtown.project.sources import Request
     from glowtown.runtime.runtime import load
 
@@ -72,6 +73,8 @@ def playtest(
         with download_progress() as progress:
             request = Request(source, mods or (), None, legend, pixel_size, progress, options.warn_now, level=level)
             with contextlib.closing(load(request)) as game:
+                if program := game.source.program:
+                    raise not_a_script(game.files.describe(program.path))
                 bots = [*dict.fromkeys(bot_names or ([] if recordings else own_bots(game.source) or BUILT_IN))]
                 bundle = gather(game, request, bots, trust, output)
         options.warn(game.source.take_warnings())

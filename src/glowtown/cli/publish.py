@@ -20,23 +20,20 @@ def publish(
     legend: options.Legend = None,
     pixel_size: options.PixelSize = None,
     seed: options.Seed = None,
+    trust: options.Trust = False,
 ) -> None:
     """Write a static web site in which the game runs."""
     from glowtown.project.sources import Request, open_source
-    from glowtown.publish.contents import select_contents
     from glowtown.publish.preview import open_preview
-    from glowtown.publish.site import assemble_site
+    from glowtown.publish.site import make_site
     from glowtown.publish.site_folder import published_files, write_site
-    from glowtown.runtime.runtime import load_from
 
     published_files(output)  # to refuse the wrong folder before any slow work
     with (
         download_progress() as progress,
         open_source(Request(source, mods or (), seed, legend, pixel_size, progress)) as opened,
     ):
-        game = load_from(opened)
-        contents = select_contents(opened, output)
-        site = assemble_site(game, contents.others, lambda text: print(text, file=sys.stderr))
+        site, contents = make_site(opened, output, trust, lambda text: print(text, file=sys.stderr))
     options.warn(opened.warnings)
     write_site(output, site)
     for line in contents.summary():

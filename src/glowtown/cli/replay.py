@@ -4,7 +4,7 @@ import contextlib
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,9 @@ from glowtown.cli import options
 from glowtown.cli.play import print_report
 from glowtown.cli.progress import download_progress
 from glowtown.core.errors import GlowtownError
+
+if TYPE_CHECKING:
+    from glowtown.runtime.runtime import Runtime
 
 
 def replay(
@@ -29,10 +32,12 @@ def replay(
     """Play a recording again, and check that it goes the same way."""
     from glowtown.drivers.replay.playback import Playback, read_recording
     from glowtown.hosts.desktop import has_display, play_in_window
-    from glowtown.hosts.game import start_game
+    from glowtown.hosts.game import Game, RunOptions, internals
     from glowtown.hosts.pictures import ShotOptions, game_view, plan_picture, save_picture
+    from glowtown.hosts.programs import launch
     from glowtown.hosts.reports import game_report
     from glowtown.hosts.session import PlayOptions
+    from glowtown.project.sources import Request
     from glowtown.runtime.runtime import load
 
     picture = ShotOptions(options.parse_size(size), quality or "high")
@@ -46,30 +51,45 @@ def replay(
         except GlowtownError as error:
             raise GlowtownError(f"{error}\nIf the game of {file} has moved, add --game SOURCE.") from None
     loaded.was_chosen = header.receipt.exists() or bool(game and not header.mods and not header.script)
-    shot, notes = plan_picture(shot, [*loaded.source.inputs, file]) if shot else (None, [])
-    options.warn(loaded.source.take_warnings() + notes)
+    options.warn(loaded.source.take_warnings())
+    here = Path.cwd()  # a program runs in its own folder
+    playbacks: list[Playback] = []
+    report: dict[str, Any] = {}
 
-    def report_failures() -> None:
-        for failure in loaded.take_failures():
-            print(f"error: {failure}", file=sys.stderr)
+    def prepare(runtime: "Runtime", request: Request) -> None:
+        nonlocal shot
+        with contextlib.chdir(here):
+            shot, notes = plan_picture(shot, [*runtime.source.inputs, file]) if shot else (None, [])
+        options.warn(notes)
+        playbacks.append(Playback(runtime, recording, forgive_build=True))
 
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        playback = Playback(loaded, recording, forgive_build=True)
-        start_game(loaded)
+    def run(game: Game, asked: RunOptions) -> None:
+        runtime = internals(game)
+        playback = playbacks[0]
         if headless or not has_display():
             while not playback.is_over:
-                report_failures()
+                _report_failures(runtime)
                 playback.tick_unseen()
-            last_view = game_view(loaded.simulation)
+            last_view = game_view(runtime.simulation)
         else:
-            last_view = play_in_window(loaded, picture.size, PlayOptions(quality, loaded.settings.fixed_camera))
-        report_failures()
+            is_fixed = asked.fixed_camera or runtime.settings.fixed_camera
+            last_view = play_in_window(runtime, picture.size, PlayOptions(quality, is_fixed))
+        _report_failures(runtime)
         if not playback.is_over:
-            options.warn_now(f"The window was closed at tick {loaded.steps}, so the rest of {file} wasn't checked.")
+            options.warn_now(f"The window was closed at tick {runtime.steps}, so the rest of {file} wasn't checked.")
         if shot:
-            save_picture(loaded, last_view, picture, shot)
+            save_picture(runtime, last_view, picture, here / shot)
+        report.update(game_report(runtime))
 
-    difference = playback.difference
-    print_report(game_report(loaded) | ({"first_difference": difference.tick} if difference else {}), as_json, shot)
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        launch(loaded, trust, prepare, run)
+
+    difference = playbacks[0].difference
+    print_report(report | ({"first_difference": difference.tick} if difference else {}), as_json, shot)
     if difference:
         raise GlowtownError(difference.message)
+
+
+def _report_failures(runtime: "Runtime") -> None:
+    for failure in runtime.take_failures():
+        print(f"error: {failure}", file=sys.stderr)

@@ -4,7 +4,7 @@ import contextlib
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -41,10 +41,12 @@ def serve(
     trust: options.Trust = False,
 ) -> None:
     """Host a game for others to join, from the desktop or a browser."""
+    from glowtown.hosts.game import Game, RunOptions, internals
+    from glowtown.hosts.programs import launch
     from glowtown.hosts.reports import game_report
-    from glowtown.hosts.server import start_server
+    from glowtown.hosts.server import Server, begin_serving, open_server
     from glowtown.project.sources import Request
-    from glowtown.runtime.runtime import load
+    from glowtown.runtime.runtime import Runtime, load
 
     if key and not certificate:
         raise typer.BadParameter("It needs --certificate too.", param_hint="--key")
@@ -58,15 +60,24 @@ def serve(
     if not code and not host.startswith(("127.", "localhost", "::1")):
         options.warn_now("anyone who has the game and can reach this machine may join. Keep them out with --code.")
 
-    def announce(address: str) -> None:
-        print(f"Serving {loaded.settings.title} at {address}", flush=True)
+    servers: list[Server] = []
+    report: dict[str, Any] = {}
+    stack = contextlib.ExitStack()
+    tls = [path and path.absolute() for path in (certificate, key)]  # a program runs in its own folder
 
-    # Neither that nor what scripts print may spoil the JSON.
-    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), contextlib.ExitStack() as stack:
-        with stopped_gently(lambda: setattr(loaded, "has_quit", True)):
-            server = start_server(loaded, host, port, code, max_players, certificate, key, announce)
-            stack.callback(server.close)
-            server.run(ticks)
-        report = game_report(loaded) | {"address": server.address}
+    def listen(runtime: Runtime, request: Request) -> None:
+        servers.append(server := open_server(runtime, host, port, code, max_players, tls[0], tls[1]))
+        stack.callback(server.close)
+        stack.enter_context(stopped_gently(lambda: setattr(runtime, "has_quit", True)))
+        print(f"Serving {runtime.settings.title} at {server.address}", flush=True)
+
+    def run(game: Game, asked: RunOptions) -> None:
+        begin_serving(server := servers[0], game)
+        server.run(ticks)
+        report.update(game_report(internals(game)), address=server.address)
+
+    # Neither the address nor what scripts print may spoil the JSON.
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout), stack:
+        launch(loaded, trust, listen, run)
     summary = "{ticks:,} ticks, {walls_destroyed:,} wall pieces destroyed, city {city_hash}"
     print(json.dumps(report) if as_json else summary.format(**report))

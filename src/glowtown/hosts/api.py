@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glowtown.core import checks
 from glowtown.core.errors import GlowtownWarning, suggest
-from glowtown.hosts.game import Game, internals
+from glowtown.hosts.game import LAUNCHER, Game, RunOptions, internals
 from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
 from glowtown.hosts.session import PlayOptions
 from glowtown.render.camera.view import View
@@ -23,15 +23,18 @@ def run(
     `quality` is low, medium or high; by default it suits the machine.
     """
     loaded = internals(game)
-    options = PlayOptions(None if quality is None else _quality(quality), fixed_camera or loaded.settings.fixed_camera)
-    if sys.platform == "emscripten":
+    options = RunOptions(_size(size), None if quality is None else _quality(quality), fixed_camera)
+    if launcher := LAUNCHER.get():
+        launcher.run(game, options)
+    elif sys.platform == "emscripten":
         from glowtown.hosts.web import play_in_page
 
-        play_in_page(loaded, options)
+        play_in_page(game, options)
     else:
         from glowtown.hosts.desktop import play_in_window
 
-        play_in_window(loaded, _size(size), options)
+        is_fixed = fixed_camera or loaded.settings.fixed_camera
+        play_in_window(loaded, options.size, PlayOptions(options.quality, is_fixed))
 
 
 def screenshot(
@@ -47,6 +50,9 @@ def screenshot(
     `camera` is six numbers: the eye, then the target. By default it is the game's own, or else the whole map.
     """
     loaded = internals(game)
+    if sys.platform == "emscripten":
+        warnings.warn("A page can't save a picture, so screenshot does nothing.", GlowtownWarning, stacklevel=2)
+        return Path(path)
     options = ShotOptions(_size(size), _quality(quality))
     view = usual_view(loaded.simulation, options.size) if camera is None else view_from(camera)
     destination, notes = plan_picture(Path(path), loaded.source.inputs)

@@ -1,17 +1,22 @@
 """Loads a game for a Python program, and wires it to its drivers."""
 
 import os
+import sys
+import traceback
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, cast
 
 from glowtown.api import game as api
 from glowtown.archive.custom import Archive
 from glowtown.core import checks
-from glowtown.core.errors import GlowtownWarning
+from glowtown.core.errors import GlowtownError, GlowtownWarning
+from glowtown.core.files import is_one_of
 from glowtown.physics.interface import Physics
-from glowtown.project.sources import Request
+from glowtown.project.sources import Request, Source
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime, load
 
@@ -23,6 +28,28 @@ if TYPE_CHECKING:
     from glowtown.ui.backend import UiBackend
 
 _Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """What a program asks of `run`."""
+
+    size: tuple[int, int] = (1280, 720)
+    quality: str | None = None
+    fixed_camera: bool = False
+
+
+class Launcher(Protocol):
+    """A command or a page that has started a program, and takes charge of its game."""
+
+    def load(self, request: Request, backends: Backends, trust: bool) -> Runtime | None:
+        """None leaves it to the program, as for a second game."""
+
+    def run(self, game: "Game", options: RunOptions) -> None: ...
+
+
+LAUNCHER = ContextVar[Launcher | None]("launcher", default=None)
+"""A program's own code lies between the launcher and `Game`, so it can't be passed as an argument."""
 
 
 class Game(api.Game):
@@ -61,10 +88,27 @@ class Game(api.Game):
             raise ValueError("A server chooses the level, so level can't go with join.")
         request = checked_request(source, seed, legend, pixel_size, mods)
         request = replace(request, archive=archive, level=None if level is None else checks.text(level, "level"))
-        runtime = load_with_warnings(request, Backends(physics, sound, ui, ai, net), trust)
+        backends = Backends(physics, sound, ui, ai, net)
+        launcher = LAUNCHER.get()
+        if launcher and join is not None:
+            raise GlowtownError("Under a command or in a page, the player chooses the server. Leave out join.")
+        runtime = (launcher and launcher.load(request, backends, trust)) or load_with_warnings(request, backends, trust)
+        runtime.source.program_is_running |= _is_called_by_program(runtime.source)
         if join is not None:
             join_server(runtime, checks.text(join, "join"), checks.text(name, "name"), checks.text(code, "code"))
         super().__init__(runtime)
+
+    if sys.platform == "emscripten":
+
+        def close(self) -> None:
+            """In a page `run` returns at once, and the game has to outlast a program that then tidies up."""
+
+
+def _is_called_by_program(source: Source) -> bool:
+    """As when a project's program opens its own folder."""
+    file = source.program and source.files.local_path(source.program.path)
+    callers = (Path(frame.f_code.co_filename) for frame, _ in traceback.walk_stack(None))
+    return bool(file and is_one_of(file, callers))
 
 
 def start_game(runtime: Runtime) -> Game:

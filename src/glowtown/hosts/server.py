@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from glowtown.core import checks
@@ -42,7 +42,12 @@ class Server:
     ) -> None:
         """Port 0 is any free one. Players must give the `code`. `certificate` and `key` are PEM files, for TLS."""
         runtime = load_with_warnings(checked_request(source, seed, legend, pixel_size, mods), Backends(net=net), trust)
-        self._open(runtime, host, port, code, max_players, certificate, key, lambda address: None)
+        self._open(runtime, host, port, code, max_players, certificate, key)
+        try:
+            self._begin(start_game(runtime))
+        except BaseException:
+            self.close()
+            raise
 
     def _open(
         self,
@@ -53,7 +58,6 @@ class Server:
         max_players: int,
         certificate: str | os.PathLike[str] | None,
         key: str | os.PathLike[str] | None,
-        announce: Callable[[str], None],
     ) -> None:
         host = checks.text(host, "host")
         port = checks.whole(port, "port", 0, 65535)
@@ -71,14 +75,11 @@ class Server:
         self._address = listener.address
         self._runtime = runtime
         self._host = Host(runtime, listener, LobbySettings(runtime.settings.title, content, code, max_players), _log)
-        try:
-            announce(self._address)
-            self._game = start_game(runtime)
-            runtime.raise_failures()
-            runtime.scripts.contain_errors()
-        except BaseException:
-            self.close()
-            raise
+
+    def _begin(self, game: Game) -> None:
+        self._game = game
+        self._runtime.raise_failures()
+        self._runtime.scripts.contain_errors()
 
     @property
     def address(self) -> str:
@@ -111,7 +112,7 @@ class Server:
         self._runtime.close()
 
 
-def start_server(
+def open_server(
     runtime: Runtime,
     host: str,
     port: int,
@@ -119,12 +120,15 @@ def start_server(
     max_players: int,
     certificate: os.PathLike[str] | None,
     key: os.PathLike[str] | None,
-    announce: Callable[[str], None],
 ) -> Server:
-    """For the command line, which loads in its own way. `announce` is given the address before any script runs."""
+    """For the command line, which loads in its own way. It listens, and `begin_serving` gives it its game."""
     server = Server.__new__(Server)
-    server._open(runtime, host, port, code, max_players, certificate, key, announce)
+    server._open(runtime, host, port, code, max_players, certificate, key)
     return server
+
+
+def begin_serving(server: Server, game: Game) -> None:
+    server._begin(game)
 
 
 def _log(line: str) -> None:

@@ -2,21 +2,27 @@
 
 import base64
 import json
+import os
+import random
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 import glowtown_page
 
+from glowtown.archive import locate
 from glowtown.core.buttons import PAD_BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.recorder import Recorder
 from glowtown.gpu.webgl import WebGLDevice
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
-from glowtown.hosts.game import Game, join_server, link_of, start_game
+from glowtown.hosts.game import Game, RunOptions, internals, join_server, link_of, start_game
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
+from glowtown.project.published_program import SITE_FOLDER, PublishedProgram, read_published_program
 from glowtown.project.sources import Request
+from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime, load
 
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
@@ -34,22 +40,64 @@ _EVENTS: dict[str, Callable[..., Event]] = {
 }
 
 
-def play_in_page(game: Runtime, options: PlayOptions) -> None:
+def play_in_page(game: Game, options: RunOptions) -> None:
     """Returns at once: nothing may block a page."""
-    glowtown_page.play(lambda: _Player(game, options))
+    runtime = internals(game)
+    settings = PlayOptions(options.quality, options.fixed_camera or runtime.settings.fixed_camera)
+    glowtown_page.play(lambda: _Player(runtime, settings))
 
 
-def game_in_page() -> Game:
-    """The published game: alone and recorded, or on the server that the page's address names."""
-    runtime = load(request := Request("/game"))
-    runtime.source.take_warnings()  # publishing gave them
+def start_published() -> Game:
+    """Plays the site's game: alone and recorded, or on the server that the page's address names."""
+    program = read_published_program()
+    if program and not glowtown_page.join:
+        return _start_program(program)
+    runtime = _load(request := Request(program.game_folder if program else SITE_FOLDER), Backends())
     if join := glowtown_page.join:
         join_server(runtime, join.address, join.name, join.code, join)
     else:
-        kept = bytearray()
-        recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
-        glowtown_page.offerRecording(lambda: base64.b64encode(kept + recorder.ending()).decode())
-    return start_game(runtime)
+        _record(runtime, request)
+    play_in_page(game := start_game(runtime), RunOptions())
+    return game
+
+
+def _start_program(program: PublishedProgram) -> Game:
+    """Whatever files it asks for, `publish` has made a project of them."""
+    from glowtown.hosts.programs import ProgramRun
+
+    random_seed = int.from_bytes(os.urandom(6)) if program.seed is None else program.seed
+    games = []
+
+    def open_game(asked: Request, backends: Backends, trust: bool) -> Runtime:
+        program.check_source(asked.source)
+        seed = asked.seed if program.seed is None else program.seed
+        request = Request(program.game_folder, seed=seed, level=asked.level, random_seed=random_seed)
+        runtime = _load(request, backends)
+        runtime.source.program_is_running = True
+        _record(runtime, request)
+        return runtime
+
+    def play(game: Game, options: RunOptions) -> None:
+        games.append(game)
+        play_in_page(game, options)
+
+    run = ProgramRun(locate(SITE_FOLDER).mount, program.path, Path(SITE_FOLDER))
+    run.surroundings()  # for as long as the page lasts
+    random.seed(random_seed)
+    run.start(open_game, play)
+    return games[0]
+
+
+def _load(request: Request, backends: Backends) -> Runtime:
+    runtime = load(request, backends)
+    runtime.source.take_warnings()  # publishing gave them
+    return runtime
+
+
+def _record(runtime: Runtime, request: Request) -> None:
+    kept = bytearray()
+    recorder = Recorder(runtime, request, kept.extend, _MOST_RECORDED_BYTES)
+    glowtown_page.offerRecording(lambda: base64.b64encode(kept + recorder.ending()).decode())
 
 
 class _Player:

@@ -13,7 +13,7 @@ from glowtown.core.text import decode_text
 from glowtown.level.level import Level, pin_values
 from glowtown.level.objects import object_values
 from glowtown.level.project import CLIENT_SCRIPTS, SCRIPT_SUFFIXES, read_level_settings
-from glowtown.project.script_files import imported_by, lua_files, python_files, strings_in
+from glowtown.project.script_files import lua_files, module_files, strings_in
 from glowtown.project.sources import LEVEL_PATHS, Source
 
 PUBLISHED_HASH = ".level/content.txt"
@@ -36,9 +36,9 @@ def content_hash(source: Source, level: Level) -> str:
     imports = {path: asdict(settings) for path, settings in source.game.models.items()}
     edits = json.dumps([imports, [*map(pin_values, level.pins)]], sort_keys=True)
     digest = hashlib.sha256((plan + objects + edits).encode(errors="replace") + level.paint.tobytes())
-    scripts = [source.game_script_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
+    scripts = [source.main_path() or "", *(CLIENT_SCRIPTS if source.is_project else ())]
     with source.guessing():
-        paths = sorted(named_from(source, scripts + _meant_by(objects, "")))
+        paths = sorted(named_from(source, scripts + meant_by(objects, "")))
         contents = [(path, source.files.read(path)) for path in paths]
     for path, data in contents:
         if path.lower().endswith(_TEXT_SUFFIXES):
@@ -65,7 +65,7 @@ def named_from(source: Source, first: list[str], deep: bool = True) -> list[str]
             if path.lower().endswith(_TEXT_SUFFIXES) and (deep or path in first):
                 text = decode_text(data)
                 in_full.update(strings_in(text, path))
-                meant = _meant_by(text, path)
+                meant = meant_by(text, path)
                 queue += [each for each in meant if each not in tried]
                 tried |= dict.fromkeys(meant)
     return list(found)
@@ -80,13 +80,12 @@ def is_level(data: bytes) -> bool:
     return not level.unknown or bool(re.search(r'"(map|objects|generator)"\s*:', decode_text(data), re.IGNORECASE))
 
 
-def _meant_by(text: str, path: str) -> list[str]:
+def meant_by(text: str, path: str) -> list[str]:
     """`path` is the file that it is from, beside which its modules may lie."""
     names = [name for name in strings_in(text, path) if _COULD_BE_A_NAME.fullmatch(name)]
-    folders = dict.fromkeys(("", "scripts", posixpath.dirname(path)))
     if path.lower().endswith(".py"):
-        stems = [posixpath.join(folder, name.replace(".", "/")) for name in imported_by(text) for folder in folders]
-        modules = [file for stem in stems for file in python_files(stem)]
+        modules = module_files(text, path)
     else:
+        folders = dict.fromkeys(("", "scripts", posixpath.dirname(path)))
         modules = [file for name in names for folder in folders for file in lua_files(name, folder)]
     return list(dict.fromkeys([each.format(name) for name in names for each in _MEANINGS] + modules))

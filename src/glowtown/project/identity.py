@@ -27,7 +27,7 @@ def identified(source: Source) -> GameSettings:
     game = source.game
     if game.id:
         return game
-    name = game.save_name or game.title
+    name = game.save_name or (game.title if source.is_project else _lone_title(source))
     found = _registered_id(source, name) if source.is_project else _id_from(name, _name_with_place(source))
     return replace(game, id=found, save_name=name)
 
@@ -44,7 +44,12 @@ def _name_with_place(source: Source) -> str:
     files = source.files
     file = source.game.script or source.own_first_level.map
     place = (files.local_path(file) or files.describe(file)) if file else Path(sys.argv[0]).absolute()
-    return f"{source.game.title} {place}"
+    return f"{_lone_title(source)} {place}"
+
+
+def _lone_title(source: Source) -> str:
+    """A program has the same saves whether Python or the `glowtown` command starts it."""
+    return "Glowtown" if source.program else source.game.title
 
 
 def _id_from(name: str, unique: str) -> str:

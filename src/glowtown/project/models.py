@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from glowtown import archive
-from glowtown.archive.paths import caseless, tidy_path
+from glowtown.archive.paths import caseless, is_zip_name, tidy_path
 from glowtown.assets.manager import Asset, AssetManager
 from glowtown.assets.requests import ImportOptions, ModelRequest
 from glowtown.city.kits import Kit, fit_kit
@@ -108,7 +108,14 @@ class GameModels(ModelLibrary):
 
     def allow_outside(self, name: str) -> None:
         """Only for a name from the user's own Python."""
-        if name not in self.outside and ("://" in name or Path(name).is_absolute()):
+        if name in self.outside or not ("://" in name or Path(name).is_absolute()):
+            return
+        folder = self._source.folder
+        is_plain = "://" not in name and not any(map(is_zip_name, Path(name).parts))
+        if folder and is_plain and (file := Path(name).resolve()).is_relative_to(folder):
+            # A path from `__file__` then means the same model in a page, a save and another player's copy.
+            self.outside[name] = super().request_for(file.relative_to(folder).as_posix())
+        else:
             self.outside[name] = ModelRequest(_OUTSIDE + name, ImportOptions(), *self._source.locate_model(name))
 
     def request_for(self, name: str) -> ModelRequest:

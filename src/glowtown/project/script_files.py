@@ -15,6 +15,7 @@ _LUA_TOKEN = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _LUA_ESCAPE = re.compile(r"""\\u\{([0-9a-fA-F]{1,5})\}|\\([\\"'])""")
+_FOLDER_NAME = re.compile(r"\w[\w/-]{0,80}")
 _JSON_STRING = re.compile(r'["\u201c\u201e]((?:[^"\u201c\u201d\\\n]|\\.)*+)["\u201c\u201d]?')
 
 
@@ -33,23 +34,56 @@ def strings_in(text: str, path: str) -> list[str]:
     return strings
 
 
-def imported_by(python: str) -> list[str]:
-    """Every dotted name that a Python script's imports may load."""
-    nodes = _python_nodes(python)
-    whole = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    for node in nodes:
-        if isinstance(node, ast.ImportFrom):
-            whole += [f"{node.module or ''}.{alias.name}".strip(".") for alias in node.names if alias.name != "*"]
-            whole += [node.module] if node.module else []
-    return [name.rsplit(".", cut)[0] for name in whole for cut in range(name.count(".") + 1)]
+def module_files(python: str, path: str) -> list[str]:
+    """Every file of the game's that the imports of the Python script at `path` may mean."""
+    folders = module_folders(python, path)
+    imports = [node for node in _python_nodes(python) if isinstance(node, ast.Import | ast.ImportFrom)]
+    stems = [stem for node in imports for name in imported_by(node) for stem in module_stems(name, path, folders)]
+    return list(dict.fromkeys(file for stem in stems for file in python_files(stem)))
+
+
+def module_folders(python: str, path: str) -> list[str]:
+    """Where its modules may lie. A script that changes `sys.path` may add any folder that it names."""
+    own = posixpath.dirname(path)
+    strings = strings_in(python, path) if "sys.path" in python else []
+    added = [posixpath.join(start, text) for text in strings if _FOLDER_NAME.fullmatch(text) for start in ("", own)]
+    return list(dict.fromkeys(("", "scripts", own, *added)))
+
+
+def imported_by(node: ast.Import | ast.ImportFrom) -> list[str]:
+    """Every dotted name that it may load, each package before what is in it. Relative ones keep their dots."""
+    if isinstance(node, ast.Import):
+        dots = ""
+        whole = [alias.name for alias in node.names]
+    else:
+        dots = "." * node.level
+        whole = [f"{node.module or ''}.{alias.name.strip('*')}".strip(".") for alias in node.names]
+    return [dots + name.rsplit(".", cut)[0] for name in whole for cut in range(name.count("."), -1, -1)]
+
+
+def module_stems(name: str, path: str, folders: list[str]) -> list[str]:
+    """The paths, less their suffixes, that a dotted name in the script at `path` may mean."""
+    if dots := len(name) - len(name.lstrip(".")):
+        folders = ["/".join(path.split("/")[:-dots])]
+    return [posixpath.join(folder, name.lstrip(".").replace(".", "/")) for folder in folders]
+
+
+def is_main_guard(node: ast.AST) -> bool:
+    """Whether it is `if __name__ == "__main__":`."""
+    tests = ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(node, ast.If) and ast.unparse(node.test) in tests
+
+
+def parse_python(python: str) -> ast.Module:
+    """A script with a mistake in it is empty. The mistake is reported when it is run."""
+    try:
+        return ast.parse(python)
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])
 
 
 def _python_nodes(python: str) -> list[ast.AST]:
-    """A script with a mistake in it has none. The mistake is reported when it is run."""
-    try:
-        return list(ast.walk(ast.parse(python)))
-    except (SyntaxError, ValueError, RecursionError):
-        return []
+    return list(ast.walk(parse_python(python)))
 
 
 def _unescaped(escape: re.Match[str]) -> str:

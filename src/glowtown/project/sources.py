@@ -5,6 +5,7 @@ import posixpath
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from glowtown import archive
 from glowtown.archive.address import is_url
 from glowtown.archive.custom import Archive, CustomMount
+from glowtown.archive.folder import FolderMount
 from glowtown.archive.overlay import FolderOverlay
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
@@ -29,6 +31,7 @@ from glowtown.level.project import (
     read_game_settings,
     read_level_settings,
 )
+from glowtown.project.programs import Program, find_program
 from glowtown.project.script_files import OUTSIDE_FOLDER
 
 Progress = Callable[[str, int, int | None], None]
@@ -55,6 +58,8 @@ class Request:
     """One more game script, from a path or a URL of its own."""
     level: str | None = None
     """The name of the level to start in, if not the game's first."""
+    random_seed: int = 0
+    """For the `random` module of a program, so that a recording of it replays. 0 leaves that to chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +86,15 @@ class Source:
         self.inputs: list[Path] = []
         """The local files read so far."""
         self.running = self._is_guessing = False
+        self.program_is_running = False
+        """Whether its `program` opened it, and so must not be started again as its script."""
         self._warned: set[str] = set()
-        self._request = request
+        self.request = request
         self.stack = stack
         self._archive = archive.Settings(warn=self.warn, progress=request.progress)
         base = self._open_base()
+        self.folder = base.mount.root if isinstance(base.mount, FolderMount) else None
+        """Where its files lie, if that is a plain folder on this machine."""
         mounts = [base.mount, *map(self._open_mod, request.mods)]
         self.extra_script: str | None = None
         if request.script:
@@ -170,12 +179,24 @@ class Source:
         raise GlowtownError(f'{place}: there is no level "{name}". {suggest(name, sorted(known))}')
 
     def game_script_path(self) -> str | None:
+        """What a game starts as its script."""
+        return None if self.program_is_running and self.program else self.main_path()
+
+    def main_path(self) -> str | None:
+        """Its script or its program."""
         if self.game.script or not self.is_project:
             return self.game.script or None
         found = next((path for path in USUAL_SCRIPTS if self.files.read_optional(path) is not None), None)
         if found is None and self.files.is_remote:
             self._warn_if_refused()
         return found
+
+    @cached_property
+    def program(self) -> Program | None:
+        """Its script, if that makes a game of its own."""
+        with self.guessing():
+            path = self.main_path()
+            return find_program(self.files, path) if path else None
 
     def _warn_if_refused(self) -> None:
         """Some servers can't say whether a game has no script, or one that they won't give out."""
@@ -191,8 +212,8 @@ class Source:
     @property
     def place(self) -> str:
         """Where a project lies, spelt in one way however it was named."""
-        if self._request.archive is not None:
-            return f"{self.files.name} {self._request.source or ''} of {Path(sys.argv[0]).absolute()}"
+        if self.request.archive is not None:
+            return f"{self.files.name} {self.request.source or ''} of {Path(sys.argv[0]).absolute()}"
         return self.files.name if is_url(self.files.name) else str(Path(self.files.name).resolve())
 
     def warn_all(self, messages: Iterable[str]) -> None:
@@ -203,7 +224,10 @@ class Source:
         """Each is given once, however often a level is loaded."""
         if message not in self._warned and not self._is_guessing:
             self._warned.add(message)
-            (self._request.warn if self.running else self.warnings.append)(message)
+            (self.request.warn if self.running else self.warnings.append)(message)
+
+    def has_warned(self, message: str) -> bool:
+        return message in self._warned or message in self.warnings
 
     @contextlib.contextmanager
     def guessing(self) -> Iterator[None]:
@@ -230,8 +254,8 @@ class Source:
         return location
 
     def _read_legend(self, settings: LevelSettings) -> tuple[Legend, bytes | None, tuple[archive.Mount, str]]:
-        if settings is self.level and self._request.legend is not None:
-            location = self.locate(self._request.legend)
+        if settings is self.level and self.request.legend is not None:
+            location = self.locate(self.request.legend)
             if location.file is None:
                 raise GlowtownError(f"{location.mount.name}: this is a folder. A legend is a TOML file.")
             data, name = self.read(location.file, location.mount)
@@ -246,10 +270,10 @@ class Source:
         return legend, data, folder
 
     def _open_base(self) -> archive.Location:
-        if self._request.archive is not None:
-            mount = CustomMount(self._request.archive, self._archive)
-            return archive.Location(mount, self._request.source or None)
-        return self.locate(self._request.source or ".")
+        if self.request.archive is not None:
+            mount = CustomMount(self.request.archive, self._archive)
+            return archive.Location(mount, self.request.source or None)
+        return self.locate(self.request.source or ".")
 
     def _open_mod(self, source: str) -> archive.Mount:
         location = self.locate(source)
@@ -262,14 +286,22 @@ class Source:
         if self.files.read_optional(GAME_FILE) is None:
             pictures = [path for path in self.files.files() or [] if path.lower().endswith(".png")]
             example = f", such as {self.files.describe(pictures[0])}" if pictures else ""
-            name = archive.display_name(self._request.source or self.files.name)
+            name = archive.display_name(self.request.source or self.files.name)
             raise GlowtownError(
                 f"{name}: there is no {GAME_FILE} here, so it is not a project. "
                 f"Name a map{example}, or start a project with: glowtown new FOLDER"
             )
         self.game, game_warnings = read_game_settings(*self.read(GAME_FILE))
-        self.level, level_warnings = read_level_settings(*self.read(self.game.level), GENERATOR_VERSION)
-        self.warnings += game_warnings + level_warnings
+        self.warnings += game_warnings
+        try:
+            level_file = self.read(self.game.level)
+        except GlowtownError:
+            # A program can build its whole world, so it needs no level.
+            if not self.program or self.game.level != GameSettings.level or self.read_optional(self.game.level):
+                raise
+            level_file = b'{"map": ""}', self.game.level
+        self.level, level_warnings = read_level_settings(*level_file, GENERATOR_VERSION)
+        self.warnings += level_warnings
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ import contextlib
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -19,7 +19,7 @@ from glowtown.core.text import decode_text
 from glowtown.fonts.face import split_name
 from glowtown.level.legend import BUNDLED_KIT_PREFIX, read_legend
 from glowtown.level.project import CLIENT_SCRIPTS, GAME_FILE, SCRIPT_SUFFIXES, USUAL_SCRIPTS, read_level_settings
-from glowtown.project.content import is_level, named_from
+from glowtown.project.content import is_level, meant_by, named_from
 from glowtown.project.models import GameModels
 from glowtown.project.script_files import strings_in
 from glowtown.project.sources import Source
@@ -50,6 +50,7 @@ class Contents:
     others: list[str]
     left_out: dict[str, str]
     """The reason for each."""
+    is_project: bool = True
 
     def __len__(self) -> int:
         return len(self.first) + len(self.others)
@@ -65,12 +66,14 @@ class Contents:
             whole = [f"{folder}/" for folder in PurePosixPath(path).parents if reasons_in[folder] == {reason}]
             groups.setdefault(reason, {})[printable(whole[-1] if whole else path)] = None
         lines = [f"  {reason}: {_listed([*names])}" for reason, names in sorted(groups.items())]
-        return [f'Left out (to ship any of these, add it to "include" in {GAME_FILE}):', *lines] if lines else []
+        fix = f'add it to "include" in {GAME_FILE}' if self.is_project else "name it in full in the program"
+        return [f"Left out (to ship any of these, {fix}):", *lines] if lines else []
 
 
 def level_files(source: Source) -> list[str]:
     """Those that the first scene is built from."""
-    named = (GAME_FILE, source.game.level, source.level.map, source.level.legend)
+    has_level = not source.program or source.files.read_optional(source.game.level) is not None
+    named = (GAME_FILE, source.game.level if has_level else "", source.level.map, source.level.legend)
     return [tidy_path(name) for name in named if name]
 
 
@@ -79,8 +82,13 @@ def other_files(source: Source, output: Path) -> list[str]:
     return select_contents(source, output).others
 
 
-def select_contents(source: Source, output: Path) -> Contents:
-    """It warns of a file that the game names and that stays home, and raises if the game can't start without it."""
+def select_contents(
+    source: Source, output: Path, named: Collection[str] = (), program: Mapping[str, str] | None = None
+) -> Contents:
+    """It warns of a file that the game names and that stays home, and raises if the game can't start without it.
+
+    For a source that a program loads, `program` has the text of its Python, and `named` its files that lie here.
+    """
     first = [*dict.fromkeys(level_files(source))] if source.is_project else []
     listed = source.files.files() if source.is_project else []
     if listed is None:
@@ -92,23 +100,30 @@ def select_contents(source: Source, output: Path) -> Contents:
         scripts = [source.game.script] if source.game.script else []
         scripts += [*(() if scripts else USUAL_SCRIPTS), *CLIENT_SCRIPTS] if source.is_project else []
         needed = first + [path for path in scripts if source.files.read_optional(path) is not None]
-        selection = _Selection(source, listed or [], needed, output)
+        references = References(source)
+        references.note([*needed, *named, *(split_name(font)[0] for font in source.game.ui.fonts)])
+        for path, text in (program or {}).items():
+            references.hear(text, path)
+        if not source.is_project and (program or source.program):
+            references.follow(named_from(source, needed))
+            listed = _within_reach(source, references)
+        selection = _Selection(source, listed or [], references, output)
         shipped, left_out = selection.run()
     for path, reason in left_out.items():
         problem = f"{source.files.describe(path)}: the game uses this file, but it is left out ({reason})."
         fix = 'Take it out of "exclude".' if reason == _EXCLUDED else 'If it is no secret, name it in "include".'
         if caseless(path) in map(caseless, needed):
             raise GlowtownError(f"{problem} {fix}")
-        if caseless(path) in selection.references.named:
+        if caseless(path) in references.named:
             source.warn(f"{problem} {fix}")
     taken = set(map(caseless, first))
     others = [path for path in sorted(shipped) if caseless(path) not in taken]
-    return Contents(first, others, left_out | dict.fromkeys(_links_outside(source), _LINKS))
+    return Contents(first, others, left_out | dict.fromkeys(_links_outside(source), _LINKS), source.is_project)
 
 
 def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
     """Without running them. The game's own must compile, and any other gets a warning if it doesn't."""
-    main = game.source.game_script_path()
+    main = game.source.main_path()
     for path in [path for path in paths if path.lower().endswith(SCRIPT_SUFFIXES)]:
         game.scripts.compile(path)
         for failure in game.take_failures():
@@ -120,7 +135,7 @@ def check_scripts(game: Runtime, paths: Iterable[str]) -> None:
 class _Selection:
     """Each file that goes may name more, so the rest are judged again until no more go."""
 
-    def __init__(self, source: Source, listed: list[str], needed: list[str], output: Path) -> None:
+    def __init__(self, source: Source, listed: list[str], references: "References", output: Path) -> None:
         self._source = source
         self._listed = listed
         self._output = output
@@ -135,8 +150,7 @@ class _Selection:
             for folder in sorted(_folders_with([".gitignore"], listed))
             if not self._is_a_tools(folder)
         }
-        self.references = References(source)
-        self.references.note(needed + [split_name(font)[0] for font in source.game.ui.fonts])
+        self.references = references
 
     def run(self) -> tuple[list[str], dict[str, str]]:
         """The files that go, and why each of the others doesn't."""
@@ -183,7 +197,11 @@ class _Selection:
             return ""
         if self._is_ignored(path):
             return _IGNORED
-        if kinds.is_usual_content(path) or kinds.licensed_folder(path) in shipped_folders:
+        if kinds.licensed_folder(path) in shipped_folders:
+            return ""
+        if not self._source.is_project:
+            return _UNUSED
+        if kinds.is_usual_content(path):
             return ""
         is_top_json = "/" not in path and suffix_of(path) == ".json"
         return "" if is_top_json and is_level(self._source.files.read(path)) else _UNUSED
@@ -203,6 +221,21 @@ class _Selection:
             return self._source.files.read_optional(path) is not None
         except GlowtownError:
             return False
+
+
+def _within_reach(source: Source, references: "References") -> list[str]:
+    """The files beside a lone program, and those in the folders that it mentions. It may lie among far more."""
+    if source.folder is None:
+        return source.files.files() or []
+    paths = []
+    for entry in sorted(source.folder.iterdir()):
+        if entry.is_symlink() or kinds.is_hidden(entry.name) or clean_path(entry.name) != entry.name:
+            continue
+        if entry.is_file():
+            paths.append(entry.name)
+        elif entry.is_dir() and references.mentions_folder(entry.name):
+            paths += [f"{entry.name}/{path}" for path in source.locate(str(entry)).mount.files() or []]
+    return paths
 
 
 def _as_pattern(text: str) -> str:
@@ -248,7 +281,7 @@ def _listed(names: list[str]) -> str:
 
 # Finds the files that a game's other files name, whether in full or in pieces that a script puts together.
 
-_PLACEHOLDER = re.compile(r"%[-\d.]*[a-z]|\{[^{}]*\}")
+_PLACEHOLDER = re.compile(r"%[-\d.]*[a-z]|\{[^{}]*\}|\*")
 _START_OF_A_NAME = re.compile(r"[^\W\d].*(?:[_-]|\D(?=\d+\.))")
 """Up to its last part, as in "stage2.png" or "hero_sad.png"."""
 
@@ -281,6 +314,15 @@ class References:
             manager.wait(assets)
             self.note([path for asset in assets for path in asset.files.paths[1:]])
 
+    def hear(self, text: str, path: str) -> None:
+        """As `follow`, for a script that lies elsewhere."""
+        self.note(meant_by(text, path))
+        self._note_strings(text, path)
+
+    def mentions_folder(self, name: str) -> bool:
+        """For one at the top."""
+        return any(piece.partition("/")[0] == caseless(name) for piece in (*self._pieces, *self.named))
+
     def names(self, path: str) -> bool:
         """Whether it is named in full, or its folder and its own name both are."""
         folder, name = posixpath.split(caseless(path))
@@ -301,17 +343,19 @@ class References:
             starts = [found[0]] if (found := _START_OF_A_NAME.match(folded)) else []
         return not self._pieces.isdisjoint(starts)
 
+    def _note_strings(self, text: str, path: str) -> None:
+        strings = strings_in(text, path)
+        self.note([font for string in strings if (font := split_name(string)[0]) != string])
+        for string in strings if path.lower().endswith(SCRIPT_SUFFIXES) else ():
+            pieces = _PLACEHOLDER.split(caseless(string).replace("\\", "/").removeprefix("./"))
+            self._pieces.update(pieces)
+            # `require` takes dots for slashes.
+            self._pieces.update(piece.replace(".", "/") for piece in pieces if piece.endswith("."))
+
     def _read_text(self, path: str) -> None:
         data = self._source.files.read(path)
-        strings = strings_in(decode_text(data), path)
-        self.note([font for text in strings if (font := split_name(text)[0]) != text])
-        if path.lower().endswith(SCRIPT_SUFFIXES):
-            for text in strings:
-                pieces = _PLACEHOLDER.split(caseless(text).replace("\\", "/").removeprefix("./"))
-                self._pieces.update(pieces)
-                # `require` takes dots for slashes.
-                self._pieces.update(piece.replace(".", "/") for piece in pieces if piece.endswith("."))
-        elif not path.lower().startswith("prefabs/"):
+        self._note_strings(decode_text(data), path)
+        if not path.lower().endswith(SCRIPT_SUFFIXES) and not path.lower().startswith("prefabs/"):
             level = read_level_settings(data, path, GENERATOR_VERSION)[0]
             self.note([level.map, level.legend])
             if level.legend:

@@ -32,7 +32,7 @@ NUMPY = Package(
     "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
     "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
 )
-_WHEEL_TARGET = "--no-deps --only-binary :all: --python-version 3.14 --platform pyemscripten_2026_0_wasm32"
+WHEEL_TARGET = "--no-deps --only-binary :all: --python-version 3.14 --platform pyemscripten_2026_0_wasm32"
 
 
 def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes:
@@ -44,7 +44,7 @@ def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes
     label = f"{package.name} {package.version}"
     report(f"Fetching {label}, which is needed only once ...")
     if package.file.endswith(".whl"):
-        command = [*pip_command(), "download", *_WHEEL_TARGET.split(), f"{package.name}=={package.version}"]
+        command = [*pip_command(), "download", *WHEEL_TARGET.split(), f"{package.name}=={package.version}"]
     else:
         command = [*node_command("npm"), "pack", "--ignore-scripts", f"{package.name}@{package.version}"]
     with temporary_folder() as folder:
@@ -65,6 +65,13 @@ def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes
 
 _OLDEST_NODE = 20
 _TIMEOUT_SECONDS = 900
+
+
+class ToolError(GlowtownError):
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+        """All that the tool said. The message has only its last lines."""
 
 
 def node_command(program: str) -> list[str]:
@@ -94,10 +101,10 @@ def run_tool(command: list[str], folder: Path, failure: str) -> None:
             command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=_TIMEOUT_SECONDS
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise GlowtownError(f"{failure}\n    {error}") from error
+        raise ToolError(f"{failure}\n    {error}") from error
     if done.returncode:
         last_lines = (done.stderr or done.stdout).strip().splitlines()[-6:]
-        raise GlowtownError("\n    ".join([failure, *(line[:200] for line in last_lines)]))
+        raise ToolError("\n    ".join([failure, *(line[:200] for line in last_lines)]), done.stderr)
 
 
 def _major_version(node: str) -> int:

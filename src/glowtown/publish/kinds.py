@@ -7,6 +7,7 @@ from glowtown.assets.requests import MODEL_SUFFIXES
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff")
 SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+SHADER_SUFFIX = ".glsl"
 CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 _MEDIA_SUFFIXES = (*MODEL_SUFFIXES, *PICTURE_SUFFIXES, *SOUND_SUFFIXES)
 _GAME_FOLDERS = ("assets/", "scripts/", "levels/", "prefabs/", "bots/")
@@ -30,8 +31,8 @@ def suffix_of(path: str) -> str:
 
 
 def is_playable(path: str) -> bool:
-    """Whether it is a model, a picture, a sound or Lua. Python isn't counted, since most tools are written in it."""
-    return suffix_of(path) in (*_MEDIA_SUFFIXES, ".lua")
+    """Whether it is a model, a picture, a sound, a shader or Lua. Python isn't: most tools are written in it."""
+    return suffix_of(path) in (*_MEDIA_SUFFIXES, SHADER_SUFFIX, ".lua")
 
 
 def is_usual_content(path: str) -> bool:

@@ -29,8 +29,8 @@ _DESKTOP_ONLY = (
     "assets/importing",
     "assets/worker",
 )
-# Tools for a terminal, and protocols that a page can't speak.
-_UNUSED_STDLIB = (
+# Tools for a terminal, and protocols that a page can't speak. They go only to a site that may import them.
+RARE_STDLIB = (
     "_pyrepl/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/", "doctest.", "pdb.", "pydoc.", "imaplib.",
     "smtplib.", "poplib.", "mailbox.", "optparse.", "pickletools.", "http/server.", "http/cookiejar.",
 )  # fmt: skip
@@ -44,7 +44,10 @@ _SCRIPT = Path(__file__).with_name("precompile.mjs")
 
 
 def prepare_runtime(report: Callable[[str], None]) -> Files:
-    """pyodide.js, pyodide-core.js, the bundles (python, numpy, numpy-later and engine .bin) and NumPy's licences."""
+    """pyodide.js, pyodide-core.js, NumPy's licences, the libraries' files.json, and the bundles.
+
+    Those are python, python-whole, numpy, numpy-later and engine .bin.
+    """
     cache = cache_folder() / "runtime"
 
     def libraries() -> Files:
@@ -84,8 +87,7 @@ def _engine_files() -> Files:
 
 def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
     stdlib = from_zip(pyodide["python_stdlib.zip"])
-    wanted = {name: data for name, data in stdlib.items() if not name.startswith(_UNUSED_STDLIB)}
-    wanted |= {
+    wanted = stdlib | {
         name: data
         for name, data in wheel.items()
         if name.endswith((".py", ".so")) and not name.startswith(_UNUSED_NUMPY)
@@ -99,13 +101,16 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
         for name, data in wheel.items()
         if ".dist-info/licenses/" in name
     ]
+    usual = {name: data for name, data in compiled.items() if not name.startswith(RARE_STDLIB)}
     # The zip is left uncompressed: the bundle's gzip packs it tighter, and the browser unpacks that faster.
-    python = {"wasm": pyodide["pyodide.asm.wasm"], "stdlib": to_zip(compiled)}
+    python = {"wasm": pyodide["pyodide.asm.wasm"]}
     python["lock"] = json.dumps(json.loads(pyodide["pyodide-lock.json"]) | {"packages": {}}).encode()
     return {
         "pyodide.js": pyodide["pyodide.mjs"].partition(b"//# sourceMappingURL")[0],
         "pyodide-core.js": pyodide["pyodide.asm.mjs"],
-        "python.bin": make_bundle(python),
+        "python.bin": make_bundle(python | {"stdlib": to_zip(usual)}),
+        "python-whole.bin": make_bundle(python | {"stdlib": to_zip(compiled)}),
+        "files.json": json.dumps([name for name in wanted if name.endswith((".py", ".so"))]).encode(),
         "numpy.bin": _site_packages(numpy),
         "numpy-later.bin": _site_packages(later),
         "numpy.txt": b"\n\n".join(notices),

@@ -30,26 +30,39 @@ from glowtown.drivers.replay.header import PUBLISHED_BUILD, this_build
 from glowtown.level.level import Level
 from glowtown.level.map_file import write_cells
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES, GameSettings, write_game_settings, write_level_settings
+from glowtown.level.python_settings import PythonSettings
 from glowtown.mesh.pose import bounds_of
 from glowtown.project.content import PUBLISHED_HASH, content_hash
 from glowtown.project.identity import identified
-from glowtown.project.sources import OpenedLevel, level_name
+from glowtown.project.published_program import PROGRAM_FILE, SITE_FOLDER
+from glowtown.project.sources import OpenedLevel, Source, level_name
 from glowtown.publish.archives import make_bundle, sizes_in
-from glowtown.publish.contents import check_scripts
+from glowtown.publish.contents import Contents, check_scripts
 from glowtown.publish.fonts import is_font, publish_fonts
-from glowtown.publish.kinds import PICTURE_SUFFIXES, licensed_folder, suffix_of
+from glowtown.publish.kinds import PICTURE_SUFFIXES, SHADER_SUFFIX, licensed_folder, suffix_of
 from glowtown.publish.modules import prepare_module
 from glowtown.publish.runtime import Files, prepare_runtime
-from glowtown.runtime.runtime import Runtime
+from glowtown.publish.shipment import Shipment, gather_shipment, own_shipment
+from glowtown.publish.site_python import program_files, publish_python
+from glowtown.runtime.runtime import Runtime, load_from
 
 _WEB = Path(__file__).with_name("web")
 _LICENCES = Path(__file__).with_name("licences")
-_GAME_FOLDER = "/game/"
 _LATER_BUNDLE_BYTES = 4 << 20
 
 
-def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None]) -> Files:
-    """Paths and contents, in an order that is safe to write over a live site. `extras` stream in later."""
+def make_site(source: Source, output: Path, trust: bool, report: Callable[[str], None]) -> tuple[Files, Contents]:
+    """Paths and contents, in an order that is safe to write over a live site; and which of the source's files went."""
+    try:
+        shipment = gather_shipment(source, output, trust)
+    except GlowtownError as error:
+        if isinstance(error.__cause__, ImportError):  # a program's first missing module may not be its only one
+            publish_python(own_shipment(source, output), prepare_runtime(report), report)
+        raise
+    return _assemble(shipment, report), shipment.contents
+
+
+def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     site: Files = {}
 
     def add(name: str, data: bytes) -> str:
@@ -63,29 +76,42 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     def late_download(name: str, data: bytes) -> dict[str, object]:
         return download(name, data) | {"files": sizes_in(data)}
 
-    source = game.source
+    def in_page(files: Iterable[tuple[str, bytes]], folder: str) -> Iterator[tuple[str, bytes]]:
+        return ((f"{SITE_FOLDER}/{folder}{name}", data) for name, data in files)
+
+    source = shipment.game
+    game = load_from(source)
+    extras = shipment.game_contents.others
+    program = program_files(shipment)
+    program_first = {name: program.pop(name) for name in list(program) if name.lower().endswith((".py", PROGRAM_FILE))}
     early = {name: decode_text(source.files.read(name)).encode() for name in extras if _is_needed_at_once(name)}
     check_scripts(game, early)
-    levels = publish_levels(game, extras, _text_of(early))
+    if shipment.source is not source:
+        check_scripts(load_from(shipment.source), program_first)
+    levels = publish_levels(game, extras, _text_of(program_first | early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
-    fonts = publish_fonts(source, extras, first_files)
+    fonts = publish_fonts(source, extras, program | program_first | first_files)
     first_files[PUBLISHED_HASH] = content_hash(source, game.opened.level).encode()
     first_files[PUBLISHED_BUILD] = this_build().encode()
     runtime = prepare_runtime(report)
-    seems_used = _modules_of(source.game, first_files)
+    python = publish_python(shipment, runtime, report)
+    seems_used = _modules_of(source.game, program_first | first_files)
     modules = {name: prepare_module(name, report) for name in seems_used}
-    # A model's texture may also be a picture that a script shows.
-    spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and "ui" in modules)}
+    # A model's texture may also be a picture that the game shows.
+    shows_pictures = "ui" in modules or re.search("texture|sky", _text_of(program_first | first_files), re.IGNORECASE)
+    spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and shows_pictures)}
     taken = spent | set(map(caseless, first_files)) | {caseless(name) for name in extras if is_font(name)}
     plain_files = ((name, source.files.read(name)) for name in extras if caseless(name) not in taken)
-    later_files = itertools.chain(models.files.items(), plain_files)
+    game_later = in_page(itertools.chain(models.files.items(), plain_files), shipment.game_folder)
+    later_files = itertools.chain(game_later, in_page(program.items(), ""))
+    level_files = dict([*in_page(program_first.items(), ""), *in_page(first_files.items(), shipment.game_folder)])
     plan: dict[str, Any] = {
         "loader": add("pyodide.js", runtime["pyodide.js"]),
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
-        "python": download("python.bin", runtime["python.bin"]),
+        "python": download("python.bin", runtime["python-whole.bin" if python.needs_whole_library else "python.bin"]),
         "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
-        + [download("level.bin", _game_bundle(first_files)), download("fonts.bin", make_bundle(fonts.first))],
+        + [download("level.bin", make_bundle(level_files)), download("fonts.bin", make_bundle(fonts.first))],
         "net": source.game.wants("net"),
         "modules": [],
         "later": [late_download("assets.bin", bundle) for bundle in _later_bundles(later_files)],
@@ -93,7 +119,10 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     for name, files in modules.items():
         entry = (download if seems_used[name] else late_download)(f"{name}.bin", files.pop("module.bin"))
         plan["modules"].append(entry | {"name": name})
-    if any(name.lower().endswith(".py") for name in early):  # Python is likely to use these parts of NumPy
+    if python.packages:
+        plan["first"].append(download("packages.bin", make_bundle(python.packages)))
+        plan["libraries"] = [path for path in python.packages if path.endswith(".so")]
+    if any(name.lower().endswith(".py") for name in level_files):  # Python is likely to use these parts of NumPy
         plan["first"].append(download("numpy-later.bin", runtime["numpy-later.bin"]))
     else:
         plan["later"].append(late_download("numpy-later.bin", runtime["numpy-later.bin"]))
@@ -105,7 +134,8 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
     site |= {name: data for licences in modules.values() for name, data in licences.items()}
     site |= {_licence_path(name): source.files.read(name) for name in extras if licensed_folder(name) is not None}
-    site |= fonts.licences
+    site |= {_licence_path(name): data for name, data in program.items() if licensed_folder(name) is not None}
+    site |= fonts.licences | python.licences
     site["licences/numpy.txt"] = runtime["numpy.txt"]
     site["manifest.webmanifest"] = _make_manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
@@ -119,9 +149,9 @@ def assemble_site(game: Runtime, extras: list[str], report: Callable[[str], None
 
 
 def _is_needed_at_once(path: str) -> bool:
-    """Scripts and prefabs are read in the middle of a tick, where waiting for a download would halt the page."""
+    """Scripts, shaders and prefabs are read in the middle of a tick, where a download would halt the page."""
     is_prefab = path.lower().startswith("prefabs/") and path.lower().endswith(".json")
-    return is_prefab or path.lower().endswith(SCRIPT_SUFFIXES)
+    return is_prefab or path.lower().endswith((*SCRIPT_SUFFIXES, SHADER_SUFFIX))
 
 
 def _licence_path(path: str) -> str:
@@ -136,15 +166,11 @@ def _later_bundles(named_files: Iterable[tuple[str, bytes]]) -> Iterator[bytes]:
         files[name] = data
         size += len(data)
         if size >= _LATER_BUNDLE_BYTES:
-            yield _game_bundle(files)
+            yield make_bundle(files)
             files = {}
             size = 0
     if files:
-        yield _game_bundle(files)
-
-
-def _game_bundle(files: Files) -> bytes:
-    return make_bundle({_GAME_FOLDER + name: data for name, data in files.items()})
+        yield make_bundle(files)
 
 
 def _digest(data: bytes) -> str:
@@ -182,12 +208,13 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
             continue
         if folder:
             levels[name] = source.open_level(name)[1]
-        elif "load_level" in scripts:
+        elif re.search(r"load_level|\blevel\s*=", scripts):
             # It may be just a picture. If it can't be read as a level, it couldn't on the desktop either.
             with source.guessing(), contextlib.suppress(GlowtownError):
                 levels[name] = source.open_level(name)[1]
 
     settings = replace(identified(source), level=f".level/{game.level_name}.json", include=(), exclude=(), unknown={})
+    settings = replace(settings, python=PythonSettings())
     files = {GAME_FILE: write_game_settings(settings)}
     for name, opened in levels.items():
         files |= _level_files(name, opened, inside=opened.legend_folder[0] is source.files)

@@ -1,6 +1,8 @@
 """Scripts whose hooks are Python functions. One that is `async` may wait."""
 
 import inspect
+import os
+import sys
 import traceback
 from collections.abc import Callable, Coroutine, Generator, Mapping
 from pathlib import Path
@@ -9,8 +11,6 @@ from typing import Any
 from glowtown.core import checks
 from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.script import Scheduler, Script, ScriptFailure, Waitable
-
-_ENGINE = str(Path(__file__).parents[2])
 
 
 class _Wait:
@@ -52,8 +52,7 @@ class FunctionScript(Script):
         except Exception as error:
             if not self._scheduler.contains_errors:
                 raise
-            files = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
-            self.stop(failure_from(error, self.path, {file: file for file in files if not file.startswith(_ENGINE)}))
+            self.stop(program_failure(error, self.path))
             return None
 
     def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
@@ -98,6 +97,19 @@ class PythonScript(FunctionScript):
         except Exception as error:
             self.stop(failure_from(error, self.path, self._files))
             return None
+
+
+def program_failure(error: Exception, path: str) -> ScriptFailure:
+    """The traceback leaves out libraries, and names the program's files from the current folder."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    files = [frame.f_code.co_filename for frame in frames if not _is_a_library(frame.f_globals)]
+    files += [error.filename] if isinstance(error, SyntaxError) and error.filename else []
+    return failure_from(error, path, {file: file.removeprefix(f"{Path.cwd()}{os.sep}") for file in files})
+
+
+def _is_a_library(module: Mapping[str, Any]) -> bool:
+    package = str(module.get("__name__")).partition(".")[0]
+    return package == "glowtown" or package in sys.stdlib_module_names or "site-packages" in str(module.get("__file__"))
 
 
 def failure_from(error: Exception, path: str, files: Mapping[str, str]) -> ScriptFailure:

@@ -9,6 +9,8 @@ from types import ModuleType
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
+from glowtown.project.packages import add_install_advice, unmet_packages
+from glowtown.project.programs import find_program, not_a_script
 from glowtown.project.script_files import python_files
 from glowtown.scripting.python_random import seeded_random
 from glowtown.scripting.python_script import PythonScript, failure_from, wait
@@ -51,6 +53,10 @@ class PythonScripts:
     def attach(self, path: str, owner: object) -> PythonScript:
         self._check_trust(path)
         self._sources.read(path)
+        if owner is None and find_program(self._sources.files, path):
+            raise not_a_script(self._sources.files.describe(path))
+        for message in [] if self._real_paths else unmet_packages(self._sources.files):
+            self._scheduler.warn(message)
         namespace = self._first_globals(path) | {"self": owner}
         script = PythonScript(self._scheduler, path, namespace, self._game_paths)
         self._scheduler.scripts[script.number] = script
@@ -121,11 +127,7 @@ class PythonScripts:
 
     def _check_trust(self, path: str) -> None:
         if not self._is_trusted(path):
-            raise GlowtownError(
-                f"{self._sources.files.describe(path)}: a Python script can do anything that you can, so one from "
-                "a zip, a URL or a stranger's recording runs only if you trust its author. "
-                "If you do, add --trust (in Python, trust=True)."
-            )
+            raise untrusted(self._sources.files.describe(path))
 
     def _print(self, *values: object, sep: str | None = " ", **options: Any) -> None:
         if options.get("file"):
@@ -145,6 +147,10 @@ class PythonScripts:
             return self._random
         if name == _SCRIPT_MODULE and fromlist and not level:
             return self._script_module(globals or {})
+        if not level and (name == _SCRIPT_MODULE or (name == "glowtown" and "script" in (fromlist or ()))):
+            package = ModuleType("glowtown")
+            vars(package).update(vars(sys.modules["glowtown"]), script=self._script_module(globals or {}))
+            return package
         user = (globals or {}).get(_GAME_PATH, "")
         parts = name.split(".") if name else []
         folder = posixpath.dirname(user)
@@ -156,7 +162,7 @@ class PythonScripts:
             folders = [] if is_library else dict.fromkeys((folder, "scripts", ""))
             homes = [home for home in folders if self._holds(posixpath.join(home, *parts))]
             if not homes:
-                return builtins.__import__(name, globals, None, fromlist or ())
+                return self._installed(name, globals, fromlist or ())
             folder = homes[0]
         stem = folder
         chain = [] if parts else [self._module(folder, user)]
@@ -171,6 +177,13 @@ class PythonScripts:
             if not hasattr(chain[-1], part) and part != "*" and self._holds(inner := posixpath.join(stem, part)):
                 setattr(chain[-1], part, self._module(inner, user))
         return chain[-1 if fromlist else 0]
+
+    def _installed(self, name: str, globals: Mapping[str, Any] | None, fromlist: Sequence[str]) -> ModuleType:
+        try:
+            return builtins.__import__(name, globals, None, fromlist)
+        except ModuleNotFoundError as error:
+            add_install_advice(error, self._sources.files)
+            raise
 
     def _file(self, stem: str) -> str | None:
         if stem not in self._found:
@@ -204,6 +217,14 @@ class PythonScripts:
                 del self._modules[key]
                 raise
         return self._modules[key][0]
+
+
+def untrusted(name: str) -> GlowtownError:
+    return GlowtownError(
+        f"{name}: a Python script can do anything that you can, so one from "
+        "a zip, a URL or a stranger's recording runs only if you trust its author. "
+        "If you do, add --trust (in Python, trust=True)."
+    )
 
 
 def _module_name(path: str) -> str:

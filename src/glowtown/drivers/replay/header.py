@@ -4,7 +4,7 @@ import hashlib
 import json
 import platform
 import sys
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,8 @@ class Header:
     build: str
     platform: str
     level: str
+    random_seed: int = 0
+    """For the `random` module of a program."""
 
     def request(self, source: str | None = None) -> Request:
         """`source` is where the game is now."""
@@ -45,7 +47,8 @@ class Header:
         size = self.pixel_size or None
         level = self.level or None
         mods = [*map(_expanded, self.mods)]
-        return Request(source or _expanded(self.source), mods, self.seed, legend, size, script=script, level=level)
+        request = Request(source or _expanded(self.source), mods, self.seed, legend, size, script=script, level=level)
+        return replace(request, random_seed=self.random_seed)
 
     @property
     def receipt(self) -> Path:
@@ -76,14 +79,15 @@ def describe(runtime: Runtime, request: Request) -> Header:
         build,
         this_platform(),
         request.level or "",
+        request.random_seed,
     )
 
 
 def read_header(values: Any) -> Header:
     """Raises TypeError or KeyError."""
-    header = Header(**{field.name: values[field.name] for field in fields(Header)})
+    header = Header(**{field.name: values[field.name] for field in fields(Header) if field.name in values})
     for name, value in vars(header).items():
-        if type(value) is not {"seed": int, "pixel_size": int, "mods": list}.get(name, str):
+        if type(value) is not {"seed": int, "pixel_size": int, "random_seed": int, "mods": list}.get(name, str):
             raise TypeError(name)
     if not all(isinstance(mod, str) for mod in header.mods) or header.pixel_size < 0:
         raise TypeError

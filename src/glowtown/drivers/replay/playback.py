@@ -153,7 +153,7 @@ class Playback(LocalDriver):
                 raise GlowtownError(
                     f"{self._name}: this recording is damaged after tick {self._runtime.steps}. Get another copy."
                 ) from None
-            if action and line[0] == "tick":
+            if action and line[0] in ("tick", "run"):
                 self._due = action
                 return
             if action:
@@ -178,6 +178,8 @@ class Playback(LocalDriver):
                 self._button = name
             case ["disk", str(call), str(key), answer, str(error)]:
                 self._storage.expect(call, key, answer, error)
+            case ["run"]:
+                return lambda: None
             case ["reload", str()]:
                 pass
             case ["hash" | "end" as kind, str() | None as state]:

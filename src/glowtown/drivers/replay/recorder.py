@@ -100,6 +100,10 @@ class Recorder(LocalDriver):
             self._runtime.warn(f"{path} was reloaded while recording, so the replay may differ from here on.")
         return paths
 
+    def note_run(self) -> None:
+        """A program has called `run`. What follows must not be replayed until it has done so again."""
+        self._note(["run"])
+
     def ending(self) -> bytes:
         """What would complete the file now. Recording can go on."""
         if not self.is_recording:

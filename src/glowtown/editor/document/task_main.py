@@ -9,11 +9,10 @@ from pathlib import Path
 from glowtown.core.errors import GlowtownError
 from glowtown.editor.document.exporting import export_level
 from glowtown.project.sources import Request, Source, open_source
-from glowtown.publish.contents import Contents, select_contents
+from glowtown.publish.contents import Contents
 from glowtown.publish.pack import pack_project
-from glowtown.publish.site import assemble_site
+from glowtown.publish.site import make_site
 from glowtown.publish.site_folder import published_files, write_site
-from glowtown.runtime.runtime import load_from
 
 Report = Callable[[str], None]
 
@@ -28,9 +27,8 @@ def _pack(source: Source, output: Path, report: Report) -> str:
 def _publish(source: Source, output: Path, report: Report) -> str:
     published_files(output)  # to refuse the wrong folder before any slow work
     report("Building the site")
-    game = load_from(source)
-    contents = select_contents(source, output)
-    write_site(output, site := assemble_site(game, contents.others, report))
+    site, contents = make_site(source, output, False, report)
+    write_site(output, site)
     _tell_left_out(source, contents)
     return f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host."
 

@@ -16,9 +16,8 @@ const PROGRAM = `
 import gc
 gc.disable()
 import glowtown
-from glowtown.hosts.web import game_in_page
-game = game_in_page()
-glowtown.run(game)
+from glowtown.hosts.web import start_published
+game = start_published()
 gc.freeze()
 gc.enable()
 `;
@@ -106,6 +105,8 @@ async function loadPython(plan, fail) {
   clearTimeout(timer);
   [wasm, stdlib].forEach(URL.revokeObjectURL);
   packages.forEach((files) => writeFiles(pyodide, files));
+  // Left to `import`, each would be compiled in one go, which Chromium refuses for more than 8 MB.
+  for (const path of plan.libraries ?? []) await pyodide._api.loadDynlib(path).catch(console.warn);
   const later = plan.later.map((bundle) => new LateBundle(bundle, pyodide, fail));
   const modules = {};
   for (const [index, module] of plan.modules.entries()) {
