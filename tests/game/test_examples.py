@@ -99,6 +99,15 @@ def together(game):
     assert game.player.shared("health") < 100
 
 
+def scope(game):
+    game.step(5)
+    game.camera.direction = game.tagged("lantern")[0].position - game.camera.position
+    game.input.press("fire")
+    game.step(20)
+    assert len(game.tagged("lantern")) == 39
+    assert game.find("gun").forward == pytest.approx(game.camera.direction)
+
+
 def ten_thousand(game):
     game.step()
     assert [len(group.poses) for group in internals(game).simulation.snapshot().entities] == [10_000]

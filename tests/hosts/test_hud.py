@@ -170,9 +170,9 @@ def test_three_fingers_walk_fire_and_press_a_button_at_once(play):
 
 def test_a_pinch_zooms_and_stops_the_firing(play):
     game, player = play()
-    far = player.session.controls.camera.distance
+    far = player.session.controls.camera.rig.distance
     player.run(touch(1, "start", (400, 200)), touch(2, "start", (450, 200)), touch(2, "move", (550, 200)))
-    assert player.session.controls.camera.distance < 0.7 * far
+    assert player.session.controls.camera.rig.distance < 0.7 * far
     assert not game.input.held("fire")
 
 

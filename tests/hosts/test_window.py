@@ -8,10 +8,12 @@ import sys
 
 import numpy as np
 import pytest
+from hosts.aiming import pixels_between, shows_a_lantern_in_the_scope
 from net.rig import real_server
 from PIL import ImageGrab
 from support import (
     ONE_HOUSE,
+    ROOT,
     VILLAGE,
     environment,
     glowtown_json,
@@ -50,9 +52,9 @@ def display():
 
 
 class Window:
-    def __init__(self, display, process):
+    def __init__(self, display, process, title):
         self.display, self.process = display, process
-        self.id = self.xdotool("search", "--sync", "--onlyvisible", "--name", "map - Glowtown").split()[0]
+        self.id = self.xdotool("search", "--sync", "--onlyvisible", "--name", f"{title} - Glowtown").split()[0]
         self.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 240, 160)
         self.settle()
 
@@ -81,12 +83,12 @@ class Window:
 
 
 @contextlib.contextmanager
-def playing(display, folder, quality="low", source=None, program=PROGRAM):
+def playing(display, folder, quality="low", source=None, program=PROGRAM, title="map"):
     command = [sys.executable, "-c", program, source or save_map(folder, ONE_HOUSE), quality]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment(DISPLAY=display), **pipes) as process:
         try:
-            yield Window(display, process)
+            yield Window(display, process, title)
         finally:
             process.kill()
 
@@ -115,6 +117,25 @@ def test_the_player_breaks_a_wall_and_walks_through_it(display, tmp_path):
         window.xdotool("key", "Escape")
         window.process.stdin.close()
         assert window.process.wait(30) == 0
+
+
+def test_the_scope_example_turns_zooms_and_shoots_with_a_real_mouse(display, tmp_path):
+    program = PROGRAM.replace("[wall.health for wall in game.city.buildings[0].floors[0].walls]", "None").replace(
+        '"health": health',
+        '"lanterns": [each.position - game.camera.position for each in game.tagged("lantern")], '
+        '"ahead": game.camera.direction, "degrees": game.camera.degrees, "locked": game.input.pointer_locked',
+    )
+    with playing(display, tmp_path, source=ROOT / "examples" / "scope.lua", program=program, title="scope") as window:
+        state = window.state()
+        assert state["locked"]
+        window.xdotool("mousemove_relative", "--", *pixels_between(state["ahead"], state["lanterns"][0]))
+        window.settle(3)
+        window.xdotool("mousedown", 3)
+        wait_until(lambda: window.state()["degrees"] < 13, "the scope is up")
+        wait_until(lambda: shows_a_lantern_in_the_scope(window.grab()), "the lantern fills it")
+        window.hold(("mouse", 1), lambda state: len(state["lanterns"]) == 39, "the lantern is hit")
+        window.xdotool("mouseup", 3)
+        window.hold(("key", "Escape"), lambda state: not state["locked"], "the pointer is free")
 
 
 def test_from_above_a_click_blasts_toward_the_pointer(display, tmp_path):

@@ -211,6 +211,8 @@ def packages(text):
 
 
 CASES = {
+    "camera: The camera: lua": lua("game.camera.position.z > 13.7 and speed > 8", held=frozenset({"forward"}), wheel=1),
+    "camera: A weapon in view: python": python_script(lambda game: game.find("gun").position.z == 0.6),
     "co-op: Scripts: lua": lua('game.player:shared("health") == 100', A_HORDE + '; game.input.bind("heal", "H")'),
     "co-op: The client script: lua": client_script,
     "co-op: From Python: python": program("server.game.players[0].name == 'Ada'"),

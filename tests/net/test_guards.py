@@ -25,7 +25,7 @@ def saying(**extras):
 
 
 def with_number(place, number):
-    return QUIET[: 10 + 4 * place] + struct.pack("<f", number) + QUIET[14 + 4 * place :]
+    return QUIET[: 11 + 4 * place] + struct.pack("<f", number) + QUIET[15 + 4 * place :]
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def table(tmp_path):
 
 def test_a_refusal_says_what_differs(tmp_path):
     table = Table(project(tmp_path / "a"), code="sesame", max_players=1)
-    assert "protocol version differs: the server has 1, and this player has 2" in last_words(table.stranger(version=2))
+    assert "protocol version differs: the server has 2, and this player has 1" in last_words(table.stranger(version=1))
     for options, reason in (
         ({}, "needs a join code"),
         ({"code": "Sesame"}, "join code is wrong"),

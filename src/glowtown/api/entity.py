@@ -1,6 +1,7 @@
 """The public handle onto an entity."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -33,6 +34,17 @@ from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
 _LOOK = fields.settings_of(Look)
 _JOINABLE = "dynamic", "static", "kinematic"
+
+
+class Carrier(ABC):
+    """Something other than an entity that can be a parent. A camera is one."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def entity(self) -> "Entity":
+        """The entity that stands for it, and is the parent of all that it carries."""
 
 
 class Entity(Handle):
@@ -70,13 +82,16 @@ class Entity(Handle):
 
     @property
     def parent(self) -> "Entity | None":
-        """The entity that this one moves with and is destroyed with, if any. Setting it doesn't move this one."""
+        """The entity that this one moves with and is destroyed with, if any. Setting it doesn't move this one.
+
+        It can be set to a camera, and is then that camera's `entity`.
+        """
         row = self._runtime.entities.parents.get(self._row())
         return None if row is None else entity_at(self._runtime, row)
 
     @parent.setter
-    def parent(self, value: "Entity | None") -> None:
-        self._runtime.entities.set_parent(self._row(), None if value is None else row_of(value, "parent"))
+    def parent(self, value: "Entity | Carrier | None") -> None:
+        self._runtime.entities.set_parent(self._row(), row_of_parent(value))
 
     @property
     def bone(self) -> str | None:
@@ -633,6 +648,10 @@ def check_bone(runtime: Runtime, parent: int | None, bone: str) -> None:
         raise ValueError("bone needs a parent that has a model.")
     if asset.loaded() and (lack := asset.lack_of("bone", checks.text(bone, "bone"))):
         raise ValueError(lack)
+
+
+def row_of_parent(parent: Entity | Carrier | None) -> int | None:
+    return None if parent is None else row_of(parent.entity if isinstance(parent, Carrier) else parent, "parent")
 
 
 def row_of(entity: Entity, name: str) -> int:

@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from glowtown.api.city import City, Wall
-from glowtown.api.entity import Entity, check_bone, entity_at, row_of
+from glowtown.api.entity import Carrier, Entity, check_bone, entity_at, row_of, row_of_parent
 from glowtown.api.hooks import ScriptHandles
 from glowtown.api.horde import Agent, Horde
 from glowtown.api.input import Input, LeadInput
@@ -294,7 +294,7 @@ class Game:
         animation: str | None = None,
         name: str | None = None,
         tags: Sequence[str] | str | None = None,
-        parent: Entity | None = None,
+        parent: Entity | Carrier | None = None,
         bone: str | None = None,
         body: Data = None,
         light: Data = None,
@@ -324,7 +324,7 @@ class Game:
         if asset:
             given["model"] = model_name(asset)
         placed = runtime.prefabs.resolved(checked_object(given))
-        parent_row = None if parent is None else row_of(parent, "parent")
+        parent_row = row_of_parent(parent)
         if bone:
             check_bone(runtime, parent_row, bone)
         ids, scripts = runtime.spawner.spawn([placed], parent_row, asset)

@@ -7,7 +7,7 @@ from glowtown.core import checks
 from glowtown.core.api import Vec3, to_vec3
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import suggest
-from glowtown.runtime.input import DEFAULT_BINDINGS, InputState, known_action
+from glowtown.runtime.input import DEFAULT_BINDINGS, InputState, PointerLock, known_action
 from glowtown.runtime.players import PlayerList
 from glowtown.world.actions import InputDevice
 
@@ -58,7 +58,7 @@ class Input:
         return self._known(action) in self._state.released
 
     def press(self, action: str) -> None:
-        """Hold an action for the next tick, as a button would."""
+        """Hold an action for the next tick, as its button would: "forward" takes a step, and "fire" shoots."""
         self._state.sent.add(self._known(action))
 
     @property
@@ -67,6 +67,30 @@ class Input:
         x, z = self._state.actions.move
         length = max((x * x + z * z) ** 0.5, 1.0)
         return Vec3(x / length, 0, z / length)
+
+    @property
+    def look(self) -> Vec3:
+        """How far the mouse, the right stick or a finger has just moved, in degrees: `x` rightward, and `y` upward."""
+        right, up, _ = self._state.motion
+        return Vec3(right, up, 0)
+
+    @property
+    def wheel(self) -> float:
+        """How many notches the wheel has just turned away from the player. Toward them is negative."""
+        return self._state.motion[2]
+
+    @property
+    def pointer_locked(self) -> bool:
+        """Whether the mouse is hidden, and moves without end. Escape frees it, and a click locks it again.
+
+        In a page, it may take a click to lock it at all. Until this is set, or once it is set to nothing, a click locks
+        it in first person.
+        """
+        return self._state.is_pointer_locked
+
+    @pointer_locked.setter
+    def pointer_locked(self, value: bool | None) -> None:
+        self._ask_for_pointer_lock(None if value is None else bool(value))
 
     @property
     def pointer(self) -> Ray | None:
@@ -91,12 +115,15 @@ class Input:
     def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
         return [self._own.bindings]
 
+    def _ask_for_pointer_lock(self, wanted: bool | None) -> None:
+        self._own.ask_for_pointer_lock(wanted)
+
     def _known(self, action: str) -> str:
         return known_action(action, self._state.bindings)
 
 
 class LeadInput(Input):
-    """`game.input`, which reads whoever `game.player` is, and binds for everyone."""
+    """`game.input`, which reads whoever `game.player` is, and binds and locks the pointer for everyone."""
 
     __slots__ = ("_players",)
 
@@ -109,6 +136,13 @@ class LeadInput(Input):
 
     def _bindings_in_reach(self) -> list[dict[str, tuple[str, ...]]]:
         return self._players.bindings_in_reach()
+
+    def _ask_for_pointer_lock(self, wanted: bool | None) -> None:
+        players = self._players
+        if players.viewing is None:
+            players.pointer_lock = PointerLock(wanted)
+        for seat in players.seats if players.viewing is None else [players.seats[players.viewing]]:
+            seat.input.ask_for_pointer_lock(wanted)
 
 
 def _button(name: str) -> str:

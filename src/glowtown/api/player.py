@@ -1,26 +1,34 @@
 """The public handles onto the built-in player, and onto the camera that watches."""
 
-from dataclasses import replace
+import math
 from typing import Any, get_args
 
-from glowtown.api.entity import Entity, row_of
+from glowtown.api.entity import Carrier, Entity, entity_at, row_of
 from glowtown.api.input import Input
 from glowtown.core import checks
 from glowtown.core.api import Data, Point, Vec3, to_vec3
 from glowtown.runtime import messages
 from glowtown.runtime.players import Seat
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
+from glowtown.sim.cameras import Cameras
+from glowtown.world.camera import (
+    DISTANCE_LIMITS,
+    PLACED_DEGREES,
+    CameraMode,
+    CameraSettings,
+    angles_of,
+    checked_degrees,
+)
 from glowtown.world.world import Players, player_colour
 
 
-class Camera:
-    """Where the picture is taken from. Each level starts it afresh."""
+class Camera(Carrier):
+    """Where the picture is taken from. It can be an entity's parent. Each level starts it afresh."""
 
     __slots__ = ("_row", "_runtime")
 
     def __init__(self, runtime: Runtime, row: int | None = None) -> None:
-        """Without a player's `row`, it is everyone's."""
+        """Without a player's `row`, it reads `game.player`'s, and changes everyone's."""
         self._runtime = runtime
         self._row = row
 
@@ -31,7 +39,51 @@ class Camera:
 
     @mode.setter
     def mode(self, value: CameraMode) -> None:
-        self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)))
+        self._change(mode=checks.choice(value, "camera mode", get_args(CameraMode)), held_eye=None)
+
+    @property
+    def position(self) -> Vec3:
+        """Where the eye is, in metres. Set it, and the eye stays there until `follow` is called or `mode` is set."""
+        return to_vec3(self._cameras.eye(self._viewer))
+
+    @position.setter
+    def position(self, value: Point) -> None:
+        eye = checks.point(value, "position")
+        if self.mode == "placed":
+            self._change(eye=eye, target=to_vec3(self._settings.target) - self._settings.eye + eye)
+        else:
+            self._change(held_eye=eye)
+
+    @property
+    def direction(self) -> Vec3:
+        """The direction that the camera looks in, of unit length. Set it, and the player turns on from there."""
+        return to_vec3(self._cameras.rig(self._viewer).direction)
+
+    @direction.setter
+    def direction(self, value: Point) -> None:
+        direction = checks.direction(value, "direction")
+        rig = self._cameras.rig(self._viewer)
+        if rig.mode == "placed":
+            eye, target = rig.settings.eye, rig.settings.target
+            self._change(target=to_vec3(direction) * max((to_vec3(target) - eye).length(), 1) + eye)
+        elif not rig.can_turn:
+            self._change(follow_direction=direction)
+        self._cameras.turn_to(self._changed, angles_of(direction))
+
+    @property
+    def degrees(self) -> float:
+        """The height of the view, from 1 to 150 degrees. Set it to nothing for each mode's usual one."""
+        return self._cameras.rig(self._viewer).degrees
+
+    @degrees.setter
+    def degrees(self, value: float | None) -> None:
+        chosen = None if value is None else checked_degrees(value, "degrees")
+        self._change(chosen_degrees=chosen, degrees=chosen or PLACED_DEGREES)
+
+    @property
+    def entity(self) -> Entity:
+        """An entity with no model, which goes with the camera and is the parent of all that it carries."""
+        return entity_at(self._runtime, self._cameras.entity_row(self._viewer))
 
     def follow(self, subject: "Entity | Player | None" = None, *, distance: float | None = None) -> None:
         """Watch an entity or a player, from `distance` metres (0.5 to 5,000). By default, players watch themselves.
@@ -44,34 +96,47 @@ class Camera:
             mode="orbit" if self.mode == "placed" else self.mode,
             subject=None if subject is None or isinstance(subject, Player) else int(ids[row_of(subject, "subject")]),
             player=player,
-            distance=None if distance is None else checks.number(distance, "distance", *DISTANCE_LIMITS),
+            held_eye=None,
+            **({} if distance is None else {"distance": checks.number(distance, "distance", *DISTANCE_LIMITS)}),
         )
 
-    def place(self, eye: Point, target: Point, *, degrees: float = 50) -> None:
-        """Look from `eye` at `target`, with a view `degrees` high (1 to 150). Calls in each tick give a smooth move."""
+    def place(self, eye: Point, target: Point, *, degrees: float | None = None) -> None:
+        """Look from `eye` at `target`. Calls in each tick give a smooth move.
+
+        The view is `degrees` high (1 to 150); or else as the camera's `degrees` was set; or else 50.
+        """
         start, end = checks.point(eye, "eye"), checks.point(target, "target")
-        if start == end:
+        if not math.dist(start, end) > 1e-100:
             raise ValueError("The camera's eye and target must be different points.")
-        self._change(mode="placed", eye=start, target=end, degrees=checks.number(degrees, "degrees", *DEGREES_LIMITS))
+        degrees = self._settings.chosen_degrees if degrees is None else checked_degrees(degrees, "degrees")
+        self._change(mode="placed", eye=start, target=end, degrees=degrees or PLACED_DEGREES, held_eye=None)
+
+    @property
+    def _cameras(self) -> Cameras:
+        return self._runtime.simulation.cameras
+
+    @property
+    def _viewer(self) -> int:
+        """The player whose camera is read."""
+        runtime = self._runtime
+        if self._row is not None:
+            return self._row
+        return runtime.simulation.world.viewer if runtime.driver.is_remote else runtime.players.lead
+
+    @property
+    def _changed(self) -> int | None:
+        """The player whose camera is changed. None is everyone."""
+        players = self._runtime.players
+        if not players.online:
+            return None
+        return players.viewing if self._row is None else self._row
 
     @property
     def _settings(self) -> CameraSettings:
-        seat = self._seat
-        return (seat and seat.camera) or self._runtime.simulation.world.camera
-
-    @property
-    def _seat(self) -> Seat | None:
-        players = self._runtime.players
-        row = players.viewing if self._row is None else self._row
-        return players.seats[row] if players.online and row is not None else None
+        return self._cameras.settings(self._changed if self._runtime.players.online else self._viewer)
 
     def _change(self, **changes: Any) -> None:
-        if seat := self._seat:
-            seat.camera = replace(self._settings, **changes)
-            return
-        self._runtime.simulation.world.camera = replace(self._settings, **changes)
-        for seat in self._runtime.players.seats:
-            seat.camera = seat.camera and replace(seat.camera, **changes)
+        self._cameras.change(self._changed, **changes)
 
 
 class Player:

@@ -7,17 +7,19 @@ from glowtown.city.model import CityModel
 from glowtown.city.rays import cast_ray
 from glowtown.core.arrays import Float3
 from glowtown.core.buttons import MOUSE_BUTTONS
-from glowtown.hosts.events import Button, Drag, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Wheel
-from glowtown.render.camera import cameras
+from glowtown.hosts.camera_control import CameraControl
+from glowtown.hosts.events import Button, Drag, Event, FocusLost, LockRefused, Pointer, Stick, Touch, TouchAction, Wheel
+from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.view import View
 from glowtown.render.overlay import Entry
-from glowtown.runtime.input import DEFAULT_BINDINGS
-from glowtown.world.actions import Actions, InputDevice
-from glowtown.world.world import EYE_METRES
+from glowtown.runtime.input import DEFAULT_BINDINGS, PointerLock, key_directions
+from glowtown.world.actions import Actions, InputDevice, PointerState
+from glowtown.world.world import EYE_METRES, TICK_SECONDS
 
 _CAMERA_KEYS = ("Digit1", "Digit2", "Digit3")
-_STICK_RADIANS_PER_SECOND = 2.6
-_RADIANS_PER_PIXEL = 0.003
+_STICK_DEGREES_PER_SECOND = math.degrees(2.6)
+_MOUSE_DEGREES_PER_PIXEL = math.degrees(0.003)
+_FINGER_DEGREES_PER_PIXEL = 2 * _MOUSE_DEGREES_PER_PIXEL
 _ZOOM_PER_NOTCH = 0.87
 
 
@@ -28,8 +30,12 @@ class Controls:
         """The game may change `bindings` at any time."""
         self._bindings = bindings
         self.use_city(city)
-        self.rig = cameras.CameraRig(fixed_camera)
+        self.camera = CameraControl(fixed_camera)
         self.wants_pointer_lock = False
+        self._asked_lock = PointerLock()
+        self._look = (0.0, 0.0)
+        self._wheel = 0.0
+        """This and the look are since the last tick."""
         self._facing = math.atan2(aim[0], aim[2])
         self._held: set[str] = set()
         self._pressed: set[str] = set()
@@ -46,23 +52,28 @@ class Controls:
 
     def use_city(self, city: CityModel) -> None:
         self._city = city
-        self._roofline = cameras.roofline(city)
-
-    @property
-    def camera(self) -> cameras.Camera:
-        return self.rig.camera
+        self._roofline = roofline(city)
 
     @property
     def first_person(self) -> bool:
-        return isinstance(self.camera, cameras.FirstPersonCamera)
+        return self.camera.rig.mode == "first_person"
 
     @property
     def follows(self) -> bool:
-        return isinstance(self.camera, cameras.FollowCamera)
+        return self.camera.rig.mode == "follow"
+
+    def obey_lock(self, asked: PointerLock, has_menu: bool) -> None:
+        """Unless the game has asked for a lock, a menu frees the pointer."""
+        is_new = asked != self._asked_lock
+        self._asked_lock = asked
+        if asked.wanted and is_new:
+            self.wants_pointer_lock = self.device != "touch"
+        elif not self._may_lock or (has_menu and not asked.wanted):
+            self.wants_pointer_lock = False
 
     def hints(self) -> tuple[Entry, ...]:
         follows = self.follows
-        can_switch = len(self.rig.choices) > 1
+        can_switch = bool(self.camera.choices)
         if self.device == "touch":
             last = ("Pinch right side", "zoom") if follows else ("Drag right side", "turn")
             return ("Drag left side", "walk"), ("Tap", "blast"), last
@@ -75,9 +86,9 @@ class Controls:
             ]
             return (*hints, *[("Y", "camera")] * can_switch)
         hints = [("WASD", "walk"), ("Shift", "run"), ("Click", "blast")]
-        if isinstance(self.camera, cameras.OrbitCamera):
+        if self.camera.rig.can_turn and not self._may_lock:
             hints.append(("Right drag", "turn"))
-        hints.append(("Esc", "free mouse") if self.first_person else ("Wheel", "zoom"))
+        hints.append(("Esc", "free mouse") if self._may_lock else ("Wheel", "zoom"))
         return (*hints, *[("C", "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
 
     def note_device(self, event: Event) -> None:
@@ -99,8 +110,8 @@ class Controls:
                 self._press(name)
             case Pointer(x, y, dx, dy):
                 self._pointer = x, y
-                if self.wants_pointer_lock or "MouseRight" in self._held:
-                    self.camera.turn(-dx * _RADIANS_PER_PIXEL, -dy * _RADIANS_PER_PIXEL)
+                turns = self.wants_pointer_lock or "MouseRight" in self._held
+                self._note_look(dx * _MOUSE_DEGREES_PER_PIXEL, -dy * _MOUSE_DEGREES_PER_PIXEL, turns)
             case Stick(name):
                 self.sticks[name] = event
             case TouchAction(action, down=False):
@@ -109,11 +120,14 @@ class Controls:
                 self.touched.add(action)
                 self._tapped.add(action)
                 if action == "camera":
-                    self._next_camera()
+                    self.next_camera()
             case Drag(dx, dy):
-                self.camera.turn(-dx * _RADIANS_PER_PIXEL * 2, -dy * _RADIANS_PER_PIXEL * 2)
+                self._note_look(dx * _FINGER_DEGREES_PER_PIXEL, -dy * _FINGER_DEGREES_PER_PIXEL, turns=True)
             case Wheel(notches):
+                self._wheel += notches
                 self.camera.zoom(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
+            case LockRefused():
+                self.wants_pointer_lock = False
             case FocusLost():
                 self._held.clear()
                 self.touched.clear()
@@ -122,41 +136,74 @@ class Controls:
     def advance(self, seconds: float) -> None:
         """A stick turns the camera for as long as it leans."""
         look = self.sticks["look"]
-        turn = _STICK_RADIANS_PER_SECOND * seconds
-        self.camera.turn(-look.x * turn, look.y * turn)
+        turn = _STICK_DEGREES_PER_SECOND * seconds
+        self.camera.turn(look.x * turn, look.y * turn)
 
-    def take_actions(
-        self, feet: Float3, size: tuple[int, int], cut: frozenset[int] = frozenset(), watched: Float3 | None = None
-    ) -> Actions:
-        """`cut` is the buildings that are drawn as an open ground floor, through which the pointer sees.
+    def next_camera(self) -> None:
+        if choices := self.camera.choices:
+            self._choose_camera((choices.index(self.camera.rig.given.mode) + 1) % len(choices))
 
-        `watched` is the camera's subject, if that isn't the player.
-        """
-        view = self.camera.view(watched or feet).fitted(size)
+    def take_actions(self, feet: Float3, view: View, cut: frozenset[int] = frozenset()) -> Actions:
+        """`view` is fitted to the screen. The pointer sees through the buildings in `cut`, which are drawn open."""
+        rig = self.camera.rig
         down = self._held | self._pressed
         self._pressed = set()
-        at = self._clicked_at or self._pointer
+        at = (0.0, 0.0) if self.wants_pointer_lock else self._clicked_at or self._pointer
         self._clicked_at = None
         active = frozenset(action for action, names in self._bindings.items() if not down.isdisjoint(names))
         active = active | self.touched | self._tapped
         self._tapped = set()
         stick, look = self.sticks["move"], self.sticks["look"]
-        right = ("right" in active) - ("left" in active) + stick.x
-        move = self._on_the_ground(right, ("forward" in active) - ("back" in active) + stick.y)
+        right, ahead = key_directions(active)
+        move = rig.on_the_ground(right + stick.x, ahead + stick.y)
 
         aim = None
         if "TouchTap" in down or any(self._aims(button) for button in MOUSE_BUTTONS if button in down):
             aim = self._aim_at_pointer(view, at, feet, cut)
-        elif isinstance(self.camera, cameras.FirstPersonCamera):
-            aim = cameras.heading(self.camera.yaw, self.camera.pitch)
-        elif isinstance(self.camera, cameras.FollowCamera) and (look.x or look.y):
-            x, z = self._on_the_ground(look.x, look.y)
+        elif self.first_person or (self.wants_pointer_lock and rig.can_turn):
+            aim = rig.direction
+        elif self.follows and (look.x or look.y):
+            x, z = rig.on_the_ground(look.x, look.y)
             aim = x, 0, z
         x, z = (aim[0], aim[2]) if aim else move
         if x or z:
             self._facing = math.atan2(x, z)
-        pointer = view.eye, view.ray(*((0, 0) if self.wants_pointer_lock else at))
-        return Actions(move, aim, "run" in active, "fire" in active, active, pointer, self.device)
+        # The stick counts by the tick, since frames don't fall evenly between them.
+        turn = _STICK_DEGREES_PER_SECOND * TICK_SECONDS
+        looked = self._look[0] + look.x * turn, self._look[1] + look.y * turn
+        wheel = self._wheel
+        self._look = (0.0, 0.0)
+        self._wheel = 0.0
+        return Actions(
+            move,
+            aim,
+            "run" in active,
+            "fire" in active,
+            active,
+            (view.eye, view.ray(*at)),
+            self.device,
+            looked,
+            wheel,
+            rig.given,
+            self._pointer_state,
+        )
+
+    @property
+    def _may_lock(self) -> bool:
+        wanted = self._asked_lock.wanted
+        return self.first_person if wanted is None else wanted
+
+    @property
+    def _pointer_state(self) -> PointerState:
+        """A finger or a gamepad has no pointer to lose."""
+        if self.wants_pointer_lock:
+            return "locked"
+        return "escaped" if self._may_lock and self.device == "keys" else "free"
+
+    def _note_look(self, right: float, up: float, turns: bool) -> None:
+        self._look = self._look[0] + right, self._look[1] + up
+        if turns:
+            self.camera.turn(right, up)
 
     def _aims(self, button: str) -> bool:
         """In the other views the right button turns the camera."""
@@ -165,13 +212,8 @@ class Controls:
     def _is_bound(self, button: str) -> bool:
         return any(button in names for names in self._bindings.values())
 
-    def _on_the_ground(self, right: float, ahead: float) -> tuple[float, float]:
-        """A direction on the screen, as the world's (x, z)."""
-        sin, cos = math.sin(self.camera.yaw), math.cos(self.camera.yaw)
-        return ahead * sin - right * cos, ahead * cos + right * sin
-
     def _press(self, name: str) -> None:
-        if name == "MouseLeft" and self.first_person and not self.wants_pointer_lock:
+        if name == "MouseLeft" and self._may_lock and not self.wants_pointer_lock:
             self.wants_pointer_lock = True
             return
         self._held.add(name)
@@ -181,19 +223,14 @@ class Controls:
         if name == "Escape":
             self.wants_pointer_lock = False
         elif name in self._bindings["camera"]:
-            self._next_camera()
-        elif name in _CAMERA_KEYS[: len(self.rig.choices)] and not self._is_bound(name):
+            self.next_camera()
+        elif name in _CAMERA_KEYS[: len(self.camera.choices)] and not self._is_bound(name):
             self._choose_camera(_CAMERA_KEYS.index(name))
 
-    def _next_camera(self) -> None:
-        if len(choices := self.rig.choices) > 1:
-            self._choose_camera((choices.index(self.camera) + 1) % len(choices))
-
     def _choose_camera(self, index: int) -> None:
-        self.rig.camera = self.rig.choices[index]
-        if not isinstance(self.camera, cameras.FollowCamera):
-            self.camera.yaw = self._facing
-        self.wants_pointer_lock = self.first_person and self.device == "keys"
+        self.camera.choose(self.camera.choices[index], self._facing)
+        if self._asked_lock.wanted is None:
+            self.wants_pointer_lock = self.first_person and self.device == "keys"
 
     def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Float3, cut: frozenset[int]) -> Float3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""

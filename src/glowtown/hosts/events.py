@@ -55,6 +55,11 @@ class FocusLost:
 
 
 @dataclass(frozen=True)
+class LockRefused:
+    """A browser won't lock the pointer until the player clicks."""
+
+
+@dataclass(frozen=True)
 class Touch:
     """A finger. `UiOverlay.take` turns those that miss the interface into sticks, drags and taps."""
 
@@ -102,6 +107,6 @@ class FileDrop:
 
 
 Event = (
-    Button | Pointer | Wheel | Stick | Drag | FocusLost | Touch | TouchAction
+    Button | Pointer | Wheel | Stick | Drag | FocusLost | LockRefused | Touch | TouchAction
     | Typed | Clipboard | DisplayScale | FileDrop
 )  # fmt: skip

@@ -9,7 +9,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, is_one_of
 from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.ui_overlay import UiOverlay
-from glowtown.render.camera.cameras import CameraRig, overview
+from glowtown.render.camera.cameras import overview, seen_through, view_of
 from glowtown.render.camera.view import View
 from glowtown.render.materials import ArtSource
 from glowtown.render.quality import QUALITIES
@@ -59,14 +59,15 @@ def take_picture(
         if game and game.driver.has_interface:
             hud_context = HudContext(simulation.city, simulation.snapshot(), view.fitted(size))
             interface = UiOverlay(game.shown_ui, device).still(large, game.driver.run_ui, scale, hud_context)
-        renderer.draw(Scene(simulation.snapshot(), view, None, options.colour_by_type, interface), target, large)
+        snapshot = seen_through(simulation.snapshot(), view)
+        renderer.draw(Scene(snapshot, view, None, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
 
 
 def game_view(simulation: Simulation) -> View:
-    """What a player who hasn't touched the camera sees."""
-    snapshot = simulation.snapshot()
-    return CameraRig().obey(snapshot.camera).camera.view(snapshot.watched)
+    """What the player sees, as their input last left the camera."""
+    rig = simulation.snapshot().rig
+    return view_of(rig, simulation.cameras.clear_metres(rig))
 
 
 def usual_view(simulation: Simulation, size: tuple[int, int]) -> View:

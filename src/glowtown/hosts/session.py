@@ -3,35 +3,39 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glowtown.core.arrays import float3
-from glowtown.core.buttons import BUTTONS
+from glowtown.core.buttons import BUTTONS, MOUSE_BUTTONS
 from glowtown.core.jobs import JobRunner
 from glowtown.core.terminal import print_escaped
 from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
-from glowtown.hosts.events import Button, Event
+from glowtown.hosts.events import Button, Event, Pointer, Wheel
 from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
-from glowtown.render.camera.cameras import fixed_view_rays
+from glowtown.render.camera.cameras import fixed_view_rays, seen_through, view_of
 from glowtown.render.camera.view import View
 from glowtown.render.materials import ArtSource
 from glowtown.render.overlay import Figure, Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.runtime.hud_context import HudContext
+from glowtown.runtime.input import PointerLock
 from glowtown.runtime.runtime import Runtime
 from glowtown.scripting import ScriptFailure
+from glowtown.world.camera import DISTANCE_LIMITS, CameraRig
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS, Shot
 
 # After a longer pause the game slows down, instead of spiralling into ever more ticks a frame.
 _LONGEST_FRAME_SECONDS = 0.25
+_RETURN_SECONDS = 0.1
+"""A camera that a wall has pushed in comes half of the way back in this time."""
 _NEXT_LOWER = {"high": "medium", "medium": "low"}
 
 
@@ -63,7 +67,9 @@ class Session:
         self._unspent_seconds = 0.0
         self._frame_rate = FrameRateMonitor()
         self._heard: set[Shot | Fall] = set()
-        self._watched = simulation.snapshot().watched
+        self._rig = simulation.snapshot().rig
+        """The camera as it was last drawn."""
+        self._pushed_in_metres = 0.0
         self.is_held = False
         """No tick runs meanwhile, unless it is a server's game."""
         self.on_failure: Callable[[ScriptFailure], None] | None = None
@@ -82,7 +88,8 @@ class Session:
         return self._game.has_quit or (last_tick is not None and self._game.steps >= last_tick)
 
     def view(self) -> View:
-        return self.controls.camera.view(self._watched)
+        """The player's, as it was last drawn, but turned as far as they have turned it since."""
+        return self._view_of(self._rig)
 
     def frame(self, now: float, events: Iterable[Event], size: tuple[int, int], target: TargetId | None = None) -> None:
         """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels.
@@ -93,8 +100,10 @@ class Session:
         if self.profiler.is_on:
             triangles, draws = (f"{self.renderer.counts[name]:,}" for name in ("triangles", "draws"))
             self.profiler.end_frame((("Triangles", triangles), ("Draws", draws), ("Quality", self._quality)))
-        for event in self._ui.take(self._noting_buttons(events), fingers_aim=self.controls.follows):
-            self._handle(event)
+        for event in self._noting_buttons(events):
+            is_locked_mouse = self.controls.wants_pointer_lock and _is_mouse(event)
+            for each in [event] if is_locked_mouse else self._ui.take([event], fingers_aim=self.controls.follows):
+                self._handle(each)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._game.stopwatch.turn_to("Scripts")
@@ -108,32 +117,64 @@ class Session:
     def show_notice(self, notice: str, size: tuple[int, int]) -> None:
         """In place of `frame`, once the game is over: the world as it was left, with no interface."""
         self.renderer.update(snapshot := self._simulation.snapshot(), wait=True)
-        self.renderer.draw(Scene(snapshot, self.view(), Hud(notice=notice), self._colour_by_type), None, size)
+        view = self.view()
+        scene = Scene(seen_through(snapshot, view), view, Hud(notice=notice), self._colour_by_type)
+        self.renderer.draw(scene, None, size)
 
     def close(self) -> None:
         self._game.sound.close()
         self._game.driver.disconnect()
 
     def _advance(self, seconds: float, size: tuple[int, int]) -> None:
-        self.controls.advance(seconds)
         self._follow_level()
+        self._obey()
+        self.controls.advance(seconds)
         if (self.renderer.ready and not self.is_held) or self._game.driver.is_remote:  # a server doesn't wait
             self._unspent_seconds += seconds
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._game.stopwatch.turn_to("Input")
             self._unspent_seconds -= TICK_SECONDS
-            feet = float3(self._simulation.world.players.position[self._simulation.world.viewer])
-            camera = self._simulation.world.camera
-            watched = self._watched if camera.subject or camera.player is not None else None
-            self._game.tick([self.controls.take_actions(feet, size, self.renderer.meshes.cut, watched)])
+            world = self._simulation.world
+            feet = float3(world.players.position[world.viewer])
+            view = self._view_of(self._simulation.cameras.rig_on_subject(world.viewer)).fitted(size)
+            self._act_on_presses()
+            self._game.tick([self.controls.take_actions(feet, view, self.renderer.meshes.cut)])
             self._follow_level()
+            self._obey()
+
+    def _obey(self) -> None:
+        """Passes on what the game asks of the camera and the pointer. A replay leaves the viewer's pointer alone."""
+        self.controls.camera.obey(self._simulation.cameras.rig(self._simulation.world.viewer))
+        asked = PointerLock() if self._game.driver.is_replay else self._game.input.pointer_lock
+        self.controls.obey_lock(asked, self._ui.wants_pointer)
+
+    def _act_on_presses(self) -> None:
+        """These two actions are the host's to carry out, even when a script presses them."""
+        if not self._game.driver.is_replay:
+            if "camera" in self._game.input.sent:
+                self.controls.next_camera()
+            self._game.has_quit |= "quit" in self._game.input.sent and sys.platform != "emscripten"
+
+    def _view_of(self, rig: CameraRig, seconds: float | None = None) -> View:
+        """With the player's latest turning. With `seconds`, an eye that a wall has pushed in eases back."""
+        rig = replace(rig, given=self.controls.camera.rig.given)
+        pushed_in = rig.distance - self._simulation.cameras.clear_metres(rig)
+        if rig.distance:
+            eased = self._pushed_in_metres * 0.5 ** ((seconds or 0) / _RETURN_SECONDS)
+            pushed_in = max(pushed_in, min(eased, rig.distance - DISTANCE_LIMITS[0]))
+        if seconds is not None:
+            self._pushed_in_metres = pushed_in
+        is_players = not (self._game.driver.is_replay and self.controls.camera.was_touched)
+        return replace(view_of(rig, rig.distance - pushed_in), is_players=is_players)
 
     def _show(self, now: float, elapsed: float, size: tuple[int, int], target: TargetId | None) -> None:
         turn_to = self._game.stopwatch.turn_to
         turn_to("Render")
         snapshot = self._simulation.snapshot(min(self._unspent_seconds / TICK_SECONDS, 1.0))
-        self._watched = snapshot.watched
-        view = self.controls.rig.obey(snapshot.camera).camera.view(snapshot.watched)
+        self._rig = snapshot.rig
+        if self._game.driver.is_replay and self._game.input.actions.camera and not self.controls.camera.was_touched:
+            self.controls.camera.adopt(snapshot.rig.given)
+        view = self._view_of(snapshot.rig, elapsed)
         turn_to("Jobs")
         self._game.models.manager.update()
         turn_to("Sound")
@@ -146,10 +187,11 @@ class Session:
         screen = self._game.client_script
         by_touch = self.controls.device == "touch"
         view = shaken(view, screen.shake, now)
+        snapshot = seen_through(snapshot, view)
         screen.shake = faded(screen.shake, elapsed)
         hud_context = HudContext(self._simulation.city, snapshot, view.fitted(size), by_touch, self.controls.touched)
         interface = self._ui.frame(now, size, self._game.driver.run_ui, hud_context)
-        self.controls.wants_pointer_lock &= self.controls.first_person and not self._ui.wants_pointer
+        self._obey()
         for failure in self._game.take_failures():
             print_escaped(f"error: {failure}", file=sys.stderr)
             if self.on_failure:
@@ -241,3 +283,9 @@ class Session:
         errors = tuple(str(failure) for scripts in shown for failure in scripts.failures)
         errors += () if self.on_failure else tuple(self.renderer.materials.errors.values())
         return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)
+
+
+def _is_mouse(event: Event) -> bool:
+    """A locked mouse has no place on the screen, so the interface doesn't hear of it, but for releases."""
+    is_press = isinstance(event, Button) and event.down and event.name in MOUSE_BUTTONS
+    return is_press or isinstance(event, Pointer | Wheel)

@@ -65,7 +65,7 @@ class TouchControls:
         distance = math.hypot(x, y)
         finger.dragging |= distance > _TAP_PIXELS
         if finger.job == "aim":
-            yield _pointer(at, screen)
+            yield from (_pointer(at, screen), Drag(at[0] - finger.last[0], at[1] - finger.last[1]))
         elif finger.job == "pinch":
             for other in self._doing("pinch"):
                 if other is not finger:

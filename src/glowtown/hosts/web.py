@@ -16,7 +16,18 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.recorder import Recorder
 from glowtown.gpu.webgl import WebGLDevice
-from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FocusLost, Pointer, Touch, Typed, Wheel
+from glowtown.hosts.events import (
+    Button,
+    Clipboard,
+    DisplayScale,
+    Event,
+    FocusLost,
+    LockRefused,
+    Pointer,
+    Touch,
+    Typed,
+    Wheel,
+)
 from glowtown.hosts.game import Game, RunOptions, internals, join_server, link_of, start_game
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.hosts.session import PlayOptions, Session
@@ -34,6 +45,7 @@ _EVENTS: dict[str, Callable[..., Event]] = {
     "pointer": Pointer,
     "wheel": Wheel,
     "focus_lost": FocusLost,
+    "lock_refused": LockRefused,
     "typed": Typed,
     "clipboard": Clipboard,
     "scale": DisplayScale,
@@ -117,7 +129,7 @@ class _Player:
 
     @property
     def has_cameras(self) -> bool:
-        return len(self._session.controls.rig.choices) > 1
+        return bool(self._session.controls.camera.choices)
 
     @property
     def has_quit(self) -> bool:

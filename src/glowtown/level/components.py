@@ -141,7 +141,7 @@ COMPONENTS = {
     "animation": Component(AnimationSettings, is_inline=True),
     "attachment": Component(Attachment, is_inline=True, is_replicated=False),
     "script": Component(ScriptSettings, is_inline=True, is_replicated=False),
-    "body": Component(BodySettings, is_replicated=False),
+    "body": Component(BodySettings),  # a player's own camera must stop at it
     "light": Component(LightSettings),
     "sound": Component(SoundSettings, is_replicated=False),  # players are sent what is playing instead
     "data": Component(dict, is_replicated=False),

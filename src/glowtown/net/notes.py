@@ -1,13 +1,15 @@
 """The small and varied parts of a world, as JSON: how each is written, and how it is checked on arrival."""
 
 from collections.abc import Mapping
-from typing import Any, get_args
+from dataclasses import fields
+from typing import Any
 
 from glowtown.city.model import CityModel
 from glowtown.core import checks
 from glowtown.core.arrays import Float3
-from glowtown.net.wire import plain_text, typed
-from glowtown.world.camera import DEGREES_LIMITS, DISTANCE_LIMITS, CameraMode, CameraSettings
+from glowtown.core.poses import IDENTITY, Pose
+from glowtown.net.wire import plain_text
+from glowtown.world.camera import CameraSettings, checked_camera
 from glowtown.world.falls import Fall
 from glowtown.world.particles import LONGEST_LIFE_SECONDS, MOST_IN_A_BURST, Burst
 from glowtown.world.world import Shot
@@ -52,20 +54,14 @@ def written(record: object, digits: int = 3) -> tuple[Any, ...]:
     return tuple(map(short, vars(record).values()))
 
 
-def read_camera(
-    mode: Any, subject: Any, distance: Any, eye: Any, target: Any, degrees: Any, player: Any = None
-) -> CameraSettings:
-    if (eye := _point(eye)) == (target := _point(target)):
-        raise ValueError("the camera looks nowhere")
-    return CameraSettings(
-        mode if mode in get_args(CameraMode) else "any",
-        None if subject is None else typed(subject, int),
-        None if distance is None else checks.number(distance, "distance", *DISTANCE_LIMITS),
-        eye,
-        target,
-        checks.number(degrees, "degrees", *DEGREES_LIMITS),
-        None if player is None else typed(player, int),
-    )
+def read_camera(*values: Any) -> CameraSettings:
+    return checked_camera(**dict(zip((field.name for field in fields(CameraSettings)), values, strict=False)))
+
+
+def read_pose(values: Any) -> Pose:
+    if len(pose := [checks.number(part, "A pose") for part in values]) != len(IDENTITY):
+        raise ValueError("a pose has the wrong size")
+    return pose
 
 
 def read_fall(

@@ -65,6 +65,8 @@ class WorldSource:
     def watched(self, seat: int, camera: CameraSettings) -> Float3:
         if camera.mode == "placed":
             return camera.target
+        if camera.held_eye:
+            return camera.held_eye
         row = self.world.entities.row_of(camera.subject or 0)
         seat = camera.player_among(len(self.world.players), seat)
         return float3(self.world.players.position[seat] if row is None else self.world.entities.poses[row, :3])

@@ -10,15 +10,16 @@ import struct
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from glowtown.archive.paths import printable
 from glowtown.core.arrays import Float3
-from glowtown.world.actions import Actions
+from glowtown.world.actions import Actions, PointerState
+from glowtown.world.camera import CameraInput, ChosenMode
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2
 HELLO = b"H"
 WELCOME = b"W"
 GOODBYE = b"B"
@@ -27,8 +28,10 @@ INPUT = b"I"
 LEFT = "You have left the game."
 LONGEST_NAME = 24
 MOST_HELD = 64
-_INPUT = struct.Struct("<IIB11f")
+_INPUT = struct.Struct("<IIBB17f")
 _ACTS, _RUN, _FIRE, _AIMS, _POINTS, _BY_GAMEPAD, _BY_TOUCH = (1 << bit for bit in range(7))
+_CAMERA_MODES = None, *get_args(ChosenMode)
+_POINTER_STATES = get_args(PointerState)
 _FARTHEST = 1e6
 _FRAME_BYTES = 32 << 20
 _FRAME = struct.Struct("<II6I")  # the tick, the input acted on, and the sizes of the notes and the five tables
@@ -85,15 +88,24 @@ def write_input(given: Input) -> bytes:
     flags |= _BY_GAMEPAD * (actions.device == "gamepad") | _BY_TOUCH * (actions.device == "touch")
     origin, direction = actions.pointer or ((0, 0, 0), (0, 0, 0))
     numbers = *actions.move, *(actions.aim or (0, 0, 0)), *origin, *direction
+    camera = actions.camera or CameraInput()
+    numbers += *actions.look, actions.wheel, camera.yaw, camera.pitch, camera.zoom
+    mode = _CAMERA_MODES.index(actions.camera and camera.mode)
+    states = mode * len(_POINTER_STATES) + _POINTER_STATES.index(actions.pointer_state)
     bounded = [0 if math.isnan(each) else min(max(each, -_FARTHEST), _FARTHEST) for each in numbers]
     extras = given.extras | ({"held": sorted(actions.held)[:MOST_HELD]} if actions.held else {})
-    return INPUT + _INPUT.pack(given.frames, given.number, flags, *bounded) + (to_json(extras) if extras else b"")
+    return (
+        INPUT + _INPUT.pack(given.frames, given.number, flags, states, *bounded) + (to_json(extras) if extras else b"")
+    )
 
 
 def read_input(message: bytes) -> Input:
     if message[:1] != INPUT or len(message) <= _INPUT.size:
         raise ValueError("it is of no known kind")
-    frames, number, flags, *numbers = _INPUT.unpack_from(message, 1)
+    frames, number, flags, states, *numbers = _INPUT.unpack_from(message, 1)
+    mode, pointer_state = divmod(states, len(_POINTER_STATES))
+    if mode >= len(_CAMERA_MODES):
+        raise ValueError("its camera is of no known kind")
     if not all(abs(each) <= _FARTHEST for each in numbers):
         raise ValueError("a number in it is huge, or not a number")
     extras = typed(from_json(message[1 + _INPUT.size :] or b"{}"), dict)
@@ -112,6 +124,10 @@ def read_input(message: bytes) -> Input:
         # A script would give it to `raycast`, which refuses a ray that points nowhere.
         (vector(5), vector(8)) if flags & _POINTS and any(vector(8)) else None,
         "touch" if flags & _BY_TOUCH else "gamepad" if flags & _BY_GAMEPAD else "keys",
+        (numbers[11], numbers[12]),
+        numbers[13],
+        CameraInput(_CAMERA_MODES[mode], *vector(14)) if mode else None,
+        _POINTER_STATES[pointer_state],
     )
     return Input(frames, number, actions if flags & _ACTS else None, extras)
 

@@ -153,8 +153,8 @@ class Renderer:
         altitude = max(view.eye[1], 0.0)
         light = daylight(snapshot.weather)
         map_metres = self._city.map_metres
-        # Above the roofs nothing can be close, so the near plane moves out and keeps depth precise.
-        near = max(0.15, (altitude - self._roofline) / 2 * any(map_metres))
+        # Above the roofs only what the camera carries can be close, so the near plane moves out, for precise depth.
+        near = max(0.15, (altitude - self._roofline) / 2 * (any(map_metres) and not snapshot.attached))
         planes = near, 6000 + 10 * altitude + 2 * max(map_metres)
         matrix = view.matrix(*planes)
         # A flash by day isn't worth lighting every pixel of a plain picture for.

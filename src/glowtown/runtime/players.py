@@ -1,12 +1,15 @@
 """Who is playing. A seat is a row of the world's players, and outlasts levels and lost connections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from glowtown.runtime.input import DEFAULT_BINDINGS, InputState
+from glowtown.runtime.input import DEFAULT_BINDINGS, InputState, PointerLock
 from glowtown.runtime.messages import Message
+from glowtown.sim.cameras import Cameras
 from glowtown.sim.simulation import Simulation
-from glowtown.world.camera import CameraSettings
+from glowtown.world.actions import Actions
+from glowtown.world.camera import Angles, CameraSettings
 
 
 @dataclass(eq=False)
@@ -15,8 +18,6 @@ class Seat:
     input: InputState = field(default_factory=InputState)
     present: bool = True
     enabled_when_back: bool = False
-    camera: CameraSettings | None = None
-    """None is everyone's."""
     values: dict[str, str] = field(default_factory=dict)
     inbox: list[Message] = field(default_factory=list)
     """For their client script."""
@@ -34,6 +35,9 @@ class SavedPlayer:
     """Their row of the world's players. None once the level that it was in has ended."""
     shared: dict[str, str] | None
     camera: CameraSettings | None
+    camera_angles: Angles | None = None
+    """Which way they looked, in first person or orbit."""
+    camera_entity: int | None = None
 
 
 class PlayerList:
@@ -44,7 +48,8 @@ class PlayerList:
         self.online = False
         self.values: dict[str, str] = {}
         self.bindings = dict(DEFAULT_BINDINGS)
-        """Those that a new player starts with."""
+        self.pointer_lock = PointerLock()
+        """A new player starts with this and the bindings."""
         self.awaited: dict[str, SavedPlayer] = {}
         """By name: those in the save that was loaded who haven't joined since."""
         self.viewing: int | None = None
@@ -66,6 +71,11 @@ class PlayerList:
             return [self.seats[self.viewing].input.bindings]
         return [self.bindings, *(seat.input.bindings for seat in self.seats)]
 
+    def begin_tick(self, simulation: Simulation, actions: Sequence[Actions]) -> None:
+        """`actions` has an entry for each seat."""
+        for row, (seat, own) in enumerate(zip(self.seats, actions, strict=False)):
+            seat.input.begin_tick(own, simulation.cameras.rig(row))
+
     def fill(self, simulation: Simulation) -> None:
         """Give a new level a player for each seat."""
         while len(simulation.world.players) < len(self.seats):
@@ -74,11 +84,11 @@ class PlayerList:
     def enter(self, simulation: Simulation) -> None:
         """That level has come into play."""
         self.fill(simulation)
-        for seat in self.seats:
-            seat.camera = None
+        for row, seat in enumerate(self.seats):
+            simulation.cameras.take_input(row, Actions(camera=seat.input.actions.camera))
             seat.enabled_when_back = False
         for player in self.awaited.values():
-            player.state = player.camera = None
+            player.state = player.camera = player.camera_angles = player.camera_entity = None
         self.hide_the_absent(simulation)
 
     def place(self, simulation: Simulation, row: int, player: SavedPlayer) -> None:
@@ -87,7 +97,7 @@ class PlayerList:
         if player.state:
             for name, column in vars(simulation.world.players).items():
                 column[row] = player.state[name]
-            seat.camera = player.camera
+            _restore_camera(simulation.cameras, row, player)
         if player.shared is not None:
             seat.values = dict(player.shared)
 
@@ -103,8 +113,12 @@ class PlayerList:
         seat = self.seats[row]
         return bool(simulation.world.players.enabled[row]) or (not seat.present and seat.enabled_when_back)
 
-    def arrive(self, simulation: Simulation, row: int, name: str, is_back: bool) -> None:
-        """A new player stands beside the first, and is as fast, as armed and as enabled as they are."""
+    def arrive(self, simulation: Simulation, row: int, name: str, is_back: bool) -> int | None:
+        """A new player stands beside the first, and is as fast, as armed and as enabled as they are.
+
+        Returns the id of any entity that stood for the camera of whoever had the seat before.
+        """
+        left_behind = None
         lead = self.lead
         enabled = self.is_enabled(simulation, row if is_back else lead)
         if not is_back:
@@ -125,8 +139,11 @@ class PlayerList:
             else:
                 self.seats[row] = Seat(name, was_taken=True)
                 self.seats[row].input.bindings = dict(self.bindings)
+                self.seats[row].input.pointer_lock = self.pointer_lock
+                left_behind = simulation.cameras.forget(row)
         self.seats[row].present = True
         simulation.world.players.enabled[row] = enabled
+        return left_behind
 
     def leave(self, simulation: Simulation, row: int, is_held: bool) -> None:
         seat = self.seats[row]
@@ -135,6 +152,16 @@ class PlayerList:
         seat.enabled_when_back = False
         seat.inbox = []
         self.hide_the_absent(simulation)
+
+
+def _restore_camera(cameras: Cameras, row: int, player: SavedPlayer) -> None:
+    cameras.own.pop(row, None)
+    if player.camera:
+        cameras.own[row] = player.camera
+    if player.camera_entity:
+        cameras.entity_ids[row] = player.camera_entity
+    if player.camera_angles:
+        cameras.turn_to(row, player.camera_angles)
 
 
 def usual_name(row: int) -> str:

@@ -178,13 +178,12 @@ class Runtime:
         """`actions` has an entry for each seat."""
         self.steps += 1
         self.models.ticks += 1
-        for seat, own in zip(self.players.seats, actions, strict=False):
-            seat.input.begin_tick(own)
+        self.players.begin_tick(self.simulation, actions)
         for name, text in self.client_script.take_messages():
             self.tell_all("on_message", name, json.loads(text), self.handles.player(0))
         with self._hooks():
             if self.paused:
-                self.simulation.forget_last_tick()
+                self.simulation.stand_still(actions)
                 return
             self.stopwatch.turn_to("Simulation")
             events = self.simulation.tick([seat.input.actions for seat in self.players.seats], self.stopwatch)
@@ -196,6 +195,7 @@ class Runtime:
             self.timers.run_due()
             self.scripts.advance(self.timers.tick)
             self.scripts.call_all("on_tick", TICK_SECONDS)
+            self.simulation.cameras.move_entities()
 
     def _animate(self) -> list[AnimationEnd]:
         """Tweens move things where a script's `on_tick` would, so that bodies treat the two alike."""

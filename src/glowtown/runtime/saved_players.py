@@ -12,12 +12,13 @@ from glowtown.runtime.players import PlayerList, SavedPlayer
 from glowtown.sim.horde.hordes import EVERY_PLAYER
 from glowtown.sim.simulation import Simulation
 from glowtown.sim.walking import BODY_RADIUS
-from glowtown.world.camera import CameraSettings
+from glowtown.world.camera import CameraSettings, checked_camera, read_angles
 
 
 def save_players(seating: PlayerList, simulation: Simulation) -> list[Values]:
     """One for each seat, and then those of an earlier save who haven't come back yet."""
     players = simulation.world.players
+    cameras = simulation.cameras
     seated = []
     for row, seat in enumerate(seating.seats):
         state = {name: column[row].tolist() for name, column in vars(players).items()}
@@ -26,7 +27,9 @@ def save_players(seating: PlayerList, simulation: Simulation) -> list[Values]:
         # Someone else has taken the name of a player who left.
         if not seat.present and any(other.present and other.name == name for other in seating.seats):
             name = None
-        seated.append(SavedPlayer(name, state, seat.values, seat.camera))
+        rig = cameras.rig(row)
+        angles = rig.angles if rig.can_turn else None
+        seated.append(SavedPlayer(name, state, seat.values, cameras.own.get(row), angles, cameras.entity_ids.get(row)))
     names = {player.name for player in seated}
     awaited = [player for name, player in seating.awaited.items() if name not in names]
     return [asdict(player) | {"was_clear": _is_clear(simulation, player.state)} for player in seated + awaited]
@@ -46,7 +49,9 @@ def read_players(saved: list[Values], simulation: Simulation) -> list[SavedPlaye
             state["position"] = [x, y, z]
         name = None if values["name"] is None else str(values["name"])
         camera = values["camera"] and read_camera(values["camera"])
-        players.append(SavedPlayer(name, state, read_shared(values["shared"]), camera))
+        angles = read_angles(values.get("camera_angles"))
+        entity = values.get("camera_entity") and checks.whole(values["camera_entity"], "camera_entity")
+        players.append(SavedPlayer(name, state, read_shared(values["shared"]), camera, angles, entity))
     if not players[0].state:
         raise ValueError("its first player has no place")
     return players
@@ -57,14 +62,13 @@ def read_shared(saved: dict[str, str] | None) -> dict[str, str] | None:
 
 
 def read_camera(values: Values) -> CameraSettings:
-    eye, target = (checks.point(values[key], key) for key in ("eye", "target"))
-    return replace(CameraSettings(**values), eye=eye, target=target)
+    return checked_camera(**values)
 
 
 def restore_players(seating: PlayerList, simulation: Simulation, players: list[SavedPlayer]) -> None:
     """Into the level in play. Those whom the save doesn't know stand beside its first player."""
     rows = _seats_for(seating, players)
-    seating.place(simulation, 0, replace(players[0], shared=None, camera=None))
+    seating.place(simulation, 0, SavedPlayer(None, players[0].state, None, None))
     for row in range(1, len(seating.seats)):
         simulation.seat_player(row, beside=0)
     if rows.get(0, 0) != 0 and 0 not in rows.values():

@@ -17,6 +17,7 @@ from glowtown.core.quat import Quat
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of
 from glowtown.sim.bodies.bodies import Bodies
+from glowtown.sim.cameras import Cameras
 from glowtown.sim.horde.hordes import Hordes
 from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.entities import Entities
@@ -49,15 +50,18 @@ class RayHit:
 class Rays:
     """An entity with a body is hit on that. Any other that is drawn is hit on the box round its model."""
 
-    def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes) -> None:
+    def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes, cameras: Cameras) -> None:
         self._city = city
         self._entities = entities
         self._bodies = bodies
         self._hordes = hordes
+        self._cameras = cameras
         self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
     def cast(self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
-        """`direction` is of unit length. `ignore` holds ids."""
+        """`direction` is of unit length. `ignore` holds ids. What a camera carries would spoil its player's aim."""
+        if carried := self._cameras.carried_rows():
+            ignore = {*ignore, *self._entities.ids[carried].tolist()}
         nearest = None
         if self._city.surface.size and (traced := trace_ray(self._city, origin, direction, reach)):
             nearest = RayHit(traced.distance, traced.normal, CITY, traced.wall)

@@ -15,6 +15,7 @@ from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
 from glowtown.sim.bodies.bodies import Bodies
+from glowtown.sim.cameras import Cameras
 from glowtown.sim.collapse import Collapses
 from glowtown.sim.horde.hordes import HordeRegistry, Hordes
 from glowtown.sim.rays import Rays
@@ -50,7 +51,8 @@ class Simulation:
             self.world.camera = CameraSettings("placed")
         self.bodies = Bodies(make_physics, self.world, self.city)
         self.horde = Hordes(self.city, self.world, horde_registry or HordeRegistry())
-        self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde)
+        self.cameras = Cameras(self.city, self.world)
+        self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde, self.cameras)
         self.collapses = Collapses(self.city, self.world, self.horde)
         self.crowd_views = self.horde.views
         """On a client, they come from the server's agents instead."""
@@ -61,6 +63,8 @@ class Simulation:
         self.forget_last_tick()
         stopwatch = stopwatch or Stopwatch()
         stopwatch.turn_to("Simulation")
+        for player, own in enumerate(actions):
+            self.cameras.take_input(player, own)
         playing = [(player, own) for player, own in enumerate(actions) if self.world.players.enabled[player]]
         for player, own in playing:
             face(self.world.players, player, own)
@@ -71,14 +75,22 @@ class Simulation:
         self.bodies.step()
         stopwatch.turn_to("Hordes")
         self.horde.step()
+        self.cameras.move_entities()
         self.world.tick += 1
         events = self.world.events.copy()
         self.world.events.clear()
         return events
 
+    def stand_still(self, actions: Sequence[Actions]) -> None:
+        """For a tick of a pause, in which players can still look round."""
+        for player, own in enumerate(actions):
+            self.cameras.take_input(player, own)
+        self.forget_last_tick()
+
     def forget_last_tick(self) -> None:
         """Things are then drawn where they are, and not on their way there."""
-        self._before = self.world.players.copy(), self.world.camera
+        self._before = self.world.players.copy()
+        self.cameras.forget_last_tick()
         self.world.entities.begin_tick()
         self.horde.forget_last_tick()
         self._time_is_held = False
@@ -97,16 +109,16 @@ class Simulation:
         x, _, z = world.players.position[row].tolist()
         dx, dz = _BESIDE[row % len(_BESIDE)]
         world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS)
-        self._before = world.players.copy(), self._before[1]
+        self._before = world.players.copy()
 
     def show_players(self, players: Players, viewer: int) -> None:
         """For a client. Any who are new, or have been moved far, are drawn where they are."""
-        before = self._before[0] if len(self._before[0]) == len(players) else players.copy()
+        before = self._before if len(self._before) == len(players) else players.copy()
         jumped = (abs(players.position - before.position).max(axis=1) > 10) | ~before.enabled
         before.position[jumped], before.walked[jumped] = players.position[jumped], players.walked[jumped]
         self.world.players = players
         self.world.viewer = viewer
-        self._before = (before, self._before[1])
+        self._before = before
 
     def blast(self, blast: Blast) -> int:
         """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
@@ -116,9 +128,12 @@ class Simulation:
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
-        snapshot = take_snapshot(self.world, *self._before, blend)
+        rig = self.cameras.rig_between(blend)
+        snapshot = take_snapshot(self.world, self._before, rig.settings, blend)
         seconds = self.world.tick * TICK_SECONDS if self._time_is_held else snapshot.seconds
-        return replace(snapshot, seconds=seconds, crowds=self.crowd_views(blend))
+        rig = replace(rig, subject=snapshot.watched)
+        attached = self.cameras.attached_between(blend)
+        return replace(snapshot, seconds=seconds, crowds=self.crowd_views(blend), rig=rig, attached=attached)
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from glowtown.core.arrays import Float3
+from glowtown.world.camera import CameraInput
 
 InputDevice: TypeAlias = Literal["keys", "gamepad", "touch"]
+PointerState: TypeAlias = Literal["free", "locked", "escaped"]
+"""It has "escaped" while it is free although the game, or first person, wants it locked."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class Actions:
     """The start and direction of the ray under the pointer."""
     device: InputDevice = "keys"
     """The one last used. Scripts can see it, so it travels with the rest."""
+    look: tuple[float, float] = (0.0, 0.0)
+    """Degrees rightward and upward, since the last tick."""
+    wheel: float = 0.0
+    """Notches away from the player, since the last tick."""
+    camera: CameraInput | None = None
+    """With None, it stays as it was."""
+    pointer_state: PointerState = "free"
 
 
 IDLE = Actions()

@@ -102,7 +102,8 @@ class Host:
         was_there = guest.seat in self._peers
         self._peers[guest.seat] = _Peer(guest)
         if not was_there:
-            self._players.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back)
+            if left_behind := self._players.arrive(runtime.simulation, guest.seat, guest.name, guest.is_back):
+                runtime.spawner.destroy(left_behind)
             self._log(f"{self._named(guest.seat)} {'came back' if guest.is_back else 'joined'}")
             # A saved player is in place for the hook to see, and again afterwards, since it takes them for a new one.
             if saved := self._players.awaited.pop(self._players.seats[guest.seat].name, None):
@@ -219,8 +220,10 @@ class Host:
     def _tell(self, peer: _Peer, source: WorldSource, game: dict[str, Any], made: dict[str, str]) -> None:
         row = peer.guest.seat
         seat = self._players.seats[row]
+        cameras = self._runtime.simulation.cameras
         groups: Groups = {
-            "game": game | {"ui": peer.calls},
+            "game": game | {"ui": peer.calls, "lock": seat.input.pointer_lock, "turn": [cameras.rig(row).offset]},
+            "attached": {str(key): [round(part, 5) for part in pose] for key, pose in cameras.attached(row).items()},
             "bindings": seat.input.bindings,
             "volumes": self._runtime.sound.volumes | peer.volumes,
             "sounds": self._sounds.heard_by(row),
@@ -233,7 +236,7 @@ class Host:
         if peer.replicator is None or peer.replicator.source is not source:
             peer.replicator = Replicator(source)
             notes["level"] = self._level
-        frame = peer.replicator.frame(row, seat.camera or source.world.camera, peer.inputs.acted_on, notes)
+        frame = peer.replicator.frame(row, cameras.settings(row), peer.inputs.acted_on, notes)
         peer.replicator.spend(sent := peer.guest.send(frame))
         self.sent_bytes += sent
 

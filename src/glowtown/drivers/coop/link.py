@@ -11,6 +11,7 @@ from glowtown.core import checks
 from glowtown.core.buttons import BUTTONS
 from glowtown.core.errors import GlowtownError
 from glowtown.core.limits import MOST_PLAYERS
+from glowtown.core.poses import Pose
 from glowtown.drivers.coop.model_sync import ModelReceiver
 from glowtown.drivers.coop.prediction import Prediction
 from glowtown.drivers.coop.sound_sync import SoundMirror
@@ -20,13 +21,15 @@ from glowtown.net.city_sync import plan_hash
 from glowtown.net.connection import JoinRequest, ServerConnection
 from glowtown.net.crowd_sync import read_clips
 from glowtown.net.mirror import WorldMirror
-from glowtown.net.notes import merge
+from glowtown.net.notes import merge, read_pose
 from glowtown.project.content import content_hash
 from glowtown.runtime import messages
-from glowtown.runtime.input import DEFAULT_BINDINGS
+from glowtown.runtime.input import DEFAULT_BINDINGS, PointerLock
 from glowtown.runtime.players import Seat
 from glowtown.runtime.runtime import LocalDriver, Runtime
 from glowtown.world.actions import Actions
+from glowtown.world.camera import Angles, read_angles
+from glowtown.world.entities import MOST_ENTITIES
 
 _REMIND_TICKS = 10
 _MOST_NAMES = 10_000
@@ -63,6 +66,9 @@ class Link(LocalDriver):
         """Which of the server's plays of a level this is a copy of."""
         self._actions: dict[str, Any] = {}
         self._hordes: list[Any] = []
+        self._camera_offset: Angles | None = None
+        self._attached: dict[int, Pose] = {}
+        """By id: what this player's camera carries. It is replaced, never changed, since the last tick's is kept."""
         self._visit = self._ticks = self._seat = 0
         self._button: str | None = None
         self._token: str | None = None
@@ -85,7 +91,7 @@ class Link(LocalDriver):
     def tick(self, actions: Sequence[Actions]) -> None:
         runtime = self._runtime
         runtime.models.ticks += 1
-        runtime.input.begin_tick(actions[0])
+        runtime.input.begin_tick(actions[0], runtime.simulation.cameras.rig(self._seat))
         runtime.stopwatch.turn_to("Net")
         self._exchange(runtime.input.actions)
         runtime.stopwatch.turn_to("Scripts")
@@ -112,6 +118,9 @@ class Link(LocalDriver):
         runtime.steps += 1
         if players := self._prediction.shown(self._seat):
             runtime.simulation.show_players(players, self._seat)
+        cameras = runtime.simulation.cameras
+        cameras.offsets[None] = self._camera_offset
+        cameras.take_input(self._seat, actions)
         self._mirror.crowd.advance(runtime.simulation.world.tick)
         if runtime.paused or not frames:
             runtime.simulation.hold_time()
@@ -171,6 +180,7 @@ class Link(LocalDriver):
                 self._runtime.client_script.close()
             self._token = self.connection.token
             self._keeper.remember(self._token)
+            self._attached = {}
             players.values.clear()
             for seat in players.seats:
                 seat.values.clear()
@@ -186,6 +196,8 @@ class Link(LocalDriver):
                 checks.whole(key, "horde", 0, 2**31 - 1): (self._model(name), read_clips(*clips))
                 for key, name, clips in self._hordes[:_MOST_NAMES]
             }
+        if "attached" in notes:
+            self._read_attached(notes["attached"])
         self._sounds.read(notes.get("sounds", {}), is_first)
         self._read_settings(notes.get("bindings", {}), notes.get("volumes", {}))
         for group, values in (("values", players.values), ("own", players.seats[self._seat].values)):
@@ -206,11 +218,22 @@ class Link(LocalDriver):
             for seat, (name, present) in zip(seats, told, strict=True):
                 seat.name = wire.plain_text(name, 2 * wire.LONGEST_NAME)
                 seat.present = bool(present)
+        if "turn" in changes:
+            self._camera_offset = read_angles(*changes["turn"])
+        if "lock" in changes:
+            wanted, requests = changes["lock"]
+            if wanted is not None or requests:  # or the server has asked for nothing, and a client script may have
+                runtime.input.pointer_lock = PointerLock(wanted and bool(wanted), wire.typed(requests, int))
         if "music" in changes:
             name, volume, fade = changes["music"]
             self._sound.music(None if name is None else wire.plain_text(name, 1000), volume=volume, fade=fade)
         if "ui" in changes:
             self.interface.read(changes["ui"])
+
+    def _read_attached(self, changes: dict[str, Any]) -> None:
+        poses = {str(key): pose for key, pose in self._attached.items()}
+        merge(poses, {key: pose and read_pose(pose) for key, pose in changes.items()}, MOST_ENTITIES)
+        self._attached = {int(key): pose for key, pose in poses.items() if pose}
 
     def _read_settings(self, bindings: dict[str, Any], volumes: dict[str, Any]) -> None:
         """What a client script has set stands, until the server changes that same thing."""
@@ -245,6 +268,7 @@ class Link(LocalDriver):
             )
         self._mirror = WorldMirror(simulation.city, simulation.world, self._model)
         simulation.crowd_views = self._mirror.crowd.views
+        simulation.cameras.viewers_attached = lambda: self._attached
 
     def _model(self, name: str) -> object:
         """Only from among the game's own files."""

@@ -32,12 +32,24 @@ class InputQueue:
         if not self._waiting:
             # Buttons stay down through a short gap, or each would seem to be pressed again after it.
             held = self._last.held if self._idle_ticks < _HELD_TICKS else frozenset()
-            return None, Actions(held=held, pointer=self._last.pointer, device=self._last.device)
+            last = self._last
+            return None, Actions(
+                held=held,
+                pointer=last.pointer,
+                device=last.device,
+                camera=last.camera,
+                pointer_state=last.pointer_state,
+            )
         before = None
         # Two can share a tick only if no press or release would be lost.
         if len(self._waiting) > _SLACK and self._owed >= 1 and self._waiting[0][1].held == self._waiting[1][1].held:
             before = self._waiting.popleft()[1]
             self._owed -= 1
         self.acted_on, actions = self._waiting.popleft()
-        self._last = replace(actions, fire=True) if before and before.fire else actions
+        self._last = _merged(before, actions) if before else actions
         return before, self._last
+
+
+def _merged(before: Actions, actions: Actions) -> Actions:
+    look = before.look[0] + actions.look[0], before.look[1] + actions.look[1]
+    return replace(actions, fire=before.fire or actions.fire, look=look, wheel=before.wheel + actions.wheel)

@@ -8,12 +8,16 @@ import numpy as np
 
 from glowtown.core import checks
 from glowtown.runtime.runtime import Runtime
-from glowtown.world.actions import Actions, InputDevice
+from glowtown.world.actions import Actions, InputDevice, PointerState
+from glowtown.world.camera import CameraInput, ChosenMode
 
 _DEVICES = get_args(InputDevice)
+_POINTER_STATES = get_args(PointerState)
+_CAMERA_MODES = get_args(ChosenMode)
 
 
 def action_values(actions: Actions) -> dict[str, Any]:
+    camera = actions.camera
     return {
         "move": [*map(float, actions.move)],
         "aim": None if actions.aim is None else [*map(float, actions.aim)],
@@ -23,6 +27,10 @@ def action_values(actions: Actions) -> dict[str, Any]:
         "eye": None if actions.pointer is None else [*map(float, actions.pointer[0])],
         "ray": None if actions.pointer is None else [*map(float, actions.pointer[1])],
         "device": actions.device,
+        "look": [*map(float, actions.look)],
+        "wheel": float(actions.wheel),
+        "camera": camera and [camera.mode, float(camera.yaw), float(camera.pitch), float(camera.zoom)],
+        "lock": actions.pointer_state,
     }
 
 
@@ -38,7 +46,25 @@ def actions_from(values: Mapping[str, Any]) -> Actions:
     ray = None if values["ray"] is None else (checks.point(values["eye"], "eye"), checks.point(values["ray"], "ray"))
     held = frozenset(checks.text(name, "held") for name in values["held"])
     device = cast(InputDevice, checks.choice(values["device"], "device", _DEVICES))
-    return Actions((x, z), aim, bool(values["run"]), bool(values["fire"]), held, ray, device)
+    right, up = (checks.number(part, "look") for part in values["look"])
+    return Actions(
+        (x, z),
+        aim,
+        bool(values["run"]),
+        bool(values["fire"]),
+        held,
+        ray,
+        device,
+        (right, up),
+        checks.number(values["wheel"], "wheel"),
+        None if values["camera"] is None else _camera_from(*values["camera"]),
+        cast(PointerState, checks.choice(values["lock"], "lock", _POINTER_STATES)),
+    )
+
+
+def _camera_from(mode: Any, *numbers: Any) -> CameraInput:
+    yaw, pitch, zoom = (checks.number(part, "camera") for part in numbers)
+    return CameraInput(cast(ChosenMode, checks.choice(mode, "camera", _CAMERA_MODES)), yaw, pitch, zoom)
 
 
 def quick_check(runtime: Runtime) -> int:

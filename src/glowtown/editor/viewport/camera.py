@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Bools, Floats, float3
-from glowtown.render.camera.cameras import heading
 from glowtown.render.camera.view import Lens, View
+from glowtown.world.camera import heading
 
 Pixel = tuple[float, float]
 Size = tuple[int, int]

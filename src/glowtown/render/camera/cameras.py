@@ -1,37 +1,59 @@
-"""The ways to watch a player or a whole map, and the rig that chooses among them. Angles are in radians."""
+"""The views that a player's camera and an overview take."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Float3, Floats
 from glowtown.render.camera.view import Lens, View
-from glowtown.world.camera import CameraSettings
-from glowtown.world.world import EYE_METRES
+from glowtown.world.camera import FOLLOW_ANGLES, USUAL_DISTANCES, USUAL_TANGENTS, CameraRig, CameraSettings, heading
+from glowtown.world.snapshot import Snapshot
 
+_WIDEST_ASPECTS = {"follow": 16 / 9, "first_person": 7 / 3, "orbit": 20 / 9, "placed": 4.0}
 # From the south-east, through a lens so narrow that no ray heads south or east: half of all walls never show.
-_FIXED_YAW, _FIXED_PITCH = math.radians(-135), math.radians(-44)
-_FIXED_LENS = Lens(0.48, 0.27)
-
-_MODES = ("follow", "first_person", "orbit")
+_FIXED_LENS = Lens(USUAL_TANGENTS["follow"] * _WIDEST_ASPECTS["follow"], USUAL_TANGENTS["follow"])
+_FIXED_VIEW = View((0, 0, 0), heading(*FOLLOW_ANGLES), _FIXED_LENS)
 
 
-def heading(yaw: float, pitch: float) -> Float3:
-    """Yaw 0 looks along +Z, and turns toward +X."""
-    return math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+def view_of(rig: CameraRig, distance: float) -> View:
+    """With the eye `distance` metres back, which is less than the rig's own if there is a wall in the way."""
+    up = math.tan(math.radians(rig.degrees) / 2)
+    lens = Lens(up * _WIDEST_ASPECTS[rig.mode], up)
+    if rig.mode == "placed":
+        return View(rig.settings.eye, rig.settings.target, lens, is_players=True)
+    if not rig.distance:
+        return View(rig.pivot, rig.eye(-1), lens, is_players=True)
+    cuts_away = rig.mode == "follow" or not rig.is_near
+    return View(rig.eye(distance), rig.eye(min(distance - 1, 0)), lens, rig.subject, cuts_away, is_players=True)
+
+
+def seen_through(snapshot: Snapshot, view: View) -> Snapshot:
+    """What the player's camera carries keeps its place in their picture."""
+    return snapshot.seen_from(view.eye, view.directions[2]) if view.is_players else snapshot
+
+
+@dataclass(frozen=True)
+class FollowCamera:
+    """The follow camera on its own, for a picture with no game."""
+
+    distance: float = USUAL_DISTANCES["follow"]
+
+    def view(self, feet: Float3) -> View:
+        rig = CameraRig(CameraSettings("follow"), subject=feet)
+        return replace(view_of(rig, self.distance), is_players=False)
 
 
 def fixed_view_rays() -> Floats:
     """The corner rays of the widest picture that the follow camera or the overview can take."""
-    return _looking_at((0, 0, 0), _FIXED_YAW, _FIXED_PITCH, 1, _FIXED_LENS).corner_rays()
+    return _FIXED_VIEW.corner_rays()
 
 
 def overview(city: CityModel, size: tuple[int, int]) -> View:
     """The whole map, from the follow camera's direction."""
     width, depth = city.map_metres
-    view = _looking_at((0, 0, 0), _FIXED_YAW, _FIXED_PITCH, 1, _FIXED_LENS).fitted(size)
+    view = _FIXED_VIEW.fitted(size)
     corners = np.array([(x, y, z) for x in (0, width) for y in (0, roofline(city) / 2) for z in (0, depth)])
     right, up, ahead = view.axes @ corners.T
     # For each picture axis: the middle, and the depth, at which the frustum's two sides just touch the map.
@@ -47,128 +69,3 @@ def overview(city: CityModel, size: tuple[int, int]) -> View:
 def roofline(city: CityModel) -> float:
     """A height above every roof."""
     return (int(city.buildings.floor_count.max(initial=0)) + 2) * city.level.floor_metres
-
-
-def _looking_at(target: Float3, yaw: float, pitch: float, distance: float, lens: Lens) -> View:
-    x, y, z = (at - step * distance for at, step in zip(target, heading(yaw, pitch), strict=True))
-    return View((x, y, z), target, lens)
-
-
-def _clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
-
-
-@dataclass
-class FollowCamera:
-    """Above the player, always from the same direction."""
-
-    distance: float = 62.0
-    yaw: float = _FIXED_YAW
-
-    def turn(self, yaw: float, pitch: float) -> None:
-        """It doesn't."""
-
-    def zoom(self, factor: float) -> None:
-        self.distance = _clamp(self.distance * factor, 20, 400)
-
-    def view(self, feet: Float3) -> View:
-        waist = feet[0], feet[1] + 1, feet[2]
-        return replace(_looking_at(waist, self.yaw, _FIXED_PITCH, self.distance, _FIXED_LENS), subject=feet)
-
-
-@dataclass
-class FirstPersonCamera:
-    yaw: float = 0.0
-    pitch: float = 0.0
-
-    def turn(self, yaw: float, pitch: float) -> None:
-        self.yaw += yaw
-        self.pitch = _clamp(self.pitch + pitch, -1.5, 1.5)
-
-    def zoom(self, factor: float) -> None:
-        """It doesn't."""
-
-    def view(self, feet: Float3) -> View:
-        eye = feet[0], feet[1] + EYE_METRES, feet[2]
-        x, y, z = (at + step for at, step in zip(eye, heading(self.yaw, self.pitch), strict=True))
-        return View(eye, (x, y, z))
-
-
-@dataclass
-class OrbitCamera:
-    """Round the player, from over their shoulder out to the whole city."""
-
-    yaw: float = 0.0
-    pitch: float = -0.5
-    distance: float = 30.0
-
-    def turn(self, yaw: float, pitch: float) -> None:
-        self.yaw += yaw
-        self.pitch = _clamp(self.pitch + pitch, -1.5, 0)
-
-    def zoom(self, factor: float) -> None:
-        self.distance = _clamp(self.distance * factor, 3, 5000)
-
-    def view(self, feet: Float3) -> View:
-        head = feet[0], feet[1] + EYE_METRES, feet[2]
-        return replace(_looking_at(head, self.yaw, self.pitch, self.distance, Lens(1.0, 0.45)), subject=feet)
-
-
-@dataclass
-class PlacedCamera:
-    """Wherever the game has put it."""
-
-    eye: Float3
-    target: Float3
-    degrees: float
-    yaw: float = field(init=False)
-
-    def __post_init__(self) -> None:
-        right_x, _, right_z = View(self.eye, self.target).axes[0].tolist()
-        self.yaw = math.atan2(right_z, -right_x)
-
-    def turn(self, yaw: float, pitch: float) -> None:
-        """It doesn't."""
-
-    def zoom(self, factor: float) -> None:
-        """It doesn't."""
-
-    def view(self, feet: Float3) -> View:
-        up = math.tan(math.radians(self.degrees) / 2)
-        return View(self.eye, self.target, Lens(up * 4, up))
-
-
-Camera = FollowCamera | FirstPersonCamera | OrbitCamera | PlacedCamera
-
-
-class CameraRig:
-    """Settles what the game asks of the camera with what the player has done with it."""
-
-    def __init__(self, fixed: bool = False) -> None:
-        """A `fixed` rig keeps to the follow camera, since other views would show the faces that were left out."""
-        self._all: list[Camera] = [FollowCamera()] if fixed else [FollowCamera(), FirstPersonCamera(), OrbitCamera()]
-        self._settings = CameraSettings()
-        self.camera = self._all[0]
-
-    @property
-    def choices(self) -> list[Camera]:
-        """Those that the player may switch between."""
-        return self._all if self._settings.mode == "any" else [self.camera]
-
-    def obey(self, settings: CameraSettings) -> "CameraRig":
-        before = self._settings
-        self._settings = settings
-        if settings.distance is not None and settings.distance != before.distance:
-            for camera in self._all:
-                if isinstance(camera, FollowCamera | OrbitCamera):
-                    camera.distance = settings.distance
-        if len(self._all) == 1:
-            return self
-        if settings.mode == "placed":
-            self.camera = PlacedCamera(settings.eye, settings.target, settings.degrees)
-        elif settings.mode != before.mode and (settings.mode != "any" or before.mode == "placed"):
-            yaw = self.camera.yaw
-            self.camera = self._all[0 if settings.mode == "any" else _MODES.index(settings.mode)]
-            if before.mode == "placed" and not isinstance(self.camera, FollowCamera):
-                self.camera.yaw = yaw
-        return self

@@ -1,7 +1,7 @@
 """Where a picture is taken from: its matrix, its rays, and what it can see."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -31,9 +31,13 @@ class View:
     lens: Lens = WIDE_LENS
     subject: Float3 | None = None
     """The feet of someone who must stay in sight, whatever stands in the way."""
+    cuts_away: bool = True
+    """Whether buildings that hide the subject are cut down. A camera that stops at walls has no need."""
+    is_players: bool = False
+    """Whether it is the player's own camera, which may carry entities."""
 
     def fitted(self, size: tuple[int, int]) -> "View":
-        return View(self.eye, self.target, self.lens.fitted(size[0] / size[1]), self.subject)
+        return replace(self, lens=self.lens.fitted(size[0] / size[1]))
 
     @cached_property
     def directions(self) -> tuple[Float3, Float3, Float3]:

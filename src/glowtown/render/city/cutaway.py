@@ -18,7 +18,7 @@ _SLACKS_METRES = np.array([0, 1.5])  # for any building, and for one that is cut
 
 def buildings_in_the_way(city: CityModel, view: View, already: frozenset[int]) -> frozenset[int]:
     """Those `already` cut stay so a little longer, so that walking along an edge doesn't make them flicker."""
-    if view.subject is None:
+    if view.subject is None or not view.cuts_away:
         return frozenset()
     feet = np.array(view.subject)
     sight = view.eye - feet

@@ -47,7 +47,8 @@ def lua_stubs(globals: Mapping[str, type]) -> str:
     colon_classes = classes_with_colons(globals, classes)
     for cls, members in classes.items():
         fields = [_field(one) for one in members if isinstance(one, Property)]
-        declaration = [f"---@class {cls.__name__}", *fields, f"local {cls.__name__} = {{}}"]
+        bases = "".join(f": {base.__name__}" for base in cls.__bases__ if base in classes)
+        declaration = [f"---@class {cls.__name__}{bases}", *fields, f"local {cls.__name__} = {{}}"]
         blocks.append("\n".join([*_comment(inspect.cleandoc(cls.__doc__ or "")), *declaration]))
         for method in members:
             if isinstance(method, Method):

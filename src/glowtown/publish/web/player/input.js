@@ -67,9 +67,8 @@ export class Input {
     if (matchMedia("(pointer: coarse)").matches) push("touch", -1, "cancel", 0, 0, 1, 1);
 
     // The browser takes Escape for itself when it frees the pointer.
-    for (const type of ["pointerlockchange", "pointerlockerror"]) {
-      listen(document, type, () => this.#lockAsked && !document.pointerLockElement && this.tap("Escape"));
-    }
+    listen(document, "pointerlockchange", () => this.#lockAsked && !document.pointerLockElement && this.tap("Escape"));
+    listen(document, "pointerlockerror", () => push("lock_refused"));
   }
 
   tap(name) {
@@ -87,8 +86,9 @@ export class Input {
   lockPointer(wanted) {
     if (wanted === this.#lockAsked) return;
     this.#lockAsked = wanted;
-    if (wanted) this.#canvas.requestPointerLock?.()?.catch(() => {});
-    else document.exitPointerLock?.();
+    if (!wanted) document.exitPointerLock?.();
+    else if (!this.#canvas.requestPointerLock || navigator.userActivation?.isActive === false) this.#queue.push(["lock_refused"]);
+    else this.#canvas.requestPointerLock()?.catch(() => {});
   }
 }
 
