@@ -32,6 +32,12 @@ TEST_PROGRAMS = {
     "npm": "npm",
     "chromium": "chromium chromium-browser google-chrome",
 }
+# Debian packages of fonts, and the file of each that the tests use.
+TEST_FONTS = {
+    "fonts-dejavu-core": "DejaVuSans.ttf",
+    "fonts-league-spartan": "LeagueSpartan-Bold.otf",
+    "fonts-wqy-microhei": "wqy-microhei.ttc",
+}
 
 
 def say(message: str) -> None:
@@ -83,6 +89,10 @@ def missing_programs() -> list[str]:
     return [package for package, names in TEST_PROGRAMS.items() if not any(map(shutil.which, names.split()))]
 
 
+def missing_fonts() -> list[str]:
+    return [package for package, file in TEST_FONTS.items() if not any(Path("/usr/share/fonts").rglob(file))]
+
+
 def make_venv(extra: str) -> None:
     if not (PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version")):
         # Debian ships Python without the part that puts pip into an environment.
@@ -118,7 +128,8 @@ def demo(arguments: list[str]) -> None:
 def test(arguments: list[str]) -> None:
     if sys.platform != "linux" and not arguments:
         sys.exit("The whole suite needs Linux (or WSL), for its virtual X screen. Name some tests, such as tests/city.")
-    if sys.platform == "linux" and not install_system_packages(missing_libraries() + missing_programs()):
+    missing = missing_libraries() + missing_programs() + missing_fonts() if sys.platform == "linux" else []
+    if not install_system_packages(missing):
         sys.exit(1)
     make_venv("test")
     install_validator()

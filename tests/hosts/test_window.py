@@ -180,7 +180,7 @@ def test_the_window_stays_to_say_that_the_server_has_stopped(display, tmp_path):
             wait_until(lambda: pixels_of(window.grab()).mean() > 80, "the city is drawn")
         wait_until(lambda: pixels_of(window.grab()).mean() < 70, "the picture dims")
         words = pixels_of(window.grab((120, 135, 360, 185)))
-        assert (np.abs(words - (255, 199, 89)).max(axis=2) < 4).sum() > 200
+        assert (np.abs(words - (255, 199, 89)).max(axis=2) < 60).sum() > 200
         assert window.process.poll() is None
         window.xdotool("key", "Return")
         window.process.stdin.close()

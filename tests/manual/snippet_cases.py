@@ -7,6 +7,7 @@ import contextlib
 import json
 import subprocess
 import sys
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from manual.terminal import TOWN, WALL
 from PIL import Image
 from playtest.games import RACE, make_game, report_of
 from support import ONE_HOUSE, ROOT, box_obj, glowtown_cli, make_project, pixels_of
+from ui.debian_fonts import CJK, TITLE, copy_fonts
 
 import glowtown
 from glowtown.gpu.opengl import OpenGLDevice
@@ -202,6 +204,20 @@ def a_games_own_test(text):
         assert "tests/test_hero.py" not in packed.namelist()
 
 
+def with_fonts(case):
+    def run(text):
+        copy_fonts(Path("game"), CJK, TITLE)
+        with warnings.catch_warnings(action="error", category=glowtown.GlowtownWarning):
+            case(text)
+
+    return run
+
+
+def ui_table(text):
+    game = play({"game.toml": text, "scripts/main.lua": 'function on_ui() ui.label("汉あ한★♥→") end'})
+    assert internals(game).settings.ui.colours.accent == "#b03060"
+
+
 def modules(text):
     assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
 
@@ -280,5 +296,7 @@ CASES = {
     "ui: Markers, the map and touch buttons: lua": interface(
         'boat = vec3(9, 0, 9); game.input.bind("throw", "Q")', is_whole=False
     ),
+    "ui: Fonts and colours: toml": with_fonts(ui_table),
+    "ui: Fonts and colours: lua": with_fonts(interface("", is_whole=False)),
     "water: Ponds: lua": lua("math.abs(game.near({12, 0, 30}, 3)[1].position.y - pond.water_height) < 0.4", ticks=90),
 }

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias, get_args
 from glowtown.api.ui_checks import (
     LONGEST_TEXT,
     flag,
+    font_name,
     length,
     map_mark,
     offset,
@@ -100,13 +101,13 @@ class Ui:
         state = {"checked": flag(checked, "checked"), "enabled": flag(enabled, "enabled")}
         return bool(self._frames.add("menu_item", words(label), False, shortcut=words(shortcut, "shortcut"), **state))
 
-    def heading(self, text: str | float, *, colour: Colour | None = None) -> None:
-        """Add a title to the open panel or menu."""
-        self._frames.add("heading", words(text, "text"), colour=None if colour is None else parse_colour(colour))
+    def heading(self, text: str | float, *, colour: Colour | None = None, font: str = "") -> None:
+        """Add a title to the open panel or menu. `font` is a font file of the game's, in place of the usual one."""
+        self._text("heading", text, colour, font)
 
-    def label(self, text: str | float, *, colour: Colour | None = None) -> None:
-        """Add text to the open panel or menu, wrapped to fit."""
-        self._frames.add("label", words(text, "text"), colour=None if colour is None else parse_colour(colour))
+    def label(self, text: str | float, *, colour: Colour | None = None, font: str = "") -> None:
+        """Add text to the open panel or menu, wrapped to fit. `font` is a font file of the game's."""
+        self._text("label", text, colour, font)
 
     def image(self, path: str, *, width: float | None = None, height: float | None = None) -> None:
         """Add a picture from the game's files. A side that is left out keeps its proportions."""
@@ -117,10 +118,10 @@ class Ui:
         """Add a progress bar, filled by a `fraction` from 0 to 1, and labelled with `text`."""
         self._frames.add("progress", words(text, "text"), share(fraction))
 
-    def button(self, label: str, *, enabled: bool = True, selected: bool = False) -> bool:
+    def button(self, label: str, *, enabled: bool = True, selected: bool = False, font: str = "") -> bool:
         """Add a button, and return whether it was just pressed. `selected` lights it, as for the current tool."""
         state = {"enabled": flag(enabled, "enabled"), "selected": flag(selected, "selected")}
-        return bool(self._frames.add("button", words(label), False, **state))
+        return bool(self._frames.add("button", words(label), False, **state, font=font_name(font)))
 
     def checkbox(self, label: str, value: bool | None) -> bool:
         """Add a box to tick, and return whether it is now ticked."""
@@ -343,16 +344,19 @@ class Ui:
         colour: Colour = "white",
         width: float | None = None,
         backing: Colour | None = None,
+        font: str = "",
     ) -> None:
         """Draw outlined text. `x` and `y` run inward from the anchor's edges, or right and down from the middle.
 
-        Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it.
+        Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it. `font` is a font
+        file of the game's, in place of the usual one.
         """
         look = {
             "size": text_size(size),
             "colour": parse_colour(colour),
             "width": None if width is None else length(width, "width"),
             "backing": None if backing is None else parse_colour(backing),
+            "font": font_name(font),
         }
         self._frames.paint("hud_text", words(text, "text"), **placing(anchor, x, y), **look)
 
@@ -367,10 +371,12 @@ class Ui:
         height: float = 22,
         colour: Colour = "green",
         text: str = "",
+        font: str = "",
     ) -> None:
         """Draw a gauge on the HUD, such as a health bar, filled by a `fraction` from 0 to 1."""
         look = {"width": length(width, "width"), "height": length(height, "height"), "colour": parse_colour(colour)}
-        self._frames.paint("hud_bar", words(text, "text"), share(fraction), **placing(anchor, x, y), **look)
+        place = placing(anchor, x, y)
+        self._frames.paint("hud_bar", words(text, "text"), share(fraction), **place, **look, font=font_name(font))
 
     def hud_image(
         self,
@@ -436,12 +442,12 @@ class Ui:
 
     # The world. Each call is one widget even with nothing to show, since a recording finds its answers by counting
 
-    def hud_marker(self, position: Point, *, text: str | float = "", colour: Colour = "gold") -> None:
+    def hud_marker(self, position: Point, *, text: str | float = "", colour: Colour = "gold", font: str = "") -> None:
         """Draw a pointer over a place in the world. While that is out of view, it is an arrow at the screen's edge."""
         place = world_place(position, "position")
         hud_context = self._frames.hud_context
         at = hud_context.on_screen(place) if hud_context else None
-        self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour))
+        self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour), font=font_name(font))
 
     def hud_map(
         self,
@@ -491,6 +497,10 @@ class Ui:
         }
         place = placing(anchor, x, y)
         self._frames.paint("touch_button", words(label), **place, size=length(size, "size"), action=action, **state)
+
+    def _text(self, kind: str, text: str | float, colour: Colour | None, font: str) -> None:
+        shade = None if colour is None else parse_colour(colour)
+        self._frames.add(kind, words(text, "text"), colour=shade, font=font_name(font))
 
     def _number(self, kind: str, label: str, value: float, least: float, most: float, step: float | None) -> float:
         shown = checks.number(value, "value", -_LARGEST, _LARGEST)

@@ -92,3 +92,7 @@ def map_mark(mark: Mapping[str, Any]) -> Mark:
 def world_place(position: Point, name: str) -> Float3:
     x, y, z = (min(max(metres, -_FARTHEST_METRES), _FARTHEST_METRES) for metres in checks.point(position, name))
     return x, y, z
+
+
+def font_name(value: str) -> str:
+    return words(checks.text(value, "font"))

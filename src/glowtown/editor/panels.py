@@ -19,6 +19,8 @@ from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Log
 from glowtown.editor.document import Document
 from glowtown.editor.viewport import Viewport
+from glowtown.fonts.library import Fonts
+from glowtown.level.ui_settings import UiSettings
 from glowtown.runtime.ui_frames import UiFrames
 from glowtown.scripting import Script, ScriptFailure, Scripts
 from glowtown.ui.backend import UiInput, UiOutput, is_covered
@@ -45,7 +47,10 @@ class Panels:
         """`layout_file` remembers where the panels are. By default it is in the user's cache folder."""
         self._viewport = viewport
         self._log = log = Log()
-        self.frames = UiFrames(True, viewport.document.mount, lambda message: log.add(message, "warning"))
+        document = viewport.document
+        # The editor keeps its own look, but can show the game's text. Warning of its fonts is left to the game.
+        fonts = Fonts(UiSettings(fallback_fonts=tuple(document.game.ui.fonts)), document.mount, lambda message: None)
+        self.frames = UiFrames(True, document.mount, lambda message: log.add(message, "warning"), fonts)
         self.ui = Ui(self.frames)
         self._edits = edits = Edits(viewport.document, log)
         self._internal = InternalApi(viewport, self.frames, edits, log, lambda: self._scripts.failures())

@@ -14,11 +14,13 @@ from glowtown.core.errors import GlowtownError
 from glowtown.fonts.face import BUILT_IN, BUILT_IN_BOLD, Bitmap, split_name
 
 _BUILT_IN_FILES = {BUILT_IN: "Roboto-Regular.ttf", BUILT_IN_BOLD: "Roboto-Bold.ttf"}
-_OUTLINE_TABLES = {"glyf", "CFF ", "CFF2"}
+_OUTLINE_TABLES = "glyf", "CFF ", "CFF2"
 _LARGEST_GLYPH_EMS = 8
 
 
 class FileFace:
+    is_ready = True
+
     def __init__(self, data: bytes, index: int, place: str) -> None:
         """`place` names the file in errors."""
         self._data = data
@@ -29,14 +31,15 @@ class FileFace:
         self.characters = frozenset(self.tables.unicodes)
         extents = uharfbuzz.Font(self.tables).get_font_extents("ltr")
         self.line_height: float = (extents.ascender - extents.descender) / self.tables.upem
+        self.ascender: float = extents.ascender / self.tables.upem
         self._at_size = functools.lru_cache(maxsize=2)(self._open)  # each holds a copy of the file
-        if self.characters and _OUTLINE_TABLES.isdisjoint(self.tables.table_tags):
-            raise GlowtownError(f"{place}: this font has only pictures, and no outlines. Choose another.")
+        if self.characters and not any(len(self.tables.reference_table(tag)) for tag in _OUTLINE_TABLES):
+            raise GlowtownError(f"{place}: this font has no outlines, as with colour emoji. Choose another.")
         if not (self.characters and self.line_height > 0 and self._opens()):
             raise GlowtownError(f"{place}: this font can't be read. Use a whole TTF, OTF or TTC file.")
 
-    def is_ready(self) -> bool:
-        return True
+    def fetch(self) -> None:
+        """The whole file has been read already."""
 
     def read(self) -> bytes:
         return self._data

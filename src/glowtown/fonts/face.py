@@ -34,11 +34,19 @@ class Face(Protocol):
         """From its ascender to its descender, in ems."""
 
     @property
+    def ascender(self) -> float:
+        """In ems."""
+
+    @property
     def index(self) -> int:
         """Its place in its file, if that is a collection."""
 
+    @property
     def is_ready(self) -> bool:
-        """Whether it can be read and drawn. In a page, asking starts its download."""
+        """Whether it can be read and drawn."""
+
+    def fetch(self) -> None:
+        """Starts its download if need be, and brings `is_ready` up to date."""
 
     def read(self) -> bytes: ...
 

@@ -28,13 +28,13 @@ class PublishedFace:
     def __init__(self, part: dict[str, Any]) -> None:
         self.characters = _Ranges(part["ranges"])
         self.line_height: float = part["line_height"]
+        self.ascender: float = part["ascender"]
+        self._part = part
         self._path: str = part["path"]
-        self._download = part.get("url", ""), part.get("size", 0)
-        self._is_ready = False
+        self.is_ready = "url" not in part
 
-    def is_ready(self) -> bool:
-        self._is_ready = self._is_ready or glowtown_page.fonts.isReady(self._path, *self._download)
-        return self._is_ready
+    def fetch(self) -> None:
+        self.is_ready = self.is_ready or glowtown_page.fonts.request(self._path, self._part["url"], self._part["size"])
 
     def read(self) -> bytes:
         return Path(self._path).read_bytes()

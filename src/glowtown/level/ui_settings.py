@@ -10,8 +10,8 @@ from glowtown.level.settings_file import TomlFile, Values
 
 @dataclass(frozen=True)
 class UiColours:
-    text: str | tuple[float, ...] = colour_setting("#f2f4f8", "Labels and headings.")
-    accent: str | tuple[float, ...] = colour_setting("#ffc759", "Ticks, sliders, the focus, and keys in hints.")
+    text: str | tuple[float, ...] = colour_setting("#f2f4f8", "Labels, and the text of widgets.")
+    accent: str | tuple[float, ...] = colour_setting("#ffc759", "Headings, ticks, sliders, and keys in hints.")
     panel: str | tuple[float, ...] = colour_setting("#151b28f2", "Menus, panels, and the strip behind hints.")
     button: str | tuple[float, ...] = colour_setting("#2d3850", "Buttons and headers.")
     field: str | tuple[float, ...] = colour_setting("#070a11d9", "Behind typed text, sliders and lists.")

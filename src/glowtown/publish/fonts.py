@@ -16,7 +16,6 @@ from dataclasses import dataclass
 import uharfbuzz
 
 from glowtown.core.errors import GlowtownError
-from glowtown.core.text import decode_text
 from glowtown.fonts.desktop_faces import FileFace, built_in_file, open_font
 from glowtown.fonts.face import BUILT_IN, BUILT_IN_BOLD, FONT_SUFFIXES, PUBLISHED_FONTS, published_name, split_name
 from glowtown.fonts.library import REPLACEMENT
@@ -27,7 +26,7 @@ from glowtown.publish.archives import make_bundle
 from glowtown.publish.kinds import is_playable, licensed_folder, suffix_of
 from glowtown.publish.runtime import Files
 
-_ENGINE_TEXT = "".join(map(chr, range(32, 127))) + REPLACEMENT + "\u2026"
+_ENGINE_TEXT = "".join(map(chr, range(32, 127))) + REPLACEMENT + "\u2026\u200b"
 _CHARACTERS_IN_A_PART = 512
 _SMALL_FONT_CHARACTERS = 1024
 _LICENCE_NAME_IDS = 13, 14
@@ -68,11 +67,12 @@ def publish_fonts(source: Source, paths: Collection[str], first_files: Mapping[s
         rest = sorted(face.characters - used) if needs_all or is_small else []
         groups = [rest[start : start + _CHARACTERS_IN_A_PART] for start in range(0, len(rest), _CHARACTERS_IN_A_PART)]
         tables = uharfbuzz.subset_preprocess(face.tables) if len(groups) > 2 else face.tables
+        metrics = {"line_height": face.line_height, "ascender": face.ascender}
         index[name] = []
         for codes in filter(None, [sorted(face.characters & used), *groups]):
             data = _cut(tables, codes, name)
             stem = hashlib.sha256(data).hexdigest()[:12]
-            part = {"path": (path := f"/fonts/{stem}"), "ranges": _ranges(codes), "line_height": face.line_height}
+            part = {"path": (path := f"/fonts/{stem}"), "ranges": _ranges(codes), **metrics}
             if codes[0] in used:
                 first[path] = data
             else:
@@ -87,8 +87,7 @@ def _texts_of(source: Source, paths: Collection[str], first_files: Mapping[str, 
     """Any file that isn't media may hold text for a script to show."""
     others = [path for path in paths if not (is_playable(path) or is_font(path) or licensed_folder(path) is not None)]
     files = {path: source.files.read(path) for path in others} | dict(first_files)
-    texts = {path: decode_text(data) for path, data in files.items() if not path.endswith(".cells")}
-    return {path: text for path, text in texts.items() if "\0" not in text}
+    return {path: data.decode(errors="ignore") for path, data in files.items() if b"\0" not in data}
 
 
 def _strings_of(texts: Mapping[str, str]) -> set[str]:
@@ -107,7 +106,8 @@ def _characters_in(strings: Iterable[str]) -> set[int]:
 
 def _faces_in_use(source: Source, paths: Collection[str], strings: Collection[str]) -> dict[str, FileFace]:
     """By published name. Of a collection, only the fonts that are named go, or else the first."""
-    shipped = {_file_of(path): path for path in paths if is_font(path)}
+    in_settings = {*map(_file_of, source.game.ui.fonts)}
+    shipped = {_file_of(path): path for path in paths if is_font(path) or _file_of(path) in in_settings}
     named = [name for name in sorted(strings) if is_font(split_name(name)[0]) and _file_of(name) in shipped]
     # A font that is kept home stays there, but one that is missing gets its warning.
     named += [name for name in source.game.ui.fonts if _file_of(name) in shipped or not _exists(source, name)]

@@ -36,6 +36,7 @@ class GlyphAtlas:
     def __init__(self, device: Device, fonts: Fonts, side: int = 2048, mipmaps: bool = True) -> None:
         self._device = device
         self.fonts = fonts
+        self._fonts_revision = fonts.revision
         self._side = side
         self._mipmaps = mipmaps
         self._gap = _GAP if mipmaps else 2
@@ -58,8 +59,9 @@ class GlyphAtlas:
         # If all that is on show can't fit, clearing in every frame would only halt the game.
         if self._is_full and self._frames_since_clear > _FRAMES_BETWEEN_CLEARS:
             self._clear()
-        if arrived := {face for face in self._awaited if face.is_ready()}:
-            self._awaited -= arrived
+        self.fonts.update()
+        if self._fonts_revision != self.fonts.revision:
+            self._fonts_revision = self.fonts.revision
             self.revision += 1
 
     def layout(self, text: str, font: str = "") -> Floats:
@@ -86,6 +88,10 @@ class GlyphAtlas:
             pen += advance
         return Line(np.array(rows, np.float32).reshape(-1, 8), pen)
 
+    def width(self, text: str, em_pixels: int) -> float:
+        glyphs = self._glyphs_for(text, em_pixels, "")
+        return sum(glyphs[character].advance for character in text)
+
     def texture(self) -> TextureId:
         """One white layer, with the shapes in alpha. Ask after the frame's layouts, since it sends their glyphs."""
         if self._texture is None:
@@ -110,13 +116,12 @@ class GlyphAtlas:
         self._unsent = 0, self._side
         self._by_font: dict[tuple[str, int], dict[str, _Glyph]] = {}
         self._by_face: dict[tuple[Face, str, int], _Glyph] = {}
-        self._awaited: set[Face] = set()
         self._left = self._top = self._bottom = self._gap
         self._is_full = False
         self._frames_since_clear = 0
 
     def _glyphs_for(self, text: str, em_pixels: int, font: str) -> dict[str, _Glyph]:
-        known = self._by_font.setdefault((font, em_pixels), {})
+        known = self._by_font.setdefault((self.fonts.admitted(font), em_pixels), {})
         if not (new := [each for each in dict.fromkeys(text) if each not in known]):
             return known
         chain = self.fonts.chain(font)
@@ -127,12 +132,9 @@ class GlyphAtlas:
             face = faces.get(character) or stand_in
             if character not in faces or face is None:
                 known[character] = _Glyph(None, 0)
-            elif self._is_full:
-                gaps[character] = _Glyph(None, em_pixels)
-            elif face.is_ready():
+            elif face.is_ready and not self._is_full:
                 known[character] = self._glyph(face, character if faces[character] else REPLACEMENT, em_pixels)
             else:
-                self._awaited.add(face)
                 gaps[character] = _Glyph(None, em_pixels)
         return known | gaps if gaps else known
 

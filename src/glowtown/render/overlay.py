@@ -1,68 +1,36 @@
-"""Hints, statistics, errors, a crosshair and a touch stick, in a 5 x 7 pixel font that needs no UI module."""
+"""Hints, statistics, errors, a crosshair and a touch stick, in the game's font. It needs no UI module."""
 
-import textwrap
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from glowtown.core.arrays import Bytes, Floats
+from glowtown.core.arrays import Floats
 from glowtown.fonts.library import Fonts
-from glowtown.gpu.device import Device, Draw, upload_texture
+from glowtown.fonts.wrapping import wrap
+from glowtown.gpu.device import Device, Draw
+from glowtown.level.palette import INK, WHITE, Palette, Rgba, faded, palette_of
+from glowtown.level.ui_settings import UiColours
+from glowtown.render.glyphs import BASELINE_EMS, GlyphAtlas
 from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
 from glowtown.render.passes import ON_TOP, Pipelines
 
-_GLYPH_WIDTH, _GLYPH_HEIGHT = 5, 7
-
-# Seven rows, top first. Each is a base-32 digit whose highest bit is the leftmost pixel.
-_ROWS = {
-    " ": "0000000", "\u2588": "vvvvvvv", "?": "eh12404", ".": "00000cc", ",": "0000c48", ":": "0cc0cc0",
-    "-": "000e000", "/": "11248gg", "(": "2488842", ")": "8422248", "%": "pp248jj", "+": "044v440",
-    "0": "ehjlphe", "1": "4c4444e", "2": "eh1248v", "3": "u11e11u", "4": "26aiv22", "5": "vgu11he",
-    "6": "68guhhe", "7": "v124888", "8": "ehhehhe", "9": "ehhf12c", "A": "ehhvhhh", "B": "uhhuhhu",
-    "C": "ehggghe", "D": "uhhhhhu", "E": "vgguggv", "F": "vgguggg", "G": "ehgnhhf", "H": "hhhvhhh",
-    "I": "e44444e", "J": "1111hhe", "K": "hikokih", "L": "ggggggv", "M": "hrllhhh", "N": "hppljjh",
-    "O": "ehhhhhe", "P": "uhhuggg", "Q": "ehhhlid", "R": "uhhukih", "S": "fgge11u", "T": "v444444",
-    "U": "hhhhhhe", "V": "hhhhaa4", "W": "hhhllrh", "X": "hha4ahh", "Y": "hha4444", "Z": "v1248gv",
-    "a": "00e1fhf", "b": "gguhhhu", "c": "00fgggf", "d": "11fhhhf", "e": "00ehvge", "f": "698s888",
-    "g": "00fhf1e", "h": "gguhhhh", "i": "40c444e", "j": "20622ic", "k": "ggikoki", "l": "c44444e",
-    "m": "00qllll", "n": "00uhhhh", "o": "00ehhhe", "p": "00uhugg", "q": "00fhf11", "r": "00mpggg",
-    "s": "00fge1u", "t": "88s8896", "u": "00hhhjd", "v": "00hhha4", "w": "00hhlla", "x": "00ha4ah",
-    "y": "00hhf1e", "z": "00v248v", "_": "000000v", "'": "4480000", '"': "aaa0000", "`": "8400000",
-    "=": "00v0v00", "<": "248g842", ">": "8421248", "[": "e88888e", "]": "e22222e", "{": "2448442",
-    "}": "8442448", "!": "4444404", ";": "0cc0c48", "*": "04lel40", "#": "aavavaa", "\\": "gg84211",
-    "|": "4444444", "~": "008l200", "^": "4ah0000", "&": "cik8lid", "@": "ehnlnge", "$": "4fke5u4",
-}  # fmt: skip
-_GLYPHS = {character: index for index, character in enumerate(_ROWS)}
-_SOLID = _GLYPHS["\u2588"]
-
-_UNKNOWN = _GLYPHS["?"]
-_Row = tuple[float, ...]
-_WHITE = (1, 1, 1, 1)
-_AMBER = (1, 0.78, 0.35, 1)
-_PANEL = (0.06, 0.08, 0.12, 0.7)
+_ATLAS_SIDE = 1024
+_USUAL = palette_of(UiColours())
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
-_ADVANCE = _GLYPH_WIDTH + 1
-_LINE = _GLYPH_HEIGHT + 4
-_PADDING = 4
+_PANEL_OPACITY = 0.75
 _STICK_RADIUS = 45
 _KNOB_RADIUS = 17
 _BAR = (0.4, 0.8, 1, 1)
-_TRACK = (1, 1, 1, 0.14)
-_BAR_WIDTH = 50
-_DISC = -2.0
-_RING = -0.05
+_BAR_EMS = 5
+_FIGURES_EMS = 8.5
+_NOTICE_EMS = 28
+_LONGEST_LINE = 1000
 
 Entry = tuple[str, str]
 """A word to pick out, and what follows it."""
-
-
-def _glyph_pixels() -> Bytes:
-    """(glyphs, _GLYPH_HEIGHT, _GLYPH_WIDTH, 4): white, with the shape in alpha."""
-    rows = np.array([[int(digit, 32) for digit in digits] for digits in _ROWS.values()])
-    pixels = np.full((*rows.shape, _GLYPH_WIDTH, 4), 255, np.uint8)
-    pixels[..., 3] = (rows[..., None] >> np.arange(_GLYPH_WIDTH)[::-1] & 1) * 255
-    return pixels
 
 
 class Figure(NamedTuple):
@@ -88,111 +56,149 @@ class Hud:
 
 class Overlay:
     def __init__(self, device: Device, pipelines: Pipelines, fonts: Fonts) -> None:
-        self._glyphs = Instances(device, UNIT_SQUARE)
-        self._font = upload_texture(device, _glyph_pixels(), "nearest")
-        self._pipeline = pipelines.get("overlay", (), CORNER, (("float", 4), ("float", 1), ("float", 4)), **ON_TOP)
-        self._shown: tuple[Hud, tuple[int, int]] | None = None
+        self._quads = Instances(device, UNIT_SQUARE)
+        # Its glyphs are drawn at their own size, and so need no mipmaps.
+        self._glyphs = GlyphAtlas(device, fonts, _ATLAS_SIDE, mipmaps=False)
+        self._palette = palette_of(fonts.settings.colours)
+        self._pipeline = pipelines.get("overlay", (), CORNER, (("float", 4),) * 3, **ON_TOP)
+        self._shown: object = None
         self._rows: Floats = np.empty(0, np.float32)
 
     def draws(self, hud: Hud, size: tuple[int, int]) -> list[Draw]:
-        if (hud, size) != self._shown:
-            self._shown = hud, size
-            self._rows = np.array(_lay_out(hud, size), np.float32).reshape(-1, 9)
-        return self._glyphs.draws("main", self._rows, self._pipeline, self._font)
+        self._glyphs.update()
+        if (shown := (hud, size, self._glyphs.revision)) != self._shown:
+            self._shown = shown
+            self._rows = _Layout(self._glyphs, self._palette, size).rows(hud)
+        return self._quads.draws("main", self._rows, self._pipeline, self._glyphs.texture()) if len(self._rows) else []
 
 
-def _lay_out(hud: Hud, size: tuple[int, int]) -> list[_Row]:
-    """Laid out in the font's pixels, which are then enlarged by a whole number."""
-    scale = max(1, round(min(size) / 420))
-    width, height = size[0] // scale, size[1] // scale
-    rows = _figures_panel(hud.figures) if hud.figures else []
-    if hud.hints:
-        lines = _wrap(hud.hints, width - 4 * _PADDING)
-        left = (width - max(map(_width, lines))) // 2 - _PADDING
-        rows += _panel(lines, left, height - len(lines) * _LINE - 2 * _PADDING)
-    if hud.errors:
-        rows += _error_panel(hud.errors, width, height)
-    if hud.crosshair:
-        x, y = size[0] / scale / 2, size[1] / scale / 2
-        for grow, colour in ((0.5, _PANEL), (0, _WHITE)):
-            for across, down in ((4 + grow, 0.5 + grow), (0.5 + grow, 4 + grow)):
-                rows.append((x - across, y - down, 2 * across, 2 * down, _SOLID, *colour))
-    if hud.stick:
-        x, y, lean_x, lean_y = hud.stick
-        rows += _stick((x + 1) * width / 2, (1 - y) * height / 2, lean_x, -lean_y)
-    if hud.notice:
-        rows += _notice_panel(hud.notice, width, height)
-    return [(*(value * scale for value in row[:4]), *row[4:]) for row in rows]
+class _Layout:
+    """Places a HUD on a picture, in pixels from the top left."""
 
+    def __init__(self, glyphs: GlyphAtlas, palette: Palette, size: tuple[int, int]) -> None:
+        self._glyphs = glyphs
+        self._palette = palette
+        self._backing = faded(palette.panel, _PANEL_OPACITY)
+        self._width, self._height = size
+        self._scale = max(1, round(min(size) / 420))
+        self._em = min(max(round(min(size) / 42), 12), 56)
+        self._line = round(1.35 * self._em)
+        self._padding = self._em // 2
+        self._room = max(self._width - 4 * self._padding, 5 * self._em)
+        """For the text of a panel as wide as the picture."""
+        self._rows: list[list[float]] = []
 
-def _figures_panel(figures: tuple[Figure, ...]) -> list[_Row]:
-    """Values line up on the right, and bars follow them."""
-    columns = max(len(figure.name) + len(figure.value) + 1 for figure in figures)
-    has_bars = any(figure.share is not None for figure in figures)
-    columns, room = (max(columns, 19), _BAR_WIDTH + _ADVANCE) if has_bars else (columns, 0)
-    lines = [[(name, value.rjust(columns - len(name) - 1))] for name, value, _ in figures]
-    rows = _panel(lines, _PADDING, _PADDING, room=room)
-    left = 2 * _PADDING + (columns + 1) * _ADVANCE
-    for number, figure in enumerate(figures):
-        if figure.share is not None:
-            for width, colour in ((_BAR_WIDTH, _TRACK), (_BAR_WIDTH * figure.share, _BAR)):
-                rows.append((left, 2 * _PADDING + number * _LINE, width, _GLYPH_HEIGHT, _SOLID, *colour))
-    return rows
+    def rows(self, hud: Hud) -> Floats:
+        """(n, 12): a rectangle, its rectangle in the atlas, and a colour. For a plain shape, see overlay.glsl."""
+        if hud.figures:
+            self._figures(hud.figures)
+        if hud.hints:
+            self._hints(hud.hints)
+        if hud.errors:
+            self._errors(hud.errors)
+        if hud.crosshair:
+            self._crosshair()
+        if hud.stick:
+            self._stick(*hud.stick)
+        if hud.notice:
+            self._notice(hud.notice)
+        return np.array(self._rows, np.float32).reshape(-1, 12)
 
+    def _figures(self, figures: tuple[Figure, ...]) -> None:
+        """Values line up on the right, and bars follow them."""
+        em = self._em
+        has_bars = any(figure.share is not None for figure in figures)
+        widest = max(self._measure(figure.name + figure.value) for figure in figures) + em
+        column = max(widest, _FIGURES_EMS * em * has_bars)
+        bar = _BAR_EMS * em * has_bars
+        left, top = self._panel(self._padding, self._padding, column + bar, len(figures), self._backing)
+        for number, (name, value, share) in enumerate(figures):
+            y = top + number * self._line
+            self._text(name, left, y, self._palette.accent)
+            self._text(value, left + column - self._measure(value), y, self._palette.text)
+            if share is not None:
+                for filled, colour in ((1, self._palette.track), (share, _BAR)):
+                    length = filled * (bar - self._padding)
+                    self._shape(left + column + self._padding, y + self._line // 4, length, self._line // 2, colour)
 
-def _error_panel(errors: tuple[str, ...], width: int, height: int) -> list[_Row]:
-    columns = max((width - 4 * _PADDING) // _ADVANCE - 2, 10)
-    lines: list[list[Entry]] = []
-    for error in errors:
-        for number, line in enumerate(error.expandtabs(2).splitlines()):
-            parts = textwrap.wrap(line[:1000], columns, subsequent_indent="  ")
-            lines += [[("", part) if number else (part, "")] for part in parts]
-    lines = [*lines[: max(height // 2 // _LINE, 3)], [("", "")], [("", "Fix the script and save it, and it reloads.")]]
-    return _panel(lines, _PADDING, _PADDING, _ERROR_PANEL)
+    def _hints(self, hints: tuple[Entry, ...]) -> None:
+        lines: list[list[Entry]] = [[]]
+        for hint in hints:
+            if lines[-1] and self._hints_width([*lines[-1], hint]) > self._room:
+                lines.append([])
+            lines[-1].append(hint)
+        width = max(map(self._hints_width, lines))
+        corner = (self._width - width) // 2 - self._padding, self._height - len(lines) * self._line - 2 * self._padding
+        left, top = self._panel(*corner, width, len(lines), self._backing)
+        for number, line in enumerate(lines):
+            x = left + (width - self._hints_width(line)) / 2
+            y = top + number * self._line
+            for key, text in line:
+                x += self._text(f"{key} ", x, y, self._palette.accent)
+                x += self._text(text, x, y, self._palette.text) + self._em
 
+    def _hints_width(self, hints: list[Entry]) -> float:
+        return sum(self._measure(f"{key} {text}") + self._em for key, text in hints) - self._em
 
-def _notice_panel(notice: str, width: int, height: int) -> list[_Row]:
-    columns = min(max((width - 4 * _PADDING) // _ADVANCE - 2, 10), 56)
-    lines: list[list[Entry]] = [[(part, "")] for part in textwrap.wrap(notice, columns)]
-    lines += [[("", "")], [("", "Press Enter to close the window.")]]
-    left, top = (width - max(map(_width, lines))) // 2 - _PADDING, (height - len(lines) * _LINE) // 2
-    return [(0, 0, width + 1, height + 1, _SOLID, *_PANEL), *_panel(lines, left, top)]
+    def _errors(self, errors: tuple[str, ...]) -> None:
+        """They keep to the usual colours, which can be read on red."""
+        lines = [*itertools.islice(self._error_lines(errors), max(self._height // 2 // self._line, 3))]
+        lines += [("", WHITE), ("Fix the script and save it, and it reloads.", WHITE)]
+        self._paragraph(lines, self._padding, self._padding, _ERROR_PANEL)
 
+    def _error_lines(self, errors: tuple[str, ...]) -> Iterator[tuple[str, Rgba]]:
+        for error in errors:
+            for number, line in enumerate(error.expandtabs(2).splitlines()):
+                for row in wrap(line[:_LONGEST_LINE], self._room, self._measure, break_words=True):
+                    yield row, WHITE if number else _USUAL.accent
 
-def _stick(x: float, y: float, lean_x: float, lean_y: float) -> list[_Row]:
-    """A faint ring, and a knob."""
-    knob = x + lean_x * _STICK_RADIUS, y + lean_y * _STICK_RADIUS
-    shapes = (
-        (x, y, _STICK_RADIUS, _DISC, (*_PANEL[:3], 0.25)),
-        (x, y, _STICK_RADIUS, _RING, (*_WHITE[:3], 0.5)),
-        (*knob, _KNOB_RADIUS, _DISC, (*_AMBER[:3], 0.7)),
-    )
-    return [(x - radius, y - radius, 2 * radius, 2 * radius, glyph, *colour) for x, y, radius, glyph, colour in shapes]
+    def _notice(self, notice: str) -> None:
+        room = min(self._room, _NOTICE_EMS * self._em)
+        rows = wrap(" ".join(notice[:_LONGEST_LINE].split()), room, self._measure, break_words=True)
+        lines = [(row, self._palette.accent) for row in rows]
+        lines += [("", WHITE), ("Press Enter to close the window.", self._palette.text)]
+        left = (self._width - max(self._measure(text) for text, _ in lines)) // 2 - self._padding
+        self._shape(0, 0, self._width, self._height, faded(INK, 0.7))
+        self._paragraph(lines, left, (self._height - len(lines) * self._line) // 2, self._palette.panel)
 
+    def _crosshair(self) -> None:
+        for grow, colour in ((0.5, faded(INK, 0.7)), (0, (1, 1, 1, 1))):
+            long, short = ((half + grow) * self._scale for half in (4, 0.5))
+            for across, down in ((long, short), (short, long)):
+                self._shape(self._width / 2 - across, self._height / 2 - down, 2 * across, 2 * down, colour)
 
-def _width(line: list[Entry]) -> int:
-    return (sum(len(key) + len(text) + 4 for key, text in line) - 3) * _ADVANCE
+    def _stick(self, across: float, up: float, lean_across: float, lean_up: float) -> None:
+        """A faint ring, and a knob."""
+        x, y = (across + 1) * self._width / 2, (1 - up) * self._height / 2
+        reach = _STICK_RADIUS * self._scale
+        self._ring(x, y, reach, 2, faded(INK, 0.25))
+        self._ring(x, y, reach, 0.05, faded(WHITE, 0.5))
+        knob = x + lean_across * reach, y - lean_up * reach
+        self._ring(*knob, _KNOB_RADIUS * self._scale, 2, faded(self._palette.accent, 0.7))
 
+    def _paragraph(self, lines: list[tuple[str, Rgba]], left: float, top: float, backing: Rgba) -> None:
+        x, y = self._panel(left, top, max(self._measure(text) for text, _ in lines), len(lines), backing)
+        for number, (text, colour) in enumerate(lines):
+            self._text(text, x, y + number * self._line, colour)
 
-def _wrap(entries: tuple[Entry, ...], width: int) -> list[list[Entry]]:
-    lines: list[list[Entry]] = []
-    for entry in entries:
-        if not lines or _width([*lines[-1], entry]) > width:
-            lines.append([])
-        lines[-1].append(entry)
-    return lines
+    def _panel(self, left: float, top: float, width: float, lines: int, colour: Rgba) -> tuple[float, float]:
+        """`width` is that of its text. Returns where the text begins."""
+        self._shape(left, top, round(width) + 2 * self._padding, lines * self._line + self._padding, colour)
+        return left + self._padding, top + self._padding // 2
 
+    def _measure(self, text: str) -> float:
+        return self._glyphs.width(text, self._em)
 
-def _panel(lines: list[list[Entry]], left: int, top: int, background: _Row = _PANEL, room: int = 0) -> list[_Row]:
-    """`room` is left empty on the right."""
-    size = max(map(_width, lines)) + 2 * _PADDING + room, len(lines) * _LINE + _PADDING
-    rows: list[_Row] = [(left, top, *size, _SOLID, *background)]
-    for number, line in enumerate(lines):
-        x, y = left + _PADDING, top + _PADDING + number * _LINE
-        for key, text in line:
-            for words, colour in ((f"{key} ", _AMBER), (f"{text}   ", _WHITE)):
-                for character in words:
-                    if character != " ":
-                        rows.append((x, y, _GLYPH_WIDTH, _GLYPH_HEIGHT, _GLYPHS.get(character, _UNKNOWN), *colour))
-                    x += _ADVANCE
-    return rows
+    def _text(self, text: str, left: float, top: float, colour: Rgba) -> float:
+        """Returns its width."""
+        rows, width = self._glyphs.line(text, self._em)
+        rows[:, :2] += round(left), round(top + self._line / 2 + BASELINE_EMS * self._em)
+        self._rows += [[*row, *colour] for row in rows.tolist()]
+        return width
+
+    def _shape(self, left: float, top: float, width: float, height: float, colour: Rgba, ring: float = 0) -> None:
+        self._rows.append([left, top, width, height, ring, 0, 0, 0, *colour])
+
+    def _ring(self, x: float, y: float, radius: float, share: float, colour: Rgba) -> None:
+        """`share` is how much of its radius is filled. Above 1, it is a disc."""
+        self._shape(x - radius, y - radius, 2 * radius, 2 * radius, colour, share)

@@ -89,7 +89,7 @@ class Runtime:
         self.input = self.players.seats[0].input
         """That of the player at this machine."""
         self.fonts = Fonts(source.game.ui, self.files, self.warn)
-        self.ui = UiFrames(self.backends.ui, self.files, self.warn)
+        self.ui = UiFrames(self.backends.ui, self.files, self.warn, self.fonts)
         self.ui.actions = lambda: self.players.seats[self.players.viewing or 0].input.bindings
         self.shown_ui = self.ui
         """The one that hosts draw. In a replay it is a copy, which can't steer the scripts."""

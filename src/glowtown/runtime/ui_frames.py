@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from glowtown.archive import Mount
 from glowtown.core.errors import GlowtownError
+from glowtown.fonts.library import Fonts
 from glowtown.runtime.hud_context import HudContext
 from glowtown.ui.backend import Box, UiBackend, UiImage, UiInput, UiOutput, Widget
 from glowtown.ui.images import Images
@@ -25,6 +26,14 @@ _PARTS = {
     "context_menu": _IN_A_MENU,
     "rows": ("row", "tile", "context_menu"),
 }
+_MORE_TEXT = {
+    "text_field": "hint",
+    "menu_item": "shortcut",
+    "row": "detail",
+    "tile": "detail",
+    "dropdown": "choices",
+    "list_box": "choices",
+}
 _DEFAULT_MENU = Widget("panel", "menu", options={"anchor": "centre", "x": 0.0, "y": 0.0, "width": None})
 _NUMBERS = re.compile(r"-?\d[\d.,]*")
 
@@ -38,8 +47,12 @@ class _Scope(NamedTuple):
 
 
 class UiFrames:
-    def __init__(self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, backend: UiBackend | bool, files: Mount, warn: Callable[[str], None], fonts: Fonts | None = None
+    ) -> None:
+        self._fonts = fonts or Fonts(files=files, warn=warn)
         self._left_out = backend is False
+        self._checks_glyphs = backend is True
         self.backend = None if isinstance(backend, bool) else backend
         self.images = Images(files, warn)
         self._running = self.is_shown = False
@@ -230,6 +243,8 @@ class UiFrames:
 
     def _send(self, widget: Widget) -> Any:
         answer = self._show(widget) if self.is_shown else widget.value
+        if self._checks_glyphs:
+            self._fonts.check(_text_of(widget, answer), widget.options.get("font", ""))
         if widget.kind == "button" and widget.options.get("enabled", True):
             self.buttons.append(widget.label)
             if widget.label == self.click:
@@ -243,6 +258,14 @@ class UiFrames:
         if self.backend is None:
             from glowtown.ui.dear_imgui import DearImGui
 
-            self.backend = DearImGui()
+            self.backend = DearImGui(self._fonts)
             self.backend.begin_frame(self.given)
         return self.backend.widget(widget)
+
+
+def _text_of(widget: Widget, answer: Any) -> str:
+    """All that it shows."""
+    if widget.kind not in _MORE_TEXT:
+        return widget.label
+    more = widget.options[_MORE_TEXT[widget.kind]]
+    return widget.label + "".join(more) + (answer if widget.kind == "text_field" else "")

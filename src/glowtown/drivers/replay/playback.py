@@ -66,7 +66,7 @@ class _RecordedWidgets(UiRecorder):
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime.ui)
-        runtime.shown_ui = UiFrames(runtime.backends.ui, runtime.files, runtime.warn)
+        runtime.shown_ui = UiFrames(runtime.backends.ui, runtime.files, runtime.warn, runtime.fonts)
         self._copier = UiPlayer(runtime.shown_ui)
         self.screen = Answers()
         self._recorded: dict[int, Any] = {}

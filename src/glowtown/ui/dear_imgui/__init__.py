@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 from glowtown.core.errors import GlowtownWarning
+from glowtown.fonts.library import Fonts
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.context import Context
 
@@ -11,14 +12,15 @@ from glowtown.ui.dear_imgui.context import Context
 class DearImGui:
     """ImGui's assertions arrive as RuntimeError, and leave it in no state to go on. It is then started afresh."""
 
-    def __init__(self) -> None:
+    def __init__(self, fonts: Fonts) -> None:
+        self._fonts = fonts
         self._context: Context | None = None
         self._layout: str | None = None
         """One to load. A fresh context is the only sure way to be rid of the old one."""
 
     def begin_frame(self, given: UiInput) -> None:
         if self._context is None or self._layout is not None:
-            self._context = Context(self._layout or "")
+            self._context = Context(self._layout or "", self._fonts)
             self._layout = None
         try:
             self._context.begin_frame(given)

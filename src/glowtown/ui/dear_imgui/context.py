@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from glowtown.fonts.library import Fonts
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
@@ -35,12 +36,12 @@ _NOWHERE = -imgui.FLT_MAX, -imgui.FLT_MAX
 
 
 class Context:
-    def __init__(self, layout: str) -> None:
+    def __init__(self, layout: str, fonts: Fonts) -> None:
         self._context = imgui.create_context()
         weakref.finalize(self, imgui.destroy_context, self._context)
         imgui.set_current_context(self._context)
         _configure(self._context)
-        theme = Theme()
+        theme = self._theme = Theme(fonts)
         self._textures = Textures()
         self._input = InputQueue()
         self._windows = Windows(theme)
@@ -49,7 +50,7 @@ class Context:
         self._controls = Controls(theme, self._textures)
         self._hud = Hud(theme, self._textures)
         self._docking = Docking(theme, self._windows, layout)
-        self._lists = Lists(self._textures)
+        self._lists = Lists(theme.palette, self._textures)
         self._last = LastWidget(theme)
 
     def begin_frame(self, given: UiInput) -> None:
@@ -63,6 +64,7 @@ class Context:
         self._input.feed(given.events)
         if self._input.by_keys and self._windows.menu_window:
             imgui.set_nav_cursor_visible(True)
+        self._theme.typefaces.begin_frame()
         imgui.new_frame()
         self._last.begin_frame(self._windows.areas)
         self._windows.begin_frame(self._input.by_finger)
@@ -73,6 +75,7 @@ class Context:
         kind = widget.kind
         windows = self._windows
         imgui.set_current_context(self._context)
+        self._theme.font = widget.options.get("font", "")
         if kind in _ANYWHERE:
             return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
         if hasattr(self._hud, kind):

@@ -3,15 +3,15 @@
 import math
 from typing import Any
 
+from glowtown.level.palette import WHITE, mixed
 from glowtown.ui.backend import Widget
 from glowtown.ui.dear_imgui.hud import gauge
 from glowtown.ui.dear_imgui.layout import Layout, Strip, caption, plain
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
-from glowtown.ui.dear_imgui.theme import ACCENT, AXES, COMPACT, INK, QUIET, TEXT, TRACK, Theme, packed
+from glowtown.ui.dear_imgui.theme import AXES, COMPACT, Theme, packed
 
 _WIDEST_TEXT = 440
-_LIT = (imgui.Col_.button, ACCENT), (imgui.Col_.button_hovered, (1, 0.85, 0.52, 1)), (imgui.Col_.text, INK)
 _FRAMES_TO_FOCUS = 4
 _FRAMES_TO_LET_GO = 2
 _LESS = imgui.Key.left_arrow, imgui.Key.gamepad_dpad_left
@@ -21,6 +21,12 @@ _MORE = imgui.Key.right_arrow, imgui.Key.gamepad_dpad_right
 class Controls:
     def __init__(self, theme: Theme, textures: Textures) -> None:
         self._theme = theme
+        self._palette = palette = theme.palette
+        self._lit = (
+            (imgui.Col_.button, palette.accent),
+            (imgui.Col_.button_hovered, mixed(palette.accent, WHITE, 0.3)),
+            (imgui.Col_.text, palette.on_accent),
+        )
         self._textures = textures
         self._holds_figure = False
         self._typed_slider = ""
@@ -31,12 +37,14 @@ class Controls:
         imgui.push_font(self._theme.bold, layout.metrics.heading)
         across, down = layout.metrics.item_spacing
         imgui.push_style_var(imgui.StyleVar_.item_spacing, (across, down + 6 * layout.centred))
-        _text(widget, layout, ACCENT)
+        _text(widget, layout, self._palette.accent)
         imgui.pop_style_var()
         imgui.pop_font()
 
     def label(self, widget: Widget, layout: Layout) -> None:
-        _text(widget, layout, TEXT)
+        imgui.push_font(self._theme.regular, 0)
+        _text(widget, layout, self._palette.text)
+        imgui.pop_font()
 
     def image(self, widget: Widget, layout: Layout) -> None:
         image, width, height = (widget.options[name] for name in ("image", "width", "height"))
@@ -50,13 +58,15 @@ class Controls:
         canvas = imgui.get_window_draw_list()
         left, top = imgui.get_cursor_screen_pos()
         imgui.dummy((width, above + height))
-        canvas.add_text(self._theme.regular, layout.metrics.text, (left, top), packed(QUIET), widget.label, width)
-        gauge(canvas, (left, top + above, width, height), widget.value, ACCENT, TRACK)
+        canvas.add_text(
+            self._theme.regular, layout.metrics.text, (left, top), packed(self._palette.quiet), widget.label, width
+        )
+        gauge(canvas, (left, top + above, width, height), widget.value, self._palette.accent, self._palette.track)
 
     def button(self, widget: Widget, layout: Layout) -> bool:
         layout.has_controls = True
         imgui.push_font(self._theme.bold if layout.metrics.text > COMPACT.text else self._theme.regular, 0)
-        lit = _LIT if widget.options["selected"] else ()
+        lit = self._lit if widget.options["selected"] else ()
         for part, colour in lit:
             imgui.push_style_color(part, colour)
         across, down = imgui.calc_text_size(widget.label)
@@ -86,7 +96,7 @@ class Controls:
         value = float(widget.value)
         span = most - least
         decimals = min(max(2 - math.floor(math.log10(span or 1)), 0), 9)
-        width = _labelled(widget, layout)
+        width = self._labelled(widget, layout)
         height = imgui.get_frame_height()
         radius = layout.metrics.text * 0.42
         if widget.id == self._typed_slider:
@@ -115,10 +125,12 @@ class Controls:
         knob = start + length * (shown - least) / (span or 1)
         middle = top + height / 2
         canvas = imgui.get_window_draw_list()
-        canvas.add_rect_filled((start - 3, middle - 3), (start + length + 3, middle + 3), packed(TRACK), 3)
-        canvas.add_rect_filled((start - 3, middle - 3), (knob, middle + 3), packed(ACCENT), 3)
-        canvas.add_circle_filled((knob, middle), radius + imgui.is_item_hovered(), packed(TEXT))
-        canvas.add_text((left + width - across - 2, middle - down / 2), packed(TEXT), figure)
+        canvas.add_rect_filled(
+            (start - 3, middle - 3), (start + length + 3, middle + 3), packed(self._palette.track), 3
+        )
+        canvas.add_rect_filled((start - 3, middle - 3), (knob, middle + 3), packed(self._palette.accent), 3)
+        canvas.add_circle_filled((knob, middle), radius + imgui.is_item_hovered(), packed(self._palette.text))
+        canvas.add_text((left + width - across - 2, middle - down / 2), packed(self._palette.text), figure)
         return value
 
     def _slider_as_field(self, widget: Widget, width: float) -> float:
@@ -132,11 +144,11 @@ class Controls:
         return value
 
     def number_field(self, widget: Widget, layout: Layout) -> float:
-        _labelled(widget, layout)
+        self._labelled(widget, layout)
         return _typed_number(widget.id, widget.value, widget.options["step"] or 0)
 
     def text_field(self, widget: Widget, layout: Layout) -> str:
-        _labelled(widget, layout)
+        self._labelled(widget, layout)
         name = caption("", widget.id)
         if widget.options["focus"]:
             if imgui.internal.get_active_id() != imgui.get_id(name):
@@ -152,7 +164,7 @@ class Controls:
         """ImGui's drags are float32, so a number that isn't touched is kept as it came."""
         numbers = list(widget.value)
         gap = 3
-        width = max((_labelled(widget, layout) + gap) / len(numbers) - gap, 4)
+        width = max((self._labelled(widget, layout) + gap) / len(numbers) - gap, 4)
         imgui.begin_group()
         for axis, number in enumerate(widget.value):
             if axis:
@@ -173,7 +185,7 @@ class Controls:
         return tuple(numbers)
 
     def colour_picker(self, widget: Widget, layout: Layout) -> Any:
-        size = (_labelled(widget, layout), imgui.get_frame_height())
+        size = (self._labelled(widget, layout), imgui.get_frame_height())
         flags = imgui.ColorEditFlags_
         name = caption("", widget.id)
         colour = widget.value
@@ -191,11 +203,11 @@ class Controls:
 
     def dropdown(self, widget: Widget, layout: Layout) -> int | None:
         chosen: int | None = widget.value
-        _labelled(widget, layout)
+        self._labelled(widget, layout)
         imgui.push_style_var(imgui.StyleVar_.window_padding, (10, 10))
         preview = "" if chosen is None else plain(widget.options["choices"][chosen])
         if imgui.begin_combo(caption("", widget.id), preview):
-            chosen = _choices(widget)
+            chosen = self._choices(widget)
             imgui.end_combo()
         imgui.pop_style_var()
         return chosen
@@ -204,11 +216,11 @@ class Controls:
         chosen: int | None = widget.value
         rows = min(widget.options["rows"], max(len(widget.options["choices"]), 1))
         padding, gap = layout.metrics.frame_padding[1], layout.metrics.item_spacing[1]
-        size = _labelled(widget, layout), rows * imgui.get_text_line_height_with_spacing() - gap + 2 * padding
+        size = self._labelled(widget, layout), rows * imgui.get_text_line_height_with_spacing() - gap + 2 * padding
         # Flattened, so that keys and the D-pad go straight to its rows.
         flags = imgui.ChildFlags_.frame_style | imgui.ChildFlags_.nav_flattened
         if imgui.begin_child(caption("", widget.id), size, flags):
-            chosen = _choices(widget)
+            chosen = self._choices(widget)
         imgui.end_child()
         return chosen
 
@@ -222,13 +234,59 @@ class Controls:
             return
         size = layout.place(widget.id, 11), imgui.get_frame_height()
         left, top = imgui.get_cursor_screen_pos()
-        imgui.get_window_draw_list().add_rect_filled((left + 5, top + 3), (left + 6, top + size[1] - 3), packed(TRACK))
+        imgui.get_window_draw_list().add_rect_filled(
+            (left + 5, top + 3), (left + 6, top + size[1] - 3), packed(self._palette.track)
+        )
         imgui.dummy(size)
 
     def spacing(self, widget: Widget, layout: Layout) -> None:
         layout.break_row()
         gap = widget.options["height"]
         imgui.dummy((layout.place(widget.id, gap), 0) if isinstance(layout, Strip) else (0, gap))
+
+    def _choices(self, widget: Widget) -> int | None:
+        chosen: int | None = widget.value
+        names = widget.options["choices"]
+        visible = imgui.ListClipper()
+        visible.begin(len(names), imgui.get_text_line_height_with_spacing())
+        if chosen is not None:
+            visible.include_item_by_index(chosen)
+        while visible.step():
+            for index in range(visible.display_start, visible.display_end):
+                current = index == widget.value
+                imgui.push_style_color(imgui.Col_.text, self._palette.accent if current else self._palette.text)
+                if imgui.selectable(caption(names[index].replace("\n", " "), str(index)), current)[0]:
+                    chosen = index
+                imgui.pop_style_color()
+                if current:
+                    imgui.set_item_default_focus()
+        return chosen
+
+    def _labelled(self, widget: Widget, layout: Layout) -> float:
+        """Writes a control's label to the left of it, and returns the width that remains."""
+        layout.has_controls = True
+        needed = imgui.calc_text_size(widget.label).x + 10 if widget.label else 0
+        usual = max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text
+        if isinstance(layout, Strip):
+            usual = needed + layout.metrics.text * (4 if widget.kind in ("number_field", "vector_field") else 9)
+        width = layout.place(widget.id, usual)
+        layout.note_field()
+        if needed:
+            # Labels on rows of their own form a column.
+            least = 0 if layout.shares_row else width / 3
+            column = min(max(needed, least), max(width * 0.6, needed * isinstance(layout, Strip))) // 1
+            left, top = imgui.get_cursor_screen_pos()
+            canvas = imgui.get_window_draw_list()
+            height = imgui.get_frame_height()
+            canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
+            canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(self._palette.quiet), widget.label)
+            canvas.pop_clip_rect()
+            hovered = imgui.is_mouse_hovering_rect((left, top), (left + column, top + height))
+            layout.label_is_hovered = hovered and imgui.is_window_hovered()
+            imgui.set_cursor_screen_pos((left + column, top))
+            width -= column
+        imgui.set_next_item_width(width)
+        return width
 
 
 def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
@@ -244,25 +302,6 @@ def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
     imgui.pop_style_color()
 
 
-def _choices(widget: Widget) -> int | None:
-    chosen: int | None = widget.value
-    names = widget.options["choices"]
-    visible = imgui.ListClipper()
-    visible.begin(len(names), imgui.get_text_line_height_with_spacing())
-    if chosen is not None:
-        visible.include_item_by_index(chosen)
-    while visible.step():
-        for index in range(visible.display_start, visible.display_end):
-            current = index == widget.value
-            imgui.push_style_color(imgui.Col_.text, ACCENT if current else TEXT)
-            if imgui.selectable(caption(names[index].replace("\n", " "), str(index)), current)[0]:
-                chosen = index
-            imgui.pop_style_color()
-            if current:
-                imgui.set_item_default_focus()
-    return chosen
-
-
 def _any_pressed(keys: tuple[Any, ...]) -> bool:
     return any(map(imgui.is_key_pressed, keys))
 
@@ -270,30 +309,3 @@ def _any_pressed(keys: tuple[Any, ...]) -> bool:
 def _typed_number(name: str, shown: float, step: float) -> float:
     changed, value = imgui.input_double(caption("", name), shown, step, 10 * step, "%.10g")
     return float(min(max(value, -1e15), 1e15) if changed and not math.isnan(value) else shown)
-
-
-def _labelled(widget: Widget, layout: Layout) -> float:
-    """Writes a control's label to the left of it, and returns the width that remains."""
-    layout.has_controls = True
-    needed = imgui.calc_text_size(widget.label).x + 10 if widget.label else 0
-    usual = max(needed, 5 * layout.metrics.text * bool(needed)) + 10 * layout.metrics.text
-    if isinstance(layout, Strip):
-        usual = needed + layout.metrics.text * (4 if widget.kind in ("number_field", "vector_field") else 9)
-    width = layout.place(widget.id, usual)
-    layout.note_field()
-    if needed:
-        # Labels on rows of their own form a column.
-        least = 0 if layout.shares_row else width / 3
-        column = min(max(needed, least), max(width * 0.6, needed * isinstance(layout, Strip))) // 1
-        left, top = imgui.get_cursor_screen_pos()
-        canvas = imgui.get_window_draw_list()
-        height = imgui.get_frame_height()
-        canvas.push_clip_rect((left, top), (left + max(column - 4, 0), top + height), True)
-        canvas.add_text((left, top + layout.metrics.frame_padding[1]), packed(QUIET), widget.label)
-        canvas.pop_clip_rect()
-        hovered = imgui.is_mouse_hovering_rect((left, top), (left + column, top + height))
-        layout.label_is_hovered = hovered and imgui.is_window_hovered()
-        imgui.set_cursor_screen_pos((left + column, top))
-        width -= column
-    imgui.set_next_item_width(width)
-    return width

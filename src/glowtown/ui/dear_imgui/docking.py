@@ -3,10 +3,11 @@
 import zlib
 from typing import Any
 
+from glowtown.level.palette import INK
 from glowtown.ui.backend import Box, Widget
 from glowtown.ui.dear_imgui.layout import Strip, plain
 from glowtown.ui.dear_imgui.library import imgui
-from glowtown.ui.dear_imgui.theme import BAR, COMPACT, DOCKED, INK, Theme
+from glowtown.ui.dear_imgui.theme import BAR, COMPACT, Theme
 from glowtown.ui.dear_imgui.windows import Windows, window_box
 
 _FLAGS = imgui.WindowFlags_
@@ -63,7 +64,7 @@ class Docking:
         imgui.set_next_window_size((300, 360), imgui.Cond_.first_use_ever)
         if widget.options["focus"] and not self._had_dialog:
             imgui.set_next_window_focus()
-        imgui.push_style_color(imgui.Col_.window_bg, DOCKED)
+        imgui.push_style_color(imgui.Col_.window_bg, self._theme.palette.docked)
         imgui.push_style_var(imgui.StyleVar_.frame_padding, _TAB_PADDING)
         flags = _FLAGS.no_collapse | _FLAGS.no_focus_on_appearing
         self._windows.folded = not imgui.begin(f"{plain(widget.label)}###{_seal(widget.id)}", None, flags)[0]
@@ -85,7 +86,7 @@ class Docking:
         self._theme.push(BAR)
         way = imgui.Dir.up if widget.label == "top" else imgui.Dir.down
         height = BAR.button_height + 2 * BAR.window_padding[1]
-        imgui.push_style_color(imgui.Col_.window_bg, DOCKED)
+        imgui.push_style_color(imgui.Col_.window_bg, self._theme.palette.docked)
         name = f"###{_seal(widget.id)}"
         screen = imgui.get_main_viewport()
         self._windows.folded = not imgui.internal.begin_viewport_side_bar(name, screen, way, height, _BAR)

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import Floats
+from glowtown.fonts.wrapping import wrap
+from glowtown.level.palette import INK, WHITE
 from glowtown.ui.backend import VERTEX_BYTES, Box, MapMark, MapView, UiImage, Widget
 from glowtown.ui.dear_imgui.layout import anchored, pivot
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
-from glowtown.ui.dear_imgui.theme import ACCENT, INK, TEXT, Theme, packed
+from glowtown.ui.dear_imgui.theme import Theme, packed
 
 _AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8)) for turn in range(8)]
 
@@ -66,7 +68,7 @@ class Hud:
         gauge(canvas, inside, widget.value, colour, (1, 1, 1, 0.1 * colour[3]))
         imgui.push_font(self._theme.bold, min(max(height * 0.7, 12), 60))
         across, down = imgui.calc_text_size(widget.label)
-        _outlined_text(canvas, left + (width - across) / 2, top + (height - down) / 2, widget.label, TEXT)
+        _outlined_text(canvas, left + (width - across) / 2, top + (height - down) / 2, widget.label, WHITE)
         imgui.pop_font()
 
     def hud_image(self, widget: Widget, canvas: Any) -> None:
@@ -129,7 +131,7 @@ class Hud:
                 dots[:, :, axis].T[:] += view.agents[axis] * radius + middle[axis]
             self._triangles(canvas, self._dot, dots)
         canvas.add_circle(middle, radius, packed(INK), _SIDES, 5)
-        canvas.add_circle(middle, radius, packed(TEXT, 0.55), _SIDES, 1.5)
+        canvas.add_circle(middle, radius, packed(WHITE, 0.55), _SIDES, 1.5)
         for mark in view.marks:
             _mark(canvas, mark, middle, radius)
 
@@ -137,16 +139,17 @@ class Hud:
         if not widget.options["shown"]:
             return
         (x, y), radius = _disc(widget)
+        accent = self._theme.palette.accent
         held = widget.options["held"]
         self.touch_buttons.append((widget.options["action"], (x - radius, y - radius, x + radius, y + radius)))
-        canvas.add_circle_filled((x, y), radius, packed(ACCENT, 0.55) if held else packed(INK, 0.4))
-        canvas.add_circle((x, y), radius, packed(ACCENT) if held else packed(TEXT, 0.5), 0, 1.5)
+        canvas.add_circle_filled((x, y), radius, packed(accent, 0.55) if held else packed(INK, 0.4))
+        canvas.add_circle((x, y), radius, packed(accent) if held else packed(WHITE, 0.5), 0, 1.5)
         imgui.push_font(self._theme.bold, 16)
         fit = 1.65 * radius / max(imgui.calc_text_size(widget.label).x, 1)
         imgui.pop_font()
         imgui.push_font(self._theme.bold, max(int(16 * min(fit, 1)), 8))
         width, height = imgui.calc_text_size(widget.label)
-        _outlined_text(canvas, x - width / 2, y - height / 2, widget.label, (*TEXT[:3], 0.9))
+        _outlined_text(canvas, x - width / 2, y - height / 2, widget.label, (*WHITE[:3], 0.9))
         imgui.pop_font()
 
     def _triangles(self, canvas: Any, image: UiImage, vertices: Floats) -> None:
@@ -170,7 +173,7 @@ def _outlined_text(canvas: Any, left: float, top: float, text: str, colour: Sequ
         dark = colour[0] + 2 * colour[1] + colour[2] < 0.8
         # A rim of one pixel needs only the four diagonals, and each copy costs as much as the text.
         around, opacity = (_AROUND[1::2], 0.8) if reach == 1 else (_AROUND, 0.6)
-        rim = packed(TEXT if dark else INK, opacity * colour[3] ** 2)
+        rim = packed(WHITE if dark else INK, opacity * colour[3] ** 2)
         for across, down in around:
             canvas.add_text((left + round(across * reach), top + round(down * reach)), rim, text)
         canvas.add_text((left, top), packed(colour), text)
@@ -186,17 +189,8 @@ def gauge(canvas: Any, box: Sequence[float], share: float, colour: Sequence[floa
 
 
 def _wrapped(line: str, width: float) -> str:
-    """In the current font. A word that is too long has a row to itself."""
-    if imgui.calc_text_size(line).x <= width:
-        return line
-    first, *words = line.split(" ")
-    rows = [first]
-    for word in words:
-        if imgui.calc_text_size(longer := f"{rows[-1]} {word}").x <= width:
-            rows[-1] = longer
-        else:
-            rows.append(word)
-    return "\n".join(rows)
+    """In the current font."""
+    return "\n".join(wrap(line, width, lambda text: imgui.calc_text_size(text).x))
 
 
 def _corner(widget: Widget, width: float, height: float) -> tuple[float, float]:

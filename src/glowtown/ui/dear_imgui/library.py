@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
@@ -28,4 +27,3 @@ except ImportError as error:
     raise GlowtownError(f"The ui needs Dear ImGui, which did not load ({error}). Reinstall imgui-bundle.") from error
 
 imgui: Any = _bundle.imgui
-FONTS = Path(_bundle.__file__).parent / "assets" / "fonts" / "Roboto"

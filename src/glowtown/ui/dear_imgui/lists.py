@@ -4,22 +4,16 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from glowtown.level.palette import Palette
 from glowtown.ui.backend import Widget
 from glowtown.ui.dear_imgui.layout import Layout, caption
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Textures
-from glowtown.ui.dear_imgui.theme import ACCENT, QUIET, TEXT, packed
+from glowtown.ui.dear_imgui.theme import packed
 
 _INDENT = 16
 _TILE = 84
 _TILE_MARGIN = 5
-_TEXT = packed(TEXT)
-_QUIET = packed(QUIET)
-_ACCENT = packed(ACCENT)
-_FAINT = packed(QUIET, 0.62)
-_CHOSEN = packed(ACCENT, 0.2)
-_HOVERED = packed(TEXT, 0.08)
-_WELL = packed(TEXT, 0.05)
 
 
 @dataclass
@@ -32,7 +26,14 @@ class _Grid:
 
 
 class Lists:
-    def __init__(self, textures: Textures) -> None:
+    def __init__(self, palette: Palette, textures: Textures) -> None:
+        self._text = packed(palette.text)
+        self._quiet = packed(palette.quiet)
+        self._accent = packed(palette.accent)
+        self._faint = packed(palette.quiet, 0.62)
+        self._chosen = packed(palette.accent, 0.2)
+        self._hovered = packed(palette.text, 0.08)
+        self._well = packed(palette.text, 0.05)
         self._textures = textures
         self._grid: _Grid | None = None
 
@@ -74,22 +75,22 @@ class Lists:
             x += (min(options["depth"], 8) + 1) * _INDENT
         if options["branch"]:
             way = imgui.Dir.down if is_open else imgui.Dir.right
-            imgui.internal.render_arrow(canvas, (x - _INDENT - 2, y + 2), _QUIET, way, 0.7)
+            imgui.internal.render_arrow(canvas, (x - _INDENT - 2, y + 2), self._quiet, way, 0.7)
             if clicked and x - _INDENT - 6 <= imgui.get_mouse_pos().x < x:
                 clicked = False
                 is_open = not is_open
         if options["colour"]:
             middle = (top + bottom) / 2
             canvas.add_rect_filled((x, middle - 5), (x + 10, middle + 5), packed(options["colour"]), 3)
-            canvas.add_rect((x, middle - 5), (x + 10, middle + 5), _FAINT, 3)
+            canvas.add_rect((x, middle - 5), (x + 10, middle + 5), self._faint, 3)
             x += 18
         label = widget.label.partition("\n")[0]
         needed = imgui.calc_text_size(label).x
         if detail := options["detail"].partition("\n")[0]:
             start = right - 6 - imgui.calc_text_size(detail).x
             if x + needed + 12 < max(start, right - 40):
-                _fitted(canvas, detail, max(start, x + needed + 12), y, right - 5, _FAINT)
-        _fitted(canvas, label, x, y, right - 4, _ACCENT if options["selected"] else _TEXT)
+                _fitted(canvas, detail, max(start, x + needed + 12), y, right - 5, self._faint)
+        _fitted(canvas, label, x, y, right - 4, self._accent if options["selected"] else self._text)
         return clicked, is_open
 
     def tile(self, widget: Widget, layout: Layout) -> bool:
@@ -97,11 +98,11 @@ class Lists:
         text = layout.metrics.text
         clicked, canvas, (left, top, right, bottom) = self._cell(widget, layout, _TILE, _TILE + text, stretch=False)
         near, far = (left + _TILE_MARGIN, top + _TILE_MARGIN), (right - _TILE_MARGIN, bottom - text - _TILE_MARGIN)
-        canvas.add_rect_filled(near, far, _WELL, 4)
+        canvas.add_rect_filled(near, far, self._well, 4)
         if image := options["image"]:
             canvas.add_image_rounded(self._textures.reference(image), near, far, (0, 0), (1, 1), 0xFFFFFFFF, 4)
-        lines = [(widget.label, far[1] + 2, _ACCENT if options["selected"] else _TEXT)]
-        for line, y, colour in lines + [(options["detail"], (near[1] + far[1] - text) / 2, _QUIET)] * (not image):
+        lines = [(widget.label, far[1] + 2, self._accent if options["selected"] else self._text)]
+        for line, y, colour in lines + [(options["detail"], (near[1] + far[1] - text) / 2, self._quiet)] * (not image):
             x = max((left + right - imgui.calc_text_size(line).x) // 2, left + 2)
             _fitted(canvas, line.partition("\n")[0], x, y, right - 2, colour)
         return clicked
@@ -126,7 +127,9 @@ class Lists:
         canvas = imgui.get_window_draw_list()
         selected = widget.options["selected"]
         if selected or imgui.is_item_hovered():
-            canvas.add_rect_filled((left, top), (left + width, top + height), _CHOSEN if selected else _HOVERED, 4)
+            canvas.add_rect_filled(
+                (left, top), (left + width, top + height), self._chosen if selected else self._hovered, 4
+            )
         return clicked, canvas, (left, top, left + width, top + height)
 
 

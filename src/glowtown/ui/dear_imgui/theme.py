@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from glowtown.ui.dear_imgui.library import FONTS, imgui
+from glowtown.core.colour import parse_colour
+from glowtown.fonts.library import Fonts
+from glowtown.level.palette import Palette, Rgba, faded, mixed, palette_of
+from glowtown.ui.dear_imgui.library import imgui
+from glowtown.ui.dear_imgui.typefaces import Typefaces
 
-
-def _rgba(digits: str, opacity: float = 1.0) -> tuple[float, ...]:
-    return (*(byte / 255 for byte in bytes.fromhex(digits)), opacity)
+AXES = [*map(parse_colour, ("#ef5b5b", "#6fcf62", "#5b9bf5", "#a9b3c6"))]
 
 
 def packed(colour: Sequence[float], opacity: float = 1.0) -> int:
@@ -16,37 +18,33 @@ def packed(colour: Sequence[float], opacity: float = 1.0) -> int:
     return round(red * 255) | round(green * 255) << 8 | round(blue * 255) << 16 | round(alpha * opacity * 255) << 24
 
 
-TEXT, QUIET, ACCENT, INK = _rgba("f2f4f8"), _rgba("a9b3c6"), _rgba("ffc759"), _rgba("0b0f17")
-TRACK = _rgba("ffffff", 0.16)
-DOCKED = _rgba("1a2131")
-AXES = _rgba("ef5b5b"), _rgba("6fcf62"), _rgba("5b9bf5"), QUIET
-_PANEL = _rgba("151b28", 0.95)
-_RAISED = _rgba("2d3850")
-_LIT = _rgba("425274")
-_PRESSED = _rgba("8a6a2c")
-_CLEAR = _rgba("000000", 0)
-_COLOURS = {
-    TEXT: "text",
-    _rgba("7d889e"): "text_disabled",
-    _PANEL: "window_bg menu_bar_bg",
-    _rgba("1c2435"): "popup_bg",
-    _rgba("222b3f", 0.98): "title_bg title_bg_collapsed title_bg_active",
-    _rgba("ffffff", 0.11): "border separator",
-    _rgba("070a11", 0.85): "frame_bg frame_bg_active",
-    _rgba("252e42"): "frame_bg_hovered",
-    _RAISED: "button header",
-    _LIT: "button_hovered header_hovered scrollbar_grab",
-    _PRESSED: "button_active header_active scrollbar_grab_hovered scrollbar_grab_active",
-    ACCENT: "nav_cursor input_text_cursor checkbox_selected_bg resize_grip_active separator_active slider_grab",
-    _rgba("ffc759", 0.4): "text_selected_bg resize_grip_hovered separator_hovered",
-    INK: "check_mark",
-    _CLEAR: "scrollbar_bg border_shadow resize_grip child_bg tab tab_dimmed docking_empty_bg drag_drop_target_bg",
-    DOCKED: "tab_selected tab_dimmed_selected",
-    _rgba("425274", 0.7): "tab_hovered",
-    _rgba("ffc759", 0.9): "tab_selected_overline tab_dimmed_selected_overline drag_drop_target",
-    _rgba("ffc759", 0.3): "docking_preview",
-    _rgba("05070c", 0.5): "modal_window_dim_bg",
-}
+def _style_colours(palette: Palette) -> list[tuple[Rgba, str]]:
+    """Each with the names of ImGui's colours that it is for."""
+    text, accent, panel, button = palette.text, palette.accent, palette.panel, palette.button
+    lit = mixed(button, text, 0.14)
+    return [
+        (text, "text"),
+        (mixed(text, button, 0.57), "text_disabled"),
+        (panel, "window_bg menu_bar_bg"),
+        (faded(mixed(panel, button, 0.3), 1), "popup_bg"),
+        (faded(mixed(panel, button, 0.55), 0.98), "title_bg title_bg_collapsed title_bg_active"),
+        (faded(text, 0.12), "border separator"),
+        (palette.field, "frame_bg frame_bg_active"),
+        (faded(mixed(palette.field, button, 0.78), 1), "frame_bg_hovered"),
+        (button, "button header"),
+        (lit, "button_hovered header_hovered scrollbar_grab"),
+        (mixed(button, accent, 0.42), "button_active header_active scrollbar_grab_hovered scrollbar_grab_active"),
+        (accent, "nav_cursor input_text_cursor checkbox_selected_bg resize_grip_active separator_active slider_grab"),
+        (faded(accent, 0.4), "text_selected_bg resize_grip_hovered separator_hovered"),
+        (palette.on_accent, "check_mark"),
+        ((0, 0, 0, 0), "scrollbar_bg border_shadow resize_grip child_bg docking_empty_bg drag_drop_target_bg"),
+        ((0, 0, 0, 0), "tab tab_dimmed"),
+        (palette.docked, "tab_selected tab_dimmed_selected"),
+        (faded(lit, 0.7), "tab_hovered"),
+        (faded(accent, 0.9), "tab_selected_overline tab_dimmed_selected_overline drag_drop_target"),
+        (faded(accent, 0.3), "docking_preview"),
+        (parse_colour("#05070c80"), "modal_window_dim_bg"),
+    ]
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,13 @@ _SPACINGS = ("window_padding", "frame_padding", "item_spacing", "window_rounding
 class Theme:
     """For the current context."""
 
-    def __init__(self) -> None:
-        fonts = imgui.get_io().fonts
+    def __init__(self, fonts: Fonts) -> None:
+        self.palette = palette_of(fonts.settings.colours)
+        self.typefaces = Typefaces(fonts, TOOL.text)
+        self.font = ""
+        """The one that the current widget asks for."""
         style = imgui.get_style()
-        self.regular: Any = fonts.add_font_from_file_ttf(str(FONTS / "Roboto-Regular.ttf"), TOOL.text)
-        self.bold: Any = fonts.add_font_from_file_ttf(str(FONTS / "Roboto-Bold.ttf"), TOOL.text)
-        for colour, names in _COLOURS.items():
+        for colour, names in _style_colours(self.palette):
             for name in names.split():
                 style.set_color_(getattr(imgui.Col_, name), colour)
         style.popup_rounding = style.scrollbar_rounding = 8
@@ -90,6 +89,14 @@ class Theme:
         style.tab_rounding = 0
         style.tab_bar_border_size = 0
         style.tab_bar_overline_size = 2
+
+    @property
+    def regular(self) -> Any:
+        return self.typefaces.get(self.font, bold=False)
+
+    @property
+    def bold(self) -> Any:
+        return self.typefaces.get(self.font, bold=True)
 
     def push(self, metrics: Metrics) -> None:
         imgui.push_font(self.regular, metrics.text)

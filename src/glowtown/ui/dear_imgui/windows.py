@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from glowtown.level.palette import INK, faded
 from glowtown.ui.backend import Box, Widget
 from glowtown.ui.dear_imgui.layout import Layout, anchored, caption, pivot
 from glowtown.ui.dear_imgui.library import imgui
-from glowtown.ui.dear_imgui.theme import INK, MENU, TOOL, Metrics, Theme, packed
+from glowtown.ui.dear_imgui.theme import MENU, TOOL, Metrics, Theme, packed
 
 _FLAGS = imgui.WindowFlags_
 _QUIET = _FLAGS.no_saved_settings | _FLAGS.no_focus_on_appearing | _FLAGS.no_docking
@@ -95,7 +96,7 @@ class Windows:
 
     def collapse(self, widget: Widget) -> bool:
         self._start_section(widget)
-        imgui.push_style_color(imgui.Col_.header, (1, 1, 1, 0.06))
+        imgui.push_style_color(imgui.Col_.header, faded(self._theme.palette.text, 0.06))
         imgui.push_font(self._theme.bold, 0)
         flags = imgui.TreeNodeFlags_.default_open * widget.value
         shown = imgui.collapsing_header(caption(widget.label, widget.id), flags)

@@ -4,44 +4,40 @@ import { fetchBundle, writeFiles } from "./bundles.js";
 const RETRY_MS = 5000;
 const LARGEST_GLYPH_EMS = 8;
 
-export function load(pyodide) {
-  const parts = new Map();
+export async function load(pyodide) {
+  const families = new Map();
+  const requested = new Set();
+  let installed = 0;
   let context;
 
-  function install(path, part) {
-    // A new face is usually usable at once. If the browser refuses it, its own font draws instead.
-    const face = new FontFace(part.family, pyodide.FS.readFile(path));
-    document.fonts.add(face);
-    part.isReady = face.status === "loaded";
-    face.loaded.catch(console.warn).then(() => (part.isReady = true));
+  /** If the browser refuses a font, its own draws instead. */
+  async function install(path) {
+    const face = new FontFace(`glowtown-${installed++}`, pyodide.FS.readFile(path));
+    await face.load().then(() => document.fonts.add(face), console.warn);
+    families.set(path, face.family);
   }
 
-  function download(path, part, bundle) {
-    const arrive = (files) => {
-      writeFiles(pyodide, files);
-      install(path, part);
-    };
-    fetchBundle(bundle).then(arrive, (error) => {
+  async function download(path, bundle) {
+    try {
+      writeFiles(pyodide, await fetchBundle(bundle));
+      await install(path);
+    } catch (error) {
       console.warn(error.message);
-      setTimeout(download, RETRY_MS, path, part, bundle);
-    });
+      if (!error.missing) setTimeout(download, RETRY_MS, path, bundle);
+    }
   }
 
-  /** A part with no `url` came with the game. */
-  function isReady(path, url, size) {
-    if (!parts.has(path)) {
-      const part = { family: `glowtown-${parts.size}`, isReady: false };
-      parts.set(path, part);
-      if (url) download(path, part, { url, size });
-      else install(path, part);
-    }
-    return parts.get(path).isReady;
+  /** Returns whether that part has arrived. */
+  function request(path, url, size) {
+    if (!requested.has(path)) download(path, { url, size });
+    requested.add(path);
+    return families.has(path);
   }
 
   /** Lengths are in pixels from the pen, and `pixels` is RGBA. */
   function draw(path, character, emPixels) {
     context ??= document.createElement("canvas").getContext("2d", { willReadFrequently: true });
-    const font = `${emPixels}px ${parts.get(path).family}, sans-serif`;
+    const font = `${emPixels}px ${families.get(path)}, sans-serif`;
     context.font = font;
     const box = context.measureText(character);
     const [left, top] = [box.actualBoundingBoxLeft, box.actualBoundingBoxAscent].map((reach) => -Math.ceil(reach) - 1);
@@ -54,5 +50,7 @@ export function load(pyodide) {
     return { pixels, width, left, top, advance: box.width };
   }
 
-  return { isReady, draw };
+  const first = pyodide.FS.readdir("/fonts").filter((name) => !name.includes("."));
+  await Promise.all(first.map((name) => install(`/fonts/${name}`)));
+  return { request, draw };
 }

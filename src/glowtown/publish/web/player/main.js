@@ -46,7 +46,7 @@ export async function start(plan, showFailure) {
     const { pyodide, modules, later } = await loadPython(plan, fail);
     window.glowtown._pyodide = pyodide;
     const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise, notify };
-    page.fonts = fonts.load(pyodide);
+    page.fonts = await fonts.load(pyodide);
     page.decodePicture = decodePicture;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
