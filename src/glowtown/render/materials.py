@@ -22,6 +22,7 @@ Alpha: TypeAlias = Literal["opaque", "mask", "blend"]
 
 _LONGEST_SIDE = 4096
 _WATCH_EVERY_SECONDS = 0.25
+_MOST_ABSENT = 50
 _LOADING = Picture(np.full((1, 1, 4), (190, 200, 220, 255), np.uint8), (1, 1))
 
 
@@ -83,6 +84,8 @@ class Materials:
         self._stand_in = self._upload(STAND_IN, crisp=True)
         self._warned: set[str] = set()
         self._watcher = FileWatcher()
+        self._absent: set[str] = set()
+        """Paths at which a file may yet be saved."""
         self._next_watch = 0.0
 
     def texture(self, path: str, crisp: bool = False) -> GpuTexture:
@@ -104,15 +107,16 @@ class Materials:
             self._warn(message)
 
     def update(self) -> None:
-        changed = {}
+        changed: set[str] = set()
         if time.monotonic() >= self._next_watch:
             self._next_watch = time.monotonic() + _WATCH_EVERY_SECONDS
-            changed = self._watcher.changed()
+            changed = {path for path, stamp in self._watcher.changed().items() if stamp}
+            changed |= set(filter(self._files.local_path, self._absent))
         for (path, crisp), texture in list(self._textures.items()):
-            if texture.is_loading or changed.get(path):
+            if texture.is_loading or path in changed:
                 self._load_texture(path, crisp)
         for path in self._shaders:
-            if changed.get(path):
+            if path in changed:
                 self._load_shader(path)
 
     def _load_texture(self, path: str, crisp: bool) -> None:
@@ -142,8 +146,13 @@ class Materials:
 
     def _watch(self, path: str) -> None:
         with contextlib.suppress(GlowtownError):  # a name that leads outside the game is reported as it is read
-            if not self._files.is_remote and (local := self._files.local_path(path)):
+            self._absent.discard(path)
+            if self._files.is_remote:
+                return
+            if local := self._files.local_path(path):
                 self._watcher.watch(path, local, stamp_of(local))
+            elif len(self._absent) < _MOST_ABSENT:
+                self._absent.add(path)
 
     def _upload(self, picture: Picture, crisp: bool) -> GpuTexture:
         texture = upload_texture(self._device, picture.rgba[None], "sharp" if crisp else self._filter)

@@ -65,6 +65,11 @@ class BodyShapes:
             kind = _ROUND.get(model.request.key, "box") if isinstance(model, Asset) else "box"
         return shapes.primitive(cast(shapes.Primitive, kind), size, centre)
 
+    def is_empty(self, settings: BodySettings, model: object) -> bool:
+        """Whether its shape is that of a model with no triangles, such as a chunk of voxels that is all air."""
+        outline = self._outline_of(model) if settings.shape in ("convex", "mesh") else None
+        return outline is not None and not len(outline.triangles)
+
     def _outline_of(self, model: object) -> _Outline | None:
         if not isinstance(model, Asset) or not (imported := model.loaded()):
             return None

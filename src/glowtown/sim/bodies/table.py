@@ -187,7 +187,8 @@ class BodyTable:
         settings = body.settings
         body.pose = pose = tuple(self.entities.poses[body.row].tolist())
         falls = settings.kind in ("dynamic", "character")
-        if is_lost(pose[0], pose[1], pose[2], falls):
+        model = self.entities.visuals.model_of(body.row)
+        if is_lost(pose[0], pose[1], pose[2], falls) or self._shapes.is_empty(settings, model):
             self.lose(body)
             return
         shape = self.shape_of(body)
