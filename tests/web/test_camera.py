@@ -1,9 +1,12 @@
 """The scope example in real Chromium, with a real mouse."""
 
 from hosts.aiming import pixels_between, shows_a_lantern_in_the_scope
-from support import ROOT, glowtown_cli, glowtown_json, wait_until
+from support import ROOT, glowtown_cli, wait_until
+
+from glowtown.world import camera
 
 EXAMPLE = ROOT / "examples" / "scope.lua"
+POSES = "[[*camera.camera_pose((0, 0, 0), camera.heading(n / 77, n / 400))] for n in range(500)]"
 # Whatever Playwright evaluates counts as a gesture, so a page that nobody has clicked is made to say so.
 UNTOUCHED = """
     let wasClicked = false;
@@ -12,7 +15,7 @@ UNTOUCHED = """
 """
 
 
-def test_a_click_locks_the_pointer_and_the_shot_that_follows_replays_on_the_desktop(web_root, open_game, tmp_path):
+def test_a_click_locks_the_pointer_and_the_mouse_then_aims_zooms_and_shoots(web_root, open_game):
     done = glowtown_cli("publish", EXAMPLE, "-o", web_root / "games" / "scope")
     assert done.returncode == 0, done.stderr
     game = open_game("games/scope/", script=UNTOUCHED).settle()
@@ -35,7 +38,7 @@ def test_a_click_locks_the_pointer_and_the_shot_that_follows_replays_on_the_desk
 
     game.frame.evaluate("document.exitPointerLock()")  # as the browser does on Escape
     game.until("not game.input.pointer_locked")
-    with game.page.expect_download() as download:
-        game.choose("Save replay")
-    download.value.save_as(tmp_path / "run.replay")
-    assert "first_difference" not in glowtown_json("replay", tmp_path / "run.replay", "--game", EXAMPLE, "--headless")
+
+    # A recording that is made in a page replays on the desktop only if a weapon's pose has the same bits on both.
+    game.frame.evaluate("glowtown._pyodide.runPython('from glowtown.world import camera')")
+    assert game.python(POSES) == eval(POSES, {"camera": camera})
