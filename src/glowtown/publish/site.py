@@ -208,7 +208,7 @@ def publish_levels(game: Runtime, paths: list[str], scripts: str) -> PublishedLe
             continue
         if folder:
             levels[name] = source.open_level(name)[1]
-        elif re.search(r"load_level|\blevel\s*=", scripts):
+        elif re.search(r"load_level|\bGame\(.{0,400}\blevel\s*=", scripts, re.DOTALL):
             # It may be just a picture. If it can't be read as a level, it couldn't on the desktop either.
             with source.guessing(), contextlib.suppress(GlowtownError):
                 levels[name] = source.open_level(name)[1]
