@@ -23,6 +23,13 @@ def selected(folder, *mods):
         return set(select_contents(source, folder / "out.zip").others), source.warnings
 
 
+def test_python_names_files_from_its_own_folder(tmp_path):
+    script = 'HERE = Path(__file__).parent\nload(HERE / "words.txt", HERE / "data" / "waves.csv")'
+    named = {"scripts/words.txt", "scripts/data/waves.csv"}
+    make_project(tmp_path, dict.fromkeys([*named, "scripts/todo.txt"], "") | {"scripts/main.py": script})
+    assert selected(tmp_path) == ({"scripts/main.py", *named}, [])
+
+
 def test_private_files_stay_home_wherever_they_lie_and_each_is_reported(tmp_path):
     private = ["key.pem", "id_rsa", "assets/server.crt", "assets/prod.env", "assets/run.replay", "assets/todo.txt"]
     private += ["assets/hero.blend", "assets/draw.py", "scripts/deploy.py", "scripts/main.lua~", "scripts/main.old.lua"]

@@ -346,6 +346,8 @@ class References:
     def _note_strings(self, text: str, path: str) -> None:
         strings = strings_in(text, path)
         self.note([font for string in strings if (font := split_name(string)[0]) != string])
+        if "__file__" in text and (folder := posixpath.dirname(path)):
+            strings += [folder, *(f"{folder}/{string}" for string in strings)]
         for string in strings if path.lower().endswith(SCRIPT_SUFFIXES) else ():
             pieces = _PLACEHOLDER.split(caseless(string).replace("\\", "/").removeprefix("./"))
             self._pieces.update(pieces)
