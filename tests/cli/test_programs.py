@@ -16,7 +16,9 @@ from glowtown.drivers.replay.recorder import recording_to
 from glowtown.hosts.game import internals
 from glowtown.hosts.programs import launch
 from glowtown.project.programs import find_program
-from glowtown.project.sources import Request
+from glowtown.project.sources import Request, open_source
+from glowtown.publish.pack import pack_project
+from glowtown.publish.site import make_site
 from glowtown.runtime.runtime import load
 from glowtown.world.actions import IDLE
 
@@ -96,17 +98,19 @@ def test_a_replay_has_the_programs_chance_and_waits_for_its_hooks(tmp_path):
     assert played(path).near((0, 0, 0), 9)[0].position.x != game.near((0, 0, 0), 9)[0].position.x
 
 
-def test_a_pack_of_a_program_is_whole_and_runs_only_if_it_is_trusted(program, tmp_path):
+def test_a_pack_of_a_program_is_whole_and_runs_only_if_it_is_trusted(program, tmp_path, monkeypatch):
+    monkeypatch.setenv("GLOWTOWN_CACHE_DIR", str(tmp_path / "cache"))
     (program.parent / "diary.txt").write_text("Dear diary")
-    pack = tmp_path / "a.zip"
-    assert glowtown_cli("pack", program, "-o", pack).returncode == 0
+    with open_source(Request(str(program))) as source:
+        pack_project(source, pack := tmp_path / "a.zip")
     names = {name for name in zipfile.ZipFile(pack).namelist() if not name.startswith(".")}
     assert names == {"game.toml", "play.py", "parts/rules.py", "words.txt", "town.png", "crate.obj", "crate.mtl"}
-    for command in (("play", "--headless"), ("publish", "-o", tmp_path / "site")):
-        refused = glowtown_cli(command[0], pack, *command[1:], GLOWTOWN_CACHE_DIR=str(tmp_path / "cache"))
-        assert (refused.returncode, "add --trust" in refused.stderr) == (1, True)
+    with pytest.raises(glowtown.GlowtownError, match="add --trust"):
+        played(pack)
+    with pytest.raises(glowtown.GlowtownError, match="add --trust"), open_source(Request(str(pack))) as source:
+        make_site(source, tmp_path / "site", False, print)
     assert not (tmp_path / "cache" / "programs").exists()
-    done = glowtown_cli("play", pack, "--headless", "--ticks", 1, "--trust", GLOWTOWN_CACHE_DIR=str(tmp_path / "cache"))
+    done = glowtown_cli("play", pack, "--headless", "--ticks", 1, "--trust")
     assert done.stdout.startswith("Over 5 3 1 True"), done.stderr
 
 
