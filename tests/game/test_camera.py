@@ -122,7 +122,9 @@ def test_a_near_orbit_stops_at_the_citys_walls_and_the_high_cameras_cut_them_awa
     town.player.position = (8, 0, 10.5)  # the house begins at x = 12
     town.camera.mode = "orbit"
     town.camera.direction = (-1, 0, 0)
-    assert 11 < town.camera.position.x < 11.8
+    assert town.camera.position.x == pytest.approx(11.75)
+    town.player.position = (24, 0, 10.5)  # indoors, where the wall's inner face is at x = 26.7
+    assert town.camera.position.x == pytest.approx(26.45)
     assert not game_view(internals(town).simulation).cuts_away
     for mode, distance in (("orbit", 100), ("follow", 15)):
         town.camera.mode = mode
@@ -208,6 +210,13 @@ def test_in_co_op_each_player_has_their_own_look_lock_camera_and_weapon(tmp_path
         )
         carried = [*internals(client).simulation.snapshot().attached.values()]
         assert np.array(carried)[:, :3] == pytest.approx(np.array([(0, 0, 0), HAND]))
+
+    table.clients.remove(ada)
+    ada.close()
+    table.until(lambda: table.names() == ["Bob"])
+    table.join("Cy")
+    assert [each.name for each in table.game.players[0].camera.entity.children] == ["Cy"]
+    assert table.game.find("Ada") is None
 
 
 def test_a_clients_own_camera_stops_at_a_solid_entity_and_finds_its_subjects_head(tmp_path):

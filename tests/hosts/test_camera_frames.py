@@ -157,6 +157,15 @@ def test_a_weapon_is_steady_over_a_slow_link(watch, tmp_path):
     assert table.game.camera.direction == pytest.approx(screen.session.view().directions[2], abs=1e-5)
 
 
+def test_a_script_can_press_the_actions_that_the_host_carries_out(playing):
+    game, screen = playing
+    game.camera.mode = "any"
+    game.input.press("camera")
+    assert screen.run().session.controls.camera.rig.mode == "orbit"
+    game.input.press("quit")
+    assert screen.run().session.finished
+
+
 def test_a_camera_jumps_in_front_of_a_wall_and_eases_back(playing):
     game, screen = playing
     game.camera.mode = "orbit"

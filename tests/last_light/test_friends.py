@@ -89,8 +89,8 @@ def test_one_who_was_away_as_the_night_began_gets_its_camera(table):
     press(table, ada, "Play")
     table.clients.append(bo)
     table.until(lambda: table.names() == ["Ada", "Bo"])
-    first, second = internals(table.game).players.seats
-    assert second.camera.distance == first.camera.distance
+    first, second = map(internals(table.game).simulation.cameras.settings, (0, 1))
+    assert second.distance == first.distance is not None
 
 
 def test_settings_stay_open_when_a_friend_starts_the_night(table):

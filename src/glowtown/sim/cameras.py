@@ -86,7 +86,8 @@ class Cameras:
             hits.append((*met, _CLEARANCE_METRES))
         is_in_city = rig.is_near and rig.mode == "orbit" and self._city.surface.size
         if is_in_city and (traced := trace_ray(self._city, rig.pivot, back, reach)):
-            hits.append((traced.distance, traced.normal, _CLEARANCE_METRES + WALL_METRES * (traced.wall >= 0)))
+            is_indoors = traced.wall >= 0 and self._is_indoors(rig.eye(traced.distance - WALL_METRES / 2))
+            hits.append((traced.distance, traced.normal, _CLEARANCE_METRES + WALL_METRES * is_indoors))
         for metres, (i, j, k), clearance in hits:
             squareness = max(abs(i * x + j * y + k * z), 1e-6)
             distance = min(distance, max(metres - clearance / squareness, metres * _LEAST_SHARE))
@@ -190,6 +191,12 @@ class Cameras:
         subject = self._entities.row_of(self.settings(row).subject or 0)
         if subject is None or entity_row not in (subject, *self._entities.ancestors(subject)):
             self._entities.place(entity_row, slice(None), camera_pose(self.eye(row), self.rig(row).direction))
+
+    def _is_indoors(self, point: Float3) -> bool:
+        """A ray meets a wall at its outer face, which from indoors is the far one."""
+        x, y, z = point
+        cell = self._city.level.cell_metres
+        return self._city.floor_at(int(x // cell), int(z // cell), int(y // self._city.level.floor_metres)) >= 0
 
     def _head_metres(self, settings: CameraSettings) -> float:
         subject = self._entities.row_of(settings.subject or 0)
