@@ -58,6 +58,13 @@ def test_a_child_on_a_bone_moves_with_it_and_with_its_parent(game):
     assert (tip.position, tip.bone) == (at(16, 2, 5), None)
 
 
+def test_what_is_drawn_stands_still_between_the_ticks_of_a_pause(game):
+    game.step(3)
+    game.paused = True
+    game.step()
+    assert {game._runtime.simulation.snapshot(blend).seconds for blend in (0, 0.5, 1)} == {game.time}
+
+
 def test_a_change_of_speed_keeps_a_loops_place(game):
     bar, tip = bar_with_tip(game)
     bar.play("slide", fade=0, speed=0.5)

@@ -13,6 +13,7 @@ from glowtown.runtime.runtime import load
 from glowtown.world.actions import Actions
 
 EXAMPLES = ROOT / "examples"
+NOT_GAMES = "art", "town.png", "__pycache__"
 PUZZLE_PARS = {"Downhill": 2, "Drawbridge": 2, "Switch": 3, "Catapult": 2}
 
 
@@ -108,6 +109,45 @@ def scope(game):
     assert game.find("gun").forward == pytest.approx(game.camera.direction)
 
 
+def blocks(game):
+    def aimed_at():
+        return game.raycast(game.camera.position, game.camera.direction).entity
+
+    game.step(20)
+    ground = aimed_at()
+    hold(game, 1, wheel=1)
+    hold(game, 1, held=frozenset({"fire"}))
+    built = aimed_at()
+    assert (built.position, built.region) == (ground.position + glowtown.Vec3(0, 1, 0), [32, 0, 16, 16])
+    hold(game, 1, held=frozenset({"dig"}))
+    assert (built.exists, aimed_at()) == (False, ground)
+
+
+def terrain(game):
+    def height():
+        return game.raycast((5, 40, 5), (0, -1, 0), ignore=game.find("ball")).position.y
+
+    before = height()
+    hold(game, 15, held=frozenset({"fire"}), pointer=((5, 40, 5), (0, -1, 0)))
+    assert height() == pytest.approx(before + 4, abs=0.1)
+    game.step(60)
+    assert game.find("ball").position.y > 0
+
+
+def sprites(game):
+    hold(game, 5)
+    hold(game, 35, move=(1, 0), held=frozenset({"jump"}))
+    assert len(game.tagged("coin")) < 12
+    hold(game, 2, move=(-1, 0))
+    [score] = game.find("fox").children
+    assert (game.find("fox").tiling, score.text) == ([-1, 1], f"{len(game.tagged('coin'))} to go")
+
+
+def dissolve(game):
+    game.step(90)
+    assert [game.find(name).shader_values["amount"] for name in ("box", "sphere")] == [0.5, 1]
+
+
 def ten_thousand(game):
     game.step()
     assert [len(group.poses) for group in internals(game).simulation.snapshot().entities] == [10_000]
@@ -118,9 +158,7 @@ def own_module(game):
     assert game.find("cube").forward == pytest.approx((1, 0, 0))
 
 
-@pytest.mark.parametrize(
-    "name", sorted(path.name for path in EXAMPLES.iterdir() if path.suffix != ".png" and path.name[0] != "_")
-)
+@pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.iterdir() if path.name not in NOT_GAMES))
 def test_an_example(name, tmp_path):
     path = EXAMPLES / name
     game = runpy.run_path(str(path))["game"] if path.suffix == ".py" else glowtown.Game(path)

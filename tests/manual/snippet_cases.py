@@ -9,10 +9,12 @@ import subprocess
 import sys
 import warnings
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from editor.panels_rig import Rig
-from gltf_samples import bending_bar
+from gltf_samples import bending_bar, bending_bar_model, glb_of
 from manual.terminal import TOWN, WALL
 from PIL import Image
 from playtest.games import RACE, make_game, report_of
@@ -222,6 +224,22 @@ def modules(text):
     assert internals(play({"game.toml": text})).settings.modules == {"sound": False, "physics": True}
 
 
+def stripes(text):
+    main = 'game.sky = "black"; game.spawn("box", {scale = 6, colour = "black", shader = "a.glsl"})'
+    picture = glowtown.screenshot(
+        play({"scripts/main.lua": main, "a.glsl": text}, drawing=None), "a.png", size=(80, 60)
+    )
+    assert pixels_of(picture).max(axis=(0, 1)).tolist() == pytest.approx([255, 102, 26], abs=3)
+
+
+def animated_knight(text):
+    bar = bending_bar_model()
+    nodes = [replace(node, name=name) for node, name in zip(bar.nodes, ("root", "handslot.r", "Cape"), strict=True)]
+    clips = [replace(clip, name=name) for clip, name in zip(bar.animations, ("Attack", "Lean", "Idle"), strict=True)]
+    knight = glb_of(replace(bar, nodes=tuple(nodes), animations=tuple(clips)))
+    lua("sword.position.x > 0.5", ticks=35, files={"assets/knight.glb": knight})(text)
+
+
 def packages(text):
     assert internals(play({"game.toml": text})).settings.python.packages == ("six", "msgpack==1.2.4")
 
@@ -242,6 +260,13 @@ CASES = {
     "hordes: Hordes: lua": lua("horde.count == 5020"),
     "light: Light: lua": lua("torch.exists and game.fog > 0 and game.time_of_day > 18"),
     "light: Particles: lua": particles,
+    "light: The sky: lua": lua('game.sky == "art/dusk.png" and game.ambient == "#403858"'),
+    "looks: Textures: lua": lua("floor.tiling[1] == 10 and fox.tiling[1] == -1 and fox.region[1] == 16"),
+    "looks: Text: lua": lua('label.billboard and label.text:find("\\n") == 8'),
+    "looks: Tweens: lua": lua("door.position.y == 3 and door.opacity < 1", ticks=20),
+    "looks: Made models: python": python_script(lambda game: round(game.raycast((0, 9, 0), (0, -1, 0)).distance) == 8),
+    "looks: Shaders: glsl": stripes,
+    "models: Animation: lua": animated_knight,
     "maps: Legends: toml": own_colours,
     "models: Importing: toml": import_settings,
     "models: Placing models: json": placed_models,

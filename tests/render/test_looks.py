@@ -95,6 +95,13 @@ def test_a_region_shows_none_of_its_neighbours_and_can_repeat_and_flip(rig):
     assert [rig.at(x, 0) for x in (-0.75, -0.25, 0.25, 0.75)] == [RED, GREEN, RED, GREEN]
 
 
+@pytest.mark.parametrize("crisp", [False, True])
+def test_a_distant_floor_of_tiles_has_no_seams_of_their_neighbours_colours(rig, crisp):
+    for x, z in np.ndindex(9, 40):
+        rig.spawn("box", position=(x - 4, -1, -z), texture="sheet.png", region=(0, 0, 8, 8), crisp=crisp, glow=1)
+    assert rig.frame().pixels.max(axis=(0, 1)) == near(RED)
+
+
 def test_crisp_pixels_stay_square(rig):
     rig.save("tiny.png", [[RED, BLUE]])
     sprite = rig.spawn("quad", texture="tiny.png", glow=1, scale=3)
@@ -136,6 +143,15 @@ def test_a_textures_clear_pixels_are_holes_and_its_solid_ones_hide_what_is_behin
     rig.spawn("quad", position=(0, 0, -0.5), colour="#0000ff", glow=1, scale=9, opacity=0.99)
     rig.spawn("quad", position=(0, 3, 0), texture="leaf.png", crisp=True, glow=1, scale=(3, 9, 1))
     assert (rig.frame().at(-1, 0), rig.at(1, 0)) == (RED, near(BLUE))
+
+
+def test_only_those_that_show_a_see_through_part_of_a_sheet_are_drawn_twice(rig):
+    rig.save("panes.png", [[(*RED, 255), (*RED, 128)]])
+    empty = rig.frame().renderer.counts["triangles"]
+    for x, left in ((-1, 0), (0, 0), (1, 1)):
+        rig.spawn("quad", position=(x, 0, 0), texture="panes.png", region=(left, 0, 1, 1), glow=1)
+    assert (rig.frame().at(0, 0), rig.at(1, 0)) == (RED, near((128, 0, 0)))
+    assert rig.renderer.counts["triangles"] == empty + 2 * 4
 
 
 def test_entities_that_share_a_model_and_a_material_are_one_draw(rig):

@@ -209,3 +209,10 @@ def test_the_old_model_stays_on_show_until_its_reload_replaces_it(rig, tmp_path)
     save_box(tmp_path, "crate", colour=(0, 0, 0.9))
     wait_until(lambda: rig.game.step() or seen.add(rig.frame(wait=False).hue(0, 1, 1)) or len(seen) > 1, "it changes")
     assert seen == {"red", "blue"}
+
+
+def test_an_entity_beside_a_camera_far_above_the_city_is_drawn(rig):
+    rig.game.spawn("sphere", position=(15, 300, 12), colour="#ff0000", glow=1)
+    rig.renderer.update(snapshot := rig.loaded.simulation.snapshot(), wait=True)
+    rig.renderer.draw(Scene(snapshot, View((15, 300, 15), (15, 300, 12))), rig.target, SIZE)
+    assert rig.device.read_pixels(rig.target)[80, 120].tolist() == [255, 0, 0]

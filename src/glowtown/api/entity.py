@@ -333,6 +333,7 @@ class Entity(Handle):
     @text.setter
     def text(self, value: str | None) -> None:
         self._change("look", text="" if value is None else value)
+        self._runtime.fonts.check(self.text, self.font or "")
 
     @property
     def font(self) -> str | None:

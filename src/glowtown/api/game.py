@@ -328,6 +328,8 @@ class Game:
         if bone:
             check_bone(runtime, parent_row, bone)
         ids, scripts = runtime.spawner.spawn([placed], parent_row, asset)
+        if placed.text:
+            runtime.fonts.check(placed.text, placed.font)
         entity = Entity(runtime, ids[0])
         for each in scripts:
             each.call("on_start")

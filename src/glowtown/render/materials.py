@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,6 +23,7 @@ Alpha: TypeAlias = Literal["opaque", "mask", "blend"]
 _LONGEST_SIDE = 4096
 _WATCH_EVERY_SECONDS = 0.25
 _MOST_ABSENT = 50
+_MOST_REGIONS = 4096
 _LOADING = Picture(np.full((1, 1, 4), (190, 200, 220, 255), np.uint8), (1, 1))
 
 
@@ -30,8 +31,21 @@ _LOADING = Picture(np.full((1, 1, 4), (190, 200, 220, 255), np.uint8), (1, 1))
 class GpuTexture:
     id: TextureId
     picture: Picture
-    alpha: Alpha
-    """What its pixels need: "mask" if each is either clear or solid."""
+    _alphas: dict[tuple[float, ...], Alpha] = field(default_factory=dict)
+
+    def alpha_within(self, region: tuple[float, ...]) -> Alpha:
+        """What those pixels need: "mask" if each is clear or solid. `region` is in shares of the picture."""
+        if region not in self._alphas:
+            if len(self._alphas) >= _MOST_REGIONS:
+                self._alphas.clear()
+            alpha = self.picture.rgba[..., 3]
+            corners = np.cumsum(np.reshape(region, (2, 2)), axis=0) * alpha.shape[::-1]
+            low, high = np.floor(corners.min(axis=0) + 0.01), np.ceil(corners.max(axis=0) - 0.01)
+            if (low >= 0).all() and (high <= alpha.shape[::-1]).all():  # or else it wraps round
+                alpha = alpha[int(low[1]) : int(high[1]), int(low[0]) : int(high[0])]
+            counts = np.bincount(alpha.ravel(), minlength=256)
+            self._alphas[region] = "blend" if counts[1:254].any() else "mask" if counts[0] else "opaque"
+        return self._alphas[region]
 
     @property
     def is_loading(self) -> bool:
@@ -155,6 +169,4 @@ class Materials:
                 self._absent.add(path)
 
     def _upload(self, picture: Picture, crisp: bool) -> GpuTexture:
-        texture = upload_texture(self._device, picture.rgba[None], "sharp" if crisp else self._filter)
-        counts = np.bincount(picture.rgba[..., 3].ravel(), minlength=256)
-        return GpuTexture(texture, picture, "blend" if counts[1:254].any() else "mask" if counts[0] else "opaque")
+        return GpuTexture(upload_texture(self._device, picture.rgba[None], "sharp" if crisp else self._filter), picture)

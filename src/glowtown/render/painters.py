@@ -58,7 +58,7 @@ class Painters:
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
         self._materials = materials
-        self._entities = EntityPainter(self.models, materials)
+        self.entities = EntityPainter(self.models, materials)
         self._text = TextPainter(device, glyphs)
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
         self._crowds = CrowdPainter(device, self.models, jobs, quality)
@@ -82,7 +82,7 @@ class Painters:
     def update(self, snapshot: Snapshot, wait: bool) -> None:
         if self.tiles is None and (wait or self._painting.done()):
             self.tiles = upload_texture(self._device, self._painting.result(), self._quality.filter)
-        self._entities.request(snapshot)
+        self.entities.request(snapshot)
         self.models.update(wait)
         self._crowds.update(snapshot, wait)
         self._kits.update(wait)
@@ -97,7 +97,7 @@ class Painters:
         assert self.tiles is not None
         if not drawing.is_shadow:
             self._kits.paint(drawing, self._batches, shown=not colour_by_type)
-        boxes = self._entities.paint(drawing, self._batches)
+        boxes = self.entities.paint(drawing, self._batches)
         solid, see_through = self._batches.take_draws(drawing)
         solid += [] if colour_by_type else self.dressing.draws(drawing, self.meshes.cut)
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)

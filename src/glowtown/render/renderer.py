@@ -153,9 +153,10 @@ class Renderer:
         altitude = max(view.eye[1], 0.0)
         light = daylight(snapshot.weather)
         map_metres = self._city.map_metres
-        # Above the roofs only what the camera carries can be close, so the near plane moves out, for precise depth.
-        near = max(0.15, (altitude - self._roofline) / 2 * (any(map_metres) and not snapshot.attached))
-        planes = near, 6000 + 10 * altitude + 2 * max(map_metres)
+        # Above the roofs only entities can be close, so the near plane moves out, which keeps depth precise.
+        if (clear := (altitude - self._roofline) * any(map_metres)) > 0:
+            clear = min(clear, self.painters.entities.clearance(snapshot, view.eye, self._roofline))
+        planes = max(0.15, clear / 2), 6000 + 10 * altitude + 2 * max(map_metres)
         matrix = view.matrix(*planes)
         # A flash by day isn't worth lighting every pixel of a plain picture for.
         has_flashes = snapshot.shots and (self.quality.per_pixel_lighting or light.night)

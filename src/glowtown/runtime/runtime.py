@@ -184,6 +184,7 @@ class Runtime:
         with self._hooks():
             if self.paused:
                 self.simulation.stand_still(actions)
+                self.simulation.hold_time()
                 return
             self.stopwatch.turn_to("Simulation")
             events = self.simulation.tick([seat.input.actions for seat in self.players.seats], self.stopwatch)

@@ -96,7 +96,7 @@ class Simulation:
         self._time_is_held = False
 
     def hold_time(self) -> None:
-        """For a client's tick in which the server's clock has not moved on."""
+        """For a tick in which the clock has not moved on: in a pause, or while a server is silent."""
         self._time_is_held = True
 
     def seat_player(self, row: int, beside: int) -> None:

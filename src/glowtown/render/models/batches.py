@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from glowtown.core.arrays import Floats, Ints
 from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
-from glowtown.render.materials import GpuTexture
+from glowtown.render.materials import Alpha, GpuTexture
 from glowtown.render.models.store import SKINNED_VERTEX, STILL_VERTEX, GpuModel, GpuPiece
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.surface_shader import SurfaceShader
@@ -37,6 +37,8 @@ class Style:
     """How a batch differs from its model as that was made."""
 
     texture: GpuTexture | None = None
+    alpha: Alpha = "opaque"
+    """What the texture needs, where these instances show it."""
     shader: SurfaceShader | None = None
     is_see_through: bool = False
     billboard: bool = False
@@ -139,7 +141,7 @@ def _draws(
     """The solid and the see-through ones, still without their instances."""
     solid: list[Draw] = []
     blended: list[Draw] = []
-    fades = bool(style.texture and style.texture.alpha == "blend") or bool(style.shader and style.shader.sets_opacity)
+    fades = style.alpha == "blend" or bool(style.shader and style.shader.sets_opacity)
     for piece in model.pieces:
         is_glass = piece.material.alpha == "blend"
         # Each step is where its draws go, and the least opacity that they show.
@@ -162,7 +164,7 @@ def _pipeline(
 ) -> PipelineId:
     material = piece.material
     normals, glows = piece.maps
-    alphas = material.alpha, style.texture and style.texture.alpha
+    alphas = material.alpha, style.alpha
     wanted = {
         "BLEND": "blend" in alphas,
         "MASK": "mask" in alphas and "blend" not in alphas,

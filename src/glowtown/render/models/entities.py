@@ -7,27 +7,29 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Floats, Ints
+from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.mesh.model import Model
 from glowtown.render.camera.view import visible_spheres
-from glowtown.render.materials import GpuTexture, Materials
+from glowtown.render.materials import Alpha, GpuTexture, Materials
 from glowtown.render.models.batches import ModelBatches, Style, instance_rows
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.props import props
 from glowtown.render.surface_shader import SurfaceShader
+from glowtown.world.playback import Playback
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.visuals import COLOUR, OPACITY, PLAIN_SHADE, REGION, TILING, Group
 
 _FAILED = (1.0, 0.1, 0.8)
 _LOADING = np.array([0.75, 0.8, 0.88])
+_UNKNOWN_RADIUS = 4.0  # of text, and of a placeholder
+_REGION_KEY = np.sqrt([2, 3, 5, 7])
 _ANIMATED_REACH = 3  # how far beyond its rest pose an animation is assumed to go, for culling
 
 
 @dataclass
 class _LaidOut:
-    made_for: tuple[GpuModel, int]
-    """The model, and the revision of the materials."""
+    playbacks: dict[int, Playback]
     spheres: Floats
     rows: Floats
     style: Style
@@ -40,7 +42,8 @@ class EntityPainter:
     def __init__(self, store: ModelStore, materials: Materials) -> None:
         self._store = store
         self._materials = materials
-        self._laid_out = weakref.WeakKeyDictionary[Group, _LaidOut]()
+        self._laid_out = weakref.WeakKeyDictionary[Group, tuple[object, list[_LaidOut]]]()
+        self._high = weakref.WeakKeyDictionary[Group, tuple[object, Floats]]()
         # Holding a model keeps it on the GPU, and so on show while its replacement is sent.
         self._shown = weakref.WeakKeyDictionary[Asset, Model]()
 
@@ -49,6 +52,20 @@ class EntityPainter:
         for group in snapshot.entities:
             if isinstance(group.model, Asset):
                 self._gpu_model(group.model)
+
+    def clearance(self, snapshot: Snapshot, eye: Float3, above: float) -> float:
+        """How far the eye is from the nearest entity that reaches above a height."""
+        nearest = math.inf
+        for group in snapshot.entities:
+            model = self._gpu_model(group.model) if isinstance(group.model, Asset) else None
+            if group not in self._high or self._high[group][0] != (model, above):
+                spheres = _spheres(group, model)
+                self._high[group] = (model, above), spheres[:, spheres[1] + spheres[4] > above]
+            x, y, z, _, reach = self._high[group][1]
+            if len(reach):
+                distances = np.sqrt((x - eye[0]) ** 2 + (y - eye[1]) ** 2 + (z - eye[2]) ** 2)
+                nearest = min(nearest, float((distances - reach).min()))
+        return nearest
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
@@ -59,22 +76,39 @@ class EntityPainter:
             if (model := self._gpu_model(asset)) is None:
                 placeholders.append(_placeholders(group, asset, drawing.snapshot.seconds))
                 continue
-            if (laid := self._laid_out.get(group)) is None or laid.made_for != (model, self._materials.revision):
-                laid = self._laid_out[group] = self._lay_out(group, asset, model)
-            seen, rows = _in_view(laid, drawing)
-            if len(seen):
-                playbacks = [*map(group.playbacks.get, seen.tolist())] if model.animator else []
-                joints = model.animator.joint_rows(playbacks, drawing.snapshot.seconds) if model.animator else None
-                values = None if laid.values is None else laid.values[seen]
-                batches.add(model, rows, joints, style=laid.style, values=values)
+            made_for = model, self._materials.revision
+            if group not in self._laid_out or self._laid_out[group][0] != made_for:
+                self._laid_out[group] = made_for, self._lay_out(group, asset, model)
+            for laid in self._laid_out[group][1]:
+                seen, rows = _in_view(laid, drawing)
+                if len(seen):
+                    playbacks = [*map(laid.playbacks.get, seen.tolist())] if model.animator else []
+                    joints = model.animator.joint_rows(playbacks, drawing.snapshot.seconds) if model.animator else None
+                    values = None if laid.values is None else laid.values[seen]
+                    batches.add(model, rows, joints, style=laid.style, values=values)
         return placeholders
 
-    def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> _LaidOut:
-        material = group.material
+    def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> list[_LaidOut]:
+        """Members that show a see-through part of their texture are set apart, since that costs a second draw."""
         asset.warn_of_missing("animation", {playback.name for playback in group.playbacks.values()})
-        asset.warn_of_missing("part", material.hidden_parts)
-        path = material.texture or asset.texture
-        texture = self._materials.texture(path, material.crisp) if path else None
+        asset.warn_of_missing("part", group.material.hidden_parts)
+        if not (path := group.material.texture or asset.texture):
+            return [self._batch(group, asset, model, None, "opaque")]
+        texture = self._materials.texture(path, group.material.crisp)
+        regions = _regions(group, texture)
+        # Far quicker than finding unique rows, and two regions that share a key are as good as impossible.
+        _, firsts, kinds = np.unique(regions @ _REGION_KEY, return_index=True, return_inverse=True)
+        alphas = [texture.alpha_within(tuple(region)) for region in regions[firsts].tolist()]
+        blends = np.array([alpha == "blend" for alpha in alphas])[kinds]
+        parts: dict[Alpha, Bools] = {"blend": blends, "mask" if "mask" in alphas else "opaque": ~blends}
+        return [
+            self._batch(group if among.all() else group.part(np.flatnonzero(among)), asset, model, texture, alpha)
+            for alpha, among in parts.items()
+            if among.any()
+        ]
+
+    def _batch(self, group: Group, asset: Asset, model: GpuModel, texture: GpuTexture | None, alpha: Alpha) -> _LaidOut:
+        material = group.material
         shader = self._materials.shader(material.shader) if material.shader else None
         is_styled = bool(texture or shader) or (group.shades[:, OPACITY:] != PLAIN_SHADE[OPACITY:]).any()
         rows = instance_rows(group.poses, group.shades[:, COLOUR])
@@ -85,12 +119,9 @@ class EntityPainter:
         is_card = asset.request.key == "shape:quad" and (np.abs(group.shades[:, TILING]) == 1).all()
         has_regions = bool(texture and (is_card or group.shades[:, REGION].any()))
         hidden = self._shown[asset].nodes_under(material.hidden_parts)
-        style = Style(texture, shader, material.is_see_through, material.billboard, has_regions, hidden)
-        scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
-        reach = scale * model.radius * (_ANIMATED_REACH if model.animator else 1)
-        spheres = np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
+        style = Style(texture, alpha, shader, material.is_see_through, material.billboard, has_regions, hidden)
         values = self._shader_values(group, shader) if shader else None
-        return _LaidOut((model, self._materials.revision), spheres, rows, style, values)
+        return _LaidOut(group.playbacks, _spheres(group, model), rows, style, values)
 
     def _shader_values(self, group: Group, shader: SurfaceShader) -> Floats | None:
         texels = {values: shader.texels(values) for values in {look.shader_values for look in group.looks}}
@@ -105,6 +136,13 @@ class EntityPainter:
             if send(asset.imported.model):
                 self._shown[asset] = asset.imported.model
         return self._store.get(self._shown[asset]) if asset in self._shown else None
+
+
+def _spheres(group: Group, model: GpuModel | None) -> Floats:
+    """(5, n): x, y, z, 1 and a radius."""
+    scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
+    reach = scale * (model.radius * (_ANIMATED_REACH if model.animator else 1) if model else _UNKNOWN_RADIUS)
+    return np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
 
 
 def _in_view(laid: _LaidOut, drawing: Pass) -> tuple[Ints, Floats]:

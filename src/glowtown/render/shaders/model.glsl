@@ -117,11 +117,14 @@ vec2 tiled(vec2 uv) {
 vec4 texture_at(vec2 uv) {
     uv = tiled(uv);
 #ifdef REGIONS
-    // It keeps half a texel inside the region, so that its neighbours on the sheet don't bleed in.
+    // It keeps inside the region by as much as the filter reaches, so that its neighbours on the sheet don't bleed in.
     vec2 tile = clamp(floor(uv), vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
-    vec2 margin = min(0.5 / abs(region.zw * vec2(textureSize(tiles, 0).xy)), 0.5);
+    vec2 texels = abs(region.zw) * vec2(textureSize(tiles, 0).xy), across = dFdx(uv), down = dFdy(uv);
+    float reach = max(length(across * texels), length(down * texels));
+    float shrink = min(0.25 * min(texels.x, texels.y) / max(reach, 1e-6), 1.0);
+    vec2 margin = min((reach > 1.0 ? exp2(ceil(log2(max(reach * shrink, 1.0)))) : 1.0) * 0.5 / texels, 0.5);
     vec2 spot = region.xy + clamp(uv - tile, margin, 1.0 - margin) * region.zw;
-    return textureGrad(tiles, vec3(spot, 0.0), dFdx(uv) * region.zw, dFdy(uv) * region.zw);
+    return textureGrad(tiles, vec3(spot, 0.0), across * region.zw * shrink, down * region.zw * shrink);
 #else
     return texture(tiles, vec3(uv, 0.0));
 #endif
