@@ -126,6 +126,7 @@ HEADLINE: dict[str, tuple[Callable[[Run], None], int]] = {
 OTHERS = {
     "hordes": ("horde.py", "--browser"),
     "physics": ("physics.py",),
+    "looks": ("looks.py",),
     "coop": ("coop.py",),
     "editor": ("editor.py",),
     "web": ("web_start.py",),

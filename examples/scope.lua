@@ -1,7 +1,7 @@
 -- First person: walk with WASD, click to shoot the lanterns, and hold the right button to look through the scope.
 
 local function stone(position, scale, colour, tiling)
-  game.spawn("box", {position = position, scale = scale, colour = colour, texture = "stone.png", tiling = tiling, body = {kind = "static"}})
+  game.spawn("box", {position = position, scale = scale, colour = colour, texture = "art/stone.png", tiling = tiling, body = {kind = "static"}})
 end
 game.time_of_day, game.fog = 15.5, 0.1
 stone({0, -0.5, 0}, {600, 1, 600}, "#d9c29a", {150, 150})

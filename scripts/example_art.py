@@ -70,6 +70,17 @@ def glass() -> NDArray[np.float64]:
     return tile
 
 
+def stone() -> NDArray[np.float64]:
+    """Pale blocks in courses, which repeat without a seam and take any tint."""
+    random = np.random.default_rng(3)
+    y, x = np.mgrid[:128, :128]
+    course, down = np.divmod(y, 32)
+    block, across = np.divmod((x + course % 2 * 32) % 128, 64)
+    shade = random.uniform(0.82, 0.96, (4, 2))[course, block] + random.normal(0, 0.012, x.shape)
+    from_joint = np.minimum(down, across)
+    return 255 * np.where(from_joint < 2, 0.62, shade + 0.05 * (from_joint < 4))
+
+
 def dusk() -> NDArray[np.float64]:
     """A panorama. Its hills are sums of whole waves, so they meet at the back."""
     down, across = np.mgrid[0:1:512j, 0:1:1024j]
@@ -91,6 +102,7 @@ def main() -> None:
         "sprites": np.hstack([*foxes, *map(coin, (4.5, 3, 1, 3)), turf()]),
         "blocks": np.hstack(blocks),
         "dusk": dusk(),
+        "stone": stone(),
     }
     FOLDER.mkdir(exist_ok=True)
     for name, pixels in pictures.items():
