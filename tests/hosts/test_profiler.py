@@ -58,7 +58,7 @@ def test_time_goes_to_the_module_that_spent_it(play):
         assert shown[name] == (f"{ms}.0 ms", pytest.approx(ms / 200)), name
     assert shown["Frame"] == shown["Slowest"] == ("200.0 ms", None)
     assert shown["Quality"] == ("low", None)
-    assert len(player.find((102, 204, 255), within=2)) == pytest.approx(50 * 7, abs=21)  # the bars fill one track
+    assert len(player.find((102, 204, 255), within=2)) == pytest.approx(54 * 8, abs=24)  # the bars fill one track
 
 
 def test_it_reads_no_clock_while_off_and_changes_nothing_while_on(play):

@@ -24,11 +24,11 @@ class Weather:
     """The light that comes from all round, or empty text for that of the hour."""
 
     @staticmethod
-    def checked(hour: Any, fog: Any, sky: Any = "", ambient: Any = "") -> "Weather":
+    def checked(hour: Any, fog: Any = 0, sky: Any = "", ambient: Any = "") -> "Weather":
         """From values that a script, a save or a server gives."""
         schema = settings_of(LevelSettings)
         return Weather(
-            checks.number(hour, "time_of_day") % 24,
+            checks.number(hour, "hour") % 24,
             checks.number(fog, "fog", 0, 1),
             checked(schema["sky"], sky),
             checked(schema["ambient"], ambient),
