@@ -87,7 +87,7 @@ def bending_bar_model():
     }
     return Model(
         (part,),
-        (Material("paint", image=0, clamp=True, nearest=True),),
+        (Material("paint", image=0, wrap=("clamp", "clamp"), nearest=True),),
         (Node("lower"), Node("upper", 0, (0.0, 1.0, 0.0)), Node("bar", parts=(0,), skin=0)),
         (RED_OVER_BLUE,),
         (Skin((0, 1), inverse_bind),),

@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.city.dressing.modelling import ring
 from glowtown.core.arrays import Floats
-from glowtown.mesh.model import Image, Material, Model, Node
+from glowtown.mesh.model import CLAMP, Image, Material, Model, Node
 
 from .workshop import Workshop, assemble, paint
 
@@ -95,7 +95,7 @@ def _light(shop: Workshop, opacities: list[float], along: Floats) -> Model:
     strip = np.full((1, 64, 4), 255, np.uint8)
     strip[0, :, 3] = 255 * np.interp(np.linspace(0, 1, 64), np.linspace(0, 1, len(opacities)), opacities)
     part = replace(assemble([shop]).parts[0], uvs=np.column_stack([along, along]).astype(np.float32))
-    material = Material("light", (0, 0, 0, 1), image=0, clamp=True, alpha="blend", emissive=(1.2, 1.2, 1.2))
+    material = Material("light", (0, 0, 0, 1), image=0, wrap=CLAMP, alpha="blend", emissive=(1.2, 1.2, 1.2))
     return Model((part,), (material,), (Node("light", parts=(0,)),), (Image("fade", strip),))
 
 

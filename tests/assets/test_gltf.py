@@ -90,14 +90,11 @@ def test_strips_and_fans_keep_their_fronts(mode, indices):
     assert model.parts[0].normals.tolist() == [[0, 0, 1]] * 4
 
 
-def test_lines_and_morph_targets_are_left_out_with_warnings():
+def test_lines_are_left_out_with_a_warning():
     file = GltfText()
     file.json["meshes"][0]["primitives"].append(file.primitive | {"mode": 1})
-    file.primitive["targets"] = [{"POSITION": 0}]
-    add_animation(file, [0, 1], [0, 1], path="weights")
     imported = import_bytes(file.encode())
-    assert (measure(imported.model).area, imported.model.animations) == (0.5, ())
-    assert "morph targets" in imported.warnings[0] and "lines" in imported.warnings[1]
+    assert (measure(imported.model).area, ["lines" in warning for warning in imported.warnings]) == (0.5, [True])
 
 
 def test_vertex_colours_become_srgb():
@@ -147,7 +144,7 @@ def test_material_extensions_map_onto_the_one_kind_of_material():
     assert (material.colour, material.image, material.emissive) == ((1, 0, 0, 0.5), 0, (4, 2, 0))
     assert (material.metallic, material.roughness) == (0, 0.25)
     file.json["materials"] = [{"extensions": {"KHR_materials_unlit": {}}}]
-    assert model_of(file).materials[0].metallic == 0
+    assert model_of(file).materials[0].unlit
 
 
 @given(

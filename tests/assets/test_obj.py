@@ -196,7 +196,7 @@ def test_a_missing_library_is_named_once():
 
 def test_texture_options_are_applied_and_are_no_part_of_the_name():
     model, material, warnings = with_material("map_Kd -o 0.5 -0.25 -s 2 3 1 -clamp on red brick.png -bm 1")
-    assert material.clamp and not warnings and model.images[material.image].name == "red brick.png"
+    assert material.wrap == ("clamp", "clamp") and not warnings and model.images[material.image].name == "red brick.png"
     assert model.parts[0].uvs.tolist() == [[0.5, 1.25], [2.5, 1.25], [0.5, -1.75]]
 
 

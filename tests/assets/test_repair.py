@@ -6,7 +6,7 @@ from gltf_samples import TRIANGLE, bending_bar_model, box, still_model
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glowtown.assets.repair import repair, vertex_columns, with_vertices
+from glowtown.assets.repair import repair
 from glowtown.core.jobs import drain
 from glowtown.mesh.measure import measure
 from glowtown.mesh.model import Material, Model, Node, Part
@@ -18,7 +18,7 @@ def repaired(*parts, guess=False):
 
 
 def separated(part):
-    return with_vertices(part, part.triangles.ravel(), np.arange(part.triangles.size).reshape(-1, 3))
+    return part.with_vertices(part.triangles.ravel(), np.arange(part.triangles.size).reshape(-1, 3))
 
 
 def turned(part, which=slice(None)):
@@ -42,7 +42,7 @@ def fronts(part):
 
 
 def corners(part):
-    return {name: column[part.triangles].tolist() for name, column in vertex_columns(part).items()}
+    return {name: column[part.triangles].tolist() for name, column in part.columns().items()}
 
 
 def tube(sides):
@@ -124,7 +124,7 @@ def test_corners_that_differ_in_anything_stay_apart(column):
 def test_a_few_copies_in_a_mesh_that_shares_its_vertices_are_no_fault():
     triangles = box().triangles.copy()
     triangles[0, 0] = 24
-    part = with_vertices(box(), np.arange(25) % 24, triangles)
+    part = box().with_vertices(np.arange(25) % 24, triangles)
     assert repaired(part) == ((part,), ())
 
 

@@ -19,7 +19,6 @@ from gltf_samples import (
 )
 from support import OUTSIDE, environment, needs_outside_data
 
-from glowtown.assets.repair import vertex_columns
 from glowtown.mesh import glb
 from glowtown.mesh.measure import Measures, measure
 from glowtown.mesh.model import Animation, Channel, Image, Material, Node, Skin
@@ -112,8 +111,8 @@ def test_a_model_reads_back_the_same(model):
     np.testing.assert_equal(
         *([(each.name, [*map(vars, each.channels)]) for each in one.animations] for one in (again, model))
     )
-    assert [column.dtype for column in vertex_columns(again.parts[0]).values()] == [
-        column.dtype for column in vertex_columns(model.parts[0]).values()
+    assert [column.dtype for column in again.parts[0].columns().values()] == [
+        column.dtype for column in model.parts[0].columns().values()
     ]
 
 

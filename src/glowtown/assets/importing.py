@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -73,6 +74,10 @@ def _import(data: bytes, context: ReadContext, options: ImportOptions) -> Job[Im
     up = options.up.lower() or parsed.up
     del data, parsed
 
+    if model.animations and not any(len(part.triangles) for part in model.parts):
+        nodes = tuple(replace(node, parts=(), skin=None) for node in model.nodes)
+        clips, _ = place(Model((), (), nodes, animations=model.animations), metres_per_unit, up, options, context)
+        return Imported(clips, (), tuple(context.warnings))
     _require_triangles(model, context, "it holds no triangles. Export its meshes with faces, not as points or lines.")
     if not all(np.isfinite(part.positions).all() for part in model.parts):
         raise context.error("a vertex has a position that is not a finite number. Export it again.")

@@ -29,17 +29,6 @@ def _counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def vertex_columns(part: Part) -> dict[str, NDArray[Any]]:
-    names = ("positions", "normals", "uvs", "colours", "joints", "weights")
-    return {name: column for name in names if (column := getattr(part, name)) is not None}
-
-
-def with_vertices(part: Part, rows: Ints, triangles: Ints) -> Part:
-    """A part made of those rows of the vertices. `triangles` indexes `rows`."""
-    columns: dict[str, Any] = {name: column.take(rows, axis=0) for name, column in vertex_columns(part).items()}
-    return replace(part, triangles=triangles.astype(np.uint32, copy=False), **columns)
-
-
 def _with_triangles(part: Part, keep: Bools) -> Part:
     return part if keep.all() else _without_unused_vertices(replace(part, triangles=part.triangles[keep]))
 
@@ -50,7 +39,7 @@ def _without_unused_vertices(part: Part) -> Part:
         used[part.triangles[block].ravel().astype(np.intp)] = True
     if used.all():
         return part
-    return with_vertices(part, np.flatnonzero(used), (np.cumsum(used, dtype=np.uint32) - 1)[part.triangles])
+    return part.with_vertices(np.flatnonzero(used), (np.cumsum(used, dtype=np.uint32) - 1)[part.triangles])
 
 
 def _with_parts(model: Model, parts: Sequence[Part]) -> Model:
@@ -105,6 +94,8 @@ def _drop_zero_area(model: Model) -> Outcome:
 
 
 def _with_area(part: Part) -> Part:
+    if part.morph_positions is not None:  # a target may open a triangle out
+        return part
     low, high = box_of(part.positions)
     least = _NO_AREA * np.square(high - low).sum()
     keep = np.empty(len(part.triangles), bool)
@@ -272,6 +263,7 @@ def _shift_negative_v(model: Model, *, flipped: bool) -> Outcome:
                 parts[index] = replace(part, uvs=uvs)
             limits[part.material] += float(uvs[:, 1].min()), float(uvs[:, 1].max())
     tiles = {material: _tiles_to_shift(values, flipped) for material, values in limits.items()}
+    tiles |= {material: 0 for material in tiles if model.materials[material].wrap[1] == "mirror"}
     shifted = 0
     for index, part in enumerate(parts):
         if part.uvs is not None and tiles[part.material]:
@@ -319,7 +311,7 @@ def _with_made_normals(part: Part, lacking: Bools) -> Part:
     points = part.triangles if point_of is None else point_of.astype(np.uint32)[part.triangles]
     faces = np.empty((3, len(points)), np.float32)
     for block, vectors in area_vectors(part.positions, part.triangles):
-        faces[:, block] = vectors / lengths(vectors)
+        faces[:, block] = vectors / np.maximum(lengths(vectors), 1e-300)
     normals, creased = _smooth_normals(points, faces, len(part.positions))
     if point_of is not None:
         normals = normals.take(point_of, axis=0)
@@ -337,7 +329,7 @@ def _with_made_normals(part: Part, lacking: Bools) -> Part:
     fans = len(fan_normals)
     pairs, copy = np.unique(triangles[corners].astype(np.int64) * fans + fan, return_inverse=True)
     triangles[corners] = len(normals) + copy
-    split = with_vertices(part, np.concatenate([np.arange(len(normals)), pairs // fans]), triangles.reshape(-1, 3))
+    split = part.with_vertices(np.concatenate([np.arange(len(normals)), pairs // fans]), triangles.reshape(-1, 3))
     return _without_unused_vertices(replace(split, normals=np.concatenate([normals, fan_normals[pairs % fans]])))
 
 
@@ -373,6 +365,7 @@ def _fans(points: Ints, faces: Floats, count: int) -> tuple[Ints, Floats]:
         left = left[np.logical_not(alike)]
     fan = (np.cumsum(leader == np.arange(len(points))) - 1)[leader]
     sums: Floats = np.array([np.bincount(fan, axis) for axis in faces], np.float64)
+    sums[1, ~sums.any(axis=0)] = 1  # only for triangles with no area, which morph targets keep
     return fan, (sums / lengths(sums)).T.astype(np.float32, order="C")
 
 
@@ -382,7 +375,7 @@ def _fans(points: Ints, faces: Floats, count: int) -> tuple[Ints, Floats]:
 _NORMAL_STEPS = 2048
 # Sound files hold a few copies too, such as those that differed only in a tangent. Fewer than this share are no fault.
 _FAULTY_COPIES = 0.25
-_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power, 2**64) for power in range(1, 33)], np.uint64)
+_MULTIPLIERS = np.array([pow(0x9E3779B97F4A7C15, power, 2**64) for power in range(1, 41)], np.uint64)
 
 
 def _weld(model: Model) -> Outcome:
@@ -416,7 +409,9 @@ def _first_equal_rows(columns: Sequence[NDArray[Any]]) -> Ints | None:
 
 
 def _welded(part: Part) -> Part:
-    columns = vertex_columns(part)
+    if part.morph_positions is not None:
+        return part
+    columns = part.columns()
     if part.normals is not None:
         columns["normals"] = np.rint(part.normals * _NORMAL_STEPS).astype(np.int16)
     first = _first_equal_rows(list(columns.values()))
@@ -425,7 +420,7 @@ def _welded(part: Part) -> Part:
     kept = first == np.arange(len(first))
     if len(first) < part.triangles.size and 1 - kept.mean() < _FAULTY_COPIES:
         return part
-    return with_vertices(part, np.flatnonzero(kept), (np.cumsum(kept, dtype=np.uint32) - 1)[first][part.triangles])
+    return part.with_vertices(np.flatnonzero(kept), (np.cumsum(kept, dtype=np.uint32) - 1)[first][part.triangles])
 
 
 # Sets a model upright and at its size in metres, and notices one that was made at another scale.
@@ -450,6 +445,8 @@ _FARTHEST = 1e30
 
 def place(model: Model, metres_per_unit: float, up: str, options: ImportOptions, context: ReadContext) -> Outcome:
     """Units that the file declares are no fault, so only a further scale is reported."""
+    if not model.parts:
+        return _moved(model, up, metres_per_unit * options.scale), None
     bounds = bounds_of(model) * metres_per_unit
     longest = float(np.ptp(bounds, axis=0).max())
     scale = options.scale
@@ -479,7 +476,7 @@ def _likely_scale(longest: float) -> float:
 def _moved(model: Model, up: str, scale: float) -> Model:
     if up == "y" and math.isclose(scale, 1):
         return model
-    if not model.skins and not model.animations:
+    if not model.deforms:
         matrix = np.rint(matrices_of(np.array([0, 0, 0, *UPRIGHT[up], 1, 1, 1])))
         matrix[:3, :3] *= scale
         return flattened(model, matrix)
@@ -527,6 +524,8 @@ def strip_hidden_faces(model: Model, view_rays: Sequence[Float3], warn: Callable
 
 def _moving_nodes(model: Model) -> list[bool]:
     driven = {channel.node for animation in model.animations for channel in animation.channels}
+    driven |= {joint for skin in model.skins for joint in skin.joints}  # it may play another file's clips
+    driven |= {index for index, node in enumerate(model.nodes) if node.morph_names}
     moves: list[bool] = []
     for index, node in enumerate(model.nodes):
         moves.append(index in driven or (node.parent >= 0 and moves[node.parent]))

@@ -1,5 +1,6 @@
 """Writes binary glTF 2.0: one model with its skins and animations, or a tree of named quad meshes and models."""
 
+import functools
 import hashlib
 import io
 import itertools
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from glowtown.core.arrays import Float3, Floats, Ints, differs_from_previous, expand, runs, starts_of
 from glowtown.core.colour import to_linear
-from glowtown.mesh.model import Animation, Image, Material, Model, Part, Skin
+from glowtown.mesh.model import Animation, Image, Material, Model, Part, Skin, Wrap, Wraps
 from glowtown.mesh.quads import Quads, face_normals, quad_indices, take
 
 VERTEX_BUFFER = 34962
@@ -25,7 +26,7 @@ USHORT = 5123
 NEAREST = 9728
 LINEAR = 9729
 TRILINEAR = 9987
-CLAMP = 33071
+WRAP_CODES: dict[Wrap, int] = {"repeat": 10497, "clamp": 33071, "mirror": 33648}
 STAND_IN_NAME = " (stand-in)"
 """Ends the name of an image that took the place of a missing one."""
 
@@ -67,6 +68,12 @@ class Document:
         if key not in self._shared:
             self._shared[key] = self.add(kind, entry)
         return self._shared[key]
+
+    def extension(self, name: str, settings: dict[str, Any]) -> dict[str, Any]:
+        """An entry for an object's `extensions`."""
+        if name not in (used := self.json.setdefault("extensionsUsed", [])):
+            used.append(name)
+        return {name: settings}
 
     def add_view(self, data: memoryview, **settings: int) -> int:
         view = {"buffer": 0, "byteOffset": self._size, "byteLength": data.nbytes, **settings}
@@ -240,7 +247,9 @@ class MeshWriter:
         self._images: dict[Image, int] = {}
         self._image_with_texels: dict[tuple[tuple[int, ...], bytes], int] = {}
 
-    def mesh(self, model: Model, parts: Sequence[int], name: str, *, skinned: bool = False) -> int | None:
+    def mesh(
+        self, model: Model, parts: Sequence[int], name: str, *, skinned: bool = False, morphs: Sequence[str] = ()
+    ) -> int | None:
         """None if the parts have no triangles, since glTF has no empty meshes."""
         drawn = tuple(part for part in parts if len(model.parts[part].triangles))
         if not drawn:
@@ -248,12 +257,15 @@ class MeshWriter:
         if (model, drawn, skinned) not in self._meshes:
             for part in drawn:
                 if (model, part, skinned) not in self._primitives:
-                    self._primitives[model, part, skinned] = self._primitive(model, model.parts[part], skinned)
+                    self._primitives[model, part, skinned] = self._primitive(
+                        model, model.parts[part], skinned, len(morphs)
+                    )
             primitives = [self._primitives[model, part, skinned] for part in drawn]
-            self._meshes[model, drawn, skinned] = self._document.add("meshes", {"name": name, "primitives": primitives})
+            mesh = {"name": name, "primitives": primitives} | ({"extras": {"targetNames": morphs}} if morphs else {})
+            self._meshes[model, drawn, skinned] = self._document.add("meshes", mesh)
         return self._meshes[model, drawn, skinned]
 
-    def _primitive(self, model: Model, part: Part, skinned: bool) -> dict[str, Any]:
+    def _primitive(self, model: Model, part: Part, skinned: bool, morphs: int) -> dict[str, Any]:
         add = self._document.add_array
         material = model.materials[part.material]
         attributes = {"POSITION": add(np.asarray(part.positions, np.float32), VERTEX_BUFFER, limits=True)}
@@ -263,9 +275,11 @@ class MeshWriter:
             if not (pointing := np.einsum("ki,ki->k", normals, normals) > 0.5).all():
                 normals = np.where(pointing[:, None], normals, np.array([0, 1, 0], np.float32))
             attributes["NORMAL"] = add(normals, VERTEX_BUFFER)
-        if part.uvs is not None or {material.image, material.emissive_image, material.normal_image} != {None}:
+        if part.uvs is not None or any(image is not None for image, _ in material.maps):
             uvs = np.zeros((len(part.positions), 2)) if part.uvs is None else part.uvs
             attributes["TEXCOORD_0"] = add(np.asarray(uvs, np.float32), VERTEX_BUFFER)
+        for index, uvs in enumerate(() if part.map_uvs is None else np.hsplit(part.map_uvs, 3), 1):
+            attributes[f"TEXCOORD_{index}"] = add(np.asarray(uvs, np.float32), VERTEX_BUFFER)
         if part.colours is not None:
             colours = TO_LINEAR[part.colours]
             colours[:, 3] = part.colours[:, 3].astype(np.uint16) * 257
@@ -275,25 +289,38 @@ class MeshWriter:
             attributes["JOINTS_0"], attributes["WEIGHTS_0"] = add(joints, VERTEX_BUFFER), add(weights, VERTEX_BUFFER)
         # The highest value of an index type is reserved, to restart a strip.
         indices = np.asarray(part.triangles, np.uint16 if len(part.positions) < 65536 else np.uint32).reshape(-1, 1)
-        surface = self._document.share("materials", self._material(model, material))
-        return {"attributes": attributes, "indices": add(indices, INDEX_BUFFER), "material": surface}
+        surface = self._document.share("materials", self._material(model, material, part.map_uvs is not None))
+        primitive = {"attributes": attributes, "indices": add(indices, INDEX_BUFFER), "material": surface}
+        return primitive | ({"targets": self._targets(part, morphs)} if morphs else {})
 
-    def _material(self, model: Model, material: Material) -> dict[str, Any]:
+    def _targets(self, part: Part, count: int) -> list[dict[str, int]]:
+        """Every primitive of a mesh must have them all."""
+        add = self._document.add_array
+        positions = np.zeros((len(part.positions), count, 3)) if part.morph_positions is None else part.morph_positions
+        targets = [{"POSITION": add(positions[:, at].astype("f4"), VERTEX_BUFFER, limits=True)} for at in range(count)]
+        if part.morph_normals is not None:
+            for at, target in enumerate(targets):
+                target["NORMAL"] = add(part.morph_normals[:, at].astype("f4"), VERTEX_BUFFER)
+        return targets
+
+    def _material(self, model: Model, material: Material, has_own_uvs: bool) -> dict[str, Any]:
         *colour, metallic, roughness = np.clip([*material.colour, material.metallic, material.roughness], 0, 1).tolist()
         surface = {"baseColorFactor": colour, "metallicFactor": metallic, "roughnessFactor": roughness}
         entry: dict[str, Any] = {"name": material.name, "pbrMetallicRoughness": surface}
-        for owner, key, image in (
-            (surface, "baseColorTexture", material.image),
-            (entry, "emissiveTexture", material.emissive_image),
-            (entry, "normalTexture", material.normal_image),
-        ):
+        places = (surface, "baseColorTexture"), (entry, "emissiveTexture"), (entry, "normalTexture")
+        for index, (image, wraps) in enumerate(material.maps):
+            owner, key = (*places, (surface, "metallicRoughnessTexture"))[index]
             if image is not None:
-                owner[key] = {"index": self._texture(model.images[image], material)}
+                owner[key] = {"index": self._texture(model.images[image], material.nearest, wraps)}
+                owner[key] |= {"texCoord": index} if has_own_uvs and index else {}
+        if material.surface_image is not None:
+            entry["occlusionTexture"] = surface["metallicRoughnessTexture"]
         if (brightest := float(max(material.emissive))) > 0:
             entry["emissiveFactor"] = [max(float(value), 0) / max(brightest, 1) for value in material.emissive]
         if brightest > 1:
-            entry["extensions"] = {_STRENGTH: {"emissiveStrength": brightest}}
-            self._document.json["extensionsUsed"] = [_STRENGTH]
+            entry["extensions"] = self._document.extension(_STRENGTH, {"emissiveStrength": brightest})
+        if material.unlit:
+            entry["extensions"] = self._document.extension("KHR_materials_unlit", {})
         if material.alpha != "opaque":
             entry["alphaMode"] = material.alpha.upper()
         if material.alpha == "mask":
@@ -302,12 +329,13 @@ class MeshWriter:
             entry["doubleSided"] = True
         return entry
 
-    def _texture(self, image: Image, material: Material) -> int:
+    def _texture(self, image: Image, nearest: bool, wraps: Wraps) -> int:
         sampler = {"magFilter": LINEAR, "minFilter": TRILINEAR}
-        if material.nearest:
+        if nearest:
             sampler = {"magFilter": NEAREST, "minFilter": _NEAREST_WITH_MIPMAPS}
-        if material.clamp:
-            sampler |= {"wrapS": CLAMP, "wrapT": CLAMP}
+        sampler |= {
+            key: WRAP_CODES[wrap] for key, wrap in zip(("wrapS", "wrapT"), wraps, strict=True) if wrap != "repeat"
+        }
         if image not in self._images:
             self._images[image] = self._image(image)
         share = self._document.share
@@ -338,17 +366,20 @@ def write_model(file: BinaryIO, model: Model) -> None:
         if node.parent >= 0:
             entries[node.parent].setdefault("children", []).append(index)
         bent = {part for part in node.parts if node.skin is not None and model.parts[part].weights is not None}
-        skinned = meshes.mesh(model, [part for part in node.parts if part in bent], node.name, skinned=True)
+        mesh_of = functools.partial(meshes.mesh, model, name=node.name, morphs=node.morph_names)
+        skinned = mesh_of([part for part in node.parts if part in bent], skinned=True)
         if skinned is not None and node.skin is not None:
             if node.skin not in skin_of:
                 skin_of[node.skin] = _add_skin(document, model.skins[node.skin])
             entry["mesh"], entry["skin"] = skinned, skin_of[node.skin]
         # A glTF mesh is skinned throughout or not at all.
-        if (rigid := meshes.mesh(model, [part for part in node.parts if part not in bent], node.name)) is not None:
+        if (rigid := mesh_of([part for part in node.parts if part not in bent])) is not None:
             if "mesh" in entry:
                 _add_child(document, index, {"name": node.name, "mesh": rigid})
             else:
                 entry["mesh"] = rigid
+        if node.morph_names and "mesh" in entry:
+            entry["weights"] = [float(weight) for weight in node.morph_weights]
     for animation in model.animations:
         _add_animation(document, animation)
 
@@ -384,6 +415,10 @@ def _add_animation(document: Document, animation: Animation) -> None:
         times, values = rising_keys(channel.times, channel.values)
         if path == "rotation":
             values = unit_rotations(values)
+        if path == "weights":
+            if "weights" not in document.json["nodes"][node]:
+                continue
+            values = values.reshape(-1, 1)
         if (key := times.tobytes()) not in inputs:
             inputs[key] = document.add_array(times[:, None], limits=True)
         interpolation = "STEP" if channel.step else "LINEAR"

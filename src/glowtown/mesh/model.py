@@ -1,16 +1,27 @@
 """A model as plain arrays, in glTF's conventions: metres, Y up, anticlockwise fronts, and V running downward."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from glowtown.core.arrays import Bytes, Float3, Floats
+from glowtown.core.arrays import Bytes, Float3, Floats, Ints
 
 Rgba = tuple[float, float, float, float]
+ChannelPath = Literal["translation", "rotation", "scale", "weights"]
+Wrap = Literal["repeat", "clamp", "mirror"]
+Wraps = tuple[Wrap, Wrap]
+"""Across a texture, and down it."""
+REPEAT: Wraps = "repeat", "repeat"
+CLAMP: Wraps = "clamp", "clamp"
+VERTEX_COLUMNS = (
+    "positions", "normals", "uvs", "colours", "joints", "weights", "map_uvs", "morph_positions", "morph_normals",
+)  # fmt: skip
+"""The fields of a part that have a row for each vertex."""
+MOST_MORPHS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +39,7 @@ class Material:
     colour: Rgba = (1.0, 1.0, 1.0, 1.0)
     """Linear. It multiplies the image and the vertex colours."""
     image: int | None = None
-    clamp: bool = False
+    wrap: Wraps = REPEAT
     nearest: bool = False
     """Whether its texels are shown as sharp squares."""
     alpha: Literal["opaque", "mask", "blend"] = "opaque"
@@ -39,6 +50,17 @@ class Material:
     emissive: Float3 = (0.0, 0.0, 0.0)
     emissive_image: int | None = None
     normal_image: int | None = None
+    surface_image: int | None = None
+    """Its red is how open the surface is to the sky. Its green multiplies the roughness, and its blue the metalness."""
+    map_wraps: tuple[Wraps, Wraps, Wraps] | None = None
+    """Those of the emissive, normal and surface images, if they differ from the main image's."""
+    unlit: bool = False
+
+    @property
+    def maps(self) -> list[tuple[int | None, Wraps]]:
+        """Its main, emissive, normal and surface images, each with how it wraps."""
+        images = self.image, self.emissive_image, self.normal_image, self.surface_image
+        return list(zip(images, (self.wrap, *(self.map_wraps or [self.wrap] * 3)), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +80,19 @@ class Part:
     """(n, 4): indices into the joints of its node's skin."""
     weights: Floats | None = None
     """(n, 4), summing to 1."""
+    map_uvs: Floats | None = None
+    """(n, 6): those of the emissive, normal and surface images, if they differ from `uvs`."""
+    morph_positions: Floats | None = None
+    """(n, morphs, 3): what each of its node's morph targets adds at a weight of 1."""
+    morph_normals: Floats | None = None
+
+    def with_vertices(self, rows: Ints, triangles: Ints) -> "Part":
+        """A part made of those rows of the vertices. `triangles` indexes `rows`."""
+        columns: dict[str, Any] = {name: column.take(rows, axis=0) for name, column in self.columns().items()}
+        return replace(self, triangles=triangles.astype(np.uint32, copy=False), **columns)
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        return {name: column for name in VERTEX_COLUMNS if (column := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True)
@@ -72,6 +107,9 @@ class Node:
     """Several nodes may show the same part."""
     skin: int | None = None
     """With one, the joints place the parts that have weights, and the node's own transform doesn't."""
+    morph_names: tuple[str, ...] = ()
+    """Each of its parts has all of these morph targets, or none."""
+    morph_weights: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,11 +123,11 @@ class Skin:
 @dataclass(frozen=True, eq=False)
 class Channel:
     node: int
-    path: Literal["translation", "rotation", "scale"]
+    path: ChannelPath
     times: Floats
     """(k,): rising seconds."""
     values: Floats
-    """(k, 3 or 4). Curves are sampled on import."""
+    """(k, 3 or 4), or one weight for each of the node's morph targets. Curves are sampled on import."""
     step: bool = False
 
 
@@ -106,12 +144,23 @@ class Animation:
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """One that holds only animations, for other models to play, has no parts."""
+
     parts: tuple[Part, ...]
     materials: tuple[Material, ...]
     nodes: tuple[Node, ...]
     images: tuple[Image, ...] = ()
     skins: tuple[Skin, ...] = ()
     animations: tuple[Animation, ...] = ()
+
+    @property
+    def deforms(self) -> bool:
+        """Whether its nodes must be kept, since bones, animations or morph targets move its vertices."""
+        return bool(self.animations or self.skins or self.morph_names)
+
+    @cached_property
+    def morph_names(self) -> list[str]:
+        return list(dict.fromkeys(name for node in self.nodes for name in node.morph_names))
 
     @cached_property
     def animation_names(self) -> list[str]:

@@ -1,6 +1,6 @@
 """Where a model's nodes and vertices are. A pose is (..., nodes, 10): translation, rotation and scale."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,15 +57,28 @@ def transformed(part: Part, matrix: Floats) -> Part:
     return replace(rewound(part) if mirrored else part, positions=positions.astype(np.float32), normals=normals)
 
 
+def morphed(part: Part, weights: Sequence[float]) -> Part:
+    """With its morph targets applied, and none left."""
+    if part.morph_positions is None:
+        return part
+    shares = np.array(weights, np.float32)
+    normals = part.normals
+    if normals is not None and part.morph_normals is not None:
+        normals = normals + shares @ part.morph_normals
+        normals /= np.maximum(np.sqrt((normals * normals).sum(axis=1, keepdims=True)), 1e-30)
+    positions = part.positions + shares @ part.morph_positions
+    return replace(part, positions=positions, normals=normals, morph_positions=None, morph_normals=None)
+
+
 def rewound(part: Part) -> Part:
     return replace(part, triangles=np.ascontiguousarray(part.triangles[:, ::-1]))
 
 
 def posed_parts(model: Model, pose: Floats | None = None) -> Iterator[Part]:
-    """Every part as it is drawn, in the model's space, with no skin left. The default is the rest pose."""
+    """Every part as it is drawn, in the model's space, with no skin or morph left. The default is the rest pose."""
     world = world_matrices(model, rest_pose(model) if pose is None else pose)
     for index, node in enumerate(model.nodes):
-        for part in (model.parts[each] for each in node.parts):
+        for part in (morphed(model.parts[each], node.morph_weights) for each in node.parts):
             matrix = world[index]
             if node.skin is not None and part.joints is not None and part.weights is not None:
                 skin = model.skins[node.skin]

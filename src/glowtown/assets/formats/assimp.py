@@ -21,7 +21,7 @@ from glowtown.assets.formats.shading import bump_as_normal_map, roughness_of, un
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job
 from glowtown.core.text import EIGHT_BIT, decode_text
-from glowtown.mesh.model import Image, Material, Model, Node, Part
+from glowtown.mesh.model import CLAMP, REPEAT, Image, Material, Model, Node, Part
 
 
 def read(data: bytes, context: ReadContext) -> Job[Parsed]:
@@ -326,7 +326,7 @@ class MaterialReader:
             str(source.get("NAME", "")),
             (*colour, opacity),
             self._image(diffuse) if diffuse else None,
-            clamp=source.get("MAPPINGMODE_U_BASE") == _CLAMP,
+            wrap=CLAMP if source.get("MAPPINGMODE_U_BASE") == _CLAMP else REPEAT,
             alpha="blend" if opacity < 1 else "opaque",
             double_sided=bool(source.get("TWOSIDED")),
             roughness=roughness_of(_number(source, "SHININESS", 0.0)),

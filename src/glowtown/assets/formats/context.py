@@ -13,6 +13,7 @@ from glowtown.level.image import MAX_SIDE, decode_image
 from glowtown.mesh.model import Image, Model
 
 MAX_TRIANGLES = 20_000_000
+_PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tga", ".webp", ".dds", ".bmp", ".tif", ".tiff", ".gif"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +60,19 @@ class ReadContext:
                 self.warn(str(error))
         return None
 
+    def _picture_file(self, reference: str, beside: str | None) -> tuple[str, bytes] | None:
+        """Models often name the artist's own file, such as a PSD, and come with a PNG of the same name."""
+        stem, suffix = posixpath.splitext(reference.strip().strip('"'))
+        found = self.side_file(reference, beside)
+        if found and suffix.lower() in _PICTURE_SUFFIXES:
+            return found
+        others = (self.side_file(stem + other, beside) for other in _PICTURE_SUFFIXES if other != suffix)
+        return next(filter(None, others), found)
+
     def image_file(self, reference: str, beside: str | None = None) -> int:
         """An index into `images`. A texture that is missing or unreadable gets a warning and a stand-in."""
         if (reference, beside) not in self._image_for:
-            found = self.side_file(reference, beside)
+            found = self._picture_file(reference, beside)
             key = found[0] if found else reference
             if key not in self._image_of:
                 self._image_of[key] = self.image_bytes(found[1] if found else None, key)
@@ -72,7 +82,7 @@ class ReadContext:
     def optional_image(self, reference: str, beside: str | None = None) -> Image | None:
         """A map that is better left out than stood in for, such as a normal map. `add_image` gives it an index."""
         if (reference, beside) not in self._optional_images:
-            path, data = self.side_file(reference, beside) or (reference, None)
+            path, data = self._picture_file(reference, beside) or (reference, None)
             try:
                 known = self._image_of.get(path)
                 image = _decoded(data, path) if known is None else self.images[known]
@@ -103,6 +113,11 @@ class ReadContext:
 def _decoded(data: bytes | None, name: str) -> Image:
     if data is None:
         raise GlowtownError(f'"{name}" was not found. Put it beside the model.')
+    if data.startswith(b"\xabKTX"):
+        raise GlowtownError(
+            f'"{name}" is a KTX2 texture, which Glowtown can\'t read. Export the model with PNG, JPEG or WebP: '
+            "leave out gltfpack's -tc, or run gltf-transform ktxdecompress."
+        )
     if not data.startswith(b"DDS "):
         return Image(name, decode_image(data, name).rgba)
     # DirectX models mostly come with these, which are no format to paint a map in.

@@ -1,4 +1,4 @@
-"""Reads glTF 2.0, as .gltf or .glb. Cameras, lights and morph targets are left out."""
+"""Reads glTF 2.0, as .gltf or .glb. Whatever it leaves out, such as cameras and lights, gets a warning."""
 
 import base64
 import json
@@ -6,7 +6,7 @@ import math
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
@@ -18,9 +18,22 @@ from glowtown.core.arrays import Bytes, Floats, expand
 from glowtown.core.colour import to_srgb
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
+from glowtown.core.poses import IDENTITY
 from glowtown.core.text import decode_text
-from glowtown.mesh.glb import CLAMP, NEAREST, STAND_IN_NAME, rising_keys, strongest_four, unit_rotations
-from glowtown.mesh.model import Animation, Channel, Material, Model, Node, Part, Skin
+from glowtown.mesh.glb import NEAREST, STAND_IN_NAME, WRAP_CODES, rising_keys, strongest_four, unit_rotations
+from glowtown.mesh.model import (
+    MOST_MORPHS,
+    Animation,
+    Channel,
+    ChannelPath,
+    Image,
+    Material,
+    Model,
+    Node,
+    Part,
+    Skin,
+    Wraps,
+)
 from glowtown.mesh.pose import matrices_of
 
 
@@ -42,14 +55,17 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     triangles = 0
     for mesh in wanted:
         first = len(parts)
+        morph_count = _morph_count(meshes[mesh])
         for primitive in meshes[mesh].children("primitives"):
-            if part := _read_primitive(primitive, accessors, materials):
+            if part := _read_primitive(primitive, accessors, materials, morph_count):
                 parts.append(part)
                 context.check_triangles(triangles := triangles + len(part.triangles))
             yield 0.9 * len(parts_of) / len(wanted)
         parts_of[mesh] = tuple(range(first, len(parts)))
 
-    nodes = [] if tree.entries else [Node(meshes[mesh].name, parts=parts_of[mesh]) for mesh in wanted]
+    library = () if tree.entries else wanted
+    nodes = [_with_morphs(Node(meshes[mesh].name, parts=parts_of[mesh]), meshes[mesh], root) for mesh in library]
+    copies: list[Node] = []
     skins: list[Skin] = []
     skin_of: dict[int, int] = {}
     joints_needed = [0 if part.joints is None else int(part.joints.max(initial=0)) + 1 for part in parts]
@@ -64,10 +80,47 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
             count = len(skins[skin].joints)
             if needed > count:
                 raise entry.error(f"uses joint {needed - 1}, which is out of range: its skin has {count}")
-        nodes.append(tree.node(index, shown, skin))
-    animations = _read_animations(root, tree, accessors)
-    model = Model(tuple(parts), tuple(materials.used), tuple(nodes), tuple(context.images), tuple(skins), animations)
-    return Parsed(model)
+        node = tree.node(index, shown, skin)
+        node = _with_morphs(node, meshes[mesh_of[index]], entry) if index in mesh_of else node
+        if shown and _INSTANCING in entry.child("extensions"):
+            copies += _instances(entry, replace(node, name="", parent=len(nodes)), accessors, len(copies))
+            node = replace(node, parts=())
+        nodes.append(node)
+    animations = _read_animations(root, tree, nodes, accessors)
+    nodes += copies
+    used, images = materials.finished()
+    return Parsed(Model(tuple(parts), used, tuple(nodes), images, tuple(skins), animations))
+
+
+def _morph_count(mesh: "Entry") -> int:
+    return max((len(each.children("targets")) for each in mesh.children("primitives")), default=0)
+
+
+def _with_morphs(node: Node, mesh: "Entry", owner: "Entry") -> Node:
+    """`owner` may have weights that take the place of the mesh's."""
+    if not (count := _morph_count(mesh)):
+        return node
+    given = mesh.lenient_child("extras").lenient_list("targetNames")
+    names = [given[at] if at < len(given) and isinstance(given[at], str) else "" for at in range(count)]
+    weights = (owner if "weights" in owner else mesh).numbers("weights", [0] * count)
+    named = (name.encode(errors="replace").decode() or f"morph_{at}" for at, name in enumerate(names))
+    return replace(node, morph_names=tuple(named), morph_weights=tuple(weights))
+
+
+def _instances(entry: "Entry", node: Node, accessors: "Accessors", before: int) -> list[Node]:
+    """A child for each copy of its mesh."""
+    attributes = entry.extension(_INSTANCING).child("attributes")
+    kinds = {"TRANSLATION": ("VEC3", np.s_[:3]), "ROTATION": ("VEC4", np.s_[3:7]), "SCALE": ("VEC3", np.s_[7:])}
+    given = {key: accessors.finite(attributes, key, kind) for key, (kind, _) in kinds.items() if key in attributes}
+    count = min(map(len, given.values()), default=1)
+    if before + count > _MOST_INSTANCES:
+        raise entry.context.error(f"it has over {_MOST_INSTANCES:,} instances. Spawn the copies as entities instead.")
+    poses = np.tile(np.array(IDENTITY), (count, 1))
+    for key, values in given.items():
+        poses[:, kinds[key][1]] = values[:count]
+    poses[:, 3:7] = unit_rotations(poses[:, 3:7])
+    placed = (posed_node("", node.parent, pose) for pose in poses)
+    return [replace(node, translation=each.translation, rotation=each.rotation, scale=each.scale) for each in placed]
 
 
 # Typed access to a glTF file's JSON, whose errors say where in it the fault lies.
@@ -108,6 +161,14 @@ class Entry:
     def child(self, key: str) -> "Entry":
         """An empty one, if it is absent."""
         return Entry(self.get(key, dict[str, Any]()), self._place_of(key), self.context)
+
+    def lenient_child(self, key: str) -> "Entry":
+        """For what glTF leaves to each program, and so may be anything."""
+        value = self._fields.get(key)
+        return Entry(value if isinstance(value, dict) else {}, self._place_of(key), self.context)
+
+    def lenient_list(self, key: str) -> list[Any]:
+        return value if isinstance(value := self._fields.get(key), list) else []
 
     def extension(self, name: str) -> "Entry":
         return self.child("extensions").child(name)
@@ -163,14 +224,21 @@ class Entry:
 
 # Opens a .gltf or .glb file: its JSON, and the buffers that the JSON names.
 
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_MOST_INSTANCES = 100_000
 EXTENSIONS = (
+    _INSTANCING,
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
+    "KHR_texture_basisu",  # each such picture gets a warning of its own
     "KHR_texture_transform",
 )
+_COSMETIC = "KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_animation_pointer", "EXT_texture_", "MSFT_texture_"
+"""How the names begin of the extensions without which a model still has its true shape."""
 _ONLY_VERSION_2 = "Glowtown reads glTF 2. Export it again as glTF 2.0."
 
 
@@ -262,11 +330,17 @@ def _check_supported(root: Entry) -> None:
     version = root.child("asset").get("version", "2.0")
     if version.partition(".")[0] != "2":
         raise root.context.error(f"it is glTF version {version!r:.20}, and {_ONLY_VERSION_2}")
-    if lacking := [str(name) for name in root.get("extensionsRequired", list[Any]()) if name not in EXTENSIONS]:
+    required = [str(name) for name in root.get("extensionsRequired", list[Any]()) if name not in EXTENSIONS]
+    if lacking := [name for name in required if not name.startswith(_COSMETIC)]:
         names = " and ".join(lacking)
         raise root.context.error(f"it requires {names}, which Glowtown doesn't support. Export it without that.")
-    if "EXT_mesh_gpu_instancing" in root.get("extensionsUsed", list[Any]()):
-        root.context.warn("EXT_mesh_gpu_instancing is ignored, so one copy of each instanced mesh is shown.")
+    used = [str(name) for name in root.get("extensionsUsed", list[Any]()) if name not in EXTENSIONS]
+    if unknown := sorted({*required, *used}):
+        root.context.warn(f"whatever it holds for {', '.join(unknown)} is left out.")
+    if root.lenient_list("cameras"):
+        root.context.warn("its cameras are left out.")
+    if len(root.lenient_list("scenes")) > 1:
+        root.context.warn("it has several scenes, and only its default one is shown.")
 
 
 # Turns accessors into arrays: interleaved, normalised or sparse.
@@ -274,7 +348,7 @@ def _check_supported(root: Entry) -> None:
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 # Rows that no buffer backs cost the file nothing, so a tiny one could otherwise ask for any amount of memory.
-_MOST_UNBACKED_ROWS = 4_000_000
+_MOST_UNBACKED_ROWS = 16_000_000
 
 
 class Accessors:
@@ -360,18 +434,27 @@ def _dtype(entry: Entry) -> np.dtype[Any]:
 # Reads materials and their images, but only those that something drawn uses.
 
 _ALPHA: dict[str, Literal["mask", "blend"]] = {"MASK": "mask", "BLEND": "blend"}
-_MIRROR = 33648
+_WRAPS = {code: wrap for wrap, code in WRAP_CODES.items()}
 _SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness"
+_PICTURE_EXTENSIONS = "EXT_texture_webp", "MSFT_texture_dds", "KHR_texture_basisu", "EXT_texture_avif"
+_CLEAREST_GLASS = 0.2
+
+
+class Mapping(NamedTuple):
+    """Where a texture takes its UVs from."""
+
+    attribute: str
+    transform: tuple[tuple[float, ...], ...]
+    """(3, 2), for rows of (u, v, 1)."""
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """What a primitive takes from its material. A part has one set of UVs, so the main texture's are used for all."""
+    """What a primitive takes from its material."""
 
     material: int
-    uv_attribute: str
-    uv_transform: Floats | None
-    """(3, 2), for rows of (u, v, 1)."""
+    mappings: list[Mapping]
+    """In the order of `Material.maps`."""
 
 
 class Materials:
@@ -385,65 +468,122 @@ class Materials:
         self._absent = Entry({}, "", self._context)
         self._surfaces: dict[int | None, Surface] = {}
         self._image_of: dict[int, int] = {}
+        self._made: dict[object, Image] = {}
 
     def surface(self, primitive: Entry) -> Surface:
         index = primitive.index("material", self._materials) if "material" in primitive else None
         if index not in self._surfaces:
             # glTF's own default is bare metal, which is nearly black where there is little to reflect.
-            material, texture = (Material(), self._absent) if index is None else self._read(self._materials[index])
-            transform = texture.extension("KHR_texture_transform")
-            uv_set = transform.whole("texCoord", texture.whole("texCoord", 0))
-            self._surfaces[index] = Surface(len(self.used), f"TEXCOORD_{uv_set}", _uv_matrix(transform))
+            material, textures = (
+                (Material(), [self._absent] * 4) if index is None else self._read(self._materials[index])
+            )
+            self._surfaces[index] = Surface(len(self.used), [*map(_mapping, textures)])
             self.used.append(material)
         return self._surfaces[index]
 
-    def _read(self, entry: Entry) -> tuple[Material, Entry]:
-        """The material, and its reference to its main texture."""
-        if _SPECULAR_GLOSSINESS in entry.child("extensions"):
+    def finished(self) -> tuple[tuple[Material, ...], tuple[Image, ...]]:
+        """Without the images that only went into others."""
+        kept = sorted({image for material in self.used for image, _ in material.maps if image is not None})
+        places: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+        keys = "image", "emissive_image", "normal_image", "surface_image"
+        changes: list[dict[str, Any]] = [{key: places.get(getattr(each, key)) for key in keys} for each in self.used]
+        materials = tuple(replace(material, **own) for material, own in zip(self.used, changes, strict=True))
+        return materials, tuple(self._context.images[index] for index in kept)
+
+    def _read(self, entry: Entry) -> tuple[Material, list[Entry]]:
+        """The material, and its reference for each of its maps. One that it lacks is given another's."""
+        extensions = entry.child("extensions")
+        if _SPECULAR_GLOSSINESS in extensions:
             model = entry.extension(_SPECULAR_GLOSSINESS)
             colour = model.numbers("diffuseFactor", (1, 1, 1, 1))
             base = model.child("diffuseTexture")
             metallic = 0.0
             roughness = 1 - model.number("glossinessFactor", 1.0)
+            if "specularGlossinessTexture" in model:
+                roughness = max(roughness, Material.roughness)
+                self._context.warn("its specular and glossiness maps are left out. Export it with metalness instead.")
         else:
             model = entry.child("pbrMetallicRoughness")
             colour = model.numbers("baseColorFactor", (1, 1, 1, 1))
             base = model.child("baseColorTexture")
             metallic, roughness = model.number("metallicFactor", 1.0), model.number("roughnessFactor", 1.0)
-            if "metallicRoughnessTexture" in model:
-                metallic = 0.0  # the factor is then only a ceiling, and most of such a texture is not metal
-        if "KHR_materials_unlit" in entry.child("extensions"):
-            metallic = 0.0
-            roughness = 1.0
         red, green, blue, alpha, metallic, roughness = np.clip([*colour, metallic, roughness], 0, 1).tolist()
         strength = entry.extension("KHR_materials_emissive_strength").number("emissiveStrength", 1.0)
         glow = [max(value * strength, 0.0) for value in entry.numbers("emissiveFactor", (0, 0, 0))]
+        transmission = entry.extension("KHR_materials_transmission")
+        if "transmissionTexture" in transmission:
+            self._context.warn("its transmission maps are left out, so each such material is equally clear all over.")
+        clear = min(max(transmission.number("transmissionFactor", 0.0), 0), 1) * (1 - metallic)
 
-        references = base, entry.child("emissiveTexture"), entry.child("normalTexture")
-        image, emissive_image, normal_image = map(self._image, references)
+        surface_image, surface = self._surface_image(model.child("metallicRoughnessTexture"), entry)
+        if surface_image is None and "metallicRoughnessTexture" in model:
+            metallic = 0.0  # the factor is only a ceiling, and most of such a texture is not metal
+        references = [base, entry.child("emissiveTexture"), entry.child("normalTexture"), surface]
         main = next((reference for reference in references if "index" in reference), base)
-        sampler = self._absent
-        if "index" in main and "sampler" in (texture := self._texture(main)):
-            sampler = self._samplers[texture.index("sampler", self._samplers)]
-        wraps = {sampler.whole("wrapS", 0), sampler.whole("wrapT", 0)}
-        if _MIRROR in wraps:
-            self._context.warn("a texture that should be mirrored at its edges is repeated instead.")
+        filled = [reference if "index" in reference else main for reference in references]
+        wrap, *others = map(self._wraps, filled)
         material = Material(
             name=entry.name,
-            colour=(red, green, blue, alpha),
-            image=image,
-            clamp=wraps == {CLAMP},
-            nearest=sampler.whole("magFilter", 0) == NEAREST,
-            alpha=_ALPHA.get(entry.get("alphaMode", ""), "opaque"),
+            colour=(red, green, blue, alpha * (1 - clear * (1 - _CLEAREST_GLASS))),
+            image=self._image(base),
+            wrap=wrap,
+            nearest=self._sampler(main).whole("magFilter", 0) == NEAREST,
+            alpha="blend" if clear else _ALPHA.get(entry.get("alphaMode", ""), "opaque"),
             alpha_cutoff=entry.number("alphaCutoff", 0.5),
             double_sided=entry.get("doubleSided", False),
             metallic=metallic,
             roughness=roughness,
             emissive=(glow[0], glow[1], glow[2]),
-            emissive_image=emissive_image,
-            normal_image=normal_image,
+            emissive_image=self._image(references[1]),
+            normal_image=self._normal_image(references[2]),
+            surface_image=surface_image,
+            map_wraps=None if set(others) == {wrap} else (others[0], others[1], others[2]),
+            unlit="KHR_materials_unlit" in extensions,
         )
-        return material, main
+        return material, filled
+
+    def _normal_image(self, reference: Entry) -> int | None:
+        """Its strength is worked into its pixels."""
+        if (image := self._real_image(reference)) is None or (scale := reference.number("scale", 1.0)) == 1:
+            return None if image is None else self._context.add_image(image)
+        if (key := (image, scale)) not in self._made:
+            rgba = image.rgba.copy()
+            rgba[..., :2] = np.rint((np.arange(256) - 127.5) * scale + 127.5).clip(0, 255)[rgba[..., :2]]
+            self._made[key] = Image(image.name, rgba)
+        return self._context.add_image(self._made[key])
+
+    def _surface_image(self, metal: Entry, material: Entry) -> tuple[int | None, Entry]:
+        """Occlusion, roughness and metalness in one picture, and the reference whose UVs it takes."""
+        occlusion = material.child("occlusionTexture")
+        rough, shade = self._real_image(metal), self._real_image(occlusion)
+        if rough and shade and _mapping(metal) != _mapping(occlusion):
+            self._context.warn("an occlusion map is left out, because its UVs aren't those of the roughness map.")
+            shade = None
+        if not (source := rough or shade):
+            return None, self._absent
+        strength = min(max(occlusion.number("strength", 1.0), 0), 1)
+        if (key := (rough, shade, strength)) not in self._made:
+            rgba = source.rgba.copy() if rough else np.full_like(source.rgba, 255)
+            rgba[..., 0] = rgba[..., 3] = 255
+            if shade:
+                rows, columns = (np.arange(rgba.shape[at]) * shade.rgba.shape[at] // rgba.shape[at] for at in (0, 1))
+                rgba[..., 0] = np.rint(255 - (255 - np.arange(256)) * strength)[shade.rgba[rows][:, columns, 0]]
+            self._made[key] = source if np.array_equal(rgba, source.rgba) else Image(source.name, rgba)
+        return self._context.add_image(self._made[key]), metal if rough else occlusion
+
+    def _real_image(self, reference: Entry) -> Image | None:
+        """For a map that is better left out than stood in for."""
+        image = None if (index := self._image(reference)) is None else self._context.images[index]
+        return None if image is None or image.stand_in else image
+
+    def _sampler(self, reference: Entry) -> Entry:
+        if "index" in reference and "sampler" in (texture := self._texture(reference)):
+            return self._samplers[texture.index("sampler", self._samplers)]
+        return self._absent
+
+    def _wraps(self, reference: Entry) -> Wraps:
+        across, down = (_WRAPS.get(self._sampler(reference).whole(key, 0), "repeat") for key in ("wrapS", "wrapT"))
+        return across, down
 
     def _texture(self, reference: Entry) -> Entry:
         return self._textures[reference.index("index", self._textures)]
@@ -452,7 +592,9 @@ class Materials:
         if "index" not in reference:
             return None
         texture = self._texture(reference)
-        source = texture if "source" in texture else texture.extension("EXT_texture_webp")
+        source = next(
+            (each for each in (texture, *map(texture.extension, _PICTURE_EXTENSIONS)) if "source" in each), texture
+        )
         if "source" not in source:
             return self._context.image_bytes(None, texture.name or texture.place)
         index = source.index("source", self._images)
@@ -472,21 +614,23 @@ class Materials:
         return index
 
 
-def _uv_matrix(transform: Entry) -> Floats | None:
+def _mapping(reference: Entry) -> Mapping:
+    transform = reference.extension("KHR_texture_transform")
     u, v = transform.numbers("scale", (1, 1))
     angle = transform.number("rotation", 0.0)
     cos, sin = math.cos(angle), math.sin(angle)
-    matrix = np.array([(u * cos, -u * sin), (v * sin, v * cos), transform.numbers("offset", (0, 0))], np.float32)
-    return None if np.array_equal(matrix, np.eye(3, 2)) else matrix
+    matrix = (u * cos, -u * sin), (v * sin, v * cos), tuple(transform.numbers("offset", (0, 0)))
+    return Mapping(f"TEXCOORD_{transform.whole('texCoord', reference.whole('texCoord', 0))}", matrix)
 
 
 # Reads a mesh's primitive as a part.
 
 _TRIANGLES, _STRIP, _FAN = range(4, 7)
 _MOST_JOINT_SETS = 4
+_MOST_MORPHED_VERTICES = 8_000_000
 
 
-def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials) -> Part | None:
+def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials, morph_count: int) -> Part | None:
     """None for points and lines."""
     mode = primitive.whole("mode", _TRIANGLES)
     attributes = primitive.child("attributes")
@@ -495,8 +639,6 @@ def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials
     if mode < _TRIANGLES or "POSITION" not in attributes:
         primitive.context.warn("its points and lines are left out.")
         return None
-    if primitive.children("targets"):
-        primitive.context.warn("its morph targets (shape keys) are ignored.")
     positions = accessors.floats(attributes, "POSITION", "VEC3")
     count = len(positions)
     if "indices" in primitive:
@@ -511,18 +653,36 @@ def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials
         rows, renumbered = np.unique(indices, return_inverse=True)
         indices = renumbered.astype(np.uint32)
 
-    def column(read: Callable[..., NDArray[Any]], key: str, *types: str) -> NDArray[Any] | None:
-        if key not in attributes:
+    def column(read: Callable[..., NDArray[Any]], key: str, *types: str, of: Entry = attributes) -> NDArray[Any] | None:
+        if key not in of:
             return None
-        values = read(attributes, key, *types)
+        values = read(of, key, *types)
         if len(values) != count:
-            raise attributes.error(f"has {len(values):,} rows, but there are {count:,} positions", key)
+            raise of.error(f"has {len(values):,} rows, but there are {count:,} positions", key)
         return values[rows]
 
+    def uvs_for(mapping: Mapping) -> Floats | None:
+        uvs = column(accessors.floats, mapping.attribute if mapping.attribute in attributes else "TEXCOORD_0", "VEC2")
+        matrix = np.array(mapping.transform, np.float32)
+        return uvs if uvs is None or np.array_equal(matrix, np.eye(3, 2)) else uvs @ matrix[:2] + matrix[2]
+
+    def morphs(key: str) -> Floats:
+        deltas = (column(accessors.finite, key, "VEC3", of=target) for target in targets)
+        return np.stack([np.zeros_like(positions[rows]) if each is None else each for each in deltas], axis=1)
+
     surface = materials.surface(primitive)
-    uvs = column(accessors.floats, surface.uv_attribute if surface.uv_attribute in attributes else "TEXCOORD_0", "VEC2")
-    if uvs is not None and surface.uv_transform is not None:
-        uvs = uvs @ surface.uv_transform[:2] + surface.uv_transform[2]
+    uvs = uvs_for(surface.mappings[0])
+    map_uvs = None
+    if uvs is not None and len(set(surface.mappings)) > 1:
+        others = (uvs if (own := uvs_for(mapping)) is None else own for mapping in surface.mappings[1:])
+        map_uvs = np.nan_to_num(np.hstack([*others]), posinf=0, neginf=0)
+    targets = primitive.children("targets")
+    if targets and len(targets) != morph_count:
+        raise primitive.error(f"has {len(targets)} morph targets, but another of its mesh has {morph_count}")
+    if morph_count > MOST_MORPHS or morph_count * len(positions[rows]) > _MOST_MORPHED_VERTICES:
+        raise primitive.context.error(f"a mesh has {morph_count} morph targets, which is too many for it. Remove some.")
+    if any(key in target for target in targets for key in ("TEXCOORD_0", "COLOR_0")):
+        primitive.context.warn("what its morph targets do to colours and UVs is left out.")
     colours = column(accessors.floats, "COLOR_0", "VEC3", "VEC4")
     joint_sets = []
     weight_sets = []
@@ -542,6 +702,9 @@ def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials
         None if colours is None else _srgb_bytes(colours),
         joints,
         weights,
+        map_uvs,
+        morphs("POSITION") if targets else None,
+        morphs("NORMAL") if any("NORMAL" in target for target in targets) else None,
     )
 
 
@@ -631,13 +794,13 @@ def _decomposed(entry: Entry) -> Floats:
 
 # Reads animations of nodes. Cubic splines become runs of straight pieces.
 
-_PATHS: tuple[Literal["translation", "rotation", "scale"], ...] = ("translation", "rotation", "scale")
+_PATHS: tuple[ChannelPath, ...] = ("translation", "rotation", "scale", "weights")
 _SAMPLES_A_SECOND = 60
 _FEWEST_PIECES = 2
 _MOST_PIECES = 32
 
 
-def _read_animations(root: Entry, tree: Tree, accessors: Accessors) -> tuple[Animation, ...]:
+def _read_animations(root: Entry, tree: Tree, nodes: Sequence[Node], accessors: Accessors) -> tuple[Animation, ...]:
     animations: dict[str, Animation] = {}
     for number, entry in enumerate(root.children("animations")):
         samplers = entry.children("samplers")
@@ -649,7 +812,10 @@ def _read_animations(root: Entry, tree: Tree, accessors: Accessors) -> tuple[Ani
                 continue
             node = tree.place_of[target.index("node", tree.entries)]
             sampler = samplers[channel.index("sampler", samplers)]
-            times, values = _keys(sampler, accessors, path == "rotation")
+            if path == "weights" and not nodes[node].morph_names:
+                root.context.warn("its animation of morph targets that it doesn't hold is left out.")
+                continue
+            times, values = _keys(sampler, accessors, path, len(nodes[node].morph_names))
             if len(times):
                 channels[node, path] = Channel(node, path, times, values, sampler.get("interpolation", "") == "STEP")
         if channels:
@@ -660,9 +826,11 @@ def _read_animations(root: Entry, tree: Tree, accessors: Accessors) -> tuple[Ani
     return tuple(animations.values())
 
 
-def _keys(sampler: Entry, accessors: Accessors, turning: bool) -> tuple[Floats, Floats]:
+def _keys(sampler: Entry, accessors: Accessors, path: ChannelPath, morphs: int) -> tuple[Floats, Floats]:
     times = accessors.finite(sampler, "input", "SCALAR")[:, 0]
-    values = accessors.finite(sampler, "output", "VEC4" if turning else "VEC3")
+    values = accessors.finite(sampler, "output", {"rotation": "VEC4", "weights": "SCALAR"}.get(path, "VEC3"))
+    if path == "weights":
+        values = values[: len(values) // morphs * morphs].reshape(-1, morphs)
     cubic = sampler.get("interpolation", "") == "CUBICSPLINE"
     if len(values) != len(times) * (3 if cubic else 1):
         raise sampler.error(f"has {len(times):,} times, which doesn't fit its {len(values):,} values")
@@ -671,7 +839,7 @@ def _keys(sampler: Entry, accessors: Accessors, turning: bool) -> tuple[Floats, 
         if not (np.isfinite(times).all() and np.isfinite(values).all()):
             raise sampler.error("has a curve that leaves the range of finite numbers")
     times, values = rising_keys(times, values)
-    return times, unit_rotations(values) if turning else values
+    return times, unit_rotations(values) if path == "rotation" else values
 
 
 def _sampled(times: Floats, triples: Floats) -> tuple[Floats, Floats]:

@@ -287,7 +287,7 @@ class ModelStore:
         textures: dict[tuple[ImageKey | None, bool, bool], TextureId] = {}
         for piece in data.pieces:
             material = piece.material
-            keys = [(image, material.clamp, material.nearest) for image in images_of(material)]
+            keys = [(image, material.wrap == ("clamp", "clamp"), material.nearest) for image in images_of(material)]
             for image, clamp, nearest in keys:
                 if image is not None and (image, clamp, nearest) not in textures:
                     pixels = data.images[image]

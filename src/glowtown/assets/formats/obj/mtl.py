@@ -11,7 +11,7 @@ import numpy as np
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.formats.shading import bump_as_normal_map, roughness_of, unit, with_maps
 from glowtown.core.text import decode_text
-from glowtown.mesh.model import Material
+from glowtown.mesh.model import CLAMP, REPEAT, Material
 
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _OPTION = re.compile(
@@ -109,7 +109,7 @@ def _surface_of(name: str, entry: _Entry, context: ReadContext) -> Surface:
         name,
         (*colour, opacity),
         context.image_file(diffuse, entry.path) if diffuse else None,
-        clamp=options.get("clamp", "").lower() == "on",
+        wrap=CLAMP if options.get("clamp", "").lower() == "on" else REPEAT,
         alpha="blend" if opacity < 1 else "opaque",
         metallic=unit(entry.number("pm", 0.0)),
         roughness=unit(entry.number("pr", roughness_of(entry.number("ns", 0.0)))),
