@@ -1,9 +1,8 @@
 """Remakes all the art, sound and music of Last Light. From the repository's root:
 
-    .venv/bin/pip install --no-deps --target build/encoder soundfile
-    PYTHONPATH=build/encoder .venv/bin/python -m scripts.last_light [models] [pictures] [sounds] [music]
+    .venv/bin/python -m scripts.last_light [models] [pictures] [sounds] [music]
 
-`soundfile` writes the OGG files, and nothing else needs it. Every random choice is seeded.
+Every random choice is seeded.
 """
 
 import sys

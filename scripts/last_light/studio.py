@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from glowtown.core.arrays import Floats
-from glowtown.sound.formats import page_checksum
+from glowtown.sound._desktop.ogg import page_checksum
 from glowtown.sound.synthesis import RATE, times
 
 _FILE_RATE = 32000

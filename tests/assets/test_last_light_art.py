@@ -11,7 +11,7 @@ from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.importing import import_model
 from glowtown.assets.requests import ImportOptions
 from glowtown.core.jobs import drain
-from glowtown.sound._desktop.output import decode as decode_sound
+from glowtown.sound._desktop.decoding import decode as decode_sound
 
 ASSETS = Path(glowtown.__file__).parent / "data" / "templates" / "survival" / "assets"
 MODELS = "survivor_1 survivor_2 survivor_3 boat bus ammo medkit planks charges charge drum beacon ring"

@@ -5,8 +5,8 @@ import time
 import numpy as np
 from sound.scenes import FRAME, Rig
 
+from glowtown.sound._desktop.decoding import decode
 from glowtown.sound._desktop.mixer import Mixer
-from glowtown.sound._desktop.output import decode
 
 
 class Offline(Mixer):

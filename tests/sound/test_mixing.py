@@ -6,10 +6,11 @@ from sound.desktop_rig import DesktopRig, finish
 from sound.scenes import RATE, SCENES
 
 from glowtown.core.jobs import drain
+from glowtown.sound._desktop.decoding import decode
 from glowtown.sound._desktop.mixer import CEILING, STEP_FRAMES, Limiter
-from glowtown.sound._desktop.output import Ring, decode
+from glowtown.sound._desktop.ogg import page_checksum
+from glowtown.sound._desktop.output import Ring
 from glowtown.sound.built_in import BUILT_IN, make_wav
-from glowtown.sound.formats import page_checksum
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -58,7 +59,7 @@ def test_a_damaged_file_decodes_or_is_refused_with_a_cause(sounds, name, seed, c
 
 
 @pytest.mark.parametrize("mend_checksum", [False, True])
-def test_an_ogg_file_that_would_crash_the_decoder_never_reaches_it(sounds, mend_checksum):
+def test_an_ogg_file_that_claims_billions_of_comments_is_refused(sounds, mend_checksum):
     data = bytearray((sounds / "tone.ogg").read_bytes())
     vendor = data.index(b"\x03vorbis") + 7
     comment_count = vendor + 4 + data[vendor]
@@ -66,5 +67,5 @@ def test_an_ogg_file_that_would_crash_the_decoder_never_reaches_it(sounds, mend_
     if mend_checksum:
         start, end = data.rindex(b"OggS", 0, vendor), data.index(b"OggS", vendor)
         data[start + 22 : start + 26] = page_checksum(bytes(data[start:end])).to_bytes(4, "little")
-    with pytest.raises(ValueError, match="it is damaged"):
+    with pytest.raises(ValueError, match="no samples that can be read" if mend_checksum else "it is damaged"):
         drain(decode(bytes(data)))

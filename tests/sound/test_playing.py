@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 from sound.desktop_rig import DesktopRig, Offline, finish
+from sound.encoded import page as ogg_page
 from sound.scenes import near, sine, strength, wav
 
 from glowtown import Game, archive
@@ -96,12 +97,13 @@ def test_a_sound_is_decoded_once_until_newer_ones_push_it_out(tmp_path):
     ("name", "data", "cause"),
     [
         ("a.wav", b"", "it is empty"),
-        ("a.wav", wav(sine(400))[:30], "it is cut off"),
+        ("a.wav", wav(sine(400))[:30], "it is damaged or cut off"),
         ("a.wav", wav(sine(400))[:44], "it holds no samples"),
-        ("a.wav", wav(np.zeros((9, 6))), "it has 6 channels"),
-        ("a.wav", wav(sine(400), 0), "its sample rate is 0 Hz"),
-        ("a.mp3", b"<html>Not found</html>", "it isn't a WAV, OGG, MP3 or FLAC file. Export it again"),
-        ("a.ogg", b"OggS" + bytes(23) + b"OpusHead" + bytes(11), "holds Opus"),
+        ("a.wav", wav(np.zeros((9, 9))), "it has 9 channels, and the most is 8"),
+        ("a.wav", wav(sine(400), 100), "its sample rate is 100 Hz"),
+        ("a.mp3", b"<html>Not found</html>", "it isn't a WAV, AIFF, OGG, MP3 or FLAC file. Export it again"),
+        ("a.ogg", ogg_page(b"Speex   "), "holds no Vorbis, Opus or FLAC sound"),
+        ("a.ogg", ogg_page(b"OpusHead")[:-1] + b"?", "it is damaged"),
         ("b.wav", None, "no such file"),
         ("../b.wav", None, "is not allowed"),
         ("pikup", None, 'Did you mean "pickup"?'),

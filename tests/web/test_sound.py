@@ -1,15 +1,51 @@
 """Sound in real Chromium: the desktop's checks on rendered samples, and the wait for a first click."""
 
+import base64
 import inspect
 
-from sound import scenes
+import numpy as np
+from sound import encoded, scenes
 from support import glowtown_cli
+
+from glowtown.sound._desktop.decoding import open_sound
 
 # The browser counts a test's scripts as gestures, so this puts back the state that a visitor would find.
 STARTS_SUSPENDED = """
 window.AudioContext = class extends AudioContext {
   constructor() { super(); this.suspend(); }
 };
+"""
+# Like Safari before 18.4, it decodes no Ogg. `padding` makes it treat an MP3 file's padding as other decoders may.
+OLD_SAFARI = """
+const { decodeAudioData } = BaseAudioContext.prototype;
+BaseAudioContext.prototype.decodeAudioData = async function (data) {
+  const bytes = new Uint8Array(data);
+  const text = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  if (!/^(RIFF|fLaC|\\xff)/.test(text)) throw new DOMException("", "EncodingError");
+  if (bytes[0] !== 0xff) return decodeAudioData.call(this, data);
+  // Without its first frame's record, the padding stays, and that frame is decoded as silence.
+  if (window.padding === "kept") bytes.fill(0, text.indexOf("Xing"), text.indexOf("Xing") + 4);
+  const buffer = await decodeAudioData.call(this, data);
+  (window.lengths ??= []).push(buffer.length);
+  if (window.padding === "overcut" && !window.isOwnMp3) {
+    for (let side = 0; side < buffer.numberOfChannels; side++) buffer.getChannelData(side).copyWithin(0, 529);
+  }
+  return buffer;
+};
+"""
+LOAD_CLIP = """
+import asyncio, base64, js
+from glowtown.core.jobs import SlicedRunner
+from glowtown.sound._web import WebAudio
+js.isOwnMp3 = name.endswith(".mp3")
+runner = SlicedRunner()
+loading = runner.submit(WebAudio().load(open("/game/" + name, "rb").read()))
+while not loading.done():
+    runner.advance(0)
+    await asyncio.sleep(0.001)
+buffer = loading.result().content
+samples = b"".join(buffer.getChannelData(side).to_bytes() for side in range(buffer.numberOfChannels))
+f"{buffer.sampleRate} {buffer.numberOfChannels} {base64.b64encode(samples).decode()}"
 """
 PAGE_SOUND = "glowtown._pyodide.runPython('import glowtown_page; glowtown_page.sound')"
 RENDER_SCENES = """
@@ -61,14 +97,38 @@ OFFLINE_SOUND = """() => {
 }"""
 
 
+def run_async(game, code):
+    return game.page.evaluate("code => glowtown._pyodide.runPythonAsync(code)", code)
+
+
+def check_loops(game, files):
+    """Each is as long as on the desktop and lines up with it, and has the same samples at its seam."""
+    lengths = {}
+    for padding in "stripped", "kept", "overcut":
+        game.page.evaluate("padding => Object.assign(window, { padding, lengths: [] }) && null", padding)
+        for name, data in files.items():
+            rate, channels, samples = run_async(game, f"name = {name!r}{LOAD_CLIP}").split()
+            heard = np.frombuffer(base64.b64decode(samples), np.float32).reshape(int(channels), -1).T
+            wanted = encoded.decoded(data)
+            assert (int(rate), heard.shape) == (open_sound(data).rate, wanted.shape), (name, padding)
+            early, error, late = (np.std(heard - np.roll(wanted, shift, axis=0)) for shift in (-1, 0, 1))
+            assert error < min(early / 2, late / 2, 0.01), (name, padding)
+            assert np.abs(heard - wanted)[[0, -1]].max() < 1e-4, (name, padding)
+        lengths[padding] = np.array(game.page.evaluate("lengths"))
+    assert (lengths["kept"] > lengths["stripped"] + 1000).all()
+    game.page.evaluate("padding = 'kept'")
+
+
 def test_sound_waits_for_a_gesture_and_renders_as_on_the_desktop(web_root, tmp_path, open_game):
     project = tmp_path / "noisy"
     assert glowtown_cli("new", project, "--template", "empty").returncode == 0
-    (project / "game.toml").write_text('include = ["*.wav", "*.ogg", "*.mp3", "*.flac"]\n[modules]\nsound = true\n')
+    (project / "game.toml").write_text('include = ["/*.*"]\n[modules]\nsound = true\n')
+    for name, data in (loops := encoded.loops()).items():
+        (project / name).write_bytes(data)
     scenes.write_files(project)
     done = glowtown_cli("publish", project, "-o", web_root / "games" / "noisy")
     assert done.returncode == 0, done.stderr
-    game = open_game("games/noisy/", STARTS_SUSPENDED).settle()
+    game = open_game("games/noisy/", STARTS_SUSPENDED + OLD_SAFARI).settle()
     game.until("not __import__('glowtown_page').streaming")
     assert game.page.evaluate(f"(window.pageSound = {PAGE_SOUND}).context") is None
 
@@ -82,6 +142,7 @@ def test_sound_waits_for_a_gesture_and_renders_as_on_the_desktop(web_root, tmp_p
     game.wait("pageSound.sounding() === '2 3'")
 
     game.page.evaluate(OFFLINE_SOUND)
+    check_loops(game, loops)
     game.page.evaluate("text => glowtown._pyodide.FS.writeFile('/game/scenes.py', text)", inspect.getsource(scenes))
-    failures = game.page.evaluate("code => glowtown._pyodide.runPythonAsync(code)", RENDER_SCENES)
+    failures = run_async(game, RENDER_SCENES)
     assert not failures, failures

@@ -56,7 +56,7 @@ class Voice:
 
 
 class Sound:
-    """Effects and music. A sound is the path of a WAV, OGG, MP3 or FLAC file in the game, or a built-in name."""
+    """Effects and music. A sound is the path of a WAV, AIFF, OGG, MP3 or FLAC file, or a built-in name."""
 
     def __init__(self, system: SoundSystem) -> None:
         self._system = system

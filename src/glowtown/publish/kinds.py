@@ -6,7 +6,7 @@ import re
 from glowtown.assets.requests import MODEL_SUFFIXES
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tga", ".tif", ".tiff")
-SOUND_SUFFIXES = (".wav", ".ogg", ".mp3", ".flac")
+SOUND_SUFFIXES = (".wav", ".aif", ".aiff", ".aifc", ".ogg", ".oga", ".opus", ".mp3", ".flac")
 SHADER_SUFFIX = ".glsl"
 CLUTTER = {"__pycache__", "node_modules", "thumbs.db", "desktop.ini"}
 _MEDIA_SUFFIXES = (*MODEL_SUFFIXES, *PICTURE_SUFFIXES, *SOUND_SUFFIXES)

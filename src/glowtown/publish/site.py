@@ -44,6 +44,7 @@ from glowtown.publish.modules import prepare_module
 from glowtown.publish.runtime import Files, prepare_runtime
 from glowtown.publish.shipment import Shipment, gather_shipment, own_shipment
 from glowtown.publish.site_python import program_files, publish_python
+from glowtown.publish.sounds import SoundConverter
 from glowtown.runtime.runtime import Runtime, load_from
 
 _WEB = Path(__file__).with_name("web")
@@ -102,7 +103,8 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     shows_pictures = "ui" in modules or re.search("texture|sky", _text_of(program_first | first_files), re.IGNORECASE)
     spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and shows_pictures)}
     taken = spent | set(map(caseless, first_files)) | {caseless(name) for name in extras if is_font(name)}
-    plain_files = ((name, source.files.read(name)) for name in extras if caseless(name) not in taken)
+    sounds = SoundConverter(source)
+    plain_files = ((name, sounds.read(name)) for name in extras if caseless(name) not in taken)
     game_later = in_page(itertools.chain(models.files.items(), plain_files), shipment.game_folder)
     later_files = itertools.chain(game_later, in_page(program.items(), ""))
     level_files = dict([*in_page(program_first.items(), ""), *in_page(first_files.items(), shipment.game_folder)])

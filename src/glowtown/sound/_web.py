@@ -6,8 +6,10 @@ import glowtown_page
 from pyodide.ffi import to_js
 
 from glowtown.core.jobs import Job
-from glowtown.sound.backend import Clip, Mix
-from glowtown.sound.formats import LONGEST_SECONDS, read_header
+from glowtown.sound.backend import LONGEST_SECONDS, Clip, Mix
+from glowtown.sound.published import read_tag
+
+_USUAL_RATE = 48000
 
 
 class WebAudio:
@@ -15,7 +17,13 @@ class WebAudio:
         self._page = glowtown_page.sound
 
     def load(self, data: bytes) -> Job[Clip]:
-        decoding = self._page.decode(to_js(data), read_header(data).rate)
+        if tagged := read_tag(data):
+            trim, mp3 = tagged
+            landmark, ends = (to_js((each / 32768).tolist()) for each in (trim.landmark, trim.ends))
+            cut = to_js([trim.rate, trim.frames, trim.landmark_at, landmark, ends])
+            decoding = self._page.decode(to_js(mp3), trim.encoded_rate, cut)
+        else:
+            decoding = self._page.decode(to_js(data), _rate_of(data))
         while not decoding.done:
             yield 0.0
         if not decoding.seconds:
@@ -38,3 +46,13 @@ class WebAudio:
 
     def close(self) -> None:
         self._page.close()
+
+
+def _rate_of(data: bytes) -> int:
+    """Of a WAV or FLAC file. A browser can't be asked, and resamples to whatever rate it is given."""
+    if data.startswith(b"fLaC"):
+        return int.from_bytes(data[18:21], "big") >> 4
+    if data.startswith(b"RIFF"):
+        layout = data.find(b"fmt ")
+        return int.from_bytes(data[layout + 12 : layout + 16], "little")
+    return _USUAL_RATE

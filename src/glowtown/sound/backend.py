@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from glowtown.core.jobs import Job
 
+LONGEST_SECONDS = 20 * 60
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -29,7 +31,7 @@ class SoundBackend(Protocol):
     """Voices are numbers that are never reused. Only `load` runs off the main thread."""
 
     def load(self, data: bytes) -> Job[Clip]:
-        """A generator that decodes a WAV, OGG, MP3 or FLAC file. It raises ValueError, with the cause, if it can't."""
+        """A generator that decodes a sound file. It raises ValueError, with the cause, if it can't."""
 
     def start(self, voice: int, clip: Clip, mix: Mix, *, loop: bool, mono: bool, fade: float) -> None:
         """Play, fading in for `fade` seconds. With `mono`, both speakers get the mean of the clip's channels."""

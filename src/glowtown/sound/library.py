@@ -11,7 +11,6 @@ from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.jobs import Job, JobRunner, Pending, SlicedRunner, ThreadPerJob
 from glowtown.sound.backend import Clip, SoundBackend
 from glowtown.sound.built_in import BUILT_IN, make_wav
-from glowtown.sound.formats import read_header
 
 KEPT_SECONDS = 300.0
 _LOADS_AT_ONCE = 4
@@ -40,6 +39,10 @@ def _make_backend() -> SoundBackend:
     from glowtown.sound._desktop.output import Miniaudio
 
     return Miniaudio()
+
+
+def unplayable(file: str, cause: ValueError) -> GlowtownError:
+    return GlowtownError(f"{file}: this sound can't be played, because {cause}. Export it again as WAV or OGG.")
 
 
 class Library:
@@ -93,23 +96,20 @@ class Library:
         try:
             return (yield from backend.load(data))
         except ValueError as error:
-            raise self._unplayable(name, error) from None
+            raise unplayable(self._files.describe(name), error) from None
 
     def _read(self, name: str) -> bytes:
         if {".", "/", "\\"}.isdisjoint(name) and self._files.read_optional(name) is None:
             raise GlowtownError(f'"{name}" is neither a file nor a built-in sound. {suggest(name, BUILT_IN)}')
         data = self._files.read(name)
-        try:
-            read_header(data)
-        except ValueError as error:
-            raise self._unplayable(name, error) from None
-        return data
+        if sys.platform != "emscripten":  # `publish` has checked a page's files
+            from glowtown.sound._desktop.decoding import open_sound
 
-    def _unplayable(self, name: str, cause: ValueError) -> GlowtownError:
-        return GlowtownError(
-            f"{self._files.describe(name)}: this sound can't be played, because {cause}. "
-            "Export it again as WAV, OGG Vorbis, MP3 or FLAC, in mono or stereo."
-        )
+            try:
+                open_sound(data)
+            except ValueError as error:
+                raise unplayable(self._files.describe(name), error) from None
+        return data
 
     def _fail(self, name: str, error: GlowtownError) -> None:
         if name not in self.failed:

@@ -18,7 +18,6 @@ from glowtown.core.jobs import Job, ThreadPerJob
 from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.document.records import Notice
 from glowtown.level.image import decode_image
-from glowtown.sound.formats import read_header
 
 _OWN_FOLDER = ".model/"
 """What `locate_model` calls the folder of a model that was named directly."""
@@ -257,8 +256,10 @@ class Importer:
         elif kind == "image":
             decode_image(files[path], name)
         elif kind == "sound":
+            from glowtown.sound._desktop.decoding import open_sound
+
             try:
-                read_header(files[path])
+                open_sound(files[path])
             except ValueError as error:
                 raise GlowtownError(f"{name}: this sound can't be played: {error}. Save it as WAV or OGG.") from None
         elif b"\0" in files[path] and not files[path].startswith((b"\xff\xfe", b"\xfe\xff")):

@@ -1,1 +1,1 @@
-"""Sound on the desktop: NumPy mixes, and miniaudio decodes and drives the device."""
+"""Sound on the desktop: libsndfile decodes, NumPy mixes, and miniaudio drives the device."""

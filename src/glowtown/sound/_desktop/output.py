@@ -12,12 +12,11 @@ import threading
 from collections.abc import Collection, Generator
 
 import miniaudio
-import numpy as np
 
 from glowtown.core.jobs import Job
-from glowtown.sound._desktop.mixer import STEP_FRAMES, Mixer, Samples
+from glowtown.sound._desktop.decoding import decode
+from glowtown.sound._desktop.mixer import STEP_FRAMES, Mixer
 from glowtown.sound.backend import Clip, Mix
-from glowtown.sound.formats import LONGEST_SECONDS, read_header
 from glowtown.sound.synthesis import RATE
 
 FRAME_BYTES = 8
@@ -28,8 +27,6 @@ _AHEAD_GROWTH = 1.4  # after a gap
 _AHEAD_SHRINKAGE = 0.9995  # for each watch without one
 _WATCH_SECONDS = 0.008
 _REOPEN_SECONDS = 0.5
-_SLICE_FRAMES = 16384
-_INT16 = miniaudio.SampleFormat.SIGNED16
 
 
 class Ring:
@@ -162,23 +159,3 @@ class Miniaudio:
                 self._top_up()
         change = _AHEAD_GROWTH if self._ring.shortfalls > shortfalls else _AHEAD_SHRINKAGE
         self._ahead_seconds = min(max(self._ahead_seconds * change, _LEAST_AHEAD_SECONDS), _MOST_AHEAD_SECONDS)
-
-
-def decode(data: bytes) -> Job[Clip]:
-    """miniaudio releases the GIL. The file's own rate is kept, as resampling would blur the seam of a loop."""
-    header = read_header(data)
-    slices = []
-    frames = 0
-    try:
-        for decoded in miniaudio.stream_memory(data, _INT16, header.channels, header.rate, _SLICE_FRAMES):
-            slices.append(np.frombuffer(decoded, np.int16).reshape(-1, header.channels).T)
-            frames += slices[-1].shape[1]
-            if frames > LONGEST_SECONDS * header.rate:
-                raise ValueError(f"it is longer than {LONGEST_SECONDS // 60} minutes")
-            yield 0.0
-    except miniaudio.MiniaudioError:
-        raise ValueError("it is damaged") from None
-    if not frames:
-        raise ValueError("it is damaged")
-    channels = np.concatenate(slices, axis=1, out=np.empty((header.channels, frames), np.int16))
-    return Clip(frames / header.rate, Samples(channels, header.rate))

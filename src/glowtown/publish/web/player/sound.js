@@ -5,6 +5,8 @@ const THRESHOLD_DB = -4;
 const RATIO = 20;
 const HEADROOM = 4;
 const [STRAIGHT_UNTIL, CEILING] = [0.8, 0.95];
+// How far a decoder may put a sound from the start of what it gives: LAME's longest delay, and a few MP3 frames.
+const [EARLIEST_FRAME, LATEST_FRAME] = [-1152, 8192];
 const GESTURES = ["pointerdown", "pointerup", "touchend", "keydown"];
 
 export async function load() {
@@ -40,10 +42,16 @@ export class Sound {
     else this.context?.resume();
   }
 
-  /** Python polls the result. It keeps the file's own rate: resampling would blur the seam of a loop. */
-  decode(bytes, rate) {
+  /**
+   * Python polls the result. It keeps the file's own rate: resampling would blur the seam of a loop.
+   * For an MP3 file, `cut` has the arguments for `trim`.
+   */
+  decode(bytes, rate, cut) {
     const result = { done: false, seconds: 0 };
-    const decoding = async () => new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes.slice().buffer);
+    const decoding = async () => {
+      const buffer = await new OfflineAudioContext(1, 1, rate).decodeAudioData(bytes.slice().buffer);
+      return cut ? trim(buffer, ...cut) : buffer;
+    };
     decoding().then(
       (buffer) => Object.assign(result, { done: true, buffer, seconds: buffer.duration }),
       () => (result.done = true),
@@ -122,6 +130,41 @@ export class Sound {
     }
     return this.context;
   }
+}
+
+/** Cuts a sound out of its encoder's padding. The arguments are those of `Trim` in sound/published.py. */
+function trim(decoded, sampleRate, length, landmarkAt, landmark, ends) {
+  const channels = landmark.map((_, channel) => decoded.getChannelData(channel));
+  const start = findStart(channels, landmarkAt, landmark);
+  const buffer = new AudioBuffer({ length, sampleRate, numberOfChannels: channels.length });
+  channels.forEach((samples, channel) => {
+    const kept = buffer.getChannelData(channel);
+    kept.set(samples.subarray(Math.max(start, 0), Math.max(start + length, 0)), Math.min(Math.max(-start, 0), length));
+    const exact = ends[channel];
+    for (let step = 0; step < exact.length / 2; step++) {
+      const share = 1 - step / (exact.length / 2);
+      kept[step] += (exact[step] - kept[step]) * share;
+      kept[length - 1 - step] += (exact[exact.length - 1 - step] - kept[length - 1 - step]) * share;
+    }
+  });
+  return buffer;
+}
+
+/** The frame at which the sound must start for its landmark to fit best. */
+function findStart(channels, landmarkAt, landmark) {
+  let best = { start: 0, error: Infinity };
+  for (let start = EARLIEST_FRAME; start <= LATEST_FRAME; start++) {
+    let error = 0;
+    for (let channel = 0; channel < channels.length; channel++) {
+      for (let step = 0; step < landmark[channel].length && error < best.error; step++) {
+        // The landmark was clipped to full scale, and some decoders don't clip.
+        const sample = Math.max(-1, Math.min(1, channels[channel][start + landmarkAt + step] ?? 0));
+        error += (sample - landmark[channel][step]) ** 2;
+      }
+    }
+    if (error < best.error) best = { start, error };
+  }
+  return best.start;
 }
 
 /** A compressor does nearly all the work, and a soft curve rounds off what gets past it. Returns the input. */
