@@ -95,6 +95,17 @@ def bending_bar_model():
     )
 
 
+def growing_card_model():
+    """A 1 m square on the origin. Its morph "tall" raises its top by a metre, and "Grow" does that in a second."""
+    positions = np.float32([(-0.5, 0, 0), (0.5, 0, 0), (0.5, 1, 0), (-0.5, 1, 0)])
+    deltas = np.zeros((4, 2, 3), np.float32)
+    deltas[2:, 0, 1] = deltas[1:3, 1, 0] = 1
+    part = Part(positions, np.uint32([(0, 1, 2), (0, 2, 3)]), 0, np.float32([(0, 0, 1)] * 4), morph_positions=deltas)
+    node = Node("card", parts=(0,), morph_names=("tall", "wide"), morph_weights=(0.0, 0.0))
+    grow = Animation("Grow", (Channel(0, "weights", np.float32([0, 1]), np.float32([(0, 0), (1, 0)])),))
+    return Model((part,), (Material(),), (node,), animations=(grow,))
+
+
 def bending_bar() -> bytes:
     """A skinned bar of 0.4 x 2 x 0.4 m that stands on the origin, red above and blue below, with a joint at y = 1.
 

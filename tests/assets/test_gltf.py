@@ -2,6 +2,7 @@ import copy
 import json
 import math
 import random
+import re
 import struct
 
 import numpy as np
@@ -132,6 +133,65 @@ def test_a_texture_transform_scales_then_turns_then_moves_the_set_that_it_names(
     file.attribute("TEXCOORD_0", np.zeros((3, 2), np.float32))
     file.attribute("TEXCOORD_1", TRIANGLE[:, :2])
     assert model_of(file).parts[0].uvs == pytest.approx(np.array([(1, 5), (1, 3), (4, 5)]))
+
+
+def test_glass_is_see_through_and_occlusion_joins_roughness_in_one_picture():
+    file = textured()
+    file.json["images"].append({"uri": data_uri(encode(np.full((1, 1, 4), (55, 0, 0, 255), np.uint8)))})
+    file.json["textures"].append({"source": 1})
+    file.json["materials"] = [{
+        "pbrMetallicRoughness": {"metallicFactor": 0, "metallicRoughnessTexture": {"index": 0}},
+        "occlusionTexture": {"index": 1, "strength": 0.5},
+        "extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}},
+    }]  # fmt: skip
+    model = model_of(file)
+    [material], [image] = model.materials, model.images
+    assert (material.alpha, material.colour[3], material.surface_image) == ("blend", pytest.approx(0.2), 0)
+    assert np.array_equal(image.rgba[..., 1:3], RED_OVER_BLUE.rgba[..., 1:3]) and (image.rgba[..., 0] == 155).all()
+
+
+def test_instances_of_a_mesh_are_all_shown():
+    file = GltfText()
+    attributes = {"TRANSLATION": file.accessor(np.float32([(0, 0, 0), (5, 0, 0)]))}
+    attributes["SCALE"] = file.accessor(np.float32([(1, 1, 1), (2, 2, 2)]))
+    file.node["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": attributes}}
+    file.json["extensionsRequired"] = file.json["extensionsUsed"] = ["EXT_mesh_gpu_instancing"]
+    imported = import_bytes(file.encode())
+    assert (measure(imported.model).area, measure(imported.model).extent[0], imported.warnings) == (2.5, 7, ())
+
+
+def test_morph_targets_have_their_names_the_nodes_weights_and_their_animation():
+    file = GltfText()
+    file.primitive["targets"] = [{"POSITION": 0}, {}]
+    file.json["meshes"][0] |= {"weights": [0, 0], "extras": {"targetNames": ["big"]}}
+    file.node["weights"] = [1, 0.5]
+    add_animation(file, [0, 1], [0, 0, 1, 2], path="weights")
+    model = model_of(file)
+    assert (model.morph_names, measure(model).area) == (["big", "morph_1"], 2)
+    assert model.animations[0].channels[0].values.tolist() == [[0, 0], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"cameras": [{"type": "perspective"}]}, "cameras"),
+        ({"extensionsRequired": ["KHR_lights_punctual"]}, "KHR_lights_punctual"),
+        ({"extensionsUsed": ["KHR_materials_clearcoat", "KHR_materials_unlit"]}, "KHR_materials_clearcoat is"),
+        ({"scenes": [{"nodes": [0]}, {}]}, "several scenes"),
+        ({"images": [{"uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n")}]}, "KTX2 texture.*Export the model with PNG"),
+    ],
+)
+def test_what_is_left_out_is_named_and_the_rest_loads(changes, named):
+    file = textured()
+    file.json |= changes
+    imported = import_bytes(file.encode())
+    assert (measure(imported.model).area, [bool(re.search(named, each)) for each in imported.warnings]) == (0.5, [True])
+
+
+@pytest.mark.parametrize("beside", [{}, {"atlas.psd": b"8BPS"}], ids=["missing", "unreadable"])
+def test_a_picture_is_found_under_another_suffix(beside):
+    imported = import_bytes(textured("atlas.psd").encode(), files={"atlas.png": PNG} | beside)
+    assert (imported.model.images[0].stand_in, imported.warnings) == (False, ())
 
 
 def test_material_extensions_map_onto_the_one_kind_of_material():

@@ -199,7 +199,7 @@ def test_objects_paste_into_another_level_where_they_stood(document, tmp_path):
     other = Document(tmp_path / "other")
     [wheel] = other.paste(document.copy([named(document, "wheel")]), other.add({"position": (4, 4, 4)}))
     assert other.world_pose(wheel) == (12, 0, 0, 0, 0, 0, 1, 2, 2, 2)
-    for text in ("hello", "{", '{"objects": [{"scale": -1}]}', '{"version": 9, "objects": []}', "{}"):
+    for text in ("hello", "{", '{"objects": [{"scale": 1e9}]}', '{"version": 9, "objects": []}', "{}"):
         with pytest.raises(GlowtownError, match="The clipboard"):
             other.paste(text)
     assert len(other.ids()) == 2

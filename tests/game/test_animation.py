@@ -1,9 +1,10 @@
 """The bar's upper half is a bone at y = 1, which "bend" turns toward +X in one second."""
 
 import json
+from dataclasses import replace
 
 import pytest
-from gltf_samples import bending_bar
+from gltf_samples import bending_bar, bending_bar_model, glb_of, growing_card_model
 from net.rig import Table
 from support import make_project
 
@@ -127,3 +128,39 @@ def test_a_wrong_bone_is_refused_and_makes_nothing(game):
     with pytest.raises(ValueError, match="bone needs a parent"):
         game.spawn("box", bone="upper")
     assert game.near((0, 0, 0), 9) == [bar]
+
+
+def test_another_files_clip_moves_bones_ends_and_is_saved_and_sent(folder):
+    bar = bending_bar_model()
+    (folder / "bar.glb").write_bytes(glb_of(replace(bar, animations=())))
+    (folder / "clips").mkdir()
+    clips = replace(bar, parts=(), nodes=bar.nodes[:2], skins=(), animations=bar.animations[:1])
+    (folder / "clips" / "bend.glb").write_bytes(glb_of(clips))
+    table = Table(folder)
+    player = table.join()
+    bar_with_tip(table.game)[0].play("clips/bend.glb", loop=False, fade=0)
+    table.step(15)
+    table.game.save()
+    table.step(20)
+    assert (player.find("tip").position, table.game.stored("heard")) == (at(1, 1, 0), ["bar clips/bend.glb 31"])
+    later = glowtown.Game(folder)
+    later.load()
+    later.step(15)
+    assert later.find("tip").position == at(1, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("clip", "message"),
+    [
+        ("bar.glb#bned", 'bar.glb has no animation "bned". Did you mean "bend"'),
+        ("card.glb", "bar.glb can't play card.glb, since it has none of its bones"),
+        ("gone.fbx", "gone.fbx: no such file"),
+    ],
+)
+def test_a_clip_that_cannot_be_played_is_named_with_its_cause(game, folder, clip, message):
+    (folder / "card.glb").write_bytes(glb_of(growing_card_model()))
+    bar, tip = bar_with_tip(game)
+    with pytest.warns(glowtown.GlowtownWarning, match=message):
+        bar.play(clip)
+        game.step(10)
+    assert tip.position == at(0, 2, 0)

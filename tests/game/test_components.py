@@ -17,9 +17,9 @@ from glowtown.editor.viewport import Viewport
 from glowtown.hosts.game import internals
 from glowtown.level.components import COMPONENTS, PARTS, component_values
 
-FILES = {"scripts/thing.lua": "", "a.glsl": "uniform vec2 drift;\nvoid surface(inout Surface s) {}"}
+FILES = {"scripts/thing.lua": "", "a.glsl": "uniform float drift;\nvoid surface(inout Surface s) {}"}
 NAMING_A_FILE = {"model": "sphere", "script": "scripts/thing.lua", "file": "click", "shader": "a.glsl"}
-SPECIAL = {"colour": "#336699", "words": ["red", "green"], "named_numbers": {"drift": [1.5, 2.5]}}
+SPECIAL = {"colour": "#336699", "words": ["red", "green"], "named_numbers": {"drift": 1.5}}
 
 
 def sample(field):
@@ -81,6 +81,7 @@ def edit_every_field(folder):
         for part in PARTS:
             forms.set_part(part, True)
         wanted["shader_values.drift"] = wanted["shader_values"]["drift"]
+        forms.set("parts", "morphs.drift", wanted.setdefault("morphs.drift", wanted["morphs"]["drift"]))
         for form in ("identity", "visual", "material", "text", "shader", "shader", "parts", "script", *PARTS):
             for field in forms.fields(form):
                 value = (wanted[form] if form in PARTS else wanted)[field.name]

@@ -130,7 +130,7 @@ def test_a_prefab_gives_whatever_is_not_overridden(tmp_path):
         ("loop", {}, r"contains itself \(loop > loop\)"),
         ("lamp", {}, "missing.lua: no such file"),
         ("box", {"body": {"mas": 1}}, 'Did you mean "mass"'),
-        ("box", {"scale": -1}, "scale"),
+        ("box", {"scale": 1e9}, "scale"),
         ("box", {"colour": "rde"}, 'Did you mean "red"'),
         ("box", {"position": "abc"}, "three numbers"),
         ("box", {"data": {"f": print}}, "can't be kept"),

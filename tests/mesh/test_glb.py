@@ -13,6 +13,7 @@ from gltf_samples import (
     bending_bar_model,
     box,
     glb_of,
+    growing_card_model,
     import_bytes,
     import_path,
     still_model,
@@ -51,12 +52,21 @@ def furnished():
     """Every field of a material, vertex colours, and a part that two nodes show."""
     glass = Image("glass", np.arange(64, dtype=np.uint8).reshape(2, 8, 4))
     materials = (
-        Material("leaf", (0.5, 1, 0.25, 1), 0, True, True, "mask", 0.25, True, 1, 0.5, (4, 2, 0), 1, 0),
+        Material("leaf", (0.5, 1, 0.25, 1), 0, ("clamp", "mirror"), True, "mask", 0.25, True, 1, 0.5, (4, 2, 0), 1, 0),
         Material("pane", image=1, alpha="blend", emissive=(0.5, 0, 0)),
     )
     parts = replace(box(), colours=np.uint8(np.arange(96) ** 2 % 256).reshape(24, 4)), box(material=1)
     nodes = Node("a", -1, (1, 2, 3), (0, 1, 0, 0), (-1, 1, 2), (0, 1)), Node("b", 0, (5, 0, 0), parts=(0, 1))
     return replace(still_model(*parts, materials=materials, images=(RED_OVER_BLUE, glass)), nodes=nodes)
+
+
+def polished():
+    """Its maps have UVs and wraps of their own."""
+    wraps = ("repeat", "clamp"), ("repeat", "repeat"), ("mirror", "mirror")
+    material = Material(image=0, emissive=(1, 1, 1), emissive_image=0, surface_image=1, map_wraps=wraps, unlit=True)
+    part = replace(box(), map_uvs=np.hstack([box().uvs + 1, box().uvs, box().uvs * 2]))
+    surface = Image("surface", np.uint8([[(200, 100, 50, 255)]]))
+    return still_model(part, materials=(material,), images=(RED_OVER_BLUE, surface))
 
 
 def unruly():
@@ -87,6 +97,7 @@ def street(folder):
 
 def test_the_khronos_validator_accepts_every_sample(tmp_path):
     samples = {"bar": bending_bar_model(), "furnished": furnished(), "unruly": unruly(), "empty": still_model()}
+    samples |= {"card": growing_card_model(), "polished": polished()}
     files = {name: glb_of(model) for name, model in samples.items()} | {"street": street(tmp_path)}
     assert validator_errors(tmp_path, files) == []
 
@@ -100,7 +111,11 @@ def test_the_khronos_validator_accepts_other_peoples_models_once_exported(tmp_pa
     assert validator_errors(tmp_path, files) == []
 
 
-@pytest.mark.parametrize("model", [bending_bar_model(), furnished()], ids=["bar", "furnished"])
+@pytest.mark.parametrize(
+    "model",
+    [bending_bar_model(), furnished(), growing_card_model(), polished()],
+    ids=["bar", "furnished", "card", "polished"],
+)
 def test_a_model_reads_back_the_same(model):
     imported = import_bytes(glb_of(model))
     again = imported.model

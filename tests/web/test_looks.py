@@ -1,13 +1,16 @@
 """Every kind of look in one scene, in Chromium and on the desktop."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
-from gltf_samples import bending_bar
+from gltf_samples import bending_bar_model, glb_of, growing_card_model
+from mesh.test_glb import polished
 from support import ROOT, glowtown_cli, make_project, share_differing, wait_until
 from web.browser import SIZE
 
 import glowtown
+from glowtown.mesh.model import Model
 
 LEVEL = {
     "sky": "art/dusk.png",
@@ -33,9 +36,11 @@ game.spawn("box", {position = {-4, 0.5, 1}, shader = "art/wrong.glsl", name = "w
 for _, kind in ipairs({"puff", "chip"}) do
   game.particles({4, 3, 0}, {kind = kind, texture = sheet, seconds = 20, speed = 0.2, gravity = 0})
 end
+game.spawn("card.glb", {position = {-4.5, 2, 0}, colour = "cyan", morphs = {wide = 1}})
+game.spawn("metal.glb", {position = {-2.5, 0, 3}, scale = {-1, 1, 1}})
 
 function on_start()
-  bar:play("bend", {loop = false, speed = 4})
+  bar:play("moves.glb#bend", {loop = false, speed = 4})
   wait(bar:tween(0.5, {shader_values = {amount = 0.4}, scale = 1.2}))
   game.paused = true
 end
@@ -46,7 +51,17 @@ WRONG = "void surface(inout Surface s) {\n    float whole = 1;\n}"
 def test_every_look_is_drawn_as_on_the_desktop_and_a_shaders_mistake_has_its_line(open_game, web_root, tmp_path):
     folder = make_project(tmp_path / "game", {"level.json": LEVEL, "scripts/main.lua": MAIN, "art/wrong.glsl": WRONG})
     shutil.copytree(ROOT / "examples" / "art", folder / "art", dirs_exist_ok=True)
-    (folder / "bar.glb").write_bytes(bending_bar())
+    bar, mapped = bending_bar_model(), polished()
+    models = {
+        "bar": replace(bar, animations=()),
+        "moves": Model((), (), bar.nodes[:2], animations=bar.animations),
+        "card": growing_card_model(),
+        "metal": replace(
+            mapped, materials=(replace(mapped.materials[0], unlit=False, metallic=1, emissive=(0, 0, 0.1)),)
+        ),
+    }
+    for name, model in models.items():
+        (folder / f"{name}.glb").write_bytes(glb_of(model))
     done = glowtown_cli("publish", folder, "-o", web_root / "looks")
     assert done.returncode == 0, done.stderr
     game = open_game("looks/")

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from glowtown.api.handle import Handle
 from glowtown.api.model import Model, asset_of, check_names
 from glowtown.api.physics import Joint
 from glowtown.api.tween import Tween
-from glowtown.assets.manager import Asset
+from glowtown.assets.manager import Asset, NameKind
 from glowtown.core import checks, fields
 from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, to_vec3
 from glowtown.core.arrays import Float3
@@ -28,7 +28,7 @@ from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint, joint_between
 from glowtown.sim.bodies.table import CharacterState, EntityBody
 from glowtown.world.playback import FASTEST_PLAYBACK, Playback
-from glowtown.world.tweens import EASES, SHADER_VALUE, Ease
+from glowtown.world.tweens import EASES, Ease
 from glowtown.world.visuals import COLOUR
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
@@ -176,7 +176,10 @@ class Entity(Handle):
 
     @property
     def scale(self) -> Vec3:
-        """The entity's scale in the world along its own axes, where 1 is natural size. Set one number, or three."""
+        """The entity's scale in the world along its own axes, where 1 is natural size. Set one number, or three.
+
+        A negative number mirrors it.
+        """
         return to_vec3(self._read(SCALE))
 
     @scale.setter
@@ -374,8 +377,24 @@ class Entity(Handle):
     @hidden_parts.setter
     def hidden_parts(self, value: Sequence[str] | str) -> None:
         names = fields.checked(_LOOK["hidden_parts"], value)
-        check_names(self._runtime, self._runtime.entities.visuals.model_of(self._row()), "part", names)
+        self._check_names("part", names)
         self._change("look", hidden_parts=names)
+
+    @property
+    def morphs(self) -> Data:
+        """A copy of the weights given to the model's morph targets, by name. Assign a table to replace them all."""
+        return dict(self._get("look").morphs)
+
+    @morphs.setter
+    def morphs(self, value: Data) -> None:
+        weights = fields.checked(_LOOK["morphs"], value or {})
+        self._check_names("morph", weights)
+        self._change("look", morphs=weights)
+
+    def set_morph(self, name: str, weight: float | None = None) -> None:
+        """Set a morph target's weight, where 1 is its whole shape. With nothing, the model's animation has it back."""
+        others = {key: each for key, each in self.morphs.items() if key != name}
+        self.morphs = others if weight is None else others | {name: weight}
 
     def tween(
         self,
@@ -388,6 +407,7 @@ class Entity(Handle):
         opacity: float | None = None,
         glow: float | None = None,
         shader_values: Data = None,
+        morphs: Data = None,
         ease: Ease = "in_out",
     ) -> Tween:
         """Change the entity smoothly over `seconds`. With a parent, the pose is within it.
@@ -409,9 +429,13 @@ class Entity(Handle):
         for name, share in (("opacity", opacity), ("glow", glow)):
             if share is not None:
                 targets[name] = (checks.number(share, name, 0, 1),)
-        values = fields.checked(_LOOK["shader_values"], shader_values or {})
-        fields.checked(_LOOK["shader_values"], self._get("look").shader_values | values)  # there is a limit to them all
-        targets |= {SHADER_VALUE + name: each if isinstance(each, tuple) else (each,) for name, each in values.items()}
+        for table, given in (("shader_values", shader_values), ("morphs", morphs)):
+            values = fields.checked(_LOOK[table], given or {})
+            fields.checked(_LOOK[table], getattr(self._get("look"), table) | values)  # there is a limit to them all
+            targets |= {
+                f"{table}.{name}": each if isinstance(each, tuple) else (each,) for name, each in values.items()
+            }
+        self._check_names("morph", morphs or ())
         if not targets:
             raise ValueError("tween needs something to change, such as position or opacity.")
         ticks = max(round(checks.number(seconds, "seconds", 0) * TICKS_PER_SECOND), 1)
@@ -419,7 +443,10 @@ class Entity(Handle):
         return Tween(tweens.start(self._id, targets, ticks, checks.choice(ease, "ease", EASES)))
 
     def play(self, animation: str, *, loop: bool = True, fade: float = 0.2, speed: float = 1) -> None:
-        """Start a model's animation, cross-fading for `fade` seconds. Asking again for a loop only sets its speed."""
+        """Start a model's animation, cross-fading for `fade` seconds. Asking again for a loop only sets its speed.
+
+        It may be another file's, for the same bones: "run.fbx", or "moves.glb#Run" for one of several.
+        """
         visuals = self._runtime.entities.visuals
         row = self._row()
         if not (asset := visuals.model_of(row)):
@@ -580,6 +607,9 @@ class Entity(Handle):
         if (row := self._runtime.entities.row_of(self._id)) is None:
             raise ValueError("This entity has been destroyed, or its level has ended. Check `exists` first.")
         return row
+
+    def _check_names(self, kind: NameKind, names: Iterable[str]) -> None:
+        check_names(self._runtime, self._runtime.entities.visuals.model_of(self._row()), kind, names)
 
     def _get(self, component: str) -> Any:
         return self._runtime.entities.get(self._row(), component)

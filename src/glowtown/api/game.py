@@ -291,6 +291,7 @@ class Game:
         shader: str | None = None,
         shader_values: Data = None,
         hidden_parts: Sequence[str] | str | None = None,
+        morphs: Data = None,
         animation: str | None = None,
         name: str | None = None,
         tags: Sequence[str] | str | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from glowtown.assets.manager import Asset, NameKind
+from glowtown.assets.requests import clip_path
 from glowtown.runtime.runtime import Runtime
 
 
@@ -42,6 +43,11 @@ class Model:
         """The names of the model's parts and bones, for `hidden_parts` and `bone`. It is empty until it is ready."""
         return self._names("part")
 
+    @property
+    def morphs(self) -> list[str]:
+        """The names of the model's morph targets, or shape keys. The list is empty until the model is ready."""
+        return self._names("morph")
+
     def wait(self) -> "Model":
         """Block until the model is ready, and return it. Raises `GlowtownError` if it fails or its game is closed."""
         self._runtime.models.settle(self._asset)
@@ -73,8 +79,12 @@ def asset_of(model: Model) -> Asset:
 
 
 def check_names(runtime: Runtime, model: object, kind: NameKind, names: Iterable[str]) -> None:
-    """If the model is still loading, a wrong name gets a warning later instead."""
-    if isinstance(model, Asset) and runtime.state_of(model) == "ready":
-        for name in names:
-            if lack := model.lack_of(kind, name):
-                raise ValueError(lack)
+    """If the model is still loading, a wrong name gets a warning later instead. Another file's clip starts to load."""
+    if not isinstance(model, Asset):
+        return
+    for name in names:
+        if kind == "animation" and clip_path(name):
+            runtime.allow_outside(clip_path(name))
+            model.clip_file(name)
+        elif runtime.state_of(model) == "ready" and (lack := model.lack_of(kind, name)):
+            raise ValueError(lack)

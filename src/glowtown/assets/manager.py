@@ -8,14 +8,15 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Literal
 
 from glowtown.archive import Mount
-from glowtown.assets.requests import Converter, Imported, ModelRequest
+from glowtown.assets.requests import Converter, Imported, ModelRequest, clip_path
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.jobs import Job, JobRunner
 from glowtown.core.watching import FileWatcher, stamp_of
-from glowtown.mesh.model import Model
+from glowtown.mesh.model import Animation, Model
+from glowtown.mesh.retarget import retargeted
 
-NameKind = Literal["animation", "part", "bone"]
+NameKind = Literal["animation", "part", "bone", "morph"]
 
 _LOADS_AT_ONCE = 2
 _SLICE_SECONDS = 0.003
@@ -68,6 +69,8 @@ class Asset:
         """The game's picture that a made model wears."""
         self._manager = manager
         self._warned: set[str] = set()
+        self._clip_files: dict[str, Asset] = {}
+        self._borrowed: dict[str, tuple[tuple[Imported, Imported], Animation | None]] = {}
 
     @staticmethod
     def generated(request: ModelRequest, manager: "AssetManager", model: Model) -> "Asset":
@@ -101,11 +104,42 @@ class Asset:
     def names_of(self, kind: NameKind) -> Collection[str]:
         if not self.imported:
             return ()
-        return self.imported.model.animation_names if kind == "animation" else self.imported.model.node_names
+        model = self.imported.model
+        return {"animation": model.animation_names, "morph": model.morph_names}.get(kind, model.node_names)
+
+    def clip_file(self, name: str) -> "Asset | None":
+        """The file that an animation's name, "PATH" or "PATH#CLIP", leads to. It stays loaded while this one does."""
+        path = "" if name in self.names_of("animation") else clip_path(name)
+        if path and path not in self._clip_files and (named := self._manager.named()):
+            self._clip_files[path] = named(path)
+        return self._clip_files.get(path)
+
+    def borrowed(self, name: str, wait: bool = False) -> Animation | None:
+        """Another file's animation, fitted to this model. None while it loads, and with a warning if it can't be."""
+        file = self.clip_file(name)
+        if not (file and self.imported and (other := file.loaded() if wait else file.imported)):
+            return None
+        if name not in self._borrowed or self._borrowed[name][0] != (self.imported, other):
+            self._borrowed[name] = (self.imported, other), self._fit(name, file, other.model, self.imported.model)
+        return self._borrowed[name][1]
+
+    def _fit(self, name: str, file: "Asset", source: Model, target: Model) -> Animation | None:
+        if not source.animations:
+            self.warn_once(f"{file.request.path} has no animations. Export it again, with them.")
+            return None
+        # Mixamo's files have an empty take beside the real one.
+        longest = max(source.animations, key=lambda each: each.seconds)
+        wanted = name.removeprefix(clip_path(name))[1:] or longest.name
+        file.warn_of_missing("animation", [wanted])
+        if not (clip := next((each for each in source.animations if each.name == wanted), None)):
+            return None
+        if not (fitted := retargeted(clip, source, target) if target.deforms else None):
+            self.warn_once(f"{self.request.path} can't play {name}, since it has none of its bones. Use the same rig.")
+        return fitted
 
     def lack_of(self, kind: NameKind, name: str) -> str | None:
         """What to tell someone who names something that it doesn't have."""
-        if name in (known := self.names_of(kind)):
+        if name in (known := self.names_of(kind)) or (kind == "animation" and clip_path(name)):
             return None
         return f'{self.request.path} has no {kind} "{name}". {suggest(name, known)}'
 
@@ -144,6 +178,8 @@ class AssetManager:
         self.converter = converter
         self._jobs = jobs
         self.warn = warn
+        self.named: Callable[[], Callable[[str], Asset] | None] = lambda: None
+        """A weak reference to what loads a file by its name in the game, for models that play other files' clips."""
         self._assets = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._queued = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._running: dict[ModelRequest, _Load] = {}

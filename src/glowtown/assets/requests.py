@@ -1,5 +1,6 @@
 """What an import is asked for, what it gives, and the interface of whatever answers."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,6 +13,12 @@ from glowtown.mesh.model import Model
 
 MODEL_SUFFIXES = (".obj", ".gltf", ".glb", ".x", ".fbx", ".dae", ".3ds", ".stl", ".ply")
 Read = Callable[[str], bytes | None]
+_CLIP_PATH = re.compile(rf"(.+?(?:{'|'.join(map(re.escape, MODEL_SUFFIXES))})(?:\.gz)?)(?:#|$)", re.IGNORECASE)
+
+
+def clip_path(animation: str) -> str:
+    """The file that an animation's name begins with, or else empty text."""
+    return found[1] if (found := _CLIP_PATH.match(animation)) else ""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import math
 from collections.abc import Iterator, Mapping, Set
 from numbers import Real
 from typing import Any, TypeVar
@@ -14,8 +15,7 @@ from glowtown.core.limits import LARGEST_NUMBER
 
 T = TypeVar("T")
 
-MOST_NAMED_NUMBERS = 32
-_LONGEST_NAME = 64
+_LONGEST_NAME = 200
 _LARGEST_SIZE = 1e6
 _TYPE_NAMES = {str: "text, in quotes", bool: "true or false", int: "a whole number", float: "a number"}
 
@@ -42,8 +42,8 @@ class NamedNumbers(dict[str, float | tuple[float, ...]]):
         return hash(frozenset(self.items()))
 
 
-def named_numbers_setting(doc: str) -> NamedNumbers:
-    metadata = {"doc": doc, "limits": None, "choices": (), "kind": "named_numbers"}
+def named_numbers_setting(doc: str, most: int, vectors: bool) -> NamedNumbers:
+    metadata = {"doc": doc, "limits": (0, most), "choices": (), "kind": "named_numbers", "vectors": vectors}
     return dataclasses.field(default=NamedNumbers(), metadata=metadata)
 
 
@@ -53,7 +53,7 @@ def words_setting(doc: str) -> tuple[str, ...]:
 
 def size_setting(doc: str) -> tuple[float, ...]:
     """Three numbers, or one for all three."""
-    metadata = {"doc": doc, "limits": (0, _LARGEST_SIZE), "choices": (), "kind": "size"}
+    metadata = {"doc": doc, "limits": (-_LARGEST_SIZE, _LARGEST_SIZE), "choices": (), "kind": "size"}
     return dataclasses.field(default=(1.0, 1.0, 1.0), metadata=metadata)
 
 
@@ -78,7 +78,7 @@ def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
         parts = parse_colour(value)
         return value if isinstance(value, str) else parts[: len(value)]
     if special == "named_numbers":
-        return _named_numbers(value, field.name)
+        return _named_numbers(value, field.name, limits[1], field.metadata["vectors"])
     if special == "words":
         words = [value] if isinstance(value, str) else value
         if not isinstance(words, list | tuple | Set) or not all(isinstance(word, str) for word in words):
@@ -120,25 +120,26 @@ def _are_numbers(value: Any) -> bool:
     )
 
 
-def _named_numbers(table: Any, name: str) -> NamedNumbers:
+def _named_numbers(table: Any, name: str, most: int, vectors: bool) -> NamedNumbers:
     """A colour becomes its four numbers, and true or false a 1 or a 0."""
     table = {} if table == [] else table  # Lua has one empty table
-    if not isinstance(table, Mapping) or len(table) > MOST_NAMED_NUMBERS:
-        raise ValueError(f"{name} must be a table of up to {MOST_NAMED_NUMBERS} values by name, not {table!r}.")
+    if not isinstance(table, Mapping) or len(table) > most:
+        raise ValueError(f"{name} must be a table of up to {most} values by name, not {table!r}.")
     found = NamedNumbers()
     value: Any
     for key, value in table.items():
-        if not (isinstance(key, str) and key.isidentifier() and len(key) <= _LONGEST_NAME):
-            raise ValueError(f"{name} has the key {key!r}, but a name is one word, such as amount.")
+        if not (isinstance(key, str) and key.isprintable() and len(key) <= _LONGEST_NAME):
+            raise ValueError(f"{name} has the key {key!r}, but a name is a line of up to {_LONGEST_NAME} letters.")
         if isinstance(value, Mapping) and value.keys() == set("xyz"):  # a vec3, as data
             value = [value[axis] for axis in "xyz"]
         value = parse_colour(value) if isinstance(value, str) else float(value) if type(value) is bool else value
         if _are_numbers([value]):
             found[key] = float(value)
-        elif _are_numbers(value) and 2 <= len(value) <= 4:
+        elif vectors and _are_numbers(value) and 2 <= len(value) <= 4:
             found[key] = tuple(map(float, value))
         else:
-            raise ValueError(f"{name}: {key} is {value!r}, but must be a number, two to four numbers, or a colour.")
+            wanted = "a number, two to four numbers, or a colour" if vectors else "a number"
+            raise ValueError(f"{name}: {key} is {value!r}, but must be {wanted}.")
     return found
 
 
@@ -146,9 +147,9 @@ def size(value: Any, name: str) -> tuple[float, float, float]:
     try:
         x, y, z = [float(value)] * 3 if isinstance(value, Real) else map(float, () if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
-        x = y = z = -1.0
-    if not (0 <= x <= _LARGEST_SIZE and 0 <= y <= _LARGEST_SIZE and 0 <= z <= _LARGEST_SIZE):
-        raise ValueError(f"{name} is {value!r}, but must be one number or three, from 0 to a million.")
+        x = y = z = math.nan
+    if not (abs(x) <= _LARGEST_SIZE and abs(y) <= _LARGEST_SIZE and abs(z) <= _LARGEST_SIZE):
+        raise ValueError(f"{name} is {value!r}, but must be one number or three, each within a million of 0.")
     return x, y, z
 
 

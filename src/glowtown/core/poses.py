@@ -42,12 +42,19 @@ def slerp(start: Sequence[float], end: Sequence[float], share: float) -> tuple[f
     return tuple([a * leaving + b * arriving for a, b in zip(start, end, strict=True)])
 
 
+def mirrored(rotation: Sequence[Any], scale: Sequence[Any]) -> tuple[Any, Any, Any, Any]:
+    """A rotation as it appears in the mirrors that negative scales make."""
+    x, y, z, w = rotation
+    across, up, along = scale
+    return x * (1 - 2 * (up * along < 0)), y * (1 - 2 * (across * along < 0)), z * (1 - 2 * (across * up < 0)), w
+
+
 def to_world(parent: Pose, local: Pose) -> Pose:
     """The world pose of a child. Scales multiply axis by axis, so nothing is ever sheared."""
     offset = turned(parent[ROTATION], [a * b for a, b in zip(local[POSITION], parent[SCALE], strict=True)])
     return (
         *(a + b for a, b in zip(parent[POSITION], offset, strict=True)),
-        *product(parent[ROTATION], local[ROTATION]),
+        *product(parent[ROTATION], mirrored(local[ROTATION], parent[SCALE])),
         *(a * b for a, b in zip(parent[SCALE], local[SCALE], strict=True)),
     )
 
@@ -59,6 +66,6 @@ def to_local(parent: Pose, world: Pose) -> Pose:
     offset = turned(back, [a - b for a, b in zip(world[POSITION], parent[POSITION], strict=True)])
     return (
         *(a / b for a, b in zip(offset, scale, strict=True)),
-        *product(back, world[ROTATION]),
+        *mirrored(product(back, world[ROTATION]), parent[SCALE]),
         *(a / b for a, b in zip(world[SCALE], scale, strict=True)),
     )

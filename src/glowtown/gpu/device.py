@@ -29,7 +29,7 @@ Filter: TypeAlias = Literal["nearest", "linear", "sharp", "bilinear", "trilinear
 """The first two use no mipmaps. "sharp" shows texels as squares when near, and is trilinear when far."""
 TargetKind: TypeAlias = Literal["plain", "scene", "colour", "shadow"]
 """Shaders can read all but a plain one: a scene's colour and depth, colour with no depth, or depth for comparing."""
-_DRAW_SAMPLERS = "tiles", "table", "normal_map", "glow_map"
+_DRAW_SAMPLERS = "tiles", "table", "normal_map", "glow_map", "surface_map", "vertex_table", "sky_map"
 _PASS_SAMPLERS = "ground_map", "sun_depth", "scene", "scene_depth", "mirror", "bloom", "pools"
 SAMPLERS = _DRAW_SAMPLERS + _PASS_SAMPLERS
 """By texture unit. A draw's, and `ground_map`, are arrays. The rest are those of targets."""
@@ -61,6 +61,8 @@ class Pipeline:
     depth_write: bool = True
     cull_back_faces: bool = True
     blend: bool = False
+    clockwise: bool = False
+    """Whether fronts are wound clockwise, as they are in a mirror image."""
     label: str = ""
     """Says what it draws, to whoever watches a frame."""
     is_users: bool = False
@@ -69,7 +71,7 @@ class Pipeline:
     @cached_property
     def state(self) -> tuple[object, ...]:
         """Most pipelines share theirs with the one before, and so need only their shaders set."""
-        return self.depth_test, self.depth_write, self.cull_back_faces, self.blend
+        return self.depth_test, self.depth_write, self.cull_back_faces, self.blend, self.clockwise
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,13 @@ class Texture:
     size: tuple[int, int, int]
     """Width, height and layers."""
     filter: Filter
-    clamp: bool = False
+    clamp: bool | tuple[bool, bool] = False
+    """For both axes, or across and down."""
     floats: bool = False
+
+    @property
+    def clamps(self) -> tuple[bool, bool]:
+        return (self.clamp, self.clamp) if isinstance(self.clamp, bool) else self.clamp
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make

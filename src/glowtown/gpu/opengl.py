@@ -109,7 +109,7 @@ class OpenGLDevice:
     def create_texture(self, texture: Texture) -> TextureId:
         array = self._gl.texture_array(texture.size, 4, dtype="f4" if texture.floats else "f1")
         array.filter = _FILTERS[texture.filter]
-        array.repeat_x = array.repeat_y = not texture.clamp
+        array.repeat_x, array.repeat_y = (not clamp for clamp in texture.clamps)
         if texture.filter == "anisotropic" and not device.is_software(self):
             array.anisotropy = 8
         return TextureId(self._own(array))
@@ -243,6 +243,7 @@ class OpenGLDevice:
             culling = moderngl.CULL_FACE * pipeline.cull_back_faces
             self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
             self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
+            self._gl.front_face = "cw" if pipeline.clockwise else "ccw"
             self._framebuffer.depth_mask = pipeline.depth_write
         self._applied = pipeline_id
 

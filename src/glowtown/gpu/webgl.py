@@ -93,8 +93,8 @@ class WebGLDevice:
         gl.texStorage3D(kind, levels, gl.RGBA32F if texture.floats else gl.RGBA8, *texture.size)
         gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, getattr(gl, _SHRINKING.get(filter, "LINEAR_MIPMAP_LINEAR")))
         gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST if filter in ("nearest", "sharp") else gl.LINEAR)
-        for axis in (gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T):
-            gl.texParameteri(kind, axis, gl.CLAMP_TO_EDGE if texture.clamp else gl.REPEAT)
+        for axis, clamp in zip((gl.TEXTURE_WRAP_S, gl.TEXTURE_WRAP_T), texture.clamps, strict=True):
+            gl.texParameteri(kind, axis, gl.CLAMP_TO_EDGE if clamp else gl.REPEAT)
         wanted = filter == "anisotropic" and not device.is_software(self)
         if wanted and (extension := gl.getExtension("EXT_texture_filter_anisotropic")):
             most = gl.getParameter(extension.MAX_TEXTURE_MAX_ANISOTROPY_EXT)
@@ -273,6 +273,7 @@ class WebGLDevice:
             (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
             gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
             gl.depthMask(pipeline.depth_write)
+            gl.frontFace(gl.CW if pipeline.clockwise else gl.CCW)
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> Any:

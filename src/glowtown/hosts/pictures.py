@@ -87,8 +87,7 @@ def plan_picture(path: Path, inputs: list[Path]) -> tuple[Path, list[str]]:
 
 
 def save_picture(game: Runtime, view: View, options: ShotOptions, path: Path) -> None:
-    worn = [crowd.model for crowd in game.simulation.crowd_views(1.0)]
-    game.models.manager.wait(game.models.on_show(game.simulation.world, worn))
+    game.models.manager.wait(game.models.on_show(game.simulation.world, game.simulation.crowd_views(1.0)))
     picture = take_picture(game.simulation, view, options, game)
     game.raise_failures()
     with atomic_file(path) as file:

@@ -28,7 +28,10 @@ DEFAULT_REACH = 40.0
 HEAVIEST = 1e6
 LONGEST_TEXT = 2000
 LOUDEST = 4.0
+MOST_UNIFORMS = 32
 REACH_LIMITS = 0.01, 1e6
+_MORPHS = named_numbers_setting("Weights for its model's morph targets, by name.", 256, vectors=False)
+_SHADER_VALUES = named_numbers_setting("Values for its shader's uniforms, by name.", MOST_UNIFORMS, vectors=True)
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Look:
     shadow: bool = setting(True, "Whether it casts a shadow.")
     billboard: bool = setting(False, "Whether it is drawn facing the camera, whatever its rotation.")
     hidden_parts: tuple[str, ...] = words_setting("Named parts of its model that aren't drawn.")
+    morphs: NamedNumbers = _MORPHS
     texture: str = setting("", "A picture, which replaces any that its model has.")
     crisp: bool = setting(False, "Show the texture's pixels as sharp squares.")
     region: tuple[float, ...] = setting(
@@ -56,7 +60,7 @@ class Look:
     text: str = setting("", "Words that stand in the world, in letters 1 m high before scale.", (0, LONGEST_TEXT))
     font: str = setting("", "A font file for its text, in place of the game's own.")
     shader: str = setting("", "A GLSL file with a surface() function.")
-    shader_values: NamedNumbers = named_numbers_setting("Values for its shader's uniforms, by name.")  # noqa: RUF009
+    shader_values: NamedNumbers = _SHADER_VALUES
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ VERTEX_COLUMNS = (
 )  # fmt: skip
 """The fields of a part that have a row for each vertex."""
 MOST_MORPHS = 256
+_SAMPLES_PER_SECOND = 60
+_MOST_SAMPLES = 1800
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,12 @@ class Material:
     map_wraps: tuple[Wraps, Wraps, Wraps] | None = None
     """Those of the emissive, normal and surface images, if they differ from the main image's."""
     unlit: bool = False
+
+    @cached_property
+    def mirrors(self) -> int:
+        """A bit for each axis of each of its `maps` that is mirrored."""
+        wraps = (wrap for _, both in self.maps for wrap in both)
+        return sum(1 << bit for bit, wrap in enumerate(wraps) if wrap == "mirror")
 
     @property
     def maps(self) -> list[tuple[int | None, Wraps]]:
@@ -137,9 +145,13 @@ class Animation:
     """Unique in its model, and not empty."""
     channels: tuple[Channel, ...]
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         return max((float(channel.times[-1]) for channel in self.channels), default=0.0)
+
+    def sample_times(self) -> Floats:
+        """Evenly spaced, and close enough that straight lines between them pass for its curves."""
+        return np.linspace(0, self.seconds, min(round(self.seconds * _SAMPLES_PER_SECOND), _MOST_SAMPLES) + 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,8 +189,13 @@ class Model:
 
     def nodes_under(self, names: Collection[str]) -> frozenset[int]:
         """Those that have one of these names, and all below them."""
-        found: set[int] = set()
-        for index, node in enumerate(self.nodes if names else ()):
-            if node.name in names or node.parent in found:
+        named = [index for index, node in enumerate(self.nodes) if node.name in names] if names else ()
+        return self.nodes_below(named)
+
+    def nodes_below(self, tops: Collection[int]) -> frozenset[int]:
+        """With those themselves."""
+        found = set(tops)
+        for index, node in enumerate(self.nodes if found else ()):
+            if node.parent in found:
                 found.add(index)
         return frozenset(found)

@@ -6,13 +6,31 @@ from dataclasses import replace
 import numpy as np
 
 from glowtown.core.arrays import Floats
-from glowtown.mesh.model import Model, Node, Part
+from glowtown.mesh.model import Channel, Model, Node, Part
 
 COLUMNS = {"translation": np.s_[0:3], "rotation": np.s_[3:7], "scale": np.s_[7:10]}
 
 
 def rest_pose(model: Model) -> Floats:
     return np.array([(*node.translation, *node.rotation, *node.scale) for node in model.nodes]).reshape(-1, 10)
+
+
+def values_at(channel: Channel, times: Floats) -> Floats:
+    before = np.maximum(channel.times.searchsorted(times, "right") - 1, 0)
+    start = channel.values[before]
+    if channel.step or len(channel.times) == 1:
+        return start
+    after = np.minimum(before + 1, len(channel.times) - 1)
+    gap = np.maximum(channel.times[after] - channel.times[before], 1e-9)
+    share = np.clip((times - channel.times[before]) / gap, 0, 1)[:, None]
+    stop = channel.values[after]
+    if channel.path != "rotation":
+        return np.asarray(start + (stop - start) * share)
+    # Keys may be far apart, so this turns at an even speed, and by the short way.
+    cosine = (start * stop).sum(axis=1, keepdims=True)
+    angle = np.arccos(np.minimum(np.abs(cosine), 0.9999))
+    turned = start * np.sin((1 - share) * angle) + np.copysign(1, cosine) * stop * np.sin(share * angle)
+    return np.asarray(turned / np.sin(angle))
 
 
 def matrices_of(pose: Floats) -> Floats:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import posixpath
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from glowtown.level.objects import ModelSettings
 from glowtown.mesh.shapes import make_shape
 from glowtown.project.made_models import MADE_PREFIX, MadeModels
 from glowtown.project.sources import Source
+from glowtown.world.crowd import CrowdView
 from glowtown.world.world import TICKS_PER_SECOND, World
 
 _BUNDLED_KITS = Path(__file__).parent.parent / "data" / "kits"
@@ -38,6 +40,7 @@ class ModelLibrary:
         self, files: archive.Mount, settings: Mapping[str, ModelSettings], warn: Callable[[str], None]
     ) -> None:
         self.manager = _make_manager(files, warn)
+        self.manager.named = weakref.WeakMethod(self.named)
         self._files = files
         self._shapes: dict[str, Asset] = {}
         self.use_settings(settings)
@@ -143,12 +146,12 @@ class GameModels(ModelLibrary):
     def kit_assets(self) -> list[Asset]:
         return [asset for pieces in self.kits.values() for asset in pieces.values()]
 
-    def on_show(self, world: World, worn: Iterable[object] = ()) -> list[Asset]:
-        """`worn` are the models of hordes, which live outside the world."""
-        shown = [group.model for group in world.entities.groups() if isinstance(group.model, Asset)]
-        shown += [model for model in worn if isinstance(model, Asset)]
-        shown = [asset for asset in shown if not asset.is_generated]
-        return self.kit_assets() + shown
+    def on_show(self, world: World, crowds: Iterable[CrowdView] = ()) -> list[Asset]:
+        """With the files of the clips that they play. The hordes live outside the world."""
+        users = [(group.model, group.animation_names()) for group in world.entities.groups()]
+        users += [(crowd.model, set(filter(None, crowd.clips))) for crowd in crowds]
+        shown = [(model, *map(model.clip_file, names)) for model, names in users if isinstance(model, Asset)]
+        return self.kit_assets() + [asset for assets in shown for asset in assets if asset and not asset.is_generated]
 
     def fitted_kits(self, level: Level) -> dict[int, Kit]:
         """Waits for them, and raises if a piece fails."""

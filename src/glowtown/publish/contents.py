@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from pathspec import GitIgnoreSpec
 
 from glowtown.archive.paths import caseless, clean_path, printable, tidy_path
-from glowtown.assets.requests import MODEL_SUFFIXES
+from glowtown.assets.requests import MODEL_SUFFIXES, clip_path
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
@@ -346,6 +346,7 @@ class References:
     def _note_strings(self, text: str, path: str) -> None:
         strings = strings_in(text, path)
         self.note([font for string in strings if (font := split_name(string)[0]) != string])
+        self.note([clip_path(string) for string in strings if "#" in string and clip_path(string)])
         if "__file__" in text and (folder := posixpath.dirname(path)):
             strings += [folder, *(f"{folder}/{string}" for string in strings)]
         for string in strings if path.lower().endswith(SCRIPT_SUFFIXES) else ():

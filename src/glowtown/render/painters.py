@@ -122,10 +122,9 @@ class Painters:
 
     def _sky_draw(self, drawing: Pass) -> Draw:
         weather = drawing.snapshot.weather
-        panorama = self.panorama(weather)
-        defines = ["PANORAMA"] if panorama else ["PLAIN"] if weather.sky and not weather.panorama else []
+        defines = ["PANORAMA"] if drawing.panorama else ["PLAIN"] if weather.sky and not weather.panorama else []
         pipeline = drawing.pipeline("sky", CORNER, (), *defines, depth_write=False)
-        return Draw(pipeline, self._square, len(UNIT_SQUARE), textures=(panorama.id if panorama else self._clouds,))
+        return Draw(pipeline, self._square, len(UNIT_SQUARE), textures=(drawing.panorama or self._clouds,))
 
     def _prop_draws(self, drawing: Pass, boxes: list[Floats]) -> list[Draw]:
         if (snapshot := drawing.snapshot) is not self._posed_for:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId
+from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId, TextureId
 from glowtown.render.camera.frustum import Frustum, Frustums
 from glowtown.render.camera.view import View
 from glowtown.render.shaders import load_shaders
@@ -55,6 +55,8 @@ class Pass:
     frustums: Frustums
     lights: Floats | None = None
     """The point lights, if there are any."""
+    panorama: TextureId | None = None
+    """The game's own sky, if it has one."""
 
     @staticmethod
     def main(

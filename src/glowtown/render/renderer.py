@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -126,6 +126,7 @@ class Renderer:
         wanted = {"SHADOWS": per_pixel, "COARSE": coarse, "NIGHT": night, "LIGHTS": lights is not None}
         defines = tuple(define for define, is_wanted in wanted.items() if is_wanted)
         main = Pass.main(scene.snapshot, view, matrix, size[1], defines, self._pipelines, self._frustums, lights)
+        main = replace(main, panorama=frame.panorama.id) if frame.panorama else main
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
         if coarse and lights is not None:
             textures["pools"] = self._draw_pools(frame, main, size, textures)

@@ -10,7 +10,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError, suggest
-from glowtown.core.fields import MOST_NAMED_NUMBERS, NamedNumbers
+from glowtown.core.fields import NamedNumbers
+from glowtown.level.components import MOST_UNIFORMS
 
 UNSET = 1e30
 """In place of a value that an entity doesn't give."""
@@ -108,8 +109,8 @@ def read_surface_shader(text: str, name: str) -> SurfaceShader:
         if not (declared := _DECLARATION.fullmatch(found[1])) or declared[1] not in _SIZES:
             raise error(found.start(), f"declare one {', '.join(_SIZES)} at a time, as in: uniform float amount = 0.5;")
         uniforms[declared[2]] = Uniform(declared[1], (declared[3] or "").strip())
-        if len(uniforms) > MOST_NAMED_NUMBERS:
-            raise error(found.start(), f"a shader may have at most {MOST_NAMED_NUMBERS} uniforms.")
+        if len(uniforms) > MOST_UNIFORMS:
+            raise error(found.start(), f"a shader may have at most {MOST_UNIFORMS} uniforms.")
     sets_opacity = bool(re.search(r"\.\s*opacity\b", code))
     return SurfaceShader(name, _wrapped(code, uniforms), uniforms, sets_opacity, code.count("\n") + 1)
 

@@ -6,7 +6,7 @@ from glowtown.core.arrays import Floats
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.glyphs import GlyphAtlas
 from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
-from glowtown.render.models.batches import instance_rows
+from glowtown.render.models.batches import instance_rows, unturned
 from glowtown.render.passes import Pass
 from glowtown.world.visuals import COLOUR, OPACITY, Group
 
@@ -37,7 +37,7 @@ class TextPainter:
         self._layouts = {key: known[key] if key in known else self._glyphs.layout(*key) for key in dict.fromkeys(keys)}
         layouts = [self._layouts[key] for key in keys]
         counts = [len(layout) for layout in layouts]
-        rows = instance_rows(texts.poses, texts.shades[:, COLOUR])
+        billboards = np.array([look.billboard for look in texts.looks])
+        rows = instance_rows(np.where(billboards[:, None], unturned(texts.poses), texts.poses), texts.shades[:, COLOUR])
         rows[:, -1] = texts.shades[:, OPACITY]
-        billboards = np.repeat([look.billboard for look in texts.looks], counts)
-        return np.column_stack([rows.repeat(counts, axis=0), np.concatenate(layouts), billboards])
+        return np.column_stack([rows.repeat(counts, axis=0), np.concatenate(layouts), billboards.repeat(counts)])

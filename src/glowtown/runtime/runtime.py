@@ -271,11 +271,13 @@ class Runtime:
         return self.models.made.texts_of([*self.entities.visuals.models(), *worn])
 
     def load_model(self, name: str, priority: float = 0) -> Asset:
+        self.allow_outside(checks.text(name, "A model's name"))
+        return self.models.named(name, priority)
+
+    def allow_outside(self, name: str) -> None:
         """Lua can name only the game's own files."""
-        checks.text(name, "A model's name")
         if not self.is_in_lua:
             self.models.allow_outside(name)
-        return self.models.named(name, priority)
 
     def state_of(self, asset: Asset) -> str:
         """A script sees the same on every machine. A program, between its steps, sees how far the load really is."""

@@ -7,6 +7,7 @@ from glowtown.assets.manager import Asset
 from glowtown.core.poses import IDENTITY, Pose
 from glowtown.mesh.model import Model
 from glowtown.world.entities import Entities
+from glowtown.world.playback import Playback
 from glowtown.world.skeleton import Skeleton
 from glowtown.world.world import TICK_SECONDS
 
@@ -30,9 +31,11 @@ class Animations:
         if not (asset := self._loaded(row)) or not asset.imported:
             return IDENTITY
         asset.warn_of_missing("bone", [bone])
-        skeleton = self._skeleton(asset.imported.model)
-        pose = skeleton.pose(self._entities.visuals.playbacks.get(row), tick * TICK_SECONDS)
-        return skeleton.bone(asset.imported.model.node_names.get(bone, -1), pose)
+        playback = self._entities.visuals.playbacks.get(row)
+        skeleton = self._skeleton(asset, asset.imported.model, playback)
+        return skeleton.bone(
+            asset.imported.model.node_names.get(bone, -1), skeleton.state(playback, tick * TICK_SECONDS)
+        )
 
     def ended(self, tick: int) -> list[tuple[int, str]]:
         """The entity and the name of each animation that doesn't loop, and has reached its end with this tick."""
@@ -40,7 +43,8 @@ class Animations:
         ended = []
         for row, playback in self._entities.visuals.playbacks.items():
             if not playback.loop and (asset := self._loaded(row)) and asset.imported:
-                length = self._skeleton(asset.imported.model).seconds.get(playback.name, 0.0) - 1e-6
+                animation = self._skeleton(asset, asset.imported.model, playback).animations.get(playback.name)
+                length = (animation.seconds if animation else 0) - 1e-6
                 had_ended = before > playback.start_seconds and playback.clip_seconds(before) >= length
                 if playback.clip_seconds(now) >= length and not had_ended:
                     ended.append((self._entities.ids.item(row), playback.name))
@@ -51,7 +55,10 @@ class Animations:
             return None
         return asset if (asset.loaded() if self._waits else asset.imported) else None
 
-    def _skeleton(self, model: Model) -> Skeleton:
+    def _skeleton(self, asset: Asset, model: Model, playback: Playback | None) -> Skeleton:
         if model not in self._skeletons:
             self._skeletons[model] = Skeleton(model)
+        self._skeletons[model].learn(
+            playback.names() if playback else (), lambda name: asset.borrowed(name, self._waits)
+        )
         return self._skeletons[model]

@@ -103,7 +103,7 @@ class Rays:
         rows = np.concatenate([group.rows for group in groups])
         owners = np.arange(len(groups)).repeat([len(group.rows) for group in groups])
         poses = self._entities.poses.take(rows, axis=0).T
-        radius = np.maximum(np.maximum(poses[7], poses[8]), poses[9])
+        radius = np.abs(poses[7:]).max(axis=0)
         radius *= np.array([self._bounds_of(asset).radius for asset in assets]).take(owners)
         x, y, z = poses[0] - origin[0], poses[1] - origin[1], poses[2] - origin[2]
         along = x * direction[0] + y * direction[1] + z * direction[2]

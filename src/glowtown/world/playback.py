@@ -48,6 +48,10 @@ class Playback:
         """How far into its animation it is, counting every loop."""
         return max(seconds - self.start_seconds, 0.0) * self.speed + self.lead_seconds
 
+    def names(self) -> list[str]:
+        """Its own, and those of all that it fades from."""
+        return [self.name, *(self.before.names() if self.before else ())]
+
     def at_speed(self, speed: float, seconds: float) -> "Playback":
         lead = self.clip_seconds(seconds) - (seconds - self.start_seconds) * speed
         return replace(self, speed=speed, lead_seconds=lead)

@@ -6,15 +6,14 @@ from typing import Any, Literal, TypeAlias
 
 from glowtown.core import checks
 from glowtown.core.colour import parse_colour
-from glowtown.core.fields import NamedNumbers
 from glowtown.core.poses import POSITION, ROTATION, SCALE, slerp
 from glowtown.world.entities import Entities
 
 Ease: TypeAlias = Literal["linear", "in", "out", "in_out", "back", "bounce"]
 Numbers: TypeAlias = tuple[float, ...]
 
-SHADER_VALUE = "shader_values."
-"""In front of a uniform's name, it makes a key."""
+TABLES = "shader_values", "morphs"
+"""A key within one of these is "TABLE.NAME"."""
 _POSE_PARTS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
 _HOPS = ((0.0, 0.4, 1.0), (0.6, 0.2, 0.25), (0.9, 0.1, 0.06))
 """Of a bounce: the middle of each hop, half its length, and its height."""
@@ -104,13 +103,14 @@ class Tweens:
         self._running[tween.entity] = [*(each for each in self._running.get(tween.entity, ()) if each.spans), tween]
 
     def _value(self, row: int, key: str, size: int) -> Numbers:
-        """A shader's value that was never set starts from 0."""
+        """A value in a table that was never set starts from 0."""
         if key in _POSE_PARTS:
             return tuple(self._entities.local_pose(row)[_POSE_PARTS[key]])
         look = self._entities.get(row, "look")
-        if not key.startswith(SHADER_VALUE):
+        table, _, name = key.partition(".")
+        if table not in TABLES:
             return parse_colour(look.colour)[:3] if key == "colour" else (float(getattr(look, key)),)
-        value = look.shader_values.get(key.removeprefix(SHADER_VALUE), 0.0)
+        value = getattr(look, table).get(name, 0.0)
         return (*value, 1.0, 1.0)[:size] if isinstance(value, tuple) else (value,) * size
 
     def _apply(self, row: int, tween: RunningTween) -> None:
@@ -124,9 +124,9 @@ class Tweens:
                 entities.place_locally(row, _POSE_PARTS[key], now)
                 continue
             value = now if len(now) > 1 else now[0]
-            if key.startswith(SHADER_VALUE):
-                values = changes.setdefault("shader_values", NamedNumbers(entities.get(row, "look").shader_values))
-                values[key.removeprefix(SHADER_VALUE)] = value
+            table, _, name = key.partition(".")
+            if table in TABLES:
+                changes.setdefault(table, dict(getattr(entities.get(row, "look"), table)))[name] = value
             else:
                 changes[key] = value
         if changes:
@@ -138,9 +138,11 @@ def _between(key: str, start: Numbers, end: Numbers, share: float) -> Numbers:
     if key == "rotation":
         return slerp(start, end, share)
     values = [a + (b - a) * share for a, b in zip(start, end, strict=True)]
-    if key == "position" or key.startswith(SHADER_VALUE):
-        return tuple(values)
-    return tuple([max(value if key == "scale" else min(value, 1.0), 0.0) for value in values])
+    if key in ("colour", "opacity", "glow"):
+        return tuple([min(max(value, 0.0), 1.0) for value in values])
+    if key == "scale" and min(start + end) >= 0:  # or it would be mirrored for a moment
+        return tuple([max(value, 0.0) for value in values])
+    return tuple(values)
 
 
 def _numbers(values: Any) -> Numbers:

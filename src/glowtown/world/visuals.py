@@ -39,12 +39,12 @@ class Material(NamedTuple):
     shadow: bool = True
     billboard: bool = False
     hidden_parts: tuple[str, ...] = ()
+    has_morphs: bool = False
 
     @staticmethod
     def of(look: Look) -> "Material":
-        return Material(
-            look.texture, look.crisp, look.shader, look.opacity < 1, look.shadow, look.billboard, look.hidden_parts
-        )
+        surface = look.texture, look.crisp, look.shader, look.opacity < 1
+        return Material(*surface, look.shadow, look.billboard, look.hidden_parts, bool(look.morphs))
 
 
 def shade_of(look: Look) -> tuple[float, ...]:
@@ -67,7 +67,10 @@ class Group:
     playbacks: dict[int, Playback] = field(default_factory=dict)
     """By place in the group."""
     looks: tuple[Look, ...] = ()
-    """Only for text, and for a material that has a shader."""
+    """Only for text, and for a material that has a shader or morphs."""
+
+    def animation_names(self) -> set[str]:
+        return {name for playback in self.playbacks.values() for name in playback.names()}
 
     def part(self, places: Ints) -> "Group":
         """Some of its members."""
@@ -192,7 +195,7 @@ class Visuals:
             return None
         playing = enumerate(map(self.playbacks.get, rows.tolist())) if self.playbacks else ()
         playbacks = {place: playback for place, playback in playing if playback}
-        looks = tuple(self._looks[row] for row in rows.tolist()) if material.shader else ()
+        looks = tuple(self._looks[row] for row in rows.tolist()) if material.shader or material.has_morphs else ()
         return Group(model, material, rows, poses[rows], self.shades[rows], playbacks, looks)
 
     def _release(self, batch: tuple[object, Material]) -> None:

@@ -483,7 +483,7 @@ class Materials:
 
     def finished(self) -> tuple[tuple[Material, ...], tuple[Image, ...]]:
         """Without the images that only went into others."""
-        kept = sorted({image for material in self.used for image, _ in material.maps if image is not None})
+        kept = dict.fromkeys(image for material in self.used for image, _ in material.maps if image is not None)
         places: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
         keys = "image", "emissive_image", "normal_image", "surface_image"
         changes: list[dict[str, Any]] = [{key: places.get(getattr(each, key)) for key in keys} for each in self.used]

@@ -22,7 +22,6 @@ from glowtown.level.level import MATERIALS, OPENINGS
 from glowtown.level.objects import PlacedObject
 from glowtown.render.surface_shader import read_surface_shader
 from glowtown.sound.built_in import BUILT_IN
-from glowtown.world.tweens import SHADER_VALUE
 
 _SECTIONS = {
     "identity": [*settings_of(Identity)],
@@ -31,7 +30,7 @@ _SECTIONS = {
     "visual": ["model", "colour", "visible", "animation"],
     "text": ["text", "font"],
     "shader": ["shader", "shader_values"],
-    "parts": ["hidden_parts", "bone"],
+    "parts": ["hidden_parts", "bone", "morphs"],
 }
 _SECTIONS["material"] = [
     name for name in settings_of(PlacedObject) if name not in chain(["prefab"], *_SECTIONS.values())
@@ -140,6 +139,8 @@ class Forms:
             return self._of(part) if (part := getattr(placed, kind)) else []
         if kind == "shader":
             return [*self._of(placed, ["shader"]), *self._of_uniforms(placed)]
+        if kind == "parts":
+            return [*self._of(placed, ["hidden_parts", "bone"]), *self._of_morphs(placed)]
         fields = {field.name: field for field in self._of(placed, _SECTIONS[kind])}
         if rotation := fields.get("rotation"):
             angles = self._angles(rotation.value)
@@ -188,10 +189,10 @@ class Forms:
             document.set(ids, f"{kind}.{name}", value)
         elif kind == "transform" and self.objects():
             self._transform(name, value)
-        elif kind == "shader" and name.startswith(SHADER_VALUE):
+        elif kind in _SECTIONS and "." in name:
+            table, _, key = name.partition(".")
             for each in self._ids():
-                values = document.resolved(each).shader_values | {name.removeprefix(SHADER_VALUE): value}
-                document.set([each], "shader_values", values)
+                document.set([each], table, getattr(document.resolved(each), table) | {key: value})
         elif name in ("tags", "hidden_parts"):
             document.set(self._ids(), name, [word.strip() for word in value.split(",") if word.strip()])
         else:
@@ -231,8 +232,17 @@ class Forms:
             given = placed.shader_values.get(name, uniform.plain_initial)
             numbers = [*given, 1.0, 1.0][: uniform.size] if isinstance(given, tuple) else [given] * uniform.size
             kind, value = ("numbers", numbers) if uniform.size > 1 else ("number", numbers[0])
-            fields.append(Field(SHADER_VALUE + name, kind, value, f"The shader's {uniform.type} {name}."))
+            fields.append(Field(f"shader_values.{name}", kind, value, f"The shader's {uniform.type} {name}."))
         return fields
+
+    def _of_morphs(self, placed: PlacedObject) -> list[Field]:
+        imported = self._viewport.context.library.named(placed.model).imported if placed.model else None
+        nodes = imported.model.nodes if imported else ()
+        usual = {
+            name: weight for node in nodes for name, weight in zip(node.morph_names, node.morph_weights, strict=True)
+        }
+        weights = (usual | placed.morphs).items()
+        return [Field(f"morphs.{name}", "number", weight, "A morph target's weight.", 0, 1) for name, weight in weights]
 
     def _with_files(self, field: Field) -> Field:
         if field.kind == "sky":

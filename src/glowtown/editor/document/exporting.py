@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.level.components import Look, component_values
-from glowtown.mesh.model import Image, Material, Model
+from glowtown.mesh.model import Image, Material, Model, Node
 from glowtown.mesh.pose import flattened
 from glowtown.project.sources import Source
 from glowtown.project.spawning import spawn
@@ -66,7 +66,7 @@ def _dressed(asset: Asset, look: Look, picture_named: Callable[[str], Picture | 
     assert asset.imported
     model = asset.imported.model
     hidden = model.nodes_under(look.hidden_parts)
-    nodes = tuple(replace(node, parts=()) if index in hidden else node for index, node in enumerate(model.nodes))
+    nodes = tuple(_morphed(node, look, index in hidden) for index, node in enumerate(model.nodes))
     model = flattened(replace(model, nodes=nodes))
     tiling = np.array(look.tiling, np.float32)
     parts = tuple(
@@ -80,6 +80,11 @@ def _dressed(asset: Asset, look: Look, picture_named: Callable[[str], Picture | 
         materials = tuple(replace(each, image=len(images), nearest=look.crisp, alpha=alpha) for each in materials)
         images += (Image(Path(look.texture).stem, rgba),)
     return replace(model, parts=parts, materials=tuple(_tinted(each, look) for each in materials), images=images)
+
+
+def _morphed(node: Node, look: Look, is_hidden: bool) -> Node:
+    given: list[Any] = [look.morphs.get(*each) for each in zip(node.morph_names, node.morph_weights, strict=True)]
+    return replace(node, parts=() if is_hidden else node.parts, morph_weights=tuple(given))
 
 
 def _cropped(picture: Picture, region: tuple[float, ...]) -> Bytes:

@@ -63,7 +63,7 @@ end
 
 function form.show(internal, name)
   for _, field in ipairs(form.fields(internal, name)) do
-    field.label = field.label or kit.title(field.name:match("[^.]*$"))
+    field.label = field.label or kit.title(field.name:match("%.(.*)") or field.name)
     local value = controls[field.kind](field, field.label)
     kit.tooltip(field.doc)
     if value ~= field.value then internal.forms.set(name, field.name, value) end

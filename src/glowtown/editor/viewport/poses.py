@@ -18,7 +18,8 @@ def to_local(parents: Floats, world: Floats) -> Floats:
     back = one.inverse([*parents[:, 3:7].T])
     scale = np.where(parents[:, 7:] == 0, 1, parents[:, 7:])
     offset = np.column_stack(one.turned(back, [*(world[:, :3] - parents[:, :3]).T]))
-    return np.column_stack([offset / scale, *one.product(back, [*world[:, 3:7].T]), world[:, 7:] / scale])
+    rotation = one.mirrored(one.product(back, [*world[:, 3:7].T]), [*scale.T])
+    return np.column_stack([offset / scale, *rotation, world[:, 7:] / scale])
 
 
 def shifted(poses: Floats, offset: Floats) -> Floats:

@@ -27,7 +27,7 @@ from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
-from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, Clips, CrowdView
+from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
@@ -146,7 +146,7 @@ class CrowdModel:
     """Holding it keeps it on the GPU."""
     gpu: GpuModel
     fit: Fit
-    cycles: dict[Clips, "_Cycles"] = field(default_factory=dict)
+    cycles: dict[object, "_Cycles"] = field(default_factory=dict)
 
 
 class _Cycles(NamedTuple):
@@ -212,17 +212,21 @@ class CrowdModels:
 
 
 def _cycles(model: CrowdModel, crowd: CrowdView) -> _Cycles | None:
-    if isinstance(crowd.model, Asset):
-        crowd.model.warn_of_missing("animation", filter(None, crowd.clips))
-    if (animator := model.gpu.animator) and crowd.clips not in model.cycles:
-        seconds = animator.skeleton.seconds
-        walk, attack, death = (_chosen(*pair, seconds) for pair in zip(crowd.clips, _CLIP_WORDS, strict=True))
-        walk = walk or next((name for name in seconds if name not in (attack, death)), next(iter(seconds)))
+    assert isinstance(crowd.model, Asset)
+    named = [name for name in crowd.clips if name]
+    crowd.model.warn_of_missing("animation", named)
+    if not (animator := model.gpu.animator):
+        return None
+    animator.skeleton.learn(named, crowd.model.borrowed)
+    known = animator.skeleton.animations
+    if (key := (crowd.clips, *map(known.get, named))) not in model.cycles:
+        walk, attack, death = (_chosen(*pair, known) for pair in zip(crowd.clips, _CLIP_WORDS, strict=True))
+        walk = walk or next((name for name in known if name not in (attack, death)), None)
         clips = (walk, True), (attack or walk, True), (death or walk, False)
         joints = np.concatenate([animator.cycle(name, PHASES, loop) for name, loop in clips])
-        lengths = (max(seconds[name], 1e-3) if name else None for name in (attack, death))
-        model.cycles[crowd.clips] = _Cycles(joints, *lengths)
-    return model.cycles.get(crowd.clips)
+        lengths = (max(known[name].seconds, 1e-3) if name else None for name in (attack, death))
+        model.cycles[key] = _Cycles(joints, *lengths)
+    return model.cycles[key]
 
 
 def _chosen(name: str | None, words: Sequence[str], known: Collection[str]) -> str | None:

@@ -3,22 +3,23 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats, Ints
-from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, PipelineId, Texture, TextureId
+from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
 from glowtown.render.materials import Alpha, GpuTexture
-from glowtown.render.models.store import SKINNED_VERTEX, STILL_VERTEX, GpuModel, GpuPiece
+from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
+from glowtown.render.models.store import GpuModel, GpuPiece
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.surface_shader import SurfaceShader
 
 _INSTANCE: Layout = (("float", 4),) * 4
 _STYLED_INSTANCE: Layout = (*_INSTANCE, ("float", 4), ("float", 4), ("float", 1))
 """It adds opacity, glow and tiling; the region of the texture; and where the shader's values are."""
-_PLACE = [3, 7, 11]
 _FIRST_JOINT = 15
 _FIRST_VALUE = 24
 _TABLE_WIDTH = 2048
@@ -32,6 +33,13 @@ def instance_rows(poses: Floats, shade: ArrayLike = 1) -> Floats:
     return rows
 
 
+def unturned(poses: Floats) -> Floats:
+    """As billboards are given to the shader, which then finds their scales on the diagonal."""
+    poses = poses.copy()
+    poses[:, 3:7] = 0, 0, 0, 1
+    return poses
+
+
 @dataclass(frozen=True)
 class Style:
     """How a batch differs from its model as that was made."""
@@ -43,10 +51,18 @@ class Style:
     is_see_through: bool = False
     billboard: bool = False
     has_regions: bool = False
+    is_mirrored: bool = False
     hidden_nodes: frozenset[int] = frozenset()
 
 
 _AS_MADE = Style()
+
+
+class _Blended(NamedTuple):
+    draws: list[Draw]
+    rows: Floats
+    centre: Floats
+    """Of what they draw, within the model."""
 
 
 class ModelBatches:
@@ -69,7 +85,8 @@ class ModelBatches:
     ) -> None:
         """`rows` are from `instance_rows`, with or without the styled columns.
 
-        An animated model needs `joints`: for each, or shared out by `poses`. A shader needs (n, uniforms, 4) `values`.
+        A model that deforms needs `joints`, from its animator: for each, or shared out by `poses`.
+        A shader needs (n, uniforms, 4) `values`.
         """
         if joints is not None or values is not None:
             rows = rows.copy()
@@ -86,16 +103,17 @@ class ModelBatches:
         table = self._send_texels()
         buffers = self._buffers_for(drawing.name)
         solid: list[Draw] = []
-        blended: list[tuple[Floats, list[Draw]]] = []
+        blended: list[_Blended] = []
         for model, rows, style in self._added:
-            draws = _draws(drawing, model, style, rows.shape[1] > _FIRST_VALUE, table)
-            if draws[0]:
-                solid += _instanced(draws[0], next(buffers).set(rows), len(rows))
-            if draws[1]:
-                blended.append((rows, draws[1]))
+            own = []
+            for piece in model.pieces:
+                opaque, clear = _draws(drawing, model, piece, style, rows.shape[1] > _FIRST_VALUE, table)
+                own += opaque
+                blended += [_Blended(clear, rows, piece.centre)] if clear else []
+            solid += _instanced(own, next(buffers).set(rows), len(rows)) if own else []
         see_through = []
-        for batch, rows in _far_to_near([rows for rows, _ in blended], drawing):
-            see_through += _instanced(blended[batch][1], next(buffers).set(rows), len(rows))
+        for draws, rows in _far_to_near(blended, drawing):
+            see_through += _instanced(draws, next(buffers).set(rows), len(rows))
         self._added = []
         self._texels = []
         self._texel_count = 0
@@ -136,59 +154,66 @@ def check_shader(pipelines: Pipelines, shader: SurfaceShader) -> None:
 
 
 def _draws(
-    drawing: Pass, model: GpuModel, style: Style, is_styled: bool, table: TextureId | None
+    drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style, is_styled: bool, table: TextureId | None
 ) -> tuple[list[Draw], list[Draw]]:
     """The solid and the see-through ones, still without their instances."""
     solid: list[Draw] = []
     blended: list[Draw] = []
-    fades = style.alpha == "blend" or bool(style.shader and style.shader.sets_opacity)
-    for piece in model.pieces:
-        is_glass = piece.material.alpha == "blend"
-        # Each step is where its draws go, and the least opacity that they show.
-        if drawing.is_shadow:
-            steps = [] if is_glass else [(solid, 0.5 if fades or style.is_see_through else 0)]
-        elif is_glass or style.is_see_through:
-            steps = [(blended, 0)]
-        else:  # what is opaque in it must hide what lies behind, in whatever order they come
-            steps = [(solid, 0.99), (blended, 0.004)] if fades else [(solid, 0)]
-        textures = style.texture.id if style.texture else piece.texture, table, *piece.maps
-        for draws, least_opacity in steps:
-            pipeline = _pipeline(drawing, model, piece, style, is_styled, least_opacity, blend=draws is blended)
-            for first, count in piece.ranges_without(style.hidden_nodes):
-                draws.append(Draw(pipeline, piece.vertices, count, piece.indices, textures=textures, first=first))
+    fades = "blend" in (style.alpha, piece.material.alpha) or bool(style.shader and style.shader.sets_opacity)
+    # Each step is where its draws go, and the least opacity that they show.
+    if drawing.is_shadow:
+        steps = [(solid, 0.5 if fades or style.is_see_through else 0)] if piece.may_be_opaque else []
+    elif style.is_see_through or not piece.may_be_opaque:
+        steps = [(blended, 0)]
+    else:  # what is opaque in it must hide what lies behind, in whatever order they come
+        steps = [(solid, 0.99), (blended, 0.004)] if fades else [(solid, 0)]
+    colour = style.texture.id if style.texture else piece.texture
+    textures = colour, table, piece.normals, piece.glow, piece.surface, piece.table, drawing.panorama
+    for draws, least_opacity in steps:
+        defines = _defines(drawing, model, piece, style)
+        pipeline = drawing.pipeline(
+            "model",
+            SKINNED_VERTEX if model.animator else STILL_VERTEX,
+            _STYLED_INSTANCE if is_styled else _INSTANCE,
+            *defines,
+            *["STYLED"] * is_styled,
+            *[f"LEAST_OPACITY {least_opacity}"] * bool(least_opacity),
+            surface=style.shader.source if style.shader else "",
+            depth_write=draws is solid,
+            cull_back_faces=not (piece.material.double_sided or drawing.is_shadow),
+            blend=draws is blended,
+            clockwise=style.is_mirrored,
+        )
+        for first, count in piece.ranges_without(style.hidden_nodes):
+            draws.append(Draw(pipeline, piece.vertices, count, piece.indices, textures=textures, first=first))
     return solid, blended
 
 
-def _pipeline(
-    drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style, is_styled: bool, least_opacity: float, blend: bool
-) -> PipelineId:
+def _defines(drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style) -> list[str]:
     material = piece.material
-    normals, glows = piece.maps
     alphas = material.alpha, style.alpha
+    shines = piece.surface and "SHADOWS" in drawing.defines
     wanted = {
         "BLEND": "blend" in alphas,
         "MASK": "mask" in alphas and "blend" not in alphas,
         "SKINNED": model.animator,
-        "NORMALS": normals,
-        "GLOWS": glows,
+        "NORMALS": piece.normals,
+        "GLOWS": piece.glow,
+        "SHINY": shines,
+        "PANORAMA": shines and drawing.panorama,
+        "UNLIT": material.unlit,
+        "MAP_UVS": piece.has_map_uvs,
+        f"MIRRORS {material.mirrors}": material.mirrors,
         "TWO_SIDED": material.double_sided,
-        "PER_PIXEL": normals or material.double_sided or style.shader,
-        "STYLED": is_styled,
+        "PER_PIXEL": piece.normals or material.double_sided or style.shader,
         "BILLBOARD": style.billboard,
         "REGIONS": style.has_regions,
         "SURFACE": style.shader,
-        f"LEAST_OPACITY {least_opacity}": least_opacity,
     }
-    return drawing.pipeline(
-        "model",
-        SKINNED_VERTEX if model.animator else STILL_VERTEX,
-        _STYLED_INSTANCE if is_styled else _INSTANCE,
-        *(define for define, is_wanted in wanted.items() if is_wanted),
-        surface=style.shader.source if style.shader else "",
-        depth_write=not blend,
-        cull_back_faces=not (material.double_sided or drawing.is_shadow),
-        blend=blend,
-    )
+    defines = [define for define, is_wanted in wanted.items() if is_wanted]
+    if piece.morphs and model.animator:
+        defines += f"MORPHS {piece.morphs.number}", f"FIRST_WEIGHT {model.animator.joint_texels + piece.morphs.first}"
+    return defines
 
 
 def _instanced(draws: list[Draw], instances: BufferId, count: int) -> list[Draw]:
@@ -198,17 +223,20 @@ def _instanced(draws: list[Draw], instances: BufferId, count: int) -> list[Draw]
     ]
 
 
-def _far_to_near(batches: list[Floats], drawing: Pass) -> list[tuple[int, Floats]]:
-    """Runs of instances, each after its batch's index. If that takes too many draws, whole batches go in order."""
+def _far_to_near(batches: list[_Blended], drawing: Pass) -> list[tuple[list[Draw], Floats]]:
+    """Runs of instances, each after its draws. If that makes too many runs, whole batches go in order."""
     if not batches:
         return []
-    counts = [len(rows) for rows in batches]
+    counts = [len(batch.rows) for batch in batches]
     owners = np.arange(len(batches)).repeat(counts)
-    offsets = np.concatenate([rows[:, _PLACE] for rows in batches]) - drawing.view.eye
-    nearness = -(offsets * offsets).sum(axis=1)
+    places = np.concatenate([batch.rows[:, :12].reshape(-1, 3, 4) @ (*batch.centre, 1) for batch in batches])
+    nearness = -np.square(places - drawing.view.eye).sum(axis=1)
     order = nearness.argsort(kind="stable")
-    if np.count_nonzero(np.diff(owners[order])) > _MOST_SORTED_RUNS:
+    if np.count_nonzero(np.diff(owners[order])) > max(_MOST_SORTED_RUNS, len(batches)):
         order = np.lexsort((nearness, owners, (np.bincount(owners, nearness) / counts)[owners]))
     firsts = np.cumsum([0, *counts])
-    runs = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
-    return [(owner, batches[owner][run - firsts[owner]]) for run in runs for owner in [owners.item(run[0])]]
+    runs = []
+    for run in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+        owner = owners.item(run[0])
+        runs.append((batches[owner].draws, batches[owner].rows[run - firsts[owner]]))
+    return runs

@@ -2,16 +2,17 @@
 
 import math
 import weakref
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
-from glowtown.core.arrays import Bools, Float3, Floats, Ints
-from glowtown.mesh.model import Model
+from glowtown.core.arrays import Float3, Floats, Ints
+from glowtown.mesh.model import Animation, Model
 from glowtown.render.camera.view import visible_spheres
 from glowtown.render.materials import Alpha, GpuTexture, Materials
-from glowtown.render.models.batches import ModelBatches, Style, instance_rows
+from glowtown.render.models.animation import Animator
+from glowtown.render.models.batches import ModelBatches, Style, instance_rows, unturned
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.props import props
@@ -24,7 +25,8 @@ _FAILED = (1.0, 0.1, 0.8)
 _LOADING = np.array([0.75, 0.8, 0.88])
 _UNKNOWN_RADIUS = 4.0  # of text, and of a placeholder
 _REGION_KEY = np.sqrt([2, 3, 5, 7])
-_ANIMATED_REACH = 3  # how far beyond its rest pose an animation is assumed to go, for culling
+_MIRRORED = 1
+_BLENDED = 2
 
 
 @dataclass
@@ -34,6 +36,8 @@ class _LaidOut:
     rows: Floats
     style: Style
     values: Floats | None
+    morphs: Floats | None
+    """(members, the model's morph targets): NaN where a script has set no weight."""
     shown: dict[str, tuple[Ints, Floats]] = field(default_factory=dict)
     """By pass."""
 
@@ -76,42 +80,58 @@ class EntityPainter:
             if (model := self._gpu_model(asset)) is None:
                 placeholders.append(_placeholders(group, asset, drawing.snapshot.seconds))
                 continue
-            made_for = model, self._materials.revision
+            clips = self._clips(group, asset, model.animator) if model.animator else ()
+            made_for = model, self._materials.revision, clips
             if group not in self._laid_out or self._laid_out[group][0] != made_for:
                 self._laid_out[group] = made_for, self._lay_out(group, asset, model)
             for laid in self._laid_out[group][1]:
                 seen, rows = _in_view(laid, drawing)
                 if len(seen):
-                    playbacks = [*map(laid.playbacks.get, seen.tolist())] if model.animator else []
-                    joints = model.animator.joint_rows(playbacks, drawing.snapshot.seconds) if model.animator else None
-                    values = None if laid.values is None else laid.values[seen]
-                    batches.add(model, rows, joints, style=laid.style, values=values)
+                    joints, poses = (
+                        _posed(laid, seen, model.animator, drawing.snapshot.seconds) if model.animator else (None, None)
+                    )
+                    batches.add(
+                        model, rows, joints, poses, laid.style, None if laid.values is None else laid.values[seen]
+                    )
         return placeholders
 
-    def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> list[_LaidOut]:
-        """Members that show a see-through part of their texture are set apart, since that costs a second draw."""
-        asset.warn_of_missing("animation", {playback.name for playback in group.playbacks.values()})
-        asset.warn_of_missing("part", group.material.hidden_parts)
-        if not (path := group.material.texture or asset.texture):
-            return [self._batch(group, asset, model, None, "opaque")]
-        texture = self._materials.texture(path, group.material.crisp)
-        regions = _regions(group, texture)
-        # Far quicker than finding unique rows, and two regions that share a key are as good as impossible.
-        _, firsts, kinds = np.unique(regions @ _REGION_KEY, return_index=True, return_inverse=True)
-        alphas = [texture.alpha_within(tuple(region)) for region in regions[firsts].tolist()]
-        blends = np.array([alpha == "blend" for alpha in alphas])[kinds]
-        parts: dict[Alpha, Bools] = {"blend": blends, "mask" if "mask" in alphas else "opaque": ~blends}
-        return [
-            self._batch(group if among.all() else group.part(np.flatnonzero(among)), asset, model, texture, alpha)
-            for alpha, among in parts.items()
-            if among.any()
-        ]
+    def _clips(self, group: Group, asset: Asset, animator: Animator) -> set[Animation | None]:
+        """Those that it plays, which change as other files' arrive."""
+        names = group.animation_names()
+        animator.skeleton.learn(names, asset.borrowed)
+        return set(map(animator.skeleton.animations.get, names))
 
-    def _batch(self, group: Group, asset: Asset, model: GpuModel, texture: GpuTexture | None, alpha: Alpha) -> _LaidOut:
+    def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> list[_LaidOut]:
+        """Mirrored members are set apart, and so are those that show a see-through part of their texture."""
+        asset.warn_of_missing("animation", names := group.animation_names())
+        asset.warn_of_missing("part", group.material.hidden_parts)
+        asset.warn_of_missing("morph", {name for look in group.looks for name in look.morphs})
+        for name in () if model.animator else names:
+            asset.borrowed(name)  # for its warning
+        texture = None
+        kinds = (group.poses[:, 7] * group.poses[:, 8] * group.poses[:, 9] < 0) * _MIRRORED
+        solid: Alpha = "opaque"
+        if path := group.material.texture or asset.texture:
+            texture = self._materials.texture(path, group.material.crisp)
+            regions = _regions(group, texture)
+            # Far quicker than finding unique rows, and two regions that share a key are as good as impossible.
+            _, firsts, shown = np.unique(regions @ _REGION_KEY, return_index=True, return_inverse=True)
+            alphas = [texture.alpha_within(tuple(region)) for region in regions[firsts].tolist()]
+            kinds += np.array([alpha == "blend" for alpha in alphas])[shown] * _BLENDED
+            solid = "mask" if "mask" in alphas else "opaque"
+        laid = []
+        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+            members = group if (among := kinds == kind).all() else group.part(np.flatnonzero(among))
+            style = Style(texture, "blend" if kind & _BLENDED else solid, is_mirrored=bool(kind & _MIRRORED))
+            laid.append(self._batch(members, asset, model, style))
+        return laid
+
+    def _batch(self, group: Group, asset: Asset, model: GpuModel, style: Style) -> _LaidOut:
         material = group.material
+        texture = style.texture
         shader = self._materials.shader(material.shader) if material.shader else None
         is_styled = bool(texture or shader) or (group.shades[:, OPACITY:] != PLAIN_SHADE[OPACITY:]).any()
-        rows = instance_rows(group.poses, group.shades[:, COLOUR])
+        rows = instance_rows(unturned(group.poses) if material.billboard else group.poses, group.shades[:, COLOUR])
         if is_styled:
             styled = group.shades[:, OPACITY : TILING.stop], _regions(group, texture), np.zeros(len(rows))
             rows = np.column_stack([rows, *styled]).astype(np.float32)
@@ -119,9 +139,11 @@ class EntityPainter:
         is_card = asset.request.key == "shape:quad" and (np.abs(group.shades[:, TILING]) == 1).all()
         has_regions = bool(texture and (is_card or group.shades[:, REGION].any()))
         hidden = self._shown[asset].nodes_under(material.hidden_parts)
-        style = Style(texture, alpha, shader, material.is_see_through, material.billboard, has_regions, hidden)
+        style = replace(style, shader=shader, is_see_through=material.is_see_through, billboard=material.billboard)
+        style = replace(style, has_regions=has_regions, hidden_nodes=hidden)
+        morphs = _own_weights(group, model.animator) if model.animator and material.has_morphs else None
         values = self._shader_values(group, shader) if shader else None
-        return _LaidOut(group.playbacks, _spheres(group, model), rows, style, values)
+        return _LaidOut(group.playbacks, _spheres(group, model), rows, style, values, morphs)
 
     def _shader_values(self, group: Group, shader: SurfaceShader) -> Floats | None:
         texels = {values: shader.texels(values) for values in {look.shader_values for look in group.looks}}
@@ -140,9 +162,33 @@ class EntityPainter:
 
 def _spheres(group: Group, model: GpuModel | None) -> Floats:
     """(5, n): x, y, z, 1 and a radius."""
-    scale = np.maximum(np.maximum(group.poses[:, 7], group.poses[:, 8]), group.poses[:, 9])
-    reach = scale * (model.radius * (_ANIMATED_REACH if model.animator else 1) if model else _UNKNOWN_RADIUS)
+    x, y, z = np.abs(group.poses[:, 7:].T)
+    radius = (
+        _UNKNOWN_RADIUS
+        if not model
+        else model.animator.radius(group.animation_names())
+        if model.animator
+        else model.radius
+    )
+    reach = np.maximum(np.maximum(x, y), z) * radius
     return np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
+
+
+def _own_weights(group: Group, animator: Animator) -> Floats:
+    return np.array([[look.morphs.get(name, np.nan) for name in animator.skeleton.morph_names] for look in group.looks])
+
+
+def _posed(laid: _LaidOut, seen: Ints, animator: Animator, seconds: float) -> tuple[Floats, Ints | None]:
+    """The texels of each pose, and which each member has. Those that play alike share one."""
+    numbers: dict[Playback | None, int] = {}
+    poses = np.array([numbers.setdefault(laid.playbacks.get(each), len(numbers)) for each in seen.tolist()])
+    texels = animator.texels(list(numbers), seconds)
+    if laid.morphs is None:
+        return texels, poses
+    texels = texels[poses]
+    own = laid.morphs[seen]
+    np.copyto(texels[:, animator.joint_texels :, 0], own, where=~np.isnan(own))
+    return texels, None
 
 
 def _in_view(laid: _LaidOut, drawing: Pass) -> tuple[Ints, Floats]:

@@ -46,6 +46,12 @@ vec3 sky_colour(vec3 direction) {
     return sky_colour(direction, horizon, zenith, to_sun, sun_glow());
 }
 
+// Where a direction lies in a panorama, whose middle is toward -Z. It keeps `margin` clear of the top and the bottom.
+vec3 panorama_spot(vec3 direction, float margin) {
+    float down = clamp(acos(clamp(direction.y, -1.0, 1.0)) / 3.1415927, margin, 1.0 - margin);
+    return vec3(atan(direction.x, -direction.z) / 6.2831853 + 0.5, down, 0.0);
+}
+
 // From 0 to 1, for whole numbers.
 float hash(vec3 place) {
     uvec3 bits = uvec3(ivec3(place)) * uvec3(1597334673u, 3812015801u, 2798796415u);

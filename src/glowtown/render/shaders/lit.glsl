@@ -85,9 +85,9 @@ vec3 hazed(vec3 colour, float depth) {
 #endif
 
 #ifdef VERTEX
-// Turns the rows of a matrix so that +Z faces the viewer and +Y is up in the picture. Its scale and place stay.
+// Turns the rows of a matrix that has no rotation, so that +Z faces the viewer and +Y is up in the picture.
 void face_camera(inout vec4 x, inout vec4 y, inout vec4 z) {
-    vec3 scale = sqrt(x.xyz * x.xyz + y.xyz * y.xyz + z.xyz * z.xyz);
+    vec3 scale = vec3(x.x, y.y, z.z);
     mat3 rows = transpose(mat3(normalize(view_right), normalize(view_up), -view_forward));
     x.xyz = rows[0] * scale;
     y.xyz = rows[1] * scale;

@@ -1,4 +1,6 @@
 // Instances of a model. SKINNED reads joints from `table`; MASK and BLEND use alpha; NORMALS and GLOWS read those maps.
+// SHINY reads roughness and metalness, and reflects the sky or a PANORAMA. MAP_UVS and MORPHS are in `vertex_table`.
+// MIRRORS has a bit for each axis of each map that wraps so.
 // STYLED instances have an opacity, a glow and a tiling of their own, and with REGIONS a part of the texture.
 // With SURFACE, a game's own shader has come before all this. Whatever is fainter than LEAST_OPACITY is left out.
 
@@ -6,6 +8,10 @@ VARYING vec4 tint;
 VARYING vec3 uv_and_cutoff;
 #ifdef GLOWS
 VARYING vec3 glow_tint;
+#endif
+#ifdef MAP_UVS
+VARYING vec4 glow_and_normal_uvs;
+VARYING vec2 surface_uv;
 #endif
 #ifdef STYLED
 flat VARYING vec4 opacity_glow_tiling;
@@ -65,6 +71,27 @@ layout(location = 10) in float first_value;
 #endif
 #endif
 
+#if defined(MAP_UVS) || defined(MORPHS)
+uniform sampler2DArray vertex_table;
+
+#ifdef MAP_UVS
+const int UV_TEXELS = 2;
+#else
+const int UV_TEXELS = 0;
+#endif
+#ifdef MORPHS
+const int VERTEX_TEXELS = UV_TEXELS + 2 * MORPHS;
+#else
+const int VERTEX_TEXELS = UV_TEXELS;
+#endif
+
+// The table's layers are 2048 texels a side.
+vec4 vertex_texel(int texel) {
+    int index = gl_VertexID * VERTEX_TEXELS + texel;
+    return texelFetch(vertex_table, ivec3(index & 2047, (index >> 11) & 2047, index >> 22), 0);
+}
+#endif
+
 // Normals go by the cofactors, which stay right under stretching and, given the determinant's sign, mirroring.
 void move(inout vec3 place, inout vec3 normal, vec4 x, vec4 y, vec4 z) {
     place = vec4(place, 1.0) * mat3x4(x, y, z);
@@ -77,6 +104,19 @@ void main() {
     vec3 place = position;
     vec3 normal = normal_and_cutoff.xyz;
     vec4 x = row_x, y = row_y, z = row_z;
+#ifdef MAP_UVS
+    glow_and_normal_uvs = vertex_texel(0);
+    surface_uv = vertex_texel(1).xy;
+#endif
+#ifdef MORPHS
+    for (int morph = 0; morph < MORPHS; morph++) {
+        float weight = table_texel(int(shade_and_first_texel.w) + FIRST_WEIGHT + morph).x;
+        if (weight != 0.0) {
+            place += vertex_texel(UV_TEXELS + 2 * morph).xyz * weight;
+            normal += vertex_texel(UV_TEXELS + 2 * morph + 1).xyz * weight * 127.0;
+        }
+    }
+#endif
 #ifdef SKINNED
     move(place, normal, joint_row(0), joint_row(1), joint_row(2));
 #endif
@@ -104,18 +144,33 @@ void main() {
 uniform sampler2DArray tiles;
 uniform sampler2DArray normal_map;
 uniform sampler2DArray glow_map;
+uniform sampler2DArray surface_map;
+uniform sampler2DArray sky_map;
 
-vec2 tiled(vec2 uv) {
+const int COLOUR_MAP = 0, GLOW_MAP = 1, NORMAL_MAP = 2, SURFACE_MAP = 3;
+
+vec2 tiled(vec2 uv, int map) {
 #ifdef STYLED
     vec2 tiling = opacity_glow_tiling.zw;
-    return uv * tiling - min(tiling, 0.0);
-#else
-    return uv;
+    uv = uv * tiling - min(tiling, 0.0);
 #endif
+#ifdef MIRRORS
+    uv = mix(uv, 1.0 - abs(mod(uv, 2.0) - 1.0), vec2((MIRRORS >> (2 * map)) & 1, (MIRRORS >> (2 * map + 1)) & 1));
+#endif
+    return uv;
+}
+
+vec3 spot_in(int map) {
+#ifdef MAP_UVS
+    vec2 uv = map == GLOW_MAP ? glow_and_normal_uvs.xy : map == NORMAL_MAP ? glow_and_normal_uvs.zw : surface_uv;
+#else
+    vec2 uv = uv_and_cutoff.xy;
+#endif
+    return vec3(tiled(uv, map), 0.0);
 }
 
 vec4 texture_at(vec2 uv) {
-    uv = tiled(uv);
+    uv = tiled(uv, COLOUR_MAP);
 #ifdef REGIONS
     // It keeps inside the region by as much as the filter reaches, so that its neighbours on the sheet don't bleed in.
     vec2 tile = clamp(floor(uv), vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
@@ -148,7 +203,41 @@ vec3 bumped(vec3 normal, vec2 uv) {
 }
 #endif
 
-#if defined(NORMALS) || defined(TWO_SIDED) || defined(SURFACE)
+#ifdef SHINY
+// The sky's light along a direction, blurred by roughness.
+vec3 reflected_sky(vec3 direction, float roughness) {
+#ifdef PANORAMA
+    float level = sqrt(roughness) * (log2(float(textureSize(sky_map, 0).y)) - 2.0);
+    vec3 sky = textureLod(sky_map, panorama_spot(direction, 0.02), level).rgb;
+    sky *= sky;
+#else
+    vec3 sky = sky_colour(direction);
+    float blur = 0.02 + roughness;
+    sky = mix(ground_light * 0.6, sky * sky, smoothstep(-blur, blur, direction.y));
+#endif
+    return mix(sky, ambient_light(direction, 1.0), roughness * roughness);
+}
+
+// The rougher it is, the more it is lit as any other surface, so that it meets those with no step.
+vec3 shaded_shiny(vec3 colour, vec3 glow, vec3 normal) {
+    vec3 surface = texture(surface_map, spot_in(SURFACE_MAP)).rgb;
+    float open = surface.r, roughness = max(surface.g, 0.08), metal = surface.b;
+    float polish = 1.0 - smoothstep(0.4, 0.95, roughness);
+    vec3 to_eye = normalize(eye - world_place), bounced = reflect(-to_eye, normal), halfway = normalize(to_eye + to_sun);
+    vec3 head_on = mix(vec3(0.04), colour * colour, metal);
+    vec3 fresnel = mix(head_on, max(vec3(1.0 - roughness), head_on), pow(1.0 - clamp(dot(normal, to_eye), 0.0, 1.0), 5.0));
+    // GGX, with Kelemen's term for what the facets hide.
+    float spread = roughness * roughness * roughness * roughness, facing = max(dot(normal, halfway), 0.0);
+    float lobe = facing * facing * (spread - 1.0) + 1.0, slant = max(dot(to_sun, halfway), 0.3);
+    vec3 highlight = direct_light(normal, 1.0) * sunshine() * min(spread / (4.0 * lobe * lobe * slant * slant), 100.0);
+    vec3 lamps = added_light(world_place, bounced, map_place_and_lamps);
+    vec3 shine = reflected_sky(bounced, roughness) * fresnel * open + (highlight + lamps) * head_on;
+    colour *= sqrt(1.0 - metal * polish);
+    return lit(colour, glow + shine * polish, normal, ambient_light(normal, 1.0) * open, direct_light(normal, 1.0));
+}
+#endif
+
+#if defined(NORMALS) || defined(TWO_SIDED) || defined(SURFACE) || defined(SHINY)
 #define OWN_NORMAL
 #endif
 
@@ -164,11 +253,14 @@ void main() {
     opacity *= opacity_glow_tiling.x;
     unlit = opacity_glow_tiling.y;
 #endif
+#ifdef UNLIT
+    unlit = 1.0;
+#endif
 #ifdef OWN_NORMAL
     vec3 normal = normalize(gl_FrontFacing ? normal_and_outdoors.xyz : -normal_and_outdoors.xyz);
 #endif
 #ifdef NORMALS
-    normal = bumped(normal, tiled(uv));
+    normal = bumped(normal, spot_in(NORMAL_MAP).xy);
 #endif
 #ifdef SURFACE
     Surface own = Surface(world_place, local_place_and_first_value.xyz, normal, uv, seconds, colour, unlit, opacity);
@@ -181,15 +273,17 @@ void main() {
 #ifndef DEPTH
     vec3 glow = vec3(0.0);
 #ifdef GLOWS
-    glow = texture(glow_map, vec3(tiled(uv), 0.0)).rgb * glow_tint * 2.0;
+    glow = texture(glow_map, spot_in(GLOW_MAP)).rgb * glow_tint * 2.0;
     glow *= glow;
 #endif
-#ifdef OWN_NORMAL
+#if defined(SHINY)
+    pixel = vec4(shaded_shiny(colour, glow, normal), opacity);
+#elif defined(OWN_NORMAL)
     pixel = vec4(shaded_facing(colour, glow, normal), opacity);
 #else
     pixel = vec4(shaded(colour, glow), opacity);
 #endif
-#ifdef STYLED
+#if defined(STYLED) || defined(UNLIT)
     pixel.rgb = mix(pixel.rgb, hazed(colour, haze), unlit);
 #endif
 #endif

@@ -1,5 +1,5 @@
 // Fills whatever the city left empty. A pass that can afford SHADOWS has clouds too.
-// A game's own sky is one PLAIN colour, or a PANORAMA whose middle lies toward -Z.
+// A game's own sky is one PLAIN colour, or a PANORAMA.
 
 VARYING vec3 ray;
 // A software renderer reads these far more quickly than it does `Frame`.
@@ -29,11 +29,8 @@ uniform sampler2DArray tiles;
 void main() {
     vec3 colour = low_and_fog.rgb;
 #ifdef PANORAMA
-    vec3 direction = normalize(ray);
-    float margin = 0.5 / float(textureSize(tiles, 0).y);
-    float down = clamp(acos(clamp(direction.y, -1.0, 1.0)) / 3.1415927, margin, 1.0 - margin);
-    vec2 spot = vec2(atan(direction.x, -direction.z) / 6.2831853 + 0.5, down);
-    colour = mix(textureLod(tiles, vec3(spot, 0.0), 0.0).rgb, colour, low_and_fog.w);
+    vec3 spot = panorama_spot(normalize(ray), 0.5 / float(textureSize(tiles, 0).y));
+    colour = mix(textureLod(tiles, spot, 0.0).rgb, colour, low_and_fog.w);
 #endif
     pixel = vec4(colour, 1.0);
 }
