@@ -67,6 +67,14 @@ def _settings_of(schema: type) -> Mapping[str, "dataclasses.Field[Any]"]:
     return {field.name: field for field in dataclasses.fields(schema) if "doc" in field.metadata}
 
 
+def with_fields(settings: T, changes: Mapping[str, Any]) -> T:
+    """As `dataclasses.replace`, but many times quicker for a frozen dataclass that has many fields."""
+    copy = object.__new__(type(settings))
+    vars(copy).update(vars(settings))
+    vars(copy).update(changes)
+    return copy
+
+
 def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     """`value` as the field's type. The ValueError says what is allowed."""
     special = field.metadata.get("kind")

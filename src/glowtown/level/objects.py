@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glowtown.core import checks
-from glowtown.core.fields import checked, setting, settings_of, size_setting, to_table
+from glowtown.core.fields import checked, setting, settings_of, size_setting, to_table, with_fields
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import Pose
 from glowtown.level.components import (
@@ -60,11 +60,12 @@ class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity
     def components(self) -> dict[str, Any]:
         """Those that it has, by name. Keys that weren't known are left behind."""
         found = {}
+        own = vars(self)
         for name, component in COMPONENTS.items():
             if component.is_inline:
                 defaults = vars(component.default)
-                if not defaults.items() <= vars(self).items():
-                    found[name] = component.settings(*[getattr(self, key) for key in defaults])
+                if not defaults.items() <= own.items():
+                    found[name] = with_fields(component.default, {key: own[key] for key in defaults})
             elif settings := getattr(self, name):
                 found[name] = replace(settings, unknown={}) if getattr(settings, "unknown", None) else settings
         return found
@@ -76,6 +77,7 @@ class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity
 
 
 _SETTINGS = settings_of(PlacedObject)
+_PLAIN = PlacedObject()
 _OTHER_KEYS = (*PARTS, "data", "children")
 DEEPEST = 32
 
@@ -92,7 +94,7 @@ def checked_object(values: Mapping[str, Any]) -> PlacedObject:
             given[key] = checked(_SETTINGS[key], value)
         else:
             given[key] = None if value is False and key in PARTS else COMPONENTS[key].checked(value, key)
-    return PlacedObject(**given, given=tuple(given))
+    return with_fields(_PLAIN, given | {"given": tuple(given)})
 
 
 def prefab_name(path: str) -> str:

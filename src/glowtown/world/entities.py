@@ -9,7 +9,7 @@ import numpy as np
 
 from glowtown.core.arrays import Floats, Ints, float3
 from glowtown.core.colour import has_alpha, parse_colour, to_linear
-from glowtown.core.fields import checked, settings_of
+from glowtown.core.fields import checked, settings_of, with_fields
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.level.components import COMPONENTS, AnimationSettings
@@ -198,9 +198,9 @@ class Entities:
         settings = self.get(row, name)
         schema = settings_of(settings)
         checked_values = {key: checked(schema[key], value) for key, value in values.items()}
-        if name == "look" and has_alpha(checked_values.get("colour", "")):
+        if name == "look" and "colour" in values and has_alpha(checked_values["colour"]):
             checked_values.setdefault("opacity", 1.0)  # its alpha takes the place of the opacity that it had
-        self.set(row, name, type(settings)(**vars(settings) | checked_values))
+        self.set(row, name, with_fields(settings, checked_values))
 
     def play(self, row: int, playback: Playback | None) -> None:
         self.set(row, "animation", playback and AnimationSettings(playback.name))

@@ -89,6 +89,8 @@ class Visuals:
         self.playbacks: dict[int, Playback] = {}
         self._model_of: dict[int, object] = {}
         self._looks: dict[int, Look] = {}
+        self._materials: dict[int, Material | None] = {}
+        """None while it isn't visible."""
         self._texts: dict[int, Look] = {}
         self._batch_of: dict[int, tuple[object, Material]] = {}
         """By row, for those that are drawn."""
@@ -121,6 +123,7 @@ class Visuals:
     def set_look(self, row: int, look: Look) -> None:
         self.shades[row] = shade_of(look)
         self._looks[row] = look
+        self._materials[row] = Material.of(look) if look.visible else None
         self._texts.pop(row, None)
         if look.text and look.visible:
             self._texts[row] = look
@@ -171,9 +174,8 @@ class Visuals:
 
     def _regroup(self, row: int) -> None:
         model = self._model_of.get(row)
-        look = self._looks.get(row)
-        is_drawn = model is not None and (look is None or look.visible)
-        batch = (model, Material.of(look) if look else PLAIN_MATERIAL) if is_drawn else None
+        material = self._materials.get(row, PLAIN_MATERIAL)
+        batch = None if model is None or material is None else (model, material)
         self.touch(row)
         if batch == self._batch_of.get(row):
             return
