@@ -178,7 +178,7 @@ def test_morph_targets_have_their_names_the_nodes_weights_and_their_animation():
         ({"extensionsRequired": ["KHR_lights_punctual"]}, "KHR_lights_punctual"),
         ({"extensionsUsed": ["KHR_materials_clearcoat", "KHR_materials_unlit"]}, "KHR_materials_clearcoat is"),
         ({"scenes": [{"nodes": [0]}, {}]}, "several scenes"),
-        ({"images": [{"uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n")}]}, "KTX2 texture.*Export the model with PNG"),
+        ({"images": [{"uri": data_uri(b"\xabKTX 20\xbb\r\n\x1a\n")}]}, "KTX2 picture can't be read.*Save it as PNG"),
     ],
 )
 def test_what_is_left_out_is_named_and_the_rest_loads(changes, named):
@@ -269,8 +269,8 @@ def test_animations_get_unique_names_and_rising_times():
 
 
 FAULTS = {
-    "requires KHR_draco_mesh_compression,": lambda f: f.json.update(
-        extensionsRequired=["KHR_texture_transform", "KHR_draco_mesh_compression"]
+    "requires EXT_mesh_unheard_of,": lambda f: f.json.update(
+        extensionsRequired=["KHR_texture_transform", "EXT_mesh_unheard_of"]
     ),
     "version '1.0'": lambda f: f.json["asset"].update(version="1.0"),
     r"nodes\[0\] is its own ancestor": lambda f: f.json.update(nodes=[{"children": [1]}, {"children": [0]}]),

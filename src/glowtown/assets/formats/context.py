@@ -13,7 +13,7 @@ from glowtown.level.image import MAX_SIDE, decode_image
 from glowtown.mesh.model import Image, Model
 
 MAX_TRIANGLES = 20_000_000
-_PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tga", ".webp", ".dds", ".bmp", ".tif", ".tiff", ".gif"
+_PICTURE_SUFFIXES = ".png", ".jpg", ".jpeg", ".tga", ".webp", ".dds", ".bmp", ".tif", ".tiff", ".gif", ".ktx2"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +60,10 @@ class ReadContext:
                 self.warn(str(error))
         return None
 
-    def _picture_file(self, reference: str, beside: str | None) -> tuple[str, bytes] | None:
+    def _picture_file(self, reference: str, beside: str | None, content: bytes | None) -> tuple[str, bytes] | None:
         """Models often name the artist's own file, such as a PSD, and come with a PNG of the same name."""
+        if content:
+            return reference, content
         stem, suffix = posixpath.splitext(reference.strip().strip('"'))
         found = self.side_file(reference, beside)
         if found and suffix.lower() in _PICTURE_SUFFIXES:
@@ -69,20 +71,23 @@ class ReadContext:
         others = (self.side_file(stem + other, beside) for other in _PICTURE_SUFFIXES if other != suffix)
         return next(filter(None, others), found)
 
-    def image_file(self, reference: str, beside: str | None = None) -> int:
-        """An index into `images`. A texture that is missing or unreadable gets a warning and a stand-in."""
+    def image_file(self, reference: str, beside: str | None = None, content: bytes | None = None) -> int:
+        """An index into `images`. A texture that is missing or unreadable gets a warning and a stand-in.
+
+        `content` is the file, if the model has it packed inside.
+        """
         if (reference, beside) not in self._image_for:
-            found = self._picture_file(reference, beside)
+            found = self._picture_file(reference, beside, content)
             key = found[0] if found else reference
             if key not in self._image_of:
                 self._image_of[key] = self.image_bytes(found[1] if found else None, key)
             self._image_for[reference, beside] = self._image_of[key]
         return self._image_for[reference, beside]
 
-    def optional_image(self, reference: str, beside: str | None = None) -> Image | None:
+    def optional_image(self, reference: str, beside: str | None = None, content: bytes | None = None) -> Image | None:
         """A map that is better left out than stood in for, such as a normal map. `add_image` gives it an index."""
         if (reference, beside) not in self._optional_images:
-            path, data = self._picture_file(reference, beside) or (reference, None)
+            path, data = self._picture_file(reference, beside, content) or (reference, None)
             try:
                 known = self._image_of.get(path)
                 image = _decoded(data, path) if known is None else self.images[known]
@@ -114,10 +119,7 @@ def _decoded(data: bytes | None, name: str) -> Image:
     if data is None:
         raise GlowtownError(f'"{name}" was not found. Put it beside the model.')
     if data.startswith(b"\xabKTX"):
-        raise GlowtownError(
-            f'"{name}" is a KTX2 texture, which Glowtown can\'t read. Export the model with PNG, JPEG or WebP: '
-            "leave out gltfpack's -tc, or run gltf-transform ktxdecompress."
-        )
+        return _decoded_ktx2(data, name)
     if not data.startswith(b"DDS "):
         return Image(name, decode_image(data, name).rgba)
     # DirectX models mostly come with these, which are no format to paint a map in.
@@ -130,6 +132,19 @@ def _decoded(data: bytes | None, name: str) -> Image:
         return Image(name, np.array(picture.convert("RGBA")))
     except Exception as error:  # Pillow's decoders raise many unrelated types on damaged files
         raise GlowtownError(f"{name}: this DDS picture can't be read ({error}). Save it as PNG.") from None
+
+
+def _decoded_ktx2(data: bytes, name: str) -> Image:
+    import opengl_basisu
+
+    try:
+        texture = opengl_basisu.open(data)
+        if max(texture.width, texture.height) > MAX_SIDE:
+            raise ValueError(f"it claims {texture.width} x {texture.height} pixels")
+        return Image(name, np.asarray(texture.transcode(opengl_basisu.Target.RGBA8).data, np.uint8))
+    except ValueError as error:
+        problem = f"this KTX2 picture can't be read ({error})"
+        raise GlowtownError(f"{name}: {problem}. Save it as PNG, or as KTX2 with ETC1S or UASTC.") from None
 
 
 def _candidates(reference: str, folder: str) -> Iterator[str]:

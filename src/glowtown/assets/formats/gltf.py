@@ -12,6 +12,7 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 from numpy.typing import NDArray
 
+from glowtown.assets.formats.compression import DRACO, MESHOPT, decode_draco, decode_meshopt
 from glowtown.assets.formats.context import Parsed, ReadContext
 from glowtown.assets.formats.hierarchy import nearest_poses, posed_node
 from glowtown.core.arrays import Bytes, Floats, expand
@@ -228,13 +229,15 @@ _INSTANCING = "EXT_mesh_gpu_instancing"
 _MOST_INSTANCES = 100_000
 EXTENSIONS = (
     _INSTANCING,
+    DRACO,
+    *MESHOPT,
     "EXT_texture_webp",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
-    "KHR_texture_basisu",  # each such picture gets a warning of its own
+    "KHR_texture_basisu",
     "KHR_texture_transform",
 )
 _COSMETIC = "KHR_materials_", "KHR_lights_", "EXT_lights_", "KHR_animation_pointer", "EXT_texture_", "MSFT_texture_"
@@ -250,10 +253,25 @@ class Container:
         self._views = self.root.children("bufferViews")
         self._buffers = self.root.children("buffers")
         self._loaded: dict[int, memoryview] = {}
+        self._unpacked: dict[Entry, memoryview] = {}
 
     def view(self, user: Entry) -> tuple[memoryview, int]:
         """The bytes of the buffer view that `user` names, and its stride or 0."""
         view = self._views[user.index("bufferView", self._views)]
+        if packed := next((view.extension(name) for name in MESHOPT if name in view.child("extensions")), None):
+            if view not in self._unpacked:
+                self._unpacked[view] = self._unpack(packed)
+            return self._unpacked[view], view.whole("byteStride", 0)
+        return self._range(view), view.whole("byteStride", 0)
+
+    def _unpack(self, packed: Entry) -> memoryview:
+        rows = packed.whole("count"), packed.whole("byteStride")
+        try:
+            return decode_meshopt(self._range(packed), *rows, packed.get("mode", ""), packed.get("filter", "NONE"))
+        except ValueError as error:
+            raise packed.error(f"holds damaged meshopt data ({error})") from None
+
+    def _range(self, view: Entry) -> memoryview:
         index = view.index("buffer", self._buffers)
         if index not in self._loaded:
             self._loaded[index] = self._load(self._buffers[index])
@@ -262,7 +280,7 @@ class Container:
         stop = start + view.whole("byteLength")
         if stop > len(buffer):
             raise view.error(f"ends at byte {stop:,} of a buffer that has {len(buffer):,}, so the buffer is cut short")
-        return buffer[start:stop], view.whole("byteStride", 0)
+        return buffer[start:stop]
 
     def _load(self, buffer: Entry) -> memoryview:
         uri = buffer.get("uri", "")
@@ -359,6 +377,25 @@ class Accessors:
         self._entries = container.root.children("accessors")
         self._floats: dict[Entry, Floats] = {}
         self._unbacked_rows = 0
+        self._unpacked: dict[Entry, NDArray[Any]] = {}
+
+    def unpack_draco(self, primitive: Entry) -> NDArray[np.uint32]:
+        """Gives the primitive's accessors their rows, and returns its indices."""
+        packed = primitive.extension(DRACO)
+        try:
+            triangles, columns = decode_draco(self._container.view(packed)[0])
+        except ValueError as error:
+            raise packed.error(f"holds damaged Draco data ({error})") from None
+        attributes = primitive.child("attributes")
+        for key in packed.get("attributes", dict[str, Any]()):
+            if key in attributes:
+                accessor = self._entries[attributes.index(key, self._entries)]
+                column = columns.get(packed.child("attributes").whole(key))
+                if column is None or column.shape[1:] != (_WIDTHS.get(accessor.get("type", "")),):
+                    raise packed.error(f"has no {key} that fits {accessor.place}")
+                self._unpacked[accessor] = column.astype(_dtype(accessor), copy=False)
+                self._floats.pop(accessor, None)
+        return triangles.ravel()
 
     def floats(self, user: Entry, key: str, *types: str) -> Floats:
         accessor = self._find(user, key, types)
@@ -389,6 +426,8 @@ class Accessors:
         return accessor
 
     def _stored(self, accessor: Entry) -> NDArray[Any]:
+        if accessor in self._unpacked:
+            return self._unpacked[accessor]
         dtype = _dtype(accessor)
         count = accessor.whole("count")
         width = _WIDTHS[accessor.get("type", "")]
@@ -639,15 +678,18 @@ def _read_primitive(primitive: Entry, accessors: Accessors, materials: Materials
     if mode < _TRIANGLES or "POSITION" not in attributes:
         primitive.context.warn("its points and lines are left out.")
         return None
+    indices = None
+    if DRACO in primitive.child("extensions"):
+        indices = accessors.unpack_draco(primitive)
+        mode = _TRIANGLES
+    elif "indices" in primitive:
+        indices = accessors.integers(primitive, "indices", "SCALAR")[:, 0]
     positions = accessors.floats(attributes, "POSITION", "VEC3")
     count = len(positions)
-    if "indices" in primitive:
-        indices = accessors.integers(primitive, "indices", "SCALAR")[:, 0]
-        if len(indices) and indices.max() >= count:
-            problem = f"uses vertex {indices.max()}, which is out of range: there are {count:,}"
-            raise primitive.error(problem, "indices")
-    else:
+    if indices is None:
         indices = np.arange(count, dtype=np.uint32)
+    elif len(indices) and indices.max() >= count:
+        raise primitive.error(f"uses vertex {indices.max()}, which is out of range: there are {count:,}", "indices")
     rows: slice | NDArray[np.uint32] = slice(None)
     if len(indices) < count:  # many primitives may each use a little of one long list of vertices
         rows, renumbered = np.unique(indices, return_inverse=True)
