@@ -34,7 +34,7 @@ d 0.5
 Ns 30
 map_Kd -s 2 2 -o 0.5 0 -clamp on red.png
 map_d red.png
-bump -bm 2 red.png
+norm -bm 2 red.png
 newmtl other
 Ke 1 1 1
 map_Ke red.png

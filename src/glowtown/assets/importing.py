@@ -31,12 +31,15 @@ _IMPOSTORS = {
 _OPENINGS = {
     r'glTF[\x01\x02]|\{\s*"': "gltf",
     r"xof \d{4}": "directx",
-    r"(?s)Kaydara FBX Binary|; FBX \d|ply\s+(format|comment)|solid\b.*\bfacet\s+normal|<.*<COLLADA": "assimp",
+    r"Kaydara FBX Binary|; FBX \d": "fbx",
+    r"(?s)<.*<COLLADA|<COLLADA": "collada",
+    r"(?s)ply\s+(format|comment)|solid\b.*\bfacet\s+normal": "assimp",
     r"(?s)(?!.*\0)(.*\n)?[ \t]*(v[ \t]+[-+.\d]|mtllib )": "obj",
 }
-_READERS = dict.fromkeys(MODEL_SUFFIXES, "assimp") | {".obj": "obj", ".gltf": "gltf", ".glb": "gltf", ".x": "directx"}
+_READERS = dict.fromkeys(MODEL_SUFFIXES, "assimp")
+_READERS |= {".obj": "obj", ".gltf": "gltf", ".glb": "gltf", ".x": "directx", ".fbx": "fbx", ".dae": "collada"}
 # These formats count V upward, so their readers have turned it over.
-_FLIP_V = ("obj", "assimp")
+_FLIP_V = ("obj", "fbx", "collada", "assimp")
 
 
 def import_model(data: bytes, context: ReadContext, options: ImportOptions) -> Job[Imported]:

@@ -12,8 +12,9 @@ from glowtown.assets.formats.context import Parsed, ReadContext
 from glowtown.assets.formats.directx.syntax import Cursor, DataObject, inflate, parse_binary, parse_text
 from glowtown.assets.formats.faces import colour_bytes, split_by_material, triangulate
 from glowtown.assets.formats.hierarchy import add_node, nearest_poses
+from glowtown.assets.formats.polygons import MAX_BONES, strongest_bones
 from glowtown.assets.formats.shading import roughness_of, unit
-from glowtown.core.arrays import Bytes, Floats, Ints, differs_from_previous, expand, runs, split
+from glowtown.core.arrays import Bytes, Floats, Ints, split
 from glowtown.core.jobs import Job
 from glowtown.core.text import decode_text
 from glowtown.mesh.model import Animation, Channel, Material, Model, Node, Part, Skin
@@ -23,7 +24,6 @@ _HEADER = re.compile(rb"\s*xof \d{4}(txt |bin |tzip|bzip)(\d{4})")
 MIRROR = np.array([1.0, 1.0, -1.0, 1.0])
 """From left-handed to right-handed: Z is negated."""
 
-_MAX_BONES = 2**16 - 1
 _NORMAL = 3
 _UV = 5
 _COLOUR = 10  # D3DDECLUSAGE
@@ -70,6 +70,10 @@ def _read_mesh(
     corners, sizes = cursor.faces()
     if corners.max(initial=-1) >= len(positions):
         raise cursor.error(f"has a face that uses vertex {corners.max()}, but only {len(positions):,} vertices")
+    if (sizes < 3).any():
+        context.warn("its points and lines are left out.")
+    if mesh.first("FVFData") and not mesh.first("MeshTextureCoords"):
+        context.warn("its FVFData, which may hold UVs or colours, is left out.")
     triangles, faces = triangulate(positions, corners, sizes, context)
     if not len(triangles):
         return [Part(positions, np.zeros((0, 3), np.uint32), material_of(None))], []
@@ -190,26 +194,17 @@ def _skin(mesh: DataObject, vertex_count: int, context: ReadContext) -> tuple[li
         strengths = cursor.floats(len(vertices), "weights")
         if vertices.max(initial=-1) >= vertex_count:
             raise cursor.error(f"weights vertex {vertices.max()}, but its mesh has only {vertex_count:,} vertices")
-        if len(bones) == _MAX_BONES:
-            raise cursor.error(f"is one too many: a mesh may have {_MAX_BONES:,} bones")
-        influences.append(np.stack([vertices, np.full(len(vertices), len(bones)), strengths], axis=1)[strengths > 0])
+        if len(bones) == MAX_BONES:
+            raise cursor.error(f"is one too many: a mesh may have {MAX_BONES:,} bones")
+        influences.append((vertices, np.full(len(vertices), len(bones)), strengths))
         bones.append(Bone("".join(source.strings[:1]), _right_handed(cursor.floats(16, "matrix"))))
-    joints = np.zeros((vertex_count, 4), np.uint16)
-    weights = np.zeros((vertex_count, 4))
     if not bones:
-        return bones, joints, weights
-    rows = np.concatenate(influences)
-    rows = rows[np.lexsort((-rows[:, 2], rows[:, 0]))]
-    first, last = runs(differs_from_previous(rows[:, 0]))
-    slots = expand(last - first + 1)[1]
-    rows, slots = rows[slots < 4], slots[slots < 4]
-    vertices = rows[:, 0].astype(np.intp)
-    joints[vertices, slots], weights[vertices, slots] = rows[:, 1], rows[:, 2]
-    if (loose := weights[:, 0] == 0).any():
-        joints[loose, 0] = len(bones)
-        weights[loose, 0] = 1
+        return bones, np.zeros((0, 4), np.uint16), np.zeros((0, 4))
+    vertices, numbers, strengths = map(np.concatenate, zip(*influences, strict=True))
+    joints, weights = strongest_bones(vertices, numbers, strengths, vertex_count, len(bones))
+    if (joints == len(bones)).any():
         bones.append(Bone(None, np.eye(4)))
-    return bones, joints, (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    return bones, joints, weights
 
 
 # Frames and materials.
@@ -249,9 +244,9 @@ class SceneBuilder:
             if bones:
                 skins.append(self._skin(bones, node))
             yield 0.5 + done / len(placed) / 2
-        if not triangles:
-            raise self._context.error("it has no mesh with faces.")
         animations = _read_animations(self._root, self._node_of, self._context)
+        if not triangles and not animations:
+            raise self._context.error("it has no mesh with faces.")
         images = tuple(self._context.images)
         model = Model(tuple(parts), tuple(self._materials), tuple(self._nodes), images, tuple(skins), animations)
         with np.errstate(all="ignore"):
@@ -338,6 +333,8 @@ def _read_material(source: DataObject, context: ReadContext) -> Material:
     texture, normal_map = (_file_name(source, kind) for kind in ("TextureFilename", "NormalmapFilename"))
     if texture and not (red or green or blue):
         red = green = blue = 1.0
+    if source.first("EffectInstance"):
+        context.warn("its shader effects are left out.")
     normals = context.optional_image(normal_map) if normal_map else None
     opacity = opacity or 1.0  # Blender writes 0 where the texture supplies the alpha
     image = context.image_file(texture) if texture else None
@@ -347,7 +344,7 @@ def _read_material(source: DataObject, context: ReadContext) -> Material:
         (red, green, blue, opacity),
         image,
         alpha="blend" if opacity < 1 else "mask" if cut_out else "opaque",
-        roughness=roughness_of(values[4]),
+        roughness=roughness_of(values[4], values[5:8]),
         emissive=(unit(values[8]), unit(values[9]), unit(values[10])),
         normal_image=context.add_image(normals) if normals else None,
     )

@@ -4,8 +4,9 @@ import numpy as np
 
 from glowtown.assets.formats.context import Parsed, ReadContext
 from glowtown.assets.formats.faces import number_rows, split_by_material, triangulate
-from glowtown.assets.formats.obj.mtl import Library, Surface
+from glowtown.assets.formats.obj.mtl import Library
 from glowtown.assets.formats.obj.statements import Statements, read_statements
+from glowtown.assets.formats.shading import Surface
 from glowtown.core.arrays import Floats, Ints
 from glowtown.core.jobs import Job
 from glowtown.mesh.model import Material, Model, Node, Part
@@ -34,13 +35,15 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     for material, corners, indices in split_by_material(columns, file.materials[faces]):
         surface = library.surface(file.material_names[material])
         vertices, normals = position_of[corners], normal_of[corners]
+        uvs, map_uvs = _uvs(file.uvs, uv_of[corners], surface)
         part = Part(
             file.positions.take(vertices, axis=0),
             indices,
             len(materials),
             file.normals.take(normals, axis=0) if normals[0] >= 0 else None,
-            _uvs(file.uvs, uv_of[corners], surface),
+            uvs,
             None if file.colours is None else file.colours.take(vertices, axis=0),
+            map_uvs=map_uvs,
         )
         parts.append(part)
         materials.append(surface.material)
@@ -49,16 +52,12 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
     return Parsed(Model(tuple(parts), tuple(materials), (node,), tuple(context.images)))
 
 
-def _uvs(table: Floats, rows: Ints, surface: Surface) -> Floats | None:
+def _uvs(table: Floats, rows: Ints, surface: Surface) -> tuple[Floats | None, Floats | None]:
     if rows.max() < 0:
-        return None
+        return None, None
     uvs = table.take(rows, axis=0)
     uvs[rows < 0] = 0
-    with np.errstate(over="ignore"):
-        uvs[:, 0] = uvs[:, 0] * surface.uv_scale[0] + surface.uv_offset[0]
-        uvs[:, 1] = 1 - (uvs[:, 1] * surface.uv_scale[1] + surface.uv_offset[1])
-    uvs[np.isinf(uvs)] = 0
-    return uvs
+    return surface.uvs({"": uvs})
 
 
 def _add_missing_normals(file: Statements, faces: Ints) -> None:

@@ -9,7 +9,16 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glowtown.assets.formats.context import ReadContext
-from glowtown.assets.formats.shading import bump_as_normal_map, roughness_of, unit, with_maps
+from glowtown.assets.formats.shading import (
+    MapKind,
+    Placement,
+    Surface,
+    Texture,
+    roughness_of,
+    textured,
+    unit,
+    warn_of_maps,
+)
 from glowtown.core.text import decode_text
 from glowtown.mesh.model import CLAMP, REPEAT, Material
 
@@ -20,19 +29,37 @@ _OPTION = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\s#(?:\s.*)?$")
-
-
-@dataclass(frozen=True)
-class Surface:
-    material: Material
-    uv_scale: tuple[float, float] = (1.0, 1.0)
-    uv_offset: tuple[float, float] = (0.0, 0.0)
+_MAPS: dict[MapKind, tuple[str, ...]] = {
+    "colour": ("map_kd",),
+    "opacity": ("map_d",),
+    "glow": ("map_ke",),
+    "normal": ("norm", "map_kn"),
+    "bump": ("map_bump", "bump"),
+    "roughness": ("map_pr",),
+    "gloss": ("map_ns",),
+    "metalness": ("map_pm",),
+}
+_BLENDER_MAPS: dict[MapKind, tuple[str, ...]] = _MAPS | {
+    "roughness": ("map_pr", "map_ns"),
+    "gloss": (),
+    "metalness": ("map_pm", "map_refl", "refl"),
+}
+_IGNORED_MAPS = {
+    "specular": ("map_ks",),
+    "ambient": ("map_ka",),
+    "reflection": ("map_refl", "refl"),
+    "displacement": ("disp", "map_disp"),
+    "decal": ("decal",),
+    "sheen": ("map_ps",),
+}
 
 
 @dataclass
 class _Entry:
     path: str
     """Of its library, beside which its textures lie."""
+    by_blender: bool
+    """Blender keeps the values of its own shader in statements that were meant for Phong's."""
     statements: dict[str, str] = field(default_factory=dict)
 
     def numbers(self, keyword: str) -> list[float]:
@@ -89,42 +116,51 @@ class Library:
         return False
 
     def _parse(self, path: str, text: str) -> None:
-        entry = _Entry(path)
+        entry = _Entry(path, text.startswith("# Blender"))
         for line in re.sub(r"(?m)^[ \t]*#.*", "", text).replace("\\\n", " ").split("\n"):
             keyword, rest = [*line.split(None, 1), "", ""][:2]
             if keyword.lower() == "newmtl":
-                entry = self._entries[rest.strip()] = _Entry(path)
+                entry = self._entries[rest.strip()] = _Entry(path, entry.by_blender)
             else:
                 entry.statements[keyword.lower()] = rest.strip()[:2000]
 
 
 def _surface_of(name: str, entry: _Entry, context: ReadContext) -> Surface:
-    diffuse, options = entry.texture("map_kd")
+    textures = _textures(entry, context)
     colour = entry.colour("kd", 1.0)
-    if diffuse and not any(colour):
+    if "colour" in textures and not any(colour):
         colour = (1.0, 1.0, 1.0)  # Maya writes black where a texture replaces the colour
     # Exporters disagree on which way Tr runs, and none means a wholly invisible material by it.
     opacity = unit(entry.number("d", (1 - entry.number("tr", 0.0)) or 1.0))
+    is_metal = entry.by_blender and entry.number("illum", 2) in (3, 6)
+    highlight = entry.colour("ks", 1.0) if entry.number("illum", 2) >= 2 else (0.0,)
     material = Material(
         name,
         (*colour, opacity),
-        context.image_file(diffuse, entry.path) if diffuse else None,
-        wrap=CLAMP if options.get("clamp", "").lower() == "on" else REPEAT,
         alpha="blend" if opacity < 1 else "opaque",
-        metallic=unit(entry.number("pm", 0.0)),
-        roughness=unit(entry.number("pr", roughness_of(entry.number("ns", 0.0)))),
+        metallic=unit(entry.number("pm", entry.number("ka", 0.0) if is_metal else 0.0)),
+        roughness=unit(entry.number("pr", roughness_of(entry.number("ns", 0.0), highlight))),
         emissive=entry.colour("ke", 0.0),
     )
-    maps = {
-        kind: context.optional_image(file, entry.path)
-        for kind in ("map_d", "map_ke", "norm", "map_bump", "bump")
-        if (file := entry.texture(kind)[0])
-    }
-    normal_map = maps.get("norm") or bump_as_normal_map(maps.get("map_bump") or maps.get("bump"))
-    material = with_maps(material, maps.get("map_d"), maps.get("map_ke"), normal_map, context)
-    scale = [*_numbers(options.get("s", "")), 1.0, 1.0]
-    offset = [*_numbers(options.get("o", "")), 0.0, 0.0]
-    return Surface(material, (scale[0], scale[1]), (offset[0], offset[1]))
+    return textured(material, textures, context)
+
+
+def _textures(entry: _Entry, context: ReadContext) -> dict[MapKind, Texture]:
+    """The options of the colour map hold for any map that lacks them."""
+    textures: dict[MapKind, Texture] = {}
+    for kind, keywords in (_BLENDER_MAPS if entry.by_blender else _MAPS).items():
+        file, own = entry.texture(*keywords)
+        options = entry.texture("map_kd")[1] | own
+        scale = [*_numbers(options.get("s", "")), 1.0, 1.0]
+        offset = [*_numbers(options.get("o", "")), 0.0, 0.0]
+        placement = Placement(scale=(scale[0], scale[1]), offset=(offset[0], offset[1]))
+        wrap = CLAMP if options.get("clamp", "").lower() == "on" else REPEAT
+        if file:
+            textures[kind] = Texture(file, placement, wrap, entry.path)
+    for ignored, keywords in _IGNORED_MAPS.items():
+        if entry.texture(*keywords)[0] not in ("", *(texture.file for texture in textures.values())):
+            warn_of_maps(ignored, context)
+    return textures
 
 
 def _numbers(text: str) -> list[float]:

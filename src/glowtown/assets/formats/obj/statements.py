@@ -98,6 +98,8 @@ class _StatementReader:
         self._materials.add(block, faces)
         self._smoothing.add(block, faces)
         self._libraries += map(block.rest_of, block.lines_of(b"mtllib").tolist())
+        if len(block.lines_of(b"l")) or len(block.lines_of(b"p")) or len(block.lines_of(b"curv")):
+            self._context.warn("its points and lines are left out.")
         if len(block.lines_of(b"surf")):
             self._context.warn("its free-form surfaces are left out. Export them as polygons.")
 
