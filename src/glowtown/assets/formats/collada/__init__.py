@@ -7,17 +7,16 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from glowtown.assets.formats.collada.document import Document, name_of
-from glowtown.assets.formats.collada.geometry import add_morphs, add_weights, read_points, read_polygons
+from glowtown.assets.formats.collada.geometry import Bones, add_morphs, add_weights, read_points, read_polygons
 from glowtown.assets.formats.collada.materials import Materials
 from glowtown.assets.formats.collada.motion import Clip, matrices_at, read_clips, sampled, transforms_of
 from glowtown.assets.formats.context import Parsed, ReadContext
 from glowtown.assets.formats.curves import channel_of, named_apart, sample_times
 from glowtown.assets.formats.hierarchy import add_node, nearest_poses
 from glowtown.assets.formats.polygons import parts_of
-from glowtown.core.arrays import Floats
 from glowtown.core.jobs import Job
 from glowtown.mesh.model import Channel, ChannelPath, Model, Node, Part, Skin
-from glowtown.mesh.pose import COLUMNS
+from glowtown.mesh.pose import COLUMNS, matrices_of
 
 MAX_NODES = 100_000
 _LEFT_OUT = {"instance_camera": "cameras", "instance_light": "lights", "skew": "skew transforms"}
@@ -38,8 +37,7 @@ def read(data: bytes, context: ReadContext) -> Job[Parsed]:
 @dataclass(eq=False)
 class _Mesh:
     parts: tuple[int, ...] = ()
-    joints: list[str] = field(default_factory=list)
-    inverse_bind: Floats | None = None
+    bones: Bones | None = None
     morph_names: list[str] = field(default_factory=list)
     morph_weights: list[float] = field(default_factory=list)
     weight_source: Element | None = None
@@ -127,14 +125,14 @@ class _SceneBuilder:
         self._nodes[holder] = replace(
             self._nodes[holder],
             parts=mesh.parts,
-            skin=len(self._skins) if mesh.joints else None,
+            skin=len(self._skins) if mesh.bones else None,
             morph_names=tuple(mesh.morph_names),
             morph_weights=tuple(mesh.morph_weights),
         )
         if mesh.morph_names:
             self._morphed[holder] = mesh
-        if mesh.joints:
-            self._skins.append(self._skin(mesh, instance, holder))
+        if mesh.bones:
+            self._skins.append(self._skin(mesh.bones, instance, holder))
         return mesh.parts
 
     def _read_mesh(self, source: Element, bindings: dict[str, Element]) -> _Mesh:
@@ -151,7 +149,7 @@ class _SceneBuilder:
             return result
         points = read_points(mesh, document)
         if skin is not None and skin.findtext("vertex_weights/v", "").strip():
-            result.joints, result.inverse_bind = add_weights(skin, points, document)
+            result.bones = add_weights(skin, points, document)
         if morph is not None:
             result.morph_names, result.morph_weights = add_morphs(morph, points, document)
             result.weight_source = document.inputs(morph.find("targets")).get("MORPH_WEIGHT")
@@ -163,9 +161,8 @@ class _SceneBuilder:
         result.parts = tuple(range(first, len(self._parts)))
         return result
 
-    def _skin(self, mesh: _Mesh, instance: Element, holder: int) -> Skin:
+    def _skin(self, bones: Bones, instance: Element, holder: int) -> Skin:
         """A joint is named by its sid below the instance's skeletons. Failing that, anything that fits will do."""
-        assert mesh.inverse_bind is not None
         node_of = dict(reversed(self._placed))
         roots = (self._document.find(each.text, "node") for each in instance.findall("skeleton"))
         skeleton = [node for root in roots if root is not None for node in root.iter("node") if node in node_of]
@@ -174,16 +171,23 @@ class _SceneBuilder:
             for key in ("sid", "id", "name"):
                 for node in nodes:
                     named.setdefault(node.get(key), node_of[node])
-        matrices = mesh.inverse_bind.astype(np.float32)
-        for number, name in enumerate(mesh.joints):
+        shape = bones.bind_shape
+        # Blender gives the bind shape in the space of the mesh's parent, and not in the world's.
+        above = self._nodes[holder].parent if self._document.by_blender else -1
+        while above >= 0:
+            node = self._nodes[above]
+            shape = matrices_of(np.array([*node.translation, *node.rotation, *node.scale])) @ shape
+            above = node.parent
+        matrices = np.array([*bones.inverse_bind @ shape, bones.bind_shape], np.float32)
+        for number, name in enumerate(bones.names):
             if name not in named:
                 self._context.warn(f'the bone "{name}" stays still, because no node has that name.')
-                matrices[number] = matrices[-1]
-        return Skin((*(named.get(name, holder) for name in mesh.joints), holder), matrices)
+                matrices[number] = bones.bind_shape
+        return Skin((*(named.get(name, holder) for name in bones.names), holder), matrices)
 
     def _channels(self, clip: Clip) -> Iterator[Channel]:
         for source, node in self._placed:
-            moved = [each for each in transforms_of(source) if each in clip.tracks]
+            moved = [each for each in transforms_of(source, self._document) if each in clip.tracks]
             if not moved:
                 continue
             curves = [curve for each in moved for curve in clip.tracks[each].values()]

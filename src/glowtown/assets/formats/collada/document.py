@@ -36,6 +36,9 @@ class Document:
                 self._by_id.setdefault(element.attrib["id"], []).append(element)
         if self.root.tag != "COLLADA":
             raise context.error("it is XML, but not a DAE model. Export it again.")
+        tool = self.root.findtext("asset/contributor/authoring_tool", "")
+        self.by_blender = bool(re.match(r"Blender (?!2\.[0-7])", tool))
+        """Whether Blender 2.8 or later wrote it, which departs from the standard in ways of its own."""
 
     def error(self, element: Element, problem: str) -> GlowtownError:
         which = f' "{element.get("id")}"' if element.get("id") else ""

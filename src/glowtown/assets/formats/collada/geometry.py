@@ -1,6 +1,7 @@
 """Reads a DAE mesh: its polygons, and the weights and morph targets that its controllers give it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -11,6 +12,14 @@ from glowtown.core.arrays import Floats, Ints, expand, starts_of
 
 _FACES = "triangles", "polylist", "polygons", "trifans", "tristrips"
 _WIDTHS = {"NORMAL": 3, "COLOR": 3, "TEXCOORD": 2}
+
+
+@dataclass(frozen=True, eq=False)
+class Bones:
+    names: list[str]
+    inverse_bind: Floats
+    bind_shape: Floats
+    """(4, 4): where the mesh was when it was bound."""
 
 
 def read_points(mesh: Element, document: Document) -> Points:
@@ -80,8 +89,8 @@ def _add_attribute(polygons: Polygons, given: Element, rows: Ints, document: Doc
         polygons.colours = values[:, :4]
 
 
-def add_weights(skin: Element, points: Points, document: Document) -> tuple[list[str], Floats]:
-    """The names of its joints, and their inverse bind matrices. One more is for the points that no joint moves."""
+def add_weights(skin: Element, points: Points, document: Document) -> Bones:
+    """The points that no joint moves are given the one after the last."""
     joints = document.inputs(skin.find("joints"))
     weights = skin.find("vertex_weights")
     strengths = document.inputs(weights).get("WEIGHT")
@@ -107,7 +116,7 @@ def add_weights(skin: Element, points: Points, document: Document) -> tuple[list
     points.joints, points.weights = strongest_bones(
         expand(counts)[0], np.where(bones < 0, len(names), bones), table[amounts], len(points.positions), len(names)
     )
-    return names, np.concatenate([matrices.reshape(-1, 4, 4), [np.eye(4)]]) @ shape
+    return Bones(names, matrices.reshape(-1, 4, 4), shape)
 
 
 def add_morphs(morph: Element, points: Points, document: Document) -> tuple[list[str], list[float]]:

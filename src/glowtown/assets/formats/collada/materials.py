@@ -35,6 +35,9 @@ class Materials:
         self.used: list[Material] = []
         self._document = document
         self._surfaces: dict[Element | None, tuple[int, Surface]] = {}
+        # Exporters disagree on which way transparency runs, and none means a wholly invisible material by it.
+        amounts = document.root.iterfind("library_effects//transparency/float")
+        self._zero_is_opaque = any(document.number(each, 1.0) == 0 for each in amounts)
 
     def surface(self, symbol: str, binding: Element | None) -> tuple[int, Surface]:
         """`binding` is the <instance_material> for a mesh's symbol. It also says which UV set each texture means."""
@@ -83,10 +86,9 @@ class Materials:
     def _opacity(self, shader: Element, filter_colour: list[float]) -> float:
         if (transparent := shader.find("transparent")) is None:
             return 1.0
-        mode = transparent.get("opaque", "A_ONE")
+        mode = transparent.get("opaque", "A_ZERO" if self._zero_is_opaque else "A_ONE")
         share = sum(filter_colour[:3]) / 3 if mode.startswith("RGB") else filter_colour[3]
         share *= unit(self._document.number(shader.find("transparency/float"), 1.0))
-        # Exporters disagree on which way transparency runs, and none means a wholly invisible material by it.
         return (1 - share if mode.endswith("ZERO") else share) or 1.0
 
     def _textures(self, effect: Element) -> dict[MapKind, Texture]:

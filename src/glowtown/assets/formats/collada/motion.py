@@ -28,8 +28,12 @@ class Clip:
     tracks: Tracks
 
 
-def transforms_of(node: Element) -> list[Element]:
-    return [each for each in node if each.tag in _SIZES]
+def transforms_of(node: Element, document: Document) -> list[Element]:
+    """Outermost first."""
+    transforms = [each for each in node if each.tag in _SIZES]
+    if document.by_blender and [each.tag for each in transforms] == ["scale", *["rotate"] * 3, "translate"]:
+        return [transforms[-1], *transforms[1:-1], transforms[0]]
+    return transforms
 
 
 def sampled(rest: Floats, curves: dict[int, Curve], times: Floats) -> Floats:
@@ -44,7 +48,7 @@ def sampled(rest: Floats, curves: dict[int, Curve], times: Floats) -> Floats:
 def matrices_at(node: Element, tracks: Tracks, times: Floats, document: Document) -> Floats:
     """(times, 4, 4)"""
     matrices = np.tile(np.eye(4), (len(times), 1, 1))
-    for transform in transforms_of(node):
+    for transform in transforms_of(node, document):
         rest = document.numbers(transform)
         if len(rest) != _SIZES[transform.tag]:
             raise document.error(node, f"has a <{transform.tag}> of {len(rest)} numbers")
@@ -105,7 +109,7 @@ def _add_channel(channel: Element, tracks: Tracks, document: Document) -> None:
     owner, *path = target[1].split("/")
     moved = document.find(owner, "node", "controller", "source", "float_array")
     if moved is not None and moved.tag == "node" and path:
-        moved = next((each for each in transforms_of(moved) if each.get("sid") == path[-1]), None)
+        moved = next((each for each in transforms_of(moved, document) if each.get("sid") == path[-1]), None)
     elif moved is not None:
         morphs = (document.inputs(each).get("MORPH_WEIGHT") for each in document.root.iterfind(".//morph/targets"))
         within = {*moved.iter()}

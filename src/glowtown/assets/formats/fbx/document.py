@@ -63,6 +63,8 @@ class Document:
         for record in self.root.child("Objects").children:
             number, name, kind = [*record.values, "", "", ""][:3]
             properties = defaults.get(record.name, {}) | _properties(record)
+            for each in record.all("DeformPercent"):  # Blender writes a blend shape's weight only as a record
+                properties.setdefault(each.name, each.values)
             self._objects.setdefault(number, Object(record, str(name).split("::", 1)[-1], str(kind), properties))
         for connection in self.root.child("Connections").children:
             _, source, target, name = [*connection.values, "", "", "", ""][:4]
