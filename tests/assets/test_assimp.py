@@ -39,14 +39,15 @@ end_header
 """
 
 
-def three_ds(name=b"Wall"):
-    def chunk(kind, *content):
-        return struct.pack("<HI", kind, 6 + sum(map(len, content))) + b"".join(content)
+def chunk(kind, *content):
+    return struct.pack("<HI", kind, 6 + sum(map(len, content))) + b"".join(content)
 
+
+def three_ds(name=b"Wall", more=b""):
     material = chunk(0xAFFF, chunk(0xA000, name, b"\0"), chunk(0xA020, chunk(0x11, b"\xff\0\0")))
     faces = chunk(0x4120, struct.pack("<5H", 1, 0, 1, 2, 0), chunk(0x4130, name, b"\0", struct.pack("<2H", 1, 0)))
     mesh = chunk(0x4100, chunk(0x4110, struct.pack("<H9f", 3, *np.ravel(TRIANGLE))), faces)
-    return chunk(0x4D4D, chunk(0x3D3D, material, chunk(0x4000, name, b"\0", mesh)))
+    return chunk(0x4D4D, chunk(0x3D3D, material, chunk(0x4000, name, b"\0", mesh), more))
 
 
 @needs_outside_data
@@ -79,6 +80,11 @@ def test_a_model_stays_in_its_own_units_and_axes_and_declares_them(path, data, m
     parsed, _ = load(assimp, data, path=path)
     assert corners_of(parsed.model).tolist() == TRIANGLE
     assert (parsed.metres_per_unit, parsed.up) == (metres, up)
+
+
+def test_a_light_in_a_3ds_gets_a_warning():
+    light = chunk(0x4000, b"Sun\0", chunk(0x4600, bytes(12)))
+    assert load(assimp, three_ds(more=light))[1] == ["model: its lights are left out."]
 
 
 def test_ply_vertex_colours_and_3ds_materials_are_kept():

@@ -219,6 +219,38 @@ def test_a_bump_map_is_used_only_if_it_is_a_normal_map(colour, used):
     assert (with_material("map_Bump -bm 1.0 bump.png", bump=[[colour]])[1].normal_image is not None) == used
 
 
+@pytest.mark.parametrize(
+    ("statements", "roughness"),
+    [
+        ("", 0.9),
+        ("Ns 96", 0.69),
+        ("Ns 250", 0.5),
+        ("Ns 900\nKs 0 0 0", 0.9),
+        ("Ns 900\nillum 1", 0.9),
+        ("Ns 900\nPr 0.3", 0.3),
+    ],
+)
+def test_only_a_tight_highlight_is_glossy(statements, roughness):
+    material = with_material(statements)[1]
+    assert (material.metallic, material.roughness) == pytest.approx((0, roughness), abs=0.01)
+
+
+@pytest.mark.parametrize(("statement", "green"), [("map_Pr", 55), ("map_Ns", 200)])
+def test_roughness_and_metalness_maps_share_one_picture(statement, green):
+    model, material, warnings = with_material(f"{statement} a.png\nmap_Pm b.png", a=[[55]], b=[[0, 255]])
+    assert model.images[material.surface_image].rgba.tolist() == [[[255, green, 0, 255], [255, green, 255, 255]]]
+    assert (material.metallic, material.roughness, warnings) == (1, 1, [])
+
+
+def test_lines_and_unused_maps_get_a_warning_each_but_a_repeat_of_the_colour_map_gets_none():
+    warnings = with_material("map_Kd red brick.png\nmap_Ka red brick.png\nmap_Ks a.png")[2]
+    warnings += load(obj, f"{POINTS}f 1 2 3\nl 1 2\np 3\n")[1]
+    assert [each.partition(": ")[2] for each in warnings] == [
+        "its specular maps are left out.",
+        "its points and lines are left out.",
+    ]
+
+
 def test_damaged_models_load_or_are_refused():
     assert 0 < fuzz(lambda data: load(obj, data, {"a.mtl": LIBRARY}), EVERYTHING.encode(), 500) < 500
 

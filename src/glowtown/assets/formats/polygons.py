@@ -35,7 +35,7 @@ class Polygons:
     slots: Ints
     """Each polygon's place in its mesh's list of materials."""
     normals: Floats | None = None
-    """This and the rest have a row for each corner."""
+    """This and the rest have a row for each corner, of numbers that have been through `singles`."""
     colours: Floats | None = None
     uv_sets: dict[str, Floats] = field(default_factory=dict)
 
@@ -94,14 +94,14 @@ def parts_of(
 
     wanted = {placement.uv_set for _, surface in surfaces for placement in surface.placements}
     sets = enumerate(polygons.uv_sets.items())
-    uv_sets = {name: _singles(uvs) for number, (name, uvs) in sets if number == 0 or name in wanted}
-    normals = None if polygons.normals is None else _singles(polygons.normals)
+    uv_sets = {name: uvs for number, (name, uvs) in sets if number == 0 or name in wanted}
+    normals = polygons.normals
     colours = None if polygons.colours is None else _rgba(polygons.colours)
     # Corners that agree in everything become one vertex. Those that share a point and a normal are shaded as one.
     smooth = number_rows([polygons.corners, *([] if normals is None else normals.view(np.uint32).T)])[0]
     others = [*uv_sets.values(), *([] if colours is None else [colours])]
     vertices = number_rows([smooth, *(column for each in others for column in each.view(np.uint32).T)])[0]
-    morphs = None if points.morphs is None else _singles(points.morphs)
+    morphs = None if points.morphs is None else singles(points.morphs)
     turns = None
     if morphs is not None and normals is not None and len(triangles):
         turns = _normal_changes(positions, morphs, polygons.corners[triangles], smooth[triangles], smooth.max() + 1)
@@ -129,11 +129,12 @@ def parts_of(
     return parts
 
 
-def _singles(values: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        singles = np.array(values, np.float32, order="C")
-    singles[~np.isfinite(singles)] = 0
-    return singles
+def singles(values: Floats) -> Floats:
+    """As float32, with zero for what isn't finite. Equal numbers have equal bits, since adding zero mends -0.0."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        result: Floats = np.add(values, 0, dtype=np.float32, order="C")
+    result[~np.isfinite(result)] = 0
+    return result
 
 
 def _rgba(colours: Floats) -> NDArray[np.uint8]:

@@ -175,9 +175,9 @@ class _SceneBuilder:
         # Blender gives the bind shape in the space of the mesh's parent, and not in the world's.
         above = self._nodes[holder].parent if self._document.by_blender else -1
         while above >= 0:
-            node = self._nodes[above]
-            shape = matrices_of(np.array([*node.translation, *node.rotation, *node.scale])) @ shape
-            above = node.parent
+            outer = self._nodes[above]
+            shape = matrices_of(np.array([*outer.translation, *outer.rotation, *outer.scale])) @ shape
+            above = outer.parent
         matrices = np.array([*bones.inverse_bind @ shape, bones.bind_shape], np.float32)
         for number, name in enumerate(bones.names):
             if name not in named:

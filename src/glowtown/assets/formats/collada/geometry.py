@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from glowtown.assets.formats.collada.document import Document, name_of, words_of
-from glowtown.assets.formats.polygons import MAX_BONES, Points, Polygons, morphs_fit, strongest_bones
+from glowtown.assets.formats.polygons import MAX_BONES, Points, Polygons, morphs_fit, singles, strongest_bones
 from glowtown.core.arrays import Floats, Ints, expand, starts_of
 
 _FACES = "triangles", "polylist", "polygons", "trifans", "tristrips"
@@ -80,7 +80,7 @@ def _add_attribute(polygons: Polygons, given: Element, rows: Ints, document: Doc
     if table.shape[1] < _WIDTHS[meaning] or rows.max() >= len(table) or not len(table):
         document.context.warn(f"some of its {meaning} data is left out, because it doesn't match its faces.")
         return
-    values = table.take(rows, axis=0, mode="clip")
+    values = singles(table).take(rows, axis=0, mode="clip")
     if meaning == "TEXCOORD":
         polygons.uv_sets.setdefault(given.get("set", "0"), values[:, :2])
     elif meaning == "NORMAL" and polygons.normals is None:

@@ -7,7 +7,7 @@ import numpy as np
 from glowtown.assets.formats.context import ReadContext
 from glowtown.assets.formats.fbx.document import Object
 from glowtown.assets.formats.fbx.syntax import Record
-from glowtown.assets.formats.polygons import MAX_BONES, Points, Polygons, morphs_fit, strongest_bones
+from glowtown.assets.formats.polygons import MAX_BONES, Points, Polygons, morphs_fit, singles, strongest_bones
 from glowtown.core.arrays import Floats, Ints
 
 
@@ -36,7 +36,7 @@ def _rows(numbers: Floats, width: int) -> Floats:
 
 def _polygons(geometry: Object, context: ReadContext) -> Polygons:
     record = geometry.record
-    stored = record.indices("PolygonVertexIndex")
+    stored = record.array("PolygonVertexIndex").astype(np.int32, copy=False)
     # A polygon's last index is stored with its bits inverted.
     is_last = stored < 0
     is_last[-1:] = True
@@ -47,11 +47,11 @@ def _polygons(geometry: Object, context: ReadContext) -> Polygons:
         table = _rows(element.array(name), width)
         if not len(table) or not len(corners):
             return None
-        rows = _rows_for_corners(element, element.indices(index_name), corners, sizes)
+        rows = _rows_for_corners(element, element.array(index_name).astype(np.int32, copy=False), corners, sizes)
         if rows is None or rows.max() >= len(table):
             context.warn(f'the {name} of "{geometry.name}" are left out, because they don\'t match its faces.')
             return None
-        values = table.take(rows, axis=0, mode="clip")
+        values = singles(table).take(rows, axis=0, mode="clip")
         values[rows < 0] = 0
         return values
 
@@ -75,7 +75,7 @@ def _rows_for_corners(element: Record, indices: Ints, corners: Ints, sizes: Ints
     mapping = element.text("MappingInformationType")
     rows: Ints
     if mapping == "ByPolygonVertex":
-        rows = np.arange(len(corners))
+        rows = np.arange(len(corners), dtype=np.int32)
     elif mapping in ("ByVertice", "ByVertex", "ByControlPoint"):
         rows = corners
     elif mapping == "ByPolygon":
@@ -101,6 +101,8 @@ def _add_weights(geometry: Object, points: Points, context: ReadContext) -> list
     moved = []
     strengths = []
     for skin in geometry.inputs("Deformer", "Skin")[:1]:
+        if skin.record.text("SkinningType") == "DualQuaternion":
+            context.warn("its dual quaternion skinning is drawn as linear, so twisted joints look thinner.")
         for cluster in skin.inputs("Deformer", "Cluster"):
             weights = cluster.record.array("Weights")
             matrix = cluster.record.array("Transform")

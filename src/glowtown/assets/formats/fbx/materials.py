@@ -100,6 +100,8 @@ class Materials:
         if not (file := next(filter(None, map(_file_of, holders)), "")):
             self._document.context.warn("its procedural textures are left out. Bake them into pictures.")
             return None
+        if source.number("CurrentMappingType", 0) not in (0, 6) or source.number("UVSwap", 0):  # 6 is by UVs
+            self._document.context.warn("its projected or swapped textures are laid by plain UVs. Bake their UVs.")
         scale = source.vector("Scaling", 1.0)
         offset = source.vector("Translation")
         angle = -float(source.vector("Rotation")[2])
