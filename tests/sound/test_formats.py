@@ -44,6 +44,11 @@ def test_surround_is_mixed_down_in_its_format_s_order(kind, orders):
         is_mixed_down(encode(chord(order), RATE, *kind.split()), order)
 
 
+def test_adpcm_loses_the_filling_of_its_last_block_and_no_more():
+    assert len(decoded(encode(glide(3001, RATE), RATE, "WAV", "MS_ADPCM"))) == 3001
+    assert len(decoded(encode(glide(3001, RATE), RATE, "WAV", "IMA_ADPCM"))) >= 3001
+
+
 def test_a_layout_that_the_file_states_is_followed():
     order = "FL FR LFE BC"
     wav = encode(chord(order), RATE, "WAVEX")

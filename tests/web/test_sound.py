@@ -7,6 +7,9 @@ import numpy as np
 from sound import encoded, scenes
 from support import glowtown_cli
 
+from glowtown.project.content import PUBLISHED_HASH, content_hash
+from glowtown.project.sources import Request, open_source
+from glowtown.runtime.runtime import load_from
 from glowtown.sound._desktop.decoding import open_sound
 
 # The browser counts a test's scripts as gestures, so this puts back the state that a visitor would find.
@@ -125,12 +128,17 @@ def test_sound_waits_for_a_gesture_and_renders_as_on_the_desktop(web_root, tmp_p
     (project / "game.toml").write_text('include = ["/*.*"]\n[modules]\nsound = true\n')
     for name, data in (loops := encoded.loops()).items():
         (project / name).write_bytes(data)
+    (project / "scripts" / "main.lua").write_text('local named = {"vorbis.ogg", "own.mp3", "apple.aiff"}')
     scenes.write_files(project)
     done = glowtown_cli("publish", project, "-o", web_root / "games" / "noisy")
     assert done.returncode == 0, done.stderr
     game = open_game("games/noisy/", STARTS_SUSPENDED + OLD_SAFARI).settle()
     game.until("not __import__('glowtown_page').streaming")
     assert game.page.evaluate(f"(window.pageSound = {PAGE_SOUND}).context") is None
+    # Co-op compares this, and the page no longer has the files that it was made from.
+    with open_source(Request(str(project))) as source:
+        on_the_desktop = content_hash(source, load_from(source).opened.level)
+    assert game.python(f"open('/game/{PUBLISHED_HASH}').read()") == on_the_desktop
 
     # The effect would last for 16 seconds, and is decoded before the music is.
     game.python("[game.sound.play('collapse', pitch=0.125), game.sound.music('theme')] and None")

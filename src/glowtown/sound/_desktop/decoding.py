@@ -5,6 +5,7 @@ raises a ValueError that gives the cause.
 """
 
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,8 @@ _MP3_LAYER_MASK = 0xE6  # the sync and layer bits of a frame's second byte
 _MP3_LAYER_THREE = 0xE2
 _MP3_MONO = 3
 _ID3_HEADER_BYTES = 10
+_WAV_LENGTH = re.compile(rb"fact\x04\0\0\0(.{4})", re.DOTALL)
+_LONGEST_BLOCK_FRAMES = 8192
 _SLICE_FRAMES = 1 << 16
 _MP3_SLICE_FRAMES = 1 << 14  # the most that miniaudio gives
 _FULL_SCALE = 32768
@@ -119,12 +122,24 @@ def _read_with_libsndfile(file: SoundFile) -> Iterator[Floats]:
         with temporary_folder() as folder:
             (folder / "sound").write_bytes(file.data)
             with _Reader(folder / "sound") as reader:
-                while len(decoded := reader.read(_SLICE_FRAMES, "float32", always_2d=True)):
+                left = _unpadded_frames(file, reader.frames)
+                while len(decoded := reader.read(min(left, _SLICE_FRAMES), "float32", always_2d=True)):
+                    left -= len(decoded)
                     yield decoded
     except soundfile.LibsndfileError:
         raise ValueError("it is damaged") from None
     except OSError as error:
         raise ValueError(f"it could not be copied to the temporary folder ({error.strerror})") from None
+
+
+def _unpadded_frames(file: SoundFile, frames: int) -> int:
+    """ADPCM comes in whole blocks, whose filling would be a gap in a loop, so a WAV file records the true length."""
+    if "ADPCM" in file.encoding and (found := _WAV_LENGTH.search(file.data)):
+        recorded = int.from_bytes(found[1], "little")
+        # libsndfile itself records half the length of a stereo file.
+        if frames - _LONGEST_BLOCK_FRAMES < recorded < frames and recorded not in (0, frames // 2):
+            return recorded
+    return frames
 
 
 def _open_mp3(data: bytes) -> SoundFile:
