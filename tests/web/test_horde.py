@@ -16,6 +16,7 @@ def siege(game):
     horde = game.spawn_horde(400, at=(97, 0, 97), spread=60, kind="runner")
     horde.chase(game.player)
     game.spawn_horde(50)
+    game.spawn_horde(60, at=(97, 0, 97), spread=10).chase((1, 0, 1))
     game.step(45)
     game.blast((100, 1, 100), 12, 200)
     game.save()

@@ -2,18 +2,19 @@
 
 Separation keeps them apart. Each is written into a spatial hash of half-metre slots, and reads the twelve round it. It
 sidesteps those that are too near, and slows for those in front. As nobody shoves, a queue of any length builds no
-pressure, and stands still.
+pressure, and stands still. Those who mustn't queue for each other are left to `passing`.
 
 A coarser density grid veers them away from the thick of a crowd. Every shortest path grazes the same corner, so without
 it a horde would file past one by one. With it, a horde fills the street, fans out beyond a gap, and surrounds its prey.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from glowtown.ai.grid import Grid
-from glowtown.world.crowd import DYING, AgentTable, Column
+from glowtown.ai.passing import Passing
+from glowtown.world.crowd import DYING, AgentTable, Column, Order
 
 _SLOT_METRES = 0.5
 _REACH = 0.75
@@ -48,15 +49,17 @@ class Neighbours:
         self._slots = np.zeros(_SLOT_MASK + 1, np.int32)
         self._slot_of_row = np.zeros(0, np.intp)
         self._last_id = 0
+        self._passing = Passing()
         self._around = np.array([z * _SLOT_STRIDE + x for z in range(4) for x in range(4) if x % 3 or z % 3])[:, None]
 
-    def refresh(self, agents: AgentTable) -> None:
+    def refresh(self, agents: AgentTable, orders: Sequence[Order]) -> None:
         """Slots are rewritten only as their agents steer, unless rows have come or gone."""
         if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
             self._slots[self._slot_of_row] = 0
             self._slot_of_row = _slot_of(agents.position)
             self._last_id = agents.id.item(-1)
             self._slots[self._slot_of_row] = np.arange(1, len(agents) + 1)
+        self._passing.refresh(agents, orders)
         self._facts = np.empty((3, len(agents) + 1), np.float32)
         self._facts[:, 0], self._facts[:2, 1:] = _NOWHERE, agents.position
         # Only headway counts: if being jostled did too, a jam would draw more agents in, and boil.
@@ -94,11 +97,12 @@ class Neighbours:
         new, claims = old[living], selves[living]
         vacant = self._slots.take(new) == 0
         self._slots[new[vacant]] = claims[vacant]
+        others = self._slots.take(corners + self._around, mode="wrap")
+        others *= others != selves
+        passes = self._passing.take_out(first_row, others, aim)
         for start in range(0, count, _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
-            others = self._slots.take(corners[part] + self._around, mode="wrap")
-            others *= others != selves[part]
-            rows = others.astype(np.intp)
+            rows = others[:, part].astype(np.intp)
             dx, dz, gap = (facts.take(rows, mode="wrap") for facts in self._facts)
             dx -= position[0, part]
             dz -= position[1, part]
@@ -122,7 +126,10 @@ class Neighbours:
         # Two who share a slot take turns in it, so that each sees the other.
         self._slots[new] = claims
         push *= np.float32(-_SIDESTEP_SHARE / seconds)
-        return push, np.maximum(room - np.float32(_QUEUE_METRES), 0) * np.float32(_CLOSING_RATE)
+        speed = np.maximum(room - np.float32(_QUEUE_METRES), 0) * np.float32(_CLOSING_RATE)
+        if passes:
+            passes.give_way(agents, push, speed)
+        return push, speed
 
 
 def _slot_of(position: Column) -> Column:

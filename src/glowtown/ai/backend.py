@@ -86,7 +86,7 @@ class NumpyAi:
         first, last = count * turn // slices, count * (turn + 1) // slices
         # A crowd's shape changes slowly, so each agent weighs it up in every other update.
         density = DensityGrid(agents) if (situation.tick // period + turn) % 2 else None
-        self._neighbours.refresh(agents)
+        self._neighbours.refresh(agents, situation.orders)
         for start in range(first, last, _AT_ONCE):
             part = agents.part(slice(start, min(start + _AT_ONCE, last)))
             steering = Steering(part, situation, period, self._grid, self._field_for, blows)
