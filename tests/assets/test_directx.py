@@ -194,3 +194,10 @@ def test_an_error_names_the_line_and_the_cause(body, message):
 @pytest.mark.parametrize("encoding", ["text", "binary", "doubles", "compressed binary"])
 def test_damaged_files_load_or_are_refused(encoding):
     assert 0 < fuzz(model_of, ENCODED[encoding], 250) <= 250
+
+
+def test_a_file_of_frames_and_animations_alone_is_read():
+    keys = "AnimationKey { 2; 2; 0; 3; 0, 0, 0;;, 30; 3; 1, 0, 0;;; }"
+    text = f"xof 0303txt 0032 Frame Arm {{ }} AnimationSet wave {{ Animation {{ {{Arm}} {keys} }} }}"
+    model = load(directx, text)[0].model
+    assert (model.parts, model.animation_names) == ((), ["wave"])
