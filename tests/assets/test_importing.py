@@ -70,7 +70,7 @@ def test_a_refused_file_is_named_with_its_real_cause(path):
 
 def test_the_faulty_wall_is_mended_of_all_five_faults():
     imported = import_path(QUIRKS / "faulty-wall.x", repair=True, scale=10)
-    (part,) = imported.model.parts
+    (part,) = posed_parts(imported.model)
     assert np.ptp(part.positions, axis=0) == pytest.approx((3, 3, 0.5))
     assert (len(part.triangles), len(part.positions)) == (12, 24)
     assert (part.uvs[:, 1].min(), part.uvs[:, 1].max()) == (0, 1)

@@ -10,6 +10,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from gltf_samples import bending_bar_model, glb_of
 from PIL import Image
 from support import (
     ONE_HOUSE,
@@ -303,6 +304,21 @@ def test_an_autosave_that_fails_says_so_once(document, later):
     (document.folder / ".glowtown").write_text("in the way")
     document.set_setting("fog", 1)
     assert "Autosave failed" in wait_until(lambda: later(document), "the autosave fails")[0]
+
+
+def test_an_export_replaces_no_clip_that_the_level_plays(document):
+    for name in ("bar.glb", "moves.glb"):
+        (document.folder / name).write_bytes(glb_of(bending_bar_model()))
+    document.add({"model": "bar.glb", "visible": False, "animation": "moves.glb#bend"})
+    export = document.start_task("Export", document.folder / "moves.glb")
+    wait_until(lambda: export.done, "the export ends", 90)
+    assert "the level is built from this file" in export.error
+
+
+def test_a_new_parent_takes_an_object_off_its_bone(document):
+    sword = document.add({"model": "box", "bone": "hand"}, document.add({"model": "box"}))
+    document.set_parent([sword], None)
+    assert document.resolved(sword).bone == ""
 
 
 def test_export_and_pack_take_the_unsaved_level_and_say_how_they_ended(document, later, tmp_path):

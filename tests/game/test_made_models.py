@@ -105,6 +105,19 @@ def test_players_get_it_over_several_frames_and_let_go_of_it_with_the_server(tmp
     assert (len(part_of(player.find("land")).triangles), len(internals(player).models.made._meshes)) == (2, 1)
 
 
+def test_players_never_see_a_gap_in_a_large_one_that_is_remade_in_every_tick(tmp_path):
+    table = Table(make_project(tmp_path, {}))
+    land = table.game.spawn(table.game.make_model(RAMP, HALVES), name="land")
+    player = table.join()
+    sent, seen = [], []
+    for seed in range(12):
+        sent.append(part_of(land).positions[:, 1].sum())
+        land.model = table.game.make_model(*hills(260, seed))
+        table.step()
+        seen.append(sent.index(part_of(player.find("land")).positions[:, 1].sum()))
+    assert seen == sorted(seen) and 2 < len(set(seen)) < 12
+
+
 def test_only_those_that_are_held_count_toward_the_limit(game, monkeypatch):
     monkeypatch.setattr(made_models, "MOST_BYTES", 200_000)
     land = game.spawn()

@@ -1,7 +1,9 @@
 import contextlib
 import itertools
+from dataclasses import replace
 
 import pytest
+from gltf_samples import glb_of, growing_card_model
 from net.rig import Table
 from support import make_project
 
@@ -159,3 +161,34 @@ def test_players_see_a_tween_the_sky_and_textured_particles(tmp_path):
 def test_a_wrong_tween_is_refused_where_it_is_made(game, seconds, options, message):
     with pytest.raises(ValueError, match=message):
         game.spawn("box").tween(seconds, **options)
+
+
+def test_a_new_parent_ends_a_move_and_nothing_else(game):
+    child = game.spawn("box", parent=game.spawn(position=(100, 0, 0)))
+    child.tween(1, position=(0, 3, 0), opacity=0, ease="linear")
+    game.step(10)
+    child.parent = None
+    game.step(20)
+    assert (*child.position, child.opacity) == pytest.approx((100, 1, 0, 0))
+
+
+@pytest.mark.parametrize("kind", ["dynamic", "character"])
+def test_a_body_gathers_no_fall_while_it_is_moved(game, kind):
+    crate = game.spawn("box", position=(0, 50, 0), body={"kind": kind})
+    crate.tween(2, position=(5, 50, 0))
+    game.step(61)
+    assert abs(crate.velocity.y) < 2 and crate.position.distance((5, 50, 0)) < 0.2
+
+
+def test_what_was_never_set_starts_from_what_its_file_gives(tmp_path):
+    shader = "uniform float amount = 1.0;\nuniform vec3 tint = vec3(0.5);\nvoid surface(inout Surface s) {}"
+    card = growing_card_model()
+    nodes = tuple(replace(node, morph_weights=(0.8,) * len(node.morph_names)) for node in card.nodes)
+    game = glowtown.Game(make_project(tmp_path, {"fade.glsl": shader}))
+    (tmp_path / "card.glb").write_bytes(glb_of(replace(card, nodes=nodes)))
+    entity = game.spawn("card.glb", shader="fade.glsl")
+    name = card.morph_names[0]
+    entity.tween(1, shader_values={"amount": 0, "tint": (1, 0, 0)}, morphs={name: 0}, ease="linear")
+    game.step(15)
+    values = entity.shader_values
+    assert (values["amount"], *values["tint"], entity.morphs[name]) == pytest.approx((0.5, 0.75, 0.25, 0.25, 0.4))

@@ -12,6 +12,7 @@ from support import make_project, wait_until
 import glowtown
 from glowtown.hosts.game import internals
 from glowtown.mesh.model import Node
+from glowtown.render import materials
 from glowtown.render.camera.view import View
 from glowtown.render.materials import ArtSource
 from glowtown.render.quality import QUALITIES
@@ -319,3 +320,77 @@ def test_a_shader_reloads_and_a_mistake_names_its_line_and_keeps_the_last_good_o
     rig.save("tint.glsl", "\ufeff" + TINT.replace("= tint;", "= tint.grb;").replace("\n", "\r\n"))
     wait_until(lambda: rig.frame().at(0, 0) == RED, "it is mended")
     assert rig.renderer.materials.errors == {}
+
+
+@pytest.mark.parametrize(
+    ("before", "red"),
+    [
+        ("precision mediump float;", "1.0"),
+        ("struct Wave { float speed, rest[2]; };\nuniform float speed = 1.0;", "Wave(speed, float[2](0.0, 0.0)).speed"),
+        ("#define LEVEL(x) \\\n  cos(x)", "LEVEL(0.0)"),
+    ],
+)
+def test_shaders_as_people_paste_them_compile(rig, before, red):
+    rig.save("own.glsl", f"{before}\nvoid surface(inout Surface s) {{ s.colour = vec3({red}, 0.0, 0.0); }}")
+    rig.spawn("quad", shader="own.glsl", glow=1)
+    assert (rig.frame().warnings, rig.at(0, 0)) == ([], RED)
+
+
+@pytest.mark.parametrize("z", [-1, 1])
+def test_text_and_puffs_sort_among_other_things_that_are_seen_through(rig, z):
+    rig.spawn("quad", position=(0, 0, z), scale=5, colour=(0, 0, 1), opacity=0.99, glow=1)
+    rig.spawn(text="H", position=(-1, 0, 0), colour="red")
+    rig.game.particles((1, 0, 0), count=20, colour="red", glow=1, seconds=5, size=0.5, speed=0)
+    rig.game.step(10)
+    reds = [half[..., 0].max() for half in np.split(rig.frame().pixels, 2, axis=1)]
+    assert min(reds) > 200 if z < 0 else max(reds) < 10
+
+
+def test_a_models_own_uvs_repeat_its_region(rig):
+    corners, uvs = [(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)], [(0, 1), (2, 1), (2, 0), (0, 0)]
+    wall = rig.game.make_model(corners, [0, 1, 2, 0, 2, 3], uvs=uvs, texture="sheet.png")
+    rig.spawn(wall, region=(0, 0, 16, 8), glow=1)
+    rig.frame()
+    assert [rig.at(x, 0) for x in (-0.75, -0.25, 0.25, 0.75)] == [RED, GREEN, RED, GREEN]
+
+
+def test_textures_and_shaders_that_nothing_shows_are_freed(rig, monkeypatch):
+    monkeypatch.setattr(materials, "SPARE_BYTES", 3000)
+    rig.spawn("quad", texture="sheet.png", glow=1, position=(0, 0, 0.1))
+    card = rig.spawn("quad", glow=1, scale=4)
+    held = []
+    for level in range(30):
+        rig.save(f"{level}.png", np.full((16, 16, 3), level))
+        card.texture = f"{level}.png"
+        assert (rig.frame().at(1, 0), rig.at(0.3, 0.3)) == ((level,) * 3, GREEN)
+        held.append(len(rig.device._owned))
+    assert max(held) - held[0] < 6
+    card.shader = "tint.glsl"
+    before = len(rig.frame().device._pipelines)
+    rig.save("tint.glsl", TINT.replace("= tint;", "= tint.grb;"))
+    wait_until(lambda: rig.frame().at(1, 0) == RED, "it is reloaded")
+    assert len(rig.device._pipelines) == before
+
+
+def test_looks_take_whole_paths_and_numpy_values(rig):
+    options = {"opacity": np.float32(0.5), "tiling": np.array([2, 1]), "shader_values": {"tint": np.ones(3)}}
+    card = rig.spawn("quad", texture=rig.folder / "sheet.png", **options)
+    card.shader = str(rig.folder / "tint.glsl")
+    rig.game.sky = rig.folder / "sheet.png"
+    assert (card.texture, card.shader, rig.game.sky) == ("sheet.png", "tint.glsl", "sheet.png")
+    assert (card.opacity, card.tiling, list(card.shader_values["tint"])) == (0.5, [2, 1], [1, 1, 1])
+
+
+def test_an_opacity_takes_the_place_of_a_prefabs_alpha(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {"prefabs/glass.json": {"model": "box", "colour": "#ff000033"}}))
+    assert (game.spawn("glass").opacity, game.spawn("glass", opacity=0.8).opacity) == (0.2, 0.8)
+
+
+def test_a_horde_wears_its_made_models_texture(rig):
+    rig.save("green.png", [[GREEN]])
+    corners = [(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1), (0, 2, 0)]
+    horde = rig.game.spawn_horde(1)
+    horde.model = rig.game.make_model(corners, [0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4], texture="green.png")
+    x, _, z = horde.positions[0].tolist()
+    red, green, blue = rig.frame(View((x, 5, z + 0.5), (x, 1, z))).at(x, 1, z)
+    assert green > 60 + max(red, blue)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from gltf_samples import bending_bar_model, glb_of, growing_card_model
 from render.test_looks import BLACK, BLUE, CORNERS, GREEN, RED, WHITE, Rig, near
+from support import make_project, wait_until
 
+import glowtown
 from glowtown import Quat
 from glowtown.mesh.model import Animation, Channel, Image, Material, Model, Node, Part
 from glowtown.mesh.shapes import make_shape
@@ -168,3 +170,31 @@ def test_a_model_with_no_animations_is_drawn_playing_another_files(rig):
     rig.game.step(40)
     rig.runtime.models.manager.wait(rig.runtime.models.on_show(rig.runtime.simulation.world))
     assert (rig.frame().at(-0.8, 0), rig.at(0, 0.8)) == (RED, BLACK)
+
+
+def test_a_fading_model_hides_its_insides_but_not_another_behind_it(rig):
+    paints = [Material(colour=(*colour, 1), unlit=True) for colour in ((1, 0, 0), (0, 1, 0))]
+    layers = flat(square(0, 0), square(-0.2, 1), materials=paints, images=())
+    first = show(rig, layers, opacity=0.5)
+    assert rig.frame().at(0, 0) == near((128, 0, 0))
+    rig.spawn(first.model, opacity=0.5, position=(0, 0, -1))
+    assert rig.frame().at(0, 0) == near((191, 0, 0))
+
+
+def test_a_model_of_rigid_parts_plays_another_files_clip_and_scripts_cant_tell_that_it_was_drawn(rig):
+    nodes = Node("body"), Node("arm", 0, parts=(0,))
+    robot = Model((square(),), (Material(unlit=True),), nodes)
+    reach = Channel(0, "translation", np.float32([0, 1]), np.float32([(1.5, 0, 0)] * 2))
+    (rig.folder / "reach.glb").write_bytes(glb_of(replace(robot, animations=(Animation("reach", (reach,)),))))
+    show(rig, robot, animation="reach.glb")
+    wait_until(lambda: rig.runtime.models.manager.update() or rig.frame().at(1.8, 0) == WHITE, "it has moved")
+    rig.game.step(40)
+    assert rig.runtime.models.scripted_progress(rig.runtime.load_model("reach.glb")) == 0
+
+
+def test_a_model_that_is_scaled_as_it_is_imported_keeps_its_named_parts(rig):
+    nodes = Node("hull", parts=(0,)), Node("hatch", 0, parts=(0,))
+    (rig.folder / "ship.glb").write_bytes(glb_of(Model((square(),), (Material(),), nodes)))
+    make_project(rig.folder, {"game.toml": '[models."ship.glb"]\nscale = 2\n'})
+    ship = glowtown.Game(rig.folder).load_model("ship.glb").wait()
+    assert {"hull", "hatch"} <= set(ship.parts)

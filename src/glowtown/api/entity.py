@@ -1,8 +1,9 @@
 """The public handle onto an entity."""
 
 import math
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -22,13 +23,14 @@ from glowtown.core.quat import Quat
 from glowtown.level.components import HEAVIEST, BodySettings, LightSettings, Look
 from glowtown.physics.interface import FASTEST
 from glowtown.project.models import model_name
+from glowtown.render.surface_shader import initial_values
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint, joint_between
 from glowtown.sim.bodies.table import CharacterState, EntityBody
 from glowtown.world.playback import FASTEST_PLAYBACK, Playback
-from glowtown.world.tweens import EASES, Ease
+from glowtown.world.tweens import EASES, TABLES, Ease
 from glowtown.world.visuals import COLOUR
 from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
@@ -91,7 +93,11 @@ class Entity(Handle):
 
     @parent.setter
     def parent(self, value: "Entity | Carrier | None") -> None:
-        self._runtime.entities.set_parent(self._row(), row_of_parent(value))
+        entities = self._runtime.entities
+        row = self._row()
+        if (parent := row_of_parent(value)) != entities.parents.get(row):
+            entities.set_parent(row, parent)
+            self._runtime.simulation.world.tweens.release(self._id)  # their poses were within the former parent
 
     @property
     def bone(self) -> str | None:
@@ -298,8 +304,8 @@ class Entity(Handle):
         return self._get("look").texture or None
 
     @texture.setter
-    def texture(self, value: str | None) -> None:
-        self._change("look", texture=value or "")
+    def texture(self, value: str | os.PathLike[str] | None) -> None:
+        self._change("look", texture=self._runtime.file_name(value or ""))
 
     @property
     def crisp(self) -> bool:
@@ -344,8 +350,8 @@ class Entity(Handle):
         return self._get("look").font or None
 
     @font.setter
-    def font(self, value: str | None) -> None:
-        self._change("look", font=value or "")
+    def font(self, value: str | os.PathLike[str] | None) -> None:
+        self._change("look", font=self._runtime.file_name(value or ""))
 
     @property
     def shader(self) -> str | None:
@@ -353,8 +359,8 @@ class Entity(Handle):
         return self._get("look").shader or None
 
     @shader.setter
-    def shader(self, value: str | None) -> None:
-        self._change("look", shader=value or "")
+    def shader(self, value: str | os.PathLike[str] | None) -> None:
+        self._change("look", shader=self._runtime.file_name(value or ""))
 
     @property
     def shader_values(self) -> Data:
@@ -439,8 +445,9 @@ class Entity(Handle):
         if not targets:
             raise ValueError("tween needs something to change, such as position or opacity.")
         ticks = max(round(checks.number(seconds, "seconds", 0) * TICKS_PER_SECOND), 1)
-        tweens = self._runtime.simulation.world.tweens
-        return Tween(tweens.start(self._id, targets, ticks, checks.choice(ease, "ease", EASES)))
+        easing = checks.choice(ease, "ease", EASES)
+        self._pin_shown_values(targets)
+        return Tween(self._runtime.simulation.world.tweens.start(self._id, targets, ticks, easing))
 
     def play(self, animation: str, *, loop: bool = True, fade: float = 0.2, speed: float = 1) -> None:
         """Start a model's animation, cross-fading for `fade` seconds. Asking again for a loop only sets its speed.
@@ -607,6 +614,19 @@ class Entity(Handle):
         if (row := self._runtime.entities.row_of(self._id)) is None:
             raise ValueError("This entity has been destroyed, or its level has ended. Check `exists` first.")
         return row
+
+    def _pin_shown_values(self, keys: Collection[str]) -> None:
+        """A weight or a uniform that was never set is tweened from what the model or the shader gives it."""
+        runtime = self._runtime
+        look = self._get("look")
+        for table in TABLES:
+            own = getattr(look, table)
+            if unset := {key.partition(".")[2] for key in keys if key.startswith(table)} - own.keys():
+                if table == "morphs":
+                    shown: Data = runtime.spawner.animations.morph_weights(self._row(), runtime.simulation.world.tick)
+                else:
+                    shown = initial_values(runtime.files, look.shader)
+                self._change("look", **{table: own | {name: shown[name] for name in shown if name in unset}})
 
     def _check_names(self, kind: NameKind, names: Iterable[str]) -> None:
         check_names(self._runtime, self._runtime.entities.visuals.model_of(self._row()), kind, names)

@@ -259,13 +259,13 @@ class Game:
         *,
         colours: Iterable[Colour] | Iterable[float] | None = None,
         uvs: Iterable[Iterable[float]] | Iterable[float] | None = None,
-        texture: str | None = None,
+        texture: str | os.PathLike[str] | None = None,
     ) -> Model:
         """Make a model from arrays or lists. A triangle names three positions, anticlockwise as seen from the front.
 
         They count from 1 in Lua, and from 0 in Python. `colours` and `uvs` have one for each position.
         """
-        picture = "" if texture is None else checks.text(texture, "texture")
+        picture = "" if texture is None else checks.text(self._runtime.file_name(texture), "texture")
         mesh = MadeMesh.checked(positions, triangles, colours, uvs, picture, first=int(self._runtime.is_in_lua))
         return Model(self._runtime, self._runtime.models.made.add(mesh))
 
@@ -282,13 +282,13 @@ class Game:
         glow: float | None = None,
         shadow: bool | None = None,
         billboard: bool | None = None,
-        texture: str | None = None,
+        texture: str | os.PathLike[str] | None = None,
         crisp: bool | None = None,
         region: Sequence[float] | None = None,
         tiling: Sequence[float] | None = None,
         text: str | None = None,
-        font: str | None = None,
-        shader: str | None = None,
+        font: str | os.PathLike[str] | None = None,
+        shader: str | os.PathLike[str] | None = None,
         shader_values: Data = None,
         hidden_parts: Sequence[str] | str | None = None,
         morphs: Data = None,
@@ -313,6 +313,8 @@ class Game:
             key: value for key, value in locals().items() if value is not None and key not in ("self", "what", "parent")
         }
         runtime = self._runtime
+        for key in given.keys() & ("texture", "font", "shader"):
+            given[key] = runtime.file_name(given[key])
         asset = None
         if isinstance(what, Model):
             asset = asset_of(what)
@@ -438,9 +440,10 @@ class Game:
         return self._runtime.simulation.world.weather.sky or None
 
     @sky.setter
-    def sky(self, value: Colour | None) -> None:
+    def sky(self, value: Colour | os.PathLike[str] | None) -> None:
         world = self._runtime.simulation.world
-        world.weather = replace(world.weather, sky=checked(_LEVEL["sky"], "" if value is None else value))
+        sky = self._runtime.file_name("" if value is None else value)
+        world.weather = replace(world.weather, sky=checked(_LEVEL["sky"], sky))
 
     @property
     def ambient(self) -> Colour | None:
@@ -468,7 +471,7 @@ class Game:
         gravity: float | None = None,
         glow: float = 0,
         floor: float = 0,
-        texture: str | None = None,
+        texture: str | os.PathLike[str] | None = None,
         crisp: bool = False,
     ) -> None:
         """Emit up to 2,000 soft puffs, or solid chips that tumble down to the height `floor`. They touch nothing.
@@ -492,7 +495,7 @@ class Game:
             10.0 * (kind == "chip") if gravity is None else checks.number(gravity, "gravity", -1000, 1000),
             checks.number(glow, "glow", 0, 4),
             checks.number(floor, "floor"),
-            texture="" if texture is None else checks.text(texture, "texture"),
+            texture="" if texture is None else checks.text(self._runtime.file_name(texture), "texture"),
             crisp=bool(crisp),
         )
         self._runtime.simulation.world.add_bursts([burst])

@@ -5,6 +5,7 @@ import posixpath
 import time
 import weakref
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from typing import Literal
 
 from glowtown.archive import Mount
@@ -71,6 +72,7 @@ class Asset:
         self._warned: set[str] = set()
         self._clip_files: dict[str, Asset] = {}
         self._borrowed: dict[str, tuple[tuple[Imported, Imported], Animation | None]] = {}
+        self._jointed: dict[Model, Model] = {}
 
     @staticmethod
     def generated(request: ModelRequest, manager: "AssetManager", model: Model) -> "Asset":
@@ -110,8 +112,8 @@ class Asset:
     def clip_file(self, name: str) -> "Asset | None":
         """The file that an animation's name, "PATH" or "PATH#CLIP", leads to. It stays loaded while this one does."""
         path = "" if name in self.names_of("animation") else clip_path(name)
-        if path and path not in self._clip_files and (named := self._manager.named()):
-            self._clip_files[path] = named(path)
+        if path and path not in self._clip_files and (load := self._manager.clip_loader()):
+            self._clip_files[path] = load(path)
         return self._clip_files.get(path)
 
     def borrowed(self, name: str, wait: bool = False) -> Animation | None:
@@ -123,6 +125,10 @@ class Asset:
             self._borrowed[name] = (self.imported, other), self._fit(name, file, other.model, self.imported.model)
         return self._borrowed[name][1]
 
+    def drawn(self, model: Model) -> Model:
+        """Its loaded model. One of rigid parts is drawn as one piece, until it plays another file's animation."""
+        return self._jointed.get(model, model)
+
     def _fit(self, name: str, file: "Asset", source: Model, target: Model) -> Animation | None:
         if not source.animations:
             self.warn_once(f"{file.request.path} has no animations. Export it again, with them.")
@@ -133,8 +139,10 @@ class Asset:
         file.warn_of_missing("animation", [wanted])
         if not (clip := next((each for each in source.animations if each.name == wanted), None)):
             return None
-        if not (fitted := retargeted(clip, source, target) if target.deforms else None):
+        if not (fitted := retargeted(clip, source, target)):
             self.warn_once(f"{self.request.path} can't play {name}, since it has none of its bones. Use the same rig.")
+        elif not self.drawn(target).deforms:
+            self._jointed = {target: replace(target, is_jointed=True)}
         return fitted
 
     def lack_of(self, kind: NameKind, name: str) -> str | None:
@@ -178,7 +186,7 @@ class AssetManager:
         self.converter = converter
         self._jobs = jobs
         self.warn = warn
-        self.named: Callable[[], Callable[[str], Asset] | None] = lambda: None
+        self.clip_loader: Callable[[], Callable[[str], Asset] | None] = lambda: None
         """A weak reference to what loads a file by its name in the game, for models that play other files' clips."""
         self._assets = weakref.WeakValueDictionary[ModelRequest, Asset]()
         self._queued = weakref.WeakValueDictionary[ModelRequest, Asset]()

@@ -476,7 +476,7 @@ def _likely_scale(longest: float) -> float:
 def _moved(model: Model, up: str, scale: float) -> Model:
     if up == "y" and math.isclose(scale, 1):
         return model
-    if not model.deforms:
+    if not model.deforms and len(model.node_names) < 2:  # or else scripts may name its parts
         matrix = np.rint(matrices_of(np.array([0, 0, 0, *UPRIGHT[up], 1, 1, 1])))
         matrix[:3, :3] *= scale
         return flattened(model, matrix)

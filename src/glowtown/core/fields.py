@@ -77,6 +77,7 @@ def with_fields(settings: T, changes: Mapping[str, Any]) -> T:
 
 def checked(field: "dataclasses.Field[Any]", value: Any) -> Any:
     """`value` as the field's type. The ValueError says what is allowed."""
+    value = _plain(value)
     special = field.metadata.get("kind")
     limits = field.metadata["limits"]
     if special in ("colour", "sky"):
@@ -121,6 +122,10 @@ def is_file_name(colour_or_file: str | tuple[float, ...]) -> bool:
     return isinstance(colour_or_file, str) and "." in colour_or_file
 
 
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, (np.ndarray, np.generic)) else value
+
+
 def _are_numbers(value: Any) -> bool:
     return isinstance(value, list | tuple) and all(
         isinstance(item, int | float | np.number) and type(item) is not bool and -LARGEST_NUMBER < item < LARGEST_NUMBER
@@ -138,6 +143,7 @@ def _named_numbers(table: Any, name: str, most: int, vectors: bool) -> NamedNumb
     for key, value in table.items():
         if not (isinstance(key, str) and key.isprintable() and len(key) <= _LONGEST_NAME):
             raise ValueError(f"{name} has the key {key!r}, but a name is a line of up to {_LONGEST_NAME} letters.")
+        value = _plain(value)
         if isinstance(value, Mapping) and value.keys() == set("xyz"):  # a vec3, as data
             value = [value[axis] for axis in "xyz"]
         value = parse_colour(value) if isinstance(value, str) else float(value) if type(value) is bool else value

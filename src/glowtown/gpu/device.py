@@ -59,6 +59,7 @@ class Pipeline:
     depth_test: Literal["nearer", "farther", "always"] = "nearer"
     """"nearer" passes equal depths too."""
     depth_write: bool = True
+    colour_write: bool = True
     cull_back_faces: bool = True
     blend: bool = False
     clockwise: bool = False
@@ -71,7 +72,7 @@ class Pipeline:
     @cached_property
     def state(self) -> tuple[object, ...]:
         """Most pipelines share theirs with the one before, and so need only their shaders set."""
-        return self.depth_test, self.depth_write, self.cull_back_faces, self.blend, self.clockwise
+        return self.depth_test, self.depth_write, self.colour_write, self.cull_back_faces, self.blend, self.clockwise
 
 
 @dataclass(frozen=True)

@@ -177,6 +177,7 @@ class OpenGLDevice:
     ) -> None:
         framebuffer = self._framebuffer = self._screen(size) if target is None else self._targets[target].drawn
         framebuffer.depth_mask = True
+        _mask_colour(framebuffer, True)
         framebuffer.use()
         if clear:
             framebuffer.clear(alpha=1)
@@ -245,6 +246,7 @@ class OpenGLDevice:
             self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
             self._gl.front_face = "cw" if pipeline.clockwise else "ccw"
             self._framebuffer.depth_mask = pipeline.depth_write
+            _mask_colour(self._framebuffer, pipeline.colour_write)
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:
@@ -256,3 +258,9 @@ class OpenGLDevice:
             layout = f"{each.components}{_FORMATS[each.scalar]}"
             array.bind(location, "f", self._owned[each.buffer][0], layout, each.offset, each.stride, each.divisor)
         return array
+
+
+def _mask_colour(framebuffer: moderngl.Framebuffer, writes: bool) -> None:
+    if framebuffer.color_mask == (not writes,) * 4:  # a shadow map has no mask
+        framebuffer.color_mask = (writes,) * 4
+        framebuffer.use()  # moderngl applies it only then

@@ -182,6 +182,7 @@ class WebGLDevice:
         gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
         gl.viewport(0, 0, *size)
         gl.depthMask(True)
+        gl.colorMask(True, True, True, True)
         if clear:
             gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
         for name, texture in textures.items():
@@ -273,6 +274,7 @@ class WebGLDevice:
             (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
             gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
             gl.depthMask(pipeline.depth_write)
+            gl.colorMask(*[pipeline.colour_write] * 4)
             gl.frontFace(gl.CW if pipeline.clockwise else gl.CCW)
         self._applied = pipeline_id
 

@@ -107,7 +107,7 @@ class LightSettings:
 
 @dataclass(frozen=True)
 class SoundSettings:
-    file: str = setting("", "A WAV, OGG, MP3 or FLAC file, or the name of a built-in sound.")
+    file: str = setting("", "A WAV, OGG, MP3, FLAC or AIFF file, or the name of a built-in sound.")
     volume: float = setting(1.0, "1 is as loud as it was recorded.", (0, LOUDEST))
     loop: bool = setting(True, "Repeat for as long as the entity exists.")
     reach: float = setting(DEFAULT_REACH, "In metres: how far away it falls silent.", REACH_LIMITS)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glowtown.core import checks
+from glowtown.core.colour import has_alpha, parse_colour
 from glowtown.core.fields import checked, setting, settings_of, size_setting, to_table, with_fields
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import Pose
@@ -73,6 +74,8 @@ class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity
     def over(self, prefab: "PlacedObject") -> "PlacedObject":
         changes = {key: getattr(self, key) for key in self.given if key != "prefab"}
         changes |= {"data": prefab.data | self.data, "children": prefab.children + self.children}
+        if "opacity" in changes and "colour" not in changes and has_alpha(prefab.colour):
+            changes["colour"] = parse_colour(prefab.colour)[:3]  # its alpha was the opacity that is now replaced
         return replace(prefab, **changes, given=(*prefab.given, *self.given))
 
 

@@ -164,11 +164,13 @@ class Model:
     images: tuple[Image, ...] = ()
     skins: tuple[Skin, ...] = ()
     animations: tuple[Animation, ...] = ()
+    is_jointed: bool = False
+    """Whether animations from elsewhere move its nodes."""
 
     @property
     def deforms(self) -> bool:
         """Whether its nodes must be kept, since bones, animations or morph targets move its vertices."""
-        return bool(self.animations or self.skins or self.morph_names)
+        return bool(self.animations or self.skins or self.morph_names or self.is_jointed)
 
     @cached_property
     def morph_names(self) -> list[str]:

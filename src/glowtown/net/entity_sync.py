@@ -77,8 +77,8 @@ class EntitySource:
 
 
 class EntityMirror:
-    def __init__(self, entities: Entities, model_named: Callable[[str], object]) -> None:
-        """Any entities of an earlier visit are removed."""
+    def __init__(self, entities: Entities, model_named: Callable[[str, object], object]) -> None:
+        """Any entities of an earlier visit are removed. `model_named` also takes the model being replaced."""
         self._entities = entities
         self._model_named = model_named
         self._table = TableReader(ENTITY_COLUMNS, MOST_ENTITIES)
@@ -120,7 +120,8 @@ class EntityMirror:
     def _apply_look(self, row: int, values: Any, playback: Any) -> None:
         placed = checked_object(typed(values, dict))
         components = placed.components()
-        self._entities.visuals.show(row, self._model_named(placed.model) if placed.model else None)
+        visuals = self._entities.visuals
+        visuals.show(row, self._model_named(placed.model, visuals.model_of(row)) if placed.model else None)
         for name in _REPLICATED:
             self._entities.set(row, name, components.get(name))
         self._entities.play(row, None if playback is None else Playback.checked(*playback))

@@ -23,7 +23,7 @@ _SHOT_SHOWN_TICKS = 45
 
 
 class WorldMirror:
-    def __init__(self, city: CityModel, world: World, model_named: Callable[[str], object]) -> None:
+    def __init__(self, city: CityModel, world: World, model_named: Callable[[str, object], object]) -> None:
         self.crowd = CrowdMirror()
         self._city = city
         self._world = world

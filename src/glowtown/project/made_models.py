@@ -49,6 +49,9 @@ class MadeModels:
             asset = self._assets[name] = Asset.generated(request, self._manager, _EMPTY.model())
         return asset
 
+    def is_awaited(self, asset: Asset) -> bool:
+        return asset.request.key in self._assets and asset not in self._meshes
+
     def texts_of(self, models: Iterable[object]) -> dict[str, str]:
         """By name, for those among them that were made, in the form that `add_text` takes."""
         made = [model for model in models if isinstance(model, Asset) and model in self._meshes]

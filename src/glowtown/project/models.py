@@ -40,7 +40,7 @@ class ModelLibrary:
         self, files: archive.Mount, settings: Mapping[str, ModelSettings], warn: Callable[[str], None]
     ) -> None:
         self.manager = _make_manager(files, warn)
-        self.manager.named = weakref.WeakMethod(self.named)
+        self.manager.clip_loader = weakref.WeakMethod(self._load_clips)
         self._files = files
         self._shapes: dict[str, Asset] = {}
         self.use_settings(settings)
@@ -58,6 +58,10 @@ class ModelLibrary:
             request = ModelRequest(f"shape:{name}", ImportOptions(), self._files, name)
             self._shapes[name] = Asset.generated(request, self.manager, make_shape(name))
         return self._shapes[name]
+
+    def _load_clips(self, name: str) -> Asset:
+        """Drawing may be what asks, so this must change nothing that a script can see."""
+        return self.manager.load(self.request_for(name))
 
     def request_for(self, name: str) -> ModelRequest:
         if name not in self._requests:
@@ -113,11 +117,10 @@ class GameModels(ModelLibrary):
         """Only for a name from the user's own Python."""
         if name in self.outside or not ("://" in name or Path(name).is_absolute()):
             return
-        folder = self._source.folder
         is_plain = "://" not in name and not any(map(is_zip_name, Path(name).parts))
-        if folder and is_plain and (file := Path(name).resolve()).is_relative_to(folder):
+        if is_plain and (relative := self._source.relative_name(name)):
             # A path from `__file__` then means the same model in a page, a save and another player's copy.
-            self.outside[name] = super().request_for(file.relative_to(folder).as_posix())
+            self.outside[name] = super().request_for(relative)
         else:
             self.outside[name] = ModelRequest(_OUTSIDE + name, ImportOptions(), *self._source.locate_model(name))
 

@@ -243,6 +243,11 @@ class Source:
         self.running = True
         return self.warnings
 
+    def relative_name(self, path: str) -> str | None:
+        """For a path on this machine that lies within the game's folder."""
+        file = Path(path).resolve()
+        return file.relative_to(self.folder).as_posix() if self.folder and file.is_relative_to(self.folder) else None
+
     def locate_model(self, source: str) -> tuple[archive.Mount, str]:
         mount, path = locate_model(source, self._archive)
         self.stack.callback(mount.close)

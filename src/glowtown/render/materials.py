@@ -22,6 +22,8 @@ Alpha: TypeAlias = Literal["opaque", "mask", "blend"]
 
 _LONGEST_SIDE = 4096
 _WATCH_EVERY_SECONDS = 0.25
+SPARE_BYTES = 128 << 20
+"""Of textures that are kept although nothing shows them, as a flip book needs."""
 _MOST_ABSENT = 50
 _MOST_REGIONS = 4096
 _LOADING = Picture(np.full((1, 1, 4), (190, 200, 220, 255), np.uint8), (1, 1))
@@ -80,9 +82,14 @@ class _NoFiles(BaseMount):
 
 class Materials:
     def __init__(
-        self, device: Device, filter: Filter, source: ArtSource | None, check_shader: Callable[[SurfaceShader], None]
+        self,
+        device: Device,
+        filter: Filter,
+        source: ArtSource | None,
+        check_shader: Callable[[SurfaceShader], None],
+        forget_source: Callable[[str], None],
     ) -> None:
-        """`check_shader` raises ShaderError for one that doesn't compile."""
+        """`check_shader` raises ShaderError for one that doesn't compile. `forget_source` hears of old ones."""
         self.revision = 0
         """Rises whenever one of them changes."""
         self.errors: dict[str, str] = {}
@@ -91,6 +98,7 @@ class Materials:
         self._filter = filter
         self._files, self._warn = source or ArtSource(_NoFiles("This game", Settings(), is_remote=False), issue_warning)
         self._check_shader = check_shader
+        self._forget_source = forget_source
         self._reader = PictureReader(self._files, self._warn, _LONGEST_SIDE)
         self._textures: dict[tuple[str, bool], GpuTexture] = {}
         self._shaders: dict[str, SurfaceShader | None] = {}
@@ -101,9 +109,15 @@ class Materials:
         self._absent: set[str] = set()
         """Paths at which a file may yet be saved."""
         self._next_watch = 0.0
+        self._spare_bytes = 0
+        """Of those that have loaded since the unused ones were last freed."""
+        self._asked: set[tuple[str, bool]] | None = None
+        """While it is finding out which are in use."""
 
     def texture(self, path: str, crisp: bool = False) -> GpuTexture:
         """It is plain grey while it is on its way."""
+        if self._asked is not None:
+            self._asked.add((path, crisp))
         if (path, crisp) not in self._textures:
             self._load_texture(path, crisp)
         return self._textures[path, crisp]
@@ -121,6 +135,7 @@ class Materials:
             self._warn(message)
 
     def update(self) -> None:
+        self._free_unused()
         changed: set[str] = set()
         if time.monotonic() >= self._next_watch:
             self._next_watch = time.monotonic() + _WATCH_EVERY_SECONDS
@@ -133,6 +148,22 @@ class Materials:
             if path in changed:
                 self._load_shader(path)
 
+    def _free_unused(self) -> None:
+        """A new revision makes the painters ask again for all that they show. The rest go in the next frame."""
+        if self._asked is not None:
+            for key in self._textures.keys() - self._asked:
+                self._free(self._textures.pop(key))
+            self._asked = None
+            self.revision += 1
+        elif self._spare_bytes > SPARE_BYTES:
+            self._spare_bytes = 0
+            self._asked = set()
+            self.revision += 1
+
+    def _free(self, texture: GpuTexture | None) -> None:
+        if texture and texture not in (self._loading, self._stand_in):
+            self._device.destroy(texture.id)
+
     def _load_texture(self, path: str, crisp: bool) -> None:
         self._watch(path)
         before = self._textures.get((path, crisp))
@@ -141,8 +172,8 @@ class Materials:
             self._textures[path, crisp] = self._stand_in if picture else self._loading
         else:
             self._textures[path, crisp] = self._upload(picture, crisp)
-        if before and before not in (self._loading, self._stand_in):
-            self._device.destroy(before.id)
+            self._spare_bytes += picture.rgba.nbytes
+        self._free(before)
         self.revision += self._textures[path, crisp] is not before
 
     def _load_shader(self, path: str) -> None:
@@ -156,6 +187,8 @@ class Materials:
             self.errors[path] = shader.explained(error.log) if isinstance(error, ShaderError) else str(error)
             self._warn(self.errors[path])
         else:
+            if (before := self._shaders[path]) and before.source != shader.source:
+                self._forget_source(before.source)
             self._shaders[path] = shader
 
     def _watch(self, path: str) -> None:

@@ -7,6 +7,7 @@ from glowtown.city.textures import paint_tiles
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
+from glowtown.render.blending import BlendOrder
 from glowtown.render.city.kit_walls import KitAssets, KitWalls
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.city.painter import CityPainter
@@ -57,11 +58,12 @@ class Painters:
         self.dressing = DressingPainter(device, city, jobs, quality.dressing_triangles)
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
+        self._blend_order = BlendOrder(device)
         self._materials = materials
         self.entities = EntityPainter(self.models, materials)
         self._text = TextPainter(device, glyphs)
         self._kits = KitWalls(city, kits, self.meshes, self.models, jobs, quality.kit_triangles)
-        self._crowds = CrowdPainter(device, self.models, jobs, quality)
+        self._crowds = CrowdPainter(device, self.models, materials, jobs, quality)
         self._props = Props(device)
         self._posed_for: Snapshot | None = None
         self._figures: dict[int, Floats] = {}
@@ -103,13 +105,13 @@ class Painters:
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
         solid += self._basins.draws(drawing, self.tiles)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
-        solid += self._prop_draws(drawing, boxes) + self.particles.draws("chip", drawing)
+        solid += self._prop_draws(drawing, boxes) + self.particles.chips(drawing)
         crowds, see_through_crowds = self._crowds.draws(drawing)
         if drawing.is_shadow:
             return self._blocks.draws(drawing) + solid + crowds, []
         solid.append(self._sky_draw(drawing))
-        see_through += see_through_crowds + self._text.draws(drawing) + self.particles.draws("puff", drawing)
-        return solid + crowds, see_through
+        see_through += see_through_crowds + self._text.blended(drawing) + self.particles.puffs(drawing)
+        return solid + crowds, self._blend_order.draws(see_through, drawing)
 
     def panorama(self, weather: Weather) -> GpuTexture | None:
         """None unless the sky is one, and it has arrived."""

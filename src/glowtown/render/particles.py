@@ -4,7 +4,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.core.variety import fraction
-from glowtown.gpu.device import Device, Draw, Layout
+from glowtown.gpu.device import Device, Draw, Layout, TextureId, upload
+from glowtown.render.blending import Blended
 from glowtown.render.instances import UNIT_SQUARE, Instances
 from glowtown.render.materials import Materials
 from glowtown.render.passes import Pass
@@ -24,9 +25,9 @@ _COLUMNS = 21
 
 class Particles:
     def __init__(self, device: Device, materials: Materials) -> None:
-        card = np.pad(UNIT_SQUARE - 0.5, ((0, 0), (0, 4)))
         self._materials = materials
-        self._shapes = {"chip": Instances(device, shape(divisions=1)), "puff": Instances(device, card)}
+        self._chips = Instances(device, shape(divisions=1))
+        self._card = upload(device, "vertices", np.pad(UNIT_SQUARE - 0.5, ((0, 0), (0, 4))))
         self.rows: dict[str, Floats] = {kind: np.empty((0, _COLUMNS), np.float32) for kind in POOLS}
         self._textures: dict[tuple[str, bool], int] = {("", False): 0}
         """The number of each picture, with whether it is crisp."""
@@ -48,18 +49,25 @@ class Particles:
                 textures = [(texture, number) for texture, number in self._textures.items() if number in used]
                 self._batches[kind] = [(*texture, rows[rows[:, _TEXTURE] == number]) for texture, number in textures]
 
-    def draws(self, kind: str, drawing: Pass) -> list[Draw]:
+    def chips(self, drawing: Pass) -> list[Draw]:
         draws = []
-        for index, (path, crisp, rows) in enumerate(self._batches[kind]):
-            defines = ("TEXTURED",) if path else ()
-            if kind == "chip":
-                pipeline = drawing.pipeline("particles", VERTEX, _INSTANCE, *defines)
-            else:  # puffs cover many pixels many times over, so only their corners are lit
-                state = {"depth_write": False, "blend": True}
-                pipeline = drawing.pipelines.get("particles", ("PUFF", *defines), VERTEX, _INSTANCE, **state)
-            textures = [self._materials.texture(path, crisp).id] if path else []
-            draws += self._shapes[kind].draws(str(index), rows, pipeline, *textures)
+        for index, (path, crisp, rows) in enumerate(self._batches["chip"]):
+            pipeline = drawing.pipeline("particles", VERTEX, _INSTANCE, *["TEXTURED"] * bool(path))
+            draws += self._chips.draws(str(index), rows, pipeline, *self._texture(path, crisp))
         return draws
+
+    def puffs(self, drawing: Pass) -> list[Blended]:
+        """They cover many pixels many times over, so only their corners are lit. They sort by where they began."""
+        batches = []
+        for path, crisp, rows in self._batches["puff"]:
+            defines = ("PUFF", "TEXTURED") if path else ("PUFF",)
+            pipeline = drawing.pipelines.get("particles", defines, VERTEX, _INSTANCE, depth_write=False, blend=True)
+            draw = Draw(pipeline, self._card, len(UNIT_SQUARE), textures=self._texture(path, crisp))
+            batches.append(Blended([draw], rows, rows[:, :3], keeps_order=True))
+        return batches
+
+    def _texture(self, path: str, crisp: bool) -> tuple[TextureId, ...]:
+        return (self._materials.texture(path, crisp).id,) if path else ()
 
     def _rows_of(self, burst: Burst, number: int, tick: int) -> Floats:
         rows = _expand(burst, number, tick)

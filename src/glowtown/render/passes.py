@@ -32,6 +32,11 @@ class Pipelines:
             self._made[key] = self._device.create_pipeline(pipeline)
         return self._made[key]
 
+    def forget(self, surface: str) -> None:
+        """Frees every variant that holds this code."""
+        for key in [key for key in self._made if ("surface", surface) in key]:
+            self._device.destroy(self._made.pop(key))
+
 
 @dataclass(frozen=True, eq=False)
 class Pass:

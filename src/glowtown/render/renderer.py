@@ -71,7 +71,9 @@ class Renderer:
         view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
         self.glyphs = GlyphAtlas(device, fonts or Fonts())
         self._pipelines = Pipelines(device)
-        self.materials = Materials(device, quality.filter, art, partial(check_shader, self._pipelines))
+        self.materials = Materials(
+            device, quality.filter, art, partial(check_shader, self._pipelines), self._pipelines.forget
+        )
         self.painters = Painters(device, city, jobs, quality, view_rays, kits or {}, self.materials, self.glyphs)
         self.meshes = self.painters.meshes
         self.models = self.painters.models

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glowtown.archive import Mount
 from glowtown.core.arrays import Floats
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.core.fields import NamedNumbers
+from glowtown.core.text import decode_text
 from glowtown.level.components import MOST_UNIFORMS
 
 UNSET = 1e30
@@ -21,6 +23,10 @@ _PADDING = 0.0, 0.0, 0.0, 1.0
 _ENGINE_LINE = 1_000_000
 _SIZES = {"float": 1, "int": 1, "bool": 1, "vec2": 2, "vec3": 3, "vec4": 4}
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_PRECISION = re.compile(r"\bprecision\s+\w+\s+\w+\s*;")
+_CONTINUED = re.compile(r"^(?:.*\\\n)+.*", re.MULTILINE)
+_NAME_OR_STRUCT = re.compile(r"\bstruct\b[^{}]*\{[^{}]*\}|(?<![.\w])\w+")
+_NOT_A_MEMBER = re.compile(r"\b\w+\b(?!\s*[;,\[])")
 _UNIFORM = re.compile(r"\buniform\b([^;]*)")
 _DECLARATION = re.compile(r"\s+(?:(?:high|medium|low)p\s+)?(\w+)\s+(\w+)\s*(?:=(.*))?", re.DOTALL)
 _LOG_LINE = re.compile(r"(?:ERROR: )?\d+[:(](\d+)(?:\(\d+\)|\))? ?: *(?:preprocessor )?(?:error\b[^:]*: *)?(.+)")
@@ -53,7 +59,7 @@ class Uniform:
     def plain_initial(self) -> float | tuple[float, ...]:
         """As far as it is written in plain numbers."""
         numbers = tuple(map(float, re.findall(r"(?<!\w)-?(?:\d+\.?\d*|\.\d+)", self.initial.replace("true", "1"))))
-        return numbers if len(numbers) > 1 else sum(numbers, 0.0)
+        return numbers[: self.size] if len(numbers) > 1 and self.size > 1 else numbers[0] if numbers else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +97,9 @@ def read_surface_shader(text: str, name: str) -> SurfaceShader:
     """Raises GlowtownError for the mistakes that a compiler would explain badly."""
     if len(text) > _LONGEST_LETTERS:
         raise GlowtownError(f"{name}: a shader may be at most {_LONGEST_LETTERS:,} letters long.")
-    code = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), "\n".join(text.splitlines()))
+    code = _COMMENT.sub(_blanked, "\n".join(text.splitlines()))
+    code = _PRECISION.sub(_blanked, code)  # it would carry on into the engine's code
+    code = _CONTINUED.sub(lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), code)
 
     def error(at: int, message: str) -> GlowtownError:
         line = code.count("\n", 0, at) + 1
@@ -108,6 +116,9 @@ def read_surface_shader(text: str, name: str) -> SurfaceShader:
     for found in _UNIFORM.finditer(code):
         if not (declared := _DECLARATION.fullmatch(found[1])) or declared[1] not in _SIZES:
             raise error(found.start(), f"declare one {', '.join(_SIZES)} at a time, as in: uniform float amount = 0.5;")
+        before = code[: found.start()]
+        if len(re.findall(r"#\s*if", before)) > len(re.findall(r"#\s*endif", before)):
+            raise error(found.start(), "a uniform can't be declared within #if or #ifdef. Move it above that line.")
         uniforms[declared[2]] = Uniform(declared[1], (declared[3] or "").strip())
         if len(uniforms) > MOST_UNIFORMS:
             raise error(found.start(), f"a shader may have at most {MOST_UNIFORMS} uniforms.")
@@ -115,12 +126,32 @@ def read_surface_shader(text: str, name: str) -> SurfaceShader:
     return SurfaceShader(name, _wrapped(code, uniforms), uniforms, sets_opacity, code.count("\n") + 1)
 
 
+def initial_values(files: Mount, path: str) -> NamedNumbers:
+    """Of a shader's uniforms. Any fault in its file is reported when it is drawn."""
+    try:
+        uniforms = read_surface_shader(decode_text(files.read(path)), path).uniforms if path else {}
+    except GlowtownError:
+        uniforms = {}
+    return NamedNumbers({name: uniform.plain_initial for name, uniform in uniforms.items()})
+
+
+def _blanked(found: re.Match[str]) -> str:
+    """Later lines keep their numbers."""
+    return " " + "\n" * found[0].count("\n")
+
+
 def _wrapped(code: str, uniforms: dict[str, Uniform]) -> str:
     """Its uniforms become plain globals, which are set from a table, so that its entities can be instanced."""
     own = _global_names(code)
     macros = re.findall(r"#\s*define\s+(\w+)", code)
     code = re.sub(r"\buniform\b", "", code)
-    code = re.sub(r"(?<![.\w])\w+", lambda word: _PREFIX * (word[0] in own) + word[0], code)
+
+    def prefixed(found: re.Match[str]) -> str:
+        if "{" in found[0]:
+            return _NOT_A_MEMBER.sub(prefixed, found[0])
+        return _PREFIX * (found[0] in own) + found[0]
+
+    code = _NAME_OR_STRUCT.sub(prefixed, code)
     reads = []
     for index, (name, uniform) in enumerate(uniforms.items()):
         unset = _PREFIX + name if uniform.initial else f"{uniform.type}(0)"
@@ -148,5 +179,5 @@ def _global_names(code: str) -> set[str]:
             outside.append("(")
         elif not depth:
             outside.append(piece)
-    declarations = re.sub(r"=[^;,]*|\bprecision\b[^;]*", "", "".join(outside))
+    declarations = re.sub(r"=[^;,]*", "", "".join(outside))
     return set(re.findall(r"\b([A-Za-z_]\w*)\s*[(;,]", declarations))

@@ -3,32 +3,36 @@
 import numpy as np
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Layout
+from glowtown.gpu.device import Device, Draw, Layout, upload
+from glowtown.render.blending import Blended
 from glowtown.render.glyphs import GlyphAtlas
-from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
+from glowtown.render.instances import CORNER, UNIT_SQUARE
 from glowtown.render.models.batches import instance_rows, unturned
 from glowtown.render.passes import Pass
 from glowtown.world.visuals import COLOUR, OPACITY, Group
 
 _INSTANCE: Layout = (("float", 4),) * 6 + (("float", 1),)
+_NEARER = 0.01
 
 
 class TextPainter:
     def __init__(self, device: Device, glyphs: GlyphAtlas) -> None:
         self._glyphs = glyphs
-        self._cards = Instances(device, UNIT_SQUARE)
+        self._card = upload(device, "vertices", UNIT_SQUARE)
         self._layouts: dict[tuple[str, str], Floats] = {}
         """By text and font, for those that were drawn last."""
         self._revision = glyphs.revision
 
-    def draws(self, drawing: Pass) -> list[Draw]:
+    def blended(self, drawing: Pass) -> list[Blended]:
         if not (texts := next((group for group in drawing.snapshot.entities if group.model is None), None)):
             return []
-        offsets = texts.poses[:, :3] - drawing.view.eye
-        rows = self._glyph_rows(texts.part((-(offsets * offsets).sum(axis=1)).argsort(kind="stable")))
+        rows = self._glyph_rows(texts)
+        middles = rows[:, 3:12:4]
+        places = middles + (drawing.view.eye - middles) * _NEARER  # or it would tie with what it is written on
         state = {"depth_write": False, "cull_back_faces": False, "blend": True}
         pipeline = drawing.pipelines.get("text", (), CORNER, _INSTANCE, **state)
-        return self._cards.draws(drawing.name, rows, pipeline, self._glyphs.texture())
+        draw = Draw(pipeline, self._card, len(UNIT_SQUARE), textures=(self._glyphs.texture(),))
+        return [Blended([draw], rows, places)] if len(rows) else []
 
     def _glyph_rows(self, texts: Group) -> Floats:
         known = self._layouts if self._revision == self._glyphs.revision else {}

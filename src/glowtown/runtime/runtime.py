@@ -3,10 +3,12 @@
 import contextlib
 import functools
 import json
+import os
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple, TypeVar
 
 from glowtown.archive.mount import Mount
 from glowtown.assets.manager import Asset
@@ -40,6 +42,8 @@ from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import Actions
 from glowtown.world.events import AnimationEnd
 from glowtown.world.world import TICK_SECONDS
+
+T = TypeVar("T")
 
 _ALL_BUILT_IN = Backends()
 
@@ -201,7 +205,10 @@ class Runtime:
     def _animate(self) -> list[AnimationEnd]:
         """Tweens move things where a script's `on_tick` would, so that bodies treat the two alike."""
         world = self.simulation.world
-        world.tweens.advance()
+        bodies = self.simulation.bodies
+        for entity in world.tweens.advance():
+            if (body := bodies.get(entity)) and body.settings.kind in ("dynamic", "character"):
+                bodies.set_motion(body, (0.0, 0.0, 0.0), bodies.motion(body).spin)  # or it would gather a long fall
         self.spawner.animations.follow_bones(world.tick)
         is_heard = self.scripts.any_has("on_animation_end")
         return [AnimationEnd(*each) for each in self.spawner.animations.ended(world.tick)] if is_heard else []
@@ -273,6 +280,13 @@ class Runtime:
     def load_model(self, name: str, priority: float = 0) -> Asset:
         self.allow_outside(checks.text(name, "A model's name"))
         return self.models.named(name, priority)
+
+    def file_name(self, given: T | os.PathLike[str]) -> T | str:
+        """A whole path from the user's Python, such as one from `__file__`, is made relative to the game."""
+        name = os.fspath(given) if isinstance(given, os.PathLike) else given
+        if isinstance(name, str) and Path(name).is_absolute() and not self.is_in_lua:
+            return self.source.relative_name(name) or name
+        return name
 
     def allow_outside(self, name: str) -> None:
         """Lua can name only the game's own files."""

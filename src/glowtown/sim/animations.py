@@ -37,6 +37,15 @@ class Animations:
             asset.imported.model.node_names.get(bone, -1), skeleton.state(playback, tick * TICK_SECONDS)
         )
 
+    def morph_weights(self, row: int, tick: int) -> dict[str, float]:
+        """As its file or its animation has them."""
+        if not (asset := self._loaded(row)) or not asset.imported:
+            return {}
+        playback = self._entities.visuals.playbacks.get(row)
+        skeleton = self._skeleton(asset, asset.imported.model, playback)
+        weights = skeleton.weights_in(skeleton.state(playback, tick * TICK_SECONDS))
+        return dict(zip(skeleton.morph_names, weights.tolist(), strict=True))
+
     def ended(self, tick: int) -> list[tuple[int, str]]:
         """The entity and the name of each animation that doesn't loop, and has reached its end with this tick."""
         before, now = (tick - 1) * TICK_SECONDS, tick * TICK_SECONDS

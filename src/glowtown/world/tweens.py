@@ -1,6 +1,6 @@
 """Moves entities' poses and looks toward targets, a little in each tick, with no script's help."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -59,25 +59,33 @@ class Tweens:
         """It takes over whatever an earlier one was moving. A pose is within the entity's parent."""
         row = self._entities.row_of(entity)
         assert row is not None
-        for earlier in self._running.get(entity, ()):
-            earlier.spans = {key: span for key, span in earlier.spans.items() if key not in targets}
-            if not earlier.spans:
-                earlier.end()
+        self.release(entity, targets)
         spans = {key: (self._value(row, key, len(target)), target) for key, target in targets.items()}
         self._add(tween := RunningTween(entity, spans, ticks, ease))
         return tween
 
-    def advance(self) -> None:
+    def release(self, entity: int, keys: Collection[str] = tuple(_POSE_PARTS)) -> None:
+        """Its tweens leave these alone from now on."""
+        for tween in self._running.get(entity, ()):
+            tween.spans = {key: span for key, span in tween.spans.items() if key not in keys}
+            if not tween.spans:
+                tween.end()
+
+    def advance(self) -> list[int]:
+        """Returns the entities that it has carried along."""
+        carried = []
         for entity, tweens in list(self._running.items()):
             row = self._entities.row_of(entity)
             for tween in tweens:
                 tween.elapsed += 1
                 if row is not None and tween.spans:
                     self._apply(row, tween)
+                    carried += [entity] * ("position" in tween.spans)
                 if row is None or tween.elapsed >= tween.ticks:
                     tween.end()
             if not any(tween.spans for tween in tweens):
                 del self._running[entity]
+        return carried
 
     def close(self) -> None:
         for tweens in self._running.values():

@@ -270,6 +270,8 @@ class Link(LocalDriver):
         simulation.crowd_views = self._mirror.crowd.views
         simulation.cameras.viewers_attached = lambda: self._attached
 
-    def _model(self, name: str) -> object:
-        """Only from among the game's own files."""
-        return self._runtime.models.named(wire.plain_text(name, 1000))
+    def _model(self, name: str, former: object = None) -> object:
+        """Only from among the game's own files, and those that the server has made."""
+        model = self._runtime.models.named(wire.plain_text(name, 1000))
+        self._models.replace(former, model)
+        return model

@@ -309,6 +309,7 @@ class Document(History):
                 raise ValueError(f'"{self.label(object_id)}" can\'t go inside itself. Choose another parent.')
             self._check_depth(self._tree(object_id), parent)
             placed = self._posed(self.get(object_id), to_local(within, self.world_pose(object_id)))
+            placed = with_field(placed, self._inherited(placed), "bone", "")  # it was one of the former parent's
             edit.objects[object_id] = Item(placed, parent, next(self._state.numbers))
         self._do("Unparent" if parent is None else "Parent", edit)
 

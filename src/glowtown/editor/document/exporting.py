@@ -38,8 +38,11 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
     for placed in runtime.opened.settings.objects:
         spawn(entities, runtime.prefabs.resolved(placed), runtime.models.named)
     shown = {row: cast(Asset, group.model) for group in entities.groups() for row in group.rows.tolist()}
-    runtime.models.manager.wait(set(shown.values()))
-    used = {source.files.local_path(asset.request.path) for asset in set(shown.values()) if asset.imported}
+    playing = [(entities.visuals.model_of(row), entities.get(row, "animation").animation) for row in entities.rows()]
+    named = [(model, model.clip_file(clip)) for model, clip in playing if isinstance(model, Asset)]
+    assets = {asset for pair in named for asset in pair if asset}
+    runtime.models.manager.wait(assets)
+    used = {source.files.local_path(path) for asset in assets for path in asset.files.paths}
     if is_one_of(output, [*source.inputs, *filter(None, used)]):
         raise GlowtownError(f"{output}: the level is built from this file. Export to another name.")
     Animations(entities).follow_bones(0)

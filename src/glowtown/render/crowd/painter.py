@@ -20,10 +20,12 @@ from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, upload
 from glowtown.mesh.model import Model
 from glowtown.mesh.pose import bounds_of, posed_parts
+from glowtown.render.blending import Blended
 from glowtown.render.camera.view import View
 from glowtown.render.crowd import zombie
 from glowtown.render.crowd.zombie import VERTEX, Figure
-from glowtown.render.models.batches import ModelBatches
+from glowtown.render.materials import GpuTexture, Materials
+from glowtown.render.models.batches import ModelBatches, Style
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
@@ -65,10 +67,12 @@ class _Level:
 
 
 class CrowdPainter:
-    def __init__(self, device: Device, store: ModelStore, jobs: JobRunner, quality: Quality) -> None:
+    def __init__(
+        self, device: Device, store: ModelStore, materials: Materials, jobs: JobRunner, quality: Quality
+    ) -> None:
         self._device = device
         self._quality = quality
-        self.models = CrowdModels(device, store, jobs)
+        self.models = CrowdModels(device, store, materials, jobs)
         self._levels: list[_Level] = []
         self._buffers = [GrowingBuffer(device) for _ in _DEFINES]
         self._laid_out_for: tuple[object, ...] = ()
@@ -79,7 +83,7 @@ class CrowdPainter:
         self.models.update(snapshot.crowds, wait)
         self._laid_out_for = ()
 
-    def draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
+    def draws(self, drawing: Pass) -> tuple[list[Draw], list[Blended]]:
         """The solid draws, which blend with the ground and so must follow it, and the see-through ones."""
         if not drawing.snapshot.crowds:
             return [], []
@@ -126,7 +130,7 @@ class CrowdPainter:
                 rest = self.models.add(model, crowd, agents, away, drawing, budget)
                 agents = agents[rest]
                 away = away[rest]
-                tint = model.fit.colour
+                tint = self.models.tint(model)
             rows.append(instances_of(crowd, agents, tint))
             distances.append(away)
         return (rows[0], distances[0]) if len(rows) == 1 else (np.concatenate(rows), np.concatenate(distances))
@@ -136,8 +140,8 @@ class CrowdPainter:
 class Fit:
     feet: Floats
     height: float
-    colour: int
-    """Its average, as 0xRRGGBB."""
+    colour: Floats
+    """Its average."""
 
 
 @dataclass(eq=False)
@@ -146,6 +150,8 @@ class CrowdModel:
     """Holding it keeps it on the GPU."""
     gpu: GpuModel
     fit: Fit
+    texture: str
+    """The game's picture that a made model wears."""
     cycles: dict[object, "_Cycles"] = field(default_factory=dict)
 
 
@@ -160,26 +166,27 @@ class _Cycles(NamedTuple):
 class CrowdModels:
     """Users' models in place of the built-in figure. A horde's agents share a few poses, worked out once."""
 
-    def __init__(self, device: Device, store: ModelStore, jobs: JobRunner) -> None:
+    def __init__(self, device: Device, store: ModelStore, materials: Materials, jobs: JobRunner) -> None:
         self._store = store
+        self._materials = materials
         self._jobs = jobs
         self._batches = ModelBatches(device)
         self._measuring = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Fit]]]()
         self._models = weakref.WeakKeyDictionary[Asset, CrowdModel]()
-        self.added: list[tuple[GpuModel, Floats, Floats | None, Ints | None]] = []
+        self.added: list[tuple[GpuModel, Floats, Floats | None, Ints | None, Style]] = []
         """What `ModelBatches.add` takes, which each pass gives it afresh."""
 
     def update(self, crowds: Sequence[CrowdView], wait: bool) -> None:
         for asset in {crowd.model for crowd in crowds}:
             if not isinstance(asset, Asset) or not asset.imported:
                 continue
-            source = asset.imported.model
+            source = asset.drawn(asset.imported.model)
             if asset in self._models and self._models[asset].source is source:
                 continue
             if asset not in self._measuring or self._measuring[asset][0] is not source:
                 self._measuring[asset] = source, self._jobs.submit(_measure(source))
             if (gpu := self._store.get(source, wait)) and (wait or self._measuring[asset][1].done()):
-                self._models[asset] = CrowdModel(source, gpu, self._measuring.pop(asset)[1].result())
+                self._models[asset] = CrowdModel(source, gpu, self._measuring.pop(asset)[1].result(), asset.texture)
 
     def model_of(self, crowd: CrowdView) -> CrowdModel | None:
         return self._models.get(crowd.model) if isinstance(crowd.model, Asset) else None
@@ -196,28 +203,40 @@ class CrowdModels:
         if len(near):
             cycles = _cycles(model, crowd)
             rows = _placed(crowd, agents[near], model.fit, topples=not cycles or cycles.death_seconds is None)
+            texture = self._texture(model)
+            style = Style(texture, texture.alpha_within((0, 0, 1, 1))) if texture else Style()
             if cycles:
                 used, poses = np.unique(_phases(crowd, agents[near], cycles), return_inverse=True)
-                self.added.append((model.gpu, rows, cycles.joints[used], poses))
+                self.added.append((model.gpu, rows, cycles.joints[used], poses, style))
             else:
-                self.added.append((model.gpu, rows, None, None))
+                self.added.append((model.gpu, rows, None, None, style))
         left = np.ones(len(agents), bool)
         left[near] = False
         return left
 
-    def draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
+    def draws(self, drawing: Pass) -> tuple[list[Draw], list[Blended]]:
         for batch in self.added:
             self._batches.add(*batch)
         return self._batches.take_draws(drawing)
+
+    def tint(self, model: CrowdModel) -> int:
+        """As 0xRRGGBB, for the built-in figures that stand in for it."""
+        texture = self._texture(model)
+        colour = model.fit.colour * (texture.colour_at(0.5) if texture else 1)
+        return int(pack_colours(np.rint(colour * 255).astype(np.uint8)))
+
+    def _texture(self, model: CrowdModel) -> GpuTexture | None:
+        return self._materials.texture(model.texture) if model.texture else None
 
 
 def _cycles(model: CrowdModel, crowd: CrowdView) -> _Cycles | None:
     assert isinstance(crowd.model, Asset)
     named = [name for name in crowd.clips if name]
     crowd.model.warn_of_missing("animation", named)
+    borrowed = {name: crowd.model.borrowed(name) for name in named}
     if not (animator := model.gpu.animator):
         return None
-    animator.skeleton.learn(named, crowd.model.borrowed)
+    animator.skeleton.learn(named, borrowed.get)
     known = animator.skeleton.animations
     if (key := (crowd.clips, *map(known.get, named))) not in model.cycles:
         walk, attack, death = (_chosen(*pair, known) for pair in zip(crowd.clips, _CLIP_WORDS, strict=True))
@@ -294,8 +313,7 @@ def _measure(model: Model) -> Job[Fit]:
     # Its origin is where it stands, unless that lies outside it.
     feet = np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
     feet[1] = low[1]
-    average = np.rint(np.clip(total / area, 0, 1) * 255).astype(np.uint8)
-    return Fit(feet, max(high[1] - low[1], (high - low).max() / 4, 1e-9), int(pack_colours(average)))
+    return Fit(feet, max(high[1] - low[1], (high - low).max() / 4, 1e-9), np.clip(total / area, 0, 1))
 
 
 def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:

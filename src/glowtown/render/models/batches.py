@@ -1,7 +1,5 @@
 """Gathers a frame's instances of models, and draws each model in each material once for all of its instances."""
 
-import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from glowtown.core.arrays import Floats, Ints
-from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, Texture, TextureId
+from glowtown.gpu.device import Device, Draw, Layout, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
+from glowtown.render.blending import Blended
+from glowtown.render.instances import InstanceBuffers, instanced
 from glowtown.render.materials import Alpha, GpuTexture
 from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
 from glowtown.render.models.store import GpuModel, GpuPiece
@@ -23,7 +23,6 @@ _STYLED_INSTANCE: Layout = (*_INSTANCE, ("float", 4), ("float", 4), ("float", 1)
 _FIRST_JOINT = 15
 _FIRST_VALUE = 24
 _TABLE_WIDTH = 2048
-_MOST_SORTED_RUNS = 64
 
 
 def instance_rows(poses: Floats, shade: ArrayLike = 1) -> Floats:
@@ -49,6 +48,8 @@ class Style:
     """What the texture needs, where these instances show it."""
     shader: SurfaceShader | None = None
     is_see_through: bool = False
+    hides_insides: bool = False
+    """Whether only the nearest of its opaque surfaces shows while it is seen through."""
     billboard: bool = False
     has_regions: bool = False
     is_mirrored: bool = False
@@ -58,11 +59,12 @@ class Style:
 _AS_MADE = Style()
 
 
-class _Blended(NamedTuple):
-    draws: list[Draw]
-    rows: Floats
-    centre: Floats
-    """Of what they draw, within the model."""
+class _PieceDraws(NamedTuple):
+    """Still without their instances."""
+
+    solid: list[Draw]
+    depth: list[Draw]
+    blended: list[Draw]
 
 
 class ModelBatches:
@@ -71,7 +73,7 @@ class ModelBatches:
         self._added: list[tuple[GpuModel, Floats, Style]] = []
         self._texels: list[Floats] = []
         self._texel_count = 0
-        self._buffers: dict[str, list[GrowingBuffer]] = {}
+        self._buffers = InstanceBuffers(device)
         self._table: tuple[TextureId, int] | None = None
 
     def add(
@@ -96,35 +98,30 @@ class ModelBatches:
             rows[:, _FIRST_VALUE] = self._add_texels(values)
         self._added.append((model, rows, style))
 
-    def take_draws(self, drawing: Pass) -> tuple[list[Draw], list[Draw]]:
-        """The solid draws, and the see-through ones from far to near. The next pass starts empty."""
+    def take_draws(self, drawing: Pass) -> tuple[list[Draw], list[Blended]]:
+        """What is solid, and what is seen through. The next pass starts empty."""
         if not self._added:
             return [], []
         table = self._send_texels()
-        buffers = self._buffers_for(drawing.name)
+        buffers = self._buffers.of_pass(drawing.name)
         solid: list[Draw] = []
-        blended: list[_Blended] = []
+        blended: list[Blended] = []
         for model, rows, style in self._added:
-            own = []
-            for piece in model.pieces:
-                opaque, clear = _draws(drawing, model, piece, style, rows.shape[1] > _FIRST_VALUE, table)
-                own += opaque
-                blended += [_Blended(clear, rows, piece.centre)] if clear else []
-            solid += _instanced(own, next(buffers).set(rows), len(rows)) if own else []
-        see_through = []
-        for draws, rows in _far_to_near(blended, drawing):
-            see_through += _instanced(draws, next(buffers).set(rows), len(rows))
+            pieces = [
+                _draws(drawing, model, piece, style, rows.shape[1] > _FIRST_VALUE, table) for piece in model.pieces
+            ]
+            if own := [draw for each in pieces for draw in each.solid]:
+                solid += instanced(own, next(buffers).set(rows), len(rows))
+            if depths := [draw for each in pieces for draw in each.depth]:
+                outside = [draw for each in pieces if each.depth for draw in each.blended]
+                blended.append(Blended(depths + outside, rows, rows[:, 3:12:4], writes_depth=True))
+            for piece, each in zip(model.pieces, pieces, strict=True):
+                if each.blended and not each.depth:
+                    blended.append(Blended(each.blended, rows, rows[:, :12].reshape(-1, 3, 4) @ (*piece.centre, 1)))
         self._added = []
         self._texels = []
         self._texel_count = 0
-        return solid, see_through
-
-    def _buffers_for(self, pass_name: str) -> Iterator[GrowingBuffer]:
-        buffers = self._buffers.setdefault(pass_name, [])
-        for index in itertools.count():
-            if index == len(buffers):
-                buffers.append(GrowingBuffer(self._device))
-            yield buffers[index]
+        return solid, blended
 
     def _add_texels(self, blocks: Floats) -> Floats:
         """Returns where each of the blocks begins in the table."""
@@ -155,14 +152,14 @@ def check_shader(pipelines: Pipelines, shader: SurfaceShader) -> None:
 
 def _draws(
     drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style, is_styled: bool, table: TextureId | None
-) -> tuple[list[Draw], list[Draw]]:
-    """The solid and the see-through ones, still without their instances."""
-    solid: list[Draw] = []
-    blended: list[Draw] = []
+) -> _PieceDraws:
+    solid, depth, blended = made = _PieceDraws([], [], [])
     fades = "blend" in (style.alpha, piece.material.alpha) or bool(style.shader and style.shader.sets_opacity)
     # Each step is where its draws go, and the least opacity that they show.
     if drawing.is_shadow:
         steps = [(solid, 0.5 if fades or style.is_see_through else 0)] if piece.may_be_opaque else []
+    elif style.is_see_through and style.hides_insides and not fades:
+        steps = [(depth, 0.004), (blended, 0.004)]
     elif style.is_see_through or not piece.may_be_opaque:
         steps = [(blended, 0)]
     else:  # what is opaque in it must hide what lies behind, in whatever order they come
@@ -179,14 +176,15 @@ def _draws(
             *["STYLED"] * is_styled,
             *[f"LEAST_OPACITY {least_opacity}"] * bool(least_opacity),
             surface=style.shader.source if style.shader else "",
-            depth_write=draws is solid,
+            depth_write=draws is not blended,
+            colour_write=draws is not depth,
             cull_back_faces=not (piece.material.double_sided or drawing.is_shadow),
             blend=draws is blended,
             clockwise=style.is_mirrored,
         )
         for first, count in piece.ranges_without(style.hidden_nodes):
             draws.append(Draw(pipeline, piece.vertices, count, piece.indices, textures=textures, first=first))
-    return solid, blended
+    return made
 
 
 def _defines(drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style) -> list[str]:
@@ -208,35 +206,10 @@ def _defines(drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style) -> l
         "PER_PIXEL": piece.normals or material.double_sided or style.shader,
         "BILLBOARD": style.billboard,
         "REGIONS": style.has_regions,
+        "UVS_REPEAT": style.has_regions and piece.uvs_repeat,
         "SURFACE": style.shader,
     }
     defines = [define for define, is_wanted in wanted.items() if is_wanted]
     if piece.morphs and model.animator:
         defines += f"MORPHS {piece.morphs.number}", f"FIRST_WEIGHT {model.animator.joint_texels + piece.morphs.first}"
     return defines
-
-
-def _instanced(draws: list[Draw], instances: BufferId, count: int) -> list[Draw]:
-    return [
-        Draw(draw.pipeline, draw.vertices, draw.count, draw.indices, instances, count, draw.textures, draw.first)
-        for draw in draws
-    ]
-
-
-def _far_to_near(batches: list[_Blended], drawing: Pass) -> list[tuple[list[Draw], Floats]]:
-    """Runs of instances, each after its draws. If that makes too many runs, whole batches go in order."""
-    if not batches:
-        return []
-    counts = [len(batch.rows) for batch in batches]
-    owners = np.arange(len(batches)).repeat(counts)
-    places = np.concatenate([batch.rows[:, :12].reshape(-1, 3, 4) @ (*batch.centre, 1) for batch in batches])
-    nearness = -np.square(places - drawing.view.eye).sum(axis=1)
-    order = nearness.argsort(kind="stable")
-    if np.count_nonzero(np.diff(owners[order])) > max(_MOST_SORTED_RUNS, len(batches)):
-        order = np.lexsort((nearness, owners, (np.bincount(owners, nearness) / counts)[owners]))
-    firsts = np.cumsum([0, *counts])
-    runs = []
-    for run in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
-        owner = owners.item(run[0])
-        runs.append((batches[owner].draws, batches[owner].rows[run - firsts[owner]]))
-    return runs

@@ -54,8 +54,11 @@ class EntityPainter:
     def request(self, snapshot: Snapshot) -> None:
         """Start sending the models that have loaded."""
         for group in snapshot.entities:
-            if isinstance(group.model, Asset):
-                self._gpu_model(group.model)
+            if isinstance(asset := group.model, Asset):
+                if group.playbacks and asset.imported and not asset.imported.model.deforms:
+                    for name in group.animation_names():
+                        asset.borrowed(name)  # which may give it joints
+                self._gpu_model(asset)
 
     def clearance(self, snapshot: Snapshot, eye: Float3, above: float) -> float:
         """How far the eye is from the nearest entity that reaches above a height."""
@@ -103,11 +106,9 @@ class EntityPainter:
 
     def _lay_out(self, group: Group, asset: Asset, model: GpuModel) -> list[_LaidOut]:
         """Mirrored members are set apart, and so are those that show a see-through part of their texture."""
-        asset.warn_of_missing("animation", names := group.animation_names())
+        asset.warn_of_missing("animation", group.animation_names())
         asset.warn_of_missing("part", group.material.hidden_parts)
         asset.warn_of_missing("morph", {name for look in group.looks for name in look.morphs})
-        for name in () if model.animator else names:
-            asset.borrowed(name)  # for its warning
         texture = None
         kinds = (group.poses[:, 7] * group.poses[:, 8] * group.poses[:, 9] < 0) * _MIRRORED
         solid: Alpha = "opaque"
@@ -140,7 +141,7 @@ class EntityPainter:
         has_regions = bool(texture and (is_card or group.shades[:, REGION].any()))
         hidden = self._shown[asset].nodes_under(material.hidden_parts)
         style = replace(style, shader=shader, is_see_through=material.is_see_through, billboard=material.billboard)
-        style = replace(style, has_regions=has_regions, hidden_nodes=hidden)
+        style = replace(style, has_regions=has_regions, hidden_nodes=hidden, hides_insides=not asset.is_generated)
         morphs = _own_weights(group, model.animator) if model.animator and material.has_morphs else None
         values = self._shader_values(group, shader) if shader else None
         return _LaidOut(group.playbacks, _spheres(group, model), rows, style, values, morphs)
@@ -155,8 +156,8 @@ class EntityPainter:
         if asset.imported:
             # One that a script has just made must not flicker in, since it often takes another's place.
             send = self._store.get_at_once if asset.is_generated else self._store.get
-            if send(asset.imported.model):
-                self._shown[asset] = asset.imported.model
+            if send(model := asset.drawn(asset.imported.model)):
+                self._shown[asset] = model
         return self._store.get(self._shown[asset]) if asset in self._shown else None
 
 
@@ -171,6 +172,8 @@ def _spheres(group: Group, model: GpuModel | None) -> Floats:
         else model.radius
     )
     reach = np.maximum(np.maximum(x, y), z) * radius
+    if model and group.material.has_morphs:  # the radius allows for weights of up to 1
+        reach *= [max(1.0, *np.abs([0, *look.morphs.values()])) for look in group.looks]
     return np.stack([*group.poses[:, :3].T, np.ones(len(reach)), reach]).astype(np.float32)
 
 

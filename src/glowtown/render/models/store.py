@@ -16,6 +16,7 @@ from glowtown.render.models.layout import ModelData, Morphs, Piece, images_of, l
 
 BYTES_PER_FRAME = 2 << 20
 _TABLE_SIDE = 2048  # as in model.glsl
+_UV_BYTES = slice(12, 20)
 _ALPHA_BYTE = 27
 
 
@@ -36,6 +37,7 @@ class GpuPiece:
     morphs: Morphs | None
     may_be_opaque: bool
     """False if it is see-through all over, whatever its texture."""
+    uvs_repeat: bool
 
     def ranges_without(self, hidden_nodes: frozenset[int]) -> list[tuple[int, int]]:
         """The first index and the count of each run that is left."""
@@ -152,6 +154,7 @@ class ModelStore:
             piece.has_map_uvs,
             piece.morphs,
             piece.material.alpha != "blend" or bool(piece.vertices[:, _ALPHA_BYTE].max() > 252),
+            bool(np.abs(piece.vertices[:, _UV_BYTES].view(np.float32) - 0.5).max() > 0.501),
         )
 
     def _send_table(self, texels: Floats) -> TextureId:

@@ -2,6 +2,7 @@
 // SHINY reads roughness and metalness, and reflects the sky or a PANORAMA. MAP_UVS and MORPHS are in `vertex_table`.
 // MIRRORS has a bit for each axis of each map that wraps so.
 // STYLED instances have an opacity, a glow and a tiling of their own, and with REGIONS a part of the texture.
+// Without UVS_REPEAT, a UV beyond 0 or 1 is only an edge pixel's overshoot.
 // With SURFACE, a game's own shader has come before all this. Whatever is fainter than LEAST_OPACITY is left out.
 
 VARYING vec4 tint;
@@ -173,7 +174,10 @@ vec4 texture_at(vec2 uv) {
     uv = tiled(uv, COLOUR_MAP);
 #ifdef REGIONS
     // It keeps inside the region by as much as the filter reaches, so that its neighbours on the sheet don't bleed in.
-    vec2 tile = clamp(floor(uv), vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
+    vec2 tile = floor(uv);
+#ifndef UVS_REPEAT
+    tile = clamp(tile, vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
+#endif
     vec2 texels = abs(region.zw) * vec2(textureSize(tiles, 0).xy), across = dFdx(uv), down = dFdy(uv);
     float reach = max(length(across * texels), length(down * texels));
     float shrink = min(0.25 * min(texels.x, texels.y) / max(reach, 1e-6), 1.0);

@@ -14,6 +14,7 @@ from glowtown.editor.viewport.thumbnails import SIDE_PIXELS
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
 from glowtown.mesh.pose import box_of
+from glowtown.render.blending import BlendOrder
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import Lens, View
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
@@ -40,6 +41,7 @@ class Previews:
         self._targets = Targets(device)
         self._overlays = Overlays(device, pipelines)
         self._entities = EntityPainter(renderer.models, renderer.materials)
+        self._blend_order = BlendOrder(self._device)
         self._batches = ModelBatches(device)
         self._props = Props(device)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
@@ -87,5 +89,5 @@ class Previews:
         values = FrameValues(snapshot, self._context.document.level(), view, planes, np.empty((0, 7)), None, False)
         self._device.write_buffer(self._uniforms, values.block(view, matrix, size))
         self._device.begin_pass(target, size, self._uniforms, {})
-        for draw in (*behind, *solid, *see_through):
+        for draw in (*behind, *solid, *self._blend_order.draws(see_through, drawing)):
             self._device.draw(draw)
