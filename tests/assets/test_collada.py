@@ -8,6 +8,7 @@ from gltf_samples import import_bytes
 
 from glowtown.assets.formats import collada
 from glowtown.core.errors import GlowtownError
+from glowtown.mesh.pose import values_at
 
 TRIANGLE = [[[0, 0, 0], [1, 0, 0], [0, 2, 0]]]
 FILES = {"red.png": RED}
@@ -114,6 +115,17 @@ def test_transparency_runs_as_the_file_says_but_hides_nothing_wholly(mode, amoun
 def test_a_curve_moves_the_numbers_that_it_names(library, corner):
     model = load(collada, dae(libraries=library), FILES)[0].model
     assert corners_at(model, model.animations[0], 0.5)[0, 1] == pytest.approx(corner, abs=1e-3)
+
+
+def test_blenders_handles_for_a_bones_angles_are_in_radians():
+    handles = {"OUT_TANGENT": "1.3333 0 2.3333 1.5708", "IN_TANGENT": "0.6667 0 1.6667 1.5708"}
+    tool = "<asset><contributor><authoring_tool>Blender 3.4.1</authoring_tool></contributor>"
+    text = dae(libraries=animation("w/turn.ANGLE", "0 90", "BEZIER", **handles)).replace("<asset>", tool)
+    text = text.replace('name="Wall"', 'type="JOINT"')
+    (channel,) = [
+        each for each in load(collada, text, FILES)[0].model.animations[0].channels if each.path == "rotation"
+    ]
+    assert values_at(channel, np.array([0.5]))[0, 2] == pytest.approx(np.sin(np.radians(45 / 2)), abs=1e-3)
 
 
 def test_listed_clips_are_stretches_of_the_animations():

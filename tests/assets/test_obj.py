@@ -201,7 +201,7 @@ def test_texture_options_are_applied_and_are_no_part_of_the_name():
 
 
 @pytest.mark.parametrize(
-    ("statements", "opacity"), [("d 0,25", 0.25), ("Tr 0.25", 0.75), ("d 1\nTr 1", 1), ("Tr 1", 1)]
+    ("statements", "opacity"), [("d 0,25", 0.25), ("Tr 0.25", 0.75), ("d 1\nTr 1", 1), ("Tr 1", 1), ("d 0", 1)]
 )
 def test_opacity_comes_from_d_or_else_from_tr(statements, opacity):
     material = with_material(statements)[1]

@@ -1,5 +1,6 @@
 """A DAE node's stack of transforms, and the curves that move their numbers."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -105,9 +106,11 @@ def _seconds(text: str) -> float:
 def _add_channel(channel: Element, tracks: Tracks, document: Document) -> None:
     target = _TARGET.fullmatch(channel.get("target", ""))
     assert target
-    curves = _curves(document.need(channel, "source", "sampler"), document)
     owner, *path = target[1].split("/")
     moved = document.find(owner, "node", "controller", "source", "float_array")
+    # Blender writes the keys of a bone's angle in degrees, and their handles in radians.
+    in_radians = document.by_blender and target[2] == "ANGLE" and moved is not None and moved.get("type") == "JOINT"
+    curves = _curves(document.need(channel, "source", "sampler"), math.degrees(1) if in_radians else 1.0, document)
     if moved is not None and moved.tag == "node" and path:
         moved = next((each for each in transforms_of(moved, document) if each.get("sid") == path[-1]), None)
     elif moved is not None:
@@ -125,7 +128,7 @@ def _add_channel(channel: Element, tracks: Tracks, document: Document) -> None:
         tracks.setdefault(moved, {}).update(enumerate(curves, first))
 
 
-def _curves(sampler: Element, document: Document) -> list[Curve]:
+def _curves(sampler: Element, handle_unit: float, document: Document) -> list[Curve]:
     """One for each number of its output."""
     inputs = document.inputs(sampler)
     tables = {meaning: document.table(inputs[meaning]) for meaning in inputs if meaning != "INTERPOLATION"}
@@ -150,5 +153,6 @@ def _curves(sampler: Element, document: Document) -> list[Curve]:
             leaving, arriving = (each.reshape(len(times), -1, size)[:, number] for each in tangents)
             handles = straight_handles(times, column)
             handles[curved, :, 2 - size :] = np.stack([leaving[:-1], arriving[1:]], axis=1)[curved]
+            handles[curved, :, 1] *= handle_unit
         curves.append(Curve(times, column, kinds == "STEP", handles))
     return curves

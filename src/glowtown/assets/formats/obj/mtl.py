@@ -130,8 +130,8 @@ def _surface_of(name: str, entry: _Entry, context: ReadContext) -> Surface:
     colour = entry.colour("kd", 1.0)
     if "colour" in textures and not any(colour):
         colour = (1.0, 1.0, 1.0)  # Maya writes black where a texture replaces the colour
-    # Exporters disagree on which way Tr runs, and none means a wholly invisible material by it.
-    opacity = unit(entry.number("d", (1 - entry.number("tr", 0.0)) or 1.0))
+    # Exporters disagree on which way Tr and d run, and none means a wholly invisible material by them.
+    opacity = unit(entry.number("d", 1 - entry.number("tr", 0.0))) or 1.0
     is_metal = entry.by_blender and entry.number("illum", 2) in (3, 6)
     highlight = entry.colour("ks", 1.0) if entry.number("illum", 2) >= 2 else (0.0,)
     material = Material(
