@@ -38,7 +38,18 @@ from glowtown.sound.built_in import BUILT_IN as SOUNDS
 from glowtown.world.crowd import BUILT_IN_KINDS
 
 SOURCE = Path(glowtown.__file__).parent
-MADE_BY_BACK_ENDS = ("Blows", "Clip", "Contact", "Motion", "Stepped", "Stride", "UiBatch", "UiImage", "UiOutput")
+MADE_BY_BACK_ENDS = (
+    "Blows",
+    "Clip",
+    "Contact",
+    "Motion",
+    "Stepped",
+    "Stride",
+    "SweepHit",
+    "UiBatch",
+    "UiImage",
+    "UiOutput",
+)
 STORED = {
     "game": GameSettings, "game.models": ModelSettings, "level": LevelSettings, "level.ponds": PondSettings,
     "level.pins": Pin, "level.pins.walls": WallEdit, "object": PlacedObject, "object.body": BodySettings,

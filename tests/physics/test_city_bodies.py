@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from physics.conformance import events, near, put, put_walker
+from physics.conformance import events, near, put, put_walker, slide
 from support import MAPS, ONE_HOUSE, TOWN, VILLAGE, save_map
 
 import glowtown
@@ -64,6 +64,19 @@ def test_a_wall_stops_a_shot_until_there_is_a_hole_in_it(game):
     assert (heard[0].b, round(heard[0].speed)) == (CITY, 150)
     knock_out(game, city_of(game).wall_at(0, 4, 4, 0))
     near(shoot()[0], 26.6, 0.2)
+
+
+def test_the_ground_and_the_slabs_have_no_seams(game):
+    sliders = ("box", 1), ("box", 0.2), ("sphere", 0.3), ("cylinder", 0.5)
+    for height, x, z, speed in ((0, 30, 30, 25), (city_of(game).level.floor_metres + 0.03, 13.5, 9, 10)):
+        things = [
+            put(game, (x, height + size / 2, z + 2 * n), visual=visual, scale=size, friction=0)
+            for n, (visual, size) in enumerate(sliders)
+        ]
+        hops, ways = slide(game, things, (speed, 0, 0), 30)
+        near(hops, 0, 0.01)
+        near([thing.position.y - size / 2 for thing, (_, size) in zip(things, sliders, strict=True)], height, 0.015)
+        assert min(ways) > 0.8 * speed
 
 
 def test_a_character_gets_in_by_the_door_and_not_beside_it(game):

@@ -4,11 +4,12 @@ import subprocess
 import sys
 
 import pytest
-from physics.conformance import near, put, ray, with_floor
+from physics.conformance import check_jumps_on_lifts, events, near, put, put_walker, ray, with_floor
 from support import box_obj, save_box
 
 import glowtown
 from glowtown.hosts.game import internals
+from glowtown.modules import Contact, Physics, Stepped, Stride
 from glowtown.physics.backends import built_in_physics
 from glowtown.world.actions import IDLE
 from glowtown.world.events import Crossing
@@ -43,6 +44,21 @@ def test_size_and_offset_replace_the_visual_where_they_are_given():
     game = glowtown.Game()
     game.spawn("box", scale=2).add_body("static", size=(0, 3, 0), offset=(0, 1, 0))
     near([ray(game, (0, 9, 0), (0, -1, 0))[1], ray(game, (9, 0, 0), (-1, 0, 0))[1]], [4, 8], 1e-3)
+
+
+@pytest.mark.parametrize("shape", ["box", "sphere", "convex", "mesh"])
+def test_a_camera_stops_at_a_mirrored_body_as_at_its_image(tmp_path, shape):
+    (tmp_path / "table.obj").write_text(TABLE)
+    eyes = []
+    for side in (1, -1):
+        game = glowtown.Game()
+        put(game, (0, 0, 0), "static", tmp_path / "table.obj", scale=(2 * side, 2, 2), shape=shape, offset=(4, 0, 0))
+        game.camera.follow(game.spawn("box", position=(0, 1, 0), scale=(1, 2 * side, 1)), distance=12)
+        game.camera.mode, game.camera.direction = "orbit", (-side, 0, 0)
+        game.step()
+        eyes.append(game.camera.position * (side, 1, 1))
+    near(eyes[0], eyes[1], 1e-3)
+    assert 2 < eyes[0].x < 6
 
 
 def test_a_child_takes_its_body_where_its_parent_goes():
@@ -89,7 +105,10 @@ def test_a_lua_game_hears_of_its_bodies(tmp_path):
     (tmp_path / "game.toml").write_text("")
     (tmp_path / "level.json").write_text('{"map": ""}')
     (tmp_path / "scripts" / "crate.lua").write_text("""
-        function on_collision(other, speed) self:set("hit", {other.name, math.floor(speed + 0.5)}) end
+        function on_collision(other, speed, point, normal)
+          self:set("hit", {other.name, math.floor(speed + 0.5)})
+          self:set("contact", {point.x, point.y, point.z, normal.x, normal.y, normal.z})
+        end
         function on_trigger_enter(other) self:set("entered", other.name) end
     """)
     (tmp_path / "scripts" / "main.lua").write_text("""
@@ -107,7 +126,84 @@ def test_a_lua_game_hears_of_its_bodies(tmp_path):
     game = glowtown.Game(tmp_path)
     game.step(90)
     assert [game.find("crate").get(key) for key in ("entered", "hit")] == ["zone", ["floor", 9]]
+    near(game.find("crate").get("contact"), (0, 0, 0, 0, 1, 0))
     near(game.find("door").position, (8, 1, -1))
+
+
+def test_a_python_hook_is_given_the_contact_only_if_it_asks(tmp_path):
+    signatures = {
+        "other, speed": ("[]", []),
+        "other, speed, mine=7": ("[mine]", [7]),
+        "*given": ("[len(given)]", [2]),
+        "other, speed, where": ("[*where]", [9, 0, 0]),
+        "other, speed, point=None, normal=None": ("[*point, *normal]", [12, 0, 0, 0, 1, 0]),
+    }
+    (tmp_path / "game.toml").write_text("")
+    (tmp_path / "level.json").write_text('{"map": ""}')
+    for number, (parameters, (told, _)) in enumerate(signatures.items()):
+        (tmp_path / f"{number}.py").write_text(f"def on_collision({parameters}):\n    self.set('told', {told})\n")
+    game = glowtown.Game(tmp_path)
+    floor = put(game, (0, -0.5, 0), "static", scale=(50, 1, 50))
+    floor.add_script("4.py")
+    crates = [put(game, (3 * number, 1 + (number < 4), 0)) for number in range(len(signatures))]
+    for number, crate in enumerate(crates):
+        crate.add_script(f"{number}.py")
+    game.step(12)
+    near(floor.get("told"), [12, 0, 0, 0, -1, 0])
+    game.step(12)
+    for crate, (_, expected) in zip(crates, signatures.values(), strict=True):
+        assert list(crate.get("told")) == pytest.approx(expected, abs=0.05)
+
+
+class Plain:
+    """A back end with none of the extras, whose answers have only the fields that they must have."""
+
+    def __init__(self):
+        self._inner = built_in_physics()
+
+    def __getattr__(self, name):
+        if name not in vars(Physics):
+            raise AttributeError(name)
+        return getattr(self._inner, name)
+
+    def move_character(self, body, move, level, ignore):
+        stride = self._inner.move_character(body, move, level, ignore)
+        return Stride(stride.moved, stride.grounded, stride.obstacles)
+
+    def step(self, seconds):
+        stepped = self._inner.step(seconds)
+        contacts = [Contact(each.first, each.second, each.began, each.speed) for each in stepped.contacts]
+        return Stepped(stepped.bodies, stepped.poses, contacts)
+
+
+def test_a_back_end_needs_none_of_the_extras():
+    check_jumps_on_lifts(glowtown.Game(physics=Plain()), [(0, 0, 0), (0, 3, 0), (4, -3, 0)])
+    game = glowtown.Game(physics=Plain())
+    for x in range(4):
+        put(game, (x, -0.5, 0), "kinematic")
+    crate, walker = put(game, (0, 1, 0)), put_walker(game, 2)
+    hit, *_ = (each for each in events(game, 30, crate) if each.a == crate._id)
+    near([hit.point, hit.normal, walker.position], [(0, 0.5, 0), (0, 0, 0), (2, 1.02, 0)], 0.15)
+    assert walker.grounded
+
+
+def test_a_saved_game_keeps_a_jump_from_a_tweened_platform(tmp_path):
+    (tmp_path / "main.lua").write_text("""
+        function on_start()
+          local lift = game.spawn("box", {scale = {3, 0.2, 3}, body = {kind = "kinematic"}})
+          lift:tween(9, {position = {60, 30, 0}, ease = "linear"})
+          game.spawn("capsule", {name = "hero", position = {0, 1.15, 0}, body = {kind = "character"}})
+        end
+    """)
+    game = glowtown.Game(tmp_path / "main.lua")
+    game.step(20)
+    assert game.find("hero").jump(5)
+    game.save("jump")
+    game.step(20)
+    first = game.find("hero").position
+    game.load("jump")
+    game.step(20)
+    near(game.find("hero").position, first, 0.01)
 
 
 def test_a_saved_game_brings_bodies_back_in_the_same_back_end(tmp_path, monkeypatch):

@@ -49,10 +49,11 @@ class ScriptHandles:
         tell = runtime.spawner.tell
         for event in events:
             match event:
-                case Collision(a, b, speed):
-                    for object_id, other in ((a, b), (b, a)):
+                case Collision(a, b, speed, point, (x, y, z)):
+                    for object_id, other, normal in ((a, b, (x, y, z)), (b, a, (0 - x, 0 - y, 0 - z))):
                         if self._is_there(other):
-                            tell(object_id, "on_collision", self._handle_of(other), speed)
+                            contact = to_vec3(point), to_vec3(normal)
+                            tell(object_id, "on_collision", self._handle_of(other), speed, *contact)
                 case Crossing(trigger, visitor, entered):
                     for object_id, other in ((trigger, visitor), (visitor, trigger)):
                         if self._is_there(other) or not entered:

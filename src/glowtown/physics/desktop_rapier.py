@@ -9,14 +9,19 @@ import rapier3d as rapier
 
 from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics import interface
-from glowtown.physics.interface import Body, Contact, Joint, Motion, Shape, Stepped, Stride
+from glowtown.physics.interface import Body, Contact, Joint, Motion, Shape, Stepped, Stride, SweepHit
 
 # Rapier has no bulk read-back. A pose's bytes come three times as fast as its numbers do: they are nine float32s, of
 # which two are a header, four the rotation and three the position.
 _POSE_COLUMNS = [6, 7, 8, 2, 3, 4, 5]
 _STILL = rapier.Vec3.zeros()
 
-_ENTITIES, _SCENERY = rapier.Group(1), rapier.Group(2)
+_FIXTURES = rapier.Group(1)  # every entity that isn't dynamic
+_SCENERY = rapier.Group(2)
+_DYNAMIC = rapier.Group(4)
+_LININGS = rapier.Group(8)
+_SWEEP = rapier.ShapeCastOptions(max_time_of_impact=1.0, stop_at_penetration=False)
+_LEVEL_METRES = 0.005  # contact points within this of the deepest are averaged, which gives the middle of a face
 _BODY_TYPES = {
     "dynamic": rapier.RigidBody.dynamic,
     "kinematic": rapier.RigidBody.kinematic_position_based,
@@ -140,7 +145,38 @@ class DesktopRapier:
         rigid.translation += moved
         collider.translation = rigid.translation + offset
         self._queries_are_stale = True
-        return Stride(moved, result.grounded, [(self._owners[hit.handle], hit.hit.normal1.to_tuple()) for hit in met])
+        obstacles_met = [(self._owners[each.handle], each.hit.normal1.to_tuple()) for each in met]
+        return Stride(moved, result.grounded, obstacles_met, [each.hit.witness1.to_tuple() for each in met])
+
+    def sweep(
+        self, body: int, start: Float3, move: Float3, only: int | None, ignore: frozenset[int]
+    ) -> SweepHit | None:
+        rigid = self._bodies[body]
+        collider = self._world.colliders[rigid.colliders[0]]
+        pose = rapier.Isometry3(start, rigid.rotation) * (collider.position_wrt_parent or _isometry(interface.NO_POSE))
+        wanted = rapier.QueryFilter(
+            rapier.QueryFilterFlags.EXCLUDE_SENSORS, collider.collision_groups, exclude_rigid_body=self._handles[body]
+        )
+        if only is not None:
+            wanted = wanted.predicate(lambda handle, _: self._owners[handle] == only)
+        elif ignore:
+            wanted = wanted.predicate(lambda handle, _: self._owners[handle] not in ignore)
+        if not (found := self._world.query_pipeline.cast_shape(pose, move, collider.shape, _SWEEP, wanted)):
+            return None
+        handle, hit = found
+        return SweepHit(self._owners[handle], hit.time_of_impact, hit.witness1.to_tuple(), hit.normal1.to_tuple())
+
+    def set_lining(self, body: int, shapes: tuple[Shape, ...] | None) -> None:
+        first, *old = self._bodies[body].colliders
+        for handle in old:
+            self._world.remove_collider(handle)
+        self._removed += old
+        own = self._world.colliders[first]
+        own.collision_groups = rapier.InteractionGroups(_FIXTURES, _FIXTURES | _SCENERY if shapes is not None else None)
+        for shape in shapes or ():
+            builder = _surface(shape, own.friction, own.restitution, one_sided=True).active_events(own.active_events)
+            builder = builder.collision_groups(rapier.InteractionGroups(_LININGS, _DYNAMIC))
+            self._owners[self._world.add_collider(builder, self._handles[body])] = body
 
     def raycast(
         self, origin: Float3, direction: Float3, reach: float, ignore: frozenset[int]
@@ -168,18 +204,31 @@ class DesktopRapier:
         return Stepped(np.array(self._moving, np.intp), poses.reshape(-1, 9)[:, _POSE_COLUMNS], contacts)
 
     def _solids(self, ignore: frozenset[int], *, scenery: bool) -> rapier.QueryFilter:
-        groups = rapier.InteractionGroups(filter=_ENTITIES | _SCENERY if scenery else _ENTITIES)
+        groups = rapier.InteractionGroups(filter=_FIXTURES | _DYNAMIC | _SCENERY if scenery else _FIXTURES | _DYNAMIC)
         solids = rapier.QueryFilter(rapier.QueryFilterFlags.EXCLUDE_SENSORS, groups)
         return solids.predicate(lambda handle, _: self._owners[handle] not in ignore) if ignore else solids
 
     def _contact(self, event: rapier.CollisionEvent, velocities: dict[int, rapier.Vec3]) -> Contact:
         first = self._owners[event.collider1]
         second = self._owners[event.collider2]
-        speed = 0.0
-        if event.started and (pair := self._world.narrow_phase.contact_pair(event.collider1, event.collider2)):
-            closing = velocities.get(first, _STILL) - velocities.get(second, _STILL)
-            speed = max((abs(closing.dot(manifold.data.normal)) for manifold in pair.manifolds), default=0.0)
-        return Contact(first, second, event.started, speed)
+        pair = self._world.narrow_phase.contact_pair(event.collider1, event.collider2) if event.started else None
+        touches = [(point, each.data.normal) for each in pair.manifolds for point in each.points] if pair else []
+        if not pair or not touches:
+            return Contact(first, second, event.started)
+        first = self._owners[pair.collider1]
+        second = self._owners[pair.collider2]
+        velocity = velocities.get(first, _STILL)
+        other_velocity = velocities.get(second, _STILL)
+        speed = max(abs((velocity - other_velocity).dot(normal)) for _, normal in touches)
+        deepest, normal = min(touches, key=lambda touch: touch[0].dist)
+        # The step has moved them since they met, so the point is taken on the slower one.
+        on_first = velocity.dot(velocity) < other_velocity.dot(other_velocity)
+        level = [point for point, _ in touches if point.dist <= deepest.dist + _LEVEL_METRES]
+        local = np.mean([(point.local_p1 if on_first else point.local_p2).to_tuple() for point in level], axis=0)
+        pose = self._world.colliders[pair.collider1 if on_first else pair.collider2].position
+        return Contact(
+            first, second, True, speed, pose.transform_point(local.tolist()).to_tuple(), (-normal).to_tuple()
+        )
 
 
 def _isometry(pose: Sequence[float]) -> rapier.Isometry3:
@@ -195,11 +244,16 @@ def _rigid_body(body: Body) -> rapier.RigidBodyBuilder:
     return builder.enabled_rotations((False, False, False)) if body.upright else builder
 
 
+def _surface(shape: Shape, friction: float, bounce: float, *, one_sided: bool) -> rapier.ColliderBuilder:
+    builder = rapier.Collider.new(_shape(shape, one_sided)).translation(shape.centre)
+    builder = builder.friction(friction).restitution(bounce).restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
+    return builder.contact_skin(interface.MESH_MARGIN_METRES) if shape.kind == "mesh" else builder
+
+
 def _collider(body: Body, shape: Shape) -> rapier.ColliderBuilder:
-    builder = rapier.Collider.new(_shape(shape, body.scenery)).translation(shape.centre)
-    builder = builder.mass(body.mass / len(body.shapes)).friction(body.friction).restitution(body.bounce)
-    builder = builder.restitution_combine_rule(rapier.CoefficientCombineRule.MAX)
-    builder = builder.collision_groups(rapier.InteractionGroups(_SCENERY if body.scenery else _ENTITIES))
+    builder = _surface(shape, body.friction, body.bounce, one_sided=body.scenery).mass(body.mass / len(body.shapes))
+    group = _SCENERY if body.scenery else _DYNAMIC if body.kind == "dynamic" else _FIXTURES
+    builder = builder.collision_groups(rapier.InteractionGroups(group))
     types = rapier.ActiveCollisionTypes
     if body.kind == "character":
         builder = builder.active_collision_types(types.DYNAMIC_KINEMATIC | types.KINEMATIC_KINEMATIC)

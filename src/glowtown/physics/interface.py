@@ -4,7 +4,7 @@ Units are metres, kilograms, seconds and radians. The engine checks everything f
 numbers, live ids and shapes with some thickness. The engine makes characters fall, ride and push.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
 from glowtown.core.arrays import Float3, Floats, Ints
@@ -21,6 +21,8 @@ SLOPE_RADIANS = 0.8
 """A character climbs a slope up to this, which is a little over 45 degrees."""
 SKIN_METRES = 0.02
 """The gap that a character keeps round itself."""
+MESH_MARGIN_METRES = 0.01
+"""The gap that dynamic bodies keep from a mesh, without which a fast one catches on the edges of its triangles."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +52,7 @@ class Body:
     drag: float = 0.0
     upright: bool = False
     bullet: bool = False
-    """No body passes through a static one. A bullet doesn't pass through the others either."""
+    """No body passes through a static one. A bullet doesn't pass through dynamic ones either."""
     scenery: bool = False
     """The city, or a player: rays and level moves pass through it, and its triangles push only from the front."""
     reports: bool = False
@@ -87,6 +89,10 @@ class Contact:
     began: bool
     speed: float = 0.0
     """How fast they closed."""
+    point: Float3 = (0.0, 0.0, 0.0)
+    """Where they met, in the world."""
+    normal: Float3 = (0.0, 0.0, 0.0)
+    """The way that the surface of the second faces there. If it is left at zero, the point isn't used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +112,20 @@ class Stride:
     grounded: bool
     obstacles: list[tuple[int, Float3]]
     """Each body that it met, and the way that body's surface faces there."""
+    points: list[Float3] = field(default_factory=list)
+    """Where it met each of them, in the world."""
+
+
+@dataclass(frozen=True)
+class SweepHit:
+    """What a swept shape met first."""
+
+    body: int
+    share: float
+    """How much of the move it had made, from 0 to 1."""
+    point: Float3
+    normal: Float3
+    """The way that the surface of `body` faces there."""
 
 
 class Physics(Protocol):
@@ -150,3 +170,22 @@ class Physics(Protocol):
 
     def clear(self) -> None:
         """Frees everything. The back end may then be used again."""
+
+
+class PhysicsExtras(Protocol):
+    """More methods that a back end may have. The engine does without each one that it lacks."""
+
+    def sweep(
+        self, body: int, start: Float3, move: Float3, only: int | None, ignore: frozenset[int]
+    ) -> SweepHit | None:
+        """Called just after `step`. What a dynamic body or a character would meet, if it moved from `start`.
+
+        Nothing moves. Triggers don't count, nor does a body that it starts in and moves out of. If `only` names a
+        body, no other counts.
+        """
+
+    def set_lining(self, body: int, shapes: tuple[Shape, ...] | None) -> None:
+        """Dynamic bodies meet these shapes in place of the one shape of a static or kinematic body. None undoes that.
+
+        Their triangles push only from the front. Rays, triggers and characters still meet the body's own shape.
+        """

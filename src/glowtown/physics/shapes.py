@@ -1,5 +1,6 @@
 """Makes shapes that are safe to simulate out of any sizes and points, however flat, empty or huge."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -63,6 +64,24 @@ def mesh(points: Floats, triangles: Ints, centre: Float3 = (0.0, 0.0, 0.0)) -> S
         if len(triangles := triangles[np.abs(np.cross(b - a, c - a)).max(axis=1) > 1e-9]):
             return Shape("mesh", size, middle, moved, np.ascontiguousarray(triangles, np.uint32))
     return convex(points, centre)
+
+
+def shifted(shape: Shape, offset: Float3) -> Shape:
+    x, y, z = (part + more for part, more in zip(shape.centre, offset, strict=True))
+    return replace(shape, centre=(x, y, z))
+
+
+def is_box(shape: Shape) -> bool:
+    """Whether it is a box, or else a hull or a closed mesh of twelve triangles that reaches its eight corners."""
+    if shape.points is None or (shape.triangles is not None and len(shape.triangles) != 12):
+        return shape.kind == "box"
+    if not (np.abs(shape.points[:, None] - _CUBE * shape.size).max(axis=2).min(axis=0) < 1e-3).all():
+        return False
+    if shape.triangles is None:
+        return True
+    # Two triangles lie in each face.
+    sides = shape.points[shape.triangles.astype(np.intp)].sum(axis=1) / np.maximum(shape.size, THINNEST)
+    return bool(((sides > 1.499).sum(axis=0) == 2).all() and ((sides < -1.499).sum(axis=0) == 2).all())
 
 
 def _tamed(points: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics import interface
-from glowtown.physics.interface import Body, Contact, Joint, Motion, Stepped, Stride
+from glowtown.physics.interface import Body, Contact, Joint, Motion, Shape, Stepped, Stride, SweepHit
 
 
 class WebRapier:
@@ -17,7 +17,7 @@ class WebRapier:
         import glowtown_page
 
         walking = interface.SKIN_METRES, interface.STEP_METRES, interface.SLOPE_RADIANS
-        self._world = glowtown_page.physics.makeWorld(*walking)
+        self._world = glowtown_page.physics.makeWorld(*walking, interface.MESH_MARGIN_METRES)
 
     def clear(self) -> None:
         self._world.clear()
@@ -26,13 +26,10 @@ class WebRapier:
         self._call("setGravity", gravity)
 
     def add_body(self, body: Body) -> int:
-        shapes = []
-        for shape in body.shapes:
-            for array in (shape.points, shape.triangles):
-                if array is not None:
-                    self._world.stage(array.ravel())
-            shapes.append({"kind": shape.kind, "size": shape.size, "centre": shape.centre})
-        return int(self._call("addBody", vars(body) | {"shapes": shapes}))
+        return int(self._call("addBody", vars(body) | {"shapes": [*map(self._stage, body.shapes)]}))
+
+    def set_lining(self, body: int, shapes: tuple[Shape, ...] | None) -> None:
+        self._call("setLining", body, None if shapes is None else [*map(self._stage, shapes)])
 
     def remove_body(self, body: int) -> None:
         self._world.removeBody(body)
@@ -62,7 +59,14 @@ class WebRapier:
 
     def move_character(self, body: int, move: Float3, level: bool, ignore: frozenset[int]) -> Stride:
         moved, grounded, met = self._call("moveCharacter", body, move, level, list(ignore))
-        return Stride(_vec3(moved), grounded, [(other, _vec3(normal)) for other, normal in met])
+        obstacles = [(other, _vec3(normal)) for other, normal, _ in met]
+        return Stride(_vec3(moved), grounded, obstacles, [_vec3(point) for _, _, point in met])
+
+    def sweep(
+        self, body: int, start: Float3, move: Float3, only: int | None, ignore: frozenset[int]
+    ) -> SweepHit | None:
+        hit = self._call("sweep", body, start, move, only, list(ignore))
+        return SweepHit(hit[0], float(hit[1] or 0), _vec3(hit[2]), _vec3(hit[3])) if hit else None
 
     def raycast(
         self, origin: Float3, direction: Float3, reach: float, ignore: frozenset[int]
@@ -71,9 +75,19 @@ class WebRapier:
         return (hit[0], float(hit[1]), _vec3(hit[2])) if hit else None
 
     def step(self, seconds: float) -> Stepped:
-        contacts = [Contact(a, b, began, float(speed)) for a, b, began, speed in self._call("step", seconds)]
+        contacts = [
+            Contact(first, second, began, float(speed), _vec3(point), _vec3(normal))
+            for first, second, began, speed, point, normal in self._call("step", seconds)
+        ]
         rows = np.frombuffer(self._world.awake().to_bytes(), np.float64).reshape(-1, 8)
         return Stepped(rows[:, 0].astype(np.intp), rows[:, 1:], contacts)
+
+    def _stage(self, shape: Shape) -> dict[str, object]:
+        """Sends its arrays ahead, and returns the rest."""
+        for array in (shape.points, shape.triangles):
+            if array is not None:
+                self._world.stage(array.ravel())
+        return {"kind": shape.kind, "size": shape.size, "centre": shape.centre}
 
     def _call(self, method: str, *arguments: object) -> Any:
         return json.loads(self._world.call(method, json.dumps(arguments)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glowtown.core import checks
-from glowtown.scripting.bindings.hooks import HOOKS
+from glowtown.scripting.bindings.hooks import HOOKS, Hook
 from glowtown.scripting.script import Scheduler, Script, ScriptFailure, Waitable
 
 
@@ -32,6 +32,8 @@ class FunctionScript(Script):
     def __init__(self, scheduler: Scheduler, path: str, functions: Mapping[str, Any]) -> None:
         super().__init__(scheduler, path)
         self._functions = functions
+        self._argument_counts: dict[str, tuple[Callable[..., Any], int]] = {}
+        """By hook, for those with optional parameters: its function, and how many arguments that takes."""
 
     def find_hooks(self) -> None:
         for hook in [hook for hook in self.hooks if hook not in self._functions]:
@@ -57,6 +59,10 @@ class FunctionScript(Script):
 
     def _call(self, hook: str, arguments: tuple[object, ...]) -> Any:
         if function := self._functions.get(hook):
+            if HOOKS[hook].optional:
+                if hook not in self._argument_counts or self._argument_counts[hook][0] is not function:
+                    self._argument_counts[hook] = function, _argument_count(function, HOOKS[hook])
+                arguments = arguments[: self._argument_counts[hook][1]]
             return self.attempt(self._begin, function, arguments, None if HOOKS[hook].may_wait else hook)
         return None
 
@@ -97,6 +103,18 @@ class PythonScript(FunctionScript):
         except Exception as error:
             self.stop(failure_from(error, self.path, self._files))
             return None
+
+
+def _argument_count(function: Callable[..., Any], hook: Hook) -> int:
+    """An optional argument goes to a parameter that needs one or has its name, so `hits=[]` keeps its default."""
+    count = len(hook.parameters) - len(hook.optional)
+    parameters = list(inspect.signature(function).parameters.values())[count:] if callable(function) else []
+    for parameter, name in zip(parameters, hook.optional, strict=False):
+        is_positional = parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD)
+        if not is_positional or (parameter.default is not parameter.empty and parameter.name != name):
+            break
+        count += 1
+    return count
 
 
 def program_failure(error: Exception, path: str) -> ScriptFailure:

@@ -49,7 +49,8 @@ class Solids:
         if not body and self._entities.visuals.model_of(row) is None:
             return 0.0
         box = self._box_of(row, body or _ROUND_THE_MODEL)
-        return (box.centre[1] + box.size[1] * (_EYE_SHARE - 0.5)) * self._entities.poses.item(row, SCALE.start + 1)
+        scale = self._entities.poses.item(row, SCALE.start + 1)
+        return box.centre[1] * scale + box.size[1] * (_EYE_SHARE - 0.5) * abs(scale)
 
     def cast(
         self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int]

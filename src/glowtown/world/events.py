@@ -16,6 +16,9 @@ class Collision:
     b: int
     speed: float
     """At which they met, in metres a second."""
+    point: Float3
+    normal: Float3
+    """The way that the surface of `b` faces there, which is toward `a`."""
 
 
 @dataclass(frozen=True)

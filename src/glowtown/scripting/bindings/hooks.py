@@ -12,6 +12,8 @@ class Hook:
     returns: str | None = None
     may_wait: bool = True
     for_entities: bool = False
+    optional: tuple[str, ...] = ()
+    """Its last parameters, which a Python function may leave out."""
 
 
 _OTHER = "Entity|Player"
@@ -48,9 +50,11 @@ HOOKS: Mapping[str, Hook] = {
         {"animation": "string", "entity": "Entity"},
     ),
     "on_collision": Hook(
-        "Called when the entity's body hits something, at `speed` metres a second.",
-        {"other": f"{_OTHER}|City", "speed": "number"},
+        "Called when the entity's body hits something, at `speed` metres a second. They meet at `point`, where `normal`"
+        " points out of `other`. A Python function may leave out those two.",
+        {"other": f"{_OTHER}|City", "speed": "number", "point": "vec3", "normal": "vec3"},
         for_entities=True,
+        optional=("point", "normal"),
     ),
     "on_trigger_enter": Hook(
         "Called when something enters the entity's trigger, or it enters one.", {"other": _OTHER}, for_entities=True

@@ -16,7 +16,9 @@ from glowtown.sim.bodies.characters import PlayerBodies, capped, move_characters
 from glowtown.sim.bodies.city_colliders import CityColliders
 from glowtown.sim.bodies.contacts import Contacts, crossings
 from glowtown.sim.bodies.joints import EntityJoint
+from glowtown.sim.bodies.platforms import stop_tunnelling
 from glowtown.sim.bodies.saving import restore_bodies, save_bodies
+from glowtown.sim.bodies.seams import Seams
 from glowtown.sim.bodies.table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
 from glowtown.world.world import TICK_SECONDS, World
 
@@ -36,6 +38,7 @@ class _Running:
         self.city = CityColliders(city, self.table)
         self.players = PlayerBodies(city, self.table, self.contacts)
         self.buoyancy = Buoyancy(city, self.table)
+        self.seams = Seams(self.table)
 
 
 class Bodies:
@@ -171,9 +174,11 @@ class Bodies:
         table = running.table
         table.sync()
         running.players.prepare(self._world.players)
-        running.city.update()
+        travellers = table.take_travellers()
+        running.city.update(travellers)
+        running.seams.update(travellers)
         running.buoyancy.follow(self._world.ponds)
-        movers = np.flatnonzero(table.radii if table.triggers else ())
+        movers = np.flatnonzero(table.radii if table.triggers or table.platforms else ())
         starts = table.entities.poses[movers, :3]
         if table.steps_due:
             table.steps_due -= 1
@@ -181,12 +186,14 @@ class Bodies:
             stepped = table.physics.step(TICK_SECONDS)
             running.contacts.note(stepped.contacts)
             running.buoyancy.note(*self._set_poses(stepped))
+            stop_tunnelling(table, movers, starts)
             if len(stepped.bodies) and not running.buoyancy.has_settled:
                 table.wake()
         move_characters(table, running.contacts, self.gravity)
         running.players.follow(self._world.players)
         running.contacts.note_passing(crossings(table, movers, starts) if table.triggers else [])
         table.glides.clear()
+        table.glide_starts.clear()
 
     def save(self) -> dict[str, Any]:
         table = self._running.table if self._running else None

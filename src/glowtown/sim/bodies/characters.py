@@ -1,15 +1,19 @@
 """Moves walkers just after the step: characters, which also fall and ride, and the built-in players' stand-ins."""
 
 import math
+from collections import defaultdict
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from glowtown.city.collision import slide
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Float3, float3
-from glowtown.core.poses import IDENTITY, to_local, to_world
-from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, Body, Motion, Shape, Stride
-from glowtown.sim.bodies.contacts import Contacts
+from glowtown.core.vec3 import Vec3, to_vec3
+from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, STEP_METRES, Body, Motion, Shape, Stride
+from glowtown.sim.bodies.contacts import Contacts, Touch
+from glowtown.sim.bodies.platforms import NO_MOVE, approaches, carry, depth_of
 from glowtown.sim.bodies.table import STILL, BodyTable, CharacterState, EntityBody, is_lost
 from glowtown.sim.walking import BODY_RADIUS
 from glowtown.world.world import TICK_SECONDS, Players
@@ -21,10 +25,24 @@ _SHOVE = 15.0
 _GRIP = 30.0
 """How fast the ground stops a character that was pushed, in metres a second, each second."""
 _LIFT_METRES = 0.001
+_WALL_RISE = 0.05
+"""The upward part of the normal of a slope so steep that it is a wall."""
+_FLAT_RISE = 0.9
+"""The normals that a move reports can be several degrees out, so only one with this upward part proves a floor."""
+_WEDGE_METRES = 0.15
+"""How far a character on a cliff looks downhill for something that stops it."""
+_PROBE_METRES = 2 * SKIN_METRES
+"""How far above a character the search for the ground begins, in case its feet are in it."""
 
 _PLAYER_KILOGRAMS = 80.0
 PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0, 0.925, 0.0))
 """Just clear of the ground, so that a floor made of static bodies isn't in its way."""
+
+
+class _Ground(NamedTuple):
+    object_id: int | None
+    point: Float3
+    normal: Float3
 
 
 def capped(vector: Float3, most: float = FASTEST) -> Float3:
@@ -43,8 +61,12 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Float3) -> No
         return
     rows = np.array([body.row for body in walkers])
     poses = table.entities.poses[rows, :7]
-    for body, pose in zip(walkers, poses, strict=True):
-        pose[:3] += _move_character(table, contacts, body, float3(pose[:3]), gravity)
+    gliding: dict[int, list[EntityBody]] = defaultdict(list)
+    if table.glide_starts:
+        for index, platform, _ in approaches(table, rows, poses[:, :3], poses[:, :3]):
+            gliding[index].append(platform)
+    for index, (body, pose) in enumerate(zip(walkers, poses, strict=True)):
+        pose[:3] = _CharacterMove(table, body, float3(pose[:3])).run(contacts, gravity, gliding[index])
         table.travellers.append(body.row)
         x, y, z = float3(pose[:3])
         body.pose = x, y, z, *body.pose[3:]
@@ -54,102 +76,290 @@ def move_characters(table: BodyTable, contacts: Contacts, gravity: Float3) -> No
     table.wake()
 
 
-def _move_character(
-    table: BodyTable, contacts: Contacts, body: EntityBody, position: Float3, gravity: Float3
-) -> Float3:
-    character = body.character
-    handle = body.handle
-    assert character is not None and handle is not None
-    loads, ousted = _pressures(table, handle)
-    if character.just_placed:
-        character.just_placed = False
-        ridden = _climb_out(table, handle, position, character.height)
-    elif any(ridden := ousted if any(ousted) else _ride(table, character, position)):
-        ridden = _stride(table, handle, ridden, loads).moved
-    x, y, z = (speed + pull * TICK_SECONDS for speed, pull in zip(character.flight, gravity, strict=True))
-    velocity = capped((x + character.walk[0], y + character.walk[1], z + character.walk[2]))
-    stride = _stride(table, handle, _times(velocity, TICK_SECONDS), loads)
+class _CharacterMove:
+    """One tick of one character. Kinematic bodies have moved already, so first it catches up with them."""
 
-    rises = [normal[1] for _, normal in stride.obstacles]
-    # Rapier calls a steep slope ground too, which would let a character jump its way up a cliff.
-    too_steep = any(0.05 < rise < _LEVEL_ENOUGH for rise in rises) and max(rises) < _LEVEL_ENOUGH
-    character.grounded = stride.grounded and y <= 0 and (character.grounded or not too_steep)
-    if character.grounded:
-        x, y, z = capped((x, 0.0, z), max(math.hypot(x, z) - _GRIP * TICK_SECONDS, 0.0))
-    elif y > 0 and min(rises, default=0) < -_LEVEL_ENOUGH:
-        y = 0.0
-    character.flight = capped((x, y, z))
+    def __init__(self, table: BodyTable, body: EntityBody, position: Float3) -> None:
+        assert body.character is not None and body.handle is not None
+        self._table = table
+        self._body = body
+        self._character: CharacterState = body.character
+        self._handle = body.handle
+        self._start = to_vec3(position)
+        self._position = self._start
+        self._overlaps = table.physics.overlaps(body.handle)
+        self._loads = _loads(table, self._overlaps)
 
-    speeds = _shove(table, stride, velocity, body.settings.kilograms)
-    beneath = [table.object_ids[other] for other, normal in stride.obstacles if normal[1] > _LEVEL_ENOUGH]
-    character.support = (beneath[0] if beneath else character.support) if character.grounded else None
-    if character.support is not None:
-        speeds.setdefault(character.support, 0.0)
-    contacts.lean(body.entity, speeds)
-    support = table.bodies.get(character.support or 0)
-    kind = support.settings.kind if support else "static"
-    character.support_pose = support.pose if support and kind == "kinematic" else None
+    def run(self, contacts: Contacts, gravity: Float3, gliding: list[EntityBody]) -> Float3:
+        """Returns where it ends up. `gliding` holds the kinematic bodies that have moved near it."""
+        table = self._table
+        character = self._character
+        ridden = pushed = NO_MOVE
+        if character.just_placed:
+            character.just_placed = False
+            self._climb_out()
+        else:
+            ridden = self._ride(gliding)
+            pushed = self._give_way(gliding, ridden)
+            self._leave_overlaps()
 
-    idle = not any(character.walk) and not any(character.flight) and max(map(abs, stride.moved)) < 1e-4
-    rests = idle and kind in ("static", "kinematic") and (character.grounded or not any(gravity))
-    character.rests_since = table.support_revision if rests else None
-    body.motion = Motion(STILL if rests else _times(stride.moved, 1 / TICK_SECONDS), sleeping=rests)
-    return ridden[0] + stride.moved[0], ridden[1] + stride.moved[1], ridden[2] + stride.moved[2]
+        flight = to_vec3(gravity) * TICK_SECONDS + character.flight
+        velocity = to_vec3(capped(flight + character.walk))
+        start = self._position
+        stride = self._walk(velocity, pushed)
+        ground = self._find_ground(stride) if velocity.y * TICK_SECONDS <= max(pushed.y, 0) else None
+
+        touches = _shove(table, stride, velocity, self._body.settings.kilograms, ridden, self._start)
+        support = ground.object_id if ground else None
+        if ground and support is not None and support not in touches:
+            touches[support] = _touch(table, support, velocity, ridden, self._start, ground.point, ground.normal)
+        contacts.lean(self._body.entity, touches)
+        character.flight = capped(self._on_ground(flight, support) if ground else self._in_air(flight, ridden, stride))
+        character.grounded = ground is not None
+        character.support = support
+
+        moved = self._position - start + pushed
+        kind = other.settings.kind if (other := table.bodies.get(support or 0)) else "static"
+        idle = not any(character.walk) and not any(character.flight) and max(map(abs, moved)) < 1e-4
+        rests = idle and kind in ("static", "kinematic") and (character.grounded or not any(gravity))
+        character.rests_since = table.support_revision if rests else None
+        self._body.motion = Motion(STILL if rests else moved / TICK_SECONDS, sleeping=rests)
+        return self._position
+
+    def _stride(self, move: Float3, ignore: frozenset[int]) -> Stride:
+        stride = _stride(self._table, self._handle, (move[0], move[1], move[2]), ignore)
+        self._position += stride.moved
+        return stride
+
+    def _walk(self, velocity: Vec3, pushed: Vec3) -> Stride:
+        """Its own move, of which it has already made the part that a kinematic body `pushed` it through."""
+        start = self._position
+        move = velocity * TICK_SECONDS - pushed
+        stride = self._stride(move, self._loads)
+        cliffs = [normal for _, normal in stride.obstacles if _is_cliff(normal)]
+        if cliffs and not any(self._character.walk) and stride.moved[1] > max(move.y, 0) + STEP_METRES / 2:
+            # Between two cliffs, the back end now and then takes a step up onto nothing.
+            self._return_to(start)
+            return replace(stride, moved=STILL)
+        if cliffs and not self._character.grounded:
+            # Walking into a cliff would hold it up there, or let it jump its way to the top.
+            outward = to_vec3((cliffs[0][0], 0.0, cliffs[0][2])).normalised()
+            if (inward := -outward.dot(self._character.walk)) > 0:
+                self._return_to(start)
+                again = self._stride(move + outward * (inward * TICK_SECONDS), self._loads)
+                return _joined(again.moved, again.grounded, stride, again)
+        return stride
+
+    def _return_to(self, position: Vec3) -> None:
+        self._position = position
+        self._table.teleport(self._handle, position)
+
+    def _shift(self, height: float) -> None:
+        self._return_to(self._position + to_vec3((0.0, height, 0.0)))
+
+    def _climb_out(self) -> None:
+        """Sets it down from above, so that one which was put in the ground up to its waist ends up on it."""
+        lift = self._character.height / 2 + 2 * SKIN_METRES
+        self._shift(lift)
+        self._position += self._table.physics.move_character(self._handle, (0.0, -lift, 0.0), False, frozenset()).moved
+
+    def _ride(self, gliding: list[EntityBody]) -> Vec3:
+        """Takes it as far as the platform underfoot has gone, and returns how far that was."""
+        if not any(move := carry(self._table, self._character.support, self._start)):
+            return NO_MOVE
+        platforms = [*gliding, self._table.bodies[self._character.support or 0]]
+        return self._be_moved(move, _handles(platforms))
+
+    def _be_moved(self, move: Float3, ignore: set[int]) -> Vec3:
+        """By a kinematic body. Dynamic bodies and other riders don't hold it back, since they are moved as well."""
+        start = self._position
+        while True:
+            stride = self._stride(move, self._loads | ignore)
+            if not (loose := {handle for handle, _ in stride.obstacles if self._is_loose(handle)} - ignore):
+                return self._position - start
+            ignore = ignore | loose
+            self._return_to(start)
+
+    def _is_loose(self, handle: int) -> bool:
+        other = self._table.bodies.get(self._table.object_ids[handle])
+        if other and other.character:
+            return other.character.support in self._table.glide_starts
+        return other is not None and other.settings.kind == "dynamic"
+
+    def _give_way(self, gliding: list[EntityBody], ridden: Vec3) -> Vec3:
+        """Moves it ahead of each kinematic body that has run into it, or right through it. Returns how far."""
+        pushed = NO_MOVE
+        for platform in gliding if self._table.can_sweep else ():
+            carried = carry(self._table, platform.entity, self._start)
+            move = ridden + pushed - carried
+            if max(map(abs, move)) < _LIFT_METRES:
+                continue
+            if hit := self._table.extras.sweep(self._handle, self._start + carried, move, platform.handle, frozenset()):
+                pushed += self._move_out(hit.normal, depth_of(hit, move), _handles(gliding))
+        return pushed
+
+    def _leave_overlaps(self) -> None:
+        """For a kinematic body that has appeared or grown round it, or that it could not get away from."""
+        for handle, normal, depth in self._overlaps:
+            left = depth - max((self._position - self._start).dot(normal), 0.0)
+            if left > 0 and self._table.object_ids.get(handle) in self._table.platforms:
+                self._move_out(normal, left, {handle})
+
+    def _move_out(self, normal: Float3, depth: float, ignore: set[int]) -> Float3:
+        """Straight up from a floor, straight down from a ceiling, and level from the rest. Returns how far it went."""
+        x, y, z = normal
+        if y < -_LEVEL_ENOUGH and self._character.grounded:
+            return STILL  # a press mustn't force it into the ground
+        if abs(y) > _LEVEL_ENOUGH:
+            move = 0.0, (depth + SKIN_METRES) / y, 0.0
+        else:
+            move = _times((x, 0.0, z), (depth + SKIN_METRES) / (1 - y * y))
+        return self._be_moved(move, ignore)
+
+    def _find_ground(self, stride: Stride) -> _Ground | None:
+        """What bears it after its move. The back end's own verdict won't do, since it calls a cliff ground too."""
+        owners = self._table.object_ids
+        met = [_Ground(owners[handle], point, normal) for handle, point, normal in _meetings(stride, self._position)]
+        cliffs = [each for each in met if _is_cliff(each.normal)]
+        if self._table.can_sweep:
+            below = self._probe(stride)
+            if below and below.normal[1] > _LEVEL_ENOUGH:
+                return below
+            if (cliff := below or next(iter(cliffs), None)) and self._is_wedged(cliff.normal):
+                return cliff
+            floors = [each for each in met if each.normal[1] > _FLAT_RISE and not cliffs]
+        else:
+            floors = [each for each in met if each.normal[1] > _LEVEL_ENOUGH]
+            floors += [] if cliffs else [_Ground(self._character.support, self._position, (0.0, 1.0, 0.0))]
+        return floors[0] if floors and stride.grounded else None
+
+    def _probe(self, stride: Stride) -> _Ground | None:
+        """The floor or cliff just under it. One that was on the ground keeps its feet there, down steps and slopes."""
+        travel = math.hypot(stride.moved[0], stride.moved[2])
+        reach = _PROBE_METRES + 2 * SKIN_METRES + (STEP_METRES + travel) * self._character.grounded
+        start = self._position + to_vec3((0.0, _PROBE_METRES, 0.0))
+        hit = self._table.extras.sweep(self._handle, start, (0.0, -reach, 0.0), None, self._loads)
+        if hit and hit.share == 0 and hit.normal[1] <= _LEVEL_ENOUGH:
+            # Something that is pressed into its side mustn't hide the floor.
+            hit = self._table.extras.sweep(self._handle, start, (0.0, -reach, 0.0), None, self._loads | {hit.body})
+        if not hit or hit.normal[1] <= _WALL_RISE:
+            return None
+        x, y, z = hit.normal
+        drop = hit.share * reach - _PROBE_METRES - SKIN_METRES / y
+        if drop > (STEP_METRES + travel * math.hypot(x, z) / y if self._character.grounded else SKIN_METRES / 4):
+            return None
+        # One that stands still is left alone, so that it can come to rest.
+        is_off = abs(drop) > (_LIFT_METRES if travel > _LIFT_METRES else SKIN_METRES / 2)
+        is_on_a_ledge = drop > 2 * SKIN_METRES and stride.grounded
+        is_in_a_load = hit.share == 0 and self._is_loose(hit.body)
+        if is_off and y > _LEVEL_ENOUGH and not is_on_a_ledge and not is_in_a_load:
+            self._shift(-drop)
+        return _Ground(self._table.object_ids[hit.body], hit.point, hit.normal)
+
+    def _is_wedged(self, cliff_normal: Float3) -> bool:
+        """A cliff bears it where it can't slide, as in a narrow gully, so that it can jump out."""
+        normal = to_vec3(cliff_normal)
+        downhill = (normal * normal.y - (0.0, 1.0, 0.0)).normalised()
+        hit = self._table.extras.sweep(self._handle, self._position, downhill * _WEDGE_METRES, None, self._loads)
+        if not hit or normal.dot(hit.normal) > _FLAT_RISE:  # it is the same cliff
+            return False
+        crease = normal.cross(hit.normal).normalised()
+        is_there = self._character.grounded or hit.share * _WEDGE_METRES < 3 * SKIN_METRES
+        return is_there and abs(crease.y) < _LEVEL_ENOUGH
+
+    def _on_ground(self, flight: Vec3, support: int | None) -> Float3:
+        """On the ground, its flight is what it slides at over that ground."""
+        x, _, z = flight
+        if not self._character.grounded:
+            i, _, k = flight - carry(self._table, support, self._position) / TICK_SECONDS
+            # One that lands on a platform loses the speed that it shares with it, but isn't made to skid backward.
+            x, z = min((x, z), (i, k), key=lambda speeds: math.hypot(*speeds))
+        return capped((x, 0.0, z), max(math.hypot(x, z) - _GRIP * TICK_SECONDS, 0.0))
+
+    def _in_air(self, flight: Vec3, ridden: Vec3, stride: Stride) -> Float3:
+        """It keeps the speed of a platform that it has just left, and loses any into a cliff, wall or ceiling."""
+        flight += ridden / TICK_SECONDS
+        highest = max(flight.y, 0.0)  # or a cliff would throw it upward
+        # Only the first normal from each body is exact.
+        for handle, normal in dict(reversed(stride.obstacles)).items():
+            object_id = self._table.object_ids[handle]
+            other = self._table.bodies.get(object_id)
+            its_velocity = carry(self._table, object_id, self._position) / TICK_SECONDS
+            if normal[1] < -_LEVEL_ENOUGH:
+                highest = min(highest, its_velocity.y)
+            elif normal[1] < _LEVEL_ENOUGH and not (other and other.settings.kind == "dynamic"):
+                own = flight - its_velocity
+                outward = to_vec3((normal[0], normal[1] * (abs(normal[1]) > _WALL_RISE), normal[2]))
+                flight -= outward * min(max(own.dot(outward), flight.dot(outward)), 0.0)
+        return flight.x, min(flight.y, highest), flight.z
 
 
-def _pressures(table: BodyTable, handle: int) -> tuple[frozenset[int], Float3]:
-    """The loose bodies on a walker's head, which mustn't pin it down, and how far kinematic ones push it aside."""
-    loads = set()
-    ousted = STILL
-    for other, (x, y, z), depth in table.physics.overlaps(handle):
-        kind = body.settings.kind if (body := table.bodies.get(table.object_ids.get(other, 0))) else None
-        if kind == "dynamic" and y < -0.3:
-            loads.add(other)
-        elif kind == "kinematic" and abs(y) < _LEVEL_ENOUGH and depth > 0:
-            ousted = _times((x, 0.0, z), depth + SKIN_METRES)
-    return frozenset(loads), ousted
+def _is_cliff(normal: Float3) -> bool:
+    return _WALL_RISE < normal[1] <= _LEVEL_ENOUGH
+
+
+def _joined(moved: Float3, grounded: bool, first: Stride, second: Stride) -> Stride:
+    """One stride that met all that two did."""
+    return Stride(moved, grounded, first.obstacles + second.obstacles, first.points + second.points)
+
+
+def _handles(bodies: list[EntityBody]) -> set[int]:
+    return {body.handle for body in bodies if body.handle is not None}
+
+
+def _loads(table: BodyTable, overlaps: list[tuple[int, Float3, float]]) -> frozenset[int]:
+    """The loose bodies on a walker's head, which mustn't pin it down."""
+    above = [
+        (handle, table.bodies.get(table.object_ids.get(handle, 0))) for handle, way, _ in overlaps if way[1] < -0.3
+    ]
+    return frozenset(handle for handle, body in above if body and body.settings.kind == "dynamic")
+
+
+def _meetings(stride: Stride, position: Float3) -> list[tuple[int, Float3, Float3]]:
+    """Each obstacle, with its point and its normal. If the back end gives no points, `position` stands in."""
+    points = stride.points or [position] * len(stride.obstacles)
+    return [(handle, point, normal) for (handle, normal), point in zip(stride.obstacles, points, strict=True)]
 
 
 def _stride(table: BodyTable, handle: int, move: Float3, ignore: frozenset[int]) -> Stride:
-    """Now and then, rounding makes level ground stop a character dead. It then goes the rest of the way, just above."""
+    """Now and then, rounding makes a floor, a flat wall or a seam in one hold a character back.
+
+    It then goes the rest of the way, just clear of them.
+    """
     stride = table.physics.move_character(handle, move, False, ignore)
     x, y, z = stride.moved
-    rest = move[0] - x, _LIFT_METRES, move[2] - z
-    if not stride.obstacles or math.hypot(rest[0], rest[2]) < _LIFT_METRES:
+    rest = to_vec3((move[0] - x, 0.0, move[2] - z))
+    if not stride.obstacles or math.hypot(rest.x, rest.z) < _LIFT_METRES:
         return stride
-    if any(normal[1] < 0.999 for _, normal in stride.obstacles):
+    walls = [normal for _, normal in stride.obstacles if normal[1] <= _LEVEL_ENOUGH]
+    outward = to_vec3((walls[0][0], 0.0, walls[0][2])) if walls else NO_MOVE
+    if any(outward.dot(normal) < 0.99 for normal in walls):
         return stride
-    more = table.physics.move_character(handle, rest, False, ignore)
+    rest -= outward * rest.dot(outward)
+    if rest.length() < _LIFT_METRES:
+        return stride
+    i, _, k = rest + outward * _LIFT_METRES
+    more = table.physics.move_character(handle, (i, 3 * _LIFT_METRES, k), False, ignore)
     moved = x + more.moved[0], y + more.moved[1], z + more.moved[2]
-    return Stride(moved, stride.grounded, stride.obstacles + more.obstacles)
+    return _joined(moved, stride.grounded, stride, more)
 
 
-def _climb_out(table: BodyTable, handle: int, position: Float3, height: float) -> Float3:
-    """Sets it down from above, so that one which was put in the ground up to its waist ends up on it."""
-    lift = height / 2 + 2 * SKIN_METRES
-    table.teleport(handle, (position[0], position[1] + lift, position[2]))
-    x, y, z = table.physics.move_character(handle, (0.0, -lift, 0.0), False, frozenset()).moved
-    return x, y + lift, z
+def _touch(
+    table: BodyTable, other: int, velocity: Float3, ridden: Vec3, position: Float3, point: Float3, normal: Float3
+) -> Touch:
+    closing = (ridden - carry(table, other, position)) / TICK_SECONDS + velocity
+    return Touch(abs(closing.dot(normal)), point, normal)
 
 
-def _ride(table: BodyTable, character: CharacterState, position: Float3) -> Float3:
-    """How far the platform underfoot has taken it."""
-    support = table.bodies.get(character.support or 0)
-    if not support or not character.support_pose or support.pose[:7] == character.support_pose[:7]:
-        return STILL
-    aboard = to_local((*character.support_pose[:7], *IDENTITY[7:]), (*position, *IDENTITY[3:]))
-    x, y, z = to_world((*support.pose[:7], *IDENTITY[7:]), aboard)[:3]
-    moved = x - position[0], y - position[1], z - position[2]
-    return moved if math.hypot(*moved) < FASTEST * TICK_SECONDS else STILL
-
-
-def _shove(table: BodyTable, stride: Stride, velocity: Float3, kilograms: float) -> dict[int, float]:
-    """Pushes the dynamic bodies in a walker's way. Returns how fast it met each object."""
-    speeds: dict[int, float] = {}
-    for handle, (x, y, z) in stride.obstacles:
-        if (object_id := table.object_ids[handle]) in speeds:
+def _shove(
+    table: BodyTable, stride: Stride, velocity: Float3, kilograms: float, ridden: Vec3, position: Float3
+) -> dict[int, Touch]:
+    """Pushes the dynamic bodies in a walker's way. Returns how it met each object."""
+    touches: dict[int, Touch] = {}
+    for handle, point, (x, y, z) in _meetings(stride, position):
+        if (object_id := table.object_ids[handle]) in touches:
             continue
-        speeds[object_id] = abs(velocity[0] * x + velocity[1] * y + velocity[2] * z)
+        touches[object_id] = _touch(table, object_id, velocity, ridden, position, point, (x, y, z))
         other = table.bodies.get(object_id)
         length = math.sqrt(x * x + z * z)
         if other and other.settings.kind == "dynamic" and length > 0.3:
@@ -158,7 +368,7 @@ def _shove(table: BodyTable, stride: Stride, velocity: Float3, kilograms: float)
             closing = (velocity[0] - own[0]) * away[0] + (velocity[2] - own[2]) * away[2]
             if (impulse := min(closing * other.settings.kilograms, _SHOVE * kilograms * TICK_SECONDS)) > 0:
                 table.physics.push(handle, _times(away, impulse), None)
-    return speeds
+    return touches
 
 
 def _times(vector: Float3, factor: float) -> Float3:
@@ -199,11 +409,12 @@ class PlayerBodies:
         for player, handle in self._handles.items():
             start, walked = self._last[player]
             wanted = float3(players.position[player])
-            speeds = {}
+            touches = {}
             if wanted != start:
                 move = wanted[0] - start[0], 0.0, wanted[2] - start[2]
-                stride = self._table.physics.move_character(handle, move, True, _pressures(self._table, handle)[0])
-                speeds = _shove(self._table, stride, _times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS)
+                loads = _loads(self._table, self._table.physics.overlaps(handle))
+                stride = self._table.physics.move_character(handle, move, True, loads)
+                touches = _shove(self._table, stride, _times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS, NO_MOVE, start)
                 if stride.obstacles:
                     players.position[player] = end = self._clear_of_city(start, stride.moved)
                     players.walked[player] = walked + math.dist(start, end)
@@ -214,7 +425,7 @@ class PlayerBodies:
                 middle = start[1] + PLAYER_SHAPE.centre[1]
                 self._table.glides.append((-1 - player, (start[0], middle, start[2]), (end[0], middle, end[2])))
                 self._last[player] = end, players.walked.item(player)
-            self._contacts.lean(-1 - player, speeds)
+            self._contacts.lean(-1 - player, touches)
 
     def _clear_of_city(self, start: Float3, moved: Float3) -> Float3:
         """Sliding along a body may lead into a wall. Then it is wedged between the two, and stays where it was."""

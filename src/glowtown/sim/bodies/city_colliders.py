@@ -9,9 +9,10 @@ import numpy as np
 from glowtown.city.geometry.floors import PARAPET_DROP_METRES, SLAB_METRES, roof_slopes
 from glowtown.city.geometry.ground import BED_LEVEL
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening, Side
-from glowtown.core.arrays import Bools, Float3, Floats, row_runs
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, row_runs
 from glowtown.level.legend import Paint
-from glowtown.physics.interface import FASTEST, Body, Shape
+from glowtown.physics.interface import FASTEST, MESH_MARGIN_METRES, Body, Shape
+from glowtown.physics.shapes import mesh
 from glowtown.sim.bodies.table import BodyTable
 from glowtown.world.events import CITY
 from glowtown.world.world import TICK_SECONDS
@@ -27,8 +28,8 @@ _Square = tuple[int, int]
 GROUND_CELLS = 16
 WATER_METRES = -BED_LEVEL
 """From the ground down to the bed."""
-# A body that slides from one box onto a level neighbour catches on its edge. So the ground is a skin of triangles,
-# whose edges don't catch, a little above its solid boxes. Slabs too stand a little above the walls below.
+# A body that slides from one box onto a level neighbour catches on its edge. So the ground and each slab is a skin of
+# triangles, whose edges don't catch, a little above a solid box. Slabs also stand a little above the walls below.
 _SKIN_METRES = 0.06
 _BOARDS_METRES = 0.03
 
@@ -47,9 +48,8 @@ class CityColliders:
         self._revision = city.revision
         self._untidy_ticks: int | None = None
 
-    def update(self) -> None:
-        """Before a step."""
-        rows = self._table.take_travellers()
+    def update(self, rows: Ints) -> None:
+        """Before a step, with the rows of the bodies that have moved."""
         if not self._city.surface.size:
             return
         if self._revision != self._city.revision:
@@ -152,7 +152,8 @@ def floor_body(city: CityModel, floor: int) -> Body:
     storey = int(floors.storey[floor])
     shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
     if storey:
-        shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES, deep)))
+        shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES - _SKIN_METRES, deep)))
+        shapes.append(_skin([[0.0, 0.0, wide, deep]], _BOARDS_METRES))
     x, z = int(floors.x[floor]) * cell, int(floors.y[floor]) * cell
     return _scenery(shapes, (x, storey * city.level.floor_metres, z))
 
@@ -168,9 +169,10 @@ def ground_body(city: CityModel, column: int, row: int) -> Body:
     rectangles = [[edge * city.level.cell_metres for edge in rectangle] for rectangle in _rectangles(land)]
     shapes = [_box((a, -WATER_METRES, b), (c, -_SKIN_METRES, d)) for a, b, c, d in rectangles]
     if rectangles:
-        shapes.append(_skin(rectangles, side))
+        shapes.append(_skin(rectangles, 0.0))
     if not land.all():
-        shapes.append(_box((0.0, -WATER_METRES - 1, 0.0), (side, -WATER_METRES, side)))
+        shapes.append(_box((0.0, -WATER_METRES - 1, 0.0), (side, -WATER_METRES - _SKIN_METRES, side)))
+        shapes.append(_skin([[0.0, 0.0, side, side]], -WATER_METRES))
     return _scenery(shapes, (column * side, 0.0, row * side))
 
 
@@ -184,12 +186,11 @@ def _box(corner: Float3, opposite: Float3) -> Shape:
     return Shape("box", (abs(i - x), abs(j - y), abs(k - z)), ((x + i) / 2, (y + j) / 2, (z + k) / 2))
 
 
-def _skin(rectangles: list[list[float]], side: float) -> Shape:
+def _skin(rectangles: list[list[float]], height: float) -> Shape:
+    """Level triangles, on which dynamic bodies rest at `height`."""
     corners = [corner for a, b, c, d in rectangles for corner in ((a, 0, b), (a, 0, d), (c, 0, d), (c, 0, b))]
     triangles = (4 * np.arange(len(rectangles))[:, None] + np.array([0, 1, 2, 0, 2, 3])).reshape(-1, 3)
-    middle = side / 2, 0.0, side / 2
-    points = np.subtract(corners, middle).astype(np.float32)
-    return Shape("mesh", (side, 0.0, side), middle, points, triangles.astype(np.uint32))
+    return mesh(np.array(corners, float), triangles, (0.0, height - MESH_MARGIN_METRES, 0.0))
 
 
 def _rectangles(mask: Bools) -> list[list[int]]:

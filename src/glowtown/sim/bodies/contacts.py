@@ -3,12 +3,14 @@
 So a crate that slides from one piece of ground to the next, or whose body is rebuilt, meets nothing new.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from glowtown.core.arrays import Floats, Ints
+from glowtown.core.arrays import Float3, Floats, Ints, float3
 from glowtown.core.poses import inverse, turned
 from glowtown.physics.interface import Contact
-from glowtown.sim.bodies.table import BodyTable
+from glowtown.sim.bodies.table import STILL, BodyTable
 from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.events import Collision, Crossing
 from glowtown.world.world import World
@@ -18,6 +20,18 @@ _Meeting = tuple[bool, int, int]
 
 _LEAST_METRES = 0.05
 _UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
+
+
+class Touch(NamedTuple):
+    """How one object met another. The normal is that of the other's surface, or zero if the back end gave none."""
+
+    speed: float
+    point: Float3
+    normal: Float3
+
+    def reversed(self) -> "Touch":
+        x, y, z = self.normal
+        return self._replace(normal=(0 - x, 0 - y, 0 - z))
 
 
 class Contacts:
@@ -32,15 +46,18 @@ class Contacts:
         self._noticed: set[_Meeting] = set()
 
     def note(self, contacts: list[Contact]) -> None:
-        speeds: dict[_Meeting, float] = {}
+        touches: dict[_Meeting, Touch] = {}
         ended: dict[_Meeting, None] = {}
         for contact in contacts:
             handles = min(contact.first, contact.second), max(contact.first, contact.second)
             if contact.began:
                 meeting = self._meeting(*(self._table.object_ids[handle] for handle in handles))
                 self._contacts.setdefault(handles, []).append(meeting)
-                if meeting not in self._counts or meeting in speeds:
-                    speeds[meeting] = max(speeds.get(meeting, 0.0), contact.speed)
+                is_harder = meeting in touches and contact.speed > touches[meeting].speed
+                if meeting not in self._counts or is_harder:
+                    touch = Touch(contact.speed, contact.point, contact.normal)
+                    is_in_order = self._table.object_ids[contact.first] == meeting[1]
+                    touches[meeting] = touch if is_in_order else touch.reversed()
                 self._counts[meeting] = self._counts.get(meeting, 0) + 1
             elif handles in self._contacts:
                 meeting = self._contacts[handles].pop()
@@ -48,12 +65,12 @@ class Contacts:
                 ended[meeting] = None
                 if not self._contacts[handles]:
                     del self._contacts[handles]
-        for (is_trigger, a, b), speed in speeds.items():
+        for (is_trigger, a, b), touch in touches.items():
             if is_trigger:
                 self._noticed.add((is_trigger, a, b))
                 self._world.events.append(Crossing(a, b, entered=True))
             elif not self._leans(a, b):
-                self._world.events.append(Collision(a, b, speed))
+                self._collide(a, b, touch)
         for meeting in ended:
             if not self._counts[meeting]:
                 del self._counts[meeting]
@@ -70,17 +87,22 @@ class Contacts:
         self._passed = [each for each in meetings if each not in self._counts and each not in self._noticed]
         self._noticed.clear()
 
-    def lean(self, object_id: int, speeds: dict[int, float]) -> None:
-        """All the objects that stopped a character or a player in this tick, and how fast it met each."""
-        for other, speed in speeds.items():
+    def lean(self, object_id: int, touches: dict[int, Touch]) -> None:
+        """All the objects that stopped a character or a player in this tick, and how it met each."""
+        for other, touch in touches.items():
             heard = object_id in self._table.listeners or other in self._table.listeners
             is_news = heard and not self._leans(object_id, other)
             if is_news and (meeting := self._meeting(object_id, other)) not in self._counts:
-                self._world.events.append(Collision(meeting[1], meeting[2], speed))
-        if speeds:
-            self._leaning[object_id] = set(speeds)
+                self._collide(meeting[1], meeting[2], touch if meeting[1] == object_id else touch.reversed())
+        if touches:
+            self._leaning[object_id] = set(touches)
         else:
             self._leaning.pop(object_id, None)
+
+    def _collide(self, a: int, b: int, touch: Touch) -> None:
+        if touch.normal == STILL and (body := self._table.bodies.get(a)):
+            touch = touch._replace(point=float3(self._table.entities.poses[body.row, :3]))
+        self._world.events.append(Collision(a, b, *touch))
 
     def _leans(self, a: int, b: int) -> bool:
         return b in self._leaning.get(a, ()) or a in self._leaning.get(b, ())

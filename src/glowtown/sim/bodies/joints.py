@@ -58,6 +58,10 @@ class Joints:
             self.remove(joint_id)
         self.of_entity.pop(entity, None)
 
+    def are_joined(self, entity: int, other: int) -> bool:
+        joints = map(self.by_id.__getitem__, self.of_entity.get(entity, ()))
+        return any(other in (joint.entity, joint.other) for joint in joints)
+
     def attach(self, entity: int) -> None:
         for joint_id in self.of_entity.get(entity, ()):
             self._link(self.by_id[joint_id])

@@ -21,6 +21,9 @@ def save_bodies(table: BodyTable | None, motion_of: Callable[[EntityBody], Motio
         entry = {"entity": body.entity, "velocity": motion.velocity, "spin": motion.spin}
         if body.character:
             entry |= {"walk": body.character.walk, "flight": body.character.flight, "grounded": body.character.grounded}
+            entry |= {"support": body.character.support, "settled": _is_settled(table, body)}
+        if body.settings.kind == "kinematic" and body.pose:
+            entry["glides_from"] = table.glide_starts.get(body.entity, body.pose)[:7]
         bodies.append(_plain(entry))
     joints = [
         _plain({"id": joint_id, "entity": joint.entity, "other": joint.other, **asdict(joint.settings)})
@@ -41,6 +44,16 @@ def restore_bodies(data: Any, get_table: Callable[[], BodyTable]) -> Float3:
         raise ValueError(f"its bodies are damaged ({type(error).__name__}: {error})") from None
 
 
+def _is_settled(table: BodyTable, body: EntityBody) -> bool:
+    """Whether a character stands where it last walked to, and not where a script has put it since."""
+    is_new = not body.character or body.character.just_placed
+    return not is_new and list(body.pose[:3]) == table.entities.poses[body.row, :3].tolist()
+
+
+def _pose(numbers: Any, name: str) -> Pose:
+    return checks.point(numbers[:3], name) + checks.rotation(numbers[3:])
+
+
 def _plain(values: dict[str, Any]) -> dict[str, Any]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
 
@@ -56,12 +69,15 @@ def _restore_body(table: BodyTable, entry: Any) -> None:
     if body.character:
         body.character.walk, body.character.flight = (checks.point(entry[name], name) for name in ("walk", "flight"))
         body.character.grounded = bool(entry["grounded"])
+        if (support := entry.get("support")) is not None:
+            body.character.support = checks.whole(support, "support", -1 << 31)
+        if entry.get("settled"):
+            body.pose = tuple(table.entities.poses[row].tolist())
+    if "glides_from" in entry:
+        body.pose = _pose(entry["glides_from"], "glides_from")
 
 
 def _restore_joint(table: BodyTable, entry: Any) -> None:
-    def frame(numbers: Any) -> Pose:
-        return checks.point(numbers[:3], "frame") + checks.rotation(numbers[3:])
-
     entity = table.bodies[entry["entity"]].entity
     other = None if entry["other"] is None else table.bodies[entry["other"]].entity
     if entity == other or (joint_id := checks.whole(entry["id"], "id", 1)) in table.joints.by_id:
@@ -72,8 +88,8 @@ def _restore_joint(table: BodyTable, entry: Any) -> None:
         limits = low, high
     settings = Joint(
         "hinge" if entry["kind"] == "hinge" else "weld",
-        frame(entry["first_frame"]),
-        frame(entry["second_frame"]),
+        _pose(entry["first_frame"], "frame"),
+        _pose(entry["second_frame"], "frame"),
         limits,
         checks.number(entry["motor_speed"], "motor_speed"),
         checks.number(entry["motor_torque"], "motor_torque", 0),

@@ -59,7 +59,8 @@ class BodyShapes:
             stretch = np.array(size) / np.maximum(natural, 1e-12)
             # A mesh is hollow, which gives a dynamic body no mass to speak of, and a trigger no inside.
             if kind == "mesh" and settings.kind in ("static", "kinematic"):
-                return shapes.mesh((outline.points - np.array(middle)) * stretch, outline.triangles, centre)
+                triangles = outline.triangles[:, ::-1] if x * y * z < 0 else outline.triangles
+                return shapes.mesh((outline.points - np.array(middle)) * stretch, triangles, centre)
             return shapes.convex((outline.hull - np.array(middle)) * stretch, centre)
         if kind in ("auto", "convex", "mesh"):
             kind = _ROUND.get(model.request.key, "box") if isinstance(model, Asset) else "box"

@@ -6,9 +6,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from glowtown.core.arrays import Float3, Floats, Ints
+from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.level.components import BodySettings
-from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, Pose, Shape
+from glowtown.physics.interface import FASTEST, NO_POSE, Body, Motion, Physics, PhysicsExtras, Pose, Shape
 from glowtown.sim.bodies.joints import Joints
 from glowtown.sim.bodies.shapes import BodyShapes
 from glowtown.world.entities import Entities
@@ -28,7 +28,7 @@ class CharacterState:
     """The velocity that gravity, jumps and pushes give it."""
     grounded: bool = False
     support: int | None = None
-    support_pose: Pose | None = None
+    """The object that it stood on when it last moved."""
     height: float = 0.0
     just_placed: bool = False
     rests_since: int | None = None
@@ -47,6 +47,8 @@ class EntityBody:
     pose: Pose = ()
     """With its scale, as it was last placed or, for a character, as it last moved."""
     character: CharacterState | None = None
+    shape: Shape | None = None
+    """As it was last built."""
 
 
 def is_lost(x: float, y: float, z: float, falls: bool) -> bool:
@@ -59,6 +61,8 @@ class BodyTable:
 
     def __init__(self, physics: Physics, entities: Entities, listeners: set[int]) -> None:
         self.physics = physics
+        self.extras = cast(PhysicsExtras, physics)
+        self.can_sweep = hasattr(physics, "sweep")
         self.entities = entities
         self.listeners = listeners
         self.bodies: dict[int, EntityBody] = {}
@@ -71,6 +75,14 @@ class BodyTable:
         """By handle: the shape of each, and how far that reaches from its entity."""
         self.glides: list[tuple[int, Pose, Pose]] = []
         """Each kinematic body or player that moves in this tick, with where its middle starts and ends."""
+        self.platforms: dict[int, EntityBody] = {}
+        """By entity: the kinematic bodies that are built."""
+        self.glide_starts: dict[int, Pose] = {}
+        """By entity: the pose from which each kinematic body that moves in this tick sets out."""
+        self.changed_rows: set[int] = set()
+        """Those of the static and kinematic bodies that have come, gone or moved, for `Seams` to take."""
+        self.is_dynamic: Bools = np.zeros(0, bool)
+        """By row."""
         self.radii: Floats = np.zeros(0)
         """By row: how far a body that the city can stop reaches from its entity, and 0 for the rest."""
         self.joints = Joints(physics, lambda entity: self.bodies[entity].handle)
@@ -105,6 +117,7 @@ class BodyTable:
         if body.settings.kind != settings.kind:
             body.motion = Motion()
             body.character = None
+            body.pose = ()
         body.settings = settings
         self.characters.pop(entity, None)
         if settings.kind == "character":
@@ -114,7 +127,7 @@ class BodyTable:
     def remove(self, entity: int) -> None:
         self._withdraw(self.bodies[entity])
         self.joints.remove_all(entity)
-        for index in (self.bodies, self.characters, self._unbuilt):
+        for index in (self.bodies, self.characters, self._unbuilt, self.glide_starts):
             index.pop(entity, None)
 
     def rebuild(self, body: EntityBody) -> None:
@@ -134,7 +147,7 @@ class BodyTable:
 
     def teleport(self, handle: int, position: Float3) -> None:
         """Puts a walker's body somewhere, upright."""
-        self.physics.place(np.array([handle]), np.array([position + NO_POSE[3:]]), False)
+        self.physics.place(np.array([handle]), np.array([(*position, *NO_POSE[3:])]), False)
 
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         self.entities.set_poses(rows, poses)
@@ -168,13 +181,18 @@ class BodyTable:
             if body.handle is None or pose[7:] != before[7:] or is_lost(pose[0], pose[1], pose[2], falls=True):
                 self.rebuild(body)
             elif pose != before or kind in ("dynamic", "character"):
-                glides = kind == "kinematic" and math.dist(pose[:3], before[:3]) < FASTEST * TICK_SECONDS
+                glides = self._glides(body, pose)
                 body.pose = pose
                 moves[glides][body.handle] = self._rigid_pose(body, pose)
                 if glides:
                     self.glides.append((body.entity, before[:3], pose[:3]))
+                    self.glide_starts.setdefault(body.entity, before)
+                else:
+                    self.glide_starts.pop(body.entity, None)
                 self.travellers.append(body.row)
-                self.support_revision += kind in ("static", "kinematic")
+                if kind in ("static", "kinematic"):
+                    self.support_revision += 1
+                    self.changed_rows.add(body.row)
                 if body.character:
                     body.character.rests_since = None
                     body.character.just_placed |= pose[:3] != before[:3]
@@ -183,19 +201,30 @@ class BodyTable:
                 self.physics.place(np.array(list(poses)), np.array(list(poses.values())), glides)
                 self.wake()
 
+    def _glides(self, body: EntityBody, pose: Pose) -> bool:
+        """Whether it goes to a pose during the next step, and not at once."""
+        if body.settings.kind != "kinematic" or not body.pose:
+            return False
+        return math.dist(pose[:3], body.pose[:3]) < FASTEST * TICK_SECONDS
+
     def _build(self, body: EntityBody) -> None:
         settings = body.settings
-        body.pose = pose = tuple(self.entities.poses[body.row].tolist())
+        before = body.pose
+        pose = tuple(self.entities.poses[body.row].tolist())
+        # A platform that is rebuilt or loaded on its way still makes that move, and so still carries its riders.
+        start = self.glide_starts.pop(body.entity, before)
+        glides = self._glides(body, pose) and start[:7] != pose[:7]
+        body.pose = pose
         falls = settings.kind in ("dynamic", "character")
         model = self.entities.visuals.model_of(body.row)
         if is_lost(pose[0], pose[1], pose[2], falls) or self._shapes.is_empty(settings, model):
             self.lose(body)
             return
-        shape = self.shape_of(body)
+        shape = body.shape = self.shape_of(body)
         described = Body(
             cast(Any, settings.kind),
             (shape,),
-            self._rigid_pose(body, pose),
+            self._rigid_pose(body, start if glides else pose),
             mass=settings.kilograms,
             friction=settings.friction,
             bounce=settings.bounce,
@@ -208,16 +237,26 @@ class BodyTable:
         self.rows[body.handle] = body.row
         if len(self.radii) < len(self.entities.poses):
             self.radii = np.pad(self.radii, (0, len(self.entities.poses) - len(self.radii)))
+            self.is_dynamic = np.pad(self.is_dynamic, (0, len(self.radii) - len(self.is_dynamic)))
         radius = math.hypot(*shape.size) / 2 + math.hypot(*shape.centre)
         self.radii[body.row] = falls * radius
+        self.is_dynamic[body.row] = settings.kind == "dynamic"
+        if settings.kind in ("static", "kinematic"):
+            self.changed_rows.add(body.row)
+        if settings.kind == "kinematic":
+            self.platforms[body.entity] = body
+            self.support_revision += 1
+        if glides:
+            self.glide_starts[body.entity] = start
+            self.physics.place(np.array([body.handle]), np.array([pose[:7]]), True)
         if settings.kind == "trigger":
             self.triggers[body.handle] = shape, radius
         self.travellers.append(body.row)
         if settings.kind == "dynamic" and (body.motion.velocity, body.motion.spin) != (STILL, STILL):
             self.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
         if body.character:
+            body.character.just_placed |= pose[:3] != before[:3] or body.character.height not in (0, shape.size[1])
             body.character.height = shape.size[1]
-            body.character.just_placed = True
             body.character.rests_since = None
         self.joints.attach(body.entity)
 
@@ -233,3 +272,7 @@ class BodyTable:
             self.triggers.pop(body.handle, None)
             body.handle = None
             self.radii[body.row] = 0
+            self.is_dynamic[body.row] = False
+            self.platforms.pop(body.entity, None)
+            if body.settings.kind in ("static", "kinematic"):
+                self.changed_rows.add(body.row)

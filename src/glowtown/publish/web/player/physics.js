@@ -1,18 +1,21 @@
 // Rapier for physics/web_rapier.py. Every loop over bodies is here, because a call from Python costs far more.
 
-const ENTITIES = 1, SCENERY = 2, EVERYTHING = 0xffff;
+const FIXTURES = 1; // every entity that isn't dynamic
+const SCENERY = 2, DYNAMIC = 4, LININGS = 8, ENTITIES = FIXTURES | DYNAMIC, EVERYTHING = 0xffff;
+const LEVEL_METRES = 0.005; // contact points within this of the deepest are averaged, which gives the middle of a face
 const MOTOR_GAIN = 1e4; // so stiff that only its torque limits it
 const STILL = { x: 0, y: 0, z: 0 };
 
 const vector = ([x, y, z]) => ({ x, y, z });
 const rotation = ([, , , x, y, z, w]) => ({ x, y, z, w });
 const list = ({ x, y, z }) => [x, y, z];
+const dot = (a, b) => a.x * b.x + a.y * b.y + a.z * b.z;
 const groups = (member, of) => ((member << 16) | of) >>> 0;
 
 /** If its files were left for later, Rapier starts when the first world is made, and waits for them then. */
 export function load(files) {
   let rapier = files instanceof Map ? start(files) : undefined;
-  return { makeWorld: (skin, step, slope) => new World((rapier ??= start(files)), { skin, step, slope }) };
+  return { makeWorld: (skin, step, slope, margin) => new World((rapier ??= start(files)), { skin, step, slope }, margin) };
 }
 
 function start(files) {
@@ -24,8 +27,8 @@ function start(files) {
 }
 
 class World {
-  constructor(rapier, character) {
-    Object.assign(this, { rapier, character });
+  constructor(rapier, character, meshMargin) {
+    Object.assign(this, { rapier, character, meshMargin });
     this.clear();
   }
 
@@ -80,24 +83,43 @@ class World {
     return id;
   }
 
-  describe(body, shape) {
-    const { ActiveCollisionTypes: Types, ActiveEvents, CoefficientCombineRule, ColliderDesc, TriMeshFlags } = this.rapier;
+  surface(shape, friction, bounce, oneSided) {
+    const { CoefficientCombineRule, ColliderDesc, TriMeshFlags } = this.rapier;
     const [x, y, z] = shape.size.map((length) => length / 2), next = () => this.staged.shift();
-    const edges = body.scenery ? TriMeshFlags.FIX_INTERNAL_EDGES : TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED;
+    const edges = oneSided ? TriMeshFlags.FIX_INTERNAL_EDGES : TriMeshFlags.FIX_INTERNAL_EDGES_TWO_SIDED;
     const collider = {
       box: () => ColliderDesc.cuboid(x, y, z),
       sphere: () => ColliderDesc.ball(x),
       capsule: () => ColliderDesc.capsule(y - x, x),
       cylinder: () => ColliderDesc.cylinder(y, x),
       convex: () => ColliderDesc.convexHull(next()),
-      mesh: () => ColliderDesc.trimesh(next(), next(), edges),
+      mesh: () => ColliderDesc.trimesh(next(), next(), edges).setContactSkin(this.meshMargin),
     }[shape.kind]();
-    collider.setTranslation(...shape.centre).setMass(body.mass / body.shapes.length).setFriction(body.friction);
-    collider.setRestitution(body.bounce).setRestitutionCombineRule(CoefficientCombineRule.Max);
-    collider.setCollisionGroups(groups(body.scenery ? SCENERY : ENTITIES, EVERYTHING));
+    collider.setTranslation(...shape.centre).setFriction(friction);
+    return collider.setRestitution(bounce).setRestitutionCombineRule(CoefficientCombineRule.Max);
+  }
+
+  describe(body, shape) {
+    const { ActiveCollisionTypes: Types, ActiveEvents } = this.rapier;
+    const collider = this.surface(shape, body.friction, body.bounce, body.scenery).setMass(body.mass / body.shapes.length);
+    collider.setCollisionGroups(groups(body.scenery ? SCENERY : body.kind === "dynamic" ? DYNAMIC : FIXTURES, EVERYTHING));
     if (body.kind === "character") collider.setActiveCollisionTypes(Types.DYNAMIC_KINEMATIC | Types.KINEMATIC_KINEMATIC);
     if (body.kind === "trigger") collider.setSensor(true).setActiveCollisionTypes(Types.DYNAMIC_FIXED | Types.KINEMATIC_FIXED);
     return body.reports ? collider.setActiveEvents(ActiveEvents.COLLISION_EVENTS) : collider;
+  }
+
+  setLining(id, shapes) {
+    const body = this.bodies.get(id), [own, ...old] = collidersOf(body);
+    for (const collider of old) {
+      this.removed.push(collider.handle);
+      this.world.removeCollider(collider, true);
+    }
+    own.setCollisionGroups(groups(FIXTURES, shapes ? FIXTURES | SCENERY : EVERYTHING));
+    for (const shape of shapes ?? []) {
+      const collider = this.surface(shape, own.friction(), own.restitution(), true);
+      collider.setActiveEvents(own.activeEvents()).setCollisionGroups(groups(LININGS, DYNAMIC));
+      this.owners.set(this.world.createCollider(collider, body).handle, id);
+    }
   }
 
   removeBody(id) {
@@ -206,12 +228,22 @@ class World {
     if (level) moved[1] = 0;
     for (let index = 0; index < controller.numComputedCollisions(); index++) {
       const hit = controller.computedCollision(index);
-      met.push([this.owners.get(hit.collider.handle), list(hit.normal1)]);
+      met.push([this.owners.get(hit.collider.handle), list(hit.normal1), list(hit.witness1)]);
     }
     body.setTranslation(vector(list(body.translation()).map((value, axis) => value + moved[axis])), true);
     follow();
     this.unindexed.add(id);
     return [moved, controller.computedGrounded(), met];
+  }
+
+  sweep(id, start, move, only, ignore) {
+    const body = this.bodies.get(id), collider = body.collider(0), turn = body.rotation();
+    const heeded = ({ handle }) => (only === null ? !ignore.includes(this.owners.get(handle)) : this.owners.get(handle) === only);
+    const hit = this.world.castShape(
+      vector(toWorld(vector(start), turn, collider.translationWrtParent())), turn, vector(move), collider.shape, 0, 1, false,
+      this.rapier.QueryFilterFlags.EXCLUDE_SENSORS, collider.collisionGroups(), null, body, heeded,
+    );
+    return hit && [this.owners.get(hit.collider.handle), hit.time_of_impact, list(hit.witness1), list(hit.normal1)];
   }
 
   raycast(origin, direction, reach, ignore) {
@@ -226,6 +258,7 @@ class World {
       const body = this.bodies.get(id);
       if (!body.userData.solid || ignore.includes(id)) continue;
       for (const collider of collidersOf(body)) {
+        if (collider.collisionGroups() >>> 16 === LININGS) continue;
         const hit = collider.castRayAndGetNormal(ray, best ? best[1] : reach, true);
         if (hit) best = [id, hit.timeOfImpact, list(hit.normal)];
       }
@@ -251,14 +284,24 @@ class World {
   contact(velocities, firstHandle, secondHandle, began) {
     const first = this.owners.get(firstHandle), second = this.owners.get(secondHandle);
     const a = velocities.get(first) ?? STILL, b = velocities.get(second) ?? STILL;
-    let speed = 0;
+    // The step has moved them since they met, so the point is taken on the slower one.
+    const onFirst = dot(a, a) < dot(b, b), touches = [];
     if (began) {
-      this.world.narrowPhase.contactPair(firstHandle, secondHandle, this.world.bodies, (manifold) => {
-        const { x, y, z } = manifold.normal();
-        speed = Math.max(speed, Math.abs((a.x - b.x) * x + (a.y - b.y) * y + (a.z - b.z) * z) || 0);
+      this.world.narrowPhase.contactPair(firstHandle, secondHandle, this.world.bodies, (manifold, flipped) => {
+        const normal = vector(list(manifold.normal()).map((part) => (flipped ? part : -part)));
+        for (let index = 0; index < manifold.numContacts(); index++) {
+          const point = onFirst === flipped ? manifold.localContactPoint2(index) : manifold.localContactPoint1(index);
+          touches.push({ point, normal, gap: manifold.contactDist(index) });
+        }
       });
     }
-    return [first, second, began, speed];
+    if (!touches.length) return [first, second, began, 0, list(STILL), list(STILL)];
+    const speed = touches.reduce((most, { normal }) => Math.max(most, Math.abs(dot(a, normal) - dot(b, normal)) || 0), 0);
+    const deepest = touches.reduce((best, touch) => (touch.gap < best.gap ? touch : best));
+    const level = touches.filter(({ gap }) => gap <= deepest.gap + LEVEL_METRES);
+    const local = vector(["x", "y", "z"].map((axis) => level.reduce((sum, { point }) => sum + point[axis], 0) / level.length));
+    const collider = this.world.getCollider(onFirst ? firstHandle : secondHandle);
+    return [first, second, true, speed, toWorld(collider.translation(), collider.rotation(), local), list(deepest.normal)];
   }
 
   awake() {
@@ -271,6 +314,12 @@ class World {
     });
     return rows;
   }
+}
+
+function toWorld(origin, turn, point) {
+  const cross = (a, b) => ({ x: a.y * b.z - a.z * b.y, y: a.z * b.x - a.x * b.z, z: a.x * b.y - a.y * b.x });
+  const once = cross(turn, point), twice = cross(turn, once);
+  return ["x", "y", "z"].map((axis) => origin[axis] + point[axis] + 2 * (turn.w * once[axis] + twice[axis]));
 }
 
 function collidersOf(body) {
