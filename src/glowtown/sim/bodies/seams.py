@@ -8,6 +8,7 @@ that a dynamic body comes near are lined.
 import functools
 import itertools
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,7 +31,16 @@ _FACES = tuple(itertools.product(range(3), (-1, 1)))
 _Polygon = list[Float3]
 _Plane = tuple[float, float, float, float]
 """A unit normal, and how far along it the plane lies."""
-_Lining = tuple[Shape, ...]
+
+
+class _Layout(NamedTuple):
+    """All that a lining depends on, in the axes of its box."""
+
+    half: Float3
+    up: Float3
+    covers: tuple[tuple[float, ...], ...]
+    """The boxes that share a seam with it: three axes, a middle and half a size for each."""
+    is_hollow: bool
 
 
 class Seams:
@@ -47,8 +57,8 @@ class Seams:
         self._looked_from: Floats = np.empty((0, 3))
         """By row: where a dynamic body was when the boxes round it were last looked for."""
         self._gliding_rows: set[int] = set()
-        self._linings: dict[int, tuple[int, _Lining]] = {}
-        """By row: the handle that was lined, and with what."""
+        self._layouts: dict[int, tuple[int, _Layout]] = {}
+        """By row: the handle that was lined, and for what."""
 
     def update(self, rows: Ints) -> None:
         """Before a step, with the rows of the bodies that have moved."""
@@ -96,8 +106,8 @@ class Seams:
         self._is_waiting[rows] = False
         self._is_checked[rows] = False
         found = {row: shape for row in rows.tolist() if (shape := self._box_at(row))}
-        for row in self._linings.keys() & (set(rows.tolist()) - found.keys()):
-            del self._linings[row]
+        for row in self._layouts.keys() & (set(rows.tolist()) - found.keys()):
+            del self._layouts[row]
         boxes = np.array(list(found), np.intp)
         if found:
             self._measure(boxes, list(found.values()))
@@ -145,13 +155,13 @@ class Seams:
         handle = body.handle
         assert handle is not None and body.shape is not None
         is_hollow = body.shape.kind == "mesh"
-        lining = _lining_among(self._boxes[row], self._boxes[neighbours], is_hollow) if neighbours else None
-        old_handle, old = self._linings.pop(row, (None, None))
-        if lining is not None:
-            self._linings[row] = handle, lining
-        if lining is not (old if old_handle == handle else None):
-            centre = body.shape.centre
-            self._table.extras.set_lining(handle, lining and tuple(shapes.shifted(each, centre) for each in lining))
+        layout = _layout_among(self._boxes[row], self._boxes[neighbours], is_hollow) if neighbours else None
+        old_handle, old = self._layouts.pop(row, (None, None))
+        if layout:
+            self._layouts[row] = handle, layout
+        if layout != (old if old_handle == handle else None):
+            lining = tuple(shapes.shifted(each, body.shape.centre) for each in _lining(layout)) if layout else None
+            self._table.extras.set_lining(handle, lining)
             self._table.wake()
 
 
@@ -160,8 +170,8 @@ def _overlap(bounds: Floats, low: Floats, high: Floats) -> Bools:
     return np.asarray(x & y & z)
 
 
-def _lining_among(box: Floats, others: Floats, is_hollow: bool) -> _Lining | None:
-    """The lining of a box, about its middle, or None if it has no seam. They are (5, 3) and (n, 5, 3)."""
+def _layout_among(box: Floats, others: Floats, is_hollow: bool) -> _Layout | None:
+    """How a (5, 3) box lies among (n, 5, 3) others, or None if it has no seam with them."""
     axes, middle, half = box[:3], box[3], box[4]
     local = others.copy()
     local[:, 3] -= middle
@@ -173,11 +183,13 @@ def _lining_among(box: Floats, others: Floats, is_hollow: bool) -> _Lining | Non
         return None
     # Rounded and sorted, so that the many tiles which are placed alike share one result.
     covers = sorted(map(tuple, local[is_flush].round(6).reshape(-1, 15).tolist()))
-    return _lining(float3(half), float3(axes[:, 1].round(2)), tuple(covers), is_hollow)
+    return _Layout(float3(half), float3(axes[:, 1].round(2)), tuple(covers), is_hollow)
 
 
 @functools.lru_cache(1024)
-def _lining(half: Float3, up: Float3, covers: tuple[tuple[float, ...], ...], is_hollow: bool) -> _Lining:
+def _lining(layout: _Layout) -> tuple[Shape, ...]:
+    """Its shapes lie about the middle of the box."""
+    half, up, covers, is_hollow = layout
     solids = [_planes_of(cover) for cover in covers]
     corners: list[Float3] = []
     for axis, side in _FACES:
