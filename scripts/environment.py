@@ -140,8 +140,8 @@ def test(arguments: list[str]) -> None:
     # The tests start hundreds of processes, each of which would compile the engine if PYTHONDONTWRITEBYTECODE is set.
     run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
     # A file's tests stay together, so that each browser, server and published site is set up once.
-    on_two_cores = ["--numprocesses", "2", "--dist", "loadfile"] if arguments in ([], ["--quick"]) else []
-    run(PYTHON, "-m", "pytest", *on_two_cores, *arguments)
+    on_two_cores = ["--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
+    run(PYTHON, "-m", "pytest", *on_two_cores * (arguments in ([], ["--quick"])), *arguments)
 
 
 def benchmark(arguments: list[str]) -> None:

@@ -27,6 +27,7 @@ SLOW = """
     render/test_crowds.py render/test_light.py render/test_models.py render/test_water.py ui/test_mistakes.py
     ui/test_window.py
 """
+SLOW_PATHS = {Path(__file__).parent / name for name in SLOW.split()}
 
 
 def pytest_addoption(parser):
@@ -34,8 +35,12 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    is_slow = collection_path in [Path(__file__).parent / name for name in SLOW.split()]
-    return (config.option.quick and is_slow) or None
+    return (config.option.quick and collection_path in SLOW_PATHS) or None
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that neither core is left to finish one alone."""
+    items.sort(key=lambda item: SLOW_PATHS.isdisjoint([item.path, item.path.parent]))
 
 
 def pytest_configure(config):

@@ -152,7 +152,7 @@ def test_under_python_a_program_can_open_its_own_project_and_has_the_same_saves(
     ("text", "message"),
     [
         ("game = Game()\n1 / 0\nrun(game)", r"a\.py:3: ZeroDivisionError"),
-        ("game = Game()\n@game.hook\ndef on_tick(dt):\n  game.spawn(scale=-1)\nrun(game)", r"^a\.py:5: ValueError"),
+        ("game = Game()\n@game.hook\ndef on_tick(dt):\n  game.spawn(opacity=-1)\nrun(game)", r"^a\.py:5: ValueError"),
         ("Game().step()", r"a\.py: this program doesn't call glowtown\.run"),
         ("game = Game()\nif not game: run(game)", r"a\.py: this program doesn't call glowtown\.run"),
         ("Game()\nrun(Game())", r"a\.py:3: .* first Game"),

@@ -56,6 +56,12 @@ def test_lua_counts_from_one_and_python_from_zero_and_the_same_mesh_is_one_model
     assert "triangle 1 names position 0, but there are 4 positions, and the first is number 1" in game.stored("mistake")
 
 
+@pytest.mark.parametrize("shape", ["auto", "box", "mesh"])
+def test_an_empty_one_collides_with_nothing(game, shape):
+    air = game.spawn(game.make_model([], []), position=(0, 5, 0), body={"kind": "static", "shape": shape})
+    assert game.raycast((0, 9, 0), (0, -1, 0)).entity != air
+
+
 def test_normals_are_smooth_where_positions_are_shared(game):
     roof = [(-1, 0, 0), (0, 1, 1), (0, 1, -1), (1, 0, 0)]
     normals = part_of(game.spawn(game.make_model(roof, [(0, 1, 2), (3, 2, 1)]))).normals

@@ -68,7 +68,7 @@ class BodyShapes:
 
     def is_empty(self, settings: BodySettings, model: object) -> bool:
         """Whether its shape is that of a model with no triangles, such as a chunk of voxels that is all air."""
-        outline = self._outline_of(model) if settings.shape in ("convex", "mesh") else None
+        outline = self._outline_of(model) if settings.shape in ("convex", "mesh") or not any(settings.size) else None
         return outline is not None and not len(outline.triangles)
 
     def _outline_of(self, model: object) -> _Outline | None:
