@@ -61,6 +61,7 @@ def test_a_ray_stops_at_a_wall_and_passes_a_hole_or_a_doorway():
 
 def test_a_ray_stops_at_a_roof_and_at_the_ground():
     city = simulate(ONE_HOUSE).city
-    assert cast_ray(city, (19, 50, 13), (0, -1, 0), 100) == pytest.approx(50 - 3 * city.buildings.floor_count[0])
+    ridge = 3 * city.buildings.floor_count[0] + 6 * 0.58
+    assert cast_ray(city, (19, 50, 13), (0, -1, 0), 100) == pytest.approx(50 - ridge)
     assert cast_ray(city, (19, 50, 13), (0, -1, 0), 100, cut=frozenset({0})) == pytest.approx(50)
     assert cast_ray(city, (-40, 50, 13), (0, -1, 0), 100) == pytest.approx(50)

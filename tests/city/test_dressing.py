@@ -1,19 +1,23 @@
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import OUTSIDE, TOWN, needs_outside_data, paint, simulate
+from support import OUTSIDE, TOWN, VILLAGE, make_project, needs_outside_data, paint, simulate
 
+import glowtown
 from glowtown.city.dressing.modelling import DETAILS, NEAR
-from glowtown.city.dressing.placement import dress
+from glowtown.city.dressing.placement import dress, lanterns
 from glowtown.city.dressing.shapes import shape_of
 from glowtown.city.dressing.things import Kind
 from glowtown.city.generate import generate_city
-from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.geometry.markings import mesh_markings
 from glowtown.city.model import OUTWARD, Opening
+from glowtown.city.roofs import roof_slopes
 from glowtown.city.tiles import Tile
 from glowtown.core.jobs import drain
+from glowtown.hosts.game import internals
 from glowtown.level.legend import DEFAULT_LEGEND, BuildingType, Legend, Paint
 from glowtown.level.level import Level
 
@@ -176,3 +180,15 @@ def test_each_level_of_detail_is_cheaper_and_about_the_same_size(kind):
     assert far <= 14
     tops = [shape.vertices["position"][:, 1].max() for shape in shapes]
     assert min(tops) > 0.7 * max(tops)
+
+
+def test_a_level_thins_its_dressing_and_its_lamplight_alike(tmp_path):
+    kept = {}
+    for share in (0, 0.3, 0.6, 1):
+        project = make_project(tmp_path / str(share), {"level.json": {"map": "map.png", "dressing": share}})
+        shutil.copy(VILLAGE, project / "map.png")
+        city = internals(glowtown.Game(project)).simulation.city
+        kept[share] = as_set(things := things_of(city))
+        assert len(lanterns(city, 0, len(city.surface))) == len(of_kind(things, Kind.LAMP))
+    assert set() == kept[0] < kept[0.3] < kept[0.6] < kept[1]
+    assert len(kept[0.3]) / len(kept[1]) == pytest.approx(0.3, abs=0.06)

@@ -132,7 +132,7 @@ def faced_like(city: CityModel, kits: Mapping[int, Kit]) -> CityModel:
 def _poses(city: CityModel, walls: Ints, side: Ints) -> Floats:
     poses = np.ones((len(walls), 10))
     poses[:, 0] = (city.walls.x[walls] + 0.5) * city.level.cell_metres
-    poses[:, 1] = city.floors.storey[city.walls.floor[walls]] * city.level.floor_metres
+    poses[:, 1] = city.level.base_of(city.floors.storey[city.walls.floor[walls]])
     poses[:, 2] = (city.walls.y[walls] + 0.5) * city.level.cell_metres
     poses[:, 3:7] = _QUARTER_TURNS[(side - Side.SOUTH) % 4]
     return poses

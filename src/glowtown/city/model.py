@@ -189,7 +189,7 @@ class CityModel:
         offset = outward * ((self.level.cell_metres - WALL_METRES) / 2)
         positions = np.empty((len(walls), 3))
         positions[:, 0] = (self.walls.x[walls] + 0.5) * self.level.cell_metres + offset[:, 0]
-        positions[:, 1] = (self.floors.storey[self.walls.floor[walls]] + 0.5) * self.level.floor_metres
+        positions[:, 1] = self.level.base_of(self.floors.storey[self.walls.floor[walls]] + 0.5)
         positions[:, 2] = (self.walls.y[walls] + 0.5) * self.level.cell_metres + offset[:, 1]
         return positions
 

@@ -1,13 +1,14 @@
 """Casts one ray against standing walls, slabs, roofs and the ground.
 
 This is voxel traversal (3D DDA): the ray steps to whichever boundary of a cell or a storey comes next, and can only hit
-something where it passes into or out of a floor.
+something where it passes into or out of a floor, or passes close above a building.
 """
 
 import math
 from typing import NamedTuple
 
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, CityModel, Opening, Side
+from glowtown.city.roofs import HIGHEST_RISE_METRES, PARAPET_DROP_METRES, is_pitched, meet_roof
 from glowtown.core.arrays import Float3
 
 # The side through which a ray leaves a cell, by axis and by whether it moves up that axis.
@@ -54,9 +55,18 @@ def trace_ray(
         x, y, z = (-math.copysign(1.0, direction[axis]) * (each == axis) + 0.0 for each in range(3))
         return CityHit(distance, (x, y, z), wall)
 
+    if (floor := floor_here()) >= 0 and _is_behind_parapet(city, floor, origin[1]):
+        voxel[1] += 1
+        floor = -1
     boundaries = [next_boundary(axis) for axis in range(3)]
-    floor = floor_here()
-    while (distance := min(boundaries)) <= reach:
+    tried = {-1}
+    while True:
+        if floor < 0 < voxel[1] and (top := _top_floor_under(city, voxel)) not in tried and not is_cut(top):
+            tried.add(top)
+            if met := meet_roof(city, top, origin, direction):
+                return CityHit(*met, -1) if met[0] <= reach else None  # nothing else is above that building
+        if (distance := min(boundaries)) > reach:
+            return None
         axis = boundaries.index(distance)
         before = voxel.copy()
         left_floor = floor
@@ -73,7 +83,24 @@ def trace_ray(
                 return hit(wall)
             if (wall := _blocker(city, floor, voxel, Side((side + 2) % 4), in_doorway)) >= 0:
                 return hit(wall)
-    return None
+
+
+def _is_behind_parapet(city: CityModel, floor: int, height: float) -> bool:
+    """A flat roof's deck lies a little below the top of its storey."""
+    deck = city.level.base_of(city.floors.storey.item(floor) + 1) - PARAPET_DROP_METRES
+    return bool(height >= deck and city.is_top(floor) and not is_pitched(city, city.floors.building.item(floor)))
+
+
+def _top_floor_under(city: CityModel, voxel: list[int]) -> int:
+    """The one whose roof may be met from this voxel, or -1."""
+    x, storey, y = voxel
+    rows, columns = city.building_at.shape
+    if not (0 <= x < columns and 0 <= y < rows) or (building := city.building_at.item(y, x)) < 0:
+        return -1
+    count = city.buildings.floor_count.item(building)
+    rise = HIGHEST_RISE_METRES if is_pitched(city, building) else 0
+    is_near = count <= storey <= city.level.storey_at(city.level.base_of(count) + rise)
+    return city.floor_at(x, y, count - 1) if is_near else -1
 
 
 def _blocker(city: CityModel, floor: int, voxel: list[int], side: Side, in_doorway: bool) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from glowtown.city.model import CityModel
-from glowtown.city.rays import cast_ray
+from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Float3
 from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.hosts.camera_control import CameraControl
@@ -240,12 +240,11 @@ class Controls:
             return (view.eye[0] + ray[0] * distance, view.eye[1] + ray[1] * distance, view.eye[2] + ray[2] * distance)
 
         skip = max((self._roofline - view.eye[1]) / ray[1], 0) if ray[1] < 0 else 0
-        hit = cast_ray(self._city, along_ray(skip), ray, reach=400, cut=cut)
+        hit = trace_ray(self._city, along_ray(skip), ray, reach=400, cut=cut)
         if hit is None:
             return ray
-        x, y, z = along_ray(skip + hit)
-        storeys = y / self._city.level.floor_metres
-        if abs(storeys - round(storeys)) < 1e-6 and not self.first_person:
+        x, y, z = along_ray(skip + hit.distance)
+        if hit.wall < 0 and not self.first_person:
             x, _, z = along_ray((feet[1] - view.eye[1]) / ray[1]) if ray[1] < 0 else (x, y, z)
             y = feet[1] + EYE_METRES
         return x - feet[0], y - feet[1] - EYE_METRES, z - feet[2]

@@ -3,6 +3,7 @@
 Its pins are edits to buildings and wall pieces. They go by place, since one pixel can renumber every lot.
 """
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -84,3 +85,12 @@ class Level:
     cell_metres: float = 3.0
     floor_metres: float = 3.0
     pins: tuple[Pin, ...] = ()
+    dressing: float = 1.0
+    """The share of it that is kept."""
+
+    def base_of(self, storey: Any) -> Any:
+        """The height at which a storey begins, for one or for an array of them. Its ceiling is the next one's base."""
+        return storey * self.floor_metres
+
+    def storey_at(self, height: float) -> int:
+        return math.floor(height / self.floor_metres)

@@ -89,6 +89,7 @@ class LevelSettings:
     seed: int = setting(0, "Varies heights, facades and tints.")
     cell_metres: float = setting(3.0, "The side of a cell.", (2, 10))
     floor_metres: float = setting(3.0, "The height of a floor.", (2.5, 10))
+    dressing: float = setting(1.0, "The share of trees, lamps, cars and fittings that is kept. 0 is none.", (0, 1))
     time_of_day: float = setting(15.5, "In hours. The sun rises at 5.5 and sets at 18.5.", (0, 24))
     fog: float = setting(0.0, "From clear air to a few metres of sight.", (0, 1))
     sky: str | tuple[float, ...] = sky_setting("A colour or a panorama's file, or nothing for the sky of the hour.")
@@ -97,6 +98,11 @@ class LevelSettings:
     pins: tuple[Pin, ...] = ()
     ponds: tuple[PondSettings, ...] = ()
     unknown: Values = field(default_factory=dict)
+
+    @property
+    def city_settings(self) -> tuple[int, float, float, tuple[Pin, ...], float]:
+        """Those that a `Level` takes, after its paint and its legend."""
+        return self.seed, self.cell_metres, self.floor_metres, self.pins, self.dressing
 
 
 def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]:

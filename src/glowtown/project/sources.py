@@ -150,7 +150,7 @@ class Source:
             if painted:
                 self.warn_all(painted.warnings)
                 advice = lambda: f"{name}: {no_buildings(painted.rgba, paint, legend)}"  # noqa: E731
-        level = Level(paint, legend, settings.seed, settings.cell_metres, settings.floor_metres, settings.pins)
+        level = Level(paint, legend, *settings.city_settings)
         return OpenedLevel(settings, level, legend_file, folder, advice)
 
     def open_level(self, name: str, seed: int | None = None) -> tuple[str, OpenedLevel]:

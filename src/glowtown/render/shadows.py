@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import CityModel, FloorState
+from glowtown.city.roofs import roof_slopes
 from glowtown.core.arrays import Floats, float3
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.camera.frustum import PassCache
@@ -81,14 +81,14 @@ def _blocks(city: CityModel) -> Floats:
     """For each stack of like floors: its outline, the heights of its foot, eaves and ridge, and its roof's inset."""
     table = city.floors
     cell = city.level.cell_metres
-    height = city.level.floor_metres
     floors = np.flatnonzero(table.state == FloorState.STANDING)
     lowest, top = table.stacks(floors)
     inset, rise = roof_slopes(city, top)
     x, z = table.x[top] * cell, table.y[top] * cell
-    eaves = (table.storey[top] + 1) * height
+    eaves = city.level.base_of(table.storey[top] + 1)
     outline = x, z, x + table.width[top] * cell, z + table.height[top] * cell
-    return np.stack([*outline, table.storey[lowest] * height - 0.5, eaves, eaves + rise, inset], axis=1).astype("f4")
+    foot = city.level.base_of(table.storey[lowest]) - 0.5
+    return np.stack([*outline, foot, eaves, eaves + rise, inset], axis=1).astype("f4")
 
 
 def _inside_out_block() -> Floats:

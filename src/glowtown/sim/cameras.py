@@ -196,7 +196,7 @@ class Cameras:
         """A ray meets a wall at its outer face, which from indoors is the far one."""
         x, y, z = point
         cell = self._city.level.cell_metres
-        return self._city.floor_at(int(x // cell), int(z // cell), int(y // self._city.level.floor_metres)) >= 0
+        return self._city.floor_at(int(x // cell), int(z // cell), self._city.level.storey_at(y)) >= 0
 
     def _head_metres(self, settings: CameraSettings) -> float:
         subject = self._entities.row_of(settings.subject or 0)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.damage import damage_walls, set_floors
-from glowtown.city.geometry.floors import roof_slopes
 from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
+from glowtown.city.roofs import roof_slopes
 from glowtown.core.arrays import Ints, float3
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.hordes import Hordes
@@ -111,7 +111,7 @@ class Collapses:
         floors = _from_here_up(city, floor)
         set_floors(city, floors, FloorState.FALLING)
         left, top, right, bottom = _outline_of(city, floor)
-        base = (left + right) / 2, city.floors.storey.item(floor) * city.level.floor_metres, (top + bottom) / 2
+        base = (left + right) / 2, city.level.base_of(city.floors.storey.item(floor)), (top + bottom) / 2
         walls = city.walls_of(floors[:1])
         x, _, z = float3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
         # A wide building leans less, or its far side would rise into the air.

@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
-from glowtown.city.geometry.floors import PARAPET_DROP_METRES, roof_slopes
 from glowtown.city.geometry.ground import PAVED_CELLS
 from glowtown.city.geometry.markings import WIDEST_ROAD_CELLS
 from glowtown.city.model import ALONG, DOOR_HEIGHT, OUTWARD, CityModel, Opening, Rectangles, Side
+from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
 from glowtown.core.variety import pick
@@ -69,7 +69,15 @@ def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Thing
     for done, place in enumerate(placers):
         yield done / len(placers)
         parts += place(site)
-    return np.concatenate(parts)
+    return _thinned(city, np.concatenate(parts))
+
+
+def _thinned(city: CityModel, things: Things) -> Things:
+    """Whatever a smaller share keeps, a larger one keeps too."""
+    if city.level.dressing >= 1:
+        return things
+    x, _, z = np.rint(things["position"] * 10).astype(np.int32).T
+    return np.asarray(things[pick(1000, "thinning", city.level.seed, x, z) < 1000 * city.level.dressing])
 
 
 class Site:
@@ -164,7 +172,8 @@ def place_lamps(site: Site) -> list[Things]:
 def lanterns(city: CityModel, top: int, rows: int) -> Floats:
     """(n, 2): the x and z of the light of each lamp in a band across the map."""
     by_side = place_lamps(Site(city, 0, top, city.surface.shape[1], rows))
-    return np.concatenate([by_side[side]["position"][:, ::2] - OUTWARD[side] * LAMP_ARM_METRES for side in Side])
+    posts = [_thinned(city, lamps)["position"][:, ::2] for lamps in by_side]
+    return np.concatenate([posts[side] - OUTWARD[side] * LAMP_ARM_METRES for side in Side])
 
 
 def place_cars(site: Site) -> list[Things]:
@@ -358,7 +367,7 @@ def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
     things = make_things(
         kind,
         site.middles(cells) + inward * (is_top * 0.45)[:, None],
-        (city.floors.storey[floor] + 1) * city.level.floor_metres - is_top * PARAPET_DROP_METRES,
+        city.level.base_of(city.floors.storey[floor] + 1) - is_top * PARAPET_DROP_METRES,
         turn=np.where(kind == Kind.SKYLIGHT, 0, site.pick(4, "fitting", cells) * QUARTER_TURN),
         scale=min(site.cell / 3, 1.4),
         floor=floor,
@@ -379,7 +388,7 @@ def _chimneys(site: Site, cells: Ints, floor: Ints) -> Things:
     from_eaves = (np.minimum(within, size - 1 - within).min(axis=1) + 0.5) * site.cell
     # Its foot is where the roof is lowest under it.
     foot = np.minimum(from_eaves - _CHIMNEY_HALF_WIDTH, slope) * rise / slope
-    height = (site.city.floors.storey[floor] + 1) * site.city.level.floor_metres + foot
+    height = site.city.level.base_of(site.city.floors.storey[floor] + 1) + foot
     turn = site.pick(2, "stack", corner) * QUARTER_TURN
     colour = site.choose(_STACKS, "stack colour", corner)
     return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor)

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from glowtown.city import model
 from glowtown.city.damage import GONE, damage_stages, planks_of
-from glowtown.city.facades import FACADES
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening
+from glowtown.city.roofs import PARAPET_DROP_METRES, PARAPET_METRES, roof_slopes
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
 from glowtown.core.variety import fraction, pick
@@ -28,13 +28,8 @@ _BOARDS_METRES = 0.03  # clear of the ground or terrace under them
 _WHITE = (255, 255, 255)
 _CUT_EDGE = (96, 92, 96)
 
-_PITCHED = np.array([facade.pitched_roof for facade in FACADES])
 _TILE_TINTS = np.array([(208, 112, 80), (178, 92, 74), (214, 142, 100), (112, 124, 146), (150, 108, 92)])
 _DECK_TINTS = np.array([(214, 210, 202), (168, 174, 184), (206, 190, 168), (150, 168, 164), (138, 140, 150)])
-_WIDEST_SLOPE_METRES = 6.0
-_PITCH = 0.58
-_PARAPET_METRES = 0.7
-PARAPET_DROP_METRES = 0.25
 
 SLAB_METRES = 0.3
 
@@ -86,6 +81,7 @@ class Sides:
         self.storey = city.floors.storey[floors]
         self.cell = city.level.cell_metres
         self.height = city.level.floor_metres
+        self._base = city.level.base_of(self.storey).astype(np.float32)
         self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
         self.cells = self._size[:, [1, 0, 1, 0]].ravel()
         self.length = self.cells * np.float32(self.cell)
@@ -148,7 +144,7 @@ class Sides:
             start = ((place[axis][:, None] + model.SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
             world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
         storey = self.storey[floor]
-        world[1] = storey * height + up
+        world[1] = self._base[floor] + up
 
         # Depth runs across the texture on the ends of walls, and up it on slabs and roofs.
         depth = inward - np.minimum(inward[0], inward[2])
@@ -312,15 +308,6 @@ def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: Bools) -> None:
     sides.add(side, ceiling, Tile.CEILING, tint=_WHITE, indoors=True, mitre=False)
 
 
-def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
-    """How far in each floor's tiled roof reaches, and how high it rises. Both are 0 if it has none."""
-    is_pitched = _PITCHED[city.buildings.facade[city.floors.building[floors]]] & city.is_top(floors)
-    narrowest = np.minimum(city.floors.width[floors], city.floors.height[floors]) * np.float32(city.level.cell_metres)
-    # A slope stops short of the middle, which leaves a narrow ridge and no quad without area.
-    slope = np.minimum(narrowest / 2 - 0.15, _WIDEST_SLOPE_METRES) * is_pitched
-    return slope, slope * _PITCH
-
-
 def add_roofs(sides: Sides, wanted: Bools) -> None:
     """A roof or a terrace is a sloping band round a flat deck: up for a tiled roof, down behind a parapet."""
     city = sides.city
@@ -336,7 +323,7 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
 
     slope, rise = roof_slopes(city, floors[roofed])
     pitched = rise > 0
-    inset = np.where(pitched, slope, _PARAPET_METRES)
+    inset = np.where(pitched, slope, PARAPET_METRES)
     eaves = sides.height
     # A terrace stays level, to meet the walls that stand on it.
     deck = eaves + np.where(pitched, rise, is_top * -PARAPET_DROP_METRES)

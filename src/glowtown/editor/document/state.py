@@ -159,9 +159,8 @@ class State:
 
     def _renew_level(self) -> None:
         level = self.level
-        settings = self.settings
-        numbers = settings.seed, settings.cell_metres, settings.floor_metres, settings.pins
-        same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins)
+        numbers = self.settings.city_settings
+        same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins, level.dressing)
         if not (same and level.paint is self.cells and level.legend is self.legend):
             self.level = Level(self.cells, self.legend, *numbers)
 

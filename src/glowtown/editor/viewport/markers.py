@@ -96,7 +96,7 @@ def wall_faces(city: CityModel, place: WallPlace) -> Floats:
             middle = np.add(place[:2], 0.5) + OUTWARD[side] / 2
             x, z = (middle - ALONG[side] / 2) * cell
             i, k = (middle + ALONG[side] / 2) * cell
-            foot = place.storey * city.level.floor_metres
-            top = (place.storey + 1) * city.level.floor_metres
+            foot = city.level.base_of(place.storey)
+            top = city.level.base_of(place.storey + 1)
             faces.append([(x, foot, z), (i, foot, k), (i, top, k), (x, top, z)])
     return np.reshape(faces, (-1, 4, 3))

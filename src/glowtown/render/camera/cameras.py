@@ -68,4 +68,4 @@ def overview(city: CityModel, size: tuple[int, int]) -> View:
 
 def roofline(city: CityModel) -> float:
     """A height above every roof."""
-    return (int(city.buildings.floor_count.max(initial=0)) + 2) * city.level.floor_metres
+    return float(city.level.base_of(int(city.buildings.floor_count.max(initial=0)) + 2))

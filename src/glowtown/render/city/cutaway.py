@@ -37,5 +37,5 @@ def buildings_in_the_way(city: CityModel, view: View, already: frozenset[int]) -
     slack = slack[built]
     level = points[1, step[built]]
     stands = city.floors.state[city.buildings.first_floor[building]] == FloorState.STANDING
-    hides = stands & (level < city.buildings.floor_count[building] * city.level.floor_metres + _SLACKS_METRES[slack])
+    hides = stands & (level < city.level.base_of(city.buildings.floor_count[building]) + _SLACKS_METRES[slack])
     return frozenset(building[hides & (slack == 0)].tolist()) | already.intersection(building[hides].tolist())

@@ -73,7 +73,7 @@ class GroundMap:
         city = self._city
         zoom = self._zoom
         standing = np.bincount(city.floors.building[city.floors.state == 0], minlength=len(city.buildings) + 1)
-        metres = np.minimum(standing * city.level.floor_metres, 255).astype(np.uint8)
+        metres = np.minimum(city.level.base_of(standing), 255).astype(np.uint8)
         heights = np.pad(metres[city.building_at[max(top - 1, 0) : bottom + 1]], ((top == 0, 1), (1, 1)))
         heights = heights[: bottom - top + 2].repeat(zoom, axis=0).repeat(zoom, axis=1)
         built = (heights > 0).astype(np.uint8) * np.uint8(15)

@@ -86,6 +86,6 @@ def _blocks(city: CityModel, floors: Ints, eye: Float3) -> tuple[Floats, Floats,
     tops = table.stacks(floors)[1]
     low = np.stack([table.x[tops] * cell - eye[0], table.y[tops] * cell - eye[2]]) + SLACK_METRES
     high = low + np.stack([table.width[tops], table.height[tops]]) * cell - 2 * SLACK_METRES
-    rise = (table.storey[tops] + 1) * city.level.floor_metres - eye[1] - SLACK_METRES
+    rise = city.level.base_of(table.storey[tops] + 1) - eye[1] - SLACK_METRES
     useful = (rise > 0) & (high > low).all(axis=0)
     return low[:, useful].astype(np.float32), high[:, useful].astype(np.float32), rise[useful].astype(np.float32)

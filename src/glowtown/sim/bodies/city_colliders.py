@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.geometry.floors import PARAPET_DROP_METRES, SLAB_METRES, roof_slopes
+from glowtown.city.geometry.floors import SLAB_METRES
 from glowtown.city.geometry.ground import BED_LEVEL
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening, Side
+from glowtown.city.roofs import HIGHEST_RISE_METRES, PARAPET_DROP_METRES, roof_slopes
 from glowtown.core.arrays import Bools, Float3, Floats, Ints, row_runs
 from glowtown.level.legend import Paint
 from glowtown.physics.interface import FASTEST, MESH_MARGIN_METRES, Body, Shape
@@ -86,7 +87,7 @@ class CityColliders:
         columns, rows = span(x, city.level.cell_metres), span(z, city.level.cell_metres)
         storeys = span(y, city.level.floor_metres)
         window = city.building_at[max(rows.start, 0) : max(rows.stop, 0), max(columns.start, 0) : max(columns.stop, 0)]
-        lowest = max(storeys.start - math.ceil(4 / city.level.floor_metres), 0)  # a roof rises up to four metres
+        lowest = max(storeys.start - math.ceil(HIGHEST_RISE_METRES / city.level.floor_metres), 0)
         floors = [
             int(city.buildings.first_floor[building]) + storey
             for building in sorted(set(window.ravel().tolist()) - {-1})
@@ -155,7 +156,7 @@ def floor_body(city: CityModel, floor: int) -> Body:
         shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES - _SKIN_METRES, deep)))
         shapes.append(_skin([[0.0, 0.0, wide, deep]], _BOARDS_METRES))
     x, z = int(floors.x[floor]) * cell, int(floors.y[floor]) * cell
-    return _scenery(shapes, (x, storey * city.level.floor_metres, z))
+    return _scenery(shapes, (x, city.level.base_of(storey), z))
 
 
 def ground_body(city: CityModel, column: int, row: int) -> Body:
