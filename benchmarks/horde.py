@@ -84,7 +84,7 @@ def in_browser(count: int, ticks: int = 300) -> list[float]:
 
     with tempfile.TemporaryDirectory() as site:
         subprocess.run([sys.executable, "-m", "glowtown", "publish", TOWN, "-o", site], check=True, capture_output=True)
-        with plain_server(site) as address, chromium() as browser:
+        with plain_server(site) as address, chromium(optimises=True) as browser:
             page = browser.new_page(viewport={"width": 160, "height": 120})
             page.goto(address)
             game = Game(page).settle(1)

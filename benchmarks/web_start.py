@@ -28,7 +28,7 @@ window.fetch = (...request) => document.getElementById("cover").hidden ? new Pro
 
 
 def visit(address: str) -> dict[str, float]:
-    with chromium() as browser:
+    with chromium(optimises=True) as browser:
         page, session = browser.new_page(viewport={"width": 1280, "height": 720}), browser.new_browser_cdp_session()
 
         def cpu_seconds() -> Counter[str]:

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -93,13 +94,17 @@ def missing_fonts() -> list[str]:
     return [package for package, file in TEST_FONTS.items() if not any(Path("/usr/share/fonts").rglob(file))]
 
 
-def make_venv(extra: str) -> None:
+def create_venv() -> None:
     if not (PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version")):
         # Debian ships Python without the part that puts pip into an environment.
         venv_package = "python{}.{}-venv".format(*sys.version_info)
         if not succeeds(sys.executable, "-c", "import ensurepip") and not install_system_packages([venv_package]):
             sys.exit(1)
         run(sys.executable, "-m", "venv", "--clear", VENV)
+
+
+def make_venv(extra: str) -> None:
+    create_venv()
     wanted = hashlib.sha256(bytes(ROOT) + PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / f"installed-{extra or 'engine'}"
     if not stamp.exists() or stamp.read_text() != wanted:
@@ -125,20 +130,29 @@ def demo(arguments: list[str]) -> None:
     sys.exit(subprocess.call([str(PYTHON), "-m", "glowtown", "demo", *arguments]))
 
 
+def check_and_compile() -> None:
+    run(PYTHON, "-m", "ruff", "check")
+    run(PYTHON, "-m", "ruff", "format", "--check")
+    run(PYTHON.with_name("lint-imports"))
+    # The tests start hundreds of processes, each of which would compile the engine if PYTHONDONTWRITEBYTECODE is set.
+    run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
+
+
 def test(arguments: list[str]) -> None:
     if sys.platform != "linux" and not arguments:
         sys.exit("The whole suite needs Linux (or WSL), for its virtual X screen. Name some tests, such as tests/city.")
     missing = missing_libraries() + missing_programs() + missing_fonts() if sys.platform == "linux" else []
-    if not install_system_packages(missing):
+    create_venv()  # it may need apt, of which only one can run
+    with ThreadPoolExecutor(1) as other_core:
+        system = other_core.submit(install_system_packages, missing)
+        make_venv("test")
+        others = other_core.submit(check_and_compile)
+        run(PYTHON, "-m", "mypy")
+        others.result()
+    if not system.result():
         sys.exit(1)
-    make_venv("test")
     install_validator()
-    run(PYTHON, "-m", "ruff", "check")
-    run(PYTHON, "-m", "ruff", "format", "--check")
-    run(PYTHON, "-m", "mypy")
-    run(PYTHON.with_name("lint-imports"))
-    # The tests start hundreds of processes, each of which would compile the engine if PYTHONDONTWRITEBYTECODE is set.
-    run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and both cores are busy already
     # A file's tests stay together, so that each browser, server and published site is set up once.
     on_two_cores = ["--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
     run(PYTHON, "-m", "pytest", *on_two_cores * (arguments in ([], ["--quick"])), *arguments)

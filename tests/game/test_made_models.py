@@ -58,8 +58,8 @@ def test_lua_counts_from_one_and_python_from_zero_and_the_same_mesh_is_one_model
 
 @pytest.mark.parametrize("shape", ["auto", "box", "mesh"])
 def test_an_empty_one_collides_with_nothing(game, shape):
-    air = game.spawn(game.make_model([], []), position=(0, 5, 0), body={"kind": "static", "shape": shape})
-    assert game.raycast((0, 9, 0), (0, -1, 0)).entity != air
+    game.spawn(game.make_model([], []), position=(0, 5, 0), body={"kind": "static", "shape": shape})
+    assert game.raycast((0, 9, 0), (0, -1, 0)) is None
 
 
 def test_normals_are_smooth_where_positions_are_shared(game):

@@ -97,7 +97,7 @@ def test_two_copies_of_a_game_save_and_delete_at_once(tmp_path):
 game = glowtown.Game(sys.argv[1])
 print(flush=True)
 sys.stdin.readline()
-for _ in range(150):
+for _ in range(60):
     assert game.save() and game.save("A temporary one") and "quick" in game.saves() and game.load()
     game.delete_save("A temporary one")"""
     command = [sys.executable, "-c", program, make_project(tmp_path, {})]

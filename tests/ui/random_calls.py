@@ -5,6 +5,7 @@ import inspect
 import math
 import random
 import sys
+import traceback
 from pathlib import Path
 from typing import get_args
 
@@ -114,9 +115,8 @@ def play(device, seed, worked):
                         getattr(ui, name)(**arguments)
                         worked.add(name)
                     except (ValueError, TypeError) as error:
-                        if "dear_imgui" in "".join(
-                            frame.filename for frame in inspect.getinnerframes(error.__traceback__, 0)
-                        ):
+                        frames = traceback.walk_tb(error.__traceback__)
+                        if any("dear_imgui" in frame.f_code.co_filename for frame, _ in frames):
                             raise RuntimeError(f"seed {seed}: {name} got past the checks") from error
 
     screen = Screen(device, Path(__file__).parent, on_ui)

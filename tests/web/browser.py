@@ -38,8 +38,12 @@ def close_context(context):
 
 
 @contextlib.contextmanager
-def chromium():
-    """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared."""
+def chromium(optimises=False):
+    """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared.
+
+    A test is over before optimising the WebAssembly would pay, so only benchmarks ask for that.
+    """
+    flags = [] if optimises else ["--js-flags=--liftoff-only"]
     if _open:
         before = set(_open[0].contexts)
         try:
@@ -48,7 +52,7 @@ def chromium():
             for context in set(_open[0].contexts) - before:
                 close_context(context)
         return
-    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
+    with sync_playwright() as playwright, launch(playwright.chromium, *flags) as browser:
         _open.append(browser)
         try:
             yield browser

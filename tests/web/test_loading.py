@@ -65,13 +65,12 @@ def test_it_installs_plays_offline_and_is_replaced_when_republished(browser, tmp
             publish(save_map(tmp_path, ONE_HOUSE), site / "game")
             page.reload()
             assert game.settle().python("game.city.width") == 10
-            # Left to itself, Chromium takes a minute to look for a new worker.
-            page.evaluate("navigator.serviceWorker.ready.then((registration) => void registration.update())")
+            page.goto(address)  # until the game is left, Chromium waits a minute to look for a new worker
             wait_until(lambda: first[0] not in page.evaluate("caches.keys()"), "the old version is dropped", 150)
             assert len(page.evaluate("caches.keys()")) == 1
 
         devtools.send("Network.clearBrowserCache")
-        page.reload()
+        page.goto(f"{address}game/")
         assert game.settle().python("game.city.width") == 10
     finally:
         context.close()

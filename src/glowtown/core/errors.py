@@ -29,7 +29,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the likeliest choice for a mistyped word, or lists them all."""
     if not (names := list(choices)):
         return "There are none at all."
-    likely = difflib.get_close_matches(word.lower(), names, n=1)
+    likely = difflib.get_close_matches(word[:100].lower(), names, n=1)
     return f'Did you mean "{likely[0]}"?' if likely else f"Choose from: {', '.join(names)}."
 
 

@@ -9,7 +9,7 @@ from glowtown.core.shell import pip_install
 from glowtown.doctor.findings import Finding, for_this_system
 from glowtown.doctor.probing import Answer, run_probes
 
-_MODULES = {"lupa": "lupa.lua54", "pillow": "PIL.Image"}
+_MODULES = {"dracopy": "DracoPy", "lupa": "lupa.lua54", "pillow": "PIL.Image"}
 # The web extra is one way to meet the publishing check, which names it.
 _EXTRAS = {"cluster": "Only playtest --cluster needs it. "}
 _REQUIREMENT = re.compile(r"""([\w-]+)([^;]*)(?:;\s*extra\s*==\s*["'](\w+)["'])?""")
