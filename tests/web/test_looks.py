@@ -36,7 +36,7 @@ game.spawn("box", {position = {-4, 0.5, 1}, shader = "art/wrong.glsl", name = "w
 for _, kind in ipairs({"puff", "chip"}) do
   game.particles({4, 3, 0}, {kind = kind, texture = sheet, seconds = 20, speed = 0.2, gravity = 0})
 end
-game.spawn("card.glb", {position = {-4.5, 2, 0}, colour = "cyan", morphs = {wide = 1}})
+game.spawn("card.glb", {position = {-4.5, 2, 0}, colour = "cyan", opacity = 0.5, morphs = {wide = 1}})
 game.spawn("metal.glb", {position = {-2.5, 0, 3}, scale = {-1, 1, 1}})
 
 function on_start()
