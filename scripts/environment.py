@@ -130,32 +130,29 @@ def demo(arguments: list[str]) -> None:
     sys.exit(subprocess.call([str(PYTHON), "-m", "glowtown", "demo", *arguments]))
 
 
-def check_and_compile() -> None:
-    run(PYTHON, "-m", "ruff", "check")
-    run(PYTHON, "-m", "ruff", "format", "--check")
-    run(PYTHON.with_name("lint-imports"))
-    # The tests start hundreds of processes, each of which would compile the engine if PYTHONDONTWRITEBYTECODE is set.
-    run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
-
-
 def test(arguments: list[str]) -> None:
     if sys.platform != "linux" and not arguments:
         sys.exit("The whole suite needs Linux (or WSL), for its virtual X screen. Name some tests, such as tests/city.")
     missing = missing_libraries() + missing_programs() + missing_fonts() if sys.platform == "linux" else []
     create_venv()  # it may need apt, of which only one can run
-    with ThreadPoolExecutor(1) as other_core:
-        system = other_core.submit(install_system_packages, missing)
+    with ThreadPoolExecutor(2) as background:
+        system = background.submit(install_system_packages, missing)
         make_venv("test")
-        others = other_core.submit(check_and_compile)
-        run(PYTHON, "-m", "mypy")
-        others.result()
-    if not system.result():
-        sys.exit(1)
-    install_validator()
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin, and both cores are busy already
-    # A file's tests stay together, so that each browser, server and published site is set up once.
-    on_two_cores = ["--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
-    run(PYTHON, "-m", "pytest", *on_two_cores * (arguments in ([], ["--quick"])), *arguments)
+        types = background.submit(run, PYTHON, "-m", "mypy")
+        run(PYTHON, "-m", "ruff", "check")
+        run(PYTHON, "-m", "ruff", "format", "--check")
+        run(PYTHON.with_name("lint-imports"))
+        # The tests start hundreds of processes, each of which would compile the engine if none may write bytecode.
+        run(PYTHON, "-m", "compileall", "-q", "-x", r"[\\/]data[\\/]", "src")
+        if not system.result():
+            sys.exit(1)
+        install_validator()
+        # Both cores are busy already, so further threads for arithmetic and drawing would only get in the way.
+        os.environ.update(OPENBLAS_NUM_THREADS="1", LP_NUM_THREADS="0")
+        # A file's tests stay together, so that each browser, server and published site is set up once.
+        on_two_cores = ["--numprocesses", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
+        run(PYTHON, "-m", "pytest", *on_two_cores * (arguments in ([], ["--quick"])), *arguments)
+        types.result()
 
 
 def benchmark(arguments: list[str]) -> None:

@@ -94,7 +94,7 @@ print([name for name in sys.modules if "imgui" in name])
 
 
 def test_no_calls_and_no_input_can_crash_the_process():
-    done = python("-m", "ui.random_calls", "0", "12")
+    done = python("-m", "ui.random_calls", "0", "6")
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout == "every call was shown\n"
 

@@ -17,6 +17,15 @@ FLAGS = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
 ]
 SIZE = {"width": 480, "height": 320}
+# At 60 frames a second, a page that only waits takes more than a core from the other tests.
+FEWER_FRAMES = """{
+    const request = requestAnimationFrame;
+    let waiting = [], last = 0;
+    const run = (now) => { last = performance.now(); for (const each of waiting.splice(0)) each(now); };
+    window.requestAnimationFrame = (each) => {
+        if (waiting.push(each) === 1) setTimeout(() => request(run), last + 50 - performance.now());
+    };
+}"""
 _open = []
 
 

@@ -1,6 +1,6 @@
 import pytest
 from support import VILLAGE, glowtown_cli
-from web.browser import SIZE, Game, chromium, close_context, plain_server
+from web.browser import FEWER_FRAMES, SIZE, Game, chromium, close_context, plain_server
 
 
 @pytest.fixture(scope="package")
@@ -29,10 +29,10 @@ def open_game(browser, address):
     """Opens a page. Afterwards, checks that it asked no other origin for anything and drew no complaint from GL."""
     contexts, requests, complaints = [], [], []
 
-    def open_page(path="games/village/", script="", **options):
+    def open_page(path="games/village/", script="", full_speed=False, **options):
         contexts.append(context := browser.new_context(**{"viewport": SIZE, **options}))
         context.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
-        context.add_init_script(script)
+        context.add_init_script(FEWER_FRAMES * (not full_speed) + script)
         page = context.new_page()
         page.on("console", lambda message: "INVALID_" in message.text and complaints.append(message.text))
         page.on("pageerror", lambda error: complaints.append(str(error)))

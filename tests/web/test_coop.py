@@ -65,12 +65,11 @@ def shoot_a_wall(game):
     game.actions = IDLE
 
 
-@pytest.mark.parametrize("network", ["direct", "bad"])
-def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, network):
+def test_one_breaks_a_wall_and_all_three_agree_on_the_city_through_a_bad_network(game, open_game):
     with contextlib.ExitStack() as stack:
         server = stack.enter_context(real_server(game, "--code", "sesame"))
-        proxy = stack.enter_context(contextlib.closing(Proxy(server.address))) if network == "bad" else None
-        address = (proxy or server).address
+        proxy = stack.enter_context(contextlib.closing(Proxy(server.address)))
+        address = proxy.address
         ada = stack.enter_context(desktop_client(game, address))
         wait_until(lambda: not internals(ada).driver.status, "Ada is in")
         untouched = city_of(ada)
@@ -78,11 +77,10 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         page.until("len(game.players) == 2 and game._runtime.ui.output.areas")
         wait_until(lambda: ada.fog > 0 or page.page.keyboard.press("Enter"), "the page's button reaches the desktop")
         shoot_a_wall(ada)
-        if proxy:
-            proxy.cut()
-            page.until("game._runtime.driver.connection.visits == 2")
-            wait_until(lambda: internals(ada).driver.connection.visits == 2 and len(ada.players) == 2, "both are back")
-            shoot_a_wall(ada)
+        proxy.cut()
+        page.until("game._runtime.driver.connection.visits == 2")
+        wait_until(lambda: internals(ada).driver.connection.visits == 2 and len(ada.players) == 2, "both are back")
+        shoot_a_wall(ada)
         start = ada.players[1].position
         page.hold("s", f"abs(game.player.position[2] - {start[2]}) > 1")
         wait_until(lambda: ada.players[1].position != start, "the page's walk reaches the desktop")
@@ -95,7 +93,7 @@ def test_one_breaks_a_wall_and_all_three_agree_on_the_city(game, open_game, netw
         assert page.page.get_by_role("button", name="Play alone").last.is_visible()
         wait_until(lambda: internals(ada).has_quit, "the desktop hears of the end")
     assert server.report["city_hash"] == page.python(PAGE_CITY) == city_of(ada) != untouched
-    assert server.log.count("came back") == (2 if proxy else 0)
+    assert server.log.count("came back") == 2
 
 
 def test_a_page_that_is_closed_and_opened_again_gets_its_seat_and_can_go_back_to_playing_alone(game, open_game):

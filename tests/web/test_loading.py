@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from support import ONE_HOUSE, VILLAGE, glowtown_cli, save_map, wait_until
-from web.browser import SIZE, Game, launch, plain_server
+from web.browser import FEWER_FRAMES, SIZE, Game, launch, plain_server
 
 AWKWARD = '</title><script>window.broken = 1</script> "Tom\'s" & $title ${x} \u00fc'
 
@@ -51,6 +51,7 @@ def test_it_installs_plays_offline_and_is_replaced_when_republished(browser, tmp
     site = tmp_path / "site"
     publish(VILLAGE, site / "game")
     context = browser.new_context(viewport=SIZE)
+    context.add_init_script(FEWER_FRAMES)
     game = Game(page := context.new_page())
     try:
         with plain_server(site) as address:

@@ -106,7 +106,7 @@ def test_a_graphics_card_starts_at_high_quality_and_steps_down_if_it_is_slow(ope
           return name === 0x9246 ? "A graphics card" : name === 0x84ff ? 1 : real.call(this, name);
         };
     """
-    game = open_game(script=pretend).settle(1)
+    game = open_game(script=pretend, full_speed=True).settle(1)
     game.python("__import__('gc').unfreeze()")
     assert "high" in game.python(QUALITIES_IN_USE)
     # A software renderer under another name is slow at this size.
