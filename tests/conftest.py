@@ -1,5 +1,6 @@
 import contextlib
 import faulthandler
+import gc
 import os
 import signal
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+import reuse
 
 from glowtown.core.jobs import ThreadPool
 from glowtown.gpu.opengl import OpenGLDevice
@@ -62,6 +64,21 @@ def pytest_runtest_setup(item):
 
 
 pytest_runtest_call = pytest_runtest_teardown = pytest_runtest_setup
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _reuse_costly_things():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(OpenGLDevice, "headless", staticmethod(reuse.headless_device))
+        patch.setattr("glowtown.render.painters.paint_tiles", reuse.painted_tiles)
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _small_collections():
+    """Each change of level collects garbage, and would search all that pytest and earlier files have left."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -16,7 +16,8 @@ def test_fails(stuck):
 
 
 def test_a_teardown_that_hangs_after_a_failure_ends_the_run_and_says_where(tmp_path):
-    shutil.copy(ROOT / "tests" / "conftest.py", tmp_path)
+    for name in ("conftest.py", "reuse.py"):
+        shutil.copy(ROOT / "tests" / name, tmp_path)
     (tmp_path / "test_stuck.py").write_text(STUCK)
     command, variables = [sys.executable, "-m", "pytest"], environment(GLOWTOWN_TEST_SECONDS="2")
     done = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=120)
