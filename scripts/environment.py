@@ -31,7 +31,7 @@ TEST_PROGRAMS = {
     "xdotool": "xdotool",
     "nodejs": "node",
     "npm": "npm",
-    "chromium": "chromium chromium-browser google-chrome",
+    "chromium chromium-headless-shell": "chromium chromium-browser google-chrome",
 }
 # Debian packages of fonts, and the file of each that the tests use.
 TEST_FONTS = {

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from manual.snippets import PAGES
 from support import ROOT
-from web.browser import Game, chromium, plain_server
+from web.browser import FEWER_FRAMES, Game, chromium, plain_server
 
 WEBSITE = ROOT / "scripts" / "website"
 PHONE = {"width": 360, "height": 640}
@@ -111,6 +111,7 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
             fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
         shows("get-a-whole-town")
 
+        context.add_init_script(FEWER_FRAMES)
         visit("")
         assert not any("/play/" in url for url in requests)
         page.get_by_text("Play Last Light", exact=True).tap()

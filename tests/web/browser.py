@@ -16,6 +16,7 @@ FLAGS = [
     *("--use-angle=gl-egl", "--ignore-gpu-blocklist", "--enable-gpu"),
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"),
 ]
+NO_OPTIMISING = "--js-flags=--liftoff-only"
 SIZE = {"width": 480, "height": 320}
 # At 60 frames a second, a page that only waits takes more than a core from the other tests.
 FEWER_FRAMES = """{
@@ -35,8 +36,14 @@ def browser_path():
     return path
 
 
-def launch(browser_type, *flags):
-    return contextlib.closing(browser_type.launch(executable_path=browser_path(), args=[*FLAGS, *flags]))
+def launch(browser_type, *flags, whole=False, optimises=False):
+    """Unless the `whole` browser is needed, its headless shell will do: the same pages, for far less work.
+
+    A test is over before optimising the WebAssembly would pay, so only benchmarks ask for that.
+    """
+    path = (not whole and shutil.which("chromium-headless-shell")) or browser_path()
+    arguments = [*FLAGS, *flags, *[NO_OPTIMISING] * (not optimises)]
+    return contextlib.closing(browser_type.launch(executable_path=path, args=arguments))
 
 
 def close_context(context):
@@ -48,11 +55,7 @@ def close_context(context):
 
 @contextlib.contextmanager
 def chromium(optimises=False):
-    """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared.
-
-    A test is over before optimising the WebAssembly would pay, so only benchmarks ask for that.
-    """
-    flags = [] if optimises else ["--js-flags=--liftoff-only"]
+    """Playwright can't start twice in a thread, so while another test's browser is open, that one is shared."""
     if _open:
         before = set(_open[0].contexts)
         try:
@@ -61,7 +64,7 @@ def chromium(optimises=False):
             for context in set(_open[0].contexts) - before:
                 close_context(context)
         return
-    with sync_playwright() as playwright, launch(playwright.chromium, *flags) as browser:
+    with sync_playwright() as playwright, launch(playwright.chromium, whole=optimises, optimises=optimises) as browser:
         _open.append(browser)
         try:
             yield browser

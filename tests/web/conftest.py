@@ -1,6 +1,8 @@
+import contextlib
+
 import pytest
 from support import VILLAGE, glowtown_cli
-from web.browser import FEWER_FRAMES, SIZE, Game, chromium, close_context, plain_server
+from web.browser import FEWER_FRAMES, SIZE, Game, chromium, close_context, launch, plain_server
 
 
 @pytest.fixture(scope="package")
@@ -26,11 +28,17 @@ def browser():
 
 @pytest.fixture
 def open_game(browser, address):
-    """Opens a page. Afterwards, checks that it asked no other origin for anything and drew no complaint from GL."""
-    contexts, requests, complaints = [], [], []
+    """Opens a page. Afterwards, checks that it asked no other origin for anything and drew no complaint from GL.
 
-    def open_page(path="games/village/", script="", full_speed=False, **options):
-        contexts.append(context := browser.new_context(**{"viewport": SIZE, **options}))
+    The service worker copies the whole site, so it is blocked unless a test allows it. A locked pointer's
+    movements and the clipboard need the `whole` browser.
+    """
+    contexts, requests, complaints = [], [], []
+    own_browsers = contextlib.ExitStack()
+
+    def open_page(path="games/village/", script="", full_speed=False, whole=False, **options):
+        chosen = own_browsers.enter_context(launch(browser.browser_type, whole=True)) if whole else browser
+        contexts.append(context := chosen.new_context(**{"viewport": SIZE, "service_workers": "block", **options}))
         context.on("request", lambda request: requests.append(request.url.removeprefix("blob:")))
         context.add_init_script(FEWER_FRAMES * (not full_speed) + script)
         page = context.new_page()
@@ -39,8 +47,9 @@ def open_game(browser, address):
         page.goto(address + path)
         return Game(page)
 
-    yield open_page
-    for context in contexts:
-        close_context(context)
+    with own_browsers:
+        yield open_page
+        for context in contexts:
+            close_context(context)
     assert [url for url in requests if not url.startswith(address)] == []
     assert complaints == []

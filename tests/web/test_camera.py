@@ -18,7 +18,7 @@ UNTOUCHED = """
 def test_a_click_locks_the_pointer_and_the_mouse_then_aims_zooms_and_shoots(web_root, open_game):
     done = glowtown_cli("publish", EXAMPLE, "-o", web_root / "games" / "scope")
     assert done.returncode == 0, done.stderr
-    game = open_game("games/scope/", script=UNTOUCHED).settle()
+    game = open_game("games/scope/", script=UNTOUCHED, whole=True).settle()
     mouse = game.page.mouse
     assert not game.python("game.input.pointer_locked")
     mouse.click(240, 160)

@@ -75,7 +75,7 @@ def test_a_game_with_every_module_is_at_most_18_mb_gzipped(project, web_root):
 
 
 def test_it_plays_as_on_the_desktop_and_its_saves_outlast_the_page(project, open_game, device, jobs):
-    game = open_game("everything/").settle()
+    game = open_game("everything/", service_workers="allow").settle()
     game.page.mouse.click(SIZE["width"] / 2, SIZE["height"] / 2, delay=120)
     game.until("game.level == 'town' and game.find('crate').sleeping")
     assert game.python("game.find('crate').position") == pytest.approx([6, 0.5, 22], abs=0.05)

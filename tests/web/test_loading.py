@@ -30,7 +30,7 @@ def test_a_project_keeps_its_settings_and_its_text_stays_text_and_its_assets_com
     (project / "assets" / "r\u00e9cit.ogg").write_text("late")
     publish(project, web_root / "my game")
 
-    game, held = open_game("portal-that-is-absent"), []
+    game, held = open_game("portal-that-is-absent", service_workers="allow"), []
     game.page.route("**/assets-*.bin", lambda route: held.append(route))
     game.page.goto(game.page.url.replace("portal-that-is-absent", "my game/"))
     game.settle()
@@ -47,10 +47,17 @@ def test_a_project_keeps_its_settings_and_its_text_stays_text_and_its_assets_com
     assert game.python("int(__import__('numpy').random.default_rng(1).integers(100))") == 47
 
 
-def test_it_installs_plays_offline_and_is_replaced_when_republished(browser, tmp_path):
+@pytest.fixture
+def whole_browser(browser):
+    """The headless shell installs nothing, and so finds no obstacle to it."""
+    with launch(browser.browser_type, whole=True) as started:
+        yield started
+
+
+def test_it_installs_plays_offline_and_is_replaced_when_republished(whole_browser, tmp_path):
     site = tmp_path / "site"
     publish(VILLAGE, site / "game")
-    context = browser.new_context(viewport=SIZE)
+    context = whole_browser.new_context(viewport=SIZE)
     context.add_init_script(FEWER_FRAMES)
     game = Game(page := context.new_page())
     try:
@@ -122,8 +129,8 @@ def test_a_crash_of_the_graphics_process_while_the_game_starts_is_survived(brows
         addEventListener("webglcontextrestored", () => (window.restored = true), true);
     }}"""
     with launch(browser.browser_type) as own:
-        game = Game(page := own.new_page(viewport=SIZE))
-        page.add_init_script(halt_once)
+        game = Game(page := own.new_page(viewport=SIZE, service_workers="block"))
+        page.add_init_script(FEWER_FRAMES + halt_once)
         with page.expect_event("dialog", timeout=90_000) as halted:
             page.goto(f"{address}games/village/")
         own.new_browser_cdp_session().send("Browser.crashGpuProcess")

@@ -135,7 +135,7 @@ result = list(device.read_buffer(copy, 8)), device.read_pixels(target).tolist()
 
 
 def test_first_person_locks_the_pointer_and_turns_with_it(open_game):
-    game = open_game().settle()
+    game = open_game(whole=True).settle()
     game.page.mouse.move(200, 160)
     game.page.keyboard.press("2")
     game.wait("document.pointerLockElement")

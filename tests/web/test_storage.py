@@ -9,7 +9,7 @@ import zlib
 import pytest
 from last_light.nights import TEMPLATE
 from support import glowtown_cli, make_project
-from web.browser import FEWER_FRAMES, FLAGS, SIZE, Game, browser_path
+from web.browser import FEWER_FRAMES, FLAGS, NO_OPTIMISING, SIZE, Game, browser_path
 
 COUNT = 'function on_start() game.store("visits", (game.stored("visits") or 0) + 1) end'
 FILL = """for (let size = 1 << 22; size; size >>= 1) try { localStorage.setItem(size, "x".repeat(size)) } catch {}"""
@@ -48,7 +48,7 @@ def test_last_light_plays_in_another_origins_frame_whose_storage_is_blocked(web_
     (web_root / "framed.html").write_text(f'<iframe src="{address}games/framed/" width="460" height="300"></iframe>')
     (tmp_path / "Default").mkdir()
     (tmp_path / "Default/Preferences").write_text(json.dumps({"profile": {"cookie_controls_mode": 1}}))
-    options = {"executable_path": browser_path(), "args": FLAGS, "viewport": SIZE}
+    options = {"executable_path": browser_path(), "args": [*FLAGS, NO_OPTIMISING], "viewport": SIZE}
     with contextlib.closing(browser.browser_type.launch_persistent_context(tmp_path, **options)) as context:
         context.add_init_script(FEWER_FRAMES)
         (page := context.new_page()).goto(address.replace("127.0.0.1", "localhost") + "framed.html")

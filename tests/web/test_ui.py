@@ -26,7 +26,7 @@ def test_a_form_looks_as_on_the_desktop_and_takes_clicks_taps_and_typing(web_roo
     assert done.returncode == 0, done.stderr
     assert "Apache License" in (web_root / "games" / "form" / "licences" / "roboto.txt").read_text()
     viewport = dict(zip(("width", "height"), SIZE, strict=True))
-    game = open_game("games/form/", viewport=viewport, has_touch=True).settle(20)
+    game = open_game("games/form/", viewport=viewport, has_touch=True, whole=True, service_workers="allow").settle(20)
     page = game.page
 
     def frames():
