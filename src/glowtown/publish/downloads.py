@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import os
 import shutil
 import subprocess
 import sys
@@ -96,9 +97,17 @@ def pip_command() -> list[str]:
 
 
 def run_tool(command: list[str], folder: Path, failure: str) -> None:
+    # npm would leave a cache of its own code in the system's temporary folder.
+    variables = os.environ | {"NODE_DISABLE_COMPILE_CACHE": "1"}
     try:
         done = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=_TIMEOUT_SECONDS
+            command,
+            cwd=folder,
+            env=variables,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ToolError(f"{failure}\n    {error}") from error

@@ -8,10 +8,17 @@ pyodide.FS.writeFile("sources.zip", readFileSync("sources.zip"));
 pyodide.runPython(`
 import ast, importlib.util, marshal, zipfile
 
-def abridged(source):
+# Scripts' bindings are made from signatures, but never from those in these folders.
+INTERNAL = tuple(f"glowtown/{folder}/" for folder in ("ai", "city", "gpu", "net", "physics", "render", "sim"))
+
+def abridged(name, source):
     """Each class gets a docstring of one letter: a dataclass that has none is slow to make its own."""
     tree = ast.parse(source)
     for node in ast.walk(tree):
+        if hasattr(node, "col_offset"):  # a traceback has no source to underline
+            node.col_offset = node.end_col_offset = 0
+        if name.startswith(INTERNAL) and isinstance(node, (ast.arg, ast.FunctionDef)):
+            setattr(node, "annotation" if isinstance(node, ast.arg) else "returns", None)
         if isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef)):
             has_one = ast.get_docstring(node, clean=False) is not None
             if has_one or isinstance(node, ast.ClassDef):
@@ -26,7 +33,7 @@ with zipfile.ZipFile("sources.zip") as sources, zipfile.ZipFile("compiled.zip", 
         if name.endswith(".py"):
             # Pyodide reads its own docstrings. Asserts are kept in the engine, as they are on the desktop.
             level = 0 if name.startswith(("_pyodide/", "pyodide/", "glowtown/")) else 2
-            data = abridged(data) if name.startswith("glowtown/") else data
+            data = abridged(name, data) if name.startswith("glowtown/") else data
             name, data = name + "c", header + marshal.dumps(compile(data, name, "exec", dont_inherit=True, optimize=level))
         compiled.writestr(name, data)
 `);
