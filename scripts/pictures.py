@@ -143,6 +143,47 @@ def breach() -> Image.Image:
 
 
 @scene
+def siege() -> Image.Image:
+    """The follow camera's cut-away, on the third floor of an office."""
+    game = glowtown.Game(HARBOUR)
+    offices = (each for each in game.city.buildings if each.type == "office")
+    office = min(offices, key=lambda each: abs(each.floors[2].width - 8) + abs(each.floors[2].height - 8))
+    floor = office.floors[2]
+    game.player.position = 3 * floor.x + 1.5 * floor.width, floor.base, 3 * floor.y + 1.5 * floor.height
+    game.define_kind("runner", wall_damage=0)
+    horde = game.spawn_horde(160, at=office.floors[0].rooms[0].position, kind="runner")
+    horde.chase(game.player)
+    while (horde.positions[:, 1] >= floor.base).sum() < 45:
+        game.step(5)
+    game.camera.follow(game.player, distance=34)
+    return shot(game)
+
+
+@scene
+def rooms() -> Image.Image:
+    """In first person, across the largest room of a floor of each type."""
+    game, sheet = deserted(), Image.new("RGB", SIZE)
+    half = SIZE[0] // 2, SIZE[1] // 2
+    for place, (kind, storey) in enumerate([("living_room", 0), ("shop", 0), ("open_office", 4), ("factory_hall", 0)]):
+        floors = [each.floors[storey] for each in game.city.buildings if len(each.floors) > storey]
+        found = (room for floor in floors for room in floor.rooms if room.kind == kind)
+        room = max(found, key=lambda room: min(room.width, room.height, 7))
+        middle = glowtown.Vec3(3 * room.x + 1.5 * room.width, room.position.y + 1.7, 3 * room.y + 1.5 * room.height)
+        reaches = [
+            (way * (1.5 * room.width - 1.2), 0, side * (1.5 * room.height - 1.2)) for way in (-1, 1) for side in (-1, 1)
+        ]
+        corners = [middle + reach for reach in reaches]
+        # The corner from which the most of the room can be seen.
+        eye = max(
+            corners,
+            key=lambda eye: sum(game.line_of_sight(eye, a.lerp(middle, b / 5)) for a in corners for b in range(5)),
+        )
+        game.camera.place(eye, middle - (0, 0.14 * eye.distance(middle), 0), degrees=55)
+        sheet.paste(shot(game, half), (place % 2 * half[0], place // 2 * half[1]))
+    return sheet
+
+
+@scene
 def horde() -> Image.Image:
     game = glowtown.Game(HARBOUR)
     game.player.position = 184, 0, 145

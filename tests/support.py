@@ -8,6 +8,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,11 @@ LETTERS = {
     ".": "ground", "#": "road", "~": "water", '"': "park", "@": "start", "z": "spawn",
     "H": "house", "S": "shop", "O": "office", "F": "factory",
 }  # fmt: skip
+
+SHELLS = replace(
+    DEFAULT_LEGEND, building_types=tuple(replace(each, interior=False) for each in DEFAULT_LEGEND.building_types)
+)
+"""The usual legend, with no interiors."""
 
 # A house with a road to its south, and the player on the pavement to its west.
 ONE_HOUSE = """
@@ -67,11 +73,11 @@ def save_map(folder, drawing, name="map.png"):
     return folder / name
 
 
-def simulate(source, seed=0):
+def simulate(source, seed=0, legend=DEFAULT_LEGEND, **level):
     """A simulation of a drawing, an array of cells, or a file."""
     if isinstance(source, Path):
         source = read_map(source.read_bytes(), source.name, DEFAULT_LEGEND).paint
-    return Simulation(Level(paint(source) if isinstance(source, str) else source, DEFAULT_LEGEND, seed))
+    return Simulation(Level(paint(source) if isinstance(source, str) else source, legend, seed, **level))
 
 
 def city_hash(city):
@@ -90,6 +96,12 @@ def make_project(folder, files, drawing=None):
     if drawing:
         save_map(folder, drawing)
     return folder
+
+
+def shell_of(folder, drawing=ONE_HOUSE):
+    """A project whose houses have no interiors."""
+    legend = "[buildings.house]\ninterior = false"
+    return make_project(folder, {"level.json": {"legend": "legend.toml"}, "legend.toml": legend}, drawing)
 
 
 def environment(**changes):

@@ -5,7 +5,7 @@ The values are only declared here. A game gives each of its scripts a copy of th
 
 from typing import TYPE_CHECKING
 
-from glowtown.api.city import Building, City, Floor, Wall
+from glowtown.api.city import Building, City, Floor, Room, Wall
 from glowtown.api.client import Client
 from glowtown.api.entity import Entity
 from glowtown.api.game import Hit, Timer
@@ -32,6 +32,7 @@ __all__ = [
     "Model",
     "Player",
     "Pond",
+    "Room",
     "Timer",
     "Tween",
     "Wall",

@@ -36,7 +36,9 @@ class Meeting:
     def __init__(self, folder, place, counts, kinds, seed=0, cell=3):
         save_map(folder, _drawing(place))
         (folder / "game.toml").write_text("")
-        (folder / "level.json").write_text(f'{{"map": "map.png", "cell_metres": {cell}, "seed": {seed}}}')
+        (folder / "level.json").write_text(
+            f'{{"map": "map.png", "cell_metres": {cell}, "seed": {seed}, "dressing": 0}}'
+        )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*no buildings were found")
             self.game = game = glowtown.Game(folder)

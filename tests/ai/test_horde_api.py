@@ -14,6 +14,7 @@ import glowtown
 from glowtown.hosts.game import internals
 from glowtown.world.actions import IDLE
 from glowtown.world.crowd import Blows
+from glowtown.world.events import Crush
 
 ROW = [(10, 0, 0), (13, 0, 0), (16, 0, 0)]
 
@@ -72,8 +73,8 @@ def test_the_blaster_hits_agents_and_falling_buildings_crush_them(tmp_path):
     horde = game.spawn_horde(2, at=[(30, 0, 40), (40, 0, 4)], kind="walker")
     internals(game).tick([replace(IDLE, fire=True, aim=(1, -0.02, 0))])
     assert horde.count == 1
-    assert simulation(game).horde.crush(0, 0, 38, 9, 99) == 0
-    assert simulation(game).horde.crush(38, 0, 42, 9, 99) == 1
+    assert simulation(game).horde.crush(Crush((0, 0, 38, 9), 3, 99)) == 0
+    assert simulation(game).horde.crush(Crush((38, 0, 42, 9), 3, 99)) == 1
 
 
 def test_kinds_are_data_and_attacks_come_once_for_each_target_and_tick():

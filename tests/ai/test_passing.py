@@ -13,12 +13,12 @@ def test_two_hordes_pass_wherever_one_can_cross_and_keep_out_of_walls_and_water(
     kinds = KINDS[seed % 3], KINDS[(seed + seed // 3) % 3]
     meeting = Meeting(tmp_path, PLACES[seed], SIZES[seed], kinds, seed, cell=2 + seed % 2)
     hordes = simulation(meeting.game).horde
-    grid = hordes.ai()._grid
+    grid = hordes.link().ai._terrain.grid
     while meeting.yet_to_cross():
         assert meeting.game.ticks < 100 * 30
         before = hordes.agents.position.copy()
         meeting.game.step()
-        assert meeting.game.ticks % 5 or grid.is_clear(before, hordes.agents.position).all()
+        assert meeting.game.ticks % 5 or grid.is_clear(before, hordes.agents.position, hordes.agents.layer).all()
 
 
 def test_they_form_lanes_on_the_right_and_a_save_made_then_has_the_same_future(tmp_path, monkeypatch):

@@ -4,48 +4,50 @@ import math
 
 import numpy as np
 import pytest
-from ai.scenes import INSIDE, door_of, play, seal, simulation, wall_at
+from ai.scenes import door_of, play, seal, simulation, wall_at
 from support import VILLAGE
 
 import glowtown
-from glowtown.city.collision import slide
+from glowtown.city.collision import is_clear, slide
 
 
 def walks(game, start, path):
     """Whether a body as wide as the player's gets to every corner by going straight at it."""
-    x, _, z = start
+    x, y, z = start
     for to_x, _, to_z in path:
-        x, z = slide(simulation(game).city, x, z, to_x - x, to_z - z, 0.4)
+        for left in range(math.ceil(math.hypot(to_x - x, to_z - z) / 3), 0, -1):
+            x, y, z = slide(simulation(game).city, (x, y, z), (to_x - x) / left, (to_z - z) / left, 0.4)
         if math.hypot(to_x - x, to_z - z) > 0.05:
             return False
     return True
 
 
 def test_a_path_takes_the_door_then_a_hole_and_is_nothing_when_all_is_shut(tmp_path):
-    game, start = play(tmp_path), (24, 0, 4)
+    game, start = play(tmp_path, player=(kitchen := (22.5, 0, 16.5))), (24, 0, 4)
     path = game.find_path(start, game.player)
-    assert path[-1] == INSIDE and len(path) < 8 and walks(game, start, path)
-    assert game.find_path(start, INSIDE, reach=20) is None
+    assert path[-1] == kitchen and len(path) < 12 and walks(game, start, path)
+    assert game.find_path(start, kitchen, reach=20) is None
     seal(game)
-    assert game.find_path(start, INSIDE) is None
-    wall_at(game, 22, 12).damage(1000)
-    assert walks(game, start, short := game.find_path(start, INSIDE)) and max(z for *_, z in short) == 18
+    assert game.find_path(start, kitchen) is None
+    game.blast(wall_at(game, 22, 12).position, 1.4, 1000)
+    assert walks(game, start, short := game.find_path(start, kitchen)) and max(z for *_, z in short) == 16.5
     assert game.find_path(start, (-5, 0, 4)) is None
     assert glowtown.Game().find_path((0, 0, 0), (3, 0, 4)) == [(3, 0, 4)]
 
 
 def test_paths_across_a_village_can_be_walked():
     game, random = glowtown.Game(VILLAGE), np.random.default_rng(0)
-    ends = (random.integers(0, 64, (25, 2, 3)) * 3 + 1.5) * (1, 0, 1)
-    paths = [(start, path) for start, goal in ends.tolist() if (path := game.find_path(start, goal))]
-    assert len(paths) > 12 and all(walks(game, start, path) for start, path in paths)
+    ends = ((random.integers(0, 64, (80, 2, 3)) * 3 + 1.5) * (1, 0, 1)).tolist()
+    ends = [pair for pair in ends if all(is_clear(simulation(game).city, end, 0.4) for end in pair)]
+    paths = [(start, path) for start, goal in ends if (path := game.find_path(start, goal))]
+    assert len(paths) > 30 and all(walks(game, start, path) for start, path in paths)
 
 
 def test_sight_passes_doorways_but_not_walls(tmp_path):
     game = play(tmp_path)
     x = door_of(game).position[0]
-    game.player.position = x, 0, 18
-    assert game.line_of_sight(game.player, (x, 1, 40)) and game.line_of_sight(game.player, (x, 0, 15))
+    game.player.position = x, 0, 26
+    assert game.line_of_sight(game.player, (x, 1, 40)) and game.line_of_sight(game.player, (x, 0, 24.5))
     assert not game.line_of_sight(game.player, (x, 1, 4))
 
 

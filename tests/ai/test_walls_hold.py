@@ -5,11 +5,11 @@ import pytest
 from support import simulate
 
 from glowtown.city import damage
-from glowtown.city.collision import slide
+from glowtown.city.collision import nearest_clear, slide
 from glowtown.level.legend import DEFAULT_LEGEND, FIRST_BUILDING, Paint
 from glowtown.level.level import Level
 from glowtown.sim.horde.hordes import HordeOrders
-from glowtown.sim.horde.places import onto_land, scatter
+from glowtown.sim.horde.places import onto_land
 from glowtown.sim.simulation import Simulation
 from glowtown.world.actions import IDLE
 from glowtown.world.crowd import Kind
@@ -32,14 +32,15 @@ def add_horde(play, random, count, kind):
     play.horde.define(kind)
     play.horde.orders[1] = HordeOrders(chase=True)
     centres = random.uniform(0, SIDE * play.city.level.cell_metres, (2, 6))
-    play.horde.add(1, len(play.horde.kinds) - 1, scatter(play.city, centres, np.arange(count), 2))
+    play.horde.add(1, len(play.horde.kinds) - 1, count, np.insert(centres, 1, 0, axis=0), 2)
 
 
 def stand_somewhere(play, random):
     """Often hard against a wall, in a corner or in a doorway."""
     cell = play.city.level.cell_metres
     x, z = (onto_land(play.city, random.uniform(0, SIDE * cell, (2, 1)))[:, 0] // cell + 0.5) * cell
-    play.world.players.position[0, ::2] = slide(play.city, float(x), float(z), *random.uniform(-6, 6, 2), 0.4)
+    feet = nearest_clear(play.city, (float(x), 0, float(z)), 0.4)
+    play.world.players.put(0, slide(play.city, feet, *random.uniform(-6, 6, 2), 0.4))
 
 
 def may_step(city, collision, start, end, axis):
@@ -100,5 +101,5 @@ def test_nobody_strikes_through_a_wall():
     play.world.players.position[0] = 3.7, 0, 7.5
     play.horde.define(Kind("giant", size=3, wall_damage=0))
     play.horde.orders[1] = HordeOrders(chase=True)
-    play.horde.add(1, 3, np.array([[2.6], [7.5]]))
+    play.horde.add(1, 3, 1, np.array([[2.6], [0], [7.5]]), 0)
     assert not any(play.tick([IDLE]) for _ in range(90))

@@ -8,7 +8,9 @@ from ai.scenes import play, simulation
 
 def field_costs(game):
     """Those of the one flow field, as the back end would save them."""
-    [costs] = [array.copy() for name, array in simulation(game).horde.ai().save().items() if name.endswith("/cost")]
+    [costs] = [
+        array.copy() for name, array in simulation(game).horde.link().ai.save().items() if name.endswith("/cost")
+    ]
     return costs
 
 

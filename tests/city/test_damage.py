@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from support import ONE_HOUSE, VILLAGE, save_map, simulate
+from support import ONE_HOUSE, SHELLS, VILLAGE, save_map, simulate
 
 import glowtown
 from glowtown.city.damage import GONE, blast, damage_stages, damage_walls
-from glowtown.city.rays import cast_ray
+from glowtown.city.rays import cast_ray, trace_ray
 
 
 def test_a_blast_fades_with_distance_and_stops_at_its_radius(tmp_path):
@@ -30,7 +30,7 @@ def test_damage_passes_through_every_stage():
 def test_a_blast_finds_the_same_walls_as_a_search_of_all_of_them():
     random = np.random.default_rng(3)
     for _ in range(30):
-        city = simulate(VILLAGE).city
+        city = simulate(VILLAGE, legend=SHELLS).city
         centre, radius = random.uniform((-10, -3, -10), (200, 25, 200)), random.uniform(1, 30)
         within = np.linalg.norm(city.wall_positions(np.arange(len(city.walls))) - centre, axis=1) < radius
         assert blast(city, tuple(centre), radius, 1e12) == within.sum()
@@ -50,7 +50,7 @@ def test_a_senseless_blast_is_refused(arguments):
 
 
 def test_a_ray_stops_at_a_wall_and_passes_a_hole_or_a_doorway():
-    city = simulate(ONE_HOUSE).city
+    city = simulate(ONE_HOUSE, legend=SHELLS).city
     assert cast_ray(city, (2, 1.5, 13.5), (1, 0, 0), 100) == pytest.approx(10)
     assert cast_ray(city, (2, 1.5, 13.5), (1, 0, 0), 9) is None
     blast(city, (12, 1.5, 13.5), 1, 1000)
@@ -63,5 +63,5 @@ def test_a_ray_stops_at_a_roof_and_at_the_ground():
     city = simulate(ONE_HOUSE).city
     ridge = 3 * city.buildings.floor_count[0] + 6 * 0.58
     assert cast_ray(city, (19, 50, 13), (0, -1, 0), 100) == pytest.approx(50 - ridge)
-    assert cast_ray(city, (19, 50, 13), (0, -1, 0), 100, cut=frozenset({0})) == pytest.approx(50)
+    assert trace_ray(city, (19, 50, 13), (0, -1, 0), 100, cut={0: 0}).distance == pytest.approx(50)
     assert cast_ray(city, (-40, 50, 13), (0, -1, 0), 100) == pytest.approx(50)

@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from support import OUTSIDE, TOWN, VILLAGE, make_project, needs_outside_data, paint, simulate
 
 import glowtown
+from glowtown.city.areas import Area
 from glowtown.city.dressing.modelling import DETAILS, NEAR
-from glowtown.city.dressing.placement import dress, lanterns
+from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of
-from glowtown.city.dressing.things import Kind
+from glowtown.city.dressing.state import as_it_stands, lanterns
+from glowtown.city.dressing.things import FIRST_INDOORS, Kind
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.markings import mesh_markings
 from glowtown.city.model import OUTWARD, Opening
@@ -143,7 +145,7 @@ def test_a_map_dressed_in_parts_is_the_same_as_dressed_whole(city, x, y):
 def test_a_town_has_every_kind_and_repainting_one_corner_leaves_the_rest_alone():
     town = simulate(TOWN).city
     before, cells = things_of(town), town.level.paint.copy()
-    assert set(before["kind"].tolist()) == set(Kind)
+    assert set(before["kind"].tolist()) == set(range(Kind.STUMP))
     assert len(np.unique(of_kind(before, *CARS)["colour"], axis=0)) > 6
     cells[:30, :30] = Paint.PARK
     after = things_of(simulate(cells).city)
@@ -177,7 +179,7 @@ def test_each_level_of_detail_is_cheaper_and_about_the_same_size(kind):
     shapes = [shape_of(kind, detail) for detail in DETAILS]
     near, middle, far = (len(shape.triangles) for shape in shapes)
     assert 130 >= near >= middle >= far > 0
-    assert far <= 14
+    assert far <= (14 if kind < FIRST_INDOORS else 50), "furniture is never seen from afar"
     tops = [shape.vertices["position"][:, 1].max() for shape in shapes]
     assert min(tops) > 0.7 * max(tops)
 
@@ -188,7 +190,8 @@ def test_a_level_thins_its_dressing_and_its_lamplight_alike(tmp_path):
         project = make_project(tmp_path / str(share), {"level.json": {"map": "map.png", "dressing": share}})
         shutil.copy(VILLAGE, project / "map.png")
         city = internals(glowtown.Game(project)).simulation.city
-        kept[share] = as_set(things := things_of(city))
-        assert len(lanterns(city, 0, len(city.surface))) == len(of_kind(things, Kind.LAMP))
+        things = as_it_stands(city, things_of(city))
+        kept[share] = as_set(things[things["kind"] != Kind.STAIR_HEAD])
+        assert len(lanterns(city, Area(0, 0, *city.surface.shape[::-1]))) == len(of_kind(things, Kind.LAMP))
     assert set() == kept[0] < kept[0.3] < kept[0.6] < kept[1]
     assert len(kept[0.3]) / len(kept[1]) == pytest.approx(0.3, abs=0.06)

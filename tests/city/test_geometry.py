@@ -59,7 +59,8 @@ def test_merged_walls_cover_every_piece_but_the_doorways_and_face_outward():
 def test_every_floor_has_a_slab_and_roofs_cover_every_footprint():
     city = simulate(VILLAGE).city
     quads = mesh_buildings(city, None).quads
-    assert len(of_tile(quads, Tile.FLOORBOARDS)) == len(city.floors)
+    coverings = Tile.FLOORBOARDS, Tile.CARPET, Tile.FLOOR_TILES, Tile.SCREED
+    assert sum(len(of_tile(quads, tile)) for tile in coverings) == len(city.floors)
     decks = of_tile(quads, Tile.ROOF_DECK)["position"].mean(axis=1)
     roofed = city.building_at[(decks[:, 2] // 3).astype(int), (decks[:, 0] // 3).astype(int)]
     highest = np.zeros(len(city.buildings))
@@ -80,7 +81,7 @@ def test_a_hole_in_an_upper_floor_gets_edges_and_shows_an_inside():
     assert sealed["sunlit"].all()
     blast(city, (0, 4.5, 7.5), 1, 1000)
     holed = mesh_floors(city, np.array([1])).quads
-    assert {Tile.RUBBLE, Tile.FLOORBOARDS, Tile.CEILING, Tile.ROOM_WINDOWS} <= set(holed["tile"][:, 0].tolist())
+    assert {Tile.RUBBLE, Tile.CARPET, Tile.CEILING, Tile.PLASTER} <= set(holed["tile"][:, 0].tolist())
     assert 4.5 < areas(facades(sealed)).sum() - areas(facades(holed)).sum() < 8.5
 
 

@@ -1,18 +1,16 @@
 import numpy as np
 import pytest
-from support import VILLAGE
+from support import SHELLS, VILLAGE, simulate
 
-import glowtown
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.rays import trace_ray
 from glowtown.city.roofs import roof_slopes
-from glowtown.hosts.game import internals
 from glowtown.sim.intersections import Triangles
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_rays_meet_roofs_where_they_are_drawn(seed):
-    city = internals(glowtown.Game(VILLAGE, seed=seed)).simulation.city
+    city = simulate(VILLAGE, seed, SHELLS).city
     floors, cell, random = city.floors, city.level.cell_metres, np.random.default_rng(seed)
     corners = mesh_floors(city, np.arange(len(floors))).quads["position"]
     drawn = Triangles(corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3))

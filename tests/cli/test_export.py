@@ -72,3 +72,17 @@ def test_dressing_shares_meshes_and_hangs_under_the_floor_that_carries_it(tmp_pa
     assert kinds_under["dressing"] >= {"lamp", "oak", "bush", "saloon"}
     assert not kinds_under["floor"] & kinds_under["dressing"]
     assert len(placed) > 4 * len({node["mesh"] for node in placed})
+
+
+def test_an_export_can_have_its_interiors(tmp_path):
+    source = save_map(tmp_path, "OOOOO " * 5)
+    plain, whole = (
+        glowtown_json("build", source, *flag, "-o", tmp_path / "city.glb") for flag in ([], ["--interiors"])
+    )
+    issues = validate_gltf(tmp_path / "city.glb")
+    assert (issues["numErrors"], issues["numWarnings"]) == (0, 0), issues["messages"][:5]
+    assert whole["building_triangles"] > 3 * plain["building_triangles"]
+    nodes = read_glb(tmp_path / "city.glb")[0]["nodes"]
+    [floor] = [node for node in nodes if node["name"].startswith("floor_2_")]
+    assert any(nodes[child]["name"].startswith("desk_") for child in floor["children"])
+    assert len({node["name"] for node in nodes}) == len(nodes)

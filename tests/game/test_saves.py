@@ -79,6 +79,19 @@ def test_a_save_of_each_version_opens_whole(tmp_path, version):
     assert game.find("crate").velocity[1] == pytest.approx(-3.27, abs=0.01)
 
 
+def test_a_horde_from_the_first_release_loads_where_it_stood_and_fights_on(tmp_path):
+    game = glowtown.Game(make_project(tmp_path, {}, ONE_HOUSE))
+    game.save("Slot: 1/2")
+    shutil.copy(ROOT / "tests" / "data" / "formats" / "save-1-horde.json", saved_files()[0])
+    assert game.load("Slot: 1/2")
+    [horde] = game.hordes
+    assert (horde.count, game.city.buildings[0].floors[0].walls[2].health) == (30, 0)
+    assert horde.positions.sum() == pytest.approx(1234.93, abs=0.01)
+    game.player.position = 3, 0, 3
+    game.step(600)
+    assert horde.count_near(game.player.position, 5) == horde.count
+
+
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [

@@ -106,7 +106,9 @@ def test_the_player_breaks_a_wall_and_walks_through_it(display, tmp_path):
 
         window.hold(("key", "s"), lambda state: state["at"][0] < 10, "the player steps back")
         intact = window.grab()
+        window.xdotool("mousemove_relative", "--", 0, 170)  # under the window, through which shots would fly
         window.hold(("mouse", 1), lambda state: state["health"][2] == 0, "the piece falls")
+        window.xdotool("mousemove_relative", "--", 0, -170)
         window.settle(45)
         assert share_differing(intact, window.grab()) > 0.05
         window.hold(("key", "w"), lambda state: state["at"][0] > 16, "the player is inside")

@@ -257,6 +257,8 @@ CASES = {
     ),
     "editor-scripts: Scripting the editor: lua": in_the_editor("editor/scatter.lua", scatter),
     "editor-scripts: Scripting the editor: lua 2": in_the_editor(None, console),
+    "interiors: Interiors: lua": lua('game.find("kitchen") ~= nil and floor.stairs.barricade_health == 200'),
+    "maps: Building in play: lua": lua('game.city.ground_at({4, 0, 1}) == "road" and #game.city.buildings == 2'),
     "hordes: Hordes: lua": lua("horde.count == 5020"),
     "light: Light: lua": lua("torch.exists and game.fog > 0 and game.time_of_day > 18"),
     "light: Particles: lua": particles,

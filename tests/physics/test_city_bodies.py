@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from physics.conformance import events, near, put, put_walker, slide
-from support import MAPS, ONE_HOUSE, TOWN, VILLAGE, save_map
+from support import MAPS, SHELLS, TOWN, VILLAGE, save_map, shell_of, simulate
 
 import glowtown
 from glowtown.city.geometry.floors import mesh_floors
@@ -40,7 +40,7 @@ class Counting:
 
 @pytest.fixture
 def game(tmp_path):
-    return glowtown.Game(save_map(tmp_path, ONE_HOUSE))
+    return glowtown.Game(shell_of(tmp_path))
 
 
 def city_of(game):
@@ -122,7 +122,7 @@ def test_a_body_slides_out_through_a_hole_upstairs(game):
 
 
 def test_solid_roofs_are_where_roofs_are_drawn():
-    city = city_of(glowtown.Game(VILLAGE))
+    city = simulate(VILLAGE, legend=SHELLS).city
     for floor in city.buildings.first_floor + city.buildings.floor_count - 1:
         body = floor_body(city, floor)
         top = body.pose[1] + max(shape.centre[1] + shape.size[1] / 2 for shape in body.shapes)

@@ -118,7 +118,8 @@ def test_the_seed_changes_the_luck_of_both_the_game_and_the_bot(tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    ("line", "complaint"), [('bot.press("jump")', 'no action "jump"'), ("game.quit()", "game"), ("ui.label(1)", "ui")]
+    ("line", "complaint"),
+    [('bot.press("crouch")', 'no action "crouch"'), ("game.quit()", "game"), ("ui.label(1)", "ui")],
 )
 def test_a_bot_s_mistake_names_its_line(tmp_path, line, complaint):
     with pytest.raises(GlowtownError, match=rf"bots/mine.lua:2: .*{complaint}"):

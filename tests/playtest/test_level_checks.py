@@ -1,6 +1,7 @@
 import contextlib
 
 import pytest
+from city.towers import lot
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from playtest.games import BRIDGED, RIVER, coin_at, make_game, report_of, run_playtest
@@ -71,13 +72,13 @@ def assert_says(messages, words):
     [
         pytest.param(coin_at(4, 1, 10), "", "", id="indoors"),
         pytest.param(coin_at(4, 14, 10), HIGH, "", id="above a roof"),
-        pytest.param(coin_at(4, 3.2, 1), "", "", id="just overhead"),
-        pytest.param(coin_at(4, 3.4, 1), HIGH, "", id="just too high"),
+        pytest.param(coin_at(4, 4.2, 1), "", "", id="a jump away"),
+        pytest.param(coin_at(4, 4.4, 1), HIGH, "", id="just too high"),
         pytest.param(coin_at(4, -2, 1), "too low", "", id="buried"),
         pytest.param(coin_at(17, 1, 10), WATER, "", id="5 m into the river"),
         pytest.param(coin_at(13.3, 1, 10), "", "", id="by the bank"),
-        pytest.param(coin_at(13.3, 3, 10), WATER, "", id="by the bank and high"),
-        pytest.param(coin_at(13.3, 3, 10, shape="box"), "", "", id="a box's corner"),
+        pytest.param(coin_at(13.3, 4, 10), WATER, "", id="by the bank and high"),
+        pytest.param(coin_at(13.3, 4, 10, shape="box"), "", "", id="a box's corner"),
         pytest.param(coin_at(21, 1, 13, size=19), "", "", id="a long reach"),
         pytest.param(coin_at(17, 1, 10) + "coin.scale = 4", "", "", id="scaled"),
         pytest.param(coin_at(13.9, 1, 10, shape="box") + "coin.rotation = {0, 0.383, 0, 0.924}", "", "", id="turned"),
@@ -88,7 +89,7 @@ def assert_says(messages, words):
             coin_at(4, 9, 1) + "game.after(1.1, function() coin.position = {9, 1, 1} end)", "", "", id="coming down"
         ),
         pytest.param(
-            coin_at(1, 4, 1) + "game.after(1, function() coin:destroy() end)", HIGH, "", id="expiring overhead"
+            coin_at(1, 5, 1) + "game.after(1, function() coin:destroy() end)", HIGH, "", id="expiring overhead"
         ),
         pytest.param(
             coin_at(1, 5, 1) + "game.after(1.1, function() game.player.position = {1, 3, 1} end)", "", "", id="a lift"
@@ -170,7 +171,24 @@ def test_a_trigger_passes_the_check_just_when_a_player_on_the_bank_can_set_it_of
     bank.step(3)
     runtime = internals(bank)
     [row] = runtime.entities.tags.rows["goal"]
-    finding = Reachability(runtime.simulation.city, (1.5, 0, 1.5)).goal(read_goal(runtime, row, BodyShapes()), False)
+    finding = Reachability(runtime.simulation.city, (1.5, 0, 1.5), 0).goal(read_goal(runtime, row, BodyShapes()), False)
     was_taken = bool(coin.get("taken"))
     coin.destroy()
     assert was_taken == (finding is None)
+
+
+@pytest.mark.parametrize(
+    ("damage", "found"), [("", []), (":barricade()", ["goal_walled_in"]), (":damage(999)", ["goal_unreachable"])]
+)
+def test_a_goal_upstairs_needs_the_stairs(tmp_path, damage, found):
+    main = f"""
+        local floors = game.city.buildings[1].floors
+        local stairs = floors[2].stairs{damage}
+        local place = floors[3].rooms[1].position + vec3(0, 1, 0)
+        goal = game.spawn("box", {{position = place, tags = "goal", body = {{kind = "trigger"}}}})
+        function on_tick() if goal.position:distance(game.player.position) < 2 then game.playtest.win() end end
+    """
+    game = make_game(tmp_path, main, lot("O"))
+    report = report_of(game, tmp_path / "out", "--runs", 1, "--ticks", 5 if found else 900, "--bot-name", "careful")
+    assert (report["errors"], [each["kind"] for each in report["findings"]]) == ([], found)
+    assert report["bots"][0]["wins"] == (not found)

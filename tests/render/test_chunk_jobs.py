@@ -21,7 +21,7 @@ SIZE = 64, 36
 @pytest.fixture
 def huge_town(monkeypatch):
     """The town, as if only its first chunk were within the allowance."""
-    monkeypatch.setattr("glowtown.render.city.meshes.FLOORS_UNASKED", 1)
+    monkeypatch.setattr("glowtown.render.city.chunk_jobs.FLOORS_UNASKED", 1)
     return simulate(TOWN)
 
 
@@ -55,6 +55,7 @@ def test_far_chunks_of_a_huge_map_are_meshed_on_sight_and_show_the_damage_done_u
 
     whole = Renderer(device, city, runner, QUALITIES["low"].on(device))
     whole.update(huge_town.snapshot(), wait=True)
+    lazy.update(huge_town.snapshot(), wait=True)  # for the dressing, and the rooms behind the hole
     assert np.array_equal(picture(lazy, view), picture(whole, view))
 
 
@@ -87,7 +88,7 @@ def test_the_ground_is_the_same_when_meshed_a_region_at_a_time(drained):
 
 
 def test_the_first_frame_waits_for_no_ground_but_the_nearest(monkeypatch):
-    monkeypatch.setattr("glowtown.render.city.meshes._REGION_CELLS", 64)
+    monkeypatch.setattr("glowtown.render.city.chunk_jobs._REGION_CELLS", 64)
     city, runner, done = simulate(TOWN).city, SlicedRunner(), []
     city.start = 0, 0
     (jobs := ChunkJobs(city, runner, None)).start(drained=False)

@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import ONE_HOUSE, TOWN, VILLAGE, simulate
+from support import ONE_HOUSE, SHELLS, TOWN, VILLAGE, simulate
 
 from glowtown.city.damage import blast
 from glowtown.city.geometry.floors import FloorMeshes
@@ -44,7 +44,7 @@ def test_after_any_damage_the_mesh_equals_one_built_from_scratch(device, jobs, b
 
 
 def test_only_the_floors_touched_are_rebuilt_and_sent(device, jobs, monkeypatch):
-    city = simulate(TOWN).city
+    city = simulate(TOWN, legend=SHELLS).city
     meshes = CityMeshes(device, city, jobs)
     meshes.update(wait=True)
     before, health = floors_on_gpu(device, meshes), city.walls.health.copy()

@@ -73,13 +73,13 @@ def test_a_software_renderer_culls_on_the_cpu_at_every_quality(device):
     assert [(each.cpu_culling, each.on(device).cpu_culling) for each in QUALITIES.values()] == [(False, True)] * 3
 
 
-def test_the_street_takes_a_third_of_the_triangles_and_looks_the_same(studios):
+def test_the_street_takes_under_half_of_the_triangles_and_looks_the_same(studios):
     counts = []
     for view in street_views(15):
         assert share_unlike(studios, view) < 0.004, view
         counts.append([studio.triangles() for studio in studios])
     whole, culled = np.sum(counts, axis=0)
-    assert culled < whole / 3
+    assert culled < whole * 0.45, "rooms are culled less than facades are"
 
 
 def test_what_a_building_hid_shows_through_its_holes(studios):

@@ -23,7 +23,15 @@ EAST, SOUTH = (1, 0), (0, 1)
 
 def crowd(position=((15, 15),), heading=SOUTH, model=None, animation=None, attack=None, death=None, **columns):
     count = len(position)
-    floats = {"walked": 0, "speed": 1.7, "state_seconds": 0, "hurt_seconds": 99, "size": 1}
+    floats = {
+        "walked": 0,
+        "speed": 1.7,
+        "state_seconds": 0,
+        "hurt_seconds": 99,
+        "size": 1,
+        "height": 0,
+        "down_seconds": 99,
+    }
     made = {name: np.full(count, columns.get(name, usual), np.float32) for name, usual in floats.items()}
     made |= {name: np.full(count, columns.get(name, 0), np.uint8) for name in ("state", "look", "variety")}
     headings = np.full((count, 2), heading, np.float32)

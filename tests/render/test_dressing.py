@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from support import TOWN, VILLAGE, share_differing, simulate
 
+from glowtown.city.areas import Area
 from glowtown.city.damage import damage_walls, repair_wall, set_floors
-from glowtown.city.dressing.placement import dress, lanterns
-from glowtown.city.dressing.things import Kind
+from glowtown.city.dressing.placement import dress
+from glowtown.city.dressing.state import lanterns
+from glowtown.city.dressing.things import ARE_SOLID, Kind
 from glowtown.city.model import FloorState
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.hosts.pictures import ShotOptions, take_picture
@@ -35,11 +37,11 @@ class Models:
         view, snapshot = view.fitted((1280, 720)), replace(self.game.snapshot(), **changes)
         drawing = Pass.main(snapshot, view, view.matrix(0.2, 9000), 720, defines, self.pipelines, self.frustums)
         self.painter.update(wait)
-        return self.painter.draws(drawing, frozenset(cut))
+        return self.painter.draws(drawing, dict.fromkeys(cut, 0))
 
     def places(self, view, **options):
-        rows = [self.device.read_buffer(d.instances, 48 * d.instance_count) for d in self.draws(view, **options)]
-        return as_set(np.frombuffer(b"".join(rows), np.float32).reshape(-1, 12)[:, :3])
+        rows = [self.device.read_buffer(d.instances, 52 * d.instance_count) for d in self.draws(view, **options)]
+        return as_set(np.frombuffer(b"".join(rows), np.float32).reshape(-1, 13)[:, :3])
 
 
 def as_set(points):
@@ -136,20 +138,21 @@ def test_a_huge_map_is_dressed_only_near_the_camera_and_no_frame_waits_for_it(de
     assert len(models.painter.chunks) == MOST_KEPT
 
 
-def test_low_has_none_by_day_and_only_lamps_at_night(device, jobs):
+def test_low_keeps_to_its_budget_and_yet_shows_all_that_is_solid_near_the_player(device, jobs):
     game = simulate(VILLAGE)
-    models, things = Models(device, jobs, game, QUALITIES["low"].dressing_triangles), things_of(game)
+    models, things = Models(device, jobs, game, QUALITIES["low"].on(device).dressing_triangles), things_of(game)
+    solid = things["position"][ARE_SOLID[things["kind"]] & (things["floor"] < 0)]
     view = FollowCamera().view((96, 0, 96))
-    assert models.draws(view) == []
-    assert len(models.painter.chunks) == 0
-    assert set() < models.places(view, defines=("NIGHT",)) <= as_set(things["position"][things["kind"] == Kind.LAMP])
+    near = solid[np.linalg.norm(solid - view.subject, axis=1) < 12]
+    assert len(near) > 2 and as_set(near) <= models.places(view)
+    assert triangles(models.draws(view)) <= 3000
 
 
 @pytest.mark.parametrize("quality", ["low", "high"])
 def test_at_night_a_lamp_glows_and_lights_the_road_under_it(device, jobs, quality):
     game = simulate("@" + "." * 23 + " " + ("." * 24 + " ") * 3 + ("#" * 24 + " ") * 8)
     game.world.weather = replace(game.world.weather, hour=23)
-    x, z = min(lanterns(game.city, 0, 12).tolist(), key=lambda place: abs(place[0] - 36) + place[1])
+    x, z = min(lanterns(game.city, Area(0, 0, 24, 12)).tolist(), key=lambda place: abs(place[0] - 36) + place[1])
     view = View((x, 9, z + 12), (x, 2, z))
     pixels = shoot(device, jobs, game, view, quality).sum(axis=2)
     assert pixels[pixel_at(view, (x, 4.55, z))] > 650
@@ -158,8 +161,9 @@ def test_at_night_a_lamp_glows_and_lights_the_road_under_it(device, jobs, qualit
 
 def test_trees_shade_the_grass_and_show_in_the_water(device, jobs):
     game = simulate(('"' * 30 + " ") * 8 + ("~" * 30 + " ") * 16)
+    cleared = simulate(game.city.level.paint, dressing=0)
     view = View((45, 3, 60), (45, 0, 24))
-    bare, dressed = (shoot(device, jobs, game, view, dressing_triangles=count) for count in (0, 500_000))
+    bare, dressed = (shoot(device, jobs, each, view) for each in (cleared, game))
     water = np.s_[pixel_at(view, (45, -1.3, 27))[0] + 1 :]
     assert (np.abs(bare - dressed).max(axis=2) > 25)[water].mean() > 0.02
 
@@ -167,7 +171,7 @@ def test_trees_shade_the_grass_and_show_in_the_water(device, jobs):
     oak, to_sun = things[things["kind"] == Kind.OAK][2], np.array(game.world.weather.to_sun)
     x, _, z = (oak["position"] - to_sun / to_sun[1] * 4.2 * oak["scale"][1]).tolist()
     view = View((x, 1.6, z + 0.01), (x, 0, z))  # from below the crowns, so that only grass is seen
-    bare, dressed = (shoot(device, jobs, game, view, dressing_triangles=count)[..., 1] for count in (0, 500_000))
+    bare, dressed = (shoot(device, jobs, each, view)[..., 1] for each in (cleared, game))
     assert (dressed < 0.8 * bare).mean() > 0.6
 
 

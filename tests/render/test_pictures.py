@@ -3,11 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import ONE_HOUSE, TOWN, VILLAGE, pixels_of, share_differing, simulate
+from support import ONE_HOUSE, SHELLS, TOWN, VILLAGE, pixels_of, share_differing, simulate
 
+from glowtown.city.areas import Area
 from glowtown.city.damage import blast
+from glowtown.city.model import Stroke
 from glowtown.core.jobs import ThreadPool
 from glowtown.hosts.pictures import ShotOptions, take_picture
+from glowtown.level.level import Pin, WallEdit
 from glowtown.render.camera.cameras import FollowCamera, fixed_view_rays, overview
 from glowtown.render.camera.view import View
 from glowtown.render.quality import QUALITIES
@@ -61,7 +64,7 @@ def test_the_sunny_side_is_brighter_and_the_shady_side_is_bluer():
 
 
 def test_each_stage_of_damage_looks_worse_and_then_the_inside_shows(device, jobs):
-    game = simulate(ONE_HOUSE)
+    game = simulate(ONE_HOUSE, legend=SHELLS, pins=(Pin(1, 4, 2, 5, 5, walls=(WallEdit(4, 4, 0, "plain"),)),))
     studio, view = Studio(device, jobs, game), View((9, 1.5, 13.5), (12, 1.5, 13.5))
     full, shots = int(game.city.walls.health[2]), []
     for _ in range(5):
@@ -89,7 +92,7 @@ def test_a_fixed_picture_from_any_camera_is_the_same_too():
 
 
 def test_the_whole_town_takes_few_draws_and_what_is_behind_takes_none(device, jobs):
-    game = simulate(TOWN)
+    game = simulate(TOWN, legend=SHELLS, dressing=0)
     studio = Studio(device, jobs, game)
     studio.shoot(overview(game.city, SIZE))
     everything = studio.renderer.counts
@@ -112,18 +115,20 @@ def test_a_building_that_hides_the_player_is_cut_down_and_comes_back(device, job
     studio, elsewhere = Studio(device, jobs, game), View((40, 30, 40), (10, 0, 10))
     whole = studio.shoot(elsewhere)
     for behind_or_inside in ((1.5, 0, 1.5), (10, 0, 10)):
-        red, _, blue = studio.shoot(FollowCamera().view(behind_or_inside))[90, 160]
-        assert studio.renderer.meshes.cut == {0}
-    assert red > 1.6 * blue, "floorboards"
+        studio.shoot(FollowCamera().view(behind_or_inside))
+        assert (studio.renderer.meshes.cut, studio.renderer.meshes.furnished) == ({0: 0}, {0})
+    downstairs = studio.shoot(FollowCamera().view((10, 0, 10)))
+    upstairs = studio.shoot(FollowCamera().view((10, 6, 10)))
+    assert studio.renderer.meshes.cut == {0: 2} and 2 in studio.renderer.meshes.furnished
+    assert (np.abs(upstairs - downstairs).max(axis=2) > 20).mean() > 0.1
     studio.shoot(FollowCamera().view((10, 0, 22)))
     assert not studio.renderer.meshes.cut
     assert np.array_equal(studio.shoot(elsewhere), whole)
 
 
 @pytest.mark.parametrize("quality", ["medium", "high"])
-def test_better_quality_shows_the_same_scene_more_smoothly(quality, monkeypatch):
-    monkeypatch.setitem(QUALITIES, quality, replace(QUALITIES[quality], dressing_triangles=0))
-    game, view = simulate(VILLAGE), View((105, 1.6, 80), (100, 4, 0))
+def test_better_quality_shows_the_same_scene_more_smoothly(quality):
+    game, view = simulate(VILLAGE, dressing=0), View((105, 1.6, 80), (100, 4, 0))
     low, better = (pixels_of(picture(game, view, quality=name)) for name in ("low", quality))
     assert np.corrcoef(low.ravel(), better.ravel())[0, 1] > 0.75
     assert (np.abs(np.diff(better, axis=1)) > 70).sum() < (np.abs(np.diff(low, axis=1)) > 70).sum()
@@ -140,3 +145,30 @@ def test_the_picture_does_not_depend_on_the_number_of_threads(device):
             pictures.append(device.read_pixels(target))
     assert pictures[0].std() > 10
     assert np.array_equal(*pictures)
+
+
+def test_windows_show_the_real_street_and_hour_from_inside(device, jobs):
+    game = simulate(ONE_HOUSE, dressing=0)
+    studio, view = Studio(device, jobs, game), View((13.6, 1.8, 13.8), (9, 1.8, 13.8))
+    middle = np.s_[60:80, 150:170]
+    by_day = studio.shoot(view)[middle]
+    red, _, blue = by_day.mean(axis=(0, 1))
+    assert blue > red + 20, "the sky"
+    game.world.weather = replace(game.world.weather, hour=0)
+    assert studio.shoot(view)[middle].mean() < by_day.mean() / 2
+
+
+def test_a_painted_map_looks_the_same_to_a_renderer_that_saw_it_change_as_to_a_new_one(device, jobs):
+    game = simulate(VILLAGE)
+    studio, view = Studio(device, jobs, game), View((96, 70, 140), (96, 0, 90))
+    before = studio.shoot(view)
+    for what, *area in (
+        ("water", 20, 24, 9, 5),
+        ("road", 23, 20, 2, 14),
+        ("office", 33, 26, 6, 6),
+        ("park", 36, 20, 9, 8),
+    ):
+        game.paint(Stroke(what, Area(*area)))
+        after = studio.shoot(view)
+    assert (np.abs(after - before).max(axis=2) > 20).mean() > 0.08
+    assert (np.abs(after - Studio(device, jobs, game).shoot(view)).max(axis=2) > 20).mean() < 0.001

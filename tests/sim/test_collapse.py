@@ -16,7 +16,7 @@ from glowtown.render.particles import POOLS, Particles
 from glowtown.world.actions import Actions
 
 TOWER = "............ " * 2 + "..HHHHHHHH.. " * 8 + "@........... ############"
-LEGEND = "[buildings.house]\nfloors = [4, 4]"
+LEGEND = "[buildings.house]\nfloors = [4, 4]\ninterior = false"
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_a_fallen_building_crushes_what_is_under_it_and_leaves_rubble_that_slows
 
 
 def test_a_barricade_blocks_a_hole_takes_damage_first_and_a_wall_can_be_rebuilt(game):
-    wall, ray = floors_of(game)[0].walls[3], ((0, 1, 16.5), (1, 0, 0))
+    wall, ray = floors_of(game)[0].walls[3], ((0, 0.5, 16.5), (1, 0, 0))
 
     def gets_in():
         game.player.position = (4, 0, 16.5)

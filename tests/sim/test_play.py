@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ONE_HOUSE, VILLAGE, simulate
+from support import ONE_HOUSE, SHELLS, VILLAGE, simulate
 
 from glowtown.city.collision import slide
+from glowtown.city.damage import board_up
 from glowtown.world.actions import Actions
 
 
@@ -15,7 +16,7 @@ def play(simulation, ticks, **actions):
 
 
 def test_a_wall_stops_the_player_until_they_blast_it():
-    game = simulate(ONE_HOUSE)
+    game = simulate(ONE_HOUSE, legend=SHELLS)
     assert play(game, 90, move=(1, 0)) == pytest.approx([11.6, 0, 13.5])
     play(game, 11, fire=True)
     assert game.city.walls.health[2] == 0
@@ -31,15 +32,15 @@ def test_the_player_slides_along_a_wall():
 
 
 def test_the_door_lets_the_player_in_but_the_wall_beside_it_does_not():
-    city = simulate(ONE_HOUSE).city
-    assert slide(city, 19.5, 24, 0, -10, 0.4) == pytest.approx((19.5, 14))
-    assert slide(city, 18.3, 24, 0, -10, 0.4) == pytest.approx((18.3, 21.4))
+    city = simulate(ONE_HOUSE, legend=SHELLS).city
+    assert slide(city, (19.5, 0, 24), 0, -10, 0.4) == pytest.approx((19.5, 0, 14))
+    assert slide(city, (18.3, 0, 24), 0, -10, 0.4) == pytest.approx((18.3, 0, 21.4))
 
 
 def test_water_and_the_maps_edge_stop_the_player_but_a_bridge_does_not():
     game = simulate("@.#. ~~#~ ..#.")
     assert play(game, 60, move=(-1, 1)) == pytest.approx([0.4, 0, 2.6])
-    assert slide(game.city, 7.5, 1, 0, 7, 0.4) == pytest.approx((7.5, 8))
+    assert slide(game.city, (7.5, 0, 1), 0, 7, 0.4) == pytest.approx((7.5, 0, 8))
 
 
 def test_moving_diagonally_is_no_faster_and_running_is():
@@ -53,11 +54,12 @@ def test_moving_diagonally_is_no_faster_and_running_is():
 @given(st.integers(0, 10**6))
 def test_nobody_crosses_a_standing_wall_or_water_at_any_speed(seed):
     city, random = simulate("...... .HHHS. .HHHS. .HHH~. .~~~~. ......").city, np.random.default_rng(seed)
-    city.collision &= 15  # shut the door
-    for start, inside in (((1.5, 1.5), False), ((7.5, 7.5), True)):
-        x, z = start
+    for wall in range(len(city.walls)):
+        board_up(city, wall, 100)
+    for start, inside in (((1.5, 0, 1.5), False), ((7.5, 0, 7.5), True)):
+        x, y, z = start
         for dx, dz in random.normal(size=(12, 2)) * random.choice([0.3, 3, 20], (12, 1)):
-            x, z = slide(city, x, z, dx, dz, 0.4)
+            x, y, z = slide(city, (x, y, z), dx, dz, 0.4)
             assert min(x, z) > 0
             assert (city.building_at[int(z // 3), int(x // 3)] >= 0) == inside
             assert city.surface[int(z // 3), int(x // 3)] != 2

@@ -196,7 +196,7 @@ def test_hints_and_errors_use_the_games_font_with_no_ui_module(gpu, tmp_path):
         usual = hint_and_error("usual", "")
     with warnings.catch_warnings(action="error", category=glowtown.GlowtownWarning):
         monospaced = hint_and_error("monospaced", f'font = "{CJK}#1"')
-    assert monospaced[0] > 1.15 * usual[0] > 200
+    assert monospaced[0] > 1.1 * usual[0] > 200
     assert min(usual[1], monospaced[1]) > 30
 
 

@@ -17,6 +17,10 @@ def siege(game):
     horde.chase(game.player)
     game.spawn_horde(50)
     game.spawn_horde(60, at=(97, 0, 97), spread=10).chase((1, 0, 1))
+    game.city.paint("office", 25, 33, 5, 5)
+    upstairs = game.city.building_at((80, 0, 105)).floors[2].rooms[0].position
+    game.spawn_horde(30, at=upstairs, kind="runner").chase(game.player)
+    game.spawn("box", position=(93, 1, 97), scale=(1, 2, 6), body={"kind": "static"})
     game.step(45)
     game.blast((100, 1, 100), 12, 200)
     game.save()
@@ -25,7 +29,7 @@ def siege(game):
     game.load()
     game.step(45)
     lengths = glowtown.distance_field([[True] * 3] * 2, (0, 0)).tolist()
-    path = [*map(list, game.find_path((97, 0, 97), (1, 0, 1)))]
+    path = [*map(list, game.find_path(upstairs, (1, 0, 1))), game.hordes[-1].positions.tolist()]
     return [first, zlib.crc32(horde.positions.tobytes()), horde.count, lengths, path]
 
 

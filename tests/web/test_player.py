@@ -1,13 +1,21 @@
 """The published village in Chromium. Each feature of the engine is checked here as well as on the desktop."""
 
+import ast
+import contextlib
+from dataclasses import replace
+from unittest import mock
+
 import numpy as np
 from support import TOWN, VILLAGE, glowtown_json, pixels_of, share_differing, simulate, wait_until
 from web.browser import SIZE
 
 from glowtown.city.damage import damage_walls
+from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.level.map_file import write_cells
 from glowtown.render.camera.cameras import FollowCamera
+from glowtown.render.overlay import jump_button
+from glowtown.render.quality import QUALITIES
 
 SIMULATION = "game._runtime.simulation"
 DESTROYED = f"{SIMULATION}.city.walls_destroyed"
@@ -20,11 +28,23 @@ def desktop_picture(game, size=(SIZE["width"], SIZE["height"]), quality="low"):
     twin = simulate(VILLAGE)
     lost = twin.city.walls.health - np.array(game.python(f"{SIMULATION}.city.walls.health.tolist()"))
     damage_walls(twin.city, np.arange(len(lost)), lost)
+    for name in ("inner_damage", "dressing_damage"):
+        setattr(twin.city, name, ast.literal_eval(game.python(f"repr({SIMULATION}.city.{name})")))
     twin.world.players.position[:], twin.world.players.aim[:] = (
         game.python(f"{SIMULATION}.world.players.{column}.tolist()") for column in ("position", "aim")
     )
     view = FollowCamera().view(tuple(twin.world.players.position[0]))
-    return take_picture(twin, view, ShotOptions(size, quality))
+    # The page's renderer is software, and so draws less dressing than a still does.
+    with contextlib.closing(OpenGLDevice.headless()) as device:
+        as_played = QUALITIES[quality].on(device).dressing_triangles
+    with mock.patch.dict(QUALITIES, {quality: replace(QUALITIES[quality], dressing_triangles=as_played)}):
+        return take_picture(twin, view, ShotOptions(size, quality))
+
+
+def like_the_desktop(game, *size):
+    """The page's picture, once its dressing has come in."""
+    expected = desktop_picture(game, *size)
+    return wait_until(lambda: share_differing(seen := game.picture(), expected) < 0.01 and seen, "the pictures agree")
 
 
 def without_hints(game):
@@ -35,20 +55,18 @@ def without_hints(game):
 
 def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_game, tmp_path):
     game = without_hints(open_game())
-    before = game.picture()
-    assert share_differing(before, desktop_picture(game)) < 0.01
+    before = like_the_desktop(game)
 
     # Up the screen is north-west, where a house stands with its corner at (102, 51).
     game.hold("w", until=f"{X} < 103")
     game.page.mouse.move(240, 135)
     game.page.mouse.down()
     game.until(DESTROYED)
+    game.hold("w", until="game.city.floor_at(game.player.position + (1.5, 0, 1.5))")
     game.page.mouse.up()
-    game.hold("w", until=f"{X} < 97 and {Z} < 48")
     game.settle(45)
-    inside = game.picture()
+    inside = like_the_desktop(game)
     assert share_differing(inside, before) > 0.5
-    assert share_differing(inside, desktop_picture(game)) < 0.01
 
     game.page.keyboard.press("F4")
     wait_until(lambda: share_differing(inside, game.picture()) > 0.5, "buildings are coloured by type")
@@ -61,7 +79,7 @@ def test_the_player_walks_breaks_a_wall_and_sees_what_the_desktop_would(open_gam
     game.page.get_by_text("The graphics were reset").wait_for()
     game.frame.evaluate("reset.restoreContext()")
     game.page.locator("#cover").wait_for(state="hidden")
-    assert share_differing(game.settle().picture(), inside) < 0.001
+    like_the_desktop(game)
 
     with game.page.expect_download() as download:
         game.choose("Save replay")
@@ -152,7 +170,7 @@ def test_first_person_locks_the_pointer_and_turns_with_it(open_game):
 
 def test_the_canvas_follows_the_window_its_pixel_density_and_full_screen(open_game):
     game = without_hints(open_game(device_scale_factor=2, viewport={"width": 300, "height": 200}))
-    assert share_differing(game.picture(), desktop_picture(game, (600, 400))) < 0.01
+    like_the_desktop(game, (600, 400))
     game.page.set_viewport_size({"width": 200, "height": 320})
     assert share_differing(game.settle().picture(), desktop_picture(game, (400, 640))) < 0.01
     game.choose("Full screen")
@@ -176,6 +194,10 @@ def test_fingers_walk_blast_and_change_the_camera(open_game):
     stopped = game.settle().python(X)
     wait_until(lambda: game.page.touchscreen.tap(240, 135) or game.settle().python(DESTROYED), "a tap breaks a wall")
     assert game.python(X) == stopped
+
+    touch("touchStart", jump_button(SIZE["width"], SIZE["height"])[:2])
+    game.until("game.player.position.y > 0.5")
+    touch("touchEnd")
 
     game.choose("Camera")
     ahead = game.settle(45).picture()

@@ -28,6 +28,10 @@ _SIDESTEP_SHARE = 0.31
 """Of an overlap, in each update. More would overshoot where several neighbours push the same way."""
 _SLOT_MASK = (1 << 22) - 1
 _SLOT_STRIDE = 2077
+_STOREY_STRIDE = 1_299_709
+"""Each storey is hashed as if it lay somewhere else."""
+_ON_STAIRS = 0.2
+"""The share of a storey from the nearest floor, beyond which an agent looks in two."""
 _NOWHERE = 1e7
 _AT_ONCE = 1792
 """So that the working arrays stay in the processor's cache."""
@@ -44,7 +48,8 @@ _EASING = 0.35
 
 
 class Neighbours:
-    def __init__(self) -> None:
+    def __init__(self, floor_metres: float) -> None:
+        self._floor_metres = np.float32(floor_metres)
         # A slot holds a row plus 1. The table wraps round about every kilometre, and only the part in use takes memory.
         self._slots = np.zeros(_SLOT_MASK + 1, np.int32)
         self._slot_of_row = np.zeros(0, np.intp)
@@ -56,10 +61,11 @@ class Neighbours:
         """Slots are rewritten only as their agents steer, unless rows have come or gone."""
         if (len(self._slot_of_row), self._last_id) != (len(agents), agents.id[-1]):
             self._slots[self._slot_of_row] = 0
-            self._slot_of_row = _slot_of(agents.position)
+            self._slot_of_row = _slot_of(agents.position, _storeys(agents, self._floor_metres))
             self._last_id = agents.id.item(-1)
             self._slots[self._slot_of_row] = np.arange(1, len(agents) + 1)
         self._passing.refresh(agents, orders)
+        self._heights = agents.height
         self._facts = np.empty((3, len(agents) + 1), np.float32)
         self._facts[:, 0], self._facts[:2, 1:] = _NOWHERE, agents.position
         # Only headway counts: if being jostled did too, a jam would draw more agents in, and boil.
@@ -87,17 +93,20 @@ class Neighbours:
         position = agents.position + agents.heading * np.float32(0.002)
         push = np.empty((2, count), np.float32)
         room = np.empty(count, np.float32)
-        corners = _slot_of(position - np.float32(_REACH))
+        storeys = _storeys(agents, self._floor_metres)
+        corners = _slot_of(position - np.float32(_REACH), storeys)
         selves = np.arange(first_row + 1, first_row + count + 1, dtype=np.int32)
         old = self._slot_of_row[first_row : first_row + count]
         self._slots[old[self._slots.take(old) == selves]] = 0
         # Taking the place where it will be half-way to its next update halves the error. Nobody minds the dead.
-        old[:] = _slot_of(position + agents.velocity * np.float32(seconds / 2))
+        old[:] = _slot_of(position + agents.velocity * np.float32(seconds / 2), storeys)
         living = agents.state != DYING
         new, claims = old[living], selves[living]
         vacant = self._slots.take(new) == 0
         self._slots[new[vacant]] = claims[vacant]
         others = self._slots.take(corners + self._around, mode="wrap")
+        if storeys is not None:
+            self._look_along_stairs(agents.height, storeys, corners, others)
         others *= others != selves
         passes = self._passing.take_out(first_row, others, aim)
         for start in range(0, count, _AT_ONCE):
@@ -131,9 +140,25 @@ class Neighbours:
             passes.give_way(agents, push, speed)
         return push, speed
 
+    def _look_along_stairs(self, height: Column, storeys: Column, corners: Column, others: Column) -> None:
+        """Half-way up a flight, those in front are hashed with another storey, and those of this one are far below."""
+        rise = height / self._floor_metres - storeys
+        if len(rows := (np.abs(rise) > _ON_STAIRS).nonzero()[0]):
+            other = corners.take(rows) + np.where(rise.take(rows) > 0, _STOREY_STRIDE, -_STOREY_STRIDE)
+            found = np.stack([others[:, rows], self._slots.take(other + self._around, mode="wrap")])
+            found *= np.abs(self._heights.take(found - 1) - height.take(rows)) < self._floor_metres / 2
+            others[:, rows] = found.max(axis=0)
 
-def _slot_of(position: Column) -> Column:
+
+def _storeys(agents: AgentTable, floor_metres: np.float32) -> Column | None:
+    """The nearest to each, or None if all are on the ground."""
+    return (agents.height / floor_metres + np.float32(0.5)).astype(np.int32) if agents.height.any() else None
+
+
+def _slot_of(position: Column, storeys: Column | None) -> Column:
     x, z = np.floor(position * np.float32(1 / _SLOT_METRES)).astype(np.int32)
+    if storeys is not None:
+        x += storeys * np.int32(_STOREY_STRIDE)
     slots: Column = ((z * np.int32(_SLOT_STRIDE) + x) & _SLOT_MASK).astype(np.intp)
     return slots
 
@@ -141,8 +166,9 @@ def _slot_of(position: Column) -> Column:
 class DensityGrid:
     """How many agents are in each square of a table that wraps round."""
 
-    def __init__(self, agents: AgentTable) -> None:
-        squares = _square_of(*agents.position)
+    def __init__(self, agents: AgentTable, floor_metres: float) -> None:
+        self._floor_metres = np.float32(floor_metres)
+        squares = _square_of(agents.position, _storeys(agents, self._floor_metres))
         squares[agents.state == DYING] = _SQUARE_MASK + 1
         self._counts = np.bincount(squares, minlength=_SQUARE_MASK + 1)
 
@@ -152,19 +178,22 @@ class DensityGrid:
         aside[:2], aside[2:] = _NEAR_METRES, (agents.id & 15).astype(np.float32) * np.float32(_FAR_METRES / 20) + 2
         aside *= _SIDES
         x, z = agents.position + aim * np.float32(_NEAR_METRES)
-        probes = np.stack([x - aim[1] * aside, z + aim[0] * aside]).reshape(2, -1)
-        counts = self._counts.take(_square_of(*probes)).astype(np.float32).reshape(4, -1)
+        probes = np.stack([x - aim[1] * aside, z + aim[0] * aside])
+        storeys = _storeys(agents, self._floor_metres)
+        counts = self._counts.take(_square_of(probes, storeys)).astype(np.float32)
         if grid:
             # There is no room beyond a wall or a shore, however empty it is.
-            rooms = grid.rooms.take(grid.locate(probes)[0], mode="clip").reshape(4, -1)
-            elsewhere = rooms != grid.rooms.take(grid.locate(agents.position)[0])
-            here = self._counts.take(_square_of(*agents.position)).astype(np.float32)
+            rooms = grid.rooms.take(grid.locate(probes, agents.layer)[0], mode="clip")
+            elsewhere = rooms != grid.rooms.take(grid.locate(agents.position, agents.layer)[0])
+            here = self._counts.take(_square_of(agents.position, storeys)).astype(np.float32)
             np.maximum(counts, here * elsewhere, out=counts)
         wanted = (counts[1] - counts[0] + counts[3] - counts[2]) * np.float32(_STRENGTH / _PACKED)
         agents.veer += (wanted - agents.veer) * np.float32(_EASING) + np.float32(1e-9)
 
 
-def _square_of(x: Column, z: Column) -> Column:
-    column, row = (np.floor(each * np.float32(1 / _SQUARE_METRES)).astype(np.int32) for each in (x, z))
+def _square_of(position: Column, storeys: Column | None) -> Column:
+    column, row = np.floor(position * np.float32(1 / _SQUARE_METRES)).astype(np.int32)
+    if storeys is not None:
+        column += storeys * np.int32(_STOREY_STRIDE)
     squares: Column = ((row * np.int32(_SQUARE_STRIDE) + column) & _SQUARE_MASK).astype(np.intp)
     return squares

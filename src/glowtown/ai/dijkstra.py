@@ -6,6 +6,7 @@ a step: 0 is none, 1 to 4 are west, south, east and north, and 5 to 8 are the di
 """
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ STEPS = np.array([(0, -1, 0, 1, 0, -1, 1, 1, -1), (0, 0, 1, 0, -1, 1, 1, -1, -1)
 MAX_STRAIGHT = 250
 DIAGONAL = 251
 ROUGH_DIAGONAL = 252
+SEALED = 253
+"""A straight step that is taken only where there is no other way."""
+_SEALED_CELLS = 10_000
 BLOCKED = 255
 # Of equal open nodes the last is kept, so with this order a path runs straight until it has to slant.
 ARRIVALS = (8, 7, 6, 5, 4, 3, 2, 1)
@@ -30,6 +34,15 @@ _ARRIVALS = np.array(ARRIVALS, np.intp)[:, None]
 _DIRECTION_BITS, _DIRECTION_MASK = np.array(4, np.intp), np.array(15, np.intp)
 
 
+class Links(NamedTuple):
+    """Straight steps between cells that aren't neighbours, as off-mesh connections are in Detour."""
+
+    is_end: Column
+    """By cell."""
+    sources: Mapping[int, Sequence[int]]
+    """By the cell that they lead to: the node from which each sets out."""
+
+
 class Graph(NamedTuple):
     edge_costs: Column
     """(cells, 8): for coming to each cell by each of `ARRIVALS`."""
@@ -38,12 +51,14 @@ class Graph(NamedTuple):
     """What each byte of `edge_costs` stands for. The first is the least."""
     crowding: Column | None = None
     """What it costs on top to enter each cell."""
+    links: Links | None = None
 
 
 def make_cost_table(straight: float, diagonal: float) -> Column:
     cost_table = np.full(256, np.inf)
     cost_table[: MAX_STRAIGHT + 1] = np.arange(1, MAX_STRAIGHT + 2) * straight
     cost_table[[DIAGONAL, ROUGH_DIAGONAL]] = diagonal, 2 * diagonal
+    cost_table[SEALED] = _SEALED_CELLS * straight
     return cost_table
 
 
@@ -56,6 +71,23 @@ def offsets_of(stride: int) -> Column:
 def nodes_at(cells: list[int] | Column, directions: int | Column = 0) -> Column:
     """A node is a cell, packed with the direction that leads from it toward the goal."""
     return np.asarray((np.asarray(cells, np.intp) << _DIRECTION_BITS) + directions)
+
+
+def cells_of_nodes(nodes: list[int]) -> Column:
+    return np.asarray(np.asarray(nodes, np.intp) >> _DIRECTION_BITS)
+
+
+def reversed_links(links: Links | None) -> Links | None:
+    """For a search that finds where one can get to from a cell, and not how to get to it. A drop goes only one way."""
+    if not links:
+        return None
+    sources: dict[int, list[int]] = {}
+    for end, nodes in links.sources.items():
+        for cell in cells_of_nodes(list(nodes)).tolist():
+            sources.setdefault(cell, []).append(nodes_at([end]).item())
+    is_end = np.zeros_like(links.is_end)
+    is_end[list(sources)] = True
+    return Links(is_end, sources)
 
 
 class Frontier:
@@ -90,7 +122,7 @@ class Frontier:
     def expand(self) -> int:
         """Settle the next ring. Returns the work done, in units of about a cell."""
         cost = self.cost
-        edge_costs, _, cost_table, crowding = self._graph
+        edge_costs, _, cost_table, crowding, links = self._graph
         is_due = self.tentative_costs < self.least_tentative_cost + cost_table.item(0)
         open_cells = self.open_nodes >> _DIRECTION_BITS
         waiting = (~is_due).nonzero()[0]
@@ -111,7 +143,15 @@ class Frontier:
         neighbours += _ARRIVALS
         self.open_nodes = np.concatenate((self.open_nodes[waiting], neighbours.take(useful)))
         self.tentative_costs = np.concatenate((self.tentative_costs[waiting], costs.take(useful)))
+        if links and len(ends := cells[links.is_end[cells]]):
+            self._follow_links(links, ends)
         return _ROUND_WORK + len(cells)
+
+    def _follow_links(self, links: Links, ends: Column) -> None:
+        step = self._graph.cost_table.item(0)
+        found = [(node, self.cost.item(end) + step) for end in ends.tolist() for node in links.sources[end]]
+        self.open_nodes = np.append(self.open_nodes, np.array([node for node, _ in found], np.intp))
+        self.tentative_costs = np.append(self.tentative_costs, [cost for _, cost in found])
 
     def run(self) -> None:
         while not self.is_exhausted:

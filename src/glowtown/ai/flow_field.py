@@ -8,13 +8,12 @@ neighbourhood in four. Now and then one is let run on, slowly, until it has pass
 is cheaper than all those before it, so wherever an agent stands, its direction leads downhill, onto ever newer ground.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from glowtown.ai.dijkstra import STEPS, Frontier, Graph, nodes_at
+from glowtown.ai.dijkstra import STEPS, Frontier, Graph, cells_of_nodes, nodes_at
 from glowtown.ai.grid import CLOSED, DIAGONAL_COST, DOOR, EDGE_MASK, HEMMED, SLAB, STRAIGHT_COST, WALL, Grid
-from glowtown.core.arrays import Floats
 from glowtown.world.crowd import DOORWAY_SHIFT, LONG_AGO, Column, unit
 
 _SPAN = float(1 << 32)
@@ -22,6 +21,7 @@ _SPAN = float(1 << 32)
 _NEAR_RINGS = 32
 _NEAR_RINGS_A_TICK = 8
 _REST_TICKS = 12
+_HURRIED_REST_TICKS = 6
 """From the start of one search to the next, at least."""
 _FAR_WORK = 900
 _HURRIED_FAR_WORK = 4500
@@ -34,6 +34,8 @@ _SAME_PATCH_CELLS = 4
 _MOST_PATCHES = 32
 _NUMBERS = "_searches", "_rings", "_is_stale", "_is_complete", "_hurry", "_behind_tick", "followed_tick", "_search_tick"
 _PATCH_CELLS = 12
+_SUPPORT_CELLS = 100
+"""How much further followers go to reach a target than to attack a wall that holds another up."""
 
 _STEPS = STEPS.astype(np.float32)
 _SHIFTS = np.array([16, 0, 4, 8, 12, 16, 16, 16, 16], np.int32)
@@ -50,6 +52,8 @@ class FlowField:
         self.cost = np.zeros(grid.size)
         self.direction = np.zeros(grid.size, np.uint8)
         self._goals: list[int] = []
+        self._supports: list[int] = []
+        """Nodes whose directions lead into the walls that are to be attacked."""
         self._patches: list[int] = []
         self._near: Frontier | None = None
         self._far: Frontier | None = None
@@ -67,6 +71,15 @@ class FlowField:
         cells_left: Column = ((cost - np.floor(cost)) * (_SPAN / STRAIGHT_COST)).astype(np.float32)
         return cells_left
 
+    def cells_between(self, cost: Column, other: Column) -> Column:
+        """How much dearer one cost is than another. Those of different searches count as equal."""
+        difference = cost - other
+        return np.where(np.abs(difference) < _SPAN / 2, difference / STRAIGHT_COST, 0)
+
+    def hurry(self) -> None:
+        """For a change that a patch may not mend, such as a long row of obstacles."""
+        self._hurry = True
+
     def crowd_moved(self) -> None:
         self._is_stale = True
 
@@ -77,21 +90,24 @@ class FlowField:
             if len(self._patches) < _MOST_PATCHES and self._cells_from(cell, self._patches) > _SAME_PATCH_CELLS:
                 self._patches.append(cell)
 
-    def advance(self, targets: Floats, tick: int) -> None:
+    def advance(self, find_goals: Callable[[], tuple[list[int], list[int]]], tick: int) -> None:
+        """`find_goals` gives the goals' cells, and the nodes that lead into supports."""
         if tick - self.followed_tick > _PATIENCE_TICKS:
             return
         is_behind = tick - self._behind_tick <= _PATIENCE_TICKS
-        if tick - self._search_tick >= _REST_TICKS and not self._near:
-            goals = sorted({self._grid.cell_at(x, z) for x, _, z, _ in targets.tolist()})
-            if self._is_stale or goals != self._goals or (is_behind and not self._far and not self._is_complete):
-                self._start_search(goals)
+        rest = _HURRIED_REST_TICKS if self._hurry and self._is_stale else _REST_TICKS
+        if tick - self._search_tick >= rest and not self._near:
+            goals, supports = find_goals()
+            has_moved = (goals, supports) != (self._goals, self._supports)
+            if self._is_stale or has_moved or (is_behind and not self._far and not self._is_complete):
+                self._start_search(goals, supports)
                 self._search_tick = tick
         if self._far and (self._far.is_exhausted or not is_behind):
             self._is_complete = self._far.is_exhausted and self._far.ceiling == (1 - self._searches) * _SPAN
             self._far = None
             self._hurry = False
         if not self._patch():
-            work = _HURRIED_FAR_WORK if self._hurry else min(self._grid.size // _FAR_TICKS, _FAR_WORK)
+            work = _HURRIED_FAR_WORK if self._hurry else min(self._grid.map_size // _FAR_TICKS, _FAR_WORK)
             while work > 0 and self._far and not self._far.is_exhausted:
                 work -= self._far.expand()
         self._expand_near()
@@ -100,6 +116,7 @@ class FlowField:
         numbers = np.array([vars(self)[name] for name in _NUMBERS], np.int32)
         saved: dict[str, Column] = {"cost": self.cost, "way": self.direction, "numbers": numbers}
         saved |= {"goals": np.array(self._goals, np.int32), "patches": np.array(self._patches, np.int32)}
+        saved |= {"supports": np.array(self._supports, np.int32)} if self._supports else {}
         for name, frontier in (("near", self._near), ("far", self._far)):
             if frontier:
                 saved[f"{name}_offers"] = frontier.open_nodes.astype(np.int32)
@@ -107,7 +124,9 @@ class FlowField:
         return saved
 
     def restore(self, saved: Mapping[str, Column]) -> None:
-        self.cost[:], self.direction[:] = saved["cost"], saved["way"]
+        """The grid may have grown since."""
+        self.cost[: len(saved["cost"])], self.direction[: len(saved["way"])] = saved["cost"], saved["way"]
+        self._supports = saved["supports"].tolist() if "supports" in saved else []
         vars(self).update(zip(_NUMBERS, saved["numbers"].tolist(), strict=True))
         self._goals = saved["goals"].tolist()
         self._patches = saved["patches"].tolist()
@@ -116,19 +135,22 @@ class FlowField:
             for name in ("near", "far")
         )
 
-    def _start_search(self, goals: list[int]) -> None:
+    def _start_search(self, goals: list[int], supports: list[int]) -> None:
         pairs = ((goals, self._goals), (self._goals, goals))
-        if any(self._cells_from(cell, others) > _JUMP_CELLS for cells, others in pairs for cell in cells):
+        has_jumped = any(self._cells_from(cell, others) > _JUMP_CELLS for cells, others in pairs for cell in cells)
+        if has_jumped or bool(supports) != bool(self._supports):
             # The old goals may lie beyond the new search's neighbourhood, where followers would gather round nothing.
             self._far = None
             self._hurry = True
         self._goals = goals
+        self._supports = supports
         self._rings = 0
         self._is_stale = False
         self._is_complete = False
         self._searches += 1
         floor = -self._searches * _SPAN
-        self._near = self._frontier(floor + _SPAN, nodes_at(goals), np.full(len(goals), floor))
+        costs = np.repeat([floor, floor + _SUPPORT_CELLS * STRAIGHT_COST], [len(goals), len(supports)])
+        self._near = self._frontier(floor + _SPAN, np.append(nodes_at(goals), np.array(supports, np.intp)), costs)
 
     def _expand_near(self) -> None:
         if not (frontier := self._near):
@@ -146,7 +168,7 @@ class FlowField:
             cell = self._patches.pop(0)
             is_far = self.cost[cell] % _SPAN > _NEAR_RINGS / 2 * STRAIGHT_COST
             if is_far or self.cost[cell] >= (2 - self._searches) * _SPAN:
-                _patch_directions(self._grid.graph, self.cost, self.direction, cell)
+                _patch_directions(self._grid, self.cost, self.direction, cell, cells_of_nodes(self._supports))
                 return True
         return False
 
@@ -160,14 +182,20 @@ class FlowField:
         return min(apart, default=self._grid.size + _JUMP_CELLS)
 
 
-def _patch_directions(graph: Graph, cost: Column, direction: Column, cell: int) -> None:
+def _patch_directions(grid: Grid, cost: Column, direction: Column, cell: int, supports: Column) -> None:
     """Search a square round one change afresh, toward the cells by which paths leave it. Costs are left as they are."""
+    graph = grid.graph
     y, x = divmod(cell, graph.stride)
     window = tuple(slice(max(middle - _PATCH_CELLS, 0), middle + _PATCH_CELLS + 1) for middle in (y, x))
     old_cost, old_direction = cost.reshape(-1, graph.stride)[window], direction.reshape(-1, graph.stride)[window]
     height, width = old_direction.shape
     to_y, to_x = np.arange(height)[:, None] + STEPS[1][old_direction], np.arange(width) + STEPS[0][old_direction]
     leaves = (to_y < 0) | (to_y >= height) | (to_x < 0) | (to_x >= width) | (old_direction == 0)
+    leaves |= old_direction == grid.link_way.reshape(-1, graph.stride)[window]
+    if len(supports):
+        leaves |= np.isin(
+            (np.arange(height)[:, None] + window[0].start) * graph.stride + np.arange(width) + window[1].start, supports
+        )
     rows, columns = np.nonzero(leaves & (old_cost < 0))
 
     edge_costs = np.zeros((height + 2, width + 2, 8), np.uint8)
@@ -183,13 +211,12 @@ def _patch_directions(graph: Graph, cost: Column, direction: Column, cell: int) 
 
 
 def follow(
-    grid: Grid, field: FlowField, position: Column, to_target: Column, sway: Column, tick: int
-) -> tuple[Column, Column, Column, Column]:
+    grid: Grid, field: FlowField, cells: Column, within: Column, to_target: Column, sway: Column, tick: int
+) -> tuple[Column, Column, Column, Column, Column]:
     """Turns the field's steps from cell to cell into directions that don't look like a grid.
 
-    Returns unit directions; who must cross a wall next; who is up against a solid one; and those walls' cells.
+    Returns unit directions; who must cross a wall next; who is up against a solid one; and its cell and side.
     """
-    cells, within = grid.locate(position)
     direction = field.direction.take(cells).astype(np.intp)
     step = _STEPS.take(direction, axis=1)
     ahead = cells + grid.offsets.take(direction)
@@ -198,7 +225,7 @@ def follow(
     aim = step.copy()
     further = ahead
     for weight in _LOOK_AHEAD:
-        next_direction = field.direction.take(further).astype(np.intp)
+        next_direction = field.direction.take(further, mode="clip").astype(np.intp)
         aim += (_STEPS * np.float32(weight)).take(next_direction, axis=1)
         further = further + grid.offsets.take(next_direction)
     across, down = np.abs(to_target) / np.float32(grid.cell_metres)
@@ -211,7 +238,8 @@ def follow(
 
     hemmed = np.flatnonzero((grid.flags.take(cells) & HEMMED > 0) & (direction > 0))
     aim = swayed(aim, sway)
-    cells, direction, ahead = cells.take(hemmed), direction.take(hemmed), ahead.take(hemmed)
+    cells, direction = cells.take(hemmed), direction.take(hemmed)
+    ahead = grid.ahead(cells, direction)
     step, within = step.take(hemmed, axis=1), within.take(hemmed, axis=1)
     edge = grid.edges.take(cells) >> _SHIFTS.take(direction) & EDGE_MASK
     careful = swayed(step, sway.take(hemmed)) + grid.sidestep(ahead, within)
@@ -233,8 +261,9 @@ def follow(
     barred = barred[touching]
     edge = edge[touching]
     has_doorway = grid.walls[cells[barred]] >> (direction[barred] - 1 + DOORWAY_SHIFT) & 1 > 0
-    walls = np.where((edge & SLAB > 0) & ~has_doorway, cells[barred], ahead[barred])
-    return unit(aim), at_gaps, hemmed[barred], walls
+    is_own = (edge & SLAB > 0) & ~has_doorway
+    walls, sides = np.where(is_own, cells[barred], ahead[barred]), (direction[barred] + np.where(is_own, 3, 1)) % 4
+    return unit(aim), at_gaps, hemmed[barred], walls, sides
 
 
 def swayed(aim: Column, sway: Column) -> Column:

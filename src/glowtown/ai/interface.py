@@ -5,6 +5,7 @@ from typing import Protocol
 
 from glowtown.core.arrays import Ints
 from glowtown.world.crowd import Blows, Column, Ground, Situation
+from glowtown.world.layers import Layer, Obstacles, Spot, Stairway
 
 Place = tuple[float, float]
 """x and z."""
@@ -37,6 +38,10 @@ class Agents(Protocol):
     """0 while it moves and 1 while it attacks. The engine sets 2, for dying, which must be left so."""
     state_tick: Column
     """When that state began."""
+    layer: Column
+    """0 on the ground, or else the number of a layer that `AiExtras.add_layer` was given."""
+    height: Column
+    """Of its feet."""
 
     def __len__(self) -> int: ...
 
@@ -58,4 +63,25 @@ class Ai(Protocol):
         """Whatever else the future depends on."""
 
     def restore(self, saved: Mapping[str, Column]) -> None:
-        """Straight after `begin`."""
+        """Straight after `begin`, and after any layers, stairs and obstacles have been given."""
+
+
+class AiExtras(Protocol):
+    """A back end has all of these or none. Without them, agents keep to the ground and meet only walls and water."""
+
+    def add_layer(self, layer: Layer) -> None: ...
+
+    def layer_changed(self, layer: int, x: Ints, y: Ints) -> None:
+        """These cells of the map have new values in a layer's grids."""
+
+    def set_stairway(self, key: int, stairway: Stairway) -> None:
+        """In place of any with the same key."""
+
+    def obstacles_changed(self, removed: Obstacles, added: Obstacles) -> None:
+        """An owner's obstacles on one layer are always removed together."""
+
+    def are_free(self, position: Column, layer: Column) -> Column:
+        """Whether an agent at each of (2, n) places would be clear of every wall and obstacle."""
+
+    def find_walk(self, start: Spot, goal: Spot, reach: float) -> list[Spot] | None:
+        """As `find_path`, but over every layer."""

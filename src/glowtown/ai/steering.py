@@ -13,13 +13,13 @@ import numpy as np
 
 from glowtown.ai.avoidance import DensityGrid, Neighbours
 from glowtown.ai.flow_field import FlowField, follow, swayed
-from glowtown.ai.grid import ROUGH, WALL, Grid
-from glowtown.core.arrays import Floats
+from glowtown.ai.grid import CLUTTERED, ROUGH, WALL
+from glowtown.ai.terrain import Terrain
+from glowtown.core.arrays import differs_from_previous
 from glowtown.world import crowd
 from glowtown.world.crowd import AgentTable, Blows, Column, Order, Situation, length_of, pick_rows, unit
 from glowtown.world.world import TICKS_PER_SECOND
 
-NOISE = "noise"
 _LOOK_EVERY = 4
 """A wanderer looks about once in so many updates."""
 _MEMORY_TICKS = 8 * TICKS_PER_SECOND
@@ -30,6 +30,13 @@ _MOST_VEER = 2.0
 _CLOSE_METRES = 4.5
 _ARM_METRES = 0.45
 _HEAD_METRES = 2.5
+_DOWN_TICKS = round(crowd.DOWN_SECONDS * TICKS_PER_SECOND)
+_OTHER_LAYER_METRES = 30.0
+"""How much further off a target counts as, if it is on another layer."""
+_SIGHT_METRES = 0.05
+_MOST_WARY = 400
+_WARY_TICKS = 20
+"""If more than so many are near obstacles, only those who have lately met one look for a way round."""
 
 
 @dataclass(eq=False)
@@ -39,7 +46,7 @@ class Steering:
     _agents: AgentTable
     _situation: Situation
     _period: int
-    _grid: Grid | None
+    _terrain: Terrain | None
     _field_for: Callable[[str], FlowField]
     _blows: Blows
 
@@ -47,7 +54,11 @@ class Steering:
         agents = self._agents
         self._tick = self._situation.tick
         self._trait = partial(agents.trait, self._situation.kinds)
+        self._grid = self._terrain.grid if self._terrain else None
+        if self._grid:
+            self._cells, self._within = self._grid.locate(agents.position, agents.layer)
         self._is_alive = agents.state != crowd.DYING
+        self._is_up = self._is_alive & (agents.down_tick < self._tick - _DOWN_TICKS)
         # Each agent veers left and right in its own time, which breaks up lanes.
         phase = agents.random * np.float32(61) + (agents.random + 1) * np.float32(self._tick % (1 << 20) / 330)
         self._sway = (np.abs(phase - np.floor(phase) - np.float32(0.5)) * 4 - 1) * np.float32(_SWAY)
@@ -59,15 +70,14 @@ class Steering:
     def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
         agents = self._agents
         orders = self._situation.orders
-        noises = self._situation.noises
-        idle = self._is_alive.copy()
+        idle = self._is_up.copy()
         for key, order in {order.key: order for order in orders if len(order.targets)}.items():
             hunters = reduce(np.logical_or, [self._hunters(each) for each in orders if each.key == key])
             self._pursue(hunters, order)
             idle &= ~hunters
-        if len(noises):
+        if len(self._situation.noises):
             lured = idle & (agents.lured_until > self._tick)
-            self._pursue(lured, Order(key=NOISE, hordes=(), chase=True, targets=noises, parties=[0] * len(noises)))
+            self._pursue(lured, noise_order(self._situation))
             idle &= ~lured
         if idle.any():
             self._wander(np.flatnonzero(idle))
@@ -78,36 +88,39 @@ class Steering:
         speed = self._trait("speed", slice(None)) * (agents.random * np.float32(0.4) + np.float32(0.8)) * self._pace
         speed *= ~self._attacks & (agents.hurt_tick < self._tick - _STAGGER_TICKS)
         if self._grid:
-            rough = self._grid.flags.take(self._grid.locate(agents.position)[0]) & ROUGH > 0
+            rough = self._grid.flags.take(self._cells) & ROUGH > 0
             speed[rough] *= self._grid.ground.rubble_speed
         if density:
             density.veer(agents, self._aim, self._grid)
         self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))
         push, room = neighbours.avoid(first_row, agents, self._aim, self._period / TICKS_PER_SECOND)
-        velocity = np.multiply(self._aim * np.minimum(speed, room) + push, self._is_alive, out=agents.desired_velocity)
+        velocity = np.multiply(self._aim * np.minimum(speed, room) + push, self._is_up, out=agents.desired_velocity)
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
         facing = self._aim + velocity * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)
         agents.desired_heading[:] = unit(facing)
 
     def _hunters(self, order: Order) -> Column:
         """Who is going for its targets."""
-        members: Column = self._is_alive
+        members: Column = self._is_up
         if len(self._situation.orders) > 1:
             members = members & reduce(np.logical_or, [self._agents.horde == horde for horde in order.hordes])
         if order.chase:
             return members
-        self._look(members, order.targets)
+        self._look(members, order)
         hunters: Column = members & (self._agents.hunts_until > self._tick)
         return hunters
 
-    def _look(self, members: Column, targets: Floats) -> None:
+    def _look(self, members: Column, order: Order) -> None:
         rows = np.flatnonzero(members & ((self._agents.id + self._tick // self._period) % _LOOK_EVERY == 0))
         position = self._agents.position.take(rows, axis=1)
-        offset = _nearest(position, targets)[1]
-        sees = np.flatnonzero(length_of(offset) < self._trait("sight", rows))
+        layer = self._agents.layer.take(rows)
+        target, offset = _nearest(position, layer, order)
+        sees = np.flatnonzero(
+            (length_of(offset) < self._trait("sight", rows)) & (np.take(order.layers, target) == layer)
+        )
         if self._grid and len(sees):
             start = position[:, sees]
-            sees = sees[self._grid.is_clear(start, self._grid.onto_map(start + offset[:, sees]), WALL)]
+            sees = sees[self._grid.is_clear(start, self._grid.onto_map(start + offset[:, sees]), layer[sees], WALL)]
         self._agents.hunts_until[rows[sees]] = self._tick + _MEMORY_TICKS
 
     def _wander(self, rows: Column) -> None:
@@ -122,27 +135,28 @@ class Steering:
         self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
 
     def _pursue(self, members: Column, order: Order) -> None:
-        grid = self._grid
         rows = np.flatnonzero(members)
         if not len(rows):
             return
         chosen = slice(None) if len(rows) == len(self._agents) else rows
-        position, sway = pick_rows(self._agents.position, chosen), pick_rows(self._sway, chosen)
-        target, offset = _nearest(position, order.targets)
+        position, sway, layer = (
+            pick_rows(each, chosen) for each in (self._agents.position, self._sway, self._agents.layer)
+        )
+        target, offset = _nearest(position, layer, order)
         distance = length_of(offset)
-        close = np.flatnonzero(distance < _CLOSE_METRES + order.targets[:, 3].max())
-        if grid:
-            field = self._field_for(order.key)
-            aim, at_gaps, battering, walls = follow(grid, field, position, offset, sway, self._tick)
-            self._leeway[rows[at_gaps]] = 0
+        shelter = self._shelter_of(order)
+        close = np.flatnonzero(distance < _CLOSE_METRES + max(order.targets[:, 3].max(), shelter.max()))
+        if terrain := self._terrain:
+            grid = terrain.grid
+            close = close[layer[close] == np.take(order.layers, target[close])]
             if len(close):
                 start = position[:, close]
-                close = close[grid.is_clear(start, grid.onto_map(start + offset[:, close]))]
-            if len(battering):
-                is_far = np.ones(len(rows), bool)
-                is_far[close] = False
-                kept = is_far[battering]
-                self._batter(rows[battering[kept]], walls[kept], grid.stride)
+                end = grid.onto_map(start + offset[:, close])
+                is_clear = grid.is_clear(start, end, layer[close])
+                close = close[is_clear & terrain.obstacles.are_clear(start, end, layer[close], _SIGHT_METRES)]
+            is_far = np.ones(len(rows), bool)
+            is_far[close] = False
+            aim = self._follow(terrain, self._field_for(order.key), rows, chosen, offset, is_far)
         else:
             aim = unit(swayed(offset, sway))
         self._pace[chosen] = 1
@@ -150,6 +164,42 @@ class Steering:
             aim[:, close] = unit(offset[:, close])
             self._close_in(rows[close], distance[close], target[close], order)
         self._aim[0, chosen], self._aim[1, chosen] = aim
+        if shelter.any():
+            is_sheltered = (shelter > 0) & (np.array(order.parties) != 0)
+            self._ram(rows[close[is_sheltered[target[close]] & ~self._attacks[rows[close]]]])
+
+    def _shelter_of(self, order: Order) -> Column:
+        """For each target that stands on an obstacle, or is one: how far that reaches from it."""
+        reaches = np.zeros(len(order.targets))
+        if (terrain := self._terrain) and terrain.obstacles.total:
+            for index, ((x, _, z, _), layer) in enumerate(zip(order.targets.tolist(), order.layers, strict=True)):
+                reaches[index] = layer >= 0 and terrain.obstacles.reach_round(x, z, terrain.grid.cell_at(x, z, layer))
+        return reaches
+
+    def _follow(
+        self, terrain: Terrain, field: FlowField, rows: Column, chosen: slice | Column, offset: Column, is_far: Column
+    ) -> Column:
+        """Returns their aims. Those who are far from their targets attack what the field leads through."""
+        agents = self._agents
+        cells, within, sway = (pick_rows(each, chosen) for each in (self._cells, self._within, self._sway))
+        aim, at_gaps, battering, walls, sides = follow(terrain.grid, field, cells, within, offset, sway, self._tick)
+        self._leeway[rows[at_gaps]] = 0
+        if len(battering):
+            kept = is_far[battering]
+            self._batter(rows[battering[kept]], walls[kept], sides[kept])
+            is_far[battering] = False
+        near = ((terrain.grid.flags.take(cells) & CLUTTERED > 0) & is_far).nonzero()[0]
+        if len(near) > _MOST_WARY:
+            near = near[agents.bump_tick.take(rows.take(near)) > self._tick - _WARY_TICKS]
+        if len(near):
+            own = rows.take(near)
+            place = agents.position.take(own, axis=1), agents.layer.take(own), cells.take(near)
+            lost, aims, rams = terrain.detours.steer(field, *place, aim.take(near, axis=1))
+            aim[:, near[lost]] = aims
+            self._leeway[own[lost]] = 0
+            self._aim[:, own[lost]] = aims
+            self._ram(own[lost[rams]])
+        return aim
 
     def _close_in(self, rows: Column, distance: Column, target: Column, order: Order) -> None:
         """For those with nothing between them and their target."""
@@ -160,17 +210,36 @@ class Steering:
         arrived = gap < _ARM_METRES * size + 0.2 * (self._agents.state[rows] == crowd.ATTACKING)
         self._pace[rows[arrived]] = 0
         self._leeway[rows] = np.clip(gap - 1, 0, 1) * ~arrived
-        attacks = arrived & (target_ids != 0) & (np.abs(order.targets[target, 1]) < _HEAD_METRES * size)
+        is_level = np.abs(order.targets[target, 1] - self._agents.height[rows]) < _HEAD_METRES * size
+        attacks = arrived & (target_ids != 0) & is_level
         rows, target_ids = rows[attacks], target_ids[attacks]
         lands = self._swing(rows)
         damage = self._trait("damage", rows[lands])
         self._blows.on_parties += zip(target_ids[lands].tolist(), damage.tolist(), strict=True)
 
-    def _batter(self, rows: Column, walls: Column, stride: int) -> None:
+    def _batter(self, rows: Column, walls: Column, sides: Column) -> None:
+        assert self._grid
         lands = self._swing(rows)
-        y, x = np.divmod(walls[lands] - stride - 1, stride)
+        layer = self._agents.layer[rows[lands]]
+        x, y = self._grid.map_cells(walls[lands], layer).tolist()
         damage = self._trait("wall_damage", rows[lands])
-        self._blows.on_walls += zip(x.tolist(), y.tolist(), damage.tolist(), strict=True)
+        self._blows.on_edges += zip(layer.tolist(), x, y, sides[lands].tolist(), damage.tolist(), strict=True)
+
+    def _ram(self, rows: Column) -> None:
+        """Each strikes the nearest obstacle that is in front of it and within reach, if there is one."""
+        if not len(rows) or not self._terrain:
+            return
+        index = self._terrain.obstacles
+        who, entry = index.bulky_pairs(self._cells[rows])
+        gap, way = index.gaps(entry, self._agents.position[:, rows[who]])
+        is_ahead = (way * self._aim[:, rows[who]]).sum(axis=0) < 0
+        met = np.flatnonzero(is_ahead & (gap < crowd.AGENT_RADIUS + _ARM_METRES))
+        met = met[np.lexsort((gap[met], who[met]))]
+        met = met[differs_from_previous(who[met])]
+        rows, owners = rows[who[met]], index.owners[entry[met]]
+        lands = self._swing(rows)
+        damage = np.where(owners > 0, self._trait("damage", rows), self._trait("wall_damage", rows))
+        self._blows.on_obstacles += zip(owners[lands].tolist(), damage[lands].tolist(), strict=True)
 
     def _swing(self, rows: Column) -> Column:
         """Returns whose blows land now. The first takes half a swing."""
@@ -183,15 +252,25 @@ class Steering:
         return lands
 
 
-def _nearest(position: Column, targets: Floats) -> tuple[Column, Column]:
+def noise_order(situation: Situation) -> Order:
+    """For the wanderers who have heard one."""
+    noises = situation.noises
+    return Order(
+        key="noise", hordes=(), chase=True, targets=noises, parties=[0] * len(noises), layers=situation.noise_layers
+    )
+
+
+def _nearest(position: Column, layer: Column, order: Order) -> tuple[Column, Column]:
     """Which target is nearest to each place, and the (2, n) way to it."""
-    places = targets[:, ::2].T.astype(np.float32)
+    places = order.targets[:, ::2].T.astype(np.float32)
     nearest = np.zeros(position.shape[1], np.intp)
-    if len(targets) == 1:
+    if len(order.targets) == 1:
         return nearest, places - position
     least = np.full(position.shape[1], np.inf, np.float32)
-    for index in range(len(targets)):
+    for index, own_layer in enumerate(order.layers):
         distance = length_of(places[:, index, None] - position)
+        if len(set(order.layers)) > 1:
+            distance += (layer != own_layer) * np.float32(_OTHER_LAYER_METRES)
         nearest[distance < least] = index
         np.minimum(least, distance, out=least)
     return nearest, places.take(nearest, axis=1) - position

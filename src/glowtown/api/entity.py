@@ -497,10 +497,12 @@ class Entity(Handle):
         drag: float = 0,
         upright: bool = False,
         bullet: bool = False,
+        obstacle: bool = True,
     ) -> None:
         """Give the entity a physics body, in place of any it had. A `size` (m) or `mass` (kg) of 0 is automatic."""
         self._row()
         table: dict[str, object] = {"kind": kind, "shape": shape, "upright": upright, "bullet": bullet}
+        table |= {"obstacle": obstacle}
         table |= {"size": checks.point(size, "size"), "offset": checks.point(offset, "offset")}
         numbers = {"mass": mass, "friction": friction, "bounce": bounce, "drag": drag}
         table |= {name: checks.number(value, name) for name, value in numbers.items()}

@@ -104,7 +104,7 @@ class Game:
     @property
     def city(self) -> City:
         """The map and buildings of the level in play. In a level with no map, the city has no cells."""
-        return City(self._runtime.simulation.city)
+        return City(self._runtime)
 
     @property
     def player(self) -> Player:
@@ -369,11 +369,13 @@ class Game:
         reach: float = 1000,
         *,
         ignore: Entity | Player | Sequence[Entity | Player] | None = None,
+        through_windows: bool = True,
     ) -> Hit | None:
-        """The first wall, slab, ground, agent or entity that a ray meets within `reach` metres, or nothing.
+        """The first part of the city, agent or entity that a ray meets within `reach` metres, or nothing.
 
         An entity is hit on its body, or else on the box round its model. `reach` is at most 100,000.
-        The ray passes through whatever is in `ignore`, and through all of its children.
+        The ray passes through whatever is in `ignore`, and through all of its children. It passes through broken
+        windows too, unless `through_windows` is false, as suits a tool that is meant to break the wall.
         """
         start = checks.point(origin, "origin")
         way = checks.direction(direction, "direction")
@@ -381,7 +383,8 @@ class Game:
         ignored = [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
         rows = [row_of(each, "ignore") for each in ignored if not isinstance(each, Player)]
         ids = {runtime.entities.ids.item(member) for row in rows for member in runtime.entities.family(row)}
-        hit = runtime.simulation.rays.cast(start, way, checks.number(reach, "reach", 0, LONGEST_RAY_METRES), ids)
+        reach = checks.number(reach, "reach", 0, LONGEST_RAY_METRES)
+        hit = runtime.simulation.rays.cast(start, way, reach, ids, bool(through_windows))
         if hit is None:
             return None
         position = to_vec3(way) * hit.distance + start
@@ -391,7 +394,7 @@ class Game:
         return Hit(position, to_vec3(hit.normal), hit.distance, entity, wall, agent)
 
     def blast(self, position: Point, radius: float, damage: float) -> int:
-        """Set off an explosion that hurts walls, entities and agents, and throws bodies.
+        """Set off an explosion that hurts walls, dressing, entities and agents, and throws bodies.
 
         `damage` fades to nothing at `radius` metres. Returns how many wall pieces fell.
         """
@@ -587,16 +590,16 @@ class Game:
     # Single characters
 
     def find_path(self, start: Target, goal: Target, reach: float = 1000) -> list[Vec3] | None:
-        """The corners of a walk over the ground, through doors and holes, ending at `goal`.
+        """The corners of a walk through doors and holes, up stairs and round obstacles, ending under `goal`.
 
-        Nothing if there is no such walk within about `reach` metres. Entities are no obstacle.
+        Nothing if there is no such walk within about `reach` metres.
         """
-        ends = place_of(start, "start")[::2], place_of(goal, "goal")[::2]
-        corners = self._runtime.simulation.horde.ai().find_path(*ends, checks.amount(reach, "reach"))
-        return None if corners is None else [to_vec3((x, 0.0, z)) for x, z in corners]
+        ends = place_of(start, "start"), place_of(goal, "goal")
+        corners = self._runtime.simulation.horde.link().find_path(*ends, checks.amount(reach, "reach"))
+        return None if corners is None else [*map(to_vec3, corners)]
 
     def line_of_sight(self, a: Target, b: Target) -> bool:
-        """Whether no wall, slab or roof lies between two players, entities or points. A player looks from the eyes."""
+        """Whether no part of a building lies between two players, entities or points. A player looks from the eyes."""
         city = self._runtime.simulation.city
         start = _eye_of(a, "a")
         end = _eye_of(b, "b")

@@ -87,7 +87,7 @@ class ScriptHandles:
 
     def _handle_of(self, object_id: int) -> Entity | Player | City:
         if object_id == CITY:
-            return City(self._runtime.simulation.city)
+            return City(self._runtime)
         return self.entity(object_id) if object_id > 0 else self.player(-1 - object_id)
 
     def _is_there(self, object_id: int) -> bool:

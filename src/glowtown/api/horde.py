@@ -13,8 +13,9 @@ from glowtown.assets.manager import Asset
 from glowtown.core import checks
 from glowtown.core.api import Point, Vec3, to_vec3
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES
-from glowtown.sim.horde.hordes import EVERY_PLAYER, MOST_AGENTS, HordeOrders, Hordes
-from glowtown.sim.horde.places import scatter, spawn_marks
+from glowtown.sim.horde.hordes import MOST_AGENTS, HordeOrders, Hordes
+from glowtown.sim.horde.places import spawn_marks
+from glowtown.sim.horde.targets import EVERY_PLAYER
 
 _FURTHEST_METRES = 1e5
 
@@ -32,9 +33,8 @@ class Agent(Handle):
 
     @property
     def position(self) -> Vec3:
-        """The position of the agent's feet, in metres. Y is always 0."""
-        x, z = self._runtime.simulation.horde.agents.position[:, self._row()].tolist()
-        return to_vec3((x, 0.0, z))
+        """The position of the agent's feet, in metres."""
+        return to_vec3(self._runtime.simulation.horde.places(np.array([self._row()]))[0].tolist())
 
     @property
     def health(self) -> float:
@@ -93,10 +93,7 @@ class Horde(Handle):
     @property
     def positions(self) -> NDArray[np.float64]:
         """An (n, 3) copy of where the horde's living agents stand, in metres, in the order that they were spawned."""
-        rows = self._hordes.living(self._id)
-        positions = np.zeros((len(rows), 3))
-        positions[:, ::2] = self._hordes.agents.position.take(rows, axis=1).T
-        return positions
+        return np.asarray(self._hordes.places(self._hordes.living(self._id)))
 
     @property
     def model(self) -> Model | None:
@@ -156,14 +153,12 @@ class Horde(Handle):
         index = names.index(checks.choice(kind, "kind of agent", names))
         radius = None if spread is None else checks.number(spread, "spread", 0, _FURTHEST_METRES)
         if at is None:
-            centres = spawn_marks(hordes.city, hordes.world.players.position[0, ::2])
+            centres = np.insert(spawn_marks(hordes.city, hordes.world.players.position[0, ::2]), 1, 0, axis=0)
         else:
-            centres = np.array([checks.point(each, "at")[::2] for each in listed(at)]).T
+            centres = np.array([checks.point(each, "at") for each in listed(at)]).T
             if not centres.size or np.abs(centres).max() > _FURTHEST_METRES:
                 raise ValueError(f"at must be one or more points, within {_FURTHEST_METRES:g} m of the origin.")
-        hordes.add(
-            self._id, index, scatter(hordes.city, centres, np.arange(count) + hordes.registry.next_agent, radius)
-        )
+        hordes.add(self._id, index, count, centres, radius)
 
     def chase(self, target: Targets) -> None:
         """Send the horde after a player, an entity, a point, or the nearest of up to 64, through walls if need be."""

@@ -140,7 +140,7 @@ class Camera(Carrier):
 
 
 class Player:
-    """The figure that walks the city's ground and blasts its walls. Each level starts it afresh."""
+    """The figure that walks the city, indoors and out, and blasts its walls. Each level starts it afresh."""
 
     __slots__ = ("_row", "_runtime")
 
@@ -155,7 +155,30 @@ class Player:
 
     @position.setter
     def position(self, value: Point) -> None:
-        self._table.position[self._row] = checks.point(value, "position")
+        self._table.put(self._row, checks.point(value, "position"))
+
+    @property
+    def grounded(self) -> bool:
+        """Whether the player stands on something, and so can jump."""
+        return bool(self._table.grounded[self._row])
+
+    @property
+    def jump_height(self) -> float:
+        """How high the "jump" action lifts the player, in metres, from 0 to 100. It starts at 1."""
+        return float(self._table.jump_height[self._row])
+
+    @jump_height.setter
+    def jump_height(self, value: float) -> None:
+        self._table.jump_height[self._row] = checks.number(value, "jump_height", 0, 100)
+
+    @property
+    def gravity(self) -> float:
+        """How fast the player gathers speed in a fall, in m/s², from 0 to 100. It starts at 20. At 0 they can fly."""
+        return float(self._table.gravity[self._row])
+
+    @gravity.setter
+    def gravity(self, value: float) -> None:
+        self._table.gravity[self._row] = checks.number(value, "gravity", 0, 100)
 
     @property
     def aim(self) -> Vec3:

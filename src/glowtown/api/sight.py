@@ -93,9 +93,9 @@ class Sight:
         centre = checks.point(position, "position")[::2]
         radius = checks.amount(radius, "radius")
         places = self._agent_places()
-        places = places[np.hypot(*(places - centre).T) <= radius]
+        places = places[np.hypot(*(places[:, ::2] - centre).T) <= radius]
         stride = max(-(-len(places) // checks.whole(most, "most", least=1)), 1)
-        return [to_vec3((x, 0.0, z)) for x, z in places[::stride].tolist()]
+        return [*map(to_vec3, places[::stride].tolist())]
 
     def buildings_near(self, position: Point, radius: float) -> list[SeenBuilding]:
         """The buildings whose lots come within `radius` metres of a position, as for drawing a map."""
@@ -107,6 +107,7 @@ class Sight:
         sizes = np.column_stack([lots.width, lots.height]) * float(metres)
         middles = np.column_stack([lots.x, lots.y]) * float(metres) + sizes / 2
         near = np.flatnonzero(np.hypot(*np.maximum(np.abs(middles - centre) - sizes / 2, 0).T) <= radius)
+        near = near[city.floors.state[lots.first_floor[near]] != FloorState.REMOVED]
         standing = city.floors.state[lots.first_floor[near]] == FloorState.STANDING
         rows = zip(middles[near].tolist(), sizes[near].tolist(), standing.tolist(), strict=True)
         return [SeenBuilding(Vec3(x, 0, z), width, depth, stands) for (x, z), (width, depth), stands in rows]
@@ -118,10 +119,12 @@ class Sight:
         return SeenPlayer(row + 1, name, to_vec3(player_colour(row)), position, aim, bool(players.enabled[row]))
 
     def _agent_places(self) -> Floats:
-        """(n, 2): x and z of the living."""
+        """(n, 3): the feet of the living."""
         simulation = self._runtime.simulation
         if self._runtime.driver.is_remote:
-            crowds = [crowd.position[crowd.state != DYING] for crowd in simulation.crowd_views(1.0)]
-            return np.concatenate([np.zeros((0, 2)), *crowds])
-        agents = simulation.horde.agents
-        return agents.position.compress(agents.state != DYING, axis=1).T.astype(np.float64)
+            crowds = [
+                np.insert(each.position, 1, each.height, axis=1)[each.state != DYING]
+                for each in simulation.crowd_views(1.0)
+            ]
+            return np.concatenate([np.zeros((0, 3)), *crowds])
+        return simulation.horde.places(simulation.horde.living())

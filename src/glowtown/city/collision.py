@@ -1,116 +1,186 @@
-"""The ground-level collision grid, and sliding one round body across it."""
+"""Moves one upright, round body through the city: along walls, up steps and stairs, and under ceilings."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
-from glowtown.city.model import DOOR_WIDTH, RUBBLE_SPEED, WALL_METRES, CityModel, Opening, Side, WallKind
-from glowtown.core.arrays import Ints
+from glowtown.city.areas import Area
+from glowtown.city.dressing import state as dressing
+from glowtown.city.interior.stairs import HUT_METRES, THICKNESS_METRES, Flight, flight_of
+from glowtown.city.model import RUBBLE_SPEED, CityModel
+from glowtown.city.roofs import HIGHEST_RISE_METRES, roof_height, top_of
+from glowtown.city.solids import fittings_of, lid_boxes, wall_boxes
+from glowtown.core.arrays import Float3, Floats
 from glowtown.level.legend import Paint
-from glowtown.world.crowd import DOORWAY_SHIFT
+from glowtown.world.crowd import STEP_METRES
 
-_Box = tuple[float, float, float, float]
-"""Least x, least z, greatest x, greatest z."""
+BODY_METRES = 1.75
+_FOOT_METRES = 0.2
+"""A body stands on whatever comes this near to its middle."""
 _CELLS_SEARCHED = 9
 _STEPS_IN_A_CELL = 11
 
 
-def write_collision(city: CityModel, ground_walls: Ints) -> None:
-    """Bring the cells of these ground-floor pieces up to date. A cell holds at most one piece."""
-    if not len(ground_walls):
-        return
-    walls = city.walls
-    facing = np.uint8(1) << walls.side[ground_walls]
-    kind, health, boards = walls.kind[ground_walls], walls.health[ground_walls], walls.boards[ground_walls]
-    bits = facing | np.where(kind < WallKind.HORIZONTAL, np.uint8(1) << (kind + 3) % 4, 0)
-    bits |= np.where((walls.opening[ground_walls] == Opening.DOOR) & (boards == 0), facing << DOORWAY_SHIFT, 0)
-    cells = walls.y[ground_walls], walls.x[ground_walls]
-    city.resistance[cells] = resistance = np.where(boards > 0, boards, health)
-    city.collision[cells] = bits * (resistance > 0)
-    city.ground_revision += 1
-
-
-def speed_factor(city: CityModel, x: float, z: float) -> float:
+def speed_factor(city: CityModel, feet: Float3) -> float:
     """The share of its speed that a walker keeps here."""
-    return RUBBLE_SPEED if (cell := city.cell_under(x, z)) and city.rubble[cell] else 1.0
+    return RUBBLE_SPEED if (cell := city.cell_under(feet[0], feet[2])) and city.rubble[cell] else 1.0
 
 
-def slide(city: CityModel, x: float, z: float, dx: float, dz: float, radius: float) -> tuple[float, float]:
-    """Where a circle ends up after a move, sliding along walls, water and the map's edge, if there is a map."""
-    if not city.surface.size:
-        return x + dx, z + dz
-    # Steps shorter than the radius keep its centre out of every box, so it is always pushed back the way it came.
-    steps = math.floor(math.sqrt(dx * dx + dz * dz) / (radius / 2)) + 1
-    for _ in range(steps):
-        x, z = x + dx / steps, z + dz / steps
-        boxes = list(_boxes_near(city, x, z, 2 * radius))
-        # The nearest box pushes first, or the corners where boxes join would snag a body sliding past.
-        for _ in range(min(len(boxes), 3)):
-            distance, away_x, away_z = min(_away_from(box, x, z) for box in boxes)
-            if not 0 < distance < radius:
+class Surroundings:
+    """All that is solid within `reach` metres of a body, to each side, and within `rise` above and below it."""
+
+    def __init__(self, city: CityModel, feet: Float3, reach: float, rise: float = 0.0) -> None:
+        self._city = city
+        self._boxes: list[Sequence[float]] = []
+        """The least and greatest corners of each one's core, and how far it is rounded out from that."""
+        self._flights: list[Flight] = []
+        self._roofs: list[int] = []
+        if not city.surface.size:
+            return
+        x, y, z = feet
+        self._low = x - reach, y - rise - reach - STEP_METRES, z - reach
+        self._high = x + reach, y + rise + reach + BODY_METRES, z + reach
+        area = Area.under(x - reach, z - reach, x + reach, z + reach, city.level.cell_metres)
+        self._add_water(area)
+        for square in dressing.squares_near(city, area):
+            self._add(dressing.outdoors(city, square, area).solids)
+        for building in city.buildings_in(area):
+            self._add_building(building)
+
+    def walk(self, feet: Float3, dx: float, dz: float, radius: float, is_grounded: bool) -> Float3:
+        """Where it ends up. It steps up onto what is low enough, and if it `is_grounded` also down."""
+        x, y, z = feet
+        # Steps shorter than the radius keep its centre out of every box, so it is always pushed back the way it came.
+        steps = math.floor(math.sqrt(dx * dx + dz * dz) / (radius / 2)) + 1
+        for _ in range(steps):
+            step = STEP_METRES + sum(each.slope * radius for each in self._flights if self._is_on(each, x, y, z))
+            new_x, new_z = self._pushed_out(x + dx / steps, y, z + dz / steps, radius, step)
+            if self._meets_flight(new_x, y, new_z, step) and not self._meets_flight(x, y, z, step):
                 break
-            push = (radius - distance) / distance
-            x, z = x + away_x * push, z + away_z * push
-    return x, z
+            x, z = new_x, new_z
+            ground = self.ground(x, y, z, step)
+            if ground > y or (is_grounded and ground >= y - step):
+                y = ground
+        return x, y, z
 
+    def ground(self, x: float, y: float, z: float, step: float = STEP_METRES) -> float:
+        """The height of the highest thing under a body that it could step onto. Below the land there is nothing."""
+        heights = [0.0 if y >= -step else -math.inf]
+        heights += [box[4] for box in self._boxes if box[4] <= y + step and _gap(box, x, z)[0] < _FOOT_METRES]
+        for flight in self._flights:
+            # On the ground there is no room under a flight, so whoever is put there stands on it.
+            if flight.stairs.covers(x, z) and ((height := flight.height_at(x, z)) <= y + step or not flight.low):
+                heights.append(height)
+        city = self._city
+        cell = city.cell_under(x, z) if self._roofs else None
+        for top in self._roofs:
+            if cell and y >= top_of(city, top) - step and city.floors.area(top).holds(cell[1], cell[0]):
+                over = flight_of(city, top)
+                heights += [] if over and over.stairs.covers(x, z) else [roof_height(city, top, x, z)]
+        return max(heights)
 
-def is_clear(city: CityModel, x: float, z: float, radius: float = 0.0) -> bool:
-    """Whether a circle touches no wall or water, and is on the map. A level with no city is clear everywhere."""
-    boxes = _boxes_near(city, x, z, radius) if city.surface.size else ()
-    return all(_away_from(box, x, z)[0] > radius for box in boxes)
+    def ceiling(self, x: float, y: float, z: float, radius: float) -> float:
+        """The height of the lowest thing over a body's head."""
+        head = y + BODY_METRES - 0.01
+        heights = [box[1] for box in self._boxes if box[1] >= head and _gap(box, x, z)[0] < radius - 0.01]
+        heights += [each.height_at(x, z) - THICKNESS_METRES for each in self._flights if each.stairs.covers(x, z)]
+        return min((height for height in heights if height >= head), default=math.inf)
 
+    def is_clear(self, feet: Float3, radius: float) -> bool:
+        x, y, z = feet
+        return all(_gap(box, x, z)[0] > radius for box in self._in_the_way(y, STEP_METRES))
 
-def nearest_clear(city: CityModel, x: float, z: float, radius: float) -> tuple[float, float]:
-    """The nearest place where a circle fits, to a few tenths of a metre. On a map that is all water, it stays."""
-    cell = city.level.cell_metres
-    rows, columns = np.nonzero(city.surface != Paint.WATER)
-    if not len(rows):
+    def _pushed_out(self, x: float, y: float, z: float, radius: float, step: float) -> tuple[float, float]:
+        boxes = self._in_the_way(y, step)
+        # The nearest box pushes first, or the corners where boxes join would snag a body sliding past.
+        for _ in range(min(len(boxes) + 1, 6) if boxes else 0):
+            gap, away_x, away_z = min(_gap(box, x, z) for box in boxes)
+            if gap >= radius - 1e-9 or not (away_x or away_z):
+                break
+            x, z = x + away_x * (radius - gap), z + away_z * (radius - gap)
         return x, z
+
+    def _in_the_way(self, y: float, step: float) -> list[Sequence[float]]:
+        return [box for box in self._boxes if box[4] > y + step and box[1] < y + BODY_METRES - 0.01]
+
+    def _is_on(self, flight: Flight, x: float, y: float, z: float) -> bool:
+        return flight.stairs.covers(x, z) and abs(flight.height_at(x, z) - y) < STEP_METRES
+
+    def _meets_flight(self, x: float, y: float, z: float, step: float) -> bool:
+        heights = (flight.height_at(x, z) for flight in self._flights if flight.stairs.covers(x, z))
+        return any(y + step < height < y + BODY_METRES + THICKNESS_METRES - 0.01 for height in heights)
+
+    def _add(self, boxes: Floats) -> None:
+        """They are (n, 6), or (n, 7) with their rounding."""
+        rounding = boxes[:, 6:] if boxes.shape[1] > 6 else 0
+        near = ((boxes[:, :3] - rounding < self._high) & (boxes[:, 3:6] + rounding > self._low)).all(axis=1)
+        self._boxes += [(*box, 0.0)[:7] for box in boxes[near].tolist()]
+
+    def _add_water(self, area: Area) -> None:
+        """It is a wall of any height, and so is the map's edge."""
+        city = self._city
+        rows, columns = city.surface.shape
+        cell = city.level.cell_metres
+        for row in range(area.y, area.y + area.height):
+            for column in range(area.x, area.x + area.width):
+                if not (0 <= column < columns and 0 <= row < rows) or city.surface.item(row, column) == Paint.WATER:
+                    x, z = column * cell, row * cell
+                    self._boxes.append((x, -math.inf, z, x + cell, math.inf, z + cell, 0.0))
+
+    def _add_building(self, building: int) -> None:
+        city = self._city
+        floors = city.floors_of(building)
+        lowest = city.level.storey_at(self._low[1] - max(HIGHEST_RISE_METRES, HUT_METRES))
+        for floor in floors[max(lowest, 0) : max(city.level.storey_at(self._high[1]) + 1, 0)]:
+            if city.stands(floor):
+                fittings = fittings_of(city, floor)
+                self._add(np.concatenate([wall_boxes(city, floor), lid_boxes(city, floor), fittings.boxes]))
+                self._add(dressing.indoors(city, floor).solids)
+                self._flights += [fittings.flight] if fittings.flight else []
+                self._roofs += [floor] * (floor == floors[-1])
+
+
+def slide(city: CityModel, feet: Float3, dx: float, dz: float, radius: float) -> Float3:
+    """Where a body that stands on something ends up after a move."""
+    reach = max(abs(dx), abs(dz)) + 2 * radius
+    return Surroundings(city, feet, reach).walk(feet, dx, dz, radius, is_grounded=True)
+
+
+def is_clear(city: CityModel, feet: Float3, radius: float = 0.0) -> bool:
+    """Whether a body touches nothing solid and no water, and is on the map. With no city, everywhere is clear."""
+    return Surroundings(city, feet, radius + 0.01).is_clear(feet, radius)
+
+
+def nearest_clear(city: CityModel, feet: Float3, radius: float) -> Float3:
+    """The nearest place at the same height where a body fits, to a few tenths of a metre, or else the same."""
+    x, y, z = feet
+    cell = city.level.cell_metres
+    reach = 2
+    while True:
+        area = Area.under(x, z, x, z, cell).grown(reach).on_map(city.surface.shape)
+        rows, columns = np.nonzero(city.surface[area.window] != Paint.WATER)
+        if len(rows) >= _CELLS_SEARCHED or area[2:] == city.surface.shape[::-1]:
+            break
+        reach *= 4
+    rows, columns = rows + area.y, columns + area.x
     gaps_x = np.maximum(np.abs((columns + 0.5) * cell - x) - cell / 2, 0)
     gaps_z = np.maximum(np.abs((rows + 0.5) * cell - z) - cell / 2, 0)
     nearest = np.argsort(gaps_x * gaps_x + gaps_z * gaps_z, kind="stable")[:_CELLS_SEARCHED]
     steps = [(step + 0.5) / _STEPS_IN_A_CELL for step in range(_STEPS_IN_A_CELL)]
     places = [
-        ((column + across) * cell, (row + down) * cell)
+        ((column + across) * cell, y, (row + down) * cell)
         for column, row in zip(columns[nearest].tolist(), rows[nearest].tolist(), strict=True)
         for across in steps
         for down in steps
     ]
-    places.sort(key=lambda place: math.dist(place, (x, z)))
-    return next((place for place in places if is_clear(city, *place, radius)), (x, z))
+    places.sort(key=lambda place: math.dist(place, feet))
+    return next((place for place in places if is_clear(city, place, radius)), feet)
 
 
-def _away_from(box: _Box, x: float, z: float) -> tuple[float, float, float]:
-    """The length and the parts of the shortest line from a box to a point."""
-    left, top, right, bottom = box
-    away_x, away_z = x - min(max(x, left), right), z - min(max(z, top), bottom)
-    return math.sqrt(away_x * away_x + away_z * away_z), away_x, away_z
-
-
-def _boxes_near(city: CityModel, x: float, z: float, reach: float) -> Iterator[_Box]:
-    cell = city.level.cell_metres
-    height, width = city.surface.shape
-    for row in range(math.floor((z - reach) / cell), math.floor((z + reach) / cell) + 1):
-        for column in range(math.floor((x - reach) / cell), math.floor((x + reach) / cell) + 1):
-            left, top, right, bottom = column * cell, row * cell, (column + 1) * cell, (row + 1) * cell
-            if not (0 <= column < width and 0 <= row < height) or city.surface.item(row, column) == Paint.WATER:
-                yield left, top, right, bottom
-            elif bits := city.collision.item(row, column):
-                yield from _wall_boxes(bits, (left, top, right, bottom), cell)
-
-
-def _wall_boxes(bits: int, square: _Box, cell: float) -> Iterator[_Box]:
-    left, top, right, bottom = square
-    beside_door = cell * (1 - DOOR_WIDTH) / 2
-    for side in Side:
-        if not bits >> side & 1:
-            continue
-        spans = [(0, beside_door), (cell - beside_door, cell)] if bits >> side + DOORWAY_SHIFT & 1 else [(0, cell)]
-        for start, stop in spans:
-            if side in (Side.WEST, Side.EAST):
-                face = left if side == Side.WEST else right - WALL_METRES
-                yield face, top + start, face + WALL_METRES, top + stop
-            else:
-                face = top if side == Side.NORTH else bottom - WALL_METRES
-                yield left + start, face, left + stop, face + WALL_METRES
+def _gap(box: Sequence[float], x: float, z: float) -> tuple[float, float, float]:
+    """How far a point is to the side of a box, and the way out. From inside its core, there is no way."""
+    left, _, back, right, _, front, rounding = box
+    away_x, away_z = x - min(max(x, left), right), z - min(max(z, back), front)
+    distance = math.sqrt(away_x * away_x + away_z * away_z)
+    return (distance - rounding, away_x / distance, away_z / distance) if distance else (-rounding, 0.0, 0.0)

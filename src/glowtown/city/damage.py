@@ -1,17 +1,20 @@
-"""The only code that changes a city: it sets health, writes the ground grids and bumps revisions."""
+"""Damage to outer walls and floors: it sets health, writes the ground grids and bumps revisions."""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from glowtown.city.collision import write_collision
+from glowtown.city.grids import write_collision
+from glowtown.city.interior import pieces as inner
+from glowtown.city.interior.pieces import MOST_BARRICADE_HEALTH, InnerPiece
 from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Opening
 from glowtown.core.arrays import Bytes, Float3, Floats, Ints, expand
 
 GONE = 4
 """The last stage of damage. 0 is whole, and those between show ever worse cracks."""
-MOST_BARRICADE_HEALTH = 30_000
+INDOOR_REACH_METRES = 40.0
+"""A blast or a search finds no part of an interior beyond this, so that a vast one needn't make them all."""
 MOST_PLANKS = 6
 _PLANK_HEALTH = 20
 
@@ -33,17 +36,41 @@ def planks_of(boards: Ints) -> Ints:
 
 def blast(city: CityModel, centre: Float3, radius: float, damage: float) -> int:
     """Hurt the pieces within `radius`: fully at the centre, fading to nothing. Returns how many fell."""
-    walls, distance = walls_within(city, centre, radius)
-    return damage_walls(city, walls, np.ceil(damage * (1 - distance / (radius or 1))))
+    walls, distance, inner_pieces = _within(city, centre, radius)
+    fallen = damage_walls(city, walls, np.ceil(damage * (1 - distance / (radius or 1))))
+    for piece, metres in inner_pieces:
+        fallen += inner.damage_piece(city, piece, math.ceil(damage * (1 - metres / radius)))
+    return fallen
 
 
-def walls_within(city: CityModel, centre: Float3, radius: float) -> tuple[Ints, Floats]:
-    """The pieces, and their distances."""
-    walls = _walls_near(city, centre, radius)
+def pieces_within(city: CityModel, centre: Float3, radius: float) -> list[int]:
+    """Outer and inner ones alike, nearest first."""
+    walls, distance, inner_pieces = _within(city, centre, radius)
+    found = [*zip(walls.tolist(), distance.tolist(), strict=True)]
+    found += [(piece.number, metres) for piece, metres in inner_pieces]
+    return [piece for piece, _ in sorted(found, key=lambda pair: pair[1])]
+
+
+def damage_pieces(city: CityModel, amounts: dict[int, int]) -> int:
+    """Outer and inner ones alike. Returns how many fell."""
+    pieces = {number: InnerPiece.numbered(number) for number in amounts}
+    fallen = sum(inner.damage_piece(city, piece, amounts[number]) for number, piece in pieces.items() if piece)
+    if outer := [number for number, piece in pieces.items() if not piece]:
+        fallen += damage_walls(city, np.array(outer), np.array([amounts[number] for number in outer], np.float64))
+    return fallen
+
+
+def _within(city: CityModel, centre: Float3, radius: float) -> tuple[Ints, Floats, list[tuple[InnerPiece, float]]]:
+    """The outer pieces and their distances, and the inner ones with theirs."""
+    floors = floors_near(city, centre, radius)
+    walls = city.walls_of(floors)
     offset = city.wall_positions(walls) - centre
     offset *= offset
     distance = np.sqrt(offset[:, 0] + offset[:, 1] + offset[:, 2])
-    return walls[distance < radius], distance[distance < radius]
+    reach = min(radius, INDOOR_REACH_METRES)
+    floors = floors if reach == radius else floors_near(city, centre, reach)
+    inner_pieces = inner.pieces_within(city, floors.tolist(), centre, reach)
+    return walls[distance < radius], distance[distance < radius], inner_pieces
 
 
 def damage_walls(city: CityModel, walls: Ints, amounts: np.ndarray) -> int:
@@ -91,7 +118,10 @@ def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarr
     if changed.any():
         city.floors.revision[table.floor[walls[changed]]] += 1
         city.revision += 1
-    write_collision(city, walls[city.floors.storey[table.floor[walls]] == 0])
+    is_upstairs = city.floors.storey[table.floor[walls]] > 0
+    write_collision(city, walls[~is_upstairs])
+    for floor in dict.fromkeys(table.floor[walls[is_upstairs]].tolist()):
+        city.touch(floor)
 
 
 def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
@@ -102,6 +132,8 @@ def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
     table.state[floors] = state
     table.revision[floors] += 1
     city.revision += 1
+    for floor in floors.tolist():
+        city.touch(floor)
     if table.storey[lowest]:
         table.revision[lowest - 1] += 1  # it has become the top
     elif state == FloorState.FALLEN:
@@ -110,8 +142,8 @@ def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
         city.ground_revision += 1
 
 
-def _walls_near(city: CityModel, centre: Float3, radius: float) -> Ints:
-    """Every piece of the floors that the sphere may touch. The cost doesn't depend on the map's size."""
+def floors_near(city: CityModel, centre: Float3, radius: float) -> Ints:
+    """Those that a sphere may touch. The cost doesn't depend on the map's size."""
 
     def span(middle: float, metres: float, limit: int) -> tuple[int, int]:
         low, high = (min(max(edge / metres, -1), limit) for edge in (middle - radius, middle + radius))
@@ -127,7 +159,7 @@ def _walls_near(city: CityModel, centre: Float3, radius: float) -> Ints:
     buildings = window[first]
     lowest, above = span(centre[1], city.level.floor_metres, 10_000)
     building, storey = expand(np.maximum(np.minimum(city.buildings.floor_count[buildings], above) - lowest, 0))
-    return city.walls_of(city.buildings.first_floor[buildings][building] + lowest + storey)
+    return np.asarray(city.buildings.first_floor[buildings][building] + lowest + storey)
 
 
 def save_damage(city: CityModel) -> dict[str, Any]:
@@ -135,7 +167,7 @@ def save_damage(city: CityModel) -> dict[str, Any]:
     hurt = np.flatnonzero((city.walls.health != FULL_HEALTH[city.walls.material]) | (city.walls.boards > 0))
     columns = *_places(city, hurt), city.walls.health[hurt], city.walls.boards[hurt]
     saved = {name: column.tolist() for name, column in zip(_SAVED_COLUMNS, columns, strict=True)}
-    return saved | {"destroyed": city.walls_destroyed}
+    return saved | {"destroyed": city.walls_destroyed, "inner": inner.save_inner_damage(city)}
 
 
 def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
@@ -145,9 +177,11 @@ def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
     # The level itself may have begun with damage that had been repaired by then.
     hurt = np.flatnonzero(city.walls.health != FULL_HEALTH[city.walls.material])
     set_walls(city, hurt, FULL_HEALTH[city.walls.material[hurt]], city.walls.boards[hurt])
+    lost = inner.restore_inner_damage(city, saved["inner"])
     if not len(x) or not len(city.walls):
-        return len(x)
+        return lost + len(x)
     keys = _key(*_places(city, np.arange(len(city.walls))))
+    keys[city.floors.state[city.walls.floor] == FloorState.REMOVED] = -1
     wanted = _key(x, y, storey)
     order = np.argsort(keys, kind="stable")
     walls = order[keys[order].searchsorted(wanted).clip(max=len(keys) - 1)]
@@ -155,7 +189,7 @@ def restore_damage(city: CityModel, saved: dict[str, Any]) -> int:
     walls = walls[found]
     health = health[found].clip(0, city.walls.health[walls])
     set_walls(city, walls, health, boards[found].clip(0, MOST_BARRICADE_HEALTH))
-    return int((~found).sum())
+    return lost + int((~found).sum())
 
 
 def _places(city: CityModel, walls: Ints) -> tuple[Ints, Ints, Ints]:

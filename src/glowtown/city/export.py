@@ -9,18 +9,23 @@ from typing import Any
 
 import numpy as np
 
+from glowtown.city.areas import Area
 from glowtown.city.dressing.modelling import NEAR, Shape
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of
-from glowtown.city.dressing.things import Kind, Things, are_held_up
-from glowtown.city.geometry.floors import FloorMeshes, mesh_floors
+from glowtown.city.dressing.state import as_it_stands
+from glowtown.city.dressing.things import FIRST_INDOORS, Kind, Things, are_held_up
+from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.geometry.ground import mesh_ground
+from glowtown.city.geometry.sides import FloorMeshes
+from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.kits import Kit, Placements, faced_like, place_kit
 from glowtown.city.model import CityModel
 from glowtown.city.textures import paint_tiles
 from glowtown.city.tiles import TILE_NAMES
 from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.colour import pack_colours
+from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file
 from glowtown.core.jobs import drain
 from glowtown.core.poses import Pose
@@ -28,6 +33,7 @@ from glowtown.mesh.glb import Node, TexturedMaterial, write_glb
 from glowtown.mesh.model import Material, Model, Part
 from glowtown.mesh.quads import join
 
+MOST_FURNISHED = 5000
 _FLOORS_AT_ONCE = 2000
 
 _Pieces = list[tuple[str, Model, Placements]]
@@ -41,17 +47,26 @@ _DRESSING_MATERIAL = Material("dressing")
 class BuildingMeshes(FloorMeshes):
     pieces: _Pieces
     """Each model of each kit, by the name of its piece, and where it stands."""
+    has_interiors: bool = False
 
     @property
     def triangles(self) -> int:
         return 2 * len(self.quads) + _instanced_triangles(self.pieces)
 
 
-def mesh_buildings(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit] | None = None) -> BuildingMeshes:
+def mesh_buildings(
+    city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit] | None = None, interiors: bool = False
+) -> BuildingMeshes:
     """Every floor as it is exported. That is with its slab, since another program may look inside."""
-    parts = list(_mesh_in_parts(city, view_rays, kits or {}))
+    if interiors and len(city.floors) > MOST_FURNISHED:
+        raise GlowtownError(
+            f"An export can have the interiors of {MOST_FURNISHED:,} floors, and this city has {len(city.floors):,}. "
+            "Leave them out, or export a smaller map."
+        )
+    city.measure_objects(Area(0, 0, *city.surface.shape[::-1]))
+    parts = list(_mesh_in_parts(city, view_rays, kits or {}, interiors))
     counts = np.concatenate([np.empty(0, np.intp), *(part.counts for part in parts)])
-    return BuildingMeshes(join([part.quads for part in parts]), counts, _place_kits(city, kits or {}))
+    return BuildingMeshes(join([part.quads for part in parts]), counts, _place_kits(city, kits or {}), interiors)
 
 
 def count_triangles(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit]) -> int:
@@ -60,12 +75,16 @@ def count_triangles(city: CityModel, view_rays: Floats | None, kits: Mapping[int
     return 2 * quads + _instanced_triangles(_place_kits(city, kits))
 
 
-def _mesh_in_parts(city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit]) -> Iterator[FloorMeshes]:
+def _mesh_in_parts(
+    city: CityModel, view_rays: Floats | None, kits: Mapping[int, Kit], interiors: bool = False
+) -> Iterator[FloorMeshes]:
     looks = faced_like(city, kits)
     is_kit = np.isin(city.buildings.type[city.floors.building], list(kits))
     for start in range(0, len(city.floors), _FLOORS_AT_ONCE):
         floors = np.arange(start, min(start + _FLOORS_AT_ONCE, len(city.floors)))
-        yield mesh_floors(looks, floors, view_rays, hidden_slabs=True, kit=is_kit[floors])
+        yield mesh_floors(
+            looks, floors, view_rays, hidden_slabs=True, kit=is_kit[floors], furnished=np.full(len(floors), interiors)
+        )
 
 
 def _place_kits(city: CityModel, kits: Mapping[int, Kit]) -> _Pieces:
@@ -94,7 +113,7 @@ def export_city(
     chunks = [Node(f"ground_{index}", len(city.floors) + index) for index in range(len(ground))]
     kit_models = [model for _, model, _ in buildings.pieces]
     on_floors = _kit_nodes(buildings)
-    dressing_models = _add_dressing(city, on_floors, first_model=len(kit_models))
+    dressing_models = _add_dressing(city, on_floors, len(kit_models), buildings.has_interiors)
     loose = on_floors.pop(-1, [])
     roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
     models = kit_models + dressing_models
@@ -147,11 +166,11 @@ def _png(rgba: Bytes) -> bytes:
     return file.getvalue()
 
 
-def _add_dressing(city: CityModel, nodes: dict[int, list[Node]], first_model: int) -> list[Model]:
+def _add_dressing(city: CityModel, nodes: dict[int, list[Node]], first_model: int, furniture: bool) -> list[Model]:
     """Adds to `nodes`, by floor or else -1. Returns a model for each kind and colour, numbered from `first_model`."""
     if not city.surface.size:
         return []
-    things = _dressing_on_the_map(city)
+    things = _dressing_on_the_map(city, furniture)
     rgb = pack_colours(things["colour"]).astype(np.int64)
     looks, model_of = np.unique(rgb * len(Kind) + things["kind"], return_inverse=True)
     shapes = {kind: shape_of(Kind(kind), NEAR) for kind in np.unique(things["kind"]).tolist()}
@@ -166,16 +185,19 @@ def _add_dressing(city: CityModel, nodes: dict[int, list[Node]], first_model: in
     numbers = np.stack([things["kind"], things["floor"], things["turn"], model_of + first_model], axis=1).tolist()
     for (kind, floor, turn, model), (x, y, z), scale in zip(numbers, places, scales, strict=True):
         # Named by position, in centimetres, which a change elsewhere on the map doesn't alter.
-        name = f"{names[kind]}_{x * 100:.0f}_{z * 100:.0f}"
+        name = f"{names[kind]}_{x * 100:.0f}_{z * 100:.0f}" + f"_{y * 100:.0f}" * (kind >= FIRST_INDOORS)
         nodes[floor].append(Node(name, model=model, translation=(x, y, z), rotation=turns[turn], scale=tuple(scale)))
     return models
 
 
-def _dressing_on_the_map(city: CityModel) -> Things:
+def _dressing_on_the_map(city: CityModel, furniture: bool) -> Things:
     """The woods round it are left out, as is the ground that they stand on."""
     height, width = city.surface.shape
     tops = range(0, height, _ROWS_AT_ONCE)
     things = np.concatenate([drain(dress(city, 0, top, width, min(_ROWS_AT_ONCE, height - top))) for top in tops])
+    things = as_it_stands(
+        city, np.concatenate([things, *(furniture_of(city, floor) for floor in range(len(city.floors) * furniture))])
+    )
     there = things["floor"] < 0
     there[~there] = are_held_up(city, things[~there])
     return np.asarray(things[there])

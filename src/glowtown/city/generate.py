@@ -1,14 +1,14 @@
 """Turns a level's paint into buildings, their floors, and the wall pieces round those, with windows and doors."""
 
 import zlib
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glowtown.city import model
-from glowtown.city.collision import write_collision
 from glowtown.city.facades import FACADES
-from glowtown.city.model import ALONG, SIDE_START, Buildings, CityModel, Floors, Int32s, Opening, Side, Walls
+from glowtown.city.grids import write_collision
+from glowtown.city.model import ALONG, SIDE_START, Buildings, CityModel, Floors, Generated, Int32s, Opening, Side, Walls
 from glowtown.city.pins import Pinned, edit_walls, facade_in, lots_around, standing_pins
 from glowtown.city.surface import distance_to, find_start, lift_marks
 from glowtown.core.arrays import Bytes, Ints, expand, starts_of
@@ -30,11 +30,11 @@ _NO_WAY_OUT = 30_000
 
 def generate_city(level: Level) -> CityModel:
     surface = lift_marks(level.paint)
-    buildings, pinned = _make_buildings(surface, level)
+    buildings, pinned = make_buildings(surface, level)
     building_at = _footprints(buildings, surface.shape)
     surface[surface >= FIRST_BUILDING] = Paint.GROUND
-    floors = _make_floors(buildings, level)
-    walls = _make_walls(buildings, floors, building_at, surface)
+    floors = make_floors(buildings, level)
+    walls = make_walls(buildings, floors, Neighbourhood(building_at, surface, full_floors(buildings, floors)))
     edit_walls(pinned, buildings, floors, walls)
     city = CityModel(
         level,
@@ -48,6 +48,7 @@ def generate_city(level: Level) -> CityModel:
         resistance=np.zeros(surface.shape, np.int16),
         rubble=np.zeros(surface.shape, np.uint8),
         start=find_start(level.paint, building_at >= 0),
+        generated=Generated(level.paint, len(buildings), len(walls)),
     )
     on_the_ground = city.walls_of(np.flatnonzero(floors.storey == 0))
     city.ground_wall[walls.y[on_the_ground], walls.x[on_the_ground]] = on_the_ground
@@ -55,7 +56,25 @@ def generate_city(level: Level) -> CityModel:
     return city
 
 
-def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]]:
+class Neighbourhood(NamedTuple):
+    """What new buildings stand among. The grids may be a window of the map's."""
+
+    building_at: Int32s
+    surface: Bytes
+    full_floors: Ints
+    """By building, with a last place for none: how many of its floors cover its whole lot."""
+    corner: tuple[int, int] = (0, 0)
+    first_building: int = 0
+    """The number that the first new one has in `building_at`."""
+
+
+def full_floors(buildings: Buildings, floors: Floors) -> Ints:
+    is_full = (floors.width == buildings.width[floors.building]) & (floors.height == buildings.height[floors.building])
+    return np.bincount(floors.building[is_full], minlength=len(buildings) + 1).astype(np.int16)
+
+
+def make_buildings(paint: Bytes, level: Level, corner: tuple[int, int] = (0, 0)) -> tuple[Buildings, list[Pinned]]:
+    """`paint` begins at a `corner` of the map."""
     types = level.legend.building_types
     pins = standing_pins(level.pins, paint)
     lots_by_type = [
@@ -65,6 +84,8 @@ def _make_buildings(paint: Bytes, level: Level) -> tuple[Buildings, list[Pinned]
     lots = [lot for lots in lots_by_type for lot in lots]
     type_of, _ = expand(np.array([len(lots) for lots in lots_by_type]))
     x, y, width, height = np.array(lots, np.int16).reshape(-1, 4).T.copy()
+    x += corner[0]
+    y += corner[1]
     row_of = {lot: row for row, lot in enumerate(lots if pins else ())}
     pinned = [(row_of[pin.lot], pin) for pin in pins]
     names = [kind.name for kind in types]
@@ -113,7 +134,7 @@ def _footprints(buildings: Buildings, shape: tuple[int, ...]) -> Int32s:
     return building_at
 
 
-def _make_floors(buildings: Buildings, level: Level) -> Floors:
+def make_floors(buildings: Buildings, level: Level) -> Floors:
     building, storey = expand(buildings.floor_count)
     steps = _setback_steps(buildings, building, storey, level)
     smallest = np.array([kind.side[0] for kind in level.legend.building_types])[buildings.type[building]]
@@ -148,7 +169,7 @@ def _setback_steps(buildings: Buildings, building: Ints, storey: Ints, level: Le
     return np.where(has_setbacks[buildings.type[building]], steps, 0)
 
 
-def _make_walls(buildings: Buildings, floors: Floors, building_at: Int32s, surface: Bytes) -> Walls:
+def make_walls(buildings: Buildings, floors: Floors, around: Neighbourhood) -> Walls:
     """Also fills in `floors.blind_sides`."""
     # A side owns the corner that it begins at, so it has one piece fewer than it has cells.
     pieces_per_side = np.stack([floors.height, floors.width] * 2, axis=1).ravel() - 1
@@ -178,20 +199,17 @@ def _make_walls(buildings: Buildings, floors: Floors, building_at: Int32s, surfa
         boards=np.zeros(len(side), np.int16),
     )
     if len(walls):
-        _add_windows(walls, buildings, floors, building_at, side_starts)
-        _add_doors(walls, floors, building_at, surface)
+        _add_windows(walls, floors, around, side_starts)
+        _add_doors(walls, floors, around)
     return walls
 
 
-def _add_windows(walls: Walls, buildings: Buildings, floors: Floors, building_at: Int32s, side_starts: Ints) -> None:
+def _add_windows(walls: Walls, floors: Floors, around: Neighbourhood, side_starts: Ints) -> None:
     """Every side has windows, unless a neighbour covers nearly all of it."""
-    beyond = _beyond(building_at, -1, walls.x, walls.y, walls.side)
-    unindented = np.flatnonzero(
-        (floors.width == buildings.width[floors.building]) & (floors.height == buildings.height[floors.building])
-    )
-    full_floors = np.bincount(floors.building[unindented], minlength=len(buildings) + 1).astype(np.int16)
-    building, storey = (column.repeat(floors.wall_count.astype(np.intp)) for column in (floors.building, floors.storey))
-    covered = (beyond != building) & (full_floors[beyond] > storey)
+    beyond = _beyond(around.building_at, around.corner, -1, walls.x, walls.y, walls.side)
+    numbers = floors.building + around.first_building
+    building, storey = (column.repeat(floors.wall_count.astype(np.intp)) for column in (numbers, floors.storey))
+    covered = (beyond != building) & (around.full_floors[beyond] > storey)
     blind = np.logical_and.reduceat(covered, side_starts.astype(np.intp)).reshape(-1, 4)
     floors.blind_sides[:] = np.packbits(blind, axis=1, bitorder="little")[:, 0]
 
@@ -200,8 +218,9 @@ def _add_windows(walls: Walls, buildings: Buildings, floors: Floors, building_at
     walls.opening[:] = np.where(windowless, np.uint8(Opening.NONE), np.uint8(Opening.WINDOW))
 
 
-def _add_doors(walls: Walls, floors: Floors, building_at: Int32s, surface: Bytes) -> None:
+def _add_doors(walls: Walls, floors: Floors, around: Neighbourhood) -> None:
     """One door a building: where the way to a road is shortest, and then nearest the middle of a side."""
+    building_at, surface = around.building_at, around.surface
     steps = distance_to(surface == Paint.ROAD).astype(np.uint16)
     steps += ((building_at >= 0) | (surface == Paint.WATER)) * np.uint16(_NO_WAY_OUT)
 
@@ -212,15 +231,15 @@ def _add_doors(walls: Walls, floors: Floors, building_at: Int32s, surface: Bytes
     vertical = (side == Side.WEST) | (side == Side.EAST)
     length = np.where(vertical, floors.height[floor], floors.width[floor])
     off_centre = np.abs(2 * np.where(vertical, y - floors.y[floor], x - floors.x[floor]) + 1 - length)
-    cost = _beyond(steps, _NO_WAY_OUT, x, y, side).astype(np.int64)
+    cost = _beyond(steps, around.corner, _NO_WAY_OUT, x, y, side).astype(np.int64)
     cost += ((walls.kind[piece] < model.WallKind.HORIZONTAL) & (length > 2)) * 4 * _NO_WAY_OUT
     cost = ((cost * 4 + _SIDE_RANK[side]) * 128 + off_centre) * 256 + place
     best = np.minimum.reduceat(cost, starts_of(floors.wall_count[ground_floors]).astype(np.intp))
     walls.opening[floors.first_wall[ground_floors] + (best % 256).astype(np.intp)] = Opening.DOOR
 
 
-def _beyond(grid: Ints, off_the_map: int, x: Ints, y: Ints, side: Bytes) -> Ints:
+def _beyond(grid: Ints, corner: tuple[int, int], off_the_map: int, x: Ints, y: Ints, side: Bytes) -> Ints:
     """What a grid holds in the cell outside each piece."""
     stride = np.int32(grid.shape[1] + 2)
-    steps = (model.OUTWARD[:, 1] + 1) * stride + model.OUTWARD[:, 0] + 1
+    steps = (model.OUTWARD[:, 1] + 1) * stride + model.OUTWARD[:, 0] + 1 - (corner[1] * stride + corner[0])
     return np.asarray(np.pad(grid, 1, constant_values=off_the_map).ravel()[y * stride + x + steps[side]])

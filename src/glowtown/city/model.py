@@ -1,29 +1,41 @@
-"""A city's state. `generate` makes one, and only `damage` changes it.
+"""A city's state. `generate` makes one. Only `damage`, `interior.pieces`, `dressing.state` and `painting` change it.
 
 Its tables are columns of integers, so a city is the same on every platform.
 """
 
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from glowtown.city.areas import Area
+from glowtown.city.clearings import Clearings
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs
 from glowtown.level.level import Level
 
 Int16s = NDArray[np.int16]
 Int32s = NDArray[np.int32]
+T = TypeVar("T")
 
 WALL_METRES = 0.3
 """How thick a wall is. It lies inside its cell."""
+SLAB_METRES = 0.3
+"""How thick a floor's slab is. It lies under the floor's base."""
 DOOR_WIDTH = 0.5
 """As a share of a cell."""
 DOOR_HEIGHT = 0.77
 """As a share of a floor."""
 RUBBLE_SPEED = 0.55
 """As a share of the speed on clear ground."""
+CHUNK_CELLS = 64
+DRESSING_CELLS = 12
+"""No cell that is further from a thing has any say in it."""
+_MOST_CACHED = 4096
+_MOST_NOTED = 32
 
 
 class Side(IntEnum):
@@ -64,6 +76,8 @@ class FloorState(IntEnum):
     STANDING = 0
     FALLING = 1
     FALLEN = 2
+    REMOVED = 3
+    """Its building has been painted over. Rows are never reused, so that handles stay true."""
 
 
 class Material(IntEnum):
@@ -89,6 +103,9 @@ class Rectangles:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    def area(self, row: int) -> Area:
+        return Area(self.x.item(row), self.y.item(row), self.width.item(row), self.height.item(row))
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,6 +166,28 @@ class Walls:
         return len(self.x)
 
 
+class Generated(NamedTuple):
+    """A city before any stroke: its map, and how many rows its tables had."""
+
+    paint: Bytes
+    buildings: int
+    walls: int
+
+
+class Stroke(NamedTuple):
+    """A change that a script has made to the map."""
+
+    what: str | float
+    """One of the legend's meanings, or else the share of the dressing that is kept."""
+    area: Area
+
+
+class Change(NamedTuple):
+    area: Area
+    kind: Literal["paint", "stairs", "things"]
+    """The map has been painted; or a placed object may have moved some stairs; or things have only come or gone."""
+
+
 @dataclass(eq=False)
 class CityModel:
     level: Level
@@ -168,17 +207,101 @@ class CityModel:
     rubble: Bytes
     """[y, x]: 1 where a building has fallen."""
     start: tuple[int, int]
+    generated: Generated
     revision: int = 0
     """Rises whenever any floor's does."""
     ground_revision: int = 0
-    """Rises whenever `collision`, `resistance` or `rubble` changes."""
+    """Rises whenever a grid changes, or the health of any piece."""
+    touched: dict[int, int] = field(default_factory=dict)
+    """The floors with changes that the grids don't show, each with the `ground_revision` of its last, in that order."""
+    inner_damage: dict[int, dict[int, tuple[int, int]]] = field(default_factory=dict)
+    """By floor and then by slot: the health and boards of each partition or flight that isn't as it was built."""
+    dressing_damage: dict[int, int] = field(default_factory=dict)
+    """By key: the health that each thing has lost."""
+    strokes: list[Stroke] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    """It only grows, and each reader remembers how far it has read."""
+    layout_revisions: dict[Area, int] = field(default_factory=dict)
+    """By chunk: it rises when the chunk must be dressed afresh."""
+    clearings: Clearings = field(default_factory=Clearings)
     walls_destroyed: int = 0
     floors_lost: int = 0
     """How many have fallen, or begun to."""
     newly_destroyed: list[Ints] = field(default_factory=list)
     """Pieces whose loss the buildings have yet to feel."""
+    newly_broken: list[int] = field(default_factory=list)
+    """Likewise, for partitions and flights."""
+    cache: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)
+    """What is derived from the rest on demand, such as interiors. Only the main thread uses it."""
+    placed_stairs: dict[int, tuple[Floats, Any]] = field(default_factory=dict)
+    """By building: the boxes of `clearings` that its stairs were placed among, and those stairs."""
     successor: "CityModel | Literal[False] | None" = None
     """Once its level is over: the same city as a saved game has it, or else False."""
+    kept_buildings: int = 0
+    """How many rows mean the same in its successor. The rest were painted since the two parted."""
+
+    def cached(self, key: Hashable, stamp: object, make: Callable[[], T]) -> T:
+        """It is made again if its `stamp` is different, or if it has long been unused."""
+        entry = self.cache.pop(key, None)
+        if entry is None or entry[0] != stamp:
+            entry = stamp, make()
+        self.cache[key] = entry
+        if len(self.cache) > _MOST_CACHED:
+            del self.cache[next(iter(self.cache))]
+        value: T = entry[1]
+        return value
+
+    def touch(self, floor: int) -> None:
+        self.ground_revision += 1
+        self.touched.pop(floor, None)
+        self.touched[floor] = self.ground_revision
+
+    def measure_objects(self, wait_within: Area | None = None) -> None:
+        """Takes in the sizes of the placed models that have loaded, or waits for those that may reach an area."""
+        cell = self.level.cell_metres
+        for box in self.clearings.measure(wait_within and wait_within.in_metres(cell)):
+            self._note_object(box)
+
+    def set_objects(self, boxes: Floats) -> None:
+        """For the editor, in which placed objects move. `boxes` is (n, 2, 3)."""
+        before, after = ({*map(tuple, each.reshape(-1, 6).tolist())} for each in (self.clearings.boxes, boxes))
+        if moved := before ^ after:
+            self.clearings = Clearings(boxes)
+            self.cache.clear()
+            corners = np.array([*moved]).reshape(-1, 3)
+            for box in corners.reshape(-1, 2, 3) if len(moved) < _MOST_NOTED else [[corners.min(0), corners.max(0)]]:
+                self._note_object(np.array(box))
+
+    def _note_object(self, box: Floats) -> None:
+        """After a placed object has taken or left a (2, 3) box."""
+        (left, _, back), (right, _, front) = box.tolist()
+        area = Area.under(left, back, right, front, self.level.cell_metres)
+        self.note(Change(area.grown(2).on_map(self.surface.shape), "things"))
+        if lots := [*map(self.buildings.area, self.buildings_in(area))]:
+            self.note(Change(functools.reduce(Area.joined, lots), "stairs"))
+
+    def note(self, change: Change) -> None:
+        self.changes.append(change)
+        if change.kind != "things":
+            for chunk in change.area.grown(DRESSING_CELLS * (change.kind == "paint")).squares(CHUNK_CELLS):
+                self.layout_revisions[chunk] = len(self.changes)
+
+    def buildings_in(self, area: Area) -> list[int]:
+        return sorted(set(self.building_at[area.window].ravel().tolist()) - {-1})
+
+    def floors_of(self, building: int) -> range:
+        first = self.buildings.first_floor.item(building)
+        return range(first, first + self.buildings.floor_count.item(building))
+
+    def stands(self, floor: int) -> bool:
+        return bool(self.floors.state.item(floor) == FloorState.STANDING)
+
+    def is_removed(self, floor: int) -> bool:
+        return bool(self.floors.state.item(floor) == FloorState.REMOVED)
+
+    def lost_floors(self) -> Ints:
+        """Those that are falling, or have fallen."""
+        return np.flatnonzero((self.floors.state != FloorState.STANDING) & (self.floors.state != FloorState.REMOVED))
 
     def wall_positions(self, walls: Ints) -> Floats:
         """(n, 3): the middle of each piece, in metres. For a corner, it is half-way between its two faces."""
@@ -216,11 +339,22 @@ class CityModel:
         floors = self.floors
         across, down = x - floors.x.item(floor), y - floors.y.item(floor)
         inside = 0 <= across < floors.width.item(floor) and 0 <= down < floors.height.item(floor)
-        return floor if inside and floors.state.item(floor) != FloorState.FALLEN else -1
+        return floor if inside and floors.state.item(floor) < FloorState.FALLEN else -1
 
-    def is_laid_out_as(self, other: "CityModel") -> bool:
-        """Whether the same rows mean the same pieces in both."""
-        return all(np.array_equal(vars(self.walls)[name], vars(other.walls)[name]) for name in ("floor", "x", "y"))
+    def hand_over(self, other: "CityModel | None") -> None:
+        """As its level ends. Handles follow to the `other`, if that was generated with the same pieces."""
+        count = self.generated.walls
+        is_same = other and all(
+            np.array_equal(vars(self.walls)[name][:count], vars(other.walls)[name][:count])
+            for name in ("floor", "x", "y")
+        )
+        self.successor = other if other and is_same and other.generated.walls == count else False
+        if self.successor:
+            rows = min(len(self.buildings), len(self.successor.buildings))
+            columns = zip(vars(self.buildings).values(), vars(self.successor.buildings).values(), strict=True)
+            differs = np.logical_or.reduce([mine[:rows] != theirs[:rows] for mine, theirs in columns if mine.ndim == 1])
+            differs[: self.generated.buildings] = False
+            self.kept_buildings = int(differs.argmax()) if differs.any() else rows
 
     def is_top(self, floors: Ints | int) -> Bools:
         """Whether each was built as the last of its building."""

@@ -32,6 +32,21 @@ def is_pitched(city: CityModel, building: int) -> bool:
     return bool(_PITCHED[city.buildings.facade.item(building)])
 
 
+def top_of(city: CityModel, floor: int) -> float:
+    """The height of what lies on a floor: the next floor's base, a flat roof's deck, or a tiled roof's eaves."""
+    is_flat = city.is_top(floor) and not is_pitched(city, city.floors.building.item(floor))
+    return float(city.level.base_of(city.floors.storey.item(floor) + 1)) - PARAPET_DROP_METRES * bool(is_flat)
+
+
+def roof_height(city: CityModel, top: int, x: float, z: float) -> float:
+    """At a place that is over a building's `top` floor."""
+    left, back, right, front = city.floors.area(top).in_metres(city.level.cell_metres)
+    inset, rise = (each.item() for each in roof_slopes(city, np.array([top])))
+    inset, rise = (inset, rise) if rise else (PARAPET_METRES, -PARAPET_DROP_METRES)
+    eaves = city.level.base_of(city.floors.storey.item(top) + 1)
+    return float(eaves + rise * min(min(x - left, right - x, z - back, front - z) / inset, 1))
+
+
 def meet_roof(city: CityModel, top: int, origin: Float3, direction: Float3) -> tuple[float, Float3] | None:
     """The distance and the normal at which a ray meets the roof of a building's `top` floor, from outside.
 

@@ -7,7 +7,7 @@ from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, expand, row_runs,
 from glowtown.level.legend import FIRST_BUILDING, Paint
 
 _WIDEST_MARK = 16
-_WIDEST_BRIDGE = 12
+WIDEST_BRIDGE = 12
 
 
 def lift_marks(paint: Bytes) -> Bytes:
@@ -38,7 +38,7 @@ def find_bridges(surface: Bytes) -> Bools:
     def along_rows(grid: Bytes) -> Bools:
         row, start, stop = row_runs(grid == Paint.ROAD)
         water = np.pad(grid == Paint.WATER, ((0, 0), (1, 1)))
-        spans = water[row, start] & water[row, stop + 1] & (stop - start <= _WIDEST_BRIDGE)
+        spans = water[row, start] & water[row, stop + 1] & (stop - start <= WIDEST_BRIDGE)
         run, offset = expand((stop - start)[spans])
         bridge = np.zeros(grid.shape, bool)
         bridge[row[spans][run], start[spans][run] + offset] = True

@@ -105,20 +105,11 @@ def _roof_deck() -> Canvas:
     return canvas.vary(noise(256), 0.04).vary(noise(8), 0.02)
 
 
-def _room() -> Canvas:
-    canvas = Canvas.of((230, 220, 200)).vary(noise(32), 0.015)
+def _indoor_wall(canvas: Canvas, dado: Colour | None, skirting: Colour) -> Canvas:
     for bay in canvas.bays(0) + canvas.bays(1):
-        bay.fill((0, 94, BAY, BAY), (150, 170, 160)).fill((0, 92, BAY, 95), (244, 240, 230))
-        bay.fill((0, 121, BAY, BAY), (244, 240, 230)).shade((0, 0, BAY, 36), 0.72, 1)
-    return canvas
-
-
-def _room_windows() -> Canvas:
-    canvas = _room()
-    for bay in canvas.bays(0) + canvas.bays(1):
-        bay.fill((34, 31, 94, 91), (250, 248, 240))
-        for left in (38, 66):
-            bay.fade((left, 35, left + 24, 87), (176, 216, 255), (240, 250, 255))
+        if dado:
+            bay.fill((0, 94, BAY, BAY), dado).fill((0, 92, BAY, 95), skirting)
+        bay.fill((0, 122, BAY, BAY), skirting).shade((0, 12, BAY, 34), 0.8, 1).shade((0, 108, BAY, 122), 1, 0.88)
     return canvas
 
 
@@ -138,8 +129,12 @@ _SURFACE_PAINTERS: dict[Tile, Callable[[], Canvas]] = {
     Tile.ROOF_TILES: _roof_tiles,
     Tile.ROOF_DECK: _roof_deck,
     Tile.FLOORBOARDS: lambda: blocks((176, 132, 90), (120, 86, 58), 128, 8, 0.1).vary(noise(8, 128), 0.05),
-    Tile.ROOM: _room,
-    Tile.ROOM_WINDOWS: _room_windows,
+    Tile.CARPET: lambda: blocks((222, 222, 222), (204, 204, 204), 32, 32, 0.03, 0).vary(noise(256), 0.06),
+    Tile.FLOOR_TILES: lambda: blocks((240, 240, 236), (186, 186, 184), 16, 16, 0.04, 0),
+    Tile.SCREED: lambda: blocks((206, 206, 204), (170, 170, 170), 128, 128, 0.03, 0).vary(noise(32), 0.035),
+    Tile.WAINSCOT: lambda: _indoor_wall(Canvas.of((246, 242, 232)), (196, 200, 194), (255, 255, 252)),
+    Tile.PLASTER: lambda: _indoor_wall(Canvas.of((246, 245, 240)), None, (150, 150, 152)),
+    Tile.BLOCKWORK: lambda: _indoor_wall(blocks((236, 234, 226), (208, 206, 200), 16, 8, 0.025), None, (110, 116, 120)),
 }
 
 

@@ -22,8 +22,12 @@ class Tile(IntEnum):
     ROOF_DECK = auto()
     FLOORBOARDS = auto()
     CEILING = auto()
-    ROOM = auto()
-    ROOM_WINDOWS = auto()
+    CARPET = auto()
+    FLOOR_TILES = auto()
+    SCREED = auto()
+    WAINSCOT = auto()
+    PLASTER = auto()
+    BLOCKWORK = auto()
 
 
 FIRST_FACADE_TILE = len(Tile)

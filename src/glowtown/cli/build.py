@@ -17,6 +17,7 @@ from glowtown.core.memory import release_memory
 def build(
     source: Annotated[str, typer.Argument(metavar="MAP", help="A map, project or zip: a path or a URL.")],
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="CITY.glb", help="Export glTF.")] = None,
+    interiors: Annotated[bool, typer.Option("--interiors", help="Export rooms, stairs and furniture too.")] = False,
     shot: options.Shot = None,
     legend: options.Legend = None,
     pixel_size: options.PixelSize = None,
@@ -74,8 +75,8 @@ def build(
 
     model = loaded.simulation.city
     view_rays = fixed_view_rays() if fixed_camera else None
-    city = City(model)
-    meshes = mesh_buildings(model, view_rays, kits) if output else None
+    city = City(loaded)
+    meshes = mesh_buildings(model, view_rays, kits, interiors) if output else None
     triangles = meshes.triangles if meshes else count_triangles(model, view_rays, kits)
     say = (lambda text: None) if as_json else print
     types = Counter(building.type for building in city.buildings)

@@ -21,6 +21,6 @@ PAD_BUTTONS = (
     "PadSelect", "PadStart", "PadLeftStick", "PadRightStick",
     "PadUp", "PadDown", "PadLeft", "PadRight",
 )  # fmt: skip
-TOUCH_BUTTONS = ("TouchTap", "TouchRun", "TouchCamera")
+TOUCH_BUTTONS = ("TouchTap", "TouchRun", "TouchJump", "TouchCamera")
 
 BUTTONS = (*KEYS, *MOUSE_BUTTONS, *PAD_BUTTONS, *TOUCH_BUTTONS)

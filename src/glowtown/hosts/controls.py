@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from glowtown.city.model import CityModel
-from glowtown.city.rays import trace_ray
+from glowtown.city.rays import WHOLE, Cut, trace_ray
 from glowtown.core.arrays import Float3
 from glowtown.core.buttons import MOUSE_BUTTONS
 from glowtown.hosts.camera_control import CameraControl
@@ -52,7 +52,6 @@ class Controls:
 
     def use_city(self, city: CityModel) -> None:
         self._city = city
-        self._roofline = roofline(city)
 
     @property
     def first_person(self) -> bool:
@@ -83,9 +82,10 @@ class Controls:
                 ("Right stick", "aim" if follows else "turn"),
                 ("RT", "blast"),
                 ("LT", "run"),
+                ("B", "jump"),
             ]
             return (*hints, *[("Y", "camera")] * can_switch)
-        hints = [("WASD", "walk"), ("Shift", "run"), ("Click", "blast")]
+        hints = [("WASD", "walk"), ("Shift", "run"), ("F", "jump"), ("Click", "blast")]
         if self.camera.rig.can_turn and not self._may_lock:
             hints.append(("Right drag", "turn"))
         hints.append(("Esc", "free mouse") if self._may_lock else ("Wheel", "zoom"))
@@ -143,7 +143,7 @@ class Controls:
         if choices := self.camera.choices:
             self._choose_camera((choices.index(self.camera.rig.given.mode) + 1) % len(choices))
 
-    def take_actions(self, feet: Float3, view: View, cut: frozenset[int] = frozenset()) -> Actions:
+    def take_actions(self, feet: Float3, view: View, cut: Cut = WHOLE) -> Actions:
         """`view` is fitted to the screen. The pointer sees through the buildings in `cut`, which are drawn open."""
         rig = self.camera.rig
         down = self._held | self._pressed
@@ -232,15 +232,15 @@ class Controls:
         if self._asked_lock.wanted is None:
             self.wants_pointer_lock = self.first_person and self.device == "keys"
 
-    def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Float3, cut: frozenset[int]) -> Float3:
+    def _aim_at_pointer(self, view: View, at: tuple[float, float], feet: Float3, cut: Cut) -> Float3:
         """Toward the wall under the pointer. Over bare ground or a roof, a level shot in that direction."""
         ray = view.ray(*at)
 
         def along_ray(distance: float) -> Float3:
             return (view.eye[0] + ray[0] * distance, view.eye[1] + ray[1] * distance, view.eye[2] + ray[2] * distance)
 
-        skip = max((self._roofline - view.eye[1]) / ray[1], 0) if ray[1] < 0 else 0
-        hit = trace_ray(self._city, along_ray(skip), ray, reach=400, cut=cut)
+        skip = max((roofline(self._city) - view.eye[1]) / ray[1], 0) if ray[1] < 0 else 0
+        hit = trace_ray(self._city, along_ray(skip), ray, 400, cut, through_windows=False)
         if hit is None:
             return ray
         x, y, z = along_ray(skip + hit.distance)

@@ -282,7 +282,8 @@ class Session:
         shown = () if self.on_failure else self._game.all_scripts
         errors = tuple(str(failure) for scripts in shown for failure in scripts.failures)
         errors += () if self.on_failure else tuple(self.renderer.materials.errors.values())
-        return Hud(figures, hints, crosshair=self.controls.first_person, stick=on_screen, errors=errors)
+        jump_button = self._ui.offer_jump_button(bool(hints) and self.controls.device == "touch")
+        return Hud(figures, hints, self.controls.first_person, on_screen, errors, jump_button=jump_button)
 
 
 def _is_mouse(event: Event) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from glowtown.hosts.events import Button, Drag, Event, Pointer, Stick, Wheel
+from glowtown.render.overlay import jump_button
 
 Point = tuple[float, float]
 
@@ -19,7 +20,7 @@ _PINCH_PIXELS_PER_NOTCH = 30
 class _Finger:
     start: Point
     last: Point
-    job: Literal["steer", "turn", "aim", "pinch"]
+    job: Literal["steer", "turn", "aim", "pinch", "jump"]
     dragging: bool = False
 
 
@@ -27,6 +28,7 @@ class TouchControls:
     def __init__(self) -> None:
         self.aims = False
         """Whether a finger away from the stick fires for as long as it is down, as suits a camera that can't turn."""
+        self.has_jump_button = False
         self._down: dict[int, _Finger] = {}
 
     def interpret(self, key: int, phase: str, at: Point, screen: Point) -> Iterator[Event]:
@@ -36,7 +38,9 @@ class TouchControls:
         elif phase == "move" and key in self._down:
             yield from self._move(self._down[key], at, screen)
         elif finger := self._down.pop(key, None):
-            if finger.job == "aim":
+            if finger.job == "jump":
+                yield Button("TouchJump", False)
+            elif finger.job == "aim":
                 yield Button("TouchTap", False)
             elif finger.dragging and finger.job == "steer":
                 yield from (Stick("move", 0, 0), Button("TouchRun", False))
@@ -47,7 +51,11 @@ class TouchControls:
         return [finger for finger in self._down.values() if finger.job in jobs]
 
     def _start(self, key: int, at: Point, screen: Point) -> Iterator[Event]:
-        if at[0] < screen[0] / 2 and not self._doing("steer"):
+        *middle, radius = jump_button(*screen)
+        if self.has_jump_button and math.dist(at, middle) < radius:
+            self._down[key] = _Finger(at, at, "jump")
+            yield Button("TouchJump", True)
+        elif at[0] < screen[0] / 2 and not self._doing("steer"):
             self._down[key] = _Finger(at, at, "steer")
         elif not self.aims:
             self._down[key] = _Finger(at, at, "turn")
@@ -75,7 +83,7 @@ class TouchControls:
             reach = max(distance, _STICK_PIXELS)
             yield Stick("move", x / reach, y / reach, anchor=_on_picture(finger.start, screen))
             yield Button("TouchRun", distance > _RUN_PIXELS)
-        elif finger.dragging:
+        elif finger.dragging and finger.job == "turn":
             yield Drag(at[0] - finger.last[0], at[1] - finger.last[1])
         finger.last = at
 

@@ -36,6 +36,11 @@ class UiOverlay:
         """Whether there is something to click on."""
         return bool(self._router.shown.areas)
 
+    def offer_jump_button(self, is_wanted: bool) -> bool:
+        """Returns whether it is to be shown. A game that has touch buttons of its own lays them all out itself."""
+        self._router.touch_controls.has_jump_button = is_wanted and not self._router.shown.touch_buttons
+        return self._router.touch_controls.has_jump_button
+
     def take(self, events: Iterable[Event], fingers_aim: bool = False) -> list[Event]:
         """Returns what the game should still see. Every event comes through here, even with the UI left out."""
         left: list[Event] = []

@@ -90,6 +90,7 @@ class BodySettings:
     drag: float = setting(0.0, "How quickly the air slows its flight and its spin.", (0, 100))
     upright: bool = setting(False, "Collisions never turn it.")
     bullet: bool = setting(False, "However fast, it can't pass through moving bodies either.")
+    obstacle: bool = setting(True, "If it is static or kinematic, hordes and paths go round it.")
     unknown: Values = field(default_factory=dict)
 
     @property

@@ -43,6 +43,8 @@ class BuildingType:
     setbacks: bool = False
     kit: Mapping[str, str] = field(default_factory=dict)
     """The model for each of `KIT_PIECES` that it has, from the legend's folder."""
+    interior: bool = True
+    """Whether it has rooms, stairs and furniture."""
 
 
 @dataclass(frozen=True)
@@ -172,7 +174,7 @@ def _building_type(file: TomlFile, name: str, value: object, base: BuildingType 
     if name in PAINT_NAMES:
         raise file.error(keys, f'"{name}" is not a building. Choose another name.')
     settings = file.table(value, *keys)
-    file.warn_of_unknown_keys(settings, ("floors", "side", "style", "setbacks", "kit"), *keys)
+    file.warn_of_unknown_keys(settings, ("floors", "side", "style", "setbacks", "interior", "kit"), *keys)
 
     default = base or BuildingType(name, "house", floors=(1, 3))
     floors = _range(file, (*keys, "floors"), settings.get("floors", default.floors), FLOOR_LIMITS)
@@ -181,11 +183,12 @@ def _building_type(file: TomlFile, name: str, value: object, base: BuildingType 
     style = str(settings.get("style", usual_style)).strip().lower()
     if style not in STYLES:
         raise file.error((*keys, "style"), f'"{style}" is not a style. {suggest(style, STYLES)}')
-    setbacks = settings.get("setbacks", default.setbacks)
-    if not isinstance(setbacks, bool):
-        raise file.error((*keys, "setbacks"), "setbacks must be true or false, without quotes.")
+    switches = {key: settings.get(key, getattr(default, key)) for key in ("setbacks", "interior")}
+    for key, switch in switches.items():
+        if not isinstance(switch, bool):
+            raise file.error((*keys, key), f"{key} must be true or false, without quotes.")
     kit = _kit(file, (*keys, "kit"), settings["kit"]) if "kit" in settings else {}
-    return BuildingType(name, style, floors, side, setbacks, kit)
+    return BuildingType(name, style, floors, side, kit=kit, **switches)
 
 
 def _kit(file: TomlFile, keys: tuple[str, ...], value: object) -> dict[str, str]:

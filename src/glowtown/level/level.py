@@ -44,6 +44,7 @@ class Pin:
     type: str = setting("", "One of the legend's. By default, that of its paint.")
     floors: int = setting(0, "0 leaves it to the type and the seed.", (0, FLOOR_LIMITS[1]))
     material: str = setting("", "By default, one that suits its type.", choices=("", *MATERIALS))
+    interior: bool = setting(True, "Switch it off for no rooms, stairs or furniture, whatever its type has.")
     walls: tuple[WallEdit, ...] = ()
     unknown: Values = field(default_factory=dict)
 

@@ -11,8 +11,8 @@ from glowtown.world.crowd import DYING, LOOKS, AgentTable, Clips, CrowdView, Kin
 from glowtown.world.playback import animation_name
 from glowtown.world.world import TICK_SECONDS
 
-AGENT_COLUMNS = 10
-_X, _Z, _HEADING, _STATE, _STATE_TICK, _HURT_TICK, _LOOK, _SIZE, _VARIETY, _HORDE = range(AGENT_COLUMNS)
+AGENT_COLUMNS = 12
+_X, _Z, _Y, _HEADING, _STATE, _STATE_TICK, _HURT_TICK, _DOWN_TICK, _LOOK, _SIZE, _VARIETY, _HORDE = range(AGENT_COLUMNS)
 SIGHT_METRES = 160.0
 MOST_SEEN = 8000
 _STEPS_A_METRE = 32
@@ -27,7 +27,8 @@ def agent_table(agents: AgentTable, kinds: Sequence[Kind]) -> Table:
     rows[:, :2] = np.rint(agents.position.T * _STEPS_A_METRE).clip(-2e9, 2e9)
     rows[:, _HEADING] = np.rint(np.arctan2(*agents.heading) * (_HEADINGS / math.tau))
     rows[:, _STATE], rows[:, _STATE_TICK], rows[:, _HORDE] = agents.state, agents.state_tick, agents.horde
-    rows[:, _HURT_TICK] = np.maximum(agents.hurt_tick, 0)
+    rows[:, _Y] = np.rint(agents.height * _STEPS_A_METRE)
+    rows[:, _HURT_TICK], rows[:, _DOWN_TICK] = np.maximum(agents.hurt_tick, 0), np.maximum(agents.down_tick, 0)
     rows[:, _LOOK] = np.array([LOOKS.index(kind.look) for kind in kinds]).take(agents.kind)
     rows[:, _SIZE] = np.array([round(kind.size * 100) for kind in kinds]).take(agents.kind)
     rows[:, _VARIETY] = agents.variety(slice(None))
@@ -54,7 +55,9 @@ class CrowdMirror:
         """The model and the clips of each horde that has its own."""
         self._table = TableReader(AGENT_COLUMNS, MOST_SEEN)
         self._tick = 0
-        self._position, self._step, self._heading = (np.zeros((0, 2), np.float32) for _ in range(3))
+        self._position, self._step = (np.zeros((0, 3), np.float32) for _ in range(2))
+        """x, z and height."""
+        self._heading = np.zeros((0, 2), np.float32)
         self._walked, self._speed, self._ticks_left, self._unheard_ticks = (np.zeros(0, np.float32) for _ in range(4))
 
     def read(self, data: bytes) -> None:
@@ -101,17 +104,23 @@ class CrowdMirror:
             seconds: Numbers = np.maximum(self._tick - ticks.astype(np.float64) - back, 0) * TICK_SECONDS
             return seconds.astype(np.float32)
 
+        position = self._position.take(places, axis=0) - self._step.take(places, axis=0) * back
+        hurt, down = (
+            seconds_since(np.where(rows[:, at] > 0, rows[:, at], -(10**6))) for at in (_HURT_TICK, _DOWN_TICK)
+        )
         return CrowdView(
-            self._position.take(places, axis=0) - self._step.take(places, axis=0) * back,
+            position[:, :2],
             heading / np.hypot(heading[:, :1], heading[:, 1:]),
             self._walked[places] - speed * (back * np.float32(TICK_SECONDS)),
             speed,
             rows[:, _STATE].clip(0, DYING).astype(np.uint8),
             seconds_since(rows[:, _STATE_TICK]),
-            seconds_since(np.where(rows[:, _HURT_TICK] > 0, rows[:, _HURT_TICK], -(10**6))),
+            hurt,
             rows[:, _LOOK].clip(0, len(LOOKS) - 1).astype(np.uint8),
             (rows[:, _SIZE].clip(10, 1000) / 100).astype(np.float32),
             rows[:, _VARIETY].astype(np.uint8),
+            position[:, 2],
+            down,
             model,
             clips,
         )
@@ -119,4 +128,4 @@ class CrowdMirror:
     def _goals(self) -> tuple[Numbers, Numbers]:
         rows = self._table.rows
         angle = rows[:, _HEADING].astype(np.float32) * np.float32(math.tau / _HEADINGS)
-        return rows[:, :2].astype(np.float32) / _STEPS_A_METRE, np.column_stack([np.sin(angle), np.cos(angle)])
+        return rows[:, :3].astype(np.float32) / _STEPS_A_METRE, np.column_stack([np.sin(angle), np.cos(angle)])

@@ -40,7 +40,7 @@ class WorldMirror:
         world = self._world
         players, walls, floors, entities, agents = frame.tables
         self._players.read(players)
-        self._damage.read(walls, floors)
+        self._damage.read(walls, floors, frame.notes)
         notes.merge(self._looks, frame.notes.get("looks", {}), _MOST_LOOKS)
         self._entities.read(entities, self._looks)
         self.crowd.read(agents)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.model import CityModel
+from glowtown.city.painting import stroke_values
 from glowtown.core.arrays import Float3, float3
 from glowtown.net import wire
 from glowtown.net.city_sync import FLOOR_COLUMNS, WALL_COLUMNS, CitySource
@@ -36,6 +37,7 @@ class WorldSource:
         self.world = world
         self.city = CitySource(city)
         self.entities = EntitySource(world.entities, public_name)
+        self.strokes = city.strokes
         self._model = city
         self._last_burst = 0
         self._old_shots: list[Shot] = []
@@ -81,6 +83,7 @@ class Replicator:
             TableWriter, (PLAYER_COLUMNS, WALL_COLUMNS, FLOOR_COLUMNS, ENTITY_COLUMNS, AGENT_COLUMNS)
         )
         self._groups = GroupWriter()
+        self._strokes_sent = 0
         self._credit = 0
         """Bytes in hand, or overspent."""
 
@@ -89,7 +92,12 @@ class Replicator:
         source = self.source
         place = source.watched(seat, camera)
         world = source.notes | {"camera": (*vars(camera).values(),)}
-        notes = notes | self._groups.changes({"world": world, "looks": source.entities.looks})
+        notes = notes | self._groups.changes(
+            {"world": world, "looks": source.entities.looks, "inner": source.city.inner, "wrecks": source.city.wrecks}
+        )
+        if strokes := source.strokes[self._strokes_sent :]:
+            notes["strokes"] = self._strokes_sent, [*map(stroke_values, strokes)]
+            self._strokes_sent += len(strokes)
         effects = {"shots": source.shots, "bursts": source.bursts}
         notes |= {name: list(deque(each, MOST_EFFECTS)) for name, each in effects.items() if each}
         rows = max(int((_TICK_BYTES + self._credit / _DEBT_TICKS) / _ROW_BYTES), _FEWEST_ROWS)

@@ -2,15 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from glowtown.ai.dijkstra import MAX_STRAIGHT, Frontier, nodes_at
-from glowtown.ai.grid import WALL_COST, Grid
+from glowtown.ai.backend import NumpyAi
 from glowtown.ai.interface import Place
+from glowtown.city.areas import Area
+from glowtown.city.interior.pieces import has_stairs
+from glowtown.city.interior.stairs import flight_of
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Float3, Floats, float3
 from glowtown.core.poses import turned
@@ -20,10 +22,13 @@ from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Body, Shape
 from glowtown.playtest.run import Run
 from glowtown.runtime.runtime import Runtime
-from glowtown.sim.bodies.characters import PLAYER_SHAPE
+from glowtown.sim.bodies.players import PLAYER_SHAPE
 from glowtown.sim.bodies.shapes import BodyShapes
-from glowtown.sim.horde.ground import ground_of
+from glowtown.sim.horde.floors import GROUND, floor_on, floor_under
+from glowtown.sim.horde.ground import GroundLink
 from glowtown.sim.walking import BODY_RADIUS
+from glowtown.world.entities import Entities
+from glowtown.world.layers import Spot
 from glowtown.world.world import TICK_SECONDS
 
 _UNIT_BOX = BodySettings(shape="box", size=(1.0, 1.0, 1.0))
@@ -116,41 +121,71 @@ def _player_box(feet: Float3, radius: float) -> Floats:
 
 
 class Reachability:
-    """Where a player can get to from their start, as the city stands now."""
+    """Where a player can get to from their start, as the city stands now: up its stairs too, and by a jump."""
 
-    def __init__(self, city: CityModel, feet: Float3) -> None:
+    def __init__(self, city: CityModel, feet: Float3, jump_metres: float) -> None:
         self._city = city
         self._start = feet[0], feet[2]
-        self._heights = _player_box(feet, 0)[:, 1]
+        self._heights = _player_box((0, 0, 0), 0)[:, 1] + (0, jump_metres)
         self._water = city.surface == Paint.WATER
-        self._on_foot = self._by_force = np.zeros(city.surface.shape, bool)
+        self._ai = NumpyAi()
+        self._link = GroundLink(city, Entities(), self._ai)
+        self._strokes = len(city.strokes)
+        self._entered = set[int]()
+        self._on_foot = self._by_force = [np.zeros(city.surface.shape, bool)]
+        """By layer."""
         if (cell := city.cell_under(*self._start)) and not self._water[cell]:
-            grid = Grid(ground_of(city))
-            self._on_foot = _flood(grid, cell, breaks_walls=False)
-            is_all_open = np.array_equal(self._on_foot, ~self._water)
-            self._by_force = self._on_foot if is_all_open else _flood(grid, cell, breaks_walls=True)
+            self._spot = Spot(*self._start, max(self._link.layer_at(feet), 0))
+            self._flood()
         # A mark that is painted on water becomes an island of its own size.
-        is_bare_mark = (city.level.paint[self._by_force] == Paint.START).all()
-        self.is_adrift = bool(is_bare_mark and (self._water.any() or not self._by_force.any()))
+        is_bare_mark = (city.level.paint[self._by_force[0]] == Paint.START).all()
+        self.is_adrift = bool(is_bare_mark and (self._water.any() or not self._by_force[0].any()))
         """Whether the start is in water or off the map, so that no way from it can be checked."""
+
+    def look_round(self, goals: Iterable[Goal]) -> None:
+        """Takes in any paint, and the floors near these goals, with one search for them all."""
+        city = self._city
+        floors = set[int]()
+        for (left, _, back), (right, top, front) in (goal.bounds.tolist() for goal in goals):
+            area = Area.under(left, back, right, front, city.level.cell_metres).grown(1)
+            storeys = max(city.level.storey_at(top + ARRIVAL_METRES) + 1, 1)
+            floors.update(floor for each in city.buildings_in(area) for floor in city.floors_of(each)[:storeys])
+        if (floors := floors - self._entered) or self._strokes != len(city.strokes):
+            self._entered |= floors
+            self._strokes = len(city.strokes)
+            self._link.catch_up()
+            self._water = city.surface == Paint.WATER
+            for floor in sorted(floors):
+                self._link.layer_on(floor)
+            self._flood()
+
+    def _flood(self) -> None:
+        self._on_foot = self._ai.flood(self._spot, breaks_walls=False)
+        is_all_open = all(map(np.array_equal, self._on_foot, (~each.water for each in self._link.grounds)))
+        self._by_force = self._on_foot if is_all_open else self._ai.flood(self._spot, breaks_walls=True)
+        if not self._by_force[0].any():  # no stairs lead down from the start, but a fall does
+            below = Spot(*self._start, 0)
+            self._on_foot[0], self._by_force[0] = (self._ai.flood(below, breaks)[0] for breaks in (False, True))
 
     def start_and_spawns(self) -> Iterator[Finding]:
         if self.is_adrift:
             where = "in water" if self._city.cell_under(*self._start) else "off the map"
             yield _finding("start_in_water", "error", f"The start is {where}. Move it onto land.", self._start)
             return
-        if (self._city.building_at[self._on_foot] >= 0).all():
+        on_foot, by_force = self._on_foot[0], self._by_force[0]
+        if (self._city.building_at[on_foot] >= 0).all():
             message = "The start is walled in: there is no way out without breaking a wall."
             yield _finding("start_walled_in", "note", message, self._start)
         marks = self._city.level.paint == Paint.SPAWN
-        for place in self._groups(marks & ~self._by_force):
+        for place in self._groups(marks & ~by_force):
             message = "A spawn is cut off by water, so its agents can never get to the start. Move it, or add a bridge."
             yield _finding("spawn_cut_off", "error", message, place)
-        for place in self._groups(marks & self._by_force & ~self._on_foot):
+        for place in self._groups(marks & by_force & ~on_foot):
             yield _finding("spawn_walled_in", "note", "A spawn's agents must break a wall to get to the start.", place)
 
     def goal(self, goal: Goal, has_obstacles: bool) -> Finding | None:
         """A goal is reachable if the player's body can meet its trigger, or come close to it if it has none."""
+        self.look_round([goal])
         called = f'the goal "{goal.name}"' if goal.name else "a goal"
         subject = called[0].upper() + called[1:]
         for margin in (0,) if goal.triggers else (0, ARRIVAL_METRES):
@@ -161,7 +196,7 @@ class Reachability:
                 message = f"{subject} can be reached only by breaking a wall or a barricade."
                 return _about(goal, "goal_walled_in", "note", message)
         cell = self._city.cell_under(*goal.position[::2])
-        is_over_land = bool(cell and self._by_force[cell])
+        is_over_land = bool(cell and self._by_force[0][cell])
         if cell and (is_over_land or self._water[cell]) and not goal.triggers:
             space = self._space(self._by_force, goal, FURTHEST_REACH_METRES)
             space[:, :, 1] += -FURTHEST_REACH_METRES, FURTHEST_REACH_METRES
@@ -170,20 +205,45 @@ class Reachability:
                 return _about(goal, NOT_CHECKED, "note", message)
         cause = "water is in the way" if cell else "it is off the map"
         if is_over_land:
-            cause = "it is too high" if goal.position[1] > self._heights.mean() else "it is too low"
+            cause = "it is too high" if goal.position[1] > 0 else "it is too low"
+            cause = "no stairs lead up to it" if floor_under(self._city, goal.position) != GROUND else cause
         return _about(goal, "goal_unreachable", "error", f"{subject} can't be reached at all: {cause}. Move it.")
 
-    def _space(self, reached: Bools, goal: Goal, margin: float) -> Floats:
+    def _space(self, reached: list[Bools], goal: Goal, margin: float) -> Floats:
         """(n, 2, 3): boxes that a player's body can fill near a goal, along the rows of cells, widened by `margin`."""
-        metres = self._city.level.cell_metres
+        city = self._city
+        metres = city.level.cell_metres
         ends = (goal.bounds[:, ::2] + [[-margin], [margin]]) // metres + [[0], [1]]
-        (left, top), (right, bottom) = ends.clip(0, reached.shape[::-1]).astype(np.intp).tolist()
-        rows, columns = np.nonzero(np.diff(reached[top:bottom, left:right], axis=1, prepend=False, append=False))
-        boxes = np.empty((len(rows) // 2, 2, 3))
-        boxes[:, :, 0] = (left + columns.reshape(-1, 2)) * metres + [-margin, margin]
-        boxes[:, :, 1] = self._heights
-        boxes[:, :, 2] = (top + rows.reshape(-1, 2) + [0, 1]) * metres + [-margin, margin]
-        return boxes
+        parts = [np.empty((0, 2, 3))]
+        for cells, under, base in zip(reached, self._link.floors_under, self._link.bases(), strict=True):
+            x, y = (0, 0) if under == GROUND else city.floors.area(under)[:2]
+            (left, top), (right, bottom) = (ends - (x, y)).clip(0, cells.shape[::-1]).astype(np.intp).tolist()
+            if left < right and top < bottom:
+                rows, columns = np.nonzero(np.diff(cells[top:bottom, left:right], axis=1, prepend=False, append=False))
+                boxes = np.full((len(rows) // 2, 2, 3), base)
+                boxes[:, :, 0] = (x + left + columns.reshape(-1, 2)) * metres
+                boxes[:, :, 2] = (y + top + rows.reshape(-1, 2) + [0, 1]) * metres
+                parts += [boxes, *self._treads(cells, under, Area(x + left, y + top, right - left, bottom - top))]
+        low, high = self._heights
+        return np.asarray(np.concatenate(parts) + np.array([(-margin, low, -margin), (margin, high, margin)]))
+
+    def _treads(self, cells: Bools, under: int, area: Area) -> Iterator[Floats]:
+        """Those of the flights in an area that begin in these cells of a layer."""
+        city = self._city
+        x, y = (0, 0) if under == GROUND else city.floors.area(under)[:2]
+        floors = (
+            [city.floors_of(each)[0] for each in city.buildings_in(area)]
+            if under == GROUND
+            else [floor_on(city, under)]
+        )
+        for floor in floors:
+            if floor >= 0 and has_stairs(city, floor) and (flight := flight_of(city, floor)):
+                stairs = flight.stairs
+                if cells[stairs.cell(1)[1] - y, stairs.cell(1)[0] - x]:
+                    treads = [
+                        stairs.box(each[:2], (0, stairs.width_metres), each[2], each[2]) for each in flight.treads()
+                    ]
+                    yield np.reshape(treads, (-1, 2, 3))
 
     def _groups(self, marks: Bools) -> Iterator[Place]:
         """One place for each blob of paint."""
@@ -192,17 +252,6 @@ class Reachability:
         while len(cells):
             yield (cells.item(0, 1) + 0.5) * metres, (cells.item(0, 0) + 0.5) * metres
             cells = cells[np.abs(cells - cells[0]).max(axis=1) > _SAME_SPAWN_CELLS]
-
-
-def _flood(grid: Grid, cell: tuple[int, int], breaks_walls: bool) -> Bools:
-    cost_table = np.where(np.isfinite(grid.graph.cost_table), 1.0, np.inf)
-    cost_table[WALL_COST : MAX_STRAIGHT + 1] = 1 if breaks_walls else np.inf
-    cost = np.full(grid.size, np.inf)
-    first = (cell[0] + 1) * grid.stride + cell[1] + 1
-    graph = grid.graph._replace(cost_table=cost_table, crowding=None)
-    Frontier(graph, cost, np.zeros(grid.size, np.uint8), math.inf, nodes_at([first]), np.zeros(1)).run()
-    reached: Bools = np.isfinite(cost.reshape(-1, grid.stride)[1:-1, 1:-1])
-    return reached
 
 
 def _finding(kind: str, severity: str, message: str, place: Place) -> Finding:
@@ -255,7 +304,8 @@ class LevelWatcher:
         """A script may move the player before play begins, so the latest place that they were put is their start."""
         self.has_begun = self.has_begun or bool(self._simulation.world.players.enabled[0])
         if self._simulation.city.surface.size:
-            self._reach = Reachability(self._simulation.city, self._feet)
+            jump_metres = self._simulation.world.players.jump_height.item(0)
+            self._reach = Reachability(self._simulation.city, self._feet, jump_metres)
             self._findings = []
             self._seen.clear()
             self._doubts = {goal: doubt for goal, doubt in self._doubts.items() if doubt.is_reached}
@@ -274,8 +324,9 @@ class LevelWatcher:
         moved = [doubt for doubt in self._doubts.values() if doubt.has_moved and not doubt.is_settled]
         is_obstructed = bool(new or moved) and has_obstacles(self._runtime)
         self._seen = set(goals)
-        for entity in new:
-            goal = read_goal(self._runtime, goals[entity], self._shapes)
+        read = [read_goal(self._runtime, goals[entity], self._shapes) for entity in new]
+        self._reach.look_round([*read, *(doubt.goal for doubt in moved)])
+        for entity, goal in zip(new, read, strict=True):
             if (finding := self._reach.goal(goal, is_obstructed)) and self._has_room():
                 is_settled = finding["kind"] == "goal_walled_in"
                 self._doubts[entity] = _DoubtedGoal(self._dated(finding), goal, is_settled=is_settled)

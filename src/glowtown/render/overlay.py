@@ -52,6 +52,13 @@ class Hud:
     errors: tuple[str, ...] = ()
     notice: str = ""
     """Why the game is over, in the middle."""
+    jump_button: bool = False
+
+
+def jump_button(width: float, height: float) -> tuple[float, float, float]:
+    """Its middle, from the top left of a screen, and its radius. It lies under the right thumb, above the hints."""
+    radius = min(width, height) / 12
+    return width - 1.7 * radius, height - 3.6 * radius, radius
 
 
 class Overlay:
@@ -100,6 +107,8 @@ class _Layout:
             self._crosshair()
         if hud.stick:
             self._stick(*hud.stick)
+        if hud.jump_button:
+            self._jump_button()
         if hud.notice:
             self._notice(hud.notice)
         return np.array(self._rows, np.float32).reshape(-1, 12)
@@ -175,6 +184,12 @@ class _Layout:
         self._ring(x, y, reach, 0.05, faded(WHITE, 0.5))
         knob = x + lean_across * reach, y - lean_up * reach
         self._ring(*knob, _KNOB_RADIUS * self._scale, 2, faded(self._palette.accent, 0.7))
+
+    def _jump_button(self) -> None:
+        x, y, radius = jump_button(self._width, self._height)
+        self._ring(x, y, radius, 2, self._backing)
+        self._ring(x, y, radius, 0.05, faded(WHITE, 0.5))
+        self._text("Jump", x - self._measure("Jump") / 2, y - self._line / 2, WHITE)
 
     def _paragraph(self, lines: list[tuple[str, Rgba]], left: float, top: float, backing: Rgba) -> None:
         x, y = self._panel(left, top, max(self._measure(text) for text, _ in lines), len(lines), backing)

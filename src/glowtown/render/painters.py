@@ -87,6 +87,7 @@ class Painters:
         self.entities.request(snapshot)
         self.models.update(wait)
         self._crowds.update(snapshot, wait)
+        self.meshes.follow_changes()
         self._kits.update(wait)
         self.meshes.update(wait)
         self.city.update(snapshot)
@@ -101,6 +102,8 @@ class Painters:
             self._kits.paint(drawing, self._batches, shown=not colour_by_type)
         boxes = self.entities.paint(drawing, self._batches)
         solid, see_through = self._batches.take_draws(drawing)
+        if self.dressing.city is self.meshes.city:  # in the editor it lags, and its floors are the old city's
+            self.dressing.furnish(self.meshes.furnished)
         solid += [] if colour_by_type else self.dressing.draws(drawing, self.meshes.cut)
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
         solid += self._basins.draws(drawing, self.tiles)

@@ -112,5 +112,8 @@ def is_inside_player(snapshot: Snapshot, player: int, eye: Float3) -> bool:
 
 
 def blob_shadow(snapshot: Snapshot, player: int) -> Floats:
-    """A flattened ball under their feet."""
-    return props(snapshot.players.position[player, None] + (0, 0.05, 0), (1.2, 0.01, 1.2), 0, (0, 0, 0, 1), opacity=0.3)
+    """A flattened ball under their feet, while those are on something."""
+    across = 1.2 * bool(snapshot.players.grounded[player])
+    return props(
+        snapshot.players.position[player, None] + (0, 0.05, 0), (across, 0.01, across), 0, (0, 0, 0, 1), opacity=0.3
+    )

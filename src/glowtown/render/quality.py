@@ -20,8 +20,8 @@ class Quality:
     bloom: bool = False
     crowd_triangles: int = 40_000
     """How many may go on hordes, beyond the two that each agent in view gets."""
-    dressing_triangles: int = 0
-    """How many may go on trees, cars and the like. With none, there are only street lamps, and only at night."""
+    dressing_triangles: int = 30_000
+    """How many may go on trees, cars, furniture and the like."""
     cpu_culling: bool = False
     """Whether the CPU works to spare the rasteriser, by culling the city's faces and by lighting coarsely."""
 
@@ -34,7 +34,7 @@ class Quality:
         if not is_software(device):
             return self
         if not self.per_pixel_lighting:
-            return replace(self, cpu_culling=True)
+            return replace(self, cpu_culling=True, dressing_triangles=3000)
         plainer = replace(self, cpu_culling=True, filter="bilinear", shadow_side=1024, crowd_triangles=50_000)
         return replace(plainer, samples=1, smoothing=True, dressing_triangles=min(self.dressing_triangles, 9000))
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from glowtown.city.areas import Area
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
@@ -16,8 +17,9 @@ from glowtown.gpu.device import Device, Draw, Size, TargetId, TextureId, Texture
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
-from glowtown.render.city.cutaway import buildings_in_the_way
+from glowtown.render.city.cutaway import buildings_in_the_way, without_the_cut_away
 from glowtown.render.city.ground_map import GroundMap
+from glowtown.render.city.interiors import InteriorChoice
 from glowtown.render.city.kit_walls import KitAssets
 from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.daylight import daylight
@@ -80,7 +82,8 @@ class Renderer:
         self.counts: Counter[str] = Counter()
         """The last frame's "passes", "draws" and "triangles"."""
         self.stopwatch = Stopwatch()
-        self._roofline = roofline(city)
+        self.interiors = InteriorChoice(city)
+        self._wait = False
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._targets = Targets(device)
         self._frustums = Frustums()
@@ -98,7 +101,7 @@ class Renderer:
         """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
         self._city = city
         self.meshes = meshes
-        self._roofline = roofline(city)
+        self.interiors = InteriorChoice(city)
         self.painters.use_city(device, city, meshes, kits)
         self._water.use_city(city)
 
@@ -108,6 +111,8 @@ class Renderer:
 
     def update(self, snapshot: Snapshot, wait: bool = False) -> None:
         """Take in finished jobs, or with `wait` all of them, and catch up with damage and with loaded models."""
+        self._wait = wait
+        self._city.measure_objects(Area(0, 0, *self._city.surface.shape[::-1]) if wait else None)
         self.glyphs.update()
         self.materials.update()
         self.painters.update(snapshot, wait)
@@ -118,7 +123,10 @@ class Renderer:
     def draw(self, scene: Scene, target: TargetId | None, size: Size) -> None:
         self.counts = Counter()
         view = scene.view.fitted(size)
-        self.meshes.cut_away(buildings_in_the_way(self._city, view, self.meshes.cut))
+        cut = buildings_in_the_way(self._city, view, self.meshes.cut)
+        self.interiors.update(view, cut, self._wait)
+        self.meshes.look_inside(cut, self.interiors.floors)
+        scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut))
         frame, matrix = self._frame_values(scene, view)
         self.meshes.jobs.look(view.eye, matrix)
         night = daylight(scene.snapshot.weather).night > 0
@@ -157,8 +165,9 @@ class Renderer:
         light = daylight(snapshot.weather)
         map_metres = self._city.map_metres
         # Above the roofs only entities can be close, so the near plane moves out, which keeps depth precise.
-        if (clear := (altitude - self._roofline) * any(map_metres)) > 0:
-            clear = min(clear, self.painters.entities.clearance(snapshot, view.eye, self._roofline))
+        roofs = self._city.cached("roofline", len(self._city.buildings), partial(roofline, self._city))
+        if (clear := (altitude - roofs) * any(map_metres)) > 0:
+            clear = min(clear, self.painters.entities.clearance(snapshot, view.eye, roofs))
         planes = max(0.15, clear / 2), 6000 + 10 * altitude + 2 * max(map_metres)
         matrix = view.matrix(*planes)
         # A flash by day isn't worth lighting every pixel of a plain picture for.

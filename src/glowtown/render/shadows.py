@@ -60,17 +60,21 @@ class BuildingBlocks:
     def __init__(self, device: Device, city: CityModel) -> None:
         self._city = city
         self._instances = Instances(device, _inside_out_block())
-        self._built_for = -1
+        self._built_for: object = None
         self._draws = PassCache[list[Draw]]()
         self._rows: Floats = np.empty((0, 8))
         self._boxes: Floats = np.empty((0, 2, 3))
 
     def draws(self, shadow: Pass) -> list[Draw]:
-        return self._draws.get(shadow.name, (shadow.frustum, self._city.floors_lost), lambda: self._choose(shadow))
+        return self._draws.get(shadow.name, (shadow.frustum, self._state), lambda: self._choose(shadow))
+
+    @property
+    def _state(self) -> object:
+        return self._city.floors_lost, len(self._city.strokes)
 
     def _choose(self, shadow: Pass) -> list[Draw]:
-        if self._built_for != self._city.floors_lost:
-            self._built_for = self._city.floors_lost
+        if self._built_for != self._state:
+            self._built_for = self._state
             self._rows = _blocks(self._city)
             self._boxes = self._rows[:, [[0, 4, 1], [2, 6, 3]]]
         rows = self._rows[shadow.frustum.may_see(self._boxes)]

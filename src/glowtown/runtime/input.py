@@ -16,6 +16,7 @@ DEFAULT_BINDINGS = {
     "right": ("KeyD", "ArrowRight"),
     "run": ("ShiftLeft", "ShiftRight", "PadLeftTrigger", "PadLeftBumper", "TouchRun"),
     "fire": ("MouseLeft", "Space", "PadRightTrigger", "PadRightBumper", "PadSouth", "TouchTap"),
+    "jump": ("KeyF", "PadEast", "TouchJump"),
     "camera": ("KeyC", "PadNorth", "TouchCamera"),
     "quit": ("Escape",),
 }

@@ -18,6 +18,7 @@ from glowtown.core.memory import release_memory
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.core.terminal import print_escaped
 from glowtown.fonts.library import Fonts
+from glowtown.project.clearings import clearings_of
 from glowtown.project.identity import folders_of
 from glowtown.project.models import GameModels
 from glowtown.project.prefabs import Prefabs
@@ -355,8 +356,9 @@ class Runtime:
             world = prepared.simulation.world
             world.tick = self.simulation.world.tick
             world.entities.next_id = max(world.entities.next_id, self.entities.next_id)
-            old, new = self.simulation.city, prepared.simulation.city
-            old.successor = new if fill and prepared.name == self.level_name and old.is_laid_out_as(new) else False
+            self.simulation.city.hand_over(
+                prepared.simulation.city if fill and prepared.name == self.level_name else None
+            )
             self._adopt(prepared)
             (fill or self._start_level)()
             self.simulation.forget_last_tick()
@@ -377,6 +379,9 @@ class Runtime:
     def _build(self, name: str, opened: OpenedLevel) -> PreparedLevel:
         simulation = Simulation(opened.level, self.backends.make_physics, self._horde_registry)
         apply_settings(simulation.world, opened.settings)
+        if opened.level.paint.size:
+            objects = map(self.prefabs.resolved, opened.settings.objects)
+            simulation.city.clearings = clearings_of(objects, self.models.named)
         if opened.advice and not len(simulation.city.buildings):
             self.warn(opened.advice())
         return PreparedLevel(name, replace(opened, advice=None), simulation)  # the advice holds the whole picture

@@ -4,14 +4,19 @@ import hashlib
 import json
 from collections.abc import Mapping
 
+import numpy as np
+
 from glowtown.core.colour import to_srgb
 from glowtown.level.settings_file import Format, Values
 from glowtown.runtime.origins import checksum
 from glowtown.sim.horde.hordes import MOST_AGENTS
+from glowtown.sim.horde.saving import packed
+from glowtown.world.crowd import GRAVITY, LONG_AGO, Column
+from glowtown.world.world import JUMP_METRES, NO_LEDGE
 
 
 def _from_version_1(saved: Values) -> Values:
-    """It had no shared values, names or components, and didn't say what the game had made as it started."""
+    """It had no shared values, names, components or heights, and didn't say what the game had made as it started."""
     columns = saved["players"]
     states = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     unknown = {"name": None, "shared": None, "camera": None, "was_clear": True}
@@ -30,7 +35,8 @@ def _from_version_1(saved: Values) -> Values:
         kind: {"older": {}, "start": [[*each, None, None] for each in known.items()], "start_count": None}
         for kind, known in labelled.items()
     }
-    players = [unknown | {"state": state} for state in states]
+    upright = {"climb": 0.0, "grounded": True, "ledge": NO_LEDGE, "jump_height": JUMP_METRES, "gravity": GRAVITY}
+    players = [unknown | {"state": state | upright} for state in states]
     origins |= {"stamp": stamp_of(saved), "generation": "0"}
     bodies = {body["entity"]: body["settings"] for body in saved["bodies"]["bodies"]}
     entities = [_entity_from_version_1(each, bodies.get(each["id"])) for each in saved["entities"]]
@@ -46,6 +52,24 @@ def _from_version_1(saved: Values) -> Values:
         "outside_models": outside,
         "made_models": [],
         "tweens": [],
+        "strokes": [],
+        "wrecks": [],
+        "damage": saved["damage"] | {"inner": []},
+        "hordes": saved["hordes"] and _hordes_from_version_1(saved["hordes"]),
+    }
+
+
+def _hordes_from_version_1(old: Values) -> Values:
+    """Everything was on the ground."""
+    count = old["agents"]["id"][1]
+    columns: dict[str, Column] = {"layer": np.zeros(count, np.int32)}
+    columns |= dict.fromkeys(("down_tick", "bump_tick"), np.full(count, LONG_AGO, np.int32))
+    columns |= dict.fromkeys(("height", "fall_speed"), np.zeros(count, np.float32))
+    return old | {
+        "agents": old["agents"] | packed(columns),
+        "noises": [(x, 0, z, until) for x, z, until in old["noises"]],
+        "deaths": [(horde, x, 0, z) for horde, x, z in old["deaths"]],
+        "known": {"chunks": [], "entered": [], "layers": []},
     }
 
 

@@ -9,7 +9,7 @@ from glowtown.core import checks
 from glowtown.level.settings_file import Values
 from glowtown.runtime import messages
 from glowtown.runtime.players import PlayerList, SavedPlayer
-from glowtown.sim.horde.hordes import EVERY_PLAYER
+from glowtown.sim.horde.targets import EVERY_PLAYER
 from glowtown.sim.simulation import Simulation
 from glowtown.sim.walking import BODY_RADIUS
 from glowtown.world.camera import CameraSettings, checked_camera, read_angles
@@ -44,9 +44,7 @@ def read_players(saved: list[Values], simulation: Simulation) -> list[SavedPlaye
             for name, column in vars(simulation.world.players).items()
         }
         if state and values["was_clear"] and not _is_clear(simulation, state):
-            x, y, z = state["position"]
-            x, z = nearest_clear(simulation.city, x, z, BODY_RADIUS)
-            state["position"] = [x, y, z]
+            state["position"] = [*nearest_clear(simulation.city, state["position"], BODY_RADIUS)]
         name = None if values["name"] is None else str(values["name"])
         camera = values["camera"] and read_camera(values["camera"])
         angles = read_angles(values.get("camera_angles"))
@@ -109,4 +107,4 @@ def _renumber(simulation: Simulation, players: list[SavedPlayer], rows: dict[int
 
 
 def _is_clear(simulation: Simulation, state: Values | None) -> bool:
-    return state is None or is_clear(simulation.city, state["position"][0], state["position"][2])
+    return state is None or is_clear(simulation.city, state["position"])

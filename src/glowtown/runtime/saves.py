@@ -6,6 +6,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from glowtown.city.damage import restore_damage, save_damage
+from glowtown.city.painting import apply_stroke, checked_stroke, stroke_values
 from glowtown.core.errors import GlowtownError
 from glowtown.core.plain_data import plain_copy
 from glowtown.level.components import component_values
@@ -53,7 +54,9 @@ def _capture(runtime: Runtime, data: Mapping[Script, Any]) -> Values:
         "level": runtime.level_name,
         "seed": simulation.city.level.seed,
         "tick": world.tick,
+        "strokes": [*map(stroke_values, simulation.city.strokes)],
         "damage": save_damage(simulation.city),
+        "wrecks": sorted(simulation.city.dressing_damage.items()),
         "collapses": simulation.collapses.save(),
         "weather": asdict(world.weather),
         "ponds": [asdict(pond) for pond in world.ponds],
@@ -180,6 +183,10 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
     standing = {astuple(pond): pond for pond in runtime.simulation.world.ponds}
     ponds = (Basin.checked(**values) for values in saved["ponds"])
     world.ponds = tuple(standing.pop(astuple(pond), pond) for pond in ponds)
-    lost = restore_damage(simulation.city, saved["damage"])
+    city = simulation.city
+    for values in saved["strokes"]:
+        apply_stroke(city, checked_stroke(city, *values))
+    city.dressing_damage = {int(key): int(lost) for key, lost in saved["wrecks"]}
+    lost = restore_damage(city, saved["damage"])
     simulation.collapses.restore(saved["collapses"])
     return lost

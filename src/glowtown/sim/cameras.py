@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from glowtown.city.interior.pieces import InnerPiece
 from glowtown.city.model import WALL_METRES, CityModel
 from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Float3, float3
@@ -86,7 +87,8 @@ class Cameras:
             hits.append((*met, _CLEARANCE_METRES))
         is_in_city = rig.is_near and rig.mode == "orbit" and self._city.surface.size
         if is_in_city and (traced := trace_ray(self._city, rig.pivot, back, reach)):
-            is_indoors = traced.wall >= 0 and self._is_indoors(rig.eye(traced.distance - WALL_METRES / 2))
+            is_outer = traced.wall >= 0 and not InnerPiece.numbered(traced.wall)
+            is_indoors = is_outer and self._is_indoors(rig.eye(traced.distance - WALL_METRES / 2))
             hits.append((traced.distance, traced.normal, _CLEARANCE_METRES + WALL_METRES * is_indoors))
         for metres, (i, j, k), clearance in hits:
             squareness = max(abs(i * x + j * y + k * z), 1e-6)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.city.damage import damage_walls, set_floors
+from glowtown.city.interior.pieces import InnerPiece
 from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
 from glowtown.city.roofs import roof_slopes
 from glowtown.core.arrays import Ints, float3
@@ -50,11 +51,16 @@ class Collapses:
         """The floors that have lost a piece, and the tick at which each will feel it."""
 
     def step(self) -> None:
+        self._world.falls[:] = [fall for fall in self._world.falls if not self._city.is_removed(fall.floor)]
         for fall in list(self._world.falls):
             self._advance(fall)
         for floor in sorted(floor for floor, due in self._due.items() if due <= self._world.tick):
             del self._due[floor]
             self._test(floor)
+        if broken := tuple(self._city.newly_broken):
+            self._city.newly_broken.clear()
+            self._world.events.append(WallsDestroyed(broken))
+            self._world.add_bursts(_broken_inner_pieces(self._city, broken))
         if self._city.newly_destroyed:
             walls = np.concatenate(self._city.newly_destroyed)
             self._city.newly_destroyed.clear()
@@ -75,9 +81,13 @@ class Collapses:
             return [floors.x.item(floor), floors.y.item(floor), floors.storey.item(floor)]
 
         return {
-            "lost": [[place(floor), floors.state.item(floor)] for floor in np.flatnonzero(floors.state).tolist()],
-            "due": [[place(floor), tick] for floor, tick in sorted(due.items())],
-            "falls": [asdict(fall) | {"floor": place(fall.floor)} for fall in self._world.falls],
+            "lost": [[place(floor), floors.state.item(floor)] for floor in city.lost_floors().tolist()],
+            "due": [[place(floor), tick] for floor, tick in sorted(due.items()) if not city.is_removed(floor)],
+            "falls": [
+                asdict(fall) | {"floor": place(fall.floor)}
+                for fall in self._world.falls
+                if not city.is_removed(fall.floor)
+            ],
         }
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -121,13 +131,15 @@ class Collapses:
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)
         self._world.events.append(Collapse(floor))
-        self._hordes.noise(base, 2 * (right - left) + 60)
+        self._hordes.noise((base[0], 0.0, base[2]), 2 * (right - left) + 60)
 
     def _advance(self, fall: Fall) -> None:
         city = self._city
         now = self._world.tick * TICK_SECONDS
         if round((now - fall.start_seconds) / TICK_SECONDS) % _DUST_EVERY_TICKS == 1:
             self._world.add_bursts(_dust(city, fall, fall.share_at(now)))
+        speed = (fall.drop_at(now + TICK_SECONDS) - fall.drop_at(now)) / TICK_SECONDS
+        self._hordes.carry_down(_outline_of(city, fall.floor), fall.base[1] + 0.1, speed)
         sunk = fall.floor + np.arange(min(int(fall.drop_at(now) / city.level.floor_metres + 0.5), fall.count))
         if len(crushed := sunk[city.floors.state[sunk] == FloorState.FALLING]):
             set_floors(city, crushed, FloorState.FALLEN)
@@ -150,14 +162,14 @@ class Collapses:
         if not city.floors.storey[fall.floor]:
             self._crush(Crush(inner, height, _BURIAL_DAMAGE))
             return
-        self._world.events.append(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
+        self._crush(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
         below = city.walls_of(np.array([fall.floor - 1]))
         chance = fraction("impact", city.level.seed, city.walls.x[below], city.walls.y[below], fall.count)
         damage_walls(city, below, np.ceil(_IMPACT_DAMAGE * fall.count * (0.3 + chance)))
 
     def _crush(self, crush: Crush) -> None:
         self._world.events.append(crush)
-        self._hordes.crush(*crush.area, crush.damage)
+        self._hordes.crush(crush)
 
 
 def _has_failed(city: CityModel, floor: int) -> bool:
@@ -190,10 +202,7 @@ def _from_here_up(city: CityModel, floor: int) -> Ints:
 
 def _outline_of(city: CityModel, floor: int) -> tuple[float, float, float, float]:
     """Least x, least z, greatest x and greatest z."""
-    table = city.floors
-    cell = city.level.cell_metres
-    x, z = table.x.item(floor) * cell, table.y.item(floor) * cell
-    return x, z, x + table.width.item(floor) * cell, z + table.height.item(floor) * cell
+    return city.floors.area(floor).in_metres(city.level.cell_metres)
 
 
 def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
@@ -208,6 +217,20 @@ def _broken_pieces(city: CityModel, walls: Ints) -> list[Burst]:
         bursts += [
             Burst("chip", (x, y, z), 16, colour, 0.42, 7, 3.2, outward, extent, gravity=_GRAVITY),
             Burst("puff", (x, y, z), 3, _DUST, 1.7, 1.6, 2.5, outward, extent, growth=2.2, gravity=0.5),
+        ]
+    return bursts
+
+
+def _broken_inner_pieces(city: CityModel, numbers: tuple[int, ...]) -> list[Burst]:
+    bursts = []
+    for piece in filter(None, map(InnerPiece.numbered, numbers[:_PIECES_SHOWN_A_TICK])):
+        place = piece.position(city)
+        extent = (0.5 * city.level.cell_metres, 0.6 * city.level.floor_metres, 0.5 * city.level.cell_metres)
+        bursts += [
+            Burst(
+                "chip", place, 12, (*_COLOURS[piece.material], 1.0), 0.3, 4, 1.5, (0, 1, 0), extent, gravity=_GRAVITY
+            ),
+            Burst("puff", place, 2, _DUST, 1.2, 1.4, 1.0, (0, 0.5, 0), extent, growth=1.8, gravity=0.5),
         ]
     return bursts
 

@@ -58,12 +58,22 @@ class Rays:
         self._cameras = cameras
         self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
-    def cast(self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int] = ()) -> RayHit | None:
+    def cast(
+        self,
+        origin: Float3,
+        direction: Float3,
+        reach: float,
+        ignore: Collection[int] = (),
+        through_windows: bool = True,
+    ) -> RayHit | None:
         """`direction` is of unit length. `ignore` holds ids. What a camera carries would spoil its player's aim."""
         if carried := self._cameras.carried_rows():
             ignore = {*ignore, *self._entities.ids[carried].tolist()}
         nearest = None
-        if self._city.surface.size and (traced := trace_ray(self._city, origin, direction, reach)):
+        city = self._city
+        if city.surface.size and (
+            traced := trace_ray(city, origin, direction, reach, things=True, through_windows=through_windows)
+        ):
             nearest = RayHit(traced.distance, traced.normal, CITY, traced.wall)
         if body := self._bodies.cast_ray(origin, direction, nearest.distance if nearest else reach, ignore):
             nearest = RayHit(body[1], body[2], body[0])

@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from glowtown.city import damage
-from glowtown.city.collision import slide
+from glowtown.city.collision import Surroundings, is_clear, nearest_clear, slide
+from glowtown.city.dressing import state as dressing
 from glowtown.city.generate import generate_city
-from glowtown.city.model import CityModel
-from glowtown.city.rays import cast_ray
-from glowtown.core.arrays import Float3
+from glowtown.city.interior.pieces import damaged_pieces
+from glowtown.city.model import CityModel, Stroke
+from glowtown.city.painting import apply_stroke, with_ruins_cleared
+from glowtown.city.rays import cast_ray, trace_ray
+from glowtown.core.arrays import Float3, float3
 from glowtown.core.stopwatch import Stopwatch
+from glowtown.level.legend import SIDE_LIMITS
 from glowtown.level.level import Level
 from glowtown.physics.backends import built_in_physics
 from glowtown.physics.interface import Physics
@@ -18,11 +22,12 @@ from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.cameras import Cameras
 from glowtown.sim.collapse import Collapses
 from glowtown.sim.horde.hordes import HordeRegistry, Hordes
-from glowtown.sim.rays import Rays
+from glowtown.sim.horde.knocks import SLOWEST
+from glowtown.sim.rays import RayHit, Rays
 from glowtown.sim.walking import BODY_RADIUS, face, stride
 from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraSettings
-from glowtown.world.events import Blast, GameEvent
+from glowtown.world.events import CITY, Blast, GameEvent
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, Players, Shot, World
 
@@ -74,6 +79,8 @@ class Simulation:
         stopwatch.turn_to("Physics")
         self.bodies.step()
         stopwatch.turn_to("Hordes")
+        if len(self.horde.agents) and len((hurtling := self.bodies.hurtling(SLOWEST))[0]):
+            self.horde.knock_down(*hurtling)
         self.horde.step()
         self.cameras.move_entities()
         self.world.tick += 1
@@ -106,9 +113,11 @@ class Simulation:
             world.players = world.players.with_copy_of(beside)
         for column in vars(world.players).values():
             column[row] = column[beside]
-        x, _, z = world.players.position[row].tolist()
+        feet = float3(world.players.position[row])
         dx, dz = _BESIDE[row % len(_BESIDE)]
-        world.players.position[row, ::2] = slide(self.city, x, z, dx, dz, BODY_RADIUS)
+        place = slide(self.city, feet, dx, dz, BODY_RADIUS)
+        has_floor = not feet[1] or Surroundings(self.city, place, BODY_RADIUS).ground(*place) == place[1]
+        world.players.position[row] = place if has_floor else feet
         self._before = world.players.copy()
 
     def show_players(self, players: Players, viewer: int) -> None:
@@ -121,11 +130,29 @@ class Simulation:
         self._before = before
 
     def blast(self, blast: Blast) -> int:
-        """Hurts walls and agents, and pushes bodies. Returns how many wall pieces fell."""
+        """Hurts walls, dressing and agents, and pushes bodies. Returns how many wall pieces fell."""
         self.world.events.append(blast)
         self.bodies.blast(blast.position, blast.radius, blast.damage)
         self.horde.blast(blast)
+        dressing.blast(self.city, blast.position, blast.radius, blast.damage)
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
+
+    def paint(self, stroke: Stroke) -> None:
+        """Whoever is left in water or in a wall is moved to the nearest free place."""
+        players = self.world.players
+        cell = self.city.level.cell_metres
+        near = stroke.area.grown(SIDE_LIMITS[1])
+        places = [*map(float3, players.position)]
+        were_clear = [
+            near.holds(int(x // cell), int(z // cell)) and is_clear(self.city, (x, y, z)) for x, y, z in places
+        ]
+        for each in with_ruins_cleared(self.city, stroke):
+            apply_stroke(self.city, each)
+        for row, feet in enumerate(places):
+            if were_clear[row] and not is_clear(self.city, feet, BODY_RADIUS / 2):
+                players.position[row] = nearest_clear(self.city, feet, BODY_RADIUS)
+        if stroke.what == "water":
+            self.horde.follow_paint()
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
         rig = self.cameras.rig_between(blend)
@@ -143,6 +170,9 @@ class Simulation:
             for name, column in vars(table).items():
                 if name != "revision":
                     digest.update(column.tobytes())
+        digest.update(
+            ascii([damaged_pieces(self.city), sorted(self.city.dressing_damage.items()), self.city.strokes]).encode()
+        )
         entities = self.world.entities
         digest.update(entities.poses[entities.rows()].tobytes())
         components = [*map(entities.components_of, entities.rows())]
@@ -160,12 +190,23 @@ class Simulation:
             x, y, z = players.position[player].tolist()
             dx, dy, dz = players.aim[player].tolist()
             y += EYE_METRES
-            hit = self.rays.cast((x, y, z), (dx, dy, dz), SHOT_REACH)
+            hit = self._trace_shot(player, (x, y, z), (dx, dy, dz))
             flown = hit.distance if hit else SHOT_REACH
             end = x + dx * flown, y + dy * flown, z + dz * flown
             world.add_shot(Shot(world.tick, (x, y, z), end, hit=hit is not None, radius=BLAST_RADIUS))
             if hit:
                 self.blast(Blast(end, BLAST_RADIUS, BLAST_DAMAGE))
+
+    def _trace_shot(self, player: int, eye: Float3, aim: Float3) -> RayHit | None:
+        """Without a crosshair, shots are level and meet a wall at its window, so none would hit it a second time.
+
+        Those fly through a broken window only to hit an agent or an entity, and otherwise burst on its frame.
+        """
+        hit = self.rays.cast(eye, aim, SHOT_REACH)
+        if (hit and (hit.agent or hit.object_id != CITY)) or self.cameras.rig(player).mode == "first_person":
+            return hit
+        frame = trace_ray(self.city, eye, aim, hit.distance if hit else SHOT_REACH, through_windows=False)
+        return RayHit(frame.distance, frame.normal, CITY, frame.wall) if frame and frame.wall >= 0 else hit
 
 
 def _most_open_direction(city: CityModel, eye: Float3) -> Float3:

@@ -37,6 +37,7 @@ class MapPatch:
         on_map = [(at >= 0) & (at < side) for at, side in zip((rows, columns), city.surface.shape, strict=True)]
         self._city = city
         self._cells = np.ix_(rows[on_map[0]], columns[on_map[1]])
+        self._strokes = len(city.strokes)
         self._revision = city.ground_revision
         self._rubble = city.rubble[self._cells]
 
@@ -50,7 +51,7 @@ class MapPatch:
 
     def serves(self, city: CityModel, x: float, z: float, reach: float) -> bool:
         holds = all(reach <= at - edge <= self.side - reach for at, edge in ((x, self.left), (z, self.top)))
-        if city is not self._city or not holds:
+        if city is not self._city or not holds or len(city.strokes) != self._strokes:
             return False
         # The revision rises with every blow on a wall, and only a fall changes the picture.
         if city.ground_revision != self._revision and np.array_equal(city.rubble[self._cells], self._rubble):

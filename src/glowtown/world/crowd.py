@@ -1,7 +1,7 @@
 """The agents of every horde, as columns: what an AI back end is told and tells about them, and what is drawn."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -25,6 +25,12 @@ LOOKS = ("walker", "runner", "brute")
 AGENT_METRES = 1.8
 """The height of an agent whose size is 1."""
 DYING_SECONDS = 3.0
+DOWN_SECONDS = 1.6
+"""From being knocked down to standing again."""
+GRAVITY = 20.0
+"""On agents and built-in players. It is twice the earth's, since a real fall feels slow in a game."""
+STEP_METRES = 0.45
+"""Anything lower is stepped onto, and is in nobody's way."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,14 @@ class AgentTable:
     """When a wanderer will forget the prey that it saw."""
     lured_until: Column = field(default_factory=_empty(np.int32))
     """When a wanderer will forget the noise that it heard."""
+    layer: Column = field(default_factory=_empty(np.int32))
+    """0 on the ground, and otherwise the number of the floor or the roof that it walks on."""
+    height: Column = field(default_factory=_empty(np.float32))
+    fall_speed: Column = field(default_factory=_empty(np.float32))
+    down_tick: Column = field(default_factory=_empty(np.int32))
+    """When it was last knocked down."""
+    bump_tick: Column = field(default_factory=_empty(np.int32))
+    """When it last met an obstacle."""
 
     def __len__(self) -> int:
         return len(self.id)
@@ -141,6 +155,7 @@ class Ground:
     """A wall's thickness."""
     door_share: float
     """The share of a cell's side that a doorway takes."""
+    floor_metres: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -156,6 +171,10 @@ class Order:
     """(n, 4): x, y, z and radius."""
     parties: Sequence[int]
     """Each target's id, or 0 for a mere place."""
+    layers: Sequence[int]
+    """Each target's layer, or -1 where no agent can stand."""
+    supports: Sequence[tuple[int, int, int, int]] = ()
+    """The walls that hold up targets to which no stairs lead: a layer, a cell's x and y, and its side."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -167,6 +186,7 @@ class Situation:
     orders: Sequence[Order]
     noises: Floats
     """(n, 4), as targets are."""
+    noise_layers: Sequence[int]
     obstacles: Floats
     """(n, 4): whom agents can't walk through."""
 
@@ -179,6 +199,10 @@ class Blows:
     """A target's id and the damage, for each."""
     on_walls: list[tuple[int, int, float]] = field(default_factory=list)
     """A cell's x and y and the damage, for each."""
+    on_edges: list[tuple[int, int, int, int, float]] = field(default_factory=list)
+    """The same, but more exactly: a layer, a cell's x and y, its side, and the damage."""
+    on_obstacles: list[tuple[int, float]] = field(default_factory=list)
+    """An obstacle's owner and the damage, for each."""
 
 
 class Clips(NamedTuple):
@@ -210,9 +234,19 @@ class CrowdView:
     size: Float32s
     variety: Bytes
     """Random, and the same all its life."""
+    height: Float32s
+    """Of their feet."""
+    down_seconds: Float32s
+    """Since it was last knocked down. Large if it never was."""
     model: object | None = None
     """The `Asset` that takes the place of the built-in figure."""
     clips: Clips = field(default_factory=Clips)
 
     def __len__(self) -> int:
         return len(self.position)
+
+    def part(self, which: Bools) -> "CrowdView":
+        columns: dict[str, Any] = {
+            name: each[which] for name, each in vars(self).items() if isinstance(each, np.ndarray)
+        }
+        return replace(self, **columns)

@@ -8,6 +8,7 @@ import numpy as np
 
 from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.world.camera import CameraSettings
+from glowtown.world.crowd import GRAVITY
 from glowtown.world.entities import Entities
 from glowtown.world.events import GameEvent
 from glowtown.world.falls import Fall
@@ -20,6 +21,8 @@ TICKS_PER_SECOND = 30
 TICK_SECONDS = 1 / TICKS_PER_SECOND
 EYE_METRES = 1.65
 WALK_SPEED = 5.5
+JUMP_METRES = 1.0
+NO_LEDGE = -1_000_000.0
 _MOST_SHOTS = 64
 _MOST_BURSTS = 600
 _PLAYER_COLOURS = (
@@ -47,6 +50,13 @@ class Players:
     enabled: Bools
     """One who isn't is neither moved nor drawn."""
     armed: Bools
+    climb: Floats
+    """Their upward speed, while they are in the air."""
+    grounded: Bools
+    ledge: Floats
+    """The height of the top of the body under each, or `NO_LEDGE`. A co-op client has no bodies of its own to ask."""
+    jump_height: Floats
+    gravity: Floats
 
     @staticmethod
     def at(positions: list[Float3], aim: Float3) -> "Players":
@@ -59,7 +69,20 @@ class Players:
             speed=np.full(count, WALK_SPEED),
             enabled=np.ones(count, bool),
             armed=np.ones(count, bool),
+            climb=np.zeros(count),
+            grounded=np.ones(count, bool),
+            ledge=np.full(count, NO_LEDGE),
+            jump_height=np.full(count, JUMP_METRES),
+            gravity=np.full(count, GRAVITY),
         )
+
+    def put(self, row: int, position: Float3) -> None:
+        """One who is moved only sideways goes on with their jump. Otherwise the next tick finds their footing."""
+        if position[1] != self.position[row, 1]:
+            self.climb[row] = 0
+            self.grounded[row] = not position[1]
+            self.ledge[row] = NO_LEDGE
+        self.position[row] = position
 
     def copy(self) -> "Players":
         return Players(*(column.copy() for column in vars(self).values()))

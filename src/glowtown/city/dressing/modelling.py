@@ -32,6 +32,9 @@ class Surface:
     glow: int = 0
 
 
+PAINT = Surface((255, 255, 255), painted=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Shape:
     vertices: NDArray[Any]

@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from glowtown.city.areas import Area
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
 from glowtown.city.geometry.ground import PAVED_CELLS
 from glowtown.city.geometry.markings import WIDEST_ROAD_CELLS
-from glowtown.city.model import ALONG, DOOR_HEIGHT, OUTWARD, CityModel, Opening, Rectangles, Side
-from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes
+from glowtown.city.interior.stairs import Stairs, place_stairs
+from glowtown.city.model import ALONG, DOOR_HEIGHT, DRESSING_CELLS, OUTWARD, CityModel, Opening, Rectangles, Side
+from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes, top_of
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
 from glowtown.core.variety import pick
 from glowtown.level.legend import Paint
 
-MARGIN = 12
-"""In cells. Nothing further away has any say."""
+MARGIN = DRESSING_CELLS
 
 LAMP_ARM_METRES = 1.1
 _LAMP_INSET_METRES = 0.14
@@ -62,22 +63,14 @@ _CHIMNEY_HALF_WIDTH = 0.5
 
 
 def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Things]:
-    """What belongs to a rectangle of cells, which may reach beyond the map. Damage makes no difference to it."""
+    """What belongs to a rectangle of cells, which may reach beyond the map. `state` says which of it is still there."""
     placers = place_lamps, place_cars, place_street_trees, place_plants, place_shop_fronts, place_roof_fittings
     site = Site(city, x, y, width, height)
     parts = []
     for done, place in enumerate(placers):
         yield done / len(placers)
         parts += place(site)
-    return _thinned(city, np.concatenate(parts))
-
-
-def _thinned(city: CityModel, things: Things) -> Things:
-    """Whatever a smaller share keeps, a larger one keeps too."""
-    if city.level.dressing >= 1:
-        return things
-    x, _, z = np.rint(things["position"] * 10).astype(np.int32).T
-    return np.asarray(things[pick(1000, "thinning", city.level.seed, x, z) < 1000 * city.level.dressing])
+    return np.concatenate(parts)
 
 
 class Site:
@@ -89,8 +82,8 @@ class Site:
     def __init__(self, city: CityModel, x: int, y: int, width: int, height: int) -> None:
         self.city = city
         self.cell = city.level.cell_metres
+        self.area = Area(x, y, width, height)
         self._corner = np.array([x, y])
-        self._size = (width, height)
         rows, columns = np.arange(y - MARGIN, y + height + MARGIN), np.arange(x - MARGIN, x + width + MARGIN)
         nearest = np.ix_(rows.clip(0, city.surface.shape[0] - 1), columns.clip(0, city.surface.shape[1] - 1))
         self._nearest = nearest
@@ -122,7 +115,7 @@ class Site:
 
     def cells(self, where: Bools, unless_beyond: tuple[Bools, int] | None = None) -> Ints:
         """The site's own cells that a grid marks. `unless_beyond` is another grid, and the Side to look at in it."""
-        width, height = self._size
+        _, _, width, height = self.area
         chosen = where[MARGIN : MARGIN + height, MARGIN : MARGIN + width]
         if unless_beyond:
             left, top = (MARGIN + OUTWARD[unless_beyond[1]]).tolist()
@@ -167,13 +160,6 @@ def place_lamps(site: Site) -> list[Things]:
         offset = (OUTWARD[side] + ALONG[side]) * (site.cell / 2 - _LAMP_INSET_METRES)
         parts.append(make_things(Kind.LAMP, site.middles(cells) + offset, turn=facing(side + 2)))
     return parts
-
-
-def lanterns(city: CityModel, top: int, rows: int) -> Floats:
-    """(n, 2): the x and z of the light of each lamp in a band across the map."""
-    by_side = place_lamps(Site(city, 0, top, city.surface.shape[1], rows))
-    posts = [_thinned(city, lamps)["position"][:, ::2] for lamps in by_side]
-    return np.concatenate([posts[side] - OUTWARD[side] * LAMP_ARM_METRES for side in Side])
 
 
 def place_cars(site: Site) -> list[Things]:
@@ -325,7 +311,27 @@ def place_roof_fittings(site: Site) -> list[Things]:
     floor = _highest_over(site, cells, site.city.buildings.first_floor[building], top)
     pitched = roof_slopes(site.city, floor)[1] > 0
     flat = ~pitched
-    return [_chimneys(site, cells[pitched], floor[pitched]), _on_flats(site, cells[flat], floor[flat], top[flat])]
+    stair_heads = []
+    left, back, width, height = site.area
+    is_hall = np.zeros((height, width), bool)
+    for each in np.unique(building[flat & (floor == top)]).tolist():
+        if stairs := place_stairs(site.city, each):
+            is_hall[stairs.hall.moved(-left, -back).window] = True
+            stair_heads += [(stairs, site.city.floors_of(each)[-1])] * site.area.holds(*stairs.foot)
+    flat &= ~is_hall[cells[:, 1] - back, cells[:, 0] - left]
+    chimneys = _chimneys(site, cells[pitched], floor[pitched])
+    return [chimneys, _on_flats(site, cells[flat], floor[flat], top[flat]), _stair_heads(site.city, stair_heads)]
+
+
+def _stair_heads(city: CityModel, heads: list[tuple[Stairs, int]]) -> Things:
+    """Each is some stairs, and the top floor of their building."""
+    middles = np.reshape([each.point(each.run_metres / 2, each.width_metres / 2) for each, _ in heads], (-1, 2))
+    scales = np.reshape([(each.width_metres / 3, 1, each.run_metres / 3) for each, _ in heads], (-1, 3))
+    tops = [top for _, top in heads]
+    turns = facing([each.up for each, _ in heads])
+    return make_things(
+        Kind.STAIR_HEAD, middles, [top_of(city, top) for top in tops], turn=turns, scale=scales, floor=tops
+    )
 
 
 def _outline(table: Rectangles, rows: Ints) -> tuple[Ints, Ints]:
@@ -359,7 +365,6 @@ def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
     rules = (
         (~is_top, site.choose(_ON_TERRACES, "terrace", cells)),
         (inward.any(axis=1), site.choose(_BY_PARAPETS, "parapet", cells)),
-        (is_high & (inner_cell == site.pick(inner_cells, "stairs", corner)), Kind.STAIR_HEAD),
         ((is_high | is_works) & (inner_cell == site.pick(inner_cells * 4 // 3, "tank", corner)), Kind.TANK),
         (is_works & (within[:, 1] % 3 == 1), Kind.SKYLIGHT),
     )

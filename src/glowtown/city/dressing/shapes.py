@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from glowtown.city.dressing.modelling import FAR, MIDDLE, NEAR, Modeller, Shape, Surface, oblong, ring
+from glowtown.city.dressing.furniture import FURNITURE
+from glowtown.city.dressing.modelling import FAR, MIDDLE, NEAR, PAINT, Modeller, Shape, Surface, oblong, ring
 from glowtown.city.dressing.placement import LAMP_ARM_METRES
 from glowtown.city.dressing.things import Kind
+from glowtown.city.interior.stairs import HUT_METRES
 
-PAINT = Surface((255, 255, 255), painted=True)
 GLASS = Surface((58, 84, 110))
 IRON = Surface((56, 62, 70))
 _BARK = Surface((112, 84, 62))
@@ -214,11 +215,35 @@ def tank(model: Modeller, detail: int) -> None:
 
 
 def stair_head(model: Modeller, detail: int) -> None:
+    """It covers a stairwell 3 m square, and is open toward +Z."""
     felt = Surface((132, 136, 146))
-    model.box((2.2, 2.3, 2.6), (0, 0, 0), Surface((226, 218, 204)), top=felt)
-    if detail != FAR:
-        model.box((2.45, 0.16, 2.85), (0, 2.25, 0), _CREAM, top=felt)
-        model.panel(-0.45, 0.45, 0, 1.95, 1.32, Surface((70, 104, 124)))
+    wall = Surface((226, 218, 204))
+    if detail == FAR:
+        model.box((3, HUT_METRES, 3), (0, 0, 0), wall, top=felt)
+        return
+    for x in (-1.45, 1.45):
+        model.box((0.1, HUT_METRES, 3), (x, 0, 0), wall)
+    model.box((2.8, HUT_METRES, 0.1), (0, 0, -1.45), wall)
+    model.box((3.2, 0.14, 3.2), (0, HUT_METRES - 0.1, 0), _CREAM, top=felt)
+    model.face(oblong(1.6, -1.6, 1.6, HUT_METRES - 0.1)[::-1], _CREAM)
+
+
+def stump(model: Modeller, detail: int) -> None:
+    sides = 6 if detail == NEAR else 3
+    jagged = [(x, y + 0.14 * (step % 2), z) for step, (x, y, z) in enumerate(ring(sides, 0.27, 0.28))]
+    model.loft([ring(sides, 0.36, 0), jagged], Surface((66, 52, 44)), top=Surface((186, 150, 104)))
+
+
+def wreck(model: Modeller, detail: int) -> None:
+    """A scorched heap a metre square, which is scaled to what it was."""
+    char = Surface((48, 46, 48))
+    if detail == FAR:
+        model.box((0.8, 0.26, 0.8), (0, 0, 0), char)
+        return
+    model.loft([ring(7, 0.56, 0.01), ring(7, 0.36, 0.14, twist=0.4)], char, top=char)
+    for x, z, wide, lean in ((-0.2, -0.24, 0.2, 0.3), (0.2, 0.02, 0.17, -0.26), (-0.1, 0.3, 0.22, 0.2))[: 3 - detail]:
+        top = [(i, 0.27 + (i - x) * lean * 2, k) for i, _, k in oblong(wide * 0.8, z - 0.1, z + 0.12, 0, x)]
+        model.loft([oblong(wide, z - 0.15, z + 0.15, 0.02, x), top], PAINT, PAINT)
 
 
 def skylight(model: Modeller, detail: int) -> None:
@@ -255,6 +280,9 @@ _MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
     Kind.SKYLIGHT: skylight,
     Kind.PLANTER: planter,
     Kind.CHIMNEY: chimney,
+    Kind.STUMP: stump,
+    Kind.WRECK: wreck,
+    **FURNITURE,
 }
 
 

@@ -5,19 +5,20 @@ It lies wholly in wet cells, so dry ones stay level.
 """
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
+from glowtown.city.areas import Area
 from glowtown.city.geometry import ground
-from glowtown.city.geometry.chunks import CHUNK_CELLS
 from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL
-from glowtown.city.model import CityModel
+from glowtown.city.model import CHUNK_CELLS, CityModel
 from glowtown.city.surface import distance_to, find_bridges
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, grown
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
-from glowtown.mesh.quads import Quads, face_normals, join, make_quads
+from glowtown.mesh.quads import Quads, face_normals, join, make_quads, take
 
 _GRASS_LINE = WATER_LEVEL + 0.28
 _PLAIN_BELOW = WATER_LEVEL - 0.6
@@ -81,6 +82,18 @@ def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]
         yield 0.4 + start / len(banks) / 2
         parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
     return [*ground.by_chunk(city, join(parts), chunk_cells), _beyond(points, rows, columns, wet, cell)]
+
+
+def mesh_bed_square(city: CityModel, square: Area) -> Job[Quads]:
+    """The part of `mesh_bed` that lies in a square of whole chunks. A margin shows how the banks run on."""
+    around = square.grown(CHUNK_CELLS).on_map(city.surface.shape)
+    part = replace(city, surface=city.surface[around.window], building_at=city.building_at[around.window])
+    quads = join((yield from mesh_bed(part))[:-1])
+    quads["position"] += np.array([around.x, 0, around.y], np.float32) * np.float32(city.level.cell_metres)
+    x, y = ground.cells_under(city, quads)
+    return take(
+        quads, (x >= square.x) & (x < square.x + square.width) & (y >= square.y) & (y < square.y + square.height)
+    )
 
 
 def _straighten_deep_edges(heights: Floats, rows: Ints, columns: Ints, shape: tuple[int, ...]) -> None:

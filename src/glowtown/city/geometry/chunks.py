@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from glowtown.city.model import CityModel
+from glowtown.city.model import CHUNK_CELLS, CityModel
 from glowtown.core.arrays import Ints, differs_from_previous
 
-CHUNK_CELLS = 64
 Cell = tuple[int, int]
 """x, y"""
 

@@ -4,34 +4,38 @@ This is greedy meshing along one axis: neighbouring bays that look alike become 
 triangles. A floor's mesh depends only on its own pieces and on whether the next floor stands, so it is rebuilt alone.
 """
 
-import itertools
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from glowtown.city import model
 from glowtown.city.damage import GONE, damage_stages, planks_of
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening
+from glowtown.city.geometry.decor import (
+    BOARDS_METRES,
+    CUT_EDGE,
+    DECOR_TILES,
+    DECOR_TINTS,
+    PLANK_HEIGHTS,
+    decor_of,
+    usual_decor,
+)
+from glowtown.city.geometry.interiors import mesh_interior
+from glowtown.city.geometry.sides import FloorMeshes, Sides, facing_of, floor_of
+from glowtown.city.geometry.windows import add_windows
+from glowtown.city.interior.plan import plan_of
+from glowtown.city.interior.stairs import flight_of
+from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, SLAB_METRES, WALL_METRES, CityModel, FloorState, Opening
 from glowtown.city.roofs import PARAPET_DROP_METRES, PARAPET_METRES, roof_slopes
+from glowtown.city.solids import around
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, starts_of
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, split, starts_of
 from glowtown.core.variety import fraction, pick
-from glowtown.mesh.quads import Quads, can_face, join, make_quads, take
+from glowtown.mesh.quads import can_face, join, take
 
-Corner = tuple[ArrayLike, ArrayLike, ArrayLike]
-_NO_KEY_COLOUR = (200, 200, 200)
-_ALONG, _OUTWARD = model.ALONG.T.astype(np.float32), model.OUTWARD.T.astype(np.float32)
-
-_BOARDS_METRES = 0.03  # clear of the ground or terrace under them
 _WHITE = (255, 255, 255)
-_CUT_EDGE = (96, 92, 96)
 
 _TILE_TINTS = np.array([(208, 112, 80), (178, 92, 74), (214, 142, 100), (112, 124, 146), (150, 108, 92)])
 _DECK_TINTS = np.array([(214, 210, 202), (168, 174, 184), (206, 190, 168), (150, 168, 164), (138, 140, 150)])
-
-SLAB_METRES = 0.3
 
 _POINTS = np.linspace(0, 1, 7, dtype=np.float32)
 # The four rims go anticlockwise round a bay: bottom, right, top, left. These are (along, up), in bays.
@@ -46,119 +50,6 @@ _EXTRA = np.array([[0] + [0.16] * 5 + [0], [0.32] * 7, [0] + [0.36] * 5 + [0], [
 _DUST = np.array([212, 222, 232])
 _LUMPS_PER_CELL = 2
 _SPILL_METRES = 0.9
-_PLANK_HEIGHTS = np.array([0.38, 0.16, 0.6, 0.27, 0.7, 0.49])  # as shares of a floor, in the order that they stay
-
-
-@dataclass(frozen=True, eq=False)
-class FloorMeshes:
-    quads: Quads
-    """Floor after floor."""
-    counts: Ints
-
-
-def floor_of(side: Ints) -> Ints:
-    """Which of the floors of `Sides` each side belongs to."""
-    return side >> 2
-
-
-def facing_of(side: Ints) -> Ints:
-    """Which `Side` of its floor each is."""
-    return side & 3
-
-
-class Sides:
-    """The four sides of each of some floors. Side `4 * i + s` is Side `s` of the i-th floor.
-
-    It collects quads in the frames of the sides, and puts them all in the world at once. A frame is (along, up, in):
-    metres from the side's left end as seen from outside, above its slab, and behind its outer face. One frame serves
-    all four sides, so each shape is written once.
-    """
-
-    def __init__(self, city: CityModel, floors: Ints) -> None:
-        self.city = city
-        self.floors = floors
-        self.building = city.floors.building[floors]
-        self.storey = city.floors.storey[floors]
-        self.cell = city.level.cell_metres
-        self.height = city.level.floor_metres
-        self._base = city.level.base_of(self.storey).astype(np.float32)
-        self._size = np.stack([city.floors.width[floors], city.floors.height[floors]], axis=1)
-        self.cells = self._size[:, [1, 0, 1, 0]].ravel()
-        self.length = self.cells * np.float32(self.cell)
-        self._tints = city.buildings.tint.take(self.building, axis=0)
-        self._corners: list[Floats] = []
-        self._looks: list[Ints] = []
-
-    def add(
-        self,
-        side: Ints,
-        corners: tuple[Corner, Corner, Corner, Corner],
-        tile: ArrayLike,
-        *,
-        tint: ArrayLike | None = None,
-        cracks: ArrayLike = 0,
-        indoors: bool = False,
-        mitre: bool = True,
-    ) -> None:
-        """One quad on each of `side`. With no `tint` it takes its building's.
-
-        `mitre` trims it along the diagonals at the side's ends, where it would cross the next side's.
-        """
-        if not len(side):
-            return
-        local = np.empty((3, 4, len(side)), np.float32)
-        for index, (along, up, inward) in enumerate(corners):
-            local[0, index], local[1, index], local[2, index] = along, up, inward
-        if mitre:
-            np.minimum(np.maximum(local[0], local[2]), self.length[side] - local[2], out=local[0])
-        look = np.empty((7, len(side)), np.intp)
-        look[0], look[1], look[2], look[3] = side, tile, cracks, indoors
-        look[4:].T[:] = self._tints.take(floor_of(side), axis=0) if tint is None else tint
-        self._corners.append(local)
-        self._looks.append(look)
-
-    def add_slabs(self, side: Ints, middle: Floats, axes: Floats, tile: ArrayLike, **looks: Any) -> None:
-        """A box on each of `side`, about an (n, 3) `middle`. `axes` is (n, 3, 3): its half-edges, unmirrored."""
-        for axis, way in itertools.product(range(3), (1, -1)):
-            out, first, second = (axes[:, (axis + step) % 3] for step in range(3))
-            square = [(-1, -1), (-1, 1), (1, 1), (1, -1)][::way]
-            a, b, c, d = ((*(middle + way * out + u * first + v * second).T,) for u, v in square)
-            self.add(side, (a, b, c, d), tile, mitre=False, **looks)
-
-    def finish(self) -> FloorMeshes:
-        if not self._looks:
-            return FloorMeshes(join([]), np.zeros(len(self.floors), np.intp))
-        look = np.concatenate(self._looks, axis=1)
-        order = np.argsort(floor_of(look[0]), kind="stable")
-        # Unlike an index, `take` keeps each row in one piece, which all that follows is quicker for.
-        look = look.take(order, axis=1)
-        side, tile, cracks, indoors = look[:4]
-        along, up, inward = np.concatenate(self._corners, axis=2).take(order, axis=2)
-        floor, facing = floor_of(side), facing_of(side)
-
-        cell = np.float32(self.cell)
-        height = np.float32(self.height)
-        place = self.city.floors.x[self.floors], self.city.floors.y[self.floors]
-        world = np.empty((3, 4, len(floor)), np.float32)
-        for axis in (0, 1):
-            start = ((place[axis][:, None] + model.SIDE_START[:, axis] * self._size[:, axis, None]) * cell).take(side)
-            world[2 * axis] = start + _ALONG[axis].take(facing) * along - _OUTWARD[axis].take(facing) * inward
-        storey = self.storey[floor]
-        world[1] = self._base[floor] + up
-
-        # Depth runs across the texture on the ends of walls, and up it on slabs and roofs.
-        depth = inward - np.minimum(inward[0], inward[2])
-        is_end = np.abs(along[0] - along[2]) < np.abs(up[0] - up[2])
-        first_bay = pick(2, "bay", self.city.level.seed, *place, self.storey).astype(np.float32)[floor]
-        uv = np.empty((2, 4, len(floor)), np.float32)
-        uv[0] = ((along + depth * is_end) / cell + first_bay) / 2
-        uv[1] = ((storey == 0) + np.float32(1) - (up + depth * ~is_end) / height) / 2
-
-        legend = self.city.level.legend
-        key_colours = np.array([legend.colour_of(kind.name) or _NO_KEY_COLOUR for kind in legend.building_types])
-        keys = key_colours[self.city.buildings.type[self.building]].T.astype(np.uint8).take(floor, axis=1).T
-        quads = make_quads(world.T, uv.T, tile, tint=look[4:].T, cracks=cracks, indoors=indoors, key_colour=keys)
-        return FloorMeshes(quads, np.bincount(floor, minlength=len(self.floors)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,10 +58,21 @@ class _Bays:
 
     side: Ints
     place: Ints
+    piece: Ints
     stage: Bytes
     windows: Bools
     door: Bools
     boards: Ints
+
+
+class _Insides(NamedTuple):
+    """For each bay."""
+
+    decor: Bytes
+    broken: Bools
+    """Its windows are open on both faces."""
+    pierced: Bools
+    """Its windows are open on the inner face, at least."""
 
 
 def mesh_floors(
@@ -179,52 +81,92 @@ def mesh_floors(
     view_rays: Floats | None = None,
     *,
     hidden_slabs: bool = False,
-    cut: Bools | None = None,
+    cut: Ints | None = None,
     kit: Bools | None = None,
+    furnished: Bools | None = None,
     falling: bool = False,
 ) -> FloorMeshes:
     """With `view_rays`, faces that such a camera can never see are left out.
 
     Nobody can see into an unbroken upper floor, so its slab is left out too unless `hidden_slabs` is set.
-    Floors marked in `cut` are of buildings that are cut down to an open ground floor: those above get no quads.
+    `cut` has the storey down to which each floor's building is cut open, or -1. Floors above that get no quads.
     Those in `kit` get no standing walls, since models stand there, through whose windows the inside may show.
+    Those that are `furnished` get their rooms and stairs, and windows that can be seen out of. Others are a bare hall.
     Floors that no longer stand leave only rubble, unless they are wanted for the picture of their `falling`.
     """
     sides = Sides(city, floors)
     bays = _find_bays(sides)
+    bay_floor = floor_of(bays.side)
     stands = (city.floors.state[floors] == FloorState.STANDING) | falling
-    gone = (bays.stage == GONE) & stands[floor_of(bays.side)]
+    gone = (bays.stage == GONE) & stands[bay_floor]
     kit = np.zeros(len(floors), bool) if kit is None else kit
-    is_open = kit.copy()
-    is_open[floor_of(bays.side[gone | bays.door])] = True
+    furnished = np.zeros(len(floors), bool) if furnished is None else furnished & stands
+    standing = ~gone & (stands & ~kit)[bay_floor]
+    glazed = bays.windows & ~bays.door & standing
+    broken = glazed & (bays.stage > 0)
+    is_open = kit | furnished
+    is_open[bay_floor[gone | bays.door | broken]] = True
     is_open &= stands
     blank_tile = FIRST_FACADE_TILE + 2 * city.buildings.facade[sides.building]
-    cut = np.zeros(len(floors), bool) if cut is None else cut
+    cut = np.full(len(floors), -1) if cut is None else cut
+    is_bare = cut == sides.storey
+    is_open |= is_bare & stands
 
-    standing = ~gone & (stands & ~kit)[floor_of(bays.side)]
-    _add_walls(sides, bays, standing, blank_tile, is_open, cut)
+    decor = usual_decor(city, sides.building)
+    bay_decor = _decor_of_bays(sides, bays, decor, furnished)
+    pierced = glazed & furnished[bay_floor] | broken if furnished.any() else broken
+    _add_walls(sides, bays, standing, blank_tile, is_open, is_bare, _Insides(bay_decor, broken, pierced))
+    if len(bay := np.flatnonzero(pierced)):
+        own = bay_floor[bay]
+        add_windows(
+            sides, bays.side[bay], bays.place[bay], bays.stage[bay], bay_decor[bay], blank_tile[own] + 1, is_bare[own]
+        )
     if (doors := bays.door & standing).any():
         _add_door_frames(sides, bays, doors)
     if gone.any():
-        add_hole_rims(sides, bays.side, bays.place, gone, blank_tile)
-    if (boarded := (bays.boards > 0) & (gone | (bays.door & stands[floor_of(bays.side)]))).any():
+        add_hole_rims(sides, bays.side, bays.place, gone, blank_tile, bay_decor)
+    if (boarded := (bays.boards > 0) & (gone | (bays.door & stands[bay_floor]))).any():
         add_barricades(sides, bays.side[boarded], bays.place[boarded], bays.boards[boarded], gone[boarded])
-    _add_slabs(sides, is_open, stands & hidden_slabs)
-    add_roofs(sides, stands & ~cut)
+    _add_slabs(sides, is_open & ~furnished, stands & ~furnished & hidden_slabs, decor)
+    add_roofs(sides, stands & ~is_bare, furnished)
     if city.floors_lost and not falling:
         is_top = city.is_top(floors)
-        buried = stands & ~cut & (city.floors.state[floors + ~is_top] != FloorState.STANDING)
-        add_rubble(sides, ~stands & (sides.storey == 0), on_top=False, blank_tile=blank_tile)
+        buried = stands & ~is_bare & (city.floors.state[floors + ~is_top] != FloorState.STANDING)
+        is_ruin = ~stands & (sides.storey == 0) & (city.floors.state[floors] != FloorState.REMOVED)
+        add_rubble(sides, is_ruin, on_top=False, blank_tile=blank_tile)
         add_rubble(sides, buried, on_top=True, blank_tile=blank_tile)
 
     meshes = sides.finish()
-    if view_rays is None and not cut.any():
+    if furnished.any():
+        meshes = _with_interiors(city, floors, meshes, furnished, is_bare)
+    if view_rays is None and (cut < 0).all():
         return meshes
     owner, _ = expand(meshes.counts)
-    keep = ~(cut & (sides.storey > 0))[owner]
+    keep = ((cut < 0) | (sides.storey <= cut))[owner]
     if view_rays is not None:
         keep &= can_face(meshes.quads, view_rays)
     return FloorMeshes(take(meshes.quads, keep), np.bincount(owner[keep], minlength=len(floors)))
+
+
+def _with_interiors(
+    city: CityModel, floors: Ints, meshes: FloorMeshes, furnished: Bools, is_bare: Bools
+) -> FloorMeshes:
+    parts = split(meshes.quads, meshes.counts.tolist())
+    for index in np.flatnonzero(furnished).tolist():
+        parts[index] = join([parts[index], mesh_interior(city, floors.item(index), is_bare.item(index))])
+    return FloorMeshes(join(parts), np.array([*map(len, parts)], np.intp))
+
+
+def _decor_of_bays(sides: Sides, bays: _Bays, decor: Bytes, furnished: Bools) -> Bytes:
+    """That of the room behind each."""
+    city = sides.city
+    bay_decor = decor[floor_of(bays.side)]
+    for index in np.flatnonzero(furnished).tolist():
+        if plan := plan_of(city, sides.floors.item(index)):
+            own = np.flatnonzero(floor_of(bays.side) == index)
+            cells = zip(city.walls.x[bays.piece[own]].tolist(), city.walls.y[bays.piece[own]].tolist(), strict=True)
+            bay_decor[own] = [decor_of(plan, cell) for cell in cells]
+    return bay_decor
 
 
 def _find_bays(sides: Sides) -> _Bays:
@@ -240,6 +182,7 @@ def _find_bays(sides: Sides) -> _Bays:
     return _Bays(
         side,
         place,
+        piece,
         stage=damage_stages(walls.health.take(piece), walls.material.take(piece)),
         windows=(opening != Opening.NONE) & has_windows.take(side),
         door=(opening == Opening.DOOR) & (walls.side.take(piece) == facing_of(side)),
@@ -247,14 +190,17 @@ def _find_bays(sides: Sides) -> _Bays:
     )
 
 
-def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_open: Bools, cut: Bools) -> None:
+def _add_walls(
+    sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_open: Bools, cut: Bools, insides: _Insides
+) -> None:
     # A door's bay is cut in three, so that the strips beside the opening merge with the runs next to them.
     bay, third = expand(1 + 2 * bays.door)
     part = third + bays.door[bay]
     beside = (1 - DOOR_WIDTH) / 2
     lefts = np.array([0, 0, beside, 1 - beside])
     rights = np.array([1, beside, 1 - beside, 1])
-    first, last = runs(differs_from_previous(bays.side[bay], bays.stage[bay], bays.windows[bay], part == 2))
+    looks = (bays.side[bay], bays.stage[bay], bays.windows[bay], part == 2)
+    first, last = runs(differs_from_previous(*looks, insides.decor[bay], insides.pierced[bay]))
     first, last = first[standing[bay[first]]], last[standing[bay[first]]]
 
     run = bay[first]
@@ -264,20 +210,23 @@ def _add_walls(sides: Sides, bays: _Bays, standing: Bools, blank_tile: Ints, is_
     foot = (part[first] == 2) * (DOOR_HEIGHT * sides.height)
     top = sides.height
     back = WALL_METRES
-    outer = (left, foot, 0), (right, foot, 0), (right, top, 0), (left, top, 0)
-    sides.add(side, outer, blank_tile[floor_of(side)] + windows, cracks=cracks)
+    whole = ~insides.broken[run] if insides.broken.any() else slice(None)
+    start, stop, low = left[whole], right[whole], foot[whole]
+    outer = (start, low, 0), (stop, low, 0), (stop, top, 0), (start, top, 0)
+    sides.add(side[whole], outer, (blank_tile[floor_of(side)] + windows)[whole], cracks=cracks[whole])
 
     if (bare := cut[floor_of(side)]).any():
         start, stop = left[bare], right[bare]
         cap = (start, top, 0), (stop, top, 0), (stop, top, back), (start, top, back)
-        sides.add(side[bare], cap, Tile.TRIM, tint=_CUT_EDGE)
+        sides.add(side[bare], cap, Tile.TRIM, tint=CUT_EDGE)
 
-    seen = is_open[floor_of(side)]
+    seen = is_open[floor_of(side)] & ~insides.pierced[run]
+    decor = insides.decor[run[seen]]
     left, right = left[seen], right[seen]
     foot = foot[seen]
     under = top - SLAB_METRES * ~bare[seen]
     inner = (right, foot, back), (left, foot, back), (left, under, back), (right, under, back)
-    sides.add(side[seen], inner, Tile.ROOM + windows[seen], tint=_WHITE, cracks=cracks[seen], indoors=True)
+    sides.add(side[seen], inner, DECOR_TILES[decor, 0], tint=DECOR_TINTS[decor, 0], cracks=cracks[seen], indoors=True)
 
 
 def _add_door_frames(sides: Sides, bays: _Bays, door: Bools) -> None:
@@ -291,16 +240,17 @@ def _add_door_frames(sides: Sides, bays: _Bays, door: Bools) -> None:
     sides.add(side, ((left, top, 0), (left, top, back), (right, top, back), (right, top, 0)), Tile.TRIM)
 
 
-def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: Bools) -> None:
+def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: Bools, decor: Bytes) -> None:
     def outline(which: Bools) -> tuple[Ints, float, Floats, Floats]:
         side = np.flatnonzero(which) * 4
         inset = WALL_METRES / 2  # inside the walls, where no edge can show through
         return side, inset, sides.length[side] - inset, sides.length[side + 1] - inset
 
     side, near, right, far = outline(is_open | hidden_slabs)
-    up = _BOARDS_METRES
+    up = BOARDS_METRES
     boards = (near, up, near), (right, up, near), (right, up, far), (near, up, far)
-    sides.add(side, boards, Tile.FLOORBOARDS, tint=_WHITE, indoors=True, mitre=False)
+    own = decor[floor_of(side)]
+    sides.add(side, boards, DECOR_TILES[own, 1], tint=DECOR_TINTS[own, 1], indoors=True, mitre=False)
 
     side, near, right, far = outline(is_open)
     up = sides.height - SLAB_METRES
@@ -308,7 +258,7 @@ def _add_slabs(sides: Sides, is_open: Bools, hidden_slabs: Bools) -> None:
     sides.add(side, ceiling, Tile.CEILING, tint=_WHITE, indoors=True, mitre=False)
 
 
-def add_roofs(sides: Sides, wanted: Bools) -> None:
+def add_roofs(sides: Sides, wanted: Bools, furnished: Bools) -> None:
     """A roof or a terrace is a sloping band round a flat deck: up for a tiled roof, down behind a parapet."""
     city = sides.city
     floors = sides.floors
@@ -339,13 +289,32 @@ def add_roofs(sides: Sides, wanted: Bools) -> None:
     sides.add(side, band, np.repeat(band_tile, 4), tint=np.repeat(band_tint, 4, axis=0))
 
     right, far = length - inset, width - inset
-    flat = (inset, deck, inset), (right, deck, inset), (right, deck, far), (inset, deck, far)
     deck_tint = np.where(pitched[:, None], (band_tint + 2 * _DECK_TINTS[-1]) // 3, _DECK_TINTS[shade])
-    sides.add(roofed * 4, flat, Tile.ROOF_DECK, tint=deck_tint, mitre=False)
+    owner, (left, near, right, far) = _round_wells(sides, roofed, np.array([inset, inset, right, far]), furnished)
+    deck = deck[owner]
+    flat = (left, deck, near), (right, deck, near), (right, deck, far), (left, deck, far)
+    sides.add(roofed[owner] * 4, flat, Tile.ROOF_DECK, tint=deck_tint[owner], mitre=False)
 
 
-def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, blank_tile: Ints) -> None:
-    """`bay_side`, `bay_place` and `gone` describe every bay, in order; `blank_tile` every floor."""
+def _round_wells(sides: Sides, roofed: Ints, decks: Floats, furnished: Bools) -> tuple[Ints, Floats]:
+    """Cuts furnished floors' stairwells out of (4, n) rectangles. Returns each part's rectangle, and the parts."""
+    is_whole = np.ones(len(roofed), bool)
+    owners, parts = [], []
+    for index in np.flatnonzero(furnished[roofed]).tolist():
+        floor = sides.floors.item(roofed[index])
+        if flight := flight_of(sides.city, floor):
+            x, z, _, _ = sides.city.floors.area(floor).in_metres(sides.cell)
+            left, back, right, front = flight.stairs.well
+            rest = around(tuple(decks[:, index].tolist()), (back - z, left - x, front - z, right - x))
+            is_whole[index] = False
+            owners += [index] * len(rest)
+            parts += rest
+    owner = np.append(np.flatnonzero(is_whole), np.array(owners, np.intp))
+    return owner, np.concatenate([decks[:, is_whole], np.reshape(parts, (-1, 4)).T], axis=1)
+
+
+def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, blank_tile: Ints, decor: Bytes) -> None:
+    """`bay_side`, `bay_place`, `gone` and `decor` describe every bay, in order; `blank_tile` every floor."""
     # A hole has a rim at its side only where a piece stands next to it.
     has_rim = np.zeros((4, len(gone)), bool)
     is_edge = (bay_side[1:] == bay_side[:-1]) & (gone[1:] != gone[:-1])
@@ -371,7 +340,8 @@ def add_hole_rims(sides: Sides, bay_side: Ints, bay_place: Ints, gone: Bools, bl
     worst = GONE - 1
     sides.add(side, ((*a, 0), (*b, 0), (*c, 0), (*d, 0)), blank_tile[floor_of(side)], cracks=worst)
     inner = (*d, back), (*c, back), (*b, back), (*a, back)
-    sides.add(side, inner, Tile.ROOM, tint=_WHITE, cracks=worst, indoors=True)
+    own = np.repeat(decor[bay], len(_POINTS) - 1)
+    sides.add(side, inner, DECOR_TILES[own, 0], tint=DECOR_TINTS[own, 0], cracks=worst, indoors=True)
     sides.add(side, ((*d, 0), (*c, 0), (*c, back), (*d, back)), Tile.RUBBLE, tint=_WHITE)
 
 
@@ -416,7 +386,7 @@ def add_barricades(sides: Sides, bay_side: Ints, bay_place: Ints, boards: Ints, 
     side, place = bay_side[bay], bay_place[bay]
     chance = _chances(sides, floor_of(side), "planks", (facing_of(side) * 1024 + place) * 8 + plank, 2)
     half = np.where(gone[bay], 0.52, DOOR_WIDTH / 2 + 0.1) * sides.cell
-    height = _PLANK_HEIGHTS[plank] * sides.height
+    height = PLANK_HEIGHTS[plank] * sides.height
     middle = np.stack([(place + 0.5) * sides.cell, height, -0.04 - 0.012 * plank], axis=1)
     axes = np.zeros((len(bay), 3, 3))
     axes[:, 0, 0], axes[:, 0, 1], axes[:, 1, 1], axes[:, 2, 2] = half, (chance[:, 0] - 0.5) * 0.45, 0.125, 0.035

@@ -1,4 +1,4 @@
-"""Meshes everything that isn't a building: land, water, kerbs, banks and bridges. None of it ever changes."""
+"""Meshes everything that isn't a building: land, water, kerbs, banks and bridges."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.city.geometry.chunks import CHUNK_CELLS, Cell, group_by_chunk
+from glowtown.city.geometry.chunks import Cell, group_by_chunk
 from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel
+from glowtown.city.model import ALONG, CHUNK_CELLS, OUTWARD, SIDE_START, CityModel
 from glowtown.city.surface import find_bridges
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, grown, runs
@@ -54,7 +54,7 @@ def mesh_region(
     window = np.s_[top : corner[1] + side + CHUNK_CELLS, left : corner[0] + side + CHUNK_CELLS]
     part = replace(city, surface=city.surface[window], building_at=city.building_at[window])
     quads = yield from _mesh_cells(part, (left, top), view_rays, drained)
-    x, y = _cells_under(city, quads)
+    x, y = cells_under(city, quads)
     inside = np.flatnonzero((x >= corner[0]) & (x < corner[0] + side) & (y >= corner[1]) & (y < corner[1] + side))
     return [take(quads, inside[members]) for members in group_by_chunk(x[inside], y[inside], chunk_cells)]
 
@@ -86,10 +86,10 @@ def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained
 
 
 def by_chunk(city: CityModel, quads: Quads, chunk_cells: int = CHUNK_CELLS) -> list[Quads]:
-    return [take(quads, members) for members in group_by_chunk(*_cells_under(city, quads), chunk_cells)]
+    return [take(quads, members) for members in group_by_chunk(*cells_under(city, quads), chunk_cells)]
 
 
-def _cells_under(city: CityModel, quads: Quads) -> tuple[Ints, Ints]:
+def cells_under(city: CityModel, quads: Quads) -> tuple[Ints, Ints]:
     height, width = city.surface.shape
     middle = (quads["position"][:, 0] + quads["position"][:, 2]) / np.float32(2 * city.level.cell_metres)
     return middle[:, 0].astype(np.intp).clip(0, width - 1), middle[:, 2].astype(np.intp).clip(0, height - 1)

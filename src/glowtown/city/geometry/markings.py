@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.chunks import CHUNK_CELLS, Cell
+from glowtown.city.geometry.chunks import Cell
+from glowtown.city.model import CHUNK_CELLS
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads

@@ -12,6 +12,7 @@ from glowtown.core.arrays import Float3
 from glowtown.drivers.bots.input import BotInput
 from glowtown.runtime.input import known_action
 from glowtown.runtime.runtime import Runtime
+from glowtown.world.crowd import AGENT_METRES
 from glowtown.world.world import EYE_METRES
 
 _CHEST_METRES = 1.0
@@ -48,7 +49,7 @@ class Bot(Sight):
         squares = _squared_distances(places, self.player.position)
         if not len(squares) or squares[nearest := squares.argmin()] > radius * radius:
             return None
-        return Vec3(places.item(nearest, 0), 0, places.item(nearest, 1))
+        return to_vec3(places[nearest].tolist())
 
     def count_near(self, position: Point, radius: float) -> int:
         """How many living agents are within `radius` metres of a place."""
@@ -57,12 +58,12 @@ class Bot(Sight):
         return int(np.count_nonzero(_squared_distances(self._agent_places(), centre) <= radius * radius))
 
     def can_see(self, position: Point) -> bool:
-        """Whether a place is within 1,000 m of the bot's eyes, with no wall between. A Y of 0 means chest height."""
+        """Whether a place is within 1,000 m of the bot's eyes, with no wall between. A floor means chest height."""
         city = self._runtime.simulation.city
         x, y, z = checks.point(position, "position")
         feet = self.player.position
         eye = feet[0], feet[1] + EYE_METRES, feet[2]
-        dx, dy, dz = x - eye[0], (y or _CHEST_METRES) - eye[1], z - eye[2]
+        dx, dy, dz = x - eye[0], y + _CHEST_METRES * (abs(y - feet[1]) < 0.01 or not y) - eye[1], z - eye[2]
         if (length := math.sqrt(dx * dx + dy * dy + dz * dz)) > _FURTHEST_SEEN:
             return False
         if not length or not city.surface.size:
@@ -70,9 +71,9 @@ class Bot(Sight):
         return cast_ray(city, eye, (dx / length, dy / length, dz / length), length - 1e-6) is None
 
     def find_path(self, goal: Point) -> list[Vec3] | None:
-        """The corners of a walk from the bot to `goal`, through doors and holes; or nothing if there is none."""
-        corners = self._input.walker.find_path(checks.point(goal, "goal")[::2])
-        return None if corners is None else [to_vec3((x, 0.0, z)) for x, z in corners]
+        """The corners of a walk from the bot to `goal`, as `game.find_path` gives them; or nothing."""
+        corners = self._input.walker.find_path(checks.point(goal, "goal"))
+        return None if corners is None else [*map(to_vec3, corners)]
 
     def move(self, direction: Point, *, run: bool = False) -> None:
         """Walk the bot in a direction, cancelling any `bot.go_to`. A length under 1 is slower, and 0 stands still."""
@@ -84,13 +85,13 @@ class Bot(Sight):
 
     def go_to(self, position: Point, *, run: bool = False) -> bool:
         """Walk the bot to a place over the coming ticks. Returns whether there is a path. Asking again is free."""
-        goal = checks.point(position, "position")[::2]
+        goal = checks.point(position, "position")
         self._input.move = None
         self._input.run = bool(run)
         return self._input.walker.go_to(goal)
 
     def aim(self, position: Point | None = None) -> None:
-        """Face the bot at a place, with the pointer over it; level, if that is on the ground. With none, look ahead."""
+        """Face the bot at a place, with the pointer over it; level, if that is at its feet. With none, look ahead."""
         self._input.target = None if position is None else checks.point(position, "position")
 
     def hold(self, action: str, on: bool = True) -> None:
@@ -112,6 +113,9 @@ class Bot(Sight):
 
 
 def _squared_distances(places: np.ndarray, centre: Float3) -> np.ndarray:
-    dx, dz = places[:, 0] - centre[0], places[:, 1] - centre[2]
-    squares: np.ndarray = dx * dx + dz * dz
+    """To the nearest part of each agent, from its feet to its head."""
+    dx, dz = places[:, 0] - centre[0], places[:, 2] - centre[2]
+    dy = centre[1] - places[:, 1]
+    dy -= dy.clip(0, AGENT_METRES)
+    squares: np.ndarray = dx * dx + dy * dy + dz * dz
     return squares

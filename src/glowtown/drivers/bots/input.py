@@ -36,7 +36,7 @@ class BotInput:
             world = self._runtime.simulation.world
             x, y, z = self.target
             feet = world.players.position[world.viewer].tolist()
-            aim = x - feet[0], y - feet[1] - EYE_METRES if y else 0.0, z - feet[2]
+            aim = x - feet[0], y - feet[1] - EYE_METRES if abs(y - feet[1]) > 0.01 else 0.0, z - feet[2]
             pointer = _ray_onto(self.target, world.camera)
         return Actions(move, aim, "run" in held, "fire" in held, held, pointer)
 

@@ -3,7 +3,7 @@
 import math
 
 from glowtown.ai.interface import Place
-from glowtown.city.model import CityModel
+from glowtown.core.arrays import Float3, float3
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.horde.ground import GroundLink
 from glowtown.sim.horde.hordes import built_in_ai
@@ -24,31 +24,29 @@ class Walker:
 
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._map: tuple[CityModel, GroundLink] | None = None
-        self._refused: dict[Place, int] = {}
+        self._map: GroundLink | None = None
+        self._refused: dict[Float3, int] = {}
         """Goals with no way to them, and when that was found. Such a search is the dearest kind."""
-        self._goal: Place | None = None
-        self._corners: list[Place] = []
+        self._goal: Float3 | None = None
+        self._corners: list[Float3] = []
         self._planned = (0, 0)
         """The tick, and the ground's revision."""
         self._checked = STILL
+        self._last_height = 0.0
         self._walked_ticks = self._blocks = self._sidestep_ticks = 0
 
-    def find_path(self, goal: Place) -> list[Place] | None:
+    def find_path(self, goal: Float3) -> list[Float3] | None:
         if not (self._map and self._is_same_level):
-            city = self._runtime.simulation.city
-            self._map = (city, GroundLink(city, built_in_ai()))
+            self._map = GroundLink(self._runtime.simulation.city, self._runtime.entities, built_in_ai())
             self._refused = {}
-        ground = self._map[1]
-        ground.catch_up()
         tick = self._runtime.simulation.world.tick
         if 0 <= tick - self._refused.get(goal, -TICKS_PER_SECOND) < TICKS_PER_SECOND:
             return None
-        if (corners := ground.ai.find_path(self._here, goal, _ANY_DISTANCE)) is None:
+        if (corners := self._map.find_path(self._feet, goal, _ANY_DISTANCE)) is None:
             self._refused = dict(list(self._refused.items())[-_MOST_REFUSALS:]) | {goal: tick}
         return corners
 
-    def go_to(self, goal: Place) -> bool:
+    def go_to(self, goal: Float3) -> bool:
         if self._goal and self._corners and self._is_same_level and math.dist(goal, self._goal) < _SAME_GOAL_METRES:
             return True
         if not self._corners:
@@ -70,11 +68,11 @@ class Walker:
             return STILL
         self._review(stride)
         here = self._here
-        while self._corners and math.dist(here, self._corners[0]) < _ARRIVED_METRES:
+        while self._corners and math.dist(here, self._corners[0][::2]) < _ARRIVED_METRES:
             del self._corners[0]
         if not self._corners:
             return STILL
-        dx, dz = self._corners[0][0] - here[0], self._corners[0][1] - here[1]
+        dx, dz = self._corners[0][0] - here[0], self._corners[0][2] - here[1]
         length = max(math.sqrt(dx * dx + dz * dz), stride)
         if self._sidestep_ticks:
             self._sidestep_ticks -= 1
@@ -83,7 +81,7 @@ class Walker:
         return dx / length, dz / length
 
     def _review(self, stride: float) -> None:
-        """Paths know nothing of bodies, so one that is held up steps aside: to each side in turn."""
+        """Paths know nothing of loose bodies, so one that is held up steps aside: to each side in turn."""
         simulation = self._runtime.simulation
         self._walked_ticks += 1
         if self._walked_ticks % _CHECK_TICKS or not self._goal:
@@ -95,10 +93,12 @@ class Walker:
         if is_blocked := moved < stride * _CHECK_TICKS / 6:
             self._blocks += 1
             self._sidestep_ticks = _SIDESTEP_TICKS * (revision == simulation.city.ground_revision or self._blocks % 2)
-        if is_blocked or is_stale:
+        has_fallen = self._feet[1] < self._last_height - 1 and self._feet[1] < self._corners[0][1] - 1
+        self._last_height = self._feet[1]
+        if is_blocked or is_stale or has_fallen:
             self._plan(self._goal)
 
-    def _plan(self, goal: Place) -> bool:
+    def _plan(self, goal: Float3) -> bool:
         simulation = self._runtime.simulation
         self._goal = goal
         self._corners = self.find_path(goal) or []
@@ -107,10 +107,13 @@ class Walker:
 
     @property
     def _here(self) -> Place:
+        return self._feet[::2]
+
+    @property
+    def _feet(self) -> Float3:
         world = self._runtime.simulation.world
-        x, _, z = world.players.position[world.viewer].tolist()
-        return x, z
+        return float3(world.players.position[world.viewer])
 
     @property
     def _is_same_level(self) -> bool:
-        return bool(self._map and self._map[0] is self._runtime.simulation.city)
+        return bool(self._map and self._map.city is self._runtime.simulation.city)

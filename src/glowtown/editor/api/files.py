@@ -131,7 +131,7 @@ class Files:
     def bring_in(self, path: str) -> None:
         self._edits.alone(self._viewport.drop, [Path(path)], False)
 
-    def send_out(self, how: Literal["export", "pack", "publish"], path: str) -> None:
+    def send_out(self, how: Literal["export", "interiors", "pack", "publish"], path: str) -> None:
         self._edits.alone(self._document.start_task, how.capitalize(), Path(path))
 
     def task(self) -> str | None:

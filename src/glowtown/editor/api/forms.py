@@ -263,6 +263,9 @@ class Forms:
             Field("type", "choice", building.type, "One of the legend's kinds of building.", choices=types),
             Field("floors", "whole", building.floors, "How many it has.", 1, FLOOR_LIMITS[1]),
             Field("material", "choice", building.material, "Of its walls.", choices=list(MATERIALS)),
+            Field(
+                "interior", "flag", building.interior, "Whether it has rooms, stairs and furniture, if its type does."
+            ),
         ]
 
     def _of_wall(self) -> list[Field]:

@@ -16,6 +16,7 @@ from glowtown import archive
 from glowtown.archive.paths import tidy_path
 from glowtown.city.facades import FACADES
 from glowtown.city.generate import generate_city
+from glowtown.city.interior.stairs import has_interior
 from glowtown.city.model import FULL_HEALTH, CityModel
 from glowtown.city.pins import find_wall, standing_pins
 from glowtown.city.surface import lift_marks
@@ -452,7 +453,17 @@ class Document(History):
         kind = self.level().legend.building_types[table.type[row]]
         material = FACADES[table.facade[row]].material
         pin = next((pin.id for pin in self._standing_pins() if pin.lot == lot), None)
-        return BuildingInfo(x, y, width, height, kind.name, int(table.floor_count[row]), material.name.lower(), pin)
+        return BuildingInfo(
+            x,
+            y,
+            width,
+            height,
+            kind.name,
+            int(table.floor_count[row]),
+            material.name.lower(),
+            pin,
+            has_interior(self.city(), row),
+        )
 
     def wall_at(self, place: WallPlace) -> WallInfo | None:
         x, y, storey = place
@@ -464,8 +475,8 @@ class Document(History):
         return WallInfo(x, y, storey, OPENINGS[city.walls.opening[row]], round(damage, 2))
 
     def set_building(self, cell: Cell, field: str, value: Any) -> None:
-        """Its type, floors or material. With "" or 0, the generator chooses again."""
-        if field not in (fields := ("type", "floors", "material")):
+        """Its type, floors, material or interior. With "" or 0, the generator chooses again."""
+        if field not in (fields := ("type", "floors", "material", "interior")):
             raise ValueError(f'A building has no setting "{field}". {suggest(field, fields)}')
         pin = with_setting(self._pin_at(cell), field, value)
         types = [kind.name for kind in self.level().legend.building_types]

@@ -28,7 +28,7 @@ from glowtown.world.entities import Entities
 _LONGEST_SIDE = 4096
 
 
-def export_level(source: Source, output: Path, report: Callable[[str], None]) -> str:
+def export_level(source: Source, output: Path, report: Callable[[str], None], interiors: bool = False) -> str:
     """Returns a summary. An object whose model doesn't load is left out, with a warning."""
     if output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
@@ -60,7 +60,9 @@ def export_level(source: Source, output: Path, report: Callable[[str], None]) ->
         objects.append((name, models.get(look), entities.poses[row].tolist(), extras))
     report("Writing the city")
     city = runtime.simulation.city
-    export_city(output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level)), None, objects)
+    export_city(
+        output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level), interiors), None, objects
+    )
     return f"Wrote {output}"
 
 

@@ -118,6 +118,7 @@ class BuildingInfo:
     floors: int
     material: str
     pin: int | None
+    interior: bool = True
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
@@ -38,7 +39,12 @@ def _tell_left_out(source: Source, contents: Contents) -> None:
         source.warn("\n".join(lines))
 
 
-TASKS = {"Export": export_level, "Pack": _pack, "Publish": _publish}
+TASKS: dict[str, Callable[[Source, Path, Callable[[str], None]], str]] = {
+    "Export": export_level,
+    "Interiors": partial(export_level, interiors=True),
+    "Pack": _pack,
+    "Publish": _publish,
+}
 
 
 def _say(kind: str, text: str) -> None:

@@ -7,6 +7,7 @@ local last_folders = {}
 local JOBS = {
   {title = "Import", shortcut = "Ctrl+I", help = "Choose a model, a zip, a script, a picture or a sound."},
   {title = "Export glTF", how = "export", suffix = ".glb", help = "The city and its objects, for other programs."},
+  {title = "Export with interiors", how = "interiors", suffix = ".glb", help = "With every room, stair and chair too."},
   {title = "Pack", how = "pack", suffix = ".zip", help = "The whole game as one zip, which glowtown can play."},
   {title = "Publish", how = "publish", help = "A folder that any web host can serve. The first time takes a while."},
 }

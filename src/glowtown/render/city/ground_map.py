@@ -1,16 +1,20 @@
 """The city from above, as a texture for lighting: how built-up each place is, its lamplight, and its roofs' height."""
 
+import math
+
 import numpy as np
 
-from glowtown.city.dressing.placement import lanterns
-from glowtown.city.model import CityModel, FloorState
-from glowtown.core.arrays import Bytes, Floats
-from glowtown.core.jobs import Job, JobRunner, Pending
+from glowtown.city.areas import Area
+from glowtown.city.dressing.state import lanterns
+from glowtown.city.model import DRESSING_CELLS, Change, CityModel, FloorState
+from glowtown.core.arrays import Bools, Bytes, Floats
+from glowtown.core.jobs import Job, JobRunner, Pending, drain
 from glowtown.gpu.device import Device, upload_texture
 
 _FINEST_SIDE = 2048
 _ROWS_AT_ONCE = 128
 _LAMP_REACH_METRES = 10.0
+_LAMPS_AT_ONCE = 200
 
 
 class GroundMap:
@@ -26,18 +30,24 @@ class GroundMap:
         """The last one's picture stays until this one's is painted."""
         self._city = city
         self._zoom = 2 if 2 * max(city.surface.shape) <= _FINEST_SIDE else 1
-        self._painting: Pending[Bytes] | None = None
+        self._painting: Pending[tuple[Bytes, Floats]] | None = None
         self._lamplight: Bytes | None = None
         self._state = city.floors.state.copy()
         self._floors_lost = city.floors_lost
+        self._changes = len(city.changes)
+        self._lamps: Floats = np.empty((0, 2))
 
     def update(self, wait: bool) -> None:
         if self._lamplight is not None:
             self._follow_collapses(self._lamplight)
+            while self._changes < len(self._city.changes):
+                self._changes += 1
+                self._follow(self._city.changes[self._changes - 1], self._lamplight)
         elif self._city.surface.size:
+            self._changes = self._changes if self._painting else len(self._city.changes)
             self._painting = self._painting or self._jobs.submit(self._paint_all())
             if wait or self._painting.done():
-                pixels = self._painting.result()
+                pixels, self._lamps = self._painting.result()
                 self._painting = None
                 self._lamplight = pixels[..., 1].copy()
                 self._device.destroy(self.texture)
@@ -47,34 +57,66 @@ class GroundMap:
         floors = self._city.floors
         if self._floors_lost == self._city.floors_lost:
             return
-        changed = np.flatnonzero((self._state == FloorState.STANDING) & (floors.state != FloorState.STANDING))
+        before = np.pad(self._state, (0, len(floors) - len(self._state)))
+        changed = np.flatnonzero((before == FloorState.STANDING) & (floors.state != FloorState.STANDING))
         self._state = floors.state.copy()
         self._floors_lost = self._city.floors_lost
         if len(changed):
-            top, bottom = max(int(floors.y[changed].min()) - 2, 0), int((floors.y + floors.height)[changed].max()) + 2
-            pixels = self._paint_rows(top, min(bottom, len(self._city.surface)))
-            pixels[..., 1] = lamplight[top * self._zoom :][: len(pixels)]
-            self._device.write_texture(self.texture, pixels[None], top * self._zoom)
+            self._redo_rows(
+                int(floors.y[changed].min()) - 2, int((floors.y + floors.height)[changed].max()) + 2, lamplight
+            )
 
-    def _paint_all(self) -> Job[Bytes]:
+    def _follow(self, change: Change, lamplight: Bytes) -> None:
+        city = self._city
+        cell = city.level.cell_metres
+        area = change.area.grown(1 + DRESSING_CELLS // 3 * (change.kind == "paint")).on_map(city.surface.shape)
+        left, back, right, front = area.in_metres(cell)
+
+        def are_inside(lamps: Floats) -> Bools:
+            return np.asarray(((lamps >= (left, back)) & (lamps < (right, front))).all(axis=1))
+
+        lamps = lanterns(city, area.grown(1).on_map(city.surface.shape))
+        lamps, were_inside = lamps[are_inside(lamps)], are_inside(self._lamps)
+        if change.kind != "paint" and len(lamps) == were_inside.sum():
+            return
+        self._lamps = np.concatenate([self._lamps[~were_inside], lamps])
+        lit = area.grown(math.ceil(_LAMP_REACH_METRES / cell) + 1).on_map(city.surface.shape)
+        lamplight[Area(*(part * self._zoom for part in lit)).window] = 0
+        left, back, right, front = lit.grown(math.ceil(_LAMP_REACH_METRES / cell) + 1).in_metres(cell)
+        drain(_add_lamplight(lamplight, self._lamps[are_inside(self._lamps)], cell / self._zoom))
+        self._redo_rows(lit.y, lit.y + lit.height, lamplight)
+
+    def _redo_rows(self, top: int, bottom: int, lamplight: Bytes) -> None:
+        top = max(top, 0)
+        pixels = self._paint_rows(top, min(bottom, len(self._city.surface)))
+        pixels[..., 1] = lamplight[top * self._zoom :][: len(pixels)]
+        self._device.write_texture(self.texture, pixels[None], top * self._zoom)
+
+    def _paint_all(self) -> Job[tuple[Bytes, Floats]]:
+        """With the places of the lamps."""
         city = self._city
         bands = []
         lamps = []
         for top in range(0, len(city.surface), _ROWS_AT_ONCE):
             bands.append(self._paint_rows(top, min(top + _ROWS_AT_ONCE, len(city.surface))))
             yield top / len(city.surface)
-            lamps.append(lanterns(city, top, _ROWS_AT_ONCE))
+            lamps.append(lanterns(city, Area(0, top, city.surface.shape[1], _ROWS_AT_ONCE)))
             yield top / len(city.surface)
         pixels = np.concatenate(bands)
-        yield from _add_lamplight(pixels[..., 1], np.concatenate(lamps), city.level.cell_metres / self._zoom)
-        return pixels
+        light = np.zeros(pixels.shape[:2], np.uint8)
+        yield from _add_lamplight(light, np.concatenate(lamps), city.level.cell_metres / self._zoom)
+        pixels[..., 1] = light
+        return pixels, np.concatenate(lamps)
 
     def _paint_rows(self, top: int, bottom: int) -> Bytes:
         city = self._city
         zoom = self._zoom
-        standing = np.bincount(city.floors.building[city.floors.state == 0], minlength=len(city.buildings) + 1)
+        # A stroke may come while this runs on another thread, so the lots are read before the tables that they name.
+        lots = city.building_at[max(top - 1, 0) : bottom + 1].copy()
+        floors = city.floors
+        standing = np.bincount(floors.building[floors.state == 0], minlength=len(city.buildings) + 1)
         metres = np.minimum(city.level.base_of(standing), 255).astype(np.uint8)
-        heights = np.pad(metres[city.building_at[max(top - 1, 0) : bottom + 1]], ((top == 0, 1), (1, 1)))
+        heights = np.pad(metres[lots], ((top == 0, 1), (1, 1)))
         heights = heights[: bottom - top + 2].repeat(zoom, axis=0).repeat(zoom, axis=1)
         built = (heights > 0).astype(np.uint8) * np.uint8(15)
         for _ in range(2):
@@ -91,12 +133,13 @@ class GroundMap:
 def _add_lamplight(light: Bytes, lamps: Floats, texel_metres: float) -> Job[None]:
     """`lamps` is (n, 2): x and z. Where pools overlap, the brighter counts."""
     reach = int(_LAMP_REACH_METRES / texel_metres) + 1
-    x, z = lamps.T / texel_metres
-    for down in range(-reach, reach + 1):
-        for across in range(-reach, reach + 1):
-            row = (z.astype(np.intp) + down).clip(1, max(light.shape[0] - 2, 1)) % light.shape[0]
-            column = (x.astype(np.intp) + across).clip(1, max(light.shape[1] - 2, 1)) % light.shape[1]
-            squared = ((row + 0.5 - z) ** 2 + (column + 0.5 - x) ** 2) * (texel_metres / _LAMP_REACH_METRES) ** 2
-            pool = np.maximum(1 - squared, 0) / (1 + 2.2 * squared) * 200
-            light[row, column] = np.maximum(light[row, column], pool.astype(np.uint8))
+    steps = np.arange(-reach, reach + 1)
+    for first in range(0, len(lamps), _LAMPS_AT_ONCE):
+        x, z = lamps[first : first + _LAMPS_AT_ONCE].T[:, :, None, None] / texel_metres
+        row = (z.astype(np.intp) + steps[:, None]).clip(1, max(light.shape[0] - 2, 1)) % light.shape[0]
+        column = (x.astype(np.intp) + steps).clip(1, max(light.shape[1] - 2, 1)) % light.shape[1]
+        squared = ((row + 0.5 - z) ** 2 + (column + 0.5 - x) ** 2) * (texel_metres / _LAMP_REACH_METRES) ** 2
+        pool = np.maximum(1 - squared, 0) / (1 + 2.2 * squared) * 200
+        flat = (row * light.shape[1] + column).ravel()
+        np.maximum.at(light.reshape(-1), flat, pool.astype(np.uint8).ravel())
         yield 1.0

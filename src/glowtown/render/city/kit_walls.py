@@ -53,6 +53,10 @@ class KitWalls:
                 self._adopt(kind, kit)
 
     def update(self, wait: bool = False) -> None:
+        if (known := len(self._cost)) < len(self._city.buildings):
+            self._cost = np.pad(self._cost, (0, len(self._city.buildings) - known))
+            for kind, kit in self._kits.items():
+                self._adopt(kind, kit, first_building=known)
         for kind, assets in self._assets.items():
             pieces = {name: asset.imported.model for name, asset in assets.items() if asset.imported}
             settled = all(asset.state != "pending" for asset in assets.values())
@@ -76,11 +80,12 @@ class KitWalls:
             if (seen := visible_boxes(drawing.matrix, boxes)).any():
                 batches.add(model, rows[seen])
 
-    def _adopt(self, kind: int, kit: Kit) -> None:
+    def _adopt(self, kind: int, kit: Kit, first_building: int = 0) -> None:
         self._kits[kind] = kit
         self._placed_for = None
         table = self._city.buildings
         its = table.type == kind
+        its[:first_building] = False
         triangles = [sum(len(part.triangles) for part in model.parts) for model in kit.models.values()]
         self._cost[its] = 2.0 * (table.width + table.height)[its] * table.floor_count[its] * np.mean(triangles)
         self._meshes.restyle(faced_like(self._city, self._kits), np.flatnonzero(its[self._city.floors.building]))
@@ -101,7 +106,9 @@ class KitWalls:
         table = self._city.buildings
         placed = []
         near = np.array(sorted(self._meshes.kit_built), np.intp)
-        shown = np.where([building in self._meshes.cut for building in near.tolist()], 1, table.floor_count[near])
+        shown = np.minimum(
+            [self._meshes.cut.get(building, 1000) + 1 for building in near.tolist()], table.floor_count[near]
+        ).astype(np.intp)
         owner, storey = expand(shown)
         floors = table.first_floor[near][owner] + storey
         kinds = table.type[near][owner]

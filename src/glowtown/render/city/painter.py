@@ -48,6 +48,9 @@ class CityPainter:
         self._falling: dict[Fall, _Falling] = {}
 
     def update(self, snapshot: Snapshot) -> None:
+        while self._meshes.retired:
+            if chosen := self._chosen.pop(self._meshes.retired.pop(), None):
+                self._device.destroy(chosen.buffer.id)
         for fall in self._falling.keys() - snapshot.falls:
             landed = self._falling.pop(fall)
             self._device.destroy(landed.vertices)
@@ -86,7 +89,7 @@ class CityPainter:
         eye = drawing.view.eye
         if exactly:
             return self._in_order(visible_boxes(drawing.matrix, boxes), eye)
-        inputs = drawing.frustum, len(boxes)
+        inputs = drawing.frustum, self._meshes.layout
         return self._in_view.get(drawing.name, inputs, lambda: self._in_order(drawing.frustum.may_see(boxes), eye))
 
     def _in_order(self, seen: Bools, eye: Float3) -> list[Chunk]:
@@ -94,7 +97,7 @@ class CityPainter:
         visible = np.flatnonzero(seen)
         distance = np.abs(self._meshes.boxes[visible].mean(axis=1) - eye).sum(axis=1)
         chunks = [self._meshes.chunks[index] for index in visible[np.argsort(distance, kind="stable")].tolist()]
-        return sorted(chunks, key=lambda chunk: not len(chunk.floors))
+        return sorted((chunk for chunk in chunks if chunk.quads.end), key=lambda chunk: not len(chunk.floors))
 
     def _chosen_draws(self, drawing: Pass, chunks: list[Chunk], tiles: TextureId, more: tuple[str, ...]) -> list[Draw]:
         per_pixel = self._quality.per_pixel_lighting
@@ -124,7 +127,7 @@ class CityPainter:
             return None
         row, column = (int(eye[axis] // self._city.level.cell_metres) for axis in (2, 0))
         entered = self._city.building_at[row : row + 1, column : column + 1].ravel().tolist()
-        state = self._city.revision, self._meshes.cut.union(self._meshes.kit_built, entered)
+        state = self._city.revision, self._meshes.kit_built.union(self._meshes.cut, entered)
         if not self._skyline or self._skyline_for != state or math.dist(eye, self._skyline.eye) > SLACK_METRES:
             self._skyline = Skyline(self._city, eye, state[1])
             self._skyline_for = state

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from glowtown.city.model import CityModel, FloorState, Opening
+from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Opening
 from glowtown.core.arrays import Bools, Float3, Floats, Ints, expand
 
 SLACK_METRES = 1.0
@@ -65,7 +65,7 @@ def _ring_of(metres: Floats) -> Ints:
 
 
 def _solid_floors(city: CityModel, eye: Float3, open_buildings: frozenset[int]) -> Ints:
-    """Those of the buildings nearby that stand whole, with no hole and at most one door."""
+    """Those of the buildings nearby that stand whole, with no hole or broken window and at most one door."""
     rows, columns = (int(eye[axis] // city.level.cell_metres) for axis in (2, 0))
     window = tuple(np.s_[max(at - _REACH_CELLS, 0) : max(at + _REACH_CELLS, 0) : 2] for at in (rows, columns))
     buildings = np.array(sorted(set(city.building_at[window].ravel().tolist()) - {-1} - open_buildings), np.intp)
@@ -73,7 +73,9 @@ def _solid_floors(city: CityModel, eye: Float3, open_buildings: frozenset[int]) 
     floors = city.buildings.first_floor[buildings][owner] + storey
     row, place = expand(city.floors.wall_count[floors])
     walls = city.floors.first_wall[floors][row] + place
-    gaps = (city.walls.opening[walls] == Opening.DOOR) + 2 * (city.walls.health[walls] == 0)
+    gaps = (city.walls.opening[walls] == Opening.DOOR) + 2 * (
+        city.walls.health[walls] < FULL_HEALTH[city.walls.material[walls]]
+    )
     fallen = city.floors.state[floors] != FloorState.STANDING
     flaws = np.bincount(owner[row], gaps, len(buildings)) + np.bincount(owner, 2 * fallen, len(buildings))
     return np.asarray(floors[flaws[owner] < 2])

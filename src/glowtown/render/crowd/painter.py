@@ -29,7 +29,7 @@ from glowtown.render.models.batches import ModelBatches, Style
 from glowtown.render.models.store import GpuModel, ModelStore
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
-from glowtown.world.crowd import AGENT_METRES, ATTACKING, DYING, DYING_SECONDS, CrowdView
+from glowtown.world.crowd import AGENT_METRES, ATTACKING, DOWN_SECONDS, DYING, DYING_SECONDS, CrowdView
 from glowtown.world.snapshot import Snapshot
 
 _DEFINES = (), (), ("CARDS",), ("CARDS", "STIFF")
@@ -47,7 +47,7 @@ _CLIP_WORDS = ("walk", "run", "move", "idle"), ("attack", "punch", "bite", "swin
 _SINKING_SECONDS = 1.0
 _COLOUR_SAMPLES = 4000
 
-INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3))
+INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3), ("float", 2))
 UNTINTED = -1
 LEAST_PIXELS = np.array([70, 26, 9], np.float32)
 """The height on screen from which each level but the last is worth its triangles."""
@@ -276,7 +276,11 @@ def _placed(crowd: CrowdView, agents: Ints, fit: Fit, topples: bool) -> Floats:
     size = crowd.size[agents]
     x, z = crowd.heading[agents].T
     dead_for = crowd.state_seconds[agents] * (crowd.state[agents] == DYING)
-    fallen = np.minimum(dead_for * dead_for * 2.6, 1) * topples
+    down_for = crowd.down_seconds[agents]
+    # As in crowd.glsl. One that dies while it is down stays there.
+    rises = np.where(dead_for > 0, down_for - dead_for < DOWN_SECONDS, np.clip((DOWN_SECONDS - down_for) * 2, 0, 1))
+    fallen = np.maximum(np.minimum(dead_for * dead_for * 2.6, 1), np.minimum(down_for * 3, 1) * rises)
+    fallen *= topples | (dead_for == 0)
     sunk = np.maximum(dead_for - (DYING_SECONDS - _SINKING_SECONDS), 0)
     cos, sin = np.cos(fallen * 1.55), np.sin(fallen * 1.55)
     turn = np.array([(z, -sin * x, cos * x), (0 * x, cos, sin), (-x, -sin * z, cos * z)])
@@ -284,7 +288,7 @@ def _placed(crowd: CrowdView, agents: Ints, fit: Fit, topples: bool) -> Floats:
     rows = np.zeros((len(agents), 4, 4), np.float32)
     rows[:, :3, :3], rows[:, :3, 3] = turn, turn @ -fit.feet
     rows[:, :3:2, 3] += crowd.position[agents]
-    rows[:, 1, 3] += (fallen * 0.15 - sunk * sunk) * size
+    rows[:, 1, 3] += crowd.height[agents] + (fallen * 0.15 - sunk * sunk) * size
     rows[:, 3, :3] = 1 + 2 * np.clip(1.3 - crowd.hurt_seconds[agents, None] * 7, 0, 1)
     return rows.reshape(-1, 16)
 
@@ -327,6 +331,8 @@ def in_view(crowd: CrowdView, view: View, margin: float) -> tuple[Ints, Floats]:
     flat = np.array([(a, c, b * (AGENT_METRES / 2 - y) - a * x - c * z) for a, b, c in (forward, *planes)], np.float32)
     distances = flat[:, :2] @ crowd.position.T
     distances += flat[:, 2:]
+    if crowd.height.any():
+        distances += np.array([(b,) for _, b, _ in (forward, *planes)], np.float32) * crowd.height
     seen = np.flatnonzero(distances.min(axis=0) > crowd.size * np.float32(-margin))
     away = np.abs(distances[0]) / crowd.size
     return seen, away if len(seen) == len(away) else away.take(seen)
@@ -346,14 +352,15 @@ def nearest_first(distances: Floats) -> Ints:
 
 
 def instances_of(crowd: CrowdView, agents: Ints, tint: int) -> Floats:
-    """(n, 11). A `tint` of 0xRRGGBB replaces all the figure's colours."""
-    rows = np.empty((len(agents), 11), np.float32)
+    """(n, 13). A `tint` of 0xRRGGBB replaces all the figure's colours."""
+    rows = np.empty((len(agents), 13), np.float32)
     traits = crowd.variety.astype(np.uint16) << _VARIETY_SHIFT | (crowd.look << _LOOK_SHIFT | crowd.state)
     timing = crowd.walked, crowd.speed, crowd.state_seconds, crowd.hurt_seconds
     picked = slice(None) if len(agents) == len(crowd) else agents
     for index, column in enumerate((*crowd.position.T, *crowd.heading.T, *timing, crowd.size, traits)):
         rows[:, index] = column[picked]
     rows[:, 10] = tint
+    rows[:, 11], rows[:, 12] = crowd.height[picked], crowd.down_seconds[picked]
     return rows
 
 

@@ -12,6 +12,7 @@ layout(location = 3) in vec3 offset_and_shade;
 layout(location = 4) in vec4 place_and_heading;
 layout(location = 5) in vec4 walked_speed_since_hurt;
 layout(location = 6) in vec3 size_traits_tint;
+layout(location = 7) in vec2 height_and_down_for;
 
 // As in zombie.py.
 const int TRUNK = 0, HEAD = 1, ARM = 2, LEG = 3, GROUND = 4;
@@ -19,7 +20,7 @@ const int SKIN = 0, SHIRT = 1, TROUSERS = 2, HAIR = 3, SLEEVE = 4, SHIN = 5, EYE
 // As in painter.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.
 const int STATE_MASK = 3, LOOK_SHIFT = 2, LOOK_MASK = 3, VARIETY_SHIFT = 4, ATTACKING = 1, DYING = 2;
 const int BRIGHT_BRUTE_BIT = 1, SECOND_SHIRTS_BIT = 4, SKIN_SHIFT = 3, TROUSERS_SHIFT = 5, HAIR_SHIFT = 6;
-const float TAU = 6.2831853;
+const float TAU = 6.2831853, DOWN_SECONDS = 1.6;
 
 vec3 point, normal;
 vec3 look;  // 1 for whichever it is of walker, runner and brute
@@ -151,6 +152,10 @@ void main() {
     float size = size_traits_tint.x * (0.93 + 0.12 * random.w);
     float stride = walked_speed_since_hurt.x / (by_look(1.5, 2.9, 1.4) * size) + random.x * 5.0;
     float fallen = min(dead_for * dead_for * 2.6, 1.0), sunk = max(dead_for - 2.0, 0.0);
+    // One that is knocked down gets up again, unless it dies there.
+    float down_for = height_and_down_for.y;
+    float lying = state == DYING ? step(down_for - dead_for, DOWN_SECONDS) : clamp((DOWN_SECONDS - down_for) * 2.0, 0.0, 1.0);
+    fallen = max(fallen, min(down_for * 3.0, 1.0) * lying);
 
     point = corner, normal = facing;
 #ifdef STIFF
@@ -195,7 +200,7 @@ void main() {
         shade = vec4(0.0, 0.0, 0.0, offset_and_shade.z * (1.0 - fallen));
     }
 #endif
-    place_vertex(point * size + vec3(place_and_heading.x, 0.0, place_and_heading.y), normal, 1.0);
+    place_vertex(point * size + vec3(place_and_heading.x, height_and_down_for.x, place_and_heading.y), normal, 1.0);
 }
 #else
 void main() {

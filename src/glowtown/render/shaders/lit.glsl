@@ -41,7 +41,7 @@ flat VARYING vec2 pixel_share;
 uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
 
 vec3 ambient_light(vec3 normal, float outdoors) {
-    vec3 room = (vec3(0.55, 0.50, 0.44) + 0.05 * normal.y + 0.12 * abs(normal.z)) * mix(vec3(1.0), vec3(0.55, 0.4, 0.26), night);
+    vec3 room = (vec3(0.66, 0.63, 0.58) + dot(normal, vec3(0.05, 0.1, 0.04)) + 0.16 * max(abs(normal.z), abs(normal.y))) * mix(vec3(1.0), vec3(0.5, 0.36, 0.22), night);
     return mix(room, mix(ground_light, sky_light, normal.y * 0.5 + 0.5), outdoors);
 }
 

@@ -8,14 +8,17 @@ import itertools
 import math
 from bisect import bisect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
+from glowtown.city.areas import Area
 from glowtown.city.geometry.bed import water_beyond, wet_cells
 from glowtown.city.geometry.ground import NOTHING, WATER_LEVEL, rectangles
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bytes, Floats
+from glowtown.city.surface import WIDEST_BRIDGE
+from glowtown.core.arrays import Bools, Bytes, Floats
 from glowtown.core.jobs import Job, JobRunner
 from glowtown.gpu.device import Device, Draw, TextureId, Textures, upload_texture
 from glowtown.level.legend import Paint
@@ -137,11 +140,18 @@ class Water:
         self._discs = Instances(device, disc)
 
     def use_city(self, city: CityModel) -> None:
+        self._city = city
+        self._changes = len(city.changes)
         wanted = self._quality.per_pixel_lighting and (city.surface == Paint.WATER).any()
         self._finding = self._jobs.submit(_find_rivers(city)) if wanted else None
         self._use(self._rivers if wanted else self._rivers[:0], self._ponds)
 
     def update(self, ponds: tuple[Basin, ...], wait: bool) -> None:
+        changes = self._city.changes[self._changes :]
+        self._changes += len(changes)
+        for area, kind in changes if self._quality.per_pixel_lighting else ():
+            if kind == "paint":
+                self._repaint(area)
         if self._finding and (wait or self._finding.done()):
             rivers, ripples = self._finding.result()
             self._finding = None
@@ -151,6 +161,23 @@ class Water:
             self._basins = ponds
             self._use(self._rivers, np.reshape([_surface_of(pond) for pond in ponds], (-1, 2, 3)))
             self._ripples = self._ripples or upload_texture(self._device, ripple_texture(), self._quality.filter)
+
+    def _repaint(self, area: Area) -> None:
+        """No rectangle of a river crosses a multiple of `_LONGEST_CELLS`, so whole squares of them can be replaced."""
+        city = self._city
+        cell = city.level.cell_metres
+        if self._finding or not self._ripples or area.grown(1).on_map(city.surface.shape) != area.grown(1):
+            if self._finding or len(self._rivers) or (city.surface[area.window] == Paint.WATER).any():
+                self.use_city(city)
+            return
+        squares = reduce(Area.joined, area.grown(WIDEST_BRIDGE).squares(_LONGEST_CELLS)).on_map(city.surface.shape)
+        around = squares.grown(_LONGEST_CELLS).on_map(city.surface.shape)
+        wet = wet_cells(replace(city, surface=city.surface[around.window]))
+        boxes = _boxes_of(wet, cell, (around.x, around.y))
+        left, back, right, front = squares.in_metres(cell)
+        middles = (each.mean(axis=1)[:, ::2] for each in (self._rivers, boxes))
+        old, new = (((at > (left, back)) & (at < (right, front))).all(axis=1) for at in middles)
+        self._use(np.concatenate([self._rivers[~old], boxes[new]]), self._ponds)
 
     def in_view(self, main: Pass, reflect: Callable[[str, Mirror], TextureId]) -> list[WaterBatch]:
         """Before the scene. The most prominent levels have mirrors, which `reflect` draws in a pass of that name."""
@@ -226,7 +253,12 @@ def _surface_of(pond: Basin) -> Floats:
 
 def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
     wet = wet_cells(city)
-    inside, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), city.level.cell_metres, _LONGEST_CELLS)
+    inside = _boxes_of(wet, city.level.cell_metres, (0, 0))
     yield 0.5
-    boxes = np.concatenate([inside, water_beyond(wet, city.level.cell_metres)])[:, ::2] + np.array([0, WATER_LEVEL, 0])
-    return boxes, ripple_texture()
+    beyond = water_beyond(wet, city.level.cell_metres)[:, ::2] + np.array([0, WATER_LEVEL, 0])
+    return np.concatenate([inside, beyond]), ripple_texture()
+
+
+def _boxes_of(wet: Bools, cell: float, origin: tuple[int, int]) -> Floats:
+    corners, _ = rectangles(np.where(wet, np.uint8(0), np.uint8(NOTHING)), cell, _LONGEST_CELLS, origin)
+    return np.asarray(corners[:, ::2] + np.array([0, WATER_LEVEL, 0]))

@@ -12,11 +12,12 @@ from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.bodies.buoyancy import Buoyancy
-from glowtown.sim.bodies.characters import PlayerBodies, capped, move_characters
+from glowtown.sim.bodies.characters import capped, move_characters
 from glowtown.sim.bodies.city_colliders import CityColliders
 from glowtown.sim.bodies.contacts import Contacts, crossings
 from glowtown.sim.bodies.joints import EntityJoint
 from glowtown.sim.bodies.platforms import stop_tunnelling
+from glowtown.sim.bodies.players import PlayerBodies
 from glowtown.sim.bodies.saving import restore_bodies, save_bodies
 from glowtown.sim.bodies.seams import Seams
 from glowtown.sim.bodies.table import DEEPEST_METRES, FURTHEST_METRES, BodyTable, EntityBody, is_lost
@@ -49,6 +50,8 @@ class Bodies:
         self.gravity: Float3 = EARTH_GRAVITY
         self._listeners: set[int] = set()
         self._running: _Running | None = None
+        self._flown_rows: Ints = np.empty(0, np.intp)
+        self._flown_from: Floats = np.empty((0, 3))
 
     @property
     def table(self) -> BodyTable:
@@ -173,6 +176,7 @@ class Bodies:
             return
         table = running.table
         table.sync()
+        self._flown_rows, self._flown_from = self._flown_rows[:0], self._flown_from[:0]
         running.players.prepare(self._world.players)
         travellers = table.take_travellers()
         running.city.update(travellers)
@@ -194,6 +198,19 @@ class Bodies:
         running.contacts.note_passing(crossings(table, movers, starts) if table.triggers else [])
         table.glides.clear()
         table.glide_starts.clear()
+
+    def hurtling(self, speed: float) -> tuple[Floats, Floats, Floats, Floats]:
+        """The dynamic bodies that moved this fast in this tick: (n, 3) starts and ends, radii, and kilograms."""
+        entities = self._world.entities
+        rows = self._flown_rows
+        starts, ends = self._flown_from, entities.poses[rows, :3]
+        fast = np.flatnonzero(((ends - starts) ** 2).sum(axis=1) > (speed * TICK_SECONDS) ** 2) if len(rows) else rows
+        bodies = [self.table.bodies.get(entity) for entity in entities.ids[rows[fast]].tolist()]
+        sizes = [
+            (sum(body.shape.size) / 6, body.settings.kilograms) if body and body.shape else (0, 0) for body in bodies
+        ]
+        radii, kilograms = np.array(sizes).reshape(-1, 2).T
+        return starts[fast], ends[fast], radii, kilograms
 
     def save(self) -> dict[str, Any]:
         table = self._running.table if self._running else None
@@ -225,5 +242,7 @@ class Bodies:
                     table.lose(table.bodies[table.entities.ids.item(row)])
             finite = np.isfinite(poses).all(axis=1)
             rows, poses = rows[finite], poses[finite]
+        self._flown_rows = rows
+        self._flown_from = table.entities.poses[rows, :3]
         table.set_poses(rows, poses)
         return rows, poses

@@ -12,7 +12,7 @@ import numpy as np
 from glowtown.city.geometry.bed import wet_cells
 from glowtown.city.geometry.ground import WATER_LEVEL
 from glowtown.city.model import CityModel
-from glowtown.core.arrays import Bools, Float3, Floats, Ints
+from glowtown.core.arrays import Float3, Floats, Ints
 from glowtown.physics.interface import Body, Shape
 from glowtown.sim.bodies.table import BodyTable, EntityBody
 from glowtown.world.events import CITY
@@ -71,7 +71,6 @@ class Buoyancy:
     def __init__(self, city: CityModel, table: BodyTable) -> None:
         self._table = table
         self._city = city
-        self._rivers: Bools | None = None
         self._ponds: tuple[Basin, ...] = ()
         self._solids: dict[Basin, int] = {}
         self._discs: Floats = np.empty((5, 0))
@@ -137,7 +136,7 @@ class Buoyancy:
             return None
         heights = np.full(len(places), np.nan)
         if len(low):
-            wet = self._rivers = wet_cells(self._city) if self._rivers is None else self._rivers
+            wet = self._city.cached("wet", len(self._city.strokes), lambda: wet_cells(self._city))
             cells = (places[low, ::-2] / self._city.level.cell_metres).clip(0, np.array(wet.shape) - 1).astype(np.intp)
             heights[low] = np.where(wet[cells[:, 0], cells[:, 1]], WATER_LEVEL, np.nan)
         if self._ponds:

@@ -1,4 +1,4 @@
-"""Moves walkers just after the step: characters, which also fall and ride, and the built-in players' stand-ins."""
+"""Moves characters just after the step: they walk, fall and ride."""
 
 import math
 from collections import defaultdict
@@ -7,18 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glowtown.city.collision import slide
-from glowtown.city.model import CityModel
 from glowtown.core.arrays import Float3, float3
 from glowtown.core.vec3 import Vec3, to_vec3
-from glowtown.physics.interface import FASTEST, NO_POSE, SKIN_METRES, STEP_METRES, Body, Motion, Shape, Stride
+from glowtown.physics.interface import FASTEST, SKIN_METRES, STEP_METRES, Motion, Stride
 from glowtown.sim.bodies.contacts import Contacts, Touch
 from glowtown.sim.bodies.platforms import NO_MOVE, approaches, carry, depth_of
 from glowtown.sim.bodies.table import STILL, BodyTable, CharacterState, EntityBody, is_lost
-from glowtown.sim.walking import BODY_RADIUS
-from glowtown.world.world import TICK_SECONDS, Players
+from glowtown.world.world import TICK_SECONDS
 
-_LEVEL_ENOUGH = 0.69
+LEVEL_ENOUGH = 0.69
 """The upward part of the normal of the steepest slope that bears a character."""
 _SHOVE = 15.0
 """The most force with which a walker pushes, in newtons for each kilogram of its own."""
@@ -33,10 +30,6 @@ _WEDGE_METRES = 0.15
 """How far a character on a cliff looks downhill for something that stops it."""
 _PROBE_METRES = 2 * SKIN_METRES
 """How far above a character the search for the ground begins, in case its feet are in it."""
-
-_PLAYER_KILOGRAMS = 80.0
-PLAYER_SHAPE = Shape("cylinder", (2 * BODY_RADIUS, 1.75, 2 * BODY_RADIUS), (0.0, 0.925, 0.0))
-"""Just clear of the ground, so that a floor made of static bodies isn't in its way."""
 
 
 class _Ground(NamedTuple):
@@ -88,7 +81,7 @@ class _CharacterMove:
         self._start = to_vec3(position)
         self._position = self._start
         self._overlaps = table.physics.overlaps(body.handle)
-        self._loads = _loads(table, self._overlaps)
+        self._loads = loads_on(table, self._overlaps)
 
     def run(self, contacts: Contacts, gravity: Float3, gliding: list[EntityBody]) -> Float3:
         """Returns where it ends up. `gliding` holds the kinematic bodies that have moved near it."""
@@ -109,7 +102,7 @@ class _CharacterMove:
         stride = self._walk(velocity, pushed)
         ground = self._find_ground(stride) if velocity.y * TICK_SECONDS <= max(pushed.y, 0) else None
 
-        touches = _shove(table, stride, velocity, self._body.settings.kilograms, ridden, self._start)
+        touches = shove(table, stride, velocity, self._body.settings.kilograms, ridden, self._start)
         support = ground.object_id if ground else None
         if ground and support is not None and support not in touches:
             touches[support] = _touch(table, support, velocity, ridden, self._start, ground.point, ground.normal)
@@ -208,9 +201,9 @@ class _CharacterMove:
     def _move_out(self, normal: Float3, depth: float, ignore: set[int]) -> Float3:
         """Straight up from a floor, straight down from a ceiling, and level from the rest. Returns how far it went."""
         x, y, z = normal
-        if y < -_LEVEL_ENOUGH and self._character.grounded:
+        if y < -LEVEL_ENOUGH and self._character.grounded:
             return STILL  # a press mustn't force it into the ground
-        if abs(y) > _LEVEL_ENOUGH:
+        if abs(y) > LEVEL_ENOUGH:
             move = 0.0, (depth + SKIN_METRES) / y, 0.0
         else:
             move = _times((x, 0.0, z), (depth + SKIN_METRES) / (1 - y * y))
@@ -223,13 +216,13 @@ class _CharacterMove:
         cliffs = [each for each in met if _is_cliff(each.normal)]
         if self._table.can_sweep:
             below = self._probe(stride)
-            if below and below.normal[1] > _LEVEL_ENOUGH:
+            if below and below.normal[1] > LEVEL_ENOUGH:
                 return below
             if (cliff := below or next(iter(cliffs), None)) and self._is_wedged(cliff.normal):
                 return cliff
             floors = [each for each in met if each.normal[1] > _FLAT_RISE and not cliffs]
         else:
-            floors = [each for each in met if each.normal[1] > _LEVEL_ENOUGH]
+            floors = [each for each in met if each.normal[1] > LEVEL_ENOUGH]
             floors += [] if cliffs else [_Ground(self._character.support, self._position, (0.0, 1.0, 0.0))]
         return floors[0] if floors and stride.grounded else None
 
@@ -239,7 +232,7 @@ class _CharacterMove:
         reach = _PROBE_METRES + 2 * SKIN_METRES + (STEP_METRES + travel) * self._character.grounded
         start = self._position + to_vec3((0.0, _PROBE_METRES, 0.0))
         hit = self._table.extras.sweep(self._handle, start, (0.0, -reach, 0.0), None, self._loads)
-        if hit and hit.share == 0 and hit.normal[1] <= _LEVEL_ENOUGH:
+        if hit and hit.share == 0 and hit.normal[1] <= LEVEL_ENOUGH:
             # Something that is pressed into its side mustn't hide the floor.
             hit = self._table.extras.sweep(self._handle, start, (0.0, -reach, 0.0), None, self._loads | {hit.body})
         if not hit or hit.normal[1] <= _WALL_RISE:
@@ -252,7 +245,7 @@ class _CharacterMove:
         is_off = abs(drop) > (_LIFT_METRES if travel > _LIFT_METRES else SKIN_METRES / 2)
         is_on_a_ledge = drop > 2 * SKIN_METRES and stride.grounded
         is_in_a_load = hit.share == 0 and self._is_loose(hit.body)
-        if is_off and y > _LEVEL_ENOUGH and not is_on_a_ledge and not is_in_a_load:
+        if is_off and y > LEVEL_ENOUGH and not is_on_a_ledge and not is_in_a_load:
             self._shift(-drop)
         return _Ground(self._table.object_ids[hit.body], hit.point, hit.normal)
 
@@ -265,7 +258,7 @@ class _CharacterMove:
             return False
         crease = normal.cross(hit.normal).normalised()
         is_there = self._character.grounded or hit.share * _WEDGE_METRES < 3 * SKIN_METRES
-        return is_there and abs(crease.y) < _LEVEL_ENOUGH
+        return is_there and abs(crease.y) < LEVEL_ENOUGH
 
     def _on_ground(self, flight: Vec3, support: int | None) -> Float3:
         """On the ground, its flight is what it slides at over that ground."""
@@ -285,9 +278,9 @@ class _CharacterMove:
             object_id = self._table.object_ids[handle]
             other = self._table.bodies.get(object_id)
             its_velocity = carry(self._table, object_id, self._position) / TICK_SECONDS
-            if normal[1] < -_LEVEL_ENOUGH:
+            if normal[1] < -LEVEL_ENOUGH:
                 highest = min(highest, its_velocity.y)
-            elif normal[1] < _LEVEL_ENOUGH and not (other and other.settings.kind == "dynamic"):
+            elif normal[1] < LEVEL_ENOUGH and not (other and other.settings.kind == "dynamic"):
                 own = flight - its_velocity
                 outward = to_vec3((normal[0], normal[1] * (abs(normal[1]) > _WALL_RISE), normal[2]))
                 flight -= outward * min(max(own.dot(outward), flight.dot(outward)), 0.0)
@@ -295,7 +288,7 @@ class _CharacterMove:
 
 
 def _is_cliff(normal: Float3) -> bool:
-    return _WALL_RISE < normal[1] <= _LEVEL_ENOUGH
+    return _WALL_RISE < normal[1] <= LEVEL_ENOUGH
 
 
 def _joined(moved: Float3, grounded: bool, first: Stride, second: Stride) -> Stride:
@@ -307,7 +300,7 @@ def _handles(bodies: list[EntityBody]) -> set[int]:
     return {body.handle for body in bodies if body.handle is not None}
 
 
-def _loads(table: BodyTable, overlaps: list[tuple[int, Float3, float]]) -> frozenset[int]:
+def loads_on(table: BodyTable, overlaps: list[tuple[int, Float3, float]]) -> frozenset[int]:
     """The loose bodies on a walker's head, which mustn't pin it down."""
     above = [
         (handle, table.bodies.get(table.object_ids.get(handle, 0))) for handle, way, _ in overlaps if way[1] < -0.3
@@ -331,7 +324,7 @@ def _stride(table: BodyTable, handle: int, move: Float3, ignore: frozenset[int])
     rest = to_vec3((move[0] - x, 0.0, move[2] - z))
     if not stride.obstacles or math.hypot(rest.x, rest.z) < _LIFT_METRES:
         return stride
-    walls = [normal for _, normal in stride.obstacles if normal[1] <= _LEVEL_ENOUGH]
+    walls = [normal for _, normal in stride.obstacles if normal[1] <= LEVEL_ENOUGH]
     outward = to_vec3((walls[0][0], 0.0, walls[0][2])) if walls else NO_MOVE
     if any(outward.dot(normal) < 0.99 for normal in walls):
         return stride
@@ -351,7 +344,7 @@ def _touch(
     return Touch(abs(closing.dot(normal)), point, normal)
 
 
-def _shove(
+def shove(
     table: BodyTable, stride: Stride, velocity: Float3, kilograms: float, ridden: Vec3, position: Float3
 ) -> dict[int, Touch]:
     """Pushes the dynamic bodies in a walker's way. Returns how it met each object."""
@@ -373,61 +366,3 @@ def _shove(
 
 def _times(vector: Float3, factor: float) -> Float3:
     return vector[0] * factor, vector[1] * factor, vector[2] * factor
-
-
-class PlayerBodies:
-    """`sim.walking` moves players through the city. Their stand-ins follow, and hold them back if they can't."""
-
-    def __init__(self, city: CityModel, table: BodyTable, contacts: Contacts) -> None:
-        self._city = city
-        self._table = table
-        self._contacts = contacts
-        self._handles: dict[int, int] = {}
-        self._last: dict[int, tuple[Float3, float]] = {}
-        """Where each stand-in is, and how far its player had walked."""
-
-    def prepare(self, players: Players) -> None:
-        """Adds, removes and teleports stand-ins, before the step."""
-        for player, enabled in enumerate(players.enabled.tolist()):
-            here = float3(players.position[player])
-            walked = players.walked.item(player)
-            if not enabled or is_lost(*here, falls=False):
-                if player in self._handles:
-                    self._table.discard(self._handles.pop(player))
-                continue
-            if player not in self._handles:
-                body = Body("character", (PLAYER_SHAPE,), here + NO_POSE[3:], scenery=True)
-                self._handles[player] = self._table.insert(body, -1 - player)
-            elif math.dist(self._last[player][0], here) > walked - self._last[player][1] + 1e-6:
-                self._table.teleport(self._handles[player], here)
-                self._table.wake()
-            else:
-                continue
-            self._last[player] = here, walked
-
-    def follow(self, players: Players) -> None:
-        for player, handle in self._handles.items():
-            start, walked = self._last[player]
-            wanted = float3(players.position[player])
-            touches = {}
-            if wanted != start:
-                move = wanted[0] - start[0], 0.0, wanted[2] - start[2]
-                loads = _loads(self._table, self._table.physics.overlaps(handle))
-                stride = self._table.physics.move_character(handle, move, True, loads)
-                touches = _shove(self._table, stride, _times(move, 1 / TICK_SECONDS), _PLAYER_KILOGRAMS, NO_MOVE, start)
-                if stride.obstacles:
-                    players.position[player] = end = self._clear_of_city(start, stride.moved)
-                    players.walked[player] = walked + math.dist(start, end)
-                # Always, or the rounding of many small moves would part the two.
-                end = float3(players.position[player])
-                self._table.teleport(handle, end)
-                self._table.wake()
-                middle = start[1] + PLAYER_SHAPE.centre[1]
-                self._table.glides.append((-1 - player, (start[0], middle, start[2]), (end[0], middle, end[2])))
-                self._last[player] = end, players.walked.item(player)
-            self._contacts.lean(-1 - player, touches)
-
-    def _clear_of_city(self, start: Float3, moved: Float3) -> Float3:
-        """Sliding along a body may lead into a wall. Then it is wedged between the two, and stays where it was."""
-        x, z = slide(self._city, start[0], start[2], moved[0], moved[2], BODY_RADIUS)
-        return (x, start[1], z) if math.dist((x, z), (start[0] + moved[0], start[2] + moved[2])) < 0.005 else start

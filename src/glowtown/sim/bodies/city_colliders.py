@@ -6,11 +6,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from glowtown.city.geometry.floors import SLAB_METRES
+from glowtown.city.areas import Area
+from glowtown.city.dressing import state as dressing
 from glowtown.city.geometry.ground import BED_LEVEL
-from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, WALL_METRES, CityModel, FloorState, Opening, Side
-from glowtown.city.roofs import HIGHEST_RISE_METRES, PARAPET_DROP_METRES, roof_slopes
-from glowtown.core.arrays import Bools, Float3, Floats, Ints, row_runs
+from glowtown.city.interior.stairs import THICKNESS_METRES, Flight
+from glowtown.city.model import DRESSING_CELLS, SLAB_METRES, Change, CityModel
+from glowtown.city.roofs import HIGHEST_RISE_METRES, roof_slopes
+from glowtown.city.solids import fittings_of, lid_boxes, wall_boxes
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, float3, row_runs
 from glowtown.level.legend import Paint
 from glowtown.physics.interface import FASTEST, MESH_MARGIN_METRES, Body, Shape
 from glowtown.physics.shapes import mesh
@@ -23,6 +26,7 @@ _MARGIN_METRES = FASTEST * TICK_SECONDS + 1
 _MOST_RINGS = 32
 _AXIS_TILES = 1 << 15
 _TIDY_TICKS = 60
+_TALLEST_THING_METRES = 9
 
 _Square = tuple[int, int]
 
@@ -43,10 +47,14 @@ class CityColliders:
         self._table = table
         self._zones: dict[float, tuple[list[int], list[_Square]]] = {}
         self._floors: dict[int, tuple[int | None, bytes]] = {}
-        """The body of each, unless it is gone, and which of its pieces stood then."""
+        """The body of each, unless it is gone, and the boxes that it was made from."""
         self._revisions: dict[int, int] = {}
         self._ground: dict[_Square, int] = {}
+        self._things: dict[_Square, tuple[int | None, bytes]] = {}
+        """Likewise, for the dressing on each square of ground."""
         self._revision = city.revision
+        self._changes = len(city.changes)
+        self._floors_lost = city.floors_lost
         self._untidy_ticks: int | None = None
 
     def update(self, rows: Ints) -> None:
@@ -58,6 +66,13 @@ class CityColliders:
             revisions = self._city.floors.revision
             for floor in [floor for floor, seen in self._revisions.items() if revisions[floor] != seen]:
                 self._build_floor(floor)
+        if self._floors_lost != self._city.floors_lost:
+            self._floors_lost = self._city.floors_lost
+            for square in self._things:
+                self._build_things(square)
+        while self._changes < len(self._city.changes):
+            self._changes += 1
+            self._follow(self._city.changes[self._changes - 1])
         if len(rows):
             for zone in sorted(self._zones_of(rows) - self._zones.keys()):
                 self._add_zone(zone)
@@ -68,6 +83,20 @@ class CityColliders:
 
     def tidy_soon(self) -> None:
         self._untidy_ticks = self._untidy_ticks or 0
+
+    def _follow(self, change: Change) -> None:
+        city = self._city
+        area = change.area.grown(DRESSING_CELLS)
+        for floor in [floor for floor in self._floors if city.floors.area(floor).meets(change.area)]:
+            self._build_floor(floor)
+        squares = {(x // GROUND_CELLS, y // GROUND_CELLS) for x, y, _, _ in area.squares(GROUND_CELLS)}
+        for square in sorted(squares & self._things.keys()):
+            self._build_things(square)
+        if change.kind == "paint":
+            for square in sorted(squares & self._ground.keys()):
+                self._table.discard(self._ground.pop(square))
+            for zone in list(self._zones):
+                self._add_zone(zone)
 
     def _zones_of(self, rows: np.ndarray) -> set[float]:
         """A zone is one number, which a float64 holds exactly: its rings, and then its tile's x, y and z."""
@@ -95,8 +124,8 @@ class CityColliders:
         ]
         side = GROUND_CELLS * city.level.cell_metres
         heights = span(y, 1.0)
-        near_ground = heights.start <= 0 and heights.stop >= -WATER_METRES
-        squares = list(itertools.product(span(x, side), span(z, side))) if near_ground else []
+        is_low = heights.start <= _TALLEST_THING_METRES and heights.stop >= -WATER_METRES
+        squares = list(itertools.product(span(x, side), span(z, side))) if is_low or floors else []
         self._zones[zone] = floors, squares
         for floor in floors:
             if floor not in self._floors:
@@ -104,17 +133,31 @@ class CityColliders:
         for square in squares:
             if square not in self._ground:
                 self._ground[square] = self._table.insert(ground_body(city, *square), CITY)
+            if square not in self._things:
+                self._build_things(square)
         self.tidy_soon()
 
     def _build_floor(self, floor: int) -> None:
         self._revisions[floor] = int(self._city.floors.revision[floor])
-        state = _solid_state(self._city, floor)
+        state = b"".join(boxes.tobytes() for boxes in _floor_boxes(self._city, floor))
+        state += b"slab" * self._city.stands(floor)
         handle, built = self._floors.get(floor, (None, None))
         # Cracks change only its look, and mustn't wake what lies on it.
         if state != built:
             if handle is not None:
                 self._table.discard(handle)
             self._floors[floor] = self._table.insert(floor_body(self._city, floor), CITY) if state else None, state
+
+    def _build_things(self, square: _Square) -> None:
+        boxes = _things_on(self._city, *square)
+        handle, built = self._things.get(square, (None, None))
+        if boxes.tobytes() != built:
+            if handle is not None:
+                self._table.discard(handle)
+            side = GROUND_CELLS * self._city.level.cell_metres
+            corner = square[0] * side, 0.0, square[1] * side
+            handle = self._table.insert(_scenery([*_boxes(boxes, corner)], corner), CITY) if len(boxes) else None
+            self._things[square] = handle, boxes.tobytes()
 
     def _tidy(self) -> None:
         self._untidy_ticks = None
@@ -126,37 +169,36 @@ class CityColliders:
                 self._table.discard(handle)
         for square in sorted(self._ground.keys() - {each for _, squares in self._zones.values() for each in squares}):
             self._table.discard(self._ground.pop(square))
+            if (handle := self._things.pop(square)[0]) is not None:
+                self._table.discard(handle)
 
 
-def _standing_pieces(city: CityModel, floor: int) -> Bools:
-    """A hole that is boarded up counts."""
-    pieces = city.floors.pieces(floor)
-    return (city.walls.health[pieces] > 0) | (city.walls.boards[pieces] > 0)
-
-
-def _solid_state(city: CityModel, floor: int) -> bytes:
-    """All that its shapes depend on. It is empty if nothing is left: no walls, no slab underfoot and no roof."""
-    if city.floors.state[floor] != FloorState.STANDING:
-        return b""
-    boarded = city.walls.boards[city.floors.pieces(floor)] > 0
-    return _standing_pieces(city, floor).tobytes() + boarded.tobytes() + bytes([_has_lost_its_top(city, floor)])
-
-
-def _has_lost_its_top(city: CityModel, floor: int) -> bool:
-    return bool(not city.is_top(floor) and city.floors.state[floor + 1] != FloorState.STANDING)
+def _floor_boxes(city: CityModel, floor: int) -> tuple[Floats, Floats]:
+    """All that its shapes depend on: (n, 6) boxes, and (n, 7) of furniture. A floor that has fallen has none."""
+    if not city.stands(floor):
+        return np.empty((0, 6)), np.empty((0, 7))
+    boxes = np.concatenate([wall_boxes(city, floor), fittings_of(city, floor).boxes])
+    return boxes, dressing.indoors(city, floor).solids
 
 
 def floor_body(city: CityModel, floor: int) -> Body:
-    floors = city.floors
-    cell = city.level.cell_metres
-    wide, deep = int(floors.width[floor]) * cell, int(floors.height[floor]) * cell
-    storey = int(floors.storey[floor])
-    shapes = [*_walls(city, floor, wide, deep), *_roof(city, floor, wide, deep)]
-    if storey:
-        shapes.append(_box((0.0, -SLAB_METRES, 0.0), (wide, _BOARDS_METRES - _SKIN_METRES, deep)))
-        shapes.append(_skin([[0.0, 0.0, wide, deep]], _BOARDS_METRES))
-    x, z = int(floors.x[floor]) * cell, int(floors.y[floor]) * cell
-    return _scenery(shapes, (x, city.level.base_of(storey), z))
+    """With the slab or the roof on top of it."""
+    left, back, _, _ = city.floors.area(floor).in_metres(city.level.cell_metres)
+    corner = left, city.level.base_of(city.floors.storey.item(floor)), back
+    boxes, furniture = _floor_boxes(city, floor)
+    shapes = [*_boxes(boxes, corner), *_boxes(furniture, corner), *_lid(city, floor, corner)]
+    if flight := fittings_of(city, floor).flight:
+        shapes.append(_ramp(flight, corner))
+    return _scenery(shapes, corner)
+
+
+def _things_on(city: CityModel, column: int, row: int) -> Floats:
+    """(n, 7): the solid dressing whose middle is in a square of ground."""
+    area = Area(column * GROUND_CELLS, row * GROUND_CELLS, GROUND_CELLS, GROUND_CELLS)
+    batches = [dressing.outdoors(city, square, area).solids for square in dressing.squares_near(city, area)]
+    boxes = np.concatenate([np.empty((0, 7)), *batches])
+    cells = (boxes[:, 0:3:2] + boxes[:, 3:6:2]) / 2 // city.level.cell_metres // GROUND_CELLS
+    return np.asarray(boxes[(cells == (column, row)).all(axis=1)])
 
 
 def ground_body(city: CityModel, column: int, row: int) -> Body:
@@ -203,53 +245,40 @@ def _rectangles(mask: Bools) -> list[list[int]]:
     return list(growing.values())
 
 
-def _walls(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
-    """One box for each unbroken stretch."""
-    walls = city.walls
-    standing = _standing_pieces(city, floor).tolist()
-    pieces = city.floors.pieces(floor)
-    doors = np.flatnonzero((walls.opening[pieces] == Opening.DOOR) & (walls.boards[pieces] == 0)).tolist()
-    beside_door = (1 - DOOR_WIDTH) / 2
-    corner = 0
-
-    def stretch(side: Side, start: float, stop: float, foot: float = 0.0) -> Shape:
-        start, stop = start * city.level.cell_metres, stop * city.level.cell_metres
-        (x, z), (i, k) = (
-            ((0.0, start), (WALL_METRES, stop)),
-            ((start, deep), (stop, deep - WALL_METRES)),
-            ((wide, deep - start), (wide - WALL_METRES, deep - stop)),
-            ((wide - start, 0.0), (wide - stop, WALL_METRES)),
-        )[side]
-        return _box((x, foot, z), (i, city.level.floor_metres, k))
-
-    for side, cells in zip(Side, (int(city.floors.height[floor]), int(city.floors.width[floor])) * 2, strict=True):
-        start = 0.0
-        for place in range(cells + 1):
-            piece = (corner + place) % len(standing)
-            if place == cells or not standing[piece]:
-                if start < place:
-                    yield stretch(side, start, place)
-                start = place + 1
-            elif piece in doors and walls.side[pieces.start + piece] == side:
-                yield stretch(side, start, place + beside_door)
-                start = place + 1 - beside_door
-                yield stretch(side, place + beside_door, start, DOOR_HEIGHT * city.level.floor_metres)
-        corner += cells - 1
+def _boxes(boxes: Floats, origin: Float3) -> Iterator[Shape]:
+    """One that has a seventh number is a post of that radius."""
+    x, y, z = origin
+    for left, low, back, right, high, front, *rounding in boxes.tolist():
+        box = _box((left - x, low - y, back - z), (right - x, high - y, front - z))
+        yield Shape("cylinder", (2 * rounding[0], high - low, 2 * rounding[0]), box.centre) if any(rounding) else box
 
 
-def _roof(city: CityModel, floor: int, wide: float, deep: float) -> Iterator[Shape]:
-    eaves = city.level.floor_metres
+def _lid(city: CityModel, floor: int, origin: Float3) -> Iterator[Shape]:
     slope, rise = (float(each[0]) for each in roof_slopes(city, np.array([floor])))
-    if not city.is_top(floor):
-        if city.floors.wall_count[floor + 1] != city.floors.wall_count[floor] or _has_lost_its_top(city, floor):
-            yield _box((0.0, eaves - SLAB_METRES, 0.0), (wide, eaves, deep))
-    elif rise:
+    if rise:
+        wide, deep = (cells * city.level.cell_metres for cells in city.floors.area(floor)[2:])
         half = (rise + SLAB_METRES) / 2
         # Level rectangles, by their height above the centre and how far inside the walls they lie.
         rings = (-half, 0.0), (SLAB_METRES - half, 0.0), (half, slope)
         signs = list(itertools.product((-1, 1), repeat=2))
         points = [(x * (wide / 2 - inset), up, z * (deep / 2 - inset)) for up, inset in rings for x, z in signs]
-        centre = wide / 2, eaves - SLAB_METRES + half, deep / 2
+        centre = wide / 2, city.level.floor_metres - SLAB_METRES + half, deep / 2
         yield Shape("convex", (wide, 2 * half, deep), centre, np.array(points, np.float32))
-    else:
-        yield _box((0.0, eaves - PARAPET_DROP_METRES - SLAB_METRES, 0.0), (wide, eaves - PARAPET_DROP_METRES, deep))
+        return
+    boxes = lid_boxes(city, floor) - origin * 2
+    top = boxes.item(0, 4) + _BOARDS_METRES * (not city.is_top(floor))
+    for left, _, back, right, _, front in boxes.tolist():
+        yield _box(
+            (left, min(city.level.floor_metres, top - _BOARDS_METRES) - SLAB_METRES, back),
+            (right, top - _SKIN_METRES, front),
+        )
+    yield _skin(boxes[:, [0, 2, 3, 5]].tolist(), top)
+
+
+def _ramp(flight: Flight, origin: Float3) -> Shape:
+    stairs = flight.stairs
+    ends = (0.0, flight.low), (stairs.run_metres, flight.high)
+    corners = [(*stairs.point(along, across), up) for along, up in ends for across in (0, stairs.width_metres)]
+    points = np.array([(x, up - drop, z) for x, z, up in corners for drop in (0, THICKNESS_METRES)]) - origin
+    low, high = points.min(axis=0), points.max(axis=0)
+    return Shape("convex", float3(high - low), float3((low + high) / 2), (points - (low + high) / 2).astype(np.float32))

@@ -98,6 +98,11 @@ class BodyTable:
         """One step for the change, and one for a kinematic body to come to a stop."""
         self.steps_due = 2
 
+    def wake_for_player(self) -> None:
+        """Among bodies that are all static, a player's move leaves a step nothing to do."""
+        if self.triggers or self.platforms or self.characters or self.is_dynamic.any():
+            self.wake()
+
     def insert(self, body: Body, object_id: int) -> int:
         handle = self.physics.add_body(body)
         self.object_ids[handle] = object_id

@@ -6,6 +6,7 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Ints
 from glowtown.core.variety import fraction, pick
 from glowtown.level.legend import Paint
+from glowtown.sim.horde.ground import GroundLink
 from glowtown.world.crowd import Column, length_of
 
 _SQUARE_METRES_EACH = 1.0
@@ -35,11 +36,15 @@ def onto_land(city: CityModel, places: Column) -> Column:
     return places
 
 
-def scatter(city: CityModel, centres: Column, ids: Ints, spread: float | None) -> Column:
-    """Share agents among (2, n) centres. Each lands on dry ground: outdoors, or in the building that its centre is in.
+def scatter(
+    link: GroundLink, centres: Column, layers: Column, ids: Ints, spread: float | None
+) -> tuple[Column, Column]:
+    """Share agents among (2, n) centres. Returns their places and their layers.
 
-    Without a `spread`, each group takes the room that it needs.
+    Each lands clear of obstacles: outdoors, or on the floor that its centre is on. Without a `spread`, each group takes
+    the room that it needs.
     """
+    city = link.city
     count = len(ids)
     seed = city.level.seed
     groups = min(count, centres.shape[1])
@@ -49,17 +54,27 @@ def scatter(city: CityModel, centres: Column, ids: Ints, spread: float | None) -
     places = home.copy()
     region = _region(city, home)
     waiting = np.arange(count)
+    layer = layers[which]
     for attempt in range(_TRIES if radius else 0):
         offset = fraction("spawn", seed, ids[waiting], attempt, [[0], [1]]) * 2 - 1
         tried = home[:, waiting] + offset * np.float32(radius)
         fits = (length_of(offset) <= 1) & (_region(city, tried) == region[waiting])
+        fits[fits] = _are_free(link, tried[:, fits], layer[waiting[fits]])
         places[:, waiting[fits]] = tried[:, fits]
         if not len(waiting := waiting[~fits]):
             break
         # Groups that are hemmed in spill over, at first; the few who are left then try ever nearer to home.
         assert radius
         radius *= 0.8 if attempt >= _TRIES / 2 else _WIDENING if spread is None else 1
-    return places
+    return places, layer
+
+
+def _are_free(link: GroundLink, places: Column, layer: Column) -> Column:
+    link.learn_at(places)
+    is_free = link.have_footing(places, layer)
+    if link.extras:
+        is_free[is_free] = link.extras.are_free(places[:, is_free], layer[is_free])
+    return is_free
 
 
 def _evenly(centres: Column, ids: Ints, seed: int) -> Ints:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from glowtown.core.arrays import float3
+from glowtown.sim.horde.ground import GroundLink
 from glowtown.sim.horde.hordes import HordeOrders, HordeRegistry, Hordes
 from glowtown.sim.horde.places import onto_land
 from glowtown.world.crowd import LOOKS, AgentTable, Column, Kind
@@ -23,8 +24,8 @@ def save_hordes(hordes: Hordes, name_of: Callable[[Any], object]) -> Values | No
     """`name_of` gives a model's name."""
     if not hordes.orders:
         return None
-    ai_state = hordes.ai().save()
-    assert hordes.link
+    link = hordes.link()
+    assert hordes.battering
     return {
         "map": _map_of(hordes),
         "kinds": [*map(asdict, hordes.kinds)],
@@ -32,12 +33,13 @@ def save_hordes(hordes: Hordes, name_of: Callable[[Any], object]) -> Values | No
             [key, _renamed(vars(orders), _SAVED_AS) | {"model": orders.model and name_of(orders.model)}]
             for key, orders in hordes.orders.items()
         ],
-        "agents": _packed(_renamed(vars(hordes.agents), _SAVED_AS)),
+        "agents": packed(_renamed(vars(hordes.agents), _SAVED_AS)),
         "next": [hordes.registry.next_horde, hordes.registry.next_agent],
         "noises": hordes.noises,
         "deaths": hordes.unreported_deaths,
-        "blows": sorted(hordes.link.blows.items()),
-        "mind": _packed(ai_state),
+        "blows": sorted(hordes.battering.blows.items()),
+        "known": link.save(),
+        "mind": packed(link.ai.save()),
     }
 
 
@@ -63,10 +65,13 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[[str], object]
     if not hordes.rows().keys() <= hordes.orders.keys():
         raise ValueError("an agent's horde is unknown")
     hordes.registry.next_horde, hordes.registry.next_agent = map(int, saved["next"])
-    hordes.noises = [(float(x), float(z), int(until)) for x, z, until in saved["noises"]]
-    hordes.unreported_deaths = [(int(horde), float(x), float(z)) for horde, x, z in saved["deaths"]]
+    hordes.noises = [(float(x), float(y), float(z), int(until)) for x, y, z, until in saved["noises"]]
+    hordes.unreported_deaths = [(int(horde), float(x), float(y), float(z)) for horde, x, y, z in saved["deaths"]]
     blows = {int(cell): float(damage) for cell, damage in saved["blows"]}
-    is_same_map = saved["map"] == _map_of(hordes)
+    known = {name: [[*map(int, each)] for each in saved["known"][name]] for name in ("chunks", "entered", "layers")}
+    is_same_map = saved["map"] == _map_of(hordes) and GroundLink.fits(hordes.city, known)
+    if not 0 <= agents.layer.min(initial=0) <= agents.layer.max(initial=0) <= len(known["layers"]):
+        raise ValueError("an agent's floor is unknown")
 
     def resume() -> None:
         later_kinds = [kind for kind in registry.kinds if all(kind.name != each.name for each in hordes.kinds)]
@@ -74,11 +79,16 @@ def restore_hordes(hordes: Hordes, saved: Values, named: Callable[[str], object]
         registry.next_horde = hordes.registry.next_horde
         registry.next_agent = hordes.registry.next_agent
         hordes.registry = registry
-        ai = hordes.ai()
-        assert hordes.link
+        link = hordes.link()
+        assert hordes.battering
         if is_same_map:
-            ai.restore(ai_state)
-            hordes.link.blows = blows
+            link.restore(known)
+        if is_same_map and len(link.grounds) > len(known["layers"]):
+            link.ai.restore(ai_state)
+            hordes.battering.blows = blows
+        else:
+            rows = np.flatnonzero(agents.layer)
+            agents.layer[rows] = [max(link.layer_at(float3(place)), 0) for place in hordes.places(rows)]
 
     return resume
 
@@ -91,18 +101,18 @@ def _map_of(hordes: Hordes) -> list[int]:
     return [*hordes.city.level.paint.shape, zlib.crc32(hordes.city.level.paint.tobytes())]
 
 
-def _packed(arrays: Mapping[str, Column]) -> Values:
+def packed(arrays: Mapping[str, Column]) -> Values:
     """Every value's first byte comes first, then every second byte, and so on, which compresses far better."""
-    packed = {}
+    texts = {}
     for name, array in arrays.items():
         planes = np.ascontiguousarray(array).reshape(-1).view(np.uint8).reshape(-1, array.itemsize).T
-        packed[name] = [array.dtype.str, array.shape, base64.b64encode(zlib.compress(planes.tobytes(), 1)).decode()]
-    return packed
+        texts[name] = [array.dtype.str, array.shape, base64.b64encode(zlib.compress(planes.tobytes(), 1)).decode()]
+    return texts
 
 
-def _unpacked(packed: Values) -> dict[str, Column]:
+def _unpacked(texts: Values) -> dict[str, Column]:
     arrays = {}
-    for name, (dtype, shape, text) in packed.items():
+    for name, (dtype, shape, text) in texts.items():
         try:
             planes = np.frombuffer(zlib.decompress(base64.b64decode(text)), np.uint8)
         except zlib.error:

@@ -5,21 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from glowtown.city.clearings import MARK
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry import ground
 from glowtown.city.geometry.bed import mesh_bed
-from glowtown.city.geometry.chunks import CHUNK_CELLS, floors_by_chunk
-from glowtown.city.model import CityModel
+from glowtown.city.geometry.chunks import floors_by_chunk
+from glowtown.city.model import CHUNK_CELLS, CityModel
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bytes, Ints, grown
 from glowtown.core.jobs import Job, JobRunner, Pending, drain
+from glowtown.editor.viewport.poses import world_corners
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.gpu.device import Device, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.level.legend import Paint
 from glowtown.level.level import Level
 from glowtown.mesh.quads import Quads, join, take
-from glowtown.render.city.meshes import BuiltChunk, CityMeshes, build_chunks, without_floors
+from glowtown.render.city.chunk_jobs import BuiltChunk, build_chunks, without_floors
+from glowtown.render.city.meshes import CityMeshes
 from glowtown.render.dressing import DressingChunks
 from glowtown.render.renderer import Renderer
 
@@ -133,6 +136,7 @@ class LiveCity:
         self._coming: Pending[MeshedCity] | None = None
         self._shown: MeshedCity | None = None
         self._shown_at = 0.0
+        self._cleared_for: object = None
         self._dressed: CityModel | None = None
         self._dressing: tuple[CityModel, Pending[DressingChunks]] | None = None
 
@@ -161,7 +165,20 @@ class LiveCity:
         if (coming := self._coming) and coming.done():
             self._coming = None
             self._show(coming.result())
+        self._follow_objects()
         self._redress()
+
+    def _follow_objects(self) -> None:
+        """Interiors and dressing keep out of their way, as they will in play. A drag is followed when it ends."""
+        scene = self._context.scene
+        if not self._shown or scene.is_held or self._cleared_for == (self._shown.city, scene.revision):
+            return
+        self._cleared_for = self._shown.city, scene.revision
+        rows = np.flatnonzero(scene.owners >= 0)
+        corners = world_corners(scene.entities.poses[rows], scene.boxes[rows])
+        boxes = np.stack([corners.min(axis=1), corners.max(axis=1)], axis=1).round(3)
+        marks = MARK + scene.entities.poses[rows, None, :3]
+        self._shown.city.set_objects(np.where(scene.drawn[rows, None, None], boxes, marks))
 
     def _show(self, meshed: MeshedCity) -> None:
         before = self._resources

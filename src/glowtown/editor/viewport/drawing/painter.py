@@ -77,7 +77,13 @@ class ViewPainter:
 
         sent = renderer.models.bytes_sent, renderer.glyphs.revision, renderer.materials.revision
         placing = context.projector, context.scene.revision, sent, finished
-        drawn_for = placing, renderer.meshes, renderer.meshes.floors_rebuilt, renderer.painters.dressing.chunks
+        drawn_for = (
+            placing,
+            renderer.meshes,
+            renderer.meshes.floors_rebuilt,
+            renderer.painters.dressing.chunks,
+            len(context.shown_city.changes),
+        )
         outlined_for = (placing, context.selection.objects)
         self._sketch = self._viewport.sketch()
         if outlined_for != self._outlined_for:

@@ -1,4 +1,4 @@
--- Boarding up doors and holes, and pulling boards down again.
+-- Boarding up doors, holes and stairs, and pulling boards down again.
 
 local director = require("director")
 local rules = require("rules").boards
@@ -8,8 +8,11 @@ local boards = {}
 local LOOK_SECONDS = 0.2
 
 local function opening_near(position)
+  local knees = position.y + 0.5
   for _, wall in ipairs(game.city.walls_near(position + vec3(0, 1.5, 0), rules.reach)) do
-    if wall.position.y < 3 and (wall.opening == "door" or wall.health == 0) and wall.floor.standing then return wall end
+    local is_open = wall.opening == "door" or (wall.health == 0) ~= (wall.kind == "stairs")
+    local is_level = wall.floor.base <= knees and knees < wall.position.y + 1
+    if is_open and is_level and wall.floor.standing then return wall end
   end
 end
 

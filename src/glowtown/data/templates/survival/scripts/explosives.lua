@@ -20,7 +20,7 @@ end
 local function throw_offset(member)
   local ray = member.input.device == "keys" and member.input.pointer
   if not ray or ray.direction.y >= 0 then return places.flat(member.player.aim):normalised() * rules.charge.near end
-  local offset = ray.origin - ray.direction * (ray.origin.y / ray.direction.y) - member.position
+  local offset = ray.origin - ray.direction * ((ray.origin.y - member.position.y) / ray.direction.y) - member.position
   return offset:normalised() * math.min(offset:length(), rules.charge.far)
 end
 
@@ -28,7 +28,9 @@ local function throw(member)
   local from, offset = member.position + HAND, throw_offset(member)
   local way = offset:normalised()
   local hit = offset:length() > 0.1 and places.trace(from, way, offset:length())
-  local to = places.flat(hit and hit.position - way * 0.4 or from + offset) + places.UP * 0.2
+  local above = hit and hit.position - way * 0.4 or from + offset
+  local below = places.trace(above, -places.UP, 400)
+  local to = (below and below.position or places.flat(above)) + places.UP * 0.2
   local light = {colour = "#ff3b2a", reach = 7}
   local charge = game.spawn("assets/models/charge.glb", {position = from, scale = 1.5, light = light, tags = "ticking"})
   live[#live + 1] = {entity = charge, from = from, to = to, age = 0, beep_at = FLIGHT_SECONDS}
@@ -69,7 +71,7 @@ function explosives.update(dt)
     local item = live[index]
     item.age = item.age + dt
     if item.age >= item.fuse then
-      local at = places.flat(item.entity.position) + HAND
+      local at = (item.to and item.to - places.UP * 0.2 or places.flat(item.entity.position)) + HAND
       table.remove(live, index).entity:destroy()
       if item.to then game.blast(at, rules.charge.radius, rules.charge.damage) else burst_drum(at) end
     elseif item.to then

@@ -72,11 +72,11 @@ function places.along(start, goal, step)
   return points
 end
 
--- The first wall, or with `agents` the first agent or wall, on a ray. Supplies, markers and friends are passed through.
+-- The first wall on a ray, or with `agents` what a bullet meets. Supplies, markers and friends are passed through.
 function places.trace(origin, direction, reach, agents)
   local gone = 0
   while gone < reach do
-    local hit = game.raycast(origin + direction * gone, direction, reach - gone)
+    local hit = game.raycast(origin + direction * gone, direction, reach - gone, {through_windows = agents == true})
     if not hit or not (hit.entity or (hit.agent and not agents)) then return hit end
     gone = gone + hit.distance + 0.3
   end

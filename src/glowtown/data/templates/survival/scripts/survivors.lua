@@ -111,7 +111,7 @@ local function walk(survivor, dt)
   end
   if survivor.facing ~= path[1] and path[1] then
     survivor.facing = path[1]
-    survivor.entity:look_at(path[1])
+    survivor.entity:look_at(vec3(path[1].x, survivor.entity.position.y, path[1].z))
   end
   survivor.entity.position = survivor.position
 end

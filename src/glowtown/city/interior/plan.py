@@ -1,0 +1,173 @@
+"""A floor's rooms, and the partitions and doorways between them.
+
+A partition lies on the west or the north edge of a cell. Doorways are opened breadth-first from the stairs, so every
+room can be reached. A building's upper floors are alike, as far as their outlines and placed objects allow.
+"""
+
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from glowtown.city.areas import Area
+from glowtown.city.interior.layouts import Layout, Shell, lay_out
+from glowtown.city.interior.stairs import Box, Cell, has_interior, stairs_of
+from glowtown.city.model import SLAB_METRES, CityModel, Opening, Side
+
+PARTITION_METRES = 0.16
+"""How thick one is. It is centred on its edge."""
+_PRIVATE = "bedroom", "bathroom", "store", "meeting_room"
+
+
+class Edge(NamedTuple):
+    """One side of a cell of the map, which is `Side.WEST` or `Side.NORTH`."""
+
+    x: int
+    y: int
+    side: int
+
+    @staticmethod
+    def of(x: int, y: int, side: int) -> "Edge":
+        """From any side of a cell."""
+        return Edge(x + (side == Side.EAST), y + (side == Side.SOUTH), Side.NORTH if side % 2 else Side.WEST)
+
+    @property
+    def cells(self) -> tuple[Cell, Cell]:
+        """The one before it, and its own."""
+        x, y, side = self
+        return (x, y - 1) if side else (x - 1, y), (x, y)
+
+    def box(self, cell_metres: float, start: float, stop: float, low: float, high: float) -> Box:
+        """Of a partition's thickness. `start` and `stop` are metres along it, eastward or southward."""
+        x, z = self.x * cell_metres, self.y * cell_metres
+        half = PARTITION_METRES / 2
+        if self.side:
+            return x + start, low, z - half, x + stop, high, z + half
+        return x - half, low, z + start, x + half, high, z + stop
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    area: Area
+    room_at: dict[Cell, int]
+    """It lacks the cells of the stairs."""
+    kinds: list[str]
+    """By room."""
+    partitions: dict[Edge, bool]
+    """Whether each has a doorway."""
+    entrances: list[tuple[int, int, int]]
+    """The cell and the side of each door in the outer wall."""
+    first_room: int
+    """The one at the foot of the stairs."""
+
+
+def plan_of(city: CityModel, floor: int) -> Plan | None:
+    return city.cached(("plan", floor), None, lambda: _find_plan(city, floor))
+
+
+def _find_plan(city: CityModel, floor: int) -> Plan | None:
+    building = city.floors.building.item(floor)
+    storey = city.floors.storey.item(floor)
+    if not has_interior(city, building) or (storey and not stairs_of(city, building)):
+        return None
+    area = city.floors.area(floor)
+    city.measure_objects(area)
+    left, back, right, front = area.in_metres(city.level.cell_metres)
+    low, high = city.level.base_of(storey), city.level.base_of(storey + 1) - SLAB_METRES
+    objects = city.clearings.meeting(np.array([(left, low + 0.01, back), (right, high, front)]))
+    pieces = city.floors.pieces(floor)
+    doors = (pieces.start + np.flatnonzero(city.walls.opening[pieces] == Opening.DOOR)).tolist()
+    entrances = [(city.walls.x.item(door), city.walls.y.item(door), city.walls.side.item(door)) for door in doors]
+    outlines = objects[:, :, ::2].reshape(-1, 4).tolist()
+    key = "plan", building, area, not storey, str(entrances), str(outlines)
+    return city.cached(key, None, lambda: _make_plan(city, building, area, not storey, entrances, outlines))
+
+
+def _make_plan(
+    city: CityModel,
+    building: int,
+    area: Area,
+    is_ground: bool,
+    entrances: list[tuple[int, int, int]],
+    objects: list[list[float]],
+) -> Plan:
+    level = city.level
+    stairs = stairs_of(city, building)
+    hall = lane = None
+    if stairs:
+        hall = stairs.hall.moved(-area.x, -area.y)
+        lane = Area(*stairs.cell(0, 1), 1, 1).joined(Area(*stairs.cell(1, 1), 1, 1)).moved(-area.x, -area.y)
+    entrance = Side(entrances[0][2] if entrances else Side.SOUTH)
+    shell = Shell(area.width, area.height, level.cell_metres, is_ground, hall, lane, entrance)
+    random = Random(f"plan {level.seed} {area} {is_ground}")
+    layout = lay_out(level.legend.building_types[city.buildings.type.item(building)].style, shell, random)
+    room_at, kinds = _rooms(area, layout, stairs.area if stairs else Area(0, 0, 0, 0))
+    for x, y, _ in entrances:
+        if kinds[room := room_at[x, y]] in _PRIVATE:
+            kinds[room] = "lobby" if "core" in kinds else "hallway"
+    first_room = room_at[stairs.foot] if stairs else len(kinds) - 1
+    partitions = _partitions(room_at, first_room, random)
+    for edge in _edges_at_the_middle(area):
+        partitions.pop(edge, None)
+    for edge in list(partitions) if objects else ():
+        left, _, back, right, _, front = edge.box(level.cell_metres, 0, level.cell_metres, 0, 0)
+        if any(a < right and c > left and b < front and d > back for a, b, c, d in objects):
+            del partitions[edge]
+    return Plan(area, room_at, kinds, partitions, entrances, first_room)
+
+
+def _rooms(area: Area, layout: Layout, flight: Area) -> tuple[dict[Cell, int], list[str]]:
+    """Rectangles of a hallway that touch are one room, and a room that has been cut in two is two."""
+    parts: dict[Cell, int] = {}
+    joined: dict[str, int] = {}
+    for number, (kind, (x, y, width, height)) in enumerate(layout):
+        part = joined.setdefault(kind, number) if kind in ("hallway", "core") else number
+        for row in range(area.y + y, area.y + y + height):
+            for column in range(area.x + x, area.x + x + width):
+                parts[column, row] = part
+    for row in range(flight.y, flight.y + flight.height):
+        for column in range(flight.x, flight.x + flight.width):
+            del parts[column, row]
+    room_at: dict[Cell, int] = {}
+    kinds: list[str] = []
+    for first, part in sorted(parts.items(), key=lambda item: item[1]):
+        if first not in room_at:
+            room_at[first] = len(kinds)
+            for x, y in (queue := [first]):
+                for cell in (x - 1, y), (x, y + 1), (x + 1, y), (x, y - 1):
+                    if cell not in room_at and parts.get(cell) == part:
+                        room_at[cell] = len(kinds)
+                        queue.append(cell)
+            kinds.append(layout[part][0])
+    return room_at, kinds
+
+
+def _partitions(room_at: dict[Cell, int], first: int, random: Random) -> dict[Edge, bool]:
+    between: dict[int, dict[int, list[Edge]]] = {}
+    partitions = {}
+    west, north = int(Side.WEST), int(Side.NORTH)
+    for (x, y), room in room_at.items():
+        for side, other in (west, room_at.get((x - 1, y), room)), (north, room_at.get((x, y - 1), room)):
+            if other != room:
+                partitions[edge := Edge(x, y, side)] = False
+                shared = between.setdefault(room, {}).setdefault(other, [])
+                between.setdefault(other, {})[room] = shared
+                shared.append(edge)
+    reached = {first}
+    for room in (queue := [first]):
+        for other, shared in between.get(room, {}).items():
+            if other not in reached:
+                reached.add(other)
+                queue.append(other)
+                partitions[shared[int(random.random() * len(shared))]] = True
+    return partitions
+
+
+def _edges_at_the_middle(area: Area) -> list[Edge]:
+    """Those that pass through it, as some do where a side has an even number of cells."""
+    x, y = area.x + area.width // 2, area.y + area.height // 2
+    columns = [x] if area.width % 2 else [x - 1, x]
+    rows = [y] if area.height % 2 else [y - 1, y]
+    edges = [] if area.width % 2 else [Edge(x, row, Side.WEST) for row in rows]
+    return edges + ([] if area.height % 2 else [Edge(column, y, Side.NORTH) for column in columns])
