@@ -1,12 +1,15 @@
 """One of Glowtown's measurements, in a process of its own. Prints its figures as JSON.
 
-python benchmarks/glowtown_city.py {play | build | blast | busy | largest | pool} STAGE_FOLDER [MAP] [WORKERS]
+python benchmarks/glowtown_city.py {play | build | blast | paint | busy | largest | pool} STAGE_FOLDER [MAP] [WORKERS]
 """
 
+import gc
 import json
+import random
 import statistics
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 from workload import (
@@ -85,6 +88,7 @@ def build(folder: Path, path: str) -> Figures:
 
     Image.preinit()
     device, jobs, _ = OpenGLDevice.headless(), ThreadPool(), glowtown.Game(sound=False)
+    gc.collect()  # or a full collection of what the imports left may fall into the measurement
     began = clock()
     city = internals(glowtown.Game(path, sound=False)).simulation.city
     CityMeshes(device, city, jobs).update(wait=True)
@@ -110,6 +114,33 @@ def blasts(folder: Path, path: str) -> Figures:
 
     times = [milliseconds(lambda at=centre: set_off(at)) for centre in blast_centres(viewer.play.city)]
     return {"blast ms": statistics.median(times), "worst blast ms": max(times)}
+
+
+def paint(folder: Path, path: str) -> Figures:
+    """Strokes near the player, while a horde chases them. A tick brings routes up to date, and jobs the picture."""
+    viewer = Viewer(Path(path), "low")
+    game, chance = viewer.game, random.Random(1)
+    game.spawn_horde(1000, at=game.player.position, spread=60).chase(game.player)
+    game.step(30)
+    view = FollowCamera().view(game.player.position)
+    stop_rasterising()
+
+    def draw() -> None:
+        viewer.renderer.update(snapshot := viewer.play.snapshot(), wait=True)
+        viewer.renderer.draw(Scene(snapshot, view), viewer.target, SIZE)
+
+    def tick_and_draw() -> list[float]:
+        return [milliseconds(work, time.process_time) for work in (game.step, draw)]
+
+    in_play, in_picture = [], []
+    for what in ("road", "water", "house", "office") * 10:
+        x, y = (int(at // 3) + chance.randint(-25, 25) for at in game.player.position[::2])
+        usual_tick, usual_frame = map(min, zip(*(tick_and_draw() for _ in range(4)), strict=True))
+        call = milliseconds(partial(game.city.paint, what, x, y, 4, 4), time.process_time)
+        tick, frame = tick_and_draw()
+        in_play.append(call + tick - usual_tick)
+        in_picture.append(frame - usual_frame)
+    return {"paint ms": statistics.median(in_play), "repaint ms": statistics.median(in_picture)}
 
 
 def busy(folder: Path) -> Figures:
@@ -154,5 +185,13 @@ def largest(folder: Path, path: str) -> Figures:
 
 
 if __name__ == "__main__":
-    tasks = {"play": play, "build": build, "pool": pool, "blast": blasts, "busy": busy, "largest": largest}
+    tasks = {
+        "play": play,
+        "build": build,
+        "pool": pool,
+        "blast": blasts,
+        "paint": paint,
+        "busy": busy,
+        "largest": largest,
+    }
     hand_in(tasks[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:]))

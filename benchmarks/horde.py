@@ -37,6 +37,24 @@ def chase(game: "glowtown.Game", count: int, clock: Callable[[], float], ticks: 
         yield (clock() - start) * 1000
 
 
+def siege(count: int, ticks: int) -> Iterator[float]:
+    """As `chase`, among 500 towers. A tenth of the agents start on the upper floors of the nearest buildings."""
+    game = glowtown.Game(TOWN)
+    x, _, z = start = game.player.position
+    places = np.random.default_rng(0).uniform(-120, 120, (5000, 3)) * (1, 0, 1) + (x, 1, z)
+    outdoors = (at for at in places.tolist() if game.city.ground_at(at) in ("road", "ground", "park"))
+    for place in itertools.islice((at for at in outdoors if abs(at[2] - z) > 3), 500):
+        game.spawn("box", position=place, scale=2, body={"kind": "static"})
+    near = sorted(game.city.buildings, key=lambda each: start.distance((3 * each.x, 0, 3 * each.y)))
+    floors = itertools.islice((floor for each in near for floor in each.floors[3:]), 40)
+    rooms = [room.position for floor in floors for room in floor.rooms]
+    game.define_kind("lodger", speed=0.8)  # so that they are still upstairs at the end
+    (upstairs := game.spawn_horde(count // 10, at=rooms, kind="lodger")).chase(game.player)
+    yield from chase(game, count - count // 10, time.process_time, ticks)
+    if (upstairs.positions[:, 1] > 0).mean() < 0.9:
+        sys.exit("error: the agents didn't stay upstairs, so this measured something else.")
+
+
 def one_door(count: int) -> list[float]:
     """Everyone presses on the door of a house whose walls they can't harm."""
     pixels = np.full((128, 128, 3), 255, np.uint8)
@@ -111,6 +129,7 @@ def headline(turns: int) -> Figures:
     runs = {
         "pandai 5,000 ms": (pandai(5000, 8 * turns), 8),
         "horde 20,000 ms": (chase(glowtown.Game(TOWN), 20_000, time.process_time, 100 * turns), 100),
+        "siege 20,000 ms": (siege(20_000, 100 * turns), 100),
         "horde 200,000 ms": (chase(glowtown.Game(TOWN), 200_000, time.process_time, 15 * turns), 15),
     }
     times: dict[str, list[float]] = {name: [] for name in runs}

@@ -6,6 +6,7 @@
 The other two are tuned for drawing alone, with only the outer faces, by the chunk.
 """
 
+import gc
 import statistics
 import sys
 from collections.abc import Callable
@@ -160,6 +161,7 @@ def main(method: str, folder: Path) -> None:
     app.render.set_attrib(core.ColorAttrib.make_vertex())
     stage = Stage(folder, app.render)
     Image.preinit()
+    gc.collect()
     began = clock()
     town = read_city(TOWN)
     figures = {"borrowed ms": 1000 * (clock() - began)}

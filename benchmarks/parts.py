@@ -77,6 +77,12 @@ def blast(run: Run) -> None:
     run.glowtown("metro", "blast", METRO)
 
 
+def paint(run: Run) -> None:
+    """40 strokes in play on each of two maps"""
+    run.glowtown("town", "paint", TOWN)
+    run.glowtown("metro", "paint", METRO)
+
+
 def tick(run: Run) -> None:
     """hordes of 20,000 and 200,000, beside PandAI"""
     run.take("", "horde.py", "--figures", 3)
@@ -116,6 +122,7 @@ HEADLINE: dict[str, tuple[Callable[[Run], None], int]] = {
     "engines": (engines, 99),
     "help": (help_text, 99),
     "blast": (blast, 99),
+    "paint": (paint, 3),
     "tick": (tick, 3),
     "obj": (obj, 3),
     "pool": (pool, 5),

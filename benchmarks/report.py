@@ -98,6 +98,8 @@ def details_table(samples: Samples) -> str:
         "The worst of 100 blasts": "town worst blast ms",
         "The same on `metro-1024.png`": "metro worst blast ms",
         "Panda3D flattening again the floors that a blast hits, and no more": "floors blast ms",
+        "After a stroke of paint, the jobs that make the new picture": "town repaint ms",
+        "The same on `metro-1024.png`, near the player": "metro repaint ms",
         "A tick with 200,000 agents": "horde 200,000 ms",
         "Cores kept busy by meshing with 1 worker": "one meshing cores",
         "The same with 2": "two meshing cores",

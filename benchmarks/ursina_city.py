@@ -3,6 +3,7 @@
 An entity for each piece, as Ursina's samples have it, is many times slower at everything.
 """
 
+import gc
 import sys
 from pathlib import Path
 
@@ -40,6 +41,7 @@ def main(folder: Path) -> None:
     world.set_attrib(core.ColorAttrib.make_vertex())
     stage = Stage(folder, world)
     Image.preinit()
+    gc.collect()
     began = clock()
     town = read_city(TOWN)
     figures = {"borrowed ms": 1000 * (clock() - began)}
