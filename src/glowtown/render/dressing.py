@@ -24,6 +24,7 @@ from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, P
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustum, PassCache
 from glowtown.render.camera.view import visible_boxes
+from glowtown.render.city.falling import ride_down
 from glowtown.render.passes import Pass
 
 MOST_IN_VIEW = 120
@@ -335,24 +336,11 @@ class DressingPainter:
                 self._draws = PassCache()
 
     def _falling(self, selection: Selection, drawing: Pass) -> tuple[Ints, Floats]:
-        """Things ride down with their floors, until they sink into what those stood on."""
-        seconds = drawing.snapshot.seconds
-        falls = sorted(drawing.snapshot.falls, key=lambda fall: fall.floor)
         riders = np.flatnonzero(~self._shown)
         riders = riders[are_held_up(self.city, selection.things[riders], FloorState.FALLING)]
-        motions = np.array([(f.floor, f.count, *f.base, f.drop_at(seconds), *f.lean_at(seconds)) for f in falls])
-        floor = selection.things["floor"][riders]
         rows = selection.rows[riders]
-        motion = motions[motions[:, 0].searchsorted(floor, "right") - 1]
-        above = floor - motion[:, 0]
-        base = motion[:, 2:5]
-        drop = motion[:, 5]
-        lean = motion[:, 6:]
-        arm = rows[:, :3] - base
-        rows[:, 0:3:2] += lean * arm[:, 1:2]
-        rows[:, 1] -= (lean * arm[:, ::2]).sum(axis=1) + drop
-        riding = (above >= 0) & (above < motion[:, 1]) & (rows[:, 1] > base[:, 1])
-        return selection.shapes[riders[riding]], rows[riding]
+        rows[:, :3], is_riding = ride_down(drawing.snapshot, selection.things["floor"][riders], rows[:, :3])
+        return selection.shapes[riders[is_riding]], rows[is_riding]
 
     def _batch(self, name: str, pipeline: PipelineId, shapes: Ints, rows: Floats) -> list[Draw]:
         draws = []

@@ -4,25 +4,19 @@ Each thing follows from the seed and the cells near it, so any part of a map can
 """
 
 import math
-from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from glowtown.city.areas import Area
+from glowtown.city.dressing.fronts import place_shop_fronts
+from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
 from glowtown.city.geometry.ground import PAVED_CELLS
 from glowtown.city.geometry.markings import WIDEST_ROAD_CELLS
 from glowtown.city.interior.stairs import Stairs, place_stairs
-from glowtown.city.model import ALONG, DOOR_HEIGHT, DRESSING_CELLS, OUTWARD, CityModel, Opening, Rectangles, Side
+from glowtown.city.model import ALONG, OUTWARD, CityModel, Rectangles, Side
 from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes, top_of
-from glowtown.core.arrays import Bools, Floats, Ints, grown
+from glowtown.core.arrays import Floats, Ints, grown
 from glowtown.core.jobs import Job
-from glowtown.core.variety import pick
-from glowtown.level.legend import Paint
-
-MARGIN = DRESSING_CELLS
 
 LAMP_ARM_METRES = 1.1
 _LAMP_INSET_METRES = 0.14
@@ -51,9 +45,6 @@ _LEAVES = (*_GREENS * 4, (226, 172, 62), (216, 128, 58), (242, 178, 190))
 _NEEDLES = ((58, 122, 84), (70, 136, 86), (54, 112, 90))
 _BROADLEAVES = Kind.OAK, Kind.OAK, Kind.OAK, Kind.LIME, Kind.LIME, Kind.POPLAR
 
-_STREET_CELLS = 3  # a side with a road this near is a front
-_CANVAS = ((206, 58, 54), (44, 132, 104), (52, 104, 176), (232, 152, 44), (140, 56, 92), (40, 146, 164))
-
 _NOTHING = -1
 _ON_DECKS = (Kind.VENT,) * 2 + (Kind.AIR_CONDITIONER,) * 2 + (Kind.SKYLIGHT,) + (_NOTHING,) * 13
 _BY_PARAPETS = (Kind.VENT, Kind.AIR_CONDITIONER) + (_NOTHING,) * 10
@@ -71,71 +62,6 @@ def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Thing
         yield done / len(placers)
         parts += place(site)
     return np.concatenate(parts)
-
-
-class Site:
-    """A rectangle of the map that is being dressed, with enough of its surroundings to decide what goes where.
-
-    Its grids are [y, x], and include the margin. Cells are (n, 2): the map's own x and y.
-    """
-
-    def __init__(self, city: CityModel, x: int, y: int, width: int, height: int) -> None:
-        self.city = city
-        self.cell = city.level.cell_metres
-        self.area = Area(x, y, width, height)
-        self._corner = np.array([x, y])
-        rows, columns = np.arange(y - MARGIN, y + height + MARGIN), np.arange(x - MARGIN, x + width + MARGIN)
-        nearest = np.ix_(rows.clip(0, city.surface.shape[0] - 1), columns.clip(0, city.surface.shape[1] - 1))
-        self._nearest = nearest
-        self.beyond: Ints = np.maximum(np.abs(rows[:, None] - nearest[0]), np.abs(columns - nearest[1]))
-        """How many cells outside the map each lies."""
-        surface = city.surface[nearest]
-        on_map = self.beyond == 0
-        self.water: Bools = surface == Paint.WATER  # rivers run on beyond the edge
-        self.road: Bools = (surface == Paint.ROAD) & on_map
-        self.park: Bools = (surface == Paint.PARK) & on_map
-        self.wall: Ints = np.where(on_map, city.ground_wall[nearest], -1)
-        self.building: Ints = np.where(on_map, city.building_at[nearest], -1)
-        self.built: Bools = self.building >= 0
-
-    @cached_property
-    def kept_clear(self) -> Bools:
-        """The marks and the cells round them, and the two cells in front of each door."""
-        paint = self.city.level.paint[self._nearest]
-        marked = (paint == Paint.START) | (paint == Paint.SPAWN)
-        marked |= (self._nearest[0] == self.city.start[1]) & (self._nearest[1] == self.city.start[0])
-        clear = grown(marked & (self.beyond == 0), 1)
-        y, x = np.nonzero(self.wall >= 0)
-        is_door = self.city.walls.opening[self.wall[y, x]] == Opening.DOOR
-        y, x = y[is_door], x[is_door]
-        dx, dy = OUTWARD[self.city.walls.side[self.wall[y, x]]].T
-        for step in (1, 2):
-            clear[(y + step * dy).clip(0, len(clear) - 1), (x + step * dx).clip(0, clear.shape[1] - 1)] = True
-        return clear
-
-    def cells(self, where: Bools, unless_beyond: tuple[Bools, int] | None = None) -> Ints:
-        """The site's own cells that a grid marks. `unless_beyond` is another grid, and the Side to look at in it."""
-        _, _, width, height = self.area
-        chosen = where[MARGIN : MARGIN + height, MARGIN : MARGIN + width]
-        if unless_beyond:
-            left, top = (MARGIN + OUTWARD[unless_beyond[1]]).tolist()
-            chosen = chosen & ~unless_beyond[0][top : top + height, left : left + width]
-        return np.asarray(np.argwhere(chosen)[:, ::-1] + self._corner)
-
-    def read(self, grid: NDArray[Any], cells: Ints) -> NDArray[Any]:
-        """`cells` may have any shape that ends in 2, and may lie in the margin."""
-        local = cells - (self._corner - MARGIN)
-        return np.asarray(grid[local[..., 1], local[..., 0]])
-
-    def pick(self, choices: ArrayLike, purpose: str, cells: Ints) -> Ints:
-        return pick(choices, purpose, self.city.level.seed, cells[:, 0], cells[:, 1])
-
-    def choose(self, options: ArrayLike, purpose: str, cells: Ints) -> NDArray[Any]:
-        table = np.asarray(options)
-        return np.asarray(table[self.pick(len(table), purpose, cells)])
-
-    def middles(self, cells: Ints) -> Floats:
-        return (cells + 0.5) * self.cell
 
 
 def kerbs(site: Site, side: int) -> tuple[Ints, Ints]:
@@ -272,35 +198,6 @@ def _plant(site: Site, kind: Ints | int, cells: Ints, place: Floats, colour: Int
     scale = np.stack([wide, tall, wide], axis=1)
     turn = site.pick(256, "twist", cells)
     return np.asarray(make_things(kind, place, turn=turn, scale=scale, colour=colour)[wide >= _SMALLEST_SCALE])
-
-
-def place_shop_fronts(site: Site) -> list[Things]:
-    city = site.city
-    parts = []
-    is_plain_shop = np.array([kind.style == "shop" and not kind.kit for kind in city.level.legend.building_types])
-    shop = site.wall >= 0
-    shop[shop] = is_plain_shop[city.buildings.type[site.building[shop]]]
-    for side in Side:
-        cells = site.cells(shop, unless_beyond=(site.built, side))
-        wall, building = site.read(site.wall, cells), site.read(site.building, cells)
-        ahead = cells[:, None] + np.arange(1, _STREET_CELLS + 1)[:, None] * OUTWARD[side]
-        in_sight = ~np.logical_or.accumulate(site.read(site.built, ahead), axis=1)
-        is_front = (site.read(site.road, ahead) & in_sight).any(axis=1)
-        is_door = (city.walls.opening[wall] == Opening.DOOR) & (city.walls.side[wall] == side)
-
-        lot = np.stack([city.buildings.x[building], city.buildings.y[building]], axis=1)
-        things = make_things(
-            np.where(is_door, Kind.SIGN, Kind.AWNING),
-            site.middles(cells) + OUTWARD[side] * (site.cell / 2),
-            DOOR_HEIGHT * city.level.floor_metres,
-            turn=facing(side),
-            scale=(site.cell / 3, city.level.floor_metres / 3, min(site.cell / 3, 1.3)),
-            colour=site.choose(_CANVAS, "canvas", lot),
-            floor=city.walls.floor[wall],
-            wall=wall,
-        )
-        parts.append(things[is_door | (is_front & (site.pick(8, "awnings", lot) > 0))])
-    return parts
 
 
 def place_roof_fittings(site: Site) -> list[Things]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.damage import INDOOR_REACH_METRES, floors_near
-from glowtown.city.dressing.placement import LAMP_ARM_METRES, Site, dress, place_lamps
+from glowtown.city.dressing.placement import LAMP_ARM_METRES, dress, place_lamps
+from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.things import (
     ARE_SOLID,
     HEALTHS,

@@ -4,9 +4,10 @@ import numpy as np
 
 from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.core.arrays import starts_of
-from glowtown.gpu.device import Device
+from glowtown.gpu.device import Device, Layout
 from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
 
+CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
 FACE = np.dtype(
     [("low", np.float32, 3), ("high", np.float32, 3), ("facing", np.int8, 4), ("tile", np.uint8)], align=True
 )

@@ -1,36 +1,25 @@
-"""Draws the city's chunks, and the floors that are on their way down."""
+"""Draws the city's chunks."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Float3, Floats
-from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
+from glowtown.gpu.device import BufferId, Device, Draw, TextureId, upload
 from glowtown.mesh.quads import quad_indices
 from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import visible_boxes
+from glowtown.render.city.chunk_buffer import CITY_VERTEX
 from glowtown.render.city.face_culling import ChunkIndices, Detail
+from glowtown.render.city.falling import FallingFloors
 from glowtown.render.city.meshes import Chunk, CityMeshes
 from glowtown.render.city.skyline import SLACK_METRES, Skyline
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
-from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 
-CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
-_MOTION: Layout = (("float", 4), ("float", 4))
-_MOST_FALLS_SHOWN = 24
 _HIGHEST_HIDDEN_FROM_METRES = 8.0  # from higher up, too little is hidden to be worth finding
-
-
-@dataclass(frozen=True)
-class _Falling:
-    vertices: BufferId
-    quads: int
-    motion: BufferId
 
 
 class CityPainter:
@@ -45,36 +34,21 @@ class CityPainter:
         self._skyline_for: object = None
         self._indices = upload(device, "indices", quad_indices(1))
         self._indexed_quads = 1
-        self._falling: dict[Fall, _Falling] = {}
+        self._falling = FallingFloors(device, city)
 
     def update(self, snapshot: Snapshot) -> None:
         while self._meshes.retired:
             if chosen := self._chosen.pop(self._meshes.retired.pop(), None):
                 self._device.destroy(chosen.buffer.id)
-        for fall in self._falling.keys() - snapshot.falls:
-            landed = self._falling.pop(fall)
-            self._device.destroy(landed.vertices)
-            self._device.destroy(landed.motion)
-        nearest = sorted(snapshot.falls, key=lambda fall: math.dist(fall.base, snapshot.watched))
-        for fall in nearest[:_MOST_FALLS_SHOWN]:
-            if fall not in self._falling:
-                quads = mesh_floors(self._city, np.arange(fall.floor, fall.floor + fall.count), falling=True).quads
-                motion = self._device.create_buffer("vertices", 32)
-                self._falling[fall] = _Falling(upload(self._device, "vertices", quads), len(quads), motion)
-        for fall, falling in self._falling.items():
-            self._device.write_buffer(falling.motion, _motion(fall, snapshot.seconds))
+        self._falling.update(snapshot)
 
     def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
         """In the sun's pass, plain blocks stand in for the chunks."""
         culls_faces = self._quality.cpu_culling and drawing.name == "main"
         chunks = [] if drawing.is_shadow else self._chunks_in_view(drawing, exactly=culls_faces)
-        sizes = [each.quads for each in self._falling.values()]
-        sizes += [chunk.quads.end for chunk in chunks if not culls_faces]
-        indices = self._indices_for(max(sizes, default=0))
-        draws = []
-        for each in self._falling.values():
-            pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
-            draws.append(Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,)))
+        sizes = [self._falling.most_quads, *(chunk.quads.end for chunk in chunks if not culls_faces)]
+        indices = self._indices_for(max(sizes))
+        draws = self._falling.draws(drawing, indices, tiles, defines)
         if culls_faces:
             return draws + self._chosen_draws(drawing, chunks, tiles, defines)
         states = {chunk.cracked for chunk in chunks}
@@ -145,9 +119,3 @@ class CityPainter:
             self._indexed_quads = 2 * quads
             self._indices = upload(self._device, "indices", quad_indices(self._indexed_quads))
         return self._indices
-
-
-def _motion(fall: Fall, seconds: float) -> Floats:
-    """It shudders, and then leans toward its weak side as it sinks."""
-    shake = 0.07 * np.sin(np.array([53, 41]) * seconds)
-    return np.array([*fall.base, fall.drop_at(seconds), *fall.lean_at(seconds), *shake], np.float32)

@@ -1,6 +1,6 @@
 """The GLSL sources. A file holds both stages, told apart by VERTEX.
 
-It follows `common.glsl`, and also `lit.glsl` if it calls `place_vertex`.
+It follows `common.glsl`, and also `lit.glsl` if it calls `place_vertex`, and `falling.glsl` in a collapse.
 """
 
 from importlib import resources
@@ -13,7 +13,8 @@ def load_shaders(name: str, *defines: str) -> tuple[str, str]:
     body = _read(name)
     defines = defines + ("SMALL",) * (name in _OF_SMALL_THINGS)
     source = "".join(f"#define {define}\n" for define in defines)
-    source += _read("common") + (_read("lit") if "place_vertex(" in body else "") + body
+    source += _read("common") + (_read("lit") if "place_vertex(" in body else "")
+    source += (_read("falling") if "FALLING" in defines else "") + body
     return f"#define VERTEX\n{source}", source
 
 

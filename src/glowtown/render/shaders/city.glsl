@@ -20,9 +20,6 @@ FACE vec3 tint;
 #ifdef CRACKS
 flat VARYING vec3 crack_stage;
 #endif
-#ifdef FALLING
-VARYING float above_base;
-#endif
 
 #ifdef VERTEX
 layout(location = 0) in vec3 position;
@@ -30,19 +27,12 @@ layout(location = 1) in vec2 uv;
 layout(location = 2) in vec4 normal_and_sunlit;
 layout(location = 3) in vec4 tint_and_cracks;
 layout(location = 4) in vec4 key_and_tile;
-#ifdef FALLING
-layout(location = 5) in vec4 base_and_drop;
-layout(location = 6) in vec4 lean_and_shake;
-#endif
 
 void main() {
     vec3 place = position;
     vec3 normal = normal_and_sunlit.xyz / 127.0;
 #ifdef FALLING
-    vec3 arm = position - base_and_drop.xyz;
-    place.xz += lean_and_shake.xy * arm.y + lean_and_shake.zw;
-    place.y -= dot(lean_and_shake.xy, arm.xz) + base_and_drop.w;
-    above_base = place.y - base_and_drop.y;
+    fall(place, normal);
 #endif
     place_vertex(place, normal, normal_and_sunlit.w);
     float grazing = 1.0 - abs(dot(normal, normalize(eye - place)));
@@ -79,7 +69,7 @@ vec3 window_light(vec4 texel) {
 
 void main() {
 #ifdef FALLING
-    if (above_base < 0.0) discard;
+    if (has_sunk()) discard;
 #endif
 #ifndef DEPTH
 #ifdef PLAIN

@@ -8,7 +8,7 @@ from glowtown.gpu.device import BufferId, Device, Draw, TextureId, upload
 from glowtown.mesh.pose import box_of
 from glowtown.mesh.quads import Quads, join, make_quads, quad_indices
 from glowtown.render.camera.view import visible_boxes
-from glowtown.render.city.painter import CITY_VERTEX
+from glowtown.render.city.chunk_buffer import CITY_VERTEX
 from glowtown.render.passes import Pass
 from glowtown.world.ponds import BED_METRES, FREEBOARD_METRES, RIM_METRES, Basin
 
