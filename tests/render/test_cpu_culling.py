@@ -35,7 +35,9 @@ class Studio:
 
         device.create_pipeline, device.write_buffer = note_pipeline, note_write
         device.draw = lambda each: (self.draws.append(each), draw(each))
-        self.renderer = Renderer(device, game.city, SlicedRunner(), replace(QUALITIES["low"], cpu_culling=cpu_culling))
+        self.renderer = Renderer(
+            device, game.city, SlicedRunner(), replace(QUALITIES["low"], cpu_culling=cpu_culling, baked_shadow_side=0)
+        )
 
     def shoot(self, view, **changes):
         snapshot, self.draws, self.index_bytes = replace(self.game.snapshot(), **changes), [], 0

@@ -9,7 +9,7 @@ from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.game import internals
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.view import View
-from glowtown.render.shadows import sun_view
+from glowtown.render.shadows import ground_in_view, sun_view
 
 SIZE = 240, 240
 PLAZA = (
@@ -84,7 +84,7 @@ def test_shadows_keep_to_the_same_texels_as_the_camera_moves_and_turns():
     for step in range(20):
         x, z = 300 + step * 0.37, 300 - step * 0.11
         view = View((x, 2, z), (x + np.sin(step), 2, z + np.cos(step))).fitted(SIZE)
-        found = sun_view(view, sun, 1024, (900, 900))
+        found = sun_view(*ground_in_view(view, (900, 900)), sun, 1024)
         remainders.append((found.matrix @ (310.3, 0, 295.9, 1))[:2] * 512 % 1)
         sizes.add(found.texel_metres)
     assert len(sizes) == 1

@@ -62,6 +62,7 @@ class Pass:
     """The point lights, if there are any."""
     panorama: TextureId | None = None
     """The game's own sky, if it has one."""
+    has_baked_shadows: bool = False
 
     @staticmethod
     def main(

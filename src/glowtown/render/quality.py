@@ -13,6 +13,8 @@ class Quality:
     """How many may go on wall kits. Buildings beyond that keep their merged faces."""
     shadow_side: int = 0
     """In texels. With any, there is per-pixel lighting, ambient occlusion, and water that is seen through."""
+    baked_shadow_side: int = 0
+    """Likewise, for shadows that only the ground takes, and that only what stands still casts."""
     samples: int = 1
     smoothing: bool = False
     """Of edges, in the finished picture."""
@@ -40,7 +42,7 @@ class Quality:
 
 
 QUALITIES = {
-    "low": Quality("low", "bilinear", kit_triangles=100_000),
+    "low": Quality("low", "bilinear", kit_triangles=100_000, baked_shadow_side=1024),
     "medium": Quality("medium", "trilinear", shadow_side=2048, smoothing=True,
                       kit_triangles=600_000, crowd_triangles=800_000, dressing_triangles=150_000),
     "high": Quality("high", "anisotropic", shadow_side=3072, samples=4, reflections=True, bloom=True,

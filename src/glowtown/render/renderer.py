@@ -14,6 +14,7 @@ from glowtown.core.jobs import JobRunner
 from glowtown.core.stopwatch import Stopwatch
 from glowtown.fonts.library import Fonts
 from glowtown.gpu.device import Device, Draw, Size, TargetId, TextureId, Textures
+from glowtown.render.baked_shadows import BakedShadows
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
@@ -33,7 +34,7 @@ from glowtown.render.painters import Painters
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.post_process import PostProcess, Targets
 from glowtown.render.quality import Quality
-from glowtown.render.shadows import sun_view
+from glowtown.render.shadows import ground_in_view, sun_view
 from glowtown.render.water.painter import Mirror, Water, with_mirrored
 from glowtown.world.snapshot import Snapshot
 
@@ -84,6 +85,7 @@ class Renderer:
         self.stopwatch = Stopwatch()
         self.interiors = InteriorChoice(city)
         self._wait = False
+        self._baked_shadows = BakedShadows(device, city, quality.baked_shadow_side)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._targets = Targets(device)
         self._frustums = Frustums()
@@ -102,6 +104,7 @@ class Renderer:
         self._city = city
         self.meshes = meshes
         self.interiors = InteriorChoice(city)
+        self._baked_shadows = BakedShadows(device, city, self.quality.baked_shadow_side)
         self.painters.use_city(device, city, meshes, kits)
         self._water.use_city(city)
 
@@ -138,6 +141,9 @@ class Renderer:
         main = Pass.main(scene.snapshot, view, matrix, size[1], defines, self._pipelines, self._frustums, lights)
         main = replace(main, panorama=frame.panorama.id) if frame.panorama else main
         textures = {"ground_map": self._ground_map.texture} | self._draw_shadows(frame, main)
+        if self.quality.baked_shadow_side and not (night or scene.colour_by_type) and self._city.surface.size:
+            frame, textures["sun_depth"] = self._bake_shadows(frame, main)
+            main = replace(main, has_baked_shadows=True)
         if coarse and lights is not None:
             textures["pools"] = self._draw_pools(frame, main, size, textures)
         waters = self._water.in_view(main, partial(self._draw_mirror, frame, main, size, textures))
@@ -175,7 +181,7 @@ class Renderer:
         lights = np.concatenate([snapshot.lights, flashes(snapshot)]) if has_flashes else snapshot.lights
         lights = lights_in_view(lights, view.subject or view.eye, matrix)
         side = self.quality.shadow_side
-        sun = sun_view(view, light.to_light, side, map_metres) if side else None
+        sun = sun_view(*ground_in_view(view, map_metres), light.to_light, side) if side else None
         panorama = self.painters.panorama(snapshot.weather)
         frame = FrameValues(snapshot, self._city.level, view, planes, lights, sun, scene.colour_by_type, panorama)
         return frame, matrix
@@ -188,6 +194,17 @@ class Renderer:
         draws, _ = self.painters.draws(main.seen_by("shadow", frame.sun.matrix, ("DEPTH",)), colour_by_type=False)
         self._run(target, size, frame.block(main.view, frame.sun.matrix, size), {}, draws, clear=True)
         return {"sun_depth": self._device.textures_of(target)[0]}
+
+    def _bake_shadows(self, frame: FrameValues, main: Pass) -> tuple[FrameValues, TextureId]:
+        size = self.quality.baked_shadow_side, self.quality.baked_shadow_side
+        target = self._targets.get("shadow", size, "shadow")
+        to_light = daylight(frame.snapshot.weather).to_light
+        dressing = partial(self.painters.dressing.draws, cut=self.meshes.cut)
+        sun, draws = self._baked_shadows.update(main, to_light, dressing, self._wait)
+        frame = replace(frame, sun=sun)
+        if draws is not None:
+            self._run(target, size, frame.block(main.view, sun.matrix, size), {}, draws, clear=True)
+        return frame, self._device.textures_of(target)[0]
 
     def _draw_pools(self, frame: FrameValues, main: Pass, size: Size, textures: Textures) -> TextureId:
         small = -(-size[0] // _PIXELS_TO_A_POOL_TEXEL), -(-size[1] // _PIXELS_TO_A_POOL_TEXEL)

@@ -7,7 +7,7 @@ import numpy as np
 
 from glowtown.city.model import CityModel, FloorState
 from glowtown.city.roofs import roof_slopes
-from glowtown.core.arrays import Floats, float3
+from glowtown.core.arrays import Float3, Floats, float3
 from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.camera.frustum import PassCache
 from glowtown.render.camera.view import View
@@ -26,8 +26,8 @@ class SunView:
     texel_metres: float
 
 
-def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, ...]) -> SunView:
-    """Round the ground that is in view. It moves by whole texels and grows by steps, so that edges never crawl."""
+def ground_in_view(view: View, map_metres: tuple[float, ...]) -> tuple[Float3, float]:
+    """The middle and the radius of a ball round as much of it as has shadows."""
     x, y, z = view.eye
     altitude = max(view.eye[1], 1.0)
     nearby = _STREET_REACH_METRES if any(map_metres) else max(2.5 * math.dist(view.eye, view.target), 25)
@@ -40,8 +40,13 @@ def sun_view(view: View, to_light: Floats, side: int, map_metres: tuple[float, .
     if any(map_metres) and radius > (whole := math.hypot(*map_metres) / 2 + 20):
         x, y, z = map_metres[0] / 2, 0, map_metres[1] / 2
         radius = whole
-    radius = _SIZE_STEP ** math.ceil(math.log(max(radius, 4), _SIZE_STEP))
+    return (x, y, z), max(radius, 4)
 
+
+def sun_view(middle: Float3, radius: float, to_light: Floats, side: int) -> SunView:
+    """Round a ball. It moves by whole texels and grows by steps, so that edges never crawl."""
+    x, y, z = middle
+    radius = _SIZE_STEP ** math.ceil(math.log(radius, _SIZE_STEP))
     axes = View(float3(to_light), (0, 0, 0)).directions
     texel = 2 * radius / side
     rows = [

@@ -1,4 +1,4 @@
-"""The city from above, as a texture for lighting: how built-up each place is, its lamplight, and its roofs' height."""
+"""The city from above, as a texture for lighting: how built-up it is, lamplight, roofs' height and windows' light."""
 
 import math
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.dressing.state import lanterns
-from glowtown.city.model import DRESSING_CELLS, Change, CityModel, FloorState
-from glowtown.core.arrays import Bools, Bytes, Floats
+from glowtown.city.model import DRESSING_CELLS, OUTWARD, Change, CityModel, FloorState, Opening
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.jobs import Job, JobRunner, Pending, drain
 from glowtown.gpu.device import Device, upload_texture
 
@@ -15,6 +15,10 @@ _FINEST_SIDE = 2048
 _ROWS_AT_ONCE = 128
 _LAMP_REACH_METRES = 10.0
 _LAMPS_AT_ONCE = 200
+_SHARE_LIT = 0.42
+"""Of rooms, at night, as in city.glsl."""
+_SPILL = 220, 130
+"""For each texel out from a wall."""
 
 
 class GroundMap:
@@ -125,9 +129,35 @@ class GroundMap:
         inner = np.s_[zoom - 1 : len(built) - zoom + 1, zoom - 1 : built.shape[1] - zoom + 1]
         pixels = np.zeros((*built[inner].shape, 4), np.uint8)
         pixels[..., 0], pixels[..., 2] = built[inner], heights[inner]
+        pixels[..., 3] = _window_light(city, top, bottom, zoom)
         # What is at the edge is also what is read for all that lies beyond the map.
         pixels[:, [0, -1]] = pixels[[0] * (top == 0) + [-1] * (bottom == len(city.surface))] = 0
         return pixels
+
+
+def _window_light(city: CityModel, top: int, bottom: int, zoom: int) -> Bytes:
+    """For these rows of the map: what spills from the doors and the lit windows of ground floors."""
+    first = max(top - 1, 0)
+    pieces = city.ground_wall[first : bottom + 1].copy()
+    y, x = np.nonzero(pieces >= 0)
+    opening = city.walls.opening[pieces[y, x]]
+    y += first
+    is_lit = (opening == Opening.DOOR) | ((opening == Opening.WINDOW) & (_room_chance(x, y) < _SHARE_LIT))
+    light = np.zeros(((bottom - top + 4) * zoom, (city.surface.shape[1] + 2) * zoom), np.uint8)
+    texels = np.arange(zoom)
+    for side, (dx, dy) in enumerate(OUTWARD.tolist()):
+        faces = is_lit & (city.collision[y, x] >> side & 1 > 0)
+        rows = ((y[faces] + dy - top + 2) * zoom)[:, None, None] + texels[:, None]
+        columns = ((x[faces] + dx + 1) * zoom)[:, None, None] + texels
+        fading = np.array(_SPILL[:zoom], np.uint8)[:: dx + dy]
+        light[rows, columns] = np.maximum(light[rows, columns], fading if dx else fading[:, None])
+    return light[2 * zoom : -2 * zoom, zoom:-zoom]
+
+
+def _room_chance(x: Ints, z: Ints) -> Floats:
+    """As `hash` in common.glsl gives it, for rooms on the ground."""
+    mixed = x.astype(np.uint32) * np.uint32(1597334673) ^ z.astype(np.uint32) * np.uint32(2798796415)
+    return np.asarray(((mixed ^ mixed >> 15) * np.uint32(2246822519) >> 8) / (1 << 24))
 
 
 def _add_lamplight(light: Bytes, lamps: Floats, texel_metres: float) -> Job[None]:

@@ -34,6 +34,8 @@ class CityPainter:
         self._skyline_for: object = None
         self._indices = upload(device, "indices", quad_indices(1))
         self._indexed_quads = 1
+        self._beyond: set[Chunk] = set()
+        self._beyond_for = -1
         self._falling = FallingFloors(device, city)
 
     def update(self, snapshot: Snapshot) -> None:
@@ -51,12 +53,17 @@ class CityPainter:
         draws = self._falling.draws(drawing, indices, tiles, defines)
         if culls_faces:
             return draws + self._chosen_draws(drawing, chunks, tiles, defines)
-        states = {chunk.cracked for chunk in chunks}
-        pipelines = {each: drawing.pipeline("city", CITY_VERTEX, (), *defines, *["CRACKS"] * each) for each in states}
-        for chunk in chunks:
-            quads = chunk.quads
-            draws.append(Draw(pipelines[chunk.cracked], quads.buffer, 6 * quads.end, indices, textures=(tiles,)))
+        looks = [(*["CRACKS"] * chunk.cracked, *self._lighting(drawing, chunk)) for chunk in chunks]
+        pipelines = {look: drawing.pipeline("city", CITY_VERTEX, (), *defines, *look) for look in set(looks)}
+        for chunk, look in zip(chunks, looks, strict=True):
+            draws.append(Draw(pipelines[look], chunk.quads.buffer, 6 * chunk.quads.end, indices, textures=(tiles,)))
         return draws
+
+    def _lighting(self, drawing: Pass, chunk: Chunk) -> tuple[str, ...]:
+        is_ground = not len(chunk.floors)
+        if drawing.has_baked_shadows:
+            return ("BAKED_SHADOWS",) if is_ground else ("DARK_BASES",)
+        return ("GROUND",) * (is_ground and "NIGHT" in drawing.defines)
 
     def _chunks_in_view(self, drawing: Pass, exactly: bool) -> list[Chunk]:
         boxes = self._meshes.boxes
@@ -89,12 +96,22 @@ class CityPainter:
             indices = chosen.buffer.id
             for first, count, is_plain, is_lit in chosen.runs:
                 wanted = {"POOLED": is_pooled, "PLAIN": is_plain, "LIGHTS": is_lit}
-                wanted["GROUND"] = is_ground and "NIGHT" in shared
                 wanted["CRACKS"] = chunk.cracked and not is_plain
                 defines = (*shared, *(define for define, is_wanted in wanted.items() if is_wanted))
+                # From the air, the distant land round the map is most of the picture, and has next to no shadows.
+                if not (drawing.has_baked_shadows and is_plain and (not is_ground or self._is_beyond(chunk))):
+                    defines += self._lighting(drawing, chunk)
                 pipeline = drawing.pipelines.get("city", defines, CITY_VERTEX, ())
                 draws.append(Draw(pipeline, chunk.quads.buffer, count, indices, textures=(tiles,), first=first))
         return draws
+
+    def _is_beyond(self, chunk: Chunk) -> bool:
+        if self._beyond_for != self._meshes.layout:
+            self._beyond_for = self._meshes.layout
+            boxes, cell = self._meshes.boxes[..., ::2], self._city.level.cell_metres
+            is_beyond = ((boxes[:, 0] < -cell) | (boxes[:, 1] > np.add(self._city.map_metres, cell))).any(axis=1)
+            self._beyond = {self._meshes.chunks[index] for index in np.flatnonzero(is_beyond).tolist()}
+        return chunk in self._beyond
 
     def _skyline_from(self, eye: Float3) -> Skyline | None:
         if not 0 < eye[1] < _HIGHEST_HIDDEN_FROM_METRES:

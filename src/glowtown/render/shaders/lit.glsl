@@ -38,7 +38,7 @@ VARYING vec3 sun_place;
 flat VARYING vec2 pixel_share;
 #endif
 
-uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, and the height of the roofs
+uniform sampler2DArray ground_map;  // from above: how built-up it is, lamplight, the height of the roofs, and windows' light
 
 vec3 ambient_light(vec3 normal, float outdoors) {
     vec3 room = (vec3(0.66, 0.63, 0.58) + dot(normal, vec3(0.05, 0.1, 0.04)) + 0.16 * max(abs(normal.z), abs(normal.y))) * mix(vec3(1.0), vec3(0.5, 0.36, 0.22), night);
@@ -68,8 +68,9 @@ vec3 point_lights(vec3 place, vec3 normal) {
 vec3 added_light(vec3 place, vec3 normal, vec3 spot) {
     vec3 light = vec3(0.0);
 #ifdef NIGHT
-    float pool = textureLod(ground_map, vec3(spot.xy, 0.0), 0.0).g;
-    light = vec3(2.6, 1.65, 0.72) * (pool * pool * clamp(1.35 - place.y * 0.2, 0.0, 1.0) * spot.z);
+    vec2 pool = textureLod(ground_map, vec3(spot.xy, 0.0), 0.0).ga;
+    pool *= pool * clamp(vec2(1.35, 1.0) - place.y * vec2(0.2, 0.36), 0.0, 1.0) * spot.z;
+    light = vec3(2.6, 1.65, 0.72) * pool.x + vec3(1.3, 0.72, 0.25) * (pool.y * max(normal.y, 0.12));
 #endif
 #ifdef LIGHTS
     light += point_lights(place, normal);
