@@ -1,6 +1,7 @@
 """Models as a player sees them, through a real session on real GL."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -27,7 +28,9 @@ class Rig:
     def __init__(self, device, jobs, folder):
         self.game = glowtown.Game(folder / "map.png", legend=folder / "legend.toml")
         self.loaded, self.device = internals(self.game), device
-        self.renderer = Renderer(device, self.loaded.simulation.city, jobs, QUALITIES["low"])
+        self.renderer = Renderer(
+            device, self.loaded.simulation.city, jobs, replace(QUALITIES["low"], baked_shadow_side=0)
+        )
         self.target = device.create_target(*SIZE, 1)
         self.frame()
 
@@ -186,7 +189,7 @@ def test_a_missing_texture_shows_a_stand_in_until_it_is_supplied(rig, tmp_path):
 
 def test_a_box_stands_in_while_a_large_model_is_sent_over_many_frames_and_it_is_freed_after(rig, tmp_path):
     (tmp_path / "hills.obj").write_text(grid_obj(330))
-    empty, store = rig.frame().renderer.counts["triangles"], rig.renderer.models
+    empty, store = rig.renderer.counts["triangles"], rig.renderer.models
     hills, sent = rig.game.spawn(rig.game.load_model("hills.obj").wait(), position=SPOT), [0]
     while rig.frame(wait=False).renderer.counts["triangles"] == empty + 12:
         sent.append(store.bytes_sent)
