@@ -54,6 +54,13 @@ def test_painting_a_level_with_no_map_says_what_to_do(tmp_path):
         assert "no map" in hand.messages[0][1]
 
 
+def test_a_click_on_a_partition_selects_its_building(hand):
+    hand.context.camera.look((19.5, 1.5, 13.5), (18, 1.5, 12))
+    for place in (17, 2.5, 12), (19, 2.5, 9), (15, 2.5, 9):
+        hand.drag(hand.pixel(*place))
+        assert hand.view.selection.building
+
+
 def test_a_click_selects_a_building_and_the_next_its_wall_piece(hand):
     hand.drag(south_wall := hand.pixel(16.5, 2.7, 21))
     assert hand.view.selection == Selection((), (5, 6), None)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glowtown.city.interior.pieces import InnerPiece
 from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
 from glowtown.core.arrays import Floats, Ints, float3
@@ -98,7 +99,7 @@ class Picker:
         if (traced := trace_ray(city, float3(ray.at(skipped)), float3(ray.direction), reach)) is None:
             return None
         point, normal = ray.at(distance := skipped + traced.distance), np.array(traced.normal)
-        if traced.wall >= 0:
+        if traced.wall >= 0 and not InnerPiece.numbered(traced.wall):
             x, y, floor = (int(column[traced.wall]) for column in (city.walls.x, city.walls.y, city.walls.floor))
             return Hit(distance, point, normal, None, (x, y), WallPlace(x, y, int(city.floors.storey[floor])))
         x, y = (point[::2] // cell).astype(int).tolist()
