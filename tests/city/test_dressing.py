@@ -12,7 +12,7 @@ from glowtown.city.dressing.modelling import DETAILS, NEAR
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of
 from glowtown.city.dressing.state import as_it_stands, lanterns
-from glowtown.city.dressing.things import FIRST_INDOORS, Kind
+from glowtown.city.dressing.things import FIRST_INDOORS, SIGNS, Kind
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.markings import mesh_markings
 from glowtown.city.model import OUTWARD, Opening
@@ -166,7 +166,7 @@ def test_a_shop_has_a_sign_over_its_door_and_awnings_toward_the_road_unless_it_i
     cells = paint("....... " + ".SSSSS. " * 4 + "....... #######")
     city = generate_city(Level(cells, DEFAULT_LEGEND, 0))
     things = things_of(city)
-    assert of_kind(things, Kind.SIGN)["wall"].tolist() == np.flatnonzero(city.walls.opening == Opening.DOOR).tolist()
+    assert of_kind(things, *SIGNS)["wall"].tolist() == np.flatnonzero(city.walls.opening == Opening.DOOR).tolist()
     assert of_kind(things, Kind.AWNING)["position"][:, ::2].tolist() == [[x, 15] for x in (4.5, 7.5, 13.5, 16.5)]
     types = [
         BuildingType(t.name, t.style, t.floors, kit={"horizontal": "a.obj"}) for t in DEFAULT_LEGEND.building_types
@@ -177,9 +177,9 @@ def test_a_shop_has_a_sign_over_its_door_and_awnings_toward_the_road_unless_it_i
 @pytest.mark.parametrize("kind", Kind, ids=lambda kind: kind.name)
 def test_each_level_of_detail_is_cheaper_and_about_the_same_size(kind):
     shapes = [shape_of(kind, detail) for detail in DETAILS]
-    near, middle, far = (len(shape.triangles) for shape in shapes)
-    assert 130 >= near >= middle >= far > 0
-    assert far <= (14 if kind < FIRST_INDOORS else 50), "furniture is never seen from afar"
+    near, middle, far, speck = (len(shape.triangles) for shape in shapes)
+    assert (220 if kind in SIGNS else 130) >= near >= middle >= far >= speck > 0
+    assert speck <= (20 if kind < FIRST_INDOORS else 50), "furniture is never seen from afar"
     tops = [shape.vertices["position"][:, 1].max() for shape in shapes]
     assert min(tops) > 0.7 * max(tops)
 

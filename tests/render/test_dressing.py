@@ -8,7 +8,7 @@ from glowtown.city.areas import Area
 from glowtown.city.damage import damage_walls, repair_wall, set_floors
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.state import lanterns
-from glowtown.city.dressing.things import ARE_SOLID, Kind
+from glowtown.city.dressing.things import ARE_SOLID, SIGNS, Kind
 from glowtown.city.model import FloorState
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.hosts.pictures import ShotOptions, take_picture
@@ -73,7 +73,7 @@ def test_it_goes_with_its_wall_its_floor_and_its_building_and_comes_back(device,
     game = simulate(SHOP)
     models, things = Models(device, jobs, game), things_of(game)
     whole, carried = models.places(OVER_THE_SHOP), as_set(things["position"][things["floor"] >= 0])
-    sign = things[things["kind"] == Kind.SIGN]
+    sign = things[np.isin(things["kind"], SIGNS)]
     assert len(carried) > 2
 
     damage_walls(game.city, sign["wall"], np.array([1000]))

@@ -14,8 +14,8 @@ from glowtown.core.arrays import Float3, Floats, Ints
 PARAPET_METRES = 0.7
 PARAPET_DROP_METRES = 0.25
 _WIDEST_SLOPE_METRES = 6.0
-_PITCH = 0.58
-HIGHEST_RISE_METRES = _WIDEST_SLOPE_METRES * _PITCH
+PITCH = 0.58
+HIGHEST_RISE_METRES = _WIDEST_SLOPE_METRES * PITCH
 _PITCHED = np.array([facade.pitched_roof for facade in FACADES])
 
 
@@ -25,7 +25,7 @@ def roof_slopes(city: CityModel, floors: Ints) -> tuple[Floats, Floats]:
     narrowest = np.minimum(city.floors.width[floors], city.floors.height[floors]) * np.float32(city.level.cell_metres)
     # A slope stops short of the middle, which leaves a narrow ridge and no quad without area.
     slope = np.minimum(narrowest / 2 - 0.15, _WIDEST_SLOPE_METRES) * is_pitched
-    return slope, slope * _PITCH
+    return slope, slope * PITCH
 
 
 def is_pitched(city: CityModel, building: int) -> bool:

@@ -236,28 +236,13 @@ def _shop_windows(canvas: Canvas, frame: Colour) -> None:
             bay.fill((mullion, 32, mullion + 3, 106), frame)
 
 
-def _brick_shop(canvas: Canvas) -> None:
-    _sashes(canvas.bays(1), (2, 1))
-    green = (44, 92, 78)
-    _shop_windows(canvas, green)
-    _fascia(canvas, green)
-
-
-def _fascia(canvas: Canvas, board: Colour) -> None:
-    for index, bay in enumerate(canvas.bays(0)):
-        _ledge(bay, (0, 8, BAY, 30), board, shadow=8)
-        for line in (10, 27):
-            bay.fill((0, line, BAY, line + 1), (222, 186, 104))
-        for place, left in enumerate(range(28 + 10 * index, 100 - 10 * index, 10)):
-            bay.fill((left, 14, left + 7, 24), (236, 204, 124))
-            notch = 16 + (place * 3 + index) % 5
-            bay.fill((left + 2, notch, left + 5 + place % 2 * 2, notch + 4), board)
-
-
-def _painted_shop(canvas: Canvas) -> None:
-    _sashes(canvas.bays(1), (3, 1), lintel=(255, 255, 252))
-    _shop_windows(canvas, (92, 70, 62))
-    _fascia(canvas, (150, 54, 52))
+def _shop(canvas: Canvas, frame: Colour, panes: tuple[int, int], lintel: Colour) -> None:
+    """The woodwork is dark and plain, to go with any shop's own colour. Its name is on its sign."""
+    _sashes(canvas.bays(1), panes, lintel)
+    _shop_windows(canvas, frame)
+    for bay in canvas.bays(0):
+        _ledge(bay, (0, 8, BAY, 30), frame, shadow=8)
+        bay.shade((4, 12, BAY - 4, 26), 1.25)
 
 
 def _lobby(canvas: Canvas, frame: Colour, margin: int) -> None:
@@ -327,8 +312,11 @@ _FACADE_PAINTERS: dict[str, tuple[Callable[[], Canvas], Callable[[Canvas], None]
     "red brick house": (lambda: _brick((184, 92, 68), (188, 152, 132)), _red_brick_house),
     "shuttered house": (_plaster, _shuttered_house),
     "buff brick house": (lambda: _brick((222, 188, 134), (214, 200, 172)), _buff_brick_house),
-    "brick shop": (lambda: _brick((164, 100, 78), (176, 150, 130)), _brick_shop),
-    "painted shop": (_plaster, _painted_shop),
+    "brick shop": (
+        lambda: _brick((164, 100, 78), (176, 150, 130)),
+        lambda canvas: _shop(canvas, (62, 70, 80), (2, 1), _STONE),
+    ),
+    "painted shop": (_plaster, lambda canvas: _shop(canvas, (92, 74, 66), (3, 1), (255, 255, 252))),
     "glass office": (lambda: blocks((76, 112, 146), (190, 204, 212), 64, 32, 0.05, 0), _glass_office),
     "ribbon office": (
         lambda: _dressed(blocks((228, 226, 220), (190, 188, 184), 64, 128, 0.02, 0), (140, 140, 142), None),

@@ -1,30 +1,35 @@
 """Draws the city's dressing: one instanced draw for each shape, kept from frame to frame while it holds good.
 
-It selects what is worth drawing generously, so that a selection lasts while the camera moves and turns a little.
+It works in two steps. A survey finds what is near enough and not hidden, and lasts while the camera only turns. A
+selection takes what is in view and fits it to the budget, generously, so that it lasts while the camera turns a little.
 """
 
+import math
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from glowtown.city.areas import Area
-from glowtown.city.dressing.modelling import DETAILS, FAR, Shape
+from glowtown.city.dressing.modelling import DETAILS, SPECK, Shape
 from glowtown.city.dressing.placement import WOODS_CELLS, dress
-from glowtown.city.dressing.shapes import shape_of
+from glowtown.city.dressing.shapes import details_of, shape_of
 from glowtown.city.dressing.state import already_dressed, as_it_stands
-from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, THING, Kind, Things, are_held_up
+from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, SIGNS, THING, Kind, Things, are_held_up
 from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.model import CHUNK_CELLS, CityModel, FloorState
 from glowtown.city.rays import Cut
-from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, runs
+from glowtown.core.arrays import Bools, Float3, Floats, Ints, differs_from_previous, runs
 from glowtown.core.jobs import Job, JobRunner, Pending
 from glowtown.gpu.device import BufferId, Device, Draw, GrowingBuffer, Layout, PipelineId, upload
 from glowtown.render.camera.cameras import roofline
 from glowtown.render.camera.frustum import Frustum, PassCache
 from glowtown.render.camera.view import visible_boxes
 from glowtown.render.city.falling import ride_down
+from glowtown.render.city.occlusion import prominence_indoors
+from glowtown.render.city.skyline import Skyline
 from glowtown.render.passes import Pass
 
 MOST_IN_VIEW = 120
@@ -34,16 +39,20 @@ _OVERHANG_METRES = 25.0  # crowns, shadows and reflections reach out of their ch
 
 _SIZES = {
     Kind.OAK: 6.0, Kind.LIME: 4.6, Kind.POPLAR: 5.0, Kind.PINE: 5.6, Kind.BUSH: 1.7, Kind.LAMP: 2.2,
-    Kind.SALOON: 3.0, Kind.HATCHBACK: 3.0, Kind.VAN: 3.0, Kind.AWNING: 2.6, Kind.SIGN: 1.6, Kind.VENT: 0.9,
+    Kind.SALOON: 3.5, Kind.HATCHBACK: 3.5, Kind.VAN: 3.5, Kind.AWNING: 2.6, Kind.VENT: 0.9,
     Kind.AIR_CONDITIONER: 1.6, Kind.TANK: 2.8, Kind.STAIR_HEAD: 2.8, Kind.SKYLIGHT: 2.2, Kind.PLANTER: 1.4,
-    Kind.CHIMNEY: 1.6, Kind.STUMP: 1.0, Kind.WRECK: 1.6,
+    Kind.CHIMNEY: 1.6, Kind.STUMP: 1.0, Kind.WRECK: 1.6, **dict.fromkeys(SIGNS, 3.2),
 }  # fmt: skip
 _SIZE_METRES = np.array([_SIZES.get(kind, 2.4) for kind in Kind], np.float32)
 LARGEST_METRES = 1.1 * max(_SIZES.values())
 
-_LEAST_PIXELS = np.array([42.0, 15.0, 3.0], np.float32)  # for each level of detail
+_LEAST_PIXELS = np.array([42.0, 16.0, 7.0, 3.0], np.float32)  # for each level of detail
+_STRICTNESS = np.array([0.05, 0.035, 0.025, 0.04], np.float32)
+"""How much the logarithm of each of those rises in a step toward the budget. Fine shapes go first."""
+_STEPS = 96
+_STEPS_IN_A_STREET = 16
+"""Where a skyline is worth finding, at least so many are taken, which leaves far less to test against it."""
 _RADIUS = 0.75  # of a sphere that holds a thing, as a share of its height
-_BUDGET_STEP = 0.85
 _FURTHEST_METRES = 650.0  # from the ground; more from the air
 _HEIGHTS = np.array(
     [8.0 if kind <= Kind.PINE else 5.0 if kind == Kind.LAMP else 3.4 if kind < FIRST_INDOORS else 2.2 for kind in Kind],
@@ -54,6 +63,16 @@ _VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
 _INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 4))
 _SURE_METRES = 28.0
 """Within this of the camera's subject, nothing solid is left out to save triangles."""
+_SURE_INDOORS_METRES = 12.0
+_SLACK_METRES = 2.0
+_SLACK_PER_ALTITUDE = 0.04
+"""A survey lasts until the eye has moved the greater of these."""
+_SHAPES = np.array([[kind * len(DETAILS) + detail for detail in details_of(kind)] for kind in Kind])
+"""By kind and detail."""
+_COARSER = _SHAPES[:, [*DETAILS[1:], SPECK]].ravel()
+"""By shape."""
+_ARE_NEEDED = ARE_SOLID | (np.arange(len(Kind)) == Kind.STAIR_HEAD)
+_RAW = np.dtype(f"V{THING.itemsize}")  # as plain bytes, rows are copied many times faster
 
 
 class _Chunk(NamedTuple):
@@ -109,8 +128,8 @@ class DressingChunks:
 
     def in_view(
         self, matrix: Floats, eye: Floats, reach: float, furthest: float, wait: bool
-    ) -> tuple[list[Things], float]:
-        """Whatever may be nearer than `reach` times its size. Chunks that are missing are sent for.
+    ) -> tuple[dict[int, Things], float]:
+        """By chunk, whatever may be nearer than `reach` times its size. Chunks that are missing are sent for.
 
         It also returns `furthest`, brought nearer if that holds too many chunks.
         """
@@ -131,10 +150,10 @@ class DressingChunks:
                 self._pending[index] = self._jobs.submit(self._dress(index))
         if wait:
             self.take_in(wait)
-        parts = []
+        parts = {}
         for index in filter(self._kept.__contains__, wanted):
             _, _, things, negated_sizes = self._kept[index] = self._kept.pop(index)
-            parts.append(things[: negated_sizes.searchsorted(np.float32(-distance[index] / reach))])
+            parts[index] = things[: negated_sizes.searchsorted(np.float32(-distance[index] / reach))]
         for index in list(self._kept)[:-MOST_KEPT]:
             del self._kept[index]
         return parts, furthest
@@ -162,6 +181,23 @@ class DressingChunks:
 
 
 @dataclass(frozen=True, eq=False)
+class _Survey:
+    """What is large enough to be seen from round one place, and isn't hidden."""
+
+    eye: Float3
+    parts: dict[int, Things]
+    """The chunks that it covers."""
+    things: Things
+    middles: Floats
+    heights: Floats
+    distances: Floats
+    extents: Floats
+    """In pixels."""
+    is_sure: Bools
+    first_step: int
+
+
+@dataclass(frozen=True, eq=False)
 class Selection:
     """What is in view, or near enough to it to throw a shadow or a reflection there. It is in order of shape."""
 
@@ -174,49 +210,76 @@ class Selection:
     distances: Floats
 
 
-def _select(
-    chunks: DressingChunks, drawing: Pass, triangles: Ints, budget: int, furniture: Things, wait: bool
-) -> Selection:
-    """`triangles` is by shape, which counts details within kinds. All is made coarser until it fits the `budget`."""
-    pixels = drawing.pixels
-    eye = np.array(drawing.view.eye)
-    matrix = drawing.view.matrix(0.1, 1e6)
-    furthest = _FURTHEST_METRES + 2 * max(drawing.view.eye[1], 0)
-    parts, furthest = chunks.in_view(matrix, eye, pixels / float(_LEAST_PIXELS[-1]), furthest, wait)
-    # As plain bytes, rows are copied many times faster.
-    raw = np.dtype(f"V{THING.itemsize}")
-    things = np.concatenate([np.empty(0, raw), *(part.view(raw) for part in (*parts, furniture))]).view(THING)
-    kind = things["kind"]
-    middles = things["position"].copy()
-    sizes = apparent_sizes(things)
-    offset = middles - eye.astype(np.float32)
+def _survey(
+    parts: dict[int, Things],
+    furniture: Things,
+    prominence: Floats,
+    drawing: Pass,
+    furthest: float,
+    skyline: Skyline | None,
+) -> _Survey:
+    """Each piece of `furniture` counts for so much of its size as its `prominence` says."""
+    view = drawing.view
+    things = np.concatenate([part.view(_RAW) for part in (*parts.values(), furniture)]).view(THING)
+    offset = things["position"] - np.array(view.eye, np.float32)
     distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
-    heights = _HEIGHTS[kind] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
+    extents = apparent_sizes(things) * np.float32(drawing.pixels) / distances
+    offset = things["position"] - np.array(view.subject or view.eye, np.float32)
+    sure_within = np.where(things["is_outdoors"], _SURE_METRES, _SURE_INDOORS_METRES)
+    is_sure = (np.einsum("ij,ij->i", offset, offset) < sure_within**2) & _ARE_NEEDED[things["kind"]]
+    indoors = np.s_[len(things) - len(furniture) :]
+    extents[indoors] *= prominence
+    is_sure[indoors] &= prominence == 1
+    first_step = _STEPS_IN_A_STREET if skyline else 0
+    kept = np.flatnonzero(((extents >= _least_pixels(first_step)) & (distances < furthest)) | is_sure)
+
+    things = _take(things, kept)
+    heights = _HEIGHTS[things["kind"]] * np.maximum(things["scale"][:, 0], things["scale"][:, 1])
+    middles = things["position"].copy()
     middles[:, 1] += heights / 2
-    outside = drawing.camera_frustum.metres_outside(middles, distances)
-    wanted = (outside < 2 * heights) & (distances < furthest)
-    kept = np.flatnonzero(wanted)
-    offset = middles - np.array(drawing.view.subject or drawing.view.eye, np.float32)
-    is_sure = (np.einsum("ij,ij->i", offset, offset) < _SURE_METRES**2) & (ARE_SOLID[kind] | (kind == Kind.STAIR_HEAD))
-
-    while True:
-        extent = np.maximum(sizes[kept] * np.float32(pixels) / distances[kept], is_sure[kept] * _LEAST_PIXELS[-1])
-        kept, extent = kept[extent >= _LEAST_PIXELS[-1]], extent[extent >= _LEAST_PIXELS[-1]]
-        shapes = kind[kept] * len(DETAILS) + (extent < _LEAST_PIXELS[0]) + (extent < _LEAST_PIXELS[1])
-        shapes = np.where(outside[kept] < _RADIUS * heights[kept], shapes, _coarser(shapes))
-        if triangles[shapes].sum() <= budget or extent.max() <= _LEAST_PIXELS[-1]:
-            break
-        pixels *= _BUDGET_STEP
-    order = np.argsort(shapes.astype(np.uint8), kind="stable")
-    kept, things = kept[order], things.view(raw)[kept[order]].view(THING)
-    rows = _instance_rows(
-        things, np.where(is_sure[kept], furthest, np.minimum(sizes[kept] * pixels / _LEAST_PIXELS[-1], furthest))
-    )
-    return Selection(things, shapes[order], rows, middles[kept], _RADIUS * heights[kept], distances[kept])
+    if skyline:
+        halves = np.stack([0.7 * apparent_sizes(things), heights / 2])[[0, 1, 0]]
+        shown = np.flatnonzero(~(skyline.hides(middles.T, halves, ~things["is_outdoors"]) & things["is_outdoors"]))
+        things, middles, heights, kept = _take(things, shown), middles[shown], heights[shown], kept[shown]
+    return _Survey(view.eye, parts, things, middles, heights, distances[kept], extents[kept], is_sure[kept], first_step)
 
 
-def _coarser(shapes: Ints) -> Ints:
-    return np.asarray(shapes + (shapes % len(DETAILS) != FAR))
+def _least_pixels(step: int) -> float:
+    """What is smaller is left out."""
+    return _LEAST_PIXELS.item(-1) * math.exp(step * _STRICTNESS.item(-1))
+
+
+def _select(survey: _Survey, frustum: Frustum, triangles: Ints, budget: int, furthest: float) -> Selection:
+    """`triangles` is by shape. All is made coarser, step by step, until what is in view fits the `budget`."""
+    outside = frustum.metres_outside(survey.middles, survey.distances)
+    kept = np.flatnonzero(outside < 2 * survey.heights)
+    shapes = _SHAPES[survey.things["kind"][kept]]
+    # What only throws a shadow or a reflection into view has each level's next coarser shape.
+    is_in_view = (outside[kept] < _RADIUS * survey.heights[kept])[:, None]
+    shapes = np.where(is_in_view, shapes, _COARSER[shapes])
+    # For each thing and level of detail: for how many steps it is drawn at least so finely.
+    lasts = np.ceil(np.log(survey.extents[kept, None] / _LEAST_PIXELS) / _STRICTNESS).clip(0, _STEPS).astype(np.intp)
+    lasts[:, -1] = np.where(survey.is_sure[kept], _STEPS, lasts[:, -1])
+    lasts = np.minimum(np.maximum.accumulate(lasts, axis=1), lasts[:, -1:])
+    costs = triangles[shapes] * is_in_view
+    costs[:, :-1] -= costs[:, 1:].copy()
+    totals = costs.sum() - np.bincount(lasts.ravel(), costs.ravel(), _STEPS).cumsum()
+    step = min(max(int((totals > budget).sum()), survey.first_step), _STEPS - 1)
+
+    detail = (lasts <= step).sum(axis=1)
+    drawn = np.flatnonzero(detail <= SPECK)
+    shapes = shapes[drawn, detail[drawn]]
+    order = np.argsort(shapes.astype(np.uint16), kind="stable")
+    kept = kept[drawn[order]]
+    things = _take(survey.things, kept)
+    distances = survey.distances[kept]
+    reach = distances * survey.extents[kept] / _least_pixels(step)
+    rows = _instance_rows(things, np.where(survey.is_sure[kept], furthest, np.minimum(reach, furthest)))
+    return Selection(things, shapes[order], rows, survey.middles[kept], _RADIUS * survey.heights[kept], distances)
+
+
+def _take(things: Things, rows: Ints) -> Things:
+    return things.view(_RAW)[rows].view(THING)
 
 
 def _instance_rows(things: Things, reach: Floats) -> Floats:
@@ -229,20 +292,32 @@ def _instance_rows(things: Things, reach: Floats) -> Floats:
 
 
 class DressingPainter:
-    def __init__(self, device: Device, city: CityModel, jobs: JobRunner, budget: int) -> None:
-        """`budget` is how many triangles a pass may spend."""
+    def __init__(
+        self,
+        device: Device,
+        city: CityModel,
+        jobs: JobRunner,
+        budget: int,
+        culls_furniture: bool = False,
+        skyline_from: Callable[[Float3], Skyline | None] = lambda eye: None,
+    ) -> None:
+        """`budget` is how many triangles the camera may be shown. The last two leave out what is hidden."""
+        self._culls_furniture = culls_furniture
+        self._skyline_from = skyline_from
         self._device = device
         self.city = city
         self._jobs = jobs
         self._budget = budget
         self.chunks = DressingChunks(city, jobs)
-        self._modelling: Pending[list[Shape]] | None = None
-        self._meshes: list[tuple[BufferId, BufferId]] = []
-        self._triangles: Ints = np.empty(0, np.intp)
+        self._modelling: Pending[dict[int, Shape]] | None = None
+        self._meshes: dict[int, tuple[BufferId, BufferId]] = {}
+        self._triangles: Ints = np.zeros(_SHAPES.size, np.intp)
         self._buffers: dict[tuple[str, int], GrowingBuffer] = defaultdict(lambda: GrowingBuffer(device))
         self._wait = False
         self._selection: Selection | None = None
-        self._selected_for: tuple[Frustum, float] | None = None
+        self._selected_for: tuple[Frustum, _Survey] | None = None
+        self._survey: _Survey | None = None
+        self._surveyed_for: object = None
         self._shown: Bools = np.empty(0, bool)
         self._shown_for: object = None
         self._draws = PassCache[list[Draw]]()
@@ -252,25 +327,25 @@ class DressingPainter:
         self.city = city
         self.chunks = chunks
         self._furnished = frozenset()
-        self._selected_for = None
+        self._survey = None
 
     def update(self, wait: bool) -> None:
         """With `wait`, the next picture lacks nothing, wherever it is taken from."""
         self._wait = wait
         if self.chunks.take_in(wait):
-            self._selected_for = None
+            self._survey = None
 
     def furnish(self, floors: frozenset[int]) -> None:
         """Only these have their furniture drawn."""
         if floors != self._furnished:
             self._furnished = floors
-            self._selected_for = None
+            self._survey = None
 
     def draws(self, drawing: Pass, cut: Cut) -> list[Draw]:
         """Floors that are `cut` away lose theirs."""
         if not (self.city.surface.size and self._has_shapes()):
             return []
-        selection = self._current_selection(drawing)
+        selection = self._current_selection(drawing, cut)
         if not len(selection.things):
             return []
         self._follow_damage(selection, cut)
@@ -285,32 +360,47 @@ class DressingPainter:
         outside = drawing.frustum.metres_outside(selection.middles, selection.distances)
         seen = np.flatnonzero(self._shown & (outside < selection.radii))
         seen = seen if drawing.name == "main" else seen[selection.things["is_outdoors"][seen]]
-        shapes = _coarser(selection.shapes[seen]) if drawing.name.startswith("mirror") else selection.shapes[seen]
+        shapes = _COARSER[selection.shapes[seen]] if drawing.name.startswith("mirror") else selection.shapes[seen]
         return self._batch(drawing.name, pipeline, shapes, selection.rows[seen])
 
     def _has_shapes(self) -> bool:
         if not self._meshes:
             self._modelling = self._modelling or self._jobs.submit(_model_all())
             if self._wait or self._modelling.done():
-                shapes = self._modelling.result()
-                self._triangles = np.array([len(shape.triangles) for shape in shapes])
-                for shape in shapes:
+                for index, shape in self._modelling.result().items():
+                    self._triangles[index] = len(shape.triangles)
                     vertices = upload(self._device, "vertices", shape.vertices.view(np.uint8))
-                    self._meshes.append((vertices, upload(self._device, "indices", shape.triangles)))
+                    self._meshes[index] = vertices, upload(self._device, "indices", shape.triangles)
         return bool(self._meshes)
 
-    def _current_selection(self, drawing: Pass) -> Selection:
-        wanted = drawing.camera_frustum, drawing.pixels
-        if not self._selection or self._selected_for != wanted:
-            self._selection = _select(
-                self.chunks, drawing, self._triangles, self._budget, self._furniture(), self._wait
-            )
-            self._selected_for = wanted
-            self._shown_for = None
-            self._draws = PassCache()
+    def _current_selection(self, drawing: Pass, cut: Cut) -> Selection:
+        view = drawing.view
+        skyline = self._skyline_from(view.eye)
+        peers_in = self._culls_furniture and bool(self._furnished)
+        state = drawing.pixels, skyline, (cut, self.city.revision) if peers_in else None
+        survey = self._survey if self._surveyed_for == state else None
+        is_same_view = self._selected_for == (drawing.camera_frustum, survey)
+        slack = max(_SLACK_METRES, _SLACK_PER_ALTITUDE * view.eye[1])
+        # Unless it holds what shows through a door, an old survey will do for as long as the selection does.
+        if survey and math.dist(view.eye, survey.eye) > slack and (peers_in or not is_same_view):
+            survey = None
+        if self._selection and survey and is_same_view:
+            return self._selection
+
+        reach = drawing.pixels / _least_pixels(_STEPS_IN_A_STREET if skyline else 0)
+        furthest = _FURTHEST_METRES + 2 * max(view.eye[1], 0)
+        parts, furthest = self.chunks.in_view(view.matrix(0.1, 1e6), np.array(view.eye), reach, furthest, self._wait)
+        if not survey or parts.keys() - survey.parts.keys():
+            survey = self._survey = _survey(parts, *self._furniture(view.eye, cut), drawing, furthest, skyline)
+            self._surveyed_for = state
+        self._selection = _select(survey, drawing.camera_frustum, self._triangles, self._budget, furthest)
+        self._selected_for = drawing.camera_frustum, survey
+        self._shown_for = None
+        self._draws = PassCache()
         return self._selection
 
-    def _furniture(self) -> Things:
+    def _furniture(self, eye: Float3, cut: Cut) -> tuple[Things, Floats]:
+        """With the prominence of each."""
         city = self.city
 
         def there(floor: int) -> Things:
@@ -318,7 +408,15 @@ class DressingPainter:
                 ("drawn", floor), len(city.changes), lambda: as_it_stands(city, furniture_of(city, floor))
             )
 
-        return np.concatenate([np.empty(0, THING), *map(there, sorted(self._furnished))])
+        by_floor = {floor: there(floor) for floor in sorted(self._furnished)}
+        things = np.concatenate([np.empty(0, _RAW), *(each.view(_RAW) for each in by_floor.values())]).view(THING)
+        if not (self._culls_furniture and by_floor):
+            return things, np.ones(len(things))
+        shares = [
+            prominence_indoors(city, floor, each["position"], eye, _SLACK_METRES, cut)
+            for floor, each in by_floor.items()
+        ]
+        return things, np.concatenate(shares)
 
     def _follow_damage(self, selection: Selection, cut: Cut) -> None:
         city = self.city
@@ -352,9 +450,9 @@ class DressingPainter:
         return draws
 
 
-def _model_all() -> Job[list[Shape]]:
-    shapes = []
+def _model_all() -> Job[dict[int, Shape]]:
+    shapes: dict[int, Shape] = {}
     for kind in Kind:
-        shapes += [shape_of(kind, detail) for detail in DETAILS]
+        shapes |= {_SHAPES.item(kind, detail): shape_of(kind, detail) for detail in set(details_of(kind))}
         yield kind / len(Kind)
     return shapes

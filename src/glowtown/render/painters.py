@@ -4,13 +4,16 @@ import numpy as np
 
 from glowtown.city.model import CityModel
 from glowtown.city.textures import paint_tiles
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Float3, Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.gpu.device import Device, Draw, TextureId, upload, upload_texture
 from glowtown.render.blending import BlendOrder
 from glowtown.render.city.kit_walls import KitAssets, KitWalls
 from glowtown.render.city.meshes import CityMeshes
+from glowtown.render.city.occlusion import Skylines
 from glowtown.render.city.painter import CityPainter
+from glowtown.render.city.skyline import Skyline
+from glowtown.render.city.trim import TrimPainter
 from glowtown.render.crowd.painter import CrowdPainter
 from glowtown.render.dressing import DressingPainter
 from glowtown.render.effects import tracers
@@ -30,6 +33,9 @@ from glowtown.render.text import TextPainter
 from glowtown.render.water.basins import Basins
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.weather import Weather
+
+_TRIM_SHARE = 0.25
+"""Of the triangles for dressing."""
 
 
 class Painters:
@@ -55,7 +61,13 @@ class Painters:
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device, materials)
         self.city = CityPainter(device, city, self.meshes, quality)
-        self.dressing = DressingPainter(device, city, jobs, quality.dressing_triangles)
+        self._skylines = Skylines(self.meshes)
+        self._is_coarse = quality.cpu_culling and not quality.per_pixel_lighting
+        for_trim = int(quality.dressing_triangles * _TRIM_SHARE)
+        self.dressing = DressingPainter(
+            device, city, jobs, quality.dressing_triangles - for_trim, quality.cpu_culling, self._skyline
+        )
+        self.trim = TrimPainter(device, city, jobs, for_trim, near_faces=self._is_coarse)
         self._blocks = BuildingBlocks(device, city)
         self._batches = ModelBatches(device)
         self._blend_order = BlendOrder(device)
@@ -74,6 +86,8 @@ class Painters:
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """The dressing stays as it was."""
         self.meshes = meshes
+        self._skylines = Skylines(meshes)
+        self.trim.use_city(city)
         self._blocks = BuildingBlocks(device, city)
         self.city = CityPainter(device, city, meshes, self._quality)
         fitted = self._kits
@@ -92,6 +106,7 @@ class Painters:
         self.meshes.update(wait)
         self.city.update(snapshot)
         self.dressing.update(wait)
+        self.trim.update(wait)
         self.particles.update(snapshot)
         self._basins.update(snapshot.ponds)
 
@@ -104,7 +119,9 @@ class Painters:
         solid, see_through = self._batches.take_draws(drawing)
         if self.dressing.city is self.meshes.city:  # in the editor it lags, and its floors are the old city's
             self.dressing.furnish(self.meshes.furnished)
-        solid += [] if colour_by_type else self.dressing.draws(drawing, self.meshes.cut)
+        if not colour_by_type:
+            solid += self.dressing.draws(drawing, self.meshes.cut)
+            solid += self.trim.draws(drawing, self.meshes.cut, self._skyline(drawing.view.eye))
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
         solid += self._basins.draws(drawing, self.tiles)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
@@ -124,6 +141,10 @@ class Painters:
     def pools_draw(self, drawing: Pass) -> Draw:
         pipeline = drawing.pipeline("pools", CORNER, depth_test="always", cull_back_faces=False)
         return Draw(pipeline, self._square, len(UNIT_SQUARE))
+
+    def _skyline(self, eye: Float3) -> Skyline | None:
+        """None where what is hidden may still show as a shadow or a reflection, or costs too little to matter."""
+        return self._skylines.seen_from(eye) if self._is_coarse else None
 
     def _sky_draw(self, drawing: Pass) -> Draw:
         weather = drawing.snapshot.weather

@@ -3,11 +3,11 @@
 import numpy as np
 
 from glowtown.city.dressing.site import Site
-from glowtown.city.dressing.things import Kind, Things, facing, make_things
+from glowtown.city.dressing.things import SIGNS, Kind, Things, facing, make_things
+from glowtown.city.liveries import shop_colours, unlike_neighbours
 from glowtown.city.model import DOOR_HEIGHT, OUTWARD, Opening, Side
 
 _STREET_CELLS = 3  # a side with a road this near is a front
-_CANVAS = ((206, 58, 54), (44, 132, 104), (52, 104, 176), (232, 152, 44), (140, 56, 92), (40, 146, 164))
 
 
 def place_shop_fronts(site: Site) -> list[Things]:
@@ -26,12 +26,12 @@ def place_shop_fronts(site: Site) -> list[Things]:
 
         lot = np.stack([city.buildings.x[building], city.buildings.y[building]], axis=1)
         things = make_things(
-            np.where(is_door, Kind.SIGN, Kind.AWNING),
+            np.where(is_door, SIGNS[0] + unlike_neighbours(city, building, len(SIGNS), "trade"), Kind.AWNING),
             site.middles(cells) + OUTWARD[side] * (site.cell / 2),
             DOOR_HEIGHT * city.level.floor_metres,
             turn=facing(side),
             scale=(site.cell / 3, city.level.floor_metres / 3, min(site.cell / 3, 1.3)),
-            colour=site.choose(_CANVAS, "canvas", lot),
+            colour=shop_colours(city, building),
             floor=city.walls.floor[wall],
             wall=wall,
         )

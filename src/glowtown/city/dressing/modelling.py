@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from glowtown.core.arrays import Float3
 
-NEAR, MIDDLE, FAR = DETAILS = range(3)
+NEAR, MIDDLE, FAR, SPECK = DETAILS = range(4)
 VERTEX = np.dtype(
     [
         ("position", np.float32, 3),
@@ -95,7 +95,7 @@ class Modeller:
         heights = corners[..., 1:2] / corners[..., 1].max(initial=0.01)
         shade = 1 - 0.3 * (1 - heights)
         if smooth:
-            normals = corners - (0, corners[..., 1].max() * 0.25, 0)
+            normals = corners - (0, corners[..., 1].max() * 0.4, 0)
         else:  # or facets would vanish in the shade
             shade -= 0.035 * (np.arange(len(corners)) * 7 % 4)[:, None, None]
         vertices = np.zeros((len(corners), 3), VERTEX)

@@ -1,4 +1,4 @@
-"""The model of each Kind, at three levels of detail.
+"""The model of each Kind, at four levels of detail.
 
 Leaves and paintwork take each thing's own colour. What is fixed to buildings is modelled for cells and floors of 3 m.
 """
@@ -8,8 +8,21 @@ from dataclasses import dataclass
 from functools import partial
 
 from glowtown.city.dressing.furniture import FURNITURE
-from glowtown.city.dressing.modelling import FAR, MIDDLE, NEAR, PAINT, Modeller, Shape, Surface, oblong, ring
+from glowtown.city.dressing.modelling import (
+    DETAILS,
+    FAR,
+    MIDDLE,
+    NEAR,
+    PAINT,
+    SPECK,
+    Modeller,
+    Shape,
+    Surface,
+    oblong,
+    ring,
+)
 from glowtown.city.dressing.placement import LAMP_ARM_METRES
+from glowtown.city.dressing.signs import SIGN_MODELLERS
 from glowtown.city.dressing.things import Kind
 from glowtown.city.interior.stairs import HUT_METRES
 
@@ -21,7 +34,8 @@ _Clump = tuple[float, float, float, float, float]
 # As (radius, height), from the underside up.
 _ROUND = (0, -0.85), (0.76, -0.62), (1, 0.02), (0.7, 0.7), (0, 1)
 _ANGULAR = (0, -0.85), (0.97, -0.42), (0.86, 0.52), (0, 1)
-_DIAMOND = (1.2, -0.4), (0, 1.05)
+_DOME = (1.0, -0.6), (0.92, 0.48), (0, 1.02)
+_CONE = (1.2, -0.6), (0, 1.1)
 
 _LANTERN = Surface((255, 214, 150), glow=127)
 _TYRE = Surface((36, 36, 40))
@@ -53,10 +67,17 @@ def _broadleaf(whole: _Clump, clumps: Sequence[_Clump], trunk: float, model: Mod
         for clump in clumps[1:]:
             _clump(model, clump, _ANGULAR, 5, PAINT)
     else:
-        _clump(model, whole, _ANGULAR if detail == MIDDLE else _DIAMOND, 5, PAINT)
-    if trunk and detail != FAR:
-        sides = 5 if detail == NEAR else 3
-        model.loft([ring(sides, trunk, 0), ring(sides, trunk * 0.55, whole[1])], _BARK)
+        _clump(model, whole, {MIDDLE: _ANGULAR, FAR: _DOME, SPECK: _CONE}[detail], 4 if detail == SPECK else 5, PAINT)
+    if trunk:
+        _trunk(model, trunk, whole[1], detail)
+
+
+def _trunk(model: Modeller, radius: float, height: float, detail: int) -> None:
+    """From afar it is a spike, whose point is hidden in the crown."""
+    if detail == NEAR:
+        model.loft([ring(5, radius, 0), ring(5, radius * 0.55, height)], _BARK)
+    elif detail != SPECK:
+        model.loft([ring(3, radius * 1.45, 0), ring(3, 0, height * 1.35)], _BARK)
 
 
 _BOUGHS = (1.45, 3.6, 0.4, 1.4, 1.25), (-1.1, 3.8, 1.05, 1.35, 1.2), (-0.5, 3.5, -1.4, 1.4, 1.2)
@@ -67,37 +88,55 @@ poplar = partial(_broadleaf, (0, 4.4, 0, 1.12, 3.7), [(0, 4.4, 0, 1.2, 3.7)], 0.
 bush = partial(_broadleaf, (0, 0.45, 0, 1, 0.7), [(-0.2, 0.45, 0, 0.85, 0.75), (0.55, 0.3, 0.2, 0.58, 0.5)], 0)
 
 
+_TIERS = (
+    (7, (2.1, 1.3, 4.6), (1.65, 3.1, 6.2), (1.1, 4.9, 7.8)),
+    (5, (2.1, 1.3, 5.6), (1.4, 3.9, 7.8)),
+    (4, (2.3, 1.3, 5.8), (1.5, 3.9, 7.8)),
+    (4, (2, 0.8, 7.8)),
+)
+"""By detail: a pine's sides, and then the radius, the foot and the tip of each tier."""
+
+
 def pine(model: Modeller, detail: int) -> None:
-    tiers = (((2.1, 1.3, 4.6), (1.65, 3.1, 6.2), (1.1, 4.9, 7.8)), ((2.1, 1.3, 5.6), (1.4, 3.9, 7.8)), ((2, 1, 7.8),))
-    sides = (7, 5, 4)[detail]
-    for tier, (radius, foot, tip) in enumerate(tiers[detail]):
+    sides, *tiers = _TIERS[detail]
+    for tier, (radius, foot, tip) in enumerate(tiers):
         skirt = ring(sides, radius, foot, twist=tier / 2)
         model.loft([skirt, ring(sides, 0, tip)], PAINT)
         if detail == NEAR or (detail, tier) == (MIDDLE, 0):
             model.face(skirt[::-1], PAINT)
-    if detail != FAR:
-        model.loft([ring(4 - detail, 0.26, 0), ring(4 - detail, 0.2, 1.3)], _BARK)
+    _trunk(model, 0.26, 2.6, detail)
 
 
 def planter(model: Modeller, detail: int) -> None:
-    if detail != FAR:
-        model.box((1.2, 0.5, 1.2), (0, 0, 0), Surface((176, 116, 84)), top=Surface((84, 64, 50)))
-    _clump(model, (0, 0.95, 0, 0.75, 0.65), _DIAMOND if detail == FAR else _ANGULAR, 5, Surface((98, 156, 70)))
+    leaves = Surface((98, 156, 70))
+    if detail == SPECK:
+        _clump(model, (0, 0.55, 0, 0.7, 0.9), _CONE, 4, leaves)
+        return
+    model.box((1.2, 0.5, 1.2), (0, 0, 0), Surface((176, 116, 84)), top=Surface((84, 64, 50)))
+    _clump(model, (0, 0.9, 0, 0.75, 0.68), _DOME if detail == FAR else _ANGULAR, 4 if detail == FAR else 5, leaves)
 
 
 def lamp(model: Modeller, detail: int) -> None:
     arm = LAMP_ARM_METRES
+    if detail >= FAR:
+        # The post and the arm are stouter than they really are, or they would fall between the pixels.
+        model.loft([ring(3, 0.14, 0), ring(3, 0.1, 4.8)], IRON)
+        if detail == FAR:
+            model.loft(
+                [ring(3, 0, 4.96, z=arm + 0.2), [(0.12, 4.8, -0.05), (0, 4.5, -0.05), (-0.12, 4.8, -0.05)]], IRON
+            )
+        else:
+            model.face([(0, 4.4, 0), (0, 4.95, arm + 0.2), (0, 4.8, 0)], IRON, both_sides=True)
+        model.loft([ring(3, radius, y, z=arm) for radius, y in ((0, 4.25), (0.36, 4.62), (0, 4.95))], _LANTERN)
+        return
     sides = 4 if detail == NEAR else 3
-    model.loft([ring(sides, 0.11, 0), ring(sides, 0.06 * (detail != FAR), 4.9)], IRON)
-    if detail != FAR:
-        model.face([(0, 4.5, 0), (0, 4.95, arm), (0, 5.02, arm), (0, 4.7, 0)], IRON, both_sides=True)
-        model.face([(-0.04, 4.7, 0), (-0.04, 5.02, arm), (0.04, 5.02, arm), (0.04, 4.7, 0)], IRON)
+    model.loft([ring(sides, 0.11, 0), ring(sides, 0.06 if detail == NEAR else 0.08, 4.9)], IRON)
+    model.face([(0, 4.5, 0), (0, 4.95, arm), (0, 5.02, arm), (0, 4.7, 0)], IRON, both_sides=True)
+    model.face([(-0.04, 4.7, 0), (-0.04, 5.02, arm), (0.04, 5.02, arm), (0.04, 4.7, 0)], IRON, both_sides=True)
     # The glass shows from above as well, since that is where the camera usually is.
-    globe = [(0, 4.25), (0.3, 4.55), (0.16, 4.86)] if detail != FAR else [(0, 4.2), (0.36, 4.55), (0, 4.9)]
     sides = 6 if detail == NEAR else 4
-    model.loft([ring(sides, radius, y, z=arm) for radius, y in globe], _LANTERN)
-    if detail != FAR:
-        model.loft([ring(sides, 0.18, 4.84, z=arm), ring(sides, 0, 5.02, z=arm)], IRON)
+    model.loft([ring(sides, radius, y, z=arm) for radius, y in ((0, 4.25), (0.3, 4.55), (0.16, 4.86))], _LANTERN)
+    model.loft([ring(sides, 0.18, 4.84, z=arm), ring(sides, 0, 5.02, z=arm)], IRON)
 
 
 @dataclass(frozen=True)
@@ -116,27 +155,31 @@ class Body:
 def car(body: Body, model: Modeller, detail: int) -> None:
     half = _HALF_WIDTH
     end = body.half_length
-    if detail == FAR:
-        roof = oblong(half - 0.1, 0.7 - end, end - 1, body.roof - 0.2)
+    if detail == SPECK:
+        roof = oblong(half - 0.05, 0.3 - end, end - 0.5, body.roof - 0.3)
         model.loft([oblong(half, -end, end, 0.1), roof], PAINT, PAINT)
         return
     shoulder = body.waist - 0.16
     waist = oblong(half - 0.06, 0.08 - end, end - 0.22, body.waist)
     upright = [oblong(half, -end, end, shoulder)] * (detail == NEAR)
-    model.loft([oblong(half, -end, end, _SILL if detail == NEAR else 0.05), *upright, waist], PAINT, PAINT)
+    model.loft([oblong(half, -end, end, _SILL), *upright, waist], PAINT, PAINT)
     model.loft([oblong(half - 0.08, *body.cabin, body.waist), oblong(half - 0.2, *body.top, body.roof)], GLASS, PAINT)
     if body.load:
         size = 2 * half, body.load - shoulder, end + 0.35
         model.box(size, (0, shoulder, (0.35 - end) / 2), Surface((238, 236, 230)))
-    if detail == NEAR:
-        model.box((2 * half - 0.1, _SILL, 2 * end - 0.9), (0, 0.04, 0), _TYRE)  # the dark under it
-        for way in (1, -1):
-            for axle in (0.72 - end, end - 0.75):
-                _wheel(model, way, axle)
+    # The dark under it, which from afar stands for its wheels too.
+    inset = 0.45 if detail < FAR else 0.3
+    model.loft([oblong(half - 0.05, inset - end, end - inset, y) for y in (0.04, _SILL)], _TYRE)
+    for way in (1, -1) if detail < FAR else ():
+        for axle in (0.72 - end, end - 0.75):
+            _wheel(model, way, axle, detail)
+        inner, outer = sorted((way * 0.42, way * 0.76))
+        # With no upright part, its nose and its tail lean in.
+        nose, tail = (end + 0.01, -end - 0.01) if detail == NEAR else (end - 0.08, 0.02 - end)
+        model.panel(inner, outer, shoulder - 0.18, shoulder - 0.02, nose, _HEADLIGHT)
+        model.panel(outer, inner, shoulder - 0.16, shoulder - 0.02, tail, _TAIL_LIGHT)
+        if detail == NEAR:
             _pillar(model, way, body)
-            inner, outer = sorted((way * 0.42, way * 0.76))
-            model.panel(inner, outer, shoulder - 0.18, shoulder - 0.02, end + 0.01, _HEADLIGHT)
-            model.panel(outer, inner, shoulder - 0.16, shoulder - 0.02, -end - 0.01, _TAIL_LIGHT)
             model.panel(-way * half, way * half, _SILL - 0.08, _SILL + 0.13, way * (end + 0.02), IRON)
 
 
@@ -149,8 +192,9 @@ def _pillar(model: Modeller, way: int, body: Body) -> None:
     model.face((foot + top)[::way], PAINT)
 
 
-def _wheel(model: Modeller, way: int, axle: float) -> None:
-    for sides, radius, out, surface in ((8, _WHEEL, 0.02, _TYRE), (6, _WHEEL / 2, 0.035, _HUB)):
+def _wheel(model: Modeller, way: int, axle: float, detail: int) -> None:
+    discs = [(8, _WHEEL, 0.02, _TYRE), (6, _WHEEL / 2, 0.035, _HUB)] if detail == NEAR else [(6, _WHEEL, 0.02, _TYRE)]
+    for sides, radius, out, surface in discs:
         disc = [(way * (_HALF_WIDTH + out), _WHEEL - 0.02 + y, axle + z) for y, _, z in ring(sides, radius, 0)]
         model.face(disc[::-way], surface)
 
@@ -161,30 +205,19 @@ def awning(model: Modeller, detail: int) -> None:
     out = 1.15
     top = 0.62
     lip = 0.14
-    stripes = (7, 5, 1)[detail]
+    stripes = (7, 7, 3, 1)[detail]
     for stripe in range(stripes):
         left, right = (half * (2 * edge / stripes - 1) for edge in (stripe, stripe + 1))
         surface = _CREAM if stripe % 2 else PAINT
         model.face([(left, lip, out), (right, lip, out), (right, top, 0), (left, top, 0)], surface)
         if detail == NEAR:
             model.panel(left, right, lip - 0.2, lip, out, surface)
-    if detail != FAR:
+    if detail == MIDDLE:
+        model.panel(-half, half, lip - 0.2, lip, out, PAINT)
+    if detail != SPECK:
         model.face([(-half, top, 0), (half, top, 0), (half, lip, out), (-half, lip, out)], PAINT)
-        for x in (-half, half):
-            model.face([(x, lip, 0), (x, lip, out), (x, top, 0)], PAINT, both_sides=True)
-
-
-def sign(model: Modeller, detail: int) -> None:
-    """A board over the door, whose letters light up, and a small one that stands out from the wall."""
-    letters = Surface((255, 232, 180), glow=56)
-    model.box((2.5, 0.62, 0.2), (0, 0.03, 0.1), Surface(PAINT.colour, painted=True, glow=32))
-    if detail != FAR:
-        for left, width, tall in ((-0.95, 0.3, 0.4), (-0.57, 0.24, 0.26), (-0.25, 0.12, 0.38), (-0.05, 0.26, 0.26)):
-            model.panel(left, left + width, 0.14, 0.14 + tall, 0.215, letters)
-        model.panel(0.4, 0.95, 0.14, 0.4, 0.215, letters)
-        disc = [(1.36, 0.33 + y, 0.62 + z) for y, _, z in ring(6, 0.34, 0)]
-        model.face(disc, letters, both_sides=True)
-        model.face([(1.36, 0.62, 0), (1.36, 0.62, 0.95), (1.36, 0.68, 0.95), (1.36, 0.68, 0)], IRON, both_sides=True)
+    for x in (-half, half) if detail < FAR else ():
+        model.face([(x, lip, 0), (x, lip, out), (x, top, 0)], PAINT, both_sides=True)
 
 
 def vent(model: Modeller, detail: int) -> None:
@@ -202,7 +235,7 @@ def air_conditioner(model: Modeller, detail: int) -> None:
 
 
 def tank(model: Modeller, detail: int) -> None:
-    sides = (9, 6, 4)[detail]
+    sides = (9, 6, 5)[detail]
     foot = 0 if detail == FAR else 0.9
     model.loft([ring(sides, 1.05, foot), ring(sides, 1, 2.8)], _STAVES)
     model.loft([ring(sides, 1.15, 2.75), ring(sides, 0, 3.4)], Surface((104, 112, 122)))
@@ -272,7 +305,7 @@ _MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
     Kind.HATCHBACK: partial(car, Body(1.75, 0.9, 1.48, (-1.66, 0.8), (-1.3, 0.25))),
     Kind.VAN: partial(car, Body(2.1, 1.05, 1.75, (0.3, 1.6), (0.3, 1.1), load=2.0)),
     Kind.AWNING: awning,
-    Kind.SIGN: sign,
+    **SIGN_MODELLERS,
     Kind.VENT: vent,
     Kind.AIR_CONDITIONER: air_conditioner,
     Kind.TANK: tank,
@@ -286,8 +319,17 @@ _MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
 }
 
 
+_WITH_SPECKS = {*(kind for kind in Kind if kind <= Kind.AWNING), Kind.PLANTER}
+
+
+def details_of(kind: Kind) -> list[int]:
+    """For each level of detail, the one that it is drawn at. Few things are so many as to need all four."""
+    coarsest = SPECK if kind in _WITH_SPECKS else MIDDLE if kind in FURNITURE else FAR
+    return [min(detail, coarsest) for detail in DETAILS]
+
+
 def shape_of(kind: Kind, detail: int) -> Shape:
     model = Modeller()
-    _MODELLERS[kind](model, detail)
+    _MODELLERS[kind](model, details_of(kind)[detail])
     is_plant = kind <= Kind.BUSH
-    return model.shape(leafy=is_plant, smooth=is_plant and detail == FAR)
+    return model.shape(leafy=is_plant, smooth=is_plant and detail >= FAR)

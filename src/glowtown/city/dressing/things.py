@@ -21,7 +21,19 @@ class Kind(IntEnum):
     HATCHBACK = auto()
     VAN = auto()
     AWNING = auto()
-    SIGN = auto()
+    BAKERY = auto()
+    CAFE = auto()
+    BOOKS = auto()
+    FLORIST = auto()
+    GROCER = auto()
+    BARBER = auto()
+    PIZZA = auto()
+    TOYS = auto()
+    MUSIC = auto()
+    FISH = auto()
+    CHEMIST = auto()
+    SHOES = auto()
+    WINE = auto()
     VENT = auto()
     AIR_CONDITIONER = auto()
     TANK = auto()
@@ -54,6 +66,8 @@ class Kind(IntEnum):
 
 
 FIRST_INDOORS = Kind.BED
+SIGNS = tuple(kind for kind in Kind if Kind.BAKERY <= kind <= Kind.WINE)
+"""Each is a shop's sign, and its name is the word on it."""
 
 
 class Bulk(NamedTuple):
@@ -80,7 +94,7 @@ BULKS = {
     Kind.HATCHBACK: Bulk(1.68, 3.5, 1.35, 70),
     Kind.VAN: Bulk(1.68, 4.2, 2.0, 100),
     Kind.AWNING: Bulk(2.8, 2.3, 0.6, is_solid=False),
-    Kind.SIGN: Bulk(2.5, 0.4, 0.65, is_solid=False),
+    **dict.fromkeys(SIGNS, Bulk(2.8, 0.5, 0.92, is_solid=False)),
     Kind.VENT: Bulk(1.0, 1.0, 1.05, 30, post=0.3),
     Kind.AIR_CONDITIONER: Bulk(1.7, 1.05, 0.85, 50),
     Kind.TANK: Bulk(1.9, 1.9, 3.0, 100),

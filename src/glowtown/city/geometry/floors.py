@@ -17,18 +17,15 @@ from glowtown.city.geometry.sides import FloorMeshes, Sides, facing_of, floor_of
 from glowtown.city.geometry.windows import add_windows
 from glowtown.city.interior.plan import plan_of
 from glowtown.city.interior.stairs import flight_of
+from glowtown.city.liveries import RIDGE_COLOUR, roof_colours
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, SLAB_METRES, WALL_METRES, CityModel, FloorState, Opening
 from glowtown.city.roofs import PARAPET_DROP_METRES, PARAPET_METRES, roof_slopes
 from glowtown.city.solids import around
 from glowtown.city.tiles import FIRST_FACADE_TILE, Tile
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, expand, runs, split, starts_of
-from glowtown.core.variety import pick
 from glowtown.mesh.quads import can_face, join, take
 
 _WHITE = (255, 255, 255)
-
-_TILE_TINTS = np.array([(208, 112, 80), (178, 92, 74), (214, 142, 100), (112, 124, 146), (150, 108, 92)])
-_DECK_TINTS = np.array([(214, 210, 202), (168, 174, 184), (206, 190, 168), (150, 168, 164), (138, 140, 150)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,8 +253,8 @@ def add_roofs(sides: Sides, wanted: Bools, furnished: Bools) -> None:
     eaves = sides.height
     # A terrace stays level, to meet the walls that stand on it.
     deck = eaves + np.where(pitched, rise, is_top * -PARAPET_DROP_METRES)
-    shade = pick(len(_TILE_TINTS), "roof", city.level.seed, city.buildings.x[building], city.buildings.y[building])
-    band_tint = np.where(pitched[:, None], _TILE_TINTS[shade], city.buildings.tint[building])
+    tile_tint, deck_tint = roof_colours(city, building)
+    band_tint = np.where(pitched[:, None], tile_tint, city.buildings.tint[building])
 
     side = (roofed[:, None] * 4 + np.arange(4)).ravel()
     end = sides.length[side]
@@ -268,7 +265,7 @@ def add_roofs(sides: Sides, wanted: Bools, furnished: Bools) -> None:
     sides.add(side, band, np.repeat(band_tile, 4), tint=np.repeat(band_tint, 4, axis=0))
 
     right, far = length - inset, width - inset
-    deck_tint = np.where(pitched[:, None], (band_tint + 2 * _DECK_TINTS[-1]) // 3, _DECK_TINTS[shade])
+    deck_tint = np.where(pitched[:, None], (band_tint + 2 * RIDGE_COLOUR) // 3, deck_tint)
     owner, (left, near, right, far) = _round_wells(sides, roofed, np.array([inset, inset, right, far]), furnished)
     deck = deck[owner]
     flat = (left, deck, near), (right, deck, near), (right, deck, far), (left, deck, far)

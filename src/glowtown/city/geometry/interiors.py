@@ -99,6 +99,7 @@ class _Builder:
         if not self._plan:
             return
         cell = self._cell
+        area = self._area
         pieces = {
             edge: InnerPiece.on(self._city, self._floor, edge).state(self._city) for edge in self._plan.partitions
         }
@@ -112,6 +113,10 @@ class _Builder:
             ends = [not pieces.get(Edge(edge.x + way * dx, edge.y + way * dy, edge.side), (0,))[0] for way in (-1, 1)]
             over = PARTITION_METRES / 2 - 0.002
             start, stop = -over * ends[0], cell + over * ends[1]
+            # One that meets an outer wall stops inside that, or its end would show in the street.
+            place, count = (edge.x - area.x, area.width) if edge.side else (edge.y - area.y, area.height)
+            start = WALL_METRES / 2 if place == 0 else start
+            stop = cell - WALL_METRES / 2 if place == count - 1 else stop
             spans = [(start, beside), (cell - beside, stop)] if has_doorway else [(start, stop)]
             if not health:
                 for a, b in spans:

@@ -5,7 +5,7 @@ It follows `common.glsl`, and also `lit.glsl` if it calls `place_vertex`, and `f
 
 from importlib import resources
 
-_OF_SMALL_THINGS = "crowd", "dressing", "particles"
+_OF_SMALL_THINGS = "crowd", "dressing", "particles", "trim"
 
 
 def load_shaders(name: str, *defines: str) -> tuple[str, str]:
