@@ -195,3 +195,17 @@ def test_a_level_thins_its_dressing_and_its_lamplight_alike(tmp_path):
         assert len(lanterns(city, Area(0, 0, *city.surface.shape[::-1]))) == len(of_kind(things, Kind.LAMP))
     assert set() == kept[0] < kept[0.3] < kept[0.6] < kept[1]
     assert len(kept[0.3]) / len(kept[1]) == pytest.approx(0.3, abs=0.06)
+
+
+@pytest.mark.parametrize("kind", SIGNS, ids=lambda kind: kind.name)
+def test_a_signs_word_faces_the_street_and_fits_its_board(kind):
+    vertices = shape_of(kind, NEAR).vertices
+    letters = vertices[vertices["glow"] == vertices["glow"].max()]
+    assert len(letters) > 4 * len(kind.name) and (letters["normal"] == (0, 0, 127)).all()
+    assert (np.abs(letters["position"][:, :2] - (0, 0.51)) < (1.3, 0.35)).all()
+
+
+def test_shops_in_a_row_follow_different_trades():
+    signs = of_kind(things_of(simulate(("S" * 120 + " ") * 4 + "." * 120 + " " + "#" * 120).city), *SIGNS)
+    trades = signs["kind"][np.argsort(signs["position"][:, 0])]
+    assert len(trades) > 8 and np.diff(trades).all()

@@ -6,12 +6,13 @@ from ai.scenes import simulation
 from city.towers import STREET, act, floors_of, roof_of, tower, walk_to
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TOWN, save_box
+from support import TOWN, VILLAGE, save_box, simulate
 
 import glowtown
 from glowtown.city.canvas import BAY
 from glowtown.city.collision import is_clear
 from glowtown.city.facades import FACADES
+from glowtown.city.geometry.interiors import mesh_interior
 from glowtown.city.textures import paint_tiles
 from glowtown.city.tiles import FIRST_FACADE_TILE
 from glowtown.city.windows import GLAZINGS
@@ -164,3 +165,11 @@ def test_panes_are_where_the_facades_textures_have_glass():
         for x, y, right, bottom in glazing.panes:
             panes[y:bottom, x:right] = True
         assert (glass & panes).sum() >= max(0.7 * glass.sum(), 0.5 * panes.sum()), (FACADES[facade].name, variant)
+
+
+def test_no_partition_shows_through_an_outer_wall():
+    city = simulate(VILLAGE).city
+    for floor in range(0, len(city.floors), 9):
+        left, back, right, front = city.floors.area(floor).in_metres(3)
+        corners = mesh_interior(city, floor, is_bare=False)["position"][..., ::2]
+        assert ((corners > (left, back)) & (corners < (right, front))).all()

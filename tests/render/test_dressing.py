@@ -9,12 +9,14 @@ from glowtown.city.damage import damage_walls, repair_wall, set_floors
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.state import lanterns
 from glowtown.city.dressing.things import ARE_SOLID, SIGNS, Kind
-from glowtown.city.model import FloorState
+from glowtown.city.model import FloorState, Opening
 from glowtown.core.jobs import SlicedRunner, drain
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.cameras import FollowCamera, overview
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
+from glowtown.render.city.occlusion import prominence_indoors
+from glowtown.render.city.skyline import Skyline
 from glowtown.render.dressing import MOST_KEPT, DressingPainter
 from glowtown.render.passes import Pass, Pipelines
 from glowtown.render.quality import QUALITIES
@@ -179,3 +181,24 @@ def test_the_fixed_camera_changes_nothing():
     game, view = simulate(VILLAGE), FollowCamera().view((96, 0, 96))
     free, fixed = (take_picture(game, view, ShotOptions(SIZE, "medium", flag)) for flag in (False, True))
     assert share_differing(free, fixed) < 0.002
+
+
+def test_furniture_counts_for_less_through_a_door_and_for_nothing_behind_a_wall():
+    city = simulate(SHOP).city
+    x, _, z = city.wall_positions(np.flatnonzero(city.walls.opening == Opening.DOOR))[0].tolist()
+    places = np.array([(x, 0, z - 6), (x + 6, 0, z - 1)])
+    in_line, aside = prominence_indoors(city, 0, places, (x, 1.7, z + 10), 2, {}).tolist()
+    assert 1 > in_line > aside == 0
+    assert prominence_indoors(city, 0, places, (x, 1.7, z - 3), 2, {}).tolist() == [1, 1]
+    assert prominence_indoors(city, 0, places, (x, 40, z + 30), 2, {0: 0}).tolist() == [1, 1]
+
+
+def test_most_of_what_buildings_hide_from_the_street_is_left_out(device, jobs):
+    game = simulate(TOWN)
+    eye = (340.0, 1.7, 380.0)
+    skyline = Skyline(game.city, eye, frozenset())
+    plain, culled = Models(device, jobs, game), Models(device, jobs, game)
+    culled.painter = DressingPainter(device, game.city, jobs, 500_000, skyline_from=lambda eye: skyline)
+    view = View(eye, (400, 1.7, 400))
+    assert set() < culled.places(view) <= plain.places(view)
+    assert len(culled.places(view)) < len(plain.places(view)) / 3

@@ -51,7 +51,8 @@ _STRICTNESS = np.array([0.05, 0.035, 0.025, 0.04], np.float32)
 """How much the logarithm of each of those rises in a step toward the budget. Fine shapes go first."""
 _STEPS = 96
 _STEPS_IN_A_STREET = 16
-"""Where a skyline is worth finding, at least so many are taken, which leaves far less to test against it."""
+"""A tight budget would nearly always take so many there. Taking them first leaves far less to survey."""
+_TIGHT_BUDGET = 4000
 _RADIUS = 0.75  # of a sphere that holds a thing, as a share of its height
 _FURTHEST_METRES = 650.0  # from the ground; more from the air
 _HEIGHTS = np.array(
@@ -217,6 +218,7 @@ def _survey(
     drawing: Pass,
     furthest: float,
     skyline: Skyline | None,
+    first_step: int,
 ) -> _Survey:
     """Each piece of `furniture` counts for so much of its size as its `prominence` says."""
     view = drawing.view
@@ -230,7 +232,6 @@ def _survey(
     indoors = np.s_[len(things) - len(furniture) :]
     extents[indoors] *= prominence
     is_sure[indoors] &= prominence == 1
-    first_step = _STEPS_IN_A_STREET if skyline else 0
     kept = np.flatnonzero(((extents >= _least_pixels(first_step)) & (distances < furthest)) | is_sure)
 
     things = _take(things, kept)
@@ -387,11 +388,14 @@ class DressingPainter:
         if self._selection and survey and is_same_view:
             return self._selection
 
-        reach = drawing.pixels / _least_pixels(_STEPS_IN_A_STREET if skyline else 0)
+        first_step = _STEPS_IN_A_STREET if skyline and self._budget < _TIGHT_BUDGET else 0
+        reach = drawing.pixels / _least_pixels(first_step)
         furthest = _FURTHEST_METRES + 2 * max(view.eye[1], 0)
         parts, furthest = self.chunks.in_view(view.matrix(0.1, 1e6), np.array(view.eye), reach, furthest, self._wait)
         if not survey or parts.keys() - survey.parts.keys():
-            survey = self._survey = _survey(parts, *self._furniture(view.eye, cut), drawing, furthest, skyline)
+            survey = self._survey = _survey(
+                parts, *self._furniture(view.eye, cut), drawing, furthest, skyline, first_step
+            )
             self._surveyed_for = state
         self._selection = _select(survey, drawing.camera_frustum, self._triangles, self._budget, furthest)
         self._selected_for = drawing.camera_frustum, survey

@@ -78,7 +78,10 @@ def _ceiling_light(model: Modeller, detail: int) -> None:
     """It faces only downward, so it vanishes with its ceiling in a cut-away."""
     if detail == NEAR:
         model.face(ring(8, 0.38, 0.005)[::-1], _STEEL)
-    model.face(ring(8 if detail == NEAR else 6, 0.33, -0.005 if detail == NEAR else 0.005)[::-1], Surface((255, 250, 226), glow=127))
+    model.face(
+        ring(8 if detail == NEAR else 6, 0.33, -0.005 if detail == NEAR else 0.005)[::-1],
+        Surface((255, 250, 226), glow=127),
+    )
 
 
 def _parts(outline: int, *parts: _Part) -> Callable[[Modeller, int], None]:

@@ -118,7 +118,7 @@ def _hang(model: Modeller, emblem: _Emblem, detail: int) -> None:
     out, up = _DISC_MIDDLE
     scale = _DISC_METRES / 11
     x = _HALF_WIDTH - 0.05
-    layers = [(_round(0, 0, 11.6, 6), PAINT)]
+    layers: _Emblem = [(_round(0, 0, 11.6, 6), PAINT)]
     if detail == NEAR:
         layers = [(_round(0, 0, 11.6, 10), PAINT), (_round(0, 0, 10.2, 10), _DISC), *emblem]
     if detail < FAR:

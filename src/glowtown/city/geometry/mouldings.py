@@ -92,7 +92,9 @@ class Bays:
         self._owner = owner[kept]
         self._along = along[kept]
         self._start = ((corner + SIDE_START[facing] * size[owner] + along * place[:, None]) * self.cell)[kept]
-        self._follows = ~differs_from_previous(side[kept], kept - np.arange(len(kept)), place[kept] // _LONGEST_RUN)
+        self.is_inner: Bools = ~differs_from_previous(side[kept], kept - np.arange(len(kept)))
+        """Whether each has another on its left."""
+        self._follows = self.is_inner & (place[kept] % _LONGEST_RUN > 0)
         self.floor = floor[kept]
         self.building = table.building[self.floor]
         self.storey = storey[kept]

@@ -196,7 +196,7 @@ class _Trimmer:
         bays = self.bays
         top = bays.height
         tint = self._city.buildings.tint[bays.building] / 255
-        is_inner = bays.place > 0
+        is_inner = bays.is_inner
         bay = np.flatnonzero(self._is("brick factory") & is_inner)
         bays.add(bay, self._across(-9, 9), (0, top), 0.16, tint[bay] * _DARK_BRICK, BOLD)
         bay = np.flatnonzero(self._is("metal factory") & is_inner & (bays.place % 2 == 0))
@@ -228,11 +228,11 @@ class _Trimmer:
         riser = self._up(106)
         bays.add_run(bay, (0, riser + 0.04), 0.07, self._paint[bay] * 0.68, BOLD, front=(0, riser))
         pilasters = np.where(self._choice(5, "pilasters")[:, None] < 3, self._stone, self._paint)
-        bay = np.flatnonzero(is_front & (bays.place > 0))
+        bay = np.flatnonzero(is_front & bays.is_inner)
         bays.add(bay, self._across(-7, 7), (0, foot), 0.12, pilasters[bay], BOLD)
-        bay = np.flatnonzero(is_front & (bays.place == 0))
+        bay = np.flatnonzero(is_front & ~bays.is_inner)
         bays.add(bay, (-0.12 * bays.turns_left[bay], self._across(0, 8)[1]), (0, foot), 0.12, pilasters[bay], BOLD)
-        bay = np.flatnonzero(is_front & (bays.place == bays.side_cells - 1))
+        bay = np.flatnonzero(is_front & ~np.roll(bays.is_inner, -1))
         bays.add(bay, self._across(BAY - 8, BAY), (0, foot), 0.12, pilasters[bay], BOLD)
 
     def add_porches(self) -> None:
@@ -280,7 +280,7 @@ class _Trimmer:
     def add_doors(self) -> None:
         bays = self.bays
         bay = np.flatnonzero(bays.is_door)
-        wide = min(DOOR_WIDTH * bays.cell / 2, 1.2)
+        wide = min(DOOR_WIDTH * bays.cell / 2, 1.2) - 0.06
         top = self._door_top - 0.03
         is_office = self._is("office")[bay, None]
         paint = np.where(is_office, _IRON, self._paint[bay])
@@ -303,6 +303,7 @@ class _Trimmer:
         # On the joint between two bays, it clears their shutters and their awnings.
         place = np.where(at_left, 1, bays.side_cells - 1)
         has_pipe = self._is("house", "shop", "factory") & is_flush & bays.is_over_ground & (bays.place == place)
+        has_pipe &= bays.is_inner & np.roll(bays.is_over_ground, 1)
         bay = np.flatnonzero(has_pipe & ~self._is_shop_front)
         start = np.where(self._is("factory")[bay], 0.24, -0.05) * bays.cell / 3
         colour = np.where(self._choice(5, "pipe colour")[bay, None] < 3, _IRON, _ZINC)

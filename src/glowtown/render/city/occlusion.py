@@ -12,7 +12,7 @@ from glowtown.render.city.skyline import SLACK_METRES, Skyline
 
 _HIGHEST_HIDDEN_FROM_METRES = 8.0  # from higher up, too little is hidden to be worth finding
 _FURNITURE_METRES = 1.2  # the radius of the largest
-_THROUGH_A_DOOR = 0.2
+_GLIMPSED = 0.2
 
 
 class Skylines:
@@ -41,7 +41,7 @@ class Skylines:
 def prominence_indoors(city: CityModel, floor: int, places: Floats, eye: Float3, slack: float, cut: Cut) -> Floats:
     """For the furniture at these (n, 3) places on a floor, from within `slack` metres of the eye.
 
-    It is 1 in plain view, less if only a doorway shows it, and 0 if it is hidden.
+    It is 1 in plain view, less if only a doorway or a stairwell shows it, and 0 if it is hidden.
     """
     building = city.floors.building.item(floor)
     storey = city.floors.storey.item(floor)
@@ -50,6 +50,8 @@ def prominence_indoors(city: CityModel, floor: int, places: Floats, eye: Float3,
     is_level = abs(eye[1] - city.level.base_of(storey + 0.5)) < city.level.floor_metres / 2 + slack / 2
     if (is_inside and is_level) or cut.get(building) == storey or city.floors.revision[floor]:
         return np.ones(len(places))
+    if is_inside:  # up or down the stairs
+        return np.full(len(places), _GLIMPSED)
     pieces = city.floors.pieces(floor)
     doors = city.wall_positions(pieces.start + np.flatnonzero(city.walls.opening[pieces] == Opening.DOOR))
     # How far each line of sight passes from each door's middle.
@@ -58,4 +60,4 @@ def prominence_indoors(city: CityModel, floor: int, places: Floats, eye: Float3,
     to_doors = doors - eye
     missed_by = (to_doors * to_doors).sum(axis=1) - (way @ to_doors.T) ** 2
     limit = DOOR_WIDTH * city.level.cell_metres / 2 + _FURNITURE_METRES + slack / 2
-    return np.asarray((missed_by < limit * limit).any(axis=1) * _THROUGH_A_DOOR)
+    return np.asarray((missed_by < limit * limit).any(axis=1) * _GLIMPSED)

@@ -22,7 +22,9 @@ void main() {
     vec3 normal = unit_normal;
 #ifdef NEAR_FACES
     vec3 to_eye = (eye - start_and_reach.xyz) * axes;
-    vec2 is_turned = step(to_eye.xy, vec2(0.5 * size.x, size.y + slopes.y * (to_eye.z - profile.x))) * normal.xy;
+    // If both its top and its underside show, the steeper is drawn.
+    vec2 planes = vec2(0.0, size.y) + slopes * (to_eye.z - profile.x);
+    vec2 is_turned = step(to_eye.xy, vec2(0.5 * size.x, slopes.x > -slopes.y ? planes.x : planes.y)) * normal.xy;
     // Mirrored on two axes, a face keeps its winding.
     corner.xy = mix(corner.xy, 1.0 - corner.xy, is_turned.x + is_turned.y);
     normal.xy -= 2.0 * is_turned;
