@@ -15,7 +15,7 @@ import numpy as np
 from glowtown.city.areas import Area
 from glowtown.city.dressing.modelling import DETAILS, SPECK, Shape
 from glowtown.city.dressing.placement import WOODS_CELLS, dress
-from glowtown.city.dressing.shapes import details_of, shape_of
+from glowtown.city.dressing.shapes import shape_of, stand_in
 from glowtown.city.dressing.state import already_dressed, as_it_stands
 from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, SIGNS, THING, Kind, Things, are_held_up
 from glowtown.city.interior.furniture import furniture_of
@@ -68,10 +68,12 @@ _SURE_INDOORS_METRES = 12.0
 _SLACK_METRES = 2.0
 _SLACK_PER_ALTITUDE = 0.04
 """A survey lasts until the eye has moved the greater of these."""
-_SHAPES = np.array([[kind * len(DETAILS) + detail for detail in details_of(kind)] for kind in Kind])
+_SHAPES = np.array([[stand_in(kind, detail) for detail in DETAILS] for kind in Kind]) @ (len(DETAILS), 1)
 """By kind and detail."""
 _COARSER = _SHAPES[:, [*DETAILS[1:], SPECK]].ravel()
 """By shape."""
+_OUTLINES = np.where(np.isin([*Kind], SIGNS)[:, None], _SHAPES[:, -1:], _SHAPES).ravel()
+"""By shape: what will do for its shadow, or its reflection."""
 _ARE_NEEDED = ARE_SOLID | (np.arange(len(Kind)) == Kind.STAIR_HEAD)
 _RAW = np.dtype(f"V{THING.itemsize}")  # as plain bytes, rows are copied many times faster
 
@@ -360,9 +362,13 @@ class DressingPainter:
     def _standing(self, selection: Selection, drawing: Pass, pipeline: PipelineId) -> list[Draw]:
         outside = drawing.frustum.metres_outside(selection.middles, selection.distances)
         seen = np.flatnonzero(self._shown & (outside < selection.radii))
-        seen = seen if drawing.name == "main" else seen[selection.things["is_outdoors"][seen]]
-        shapes = _COARSER[selection.shapes[seen]] if drawing.name.startswith("mirror") else selection.shapes[seen]
-        return self._batch(drawing.name, pipeline, shapes, selection.rows[seen])
+        if drawing.name == "main":
+            return self._batch(drawing.name, pipeline, selection.shapes[seen], selection.rows[seen])
+        seen = seen[selection.things["is_outdoors"][seen]]
+        shapes = _OUTLINES[selection.shapes[seen]]
+        shapes = shapes if drawing.is_shadow else _COARSER[shapes]
+        order = np.argsort(shapes.astype(np.uint16), kind="stable")
+        return self._batch(drawing.name, pipeline, shapes[order], selection.rows[seen[order]])
 
     def _has_shapes(self) -> bool:
         if not self._meshes:
@@ -457,6 +463,10 @@ class DressingPainter:
 def _model_all() -> Job[dict[int, Shape]]:
     shapes: dict[int, Shape] = {}
     for kind in Kind:
-        shapes |= {_SHAPES.item(kind, detail): shape_of(kind, detail) for detail in set(details_of(kind))}
+        shapes |= {
+            _SHAPES.item(kind, detail): shape_of(kind, detail)
+            for detail in DETAILS
+            if stand_in(kind, detail) == (kind, detail)
+        }
         yield kind / len(Kind)
     return shapes

@@ -8,22 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from glowtown.city.dressing.furniture import FURNITURE
-from glowtown.city.dressing.modelling import (
-    DETAILS,
-    FAR,
-    MIDDLE,
-    NEAR,
-    PAINT,
-    SPECK,
-    Modeller,
-    Shape,
-    Surface,
-    oblong,
-    ring,
-)
+from glowtown.city.dressing.modelling import FAR, MIDDLE, NEAR, PAINT, SPECK, Modeller, Shape, Surface, oblong, ring
 from glowtown.city.dressing.placement import LAMP_ARM_METRES
 from glowtown.city.dressing.signs import SIGN_MODELLERS
-from glowtown.city.dressing.things import Kind
+from glowtown.city.dressing.things import SIGNS, Kind
 from glowtown.city.interior.stairs import HUT_METRES
 
 GLASS = Surface((58, 84, 110))
@@ -322,14 +310,19 @@ _MODELLERS: dict[Kind, Callable[[Modeller, int], None]] = {
 _WITH_SPECKS = {*(kind for kind in Kind if kind <= Kind.AWNING), Kind.PLANTER}
 
 
-def details_of(kind: Kind) -> list[int]:
-    """For each level of detail, the one that it is drawn at. Few things are so many as to need all four."""
-    coarsest = SPECK if kind in _WITH_SPECKS else MIDDLE if kind in FURNITURE else FAR
-    return [min(detail, coarsest) for detail in DETAILS]
+def stand_in(kind: Kind, detail: int) -> tuple[Kind, int]:
+    """Whose shape is used. Each shape costs a draw, so those that would look alike are one."""
+    detail = min(detail, SPECK if kind in _WITH_SPECKS else MIDDLE if kind in FURNITURE else FAR)
+    if kind in SIGNS and detail == FAR:
+        return SIGNS[0], detail
+    if kind == Kind.SALOON and detail == SPECK:
+        return Kind.HATCHBACK, detail
+    return kind, detail
 
 
 def shape_of(kind: Kind, detail: int) -> Shape:
+    kind, detail = stand_in(kind, detail)
     model = Modeller()
-    _MODELLERS[kind](model, details_of(kind)[detail])
+    _MODELLERS[kind](model, detail)
     is_plant = kind <= Kind.BUSH
     return model.shape(leafy=is_plant, smooth=is_plant and detail >= FAR)
