@@ -108,7 +108,7 @@ def test_the_empty_template_has_objects_to_edit(tmp_path, has_map):
     given = ("--map", save_map(tmp_path, ONE_HOUSE)) if has_map else ()
     assert glowtown_cli("new", tmp_path / "game", "--template", "empty", *given).returncode == 0
     document = Document(tmp_path / "game")
-    assert {document.label(each) for each in document.ids()} == {"floor", "crate", "hero"}
+    assert {document.label(each) for each in document.ids()} == {"crate", "hero", *["floor"] * (not has_map)}
     assert bool(document.cells.size) == has_map
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import zipfile
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from manual.snippet_cases import CASES
 from manual.snippets import SNIPPETS
 from manual.terminal import BRIEFLY, Terminal
+from osm.extracts import town
 
 import glowtown
 from glowtown.hosts.game import internals
@@ -31,6 +33,8 @@ def test_a_snippet(name, terminal):
     snippet = SNIPPETS[name]
     if "new mygame" not in snippet.text:
         terminal.add_game()
+    for extract in re.findall(r"\S+\.osm\S*", snippet.text):
+        Path(extract).write_text(town(centre=(60.1699, 24.9444)).text(2000))
     if "--compare before" in snippet.text:
         terminal.run("glowtown playtest mygame -o before")
     if snippet.language == "sh":

@@ -301,10 +301,11 @@ class Building(_Rectangle):
 class City(_Handle):
     """The map and buildings of the level in play. Its size is in cells, and positions and radii are in metres."""
 
-    __slots__ = ("_runtime",)
+    __slots__ = ("_north", "_runtime")
 
     def __init__(self, runtime: Runtime) -> None:
         super().__init__(runtime.simulation.city)
+        self._north = runtime.opened.settings.north
         self._runtime = runtime
 
     @property
@@ -321,6 +322,11 @@ class City(_Handle):
     def cell_metres(self) -> float:
         """The length of one side of a map cell, in metres."""
         return self._model.level.cell_metres
+
+    @property
+    def north(self) -> float:
+        """Where true north is, in degrees clockwise from the top of the map. It is 0 unless the level sets it."""
+        return self._north
 
     @property
     def buildings(self) -> Sequence[Building]:

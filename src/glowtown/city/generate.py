@@ -1,6 +1,7 @@
 """Turns a level's paint into buildings, their floors, and the wall pieces round those, with windows and doors."""
 
 import zlib
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from glowtown.city import model
 from glowtown.city.facades import FACADES
 from glowtown.city.grids import write_collision
 from glowtown.city.model import ALONG, SIDE_START, Buildings, CityModel, Floors, Generated, Int32s, Opening, Side, Walls
-from glowtown.city.pins import Pinned, edit_walls, facade_in, lots_around, standing_pins
+from glowtown.city.pins import Pinned, chance_of, edit_walls, facade_in, lots_around, standing_pins
 from glowtown.city.surface import distance_to, find_start, lift_marks
 from glowtown.core.arrays import Bytes, Ints, expand, starts_of
 from glowtown.core.variety import pick
@@ -33,7 +34,7 @@ def generate_city(level: Level) -> CityModel:
     buildings, pinned = make_buildings(surface, level)
     building_at = _footprints(buildings, surface.shape)
     surface[surface >= FIRST_BUILDING] = Paint.GROUND
-    floors = make_floors(buildings, level)
+    floors = make_floors(buildings, level, pinned)
     walls = make_walls(buildings, floors, Neighbourhood(building_at, surface, full_floors(buildings, floors)))
     edit_walls(pinned, buildings, floors, walls)
     city = CityModel(
@@ -93,16 +94,22 @@ def make_buildings(paint: Bytes, level: Level, corner: tuple[int, int] = (0, 0))
         if pin.type in names:
             type_of[row] = names.index(pin.type)
 
+    # The lots of one building draw their chances together.
+    chance_x, chance_y = x.astype(np.int32), y.astype(np.int32)
+    for row, pin in pinned:
+        chance_x[row], chance_y[row] = chance_of(pin)
+    chance = level.seed, chance_x, chance_y
+
     fewest, most = np.array([kind.floors for kind in types]).T[:, type_of]
-    floor_count = fewest + pick(most - fewest + 1, "floors", level.seed, x, y)
+    floor_count = fewest + pick(most - fewest + 1, "floors", *chance)
     styles = [facade.style for facade in FACADES]
     first_facade, facades = np.array([(styles.index(k.style), styles.count(k.style)) for k in types]).T[:, type_of]
-    facade = first_facade + pick(facades, "facade", level.seed, x, y)
+    facade = first_facade + pick(facades, "facade", *chance)
     for row, pin in pinned:
         floor_count[row] = pin.floors or floor_count[row]
         if pin.material and FACADES[facade[row]].material.name.lower() != pin.material:
             facade[row] = facade_in(pin.material, types[type_of[row]].style, pin, level)
-    tint = _TINTS[facade, pick(_TINTS.shape[1], "tint", level.seed, x, y)]
+    tint = _TINTS[facade, pick(_TINTS.shape[1], "tint", *chance)]
     buildings = Buildings(
         x,
         y,
@@ -134,9 +141,11 @@ def _footprints(buildings: Buildings, shape: tuple[int, ...]) -> Int32s:
     return building_at
 
 
-def make_floors(buildings: Buildings, level: Level) -> Floors:
+def make_floors(buildings: Buildings, level: Level, pinned: Sequence[Pinned] = ()) -> Floors:
     building, storey = expand(buildings.floor_count)
     steps = _setback_steps(buildings, building, storey, level)
+    if grouped := [row for row, pin in pinned if pin.group]:
+        steps[np.isin(building, grouped)] = 0  # or the lots of one building would part as they rose
     smallest = np.array([kind.side[0] for kind in level.legend.building_types])[buildings.type[building]]
     # A pin may give a building a type for which it is too small.
     inset_x = np.minimum(steps, np.maximum(buildings.width[building] - smallest, 0) // 2).astype(np.int16)

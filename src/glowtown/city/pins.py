@@ -44,18 +44,23 @@ def lots_around(pins: Sequence[Pin], surface: Bytes, value: int, kind: BuildingT
         if not lost:
             break
         lost = within if scan == _GENTLE_SCANS else lost
-        within = [pin for pin in within if pin not in lost]
+        within = [] if scan == _GENTLE_SCANS else [pin for pin in within if pin.lot in found]
         carved += lost
         for pin in lost:
             painted[_cells_of(pin)] = False
     return lots + [pin.lot for pin in carved if surface[pin.y, pin.x] == value]
 
 
+def chance_of(pin: Pin) -> tuple[int, int]:
+    """What its variety is hashed from: its place, or its group, which no place can be mistaken for."""
+    return (pin.group, -1) if pin.group else (pin.x, pin.y)
+
+
 def facade_in(material: str, style: str, pin: Pin, level: Level) -> int:
     """One of the building's own style, if that comes in the material."""
     made_of = [index for index, facade in enumerate(FACADES) if facade.material == Material[material.upper()]]
     choices = [index for index in made_of if FACADES[index].style == style] or made_of
-    return choices[pick(len(choices), "facade", level.seed, pin.x, pin.y).item()]
+    return choices[pick(len(choices), "facade", level.seed, *chance_of(pin)).item()]
 
 
 def find_wall(buildings: Buildings, floors: Floors, walls: Walls, building: int, place: tuple[int, int, int]) -> int:

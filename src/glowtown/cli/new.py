@@ -1,5 +1,6 @@
 """`glowtown new`"""
 
+import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ import typer
 
 from glowtown.cli import options
 from glowtown.cli.progress import download_progress
+from glowtown.core.errors import GlowtownError
 from glowtown.core.shell import as_typed
 
 
@@ -19,7 +21,20 @@ class Template(StrEnum):
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    painted_map: Annotated[str | None, typer.Option("--map", metavar="IMAGE", help="A map to start from.")] = None,
+    painted_map: Annotated[
+        str | None,
+        typer.Option("--map", metavar="FILE", help="A painted map, or an OpenStreetMap file, to start from."),
+    ] = None,
+    centre: Annotated[
+        str | None,
+        typer.Option(
+            "--centre", "--center", metavar="LAT,LON", help="Of a real place. By default, its built-up middle."
+        ),
+    ] = None,
+    metres: Annotated[
+        float | None,
+        typer.Option("--metres", "--meters", metavar="N", help="The side of a real place. By default, up to 768."),
+    ] = None,
     template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of game.")] = Template.CITY,
     python: Annotated[bool, typer.Option("--python", help="Write its script in Python, and not in Lua.")] = False,
     legend: options.Legend = None,
@@ -28,14 +43,41 @@ def new(
 ) -> None:
     """Start a project."""
     from glowtown.editor.api import Editor
+    from glowtown.osm.place import Region, import_place, is_osm
     from glowtown.project.sources import Request
-    from glowtown.publish.new_project import create_project
+    from glowtown.publish.new_project import check_new_project, create_project
 
+    region = Region(_parse_centre(centre), metres)
+    place = None
+    if painted_map and is_osm(painted_map):
+        if pixel_size not in (None, 1):
+            raise GlowtownError("--pixel-size is for a painted map. Leave it out, or give --metres for a real place.")
+        check_new_project(folder, template, python)
+        with download_progress("Reading") as progress:
+            place = import_place(painted_map, region, progress)
+    elif region != Region():
+        raise GlowtownError("--centre and --metres are for a real place. Name an OpenStreetMap file with --map.")
     with download_progress() as progress:
         request = Request(painted_map or None, (), seed, legend, pixel_size, progress)
-        warnings = create_project(folder, template, request, Editor, python)
+        warnings = create_project(folder, template, request, Editor, python, place)
     options.warn(warnings)
+    if place:
+        print(place.summary)
     has_map = (folder / "map.png").exists()
     script = folder / "scripts" / ("main.py" if python else "main.lua")
     first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {script}"
     print(f"Made {folder}. {first_step}, then run: glowtown play {as_typed(folder)}")
+
+
+def _parse_centre(text: str | None) -> tuple[float, float] | None:
+    """As map sites write it, in their addresses too."""
+    if text is None:
+        return None
+    number = r"([-+]?\d+(?:\.\d+)?)\s*\u00b0?\s*"
+    found = re.fullmatch(rf"\s*{number}([NS]?)\s*[,;/ ]\s*{number}([EW]?)\s*", text.upper().replace("\u2212", "-"))
+    if not found:
+        raise typer.BadParameter(
+            f'"{text}" is not a latitude and a longitude. Write them in degrees, like 60.1699,24.9384.',
+            param_hint="--centre",
+        )
+    return float(found[1]) * (-1 if found[2] == "S" else 1), float(found[3]) * (-1 if found[4] == "W" else 1)

@@ -10,9 +10,13 @@ from glowtown.core.terminal import escape_controls, escape_standard_streams
 if TYPE_CHECKING:
     from rich.progress import Progress, ProgressColumn, TaskID
 
+_LARGE_BYTES = 20 << 20
+
 
 @contextlib.contextmanager
-def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
+def download_progress(verb: str = "Fetching") -> Iterator[Callable[[str, int, int | None], None]]:
+    """With no terminal, a large file gets a line for each tenth."""
+    tenths: dict[str, int] = {}
     tasks: dict[str, TaskID | None] = {}
     bars: Progress | None = None
     in_foreground = True
@@ -26,10 +30,13 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
             bars = bars or stack.enter_context(_bars(*columns))
             tasks[name] = bars.add_task(escape_controls(name))
         elif name not in tasks:
-            print(f"Fetching {name}", file=sys.stderr)
+            print(f"{verb} {name}", file=sys.stderr)
             tasks[name] = None
         if bars and (task := tasks[name]) is not None:
             bars.update(task, completed=done, total=total)
+        elif total and total > _LARGE_BYTES and done * 10 // total > tenths.get(name, 0):
+            tenths[name] = done * 10 // total
+            print(f"{verb} {name}: {tenths[name]}0%", file=sys.stderr, flush=True)
 
     with contextlib.ExitStack() as stack:
         yield report

@@ -12,6 +12,7 @@ from glowtown.hosts.ui_overlay import UiOverlay
 from glowtown.render.camera.cameras import overview, seen_through, view_of
 from glowtown.render.camera.view import View
 from glowtown.render.materials import ArtSource
+from glowtown.render.overlay import Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.runtime.hud_context import HudContext
@@ -36,7 +37,7 @@ class ShotOptions:
 def take_picture(
     simulation: Simulation, view: View, options: ShotOptions, game: Runtime | None = None
 ) -> "Image.Image":
-    """With a `game`, its wall kits, its textures and its interface are in the picture too."""
+    """With a `game`, its wall kits, its textures, its interface and its credit are in the picture too."""
     from PIL import Image
 
     from glowtown.gpu.opengl import OpenGLDevice
@@ -60,7 +61,8 @@ def take_picture(
             hud_context = HudContext(simulation.city, simulation.snapshot(), view.fitted(size))
             interface = UiOverlay(game.shown_ui, device).still(large, game.driver.run_ui, scale, hud_context)
         snapshot = seen_through(simulation.snapshot(), view)
-        renderer.draw(Scene(snapshot, view, None, options.colour_by_type, interface), target, large)
+        hud = Hud(credit=game.settings.credit) if game and game.settings.credit else None
+        renderer.draw(Scene(snapshot, view, hud, options.colour_by_type, interface), target, large)
         return Image.fromarray(device.read_pixels(target)).reduce(scale)
 
 

@@ -118,7 +118,12 @@ class Session:
         """In place of `frame`, once the game is over: the world as it was left, with no interface."""
         self.renderer.update(snapshot := self._simulation.snapshot(), wait=True)
         view = self.view()
-        scene = Scene(seen_through(snapshot, view), view, Hud(notice=notice), self._colour_by_type)
+        scene = Scene(
+            seen_through(snapshot, view),
+            view,
+            Hud(notice=notice, credit=self._game.settings.credit),
+            self._colour_by_type,
+        )
         self.renderer.draw(scene, None, size)
 
     def close(self) -> None:
@@ -283,7 +288,8 @@ class Session:
         errors = tuple(str(failure) for scripts in shown for failure in scripts.failures)
         errors += () if self.on_failure else tuple(self.renderer.materials.errors.values())
         jump_button = self._ui.offer_jump_button(bool(hints) and self.controls.device == "touch")
-        return Hud(figures, hints, self.controls.first_person, on_screen, errors, jump_button=jump_button)
+        credit = self._game.settings.credit
+        return Hud(figures, hints, self.controls.first_person, on_screen, errors, "", jump_button, credit)
 
 
 def _is_mouse(event: Event) -> bool:

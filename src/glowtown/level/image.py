@@ -100,6 +100,8 @@ def _eight_bit(grey: np.ndarray) -> np.ndarray:
 
 
 def _why_not_an_image(data: bytes) -> str:
+    if b"<osm" in data[:500] or b"OSMHeader" in data[:32]:
+        return "this is OpenStreetMap data. Make a project of it first, with: glowtown new FOLDER --map FILE"
     if not data:
         return "the file is empty. Save the map again."
     head = data[:64].lstrip().lower()

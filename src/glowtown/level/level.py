@@ -45,6 +45,7 @@ class Pin:
     floors: int = setting(0, "0 leaves it to the type and the seed.", (0, FLOOR_LIMITS[1]))
     material: str = setting("", "By default, one that suits its type.", choices=("", *MATERIALS))
     interior: bool = setting(True, "Switch it off for no rooms, stairs or furniture, whatever its type has.")
+    group: int = setting(0, "Pins with the same number, other than 0, are the lots of one building.", (0, 10**9))
     walls: tuple[WallEdit, ...] = ()
     unknown: Values = field(default_factory=dict)
 

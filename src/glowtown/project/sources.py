@@ -169,7 +169,7 @@ class Source:
                 continue
             if not path.endswith(".json"):
                 inherited = {name: getattr(self.level, name) for name in settings_of(self.level)}
-                return replace(LevelSettings(**inherited), map=path)
+                return replace(LevelSettings(**inherited), map=path, north=0.0)
             settings, notes = read_level_settings(*self.read(path), GENERATOR_VERSION)
             self.warn_all(notes)
             return settings

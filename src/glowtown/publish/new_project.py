@@ -6,13 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from glowtown.city.generate import GENERATOR_VERSION
+from glowtown.city.surface import find_start
+from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import write_together
 from glowtown.drivers.described import stubs_text
 from glowtown.level import project
-from glowtown.level.legend import Legend
+from glowtown.level.legend import FIRST_BUILDING, Legend
 from glowtown.level.map_file import map_pixels
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
+from glowtown.osm.place import CREDIT, Place
 from glowtown.project.identity import new_id
 from glowtown.project.sources import Request, Source, open_source
 from glowtown.runtime.runtime import load_from
@@ -32,10 +35,12 @@ class FolderInUseError(GlowtownError):
     """A new project would be mixed with other files."""
 
 
-def create_project(folder: Path, template: str, painted_map: Request, editor: type, python: bool = False) -> list[str]:
+def create_project(
+    folder: Path, template: str, painted_map: Request, editor: type, python: bool = False, place: Place | None = None
+) -> list[str]:
     """Returns warnings about the map. With none, the template's is used. Nothing is written unless it can be read.
 
-    `editor` is the class of that global, for the stubs.
+    `editor` is the class of that global, for the stubs. A `place` stands in for the request's source.
     """
     start = _TEMPLATES / template
     files = _template_files(start, python)
@@ -43,22 +48,37 @@ def create_project(folder: Path, template: str, painted_map: Request, editor: ty
     game = project.read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
     game = replace(game, title=title, id=new_id(title), save_name="")
     design = project.read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
-    if design.map in files and painted_map.source:  # its objects and pins belong to its own map
+    if design.map in files and (painted_map.source or place):  # its objects and pins belong to its own map
         design = LevelSettings(GENERATOR_VERSION)
-    elif design.map and not painted_map.source:
+    elif design.map and not painted_map.source and not place:
         painted_map = replace(painted_map, source=str(start / design.map if design.map in files else _TOWN))
+    if place:
+        game = replace(game, credit=CREDIT)
+        design = replace(design, north=place.north, pins=place.pins)
+        painted_map = replace(painted_map, source=None)
     with open_source(painted_map) as source:
         if source.is_project or source.game.script:
             raise GlowtownError(f"{source.files.name}: this is a project, and --map takes a picture. Name its map.")
-        files |= _level_files(source, design)
+        files |= _level_files(source, design, place)
     files[_STUBS] = stubs_text(editor=editor).encode()
     if not _holds_only(folder, "", files):
-        raise FolderInUseError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
+        raise _in_use(folder)
     if not (folder / ".luarc.json").exists():
         files[".luarc.json"] = f"{json.dumps(_EDITOR_SETTINGS, indent=2)}\n".encode()
     files[GAME_FILE] = project.write_game_settings(game)  # last, so that a folder is a project only once it is whole
     write_together({folder / name: data for name, data in files.items()})
-    return source.warnings
+    return [*(place.warnings if place else ()), *source.warnings]
+
+
+def check_new_project(folder: Path, template: str, python: bool) -> None:
+    """Raises what can be known before a map is read, which for a large extract takes minutes."""
+    _template_files(_TEMPLATES / template, python)
+    if folder.is_file() or (folder / GAME_FILE).exists():
+        raise _in_use(folder)
+
+
+def _in_use(folder: Path) -> FolderInUseError:
+    return FolderInUseError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
 
 
 def _template_files(template: Path, python: bool) -> dict[str, bytes]:
@@ -88,7 +108,7 @@ def _holds_only(folder: Path, prefix: str, files: dict[str, bytes]) -> bool:
     return True
 
 
-def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
+def _level_files(source: Source, design: LevelSettings, place: Place | None) -> dict[str, bytes]:
     loaded = load_from(source)
     opened = loaded.opened
     loaded.models.manager.require(pieces := loaded.models.kit_assets())
@@ -97,13 +117,25 @@ def _level_files(source: Source, design: LevelSettings) -> dict[str, bytes]:
     # The template gives all but how the map is read.
     given = source.level
     legend = "legend.toml" if opened.legend_file else ""
-    level = replace(design, map=given.map and "map.png", legend=legend, pixel_size=given.pixel_size, seed=given.seed)
+    name = "map.png" if place or given.map else ""
+    level = replace(design, map=name, legend=legend, pixel_size=given.pixel_size, seed=given.seed)
     if level.map:
-        files[level.map] = _as_png(*source.read(source.level.map), opened.level.legend, level.pixel_size)
+        colours = opened.level.legend
+        files[name] = place.png(colours) if place else _as_png(*source.read(given.map), colours, level.pixel_size)
         files[f"assets/{_PALETTE.name}"] = _PALETTE.read_bytes()
+    if level.map and not design.map:
+        level = _moved_into_town(level, place.paint if place else opened.level.paint)
     if opened.legend_file:
         files[level.legend] = opened.legend_file
     return files | {GameSettings().level: project.write_level_settings(level)}
+
+
+def _moved_into_town(level: LevelSettings, paint: Bytes) -> LevelSettings:
+    """For a template that has no city of its own. The ground replaces its floor, and the rest goes to the start."""
+    x, z = ((cell + 0.5) * level.cell_metres for cell in find_start(paint, paint >= FIRST_BUILDING))
+    kept = [each for each in level.objects if each.name != "floor"]
+    moved = [replace(each, position=(x + each.position[0], each.position[1], z + each.position[2])) for each in kept]
+    return replace(level, objects=tuple(moved))
 
 
 def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:

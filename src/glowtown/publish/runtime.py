@@ -18,6 +18,7 @@ _DESKTOP_ONLY = (
     "cli/",
     "doctor/",
     "editor/",
+    "osm/",
     "playtest/",
     "publish/",
     "data/",

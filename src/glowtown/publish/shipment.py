@@ -69,6 +69,7 @@ def gather_shipment(source: Source, output: Path, trust: bool) -> Shipment:
 
     if not game.is_project:
         game.game = replace(game.game, title=source.game.title, description=source.game.description)
+    game.game = replace(game.game, credit=game.game.credit or source.game.credit)
     if not game.game.id and (not game.is_project or request.archive is not None):
         game.game = replace(game.game, id=identified(source).id)
     folder = _folder_within(game, folder_of(source))

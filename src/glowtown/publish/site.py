@@ -142,6 +142,7 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     site["manifest.webmanifest"] = _make_manifest(source.game, icons)
     page = {"title": source.game.title, "description": source.game.description, "plan": json.dumps(plan)}
     page |= {"player": player, "icon": icons[max(ICON_SIDES)], "background": BACKGROUND}
+    page["credit"] = source.game.credit
     site["index.html"] = _fill("index.html", {key: html.escape(value) for key, value in page.items()})
 
     version = _digest(b"".join(site[name] for name in ("index.html", "manifest.webmanifest")))

@@ -1,8 +1,9 @@
-"""Hints, statistics, errors, a crosshair and a touch stick, in the game's font. It needs no UI module."""
+"""Hints, statistics, errors, a credit, a crosshair and a touch stick, in the game's font. It needs no UI module."""
 
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,9 @@ _PANEL_OPACITY = 0.75
 _STICK_RADIUS = 45
 _KNOB_RADIUS = 17
 _BAR = (0.4, 0.8, 1, 1)
+_LINE_EMS = 1.35
+_CREDIT_SCALE = 0.75
+_SMALLEST_EM = 11
 _BAR_EMS = 5
 _FIGURES_EMS = 8.5
 _NOTICE_EMS = 28
@@ -53,6 +57,8 @@ class Hud:
     notice: str = ""
     """Why the game is over, in the middle."""
     jump_button: bool = False
+    credit: str = ""
+    """In small letters, at the bottom right."""
 
 
 def jump_button(width: float, height: float) -> tuple[float, float, float]:
@@ -89,7 +95,7 @@ class _Layout:
         self._width, self._height = size
         self._scale = max(1, round(min(size) / 420))
         self._em = min(max(round(min(size) / 42), 12), 56)
-        self._line = round(1.35 * self._em)
+        self._line = round(_LINE_EMS * self._em)
         self._padding = self._em // 2
         self._room = max(self._width - 4 * self._padding, 5 * self._em)
         """For the text of a panel as wide as the picture."""
@@ -99,8 +105,9 @@ class _Layout:
         """(n, 12): a rectangle, its rectangle in the atlas, and a colour. For a plain shape, see overlay.glsl."""
         if hud.figures:
             self._figures(hud.figures)
+        bottom = self._credit(hud.credit) if hud.credit.strip() else self._height
         if hud.hints:
-            self._hints(hud.hints)
+            self._hints(hud.hints, bottom)
         if hud.errors:
             self._errors(hud.errors)
         if hud.crosshair:
@@ -130,14 +137,28 @@ class _Layout:
                     length = filled * (bar - self._padding)
                     self._shape(left + column + self._padding, y + self._line // 4, length, self._line // 2, colour)
 
-    def _hints(self, hints: tuple[Entry, ...]) -> None:
+    def _credit(self, credit: str) -> float:
+        """Returns its top."""
+        em = max(round(self._em * _CREDIT_SCALE), _SMALLEST_EM)
+        line = round(_LINE_EMS * em)
+        margin = em // 2
+        measure = partial(self._glyphs.width, em_pixels=em)
+        rows = wrap(" ".join(credit.split()), max(self._width - 2 * margin, 5 * em), measure, break_words=True)
+        width = round(max(map(measure, rows))) + 2 * margin
+        top = self._height - len(rows) * line
+        self._shape(self._width - width, top, width, len(rows) * line, faded(INK, 0.6))
+        for number, row in enumerate(rows):
+            self._text(row, self._width - margin - measure(row), top + number * line, WHITE, em)
+        return top
+
+    def _hints(self, hints: tuple[Entry, ...], bottom: float) -> None:
         lines: list[list[Entry]] = [[]]
         for hint in hints:
             if lines[-1] and self._hints_width([*lines[-1], hint]) > self._room:
                 lines.append([])
             lines[-1].append(hint)
         width = max(map(self._hints_width, lines))
-        corner = (self._width - width) // 2 - self._padding, self._height - len(lines) * self._line - 2 * self._padding
+        corner = (self._width - width) // 2 - self._padding, bottom - len(lines) * self._line - 2 * self._padding
         left, top = self._panel(*corner, width, len(lines), self._backing)
         for number, line in enumerate(lines):
             x = left + (width - self._hints_width(line)) / 2
@@ -204,10 +225,11 @@ class _Layout:
     def _measure(self, text: str) -> float:
         return self._glyphs.width(text, self._em)
 
-    def _text(self, text: str, left: float, top: float, colour: Rgba) -> float:
+    def _text(self, text: str, left: float, top: float, colour: Rgba, em: int = 0) -> float:
         """Returns its width."""
-        rows, width = self._glyphs.line(text, self._em)
-        rows[:, :2] += round(left), round(top + self._line / 2 + BASELINE_EMS * self._em)
+        em = em or self._em
+        rows, width = self._glyphs.line(text, em)
+        rows[:, :2] += round(left), round(top + round(_LINE_EMS * em) / 2 + BASELINE_EMS * em)
         self._rows += [[*row, *colour] for row in rows.tolist()]
         return width
 

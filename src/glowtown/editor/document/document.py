@@ -475,14 +475,18 @@ class Document(History):
         return WallInfo(x, y, storey, OPENINGS[city.walls.opening[row]], round(damage, 2))
 
     def set_building(self, cell: Cell, field: str, value: Any) -> None:
-        """Its type, floors, material or interior. With "" or 0, the generator chooses again."""
+        """Its type, floors, material or interior. With "" or 0, the generator chooses again.
+
+        The other lots of its group change with it.
+        """
         if field not in (fields := ("type", "floors", "material", "interior")):
             raise ValueError(f'A building has no setting "{field}". {suggest(field, fields)}')
         pin = with_setting(self._pin_at(cell), field, value)
         types = [kind.name for kind in self.level().legend.building_types]
         if field == "type" and pin.type not in ("", *types):
             raise ValueError(f'There is no type of building "{pin.type}". {suggest(pin.type, types)}')
-        self._put_pin(f"Set a building's {field}", pin)
+        others = [each for each in self.settings.pins if pin.group and each.group == pin.group]
+        self._put_pins(f"Set a building's {field}", [pin, *(with_setting(each, field, value) for each in others)])
 
     def set_wall(self, place: WallPlace, field: str, value: Any) -> None:
         """Its opening (door, window or plain), or its damage (from 0 to 1, which is a hole)."""
@@ -496,7 +500,7 @@ class Document(History):
         edits = {edit.place: edit for edit in pin.walls}
         edits[x, y, storey] = with_setting(edits.get((x, y, storey), unedited), field, value)
         walls = tuple(edit for _, edit in sorted(edits.items()) if edit != unedited)
-        self._put_pin(f"Set a wall's {field}", replace(pin, walls=walls))
+        self._put_pins(f"Set a wall's {field}", [replace(pin, walls=walls)])
 
     def unpin(self, pin_id: int) -> None:
         """Its edits go, and its cells are the generator's again."""
@@ -527,17 +531,18 @@ class Document(History):
             return pins[building.pin]
         return Pin(max(pins, default=0) + 1, building.x, building.y, building.width, building.height)
 
-    def _put_pin(self, name: str, pin: Pin) -> None:
-        self._set_pins(name, ({each.id: each for each in self.settings.pins} | {pin.id: pin}).values())
+    def _put_pins(self, name: str, pins: Iterable[Pin]) -> None:
+        self._set_pins(name, {each.id: each for each in (*self.settings.pins, *pins)}.values())
 
     def _set_pins(self, name: str, pins: Iterable[Pin]) -> None:
         self._do(name, Edit(values={"settings": replace(self.settings, pins=tuple(pins))}))
 
     def _report_orphans(self) -> None:
         orphans = self.orphans()
-        for pin in orphans:
-            if pin.id not in self._orphans:
-                self._warn(f"The pinned building at {pin.x}, {pin.y} has lost its paint. Paint it back, or unpin it.")
+        if new := [pin for pin in orphans if pin.id not in self._orphans]:
+            others = f" So have {len(new) - 1:,} more." if len(new) > 1 else ""
+            place = f"{new[0].x}, {new[0].y}"
+            self._warn(f"The pinned building at {place} has lost its paint. Paint it back, or unpin it.{others}")
         self._orphans = frozenset(pin.id for pin in orphans)
 
     # Settings and ponds

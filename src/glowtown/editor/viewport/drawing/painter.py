@@ -21,6 +21,7 @@ from glowtown.level.level import Level
 from glowtown.mesh.pose import box_of
 from glowtown.render.frame_block import BLOCK_BYTES, flat_block
 from glowtown.render.materials import ArtSource
+from glowtown.render.overlay import Hud
 from glowtown.render.passes import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality
@@ -132,7 +133,8 @@ class ViewPainter:
 
     def _draw_scene(self, snapshot: Snapshot) -> None:
         self._picture = self._targets.get("view", self._context.size, "scene")
-        scene = Scene(snapshot, self._context.camera.view())
+        credit = self._context.document.game.credit
+        scene = Scene(snapshot, self._context.camera.view(), Hud(credit=credit) if credit else None)
         scene = scene if self._context.city().surface.size else replace(scene, guides=self._overlays.grid)
         self._renderer.draw(scene, self._picture, self._context.size)
 
