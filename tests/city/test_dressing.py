@@ -201,7 +201,7 @@ def test_a_level_thins_its_dressing_and_its_lamplight_alike(tmp_path):
 def test_a_signs_word_faces_the_street_and_fits_its_board(kind):
     vertices = shape_of(kind, NEAR).vertices
     letters = vertices[vertices["glow"] == vertices["glow"].max()]
-    assert len(letters) > 4 * len(kind.name) and (letters["normal"] == (0, 0, 127)).all()
+    assert len(letters) > 4 * len(kind.name.removeprefix("SIGN_")) and (letters["normal"] == (0, 0, 127)).all()
     assert (np.abs(letters["position"][:, :2] - (0, 0.51)) < (1.3, 0.35)).all()
 
 

@@ -68,7 +68,7 @@ def test_dressing_shares_meshes_and_hangs_under_the_floor_that_carries_it(tmp_pa
                 box = gltf["accessors"][gltf["meshes"][parent["mesh"]]["primitives"][0]["attributes"]["POSITION"]]
                 places = np.array([child["translation"] for child in children])
                 assert ((places > np.subtract(box["min"], 0.01)) & (places < np.add(box["max"], 0.01))).all()
-    assert kinds_under["floor"] >= {"awning", "sign", "chimney", "vent"}
+    assert kinds_under["floor"] >= {"awning", "sign_florist", "chimney", "vent"}
     assert kinds_under["dressing"] >= {"lamp", "oak", "bush", "saloon"}
     assert not kinds_under["floor"] & kinds_under["dressing"]
     assert len(placed) > 4 * len({node["mesh"] for node in placed})

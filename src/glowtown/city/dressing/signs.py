@@ -41,53 +41,56 @@ def _line(surface: Surface, pen: float, *points: Point) -> _Emblem:
 
 
 _TRADES: dict[Kind, _Emblem] = {
-    Kind.BAKERY: [
+    Kind.SIGN_BAKERY: [
         ([(-7, -4), (7, -4), (8, 0), (5, 4), (-5, 4), (-8, 0)], _CRUST),
         *(([(x - 1.5, -1), (x, -1), (x + 1.5, 3), (x, 3)], _DISC) for x in (-4, 0, 4)),
     ],
-    Kind.CAFE: [
+    Kind.SIGN_CAFE: [
         ([(-4, -4), (2, -4), (4, -1), (4, 4), (-6, 4), (-6, -1)], _BROWN),
         *_line(_BROWN, 1.3, (4.5, 2.5), (7, 2.5), (6.5, -0.5), (4.5, -1)),
         (_bar(-6.5, -6, 4.5, -4.7), _BROWN),
     ],
-    Kind.BOOKS: [([(-7, -4), (-0.5, -6), (-0.5, 4), (-7, 6)], _BLUE), ([(0.5, -6), (7, -4), (7, 6), (0.5, 4)], _BLUE)],
-    Kind.FLORIST: [
+    Kind.SIGN_BOOKS: [
+        ([(-7, -4), (-0.5, -6), (-0.5, 4), (-7, 6)], _BLUE),
+        ([(0.5, -6), (7, -4), (7, 6), (0.5, 4)], _BLUE),
+    ],
+    Kind.SIGN_FLORIST: [
         (_bar(-0.6, -8, 0.6, 0), _GREEN),
         ([(0, -7), (4, -5.5), (5.5, -2), (2, -3.5)], _GREEN),
         ([(-2, -1), (2, -1), (4, 2), (4, 7), (-4, 7), (-4, 2)], _RED),
         *(([(x, 4), (x + 2, 7.2), (x - 2, 7.2)], _DISC) for x in (-2, 2)),
     ],
-    Kind.GROCER: [(_round(0, -1.5, 6.2, 8), _RED), ([(0, 3), (3, 4.5), (4, 8), (0.8, 6.5)], _GREEN)],
-    Kind.BARBER: [
+    Kind.SIGN_GROCER: [(_round(0, -1.5, 6.2, 8), _RED), ([(0, 3), (3, 4.5), (4, 8), (0.8, 6.5)], _GREEN)],
+    Kind.SIGN_BARBER: [
         *(([(-4 * way - 1, -3), (-4 * way + 1, -3), (4 * way, 8)], _IRON) for way in (1, -1)),
         *((_round(x, -4.6, 2.6), _RED) for x in (-4, 4)),
     ],
-    Kind.PIZZA: [
+    Kind.SIGN_PIZZA: [
         ([(0, -8), (5.5, 4), (-5.5, 4)], _GOLD),
         ([(-5.5, 4), (5.5, 4), (6, 5.6), (0, 7), (-6, 5.6)], _CRUST),
         *((_round(x, y, 1.5, 5), _RED) for x, y in ((-1.8, 1.8), (1, -1.6))),
     ],
-    Kind.TOYS: [
+    Kind.SIGN_TOYS: [
         (_bar(-6.5, -6, -0.5, 0), _RED),
         (_bar(0.5, -6, 6.5, 0), _BLUE),
         ([(-5, 0.8), (5, 0.8), (0, 7.5)], _GOLD),
     ],
-    Kind.MUSIC: [
+    Kind.SIGN_MUSIC: [
         *((_round(x, y, 2.5), _IRON) for x, y in ((-4, -4.5), (3, -3.5))),
         *_line(_IRON, 1.5, (-2.5, -4), (-2.5, 5), (4.5, 6), (4.5, -3)),
     ],
-    Kind.FISH: [
+    Kind.SIGN_FISH: [
         ([(-8.5, 0), (-5, -3.5), (0, -4), (5, 0), (0, 4), (-5, 3.5)], _BLUE),
         ([(3, 0), (8, -4), (8, 4)], _BLUE),
         (_round(-5, 0.8, 1, 4), _DISC),
     ],
-    Kind.CHEMIST: [(_bar(-2.4, -7, 2.4, 7), _GREEN), (_bar(-7, -2.4, 7, 2.4), _GREEN)],
-    Kind.SHOES: [
+    Kind.SIGN_CHEMIST: [(_bar(-2.4, -7, 2.4, 7), _GREEN), (_bar(-7, -2.4, 7, 2.4), _GREEN)],
+    Kind.SIGN_SHOES: [
         (_bar(-6, -6, -2.5, 6), _BROWN),
         (_bar(-6, -3, 0, 6), _BROWN),
         ([(-3, -4), (0, -6), (7, -6), (6.5, -2.5), (0, 0)], _BROWN),
     ],
-    Kind.WINE: [
+    Kind.SIGN_WINE: [
         ([(0, -1.5), (3.6, 1), (4.2, 7), (-4.2, 7), (-3.6, 1)], _RED),
         (_bar(-0.6, -6, 0.6, -1), _IRON),
         ([(-4, -7), (4, -7), (0, -5)], _IRON),
@@ -101,7 +104,7 @@ def _sign(kind: Kind, model: Modeller, detail: int) -> None:
     outline = [oblong(_HALF_WIDTH, 0, _FACE, y) for y in (_FOOT, _TOP)]
     model.loft(outline, _BOARD, PAINT)
     _hang(model, _TRADES[kind], detail)
-    quads, width = lettering(kind.name)
+    quads, width = lettering(kind.name.removeprefix("SIGN_"))
     scale = min(_LETTER_METRES / HEIGHT, (2 * _HALF_WIDTH - 0.4) / width)
     if detail >= FAR:
         model.panel(-width * scale / 2, width * scale / 2, middle - 0.1, middle + 0.1, _FACE + 0.02, _LETTERS)

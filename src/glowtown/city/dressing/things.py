@@ -21,19 +21,19 @@ class Kind(IntEnum):
     HATCHBACK = auto()
     VAN = auto()
     AWNING = auto()
-    BAKERY = auto()
-    CAFE = auto()
-    BOOKS = auto()
-    FLORIST = auto()
-    GROCER = auto()
-    BARBER = auto()
-    PIZZA = auto()
-    TOYS = auto()
-    MUSIC = auto()
-    FISH = auto()
-    CHEMIST = auto()
-    SHOES = auto()
-    WINE = auto()
+    SIGN_BAKERY = auto()
+    SIGN_CAFE = auto()
+    SIGN_BOOKS = auto()
+    SIGN_FLORIST = auto()
+    SIGN_GROCER = auto()
+    SIGN_BARBER = auto()
+    SIGN_PIZZA = auto()
+    SIGN_TOYS = auto()
+    SIGN_MUSIC = auto()
+    SIGN_FISH = auto()
+    SIGN_CHEMIST = auto()
+    SIGN_SHOES = auto()
+    SIGN_WINE = auto()
     VENT = auto()
     AIR_CONDITIONER = auto()
     TANK = auto()
@@ -66,8 +66,8 @@ class Kind(IntEnum):
 
 
 FIRST_INDOORS = Kind.BED
-SIGNS = tuple(kind for kind in Kind if Kind.BAKERY <= kind <= Kind.WINE)
-"""Each is a shop's sign, and its name is the word on it."""
+SIGNS = tuple(kind for kind in Kind if Kind.SIGN_BAKERY <= kind <= Kind.SIGN_WINE)
+"""Each is a shop's sign, and its name ends with the word on it."""
 
 
 class Bulk(NamedTuple):
