@@ -11,9 +11,14 @@ from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.game import internals
 from glowtown.render.camera.cameras import FollowCamera, overview
 from glowtown.render.camera.view import View
-from glowtown.render.quality import QUALITIES
+from glowtown.render.quality import QUALITIES, Quality
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.world.weather import Weather
+
+
+def bare(quality: Quality) -> Quality:
+    """With only what the peers draw: buildings and ground, and no shadows."""
+    return replace(quality, dressing_triangles=0, baked_shadow_side=0)
 
 
 def measure() -> Figures:
@@ -29,7 +34,9 @@ def measure() -> Figures:
         "night follow": Scene(night, follow),
     }
     device, jobs = OpenGLDevice.headless(), ThreadPool()
-    renderers = {name: Renderer(device, play.city, jobs, each.on(device)) for name, each in QUALITIES.items()}
+    qualities = {name: each.on(device) for name, each in QUALITIES.items()}
+    qualities["bare"] = bare(qualities["low"])
+    renderers = {name: Renderer(device, play.city, jobs, each) for name, each in qualities.items()}
     target = device.create_target(*SIZE, 1)
 
     def time_frames(renderer: Renderer, scene: Scene) -> float:

@@ -12,6 +12,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from frames import bare
 from workload import (
     BLAST_DAMAGE,
     BLAST_RADIUS,
@@ -46,11 +47,11 @@ from glowtown.render.renderer import Renderer, Scene
 class Viewer:
     """A game, drawn with no window."""
 
-    def __init__(self, path: Path, quality: str) -> None:
+    def __init__(self, path: Path, quality: str, is_bare: bool = False) -> None:
         self.game, self.device = glowtown.Game(path, sound=False), OpenGLDevice.headless()
         self.play = internals(self.game).simulation
         chosen = QUALITIES[quality].on(self.device) if quality == "low" else QUALITIES[quality]  # `low` as it is played
-        self.renderer = Renderer(self.device, self.play.city, ThreadPool(), chosen)
+        self.renderer = Renderer(self.device, self.play.city, ThreadPool(), bare(chosen) if is_bare else chosen)
         self.target = self.device.create_target(*SIZE, 1)
         self.renderer.update(self.play.snapshot(), wait=True)
 
@@ -67,7 +68,7 @@ def staged_view(folder: Path, name: str) -> View:
 
 def play(folder: Path) -> Figures:
     """The same steps as `peer_stage.Stage.measure`. The first frame has the whole city in it."""
-    viewer, figures = Viewer(TOWN, "low"), {}
+    viewer, figures = Viewer(TOWN, "low", is_bare=True), {}
     for name in VIEWS:
         viewer.frame(view := staged_view(folder, name))
         figures.setdefault("first frame s", seconds_since_launch())

@@ -78,16 +78,24 @@ def growth_table(samples: Samples) -> str:
 
 
 def qualities_table(samples: Samples) -> str:
-    """Those that have targets are given there."""
     views = {"aerial": "Aerial", "street": "Street", "follow": "Follow"}
     views |= {"night street": "Street at night", "night follow": "Follow at night"}
-    samples = {name: values for name, values in samples.items() if name not in ("low aerial ms", "low street ms")}
     qualities = "low", "medium", "high"
+
+    def against(quality: str, other: str, view: str) -> str:
+        first, second = (samples.get(f"{each} {view} ms") for each in (quality, other))
+        return f"{statistics.median(first) / statistics.median(second):.2f}" if first and second else ""
+
     rows = [
-        (label, *(figure(samples, f"{quality} {view} ms") or "see the targets" for quality in qualities))
+        (
+            label,
+            *(figure(samples, f"{quality} {view} ms") for quality in qualities),
+            against("low", "bare", view),
+            against("high", "low", view),
+        )
         for view, label in views.items()
     ]
-    return table(("View", *(f"`{quality}`" for quality in qualities)), *rows)
+    return table(("View", *(f"`{quality}`" for quality in qualities), "`low` / bare", "`high` / `low`"), *rows)
 
 
 def details_table(samples: Samples) -> str:

@@ -125,6 +125,11 @@ def street() -> Image.Image:
 
 
 @scene
+def shops() -> Image.Image:
+    return look(deserted(), 11, (244.2, 1.7, 148.8), (234, 3.5, 141), 52)
+
+
+@scene
 def river() -> Image.Image:
     return look(deserted(), 22, (108, 1.2, 193), (150, 4.5, 160), 50)
 

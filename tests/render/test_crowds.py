@@ -52,7 +52,9 @@ class Rig:
         with warnings.catch_warnings(action="ignore"):
             self.game = glowtown.Game(folder / "map.png", legend=folder / "legend.toml")
         self.loaded, self.device = internals(self.game), device
-        self.renderer = Renderer(device, self.loaded.simulation.city, jobs, QUALITIES[quality].on(device))
+        self.renderer = Renderer(
+            device, self.loaded.simulation.city, jobs, replace(QUALITIES[quality].on(device), baked_shadow_side=0)
+        )
         self.target = device.create_target(*SIZE, 1)
 
     def show(self, *crowds, view=NEAR):

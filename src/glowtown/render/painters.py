@@ -60,8 +60,8 @@ class Painters:
         )
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device, materials)
-        self.city = CityPainter(device, city, self.meshes, quality)
         self._skylines = Skylines(self.meshes)
+        self.city = CityPainter(device, city, self.meshes, quality, self._skylines)
         self._is_coarse = quality.cpu_culling and not quality.per_pixel_lighting
         for_trim = int(quality.dressing_triangles * _TRIM_SHARE)
         self.dressing = DressingPainter(
@@ -89,7 +89,7 @@ class Painters:
         self._skylines = Skylines(meshes)
         self.trim.use_city(city)
         self._blocks = BuildingBlocks(device, city)
-        self.city = CityPainter(device, city, meshes, self._quality)
+        self.city = CityPainter(device, city, meshes, self._quality, self._skylines)
         fitted = self._kits
         self._kits = KitWalls(city, kits, meshes, self.models, self._jobs, self._quality.kit_triangles)
         self._kits.inherit(fitted)
@@ -119,7 +119,7 @@ class Painters:
         solid, see_through = self._batches.take_draws(drawing)
         if self.dressing.city is self.meshes.city:  # in the editor it lags, and its floors are the old city's
             self.dressing.furnish(self.meshes.furnished)
-        if not colour_by_type:
+        if self._quality.dressing_triangles and not colour_by_type:
             solid += self.dressing.draws(drawing, self.meshes.cut)
             solid += self.trim.draws(drawing, self.meshes.cut, self._skyline(drawing.view.eye))
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)

@@ -1,7 +1,5 @@
 """Draws the city's chunks."""
 
-import math
-
 import numpy as np
 
 from glowtown.city.model import CityModel
@@ -14,24 +12,23 @@ from glowtown.render.city.chunk_buffer import CITY_VERTEX
 from glowtown.render.city.face_culling import ChunkIndices, Detail
 from glowtown.render.city.falling import FallingFloors
 from glowtown.render.city.meshes import Chunk, CityMeshes
-from glowtown.render.city.skyline import SLACK_METRES, Skyline
+from glowtown.render.city.occlusion import Skylines
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
 from glowtown.world.snapshot import Snapshot
 
-_HIGHEST_HIDDEN_FROM_METRES = 8.0  # from higher up, too little is hidden to be worth finding
-
 
 class CityPainter:
-    def __init__(self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality) -> None:
+    def __init__(
+        self, device: Device, city: CityModel, meshes: CityMeshes, quality: Quality, skylines: Skylines
+    ) -> None:
         self._device = device
         self._city = city
         self._meshes = meshes
         self._quality = quality
         self._chosen: dict[Chunk, ChunkIndices] = {}
         self._in_view = PassCache[list[Chunk]]()
-        self._skyline: Skyline | None = None
-        self._skyline_for: object = None
+        self._skylines = skylines
         self._indices = upload(device, "indices", quad_indices(1))
         self._indexed_quads = 1
         self._beyond: set[Chunk] = set()
@@ -87,7 +84,7 @@ class CityPainter:
         detail = None if per_pixel else Detail(drawing.pixels, self._city.level.cell_metres)
         shared = (*(define for define in drawing.defines if define != "LIGHTS"), *more, *["FACETED"] * (not per_pixel))
         lit = set() if lights is None else self._chunks_reached_by(lights)
-        skyline = self._skyline_from(drawing.view.eye)
+        skyline = self._skylines.seen_from(drawing.view.eye)
         for chunk in chunks:
             is_ground = not len(chunk.floors)
             is_pooled = is_ground and lights is not None and not per_pixel
@@ -112,17 +109,6 @@ class CityPainter:
             is_beyond = ((boxes[:, 0] < -cell) | (boxes[:, 1] > np.add(self._city.map_metres, cell))).any(axis=1)
             self._beyond = {self._meshes.chunks[index] for index in np.flatnonzero(is_beyond).tolist()}
         return chunk in self._beyond
-
-    def _skyline_from(self, eye: Float3) -> Skyline | None:
-        if not 0 < eye[1] < _HIGHEST_HIDDEN_FROM_METRES:
-            return None
-        row, column = (int(eye[axis] // self._city.level.cell_metres) for axis in (2, 0))
-        entered = self._city.building_at[row : row + 1, column : column + 1].ravel().tolist()
-        state = self._city.revision, self._meshes.kit_built.union(self._meshes.cut, entered)
-        if not self._skyline or self._skyline_for != state or math.dist(eye, self._skyline.eye) > SLACK_METRES:
-            self._skyline = Skyline(self._city, eye, state[1])
-            self._skyline_for = state
-        return self._skyline
 
     def _chunks_reached_by(self, lights: Floats) -> set[Chunk]:
         boxes = self._meshes.boxes[:, None]
