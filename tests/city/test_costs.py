@@ -10,6 +10,7 @@ from support import TOWN, simulate
 from glowtown.city.export import count_triangles, mesh_buildings
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry.markings import mesh_markings
+from glowtown.city.geometry.outlines import smooth_outlines
 from glowtown.level.legend import DEFAULT_LEGEND, Paint
 from glowtown.level.map_file import read_map
 
@@ -40,7 +41,11 @@ def peak_bytes(work):
 
 def test_no_python_runs_for_each_junction(town):
     road = town.surface == Paint.ROAD
-    assert calls(lambda: mesh_markings(np.tile(road, (2, 2)), 3)) < 1.2 * calls(lambda: mesh_markings(road, 3))
+
+    def mark(road):
+        return mesh_markings(road, smooth_outlines(road.view(np.uint8)), 3)
+
+    assert calls(lambda: mark(np.tile(road, (2, 2)))) < 1.2 * calls(lambda: mark(road))
 
 
 def test_a_small_map_is_read_in_little_memory():

@@ -14,7 +14,7 @@ from glowtown.city.dressing.shapes import shape_of
 from glowtown.city.dressing.state import as_it_stands, lanterns
 from glowtown.city.dressing.things import FIRST_INDOORS, SIGNS, Kind
 from glowtown.city.generate import generate_city
-from glowtown.city.geometry.markings import mesh_markings
+from glowtown.city.geometry.ground import ground_tiles, mesh_ground
 from glowtown.city.model import OUTWARD, Opening
 from glowtown.city.roofs import roof_slopes
 from glowtown.city.tiles import Tile
@@ -89,13 +89,14 @@ def check_the_ground(city):
         under = cells_under(city, corners_of(things, kind))
         assert (city.surface[under] == Paint.ROAD).all()
         assert not forbidden[under].any()
+    asphalt = ground_tiles(city) == Tile.ASPHALT
     for kind in (Kind.OAK, Kind.LIME, Kind.POPLAR, Kind.PINE, Kind.BUSH):
-        assert (city.surface[cells_under(city, of_kind(things, kind)["position"])] != Paint.ROAD).all()
+        assert not asphalt[cells_under(city, of_kind(things, kind)["position"])].any()
         crowns = (corners_of(things, kind) * 0.98 + of_kind(things, kind)["position"][:, None] * 0.02).reshape(-1, 3)
         on_map = (crowns[:, ::2] >= 0) & (crowns[:, 2::-2] < np.multiply(city.surface.shape, city.level.cell_metres))
         assert (city.building_at[cells_under(city, crowns[on_map.all(axis=1)])] < 0).all()
 
-    marks = mesh_markings(city.surface == Paint.ROAD, city.level.cell_metres)
+    marks = np.concatenate(drain(mesh_ground(city)))
     crossings = marks["position"][marks["tile"][:, 0] == Tile.CROSSING][..., ::2]
     cars = of_kind(things, *CARS)["position"][:, None, ::2]
     assert not ((cars > crossings.min(axis=1) - 2.1) & (cars < crossings.max(axis=1) + 2.1)).all(axis=2).any()

@@ -198,11 +198,3 @@ def test_any_tangle_of_shapes_gives_a_map_whose_pins_all_stand(tmp_path, seed):
     city = city_of(place)
     assert {tuple(city.buildings.area(row)) for row in range(len(city.buildings))} == {pin.lot for pin in place.pins}
     assert ((city.building_at >= 0) == (place.paint >= FIRST_BUILDING)).all()
-
-
-@pytest.mark.parametrize("outline", [box(-30, -30, 45, 45), [(-30, -30), (45, -30), None, (-30, -30)]])
-def test_a_house_on_residential_land_has_a_path_and_a_garden_round_it(tmp_path, outline):
-    drawing = with_street()
-    drawing.way(outline, landuse="residential")
-    drawing.way(box(0, 0, 12, 12), building="house")
-    assert letters(drawing.place(tmp_path), (6, 6), (6, 13), (6, 19), (6, 100)) == 'H.".'

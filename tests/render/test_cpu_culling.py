@@ -8,6 +8,7 @@ import pytest
 from support import VILLAGE, simulate
 
 from glowtown.city.damage import blast
+from glowtown.city.geometry.ground import mesh_surroundings
 from glowtown.core.jobs import SlicedRunner
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.render.camera.cameras import FollowCamera, overview
@@ -97,7 +98,8 @@ def test_what_a_building_hid_shows_through_its_holes(studios):
 def test_the_air_takes_under_half_the_triangles_and_most_need_no_texture(studios):
     whole, culled = studios
     assert share_unlike(studios, overview(whole.game.city, SIZE)) < 0.03
-    assert culled.triangles() < 0.45 * whole.triangles()
+    country = 2 * len(mesh_surroundings(whole.game.city))  # all of it faces the sky
+    assert culled.triangles() - country < 0.45 * (whole.triangles() - country)
     assert culled.triangles("PLAIN") > culled.triangles() / 2
 
 

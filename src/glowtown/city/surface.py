@@ -1,13 +1,72 @@
-"""What lies underfoot: paint with the marks lifted off, bridges, and where the player starts."""
+"""What lies underfoot: paint with the marks lifted off, paving, squares, bridges, and where the player starts."""
+
+from enum import IntEnum
 
 import numpy as np
 
 from glowtown.city.model import OUTWARD
-from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, expand, row_runs, transposed
+from glowtown.core.arrays import Bools, Bytes, Ints, cells_of, expand, grown, row_runs, transposed
 from glowtown.level.legend import FIRST_BUILDING, Paint
 
 _WIDEST_MARK = 16
 WIDEST_BRIDGE = 12
+WIDEST_ROAD_CELLS = 8
+PAVED_CELLS = 2
+PANEL_CELLS = 4
+"""The pattern of a square's paving repeats after this many."""
+_RING_ROAD_CELLS = 3
+
+
+class Cover(IntEnum):
+    """What a cell is covered with. Where outlines meet, that of the later one runs on unbroken."""
+
+    MEADOW = 0
+    PAVING = 1
+    LAWN = 2
+    SQUARE = 3
+    WATER = 4
+    ASPHALT = 5
+
+
+def find_cover(surface: Bytes, built: Bools) -> Bytes:
+    """[y, x]: each cell's Cover."""
+    road = surface == Paint.ROAD.value
+    water = surface == Paint.WATER.value
+    cover = grown(road | built, PAVED_CELLS).view(np.uint8)
+    for cells, kind in (
+        (surface == Paint.PARK.value, Cover.LAWN),
+        (water, Cover.WATER),
+        (joined_at_corners(road, water), Cover.ASPHALT),
+    ):
+        np.maximum(cover, cells * np.uint8(kind), out=cover)
+    cover[find_squares(road)] = Cover.SQUARE
+    return cover
+
+
+def joined_at_corners(road: Bools, water: Bools) -> Bools:
+    """A thin slanting line is a row of cells that touch only at their corners. This adds a cell at each such place."""
+    differs = road[:, :-1] != road[:, 1:]
+    y, x = cells_of(differs[:-1] & differs[1:] & (road[:-1, :-1] != road[1:, :-1]))
+    upper = x + road[y, x]
+    lower = x + road[y + 1, x]
+    is_upper = ~water[y, upper]
+    is_lower = ~is_upper & ~water[y + 1, lower]
+    joined = road.copy()
+    joined[y[is_upper], upper[is_upper]] = True
+    joined[y[is_lower] + 1, lower[is_lower]] = True
+    return joined
+
+
+def find_squares(road: Bools) -> Bools:
+    """The middle of whatever is too wide for a road. A ring road is left round it."""
+    # Most maps have none, which every third cell is enough to show.
+    sample = road[::3, ::3]
+    sample = sample[:-2] & sample[1:-1] & sample[2:]
+    if not (sample[:, :-2] & sample[:, 1:-1] & sample[:, 2:]).any():
+        return np.zeros_like(road)
+    reach = WIDEST_ROAD_CELLS // 2
+    core = ~grown(np.pad(~road, 1, constant_values=True), reach)[1:-1, 1:-1]
+    return grown(core, reach - _RING_ROAD_CELLS)
 
 
 def lift_marks(paint: Bytes) -> Bytes:

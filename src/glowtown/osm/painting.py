@@ -95,9 +95,8 @@ class _Painter:
         for shape in self._shapes:
             if shape.is_area and shape.tags.get("landuse") == "residential":
                 rings, is_broken = rings_of(shape.lines)
-                # What the edge of an extract has cut may reach any house.
-                window, inside = (np.s_[:, :], by_houses) if is_broken else raster.fill_within(rings, *self._size)
-                inside = inside & by_houses[window]
+                window, inside = raster.fill_within(rings, *self._size)
+                inside = (inside | is_broken) & by_houses[window]
                 if self._is_built[window][inside].sum() < _GARDEN_SHARE * inside.sum():
                     gardens[window] |= inside
         return gardens

@@ -10,18 +10,21 @@ import numpy as np
 from glowtown.city.dressing.fronts import place_shop_fronts
 from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
-from glowtown.city.geometry.ground import PAVED_CELLS
-from glowtown.city.geometry.markings import WIDEST_ROAD_CELLS
+from glowtown.city.geometry.beyond import WOODS_CELLS as WOODS_CELLS
+from glowtown.city.geometry.beyond import lay_out
 from glowtown.city.interior.stairs import Stairs, place_stairs
-from glowtown.city.model import ALONG, OUTWARD, CityModel, Rectangles, Side
+from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel, Rectangles, Side
 from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes, top_of
-from glowtown.core.arrays import Floats, Ints, grown
+from glowtown.city.surface import PANEL_CELLS, PAVED_CELLS, WIDEST_ROAD_CELLS
+from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
 
 LAMP_ARM_METRES = 1.1
 _LAMP_INSET_METRES = 0.14
+_SLANT_SETBACK_CELLS = 0.18
 _CAR_HALF_LENGTH = 2.3
 _CAR_INSET_METRES = 1.2
+_CAR_SHIFT_METRES = 0.3
 _BAY_METRES = 5.4
 _ONE_ROW_METRES = 5.5
 _TWO_ROWS_METRES = 8.5  # the narrowest roads that have room for them
@@ -32,12 +35,11 @@ _PAINTWORK = (
     (70, 164, 156), (236, 130, 58), (150, 196, 226), (150, 186, 96), (242, 240, 232),
 )  # fmt: skip
 
-WOODS_CELLS = 60
-"""How far beyond the map's edge trees reach."""
 CROWN_METRES = np.array([2.9, 1.7, 1.2, 2.1, 1.2])
 """The radius of each Kind of plant."""
 
 _TREE_SPACING_METRES = 5.5
+_VERGE_CELLS = 2.5
 _SMALLEST_SCALE = 0.55
 _NEIGHBOURS = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3)])
 _GREENS = ((104, 164, 66), (128, 178, 70), (84, 148, 72), (150, 184, 72), (96, 158, 84), (116, 170, 60))
@@ -55,7 +57,15 @@ _CHIMNEY_HALF_WIDTH = 0.5
 
 def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Things]:
     """What belongs to a rectangle of cells, which may reach beyond the map. `state` says which of it is still there."""
-    placers = place_lamps, place_cars, place_street_trees, place_plants, place_shop_fronts, place_roof_fittings
+    placers = (
+        place_lamps,
+        place_cars,
+        place_street_trees,
+        place_square_trees,
+        place_plants,
+        place_shop_fronts,
+        place_roof_fittings,
+    )
     site = Site(city, x, y, width, height)
     parts = []
     for done, place in enumerate(placers):
@@ -66,8 +76,36 @@ def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Thing
 
 def kerbs(site: Site, side: int) -> tuple[Ints, Ints]:
     """The road cells that have a kerb on one side, and each one's x or y: whichever counts along it."""
-    cells = site.cells(site.road, unless_beyond=(site.road, side))
+    cells = site.cells(site.road, unless_beyond=(site.road | (site.beyond > 0), side))
     return cells, cells[:, 1 - side % 2]
+
+
+def _on_kerbs(site: Site, cells: Ints, side: int, share: float, inset: float) -> tuple[Floats, Floats, Bools]:
+    """A place beside the smoothed kerb of each cell, a `share` of the way along it, and the way to the road from there.
+
+    A slanting kerb is made of two sides of cells. The last array is True where this is the one that it mostly follows.
+    """
+    left, right = site.kerb_shifts(cells, side)
+    way = ALONG[side] * site.cell + right - left
+    x, z = np.abs(way).T
+    length = np.sqrt(x * x + z * z)
+    is_main = ((z <= 1.15 * x) == side % 2) & (length > 0.3 * site.cell)
+    inward = way[:, ::-1] * (1, -1) / np.maximum(length, 1e-6)[:, None]
+    # Such a kerb is known only roughly here, so things stand further back.
+    setback = np.where(
+        site.are_cut_by_kerbs(cells) | site.are_cut_by_kerbs(cells + OUTWARD[side]), _SLANT_SETBACK_CELLS * site.cell, 0
+    )[:, None]
+    place = (cells + SIDE_START[side]) * site.cell + left + way * share + inward * (inset - setback)
+    under = np.floor(place / site.cell).astype(np.intp)
+    return place, inward, is_main & ~site.read(site.built | site.water | site.kept_clear | (site.beyond > 0), under)
+
+
+def _turn_toward(way: Floats) -> Ints:
+    """To within two degrees, without the arctangent, which differs between platforms."""
+    x, z = way.T
+    share = np.abs(x) / np.maximum(np.abs(x) + np.abs(z), 1e-6)
+    turn = np.rint(QUARTER_TURN * (share - 0.45 * share * (1 - share) * (1 - 2 * share))).astype(np.intp)
+    return np.asarray(np.where(z < 0, 2 * QUARTER_TURN - turn, turn) * np.where(x < 0, -1, 1))
 
 
 def lamp_spacing(site: Site) -> int:
@@ -83,8 +121,8 @@ def place_lamps(site: Site) -> list[Things]:
         cells = cells[along % spacing == side // 2 * spacing // 2]
         cells = cells[~site.read(site.kept_clear, cells)]
         # At the end of its cell, a post passes between two awnings.
-        offset = (OUTWARD[side] + ALONG[side]) * (site.cell / 2 - _LAMP_INSET_METRES)
-        parts.append(make_things(Kind.LAMP, site.middles(cells) + offset, turn=facing(side + 2)))
+        place, inward, fits = _on_kerbs(site, cells, side, 1 - _LAMP_INSET_METRES / site.cell, _LAMP_INSET_METRES)
+        parts.append(make_things(Kind.LAMP, place[fits], turn=_turn_toward(inward[fits])))
     return parts
 
 
@@ -97,9 +135,15 @@ def place_cars(site: Site) -> list[Things]:
         cells = cells[_has_room_to_park(site, cells, side)]
         shuffle = (site.pick(5, "shuffle", cells)[:, None] - 2) * 0.1
         place = site.middles(cells) + OUTWARD[side] * (site.cell / 2 - _CAR_INSET_METRES) + ALONG[side] * shuffle
+        # A car is square to the map, so beside a kerb that slants a little it needs more room.
+        left, right = site.kerb_shifts(cells, side)
+        slant = np.abs((right - left) * OUTWARD[side]) * (_CAR_HALF_LENGTH / site.cell)
+        place += (left + right) / 2 * np.abs(OUTWARD[side]) - slant * OUTWARD[side]
         kind = site.choose(_BODIES, "body", cells)
         colour = site.choose(_PAINTWORK, "paintwork", cells)
-        parts.append(make_things(kind, place, turn=facing(side + 1), colour=colour))
+        cars = make_things(kind, place, turn=facing(side + 1), colour=colour)
+        # It keeps to the road's own cells, since a building may stand on the next.
+        parts.append(cars[((left + right) / 2 * OUTWARD[side]).sum(axis=1) < _CAR_SHIFT_METRES])
     return parts
 
 
@@ -129,20 +173,33 @@ def place_street_trees(site: Site) -> list[Things]:
         cells, along = kerbs(site, side)
         street = np.where(ALONG[side], cells // 40, cells // 6)
         chosen = (along % spacing == spacing // 2) & (site.pick(100, f"avenue {side % 2}", street) < 55)
+        place, _, fits = _on_kerbs(site, cells[chosen], side, 0.5, -0.45)
+        is_slanting = site.are_cut_by_kerbs(cells[chosen])
         cells = cells[chosen] + OUTWARD[side]
         street = street[chosen]
-        # Not on a corner, where people wait to cross.
-        beside = cells[:, None] + np.array([-1, 1])[:, None] * ALONG[side]
-        free = ~site.read(taken, cells) & ~site.read(site.road, beside).any(axis=1)
-        cells, street = cells[free], street[free]
-        place = site.middles(cells) - OUTWARD[side] * (site.cell / 2 - 0.45)
-        parts.append(_plant(site, Kind.LIME, cells, place, site.choose(_LEAVES, "avenue leaves", street), 1.05))
+        # Not on a corner, where people wait to cross. On a slant, the road itself is on one side.
+        beside = site.read(site.road, cells[:, None] + np.array([-1, 1])[:, None] * ALONG[side])
+        free = fits & ~site.read(taken, cells) & (beside.sum(axis=1) <= is_slanting)
+        free &= ~site.read(site.road, np.floor(place / site.cell).astype(np.intp))
+        colour = site.choose(_LEAVES, "avenue leaves", street[free])
+        parts.append(_plant(site, Kind.LIME, cells[free], place[free], colour, 1.05))
     return parts
+
+
+def place_square_trees(site: Site) -> list[Things]:
+    """One in each of the panels of paving that lie round the edge of a square. The middle stays open."""
+    if not site.square.any():
+        return []
+    kerbside = grown(~site.square, 1)
+    cells = site.cells(grown(kerbside, PANEL_CELLS) & ~kerbside & ~site.kept_clear)
+    cells = cells[(cells % PANEL_CELLS == PANEL_CELLS // 2).all(axis=1)]
+    return [_plant(site, Kind.LIME, cells, site.middles(cells), site.choose(_GREENS, "square", cells // 24), 1.2)]
 
 
 def place_plants(site: Site) -> list[Things]:
     meadow = ~site.park & ~grown(site.road | site.built, PAVED_CELLS)
-    cells = site.cells((site.park | meadow) & ~grown(site.water, 1) & ~site.kept_clear)
+    shore = grown(site.water & (site.beyond == 0), 1)
+    cells = site.cells((site.park | meadow) & ~site.road & ~shore & ~site.kept_clear)
     # Each square of a coarse grid has one cell that may take a tree, and one that may take a bush.
     step = max(round(_TREE_SPACING_METRES / site.cell), 1)
     turn = (cells % step) @ np.array([1, step]) - site.pick(step * step, "plot", cells // step)
@@ -151,6 +208,8 @@ def place_plants(site: Site) -> list[Things]:
     trees = trees[site.pick(1000, "tree", trees) < _trees_in_a_thousand(site, trees)]
     chance = np.where(site.read(site.park, bushes), 300, 14 * (site.read(site.beyond, bushes) == 0))
     bushes = bushes[site.pick(1000, "bush", bushes) < chance]
+    trees = trees[~site.are_cut_by_kerbs(trees) & ~_are_on_courses(site, trees)]
+    bushes = bushes[~site.are_cut_by_kerbs(bushes)]
 
     is_pine = _patches(site, "pines", trees, 14) + site.pick(90, "pine", trees) > 200
     kind = np.where(is_pine, Kind.PINE, site.choose(_BROADLEAVES, "species", trees))
@@ -160,6 +219,16 @@ def place_plants(site: Site) -> list[Things]:
         _plant(site, kind, trees, _scattered(site, "trunk", trees), colour, 1.1),
         _plant(site, Kind.BUSH, bushes, _scattered(site, "stem", bushes), shrubs, 1.0),
     ]
+
+
+def _are_on_courses(site: Site, cells: Ints) -> Bools:
+    """Which are on or beside a road or a river beyond the map."""
+    found = np.zeros(len(cells), bool)
+    if site.read(site.beyond, cells).any():
+        x, y = cells.T + 0.5
+        for fan in lay_out(site.city.surface, site.cell, site.city.level.seed):
+            found |= fan.covers(x, y, _VERGE_CELLS)
+    return found
 
 
 def _trees_in_a_thousand(site: Site, cells: Ints) -> Ints:

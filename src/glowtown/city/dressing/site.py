@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from glowtown.city.areas import Area
-from glowtown.city.model import DRESSING_CELLS, OUTWARD, CityModel, Opening
+from glowtown.city.geometry.outlines import smooth_outlines
+from glowtown.city.model import ALONG, DRESSING_CELLS, OUTWARD, SIDE_START, CityModel, Opening
+from glowtown.city.surface import Cover, find_squares, joined_at_corners
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.variety import pick
 from glowtown.level.legend import Paint
@@ -34,11 +36,36 @@ class Site:
         surface = city.surface[nearest]
         on_map = self.beyond == 0
         self.water: Bools = surface == Paint.WATER  # rivers run on beyond the edge
-        self.road: Bools = (surface == Paint.ROAD) & on_map
         self.park: Bools = (surface == Paint.PARK) & on_map
         self.wall: Ints = np.where(on_map, city.ground_wall[nearest], -1)
         self.building: Ints = np.where(on_map, city.building_at[nearest], -1)
         self.built: Bools = self.building >= 0
+        self.road: Bools = joined_at_corners((surface == Paint.ROAD) & on_map, self.water)
+        """With any squares."""
+
+    @cached_property
+    def square(self) -> Bools:
+        return find_squares(self.road)
+
+    @cached_property
+    def _kerbs(self) -> Floats:
+        """The `Outlines.shifts` of roads. They are found on the map alone, so that they end at its edge as drawn."""
+        left, top = self._corner - MARGIN
+        on_map = self.area.grown(MARGIN).on_map(self.city.surface.shape).moved(-left, -top)
+        cover = (self.road * np.uint8(Cover.ASPHALT) + self.water * np.uint8(Cover.WATER))[on_map.window]
+        shifts = np.zeros((len(self.road) + 1, self.road.shape[1] + 1, 2), np.float32)
+        if cover.size:
+            corners = Area(on_map.x, on_map.y, on_map.width + 1, on_map.height + 1)
+            shifts[corners.window] = smooth_outlines(cover, rough=True).shifts
+        return shifts
+
+    def kerb_shifts(self, cells: Ints, side: int) -> tuple[Floats, Floats]:
+        """(n, 2) each, in metres: how far smoothing has moved the left and the right end of one side of each cell."""
+        left = cells + SIDE_START[side]
+        return self.read(self._kerbs, left) * self.cell, self.read(self._kerbs, left + ALONG[side]) * self.cell
+
+    def are_cut_by_kerbs(self, cells: Ints) -> Bools:
+        return np.asarray(self.read(self._kerbs, cells[:, None] + SIDE_START).any(axis=(1, 2)))
 
     @cached_property
     def kept_clear(self) -> Bools:

@@ -11,14 +11,16 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.geometry import ground
-from glowtown.city.geometry.ground import BED_LEVEL, WATER_LEVEL
+from glowtown.city.geometry.beyond import Fan, lay_out
+from glowtown.city.geometry.chunks import Cell
+from glowtown.city.geometry.ground import BED_LEVEL, MARGIN_CELLS, WATER_LEVEL
 from glowtown.city.model import CHUNK_CELLS, CityModel
-from glowtown.city.surface import distance_to, find_bridges
+from glowtown.city.surface import Cover, distance_to, find_bridges, find_cover
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, grown
+from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
-from glowtown.mesh.quads import Quads, face_normals, join, make_quads, take
+from glowtown.mesh.quads import Quads, join, make_quads, take
 
 _GRASS_LINE = WATER_LEVEL + 0.28
 _PLAIN_BELOW = WATER_LEVEL - 0.6
@@ -35,6 +37,8 @@ _OPENNESS = 0.53, 0.64, 0.74, 0.91, 0.975, 1.0
 _DROP = (0.0, 0.4, 1.0, 1.8, 2.6, -BED_LEVEL)
 _STEEPEST_DROP_PER_CELL = 6.0
 _LEAST_OPEN_MIDSTREAM = 0.83
+_BANK_BEYOND = np.array([(0, 0), (0.5, _GRASS_LINE), (1, WATER_LEVEL - 0.5), (2.5, BED_LEVEL)])
+"""Beyond the map: cells from the grass, and height."""
 _HALVES = np.array([(0.5, 0.5, 0), (0, 1, 0), (0, 0.5, 0.5)], np.float32)
 
 
@@ -43,23 +47,34 @@ def wet_cells(city: CityModel) -> Bools:
     return np.asarray((city.surface == Paint.WATER) | find_bridges(city.surface))
 
 
-def water_beyond(wet: Bools, cell: float) -> Floats:
-    """(n, 4, 3): level rectangles from the map's edge to the horizon, wherever water runs on."""
-    border = np.where(np.pad(wet, 1, "edge"), np.uint8(0), np.uint8(ground.NOTHING))
-    border[1:-1, 1:-1] = ground.NOTHING
-    corners, _ = ground.rectangles(border, cell, max(border.shape))
-    return ground.pulled_to_horizon(corners, wet.shape, cell)
+def water_beyond(city: CityModel) -> Floats:
+    """(n, 2, 3): level boxes that hold all the water beyond the map's edge. The land hides the rest of them."""
+    cell = city.level.cell_metres
+    rivers = np.concatenate([_rivers(fan, WATER_LEVEL, cell) for fan in lay_out(city.surface, cell, city.level.seed)])
+    return np.stack([rivers.min(axis=1), rivers.max(axis=1)], axis=1)
+
+
+def _rivers(fan: Fan, height: float, cell: float) -> Floats:
+    strips = fan.strips(fan.lefts[:, fan.is_river], fan.rights[:, fan.is_river], 0, 0).reshape(-1, 4, 3) * cell
+    strips[..., 1] = height
+    return strips
 
 
 def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]]:
     """By the chunk, and then what lies beyond the map."""
     if not (city.surface == Paint.WATER).any():
         return []
+    quads, points, rows, columns = yield from _mesh_cells(city, (0, 0))
+    return [*ground.by_chunk(city, quads, chunk_cells), _beyond(city, points, rows, columns)]
+
+
+def _mesh_cells(city: CityModel, origin: Cell) -> Job[tuple[Quads, Floats, Ints, Ints]]:
+    """With the (n, 3, 3, 3) points of the cells that have a shape, and their rows and columns."""
     cell = city.level.cell_metres
-    tiles = ground.ground_tiles(city)
+    cover = find_cover(city.surface, city.building_at >= 0)
     wet = wet_cells(city)
-    lawn = tiles == Tile.LAWN
-    meadow = tiles == Tile.MEADOW
+    lawn = cover == Cover.LAWN.value
+    meadow = cover == Cover.MEADOW.value
     yield 0.1
     shaped = wet & grown(lawn | meadow, REACH_CELLS)
     shaped[[0, -1]], shaped[:, [0, -1]] = wet[[0, -1]], wet[:, [0, -1]]
@@ -69,27 +84,28 @@ def mesh_bed(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> Job[list[Quads]
     yield 0.3
     grass = np.where((distance_to(lawn) < distance_to(meadow))[rows, columns], Tile.LAWN, Tile.MEADOW)
     points = np.empty((len(rows), 3, 3, 3), np.float32)
-    points[..., 0], points[..., 1] = (columns[:, None, None] + np.arange(3) / 2) * cell, heights
-    points[..., 2] = (rows[:, None, None] + np.arange(3)[:, None] / 2) * cell
+    points[..., 0], points[..., 1] = (columns[:, None, None] + origin[0] + np.arange(3) / 2) * cell, heights
+    points[..., 2] = (rows[:, None, None] + origin[1] + np.arange(3)[:, None] / 2) * cell
     sloping = heights.max(axis=(1, 2)) > BED_LEVEL + 1e-3
     level = wet.copy()
     level[rows[sloping], columns[sloping]] = False
-    flat, _ = ground.rectangles(np.where(level, np.uint8(0), np.uint8(ground.NOTHING)), cell, CHUNK_CELLS)
+    flat, _ = ground.rectangles(np.where(level, np.uint8(0), np.uint8(ground.NOTHING)), cell, CHUNK_CELLS, origin)
     flat[..., 1] = BED_LEVEL
     parts = [_sandy(ground.textured(flat, cell, Tile.TRIM))]
     banks, turf = points[sloping], grass[sloping]
     for start in range(0, len(banks), _CELLS_AT_ONCE):
         yield 0.4 + start / len(banks) / 2
         parts.append(_banks(banks[start : start + _CELLS_AT_ONCE], turf[start : start + _CELLS_AT_ONCE], cell))
-    return [*ground.by_chunk(city, join(parts), chunk_cells), _beyond(points, rows, columns, wet, cell)]
+    return join(parts), points, rows, columns
 
 
 def mesh_bed_square(city: CityModel, square: Area) -> Job[Quads]:
     """The part of `mesh_bed` that lies in a square of whole chunks. A margin shows how the banks run on."""
-    around = square.grown(CHUNK_CELLS).on_map(city.surface.shape)
+    around = square.grown(MARGIN_CELLS).on_map(city.surface.shape)
     part = replace(city, surface=city.surface[around.window], building_at=city.building_at[around.window])
-    quads = join((yield from mesh_bed(part))[:-1])
-    quads["position"] += np.array([around.x, 0, around.y], np.float32) * np.float32(city.level.cell_metres)
+    if not (part.surface == Paint.WATER).any():
+        return join([])
+    quads, *_ = yield from _mesh_cells(part, (around.x, around.y))
     x, y = ground.cells_under(city, quads)
     return take(
         quads, (x >= square.x) & (x < square.x + square.width) & (y >= square.y) & (y < square.y + square.height)
@@ -121,33 +137,67 @@ def _banks(points: Floats, grass: Ints, cell: float) -> Quads:
     return _covered(corners, np.concatenate([grass[deep], *[grass[~deep]] * 4]), cell)
 
 
-def _beyond(points: Floats, rows: Ints, columns: Ints, wet: Bools, cell: float) -> Quads:
-    """The cross-section at each edge of the map, drawn out to the horizon."""
-    far = ground.horizon_metres(wet.shape, cell)
-    strips = [water_beyond(wet, cell) + np.array([0, BED_LEVEL, 0])]
-    for edge, way in (
-        (points[rows == 0, 0, ::-1], (0, 0, -far)),
-        (points[rows == wet.shape[0] - 1, 2], (0, 0, far)),
-        (points[columns == 0, :, 0], (-far, 0, 0)),
-        (points[columns == wet.shape[1] - 1, ::-1, 2], (far, 0, 0)),
+def _beyond(city: CityModel, points: Floats, rows: Ints, columns: Ints) -> Quads:
+    """The cross-section at each edge of the map turns into a plain one, which follows the river to the horizon."""
+    cell = city.level.cell_metres
+    height, width = city.surface.shape
+    sections = (
+        points[rows == 0, 0],
+        points[columns == width - 1, :, 2],
+        points[rows == height - 1, 2, ::-1],
+        points[columns == 0, ::-1, 0],
+    )
+    strips = []
+    for fan, section in zip(lay_out(city.surface, cell, city.level.seed), sections, strict=True):
+        if fan.is_river.any():
+            strips += [_rivers(fan, BED_LEVEL - 0.01, cell), _mouths(fan, section, cell), _plain_banks(fan, cell)]
+    corners = np.concatenate([np.empty((0, 4, 3)), *strips]).astype(np.float32)
+    return _covered(corners, np.full(len(corners), Tile.MEADOW), cell)
+
+
+def _mouths(fan: Fan, section: Floats, cell: float) -> Floats:
+    """From the (n, 3, 3) points along the map's edge to the fan's first row."""
+    x, _, z = np.moveaxis(section, -1, 0) / cell
+    along = (x, z, fan.shape[1] - x, fan.shape[0] - z)[fan.side]
+    lefts, rights = fan.lefts[:2, fan.is_river], fan.rights[:2, fan.is_river]
+    river = (lefts[0].searchsorted(along[:, 1:2]) - 1).clip(0)
+    left, right = lefts[:, river], rights[:, river]
+    # A sea has no bank where it goes round a corner.
+    from_left = np.where(left[0] > 0, along - left[0], np.inf)
+    from_right = np.where(right[0] < fan.edges[0, -1], right[0] - along, np.inf)
+    moved = along + np.where(from_left < from_right, left[1] - left[0], right[1] - right[0])
+    up = np.interp(np.minimum(from_left, from_right), *_BANK_BEYOND.T)
+    outer = fan.points(moved, fan.rows[1:2], up / cell) * cell
+    quads = np.stack([section[:, :2], section[:, 1:], outer[:, 1:], outer[:, :2]], axis=2).reshape(-1, 4, 3)
+    return np.asarray(quads[quads[..., 1].max(axis=1) > BED_LEVEL + 1e-3])
+
+
+def _plain_banks(fan: Fan, cell: float) -> Floats:
+    """From the fan's first row onward."""
+    strips = []
+    lefts, rights = fan.lefts[:, fan.is_river, None], fan.rights[:, fan.is_river, None]
+    inset = np.minimum(_BANK_BEYOND[:, 0], (rights - lefts) / 2)
+    up = np.interp(inset, *_BANK_BEYOND.T) / cell
+    for lines, heights, is_bank in (
+        (lefts + inset, up, lefts[0, :, 0] > 0),
+        ((rights - inset)[..., ::-1], up[..., ::-1], rights[0, :, 0] < fan.edges[0, -1]),
     ):
-        first, last = edge[:, :2].reshape(-1, 3), edge[:, 1:].reshape(-1, 3)
-        sloping = np.maximum(first[:, 1], last[:, 1]) > BED_LEVEL + 1e-3
-        strips.append(np.stack([first, first + way, last + way, last], axis=1)[sloping])
-    return _covered(corners := np.concatenate(strips).astype(np.float32), np.full(len(corners), Tile.MEADOW), cell)
+        sides = (each[:, is_bank, part] for each in (lines, heights) for part in (np.s_[:-1], np.s_[1:]))
+        strips.append(fan.strips(*(side.reshape(len(fan.rows), -1) for side in sides))[1:].reshape(-1, 4, 3))
+    return np.concatenate(strips) * cell
 
 
 def _covered(corners: Floats, grass: Ints, cell: float) -> Quads:
     """With grass above a level line and sand below it. Quads that cross the line are cut there."""
-    high = corners[..., 1] > _GRASS_LINE
-    whole = high.all(axis=1) | ~high.any(axis=1)
+    above = corners[..., 1] - _GRASS_LINE
+    whole = (above > -1e-4).all(axis=1) | (above < 1e-4).all(axis=1)
     triangles = corners[~whole][:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3, 3)
     pieces, source = _cut(triangles)
     tiles = np.concatenate([grass[whole], grass[~whole].repeat(2)[source]])
     corners = np.concatenate([corners[whole], pieces])
     sand = corners[..., 1].mean(axis=1) < _GRASS_LINE
     quads = make_quads(corners, corners[..., ::2] / np.float32(2 * cell), np.where(sand, Tile.TRIM, tiles))
-    quads["normal"] = np.rint(_smooth_normals(corners) * 127)
+    ground.smooth_normals(quads, np.minimum(corners[..., 1:2] / _GRASS_LINE, 1) * 0.75)
     return _sandy(quads)
 
 
@@ -162,18 +212,6 @@ def _cut(triangles: Floats) -> tuple[Floats, Ints]:
     ab, ac = (a + (end - a) * (_GRASS_LINE - a[:, 1:2]) / (end - a)[:, 1:2] for end in (b, c))
     pieces = [triangles[whole][:, [0, 1, 2, 2]], np.stack([a, ab, ac, ac], axis=1), np.stack([ab, b, c, ac], axis=1)]
     return np.concatenate(pieces), np.concatenate([whole, crossing, crossing])
-
-
-def _smooth_normals(corners: Floats) -> Floats:
-    """(n, 4, 3): the mean of the faces that meet at each corner, leaning upward as the land beside them does."""
-    x, z = np.rint(corners[..., ::2].reshape(-1, 2).T * 16).astype(np.int64)
-    order = np.argsort(key := x * 2**24 + z)
-    place = np.empty(len(key), np.intp)
-    place[order] = np.cumsum(differs_from_previous(key[order])) - 1
-    sums = np.stack([np.bincount(place, part.repeat(4))[place] for part in face_normals(corners).T], axis=1)
-    normals = sums.reshape(-1, 4, 3).astype(np.float32)
-    normals[..., ::2] *= np.minimum(corners[..., 1:2] / _GRASS_LINE, 1) * 0.75
-    return np.asarray(normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)))
 
 
 def _sandy(quads: Quads) -> Quads:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from glowtown.city.model import CHUNK_CELLS, CityModel
-from glowtown.core.arrays import Ints, differs_from_previous
+from glowtown.core.arrays import Bools, Ints, differs_from_previous
 
 Cell = tuple[int, int]
 """x, y"""
@@ -20,3 +20,8 @@ def group_by_chunk(x: Ints, y: Ints, chunk_cells: int) -> list[Ints]:
     chunk = y.astype(np.int32) // chunk_cells * 1024 + x // chunk_cells
     order = np.argsort(chunk, kind="stable")
     return [*np.split(order, np.flatnonzero(differs_from_previous(chunk[order])))[1:]]
+
+
+def chunk_lines(first: int, count: int, spacing: int = CHUNK_CELLS) -> Bools:
+    """Which of these rows or columns of the map begin a chunk, or a square of another size."""
+    return np.asarray(np.arange(first, first + count) % spacing == 0)

@@ -1,41 +1,46 @@
-"""Meshes everything that isn't a building: land, water, kerbs, banks and bridges."""
+"""Meshes everything that isn't a building: land, water, kerbs, quays and bridges, and the country beyond the map."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from glowtown.city.geometry.chunks import Cell, group_by_chunk
-from glowtown.city.geometry.markings import mesh_markings
-from glowtown.city.model import ALONG, CHUNK_CELLS, OUTWARD, SIDE_START, CityModel
-from glowtown.city.surface import find_bridges
+from glowtown.city.areas import Area
+from glowtown.city.geometry import edging
+from glowtown.city.geometry.beyond import Fan, land_of, lay_out
+from glowtown.city.geometry.chunks import Cell, chunk_lines, group_by_chunk
+from glowtown.city.geometry.edging import SOFFIT_LEVEL, Edges
+from glowtown.city.geometry.markings import mesh_lines_beyond, mesh_markings
+from glowtown.city.geometry.outlines import Outlines, Runs, find_runs, smooth_outlines
+from glowtown.city.model import CHUNK_CELLS, CityModel
+from glowtown.city.surface import PANEL_CELLS, Cover, find_bridges, find_cover
 from glowtown.city.tiles import Tile
-from glowtown.core.arrays import Bools, Bytes, Floats, Ints, cells_of, differs_from_previous, grown, runs
+from glowtown.core.arrays import Bools, Bytes, Floats, Ints, differs_from_previous, runs, transposed
 from glowtown.core.jobs import Job
 from glowtown.level.legend import Paint
 from glowtown.mesh.quads import Quads, can_face, face_normals, join, make_quads, take
 
-_TILE_OF_SURFACE = np.array([Tile.MEADOW, Tile.ASPHALT, Tile.WATER, Tile.LAWN], np.uint8)
-PAVED_CELLS = 2
 WATER_LEVEL = -1.0
 BED_LEVEL = -3.6
 NOTHING = 255
+MARGIN_CELLS = 32
+"""A part of the map is meshed with this much round it, which shows how its roads and shores run on."""
 
-# Cross-sections as (metres in from the edge, height), from outside to inside.
-_Profile = Sequence[tuple[float, float]]
-_KERB: _Profile = ((0, 0), (0, 0.12), (0.25, 0.12), (0.25, 0))
-_WALL: _Profile = ((0, WATER_LEVEL), (0, 0))
-_DEEP_WALL: _Profile = ((0, BED_LEVEL), (0, 0))
-_PARAPET: _Profile = ((-0.1, -0.45), (-0.1, 0.85), (0.3, 0.85), (0.3, 0))
+# Two more kinds of Cover, which have no outlines of their own.
+_DECK = len(Cover)
+_BAND = _DECK + 1
+_TILE_OF_COVER = np.array(
+    [Tile.MEADOW, Tile.PAVING, Tile.LAWN, Tile.PAVING, Tile.WATER, Tile.ASPHALT, Tile.ASPHALT, Tile.PAVING], np.uint8
+)
+_TINT_OF_COVER = np.full((len(_TILE_OF_COVER), 3), 255, np.uint8)
+_TINT_OF_COVER[[Cover.SQUARE, _BAND]] = (250, 212, 182), (255, 246, 226)
+_SHADED_WATER = 140
+_WOODED_HILL = np.array([160, 200, 184])
 
 
 def ground_tiles(city: CityModel) -> Bytes:
     """[y, x]: what each cell is covered with."""
-    tiles = _TILE_OF_SURFACE[city.surface]
-    built = (city.surface == Paint.ROAD) | (city.building_at >= 0)
-    tiles[(city.surface == Paint.GROUND) & grown(built, PAVED_CELLS)] = Tile.PAVING
-    return tiles
+    return _TILE_OF_COVER.take(find_cover(city.surface, city.building_at >= 0))
 
 
 def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool = False) -> Job[list[Quads]]:
@@ -49,11 +54,10 @@ def mesh_ground(city: CityModel, view_rays: Floats | None = None, drained: bool 
 def mesh_region(
     city: CityModel, corner: Cell, side: int, view_rays: Floats | None, drained: bool, chunk_cells: int = CHUNK_CELLS
 ) -> Job[list[Quads]]:
-    """Those chunks of `mesh_ground` that lie in a square of whole chunks. A margin shows how roads run on."""
-    left, top = (max(start - CHUNK_CELLS, 0) for start in corner)
-    window = np.s_[top : corner[1] + side + CHUNK_CELLS, left : corner[0] + side + CHUNK_CELLS]
-    part = replace(city, surface=city.surface[window], building_at=city.building_at[window])
-    quads = yield from _mesh_cells(part, (left, top), view_rays, drained)
+    """Those chunks of `mesh_ground` that lie in a square of whole chunks."""
+    around = Area(*corner, side, side).grown(MARGIN_CELLS).on_map(city.surface.shape)
+    part = replace(city, surface=city.surface[around.window], building_at=city.building_at[around.window])
+    quads = yield from _mesh_cells(part, (around.x, around.y), view_rays, drained)
     x, y = cells_under(city, quads)
     inside = np.flatnonzero((x >= corner[0]) & (x < corner[0] + side) & (y >= corner[1]) & (y < corner[1] + side))
     return [take(quads, inside[members]) for members in group_by_chunk(x[inside], y[inside], chunk_cells)]
@@ -61,28 +65,126 @@ def mesh_region(
 
 def _mesh_cells(city: CityModel, origin: Cell, view_rays: Floats | None, drained: bool) -> Job[Quads]:
     cell = city.level.cell_metres
-    road = city.surface == Paint.ROAD
-    water = city.surface == Paint.WATER
-    bridge = find_bridges(city.surface)
-    tiles = ground_tiles(city)
-    walled = ~water & ~bridge
+    built = city.building_at >= 0
+    cover = find_cover(city.surface, built)
+    outlines = smooth_outlines(cover)
     if drained:
-        walled &= (tiles != Tile.MEADOW) & (tiles != Tile.LAWN)
-        tiles[water] = NOTHING
-    parts = [_flat(tiles, cell, CHUNK_CELLS, origin), _under_bridges(bridge, cell, drained, origin)]
-    yield 0.3
-    verge = ~road
-    river = water | bridge
-    wall = _DEEP_WALL if drained else _WALL
-    for side in range(4):
-        parts += _extrude(_Edges.find(road, verge, side), _KERB, cell, Tile.TRIM, origin, mitre_within=road)
-        parts += _extrude(_Edges.find(walled, river, side), wall, cell, Tile.QUAY, origin)
-        parts += _extrude(_Edges.find(road, water, side), _PARAPET, cell, Tile.QUAY, origin, capped=True)
-        yield 0.4 + side / 10
-    parts.append(mesh_markings(road, cell, origin))
+        _leave_banks(outlines, cover)
+    yield 0.2
+    marks = mesh_markings(cover == Cover.ASPHALT.value, outlines, cell, origin)
+    yield 0.5
+    if (cover == Cover.WATER.value).any():
+        cover += find_bridges(city.surface) & (cover == Cover.ASPHALT.value)
+    kinks = outlines.kinks()
+    parts = _level_ground(cover, outlines, kinks, cell, origin, drained)
+    yield 0.7
+    parts += _edging(cover, built, outlines, kinks, cell, origin, drained)
     yield 0.9
-    quads = join(parts)
+    quads = join([*parts, marks])
     return quads if view_rays is None else take(quads, can_face(quads, view_rays))
+
+
+def _leave_banks(outlines: Outlines, cover: Bytes) -> None:
+    """Where grass meets water, the bed makes the shore smooth, and it begins at the edge of the cell."""
+    around = outlines.around_moved(cover)
+    is_grass = (around == Cover.MEADOW.value) | (around == Cover.LAWN.value)
+    is_bank = is_grass.any(axis=0) & (around == Cover.WATER.value).any(axis=0)
+    outlines.shifts.reshape(-1, 2)[outlines.moved[is_bank]] = 0
+
+
+def _level_ground(
+    cover: Bytes, outlines: Outlines, kinks: tuple[Bools, Bools], cell: float, origin: Cell, drained: bool
+) -> list[Quads]:
+    """The land, the undersides of bridges, and the water, which keeps to its cells since shores only overhang it."""
+    pattern = cover
+    if (square := cover == Cover.SQUARE.value).any():
+        rows, columns = (chunk_lines(*each, PANEL_CELLS) for each in zip(origin[::-1], cover.shape, strict=True))
+        pattern = np.where(square & (rows[:, None] | columns), np.uint8(_BAND), cover)
+    lattice, kind = _greedy(pattern, CHUNK_CELLS, origin, kinks)
+    plan = (lattice + origin).astype(np.float32)
+    is_water = kind == Cover.WATER.value
+    land = _level(_folded((plan + outlines.shift_at(lattice))[~is_water]) * np.float32(cell), 0)
+    kind = kind[~is_water]
+    parts = [textured(land, cell, _TILE_OF_COVER[kind], _TINT_OF_COVER[kind])]
+    if is_water.any():
+        underside = land[kind == _DECK][:, [0, 3, 2, 1]]
+        underside[..., 1] = SOFFIT_LEVEL
+        parts.append(textured(underside, cell, Tile.QUAY))
+    if is_water.any() and not drained:
+        # Kinks would only cut it up for nothing.
+        wet = np.where((cover == Cover.WATER.value) | (cover == _DECK), cover, np.uint8(NOTHING))
+        water, kind = rectangles(wet, cell, CHUNK_CELLS, origin)
+        water[..., 1] = WATER_LEVEL
+        parts.append(textured(water, cell, Tile.WATER, np.where(kind == _DECK, _SHADED_WATER, 255)[:, None]))
+    return parts
+
+
+def _level(plan: Floats, height: float) -> Floats:
+    corners = np.full((len(plan), 4, 3), height, np.float32)
+    corners[..., 0], corners[..., 2] = plan[..., 0], plan[..., 1]
+    return corners
+
+
+def _folded(plan: Floats) -> Floats:
+    """(n, 4, 2) quads, with each dented one turned so that the diagonal between its triangles lies inside it."""
+    x, z = np.ascontiguousarray(plan.T)
+    x, z = x[1:] - x[0], z[1:] - z[0]
+    is_dented = (z[0] * x[1] < x[0] * z[1]) | (z[1] * x[2] < x[1] * z[2])
+    plan[is_dented] = plan[is_dented][:, [1, 2, 3, 0]]
+    return plan
+
+
+def _edging(
+    cover: Bytes, built: Bools, outlines: Outlines, kinks: tuple[Bools, Bools], cell: float, origin: Cell, drained: bool
+) -> list[Quads]:
+    by_walls = outlines.moved[outlines.around_moved(built).any(axis=0)]
+    across, down = kinks[0].copy(), kinks[1].copy()
+    across.put(by_walls, True)
+    down.put(by_walls, True)
+    across[:, chunk_lines(origin[0], across.shape[1])] = True
+    down[chunk_lines(origin[1], len(down))] = True
+    found = find_runs(cover, (across, transposed(down)))
+    inner, outer = found.inner, found.outer
+    shifts = outlines.shift_at(found.start), outlines.shift_at(found.stop)
+    edges = Edges((found.start + origin + shifts[0]) * cell, (found.stop + origin + shifts[1]) * cell)
+    way = np.abs(edges.stop - edges.start)
+    has_length = way[:, 0] + way[:, 1] > 0.01
+    is_road = has_length & (inner >= Cover.ASPHALT.value)
+
+    is_kerb = np.flatnonzero(is_road & (outer < Cover.WATER.value))
+    first, last = _clear_of_buildings(found, shifts, built, is_kerb)
+    kerbs = edges[is_kerb].part(first, last)[last - first > 0.01]
+    parts = [textured(edging.kerbs(kerbs), cell, Tile.TRIM)]
+    over_water = is_road & (outer == Cover.WATER.value)
+    is_quay = has_length & ((inner == Cover.WATER.value) | ((inner == _DECK) & ~over_water))
+    if drained:
+        is_quay &= (outer != Cover.MEADOW.value) & (outer != Cover.LAWN.value)
+    if over_water.any() or is_quay.any():
+        foot = BED_LEVEL if drained else WATER_LEVEL
+        stone = [
+            edging.walls(Edges(edges.stop, edges.start)[is_quay], foot),
+            edging.walls(edges[over_water & (inner != _DECK)], foot),
+            edging.parapets(edges[over_water]),
+            edging.arches(edges[over_water & (inner == _DECK)], cell, WATER_LEVEL, foot),
+        ]
+        parts.append(textured(np.concatenate(stone), cell, Tile.QUAY))
+    return parts
+
+
+def _clear_of_buildings(found: Runs, shifts: tuple[Floats, Floats], built: Bools, which: Ints) -> tuple[Floats, Floats]:
+    """A slanting kerb may cut the corner of a building. These shares of each run's length bound the part outside."""
+    step = found.step[which]
+    out = step[:, ::-1] * (-1, 1)
+    x, y = (found.start[which] + (step + out - 1) // 2).T
+    is_outer = built[y, x]
+    is_inner = built[y - out[:, 1], x - out[:, 0]]
+    # How deep each end is in the building.
+    start, stop = (
+        (shift[which] * out).sum(axis=1) * (is_outer * 1 - is_inner) + (is_outer & is_inner) for shift in shifts
+    )
+    crossing = (start / np.where(start == stop, 1, start - stop)).clip(0, 1)
+    is_inside = ((start > 0) & (stop > 0)) | (is_inner & (start >= 0) & (stop >= 0))
+    return np.where(is_inside, 1, np.where(start > 0, crossing, 0)), np.where(stop > 0, crossing, 1)
 
 
 def by_chunk(city: CityModel, quads: Quads, chunk_cells: int = CHUNK_CELLS) -> list[Quads]:
@@ -96,140 +198,78 @@ def cells_under(city: CityModel, quads: Quads) -> tuple[Ints, Ints]:
 
 
 def mesh_surroundings(city: CityModel, drained: bool = False) -> Quads:
-    """Meadow from the map's edge to the horizon, through which its rivers run on."""
+    """Meadow and hills from the map's edge to the horizon, through which its roads and rivers run on."""
     cell = city.level.cell_metres
-    water = np.pad(city.surface == Paint.WATER, 1, "edge")
-    outside = np.ones(water.shape, bool)
-    outside[1:-1, 1:-1] = False
-    tiles = np.where(water, np.uint8(NOTHING if drained else Tile.WATER), np.uint8(Tile.MEADOW))
-    tiles[~outside] = NOTHING
-    parts = [_flat(tiles, cell, max(water.shape))]
-    for side in range(4):
-        edges = _Edges.find(outside & ~water, water, side, max(water.shape))
-        parts += _extrude(edges, _DEEP_WALL if drained else _WALL, cell, Tile.QUAY)
-    quads = join(parts)
-    corners = pulled_to_horizon(quads["position"].copy(), city.surface.shape, cell)
-    return textured(corners, cell, quads["tile"][:, 0])
+    seed = city.level.seed
+    fans = lay_out(city.surface, cell, seed)
+    corners, paint = land_of(fans, seed)
+    corners = (corners * cell).astype(np.float32)
+    is_water = paint == Paint.WATER.value
+    corners[is_water, :, 1] = WATER_LEVEL
+    tile = np.select([is_water, paint == Paint.ROAD.value], [Tile.WATER, Tile.ASPHALT], Tile.MEADOW)
+    land = textured(corners, cell, tile)
+    smooth_normals(land, (corners[..., 1:2] / (2 * cell)).clip(0, 1))
+    # The higher a slope, the darker it is with trees.
+    wooded = (corners[..., 1:2] / (20 * cell)).clip(0, 1) * (tile == Tile.MEADOW)[:, None, None]
+    land["tint"] = 255 + wooded * (_WOODED_HILL - 255)
+    # A drained river has banks, which take the place of any quay by the first row.
+    banks = np.concatenate([_banks(fan, 2 if drained else len(fan.rows), cell) for fan in fans], axis=1)
+    walls = edging.walls(Edges(*banks), BED_LEVEL if drained else WATER_LEVEL)
+    lines = mesh_lines_beyond(fans, cell)
+    return join([take(land, ~(is_water & drained)), textured(walls, cell, Tile.QUAY), lines])
 
 
-def _flat(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> Quads:
-    corners, tile = rectangles(tiles, cell, longest, origin)
-    corners[tile == Tile.WATER, :, 1] = WATER_LEVEL
-    return textured(corners, cell, tile)
-
-
-def _under_bridges(bridge: Bools, cell: float, drained: bool, origin: Cell) -> Quads:
-    """Shaded water, and the underside of the deck."""
-    water, _ = rectangles(np.where(bridge, np.uint8(Tile.WATER), np.uint8(NOTHING)), cell, CHUNK_CELLS, origin)
-    underside = water[:, ::-1].copy()
-    water[..., 1] = WATER_LEVEL
-    underside[..., 1] = _PARAPET[0][1]
-    shaded = textured(water[:0] if drained else water, cell, Tile.WATER, tint=140)
-    return join([shaded, textured(underside, cell, Tile.QUAY)])
-
-
-@dataclass(frozen=True, eq=False)
-class _Edges:
-    """Straight runs of cells that have the same kind of neighbour on one side."""
-
-    side: int
-    first: Ints
-    """(n, 2): the (x, y) of the cell at the left end, as seen from that side."""
-    cells: Ints
-
-    @staticmethod
-    def find(inside: Bools, outside: Bools, side: int, longest: int = CHUNK_CELLS) -> "_Edges":
-        dx, dy = OUTWARD[side].tolist()
-        height, width = inside.shape
-        here, beyond = (
-            np.s_[max(way * dy, 0) : height + min(way * dy, 0), max(way * dx, 0) : width + min(way * dx, 0)]
-            for way in (-1, 1)
-        )
-        y, x = cells_of(inside[here] & outside[beyond])
-        line = y + (dy < 0)
-        place = x + (dx < 0)
-        if dx:
-            order = np.argsort(place.astype(np.int16), kind="stable")
-            line, place = place[order], line[order]
-        # A run is cut where it would leave its chunk.
-        first, last = runs(differs_from_previous(line, place - np.arange(len(place)), place // longest))
-        line = line[first]
-        end = place[first if ALONG[side].sum() > 0 else last]
-        return _Edges(side, np.stack([line, end] if dx else [end, line], axis=1), last - first + 1)
-
-    def turns(self, region: Bools) -> tuple[Ints, Ints]:
-        """At the left and right end: -1 where the region's outline turns inward, 1 outward, or else 0."""
-        limit = np.array(region.shape[::-1]) - 1
-
-        def turn(next_cell: Ints) -> Ints:
-            ahead, diagonal = (region[tuple(at.clip(0, limit).T[::-1])] for at in (next_cell, next_cell + out))
-            return np.where(ahead, diagonal, -1)
-
-        out, along = OUTWARD[self.side], ALONG[self.side]
-        return turn(self.first - along), turn(self.first + along * self.cells[:, None])
-
-
-def _extrude(
-    edges: _Edges,
-    profile: _Profile,
-    cell: float,
-    tile: Tile,
-    origin: Cell = (0, 0),
-    mitre_within: Bools | None = None,
-    capped: bool = False,
-) -> list[Quads]:
-    """Sweeps a cross-section along edges. `capped` closes the ends of one that has four points."""
-    if not len(edges.cells):
-        return []
-    inward, up = np.array(profile, np.float32).T
-    along = np.zeros((len(edges.cells), 2, len(profile)), np.float32)
-    along[:, 1] = edges.cells[:, None] * cell
-    if mitre_within is not None:
-        left, right = edges.turns(mitre_within)
-        along[:, 0] -= left[:, None] * inward
-        along[:, 1] += right[:, None] * inward
-
-    points = np.empty((*along.shape, 3), np.float32)
-    points[..., 1] = up
-    for axis in (0, 1):
-        start = (edges.first[:, axis, None, None] + origin[axis] + SIDE_START[edges.side, axis]) * cell
-        points[..., 2 * axis] = start + ALONG[edges.side, axis] * along - OUTWARD[edges.side, axis] * inward
-    lefts, rights = points[:, 0], points[:, 1]
-    strips = np.stack([lefts[:, :-1], rights[:, :-1], rights[:, 1:], lefts[:, 1:]], axis=2).reshape(-1, 4, 3)
-    return [textured(np.concatenate([strips, lefts, rights[:, ::-1]]) if capped else strips, cell, tile)]
-
-
-def horizon_metres(shape: tuple[int, ...], cell: float) -> float:
-    """How far the land runs on beyond a map's edge."""
-    return 4000 + 4 * (max(shape) + 2) * cell
-
-
-def pulled_to_horizon(corners: Floats, shape: tuple[int, ...], cell: float) -> Floats:
-    """Moves the mesh of a map's border, one cell wide, into place, and pulls its outer edge away."""
-    for axis, cells in ((0, shape[1]), (2, shape[0])):
-        line = corners[..., axis]
-        outward = (line > (cells + 1.5) * cell).astype(np.float32) - (line < cell / 2)
-        line += horizon_metres(shape, cell) * outward - cell
-    return corners
+def _banks(fan: Fan, rows: int, cell: float) -> Floats:
+    """(2, n, 2): the starts and the stops of the edges of a fan's rivers, as far as so many rows."""
+    out = fan.rows[:rows, None]
+    lefts = fan.lefts[:rows, fan.is_river & (fan.lefts[0] > 0)]
+    rights = fan.rights[:rows, fan.is_river & (fan.rights[0] < fan.edges[0, -1])]
+    left, right = (fan.points(line, out)[..., ::2] * cell for line in (lefts, rights))
+    return np.stack([np.hstack([left[:-1], right[1:]]), np.hstack([left[1:], right[:-1]])]).reshape(2, -1, 2)
 
 
 def textured(corners: Floats, cell: float, tile: ArrayLike, tint: ArrayLike = 255) -> Quads:
     """Textures are laid by world position, so neighbours match and overlaps don't flicker."""
     x, y, z = planes = np.ascontiguousarray(corners.T)
-    level = np.abs(face_normals(planes.T)[:, 1]) > 0.5
-    uv = np.array([np.where(level, x, x + z), np.where(level, z, -y)]) / np.float32(2 * cell)
+    east, up, south = face_normals(planes.T).T
+    level = np.abs(up) > 0.5
+    uv = np.array([np.where(level, x, x * south - z * east), np.where(level, z, -y)]) / np.float32(2 * cell)
     return make_quads(planes.T, uv.T, tile, tint)
 
 
+def smooth_normals(quads: Quads, lean: Floats) -> None:
+    """Gives each corner of a slope the mean normal of the faces that meet there.
+
+    `lean` is (n, 4, 1). Where it is 0 the normal is upright, as that of the level land beside it is.
+    """
+    corners = quads["position"]
+    x, z = np.rint(corners[..., ::2].reshape(-1, 2).T * 16).astype(np.int64)
+    order = np.argsort(key := x * 2**24 + z)
+    place = np.empty(len(key), np.intp)
+    place[order] = np.cumsum(differs_from_previous(key[order])) - 1
+    sums = np.stack([np.bincount(place, part.repeat(4))[place] for part in face_normals(corners).T], axis=1)
+    normals = sums.reshape(-1, 4, 3).astype(np.float32)
+    normals[..., ::2] *= lean
+    quads["normal"] = np.rint(normals / np.sqrt((normals * normals).sum(axis=-1, keepdims=True)) * 127)
+
+
 def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -> tuple[Floats, Bytes]:
-    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`.
+    """Covers a grid that begins at `origin` with level rectangles of one tile, crossing no multiple of `longest`."""
+    lattice, tile = _greedy(tiles, longest, origin)
+    return _level((lattice + origin).astype(np.float32) * np.float32(cell), 0), tile
+
+
+def _greedy(tiles: Bytes, longest: int, origin: Cell, kinks: tuple[Bools, Bools] | None = None) -> tuple[Ints, Bytes]:
+    """(n, 4, 2) corners on the grid, and tiles. No rectangle has any of the `kinks` part of the way along a side.
 
     This is greedy meshing: each row is cut into runs of one tile, and equal runs in consecutive rows are stacked.
     """
     width = tiles.shape[1]
     begins = np.ones(tiles.shape, bool)
     begins[:, 1:] = tiles[:, 1:] != tiles[:, :-1]
-    begins[:, ::longest] = True
+    begins[:, -origin[0] % longest :: longest] = True
+    if kinks:
+        begins |= kinks[0][:-1, :-1] | kinks[0][1:, :-1]
     first, last = runs(begins.ravel())
     tile = tiles.ravel()[first]
     first, last, tile = first[tile != NOTHING], last[tile != NOTHING], tile[tile != NOTHING]
@@ -238,9 +278,11 @@ def rectangles(tiles: Bytes, cell: float, longest: int, origin: Cell = (0, 0)) -
 
     shape = (left.astype(np.int64) * (width + 1) + right) * 256 + tile
     order = np.argsort(shape, kind="stable")
+    is_kinked = kinks[1][row, left] | kinks[1][row, right] if kinks else np.zeros(len(row), bool)
     row = row[order]
-    top, bottom = runs(differs_from_previous(shape[order], row - np.arange(len(row)), row // longest))
-    corners = np.zeros((len(top), 4, 3), np.float32)
+    stacks = differs_from_previous(shape[order], row - np.arange(len(row)), (row + origin[1]) // longest)
+    top, bottom = runs(stacks | is_kinked[order])
+    corners = np.empty((len(top), 4, 2), np.intp)
     corners[:, :2, 0], corners[:, 2:, 0] = left[order[top], None], right[order[top], None]
-    corners[:, ::3, 2], corners[:, 1:3, 2] = row[top, None], row[bottom, None] + 1
-    return (corners + np.array([origin[0], 0, origin[1]], np.float32)) * np.float32(cell), tile[order[top]]
+    corners[:, ::3, 1], corners[:, 1:3, 1] = row[top, None], row[bottom, None] + 1
+    return corners, tile[order[top]]

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glowtown.city.geometry.beyond import WOODS_CELLS, Fan
 from glowtown.city.geometry.chunks import Cell
+from glowtown.city.geometry.outlines import Outlines
 from glowtown.city.model import CHUNK_CELLS
+from glowtown.city.surface import WIDEST_ROAD_CELLS
 from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads
 
-WIDEST_ROAD_CELLS = 8
 _PAINT_METRES = 0.02  # above the asphalt
 _LINE_HALF_WIDTH = 0.2  # in cells; the ribbon is mostly asphalt, so its texture smooths the line's edges
 _KERB_GAP = 0.14
@@ -33,6 +35,8 @@ class _Slices:
     row: Ints
     middle: Floats
     """Smoothed along the road."""
+    slant: Floats
+    """How far the middle moves in a row. It is known only at the ends of chains."""
     width: Ints
     previous: Ints
     """The slice in the row before, or itself at the end of a chain."""
@@ -49,11 +53,11 @@ class _Ends:
     width: Ints
 
 
-def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
+def mesh_markings(road: Bools, outlines: Outlines, cell: float, origin: Cell = (0, 0)) -> Quads:
     """`origin` is where on the map the grid begins."""
     rows, columns = row_runs(road), row_runs(road.T)
-    down = _find_slices(rows, columns, ties=True)
-    across = _find_slices(columns, rows, ties=False)
+    down = _find_slices(rows, columns, outlines.shifts[..., 0], None)
+    across = _find_slices(columns, rows, outlines.shifts[..., 1].T, down)
     ends = _find_ends(down, across)
     end, partner = _find_partners(ends)
     count = len(ends.slice)
@@ -63,57 +67,103 @@ def mesh_markings(road: Bools, cell: float, origin: Cell = (0, 0)) -> Quads:
     crossed = np.zeros(len(down.row) + len(across.row), bool)
     crossed[ends.slice[at_junction]] = True
     marks = [
-        (_straights(down, ~crossed[: len(down.row)], transposed=False), Tile.LANE_LINE),
-        (_straights(across, ~crossed[len(down.row) :], transposed=True), Tile.LANE_LINE),
+        (_straights(down, ~crossed[: len(down.row)], origin[1], transposed=False), Tile.LANE_LINE),
+        (_straights(across, ~crossed[len(down.row) :], origin[0], transposed=True), Tile.LANE_LINE),
         (_bends(ends, bends, road), Tile.LANE_LINE),
-        (_crossings(ends, at_junction), Tile.CROSSING),
+        (_crossings(ends, at_junction, road), Tile.CROSSING),
     ]
     return join([_on_the_road((corners + origin) * cell, uv, tile) for (corners, uv), tile in marks])
 
 
-def _find_slices(rows: _Runs, columns: _Runs, ties: bool) -> _Slices:
-    """`ties` takes roads that are exactly diagonal, which only one of the two directions should."""
+def mesh_lines_beyond(fans: list[Fan], cell: float) -> Quads:
+    """Each road keeps its line for as far as the woods reach, or until it joins another."""
+    pieces = []
+    for fan in fans:
+        out = fan.rows[fan.rows <= WOODS_CELLS, None]
+        gaps = np.diff(fan.edges[: len(out)])[:, ::2]
+        is_apart = (gaps[:, :-1] > 0) & (gaps[:, 1:] > 0) & ~fan.is_river
+        row, road = np.nonzero(np.logical_and.accumulate(is_apart)[1:])
+        points = fan.points((fan.lefts + fan.rights)[: len(out)] / 2, out)[..., ::2]
+        side = np.diff(fan.points(np.array([0, _LINE_HALF_WIDTH]), np.zeros(2)), axis=0)[:, ::2]
+        pieces.append(
+            (points[row, road], points[row + 1, road], -side.repeat(len(row), 0), out[row, 0], out[row + 1, 0])
+        )
+    start, stop, side, start_u, stop_u = (np.concatenate(column) for column in zip(*pieces, strict=True))
+    corners, uv = _ribbons(start, stop, side, side, start_u, stop_u)
+    return _on_the_road(corners * cell, uv, Tile.LANE_LINE)
+
+
+def _find_slices(rows: _Runs, columns: _Runs, shifts: Floats, others: _Slices | None) -> _Slices:
+    """`shifts` is how far each corner of the grid has moved along its row.
+
+    A diagonal road could be sliced either way. It goes to the first direction, whose slices are the second's `others`.
+    """
     row, start, stop = rows
     long_column, long_start, long_stop = columns
     height = int(long_stop.max(initial=0))
     stride = int(stop.max(initial=0)) + 1
     column = (start + stop - 1) // 2
-    # A slice goes the short way across its road.
+    # A slice goes the short way across its road. This is by how much.
     through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
-    keep = (stop - start <= WIDEST_ROAD_CELLS) & (stop - start < (long_stop - long_start)[through] + ties)
-    row, start, stop, column = row[keep], start[keep], stop[keep], column[keep]
+    lead = np.minimum((long_stop - long_start)[through] - (stop - start), 2)
+    keep = (stop - start <= WIDEST_ROAD_CELLS) & (lead > -2)
+    row, start, stop, column, lead = row[keep], start[keep], stop[keep], column[keep], lead[keep]
     itself = np.arange(len(row))
     width = stop - start
 
     def neighbour(step: int) -> Ints:
         other = np.maximum(np.searchsorted(row * stride + start, (row + step) * stride + column + 1, "right") - 1, 0)
         overlaps = (row[other] == row + step) & (start[other] < stop) & (stop[other] > start)
-        alike = np.abs(width[other] - width) <= (width + 1) // 3
+        alike = np.abs(width[other] - width) <= np.maximum((width + 1) // 3, 1)
         return np.where(overlaps & alike, other, itself)
 
     above = neighbour(-1)
     below = neighbour(1)
     previous = np.where(below[above] == itself, above, itself)
     following = np.where(above[below] == itself, below, itself)
+    # Near the diagonal, the lead changes from one slice to the next, so a weighted sum of five decides.
+    for _ in range(2):
+        lead = lead[previous] + lead + lead[following]
+    is_across = lead > (4 if others else -4)
+    if others and len(others.row):
+        at = np.searchsorted(others.row * (height + 1) + others.middle + others.width / 2, column * (height + 1) + row)
+        at = np.minimum(at, len(others.row) - 1)
+        is_across &= (others.row[at] != column) | (np.abs(others.middle[at] - row - 0.5) > 1.5)
+    previous, following = (np.where(is_across & is_across[link], link, itself) for link in (previous, following))
     # Chains of one or two slices are the corners of something else.
     links = (previous != itself).astype(np.intp) + (following != itself)
     keep = (links == 2) | (links[previous] == 2) | (links[following] == 2)
     renumbered = np.cumsum(keep) - 1
     previous, following = renumbered[previous[keep]], renumbered[following[keep]]
 
-    middle = (start + stop)[keep] / 2
+    row, start, stop, is_inner = row[keep], start[keep], stop[keep], links[keep] == 2
+    shift = shifts[row, start] + shifts[row + 1, start] + shifts[row, stop] + shifts[row + 1, stop]
+    # Rounded, so that it is exact however far along the grid it is.
+    middle = (start + stop) / 2 + np.rint(shift * 256) / 1024
+    slant = np.zeros(len(row))
+    itself = np.arange(len(row))
+    ends = (np.flatnonzero(previous == itself), following), (np.flatnonzero(following == itself), previous)
+    # The last slice of a slanting chain takes in a corner of the junction, so the line runs straight on through it.
+    for end, link in ends:
+        last = end[is_inner[link[link[end]]]]
+        middle[last] = 1.5 * middle[link[last]] - 0.5 * middle[link[link[link[last]]]]
+    inner = np.flatnonzero(is_inner)
+    before, after = previous[inner], following[inner]
     for _ in range(4):
-        middle = np.where(links[keep] == 2, (middle[previous] + 2 * middle + middle[following]) / 4, middle)
-    return _Slices(row[keep], middle, width[keep], previous, following)
+        middle[inner] = (middle[before] + 2 * middle[inner] + middle[after]) / 4
+    for end, link in ends:
+        back = link[link[link[end]]]
+        slant[end] = (middle[end] - middle[back]) / (row[end] - row[back])
+    return _Slices(row, middle, slant, stop - start, previous, following)
 
 
 def _find_ends(down: _Slices, across: _Slices) -> _Ends:
     found = []
     for slices, first_slice, axes in ((down, 0, [0, 1]), (across, len(down.row), [1, 0])):
-        for way, link, other_link in ((-1, slices.previous, slices.next), (1, slices.next, slices.previous)):
+        for way, link in ((-1, slices.previous), (1, slices.next)):
             end = np.flatnonzero(link == np.arange(len(link)))
-            point = np.stack([slices.middle[end], slices.row[end] + (way > 0)], axis=1)
-            drift = slices.middle[end] - slices.middle[other_link[end]]
+            drift = slices.slant[end] * way
+            point = np.stack([slices.middle[end] + drift / 2, slices.row[end] + (way > 0)], axis=1)
             heading = np.stack([drift, np.full(len(end), way)], axis=1) / np.sqrt(1 + drift * drift)[:, None]
             found.append((first_slice + end, point[:, axes], heading[:, axes], slices.width[end]))
     return _Ends(*(np.concatenate(column) for column in zip(*found, strict=True)))
@@ -153,16 +203,23 @@ def _find_bends(ends: _Ends, end: Ints, partner: Ints) -> Ints:
     chosen = np.full(len(ends.slice), -1)
     chosen[end] = partner
     is_mutual = (end < partner) & (chosen[partner] == end)
+    # Two that are in line but out of step would be joined by a wriggle.
+    way = ends.point[partner] - ends.point[end]
+    mean = ends.heading[end] - ends.heading[partner]
+    is_mutual &= np.abs(way[:, 0] * mean[:, 1] - way[:, 1] * mean[:, 0]) <= 0.6 * (way * mean).sum(axis=1) + 0.3
     return np.column_stack([end[is_mutual], partner[is_mutual]])
 
 
-def _straights(slices: _Slices, painted: Bools, transposed: bool) -> _Marks:
-    top = (slices.middle + slices.middle[slices.previous])[painted] / 2
-    bottom = (slices.middle + slices.middle[slices.next])[painted] / 2
+def _straights(slices: _Slices, painted: Bools, first_row: int, transposed: bool) -> _Marks:
+    itself = np.arange(len(slices.row))
+    top, bottom = (
+        (slices.middle + np.where(link == itself, slices.middle + way * slices.slant, slices.middle[link]))[painted] / 2
+        for way, link in ((-1, slices.previous), (1, slices.next))
+    )
     order = np.argsort(top, kind="stable")
     top, bottom = top[order], bottom[order]
     row = slices.row[painted][order]
-    begins = differs_from_previous(top, bottom, row - np.arange(len(row)), row // CHUNK_CELLS)
+    begins = differs_from_previous(top, bottom, row - np.arange(len(row)), (row + first_row) // CHUNK_CELLS)
     first, last = runs(begins | (top != bottom))
     start, stop = np.stack([top[first], row[first]], axis=1), np.stack([bottom[last], row[last] + 1], axis=1)
     axes, half = ([1, 0], (0, -_LINE_HALF_WIDTH)) if transposed else ([0, 1], (_LINE_HALF_WIDTH, 0))
@@ -202,16 +259,21 @@ def _ribbons(
     return corners, uv
 
 
-def _crossings(ends: _Ends, chosen: Bools) -> _Marks:
-    heading, point = ends.heading[chosen], ends.point[chosen]
-    ahead = np.where(np.abs(heading) >= np.abs(heading[:, ::-1]), np.sign(heading), 0)
-    half_width = ends.width[chosen, None] / 2 - _KERB_GAP
+def _crossings(ends: _Ends, chosen: Bools, road: Bools) -> _Marks:
+    """Square to the road. On a slant, a slice is longer than the road is wide."""
+    ahead = ends.heading[chosen]
+    cosine, sine = np.abs(ahead).max(axis=1, keepdims=True), np.abs(ahead).min(axis=1, keepdims=True)
+    half_width = ends.width[chosen, None] * cosine / 2 - _KERB_GAP - 0.3 * sine
+    point = ends.point[chosen]
     side = ahead[:, ::-1] * (1, -1) * half_width
     corners = np.stack([point - ahead - side, point - side, point + side, point - ahead + side], axis=1)
     uv = np.empty(corners.shape)
     uv[..., 0], uv[..., 1] = half_width * np.array([-1, -1, 1, 1]) / 2, [0, 0.5, 0.5, 0]
-    square = np.abs(ahead).sum(axis=1) == 1
-    return corners[square], uv[square]
+    # It must lead from one kerb to the other.
+    across = side * (1 + (0.5 + sine) / half_width)
+    tips = (point - ahead * 0.75 + np.array([across, -across])).astype(np.intp).clip(0, np.array(road.shape[::-1]) - 1)
+    fits = (half_width[:, 0] > 0.3) & ~road[tips[..., 1], tips[..., 0]].any(axis=0)
+    return corners[fits], uv[fits]
 
 
 def _on_the_road(corners: Floats, uv: Floats, tile: Tile) -> Quads:

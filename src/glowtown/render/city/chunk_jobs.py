@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glowtown.city.areas import Area
+from glowtown.city.geometry import outlines
 from glowtown.city.geometry.bed import REACH_CELLS, mesh_bed, mesh_bed_square
 from glowtown.city.geometry.chunks import Cell, floors_by_chunk
 from glowtown.city.geometry.floors import mesh_floors
@@ -28,7 +29,6 @@ _LARGE_BUILDING_CELLS = 128
 _LARGE_GROUND_CELLS = 256  # more buildings than that would overfill a job
 _JOBS_ON_SIGHT = 4  # at once, so that a glance across the map doesn't hold up what comes into view next
 _SIGHT_MARGIN = 200.0  # so that a chunk is there before a walker sees it
-_PAINT_REACH_CELLS = 12  # a bridge, a lane line or a bank may change this far from a stroke
 _HOLE_MARGIN = 4.0  # a chunk's box must also hold faces that damage will add
 
 
@@ -88,7 +88,7 @@ class ChunkJobs:
     def repaint(self, area: Area, drained: bool) -> None:
         """Meshes the ground afresh, wherever a change to these cells can show."""
         city = self._city
-        near = area.grown(_PAINT_REACH_CELLS)
+        near = area.grown(outlines.REACH_CELLS)  # further than a bridge, a lane line or a bank can change
         squares = [*near.on_map(city.surface.shape).squares(self._ground_cells)]
         is_at_edge = area.grown(REACH_CELLS + 2).on_map(city.surface.shape) != area.grown(REACH_CELLS + 2)
         self._repainted |= dict.fromkeys([*squares, *[None] * is_at_edge], drained)

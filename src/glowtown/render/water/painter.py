@@ -15,6 +15,7 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.geometry.bed import water_beyond, wet_cells
+from glowtown.city.geometry.beyond import SOURCE_CELLS
 from glowtown.city.geometry.ground import NOTHING, WATER_LEVEL, rectangles
 from glowtown.city.model import CityModel
 from glowtown.city.surface import WIDEST_BRIDGE
@@ -166,7 +167,8 @@ class Water:
         """No rectangle of a river crosses a multiple of `_LONGEST_CELLS`, so whole squares of them can be replaced."""
         city = self._city
         cell = city.level.cell_metres
-        if self._finding or not self._ripples or area.grown(1).on_map(city.surface.shape) != area.grown(1):
+        near = area.grown(SOURCE_CELLS)
+        if self._finding or not self._ripples or near.on_map(city.surface.shape) != near:
             if self._finding or len(self._rivers) or (city.surface[area.window] == Paint.WATER).any():
                 self.use_city(city)
             return
@@ -255,8 +257,7 @@ def _find_rivers(city: CityModel) -> Job[tuple[Floats, Bytes]]:
     wet = wet_cells(city)
     inside = _boxes_of(wet, city.level.cell_metres, (0, 0))
     yield 0.5
-    beyond = water_beyond(wet, city.level.cell_metres)[:, ::2] + np.array([0, WATER_LEVEL, 0])
-    return np.concatenate([inside, beyond]), ripple_texture()
+    return np.concatenate([inside, water_beyond(city)]), ripple_texture()
 
 
 def _boxes_of(wet: Bools, cell: float, origin: tuple[int, int]) -> Floats:
