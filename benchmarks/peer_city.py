@@ -61,7 +61,7 @@ def read_city(path: Path) -> PeerCity:
     faces[:, 5] = FIRST_FACADE_TILE + 2 * city.buildings.facade[building] + windows
     faces[:, 6:9:2], faces[:, 9:12], faces[:, 12] = OUTWARD[side], city.buildings.tint[building] / 255, 1
 
-    add_roofs(sides := Sides(city, np.arange(len(floors))), np.ones(len(floors), bool))
+    add_roofs(sides := Sides(city, np.arange(len(floors))), np.ones(len(floors), bool), np.zeros(len(floors), bool))
     doors = _doors(faces[np.flatnonzero(walls.opening == Opening.DOOR)])
     fittings = np.concatenate([_as_floats(sides.finish().quads), doors])
     ground = [*drain(mesh_ground(city)), mesh_surroundings(city)]
@@ -94,7 +94,7 @@ def _doors(faces: Floats) -> Floats:
     middle = quads[:, :2, PLACE].mean(axis=1, keepdims=True)
     quads[..., PLACE] = middle + (quads[..., PLACE] - middle) * (DOOR_WIDTH, DOOR_HEIGHT, DOOR_WIDTH)
     quads[..., PLACE] += quads[..., NORMAL] * 0.04
-    quads[..., 5], quads[..., 9:12] = Tile.ROOM, 0.6
+    quads[..., 5], quads[..., 9:12] = Tile.PLASTER, 0.3
     return quads
 
 
