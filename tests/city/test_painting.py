@@ -47,7 +47,12 @@ def test_a_painted_building_is_like_any_other(game):
     assert walk_to(game, office.floors[2].rooms[0].position) and ball.position.x < 39
     for wall in office.floors[0].walls:
         wall.damage(999)
-    assert act(game, 150).y == 0 and not office.floors[3].standing
+    x, y, z = act(game, 150)
+    assert (
+        y == pytest.approx(game.raycast((x, y + 1, z), (0, -1, 0)).position.y)
+        and y < 3
+        and not office.floors[3].standing
+    )
 
 
 def test_handles_and_damage_survive_elsewhere_and_what_is_painted_over_is_gone(game):

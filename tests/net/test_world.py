@@ -51,6 +51,7 @@ def test_damage_barricades_repairs_and_rubble_reach_early_and_late_players():
     late = table.join()
     assert internals(late).simulation.city.rubble.any() and snapshot(early).bursts
     assert city_of(early) == city_of(late) == city_of(table.game) != untouched
+    assert snapshot(early).scorches == snapshot(late).scorches == snapshot(table.game).scorches != ()
 
 
 @pytest.mark.parametrize("seed", range(3))

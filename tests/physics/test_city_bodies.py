@@ -8,6 +8,7 @@ from support import MAPS, SHELLS, TOWN, VILLAGE, save_map, shell_of, simulate
 import glowtown
 from glowtown.city.geometry.floors import mesh_floors
 from glowtown.city.model import OUTWARD, Opening
+from glowtown.city.ruins import heap_height
 from glowtown.hosts.game import internals
 from glowtown.physics.backends import built_in_physics
 from glowtown.sim.bodies.city_colliders import floor_body
@@ -101,7 +102,7 @@ def test_a_sleeper_sleeps_through_cracks_and_falls_when_its_floor_is_gone(game):
     assert crate.sleeping
     knock_out(game, *np.flatnonzero(city.walls.floor == 0))
     game.step(120)
-    near([crate.position[1], walker.position[1]], [0.5, 1.02])
+    near([y - heap_height(city, x, z) for x, y, z in (crate.position, walker.position)], [0.5, 1.02], 0.1)
 
 
 def test_a_character_that_is_put_indoors_stays_under_the_ceiling(game):

@@ -13,6 +13,7 @@ from glowtown.ai import dijkstra
 from glowtown.ai.dijkstra import ARRIVAL_FROM, BLOCKED, DIAGONAL, MAX_STRAIGHT, ROUGH_DIAGONAL, SEALED
 from glowtown.core.arrays import Ints, differs_from_previous, expand
 from glowtown.world.crowd import AGENT_RADIUS, DOORWAY_SHIFT, Column, Ground
+from glowtown.world.heaps import heap_heights
 from glowtown.world.layers import Layer, Stairway
 
 # An edge is four bits: it has a wall or a shore; the wall is in this cell; a doorway goes through; it has a wall.
@@ -209,7 +210,10 @@ class Grid:
         """Of what there is to stand on."""
         flight = self._flight.take(cells)
         across, down, level = self._planes.take(flight, axis=1)
-        return np.where(flight > 0, across * position[0] + down * position[1] + level, self.bases.take(layer))
+        heights = np.where(flight > 0, across * position[0] + down * position[1] + level, self.bases.take(layer))
+        if len(rows := self._rubble.take(cells).nonzero()[0]):
+            heights[rows] = heap_heights(self.ground.rubble, self.cell_metres, *position.take(rows, axis=1))
+        return heights
 
     def ahead(self, cells: Column, direction: Column) -> Column:
         """The cell that a step leads to, which may be on another layer."""

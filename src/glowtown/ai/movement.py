@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.ai.grid import DOOR, EDGE_BITS, HEMMED, HIGH_SIDE, LOW_SIDE, SLAB, STAIRS, Grid
+from glowtown.ai.grid import DOOR, EDGE_BITS, HEMMED, HIGH_SIDE, LOW_SIDE, ROUGH, SLAB, STAIRS, Grid
 from glowtown.ai.obstacles import SAFE_METRES, ObstacleIndex
 from glowtown.ai.terrain import Terrain
 from glowtown.core.arrays import Float3
@@ -87,7 +87,7 @@ class Mover:
             agents.layer[contacts.rows[wedged]] = layers[wedged]
         if len(changed) and len(self._clearance) == len(agents):
             self._clearance[changed] = 0
-        _follow_ground(grid, agents, moved, ((agents.height > 0) | (flags >= STAIRS)).nonzero()[0])
+        _follow_ground(grid, agents, moved, ((agents.height > 0) | (flags & (STAIRS | ROUGH) > 0)).nonzero()[0])
         return moved
 
     def _find_contacts(
@@ -219,7 +219,7 @@ def _slide(grid: Grid, place: Column, layer: Column, wanted: Column, axis: int) 
 
 
 def _follow_ground(grid: Grid, agents: AgentTable, position: Column, rows: Column) -> None:
-    """Those who are off the ground keep to their stairs or their floor, or else fall."""
+    """Those who are off the ground keep to their stairs, their floor or their heap, or else fall."""
     if not len(rows):
         return
     position, layer = position.take(rows, axis=1), agents.layer.take(rows)

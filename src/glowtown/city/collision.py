@@ -10,6 +10,7 @@ from glowtown.city.dressing import state as dressing
 from glowtown.city.interior.stairs import HUT_METRES, THICKNESS_METRES, Flight, flight_of
 from glowtown.city.model import RUBBLE_SPEED, CityModel
 from glowtown.city.roofs import HIGHEST_RISE_METRES, roof_height, top_of
+from glowtown.city.ruins import heap_height
 from glowtown.city.solids import fittings_of, lid_boxes, wall_boxes
 from glowtown.core.arrays import Float3, Floats
 from glowtown.level.legend import Paint
@@ -66,7 +67,8 @@ class Surroundings:
 
     def ground(self, x: float, y: float, z: float, step: float = STEP_METRES) -> float:
         """The height of the highest thing under a body that it could step onto. Below the land there is nothing."""
-        heights = [0.0 if y >= -step else -math.inf]
+        # A heap has no inside, so whoever it has grown round comes out on top.
+        heights = [heap_height(self._city, x, z) if y >= -step else -math.inf]
         heights += [box[4] for box in self._boxes if box[4] <= y + step and _gap(box, x, z)[0] < _FOOT_METRES]
         for flight in self._flights:
             # On the ground there is no room under a flight, so whoever is put there stands on it.

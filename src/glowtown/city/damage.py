@@ -8,7 +8,8 @@ import numpy as np
 from glowtown.city.grids import write_collision
 from glowtown.city.interior import pieces as inner
 from glowtown.city.interior.pieces import MOST_BARRICADE_HEALTH, InnerPiece
-from glowtown.city.model import FULL_HEALTH, CityModel, FloorState, Opening
+from glowtown.city.model import FULL_HEALTH, Change, CityModel, FloorState, Opening
+from glowtown.city.ruins import have_stumps, write_heap
 from glowtown.core.arrays import Bytes, Float3, Floats, Ints, expand
 
 GONE = 4
@@ -125,7 +126,7 @@ def set_walls(city: CityModel, walls: Ints, health: np.ndarray, boards: np.ndarr
 
 
 def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
-    """Floors of one building, from the lowest. Where the ground floor falls, rubble covers the lot."""
+    """Floors of one building, from the lowest. Where the ground floor falls, a heap covers the lot."""
     table = city.floors
     lowest = int(floors[0])
     city.floors_lost += int(np.count_nonzero(table.state[floors] == FloorState.STANDING))
@@ -136,10 +137,13 @@ def set_floors(city: CityModel, floors: Ints, state: FloorState) -> None:
         city.touch(floor)
     if table.storey[lowest]:
         table.revision[lowest - 1] += 1  # it has become the top
-    elif state == FloorState.FALLEN:
-        x, y = int(table.x[lowest]), int(table.y[lowest])
-        city.rubble[y : y + table.height[lowest], x : x + table.width[lowest]] = 1
-        city.ground_revision += 1
+    building = table.building.item(lowest)
+    ground = city.floors_of(building)[0]
+    if table.state[ground] == FloorState.FALLEN:
+        write_heap(city, building)
+        table.revision[ground] += 1
+    if have_stumps(city, floors[:1]).item():
+        city.note(Change(table.area(lowest), "things"))
 
 
 def floors_near(city: CityModel, centre: Float3, radius: float) -> Ints:

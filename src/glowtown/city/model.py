@@ -205,7 +205,7 @@ class CityModel:
     resistance: Int16s
     """[y, x]: the damage that would open the way through that piece."""
     rubble: Bytes
-    """[y, x]: 1 where a building has fallen."""
+    """[y, x]: not 0 where a building has fallen. `world.heaps` reads the height of its heap from this."""
     start: tuple[int, int]
     generated: Generated
     revision: int = 0

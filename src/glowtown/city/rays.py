@@ -1,4 +1,4 @@
-"""Casts one ray against standing walls, slabs, stairs, roofs and the ground, and against the dressing.
+"""Casts one ray against standing walls, slabs, stairs, roofs, heaps and the ground, and against the dressing.
 
 This is voxel traversal (3D DDA): the ray steps to whichever boundary of a cell or a storey comes next, and can only hit
 something where it passes into or out of a floor, or passes close above a building. What stands inside a floor that
@@ -18,6 +18,7 @@ from glowtown.city.interior.pieces import STAIRS_SLOT, InnerPiece
 from glowtown.city.interior.stairs import HUT_METRES, THICKNESS_METRES, flight_of
 from glowtown.city.model import CHUNK_CELLS, DOOR_HEIGHT, DOOR_WIDTH, FULL_HEALTH, CityModel, Opening, Side
 from glowtown.city.roofs import HIGHEST_RISE_METRES, PARAPET_DROP_METRES, is_pitched, meet_roof
+from glowtown.city.ruins import meet_heap
 from glowtown.city.solids import fittings_of, lid_boxes, window_holes
 from glowtown.core.arrays import Float3, Floats
 
@@ -102,12 +103,16 @@ class _Trace:
             floor = -1
         boundaries = [next_boundary(axis) for axis in range(3)]
         roofs = {-1}
+        heaps = {-1}
         while True:
             if floor not in self._entered:
                 self._enter(floor)
             if floor < 0 < voxel[1] and (top := _top_floor_under(city, voxel)) not in roofs and self._has_lid(top):
                 roofs.add(top)
                 self._meet_roof(top)
+            if city.floors_lost and (ruin := _ruin_under(city, voxel)) not in heaps:
+                heaps.add(ruin)
+                self._meet_heap(ruin)
             if (distance := min(boundaries)) > self._reach:
                 return
             axis = boundaries.index(distance)
@@ -177,6 +182,12 @@ class _Trace:
             self.hit = CityHit(*met, -1)
         if not is_pitched(self._city, self._city.floors.building.item(top)):
             self._enter(top, only_above=True)
+
+    def _meet_heap(self, ground_floor: int) -> None:
+        met = meet_heap(self._city, ground_floor, self._origin, self._direction)
+        if met and met[0] <= self._reach:
+            self._reach = met[0]
+            self.hit = CityHit(*met, -1)
 
     def _enter(self, floor: int, only_above: bool = False) -> None:
         """With `only_above`, the ray is over its roof, where only the hut of its stairs stands."""
@@ -248,6 +259,15 @@ def _is_behind_parapet(city: CityModel, floor: int, height: float) -> bool:
     """A flat roof's deck lies a little below the top of its storey."""
     deck = city.level.base_of(city.floors.storey.item(floor) + 1) - PARAPET_DROP_METRES
     return bool(height >= deck and city.is_top(floor) and not is_pitched(city, city.floors.building.item(floor)))
+
+
+def _ruin_under(city: CityModel, voxel: list[int]) -> int:
+    """The ground floor whose heap may be met from this voxel, or -1."""
+    x, _, y = voxel
+    rows, columns = city.rubble.shape
+    if not (0 <= x < columns and 0 <= y < rows and city.rubble.item(y, x)):
+        return -1
+    return int(city.buildings.first_floor.item(city.building_at.item(y, x)))
 
 
 def _top_floor_under(city: CityModel, voxel: list[int]) -> int:

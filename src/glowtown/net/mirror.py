@@ -14,6 +14,7 @@ from glowtown.net.replicator import MOST_EFFECTS
 from glowtown.net.tables import TableReader
 from glowtown.world.entities import MOST_ENTITIES
 from glowtown.world.ponds import Basin
+from glowtown.world.scorches import MOST_SCORCHES, checked_scorches
 from glowtown.world.weather import Weather
 from glowtown.world.world import Players, World
 
@@ -31,6 +32,8 @@ class WorldMirror:
         self._entities = EntityMirror(world.entities, model_named)
         self._players = TableReader(PLAYER_COLUMNS, MOST_PLAYERS)
         self._looks: dict[str, Any] = {}
+        self._scorches: dict[str, Any] = {}
+        world.scorches = ()  # it may still have those of an earlier visit
 
     def players(self) -> Players:
         """As the server last had them."""
@@ -45,6 +48,9 @@ class WorldMirror:
         self._entities.read(entities, self._looks)
         self.crowd.read(agents)
         self._read_notes(frame.notes.get("world", {}))
+        if "scorches" in frame.notes:
+            notes.merge(self._scorches, frame.notes["scorches"], MOST_SCORCHES)
+            world.scorches = checked_scorches(self._scorches.values())
         # Effects date from the tick that has just been played.
         world.tick = max(frame.tick - 1, 0)
         world.shots = [shot for shot in world.shots if 0 <= frame.tick - shot.tick < _SHOT_SHOWN_TICKS]

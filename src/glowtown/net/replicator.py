@@ -13,12 +13,13 @@ from glowtown.net import wire
 from glowtown.net.city_sync import FLOOR_COLUMNS, WALL_COLUMNS, CitySource
 from glowtown.net.crowd_sync import AGENT_COLUMNS, agent_table, agents_near
 from glowtown.net.entity_sync import ENTITY_COLUMNS, STEPS_A_METRE, EntitySource
-from glowtown.net.notes import GroupWriter, written
+from glowtown.net.notes import Groups, GroupWriter, written
 from glowtown.net.player_sync import PLAYER_COLUMNS, player_table
 from glowtown.net.tables import TableWriter
 from glowtown.world.camera import CameraSettings
 from glowtown.world.crowd import AgentTable, Kind
 from glowtown.world.particles import explosion
+from glowtown.world.scorches import Scorch
 from glowtown.world.world import TICKS_PER_SECOND, Shot, World
 
 MOST_EFFECTS = 64
@@ -41,6 +42,8 @@ class WorldSource:
         self._model = city
         self._last_burst = 0
         self._old_shots: list[Shot] = []
+        self._marks: tuple[Scorch, ...] = ()
+        self.scorches: dict[str, Scorch] = {}
 
     def update(self, agents: AgentTable, kinds: Sequence[Kind]) -> None:
         world = self.world
@@ -54,6 +57,9 @@ class WorldSource:
             "falls": [written(fall) for fall in world.falls],
             "destroyed": self._model.walls_destroyed,
         }
+        if self._marks is not world.scorches:
+            self._marks = world.scorches
+            self.scorches = {f"{mark.x} {mark.z} {mark.radius}": mark for mark in world.scorches}
         old = set(map(id, self._old_shots))
         shots = [shot for shot in world.shots if id(shot) not in old]
         self._old_shots = list(world.shots)
@@ -92,9 +98,8 @@ class Replicator:
         source = self.source
         place = source.watched(seat, camera)
         world = source.notes | {"camera": (*vars(camera).values(),)}
-        notes = notes | self._groups.changes(
-            {"world": world, "looks": source.entities.looks, "inner": source.city.inner, "wrecks": source.city.wrecks}
-        )
+        damage: Groups = {"inner": source.city.inner, "wrecks": source.city.wrecks, "scorches": source.scorches}
+        notes = notes | self._groups.changes({"world": world, "looks": source.entities.looks, **damage})
         if strokes := source.strokes[self._strokes_sent :]:
             notes["strokes"] = self._strokes_sent, [*map(stroke_values, strokes)]
             self._strokes_sent += len(strokes)

@@ -22,6 +22,7 @@ from glowtown.sim.horde.saving import restore_hordes, save_hordes
 from glowtown.sim.simulation import Simulation
 from glowtown.world.playback import Playback
 from glowtown.world.ponds import Basin
+from glowtown.world.scorches import checked_scorches
 from glowtown.world.weather import Weather
 
 
@@ -58,6 +59,7 @@ def _capture(runtime: Runtime, data: Mapping[Script, Any]) -> Values:
         "damage": save_damage(simulation.city),
         "wrecks": sorted(simulation.city.dressing_damage.items()),
         "collapses": simulation.collapses.save(),
+        "scorches": [*map(list, world.scorches)],
         "weather": asdict(world.weather),
         "ponds": [asdict(pond) for pond in world.ponds],
         "players": save_players(runtime.players, simulation),
@@ -178,6 +180,7 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
     world.tweens.restore(saved["tweens"])
+    world.scorches = checked_scorches(saved.get("scorches", ()))
     world.weather = Weather.checked(**saved["weather"])
     # Handles go by their pond itself, so one that is still the same is kept.
     standing = {astuple(pond): pond for pond in runtime.simulation.world.ponds}

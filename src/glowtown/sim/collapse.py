@@ -1,17 +1,24 @@
 """Buildings feel the loss of their walls: pieces drop in chips and dust, and a failed floor brings down all above."""
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from glowtown.city.damage import damage_walls, set_floors
+from glowtown.city.dressing import state as dressing
 from glowtown.city.interior.pieces import InnerPiece
-from glowtown.city.model import OUTWARD, CityModel, FloorState, Material
+from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel, FloorState, Material
 from glowtown.city.roofs import roof_slopes
+from glowtown.city.ruins import heap_height
 from glowtown.core.arrays import Ints, float3
+from glowtown.core.poses import POSITION
 from glowtown.core.variety import fraction
 from glowtown.sim.horde.hordes import Hordes
+from glowtown.sim.scorching import scorch_ground
 from glowtown.world.events import Collapse, Crush, WallsDestroyed
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
@@ -27,7 +34,13 @@ _PIECE_DAMAGE = 30.0
 _SPILL_DAMAGE = 40.0
 _BURIAL_DAMAGE = 1000.0
 _SPILL_METRES = 2.5
-_LEAN = 0.2
+_WRECK_METRES = 3.0, 0.5, 9.0
+"""How far round a fall street furniture is wrecked: at least, for each floor, and at most."""
+_LEAN = 0.5
+_SMOULDER_SECONDS = 9.0
+_LIFTED_METRES = 1.5
+"""A body that is further than this above a heap is clear of it."""
+_CLEAR_METRES = 0.1
 _DUST_EVERY_TICKS = 6
 
 _COLOURS = {
@@ -38,6 +51,7 @@ _COLOURS = {
     Material.METAL: (0.66, 0.7, 0.74),
 }
 _DUST = (0.8, 0.75, 0.68, 0.62)
+_SMOKE = (0.5, 0.47, 0.45, 0.2)
 _GRAVITY = 14.0
 _PIECES_SHOWN_A_TICK = 10
 
@@ -124,10 +138,13 @@ class Collapses:
         base = (left + right) / 2, city.level.base_of(city.floors.storey.item(floor)), (top + bottom) / 2
         walls = city.walls_of(floors[:1])
         x, _, z = float3((city.wall_positions(walls[city.walls.health[walls] == 0]) - base).mean(axis=0))
-        # A wide building leans less, or its far side would rise into the air.
-        scale = _LEAN / max((x * x + z * z) ** 0.5, 1) * min(14 / max(right - left, bottom - top), 1)
         metres = len(floors) * city.level.floor_metres + float(roof_slopes(city, floors[-1:])[1][0]) + 1.5
-        seconds = min(1.3 + 0.09 * len(floors), 2.4)
+        # A squat building leans less, or its far side would rise into the air.
+        slope = _LEAN * min(0.7 * metres / max(right - left, bottom - top), 1)
+        if x * x + z * z < 1:  # it has failed evenly, and still has to go one way
+            x, z = (fraction("lean", city.level.seed, floor, np.arange(2)) - 0.499999).tolist()
+        scale = slope / math.sqrt(x * x + z * z)
+        seconds = min(1.2 + 0.14 * len(floors), 4.0)
         fall = Fall(floor, len(floors), base, metres, self._world.tick * TICK_SECONDS, seconds, (x * scale, z * scale))
         self._world.falls.append(fall)
         self._world.events.append(Collapse(floor))
@@ -142,12 +159,32 @@ class Collapses:
         self._hordes.carry_down(_outline_of(city, fall.floor), fall.base[1] + 0.1, speed)
         sunk = fall.floor + np.arange(min(int(fall.drop_at(now) / city.level.floor_metres + 0.5), fall.count))
         if len(crushed := sunk[city.floors.state[sunk] == FloorState.FALLING]):
-            set_floors(city, crushed, FloorState.FALLEN)
+            with self._lifting_bodies(_outline_of(city, fall.floor)):
+                set_floors(city, crushed, FloorState.FALLEN)
             damage_walls(city, walls := city.walls_of(crushed), np.full(len(walls), _OUTRIGHT))
             if crushed[0] == fall.floor:
                 self._land(fall)
         if fall.share_at(now) == 1:
             self._world.falls.remove(fall)
+            self._world.add_bursts(_smoke(city, fall))
+
+    @contextmanager
+    def _lifting_bodies(self, outline: tuple[float, float, float, float]) -> Iterator[None]:
+        """Loose bodies rise with a heap that grows meanwhile, or they would be shut in under its surface."""
+        entities = self._world.entities
+        left, back, right, front = outline
+        rows = np.array(entities.rows(), np.intp)
+        x, _, z = entities.poses[rows, :3].T
+        loose = [
+            (row, float3(entities.poses[row, :3]))
+            for row in rows[(x > left) & (x < right) & (z > back) & (z < front)].tolist()
+            if (body := entities.get(row, "body")) and body.kind in ("dynamic", "character")
+        ]
+        before = [heap_height(self._city, place[0], place[2]) for _, place in loose]
+        yield
+        for (row, (across, up, down)), was in zip(loose, before, strict=True):
+            if was < (now := heap_height(self._city, across, down)) and -1 < up < now + _LIFTED_METRES:
+                entities.place(row, POSITION, (across, max(up, was) + now - was + _CLEAR_METRES, down))
 
     def _land(self, fall: Fall) -> None:
         city = self._city
@@ -159,13 +196,29 @@ class Collapses:
         west_and_east = (west, top, left, bottom), (right, top, east, bottom)
         for strip in north_and_south + west_and_east:
             self._crush(Crush(strip, height, spill))
+        least, each, most = _WRECK_METRES
+        reach = min(least + each * fall.count, most)
+        dressing.crush(city, (left - reach, top - reach, right + reach, bottom + reach), height / 2)
         if not city.floors.storey[fall.floor]:
             self._crush(Crush(inner, height, _BURIAL_DAMAGE))
+            self._scorch(fall, reach)
             return
         self._crush(Crush(inner, height, _BURIAL_DAMAGE, lowest=fall.base[1] - 0.5))
         below = city.walls_of(np.array([fall.floor - 1]))
         chance = fraction("impact", city.level.seed, city.walls.x[below], city.walls.y[below], fall.count)
         damage_walls(city, below, np.ceil(_IMPACT_DAMAGE * fall.count * (0.3 + chance)))
+
+    def _scorch(self, fall: Fall, reach: float) -> None:
+        """At two places along each side."""
+        city = self._city
+        left, top, right, bottom = _outline_of(city, fall.floor)
+        chances = fraction("burnt", city.level.seed, fall.floor, np.arange(8)[:, None], np.arange(2)).tolist()
+        for index, (along, size) in enumerate(chances):
+            side, half = divmod(index, 2)
+            across, down = (SIDE_START[side] + ALONG[side] * ((half + along) / 2)).tolist()
+            out_x, out_z = OUTWARD[side].tolist()
+            place = left + across * (right - left) + out_x, 0.0, top + down * (bottom - top) + out_z
+            scorch_ground(city, self._world, place, (2 + reach / 2) * (0.75 + 0.6 * size))
 
     def _crush(self, crush: Crush) -> None:
         self._world.events.append(crush)
@@ -258,6 +311,18 @@ def _dust(city: CityModel, fall: Fall, share: float) -> list[Burst]:
         count = int(lot[0] * lot[2] / 50) + 2
         bursts.append(Burst("puff", (x, y + 2, z), count, _DUST, size * 1.2, 3.5, 3, (0, 7, 0), lot, 2.2, -0.4))
     return bursts
+
+
+def _smoke(city: CityModel, fall: Fall) -> list[Burst]:
+    """A ruin smoulders for a while."""
+    left, top, right, bottom = _outline_of(city, fall.floor)
+    x, y, z = fall.base
+    place = x, y + heap_height(city, x, z), z
+    extent = 0.35 * (right - left), 1.0, 0.35 * (bottom - top)
+    count = min(16 + 2 * fall.count, 40)
+    return [
+        Burst("puff", place, count, _SMOKE, 4.2, 4.5, 0.6, (0.8, 1.5, 0.4), extent, 2.0, -0.8, delay=_SMOULDER_SECONDS)
+    ]
 
 
 def _colour_of(city: CityModel, floor: int) -> tuple[float, ...]:

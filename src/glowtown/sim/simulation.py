@@ -24,6 +24,7 @@ from glowtown.sim.collapse import Collapses
 from glowtown.sim.horde.hordes import HordeRegistry, Hordes
 from glowtown.sim.horde.knocks import SLOWEST
 from glowtown.sim.rays import RayHit, Rays
+from glowtown.sim.scorching import scorch_ground, wipe_scorches
 from glowtown.sim.walking import BODY_RADIUS, face, stride
 from glowtown.world.actions import Actions
 from glowtown.world.camera import CameraSettings
@@ -130,11 +131,13 @@ class Simulation:
         self._before = before
 
     def blast(self, blast: Blast) -> int:
-        """Hurts walls, dressing and agents, and pushes bodies. Returns how many wall pieces fell."""
+        """Hurts walls, dressing and agents, pushes bodies and marks the ground. Returns how many wall pieces fell."""
         self.world.events.append(blast)
         self.bodies.blast(blast.position, blast.radius, blast.damage)
         self.horde.blast(blast)
         dressing.blast(self.city, blast.position, blast.radius, blast.damage)
+        if blast.damage:
+            scorch_ground(self.city, self.world, blast.position, blast.radius)
         return damage.blast(self.city, blast.position, blast.radius, blast.damage)
 
     def paint(self, stroke: Stroke) -> None:
@@ -148,6 +151,8 @@ class Simulation:
         ]
         for each in with_ruins_cleared(self.city, stroke):
             apply_stroke(self.city, each)
+            if isinstance(each.what, str):
+                wipe_scorches(self.city, self.world, each.area)
         for row, feet in enumerate(places):
             if were_clear[row] and not is_clear(self.city, feet, BODY_RADIUS / 2):
                 players.position[row] = nearest_clear(self.city, feet, BODY_RADIUS)

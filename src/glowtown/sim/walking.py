@@ -7,6 +7,7 @@ import math
 
 from glowtown.city.collision import BODY_METRES, Surroundings, speed_factor
 from glowtown.city.model import CityModel
+from glowtown.city.ruins import heap_height
 from glowtown.core.arrays import float3
 from glowtown.world.actions import Actions
 from glowtown.world.crowd import STEP_METRES
@@ -35,7 +36,7 @@ def stride(city: CityModel, players: Players, player: int, actions: Actions) -> 
         step = players.speed.item(player) * (2 if actions.run else 1) * TICK_SECONDS / max(length, 1.0)
         step *= speed_factor(city, feet)
         dx, dz = dx * step, dz * step
-    elif is_grounded and not y:
+    elif is_grounded and not y and not heap_height(city, x, z):
         return
     else:
         dx = dz = 0.0

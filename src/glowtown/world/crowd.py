@@ -148,7 +148,7 @@ class Ground:
     resistance: Ints
     """The damage that opens a cell's wall."""
     rubble: Bytes
-    """Not 0 where a building has fallen."""
+    """Not 0 where a building has fallen: 1 more than the heap's height at its north-west corner, in 1/16 m."""
     rubble_speed: float
     """The share of their speed that agents keep on rubble."""
     wall_metres: float

@@ -13,7 +13,7 @@ class Fall:
     """The lowest of them."""
     count: int
     base: Float3
-    """The middle of its slab, into which they sink."""
+    """The middle of its slab, about which they lean, and into which they sink."""
     metres: float
     start_seconds: float
     seconds: float
@@ -28,5 +28,7 @@ class Fall:
         return self.metres * share * (0.15 + 0.85 * share)
 
     def lean_at(self, seconds: float) -> tuple[float, float]:
-        share = self.share_at(seconds) ** 1.5
+        """It tips before it has sunk far, as its weak side gives way first."""
+        share = self.share_at(seconds)
+        share *= 2 - share
         return self.lean[0] * share, self.lean[1] * share

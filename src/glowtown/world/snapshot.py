@@ -13,6 +13,7 @@ from glowtown.world.crowd import CrowdView
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst
 from glowtown.world.ponds import Basin
+from glowtown.world.scorches import Scorch
 from glowtown.world.visuals import Group, blended
 from glowtown.world.weather import Weather
 from glowtown.world.world import TICK_SECONDS, Players, Shot, World
@@ -28,6 +29,8 @@ class Snapshot:
     seconds: float
     players: Players
     speeds: Floats
+    """Of each player's walk, which leaves out whatever carries them."""
+    velocities: Floats
     shots: tuple[Shot, ...]
     entities: tuple[Group, ...]
     lights: Floats
@@ -40,6 +43,7 @@ class Snapshot:
     crowds: tuple[CrowdView, ...] = ()
     """One for each horde that has any agents."""
     ponds: tuple[Basin, ...] = ()
+    scorches: tuple[Scorch, ...] = ()
     attached: Mapping[int, Pose] = field(default_factory=dict)
     """By row: the entities that go with the viewer's camera, and their poses in its axes."""
     light_rows: tuple[int, ...] = ()
@@ -94,6 +98,7 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
         (world.tick - 1 + blend) * TICK_SECONDS,
         between,
         (now.walked - before.walked) / TICK_SECONDS,
+        (now.position - before.position) / TICK_SECONDS,
         tuple(world.shots),
         tuple(entities.drawn(blend)),
         lights,
@@ -102,6 +107,7 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
         tuple(world.falls),
         tuple(world.bursts),
         ponds=world.ponds,
+        scorches=world.scorches,
         light_rows=tuple(entities.lights),
         subject_row=subject,
     )

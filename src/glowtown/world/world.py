@@ -14,6 +14,7 @@ from glowtown.world.events import GameEvent
 from glowtown.world.falls import Fall
 from glowtown.world.particles import Burst, explosion
 from glowtown.world.ponds import Basin
+from glowtown.world.scorches import Scorch
 from glowtown.world.tweens import Tweens
 from glowtown.world.weather import Weather
 
@@ -117,6 +118,7 @@ class World:
     weather: Weather = field(default_factory=Weather)
     ponds: tuple[Basin, ...] = ()
     falls: list[Fall] = field(default_factory=list)
+    scorches: tuple[Scorch, ...] = ()
     bursts: deque[tuple[int, int, Burst]] = field(default_factory=lambda: deque(maxlen=_MOST_BURSTS))
     """The latest, each after its number and its tick."""
     viewer: int = 0

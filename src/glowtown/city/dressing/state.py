@@ -1,6 +1,7 @@
 """Which of the dressing and the furniture is there now: not thinned out, in a placed object's way, or wrecked.
 
-Things come in batches. A batch is a square of the map outdoors, or else the furniture of a floor.
+Things come in batches. A batch is a square of the map outdoors, with the stumps of its ruins, or else the furniture of
+a floor.
 """
 
 import math
@@ -26,6 +27,7 @@ from glowtown.city.dressing.things import (
 )
 from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.model import CHUNK_CELLS, OUTWARD, Change, CityModel, Side
+from glowtown.city.ruins import STUMP_HEALTH, floors_with_stumps, stumps_of
 from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.core.jobs import drain
 from glowtown.core.variety import pick
@@ -35,6 +37,11 @@ OUTDOOR_REACH_METRES = 250.0
 _OVERHANG_METRES = 3.0
 """How far the solid part of a thing can reach out of the cells round its square."""
 _SOOT = 0.4
+_CARS = Kind.SALOON, Kind.HATCHBACK, Kind.VAN
+_MOST_ASKEW = 16
+"""In 256ths of a circle."""
+_FLATTENED_METRES = 0.55
+"""The height of a wrecked car, which is in nobody's way."""
 
 
 class Batch(NamedTuple):
@@ -61,9 +68,18 @@ def as_it_stands(city: CityModel, things: Things) -> Things:
         size = sizes_of(remains)
         size[:, 1] = np.clip(size[:, 1], 0.6, 1.2)
         size[:, ::2] = np.maximum(size[:, ::2], 0.8)
-        remains["scale"] = np.where(is_tree[:, None], remains["scale"], size)
-        remains["colour"] = remains["colour"] * _SOOT + 24
-        remains["kind"] = np.where(is_tree, Kind.STUMP, Kind.WRECK)
+        is_car = np.isin(remains["kind"], _CARS)
+        flattened = remains["scale"] * (1.06, 1, 1)
+        flattened[:, 1] *= _FLATTENED_METRES / sizes_of(remains)[:, 1]
+        remains["scale"] = np.select([is_tree[:, None], is_car[:, None]], [remains["scale"], flattened], size)
+        remains["colour"] = remains["colour"] * np.where(is_car, _SOOT / 2.5, _SOOT)[:, None] + 24
+        # A car is also knocked askew.
+        askew = (
+            pick(2 * _MOST_ASKEW, "askew", city.level.seed, *np.rint(remains["position"].T).astype(np.int32))
+            - _MOST_ASKEW
+        )
+        remains["turn"] = (remains["turn"] + askew * is_car) % 256
+        remains["kind"] = np.select([is_tree, is_car], [Kind.STUMP, remains["kind"]], Kind.WRECK)
         things[wrecked] = remains
     return np.asarray(things)
 
@@ -121,7 +137,8 @@ def outdoors(city: CityModel, square: Area, needed: Area) -> Batch:
         things = city.cached(("dressing", square), city.layout_revisions.get(square), dressed)
         there = things["floor"] < 0
         there[~there] = are_held_up(city, things[~there])
-        return _batch(city, things[there])
+        batch = _batch(city, things[there])
+        return _with_stumps(city, batch, square) if city.floors_lost else batch
 
     return city.cached(("outdoors", square), (len(city.changes), city.floors_lost), make)
 
@@ -153,6 +170,21 @@ def blast(city: CityModel, centre: Float3, radius: float, damage: float) -> None
     hurt(city, blows)
 
 
+def crush(city: CityModel, area: tuple[float, float, float, float], highest: float) -> None:
+    """Wrecks whatever is outdoors in a rectangle, and lower than `highest`. Stumps of wall are spared."""
+    left, back, right, front = area
+    cells = Area.under(*area, city.level.cell_metres)
+    spared = stumps_of(city, floors_with_stumps(city, cells.grown(1))).keys
+    blows: list[tuple[int, int, int]] = []
+    for batch in [outdoors(city, square, cells) for square in squares_near(city, cells)]:
+        low, high = batch.boxes[:, :3], batch.boxes[:, 3:6]
+        is_hit = (low < (right, highest, front)).all(axis=1) & (high[:, ::2] > (left, back)).all(axis=1)
+        is_hit &= ~np.isin(batch.keys, spared)
+        healths = batch.healths[is_hit].tolist()
+        blows += zip(batch.keys[is_hit].tolist(), healths, healths, strict=True)
+    hurt(city, blows)
+
+
 def hurt(city: CityModel, blows: list[tuple[int, int, int]]) -> None:
     """Each is a thing's key, its full health, and the points that it loses."""
     wrecked = []
@@ -178,6 +210,26 @@ def note_changes(city: CityModel, keys: list[int]) -> None:
         x, _, z = zip(*map(place_of, keys), strict=True)
         area = Area.under(min(x), min(z), max(x), max(z), city.level.cell_metres)
         city.note(Change(area.grown(1).on_map(city.surface.shape), "things"))
+        if city.floors_lost and len(ruins := floors_with_stumps(city, area)):
+            # Stumps are meshed with the floor that they stand on.
+            city.floors.revision[ruins - (city.floors.storey[ruins] > 0)] += 1
+            city.revision += 1
+
+
+def _with_stumps(city: CityModel, batch: Batch, square: Area) -> Batch:
+    if not len(floors := floors_with_stumps(city, square)):
+        return batch
+    stumps = stumps_of(city, floors)
+    boxes = stumps.boxes
+    cells = (boxes[:, 0:3:2] + boxes[:, 3:6:2]) / 2 // city.level.cell_metres - (square.x, square.y)
+    own = stumps.are_solid & ((cells >= 0) & (cells < (square.width, square.height))).all(axis=1)
+    count = int(own.sum())
+    return Batch(
+        np.concatenate([stumps.keys[own], batch.keys]),
+        np.concatenate([np.full(count, STUMP_HEALTH), batch.healths]),
+        np.concatenate([np.pad(boxes[own], ((0, 0), (0, 1))), batch.boxes]),
+        count + batch.solid,
+    )
 
 
 def _batch(city: CityModel, things: Things) -> Batch:

@@ -1,20 +1,23 @@
-"""Draws the floors that are on their way down."""
+"""Draws the floors that are on their way down, and the shadows of the ruins that they leave."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.geometry.fragments import Fragments, mesh_fragments
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.render.city.chunk_buffer import CITY_VERTEX
+from glowtown.render.city.ruin_shadows import RuinShadows
 from glowtown.render.passes import Pass
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 
-_MOTION: Layout = (("float", 4), ("float", 4))
+_VERTEX: Layout = (*CITY_VERTEX, ("float", 3))
+_MOTION: Layout = (("float", 4),) * 3
+_MOTION_BYTES = 48
 _MOST_FALLS_SHOWN = 24
 
 
@@ -30,6 +33,7 @@ class FallingFloors:
         self._device = device
         self._city = city
         self._falling: dict[Fall, _Falling] = {}
+        self._ruins = RuinShadows(device, city)
 
     @property
     def most_quads(self) -> int:
@@ -44,17 +48,19 @@ class FallingFloors:
         nearest = sorted(snapshot.falls, key=lambda fall: math.dist(fall.base, snapshot.watched))
         for fall in nearest[:_MOST_FALLS_SHOWN]:
             if fall not in self._falling:
-                quads = mesh_floors(self._city, np.arange(fall.floor, fall.floor + fall.count), falling=True).quads
-                motion = self._device.create_buffer("vertices", 32)
-                self._falling[fall] = _Falling(upload(self._device, "vertices", quads), len(quads), motion)
+                fragments = mesh_fragments(self._city, np.arange(fall.floor, fall.floor + fall.count))
+                vertices = upload(self._device, "vertices", _interleaved(fragments))
+                motion = self._device.create_buffer("vertices", _MOTION_BYTES)
+                self._falling[fall] = _Falling(vertices, len(fragments.quads), motion)
         for fall, falling in self._falling.items():
-            self._device.write_buffer(falling.motion, _motion(fall, snapshot.seconds))
+            self._device.write_buffer(falling.motion, _motion(self._city, fall, snapshot.seconds))
 
     def draws(self, drawing: Pass, indices: BufferId, tiles: TextureId, defines: tuple[str, ...]) -> list[Draw]:
+        ruins = self._ruins.draws(drawing, tiles) if drawing.is_shadow else []
         if not self._falling:
-            return []
-        pipeline = drawing.pipeline("city", CITY_VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
-        return [
+            return ruins
+        pipeline = drawing.pipeline("city", _VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
+        return ruins + [
             Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,))
             for each in self._falling.values()
         ]
@@ -71,13 +77,25 @@ def ride_down(snapshot: Snapshot, floor: Ints, places: Floats) -> tuple[Floats, 
     drop = motion[:, 5]
     lean = motion[:, 6:]
     arm = places - base
-    places = places.copy()
-    places[:, ::2] += lean * arm[:, 1:2]
-    places[:, 1] -= (lean * arm[:, ::2]).sum(axis=1) + drop
-    return places, (above >= 0) & (above < motion[:, 1]) & (places[:, 1] > base[:, 1])
+    arm[:, 1] -= drop
+    # As in falling.glsl, the lean is a turn about the base.
+    angle = np.sqrt((lean * lean).sum(axis=1)) + 1e-9
+    way = lean / angle[:, None]
+    ahead = (way * arm[:, ::2]).sum(axis=1)
+    places = base + arm
+    places[:, ::2] += way * (ahead * (np.cos(angle) - 1) + arm[:, 1] * np.sin(angle))[:, None]
+    places[:, 1] = base[:, 1] + arm[:, 1] * np.cos(angle) - ahead * np.sin(angle)
+    return places, (above >= 0) & (above < motion[:, 1]) & (arm[:, 1] > 0)
 
 
-def _motion(fall: Fall, seconds: float) -> Floats:
+def _interleaved(fragments: Fragments) -> Floats:
+    vertices = fragments.quads.view(np.float32).reshape(len(fragments.quads), 4, -1)
+    return np.concatenate([vertices, np.repeat(fragments.middles[:, None], 4, axis=1)], axis=2)
+
+
+def _motion(city: CityModel, fall: Fall, seconds: float) -> Floats:
     """It shudders, and then leans toward its weak side as it sinks."""
     shake = 0.07 * np.sin(np.array([53, 41]) * seconds)
-    return np.array([*fall.base, fall.drop_at(seconds), *fall.lean_at(seconds), *shake], np.float32)
+    half_lot = np.array(city.floors.area(fall.floor)[2:]) * city.level.cell_metres / 2
+    pose = *fall.base, fall.drop_at(seconds), *fall.lean_at(seconds), *shake
+    return np.array([*pose, *half_lot, fall.share_at(seconds), fall.metres], np.float32)

@@ -10,8 +10,9 @@ from glowtown.city.areas import Area
 from glowtown.city.dressing import state as dressing
 from glowtown.city.geometry.ground import BED_LEVEL
 from glowtown.city.interior.stairs import THICKNESS_METRES, Flight
-from glowtown.city.model import DRESSING_CELLS, SLAB_METRES, Change, CityModel
+from glowtown.city.model import DRESSING_CELLS, SLAB_METRES, Change, CityModel, FloorState
 from glowtown.city.roofs import HIGHEST_RISE_METRES, roof_slopes
+from glowtown.city.ruins import heap_mesh
 from glowtown.city.solids import fittings_of, lid_boxes, wall_boxes
 from glowtown.core.arrays import Bools, Float3, Floats, Ints, float3, row_runs
 from glowtown.level.legend import Paint
@@ -19,6 +20,7 @@ from glowtown.physics.interface import FASTEST, MESH_MARGIN_METRES, Body, Shape
 from glowtown.physics.shapes import mesh
 from glowtown.sim.bodies.table import BodyTable
 from glowtown.world.events import CITY
+from glowtown.world.heaps import HIGHEST_HEAP_METRES
 from glowtown.world.world import TICK_SECONDS
 
 _TILE_METRES = 8.0
@@ -117,10 +119,13 @@ class CityColliders:
         storeys = span(y, city.level.floor_metres)
         window = city.building_at[max(rows.start, 0) : max(rows.stop, 0), max(columns.start, 0) : max(columns.stop, 0)]
         lowest = max(storeys.start - math.ceil(HIGHEST_RISE_METRES / city.level.floor_metres), 0)
+        # A ground floor may become a heap, which is much taller than it was.
+        is_heap_near = lowest > 0 and span(y, 1.0).start < HIGHEST_HEAP_METRES
         floors = [
             int(city.buildings.first_floor[building]) + storey
             for building in sorted(set(window.ravel().tolist()) - {-1})
-            for storey in range(lowest, min(storeys.stop, int(city.buildings.floor_count[building])))
+            for storey in [0] * is_heap_near
+            + [*range(lowest, min(storeys.stop, city.buildings.floor_count.item(building)))]
         ]
         side = GROUND_CELLS * city.level.cell_metres
         heights = span(y, 1.0)
@@ -141,12 +146,15 @@ class CityColliders:
         self._revisions[floor] = int(self._city.floors.revision[floor])
         state = b"".join(boxes.tobytes() for boxes in _floor_boxes(self._city, floor))
         state += b"slab" * self._city.stands(floor)
+        if is_heap := _is_heap(self._city, floor):
+            state = heap_mesh(self._city, floor)[0].tobytes()
         handle, built = self._floors.get(floor, (None, None))
         # Cracks change only its look, and mustn't wake what lies on it.
         if state != built:
             if handle is not None:
                 self._table.discard(handle)
-            self._floors[floor] = self._table.insert(floor_body(self._city, floor), CITY) if state else None, state
+            make = heap_body if is_heap else floor_body
+            self._floors[floor] = self._table.insert(make(self._city, floor), CITY) if state else None, state
 
     def _build_things(self, square: _Square) -> None:
         boxes = _things_on(self._city, *square)
@@ -190,6 +198,15 @@ def floor_body(city: CityModel, floor: int) -> Body:
     if flight := fittings_of(city, floor).flight:
         shapes.append(_ramp(flight, corner))
     return _scenery(shapes, corner)
+
+
+def _is_heap(city: CityModel, floor: int) -> bool:
+    return bool(city.floors.state.item(floor) == FloorState.FALLEN and not city.floors.storey.item(floor))
+
+
+def heap_body(city: CityModel, ground_floor: int) -> Body:
+    points, triangles = heap_mesh(city, ground_floor)
+    return _scenery([mesh(points - points[0], triangles, (0.0, -MESH_MARGIN_METRES, 0.0))], float3(points[0]))
 
 
 def _things_on(city: CityModel, column: int, row: int) -> Floats:

@@ -23,8 +23,9 @@ from glowtown.sim.horde import floors as upstairs
 from glowtown.sim.horde.floors import GROUND
 from glowtown.sim.horde.footprints import BodyFootprints, of_dressing
 from glowtown.sim.horde.obstacles import ObstacleLink
-from glowtown.world.crowd import Column, Ground
+from glowtown.world.crowd import STEP_METRES, Column, Ground
 from glowtown.world.entities import Entities
+from glowtown.world.heaps import heap_heights
 from glowtown.world.layers import Layer, Link, Spot, Stairway
 
 if TYPE_CHECKING:
@@ -315,6 +316,8 @@ class GroundLink:
         """Of what there is to stand on at (2, n) places."""
         heights: Floats = self.bases().take(layer)
         x, y = position // self.city.level.cell_metres
+        if self.city.floors_lost:
+            heights += heap_heights(self.city.rubble, self.city.level.cell_metres, *position) * (layer == 0)
         layers = set(np.unique(layer).tolist())
         for stairway in (each for each in self._stairways.values() if each.layer in layers):
             across, down, level = stairway.plane
@@ -354,7 +357,22 @@ class GroundLink:
                 flat = self.ai.find_path(start[::2], goal[::2], reach)
                 corners = None if flat is None else [Spot(x, z, 0) for x, z in flat]
             if not corners or not (self.city.surface.size and self.learn_at(_points_along([ends[0], *corners]))):
-                return None if corners is None else self._with_heights(corners)
+                return None if corners is None else self._with_heights(self._over_heaps(ends[0], corners))
+
+    def _over_heaps(self, start: Spot, corners: list[Spot]) -> list[Spot]:
+        """With more corners where it crosses a heap, so that whoever goes straight between them keeps to the surface."""
+        city = self.city
+        if not city.floors_lost:
+            return corners
+        spots = []
+        for before, corner in itertools.pairwise([start, *corners]):
+            if not (before.layer or corner.layer):
+                x, z = _points_along([before, corner]).astype(np.float64)
+                is_raised = heap_heights(city.rubble, city.level.cell_metres, x, z) > STEP_METRES / 2
+                kept = np.flatnonzero(is_raised[:-2] | is_raised[1:-1] | is_raised[2:])[::2] + 1
+                spots += [Spot(*place, 0) for place in zip(x[kept].tolist(), z[kept].tolist(), strict=True)]
+            spots.append(corner)
+        return spots
 
     def _with_heights(self, spots: list[Spot]) -> list[Float3]:
         columns = np.reshape(spots, (-1, 3)).T
