@@ -21,7 +21,8 @@ from support import (
 )
 
 import glowtown
-from glowtown.city.kits import place_kit
+from glowtown.city.geometry.floors import mesh_floors
+from glowtown.city.kits import faced_like, place_kit
 from glowtown.hosts.game import internals
 from glowtown.mesh.pose import bounds_of, flattened, matrices_of
 from glowtown.render.camera.view import View
@@ -94,6 +95,61 @@ def test_one_corner_facing_any_way_is_turned_to_make_all_four(tmp_path, x, z):
     points = np.concatenate([flattened(kit.models["north_east"], m).parts[0].positions for m in matrices_of(poses)])
     assert len(poses) == 4
     assert (np.abs(points[:, ::2] - (19.5, 13.5)).max(axis=1) > 7.19).all()
+
+
+WALL = (0, 0, 0), (4, 4, 0.4)
+BALCONY = (0.5, 0, 0.4), (3.5, 1, 2)
+
+
+def fitted(folder, **pieces):
+    """The box round each piece, which is made of boxes. A cell's south wall lies from 1.2 to 1.5 along z."""
+    for name, boxes in pieces.items():
+        (folder / f"{name}.obj").write_text("".join(box_obj(*box) for box in boxes))
+    loaded = internals(game_with(folder, "\n".join(f'kit.{name} = "{name}.obj"' for name in pieces)))
+    [kit] = loaded.models.fitted_kits(loaded.simulation.city.level).values()
+    return {name: bounds_of(model).round(1).tolist() for name, model in kit.models.items()}
+
+
+@pytest.mark.parametrize("shift", [(0, 0, 0), (-2, -2, -1), (30, 0, 7)], ids=["shared", "centred", "side by side"])
+@pytest.mark.parametrize("along_z", [False, True])
+def test_a_balcony_and_a_canopy_stick_out_and_a_half_height_ruin_stays_so(tmp_path, shift, along_z):
+    def made(*boxes, shift=shift):
+        return [np.add(box, shift)[:, :: -1 if along_z else 1].tolist() for box in boxes]
+
+    canopy = (-0.4, 3, 0.4), (4.4, 3.2, 6)
+    ruin = (0, 0, 0), (4, 2, 0.4)
+    pieces = {"window": made(WALL, BALCONY), "door": made(WALL, canopy), "damaged": made(ruin)}
+    assert fitted(tmp_path, horizontal=made(WALL, shift=0), **pieces) == {
+        "horizontal": [[-1.5, 0, 1.2], [1.5, 3, 1.5]],
+        "window": [[-1.5, 0, 1.2], [1.5, 3, 2.7]],
+        "door": [[-1.8, 0, 1.2], [1.8, 3, 5.7]],
+        "damaged": [[-1.5, 0, 1.2], [1.5, 1.5, 1.5]],
+    }
+
+
+def test_the_plain_wall_may_have_a_balcony_and_a_piece_in_other_units_is_stretched_alone(tmp_path):
+    boxes = fitted(tmp_path, horizontal=[WALL, BALCONY], window=[((5, 5, 5), (405, 305, 45))])
+    assert boxes == {"horizontal": [[-1.5, 0, 1.2], [1.5, 3, 2.7]], "window": [[-1.5, 0, 1.2], [1.5, 3, 1.5]]}
+
+
+def test_a_corners_short_arms_reach_the_next_walls_and_stay_as_thick(tmp_path):
+    (tmp_path / "l.obj").write_text(box_obj((-0.2, 0, -2), (0.2, 4, 0.2)) + box_obj((-0.2, 0, -0.2), (2, 4, 0.2)))
+    (tmp_path / "wall.obj").write_text(box_obj(*WALL))
+    loaded = internals(game_with(tmp_path, 'kit.horizontal = "wall.obj"\nkit.south_west = "l.obj"'))
+    [kit] = loaded.models.fitted_kits(loaded.simulation.city.level).values()
+    x, _, z = kit.models["south_west"].parts[0].positions.astype(float).round(2).T
+    assert (set(x), set(z)) == ({-1.5, -1.2, 1.5}, {-1.5, 1.2, 1.5})
+
+
+def test_the_rim_of_a_hole_is_the_kits_colour_all_through(tmp_path):
+    save_box(tmp_path, "wall", colour=(0, 0, 1), low=(0, 0, 0), high=(3, 3, 0.3))
+    game = game_with(tmp_path, 'kit = "wall.obj"')
+    game.city.buildings[0].floors[0].walls[2].damage(999)
+    city = internals(game).simulation.city
+    looks = faced_like(city, internals(game).models.fitted_kits(city.level))
+    quads = mesh_floors(looks, np.array([0]), kit=np.array([True])).quads
+    is_rim = (np.abs(quads["position"] - (12.15, 1.5, 13.5)) < (0.16, 1.51, 1.51)).all(axis=(1, 2))
+    assert is_rim.sum() > 50 and np.allclose(quads["tint"][is_rim], (0, 0, 255), atol=1)
 
 
 def test_kit_walls_are_drawn_darken_with_damage_and_leave_a_hole(tmp_path):

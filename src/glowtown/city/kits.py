@@ -1,7 +1,6 @@
 """Wall kits: a user's models, fitted to a cell, and placed on wall pieces.
 
-Every model is brought into one frame, with the origin at the foot of its cell's middle. A straight one is then the
-south wall, and a corner is the south-west one. All other walls are quarter turns of those.
+`kit_fitting` makes each the south wall or the south-west corner. All other walls are quarter turns of those.
 """
 
 from collections.abc import Mapping
@@ -12,21 +11,18 @@ import numpy as np
 from glowtown.city import model as city_model
 from glowtown.city.damage import damage_stages
 from glowtown.city.facades import FACADES
+from glowtown.city.kit_fitting import QUARTER_TURNS, KitFitter
 from glowtown.city.model import CityModel, FloorState, Material, Opening, Side, WallKind
 from glowtown.core.arrays import Bools, Bytes, Floats, Ints
 from glowtown.core.colour import to_srgb
 from glowtown.core.jobs import Job
 from glowtown.level.level import Level
 from glowtown.mesh.model import Model
-from glowtown.mesh.pose import bounds_of, flattened, matrices_of
+from glowtown.mesh.pose import matrices_of
 
 _CORNERS = [kind.name.lower() for kind in WallKind][:4]
 _STRAIGHTS = ("horizontal", "vertical", "window", "door", "damaged")
-_HALF = 0.5**0.5
-_QUARTER_TURNS = np.array([(0, 0, 0, 1), (0, _HALF, 0, _HALF), (0, 1, 0, 0), (0, -_HALF, 0, _HALF)])
 _DAMAGED_FROM_STAGE = 2
-_CLEARLY_OFF_CENTRE = 0.04
-_OVERLAP = 1.004  # in height, so that a wall's top doesn't flicker with the terrace that it meets
 _PLAIN_FACADES = {
     pitched: next(i for i, f in enumerate(FACADES) if f.material == Material.PLASTER and f.pitched_roof == pitched)
     for pitched in (False, True)
@@ -52,20 +48,18 @@ class Placements:
 
 
 def fit_kit(pieces: Mapping[str, Model], level: Level) -> Job[Kit]:
-    """`pieces` has a horizontal or a vertical one at least. Their own size and origin don't matter."""
+    """`pieces` has a horizontal or a vertical one at least."""
+    plain = "horizontal" if "horizontal" in pieces else "vertical"
+    fitter = KitFitter(pieces[plain], level)
     models = {}
     for name in [name for name in _STRAIGHTS if name in pieces]:
-        models[name] = _fit_straight(pieces[name], level)
+        models[name] = fitter.straight(pieces[name])
         yield 0.5
-    plain = models.get("horizontal") or models["vertical"]
-    outer_face = float(bounds_of(plain)[1, 2])
     for kind, name in enumerate(_CORNERS):
         if name in pieces:
-            half = level.cell_metres / 2
-            box = [[-outer_face, 0, -half], [half, level.floor_metres * _OVERLAP, outer_face]]
-            models[name] = _stretched(_turned(pieces[name], 1 - _corner_kind(pieces[name], named=kind)), np.array(box))
+            models[name] = fitter.corner(pieces[name], named=kind)
             yield 0.9
-    return Kit(models, _average_colour(plain))
+    return Kit(models, _average_colour(models[plain]))
 
 
 def place_kit(city: CityModel, floors: Ints, kit: Kit) -> dict[str, Placements]:
@@ -134,7 +128,7 @@ def _poses(city: CityModel, walls: Ints, side: Ints) -> Floats:
     poses[:, 0] = (city.walls.x[walls] + 0.5) * city.level.cell_metres
     poses[:, 1] = city.level.base_of(city.floors.storey[city.walls.floor[walls]])
     poses[:, 2] = (city.walls.y[walls] + 0.5) * city.level.cell_metres
-    poses[:, 3:7] = _QUARTER_TURNS[(side - Side.SOUTH) % 4]
+    poses[:, 3:7] = QUARTER_TURNS[(side - Side.SOUTH) % 4]
     return poses
 
 
@@ -150,41 +144,6 @@ def _round_a_doorway(poses: Floats, level: Level) -> list[Floats]:
         part[:, 7:9] = width, 1 - lift
         parts.append(part)
     return parts
-
-
-def _fit_straight(model: Model, level: Level) -> Model:
-    """Its front is +Z if it runs along X, or +X if it runs along Z. Its thickness keeps in step with its length."""
-    length, _, thickness = np.ptp(bounds_of(model), axis=0)
-    if thickness > length:
-        model, length, thickness = _turned(model, -1), thickness, length
-    half = level.cell_metres / 2
-    middle = (level.cell_metres - city_model.WALL_METRES) / 2
-    depth = thickness * half / max(length, 1e-9)
-    box = [[-half, 0, middle - depth], [half, level.floor_metres * _OVERLAP, middle + depth]]
-    return _stretched(model, np.array(box))
-
-
-def _corner_kind(model: Model, named: int) -> int:
-    """Packs rarely say which way their corner faces, but an L's surface lies toward its elbow."""
-    corners = np.concatenate([part.positions[part.triangles] for part in flattened(model).parts]).astype(np.float64)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    areas = np.sqrt((normals * normals).sum(axis=1))
-    low, high = bounds_of(model)
-    x, _, z = (areas @ corners.mean(axis=1) / areas.sum() - (low + high) / 2) / np.maximum(high - low, 1e-9)
-    if min(abs(x), abs(z)) < _CLEARLY_OFF_CENTRE:
-        return named
-    return int(city_model.SIDE_START.tolist().index([x > 0, z > 0]))
-
-
-def _turned(model: Model, quarters: int) -> Model:
-    return flattened(model, matrices_of(np.array([0, 0, 0, *_QUARTER_TURNS[quarters % 4], 1, 1, 1])))
-
-
-def _stretched(model: Model, box: Floats) -> Model:
-    low, high = bounds_of(model)
-    flat = high - low < 1e-9
-    scale = np.where(flat, 1, (box[1] - box[0]) / np.where(flat, 1, high - low))
-    return flattened(model, matrices_of(np.array([*(box[0] - low * scale), 0, 0, 0, 1, *scale])))
 
 
 def _average_colour(model: Model) -> Bytes:
