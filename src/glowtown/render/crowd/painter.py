@@ -23,7 +23,7 @@ from glowtown.mesh.pose import bounds_of, posed_parts
 from glowtown.render.blending import Blended
 from glowtown.render.camera.view import View
 from glowtown.render.crowd import zombie
-from glowtown.render.crowd.zombie import VERTEX, Figure
+from glowtown.render.crowd.builder import VERTEX, Figure
 from glowtown.render.materials import GpuTexture, Materials
 from glowtown.render.models.batches import ModelBatches, Style
 from glowtown.render.models.store import GpuModel, ModelStore

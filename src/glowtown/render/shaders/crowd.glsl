@@ -14,7 +14,7 @@ layout(location = 5) in vec4 walked_speed_since_hurt;
 layout(location = 6) in vec3 size_traits_tint;
 layout(location = 7) in vec2 height_and_down_for;
 
-// As in zombie.py.
+// As in builder.py and zombie.py.
 const int TRUNK = 0, HEAD = 1, ARM = 2, LEG = 3, GROUND = 4;
 const int SKIN = 0, SHIRT = 1, TROUSERS = 2, HAIR = 3, SLEEVE = 4, SHIN = 5, EYE = 6, TOOTH = 7, HOLLOW = 8;
 // As in painter.py: an agent's traits pack its state, its look and its variety, whose bits choose its clothes.

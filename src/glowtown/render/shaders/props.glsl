@@ -1,4 +1,4 @@
-// Plain-coloured instances of one shape. With GHOST, the silhouette of something hidden.
+// Plain-coloured instances of one shape.
 
 VARYING vec4 shade;
 VARYING float glow;
@@ -22,9 +22,7 @@ void main() {
 }
 #else
 void main() {
-#ifdef GHOST
-    pixel = vec4(1.0, 0.72, 0.25, step(1.0, shade.a));
-#elif !defined(DEPTH)
+#ifndef DEPTH
     pixel = vec4(shaded(shade.rgb * (1.0 - glow), shade.rgb * shade.rgb * glow * 1.5), shade.a);
 #endif
 }
