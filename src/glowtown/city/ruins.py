@@ -100,7 +100,9 @@ def stumps_of(city: CityModel, floors: Ints) -> Stumps:
     chance = chances("pier", side, 3)
     pier = peak(length * (0.42 + 0.16 * chance[:, 2:]), chance * (0.1, 0.6, 0)) * (length > 17) * (chance[:, :1] < 0.7)
     ragged = chances("ragged", place * 4 + side, 3)
-    heights = np.maximum(np.maximum(corners, pier), 0) * (0.72 + 0.42 * ragged)
+    outline = np.maximum(np.maximum(corners, pier), 0)
+    # Each is levelled toward its middle, since masonry breaks in steps.
+    heights = (0.7 * outline[:, 1:2] + 0.3 * outline) * (0.76 + 0.34 * ragged)
 
     start = (np.stack([table.x[floor], table.y[floor]], axis=1) + SIDE_START[side] * size[owner]) * float(cell)
     ends = start[:, None] + ALONG[side, None] * along[:, ::2, None]

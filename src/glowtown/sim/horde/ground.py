@@ -360,7 +360,7 @@ class GroundLink:
                 return None if corners is None else self._with_heights(self._over_heaps(ends[0], corners))
 
     def _over_heaps(self, start: Spot, corners: list[Spot]) -> list[Spot]:
-        """With more corners where it crosses a heap, so that whoever goes straight between them keeps to the surface."""
+        """With more corners where it crosses a heap, so that the straight lines between them keep to its surface."""
         city = self.city
         if not city.floors_lost:
             return corners
