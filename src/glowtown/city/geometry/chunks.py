@@ -17,7 +17,7 @@ def floors_by_chunk(city: CityModel, chunk_cells: int = CHUNK_CELLS) -> list[Int
 
 def group_by_chunk(x: Ints, y: Ints, chunk_cells: int) -> list[Ints]:
     """Indices into these cells, grouped by chunk."""
-    chunk = y.astype(np.int32) // chunk_cells * 1024 + x // chunk_cells
+    chunk = (y // chunk_cells * 256 + x // chunk_cells).astype(np.uint16)  # which NumPy sorts far sooner
     order = np.argsort(chunk, kind="stable")
     return [*np.split(order, np.flatnonzero(differs_from_previous(chunk[order])))[1:]]
 

@@ -36,7 +36,8 @@ class Edges:
     stop: Floats
 
     def __getitem__(self, which: Bools | Ints) -> "Edges":
-        return Edges(self.start[which], self.stop[which])
+        rows = np.flatnonzero(which) if which.dtype == bool else which
+        return Edges(self.start.take(rows, axis=0), self.stop.take(rows, axis=0))
 
     def inward(self) -> Floats:
         x, z = (self.stop - self.start).T

@@ -101,11 +101,11 @@ def _level_ground(
         rows, columns = (chunk_lines(*each, PANEL_CELLS) for each in zip(origin[::-1], cover.shape, strict=True))
         pattern = np.where(square & (rows[:, None] | columns), np.uint8(_BAND), cover)
     lattice, kind = _greedy(pattern, CHUNK_CELLS, origin, kinks)
-    plan = (lattice + origin).astype(np.float32)
     is_water = kind == Cover.WATER.value
-    land = _level(_folded((plan + outlines.shift_at(lattice))[~is_water]) * np.float32(cell), 0)
-    kind = kind[~is_water]
-    parts = [textured(land, cell, _TILE_OF_COVER[kind], _TINT_OF_COVER[kind])]
+    lattice, kind = lattice[~is_water], kind[~is_water]
+    plan = _folded((lattice + origin).astype(np.float32) + outlines.shift_at(lattice))
+    land = _level(plan * np.float32(cell), 0)
+    parts = [make_quads(land, plan / 2, _TILE_OF_COVER[kind], _TINT_OF_COVER.take(kind, axis=0))]
     if is_water.any():
         underside = land[kind == _DECK][:, [0, 3, 2, 1]]
         underside[..., 1] = SOFFIT_LEVEL
@@ -179,9 +179,8 @@ def _clear_of_buildings(found: Runs, shifts: tuple[Floats, Floats], built: Bools
     is_outer = built[y, x]
     is_inner = built[y - out[:, 1], x - out[:, 0]]
     # How deep each end is in the building.
-    start, stop = (
-        (shift[which] * out).sum(axis=1) * (is_outer * 1 - is_inner) + (is_outer & is_inner) for shift in shifts
-    )
+    outward = (shift.take(which, axis=0) * out for shift in shifts)
+    start, stop = ((way[:, 0] + way[:, 1]) * (is_outer * 1 - is_inner) + (is_outer & is_inner) for way in outward)
     crossing = (start / np.where(start == stop, 1, start - stop)).clip(0, 1)
     is_inside = ((start > 0) & (stop > 0)) | (is_inner & (start >= 0) & (stop >= 0))
     return np.where(is_inside, 1, np.where(start > 0, crossing, 0)), np.where(stop > 0, crossing, 1)

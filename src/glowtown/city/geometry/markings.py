@@ -17,6 +17,7 @@ from glowtown.city.tiles import Tile
 from glowtown.core.arrays import Bools, Floats, Ints, differs_from_previous, expand, row_runs, runs
 from glowtown.mesh.quads import Quads, join, make_quads
 
+_LONGEST_SLICE_CELLS = 15  # across a slanting road that is not quite a square
 _PAINT_METRES = 0.02  # above the asphalt
 _LINE_HALF_WIDTH = 0.2  # in cells; the ribbon is mostly asphalt, so its texture smooths the line's edges
 _KERB_GAP = 0.14
@@ -106,16 +107,21 @@ def _find_slices(rows: _Runs, columns: _Runs, shifts: Floats, others: _Slices | 
     # A slice goes the short way across its road. This is by how much.
     through = np.searchsorted(long_column * (height + 1) + long_start, column * (height + 1) + row, "right") - 1
     lead = np.minimum((long_stop - long_start)[through] - (stop - start), 2)
-    keep = (stop - start <= WIDEST_ROAD_CELLS) & (lead > -2)
+    keep = (stop - start <= _LONGEST_SLICE_CELLS) & (lead > -2)
     row, start, stop, column, lead = row[keep], start[keep], stop[keep], column[keep], lead[keep]
     itself = np.arange(len(row))
     width = stop - start
 
+    keys = row * stride + start
+    middles = row * stride + column
+    tolerance = np.maximum((width + 1) // 3, 1)
+
     def neighbour(step: int) -> Ints:
-        other = np.maximum(np.searchsorted(row * stride + start, (row + step) * stride + column + 1, "right") - 1, 0)
-        overlaps = (row[other] == row + step) & (start[other] < stop) & (stop[other] > start)
-        alike = np.abs(width[other] - width) <= np.maximum((width + 1) // 3, 1)
-        return np.where(overlaps & alike, other, itself)
+        other = np.maximum(keys.searchsorted(middles + (step * stride + 1), "right") - 1, 0)
+        # Within a row, keys differ as starts do. Those of any other row are too far off to overlap.
+        offset = keys[other] - keys - step * stride
+        overlaps = (offset < width) & (offset > -width[other])
+        return np.where(overlaps & (np.abs(width[other] - width) <= tolerance), other, itself)
 
     above = neighbour(-1)
     below = neighbour(1)
@@ -125,10 +131,16 @@ def _find_slices(rows: _Runs, columns: _Runs, shifts: Floats, others: _Slices | 
     for _ in range(2):
         lead = lead[previous] + lead + lead[following]
     is_across = lead > (4 if others else -4)
-    if others and len(others.row):
-        at = np.searchsorted(others.row * (height + 1) + others.middle + others.width / 2, column * (height + 1) + row)
-        at = np.minimum(at, len(others.row) - 1)
-        is_across &= (others.row[at] != column) | (np.abs(others.middle[at] - row - 0.5) > 1.5)
+    if others and len(others.row) and len(close := np.flatnonzero(is_across & (lead < 18))):
+        stops = others.row * (height + 1) + others.middle + others.width / 2
+        at = np.minimum(stops.searchsorted(column[close] * (height + 1) + row[close]), len(stops) - 1)
+        is_across[close] = (others.row[at] != column[close]) | (np.abs(others.middle[at] - row[close] - 0.5) > 1.5)
+    if (is_wide := width > WIDEST_ROAD_CELLS).any():
+        # Slices that long are the corners of a wide place, unless they go on for a way.
+        is_long = is_across & (previous != itself) & (following != itself)
+        for combine in (np.logical_and,) * 3 + (np.logical_or,) * 4:
+            is_long = combine(is_long, combine(is_long[previous], is_long[following]))
+        is_across &= is_long | ~is_wide
     previous, following = (np.where(is_across & is_across[link], link, itself) for link in (previous, following))
     # Chains of one or two slices are the corners of something else.
     links = (previous != itself).astype(np.intp) + (following != itself)
@@ -147,7 +159,11 @@ def _find_slices(rows: _Runs, columns: _Runs, shifts: Floats, others: _Slices | 
     for end, link in ends:
         last = end[is_inner[link[link[end]]]]
         middle[last] = 1.5 * middle[link[last]] - 0.5 * middle[link[link[link[last]]]]
-    inner = np.flatnonzero(is_inner)
+    # Smoothing would change nothing along a straight road.
+    is_bent = middle[previous] + middle[following] != 2 * middle
+    for _ in range(3):
+        is_bent |= is_bent[previous] | is_bent[following]
+    inner = np.flatnonzero(is_inner & is_bent)
     before, after = previous[inner], following[inner]
     for _ in range(4):
         middle[inner] = (middle[before] + 2 * middle[inner] + middle[after]) / 4
@@ -160,12 +176,13 @@ def _find_slices(rows: _Runs, columns: _Runs, shifts: Floats, others: _Slices | 
 def _find_ends(down: _Slices, across: _Slices) -> _Ends:
     found = []
     for slices, first_slice, axes in ((down, 0, [0, 1]), (across, len(down.row), [1, 0])):
-        for way, link in ((-1, slices.previous), (1, slices.next)):
+        for way, link, other_link in ((-1, slices.previous, slices.next), (1, slices.next, slices.previous)):
             end = np.flatnonzero(link == np.arange(len(link)))
             drift = slices.slant[end] * way
             point = np.stack([slices.middle[end] + drift / 2, slices.row[end] + (way > 0)], axis=1)
             heading = np.stack([drift, np.full(len(end), way)], axis=1) / np.sqrt(1 + drift * drift)[:, None]
-            found.append((first_slice + end, point[:, axes], heading[:, axes], slices.width[end]))
+            width = np.minimum(slices.width[end], slices.width[other_link[end]])  # a road's mouth may flare
+            found.append((first_slice + end, point[:, axes], heading[:, axes], width))
     return _Ends(*(np.concatenate(column) for column in zip(*found, strict=True)))
 
 
@@ -263,16 +280,23 @@ def _crossings(ends: _Ends, chosen: Bools, road: Bools) -> _Marks:
     """Square to the road. On a slant, a slice is longer than the road is wide."""
     ahead = ends.heading[chosen]
     cosine, sine = np.abs(ahead).max(axis=1, keepdims=True), np.abs(ahead).min(axis=1, keepdims=True)
-    half_width = ends.width[chosen, None] * cosine / 2 - _KERB_GAP - 0.3 * sine
+    half_width = ends.width[chosen, None] * cosine / 2 - _KERB_GAP - 0.5 * sine
     point = ends.point[chosen]
     side = ahead[:, ::-1] * (1, -1) * half_width
     corners = np.stack([point - ahead - side, point - side, point + side, point - ahead + side], axis=1)
     uv = np.empty(corners.shape)
     uv[..., 0], uv[..., 1] = half_width * np.array([-1, -1, 1, 1]) / 2, [0, 0.5, 0.5, 0]
-    # It must lead from one kerb to the other.
-    across = side * (1 + (0.5 + sine) / half_width)
-    tips = (point - ahead * 0.75 + np.array([across, -across])).astype(np.intp).clip(0, np.array(road.shape[::-1]) - 1)
-    fits = (half_width[:, 0] > 0.3) & ~road[tips[..., 1], tips[..., 0]].any(axis=0)
+
+    def on_road(points: Floats) -> Bools:
+        x, y = points.astype(np.intp).T
+        return np.asarray(road[y.clip(0, road.shape[0] - 1), x.clip(0, road.shape[1] - 1)])
+
+    # It must lead from one kerb to the other, and cross neither.
+    across = side * (1 + (0.8 + sine) / half_width)
+    middle = point - ahead * 1.1
+    fits = (half_width[:, 0] > 0.3) & ~on_road(middle + across) & ~on_road(middle - across)
+    slanting = np.flatnonzero(sine > 0.2)
+    fits[slanting] &= on_road(corners[slanting] - ahead[slanting, None] * 0.01).all(axis=0)
     return corners[fits], uv[fits]
 
 
