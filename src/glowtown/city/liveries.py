@@ -19,10 +19,20 @@ _DECKS = np.array([(214, 210, 202), (168, 174, 184), (206, 190, 168), (150, 168,
 RIDGE_COLOUR = _DECKS[-1]
 
 
-def unlike_neighbours(city: CityModel, buildings: Ints, choices: int, purpose: str) -> Ints:
+def _places(city: CityModel, buildings: Ints, by_group: bool) -> tuple[Ints, Ints]:
+    """`by_group` gives the lots of one building the same, as `pins.chance_of` does."""
+    x, y = (column[buildings].astype(np.intp) for column in (city.buildings.x, city.buildings.y))
+    if not (by_group and city.level.groups):
+        return x, y
+    corners = zip(x.ravel().tolist(), y.ravel().tolist(), strict=True)
+    groups = np.array([city.level.groups.get(corner, 0) for corner in corners], np.intp).reshape(x.shape)
+    return np.where(groups, groups % 10_000, x), np.where(groups, -1, y)
+
+
+def unlike_neighbours(city: CityModel, buildings: Ints, choices: int, purpose: str, by_group: bool = False) -> Ints:
     """With a prime number of `choices`, lots in a row differ unless they are a multiple of that many cells apart."""
     start, across, down = pick([choices, choices - 1, choices - 1], purpose, city.level.seed, np.arange(3)).tolist()
-    x, y = (column[buildings].astype(np.intp) for column in (city.buildings.x, city.buildings.y))
+    x, y = _places(city, buildings, by_group)
     return np.asarray((start + x * (across + 1) + y * (down + 1)) % choices)
 
 
@@ -33,10 +43,10 @@ def shop_colours(city: CityModel, buildings: Ints) -> Ints:
 
 def joinery_colours(city: CityModel, buildings: Ints) -> Ints:
     """(n, 3), for doors and shutters."""
-    return np.asarray(_JOINERY[unlike_neighbours(city, buildings, len(_JOINERY), "joinery")])
+    return np.asarray(_JOINERY[unlike_neighbours(city, buildings, len(_JOINERY), "joinery", by_group=True)])
 
 
 def roof_colours(city: CityModel, buildings: Ints) -> tuple[Ints, Ints]:
     """(n, 3) each: of its tiles if it has them, and otherwise of its deck."""
-    shade = pick(len(_TILES), "roof", city.level.seed, city.buildings.x[buildings], city.buildings.y[buildings])
+    shade = pick(len(_TILES), "roof", city.level.seed, *_places(city, buildings, by_group=True))
     return _TILES[shade], _DECKS[shade]

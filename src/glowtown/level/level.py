@@ -5,6 +5,7 @@ Its pins are edits to buildings and wall pieces. They go by place, since one pix
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from glowtown.core.arrays import Bytes
@@ -89,6 +90,16 @@ class Level:
     pins: tuple[Pin, ...] = ()
     dressing: float = 1.0
     """The share of it that is kept."""
+
+    @cached_property
+    def groups(self) -> dict[tuple[int, int], int]:
+        """By the x and y of each pin that has one."""
+        return {(pin.x, pin.y): pin.group for pin in self.pins if pin.group}
+
+    @cached_property
+    def closed_lots(self) -> frozenset[tuple[int, int, int, int]]:
+        """Those whose pins switch their interiors off."""
+        return frozenset(pin.lot for pin in self.pins if not pin.interior)
 
     def base_of(self, storey: Any) -> Any:
         """The height at which a storey begins, for one or for an array of them. Its ceiling is the next one's base."""

@@ -132,7 +132,7 @@ class Flight:
 def has_interior(city: CityModel, building: int) -> bool:
     lot = city.buildings.area(building)
     kind = city.level.legend.building_types[city.buildings.type.item(building)]
-    return kind.interior and not any(pin.lot == lot and not pin.interior for pin in city.level.pins)
+    return kind.interior and lot not in city.level.closed_lots
 
 
 def stairs_of(city: CityModel, building: int) -> Stairs | None:
