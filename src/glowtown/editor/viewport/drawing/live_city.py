@@ -9,6 +9,7 @@ from glowtown.city.clearings import MARK
 from glowtown.city.generate import generate_city
 from glowtown.city.geometry import ground
 from glowtown.city.geometry.bed import mesh_bed
+from glowtown.city.geometry.beyond import border
 from glowtown.city.geometry.chunks import floors_by_chunk
 from glowtown.city.model import CHUNK_CELLS, CityModel
 from glowtown.city.tiles import Tile
@@ -37,7 +38,7 @@ _SHORE_CELLS = 3
 class _Ground:
     tiles: Bytes
     shore: Bytes
-    """The tiles near water, which shape its banks."""
+    """The tiles near water and near the map's edge, which shape the banks and the country beyond."""
     chunks: list[BuiltChunk]
     beyond: list[BuiltChunk]
     """The surroundings and the river beds."""
@@ -53,7 +54,7 @@ class MeshedCity:
 
     @property
     def is_draft(self) -> bool:
-        """Whether its kerbs and markings are still those of earlier roads. They cost as much as all the rest."""
+        """Whether its land is still in steps, with earlier kerbs and markings. Those cost as much as all the rest."""
         return self.ground is not None and self.ground.is_draft
 
     @property
@@ -85,9 +86,12 @@ def finish_draft(meshed: MeshedCity, drained: bool) -> Job[MeshedCity]:
 
 def _mesh_ground(city: CityModel, before: MeshedCity | None, drained: bool) -> Job[_Ground]:
     tiles = ground.ground_tiles(city)
-    shore = np.where(grown(city.surface == Paint.WATER, _SHORE_CELLS), tiles, np.uint8(ground.NOTHING))
+    shapes_beyond = grown(city.surface == Paint.WATER, _SHORE_CELLS)
+    for side in range(4):
+        border(shapes_beyond.view(np.uint8), side)[:] = True
+    shore = np.where(shapes_beyond, tiles, np.uint8(ground.NOTHING))
     if before and (last := before.ground) and np.array_equal(last.shore, shore):
-        is_draft = last.is_draft or not np.array_equal(last.tiles == Tile.ASPHALT, tiles == Tile.ASPHALT)
+        is_draft = last.is_draft or not np.array_equal(last.tiles, tiles)
         return _Ground(tiles, shore, _repaved(city, tiles, last), last.beyond, is_draft)
     surroundings = ground.mesh_surroundings(city, drained)
     beyond = without_floors([surroundings, *((yield from mesh_bed(city)) if drained else ())])
