@@ -32,7 +32,7 @@ LUA_FOLDER = Path(__file__).with_name("lua")
 # Bars come before docks, which share what the bars leave. Of two dialogs, the earlier is shown.
 _BUILT_IN = (
     "commands", "menus", "bars", "outliner", "object", "paint", "level", "dialogs", "assets", "console", "palette",
-    "files", "prompt",
+    "files", "view", "prefabs", "prompt",
 )  # fmt: skip
 _OWN_PANELS = any_case("editor/[!.]*.lua")
 _PROMPT = "glowtown/prompt.lua"

@@ -8,8 +8,10 @@ from glowtown.editor.api.commands import Commands
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.files import Files
 from glowtown.editor.api.forms import Forms
+from glowtown.editor.api.levels import Levels
 from glowtown.editor.api.log import Log
 from glowtown.editor.api.outline import Outline
+from glowtown.editor.api.view import View
 from glowtown.editor.viewport import ToolSettings, Viewport
 from glowtown.level.legend import hex_colour
 from glowtown.runtime.ui_frames import UiFrames
@@ -48,6 +50,8 @@ class InternalApi:
     forms: Forms
     assets: Assets
     files: Files
+    levels: Levels
+    view: View
 
     def __init__(
         self, viewport: Viewport, ui: UiFrames, edits: Edits, log: Log, failures: Callable[[], list[str]]
@@ -63,6 +67,8 @@ class InternalApi:
         self.forms = Forms(viewport, edits)
         self.assets = Assets(viewport, edits, ui)
         self.files = Files(viewport, edits, log)
+        self.levels = Levels(viewport, edits)
+        self.view = View(viewport, edits)
         self._watcher = self._document.watch()
         self._objects = 0
         self._copied = ""

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from glowtown.assets.requests import MODEL_SUFFIXES
@@ -31,8 +31,9 @@ class Catalogue:
     def __contains__(self, path: str) -> bool:
         return path.lower() in self._lower
 
-    def refresh(self, unsaved: Iterable[str]) -> None:
-        if (paths := [*self._walk(""), *unsaved]) != self._paths:
+    def refresh(self, held: Mapping[str, bytes | None]) -> None:
+        """`held` has the files that the document holds, saved or not."""
+        if (paths := [*self._walk(""), *(path for path, data in held.items() if data is not None)]) != self._paths:
             self._paths = paths
             self._lower = {path.lower() for path in paths}
             kinds = {path: _kind_of(path) for path in sorted(set(paths), key=str.lower)}

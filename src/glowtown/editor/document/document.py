@@ -29,7 +29,7 @@ from glowtown.core.limits import MAX_CELLS
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.core.watching import Stamp
 from glowtown.editor.document.autosave import Autosave, digest, discard
-from glowtown.editor.document.catalogue import Catalogue, kind_by_suffix
+from glowtown.editor.document.catalogue import Catalogue
 from glowtown.editor.document.disk import Disk, FileState, Reader, flatten
 from glowtown.editor.document.fields import checked_value, with_field, with_pose, with_setting
 from glowtown.editor.document.game_file import with_first_level, with_import_option
@@ -39,11 +39,11 @@ from glowtown.editor.document.opening import find_level, open_project
 from glowtown.editor.document.pictures import MapFile, as_png, blank_png
 from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, flood_fill
 from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, WallInfo, ordered_values
+from glowtown.editor.document.references import missing_files
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
 from glowtown.level import project
-from glowtown.level.components import SHAPES
 from glowtown.level.json_text import json_bytes, json_text
 from glowtown.level.legend import Legend
 from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
@@ -81,7 +81,7 @@ class Document(History):
         self._disk = Disk(self.folder, self.mount, self._state)
         self._prefabs = Prefabs(self.mount, self._disk.require, lambda warning: None)  # opening a file gives those
         self._prefabs.known = self._state.prefabs
-        self._take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
+        self.take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
         self._done.clear()
         self.importer = Importer(self.folder)
         self.tasks: list[Task] = []
@@ -169,11 +169,19 @@ class Document(History):
     def _warn(self, message: str) -> None:
         self._notices.append(Notice(message, "warning"))
 
-    def _take_in(self, name: str, files: dict[str, bytes | None], settings: LevelSettings | None = None) -> None:
+    def take_in(self, name: str, files: dict[str, bytes | None], settings: LevelSettings | None = None) -> None:
         """One step, after which the document has these files and settings."""
         self._do(name, Reader(self._state, self._disk, self._notices).edit_for(files, settings))
 
-    def _unused_path(self, stem: str, suffix: str) -> str:
+    def file(self, path: str) -> bytes | None:
+        """What a file of the project holds, saved or not. The level's and the map's are as they were last read."""
+        return self._disk.track(path)
+
+    def has_file(self, path: str) -> bool:
+        self.assets()
+        return tidy_path(path) in self._catalogue
+
+    def unused_path(self, stem: str, suffix: str) -> str:
         paths = (f"{stem}-{number}{suffix}" if number > 1 else stem + suffix for number in itertools.count(1))
         return next(path for path in paths if self._disk.track(path) is None)
 
@@ -320,7 +328,7 @@ class Document(History):
         pose = self.resolved(object_id).pose
         if name is None:
             stem = re.sub(r"[^\w-]+", "-", self.label(object_id)).strip("-") or "object"
-            path = self._unused_path(f"prefabs/{stem}", ".json")
+            path = self.unused_path(f"prefabs/{stem}", ".json")
         elif not re.fullmatch(r"\w[\w -]*", name):
             raise ValueError(f'"{name}" can\'t name a prefab. Use letters, digits, spaces and dashes.')
         elif self._disk.track(path := prefab_path(name)) is not None:
@@ -371,21 +379,21 @@ class Document(History):
     def paint_stroke(self, cells: Sequence[Cell], paint: str, size: int = 1) -> None:
         """A square brush, `size` cells wide, drawn from each cell to the next."""
         size = checks.whole(size, "size", least=1)
-        painted, value = self._canvas(paint)
+        painted, value = self.canvas(paint)
         draw_stroke(painted, cells, value, size)
-        self._repaint(f"Paint {paint}", painted)
+        self.repaint(f"Paint {paint}", painted)
 
     def paint_rectangle(self, corner: Cell, opposite: Cell, paint: str) -> None:
         """Filled, with both corners."""
-        painted, value = self._canvas(paint)
+        painted, value = self.canvas(paint)
         draw_rectangle(painted, corner, opposite, value)
-        self._repaint(f"Paint {paint}", painted)
+        self.repaint(f"Paint {paint}", painted)
 
     def paint_fill(self, cell: Cell, paint: str) -> None:
         """The cells of the same paint that are joined to it by their sides."""
-        painted, value = self._canvas(paint)
+        painted, value = self.canvas(paint)
         flood_fill(painted, cell, value)
-        self._repaint(f"Fill with {paint}", painted)
+        self.repaint(f"Fill with {paint}", painted)
 
     def replace_map(self, image: Path) -> None:
         """With a copy of a picture, of any size, read at one pixel to a cell."""
@@ -397,7 +405,7 @@ class Document(History):
         paint = read_map(data, str(image), self.legend).paint
         data = data if data.startswith(b"\x89PNG") else as_png(MapFile(data, paint, self.legend, 1))
         path = self.settings.map if self.settings.map.lower().endswith(".png") else self._new_map_path()
-        self._take_in("Replace the map", {tidy_path(path): data}, replace(self.settings, map=path, pixel_size=1))
+        self.take_in("Replace the map", {tidy_path(path): data}, replace(self.settings, map=path, pixel_size=1))
 
     def start_map(self, width: int = 64, height: int = 64) -> None:
         """Bare ground, for a level that has no map. The sizes are in cells."""
@@ -408,13 +416,13 @@ class Document(History):
             raise ValueError(f"The limit for a map is {MAX_CELLS} x {MAX_CELLS} cells.")
         path = self._new_map_path()
         data = blank_png(sides[0], sides[1], self.legend)
-        self._take_in("Start a map", {path: data}, replace(self.settings, map=path, pixel_size=1))
+        self.take_in("Start a map", {path: data}, replace(self.settings, map=path, pixel_size=1))
 
     def _new_map_path(self) -> str:
         stem = posixpath.splitext(tidy_path(self.settings.map) or self.level_path)[0]
-        return self._unused_path("map" if stem == "level" else stem, ".png")
+        return self.unused_path("map" if stem == "level" else stem, ".png")
 
-    def _canvas(self, paint: str) -> tuple[Bytes, int]:
+    def canvas(self, paint: str) -> tuple[Bytes, int]:
         if self._state.map_file is None:
             raise ValueError("This level has no map to paint. Start one first.")
         if paint not in self.legend.meanings:
@@ -423,14 +431,14 @@ class Document(History):
             raise ValueError(f'No colour means "{paint}", so the map can\'t hold it. Give it one in the legend.')
         return self._state.cells.copy(), self.legend.meanings.index(paint)
 
-    def _repaint(self, name: str, cells: Bytes) -> None:
+    def repaint(self, name: str, cells: Bytes) -> None:
         cells.flags.writeable = False
         file = self._state.map_file
         with self.gesture(name):
             if file and file.is_jpeg and not np.array_equal(cells, self._state.cells):
                 # A JPEG would smear the new paint, so the level moves to a PNG beside it.
                 path = self._new_map_path()
-                self._take_in(name, {path: as_png(file)}, replace(self.settings, map=path))
+                self.take_in(name, {path: as_png(file)}, replace(self.settings, map=path))
             self._do(name, Edit(values={"cells": cells}))
 
     # Buildings and wall pieces, which are edited by pinning them
@@ -551,7 +559,7 @@ class Document(History):
         """Changing `map`, `legend` or `pixel_size` reads the map again, with any unsaved paint."""
         if field == "generator":
             raise ValueError("generator records what the level was made with, and can't be set.")
-        self._take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self.settings, field, value))
+        self.take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self.settings, field, value))
 
     def add_pond(self, position: Sequence[float], radius: float = 4, depth: float = 0.8) -> int:
         """Returns its index in `settings.ponds`."""
@@ -604,18 +612,11 @@ class Document(History):
 
     def missing(self, object_id: int) -> list[str]:
         """The files that it names and that aren't there. It stays in the level all the same."""
-        self.assets()
-        placed = self.resolved(object_id)
-        prefab = placed.prefab and prefab_path(placed.prefab)
-        model = "" if placed.model in SHAPES else placed.model
-        sound = placed.sound.file if placed.sound and kind_by_suffix(placed.sound.file) else ""
-        font = placed.font.partition("#")[0]
-        named = filter(None, (prefab, model, placed.script, sound, placed.texture, placed.shader, font))
-        return [path for path in named if tidy_path(path) not in self._catalogue]
+        return missing_files(self.resolved(object_id), self.has_file)
 
     def _list_assets(self) -> None:
         self._listed = self.revision
-        self._catalogue.refresh(path for path, data in self._state.files.items() if data is not None)
+        self._catalogue.refresh(self._state.files)
 
     # Saving, reloading and conflicts
 
@@ -658,7 +659,7 @@ class Document(History):
             raise ValueError(f"{path} has no conflict to resolve.")
         stamp, data = self._disk.read(path)
         if keep == "theirs":
-            self._take_in(f"Reload {path}", {path: data})
+            self.take_in(f"Reload {path}", {path: data})
         self._agree(path, FileState(stamp, data, data))
 
     def _unsaved(self) -> dict[str, Contents]:
@@ -713,7 +714,7 @@ class Document(History):
             self._gone.discard(path)
             self._conflicts.pop(path, None)
             if seen.data is not None and path in (self.level_path, tidy_path(self.settings.map)):
-                self._take_in(f"Reload {path}", {path: data})
+                self.take_in(f"Reload {path}", {path: data})
             else:
                 self._adopt(path, data)
             self._agree(path, FileState(stamp, data, data))
@@ -737,7 +738,7 @@ class Document(History):
         """Take in `recovery`, as a step that can be undone. A file that has changed since becomes a conflict."""
         if (recovery := self.recovery) is None:
             raise ValueError("There is nothing to recover.")
-        self._take_in("Recover unsaved edits", dict(recovery.files))
+        self.take_in("Recover unsaved edits", dict(recovery.files))
         for path, based_on in recovery.based_on.items():
             if (seen := self._disk.seen[path]).data is not None and digest(seen.data) != based_on:
                 self._agree(path, FileState(None, None, None))

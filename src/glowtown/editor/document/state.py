@@ -60,6 +60,7 @@ class State:
         self.map_file: MapFile | None = None
         self.cells = NO_CELLS
         self.level = Level(self.cells, self.legend)
+        self._city_settings = self.settings.city_settings
         self.prefabs: dict[str, PlacedObject] = {}
         """Those resolved so far."""
         self.revision = 0
@@ -160,8 +161,8 @@ class State:
     def _renew_level(self) -> None:
         level = self.level
         numbers = self.settings.city_settings
-        same = numbers == (level.seed, level.cell_metres, level.floor_metres, level.pins, level.dressing)
-        if not (same and level.paint is self.cells and level.legend is self.legend):
+        if not (numbers == self._city_settings and level.paint is self.cells and level.legend is self.legend):
+            self._city_settings = numbers
             self.level = Level(self.cells, self.legend, *numbers)
 
 
