@@ -47,3 +47,5 @@ class ToolSettings:
     """One of the legend's meanings."""
     brush_size: int = 3
     """In cells."""
+    quality: str | None = None
+    """One of `QUALITIES`, for the view and for Play. None is the usual one for this machine."""

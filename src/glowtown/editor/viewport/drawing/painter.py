@@ -16,6 +16,7 @@ from glowtown.editor.viewport.sketch import SELECTED, Sketch
 from glowtown.editor.viewport.viewport import Viewport
 from glowtown.fonts.library import Fonts
 from glowtown.gpu.device import Device, Draw, TargetId, TextureId
+from glowtown.gpu.scoped import ResourceScope
 from glowtown.level.legend import DEFAULT_LEGEND
 from glowtown.level.level import Level
 from glowtown.mesh.pose import box_of
@@ -36,7 +37,10 @@ class ViewPainter:
     def __init__(self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality) -> None:
         self._viewport = viewport
         self._context = viewport.context
-        self._device = device
+        self._resources = ResourceScope(device)
+        self._device = device = self._resources.device
+        self.quality = quality
+        """For another, close this painter and make a new one."""
         self._jobs = _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
         art = ArtSource(self._context.document.mount, lambda message: self._context.notify(message, "warning"))
@@ -124,6 +128,11 @@ class ViewPainter:
         self._device.begin_pass(target, size, self._uniforms, textures)
         for draw in (*draws, *interface):
             self._device.draw(draw)
+
+    def close(self) -> None:
+        """Frees all that it holds on the GPU."""
+        self._resources.close()
+        self._context.shown_city = None
 
     def _follow_fonts(self) -> None:
         context = self._context
