@@ -13,6 +13,20 @@ PANEL = """
 """
 
 
+def prepare_for(name, document, viewport, ids):
+    """Some commands need an instance, or something that is locked or hidden."""
+    if name.endswith(" prefab"):
+        document.set(ids[1], "glow", 1)
+        path = document.make_prefab(ids[1])
+        document.set(ids[1], "glow", 0.5)
+        if name == "Close prefab":
+            document.edit_prefab(path)
+    if name.startswith("Group"):
+        viewport.select(ids)
+    if name.startswith(("Unlock", "Unhide")):
+        (document.set_locked if name.startswith("Unlock") else document.set_hidden)(ids, True)
+
+
 def test_every_command_runs_and_has_an_effect(open_editor):
     rig = open_editor()
     document, viewport = rig.document, rig.viewport
@@ -32,6 +46,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
         ids = [document.add({"model": "box", "position": [3, 5 + 3 * number, 3]}) for number in range(2)]
         document.set_parent(ids[1:], ids[0] if name == "Unparent" else None)
         viewport.select(ids if name.startswith("Parent") else ids[1:])
+        prepare_for(name, document, viewport, ids)
         viewport.context.camera.look((0, 90, 90), (0, 0, 0))
         if name in before_each:
             assert rig.editor.run(before_each[name])
@@ -51,6 +66,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
         if rig.output.keys != "none":
             rig.press("Escape")
         assert rig.output.keys == "none", name
+        document.close_prefab()
         document.delete(document.ids()[3:])
     assert rig.messages("error") == []
 

@@ -34,6 +34,11 @@ def strings_in(text: str, path: str) -> list[str]:
     return strings
 
 
+def lua_without_long_text(text: str) -> str:
+    """Less the comments and strings that run over several lines."""
+    return _LUA_TOKEN.sub(lambda token: "" if "\n" in token[0] else token[0], text)
+
+
 def module_files(python: str, path: str) -> list[str]:
     """Every file of the game's that the imports of the Python script at `path` may mean."""
     folders = module_folders(python, path)

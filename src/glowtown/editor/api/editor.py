@@ -53,8 +53,8 @@ class Editor:
         return self._viewport.playing
 
     def objects(self) -> list[int]:
-        """The id of every object in the level, each parent before its children."""
-        return list(self._document.ids())
+        """The id of every object in the level, or in the prefab that is open, each parent before its children."""
+        return self._document.editable_ids()
 
     def get(self, id: int, field: str) -> Data:
         """An object's field as a level file names it, such as "position", "body.mass" or "data.score", or "parent"."""

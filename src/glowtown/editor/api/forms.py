@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,6 +21,8 @@ from glowtown.level.components import PARTS, SHAPES, Identity, ScriptSettings
 from glowtown.level.legend import FLOOR_LIMITS
 from glowtown.level.level import MATERIALS, OPENINGS
 from glowtown.level.objects import PlacedObject
+from glowtown.mesh.model import Model
+from glowtown.project.script_settings import declared_settings, kind_of
 from glowtown.render.surface_shader import read_surface_shader
 from glowtown.sound.built_in import BUILT_IN
 
@@ -41,6 +44,7 @@ _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
 _FIRST = ("time_of_day", "fog", "seed")
 _NOT_FOR_FORMS = ("generator", "map", "pixel_size")
 _FRAMES_TO_LET_GO = 3
+_MOST_CHECKED = 50
 _KINDS = {bool: "flag", int: "whole", float: "number", str: "text", tuple: "numbers"}
 _AXES = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
@@ -57,6 +61,15 @@ class Field:
     choices: list[str] | None = None
     accepts: str | None = None
     """The kind of asset that can be dropped on it."""
+    mixed: bool = False
+    """Whether the selected objects differ in it. Its value is then that of the last."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    seconds: float
+    playing: bool
 
 
 def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
@@ -69,6 +82,16 @@ def described(schema: "dataclasses.Field[Any]", value: Any) -> Field:
     kind = "optional_colour" if kind == "colour" and not schema.default else kind
     value = ", ".join(value) if kind == "words" else list(value) if kind == "numbers" else value
     return Field(schema.name, kind, value, about["doc"], least, most)
+
+
+def _with_mixed(fields: list[Field], settings: Sequence[Any]) -> list[Field]:
+    def is_mixed(name: str) -> bool:
+        name, _, key = name.partition(".")
+        values = [*map(operator.attrgetter(name), settings)]
+        values = [table.get(key) for table in values] if key else values
+        return values.count(values[-1]) < len(values)
+
+    return [replace(field, mixed=is_mixed(field.name)) for field in fields] if len(settings) > 1 else fields
 
 
 def angles_of(rotation: Sequence[float]) -> list[float]:
@@ -91,6 +114,7 @@ def rotation_of(angles: Sequence[float]) -> list[float]:
 class Forms:
     """A form is one of the `_SECTIONS`, body, light, sound, building, wall, level, "pond N" or "import PATH".
 
+    "import" alone is for the selected objects' models.
     Those of objects show the one selected last, and change all that are selected.
     """
 
@@ -103,6 +127,8 @@ class Forms:
         self._shown = viewport.selection
         self._waited = 0
         self.version = 0
+        self._library_revision = -1
+        self._resolved: tuple[object, list[PlacedObject]] = None, []
         self._typed: tuple[list[float], list[float]] | None = None
         """A rotation, and the angles that it was given as: others mean the same, but would jump under a drag."""
 
@@ -117,7 +143,22 @@ class Forms:
         return [each for each in self._shown.objects[-2:] if each in self._document]
 
     def missing(self) -> list[str]:
-        return [path for each in self.objects()[-1:] for path in self._document.missing(each)]
+        return list(
+            dict.fromkeys(path for each in self._ids()[-_MOST_CHECKED:] for path in self._document.missing(each))
+        )
+
+    def clips(self) -> list[Clip]:
+        """The animations in the model of the object that was selected last."""
+        model = next((self._model_of(self._document.resolved(each)) for each in self.objects()[-1:]), None)
+        previewed = self._viewport.context.scene.previewed
+        playing = previewed and previewed[1]
+        return [Clip(each.name, each.seconds, each.name == playing) for each in (model.animations if model else ())]
+
+    def preview(self, name: str) -> None:
+        """Play an animation in the view until the selection changes, or with "" stop. The level stays as it is."""
+        ids = self.objects()
+        self._viewport.context.scene.preview((ids[-1], name) if ids and name else None)
+        self.version += 1
 
     def fields(self, form: str) -> list[Field]:
         """None at all if there is no such thing now, as for the body of an object that has none."""
@@ -131,12 +172,30 @@ class Forms:
         if kind == "pond":
             return [field for pond in document.settings.ponds[int(which) - 1 : int(which)] for field in self._of(pond)]
         if kind == "import":
-            return self._of(document.import_options(which)) if which in document.assets()["model"] else []
-        if not (ids := self.objects()):
+            options = [*map(document.import_options, self._models(which))]
+            return _with_mixed(self._of(options[-1]), options) if options else []
+        if not (selected := self._selected()):
             return []
-        placed = document.resolved(ids[-1])
         if kind in PARTS:
-            return self._of(part) if (part := getattr(placed, kind)) else []
+            parts = [part for placed in selected if (part := getattr(placed, kind))]
+            return _with_mixed(self._of(parts[-1]), parts) if parts else []
+        fields = _with_mixed(self._of_object(kind, selected[-1]), selected)
+        return [*fields, *self._of_script(selected)] if kind == "script" else fields
+
+    def is_part_mixed(self, part: str) -> bool:
+        return len({getattr(placed, part) is None for placed in self._selected()}) > 1
+
+    def match(self, form: str, name: str) -> None:
+        """Give all the selected objects the value that a mixed field shows."""
+        for field in self.fields(form):
+            if field.name == name and form == "transform":
+                self._edits.edit(
+                    f"Set {name}", self._document.set, self._ids(), name, getattr(self._selected()[-1], name)
+                )
+            elif field.name == name:
+                self.set(form, name, field.value)
+
+    def _of_object(self, kind: str, placed: PlacedObject) -> list[Field]:
         if kind == "shader":
             return [*self._of(placed, ["shader"]), *self._of_uniforms(placed)]
         if kind == "parts":
@@ -145,10 +204,15 @@ class Forms:
         if rotation := fields.get("rotation"):
             angles = self._angles(rotation.value)
             fields["rotation"] = replace(rotation, value=angles, doc="In degrees about x, y and z.")
+        if "animation" in fields and (model := self._model_of(placed)) and model.animations:
+            choices = dict.fromkeys(["", *(each.name for each in model.animations), placed.animation])
+            fields["animation"] = replace(fields["animation"], kind="choice", choices=list(choices))
         return list(fields.values())
 
     def set(self, form: str, name: str, value: Data) -> None:
         self._edits.edit(f"Set {name.replace('_', ' ')}", self._apply, form, name, value, held=True)
+        if name == "animation" and (value == "" or any(clip.name == value for clip in self.clips())):
+            self.preview(str(value))
 
     def set_part(self, part: str, present: bool) -> None:
         """Give a body, a light or a sound to those that have none, or take it from all."""
@@ -164,12 +228,15 @@ class Forms:
     @python_only
     def follow_selection(self, is_editing: bool) -> None:
         """A click that selects something also ends typing, and the last of the text must not go to the wrong thing."""
+        if (loaded := self._viewport.context.library.revision) != self._library_revision:
+            self._library_revision = loaded
+            self.version += 1
         if self._viewport.selection != self._shown:
             self._waited += 1
             if not is_editing or self._waited > _FRAMES_TO_LET_GO:
                 self._shown = self._viewport.selection
                 self._waited = 0
-                self.version += 1
+                self.preview("")
 
     def _apply(self, form: str, name: str, value: Any) -> None:
         document = self._document
@@ -183,7 +250,11 @@ class Forms:
         elif kind == "pond":
             document.set_pond(int(which) - 1, name, value)
         elif kind == "import":
-            document.set_import_option(which, name, value)
+            for model in self._models(which):
+                document.set_import_option(model, name, value)
+        elif name.startswith("data."):
+            script = self._selected()[-1].script
+            document.set([each for each in self._ids() if document.resolved(each).script == script], name, value)
         elif kind in PARTS:
             ids = [each for each in self._ids() if getattr(document.resolved(each), kind)]
             document.set(ids, f"{kind}.{name}", value)
@@ -216,6 +287,40 @@ class Forms:
     def _ids(self) -> list[int]:
         return [each for each in self._shown.objects if each in self._document]
 
+    def _selected(self) -> list[PlacedObject]:
+        if (key := (self._shown.objects, self._document.revision)) != self._resolved[0]:
+            self._resolved = key, [*map(self._document.resolved, self._ids())]
+        return self._resolved[1]
+
+    def _models(self, path: str) -> list[str]:
+        """That model file, or with "" those of the selected objects. The one to show is last."""
+        paths = dict.fromkeys([path] if path else (placed.model for placed in reversed(self._selected())))
+        return [each for each in reversed(paths) if each in self._document.assets()["model"]]
+
+    def _model_of(self, placed: PlacedObject) -> Model | None:
+        imported = self._viewport.context.library.named(placed.model).imported if placed.model else None
+        return imported.model if imported else None
+
+    def _of_script(self, selected: list[PlacedObject]) -> list[Field]:
+        """The settings that the last one's script declares. They are kept in each object's data."""
+        script = selected[-1].script
+        try:
+            text = decode_text(self._document.file(script) or b"") if script else ""
+        except GlowtownError:
+            return []
+        fields = []
+        for setting in declared_settings(text, script):
+            values = [each.data.get(setting.name, setting.default) for each in selected if each.script == script]
+            value = values[-1] if kind_of(values[-1]) else setting.default
+            kind = kind_of(value) or "text"
+            kind = "number" if kind == "whole" and isinstance(setting.default, float) else kind
+            least, most = setting.limits or (-LARGEST_NUMBER, LARGEST_NUMBER)
+            doc = setting.doc or f"A setting of {script}."
+            value = list(value) if kind == "numbers" else value
+            mixed = any(each != values[-1] for each in values)
+            fields.append(Field(f"data.{setting.name}", kind, value, doc, least, most, mixed=mixed))
+        return fields
+
     def _of(self, settings: Any, names: Any = None) -> list[Field]:
         schemas = settings_of(settings)
         return [self._with_files(described(schemas[name], getattr(settings, name))) for name in names or schemas]
@@ -236,8 +341,7 @@ class Forms:
         return fields
 
     def _of_morphs(self, placed: PlacedObject) -> list[Field]:
-        imported = self._viewport.context.library.named(placed.model).imported if placed.model else None
-        nodes = imported.model.nodes if imported else ()
+        nodes = model.nodes if (model := self._model_of(placed)) else ()
         usual = {
             name: weight for node in nodes for name, weight in zip(node.morph_names, node.morph_weights, strict=True)
         }

@@ -1,6 +1,6 @@
 """What the built-in panels have as `self`. Unlike `editor`, it may change from one release to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from glowtown.editor.api.assets import Assets
@@ -11,8 +11,11 @@ from glowtown.editor.api.forms import Forms
 from glowtown.editor.api.levels import Levels
 from glowtown.editor.api.log import Log
 from glowtown.editor.api.outline import Outline
+from glowtown.editor.api.prefabs import Prefabs
 from glowtown.editor.api.view import View
 from glowtown.editor.viewport import ToolSettings, Viewport
+from glowtown.editor.viewport.camera import UP
+from glowtown.editor.viewport.poses import foot_of
 from glowtown.level.legend import hex_colour
 from glowtown.runtime.ui_frames import UiFrames
 
@@ -48,6 +51,7 @@ class InternalApi:
     log: Log
     outline: Outline
     forms: Forms
+    prefabs: Prefabs
     assets: Assets
     files: Files
     levels: Levels
@@ -65,6 +69,7 @@ class InternalApi:
         self.commands = Commands(lambda: viewport.playing)
         self.outline = Outline(viewport)
         self.forms = Forms(viewport, edits)
+        self.prefabs = Prefabs(viewport, edits, log, self.outline)
         self.assets = Assets(viewport, edits, ui)
         self.files = Files(viewport, edits, log)
         self.levels = Levels(viewport, edits)
@@ -91,7 +96,7 @@ class InternalApi:
     def state(self) -> State:
         document = self._document
         if self._watcher.take().tree:
-            self._objects = len(document.ids())
+            self._objects = len(document.editable_ids())
         counts = len(self._viewport.selection.objects), self._objects
         flags = document.dirty, bool(document.cells.size), bool(self._copied)
         return State(*counts, *flags, document.undo_name, document.redo_name)
@@ -116,6 +121,56 @@ class InternalApi:
 
     def paste(self) -> None:
         self._select(self._edits.edit("Paste", self._document.paste, self._copied))
+
+    def can_delete(self) -> bool:
+        selection = self._viewport.selection
+        return bool(selection.objects or selection.building)
+
+    def delete(self) -> None:
+        """The selected objects, or else the wall piece, or else the building."""
+        selection = self._viewport.selection
+        refusals = self._edits.refusals
+        if selection.objects:
+            self._edits.edit("Delete", self._document.delete, selection.objects)
+            return
+        if selection.wall:
+            self._edits.alone(self._document.set_wall, selection.wall, "damage", 1)
+            news = "Knocked the wall piece out. Set its damage to 0 to put it back."
+        else:
+            self._edits.alone(self._document.delete_building, selection.building)
+            self._viewport.select([])
+            news = "Deleted the building: its lot is now painted as bare ground."
+        if refusals == self._edits.refusals:
+            self.log.add(news)
+
+    def group(self, name: str) -> bool:
+        """The selection goes into a new object at its foot, which is then selected."""
+        context = self._viewport.context
+        objects, rows = context.chosen()
+        foot = foot_of(context.scene.corners(rows), UP).round(3).tolist()
+        if group := self._edits.alone(self._document.group, objects, foot, name):
+            self._select([group])
+        return bool(group)
+
+    def is_marked(self, mark: str) -> bool:
+        """Whether the object that was selected last is "locked", or is "hidden"."""
+        test = self._document.is_locked if mark == "locked" else self._document.is_hidden
+        return any(map(test, self._viewport.selection.objects[-1:]))
+
+    def has_any(self, mark: str) -> bool:
+        return bool(self._document.marked(mark))
+
+    def mark(self, mark: str, ids: Sequence[int], is_on: bool) -> None:
+        self._edits.alone(self._document.set_locked if mark == "locked" else self._document.set_hidden, ids, is_on)
+
+    def unmark_all(self, mark: str) -> None:
+        self.mark(mark, self._document.marked(mark), False)
+
+    def select_all(self) -> None:
+        """But for those that are locked or hidden."""
+        document = self._document
+        ids = document.editable_ids()
+        self._viewport.select(each for each in ids if not (document.is_locked(each) or document.is_hidden(each)))
 
     def make_prefab(self, name: str) -> bool:
         selected = self._viewport.selection.objects

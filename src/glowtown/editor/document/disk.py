@@ -111,10 +111,12 @@ class Reader:
         self._warnings += warnings
         # An object that seems to be the same one keeps its id, and so stays selected.
         known = defaultdict(list)
+        before = state.level_objects()
         for object_id in reversed([*state.with_descendants(state.children(None))]):
-            known[_identity(state.objects[object_id].placed)].append(object_id)
+            if object_id in before:
+                known[_identity(before[object_id].placed)].append(object_id)
         objects = flatten(settings.objects, None, state, known)
-        edit.objects = {**dict.fromkeys(state.objects), **objects}
+        edit.objects = {**dict.fromkeys(before), **objects}
         edit.values["as_read"] = LevelContents(settings := replace(settings, objects=()), objects)
         return settings
 

@@ -35,17 +35,26 @@ from glowtown.editor.document.fields import checked_value, with_field, with_pose
 from glowtown.editor.document.game_file import with_first_level, with_import_option
 from glowtown.editor.document.history import History
 from glowtown.editor.document.importing import Importer
+from glowtown.editor.document.instances import (
+    OWN_TO_AN_INSTANCE,
+    PLACE,
+    merged,
+    overridden_keys,
+    prefab_bytes,
+    with_keys_of,
+    without,
+)
 from glowtown.editor.document.opening import find_level, open_project
 from glowtown.editor.document.pictures import MapFile, as_png, blank_png
 from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, flood_fill
-from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, WallInfo, ordered_values
+from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, OpenPrefab, WallInfo, ordered_values
 from glowtown.editor.document.references import missing_files
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
 from glowtown.level import project
-from glowtown.level.json_text import json_bytes, json_text
-from glowtown.level.legend import Legend
+from glowtown.level.json_text import json_text
+from glowtown.level.legend import FIRST_BUILDING, Legend
 from glowtown.level.level import OPENINGS, Level, Pin, WallEdit
 from glowtown.level.map_file import read_map
 from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_name, prefab_path, read_objects
@@ -60,7 +69,8 @@ _LOOK_EVERY_SECONDS = 0.25
 _AUTOSAVE_EVERY_SECONDS = 3.0
 _PATIENCE_SECONDS = 1.0
 """How long a file may be unreadable before that is reported. Until then, it may be half-written."""
-_OWN_TO_AN_INSTANCE = ("name", "position", "rotation")
+_SUNK_METRES = 0.05
+"""How far an object may be below a floor, and still count as standing on it."""
 _DEFAULT = PlacedObject()
 
 
@@ -215,8 +225,9 @@ class Document(History):
 
     def label(self, object_id: int) -> str:
         """Its name, or else that of its prefab or its model."""
-        placed = self.get(object_id)
-        return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
+        if self.open_prefab and object_id == self.open_prefab.root:
+            return prefab_name(self.open_prefab.path)
+        return label_of(self.get(object_id))
 
     def world_pose(self, object_id: int, moved: Mapping[int, Pose] | None = None) -> Pose:
         """`moved` holds world poses that stand in for those of some objects."""
@@ -265,7 +276,9 @@ class Document(History):
 
     def delete(self, ids: Iterable[int]) -> None:
         """With their children."""
-        self._do("Delete", Edit(dict.fromkeys(self._state.with_descendants(self.topmost(ids)))))
+        ids = self.topmost(ids)
+        self._refuse_root(ids, "deleted")
+        self._do("Delete", Edit(dict.fromkeys(self._state.with_descendants(ids))))
 
     def duplicate(self, ids: Iterable[int]) -> list[int]:
         """Each copy has its original's parent and pose."""
@@ -309,7 +322,10 @@ class Document(History):
 
     def set_parent(self, ids: Iterable[int], parent: int | None) -> None:
         """They stay where they are in the world."""
-        moved = [each for each in self.topmost(ids) if self.parent(each) != parent]
+        ids = self.topmost(ids)
+        self._refuse_root(ids, "given a parent")
+        parent = self._top if parent is None else parent
+        moved = [each for each in ids if self.parent(each) != parent]
         edit = Edit()
         above = [] if parent is None else [parent, *self._ancestors(parent)]
         within = IDENTITY if parent is None else self.world_pose(parent)
@@ -322,8 +338,120 @@ class Document(History):
             edit.objects[object_id] = Item(placed, parent, next(self._state.numbers))
         self._do("Unparent" if parent is None else "Parent", edit)
 
+    def group(self, ids: Iterable[int], position: Sequence[float], name: str = "") -> int:
+        """Put them inside a new empty object, at a position in the world. A parent that they share becomes its."""
+        ids = self.topmost(ids)
+        parents = {self.parent(each) for each in ids}
+        with self.gesture("Group"):
+            group = self.add({"name": name, "position": position})
+            self.set_parent([group], parents.pop() if len(parents) == 1 else None)
+            self.set_parent(ids, group)
+        return group
+
+    # Locking and hiding, which are for the view. They can be undone, but aren't saved, and play ignores them.
+
+    def is_locked(self, object_id: int) -> bool:
+        """By itself or by an ancestor. While a prefab is open, so is everything outside it."""
+        if not (self._state.locked or self.open_prefab):
+            return False
+        line = [object_id, *self._ancestors(object_id)]
+        return self._top not in (None, line[-1]) or not self._state.locked.isdisjoint(line)
+
+    def is_hidden(self, object_id: int) -> bool:
+        """By itself or by an ancestor. So is the instance that an open prefab stands in for."""
+        if not (self._state.hidden or self.open_prefab):
+            return False
+        line = [object_id, *self._ancestors(object_id)]
+        return not self._state.hidden.isdisjoint(line) or bool(self.open_prefab and self.open_prefab.instance in line)
+
+    def marked(self, mark: str) -> list[int]:
+        """The objects that are themselves "locked", or "hidden"."""
+        return [each for each in getattr(self._state, mark) if each in self]
+
+    def set_locked(self, ids: Iterable[int], locked: bool) -> None:
+        self._set_mark("Lock" if locked else "Unlock", "locked", ids, locked)
+
+    def set_hidden(self, ids: Iterable[int], hidden: bool) -> None:
+        self._set_mark("Hide" if hidden else "Unhide", "hidden", ids, hidden)
+
+    def _set_mark(self, name: str, mark: str, ids: Iterable[int], is_on: bool) -> None:
+        """Taking it off an object takes it off the ancestors that gave it."""
+        marked: frozenset[int] = getattr(self._state, mark)
+        if is_on:
+            marked = marked.union(self.topmost(ids))
+        else:
+            marked = marked.difference(*([each, *self._ancestors(each)] for each in ids))
+        self._do(name, Edit(values={mark: marked}))
+
+    # Prefabs
+
+    @property
+    def open_prefab(self) -> OpenPrefab | None:
+        return self._state.open_prefab
+
+    def editable_ids(self) -> list[int]:
+        """Those of the open prefab, or else of the level."""
+        return self._state.working_copy() or self.ids()
+
+    def edit_prefab(self, name: str, instance: int | None = None, position: Sequence[float] = (0, 0, 0)) -> int:
+        """Open it, in the place of an instance or else at a position. Returns the root of its working copy.
+
+        From then on, each edit to the working copy changes the prefab in the same step, and new objects go into it.
+        """
+        path = tidy_path(prefab_path(name))
+        written = self._written_prefab(path)
+        place = position if instance is None else self.world_pose(instance)
+        with self.gesture("Open a prefab"):
+            self.close_prefab()
+            tree = with_field(written, self._inherited(written), "position", place[:3])
+            if instance is not None:
+                tree = with_field(tree, self._inherited(written), "rotation", place[3:7])
+            items = flatten([tree], None, self._state)
+            opened = OpenPrefab(path, next(iter(items)), instance if instance in self else None)
+            super()._do("", Edit(dict(items), values={"open_prefab": opened}))
+        return opened.root
+
+    def close_prefab(self) -> None:
+        super()._do("Close the prefab", Edit(dict.fromkeys(self._state.working_copy()), values={"open_prefab": None}))
+
+    def overrides(self, object_id: int) -> list[str]:
+        """The keys, and those of its data, that an instance has of its own; and "children" if any were added."""
+        placed = self.get(object_id)
+        keys = [*(key for key in overridden_keys(placed) if key != "data"), *placed.data]
+        return keys + ["children"] * bool(self.children(object_id)) if placed.prefab else []
+
+    def apply_to_prefab(self, object_id: int) -> None:
+        """Its overrides and its own children go into its prefab, and so to every instance."""
+        path = tidy_path(prefab_path(self._instance(object_id).prefab))
+        prefab = merged(without(self._tree(object_id), OWN_TO_AN_INSTANCE), self._written_prefab(path))
+        with self.gesture("Apply to the prefab"):
+            self.revert([object_id])
+            self._write_prefab(path, prefab)
+
+    def revert(self, ids: Iterable[int]) -> None:
+        """Instances lose their overrides and their own children, and keep their names and places."""
+        edit = Edit()
+        for object_id in self.topmost(ids):
+            placed = self._instance(object_id)
+            edit.objects[object_id] = replace(self._item(object_id), placed=without(placed, overridden_keys(placed)))
+            edit.objects |= dict.fromkeys(self._state.with_descendants(self.children(object_id)))
+        self._do("Revert to the prefab", edit)
+
+    def unpack(self, ids: Iterable[int]) -> None:
+        """Instances become ordinary objects that look the same. Prefabs inside them stay instances."""
+        edit = Edit()
+        for object_id in ids:
+            placed = self._instance(object_id)
+            whole = merged(placed, self._written_prefab(prefab_path(placed.prefab)))
+            self._check_depth(whole, self.parent(object_id))
+            alone = without(whole if whole.prefab else replace(whole, name=self.label(object_id)), ("children",))
+            edit.objects[object_id] = replace(self._item(object_id), placed=alone)
+            edit.objects |= flatten(whole.children, object_id, self._state)
+        self._do("Unpack", edit)
+
     def make_prefab(self, object_id: int, name: str | None = None) -> str:
         """The object and its children become an instance of a new prefab, whose path is returned."""
+        self._refuse_root([object_id], "made into another")
         item = self._item(object_id)
         pose = self.resolved(object_id).pose
         if name is None:
@@ -334,14 +462,80 @@ class Document(History):
         elif self._disk.track(path := prefab_path(name)) is not None:
             raise ValueError(f'There is already a prefab "{name}". Choose another name.')
         refuse_device_name(path.removeprefix("prefabs/"))
-        values = ordered_values(self._tree(object_id))
-        shared = {key: value for key, value in values.items() if key not in (*_OWN_TO_AN_INSTANCE, "version")}
+        shared = without(self._tree(object_id), OWN_TO_AN_INSTANCE)
         with self.gesture("Make a prefab"):
             gone = dict.fromkeys(self._state.with_descendants(self.children(object_id)))
-            self._do("", Edit(gone, {path: json_bytes({"version": project.PREFAB_FORMAT.version} | shared)}))
+            self._do("", Edit(gone, {path: prefab_bytes(shared)}))
             instance = self._from_values({"prefab": path, "name": item.placed.name})
             self._do("", Edit({object_id: Item(self._posed(instance, pose), item.parent, item.order)}))
         return path
+
+    @property
+    def _top(self) -> int | None:
+        """The parent of whatever is given none."""
+        return self.open_prefab.root if self.open_prefab else None
+
+    def _refuse_root(self, ids: list[int], done: str) -> None:
+        if self._top in ids:
+            raise ValueError(f"The open prefab can't itself be {done}. Select its parts, or close it first.")
+
+    def _instance(self, object_id: int) -> PlacedObject:
+        if not (placed := self.get(object_id)).prefab:
+            raise ValueError(f'"{self.label(object_id)}" is not an instance of a prefab.')
+        return placed
+
+    def _written_prefab(self, path: str) -> PlacedObject:
+        """With the prefabs in it left as names."""
+        return project.read_prefab(self._disk.require(path), self._disk.describe(path))[0]
+
+    def _write_prefab(self, path: str, prefab: PlacedObject) -> None:
+        """Call it in a gesture, which takes the edit back if the prefab would contain itself."""
+        if path in self._prefabs_in(prefab):
+            raise ValueError(
+                f'The prefab "{prefab_name(path)}" can\'t contain itself. Use another, or unpack this one.'
+            )
+        if (data := prefab_bytes(prefab)) != prefab_bytes(self._written_prefab(path)):
+            self._do("", Edit(files={path: data}))
+
+    def _prefabs_in(self, tree: PlacedObject) -> list[str]:
+        """The paths of those that it uses at any depth, whether or not they can be read."""
+        paths = []
+        for placed in (queue := [tree]):
+            queue += placed.children
+            if placed.prefab and (path := tidy_path(prefab_path(placed.prefab))) not in paths:
+                paths.append(path)
+                with contextlib.suppress(GlowtownError):
+                    queue.append(self._written_prefab(path))
+        return paths
+
+    def _do(self, name: str, edit: Edit) -> None:
+        """Keeps an open prefab's file and its working copy alike, whichever of them the edit changes."""
+        if (opened := self.open_prefab) is None:
+            super()._do(name, edit)
+            return
+        with self.gesture(name):
+            super()._do(name, edit)
+            if opened.path in edit.files:
+                self._follow_prefab_file(opened)
+            elif edit.objects:
+                tree = with_keys_of(self._tree(opened.root), self._written_prefab(opened.path), PLACE)
+                self._write_prefab(opened.path, tree)
+
+    def _follow_prefab_file(self, opened: OpenPrefab) -> None:
+        if self.file(opened.path) is None:
+            self.close_prefab()
+            return
+        tree = with_keys_of(self._written_prefab(opened.path), self.get(opened.root), PLACE)
+        if prefab_bytes(tree) != prefab_bytes(self._tree(opened.root)):
+            # Objects keep their ids by their order, so that the root does, and the selection outlasts a renamed file.
+            before = self._state.working_copy()
+            items = flatten([tree], None, self._state)
+            ids: dict[int | None, int] = dict(zip(items, before, strict=False))
+            after = {
+                ids.get(key, key): replace(item, parent=ids.get(item.parent, item.parent))
+                for key, item in items.items()
+            }
+            super()._do("", Edit({**dict.fromkeys(before), **after}))
 
     def _posed(self, placed: PlacedObject, pose: Pose) -> PlacedObject:
         return with_pose(placed, self._inherited(placed), pose)
@@ -362,6 +556,10 @@ class Document(History):
         edit = Edit()
         roots = []
         for tree, parent in trees:
+            if parent is None and self._top is not None:
+                parent = self._top
+                pose = tree.over(self._inherited(tree)).pose if tree.prefab else tree.pose
+                tree = self._posed(tree, to_local(self.world_pose(parent), pose))
             self._check_depth(tree, parent)
             items = flatten([tree], parent, self._state)
             edit.objects.update(items)
@@ -510,6 +708,15 @@ class Document(History):
         walls = tuple(edit for _, edit in sorted(edits.items()) if edit != unedited)
         self._put_pins(f"Set a wall's {field}", [replace(pin, walls=walls)])
 
+    def delete_building(self, cell: Cell) -> None:
+        """Its lot is painted as bare ground, and its pin goes."""
+        pin = self._pin_at(cell)
+        painted, ground = self.canvas("ground")
+        painted[pin.y : pin.y + pin.height, pin.x : pin.x + pin.width] = ground
+        with self.gesture("Delete a building"):
+            self._set_pins("", (each for each in self.settings.pins if each.id != pin.id))
+            self.repaint("", painted)
+
     def unpin(self, pin_id: int) -> None:
         """Its edits go, and its cells are the generator's again."""
         if all(pin.id != pin_id for pin in self.settings.pins):
@@ -559,7 +766,35 @@ class Document(History):
         """Changing `map`, `legend` or `pixel_size` reads the map again, with any unsaved paint."""
         if field == "generator":
             raise ValueError("generator records what the level was made with, and can't be set.")
-        self.take_in(f"Set {field.replace('_', ' ')}", {}, with_setting(self.settings, field, value))
+        before = self.settings
+        with self.gesture(f"Set {field.replace('_', ' ')}"):
+            self.take_in("", {}, with_setting(before, field, value))
+            if field in ("cell_metres", "floor_metres") and self.cells.size:
+                self._keep_places(before)
+
+    def _keep_places(self, before: LevelSettings) -> None:
+        """Moves objects and ponds to the same cells, and those in or on buildings to the same storeys."""
+        now = self.settings
+        stretch = now.cell_metres / before.cell_metres
+        depth, width = self.cells.shape
+
+        def moved(position: Sequence[float]) -> tuple[float, ...]:
+            x, y, z = position
+            column, row = int(x // before.cell_metres), int(z // before.cell_metres)
+            if 0 <= column < width and 0 <= row < depth and self.cells[row, column] >= FIRST_BUILDING:
+                y += max((y + _SUNK_METRES) // before.floor_metres, 0) * (now.floor_metres - before.floor_metres)
+            return x * stretch, y, z * stretch
+
+        poses = {}
+        for object_id in (queue := self.children()):
+            pose = self.world_pose(object_id)
+            poses[object_id] = *moved(pose[:3]), *pose[3:]
+            # What an empty object holds may be all over the map, but the parts of a thing must stay together.
+            placed = self.get(object_id)
+            if not (placed.model or placed.prefab or placed.body or placed.script or object_id == self._top):
+                queue += self.children(object_id)
+        self.set_world_poses(poses)
+        self._set_ponds("", [with_setting(pond, "position", moved(pond.position)) for pond in now.ponds])
 
     def add_pond(self, position: Sequence[float], radius: float = 4, depth: float = 0.8) -> int:
         """Returns its index in `settings.ponds`."""
@@ -612,7 +847,13 @@ class Document(History):
 
     def missing(self, object_id: int) -> list[str]:
         """The files that it names and that aren't there. It stays in the level all the same."""
-        return missing_files(self.resolved(object_id), self.has_file)
+        placed = self.resolved(object_id)
+        missing = missing_files(placed, self.has_file)
+        if (
+            placed.prefab and self._inherited(placed) is _DEFAULT
+        ):  # one that holds a missing prefab can't be filled in, and so names nothing
+            missing += [path for path in self._prefabs_in(self.get(object_id)) if not self.has_file(path)]
+        return list(dict.fromkeys(missing))
 
     def _list_assets(self) -> None:
         self._listed = self.revision
@@ -724,6 +965,10 @@ class Document(History):
         """Not as a step, and no step may put the file back, since the next save would erase another program's work."""
         inverse = self._state.apply(Reader(self._state, self._disk, self._notices).edit_for({path: data}))
         self._forget_file(path, renumbers_cells="legend" in inverse.values)
+        if self.open_prefab and self.open_prefab.path == path:
+            self._follow_prefab_file(self.open_prefab)
+            self._done.clear()
+            self._undone.clear()
 
     def _be_patient(self, path: str, stamp: Stamp, error: GlowtownError, now: float) -> None:
         if path not in self._unreadable or self._unreadable[path][0] != stamp:
@@ -791,6 +1036,10 @@ class Document(History):
         snapshot = self.snapshot(start_here=name == "Export")
         self.tasks.append(task := Task(name, snapshot, self.folder / Path(output).expanduser()))
         return task
+
+
+def label_of(placed: PlacedObject) -> str:
+    return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
 
 
 def _depth(tree: PlacedObject) -> int:

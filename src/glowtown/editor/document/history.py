@@ -88,9 +88,14 @@ class History:
     def _forget_file(self, path: str, renumbers_cells: bool) -> None:
         """Take a file out of every step, so that undoing can't put an older version back."""
         for steps in (self._done, self._undone):
-            if renumbers_cells:  # the cells that steps hold are numbered by the old legend
-                painted = [at for at, step in enumerate(steps) if {"cells", "legend"} & step.edit.values.keys()]
-                del steps[: max(painted, default=-1) + 1]
+            # Cells are numbered by the old legend, and a working copy would be written over its prefab.
+            stale = [
+                at
+                for at, (_, edit) in enumerate(steps)
+                if (renumbers_cells and {"cells", "legend"} & edit.values.keys())
+                or ((opened := edit.values.get("open_prefab")) and opened.path == path)
+            ]
+            del steps[: max(stale, default=-1) + 1]
             for step in steps:
                 step.edit.files.pop(path, None)
                 if path == GAME_FILE:

@@ -44,6 +44,16 @@ class Item:
         return {key: json_text(value) for key, value in ordered_values(self.placed).items()}
 
 
+@dataclass(frozen=True)
+class OpenPrefab:
+    """A prefab that is being edited, through a working copy: objects like any others, but no part of the level."""
+
+    path: str
+    root: int
+    instance: int | None
+    """The one that the working copy stands in for."""
+
+
 def ordered_values(placed: PlacedObject) -> Values:
     """In the order of the fields, whatever order they were set in."""
     values = object_values(placed)

@@ -12,7 +12,7 @@ import numpy as np
 from glowtown.archive.paths import tidy_path
 from glowtown.core.arrays import Bytes
 from glowtown.editor.document.pictures import MapFile, RepaintedMap
-from glowtown.editor.document.records import Edit, Item, LevelContents, Patch, same_cells
+from glowtown.editor.document.records import Edit, Item, LevelContents, OpenPrefab, Patch, same_cells
 from glowtown.level.legend import DEFAULT_LEGEND, Legend
 from glowtown.level.level import Level
 from glowtown.level.objects import PlacedObject
@@ -29,7 +29,7 @@ class Changes:
     objects: set[int] = field(default_factory=set)
     """Those that were added, changed, deleted, or moved by a parent."""
     tree: bool = False
-    """Whether any were added, deleted, renamed or given another parent."""
+    """Whether any were added, deleted, renamed or given another parent, or a prefab changed."""
     settings: bool = False
     models: bool = False
     """Whether any import options differ."""
@@ -63,6 +63,9 @@ class State:
         self._city_settings = self.settings.city_settings
         self.prefabs: dict[str, PlacedObject] = {}
         """Those resolved so far."""
+        self.open_prefab: OpenPrefab | None = None
+        self.locked: frozenset[int] = frozenset()
+        self.hidden: frozenset[int] = frozenset()
         self.revision = 0
         self.numbers = itertools.count(1)
         """For ids, and for the order of siblings."""
@@ -79,6 +82,16 @@ class State:
             if self._children.get(object_id):
                 yield from self.with_descendants(self.children(object_id))
 
+    def working_copy(self) -> list[int]:
+        """The objects of the open prefab, each before its children."""
+        return [*self.with_descendants([self.open_prefab.root])] if self.open_prefab else []
+
+    def level_objects(self) -> dict[int, Item]:
+        objects = dict(self.objects)
+        for object_id in self.working_copy():
+            del objects[object_id]
+        return objects
+
     def apply(self, edit: Edit) -> Edit:
         """Returns the edit that undoes it."""
         edit = self.effect_of(edit)
@@ -90,6 +103,8 @@ class State:
         if not edit:
             return inverse
         models = self.game.models
+        hidden = self.hidden
+        opened = self.open_prefab
         is_tree_changed = False
         self.files |= edit.files
         for name, value in edit.values.items():
@@ -100,6 +115,10 @@ class State:
         if any(path.lower().startswith("prefabs/") for path in edit.files):
             self.prefabs.clear()
             changed += [object_id for object_id, item in self.objects.items() if item.placed.prefab]
+            is_tree_changed = True
+        if opened != self.open_prefab:
+            changed += [each.instance for each in (opened, self.open_prefab) if each and each.instance is not None]
+        changed += hidden ^ self.hidden
         if edit.values:
             self._renew_level()
         self.revision += 1
@@ -135,7 +154,7 @@ class State:
     def contents(self) -> dict[str, Contents]:
         """Of every file. One that is back as it was read has its own bytes again, however it was laid out."""
         contents: dict[str, Contents] = dict(self.files)
-        if (level := LevelContents(self.settings, dict(self.objects))) != self.as_read:
+        if (level := LevelContents(self.settings, self.level_objects())) != self.as_read:
             contents[self.level_path] = level
         if self.map_file:
             contents[tidy_path(self.settings.map)] = self.map_contents()

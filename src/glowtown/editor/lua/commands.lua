@@ -19,10 +19,23 @@ command("Paste", function() self.paste() end,
   {shortcut = "Ctrl+V", when = function() return self.state().can_paste end})
 on_selection("Copy", function() self.copy() end, "Ctrl+C")
 on_selection("Duplicate", function() self.duplicate() end, "Ctrl+D")
-on_selection("Delete", function() editor.delete(editor.selection) end, {"Delete", "Backspace"})
+command("Delete", function() self.delete() end,
+  {shortcut = {"Delete", "Backspace"}, when = function() return self.can_delete() end})
 on_selection("Cut", function() return editor.run("Copy") and editor.run("Delete") end, "Ctrl+X")
 on_selection("Align to surface", function() self.align() end, "End")
 on_selection("Unparent", function() editor.set(editor.selection, "parent", nil) end, "Ctrl+Shift+G")
+
+on_selection("Group", function() self.group("group") end)
+
+for mark, about in pairs({locked = {"Lock", "Unlock", "K"}, hidden = {"Hide", "Unhide", "H"}}) do
+  local on, off, key = table.unpack(about)
+  for name, is_on in pairs({[on] = true, [off] = false}) do
+    command(name, function() self.mark(mark, editor.selection, is_on) end,
+      {shortcut = key, when = function() return selected() and self.is_marked(mark) ~= is_on end})
+  end
+  command(off .. " all", function() self.unmark_all(mark) end,
+    {shortcut = "Alt+" .. key, when = function() return self.has_any(mark) end})
+end
 
 command("Parent to the last selected", function()
   local children = editor.selection
@@ -31,7 +44,7 @@ command("Parent to the last selected", function()
   self.outline.set_open(parent, true)
 end, {shortcut = "Ctrl+G", when = function() return self.state().selected > 1 end})
 
-command("Select all", function() editor.selection = editor.objects() end, {shortcut = "Ctrl+A"})
+command("Select all", function() self.select_all() end, {shortcut = "Ctrl+A"})
 command("Select nothing", function() editor.selection = {} end, {shortcut = {"Ctrl+Shift+A", "Escape"}})
 command("Frame", function() self.frame() end, {shortcut = "F"})
 

@@ -3,14 +3,23 @@ local kit = require("glowtown.kit")
 
 local DRAGS = {rotation = {speed = 0.5}, scale = {speed = 0.01}, region = {speed = 1}}
 local NOTHING = {up = "as the file says", legend = "the usual colours"}
+local HINTS = {words = {hint = "with commas between"}}
+local MIXED = "mixed"
+-- These show a word in place of a mixed value, and give nil until one is chosen. The rest get a line below them.
+local SAYS_MIXED = {text = true, words = true, choice = true}
 local controls, known = {}, {}
 
 local function clamped(field, number) return math.min(math.max(number, field.least), field.most) end
 
 function controls.flag(field, label) return ui.checkbox(label, field.value) end
-function controls.text(field, label) return ui.text_field(label, field.value) end
-function controls.words(field, label) return ui.text_field(label, field.value, {hint = "with commas between"}) end
 function controls.colour(field, label) return ui.colour_picker(label, field.value) end
+
+function controls.text(field, label)
+  if not field.mixed then return ui.text_field(label, field.value, HINTS[field.kind]) end
+  local typed = ui.text_field(label, "", {hint = MIXED})
+  return typed ~= "" and typed or nil
+end
+controls.words = controls.text
 
 function controls.whole(field, label)
   return ui.number_field(label, field.value, {least = field.least, most = field.most, step = 1})
@@ -18,7 +27,7 @@ end
 
 function controls.number(field, label)
   if field.most - field.least <= 24 then return ui.slider(label, field.value, field.least, field.most) end
-  local number = ui.vector_field(label, {field.value}, {speed = math.max(field.value / 100, 0.001)})[1]
+  local number = ui.vector_field(label, {field.value}, {speed = math.max(math.abs(field.value) / 100, field.least > 0 and 0.001 or 0.01)})[1]
   return number == field.value and number or clamped(field, number)
 end
 
@@ -34,7 +43,10 @@ end
 function controls.choice(field, label)
   local nothing = NOTHING[field.name] or "none"
   if field.choices[1] == "" then field.choices[1] = nothing end
-  local choice = ui.dropdown(label, field.value == "" and nothing or field.value, field.choices)
+  local now, choices = field.value == "" and nothing or field.value, field.choices
+  if field.mixed then now, choices = MIXED, {MIXED, table.unpack(choices)} end
+  local choice = ui.dropdown(label, now, choices)
+  if field.mixed and choice == MIXED then choice = nil end
   return field.accepts and kit.is_pointed_at and ui.dropped(field.accepts) or choice == nothing and "" or choice
 end
 
@@ -66,7 +78,13 @@ function form.show(internal, name)
     field.label = field.label or kit.title(field.name:match("%.(.*)") or field.name)
     local value = controls[field.kind](field, field.label)
     kit.tooltip(field.doc)
-    if value ~= field.value then internal.forms.set(name, field.name, value) end
+    local says_mixed = field.mixed and SAYS_MIXED[field.kind]
+    if value ~= nil and (says_mixed or value ~= field.value) then internal.forms.set(name, field.name, value) end
+    if field.mixed and not says_mixed then
+      local look = {colour = kit.COLOURS.warning, detail = "match all"}
+      if ui.row(field.label .. " is mixed", look) then internal.forms.match(name, field.name) end
+      kit.tooltip("The last object's value is shown. Click to give it to all of them.")
+    end
   end
 end
 

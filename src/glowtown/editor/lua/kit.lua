@@ -2,6 +2,7 @@
 local kit = {
   QUIET = "#a9b3c6",
   COLOURS = {info = "#7d889e", warning = "#ffc759", error = "#ff7a7a"},
+  PREFAB = "#6fb7ff",
   raised = {},
   in_front = {},
 }
@@ -48,6 +49,11 @@ function kit.item(commands, name, label)
   local command = commands.about(name)
   local options = {shortcut = command.shortcut, enabled = command.available}
   if ui.menu_item(label or name, options) then editor.run(name) end
+end
+
+-- A command's button.
+function kit.button(command, label, is_enabled)
+  if ui.button(label, {enabled = is_enabled ~= false}) then editor.run(command) end
 end
 
 -- Side by side. The first is lit as the usual answer, and Enter presses it.

@@ -2,12 +2,17 @@
 local kit = require("glowtown.kit")
 local commands = self.commands
 
-local ORDER = {"File", "Edit", "Add", "View", "Help"}
+local ORDER = {"File", "Edit", "Add", "Prefab", "View", "Help"}
 local MENUS = {
   File = {"Save", "-", "Import...", "New script...", "-", "Export glTF...", "Pack...", "Publish...", "-", "Quit"},
   Edit = {
     "Undo", "Redo", "-", "Cut", "Copy", "Paste", "Duplicate", "Delete", "-", "Select all", "Select nothing", "-",
-    "Parent to the last selected", "Unparent", "Make a prefab...", "Align to surface",
+    "Group", "Parent to the last selected", "Unparent", "Align to surface", "-",
+    "Lock", "Unlock", "Unlock all", "Hide", "Unhide", "Unhide all",
+  },
+  Prefab = {
+    "Make a prefab...", "Group into a prefab...", "-", "Apply to prefab", "Revert to prefab", "Unpack prefab", "-",
+    "Open prefab", "Close prefab",
   },
   Add = {"Add box", "Add sphere", "Add cylinder", "Add capsule", "-", "Add light", "Add empty object", "Add pond"},
   View = {
@@ -22,13 +27,13 @@ local function label_of(name)
   return step and name .. " " .. step:gsub("^%u", string.lower) or kit.title((name:gsub("^Add ", "")))
 end
 
-local function prefabs()
-  if not ui.menu("Prefab") then return end
+local function prefabs(title, use)
+  if not ui.menu(title) then return end
   local listed = self.assets.listed("prefab", "")
   for _, prefab in ipairs(listed) do
-    if ui.menu_item(prefab.name, {enabled = not editor.playing}) then editor.place(prefab.path) end
+    if ui.menu_item(prefab.name, {enabled = not editor.playing}) then use(prefab.path) end
   end
-  if #listed == 0 then ui.menu_item("None yet: see Edit > Make a prefab", {enabled = false}) end
+  if #listed == 0 then ui.menu_item("None yet: see Prefab > Make a prefab", {enabled = false}) end
   ui.end_menu()
 end
 
@@ -37,7 +42,8 @@ local function menu(title)
   for _, name in ipairs(MENUS[title] or {}) do
     if name == "-" then ui.separator() else kit.item(commands, name, label_of(name)) end
   end
-  if title == "Add" then prefabs() end
+  if title == "Add" then prefabs("Prefab", editor.place) end
+  if title == "Prefab" then prefabs("Open by name", self.prefabs.open) end
   for number, name in ipairs(commands.in_menu(title)) do
     if number == 1 and MENUS[title] then ui.separator() end
     kit.item(commands, name)

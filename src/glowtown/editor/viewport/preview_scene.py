@@ -1,5 +1,6 @@
 """The document's objects as columns, to draw and to aim at. No script runs here, and nothing falls."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import IntEnum
@@ -11,10 +12,15 @@ from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.poses import world_corners
 from glowtown.editor.viewport.preview_models import PreviewModels
+from glowtown.level.objects import PlacedObject
 from glowtown.project.spawning import apply_settings, spawn
 from glowtown.sim.animations import Animations
+from glowtown.world.playback import Playback
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import Players, World
+
+_PREVIEW_TICKS_PER_SECOND = 250
+"""More than the window has frames, since it rests after one that shows no change."""
 
 
 class Marker(IntEnum):
@@ -51,6 +57,17 @@ class PreviewScene:
         self._library_revision = -1
         self._animations = Animations(self.entities, waits=False)
         self._on_bones: set[int] = set()
+        self.previewed: tuple[int, str] | None = None
+        """The object and the animation that are playing. All others stand at their first frame."""
+        self._preview_start = 0.0
+        self._preview_tick = -1
+
+    def preview(self, previewed: tuple[int, str] | None) -> None:
+        if self.previewed:
+            self._watcher.pending.objects.add(self.previewed[0])
+        self.previewed = previewed
+        self._preview_start = time.monotonic()
+        self._preview_tick = -1
 
     def update(self) -> None:
         if self.is_held:
@@ -67,8 +84,20 @@ class PreviewScene:
             self._library_revision = self._library.revision
             self._follow_bones()
             self._measure()
-        if is_reshaped or changes.settings:
+        if self._advance_preview() or is_reshaped or changes.settings:
             self.revision += 1
+
+    def _advance_preview(self) -> bool:
+        tick = int((time.monotonic() - self._preview_start) * _PREVIEW_TICKS_PER_SECOND)
+        if not self.previewed or self.previewed[0] not in self.rows or tick == self._preview_tick:
+            return False
+        self._preview_tick = tick
+        object_id, name = self.previewed
+        self.entities.play(self.rows[object_id][0], Playback(name, 0, lead_seconds=tick / _PREVIEW_TICKS_PER_SECOND))
+        if self._on_bones:
+            self._follow_bones()
+            self._measure()
+        return True
 
     def snapshot(self) -> Snapshot:
         self.entities.begin_tick()
@@ -102,6 +131,8 @@ class PreviewScene:
         self._on_bones.discard(object_id)
         if object_id in document:
             placed = document.resolved(object_id)
+            if is_hidden := document.is_hidden(object_id):
+                placed = _unseen(placed)
             self._on_bones |= {object_id} if placed.bone else set()
             rows = spawn(self.entities, placed, self._library.named, pose=document.world_pose(object_id))
             self.rows[object_id] = rows
@@ -109,7 +140,9 @@ class PreviewScene:
                 self._mark(object_id, row)
             if len(rows) > 1 and self.markers[rows[0]] == Marker.EMPTY:
                 self.markers[rows[0]] = Marker.NONE
-            if document.missing(object_id):
+            if is_hidden:
+                self.markers[rows] = Marker.NONE
+            elif document.missing(object_id):
                 self.markers[rows[0]] = Marker.MISSING
         for row in before:
             self.entities.remove(row)
@@ -156,3 +189,7 @@ class PreviewScene:
             assert isinstance(group.model, Asset)
             self.boxes[group.rows] = self._library.bounds(group.model)
             self.triangles[group.rows] = solid.triangles if (solid := self._library.solid(group.model)) else 0
+
+
+def _unseen(placed: PlacedObject) -> PlacedObject:
+    return replace(placed, visible=False, light=None, children=tuple(map(_unseen, placed.children)))

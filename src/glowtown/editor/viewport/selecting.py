@@ -9,6 +9,7 @@ from glowtown.core.arrays import Floats
 from glowtown.editor.viewport.camera import Pixel, Ray
 from glowtown.editor.viewport.gestures import Gesture, is_held
 from glowtown.editor.viewport.gizmo import DragStart, Gizmo, Handle
+from glowtown.editor.viewport.picking import Hit
 from glowtown.editor.viewport.poses import to_local, to_world
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
@@ -25,7 +26,7 @@ class Press(Gesture):
         self._context = context
         self._pixel = pixel
         self._adding = is_held(held, "Shift", "Control", "Meta")
-        self._hit = context.picker.pick(context.projector, pixel)
+        self._hit = _pick_unlocked(context, pixel)
         self._gizmo = context.gizmo()
         self._handle = self._gizmo.handle_at(pixel) if self._gizmo else None
         self._drag: Gesture | None = None
@@ -52,10 +53,18 @@ class Press(Gesture):
 
     def _start_drag(self) -> Gesture:
         context = self._context
-        is_on_selection = self._hit and self._hit.object_id in context.scene.owners[context.chosen()[1]].tolist()
-        if not self._handle and is_on_selection and context.settings.tool == "move":
-            self._handle = Handle("middle")
+        grabbed = self._hit.object_id if self._hit else None
+        if not self._handle and grabbed is not None and context.settings.tool == "move":
+            is_on_selection = grabbed in context.scene.owners[context.chosen()[1]].tolist()
+            if not (is_on_selection or self._adding):
+                context.select([grabbed])
+                self._gizmo = context.gizmo()
+            if is_on_selection or not self._adding:
+                self._handle = Handle("middle")
         if self._gizmo and self._handle:
+            if locked := next(filter(context.document.is_locked, context.chosen()[0]), None):
+                context.notify(f"{context.document.label(locked)} is locked. Unlock it to drag it.", "warning")
+                return _Refused()
             return _Transform(context, self._gizmo, self._handle, self._pixel)
         return _Box(context, self._pixel, context.selection.objects if self._adding else ())
 
@@ -76,6 +85,22 @@ class Press(Gesture):
             context.selection = Selection()
 
 
+def _pick_unlocked(context: ToolContext, pixel: Pixel) -> Hit | None:
+    """A click goes through whatever is locked."""
+    is_locked = context.document.is_locked
+    hit = context.picker.pick(context.projector, pixel)
+    if not hit or hit.object_id is None or hit.object_id not in context.document or not is_locked(hit.object_id):
+        return hit
+    locked = [
+        row for each, rows in context.scene.rows.items() if each in context.document and is_locked(each) for row in rows
+    ]
+    return context.picker.surface(context.projector.ray(pixel), np.array(locked, np.intp))
+
+
+class _Refused(Gesture):
+    """A drag that does nothing, and doesn't end as a click."""
+
+
 class _Box(Gesture):
     def __init__(self, context: ToolContext, pixel: Pixel, kept: tuple[int, ...]) -> None:
         self._context = context
@@ -86,7 +111,8 @@ class _Box(Gesture):
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         self._end = trail[-1]
         context = self._context
-        context.select([*self._kept, *context.picker.within(context.projector, self._start, self._end)])
+        inside = filter(context.document.__contains__, context.picker.within(context.projector, self._start, self._end))
+        context.select([*self._kept, *(each for each in inside if not context.document.is_locked(each))])
         self.status = f"{len(context.selection.objects):,} selected"
 
     def cancel(self) -> None:
