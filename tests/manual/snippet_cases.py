@@ -24,6 +24,7 @@ from ui.debian_fonts import CJK, TITLE, copy_fonts
 import glowtown
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.game import internals
+from glowtown.project.script_settings import declared_settings
 from glowtown.world.actions import Actions
 
 SOUND = ROOT / "src" / "glowtown" / "data" / "templates" / "survival" / "assets" / "sounds" / "beep.ogg"
@@ -55,6 +56,17 @@ def lua(holds, given="", ticks=2, files=(), drawing=ONE_HOUSE, **actions):
         check = f'game.after({ticks / 30}, function() game.share("holds", {holds}) end)'
         game = play({"scripts/main.lua": f"{given}\n{text}\n{check}", **dict(files)}, ticks, drawing, **actions)
         assert game.shared("holds") is True
+
+    return case
+
+
+def script_setting(path):
+    def case(text):
+        assert [(each.default, each.limits) for each in declared_settings(text, path)] == [(2.5, (0, 10))]
+        level = {"map": "", "objects": [{"script": path, "data": {"speed": 4}}]}
+        assert (
+            play({path: f'{text}\ngame.share("speed", speed)', "level.json": level}, drawing=None).shared("speed") == 4
+        )
 
     return case
 
@@ -294,6 +306,8 @@ CASES = {
     "python: Packages: toml": packages,
     "scripting: Scripting: lua": lua("crate.velocity.y > -16", ticks=63, drawing=None),
     "scripting: Scripting: python": python_script(lambda game: game.near((0, 0, 0), 99)[0].velocity[1] > -16, 63),
+    "scripting: A script's settings: lua": script_setting("scripts/lift.lua"),
+    "scripting: A script's settings: python": script_setting("scripts/lift.py"),
     "scripting: Weapons of your own: lua": within(
         "function on_tick() local player, muzzle = game.player, vec3(4, 1, 13)",
         lua("game.city.walls_near({12, 1, 10}, 2)[1].health == 0", pointer=((12.0, 9.0, 10.0), (0.0, -1.0, 0.0))),

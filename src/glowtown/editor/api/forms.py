@@ -44,7 +44,7 @@ _BUILT_IN = {"model": tuple(SHAPES), "sound": BUILT_IN}
 _FIRST = ("time_of_day", "fog", "seed")
 _NOT_FOR_FORMS = ("generator", "map", "pixel_size")
 _FRAMES_TO_LET_GO = 3
-_MOST_CHECKED = 50
+_MOST_CHECKED = 20
 _KINDS = {bool: "flag", int: "whole", float: "number", str: "text", tuple: "numbers"}
 _AXES = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
@@ -128,6 +128,7 @@ class Forms:
         self._waited = 0
         self.version = 0
         self._library_revision = -1
+        self._is_box_selecting = False
         self._resolved: tuple[object, list[PlacedObject]] = None, []
         self._typed: tuple[list[float], list[float]] | None = None
         """A rotation, and the angles that it was given as: others mean the same, but would jump under a drag."""
@@ -143,9 +144,8 @@ class Forms:
         return [each for each in self._shown.objects[-2:] if each in self._document]
 
     def missing(self) -> list[str]:
-        return list(
-            dict.fromkeys(path for each in self._ids()[-_MOST_CHECKED:] for path in self._document.missing(each))
-        )
+        ids = filter(self._document.__contains__, self._shown.objects[-_MOST_CHECKED:])
+        return list(dict.fromkeys(path for each in ids for path in self._document.missing(each)))
 
     def clips(self) -> list[Clip]:
         """The animations in the model of the object that was selected last."""
@@ -236,7 +236,11 @@ class Forms:
             if not is_editing or self._waited > _FRAMES_TO_LET_GO:
                 self._shown = self._viewport.selection
                 self._waited = 0
+                self._is_box_selecting = self._viewport.mouse.gesture is not None
                 self.preview("")
+        elif self._is_box_selecting and not self._viewport.mouse.gesture:
+            self._is_box_selecting = False
+            self.version += 1
 
     def _apply(self, form: str, name: str, value: Any) -> None:
         document = self._document
@@ -288,6 +292,9 @@ class Forms:
         return [each for each in self._shown.objects if each in self._document]
 
     def _selected(self) -> list[PlacedObject]:
+        """While a box is being dragged, only the last two: it may take in thousands in every frame."""
+        if self._is_box_selecting:
+            return [*map(self._document.resolved, self.objects())]
         if (key := (self._shown.objects, self._document.revision)) != self._resolved[0]:
             self._resolved = key, [*map(self._document.resolved, self._ids())]
         return self._resolved[1]

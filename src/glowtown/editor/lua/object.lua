@@ -6,7 +6,8 @@ local about = kit.cached(function()
   local id = table.remove(forms.objects())
   return {
     id = id, count = self.state().selected, missing = forms.missing(), pin = forms.pin(),
-    prefab = id and editor.get(id, "prefab"), overrides = self.prefabs.overrides(), opened = self.prefabs.opened(),
+    prefab = id and editor.get(id, "prefab"), opened = self.prefabs.opened(),
+    overrides = self.prefabs.is_instance() and self.prefabs.overrides(),
     clips = forms.clips(), locked = self.is_marked("locked"), hidden = self.is_marked("hidden"),
     lacking = {body = forms.is_part_mixed("body"), light = forms.is_part_mixed("light"),
       sound = forms.is_part_mixed("sound")},
@@ -68,7 +69,7 @@ local function object(now)
   if now.opened and now.opened.root == now.id then
     kit.note("This is the prefab itself. Each instance keeps its own position and rotation.")
   end
-  if now.prefab ~= "" then instance(now) end
+  if now.prefab ~= "" and now.overrides then instance(now) end
   if #now.missing > 0 then missing(now.missing) end
   if now.locked then kit.button("Unlock", "Unlock") end
   if now.hidden then kit.button("Unhide", "Unhide") end
