@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import MAPS, TOWN, VILLAGE, glowtown_json, save_map, validate_gltf
+from support import MAPS, TOWN, VILLAGE, glowtown_json, make_project, save_map, validate_gltf
 
 
 def read_glb(path):
@@ -32,12 +32,16 @@ def test_each_building_and_floor_is_a_named_textured_node_where_the_report_says(
     assert len(nodes) == len(gltf["nodes"])
     triangles = 0
     for building in report["buildings"]:
-        children = nodes["building_{type}_{x}_{y}".format(**building)]["children"]
+        node = nodes["building_{type}_{x}_{y}".format(**building)]
+        children = node["children"]
+        middle = [3 * building["x"] + 1.5 * building["width"], 0, 3 * building["y"] + 1.5 * building["height"]]
+        assert node["translation"] == middle
         for storey, (child, floor) in enumerate(zip(children, building["floors"], strict=True)):
             assert gltf["nodes"][child]["name"].startswith(f"floor_{storey}_")
             primitives = gltf["meshes"][gltf["nodes"][child]["mesh"]]["primitives"]
             box = gltf["accessors"][primitives[0]["attributes"]["POSITION"]]
-            assert box["min"] == pytest.approx([floor["x"] * 3, storey * 3, floor["y"] * 3])
+            assert gltf["nodes"][child].get("translation", [0, 0, 0]) == [0, storey * 3, 0]
+            assert np.add(box["min"], middle) == pytest.approx([floor["x"] * 3, 0, floor["y"] * 3])
             assert np.subtract(box["max"], box["min"])[::2] == pytest.approx([floor["width"] * 3, floor["height"] * 3])
             triangles += sum(gltf["accessors"][each["indices"]]["count"] // 3 for each in primitives)
     assert triangles == report["building_triangles"]
@@ -86,3 +90,12 @@ def test_an_export_can_have_its_interiors(tmp_path):
     [floor] = [node for node in nodes if node["name"].startswith("floor_2_")]
     assert any(nodes[child]["name"].startswith("desk_") for child in floor["children"])
     assert len({node["name"] for node in nodes}) == len(nodes)
+
+
+def test_a_projects_export_has_its_objects_and_its_credit(tmp_path):
+    level = {"map": "", "objects": [{"name": "crate", "model": "box", "position": [1, 2, 3]}]}
+    folder = make_project(tmp_path / "game", {"game.toml": 'credit = "© Mappers"', "level.json": level})
+    glowtown_json("build", folder, "-o", tmp_path / "city.glb")
+    gltf, _ = read_glb(tmp_path / "city.glb")
+    [crate] = [node for node in gltf["nodes"] if node["name"] == "crate"]
+    assert (crate["translation"], "mesh" in crate, gltf["asset"]["copyright"]) == ([1, 2, 3], True, "© Mappers")

@@ -101,12 +101,19 @@ def _instanced_triangles(pieces: _Pieces) -> int:
 
 
 def export_city(
-    path: Path, city: CityModel, buildings: BuildingMeshes, view_rays: Floats | None, objects: Sequence[_Object] = ()
+    path: Path,
+    city: CityModel,
+    buildings: BuildingMeshes,
+    view_rays: Floats | None,
+    objects: Sequence[_Object] = (),
+    credit: str = "",
 ) -> None:
     """`objects` each have a name, any flattened model, a pose in the world, and extras."""
     ground = drain(mesh_ground(city, view_rays))
     quads = join([buildings.quads, *ground])
     counts = np.concatenate([buildings.counts, [len(chunk) for chunk in ground]])
+    origins = _floor_origins(city)
+    quads["position"][: len(buildings.quads)] -= np.repeat(origins, buildings.counts, axis=0)[:, None]
     pixels = drain(paint_tiles())
     used = np.flatnonzero(np.bincount(quads["tile"][:, 0])).tolist()
     materials = {tile: TexturedMaterial(TILE_NAMES[tile], _png(pixels[tile])) for tile in used}
@@ -115,7 +122,11 @@ def export_city(
     on_floors = _kit_nodes(buildings)
     dressing_models = _add_dressing(city, on_floors, len(kit_models), buildings.has_interiors)
     loose = on_floors.pop(-1, [])
-    roots = [*_building_nodes(city, on_floors), Node("ground", children=chunks), Node("dressing", children=loose)]
+    roots = [
+        *_building_nodes(city, origins, on_floors),
+        Node("ground", children=chunks),
+        Node("dressing", children=loose),
+    ]
     models = kit_models + dressing_models
     if objects:
         distinct = dict.fromkeys(model for _, model, _, _ in objects if model)
@@ -124,7 +135,7 @@ def export_city(
         roots.append(Node("objects", children=nodes))
         models += own
     with atomic_file(path) as file:
-        write_glb(file, roots, quads, counts, materials, models)
+        write_glb(file, roots, quads, counts, materials, models, credit)
 
 
 def _placed(name: str, model: int | None, pose: Pose, extras: dict[str, Any]) -> Node:
@@ -142,19 +153,45 @@ def _kit_nodes(buildings: BuildingMeshes) -> dict[int, list[Node]]:
     return nodes
 
 
-def _building_nodes(city: CityModel, on_floors: dict[int, list[Node]]) -> list[Node]:
+def _floor_origins(city: CityModel) -> Floats:
+    """(floors, 3): the middle of its building's lot, at the floor's own base."""
+    table = city.buildings
+    building = city.floors.building
+    x = (table.x + table.width / 2) * city.level.cell_metres
+    z = (table.y + table.height / 2) * city.level.cell_metres
+    storeys = np.arange(len(building)) - table.first_floor[building]
+    return np.stack([x[building], city.level.base_of(storeys), z[building]], axis=1).astype(np.float32)
+
+
+def _moved_within(nodes: list[Node], origin: list[float]) -> list[Node]:
+    for node in nodes:
+        x, y, z = node.translation
+        node.translation = round(x - origin[0], 5), round(y - origin[1], 5), round(z - origin[2], 5)
+    return nodes
+
+
+def _building_nodes(city: CityModel, origins: Floats, on_floors: dict[int, list[Node]]) -> list[Node]:
     """Named by position, which a change elsewhere on the map doesn't alter."""
+    places = origins.tolist()
     table = city.buildings
     nodes = []
     columns = table.type, table.x, table.y, table.width, table.height, table.first_floor, table.floor_count
     for kind, x, y, width, height, first, count in np.stack(columns, axis=1).tolist():
         type_name = city.level.legend.building_types[kind].name
+        east, foot, south = places[first]
         floors = [
-            Node(f"floor_{storey}_{type_name}_{x}_{y}", first + storey, children=on_floors.get(first + storey, []))
-            for storey in range(count)
+            Node(
+                f"floor_{floor - first}_{type_name}_{x}_{y}",
+                floor,
+                children=_moved_within(on_floors.get(floor, []), places[floor]),
+                translation=(0, places[floor][1] - foot, 0),
+            )
+            for floor in range(first, first + count)
         ]
         extras = {"type": type_name, "x": x, "y": y, "width": width, "height": height}
-        nodes.append(Node(f"building_{type_name}_{x}_{y}", children=floors, extras=extras))
+        nodes.append(
+            Node(f"building_{type_name}_{x}_{y}", children=floors, extras=extras, translation=(east, foot, south))
+        )
     return nodes
 
 

@@ -33,17 +33,18 @@ def build(
     """Turn a map into a city, and export it or take its picture."""
     from glowtown.api.city import City
     from glowtown.archive import display_name
-    from glowtown.city.export import count_triangles, export_city, mesh_buildings
+    from glowtown.city.export import count_triangles, mesh_buildings
     from glowtown.hosts.pictures import ShotOptions, plan_picture, save_picture, usual_view
     from glowtown.project.sources import Request
+    from glowtown.publish.export import check_export_name, export_level
     from glowtown.render.camera.cameras import fixed_view_rays
     from glowtown.runtime.backends import Backends
     from glowtown.runtime.runtime import load
 
     picture = ShotOptions(options.parse_size(size), quality or "high", fixed_camera, colour_by_type)
     view = options.parse_camera(camera)
-    if output and output.suffix.lower() != ".glb":
-        raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
+    if output:
+        check_export_name(output)
     warnings: list[str] = []
 
     def warn(message: str) -> None:
@@ -85,7 +86,7 @@ def build(
     say(f"{overview} ({listed})" if types else overview)
     say(f"{len(model.walls):,} wall pieces in {triangles:,} triangles")
     if output and meshes:
-        export_city(output, model, meshes, view_rays)
+        export_level(loaded, output, meshes, view_rays)
         say(f"Wrote {output}")
     if no_picture:
         raise no_picture

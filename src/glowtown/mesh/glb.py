@@ -157,12 +157,15 @@ def write_glb(
     counts: Ints,
     materials: dict[int, TexturedMaterial],
     models: Sequence[Model] = (),
+    credit: str = "",
 ) -> None:
     """`quads` holds mesh after mesh, with `counts` in each. `materials` has an entry for every tile used.
 
     `models` are flattened. Each is written once, however many nodes show it.
     """
     document = Document()
+    if credit:
+        document.json["asset"]["copyright"] = credit
     material_of = {tile: _add_material(document, material) for tile, material in materials.items()}
     mesh_of = _add_quad_meshes(document, quads, counts, material_of) if len(quads) else {}
     meshes = MeshWriter(document)

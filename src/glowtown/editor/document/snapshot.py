@@ -17,6 +17,8 @@ class Snapshot:
         try:
             scratch = temporary_folder()
             self.close = weakref.finalize(self, scratch.close)
+            self.deleted = [path for path, contents in files.items() if contents is None]
+            """A mod can't hide a file, so whoever runs it must."""
             for path, contents in files.items():
                 if (data := as_bytes(contents)) is not None:
                     (copy := scratch.path / path).parent.mkdir(parents=True, exist_ok=True)

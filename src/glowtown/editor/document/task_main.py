@@ -1,4 +1,4 @@
-"""The process behind a `Task`: NAME PROJECT MOD OUTPUT. It reports in lines of JSON."""
+"""The process behind a `Task`: NAME PROJECT MOD OUTPUT. It reads a list of deleted files, and reports, in JSON."""
 
 import json
 import signal
@@ -7,15 +7,53 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from glowtown.archive import Mount, Overlay
+from glowtown.archive.paths import tidy_path
+from glowtown.city.export import mesh_buildings
 from glowtown.core.errors import GlowtownError
-from glowtown.editor.document.exporting import export_level
 from glowtown.project.sources import Request, Source, open_source
 from glowtown.publish.contents import Contents
+from glowtown.publish.export import check_export_name, export_level
 from glowtown.publish.pack import pack_project
 from glowtown.publish.site import make_site
 from glowtown.publish.site_folder import published_files, write_site
+from glowtown.runtime.backends import Backends
+from glowtown.runtime.runtime import Runtime
 
 Report = Callable[[str], None]
+
+
+class _Without(Overlay):
+    """A project's files, less those whose deletion isn't saved yet."""
+
+    def __init__(self, files: Mount, deleted: list[str]) -> None:
+        super().__init__([files])
+        self._deleted = set(deleted)
+
+    def read(self, path: str) -> bytes:
+        if tidy_path(path) in self._deleted:
+            raise GlowtownError(f"{self.describe(path)}: this file has been deleted or renamed in the editor.")
+        return super().read(path)
+
+    def read_optional(self, path: str) -> bytes | None:
+        return None if tidy_path(path) in self._deleted else super().read_optional(path)
+
+    def local_path(self, path: str) -> Path | None:
+        return None if tidy_path(path) in self._deleted else super().local_path(path)
+
+    def files(self) -> list[str]:
+        return [path for path in super().files() or [] if path not in self._deleted]
+
+
+def _export(source: Source, output: Path, report: Report, interiors: bool = False) -> str:
+    check_export_name(output)
+    report("Building the city")
+    runtime = Runtime(source, Backends(sound=False, ui=False))
+    city = runtime.simulation.city
+    buildings = mesh_buildings(city, None, runtime.models.fitted_kits(city.level), interiors)
+    report("Writing the city and its objects")
+    export_level(runtime, output, buildings)
+    return f"Wrote {output}"
 
 
 def _pack(source: Source, output: Path, report: Report) -> str:
@@ -40,8 +78,8 @@ def _tell_left_out(source: Source, contents: Contents) -> None:
 
 
 TASKS: dict[str, Callable[[Source, Path, Callable[[str], None]], str]] = {
-    "Export": export_level,
-    "Interiors": partial(export_level, interiors=True),
+    "Export": _export,
+    "Interiors": partial(_export, interiors=True),
     "Pack": _pack,
     "Publish": _publish,
 }
@@ -57,6 +95,7 @@ def main(name: str, project: str, mod: str, output: str) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
         with open_source(Request(project, [mod])) as source:
+            source.files = _Without(source.files, json.load(sys.stdin))
             summary = TASKS[name](source, Path(output), lambda text: _say("status", text))
     except GlowtownError as error:
         _say("error", str(error).replace(mod, project))

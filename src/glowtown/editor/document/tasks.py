@@ -23,7 +23,7 @@ class Task:
         order = name, snapshot.request.source, *snapshot.request.mods, output
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.task_main", *map(str, order)],
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
@@ -45,6 +45,9 @@ class Task:
     def _follow(self, snapshot: Snapshot) -> Job[None]:
         stray = ""
         with contextlib.closing(snapshot), self._process as process:
+            if process.stdin:
+                with contextlib.suppress(OSError), process.stdin:
+                    process.stdin.write(json.dumps(snapshot.deleted).encode())
             for line in process.stdout or ():
                 try:
                     kind, text = json.loads(line)

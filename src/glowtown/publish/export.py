@@ -10,17 +10,15 @@ import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.assets.pictures import Picture, PictureReader
-from glowtown.city.export import export_city, mesh_buildings
-from glowtown.core.arrays import Bytes
+from glowtown.city.export import BuildingMeshes, export_city
+from glowtown.core.arrays import Bytes, Floats
 from glowtown.core.colour import parse_colour, to_linear
 from glowtown.core.errors import GlowtownError
 from glowtown.core.files import is_one_of
 from glowtown.level.components import Look, component_values
 from glowtown.mesh.model import Image, Material, Model, Node
 from glowtown.mesh.pose import flattened
-from glowtown.project.sources import Source
 from glowtown.project.spawning import spawn
-from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
 from glowtown.sim.animations import Animations
 from glowtown.world.entities import Entities
@@ -28,12 +26,14 @@ from glowtown.world.entities import Entities
 _LONGEST_SIDE = 4096
 
 
-def export_level(source: Source, output: Path, report: Callable[[str], None], interiors: bool = False) -> str:
-    """Returns a summary. An object whose model doesn't load is left out, with a warning."""
+def check_export_name(output: Path) -> None:
     if output.suffix.lower() != ".glb":
         raise GlowtownError(f"{output}: the export is binary glTF. Give it a name that ends in .glb.")
-    report("Loading the level's models")
-    runtime = Runtime(source, Backends(sound=False, ui=False))
+
+
+def export_level(runtime: Runtime, output: Path, buildings: BuildingMeshes, view_rays: Floats | None = None) -> None:
+    """An object whose model doesn't load is left out, with a warning."""
+    source = runtime.source
     entities = Entities()
     for placed in runtime.opened.settings.objects:
         spawn(entities, runtime.prefabs.resolved(placed), runtime.models.named)
@@ -58,12 +58,7 @@ def export_level(source: Source, output: Path, report: Callable[[str], None], in
         name = entities.get(row, "identity").name or Path(look.model).stem or "object"
         extras = component_values(entities.components_of(row))
         objects.append((name, models.get(look), entities.poses[row].tolist(), extras))
-    report("Writing the city")
-    city = runtime.simulation.city
-    export_city(
-        output, city, mesh_buildings(city, None, runtime.models.fitted_kits(city.level), interiors), None, objects
-    )
-    return f"Wrote {output}"
+    export_city(output, runtime.simulation.city, buildings, view_rays, objects, source.game.credit)
 
 
 def _dressed(asset: Asset, look: Look, picture_named: Callable[[str], Picture | None]) -> Model:
