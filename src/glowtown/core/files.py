@@ -38,7 +38,8 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_together(files: Mapping[Path, bytes | None]) -> None:
     """Every draft is safely on the disk before any takes its file's place, so a full disk changes no file.
 
-    They take their places in the order given. None deletes.
+    New files take their places first, and then the others, in the order given. None deletes, and that comes last, so
+    a file that is being moved is never in neither place. A folder that is left empty goes too.
     """
     path = Path()
     folders: dict[Path, Path] = {}
@@ -59,13 +60,23 @@ def write_together(files: Mapping[Path, bytes | None]) -> None:
                     os.fsync(file.fileno())
                 with contextlib.suppress(OSError):
                     shutil.copymode(path, drafts[path])
-            for path in files:
-                if path in drafts:
-                    replace_file(drafts[path], path)
-                else:
-                    path.unlink(missing_ok=True)
+            for path in sorted(drafts, key=Path.exists):
+                replace_file(drafts[path], path)
+        written = {str(each).casefold(): each for each in drafts}
+        for path in [each for each in files if each not in drafts]:
+            _delete(path, written.get(str(path).casefold()))
     except OSError as error:
         raise unwritable(path, error, "Free some space, or check its permissions, and try again.") from error
+
+
+def _delete(path: Path, respelt: Path | None) -> None:
+    """`respelt` was just written, and differs only in letter case. On Windows and macOS it is the very same file."""
+    if respelt and is_one_of(path, [respelt]):
+        path.rename(respelt)
+    elif os.path.lexists(path):
+        path.unlink()
+        with contextlib.suppress(OSError):
+            os.removedirs(path.parent)
 
 
 @contextlib.contextmanager

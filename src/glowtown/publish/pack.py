@@ -12,6 +12,7 @@ from glowtown.project.identity import identified
 from glowtown.project.packages import listed_packages
 from glowtown.project.sources import Source
 from glowtown.publish.contents import Contents, check_scripts
+from glowtown.publish.named_files import naming_missing_files
 from glowtown.publish.shipment import Shipment, gather_shipment
 from glowtown.runtime.runtime import load_from
 
@@ -25,7 +26,8 @@ def pack_project(source: Source, output: Path, trust: bool = False) -> Contents:
     if not source.is_project and not source.program:
         name = source.files.describe(source.level.map or source.game.script)
         raise GlowtownError(f"{name}: this is not a project. Make one with: glowtown new FOLDER --map MAP")
-    game = load_from(source)
+    with naming_missing_files(source):
+        game = load_from(source)
     if is_one_of(output, source.inputs):
         raise GlowtownError(f"{output}: the game is read from this file. Pack to another name.")
     shipment = gather_shipment(source, output, trust)

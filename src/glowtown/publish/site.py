@@ -41,6 +41,7 @@ from glowtown.publish.contents import Contents, check_scripts
 from glowtown.publish.fonts import is_font, publish_fonts
 from glowtown.publish.kinds import PICTURE_SUFFIXES, SHADER_SUFFIX, licensed_folder, suffix_of
 from glowtown.publish.modules import prepare_module
+from glowtown.publish.named_files import naming_missing_files
 from glowtown.publish.runtime import Files, prepare_runtime
 from glowtown.publish.shipment import Shipment, gather_shipment, own_shipment
 from glowtown.publish.site_python import program_files, publish_python
@@ -60,7 +61,8 @@ def make_site(source: Source, output: Path, trust: bool, report: Callable[[str],
         if isinstance(error.__cause__, ImportError):  # a program's first missing module may not be its only one
             publish_python(own_shipment(source, output), prepare_runtime(report), report)
         raise
-    return _assemble(shipment, report), shipment.contents
+    with naming_missing_files(shipment.game):
+        return _assemble(shipment, report), shipment.contents
 
 
 def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:

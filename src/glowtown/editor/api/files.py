@@ -16,6 +16,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.files import atomic_file, refuse_device_name
 from glowtown.editor.api.edits import Edits
 from glowtown.editor.api.log import Log
+from glowtown.editor.document import Import
 from glowtown.editor.document.catalogue import kind_by_suffix
 from glowtown.editor.viewport import Viewport
 
@@ -38,7 +39,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Question:
-    kind: Literal["recovery", "conflict", "image", "closing"]
+    kind: Literal["recovery", "conflict", "image", "newer", "closing"]
     subject: str
     """A file's name, or for a recovery the time of the edits."""
 
@@ -53,6 +54,13 @@ class Files:
         self._log = log
         self._images: list[Path] = []
         self._is_closing = self.may_close = False
+        self._document.importer.ask_before_doubling(self._document.mount, self._project_files)
+
+    def _project_files(self) -> list[str]:
+        return [path for kind, paths in self._document.assets().items() if kind != "folder" for path in paths]
+
+    def _waiting_import(self) -> Import | None:
+        return next((each for each in self._document.importer.active if each.newer), None)
 
     @property
     def project(self) -> str:
@@ -71,6 +79,9 @@ class Files:
             return Question("conflict", document.conflicts[0])
         if self._is_closing:
             return Question("closing", document.level_path)
+        if waiting := self._waiting_import():
+            first, *others = waiting.newer
+            return Question("newer", f"{first} and {len(others)} more" if others else first)
         return Question("image", self._images[0].name) if self._images else None
 
     def answer(self, answer: str) -> None:
@@ -86,12 +97,21 @@ class Files:
             case "closing", _:
                 self.may_close = answer == "discard" or (answer == "save" and self.save())
                 self._is_closing = False
+            case "newer", _ if waiting := self._waiting_import():
+                if answer == "both" or (answer == "replace" and alone(self._replace, waiting)):
+                    waiting.answer(is_replaced=answer == "replace")
+                else:
+                    waiting.cancel()
             case "image", "map":
                 alone(document.replace_map, self._images.pop(0))
             case "image", "texture":
                 alone(self._viewport.placing.use_as_texture, self._images.pop(0))
             case "image", _:
                 del self._images[0]
+
+    def _replace(self, waiting: Import) -> bool:
+        self._document.take_in(f"Replace {waiting.name}", {**waiting.newer})
+        return True
 
     @python_only
     def offer_image(self, path: Path) -> None:
@@ -151,9 +171,9 @@ class Files:
             raise ValueError(f'"{name}" can\'t be the name of a script. Use letters, digits, - and _.')
         refuse_device_name(name)
         path = f"scripts/{name}.lua"
-        if os.path.exists(target := self._document.folder / path):
+        if os.path.exists(target := self._document.folder / path) or self._document.has_file(path):
             raise GlowtownError(f"{path}: this file exists already. Choose another name.")
         with atomic_file(target) as file:
             file.write(_NEW_SCRIPT.encode())
-        self._log.add(f"Made {target}. Open it in your text editor.")
+        self._log.add(f"Made {target}. Double-click it in Assets to edit it.")
         return path

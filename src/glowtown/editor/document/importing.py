@@ -4,11 +4,12 @@ import contextlib
 import itertools
 import posixpath
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glowtown import archive
+from glowtown.archive.paths import clean_path, tidy_path
 from glowtown.assets.desktop_converter import DesktopConverter
 from glowtown.assets.locating import locate_model
 from glowtown.assets.requests import ImportOptions, ModelRequest
@@ -23,7 +24,7 @@ _OWN_FOLDER = ".model/"
 """What `locate_model` calls the folder of a model that was named directly."""
 
 
-# Where imported files go in a project. Nothing is overwritten, and a file that is already there is used again.
+# Where imported files go in a project. Nothing is overwritten unasked, and a file that is already there is used again.
 
 
 @dataclass(frozen=True)
@@ -38,22 +39,46 @@ class Bundle:
     already_at: str | None
 
 
-def _copy_in(project: Path, bundles: list[Bundle]) -> list[str]:
+def _copy_in(project: Path, bundles: list[Bundle], current: archive.Mount | None) -> list[str]:
     """All of them, or none. Returns the path of each in the project."""
     planned: dict[str, bytes] = {}
-    paths = [bundle.already_at or _plan(project, bundle, planned) for bundle in bundles]
+    paths = [bundle.already_at or _plan(project, bundle, planned, current) for bundle in bundles]
     write_together({project / path: data for path, data in planned.items()})
     return paths
 
 
-def _plan(project: Path, bundle: Bundle, planned: dict[str, bytes]) -> str:
+def _plan(project: Path, bundle: Bundle, planned: dict[str, bytes], current: archive.Mount | None) -> str:
+    def look(place: str) -> bytes | bool | None:
+        """A place that unsaved edits have filled or emptied is in use, whatever the disk has there."""
+        data = _look(project, place)
+        return (
+            False if data is False or (current and (current.read_optional(place) is None) != (data is None)) else data
+        )
+
     taken = {path.lower(): data for path, data in planned.items()}
     for places in _layouts(bundle, _root(project, "scripts" if bundle.kind == "script" else "assets")):
-        there = {path: taken.get(place.lower(), _look(project, place)) for path, place in places.items()}
+        there = {path: taken.get(place.lower(), look(place)) for path, place in places.items()}
         if all(data is None or data == bundle.files[path] for path, data in there.items()):
             planned |= {places[path]: bundle.files[path] for path, data in there.items() if data is None}
             break
     return places[bundle.path]
+
+
+def _earlier_places(project: Path, bundle: Bundle, known: Sequence[str]) -> dict[str, str]:
+    """If the project has a file that this may be a newer export of: where each of the bundle's would go."""
+    spelling = {path.lower(): path for path in known}
+    places = next(_layouts(bundle, _root(project, "scripts" if bundle.kind == "script" else "assets")))
+    if places[bundle.path].lower() not in spelling:
+        name = posixpath.basename(bundle.path).lower()
+        namesakes = [path for path in known if posixpath.basename(path).lower() == name]
+        # Every pack has its "colormap.png", so within one a name alone means nothing.
+        if bundle.home or len(namesakes) != 1:
+            return {}
+        relative = {path: posixpath.relpath(f"/{path}", posixpath.dirname(f"/{bundle.path}")) for path in bundle.files}
+        places = {path: tidy_path(posixpath.join(posixpath.dirname(namesakes[0]), relative[path])) for path in relative}
+    if any(clean_path(place) != place for place in places.values()):
+        return {}
+    return {path: spelling.get(place.lower(), place) for path, place in places.items()}
 
 
 def _root(project: Path, name: str) -> str:
@@ -124,9 +149,20 @@ class Import:
         self.scripts: list[str] = []
         self.images: list[str] = []
         self.sounds: list[str] = []
+        self.newer: dict[str, bytes] = {}
+        """While it waits for an answer: the project's files of which it has other versions, and those versions."""
+        self.replaced: list[str] = []
+        self.answered = threading.Event()
+
+    def answer(self, is_replaced: bool) -> None:
+        """Replacing is an edit, and so is left to the caller. Otherwise, both versions are kept."""
+        self.replaced = list(self.newer) if is_replaced else []
+        self.newer = {}
+        self.answered.set()
 
     def cancel(self) -> None:
         self.cancelled = True
+        self.answer(False)
 
     def notices(self) -> list[Notice]:
         """Of how it ended."""
@@ -134,7 +170,9 @@ class Import:
             return [Notice(self.error, "info" if self.cancelled else "error")]
         paths = self.models + self.scripts + self.images + self.sounds
         summary = f"Imported {paths[0]}" if len(paths) == 1 else f"Imported {len(paths)} files from {self.name}"
-        return [*(Notice(warning, "warning") for warning in self.warnings), Notice(summary)]
+        others = f" and {len(self.replaced) - 1} more" if len(self.replaced) > 1 else ""
+        endings = ([summary] if paths else []) + [f"Replaced {path}{others}" for path in self.replaced[:1]]
+        return [*(Notice(warning, "warning") for warning in self.warnings), *map(Notice, endings)]
 
 
 class Importer:
@@ -144,6 +182,13 @@ class Importer:
         self._imports: list[Import] = []
         self._converting = threading.Semaphore(2)
         self._copying = threading.Lock()
+        self._current: archive.Mount | None = None
+        self._listed: Callable[[], Sequence[str]] = tuple
+
+    def ask_before_doubling(self, current: archive.Mount, listed: Callable[[], Sequence[str]]) -> None:
+        """From now on, a newer version of one of the project's files waits for `Import.answer`."""
+        self._current = current
+        self._listed = listed
 
     @property
     def active(self) -> list[Import]:
@@ -158,7 +203,7 @@ class Importer:
         started = [Import(path) for path in dropped if path not in side_files]
         self._imports += started
         for each in started:
-            ThreadPerJob().submit(self._run(each))
+            ThreadPerJob().submit(self._run(each, self._listed()))
         return started
 
     def take_finished(self) -> list[Import]:
@@ -172,13 +217,14 @@ class Importer:
         with self._copying:  # so that no model is left without its side files
             self._converter.close()
 
-    def _run(self, job: Import) -> Job[None]:
+    def _run(self, job: Import, known: Sequence[str]) -> Job[None]:
         try:
             with self._converting, contextlib.ExitStack() as stack:
                 bundles = yield from self._check_all(job, stack)
+            bundles = self._without_replacements(job, bundles, known)
             with self._copying:
                 _stop_if_cancelled(job)
-                paths = _copy_in(self._folder, bundles)
+                paths = _copy_in(self._folder, bundles, self._current)
             for bundle, path in zip(bundles, paths, strict=True):
                 getattr(job, f"{bundle.kind}s").append(path)
         except GlowtownError as error:
@@ -188,6 +234,25 @@ class Importer:
         finally:
             job.progress = 1.0
             job.done = True
+
+    def _without_replacements(self, job: Import, bundles: list[Bundle], known: Sequence[str]) -> list[Bundle]:
+        """It waits for the user if any are newer versions. One that the project has exactly is used where it is."""
+        if (current := self._current) is None:
+            return bundles
+        newer: dict[str, bytes] = {}
+        others = []
+        for bundle in bundles:
+            places = {} if bundle.already_at else _earlier_places(self._folder, bundle, known)
+            files = {place: bundle.files[path] for path, place in places.items()}
+            differing = {place: data for place, data in files.items() if current.read_optional(place) != data}
+            newer |= differing
+            if not differing:
+                others.append(replace(bundle, already_at=places[bundle.path]) if places else bundle)
+        if not newer:
+            return others
+        job.newer = newer
+        job.answered.wait()
+        return [bundle for bundle in others if not bundle.already_at] if job.replaced else bundles
 
     def _check_all(self, job: Import, stack: contextlib.ExitStack) -> Job[list[Bundle]]:
         """In a folder or a zip, a bad file is left out with a warning."""

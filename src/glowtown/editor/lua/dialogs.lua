@@ -16,6 +16,11 @@ local QUESTIONS = {
     title = "Changed on disk", text = "Another program has changed %s, and you have unsaved edits to it.",
     labels = {"Keep my edits", "Load the file"}, answers = {"mine", "theirs"},
   },
+  newer = {
+    title = "A newer version",
+    text = "The project has %s already. If you replace it, whatever uses it changes too, and its import options stay.",
+    labels = {"Replace", "Keep both", "Cancel"}, answers = {"replace", "both", "cancel"},
+  },
   image = {
     title = "A picture",
     text = "What is %s? As the map it replaces the city. As a texture it covers the shape under it, or a new box.",

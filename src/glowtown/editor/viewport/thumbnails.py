@@ -35,13 +35,19 @@ class Thumbnails:
 
     def get(self, path: str) -> bytes | None:
         """A square PNG of what placing it would add. None until it is drawn; then the same object until it changes."""
+        if self.has_changed(path):
+            self._wanted[path] = None
+        return self._entries[path].png
+
+    def has_changed(self, path: str) -> bool:
+        """Since this was last true. The file is looked at only now and then."""
         entry = self._entries.setdefault(path, _Entry())
-        if (now := time.monotonic()) > entry.checked + _CHECK_SECONDS:
-            entry.checked = now
-            if (version := self._version(path)) != entry.version:
-                entry.version = version
-                self._wanted[path] = None
-        return entry.png
+        if (now := time.monotonic()) <= entry.checked + _CHECK_SECONDS:
+            return False
+        entry.checked = now
+        known = entry.version
+        entry.version = self._version(path)
+        return entry.version != known
 
     def due(self) -> list[tuple[str, Placeable]]:
         """A few whose models have loaded. Only those few are loaded at a time."""
