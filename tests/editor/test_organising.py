@@ -18,6 +18,7 @@ from glowtown.editor.document.literals import visit_literals
 from glowtown.editor.document.organiser import Organiser
 from glowtown.project.sources import Request, open_source
 from glowtown.publish.pack import pack_project
+from glowtown.publish.site import make_site
 
 CRATE = "assets/crate.obj"
 FILES = {
@@ -172,6 +173,8 @@ def test_tools_see_an_unsaved_rename_and_name_the_users_of_a_missing_file(docume
         assert [name for name in pack.namelist() if name.endswith(".obj")] == ["assets/chest.obj"]
     (document.folder / CRATE).unlink()
     with open_source(Request(str(document.folder))) as source:
+        with pytest.raises(GlowtownError, match=r'missing\. It is the model of "box" in level\.json'):
+            make_site(source, tmp_path / "site", False, print)
         pack_project(source, tmp_path / "game.zip")
     assert any('the model of "top" in prefabs/pile.json' in warning for warning in source.warnings)
 

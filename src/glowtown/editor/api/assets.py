@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import functools
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -17,6 +18,7 @@ from glowtown.editor.document.references import missing_files
 from glowtown.editor.document.usage import Use
 from glowtown.editor.text_editor import open_in_text_editor
 from glowtown.editor.viewport import Viewport
+from glowtown.editor.viewport.thumbnails import folder_icon
 from glowtown.level.components import SHAPES
 from glowtown.level.objects import prefab_name
 from glowtown.level.project import GAME_FILE
@@ -179,6 +181,8 @@ class Assets:
 
     def thumbnail(self, path: str, kind: str) -> str | None:
         """Its name as an image for `ui`, once there is one."""
+        if kind == "folder":
+            return self._folder_picture
         data = self._viewport.thumbnails.get(path) if kind in ("shape", "model", "prefab") else None
         with contextlib.suppress(GlowtownError, ValueError):
             if kind == "image" and self._viewport.thumbnails.has_changed(path):
@@ -188,6 +192,12 @@ class Assets:
                 self._ui.images.supply(f"thumbnail of {path}", UiImage(rgba.shape[1], len(rgba), rgba.tobytes()))
                 self._pictures[path] = data
         return f"thumbnail of {path}" if path in self._pictures else None
+
+    @functools.cached_property
+    def _folder_picture(self) -> str:
+        rgba = folder_icon(_THUMBNAIL_PIXELS)
+        self._ui.images.supply(name := "icon of a folder", UiImage(rgba.shape[1], len(rgba), rgba.tobytes()))
+        return name
 
     def drop(self, path: str) -> None:
         """Place it under the cursor. A script goes to the object there."""

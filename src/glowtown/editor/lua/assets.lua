@@ -95,32 +95,35 @@ local function tile(asset)
   end
 end
 
--- A button for each folder from the project's own down to the open one.
+-- Buttons for the project, the folder above and the open one. They take the filters' place, to leave room for tiles.
 local function trail()
   local is_there = folders(assets.version)
   while not is_there[folder] do folder = folder:match("(.*)/") or "" end
-  local opened, path = folder, ""
-  if kit.toggle("Project", opened == "") then folder = "" end
-  if kit.is_pointed_at then take_files("") end
-  for name in opened:gmatch("[^/]+") do
-    path = path == "" and name or path .. "/" .. name
+  local opened = folder
+  local paths = {"", opened:match("(.*)/")}
+  if opened ~= "" then paths[#paths + 1] = opened end
+  for _, path in ipairs(paths) do
     ui.same_line()
-    if kit.toggle(name .. "/", path == opened) then folder = path end
+    if kit.toggle(path == "" and "Project" or path:match("[^/]*$") .. "/", path == opened) then folder = path end
     if kit.is_pointed_at then take_files(path) end
   end
   ui.same_line()
   if ui.button("New folder...") then organise.new_folder(assets, folder) end
 end
 
+local function filters()
+  for _, filter in ipairs(FILTERS) do
+    ui.same_line()
+    if kit.toggle(filter[1], kind == filter[2]) then kind = filter[2] end
+  end
+end
+
 local function contents()
   if editor.playing then return kit.note("Stop playing to place things.") end
   search = ui.text_field("", search, {hint = "Search"})
   ui.same_line()
-  if kit.toggle("Folders", folder ~= nil) then folder, kind = "", "" end
-  for _, filter in ipairs(FILTERS) do
-    ui.same_line()
-    if kit.toggle(filter[1], kind == filter[2] and not folder) then kind, folder = filter[2], nil end
-  end
+  if ui.button(folder and "By kind" or "Folders") then folder, kind = not folder and "" or nil, "" end
+  if folder then trail() else filters() end
   ui.same_line()
   if ui.button("Import...") then editor.run("Import...") end
   ui.same_line()
@@ -128,7 +131,6 @@ local function contents()
   ui.tooltip("The chosen model's scale, up axis and repairs")
   local importing = assets.importing()
   if importing then ui.progress(importing.share, "Importing " .. importing.name) end
-  if folder then trail() end
   local all = listed(kind, search, folder or "/", assets.version)
   if #all == 0 then return kit.note("Nothing here. Drop files on the window to import them.") end
   local first, last = ui.rows(#all, {tile = 84})

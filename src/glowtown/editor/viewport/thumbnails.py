@@ -4,7 +4,8 @@ import io
 import time
 from dataclasses import dataclass
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageDraw
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
@@ -14,6 +15,16 @@ from glowtown.editor.viewport.tool_context import ToolContext
 SIDE_PIXELS = 96
 _AT_ONCE = 3
 _CHECK_SECONDS = 1.0
+
+
+def folder_icon(side: int) -> Bytes:
+    """(side, side, 4)"""
+    picture = Image.new("RGBA", (400, 400), "#d9a03f00")
+    draw = ImageDraw.Draw(picture)
+    draw.rounded_rectangle((60, 85, 190, 160), 20, "#d9a03f")
+    draw.rounded_rectangle((60, 115, 340, 300), 20, "#d9a03f")
+    draw.rounded_rectangle((60, 150, 340, 315), 20, "#ffc759")
+    return np.asarray(picture.resize((side, side), Image.Resampling.LANCZOS))
 
 
 @dataclass
