@@ -5,8 +5,11 @@ Its pins are edits to buildings and wall pieces. They go by place, since one pix
 
 import math
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from glowtown.core.arrays import Bytes
 from glowtown.core.fields import setting, to_table
@@ -79,6 +82,52 @@ def pin_values(pin: Pin) -> Values:
     return values | ({"walls": walls} if walls else {})
 
 
+class Density(IntEnum):
+    """How much dressing a cell has."""
+
+    USUAL = 0
+    CLEAR = 1
+    THICK = 2
+
+
+class DressingArea(NamedTuple):
+    """A rectangle of cells. Where two overlap, the later counts."""
+
+    density: Density
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+def read_dressing_areas(file: SettingsFile, entries: Any) -> tuple[DressingArea, ...]:
+    densities = {density.name.lower(): density for density in Density}
+    example = '["clear", 4, 2, 10, 6]'
+    if not isinstance(entries, list):
+        raise file.error(("dressing_areas",), f"dressing_areas must be a list, such as [{example}].")
+    areas = []
+    for number, entry in enumerate(entries):
+        match entry:
+            case [str(name), *numbers] if name in densities and _is_rectangle(numbers):
+                areas.append(DressingArea(densities[name], *numbers))
+            case _:
+                raise file.error(
+                    ("dressing_areas",),
+                    f'dressing area {number + 1} must be "clear", "thick" or "usual", and then its x, y, width and '
+                    f"height as whole numbers from 0 to {MAX_CELLS}. Write it like {example}.",
+                )
+    return tuple(areas)
+
+
+def _is_rectangle(numbers: list[Any]) -> bool:
+    return len(numbers) == 4 and all(type(part) is int and 0 <= part <= MAX_CELLS for part in numbers)
+
+
+def dressing_area_values(area: DressingArea) -> list[Any]:
+    """What `read_dressing_areas` reads."""
+    return [area.density.name.lower(), *area[1:]]
+
+
 @dataclass(frozen=True, eq=False)
 class Level:
     paint: Bytes
@@ -90,6 +139,15 @@ class Level:
     pins: tuple[Pin, ...] = ()
     dressing: float = 1.0
     """The share of it that is kept."""
+    dressing_areas: tuple[DressingArea, ...] = ()
+
+    @cached_property
+    def densities(self) -> Bytes:
+        """[y, x]: each cell's `Density`."""
+        grid = np.zeros(self.paint.shape, np.uint8)
+        for density, x, y, width, height in self.dressing_areas:
+            grid[y : y + height, x : x + width] = density
+        return grid
 
     @cached_property
     def groups(self) -> dict[tuple[int, int], int]:

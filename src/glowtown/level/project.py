@@ -8,7 +8,7 @@ from glowtown.core.fields import colour_setting, setting, settings_of, sky_setti
 from glowtown.core.limits import FARTHEST_POND_METRES, MOST_PONDS, POND_DEPTH_LIMITS, POND_RADIUS_LIMITS
 from glowtown.level.image import MAX_SIDE
 from glowtown.level.json_text import JsonText, json_bytes
-from glowtown.level.level import Pin, pin_values, read_pins
+from glowtown.level.level import DressingArea, Pin, dressing_area_values, pin_values, read_dressing_areas, read_pins
 from glowtown.level.objects import (
     ModelSettings,
     PlacedObject,
@@ -99,12 +99,13 @@ class LevelSettings:
     objects: tuple[PlacedObject, ...] = ()
     pins: tuple[Pin, ...] = ()
     ponds: tuple[PondSettings, ...] = ()
+    dressing_areas: tuple[DressingArea, ...] = ()
     unknown: Values = field(default_factory=dict)
 
     @property
-    def city_settings(self) -> tuple[int, float, float, tuple[Pin, ...], float]:
+    def city_settings(self) -> tuple[int, float, float, tuple[Pin, ...], float, tuple[DressingArea, ...]]:
         """Those that a `Level` takes, after its paint and its legend."""
-        return self.seed, self.cell_metres, self.floor_metres, self.pins, self.dressing
+        return self.seed, self.cell_metres, self.floor_metres, self.pins, self.dressing, self.dressing_areas
 
 
 def read_game_settings(data: bytes, name: str) -> tuple[GameSettings, list[str]]:
@@ -130,7 +131,8 @@ def read_level_settings(data: bytes, name: str, newest_generator: int) -> tuple[
         objects=read_objects(file, table.get("objects", []), "objects"),
         pins=read_pins(file, table.get("pins", [])),
         ponds=read_ponds(file, table.get("ponds", [])),
-        **file.arguments(values, LevelSettings, also=("version", "objects", "pins", "ponds")),
+        dressing_areas=read_dressing_areas(file, table.get("dressing_areas", [])),
+        **file.arguments(values, LevelSettings, also=("version", "objects", "pins", "ponds", "dressing_areas")),
     )
     if settings.generator > newest_generator:
         raise file.error(
@@ -179,6 +181,7 @@ def write_level_settings(settings: LevelSettings, objects: Sequence[JsonText] | 
     """`objects` that are already text take the place of its own."""
     values = {"version": LEVEL_FORMAT.version} | {name: getattr(settings, name) for name in settings_of(settings)}
     ponds = [{"position": pond.position} | to_table(pond) for pond in settings.ponds]
-    lists = {"pins": [*map(pin_values, settings.pins)], "ponds": ponds}
+    areas = [*map(dressing_area_values, settings.dressing_areas)]
+    lists = {"pins": [*map(pin_values, settings.pins)], "ponds": ponds, "dressing_areas": areas}
     values |= settings.unknown | {key: entries for key, entries in lists.items() if entries}
     return json_bytes(values | {"objects": [*map(object_values, settings.objects)] if objects is None else objects})

@@ -9,6 +9,7 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.model import CityModel
+from glowtown.city.rays import Cut
 from glowtown.core.arrays import Floats
 from glowtown.core.jobs import JobRunner
 from glowtown.core.stopwatch import Stopwatch
@@ -51,6 +52,10 @@ class Scene:
     interface: Sequence[Draw] = ()
     guides: Callable[[Pass], list[Draw]] = lambda drawing: []
     """A tool's own draws, in the world, straight after what is solid."""
+    cut: Cut | None = None
+    """A tool's own choice of what is cut open, in place of the camera's. It hides no entities."""
+    rooms: frozenset[int] = frozenset()
+    """Floors to draw with their rooms, besides those that the camera can see into."""
 
 
 class Renderer:
@@ -126,10 +131,11 @@ class Renderer:
     def draw(self, scene: Scene, target: TargetId | None, size: Size) -> None:
         self.counts = Counter()
         view = scene.view.fitted(size)
-        cut = buildings_in_the_way(self._city, view, self.meshes.cut)
+        if (cut := scene.cut) is None:
+            cut = buildings_in_the_way(self._city, view, self.meshes.cut)
+            scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut))
         self.interiors.update(view, cut, self._wait)
-        self.meshes.look_inside(cut, self.interiors.floors)
-        scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut))
+        self.meshes.look_inside(cut, self.interiors.floors | scene.rooms)
         frame, matrix = self._frame_values(scene, view)
         self.meshes.jobs.look(view.eye, matrix)
         night = daylight(scene.snapshot.weather).night > 0

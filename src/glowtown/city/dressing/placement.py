@@ -39,6 +39,7 @@ CROWN_METRES = np.array([2.9, 1.7, 1.2, 2.1, 1.2])
 """The radius of each Kind of plant."""
 
 _TREE_SPACING_METRES = 5.5
+_SECOND_TREES_IN_A_THOUSAND = 400
 _VERGE_CELLS = 2.5
 _SMALLEST_SCALE = 0.55
 _NEIGHBOURS = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3)])
@@ -199,14 +200,26 @@ def place_square_trees(site: Site) -> list[Things]:
 def place_plants(site: Site) -> list[Things]:
     meadow = ~site.park & ~grown(site.road | site.built, PAVED_CELLS)
     shore = grown(site.water & (site.beyond == 0), 1)
-    cells = site.cells((site.park | meadow) & ~site.road & ~shore & ~site.kept_clear)
+    fertile = site.park | meadow
+    if is_thickened := site.thick.any():
+        # Paving takes trees too, but not where street trees, lamps and awnings go.
+        fertile |= site.thick & ~grown(site.road | site.built, 1)
+    cells = site.cells(fertile & ~site.road & ~shore & ~site.kept_clear)
     # Each square of a coarse grid has one cell that may take a tree, and one that may take a bush.
     step = max(round(_TREE_SPACING_METRES / site.cell), 1)
     turn = (cells % step) @ np.array([1, step]) - site.pick(step * step, "plot", cells // step)
     trees = cells[turn == 0]
     bushes = cells[(turn - 1) % (step * step) == 0]
-    trees = trees[site.pick(1000, "tree", trees) < _trees_in_a_thousand(site, trees)]
+    has_tree = site.pick(1000, "tree", trees) < _trees_in_a_thousand(site, trees)
     chance = np.where(site.read(site.park, bushes), 300, 14 * (site.read(site.beyond, bushes) == 0))
+    if is_thickened:
+        # Every square has its tree, and some have a second.
+        seconds = cells[(turn % (step * step) == 2) & site.read(site.thick, cells)]
+        has_second = site.pick(1000, "tree", seconds) < _SECOND_TREES_IN_A_THOUSAND
+        has_tree = np.concatenate([has_tree | site.read(site.thick, trees), has_second])
+        trees = np.concatenate([trees, seconds])
+        chance = np.where(site.read(site.thick, bushes), 300, chance) * site.read(site.park | meadow, bushes)
+    trees = trees[has_tree]
     bushes = bushes[site.pick(1000, "bush", bushes) < chance]
     trees = trees[~site.are_cut_by_kerbs(trees) & ~_are_on_courses(site, trees)]
     bushes = bushes[~site.are_cut_by_kerbs(bushes)]

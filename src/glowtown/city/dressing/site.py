@@ -13,6 +13,7 @@ from glowtown.city.surface import Cover, find_squares, joined_at_corners
 from glowtown.core.arrays import Bools, Floats, Ints, grown
 from glowtown.core.variety import pick
 from glowtown.level.legend import Paint
+from glowtown.level.level import Density
 
 MARGIN = DRESSING_CELLS
 
@@ -46,6 +47,13 @@ class Site:
     @cached_property
     def square(self) -> Bools:
         return find_squares(self.road)
+
+    @cached_property
+    def thick(self) -> Bools:
+        """Where the level asks for more trees."""
+        if not self.city.level.dressing_areas:
+            return np.zeros_like(self.road)
+        return np.asarray((self.city.level.densities[self._nearest] == Density.THICK) & (self.beyond == 0))
 
     @cached_property
     def _kerbs(self) -> Floats:

@@ -31,6 +31,7 @@ from glowtown.city.ruins import STUMP_HEALTH, floors_with_stumps, stumps_of
 from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.core.jobs import drain
 from glowtown.core.variety import pick
+from glowtown.level.level import Density
 
 OUTDOOR_REACH_METRES = 250.0
 """A blast wrecks nothing beyond this, so that a vast one needn't dress the whole map."""
@@ -88,14 +89,26 @@ def are_kept(city: CityModel, things: Things) -> Bools:
     """Whatever a smaller share keeps, a larger one keeps too. The hut over a flight of stairs always stays."""
     kept = ~city.clearings.cover(boxes_of(things)) if len(city.clearings.boxes) else np.ones(len(things), bool)
     thinnings = [stroke for stroke in city.strokes if not isinstance(stroke.what, str)]
-    if thinnings or city.level.dressing < 1:
+    if thinnings or city.level.dressing < 1 or city.level.dressing_areas:
         shares = np.full(len(things), city.level.dressing)
         cells = things["position"][:, ::2] // city.level.cell_metres
+        if city.level.dressing_areas:
+            densities = _densities_at(city, cells.astype(np.intp))
+            shares[densities == Density.CLEAR] = 0
+            shares[densities == Density.THICK] = 1
         for share, (x, y, width, height) in thinnings:
             shares[((cells >= (x, y)) & (cells < (x + width, y + height))).all(axis=1)] = share
         across, _, down = np.rint(things["position"] * 10).astype(np.int32).T
         kept &= pick(1000, "thinning", city.level.seed, across, down) < 1000 * shares
     return np.asarray(kept | (things["kind"] == Kind.STAIR_HEAD))
+
+
+def _densities_at(city: CityModel, cells: Ints) -> Ints:
+    grid = city.level.densities
+    on_map = ((cells >= 0) & (cells < grid.shape[::-1])).all(axis=1)
+    densities = np.full(len(cells), Density.USUAL, np.intp)
+    densities[on_map] = grid[cells[on_map, 1], cells[on_map, 0]]
+    return densities
 
 
 def are_wrecked(city: CityModel, things: Things) -> Bools:

@@ -2,12 +2,13 @@
 
 import io
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
-from glowtown.core.arrays import Bytes
+from glowtown.core.arrays import Bools, Bytes
 from glowtown.core.colour import pack_colours
 from glowtown.editor.document.records import same_cells
 from glowtown.level.classify import classify
@@ -15,6 +16,15 @@ from glowtown.level.legend import Legend, Paint
 from glowtown.level.map_file import map_pixels
 
 _SETTLING_PASSES = 4
+
+
+class Margins(NamedTuple):
+    """What is added on each side of the map. A negative one cuts."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +50,52 @@ class RepaintedMap:
         return isinstance(other, RepaintedMap) and self.file is other.file and same_cells(self.cells, other.cells)
 
     def encode(self) -> bytes:
-        legend = self.file.legend
-        size = self.file.pixel_size
         rgba = _pixels_of(self.file)
-        palette = np.array([_rgba_of(legend, name) for name in legend.meanings], np.uint8)
-        wrong = self.cells != self.file.paint
-        # A blended pixel is read by its neighbours, so new paint beside one can change what it means.
-        for _ in range(_SETTLING_PASSES):
-            y, x = np.nonzero(wrong.repeat(size, 0).repeat(size, 1)[: rgba.shape[0], : rgba.shape[1]])
-            rgba[y, x] = palette[self.cells[y // size, x // size]]
-            middles = np.ascontiguousarray(rgba[size // 2 :: size, size // 2 :: size])
-            if not (wrong := classify(middles, legend).paint != self.cells).any():
-                break
+        _settle(rgba, self.cells, self.cells != self.file.paint, self.file)
         return _encode_like(rgba, self.file.data)
+
+
+def with_margins(grid: Bytes, margins: Margins, fill: ArrayLike) -> Bytes:
+    """A copy, whose first two axes are y and x."""
+    left, top, right, bottom = margins
+    height, width = grid.shape[:2]
+    resized = np.empty((top + height + bottom, left + width + right, *grid.shape[2:]), np.uint8)
+    resized[:] = fill
+    kept = grid[max(-top, 0) :, max(-left, 0) :]
+    within = resized[max(top, 0) :, max(left, 0) :][: kept.shape[0], : kept.shape[1]]
+    within[:] = kept[: within.shape[0], : within.shape[1]]
+    return resized
+
+
+def resized_picture(file: MapFile, cells: Bytes, margins: Margins) -> bytes:
+    """The file with these cells painted into it, and bare ground added or cells cut off. A JPEG becomes a PNG."""
+    size = file.pixel_size
+    rgba = _pixels_of(file)
+    _settle(rgba, cells, cells != file.paint, file)
+    # A picture may end part of the way through a cell.
+    rows, columns = (np.arange(cells.shape[axis] * size).clip(0, rgba.shape[axis] - 1) for axis in (0, 1))
+    in_pixels = Margins(*(side * size for side in margins))
+    rgba = with_margins(rgba[np.ix_(rows, columns)], in_pixels, _rgba_of(file.legend, Paint.GROUND.name.lower()))
+    cells = with_margins(cells, margins, Paint.GROUND)
+    _settle(rgba, cells, _read(rgba, file) != cells, file)
+    return _encode_like(rgba, file.data)
+
+
+def _settle(rgba: Bytes, cells: Bytes, wrong: Bools, file: MapFile) -> None:
+    """Paints the `wrong` cells' pixels, and then any that are misread because of that."""
+    size = file.pixel_size
+    palette = np.array([_rgba_of(file.legend, name) for name in file.legend.meanings], np.uint8)
+    # A blended pixel is read by its neighbours, so new paint beside one can change what it means.
+    for _ in range(_SETTLING_PASSES):
+        y, x = np.nonzero(wrong.repeat(size, 0).repeat(size, 1)[: rgba.shape[0], : rgba.shape[1]])
+        rgba[y, x] = palette[cells[y // size, x // size]]
+        if not (wrong := _read(rgba, file) != cells).any():
+            break
+
+
+def _read(rgba: Bytes, file: MapFile) -> Bytes:
+    size = file.pixel_size
+    return classify(np.ascontiguousarray(rgba[size // 2 :: size, size // 2 :: size]), file.legend).paint
 
 
 def as_png(file: MapFile) -> bytes:

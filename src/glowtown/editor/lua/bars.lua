@@ -1,6 +1,6 @@
 -- The toolbar and the status line.
 local kit = require("glowtown.kit")
-local tools = self.tools
+local tools, view = self.tools, self.view
 local state = kit.cached(function() return self.state() end)
 
 local TOOLS = {
@@ -35,6 +35,22 @@ local function editing_tools()
   toggle("Follow slopes", "align_to_surface", "Turn objects to stand on the surface that they are put on")
 end
 
+local function button(label, is_on, command, help)
+  if kit.toggle(label, is_on) then editor.run(command) end
+  kit.tooltip(help)
+end
+
+local function views()
+  local storey = tools.storey
+  ui.separator()
+  button("Top", view.top, "Top view", "Look straight down, with the grid of cells (T)")
+  button("Slice", storey ~= nil, "Floor slice", "Cut buildings open, to furnish any storey (C)")
+  if not storey then return end
+  button("Down", false, "Floor down", "The storey below (Page Down)")
+  button("Up", false, "Floor up", "The storey above (Page Up)")
+  ui.label(storey == 0 and "Ground floor" or "Floor " .. storey)
+end
+
 local function toolbar()
   local playing = editor.playing
   local name = playing and "Stop" or "Play"
@@ -43,7 +59,12 @@ local function toolbar()
   if kit.toggle(name, playing) then editor.run(name) end
   kit.tooltip(playing and "Back to editing (F5)" or "Play the level as it stands, saved or not (F5)")
   ui.separator()
-  if playing then kit.note("Nothing that happens in play changes the level.") else editing_tools() end
+  if playing then
+    kit.note("Nothing that happens in play changes the level.")
+  else
+    editing_tools()
+    views()
+  end
   ui.end_toolbar()
 end
 

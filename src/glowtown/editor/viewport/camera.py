@@ -20,6 +20,7 @@ Size = tuple[int, int]
 NEAREST_METRES = 0.05
 UP = np.array([0.0, 1.0, 0.0])
 _LENS = Lens(0.8, 0.45)
+_TOP_LENS = Lens(0.16, 0.09)  # narrow, so that a roof lies nearly over its own cells
 _STEEPEST = math.radians(89.5)
 _CLOSEST_METRES = 0.4
 _FURTHEST_METRES = 20_000.0
@@ -96,19 +97,33 @@ class EditorCamera:
         self.pitch = math.radians(-40)
         self.reach = 20.0
         """How far off the things of interest are. It sets the pace where nothing is under the cursor."""
+        self.is_top = False
+        """Whether it looks straight down, with the map's top edge uppermost. Its yaw and pitch wait for its return."""
         self.eye: Floats = -self.forward * self.reach
 
     @property
     def forward(self) -> Floats:
-        return np.array(heading(self.yaw, self.pitch))
+        return -UP if self.is_top else np.array(heading(self.yaw, self.pitch))
+
+    @property
+    def lens(self) -> Lens:
+        return _TOP_LENS if self.is_top else self._lens
 
     def view(self) -> View:
-        return View(float3(self.eye), float3(self.eye + self.forward * self.reach), self._lens)
+        return View(float3(self.eye), float3(self.eye + self.forward * self.reach), self.lens)
+
+    def set_top(self, is_top: bool, pivot: Floats) -> None:
+        """The pivot comes to the middle of the picture, and looks as large as it did."""
+        half_height = max(math.dist(self.eye, pivot), _CLOSEST_METRES) * self.lens.up
+        self.is_top = is_top
+        self.reach = half_height / self.lens.up
+        self.eye = pivot - self.forward * self.reach
 
     def look(self, eye: ArrayLike, target: ArrayLike) -> None:
         x, y, z = np.subtract(target, eye).tolist()
         if not math.hypot(x, y, z):
             raise ValueError("The camera's eye and target are the same point. Move one of them.")
+        self.is_top = False
         self.eye = np.array(eye, np.float64)
         self.reach = math.hypot(x, y, z)
         self.yaw = math.atan2(x, z) if x or z else math.pi

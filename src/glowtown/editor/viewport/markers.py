@@ -5,16 +5,15 @@ import numpy as np
 from glowtown.city.geometry.ground import NOTHING, rectangles
 from glowtown.city.model import ALONG, OUTWARD, CityModel, WallKind
 from glowtown.core.arrays import Floats
-from glowtown.editor.viewport.painting import ground_rectangle
+from glowtown.editor.viewport.painting import DENSITY_COLOURS, draw_region, ground_rectangle
 from glowtown.editor.viewport.preview_scene import Marker
-from glowtown.editor.viewport.sketch import SELECTED, SHADE, WHITE, WRONG, Rgba, Sketch, faded, looped
+from glowtown.editor.viewport.sketch import CIRCLE, SELECTED, SHADE, WHITE, WRONG, Rgba, Sketch, faded, looped
 from glowtown.editor.viewport.state import WallPlace
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.legend import Paint
+from glowtown.level.level import Density
 
-_TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-_CIRCLE = np.stack([np.cos(_TURNS), np.zeros_like(_TURNS), np.sin(_TURNS)], axis=1)
-_RAYS = [(4.2 * x, 4.2 * y, 6 * x, 6 * y) for x, _, y in _CIRCLE[::6].tolist()]
+_RAYS = [(4.2 * x, 4.2 * y, 6 * x, 6 * y) for x, _, y in CIRCLE[::6].tolist()]
 # Each is a colour, and strokes in pixels.
 _ICONS: dict[Marker, tuple[Rgba, list[tuple[float, ...]]]] = {
     Marker.EMPTY: (WHITE, [(-5, 0, 5, 0), (0, -5, 0, 5)]),
@@ -32,6 +31,7 @@ class Markers:
         self._context = context
         self._surveyed: CityModel | None = None
         self._marks: dict[Rgba, Floats] = {}
+        self._densities: dict[Rgba, Floats] = {}
         self._orphans: Floats = np.empty((0, 2, 3))
 
     def draw(self, sketch: Sketch) -> None:
@@ -41,8 +41,9 @@ class Markers:
             self._survey(city)
         sketch.boxes(self._orphans, WRONG)
         if context.settings.tool == "paint" and city.surface.size:
-            for colour, squares in self._marks.items():
+            for colour, squares in (self._marks | (self._densities if context.settings.dressing else {})).items():
                 sketch.sheets(squares, colour)
+            draw_region(sketch, context)
             edge = ground_rectangle(0, 0, city.surface.shape[1], len(city.surface), city.level.cell_metres)
             sketch.wires(looped(edge), faded(WHITE, 0.7), 1.5)
         sketch.boxes(context.building_boxes(), faded(SELECTED, 0.45) if context.selection.wall else SELECTED)
@@ -62,6 +63,12 @@ class Markers:
             for value in np.unique(values).tolist():
                 red, green, blue = city.level.legend.colour_of(city.level.legend.meanings[value]) or (128, 128, 128)
                 self._marks[red / 255, green / 255, blue / 255, 0.45] = squares[values == value][:_MOST_MARKS]
+        self._densities = {}
+        if city.level.dressing_areas and (grid := city.level.densities).any():
+            unusual = np.where(grid == Density.USUAL, np.uint8(NOTHING), grid)
+            squares, values = rectangles(unusual, cell, _LONGEST_MARK_CELLS)
+            for density, colour in DENSITY_COLOURS.items():
+                self._densities[faded(colour, 0.35)] = squares[values == density][:_MOST_MARKS]
         pins = self._context.document.orphans()
         boxes = [((pin.x, 0, pin.y), (pin.x + pin.width, 1, pin.y + pin.height)) for pin in pins]
         self._orphans = np.reshape(boxes, (-1, 2, 3)) * cell
@@ -71,11 +78,11 @@ class Markers:
         projector = sketch.projector
         chosen = self._context.chosen()[1]
         for row in [row for row in chosen[:_MOST_REACHES].tolist() if row in scene.entities.lights]:
-            reach = scene.entities.poses[row, :3] + _CIRCLE * scene.entities.get(row, "light").reach
+            reach = scene.entities.poses[row, :3] + CIRCLE * scene.entities.get(row, "light").reach
             sketch.wires(looped(reach), faded(_ICONS[Marker.LIGHT][0], 0.7), 1.5)
         if not len(rows := np.flatnonzero(scene.markers)):
             return
-        rows = rows[projector.ahead(scene.entities.poses[rows, :3])]
+        rows = rows[projector.ahead(scene.entities.poses[rows, :3]) & self._context.floor_slice().shows(rows)]
         pixels = projector.pixels(scene.entities.poses[rows, :3])
         sketch.dots(pixels[np.isin(rows, chosen)], SELECTED, 24)
         sketch.dots(pixels, faded(SHADE, 0.85), 19)

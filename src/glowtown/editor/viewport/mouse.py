@@ -2,7 +2,7 @@
 
 from glowtown.editor.viewport.camera import Pixel
 from glowtown.editor.viewport.gestures import Fly, Gesture, Orbit, Pan, is_held
-from glowtown.editor.viewport.painting import Stroke, cell_under, draw_brush
+from glowtown.editor.viewport.painting import DENSITY_ACTIONS, begin_painting, cell_under, draw_brush, paints_start
 from glowtown.editor.viewport.selecting import Press
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.editor.viewport.tool_context import ToolContext
@@ -12,6 +12,7 @@ _FLYING_KEYS = (("KeyD", "KeyA"), ("KeyE", "KeyQ"), ("KeyW", "KeyS"))
 _PIXELS_PER_NOTCH = 30
 _RADIANS_PER_NOTCH = 0.08
 _CAMERA_HINT = "Middle button or Alt+drag orbits, with Shift pans; right button flies."
+_TOP_HINT = "The middle or the right button pans. T leaves the top view."
 
 
 class Mouse:
@@ -63,7 +64,7 @@ class Mouse:
         context = self._context
         if not self.is_inside or (self.gesture and not isinstance(self.gesture, Fly)):
             return
-        if is_held(self.held, "Shift"):
+        if is_held(self.held, "Shift") or (context.camera.is_top and abs(across) > abs(notches)):
             metres_per_pixel = context.projector.metres_per_pixel(context.point_under(self.pixel))
             metres = _PIXELS_PER_NOTCH * context.scale * metres_per_pixel
             context.camera.slide(-across * metres, notches * metres)
@@ -100,7 +101,7 @@ class Mouse:
         if context.selection.objects and context.settings.tool != "select":
             slide = ", or drag the object itself over surfaces" * (context.settings.tool == "move")
             return f"Drag a handle{slide}. Ctrl toggles snapping."
-        return f"Click or drag a box to select. {_CAMERA_HINT}"
+        return f"Click or drag a box to select. {_TOP_HINT if context.camera.is_top else _CAMERA_HINT}"
 
     def draw(self, sketch: Sketch) -> None:
         context = self._context
@@ -124,6 +125,8 @@ class Mouse:
     def _begin(self, button: str) -> Gesture | None:
         context = self._context
         held = self.held
+        if context.camera.is_top and (button != "MouseLeft" or is_held(held, "Alt")):
+            return Pan(context, self.pixel)
         if button == "MouseRight":
             return Fly(context, self.pixel)
         if "Space" in held:
@@ -137,9 +140,10 @@ class Mouse:
         if not cells.size:
             context.notify(self._painting_status(), "warning")
         elif cell and not is_held(held, "Control", "Meta"):
-            return Stroke(context, cell)
+            return begin_painting(context, cell)
         elif cell and 0 <= cell[0] < cells.shape[1] and 0 <= cell[1] < len(cells):
             context.settings.paint = context.document.legend.meanings[cells[cell[::-1]]]
+            context.settings.dressing = None
         return None
 
     def _is_over_an_orphan(self) -> bool:
@@ -157,4 +161,11 @@ class Mouse:
         types = dict(zip(document.legend.meanings[FIRST_BUILDING:], document.legend.building_types, strict=True))
         least = " Each needs {0} x {0} cells or more.".format(types[paint].side[0]) if paint in types else ""
         place = "Cell {}, {}. ".format(*cell) if cell else ""
+        if self._context.settings.shape == "region":
+            advice = "Drag the region to move it, with all that is on it." if self._context.region else ""
+            return place + (advice or "Drag to mark a region, and then drag that to move it.")
+        if dressing := self._context.settings.dressing:
+            return f"{place}Drag to {DENSITY_ACTIONS[dressing].lower()}."
+        if paints_start(self._context.settings):
+            return f"{place}Click where the player starts."
         return f"{place}Drag to paint {paint}.{least} Ctrl+click picks up a paint."

@@ -7,9 +7,10 @@ import numpy as np
 
 from glowtown.city.interior.pieces import InnerPiece
 from glowtown.city.model import CityModel
-from glowtown.city.rays import trace_ray
+from glowtown.city.rays import Cut, trace_ray
 from glowtown.core.arrays import Floats, Ints, float3
 from glowtown.editor.viewport.camera import UP, Pixel, Projector, Ray
+from glowtown.editor.viewport.floor_slice import FloorSlice
 from glowtown.editor.viewport.poses import axes_of
 from glowtown.editor.viewport.preview_models import PreviewModels
 from glowtown.editor.viewport.preview_scene import PreviewScene
@@ -19,6 +20,8 @@ from glowtown.render.camera.cameras import roofline
 
 _MARKER_PIXELS = 10
 _SKIN_METRES = 0.01
+_LOWERED_METRES = 1.3
+"""How high the partitions of a floor that is cut open are drawn."""
 
 
 class Hit(NamedTuple):
@@ -31,7 +34,16 @@ class Hit(NamedTuple):
 
 
 class Picker:
-    def __init__(self, scene: PreviewScene, library: PreviewModels, city: Callable[[], CityModel]) -> None:
+    """It passes through whatever the floor slice hides."""
+
+    def __init__(
+        self,
+        scene: PreviewScene,
+        library: PreviewModels,
+        city: Callable[[], CityModel],
+        floor_slice: Callable[[], FloorSlice],
+    ) -> None:
+        self._floor_slice = floor_slice
         self._scene = scene
         self._library = library
         self._city = city
@@ -47,7 +59,7 @@ class Picker:
     def pick(self, projector: Projector, pixel: Pixel) -> Hit | None:
         """Markers are drawn over everything, so they come first."""
         rows = np.flatnonzero(self._scene.markers)
-        rows = rows[projector.ahead(self._scene.entities.poses[rows, :3])]
+        rows = rows[projector.ahead(self._scene.entities.poses[rows, :3]) & self._floor_slice().shows(rows)]
         points = self._scene.entities.poses[rows, :3]
         gaps = np.linalg.norm(projector.pixels(points) - pixel, axis=1)
         if gaps.min(initial=np.inf) < _MARKER_PIXELS * projector.scale:
@@ -57,6 +69,7 @@ class Picker:
     def within(self, projector: Projector, corner: Pixel, opposite: Pixel) -> list[int]:
         """The objects whose middles are in a box of the picture."""
         rows = np.flatnonzero(self._scene.drawn | (self._scene.markers > 0))
+        rows = rows[self._floor_slice().shows(rows)]
         middles = self._scene.corners(rows).reshape(-1, 8, 3).mean(axis=1)
         pixels = projector.pixels(middles)
         low, high = np.sort([corner, opposite], axis=0)
@@ -65,7 +78,9 @@ class Picker:
 
     def _object(self, ray: Ray, ignored: Ints | None) -> Hit | None:
         scene = self._scene
+        hidden = self._floor_slice().hidden
         wanted = scene.drawn.copy()
+        wanted[hidden] = False
         if ignored is not None:
             wanted[ignored] = False
         poses, boxes = scene.entities.poses[rows := np.flatnonzero(wanted)], scene.boxes[rows]
@@ -96,7 +111,12 @@ class Picker:
         if not (len(city.buildings) and np.isfinite(skipped)):
             return None
         reach = float(np.linalg.norm(box[0, 1] - box[0, 0]))
-        if (traced := trace_ray(city, float3(ray.at(skipped)), float3(ray.direction), reach)) is None:
+        cut = self._floor_slice().cut
+        while traced := trace_ray(city, float3(ray.at(skipped)), float3(ray.direction), reach, cut):
+            if not _is_cut_away(city, cut, traced.wall, ray.at(skipped + traced.distance)[1]):
+                break
+            skipped += traced.distance + _SKIN_METRES
+        else:
             return None
         point, normal = ray.at(distance := skipped + traced.distance), np.array(traced.normal)
         if traced.wall >= 0 and not InnerPiece.numbered(traced.wall):
@@ -105,3 +125,13 @@ class Picker:
         x, y = (point[::2] // cell).astype(int).tolist()
         is_built = 0 <= x < width and 0 <= y < depth and city.building_at[y, x] >= 0
         return Hit(distance, point, normal, None, (x, y)) if is_built and point[1] > -_SKIN_METRES else None
+
+
+def _is_cut_away(city: CityModel, cut: Cut, wall: int, height: float) -> bool:
+    """Whether a hit is on the part of a partition that isn't drawn."""
+    piece = InnerPiece.numbered(wall) if cut and wall >= 0 else None
+    if not piece or piece.is_stairs:
+        return False
+    storey = city.floors.storey.item(piece.floor)
+    is_open = cut.get(city.floors.building.item(piece.floor)) == storey
+    return bool(is_open and height > city.level.base_of(storey) + _LOWERED_METRES)

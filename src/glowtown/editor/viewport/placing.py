@@ -14,10 +14,12 @@ from glowtown.editor.viewport.gizmo import snapped_along
 from glowtown.editor.viewport.picking import Hit
 from glowtown.editor.viewport.placeable import Placeable
 from glowtown.editor.viewport.poses import axes_of, foot_of, shifted, stood_on
+from glowtown.editor.viewport.resting import onto_roofs
 from glowtown.editor.viewport.selecting import commit_poses, tidied
 from glowtown.editor.viewport.sketch import SELECTED, SHADE, Sketch, looped
 from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.level.project import SCRIPT_SUFFIXES
+from glowtown.mesh.pose import box_of
 
 _PATIENCE_SECONDS = 1.0
 _GAP_SHARE = 0.15
@@ -155,8 +157,11 @@ class Placing:
         offsets = _side_by_side(outlines, context.projector.view.axes[0])
         poses = shifted(np.array([placeable.pose for placeable in placeables]), offsets)
         corners = np.concatenate([outline + offset for outline, offset in zip(outlines, offsets, strict=True)])
+        box = box_of(corners) - poses[0, :3]
         poses = stood_on(poses, corners, spot.point, spot.normal, settings.align_to_surface)
         poses = snapped_along(poses, spot.normal, settings.snap_metres) if settings.snap else poses
+        if not settings.align_to_surface:
+            poses = shifted(poses, onto_roofs(context.city(), spot, box + poses[0, :3]))
         added = []
         with context.document.gesture("Place"):
             for placeable, pose in zip(placeables, tidied(poses), strict=True):

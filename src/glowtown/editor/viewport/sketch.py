@@ -11,6 +11,9 @@ SELECTED: Rgba = (1.0, 0.62, 0.1, 1.0)
 WHITE: Rgba = (1.0, 1.0, 1.0, 1.0)
 SHADE: Rgba = (0.05, 0.06, 0.09, 0.6)
 WRONG: Rgba = (1.0, 0.15, 0.65, 1.0)
+_TURNS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+CIRCLE = np.stack([np.cos(_TURNS), np.zeros_like(_TURNS), np.sin(_TURNS)], axis=1)
+"""Level, and of radius 1."""
 _EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 
 
@@ -66,7 +69,12 @@ class Sketch:
         self.fill(self.projector.pixels(polygons[self.projector.ahead(polygons).all(axis=1)]), colour)
 
     def boxes(self, boxes: Floats, colour: Rgba) -> None:
-        self.wires(corners_of(boxes)[..., _EDGES, :].reshape(-1, 2, 3), colour)
+        self.wires(box_edges(boxes), colour)
+
+
+def box_edges(boxes: Floats) -> Floats:
+    """(12n, 2, 3), from (n, 2, 3)."""
+    return corners_of(boxes)[..., _EDGES, :].reshape(-1, 2, 3)
 
 
 def looped(points: Floats) -> Floats:

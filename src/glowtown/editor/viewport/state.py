@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 Tool = Literal["select", "move", "rotate", "scale", "paint"]
-BrushShape = Literal["brush", "line", "rectangle", "fill"]
+BrushShape = Literal["brush", "line", "curve", "rectangle", "ellipse", "fill", "region"]
 Notify = Callable[[str, Literal["info", "warning", "error"]], None]
 
 
@@ -45,7 +45,14 @@ class ToolSettings:
     shape: BrushShape = "brush"
     paint: str = "house"
     """One of the legend's meanings."""
+    dressing: Literal["clear", "thick", "usual"] | None = None
+    """If it is set, the shapes paint this density of dressing, and leave the map alone."""
     brush_size: int = 3
     """In cells."""
+    round_brush: bool = False
+    storey: int | None = None
+    """The one at which buildings are cut open, which is 0 on the ground. None leaves them whole."""
+    colliders: bool = False
+    """Whether the shapes of bodies are outlined."""
     quality: str | None = None
     """One of `QUALITIES`, for the view and for Play. None is the usual one for this machine."""

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from glowtown.city.areas import Area
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Floats, Ints
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.camera import EditorCamera, Pixel, Projector
+from glowtown.editor.viewport.floor_slice import FloorSlice, slice_at
 from glowtown.editor.viewport.gizmo import Gizmo
 from glowtown.editor.viewport.picking import Picker
 from glowtown.editor.viewport.poses import axes_of
@@ -27,13 +29,28 @@ class ToolContext:
         self.scale = 1.0
         self.library = PreviewModels(document, lambda message: notify(message, "warning"))
         self.scene = PreviewScene(document, self.library)
-        self.picker = Picker(self.scene, self.library, self.city)
+        self.picker = Picker(self.scene, self.library, self.city, self.floor_slice)
         self.shown_city: CityModel | None = None
         """The one on the screen, which may be a moment behind the document's."""
+        self.region: Area | None = None
+        """The cells that are marked for moving."""
+        self._slice: tuple[object, FloorSlice] = None, FloorSlice()
         self._chosen: tuple[object, list[int], Ints] = None, [], np.empty(0, np.intp)
 
     def city(self) -> CityModel:
         return self.shown_city or self.document.city()
+
+    def floor_slice(self) -> FloorSlice:
+        """The same object until anything that it depends on changes."""
+        key = None
+        if (storey := self.settings.storey) is not None:
+            key = storey, self.city(), self.camera.view(), self.scene.revision, self.selection.objects
+        if self._slice[0] != key:
+            made = FloorSlice()
+            if storey is not None:
+                made = slice_at(self.city(), self.scene, self.camera.view(), storey, self.chosen()[1])
+            self._slice = key, made
+        return self._slice[1]
 
     @property
     def projector(self) -> Projector:

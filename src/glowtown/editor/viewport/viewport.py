@@ -1,5 +1,6 @@
 """What the panels see of the 3D view. It needs no window and no GPU: `ViewPainter` draws it."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -8,6 +9,10 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.editor.document import Document
 from glowtown.editor.document.catalogue import kind_by_suffix
+from glowtown.editor.viewport.camera import UP
+from glowtown.editor.viewport.colliders import Colliders
+from glowtown.editor.viewport.floor_slice import rows_above
+from glowtown.editor.viewport.guides import draw_compass, draw_grid
 from glowtown.editor.viewport.markers import Markers, wall_faces
 from glowtown.editor.viewport.mouse import Mouse
 from glowtown.editor.viewport.placing import Placing
@@ -19,6 +24,7 @@ from glowtown.editor.viewport.tool_context import ToolContext
 from glowtown.mesh.pose import box_of
 
 _FIRST_VIEW_METRES = 150.0
+_FURTHEST_PIVOT_REACHES = 20
 
 
 class Viewport:
@@ -36,6 +42,7 @@ class Viewport:
         self.thumbnails = Thumbnails(context)
         self.placing = Placing(context)
         self._markers = Markers(context)
+        self._colliders = Colliders(context)
         self.run: PlaySession | None = None
         self._map_shape = document.cells.shape
         self._frame_start()
@@ -58,6 +65,27 @@ class Viewport:
             context.camera.frame(box, context.size, 2 if selection.objects or selection.wall else 1.2)
         else:
             context.camera.frame(self._level_box(), context.size, 1.05)
+
+    def set_top_view(self, is_top: bool) -> None:
+        """The camera turns about the place in the middle of the view, on the floor that is being worked on."""
+        context = self.context
+        self.mouse.cancel()
+        ray = context.projector.ray(context.projector.middle)
+        floor = self.document.level().base_of(self.settings.storey or 0)
+        pivot = ray.meet((0, floor, 0), UP)
+        if pivot is None or math.dist(pivot, ray.origin) > _FURTHEST_PIVOT_REACHES * context.camera.reach:
+            pivot = ray.at(context.camera.reach)
+            pivot[1] = floor
+        context.camera.set_top(is_top, pivot)
+
+    def set_storey(self, storey: int | None) -> None:
+        """Slice the level there, or with None leave it whole. What that hides is no longer selected."""
+        context = self.context
+        selected = self.selection.objects
+        self.settings.storey = storey
+        if storey is not None and selected:
+            above = set(rows_above(context.city(), context.scene, storey).tolist())
+            self.select(each for each in selected if not above.issuperset(context.scene.rows_of([each]).tolist()))
 
     def drop(self, paths: Sequence[Path], at_cursor: bool = True) -> None:
         """Files from outside, as from the file manager or File > Import. Models import in the background."""
@@ -100,7 +128,10 @@ class Viewport:
         self.context.catch_up()
         if self._map_shape != self.document.cells.shape:
             self._map_shape = self.document.cells.shape
+            self.context.region = None
             self._frame_start()
+        if (self.settings.tool, self.settings.shape) != ("paint", "region"):
+            self.context.region = None
         self.mouse.advance(seconds)
         if not self.mouse.gesture:  # or what arrives would be undone with the drag
             self.placing.update()
@@ -108,9 +139,16 @@ class Viewport:
     def sketch(self) -> Sketch:
         self.context.catch_up()
         sketch = Sketch(self.context.projector)
+        is_top = self.context.camera.is_top
+        if is_top:
+            draw_grid(sketch, self.document.level(), 0 if self.settings.tool == "paint" else self.settings.storey or 0)
+        if self.settings.colliders:
+            self._colliders.draw(sketch)
         self._markers.draw(sketch)
         self.placing.draw(sketch)
         self.mouse.draw(sketch)
+        if is_top or self.settings.tool == "paint":
+            draw_compass(sketch, self.document.settings.north)
         return sketch
 
     def close(self) -> None:
@@ -129,6 +167,6 @@ class Viewport:
         self.context.catch_up()
         camera = self.context.camera
         camera.frame(self._level_box(), self.context.size, 1.05)
-        if camera.reach > _FIRST_VIEW_METRES and self.document.cells.size:
+        if camera.reach > _FIRST_VIEW_METRES and self.document.cells.size and not camera.is_top:
             x, z = (np.add(self.document.city().start, 0.5) * self.document.settings.cell_metres).tolist()
             camera.look((x, 0, z) - camera.forward * _FIRST_VIEW_METRES, (x, 0, z))

@@ -88,6 +88,7 @@ class ViewPainter:
             renderer.meshes.floors_rebuilt,
             renderer.painters.dressing.chunks,
             len(context.shown_city.changes),
+            context.floor_slice(),
         )
         outlined_for = (placing, context.selection.objects)
         self._sketch = self._viewport.sketch()
@@ -143,7 +144,9 @@ class ViewPainter:
     def _draw_scene(self, snapshot: Snapshot) -> None:
         self._picture = self._targets.get("view", self._context.size, "scene")
         credit = self._context.document.game.credit
-        scene = Scene(snapshot, self._context.camera.view(), Hud(credit=credit) if credit else None)
+        sliced = self._context.floor_slice()
+        hud = Hud(credit=credit) if credit else None
+        scene = Scene(sliced.of(snapshot), self._context.camera.view(), hud, cut=sliced.cut, rooms=sliced.rooms)
         scene = scene if self._context.city().surface.size else replace(scene, guides=self._overlays.grid)
         self._renderer.draw(scene, self._picture, self._context.size)
 
