@@ -17,7 +17,7 @@ def desktop_picture(game):
     return take_picture(loaded.simulation, FollowCamera().view(game.player.position), options, loaded)
 
 
-def test_models_kits_and_animations_stream_in_and_look_as_on_the_desktop(open_game, web_root, tmp_path):
+def test_a_page_waits_for_its_first_views_models_and_they_look_as_on_the_desktop(open_game, web_root, tmp_path):
     save_map(tmp_path, ONE_HOUSE)
     save_box(tmp_path / "assets", "crate", colour=(0, 1, 0))
     (tmp_path / "assets" / "bar.glb").write_bytes(bending_bar())
@@ -33,17 +33,21 @@ def test_models_kits_and_animations_stream_in_and_look_as_on_the_desktop(open_ga
     game, held = open_game("absent"), []
     game.page.route("**/assets-*.bin", lambda route: held.append(route))
     game.page.goto(game.page.url.replace("absent", "models/"))
+    wait_until(lambda: game.page.wait_for_timeout(50) or held, "it asks for its models")
+    game.page.get_by_text("Loading the models").wait_for()
+    game.wait("glowtown.ticks == 1")
+    game.frames(10)
+    assert (game.page.locator("#cover").is_visible(), game.page.evaluate("glowtown.ticks")) == (True, 1)
+
+    held[0].continue_()
+    game.page.locator("#cover").wait_for(state="hidden")
+    assert game.python("game.load_model('assets/crate.obj').state") == "ready"
     game.settle().page.keyboard.press("F1")
     program = 'bar = game.spawn("assets/bar.glb", position=(3, 0, 7), scale=6)\nbar.play("bend", loop=False)'
     game.frame.evaluate("code => glowtown._pyodide.runPython(code)", program)
     exec(program, {"game": (twin := glowtown.Game(tmp_path))})
     twin.step(40)
     expected = desktop_picture(twin)
-    assert game.settle(40).python("game.load_model('assets/bar.glb').state") == "pending"
-    assert share_differing(game.picture(), expected) > 0.05
-
-    wait_until(lambda: game.page.wait_for_timeout(50) or held, "it asks for its models")
-    held[0].continue_()
     wait_until(lambda: share_differing(game.settle().picture(), expected) < 0.01, "the pictures match")
     assert game.python("[name for name in __import__('sys').modules if 'assets.formats' in name]") == []
     game.frame.evaluate("code => glowtown._pyodide.runPython(code)", "broken = game.load_model('assets/broken.obj')")

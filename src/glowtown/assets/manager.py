@@ -87,6 +87,10 @@ class Asset:
         return "ready" if self.imported else "failed" if self.error else "pending"
 
     @property
+    def manager(self) -> "AssetManager":
+        return self._manager
+
+    @property
     def early_bounds(self) -> Floats | None:
         """The box round it, if that is known before it has loaded."""
         return self._manager.converter.bounds_of(self.request)
@@ -194,7 +198,12 @@ class AssetManager:
         self._to_watch: list[ModelRequest] = []
         self._next_watch = 0.0
         self._required: set[Asset] = set()
+        self._lender: AssetManager | None = None
         self._is_closed = False
+
+    def borrow_from(self, lender: "AssetManager") -> None:
+        """Whatever that one has loaded, from files that haven't changed since, isn't loaded again."""
+        self._lender = lender
 
     def load(self, request: ModelRequest, priority: float = 0) -> Asset:
         """A higher priority starts sooner. Asking again shares the load, may raise its priority, and retries it."""
@@ -218,11 +227,11 @@ class AssetManager:
             self._queued.pop(asset.request, None)
             self._stop(asset.request)
 
-    def update(self, awaited: Asset | None = None) -> None:
-        """`awaited` starts even if its file must first be downloaded."""
+    def update(self, awaited: Asset | None = None, seconds: float = _SLICE_SECONDS) -> None:
+        """`awaited` starts even if its file must first be downloaded. Without threads, jobs run for `seconds`."""
         if self._is_closed or not (self._assets or self._running):
             return
-        self._jobs.advance(_SLICE_SECONDS)
+        self._jobs.advance(seconds)
         for request, load in list(self._running.items()):
             if (asset := self._assets.get(request)) is None:
                 self._stop(request)
@@ -231,6 +240,8 @@ class AssetManager:
             elif asset.state == "pending":
                 asset.progress = min(load.progress, 0.99)
         self._watch()
+        if self._lender:
+            self._borrow(self._lender)
         for asset in sorted(self._queued.values(), key=lambda asset: -asset.priority):
             if len(self._running) >= _LOADS_AT_ONCE:
                 break
@@ -264,6 +275,15 @@ class AssetManager:
         for request in list(self._running):
             self._stop(request)
         self.converter.close()
+
+    def _borrow(self, lender: "AssetManager") -> None:
+        for request, asset in list(self._queued.items()):
+            lent = lender._assets.get(request)
+            if lent and lent.imported and not asset.imported and not lent.files.watcher.changed():
+                asset.imported = lent.imported
+                asset.files = lent.files
+                asset.progress = 1.0
+                del self._queued[request]
 
     def _stop(self, request: ModelRequest) -> None:
         if load := self._running.pop(request, None):

@@ -13,6 +13,7 @@ from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event, Pointer, Wheel
+from glowtown.hosts.first_view import lacks_art
 from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
@@ -36,6 +37,8 @@ from glowtown.world.world import TICK_SECONDS, Shot
 _LONGEST_FRAME_SECONDS = 0.25
 _RETURN_SECONDS = 0.1
 """A camera that a wall has pushed in comes half of the way back in this time."""
+_LONGEST_WAIT_SECONDS = 30.0
+"""For the first view's models. After that, placeholders are better than no game."""
 _NEXT_LOWER = {"high": "medium", "medium": "low"}
 
 
@@ -46,6 +49,8 @@ class PlayOptions:
     fixed_camera: bool = False
     colour_by_type: bool = False
     last_tick: int | None = None
+    waits_for_art: bool = False
+    """Whether each level stays hidden, and still, until the models and textures in its first view have loaded."""
 
 
 class Session:
@@ -56,7 +61,9 @@ class Session:
         self._simulation = simulation = game.simulation
         aim = float3(simulation.world.players.aim[0])
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
-        self._usual_quality = options.quality or ("low" if is_software(device) else "high")
+        self._device = device
+        self._waited_seconds = 0.0
+        self.choose_quality(options.quality)
         self._quality = self._wanted_quality()
         self._ui = UiOverlay(game.shown_ui, device)
         self.use_device(device)
@@ -82,6 +89,16 @@ class Session:
         self._ui.use_device(device)
         self._make_renderer()
 
+    def choose_quality(self, quality: str | None) -> None:
+        """As `PlayOptions.quality`, from the next frame."""
+        self._options = replace(self._options, quality=quality)
+        self._usual_quality = quality or ("low" if is_software(self._device) else "high")
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether frames are being drawn."""
+        return self.renderer.ready and not self.awaits_art
+
     @property
     def finished(self) -> bool:
         last_tick = self._options.last_tick
@@ -94,7 +111,7 @@ class Session:
     def frame(self, now: float, events: Iterable[Event], size: tuple[int, int], target: TargetId | None = None) -> None:
         """Take input, run the ticks that are due by `now` (in seconds), and draw a picture of `size` pixels.
 
-        Until the renderer is ready, the game waits and nothing is drawn.
+        Until it `is_shown`, the game waits and nothing is drawn.
         """
         self._game.stopwatch.turn_to("Input")
         if self.profiler.is_on:
@@ -134,8 +151,10 @@ class Session:
         self._follow_level()
         self._obey()
         self.controls.advance(seconds)
-        if (self.renderer.ready and not self.is_held) or self._game.driver.is_remote:  # a server doesn't wait
+        if (self.is_shown and not self.is_held) or self._game.driver.is_remote:  # a server doesn't wait
             self._unspent_seconds += seconds
+        elif self.renderer.ready and self._needs_first_tick:
+            self._unspent_seconds = TICK_SECONDS
         while self._unspent_seconds >= TICK_SECONDS and not self.finished:
             self._game.stopwatch.turn_to("Input")
             self._unspent_seconds -= TICK_SECONDS
@@ -146,6 +165,17 @@ class Session:
             self._game.tick([self.controls.take_actions(feet, view, self.renderer.meshes.cut)])
             self._follow_level()
             self._obey()
+
+    @property
+    def _needs_first_tick(self) -> bool:
+        """Many games place their camera in `on_tick`, so until then nobody knows what the first view shows."""
+        return not (self._game.steps or self.is_held or self._game.driver.is_remote)
+
+    def _wait_for_art(self, snapshot: Snapshot, view: View, seconds: float) -> None:
+        self._waited_seconds += min(seconds, _LONGEST_FRAME_SECONDS) * self.renderer.ready
+        kits = self._game.models.kit_assets()
+        is_lacking = lacks_art(self.renderer, snapshot, kits, None if self._needs_first_tick else view)
+        self.awaits_art = is_lacking and self._waited_seconds < _LONGEST_WAIT_SECONDS
 
     def _obey(self) -> None:
         """Passes on what the game asks of the camera and the pointer. A replay leaves the viewer's pointer alone."""
@@ -186,7 +216,9 @@ class Session:
         self._listen(snapshot, view)
         turn_to("Render")
         self.renderer.update(snapshot)
-        if not self.renderer.ready:
+        if self.awaits_art:
+            self._wait_for_art(snapshot, view.fitted(size), elapsed)
+        if not self.is_shown:
             return
         turn_to("UI")
         screen = self._game.client_script
@@ -213,7 +245,7 @@ class Session:
         is_open = self._options.quality is None and (
             self._game.client_script.quality == "auto" or self._game.driver.is_replay
         )
-        may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.renderer.ready
+        may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.is_shown
         if may_drop and self._frame_rate.is_too_slow(seconds, tick_seconds):
             self._usual_quality = _NEXT_LOWER[self._usual_quality]
         if self._quality != self._wanted_quality():
@@ -238,6 +270,8 @@ class Session:
         owned = game.models.kits, game.fonts, ArtSource(game.files, game.warn)
         self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, *owned)
         self.renderer.stopwatch = self._game.stopwatch
+        self.awaits_art = self._options.waits_for_art
+        self._waited_seconds = 0.0
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
         for shot in {shot for shot in snapshot.shots if not shot.only_seen} - self._heard:

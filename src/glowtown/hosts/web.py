@@ -55,7 +55,7 @@ _EVENTS: dict[str, Callable[..., Event]] = {
 def play_in_page(game: Game, options: RunOptions) -> None:
     """Returns at once: nothing may block a page."""
     runtime = internals(game)
-    settings = PlayOptions(options.quality, options.fixed_camera or runtime.settings.fixed_camera)
+    settings = PlayOptions(options.quality, options.fixed_camera or runtime.settings.fixed_camera, waits_for_art=True)
     glowtown_page.play(lambda: _Player(runtime, settings))
 
 
@@ -128,6 +128,11 @@ class _Player:
         return bool(self._page_ui and self._game.driver.has_interface and not self._page_ui.isReady())
 
     @property
+    def awaits_art(self) -> bool:
+        """Whether models or textures of its first view have yet to load."""
+        return self._session.awaits_art
+
+    @property
     def has_cameras(self) -> bool:
         return bool(self._session.controls.camera.choices)
 
@@ -146,7 +151,9 @@ class _Player:
     def frame(self, seconds: float, input_json: str, width: int, height: int) -> bool:
         """Returns whether the city is on show."""
         self._game.stopwatch.turn_to("Jobs")
-        self._jobs.advance(_PLAYING_SECONDS if self._session.renderer.ready else _LOADING_SECONDS)
+        self._jobs.advance(_PLAYING_SECONDS if self._session.is_shown else _LOADING_SECONDS)
+        if self.awaits_art:
+            self._game.models.manager.update(seconds=_LOADING_SECONDS)
         self._session.is_held = self.is_waiting
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
         if (link := link_of(self._game)) and link.connection.was_ended:
@@ -157,7 +164,7 @@ class _Player:
         if self._page_ui:
             shown = self._game.shown_ui.output
             self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
-        return self._session.renderer.ready
+        return self._session.is_shown
 
     def restore_context(self) -> None:
         self._jobs.close()

@@ -1,4 +1,4 @@
-// What arrives after the first frame. Its files exist from the start, and reading one that is still on its way fetches
+// What arrives once Python runs. Its files exist from the start, and reading one that is still on its way fetches
 // it there and then. So the speed of a connection can cost a wait, but can't change what a game does.
 import { fetchBundle, fetchBundleNow } from "./bundles.js";
 

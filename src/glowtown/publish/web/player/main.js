@@ -50,8 +50,8 @@ export async function start(plan, showFailure) {
     page.decodePicture = decodePicture;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
-    await new Promise((shown) => {
-      page.play = (makePlayer) => play(gl, makePlayer, shown, fail);
+    await new Promise((fetchTheRest) => {
+      page.play = (makePlayer) => play(gl, makePlayer, fetchTheRest, fail);
       pyodide.registerJsModule("glowtown_page", page);
       pyodide.runPython(PROGRAM);
     });
@@ -118,7 +118,8 @@ async function loadPython(plan, fail) {
   return { pyodide, modules, later };
 }
 
-function play(gl, borrowed, shown, fail) {
+/** It calls `fetchTheRest` once the game shows, or sooner if the first view needs files that come later. */
+function play(gl, borrowed, fetchTheRest, fail) {
   const makePlayer = borrowed.copy(); // Pyodide frees an argument when the call returns
   const input = new Input(canvas);
   let player = null; // it is made in a frame, since the context can be lost before the first one too
@@ -146,7 +147,10 @@ function play(gl, borrowed, shown, fail) {
         fitCanvas();
         if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden && !hasFailed()) {
           cover.hidden = true;
-          shown();
+          fetchTheRest();
+        } else if (!cover.hidden && player.awaits_art) {
+          report("Loading the models", 0.96);
+          fetchTheRest();
         }
         document.getElementById("waiting").hidden = !player.is_waiting;
         input.lockPointer(player.wants_pointer_lock && apology.hidden && !hasFailed());
