@@ -1,5 +1,7 @@
 """The menus, the palette, the console, and a project's own panels."""
 
+from glowtown.editor.document.levels import ProjectLevels
+
 PANEL = """
     editor.command("Raise", function()
       for _, id in ipairs(editor.selection) do editor.set(id, "position", vec3(0, 9, 0)) end
@@ -14,13 +16,15 @@ PANEL = """
 
 
 def prepare_for(name, document, viewport, ids):
-    """Some commands need an instance, or something that is locked or hidden."""
+    """Some commands need an instance, a second level, or something that is locked or hidden."""
     if name.endswith(" prefab"):
         document.set(ids[1], "glow", 1)
         path = document.make_prefab(ids[1])
         document.set(ids[1], "glow", 0.5)
         if name == "Close prefab":
             document.edit_prefab(path)
+    if name in ("Delete level", "Start the game in this level"):
+        ProjectLevels(document).add(name.split()[0], 24)
     if name.startswith("Group"):
         viewport.select(ids)
     if name.startswith(("Unlock", "Unhide")):
@@ -42,6 +46,7 @@ def test_every_command_runs_and_has_an_effect(open_editor):
     before_each = {"Paste": "Copy", "Redo": "Undo", "Stop": "Play", "Move tool": "Select tool"}
     before_each |= {f"Show {tab}": "Show Level" for tab in ("Object", "Paint")} | {"Show Assets": "Show Console"}
     before_each |= {"Show Level": "Show Object", "Show Console": "Show Assets", "Reset layout": "Show Level"}
+    before_each |= {"Show Legend": "Show Object", "Show Levels": "Show Outliner"}
     for name in sorted(names, key=lambda name: name != "Copy"):
         ids = [document.add({"model": "box", "position": [3, 5 + 3 * number, 3]}) for number in range(2)]
         document.set_parent(ids[1:], ids[0] if name == "Unparent" else None)

@@ -9,7 +9,10 @@ from glowtown.cli import options
 
 
 def edit(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A project's folder.")] = Path(),
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="A project's folder. By default this one, or else the start screen."),
+    ] = None,
     level: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="The level to edit. A missing one is started as levels/NAME.json."),
@@ -19,5 +22,8 @@ def edit(
 ) -> None:
     """Open a project in the level editor."""
     from glowtown.editor.app_window import edit_in_window
+    from glowtown.editor.document.opening import is_project
 
+    if folder is None and (level or is_project(Path())):
+        folder = Path()
     edit_in_window(folder, options.parse_size(size), quality, level=level)

@@ -1,6 +1,5 @@
 """`glowtown new`"""
 
-import re
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -70,14 +69,9 @@ def new(
 
 
 def _parse_centre(text: str | None) -> tuple[float, float] | None:
-    """As map sites write it, in their addresses too."""
-    if text is None:
-        return None
-    number = r"([-+]?\d+(?:\.\d+)?)\s*\u00b0?\s*"
-    found = re.fullmatch(rf"\s*{number}([NS]?)\s*[,;/ ]\s*{number}([EW]?)\s*", text.upper().replace("\u2212", "-"))
-    if not found:
-        raise typer.BadParameter(
-            f'"{text}" is not a latitude and a longitude. Write them in degrees, like 60.1699,24.9384.',
-            param_hint="--centre",
-        )
-    return float(found[1]) * (-1 if found[2] == "S" else 1), float(found[3]) * (-1 if found[4] == "W" else 1)
+    from glowtown.publish.new_project import parse_centre
+
+    try:
+        return None if text is None else parse_centre(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--centre") from None

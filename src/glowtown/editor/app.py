@@ -36,7 +36,7 @@ class GameView:
         self.run = run
         self.resources = ResourceScope(device)
         self._targets = Targets(self.resources.device)
-        options = PlayOptions(quality, run.runtime.settings.fixed_camera)
+        options = PlayOptions(quality, run.runtime.settings.fixed_camera, waits_for_art=True)
         self.session = Session(run.runtime, self.resources.device, jobs, options)
         self.events: list[Event] = []
         """For the next frame, with the pointer measured across the view."""
@@ -48,7 +48,7 @@ class GameView:
         target = self._targets.get("game", size, "scene")
         with self.run.listening():
             self.session.frame(now, events, size, target)
-        return target if self.session.renderer.ready else None
+        return target if self.session.is_shown else None
 
 
 class App:
@@ -56,11 +56,10 @@ class App:
         self.document = document
         self._device = device
         self._jobs = jobs
-        self._quality = quality
         self.viewport = Viewport(document)
+        self.viewport.settings.quality = quality
         self.panels = Panels(self.viewport)
-        chosen = QUALITIES[quality or ("low" if is_software(device) else "high")]
-        self.painter = ViewPainter(self.viewport, device, jobs, chosen.on(device))
+        self._make_painter()
         self.game: GameView | None = None
         self._ui = UiOverlay(self.panels.frames, device)
         self._interface: list[Draw] = []
@@ -101,6 +100,7 @@ class App:
         self._guarded(self._poll)
         self._guarded(self.viewport.update, seconds)
         self._guarded(self._run_panels, now)
+        self._guarded(self._follow_quality)
         self._guarded(self._draw_view, now)
         output = self.panels.frames.output
         shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
@@ -114,6 +114,22 @@ class App:
     def close(self) -> None:
         self.viewport.close()
         self.panels.close()
+        if self.game:
+            self.game.resources.close()
+        self.painter.close()
+
+    def _make_painter(self) -> None:
+        self._quality = self.viewport.settings.quality
+        chosen = QUALITIES[self._quality or ("low" if is_software(self._device) else "high")].on(self._device)
+        self.painter = ViewPainter(self.viewport, self._device, self._jobs, chosen)
+
+    def _follow_quality(self) -> None:
+        if self._quality != self.viewport.settings.quality:
+            self.painter.close()
+            self._make_painter()
+            self._is_stale = True
+            if self.game:
+                self.game.session.choose_quality(self._quality)
 
     def _guarded(self, step: Callable[..., None], *arguments: object) -> None:
         """Whatever goes wrong, the editor goes on, so that the work in it can still be saved."""
@@ -143,7 +159,7 @@ class App:
             case DisplayScale(factor):
                 self.viewport.context.scale = factor
             case FileDrop(paths):
-                self.viewport.drop([*map(Path, paths)])
+                self.viewport.drop(self.panels.take_legends([*map(Path, paths)]))
                 return
         # A drag keeps the keyboard, even from a text box, and a game that has caught the pointer keeps everything.
         is_press = isinstance(event, Button) and event.down
@@ -208,6 +224,8 @@ class App:
             self.game.resources.close()
             self.game = self._game_picture = None
         if self.viewport.run and not self.game:
+            # The library has no other way to its manager than through one of its assets.
+            self.viewport.run.runtime.models.manager.borrow_from(self.viewport.context.library.named("box").manager)
             self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality)
             self.game.events.append(DisplayScale(self.viewport.context.scale))
             self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))

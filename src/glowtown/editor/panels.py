@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,7 +32,7 @@ LUA_FOLDER = Path(__file__).with_name("lua")
 # Bars come before docks, which share what the bars leave. Of two dialogs, the earlier is shown.
 _BUILT_IN = (
     "commands", "menus", "bars", "outliner", "object", "paint", "level", "dialogs", "assets", "console", "palette",
-    "files", "view", "prefabs", "prompt",
+    "files", "view", "prefabs", "levels", "legend", "prompt",
 )  # fmt: skip
 _OWN_PANELS = any_case("editor/[!.]*.lua")
 _PROMPT = "glowtown/prompt.lua"
@@ -76,6 +76,11 @@ class Panels:
         return self._internal.files.may_close
 
     @property
+    def wants_another_project(self) -> bool:
+        """Whether the start screen should follow, once it `should_close`."""
+        return self._internal.levels.wants_another_project
+
+    @property
     def is_typing(self) -> bool:
         return self.frames.output.keys == "text"
 
@@ -103,10 +108,12 @@ class Panels:
         while self._pressed and not self._patience:
             self._scripts.guarded(self._pressed.pop(0))
             self._edits.end_step()
+        self._follow_levels()
         self._internal.forms.follow_selection(ui.is_editing())
         self._scripts.frame()
         self._is_editing = ui.is_editing()
         self._edits.end_frame(self._is_editing and not self._viewport.mouse.gesture, seconds * self.is_typing)
+        self._follow_levels()
         self._free = ui.free_area()
         if is_due:
             self._layout = ui.save_layout()
@@ -127,16 +134,20 @@ class Panels:
         self._after_typing(partial(commands.run, name))
         return True
 
+    def take_legends(self, dropped: Sequence[Path]) -> list[Path]:
+        """Returns the other files. Of several legends, a level can have only the last."""
+        legends = [path for path in dropped if path.suffix.lower() == ".toml"]
+        if legends:
+            self._viewport.stop()
+            self._internal.levels.legend.offer(legends[-1])
+        return [path for path in dropped if path not in legends]
+
     def widget_places(self) -> dict[str, tuple[int, int]]:
         """For tests: the middle of each widget on show, in pixels, by "Panel/label", such as "Toolbar/Play".
 
         Menus and tabs are "File", and their items "File/Save". It fills from the frame after the first call.
         """
-        half = self.frames.given.scale / 2
-        return {
-            name: (round((left + right) * half), round((top + bottom) * half))
-            for name, (left, top, right, bottom) in self.frames.widget_boxes().items()
-        }
+        return widget_places(self.frames)
 
     def ask_to_close(self) -> None:
         """Sets `should_close`, at once if nothing is unsaved or being typed, or else when that is settled."""
@@ -153,6 +164,12 @@ class Panels:
             with contextlib.suppress(GlowtownError), atomic_file(self._layout_file) as file:
                 file.write(self._layout.encode())
 
+    def _follow_levels(self) -> None:
+        levels = self._internal.levels
+        levels.follow_document()
+        if levels.wants_another_project and not (self.should_close or self._internal.files.question):
+            levels.wants_another_project = False  # the user cancelled
+
     def _after_typing(self, action: Callable[[], object]) -> None:
         """A number reaches the document only when its field is left."""
         self._pressed.append(action)
@@ -165,8 +182,16 @@ class Panels:
             given = replace(given, events=[*given.events, ("end_typing",)])
             self._ends_typing = False
         versions = self._internal.revision, self._internal.commands.runs, self._log.version
-        state = versions, self._internal.files.question, self._viewport.playing
+        state = versions, self._internal.files.question, self._internal.levels.legend.offered, self._viewport.playing
         return self._skipper.due(given, self.frames.output, state, self._is_editing or bool(self._pressed))
+
+
+def widget_places(frames: UiFrames) -> dict[str, tuple[int, int]]:
+    half = frames.given.scale / 2
+    return {
+        name: (round((left + right) * half), round((top + bottom) * half))
+        for name, (left, top, right, bottom) in frames.widget_boxes().items()
+    }
 
 
 class _PanelScripts:

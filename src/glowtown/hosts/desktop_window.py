@@ -80,6 +80,10 @@ class Window:
         self._exposed = False
         return exposed
 
+    def repeat_scale(self) -> None:
+        """The next poll tells the display's scale again, for a new listener."""
+        self._scale = 1.0
+
     def set_title(self, title: str) -> None:
         if title != self._title:
             self._title = title

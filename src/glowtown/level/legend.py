@@ -144,7 +144,7 @@ def _refuse_unquoted_colours(file: TomlFile) -> None:
 def _colours(file: TomlFile, heading: str, value: object, meanings: tuple[str, ...]) -> dict[Colour, str]:
     colours: dict[Colour, str] = {}
     for key, written in file.table(value, heading).items():
-        colour = _parse_colour(key)
+        colour = parse_colour(key)
         if colour is None:
             raise file.error((heading, key), f'"{key}" is not a colour. Write it like "#ff8000" = "start".')
         meaning = str(written).strip().lower()
@@ -161,7 +161,7 @@ def _colours(file: TomlFile, heading: str, value: object, meanings: tuple[str, .
     return colours
 
 
-def _parse_colour(text: str) -> Colour | None:
+def parse_colour(text: str) -> Colour | None:
     found = re.fullmatch(r"(?:#|0x)?(?:([0-9a-f]{6})(?:ff)?|([0-9a-f]{3}))", text)
     if not found:
         return None

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from glowtown.drivers.described import stubs_text
 from glowtown.level import project
 from glowtown.level.legend import FIRST_BUILDING, Legend
 from glowtown.level.map_file import map_pixels
+from glowtown.level.objects import PlacedObject
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings
 from glowtown.osm.place import CREDIT, Place
 from glowtown.project.identity import new_id
@@ -22,6 +24,8 @@ from glowtown.runtime.runtime import load_from
 
 _DATA = Path(__file__).parent.parent / "data"
 _TEMPLATES, _TOWN, _PALETTE = _DATA / "templates", _DATA / "harbour.png", _DATA / "glowtown.gpl"
+FLOOR = "floor"
+"""The name of the object that stands in for the ground in a template with no city."""
 _STUBS = ".lua/glowtown.lua"
 _EDITOR_SETTINGS = {
     "runtime.version": "Lua 5.4",
@@ -75,6 +79,15 @@ def check_new_project(folder: Path, template: str, python: bool) -> None:
     _template_files(_TEMPLATES / template, python)
     if folder.is_file() or (folder / GAME_FILE).exists():
         raise _in_use(folder)
+
+
+def parse_centre(text: str) -> tuple[float, float]:
+    """A latitude and a longitude as map sites write them, in their addresses too."""
+    number = r"([-+]?\d+(?:\.\d+)?)\s*\u00b0?\s*"
+    found = re.fullmatch(rf"\s*{number}([NS]?)\s*[,;/ ]\s*{number}([EW]?)\s*", text.upper().replace("\u2212", "-"))
+    if not found:
+        raise ValueError(f'"{text}" is not a latitude and a longitude. Write them in degrees, like 60.1699,24.9384.')
+    return float(found[1]) * (-1 if found[2] == "S" else 1), float(found[3]) * (-1 if found[4] == "W" else 1)
 
 
 def _in_use(folder: Path) -> FolderInUseError:
@@ -132,10 +145,24 @@ def _level_files(source: Source, design: LevelSettings, place: Place | None) -> 
 
 def _moved_into_town(level: LevelSettings, paint: Bytes) -> LevelSettings:
     """For a template that has no city of its own. The ground replaces its floor, and the rest goes to the start."""
-    x, z = ((cell + 0.5) * level.cell_metres for cell in find_start(paint, paint >= FIRST_BUILDING))
-    kept = [each for each in level.objects if each.name != "floor"]
-    moved = [replace(each, position=(x + each.position[0], each.position[1], z + each.position[2])) for each in kept]
-    return replace(level, objects=tuple(moved))
+    x, z = start_of(paint, level.cell_metres)
+    return replace(level, objects=tuple(moved_by(each, x, z) for each in level.objects if each.name != FLOOR))
+
+
+def start_of(paint: Bytes, cell_metres: float) -> tuple[float, float]:
+    """Where a player starts in a map: x and z, in metres."""
+    x, y = find_start(paint, paint >= FIRST_BUILDING)
+    return (x + 0.5) * cell_metres, (y + 0.5) * cell_metres
+
+
+def moved_by(placed: PlacedObject, x: float, z: float) -> PlacedObject:
+    position = placed.position[0] + x, placed.position[1], placed.position[2] + z
+    return replace(placed, position=position, given=tuple(dict.fromkeys((*placed.given, "position"))))
+
+
+def template_objects(template: str) -> tuple[PlacedObject, ...]:
+    file = _TEMPLATES / template / GameSettings.level
+    return project.read_level_settings(file.read_bytes(), str(file), GENERATOR_VERSION)[0].objects
 
 
 def _as_png(data: bytes, name: str, legend: Legend, pixel_size: int) -> bytes:

@@ -5,10 +5,11 @@ import hashlib
 import io
 import json
 import os
+import posixpath
 import time
 import zipfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glowtown.core.claims import Claim, is_claimed
@@ -30,7 +31,8 @@ class Recovery:
 
     time: float
     """In seconds since the epoch."""
-    files: Mapping[str, bytes]
+    files: Mapping[str, bytes | None]
+    """None is one that was deleted."""
     based_on: Mapping[str, str]
     """A digest of each file that the edits were made to."""
     path: Path
@@ -45,8 +47,8 @@ class Autosave:
 
     def __init__(self, folder: Path, level_path: str) -> None:
         self._folder = folder / HIDDEN_FOLDER
-        self._prefix = f"autosave-{digest(level_path.lower().encode())[:8]}-"
-        self._path = self._folder / f"{self._prefix}{os.urandom(4).hex()}.zip"
+        self._level_path = level_path
+        self._path = self._folder / f"autosave-{os.urandom(8).hex()}.zip"
         self._writing: Pending[None] | None = None
         self._claim = Claim(self._path)
 
@@ -80,9 +82,15 @@ class Autosave:
         self._claim.release()
 
     def find_recovery(self) -> Recovery | None:
-        """The newest that another editor left. Those of editors that are still open are theirs."""
-        found = [_read(path) for path in self._folder.glob(f"{self._prefix}*.zip") if not is_claimed(path)]
-        return max(filter(None, found), key=lambda recovery: recovery.time, default=None)
+        """The newest that another editor left, in any level. Those of editors that are still open are theirs."""
+        found = [_read(path) for path in self._folder.glob("autosave-*.zip") if not is_claimed(path)]
+        newest = max(filter(None, found), key=lambda recovery: recovery.time, default=None)
+        if newest and newest.files.get(self._level_path, b"") is None:
+            # It was renamed. The open level can't go, so it stays beside the new one, with its map.
+            own = self._level_path, f"{posixpath.splitext(self._level_path)[0]}.png"
+            files = {path: data for path, data in newest.files.items() if data is not None or path not in own}
+            newest = replace(newest, files=files, based_on={path: newest.based_on[path] for path in files})
+        return newest
 
     def _write(self, files: Mapping[str, Contents], on_disk: Mapping[str, bytes | None]) -> Job[None]:
         for level in (each for each in files.values() if isinstance(each, LevelContents)):
@@ -91,15 +99,17 @@ class Autosave:
                 _ = [item.written for item in unwritten[start : start + _OBJECTS_PER_SLICE]]
                 time.sleep(_REST_SECONDS)  # so that frames don't wait for the GIL
                 yield start / len(unwritten)
-        encoded = {path: data for path, contents in files.items() if (data := as_bytes(contents)) is not None}
+        encoded = {path: as_bytes(contents) for path, contents in files.items()}
         if not encoded:
             discard(self._path)
             return
         with zipfile.ZipFile(file := io.BytesIO(), "w") as kept:
             kept.writestr("version", _VERSION)
             kept.writestr("about.json", json.dumps({path: digest(on_disk[path]) for path in encoded}))
+            kept.writestr("deleted.json", json.dumps([path for path, data in encoded.items() if data is None]))
             for number, data in enumerate(encoded.values()):
-                kept.writestr(str(number), data)
+                if data is not None:
+                    kept.writestr(str(number), data)
         self._claim.take()
         write_together({self._folder / ".gitignore": b"*\n", self._path: file.getvalue()})
 
@@ -115,7 +125,9 @@ def _read(path: Path) -> Recovery | None:
             if kept.read("version") != _VERSION:  # it is left for the release that wrote it
                 return None
             based_on = dict(json.loads(kept.read("about.json")))
-            files = {name: kept.read(str(number)) for number, name in enumerate(based_on)}
+            members = {member: kept.read(member) for member in kept.namelist()}
+            deleted = json.loads(members.get("deleted.json", "[]"))
+            files = {name: None if name in deleted else members[str(number)] for number, name in enumerate(based_on)}
         return Recovery(path.stat().st_mtime, files, based_on, path)
     except (OSError, ValueError, TypeError, KeyError, zipfile.BadZipFile):
         return None

@@ -17,15 +17,15 @@ from glowtown.level.project import GAME_FILE, LevelSettings, read_game_settings,
 from glowtown.project.sources import Request, level_name
 from glowtown.publish.new_project import FolderInUseError, create_project
 
-_NEW_MAP_CELLS = 64
+NEW_MAP_CELLS = 64
 
 
 def start_project(folder: Path, editor: type) -> None:
     """Make a missing or empty folder a project, and leave any other alone. `editor` is that global's class."""
-    if folder.is_file() or _is_project(folder):
+    if folder.is_file() or is_project(folder):
         return
     with temporary_folder() as scratch, contextlib.suppress(FolderInUseError):
-        (blank := scratch / "map.png").write_bytes(blank_png(_NEW_MAP_CELLS, _NEW_MAP_CELLS, DEFAULT_LEGEND))
+        (blank := scratch / "map.png").write_bytes(blank_png(NEW_MAP_CELLS, NEW_MAP_CELLS, DEFAULT_LEGEND))
         create_project(folder, "city", Request(str(blank)), editor)
 
 
@@ -34,14 +34,14 @@ def open_project(folder: Path, settings: archive.Settings) -> archive.Mount:
         raise GlowtownError(
             f"{folder}: the editor opens a project's folder. For a map, start one with: glowtown new FOLDER --map MAP"
         )
-    if not _is_project(folder):
+    if not is_project(folder):
         raise GlowtownError(
             f"{folder}: there is no {GAME_FILE} here, so it is not a project. To start one, name a new or empty folder."
         )
     return archive.locate(str(folder), settings).mount
 
 
-def _is_project(folder: Path) -> bool:
+def is_project(folder: Path) -> bool:
     try:
         return folder.exists() and any(path.name.lower() == GAME_FILE for path in folder.iterdir())
     except OSError as error:
@@ -65,11 +65,15 @@ def find_level(mount: archive.Mount, name: str | None, create_in: Path | None, n
     return path
 
 
-def _start_level(mount: archive.Mount, folder: Path, name: str) -> str:
-    """A level that was only a picture keeps that as its map."""
-    if not re.fullmatch(r"\w[\w .-]{0,60}", name):
+def check_level_name(name: str) -> None:
+    if not re.fullmatch(r"\w[\w .-]{0,60}", name) or level_name(name) != name:
         raise GlowtownError(f'"{name}" can\'t be the name of a level. Use letters, digits, - and _.')
     refuse_device_name(name)
+
+
+def _start_level(mount: archive.Mount, folder: Path, name: str) -> str:
+    """A level that was only a picture keeps that as its map."""
+    check_level_name(name)
     pictures = (path for path in (f"levels/{name}.png", f"{name}.png") if mount.read_optional(path) is not None)
     levels = next((each.name for each in sorted(folder.iterdir()) if each.name.lower() == "levels"), "levels")
     with atomic_file(folder / levels / f"{name}.json") as file:
