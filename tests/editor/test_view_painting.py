@@ -144,7 +144,9 @@ def test_a_region_moves_with_its_pins_ponds_dressing_and_objects(hand):
     assert document.settings.ponds[0].position == (18, 0, 39)
     assert document.settings.dressing_areas[0][1:] == (5, 12, 2, 2)
     assert [tuple(hand.position(index)) for index in range(3)] == [(7, 0.5, 40), (7, 1.5, 40), (60, 0.5, 4)]
+    assert hand.context.region == (0, 11, 8, 6)
     assert list(iter(document.undo, None)) == ["Move a region"]
+    assert hand.context.region is None
     assert not document.dirty
 
 

@@ -32,13 +32,21 @@ class ToolContext:
         self.picker = Picker(self.scene, self.library, self.city, self.floor_slice)
         self.shown_city: CityModel | None = None
         """The one on the screen, which may be a moment behind the document's."""
-        self.region: Area | None = None
-        """The cells that are marked for moving."""
+        self._region: tuple[int, Area | None] = -1, None
         self._slice: tuple[object, FloorSlice] = None, FloorSlice()
         self._chosen: tuple[object, list[int], Ints] = None, [], np.empty(0, np.intp)
 
     def city(self) -> CityModel:
         return self.shown_city or self.document.city()
+
+    @property
+    def region(self) -> Area | None:
+        """The cells that are marked for moving. Any later edit unmarks them, since an undo may have emptied them."""
+        return self._region[1] if self._region[0] == self.document.revision else None
+
+    @region.setter
+    def region(self, area: Area | None) -> None:
+        self._region = self.document.revision, area
 
     def floor_slice(self) -> FloorSlice:
         """The same object until anything that it depends on changes."""

@@ -128,7 +128,6 @@ class Viewport:
         self.context.catch_up()
         if self._map_shape != self.document.cells.shape:
             self._map_shape = self.document.cells.shape
-            self.context.region = None
             self._frame_start()
         if (self.settings.tool, self.settings.shape) != ("paint", "region"):
             self.context.region = None
