@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 from support import make_project, save_box
 
-import glowtown
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import ThreadPool
 from glowtown.editor.api import Editor
@@ -21,6 +20,7 @@ from glowtown.editor.document.levels import ProjectLevels
 from glowtown.editor.document.starter_objects import StarterObjects
 from glowtown.editor.recent import recent_projects, remember_project
 from glowtown.editor.start_screen import StartScreen
+from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.hosts.events import Button, FileDrop, Pointer
 from glowtown.level.legend import read_legend
 from glowtown.level.legend_text import LegendText
@@ -104,8 +104,11 @@ def test_edits_to_every_level_are_recovered_and_played(tmp_path):
     document.add({"name": "bat"})
     levels.rename("levels/old.json", "cave")
     levels.open("level.json")
-    with contextlib.closing(document.snapshot()) as snapshot:
-        assert glowtown.Game(tmp_path, mods=snapshot.request.mods, level="cave", sound=False).find("bat")
+    with contextlib.closing(PlaySession(document, print)) as run:
+        with pytest.raises(GlowtownError, match='no level "old"'):
+            run.game.load_level("old")
+        run.game.load_level("cave")
+        assert run.game.find("bat")
     document.close()
     (again := Document(tmp_path)).recover()
     again.save()
@@ -256,6 +259,13 @@ def test_play_opens_on_the_editors_models_and_follows_the_quality(device, tmp_pa
         app.viewport.settings.quality = "medium"
         until(lambda: app.game.session.renderer.quality.per_pixel_lighting)
         assert app.painter.quality.per_pixel_lighting
+
+        app.viewport.stop()
+        document.take_in("Replace", {crate["model"]: b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"})
+        app.viewport.play()
+        replaced = app.viewport.run.runtime.models.named(crate["model"])
+        until(lambda: replaced.imported)
+        assert replaced.files.paths == [crate["model"]]  # with no materials, unlike the one on disk
     document.close()
 
 

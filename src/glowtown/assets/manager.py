@@ -202,7 +202,7 @@ class AssetManager:
         self._is_closed = False
 
     def borrow_from(self, lender: "AssetManager") -> None:
-        """Whatever that one has loaded, from files that haven't changed since, isn't loaded again."""
+        """Whatever that one has loaded, from the same files, unchanged since, isn't loaded again."""
         self._lender = lender
 
     def load(self, request: ModelRequest, priority: float = 0) -> Asset:
@@ -279,7 +279,10 @@ class AssetManager:
     def _borrow(self, lender: "AssetManager") -> None:
         for request, asset in list(self._queued.items()):
             lent = lender._assets.get(request)
-            if lent and lent.imported and not asset.imported and not lent.files.watcher.changed():
+            if not (lent and lent.imported) or asset.imported or lent.files.watcher.changed():
+                continue
+            # A mod may have put another file in the place of any of them.
+            if all(request.mount.local_path(path) == lent.request.mount.local_path(path) for path in lent.files.paths):
                 asset.imported = lent.imported
                 asset.files = lent.files
                 asset.progress = 1.0

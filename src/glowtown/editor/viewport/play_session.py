@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from glowtown.archive import Mount
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.state import Notify
 from glowtown.hosts.game import start_game
@@ -17,7 +18,8 @@ class PlaySession:
         with contextlib.ExitStack() as stack, self.listening():
             snapshot = stack.enter_context(contextlib.closing(document.snapshot()))
             request = replace(snapshot.request, warn=lambda message: notify(message, "warning"))
-            self.runtime = stack.enter_context(contextlib.closing(load(request)))
+            runtime = load(request, seen_as=lambda files: _less(files, snapshot.deleted))
+            self.runtime = stack.enter_context(contextlib.closing(runtime))
             for warning in self.runtime.source.take_warnings():
                 notify(warning, "warning")
             self.game = start_game(self.runtime)
@@ -30,6 +32,14 @@ class PlaySession:
         failed = _Lines(lambda line: self._notify(line.removeprefix("error: "), "error"))
         with contextlib.redirect_stdout(said), contextlib.redirect_stderr(failed):
             yield
+
+
+def _less(files: Mount, deleted: list[str]) -> Mount:
+    if not deleted:
+        return files
+    from glowtown.editor.document.task_main import _Without  # its module brings in all of publishing
+
+    return _Without(files, deleted)
 
 
 class _Lines(io.StringIO):

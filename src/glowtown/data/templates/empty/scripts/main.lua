@@ -5,6 +5,7 @@ local SPEED = 6
 
 function on_start()
   game.input.bind("jump", {"Space", "PadSouth", "TouchTap"})
+  if game.find("hero") then game.player.enabled = false end -- a level with a map has a player of its own
 end
 
 function on_tick(dt)

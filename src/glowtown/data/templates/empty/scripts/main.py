@@ -11,6 +11,8 @@ SPEED = 6
 
 def on_start() -> None:
     game.input.bind("jump", ["Space", "PadSouth", "TouchTap"])
+    if game.find("hero"):
+        game.player.enabled = False  # a level with a map has a player of its own
 
 
 def on_tick(dt: float) -> None:
