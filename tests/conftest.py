@@ -26,8 +26,8 @@ SLOW = """
     city/test_kits.py editor/test_window.py editor/test_viewport_drawing.py game/test_examples.py
     game/test_handles_after_load.py game/test_python_scripts.py game/test_scripts.py game/test_storage.py
     net/test_guards.py net/test_world.py
-    render/test_crowds.py render/test_light.py render/test_models.py render/test_water.py ui/test_mistakes.py
-    ui/test_window.py
+    render/test_card_path.py render/test_crowds.py render/test_light.py render/test_models.py render/test_water.py
+    ui/test_mistakes.py ui/test_window.py
 """
 SLOW_PATHS = {Path(__file__).parent / name for name in SLOW.split()}
 

@@ -18,7 +18,8 @@ from glowtown.render.camera.view import View
 from glowtown.render.city.occlusion import prominence_indoors
 from glowtown.render.city.skyline import Skyline
 from glowtown.render.dressing import MOST_KEPT, DressingPainter
-from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
 from glowtown.world.falls import Fall

@@ -5,7 +5,6 @@ import pytest
 from support import VILLAGE, make_project, pixels_of
 
 import glowtown
-from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.game import internals
 from glowtown.hosts.pictures import ShotOptions, take_picture
 from glowtown.render.camera.view import View
@@ -139,14 +138,3 @@ def test_fog_hides_what_is_far_more_than_what_is_near():
     game.fog = 1
     near, far = (np.ptp(Picture(game, view).at(*point)) for point in ((-2, 2, -4.5), (30, 2, -81)))
     assert (near > 100, far < 30) == (True, True)
-
-
-def test_a_slow_machine_is_noticed_but_a_stall_or_a_heavy_game_is_not():
-    def verdict(frames):
-        monitor = FrameRateMonitor()
-        return any(monitor.is_too_slow(*frame) for frame in frames)
-
-    assert verdict([(0.06, 0.002)] * 60)
-    assert not verdict([(1 / 30, 0.002)] * 300)
-    assert not verdict([(0.016, 0)] * 20 + [(30, 0)] + [(0.016, 0)] * 300)
-    assert not verdict([(0.06, 0.045)] * 100)

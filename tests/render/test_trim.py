@@ -21,7 +21,8 @@ from glowtown.render.camera.cameras import overview
 from glowtown.render.camera.frustum import Frustums
 from glowtown.render.camera.view import View
 from glowtown.render.city.trim import TrimPainter
-from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines
 
 HOUSE = "@........ " + "..HHHH... " * 4 + "......... " * 4 + "######### "
 BEFORE_THE_HOUSE = View((12, 4, 34), (12, 4, 15))

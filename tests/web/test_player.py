@@ -16,6 +16,7 @@ from glowtown.level.map_file import write_cells
 from glowtown.render.camera.cameras import FollowCamera
 from glowtown.render.overlay import jump_button
 from glowtown.render.quality import QUALITIES
+from glowtown.world.scorches import checked_scorches
 
 SIMULATION = "game._runtime.simulation"
 DESTROYED = f"{SIMULATION}.city.walls_destroyed"
@@ -33,6 +34,7 @@ def desktop_picture(game, size=(SIZE["width"], SIZE["height"]), quality="low"):
     twin.world.players.position[:], twin.world.players.aim[:] = (
         game.python(f"{SIMULATION}.world.players.{column}.tolist()") for column in ("position", "aim")
     )
+    twin.world.scorches = checked_scorches(game.python(f"{SIMULATION}.world.scorches"))
     view = FollowCamera().view(tuple(twin.world.players.position[0]))
     # The page's renderer is software, and so draws less dressing than a still does.
     with contextlib.closing(OpenGLDevice.headless()) as device:
@@ -117,19 +119,26 @@ result = [play.state_hash(), city.walls_destroyed, *(hashlib.md5(array.tobytes()
     assert game.python("result") == desktop["result"]
 
 
-def test_a_graphics_card_starts_at_high_quality_and_steps_down_if_it_is_slow(open_game):
+def test_a_phone_has_fewer_pixels_compiles_nothing_in_play_and_steps_down_if_it_is_slow(open_game):
     pretend = """
-        const real = WebGL2RenderingContext.prototype.getParameter;
-        WebGL2RenderingContext.prototype.getParameter = function (name) {
-          return name === 0x9246 ? "A graphics card" : name === 0x84ff ? 1 : real.call(this, name);
+        const gl = WebGL2RenderingContext.prototype, { getParameter, getExtension, linkProgram } = gl;
+        Object.assign(window, { linked: 0, provoking: null });
+        gl.getParameter = function (name) { return name === 0x9246 ? "Apple GPU" : getParameter.call(this, name); };
+        gl.linkProgram = function (program) { linked++; linkProgram.call(this, program); };
+        gl.getExtension = function (name) {
+          const metal = { FIRST_VERTEX_CONVENTION_WEBGL: 0x8e4d, provokingVertexWEBGL: (mode) => (provoking = mode) };
+          return name === "WEBGL_provoking_vertex" ? metal : getExtension.call(this, name);
         };
     """
-    game = open_game(script=pretend, full_speed=True).settle(1)
+    game = open_game(script=pretend, has_touch=True, is_mobile=True, device_scale_factor=3).settle(1)
+    linked = game.frame.evaluate("linked")
+    assert game.frame.evaluate("[document.querySelector('canvas').width, provoking]") == [2 * SIZE["width"], 0x8E4D]
     game.python("__import__('gc').unfreeze()")
-    assert "high" in game.python(QUALITIES_IN_USE)
-    # A software renderer under another name is slow at this size.
-    game.page.set_viewport_size({"width": 1400, "height": 1000})
-    wait_until(lambda: "medium" in game.python(QUALITIES_IN_USE), "it steps down", seconds=90)
+    assert game.python(QUALITIES_IN_USE) == ["medium"]
+    game.python("(setattr(game, 'time_of_day', 23), game.blast(game.player.position, 6, 500))")
+    # Test pages are held to 20 frames a second.
+    wait_until(lambda: "low" in game.python(QUALITIES_IN_USE), "it steps down", seconds=90)
+    assert game.settle().frame.evaluate("linked") == linked
 
 
 def test_the_gpu_back_end_reads_back_what_was_written(open_game):

@@ -1,6 +1,7 @@
 """One frame of the editor: it shares out the input, runs the panels, and draws. The window is `app_window`'s."""
 
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -18,11 +19,14 @@ from glowtown.editor.viewport.gestures import is_held
 from glowtown.editor.viewport.play_session import PlaySession
 from glowtown.gpu.device import Device, Draw, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
+from glowtown.hosts.adaptive_quality import AdaptiveQuality, Display
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.hosts.ui_overlay import UiOverlay
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.quality import QUALITIES
+from glowtown.render.shared_programs import pipelines_for
 
 _LONGEST_FRAME_SECONDS = 0.1
 _PANELS_SECONDS = 0.15
@@ -32,12 +36,14 @@ _STOP_KEY = "F5"
 class GameView:
     """Plays the level in the 3D view's rectangle."""
 
-    def __init__(self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None) -> None:
+    def __init__(
+        self, run: PlaySession, device: Device, jobs: JobRunner, quality: str | None, pipelines: Pipelines
+    ) -> None:
         self.run = run
         self.resources = ResourceScope(device)
         self._targets = Targets(self.resources.device)
         options = PlayOptions(quality, run.runtime.settings.fixed_camera, waits_for_art=True)
-        self.session = Session(run.runtime, self.resources.device, jobs, options)
+        self.session = Session(run.runtime, self.resources.device, jobs, options, pipelines)
         self.events: list[Event] = []
         """For the next frame, with the pointer measured across the view."""
 
@@ -59,6 +65,11 @@ class App:
         self.viewport = Viewport(document)
         self.viewport.settings.quality = quality
         self.panels = Panels(self.viewport)
+        self._pipelines = pipelines_for(device)
+        self._adaptive = AdaptiveQuality(is_software(device), Display())
+        self._quality = quality
+        self._view_drawn_at: float | None = None
+        """When the last frame began, if it drew the view afresh."""
         self._make_painter()
         self.game: GameView | None = None
         self._ui = UiOverlay(self.panels.frames, device)
@@ -95,13 +106,16 @@ class App:
         seconds = min(now - (now if self._last_frame is None else self._last_frame), _LONGEST_FRAME_SECONDS)
         self._last_frame = now
         self._size = size
+        began = time.perf_counter()
         for event in events:
             self._guarded(self._take, event)
         self._guarded(self._poll)
         self._guarded(self.viewport.update, seconds)
         self._guarded(self._run_panels, now)
         self._guarded(self._follow_quality)
+        busy_seconds = time.perf_counter() - began
         self._guarded(self._draw_view, now)
+        self._adapt_quality(now, busy_seconds)
         output = self.panels.frames.output
         shown = size, self._where, self._game_picture, output.vertices, [batch.image for batch in output.batches]
         if not (redraw or self._is_stale or shown != self._shown):
@@ -119,17 +133,30 @@ class App:
         self.painter.close()
 
     def _make_painter(self) -> None:
-        self._quality = self.viewport.settings.quality
-        chosen = QUALITIES[self._quality or ("low" if is_software(self._device) else "high")].on(self._device)
-        self.painter = ViewPainter(self.viewport, self._device, self._jobs, chosen)
+        chosen = QUALITIES[self._quality or self._adaptive.quality].on(self._device)
+        self.painter = ViewPainter(self.viewport, self._device, self._jobs, chosen, self._pipelines)
 
     def _follow_quality(self) -> None:
-        if self._quality != self.viewport.settings.quality:
+        if is_new := self._quality != self.viewport.settings.quality:
+            self._quality = self.viewport.settings.quality
+            if self.game:
+                self.game.session.choose_quality(self._quality)
+        # A new painter starts with no city, which must not happen in the middle of a drag.
+        may_change = is_new or not self.viewport.mouse.gesture
+        if may_change and self.painter.quality.name != (self._quality or self._adaptive.quality):
             self.painter.close()
             self._make_painter()
             self._is_stale = True
-            if self.game:
-                self.game.session.choose_quality(self._quality)
+
+    def _adapt_quality(self, now: float, busy_seconds: float) -> None:
+        """The view is drawn only when it changes, so only frames that follow each other say how quickly it can be."""
+        painter = self.painter
+        drawn_at = self._view_drawn_at
+        self._view_drawn_at = now if painter.has_just_drawn and not self.game else None
+        if self._quality or painter.city.busy or painter.quality.name != self._adaptive.quality:
+            self._adaptive.start_afresh()
+        elif drawn_at is not None and self._view_drawn_at is not None:
+            self._adaptive.note_frame(now - drawn_at, busy_seconds)
 
     def _guarded(self, step: Callable[..., None], *arguments: object) -> None:
         """Whatever goes wrong, the editor goes on, so that the work in it can still be saved."""
@@ -226,14 +253,14 @@ class App:
         if self.viewport.run and not self.game:
             # The library has no other way to its manager than through one of its assets.
             self.viewport.run.runtime.models.manager.borrow_from(self.viewport.context.library.named("box").manager)
-            self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality)
+            self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality, self._pipelines)
             self.game.events.append(DisplayScale(self.viewport.context.scale))
             self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))
         if self.game:
             self._game_picture = self.game.frame(now, self._where[2:])
             self._is_stale = True
         else:
-            self._is_stale |= self.painter.update()
+            self._is_stale |= self.painter.update(1 if self._quality else self._adaptive.scale(self._where[2:]))
 
 
 def _within(edges: tuple[int, int, int, int], size: Size) -> Rectangle:

@@ -1,7 +1,8 @@
 """What a GPU back end provides: descriptions in, ids out, and nothing that WebGL2 lacks.
 
 The window and the context belong to the host. Shaders are written without a `#version` line, in the subset that
-GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, and the `SAMPLERS`.
+GLSL 330 and ES 300 share. Each may use one uniform block, `Frame`, the `SAMPLERS`, and an array of floats, `switches`.
+A `flat` varying should be the same at all of a triangle's corners, since the back end chooses which of them provokes.
 """
 
 from collections.abc import Iterator, Mapping
@@ -17,9 +18,11 @@ from glowtown.core.errors import GlowtownError
 
 BufferId = NewType("BufferId", int)
 TextureId = NewType("TextureId", int)
+ProgramId = NewType("ProgramId", int)
 PipelineId = NewType("PipelineId", int)
 TargetId = NewType("TargetId", int)
 
+Resource: TypeAlias = BufferId | TextureId | ProgramId | PipelineId | TargetId
 Size: TypeAlias = tuple[int, int]
 Textures: TypeAlias = Mapping[str, TextureId]
 """By sampler."""
@@ -32,8 +35,11 @@ TargetKind: TypeAlias = Literal["plain", "scene", "colour", "shadow"]
 _DRAW_SAMPLERS = "tiles", "table", "normal_map", "glow_map", "surface_map", "vertex_table", "sky_map"
 _PASS_SAMPLERS = "ground_map", "sun_depth", "scene", "scene_depth", "mirror", "bloom", "pools"
 SAMPLERS = _DRAW_SAMPLERS + _PASS_SAMPLERS
-"""By texture unit. A draw's, and `ground_map`, are arrays. The rest are those of targets."""
+"""By texture unit."""
+ARRAY_SAMPLERS = *_DRAW_SAMPLERS, "ground_map"
+"""The rest are those of targets."""
 
+_SOFTWARE_NAMES = "llvmpipe", "softpipe", "swiftshader", "software", "microsoft basic render driver"
 _PRECISE = ("float", "int", "sampler2D", "sampler2DArray", "sampler2DShadow")
 ES_HEADER = "#version 300 es\n" + "".join(f"precision highp {kind};\n" for kind in _PRECISE)
 
@@ -51,9 +57,18 @@ class ShaderError(GlowtownError):
 
 
 @dataclass(frozen=True)
-class Pipeline:
+class Program:
     vertex_shader: str
     fragment_shader: str
+    is_users: bool = False
+    """Whether it holds a game's own code. If the driver can, it then refuses whatever a browser would."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A way of drawing with a program. Making one compiles nothing."""
+
+    program: ProgramId
     vertex_layout: Layout
     instance_layout: Layout = ()
     depth_test: Literal["nearer", "farther", "always"] = "nearer"
@@ -66,8 +81,8 @@ class Pipeline:
     """Whether fronts are wound clockwise, as they are in a mirror image."""
     label: str = ""
     """Says what it draws, to whoever watches a frame."""
-    is_users: bool = False
-    """Whether it holds a game's own code. If the driver can, it then refuses whatever a browser would."""
+    switches: tuple[float, ...] = ()
+    """The values of the program's `switches`."""
 
     @cached_property
     def state(self) -> tuple[object, ...]:
@@ -121,6 +136,10 @@ class Device(Protocol):
     @property
     def max_target_side(self) -> int: ...
 
+    @property
+    def first_vertex_provokes(self) -> bool:
+        """Otherwise `flat` varyings come from a triangle's last."""
+
     def create_buffer(self, kind: BufferKind, size: int) -> BufferId:
         """`size` bytes of zeros."""
 
@@ -139,8 +158,14 @@ class Device(Protocol):
     def build_mipmaps(self, texture: TextureId) -> None:
         """Needed once it is written, before it is drawn with a filter that uses them."""
 
+    def create_program(self, program: Program) -> ProgramId:
+        """Starts to compile it. If it is faulty, either this or `create_pipeline` raises ShaderError."""
+
+    def is_compiling(self, program: ProgramId) -> bool:
+        """Whether the driver is at work on it in the background."""
+
     def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
-        """Raises ShaderError if its shaders don't compile."""
+        """Waits for its program."""
 
     def create_target(self, width: int, height: int, samples: int, kind: TargetKind = "plain") -> TargetId:
         """Something to draw into. Only a plain one has more than one sample, lowered to what the card allows."""
@@ -151,7 +176,7 @@ class Device(Protocol):
     def copy_target(self, source: TargetId, destination: TargetId) -> None:
         """Colour, and depth if both have it. They are of one size, and the destination isn't plain."""
 
-    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None: ...
+    def destroy(self, resource: Resource) -> None: ...
 
     def begin_pass(
         self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
@@ -231,4 +256,4 @@ def attributes_of(pipeline: Pipeline, draw: Draw) -> Iterator[Attribute]:
 
 def is_software(device: Device) -> bool:
     """Such renderers get no anisotropic filtering: near the horizon, llvmpipe's can run for many minutes."""
-    return any(word in device.name.lower() for word in ("llvmpipe", "softpipe", "swiftshader", "software"))
+    return any(word in device.name.lower() for word in _SOFTWARE_NAMES)

@@ -11,7 +11,19 @@ from numpy.typing import NDArray
 from glowtown.core.arrays import Bytes
 from glowtown.core.errors import GlowtownError
 from glowtown.gpu import device
-from glowtown.gpu.device import BufferId, Draw, Pipeline, PipelineId, Size, TargetId, Texture, TextureId, Textures
+from glowtown.gpu.device import (
+    BufferId,
+    Draw,
+    Pipeline,
+    PipelineId,
+    Program,
+    ProgramId,
+    Size,
+    TargetId,
+    Texture,
+    TextureId,
+    Textures,
+)
 
 _HEADER = "#version 330 core\n"
 _FORMATS = {"float": "f4", "byte": "i1", "ubyte": "u1"}
@@ -50,12 +62,17 @@ class OpenGLDevice:
         self._owned: dict[int, list[Any]] = {}
         """For each id, its GL object, and then whatever else must be released with it."""
         self._pipelines: dict[PipelineId, Pipeline] = {}
+        self._switches: dict[PipelineId, tuple[moderngl.Uniform, bytes]] = {}
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], moderngl.VertexArray] = {}
         self._framebuffer: moderngl.Framebuffer = context.screen
         self._applied: PipelineId | None = None
         self._bound: tuple[TextureId | None, ...] = ()
         """The textures of this pass's last draw that had any."""
+        # Where OpenGL runs on Metal or Direct3D, the last vertex has to be emulated.
+        self.first_vertex_provokes = not device.is_software(self)
+        first, last = context.FIRST_VERTEX_CONVENTION, context.LAST_VERTEX_CONVENTION
+        context.provoking_vertex = first if self.first_vertex_provokes else last
 
     @staticmethod
     def headless() -> "OpenGLDevice":
@@ -124,18 +141,27 @@ class OpenGLDevice:
         array.build_mipmaps()
         array.filter = chosen  # moderngl resets it
 
-    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
-        is_strict = pipeline.is_users and "GL_ARB_ES3_compatibility" in self._gl.extensions
+    def create_program(self, program: Program) -> ProgramId:
+        is_strict = program.is_users and "GL_ARB_ES3_compatibility" in self._gl.extensions
         header = device.ES_HEADER if is_strict else _HEADER
         try:
-            program = self._gl.program(header + pipeline.vertex_shader, header + pipeline.fragment_shader)
+            linked = self._gl.program(header + program.vertex_shader, header + program.fragment_shader)
         except moderngl.Error as error:
             raise device.ShaderError(str(error)) from None
         for unit, name in enumerate(device.SAMPLERS):
-            if program.get(name, None):
-                program[name] = unit
-        made = PipelineId(self._own(program))
+            if linked.get(name, None):
+                linked[name] = unit
+        return ProgramId(self._own(linked))
+
+    def is_compiling(self, program: ProgramId) -> bool:
+        return False
+
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+        made = PipelineId(self._own())
         self._pipelines[made] = pipeline
+        if uniform := self._owned[pipeline.program][0].get("switches", None):
+            # A driver may drop those after the last that is used.
+            self._switches[made] = uniform, np.array(pipeline.switches[: uniform.array_length], np.float32).tobytes()
         return made
 
     def create_target(self, width: int, height: int, samples: int, kind: device.TargetKind = "plain") -> TargetId:
@@ -162,12 +188,13 @@ class OpenGLDevice:
     def copy_target(self, source: TargetId, destination: TargetId) -> None:
         self._gl.copy_framebuffer(self._targets[destination].drawn, self._targets[source].drawn)
 
-    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
+    def destroy(self, resource: device.Resource) -> None:
         for key in [key for key in self._vertex_arrays if resource in key]:
             self._vertex_arrays.pop(key).release()
         for part in self._owned.pop(resource, ()):
             part.release()
         self._pipelines.pop(PipelineId(resource), None)
+        self._switches.pop(PipelineId(resource), None)
         if target := self._targets.pop(TargetId(resource), None):
             for texture in target.textures:
                 self.destroy(texture)
@@ -247,11 +274,14 @@ class OpenGLDevice:
             self._gl.front_face = "cw" if pipeline.clockwise else "ccw"
             self._framebuffer.depth_mask = pipeline.depth_write
             _mask_colour(self._framebuffer, pipeline.colour_write)
+        if pipeline.switches and pipeline_id in self._switches:
+            uniform, values = self._switches[pipeline_id]
+            uniform.write(values)
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:
         pipeline = self._pipelines[draw.pipeline]
-        program = self._owned[draw.pipeline][0]
+        program = self._owned[pipeline.program][0]
         indices = None if draw.indices is None else self._owned[draw.indices][0]
         array = self._gl.vertex_array(program, [], indices)
         for location, each in enumerate(device.attributes_of(pipeline, draw)):

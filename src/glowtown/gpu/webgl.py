@@ -10,7 +10,19 @@ from pyodide.ffi import to_js
 
 from glowtown.core.arrays import Bytes
 from glowtown.gpu import device
-from glowtown.gpu.device import BufferId, Draw, Pipeline, PipelineId, Size, TargetId, Texture, TextureId, Textures
+from glowtown.gpu.device import (
+    BufferId,
+    Draw,
+    Pipeline,
+    PipelineId,
+    Program,
+    ProgramId,
+    Size,
+    TargetId,
+    Texture,
+    TextureId,
+    Textures,
+)
 
 _BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uniforms": "UNIFORM_BUFFER"}
 _SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
@@ -47,6 +59,10 @@ class WebGLDevice:
         self._owned: dict[int, list[tuple[Any, Any]]] = {}
         """For each id, its GL objects, the main one first, each with the function that deletes it."""
         self._pipelines: dict[PipelineId, Pipeline] = {}
+        self._unchecked: set[int] = set()
+        """The programs that no pipeline has used yet."""
+        self._switches: dict[PipelineId, tuple[Any, Any]] = {}
+        """The uniform's location, and its values."""
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
         self._applied: PipelineId | None = None
@@ -55,6 +71,11 @@ class WebGLDevice:
         unmasked = gl.getExtension("WEBGL_debug_renderer_info")
         self.name = str(gl.getParameter(unmasked.UNMASKED_RENDERER_WEBGL if unmasked else gl.RENDERER))
         self.max_target_side = int(gl.getParameter(gl.MAX_RENDERBUFFER_SIZE))
+        self._parallel = gl.getExtension("KHR_parallel_shader_compile")
+        # Metal and Direct3D take `flat` varyings from the first vertex, and emulate the last by rewriting geometry.
+        if provoking := gl.getExtension("WEBGL_provoking_vertex"):
+            provoking.provokingVertexWEBGL(provoking.FIRST_VERTEX_CONVENTION_WEBGL)
+        self.first_vertex_provokes = bool(provoking)
         gl.enable(gl.DEPTH_TEST)
         gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
 
@@ -113,25 +134,31 @@ class WebGLDevice:
         self._bind_texture(0, texture)
         self._gl.generateMipmap(self._gl.TEXTURE_2D_ARRAY)
 
-    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+    def create_program(self, program: Program) -> ProgramId:
         gl = self._gl
-        program = gl.createProgram()
+        linked = gl.createProgram()
         shaders = [gl.createShader(gl.VERTEX_SHADER), gl.createShader(gl.FRAGMENT_SHADER)]
-        for shader, source in zip(shaders, (pipeline.vertex_shader, pipeline.fragment_shader), strict=True):
+        for shader, source in zip(shaders, (program.vertex_shader, program.fragment_shader), strict=True):
             gl.shaderSource(shader, device.ES_HEADER + source)
             gl.compileShader(shader)
-            gl.attachShader(program, shader)
-        gl.linkProgram(program)
-        if not gl.getProgramParameter(program, gl.LINK_STATUS):
-            logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(program)]
-            raise device.ShaderError("\n".join(map(str, logs)))
-        gl.useProgram(program)
-        self._applied = None
-        for unit, name in enumerate(device.SAMPLERS):
-            if location := gl.getUniformLocation(program, name):
-                gl.uniform1i(location, unit)
-        made = PipelineId(self._own((program, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
+            gl.attachShader(linked, shader)
+        gl.linkProgram(linked)
+        made = ProgramId(self._own((linked, gl.deleteProgram), *((shader, gl.deleteShader) for shader in shaders)))
+        self._unchecked.add(made)
+        return made
+
+    def is_compiling(self, program: ProgramId) -> bool:
+        if not self._parallel:
+            return False
+        return not self._gl.getProgramParameter(self._object(program), self._parallel.COMPLETION_STATUS_KHR)
+
+    def create_pipeline(self, pipeline: Pipeline) -> PipelineId:
+        if pipeline.program in self._unchecked:
+            self._finish_program(pipeline.program)
+        made = PipelineId(self._own())
         self._pipelines[made] = pipeline
+        if pipeline.switches and (location := self._gl.getUniformLocation(self._object(pipeline.program), "switches")):
+            self._switches[made] = location, to_js(np.array(pipeline.switches, np.float32).data)
         return made
 
     def create_target(self, width: int, height: int, samples: int, kind: device.TargetKind = "plain") -> TargetId:
@@ -164,12 +191,14 @@ class WebGLDevice:
         start, end = self._targets[source], self._targets[destination]
         self._blit(start.drawn, end.drawn, start.size, start.has_depth and end.has_depth)
 
-    def destroy(self, resource: BufferId | TextureId | PipelineId | TargetId) -> None:
+    def destroy(self, resource: device.Resource) -> None:
         for key in [key for key in self._vertex_arrays if resource in key]:
             self._gl.deleteVertexArray(self._vertex_arrays.pop(key))
         for part, delete in self._owned.pop(resource):
             delete(part)
         self._pipelines.pop(PipelineId(resource), None)
+        self._switches.pop(PipelineId(resource), None)
+        self._unchecked.discard(resource)
         self._flat_textures.discard(resource)
         if target := self._targets.pop(TargetId(resource), None):
             for texture in target.textures:
@@ -186,7 +215,8 @@ class WebGLDevice:
         if clear:
             gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
         for name, texture in textures.items():
-            self._bind_texture(device.SAMPLERS.index(name), texture)
+            if self._bound_textures.get(unit := device.SAMPLERS.index(name)) != texture:
+                self._bind_texture(unit, texture)
         gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
         self._applied = None
 
@@ -221,6 +251,20 @@ class WebGLDevice:
         found = _typed_array(np.zeros(height * width * 4, np.uint8))
         gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, found)
         return np.frombuffer(found.to_bytes(), np.uint8).reshape(height, width, 4)[::-1, :, :3].copy()
+
+    def _finish_program(self, program: ProgramId) -> None:
+        """Any question about a program waits for the compiler, so none is asked until the program is needed."""
+        gl = self._gl
+        linked, *shaders = (part for part, _ in self._owned[program])
+        if not gl.getProgramParameter(linked, gl.LINK_STATUS):
+            logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(linked)]
+            raise device.ShaderError("\n".join(map(str, logs)))
+        gl.useProgram(linked)
+        self._applied = None
+        for unit, name in enumerate(device.SAMPLERS):
+            if location := gl.getUniformLocation(linked, name):
+                gl.uniform1i(location, unit)
+        self._unchecked.remove(program)
 
     def _create_readable_target(self, size: Size, kind: device.TargetKind) -> TargetId:
         gl = self._gl
@@ -268,7 +312,9 @@ class WebGLDevice:
     def _apply(self, pipeline_id: PipelineId) -> None:
         gl = self._gl
         pipeline = self._pipelines[pipeline_id]
-        gl.useProgram(self._object(pipeline_id))
+        gl.useProgram(self._object(pipeline.program))
+        if switches := self._switches.get(pipeline_id):
+            gl.uniform1fv(*switches)
         if not self._applied or pipeline.state != self._pipelines[self._applied].state:
             (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
             (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)

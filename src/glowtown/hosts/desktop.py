@@ -49,7 +49,7 @@ def _play(window: Window, session: Session, game: Runtime) -> None:
         window.serve_ui(shown := game.shown_ui.output)
         window.set_cursor("arrow" if shown.areas else "crosshair")
         window.lock_pointer(session.controls.wants_pointer_lock)
-        if session.renderer.ready:
+        if session.is_shown:
             window.swap()
         time.sleep(max(began + _SHORTEST_FRAME_SECONDS - time.perf_counter(), 0))
 

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from glowtown.core.arrays import float3
 from glowtown.core.buttons import BUTTONS, MOUSE_BUTTONS
@@ -11,10 +11,10 @@ from glowtown.core.jobs import JobRunner
 from glowtown.core.terminal import print_escaped
 from glowtown.gpu.device import Device, TargetId, is_software
 from glowtown.gpu.scoped import ResourceScope
+from glowtown.hosts.adaptive_quality import AdaptiveQuality, Display
 from glowtown.hosts.controls import Controls
 from glowtown.hosts.events import Button, Event, Pointer, Wheel
 from glowtown.hosts.first_view import lacks_art
-from glowtown.hosts.frame_rate import FrameRateMonitor
 from glowtown.hosts.profiler import Profiler
 from glowtown.hosts.shake import faded, shaken
 from glowtown.hosts.ui_overlay import UiOverlay
@@ -22,8 +22,10 @@ from glowtown.render.camera.cameras import fixed_view_rays, seen_through, view_o
 from glowtown.render.camera.view import View
 from glowtown.render.materials import ArtSource
 from glowtown.render.overlay import Figure, Hud
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
+from glowtown.render.shared_programs import WarmUp, pipelines_for
 from glowtown.runtime.hud_context import HudContext
 from glowtown.runtime.input import PointerLock
 from glowtown.runtime.runtime import Runtime
@@ -39,22 +41,25 @@ _RETURN_SECONDS = 0.1
 """A camera that a wall has pushed in comes half of the way back in this time."""
 _LONGEST_WAIT_SECONDS = 30.0
 """For the first view's models. After that, placeholders are better than no game."""
-_NEXT_LOWER = {"high": "medium", "medium": "low"}
 
 
 @dataclass(frozen=True)
 class PlayOptions:
     quality: str | None = None
-    """None is "low" on a software rasteriser. A graphics card starts at "high", and steps down while it is slow."""
+    """None leaves it, and the resolution, to `AdaptiveQuality`."""
     fixed_camera: bool = False
     colour_by_type: bool = False
     last_tick: int | None = None
     waits_for_art: bool = False
     """Whether each level stays hidden, and still, until the models and textures in its first view have loaded."""
+    display: Display = field(default_factory=Display)
 
 
 class Session:
-    def __init__(self, game: Runtime, device: Device, jobs: JobRunner, options: PlayOptions) -> None:
+    def __init__(
+        self, game: Runtime, device: Device, jobs: JobRunner, options: PlayOptions, pipelines: Pipelines | None = None
+    ) -> None:
+        """A host that has compiled for this device already can lend its `pipelines`."""
         self._game = game
         self._jobs = jobs
         self._options = options
@@ -63,16 +68,16 @@ class Session:
         self.controls = Controls(simulation.city, aim, options.fixed_camera, game.input.bindings)
         self._device = device
         self._waited_seconds = 0.0
-        self.choose_quality(options.quality)
-        self._quality = self._wanted_quality()
+        self._adaptive = AdaptiveQuality(is_software(device), options.display)
         self._ui = UiOverlay(game.shown_ui, device)
-        self.use_device(device)
+        self.renderer: Renderer
+        self._resources: ResourceScope
+        self.use_device(device, pipelines)
         self._colour_by_type = options.colour_by_type
         self.profiler = Profiler(game.stopwatch)
         self._show_hints = not game.driver.is_replay
         self._last_frame: float | None = None
         self._unspent_seconds = 0.0
-        self._frame_rate = FrameRateMonitor()
         self._heard: set[Shot | Fall] = set()
         self._rig = simulation.snapshot().rig
         """The camera as it was last drawn."""
@@ -83,21 +88,28 @@ class Session:
         """If it is set, it is told of scripts' errors, and they are not drawn."""
         game.sound.switch_on()
 
-    def use_device(self, device: Device) -> None:
+    def use_device(self, device: Device, pipelines: Pipelines | None = None) -> None:
         """Build everything that is drawn, afresh."""
         self._device = device
-        self._ui.use_device(device)
-        self._make_renderer()
+        self._pipelines = pipelines or pipelines_for(device)
+        self._warm_up = WarmUp(device, self._pipelines, QUALITIES[self._wanted_quality()])
+        self._ui.use_device(device, self._pipelines)
+        self._successor: tuple[Renderer, ResourceScope] | None = None
+        """The renderer of the next adaptive step. The game goes on with the old one until it is ready."""
+        self._start_renderer()
 
     def choose_quality(self, quality: str | None) -> None:
         """As `PlayOptions.quality`, from the next frame."""
         self._options = replace(self._options, quality=quality)
-        self._usual_quality = quality or ("low" if is_software(self._device) else "high")
 
     @property
     def is_shown(self) -> bool:
         """Whether frames are being drawn."""
-        return self.renderer.ready and not self.awaits_art
+        return self.renderer.ready and self._warm_up.is_done and not self.awaits_art
+
+    @property
+    def is_changing_quality(self) -> bool:
+        return self._successor is not None
 
     @property
     def finished(self) -> bool:
@@ -116,7 +128,8 @@ class Session:
         self._game.stopwatch.turn_to("Input")
         if self.profiler.is_on:
             triangles, draws = (f"{self.renderer.counts[name]:,}" for name in ("triangles", "draws"))
-            self.profiler.end_frame((("Triangles", triangles), ("Draws", draws), ("Quality", self._quality)))
+            quality = self.renderer.quality.name + f" at {self._scale(size):.0%}" * (self._scale(size) < 1)
+            self.profiler.end_frame((("Triangles", triangles), ("Draws", draws), ("Quality", quality)))
         for event in self._noting_buttons(events):
             is_locked_mouse = self.controls.wants_pointer_lock and _is_mouse(event)
             for each in [event] if is_locked_mouse else self._ui.take([event], fingers_aim=self.controls.follows):
@@ -215,6 +228,8 @@ class Session:
         turn_to("Sound")
         self._listen(snapshot, view)
         turn_to("Render")
+        self._warm_up.advance()
+        self._take_over_when_ready(snapshot, view.fitted(size))
         self.renderer.update(snapshot)
         if self.awaits_art:
             self._wait_for_art(snapshot, view.fitted(size), elapsed)
@@ -234,44 +249,74 @@ class Session:
             if self.on_failure:
                 self.on_failure(failure)
         turn_to("Render")
-        self.renderer.draw(Scene(snapshot, view, self._hud(), self._colour_by_type, interface), target, size)
+        scene = Scene(snapshot, view, self._hud(), self._colour_by_type, interface)
+        self.renderer.draw(scene, target, size, self._scale(size))
 
-    def _wanted_quality(self) -> str:
+    def _chosen_quality(self) -> str | None:
         """Whoever made a recording chose for another machine."""
         wanted = self._game.client_script.quality
-        return self._usual_quality if wanted == "auto" or self._game.driver.is_replay else wanted
+        return self._options.quality if wanted == "auto" or self._game.driver.is_replay else wanted
+
+    def _wanted_quality(self) -> str:
+        return self._chosen_quality() or self._adaptive.quality
+
+    def _scale(self, size: tuple[int, int]) -> float:
+        return 1 if self._chosen_quality() else self._adaptive.scale(size)
 
     def _adapt_quality(self, seconds: float, tick_seconds: float) -> None:
-        is_open = self._options.quality is None and (
-            self._game.client_script.quality == "auto" or self._game.driver.is_replay
-        )
-        may_drop = is_open and self._usual_quality in _NEXT_LOWER and self.is_shown
-        if may_drop and self._frame_rate.is_too_slow(seconds, tick_seconds):
-            self._usual_quality = _NEXT_LOWER[self._usual_quality]
-        if self._quality != self._wanted_quality():
-            self._quality = self._wanted_quality()
+        may_adapt = self.is_shown and not self._chosen_quality()
+        if may_adapt and not self._successor:
+            self._adaptive.note_frame(seconds, tick_seconds)
+        else:
+            self._adaptive.start_afresh()
+        if self.renderer.quality.name == self._wanted_quality():
+            self._drop_successor()
+        elif may_adapt:
+            self._successor = self._successor or self._make_renderer()
+        else:
+            self._replace_renderer()
+
+    def _take_over_when_ready(self, snapshot: Snapshot, view: View) -> None:
+        if not self._successor:
+            return
+        renderer, _ = self._successor
+        renderer.update(snapshot)
+        if renderer.prepare_view(view) and not lacks_art(renderer, snapshot, [], view):
             self._resources.close()
-            self._make_renderer()
+            self.renderer, self._resources = self._successor
+            self._successor = None
 
     def _follow_level(self) -> None:
         if self._simulation is not self._game.simulation:
             self._simulation = self._game.simulation
             self._unspent_seconds = 0.0
             self.controls.use_city(self._simulation.city)
-            self._resources.close()
-            self._make_renderer()
+            self._replace_renderer()
 
-    def _make_renderer(self) -> None:
-        quality = QUALITIES[self._quality].on(self._device)
-        view_rays = fixed_view_rays() if self._options.fixed_camera else None
-        self._resources = ResourceScope(self._device)
-        city = self._simulation.city
-        game = self._game
-        owned = game.models.kits, game.fonts, ArtSource(game.files, game.warn)
-        self.renderer = Renderer(self._resources.device, city, self._jobs, quality, view_rays, *owned)
-        self.renderer.stopwatch = self._game.stopwatch
+    def _drop_successor(self) -> None:
+        if self._successor:
+            self._successor[1].close()
+            self._successor = None
+
+    def _replace_renderer(self) -> None:
+        self._drop_successor()
+        self._resources.close()
+        self._start_renderer()
+
+    def _start_renderer(self) -> None:
+        self.renderer, self._resources = self._make_renderer()
         self.awaits_art = self._options.waits_for_art
         self._waited_seconds = 0.0
+
+    def _make_renderer(self) -> tuple[Renderer, ResourceScope]:
+        quality = QUALITIES[self._wanted_quality()].on(self._device)
+        view_rays = fixed_view_rays() if self._options.fixed_camera else None
+        resources = ResourceScope(self._device)
+        game = self._game
+        owned = game.models.kits, game.fonts, ArtSource(game.files, game.warn), self._pipelines
+        renderer = Renderer(resources.device, self._simulation.city, self._jobs, quality, view_rays, *owned)
+        renderer.stopwatch = game.stopwatch
+        return renderer, resources
 
     def _listen(self, snapshot: Snapshot, view: View) -> None:
         for shot in {shot for shot in snapshot.shots if not shot.only_seen} - self._heard:

@@ -8,7 +8,8 @@ import numpy as np
 from glowtown.gpu.device import Device, Draw, GrowingBuffer, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
-from glowtown.render.passes import ON_TOP, Pipelines
+from glowtown.render.overlay import UI_VERTEX
+from glowtown.render.pipelines import ON_TOP, Pipelines
 from glowtown.runtime.hud_context import HudContext
 from glowtown.runtime.ui_frames import UiFrames
 from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage, UiInput, UiOutput
@@ -28,8 +29,8 @@ class UiOverlay:
         self._last_frame: float | None = None
         self.use_device(device)
 
-    def use_device(self, device: Device) -> None:
-        self._painter = _Painter(device)
+    def use_device(self, device: Device, pipelines: Pipelines | None = None) -> None:
+        self._painter = _Painter(device, pipelines or Pipelines(device))
 
     @property
     def wants_pointer(self) -> bool:
@@ -78,9 +79,9 @@ class UiOverlay:
 
 
 class _Painter:
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, pipelines: Pipelines) -> None:
         self._device = device
-        self._pipelines = Pipelines(device)
+        self._pipelines = pipelines
         self._vertices = GrowingBuffer(device, "vertices")
         self._indices = GrowingBuffer(device, "indices")
         self._textures: dict[UiImage, tuple[TextureId, int]] = {}
@@ -95,7 +96,7 @@ class _Painter:
                 del self._textures[image]
         if not output.batches:
             return []
-        pipeline = self._pipelines.get("ui", (), (("float", 2), ("float", 2), ("ubyte", 4)), (), **ON_TOP)
+        pipeline = self._pipelines.get("ui", (), UI_VERTEX, (), **ON_TOP)
         corners = np.frombuffer(output.vertices, np.uint8).reshape(-1, VERTEX_BYTES).copy()
         corners.view(np.float32)[:, :2] *= scale
         vertices = self._vertices.write(corners)

@@ -16,6 +16,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.recorder import Recorder
 from glowtown.gpu.webgl import WebGLDevice
+from glowtown.hosts.adaptive_quality import Display
 from glowtown.hosts.events import (
     Button,
     Clipboard,
@@ -39,6 +40,7 @@ from glowtown.runtime.runtime import Runtime, load
 # How long jobs may run in a frame: a lot behind the loading screen, and little during play.
 _LOADING_SECONDS = 0.1
 _PLAYING_SECONDS = 0.006
+_CHANGING_QUALITY_SECONDS = 0.02
 _MOST_RECORDED_BYTES = 16 << 20
 _EVENTS: dict[str, Callable[..., Event]] = {
     "button": Button,
@@ -55,7 +57,9 @@ _EVENTS: dict[str, Callable[..., Event]] = {
 def play_in_page(game: Game, options: RunOptions) -> None:
     """Returns at once: nothing may block a page."""
     runtime = internals(game)
-    settings = PlayOptions(options.quality, options.fixed_camera or runtime.settings.fixed_camera, waits_for_art=True)
+    fixed_camera = options.fixed_camera or runtime.settings.fixed_camera
+    display = Display(glowtown_page.display.isPhone, glowtown_page.display.refreshSeconds)
+    settings = PlayOptions(options.quality, fixed_camera, waits_for_art=True, display=display)
     glowtown_page.play(lambda: _Player(runtime, settings))
 
 
@@ -151,7 +155,8 @@ class _Player:
     def frame(self, seconds: float, input_json: str, width: int, height: int) -> bool:
         """Returns whether the city is on show."""
         self._game.stopwatch.turn_to("Jobs")
-        self._jobs.advance(_PLAYING_SECONDS if self._session.is_shown else _LOADING_SECONDS)
+        playing_seconds = _CHANGING_QUALITY_SECONDS if self._session.is_changing_quality else _PLAYING_SECONDS
+        self._jobs.advance(playing_seconds if self._session.is_shown else _LOADING_SECONDS)
         if self.awaits_art:
             self._game.models.manager.update(seconds=_LOADING_SECONDS)
         self._session.is_held = self.is_waiting

@@ -60,8 +60,8 @@ _HEIGHTS = np.array(
     np.float32,
 )
 
-_VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
-_INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 4))
+VERTEX: Layout = (("float", 3), ("byte", 4), ("ubyte", 4))
+INSTANCE: Layout = (("float", 4), ("float", 3), ("float", 2), ("float", 4))
 _SURE_METRES = 28.0
 """Within this of the camera's subject, nothing solid is left out to save triangles."""
 _SURE_INDOORS_METRES = 12.0
@@ -352,7 +352,7 @@ class DressingPainter:
         if not len(selection.things):
             return []
         self._follow_damage(selection, cut)
-        pipeline = drawing.pipeline("dressing", _VERTEX, _INSTANCE)
+        pipeline = drawing.pipeline("dressing", VERTEX, INSTANCE)
         inputs = drawing.frustum, pipeline
         draws = self._draws.get(drawing.name, inputs, lambda: self._standing(selection, drawing, pipeline))
         if not drawing.snapshot.falls:

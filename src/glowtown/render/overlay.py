@@ -11,13 +11,16 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.fonts.library import Fonts
 from glowtown.fonts.wrapping import wrap
-from glowtown.gpu.device import Device, Draw
+from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.level.palette import INK, WHITE, Palette, Rgba, faded, palette_of
 from glowtown.level.ui_settings import UiColours
 from glowtown.render.glyphs import BASELINE_EMS, GlyphAtlas
 from glowtown.render.instances import CORNER, UNIT_SQUARE, Instances
-from glowtown.render.passes import ON_TOP, Pipelines
+from glowtown.render.pipelines import ON_TOP, Pipelines
 
+QUAD: Layout = (("float", 4),) * 3
+UI_VERTEX: Layout = (("float", 2), ("float", 2), ("ubyte", 4))
+"""That of a game's own interface, which is drawn under all this."""
 _ATLAS_SIDE = 1024
 _USUAL = palette_of(UiColours())
 _ERROR_PANEL = (0.24, 0.04, 0.06, 0.93)
@@ -73,7 +76,7 @@ class Overlay:
         # Its glyphs are drawn at their own size, and so need no mipmaps.
         self._glyphs = GlyphAtlas(device, fonts, _ATLAS_SIDE, mipmaps=False)
         self._palette = palette_of(fonts.settings.colours)
-        self._pipeline = pipelines.get("overlay", (), CORNER, (("float", 4),) * 3, **ON_TOP)
+        self._pipeline = pipelines.get("overlay", (), CORNER, QUAD, **ON_TOP)
         self._shown: object = None
         self._rows: Floats = np.empty(0, np.float32)
 

@@ -16,7 +16,7 @@ from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS
 
 POOLS = {"chip": 3000, "puff": 2000}
-_INSTANCE: Layout = (("float", 4),) * 5 + (("float", 1),)
+INSTANCE: Layout = (("float", 4),) * 5 + (("float", 1),)
 _BIRTH = 3
 _LIFE = 7
 _GLOW = 19
@@ -55,7 +55,7 @@ class Particles:
         """After the scorch marks, on which they land."""
         draws = [*self._scorches.draws(drawing)]
         for index, (path, crisp, rows) in enumerate(self._batches["chip"]):
-            pipeline = drawing.pipeline("particles", VERTEX, _INSTANCE, *["TEXTURED"] * bool(path))
+            pipeline = drawing.pipeline("particles", VERTEX, INSTANCE, *["TEXTURED"] * bool(path))
             draws += self._chips.draws(str(index), rows, pipeline, *self._texture(path, crisp))
         return draws
 
@@ -64,7 +64,7 @@ class Particles:
         batches = []
         for path, crisp, rows in self._batches["puff"]:
             defines = ("PUFF", "TEXTURED") if path else ("PUFF",)
-            pipeline = drawing.pipelines.get("particles", defines, VERTEX, _INSTANCE, depth_write=False, blend=True)
+            pipeline = drawing.pipelines.get("particles", defines, VERTEX, INSTANCE, depth_write=False, blend=True)
             draw = Draw(pipeline, self._card, len(UNIT_SQUARE), textures=self._texture(path, crisp))
             batches.append(Blended([draw], rows, rows[:, :3], keeps_order=True))
         return batches

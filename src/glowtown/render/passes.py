@@ -4,38 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Layout, Pipeline, PipelineId, TextureId
+from glowtown.gpu.device import Layout, PipelineId, TextureId
 from glowtown.render.camera.frustum import Frustum, Frustums
 from glowtown.render.camera.view import View
-from glowtown.render.shaders import load_shaders
+from glowtown.render.pipelines import Pipelines
 from glowtown.world.snapshot import Snapshot
-
-ON_TOP = {"depth_test": "always", "depth_write": False, "cull_back_faces": False, "blend": True}
-"""The state of a pipeline that draws flat shapes over the picture."""
-
-
-class Pipelines:
-    """Each variant of a shader is compiled when it is first drawn with."""
-
-    def __init__(self, device: Device) -> None:
-        self._device = device
-        self._made: dict[tuple[object, ...], PipelineId] = {}
-
-    def get(self, shader: str, defines: tuple[str, ...], vertex: Layout, instance: Layout, **state: Any) -> PipelineId:
-        """`state` is that of a `Pipeline`, and any `surface`: a game's own code, to go before the fragment shader."""
-        if (key := (shader, defines, *state.items())) not in self._made:
-            surface = state.pop("surface", "")
-            label = " ".join((shader, *defines))
-            vertex_source, fragment_source = load_shaders(shader, *defines)
-            sources = vertex_source, surface + fragment_source
-            pipeline = Pipeline(*sources, vertex, instance, label=label, is_users=bool(surface), **state)
-            self._made[key] = self._device.create_pipeline(pipeline)
-        return self._made[key]
-
-    def forget(self, surface: str) -> None:
-        """Frees every variant that holds this code."""
-        for key in [key for key in self._made if ("surface", surface) in key]:
-            self._device.destroy(self._made.pop(key))
 
 
 @dataclass(frozen=True, eq=False)

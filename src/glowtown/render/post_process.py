@@ -1,12 +1,26 @@
-"""The targets that a picture is drawn in, and the steps from there to the screen: bloom and anti-aliasing."""
+"""The targets that a picture is drawn in, and the steps from there to the screen: bloom, smoothing and enlarging."""
 
 from typing import Protocol
 
+import numpy as np
+
 from glowtown.core.arrays import Floats
-from glowtown.gpu.device import Device, Draw, Size, TargetId, TargetKind, TextureId, Textures, upload
+from glowtown.gpu.device import (
+    ARRAY_SAMPLERS,
+    SAMPLERS,
+    Device,
+    Draw,
+    Size,
+    TargetId,
+    TargetKind,
+    TextureId,
+    Textures,
+    upload,
+    upload_texture,
+)
 from glowtown.render.frame_block import flat_block
 from glowtown.render.instances import CORNER, UNIT_SQUARE
-from glowtown.render.passes import Pipelines
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.quality import Quality
 
 
@@ -31,6 +45,14 @@ class Targets:
         return self._made[name][0]
 
 
+def blank_textures(device: Device) -> Textures:
+    """Something for each sampler. Browsers check even those that a program's switches keep it from reading."""
+    array = upload_texture(device, np.zeros((1, 1, 1, 4), np.uint8), "nearest")
+    (flat,) = device.textures_of(device.create_target(1, 1, 1, "colour"))
+    (depth,) = device.textures_of(device.create_target(1, 1, 1, "shadow"))
+    return {name: array if name in ARRAY_SAMPLERS else flat for name in SAMPLERS} | {"sun_depth": depth}
+
+
 class PostProcess:
     def __init__(self, device: Device, targets: Targets, pipelines: Pipelines, quality: Quality, run: RunPass) -> None:
         self._device = device
@@ -44,13 +66,13 @@ class PostProcess:
         samples = self._quality.samples
         return self._targets.get("scene", size, "plain" if samples > 1 else "scene", samples)
 
-    def prepare(self, size: Size, glowing: bool) -> tuple[dict[str, TextureId], Draw]:
+    def prepare(self, size: Size, glowing: bool, is_scaled: bool) -> tuple[dict[str, TextureId], Draw]:
         """Once the scene is drawn: the textures and the draw that put it on the screen."""
         scene = self.scene_target(size)
         if self._quality.samples > 1:
             self._device.copy_target(scene, scene := self._targets.get("resolved", size, "colour"))
         textures = {"scene": self._device.textures_of(scene)[0]}
-        defines = ("SMOOTH",) * self._quality.smoothing
+        defines = ("SMOOTH",) * self._quality.smoothing + ("SCALED",) * is_scaled
         if glowing and self._quality.bloom:
             small = (max(size[0] // 4, 1), max(size[1] // 4, 1))
             source = textures["scene"]

@@ -18,7 +18,7 @@ from glowtown.render.passes import Pass
 from glowtown.world.snapshot import Snapshot
 
 VERTEX: Layout = (("float", 3), ("float", 3))
-_INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3), ("float", 4))
+INSTANCE: Layout = (("float", 4), ("float", 4), ("float", 3), ("float", 4))
 _FLOATS = 15
 _DETAILED_PIXELS = 40
 """To the metre. With fewer, a figure's face and straps can't be made out."""
@@ -47,7 +47,7 @@ class Props:
         draws = self._figure_draws(drawing, np.concatenate(figures)) if figures else []
         for instances, parts in ((self._boxes, boxes), (self._balls, balls)):
             if parts:
-                solid = drawing.pipeline("props", VERTEX, _INSTANCE, blend=not drawing.is_shadow)
+                solid = drawing.pipeline("props", VERTEX, INSTANCE, blend=not drawing.is_shadow)
                 draws += instances.draws(drawing.name, np.concatenate(parts), solid)
         return draws
 

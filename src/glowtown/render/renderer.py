@@ -32,14 +32,16 @@ from glowtown.render.materials import ArtSource, Materials
 from glowtown.render.models.batches import check_shader
 from glowtown.render.overlay import Hud, Overlay
 from glowtown.render.painters import Painters
-from glowtown.render.passes import Pass, Pipelines
-from glowtown.render.post_process import PostProcess, Targets
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines
+from glowtown.render.post_process import PostProcess, Targets, blank_textures
 from glowtown.render.quality import Quality
 from glowtown.render.shadows import ground_in_view, sun_view
 from glowtown.render.water.painter import Mirror, Water, with_mirrored
 from glowtown.world.snapshot import Snapshot
 
 _PIXELS_TO_A_POOL_TEXEL = 6
+_WIDEST_PLANES = 0.15, 10_000.0
 _DROPPED_IN_MIRRORS = "SHADOWS", "LIGHTS"
 
 
@@ -71,6 +73,7 @@ class Renderer:
         kits: KitAssets | None = None,
         fonts: Fonts | None = None,
         art: ArtSource | None = None,
+        pipelines: Pipelines | None = None,
     ) -> None:
         """With `view_rays`, faces that such a camera can never see are left out."""
         self._device = device
@@ -78,7 +81,8 @@ class Renderer:
         self.quality = quality
         view_rays = with_mirrored(view_rays) if quality.reflections and view_rays is not None else view_rays
         self.glyphs = GlyphAtlas(device, fonts or Fonts())
-        self._pipelines = Pipelines(device)
+        self._pipelines = pipelines or Pipelines(device)
+        self._blanks = blank_textures(device) if self._pipelines.shared else {}
         self.materials = Materials(
             device, quality.filter, art, partial(check_shader, self._pipelines), self._pipelines.forget
         )
@@ -104,6 +108,11 @@ class Renderer:
         """Whether there is enough to show. Distant buildings may still be on their way."""
         return self.painters.tiles is not None and self.meshes.jobs.has_surroundings
 
+    def prepare_view(self, view: View) -> bool:
+        """Starts to mesh what a fitted view needs, without drawing it. Returns whether all of that is in."""
+        self.meshes.jobs.look(view.eye, view.matrix(*_WIDEST_PLANES))
+        return self.ready and self.meshes.jobs.is_idle
+
     def use_city(self, device: Device, city: CityModel, meshes: CityMeshes, kits: KitAssets) -> None:
         """Show a repainted city, and keep the textures and models. What is its own is made on `device`."""
         self._city = city
@@ -128,9 +137,11 @@ class Renderer:
         if self.quality.per_pixel_lighting or daylight(snapshot.weather).night:
             self._ground_map.update(wait)
 
-    def draw(self, scene: Scene, target: TargetId | None, size: Size) -> None:
+    def draw(self, scene: Scene, target: TargetId | None, full_size: Size, scale: float = 1) -> None:
+        """The world is drawn at `scale` times the size, and enlarged. The interface and the HUD keep every pixel."""
         self.counts = Counter()
-        view = scene.view.fitted(size)
+        size = max(round(full_size[0] * scale), 1), max(round(full_size[1] * scale), 1)
+        view = scene.view.fitted(full_size)
         if (cut := scene.cut) is None:
             cut = buildings_in_the_way(self._city, view, self.meshes.cut)
             scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut))
@@ -156,9 +167,9 @@ class Renderer:
 
         solid, see_through = self.painters.draws(main, scene.colour_by_type)
         solid += scene.guides(main)
-        on_top = [*scene.interface, *(self._overlay.draws(scene.hud, size) if scene.hud else ())]
+        on_top = [*scene.interface, *(self._overlay.draws(scene.hud, full_size) if scene.hud else ())]
         block = frame.block(view, matrix, size)
-        if not per_pixel:
+        if not per_pixel and size == full_size:
             self._run(target, size, block, textures, solid + see_through + on_top, clear=True)
             return
         picture = self._post_process.scene_target(size)
@@ -168,8 +179,9 @@ class Renderer:
             textures["scene"], textures["scene_depth"] = self._device.textures_of(refraction)
             for own, draws in self._water.passes(waters, main, see_through):
                 self._run(picture, size, block, {**textures, **own}, draws, clear=False)
-        sources, last_step = self._post_process.prepare(size, night)
-        self._run(target, size, block, sources, [last_step, *on_top], clear=False)
+        sources, last_step = self._post_process.prepare(size, night, is_scaled=size != full_size)
+        block = block if size == full_size else frame.block(view, matrix, full_size)
+        self._run(target, full_size, block, sources, [last_step, *on_top], clear=False)
 
     def _frame_values(self, scene: Scene, view: View) -> tuple[FrameValues, Floats]:
         snapshot = scene.snapshot
@@ -236,7 +248,7 @@ class Renderer:
     ) -> None:
         self.stopwatch.turn_to("Driver")
         self._device.write_buffer(self._uniforms, block)
-        self._device.begin_pass(target, size, self._uniforms, textures, clear)
+        self._device.begin_pass(target, size, self._uniforms, {**self._blanks, **textures}, clear)
         triangles = 0
         for draw in draws:
             self._device.draw(draw)

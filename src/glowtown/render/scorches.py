@@ -8,7 +8,7 @@ from glowtown.gpu.device import Device, Draw, Layout
 from glowtown.render.instances import Instances
 from glowtown.render.passes import Pass
 
-_POINT: Layout = (("float", 3),)
+POINT: Layout = (("float", 3),)
 _SPOKES = 22
 
 
@@ -25,7 +25,7 @@ class ScorchPainter:
             return []
         if marks is not self._marks:
             self._marks = marks
-            pipeline = drawing.pipelines.get("scorch", (), _POINT, _POINT, depth_write=False, blend=True)
+            pipeline = drawing.pipelines.get("scorch", (), POINT, POINT, depth_write=False, blend=True)
             self._draws = self._fans.draws(drawing.name, np.array(marks, np.float32), pipeline)
         return self._draws
 

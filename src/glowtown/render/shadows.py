@@ -17,7 +17,8 @@ from glowtown.render.passes import Pass
 _STREET_REACH_METRES = 90.0
 _TALLEST_METRES = 600.0
 _SIZE_STEP = 1.2
-_BLOCK: Layout = (("float", 4), ("float", 4))
+VERTEX: Layout = (("float", 3),)
+BLOCK: Layout = (("float", 4), ("float", 4))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +84,7 @@ class BuildingBlocks:
             self._rows = _blocks(self._city)
             self._boxes = self._rows[:, [[0, 4, 1], [2, 6, 3]]]
         rows = self._rows[shadow.frustum.may_see(self._boxes)]
-        return self._instances.draws(shadow.name, rows, shadow.pipeline("blocks", (("float", 3),), _BLOCK))
+        return self._instances.draws(shadow.name, rows, shadow.pipeline("blocks", VERTEX, BLOCK))
 
 
 def _blocks(city: CityModel) -> Floats:

@@ -11,7 +11,7 @@ from glowtown.render.models.batches import instance_rows, unturned
 from glowtown.render.passes import Pass
 from glowtown.world.visuals import COLOUR, OPACITY, Group
 
-_INSTANCE: Layout = (("float", 4),) * 6 + (("float", 1),)
+INSTANCE: Layout = (("float", 4),) * 6 + (("float", 1),)
 _NEARER = 0.01
 
 
@@ -29,8 +29,9 @@ class TextPainter:
         rows = self._glyph_rows(texts)
         middles = rows[:, 3:12:4]
         places = middles + (drawing.view.eye - middles) * _NEARER  # or it would tie with what it is written on
-        state = {"depth_write": False, "cull_back_faces": False, "blend": True}
-        pipeline = drawing.pipelines.get("text", (), CORNER, _INSTANCE, **state)
+        pipeline = drawing.pipelines.get(
+            "text", (), CORNER, INSTANCE, depth_write=False, cull_back_faces=False, blend=True
+        )
         draw = Draw(pipeline, self._card, len(UNIT_SQUARE), textures=(self._glyphs.texture(),))
         return [Blended([draw], rows, places)] if len(rows) else []
 

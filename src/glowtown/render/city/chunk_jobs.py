@@ -85,6 +85,10 @@ class ChunkJobs:
         """Whether the ground and the buildings nearest the start are in."""
         return not self._nearest
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
+
     def repaint(self, area: Area, drained: bool) -> None:
         """Meshes the ground afresh, wherever a change to these cells can show."""
         city = self._city

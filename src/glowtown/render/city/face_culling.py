@@ -99,6 +99,7 @@ def cull_faces(faces: Quads, eye: Float3, detail: Detail | None, is_ground: bool
 
 class ChunkIndices:
     def __init__(self, device: Device, chunk: Chunk) -> None:
+        self._device = device
         self._chunk = chunk
         self.buffer = GrowingBuffer(device, "indices")
         self.runs: list[tuple[int, int, bool, bool]] = []
@@ -131,7 +132,10 @@ class ChunkIndices:
 
     def _send(self, quads: Ints, kinds: Bytes) -> None:
         counts = np.bincount(kinds)[:_HIDDEN].tolist()
-        self.buffer.write(indices_of(quads[np.argsort(kinds, kind="stable")[: sum(counts)]]))
+        indices = indices_of(quads[np.argsort(kinds, kind="stable")[: sum(counts)]])
+        if self._device.first_vertex_provokes:  # a hill's corners differ, so FACETED must light it by the same one
+            indices = np.roll(indices.reshape(-1, 3), 1, axis=1)
+        self.buffer.write(indices)
         self.runs = [
             (6 * sum(counts[:kind]), 6 * n, kind == _PLAIN, kind == _LIT) for kind, n in enumerate(counts) if n
         ]

@@ -15,8 +15,8 @@ from glowtown.render.passes import Pass
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
 
-_VERTEX: Layout = (*CITY_VERTEX, ("float", 3))
-_MOTION: Layout = (("float", 4),) * 3
+VERTEX: Layout = (*CITY_VERTEX, ("float", 3))
+MOTION: Layout = (("float", 4),) * 3
 _MOTION_BYTES = 48
 _MOST_FALLS_SHOWN = 24
 
@@ -59,7 +59,7 @@ class FallingFloors:
         ruins = self._ruins.draws(drawing, tiles) if drawing.is_shadow else []
         if not self._falling:
             return ruins
-        pipeline = drawing.pipeline("city", _VERTEX, _MOTION, "FALLING", "CRACKS", *defines)
+        pipeline = drawing.pipeline("city", VERTEX, MOTION, "FALLING", "CRACKS", *defines)
         return ruins + [
             Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,))
             for each in self._falling.values()

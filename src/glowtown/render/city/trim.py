@@ -29,8 +29,8 @@ from glowtown.render.city.skyline import Skyline
 from glowtown.render.instances import Instances
 from glowtown.render.passes import Pass
 
-_CORNER: Layout = (("float", 3), ("float", 3))
-_MOULDING: Layout = (("float", 4), ("float", 4), ("float", 4), ("float", 3), ("float", 2))
+VERTEX: Layout = (("float", 3), ("float", 3))
+MOULDING: Layout = (("float", 4), ("float", 4), ("float", 4), ("float", 3), ("float", 2))
 _FURTHEST_METRES = 150.0
 _USUAL_PIXELS = 600.0  # a wide lens, at 720 lines
 _METRES_PER_ROOT_TRIANGLE = 1.15
@@ -127,7 +127,7 @@ class TrimPainter:
             rows[:, REACH] *= min(max(shares[order[self._most]], 0.1), 1)
         if not len(rows):
             return []
-        return self._instances.draws(drawing.name, rows, drawing.pipeline("trim", _CORNER, _MOULDING, *self._defines))
+        return self._instances.draws(drawing.name, rows, drawing.pipeline("trim", VERTEX, MOULDING, *self._defines))
 
     def _find(self, eye: Float3, reach: float, cut: Cut, skyline: Skyline | None) -> _Nearby:
         floors, metres = _floors_near(self._city, eye, reach + _AHEAD_METRES)

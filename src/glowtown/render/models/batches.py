@@ -14,11 +14,12 @@ from glowtown.render.instances import InstanceBuffers, instanced
 from glowtown.render.materials import Alpha, GpuTexture
 from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
 from glowtown.render.models.store import GpuModel, GpuPiece
-from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines, SharedProgram
 from glowtown.render.surface_shader import SurfaceShader
 
-_INSTANCE: Layout = (("float", 4),) * 4
-_STYLED_INSTANCE: Layout = (*_INSTANCE, ("float", 4), ("float", 4), ("float", 1))
+INSTANCE: Layout = (("float", 4),) * 4
+STYLED_INSTANCE: Layout = (*INSTANCE, ("float", 4), ("float", 4), ("float", 1))
 """It adds opacity, glow and tiling; the region of the texture; and where the shader's values are."""
 _FIRST_JOINT = 15
 _FIRST_VALUE = 24
@@ -146,8 +147,9 @@ class ModelBatches:
 
 
 def check_shader(pipelines: Pipelines, shader: SurfaceShader) -> None:
-    """Compiles one variant, so that a mistake shows before anything is drawn with it."""
-    pipelines.get("model", ("STYLED", "SURFACE", "PER_PIXEL"), STILL_VERTEX, _STYLED_INSTANCE, surface=shader.source)
+    """Compiles it, so that a mistake shows before anything is drawn with it."""
+    example = SharedProgram("model", ("STYLED", "SURFACE", "OWN_NORMAL"), (), STILL_VERTEX, STYLED_INSTANCE)
+    pipelines.prepare(shader.source, example)
 
 
 def _draws(
@@ -171,7 +173,7 @@ def _draws(
         pipeline = drawing.pipeline(
             "model",
             SKINNED_VERTEX if model.animator else STILL_VERTEX,
-            _STYLED_INSTANCE if is_styled else _INSTANCE,
+            STYLED_INSTANCE if is_styled else INSTANCE,
             *defines,
             *["STYLED"] * is_styled,
             *[f"LEAST_OPACITY {least_opacity}"] * bool(least_opacity),
@@ -202,8 +204,7 @@ def _defines(drawing: Pass, model: GpuModel, piece: GpuPiece, style: Style) -> l
         "UNLIT": material.unlit,
         "MAP_UVS": piece.has_map_uvs,
         f"MIRRORS {material.mirrors}": material.mirrors,
-        "TWO_SIDED": material.double_sided,
-        "PER_PIXEL": piece.normals or material.double_sided or style.shader,
+        "OWN_NORMAL": piece.normals or material.double_sided or style.shader or shines,
         "BILLBOARD": style.billboard,
         "REGIONS": style.has_regions,
         "UVS_REPEAT": style.has_regions and piece.uvs_repeat,

@@ -68,7 +68,7 @@ void main() {
     vec3 ambient = ambient_light(normal, 1.0);
     // Paler than a true one, since whatever stands in it stays in full light. It fades as the sun sets.
     float strength = 0.7 * smoothstep(0.15, 0.22, to_sun.y);
-    shade = mix(vec3(1.0), sqrt(ambient / (ambient + direct_light(normal, 1.0))), strength);
+    shade = mix(vec3(1.0), displayed(ambient / (ambient + direct_light(normal, 1.0))), strength);
 #endif
 #ifdef DARK_BASES
     base_light = normal_and_sunlit.w > 0.5 && abs(normal.y) < 0.5 ? 0.68 + 0.17 * place.y : 1.0;
@@ -117,10 +117,10 @@ void main() {
     vec4 texel = texture(tiles, vec3(tile_place, tile));
 #endif
 #ifdef BY_TYPE
-    texel = vec4(vec3(0.55 + 0.45 * texel.g), 0.0);
+    if (BY_TYPE) texel = vec4(vec3(0.55 + 0.45 * texel.g), 0.0);
 #endif
 #ifdef CRACKS
-    texel.rgb *= 1.0 - dot(1.0 - texture(tiles, vec3(tile_place, 0.0)).rgb, crack_stage);
+    if (CRACKS) texel.rgb *= 1.0 - dot(1.0 - texture(tiles, vec3(tile_place, 0.0)).rgb, crack_stage);
 #endif
 #ifdef BAKED_SHADOWS
     texel.rgb *= mix(shade, vec3(1.0), texture(sun_depth, baked_place));
@@ -130,7 +130,7 @@ void main() {
 #endif
     vec3 glow = vec3(0.0);
 #if defined(NIGHT) && !defined(GROUND) && !defined(PLAIN)
-    glow = window_light(texel);
+    if (NIGHT) glow = window_light(texel);
 #endif
 #ifdef PER_PIXEL
     texel.rgb *= tint;

@@ -24,10 +24,16 @@ layout(std140) uniform Frame {
     vec4 lights[32];    // in pairs: position and reach, then colour
 };
 
-// From linear light to what is displayed. Highlights roll off instead of clipping.
+// From linear light to what is displayed. With multisampling, an edge pixel is shaded at its middle even if that lies
+// outside the triangle, where a varying overshoots. So any light may be negative, and must never go straight to `sqrt`.
+vec3 displayed(vec3 light) {
+    return sqrt(max(light, 0.0));
+}
+
+// Likewise, but highlights roll off instead of clipping.
 vec3 tone_mapped(vec3 light) {
     vec3 squared = light * light;
-    return sqrt(1.06 * light * inversesqrt(sqrt(1.0 + squared * squared)));
+    return displayed(1.06 * light * inversesqrt(sqrt(1.0 + squared * squared)));
 }
 
 // A low sun sets the air round it alight.

@@ -5,10 +5,8 @@
 // SMALL things in a COARSE pass. POOLED things take their lamplight and point lights from `pools.glsl`.
 // Even reading `Frame` costs it more than a varying does, so the vertices hand on whatever they can.
 
-#if defined(SHADOWS) || defined(POOLED) || (defined(NIGHT) || defined(LIGHTS)) && !(defined(SMALL) && defined(COARSE))
-#ifndef PER_PIXEL
+#if defined(SHADOWS) || defined(POOLED) || defined(OWN_NORMAL) || (defined(NIGHT) || defined(LIGHTS)) && !(defined(SMALL) && defined(COARSE))
 #define PER_PIXEL
-#endif
 #endif
 
 // What is the same all over a face of something FACETED needn't be interpolated.
@@ -68,12 +66,14 @@ vec3 point_lights(vec3 place, vec3 normal) {
 vec3 added_light(vec3 place, vec3 normal, vec3 spot) {
     vec3 light = vec3(0.0);
 #ifdef NIGHT
-    vec2 pool = textureLod(ground_map, vec3(spot.xy, 0.0), 0.0).ga;
-    pool *= pool * clamp(vec2(1.35, 1.0) - place.y * vec2(0.2, 0.36), 0.0, 1.0) * spot.z;
-    light = vec3(2.6, 1.65, 0.72) * pool.x + vec3(1.3, 0.72, 0.25) * (pool.y * max(normal.y, 0.12));
+    if (NIGHT) {
+        vec2 pool = textureLod(ground_map, vec3(spot.xy, 0.0), 0.0).ga;
+        pool *= pool * clamp(vec2(1.35, 1.0) - place.y * vec2(0.2, 0.36), 0.0, 1.0) * spot.z;
+        light = vec3(2.6, 1.65, 0.72) * pool.x + vec3(1.3, 0.72, 0.25) * (pool.y * max(normal.y, 0.12));
+    }
 #endif
 #ifdef LIGHTS
-    light += point_lights(place, normal);
+    if (LIGHTS) light += point_lights(place, normal);
 #endif
     return light;
 }
@@ -107,7 +107,7 @@ void place_vertex(vec3 place, vec3 normal, float outdoors) {
     vertex_sun = direct_light(normal, outdoors);
     map_place_and_lamps = spot;
 #else
-    vertex_light = sqrt(ambient_light(normal, outdoors) + direct_light(normal, outdoors) + added_light(place, normal, spot));
+    vertex_light = displayed(ambient_light(normal, outdoors) + direct_light(normal, outdoors) + added_light(place, normal, spot));
 #endif
 #ifdef POOLED
     pixel_share = 1.0 / picture_size;
@@ -133,13 +133,15 @@ float sunshine() {
 // `colour` is as displayed in full light, and `glow` is linear.
 vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
 #ifdef SHADOWS
-    vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
-    float beside_wall = mix(1.0 - around.r, around.r, normal_and_outdoors.w);
-    float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
-    float in_corner = max(beside_wall - 0.3, 0.0) * clamp((around.b * 255.0 - world_place.y) * 0.4 - 0.4, 0.0, 1.0);
-    float open = max(1.0 - 1.1 * at_base - 1.3 * in_corner * (1.0 - abs(normal.y)), 0.4);
-    light *= open;
-    sun *= sunshine() * (0.6 + 0.4 * open);
+    if (SHADOWS) {
+        vec3 around = textureLod(ground_map, vec3(map_place_and_lamps.xy, 0.0), 0.0).rgb;
+        float beside_wall = mix(1.0 - around.r, around.r, normal_and_outdoors.w);
+        float at_base = beside_wall / (1.0 + 0.6 * world_place.y * world_place.y);
+        float in_corner = max(beside_wall - 0.3, 0.0) * clamp((around.b * 255.0 - world_place.y) * 0.4 - 0.4, 0.0, 1.0);
+        float open = max(1.0 - 1.1 * at_base - 1.3 * in_corner * (1.0 - abs(normal.y)), 0.4);
+        light *= open;
+        sun *= sunshine() * (0.6 + 0.4 * open);
+    }
 #endif
     light += sun;
 #ifdef POOLED
@@ -149,7 +151,7 @@ vec3 lit(vec3 colour, vec3 glow, vec3 normal, vec3 light, vec3 sun) {
     light += added_light(world_place, normal, map_place_and_lamps);
 #endif
 #ifdef COARSE
-    return hazed(sqrt(min(colour * colour * light + glow, 1.0)), haze);
+    return hazed(displayed(min(colour * colour * light + glow, 1.0)), haze);
 #else
     return hazed(tone_mapped(colour * colour * light + glow), haze);
 #endif
@@ -167,9 +169,9 @@ vec3 shaded(vec3 colour, vec3 glow) {
 vec3 shaded(vec3 colour, vec3 glow) {
     colour *= vertex_light;
 #ifdef NIGHT
-    return hazed(sqrt(min(colour * colour + glow, 1.0)), haze);
+    return hazed(displayed(min(colour * colour + glow, 1.0)), haze);
 #else
-    return hazed(max(colour, sqrt(glow)), haze);
+    return hazed(max(colour, displayed(glow)), haze);
 #endif
 }
 #endif

@@ -1,5 +1,6 @@
 // Instances of a model. SKINNED reads joints from `table`; MASK and BLEND use alpha; NORMALS and GLOWS read those maps.
 // SHINY reads roughness and metalness, and reflects the sky or a PANORAMA. MAP_UVS and MORPHS are in `vertex_table`.
+// With OWN_NORMAL, each pixel is lit by its own, which on a back face is turned round.
 // MIRRORS has a bit for each axis of each map that wraps so.
 // STYLED instances have an opacity, a glow and a tiling of their own, and with REGIONS a part of the texture.
 // Without UVS_REPEAT, a UV beyond 0 or 1 is only an edge pixel's overshoot.
@@ -76,14 +77,14 @@ layout(location = 10) in float first_value;
 uniform sampler2DArray vertex_table;
 
 #ifdef MAP_UVS
-const int UV_TEXELS = 2;
+#define UV_TEXELS (MAP_UVS ? 2 : 0)
 #else
-const int UV_TEXELS = 0;
+#define UV_TEXELS 0
 #endif
 #ifdef MORPHS
-const int VERTEX_TEXELS = UV_TEXELS + 2 * MORPHS;
+#define VERTEX_TEXELS (UV_TEXELS + 2 * MORPHS)
 #else
-const int VERTEX_TEXELS = UV_TEXELS;
+#define VERTEX_TEXELS UV_TEXELS
 #endif
 
 // The table's layers are 2048 texels a side.
@@ -106,8 +107,8 @@ void main() {
     vec3 normal = normal_and_cutoff.xyz;
     vec4 x = row_x, y = row_y, z = row_z;
 #ifdef MAP_UVS
-    glow_and_normal_uvs = vertex_texel(0);
-    surface_uv = vertex_texel(1).xy;
+    glow_and_normal_uvs = MAP_UVS ? vertex_texel(0) : uv.xyxy;
+    surface_uv = MAP_UVS ? vertex_texel(1).xy : uv;
 #endif
 #ifdef MORPHS
     for (int morph = 0; morph < MORPHS; morph++) {
@@ -122,7 +123,7 @@ void main() {
     move(place, normal, joint_row(0), joint_row(1), joint_row(2));
 #endif
 #ifdef BILLBOARD
-    face_camera(x, y, z);
+    if (BILLBOARD) face_camera(x, y, z);
 #endif
     move(place, normal, x, y, z);
     place_vertex(place, normal, 1.0);
@@ -132,7 +133,7 @@ void main() {
     glow_tint = shade_and_first_texel.rgb;
 #endif
 #ifdef STYLED
-    opacity_glow_tiling = instance_style;
+    opacity_glow_tiling = STYLED ? instance_style : vec4(1.0, 0.0, 1.0, 1.0);
 #endif
 #ifdef REGIONS
     region = instance_region;
@@ -170,13 +171,12 @@ vec3 spot_in(int map) {
     return vec3(tiled(uv, map), 0.0);
 }
 
-vec4 texture_at(vec2 uv) {
-    uv = tiled(uv, COLOUR_MAP);
 #ifdef REGIONS
-    // It keeps inside the region by as much as the filter reaches, so that its neighbours on the sheet don't bleed in.
-    vec2 tile = floor(uv);
-#ifndef UVS_REPEAT
-    tile = clamp(tile, vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
+// It keeps inside the region by as much as the filter reaches, so that its neighbours on the sheet don't bleed in.
+vec4 region_at(vec2 uv) {
+    vec2 tile = clamp(floor(uv), vec2(0.0), max(ceil(abs(opacity_glow_tiling.zw)) - 1.0, 0.0));
+#ifdef UVS_REPEAT
+    if (UVS_REPEAT) tile = floor(uv);
 #endif
     vec2 texels = abs(region.zw) * vec2(textureSize(tiles, 0).xy), across = dFdx(uv), down = dFdy(uv);
     float reach = max(length(across * texels), length(down * texels));
@@ -184,9 +184,15 @@ vec4 texture_at(vec2 uv) {
     vec2 margin = min((reach > 1.0 ? exp2(ceil(log2(max(reach * shrink, 1.0)))) : 1.0) * 0.5 / texels, 0.5);
     vec2 spot = region.xy + clamp(uv - tile, margin, 1.0 - margin) * region.zw;
     return textureGrad(tiles, vec3(spot, 0.0), across * region.zw * shrink, down * region.zw * shrink);
-#else
-    return texture(tiles, vec3(uv, 0.0));
+}
 #endif
+
+vec4 texture_at(vec2 uv) {
+    uv = tiled(uv, COLOUR_MAP);
+#ifdef REGIONS
+    if (REGIONS) return region_at(uv);
+#endif
+    return texture(tiles, vec3(uv, 0.0));
 }
 
 #ifdef SURFACE
@@ -210,14 +216,15 @@ vec3 bumped(vec3 normal, vec2 uv) {
 #ifdef SHINY
 // The sky's light along a direction, blurred by roughness.
 vec3 reflected_sky(vec3 direction, float roughness) {
-#ifdef PANORAMA
-    float level = sqrt(roughness) * (log2(float(textureSize(sky_map, 0).y)) - 2.0);
-    vec3 sky = textureLod(sky_map, panorama_spot(direction, 0.02), level).rgb;
-    sky *= sky;
-#else
     vec3 sky = sky_colour(direction);
     float blur = 0.02 + roughness;
     sky = mix(ground_light * 0.6, sky * sky, smoothstep(-blur, blur, direction.y));
+#ifdef PANORAMA
+    if (PANORAMA) {
+        float level = sqrt(roughness) * (log2(float(textureSize(sky_map, 0).y)) - 2.0);
+        sky = textureLod(sky_map, panorama_spot(direction, 0.02), level).rgb;
+        sky *= sky;
+    }
 #endif
     return mix(sky, ambient_light(direction, 1.0), roughness * roughness);
 }
@@ -236,14 +243,20 @@ vec3 shaded_shiny(vec3 colour, vec3 glow, vec3 normal) {
     vec3 highlight = direct_light(normal, 1.0) * sunshine() * min(spread / (4.0 * lobe * lobe * slant * slant), 100.0);
     vec3 lamps = added_light(world_place, bounced, map_place_and_lamps);
     vec3 shine = reflected_sky(bounced, roughness) * fresnel * open + (highlight + lamps) * head_on;
-    colour *= sqrt(1.0 - metal * polish);
+    colour *= displayed(vec3(1.0 - metal * polish));
     return lit(colour, glow + shine * polish, normal, ambient_light(normal, 1.0) * open, direct_light(normal, 1.0));
 }
 #endif
 
-#if defined(NORMALS) || defined(TWO_SIDED) || defined(SURFACE) || defined(SHINY)
-#define OWN_NORMAL
+vec3 shaded_model(vec3 colour, vec3 glow, vec3 normal) {
+#ifdef SHINY
+    if (SHINY) return shaded_shiny(colour, glow, normal);
 #endif
+#ifdef OWN_NORMAL
+    if (OWN_NORMAL) return shaded_facing(colour, glow, normal);
+#endif
+    return shaded(colour, glow);
+}
 
 void main() {
     vec2 uv = uv_and_cutoff.xy;
@@ -251,20 +264,21 @@ void main() {
     vec3 colour = base.rgb;
     float opacity = 1.0, unlit = 0.0;
 #ifdef BLEND
-    opacity = base.a;
+    if (BLEND) opacity = base.a;
 #endif
 #ifdef STYLED
     opacity *= opacity_glow_tiling.x;
     unlit = opacity_glow_tiling.y;
 #endif
 #ifdef UNLIT
-    unlit = 1.0;
+    if (UNLIT) unlit = 1.0;
 #endif
+    vec3 normal = vec3(0.0);
 #ifdef OWN_NORMAL
-    vec3 normal = normalize(gl_FrontFacing ? normal_and_outdoors.xyz : -normal_and_outdoors.xyz);
+    normal = normalize(gl_FrontFacing ? normal_and_outdoors.xyz : -normal_and_outdoors.xyz);
 #endif
 #ifdef NORMALS
-    normal = bumped(normal, spot_in(NORMAL_MAP).xy);
+    if (NORMALS) normal = bumped(normal, spot_in(NORMAL_MAP).xy);
 #endif
 #ifdef SURFACE
     Surface own = Surface(world_place, local_place_and_first_value.xyz, normal, uv, seconds, colour, unlit, opacity);
@@ -277,25 +291,19 @@ void main() {
 #ifndef DEPTH
     vec3 glow = vec3(0.0);
 #ifdef GLOWS
-    glow = texture(glow_map, spot_in(GLOW_MAP)).rgb * glow_tint * 2.0;
+    if (GLOWS) glow = texture(glow_map, spot_in(GLOW_MAP)).rgb * glow_tint * 2.0;
     glow *= glow;
 #endif
-#if defined(SHINY)
-    pixel = vec4(shaded_shiny(colour, glow, normal), opacity);
-#elif defined(OWN_NORMAL)
-    pixel = vec4(shaded_facing(colour, glow, normal), opacity);
-#else
-    pixel = vec4(shaded(colour, glow), opacity);
-#endif
+    pixel = vec4(shaded_model(colour, glow, normal), opacity);
 #if defined(STYLED) || defined(UNLIT)
     pixel.rgb = mix(pixel.rgb, hazed(colour, haze), unlit);
 #endif
 #endif
 #ifdef MASK
-    if (base.a < uv_and_cutoff.z) discard;
+    if (MASK && base.a < uv_and_cutoff.z) discard;
 #endif
 #ifdef LEAST_OPACITY
-    if (opacity < LEAST_OPACITY) discard;
+    if (LEAST_OPACITY > 0.0 && opacity < LEAST_OPACITY) discard;
 #endif
 }
 #endif

@@ -9,6 +9,6 @@ void main() {
 }
 #else
 void main() {
-    pixel = vec4(sqrt(added_light(world_place, vec3(0.0, 1.0, 0.0), map_place_and_lamps) / BRIGHTEST_POOL), 1.0);
+    pixel = vec4(displayed(added_light(world_place, vec3(0.0, 1.0, 0.0), map_place_and_lamps) / BRIGHTEST_POOL), 1.0);
 }
 #endif

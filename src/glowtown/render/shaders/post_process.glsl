@@ -1,5 +1,6 @@
 // Whole-picture steps. BRIGHT keeps what glows, at a quarter of the size, and BLUR_X and BLUR_Y spread it.
 // Otherwise this is the last step, where SMOOTH softens jagged edges and BLOOM adds the glow back.
+// A SCALED scene has fewer pixels than the picture.
 
 VARYING vec2 spot;
 
@@ -23,12 +24,15 @@ vec3 bright(vec3 colour) {
 }
 
 vec3 beside(int x, int y) {
+#ifdef SCALED
+    if (SCALED) return at(vec2(x, y));
+#endif
     return texelFetch(scene, clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), ivec2(picture_size) - 1), 0).rgb;
 }
 
 // A pixel on an edge is blended with its neighbours along that edge, after FXAA.
-vec3 smoothed() {
-    vec3 colour = beside(0, 0), left = beside(-1, 0), right = beside(1, 0), below = beside(0, -1), above = beside(0, 1);
+vec3 smoothed(vec3 colour) {
+    vec3 left = beside(-1, 0), right = beside(1, 0), below = beside(0, -1), above = beside(0, 1);
     vec2 bend = abs(vec2(left.g + right.g, below.g + above.g) - 2.0 * colour.g);
     vec2 slope = abs(vec2(left.g - right.g, below.g - above.g));
     // Only the corner of a step differs from its neighbours both ways.
@@ -47,13 +51,12 @@ void main() {
 #endif
     vec3 colour = at(vec2(0)) * 0.26 + (at(way * 1.5) + at(way * -1.5)) * 0.24 + (at(way * 3.9) + at(way * -3.9)) * 0.13;
 #else
+    vec3 colour = beside(0, 0);
 #ifdef SMOOTH
-    vec3 colour = smoothed();
-#else
-    vec3 colour = texelFetch(scene, ivec2(gl_FragCoord.xy), 0).rgb;
+    if (SMOOTH) colour = smoothed(colour);
 #endif
 #ifdef BLOOM
-    colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (1.0 * sqrt(night));
+    if (BLOOM) colour += textureLod(bloom, spot, 0.0).rgb * (1.0 - colour * 0.75) * (1.0 * sqrt(night));
 #endif
 #endif
     pixel = vec4(colour, 1.0);

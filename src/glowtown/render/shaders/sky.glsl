@@ -41,16 +41,20 @@ void main() {
     float off_sun = 1.0 - dot(direction, sunward_and_pinholes.xyz);
     float above = clamp(direction.y * 30.0, 0.0, 1.0);
 #ifdef NIGHT
-    vec3 grid = direction * 160.0;
-    float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
-    colour += star * max(hash(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
+    if (NIGHT) {
+        vec3 grid = direction * 160.0;
+        float star = max(1.0 - 9.0 * dot(fract(grid) - 0.5, fract(grid) - 0.5), 0.0);
+        colour += star * max(hash(floor(grid)) * 30.0 - 29.0, 0.0) * max(1.0 - 5.0 * colour.r, 0.0) * min(direction.y * 4.0, 1.0) * above;
+    }
 #endif
     colour += disc * above * (0.0012 / (off_sun + 0.003) + clamp((0.0005 - off_sun) * 2e4, 0.0, 2.0));
 #ifdef SHADOWS
-    vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + seconds * 0.001;
-    vec2 noise = textureLod(tiles, vec3(overhead, 0.0), 0.0).rg;
-    vec3 cloud = tone_mapped(sky_light * 0.9 + sun_light * (0.4 + 1.5 * (noise.r - noise.g + 0.12)));
-    colour = mix(colour, cloud, smoothstep(0.54, 0.68, noise.r) * smoothstep(0.02, 0.25, direction.y) * 0.92);
+    if (SHADOWS) {
+        vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.11 + seconds * 0.001;
+        vec2 noise = textureLod(tiles, vec3(overhead, 0.0), 0.0).rg;
+        vec3 cloud = tone_mapped(sky_light * 0.9 + sun_light * (0.4 + 1.5 * (noise.r - noise.g + 0.12)));
+        colour = mix(colour, cloud, smoothstep(0.54, 0.68, noise.r) * smoothstep(0.02, 0.25, direction.y) * 0.92);
+    }
 #endif
     float depth = max(-direction.y, 0.0);
     colour = mix(colour, low * 0.3 + high * 0.5, depth / (depth + 0.3) * high_and_void.w);

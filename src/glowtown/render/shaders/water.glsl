@@ -62,11 +62,10 @@ void main() {
 
     vec3 normal = normalize(vec3(-0.16 * slope.x, 1.0, -0.16 * slope.y));
     vec3 bounced = reflect(-to_eye, normal);
+    vec3 image = hazed(sky_colour(bounced), haze);
 #ifdef MIRRORED
     vec2 across = gl_FragCoord.xy / picture_size + shift;
-    vec3 image = textureLod(mirror, vec2(across.x, 1.0 - across.y), 0.0).rgb;
-#else
-    vec3 image = hazed(sky_colour(bounced), haze);
+    if (MIRRORED) image = textureLod(mirror, vec2(across.x, 1.0 - across.y), 0.0).rgb;
 #endif
     // Real water mirrors a fiftieth of the light from above. This mirrors enough to show from any camera.
     float grazing = 1.0 - clamp(dot(normal, to_eye), 0.0, 1.0);
@@ -76,7 +75,7 @@ void main() {
     float glint = clamp((dot(bounced, to_sun) - 0.992) * 220.0, 0.0, 1.0);
     // The usual camera has the sun behind it, so crests also catch a little light wherever two sets of them cross.
     float sparkle = clamp(1.0 - abs(fine.y) * 9.0, 0.0, 1.0) * clamp((fine.b + broad.b * 0.6 - 0.42) * 1.6, 0.0, min(0.14 + 0.006 / nearness, 0.42));
-    colour += sqrt(sun_light) * ((glint * (1.0 + night) + sparkle) * sunny / (1.0 + 4.0 * max(haze, 0.0)));
+    colour += displayed(sun_light) * ((glint * (1.0 + night) + sparkle) * sunny / (1.0 + 4.0 * max(haze, 0.0)));
     pixel = vec4(colour, 1.0);
 }
 #endif

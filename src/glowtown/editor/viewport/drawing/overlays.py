@@ -1,11 +1,14 @@
 """The draws of editor.glsl."""
 
+from typing import Any
+
 import numpy as np
 
 from glowtown.editor.viewport.sketch import Sketch
 from glowtown.gpu.device import Device, Draw, GrowingBuffer, Layout, PipelineId, upload
 from glowtown.render.instances import UNIT_SQUARE, Instances
-from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines
 
 Rectangle = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
@@ -37,5 +40,10 @@ class Overlays:
         return [filled] * bool(len(corners)) + self._squares.draws("LINES", lines, pipeline)
 
     def _pipeline(self, kind: str, vertex: Layout, instance: Layout, depth_test: str = "always") -> PipelineId:
-        state = {"depth_test": depth_test, "depth_write": False, "cull_back_faces": False, "blend": kind != "COPY"}
+        state: dict[str, Any] = {
+            "depth_test": depth_test,
+            "depth_write": False,
+            "cull_back_faces": False,
+            "blend": kind != "COPY",
+        }
         return self._pipelines.get("editor", (kind,), vertex, instance, **state)

@@ -23,7 +23,7 @@ from glowtown.mesh.pose import box_of
 from glowtown.render.frame_block import BLOCK_BYTES, flat_block
 from glowtown.render.materials import ArtSource
 from glowtown.render.overlay import Hud
-from glowtown.render.passes import Pipelines
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.quality import Quality
 from glowtown.render.renderer import Renderer, Scene
@@ -31,10 +31,13 @@ from glowtown.world.snapshot import Snapshot
 
 T = TypeVar("T")
 _OUTLINE_PIXELS = 4
+_FRAMES_TO_SHARPEN = 10
 
 
 class ViewPainter:
-    def __init__(self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality) -> None:
+    def __init__(
+        self, viewport: Viewport, device: Device, jobs: JobRunner, quality: Quality, pipelines: Pipelines | None = None
+    ) -> None:
         self._viewport = viewport
         self._context = viewport.context
         self._resources = ResourceScope(device)
@@ -44,12 +47,12 @@ class ViewPainter:
         self._jobs = _CountedJobs(jobs)
         nothing = generate_city(Level(np.zeros((0, 0), np.uint8), DEFAULT_LEGEND))
         art = ArtSource(self._context.document.mount, lambda message: self._context.notify(message, "warning"))
-        self._renderer = Renderer(device, nothing, self._jobs, quality, art=art)
+        self._renderer = Renderer(device, nothing, self._jobs, quality, art=art, pipelines=pipelines)
         self.city = LiveCity(self._context, self._renderer, device, jobs)
         self._targets = Targets(device)
-        pipelines = Pipelines(device)
-        self._overlays = Overlays(device, pipelines)
-        self._previews = Previews(self._context, device, pipelines, self._renderer)
+        own_pipelines = Pipelines(device)
+        self._overlays = Overlays(device, own_pipelines)
+        self._previews = Previews(self._context, device, own_pipelines, self._renderer)
         self._uniforms = device.create_buffer("uniforms", BLOCK_BYTES)
         self._drawn_for: object = None
         self._outlined_for: object = None
@@ -59,13 +62,18 @@ class ViewPainter:
         self._sketch: Sketch | None = None
         self._sketched: tuple[bytes, bytes] = b"", b""
         self._is_changing = True
+        self._frames_until_sharp = 0
+        self.has_just_drawn = False
+        """Whether the last update found the scene changed, and drew it."""
 
     @property
     def busy(self) -> bool:
-        return self._is_changing or bool(self._jobs.running) or self.city.busy or self._viewport.thumbnails.busy
+        is_unsettled = self._is_changing or self._frames_until_sharp > 0
+        return is_unsettled or bool(self._jobs.running) or self.city.busy or self._viewport.thumbnails.busy
 
-    def update(self) -> bool:
-        """Returns whether `show` would look any different."""
+    def update(self, scale: float = 1) -> bool:
+        """Returns whether `show` would look any different. The scene is drawn at `scale` until it comes to rest."""
+        self.has_just_drawn = False
         context = self._context
         renderer = self._renderer
         context.catch_up()
@@ -97,8 +105,15 @@ class ViewPainter:
         self._sketch.boxes(self._boxed, SELECTED)
         sketched = self._sketch.line_rows().tobytes(), self._sketch.triangle_rows().tobytes()
         self._is_changing = (drawn_for, outlined_for, sketched) != (self._drawn_for, self._outlined_for, self._sketched)
-        if drawn_for != self._drawn_for:
-            self._draw_scene(snapshot)
+        self.has_just_drawn = drawn_for != self._drawn_for
+        if self.has_just_drawn:
+            self._draw_scene(snapshot, scale)
+            self._frames_until_sharp = _FRAMES_TO_SHARPEN if scale < 1 else 0
+        elif self._frames_until_sharp:
+            self._frames_until_sharp -= 1
+            if not self._frames_until_sharp:
+                self._draw_scene(snapshot, 1)
+                self._is_changing = True
         self._drawn_for = drawn_for
         self._outlined_for = outlined_for
         self._sketched = sketched
@@ -141,14 +156,14 @@ class ViewPainter:
         if glyphs.fonts.settings is not (settings := context.document.game.ui):
             glyphs.use(Fonts(settings, context.document.mount, lambda message: context.notify(message, "warning")))
 
-    def _draw_scene(self, snapshot: Snapshot) -> None:
+    def _draw_scene(self, snapshot: Snapshot, scale: float) -> None:
         self._picture = self._targets.get("view", self._context.size, "scene")
         credit = self._context.document.game.credit
         sliced = self._context.floor_slice()
         hud = Hud(credit=credit) if credit else None
         scene = Scene(sliced.of(snapshot), self._context.camera.view(), hud, cut=sliced.cut, rooms=sliced.rooms)
         scene = scene if self._context.city().surface.size else replace(scene, guides=self._overlays.grid)
-        self._renderer.draw(scene, self._picture, self._context.size)
+        self._renderer.draw(scene, self._picture, self._context.size, scale)
 
     def _draw_outline(self, snapshot: Snapshot) -> None:
         scene = self._context.scene

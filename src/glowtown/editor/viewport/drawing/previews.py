@@ -20,7 +20,8 @@ from glowtown.render.camera.view import Lens, View
 from glowtown.render.frame_block import BLOCK_BYTES, FrameValues
 from glowtown.render.models.batches import ModelBatches
 from glowtown.render.models.entities import EntityPainter
-from glowtown.render.passes import Pass, Pipelines
+from glowtown.render.passes import Pass
+from glowtown.render.pipelines import Pipelines
 from glowtown.render.post_process import Targets
 from glowtown.render.props import Props
 from glowtown.render.renderer import Renderer

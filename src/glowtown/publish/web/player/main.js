@@ -11,6 +11,9 @@ const STUCK_MS = 5000;
 const NOTICE_MS = 10000;
 const LOSS_REPORTED_MS = 250;
 const MOST_DETAILS = 20000; // in letters
+const MOST_PHONE_DENSITY = 2; // canvas pixels along a CSS pixel
+const MOST_PIXELS = 3840 * 2160;
+const TIMED_FRAMES = 30;
 // Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
 const PROGRAM = `
 import gc
@@ -24,6 +27,8 @@ gc.enable()
 const canvas = document.querySelector("canvas");
 const cover = document.getElementById("cover");
 const apology = document.getElementById("apology");
+// Safari calls every graphics card "Apple GPU", and an iPad a Mac, so a phone or a tablet is told by its main pointer.
+const isPhone = matchMedia("(pointer: coarse)").matches;
 const hasFailed = () => document.getElementById("message").className === "failed";
 
 export async function start(plan, showFailure) {
@@ -43,11 +48,13 @@ export async function start(plan, showFailure) {
       throw new Error("This game needs WebGL2, which this browser doesn't offer. Switch on hardware acceleration in its settings, or try a newer browser.");
     }
     canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    const display = watchDisplay();
     const { pyodide, modules, later } = await loadPython(plan, fail);
     window.glowtown._pyodide = pyodide;
     const page = { gl, ...modules, net: { open: net.open }, join: join ?? false, streaming: true, offerRecording, apologise, notify };
     page.fonts = await fonts.load(pyodide);
     page.decodePicture = decodePicture;
+    page.display = display;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
     await new Promise((fetchTheRest) => {
@@ -200,8 +207,24 @@ function offerToPlayAgain() {
   again.focus();
 }
 
+/** Times the frames while the game downloads and nothing is drawn, which shows whether a battery saver holds them back. */
+function watchDisplay() {
+  const display = { isPhone, refreshSeconds: 0 };
+  const gaps = [];
+  const after = (last) => (now) => {
+    gaps.push((now - last) / 1000);
+    // Starting Python holds up some of them, so it goes by the quicker ones, and only once there are a few.
+    if (gaps.length >= TIMED_FRAMES / 4) display.refreshSeconds = gaps.sort((a, b) => a - b)[gaps.length >> 2];
+    if (gaps.length < TIMED_FRAMES) requestAnimationFrame(after(now));
+  };
+  requestAnimationFrame((now) => requestAnimationFrame(after(now)));
+  return display;
+}
+
 function fitCanvas() {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * devicePixelRatio)));
+  const roomy = Math.sqrt(MOST_PIXELS / (canvas.clientWidth * canvas.clientHeight));
+  const density = Math.min(devicePixelRatio, isPhone ? MOST_PHONE_DENSITY : Infinity, roomy);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(1, Math.round(side * density)));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }
 
