@@ -122,13 +122,17 @@ class Surroundings:
     def _add_water(self, area: Area) -> None:
         """It is a wall of any height, and so is the map's edge."""
         city = self._city
-        rows, columns = city.surface.shape
         cell = city.level.cell_metres
-        for row in range(area.y, area.y + area.height):
-            for column in range(area.x, area.x + area.width):
-                if not (0 <= column < columns and 0 <= row < rows) or city.surface.item(row, column) == Paint.WATER:
-                    x, z = column * cell, row * cell
-                    self._boxes.append((x, -math.inf, z, x + cell, math.inf, z + cell, 0.0))
+        width, depth = city.map_metres
+        far = math.inf
+        edges = [(-far, -far, 0.0, far), (-far, -far, far, 0.0), (width, -far, far, far), (-far, depth, far, far)]
+        inside = area.on_map(city.surface.shape)
+        shores = [] if inside == area else edges
+        for row in range(inside.y, inside.y + inside.height):
+            for column in range(inside.x, inside.x + inside.width):
+                if city.surface.item(row, column) == Paint.WATER:
+                    shores.append((column * cell, row * cell, column * cell + cell, row * cell + cell))
+        self._boxes += [(left, -far, back, right, far, front, 0.0) for left, back, right, front in shores]
 
     def _add_building(self, building: int) -> None:
         city = self._city
