@@ -14,10 +14,11 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.dressing.modelling import DETAILS, SPECK, Shape
-from glowtown.city.dressing.placement import WOODS_CELLS, dress
+from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of, stand_in
 from glowtown.city.dressing.state import already_dressed, as_it_stands
 from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, SIGNS, THING, Kind, Things, are_held_up
+from glowtown.city.geometry.beyond import WOODS_CELLS
 from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.model import CHUNK_CELLS, CityModel, FloorState
 from glowtown.city.rays import Cut

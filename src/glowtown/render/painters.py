@@ -28,6 +28,7 @@ from glowtown.render.particles import Particles
 from glowtown.render.passes import Pass
 from glowtown.render.props import Props, blob_shadow, is_inside_player, player_figure
 from glowtown.render.quality import Quality
+from glowtown.render.scorches import ScorchPainter
 from glowtown.render.shadows import BuildingBlocks
 from glowtown.render.text import TextPainter
 from glowtown.render.water.basins import Basins
@@ -60,6 +61,7 @@ class Painters:
         )
         self.models = ModelStore(device, jobs, quality.filter)
         self.particles = Particles(device, materials)
+        self._scorches = ScorchPainter(device)
         self._skylines = Skylines(self.meshes)
         self.city = CityPainter(device, city, self.meshes, quality, self._skylines)
         self._is_coarse = quality.cpu_culling and not quality.per_pixel_lighting
@@ -123,7 +125,7 @@ class Painters:
             solid += self.dressing.draws(drawing, self.meshes.cut)
             solid += self.trim.draws(drawing, self.meshes.cut, self._skyline(drawing.view.eye))
         solid += self.city.draws(drawing, self.tiles, *["BY_TYPE"] * colour_by_type)
-        solid += self._basins.draws(drawing, self.tiles)
+        solid += self._basins.draws(drawing, self.tiles) + self._scorches.draws(drawing)
         # The player's silhouette shows through all that is drawn before them, so small things come after.
         solid += self._prop_draws(drawing, boxes) + self.particles.chips(drawing)
         crowds, see_through_crowds = self._crowds.draws(drawing)

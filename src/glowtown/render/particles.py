@@ -10,7 +10,6 @@ from glowtown.render.instances import UNIT_SQUARE, Instances
 from glowtown.render.materials import Materials
 from glowtown.render.passes import Pass
 from glowtown.render.props import VERTEX, shape
-from glowtown.render.scorches import ScorchPainter
 from glowtown.world.particles import Burst
 from glowtown.world.snapshot import Snapshot
 from glowtown.world.world import TICK_SECONDS
@@ -28,7 +27,6 @@ class Particles:
     def __init__(self, device: Device, materials: Materials) -> None:
         self._materials = materials
         self._chips = Instances(device, shape(divisions=1))
-        self._scorches = ScorchPainter(device)
         self._card = upload(device, "vertices", np.pad(UNIT_SQUARE - 0.5, ((0, 0), (0, 4))))
         self.rows: dict[str, Floats] = {kind: np.empty((0, _COLUMNS), np.float32) for kind in POOLS}
         self._textures: dict[tuple[str, bool], int] = {("", False): 0}
@@ -52,8 +50,7 @@ class Particles:
                 self._batches[kind] = [(*texture, rows[rows[:, _TEXTURE] == number]) for texture, number in textures]
 
     def chips(self, drawing: Pass) -> list[Draw]:
-        """After the scorch marks, on which they land."""
-        draws = [*self._scorches.draws(drawing)]
+        draws: list[Draw] = []
         for index, (path, crisp, rows) in enumerate(self._batches["chip"]):
             pipeline = drawing.pipeline("particles", VERTEX, INSTANCE, *["TEXTURED"] * bool(path))
             draws += self._chips.draws(str(index), rows, pipeline, *self._texture(path, crisp))

@@ -10,8 +10,7 @@ import numpy as np
 from glowtown.city.dressing.fronts import place_shop_fronts
 from glowtown.city.dressing.site import Site
 from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
-from glowtown.city.geometry.beyond import WOODS_CELLS as WOODS_CELLS
-from glowtown.city.geometry.beyond import lay_out
+from glowtown.city.geometry.beyond import WOODS_CELLS, lay_out
 from glowtown.city.interior.stairs import Stairs, place_stairs
 from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel, Rectangles, Side
 from glowtown.city.roofs import PARAPET_DROP_METRES, roof_slopes, top_of

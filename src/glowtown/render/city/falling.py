@@ -1,4 +1,4 @@
-"""Draws the floors that are on their way down, and the shadows of the ruins that they leave."""
+"""Draws the floors that are on their way down."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from glowtown.city.model import CityModel
 from glowtown.core.arrays import Bools, Floats, Ints
 from glowtown.gpu.device import BufferId, Device, Draw, Layout, TextureId, upload
 from glowtown.render.city.chunk_buffer import CITY_VERTEX
-from glowtown.render.city.ruin_shadows import RuinShadows
 from glowtown.render.passes import Pass
 from glowtown.world.falls import Fall
 from glowtown.world.snapshot import Snapshot
@@ -33,14 +32,13 @@ class FallingFloors:
         self._device = device
         self._city = city
         self._falling: dict[Fall, _Falling] = {}
-        self._ruins = RuinShadows(device, city)
 
     @property
     def most_quads(self) -> int:
         """Of any one draw."""
         return max((each.quads for each in self._falling.values()), default=0)
 
-    def update(self, snapshot: Snapshot) -> None:
+    def update(self, snapshot: Snapshot, looks: CityModel) -> None:
         for fall in self._falling.keys() - snapshot.falls:
             landed = self._falling.pop(fall)
             self._device.destroy(landed.vertices)
@@ -48,7 +46,7 @@ class FallingFloors:
         nearest = sorted(snapshot.falls, key=lambda fall: math.dist(fall.base, snapshot.watched))
         for fall in nearest[:_MOST_FALLS_SHOWN]:
             if fall not in self._falling:
-                fragments = mesh_fragments(self._city, np.arange(fall.floor, fall.floor + fall.count))
+                fragments = mesh_fragments(looks, np.arange(fall.floor, fall.floor + fall.count))
                 vertices = upload(self._device, "vertices", _interleaved(fragments))
                 motion = self._device.create_buffer("vertices", _MOTION_BYTES)
                 self._falling[fall] = _Falling(vertices, len(fragments.quads), motion)
@@ -56,11 +54,10 @@ class FallingFloors:
             self._device.write_buffer(falling.motion, _motion(self._city, fall, snapshot.seconds))
 
     def draws(self, drawing: Pass, indices: BufferId, tiles: TextureId, defines: tuple[str, ...]) -> list[Draw]:
-        ruins = self._ruins.draws(drawing, tiles) if drawing.is_shadow else []
         if not self._falling:
-            return ruins
+            return []
         pipeline = drawing.pipeline("city", VERTEX, MOTION, "FALLING", "CRACKS", *defines)
-        return ruins + [
+        return [
             Draw(pipeline, each.vertices, 6 * each.quads, indices, each.motion, textures=(tiles,))
             for each in self._falling.values()
         ]

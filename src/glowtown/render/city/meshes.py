@@ -67,7 +67,8 @@ class CityMeshes:
         """For each part of the ground: its chunk, and how many strokes the map had then."""
         self._painted: dict[Area, int] = {}
         """By square of the map: the chunk for the buildings that have been painted there."""
-        self._looks = city
+        self.looks = city
+        """The city as it is drawn, with facades that resemble its kits."""
         self._to_restyle: Ints = np.empty(0, np.intp)
         self.floors_rebuilt = 0
         self._chunk_of: Ints = np.full(len(city.floors), -1, np.int32)
@@ -132,7 +133,7 @@ class CityMeshes:
 
     def restyle(self, looks: CityModel, floors: Ints) -> None:
         """From now on, mesh `looks`: a view of the same city, in which these floors look different."""
-        self._looks = looks
+        self.looks = looks
         self._to_restyle = np.concatenate([self._to_restyle, floors])
         self._restyled[floors] = True
         self._built[self._is_kit] = self._seen_revision = _STALE
@@ -146,7 +147,7 @@ class CityMeshes:
         self._cut_at, self._chunk_of, self._built = (
             np.pad(each, more, constant_values=-1) for each in (self._cut_at, self._chunk_of, self._built)
         )
-        self._looks = city  # until the kits make a new view
+        self.looks = city  # until the kits make a new view
         self._seen_revision = _STALE
         for building in range(city.floors.building.item(floors[0]), len(city.buildings)):
             own = np.array(city.floors_of(building))
@@ -210,9 +211,9 @@ class CityMeshes:
     def _rebuild(self, floors: Ints) -> None:
         if not len(floors):
             return
-        self._looks.floors_lost = self.city.floors_lost  # a view shares the city's columns, but not its counters
+        self.looks.floors_lost = self.city.floors_lost  # a view shares the city's columns, but not its counters
         meshes = mesh_floors(
-            self._looks,
+            self.looks,
             floors,
             self._view_rays,
             cut=self._cut_at[floors],

@@ -13,6 +13,7 @@ from glowtown.render.city.face_culling import ChunkIndices, Detail
 from glowtown.render.city.falling import FallingFloors
 from glowtown.render.city.meshes import Chunk, CityMeshes
 from glowtown.render.city.occlusion import Skylines
+from glowtown.render.city.ruin_shadows import RuinShadows
 from glowtown.render.passes import Pass
 from glowtown.render.quality import Quality
 from glowtown.world.snapshot import Snapshot
@@ -34,12 +35,13 @@ class CityPainter:
         self._beyond: set[Chunk] = set()
         self._beyond_for = -1
         self._falling = FallingFloors(device, city)
+        self._ruins = RuinShadows(device, city)
 
     def update(self, snapshot: Snapshot) -> None:
         while self._meshes.retired:
             if chosen := self._chosen.pop(self._meshes.retired.pop(), None):
                 self._device.destroy(chosen.buffer.id)
-        self._falling.update(snapshot)
+        self._falling.update(snapshot, self._meshes.looks)
 
     def draws(self, drawing: Pass, tiles: TextureId, *defines: str) -> list[Draw]:
         """In the sun's pass, plain blocks stand in for the chunks."""
@@ -48,6 +50,8 @@ class CityPainter:
         sizes = [self._falling.most_quads, *(chunk.quads.end for chunk in chunks if not culls_faces)]
         indices = self._indices_for(max(sizes))
         draws = self._falling.draws(drawing, indices, tiles, defines)
+        if drawing.is_shadow:
+            return self._ruins.draws(drawing, tiles) + draws
         if culls_faces:
             return draws + self._chosen_draws(drawing, chunks, tiles, defines)
         looks = [(*["CRACKS"] * chunk.cracked, *self._lighting(drawing, chunk)) for chunk in chunks]
