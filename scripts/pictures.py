@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import math
 import os
 import re
 import runpy
@@ -54,8 +55,8 @@ def scene(make: Callable[[], Image.Image]) -> None:
     SCENES[make.__name__] = make
 
 
-def shot(game: glowtown.Game, size: tuple[int, int] = SIZE) -> Image.Image:
-    return Image.open(io.BytesIO(glowtown.screenshot(game, "shot.png", size=size).read_bytes()))
+def shot(game: glowtown.Game, size: tuple[int, int] = SIZE, quality: str = "high") -> Image.Image:
+    return Image.open(io.BytesIO(glowtown.screenshot(game, "shot.png", size=size, quality=quality).read_bytes()))
 
 
 def look(game: glowtown.Game, hour: float, eye: Place, target: Place, degrees: float) -> Image.Image:
@@ -127,6 +128,72 @@ def street() -> Image.Image:
 @scene
 def shops() -> Image.Image:
     return look(deserted(), 11, (244.2, 1.7, 148.8), (234, 3.5, 141), 52)
+
+
+@scene
+def freehand() -> Image.Image:
+    """A map that is drawn with a round brush, and never along the grid."""
+    zoom = 8
+    picture = Image.new("RGB", (96 * zoom, 96 * zoom), "white")
+
+    def brush(colour: str, radius: float, *points: tuple[float, float]) -> None:
+        for x, y in points:
+            ImageDraw.Draw(picture).circle((x * zoom, y * zoom), radius * zoom, colour)
+
+    steps = [step / 4 for step in range(400)]
+    avenue = [(44 + 9 * math.sin((y - 48) / 13), y) for y in steps]
+    lane = [(38 + x, 36 - x * 0.22) for x in steps]
+    brush("#ff0000", 19, (31, 44), (68, 22))
+    brush("#ffff00", 12, (42, 28), (41, 50))
+    brush("#00ffff", 12, (36, 10), (56, 6))
+    brush("#00ff00", 13, (64, 50), (76, 52))
+    brush("white", 3, *avenue, *lane)
+    brush("#0000ff", 4.5, *((x, 72 + 5 * math.sin(x / 14)) for x in steps))
+    brush("black", 1.5, *avenue)
+    brush("black", 1.1, *lane)
+    picture.resize((96, 96), Image.Resampling.NEAREST).save("map.png")
+    return look(deserted(Path("map.png")), 10.5, (158, 2.6, 205), (149, 3.5, 160), 52)
+
+
+@scene
+def helsinki() -> Image.Image:
+    """The extract isn't in the repository. The engine draws its credit in the corner."""
+    usual = ROOT.parent / "shared" / "data" / "outside" / "places" / "Helsinki.osm.pbf"
+    extract = os.environ.get("GLOWTOWN_HELSINKI", usual)
+    command("new", "helsinki", "--map", extract, "--centre", "60.1700,24.9443", "--metres", 960)
+    return look(deserted(Path("helsinki")), 16.2, (990, 105, 735), (620, 0, 640), 42)
+
+
+@scene
+def collapse() -> Image.Image:
+    """A tower's fall, and its ruin."""
+    game = deserted()
+    tower = game.city.building_at((199, 0, 93))
+    for wall in sorted(tower.floors[0].walls, key=lambda wall: -wall.position.z)[:11]:
+        wall.damage(1000)
+    game.time_of_day = 10
+    sheet = Image.new("RGB", SIZE)
+    half = SIZE[0] // 2, SIZE[1] // 2
+    whole = (238, 27, 91), (199, 14, 95), 56
+    frames = (34, whole), (23, whole), (15, whole), (300, ((222, 11, 106), (200, 1.5, 94), 44))
+    for index, (ticks, (eye, target, degrees)) in enumerate(frames):
+        game.step(ticks)
+        game.camera.place(eye, target, degrees=degrees)
+        sheet.paste(shot(game, half), (index % 2 * half[0], index // 2 * half[1]))
+    return sheet
+
+
+@scene
+def night() -> Image.Image:
+    return look(deserted(), 22.5, (258, 1.8, 104), (235, 3.5, 100), 50)
+
+
+@scene
+def low() -> Image.Image:
+    game = deserted()
+    game.time_of_day = 15.5
+    game.camera.place((215, 30, 185), (170, 0, 145), degrees=46)
+    return shot(game, quality="low")
 
 
 @scene
