@@ -54,7 +54,7 @@ def display():
 class Window:
     def __init__(self, display, process, title):
         self.display, self.process = display, process
-        self.id = self.xdotool("search", "--sync", "--onlyvisible", "--name", f"{title} - Glowtown").split()[0]
+        self.id = self.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$").split()[0]
         self.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 240, 160)
         self.settle()
 

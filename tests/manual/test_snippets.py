@@ -19,6 +19,7 @@ from glowtown.hosts.game import internals
 # These follow on from each other, so the tests below run them in order.
 TUTORIAL = [name for name in SNIPPETS if name.startswith("tutorial: ")]
 PUBLISHING = [name for name in SNIPPETS if name.startswith("publishing: ")]
+STAND_ALONE = [name for name in SNIPPETS if name.startswith("stand-alone: ")]  # publish/test_standalone.py runs it
 pytestmark = pytest.mark.filterwarnings("error::glowtown.GlowtownWarning")
 
 
@@ -28,7 +29,7 @@ def terminal(tmp_path, monkeypatch):
         yield opened
 
 
-@pytest.mark.parametrize("name", [name for name in SNIPPETS if name not in TUTORIAL + PUBLISHING])
+@pytest.mark.parametrize("name", [name for name in SNIPPETS if name not in TUTORIAL + PUBLISHING + STAND_ALONE])
 def test_a_snippet(name, terminal):
     snippet = SNIPPETS[name]
     if "new mygame" not in snippet.text:

@@ -43,7 +43,7 @@ def test_a_click_typing_and_the_clipboard_reach_the_interface(display, tmp_path)
     )
     with subprocess.Popen(command, env=environment(DISPLAY=display), text=True, **pipes) as game:
         try:
-            window = xdotool("search", "--sync", "--onlyvisible", "--name", "Form - Glowtown").split()[0]
+            window = xdotool("search", "--sync", "--onlyvisible", "--name", "^Form$").split()[0]
             xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
             start = state()["at"]
             assert ImageGrab.grab((20, 20, 21, 21), xdisplay=display).getpixel((0, 0)) == (250, 40, 20)

@@ -30,6 +30,8 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import Job
 
 _PACKAGE_PARENT = Path(__file__).parent.parent.parent
+SHIPPED_MODELS = "shipped"
+"""In a stand-alone game, a folder beside this file that has the cache's entries for its models."""
 _POLL_SECONDS = 0.05
 _SECONDS_PER_BYTE = 3e-6
 
@@ -148,8 +150,10 @@ def _kill(process: "subprocess.Popen[bytes]", scratch: ScratchFolder) -> None:
 
 
 class DesktopConverter:
-    def __init__(self, workers: Workers | None = None) -> None:
+    def __init__(self, workers: Workers | None = None, copies: DiskCache | None = None) -> None:
+        """`copies` is given the cache's entry for each model."""
         self._workers = workers or Workers()
+        self._copies = copies
 
     def can_start(self, request: ModelRequest) -> bool:
         return True
@@ -185,9 +189,6 @@ class DesktopConverter:
             except GlowtownError:
                 return None
 
-        if (entry := cache.get(key)) and all(fingerprint(path) == was for path, was in entry[0].items()):
-            return entry[1]
-
         side_files: dict[str, str | None] = {}
 
         def read_side_file(path: str) -> bytes | None:
@@ -196,9 +197,14 @@ class DesktopConverter:
             side_files[relative] = _digest(found := read_optional(path))
             return found
 
-        converted = yield from self._workers.run(request, data, read_side_file)
-        cache.put(key, side_files, converted)
-        return converted
+        entries = (each.get(key) for each in (DiskCache(Path(__file__).with_name(SHIPPED_MODELS), 0), cache))
+        fresh = (each for each in entries if each and all(fingerprint(path) == was for path, was in each[0].items()))
+        if not (entry := next(fresh, None)):
+            entry = side_files, (yield from self._workers.run(request, data, read_side_file))
+            cache.put(key, *entry)
+        if self._copies:
+            self._copies.put(key, *entry)
+        return entry[1]
 
 
 def _digest(data: bytes | None) -> str:

@@ -7,6 +7,9 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from glowtown.core.arrays import Bytes
+from glowtown.core.errors import GlowtownError
+
+_LARGEST_ICON = 512
 
 
 def decode(data: bytes, longest_side: int) -> Callable[[], tuple[Bytes, tuple[int, int]] | None]:
@@ -20,3 +23,12 @@ def decode(data: bytes, longest_side: int) -> Callable[[], tuple[Bytes, tuple[in
     size = picture.size
     picture.thumbnail((longest_side, longest_side))
     return lambda: (np.array(picture), size)
+
+
+def read_icon(data: bytes, name: str) -> Image.Image:
+    try:
+        decoded = decode(data, _LARGEST_ICON)()
+    except ValueError:
+        raise GlowtownError(f"{name}: the game's icon can't be read as a picture. Save it as a PNG.") from None
+    assert decoded
+    return Image.fromarray(decoded[0])

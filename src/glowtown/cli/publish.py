@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -11,9 +12,19 @@ from glowtown.cli import options
 from glowtown.cli.progress import download_progress
 
 
+class Platform(StrEnum):
+    WEB = "web"
+    WINDOWS = "windows"
+    LINUX = "linux"
+    MACOS = "macos"
+
+
 def publish(
     source: options.Source,
-    output: Annotated[Path, typer.Option("-o", "--output", metavar="SITE", help="The folder to write.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="PATH", help="The folder or the zip to write.")],
+    platform: Annotated[
+        Platform, typer.Option("--for", case_sensitive=False, help="A web site, or a stand-alone game for a system.")
+    ] = Platform.WEB,
     serve: Annotated[bool, typer.Option("--serve", help="Then preview it, on this machine only.")] = False,
     port: Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="The preview's port.")] = None,
     mods: options.Mods = None,
@@ -22,25 +33,26 @@ def publish(
     seed: options.Seed = None,
     trust: options.Trust = False,
 ) -> None:
-    """Write a static web site in which the game runs."""
+    """Write a web site in which the game runs, or a stand-alone game."""
     from glowtown.project.sources import Request, open_source
     from glowtown.publish.preview import open_preview
-    from glowtown.publish.site import make_site
-    from glowtown.publish.site_folder import published_files, write_site
+    from glowtown.publish.publishing import check_output, publish_game
 
-    published_files(output)  # to refuse the wrong folder before any slow work
+    is_zip = output.suffix.lower() == ".zip"
+    if serve and (is_zip or platform != Platform.WEB):
+        raise typer.BadParameter("Only a web site in a folder can be previewed.", param_hint="--serve")
+    check_output(output, platform)  # before any slow work
     with (
         download_progress() as progress,
         open_source(Request(source, mods or (), seed, legend, pixel_size, progress)) as opened,
     ):
-        site, contents = make_site(opened, output, trust, lambda text: print(text, file=sys.stderr))
+        contents, summary = publish_game(opened, platform, output, trust, lambda text: print(text, file=sys.stderr))
     options.warn(opened.warnings)
-    write_site(output, site)
-    for line in contents.summary():
+    for line in (*contents.summary(), summary):
         print(line)
-    print(f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host.")
     if not serve:
-        print("To try it here first, add --serve.")
+        if not is_zip:
+            print("To try it here first, add --serve.")
         return
     with open_preview(output, port) as server, contextlib.suppress(KeyboardInterrupt):
         print(f"Previewing at http://127.0.0.1:{server.server_port}/ until you press Ctrl+C.", flush=True)

@@ -24,7 +24,8 @@ _INSTEAD = "To play without a window, add --headless, and --shot FILE for a pict
 def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -> View:
     """Returns the last view, once the window is closed or the last tick has run."""
     with contextlib.ExitStack() as stack:
-        window = stack.enter_context(open_window(f"{game.settings.title} - Glowtown", size, _INSTEAD))
+        window = stack.enter_context(open_window(game.settings.title, size, _INSTEAD))
+        _show_icon(window, game)
         device = stack.enter_context(contextlib.closing(OpenGLDevice.from_current_context()))
         jobs = stack.enter_context(contextlib.closing(ThreadPool()))
         session = stack.enter_context(contextlib.closing(Session(game, device, jobs, options)))
@@ -40,6 +41,17 @@ def play_in_window(game: Runtime, size: tuple[int, int], options: PlayOptions) -
         if connection and connection.was_ended:
             _show_notice(window, session, connection.farewell or "")
         return session.view()
+
+
+def _show_icon(window: Window, game: Runtime) -> None:
+    if not game.settings.icon:
+        return
+    from glowtown.assets.desktop_pictures import read_icon
+
+    try:
+        window.set_icon(read_icon(*game.source.read(game.settings.icon)))
+    except GlowtownError as error:
+        game.warn(str(error))
 
 
 def _play(window: Window, session: Session, game: Runtime) -> None:

@@ -35,6 +35,7 @@ MODULES = ("physics", "sound", "ui", "ai", "net")
 class GameSettings:
     title: str = setting("", "The name on the window and the web page.")
     description: str = setting("", "A sentence or two, shown while the web page loads.")
+    icon: str = setting("", "A square picture for its window, page and launcher. By default, one is made of the map.")
     credit: str = setting("", "A line that is always on show, for data whose licence asks for one.", (0, 200))
     level: str = setting("level.json", "The level that the game starts in.")
     fixed_camera: bool = setting(False, "Keep to the follow camera, and leave out the faces that it can't see.")

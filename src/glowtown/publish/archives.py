@@ -10,7 +10,10 @@ import json
 import struct
 import tarfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+
+from glowtown.core.files import atomic_file
 
 
 def from_npm(data: bytes) -> dict[str, bytes]:
@@ -32,6 +35,17 @@ def to_zip(files: Mapping[str, bytes]) -> bytes:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data)
     return buffer.getvalue()
+
+
+def write_zip(path: Path, files: Iterable[tuple[str, bytes]], programs: Collection[str] = ()) -> None:
+    """The same files always give the same bytes, on any system. `programs` are those that may be run."""
+    with atomic_file(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.comment = b"Packed by Glowtown"
+        for name, data in files:
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3
+            entry.external_attr = (0o100755 if name in programs else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
 def make_bundle(files: Mapping[str, bytes]) -> bytes:

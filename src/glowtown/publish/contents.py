@@ -100,8 +100,9 @@ def select_contents(
         scripts = [source.game.script] if source.game.script else []
         scripts += [*(() if scripts else USUAL_SCRIPTS), *CLIENT_SCRIPTS] if source.is_project else []
         needed = first + [path for path in scripts if source.files.read_optional(path) is not None]
+        fonts = [split_name(font)[0] for font in source.game.ui.fonts]
         references = References(source)
-        references.note([*needed, *named, *(split_name(font)[0] for font in source.game.ui.fonts)])
+        references.note([*needed, *named, *filter(None, [source.game.icon]), *fonts])
         for path, text in (program or {}).items():
             references.hear(text, path)
         if not source.is_project and (program or source.program):

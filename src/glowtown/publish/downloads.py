@@ -29,11 +29,18 @@ PYODIDE = Package(
 )
 NUMPY = Package(
     "numpy",
-    "2.6.0rc1",
-    "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
-    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "2.6.0",
+    "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
 )
-WHEEL_TARGET = "--no-deps --only-binary :all: --python-version 3.14 --platform pyemscripten_2026_0_wasm32"
+PAGE_PYTHON = "3.14"
+PAGE_PLATFORM = "pyemscripten_2026_0_wasm32"
+
+
+def wheel_options(python: str, platforms: list[str]) -> list[str]:
+    """For `pip download`."""
+    tags = [f"--platform={platform}" for platform in platforms]
+    return ["--no-deps", "--only-binary=:all:", f"--python-version={python}", *tags]
 
 
 def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes:
@@ -45,7 +52,8 @@ def fetch(package: Package, cache: Path, report: Callable[[str], None]) -> bytes
     label = f"{package.name} {package.version}"
     report(f"Fetching {label}, which is needed only once ...")
     if package.file.endswith(".whl"):
-        command = [*pip_command(), "download", *WHEEL_TARGET.split(), f"{package.name}=={package.version}"]
+        options = wheel_options(PAGE_PYTHON, [PAGE_PLATFORM])
+        command = [*pip_command(), "download", *options, f"{package.name}=={package.version}"]
     else:
         command = [*node_command("npm"), "pack", "--ignore-scripts", f"{package.name}@{package.version}"]
     with temporary_folder() as folder:

@@ -1,10 +1,12 @@
-"""What a site needs for each optional module, fetched and trimmed for the browser."""
+"""Which optional modules a game uses, and what a site needs for each, fetched and trimmed for the browser."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from glowtown.core.folders import cache_folder
+from glowtown.core.text import decode_text
+from glowtown.level.project import SCRIPT_SUFFIXES, GameSettings
 from glowtown.publish.archives import from_npm, from_zip, make_bundle
 from glowtown.publish.downloads import Package, fetch
 from glowtown.publish.runtime import SITE_PACKAGES, Files, cached
@@ -85,3 +87,21 @@ def prepare_module(name: str, report: Callable[[str], None]) -> Files:
         return {"module.bin": make_bundle(files), **licences}
 
     return cached(cache, name, {}, bundle)
+
+
+_SIGNS = {"ui": r"\bui\b|\bon_ui\b", "physics": r'\b(add_)?body\b|\bphysics\b|(?i:"\s*body\s*"\s*:)', "sound": ""}
+_COMMENT_LINE = re.compile(r"^\s*(--(?!\[=*\[)|#).*", re.MULTILINE)
+
+
+def script_text(files: Mapping[str, bytes]) -> str:
+    """Of the scripts, levels and prefabs among these files, without lines of comment."""
+    texts = (decode_text(data) for name, data in files.items() if name.lower().endswith((*SCRIPT_SUFFIXES, ".json")))
+    return _COMMENT_LINE.sub("", "\n".join(texts))
+
+
+def modules_of(settings: GameSettings, files: Mapping[str, bytes]) -> dict[str, bool]:
+    """Each module that the game could use, and whether it seems to. A wrong guess costs a page only a wait."""
+    text = script_text(files)
+    lua = {"lua": True} if any(name.lower().endswith(".lua") for name in files) else {}
+    wanted = [name for name in _SIGNS if settings.wants(name)]
+    return lua | {name: settings.modules.get(name, bool(re.search(_SIGNS[name], text))) for name in wanted}

@@ -1,16 +1,17 @@
 """A project as one zip. The same files always give the same bytes."""
 
-import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from glowtown.core.errors import GlowtownError
-from glowtown.core.files import atomic_file, is_one_of
+from glowtown.core.files import is_one_of
 from glowtown.level.project import GAME_FILE, write_game_settings, write_level_settings
 from glowtown.level.python_settings import PythonSettings
 from glowtown.project.identity import identified
 from glowtown.project.packages import listed_packages
 from glowtown.project.sources import Source
+from glowtown.publish.archives import write_zip
 from glowtown.publish.contents import Contents, check_scripts
 from glowtown.publish.named_files import naming_missing_files
 from glowtown.publish.shipment import Shipment, gather_shipment
@@ -23,6 +24,13 @@ def pack_project(source: Source, output: Path, trust: bool = False) -> Contents:
     """A project that doesn't load is refused. A lone program becomes a project."""
     if output.suffix.lower() != ".zip":
         raise GlowtownError(f"{output}: a pack is a zip. Give it a name that ends in .zip.")
+    _, contents, read = gather_pack(source, output, trust)
+    write_zip(output, ((name, read(name)) for name in contents.first + contents.others))
+    return contents
+
+
+def gather_pack(source: Source, output: Path, trust: bool) -> tuple[Shipment, Contents, Callable[[str], bytes]]:
+    """What it was chosen from, its files, and how to read each one."""
     if not source.is_project and not source.program:
         name = source.files.describe(source.level.map or source.game.script)
         raise GlowtownError(f"{name}: this is not a project. Make one with: glowtown new FOLDER --map MAP")
@@ -38,14 +46,7 @@ def pack_project(source: Source, output: Path, trust: bool = False) -> Contents:
     contents = replace(contents, others=[name for name in contents.others if name not in made])
     names = contents.first + contents.others
     check_scripts(game, names)
-    with atomic_file(output) as file, zipfile.ZipFile(file, "w") as pack:
-        pack.comment = b"Packed by Glowtown"
-        for name in names:
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3
-            entry.external_attr = 0o100644 << 16
-            pack.writestr(entry, made[name] if name in made else source.files.read(name), zipfile.ZIP_DEFLATED)
-    return contents
+    return shipment, contents, lambda name: made[name] if name in made else source.files.read(name)
 
 
 def _made_files(source: Source) -> dict[str, bytes]:

@@ -6,18 +6,15 @@ Everything that the page loads is named by its content, so no cache can mix two 
 import contextlib
 import hashlib
 import html
-import io
 import itertools
 import json
 import posixpath
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from glowtown.archive.paths import caseless
 from glowtown.assets.converted import write_converted
@@ -27,7 +24,6 @@ from glowtown.assets.requests import MODEL_SUFFIXES
 from glowtown.core.errors import GlowtownError
 from glowtown.core.text import decode_text
 from glowtown.drivers.replay.header import PUBLISHED_BUILD, this_build
-from glowtown.level.level import Level
 from glowtown.level.map_file import write_cells
 from glowtown.level.project import GAME_FILE, SCRIPT_SUFFIXES, GameSettings, write_game_settings, write_level_settings
 from glowtown.level.python_settings import PythonSettings
@@ -39,8 +35,9 @@ from glowtown.project.sources import OpenedLevel, Source, level_name
 from glowtown.publish.archives import make_bundle, sizes_in
 from glowtown.publish.contents import Contents, check_scripts
 from glowtown.publish.fonts import is_font, publish_fonts
+from glowtown.publish.icons import game_icon, icon_png
 from glowtown.publish.kinds import PICTURE_SUFFIXES, SHADER_SUFFIX, licensed_folder, suffix_of
-from glowtown.publish.modules import prepare_module
+from glowtown.publish.modules import modules_of, prepare_module, script_text
 from glowtown.publish.named_files import naming_missing_files
 from glowtown.publish.runtime import Files, prepare_runtime
 from glowtown.publish.shipment import Shipment, gather_shipment, own_shipment
@@ -91,7 +88,7 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     check_scripts(game, early)
     if shipment.source is not source:
         check_scripts(load_from(shipment.source), program_first)
-    levels = publish_levels(game, extras, _text_of(program_first | early))
+    levels = publish_levels(game, extras, script_text(program_first | early))
     models = publish_models(game, extras, levels.kits)
     first_files = early | levels.files | models.listing
     fonts = publish_fonts(source, extras, program | program_first | first_files)
@@ -99,10 +96,12 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     first_files[PUBLISHED_BUILD] = this_build().encode()
     runtime = prepare_runtime(report)
     python = publish_python(shipment, runtime, report)
-    seems_used = _modules_of(source.game, program_first | first_files)
+    seems_used = modules_of(source.game, program_first | first_files)
     modules = {name: prepare_module(name, report) for name in seems_used}
     # A model's texture may also be a picture that the game shows.
-    shows_pictures = "ui" in modules or re.search("texture|sky", _text_of(program_first | first_files), re.IGNORECASE)
+    shows_pictures = "ui" in modules or re.search(
+        "texture|sky", script_text(program_first | first_files), re.IGNORECASE
+    )
     spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and shows_pictures)}
     taken = spent | set(map(caseless, first_files)) | {caseless(name) for name in extras if is_font(name)}
     sounds = SoundConverter(source)
@@ -133,7 +132,8 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}
-    icons = {side: add("icon.png", _make_icon(game.simulation.city.level, side)) for side in ICON_SIDES}
+    icon = game_icon(shipment.source, game.simulation.city.level)
+    icons = {side: add("icon.png", icon_png(icon, side)) for side in ICON_SIDES}
 
     site |= {f"licences/{path.name}": path.read_bytes() for path in sorted(_LICENCES.iterdir())}
     site |= {name: data for licences in modules.values() for name, data in licences.items()}
@@ -251,13 +251,18 @@ class PublishedModels:
     """The project's files that they were made from, by their caseless paths, which the site then has no use for."""
 
 
-def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> PublishedModels:
-    """A model that the level needs must load. Any other among `files` is left out, with a warning, if it doesn't."""
+def load_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> tuple[list[Asset], list[Asset]]:
+    """Those that the level needs, which must load; and any others among `files`, which get a warning if they don't."""
     models = loaded.models
     models.manager.require(needed := models.on_show(loaded.simulation.world) + kits)
     names = [name for name in files if name.lower().removesuffix(".gz").endswith(MODEL_SUFFIXES)]
     others = [models.manager.load(models.request_for(name)) for name in names]
     models.manager.wait(others)
+    return needed, others
+
+
+def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> PublishedModels:
+    needed, others = load_models(loaded, files, kits)
     imported = {asset.request.key: asset.imported for asset in needed + others if asset.imported}
     return PublishedModels(
         {MODEL_LIST: json.dumps({key: bounds_of(each.model).tolist() for key, each in imported.items()}).encode()},
@@ -266,35 +271,10 @@ def publish_models(loaded: Runtime, files: list[str], kits: list[Asset]) -> Publ
     )
 
 
-# Which optional modules a site carries, and a guess at which of them its page should fetch before the first frame.
-
-_SIGNS = {"ui": r"\bui\b|\bon_ui\b", "physics": r'\b(add_)?body\b|\bphysics\b|(?i:"\s*body\s*"\s*:)', "sound": ""}
-_COMMENT_LINE = re.compile(r"^\s*(--(?!\[=*\[)|#).*", re.MULTILINE)
-
-
-def _text_of(files: Mapping[str, bytes]) -> str:
-    """Of the scripts, levels and prefabs among these files, without lines of comment."""
-    texts = (decode_text(data) for name, data in files.items() if name.lower().endswith((*SCRIPT_SUFFIXES, ".json")))
-    return _COMMENT_LINE.sub("", "\n".join(texts))
-
-
-def _modules_of(settings: GameSettings, files: Mapping[str, bytes]) -> dict[str, bool]:
-    """Each module that the game could use, and whether it seems to. A wrong guess costs only a wait."""
-    text = _text_of(files)
-    lua = {"lua": True} if any(name.lower().endswith(".lua") for name in files) else {}
-    wanted = [name for name in _SIGNS if settings.wants(name)]
-    return lua | {name: settings.modules.get(name, bool(re.search(_SIGNS[name], text))) for name in wanted}
-
-
-# How a site shows once it is installed as an app: its manifest, and an icon made from its map.
+# How a site shows once it is installed as an app.
 
 BACKGROUND = "#11161f"
 ICON_SIDES = (192, 512)
-_ICON_GROUND = [(200, 196, 186), (70, 74, 84), (66, 140, 186), (106, 156, 78), (70, 74, 84), (70, 74, 84)]
-_ICON_BUILDINGS = [(208, 104, 74), (236, 190, 96), (120, 168, 204), (150, 120, 150)]
-# For a game with no map.
-_BLOCK_LINES = [0, 1, 1, 1, 0, 2, 2, 2, 0]  # a road round each of four blocks
-_BLOCKS = np.array([[1, 1, 1], [1, 6, 7], [1, 8, 3]])[np.ix_(_BLOCK_LINES, _BLOCK_LINES)]
 
 
 def _make_manifest(game: GameSettings, icons: dict[int, str]) -> bytes:
@@ -309,17 +289,3 @@ def _make_manifest(game: GameSettings, icons: dict[int, str]) -> bytes:
         "icons": [{"src": path, "sizes": f"{side}x{side}", "type": "image/png"} for side, path in icons.items()],
     }
     return json.dumps(manifest, indent=2).encode()
-
-
-def _make_icon(level: Level, side: int) -> bytes:
-    """The middle of the map, in softer colours."""
-    from PIL import Image
-
-    paint = level.paint if level.paint.size else _BLOCKS
-    cells = min(*paint.shape, 64)
-    top, left = ((length - cells) // 2 for length in paint.shape)
-    palette = np.array(_ICON_GROUND + _ICON_BUILDINGS * 64, np.uint8)
-    picture = Image.fromarray(palette[paint[top : top + cells, left : left + cells]])
-    file = io.BytesIO()
-    picture.resize((side, side), Image.Resampling.NEAREST).save(file, "PNG")
-    return file.getvalue()
