@@ -8,10 +8,17 @@ from glowtown.world import camera
 EXAMPLE = ROOT / "examples" / "scope.lua"
 POSES = "[[*camera.camera_pose((0, 0, 0), camera.heading(n / 77, n / 400))] for n in range(500)]"
 # Whatever Playwright evaluates counts as a gesture, so a page that nobody has clicked is made to say so.
+# And as in Safari, the pointer is locked only from within an event's handler.
 UNTOUCHED = """
     let wasClicked = false;
     addEventListener("mousedown", () => (wasClicked = true));
-    Object.defineProperty(navigator.userActivation, "isActive", { get: () => wasClicked });
+    Object.defineProperty(navigator.userActivation, "hasBeenActive", { get: () => wasClicked });
+    const request = Element.prototype.requestPointerLock;
+    Element.prototype.requestPointerLock = function () {
+        if (window.event?.isTrusted) return request.call(this);
+        document.dispatchEvent(new Event("pointerlockerror"));
+    };
+    navigator.audioSession = { type: "auto" };
 """
 
 
@@ -38,6 +45,17 @@ def test_a_click_locks_the_pointer_and_the_mouse_then_aims_zooms_and_shoots(web_
 
     game.frame.evaluate("document.exitPointerLock()")  # as the browser does on Escape
     game.until("not game.input.pointer_locked")
+
+    # A lock that a script asks for is refused. The game plays on, and the next key takes it.
+    game.frame.evaluate("glowtown._pyodide.runPython('game.input.pointer_locked = False')")
+    game.settle(3).frame.evaluate("glowtown._pyodide.runPython('game.input.pointer_locked = True')")
+    assert game.settle(3).python("game.input.pointer_locked")
+    assert not game.frame.evaluate("document.pointerLockElement")
+    french_w = {"type": "keyDown", "code": "KeyW", "key": "z"}
+    game.page.context.new_cdp_session(game.page).send("Input.dispatchKeyEvent", french_w)
+    game.wait("document.pointerLockElement")
+    game.until("game.ui.key_label('W') + game.ui.key_label('A') == 'ZQ'")
+    assert game.frame.evaluate("navigator.audioSession.type") == "playback"
 
     # A recording that is made in a page replays on the desktop only if a weapon's pose has the same bits on both.
     game.frame.evaluate("glowtown._pyodide.runPython('from glowtown.world import camera')")

@@ -34,7 +34,7 @@ class Input:
 
     def bind(self, action: str, buttons: Sequence[str] | str) -> None:
         """Make an action, or replace its buttons. They are taken from any built-in action that had them."""
-        names = tuple(map(_button, [buttons] if isinstance(buttons, str) else buttons))
+        names = tuple(map(checked_button, [buttons] if isinstance(buttons, str) else buttons))
         checks.text(action, "action")
         for bindings in self._bindings_in_reach():
             for built_in in DEFAULT_BINDINGS:
@@ -145,7 +145,7 @@ class LeadInput(Input):
             seat.input.ask_for_pointer_lock(wanted)
 
 
-def _button(name: str) -> str:
+def checked_button(name: str) -> str:
     written = checks.text(name, "A button").lower()
     if found := _SPELLINGS.get(written) or _SPELLINGS.get(f"digit{written}"):
         return found

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, get_args
 
+from glowtown.api.input import checked_button
 from glowtown.api.ui_checks import (
     LONGEST_TEXT,
     flag,
@@ -288,6 +289,10 @@ class Ui:
     def was(self, action: Action) -> bool:
         """Whether `action` just happened to the last widget. An edit is "finished" when the widget is let go of."""
         return bool(self._frames.about_last("was", checks.choice(action, "action", _ACTIONS), False))
+
+    def key_label(self, button: str) -> str:
+        """What is printed on a key, for a hint: "KeyW" gives "Z" on a French keyboard. Any other button is named."""
+        return self._frames.keyboard.label(checked_button(button))
 
     def is_editing(self) -> bool:
         """Whether any widget is being held or typed in. It stays true until that widget has given its last value."""

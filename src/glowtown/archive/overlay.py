@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from glowtown.archive.mount import Mount
+from glowtown.archive.paths import tidy_path
 from glowtown.core.errors import GlowtownError
 
 
@@ -90,3 +91,25 @@ class FolderOverlay:
 
     def close(self) -> None:
         self._mount.close()
+
+
+class Without(Overlay):
+    """A mount, less some of its files."""
+
+    def __init__(self, mount: Mount, deleted: Iterable[str]) -> None:
+        super().__init__([mount])
+        self._deleted = set(deleted)
+
+    def read(self, path: str) -> bytes:
+        if tidy_path(path) in self._deleted:
+            raise GlowtownError(f"{self.describe(path)}: this file has been deleted or renamed in the editor.")
+        return super().read(path)
+
+    def read_optional(self, path: str) -> bytes | None:
+        return None if tidy_path(path) in self._deleted else super().read_optional(path)
+
+    def local_path(self, path: str) -> Path | None:
+        return None if tidy_path(path) in self._deleted else super().local_path(path)
+
+    def files(self) -> list[str]:
+        return [path for path in super().files() or [] if path not in self._deleted]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from glowtown.city.model import CityModel
 from glowtown.city.rays import WHOLE, Cut, trace_ray
 from glowtown.core.arrays import Float3
-from glowtown.core.buttons import MOUSE_BUTTONS
+from glowtown.core.buttons import MOUSE_BUTTONS, KeyboardLayout
 from glowtown.hosts.camera_control import CameraControl
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, LockRefused, Pointer, Stick, Touch, TouchAction, Wheel
 from glowtown.render.camera.cameras import roofline
@@ -32,6 +32,7 @@ class Controls:
         self.use_city(city)
         self.camera = CameraControl(fixed_camera)
         self.wants_pointer_lock = False
+        self._keyboard = KeyboardLayout()
         self._asked_lock = PointerLock()
         self._look = (0.0, 0.0)
         self._wheel = 0.0
@@ -61,6 +62,10 @@ class Controls:
     def follows(self) -> bool:
         return self.camera.rig.mode == "follow"
 
+    @property
+    def locks_on_click(self) -> bool:
+        return self._may_lock and not self.wants_pointer_lock
+
     def obey_lock(self, asked: PointerLock, has_menu: bool) -> None:
         """Unless the game has asked for a lock, a menu frees the pointer."""
         is_new = asked != self._asked_lock
@@ -85,11 +90,13 @@ class Controls:
                 ("B", "jump"),
             ]
             return (*hints, *[("Y", "camera")] * can_switch)
-        hints = [("WASD", "walk"), ("Shift", "run"), ("F", "jump"), ("Click", "blast")]
+        label = self._keyboard.label
+        walking = "".join(map(label, ("KeyW", "KeyA", "KeyS", "KeyD")))
+        hints = [(walking, "walk"), ("Shift", "run"), (label("KeyF"), "jump"), ("Click", "blast")]
         if self.camera.rig.can_turn and not self._may_lock:
             hints.append(("Right drag", "turn"))
         hints.append(("Esc", "free mouse") if self._may_lock else ("Wheel", "zoom"))
-        return (*hints, *[("C", "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
+        return (*hints, *[(label("KeyC"), "camera")] * can_switch, ("F3", "figures"), ("F1", "hide"))
 
     def note_device(self, event: Event) -> None:
         """For every event, even one that a menu takes."""
@@ -126,6 +133,8 @@ class Controls:
             case Wheel(notches):
                 self._wheel += notches
                 self.camera.zoom(_ZOOM_PER_NOTCH ** min(max(notches, -20), 20))
+            case KeyboardLayout():
+                self._keyboard = event
             case LockRefused():
                 self.wants_pointer_lock = False
             case FocusLost():
@@ -213,7 +222,7 @@ class Controls:
         return any(button in names for names in self._bindings.values())
 
     def _press(self, name: str) -> None:
-        if name == "MouseLeft" and self._may_lock and not self.wants_pointer_lock:
+        if name == "MouseLeft" and self.locks_on_click:
             self.wants_pointer_lock = True
             return
         self._held.add(name)

@@ -7,14 +7,18 @@ import sys
 import warnings
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from glowtown.core.buttons import KEYS, MOUSE_BUTTONS, PAD_BUTTONS
+from glowtown.core.buttons import KEYS, MOUSE_BUTTONS, PAD_BUTTONS, US_CHARACTERS, KeyboardLayout
 from glowtown.core.errors import GlowtownError
 from glowtown.gpu.opengl import no_opengl
+from glowtown.hosts.desktop_pads import PadMappings
 from glowtown.hosts.events import Button, Clipboard, DisplayScale, Event, FileDrop, FocusLost, Pointer, Typed, Wheel
 from glowtown.hosts.gamepad import Gamepad
 from glowtown.ui.backend import UiOutput
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 Cursor = Literal["arrow", "crosshair", "hand"]
 
@@ -28,6 +32,8 @@ _GLFW_SPELLINGS = (
     (r"(?<=[a-z])(?=[A-Z])", "_"),
 )
 _PASTE_KEY = "KeyV"
+_ICON_SIDE = 64
+_MOST_OF_THE_SCREEN = 0.92
 
 
 def has_display() -> bool:
@@ -42,6 +48,8 @@ class Window:
         self._pointer: tuple[float, float] | None = None
         self._locked = False
         self._gamepad = Gamepad()
+        self._mappings = PadMappings(glfw)
+        self._layout = KeyboardLayout()
         self._scale = 1.0
         self._typing = False
         self._exposed = False
@@ -56,10 +64,14 @@ class Window:
         glfw.set_mouse_button_callback(handle, lambda _, button, action, mods: self._on_button(button, action))
         glfw.set_cursor_pos_callback(handle, lambda _, x, y: self._on_pointer(x, y))
         glfw.set_scroll_callback(handle, lambda _, across, up: self._events.append(Wheel(up, across)))
-        glfw.set_window_focus_callback(handle, lambda _, focused: self._events.extend([] if focused else [FocusLost()]))
+        glfw.set_window_focus_callback(handle, lambda _, focused: self._on_focus(focused))
         glfw.set_drop_callback(handle, lambda _, paths: self._events.append(FileDrop(tuple(paths))))
         glfw.set_window_refresh_callback(handle, lambda _: setattr(self, "_exposed", True))
         self._on_pointer(*glfw.get_cursor_pos(handle))
+        if glfw.raw_mouse_motion_supported():  # it applies only while the pointer is locked
+            glfw.set_input_mode(handle, glfw.RAW_MOUSE_MOTION, True)
+        if glfw.get_platform() != glfw.PLATFORM_WAYLAND:  # which has no layout until a window has the focus
+            self._read_layout()
 
     @property
     def closed(self) -> bool:
@@ -80,9 +92,15 @@ class Window:
         self._exposed = False
         return exposed
 
-    def repeat_scale(self) -> None:
-        """The next poll tells the display's scale again, for a new listener."""
+    def repeat_settings(self) -> None:
+        """The next poll tells the display's scale and the keyboard's layout again, for a new listener."""
         self._scale = 1.0
+        self._events.append(self._layout)
+
+    def set_icon(self, icon: "Image.Image") -> None:
+        """macOS and Wayland take icons only from an installed program."""
+        with warnings.catch_warnings(action="ignore"):
+            self._glfw.set_window_icon(self._handle, 1, icon.resize((_ICON_SIDE, _ICON_SIDE)))
 
     def set_title(self, title: str) -> None:
         if title != self._title:
@@ -109,6 +127,7 @@ class Window:
 
     def _gamepad_state(self) -> tuple[list[float], set[str]]:
         glfw = self._glfw
+        self._mappings.add_for_unknown_pads()
         pad = next(filter(glfw.joystick_is_gamepad, range(glfw.JOYSTICK_LAST + 1)), None)
         state = None if pad is None else glfw.get_gamepad_state(pad)
         if state is None:
@@ -133,9 +152,28 @@ class Window:
         if shown.copied:
             self._glfw.set_clipboard_string(self._handle, shown.copied)
 
+    def _on_focus(self, is_focused: bool) -> None:
+        if is_focused:
+            self._read_layout()
+        else:
+            self._events.append(FocusLost())
+
+    def _read_layout(self) -> None:
+        """GLFW doesn't say when it changes."""
+        keys = {name: code for code, name in self._names.items() if name in US_CHARACTERS}
+        with warnings.catch_warnings(action="ignore"):  # it complains of a key that the keyboard lacks
+            typed = {name: self._glfw.get_key_name(code, 0) for name, code in keys.items()}
+        layout = KeyboardLayout({name: text for name, text in typed.items() if text and text != US_CHARACTERS[name]})
+        if layout != self._layout:
+            self._layout = layout
+            self._events.append(layout)
+
     def _on_key(self, code: int, action: int, modifiers: int) -> None:
+        if action == self._glfw.PRESS:
+            self._read_layout()
+        is_paste_key = self._layout.as_us_key(self._names.get(code, "")) == _PASTE_KEY
         command = modifiers & (self._glfw.MOD_CONTROL | self._glfw.MOD_SUPER)
-        if self._typing and command and action == self._glfw.PRESS and self._names.get(code) == _PASTE_KEY:
+        if self._typing and command and action == self._glfw.PRESS and is_paste_key:
             with warnings.catch_warnings(action="ignore"):  # GLFW complains if the clipboard holds no text
                 pasted = self._glfw.get_clipboard_string(self._handle) or b""
             self._events.append(Clipboard(pasted.decode(errors="replace")))
@@ -163,6 +201,19 @@ def _last_of(failures: list[warnings.WarningMessage]) -> str:
     return re.sub(r"""^\(\d+\) b['"](.*)['"]$""", r"\1", str(failures[-1].message)) if failures else ""
 
 
+def _fit_to_screen(glfw: Any, handle: Any) -> None:
+    """Scaled for a dense display, a window may be larger than a laptop's screen."""
+    monitor = glfw.get_primary_monitor()
+    if monitor and glfw.get_window_content_scale(handle)[0] > 1:
+        left, top, *room = glfw.get_monitor_workarea(monitor)
+        size = glfw.get_window_size(handle)
+        if 0 < (share := min(_MOST_OF_THE_SCREEN * free / side for free, side in zip(room, size, strict=True))) < 1:
+            width, height = (round(side * share) for side in size)
+            glfw.set_window_size(handle, width, height)
+            with warnings.catch_warnings(action="ignore"):  # Wayland places windows itself
+                glfw.set_window_pos(handle, left + (room[0] - width) // 2, top + (room[1] - height) // 2)
+
+
 @contextlib.contextmanager
 def open_window(title: str, size: tuple[int, int], instead: str, visible: bool = True) -> Iterator[Window]:
     """`instead` ends the error if there is no display."""
@@ -186,11 +237,15 @@ def open_window(title: str, size: tuple[int, int], instead: str, visible: bool =
         glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, 3)
         glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
         glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
-        glfw.window_hint(glfw.VISIBLE, visible)
+        glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
+        glfw.window_hint(glfw.VISIBLE, False)
         handle = glfw.create_window(*size, title, None, None)
     try:
         if not handle:
             raise no_opengl(_last_of(failures) or "no window was made")
+        _fit_to_screen(glfw, handle)
+        if visible:
+            glfw.show_window(handle)
         glfw.make_context_current(handle)
         glfw.swap_interval(1)
         yield Window(glfw, handle)

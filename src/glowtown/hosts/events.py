@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from glowtown.core.buttons import KeyboardLayout
+
 
 @dataclass(frozen=True)
 class Button:
@@ -56,7 +58,7 @@ class FocusLost:
 
 @dataclass(frozen=True)
 class LockRefused:
-    """A browser won't lock the pointer until the player clicks."""
+    """A browser won't lock the pointer until the player has clicked on the page."""
 
 
 @dataclass(frozen=True)
@@ -108,5 +110,5 @@ class FileDrop:
 
 Event = (
     Button | Pointer | Wheel | Stick | Drag | FocusLost | LockRefused | Touch | TouchAction
-    | Typed | Clipboard | DisplayScale | FileDrop
+    | Typed | Clipboard | DisplayScale | FileDrop | KeyboardLayout
 )  # fmt: skip

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from glowtown.core.buttons import KEYS, MOUSE_BUTTONS
+from glowtown.core.buttons import KEYS, MOUSE_BUTTONS, KeyboardLayout
 from glowtown.hosts.events import Button, Clipboard, Event, FocusLost, Pointer, Stick, Touch, TouchAction, Typed, Wheel
 from glowtown.hosts.touch import TouchControls
 from glowtown.ui.backend import UiOutput
@@ -28,8 +28,9 @@ class UiRouter:
         self.size = (1.0, 1.0)
         """What is on the screen, and the screen's size in the interface's units."""
         self._queue: list[tuple[Any, ...]] = []
-        self._held: set[str] = set()
-        """The buttons whose presses the interface was given."""
+        self.keyboard = KeyboardLayout()
+        self._held: dict[str, str] = {}
+        """The buttons whose presses the interface was given, with the name that each was given under."""
         self._pointer = (-1.0, -1.0)
         self.touch_controls = TouchControls()
         self._on_buttons: dict[int, str] = {}
@@ -84,15 +85,14 @@ class UiRouter:
         """A release is never taken, since the game may have seen the press."""
         if not down:
             if name in self._held:
-                self._held.remove(name)
-                self._queue.append(("button", name, False))
+                self._queue.append(("button", self._held.pop(name), False))
             return False
         mouse = name in MOUSE_BUTTONS
         taken = self._covers(*self._pointer) if mouse else name in _TAKEN[self.shown.keys]
         # A click elsewhere ends typing, so the interface hears of those too.
         if taken or mouse or name in _MODIFIERS:
-            self._held.add(name)
-            self._queue.append(("button", name, True))
+            self._held[name] = self.keyboard.as_us_key(name)
+            self._queue.append(("button", self._held[name], True))
         return taken
 
     def _takes_stick(self, x: float, y: float) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from glowtown.core.buttons import KeyboardLayout
 from glowtown.gpu.device import Device, Draw, GrowingBuffer, Texture, TextureId
 from glowtown.hosts.events import DisplayScale, Event
 from glowtown.hosts.ui_input import UiRouter
@@ -49,8 +50,10 @@ class UiOverlay:
         for event in self._router.route(events):
             if isinstance(event, DisplayScale):
                 self._display_scale = event.factor
-            else:
-                left.append(event)
+                continue
+            if isinstance(event, KeyboardLayout):
+                self._ui.keyboard = self._router.keyboard = event
+            left.append(event)
         return left
 
     def frame(

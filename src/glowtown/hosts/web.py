@@ -11,7 +11,7 @@ from typing import Any
 import glowtown_page
 
 from glowtown.archive import locate
-from glowtown.core.buttons import PAD_BUTTONS
+from glowtown.core.buttons import PAD_BUTTONS, KeyboardLayout
 from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.recorder import Recorder
@@ -51,6 +51,7 @@ _EVENTS: dict[str, Callable[..., Event]] = {
     "typed": Typed,
     "clipboard": Clipboard,
     "scale": DisplayScale,
+    "layout": KeyboardLayout,
 }
 
 
@@ -151,6 +152,10 @@ class _Player:
     @property
     def wants_pointer_lock(self) -> bool:
         return self._session.controls.wants_pointer_lock
+
+    @property
+    def locks_on_click(self) -> bool:
+        return self._session.controls.locks_on_click and not self._game.shown_ui.output.areas
 
     def frame(self, seconds: float, input_json: str, width: int, height: int) -> bool:
         """Returns whether the city is on show."""

@@ -19,6 +19,7 @@ from websockets.protocol import Protocol, State
 from websockets.server import ServerProtocol
 from websockets.uri import WebSocketURI, parse_uri
 
+from glowtown.core.desktop_tls import client_context
 from glowtown.core.errors import GlowtownError
 from glowtown.net.addresses import websocket_address
 from glowtown.net.interface import BACKLOG_BYTES, CLIENT_MESSAGE_BYTES, SERVER_MESSAGE_BYTES, Connection, Listener
@@ -86,7 +87,7 @@ def _reach(uri: WebSocketURI, opening: Future[socket.socket]) -> None:
     try:
         reached = socket.create_connection((uri.host, uri.port), _CONNECT_SECONDS)
         if uri.secure:
-            reached = ssl.create_default_context().wrap_socket(reached, server_hostname=uri.host)
+            reached = client_context().wrap_socket(reached, server_hostname=uri.host)
         opening.set_result(_tuned(reached))
     except OSError as error:
         opening.set_exception(error)

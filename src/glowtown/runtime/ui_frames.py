@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from glowtown.archive import Mount
+from glowtown.core.buttons import KeyboardLayout
 from glowtown.core.errors import GlowtownError
 from glowtown.fonts.library import Fonts
 from glowtown.runtime.hud_context import HudContext
@@ -59,6 +60,7 @@ class UiFrames:
         self._scopes: list[_Scope] = []
         self._uses: Counter[str] = Counter()
         self._widgets = self._windows = 0
+        self.keyboard = KeyboardLayout()
         self.given = UiInput()
         self.output = UiOutput()
         """Those of the latest frame that was shown."""

@@ -9,6 +9,7 @@ import ssl
 import threading
 import urllib.request
 from collections.abc import Iterator
+from typing import Any
 from urllib.parse import quote, unquote, urljoin
 
 import urllib3
@@ -16,6 +17,7 @@ import urllib3
 from glowtown.archive.address import Address, display_name
 from glowtown.archive.remote import transport
 from glowtown.archive.remote.transport import CHUNK_BYTES, Reply, Version
+from glowtown.core.desktop_tls import client_context
 from glowtown.core.errors import GlowtownError
 
 _MAX_REDIRECTS = 10
@@ -82,13 +84,13 @@ class HttpTransport:
         proxy = _proxy_for(address)
         with self._lock:
             if proxy not in self._pools_by_proxy:
-                timeout = self._timeout_seconds
-                size = _CONNECTIONS_PER_HOST
+                options: dict[str, Any] = {"timeout": self._timeout_seconds, "maxsize": _CONNECTIONS_PER_HOST}
+                options["ssl_context"] = client_context()
                 if proxy is None:
-                    pool = urllib3.PoolManager(timeout=timeout, maxsize=size)
+                    pool = urllib3.PoolManager(**options)
                 else:
                     login = _basic_login("Proxy-Authorization", proxy)
-                    pool = urllib3.ProxyManager(proxy.origin, proxy_headers=login, timeout=timeout, maxsize=size)
+                    pool = urllib3.ProxyManager(proxy.origin, proxy_headers=login, **options)
                 self._pools_by_proxy[proxy] = pool
             return self._pools_by_proxy[proxy]
 

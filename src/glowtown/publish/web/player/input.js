@@ -1,12 +1,15 @@
 // Queues the page's input as plain lists. hosts/web.py turns them into events, and decides what they mean.
 const MOUSE_BUTTONS = { 0: "MouseLeft", 1: "MouseMiddle", 2: "MouseRight" };
 const KEPT_FROM_BROWSER = /^(Key|Digit|Arrow|Space|Enter|Backspace|Slash|Quote|F[134]$)/;
+const AZERTY = { KeyQ: "a", KeyA: "q", KeyW: "z", KeyZ: "w", KeyM: ",", Semicolon: "m" };
 const PIXELS_PER_NOTCH = [100, 3, 1];
 
 export class Input {
   #canvas;
   #queue = [];
   #lockAsked = false;
+  #locksOnClick = false;
+  #layout = {};
   #scale = 1;
 
   constructor(canvas) {
@@ -17,12 +20,14 @@ export class Input {
 
     listen(window, "keydown", (event) => {
       if (event.target instanceof HTMLButtonElement || event.isComposing) return;
+      this.#learnLayout(event);
+      if (event.code !== "Escape" && this.#lockAsked) this.#requestLock();
       const typing = event.target instanceof HTMLTextAreaElement; // ui.js focuses one while a field is in use
       const command = (event.ctrlKey && !event.altKey) || event.metaKey;
       if (typing) {
         // What spells something goes on to the text area, which knows about layouts, accents and phones' keyboards.
         const spells = [...event.key].length === 1 || ["Dead", "Process", "Unidentified"].includes(event.key);
-        if (command ? /^(Key[AYZ]|Arrow|Backspace)/.test(event.code) : !spells && !/^F\d/.test(event.code)) event.preventDefault();
+        if (command ? /^([ayz]|Arrow.+|Backspace)$/i.test(event.key) : !spells && !/^F\d/.test(event.code)) event.preventDefault();
       } else if (!command && !event.altKey && (KEPT_FROM_BROWSER.test(event.code) || (event.code === "Tab" && canvas.hasAttribute("data-menu")))) {
         event.preventDefault();
       }
@@ -49,9 +54,11 @@ export class Input {
     listen(window, "mousemove", (event) => push("pointer", ...place(event), event.movementX, event.movementY));
     listen(canvas, "mousedown", (event) => {
       if (document.activeElement instanceof HTMLTextAreaElement) event.preventDefault(); // it must keep the focus
+      if (this.#lockAsked || (this.#locksOnClick && event.button === 0)) this.#requestLock();
       push("pointer", ...place(event), 0, 0);
       push("button", MOUSE_BUTTONS[event.button] ?? "", true);
     });
+    listen(canvas, "click", () => this.#lockAsked && this.#requestLock());
     listen(window, "mouseup", (event) => push("button", MOUSE_BUTTONS[event.button] ?? "", false));
 
     for (const phase of ["start", "move", "end", "cancel"]) {
@@ -68,7 +75,9 @@ export class Input {
 
     // The browser takes Escape for itself when it frees the pointer.
     listen(document, "pointerlockchange", () => this.#lockAsked && !document.pointerLockElement && this.tap("Escape"));
-    listen(document, "pointerlockerror", () => push("lock_refused"));
+
+    // Only Chromium tells the layout, and not in a frame. Elsewhere it is learnt from the keys as they are pressed.
+    navigator.keyboard?.getLayoutMap?.().then((keys) => this.#noteLayout(Object.fromEntries(keys)), () => {});
   }
 
   tap(name) {
@@ -83,12 +92,32 @@ export class Input {
     return JSON.stringify(this.#queue.splice(0));
   }
 
-  lockPointer(wanted) {
+  lockPointer(wanted, onClick) {
+    this.#locksOnClick = onClick;
+    if (!wanted && document.pointerLockElement) document.exitPointerLock();
     if (wanted === this.#lockAsked) return;
     this.#lockAsked = wanted;
-    if (!wanted) document.exitPointerLock?.();
-    else if (!this.#canvas.requestPointerLock || navigator.userActivation?.isActive === false) this.#queue.push(["lock_refused"]);
-    else this.#canvas.requestPointerLock()?.catch(() => {});
+    if (!wanted) return;
+    if (!this.#canvas.requestPointerLock || navigator.userActivation?.hasBeenActive === false) this.#queue.push(["lock_refused"]);
+    else this.#requestLock();
+  }
+
+  /** Safari grants it only within an event's handler, so a request that is refused is repeated at the next click or key. */
+  #requestLock() {
+    if (!document.pointerLockElement) this.#canvas.requestPointerLock?.()?.catch(() => {});
+  }
+
+  #learnLayout({ code, key, shiftKey, altKey }) {
+    if (shiftKey || altKey || key.length !== 1 || /^(Digit|Numpad|Space|$)/.test(code)) return;
+    const typed = key.toLowerCase();
+    if (this.#layout[code] === typed) return;
+    const isAzerty = (code === "KeyW" || code === "KeyA") && AZERTY[code] === typed;
+    this.#noteLayout({ ...(isAzerty ? AZERTY : {}), [code]: typed });
+  }
+
+  #noteLayout(characters) {
+    this.#layout = { ...this.#layout, ...characters };
+    this.#queue.push(["layout", this.#layout]);
   }
 }
 

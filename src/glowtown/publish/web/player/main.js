@@ -160,7 +160,8 @@ function play(gl, borrowed, fetchTheRest, fail) {
           fetchTheRest();
         }
         document.getElementById("waiting").hidden = !player.is_waiting;
-        input.lockPointer(player.wants_pointer_lock && apology.hidden && !hasFailed());
+        const mayLock = apology.hidden && !hasFailed();
+        input.lockPointer(mayLock && player.wants_pointer_lock, mayLock && player.locks_on_click);
         window.glowtown.ticks = player.ticks;
         if (player.has_quit) return offerToPlayAgain();
       }

@@ -10,6 +10,8 @@ const [EARLIEST_FRAME, LATEST_FRAME] = [-1152, 8192];
 const GESTURES = ["pointerdown", "pointerup", "touchend", "keydown"];
 
 export async function load() {
+  // Otherwise an iPhone takes the game for a ring tone, which its silent switch mutes.
+  if (navigator.audioSession) navigator.audioSession.type = "playback";
   const sound = new Sound(() => new AudioContext());
   // Safari wakes a context only within the gesture itself.
   for (const gesture of GESTURES) addEventListener(gesture, () => sound.wake(), { capture: true });

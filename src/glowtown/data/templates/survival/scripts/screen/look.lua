@@ -11,14 +11,14 @@ local look = {
 }
 
 local BUTTONS = {
-  keys = {walk = "W A S D", run = "Shift", fire = "Click", throw = "Right click", board = "E"},
+  keys = {walk = "<W> <A> <S> <D>", run = "Shift", fire = "Click", throw = "Right click", board = "<E>"},
   gamepad = {walk = "Left stick", run = "LT", fire = "RT", throw = "RB", board = "X"},
   touch = {walk = "Drag on the left", run = "Drag further", fire = "Touch", throw = "Charge", board = "Boards"},
 }
 
--- Puts the buttons of the device in use in place of each {action}.
+-- Puts the buttons of the device in use in place of each {action}. A <key> is named as the player's keyboard has it.
 function look.with_buttons(text)
-  return (text:gsub("{(%a+)}", BUTTONS[client.input.device]))
+  return (text:gsub("{(%a+)}", BUTTONS[client.input.device]):gsub("<(%u)>", ui.key_label))
 end
 
 function look.clock(seconds)
