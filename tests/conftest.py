@@ -23,7 +23,8 @@ STDERR = pytest.StashKey[int]()
 # What --quick leaves out: browsers, windows, whole commands and games, and long runs.
 SLOW = """
     cli hosts install last_light manual playtest publish replay web test_time_limit.py
-    city/test_kits.py editor/test_window.py editor/test_viewport_drawing.py game/test_examples.py
+    city/test_kits.py editor/test_window.py editor/test_viewport_drawing.py editor/test_whole_game.py
+    game/test_examples.py
     game/test_handles_after_load.py game/test_python_scripts.py game/test_scripts.py game/test_storage.py
     net/test_guards.py net/test_world.py
     render/test_card_path.py render/test_crowds.py render/test_light.py render/test_models.py render/test_water.py

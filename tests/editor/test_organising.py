@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from editor.view_driver import viewing
 from PIL import Image
 from support import box_obj, make_project, save_box, wait_until
 
@@ -242,3 +243,56 @@ def test_a_new_script_is_not_missing_and_opens_in_the_users_editor(open_editor, 
     rig.double_tap("Assets/crate.lua")
     wait_until(lambda: (tmp_path / "got").exists() and (tmp_path / "got").read_text(), "the editor starts")
     assert json.loads((tmp_path / "got").read_text()) == [str(rig.folder / "scripts/crate.lua")]
+
+
+def test_the_view_and_play_show_a_rename_a_replacement_and_a_deletion_before_they_are_saved(tmp_path):
+    with viewing(tmp_path / "game", [{"model": CRATE}], files={CRATE: box_obj((0, 0, 0), (1, 1, 1))}) as driver:
+        document, library = driver.document, driver.context.library
+        organiser = Organiser(document, pytest.fail)
+
+        def see(height):
+            def is_shown():
+                driver.step()
+                asset = library.named(document.get(driver.ids[0]).model)
+                return library.solid(asset) and library.bounds(asset)[1, 1] == height
+
+            wait_until(is_shown, f"it is {height} m high")
+
+        see(1)
+        document.take_in("Replace", {CRATE: box_obj((0, 0, 0), (1, 2, 1)).encode()})
+        see(2)
+        organiser.move(CRATE, "props/chest.obj")
+        see(2)
+        document.take_in("Replace", {"props/chest.obj": box_obj((0, 0, 0), (1, 3, 1)).encode()})
+        see(3)
+        driver.view.play()
+        played = driver.view.run.runtime
+        assert played.models.named("props/chest.obj").loaded() and played.files.read_optional(CRATE) is None
+        driver.view.stop()
+        document.save()
+        driver.step()
+        (document.folder / "props/chest.obj").write_text(box_obj((0, 0, 0), (1, 4, 1)))
+        see(4)
+        assert (driver.context.scene.markers.any(), [each for each in driver.messages if each[0] != "info"]) == (
+            False,
+            [],
+        )
+        organiser.delete("props")
+        driver.step()
+        assert driver.context.scene.markers.any()
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_a_name_can_change_only_in_letter_case(document, organiser, crashes):
+    before = on_disk(document)
+    organiser.move(CRATE, "assets/Crate.obj")
+    if crashes:
+        document.close()
+        document = Document(document.folder)
+        document.recover()
+    document.save()
+    assert (on_disk(document).get(CRATE), on_disk(document)["assets/Crate.obj"]) == (None, before[CRATE])
+    document.undo()
+    document.save()
+    assert on_disk(document) == before
+    document.close()

@@ -26,7 +26,7 @@ def test_the_view_menu_and_its_shortcuts_change_the_settings(open_editor):
     rig = open_editor()
     settings = rig.viewport.settings
     rig.tap("View", "View/Quality: medium", "Toolbar/Top", "Toolbar/Slice")
-    rig.keys("KeyK")
+    rig.keys("KeyO")
     assert (settings.quality, settings.storey, settings.colliders) == ("medium", 0, True)
     assert rig.viewport.context.camera.is_top
     rig.document.set_building((12, 12), "floors", 3)

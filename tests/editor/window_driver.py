@@ -12,6 +12,7 @@ from PIL import ImageGrab
 from support import environment, wait_until
 
 SIZE = 1280, 720
+CREATE_BUTTON = 528, 492
 # The editor, which after a frame answers any question that has come in. The questions only look.
 PROGRAM = f"""
 import json, queue, sys, threading
@@ -29,7 +30,7 @@ def answer(app):
         names = dict(app=app, document=app.document, view=app.viewport, context=app.viewport.context)
         print(json.dumps(eval(questions.get(), globals() | names), default=lambda array: array.tolist()), flush=True)
 
-edit_in_window(Path(sys.argv[1]), {SIZE}, sys.argv[2], answer)
+edit_in_window(Path(sys.argv[1]) if sys.argv[1] else None, {SIZE}, sys.argv[2], answer)
 """
 
 
@@ -47,23 +48,28 @@ def x_server():
 
 
 @contextlib.contextmanager
-def editing(display, folder, cache, quality="low"):
-    """`cache` is where the panels' layout is kept."""
-    command, variables = [sys.executable, "-c", PROGRAM, folder, quality], {"GLOWTOWN_CACHE_DIR": str(cache)}
+def editing(display, folder, cache, quality="low", new_game=None):
+    """`cache` is where the panels' layout is kept. With `new_game`, it begins at the start screen, in `folder`."""
+    command = [sys.executable, "-c", PROGRAM, "" if new_game else folder, quality]
+    variables = environment(DISPLAY=display, GLOWTOWN_CACHE_DIR=str(cache))
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, env=environment(DISPLAY=display, **variables), **pipes) as process:
+    with subprocess.Popen(command, env=variables, cwd=folder if new_game else None, **pipes) as process:
         try:
-            yield EditorWindow(display, process)
+            yield EditorWindow(display, process, new_game)
         finally:
             process.kill()
 
 
 class EditorWindow:
-    def __init__(self, display, process):
+    def __init__(self, display, process, new_game):
         self.display, self.process = display, process
-        self.ask("app.panels.widget_places()")
+        if not new_game:
+            self.ask("app.panels.widget_places()")
         self.id = int(self.xdotool("search", "--sync", "--onlyvisible", "--name", "Glowtown").split()[0])
         self.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 640, 300)
+        if new_game:
+            wait_until(lambda: self.grab().getcolors(256) is None, "the start screen shows")
+            self.xdotool("mousemove", *CREATE_BUTTON, "click", 1)
         self.until("context.shown_city and not app.busy")
 
     def xdotool(self, *words):
@@ -99,10 +105,20 @@ class EditorWindow:
     def widget(self, name):
         return wait_until(lambda: self.ask("app.panels.widget_places()").get(name), f"{name} shows")
 
-    def click(self, place):
+    def click(self, place, button=1):
         """A pixel, or a widget's name."""
         self.do("mousemove", *(self.widget(place) if isinstance(place, str) else place))
-        self.do("click", 1)
+        self.do("click", button)
+
+    def choose(self, menu, item):
+        self.click(menu)
+        self.click(f"{menu}/{item}")
+
+    def fill(self, field, text):
+        self.click(field)
+        self.do("key", "ctrl+a")
+        self.do("type", "--delay", 1, text)
+        self.do("key", "Return")
 
     def drag(self, start, *trail, button=1):
         self.do("mousemove", *start, "mousedown", button)

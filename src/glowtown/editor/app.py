@@ -251,10 +251,8 @@ class App:
             self.game.resources.close()
             self.game = self._game_picture = None
         if self.viewport.run and not self.game:
-            # The library has no other way to its manager than through one of its assets.
-            self.viewport.run.runtime.models.manager.borrow_from(self.viewport.context.library.named("box").manager)
             self.game = GameView(self.viewport.run, self._device, self._jobs, self._quality, self._pipelines)
-            self.game.events.append(DisplayScale(self.viewport.context.scale))
+            self.game.events += [DisplayScale(self.viewport.context.scale), self.panels.frames.keyboard]
             self._give_to_game(self.game, replace(self._pointer, dx=0, dy=0))
         if self.game:
             self._game_picture = self.game.frame(now, self._where[2:])

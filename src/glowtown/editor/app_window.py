@@ -62,7 +62,7 @@ def _choose(window: Window, device: Device, problem: str) -> Choice | None:
     """None if the window is closed first."""
     window.set_title(_TITLE)
     window.set_cursor("arrow")
-    window.repeat_scale()
+    window.repeat_settings()
     last_input = time.perf_counter()
     with contextlib.closing(StartScreen(device, problem)) as screen:
         while not window.closed:
@@ -87,7 +87,7 @@ def _edit(
 ) -> bool:
     """Returns whether another project is wanted. Unsaved work is left for recovery, unless the user dropped it."""
     remember_project(document.folder)
-    window.repeat_scale()
+    window.repeat_settings()
     refused = False
     try:
         with (

@@ -126,7 +126,8 @@ class Panels:
         """
         shown = self.frames.output
         commands = self._internal.commands
-        if (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
+        key = self.frames.keyboard.as_us_key(key)
+        if not key or (shown.keys != "none" and is_for_typing(key, held)) or not (name := commands.for_keys(key, held)):
             return False
         is_blocked = any(math.dist(area, (0, 0, *self.frames.given.size)) < 1 for area in shown.areas)
         if is_blocked and name not in _OVER_A_DIALOG:

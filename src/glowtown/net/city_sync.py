@@ -26,7 +26,8 @@ def plan_hash(city: CityModel) -> str:
     columns = (
         column[: city.generated.walls] for column in (walls.x, walls.y, walls.floor, walls.material, walls.opening)
     )
-    return _digest(city.generated.paint, np.array([city.level.dressing]), *columns)
+    areas = [city.level.densities] if city.level.dressing_areas else []
+    return _digest(city.generated.paint, np.array([city.level.dressing]), *areas, *columns)
 
 
 def city_hash(city: CityModel) -> str:

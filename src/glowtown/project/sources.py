@@ -14,7 +14,7 @@ from glowtown import archive
 from glowtown.archive.address import is_url
 from glowtown.archive.custom import Archive, CustomMount
 from glowtown.archive.folder import FolderMount
-from glowtown.archive.overlay import FolderOverlay
+from glowtown.archive.overlay import FolderOverlay, Without
 from glowtown.assets.locating import locate_model
 from glowtown.city.generate import GENERATOR_VERSION
 from glowtown.core.errors import GlowtownError, MissingOrRefusedError, issue_warning, suggest
@@ -60,6 +60,8 @@ class Request:
     """The name of the level to start in, if not the game's first."""
     random_seed: int = 0
     """For the `random` module of a program, so that a recording of it replays. 0 leaves that to chance."""
+    deleted: Sequence[str] = ()
+    """Files of `source` to do without, as the editor does until it has saved their deletion."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +97,8 @@ class Source:
         base = self._open_base()
         self.folder = base.mount.root if isinstance(base.mount, FolderMount) else None
         """Where its files lie, if that is a plain folder on this machine."""
-        mounts = [base.mount, *map(self._open_mod, request.mods)]
+        own = Without(base.mount, request.deleted) if request.deleted else base.mount
+        mounts = [own, *map(self._open_mod, request.mods)]
         self.extra_script: str | None = None
         if request.script:
             script = self.locate(request.script)

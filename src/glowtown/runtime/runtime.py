@@ -448,18 +448,9 @@ class _HostInput:
         """It holds nothing."""
 
 
-def load(
-    request: Request,
-    backends: Backends = _ALL_BUILT_IN,
-    trust: bool = False,
-    seen_as: Callable[[Mount], Mount] = lambda files: files,
-) -> Runtime:
-    """The source stays open, for whatever is loaded from it later, until the game is closed or dropped.
-
-    `seen_as` may hide some of its files from the game.
-    """
+def load(request: Request, backends: Backends = _ALL_BUILT_IN, trust: bool = False) -> Runtime:
+    """The source stays open, for whatever is loaded from it later, until the game is closed or dropped."""
     with open_source(request) as source:
-        source.files = seen_as(source.files)
         runtime = Runtime(source, backends, trust)
         source.stack = source.stack.pop_all()
     weakref.finalize(runtime, source.stack.close)

@@ -33,7 +33,7 @@ _PAINTINGS = (
     ((60, 76, 120), (226, 176, 84)),
 )  # fmt: skip
 """The colours of a sky and of the land under it."""
-_CUT_METRES = 1.3
+CUT_METRES = 1.3
 """The height to which a cut-away lowers partitions, so that nobody is hidden behind one."""
 _STAGES = [
     damage_stages(np.arange(161), np.full(161, material)).tolist() for material in (Material.PLASTER, Material.CONCRETE)
@@ -103,7 +103,7 @@ class _Builder:
         pieces = {
             edge: InnerPiece.on(self._city, self._floor, edge).state(self._city) for edge in self._plan.partitions
         }
-        top = self._base + _CUT_METRES if self._is_bare else self._ceiling
+        top = self._base + CUT_METRES if self._is_bare else self._ceiling
         lintel = self._base + DOOR_HEIGHT * self._city.level.floor_metres
         beside = cell * (1 - DOOR_WIDTH) / 2
         for edge, (health, boards) in pieces.items():

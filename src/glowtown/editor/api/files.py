@@ -151,8 +151,10 @@ class Files:
     def bring_in(self, path: str) -> None:
         self._edits.alone(self._viewport.drop, [Path(path)], False)
 
-    def send_out(self, how: Literal["export", "interiors", "pack", "publish"], path: str) -> None:
-        self._edits.alone(self._document.start_task, how.capitalize(), Path(path))
+    def send_out(
+        self, how: Literal["export", "interiors", "pack", "publish", "windows", "linux", "macos"], path: str
+    ) -> None:
+        self._edits.alone(self._document.start_task, "macOS" if how == "macos" else how.capitalize(), Path(path))
 
     def task(self) -> str | None:
         """What an export, a pack or a publication is doing."""

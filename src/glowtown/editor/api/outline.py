@@ -4,11 +4,11 @@ import posixpath
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from glowtown.editor.document.document import label_of
 from glowtown.editor.document.instances import parts_of
 from glowtown.editor.document.references import missing_files
 from glowtown.editor.viewport import Viewport
 from glowtown.level.objects import PlacedObject
+from glowtown.publish.named_files import label_of
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A document's files on disk: what each held when it was last read or written, and the edit that takes one in."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -38,6 +39,15 @@ class Disk:
         self._state = state
         self.seen: dict[str, FileState] = {}
         self._places: dict[str, Path] = {}
+        self._respelt: set[str] = set()
+
+    def note_respellings(self, files: Mapping[str, bytes | None]) -> None:
+        """A rename that changes only letter case needs its two names kept apart, which a mount takes for one."""
+        everything = {**self._state.files, **files}
+        gone = {path.lower() for path, data in everything.items() if data is None}
+        self._respelt |= gone & {
+            path.lower() for path, data in files.items() if data is not None and path not in self.seen
+        }
 
     def track(self, path: str) -> bytes | None:
         """The document's bytes for a file. The first call reads it, and from then on it is watched."""
@@ -51,6 +61,10 @@ class Disk:
 
     def read(self, path: str) -> tuple[Stamp, bytes | None]:
         """Stamped first, so that a change during the read counts as a later one."""
+        place = self._folder / path
+        if path.lower() in self._respelt and place.parent.is_dir() and place.name not in os.listdir(place.parent):  # noqa: PTH208
+            self._places[path] = place
+            return self.stamp(path), None
         self._places[path] = self._mount.local_path(path) or self._folder / path
         return self.stamp(path), self._mount.read_optional(path)
 
@@ -69,7 +83,10 @@ class Disk:
 
     def write(self, files: Mapping[str, bytes | None]) -> None:
         """None deletes. A link is written through."""
-        write_together({self._places[path].resolve(): data for path, data in files.items()})
+        places = {path: place.resolve() if place.is_symlink() else place for path, place in self._places.items()}
+        written = {places[path]: data for path, data in files.items() if data is not None}
+        # On Windows, two spellings of a path are equal.
+        write_together(written | {places[path]: None for path in files if places[path] not in written})
 
 
 class Reader:
@@ -88,6 +105,7 @@ class Reader:
     def edit_for(self, files: Mapping[str, bytes | None], settings: LevelSettings | None = None) -> Edit:
         """The edit after which the document has these files, and these settings if they are given."""
         edit = Edit(files=dict(files))
+        self._disk.note_respellings(files)
         for path, data in files.items():
             self._disk.track(path)
             if path == GAME_FILE:

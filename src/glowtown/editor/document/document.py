@@ -52,6 +52,7 @@ from glowtown.editor.document.references import missing_files
 from glowtown.editor.document.snapshot import Snapshot
 from glowtown.editor.document.state import Contents, State, Watcher, as_bytes
 from glowtown.editor.document.tasks import Task
+from glowtown.editor.document.unsaved_mount import UnsavedMount
 from glowtown.level import project
 from glowtown.level.json_text import json_text
 from glowtown.level.legend import FIRST_BUILDING, Legend
@@ -61,6 +62,7 @@ from glowtown.level.objects import DEEPEST, ModelSettings, PlacedObject, prefab_
 from glowtown.level.project import GAME_FILE, GameSettings, LevelSettings, PondSettings, check_ponds, read_game_settings
 from glowtown.level.settings_file import JsonFile
 from glowtown.project.prefabs import Prefabs
+from glowtown.publish.named_files import label_of
 
 WallPlace = tuple[int, int, int]
 """x, y and storey"""
@@ -84,11 +86,11 @@ class Document(History):
         """By default, it opens the level that the game starts in. With `create`, a missing level is started."""
         self._notices: list[Notice] = []
         self.folder = Path(folder).absolute()
-        self.mount = open_project(self.folder, archive.Settings(warn=self._warn))
-        """The project's files as they are on disk, for loading assets."""
-        self.level_path = find_level(self.mount, level, self.folder if create else None, self._notices)
-        super().__init__(State(self.level_path))
-        self._disk = Disk(self.folder, self.mount, self._state)
+        saved = open_project(self.folder, archive.Settings(warn=self._warn))
+        super().__init__(State(find_level(saved, level, self.folder if create else None, self._notices)))
+        self._disk = Disk(self.folder, saved, self._state)
+        self.mount = UnsavedMount(saved, self._state.files, self._disk.seen)
+        """The project's files, saved or not, for loading assets. It has no edits to objects or paint."""
         self._prefabs = Prefabs(self.mount, self._disk.require, lambda warning: None)  # opening a file gives those
         self._prefabs.known = self._state.prefabs
         self.take_in("Open", {path: self._disk.track(path) for path in (GAME_FILE, self.level_path)})
@@ -170,7 +172,7 @@ class Document(History):
         for task in self.tasks:
             task.cancel()
         self.importer.close()
-        with contextlib.closing(self._autosave):
+        with contextlib.closing(self._autosave), contextlib.closing(self.mount):
             if discard or not self._unsaved():
                 self._autosave.clear()
             else:
@@ -858,6 +860,7 @@ class Document(History):
     def _list_assets(self) -> None:
         self._listed = self.revision
         self._catalogue.refresh(self._state.files)
+        self.mount.announce_changes()
 
     # Saving, reloading and conflicts
 
@@ -1031,15 +1034,15 @@ class Document(History):
             files[GAME_FILE] = with_first_level(self._state.files[GAME_FILE] or b"", self.level_path)
         return Snapshot(self.folder, files)
 
+    @property
+    def level_path(self) -> str:
+        return self._state.level_path
+
     def start_task(self, name: str, output: Path) -> Task:
         """Export this level as glTF, or Pack or Publish the game. A relative path is from the project's folder."""
-        snapshot = self.snapshot(start_here=name == "Export")
+        snapshot = self.snapshot(start_here=name in ("Export", "Interiors"))
         self.tasks.append(task := Task(name, snapshot, self.folder / Path(output).expanduser()))
         return task
-
-
-def label_of(placed: PlacedObject) -> str:
-    return placed.name or posixpath.splitext(posixpath.basename(placed.prefab or placed.model))[0] or "object"
 
 
 def _depth(tree: PlacedObject) -> int:

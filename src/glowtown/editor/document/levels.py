@@ -31,6 +31,7 @@ class ProjectLevels:
         self._document = document
         self._state = document._state
         self._verdicts: dict[str, tuple[bytes, bool]] = {}
+        self._followed = self.current
 
     @property
     def current(self) -> str:
@@ -129,8 +130,8 @@ class ProjectLevels:
     def follow_undo(self) -> None:
         """Undo and redo may have gone back to a level, and another program may have saved that since it was left."""
         document = self._document
-        if document.level_path != (path := self.current):
-            document.level_path = path
+        if self._followed != (path := self.current):
+            self._followed = path
             data = document.file(path)
             if data is not None and _parsed(data, path) != _parsed(self._state.as_read.encode(), path):
                 document.take_in(f"Reload {path}", {path: data})
@@ -139,7 +140,7 @@ class ProjectLevels:
     def _switching(self, step: str) -> Iterator[None]:
         with self._document.gesture(step):
             yield
-        self._document.level_path = self.current
+        self._followed = self.current
 
     def _is_level(self, path: str) -> bool:
         """One in levels/ is listed even if it is damaged, so that opening it says what is wrong."""

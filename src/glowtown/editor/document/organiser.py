@@ -73,10 +73,7 @@ class Organiser:
             changed = self._followed(usage, follow, moves) | self._repointed_models(usage, moves, copies)
             files = {new: changed.pop(old, b"") or self._read(old) for old, new in moves.items()}
             files |= changed | {new: self._read(old) for new, old in copies.items()}
-            self._names |= dict.fromkeys(files)
-            # The old names go first, since a new one may differ from them only in letter case.
-            document.take_in("", dict.fromkeys(moves))
-            document.take_in("", {**files}, settings)
+            document.take_in("", dict.fromkeys(moves) | files, settings)
             self._follow_in_objects(follow)
         for use in importers:
             self._warn(f"{use.holder} imports {use.path} by its old name. Change that import.")
@@ -147,10 +144,11 @@ class Organiser:
             size += (folder / path).stat().st_size if (folder / path).is_file() else 0
         if size > MOST_BYTES_A_STEP:
             raise ValueError(f"That is {size / 2**30:.1f} GiB, and one step can hold 1 GiB. Take fewer files at once.")
-        for path in arriving:
-            if (stored := _stored_spelling(folder, path)) not in (None, path):
+        for path in arriving:  # Windows and macOS would keep such a folder's old spelling
+            within = posixpath.dirname(path)
+            if within and (stored := _stored_spelling(folder, within)) not in (None, within):
                 raise ValueError(
-                    f"{path} differs only in letter case from {stored}. Give it some other name and save, first."
+                    f"{within} differs only in letter case from {stored}. Give it some other name and save, first."
                 )
 
     def _carry_side_files(self, usage: Usage, moves: Moves) -> dict[str, str]:

@@ -17,8 +17,6 @@ class Snapshot:
         try:
             scratch = temporary_folder()
             self.close = weakref.finalize(self, scratch.close)
-            self.deleted = [path for path, contents in files.items() if contents is None]
-            """A mod can't hide a file, so whoever runs it must."""
             for path, contents in files.items():
                 if (data := as_bytes(contents)) is not None:
                     (copy := scratch.path / path).parent.mkdir(parents=True, exist_ok=True)
@@ -26,4 +24,5 @@ class Snapshot:
         except OSError as error:
             message = f"The unsaved edits can't be put in a temporary folder ({error.strerror}). Free some space."
             raise GlowtownError(message) from error
-        self.request = Request(str(folder), [str(scratch.path)])
+        deleted = [path for path, contents in files.items() if contents is None]
+        self.request = Request(str(folder), [str(scratch.path)], deleted=deleted)

@@ -119,6 +119,9 @@ class State:
         if opened != self.open_prefab:
             changed += [each.instance for each in (opened, self.open_prefab) if each and each.instance is not None]
         changed += hidden ^ self.hidden
+        assets = [path for path in edit.files if not path.lower().startswith("prefabs/")]
+        if any((edit.files[path] is None) != (inverse.files[path] is None) for path in assets):
+            changed += self.objects  # any of them may name a file that has come or gone
         if edit.values:
             self._renew_level()
         self.revision += 1

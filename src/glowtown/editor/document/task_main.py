@@ -7,42 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from glowtown.archive import Mount, Overlay
-from glowtown.archive.paths import tidy_path
 from glowtown.city.export import mesh_buildings
 from glowtown.core.errors import GlowtownError
 from glowtown.project.sources import Request, Source, open_source
 from glowtown.publish.contents import Contents
 from glowtown.publish.export import check_export_name, export_level
 from glowtown.publish.pack import pack_project
-from glowtown.publish.site import make_site
-from glowtown.publish.site_folder import published_files, write_site
+from glowtown.publish.publishing import publish_game
 from glowtown.runtime.backends import Backends
 from glowtown.runtime.runtime import Runtime
 
 Report = Callable[[str], None]
-
-
-class _Without(Overlay):
-    """A project's files, less those whose deletion isn't saved yet."""
-
-    def __init__(self, files: Mount, deleted: list[str]) -> None:
-        super().__init__([files])
-        self._deleted = set(deleted)
-
-    def read(self, path: str) -> bytes:
-        if tidy_path(path) in self._deleted:
-            raise GlowtownError(f"{self.describe(path)}: this file has been deleted or renamed in the editor.")
-        return super().read(path)
-
-    def read_optional(self, path: str) -> bytes | None:
-        return None if tidy_path(path) in self._deleted else super().read_optional(path)
-
-    def local_path(self, path: str) -> Path | None:
-        return None if tidy_path(path) in self._deleted else super().local_path(path)
-
-    def files(self) -> list[str]:
-        return [path for path in super().files() or [] if path not in self._deleted]
 
 
 def _export(source: Source, output: Path, report: Report, interiors: bool = False) -> str:
@@ -63,13 +38,11 @@ def _pack(source: Source, output: Path, report: Report) -> str:
     return f"Wrote {output}: {len(contents):,} files"
 
 
-def _publish(source: Source, output: Path, report: Report) -> str:
-    published_files(output)  # to refuse the wrong folder before any slow work
-    report("Building the site")
-    site, contents = make_site(source, output, False, report)
-    write_site(output, site)
+def _publish(source: Source, output: Path, report: Report, platform: str = "web") -> str:
+    report("Building the site" if platform == "web" else "Building the game")
+    contents, summary = publish_game(source, platform, output, False, report)
     _tell_left_out(source, contents)
-    return f"Wrote {output}: {sum(map(len, site.values())) / 1e6:.1f} MB. Upload the folder to any static web host."
+    return summary
 
 
 def _tell_left_out(source: Source, contents: Contents) -> None:
@@ -82,6 +55,7 @@ TASKS: dict[str, Callable[[Source, Path, Callable[[str], None]], str]] = {
     "Interiors": partial(_export, interiors=True),
     "Pack": _pack,
     "Publish": _publish,
+    **{system: partial(_publish, platform=system.lower()) for system in ("Windows", "Linux", "macOS")},
 }
 
 
@@ -90,12 +64,10 @@ def _say(kind: str, text: str) -> None:
 
 
 def main(name: str, project: str, mod: str, output: str) -> int:
-
     # Leaving by an exception removes half-written drafts, and stops the importer's workers.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     try:
-        with open_source(Request(project, [mod])) as source:
-            source.files = _Without(source.files, json.load(sys.stdin))
+        with open_source(Request(project, [mod], deleted=json.load(sys.stdin))) as source:
             summary = TASKS[name](source, Path(output), lambda text: _say("status", text))
     except GlowtownError as error:
         _say("error", str(error).replace(mod, project))

@@ -47,7 +47,7 @@ class Task:
         with contextlib.closing(snapshot), self._process as process:
             if process.stdin:
                 with contextlib.suppress(OSError), process.stdin:
-                    process.stdin.write(json.dumps(snapshot.deleted).encode())
+                    process.stdin.write(json.dumps(snapshot.request.deleted).encode())
             for line in process.stdout or ():
                 try:
                     kind, text = json.loads(line)

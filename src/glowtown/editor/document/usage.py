@@ -21,8 +21,8 @@ from glowtown.project.script_files import module_files
 from glowtown.publish.kinds import suffix_of
 from glowtown.publish.named_files import Visit, changed_fields, visit_level
 
-NamesCache = dict[str, tuple[Stamp, list[bytes]] | None]
-"""The names within each model, so that it is read again only when it changes. None is for one that was edited."""
+NamesCache = dict[str, tuple[Stamp, list[bytes]]]
+"""The names within each model, so that it is read again only when it changes."""
 
 
 class Use(NamedTuple):
@@ -88,17 +88,15 @@ class Usage:
         return [use for use in self._uses[1] if use.user == _AN_IMPORT and self.find(use.path) in wanted]
 
     def _names_in(self, holder: str) -> list[bytes]:
-        document = self._document
+        """It is read through the mount, or the document would hold every model in memory."""
+        mount = self._document.mount
         try:
-            stamp = stamp_of(document.folder / holder)
-            known = self._cache.get(holder, (None, []))
-            if stamp is None or known is None:
-                return names_in(holder, document.file(holder) or b"")
-            if known[0] != stamp:  # through the mount, or the document would hold every model in memory
-                known = self._cache[holder] = stamp, names_in(holder, document.mount.read(holder))
+            stamp = None if mount.is_unsaved(holder) else stamp_of(self._document.folder / holder)
+            if stamp is None or holder not in self._cache or self._cache[holder][0] != stamp:
+                self._cache[holder] = stamp, names_in(holder, mount.read(holder))
         except GlowtownError:
             return []
-        return known[1]
+        return self._cache[holder][1]
 
     @functools.cached_property
     def _uses(self) -> tuple[list[Use], list[Use]]:

@@ -147,7 +147,7 @@ local function import_options()
   ui.end_dialog()
 end
 
-editor.command("Relink...", function() organise.relink(assets) end, {menu = "File"})
+editor.command("Relink...", function() organise.relink(assets) end)
 
 function on_ui()
   kit.dock("Assets", "bottom", contents, true)

@@ -1,5 +1,6 @@
 -- Questions that keep work from being lost, asking for a name, and the list of controls.
 local kit = require("glowtown.kit")
+local ask_for_name = require("glowtown.naming")
 local files = self.files
 local naming, shows_controls
 
@@ -29,7 +30,7 @@ local QUESTIONS = {
 }
 local CONTROLS = {
   {"Select", "Click, or drag a box. Shift adds"}, {"Orbit", "Middle drag, or Alt + drag"},
-  {"Pan", "Shift + middle drag, or Space + drag"}, {"Zoom", "Wheel"}, {"Fly", "Right button, with W A S D Q E"},
+  {"Pan", "Shift + middle drag, or Space + drag"}, {"Zoom", "Wheel"}, {"Fly", "Right button, with <W> <A> <S> <D> <Q> <E>"},
   {"Pick up a paint", "Ctrl + click"}, {"Cancel a drag", "Escape"},
 }
 
@@ -40,22 +41,6 @@ local function ask(question)
   local pressed = kit.buttons(wording.labels)
   ui.end_dialog()
   if pressed or not stays then files.answer(wording.answers[pressed] or "cancel") end
-end
-
-local function ask_for_name()
-  local stays = ui.dialog(naming.title, {width = 380})
-  kit.note(naming.help)
-  naming.name, naming.is_new = ui.text_field("Name", naming.name, {focus = naming.is_new}), false
-  local submitted = ui.was("submitted")
-  if naming.problem then ui.label(naming.problem, {colour = kit.COLOURS.error}) end
-  local pressed = kit.buttons({"Create", "Cancel"}, naming.name ~= "")
-  ui.end_dialog()
-  if pressed == 1 or submitted then
-    naming.is_new = not naming.make(naming.name)
-    if naming.is_new then naming.problem = (self.log.news or {}).text else naming = nil end
-  elseif pressed == 2 or not stays then
-    naming = nil
-  end
 end
 
 local function controls()
@@ -74,7 +59,7 @@ end
 
 editor.command("New script...", function()
   local help = "A Lua file in scripts/. It is attached to the selected objects."
-  naming = {title = "New script", help = help, name = selected_name(), is_new = true}
+  naming = {title = "New script", help = help, name = selected_name(), verb = "Create"}
   function naming.make(name)
     local path = files.new_script(name)
     if path and #editor.selection > 0 then editor.set(editor.selection, "script", path) end
@@ -84,11 +69,12 @@ end)
 
 editor.command("Make a prefab...", function()
   local help = "The object and its children become a file in prefabs/, to place again and again."
-  naming = {title = "Make a prefab", help = help, name = selected_name(), is_new = true, make = self.make_prefab}
+  naming = {title = "Make a prefab", help = help, name = selected_name(), verb = "Create", make = self.make_prefab}
 end, {when = function() return self.state().selected == 1 end})
 
 editor.command("Controls...", function()
-  shows_controls = {table.unpack(CONTROLS)}
+  shows_controls = {}
+  for at, row in ipairs(CONTROLS) do shows_controls[at] = {row[1], (row[2]:gsub("<(%u)>", ui.key_label))} end
   local listed = self.commands.matching("")
   table.sort(listed, function(a, b) return a.name < b.name end)
   for _, command in ipairs(listed) do
@@ -98,5 +84,11 @@ end, {shortcut = "F1"})
 
 function on_ui()
   local question = files.question
-  if question then ask(question) elseif naming then ask_for_name() elseif shows_controls then controls() end
+  if question then
+    ask(question)
+  elseif naming then
+    naming = ask_for_name(naming, self.log)
+  elseif shows_controls then
+    controls()
+  end
 end

@@ -10,16 +10,23 @@ local JOBS = {
   {title = "Export with interiors", how = "interiors", suffix = ".glb", help = "With every room, stair and chair too."},
   {title = "Pack", how = "pack", suffix = ".zip", help = "The whole game as one zip, which glowtown can play."},
   {title = "Publish", how = "publish", help = "A folder that any web host can serve. The first time takes a while."},
+  {title = "Publish for itch.io", how = "publish", suffix = "-web.zip", help = "The same site, as one zip to upload."},
 }
+for _, system in ipairs({"Windows", "Linux", "macOS"}) do
+  local help = "A zip of the game that needs no Python. The first time takes a while."
+  local how = system:lower()
+  JOBS[#JOBS + 1] = {title = "Build for " .. system, how = how, suffix = "-" .. how .. ".zip", help = help}
+end
 
 local function enter(path)
   folder, last_folders[job.title] = path, path
-  entries = files.entries(path, job.how and (job.suffix or "/"))
+  entries = files.entries(path, job.how and (job.ending or "/"))
   local above = files.resolved(path, "..")
   if above ~= path then table.insert(entries, 1, {name = "..", path = above, is_folder = true}) end
 end
 
 for _, each in ipairs(JOBS) do
+  each.ending = each.suffix and each.suffix:match("%.%w+$")
   editor.command(each.title .. "...", function()
     job, is_new = each, true
     name = each.how and files.project:match("[^/\\]*$") .. (each.suffix or "-site") or ""
@@ -65,11 +72,11 @@ function on_ui()
   name, is_new = ui.text_field("Name", name, {hint = "or a whole path", focus = is_new}), false
   local submitted = ui.was("submitted")
   local path = files.resolved(folder, name)
-  if submitted and job.how ~= "publish" and files.kind_at(path) == "folder" then
+  if submitted and job.title ~= "Publish" and files.kind_at(path) == "folder" then
     enter(path)
     name, is_new, submitted = "", true, false
   end
-  if job.suffix and path:lower():sub(-#job.suffix) ~= job.suffix then path = path .. job.suffix end
+  if job.ending and path:lower():sub(-#job.ending) ~= job.ending then path = path .. job.ending end
   local there = files.kind_at(path)
   local is_valid = name ~= "" and name ~= ".." and (job.how or there) ~= nil
   local verb = job.how and there and "Replace" or is_valid and there == "folder" and "Import the folder" or job.title

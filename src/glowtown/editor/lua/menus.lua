@@ -2,9 +2,14 @@
 local kit = require("glowtown.kit")
 local commands = self.commands
 
-local ORDER = {"File", "Edit", "Add", "Prefab", "View", "Help"}
+local ORDER = {"File", "Project", "Edit", "Add", "Prefab", "View", "Help"}
 local MENUS = {
-  File = {"Save", "-", "Import...", "New script...", "-", "Export glTF...", "Pack...", "Publish...", "-", "Quit"},
+  File = {
+    "Save", "-", "Import...", "New script...", "Relink...", "-", "Export glTF...", "Export with interiors...",
+    "Pack...", "-", "Publish...", "Publish for itch.io...", "Build for Windows...", "Build for Linux...",
+    "Build for macOS...", "-", "Quit",
+  },
+  Project = {},
   Edit = {
     "Undo", "Redo", "-", "Cut", "Copy", "Paste", "Duplicate", "Delete", "-", "Select all", "Select nothing", "-",
     "Group", "Parent to the last selected", "Unparent", "Align to surface", "-",
@@ -45,7 +50,7 @@ local function menu(title)
   if title == "Add" then prefabs("Prefab", editor.place) end
   if title == "Prefab" then prefabs("Open by name", self.prefabs.open) end
   for number, name in ipairs(commands.in_menu(title)) do
-    if number == 1 and MENUS[title] then ui.separator() end
+    if number == 1 and #(MENUS[title] or {}) > 0 then ui.separator() end
     kit.item(commands, name)
   end
   ui.end_menu()

@@ -11,7 +11,7 @@ command("Top view", function() view.top = not view.top end, "T")
 command("Floor slice", function() view.slice_at(not tools.storey and 0 or nil) end, "C")
 command("Floor up", function() view.slice_at((tools.storey or -1) + 1) end, "PageUp")
 command("Floor down", function() view.slice_at((tools.storey or 0) - 1) end, "PageDown")
-command("Collider outlines", function() tools.colliders = not tools.colliders end, "K")
+command("Collider outlines", function() tools.colliders = not tools.colliders end, "O")
 
 for _, name in ipairs({"usual", "low", "medium", "high"}) do
   local quality = name ~= "usual" and name or nil

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glowtown.city.geometry.interiors import CUT_METRES
 from glowtown.city.interior.pieces import InnerPiece
 from glowtown.city.model import CityModel
 from glowtown.city.rays import Cut, trace_ray
@@ -20,7 +21,6 @@ from glowtown.render.camera.cameras import roofline
 
 _MARKER_PIXELS = 10
 _SKIN_METRES = 0.01
-_LOWERED_METRES = 1.3
 """How high the partitions of a floor that is cut open are drawn."""
 
 
@@ -134,4 +134,4 @@ def _is_cut_away(city: CityModel, cut: Cut, wall: int, height: float) -> bool:
         return False
     storey = city.floors.storey.item(piece.floor)
     is_open = cut.get(city.floors.building.item(piece.floor)) == storey
-    return bool(is_open and height > city.level.base_of(storey) + _LOWERED_METRES)
+    return bool(is_open and height > city.level.base_of(storey) + CUT_METRES)

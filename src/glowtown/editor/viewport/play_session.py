@@ -5,7 +5,7 @@ import io
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from glowtown.archive import Mount
+from glowtown.assets.manager import AssetManager
 from glowtown.editor.document import Document
 from glowtown.editor.viewport.state import Notify
 from glowtown.hosts.game import start_game
@@ -13,13 +13,15 @@ from glowtown.runtime.runtime import load
 
 
 class PlaySession:
-    def __init__(self, document: Document, notify: Notify) -> None:
+    def __init__(self, document: Document, notify: Notify, loaded: AssetManager | None = None) -> None:
+        """The models that are `loaded` already aren't read again."""
         self._notify = notify
         with contextlib.ExitStack() as stack, self.listening():
             snapshot = stack.enter_context(contextlib.closing(document.snapshot()))
             request = replace(snapshot.request, warn=lambda message: notify(message, "warning"))
-            runtime = load(request, seen_as=lambda files: _less(files, snapshot.deleted))
-            self.runtime = stack.enter_context(contextlib.closing(runtime))
+            self.runtime = stack.enter_context(contextlib.closing(load(request)))
+            if loaded:
+                self.runtime.models.manager.borrow_from(loaded)
             for warning in self.runtime.source.take_warnings():
                 notify(warning, "warning")
             self.game = start_game(self.runtime)
@@ -32,14 +34,6 @@ class PlaySession:
         failed = _Lines(lambda line: self._notify(line.removeprefix("error: "), "error"))
         with contextlib.redirect_stdout(said), contextlib.redirect_stderr(failed):
             yield
-
-
-def _less(files: Mount, deleted: list[str]) -> Mount:
-    if not deleted:
-        return files
-    from glowtown.editor.document.task_main import _Without  # its module brings in all of publishing
-
-    return _Without(files, deleted)
 
 
 class _Lines(io.StringIO):

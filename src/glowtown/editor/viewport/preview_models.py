@@ -25,6 +25,7 @@ class PreviewModels:
         self._document = document
         self._jobs = ThreadPerJob()
         self._library = ModelLibrary(document.mount, document.game.models, warn)
+        self.manager = self._library.manager
         self._assets = weakref.WeakValueDictionary[str, Asset]()
         self._solids = weakref.WeakKeyDictionary[Asset, tuple[Model, Solid]]()
         self._making = weakref.WeakKeyDictionary[Asset, tuple[Model, Pending[Solid]]]()

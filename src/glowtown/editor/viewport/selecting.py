@@ -10,10 +10,12 @@ from glowtown.editor.viewport.camera import Pixel, Ray
 from glowtown.editor.viewport.gestures import Gesture, is_held
 from glowtown.editor.viewport.gizmo import DragStart, Gizmo, Handle
 from glowtown.editor.viewport.picking import Hit
-from glowtown.editor.viewport.poses import to_local, to_world
+from glowtown.editor.viewport.poses import shifted, to_local, to_world
+from glowtown.editor.viewport.resting import onto_roofs
 from glowtown.editor.viewport.sketch import SELECTED, Sketch, faded
 from glowtown.editor.viewport.state import Selection
 from glowtown.editor.viewport.tool_context import ToolContext
+from glowtown.mesh.pose import box_of
 
 _SLOP_PIXELS = 4
 _DECIMALS = (4,) * 3 + (7,) * 4 + (6,) * 3  # so that a level's file isn't full of noise
@@ -135,6 +137,7 @@ class _Transform(Gesture):
         self._before = scene.entities.poses[self._rows]
         self._poses = scene.poses_of(self._objects)
         corners = scene.corners(self._rows)
+        self._spot: Hit | None = None
         self._start = DragStart(gizmo, handle, pixel, self._poses, corners, context.settings, self._find_surface)
         leaders = np.zeros(len(scene.owners), np.intp)
         for index, each in enumerate(self._objects):
@@ -146,6 +149,9 @@ class _Transform(Gesture):
     def move(self, trail: Sequence[Pixel], held: Set[str]) -> None:
         if outcome := self._start.follow(trail[-1], self._context.settings.snap != is_held(held, "Control", "Meta")):
             self._poses = outcome.poses
+            if self._spot and not self._context.settings.align_to_surface:
+                box = box_of(self._start.corners) + (self._poses - self._start.poses)[0, :3]
+                self._poses = shifted(self._poses, onto_roofs(self._context.city(), self._spot, box))
             self.status = f"{outcome.summary}. Ctrl toggles snapping, and Escape cancels."
             self._context.scene.show_at(self._rows, to_world(self._poses[self._leaders], self._within))
 
@@ -159,7 +165,7 @@ class _Transform(Gesture):
         self._context.scene.is_held = False
 
     def _find_surface(self, ray: Ray) -> tuple[Floats, Floats] | None:
-        hit = self._context.picker.surface(ray, self._rows)
+        hit = self._spot = self._context.picker.surface(ray, self._rows)
         return (hit.point, hit.normal) if hit else None
 
 

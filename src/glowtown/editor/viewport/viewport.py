@@ -109,7 +109,7 @@ class Viewport:
     def play(self) -> None:
         """Run the level as it stands, saved or not. Raises `GlowtownError` if it can't start."""
         self.mouse.cancel()
-        self.run = self.run or PlaySession(self.document, self.context.notify)
+        self.run = self.run or PlaySession(self.document, self.context.notify, self.context.library.manager)
 
     def stop(self) -> None:
         run = self.run
