@@ -5,9 +5,11 @@ from __future__ import annotations
 import ctypes.util
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,6 +17,20 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PINS = ROOT / "scripts" / "pins.txt"
+FETCHED_PYTHON = ROOT / ".python"
+# Newest first. The libraries have no wheels for any other, and pyproject.toml says the same.
+SUPPORTED = ("3.14", "3.13", "3.12", "3.11")
+IS_SUPPORTED = f"import sys; sys.exit('%d.%d' % sys.version_info[:2] not in {SUPPORTED})"
+CONDA_CLIENT = "py-rattler==0.30.0"
+INSTALL_PYTHON = """
+import asyncio, os, sys, rattler
+async def install():
+    system = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], ["python 3.13.* *_cp313"], virtual_packages=system)
+    await rattler.install(records, sys.argv[1], show_progress=False)
+asyncio.run(install())
+os._exit(0)  # rattler's threads can crash a Python that is shutting down
+"""
 VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
 # What to look for, and the Debian packages that bring it.
@@ -29,9 +45,16 @@ LIBRARIES = {
 TEST_PROGRAMS = {
     "xvfb": "Xvfb",
     "xdotool": "xdotool",
+    "x11-xkb-utils": "setxkbmap",
     "nodejs": "node",
     "npm": "npm",
     "chromium chromium-headless-shell": "chromium chromium-browser google-chrome",
+}
+PLATFORM_PROGRAMS = {
+    "wine wine64": "wine",
+    "binutils": "ld",
+    "firefox-esr": "firefox-esr",
+    "webkit2gtk-driver": "WebKitWebDriver",
 }
 # Debian packages of fonts, and the file of each that the tests use.
 TEST_FONTS = {
@@ -46,7 +69,9 @@ def say(message: str) -> None:
 
 
 def succeeds(*command: object) -> bool:
-    return subprocess.call([str(part) for part in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) == 0
+    words = [str(part) for part in command]
+    quiet = subprocess.DEVNULL
+    return bool(shutil.which(words[0])) and subprocess.call(words, stdin=quiet, stdout=quiet, stderr=quiet) == 0
 
 
 def run(*command: object) -> None:
@@ -56,7 +81,7 @@ def run(*command: object) -> None:
 
 def run_quietly(*command: object) -> bool:
     """Shows the output only on failure."""
-    done = subprocess.run([str(part) for part in command], cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run([str(part) for part in command], cwd=ROOT, capture_output=True, text=True, errors="replace")
     if done.returncode:
         say(done.stdout + done.stderr)
     return done.returncode == 0
@@ -94,13 +119,43 @@ def missing_fonts() -> list[str]:
     return [package for package, file in TEST_FONTS.items() if not any(Path("/usr/share/fonts").rglob(file))]
 
 
+def new_venv(folder: Path) -> None:
+    # Debian ships Python without the part that puts pip into an environment.
+    venv_package = "python{}.{}-venv".format(*sys.version_info)
+    if not succeeds(sys.executable, "-c", "import ensurepip") and not install_system_packages([venv_package]):
+        sys.exit(1)
+    run(sys.executable, "-m", "venv", "--clear", folder)
+
+
+def supported_python() -> list[str]:
+    """The command for one that is on this machine, or else for one that is fetched into `.python`."""
+    fetched = [str(FETCHED_PYTHON / ("python.exe" if os.name == "nt" else "bin/python"))]
+    installed = [["py", f"-{version}"] if os.name == "nt" else [f"python{version}"] for version in SUPPORTED]
+    for command in [fetched, *installed]:
+        if succeeds(*command, "-c", IS_SUPPORTED):
+            return [shutil.which(command[0]), *command[1:]]
+    needed = f"Python {SUPPORTED[-1]} to {SUPPORTED[0]}"
+    say(f"Glowtown needs {needed}, and this is {platform.python_version()}. Fetching one into .python ...")
+    shutil.rmtree(FETCHED_PYTHON, ignore_errors=True)
+    with tempfile.TemporaryDirectory() as folder:
+        new_venv(Path(folder))
+        helper = Path(folder) / PYTHON.relative_to(VENV)
+        has_client = run_quietly(helper, "-m", "pip", "install", "--only-binary", ":all:", CONDA_CLIENT)
+        if not (has_client and run_quietly(helper, "-c", INSTALL_PYTHON, FETCHED_PYTHON)):
+            shutil.rmtree(FETCHED_PYTHON, ignore_errors=True)
+            sys.exit(f"It could not be fetched. Check your connection, or install {needed} beside this one.")
+    return fetched
+
+
 def create_venv() -> None:
-    if not (PYTHON.exists() and succeeds(PYTHON, "-m", "pip", "--version")):
-        # Debian ships Python without the part that puts pip into an environment.
-        venv_package = "python{}.{}-venv".format(*sys.version_info)
-        if not succeeds(sys.executable, "-c", "import ensurepip") and not install_system_packages([venv_package]):
-            sys.exit(1)
-        run(sys.executable, "-m", "venv", "--clear", VENV)
+    if not succeeds(PYTHON, "-c", f"import pip; {IS_SUPPORTED}"):
+        new_venv(VENV)
+
+
+def link_source_portably() -> None:
+    """Before 3.13, Python reads a .pth file in the system's encoding, and so loses a folder such as C:/Users/José."""
+    for link in [*VENV.glob("Lib/site-packages/*glowtown.pth"), *VENV.glob("lib/*/site-packages/*glowtown.pth")]:
+        link.write_text(os.path.relpath(ROOT.resolve() / "src", link.parent.resolve()) + "\n", "ascii")
 
 
 def make_venv(extra: str) -> None:
@@ -112,6 +167,7 @@ def make_venv(extra: str) -> None:
         project = f".[{extra}]" if extra else "."
         if not run_quietly(PYTHON, "-m", "pip", "install", "--prefer-binary", "-c", PINS, "-e", project):
             sys.exit(1)
+        link_source_portably()
         stamp.write_text(wanted)
 
 
@@ -170,17 +226,27 @@ def check_install(arguments: list[str]) -> None:
     sys.exit(subprocess.call([sys.executable, str(ROOT / "scripts" / "check_install.py"), *arguments]))
 
 
+def check_platforms(arguments: list[str]) -> None:
+    if sys.platform != "linux":
+        sys.exit("This runs Wine and Linux's browsers on a virtual X screen, so it needs Linux.")
+    missing = [package for package, program in PLATFORM_PROGRAMS.items() if not shutil.which(program)]
+    if not install_system_packages(missing_libraries() + missing_programs() + missing):
+        sys.exit(1)
+    make_venv("platforms")
+    sys.exit(subprocess.call([str(PYTHON), str(ROOT / "scripts" / "check_platforms.py"), *arguments]))
+
+
 def site(arguments: list[str]) -> None:
     make_venv("site" if shutil.which("npm") else "site,web")
     sys.exit(subprocess.call([str(PYTHON), str(ROOT / "scripts" / "website" / "build.py"), *arguments]))
 
 
 if __name__ == "__main__":
-    if sys.version_info[:2] < (3, 11):  # noqa: UP036 (this file is what an older Python meets first)
-        newer = next(filter(None, (shutil.which(f"python3.{minor}") for minor in range(14, 10, -1))), None)
-        sys.exit(subprocess.call([newer, *sys.argv]) if newer else "Glowtown needs Python 3.11 or newer.")
     try:
-        tasks = {"demo": demo, "test": test, "benchmark": benchmark, "site": site, "check-install": check_install}
+        if "{}.{}".format(*sys.version_info) not in SUPPORTED:
+            sys.exit(subprocess.call([*supported_python(), *sys.argv]))
+        tasks = {"demo": demo, "test": test, "benchmark": benchmark, "site": site}
+        tasks |= {"check-install": check_install, "check-platforms": check_platforms}
         tasks[sys.argv[1]](sys.argv[2:])
     except KeyboardInterrupt:
         sys.exit(130)

@@ -22,7 +22,7 @@ _FEWEST_COLOURS = 2000
 _COUNT_COLOURS = "import sys, PIL.Image; print(len(PIL.Image.open(sys.argv[1]).getcolors(1 << 24)))"
 _GRAB_SCREEN = "import sys, PIL.ImageGrab; PIL.ImageGrab.grab().save(sys.argv[1])"
 _EDITOR_SECONDS = 120
-_TRIANGLE = "solid\nfacet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\nendsolid\n"
+TRIANGLE = "solid\nfacet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet\nendsolid\n"
 
 
 class CheckError(Exception):
@@ -86,7 +86,7 @@ class User:
         built = self._json("build", "city/map.png", "-o", "city.glb", "--shot", "city.png", *_SMALL)
         expect(built["buildings"] and self._shows_a_city("city.png"), "The city is empty.")
         expect((self._folder / "city.glb").read_bytes().startswith(b"glTF"), "The city was not exported.")
-        (self._folder / "roof.stl").write_text(_TRIANGLE, "utf-8")
+        (self._folder / "roof.stl").write_text(TRIANGLE, "utf-8")
         expect(self._json("import", "roof.stl")["area"] == 0.5, "Assimp did not import a triangle.")
 
     def edit(self) -> None:
