@@ -26,7 +26,7 @@ from glowtown.publish.standalone.python_runtime import CERTIFICATES, python_file
 from glowtown.publish.standalone.systems import SYSTEMS
 from glowtown.runtime.runtime import Runtime, load_from
 
-_ICON_FILE = ".level/icon.png"
+_ICON_FILE = ".icon.png"
 _ICON_SIDE = 256
 _NO_LIMIT = 1 << 50
 _LICENCES = Path(__file__).parent.with_name("licences")
