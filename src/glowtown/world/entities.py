@@ -13,6 +13,7 @@ from glowtown.core.fields import checked, settings_of, with_fields
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
 from glowtown.level.components import COMPONENTS, AnimationSettings
+from glowtown.world.moved_rows import MovedRows
 from glowtown.world.playback import Playback
 from glowtown.world.visuals import Group, Visuals
 
@@ -106,11 +107,12 @@ class Entities:
         """By row, for a child on a bone: that bone's pose within the parent. Its own pose is within the bone."""
         self._rows: dict[int, int] = {}
         self._free: list[int] = []
-        self._placed = set[int]()
+        self._placed = MovedRows()
         self._new = set[int]()
         """Made in this tick, so there is nowhere that they came from."""
         self._moved: list[Ints] = []
-        self._unreported = set[int]()
+        self._unreported = MovedRows()
+        self._watchers: list[MovedRows] = []
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -121,6 +123,11 @@ class Entities:
 
     def row_of(self, entity_id: int) -> int | None:
         return self._rows.get(entity_id)
+
+    def watch_moves(self) -> MovedRows:
+        """A reader's own note of each row that is added, removed, posed or given a parent or a child from now on."""
+        self._watchers.append(moved := MovedRows())
+        return moved
 
     def add(self, model: object = None, pose: Pose = IDENTITY, entity_id: int | None = None) -> int:
         """Returns its row. Only a saved game chooses an id."""
@@ -137,6 +144,7 @@ class Entities:
         self.poses[row] = self.before[row] = pose
         self.visuals.show(row, model)
         self._new.add(row)
+        self._tell_watchers(row)
         return row
 
     def remove(self, row: int) -> None:
@@ -148,8 +156,9 @@ class Entities:
         for name in [*self._components[row], "data"]:
             self.set(row, name, None)
         del self._components[row]
-        self._placed.discard(row)
-        self._unreported.discard(row)
+        for moved in (self._placed, self._unreported):
+            moved.discard(row)
+        self._tell_watchers(row)
         del self._rows[self.ids.item(row)]
         self.ids[row] = 0
         self._free.append(row)
@@ -228,7 +237,10 @@ class Entities:
     def set_poses(self, rows: Ints, poses: Floats) -> None:
         """Set many positions and rotations, (n, 7), as physics does. Their children follow."""
         self.poses[rows, :7] = poses
+        rows = rows.copy()
         self._note_moves(rows)
+        for moved in self._watchers:
+            moved.add_batch(rows)
         if self.parents:
             for row in rows.tolist():
                 if row in self.parents or row in self.children:
@@ -236,9 +248,7 @@ class Entities:
 
     def take_placed(self) -> list[int]:
         """The rows that scripts, or their parents, have moved since the last call."""
-        placed = sorted(self._placed)
-        self._placed = set()
-        return placed
+        return sorted(self._placed.take().tolist()) if self._placed else []
 
     def set_parent(self, row: int, parent: int | None) -> None:
         """It stays where it is in the world."""
@@ -255,6 +265,8 @@ class Entities:
         if parent is not None:
             self.parents[row] = parent
             self.children.setdefault(parent, {})[row] = to_local(self._origin(row), self.poses[row].tolist())
+            self._tell_watchers(row)
+            self._tell_watchers(parent)
 
     def move_bone(self, row: int, pose: Pose) -> None:
         """The bone that this child is on has moved within its parent."""
@@ -297,20 +309,24 @@ class Entities:
         self.revisions[row] = self.revision
 
     def _note_placed(self, row: int) -> None:
-        self._placed.add(row)
+        self._placed.rows.add(row)
+        self._tell_watchers(row)
         if row in self._new:
             self.before[row] = self.poses[row]
             self.visuals.touch(row)
         else:
-            self._unreported.add(row)
+            self._unreported.rows.add(row)
+
+    def _tell_watchers(self, row: int) -> None:
+        for moved in self._watchers:
+            moved.rows.add(row)
 
     def _report_moves(self) -> None:
         if self._unreported:
-            self._note_moves(np.fromiter(self._unreported, np.intp))
-            self._unreported.clear()
+            self._note_moves(self._unreported.take())
 
     def _note_moves(self, rows: Ints) -> None:
-        self._moved.append(rows.copy())
+        self._moved.append(rows)
         self.visuals.note_moves(rows)
 
     def _keep_family(self, row: int, changed: slice) -> None:
