@@ -36,6 +36,7 @@ _DRAW_SAMPLERS = "tiles", "table", "normal_map", "glow_map", "surface_map", "ver
 _PASS_SAMPLERS = "ground_map", "sun_depth", "scene", "scene_depth", "mirror", "bloom", "pools"
 SAMPLERS = _DRAW_SAMPLERS + _PASS_SAMPLERS
 """By texture unit."""
+UNITS = {name: unit for unit, name in enumerate(SAMPLERS)}
 ARRAY_SAMPLERS = *_DRAW_SAMPLERS, "ground_map"
 """The rest are those of targets."""
 
@@ -227,9 +228,10 @@ class GrowingBuffer:
 
     def set(self, rows: Floats) -> BufferId:
         """Writes `rows` as float32, unless it holds them already."""
+        if rows is (held := self._held):
+            return self.id
         rows = np.ascontiguousarray(rows, np.float32)
-        held = self._held
-        if held is None or (rows is not held and (rows.shape != held.shape or rows.tobytes() != held.tobytes())):
+        if held is None or rows.shape != held.shape or rows.tobytes() != held.tobytes():
             self.write(rows)
         self._held = rows
         return self.id

@@ -63,12 +63,16 @@ class OpenGLDevice:
         """For each id, its GL object, and then whatever else must be released with it."""
         self._pipelines: dict[PipelineId, Pipeline] = {}
         self._switches: dict[PipelineId, tuple[moderngl.Uniform, bytes]] = {}
+        self._switched: dict[ProgramId, bytes] = {}
+        """The values that each program holds."""
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], moderngl.VertexArray] = {}
         self._framebuffer: moderngl.Framebuffer = context.screen
         self._applied: PipelineId | None = None
-        self._bound: tuple[TextureId | None, ...] = ()
-        """The textures of this pass's last draw that had any."""
+        self._state: tuple[object, ...] = ()
+        self._bound: list[TextureId | None] = [None] * len(device.SAMPLERS)
+        """By unit. moderngl does its own work on a later one."""
+        self._scissor: tuple[int, int, int, int] | None = None
         # Where OpenGL runs on Metal or Direct3D, the last vertex has to be emulated.
         self.first_vertex_provokes = not device.is_software(self)
         first, last = context.FIRST_VERTEX_CONVENTION, context.LAST_VERTEX_CONVENTION
@@ -186,15 +190,18 @@ class OpenGLDevice:
         return self._targets[target].textures
 
     def copy_target(self, source: TargetId, destination: TargetId) -> None:
+        self._clip(None)
         self._gl.copy_framebuffer(self._targets[destination].drawn, self._targets[source].drawn)
 
     def destroy(self, resource: device.Resource) -> None:
+        self._clip(None)
         for key in [key for key in self._vertex_arrays if resource in key]:
             self._vertex_arrays.pop(key).release()
         for part in self._owned.pop(resource, ()):
             part.release()
         self._pipelines.pop(PipelineId(resource), None)
         self._switches.pop(PipelineId(resource), None)
+        self._switched.pop(ProgramId(resource), None)
         if target := self._targets.pop(TargetId(resource), None):
             for texture in target.textures:
                 self.destroy(texture)
@@ -202,6 +209,7 @@ class OpenGLDevice:
     def begin_pass(
         self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
     ) -> None:
+        self._clip(None)
         framebuffer = self._framebuffer = self._screen(size) if target is None else self._targets[target].drawn
         framebuffer.depth_mask = True
         _mask_colour(framebuffer, True)
@@ -209,29 +217,27 @@ class OpenGLDevice:
         if clear:
             framebuffer.clear(alpha=1)
         for name, texture in textures.items():
-            self._owned[texture][0].use(device.SAMPLERS.index(name))
+            if self._bound[unit := device.UNITS[name]] != texture:
+                self._bind(unit, texture)
         self._owned[uniforms][0].bind_to_uniform_block(0)
         self._applied = None
-        self._bound = ()
+        self._state = ()
 
     def draw(self, draw: Draw) -> None:
         if draw.pipeline != self._applied:
             self._apply(draw.pipeline)
-        if draw.textures and draw.textures != self._bound:
-            self._bound = draw.textures
-            for unit, texture in enumerate(draw.textures):
-                if texture:
-                    self._owned[texture][0].use(unit)
+        for unit, texture in enumerate(draw.textures):
+            if texture and self._bound[unit] != texture:
+                self._bind(unit, texture)
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if (array := self._vertex_arrays.get(key)) is None:
             array = self._vertex_arrays[key] = self._make_vertex_array(draw)
-        if draw.scissor:
-            self._framebuffer.scissor = draw.scissor
+        if draw.scissor != self._scissor:
+            self._clip(draw.scissor)
         array.render(moderngl.TRIANGLES, draw.count, draw.first, draw.instance_count)
-        if draw.scissor:  # it would also limit clearing and copying
-            self._framebuffer.scissor = self._framebuffer.viewport
 
     def read_pixels(self, target: TargetId) -> Bytes:
+        self._clip(None)
         drawn, resolved, _ = self._targets[target]
         if resolved is not drawn:
             self._gl.copy_framebuffer(resolved, drawn)
@@ -265,9 +271,20 @@ class OpenGLDevice:
         screen.viewport = screen.scissor = (0, 0, *size)
         return screen
 
+    def _bind(self, unit: int, texture: TextureId) -> None:
+        self._owned[texture][0].use(unit)
+        self._bound[unit] = texture
+
+    def _clip(self, scissor: tuple[int, int, int, int] | None) -> None:
+        """A scissor is left on from draw to draw. It would also limit clearing and copying, so those lift it."""
+        if scissor != self._scissor:
+            self._scissor = scissor
+            self._framebuffer.scissor = scissor or self._framebuffer.viewport
+
     def _apply(self, pipeline_id: PipelineId) -> None:
         pipeline = self._pipelines[pipeline_id]
-        if not self._applied or pipeline.state != self._pipelines[self._applied].state:
+        if pipeline.state != self._state:
+            self._state = pipeline.state
             culling = moderngl.CULL_FACE * pipeline.cull_back_faces
             self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
             self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
@@ -276,7 +293,9 @@ class OpenGLDevice:
             _mask_colour(self._framebuffer, pipeline.colour_write)
         if pipeline.switches and pipeline_id in self._switches:
             uniform, values = self._switches[pipeline_id]
-            uniform.write(values)
+            if self._switched.get(pipeline.program) != values:
+                self._switched[pipeline.program] = values
+                uniform.write(values)
         self._applied = pipeline_id
 
     def _make_vertex_array(self, draw: Draw) -> moderngl.VertexArray:

@@ -1,5 +1,6 @@
 """A game being played on a screen. The host calls `frame`, which never blocks."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -37,6 +38,8 @@ from glowtown.world.world import TICK_SECONDS, Shot
 
 # After a longer pause the game slows down, instead of spiralling into ever more ticks a frame.
 _LONGEST_FRAME_SECONDS = 0.25
+_RELOAD_SECONDS = 0.1
+"""Between looks for scripts that have been saved, each of which asks the system about every file."""
 _RETURN_SECONDS = 0.1
 """A camera that a wall has pushed in comes half of the way back in this time."""
 _LONGEST_WAIT_SECONDS = 30.0
@@ -77,6 +80,7 @@ class Session:
         self.profiler = Profiler(game.stopwatch)
         self._show_hints = not game.driver.is_replay
         self._last_frame: float | None = None
+        self._looked_for_edits = -math.inf
         self._unspent_seconds = 0.0
         self._heard: set[Shot | Fall] = set()
         self._rig = simulation.snapshot().rig
@@ -137,7 +141,9 @@ class Session:
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
         self._game.stopwatch.turn_to("Scripts")
-        self._game.driver.reload_scripts()
+        if not 0 < now - self._looked_for_edits < _RELOAD_SECONDS:
+            self._looked_for_edits = now
+            self._game.driver.reload_scripts()
         began = time.perf_counter()
         self._advance(min(elapsed, _LONGEST_FRAME_SECONDS), size)
         self._adapt_quality(elapsed, time.perf_counter() - began)

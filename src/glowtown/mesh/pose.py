@@ -10,6 +10,13 @@ from glowtown.mesh.model import Channel, Model, Node, Part
 
 COLUMNS = {"translation": np.s_[0:3], "rotation": np.s_[3:7], "scale": np.s_[7:10]}
 
+# Each entry of a rotation's matrix comes from two products of its quaternion's parts. All nine are found at once.
+_TERMS = ["yy+zz", "xy-zw", "xz+yw", "xy+zw", "xx+zz", "yz-xw", "xz-yw", "yz+xw", "xx+yy"]
+_PRODUCTS = [first + second for first in "xyzw" for second in "xyzw"]
+_FIRST_TERMS = np.array([_PRODUCTS.index(terms[:2]) for terms in _TERMS])
+_SECOND_TERMS = np.array([_PRODUCTS.index(terms[3:]) for terms in _TERMS])
+_SIGNS = np.array([[1 if "+" in terms else -1] for terms in _TERMS], np.float32)
+
 
 def rest_pose(model: Model) -> Floats:
     return np.array([(*node.translation, *node.rotation, *node.scale) for node in model.nodes]).reshape(-1, 10)
@@ -35,19 +42,19 @@ def values_at(channel: Channel, times: Floats) -> Floats:
 
 def matrices_of(pose: Floats) -> Floats:
     """(..., 4, 4), for column vectors. Rotations needn't be of unit length."""
-    x, y, z, w = np.moveaxis(pose[..., 3:7], -1, 0)
-    k = 2 / np.maximum(x * x + y * y + z * z + w * w, 1e-30)
-    matrices = np.zeros((*pose.shape[:-1], 4, 4), pose.dtype)
-    rows = (
-        (1 - k * (y * y + z * z), k * (x * y - z * w), k * (x * z + y * w)),
-        (k * (x * y + z * w), 1 - k * (x * x + z * z), k * (y * z - x * w)),
-        (k * (x * z - y * w), k * (y * z + x * w), 1 - k * (x * x + y * y)),
-    )
-    for row, entries in enumerate(rows):
-        for column, entry in enumerate(entries):
-            matrices[..., row, column] = entry * pose[..., 7 + column]
-    matrices[..., :3, 3], matrices[..., 3, 3] = pose[..., :3], 1
-    return matrices
+    columns = pose.reshape(-1, 10).T
+    rotations = np.ascontiguousarray(columns[3:7])
+    products = (rotations[:, None] * rotations).reshape(16, -1)
+    xx, yy, zz, ww = products[::5]
+    entries = products.take(_FIRST_TERMS, axis=0)
+    entries += products.take(_SECOND_TERMS, axis=0) * _SIGNS
+    entries *= 2 / np.maximum(xx + yy + zz + ww, 1e-30)
+    entries[::4] = 1 - entries[::4]
+    matrices = np.zeros((len(xx), 4, 4), pose.dtype)
+    matrices[:, :3, :3] = (entries.reshape(3, 3, -1) * columns[7:]).transpose(2, 0, 1)
+    matrices[:, :3, 3] = columns[:3].T
+    matrices[:, 3, 3] = 1
+    return matrices.reshape(*pose.shape[:-1], 4, 4)
 
 
 def world_matrices(model: Model, pose: Floats) -> Floats:

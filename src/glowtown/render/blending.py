@@ -1,5 +1,6 @@
 """Puts all that is seen through in order, from far to near: models, text and particles alike."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -46,12 +47,14 @@ def _runs(batches: list[Blended], drawing: Pass) -> list[tuple[Blended, Ints]]:
     owners = np.arange(len(batches)).repeat(counts)
     nearness = -np.square(np.concatenate([batch.places for batch in batches]) - drawing.view.eye).sum(axis=1)
     order = nearness.argsort(kind="stable")
-    if np.count_nonzero(np.diff(owners[order])) > max(_MOST_RUNS, len(batches)):
+    in_order = owners[order]
+    if np.count_nonzero(in_order[1:] != in_order[:-1]) > max(_MOST_RUNS, len(batches)):
         order = np.lexsort((nearness, owners, (np.bincount(owners, nearness) / counts)[owners]))
-    ends = np.diff(owners[order]) != 0
-    alone = np.array([batch.writes_depth for batch in batches])[owners[order]]
-    if np.count_nonzero(alone) <= _MOST_RUNS:
-        ends |= alone[1:]
-    firsts = np.cumsum([0, *counts])
-    runs = np.split(order, np.flatnonzero(ends) + 1)
-    return [(batches[owners[run[0]]], run - firsts[owners[run[0]]]) for run in runs]
+        in_order = owners[order]
+    ends = in_order[1:] != in_order[:-1]
+    if 0 < sum(len(batch.rows) for batch in batches if batch.writes_depth) <= _MOST_RUNS:
+        ends |= np.array([batch.writes_depth for batch in batches])[in_order[1:]]
+    firsts = np.array([0, *itertools.accumulate(counts)])
+    places = order - firsts[in_order]
+    bounds = [0, *(ends.nonzero()[0] + 1).tolist(), len(order)]
+    return [(batches[in_order[start]], places[start:end]) for start, end in itertools.pairwise(bounds)]

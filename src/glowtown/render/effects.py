@@ -16,9 +16,10 @@ _FLAME = np.array([1.0, 0.5, 0.16])
 def tracers(snapshot: Snapshot) -> list[Floats]:
     boxes = []
     for shot in snapshot.shots:
-        age = _age(shot, snapshot)
+        if (age := _age(shot, snapshot)) >= _TRACER_SECONDS:
+            continue
         path = np.subtract(shot.end, shot.origin)
-        if age < _TRACER_SECONDS and (length := float(np.sqrt(path @ path))) > (0.01 if shot.only_seen else 2):
+        if (length := float(np.sqrt(path @ path))) > (0.01 if shot.only_seen else 2):
             muzzle = np.array(shot.origin) if shot.only_seen else shot.origin + path / length - (0, 0.2, 0)
             path = shot.end - muzzle
             length = length if shot.only_seen else length - 1
@@ -34,13 +35,14 @@ def flashes(snapshot: Snapshot) -> Floats:
     lights = []
     muzzles = set()
     for shot in snapshot.shots:
-        age = _age(shot, snapshot)
+        if (age := _age(shot, snapshot)) >= (_FIRE_SECONDS if shot.hit else _TRACER_SECONDS):
+            continue
         path = np.subtract(shot.end, shot.origin)
         way = path / max(float(np.sqrt(path @ path)), 1e-6)
         if age < _TRACER_SECONDS and shot.origin != shot.end and (shot.tick, shot.origin) not in muzzles:
             muzzles.add((shot.tick, shot.origin))  # a shotgun's pellets share one flash
             lights.append((*(shot.origin + way), 9, *(_FLAME * 1.5 * (1 - age / _TRACER_SECONDS))))
-        if age < _FIRE_SECONDS and shot.hit:
+        if shot.hit:
             # In front of the wall that it hit, which it would otherwise only graze.
             place = shot.end - way * 1.2 + (0, 0.6, 0)
             lights.append((*place, 4 * min(shot.radius, 30) + 1, *(_FLAME * 4 * (1 - age / _FIRE_SECONDS) ** 2)))

@@ -81,6 +81,7 @@ class Painters:
         self._props = Props(device)
         self._posed_for: Snapshot | None = None
         self._figures: dict[int, Floats] = {}
+        self._tracers: list[Floats] = []
         self._basins = Basins(device, filled=not quality.per_pixel_lighting)
         self._square = upload(device, "vertices", UNIT_SQUARE)
         self._clouds = upload_texture(device, cloud_noise(), "linear") if quality.per_pixel_lighting else None
@@ -159,9 +160,10 @@ class Painters:
             enabled = np.flatnonzero(snapshot.players.enabled).tolist()
             self._posed_for = snapshot
             self._figures = {row: player_figure(snapshot, row) for row in enabled}
+            self._tracers = tracers(snapshot)
         eye = drawing.view.eye
         # A camera at a player's eye must not see the inside of their head.
         players = [row for row in self._figures if drawing.name != "main" or not is_inside_player(snapshot, row, eye)]
         blobs = [] if self._quality.per_pixel_lighting else [blob_shadow(snapshot, player) for player in players]
-        boxes += [] if drawing.is_shadow else tracers(snapshot)
+        boxes += [] if drawing.is_shadow else self._tracers
         return self._props.draws(drawing, [self._figures[player] for player in players], boxes, blobs)

@@ -43,6 +43,8 @@ class Pipelines:
         self._programs: dict[str, dict[tuple[object, ...], ProgramId]] = {}
         self._pipelines: dict[str, dict[tuple[object, ...], PipelineId]] = {}
         """Both are by the game's own code that they hold."""
+        self.revision = 0
+        """It rises whenever a pipeline is freed."""
 
     def get(
         self, shader: str, defines: tuple[str, ...], vertex: Layout, instance: Layout, surface: str = "", **state: Any
@@ -83,6 +85,7 @@ class Pipelines:
 
     def forget(self, surface: str) -> None:
         """Frees every variant that holds this code."""
+        self.revision += 1
         for pipeline in self._pipelines.pop(surface, {}).values():
             self._device.destroy(pipeline)
         for program in self._programs.pop(surface, {}).values():

@@ -1,6 +1,5 @@
 """Gathers a frame's instances of models, and draws each model in each material once for all of its instances."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from glowtown.core.arrays import Floats, Ints
 from glowtown.gpu.device import Device, Draw, Layout, Texture, TextureId
 from glowtown.mesh.pose import matrices_of
 from glowtown.render.blending import Blended
+from glowtown.render.camera.frustum import PassCache
 from glowtown.render.instances import InstanceBuffers, instanced
 from glowtown.render.materials import Alpha, GpuTexture
 from glowtown.render.models.layout import SKINNED_VERTEX, STILL_VERTEX
@@ -40,8 +40,7 @@ def unturned(poses: Floats) -> Floats:
     return poses
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     """How a batch differs from its model as that was made."""
 
     texture: GpuTexture | None = None
@@ -68,6 +67,16 @@ class _PieceDraws(NamedTuple):
     blended: list[Draw]
 
 
+class _ModelDraws(NamedTuple):
+    """Those of all its pieces, still without their instances."""
+
+    solid: list[Draw]
+    shell: list[Draw]
+    """For what hides its own insides: first depth, and then colour."""
+    blended: list[tuple[list[Draw], Floats]]
+    """Each other piece that is seen through, with its centre."""
+
+
 class ModelBatches:
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -76,6 +85,9 @@ class ModelBatches:
         self._texel_count = 0
         self._buffers = InstanceBuffers(device)
         self._table: tuple[TextureId, int] | None = None
+        self._sent = b""
+        self._known = PassCache[dict[object, _ModelDraws]]()
+        """The draws of each batch that a pass last drew."""
 
     def add(
         self,
@@ -107,18 +119,20 @@ class ModelBatches:
         buffers = self._buffers.of_pass(drawing.name)
         solid: list[Draw] = []
         blended: list[Blended] = []
+        inputs = drawing.defines, drawing.panorama, drawing.pipelines, drawing.pipelines.revision, table
+        known = self._known.get(drawing.name, inputs, dict)
+        before = known.copy()
+        known.clear()
         for model, rows, style in self._added:
-            pieces = [
-                _draws(drawing, model, piece, style, rows.shape[1] > _FIRST_VALUE, table) for piece in model.pieces
-            ]
-            if own := [draw for each in pieces for draw in each.solid]:
-                solid += instanced(own, next(buffers).set(rows), len(rows))
-            if depths := [draw for each in pieces for draw in each.depth]:
-                outside = [draw for each in pieces if each.depth for draw in each.blended]
-                blended.append(Blended(depths + outside, rows, rows[:, 3:12:4], writes_depth=True))
-            for piece, each in zip(model.pieces, pieces, strict=True):
-                if each.blended and not each.depth:
-                    blended.append(Blended(each.blended, rows, rows[:, :12].reshape(-1, 3, 4) @ (*piece.centre, 1)))
+            is_styled = rows.shape[1] > _FIRST_VALUE
+            key = model, style, is_styled
+            draws = known[key] = before.get(key) or _model_draws(drawing, model, style, is_styled, table)
+            if draws.solid:
+                solid += instanced(draws.solid, next(buffers).set(rows), len(rows))
+            if draws.shell:
+                blended.append(Blended(draws.shell, rows, rows[:, 3:12:4], writes_depth=True))
+            for piece, centre in draws.blended:
+                blended.append(Blended(piece, rows, rows[:, :12].reshape(-1, 3, 4) @ centre))
         self._added = []
         self._texels = []
         self._texel_count = 0
@@ -140,9 +154,12 @@ class ModelBatches:
                 self._device.destroy(self._table[0])
             texture = Texture((_TABLE_WIDTH, 2 * height, 1), "nearest", clamp=True, floats=True)
             self._table = self._device.create_texture(texture), 2 * height
-        texels = np.zeros((height * _TABLE_WIDTH, 4), np.float32)
-        texels[: self._texel_count] = np.concatenate(self._texels)
-        self._device.write_texture(self._table[0], texels.reshape(1, height, _TABLE_WIDTH, 4))
+        used = np.concatenate(self._texels)
+        if (sent := used.tobytes()) != self._sent:  # a frame's passes mostly see the same poses
+            self._sent = sent
+            texels = np.zeros((height * _TABLE_WIDTH, 4), np.float32)
+            texels[: self._texel_count] = used
+            self._device.write_texture(self._table[0], texels.reshape(1, height, _TABLE_WIDTH, 4))
         return self._table[0]
 
 
@@ -150,6 +167,16 @@ def check_shader(pipelines: Pipelines, shader: SurfaceShader) -> None:
     """Compiles it, so that a mistake shows before anything is drawn with it."""
     example = SharedProgram("model", ("STYLED", "SURFACE", "OWN_NORMAL"), (), STILL_VERTEX, STYLED_INSTANCE)
     pipelines.prepare(shader.source, example)
+
+
+def _model_draws(drawing: Pass, model: GpuModel, style: Style, is_styled: bool, table: TextureId | None) -> _ModelDraws:
+    pieces = [(_draws(drawing, model, piece, style, is_styled, table), piece.centre) for piece in model.pieces]
+    depths = [draw for each, _ in pieces for draw in each.depth]
+    return _ModelDraws(
+        [draw for each, _ in pieces for draw in each.solid],
+        depths + [draw for each, _ in pieces if each.depth for draw in each.blended],
+        [(each.blended, np.array([*centre, 1])) for each, centre in pieces if each.blended and not each.depth],
+    )
 
 
 def _draws(

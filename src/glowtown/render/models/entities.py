@@ -2,7 +2,8 @@
 
 import math
 import weakref
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,10 +28,13 @@ _UNKNOWN_RADIUS = 4.0  # of text, and of a placeholder
 _REGION_KEY = np.sqrt([2, 3, 5, 7])
 _MIRRORED = 1
 _BLENDED = 2
+_NO_SPHERES = np.empty((5, 0), np.float32)
 
 
 @dataclass
 class _LaidOut:
+    model: GpuModel
+    casts_shadow: bool
     playbacks: dict[int, Playback]
     spheres: Floats
     rows: Floats
@@ -38,8 +42,21 @@ class _LaidOut:
     values: Floats | None
     morphs: Floats | None
     """(members, the model's morph targets): NaN where a script has set no weight."""
-    shown: dict[str, tuple[Ints, Floats]] = field(default_factory=dict)
-    """By pass."""
+    shown: dict[str, tuple[bytes, Ints, Floats]] = field(default_factory=dict)
+    """By pass: whether each member is in view, and the places and instances of those that are."""
+    posed: dict[Playback | None, Floats] = field(default_factory=dict)
+    """The texels of each pose that this frame has needed."""
+
+
+class _Frame(NamedTuple):
+    """What all of a frame's passes share."""
+
+    snapshot: Snapshot
+    batches: list[_LaidOut]
+    spheres: Floats
+    """Those of all the batches, end to end."""
+    waiting: list[tuple[Group, Asset]]
+    """The groups whose models aren't on the GPU."""
 
 
 class EntityPainter:
@@ -50,9 +67,11 @@ class EntityPainter:
         self._high = weakref.WeakKeyDictionary[Group, tuple[object, Floats]]()
         # Holding a model keeps it on the GPU, and so on show while its replacement is sent.
         self._shown = weakref.WeakKeyDictionary[Asset, Model]()
+        self._frame: _Frame | None = None
 
     def request(self, snapshot: Snapshot) -> None:
         """Start sending the models that have loaded."""
+        self._frame = None
         for group in snapshot.entities:
             if isinstance(asset := group.model, Asset):
                 if group.playbacks and asset.imported and not asset.imported.model.deforms:
@@ -62,41 +81,55 @@ class EntityPainter:
 
     def clearance(self, snapshot: Snapshot, eye: Float3, above: float) -> float:
         """How far the eye is from the nearest entity that reaches above a height."""
-        nearest = math.inf
+        high = [_NO_SPHERES]
         for group in snapshot.entities:
             model = self._gpu_model(group.model) if isinstance(group.model, Asset) else None
-            if group not in self._high or self._high[group][0] != (model, above):
+            if not (kept := self._high.get(group)) or kept[0] != (model, above):
                 spheres = _spheres(group, model)
-                self._high[group] = (model, above), spheres[:, spheres[1] + spheres[4] > above]
-            x, y, z, _, reach = self._high[group][1]
-            if len(reach):
-                distances = np.sqrt((x - eye[0]) ** 2 + (y - eye[1]) ** 2 + (z - eye[2]) ** 2)
-                nearest = min(nearest, float((distances - reach).min()))
-        return nearest
+                kept = self._high[group] = (model, above), spheres[:, spheres[1] + spheres[4] > above]
+            high.append(kept[1])
+        x, y, z, _, reach = np.concatenate(high, axis=1)
+        if not len(reach):
+            return math.inf
+        return float((np.sqrt((x - eye[0]) ** 2 + (y - eye[1]) ** 2 + (z - eye[2]) ** 2) - reach).min())
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
         """Adds the models in view to `batches`, and returns the placeholders' boxes."""
-        placeholders = []
-        for group in drawing.snapshot.entities:
-            if not isinstance(asset := group.model, Asset) or (drawing.is_shadow and not group.material.shadow):
+        if not self._frame or self._frame.snapshot is not drawing.snapshot:
+            self._frame = self._gather(drawing.snapshot)
+        seconds = drawing.snapshot.seconds
+        shows_all = not drawing.is_shadow
+        visible = visible_spheres(drawing.matrix, self._frame.spheres).tobytes()
+        end = 0
+        for laid in self._frame.batches:
+            flags = visible[end : (end := end + len(laid.rows))]
+            if True in flags and (shows_all or laid.casts_shadow):
+                seen, rows = _in_view(laid, drawing.name, flags)
+                animator = laid.model.animator
+                joints, poses = _posed(laid, seen, animator, seconds) if animator else (None, None)
+                values = None if laid.values is None else laid.values[seen]
+                batches.add(laid.model, rows, joints, poses, laid.style, values)
+        waiting = self._frame.waiting
+        return [_placeholders(group, asset, seconds) for group, asset in waiting if shows_all or group.material.shadow]
+
+    def _gather(self, snapshot: Snapshot) -> _Frame:
+        batches = []
+        waiting = []
+        for group in snapshot.entities:
+            if not isinstance(asset := group.model, Asset):
                 continue
             if (model := self._gpu_model(asset)) is None:
-                placeholders.append(_placeholders(group, asset, drawing.snapshot.seconds))
+                waiting.append((group, asset))
                 continue
             clips = self._clips(group, asset, model.animator) if model.animator else ()
             made_for = model, self._materials.revision, clips
-            if group not in self._laid_out or self._laid_out[group][0] != made_for:
-                self._laid_out[group] = made_for, self._lay_out(group, asset, model)
-            for laid in self._laid_out[group][1]:
-                seen, rows = _in_view(laid, drawing)
-                if len(seen):
-                    joints, poses = (
-                        _posed(laid, seen, model.animator, drawing.snapshot.seconds) if model.animator else (None, None)
-                    )
-                    batches.add(
-                        model, rows, joints, poses, laid.style, None if laid.values is None else laid.values[seen]
-                    )
-        return placeholders
+            if not (kept := self._laid_out.get(group)) or kept[0] != made_for:
+                kept = self._laid_out[group] = made_for, self._lay_out(group, asset, model)
+            batches += kept[1]
+        for laid in batches:
+            laid.posed.clear()
+        spheres = np.concatenate([_NO_SPHERES, *(laid.spheres for laid in batches)], axis=1)
+        return _Frame(snapshot, batches, spheres, waiting)
 
     def _clips(self, group: Group, asset: Asset, animator: Animator) -> set[Animation | None]:
         """Those that it plays, which change as other files' arrive."""
@@ -140,11 +173,11 @@ class EntityPainter:
         is_card = asset.request.key == "shape:quad" and (np.abs(group.shades[:, TILING]) == 1).all()
         has_regions = bool(texture and (is_card or group.shades[:, REGION].any()))
         hidden = self._shown[asset].nodes_under(material.hidden_parts)
-        style = replace(style, shader=shader, is_see_through=material.is_see_through, billboard=material.billboard)
-        style = replace(style, has_regions=has_regions, hidden_nodes=hidden, hides_insides=not asset.is_generated)
+        style = style._replace(shader=shader, is_see_through=material.is_see_through, billboard=material.billboard)
+        style = style._replace(has_regions=has_regions, hidden_nodes=hidden, hides_insides=not asset.is_generated)
         morphs = _own_weights(group, model.animator) if model.animator and material.has_morphs else None
         values = self._shader_values(group, shader) if shader else None
-        return _LaidOut(group.playbacks, _spheres(group, model), rows, style, values, morphs)
+        return _LaidOut(model, material.shadow, group.playbacks, _spheres(group, model), rows, style, values, morphs)
 
     def _shader_values(self, group: Group, shader: SurfaceShader) -> Floats | None:
         texels = {values: shader.texels(values) for values in {look.shader_values for look in group.looks}}
@@ -156,8 +189,9 @@ class EntityPainter:
         if asset.imported:
             # One that a script has just made must not flicker in, since it often takes another's place.
             send = self._store.get_at_once if asset.is_generated else self._store.get
-            if send(model := asset.drawn(asset.imported.model)):
+            if sent := send(model := asset.drawn(asset.imported.model)):
                 self._shown[asset] = model
+                return sent
         return self._store.get(self._shown[asset]) if asset in self._shown else None
 
 
@@ -185,7 +219,9 @@ def _posed(laid: _LaidOut, seen: Ints, animator: Animator, seconds: float) -> tu
     """The texels of each pose, and which each member has. Those that play alike share one."""
     numbers: dict[Playback | None, int] = {}
     poses = np.array([numbers.setdefault(laid.playbacks.get(each), len(numbers)) for each in seen.tolist()])
-    texels = animator.texels(list(numbers), seconds)
+    if new := [playback for playback in numbers if playback not in laid.posed]:
+        laid.posed.update(zip(new, animator.texels(new, seconds), strict=True))
+    texels = np.array([laid.posed[playback] for playback in numbers])
     if laid.morphs is None:
         return texels, poses
     texels = texels[poses]
@@ -194,12 +230,12 @@ def _posed(laid: _LaidOut, seen: Ints, animator: Animator, seconds: float) -> tu
     return texels, None
 
 
-def _in_view(laid: _LaidOut, drawing: Pass) -> tuple[Ints, Floats]:
+def _in_view(laid: _LaidOut, pass_name: str, flags: bytes) -> tuple[Ints, Floats]:
     """The members that may be seen, and their instances. The same array comes back while they stay the same."""
-    seen = np.flatnonzero(visible_spheres(drawing.matrix, laid.spheres))
-    if drawing.name not in laid.shown or not np.array_equal(seen, laid.shown[drawing.name][0]):
-        laid.shown[drawing.name] = seen, laid.rows[seen]
-    return laid.shown[drawing.name]
+    if not (kept := laid.shown.get(pass_name)) or kept[0] != flags:
+        (seen,) = np.frombuffer(flags, bool).nonzero()
+        kept = laid.shown[pass_name] = flags, seen, laid.rows if len(seen) == len(flags) else laid.rows[seen]
+    return kept[1:]
 
 
 def _regions(group: Group, texture: GpuTexture | None) -> Floats:
