@@ -187,7 +187,7 @@ def with_pictures(folder: Path, count: int) -> Path:
     """A project with no city."""
     folder.mkdir()
     (folder / "game.toml").write_text('title = "Growth"\n')
-    (folder / "level.json").write_text('{"map": null}')
+    (folder / "level.json").write_text('{"map": ""}')
     for number in range(count):
         Image.new("RGB", (4, 4), (number % 256, number // 256, 0)).save(folder / f"picture-{number}.png")
     return folder

@@ -5,13 +5,14 @@ local rewind = guard.rewind
 
 local USUAL_STEPS = 100 -- of a call into Python
 local costs = {} -- in steps, by operation
+local encoders, encode_repeat = {}, need("repeats").encode -- for the operations that have their own
 local objects = {}
 local recorder -- set while a file's top level runs: see reload.lua
 
 local function invoke(operation, proxy, ...)
   local count = charge(costs[operation] or USUAL_STEPS)
   if recorder then return rewind(count, decode(recorder(operation, proxy, ...))) end
-  return rewind(count, decode(host(operation, numbers[proxy], encode(...))))
+  return rewind(count, decode(host(operation, numbers[proxy], (encoders[operation] or encode)(...))))
 end
 
 function objects.record_with(next_recorder)
@@ -56,8 +57,8 @@ function handles.new_class(name)
     if own and own[key] then return own[key] end
     if type(key) == "number" then return (invoke("item", proxy, key)) end
     if not methods[key] then
-      local operation, steps, own_below = ask("reader", proxy, key)
-      costs[operation] = steps
+      local operation, steps, own_below, is_repeated = ask("reader", proxy, key)
+      costs[operation], encoders[operation] = steps, is_repeated and encode_repeat
       if not own_below then
         getters[key] = operation
         return (invoke(operation, proxy))

@@ -8,7 +8,7 @@ local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE = 0, 1, 
 local DEEPEST = 50
 local ERROR_STEPS, ITEM_STEPS, BYTES_A_STEP = 1000, 30, 16
 local charge = guard.charge
-local wire = {ERROR = ERROR}
+local wire = {ERROR = ERROR, TEXT = TEXT, ITEM_STEPS = ITEM_STEPS}
 
 -- Python takes only valid UTF-8.
 local function valid(text)

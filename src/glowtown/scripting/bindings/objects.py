@@ -8,6 +8,7 @@ from glowtown.scripting.bindings.arguments import caller, checker
 from glowtown.scripting.bindings.costs import steps_for
 from glowtown.scripting.bindings.kinds import Kind
 from glowtown.scripting.bindings.members import REQUIRED, Method, Property, kinds_in, member, member_names
+from glowtown.scripting.bindings.repeats import is_repeated, repeated_operation
 from glowtown.scripting.bindings.wire import PLAIN, VECTOR, Reply, Wire
 
 Operations: TypeAlias = dict[object, Callable[..., Reply | None]]
@@ -30,7 +31,8 @@ class Objects:
     def _reader(self, number: int, name: str | None) -> Reply:
         """An operation and its cost.
 
-        For a method, it adds how many values must be given for the first to count as the one before a colon.
+        For a method, it adds how many values must be given for the first to count as the one before a colon,
+        and then whether the same calls come again and again.
         """
         described = self._member(number, name)
         objects = self._objects
@@ -40,6 +42,8 @@ class Objects:
         if isinstance(described, Property):
             encode = self._encoder(described.kind)
             return PLAIN, self._add(lambda number, _: encode(getattr(objects[number], key))), steps
+        if is_repeated(self._class_name(number), key):
+            return PLAIN, self._add(repeated_operation(described, self._wire)), steps, 0, True
         call = caller(described)
         encode = self._encoder(described.returns)
         first = described.parameters[0].kind.choices if described.parameters else ()
