@@ -3,6 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, get_args
 
+from glowtown.api.hud_options import (
+    bar_options,
+    circle_options,
+    image_options,
+    line_options,
+    rectangle_options,
+    text_options,
+    touch_options,
+)
 from glowtown.api.input import checked_button
 from glowtown.api.ui_checks import (
     LONGEST_TEXT,
@@ -14,7 +23,6 @@ from glowtown.api.ui_checks import (
     picture,
     placing,
     share,
-    text_size,
     words,
     world_place,
 )
@@ -356,14 +364,8 @@ class Ui:
         Lines wrap between words to fit `width`. `backing` is the colour of a strip behind it. `font` is a font
         file of the game's, in place of the usual one.
         """
-        look = {
-            "size": text_size(size),
-            "colour": parse_colour(colour),
-            "width": None if width is None else length(width, "width"),
-            "backing": None if backing is None else parse_colour(backing),
-            "font": font_name(font),
-        }
-        self._frames.paint("hud_text", words(text, "text"), **placing(anchor, x, y), **look)
+        look = text_options(anchor, x, y, size, colour, width, backing, font)
+        self._frames.paint("hud_text", words(text, "text"), options=look)
 
     def hud_bar(
         self,
@@ -379,9 +381,8 @@ class Ui:
         font: str = "",
     ) -> None:
         """Draw a gauge on the HUD, such as a health bar, filled by a `fraction` from 0 to 1."""
-        look = {"width": length(width, "width"), "height": length(height, "height"), "colour": parse_colour(colour)}
-        place = placing(anchor, x, y)
-        self._frames.paint("hud_bar", words(text, "text"), share(fraction), **place, **look, font=font_name(font))
+        look = bar_options(anchor, x, y, width, height, colour, font)
+        self._frames.paint("hud_bar", words(text, "text"), share(fraction), options=look)
 
     def hud_image(
         self,
@@ -395,8 +396,8 @@ class Ui:
         colour: Colour = "white",
     ) -> None:
         """Draw a picture from the game's files on the HUD, tinted by `colour`. One side alone keeps its shape."""
-        shown = picture(self._frames.image("hud_image", words(checks.text(path, "path"))), width, height)
-        self._frames.paint("hud_image", **placing(anchor, x, y), **shown, colour=parse_colour(colour))
+        image = self._frames.image("hud_image", words(checks.text(path, "path")))
+        self._frames.paint("hud_image", options=image_options(image, anchor, x, y, width, height, colour))
 
     def hud_rectangle(
         self,
@@ -411,9 +412,8 @@ class Ui:
         outline: float = 0,
     ) -> None:
         """Draw a filled rectangle on the HUD, or with `outline` a frame of that thickness, in UI units."""
-        shape = {"width": width, "height": height, "rounding": rounding, "outline": outline}
-        shape = {name: length(value, name) for name, value in shape.items()}
-        self._frames.paint("hud_rectangle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
+        look = rectangle_options(width, height, anchor, x, y, colour, rounding, outline)
+        self._frames.paint("hud_rectangle", options=look)
 
     def hud_circle(
         self,
@@ -426,8 +426,7 @@ class Ui:
         outline: float = 0,
     ) -> None:
         """Draw a disc on the HUD, or with `outline` a ring of that thickness, in UI units."""
-        shape = {"radius": length(radius, "radius"), "outline": length(outline, "outline")}
-        self._frames.paint("hud_circle", **placing(anchor, x, y), **shape, colour=parse_colour(colour))
+        self._frames.paint("hud_circle", options=circle_options(radius, anchor, x, y, colour, outline))
 
     def hud_line(
         self,
@@ -441,9 +440,7 @@ class Ui:
         thickness: float = 2,
     ) -> None:
         """Draw a line on the HUD between two points, both measured from the anchor in UI units."""
-        start = placing(anchor, offset(x1, "x1"), offset(y1, "y1"))
-        rest = {"x2": offset(x2, "x2"), "y2": offset(y2, "y2"), "thickness": length(thickness, "thickness")}
-        self._frames.paint("hud_line", **start, **rest, colour=parse_colour(colour))
+        self._frames.paint("hud_line", options=line_options(x1, y1, x2, y2, anchor, colour, thickness))
 
     # The world. Each call is one widget even with nothing to show, since a recording finds its answers by counting
 
@@ -452,7 +449,8 @@ class Ui:
         place = world_place(position, "position")
         hud_context = self._frames.hud_context
         at = hud_context.on_screen(place) if hud_context else None
-        self._frames.paint("hud_marker", words(text, "text"), at=at, colour=parse_colour(colour), font=font_name(font))
+        look = {"at": at, "colour": parse_colour(colour), "font": font_name(font)}
+        self._frames.paint("hud_marker", words(text, "text"), options=look)
 
     def hud_map(
         self,
@@ -478,7 +476,7 @@ class Ui:
         size = length(size, "size")
         hud_context = self._frames.hud_context
         view = hud_context.map_view(self._frames.map_patches, reach, checked) if hud_context else None
-        self._frames.paint("hud_map", **place, size=size, view=view)
+        self._frames.paint("hud_map", options={**place, "size": size, "view": view})
 
     def touch_button(
         self,
@@ -500,8 +498,7 @@ class Ui:
             "shown": bool(hud_context and hud_context.by_touch),
             "held": bool(hud_context and action in hud_context.touched),
         }
-        place = placing(anchor, x, y)
-        self._frames.paint("touch_button", words(label), **place, size=length(size, "size"), action=action, **state)
+        self._frames.paint("touch_button", words(label), options=touch_options(action, anchor, x, y, size) | state)
 
     def _text(self, kind: str, text: str | float, colour: Colour | None, font: str) -> None:
         shade = None if colour is None else parse_colour(colour)

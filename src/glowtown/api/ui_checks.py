@@ -1,5 +1,6 @@
 """Checks on the arguments that many widgets share."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any, get_args
@@ -13,16 +14,22 @@ from glowtown.runtime.hud_context import Mark
 from glowtown.ui.backend import UiImage
 
 LONGEST_TEXT = 10_000
-_MARK_DEFAULTS: dict[str, Any] = {"position": None, "colour": "gold", "size": 10}
+_MARK_KEYS = "position", "colour", "size"
 _FARTHEST_METRES = 1e7
 _ANCHORS = get_args(Anchor)
 _FARTHEST = 100_000
 _MARGIN = 16.0
+_MARGINS = {
+    anchor: (_MARGIN * anchor.endswith(("left", "right")), _MARGIN * anchor.startswith(("top", "bottom")))
+    for anchor in _ANCHORS
+}
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def words(value: str | float, name: str = "label") -> str:
     """Text that any back end can show: valid Unicode of a bounded length, with no control characters."""
+    if type(value) is str and len(value) <= LONGEST_TEXT and value.isprintable():
+        return value
     if not isinstance(value, str):
         try:
             return f"{checks.number(value, name, -1e300, 1e300):.14g}"
@@ -40,7 +47,8 @@ def flag(value: bool | None, name: str) -> bool:
 
 def offset(value: float, name: str) -> float:
     """Whatever is very far off the screen is just as invisible a little nearer."""
-    return min(max(checks.number(value, name), -_FARTHEST), _FARTHEST)
+    number = checks.number(value, name)
+    return number if abs(number) <= _FARTHEST else math.copysign(_FARTHEST, number)
 
 
 def length(value: float, name: str) -> float:
@@ -56,12 +64,8 @@ def text_size(value: float) -> float:
 
 
 def placing(anchor: Anchor, x: float | None, y: float | None) -> dict[str, Any]:
-    checks.choice(anchor, "anchor", _ANCHORS)
-    return {
-        "anchor": anchor,
-        "x": _MARGIN * anchor.endswith(("left", "right")) if x is None else offset(x, "x"),
-        "y": _MARGIN * anchor.startswith(("top", "bottom")) if y is None else offset(y, "y"),
-    }
+    across, down = _MARGINS[checks.choice(anchor, "anchor", _MARGINS)]
+    return {"anchor": anchor, "x": across if x is None else offset(x, "x"), "y": down if y is None else offset(y, "y")}
 
 
 def picture(image: UiImage | None, width: float | None, height: float | None) -> dict[str, Any]:
@@ -77,20 +81,21 @@ def picture(image: UiImage | None, width: float | None, height: float | None) ->
 
 
 def map_mark(mark: Mapping[str, Any]) -> Mark:
-    if not isinstance(mark, Mapping) or "position" not in mark:
+    if (type(mark) is not dict and not isinstance(mark, Mapping)) or "position" not in mark:
         raise TypeError(f"Each mark needs a position, as in {{position = ...}}, not {mark!r}.")
-    for key in mark.keys() - _MARK_DEFAULTS.keys():
-        raise TypeError(f'A mark has no "{key}". {suggest(str(key), _MARK_DEFAULTS)}')
-    position, colour, size = (mark.get(key, default) for key, default in _MARK_DEFAULTS.items())
+    for key in mark.keys() - _MARK_KEYS:
+        raise TypeError(f'A mark has no "{key}". {suggest(str(key), _MARK_KEYS)}')
     return (
-        world_place(position, "A mark's position"),
-        parse_colour(colour),
-        checks.number(size, "A mark's size", 0, 200),
+        world_place(mark["position"], "A mark's position"),
+        parse_colour(mark.get("colour", "gold")),
+        checks.number(mark.get("size", 10), "A mark's size", 0, 200),
     )
 
 
 def world_place(position: Point, name: str) -> Float3:
-    x, y, z = (min(max(metres, -_FARTHEST_METRES), _FARTHEST_METRES) for metres in checks.point(position, name))
+    x, y, z = checks.point(position, name)
+    if abs(x) + abs(y) + abs(z) > _FARTHEST_METRES:
+        x, y, z = (min(max(metres, -_FARTHEST_METRES), _FARTHEST_METRES) for metres in (x, y, z))
     return x, y, z
 
 

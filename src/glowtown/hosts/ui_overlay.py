@@ -1,5 +1,6 @@
 """Puts a game's interface on the screen: gives it its share of the input, and turns its triangles into draws."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable
 
@@ -100,20 +101,16 @@ class _Painter:
         if not output.batches:
             return []
         pipeline = self._pipelines.get("ui", (), UI_VERTEX, (), **ON_TOP)
-        corners = np.frombuffer(output.vertices, np.uint8).reshape(-1, VERTEX_BYTES).copy()
-        corners.view(np.float32)[:, :2] *= scale
+        corners = np.frombuffer(output.vertices, np.float32).reshape(-1, VERTEX_BYTES // 4)
+        if scale != 1:
+            corners = corners.copy()
+            corners[:, 0] *= scale
+            corners[:, 1] *= scale
         vertices = self._vertices.write(corners)
         indices = self._indices.write(np.frombuffer(output.indices, np.uint8))
+        textures = {image: (self._texture(image),) for image in {batch.image for batch in output.batches}}
         return [
-            Draw(
-                pipeline,
-                vertices,
-                batch.count,
-                indices,
-                textures=(self._texture(batch.image),),
-                first=batch.first,
-                scissor=scissor,
-            )
+            Draw(pipeline, vertices, batch.count, indices, None, 1, textures[batch.image], batch.first, scissor)
             for batch in output.batches
             if (scissor := _scissor(batch.clip, scale, size))
         ]
@@ -131,6 +128,7 @@ class _Painter:
         return texture
 
 
+@functools.lru_cache(maxsize=256)
 def _scissor(clip: Box, scale: float, size: tuple[int, int]) -> tuple[int, int, int, int] | None:
     left, top = (max(math.floor(side * scale), 0) for side in clip[:2])
     right, bottom = (min(math.ceil(side * scale), most) for side, most in zip(clip[2:], size, strict=True))

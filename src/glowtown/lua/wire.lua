@@ -168,14 +168,18 @@ function wire.encode(...)
 end
 
 local MAKERS = {v = vectors.vector, q = vectors.rotation, o = handles.proxy}
+local LONGEST_COMPILED = 4000
+local compiled = setmetatable({}, {__mode = "v"}) -- a HUD reads the same values in frame after frame
 
 local function values(form, ...)
   if form == VECTOR then return MAKERS.v(...) end
   if form == OBJECT then return MAKERS.o(...) end
   if form == ROTATION then return MAKERS.q(...) end
   if form == TEXT then
-    local make, problem = load(..., "=glowtown/wire", "t", MAKERS)
+    local make, problem = compiled[...], nil
+    if not make then make, problem = load(..., "=glowtown/wire", "t", MAKERS) end
     if not make then error(problem, 0) end
+    if #... <= LONGEST_COMPILED then compiled[...] = make end
     return make()
   end
 end

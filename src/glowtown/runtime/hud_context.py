@@ -18,6 +18,7 @@ from glowtown.world.world import player_colour
 _MOST_DOTS = 600
 _MOST_PATCHES = 4
 _PLAYER_SIZE = 15
+_NOBODY = np.zeros((2, 0), np.float32)
 
 Mark = tuple[Float3, tuple[float, ...], float]
 """A place, a colour and a size."""
@@ -75,12 +76,13 @@ class HudContext:
 
     def _agents_around(self, reach: float) -> Floats:
         """(2, n): how far the living ones are from the camera's subject, along x and z."""
-        centre = np.array(self.snapshot.watched[::2], np.float32)
-        found = []
+        centre = np.array(self.snapshot.watched[::2], np.float32)[:, None]
+        found = [_NOBODY]
         for crowd in self.snapshot.crowds:
-            x, z = crowd.position[:, 0] - centre[0], crowd.position[:, 1] - centre[1]
-            rows = np.flatnonzero((x * x + z * z < reach * reach) & (crowd.state != DYING))
-            if len(rows) > _MOST_DOTS:  # each keeps its variety, so the same ones show from frame to frame
-                rows = rows[crowd.variety[rows] < 256 * _MOST_DOTS // len(rows)]
-            found.append(np.array([x[rows], z[rows]]))
-        return np.concatenate([np.zeros((2, 0), np.float32), *found], axis=1)
+            offsets = crowd.position.T - centre
+            squares = offsets * offsets
+            shown = (squares[0] + squares[1] < reach * reach) & (crowd.state != DYING)
+            if (count := int(np.count_nonzero(shown))) > _MOST_DOTS:
+                shown &= crowd.variety < 256 * _MOST_DOTS // count  # so the same ones show from frame to frame
+            found.append(offsets.compress(shown, axis=1))
+        return np.concatenate(found, axis=1)

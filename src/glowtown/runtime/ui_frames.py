@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from glowtown.archive import Mount
@@ -150,7 +150,7 @@ class UiFrames:
         self._admit(kind)
         return None if self._left_out else self.images.get(path)
 
-    def paint(self, kind: str, label: str = "", value: Any = None, /, **options: Any) -> None:
+    def paint(self, kind: str, label: str = "", value: Any = None, *, options: Mapping[str, Any]) -> None:
         """Part of the HUD, which belongs to no scope."""
         self._admit(kind)
         self._send(Widget(kind, f"hud {self._widgets}", label, value, options))

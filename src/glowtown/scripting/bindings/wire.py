@@ -115,6 +115,8 @@ class Wire:
     def _source(self, value: Any, depth: int, is_data: bool = False) -> str:
         if write := _WRITERS.get(type(value)):
             return write(value)
+        if type(value) is dict and "x" not in value and depth <= _DEEPEST:
+            return self._table_source(value, depth, is_data)
         if isinstance(value, tuple) and not is_data and _is_vector(value) and math.isfinite(sum(value)):
             return f"v{tuple(value)!r}"  # lists of places are the bulk of what a HUD reads
         if isinstance(value, np.generic) and type(value := value.item()) is bool:
@@ -142,11 +144,15 @@ class Wire:
         if type(value) is dict and value.keys() == set("xyz") and all(type(v) in (int, float) for v in value.values()):
             return f"v({','.join([numeral(value[axis]) for axis in 'xyz'])})"  # a vec3 that was kept as data
         if isinstance(value, Mapping):
-            pairs = (f"[{self._source(k, depth + 1)}]={self._source(v, depth + 1, is_data)}" for k, v in value.items())
-            return f"{{{','.join(pairs)}}}"
+            return self._table_source(value, depth, is_data)
         if isinstance(value, Sequence):
             return f'o({self._number(value)},"list")'
         raise TypeError(f"Lua can't be given a {type(value).__name__}.")
+
+    def _table_source(self, table: Mapping[Any, Any], depth: int, is_data: bool) -> str:
+        source = self._source
+        pairs = [f"[{source(key, depth + 1)}]={source(item, depth + 1, is_data)}" for key, item in table.items()]
+        return f"{{{','.join(pairs)}}}"
 
 
 def _is_vector(value: tuple[Any, ...]) -> bool:

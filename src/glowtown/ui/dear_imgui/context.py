@@ -8,7 +8,7 @@ from glowtown.fonts.library import Fonts
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
-from glowtown.ui.dear_imgui.hud import Hud
+from glowtown.ui.dear_imgui.hud import HUD_KINDS, Hud
 from glowtown.ui.dear_imgui.last_widget import LastWidget
 from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.lists import Lists
@@ -41,6 +41,7 @@ class Context:
         weakref.finalize(self, imgui.destroy_context, self._context)
         imgui.set_current_context(self._context)
         _configure(self._context)
+        self._fonts = fonts
         theme = self._theme = Theme(fonts)
         self._textures = Textures()
         self._input = InputQueue()
@@ -69,17 +70,19 @@ class Context:
         self._last.begin_frame(self._windows.areas)
         self._windows.begin_frame(self._input.by_finger)
         self._docking.begin_frame()
-        self._hud.touch_buttons = []
+        self._hud.begin_frame(given, self._fonts.revision)
 
     def widget(self, widget: Widget) -> Any:
         kind = widget.kind
         windows = self._windows
         imgui.set_current_context(self._context)
         self._theme.font = widget.options.get("font", "")
+        if kind in HUD_KINDS:
+            self._hud.show(widget)
+            return None
+        self._hud.retained.expect_drawing()  # a window's shadow lies among the HUD
         if kind in _ANYWHERE:
             return getattr(self._last if hasattr(self._last, kind) else self._docking, kind)(widget)
-        if hasattr(self._hud, kind):
-            return getattr(self._hud, kind)(widget, imgui.get_background_draw_list())
         if hasattr(self._last, kind):
             return widget.value if windows.folded else getattr(self._last, kind)(widget, windows.layout)
         self._last.kind = kind
@@ -113,7 +116,9 @@ class Context:
         screen = imgui.get_io().display_size
         areas = [(0.0, 0.0, screen.x, screen.y)] if popup else self._windows.areas
         copied = imgui.get_clipboard_text() if copying else None
-        return UiOutput(*triangles(self._textures), areas, keys, copied, self._hud.touch_buttons)
+        return UiOutput(
+            *self._hud.retained.end_frame(triangles(self._textures)), areas, keys, copied, self._hud.touch_buttons
+        )
 
     def _keep_focus_in(self, menu: Any) -> None:
         focused = self._context.nav_window

@@ -1,6 +1,5 @@
 """The HUD, which lies behind every window: text, bars, shapes, markers, the minimap and buttons for fingers."""
 
-import ctypes
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -10,11 +9,15 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.fonts.wrapping import wrap
 from glowtown.level.palette import INK, WHITE
-from glowtown.ui.backend import VERTEX_BYTES, Box, MapMark, MapView, UiImage, Widget
+from glowtown.ui.backend import VERTEX_BYTES, Box, MapMark, MapView, UiImage, UiInput, Widget
 from glowtown.ui.dear_imgui.layout import anchored, pivot
 from glowtown.ui.dear_imgui.library import imgui
-from glowtown.ui.dear_imgui.output import Textures
+from glowtown.ui.dear_imgui.output import Piece, Textures
+from glowtown.ui.dear_imgui.retained import Retained
 from glowtown.ui.dear_imgui.theme import Theme, packed
+
+_RETAINED = frozenset({"hud_text", "hud_bar", "hud_image", "hud_rectangle", "hud_circle", "hud_line", "hud_marker"})
+HUD_KINDS = _RETAINED | {"hud_map", "touch_button"}
 
 _AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8)) for turn in range(8)]
 
@@ -43,6 +46,19 @@ class Hud:
         self._dot = _dot()
         self._dot_at_origin = _vertices(_ROUND_A_DOT * _AGENT_RADIUS, _ROUND_A_DOT / 2 + 0.5, _AGENT)
         self.touch_buttons: list[tuple[str, Box]] = []
+        self.retained = Retained()
+
+    def begin_frame(self, given: UiInput, font_revision: int) -> None:
+        self.touch_buttons = []
+        room = anchored("top_left", 0, 0), anchored("bottom_right", 0, 0)
+        surroundings = given.size, given.scale, room, font_revision, self._textures.atlas_revision
+        self.retained.begin_frame(imgui.get_background_draw_list(), surroundings)
+
+    def show(self, widget: Widget) -> None:
+        if widget.kind in _RETAINED:
+            self.retained.show(widget, getattr(self, widget.kind))
+        else:
+            getattr(self, widget.kind)(widget)
 
     def hud_text(self, widget: Widget, canvas: Any) -> None:
         size, limit, backing = (widget.options[name] for name in ("size", "width", "backing"))
@@ -117,27 +133,29 @@ class Hud:
         _outlined_text(canvas, max(min(left, screen.x - width - 4), 4), max(top, 4), widget.label, colour)
         imgui.pop_font()
 
-    def hud_map(self, widget: Widget, canvas: Any) -> None:
+    def hud_map(self, widget: Widget) -> None:
         view: MapView | None = widget.options["view"]
         if view is None:
             return
         middle, radius = _disc(widget)
-        canvas.add_circle(middle, radius + 2, packed(INK, 0.35), _SIDES, 6)
+        self.retained.canvas().add_circle(middle, radius + 2, packed(INK, 0.35), _SIDES, 6)
         places = _DISC @ view.to_image[:2] + view.to_image[2]
-        self._triangles(canvas, view.image, _vertices(_DISC * radius + middle, places, (1, 1, 1, 0.94)))
+        self._triangles(view.image, _vertices(_DISC * radius + middle, places, (1, 1, 1, 0.94)))
         if view.agents.size:
             dots = self._dot_at_origin[None].repeat(view.agents.shape[1], axis=0)
             for axis in range(2):
                 dots[:, :, axis].T[:] += view.agents[axis] * radius + middle[axis]
-            self._triangles(canvas, self._dot, dots)
+            self._triangles(self._dot, dots)
+        canvas = self.retained.canvas()
         canvas.add_circle(middle, radius, packed(INK), _SIDES, 5)
         canvas.add_circle(middle, radius, packed(WHITE, 0.55), _SIDES, 1.5)
         for mark in view.marks:
             _mark(canvas, mark, middle, radius)
 
-    def touch_button(self, widget: Widget, canvas: Any) -> None:
+    def touch_button(self, widget: Widget) -> None:
         if not widget.options["shown"]:
             return
+        canvas = self.retained.canvas()
         (x, y), radius = _disc(widget)
         accent = self._theme.palette.accent
         held = widget.options["held"]
@@ -152,17 +170,12 @@ class Hud:
         _outlined_text(canvas, x - width / 2, y - height / 2, widget.label, (*WHITE[:3], 0.9))
         imgui.pop_font()
 
-    def _triangles(self, canvas: Any, image: UiImage, vertices: Floats) -> None:
-        """Straight into ImGui's buffers, as a call for each is too slow. It finds its place at its own next shape."""
+    def _triangles(self, image: UiImage, vertices: Floats) -> None:
+        """They go round ImGui, as a call for each is too slow."""
         count = vertices.nbytes // VERTEX_BYTES
-        canvas.push_texture(self._textures.reference(image))
-        canvas.prim_reserve(count, count)
-        indices = np.arange(count, dtype=np.uint32) + np.uint32(canvas._vtx_current_idx)
-        for buffer, data in ((canvas.vtx_buffer, vertices), (canvas.idx_buffer, indices)):
-            start = buffer.data_address() + (buffer.size() - count) * (data.nbytes // count)
-            ctypes.memmove(start, data.tobytes(), data.nbytes)
-        canvas._vtx_current_idx += count
-        canvas.pop_texture()
+        screen = imgui.get_io().display_size
+        runs = [(image, (0.0, 0.0, screen.x, screen.y), count)]
+        self.retained.add(Piece(vertices.tobytes(), np.arange(count, dtype=np.uint32), runs))
 
 
 def _outlined_text(canvas: Any, left: float, top: float, text: str, colour: Sequence[float]) -> None:

@@ -2,12 +2,24 @@
 
 import ctypes
 import itertools
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from glowtown.ui.backend import VERTEX_BYTES, UiBatch, UiImage
+from glowtown.ui.backend import VERTEX_BYTES, Box, UiImage
 from glowtown.ui.dear_imgui.library import imgui
+
+Run: TypeAlias = tuple[UiImage, Box, int]
+"""A picture, a box to clip to, and how many indices are drawn with them."""
+
+
+class Piece(NamedTuple):
+    """Some triangles, whose indices count from its own first vertex."""
+
+    vertices: bytes
+    indices: NDArray[np.uint32]
+    runs: list[Run]
 
 
 class Textures:
@@ -17,6 +29,7 @@ class Textures:
         self._counter = itertools.count(1)
         self._numbers: dict[UiImage, int] = {}
         self.images: dict[int, UiImage] = {}
+        self.atlas_revision = 0
 
     def reference(self, image: UiImage) -> Any:
         if image not in self._numbers:
@@ -38,19 +51,20 @@ class Textures:
                 pixels = atlas.get_pixels_array().tobytes()
                 self.images[atlas.tex_id] = UiImage(atlas.width, atlas.height, pixels, mipmaps=False)
                 atlas.set_status(status.ok)
+                self.atlas_revision += 1
             elif atlas.status == status.want_destroy:
                 self.images.pop(atlas.tex_id, None)
                 atlas.set_tex_id(0)
                 atlas.set_status(status.destroyed)
 
 
-def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
-    """The vertices, indices and batches of the frame that was just rendered."""
+def triangles(textures: Textures) -> Piece:
+    """Those of the frame that was just rendered."""
     textures.update_atlases()
     vertices = []
-    indices = []
-    batches = []
-    first_vertex = first_index = 0
+    indices = [np.empty(0, np.uint32)]
+    runs: list[Run] = []
+    first_vertex = 0
     for canvas in imgui.get_draw_data().cmd_lists:
         vertex_count = canvas.vtx_buffer.size()
         index_count = canvas.idx_buffer.size()
@@ -58,14 +72,13 @@ def triangles(textures: Textures) -> tuple[bytes, bytes, list[UiBatch]]:
             continue
         vertices.append(ctypes.string_at(canvas.vtx_buffer.data_address(), vertex_count * VERTEX_BYTES))
         own = np.frombuffer(ctypes.string_at(canvas.idx_buffer.data_address(), index_count * 4), np.uint32)
-        indices.append((own + np.uint32(first_vertex)).tobytes())
+        own = own + np.uint32(first_vertex)
         for command in canvas.cmd_buffer:
-            if command.elem_count:
+            if count := command.elem_count:
                 clip = command.clip_rect
-                image = textures.images[command.get_tex_id()]
-                box = clip.x, clip.y, clip.z, clip.w
-                batches.append(UiBatch(image, box, first_index + command.idx_offset, command.elem_count))
+                runs.append((textures.images[command.get_tex_id()], (clip.x, clip.y, clip.z, clip.w), count))
+                # A dialog moves the command that dims the screen to the front, but leaves its indices at the back.
+                indices.append(own[command.idx_offset :][:count])
         first_vertex += vertex_count
-        first_index += index_count
     textures.forget_references()
-    return b"".join(vertices), b"".join(indices), batches
+    return Piece(b"".join(vertices), np.concatenate(indices), runs)

@@ -1,5 +1,6 @@
 """Colours, fonts and spacing. Menus are roomy enough for a finger, and tools are compact."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,11 @@ AXES = [*map(parse_colour, ("#ef5b5b", "#6fcf62", "#5b9bf5", "#a9b3c6"))]
 
 
 def packed(colour: Sequence[float], opacity: float = 1.0) -> int:
+    return _packed(tuple(colour), opacity)
+
+
+@functools.lru_cache(maxsize=256)
+def _packed(colour: tuple[float, ...], opacity: float) -> int:
     red, green, blue, alpha = colour
     return round(red * 255) | round(green * 255) << 8 | round(blue * 255) << 16 | round(alpha * opacity * 255) << 24
 

@@ -50,21 +50,22 @@ local function nearest_waiting(here)
   return nearest
 end
 
-local function draw_markers(night, here)
+local function draw_markers(night, player)
+  local here = player.position
   local nearest = nearest_waiting(here)
   if nearest then
     draw_marker(nearest, here, "Survivor", look.GOLD)
   elseif night.phase ~= "siege" or client.find("landing"):distance(here) > 20 then
     draw_marker(client.find("landing"), here, "Landing", look.BLUE)
   end
-  for _, at in ipairs(client.player.enabled and client.tagged("fallen") or {}) do
+  for _, at in ipairs(player.enabled and client.tagged("fallen") or {}) do
     draw_marker(at, here, "Help", look.RED)
   end
   for _, at in ipairs(client.tagged("following")) do
     if at:distance(here) > 25 and night.phase ~= "siege" then draw_marker(at, here, "Left behind", look.GREEN) end
   end
   for _, friend in ipairs(client.players) do
-    if friend.number ~= client.player.number and friend.enabled then
+    if friend.number ~= player.number and friend.enabled then
       ui.hud_marker(friend.position + vec3(0, 2.4, 0), {text = friend.name, colour = friend.colour})
     end
   end
@@ -130,9 +131,9 @@ local function objective_y()
 end
 
 function hud.draw(night, me)
-  local here = client.player.position
-  draw_markers(night, here)
-  draw_map(here)
+  local player = client.player
+  draw_markers(night, player)
+  draw_map(player.position)
   draw_players(night)
   draw_kit(me)
   draw_touch_buttons()
