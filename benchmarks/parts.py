@@ -134,6 +134,7 @@ OTHERS = {
     "hordes": ("horde.py", "--browser"),
     "physics": ("physics.py",),
     "looks": ("looks.py",),
+    "calls": ("script_calls.py",),
     "coop": ("coop.py",),
     "editor": ("editor.py",),
     "web": ("web_start.py",),

@@ -213,7 +213,10 @@ def test(arguments: list[str]) -> None:
 
 def benchmark(arguments: list[str]) -> None:
     needs_browser = {"all", "hordes", "web"} & set(arguments)
-    if not install_system_packages(missing_libraries() + (missing_programs() if needs_browser else [])):
+    programs = missing_programs() if needs_browser else []
+    if {"all", "calls"} & set(arguments) and not shutil.which("godot3-server"):
+        programs.append("godot3-server")
+    if not install_system_packages(missing_libraries() + programs):
         sys.exit(1)
     make_venv("benchmarks")
     sys.exit(subprocess.call([str(PYTHON), str(ROOT / "benchmarks" / "run.py"), *arguments]))

@@ -9,6 +9,7 @@ from glowtown.api.city import Building, City, Floor, Room, Wall
 from glowtown.api.client import Client
 from glowtown.api.entity import Entity
 from glowtown.api.game import Hit, Timer
+from glowtown.api.group import Group
 from glowtown.api.horde import Agent, Horde
 from glowtown.api.model import Model
 from glowtown.api.physics import Joint
@@ -26,6 +27,7 @@ __all__ = [
     "City",
     "Entity",
     "Floor",
+    "Group",
     "Hit",
     "Horde",
     "Joint",

@@ -17,6 +17,7 @@ from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, to_vec3
 from glowtown.core.arrays import Float3
 from glowtown.core.colour import has_alpha, parse_colour
 from glowtown.core.fields import from_table
+from glowtown.core.limits import LARGEST_NUMBER
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import POSITION, ROTATION, SCALE, Pose, product, turned
 from glowtown.core.quat import Quat
@@ -25,10 +26,12 @@ from glowtown.physics.interface import FASTEST
 from glowtown.project.models import model_name
 from glowtown.render.surface_shader import initial_values
 from glowtown.runtime.runtime import Runtime
+from glowtown.scripting.lua_poses import Posed
 from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.bodies.characters import capped
 from glowtown.sim.bodies.joints import EntityJoint, joint_between
 from glowtown.sim.bodies.table import CharacterState, EntityBody
+from glowtown.world.entities import POSE_BYTES, Entities, read_position
 from glowtown.world.playback import FASTEST_PLAYBACK, Playback
 from glowtown.world.tweens import EASES, TABLES, Ease
 from glowtown.world.visuals import COLOUR
@@ -36,6 +39,9 @@ from glowtown.world.world import TICK_SECONDS, TICKS_PER_SECOND
 
 _LOOK = fields.settings_of(Look)
 _JOINABLE = "dynamic", "static", "kinematic"
+_SURELY_NEAR = LARGEST_NUMBER**2 / 4
+"""The square of a distance within which a position needs no closer check."""
+_new_tuple = tuple.__new__
 
 
 class Carrier(ABC):
@@ -49,11 +55,16 @@ class Carrier(ABC):
         """The entity that stands for it, and is the parent of all that it carries."""
 
 
-class Entity(Handle):
+class Entity(Handle, Posed):
     """A thing in the world: a pose, with any of a model, a body, a light, a sound and scripts."""
 
-    __slots__ = ()
+    __slots__ = ("_rows",)
     _KIND = "entity"
+
+    def __init__(self, runtime: Runtime, number: int) -> None:
+        Handle.__init__(self, runtime, number)
+        self._rows = runtime.entities.rows_by_id
+        """Those of the last level in which its id was known to be its own. They are emptied when that level ends."""
 
     @property
     def exists(self) -> bool:
@@ -147,11 +158,18 @@ class Entity(Handle):
     @property
     def position(self) -> Vec3:
         """The entity's position in the world, in metres. Y is up."""
-        return to_vec3(self._read(POSITION))
+        if (row := self._rows.get(self._number)) is None:
+            row = self._row()
+        return _new_tuple(Vec3, read_position(self._runtime.entities.pose_bytes, row * POSE_BYTES))
 
     @position.setter
     def position(self, value: Point) -> None:
-        self._runtime.entities.place(self._row(), POSITION, checks.point(value, "position"))
+        if (row := self._rows.get(self._number)) is None:
+            row = self._row()
+        x, y, z = value if type(value) is Vec3 else checks.point(value, "position")
+        if not x * x + y * y + z * z < _SURELY_NEAR:
+            checks.point(value, "position")
+        self._runtime.entities.place_at(row, x, y, z)
 
     @property
     def local_position(self) -> Vec3:
@@ -208,8 +226,11 @@ class Entity(Handle):
 
     def move(self, offset: Point) -> None:
         """Add `offset` to the entity's position, in metres along the world's axes."""
-        (x, y, z), (dx, dy, dz) = self._read(POSITION), checks.point(offset, "offset")
-        self._runtime.entities.place(self._row(), POSITION, (x + dx, y + dy, z + dz))
+        entities = self._runtime.entities
+        row = self._row()
+        x, y, z = read_position(entities.pose_bytes, row * POSE_BYTES)
+        dx, dy, dz = checks.point(offset, "offset")
+        entities.place_at(row, x + dx, y + dy, z + dz)
 
     def turn(self, degrees: float, axis: Point = (0, 1, 0)) -> None:
         """Rotate the entity by `degrees` about an axis in the world, anticlockwise as seen from the axis' tip."""
@@ -613,9 +634,16 @@ class Entity(Handle):
         return [Joint(self._runtime, each) for each in ids]
 
     def _row(self) -> int:
-        if (row := self._runtime.entities.row_of(self._id)) is None:
-            raise ValueError("This entity has been destroyed, or its level has ended. Check `exists` first.")
+        if (row := self._rows.get(self._number)) is None:
+            entities, row = self._whereabouts()
+            if row is None:
+                raise ValueError("This entity has been destroyed, or its level has ended. Check `exists` first.")
+            self._rows = entities.rows_by_id
         return row
+
+    def _whereabouts(self) -> tuple[Entities, int | None]:
+        entities = self._runtime.entities
+        return entities, entities.row_of(self._id)
 
     def _pin_shown_values(self, keys: Collection[str]) -> None:
         """A weight or a uniform that was never set is tweened from what the model or the shader gives it."""

@@ -1,16 +1,18 @@
 """The public handle onto a running game."""
 
+import functools
 import math
 import os
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
 from glowtown.api.city import City, Wall
 from glowtown.api.entity import Carrier, Entity, check_bone, entity_at, row_of, row_of_parent
+from glowtown.api.group import Group
 from glowtown.api.hooks import ScriptHandles
 from glowtown.api.horde import Agent, Horde
 from glowtown.api.input import Input, LeadInput
@@ -28,9 +30,10 @@ from glowtown.core.api import Colour, Data, Point, Rotation, Vec3, python_only, 
 from glowtown.core.colour import parse_colour
 from glowtown.core.fields import checked, settings_of
 from glowtown.core.limits import LARGEST_NUMBER, LONGEST_RAY_METRES, MOST_PONDS
+from glowtown.core.poses import IDENTITY, POSITION, ROTATION, SCALE
 from glowtown.core.variety import fraction
 from glowtown.level.components import SHAPES
-from glowtown.level.objects import checked_object
+from glowtown.level.objects import PlacedObject, checked_object, unit_rotation
 from glowtown.level.project import LevelSettings
 from glowtown.mesh.made import MadeMesh
 from glowtown.project.models import model_name
@@ -47,6 +50,10 @@ from glowtown.world.ponds import Basin
 from glowtown.world.world import EYE_METRES, TICK_SECONDS, TICKS_PER_SECOND, Shot
 
 _LEVEL = settings_of(LevelSettings)
+_SCALE = settings_of(PlacedObject)["scale"]
+_ORIGIN = IDENTITY[POSITION]
+_UNTURNED = IDENTITY[ROTATION]
+_NATURAL_SIZE = IDENTITY[SCALE]
 _MOST_KINDS = 200
 _KIND_RANGES = {
     "speed": (0, 15), "health": (0.01, 1e6), "damage": (0, 1e6), "wall_damage": (0, 1e4), "attack_seconds": (0.15, 600),
@@ -85,6 +92,34 @@ class Timer:
     def cancel(self) -> None:
         """Stop the timer from making any more calls. Doing it twice, or after the call, is harmless."""
         self._call.callback = None
+
+
+def _with_shortcut(spawn: F) -> F:
+    """Makes a shape or a model that has only a pose without describing it first, which is several times quicker."""
+
+    @functools.wraps(spawn)
+    def choose(
+        self: "Game", what: Any = None, *, position: Any = None, rotation: Any = None, scale: Any = None, **others: Any
+    ) -> Any:
+        if others or not ((type(what) is str and what in SHAPES) or what is None or type(what) is Model):
+            return spawn(self, what, position=position, rotation=rotation, scale=scale, **others)
+        runtime = self._runtime
+        asset = None
+        if isinstance(what, Model):
+            name = model_name(asset := asset_of(what))
+        elif name := what or "":
+            asset = runtime.models.shape(name)
+        pose = (
+            *(_ORIGIN if position is None else checks.point(position, "position")),
+            *(_UNTURNED if rotation is None else unit_rotation(checks.rotation(rotation))),
+            *(_NATURAL_SIZE if scale is None else checked(_SCALE, scale)),
+        )
+        entities = runtime.entities
+        entity = Entity(runtime, entities.next_id)
+        entities.add(asset, pose, None, name)
+        return entity
+
+    return cast(F, choose)
 
 
 class Game:
@@ -269,6 +304,7 @@ class Game:
         mesh = MadeMesh.checked(positions, triangles, colours, uvs, picture, first=int(self._runtime.is_in_lua))
         return Model(self._runtime, self._runtime.models.made.add(mesh))
 
+    @_with_shortcut
     def spawn(
         self,
         what: Model | str | os.PathLike[str] | None = None,
@@ -320,7 +356,9 @@ class Game:
             asset = asset_of(what)
         elif what is not None:
             source = os.fspath(what)
-            if source in SHAPES or posixpath.splitext(source)[1] not in ("", ".json") or "://" in source:
+            if source in SHAPES:
+                asset = runtime.models.shape(source)
+            elif posixpath.splitext(source)[1] not in ("", ".json") or "://" in source:
                 asset = runtime.load_model(source)
             else:
                 given["prefab"] = source
@@ -348,6 +386,10 @@ class Game:
         return [
             entity_at(self._runtime, row) for row in self._runtime.entities.tags.rows.get(checks.text(tag, "tag"), ())
         ]
+
+    def group(self, members: str | Iterable[Entity]) -> Group:
+        """A group of these entities, or of those that have this tag now, for moving thousands in one call."""
+        return Group(self._runtime, self.tagged(members) if isinstance(members, str) else members)
 
     def near(self, position: Point, radius: float, tag: str | None = None) -> list[Entity]:
         """The entities whose positions are within `radius` metres, nearest first; with a `tag`, only those with it."""

@@ -14,7 +14,8 @@ from glowtown.core.quat import Quat
 
 def point(value: Iterable[float], name: str) -> Float3:
     try:
-        x, y, z = () if isinstance(value, str) else map(float, value)
+        x, y, z = () if isinstance(value, str) else value
+        x, y, z = float(x), float(y), float(z)
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"{name} must be three numbers (x, y, z), not {value!r}.") from None
     if not abs(x) + abs(y) + abs(z) < LARGEST_NUMBER:

@@ -70,8 +70,7 @@ def _settings_of(schema: type) -> Mapping[str, "dataclasses.Field[Any]"]:
 def with_fields(settings: T, changes: Mapping[str, Any]) -> T:
     """As `dataclasses.replace`, but many times quicker for a frozen dataclass that has many fields."""
     copy = object.__new__(type(settings))
-    vars(copy).update(vars(settings))
-    vars(copy).update(changes)
+    object.__setattr__(copy, "__dict__", {**vars(settings), **changes})
     return copy
 
 

@@ -10,6 +10,8 @@ import numpy as np
 
 from glowtown.core.arrays import Float3
 
+_new = tuple.__new__
+
 
 class Vec3(tuple[float, float, float]):
     """A position or a direction: a tuple of x, y and z whose operators do arithmetic."""
@@ -40,24 +42,32 @@ class Vec3(tuple[float, float, float]):
     # An array is left to NumPy, which gives an array, as it does with any tuple.
 
     def __add__(self, other: Iterable[float]) -> "Vec3":  # type: ignore[override]
-        if isinstance(other, np.ndarray):
-            return NotImplemented
-        x, y, z = _parts(other)
-        return to_vec3((self[0] + x, self[1] + y, self[2] + z))
+        if type(other) is not Vec3:
+            if isinstance(other, np.ndarray):
+                return NotImplemented
+            other = _parts(other)
+        x, y, z = self
+        i, j, k = other
+        return _new(Vec3, (x + i, y + j, z + k))
 
     def __radd__(self, other: Iterable[float]) -> "Vec3":
         return self + other
 
     def __sub__(self, other: Iterable[float]) -> "Vec3":
-        if isinstance(other, np.ndarray):
-            return NotImplemented
-        x, y, z = _parts(other)
-        return to_vec3((self[0] - x, self[1] - y, self[2] - z))
+        if type(other) is not Vec3:
+            if isinstance(other, np.ndarray):
+                return NotImplemented
+            other = _parts(other)
+        x, y, z = self
+        i, j, k = other
+        return _new(Vec3, (x - i, y - j, z - k))
 
     def __rsub__(self, other: Iterable[float]) -> "Vec3":
         return to_vec3(_parts(other)) - self
 
     def __mul__(self, other: float | Iterable[float]) -> "Vec3":  # type: ignore[override]
+        if type(other) is float:
+            return _new(Vec3, (self[0] * other, self[1] * other, self[2] * other))
         if isinstance(other, np.ndarray):
             return NotImplemented
         x, y, z = (float(other),) * 3 if isinstance(other, float | int | Real) else _parts(other)

@@ -5,7 +5,8 @@ carried by each of them. What a component does in play, such as a body's motion,
 """
 
 import functools
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,7 @@ from glowtown.core.fields import (
     named_numbers_setting,
     setting,
     to_table,
+    with_fields,
     words_setting,
 )
 from glowtown.core.plain_data import plain_copy
@@ -130,6 +132,19 @@ class Component:
     def default(self) -> Any:
         """What an entity has until it is given this component."""
         return self.settings() if self.is_inline else None
+
+    @functools.cached_property
+    def values_in(self) -> Callable[[Mapping[str, Any]], Any]:
+        """Picks an inline component's values from among an object's."""
+        return operator.itemgetter(*vars(self.default))
+
+    @functools.cached_property
+    def default_values(self) -> Any:
+        return self.values_in(vars(self.default))
+
+    def from_values(self, values: Any) -> Any:
+        names = vars(self.default)
+        return with_fields(self.default, dict(zip(names, values if len(names) > 1 else [values], strict=True)))
 
     def checked(self, table: Any, name: str) -> Any:
         """Its settings, from a script's table."""

@@ -54,9 +54,7 @@ class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity
 
     @property
     def pose(self) -> Pose:
-        length = math.hypot(*self.rotation)
-        x, y, z, w = self.rotation
-        return *self.position, x / length, y / length, z / length, w / length, *self.scale
+        return *self.position, *unit_rotation(self.rotation), *self.scale
 
     def components(self) -> dict[str, Any]:
         """Those that it has, by name. Keys that weren't known are left behind."""
@@ -64,9 +62,8 @@ class PlacedObject(ScriptSettings, Attachment, AnimationSettings, Look, Identity
         own = vars(self)
         for name, component in COMPONENTS.items():
             if component.is_inline:
-                defaults = vars(component.default)
-                if not defaults.items() <= own.items():
-                    found[name] = with_fields(component.default, {key: own[key] for key in defaults})
+                if (values := component.values_in(own)) != component.default_values:
+                    found[name] = component.from_values(values)
             elif settings := getattr(self, name):
                 found[name] = replace(settings, unknown={}) if getattr(settings, "unknown", None) else settings
         return found
@@ -83,6 +80,12 @@ _SETTINGS = settings_of(PlacedObject)
 _PLAIN = PlacedObject()
 _OTHER_KEYS = (*PARTS, "data", "children")
 DEEPEST = 32
+
+
+def unit_rotation(rotation: tuple[float, ...]) -> tuple[float, ...]:
+    length = math.hypot(*rotation)
+    x, y, z, w = rotation
+    return x / length, y / length, z / length, w / length
 
 
 def checked_object(values: Mapping[str, Any]) -> PlacedObject:

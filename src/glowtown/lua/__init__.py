@@ -12,9 +12,12 @@ from glowtown.lua.text import quote
 
 __all__ = ["Host", "Limits", "Machine", "Scalar", "open_machine"]
 
+# In a round of hooks, `turn` is the number of the script whose turn it is.
 _BOOT = """
 local sources, loaded = {%s}, {}
-host, limits = ..., {memory = %d, steps = %d}
+local python = ...
+limits, turn = {memory = %d, steps = %d}, false
+function host(...) return python(turn, ...) end
 function need(name)
   loaded[name] = loaded[name] or assert(load(sources[name], "=glowtown/" .. name, "t"))()
   return loaded[name]

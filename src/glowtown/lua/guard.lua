@@ -120,6 +120,16 @@ function guard.begin(next_script)
   return outer
 end
 
+-- Gives the budget, afresh, to the next script of a round. It refuses if the last one's call needs seeing to.
+function guard.pass_to(next_script)
+  if doom or collectgarbage("count") > LIMIT_KB and script then return false end
+  script, floor_kb = next_script, nil
+  counted, charged, nested, garbage_kb, collections = 0, 0, 0, 0, 0
+  next_check, next_poll = STEP, POLL_STEPS
+  sethook(watch, "", STEP)
+  return true
+end
+
 function guard.finish(outer)
   local inner_steps, inner_kb = STEP + counted + charged + nested, garbage_kb
   script, doom, floor_kb, counted, charged, nested, garbage_kb = table.unpack(outer, 1, 7)

@@ -11,7 +11,7 @@ local classes = {}
 function handles.proxy(number, class_name)
   local proxy = proxies[number]
   if proxy then return proxy end
-  classes[class_name] = classes[class_name] or handles.new_class(class_name)
+  classes[class_name] = classes[class_name] or handles.new_class(class_name, number)
   proxy = setmetatable({}, classes[class_name])
   proxies[number], numbers[proxy] = proxy, number
   return proxy

@@ -1,11 +1,13 @@
 -- The one function that Python calls: the name of a request below, then its arguments.
 local frames, guard, handles, library = need("frames"), need("guard"), need("handles"), need("library")
 local objects, threads, units, wire = need("objects"), need("threads"), need("units"), need("wire")
+local poses = need("poses")
+local pass_to = guard.pass_to
 local create, resume, watched = coroutine.create, coroutine.resume, guard.watched
 local decode, tasks, use_side_history = wire.decode, threads.tasks, need("order").use_side_history
 local begin, finish, record_with, heaviest = guard.begin, guard.finish, objects.record_with, need("weights")
 
-local requests, scripts, depth = {compile = units.compile}, {}, 0
+local requests, scripts, depth = {compile = units.compile, forget_poses = poses.forget}, {}, 0
 
 -- A task isn't reused, since that would need a yield, which in a browser costs far more than a new coroutine.
 local function new_task(job, may_wait)
@@ -47,6 +49,7 @@ local function report(script, thread, label, problem)
     message, is_full = "stack overflow. Does a function call itself without end?", false
   elseif is_full then
     forget_state(script)
+    poses.reset()
   elseif not guard.doom() then
     coroutine.close(thread)
   end
@@ -54,6 +57,7 @@ local function report(script, thread, label, problem)
   host("failed", script.number, file, line, wire.valid(message), wire.valid(traceback), is_full)
 end
 
+-- For a round there is no script at first, and the thread passes from each to the next.
 local function run(script, label, thread, ...)
   local outer = begin(script)
   local was_aside = use_side_history(label == "on_ui")
@@ -61,12 +65,14 @@ local function run(script, label, thread, ...)
   local ok, problem = resume(thread, ...)
   local interruption
   if not ok or guard.doom() then
-    interruption = select(2, pcall(report, script, thread, label, problem))
+    interruption = select(2, pcall(report, guard.script(), thread, label, problem))
   end
   record_with(recorder)
   use_side_history(was_aside)
+  local was_interrupted = guard.doom() == "interrupted"
   finish(outer)
   if interruption then error(interruption, 0) end
+  return was_interrupted
 end
 
 local function send_result(must_be_data, result) decode(host("result", must_be_data, wire.encode(result))) end
@@ -138,16 +144,60 @@ local function stop_hoarder()
   host("failed", script.number, nil, line, guard.OUT_OF_MEMORY, "", true)
 end
 
+local function make_room()
+  for _ = 1, 10 do
+    if not guard.is_crowded() then break end
+    stop_hoarder()
+  end
+  if not guard.reserve then pcall(guard.keep_reserve) end
+end
+
+-- A round calls one hook of many scripts. They share a task until one of them waits or fails, and so keeps it.
+local round
+
+local function take_turns(own, name, argument)
+  local task, numbers, stopped = own.task, own.numbers, own.stopped
+  for place = own.reached + 1, #numbers do
+    local number = numbers[place]
+    local script = not stopped[number] and scripts[number]
+    if script then
+      if not pass_to(script) then return end
+      own.reached, turn = place, number
+      local hook = rawget(script.env, name)
+      if type(hook) == "function" then
+        script.entered = hook
+        hook(argument)
+        if own.task ~= task then return end
+      else
+        host("undefined", number, name)
+      end
+    end
+  end
+  own.reached = #numbers
+end
+
+function requests.round(name, argument, ...)
+  local own = {numbers = {...}, stopped = {}, reached = 0}
+  local _ <close> = setmetatable({}, {__close = function() round, turn, own.task = nil, false, nil end})
+  round = own
+  while own.reached < #own.numbers do
+    own.task = new_task(take_turns, true)
+    if run(nil, name, own.task, own, name, argument) then return end
+    make_room()
+  end
+end
+
+function requests.stopped(number)
+  if round then round.stopped[number] = true end
+end
+
 return function(request, ...)
   depth = depth + 1
   local ok, problem = pcall(requests[request], ...)
   depth = depth - 1
+  if ok then ok, problem = pcall(poses.hand_over) else pcall(poses.hand_over) end
   if depth == 0 then
-    for _ = 1, 10 do
-      if not guard.is_crowded() then break end
-      stop_hoarder()
-    end
-    if not guard.reserve then pcall(guard.keep_reserve) end
+    make_room()
     handles.release()
   end
   if not ok then error(problem, 0) end

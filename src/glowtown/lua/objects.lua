@@ -1,16 +1,17 @@
 -- How proxies behave. Python describes each member when a script first uses it.
-local guard, handles, wire = need("guard"), need("handles"), need("wire")
+local guard, handles, poses, wire = need("guard"), need("handles"), need("poses"), need("wire")
 local host, numbers, encode, decode, charge = host, handles.numbers, wire.encode, wire.decode, guard.charge
-local rewind = guard.rewind
+local rewind, hand_over = guard.rewind, poses.hand_over
 
 local USUAL_STEPS = 100 -- of a call into Python
 local costs = {} -- in steps, by operation
 local encoders, encode_repeat = {}, need("repeats").encode -- for the operations that have their own
 local objects = {}
-local recorder -- set while a file's top level runs: see reload.lua
+local recorder -- nil unless a file's top level is running, and then false unless it is recorded: see reload.lua
 
 local function invoke(operation, proxy, ...)
   local count = charge(costs[operation] or USUAL_STEPS)
+  hand_over()
   if recorder then return rewind(count, decode(recorder(operation, proxy, ...))) end
   return rewind(count, decode(host(operation, numbers[proxy], (encoders[operation] or encode)(...))))
 end
@@ -18,6 +19,7 @@ end
 function objects.record_with(next_recorder)
   local earlier = recorder
   recorder = next_recorder
+  poses.withhold(recorder ~= nil)
   return earlier
 end
 
@@ -45,7 +47,7 @@ local function next_item(proxy, index)
   if item ~= nil then return index + 1, item end
 end
 
-function handles.new_class(name)
+function handles.new_class(name, number)
   local getters, setters, methods = {}, {}, {}
   local bound = setmetatable({}, {__mode = "k"})
   local class = {__name = name, __metatable = name, __gc = handles.collect, __tostring = describe}
@@ -78,6 +80,7 @@ function handles.new_class(name)
   function class.__len(proxy) return (invoke("length", proxy)) end
   function class.__pairs(proxy) return next_item, proxy, 0 end
   function class.__concat(a, b) return tostring(a) .. tostring(b) end
+  if select(2, host("has_pose", number)) then poses.add_to(class) end
   return class
 end
 

@@ -39,7 +39,7 @@ local function run_top_level(unit, env, earlier)
   local run = {env = env, calls = {}, callbacks = {}, replaced = {}}
   run.random_state = earlier and earlier.random_state or script.random_state
   local random_state, task = script.random_state, threads.tasks[thread]
-  local outer = objects.record_with(file.is_watched and reload.recorder(run, earlier) or nil)
+  local outer = objects.record_with(file.is_watched and reload.recorder(run, earlier))
   script.random_state, threads.tasks[thread] = run.random_state, task and "a file's top level"
   local _ <close> = setmetatable({}, {__close = function()
     objects.record_with(outer)

@@ -25,12 +25,18 @@ local function new_vec3(x, y, z)
 end
 
 function Vec3.__add(a, b)
+  if kind_of(a) == Vec3 and kind_of(b) == Vec3 then
+    return setmetatable({x = a.x + b.x, y = a.y + b.y, z = a.z + b.z}, Vec3)
+  end
   local x, y, z = parts(a)
   local i, j, k = parts(b)
   return vector(x + i, y + j, z + k)
 end
 
 function Vec3.__sub(a, b)
+  if kind_of(a) == Vec3 and kind_of(b) == Vec3 then
+    return setmetatable({x = a.x - b.x, y = a.y - b.y, z = a.z - b.z}, Vec3)
+  end
   local x, y, z = parts(a)
   local i, j, k = parts(b)
   return vector(x - i, y - j, z - k)

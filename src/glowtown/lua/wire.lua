@@ -5,6 +5,7 @@ local type, next, select, kind_of, math_type, length = type, next, select, debug
 local numbers, Vec3, unpack = handles.numbers, vectors.Vec3, table.unpack
 
 local PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE = 0, 1, 2, 3, 4, 5, 6, 7
+local CHARGED = 8 -- some steps, and then another form
 local DEEPEST = 50
 local ERROR_STEPS, ITEM_STEPS, BYTES_A_STEP = 1000, 30, 16
 local charge = guard.charge
@@ -174,6 +175,7 @@ local compiled = setmetatable({}, {__mode = "v"}) -- a HUD reads the same values
 local function values(form, ...)
   if form == VECTOR then return MAKERS.v(...) end
   if form == OBJECT then return MAKERS.o(...) end
+  if form == CHARGED then return values(select(2, ...)) end
   if form == ROTATION then return MAKERS.q(...) end
   if form == TEXT then
     local make, problem = compiled[...], nil
@@ -188,6 +190,7 @@ wire.values = values
 function wire.decode(form, ...)
   if form == PLAIN then return ... end
   if form == TEXT then charge(2 * #...) end
+  if form == CHARGED then charge((...)) end
   if form == ERROR then
     charge(ERROR_STEPS)
     error((...))

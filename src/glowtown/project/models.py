@@ -54,6 +54,9 @@ class ModelLibrary:
         """A built-in shape, or a file."""
         if name not in SHAPES:
             return self.manager.load(self.request_for(name), priority)
+        return self.shape(name)
+
+    def shape(self, name: str) -> Asset:
         if name not in self._shapes:
             request = ModelRequest(f"shape:{name}", ImportOptions(), self._files, name)
             self._shapes[name] = Asset.generated(request, self.manager, make_shape(name))

@@ -200,7 +200,7 @@ class Runtime:
             self.timers.tick += 1
             self.timers.run_due()
             self.scripts.advance(self.timers.tick)
-            self.scripts.call_all("on_tick", TICK_SECONDS)
+            self.scripts.tick(TICK_SECONDS)
             self.simulation.cameras.move_entities()
 
     def _animate(self) -> list[AnimationEnd]:
@@ -359,6 +359,7 @@ class Runtime:
             self.simulation.city.hand_over(
                 prepared.simulation.city if fill and prepared.name == self.level_name else None
             )
+            self.entities.retire()
             self._adopt(prepared)
             (fill or self._start_level)()
             self.simulation.forget_last_tick()

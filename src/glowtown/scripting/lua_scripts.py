@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from glowtown.core.errors import GlowtownError
@@ -15,11 +15,13 @@ from glowtown.scripting.bindings.hooks import HOOKS
 from glowtown.scripting.bindings.kinds import Kind, is_record
 from glowtown.scripting.bindings.objects import Objects
 from glowtown.scripting.bindings.wire import ERROR, INTERRUPTED, PLAIN, Reply, Wire
+from glowtown.scripting.lua_poses import LuaPoses
 from glowtown.scripting.script import Scheduler, Script, ScriptFailure, Waitable
 from glowtown.scripting.sources import Sources
 
 _PLACE = re.compile(r"(.+?):(\d+): (.*)", re.DOTALL)
 _LOCAL_FUNCTION = re.compile(r"^local function (on_\w+)", re.MULTILINE)
+_MOST_IN_A_CALL = 4000
 _PLAIN_MODULES = ("builtins", "numpy", "glowtown.core.quat")
 
 
@@ -32,6 +34,11 @@ class LuaScript(Script):
         if not self.detached:
             self.lua.tell("detach", self.number)
         super().detach()
+
+    def stop(self, failure: ScriptFailure) -> None:
+        super().stop(failure)
+        if self.lua.is_in_round:
+            self.lua.tell("stopped", self.number)
 
     def start_afresh(self, failure: ScriptFailure) -> None:
         """Stops it, once its state has been dropped to free memory. If it is revived, it starts again."""
@@ -81,6 +88,7 @@ class LuaScripts:
         self._sources = sources
         self._seed = seed
         self.unused_functions: list[tuple[int, int]] = []
+        self.is_in_round = False
         self._compiled: set[str] = set()
         self._modules: dict[tuple[str, str], str] = {}
         self._reloading: tuple[int, str] | None = None
@@ -88,10 +96,13 @@ class LuaScripts:
         self._interruption: BaseException | None = None
         self._wire = Wire(lambda number: LuaFunction(self._running(), number))
         self._as_data = checker(Kind("data"), "What the hook returns")
+        self._poses = LuaPoses(self._wire.objects)
         self._operations = Objects(self._wire).operations
+        self._operations |= self._poses.operations
         self._operations |= {
             "print": output,
-            "poll": lambda: None,  # Python runs its signal handlers only while it runs code of its own
+            # Python runs its signal handlers only while it runs code of its own.
+            "poll": lambda: (INTERRUPTED,) if self._interruption else None,
             "require": self._require,
             "result": self._take_result,
             "failed": self._failed,
@@ -154,9 +165,7 @@ class LuaScripts:
 
     def ask(self, script: LuaScript, request: str, *arguments: Scalar) -> Any:
         """Runs some of the script's code, and returns its result."""
-        while self.unused_functions:
-            self._machine.enter("forget", *self.unused_functions.pop())
-        problem = self._machine.enter(request, script.number, *arguments)
+        problem = self._enter(request, script.number, *arguments)
         result = self._result
         self._result = None
         self._raise_interruption()
@@ -164,8 +173,24 @@ class LuaScripts:
             script.stop(ScriptFailure(script.path, None, problem))
         return result
 
+    def call_each(self, scripts: Sequence[Script], hook: str, argument: float) -> None:
+        """As calling each in turn does, but with one crossing for thousands. No script may be running."""
+        for start in range(0, len(scripts), _MOST_IN_A_CALL):
+            if numbers := [each.number for each in scripts[start : start + _MOST_IN_A_CALL] if each.is_running]:
+                self._scheduler.scripts[numbers[0]].run(self._play_round, hook, argument, numbers)
+
+    def _play_round(self, hook: str, argument: float, numbers: list[int]) -> None:
+        self.is_in_round = True
+        try:
+            problem = self._enter("round", hook, argument, *numbers)
+        finally:
+            self.is_in_round = False
+        self._raise_interruption()
+        if problem:
+            self._running().stop(ScriptFailure(self._running().path, None, problem))
+
     def tell(self, request: str, *arguments: Scalar) -> None:
-        problem = self._machine.enter(request, *arguments)
+        problem = self._enter(request, *arguments)
         self._raise_interruption()
         if problem:
             raise GlowtownError(f"Lua can't go on: {problem}.")
@@ -174,14 +199,34 @@ class LuaScripts:
         self._machine.close()
         self._wire.objects.clear()
 
+    def _enter(self, *request: Scalar) -> str | None:
+        while self.unused_functions:
+            self._machine.enter("forget", *self.unused_functions.pop())
+        if self._poses.lent:
+            self._recall_poses()
+        return self._machine.enter(*request)
+
+    def _recall_poses(self) -> None:
+        rows = self._poses.recall()
+        while rows:
+            self._machine.enter("forget_poses", *rows[-_MOST_IN_A_CALL:])
+            del rows[-_MOST_IN_A_CALL:]
+
     def _raise_interruption(self) -> None:
         if interruption := self._interruption:
             self._interruption = None
             raise interruption
 
-    def _host(self, operation: object, *arguments: Scalar) -> Reply:
+    def _host(self, turn: int, operation: object, *arguments: Scalar) -> Reply:
+        """In a round, `turn` is the number of the script whose hook is being called."""
         try:
-            return self._operations[operation](*arguments) or ()
+            if turn and (script := self._scheduler.scripts.get(turn)):
+                self._scheduler.running[0] = script
+            try:
+                return self._operations[operation](*arguments) or ()
+            finally:
+                if self._poses.lent:
+                    self._recall_poses()
         except (GlowtownError, ValueError, TypeError, IndexError) as error:
             return ERROR, valid(str(error))
         except Exception as error:

@@ -1,5 +1,6 @@
 """All the scripts of one game."""
 
+import itertools
 import posixpath
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -11,7 +12,7 @@ from glowtown.archive.paths import tidy_path
 from glowtown.core.errors import GlowtownError, suggest
 from glowtown.lua import Limits
 from glowtown.scripting.bindings.hooks import HOOKS
-from glowtown.scripting.lua_scripts import LuaFunction, LuaScripts
+from glowtown.scripting.lua_scripts import LuaFunction, LuaScript, LuaScripts
 from glowtown.scripting.python_script import FunctionScript
 from glowtown.scripting.python_scripts import PythonScripts
 from glowtown.scripting.script import Scheduler, Script, ScriptFailure
@@ -89,6 +90,15 @@ class Scripts:
                     script.call(hook, *arguments)
             else:
                 script.call(hook, *arguments)
+
+    def tick(self, seconds: float) -> None:
+        """As `call_all("on_tick", seconds)`, but Lua goes from one of its scripts to the next by itself."""
+        for language, scripts in itertools.groupby(self._scheduler.listeners("on_tick"), type):
+            if language is LuaScript and not self._scheduler.running:
+                self._lua.call_each(list(scripts), "on_tick", seconds)
+            else:
+                for script in scripts:
+                    script.call("on_tick", seconds)
 
     def guard(self, callback: Callable[..., Any]) -> Callable[..., Any]:
         """Ties it to the script now running: it may wait, its errors stop that script, and it stops with it."""

@@ -1,18 +1,21 @@
 """The things that a game places: their poses as columns, their components, and what they belong to."""
 
+import functools
 import json
+import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from glowtown.core.arrays import Floats, Ints, float3
 from glowtown.core.colour import has_alpha, parse_colour, to_linear
 from glowtown.core.fields import checked, settings_of, with_fields
 from glowtown.core.plain_data import plain_copy
-from glowtown.core.poses import IDENTITY, Pose, to_local, to_world
-from glowtown.level.components import COMPONENTS, AnimationSettings
+from glowtown.core.poses import IDENTITY, POSITION, Pose, to_local, to_world
+from glowtown.level.components import COMPONENTS, AnimationSettings, Look
 from glowtown.world.moved_rows import MovedRows
 from glowtown.world.playback import Playback
 from glowtown.world.visuals import Group, Visuals
@@ -21,6 +24,11 @@ MOST_ENTITIES = 1_000_000
 DEEPEST_FAMILY = 100
 _MOST_DATA_BYTES = 64 << 20
 _ENTRY_BYTES = 100
+POSE_BYTES = 80
+read_position = struct.Struct("3d").unpack_from
+"""From `pose_bytes`, at a row times `POSE_BYTES`. For one entity, it is several times quicker than NumPy."""
+_write_position = struct.Struct("3d").pack_into
+_write_pose = struct.Struct("10d").pack_into
 
 
 @dataclass
@@ -77,14 +85,20 @@ def _cost(key: str, text: str) -> int:
     return len(key) + len(text) + _ENTRY_BYTES if text else 0
 
 
+@functools.lru_cache(1024)
+def _plain_look(model_name: str) -> Look:
+    return Look(model_name)
+
+
 class Entities:
     """Rows are reused, and ids are not. A tick costs nothing for those that don't move."""
 
     def __init__(self) -> None:
         self.poses: Floats = np.empty((0, 10))
-        """By row, in the world: position, rotation and scale. Write them with `place` or `set_poses`."""
-        self.before: Floats = np.empty((0, 10))
-        """As they were when this tick began."""
+        """By row, in the world: position, rotation and scale. Write them with `place`, `place_many` or `set_poses`."""
+        self.pose_bytes = self.poses.data
+        self._before: Floats = np.empty((0, 10))
+        self._before_bytes = self._before.data
         self.ids: Ints = np.empty(0, np.int64)
         """By row, and 0 while it is free."""
         self.next_id = 1
@@ -105,47 +119,67 @@ class Entities:
         """By row: the rows of its children, and their poses within it."""
         self.bones: dict[int, Pose] = {}
         """By row, for a child on a bone: that bone's pose within the parent. Its own pose is within the bone."""
-        self._rows: dict[int, int] = {}
+        self.rows_by_id: dict[int, int] = {}
+        self.removals = 0
+        """Rises whenever a row is freed."""
         self._free: list[int] = []
-        self._placed = MovedRows()
+        self._just_placed = set[int]()
+        self._readers: list[MovedRows] = []
+        self._placed = MovedRows(self._just_placed, self._readers)
         self._new = set[int]()
         """Made in this tick, so there is nowhere that they came from."""
         self._moved: list[Ints] = []
-        self._unreported = MovedRows()
+        self._unreported = MovedRows(self._just_placed, self._readers)
         self._watchers: list[MovedRows] = []
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.rows_by_id)
+
+    @property
+    def before(self) -> Floats:
+        """The poses as they were when this tick began."""
+        self._report_moves()
+        return self._before
 
     def rows(self) -> list[int]:
         """From the oldest."""
-        return list(self._rows.values())
+        return list(self.rows_by_id.values())
 
     def row_of(self, entity_id: int) -> int | None:
-        return self._rows.get(entity_id)
+        return self.rows_by_id.get(entity_id)
 
     def watch_moves(self) -> MovedRows:
-        """A reader's own note of each row that is added, removed, posed or given a parent or a child from now on."""
-        self._watchers.append(moved := MovedRows())
+        """A reader's own note of each row that is added, removed or posed, or whose family changes, from now on."""
+        self._watchers.append(moved := MovedRows(self._just_placed, self._readers))
         return moved
 
-    def add(self, model: object = None, pose: Pose = IDENTITY, entity_id: int | None = None) -> int:
-        """Returns its row. Only a saved game chooses an id."""
-        if len(self) >= MOST_ENTITIES:
+    def add(self, model: object = None, pose: Pose = IDENTITY, entity_id: int | None = None, named: str = "") -> int:
+        """Returns its row. Only a saved game chooses an id. `named` is the model's name, for a look that is plain."""
+        if len(self.rows_by_id) >= MOST_ENTITIES:
             raise ValueError(f"There are already {MOST_ENTITIES:,} entities, which is the limit. Destroy some.")
         if not self._free:
             self._grow(max(len(self.poses), 16))
         entity_id = entity_id or self.next_id
-        self.next_id = max(self.next_id, entity_id + 1)
-        row = self._rows[entity_id] = self._free.pop()
+        if entity_id >= self.next_id:
+            self.next_id = entity_id + 1
+        row = self.rows_by_id[entity_id] = self._free.pop()
         self.ids[row] = entity_id
-        self._components[row] = {}
+        self._components[row] = {"look": _plain_look(named)} if named else {}
         self._note_change(row)
-        self.poses[row] = self.before[row] = pose
-        self.visuals.show(row, model)
+        _write_pose(self.pose_bytes, row * POSE_BYTES, *pose)
+        _write_pose(self._before_bytes, row * POSE_BYTES, *pose)
+        if model is not None:
+            self.visuals.show_new(row, model)
         self._new.add(row)
         self._tell_watchers(row)
         return row
+
+    def retire(self) -> None:
+        """The level is over. Those who remember rows find that they are all gone."""
+        rows = np.array(self.rows(), np.intp)
+        for moved in self._watchers:
+            moved.add_batch(rows)
+        self.rows_by_id.clear()
 
     def remove(self, row: int) -> None:
         """Any children that it still has stay where they are."""
@@ -159,8 +193,9 @@ class Entities:
         for moved in (self._placed, self._unreported):
             moved.discard(row)
         self._tell_watchers(row)
-        del self._rows[self.ids.item(row)]
+        del self.rows_by_id[self.ids.item(row)]
         self.ids[row] = 0
+        self.removals += 1
         self._free.append(row)
 
     def get(self, row: int, name: str) -> Any:
@@ -218,9 +253,34 @@ class Entities:
     def place(self, row: int, part: slice, values: Pose) -> None:
         """Set part of a pose, as a script does. Its children follow."""
         self.poses[row, part] = values
-        self._note_placed(row)
+        self._just_placed.add(row)
         if row in self.parents or row in self.children:
             self._keep_family(row, part)
+
+    def place_at(self, row: int, x: float, y: float, z: float) -> None:
+        """As `place` does for a position, which is what scripts change most."""
+        _write_position(self.pose_bytes, row * POSE_BYTES, x, y, z)
+        self._just_placed.add(row)
+        if row in self.parents or row in self.children:
+            self._keep_family(row, POSITION)
+
+    def read_many(self, rows: Ints, part: slice) -> Floats:
+        """A copy of that part of their poses."""
+        values: Floats = _as_items(self.poses[:, part])[rows].view(np.float64)
+        return values.reshape(-1, part.stop - part.start)
+
+    def place_many(self, rows: Ints, part: slice, values: Floats) -> None:
+        """As `place` does for each, parents first. No row may come twice, and `rows` must never change."""
+        related = []
+        if self.parents and (kin := np.isin(rows, [*self.parents, *self.children], kind="table")).any():
+            related = list(zip(rows[kin].tolist(), values[kin].tolist(), strict=True))
+            rows = rows[~kin]
+            values = values[~kin]
+        _as_items(self.poses[:, part])[rows] = _as_items(np.ascontiguousarray(values))
+        for moved in self._readers:
+            moved.add_batch(rows)
+        for row, own in sorted(related, key=lambda each: len(list(self.ancestors(each[0])))):
+            self.place(row, part, own)
 
     def local_pose(self, row: int) -> Pose:
         """Within its parent, or in the world if it has none."""
@@ -248,7 +308,7 @@ class Entities:
 
     def take_placed(self) -> list[int]:
         """The rows that scripts, or their parents, have moved since the last call."""
-        return sorted(self._placed.take().tolist()) if self._placed else []
+        return sorted(self._placed.take_each()) if self._placed else []
 
     def set_parent(self, row: int, parent: int | None) -> None:
         """It stays where it is in the world."""
@@ -260,6 +320,8 @@ class Entities:
             del self.children[former][row]
             if not self.children[former]:
                 del self.children[former]
+            self._tell_watchers(row)
+            self._tell_watchers(former)
             if row in self.bones and parent != former:
                 self.set(row, "attachment", None)
         if parent is not None:
@@ -288,7 +350,7 @@ class Entities:
     def begin_tick(self) -> None:
         self._report_moves()
         for rows in self._moved:
-            self.before[rows] = self.poses[rows]
+            _as_items(self._before)[rows] = _as_items(self.poses)[rows]
         self._moved.clear()
         self._new.clear()
 
@@ -297,7 +359,7 @@ class Entities:
         self._report_moves()
         if blend == 1 or not self._moved:
             return self.visuals.groups(self.poses)
-        return self.visuals.groups_between(self.before, self.poses, blend)
+        return self.visuals.groups_between(self._before, self.poses, blend)
 
     def drawn(self, blend: float = 1.0) -> list[Group]:
         """The `groups`, and then one of all that show text."""
@@ -308,22 +370,21 @@ class Entities:
         self.revision += 1
         self.revisions[row] = self.revision
 
-    def _note_placed(self, row: int) -> None:
-        self._placed.rows.add(row)
-        self._tell_watchers(row)
-        if row in self._new:
-            self.before[row] = self.poses[row]
-            self.visuals.touch(row)
-        else:
-            self._unreported.rows.add(row)
-
     def _tell_watchers(self, row: int) -> None:
         for moved in self._watchers:
-            moved.rows.add(row)
+            moved.add(row)
 
     def _report_moves(self) -> None:
-        if self._unreported:
-            self._note_moves(self._unreported.take())
+        if not self._unreported:
+            return
+        rows = self._unreported.take()
+        if self._new:
+            is_new = np.isin(rows, np.fromiter(self._new, np.intp), kind="table")
+            self._before[rows[is_new]] = self.poses[rows[is_new]]
+            self.visuals.touch_many(rows[is_new])
+            rows = rows[~is_new]
+        if len(rows):
+            self._note_moves(rows)
 
     def _note_moves(self, rows: Ints) -> None:
         self._moved.append(rows)
@@ -343,7 +404,7 @@ class Entities:
     def _follow_parents(self, rows: list[int]) -> None:
         for child in rows:
             self.poses[child] = to_world(self._origin(child), self.local_pose(child))
-            self._note_placed(child)
+            self._just_placed.add(child)
 
     def _origin(self, child: int) -> Pose:
         """The pose in the world that a child's own is within."""
@@ -355,7 +416,15 @@ class Entities:
 
     def _grow(self, added: int) -> None:
         self._free = list(reversed(range(len(self.poses), len(self.poses) + added)))
-        self.poses, self.before = (np.concatenate([each, np.zeros((added, 10))]) for each in (self.poses, self.before))
+        self.poses = np.pad(self.poses, ((0, added), (0, 0)))
+        self.pose_bytes = self.poses.data
+        self._before = np.pad(self._before, ((0, added), (0, 0)))
+        self._before_bytes = self._before.data
         self.ids = np.pad(self.ids, (0, added))
         self.revisions = np.pad(self.revisions, (0, added))
         self.visuals.grow(added)
+
+
+def _as_items(table: Floats) -> NDArray[np.void]:
+    """A view with each row as one item, which NumPy gathers and scatters several times quicker."""
+    return table.view(f"V{table.shape[1] * table.itemsize}")[:, 0]

@@ -4,7 +4,6 @@ What a model or a texture is, and whether it has loaded, is no concern of the wo
 """
 
 import itertools
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -97,7 +96,8 @@ class Visuals:
         self._group_of: Ints = np.empty(0, np.int32)
         """Twice its batch's number, plus `_MOVED` if it has moved."""
         self._numbers: dict[tuple[object, Material], int] = {}
-        self._users: Counter[tuple[object, Material]] = Counter()
+        self._users: dict[int, int] = {}
+        """How many rows each batch has, by its number."""
         self._next_number = itertools.count()
         self._groups: dict[int, Group | None] = {}
 
@@ -120,6 +120,11 @@ class Visuals:
             self._model_of[row] = model
         self._regroup(row)
 
+    def show_new(self, row: int, model: object) -> None:
+        """As `show`, but quicker, for a row that has no model and no look yet."""
+        self._model_of[row] = model
+        self._join(row, (model, PLAIN_MATERIAL), 0)
+
     def set_look(self, row: int, look: Look) -> None:
         self.shades[row] = shade_of(look)
         self._looks[row] = look
@@ -138,12 +143,16 @@ class Visuals:
     def touch(self, row: int) -> None:
         self._groups.pop(self._group_of.item(row), None)
 
+    def touch_many(self, rows: Ints) -> None:
+        for key in _distinct(self._group_of[rows]):
+            self._groups.pop(key, None)
+
     def note_moves(self, rows: Ints) -> None:
-        numbers = self._group_of[rows]
-        self._group_of[rows] = numbers | _MOVED
-        for number in set(numbers.tolist()):
-            self._groups.pop(number, None)
-            self._groups.pop(number | _MOVED, None)
+        keys = self._group_of[rows]
+        self._group_of[rows] = keys | _MOVED
+        for key in _distinct(keys):
+            self._groups.pop(key, None)
+            self._groups.pop(key | _MOVED, None)
 
     def groups(self, poses: Floats) -> list[Group]:
         """A group is the same object until one of its members changes."""
@@ -184,13 +193,16 @@ class Visuals:
         if batch is None:
             self._group_of[row] = _UNSEEN
             return
+        self._join(row, batch, self._group_of.item(row) & _MOVED if before else 0)
+
+    def _join(self, row: int, batch: tuple[object, Material], has_moved: int) -> None:
+        if (number := self._numbers.get(batch)) is None:
+            number = self._numbers[batch] = next(self._next_number)
+            self._users[number] = 0
+        self._users[number] += 1
         self._batch_of[row] = batch
-        self._users[batch] += 1
-        if batch not in self._numbers:
-            self._numbers[batch] = next(self._next_number)
-        has_moved = self._group_of.item(row) & _MOVED if before else 0
-        self._group_of[row] = 2 * self._numbers[batch] + has_moved
-        self.touch(row)
+        self._group_of[row] = key = 2 * number + has_moved
+        self._groups.pop(key, None)
 
     def _gather(self, model: object, material: Material, rows: Ints, poses: Floats) -> Group | None:
         if not len(rows):
@@ -201,12 +213,18 @@ class Visuals:
         return Group(model, material, rows, poses[rows], self.shades[rows], playbacks, looks)
 
     def _release(self, batch: tuple[object, Material]) -> None:
-        self._users[batch] -= 1
-        if not self._users[batch]:
-            del self._users[batch]
-            number = self._numbers.pop(batch)
+        number = self._numbers[batch]
+        self._users[number] -= 1
+        if not self._users[number]:
+            del self._users[number]
+            del self._numbers[batch]
             self._groups.pop(2 * number, None)
             self._groups.pop(2 * number + _MOVED, None)
+
+
+def _distinct(keys: Ints) -> set[int]:
+    """Neighbours are mostly alike, so only the first of each run is looked at."""
+    return {*keys[:1].tolist(), *keys[1:][keys[1:] != keys[:-1]].tolist()}
 
 
 def blended(before: Floats, now: Floats, blend: float) -> Floats:

@@ -17,6 +17,8 @@ _MEMBERS_BY_STEPS = {
     400: "add_body can_see count_near damage line_of_sight near nearest nearest_agent particles push spawn wander",
 }
 STEPS = {name: steps for steps, names in _MEMBERS_BY_STEPS.items() for name in names.split()}
+STEPS_FOR_EACH = {("Game", "group"): 40, ("Group", "move"): 1, ("Group", "turn"): 3}
+"""Besides, for each member of the group that the method makes or changes."""
 
 
 def steps_for(class_name: str, member_name: str) -> int:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence, Sized
 from typing import Any, TypeAlias
 
 from glowtown.core.errors import suggest
+from glowtown.lua import Scalar
 from glowtown.scripting.bindings.arguments import caller, checker
-from glowtown.scripting.bindings.costs import steps_for
+from glowtown.scripting.bindings.costs import STEPS_FOR_EACH, steps_for
 from glowtown.scripting.bindings.kinds import Kind
 from glowtown.scripting.bindings.members import REQUIRED, Method, Property, kinds_in, member, member_names
 from glowtown.scripting.bindings.repeats import is_repeated, repeated_operation
-from glowtown.scripting.bindings.wire import PLAIN, VECTOR, Reply, Wire
+from glowtown.scripting.bindings.wire import CHARGED, PLAIN, VECTOR, Reply, Wire
 
 Operations: TypeAlias = dict[object, Callable[..., Reply | None]]
 
@@ -49,7 +50,16 @@ class Objects:
         first = described.parameters[0].kind.choices if described.parameters else ()
         takes_own = any(kind.name == "object" and isinstance(objects[number], kind.cls) for kind in first)
         least = sum(parameter.default is REQUIRED for parameter in described.parameters)
-        operation = self._add(lambda number, form, *values: encode(call(objects[number], decode(form, values))))
+        steps_for_each = STEPS_FOR_EACH.get((self._class_name(number), key), 0)
+
+        def usual(number: int, form: Scalar, *values: Scalar) -> Reply:
+            return encode(call(objects[number], decode(form, values)))
+
+        def charged(number: int, form: Scalar, *values: Scalar) -> Reply:
+            result = call(objects[number], decode(form, values))
+            return CHARGED, steps_for_each * len(objects[number] if result is None else result), *encode(result)
+
+        operation = self._add(charged if steps_for_each else usual)
         return PLAIN, operation, steps, least + 1 if takes_own else 0
 
     def _writer(self, number: int, name: str | None) -> Reply:

@@ -16,7 +16,7 @@ from glowtown.lua.text import numeral, quote, valid
 from glowtown.scripting.bindings.kinds import is_record
 from glowtown.scripting.bindings.members import member_names
 
-PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE = range(8)
+PLAIN, VECTOR, ROTATION, OBJECT, TEXT, ERROR, INTERRUPTED, TRIPLE, CHARGED = range(9)
 Reply = tuple[Scalar, ...]
 
 _DEEPEST = 50
