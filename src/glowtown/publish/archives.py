@@ -2,11 +2,13 @@
 
 A bundle is many files as one download, which web/player/bundles.js unpacks with the browser's own gzip. Inside the
 gzip: the index's length (32 bits, little-endian), the index as JSON ([path, size] pairs), then the files.
+A bundle may use xz instead, after its unpacked length, since a page has no xz but the one in its Python.
 """
 
 import gzip
 import io
 import json
+import lzma
 import struct
 import tarfile
 import zipfile
@@ -58,3 +60,13 @@ def sizes_in(bundle: bytes) -> dict[str, int]:
     with gzip.GzipFile(fileobj=io.BytesIO(bundle)) as file:
         (length,) = struct.unpack("<I", file.read(4))
         return dict(json.loads(file.read(length)))
+
+
+def with_xz(bundle: bytes) -> bytes:
+    data = gzip.decompress(bundle)
+    return b"xz" + struct.pack("<I", len(data)) + lzma.compress(data, check=lzma.CHECK_CRC32)
+
+
+def within(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`folder` ends in a slash."""
+    return {folder + path: data for path, data in files.items()}

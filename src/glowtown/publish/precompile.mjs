@@ -3,13 +3,15 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const { loadPyodide } = await import(pathToFileURL("pyodide.mjs"));
-const pyodide = await loadPyodide({ indexURL: process.cwd() });
+// A traceback has no source to underline, so columns are left out.
+const pyodide = await loadPyodide({ indexURL: process.cwd(), env: { PYTHONNODEBUGRANGES: "1" } });
 pyodide.FS.writeFile("sources.zip", readFileSync("sources.zip"));
 pyodide.runPython(`
 import ast, importlib.util, marshal, zipfile
 
 # Scripts' bindings are made from signatures, but never from those in these folders.
-INTERNAL = tuple(f"glowtown/{folder}/" for folder in ("ai", "city", "gpu", "net", "physics", "render", "sim"))
+FOLDERS = "ai archive assets city drivers fonts gpu level lua mesh net physics project render runtime sim sound ui"
+INTERNAL = tuple(f"glowtown/{folder}/" for folder in FOLDERS.split())
 
 def abridged(name, source):
     """Each class gets a docstring of one letter: a dataclass that has none is slow to make its own."""

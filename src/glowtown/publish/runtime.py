@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from glowtown.archive import cache_folder
 from glowtown.core.claims import temporary_folder
 from glowtown.core.files import atomic_file
-from glowtown.publish.archives import from_npm, from_zip, make_bundle, to_zip
+from glowtown.publish.archives import from_npm, from_zip, make_bundle, to_zip, with_xz, within
 from glowtown.publish.downloads import NUMPY, PYODIDE, fetch, node_command, run_tool
 
 _ENGINE = Path(__file__).parent.parent
@@ -35,8 +36,20 @@ RARE_STDLIB = (
     "_pyrepl/", "multiprocessing/", "unittest/", "wsgiref/", "xmlrpc/", "doctest.", "pdb.", "pydoc.", "imaplib.",
     "smtplib.", "poplib.", "mailbox.", "optparse.", "pickletools.", "http/server.", "http/cookiejar.",
 )  # fmt: skip
+# What Pyodide, NumPy and the engine import before a game is shown. The rest of the library can come later.
+_FIRST_STDLIB = """
+    __future__ _collections_abc _colorize _compat_pickle _opcode_metadata _py_warnings _pyodide _sitebuiltins
+    _weakrefset abc annotationlib ast asyncio base64 bisect bz2 codecs codeop collections compression concurrent
+    contextlib contextvars copy copyreg ctypes dataclasses datetime decimal difflib dis encodings enum fnmatch fractions
+    functools genericpath glob hashlib heapq importlib inspect io ipaddress json keyword linecache locale logging lzma
+    ntpath numbers opcode operator os pathlib pickle platform posixpath pyodide queue random re reprlib selectors shlex
+    shutil signal site socket ssl stat statistics string struct subprocess sysconfig tempfile textwrap threading token
+    tokenize tomllib traceback types typing urllib warnings weakref zipfile zipimport
+"""
+_FOR_OTHER_SYSTEMS = re.compile(r"windows_|proactor|ctypes/(macholib|_aix|wintypes)")
+_STDLIB = "/lib/python3.14/"
 _UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
-_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/")
+_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/linalg/lapack_lite")
 _RECIPE = ("runtime.py", "modules.py", "archives.py", "downloads.py", "precompile.mjs")
 """The code whose results are cached."""
 
@@ -47,7 +60,7 @@ _SCRIPT = Path(__file__).with_name("precompile.mjs")
 def prepare_runtime(report: Callable[[str], None]) -> Files:
     """pyodide.js, pyodide-core.js, NumPy's licences, the libraries' files.json, and the bundles.
 
-    Those are python, python-whole, numpy, numpy-later and engine .bin.
+    Those are python, python-later, python-rare, numpy and engine .bin.
     """
     cache = cache_folder() / "runtime"
 
@@ -58,7 +71,8 @@ def prepare_runtime(report: Callable[[str], None]) -> Files:
         return _prepare_libraries(package, wheel)
 
     def engine() -> Files:
-        return {"engine.bin": _site_packages(precompile(from_npm(fetch(PYODIDE, cache, report)), sources))}
+        compiled = precompile(from_npm(fetch(PYODIDE, cache, report)), sources)
+        return {"engine.bin": with_xz(_site_packages(compiled))}
 
     sources = _engine_files()
     return cached(cache, "libraries", {}, libraries) | cached(cache, "engine", sources, engine)
@@ -79,6 +93,12 @@ def cached(cache: Path, kind: str, inputs: Files, make: Callable[[], Files]) -> 
     return files
 
 
+def squeezed(name: str, bundle: bytes) -> bytes:
+    """A third smaller, and slower to unpack. It can't be one that comes later."""
+    cache = cache_folder() / "runtime"
+    return cached(cache, f"squeezed-{name}", {name: bundle}, lambda: {name: with_xz(bundle)})[name]
+
+
 def _engine_files() -> Files:
     paths = sorted(path for path in _ENGINE.rglob("*") if path.suffix in (".py", ".glsl", ".lua"))
     names = {path.relative_to(_ENGINE).as_posix(): path for path in paths}
@@ -87,7 +107,11 @@ def _engine_files() -> Files:
 
 
 def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
-    stdlib = from_zip(pyodide["python_stdlib.zip"])
+    stdlib = {
+        name: data
+        for name, data in from_zip(pyodide["python_stdlib.zip"]).items()
+        if not _FOR_OTHER_SYSTEMS.search(name)
+    }
     wanted = stdlib | {
         name: data
         for name, data in wheel.items()
@@ -102,24 +126,25 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
         for name, data in wheel.items()
         if ".dist-info/licenses/" in name
     ]
-    usual = {name: data for name, data in compiled.items() if not name.startswith(RARE_STDLIB)}
+    rare = {name: compiled.pop(name) for name in list(compiled) if name.startswith(RARE_STDLIB)}
+    first = {name: compiled.pop(name) for name in list(compiled) if re.split("[/.]", name)[0] in _FIRST_STDLIB.split()}
     # The zip is left uncompressed: the bundle's gzip packs it tighter, and the browser unpacks that faster.
     python = {"wasm": pyodide["pyodide.asm.wasm"]}
     python["lock"] = json.dumps(json.loads(pyodide["pyodide-lock.json"]) | {"packages": {}}).encode()
     return {
         "pyodide.js": pyodide["pyodide.mjs"].partition(b"//# sourceMappingURL")[0],
         "pyodide-core.js": pyodide["pyodide.asm.mjs"],
-        "python.bin": make_bundle(python | {"stdlib": to_zip(usual)}),
-        "python-whole.bin": make_bundle(python | {"stdlib": to_zip(compiled)}),
+        "python.bin": make_bundle(python | {"stdlib": to_zip(first)}),
+        "python-later.bin": make_bundle(within(_STDLIB, compiled) | within(SITE_PACKAGES, later)),
+        "python-rare.bin": make_bundle(within(_STDLIB, rare)),
         "files.json": json.dumps([name for name in wanted if name.endswith((".py", ".so"))]).encode(),
         "numpy.bin": _site_packages(numpy),
-        "numpy-later.bin": _site_packages(later),
         "numpy.txt": b"\n\n".join(notices),
     }
 
 
 def _site_packages(files: Files) -> bytes:
-    return make_bundle({SITE_PACKAGES + name: data for name, data in files.items()})
+    return make_bundle(within(SITE_PACKAGES, files))
 
 
 def precompile(pyodide: Mapping[str, bytes], files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -39,7 +39,7 @@ from glowtown.publish.icons import game_icon, icon_png
 from glowtown.publish.kinds import PICTURE_SUFFIXES, SHADER_SUFFIX, licensed_folder, suffix_of
 from glowtown.publish.modules import modules_of, prepare_module, script_text
 from glowtown.publish.named_files import naming_missing_files
-from glowtown.publish.runtime import Files, prepare_runtime
+from glowtown.publish.runtime import Files, prepare_runtime, squeezed
 from glowtown.publish.shipment import Shipment, gather_shipment, own_shipment
 from glowtown.publish.site_python import program_files, publish_python
 from glowtown.publish.sounds import SoundConverter
@@ -73,6 +73,10 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     def download(name: str, data: bytes) -> dict[str, object]:
         return {"url": add(name, data), "size": len(data)}
 
+    def large_download(name: str, data: bytes) -> dict[str, object]:
+        """Unpacking xz takes about as long as it saves, unless Dear ImGui has to be downloaded too."""
+        return download(name, squeezed(name, data) if seems_used.get("ui") else data)
+
     def late_download(name: str, data: bytes) -> dict[str, object]:
         return download(name, data) | {"files": sizes_in(data)}
 
@@ -105,30 +109,36 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
     spent = {name for name in models.sources if not (suffix_of(name) in PICTURE_SUFFIXES and shows_pictures)}
     taken = spent | set(map(caseless, first_files)) | {caseless(name) for name in extras if is_font(name)}
     sounds = SoundConverter(source)
-    plain_files = ((name, sounds.read(name)) for name in extras if caseless(name) not in taken)
-    game_later = in_page(itertools.chain(models.files.items(), plain_files), shipment.game_folder)
-    later_files = itertools.chain(game_later, in_page(program.items(), ""))
+    plain = [name for name in extras if caseless(name) not in taken]
+    pictures = ((name, source.files.read(name)) for name in plain if suffix_of(name) in PICTURE_SUFFIXES)
+    art = in_page(itertools.chain(models.files.items(), pictures), shipment.game_folder)
+    plain_files = ((name, sounds.read(name)) for name in plain if suffix_of(name) not in PICTURE_SUFFIXES)
+    later_files = itertools.chain(in_page(plain_files, shipment.game_folder), in_page(program.items(), ""))
     level_files = dict([*in_page(program_first.items(), ""), *in_page(first_files.items(), shipment.game_folder)])
     plan: dict[str, Any] = {
         "loader": add("pyodide.js", runtime["pyodide.js"]),
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
-        "python": download("python.bin", runtime["python-whole.bin" if python.needs_whole_library else "python.bin"]),
-        "first": [download(name, runtime[name]) for name in ("numpy.bin", "engine.bin")]
+        "python": download("python.bin", runtime["python.bin"]),
+        "first": [large_download("numpy.bin", runtime["numpy.bin"]), download("engine.bin", runtime["engine.bin"])]
         + [download("level.bin", make_bundle(level_files)), download("fonts.bin", make_bundle(fonts.first))],
         "net": source.game.wants("net"),
         "modules": [],
+        "art": [late_download("assets.bin", bundle) for bundle in _later_bundles(art)],
         "later": [late_download("assets.bin", bundle) for bundle in _later_bundles(later_files)],
     }
     for name, files in modules.items():
-        entry = (download if seems_used[name] else late_download)(f"{name}.bin", files.pop("module.bin"))
+        at_once = large_download if name in ("ui", "lua") else download
+        entry = (at_once if seems_used[name] else late_download)(f"{name}.bin", files.pop("module.bin"))
         plan["modules"].append(entry | {"name": name})
+    if python.needs_whole_library:
+        plan["first"].append(download("python-rare.bin", runtime["python-rare.bin"]))
     if python.packages:
         plan["first"].append(download("packages.bin", make_bundle(python.packages)))
         plan["libraries"] = [path for path in python.packages if path.endswith(".so")]
-    if any(name.lower().endswith(".py") for name in level_files):  # Python is likely to use these parts of NumPy
-        plan["first"].append(download("numpy-later.bin", runtime["numpy-later.bin"]))
+    if any(name.lower().endswith(".py") for name in level_files):  # Python is likely to use more of its libraries
+        plan["first"].append(download("python-later.bin", runtime["python-later.bin"]))
     else:
-        plan["later"].append(late_download("numpy-later.bin", runtime["numpy-later.bin"]))
+        plan["later"].append(late_download("python-later.bin", runtime["python-later.bin"]))
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}

@@ -12,7 +12,7 @@ from glowtown.core.errors import GlowtownError
 from glowtown.core.jobs import drain
 from glowtown.level.project import GAME_FILE, read_game_settings, write_game_settings
 from glowtown.project.sources import Source
-from glowtown.publish.archives import write_zip
+from glowtown.publish.archives import within, write_zip
 from glowtown.publish.contents import Contents
 from glowtown.publish.icons import game_icon, icon_png
 from glowtown.publish.modules import modules_of
@@ -61,20 +61,16 @@ def build_game(source: Source, system_name: str, output: Path, trust: bool, repo
     launcher = make_launcher(system, settings, icon, report)
     python = python_files(system, report)
     files = {path: python.pop(path) for path in list(python) if path.startswith("licences/")} | launcher.files
-    files |= _within("licences/", notices | _own_notices())
-    files |= _within(f"{launcher.home}game/", game)
-    python |= _within(system.site_packages, libraries | _within(f"glowtown/assets/{SHIPPED_MODELS}/", models))
+    files |= within("licences/", notices | _own_notices())
+    files |= within(f"{launcher.home}game/", game)
+    python |= within(system.site_packages, libraries | within(f"glowtown/assets/{SHIPPED_MODELS}/", models))
     python["game.json"] = _launch_settings(source)
-    files |= _within(f"{launcher.home}runtime/", python)
+    files |= within(f"{launcher.home}runtime/", python)
 
     top = f"{file_name(settings.title)}/"
     programs = top + launcher.program, f"{top}{launcher.home}runtime/{system.python}"
-    write_zip(output, _within(top, files).items(), programs)
+    write_zip(output, within(top, files).items(), programs)
     return contents
-
-
-def _within(folder: str, files: Files) -> Files:
-    return {folder + path: data for path, data in files.items()}
 
 
 def _own_notices() -> Files:

@@ -1,8 +1,8 @@
-// Downloads and unpacks bundles. Their format is described in publish/bundles.py.
+// Downloads and unpacks bundles. Their format is described in publish/archives.py.
 const ATTEMPTS = 3;
 const STALL_MS = 20000;
 
-/** Resolves to a Map from path to bytes. `progress` is told the share that has arrived. */
+/** Resolves to a Map from path to bytes, or for xz to what `unsqueeze` takes. `progress` is told the share that has arrived. */
 export async function fetchBundle({ url, size }, progress = () => {}, signal = undefined) {
   for (let attempt = 1; ; attempt++) {
     try {
@@ -97,8 +97,30 @@ function isGzip([first, second, method]) {
 }
 
 async function unpack(blob) {
+  if ((await blob.slice(0, 2).text()) === "xz") return blob.arrayBuffer();
   const gzipped = isGzip(new Uint8Array(await blob.slice(0, 3).arrayBuffer()));
   return filesIn(await new Response(gzipped ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob).arrayBuffer());
+}
+
+/** With the xz inside Pyodide. A bundle that is unpacked already is returned as it is. */
+export function unsqueeze(bundle, pyodide) {
+  if (bundle instanceof Map) return bundle;
+  const wasm = pyodide._module;
+  const size = new DataView(bundle).getUint32(2, true);
+  const packed = new Uint8Array(bundle, 6);
+  const memoryLimit = wasm._malloc(16 + packed.length + size) >>> 0;
+  const [read, written, input] = [8, 12, 16].map((offset) => memoryLimit + offset);
+  const output = input + packed.length;
+  try {
+    wasm.HEAPU32.set([0xffffffff, 0, 0, 0], memoryLimit >>> 2);
+    wasm.HEAPU8.set(packed, input);
+    if (wasm._lzma_stream_buffer_decode(memoryLimit, 0, 0, input, read, packed.length, output, written, size)) {
+      throw new Error("Some of this game's files are damaged. Reload the page, or upload the whole site again.");
+    }
+    return filesIn(wasm.HEAPU8.slice(output, output + size).buffer);
+  } finally {
+    wasm._free(memoryLimit);
+  }
 }
 
 /** With the zlib inside Pyodide. The browser's own is asynchronous, and Python may be in the middle of a system call. */

@@ -1,5 +1,5 @@
 // Loads Python and the game, then lends Python the canvas and calls it once a frame.
-import { fetchBundle, writeFiles } from "./bundles.js";
+import { fetchBundle, unsqueeze, writeFiles } from "./bundles.js";
 import * as fonts from "./fonts.js";
 import { Input } from "./input.js";
 import { LateBundle, fetchInBackground } from "./late.js";
@@ -57,12 +57,14 @@ export async function start(plan, showFailure) {
     page.display = display;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
     await report("Building the city", 0.92);
+    let art;
+    const fetchArt = () => (art ??= fetchInBackground(later.slice(0, plan.art.length)));
     await new Promise((fetchTheRest) => {
-      page.play = (makePlayer) => play(gl, makePlayer, fetchTheRest, fail);
+      page.play = (makePlayer) => play(gl, makePlayer, fetchArt, fetchTheRest, fail);
       pyodide.registerJsModule("glowtown_page", page);
       pyodide.runPython(PROGRAM);
     });
-    await fetchInBackground(later);
+    await Promise.all([art, fetchInBackground(art ? later.slice(plan.art.length) : later)]);
     page.streaming = false;
     // It is refused over plain HTTP and in some frames, where the game just can't be played offline.
     navigator.serviceWorker?.register("service-worker.js", { updateViaCache: "none" }).catch(console.warn);
@@ -85,7 +87,7 @@ async function loadPython(plan, fail) {
     import(new URL(url, document.baseURI)).catch((error) => {
       throw new Error(`${url} is missing or can't run here (${error.message}). Reload the page, or try a newer browser.`);
     });
-  const [glues, loader, core, python, ...packages] = await Promise.all([
+  const [glues, loader, core, python, ...downloads] = await Promise.all([
     Promise.all(plan.modules.map(({ name }) => importScript(new URL(`${name}.js`, import.meta.url)))),
     importScript(plan.loader),
     importScript(plan.core),
@@ -111,10 +113,11 @@ async function loadPython(plan, fail) {
   const pyodide = await Promise.race([starting, refused]);
   clearTimeout(timer);
   [wasm, stdlib].forEach(URL.revokeObjectURL);
+  const packages = downloads.map((bundle) => unsqueeze(bundle, pyodide));
   packages.forEach((files) => writeFiles(pyodide, files));
   // Left to `import`, each would be compiled in one go, which Chromium refuses for more than 8 MB.
   for (const path of plan.libraries ?? []) await pyodide._api.loadDynlib(path).catch(console.warn);
-  const later = plan.later.map((bundle) => new LateBundle(bundle, pyodide, fail));
+  const later = [...plan.art, ...plan.later].map((bundle) => new LateBundle(bundle, pyodide, fail));
   const modules = {};
   for (const [index, module] of plan.modules.entries()) {
     const files = module.files ? new LateBundle(module, pyodide, fail) : packages[bundles.indexOf(module) - 1];
@@ -125,8 +128,8 @@ async function loadPython(plan, fail) {
   return { pyodide, modules, later };
 }
 
-/** It calls `fetchTheRest` once the game shows, or sooner if the first view needs files that come later. */
-function play(gl, borrowed, fetchTheRest, fail) {
+/** It calls `fetchTheRest` once the game shows, and `fetchArt` sooner if the first view needs models or pictures. */
+function play(gl, borrowed, fetchArt, fetchTheRest, fail) {
   const makePlayer = borrowed.copy(); // Pyodide frees an argument when the call returns
   const input = new Input(canvas);
   let player = null; // it is made in a frame, since the context can be lost before the first one too
@@ -157,7 +160,7 @@ function play(gl, borrowed, fetchTheRest, fail) {
           fetchTheRest();
         } else if (!cover.hidden && player.awaits_art) {
           report("Loading the models", 0.96);
-          fetchTheRest();
+          fetchArt();
         }
         document.getElementById("waiting").hidden = !player.is_waiting;
         const mayLock = apology.hidden && !hasFailed();
