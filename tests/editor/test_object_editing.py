@@ -81,7 +81,7 @@ def test_import_options_reach_every_selected_model_and_an_animation_previews(ope
     rig = open_editor()
     forms, scene = rig.panels._internal.forms, rig.viewport.context.scene
     rig.keys("ControlLeft", "KeyA")
-    rig.until(forms.clips)
+    rig.until(lambda: "Object/Animations" in rig.shown)
     x, y = rig.shown["Object/Animations"]
     rig.click(x, y + 28)  # this clip's name is also a field's
     row = scene.rows[rig.document.ids()[1]][0]

@@ -60,6 +60,12 @@ def lua(holds, given="", ticks=2, files=(), drawing=ONE_HOUSE, **actions):
     return case
 
 
+def dressing_areas(text):
+    game = play({"level.json": json.loads(f'{{"map": "map.png", {text}}}')}, drawing=" ".join(["." * 60] * 20))
+    thick, cleared, usual = (internals(game).opened.level.densities[5, x] for x in (21, 34, 5))
+    assert len({thick, cleared, usual}) == 3
+
+
 def script_setting(path):
     def case(text):
         assert [(each.default, each.limits) for each in declared_settings(text, path)] == [(2.5, (0, 10))]
@@ -300,6 +306,7 @@ CASES = {
     ),
     "playtesting: What the game says: lua": what_the_game_says,
     "playtesting: Bots: lua": bot,
+    "projects: Dressing areas: json": dressing_areas,
     "projects: Pins: json": pins,
     "projects: What is shipped: toml": what_is_shipped,
     "python: Python: python": program("pixels_of('view.png').std() > 15 and game.time_of_day > 15.5"),
@@ -323,6 +330,8 @@ CASES = {
         lambda built, _: min(len(b.floors) for b in built if b.type == "office") > 7
     ),
     "tour: Break any wall: lua": lua("wall.health == 0 and wall.barricade_health == 100"),
+    "tour: Walk down the street: lua": lua('game.camera.mode == "first_person"'),
+    "tour: Bring it down: lua": lua("tower.floors[1].walls[1].health == 0"),
     "tour: Fill it with a horde: lua": lua("horde.count == 5020"),
     "tour: Turn day to night: lua": lua("game.time_of_day > 17"),
     "tour: Add water: lua": lua("#game.ponds == 1", drawing=None),

@@ -97,7 +97,7 @@ def test_arguments_override_the_levels_own_settings(folder):
     ("name", "old", "new", "message"),
     [
         ("game.toml", "title =", "titel =", r'game.toml, line 4: "titel" .* Did you mean "title"\?'),
-        ("game.toml", "fixed_camera = false", "seed = 4", 'game.toml, line 16: "seed" .* Set it in level.json'),
+        ("game.toml", "fixed_camera = false", "seed = 4", 'game.toml, line 19: "seed" .* Set it in level.json'),
         ("level.json", '"seed"', '"sead"', r'level.json, line 7: "sead" .* Did you mean "seed"\?'),
     ],
 )
@@ -111,7 +111,7 @@ def test_a_mistyped_key_is_reported_with_its_line_and_the_likely_key(folder, nam
     ("name", "old", "new", "message"),
     [
         ("game.toml", '"my game"', "my game", "game.toml, line 4: this is not valid TOML"),
-        ("game.toml", "= false", '= "no"', "game.toml, line 16: .*true or false"),
+        ("game.toml", "= false", '= "no"', "game.toml, line 19: .*true or false"),
         ("game.toml", "version = 1", "version = 2", "game.toml, line 1: .*newer Glowtown"),
         ("game.toml", '"level.json"', '"levle.json"', 'levle.json: no such file. Did you mean "level.json"'),
         ("level.json", '"version": 1', '"version": 2', "level.json, line 2: .*newer Glowtown"),
@@ -127,7 +127,7 @@ def test_a_mistyped_key_is_reported_with_its_line_and_the_likely_key(folder, nam
             "line 18: position .*list of numbers",
         ),
         ("level.json", "[]", '[{"model": "a"},\n{"body": {"mass": -1}}]', "line 17: mass is -1"),
-        ("game.toml", "= false", '= false\n[models."a.obj"]\nup = "w"', "game.toml, line 18: up is 'w'"),
+        ("game.toml", "= false", '= false\n[models."a.obj"]\nup = "w"', "game.toml, line 21: up is 'w'"),
         ("level.json", '"map.png"', json.dumps(str(VILLAGE)), "could lead outside"),
     ],
 )

@@ -119,8 +119,12 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
         "loader": add("pyodide.js", runtime["pyodide.js"]),
         "core": add("pyodide-core.js", runtime["pyodide-core.js"]),
         "python": download("python.bin", runtime["python.bin"]),
-        "first": [large_download("numpy.bin", runtime["numpy.bin"]), download("engine.bin", runtime["engine.bin"])]
-        + [download("level.bin", make_bundle(level_files)), download("fonts.bin", make_bundle(fonts.first))],
+        "first": [
+            large_download("numpy.bin", runtime["numpy.bin"]),
+            download("engine.bin", runtime["engine.bin"]),
+            download("level.bin", make_bundle(level_files)),
+            download("fonts.bin", make_bundle(fonts.first)),
+        ],
         "net": source.game.wants("net"),
         "modules": [],
         "art": [late_download("assets.bin", bundle) for bundle in _later_bundles(art)],
