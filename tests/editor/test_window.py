@@ -1,11 +1,16 @@
 """The whole editor, in its window, as a user works it."""
 
+import contextlib
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from editor.window_driver import editing, x_server
-from support import files_in, glowtown_cli, glowtown_json, save_box, share_differing, wait_until
+from support import environment, files_in, glowtown_cli, glowtown_json, save_box, share_differing, wait_until
+from Xlib import Xatom
+from Xlib.display import Display
 
 SCRIPT = """
 function on_tick() if self.position.y < 0.1 then game.player.position = {0, 0, 0} end end
@@ -78,3 +83,18 @@ def test_with_no_display_the_command_says_so_and_makes_nothing(tmp_path):
     assert done.returncode == 1
     assert "no display" in done.stderr
     assert files_in(tmp_path) == {}
+
+
+@pytest.mark.parametrize(("asked", "given"), [((500, 300), [1000, 600]), ((1280, 720), [1178, 662])])
+def test_at_twice_the_density_a_window_is_twice_the_size_unless_the_screen_is_too_small(asked, given):
+    program = f"""
+from glowtown.hosts.desktop_window import open_window
+with open_window("dense", {asked}, "") as window:
+    window.poll()
+    print(list(window.size))
+"""
+    with x_server() as display, contextlib.closing(Display(display)) as connection:
+        connection.screen().root.change_property(Xatom.RESOURCE_MANAGER, Xatom.STRING, 8, b"Xft.dpi: 192\n")
+        connection.sync()
+        size = subprocess.check_output([sys.executable, "-c", program], env=environment(DISPLAY=display))
+    assert json.loads(size) == given

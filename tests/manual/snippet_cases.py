@@ -61,7 +61,7 @@ def lua(holds, given="", ticks=2, files=(), drawing=ONE_HOUSE, **actions):
 
 
 def dressing_areas(text):
-    game = play({"level.json": json.loads(f'{{"map": "map.png", {text}}}')}, drawing=" ".join(["." * 60] * 20))
+    game = play({"level.json": json.loads(f'{{"map": "map.png", {text}}}')}, drawing=" ".join(["HHH" + "." * 57] * 20))
     thick, cleared, usual = (internals(game).opened.level.densities[5, x] for x in (21, 34, 5))
     assert len({thick, cleared, usual}) == 3
 

@@ -97,8 +97,8 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
             page.wait_for_function(f"Math.abs(document.getElementById('{title}').getBoundingClientRect().x) < 30")
 
         visit("commands.html")
-        visit("tour.html#break-any-wall")
-        shows("break-any-wall")
+        visit("tour.html#play-where-you-live")
+        shows("play-where-you-live")
         page.keyboard.press("ArrowLeft")
         shows("get-a-whole-town")
         page.get_by_role("button", name="Previous slide").tap()

@@ -58,7 +58,7 @@ def test_what_has_not_arrived_costs_a_wait_and_changes_nothing(project, open_gam
         else:
             dropped.append(route.abort("connectionreset"))
 
-    game = open_with(open_game, r"(assets|physics|ui|python-later)-\w+\.bin", handle).settle(10)
+    game = open_with(open_game, r"(assets|physics|ui|library-later)-\w+\.bin", handle).settle(10)
     with contextlib.closing(glowtown.Game(project)) as twin:
         twin.step(10)
         assert twin.find("fallen").position[1] < 9

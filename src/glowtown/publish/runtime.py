@@ -47,7 +47,6 @@ _FIRST_STDLIB = """
     tokenize tomllib traceback types typing urllib warnings weakref zipfile zipimport
 """
 _FOR_OTHER_SYSTEMS = re.compile(r"windows_|proactor|ctypes/(macholib|_aix|wintypes)")
-_STDLIB = "/lib/python3.14/"
 _UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
 _LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/linalg/lapack_lite")
 _RECIPE = ("runtime.py", "modules.py", "archives.py", "downloads.py", "precompile.mjs")
@@ -60,7 +59,7 @@ _SCRIPT = Path(__file__).with_name("precompile.mjs")
 def prepare_runtime(report: Callable[[str], None]) -> Files:
     """pyodide.js, pyodide-core.js, NumPy's licences, the libraries' files.json, and the bundles.
 
-    Those are python, python-later, python-rare, numpy and engine .bin.
+    Those are python, library-later, library-rare, numpy and engine .bin.
     """
     cache = cache_folder() / "runtime"
 
@@ -135,8 +134,8 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
         "pyodide.js": pyodide["pyodide.mjs"].partition(b"//# sourceMappingURL")[0],
         "pyodide-core.js": pyodide["pyodide.asm.mjs"],
         "python.bin": make_bundle(python | {"stdlib": to_zip(first)}),
-        "python-later.bin": make_bundle(within(_STDLIB, compiled) | within(SITE_PACKAGES, later)),
-        "python-rare.bin": make_bundle(within(_STDLIB, rare)),
+        "library-later.bin": _site_packages(compiled | later),
+        "library-rare.bin": _site_packages(rare),
         "files.json": json.dumps([name for name in wanted if name.endswith((".py", ".so"))]).encode(),
         "numpy.bin": _site_packages(numpy),
         "numpy.txt": b"\n\n".join(notices),

@@ -135,14 +135,14 @@ def _assemble(shipment: Shipment, report: Callable[[str], None]) -> Files:
         entry = (at_once if seems_used[name] else late_download)(f"{name}.bin", files.pop("module.bin"))
         plan["modules"].append(entry | {"name": name})
     if python.needs_whole_library:
-        plan["first"].append(download("python-rare.bin", runtime["python-rare.bin"]))
+        plan["first"].append(download("library-rare.bin", runtime["library-rare.bin"]))
     if python.packages:
         plan["first"].append(download("packages.bin", make_bundle(python.packages)))
         plan["libraries"] = [path for path in python.packages if path.endswith(".so")]
     if any(name.lower().endswith(".py") for name in level_files):  # Python is likely to use more of its libraries
-        plan["first"].append(download("python-later.bin", runtime["python-later.bin"]))
+        plan["first"].append(download("library-later.bin", runtime["library-later.bin"]))
     else:
-        plan["later"].append(late_download("python-later.bin", runtime["python-later.bin"]))
+        plan["later"].append(late_download("library-later.bin", runtime["library-later.bin"]))
     scripts = {path.name: path.read_bytes() for path in sorted((_WEB / "player").iterdir())}
     player = f"files/player-{_digest(b''.join(scripts.values()))}"
     site |= {f"{player}/{name}": data for name, data in scripts.items()}

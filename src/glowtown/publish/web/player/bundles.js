@@ -97,7 +97,10 @@ function isGzip([first, second, method]) {
 }
 
 async function unpack(blob) {
-  if ((await blob.slice(0, 2).text()) === "xz") return blob.arrayBuffer();
+  if ((await blob.slice(0, 2).text()) === "xz") {
+    if ((await blob.slice(-2).text()) !== "YZ") throw new Error("it was cut short");
+    return blob.arrayBuffer();
+  }
   const gzipped = isGzip(new Uint8Array(await blob.slice(0, 3).arrayBuffer()));
   return filesIn(await new Response(gzipped ? blob.stream().pipeThrough(new DecompressionStream("gzip")) : blob).arrayBuffer());
 }
