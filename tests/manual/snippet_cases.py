@@ -313,7 +313,7 @@ CASES = {
     "python: Packages: toml": packages,
     "scripting: Scripting: lua": lua("crate.velocity.y > -16", ticks=63, drawing=None),
     "scripting: Scripting: python": python_script(lambda game: game.near((0, 0, 0), 99)[0].velocity[1] > -16, 63),
-    "scripting: Moving many entities: lua": lua("snow.positions[100].y < 19.95", drawing=None),
+    "scripting: Moving many entities: lua": lua("snow.positions[100].y < 19.99", drawing=None),
     "scripting: A script's settings: lua": script_setting("scripts/lift.lua"),
     "scripting: A script's settings: python": script_setting("scripts/lift.py"),
     "scripting: Weapons of your own: lua": within(

@@ -65,6 +65,12 @@ class Look:
     shader_values: NamedNumbers = _SHADER_VALUES
 
 
+@functools.lru_cache(1024)
+def plain_look(model: str) -> Look:
+    """The look of most entities, which they share: a model, and nothing else."""
+    return Look(model)
+
+
 @dataclass(frozen=True)
 class Attachment:
     bone: str = setting("", "The bone of its parent's model that it moves with.")
@@ -135,7 +141,7 @@ class Component:
 
     @functools.cached_property
     def values_in(self) -> Callable[[Mapping[str, Any]], Any]:
-        """Picks an inline component's values from among an object's."""
+        """Picks an inline component's values from among an object's: a tuple, unless it has only one."""
         return operator.itemgetter(*vars(self.default))
 
     @functools.cached_property
@@ -143,8 +149,11 @@ class Component:
         return self.values_in(vars(self.default))
 
     def from_values(self, values: Any) -> Any:
-        names = vars(self.default)
-        return with_fields(self.default, dict(zip(names, values if len(names) > 1 else [values], strict=True)))
+        if type(values) is not tuple:
+            return self.settings(values)
+        if self.settings is Look and values[1:] == self.default_values[1:]:
+            return plain_look(values[0])
+        return with_fields(self.default, dict(zip(vars(self.default), values, strict=True)))
 
     def checked(self, table: Any, name: str) -> Any:
         """Its settings, from a script's table."""

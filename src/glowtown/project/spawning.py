@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from glowtown.core import checks
 from glowtown.core.poses import Pose, to_world
+from glowtown.level.components import plain_look
 from glowtown.level.objects import PlacedObject
 from glowtown.level.project import LevelSettings
 from glowtown.world.entities import Entities
@@ -27,13 +28,18 @@ def spawn(
     """
     pose = pose or placed.pose
     model = model_named(placed.model) if placed.model else None
-    row = entities.add(model, pose if parent is None else to_world(entities.poses[parent].tolist(), pose))
+    components = placed.components()
+    is_plain = components.get("look") is plain_look(placed.model)
+    if is_plain:
+        del components["look"]
+    in_world = pose if parent is None else to_world(entities.poses[parent].tolist(), pose)
+    row = entities.add(model, in_world, named=placed.model if is_plain else "")
     rows = [row]
     try:
         if parent is not None:
             entities.set_parent(row, parent)
             entities.children[parent][row] = pose
-        for name, settings in placed.components().items():
+        for name, settings in components.items():
             entities.set(row, name, settings)
         if placed.animation:
             entities.play(row, Playback(placed.animation, seconds))

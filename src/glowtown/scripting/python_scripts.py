@@ -38,6 +38,8 @@ class PythonScripts:
         self._globals = globals
         self._random = seeded_random(scheduler, seed)
         self._is_trusted = is_trusted
+        self._trusted: set[str] = set()
+        """Asking takes a look at the disk, so it is done again only when the file changes."""
         self._output = output
         own = {"__import__": self._import, "print": self._print, "wait": wait}
         self._builtins = vars(builtins) | dict(globals) | own
@@ -65,6 +67,7 @@ class PythonScripts:
         return script
 
     def compile(self, path: str) -> bool:
+        self._trusted.discard(path)
         try:
             self._compiled[path] = compile_statements(self._sources.read(path), self._real_path(path))
         except (SyntaxError, ValueError) as error:
@@ -126,8 +129,9 @@ class PythonScripts:
         return module
 
     def _check_trust(self, path: str) -> None:
-        if not self._is_trusted(path):
+        if path not in self._trusted and not self._is_trusted(path):
             raise untrusted(self._sources.files.describe(path))
+        self._trusted.add(path)
 
     def _print(self, *values: object, sep: str | None = " ", **options: Any) -> None:
         if options.get("file"):

@@ -1,6 +1,5 @@
 """The things that a game places: their poses as columns, their components, and what they belong to."""
 
-import functools
 import json
 import struct
 from collections.abc import Iterator, Mapping
@@ -15,7 +14,7 @@ from glowtown.core.colour import has_alpha, parse_colour, to_linear
 from glowtown.core.fields import checked, settings_of, with_fields
 from glowtown.core.plain_data import plain_copy
 from glowtown.core.poses import IDENTITY, POSITION, Pose, to_local, to_world
-from glowtown.level.components import COMPONENTS, AnimationSettings, Look
+from glowtown.level.components import COMPONENTS, AnimationSettings, plain_look
 from glowtown.world.moved_rows import MovedRows
 from glowtown.world.playback import Playback
 from glowtown.world.visuals import Group, Visuals
@@ -83,11 +82,6 @@ class EntityData:
 
 def _cost(key: str, text: str) -> int:
     return len(key) + len(text) + _ENTRY_BYTES if text else 0
-
-
-@functools.lru_cache(1024)
-def _plain_look(model_name: str) -> Look:
-    return Look(model_name)
 
 
 class Entities:
@@ -164,7 +158,7 @@ class Entities:
             self.next_id = entity_id + 1
         row = self.rows_by_id[entity_id] = self._free.pop()
         self.ids[row] = entity_id
-        self._components[row] = {"look": _plain_look(named)} if named else {}
+        self._components[row] = {"look": plain_look(named)} if named else {}
         self._note_change(row)
         _write_pose(self.pose_bytes, row * POSE_BYTES, *pose)
         _write_pose(self._before_bytes, row * POSE_BYTES, *pose)
