@@ -153,7 +153,8 @@ def microseconds(counts: dict[str, int], rounds: int) -> dict[str, float]:
             for name, work in works.items():
                 if "spawn" not in name:
                     work()  # GDScript's loop, too, is timed with its data in the processor's cache
-                panda.TransformState.garbage_collect()  # as its frame would, or its cache would grow and slow it
+                # Panda3D frees old poses once a frame. That is left out of its time, which is kind to it.
+                panda.TransformState.garbage_collect()
                 start = time.process_time()
                 work()
                 least[name] = min(least[name], (time.process_time() - start) * 1e6 / counts[name])

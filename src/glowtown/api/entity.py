@@ -235,7 +235,9 @@ class Entity(Handle, Posed):
     def turn(self, degrees: float, axis: Point = (0, 1, 0)) -> None:
         """Rotate the entity by `degrees` about an axis in the world, anticlockwise as seen from the axis' tip."""
         half = math.radians(checks.number(degrees, "degrees")) / 2
-        turn = *(part * math.sin(half) for part in checks.direction(axis, "axis")), math.cos(half)
+        x, y, z = checks.direction(axis, "axis")
+        sine = math.sin(half)
+        turn = x * sine, y * sine, z * sine, math.cos(half)
         self.rotation = product(turn, self._read(ROTATION))
 
     def look_at(self, target: Point) -> None:

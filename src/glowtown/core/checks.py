@@ -34,7 +34,7 @@ def direction(value: Iterable[float], name: str) -> Float3:
 def rotation(value: Iterable[float]) -> tuple[float, ...]:
     """A `Quat`, or its four numbers."""
     try:
-        x, y, z, w = (float(part) for part in value)
+        x, y, z, w = map(float, value)
     except (TypeError, ValueError, OverflowError):
         raise ValueError(f"rotation must be a Quat, or four numbers (x, y, z, w), not {value!r}.") from None
     if 1e-100 < (length := math.sqrt(x * x + y * y + z * z + w * w)) < 1e100:
