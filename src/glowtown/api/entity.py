@@ -263,7 +263,7 @@ class Entity(Handle, Posed):
         asset = asset_of(value) if isinstance(value, Model) else self._runtime.load_model(value) if value else None
         if asset is not entities.visuals.model_of(row):
             entities.play(row, None)
-        entities.visuals.show(row, asset)
+        entities.show(row, asset)
         self._change("look", model=model_name(asset) if asset else "")
         self._bodies.reshape(self._id)
 

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, cast
 
-import numpy as np
-
 from glowtown.api.city import City, Wall
 from glowtown.api.entity import Carrier, Entity, check_bone, entity_at, row_of, row_of_parent
 from glowtown.api.group import Group
@@ -393,16 +391,11 @@ class Game:
 
     def near(self, position: Point, radius: float, tag: str | None = None) -> list[Entity]:
         """The entities whose positions are within `radius` metres, nearest first; with a `tag`, only those with it."""
-        entities = self._runtime.entities
+        runtime = self._runtime
         radius = checks.amount(radius, "radius")
-        if tag is None:
-            rows = np.flatnonzero(entities.ids)
-        else:
-            rows = np.fromiter(entities.tags.rows.get(checks.text(tag, "tag"), ()), np.intp)
-        x, y, z = (entities.poses[rows, :3] - checks.point(position, "position")).T
-        squared = x * x + y * y + z * z
-        rows, squared = rows[squared <= radius * radius], squared[squared <= radius * radius]
-        return [entity_at(self._runtime, row) for row in rows[np.lexsort((entities.ids[rows], squared))].tolist()]
+        tagged = None if tag is None else runtime.entities.tags.rows.get(checks.text(tag, "tag"), ())
+        rows = runtime.simulation.index.near(checks.point(position, "position"), radius, tagged)
+        return [entity_at(runtime, row) for row in rows]
 
     def raycast(
         self,
@@ -422,9 +415,10 @@ class Game:
         start = checks.point(origin, "origin")
         way = checks.direction(direction, "direction")
         runtime = self._runtime
-        ignored = [ignore] if isinstance(ignore, Entity | Player) else ignore or ()
-        rows = [row_of(each, "ignore") for each in ignored if not isinstance(each, Player)]
-        ids = {runtime.entities.ids.item(member) for row in rows for member in runtime.entities.family(row)}
+        ids: set[int] = set()
+        for each in [ignore] if isinstance(ignore, (Entity, Player)) else ignore or ():
+            if not isinstance(each, Player):
+                ids.update(map(runtime.entities.ids.item, runtime.entities.family(row_of(each, "ignore"))))
         reach = checks.number(reach, "reach", 0, LONGEST_RAY_METRES)
         hit = runtime.simulation.rays.cast(start, way, reach, ids, bool(through_windows))
         if hit is None:

@@ -15,12 +15,13 @@ import numpy as np
 from glowtown.city.areas import Area
 from glowtown.city.dressing import state as dressing
 from glowtown.city.interior.pieces import STAIRS_SLOT, InnerPiece
-from glowtown.city.interior.stairs import HUT_METRES, THICKNESS_METRES, flight_of
+from glowtown.city.interior.stairs import HUT_METRES, flight_of
 from glowtown.city.model import CHUNK_CELLS, DOOR_HEIGHT, DOOR_WIDTH, FULL_HEALTH, CityModel, Opening, Side
+from glowtown.city.ray_boxes import RayBoxes, span
 from glowtown.city.roofs import HIGHEST_RISE_METRES, PARAPET_DROP_METRES, is_pitched, meet_roof
 from glowtown.city.ruins import meet_heap
 from glowtown.city.solids import fittings_of, lid_boxes, window_holes
-from glowtown.core.arrays import Float3, Floats
+from glowtown.core.arrays import Float3
 
 # The side through which a ray leaves a cell, by axis and by whether it moves up that axis.
 _EXITS = {(0, False): Side.WEST, (0, True): Side.EAST, (2, False): Side.NORTH, (2, True): Side.SOUTH}
@@ -142,14 +143,14 @@ class _Trace:
         cell = city.level.cell_metres
         wide, deep = city.map_metres
         tallest = city.level.base_of(int(city.buildings.floor_count.max(initial=0))) + _TALLEST_THING_METRES
-        near, far = _spans(np.array([(0, 0, 0, wide, tallest, deep)]), self._origin, self._direction)
-        start, stop = max(near.max().item(), 0), far.min().item()
+        start, stop, _ = span((0, 0, 0, wide, tallest, deep), self._origin, self._direction)
+        start = max(start, 0)
         while start < min(stop, self._reach):
             end = min(start + CHUNK_CELLS * cell / 4, self._reach)
             (x, _, z), (i, _, k) = self._point(start), self._point(end)
             area = Area.under(min(x, i), min(z, k), max(x, i), max(z, k), cell)
             for square in dressing.squares_near(city, area):
-                self._meet_things(dressing.outdoors(city, square, area).solids, end)
+                self._meet(dressing.outdoors(city, square, area).ray_boxes, within=end)
             start = end
 
     def _point(self, distance: float) -> Float3:
@@ -196,31 +197,21 @@ class _Trace:
             return
         fittings = fittings_of(city, floor)
         if only_above:
-            self._meet(fittings.boxes[np.array(fittings.pieces) < 0])
+            self._meet(RayBoxes(fittings.boxes[np.array(fittings.pieces) < 0]))
             return
         self._entered.add(floor)
-        self._meet(fittings.boxes, fittings.pieces)
+        self._meet(fittings.ray_boxes, fittings.pieces)
         if self._has_lid(floor) and self._direction[1] > 0:
-            self._meet(lid_boxes(city, floor))
-        if flight := fittings.flight:
-            stairs = flight.stairs
-            across = 0, stairs.width_metres
-            treads = [stairs.box((a, b), across, top - THICKNESS_METRES, top) for a, b, top in flight.treads()]
-            self._meet(np.array(treads), [InnerPiece(floor, STAIRS_SLOT).number] * len(treads))
+            self._meet(RayBoxes(lid_boxes(city, floor)))
+        if fittings.flight:
+            self._meet(fittings.treads, [InnerPiece(floor, STAIRS_SLOT).number] * len(fittings.treads))
         if self._things:
-            self._meet_things(dressing.indoors(city, floor).solids, self._reach)
+            self._meet(dressing.indoors(city, floor).ray_boxes)
 
-    def _meet_things(self, solids: Floats, within: float) -> None:
-        self._meet(solids[:, :6] + solids[:, 6:] * (-1, 0, -1, 1, 0, 1), within=within)
-
-    def _meet(self, boxes: Floats, pieces: list[int] | None = None, within: float = math.inf) -> None:
-        """One that the ray starts in doesn't count."""
-        near, far = _spans(boxes, self._origin, self._direction)
-        enters = near.max(axis=1)
-        hits = np.flatnonzero((enters >= 0) & (enters <= np.minimum(far.min(axis=1), min(self._reach, within))))
-        if len(hits):
-            first = hits.item(enters[hits].argmin())
-            self._stop(enters.item(first), int(near[first].argmax()), pieces[first] if pieces else -1)
+    def _meet(self, boxes: RayBoxes, pieces: list[int] | None = None, within: float = math.inf) -> None:
+        if met := boxes.meet(self._origin, self._direction, min(self._reach, within)):
+            distance, axis, index = met
+            self._stop(distance, axis, pieces[index] if pieces else -1)
 
     def _stop(self, distance: float, axis: int, piece: int) -> None:
         x, y, z = (-math.copysign(1.0, self._direction[axis]) * (each == axis) + 0.0 for each in range(3))
@@ -246,13 +237,6 @@ class _Trace:
             holes = window_holes(city, floor).get((side, int(along // cell)), []) if is_hurt else []
             is_open = any(start < along < stop and foot < up < top for start, stop, foot, top in holes)
         return -1 if is_open else wall
-
-
-def _spans(boxes: Floats, origin: Float3, direction: Float3) -> tuple[Floats, Floats]:
-    """(n, 3) each: the distances at which a ray enters and leaves the three slabs of each of (n, 6) boxes."""
-    pace = [1 / (part or 1e-12) for part in direction]
-    first, second = (boxes[:, :3] - origin) * pace, (boxes[:, 3:6] - origin) * pace
-    return np.minimum(first, second), np.maximum(first, second)
 
 
 def _is_behind_parapet(city: CityModel, floor: int, height: float) -> bool:

@@ -3,13 +3,23 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from glowtown.city.interior.pieces import STAIRS_SLOT, InnerPiece
 from glowtown.city.interior.plan import PARTITION_METRES, plan_of
-from glowtown.city.interior.stairs import HUT_METRES, RAIL_HEIGHT_METRES, RAIL_METRES, Box, Flight, flight_of
+from glowtown.city.interior.stairs import (
+    HUT_METRES,
+    RAIL_HEIGHT_METRES,
+    RAIL_METRES,
+    THICKNESS_METRES,
+    Box,
+    Flight,
+    flight_of,
+)
 from glowtown.city.model import DOOR_HEIGHT, DOOR_WIDTH, FULL_HEALTH, SLAB_METRES, WALL_METRES, CityModel, Opening, Side
+from glowtown.city.ray_boxes import RayBoxes
 from glowtown.city.roofs import top_of
 from glowtown.city.windows import glazings_of, panes_of
 from glowtown.core.arrays import Floats
@@ -32,6 +42,19 @@ class Fittings:
     """The piece that each box is part of, or -1."""
     flight: Flight | None
     """While it stands."""
+
+    @cached_property
+    def ray_boxes(self) -> RayBoxes:
+        return RayBoxes(self.boxes)
+
+    @cached_property
+    def treads(self) -> RayBoxes:
+        """Only for a floor that has a flight."""
+        assert self.flight
+        stairs = self.flight.stairs
+        across = 0, stairs.width_metres
+        boxes = [stairs.box((a, b), across, top - THICKNESS_METRES, top) for a, b, top in self.flight.treads()]
+        return RayBoxes(np.array(boxes))
 
 
 def wall_boxes(city: CityModel, floor: int) -> Floats:

@@ -121,7 +121,7 @@ class EntityMirror:
         placed = checked_object(typed(values, dict))
         components = placed.components()
         visuals = self._entities.visuals
-        visuals.show(row, self._model_named(placed.model, visuals.model_of(row)) if placed.model else None)
+        self._entities.show(row, self._model_named(placed.model, visuals.model_of(row)) if placed.model else None)
         for name in _REPLICATED:
             self._entities.set(row, name, components.get(name))
         self._entities.play(row, None if playback is None else Playback.checked(*playback))

@@ -141,6 +141,8 @@ class Cameras:
 
     def carried_rows(self) -> list[int]:
         """Those of all the entities that go with any camera."""
+        if not self.entity_ids:
+            return []
         return [each for entity_row in self._entity_rows().values() for each in self._entities.family(entity_row)]
 
     def attached(self, row: int) -> dict[int, Pose]:

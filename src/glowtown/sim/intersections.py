@@ -1,29 +1,49 @@
 """Where a ray meets a box, a ball or a mesh."""
 
 import math
+from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from glowtown.core.arrays import Floats
+from glowtown.core.arrays import Float3, Floats, float3
 
+Box: TypeAlias = tuple[Sequence[float], Sequence[float]]
+"""Its least and its greatest corner."""
+UNIT_BOX: Box = (-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)
 _SEAM = 1e-9  # so that no ray slips between two triangles
 
 
-def meet_box(start: Floats, way: Floats, box: Floats) -> tuple[float, Floats] | None:
+def meet_box(start: Sequence[float], way: Sequence[float], box: Box) -> tuple[float, Float3] | None:
     """The distance and the normal. A ray that starts inside meets nothing."""
-    crossings = (box - start) / np.where(way == 0, 1e-30, way)
-    enters, leaves = crossings.min(axis=0), crossings.max(axis=0)
-    axis = int(enters.argmax())
-    return (float(enters[axis]), -np.sign(way) * np.eye(3)[axis]) if 0 <= enters[axis] <= leaves.min() else None
+    enters, leaves = -math.inf, math.inf
+    axis = 0
+    for each in range(3):
+        pace = way[each] or 1e-30
+        near, far = (box[0][each] - start[each]) / pace, (box[1][each] - start[each]) / pace
+        if far < near:
+            near, far = far, near
+        if near > enters:
+            enters = near
+            axis = each
+        if far < leaves:
+            leaves = far
+    if not 0 <= enters <= leaves:
+        return None
+    x, y, z = [1.0 if pace < 0 else -1.0 for pace in way]
+    return enters, (x * (axis == 0), y * (axis == 1), z * (axis == 2))
 
 
-def meet_ball(start: Floats, way: Floats) -> tuple[float, Floats] | None:
+def meet_ball(start: Sequence[float], way: Sequence[float]) -> tuple[float, Float3] | None:
     """The same, for a ball 1 across at the origin."""
-    a, b, c = float((way * way).sum()), float((start * way).sum()), float((start * start).sum()) - 0.25
+    (x, y, z), (dx, dy, dz) = start, way
+    a = dx * dx + dy * dy + dz * dz
+    b = x * dx + y * dy + z * dz
+    c = x * x + y * y + z * z - 0.25
     if c < 0 or b > 0 or b * b < a * c:
         return None
     distance = (-b - math.sqrt(b * b - a * c)) / a
-    return distance, start + way * distance
+    return distance, (x + dx * distance, y + dy * distance, z + dz * distance)
 
 
 class Triangles:
@@ -35,7 +55,7 @@ class Triangles:
         self._lows = np.ascontiguousarray(corners.min(axis=1).T)
         self._highs = np.ascontiguousarray(corners.max(axis=1).T)
 
-    def meet(self, start: Floats, way: Floats, reach: float) -> tuple[float, Floats] | None:
+    def meet(self, start: Floats, way: Floats, reach: float) -> tuple[float, Float3] | None:
         """The distance and the normal of the first one, from either side, by Möller and Trumbore's method."""
         ends = np.array([start, start + way * reach], self._lows.dtype)[:, :, None]
         near = ((self._lows <= ends.max(axis=0)) & (self._highs >= ends.min(axis=0))).all(axis=0)
@@ -51,4 +71,4 @@ class Triangles:
         if not len(met):
             return None
         first = met[distances[met].argmin()]
-        return float(distances[first]), normals[first]
+        return float(distances[first]), float3(normals[first])

@@ -1,40 +1,26 @@
 """One ray against the city, the entities and the agents alike."""
 
 import math
-import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
 from glowtown.assets.manager import Asset
 from glowtown.city.model import CityModel
 from glowtown.city.rays import trace_ray
-from glowtown.core.arrays import Float3, Floats
-from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
+from glowtown.core.arrays import Float3
+from glowtown.core.poses import ROTATION, SCALE, inverse, turned
 from glowtown.core.quat import Quat
-from glowtown.mesh.model import Model
-from glowtown.mesh.pose import bounds_of
 from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.cameras import Cameras
+from glowtown.sim.entity_index import EntityIndex
 from glowtown.sim.horde.hordes import Hordes
 from glowtown.sim.intersections import meet_ball, meet_box
 from glowtown.world.entities import Entities
 from glowtown.world.events import CITY
 
-
-class _Bounds(NamedTuple):
-    box: Floats
-    radius: float
-    """Of a ball round the box, centred on the model's origin."""
-
-    @staticmethod
-    def of(box: Floats) -> "_Bounds":
-        return _Bounds(box, math.hypot(*np.abs(box).max(axis=0)))
-
-
-_PLACEHOLDER = _Bounds.of(np.array([(-0.5, 0, -0.5), (0.5, 1, 0.5)]))
 _SPHERE = "shape:sphere"
 
 
@@ -50,13 +36,15 @@ class RayHit:
 class Rays:
     """An entity with a body is hit on that. Any other that is drawn is hit on the box round its model."""
 
-    def __init__(self, city: CityModel, entities: Entities, bodies: Bodies, hordes: Hordes, cameras: Cameras) -> None:
+    def __init__(
+        self, city: CityModel, entities: Entities, index: EntityIndex, bodies: Bodies, hordes: Hordes, cameras: Cameras
+    ) -> None:
         self._city = city
         self._entities = entities
+        self._index = index
         self._bodies = bodies
         self._hordes = hordes
         self._cameras = cameras
-        self._bounds = weakref.WeakKeyDictionary[Model, _Bounds]()
 
     def cast(
         self,
@@ -85,51 +73,51 @@ class Rays:
     def _cast_at_models(
         self, origin: Float3, direction: Float3, reach: float, ignore: Collection[int]
     ) -> RayHit | None:
-        nearest = None
-        for asset, row in self._passed_near(origin, direction, reach):
+        nearest: dict[int, RayHit] = {}
+
+        def meet(row: int) -> float:
+            nonlocal reach
             object_id = self._entities.ids.item(row)
-            pose = self._entities.poses[row].tolist()
-            if object_id in ignore or self._bodies.get(object_id) or not all(pose[SCALE]):
-                continue
-            if self._entities.get(row, "look").billboard:  # it faces whoever aims at it
-                pose[ROTATION] = Quat.from_euler(*_pitch_and_yaw_against(direction))
-            back = inverse(pose[ROTATION])
-            scale = np.array(pose[SCALE])
-            offset = [start - at for start, at in zip(origin, pose[POSITION], strict=True)]
-            start, way = turned(back, offset) / scale, turned(back, direction) / scale
-            is_ball = asset.request.key == _SPHERE
-            met = meet_ball(start, way) if is_ball else meet_box(start, way, self._bounds_of(asset).box)
-            if met and met[0] <= reach:
+            if object_id in ignore or self._bodies.get(object_id):
+                return reach
+            if (met := self._meet_model(row, origin, direction)) and met[0] <= reach:
+                if met[0] < reach:
+                    nearest.clear()
                 reach = met[0]
-                normal = met[1] / scale
-                nearest = RayHit(reach, turned(pose[ROTATION], (normal / math.hypot(*normal)).tolist()), object_id)
-        return nearest
+                nearest[row] = RayHit(*met, object_id)
+            return reach
 
-    def _passed_near(self, origin: Float3, direction: Float3, reach: float) -> list[tuple[Asset, int]]:
-        """The model and row of each entity that is drawn, if the ray meets a ball round it."""
-        if not (groups := self._entities.groups()):
-            return []
-        assets = [cast(Asset, group.model) for group in groups]
-        rows = np.concatenate([group.rows for group in groups])
-        owners = np.arange(len(groups)).repeat([len(group.rows) for group in groups])
-        poses = self._entities.poses.take(rows, axis=0).T
-        radius = np.abs(poses[7:]).max(axis=0)
-        radius *= np.array([self._bounds_of(asset).radius for asset in assets]).take(owners)
-        x, y, z = poses[0] - origin[0], poses[1] - origin[1], poses[2] - origin[2]
-        along = x * direction[0] + y * direction[1] + z * direction[2]
-        missed_by = x * x + y * y + z * z - along * along
-        near = ((missed_by <= radius * radius) & (along > -radius) & (along < reach + radius)).nonzero()[0]
-        return [(assets[owners.item(place)], rows.item(place)) for place in near.tolist()]
+        self._index.along(origin, direction, reach, meet)
+        if len(nearest) > 1:
+            return nearest[self._last_drawn([*nearest])]
+        return nearest.popitem()[1] if nearest else None
 
-    def _bounds_of(self, asset: Asset) -> _Bounds:
-        """A model that is loading is waited for, so that no hit depends on the machine's speed."""
-        if asset.state == "pending" and (box := asset.early_bounds) is not None:
-            return _Bounds.of(box)
-        if not (imported := asset.loaded()):
-            return _PLACEHOLDER
-        if not (bounds := self._bounds.get(model := imported.model)):
-            bounds = self._bounds[model] = _Bounds.of(bounds_of(model))
-        return bounds
+    def _meet_model(self, row: int, origin: Float3, direction: Float3) -> tuple[float, Float3] | None:
+        entities = self._entities
+        pose = entities.poses[row].tolist()
+        if not all(scale := pose[SCALE]):
+            return None
+        rotation = pose[ROTATION]
+        if entities.get(row, "look").billboard:  # it faces whoever aims at it
+            rotation = Quat.from_euler(*_pitch_and_yaw_against(direction))
+        back = inverse(rotation)
+        start = _divided(turned(back, (origin[0] - pose[0], origin[1] - pose[1], origin[2] - pose[2])), scale)
+        way = _divided(turned(back, direction), scale)
+        asset = cast(Asset, entities.visuals.model_of(row))
+        met = meet_ball(start, way) if asset.request.key == _SPHERE else meet_box(start, way, self._index.box_of(asset))
+        if not met:
+            return None
+        normal = _divided(met[1], scale)
+        return met[0], turned(rotation, _divided(normal, [math.hypot(*normal)] * 3))
+
+    def _last_drawn(self, rows: list[int]) -> int:
+        """It settles a tie, so that no hit depends on the order in which the index has filed them."""
+        drawn = np.concatenate([group.rows for group in self._entities.groups()])
+        return int(drawn[np.isin(drawn, rows)][-1])
+
+
+def _divided(vector: Float3, by: Sequence[float]) -> Float3:
+    return vector[0] / by[0], vector[1] / by[1], vector[2] / by[2]
 
 
 def _pitch_and_yaw_against(direction: Float3) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from glowtown.physics.interface import Physics
 from glowtown.sim.bodies.bodies import Bodies
 from glowtown.sim.cameras import Cameras
 from glowtown.sim.collapse import Collapses
+from glowtown.sim.entity_index import EntityIndex
 from glowtown.sim.horde.hordes import HordeRegistry, Hordes
 from glowtown.sim.horde.knocks import SLOWEST
 from glowtown.sim.rays import RayHit, Rays
@@ -58,7 +59,8 @@ class Simulation:
         self.bodies = Bodies(make_physics, self.world, self.city)
         self.horde = Hordes(self.city, self.world, horde_registry or HordeRegistry())
         self.cameras = Cameras(self.city, self.world)
-        self.rays = Rays(self.city, self.world.entities, self.bodies, self.horde, self.cameras)
+        self.index = EntityIndex(self.world.entities)
+        self.rays = Rays(self.city, self.world.entities, self.index, self.bodies, self.horde, self.cameras)
         self.collapses = Collapses(self.city, self.world, self.horde)
         self.crowd_views = self.horde.views
         """On a client, they come from the server's agents instead."""

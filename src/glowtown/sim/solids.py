@@ -17,7 +17,7 @@ from glowtown.core.poses import POSITION, ROTATION, SCALE, inverse, turned
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import Shape
 from glowtown.sim.bodies.shapes import BodyShapes
-from glowtown.sim.intersections import Triangles, meet_ball, meet_box
+from glowtown.sim.intersections import UNIT_BOX, Triangles, meet_ball, meet_box
 from glowtown.world.entities import Entities
 
 _EYE_SHARE = 0.9
@@ -25,7 +25,6 @@ _EYE_SHARE = 0.9
 _SMALLEST_LOOSE_RADIUS = 1.0  # or the view would jump for each bit of debris that flew by
 _UNIT = 1.0, 1.0, 1.0
 _ROUND_THE_MODEL = BodySettings()
-_UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
 
 
 class Solids:
@@ -85,7 +84,8 @@ class Solids:
             start /= shape.size
             scale *= shape.size
             way = turned(back, direction) / scale
-            met = meet_ball(start, way) if shape.kind == "sphere" else meet_box(start, way, _UNIT_BOX)
+            ray = float3(start), float3(way)
+            met = meet_ball(*ray) if shape.kind == "sphere" else meet_box(*ray, UNIT_BOX)
         if not met or met[0] > reach:
             return None
         x, y, z = float3(met[1] / scale)

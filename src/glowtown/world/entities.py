@@ -208,6 +208,8 @@ class Entities:
         if name == "look" and has_alpha(settings.colour):
             *colour, alpha = parse_colour(settings.colour)
             settings = replace(settings, colour=tuple(colour), opacity=settings.opacity * alpha)
+        if name == "look" and self._watchers and settings.visible != self.get(row, name).visible:
+            self._tell_watchers(row)
         if name == "data":
             self.data.forget(row)
             self.data.update(row, settings or {})
@@ -239,6 +241,12 @@ class Entities:
         if name == "look" and "colour" in values and has_alpha(checked_values["colour"]):
             checked_values.setdefault("opacity", 1.0)  # its alpha takes the place of the opacity that it had
         self.set(row, name, with_fields(settings, checked_values))
+
+    def show(self, row: int, model: object) -> None:
+        """Gives it another model, or with None leaves it without one."""
+        self.visuals.show(row, model)
+        self._note_change(row)
+        self._tell_watchers(row)
 
     def play(self, row: int, playback: Playback | None) -> None:
         self.set(row, "animation", playback and AnimationSettings(playback.name))

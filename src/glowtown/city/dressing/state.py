@@ -5,7 +5,8 @@ a floor.
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from glowtown.city.dressing.things import (
 )
 from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.model import CHUNK_CELLS, OUTWARD, Change, CityModel, Side
+from glowtown.city.ray_boxes import RayBoxes
 from glowtown.city.ruins import STUMP_HEALTH, floors_with_stumps, stumps_of
 from glowtown.core.arrays import Bools, Float3, Floats, Ints
 from glowtown.core.jobs import drain
@@ -45,7 +47,8 @@ _FLATTENED_METRES = 0.55
 """The height of a wrecked car, which is in nobody's way."""
 
 
-class Batch(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Batch:
     """The things that are there and can be wrecked. The solid ones come first."""
 
     keys: Ints
@@ -57,6 +60,10 @@ class Batch(NamedTuple):
     @property
     def solids(self) -> Floats:
         return self.boxes[: self.solid]
+
+    @cached_property
+    def ray_boxes(self) -> RayBoxes:
+        return RayBoxes(self.solids[:, :6] + self.solids[:, 6:] * (-1, 0, -1, 1, 0, 1))
 
 
 def as_it_stands(city: CityModel, things: Things) -> Things:

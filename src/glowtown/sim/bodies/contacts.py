@@ -11,7 +11,7 @@ from glowtown.core.arrays import Float3, Floats, Ints, float3
 from glowtown.core.poses import inverse, turned
 from glowtown.physics.interface import Contact
 from glowtown.sim.bodies.table import STILL, BodyTable
-from glowtown.sim.intersections import meet_ball, meet_box
+from glowtown.sim.intersections import UNIT_BOX, meet_ball, meet_box
 from glowtown.world.events import Collision, Crossing
 from glowtown.world.world import World
 
@@ -19,7 +19,6 @@ _Meeting = tuple[bool, int, int]
 """Whether the first is a trigger, and the two object ids."""
 
 _LEAST_METRES = 0.05
-_UNIT_BOX = np.array([(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)])
 
 
 class Touch(NamedTuple):
@@ -140,7 +139,8 @@ def crossings(table: BodyTable, rows: Ints, starts: Floats) -> list[tuple[int, i
         back = inverse(trigger.pose[3:7])
         start = (np.array(turned(back, offsets[mover, index].tolist())) - shape.centre) / shape.size
         move = np.array(turned(back, moves[fast[mover]].tolist())) / shape.size
-        met = meet_box(start, move, _UNIT_BOX) if shape.kind == "box" else meet_ball(start, move)
+        ray = start.tolist(), move.tolist()
+        met = meet_box(*ray, UNIT_BOX) if shape.kind == "box" else meet_ball(*ray)
         if met and met[0] <= 1:
             found.append((trigger.entity, object_ids[fast[mover]]))
     return found
