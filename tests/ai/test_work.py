@@ -1,9 +1,13 @@
 """How much a tick does for a small horde, as seen in what it changes."""
 
 import tracemalloc
+from collections import Counter
 
 import numpy as np
 from ai.scenes import play, simulation
+
+from glowtown.ai import steering
+from glowtown.ai.waypoints import Waypoints
 
 
 def field_costs(game):
@@ -46,3 +50,20 @@ def test_asking_again_for_the_way_to_a_goal_needs_no_room_for_a_search(tmp_path)
     assert game.find_path((3, 0, 3), (9, 0, 9))  # which makes the grid
     assert peak_bytes((300, 0, 270)) > 8 * 200 * 200
     assert peak_bytes((300, 0, 320)) < 200 * 200
+
+
+def test_hordes_after_many_towers_steer_in_one_pass_and_the_way_into_a_tower_is_found_once(tmp_path, monkeypatch):
+    game = play(tmp_path, "\n".join(["." * 40] * 40), (5, 0, 5))
+    for x in range(20, 100, 16):
+        tower = game.spawn("box", position=(x, 1, 30), scale=2, body={"kind": "static"})
+        game.spawn_horde(10, at=(x, 0, 90)).chase(tower)
+    calls = Counter()
+
+    def count(owner, name):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *arguments: calls.update([name]) or original(*arguments))
+
+    count(steering, "follow")
+    count(Waypoints, "_find_entries")
+    game.step(60)
+    assert calls == {"follow": 60 / 4, "_find_entries": 5}

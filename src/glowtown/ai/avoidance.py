@@ -14,7 +14,7 @@ import numpy as np
 
 from glowtown.ai.grid import Grid
 from glowtown.ai.passing import Passing
-from glowtown.world.crowd import DYING, AgentTable, Column, Order
+from glowtown.world.crowd import DYING, AgentTable, Column, Order, pick_rows
 
 _SLOT_METRES = 0.5
 _REACH = 0.75
@@ -104,7 +104,9 @@ class Neighbours:
         new, claims = old[living], selves[living]
         vacant = self._slots.take(new) == 0
         self._slots[new[vacant]] = claims[vacant]
-        others = self._slots.take(corners + self._around, mode="wrap")
+        slots = corners + self._around
+        slots &= _SLOT_MASK
+        others = pick_rows(self._slots, slots)
         if storeys is not None:
             self._look_along_stairs(agents.height, storeys, corners, others)
         others *= others != selves
@@ -112,7 +114,7 @@ class Neighbours:
         for start in range(0, count, _AT_ONCE):
             part = slice(start, start + _AT_ONCE)
             rows = others[:, part].astype(np.intp)
-            dx, dz, gap = (facts.take(rows, mode="wrap") for facts in self._facts)
+            dx, dz, gap = (pick_rows(facts, rows) for facts in self._facts)
             dx -= position[0, part]
             dz -= position[1, part]
             distance = dx * dx
@@ -180,7 +182,7 @@ class DensityGrid:
         x, z = agents.position + aim * np.float32(_NEAR_METRES)
         probes = np.stack([x - aim[1] * aside, z + aim[0] * aside])
         storeys = _storeys(agents, self._floor_metres)
-        counts = self._counts.take(_square_of(probes, storeys)).astype(np.float32)
+        counts = pick_rows(self._counts, _square_of(probes, storeys)).astype(np.float32)
         if grid:
             # There is no room beyond a wall or a shore, however empty it is.
             rooms = grid.rooms.take(grid.locate(probes, agents.layer)[0], mode="clip")

@@ -6,12 +6,12 @@ that of a neighbour. Where the field itself leads through an obstacle, they ram 
 
 import numpy as np
 
-from glowtown.ai.flow_field import FlowField
+from glowtown.ai.flow_field import Followers, cells_between
 from glowtown.ai.grid import CLOSED, DRESSING_COST, EDGE_BITS, LINK, PLACE_MASK, Grid
 from glowtown.ai.obstacles import ObstacleIndex, Pairs
 from glowtown.ai.waypoints import Waypoints
 from glowtown.core.arrays import differs_from_previous
-from glowtown.world.crowd import Column, length_of, unit
+from glowtown.world.crowd import Column, length_of, pick_rows, unit
 
 _SIGHT_METRES = 0.2
 """The radius of a line of sight. It is less than an agent's, since one that grazes an obstacle slides past."""
@@ -28,11 +28,11 @@ class Detours:
         self._waypoints = waypoints
 
     def steer(
-        self, field: FlowField, position: Column, layer: Column, cells: Column, aim: Column
+        self, followers: Followers, position: Column, layer: Column, cells: Column, aim: Column
     ) -> tuple[Column, ...]:
         """For followers in cluttered cells. Returns those who must turn aside, their aims, and whether each rams."""
         grid = self._grid
-        direction = field.direction.take(cells).astype(np.intp)
+        direction = followers.directions(cells).astype(np.intp)
         pairs = self._index.bulky_pairs(cells)
         ahead = cells + grid.offsets.take(direction)
         # Beyond a wall or on another layer, the next anchor says nothing.
@@ -47,12 +47,12 @@ class Detours:
         if len(blind := np.flatnonzero(~sees[1, lost])):
             rows = lost[blind]
             aims[:, blind], rams[blind] = self._find_way(
-                field, position[:, rows], layer[rows], cells[rows], direction[rows]
+                followers.part(rows), position[:, rows], layer[rows], cells[rows], direction[rows]
             )
         return lost, unit(aims), rams
 
     def _find_way(
-        self, field: FlowField, position: Column, layer: Column, cells: Column, direction: Column
+        self, followers: Followers, position: Column, layer: Column, cells: Column, direction: Column
     ) -> tuple[Column, Column]:
         """Arrays are (4, n), by side, and places have x and z before that."""
         grid = self._grid
@@ -71,13 +71,13 @@ class Detours:
         is_home = sees[8] & (grid.anchors.take(cells) <= PLACE_MASK)
 
         # A field that was made before an obstacle came leads through it at no cost, and isn't to be trusted there.
-        cost = field.cost.take(neighbours)
-        rise = field.cells_between(field.cost.take(cells), cost)
+        cost = followers.costs(neighbours)
+        rise = cells_between(followers.costs(cells), cost)
         side = direction - 1 & 3
         is_straight = (direction > 0) & (direction <= 4)
         is_barred = is_straight & (barrier[side, everyone] > 0)
         rams = is_barred & is_home & (rise[side, everyone] >= DRESSING_COST)
-        leads_here = (field.direction.take(neighbours) == _WAYS_BACK) & (barrier > 0) & (rise <= -DRESSING_COST)
+        leads_here = (followers.directions(neighbours) == _WAYS_BACK) & (barrier > 0) & (rise <= -DRESSING_COST)
         is_led_in = ~is_home & (sees_anchor & leads_here).any(axis=0)
         cheapest = np.where(is_open & (barrier == 0), cost, np.inf).argmin(axis=0)
         side = np.where(is_straight & (~is_barred | rams), side, cheapest)
@@ -99,7 +99,7 @@ class Detours:
     def _sees(self, pairs: Pairs, position: Column, ends: Column) -> Column:
         """(k, n), for (2, k, n) places. An obstacle that an agent stands in doesn't count."""
         who, entry = pairs
-        start = position.take(who, axis=1)
+        start = pick_rows(position, who)
         barred = self._index.bars(entry, start[:, None], ends.take(who, axis=2), _SIGHT_METRES)
         barred &= ~self._index.holds(entry, start)
         sees = np.ones(ends.shape[1:], bool)

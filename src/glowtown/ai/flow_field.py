@@ -8,13 +8,14 @@ neighbourhood in four. Now and then one is let run on, slowly, until it has pass
 is cheaper than all those before it, so wherever an agent stands, its direction leads downhill, onto ever newer ground.
 """
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from glowtown.ai.dijkstra import STEPS, Frontier, Graph, cells_of_nodes, nodes_at
 from glowtown.ai.grid import CLOSED, DIAGONAL_COST, DOOR, EDGE_MASK, HEMMED, SLAB, STRAIGHT_COST, WALL, Grid
-from glowtown.world.crowd import DOORWAY_SHIFT, LONG_AGO, Column, unit
+from glowtown.world.crowd import DOORWAY_SHIFT, LONG_AGO, Column, pick_rows, unit
 
 _SPAN = float(1 << 32)
 """Between one search's costs and the next's: more than any path costs."""
@@ -61,20 +62,11 @@ class FlowField:
         self._is_stale = self._is_complete = self._hurry = 0
         self._behind_tick = self.followed_tick = self._search_tick = LONG_AGO
 
-    def cells_to_go(self, cells: Column, tick: int) -> Column:
-        """For followers in these cells. Asking is what keeps the field fresh for them."""
-        cost = self.cost.take(cells)
+    def note_followers(self, dearest: float, tick: int) -> None:
+        """This is what keeps the field fresh, as far as the follower whose cell costs most."""
         self.followed_tick = tick
-        if cost.max() >= (self._far.ceiling if self._far else (1 - self._searches) * _SPAN):
+        if dearest >= (self._far.ceiling if self._far else (1 - self._searches) * _SPAN):
             self._behind_tick = tick
-        cost /= _SPAN
-        cells_left: Column = ((cost - np.floor(cost)) * (_SPAN / STRAIGHT_COST)).astype(np.float32)
-        return cells_left
-
-    def cells_between(self, cost: Column, other: Column) -> Column:
-        """How much dearer one cost is than another. Those of different searches count as equal."""
-        difference = cost - other
-        return np.where(np.abs(difference) < _SPAN / 2, difference / STRAIGHT_COST, 0)
 
     def hurry(self) -> None:
         """For a change that a patch may not mend, such as a long row of obstacles."""
@@ -182,6 +174,53 @@ class FlowField:
         return min(apart, default=self._grid.size + _JUMP_CELLS)
 
 
+class Followers:
+    """Who follows which field. Those of one field lie together, so that all can be steered in the same pass.
+
+    Arrays of cells have a place for each follower on their last axis.
+    """
+
+    def __init__(self, fields: Sequence[FlowField], ends: Column) -> None:
+        """`ends` says where each field's followers end."""
+        self._fields = fields
+        self._ends = ends
+        self._spans = [*itertools.starmap(slice, itertools.pairwise([0, *ends.tolist()]))]
+
+    def part(self, places: Column) -> "Followers":
+        """Some of them, in the same order."""
+        return Followers(self._fields, places.searchsorted(self._ends))
+
+    def company(self) -> Column:
+        """For each: how many follow the same field."""
+        counts = np.array([span.stop - span.start for span in self._spans])
+        return counts.repeat(counts)
+
+    def directions(self, cells: Column) -> Column:
+        return self._look_up([field.direction for field in self._fields], cells)
+
+    def costs(self, cells: Column) -> Column:
+        return self._look_up([field.cost for field in self._fields], cells)
+
+    def cells_to_go(self, cells: Column, tick: int) -> Column:
+        """Asking is what keeps the fields fresh. Each must have a follower."""
+        cost = self.costs(cells)
+        for field, span in zip(self._fields, self._spans, strict=True):
+            field.note_followers(cost[span].max(), tick)
+        cost /= _SPAN
+        cells_left: Column = ((cost - np.floor(cost)) * (_SPAN / STRAIGHT_COST)).astype(np.float32)
+        return cells_left
+
+    def _look_up(self, tables: list[Column], cells: Column) -> Column:
+        parts = [pick_rows(table, cells[..., span]) for table, span in zip(tables, self._spans, strict=True)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=-1)
+
+
+def cells_between(cost: Column, other: Column) -> Column:
+    """How much dearer one cost is than another. Those of different searches count as equal."""
+    difference = cost - other
+    return np.where(np.abs(difference) < _SPAN / 2, difference / STRAIGHT_COST, 0)
+
+
 def _patch_directions(grid: Grid, cost: Column, direction: Column, cell: int, supports: Column) -> None:
     """Search a square round one change afresh, toward the cells by which paths leave it. Costs are left as they are."""
     graph = grid.graph
@@ -211,32 +250,32 @@ def _patch_directions(grid: Grid, cost: Column, direction: Column, cell: int, su
 
 
 def follow(
-    grid: Grid, field: FlowField, cells: Column, within: Column, to_target: Column, sway: Column, tick: int
+    grid: Grid, followers: Followers, cells: Column, within: Column, to_target: Column, sway: Column, tick: int
 ) -> tuple[Column, Column, Column, Column, Column]:
     """Turns the field's steps from cell to cell into directions that don't look like a grid.
 
     Returns unit directions; who must cross a wall next; who is up against a solid one; and its cell and side.
     """
-    direction = field.direction.take(cells).astype(np.intp)
-    step = _STEPS.take(direction, axis=1)
-    ahead = cells + grid.offsets.take(direction)
+    direction = followers.directions(cells).astype(np.intp)
+    step = pick_rows(_STEPS, direction)
+    ahead = cells + pick_rows(grid.offsets, direction)
 
     # In the open, head for where the path will be a few cells on; or for the target, if the path makes no detour.
     aim = step.copy()
     further = ahead
     for weight in _LOOK_AHEAD:
-        next_direction = field.direction.take(further, mode="clip").astype(np.intp)
-        aim += (_STEPS * np.float32(weight)).take(next_direction, axis=1)
-        further = further + grid.offsets.take(next_direction)
+        next_direction = followers.directions(further).astype(np.intp)
+        aim += pick_rows(_STEPS * np.float32(weight), next_direction)
+        further = further + pick_rows(grid.offsets, next_direction)
     across, down = np.abs(to_target) / np.float32(grid.cell_metres)
     shortest = np.maximum(across, down) + np.minimum(across, down) * np.float32(DIAGONAL_COST / STRAIGHT_COST - 1)
     straight = unit(to_target)
     agreement = straight * step
-    direct = (field.cells_to_go(cells, tick) < shortest + _DETOUR_CELLS) & (agreement[0] + agreement[1] > 0.6)
+    direct = (followers.cells_to_go(cells, tick) < shortest + _DETOUR_CELLS) & (agreement[0] + agreement[1] > 0.6)
     aim = unit(aim)
     aim += (straight - aim) * (direct | (direction == 0))
 
-    hemmed = np.flatnonzero((grid.flags.take(cells) & HEMMED > 0) & (direction > 0))
+    hemmed = np.flatnonzero((pick_rows(grid.flags, cells) & HEMMED > 0) & (direction > 0))
     aim = swayed(aim, sway)
     cells, direction = cells.take(hemmed), direction.take(hemmed)
     ahead = grid.ahead(cells, direction)

@@ -8,7 +8,7 @@ from glowtown.ai.grid import DOOR, EDGE_BITS, HEMMED, HIGH_SIDE, LOW_SIDE, ROUGH
 from glowtown.ai.obstacles import SAFE_METRES, ObstacleIndex
 from glowtown.ai.terrain import Terrain
 from glowtown.core.arrays import Float3
-from glowtown.world.crowd import AGENT_RADIUS, DYING, GRAVITY, AgentTable, Column, Situation, length_of, unit
+from glowtown.world.crowd import AGENT_RADIUS, DYING, GRAVITY, AgentTable, Column, Situation, length_of, pick_rows, unit
 from glowtown.world.layers import Obstacles
 from glowtown.world.world import TICK_SECONDS
 
@@ -71,7 +71,7 @@ class Mover:
         """Returns the new positions, and sets layers and heights."""
         grid = terrain.grid
         cells, within = grid.locate(agents.position, agents.layer)
-        flags = grid.flags.take(cells)
+        flags = pick_rows(grid.flags, cells)
         contacts = self._find_contacts(agents, terrain.obstacles, cells, step) if terrain.obstacles.total else None
         self._known = self._known if terrain.obstacles.total else None
         if contacts:
@@ -99,12 +99,12 @@ class Mover:
         due = (self._clearance <= stride).nonzero()[0]
         self._clearance[due] = SAFE_METRES - _SLACK_METRES
         who, entry = index.pairs(cells.take(due))
-        rows = due.take(who)
-        position = agents.position.take(rows, axis=1)
+        rows = pick_rows(due, who)
+        position = pick_rows(agents.position, rows)
         gap, way = index.gaps(entry, position)
         gap -= np.float32(AGENT_RADIUS)
         np.minimum.at(self._clearance, rows, gap - np.float32(_SLACK_METRES))
-        if not len(rows := rows.take(near := (gap < stride.take(rows)).nonzero()[0])):
+        if not len(rows := rows.take(near := (gap < pick_rows(stride, rows)).nonzero()[0])):
             return None
         # One that an obstacle has come down on walks out of it freely.
         gap, way, position = gap.take(near), way.take(near, axis=1), position.take(near, axis=1)
@@ -184,7 +184,7 @@ def _stop_at_walls(
     rows: Column = (flags & (by_sides[0] | by_sides[1]) > 0).nonzero()[0]
     if not len(rows):
         return rows
-    place, wanted, layer = agents.position.take(rows, axis=1), moved.take(rows, axis=1), agents.layer.take(rows)
+    place, wanted, layer = (pick_rows(column, rows) for column in (agents.position, moved, agents.layer))
     for axis in (0, 1):
         _slide(grid, place, layer, wanted[axis], axis)
     moved[0, rows], moved[1, rows] = place[0], place[1]

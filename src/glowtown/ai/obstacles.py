@@ -6,7 +6,7 @@ import numpy as np
 
 from glowtown.ai.grid import BODY, DRESSING, Grid
 from glowtown.core.arrays import differs_from_previous, expand, runs
-from glowtown.world.crowd import AGENT_METRES, AGENT_RADIUS, STEP_METRES, Column
+from glowtown.world.crowd import AGENT_METRES, AGENT_RADIUS, STEP_METRES, Column, length_of, pick_rows
 from glowtown.world.layers import Obstacles
 
 SAFE_METRES = 0.86
@@ -68,21 +68,29 @@ class ObstacleIndex:
         return cells, np.concatenate([removed.layer[gone], added.layer[new]])[is_bulky][first]
 
     def pairs(self, cells: Column) -> Pairs:
-        who, place = expand(self.counts.take(cells))
-        return Pairs(who, self._starts.take(cells).take(who) + place)
+        who, place = expand(pick_rows(self.counts, cells))
+        return Pairs(who, pick_rows(pick_rows(self._starts, cells), who) + place)
 
     def bulky_pairs(self, cells: Column) -> Pairs:
         who, entry = self.pairs(cells)
         kept = self.barriers.take(entry).nonzero()[0]
         return Pairs(who.take(kept), entry.take(kept))
 
+    def distances(self, entry: Column, point: Column) -> Column:
+        """How far each of (2, ..., n) points is from its obstacle."""
+        shape = pick_rows(self.shapes, entry)
+        beyond = np.abs(_to_local(shape, point))
+        beyond[0] -= shape[4]
+        beyond[1] -= shape[5]
+        distances: Column = length_of(np.maximum(beyond, 0, out=beyond)) - shape[6]
+        return distances
+
     def gaps(self, entry: Column, point: Column) -> tuple[Column, Column]:
-        """How far each of (2, n) points is from its obstacle, and the unit way out. Inside its core there is no way."""
-        shape = self.shapes.take(entry, axis=1)
+        """The `distances`, and the unit ways out. Inside an obstacle's core there is no way."""
+        shape = pick_rows(self.shapes, entry)
         local = _to_local(shape, point)
         away = local - np.minimum(np.maximum(local, -shape[4:6]), shape[4:6])
-        squares = away * away
-        distance = np.sqrt(squares[0] + squares[1])
+        distance = length_of(away)
         away /= distance + _TINY
         way = np.empty_like(away)
         way[0] = away[0] * shape[2] - away[1] * shape[3]
@@ -94,44 +102,47 @@ class ObstacleIndex:
 
         It looks for an axis that separates the two: the obstacle's own, one across the move, or the way to either end.
         """
-        shape = self.shapes.take(entry, axis=1)
+        shape = pick_rows(self.shapes, entry)
         half_x, half_z, reach = shape[4], shape[5], shape[6] + np.float32(radius)
         (ax, az), (bx, bz) = _to_local(shape, start), _to_local(shape, end)
-        is_clear = (np.minimum(ax, bx) >= half_x + reach) | (np.maximum(ax, bx) <= -half_x - reach)
-        is_clear |= (np.minimum(az, bz) >= half_z + reach) | (np.maximum(az, bz) <= -half_z - reach)
+        wide, deep = half_x + reach, half_z + reach
+        is_clear = (np.minimum(ax, bx) >= wide) | (np.maximum(ax, bx) <= -wide)
+        is_clear |= (np.minimum(az, bz) >= deep) | (np.maximum(az, bz) <= -deep)
         dx, dz = bx - ax, bz - az
         width = half_x * np.abs(dz) + half_z * np.abs(dx) + reach * np.sqrt(dx * dx + dz * dz)
         is_clear |= np.abs(ax * dz - az * dx) > width
-        for x, z, way in (ax, az, 1), (bx, bz, -1):
-            out_x, out_z = (
-                x - np.minimum(np.maximum(x, -half_x), half_x),
-                z - np.minimum(np.maximum(z, -half_z), half_z),
-            )
-            is_clear |= (out_x * out_x + out_z * out_z >= reach * reach) & ((out_x * dx + out_z * dz) * way >= 0)
+        if not is_clear.all():
+            left, back, squared_reach = -half_x, -half_z, reach * reach
+            for x, z, leaves in (ax, az, np.greater_equal), (bx, bz, np.less_equal):
+                out_x = x - np.minimum(np.maximum(x, left), half_x)
+                out_z = z - np.minimum(np.maximum(z, back), half_z)
+                is_clear |= (out_x * out_x + out_z * out_z >= squared_reach) & leaves(out_x * dx + out_z * dz, 0)
         barred: Column = ~is_clear
         return barred
 
     def holds(self, entry: Column, point: Column) -> Column:
-        inside: Column = self.gaps(entry, point)[0] <= 0
+        inside: Column = self.distances(entry, point) <= 0
         return inside
 
     def are_clear(self, start: Column, end: Column, layer: Column, radius: float, posts: bool = False) -> Column:
         """Whether a circle can move between each pair of (2, n) places. An obstacle that holds either doesn't count."""
         clear = np.ones(start.shape[1], bool)
-        if not self.total:
+        if not (self.total and len(clear)):
             return clear
         span = end - start
-        samples = (np.sqrt(span[0] * span[0] + span[1] * span[1]) / _SAMPLE_METRES).astype(np.intp) + 2
-        line, step = expand(samples)
-        points = start[:, line] + span[:, line] * (step / (samples[line] - 1)).astype(np.float32)
-        cells = self._grid.locate(self._grid.onto_map(points), layer[line])[0].clip(0, self._grid.size - 1)
+        gaps = (length_of(span) / _SAMPLE_METRES).astype(np.intp) + 1
+        line, step = expand(gaps + 1)
+        points = span.take(line, axis=1) * (step / gaps.take(line)).astype(np.float32) + start.take(line, axis=1)
+        cells = self._grid.locate(self._grid.onto_map(points), layer.take(line))[0]
+        cells = np.minimum(np.maximum(cells, 0), self._grid.size - 1)
         fresh = differs_from_previous(line, cells)
         who, entry = self.pairs(cells[fresh]) if posts else self.bulky_pairs(cells[fresh])
         if len(who):
-            line = line[fresh][who]
-            met = self.bars(entry, start[:, line], end[:, line], radius).nonzero()[0]
-            line, entry = line[met], entry[met]
-            clear[line[~(self.holds(entry, start[:, line]) | self.holds(entry, end[:, line]))]] = False
+            line = line[fresh].take(who)
+            ends = np.array([start, end]).take(line, axis=2)
+            if len(met := self.bars(entry, ends[0], ends[1], radius).nonzero()[0]):
+                holds = self.holds(entry.take(met), ends.take(met, axis=2).swapaxes(0, 1))
+                clear[line.take(met)[~(holds[0] | holds[1])]] = False
         return clear
 
     def are_free(self, position: Column, layer: Column, radius: float) -> Column:
@@ -139,7 +150,7 @@ class ObstacleIndex:
         is_free = np.ones(position.shape[1], bool)
         if self.total:
             who, entry = self.pairs(self._grid.locate(position, layer)[0])
-            is_free[who[self.gaps(entry, position[:, who])[0] < radius]] = False
+            is_free[who[self.distances(entry, position.take(who, axis=1)) < radius]] = False
         return is_free
 
     def reach_round(self, x: float, z: float, cell: int) -> float:

@@ -62,12 +62,12 @@ class Paths:
         grid = self._grid
         if not all(grid.covers(*end) and not grid.water[grid.cell_at(*end)] for end in (start, goal)):
             return None
-        firsts = np.array(self._terrain.waypoints.entries(*start))
+        firsts = self._terrain.waypoints.entries(*start)
         frontier = self._search_from(tuple(self._terrain.waypoints.entries(*goal)))
         limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
-        while not frontier.cost[firsts].any() and frontier.least_tentative_cost < limit:
+        while not any(map(frontier.cost.item, firsts)) and frontier.least_tentative_cost < limit:
             frontier.expand()
-        cell = firsts.item(frontier.cost[firsts].argmin())
+        cell = min(firsts, key=frontier.cost.item)
         if frontier.cost[cell] >= limit:
             return None
         points = [start, *self._waypoints(cell, start.layer, frontier.direction), goal]
@@ -155,11 +155,13 @@ class Paths:
         grid = self._grid
         along = unit(ends - starts)
         aside = (swayed(along, np.ones(1)) - along) * _CLEARANCE
-        origins, tips = (grid.onto_map(np.concatenate([e - aside, e, e + aside], axis=1)) for e in (starts, ends))
+        both = np.array([starts, ends])
+        origins, tips = grid.onto_map(np.concatenate([both - aside, both, both + aside], axis=2))
         layers = np.full(origins.shape[1], layer)
         clear = np.asarray(grid.is_clear(origins, tips, layers).reshape(3, -1).all(axis=0))
         obstacles = self._terrain.obstacles
-        clear[clear] = obstacles.are_clear(starts[:, clear], ends[:, clear], layers, _SLIM_METRES, posts=True)
+        starts, ends = starts.compress(clear, axis=1), ends.compress(clear, axis=1)
+        clear[clear] = obstacles.are_clear(starts, ends, layers, _SLIM_METRES, posts=True)
         return clear
 
 

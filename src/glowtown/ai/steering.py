@@ -5,14 +5,16 @@ to its target, seeks it directly once it is close, or wanders. That aim is bent 
 then limits its speed and adds a sidestep. The result is a desired velocity and heading, which `movement` applies.
 """
 
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from glowtown.ai.avoidance import DensityGrid, Neighbours
-from glowtown.ai.flow_field import FlowField, follow, swayed
+from glowtown.ai.flow_field import FlowField, Followers, follow, swayed
 from glowtown.ai.grid import CLUTTERED, ROUGH, WALL
 from glowtown.ai.terrain import Terrain
 from glowtown.core.arrays import differs_from_previous
@@ -36,7 +38,22 @@ _OTHER_LAYER_METRES = 30.0
 _SIGHT_METRES = 0.05
 _MOST_WARY = 400
 _WARY_TICKS = 20
-"""If more than so many are near obstacles, only those who have lately met one look for a way round."""
+"""If more than so many on one field are near obstacles, only those who have lately met one look for a way round."""
+
+
+class _Chase(NamedTuple):
+    """Some agents of a slice, and what they are after."""
+
+    order: Order
+    rows: Column
+    target: Column
+    """The nearest of the order's to each."""
+    offset: Column
+    """(2, n): the way to it."""
+    distance: Column
+    is_close: Column
+    shelter: Column
+    """By target."""
 
 
 @dataclass(eq=False)
@@ -71,14 +88,17 @@ class Steering:
         agents = self._agents
         orders = self._situation.orders
         idle = self._is_up.copy()
+        pursuers: list[tuple[Order, Column]] = []
         for key, order in {order.key: order for order in orders if len(order.targets)}.items():
             hunters = reduce(np.logical_or, [self._hunters(each) for each in orders if each.key == key])
-            self._pursue(hunters, order)
+            pursuers.append((order, hunters.nonzero()[0]))
             idle &= ~hunters
         if len(self._situation.noises):
             lured = idle & (agents.lured_until > self._tick)
-            self._pursue(lured, noise_order(self._situation))
+            pursuers.append((noise_order(self._situation), lured.nonzero()[0]))
             idle &= ~lured
+        if chases := [self._chase(order, rows) for order, rows in pursuers if len(rows)]:
+            self._pursue(chases)
         if idle.any():
             self._wander(np.flatnonzero(idle))
 
@@ -134,31 +154,31 @@ class Steering:
         rest = random * np.float32(37) + np.float32(self._tick % (1 << 20) / 400)
         self._pace[rows] = (rest - np.floor(rest) > 0.25) * np.float32(_AMBLE)
 
-    def _pursue(self, members: Column, order: Order) -> None:
-        rows = np.flatnonzero(members)
-        if not len(rows):
-            return
+    def _chase(self, order: Order, rows: Column) -> _Chase:
         chosen = slice(None) if len(rows) == len(self._agents) else rows
-        position, sway, layer = (
-            pick_rows(each, chosen) for each in (self._agents.position, self._sway, self._agents.layer)
-        )
-        target, offset = _nearest(position, layer, order)
+        target, offset = _nearest(pick_rows(self._agents.position, chosen), self._agents.layer[chosen], order)
         distance = length_of(offset)
         shelter = self._shelter_of(order)
-        close = np.flatnonzero(distance < _CLOSE_METRES + max(order.targets[:, 3].max(), shelter.max()))
+        is_close = distance < _CLOSE_METRES + max(order.targets[:, 3].max(), shelter.max())
+        return _Chase(order, rows, target, offset, distance, is_close, shelter)
+
+    def _pursue(self, chases: list[_Chase]) -> None:
+        """All in one pass, since most of its cost is the same for a few agents as for thousands."""
+        order, rows, target, offset, distance, is_close, shelter = _joined(chases)
+        chosen = slice(None) if len(chases) == 1 and len(rows) == len(self._agents) else rows
+        ends = np.array([len(chase.rows) for chase in chases]).cumsum()
+        close = is_close.nonzero()[0]
+        ramming = close[:0]
         if terrain := self._terrain:
-            grid = terrain.grid
-            close = close[layer[close] == np.take(order.layers, target[close])]
+            close = close[self._agents.layer[rows[close]] == np.take(order.layers, target[close])]
             if len(close):
-                start = position[:, close]
-                end = grid.onto_map(start + offset[:, close])
-                is_clear = grid.is_clear(start, end, layer[close])
-                close = close[is_clear & terrain.obstacles.are_clear(start, end, layer[close], _SIGHT_METRES)]
+                close = close[self._have_way(terrain, rows[close], offset[:, close])]
             is_far = np.ones(len(rows), bool)
             is_far[close] = False
-            aim = self._follow(terrain, self._field_for(order.key), rows, chosen, offset, is_far)
+            followers = Followers([self._field_for(chase.order.key) for chase in chases], ends)
+            aim, ramming = self._follow(terrain, followers, rows, chosen, offset, is_far)
         else:
-            aim = unit(swayed(offset, sway))
+            aim = unit(swayed(offset, self._sway[chosen]))
         self._pace[chosen] = 1
         if len(close):
             aim[:, close] = unit(offset[:, close])
@@ -166,7 +186,18 @@ class Steering:
         self._aim[0, chosen], self._aim[1, chosen] = aim
         if shelter.any():
             is_sheltered = (shelter > 0) & (np.array(order.parties) != 0)
-            self._ram(rows[close[is_sheltered[target[close]] & ~self._attacks[rows[close]]]])
+            ramming = np.append(ramming, close[is_sheltered[target[close]] & ~self._attacks[rows[close]]])
+            ramming = ramming[ends.searchsorted(ramming, "right").argsort(kind="stable")]  # blows land chase by chase
+        self._ram(rows[ramming])
+
+    def _have_way(self, terrain: Terrain, rows: Column, offset: Column) -> Column:
+        """Whether nothing stands between each and the end of its offset."""
+        start = self._agents.position.take(rows, axis=1)
+        end = terrain.grid.onto_map(start + offset)
+        layer = self._agents.layer.take(rows)
+        is_clear: Column = terrain.obstacles.are_clear(start, end, layer, _SIGHT_METRES)
+        is_clear &= terrain.grid.is_clear(start, end, layer)
+        return is_clear
 
     def _shelter_of(self, order: Order) -> Column:
         """For each target that stands on an obstacle, or is one: how far that reaches from it."""
@@ -177,12 +208,18 @@ class Steering:
         return reaches
 
     def _follow(
-        self, terrain: Terrain, field: FlowField, rows: Column, chosen: slice | Column, offset: Column, is_far: Column
-    ) -> Column:
-        """Returns their aims. Those who are far from their targets attack what the field leads through."""
+        self,
+        terrain: Terrain,
+        followers: Followers,
+        rows: Column,
+        chosen: slice | Column,
+        offset: Column,
+        is_far: Column,
+    ) -> tuple[Column, Column]:
+        """Returns their aims, and which of them ram. Those who are far off attack what the field leads through."""
         agents = self._agents
         cells, within, sway = (pick_rows(each, chosen) for each in (self._cells, self._within, self._sway))
-        aim, at_gaps, battering, walls, sides = follow(terrain.grid, field, cells, within, offset, sway, self._tick)
+        aim, at_gaps, battering, walls, sides = follow(terrain.grid, followers, cells, within, offset, sway, self._tick)
         self._leeway[rows[at_gaps]] = 0
         if len(battering):
             kept = is_far[battering]
@@ -190,16 +227,16 @@ class Steering:
             is_far[battering] = False
         near = ((terrain.grid.flags.take(cells) & CLUTTERED > 0) & is_far).nonzero()[0]
         if len(near) > _MOST_WARY:
-            near = near[agents.bump_tick.take(rows.take(near)) > self._tick - _WARY_TICKS]
-        if len(near):
-            own = rows.take(near)
-            place = agents.position.take(own, axis=1), agents.layer.take(own), cells.take(near)
-            lost, aims, rams = terrain.detours.steer(field, *place, aim.take(near, axis=1))
-            aim[:, near[lost]] = aims
-            self._leeway[own[lost]] = 0
-            self._aim[:, own[lost]] = aims
-            self._ram(own[lost[rams]])
-        return aim
+            has_bumped = agents.bump_tick.take(rows.take(near)) > self._tick - _WARY_TICKS
+            near = near[has_bumped | (followers.part(near).company() <= _MOST_WARY)]
+        if not len(near):
+            return aim, near
+        own = rows.take(near)
+        place = agents.position.take(own, axis=1), agents.layer.take(own), cells.take(near)
+        lost, aims, rams = terrain.detours.steer(followers.part(near), *place, aim.take(near, axis=1))
+        aim[:, near[lost]] = aims
+        self._leeway[own[lost]] = 0
+        return aim, near[lost[rams]]
 
     def _close_in(self, rows: Column, distance: Column, target: Column, order: Order) -> None:
         """For those with nothing between them and their target."""
@@ -258,6 +295,22 @@ def noise_order(situation: Situation) -> Order:
     return Order(
         key="noise", hordes=(), chase=True, targets=noises, parties=[0] * len(noises), layers=situation.noise_layers
     )
+
+
+def _joined(chases: list[_Chase]) -> _Chase:
+    """As if one order had all of their targets."""
+    if len(chases) == 1:
+        return chases[0]
+    orders, rows, targets, *others = zip(*chases, strict=True)
+    firsts = itertools.accumulate([len(order.targets) for order in orders], initial=0)
+    order = replace(
+        orders[0],
+        targets=np.concatenate([order.targets for order in orders]),
+        parties=[party for order in orders for party in order.parties],
+        layers=[layer for order in orders for layer in order.layers],
+    )
+    columns = rows, [target + next(firsts) for target in targets], *others
+    return _Chase(order, *(np.concatenate(column, axis=-1) for column in columns))
 
 
 def _nearest(position: Column, layer: Column, order: Order) -> tuple[Column, Column]:

@@ -33,6 +33,8 @@ class Terrain:
         grid = self.grid
         targets = zip(order.targets.tolist(), order.layers, strict=True)
         goals = {cell for (x, _, z, _), layer in targets if layer >= 0 for cell in self.waypoints.entries(x, z, layer)}
+        if not order.supports:
+            return sorted(goals), []
         layer, x, y, side = np.array(order.supports, np.intp).reshape(-1, 4).T
         inside = (y + 1) * grid.stride + x + 1 + grid.shifts[layer]
         cells = np.concatenate([inside, inside + grid.offsets[side + 1]])

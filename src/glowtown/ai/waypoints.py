@@ -21,6 +21,7 @@ _SPOTS = np.array(
 ).T
 _SIDES = np.array([(-1, 0, 1, 0), (0, 1, 0, -1)], np.float32)
 _MOST_RINGS = 12
+_MOST_KEPT = 1024
 
 
 class Waypoints:
@@ -30,6 +31,9 @@ class Waypoints:
         reach = np.float32(grid.cell_metres / 2 - _WALL_METRES)
         self._spots = _SPOTS * reach
         self._gate_spots = np.array(_SHARES, np.float32) * reach
+        self._entries: dict[tuple[float, float, int], list[int]] = {}
+        """A target that stands still is asked about in every tick."""
+        self._layout = grid.layout_revision
 
     def anchors(self, cells: Column, layer: Column | int) -> Column:
         """(2, ...), in metres."""
@@ -77,6 +81,15 @@ class Waypoints:
         own = grid.cell_at(x, z, layer)
         if not grid.is_cluttered[own]:
             return [own]
+        if self._layout != grid.layout_revision or len(self._entries) > _MOST_KEPT:
+            self._layout = grid.layout_revision
+            self._entries.clear()
+        if (x, z, layer) not in self._entries:
+            self._entries[x, z, layer] = self._find_entries(x, z, layer, own)
+        return self._entries[x, z, layer]
+
+    def _find_entries(self, x: float, z: float, layer: int, own: int) -> list[int]:
+        grid = self._grid
         point = np.array([[x], [z]], np.float32)
         rings = min(int(self._index.reach_round(x, z, own) / grid.cell_metres) + 1, _MOST_RINGS)
         steps = np.arange(-rings, rings + 1) * grid.cell_metres

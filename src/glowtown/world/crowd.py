@@ -1,5 +1,6 @@
 """The agents of every horde, as columns: what an AI back end is told and tells about them, and what is drawn."""
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
@@ -16,6 +17,8 @@ DOORWAY_SHIFT = 4
 """From a side's bit in `Ground.walls` to the bit for its doorway."""
 LONG_AGO = -(10**8)
 """A tick."""
+_IS_WEB = sys.platform == "emscripten"
+_MANY = 256
 _TINY = np.array(1e-12, np.float32)
 
 Float32s = NDArray[np.float32]
@@ -120,7 +123,17 @@ class AgentTable:
 
 
 def pick_rows(column: Column, rows: slice | Ints) -> Column:
-    return column[..., rows] if isinstance(rows, slice) else column.take(rows, axis=-1)
+    """Along the last axis, in the quickest way. The rows must be in range.
+
+    Natively that is a `take` that doesn't check them. In WebAssembly, indexing is three times as fast as any `take`.
+    """
+    if isinstance(rows, slice):
+        return column[..., rows]
+    if _IS_WEB and column.ndim == 1:
+        return np.asarray(column[rows])
+    if _IS_WEB and column.ndim == 2 and rows.size > _MANY:
+        return np.array([line[rows] for line in column])
+    return column.take(rows, axis=-1, mode="wrap")
 
 
 def length_of(pairs: Column) -> Column:
