@@ -645,7 +645,8 @@ class Entity(Handle, Posed):
 
     def _whereabouts(self) -> tuple[Entities, int | None]:
         entities = self._runtime.entities
-        return entities, entities.row_of(self._id)
+        row = self._rows.get(self._number)
+        return entities, entities.row_of(self._id) if row is None else row
 
     def _pin_shown_values(self, keys: Collection[str]) -> None:
         """A weight or a uniform that was never set is tweened from what the model or the shader gives it."""

@@ -11,9 +11,10 @@ local host, next, unpack, wrap = host, next, table.unpack, coroutine.wrap
 local MOST_COPIES <const> = 32768 -- they count against the scripts' memory
 local MOST_NUMBERS <const> = 4000 -- in one call of Python
 local FARTHEST_SQUARED <const> = 1e17 -- safely within what Python allows
+local PLAIN <const> = 0 -- as in wire.lua
 local RADIANS = math.pi / 180
 
--- A copy is a list of the position, the rotation, and the entity's row. Without a row, it may only be read.
+-- A copy is a list of the position, the rotation, and the entity's row.
 local ROW <const> = 8
 local NO_COPY = {}
 local withheld = setmetatable({}, {__index = function() return NO_COPY end})
@@ -70,10 +71,10 @@ end
 
 local function fetch(_, proxy)
   if count >= MOST_COPIES then poses.reset() end
-  local _, row, is_free, x, y, z, i, j, k, w = host("pose", numbers[proxy])
-  if not w then return NO_COPY end
-  local copy = {x, y, z, i, j, k, w, is_free and row}
-  if not proxies[row] then count = count + 1 end
+  local form, row, x, y, z, i, j, k, w = host("pose", numbers[proxy])
+  if form ~= PLAIN then return NO_COPY end
+  local copy = w and {x, y, z, i, j, k, w, row} or NO_COPY
+  if proxies[row] then fetched[proxies[row]] = nil else count = count + 1 end
   fetched[proxy], proxies[row] = copy, proxy
   return copy
 end
@@ -149,11 +150,11 @@ local bound = {} -- by name, and then by proxy
 -- A method works after a dot or a colon.
 local function binder(name, method)
   return function(cache, proxy)
-    cache[proxy] = function(first, second, third, fourth)
+    cache[proxy] = function(first, ...)
       if rawequal(first, proxy) then
-        if not method(proxy, second, third, fourth) then ordinary(proxy, name)(second, third, fourth) end
-      elseif not method(proxy, first, second, third) then
-        ordinary(proxy, name)(first, second, third)
+        if not method(proxy, ...) then ordinary(proxy, name)(...) end
+      elseif not method(proxy, first, ...) then
+        ordinary(proxy, name)(first, ...)
       end
     end
     return cache[proxy]

@@ -11,9 +11,10 @@ import numpy as np
 from glowtown.core.poses import POSITION, ROTATION
 from glowtown.scripting.bindings.objects import Operations
 from glowtown.scripting.bindings.wire import PLAIN, Reply
-from glowtown.world.entities import Entities
+from glowtown.world.entities import POSE_BYTES, Entities
 from glowtown.world.moved_rows import MovedRows
 
+_read_pose = struct.Struct("7d").unpack_from
 _FEW_NUMBERS = 60
 """Up to here, a loop is quicker than NumPy."""
 
@@ -32,7 +33,8 @@ class LuaPoses:
     def __init__(self, objects: Mapping[int, Any]) -> None:
         """`objects` are those that Lua has proxies for."""
         self.lent = set[int]()
-        """The rows that Lua may have copies of."""
+        """The rows that Lua may have copies of, or has been refused."""
+        self._refused = set[int]()
         self._objects = objects
         self._entities = Entities()
         self._moved: MovedRows = self._entities.watch_moves()
@@ -48,6 +50,9 @@ class LuaPoses:
         if not self._moved:
             return []
         stale = self.lent.intersection(self._moved.take_each())
+        if self._refused:
+            stale = {row for row in stale if not (row in self._refused and self._entities.has_family(row))}
+            self._refused -= stale
         self.lent -= stale
         return list(stale)
 
@@ -61,9 +66,10 @@ class LuaPoses:
         elif not self.lent:
             self._moved.clear()
         self.lent.add(row)
-        # Moving one of a family changes the others' poses, or its own within its parent.
-        is_free = row not in entities.parents and row not in entities.children
-        return PLAIN, row, is_free, *entities.poses[row, :7].tolist()
+        if entities.has_family(row):  # moving it changes the others' poses, or its own within its parent
+            self._refused.add(row)
+            return PLAIN, row
+        return PLAIN, row, *_read_pose(entities.pose_bytes, row * POSE_BYTES)
 
     def _take(self, part: slice, *numbers: Any) -> None:
         """For each entity: its row, and then that part of its pose."""

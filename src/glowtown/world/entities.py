@@ -173,7 +173,8 @@ class Entities:
         rows = np.array(self.rows(), np.intp)
         for moved in self._watchers:
             moved.add_batch(rows)
-        self.rows_by_id.clear()
+        for index in (self.rows_by_id, self.parents, self.children):
+            index.clear()
 
     def remove(self, row: int) -> None:
         """Any children that it still has stay where they are."""
@@ -337,6 +338,9 @@ class Entities:
         if pose != self.bones[row]:
             self.bones[row] = pose
             self._follow_parents(self.family(row))
+
+    def has_family(self, row: int) -> bool:
+        return row in self.parents or row in self.children
 
     def ancestors(self, row: int) -> Iterator[int]:
         while row in self.parents:
