@@ -261,3 +261,11 @@ def test_an_endless_loop_over_a_group_is_charged_for_its_size(tmp_path):
     with pytest.raises(GlowtownError, match="ran too long"):
         game.step()
     assert 40 < first.position.x < 60
+
+
+def test_a_plain_look_counts_as_a_change_as_any_other_does_since_replays_check_that_count():
+    game = glowtown.Game()
+    for options in ({}, {"visible": True}, {"colour": "red"}):
+        before = internals(game).entities.revision
+        game.spawn("box", **options)
+        assert internals(game).entities.revision == before + 2

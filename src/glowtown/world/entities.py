@@ -159,7 +159,8 @@ class Entities:
         row = self.rows_by_id[entity_id] = self._free.pop()
         self.ids[row] = entity_id
         self._components[row] = {"look": plain_look(named)} if named else {}
-        self._note_change(row)
+        self.revision += 2 if named else 1  # as if its look were set afterwards: replays check this count
+        self.revisions[row] = self.revision
         _write_pose(self.pose_bytes, row * POSE_BYTES, *pose)
         _write_pose(self._before_bytes, row * POSE_BYTES, *pose)
         if model is not None:
