@@ -95,8 +95,11 @@ def pandai(count: int, ticks: int) -> Iterator[float]:
         world.remove_ai_char(str(index))
 
 
-def in_browser(count: int, ticks: int = 300) -> list[float]:
-    """With drawing stopped. A page has only a wall clock, so its thread's time is read from outside after each tick."""
+def in_browser(count: int, ticks: int = 300, at_once: int = 1) -> list[float]:
+    """With drawing stopped. A page has only a wall clock, so its thread's time is read from outside.
+
+    That is done after every `at_once` ticks, and each reading adds about a millisecond to them.
+    """
     sys.path.insert(0, str(TESTS))
     from web.browser import Game, chromium, plain_server
 
@@ -111,11 +114,11 @@ def in_browser(count: int, ticks: int = 300) -> list[float]:
             game.python(f"exec({code!r}, globals())")
             (session := page.context.new_cdp_session(page)).send("Performance.enable")
             totals = []
-            for _ in range(ticks + 1):
-                game.python("next(run)")
+            for _ in range(ticks // at_once + 1):
+                game.python(f"[next(run) for _ in range({at_once})]")
                 metrics = session.send("Performance.getMetrics")["metrics"]
                 totals += [metric["value"] * 1000 for metric in metrics if metric["name"] == "ThreadTime"]
-    return np.diff(totals).tolist()
+    return (np.diff(totals) / at_once).tolist()
 
 
 def show(name: str, times: list[float]) -> float:

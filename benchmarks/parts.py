@@ -132,6 +132,7 @@ HEADLINE: dict[str, tuple[Callable[[Run], None], int]] = {
 # These print tables of their own.
 OTHERS = {
     "hordes": ("horde.py", "--browser"),
+    "queries": ("queries.py",),
     "physics": ("physics.py",),
     "looks": ("looks.py",),
     "calls": ("script_calls.py",),

@@ -143,7 +143,7 @@ class Entities:
         return self.rows_by_id.get(entity_id)
 
     def watch_moves(self) -> MovedRows:
-        """A reader's own note of each row that is added, removed or posed, or whose family changes, from now on."""
+        """A reader's own note of each row that is added, removed, posed, shown or hidden, or whose family changes."""
         self._watchers.append(moved := MovedRows(self._just_placed, self._readers))
         return moved
 
