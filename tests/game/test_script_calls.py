@@ -267,5 +267,7 @@ def test_a_plain_look_counts_as_a_change_as_any_other_does_since_replays_check_t
     game = glowtown.Game()
     for options in ({}, {"visible": True}, {"colour": "red"}):
         before = internals(game).entities.revision
-        game.spawn("box", **options)
+        entity = game.spawn("box", **options)
         assert internals(game).entities.revision == before + 2
+        entity.model = "sphere"  # its animation, and its look
+        assert internals(game).entities.revision == before + 4

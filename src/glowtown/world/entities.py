@@ -245,9 +245,8 @@ class Entities:
         self.set(row, name, with_fields(settings, checked_values))
 
     def show(self, row: int, model: object) -> None:
-        """Gives it another model, or with None leaves it without one."""
+        """Gives it another model, or with None leaves it without one. Set its look next, which counts the change."""
         self.visuals.show(row, model)
-        self._note_change(row)
         self._tell_watchers(row)
 
     def play(self, row: int, playback: Playback | None) -> None:
