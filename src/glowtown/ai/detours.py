@@ -60,9 +60,7 @@ class Detours:
         neighbours = cells + grid.offsets[1:5, None]
         own = self._waypoints.anchors(cells, layer)
         anchors = self._waypoints.anchors(neighbours, layer)
-        gates, barrier = self._waypoints.gates(
-            np.broadcast_to(cells, neighbours.shape), layer, _SIDES.repeat(len(cells), 1)
-        )
+        gates, barrier = self._waypoints.gates(cells[None], layer, _SIDES)
         places = np.concatenate([anchors, gates, own[:, None]], axis=1)
         sees = self._sees(self._index.bulky_pairs(cells), position, places)
         is_open = grid.edges.take(cells) >> EDGE_BITS * _SIDES & (CLOSED | LINK) == 0
@@ -93,7 +91,9 @@ class Detours:
             (goes_on & sees_gate[side, everyone], side + 4),
             (is_home | is_trapped, 8),
         )
-        chosen = np.select([rule for rule, _ in rules], [place for _, place in rules], nearest)
+        chosen = nearest
+        for rule, place in reversed(rules):  # the first that holds wins, as in np.select, which is far slower
+            chosen = np.where(rule, place, chosen)
         return places[:, chosen, everyone] - position, rams | is_led_in | is_trapped
 
     def _sees(self, pairs: Pairs, position: Column, ends: Column) -> Column:

@@ -240,9 +240,8 @@ class Grid:
         if self.origin:
             position = np.clip(position - np.float32(self.origin), 1.5 * self._cell, self._far[0, 0] - 1.5 * self._cell)
         corner = np.floor(position / self._cell)
-        whole = corner.astype(np.intp)
-        cells = whole[1] * self._stride
-        cells += whole[0]
+        whole = corner.astype(np.int32)  # processors convert and multiply these several at a time
+        cells = (whole[1] * self.stride + whole[0]).astype(np.intp, copy=False)
         cells += (self.shifts + self._first_cell).take(layer) if self.has_layers else self._first_cell
         corner *= self._cell
         return cells, position - corner
