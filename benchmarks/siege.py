@@ -167,7 +167,7 @@ def in_chromium(project: Path, seconds: int = 5) -> float:
         page.goto(address)
         game = Game(page).settle(5)
         page.evaluate("window.stepped = performance.now()")
-        page.wait_for_function("window.nextFrame", polling=100)
+        page.wait_for_function("!!window.nextFrame", polling=100)
         game.python("setattr(game._runtime.client_script, 'quality', 'high')")
         game.python(f"game.step({TICKS_TO_THE_HEIGHT} - game._runtime.steps)")
         page.mouse.move(0.3 * SIZE[0], 0.4 * SIZE[1])

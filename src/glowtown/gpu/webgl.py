@@ -28,6 +28,8 @@ _BINDINGS = {"vertices": "ARRAY_BUFFER", "indices": "ELEMENT_ARRAY_BUFFER", "uni
 _SCALARS = {"float": "FLOAT", "byte": "BYTE", "ubyte": "UNSIGNED_BYTE"}
 _DEPTH_TESTS = {"nearer": "LEQUAL", "farther": "GREATER", "always": "ALWAYS"}
 _SHRINKING = {"nearest": "NEAREST", "linear": "LINEAR", "bilinear": "LINEAR_MIPMAP_NEAREST"}
+_CLEARING = Pipeline(ProgramId(0), ())
+"""Its state lets both colour and depth be written."""
 
 
 class _Context:
@@ -66,6 +68,14 @@ class WebGLDevice:
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
         self._applied: PipelineId | None = None
+        # A call into JavaScript costs far more than a comparison, so what is already set is not set again.
+        self._program: ProgramId | None = None
+        self._switched: dict[ProgramId, tuple[float, ...]] = {}
+        self._state: tuple[object, ...] = (None,) * 6
+        self._scissor: tuple[int, int, int, int] | None = None
+        self._vertex_array: Any = None
+        self._uniforms: BufferId | None = None
+        self._written: BufferId | None = None
         self._bound_textures: dict[int, TextureId] = {}
         self._flat_textures: set[int] = set()
         unmasked = gl.getExtension("WEBGL_debug_renderer_info")
@@ -84,19 +94,20 @@ class WebGLDevice:
         buffer = gl.createBuffer()
         # The first binding fixes a buffer's kind. Binding indices would also change the current vertex array.
         gl.bindVertexArray(None)
+        self._vertex_array = None
         gl.bindBuffer(binding := getattr(gl, _BINDINGS[kind]), buffer)
         gl.bufferData(binding, max(size, 4), gl.DYNAMIC_DRAW if kind == "uniforms" else gl.STATIC_DRAW)
         return BufferId(self._own((buffer, gl.deleteBuffer)))
 
     def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
         if data.size:
-            self._gl.bindBuffer(self._gl.COPY_WRITE_BUFFER, self._object(buffer))
+            self._write_to(buffer)
             self._gl.bufferSubData(self._gl.COPY_WRITE_BUFFER, offset, _typed_array(data))
 
     def copy_buffer(self, source: BufferId, destination: BufferId, size: int) -> None:
         gl = self._gl
         gl.bindBuffer(gl.COPY_READ_BUFFER, self._object(source))
-        gl.bindBuffer(gl.COPY_WRITE_BUFFER, self._object(destination))
+        self._write_to(destination)
         gl.copyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, 0, size)
 
     def read_buffer(self, buffer: BufferId, size: int) -> bytes:
@@ -198,6 +209,7 @@ class WebGLDevice:
             delete(part)
         self._pipelines.pop(PipelineId(resource), None)
         self._switches.pop(PipelineId(resource), None)
+        self._switched.pop(ProgramId(resource), None)
         self._unchecked.discard(resource)
         self._flat_textures.discard(resource)
         if target := self._targets.pop(TargetId(resource), None):
@@ -210,14 +222,16 @@ class WebGLDevice:
         gl = self._gl
         gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
         gl.viewport(0, 0, *size)
-        gl.depthMask(True)
-        gl.colorMask(True, True, True, True)
         if clear:
+            self._clip(None)
+            self._set_state(_CLEARING)
             gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT)
         for name, texture in textures.items():
-            if self._bound_textures.get(unit := device.SAMPLERS.index(name)) != texture:
+            if self._bound_textures.get(unit := device.UNITS[name]) != texture:
                 self._bind_texture(unit, texture)
-        gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
+        if uniforms != self._uniforms:
+            self._uniforms = uniforms
+            gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, self._object(uniforms))
         self._applied = None
 
     def draw(self, draw: Draw) -> None:
@@ -230,16 +244,15 @@ class WebGLDevice:
         key = draw.pipeline, draw.vertices, draw.indices, draw.instances
         if key not in self._vertex_arrays:
             self._vertex_arrays[key] = self._make_vertex_array(draw)
-        gl.bindVertexArray(self._vertex_arrays[key])
-        if draw.scissor:
-            gl.enable(gl.SCISSOR_TEST)
-            gl.scissor(*draw.scissor)
+        if self._vertex_arrays[key] is not self._vertex_array:
+            self._vertex_array = self._vertex_arrays[key]
+            gl.bindVertexArray(self._vertex_array)
+        if draw.scissor != self._scissor:
+            self._clip(draw.scissor)
         if draw.indices is None:
             gl.drawArraysInstanced(gl.TRIANGLES, draw.first, draw.count, draw.instance_count)
         else:
             gl.drawElementsInstanced(gl.TRIANGLES, draw.count, gl.UNSIGNED_INT, 4 * draw.first, draw.instance_count)
-        if draw.scissor:  # it would also limit clearing and copying
-            gl.disable(gl.SCISSOR_TEST)
 
     def read_pixels(self, target: TargetId) -> Bytes:
         gl = self._gl
@@ -260,6 +273,7 @@ class WebGLDevice:
             logs = [*map(gl.getShaderInfoLog, shaders), gl.getProgramInfoLog(linked)]
             raise device.ShaderError("\n".join(map(str, logs)))
         gl.useProgram(linked)
+        self._program = program
         self._applied = None
         for unit, name in enumerate(device.SAMPLERS):
             if location := gl.getUniformLocation(linked, name):
@@ -305,24 +319,54 @@ class WebGLDevice:
 
     def _blit(self, source: Any, destination: Any, size: Size, depth: bool = False) -> None:
         gl = self._gl
+        self._clip(None)
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source)
         gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
         gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT * depth, gl.NEAREST)
 
+    def _write_to(self, buffer: BufferId) -> None:
+        if buffer != self._written:
+            self._written = buffer
+            self._gl.bindBuffer(self._gl.COPY_WRITE_BUFFER, self._object(buffer))
+
+    def _clip(self, scissor: tuple[int, int, int, int] | None) -> None:
+        """A scissor is left on from draw to draw. It would also limit clearing and copying, so those lift it."""
+        gl = self._gl
+        if bool(scissor) != bool(self._scissor):
+            (gl.enable if scissor else gl.disable)(gl.SCISSOR_TEST)
+        if scissor:
+            gl.scissor(*scissor)
+        self._scissor = scissor
+
     def _apply(self, pipeline_id: PipelineId) -> None:
         gl = self._gl
         pipeline = self._pipelines[pipeline_id]
-        gl.useProgram(self._object(pipeline.program))
-        if switches := self._switches.get(pipeline_id):
-            gl.uniform1fv(*switches)
-        if not self._applied or pipeline.state != self._pipelines[self._applied].state:
-            (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
-            (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
-            gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
-            gl.depthMask(pipeline.depth_write)
-            gl.colorMask(*[pipeline.colour_write] * 4)
-            gl.frontFace(gl.CW if pipeline.clockwise else gl.CCW)
+        if pipeline.program != self._program:
+            self._program = pipeline.program
+            gl.useProgram(self._object(pipeline.program))
+        if pipeline_id in self._switches and self._switched.get(pipeline.program) != pipeline.switches:
+            self._switched[pipeline.program] = pipeline.switches
+            gl.uniform1fv(*self._switches[pipeline_id])
+        if pipeline.state != self._state:
+            self._set_state(pipeline)
         self._applied = pipeline_id
+
+    def _set_state(self, pipeline: Pipeline) -> None:
+        gl = self._gl
+        depth_test, depth_write, colour_write, cull_back_faces, blend, clockwise = self._state
+        self._state = pipeline.state
+        if pipeline.depth_test != depth_test:
+            gl.depthFunc(getattr(gl, _DEPTH_TESTS[pipeline.depth_test]))
+        if pipeline.depth_write != depth_write:
+            gl.depthMask(pipeline.depth_write)
+        if pipeline.colour_write != colour_write:
+            gl.colorMask(*[pipeline.colour_write] * 4)
+        if pipeline.cull_back_faces != cull_back_faces:
+            (gl.enable if pipeline.cull_back_faces else gl.disable)(gl.CULL_FACE)
+        if pipeline.blend != blend:
+            (gl.enable if pipeline.blend else gl.disable)(gl.BLEND)
+        if pipeline.clockwise != clockwise:
+            gl.frontFace(gl.CW if pipeline.clockwise else gl.CCW)
 
     def _make_vertex_array(self, draw: Draw) -> Any:
         gl = self._gl
