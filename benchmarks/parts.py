@@ -135,6 +135,8 @@ OTHERS = {
     "queries": ("queries.py",),
     "physics": ("physics.py",),
     "looks": ("looks.py",),
+    "siege": ("siege.py",),
+    "siege-web": ("siege.py", "--browser"),
     "calls": ("script_calls.py",),
     "coop": ("coop.py",),
     "editor": ("editor.py",),

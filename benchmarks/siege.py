@@ -57,17 +57,13 @@ AS_A_CARD = """{
     const request = requestAnimationFrame;
     window.requestAnimationFrame = (each) => (window.stepped ? (window.nextFrame = each) : request(each));
 }"""
-STEP_A_SECOND = f"""async () => {{
-    const canvas = document.querySelector("canvas");
-    for (let frame = 0; frame < {FRAME_RATE}; frame++) {{
-        for (const [code, from] of [["KeyA", 0], ["KeyD", {FRAME_RATE // 2}]]) {{
-            const type = frame === from ? "keydown" : frame === from + {FRAME_RATE // 2 - 1} ? "keyup" : "";
-            if (type) canvas.dispatchEvent(new KeyboardEvent(type, {{ code, bubbles: true }}));
-        }}
+STEP_HALF_A_SECOND = f"""async () => {{
+    for (let frame = 0; frame < {FRAME_RATE // 2}; frame++) {{
         nextFrame((window.stepped += 1000 / {FRAME_RATE}));
         await new Promise((resolve) => setTimeout(resolve));
     }}
 }}"""
+KEYS = "KeyA", "KeyD"
 
 
 class Card(OpenGLDevice):
@@ -105,9 +101,8 @@ class Screen:
         """A second of stepping to and fro. It keeps to the clock, since sound is mixed by that."""
         began = time.perf_counter()
         for frame in range(FRAME_RATE):
-            is_early = frame < FRAME_RATE / 2
-            keys = [Button("KeyA", is_early), Button("KeyD", not is_early)]
-            self.frame(*keys * (frame % (FRAME_RATE // 2) == 0))
+            half, frames_in = divmod(frame, FRAME_RATE // 2)
+            self.frame(*[] if frames_in else [Button(KEYS[1 - half], False), Button(KEYS[half], True)])
             time.sleep(max(began + (frame + 1) / FRAME_RATE - time.perf_counter(), 0))
 
 
@@ -151,7 +146,8 @@ def on_the_desktop(project: Path, device: OpenGLDevice, seconds: int = 8) -> tup
     overlay.frame = timed
     cores = [milliseconds(screen.fight, time.process_time) / 1000 for _ in range(seconds)]
     screen.session.close()
-    return statistics.mean(hud_times), statistics.median(cores)
+    each_second = [hud_times[first : first + FRAME_RATE] for first in range(0, len(hud_times), FRAME_RATE)]
+    return statistics.median(map(statistics.mean, each_second)), statistics.median(cores)
 
 
 def in_chromium(project: Path, seconds: int = 5) -> float:
@@ -178,7 +174,13 @@ def in_chromium(project: Path, seconds: int = 5) -> float:
             metrics = session.send("Performance.getMetrics")["metrics"]
             return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
 
-        cores = [milliseconds(lambda: page.evaluate(STEP_A_SECOND), thread_seconds) / 1000 for _ in range(3 + seconds)]
+        def fight() -> None:
+            for key in KEYS:
+                page.keyboard.down(key)
+                page.evaluate(STEP_HALF_A_SECOND)
+                page.keyboard.up(key)
+
+        cores = [milliseconds(fight, thread_seconds) / 1000 for _ in range(3 + seconds)]
         game.wait(f"glowtown.ticks > {TICKS_TO_THE_HEIGHT + 30 * seconds}")
     return statistics.median(cores[3:])
 
@@ -226,24 +228,27 @@ def print_row(work: str, figure: float, target: float, unit: str) -> None:
     print(f"| {work} | {figure:.2f} {unit} | | | {target:.2g} {unit} | {result} |", flush=True)
 
 
+def print_growth(project: Path, device: Card) -> None:
+    print("\n| A frame with | Usual | Ten times as many | Growth |\n|---|---|---|---|")
+    for fill, count in ((materials, 50), (tweens, 500), (texts, 100)):
+        usual, large = (frame_milliseconds(fill, each, project, device) for each in (count, 10 * count))
+        print(f"| {count} {fill.__name__} | {usual:.2f} ms | {large:.2f} ms | {large / usual:.1f} x |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--browser", action="store_true", help="also play the siege in Chromium")
+    parser.add_argument("--browser", action="store_true", help="play the siege in Chromium instead")
     options = parser.parse_args()
-    device = card()
     print("| Work | Glowtown | Rival | Ratio | Target | Result |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         project = staged(Path(folder, "siege"))
-        hud, cores = on_the_desktop(project, device)
-        print_row("Last Light's HUD, a frame", hud, 1, "ms")
-        print_row("Last Light's siege, on the desktop", cores, 1 / 3, "cores")
         if options.browser:
             print_row("Last Light's siege, in Chromium", in_chromium(project), 1, "cores")
-        print("\n| A frame with | Usual | Ten times as many | Growth |\n|---|---|---|---|")
-        project = with_pictures(Path(folder, "empty"), 500)
-        for fill, count in ((materials, 50), (tweens, 500), (texts, 100)):
-            usual, large = (frame_milliseconds(fill, each, project, device) for each in (count, 10 * count))
-            print(f"| {count} {fill.__name__} | {usual:.2f} ms | {large:.2f} ms | {large / usual:.1f} x |", flush=True)
+            return
+        hud, cores = on_the_desktop(project, device := card())
+        print_row("Last Light's HUD, a frame", hud, 1, "ms")
+        print_row("Last Light's siege, on the desktop", cores, 1 / 3, "cores")
+        print_growth(with_pictures(Path(folder, "empty"), 500), device)
 
 
 if __name__ == "__main__":

@@ -31,7 +31,7 @@ class UiInput:
     A finger presses "MouseLeft"."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # many are made in each frame, and a frozen one takes four times as long
 class Widget:
     """One call on `Ui`, with its arguments checked."""
 
@@ -56,7 +56,7 @@ class UiImage:
     mipmaps: bool = True
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class MapMark:
     at: tuple[float, float]
     colour: tuple[float, ...]
@@ -77,7 +77,7 @@ class MapView:
     marks: Sequence[MapMark]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class UiBatch:
     image: UiImage
     clip: Box

@@ -81,16 +81,17 @@ class EntityPainter:
 
     def clearance(self, snapshot: Snapshot, eye: Float3, above: float) -> float:
         """How far the eye is from the nearest entity that reaches above a height."""
-        high = [_NO_SPHERES]
+        high = []
         for group in snapshot.entities:
             model = self._gpu_model(group.model) if isinstance(group.model, Asset) else None
             if not (kept := self._high.get(group)) or kept[0] != (model, above):
                 spheres = _spheres(group, model)
                 kept = self._high[group] = (model, above), spheres[:, spheres[1] + spheres[4] > above]
-            high.append(kept[1])
-        x, y, z, _, reach = np.concatenate(high, axis=1)
-        if not len(reach):
+            if kept[1].size:
+                high.append(kept[1])
+        if not high:
             return math.inf
+        x, y, z, _, reach = np.concatenate(high, axis=1)
         return float((np.sqrt((x - eye[0]) ** 2 + (y - eye[1]) ** 2 + (z - eye[2]) ** 2) - reach).min())
 
     def paint(self, drawing: Pass, batches: ModelBatches) -> list[Floats]:
@@ -99,7 +100,7 @@ class EntityPainter:
             self._frame = self._gather(drawing.snapshot)
         seconds = drawing.snapshot.seconds
         shows_all = not drawing.is_shadow
-        visible = visible_spheres(drawing.matrix, self._frame.spheres).tobytes()
+        visible = visible_spheres(drawing.matrix, self._frame.spheres).tobytes() if self._frame.batches else b""
         end = 0
         for laid in self._frame.batches:
             flags = visible[end : (end := end + len(laid.rows))]

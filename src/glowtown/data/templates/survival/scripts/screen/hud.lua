@@ -136,7 +136,7 @@ function hud.draw(night, me)
   draw_map(player.position)
   draw_players(night)
   draw_kit(me)
-  draw_touch_buttons()
+  if client.input.device == "touch" then draw_touch_buttons() end
   local text, colour = objective(night)
   look.caption(text, "top", objective_y(), look.is_short() and 20 or 24, colour)
   if me.health == 0 then look.caption("You are down. A friend can help you up", "centre", 70, 22, look.RED) end
