@@ -33,12 +33,13 @@ def parse_colour(colour: str | Iterable[float]) -> tuple[float, float, float, fl
     if isinstance(colour, str):
         return _parse_written(colour)
     try:
-        parts = [float(part) for part in colour]
+        parts = (*map(float, colour),)
+        red, green, blue, opacity = (*parts, 1.0) if len(parts) == 3 else parts
+        if 0 <= red <= 1 and 0 <= green <= 1 and 0 <= blue <= 1 and 0 <= opacity <= 1:
+            return red, green, blue, opacity
     except (TypeError, ValueError):
-        parts = []
-    if len(parts) not in (3, 4) or not all(0 <= part <= 1 for part in parts):
-        raise ValueError(f'A colour is a name, "#rrggbb", or three or four numbers from 0 to 1, not {colour!r}.')
-    return parts[0], parts[1], parts[2], parts[3] if len(parts) == 4 else 1.0
+        pass
+    raise ValueError(f'A colour is a name, "#rrggbb", or three or four numbers from 0 to 1, not {colour!r}.')
 
 
 def has_alpha(colour: str | Sequence[float]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from glowtown.core import checks
 from glowtown.core.colour import parse_colour
+from glowtown.core.fields import with_fields
 from glowtown.core.poses import POSITION, ROTATION, SCALE, slerp
 from glowtown.world.entities import Entities
 
@@ -15,6 +16,8 @@ Numbers: TypeAlias = tuple[float, ...]
 TABLES = "shader_values", "morphs"
 """A key within one of these is "TABLE.NAME"."""
 _POSE_PARTS = {"position": POSITION, "rotation": ROTATION, "scale": SCALE}
+_SHARES = frozenset({"colour", "opacity", "glow"})
+"""These run from 0 to 1."""
 _HOPS = ((0.0, 0.4, 1.0), (0.6, 0.2, 0.25), (0.9, 0.1, 0.06))
 """Of a bounce: the middle of each hop, half its length, and its height."""
 
@@ -74,7 +77,7 @@ class Tweens:
     def advance(self) -> list[int]:
         """Returns the entities that it has carried along."""
         carried = []
-        for entity, tweens in list(self._running.items()):
+        for entity, tweens in self._running.copy().items():
             row = self._entities.row_of(entity)
             for tween in tweens:
                 tween.elapsed += 1
@@ -83,7 +86,7 @@ class Tweens:
                     carried += [entity] * ("position" in tween.spans)
                 if row is None or tween.elapsed >= tween.ticks:
                     tween.end()
-            if not any(tween.spans for tween in tweens):
+            if not tweens[-1].spans and not any(tween.spans for tween in tweens):
                 del self._running[entity]
         return carried
 
@@ -137,7 +140,9 @@ class Tweens:
                 changes.setdefault(table, dict(getattr(entities.get(row, "look"), table)))[name] = value
             else:
                 changes[key] = value
-        if changes:
+        if changes and not is_last and _SHARES.issuperset(changes):  # `_between` has kept these in range
+            entities.set(row, "look", with_fields(entities.get(row, "look"), changes))
+        elif changes:
             entities.change(row, "look", **changes)
 
 
@@ -146,7 +151,7 @@ def _between(key: str, start: Numbers, end: Numbers, share: float) -> Numbers:
     if key == "rotation":
         return slerp(start, end, share)
     values = [a + (b - a) * share for a, b in zip(start, end, strict=True)]
-    if key in ("colour", "opacity", "glow"):
+    if key in _SHARES and not 0 <= min(values) <= max(values) <= 1:
         return tuple([min(max(value, 0.0), 1.0) for value in values])
     if key == "scale" and min(start + end) >= 0:  # or it would be mirrored for a moment
         return tuple([max(value, 0.0) for value in values])
