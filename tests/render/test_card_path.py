@@ -27,6 +27,8 @@ from glowtown.render.camera.view import View
 from glowtown.render.frame_block import BLOCK_BYTES
 from glowtown.render.instances import CORNER, UNIT_SQUARE
 from glowtown.render.materials import ArtSource
+from glowtown.render.models import batches
+from glowtown.render.models.animation import Animator
 from glowtown.render.overlay import Hud
 from glowtown.render.quality import QUALITIES
 from glowtown.render.renderer import Renderer, Scene
@@ -103,6 +105,25 @@ def picture_of(device, jobs, game, quality, pipelines=None, scale=1, hud=None, v
         renderer.update(snapshot := runtime.simulation.snapshot(), wait=True)
         renderer.draw(Scene(snapshot, view, hud), target, SIZE, scale)
     return Image.fromarray(device.read_pixels(target))
+
+
+def test_a_frame_poses_a_model_once_for_all_its_passes_and_reuses_its_draws(card, jobs, game, monkeypatch):
+    game.spawn("bar.glb", position=(12, 1, 12), animation="bend")
+    runtime = internals(game)
+    runtime.models.manager.wait(runtime.models.on_show(runtime.simulation.world, []))
+    renderer = Renderer(card, runtime.simulation.city, jobs, QUALITIES["medium"])
+    target = card.create_target(*SIZE, 1)
+    calls = []
+    for owner, name in ((Animator, "texels"), (batches, "_model_draws")):
+        real = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, name=name, real=real: calls.append(name) or real(*given))
+    card.draw = lambda each: None
+    for _ in range(3):
+        calls.clear()
+        game.step()
+        renderer.update(snapshot := runtime.simulation.snapshot(), wait=True)
+        renderer.draw(Scene(snapshot, ABOVE), target, SIZE)
+    assert calls == ["texels"]
 
 
 def test_nothing_compiles_in_play_but_a_games_own_shader_when_it_is_given(card, game):
