@@ -68,14 +68,9 @@ class WebGLDevice:
         self._targets: dict[TargetId, _Target] = {}
         self._vertex_arrays: dict[tuple[int | None, ...], Any] = {}
         self._applied: PipelineId | None = None
-        # A call into JavaScript costs far more than a comparison, so what is already set is not set again.
-        self._program: ProgramId | None = None
         self._switched: dict[ProgramId, tuple[float, ...]] = {}
-        self._state: tuple[object, ...] = (None,) * 6
-        self._scissor: tuple[int, int, int, int] | None = None
-        self._vertex_array: Any = None
-        self._uniforms: BufferId | None = None
-        self._written: BufferId | None = None
+        """The values that each program holds."""
+        self._forget_state()
         self._bound_textures: dict[int, TextureId] = {}
         self._flat_textures: set[int] = set()
         unmasked = gl.getExtension("WEBGL_debug_renderer_info")
@@ -89,6 +84,19 @@ class WebGLDevice:
         gl.enable(gl.DEPTH_TEST)
         gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA)
 
+    def _forget_state(self) -> None:
+        """A call into JavaScript costs far more than a comparison, so within a frame nothing is set twice.
+
+        Between frames, another device may have used the context.
+        """
+        self._program: ProgramId | None = None
+        self._state: tuple[object, ...] = (None,) * 6
+        self._vertex_array: Any = None
+        self._uniforms: BufferId | None = None
+        self._scissor: tuple[int, int, int, int] | None = None
+        self._gl.disable(self._gl.SCISSOR_TEST)
+        self._has_shown = False
+
     def create_buffer(self, kind: device.BufferKind, size: int) -> BufferId:
         gl = self._gl
         buffer = gl.createBuffer()
@@ -101,13 +109,13 @@ class WebGLDevice:
 
     def write_buffer(self, buffer: BufferId, data: NDArray[Any], offset: int = 0) -> None:
         if data.size:
-            self._write_to(buffer)
+            self._gl.bindBuffer(self._gl.COPY_WRITE_BUFFER, self._object(buffer))
             self._gl.bufferSubData(self._gl.COPY_WRITE_BUFFER, offset, _typed_array(data))
 
     def copy_buffer(self, source: BufferId, destination: BufferId, size: int) -> None:
         gl = self._gl
         gl.bindBuffer(gl.COPY_READ_BUFFER, self._object(source))
-        self._write_to(destination)
+        gl.bindBuffer(gl.COPY_WRITE_BUFFER, self._object(destination))
         gl.copyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, 0, 0, size)
 
     def read_buffer(self, buffer: BufferId, size: int) -> bytes:
@@ -220,6 +228,9 @@ class WebGLDevice:
         self, target: TargetId | None, size: Size, uniforms: BufferId, textures: Textures, clear: bool = True
     ) -> None:
         gl = self._gl
+        if self._has_shown:
+            self._forget_state()
+        self._has_shown = target is None
         gl.bindFramebuffer(gl.FRAMEBUFFER, None if target is None else self._targets[target].drawn)
         gl.viewport(0, 0, *size)
         if clear:
@@ -323,11 +334,6 @@ class WebGLDevice:
         gl.bindFramebuffer(gl.READ_FRAMEBUFFER, source)
         gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, destination)
         gl.blitFramebuffer(0, 0, *size, 0, 0, *size, gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT * depth, gl.NEAREST)
-
-    def _write_to(self, buffer: BufferId) -> None:
-        if buffer != self._written:
-            self._written = buffer
-            self._gl.bindBuffer(self._gl.COPY_WRITE_BUFFER, self._object(buffer))
 
     def _clip(self, scissor: tuple[int, int, int, int] | None) -> None:
         """A scissor is left on from draw to draw. It would also limit clearing and copying, so those lift it."""
