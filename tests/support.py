@@ -92,7 +92,8 @@ def make_project(folder, files, drawing=None):
     level = {"map": "map.png" if drawing else ""} | files.get("level.json", {})
     for name, content in ({"game.toml": 'title = "Test"'} | files | {"level.json": level}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(textwrap.dedent(content) if isinstance(content, str) else json.dumps(content))
+        text = textwrap.dedent(content) if isinstance(content, str) else json.dumps(content)
+        (folder / name).write_text(text, "utf-8", newline="")
     if drawing:
         save_map(folder, drawing)
     return folder

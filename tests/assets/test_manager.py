@@ -22,6 +22,8 @@ from glowtown.core.jobs import drain
 from glowtown.hosts.game import internals
 from glowtown.mesh.pose import bounds_of
 
+needs_signals = pytest.mark.skipif(os.name == "nt", reason="Windows can't pause a process")
+
 
 @pytest.fixture(autouse=True)
 def empty_cache(monkeypatch, tmp_path):
@@ -81,6 +83,7 @@ def test_repeated_requests_share_one_load(game, started):
     assert len(started) == 1
 
 
+@needs_signals
 def test_higher_priorities_start_first_and_asking_again_can_raise_one(game, tmp_path, started):
     started.signal = signal.SIGSTOP
     handles = {name: game.load_model(save_box(tmp_path, name).name, priority=n) for n, name in enumerate("abcd")}
@@ -92,6 +95,7 @@ def test_higher_priorities_start_first_and_asking_again_can_raise_one(game, tmp_
         handle.cancel()
 
 
+@needs_signals
 def test_cancelling_kills_the_worker_and_asking_again_starts_afresh(game, started):
     started.signal = signal.SIGSTOP
     crate = game.load_model("crate.obj")
@@ -124,6 +128,7 @@ def test_a_load_goes_on_when_only_its_handle_is_kept(tmp_path):
     assert model_of(crate.wait()).parts
 
 
+@needs_signals
 def test_closing_a_game_fails_its_running_queued_and_later_loads(game, tmp_path, started):
     started.signal = signal.SIGSTOP
     handles = [game.load_model(save_box(tmp_path, name).name) for name in "abc"]
@@ -162,10 +167,11 @@ def test_a_changed_file_reloads_and_a_broken_save_keeps_the_last_good_model(game
     wait_until(lambda: crate.state and bounds_of(model_of(crate))[1, 1] == 7, "the shape changes")
 
 
-@pytest.mark.parametrize(("fault", "cause"), [(signal.SIGSTOP, "got stuck"), (signal.SIGKILL, "crashed")])
+@needs_signals
+@pytest.mark.parametrize(("fault", "cause"), [("SIGSTOP", "got stuck"), ("SIGKILL", "crashed")])
 def test_an_importer_that_hangs_or_dies_gives_an_error_and_the_next_import_works(tmp_path, started, fault, cause):
     mount = archive.locate(str(save_box(tmp_path, "crate"))).mount
-    request, started.signal = ModelRequest("", ImportOptions(), mount, "crate.obj"), fault
+    request, started.signal = ModelRequest("", ImportOptions(), mount, "crate.obj"), signal.Signals[fault]
     pool = Workers(patience_seconds=0.3)
     with pytest.raises(glowtown.GlowtownError, match=f"crate.obj: .*{cause}"):
         drain(DesktopConverter(pool).convert(request, mount.read_optional))

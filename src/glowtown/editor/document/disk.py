@@ -87,6 +87,9 @@ class Disk:
         written = {places[path]: data for path, data in files.items() if data is not None}
         # On Windows, two spellings of a path are equal.
         write_together(written | {places[path]: None for path in files if places[path] not in written})
+        for place in written:
+            if any(data is None and places[path] == place for path, data in files.items()):
+                next(each for each in place.parent.iterdir() if each == place).rename(place)
 
 
 class Reader:

@@ -290,8 +290,9 @@ def _folders_above(path: str) -> list[str]:
 
 
 def _spelt_as_the_project(usage: Usage, path: str) -> str:
-    """So that "Assets/" is never made beside "assets/"."""
-    known = {folder.lower(): folder for folder in usage.folders}
+    """So that "Assets/" is never made beside "assets/", even one that an unsaved move has emptied."""
+    emptied = [folder for file in usage.moved_away for folder in _folders_above(file)]
+    known = {folder.lower(): folder for folder in (*emptied, *usage.folders)}
     above = next((folder for folder in _folders_above(path) if folder.lower() in known), "")
     return known[above.lower()] + path[len(above) :] if above else path
 

@@ -42,6 +42,7 @@ class Usage:
         assets = document.assets()
         self.folders = assets["folder"]
         self.files = [path for kind, paths in assets.items() if kind != "folder" for path in paths]
+        self.moved_away = [path for path, data in document._state.files.items() if data is None]
         self._exact = set(self.files)
         self._spelling = {caseless(path): path for path in self.files}
 
