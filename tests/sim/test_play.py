@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import ONE_HOUSE, SHELLS, VILLAGE, simulate
 
@@ -52,6 +52,7 @@ def test_moving_diagonally_is_no_faster_and_running_is():
 
 
 @given(st.integers(0, 10**6))
+@example(1_000_000)  # it steps from the stairs toward a shelf that has no headroom
 def test_nobody_crosses_a_standing_wall_or_water_at_any_speed(seed):
     city, random = simulate("...... .HHHS. .HHHS. .HHH~. .~~~~. ......").city, np.random.default_rng(seed)
     for wall in range(len(city.walls)):

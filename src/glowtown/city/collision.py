@@ -59,8 +59,10 @@ class Surroundings:
             new_x, new_z = self._pushed_out(x + dx / steps, y, z + dz / steps, radius, step)
             if self._meets_flight(new_x, y, new_z, step) and not self._meets_flight(x, y, z, step):
                 break
+            ground = self.ground(new_x, y, new_z, step)
+            if ground > y and ground + BODY_METRES > self.ceiling(new_x, y, new_z, _FOOT_METRES):
+                break
             x, z = new_x, new_z
-            ground = self.ground(x, y, z, step)
             if ground > y or (is_grounded and ground >= y - step):
                 y = ground
         return x, y, z
@@ -97,8 +99,10 @@ class Surroundings:
         boxes = self._in_the_way(y, step)
         # The nearest box pushes first, or the corners where boxes join would snag a body sliding past.
         for _ in range(min(len(boxes) + 1, 6) if boxes else 0):
-            gap, away_x, away_z = min(_gap(box, x, z) for box in boxes)
-            if gap >= radius - 1e-9 or not (away_x or away_z):
+            # One that the body is already inside can't push it, and mustn't keep the others from doing so.
+            gaps = (each for box in boxes if (each := _gap(box, x, z))[1] or each[2])
+            gap, away_x, away_z = min(gaps, default=(radius, 0.0, 0.0))
+            if gap >= radius - 1e-9:
                 break
             x, z = x + away_x * (radius - gap), z + away_z * (radius - gap)
         return x, z
