@@ -56,7 +56,7 @@ class Clearings:
     def meeting(self, box: Floats) -> Floats:
         """Those that overlap a (2, 3) box."""
         boxes = self.boxes
-        return np.asarray(boxes[((boxes[:, 0] < box[1]) & (boxes[:, 1] > box[0])).all(axis=1)])
+        return boxes[((boxes[:, 0] < box[1]) & (boxes[:, 1] > box[0])).all(axis=1)] if len(boxes) else boxes
 
     def cover(self, boxes: Floats) -> Bools:
         """Which of (n, 2, 3) boxes overlap any."""

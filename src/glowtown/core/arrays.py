@@ -22,13 +22,14 @@ def float3(row: Floats) -> Float3:
 
 def starts_of(counts: Ints) -> Ints:
     """Where each group begins when groups of these sizes lie end to end."""
-    starts: Ints = counts.cumsum(dtype=np.intp) - counts.astype(np.intp)
+    counts = counts.astype(np.intp, copy=False)
+    starts: Ints = np.add.accumulate(counts) - counts
     return starts
 
 
 def expand(counts: Ints) -> tuple[Ints, Ints]:
     """For groups of these sizes, every member's group and its place in it: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
-    group = np.arange(len(counts)).repeat(counts.astype(np.intp))
+    group = np.arange(len(counts)).repeat(counts.astype(np.intp, copy=False))
     place = np.arange(len(group))
     place -= starts_of(counts).take(group)
     return group, place

@@ -17,7 +17,7 @@ from glowtown.city.dressing.modelling import DETAILS, SPECK, Shape
 from glowtown.city.dressing.placement import dress
 from glowtown.city.dressing.shapes import shape_of, stand_in
 from glowtown.city.dressing.state import already_dressed, as_it_stands
-from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, SIGNS, THING, Kind, Things, are_held_up
+from glowtown.city.dressing.things import ARE_SOLID, FIRST_INDOORS, RAW_THING, SIGNS, THING, Kind, Things, are_held_up
 from glowtown.city.geometry.beyond import WOODS_CELLS
 from glowtown.city.interior.furniture import furniture_of
 from glowtown.city.model import CHUNK_CELLS, CityModel, FloorState
@@ -76,7 +76,6 @@ _COARSER = _SHAPES[:, [*DETAILS[1:], SPECK]].ravel()
 _OUTLINES = np.where(np.isin([*Kind], SIGNS)[:, None], _SHAPES[:, -1:], _SHAPES).ravel()
 """By shape: what will do for its shadow, or its reflection."""
 _ARE_NEEDED = ARE_SOLID | (np.arange(len(Kind)) == Kind.STAIR_HEAD)
-_RAW = np.dtype(f"V{THING.itemsize}")  # as plain bytes, rows are copied many times faster
 
 
 class _Chunk(NamedTuple):
@@ -225,7 +224,7 @@ def _survey(
 ) -> _Survey:
     """Each piece of `furniture` counts for so much of its size as its `prominence` says."""
     view = drawing.view
-    things = np.concatenate([part.view(_RAW) for part in (*parts.values(), furniture)]).view(THING)
+    things = np.concatenate([part.view(RAW_THING) for part in (*parts.values(), furniture)]).view(THING)
     offset = things["position"] - np.array(view.eye, np.float32)
     distances = np.sqrt(np.einsum("ij,ij->i", offset, offset)) + np.float32(0.01)
     extents = apparent_sizes(things) * np.float32(drawing.pixels) / distances
@@ -283,7 +282,7 @@ def _select(survey: _Survey, frustum: Frustum, triangles: Ints, budget: int, fur
 
 
 def _take(things: Things, rows: Ints) -> Things:
-    return things.view(_RAW)[rows].view(THING)
+    return things.view(RAW_THING)[rows].view(THING)
 
 
 def _instance_rows(things: Things, reach: Floats) -> Floats:
@@ -420,7 +419,9 @@ class DressingPainter:
             )
 
         by_floor = {floor: there(floor) for floor in sorted(self._furnished)}
-        things = np.concatenate([np.empty(0, _RAW), *(each.view(_RAW) for each in by_floor.values())]).view(THING)
+        things = np.concatenate([np.empty(0, RAW_THING), *(each.view(RAW_THING) for each in by_floor.values())]).view(
+            THING
+        )
         if not (self._culls_furniture and by_floor):
             return things, np.ones(len(things))
         shares = [

@@ -34,6 +34,7 @@ def place_shop_fronts(site: Site) -> list[Things]:
             colour=shop_colours(city, building),
             floor=city.walls.floor[wall],
             wall=wall,
+            cells=cells,
         )
         parts.append(things[is_door | (is_front & (site.pick(8, "awnings", lot) > 0))])
     return parts

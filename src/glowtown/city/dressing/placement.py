@@ -9,7 +9,7 @@ import numpy as np
 
 from glowtown.city.dressing.fronts import place_shop_fronts
 from glowtown.city.dressing.site import Site
-from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, make_things
+from glowtown.city.dressing.things import QUARTER_TURN, Kind, Things, facing, in_order, make_things
 from glowtown.city.geometry.beyond import WOODS_CELLS, lay_out
 from glowtown.city.interior.stairs import Stairs, place_stairs
 from glowtown.city.model import ALONG, OUTWARD, SIDE_START, CityModel, Rectangles, Side
@@ -70,8 +70,10 @@ def dress(city: CityModel, x: int, y: int, width: int, height: int) -> Job[Thing
     parts = []
     for done, place in enumerate(placers):
         yield done / len(placers)
-        parts += place(site)
-    return np.concatenate(parts)
+        for index, part in enumerate(place(site)):
+            part["rule"] = done * len(Side) + index
+            parts.append(part)
+    return in_order(parts)
 
 
 def kerbs(site: Site, side: int) -> tuple[Ints, Ints]:
@@ -122,7 +124,7 @@ def place_lamps(site: Site) -> list[Things]:
         cells = cells[~site.read(site.kept_clear, cells)]
         # At the end of its cell, a post passes between two awnings.
         place, inward, fits = _on_kerbs(site, cells, side, 1 - _LAMP_INSET_METRES / site.cell, _LAMP_INSET_METRES)
-        parts.append(make_things(Kind.LAMP, place[fits], turn=_turn_toward(inward[fits])))
+        parts.append(make_things(Kind.LAMP, place[fits], turn=_turn_toward(inward[fits]), cells=cells[fits]))
     return parts
 
 
@@ -141,7 +143,7 @@ def place_cars(site: Site) -> list[Things]:
         place += (left + right) / 2 * np.abs(OUTWARD[side]) - slant * OUTWARD[side]
         kind = site.choose(_BODIES, "body", cells)
         colour = site.choose(_PAINTWORK, "paintwork", cells)
-        cars = make_things(kind, place, turn=facing(side + 1), colour=colour)
+        cars = make_things(kind, place, turn=facing(side + 1), colour=colour, cells=cells)
         # It keeps to the road's own cells, since a building may stand on the next.
         parts.append(cars[((left + right) / 2 * OUTWARD[side]).sum(axis=1) < _CAR_SHIFT_METRES])
     return parts
@@ -182,7 +184,8 @@ def place_street_trees(site: Site) -> list[Things]:
         free = fits & ~site.read(taken, cells) & (beside.sum(axis=1) <= is_slanting)
         free &= ~site.read(site.road, np.floor(place / site.cell).astype(np.intp))
         colour = site.choose(_LEAVES, "avenue leaves", street[free])
-        parts.append(_plant(site, Kind.LIME, cells[free], place[free], colour, 1.05))
+        parts.append(trees := _plant(site, Kind.LIME, cells[free], place[free], colour, 1.05))
+        trees["cell"] -= OUTWARD[side].astype(np.int16)  # they go with the road's cell
     return parts
 
 
@@ -278,7 +281,9 @@ def _plant(site: Site, kind: Ints | int, cells: Ints, place: Floats, colour: Int
     tall = wide * (0.92 + site.pick(25, "height", cells) / 100)
     scale = np.stack([wide, tall, wide], axis=1)
     turn = site.pick(256, "twist", cells)
-    return np.asarray(make_things(kind, place, turn=turn, scale=scale, colour=colour)[wide >= _SMALLEST_SCALE])
+    return np.asarray(
+        make_things(kind, place, turn=turn, scale=scale, colour=colour, cells=cells)[wide >= _SMALLEST_SCALE]
+    )
 
 
 def place_roof_fittings(site: Site) -> list[Things]:
@@ -306,9 +311,10 @@ def _stair_heads(city: CityModel, heads: list[tuple[Stairs, int]]) -> Things:
     middles = np.reshape([each.point(each.run_metres / 2, each.width_metres / 2) for each, _ in heads], (-1, 2))
     scales = np.reshape([(each.width_metres / 3, 1, each.run_metres / 3) for each, _ in heads], (-1, 3))
     tops = [top for _, top in heads]
+    feet = np.reshape([each.foot for each, _ in heads], (-1, 2))
     turns = facing([each.up for each, _ in heads])
     return make_things(
-        Kind.STAIR_HEAD, middles, [top_of(city, top) for top in tops], turn=turns, scale=scales, floor=tops
+        Kind.STAIR_HEAD, middles, [top_of(city, top) for top in tops], turn=turns, scale=scales, floor=tops, cells=feet
     )
 
 
@@ -354,6 +360,7 @@ def _on_flats(site: Site, cells: Ints, floor: Ints, top: Ints) -> Things:
         turn=np.where(kind == Kind.SKYLIGHT, 0, site.pick(4, "fitting", cells) * QUARTER_TURN),
         scale=min(site.cell / 3, 1.4),
         floor=floor,
+        cells=cells,
     )
     return np.asarray(things[kind != _NOTHING])
 
@@ -374,4 +381,4 @@ def _chimneys(site: Site, cells: Ints, floor: Ints) -> Things:
     height = site.city.level.base_of(site.city.floors.storey[floor] + 1) + foot
     turn = site.pick(2, "stack", corner) * QUARTER_TURN
     colour = site.choose(_STACKS, "stack colour", corner)
-    return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor)
+    return make_things(Kind.CHIMNEY, site.middles(cells), height, turn=turn, colour=colour, floor=floor, cells=cells)

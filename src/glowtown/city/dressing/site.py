@@ -29,6 +29,7 @@ class Site:
         self.cell = city.level.cell_metres
         self.area = Area(x, y, width, height)
         self._corner = np.array([x, y])
+        self._grid_corner = self._corner - MARGIN
         rows, columns = np.arange(y - MARGIN, y + height + MARGIN), np.arange(x - MARGIN, x + width + MARGIN)
         nearest = np.ix_(rows.clip(0, city.surface.shape[0] - 1), columns.clip(0, city.surface.shape[1] - 1))
         self._nearest = nearest
@@ -58,7 +59,7 @@ class Site:
     @cached_property
     def _kerbs(self) -> Floats:
         """The `Outlines.shifts` of roads. They are found on the map alone, so that they end at its edge as drawn."""
-        left, top = self._corner - MARGIN
+        left, top = self._grid_corner
         on_map = self.area.grown(MARGIN).on_map(self.city.surface.shape).moved(-left, -top)
         cover = (self.road * np.uint8(Cover.ASPHALT) + self.water * np.uint8(Cover.WATER))[on_map.window]
         shifts = np.zeros((len(self.road) + 1, self.road.shape[1] + 1, 2), np.float32)
@@ -101,7 +102,7 @@ class Site:
 
     def read(self, grid: NDArray[Any], cells: Ints) -> NDArray[Any]:
         """`cells` may have any shape that ends in 2, and may lie in the margin."""
-        local = cells - (self._corner - MARGIN)
+        local = cells - self._grid_corner
         return np.asarray(grid[local[..., 1], local[..., 0]])
 
     def pick(self, choices: ArrayLike, purpose: str, cells: Ints) -> Ints:

@@ -22,12 +22,13 @@ from glowtown.city.dressing.things import (
     Things,
     are_held_up,
     boxes_of,
+    in_order,
     keys_of,
     place_of,
     sizes_of,
 )
 from glowtown.city.interior.furniture import furniture_of
-from glowtown.city.model import CHUNK_CELLS, OUTWARD, Change, CityModel, Side
+from glowtown.city.model import CHUNK_CELLS, DRESSING_CELLS, OUTWARD, Change, CityModel, Side
 from glowtown.city.ray_boxes import RayBoxes
 from glowtown.city.ruins import STUMP_HEALTH, floors_with_stumps, stumps_of
 from glowtown.core.arrays import Bools, Float3, Floats, Ints
@@ -146,15 +147,36 @@ def already_dressed(city: CityModel, square: Area) -> Things | None:
     return things if is_same else None
 
 
+def _dressed(city: CityModel, square: Area) -> Things:
+    """After a small stroke of paint, only the cells round it are dressed again, once for all the squares there."""
+    key = "dressing", square
+    area = square.on_map(city.surface.shape)
+    stamp, before = city.cache.get(key, (None, None))
+
+    def make() -> Things:
+        changes = () if before is None else city.changes[stamp if isinstance(stamp, int) else 0 :]
+        changed = [each.area.grown(DRESSING_CELLS) for each in changes if each.kind != "things"]
+        patches = [patch.on_map(city.surface.shape) for patch in changed if patch.meets(square)]
+        if len(patches) != 1 or max(patches[0][2:]) > CHUNK_CELLS:
+            return drain(dress(city, *area))
+        [patch] = patches
+        fresh = city.cached(("dressing patch", patch), len(city.changes), lambda: drain(dress(city, *patch)))
+        return in_order([before[~_belong_to(before, patch)], fresh[_belong_to(fresh, area)]])
+
+    return city.cached(key, city.layout_revisions.get(square), make)
+
+
+def _belong_to(things: Things, area: Area) -> Bools:
+    x, y = things["cell"].T
+    return np.asarray((x >= area.x) & (x < area.x + area.width) & (y >= area.y) & (y < area.y + area.height))
+
+
 def outdoors(city: CityModel, square: Area, needed: Area) -> Batch:
     """It is sure to be right only within `needed`, since placed models that are further off aren't waited for."""
     city.measure_objects(needed)
 
-    def dressed() -> Things:
-        return drain(dress(city, *square.on_map(city.surface.shape)))
-
     def make() -> Batch:
-        things = city.cached(("dressing", square), city.layout_revisions.get(square), dressed)
+        things = _dressed(city, square)
         there = things["floor"] < 0
         there[~there] = are_held_up(city, things[~there])
         batch = _batch(city, things[there])

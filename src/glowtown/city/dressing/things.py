@@ -141,8 +141,12 @@ THING = np.dtype(
         ("floor", np.int32),  # the one that carries it, or -1
         ("wall", np.int32),  # likewise
         ("is_outdoors", np.bool_),
+        ("cell", np.int16, 2),  # outdoors, the x and y of the one that it was placed for
+        ("rule", np.uint8),  # and which rule placed it
     ]
 )
+RAW_THING = np.dtype(f"V{THING.itemsize}")
+"""As plain bytes, rows are copied many times faster."""
 Things: TypeAlias = NDArray[Any]
 QUARTER_TURN = 64
 
@@ -157,14 +161,23 @@ def make_things(
     colour: ArrayLike = 255,
     floor: ArrayLike = -1,
     wall: ArrayLike = -1,
+    cells: ArrayLike = 0,
 ) -> Things:
     """One for each (n, 2) `place`: x and z, in metres."""
     things = np.zeros(len(place), THING)
     things["position"][:, ::2], things["position"][:, 1] = place, height
     things["scale"], things["colour"], things["turn"] = scale, colour, np.asarray(turn) % 256
     things["kind"], things["floor"], things["wall"] = kind, floor, wall
+    things["cell"] = cells
     things["is_outdoors"] = things["kind"] < FIRST_INDOORS
     return things
+
+
+def in_order(parts: list[Things]) -> Things:
+    """Joined by rule and then by cell, so that a square comes out the same whether it is dressed whole or in parts."""
+    things = np.concatenate([part.view(RAW_THING) for part in parts])
+    x, y = things.view(THING)["cell"].T
+    return things[np.lexsort((x, y, things.view(THING)["rule"]))].view(THING)
 
 
 def facing(side: ArrayLike) -> NDArray[Any]:

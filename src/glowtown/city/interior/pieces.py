@@ -14,6 +14,7 @@ from glowtown.core.arrays import Float3
 from glowtown.level.legend import SIDE_LIMITS
 
 _FLOOR_SHIFT = 32
+_EDGE_SIDES = int(Side.WEST), int(Side.NORTH)
 _WIDEST = SIDE_LIMITS[1]
 STAIRS_SLOT = 2 * _WIDEST * _WIDEST
 STAIRS_HEALTH = 400
@@ -61,7 +62,7 @@ class InnerPiece(NamedTuple):
     def exists(self, city: CityModel) -> bool:
         if self.is_stairs:
             return flight_of(city, self.floor) is not None
-        return bool((plan := plan_of(city, self.floor)) and self.edge(city) in plan.partitions)
+        return bool((plan := plan_of(city, self.floor)) and plan.has_partition(self.edge(city)))
 
     def has_doorway(self, city: CityModel) -> bool:
         return bool(not self.is_stairs and (plan := plan_of(city, self.floor)) and plan.partitions[self.edge(city)])
@@ -103,13 +104,21 @@ def pieces_within(city: CityModel, floors: list[int], centre: Float3, radius: fl
         )
         if dx * dx + up * up + dz * dz >= radius * radius or not (plan := plan_of(city, floor)):
             continue
-        near = [edge for edge in plan.partitions if abs(edge.x * cell - x) < radius + cell > abs(edge.y * cell - z)]
-        pieces = sorted(InnerPiece.on(city, floor, edge) for edge in near)
+        area = city.floors.area(floor)
+        columns = _near(x / cell, radius / cell, area.x, area.width)
+        rows = _near(z / cell, radius / cell, area.y, area.height)
+        edges = (Edge(column, row, side) for row in rows for column in columns for side in _EDGE_SIDES)
+        pieces = [InnerPiece.on(city, floor, edge) for edge in filter(plan.has_partition, edges)]
         for piece in pieces + [InnerPiece(floor, STAIRS_SLOT)] * bool(flight_of(city, floor)):
             i, _, k = piece.position(city)
             if (distance := math.sqrt((i - x) * (i - x) + up * up + (k - z) * (k - z))) < radius:
                 found.append((piece, distance))
     return found
+
+
+def _near(middle: float, reach: float, first: int, count: int) -> range:
+    """Of a floor's columns or rows, those that have an edge's middle within reach. All are in cells."""
+    return range(math.floor(max(middle - reach, first)), math.floor(min(middle + reach + 1, first + count)))
 
 
 def set_piece(city: CityModel, piece: InnerPiece, health: int, boards: int) -> None:

@@ -4,7 +4,7 @@ A partition lies on the west or the north edge of a cell. Doorways are opened br
 room can be reached. A building's upper floors are alike, as far as their outlines and placed objects allow.
 """
 
-from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ import numpy as np
 
 from glowtown.city.areas import Area
 from glowtown.city.interior.layouts import Layout, Shell, lay_out
-from glowtown.city.interior.stairs import Box, Cell, has_interior, stairs_of
-from glowtown.city.model import SLAB_METRES, CityModel, Opening, Side
+from glowtown.city.interior.stairs import Box, Cell, doors_among, has_interior, stairs_of
+from glowtown.city.model import SLAB_METRES, CityModel, Side
 
 PARTITION_METRES = 0.16
 """How thick one is. It is centred on its edge."""
 _PRIVATE = "bedroom", "bathroom", "store", "meeting_room"
+Entrances = list[tuple[int, int, int]]
+"""The cell and the side of each door in an outer wall."""
 
 
 class Edge(NamedTuple):
@@ -47,19 +49,68 @@ class Edge(NamedTuple):
         return x - half, low, z + start, x + half, high, z + stop
 
 
-@dataclass(frozen=True, eq=False)
 class Plan:
-    area: Area
-    room_at: dict[Cell, int]
-    """It lacks the cells of the stairs."""
-    kinds: list[str]
-    """By room."""
-    partitions: dict[Edge, bool]
-    """Whether each has a doorway."""
-    entrances: list[tuple[int, int, int]]
-    """The cell and the side of each door in the outer wall."""
-    first_room: int
-    """The one at the foot of the stairs."""
+    """A blast asks about only a few edges, so rooms and doorways are worked out when they are first needed."""
+
+    def __init__(
+        self, city: CityModel, building: int, area: Area, is_ground: bool, doors: Entrances, objects: list[list[float]]
+    ) -> None:
+        """`objects` are the outlines of those that are placed on the floor."""
+        self.area = area
+        self.entrances = doors
+        self._objects = objects
+        self._cell_metres = city.level.cell_metres
+        self._stairs = stairs = stairs_of(city, building)
+        hall = lane = None
+        if stairs:
+            hall = stairs.hall.moved(-area.x, -area.y)
+            lane = Area(*stairs.cell(0, 1), 1, 1).joined(Area(*stairs.cell(1, 1), 1, 1)).moved(-area.x, -area.y)
+        entrance = Side(doors[0][2] if doors else Side.SOUTH)
+        shell = Shell(area.width, area.height, self._cell_metres, is_ground, hall, lane, entrance)
+        self._random = Random(f"plan {city.level.seed} {area} {is_ground}")
+        style = city.level.legend.building_types[city.buildings.type.item(building)].style
+        self._layout = lay_out(style, shell, self._random)
+        self._part_at = _parts(area, self._layout, stairs.area if stairs else Area(0, 0, 0, 0))
+        self._at_the_middle = _edges_at_the_middle(area)
+
+    @property
+    def room_at(self) -> dict[Cell, int]:
+        """It lacks the cells of the stairs."""
+        return self._rooms[0]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """By room."""
+        kinds = self._rooms[1]
+        for x, y, _ in self.entrances:
+            if kinds[room := self.room_at[x, y]] in _PRIVATE:
+                kinds[room] = "lobby" if "core" in kinds else "hallway"
+        return kinds
+
+    @property
+    def first_room(self) -> int:
+        """The one at the foot of the stairs."""
+        return self.room_at[self._stairs.foot] if self._stairs else len(self.kinds) - 1
+
+    @cached_property
+    def partitions(self) -> dict[Edge, bool]:
+        """Whether each has a doorway."""
+        between_rooms = _partitions(self.room_at, self.first_room, self._random)
+        return {edge: has_doorway for edge, has_doorway in between_rooms.items() if self._has_room_for(edge)}
+
+    def has_partition(self, edge: Edge) -> bool:
+        before, own = map(self._part_at.get, edge.cells)
+        return before != own and before is not None and own is not None and self._has_room_for(edge)
+
+    @cached_property
+    def _rooms(self) -> tuple[dict[Cell, int], list[str]]:
+        return _rooms(self._part_at, self._layout)
+
+    def _has_room_for(self, edge: Edge) -> bool:
+        if edge in self._at_the_middle or not self._objects:
+            return edge not in self._at_the_middle
+        left, _, back, right, _, front = edge.box(self._cell_metres, 0, self._cell_metres, 0, 0)
+        return not any(a < right and c > left and b < front and d > back for a, b, c, d in self._objects)
 
 
 def plan_of(city: CityModel, floor: int) -> Plan | None:
@@ -73,52 +124,19 @@ def _find_plan(city: CityModel, floor: int) -> Plan | None:
         return None
     area = city.floors.area(floor)
     city.measure_objects(area)
-    left, back, right, front = area.in_metres(city.level.cell_metres)
-    low, high = city.level.base_of(storey), city.level.base_of(storey + 1) - SLAB_METRES
-    objects = city.clearings.meeting(np.array([(left, low + 0.01, back), (right, high, front)]))
-    pieces = city.floors.pieces(floor)
-    doors = (pieces.start + np.flatnonzero(city.walls.opening[pieces] == Opening.DOOR)).tolist()
-    entrances = [(city.walls.x.item(door), city.walls.y.item(door), city.walls.side.item(door)) for door in doors]
-    outlines = objects[:, :, ::2].reshape(-1, 4).tolist()
+    outlines = []
+    if len(city.clearings.boxes):
+        left, back, right, front = area.in_metres(city.level.cell_metres)
+        low, high = city.level.base_of(storey), city.level.base_of(storey + 1) - SLAB_METRES
+        objects = city.clearings.meeting(np.array([(left, low + 0.01, back), (right, high, front)]))
+        outlines = objects[:, :, ::2].reshape(-1, 4).tolist()
+    entrances = doors_among(city, city.floors.pieces(floor))
     key = "plan", building, area, not storey, str(entrances), str(outlines)
-    return city.cached(key, None, lambda: _make_plan(city, building, area, not storey, entrances, outlines))
+    return city.cached(key, None, lambda: Plan(city, building, area, not storey, entrances, outlines))
 
 
-def _make_plan(
-    city: CityModel,
-    building: int,
-    area: Area,
-    is_ground: bool,
-    entrances: list[tuple[int, int, int]],
-    objects: list[list[float]],
-) -> Plan:
-    level = city.level
-    stairs = stairs_of(city, building)
-    hall = lane = None
-    if stairs:
-        hall = stairs.hall.moved(-area.x, -area.y)
-        lane = Area(*stairs.cell(0, 1), 1, 1).joined(Area(*stairs.cell(1, 1), 1, 1)).moved(-area.x, -area.y)
-    entrance = Side(entrances[0][2] if entrances else Side.SOUTH)
-    shell = Shell(area.width, area.height, level.cell_metres, is_ground, hall, lane, entrance)
-    random = Random(f"plan {level.seed} {area} {is_ground}")
-    layout = lay_out(level.legend.building_types[city.buildings.type.item(building)].style, shell, random)
-    room_at, kinds = _rooms(area, layout, stairs.area if stairs else Area(0, 0, 0, 0))
-    for x, y, _ in entrances:
-        if kinds[room := room_at[x, y]] in _PRIVATE:
-            kinds[room] = "lobby" if "core" in kinds else "hallway"
-    first_room = room_at[stairs.foot] if stairs else len(kinds) - 1
-    partitions = _partitions(room_at, first_room, random)
-    for edge in _edges_at_the_middle(area):
-        partitions.pop(edge, None)
-    for edge in list(partitions) if objects else ():
-        left, _, back, right, _, front = edge.box(level.cell_metres, 0, level.cell_metres, 0, 0)
-        if any(a < right and c > left and b < front and d > back for a, b, c, d in objects):
-            del partitions[edge]
-    return Plan(area, room_at, kinds, partitions, entrances, first_room)
-
-
-def _rooms(area: Area, layout: Layout, flight: Area) -> tuple[dict[Cell, int], list[str]]:
-    """Rectangles of a hallway that touch are one room, and a room that has been cut in two is two."""
+def _parts(area: Area, layout: Layout, flight: Area) -> dict[Cell, int]:
+    """Which of the layout's rectangles each cell is in. Those of a hallway count as one."""
     parts: dict[Cell, int] = {}
     joined: dict[str, int] = {}
     for number, (kind, (x, y, width, height)) in enumerate(layout):
@@ -129,6 +147,11 @@ def _rooms(area: Area, layout: Layout, flight: Area) -> tuple[dict[Cell, int], l
     for row in range(flight.y, flight.y + flight.height):
         for column in range(flight.x, flight.x + flight.width):
             del parts[column, row]
+    return parts
+
+
+def _rooms(parts: dict[Cell, int], layout: Layout) -> tuple[dict[Cell, int], list[str]]:
+    """A part that has been cut in two is two rooms."""
     room_at: dict[Cell, int] = {}
     kinds: list[str] = []
     for first, part in sorted(parts.items(), key=lambda item: item[1]):

@@ -25,6 +25,8 @@ THICKNESS_METRES = 0.3
 """From a flight's slope down to its underside."""
 RAIL_METRES = 0.1
 RAIL_HEIGHT_METRES = 1.0
+_DOOR = int(Opening.DOOR)
+"""NumPy is slow to compare with a member of an enum."""
 HUT_METRES = 2.4
 """The height of the hut that covers the stairs on a flat roof."""
 _RISER_METRES = 0.22
@@ -161,6 +163,13 @@ def place_stairs(city: CityModel, building: int) -> Stairs | None:
     return stairs
 
 
+def doors_among(city: CityModel, pieces: slice) -> list[tuple[int, int, int]]:
+    """The cell and the side of each."""
+    walls = city.walls
+    doors = [pieces.start + index for index in (walls.opening[pieces] == _DOOR).nonzero()[0].tolist()]
+    return [(walls.x.item(door), walls.y.item(door), walls.side.item(door)) for door in doors]
+
+
 def _choose_stairs(city: CityModel, building: int) -> Stairs | None:
     """Clear of the doors, and of the placed objects that have been measured. A lot of 2 x 2 cells has no room."""
     floors = city.floors_of(building)
@@ -168,8 +177,7 @@ def _choose_stairs(city: CityModel, building: int) -> Stairs | None:
         return None
     level = city.level
     pieces = slice(city.floors.pieces(floors[0]).start, city.floors.pieces(floors[-1]).stop)
-    doors = pieces.start + np.flatnonzero(city.walls.opening[pieces] == Opening.DOOR)
-    door_cells = [*zip(city.walls.x[doors].tolist(), city.walls.y[doors].tolist(), strict=True)]
+    door_cells = [(x, y) for x, y, _ in doors_among(city, pieces)]
     left, back, right, front = city.buildings.area(building).in_metres(level.cell_metres)
     height = level.base_of(len(floors)) + HUT_METRES
     objects = city.clearings.meeting(np.array([(left, 0, back), (right, height, front)]))[:, :, ::2].reshape(-1, 4)

@@ -5,7 +5,7 @@ import numpy as np
 from glowtown.city.geometry.sides import FloorMeshes
 from glowtown.core.arrays import starts_of
 from glowtown.gpu.device import Device, Layout
-from glowtown.mesh.quads import QUAD_BYTES, VERTEX, Quads
+from glowtown.mesh.quads import QUAD_BYTES, Quads
 
 CITY_VERTEX: Layout = (("float", 3), ("float", 2), ("byte", 4), ("ubyte", 4), ("ubyte", 4))
 FACE = np.dtype(
@@ -86,7 +86,9 @@ class ChunkBuffer:
         padded[: len(quads)] = quads.view(np.uint8)
         start = int(self.starts[slot])
         self._device.write_buffer(self.buffer, padded, start * QUAD_BYTES)
-        self.faces[start : start + len(padded)] = faces_of(padded.view(VERTEX))
+        self.faces[start + len(quads) : start + len(padded)].view(np.uint8)[:] = 0
+        if len(quads):
+            self.faces[start : start + len(quads)] = faces_of(quads)
         self.counts[slot] = len(quads)
 
     def _grow(self) -> None:
