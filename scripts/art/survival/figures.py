@@ -10,8 +10,7 @@ from glowtown.city.dressing.modelling import Surface
 from glowtown.core.arrays import Float3
 from glowtown.core.quat import Quat
 from glowtown.mesh.model import Animation, Channel, Model, Node
-
-from .workshop import Workshop, assemble, paint
+from scripts.art.workshop import Workshop, assemble, paint
 
 _HIP_HEIGHT = 0.82
 # Each joint's parent, and its place from there. The figure's left is +X.

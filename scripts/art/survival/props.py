@@ -7,8 +7,7 @@ import numpy as np
 from glowtown.city.dressing.modelling import ring
 from glowtown.core.arrays import Floats
 from glowtown.mesh.model import CLAMP, Image, Material, Model, Node
-
-from .workshop import Workshop, assemble, paint
+from scripts.art.workshop import Workshop, assemble, paint
 
 _IRON, _WHITE, _STICK = paint("30333c"), paint("f4f2ec"), paint("d8301e", 16)
 _SPARK = paint("ffb060", 100)

@@ -6,9 +6,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.sound.synthesis import RATE, add
-
-from .instruments import bell, brass, cymbal, drum, piano, pluck, snare, strings
-from .studio import band, echo
+from scripts.art.instruments import bell, brass, cymbal, drum, piano, pluck, snare, strings
+from scripts.art.studio import band, echo
 
 # The bass, then three voices above it.
 _CHORDS = {

@@ -6,9 +6,8 @@ import numpy as np
 
 from glowtown.core.arrays import Floats
 from glowtown.sound.synthesis import add, decay, noise, times, tone
-
-from .instruments import bell, brass, cymbal, drum, held, hertz_of, piano, saw, strings
-from .studio import band, echo, hiss, once, vowel
+from scripts.art.instruments import bell, brass, cymbal, drum, held, hertz_of, piano, saw, strings
+from scripts.art.studio import band, echo, hiss, once, vowel
 
 _AH, _OH, _OO, _EH = (760, 1200, 2600), (480, 850, 2500), (330, 720), (600, 1750, 2600)
 

@@ -4,8 +4,7 @@ import itertools
 
 from glowtown.city.dressing.modelling import Ring, oblong, ring
 from glowtown.mesh.model import Model
-
-from .workshop import Workshop, assemble, paint
+from scripts.art.workshop import Workshop, assemble, paint
 
 _IRON, _STEEL, _WHITE = paint("262932"), paint("9aa3b0"), paint("eeeee6")
 _ORANGE, _NAVY = paint("ff6a1f", 9), paint("244a9c")
