@@ -15,6 +15,8 @@ from glowtown.core.shell import as_typed
 class Template(StrEnum):
     CITY = "city"
     SURVIVAL = "survival"
+    DEFENCE = "defence"
+    PLATFORMER = "platformer"
     EMPTY = "empty"
 
 
@@ -63,7 +65,7 @@ def new(
     if place:
         print(place.summary)
     has_map = (folder / "map.png").exists()
-    script = folder / "scripts" / ("main.py" if python else "main.lua")
+    script = next((folder / "scripts").glob("main.*"))
     first_step = f"Paint {folder / 'map.png'}" if has_map else f"Edit {script}"
     print(f"Made {folder}. {first_step}, then run: glowtown play {as_typed(folder)}")
 

@@ -52,6 +52,8 @@ def create_project(
     game = project.read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
     game = replace(game, title=title, id=new_id(title), save_name="")
     design = project.read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
+    if painted_map.source or place:
+        _check_takes_a_map(template, design)
     if design.map in files and (painted_map.source or place):  # its objects and pins belong to its own map
         design = LevelSettings(GENERATOR_VERSION)
     elif design.map and not painted_map.source and not place:
@@ -94,13 +96,22 @@ def _in_use(folder: Path) -> FolderInUseError:
     return FolderInUseError(f"{folder}: this already exists, and is not an empty folder. Choose another name.")
 
 
+def _check_takes_a_map(template: str, design: LevelSettings) -> None:
+    """A town can take the place of a plain floor, but not of a course that the template has built."""
+    if not design.map and design.objects and not any(each.name == FLOOR for each in design.objects):
+        raise GlowtownError(
+            f"The {template} template has no city, so it takes no map. Leave it out, or choose another."
+        )
+
+
 def _template_files(template: Path, python: bool) -> dict[str, bytes]:
-    """A template may have its script in both languages. Installing it may have compiled the Python."""
-    paths = [path for path in template.rglob("*") if path.is_file() and path.suffix != ".pyc"]
+    """A template may have a script in both languages. Installing it may have compiled the Python."""
+    paths = {path for path in template.rglob("*") if path.is_file() and path.suffix != ".pyc"}
     if python and not any(path.suffix == ".py" for path in paths):
         raise GlowtownError(f"The {template.name} template is only in Lua. Leave out --python, or choose another.")
-    unwanted = ".lua" if python else ".py"
-    return {path.relative_to(template).as_posix(): path.read_bytes() for path in paths if path.suffix != unwanted}
+    wanted, unwanted = (".py", ".lua") if python else (".lua", ".py")
+    paths -= {path.with_suffix(unwanted) for path in paths if path.suffix == wanted}
+    return {path.relative_to(template).as_posix(): path.read_bytes() for path in sorted(paths)}
 
 
 def _holds_only(folder: Path, prefix: str, files: dict[str, bytes]) -> bool:

@@ -8,6 +8,8 @@ local TEMPLATES = {
   {id = "blank", title = "Blank map", help = "Bare ground to paint a town on, and a player who walks in it."},
   {id = "city", title = "Harbour town", help = "A finished town to change, and a player who walks in it."},
   {id = "survival", title = "Survival game", help = "A whole game of three nights against a horde, to make your own."},
+  {id = "defence", title = "Tower defence", help = "A whole game of towers, walls and roads against waves of thousands."},
+  {id = "platformer", title = "Platformer", help = "A whole game of jumps, lifts and coins, in Python and with no city."},
   {id = "empty", title = "No city", help = "A floor, some crates and a hero who jumps, for any other kind of game."},
 }
 local template = TEMPLATES[1]
