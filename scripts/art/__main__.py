@@ -22,8 +22,9 @@ TEMPLATES = Path(__file__).resolve().parents[2] / "src" / "glowtown" / "data" / 
 
 
 def save_model(stem: Path, make: Callable[[], Model]) -> None:
+    model = make()
     with stem.with_suffix(".glb").open("wb") as file:
-        write_model(file, make())
+        write_model(file, model)
 
 
 def save_picture(stem: Path, make: Callable[[], Image]) -> None:

@@ -87,7 +87,7 @@ class Modeller:
         """Upright. It faces +Z if `left` is less than `right`, and otherwise -Z."""
         self.face([(left, low, z), (right, low, z), (right, high, z), (left, high, z)], surface)
 
-    def shape(self, leafy: bool, smooth: bool) -> Shape:
+    def shape(self, leafy: bool = False, smooth: bool = False) -> Shape:
         """A `leafy` one's paint darkens toward the ground. A `smooth` one is shaded as a ball, from fewer vertices."""
         corners = np.array(self._corners)
         surfaces = np.array(self._surfaces)[:, None]
