@@ -11,7 +11,7 @@ from glowtown.core.jobs import SlicedRunner
 from glowtown.drivers.replay.playback import Playback, Recording
 from glowtown.drivers.replay.recorder import recording_to
 from glowtown.gpu.scoped import ResourceScope
-from glowtown.hosts.events import Button, Pointer, Stick, Touch
+from glowtown.hosts.events import Button, FocusLost, Pointer, Stick, Touch
 from glowtown.hosts.game import internals, start_game
 from glowtown.hosts.session import PlayOptions, Session
 from glowtown.project.sources import Request
@@ -198,6 +198,17 @@ def test_a_game_that_binds_escape_gets_it_even_in_its_menu(play):
     for name, paused in (("Escape", True), ("Escape", False), ("PadStart", True), ("PadStart", False)):
         player.run(Button(name, True), Button(name, False), frames=3)
         assert (game.paused, player.session.finished) == (paused, False)
+
+
+def test_a_game_can_pause_each_time_that_the_focus_is_lost(play):
+    game, player = play(
+        'if client.input.pressed("away") then client.send("away") end',
+        'game.input.bind("away", "FocusLost") function on_message() game.paused = true end',
+    )
+    for _ in range(2):
+        game.paused = False
+        assert not player.run(frames=3).runtime.paused
+        assert player.run(FocusLost(), frames=3).runtime.paused
 
 
 def test_a_shake_moves_the_picture_but_not_the_aim_and_dies_away(play):

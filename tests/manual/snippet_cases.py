@@ -347,6 +347,7 @@ CASES = {
     "ui: Markers, the map and touch buttons: lua": interface(
         'boat = vec3(9, 0, 9); game.input.bind("throw", "Q")', is_whole=False
     ),
+    "ui: Pausing when the player looks away: lua": interface(""),
     "ui: Fonts and colours: toml": with_fonts(ui_table),
     "ui: Fonts and colours: lua": with_fonts(interface("", is_whole=False)),
     "water: Ponds: lua": lua("math.abs(game.near({12, 0, 30}, 3)[1].position.y - pond.water_height) < 0.4", ticks=90),

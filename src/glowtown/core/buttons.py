@@ -24,8 +24,10 @@ PAD_BUTTONS = (
     "PadUp", "PadDown", "PadLeft", "PadRight",
 )  # fmt: skip
 TOUCH_BUTTONS = ("TouchTap", "TouchRun", "TouchJump", "TouchCamera")
+FOCUS_LOST = "FocusLost"
+"""It is tapped when the player turns to another window. As a button, it reaches a recording and a server."""
 
-BUTTONS = (*KEYS, *MOUSE_BUTTONS, *PAD_BUTTONS, *TOUCH_BUTTONS)
+BUTTONS = (*KEYS, *MOUSE_BUTTONS, *PAD_BUTTONS, *TOUCH_BUTTONS, FOCUS_LOST)
 
 
 _PUNCTUATION = {

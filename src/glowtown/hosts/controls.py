@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from glowtown.city.model import CityModel
 from glowtown.city.rays import WHOLE, Cut, trace_ray
 from glowtown.core.arrays import Float3
-from glowtown.core.buttons import MOUSE_BUTTONS, KeyboardLayout
+from glowtown.core.buttons import FOCUS_LOST, MOUSE_BUTTONS, KeyboardLayout
 from glowtown.hosts.camera_control import CameraControl
 from glowtown.hosts.events import Button, Drag, Event, FocusLost, LockRefused, Pointer, Stick, Touch, TouchAction, Wheel
 from glowtown.render.camera.cameras import roofline
@@ -139,6 +139,7 @@ class Controls:
                 self.wants_pointer_lock = False
             case FocusLost():
                 self._held.clear()
+                self._pressed.add(FOCUS_LOST)
                 self.touched.clear()
                 self.wants_pointer_lock = False
 

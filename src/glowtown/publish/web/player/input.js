@@ -46,6 +46,8 @@ export class Input {
     });
     listen(window, "keyup", (event) => push("button", event.code || event.key, false));
     listen(window, "blur", () => push("focus_lost"));
+    // A phone may hide a page with no blur, when it is locked or turns to another app.
+    listen(document, "visibilitychange", () => document.hidden && push("focus_lost"));
     listen(canvas, "contextmenu", (event) => event.preventDefault());
     listen(canvas, "wheel", (event) => {
       event.preventDefault();
