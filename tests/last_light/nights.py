@@ -71,6 +71,11 @@ class Night:
         click(self.game, label)
         return self.play(8)
 
+    def send(self, name, data=None, ticks=4):
+        """As a menu does."""
+        internals(self.game).client_script.outbox.append((name, json.dumps(data)))
+        return self.play(ticks)
+
     def until(self, condition, seconds, *held, **options):
         for _ in range(seconds * 5):
             if condition():

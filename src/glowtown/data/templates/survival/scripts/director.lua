@@ -36,6 +36,16 @@ function director.reset(level_harshness)
   change_mood("rest", PACE.first_rest)
 end
 
+function director.save()
+  return {mood = director.mood, clock = clock, waves = waves, noise = noise, batches = batches, harshness = harshness}
+end
+
+function director.load(saved)
+  drifters, hunters = table.unpack(game.hordes)
+  prey, waves, noise, batches, harshness = {}, saved.waves, saved.noise, saved.batches, saved.harshness
+  change_mood(saved.mood, saved.clock)
+end
+
 -- `targets` are players and entities.
 function director.hunt(targets)
   prey = targets

@@ -16,6 +16,23 @@ function explosives.reset()
   live = {}
 end
 
+-- Each fuse is left on its own entity, which the engine saves.
+function explosives.save()
+  for _, item in ipairs(live) do
+    item.entity:set("fuse", {from = item.from, to = item.to, age = item.age, fuse = item.fuse, beep_at = item.beep_at})
+  end
+end
+
+function explosives.load()
+  live = {}
+  for index, entity in ipairs(game.tagged("ticking")) do
+    local item = entity:get("fuse")
+    if item.to then item.from, item.to = places.from_list(item.from), places.from_list(item.to) end
+    item.entity = entity
+    live[index] = item
+  end
+end
+
 -- A mouse says how far. A stick or a finger says only which way.
 local function throw_offset(member)
   local ray = member.input.device == "keys" and member.input.pointer

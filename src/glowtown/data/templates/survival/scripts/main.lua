@@ -3,6 +3,7 @@
 local boards = require("boards")
 local director = require("director")
 local explosives = require("explosives")
+local keeping = require("keeping")
 local night = require("night")
 local rifle = require("rifle")
 local rules = require("rules")
@@ -21,12 +22,21 @@ function on_start()
   game.input.bind("board", {"E", "PadWest"})
   game.input.bind("pause", {"Escape", "P", "PadStart"})
   game.input.bind("retry", {"R"})
+  keeping.recall()
   night.reset()
 end
 
 function on_level()
   night.reset()
   if skips_title then night.begin() end
+end
+
+function on_save()
+  return night.save()
+end
+
+function on_load(saved)
+  night.load(saved)
 end
 
 function on_player_joined(player, is_back)
@@ -53,6 +63,13 @@ function on_message(name, data, player)
   if night.is_in_play() and #game.players > 1 then return end
   if name == "pause" then
     game.paused = data == true and night.is_in_play() and not game.online
+    if data == true then night.keep() end
+  elseif name == "leave" then
+    night.keep()
+    go_to(game.level, false)
+  elseif name == "resume" and not night.is_in_play() then
+    keeping.resume()
+    night.share()
   elseif name == "play" and night.phase == "title" then
     night.begin()
   elseif name == "start" or name == "show" then

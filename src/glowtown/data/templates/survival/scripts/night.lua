@@ -2,6 +2,7 @@
 
 local director = require("director")
 local explosives = require("explosives")
+local keeping = require("keeping")
 local layout = require("layout")
 local places = require("places")
 local rescue = require("rescue")
@@ -17,6 +18,13 @@ local night = {}
 local HOURS = {{0, 17.7}, {0.22, 18.9}, {0.85, 28.6}, {1, 29.7}}
 local ARRIVAL_METRES = 5
 local GATHERING_METRES = 16
+local SIEGE_VIEW = 1.6
+local PARTS = {director = director, explosives = explosives, rescue = rescue, squad = squad, survivors = survivors}
+
+local function about(key)
+  local entity = game.find("night")
+  return entity and entity:get(key)
+end
 
 local function hour_at(share)
   for index = 2, #HOURS do
@@ -32,11 +40,10 @@ end
 
 function night.reset()
   layout.complete()
-  local about = game.find("night")
   night.phase, night.now, night.kills, night.reason, night.boat_at = "title", 0, 0, nil, nil
-  night.title = about and about:get("title")
+  night.title = about("title")
   for _, part in ipairs({squad, survivors, explosives, rescue}) do part.reset() end
-  director.reset(about and about:get("harshness") or 1)
+  director.reset(about("harshness") or 1)
   for _, player in ipairs(game.players) do player.enabled = false end
   game.time_of_day, game.paused = hour_at(0), false
   view.set(2)
@@ -50,7 +57,39 @@ function night.begin()
   night.share()
 end
 
+local function update_prey()
+  local prey = {}
+  for _, member in ipairs(squad.standing) do prey[#prey + 1] = member.player end
+  for _, survivor in ipairs(survivors.with("following")) do prey[#prey + 1] = survivor.entity end
+  squad.has_changed, survivors.has_changed = false, false
+  director.hunt(prey)
+end
+
+function night.keep()
+  if not night.is_in_play() or #squad.standing == 0 then return end
+  keeping.keep(night)
+  night.share()
+end
+
+function night.save()
+  local saved = {phase = night.phase, now = night.now, kills = night.kills, boat_at = night.boat_at}
+  for name, part in pairs(PARTS) do saved[name] = part.save() end
+  return saved
+end
+
+function night.load(saved)
+  night.phase, night.now, night.kills, night.boat_at = saved.phase, saved.now, saved.kills, saved.boat_at
+  night.title, night.reason = about("title"), nil
+  for name, part in pairs(PARTS) do part.load(saved[name]) end
+  survivors.shelter = night.boat_at and rescue.landing
+  update_prey()
+  game.paused = false
+  view.set(night.boat_at and SIEGE_VIEW or 1)
+  night.share()
+end
+
 local function finish(phase, sound)
+  if keeping.kept and keeping.kept.level == game.level then keeping.forget() end
   night.phase, night.ended_at, night.ended_hour = phase, game.time, hour_at(night.now / rules.night_seconds)
   director.hunt({})
   game.sound.music(nil)
@@ -91,7 +130,7 @@ local function advance(followers)
     night.phase, night.boat_at, survivors.shelter = "siege", night.now + rescue.seconds, rescue.landing
     rescue.light_flare()
     director.besiege()
-    view.set(1.6)
+    view.set(SIEGE_VIEW)
     game.send("news", "The whole city saw that flare")
   elseif night.phase == "siege" and night.now >= night.boat_at then
     night.phase = "escape"
@@ -100,18 +139,10 @@ local function advance(followers)
   end
 end
 
-local function update_prey(followers)
-  local prey = {}
-  for _, member in ipairs(squad.standing) do prey[#prey + 1] = member.player end
-  for _, survivor in ipairs(followers) do prey[#prey + 1] = survivor.entity end
-  squad.has_changed, survivors.has_changed = false, false
-  director.hunt(prey)
-end
-
 -- A few times a second is enough for this.
 function night.judge()
   local followers = survivors.with("following")
-  if squad.has_changed or survivors.has_changed then update_prey(followers) end
+  if squad.has_changed or survivors.has_changed then update_prey() end
   if #squad.standing == 0 and squad.is_beaten(night.now) then
     lose("The horde took you")
   elseif #survivors.with("dead") == #survivors.all then
@@ -135,10 +166,18 @@ function night.update(dt)
   end
 end
 
+-- What the screen and the bots are told, besides `me` (see squad.share):
+--   survivors  for each: state, health from 0 to 1, position as {x, y, z}, storey and on_roof
+--   landing    storey and on_roof. The storey is 0 on the ground, 1 upstairs, and so on up to the roof
+--   vehicle    "boat", "bus" or "helicopter"
+--   kept       the level, title and seconds of the night that can be resumed, if there is one
 function night.share()
   local people = {}
   for index, survivor in ipairs(survivors.all) do
-    people[index] = {state = survivor.state, health = math.max(survivor.health, 0) / rules.survivor.health}
+    local person = places.height_of(survivor.position)
+    person.state, person.position = survivor.state, survivor.position
+    person.health = math.max(survivor.health, 0) / rules.survivor.health
+    people[index] = person
   end
   game.share("night", {
     phase = night.phase,
@@ -148,6 +187,8 @@ function night.share()
     vehicle = rescue.vehicle,
     mood = director.mood,
     survivors = people,
+    landing = places.height_of(rescue.landing),
+    kept = keeping.kept,
     kills = night.kills,
     reason = night.reason,
   })

@@ -22,6 +22,23 @@ function places.is_outdoors(point)
   return places.is_dry(point) and not game.city.building_at(point)
 end
 
+-- A point as it comes back from a save.
+function places.from_list(list)
+  return vec3(table.unpack(list))
+end
+
+-- The storey that a point is on, which is 0 on the ground, and whether that is a roof.
+function places.height_of(point)
+  local building = point.y > 1 and game.city.building_at(point)
+  if not building then return {storey = 0, on_roof = false} end
+  local knees, storey = point + places.UP * 0.5, 0
+  for index, floor in ipairs(building.floors) do
+    if floor.base <= knees.y then storey = index - 1 end
+  end
+  local on_roof = not game.city.floor_at(knees)
+  return {storey = storey + (on_roof and 1 or 0), on_roof = on_roof}
+end
+
 -- The item with the lowest score, and that score.
 function places.best(items, score)
   local chosen, lowest = nil, math.huge

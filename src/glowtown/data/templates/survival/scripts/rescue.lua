@@ -61,6 +61,16 @@ function rescue.reset()
   survey_siege()
 end
 
+function rescue.save()
+  return {seconds = rescue.seconds, gaps = gaps}
+end
+
+function rescue.load(saved)
+  rescue.reset()
+  vehicle, rescue.seconds, gaps = game.find("vehicle"), saved.seconds, {}
+  for index, at in ipairs(saved.gaps) do gaps[index] = places.from_list(at) end
+end
+
 function rescue.light_flare()
   local landing = rescue.landing
   game.spawn("assets/models/beacon.glb", {position = landing, colour = "#ff5a4a"})

@@ -10,6 +10,7 @@ local TORCH = {colour = "#ffe3b8", strength = 0.2, reach = 22}
 local TORCH_HEIGHT = vec3(1, 4.5, 1) -- toward the camera, so that it lights the side of them that shows
 local HELP_REACH = 2.6
 local REDIAL_SECONDS = 12
+local KEPT = {"health", "breath", "ammo", "charges", "planks"}
 
 function squad.call_roll()
   squad.standing = {}
@@ -25,7 +26,8 @@ function squad.reset()
 end
 
 local function lay_down(member)
-  member.figure = game.spawn("assets/models/survivor_1.glb", {position = member.position, tags = "fallen"})
+  member.figure = game.spawn("assets/models/survivor_1.glb", {position = member.position})
+  member.figure.tags = {"fallen", "squad"}
   member.figure:play("Down", {loop = false})
 end
 
@@ -39,9 +41,24 @@ function squad.enlist(player, is_back)
     player.armed, player.enabled = false, true
     squad.members[player.number] = member
   end
-  member.torch = game.spawn(nil, {position = member.position + TORCH_HEIGHT, light = TORCH})
+  member.torch = game.spawn(nil, {position = member.position + TORCH_HEIGHT, light = TORCH, tags = "squad"})
   if member.fallen then lay_down(member) end
   squad.call_roll()
+end
+
+-- A night is kept only by one who plays alone.
+function squad.save()
+  local saved = {}
+  for _, name in ipairs(KEPT) do saved[name] = squad.standing[1][name] end
+  return saved
+end
+
+-- Friends who are there when it is resumed start with the usual kit.
+function squad.load(saved)
+  for _, entity in ipairs(game.tagged("squad")) do entity:destroy() end
+  squad.reset()
+  for _, player in ipairs(game.players) do squad.enlist(player) end
+  for name, value in pairs(saved) do squad.standing[1][name] = value end
 end
 
 -- They leave nothing behind, and come back as they were.

@@ -21,26 +21,52 @@ local function animate(survivor, animation)
   survivor.animation = animation
 end
 
+-- Its tag finds a sign again, after a load too.
+local function put_up_sign(survivor, model, look, tag)
+  look.colour, look.tags = "#ffd166", {"sign " .. survivor.number, tag}
+  game.spawn(model, look)
+end
+
 local function board_in(survivor)
   local building = game.city.building_at(survivor.position)
   for _, door in ipairs(building and places.doors(building) or {}) do
     door:barricade(rules.boards.strength)
-    local look = {position = places.outside(door, 1.5), colour = "#ffd166", scale = 1.2}
-    look.tags, look.light = "doorstep", {colour = "#ffd166", strength = 0.5, reach = 9}
-    survivor.signs[#survivor.signs + 1] = game.spawn("assets/models/ring.glb", look)
+    local look = {position = places.outside(door, 1.5), scale = 1.2}
+    look.light = {colour = "#ffd166", strength = 0.5, reach = 9}
+    put_up_sign(survivor, "assets/models/ring.glb", look, "doorstep")
   end
+end
+
+local function enrol(number, entity, state, health)
+  local survivor = {entity = entity, number = number, position = entity.position, state = state, health = health}
+  survivor.helped, survivor.plans_at = 0, 0
+  survivors.all[number] = survivor
+  return survivor
 end
 
 function survivors.reset()
   survivors.all, survivors.shelter = {}, nil
   for number, entity in ipairs(game.tagged("waiting")) do
-    entity.model = MODELS[(number - 1) % #MODELS + 1]
-    local survivor = {entity = entity, number = number, state = "waiting", position = places.flat(entity.position)}
-    survivor.health, survivor.helped, survivor.plans_at = rules.survivor.health, 0, 0
-    survivor.signs = {game.spawn("assets/models/beacon.glb", {position = survivor.position, colour = "#ffd166"})}
+    entity.model, entity.name = MODELS[(number - 1) % #MODELS + 1], "survivor " .. number
+    local survivor = enrol(number, entity, "waiting", rules.survivor.health)
+    put_up_sign(survivor, "assets/models/beacon.glb", {position = survivor.position})
     animate(survivor, "Wave")
     board_in(survivor)
-    survivors.all[number] = survivor
+  end
+end
+
+function survivors.save()
+  local saved = {}
+  for number, survivor in ipairs(survivors.all) do
+    saved[number] = {state = survivor.state, health = survivor.health, seconds_left = survivor.seconds_left}
+  end
+  return saved
+end
+
+function survivors.load(saved)
+  survivors.all = {}
+  for number, kept in ipairs(saved) do
+    enrol(number, game.find("survivor " .. number), kept.state, kept.health).seconds_left = kept.seconds_left
   end
 end
 
@@ -53,7 +79,7 @@ function survivors.with(state)
 end
 
 local function remove_signs(survivor)
-  for _, sign in ipairs(survivor.signs) do sign:destroy() end
+  for _, sign in ipairs(game.tagged("sign " .. survivor.number)) do sign:destroy() end
 end
 
 function survivors.hurt(survivor, damage)
