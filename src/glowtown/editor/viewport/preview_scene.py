@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from enum import IntEnum
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +23,16 @@ from glowtown.world.world import Players, World
 
 _PREVIEW_TICKS_PER_SECOND = 250
 """More than the window has frames, since it rests after one that shows no change."""
+_POSE_KEYS = "position", "rotation", "scale", "given"
+_ALL_BUT_THE_POSE = attrgetter(*(each.name for each in fields(PlacedObject) if each.name not in _POSE_KEYS))
+
+
+class _Appearance(NamedTuple):
+    """All that an object's rows are made from, except its pose."""
+
+    values: tuple[object, ...]
+    is_hidden: bool
+    lacks_a_file: bool
 
 
 class Marker(IntEnum):
@@ -44,6 +56,7 @@ class PreviewScene:
         self._world.players.enabled[:] = False
         self.entities = self._world.entities
         self.rows: dict[int, list[int]] = {}
+        self._appearances: dict[int, _Appearance] = {}
         self.owners: Ints = np.empty(0, np.int64)
         """By row: the object's id, or -1 while it is free."""
         self.markers: Ints = np.empty(0, np.int64)
@@ -65,6 +78,7 @@ class PreviewScene:
     def preview(self, previewed: tuple[int, str] | None) -> None:
         if self.previewed:
             self._watcher.pending.objects.add(self.previewed[0])
+            self._appearances.pop(self.previewed[0], None)
         self.previewed = previewed
         self._preview_start = time.monotonic()
         self._preview_tick = -1
@@ -78,7 +92,8 @@ class PreviewScene:
         if changes.settings:
             apply_settings(self._world, self._document.settings)
         for object_id in (stale := changes.objects | self.rows.keys() if changes.models else changes.objects):
-            self._pull(object_id)
+            if changes.models or not self._move(object_id):
+                self._pull(object_id)
         is_reshaped = stale or self._library_revision != self._library.revision
         if is_reshaped:
             self._library_revision = self._library.revision
@@ -124,14 +139,31 @@ class PreviewScene:
         self.entities.visuals.note_moves(rows)
         self.revision += 1
 
+    def _move(self, object_id: int) -> bool:
+        """Keeps the row of an object that has one, if its pose is all that has changed. Returns whether it did."""
+        document = self._document
+        if len(rows := self.rows.get(object_id, ())) != 1 or object_id not in document:
+            return False
+        if self._appearances.get(object_id) != self._appearance(object_id):
+            return False
+        self.entities.place(rows[0], slice(None), document.world_pose(object_id))
+        return True
+
+    def _appearance(self, object_id: int) -> _Appearance:
+        document = self._document
+        values = _ALL_BUT_THE_POSE(document.resolved(object_id))
+        return _Appearance(values, document.is_hidden(object_id), bool(document.missing(object_id)))
+
     def _pull(self, object_id: int) -> None:
         # The old rows go last, since they may be all that keeps a model loaded.
         before = self.rows.pop(object_id, [])
         document = self._document
         self._on_bones.discard(object_id)
+        self._appearances.pop(object_id, None)
         if object_id in document:
+            appearance = self._appearances[object_id] = self._appearance(object_id)
             placed = document.resolved(object_id)
-            if is_hidden := document.is_hidden(object_id):
+            if appearance.is_hidden:
                 placed = _unseen(placed)
             self._on_bones |= {object_id} if placed.bone else set()
             rows = spawn(self.entities, placed, self._library.named, pose=document.world_pose(object_id))
@@ -140,9 +172,9 @@ class PreviewScene:
                 self._mark(object_id, row)
             if len(rows) > 1 and self.markers[rows[0]] == Marker.EMPTY:
                 self.markers[rows[0]] = Marker.NONE
-            if is_hidden:
+            if appearance.is_hidden:
                 self.markers[rows] = Marker.NONE
-            elif document.missing(object_id):
+            elif appearance.lacks_a_file:
                 self.markers[rows[0]] = Marker.MISSING
         for row in before:
             self.entities.remove(row)
