@@ -120,7 +120,6 @@ def details_table(samples: Samples) -> str:
 
 
 def rewrite(page: str, samples: Samples, machine: str) -> str:
-    """Replaces what lies between `<!-- NAME -->` and `<!-- end -->`."""
     verdicts = list(judge(samples))
     score = f"Glowtown meets {sum(each.met for each in verdicts)} of its {len(verdicts)} targets."
     blocks = {
@@ -131,7 +130,12 @@ def rewrite(page: str, samples: Samples, machine: str) -> str:
         "details": details_table(samples),
     }
     for name, text in blocks.items():
-        if not (found := re.search(f"<!-- {name} -->(.*?)<!-- end -->", page, re.DOTALL)):
-            raise SystemExit(f"error: the page has no place for a table. Add <!-- {name} --> and <!-- end -->.")
-        page = f"{page[: found.start(1)]}\n{text}\n\n{page[found.end(1) :]}"
+        page = put(page, name, text)
     return page
+
+
+def put(page: str, name: str, text: str) -> str:
+    """Replaces what lies between `<!-- NAME -->` and `<!-- end -->`."""
+    if not (found := re.search(f"<!-- {name} -->(.*?)<!-- end -->", page, re.DOTALL)):
+        raise SystemExit(f"error: the page has no place for a table. Add <!-- {name} --> and <!-- end -->.")
+    return f"{page[: found.start(1)]}\n{text.strip()}\n\n{page[found.end(1) :]}"

@@ -21,6 +21,7 @@ from targets import ENGINES, judge
 from workload import ROOT, print_table
 
 DOCS = ROOT / "docs"
+PAGE = DOCS / "performance.md"
 _MOST_UNLIKE = 0.02
 
 
@@ -48,9 +49,8 @@ def parse() -> argparse.Namespace:
     options.earlier = {}
     if options.keep and (last := options.out / "results.json").exists():
         options.earlier = json.loads(last.read_text())["parts"]
-    if options.write_docs and (
-        missing := [name for name in HEADLINE if name not in [*options.parts, *options.earlier]]
-    ):
+    missing = [name for name in HEADLINE if name not in [*options.parts, *options.earlier]]
+    if options.write_docs and missing and HEADLINE.keys() & options.parts:
         parser.error(f"--write-docs also needs {', '.join(missing)}. Name them, or --keep them from the last run")
     return options
 
@@ -123,11 +123,24 @@ def headline(names: list[str], options: argparse.Namespace) -> None:
     print_table(samples)
     print(f"\n{report.targets_table(samples)}\n\n{machine}\nResults and pictures are in {options.out}.")
     if options.write_docs:
-        page = DOCS / "performance.md"
-        page.write_text(report.rewrite(page.read_text(), samples, machine))
+        PAGE.write_text(report.rewrite(PAGE.read_text(), samples, machine))
         for picture in ("targets.svg", "engines.jpg"):
             shutil.copy(options.out / picture, DOCS / "pictures" / picture)
-        print(f"Rewrote the tables and pictures of {page}.")
+        print(f"Rewrote the tables and pictures of {PAGE}.")
+
+
+def other(name: str, write_docs: bool) -> None:
+    """Those that the page has a place for print Markdown."""
+    script, *arguments = OTHERS[name]
+    is_written = write_docs and f"<!-- {name} -->" in PAGE.read_text()
+    print(f"\n{name}", flush=True)
+    output = subprocess.PIPE if is_written else None
+    done = subprocess.run([sys.executable, HERE / script, *arguments], stdout=output, text=True)
+    if done.returncode:
+        sys.exit(done.returncode)
+    if is_written:
+        print(done.stdout)
+        PAGE.write_text(report.put(PAGE.read_text(), name, done.stdout))
 
 
 def main() -> None:
@@ -137,11 +150,9 @@ def main() -> None:
         compileall.compile_dir(folder, quiet=1)
     if names := [name for name in HEADLINE if name in options.parts]:
         headline(names, options)
-    for name, (script, *arguments) in OTHERS.items():
+    for name in OTHERS:
         if name in options.parts:
-            print(f"\n{name}", flush=True)
-            if status := subprocess.call([sys.executable, HERE / script, *arguments]):
-                sys.exit(status)
+            other(name, options.write_docs)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,6 @@ def test_new_figures_replace_the_manuals_tables_and_leave_its_prose(load):
     rewrite, page = load("report").rewrite, (ROOT / "docs" / "performance.md").read_text()
     once = rewrite(page, SAMPLES, "Some machine.")
     assert "meets 1 of its 2 targets" in once
-    assert once.count("| Work | Glowtown |") == 1
+    assert once.count("| Frame, aerial view |") == 1
     assert once.split("<!-- end -->")[-1] == page.split("<!-- end -->")[-1]
     assert rewrite(once, SAMPLES, "Some machine.") == once
