@@ -4,6 +4,7 @@ import random
 
 import numpy as np
 import pytest
+from editor.brushes import paint_fill, paint_stroke
 from support import ONE_HOUSE, VILLAGE, colours, encode, files_in, make_project, paint
 
 import glowtown
@@ -74,9 +75,9 @@ def random_edit(document, dice, image):
         lambda: document.set_world_poses({each: pose() for each in some()}),
         lambda: document.set_parent(some(), one()),
         lambda: document.make_prefab(one()),
-        lambda: document.paint_stroke([cell(), cell(), cell()], meaning, dice.randint(1, 4)),
+        lambda: paint_stroke(document, [cell(), cell(), cell()], meaning, dice.randint(1, 4)),
         lambda: document.paint_rectangle(cell(), cell(), meaning),
-        lambda: document.paint_fill(cell(), meaning),
+        lambda: paint_fill(document, cell(), meaning),
         lambda: document.replace_map(image),
         lambda: document.start_map(12, 12),
         lambda: document.set_setting(*setting),
@@ -140,9 +141,9 @@ def test_a_cancelled_or_failed_gesture_leaves_nothing_and_keeps_redo(document):
     document.set_setting("fog", 0.5)
     document.undo()
     document.begin("Line")
-    document.paint_stroke([(0, 0), (9, 0)], "road")
+    paint_stroke(document, [(0, 0), (9, 0)], "road")
     document.rewind()
-    document.paint_stroke([(0, 0), (0, 1)], "road")
+    paint_stroke(document, [(0, 0), (0, 1)], "road")
     assert document.cells[0].tolist().count(Paint.ROAD) == 1
     document.cancel()
     with pytest.raises(ValueError, match="from 0 to 1"), document.gesture("Both"):
@@ -161,7 +162,7 @@ def test_a_watcher_hears_only_what_changed_and_children_that_moved(document):
     assert (changes.objects, changes.tree, changes.settings) == ({cart, wheel}, False, True)
     assert document.level() is level
     assert watcher.take() == Changes()
-    document.paint_fill((0, 0), "park")
+    paint_fill(document, (0, 0), "park")
     document.set_import_option("a.obj", "up", "z")
     changes = watcher.take()
     assert (changes.objects, changes.models, document.level() is level) == (set(), True, False)
@@ -260,11 +261,11 @@ def test_missing_assets_stay_in_the_level(document):
 
 def test_each_brush_paints_its_shape_and_clips_to_the_map(document):
     document.paint_rectangle((99, 99), (-9, -9), "ground")
-    document.paint_stroke([(-3, -3), (4, 4)], "road")
-    document.paint_stroke([(9, 0)], "park", 3)
-    document.paint_stroke([(4, 5), (4, 7), (0, 7)], "road")
-    document.paint_fill((0, 4), "water")
-    document.paint_fill((-1, 4), "water")
+    paint_stroke(document, [(-3, -3), (4, 4)], "road")
+    paint_stroke(document, [(9, 0)], "park", 3)
+    paint_stroke(document, [(4, 5), (4, 7), (0, 7)], "road")
+    paint_fill(document, (0, 4), "water")
+    paint_fill(document, (-1, 4), "water")
     drawing = '#......."" ~#......"" ~~#....... ~~~#...... ~~~~#..... ~~~~#..... ~~~~#..... #####..... '
     assert np.array_equal(document.cells, paint(drawing + ".......... " * 2))
 
@@ -280,7 +281,7 @@ def test_a_fill_reaches_what_a_flood_by_single_cells_does(tmp_path):
             wet[1:-1, 1:-1] |= (wet[:-2, 1:-1] | wet[2:, 1:-1] | wet[1:-1, :-2] | wet[1:-1, 2:]) & (
                 cells == cells[y, x]
             )
-        document.paint_fill((x, y), "water")
+        paint_fill(document, (x, y), "water")
         assert np.array_equal(document.cells == Paint.WATER, wet[1:-1, 1:-1])
         document.undo()
 
@@ -288,7 +289,7 @@ def test_a_fill_reaches_what_a_flood_by_single_cells_does(tmp_path):
 def test_a_level_without_a_map_can_start_one_or_take_a_picture(tmp_path):
     document = Document(make_project(tmp_path, {"map.png": "not the level's"}))
     with pytest.raises(ValueError, match="no map"):
-        document.paint_fill((0, 0), "road")
+        paint_fill(document, (0, 0), "road")
     document.start_map(20, 10)
     assert (document.settings.map, document.cells.shape) == ("map-2.png", (10, 20))
     with pytest.raises(GlowtownError, match="not a picture"):
@@ -299,7 +300,7 @@ def test_a_level_without_a_map_can_start_one_or_take_a_picture(tmp_path):
 
 def test_changing_the_legend_reads_unsaved_paint_again(document):
     (document.folder / "odd.toml").write_text('[colours]\n"#000000" = "water"\n"#ffffff" = "park"\n"#ff0000" = "shop"')
-    document.paint_stroke([(0, 0)], "road")
+    paint_stroke(document, [(0, 0)], "road")
     with pytest.raises(GlowtownError, match="no such file"):
         document.set_setting("legend", "none.toml")
     with pytest.raises(GlowtownError, match="outside"):
@@ -307,7 +308,7 @@ def test_changing_the_legend_reads_unsaved_paint_again(document):
     document.set_setting("legend", "odd.toml")
     assert (document.cells[0, 0], document.building_at((5, 4)).type) == (Paint.WATER, "shop")
     with pytest.raises(ValueError, match='No colour means "road"'):
-        document.paint_fill((0, 0), "road")
+        paint_fill(document, (0, 0), "road")
 
 
 def test_an_edited_building_survives_repainting_and_is_an_orphan_without_paint(document):
@@ -320,12 +321,12 @@ def test_an_edited_building_survives_repainting_and_is_an_orphan_without_paint(d
     document.paint_rectangle((0, 0), (9, 7), "house")
     assert (document.building_at((5, 4)), document.wall_at((4, 4, 6))) == edited
 
-    document.paint_stroke([(6, 4)], "road")
+    paint_stroke(document, [(6, 4)], "road")
     assert [pin.id for pin in document.orphans()] == [edited[0].pin]
     assert any("lost its paint" in notice.message for notice in document.poll())
     document.save()
     again = Document(document.folder)
-    again.paint_stroke([(6, 4)], "house")
+    paint_stroke(again, [(6, 4)], "house")
     assert (again.building_at((5, 4)), again.orphans()) == (edited[0], [])
     again.unpin(edited[0].pin)
     assert again.building_at((5, 4)).floors <= 3

@@ -10,6 +10,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from editor.brushes import paint_fill, paint_stroke
 from gltf_samples import bending_bar_model, glb_of
 from PIL import Image
 from support import (
@@ -160,7 +161,7 @@ def test_painting_leaves_other_pixels_and_the_format_as_they_were(tmp_path, kind
     make_project(tmp_path, {"level.json": {"map": "town", "pixel_size": 3}})
     (tmp_path / "town").write_bytes(encode(image, kind, lossless=True))
     document = Document(tmp_path)
-    document.paint_stroke([(2, 0)], "water")
+    paint_stroke(document, [(2, 0)], "water")
     assert document.save() == ["town"]
     pixels[0:3, 6:9] = 0, 0, 255
     with Image.open(tmp_path / "town") as after:
@@ -172,7 +173,7 @@ def test_painting_a_jpeg_moves_the_level_to_a_png(tmp_path):
     make_project(tmp_path, {"level.json": {"map": "town.jpg"}})
     (tmp_path / "town.jpg").write_bytes(jpeg := encode(colours(paint(ONE_HOUSE)).repeat(4, 0).repeat(4, 1), "JPEG"))
     document = Document(tmp_path)
-    document.paint_stroke([(0, 0), (39, 39)], "water")
+    paint_stroke(document, [(0, 0), (39, 39)], "water")
     assert (document.save(), (tmp_path / "town.jpg").read_bytes()) == (["town.png", "level.json"], jpeg)
     assert np.array_equal(Document(tmp_path).cells, document.cells)
     document.undo()
@@ -184,7 +185,7 @@ def test_a_full_disk_leaves_every_old_file_whole(document):
     import resource
 
     before = files_in(document.folder)
-    document.paint_fill((0, 0), "park")
+    paint_fill(document, (0, 0), "park")
     document.set(document.ids()[0], "name", "x" * 5000)
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (4000, limits[1]))  # room for the map, which goes first
@@ -236,7 +237,7 @@ def test_a_deleted_level_is_saved_again(document, later):
 
 @pytest.mark.parametrize("keep", ["mine", "theirs"])
 def test_a_change_under_unsaved_edits_is_a_conflict_that_no_save_overwrites(document, later, keep):
-    document.paint_fill((0, 0), "park")
+    paint_fill(document, (0, 0), "park")
     theirs = save_map(document.folder, ONE_HOUSE.replace(".", "~")).read_bytes()
     with pytest.raises(GlowtownError, match=r"map\.png: changed on disk"):
         document.save()  # before any poll
@@ -263,7 +264,7 @@ KILLED = """
 import os, sys, time
 from glowtown.editor.document import Document
 document = Document(sys.argv[1])
-document.paint_fill((0, 0), "park")
+document.paint_rectangle((0, 0), (39, 39), "park")
 document.make_prefab(document.ids()[0])
 while not list(document.folder.glob(".glowtown/*.zip")):
     document.poll()
@@ -289,7 +290,7 @@ def test_edits_are_recovered_after_a_kill(document, later):
 
 
 def test_recovering_over_a_file_that_has_changed_since_is_a_conflict(document):
-    document.paint_fill((0, 0), "park")
+    paint_fill(document, (0, 0), "park")
     document.close()
     save_map(document.folder, ONE_HOUSE.replace(".", "~"))
     (document.folder / ".glowtown" / (next(document.folder.glob(".glowtown/*.zip")).stem + "0.zip")).write_text("cut")

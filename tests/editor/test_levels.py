@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 import pytest
+from editor.brushes import paint_stroke
 from PIL import Image
 from support import make_project, save_box
 
@@ -69,7 +70,7 @@ def test_no_edit_is_lost_between_levels_and_all_can_be_undone(tmp_path, seed):
     expected = {}
     for number in range(25):
         document.add({"name": f"thing {number}"})
-        document.paint_stroke([(chance.randrange(16), chance.randrange(16))], "park")
+        paint_stroke(document, [(chance.randrange(16), chance.randrange(16))], "park")
         expected[levels.current] = picture_of(document)
         other, name = chance.choice(levels.paths()), f"l{number}"
         match chance.randrange(7):
@@ -154,7 +155,7 @@ def test_a_new_colour_keeps_the_comments_and_the_meaning_of_every_map(tmp_path):
     town(tmp_path, {"key.toml": LEGEND, "levels/b.json": sharing, "levels/c.json": {}}, legend="key.toml")
     Image.open(tmp_path / "map.png").save(tmp_path / "levels" / "b.jpg", quality=98, subsampling=0)
     document = Document(tmp_path)
-    document.paint_stroke([(12, 2)], "house")
+    paint_stroke(document, [(12, 2)], "house")
     before = [meanings(each) for each in (document, Document(tmp_path, "b"), document)]  # c has the same map
     legends = ProjectLegends(document, ProjectLevels(document))
     with legends.editing("Swap") as text:
@@ -230,10 +231,10 @@ def test_the_empty_templates_objects_keep_to_the_start_until_the_hero_is_moved(t
 
     assert hero_after(document.start_map, 32, 32) == (49.5, 1, 51.5)
     assert "floor" not in picture_of(document)[0]
-    assert hero_after(document.paint_stroke, [(2, 4)], "start") == (7.5, 1, 15.5)
+    assert hero_after(paint_stroke, document, [(2, 4)], "start") == (7.5, 1, 15.5)
     assert hero_after(document.undo) == (49.5, 1, 51.5)
     document.set(document.ids()[-1], "position", [5, 1, 5])
-    assert hero_after(document.paint_stroke, [(9, 9)], "start") == (5, 1, 5)
+    assert hero_after(paint_stroke, document, [(9, 9)], "start") == (5, 1, 5)
     assert (len(list(iter(document.undo, None))), document.dirty) == (3, False)
 
 

@@ -9,7 +9,7 @@ from glowtown.ai.obstacles import SAFE_METRES, ObstacleIndex
 from glowtown.ai.terrain import Terrain
 from glowtown.core.arrays import Float3
 from glowtown.world.crowd import AGENT_RADIUS, DYING, GRAVITY, AgentTable, Column, Situation, length_of, pick_rows, unit
-from glowtown.world.layers import Obstacles
+from glowtown.world.layers import Obstacles, join_obstacles
 from glowtown.world.world import TICK_SECONDS
 
 _GRIP = 0.28
@@ -39,7 +39,7 @@ class Mover:
         self._new_obstacles: list[Obstacles] = []
 
     def note_obstacles(self, added: Obstacles) -> None:
-        self._new_obstacles = [Obstacles.joined([*self._new_obstacles, added])]
+        self._new_obstacles = [join_obstacles([*self._new_obstacles, added])]
         if len(self._new_obstacles[0]) > _MOST_NOTED:
             self._known = None
             self._new_obstacles = []

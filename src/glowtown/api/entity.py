@@ -45,7 +45,7 @@ _new_tuple = tuple.__new__
 
 
 class Carrier(ABC):
-    """Something other than an entity that can be a parent. A camera is one."""
+    """Stands in for `Camera`, which can be a parent, and whose module imports this one."""
 
     __slots__ = ()
 

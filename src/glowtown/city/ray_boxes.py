@@ -45,7 +45,7 @@ class RayBoxes:
         return indices
 
 
-def span(box: Sequence[float], origin: Float3, direction: Float3) -> tuple[float, float, int]:
+def span(box: Sequence[float], origin: Sequence[float], direction: Sequence[float]) -> tuple[float, float, int]:
     """The distances at which a ray enters and leaves a box, and the axis by which it enters. A miss leaves first."""
     enters, leaves = -math.inf, math.inf
     entry = 0

@@ -28,13 +28,10 @@ def new(
     ] = None,
     centre: Annotated[
         str | None,
-        typer.Option(
-            "--centre", "--center", metavar="LAT,LON", help="Of a real place. By default, its built-up middle."
-        ),
+        typer.Option("--centre", metavar="LAT,LON", help="Of a real place. By default, its built-up middle."),
     ] = None,
     metres: Annotated[
-        float | None,
-        typer.Option("--metres", "--meters", metavar="N", help="The side of a real place. By default, up to 768."),
+        float | None, typer.Option("--metres", metavar="N", help="The side of a real place. By default, up to 768.")
     ] = None,
     template: Annotated[Template, typer.Option(case_sensitive=False, help="The kind of game.")] = Template.CITY,
     python: Annotated[bool, typer.Option("--python", help="Write its script in Python, and not in Lua.")] = False,

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from glowtown.city.ray_boxes import span
 from glowtown.core.arrays import Float3, Floats, float3
 
 Box: TypeAlias = tuple[Sequence[float], Sequence[float]]
@@ -16,18 +17,7 @@ _SEAM = 1e-9  # so that no ray slips between two triangles
 
 def meet_box(start: Sequence[float], way: Sequence[float], box: Box) -> tuple[float, Float3] | None:
     """The distance and the normal. A ray that starts inside meets nothing."""
-    enters, leaves = -math.inf, math.inf
-    axis = 0
-    for each in range(3):
-        pace = way[each] or 1e-30
-        near, far = (box[0][each] - start[each]) / pace, (box[1][each] - start[each]) / pace
-        if far < near:
-            near, far = far, near
-        if near > enters:
-            enters = near
-            axis = each
-        if far < leaves:
-            leaves = far
+    enters, leaves, axis = span((*box[0], *box[1]), start, way)
     if not 0 <= enters <= leaves:
         return None
     x, y, z = [1.0 if pace < 0 else -1.0 for pace in way]

@@ -73,14 +73,14 @@ class Obstacles:
     def __len__(self) -> int:
         return len(self.owner)
 
-    @staticmethod
-    def joined(parts: Sequence["Obstacles"]) -> "Obstacles":
-        empty = (
-            np.zeros((7, 0), np.float32),
-            np.zeros((2, 0)),
-            np.zeros(0, np.int64),
-            np.zeros(0, np.intp),
-            np.zeros(0, bool),
-        )
-        columns = zip(empty, *(vars(part).values() for part in parts), strict=True)
-        return Obstacles(*(np.concatenate(column, axis=-1) for column in columns))
+
+def join_obstacles(parts: Sequence[Obstacles]) -> Obstacles:
+    empty = (
+        np.zeros((7, 0), np.float32),
+        np.zeros((2, 0)),
+        np.zeros(0, np.int64),
+        np.zeros(0, np.intp),
+        np.zeros(0, bool),
+    )
+    columns = zip(empty, *(vars(part).values() for part in parts), strict=True)
+    return Obstacles(*(np.concatenate(column, axis=-1) for column in columns))

@@ -10,10 +10,6 @@ from random import Random
 from glowtown.city.areas import Area
 from glowtown.city.model import Side
 
-ROOM_KINDS = (
-    "hallway", "living_room", "kitchen", "dining_room", "bedroom", "bathroom", "store",
-    "shop", "lobby", "core", "office", "open_office", "meeting_room", "factory_hall",
-)  # fmt: skip
 Layout = list[tuple[str, Area]]
 
 _DOWNSTAIRS = "living_room", "kitchen", "bedroom", "dining_room", "bedroom", "bathroom"

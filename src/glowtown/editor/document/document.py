@@ -46,7 +46,7 @@ from glowtown.editor.document.instances import (
 )
 from glowtown.editor.document.opening import find_level, open_project
 from glowtown.editor.document.pictures import MapFile, as_png, blank_png
-from glowtown.editor.document.raster import Cell, draw_rectangle, draw_stroke, flood_fill
+from glowtown.editor.document.raster import Cell, draw_rectangle
 from glowtown.editor.document.records import BuildingInfo, Edit, Item, Notice, OpenPrefab, WallInfo, ordered_values
 from glowtown.editor.document.references import missing_files
 from glowtown.editor.document.snapshot import Snapshot
@@ -576,24 +576,11 @@ class Document(History):
 
     # Painting. A cell is (x, y), and may lie off the map. `paint` is one of the legend's meanings.
 
-    def paint_stroke(self, cells: Sequence[Cell], paint: str, size: int = 1) -> None:
-        """A square brush, `size` cells wide, drawn from each cell to the next."""
-        size = checks.whole(size, "size", least=1)
-        painted, value = self.canvas(paint)
-        draw_stroke(painted, cells, value, size)
-        self.repaint(f"Paint {paint}", painted)
-
     def paint_rectangle(self, corner: Cell, opposite: Cell, paint: str) -> None:
         """Filled, with both corners."""
         painted, value = self.canvas(paint)
         draw_rectangle(painted, corner, opposite, value)
         self.repaint(f"Paint {paint}", painted)
-
-    def paint_fill(self, cell: Cell, paint: str) -> None:
-        """The cells of the same paint that are joined to it by their sides."""
-        painted, value = self.canvas(paint)
-        flood_fill(painted, cell, value)
-        self.repaint(f"Fill with {paint}", painted)
 
     def replace_map(self, image: Path) -> None:
         """With a copy of a picture, of any size, read at one pixel to a cell."""

@@ -142,7 +142,7 @@ class PreviewScene:
     def _move(self, object_id: int) -> bool:
         """Keeps the row of an object that has one, if its pose is all that has changed. Returns whether it did."""
         document = self._document
-        if len(rows := self.rows.get(object_id, ())) != 1 or object_id not in document:
+        if len(rows := self.rows.get(object_id, [])) != 1 or object_id not in document:
             return False
         if self._appearances.get(object_id) != self._appearance(object_id):
             return False

@@ -1,6 +1,7 @@
 """Annotations, reduced to the few kinds of value that cross between the languages."""
 
 import dataclasses
+import inspect
 import os
 import types
 from collections import abc
@@ -66,6 +67,8 @@ def kind_of(annotation: Any) -> Kind:
     if origin is abc.Callable:
         given = arguments[0] if arguments and isinstance(arguments[0], list) else ()
         return Kind("function", tuple(map(kind_of, given)))
+    if inspect.isabstract(origin):  # it stands in for a class that its own module can't import
+        [origin] = origin.__subclasses__()
     if isinstance(origin, type) and origin.__module__.partition(".")[0] not in ("builtins", "pathlib", "numpy", "os"):
         return Kind("record" if is_record(origin) else "object", cls=origin)
     raise TypeError(f"Lua has nothing like {annotation!r}. Change the annotation, or mark it @python_only.")
