@@ -8,6 +8,7 @@ import json
 import os
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from support import ROOT, files_in
@@ -49,6 +50,22 @@ def test_a_players_data_folder_is_found_with_its_values_and_its_saved_horde():
     assert game.load("Night 1")
     game.step()
     assert (game.find("gate lamp").get("ticks"), sum(horde.count for horde in game.hordes)) == (11, 5)
+
+
+def test_a_save_with_all_that_version_2_added_opens_whole():
+    game = glowtown.Game(PROJECT)
+    game.save("full")
+    shutil.copy(FROZEN / "save-2-full.json", next(Path(os.environ["GLOWTOWN_DATA_DIR"]).rglob("save-*.json")))
+    assert game.load("full")
+    house, shop = game.city.buildings
+    assert (game.city.ground_at((1, 0, 1)), shop.type, shop.floors[0].standing) == ("road", "shop", False)
+    assert (house.floors[1].stairs.barricade_health, house.floors[2].partitions[0].health) == (70, 50)
+    assert (game.hordes[-1].positions[:, 1].tolist(), game.player.position.y) == ([6] * 4, 9)
+    ramp, sign = game.find("ramp"), game.find("sign")
+    assert (ramp.model.state, ramp.opacity, ramp.glow, sign.text, sign.position.y) == ("ready", 0.5, 0.25, "Zoë", 4)
+    assert (len(game.find("door").joints), game.shared("wave"), game.camera.mode) == (1, 3, "orbit")
+    game.step(30)
+    assert sign.position.y == 8
 
 
 def test_an_autosave_is_recovered_and_one_from_a_later_release_is_left_alone(tmp_path):

@@ -8,6 +8,7 @@ These are only checked, not run:
 - `pip install` and the repository's own scripts, which would change the environment or run these very tests. Their
   files and extras must exist.
 - `dask` and `--cluster`, whose arguments must parse. tests/playtest starts a real cluster.
+- `publish --for`, likewise. tests/publish/test_standalone.py builds one for Linux, and runs it.
 """
 
 import contextlib
@@ -77,7 +78,7 @@ class Terminal(contextlib.ExitStack):
 
     def _run(self, words):
         match words:
-            case ["glowtown", name, *options] if "--cluster" in options:
+            case ["glowtown", name, *options] if {"--cluster", "--for"} & set(options):
                 typer.main.get_command(app).commands[name].make_context(name, options)
             case ["glowtown", "serve", *options]:
                 self._serve(options)

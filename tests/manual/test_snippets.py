@@ -5,16 +5,19 @@ import os
 import re
 import subprocess
 import zipfile
+from operator import attrgetter
 from pathlib import Path
 
 import pytest
 from manual.snippet_cases import CASES
 from manual.snippets import SNIPPETS
-from manual.terminal import BRIEFLY, Terminal
+from manual.terminal import BRIEFLY, TOWN, Terminal
 from osm.extracts import town
+from support import ROOT
 
 import glowtown
 from glowtown.hosts.game import internals
+from glowtown.scripting.bindings import HOOKS
 
 # These follow on from each other, so the tests below run them in order.
 TUTORIAL = [name for name in SNIPPETS if name.startswith("tutorial: ")]
@@ -83,3 +86,15 @@ def test_publishing_makes_a_zip_for_itch_and_pushes_pages(terminal, monkeypatch)
     assert "index.html" in zipfile.ZipFile("mygame-web.zip").namelist()
     pushed = subprocess.check_output(["git", "-C", "../remote", "ls-tree", "-r", "--name-only", "HEAD"], text=True)
     assert {"docs/index.html", "docs/.nojekyll"} <= set(pushed.splitlines())
+
+
+def test_the_names_for_those_who_come_from_other_engines_exist():
+    rows = (ROOT / "docs" / "ursina-and-godot.md").read_text("utf-8").splitlines()
+    ours = " ".join(row.split("|")[4] for row in rows if row.startswith("| "))
+    game = glowtown.Game(TOWN)
+    known = {"game": game, "entity": game.spawn("box"), "ui": game.ui, "glowtown": glowtown, "Quat": glowtown.Quat}
+    names = re.findall(r"`(\w+)\.([\w.]+)", ours)
+    assert len(names) > 40
+    for owner, path in names:
+        attrgetter(path)(known[owner])
+    assert set(re.findall(r"`(on_\w+)", ours)) <= set(HOOKS)
