@@ -54,6 +54,7 @@ def _from_version_1(saved: Values) -> Values:
         "tweens": [],
         "strokes": [],
         "wrecks": [],
+        "scorches": [],
         "damage": saved["damage"] | {"inner": []},
         "hordes": saved["hordes"] and _hordes_from_version_1(saved["hordes"]),
     }

@@ -180,7 +180,7 @@ def _restore_world(runtime: Runtime, simulation: Simulation, saved: Values) -> i
             entities.set_parent(row, parent)
             entities.children[parent][row] = tuple(values["parent"][1])
     world.tweens.restore(saved["tweens"])
-    world.scorches = checked_scorches(saved.get("scorches", ()))
+    world.scorches = checked_scorches(saved["scorches"])
     world.weather = Weather.checked(**saved["weather"])
     # Handles go by their pond itself, so one that is still the same is kept.
     standing = {astuple(pond): pond for pond in runtime.simulation.world.ponds}
