@@ -591,20 +591,29 @@ class Entity(Handle, Posed):
             character.walk = walk
             character.rests_since = None
 
-    def jump(self, speed: float = 5) -> bool:
-        """Launch a character body upward at `speed` m/s (0 to 400), if it is on the ground. Returns whether it was."""
+    def jump(self, speed: float = 5, *, in_air: bool = False) -> bool:
+        """Launch a character body upward at `speed` m/s (0 to 400), if it is on the ground. Returns whether it jumped.
+
+        With `in_air`, it needn't be on the ground, and `speed` replaces that of its rise or fall.
+        """
         character = self._character("jump")
         speed = checks.number(speed, "speed", 0, FASTEST)
-        if grounded := character.grounded:
+        if jumps := character.grounded or bool(in_air):
             character.flight = character.flight[0], speed, character.flight[2]
             character.grounded = False
             character.rests_since = None
-        return grounded
+        return jumps
 
     @property
     def grounded(self) -> bool:
         """Whether the entity, which must have a character body, is standing on something."""
         return self._character("grounded").grounded
+
+    @property
+    def ground_below(self) -> Vec3 | None:
+        """Where a character body would land if it fell straight down, or nothing. Only solid things count."""
+        point = self._bodies.ground_below(self._body("ground_below", "character"))
+        return None if point is None else to_vec3(point)
 
     def hinge(
         self,

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from glowtown.assets.manager import Asset, NameKind
 from glowtown.assets.requests import clip_path
+from glowtown.core.api import Vec3, to_vec3
+from glowtown.mesh.pose import bounds_of
 from glowtown.runtime.runtime import Runtime
 
 
@@ -47,6 +49,14 @@ class Model:
     def morphs(self) -> list[str]:
         """The names of the model's morph targets, or shape keys. The list is empty until the model is ready."""
         return self._names("morph")
+
+    @property
+    def size(self) -> Vec3:
+        """The box round the model at rest, in metres along X, Y and Z. It waits for the load, and is 0 if it fails."""
+        if not (imported := self._asset.loaded()):
+            return Vec3()
+        low, high = bounds_of(imported.model)
+        return to_vec3((high - low).tolist())
 
     def wait(self) -> "Model":
         """Block until the model is ready, and return it. Raises `GlowtownError` if it fails or its game is closed."""

@@ -171,6 +171,15 @@ class Bodies:
             handles |= {hit[0]}
         return hit and (self.table.object_ids[hit[0]], hit[1], hit[2])
 
+    def ground_below(self, body: EntityBody) -> Float3 | None:
+        """The first solid point under a character's middle."""
+        self.table.sync()
+        if not body.shape:
+            return None
+        x, y, z = float3(self._world.entities.poses[body.row, :3] + body.shape.centre)
+        hit = self.cast_ray((x, y, z), (0.0, -1.0, 0.0), DEEPEST_METRES, [body.entity])
+        return hit and (x, y - hit[1], z)
+
     def step(self) -> None:
         if not (running := self._running):
             return
