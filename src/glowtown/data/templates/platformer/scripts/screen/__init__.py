@@ -1,0 +1,1 @@
+"""What each player sees over the world: menus, settings and the HUD."""
