@@ -61,11 +61,15 @@ class NumpyAi:
         corners = self.find_walk(Spot(*start, 0), Spot(*goal, 0), reach)
         return None if corners is None else [(x, z) for x, z, _ in corners]
 
-    def find_walk(self, start: Spot, goal: Spot, reach: float) -> list[Spot] | None:
+    def find_walk(self, start: Spot, goal: Spot, reach: float, through_walls: bool = False) -> list[Spot] | None:
         dx, dz = goal.x - start.x, goal.z - start.z
         if not self._ground.water.size and dx * dx + dz * dz > reach * reach:
             return None
-        return self._paths.find(start, goal, reach) if self._terrain else [goal]
+        if not self._terrain:
+            return [goal]
+        # Any blow changes what a wall costs, so a search through walls isn't kept.
+        paths = Paths(self._terrain, through_walls=True) if through_walls else self._paths
+        return paths.find(start, goal, reach)
 
     def flood(self, start: Spot, breaks_walls: bool) -> list[Bools]:
         return flood(self._need_terrain().grid, start, breaks_walls)

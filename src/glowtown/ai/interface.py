@@ -83,5 +83,5 @@ class AiExtras(Protocol):
     def are_free(self, position: Column, layer: Column) -> Column:
         """Whether an agent at each of (2, n) places would be clear of every wall and obstacle."""
 
-    def find_walk(self, start: Spot, goal: Spot, reach: float) -> list[Spot] | None:
-        """As `find_path`, but over every layer."""
+    def find_walk(self, start: Spot, goal: Spot, reach: float, through_walls: bool) -> list[Spot] | None:
+        """As `find_path`, but over every layer. With `through_walls`, it breaks whatever a chasing agent would."""

@@ -1,14 +1,15 @@
-"""A path for one character, which goes round walls instead of through them.
+"""A path for one character, which goes round walls; or the one that a horde would break through them.
 
 Dijkstra's search runs from the goal until it meets the start. String pulling then drops every corner that a body can
 cut past in a straight line.
 """
 
 import itertools
+import math
 
 import numpy as np
 
-from glowtown.ai.dijkstra import MAX_STRAIGHT, SEALED, Frontier, Graph, nodes_at, reversed_links
+from glowtown.ai.dijkstra import ARRIVAL_FROM, MAX_STRAIGHT, SEALED, Frontier, Graph, nodes_at, reversed_links
 from glowtown.ai.flow_field import swayed
 from glowtown.ai.grid import DOOR, EDGE_BITS, STRAIGHT_COST, WALL_COST, Grid
 from glowtown.ai.terrain import Terrain
@@ -26,6 +27,8 @@ _ASIDE = (
     np.array(sorted(itertools.product(range(-5, 6), repeat=2), key=lambda at: at[0] ** 2 + at[1] ** 2), np.float32).T
     * 0.4
 )
+_BY_SIDE = np.array([ARRIVAL_FROM[side + 1] for side in range(4)])
+"""Where among a cell's edge costs that of each side is."""
 _LOOK_AHEAD = 48
 _KEPT_SEARCHES = 16
 _KEPT_CELLS = 1 << 21
@@ -51,10 +54,11 @@ def flood(grid: Grid, start: Spot, breaks_walls: bool) -> list[Bools]:
 class Paths:
     """The latest searches are kept, since a walker asks again and again for the way to one goal."""
 
-    def __init__(self, terrain: Terrain) -> None:
+    def __init__(self, terrain: Terrain, through_walls: bool = False) -> None:
         self._terrain = terrain
         self._grid = terrain.grid
-        self._graph = on_foot(self._grid)
+        self._through_walls = through_walls
+        self._graph = self._grid.graph._replace(crowding=None) if through_walls else on_foot(self._grid)
         self._searches: dict[tuple[int, ...], Frontier] = {}
         self._layout = self._grid.layout_revision
 
@@ -64,16 +68,22 @@ class Paths:
             return None
         firsts = self._terrain.waypoints.entries(*start)
         frontier = self._search_from(tuple(self._terrain.waypoints.entries(*goal)))
-        limit = min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
+        # What is broken costs more than its length, so that kind of path is measured once it is found.
+        limit = 0 if self._through_walls else min(_FLOOR + (reach / grid.cell_metres + 1) * STRAIGHT_COST, 0)
         while not any(map(frontier.cost.item, firsts)) and frontier.least_tentative_cost < limit:
             frontier.expand()
         cell = min(firsts, key=frontier.cost.item)
         if frontier.cost[cell] >= limit:
             return None
         points = [start, *self._waypoints(cell, start.layer, frontier.direction), goal]
-        # A doorway or a stair is too narrow to take at a slant, so the places on both sides of it stay.
+        # A doorway, a breach or a stair is too narrow to take at a slant, so the places on both sides of it stay.
         fixed = [0, *(index for index, point in enumerate(points) if isinstance(point, _Fixed)), len(points) - 1]
         corners = [each for a, b in itertools.pairwise(fixed) for each in self._pulled_tight(points[a : b + 1])]
+        if (
+            self._through_walls
+            and sum(math.dist(a[:2], b[:2]) for a, b in itertools.pairwise([start, *corners])) > reach
+        ):
+            return None
         return [*(Spot(*corner) for corner in corners[:-1]), goal]
 
     def _waypoints(self, cell: int, layer: int, directions: Column) -> list[Spot]:
@@ -96,6 +106,8 @@ class Paths:
         side = ways - 1 & 3
         is_straight = (ways > 0) & (ways <= 4)
         is_narrow = is_straight & ((grid.edges[cells] >> EDGE_BITS * side & DOOR > 0) | (grid.link_way[cells] == ways))
+        if self._through_walls:
+            is_narrow |= is_straight & (grid.graph.edge_costs[cells, _BY_SIDE[side]] >= WALL_COST)
         has_gate = is_straight & ~is_narrow & (grid.is_cluttered[cells] | np.roll(grid.is_cluttered[cells], -1))
         anchors = self._terrain.waypoints.anchors(cells, layers).T.tolist()
         gates = self._terrain.waypoints.gates(cells, layers, side)[0].T.tolist()

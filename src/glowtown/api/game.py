@@ -625,13 +625,18 @@ class Game:
 
     # Single characters
 
-    def find_path(self, start: Target, goal: Target, reach: float = 1000) -> list[Vec3] | None:
+    def find_path(
+        self, start: Target, goal: Target, reach: float = 1000, *, through_walls: bool = False
+    ) -> list[Vec3] | None:
         """The corners of a walk through doors and holes, up stairs and round obstacles, ending under `goal`.
 
-        Nothing if there is no such walk within about `reach` metres.
+        Nothing if there is no such walk within about `reach` metres. With `through_walls`, it is the way that a chasing
+        horde takes, which breaks through walls and obstacles wherever that is cheaper than going round.
         """
         ends = place_of(start, "start"), place_of(goal, "goal")
-        corners = self._runtime.simulation.horde.link().find_path(*ends, checks.amount(reach, "reach"))
+        corners = self._runtime.simulation.horde.link().find_path(
+            *ends, checks.amount(reach, "reach"), bool(through_walls)
+        )
         return None if corners is None else [*map(to_vec3, corners)]
 
     def line_of_sight(self, a: Target, b: Target) -> bool:

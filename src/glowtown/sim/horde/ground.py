@@ -342,7 +342,7 @@ class GroundLink:
         storey = self.city.floors.storey
         return np.array([0, *(self._layer_on[under - 1] if storey[under] else 0 for under in self.floors_under[1:])])
 
-    def find_path(self, start: Float3, goal: Float3, reach: float) -> list[Float3] | None:
+    def find_path(self, start: Float3, goal: Float3, reach: float, through_walls: bool = False) -> list[Float3] | None:
         """What lies along a path is learnt, and it is found again, until it holds no surprise."""
         self.catch_up()
         ends = [Spot(x, z, self.layer_at((x, y, z))) for x, y, z in (start, goal)]
@@ -351,7 +351,7 @@ class GroundLink:
         self.learn_at(np.array([end[:2] for end in ends], np.float32).T.clip(0, 1e6))
         while True:
             if self.extras:
-                walk = self.extras.find_walk(ends[0], ends[1], reach)
+                walk = self.extras.find_walk(ends[0], ends[1], reach, through_walls)
                 corners = None if walk is None else [Spot(*corner) for corner in walk]
             else:
                 flat = self.ai.find_path(start[::2], goal[::2], reach)
