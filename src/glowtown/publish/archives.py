@@ -17,6 +17,9 @@ from pathlib import Path
 
 from glowtown.core.files import atomic_file
 
+# Bytecode and WebAssembly have no fields on even addresses, which xz otherwise looks for.
+_XZ = {"id": lzma.FILTER_LZMA2, "preset": 6 | lzma.PRESET_EXTREME, "pb": 0, "lc": 4}
+
 
 def from_npm(data: bytes) -> dict[str, bytes]:
     """Less the folder that npm puts everything in."""
@@ -64,7 +67,7 @@ def sizes_in(bundle: bytes) -> dict[str, int]:
 
 def with_xz(bundle: bytes) -> bytes:
     data = gzip.decompress(bundle)
-    return b"xz" + struct.pack("<I", len(data)) + lzma.compress(data, check=lzma.CHECK_CRC32)
+    return b"xz" + struct.pack("<I", len(data)) + lzma.compress(data, check=lzma.CHECK_CRC32, filters=[_XZ])
 
 
 def within(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:

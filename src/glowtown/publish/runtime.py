@@ -46,9 +46,18 @@ _FIRST_STDLIB = """
     shutil signal site socket ssl stat statistics string struct subprocess sysconfig tempfile textwrap threading token
     tokenize tomllib traceback types typing urllib warnings weakref zipfile zipimport
 """
-_FOR_OTHER_SYSTEMS = re.compile(r"windows_|proactor|ctypes/(macholib|_aix|wintypes)")
+# What is for other systems, or only for a terminal.
+_UNUSED_STDLIB = re.compile(
+    r"windows_|proactor|ctypes/(macholib|_aix|wintypes)|/__main__\.py|asyncio/tools|json/tool|pyodide/(console|_nodesock)"
+)
 _UNUSED_NUMPY = ("numpy/f2py/", "numpy/testing/", "numpy/_pyinstaller/", "numpy/random/_examples/", "numpy/conftest")
-_LATER_NUMPY = ("numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/linalg/lapack_lite")
+_LATER_NUMPY = (
+    "numpy/random/", "numpy/fft/", "numpy/polynomial/", "numpy/linalg/lapack_lite", "numpy/ctypeslib/",
+    "numpy/_core/defchararray", "numpy/_core/strings", "numpy/lib/recfunctions", "numpy/lib/_user_array",
+    "numpy/ma/mrecords", "numpy/ma/testutils",
+)  # fmt: skip
+_NUMPY_DOCSTRINGS = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
+"""NumPy imports these, which only give docstrings to its compiled parts."""
 _RECIPE = ("runtime.py", "modules.py", "archives.py", "downloads.py", "precompile.mjs")
 """The code whose results are cached."""
 
@@ -107,9 +116,7 @@ def _engine_files() -> Files:
 
 def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
     stdlib = {
-        name: data
-        for name, data in from_zip(pyodide["python_stdlib.zip"]).items()
-        if not _FOR_OTHER_SYSTEMS.search(name)
+        name: data for name, data in from_zip(pyodide["python_stdlib.zip"]).items() if not _UNUSED_STDLIB.search(name)
     }
     wanted = stdlib | {
         name: data
@@ -117,7 +124,7 @@ def _prepare_libraries(pyodide: Files, wheel: Files) -> Files:
         if name.endswith((".py", ".so")) and not name.startswith(_UNUSED_NUMPY)
         if "/tests/" not in name and "_tests." not in name
     }
-    compiled = precompile(pyodide, wanted)
+    compiled = precompile(pyodide, wanted | dict.fromkeys(_NUMPY_DOCSTRINGS, b""))
     numpy = {name: compiled.pop(name) for name in list(compiled) if name.startswith("numpy/")}
     later = {name: numpy.pop(name) for name in list(numpy) if name.startswith(_LATER_NUMPY)}
     notices = [
