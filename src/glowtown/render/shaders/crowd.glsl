@@ -67,14 +67,14 @@ vec3 unpacked(int colour) {
 vec3 painted(int paint, int variety) {
     bool brute = look.z > 0.5, runner = look.y > 0.5;
     int skin = one_of(variety >> SKIN_SHIFT, 0xA9CC86, 0x93BF8E, 0xBBCB92, 0x9DC2A6);
-    skin = brute ? one_of(variety >> SKIN_SHIFT, 0x9C8FB0, 0x8F93AD, 0xA48FA6, 0x8A86A8) : runner ? skin + 0x200C22 : skin;
+    skin = brute ? one_of(variety >> SKIN_SHIFT, 0xC2B0DA, 0xB2B8D8, 0xCEB0CE, 0xB0AAD6) : runner ? skin + 0x200C22 : skin;
     int shirt = (variety & SECOND_SHIRTS_BIT) == 0
-        ? one_of(variety, 0x9C4540, 0x4A6E9C, 0xC9C2AE, 0x71518A)
-        : one_of(variety, 0xA68B45, 0x3C7C7C, 0x7C5540, 0x555C6B);
+        ? one_of(variety, 0xB85A50, 0x6490C4, 0xD6CFBA, 0x9670B4)
+        : one_of(variety, 0xC2A452, 0x52A09C, 0xAE7C58, 0x98A0AE);
     shirt = runner ? one_of(variety, 0xC2383A, 0xA82E48, 0xC9504A, 0x8F2A30)
-          : brute && (variety & BRIGHT_BRUTE_BIT) == 0 ? 0x4A3E38 : shirt;
-    int trousers = one_of(variety >> TROUSERS_SHIFT, 0x39486A, 0x52443A, 0x33343E, 0x615C4C);
-    int hair = one_of(variety >> HAIR_SHIFT, 0x40342C, 0x75502F, skin, 0x8F8F86);
+          : brute && (variety & BRIGHT_BRUTE_BIT) == 0 ? 0x7A665A : shirt;
+    int trousers = one_of(variety >> TROUSERS_SHIFT, 0x5A70A0, 0x86705C, 0x70727E, 0x908868);
+    int hair = one_of(variety >> HAIR_SHIFT, 0x6A5646, 0x94663C, skin, 0x8F8F86);
     int colour = paint < 4 ? one_of(paint, skin, shirt, trousers, brute ? skin : hair)
                : paint < 8 ? one_of(paint, brute || random.z < 0.25 ? skin : shirt, random.w < 0.3 ? skin : trousers, 0xFFD84A, 0xE6DFC0)
                : paint == HOLLOW ? 0x221A24 : 0x3A302C;
@@ -189,7 +189,7 @@ void main() {
     if (size_traits_tint.z >= 0.0) shade.rgb = unpacked(int(size_traits_tint.z));
     shade.rgb *= offset_and_shade.z;
     // A little light of their own keeps them legible in shade and at night.
-    glow = paint == EYE ? (0.4 + 1.1 * night) * (1.0 - fallen) : paint == SKIN ? 0.14 : 0.08;
+    glow = paint == EYE ? (0.4 + 1.1 * night) * (1.0 - fallen) : (paint == SKIN ? 1.6 : 1.0) * (0.14 + 0.16 * night) * (1.0 - 0.6 * fallen);
     float flash = clamp(1.3 - walked_speed_since_hurt.w * 7.0, 0.0, 1.0);
     shade.rgb = mix(shade.rgb, vec3(1.0, 0.9, 0.8), flash * 0.85);
     glow = max(glow, flash * 0.8);
