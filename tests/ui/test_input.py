@@ -45,6 +45,27 @@ def test_a_loose_button_is_centred_and_keeps_its_click_from_the_game(show):
     assert pressed == [0]
 
 
+@pytest.mark.parametrize("frames_between", [0, 6])
+def test_a_double_tap_does_not_press_what_its_first_half_brought_up(show, frames_between):
+    pages = [["Quit", "Resume", "Help"], ["Music", "Back"]]
+    pressed = []
+
+    def on_ui(ui):
+        for label in pages[-1]:
+            if ui.button(label):
+                pressed.append(label)
+                del pages[1:]
+
+    screen = show(on_ui)
+    x, y = screen.place("Back")
+    tap = [Touch(7, phase, (x, y - 20), screen.size) for phase in ("start", "end")]
+    screen.run(*tap, frames=frames_between)
+    screen.run(*tap, frames=30)
+    assert pressed == ["Back"]
+    screen.run(*tap, *tap, frames=12)
+    assert pressed == ["Back", "Resume", "Resume"]
+
+
 def test_repeated_labels_are_separate_widgets(show):
     screen, pressed = buttons(show, ["Buy##", "Buy##", "Buy##"])
     for y in (296, 184, 240):

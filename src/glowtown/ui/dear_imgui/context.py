@@ -8,6 +8,7 @@ from glowtown.fonts.library import Fonts
 from glowtown.ui.backend import UiInput, UiOutput, Widget
 from glowtown.ui.dear_imgui.controls import Controls
 from glowtown.ui.dear_imgui.docking import Docking
+from glowtown.ui.dear_imgui.double_taps import DoubleTaps
 from glowtown.ui.dear_imgui.hud import HUD_KINDS, Hud
 from glowtown.ui.dear_imgui.last_widget import LastWidget
 from glowtown.ui.dear_imgui.library import imgui
@@ -45,6 +46,7 @@ class Context:
         theme = self._theme = Theme(fonts)
         self._textures = Textures()
         self._input = InputQueue()
+        self._double_taps = DoubleTaps()
         self._windows = Windows(theme)
         self._focused_menu: int | None = None
         """The one that has had the focus since it appeared."""
@@ -67,6 +69,7 @@ class Context:
             imgui.set_nav_cursor_visible(True)
         self._theme.typefaces.begin_frame()
         imgui.new_frame()
+        self._double_taps.begin_frame()
         self._last.begin_frame(self._windows.areas)
         self._windows.begin_frame(self._input.by_finger)
         self._docking.begin_frame()
@@ -102,6 +105,7 @@ class Context:
         imgui.set_current_context(self._context)
         self._docking.end_frame()
         self._input.end_frame()
+        self._double_taps.end_frame(self._windows.menu_rows)
         popup = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
         menu = self._windows.menu_window
         typing = self._context.want_text_input_next_frame == 1 or self._context.platform_ime_data.want_text_input

@@ -295,6 +295,9 @@ def _text(widget: Widget, layout: Layout, colour: tuple[float, ...]) -> None:
     width = layout.place(widget.id, imgui.calc_text_size(widget.label, False, widest).x + 1, stretch=False)
     if layout.shares_row:
         imgui.align_text_to_frame_padding()
+    if layout.shares_row and layout.centred:  # a menu's buttons are taller than its fields
+        line = imgui.internal.get_current_window().dc
+        line.curr_line_text_base_offset = (line.curr_line_size.y - imgui.get_font_size()) // 2
     imgui.push_style_color(imgui.Col_.text, widget.options["colour"] or colour)
     imgui.push_text_wrap_pos(imgui.get_cursor_pos_x() + width)
     imgui.text_unformatted(widget.label)

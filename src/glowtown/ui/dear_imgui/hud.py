@@ -15,19 +15,18 @@ from glowtown.ui.dear_imgui.library import imgui
 from glowtown.ui.dear_imgui.output import Piece, Textures
 from glowtown.ui.dear_imgui.retained import Retained
 from glowtown.ui.dear_imgui.theme import Theme, packed
+from glowtown.ui.markers import MARKER_SIZE, Pair, place_marker, unit
 
-_RETAINED = frozenset({"hud_text", "hud_bar", "hud_image", "hud_rectangle", "hud_circle", "hud_line", "hud_marker"})
-HUD_KINDS = _RETAINED | {"hud_map", "touch_button"}
+_RETAINED = frozenset({"hud_text", "hud_bar", "hud_image", "hud_rectangle", "hud_circle", "hud_line"})
+HUD_KINDS = _RETAINED | {"hud_marker", "hud_map", "touch_button"}
 
 _AROUND = [(math.cos(turn * math.tau / 8), math.sin(turn * math.tau / 8)) for turn in range(8)]
 
-_Pair = tuple[float, float]
-
 _MARKER_TEXT = 17
-_MARKER_SIZE = 24
-_IN_VIEW_MARGIN = 20
-_ARROW_INSET = 36, 88
-"""Arrows keep to an ellipse this far inside the screen, which leaves the corners and the top to the rest of a HUD."""
+_MOST_TAKEN = 64
+"""Arrows keep clear of each other too, until there are so many that trying would be slow."""
+_LARGEST_ICON = 100
+"""A picture with a longer side is a backdrop, which markers needn't keep clear of."""
 _AGENT = (1, 0.3, 0.27, 1)
 _AGENT_RADIUS = 2.2
 _SIDES = 48
@@ -38,7 +37,7 @@ _ROUND_A_DOT = 2 * _RIM[:: _SIDES // 3]
 
 
 class Hud:
-    """Each method is named after the kind that it shows."""
+    """Each method is named after the kind that it shows. Some return a box, which markers keep clear of."""
 
     def __init__(self, theme: Theme, textures: Textures) -> None:
         self._theme = theme
@@ -47,35 +46,45 @@ class Hud:
         self._dot_at_origin = _vertices(_ROUND_A_DOT * _AGENT_RADIUS, _ROUND_A_DOT / 2 + 0.5, _AGENT)
         self.touch_buttons: list[tuple[str, Box]] = []
         self.retained = Retained()
+        self._screen = (0.0, 0.0)
+        self._taken: list[Box] = []
+        self._taken_before: list[Box] = []
+        """Markers go by the last frame's, since a script may call them first."""
 
     def begin_frame(self, given: UiInput, font_revision: int) -> None:
         self.touch_buttons = []
+        self._screen = given.size
+        self._taken_before = self._taken
+        self._taken = []
         room = anchored("top_left", 0, 0), anchored("bottom_right", 0, 0)
         surroundings = given.size, given.scale, room, font_revision, self._textures.atlas_revision
         self.retained.begin_frame(imgui.get_background_draw_list(), surroundings)
 
     def show(self, widget: Widget) -> None:
         if widget.kind in _RETAINED:
-            self.retained.show(widget, getattr(self, widget.kind))
+            box = self.retained.show(widget, getattr(self, widget.kind))
         else:
-            getattr(self, widget.kind)(widget)
+            box = getattr(self, widget.kind)(widget)
+        if box:
+            self._taken.append(box)
 
-    def hud_text(self, widget: Widget, canvas: Any) -> None:
+    def hud_text(self, widget: Widget, canvas: Any) -> Box | None:
         size, limit, backing = (widget.options[name] for name in ("size", "width", "backing"))
         imgui.push_font(self._theme.bold, size)
         text = widget.label if limit is None else "\n".join(_wrapped(line, limit) for line in widget.label.split("\n"))
         width, height = imgui.calc_text_size(text)
         left, top = _corner(widget, width, height)
         across = pivot(widget.options["anchor"])[0]
+        box = left - size * 0.6, top - size * 0.3, left + width + size * 0.6, top + height + size * 0.3
         if backing and text:
-            corners = (left - size * 0.6, top - size * 0.3), (left + width + size * 0.6, top + height + size * 0.3)
-            canvas.add_rect_filled(*corners, packed(backing), size / 3)
+            canvas.add_rect_filled(box[:2], box[2:], packed(backing), size / 3)
         for number, line in enumerate(text.split("\n")):
             indent = (width - imgui.calc_text_size(line).x) * across
             _outlined_text(canvas, left + indent, top + number * imgui.get_font_size(), line, widget.options["colour"])
         imgui.pop_font()
+        return box if text else None
 
-    def hud_bar(self, widget: Widget, canvas: Any) -> None:
+    def hud_bar(self, widget: Widget, canvas: Any) -> Box:
         width, height, colour = (widget.options[name] for name in ("width", "height", "colour"))
         left, top = _corner(widget, width, height)
         rim = min(width / 2, height / 6, 3)
@@ -86,13 +95,15 @@ class Hud:
         across, down = imgui.calc_text_size(widget.label)
         _outlined_text(canvas, left + (width - across) / 2, top + (height - down) / 2, widget.label, WHITE)
         imgui.pop_font()
+        return left, top, left + width, top + height
 
-    def hud_image(self, widget: Widget, canvas: Any) -> None:
+    def hud_image(self, widget: Widget, canvas: Any) -> Box | None:
         image, width, height, colour = (widget.options[name] for name in ("image", "width", "height", "colour"))
         left, top = _corner(widget, width, height)
         if image:
             far = left + width, top + height
             canvas.add_image(self._textures.reference(image), (left, top), far, (0, 0), (1, 1), packed(colour))
+        return (left, top, left + width, top + height) if max(width, height) <= _LARGEST_ICON else None
 
     def hud_rectangle(self, widget: Widget, canvas: Any) -> None:
         width, height, outline = (widget.options[name] for name in ("width", "height", "outline"))
@@ -111,32 +122,24 @@ class Hud:
         end = anchored(options["anchor"], options["x2"], options["y2"])
         canvas.add_line(_corner(widget, 0, 0), end, packed(options["colour"]), options["thickness"])
 
-    def hud_marker(self, widget: Widget, canvas: Any) -> None:
-        if widget.options["at"] is None:
+    def hud_marker(self, widget: Widget) -> None:
+        at, colour = widget.options["at"], widget.options["colour"]
+        if at is None:
             return
-        screen = imgui.get_io().display_size
-        colour = widget.options["colour"]
-        half = screen.x / 2, screen.y / 2
-        x, y = (share * side for share, side in zip(widget.options["at"], half, strict=True))
-        way = 0.0, 1.0
-        across, down = (max(side - inset, 0.7 * side, 1) for side, inset in zip(half, _ARROW_INSET, strict=True))
-        if abs(x) > half[0] - _IN_VIEW_MARGIN or not -down + _MARKER_SIZE < y < half[1] - _IN_VIEW_MARGIN:
-            way = _unit((x, y))
-            beyond = max(math.hypot(x / across, y / down), 1)
-            x, y = x / beyond, y / beyond
-        x, y = half[0] + x - way[0] * _MARKER_SIZE / 2, half[1] + y - way[1] * _MARKER_SIZE / 2
-        _arrowhead(canvas, (x, y), way, _MARKER_SIZE, colour)
         imgui.push_font(self._theme.bold, _MARKER_TEXT)
-        width, height = imgui.calc_text_size(widget.label)
-        left = x - way[0] * (width / 2 + 0.7 * _MARKER_SIZE) - width / 2
-        top = y - way[1] * (height / 2 + 0.6 * _MARKER_SIZE) - height / 2
-        _outlined_text(canvas, max(min(left, screen.x - width - 4), 4), max(top, 4), widget.label, colour)
+        label = imgui.calc_text_size(widget.label)
+        marker = place_marker(at, (label.x, label.y), self._screen, self._taken_before)
+        if not marker.is_over_place and len(self._taken_before) < _MOST_TAKEN:
+            self._taken_before.append(marker.box)
+        canvas = self.retained.canvas()
+        _arrowhead(canvas, marker.middle, marker.way, MARKER_SIZE, colour)
+        _outlined_text(canvas, *marker.label, widget.label, colour)
         imgui.pop_font()
 
-    def hud_map(self, widget: Widget) -> None:
+    def hud_map(self, widget: Widget) -> Box | None:
         view: MapView | None = widget.options["view"]
         if view is None:
-            return
+            return None
         middle, radius = _disc(widget)
         self.retained.canvas().add_circle(middle, radius + 2, packed(INK, 0.35), _SIDES, 6)
         places = _DISC @ view.to_image[:2] + view.to_image[2]
@@ -151,15 +154,18 @@ class Hud:
         canvas.add_circle(middle, radius, packed(WHITE, 0.55), _SIDES, 1.5)
         for mark in view.marks:
             _mark(canvas, mark, middle, radius)
+        return _box_round(middle, radius)
 
-    def touch_button(self, widget: Widget) -> None:
-        if not widget.options["shown"]:
-            return
-        canvas = self.retained.canvas()
+    def touch_button(self, widget: Widget) -> Box | None:
+        box = self.retained.show(widget, self._draw_touch_button) if widget.options["shown"] else None
+        if box:
+            self.touch_buttons.append((widget.options["action"], box))
+        return box
+
+    def _draw_touch_button(self, widget: Widget, canvas: Any) -> Box:
         (x, y), radius = _disc(widget)
         accent = self._theme.palette.accent
         held = widget.options["held"]
-        self.touch_buttons.append((widget.options["action"], (x - radius, y - radius, x + radius, y + radius)))
         canvas.add_circle_filled((x, y), radius, packed(accent, 0.55) if held else packed(INK, 0.4))
         canvas.add_circle((x, y), radius, packed(accent) if held else packed(WHITE, 0.5), 0, 1.5)
         imgui.push_font(self._theme.bold, 16)
@@ -169,6 +175,7 @@ class Hud:
         width, height = imgui.calc_text_size(widget.label)
         _outlined_text(canvas, x - width / 2, y - height / 2, widget.label, (*WHITE[:3], 0.9))
         imgui.pop_font()
+        return _box_round((x, y), radius)
 
     def _triangles(self, image: UiImage, vertices: Floats) -> None:
         """They go round ImGui, as a call for each is too slow."""
@@ -218,37 +225,36 @@ def _vertices(corners: Floats, places: Floats, colour: Sequence[float]) -> Float
     return vertices
 
 
-def _disc(widget: Widget) -> tuple[_Pair, float]:
+def _disc(widget: Widget) -> tuple[Pair, float]:
     """Its middle and its radius."""
     size = widget.options["size"]
     left, top = _corner(widget, size, size)
     return (left + size / 2, top + size / 2), size / 2
 
 
-def _mark(canvas: Any, mark: MapMark, middle: _Pair, radius: float) -> None:
+def _box_round(middle: Pair, radius: float) -> Box:
+    return middle[0] - radius, middle[1] - radius, middle[0] + radius, middle[1] + radius
+
+
+def _mark(canvas: Any, mark: MapMark, middle: Pair, radius: float) -> None:
     distance = math.hypot(*mark.at)
     at = middle[0] + mark.at[0] * radius / max(distance, 1), middle[1] + mark.at[1] * radius / max(distance, 1)
     if distance > 1:
-        _arrowhead(canvas, at, _unit(mark.at), mark.size * (1 if mark.facing else 1.4), mark.colour)
+        _arrowhead(canvas, at, unit(mark.at), mark.size * (1 if mark.facing else 1.4), mark.colour)
     elif mark.facing:
-        _arrowhead(canvas, at, _unit(mark.facing), mark.size, mark.colour)
+        _arrowhead(canvas, at, unit(mark.facing), mark.size, mark.colour)
     else:
         canvas.add_circle_filled(at, mark.size / 2 + 1.5, packed(INK, mark.colour[3]))
         canvas.add_circle_filled(at, mark.size / 2, packed(mark.colour))
 
 
-def _arrowhead(canvas: Any, middle: _Pair, way: _Pair, size: float, colour: Sequence[float]) -> None:
+def _arrowhead(canvas: Any, middle: Pair, way: Pair, size: float, colour: Sequence[float]) -> None:
     x, y = middle
     dx, dy = way[0] * size, way[1] * size
     shape = (0.5, 0), (-0.45, 0.42), (-0.22, 0), (-0.45, -0.42)
     tip, left, notch, right = ((x + dx * ahead - dy * side, y + dy * ahead + dx * side) for ahead, side in shape)
     canvas.add_quad(tip, left, notch, right, packed(INK, 0.85 * colour[3]), 3)
     canvas.add_quad_filled(tip, left, notch, right, packed(colour))
-
-
-def _unit(way: _Pair) -> _Pair:
-    size = math.hypot(*way)
-    return (way[0] / size, way[1] / size) if size else (0.0, -1.0)
 
 
 def _dot(side: int = 8) -> UiImage:

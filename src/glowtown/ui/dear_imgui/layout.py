@@ -1,5 +1,6 @@
 """Shares a window's width between the widgets of each row, and places things by their anchors."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from glowtown.ui.dear_imgui.library import imgui
@@ -33,6 +34,11 @@ class Layout:
     @property
     def wanted_width(self) -> float:
         return max((row.indent + self._width_of(row) for row in self._before.values()), default=0.0)
+
+    @property
+    def row_ids(self) -> Collection[str]:
+        """The id of the first widget of each row."""
+        return self._rows.keys()
 
     def same_line(self) -> None:
         self._joined = bool(self._first)

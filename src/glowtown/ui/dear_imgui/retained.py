@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glowtown.ui.backend import VERTEX_BYTES, UiBatch, Widget
+from glowtown.ui.backend import VERTEX_BYTES, Box, UiBatch, Widget
 from glowtown.ui.dear_imgui.output import Piece
 
 _STATE_OF_RUN = operator.itemgetter(0, 1)
@@ -21,6 +21,7 @@ _COUNT_OF_RUN = operator.itemgetter(2)
 @dataclass(slots=True)
 class _Drawn:
     widget: Widget
+    box: Box | None
     piece: Piece | None = None
     """It is kept once the widget has been the same for two frames."""
 
@@ -52,13 +53,12 @@ class Retained:
         self._row = []
         self._has_fresh = False
 
-    def show(self, widget: Widget, draw: Callable[[Widget, Any], None]) -> None:
-        """`draw` is called unless the triangles have been kept."""
+    def show(self, widget: Widget, draw: Callable[[Widget, Any], Box | None]) -> Box | None:
+        """`draw` is called unless the triangles have been kept. Either way, this returns what that does."""
         drawn = self._before.get(widget.id)
         if not drawn or drawn.widget != widget:
-            self._now[widget.id] = _Drawn(widget)
-            draw(widget, self.canvas())
-            return
+            drawn = self._now[widget.id] = _Drawn(widget, draw(widget, self.canvas()))
+            return drawn.box
         self._now[widget.id] = drawn
         if drawn.piece:
             self.add(drawn.piece)
@@ -66,6 +66,7 @@ class Retained:
             self._end_stretch()
             draw(widget, self.canvas())
             self._end_stretch(drawn)
+        return drawn.box
 
     def canvas(self) -> Any:
         """ImGui's, to draw on until the next `add`."""

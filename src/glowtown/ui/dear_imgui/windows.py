@@ -1,5 +1,6 @@
 """The scopes: panels, rollouts, trees and menus."""
 
+from collections.abc import Collection
 from typing import Any
 
 from glowtown.level.palette import INK, faded
@@ -38,6 +39,7 @@ class Windows:
         self.areas: list[Box] = []
         self.menu_window: Any = None
         """The last centred panel that has controls."""
+        self.menu_rows: Collection[str] = ()
 
     def panel(self, widget: Widget) -> bool:
         options = widget.options
@@ -61,6 +63,7 @@ class Windows:
     def end_panel(self, widget: Widget) -> None:
         if self.layout.has_controls and self.layout.centred:
             self.menu_window = imgui.internal.get_current_window()
+            self.menu_rows = self.layout.row_ids
             imgui.internal.nav_move_request_try_wrapping(self.menu_window, imgui.internal.NavMoveFlags_.loop_y)
         self._end(clickable=self.layout.has_controls or imgui.get_scroll_max_y() > 0)
 
