@@ -111,6 +111,28 @@ def test_a_marker_stands_over_its_place_or_else_points_to_it(play):
         assert 0.55 < np.hypot(*(2 * arrow / SIZE)) < 0.95
 
 
+def test_markers_keep_clear_of_text_and_of_each_other(play):
+    game, player = play(
+        """local at = client.shared("at", {0, 0, 0})
+        ui.hud_marker(at, {text = "Boat", colour = "#ff00ff"})
+        ui.hud_marker(client.shared("other", at), {text = "Help", colour = "#00ffff"})
+        if client.shared("text") then ui.hud_text("Find the last survivor", "top", {y = 40, backing = "black"}) end"""
+    )
+    game.share("at", [-300, 0, -300])
+    first, second = player.run().find(MAGENTA), player.find((0, 255, 255))
+    assert first[:, 1].max() < second[:, 1].min()
+    game.share("text", True)
+    moved = player.run(frames=3).find(MAGENTA)
+    assert len(moved) > 0.8 * len(first) and moved[:, 1].min() > 70 > first[:, 1].min()
+
+
+def test_a_thumb_that_rests_on_the_left_does_not_fire_but_a_tap_there_does(play):
+    game, player = play()
+    for seconds, fires in ((1, False), (0.1, True)):
+        player.run(Touch(1, "start", (99, 300), SIZE, 5), Touch(1, "end", (99, 300), SIZE, 5 + seconds), frames=1)
+        assert game.input.held("fire") == fires
+
+
 def test_the_map_shows_the_city_agents_and_marks_turned_as_the_camera_is(play):
     marks = '{{position = {4.5, 0, 3.5}, colour = "#ff00ff"}, {position = {-900, 0, 13.5}, colour = "#00ffff"}}'
     black = 'ui.hud_rectangle(ui.width, ui.height, "centre", {colour = "black"})'

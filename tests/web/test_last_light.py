@@ -9,7 +9,9 @@ def test_the_first_street_can_be_played(web_root, open_game):
     done = glowtown_cli("publish", TEMPLATE, "-o", web_root / "games" / "night")
     assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
     assert "physics" not in fetched_first(web_root / "games" / "night")
-    game = open_game("games/night/").settle()
+    game = open_game("games/night/")
+    game.wait("document.getElementById('cover').hidden")
+    assert "assets/pictures/logo.png" in game.python("list(game._runtime.ui.images._ready)")
     game.until("game._runtime.ui.output.areas")
     game.frames(5)  # a menu takes the focus in its first few
     game.page.keyboard.press("Enter", delay=200)

@@ -70,6 +70,8 @@ class Touch:
     at: tuple[float, float]
     screen: tuple[float, float]
     """Both are in the page's pixels, from the top left."""
+    seconds: float = 0.0
+    """When it happened, from any start. A frame's own time is too coarse to tell a tap by."""
 
 
 @dataclass(frozen=True)

@@ -136,7 +136,7 @@ class Session:
             self.profiler.end_frame((("Triangles", triangles), ("Draws", draws), ("Quality", quality)))
         for event in self._noting_buttons(events):
             is_locked_mouse = self.controls.wants_pointer_lock and _is_mouse(event)
-            for each in [event] if is_locked_mouse else self._ui.take([event], fingers_aim=self.controls.follows):
+            for each in [event] if is_locked_mouse else self._ui.take([event], self.controls.follows, self._has_player):
                 self._handle(each)
         elapsed = 0.0 if self._last_frame is None else max(now - self._last_frame, 0.0)
         self._last_frame = now
@@ -184,6 +184,10 @@ class Session:
             self._game.tick([self.controls.take_actions(feet, view, self.renderer.meshes.cut)])
             self._follow_level()
             self._obey()
+
+    @property
+    def _has_player(self) -> bool:
+        return bool(self._simulation.world.players.enabled[self._simulation.world.viewer])
 
     @property
     def _needs_first_tick(self) -> bool:
@@ -365,8 +369,7 @@ class Session:
         figures = self.profiler.figures
         if status := self._game.driver.status:
             figures = (Figure("Co-op", status), *figures)
-        playing = bool(self._simulation.world.players.enabled[self._simulation.world.viewer])
-        hints = self.controls.hints() if self._show_hints and self._game.show_hints and playing else ()
+        hints = self.controls.hints() if self._show_hints and self._game.show_hints and self._has_player else ()
         stick = self.controls.sticks["move"]
         on_screen = (*stick.anchor, stick.x, stick.y) if stick.anchor else None
         shown = () if self.on_failure else self._game.all_scripts

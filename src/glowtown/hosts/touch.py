@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from glowtown.hosts.events import Button, Drag, Event, Pointer, Stick, Wheel
+from glowtown.hosts.events import Button, Drag, Event, Pointer, Stick, Touch, Wheel
 from glowtown.render.overlay import jump_button
 
 Point = tuple[float, float]
 
 _TAP_PIXELS = 12
+_TAP_SECONDS = 0.3
 _STICK_PIXELS = 50
 _RUN_PIXELS = 90
 _PINCH_PIXELS_PER_NOTCH = 30
@@ -21,6 +22,7 @@ class _Finger:
     start: Point
     last: Point
     job: Literal["steer", "turn", "aim", "pinch", "jump"]
+    since_seconds: float
     dragging: bool = False
 
 
@@ -28,13 +30,15 @@ class TouchControls:
     def __init__(self) -> None:
         self.aims = False
         """Whether a finger away from the stick fires for as long as it is down, as suits a camera that can't turn."""
+        self.walks = True
+        """Whether there is a player to walk, so that a finger which lingers on the left is resting, not tapping."""
         self.has_jump_button = False
         self._down: dict[int, _Finger] = {}
 
-    def interpret(self, key: int, phase: str, at: Point, screen: Point) -> Iterator[Event]:
-        """`phase` is start, move, end or cancel. `at` and `screen` are in the page's pixels, from the top left."""
+    def interpret(self, touch: Touch) -> Iterator[Event]:
+        key, phase, at, screen = touch.finger, touch.phase, touch.at, touch.screen
         if phase == "start":
-            yield from self._start(key, at, screen)
+            yield from self._start(touch)
         elif phase == "move" and key in self._down:
             yield from self._move(self._down[key], at, screen)
         elif finger := self._down.pop(key, None):
@@ -44,28 +48,34 @@ class TouchControls:
                 yield Button("TouchTap", False)
             elif finger.dragging and finger.job == "steer":
                 yield from (Stick("move", 0, 0), Button("TouchRun", False))
-            elif not (finger.dragging or self._doing("aim")) and phase == "end":
+            elif phase == "end" and self._was_tap(finger, touch.seconds):
                 yield from (_pointer(at, screen), Button("TouchTap", True), Button("TouchTap", False))
 
     def _doing(self, *jobs: str) -> list[_Finger]:
         return [finger for finger in self._down.values() if finger.job in jobs]
 
-    def _start(self, key: int, at: Point, screen: Point) -> Iterator[Event]:
+    def _was_tap(self, finger: _Finger, seconds: float) -> bool:
+        has_rested = self.walks and finger.job == "steer" and seconds - finger.since_seconds > _TAP_SECONDS
+        return not (has_rested or finger.dragging or self._doing("aim"))
+
+    def _start(self, touch: Touch) -> Iterator[Event]:
+        at, screen = touch.at, touch.screen
         *middle, radius = jump_button(*screen)
+        is_stick_free = not self._doing("steer")
+        others = self._doing("aim", "pinch")
+        finger = self._down[touch.finger] = _Finger(at, at, "turn", touch.seconds)
         if self.has_jump_button and math.dist(at, middle) < radius:
-            self._down[key] = _Finger(at, at, "jump")
+            finger.job = "jump"
             yield Button("TouchJump", True)
-        elif at[0] < screen[0] / 2 and not self._doing("steer"):
-            self._down[key] = _Finger(at, at, "steer")
-        elif not self.aims:
-            self._down[key] = _Finger(at, at, "turn")
-        elif others := self._doing("aim", "pinch"):
-            self._down[key] = _Finger(at, at, "pinch", dragging=True)
-            others[0].job = "pinch"
-            others[0].dragging = True
+        elif at[0] < screen[0] / 2 and is_stick_free:
+            finger.job = "steer"
+        elif self.aims and others:
+            for each in (finger, others[0]):
+                each.job = "pinch"
+                each.dragging = True
             yield Button("TouchTap", False)
-        else:
-            self._down[key] = _Finger(at, at, "aim")
+        elif self.aims:
+            finger.job = "aim"
             yield from (_pointer(at, screen), Button("TouchTap", True))
 
     def _move(self, finger: _Finger, at: Point, screen: Point) -> Iterator[Event]:

@@ -123,7 +123,7 @@ class UiRouter:
         elif touch.finger != self._finger:
             if touch.phase == "start" and self._finger is None and self.shown.keys == "text":
                 self._queue += [("finger", x, y), press, release]
-            yield from self.touch_controls.interpret(touch.finger, touch.phase, touch.at, touch.screen)
+            yield from self.touch_controls.interpret(touch)
         elif touch.phase == "move":
             self._queue.append(("finger", x, y))
         else:

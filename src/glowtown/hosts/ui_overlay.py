@@ -44,10 +44,11 @@ class UiOverlay:
         self._router.touch_controls.has_jump_button = is_wanted and not self._router.shown.touch_buttons
         return self._router.touch_controls.has_jump_button
 
-    def take(self, events: Iterable[Event], fingers_aim: bool = False) -> list[Event]:
+    def take(self, events: Iterable[Event], fingers_aim: bool = False, fingers_walk: bool = True) -> list[Event]:
         """Returns what the game should still see. Every event comes through here, even with the UI left out."""
         left: list[Event] = []
         self._router.touch_controls.aims = fingers_aim
+        self._router.touch_controls.walks = fingers_walk
         for event in self._router.route(events):
             if isinstance(event, DisplayScale):
                 self._display_scale = event.factor

@@ -41,6 +41,8 @@ from glowtown.runtime.runtime import Runtime, load
 _LOADING_SECONDS = 0.1
 _PLAYING_SECONDS = 0.006
 _CHANGING_QUALITY_SECONDS = 0.02
+_LONGEST_WAIT_SECONDS = 30
+"""For the pictures of the first menu or HUD."""
 _MOST_RECORDED_BYTES = 16 << 20
 _EVENTS: dict[str, Callable[..., Event]] = {
     "button": Button,
@@ -123,6 +125,8 @@ class _Player:
         self._jobs = SlicedRunner()
         self._session = Session(game, WebGLDevice(glowtown_page.gl), self._jobs, options)
         self._gamepad = Gamepad()
+        self._is_on_show = False
+        self._lacks_pictures_since: float | None = None
         self._page_ui = getattr(glowtown_page, "ui", None)
         self._session.on_failure = lambda failure: glowtown_page.apologise(str(failure))
         game.shown_ui.pace = lambda given: None if self.is_waiting else given
@@ -134,12 +138,16 @@ class _Player:
 
     @property
     def awaits_art(self) -> bool:
-        """Whether models or textures of its first view have yet to load."""
-        return self._session.awaits_art
+        """Whether models, textures or pictures of its first view have yet to load."""
+        return self._session.awaits_art or self._lacks_pictures_since is not None
 
     @property
     def has_cameras(self) -> bool:
         return bool(self._session.controls.camera.choices)
+
+    @property
+    def is_online(self) -> bool:
+        return self._game.driver.is_remote
 
     @property
     def has_quit(self) -> bool:
@@ -158,14 +166,17 @@ class _Player:
         return self._session.controls.locks_on_click and not self._game.shown_ui.output.areas
 
     def frame(self, seconds: float, input_json: str, width: int, height: int) -> bool:
-        """Returns whether the city is on show."""
+        """Returns whether the game is ready to be seen."""
         self._game.stopwatch.turn_to("Jobs")
         playing_seconds = _CHANGING_QUALITY_SECONDS if self._session.is_changing_quality else _PLAYING_SECONDS
         self._jobs.advance(playing_seconds if self._session.is_shown else _LOADING_SECONDS)
         if self.awaits_art:
             self._game.models.manager.update(seconds=_LOADING_SECONDS)
-        self._session.is_held = self.is_waiting
+        self._session.is_held = self.is_waiting or self._lacks_pictures_since is not None
+        misses = self._game.shown_ui.images.misses
         self._session.frame(seconds, self._events(json.loads(input_json)), (width, height))
+        if self._session.is_shown and not self._is_on_show:
+            self._wait_for_pictures(seconds, self._game.shown_ui.images.misses > misses)
         if (link := link_of(self._game)) and link.connection.was_ended:
             self._session.close()
             raise GlowtownError(link.connection.farewell)
@@ -174,11 +185,17 @@ class _Player:
         if self._page_ui:
             shown = self._game.shown_ui.output
             self._page_ui.serve(bool(shown.areas), shown.keys, shown.copied)
-        return self._session.is_shown
+        return self._session.is_shown and self._is_on_show
 
     def restore_context(self) -> None:
         self._jobs.close()
         self._session.use_device(WebGLDevice(glowtown_page.gl))
+
+    def _wait_for_pictures(self, seconds: float, is_lacking: bool) -> None:
+        """A title would otherwise open with a hole where its logo goes."""
+        since = seconds if self._lacks_pictures_since is None else self._lacks_pictures_since
+        self._is_on_show = not is_lacking or seconds - since > _LONGEST_WAIT_SECONDS
+        self._lacks_pictures_since = None if self._is_on_show else since
 
     def _events(self, reports: list[list[Any]]) -> Iterator[Event]:
         for kind, *values in reports:
@@ -187,7 +204,7 @@ class _Player:
                 held = {name for name, down in zip(PAD_BUTTONS, buttons, strict=False) if down}
                 yield from self._gamepad.changes(axes, held)
             elif kind == "touch":
-                finger, phase, x, y, width, height = values
-                yield Touch(finger, phase, (x, y), (width, height))
+                finger, phase, x, y, width, height, seconds = values
+                yield Touch(finger, phase, (x, y), (width, height), seconds)
             else:
                 yield _EVENTS[kind](*values)

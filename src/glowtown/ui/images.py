@@ -15,11 +15,14 @@ class Images:
     def __init__(self, files: Mount, warn: Callable[[str], None]) -> None:
         self._reader = PictureReader(files, warn, LONGEST_SIDE)
         self._ready: dict[str, UiImage] = {}
+        self.misses = 0
+        """How often one has been asked for while it was on its way."""
 
     def get(self, path: str) -> UiImage | None:
         """None while it is on its way."""
         if path not in self._ready and (picture := self._reader.read(path)):
             self._ready[path] = UiImage(picture.rgba.shape[1], len(picture.rgba), picture.rgba.tobytes())
+        self.misses += path not in self._ready
         return self._ready.get(path)
 
     def supply(self, name: str, image: UiImage) -> None:

@@ -1,4 +1,6 @@
 // Queues the page's input as plain lists. hosts/web.py turns them into events, and decides what they mean.
+import { watchSight } from "./sight.js";
+
 const MOUSE_BUTTONS = { 0: "MouseLeft", 1: "MouseMiddle", 2: "MouseRight" };
 const KEPT_FROM_BROWSER = /^(Key|Digit|Arrow|Space|Enter|Backspace|Slash|Quote|F[134]$)/;
 const AZERTY = { KeyQ: "a", KeyA: "q", KeyW: "z", KeyZ: "w", KeyM: ",", Semicolon: "m" };
@@ -46,8 +48,8 @@ export class Input {
     });
     listen(window, "keyup", (event) => push("button", event.code || event.key, false));
     listen(window, "blur", () => push("focus_lost"));
-    // A phone may hide a page with no blur, when it is locked or turns to another app.
-    listen(document, "visibilitychange", () => document.hidden && push("focus_lost"));
+    // There may be no blur when a phone is locked, and there is none when a frame is scrolled away.
+    watchSight((isOut) => isOut && push("focus_lost"));
     listen(canvas, "contextmenu", (event) => event.preventDefault());
     listen(canvas, "wheel", (event) => {
       event.preventDefault();
@@ -67,13 +69,13 @@ export class Input {
       listen(canvas, `touch${phase}`, (event) => {
         event.preventDefault(); // or the browser would also send a mouse click
         for (const touch of event.changedTouches) {
-          push("touch", touch.identifier, phase, touch.clientX, touch.clientY, canvas.clientWidth, canvas.clientHeight);
+          push("touch", touch.identifier, phase, touch.clientX, touch.clientY, canvas.clientWidth, canvas.clientHeight, event.timeStamp / 1000);
         }
       });
     }
 
     // So that a phone is shown the prompts and buttons for touch before anything has been touched.
-    if (matchMedia("(pointer: coarse)").matches) push("touch", -1, "cancel", 0, 0, 1, 1);
+    if (matchMedia("(pointer: coarse)").matches) push("touch", -1, "cancel", 0, 0, 1, 1, 0);
 
     // The browser takes Escape for itself when it frees the pointer.
     listen(document, "pointerlockchange", () => this.#lockAsked && !document.pointerLockElement && this.tap("Escape"));

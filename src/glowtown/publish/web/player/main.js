@@ -5,6 +5,7 @@ import { Input } from "./input.js";
 import { LateBundle, fetchInBackground } from "./late.js";
 import * as net from "./net.js";
 import { decodePicture } from "./pictures.js";
+import { isOutOfSight, watchSight } from "./sight.js";
 
 const DOWNLOAD_SHARE = 0.8; // of the loading bar
 const STUCK_MS = 5000;
@@ -14,6 +15,8 @@ const MOST_DETAILS = 20000; // in letters
 const MOST_PHONE_DENSITY = 2; // canvas pixels along a CSS pixel
 const MOST_PIXELS = 3840 * 2160;
 const TIMED_FRAMES = 30;
+const TICK_MS = 34;
+const LAST_FRAMES = 3; // for a press to reach a client script, and its message to reach the game
 // Starting makes many objects and almost no garbage, so collecting meanwhile would be wasted time.
 const PROGRAM = `
 import gc
@@ -134,6 +137,7 @@ function play(gl, borrowed, fetchArt, fetchTheRest, fail) {
   const input = new Input(canvas);
   let player = null; // it is made in a frame, since the context can be lost before the first one too
   let wasLost = false;
+  let lastFrame = 0; // in milliseconds
   canvas.addEventListener("webglcontextlost", () => (wasLost = true));
 
   function prepare() {
@@ -147,7 +151,22 @@ function play(gl, borrowed, fetchArt, fetchTheRest, fail) {
     }
   }
 
+  const step = (milliseconds) => player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight);
+
+  // A phone may close a hidden page without another frame, so the game hears now, while it can still pause and save.
+  watchSight((isOut) => {
+    if (!isOut || !cover.hidden || gl.isContextLost()) return;
+    try {
+      for (let count = 1; count <= LAST_FRAMES && !player.has_quit; count++) step(lastFrame + count * TICK_MS);
+    } catch (error) {
+      fail(error);
+    }
+  });
+
   function frame(milliseconds) {
+    // A game goes on loading out of sight, and one on a server must keep up with it.
+    if (isOutOfSight() && cover.hidden && !player.is_online) return requestAnimationFrame(frame);
+    lastFrame = milliseconds;
     try {
       if (gl.isContextLost()) {
         cover.hidden = false;
@@ -155,7 +174,7 @@ function play(gl, borrowed, fetchArt, fetchTheRest, fail) {
       } else {
         prepare();
         fitCanvas();
-        if (player.frame(milliseconds / 1000, input.take(), gl.drawingBufferWidth, gl.drawingBufferHeight) && !cover.hidden && !hasFailed()) {
+        if (step(milliseconds) && !cover.hidden && !hasFailed()) {
           cover.hidden = true;
           fetchTheRest();
         } else if (!cover.hidden && player.awaits_art) {

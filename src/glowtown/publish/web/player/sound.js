@@ -1,4 +1,6 @@
 // Plays what Python asks for through WebAudio. Python decides what is heard, and how loud.
+import { watchSight } from "./sight.js";
+
 const GLIDE_SECONDS = 0.01; // a time constant
 const SHORTEST_FADE_SECONDS = 0.01;
 const THRESHOLD_DB = -4;
@@ -15,8 +17,8 @@ export async function load() {
   const sound = new Sound(() => new AudioContext());
   // Safari wakes a context only within the gesture itself.
   for (const gesture of GESTURES) addEventListener(gesture, () => sound.wake(), { capture: true });
-  // A hidden tab gets no frames, so the game has paused.
-  document.addEventListener("visibilitychange", () => sound.setHidden(document.hidden));
+  // Out of sight there are no frames, so the game has paused.
+  watchSight((isOut) => sound.setHidden(isOut));
   return sound;
 }
 
