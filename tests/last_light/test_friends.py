@@ -93,6 +93,15 @@ def test_one_who_was_away_as_the_night_began_gets_its_camera(table):
     assert second.distance == first.distance is not None
 
 
+def test_the_title_shows_who_is_there(table, monkeypatch):
+    labels = []
+    frames = internals(table.clients[0]).ui
+    send = frames._send
+    monkeypatch.setattr(frames, "_send", lambda widget: labels.append(widget.label) or send(widget))
+    table.step(2)
+    assert "Here: Ada, Bo" in labels
+
+
 def test_settings_stay_open_when_a_friend_starts_the_night(table):
     ada, bo = table.clients
     press(table, bo, "Settings")

@@ -3,8 +3,6 @@
 import pytest
 from last_light.nights import EAST, STREET, Night, at, street, with_rule
 
-import glowtown
-
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
@@ -126,12 +124,11 @@ def test_after_losing_one_click_starts_afresh(night):
     assert (night.state["phase"], night.me["health"], night.game.player.enabled) == ("search", 1, True)
 
 
-def test_the_pause_menu_stops_time_and_its_settings_are_kept(folder, night):
+def test_the_pause_menu_stops_time(night):
     night.play(1, "pause").play(3)
     stopped = night.game.ticks
     assert night.click("Settings").click("Back").game.ticks == stopped
     assert night.click("Resume").game.ticks > stopped
-    assert glowtown.Game(folder).stored("settings")["music"] == 60
 
 
 def test_with_no_shore_a_bus_comes_along_the_road_and_saves_only_those_at_the_landing(tmp_path):

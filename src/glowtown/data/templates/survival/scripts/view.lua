@@ -1,15 +1,16 @@
 -- How far off each player's camera is. An upright screen sees less to the sides, so it stands further back.
 
-local rules = require("rules")
+local aim = require("aim")
 
 local view = {}
 
-local UPRIGHT_SCALE = 1.7
+local METRES = 45
+local UPRIGHT_SCALE = 1.65
 
 local scale, upright = 1, {}
 
 function view.apply(player)
-  local distance = rules.camera_distance * scale * (upright[player.number] and UPRIGHT_SCALE or 1)
+  local distance = METRES * scale * (upright[player.number] and UPRIGHT_SCALE or 1)
   player.camera.follow(nil, {distance = distance})
 end
 
@@ -22,5 +23,7 @@ function view.fit(player, is_upright)
   upright[player.number] = is_upright
   view.apply(player)
 end
+
+game.every(1 / 30, aim.move_rings)
 
 return view

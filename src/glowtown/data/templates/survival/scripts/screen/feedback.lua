@@ -14,7 +14,7 @@ local HIT_SECONDS = 0.18
 local latest, loops, listens_at = {}, {}, 0
 
 function feedback.reset()
-  latest, loops = {}, {}
+  latest, loops, listens_at = {}, {}, 0
 end
 
 local function shake(strength)
@@ -32,7 +32,7 @@ end
 
 -- What is left of a message's time, from 1 down to 0, and the message. Nothing once that has passed.
 local function fading(name, seconds)
-  local left = latest[name] and 1 - (client.time - latest[name].at) / seconds
+  local left = latest[name] and 1 - (look.now - latest[name].at) / seconds
   if left and left > 0 then return left, latest[name].data end
 end
 
@@ -43,8 +43,8 @@ end
 
 -- `me` is false outside play.
 function feedback.update_sounds(me)
-  if me and client.time < listens_at then return end
-  listens_at = client.time + 0.25
+  if me and look.now < listens_at then return end
+  listens_at = look.now + 0.25
   set_loop("assets/sounds/heartbeat.ogg", me and me.health < 0.3 and 1 or 0)
   set_loop("assets/sounds/moans.ogg", me and math.sqrt(#client.agents_near(client.player.position, 22, 60) / 60) or 0)
 end
@@ -57,7 +57,7 @@ end
 function feedback.draw(me)
   local redness = math.max(fading("hurt", HURT_SECONDS) or 0, (0.35 - me.health) * 1.6)
   if redness > 0 then
-    local whole = {width = ui.width, height = ui.height, colour = look.faded("#c1121f", redness)}
+    local whole = {width = look.width, height = look.height, colour = look.faded("#c1121f", redness)}
     ui.hud_image("assets/pictures/vignette.png", "centre", whole)
   end
   local left, data = fading("hit", HIT_SECONDS)
@@ -67,7 +67,7 @@ function feedback.draw(me)
   left, data = fading("news", NEWS_SECONDS)
   if left then
     local colour = look.faded("#ffffff", left * 5)
-    ui.hud_text(data, "centre", {y = -ui.height * 0.22, size = 30, width = ui.width - 40, colour = colour})
+    ui.hud_text(data, "centre", {y = -look.height * 0.22, size = 30, width = look.width - 40, colour = colour})
   end
 end
 

@@ -1,6 +1,7 @@
--- The objective, the minimap, the markers, and what the player has left.
+-- The objective, the minimap, and what the player has left.
 
 local look = require("screen.look")
+local markers = require("screen.markers")
 local rules = require("rules")
 
 local hud = {}
@@ -26,55 +27,17 @@ local function objective(night)
     local left = look.count(night.survivors, "waiting")
     return left == 1 and "Find the last survivor" or ("Find %d survivors"):format(left), look.GOLD
   elseif night.phase == "escort" then
-    return "Lead them to the landing", look.BLUE
+    return night.landing.on_roof and "Lead them to the roof" or "Lead them to the landing", look.BLUE
   elseif night.phase == "siege" then
     return ("Hold out: the %s comes in %s"):format(night.vehicle, look.clock(night.boat_in)), look.RED
   end
   return ("Get to the %s!"):format(night.vehicle), look.BLUE
 end
 
-local function draw_marker(at, here, label, colour)
-  ui.hud_marker(at + vec3(0, 2.6, 0), {text = ("%s %.0f m"):format(label, at:distance(here)), colour = colour})
-end
-
-local marked
-
--- The marker favours the survivor that it is on, or it would flicker between two that are equally far.
-local function nearest_waiting(here)
-  local nearest, least = nil, math.huge
-  for _, at in ipairs(client.tagged("waiting")) do
-    local metres = at:distance(here) * (at == marked and 0.7 or 1)
-    if metres < least then nearest, least = at, metres end
-  end
-  marked = nearest
-  return nearest
-end
-
-local function draw_markers(night, player)
-  local here = player.position
-  local nearest = nearest_waiting(here)
-  if nearest then
-    draw_marker(nearest, here, "Survivor", look.GOLD)
-  elseif night.phase ~= "siege" or client.find("landing"):distance(here) > 20 then
-    draw_marker(client.find("landing"), here, "Landing", look.BLUE)
-  end
-  for _, at in ipairs(player.enabled and client.tagged("fallen") or {}) do
-    draw_marker(at, here, "Help", look.RED)
-  end
-  for _, at in ipairs(client.tagged("following")) do
-    if at:distance(here) > 25 and night.phase ~= "siege" then draw_marker(at, here, "Left behind", look.GREEN) end
-  end
-  for _, friend in ipairs(client.players) do
-    if friend.number ~= player.number and friend.enabled then
-      ui.hud_marker(friend.position + vec3(0, 2.4, 0), {text = friend.name, colour = friend.colour})
-    end
-  end
-end
-
 local marks, marks_expire = {}, 0
 
 local function find_marks(here)
-  marks_expire = client.time + 0.25 -- in every frame, this would be the dearest part of the screen
+  marks_expire = look.now + 0.25 -- in every frame, this would be the dearest part of the screen
   marks = {{position = client.find("landing"), colour = look.BLUE, size = 9}}
   for _, kind in ipairs(MAP_MARKS) do
     for _, at in ipairs(client.tagged(kind.tag)) do
@@ -85,9 +48,9 @@ local function find_marks(here)
   end
 end
 
-local function draw_map(here)
-  if client.time >= marks_expire then find_marks(here) end
-  ui.hud_map("top_right", {size = math.min(190, ui.width * 0.28, ui.height * 0.3), reach = MAP_REACH, marks = marks})
+local function draw_map()
+  local size = math.min(190, look.width * 0.28, look.height * 0.3)
+  ui.hud_map("top_right", {size = size, reach = MAP_REACH, marks = marks})
 end
 
 local function draw_players(night)
@@ -105,7 +68,7 @@ local function draw_players(night)
 end
 
 local function draw_kit(me)
-  local width = math.min(220, ui.width - 296)
+  local width = math.min(220, look.width - 296)
   local colour = me.health < 0.3 and look.RED or look.GREEN
   ui.hud_image("assets/pictures/heart.png", "bottom_left", {y = 22, width = 28, colour = colour})
   ui.hud_bar(me.health, "bottom_left", {x = 52, y = 26, width = width, height = 20, colour = colour})
@@ -126,22 +89,32 @@ end
 
 -- Where it won't fit beside the clock, it goes below: on an upright screen, below the map too.
 local function objective_y()
-  if ui.width >= 760 then return 20 end
+  if look.width >= 760 then return 20 end
   return look.is_short() and 48 or 158
 end
 
-function hud.draw(night, me)
+function hud.reset()
+  marks_expire = 0
+end
+
+-- After each tick.
+function hud.update(night)
   local player = client.player
-  draw_markers(night, player)
-  draw_map(player.position)
+  markers.update(night, player)
+  if look.now >= marks_expire then find_marks(player.position) end
+end
+
+function hud.draw(night, me)
+  draw_map()
   draw_players(night)
   draw_kit(me)
-  if client.input.device == "touch" then draw_touch_buttons() end
+  if look.device == "touch" then draw_touch_buttons() end
   local text, colour = objective(night)
   look.caption(text, "top", objective_y(), look.is_short() and 20 or 24, colour)
   if me.health == 0 then look.caption("You are down. A friend can help you up", "centre", 70, 22, look.RED) end
   if me.prompt then look.caption(look.with_buttons(PROMPTS[me.prompt]), "centre", 70, 18) end
   if me.progress then ui.hud_bar(me.progress, "centre", {y = 98, width = 140, height = 8, colour = look.GOLD}) end
+  markers.draw()
 end
 
 return hud

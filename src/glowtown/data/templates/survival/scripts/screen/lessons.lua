@@ -28,7 +28,7 @@ local LESSONS = {
     ends = "fire",
   },
   {
-    text = "They are boarded in. {throw}: blow a hole. Or go quietly, by the door.",
+    text = "They are boarded in. {throw}: blow a hole at the red ring. Or go quietly, by the door.",
     when = function() return is_near("doorstep", 24) end,
     ends = "throw",
   },
@@ -49,6 +49,10 @@ local LESSONS = {
 
 local current, since, looks_at = nil, 0, 0
 
+function lessons.reset()
+  current, looks_at = nil, 0
+end
+
 local function is_doing(action)
   if action == "walk" then return client.input.move:length() > 0 end
   return action and client.input.held(action)
@@ -62,9 +66,9 @@ end
 
 -- Clear of the touch buttons: beside them if the screen is short, and otherwise above.
 local function show(text)
-  local has_buttons = client.input.device == "touch"
+  local has_buttons = look.device == "touch"
   if look.is_short() then
-    look.caption(text, "bottom", 66, 17, nil, has_buttons and math.min(185, ui.width / 4) or nil)
+    look.caption(text, "bottom", 66, 17, nil, has_buttons and math.min(185, look.width / 4) or nil)
   else
     look.caption(text, "bottom", has_buttons and 170 or 84, 22)
   end
@@ -72,14 +76,14 @@ end
 
 function lessons.draw(night, me)
   if me.health == 0 or not settings.get("hints") then return end
-  if not current and client.time >= looks_at then
-    current, since, looks_at = next_due(night, me), client.time, client.time + 0.3
+  if not current and look.now >= looks_at then
+    current, since, looks_at = next_due(night, me), look.now, look.now + 0.3
   end
   if not current then return end
   current.was_shown, current.is_done = true, current.is_done or is_doing(current.ends)
   show(look.with_buttons(current.text))
   local limit = current.is_done and LEAST_SECONDS or (current.ends and MOST_SECONDS or LEAST_SECONDS * 2)
-  if client.time - since > limit then current = nil end
+  if look.now - since > limit then current = nil end
 end
 
 return lessons

@@ -1,5 +1,6 @@
 -- The colours and words that the parts of the screen share.
 
+-- client.lua keeps `width`, `height`, `device` and `now` up to date here, since asking the engine each time is slower.
 local look = {
   GOLD = "#ffd166",
   BLUE = "#6fe3ff",
@@ -13,12 +14,12 @@ local look = {
 local BUTTONS = {
   keys = {walk = "<W> <A> <S> <D>", run = "Shift", fire = "Click", throw = "Right click", board = "<E>"},
   gamepad = {walk = "Left stick", run = "LT", fire = "RT", throw = "RB", board = "X"},
-  touch = {walk = "Drag on the left", run = "Drag further", fire = "Touch", throw = "Charge", board = "Boards"},
+  touch = {walk = "Drag on the left", run = "Drag further", fire = "Touch the right", throw = "Charge", board = "Boards"},
 }
 
 -- Puts the buttons of the device in use in place of each {action}. A <key> is named as the player's keyboard has it.
 function look.with_buttons(text)
-  return (text:gsub("{(%a+)}", BUTTONS[client.input.device]):gsub("<(%u)>", ui.key_label))
+  return (text:gsub("{(%a+)}", BUTTONS[look.device]):gsub("<(%u)>", ui.key_label))
 end
 
 function look.clock(seconds)
@@ -31,11 +32,11 @@ end
 
 -- As a phone on its side is. Words must keep to the edges, or they hide the player.
 function look.is_short()
-  return ui.height < 520
+  return look.height < 520
 end
 
 function look.caption(text, anchor, y, size, colour, margin)
-  local width = ui.width - 2 * (margin or 30)
+  local width = look.width - 2 * (margin or 30)
   ui.hud_text(text, anchor, {y = y, size = size, colour = colour, width = width, backing = look.SHADE})
 end
 

@@ -2,7 +2,7 @@
 
 local settings = {}
 
-local DEFAULTS = {music = 60, effects = 90, shake = true, hints = true}
+local DEFAULTS = {music = 60, effects = 90, quality = "auto", shake = true, hints = true}
 
 local chosen = {}
 
@@ -11,31 +11,31 @@ function settings.get(name)
   return chosen[name]
 end
 
-local function set_volumes()
+local function apply()
+  client.quality = settings.get("quality")
   for _, group in ipairs({"music", "effects"}) do client.sound.set_volume(group, settings.get(group) / 100) end
 end
 
-function settings.apply()
+function settings.load()
   chosen = client.stored("settings", {})
-  if chosen.quality then client.quality = chosen.quality end
-  set_volumes()
+  apply()
 end
 
--- Returns whether the player has finished with them.
+-- Each is kept as it changes, since a page may be closed at any moment.
+local function choose(name, value)
+  if value == settings.get(name) then return end
+  chosen[name] = value
+  client.store("settings", chosen)
+  apply()
+end
+
 function settings.draw()
   ui.heading("Settings")
-  chosen.music = ui.slider("Music", settings.get("music"), 0, 100, {step = 5})
-  chosen.effects = ui.slider("Effects", settings.get("effects"), 0, 100, {step = 5})
-  local quality = ui.dropdown("Picture", client.quality, {"auto", "low", "medium", "high"})
-  if quality ~= client.quality then chosen.quality, client.quality = quality, quality end
-  chosen.shake = ui.checkbox("Shake the screen", settings.get("shake"))
-  chosen.hints = ui.checkbox("Show hints", settings.get("hints"))
-  set_volumes()
-  local pad_goes_back = client.input.device == "gamepad" and client.input.pressed("throw")
-  if ui.button("Back") or client.input.pressed("pause") or pad_goes_back then
-    client.store("settings", chosen)
-    return true
-  end
+  choose("music", ui.slider("Music", settings.get("music"), 0, 100, {step = 5}))
+  choose("effects", ui.slider("Effects", settings.get("effects"), 0, 100, {step = 5}))
+  choose("quality", ui.dropdown("Picture", settings.get("quality"), {"auto", "low", "medium", "high"}))
+  choose("shake", ui.checkbox("Shake the screen", settings.get("shake")))
+  choose("hints", ui.checkbox("Show hints", settings.get("hints")))
 end
 
 return settings
