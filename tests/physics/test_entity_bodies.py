@@ -256,3 +256,34 @@ def test_a_thin_trigger_notices_one_crossing_at_any_speed_and_none_beside_it(kin
         heard += [each for each in internals(game).simulation.tick([IDLE]) if isinstance(each, Crossing)]
     assert world.entities.poses[1, 0] > 6.3
     assert heard == [Crossing(1, 2, True), Crossing(1, 2, False)]
+
+
+def test_a_character_can_jump_in_the_air_and_its_velocity_says_so_at_once():
+    game, _ = with_floor()
+    hero = game.spawn("capsule", position=(0, 9, 0), body={"kind": "character"})
+    hero.walk((2, 0, 0))
+    game.step(10)
+    assert not hero.jump(6)
+    assert hero.jump(6, in_air=True)
+    hero.push((0, -hero.mass, 0))
+    near(hero.velocity, (2, 5, 0), 1e-3)
+    game.step()
+    near(hero.velocity, (2, 5 - 9.81 / 30, 0), 1e-3)
+
+
+def test_the_ground_below_a_character_is_solid_and_is_where_a_lift_is_drawn():
+    game = glowtown.Game()
+    hero = game.spawn("capsule", position=(0, 9, 0), body={"kind": "character"})
+    game.spawn("box", position=(0, 6, 0))
+    game.spawn("box", position=(0, 4, 0), body={"kind": "trigger"})
+    assert hero.ground_below is None
+    lift = game.spawn("box", body={"kind": "kinematic"})
+    game.step()
+    near(hero.ground_below, (0, 0.5, 0), 1e-3)
+    lift.move((0, 0.2, 0))
+    near(hero.ground_below, (0, 0.7, 0), 1e-3)
+
+
+def test_a_model_has_a_size_without_being_waited_for(tmp_path):
+    (tmp_path / "table.obj").write_text(TABLE)
+    assert glowtown.Game().load_model(tmp_path / "table.obj").size == (4, 3, 2)

@@ -596,12 +596,10 @@ class Entity(Handle, Posed):
 
         With `in_air`, it needn't be on the ground, and `speed` replaces that of its rise or fall.
         """
-        character = self._character("jump")
+        body = self._body("jump", "character")
         speed = checks.number(speed, "speed", 0, FASTEST)
-        if jumps := character.grounded or bool(in_air):
-            character.flight = character.flight[0], speed, character.flight[2]
-            character.grounded = False
-            character.rests_since = None
+        if jumps := self.grounded or bool(in_air):
+            self._bodies.launch(body, speed)
         return jumps
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from glowtown.city.model import CityModel
 from glowtown.core.arrays import Float3, Floats, Ints, float3
 from glowtown.core.limits import LARGEST_NUMBER
+from glowtown.core.vec3 import to_vec3
 from glowtown.level.components import BodySettings
 from glowtown.physics.interface import FASTEST, Motion, Physics, Stepped
 from glowtown.sim.bodies.buoyancy import Buoyancy
@@ -16,7 +17,7 @@ from glowtown.sim.bodies.characters import capped, move_characters
 from glowtown.sim.bodies.city_colliders import CityColliders
 from glowtown.sim.bodies.contacts import Contacts, crossings
 from glowtown.sim.bodies.joints import EntityJoint
-from glowtown.sim.bodies.platforms import stop_tunnelling
+from glowtown.sim.bodies.platforms import carry, stop_tunnelling
 from glowtown.sim.bodies.players import PlayerBodies
 from glowtown.sim.bodies.saving import restore_bodies, save_bodies
 from glowtown.sim.bodies.seams import Seams
@@ -122,15 +123,27 @@ class Bodies:
             self.table.physics.set_motion(body.handle, body.motion.velocity, body.motion.spin)
             self.table.wake()
 
+    def launch(self, body: EntityBody, speed: float) -> None:
+        """Sets a character's upward speed, and takes it off the ground."""
+        character = body.character
+        assert character is not None
+        character.flight = character.flight[0], speed, character.flight[2]
+        character.grounded = False
+        character.rests_since = None
+        body.motion = Motion((body.motion.velocity[0], speed, body.motion.velocity[2]))
+
     def push(self, body: EntityBody, impulse: Float3, at: Float3 | None = None) -> None:
         """A dynamic body or a character."""
         self.table.sync()
         mass = body.settings.kilograms
         impulse = capped(impulse, 2 * FASTEST * mass)
         if body.handle is None or body.character:
-            x, y, z = body.character.flight if body.character else body.motion.velocity
-            velocity = x + impulse[0] / mass, y + impulse[1] / mass, z + impulse[2] / mass
-            self.set_motion(body, velocity, body.motion.spin)
+            change = to_vec3(impulse) / mass
+            # A character's velocity counts its walk, and its flight doesn't.
+            body.motion = Motion(capped(change + body.motion.velocity), body.motion.spin)
+            if body.character:
+                body.character.flight = capped(change + body.character.flight)
+                body.character.rests_since = None
             return
         self.table.physics.push(body.handle, impulse, at)
         self.table.wake()
@@ -177,8 +190,11 @@ class Bodies:
         if not body.shape:
             return None
         x, y, z = float3(self._world.entities.poses[body.row, :3] + body.shape.centre)
-        hit = self.cast_ray((x, y, z), (0.0, -1.0, 0.0), DEEPEST_METRES, [body.entity])
-        return hit and (x, y - hit[1], z)
+        if not (hit := self.cast_ray((x, y, z), (0.0, -1.0, 0.0), DEEPEST_METRES, [body.entity])):
+            return None
+        # A lift that a script has moved is already drawn there, though it glides only in the next step.
+        y -= hit[1]
+        return x, y + carry(self.table, hit[0], (x, y, z))[1], z
 
     def step(self) -> None:
         if not (running := self._running):
