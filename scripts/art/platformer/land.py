@@ -61,6 +61,16 @@ def _raft() -> Model:
     return jointed(joints, {"deck": deck, "blades": blades}, {"Fly": whirl})
 
 
+def _arms() -> Model:
+    """The middle of a roundabout, which reaches out to its four rafts."""
+    clay = Clay()
+    clay.turned([(0.05, -1.9), (0.6, -1.1), (0.6, -0.2), (0.3, 0)], TEAL)
+    clay.ball((0, 0.2, 0), 0.32, GOLD)
+    for x, z in ((4.4, 0), (0, 4.4)):
+        clay.bar((-x, -0.5, -z), (x, -0.5, z), 0.1, CREAM, 6)
+    return still(clay)
+
+
 def _biscuit() -> Model:
     clay = Clay()
     crust = paint("d9954a")
@@ -126,6 +136,7 @@ MODELS = {
     "islet": partial(_island, 1.9, 10, 2.3),
     "bridge": _bridge,
     "raft": _raft,
+    "arms": _arms,
     "biscuit": _biscuit,
     "mushroom": _mushroom,
     "tree": partial(_tree, (paint("3fb873"), paint("2ba272"))),

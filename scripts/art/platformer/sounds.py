@@ -8,8 +8,9 @@ from glowtown.core.arrays import Floats
 from glowtown.sound.synthesis import RATE, add, decay, times, tone
 from scripts.art.instruments import bell
 from scripts.art.studio import hiss, once
+from scripts.art.survival.music import Instrument
 
-from .music import Instrument, flute, marimba
+from .music import flute, marimba
 
 
 def _glide(start: float, stop: float, seconds: float, wobble: float = 0) -> Floats:

@@ -2,6 +2,8 @@
 
 local course = require("course")
 
+local FASTEST_JUMP = 14 -- in metres a second
+
 local goal, standing, before
 
 local function steer(feet, target)
@@ -29,7 +31,8 @@ local function on_ground(feet, velocity)
     local target = near_edge(onward, feet, 1.7)
     local ahead = feet + course.level(target - feet):normalised() * 0.7
     local is_at_edge = course.level(ahead - course.spine(standing, ahead)):length() > standing.radius
-    jumps = jumps or is_at_edge or course.level(target - feet):length() < 3
+    local is_at_step = target.y > feet.y + 0.3 and course.level(target - feet):length() < 3
+    jumps = jumps or is_at_edge or is_at_step
     steer(feet, target)
   else
     steer(feet, near_edge(standing, onward.at, 1.5))
@@ -65,8 +68,9 @@ function on_tick(dt)
   course.look()
   local velocity = (feet - (before or feet)) / dt
   local under = course.under(feet, 0.15)
-  before, standing = feet, under or standing
-  if under and under.bounce == 0 then
+  local spring = velocity.y > FASTEST_JUMP and course.under(feet, 3, true)
+  before, standing = feet, under or spring or standing
+  if under then
     on_ground(feet, velocity)
   elseif standing then
     in_air(feet, velocity)

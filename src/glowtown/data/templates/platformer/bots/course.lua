@@ -34,14 +34,14 @@ local function ever_meet(from, to)
   end
 end
 
--- The highest platform that a place is on or just above.
-function course.under(place, within)
+-- The highest platform that a place is on or just above: of the springs, or else of the rest.
+function course.under(place, within, springs)
   local best
   for _, platform in ipairs(platforms) do
-    local way = place - course.spine(platform, place)
-    local is_over = way.y > -0.3 and way.y < within + (platform.bounce > 0 and 1.5 or 0)
-    if is_over and course.level(way):length() < platform.radius + 0.4 and not (best and best.at.y > platform.at.y) then
-      best = platform
+    local height = place.y - platform.at.y
+    if height > -0.3 and height < within and (platform.bounce > 0) == (springs == true) then
+      local is_over = course.level(place - course.spine(platform, place)):length() < platform.radius + 0.5
+      if is_over and not (best and best.at.y > platform.at.y) then best = platform end
     end
   end
   return best
@@ -53,9 +53,11 @@ end
 
 -- Gives each platform that leads to the goal its `onward` one, working backward.
 function course.plan(goal)
-  platforms = bot.shared("course")
-  for _, platform in ipairs(platforms) do
+  platforms = {}
+  for number in ipairs(bot.tagged("platform")) do
+    local platform = bot.shared("platform " .. number)
     for _, key in ipairs({"home", "stretch", "travel"}) do platform[key] = vec3(table.unpack(platform[key])) end
+    platforms[number] = platform
   end
   course.look()
   local last = course.under(goal, 2)

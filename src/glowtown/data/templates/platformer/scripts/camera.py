@@ -3,6 +3,7 @@
 import math
 
 import rules
+import run
 
 from glowtown import Vec3
 from glowtown.script import Player
@@ -18,14 +19,15 @@ def eased(focus: Vec3, feet: Vec3, velocity: Vec3, foothold: float, dt: float) -
     return focus.lerp(wanted, 1 - math.exp(-4 * dt))
 
 
-def look(player: Player, focus: Vec3, closeness: float) -> None:
-    """At a `closeness` of 1 it is beside the hero, as for the title. At 0 it is behind and above, for play."""
+def look(player: Player, focus: Vec3, front_share: float) -> None:
+    """At a `front_share` of 0 it is behind and above the hero, for play. At 1 it has the title's or the win's view."""
     upright = is_upright.get(player.number, False)
     target = focus + rules.CAMERA_AIM
     eye = target + rules.CAMERA_OFFSET
-    # Close up, it looks past the hero, who would otherwise be behind the menu.
-    close_target = focus + (Vec3(0, 0.5, 0) if upright else Vec3(3, 1.4, 0))
-    close_eye = close_target + Vec3(0, 1.6, 5.6)
-    share = closeness * closeness * (3 - 2 * closeness)
+    # Those views look past the hero, who would otherwise be behind the menu.
+    metres, height = (17, 3.6) if run.now.phase == "won" else (5.6, 1.4)
+    front_target = focus + (Vec3(0, 0.6, 0) if upright else Vec3(metres * 0.53, height, 0))
+    front_eye = front_target + Vec3(0, 1.6, metres)
+    share = front_share * front_share * (3 - 2 * front_share)
     degrees = rules.UPRIGHT_CAMERA_DEGREES if upright else rules.CAMERA_DEGREES
-    player.camera.place(eye.lerp(close_eye, share), target.lerp(close_target, share), degrees=degrees)
+    player.camera.place(eye.lerp(front_eye, share), target.lerp(front_target, share), degrees=degrees)

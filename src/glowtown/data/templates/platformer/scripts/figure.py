@@ -1,5 +1,7 @@
 """How a hero looks and sounds. None of this changes where it goes."""
 
+import rules
+
 from glowtown import Quat, Vec3
 from glowtown.script import Entity, Player, game
 
@@ -25,7 +27,7 @@ class Figure:
         if speed > 0.5:
             self.face(velocity, dt)
         if self.hero.grounded:
-            self.model.play("Run" if speed > 0.5 else "Idle", fade=0.1, speed=max(speed / 7, 0.6))
+            self.model.play("Run" if speed > 0.5 else "Idle", fade=0.1, speed=max(speed / rules.SPEED, 0.6))
         elif game.time >= self.flips_until:
             self.model.play("Jump" if self.hero.velocity.y > -2 else "Fall", fade=0.12)
 
@@ -41,8 +43,12 @@ class Figure:
         """The sun's shadow falls aslant, and `low` has none. This one is always straight below."""
         ground = self.hero.ground_below
         self.mark.visible = ground is not None
-        if ground is not None:
-            self.mark.position = ground + Vec3(0, 0.05, 0)
+        self.model.local_position = Vec3()
+        if ground is None:
+            return
+        self.mark.position = ground + Vec3(0, 0.04, 0)
+        if self.hero.grounded and ground.distance(self.hero.position) < 0.3:
+            self.model.position = ground  # a body follows a lift one tick late, and its feet would sink in
 
     def blink(self, seconds_left: float) -> None:
         self.model.visible = self.scarf.visible = seconds_left % 0.2 < 0.13

@@ -16,7 +16,7 @@ LONG_AGO = 60.0
 class Legs:
     velocity: tuple[float, ...] = (0.0, 0.0, 0.0)
     """That of the run alone, without the fall or a platform's ride."""
-    since_ground: float = LONG_AGO
+    since_ground: float = 0.0
     since_press: float = LONG_AGO
     air_jumps: int = 0
     can_cut: bool = False
@@ -36,8 +36,13 @@ class Legs:
         """Returns where a jump has just been made from, if one has."""
         self.since_press = 0 if player.input.pressed("jump") else self.since_press + dt
         self.since_ground = 0 if hero.grounded else self.since_ground + dt
-        if hero.grounded:
+        rise = hero.velocity.y
+        is_thrown = rise > rules.launch_speed(rules.JUMP_HEIGHT)
+        if hero.grounded or is_thrown:
             self.air_jumps = rules.AIR_JUMPS
+        if is_thrown:  # by a spring or a stomp, which a jump would only slow
+            self.since_ground = self.since_press = LONG_AGO
+            self.can_cut = False
 
         if self.since_press <= rules.EARLY_GRACE_SECONDS:
             if self.since_ground <= rules.EDGE_GRACE_SECONDS:
@@ -49,7 +54,6 @@ class Legs:
                 self.air_jumps -= 1
                 return "air"
 
-        rise = hero.velocity.y
         if rise <= 0 or hero.grounded:
             self.can_cut = False
         elif self.can_cut and not player.input.held("jump"):

@@ -6,10 +6,11 @@ The course is in level.json: change it with `glowtown edit`. The numbers are in 
 from typing import Any
 
 import camera
+import for_bots
 import rules
 import run
 
-from glowtown.script import Entity, Player, game
+from glowtown.script import Player, game
 
 skips_title = False
 
@@ -40,20 +41,7 @@ def set_up() -> None:
     game.sound.music("assets/music/theme.ogg", volume=0.6)
     run.reset()
     game.share("can_continue", not game.online and run.SLOT in game.saves())
-    game.share("course", [*map(described_for_bots, game.tagged("platform"))])
-
-
-def described_for_bots(platform: Entity) -> dict[str, Any]:
-    """A bot sees only where things are, so it is told their shapes and what they do."""
-    assert platform.model
-    width, _, length = platform.model.size * platform.scale
-    return {
-        "home": platform.position,
-        "radius": round(width / 2, 2),
-        "stretch": platform.forward * round(max(length - width, 0) / 2, 2),
-        "travel": platform.get("travel", [0, 0, 0]),
-        "bounce": platform.get("height", 0),
-    }
+    for_bots.describe_platforms()
 
 
 def on_tick(dt: float) -> None:

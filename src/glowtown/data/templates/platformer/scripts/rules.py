@@ -19,7 +19,7 @@ AIR_JUMPS = 1
 AIR_JUMP_HEIGHT = 1.6
 EDGE_GRACE_SECONDS = 0.14  # after running off an edge, in which a jump still works
 EARLY_GRACE_SECONDS = 0.14  # before landing, in which a press is kept for the ground
-STOMP_HEIGHT = 2.2
+STOMP_HEIGHT = 2.6
 
 # The camera
 CAMERA_OFFSET = 0.0, 4.6, 10.4  # from the point that it looks at

@@ -14,7 +14,7 @@ ICONS = {"coin": "assets/pictures/coin.png", "carrot": "assets/pictures/carrot.p
 
 news = ""
 news_until = 0.0
-hearts_before = rules.HEARTS
+hearts_before = 0
 
 
 def reset() -> None:
@@ -38,8 +38,8 @@ def draw(run: dict[str, Any]) -> None:
     ui.touch_button("pause", "Pause", "top_right", x=12, y=96, size=52)
     ui.hud_text(words.clock(run["seconds"]), "top_left", x=54, y=52, size=22)
     if client.time < news_until:
-        ui.hud_text(news, "centre", y=-ui.height / 4, size=40, colour="#ffe35c")
-    if run["seconds"] < HINT_SECONDS:
+        ui.hud_text(news, "centre", y=ui.height / 4, size=36, colour="#ffe35c")
+    if run["seconds"] < HINT_SECONDS or not run["found"]["coin"]:
         draw_controls()
 
 

@@ -8,7 +8,7 @@ from screen import settings, words
 
 WIDTH = 300
 QUIET = "#7a6c94"
-ENDING_DELAYS = {"won": 2.5, "lost": 1.2}  # in seconds, so that a last jump doesn't press a button
+ENDING_DELAYS = {"won": 3.0, "lost": 1.2}  # in seconds, so that a last jump doesn't press a button
 
 
 @dataclass
@@ -30,17 +30,20 @@ def reset() -> None:
 
 def draw(run: dict[str, Any]) -> bool:
     """Returns whether a menu has the screen."""
+    if run["phase"] in ENDING_DELAYS:
+        draw_ending(run)
+        return True
     if run["phase"] == "title":
         draw_title()
-    elif run["phase"] != "playing":
-        draw_ending(run)
-    elif client.input.pressed("pause"):
+        return True
+    now.ended_at = None
+    if client.input.pressed("pause"):
         set_paused(not now.is_paused)
     elif client.input.pressed("away"):
         set_paused(True)
-    if run["phase"] == "playing" and now.is_paused:
+    if now.is_paused:
         draw_pause()
-    return run["phase"] != "playing" or now.is_paused
+    return now.is_paused
 
 
 def set_paused(is_paused: bool) -> None:

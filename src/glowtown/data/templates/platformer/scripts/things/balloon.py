@@ -16,7 +16,7 @@ def on_trigger_enter(other: Entity | Player) -> None:
         hero.parent = self
         across = 1.4 * (seat + 0.5) / len(heroes) - 0.7
         hero.tween(0.4, position=(across, 0.3, 0.3))
-    self.tween(40, position=self.position + Vec3(0, 40, -30))
+    self.tween(60, position=self.position + Vec3(0, 30, -30), ease="out")
     for colour in ("#f2504f", "#ffc928", "#1fb8b0", "#ffffff"):
         above = self.position + Vec3(0, 3, 1)
         game.particles(above, kind="chip", colour=colour, count=40, size=0.12, seconds=4, speed=5, gravity=3, glow=1)

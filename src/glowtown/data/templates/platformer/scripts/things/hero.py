@@ -19,7 +19,7 @@ class State:
     """The height at which it last stood."""
     safe_seconds: float = 0.0
     focus: tuple[float, ...] = (0.0, 0.0, 0.0)
-    closeness: float = 0.0
+    front_share: float = 0.0
     """This and the focus are the camera's."""
 
 
@@ -34,18 +34,19 @@ def owner() -> Player | None:
 
 def on_start() -> None:
     go_to_checkpoint()
-    state.closeness = 1 if run.now.phase == "title" else 0
+    state.front_share = 1 if run.now.phase == "title" else 0
     if player := owner():
         figure.dress(player)
-        camera.look(player, self.position, state.closeness)
+        camera.look(player, self.position, state.front_share)
 
 
 def on_tick(dt: float) -> None:
     if not (player := owner()):
         self.destroy()  # it came from a saved game, and its player isn't here
         return
-    if self.parent:
+    if self.parent:  # it is in the balloon
         figure.cheer(dt)
+        legs.velocity = Vec3()
         state.foothold = self.position.y
     elif run.now.phase == "playing":
         play(player, dt)
@@ -53,13 +54,14 @@ def on_tick(dt: float) -> None:
         move(Vec3(), dt)
     state.safe_seconds = max(state.safe_seconds - dt, 0)
     figure.blink(state.safe_seconds)
-    state.closeness = min(max(state.closeness + (-dt if run.now.phase == "playing" else dt), 0), 1)
+    change = dt if run.now.phase in ("title", "won") else -dt
+    state.front_share = min(max(state.front_share + change, 0), 1)
     state.focus = camera.eased(Vec3(*state.focus), self.position, Vec3(*legs.velocity), state.foothold, dt)
-    camera.look(player, state.focus, state.closeness)
+    camera.look(player, state.focus, state.front_share)
 
 
 def play(player: Player, dt: float) -> None:
-    if self.grounded and legs.since_ground > 0.2 and self.velocity.y < -3:
+    if self.grounded and legs.since_ground > 0.2:
         figure.land()
     jumped_from = legs.jump(self, player, dt)
     if jumped_from == "ground":

@@ -23,6 +23,8 @@ def on_tick(dt: float) -> None:
     # The wave's peaks are cut off, so it waits a moment at each end.
     share = min(max(0.5 - 0.56 * math.cos(angle), 0), 1)
     self.position = Vec3(*travel) * share + self.get("home")
-    if turns:
-        heading = math.degrees(math.atan2(travel[0], travel[2])) + (180 if math.sin(angle) < 0 else 0)
-        self.rotation = self.rotation.slerp(Quat.from_euler(y=heading), 8 * dt)
+    is_returning = math.sin(angle) < 0
+    if turns and is_returning != self.get("is_returning"):
+        self.set("is_returning", is_returning)
+        heading = math.degrees(math.atan2(travel[0], travel[2])) + 180 * is_returning
+        self.tween(0.4, rotation=Quat.from_euler(y=heading))

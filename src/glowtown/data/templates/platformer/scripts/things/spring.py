@@ -1,4 +1,4 @@
-"""Throws whoever lands on it into the air."""
+"""Throws whoever touches it into the air."""
 
 import rules
 
@@ -8,7 +8,7 @@ height = self.get("height", 7.0)  # Metres, from 1 to 20.
 
 
 def on_collision(other: Entity | Player | City, speed: float) -> None:
-    if isinstance(other, Entity) and other.has_tag("hero") and other.position.y > self.position.y + 0.3:
+    if isinstance(other, Entity) and other.has_tag("hero"):
         other.jump(rules.launch_speed(height), in_air=True)
         game.sound.play("assets/sounds/boing.ogg", at=self, reach=120)
         self.play("Bounce", loop=False, fade=0)
