@@ -99,6 +99,12 @@ def test_nothing_is_generated_over_a_placed_object(tmp_path):
     assert len(hits(plain)) > 1 and blocked(plain)
 
 
+def test_furniture_never_blocks_the_gap_where_a_placed_object_has_displaced_a_partition(tmp_path):
+    crate = {"model": "box", "position": [15, 4, 15], "scale": 0.5}
+    game = tower(tmp_path, "O", 2, 6, 7, seed=2, objects=[crate])
+    assert all(game.find_path(STREET, room.position) for room in floors_of(game)[1].rooms)
+
+
 def test_a_partition_breaks_like_any_wall_and_goes_with_its_floor(tmp_path):
     game, heard = tower(tmp_path, "H", dressing=0), []
 

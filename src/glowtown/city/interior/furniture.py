@@ -126,6 +126,7 @@ class _Furnisher:
             self._doorways.setdefault(before, []).append((edge.side + 2) % 4)
             self._doorways.setdefault(own, []).append(edge.side)
         self._kept_clear = {(x + (width - i) // 2, y + (height - k) // 2) for i in (0, 1) for k in (0, 1)}
+        self._kept_clear |= {cell for edge in plan.openings for cell in edge.cells}
         self._stairs = stairs = stairs_of(city, city.floors.building.item(floor))
         if stairs:
             self._kept_clear |= {stairs.foot, stairs.head}

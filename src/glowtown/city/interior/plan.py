@@ -95,12 +95,20 @@ class Plan:
     @cached_property
     def partitions(self) -> dict[Edge, bool]:
         """Whether each has a doorway."""
-        between_rooms = _partitions(self.room_at, self.first_room, self._random)
-        return {edge: has_doorway for edge, has_doorway in between_rooms.items() if self._has_room_for(edge)}
+        return {edge: has_doorway for edge, has_doorway in self._between_rooms.items() if self._has_room_for(edge)}
+
+    @property
+    def openings(self) -> list[Edge]:
+        """Where a partition is left out. One may be the only way in to a room."""
+        return [edge for edge in self._between_rooms if edge not in self.partitions]
 
     def has_partition(self, edge: Edge) -> bool:
         before, own = map(self._part_at.get, edge.cells)
         return before != own and before is not None and own is not None and self._has_room_for(edge)
+
+    @cached_property
+    def _between_rooms(self) -> dict[Edge, bool]:
+        return _partitions(self.room_at, self.first_room, self._random)
 
     @cached_property
     def _rooms(self) -> tuple[dict[Cell, int], list[str]]:
