@@ -14,9 +14,10 @@ from glowtown.core.jobs import drain
 from glowtown.sound._desktop.decoding import decode as decode_sound
 
 ASSETS = Path(glowtown.__file__).parent / "data" / "templates" / "survival" / "assets"
-MODELS = "survivor_1 survivor_2 survivor_3 boat bus ammo medkit planks charges charge drum beacon ring"
+PROPS = "helipad ammo medkit planks charges charge drum beacon ring arrow"
+MODELS = f"survivor_1 survivor_2 survivor_3 boat bus helicopter {PROPS}"
 PICTURES = "logo bullet charge plank person heart moon vignette"
-SOUNDS = "rifle dry flesh kill hurt heartbeat throw beep hammer found scream howl horn flare moans victory defeat"
+SOUNDS = "rifle dry flesh kill hurt heartbeat throw beep hammer found scream howl horn rotor flare moans victory defeat"
 MUSIC = "dusk hunted siege"
 
 
@@ -26,7 +27,7 @@ def test_a_model_imports_cleanly_and_a_survivor_has_four_animations(name):
     context = ReadContext(path, path, lambda _: None)
     imported = drain(import_model((ASSETS / path).read_bytes(), context, ImportOptions()))
     assert (imported.warnings, imported.repairs, len(imported.model.materials)) == ((), (), 1)
-    expected = ["Idle", "Run", "Wave", "Down"] if name.startswith("survivor") else []
+    expected = ["Idle", "Run", "Wave", "Down"] if name.startswith("survivor") else ["Fly"] * (name == "helicopter")
     assert [animation.name for animation in imported.model.animations] == expected
 
 

@@ -30,7 +30,8 @@ def test_a_siege_that_is_paused_is_whole_in_another_run(night, tmp_path):
     assert later.state["kept"] == {"level": "level", "seconds": night.state["seconds"]}
     internals(later.game).tell_all("on_message", "resume", None, later.game.player)
     assert whole(later) == whole(night)
-    assert later.game.tagged("ticking") and not later.play(120).game.tagged("ticking")
+    assert later.play(20).game.tagged("ticking")[0].position.distance(later.game.player.position) < 12
+    assert not later.play(100).game.tagged("ticking")
     assert later.game.hordes[1].count > night.game.hordes[1].count
     later.until(lambda: later.game.hordes[1].clear() or later.state["phase"] == "won", 60)
 

@@ -27,11 +27,12 @@ def test_in_a_designed_map_all_can_be_reached_and_each_drum_has_a_building(level
     game.load_level(level)
     game.step()
     assert [bool(game.city.building_at(each.position)) for each in game.tagged("waiting")] == [True] * survivors
+    assert any(each.position.y > 0 for each in game.tagged("waiting"))
     assert not out_of_reach(unboarded(game))
     for drum in game.tagged("drum"):
         assert game.city.walls_near(drum.position, 3), drum.position
         assert not game.city.building_at(drum.position), drum.position
-    assert game.shared("night")["vehicle"] == "boat"
+    assert game.shared("night")["vehicle"] == ("helicopter" if level == "downtown" else "boat")
 
 
 def scribble(seed):

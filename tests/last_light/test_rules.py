@@ -42,7 +42,7 @@ def test_a_supply_is_taken_once(night):
     before = night.me["ammo"]
     night.game.player.position = at(2, 8)
     assert night.play(20).me["ammo"] == before + 16
-    assert not night.game.tagged("ammo")
+    assert not night.game.near(at(2, 8), 5, "ammo")
 
 
 def test_a_charge_opens_a_way_that_a_plank_closes_again(night):
@@ -103,6 +103,23 @@ def test_survivors_follow_to_the_landing_where_the_siege_ends_in_a_win(night):
     assert spawned > 2500
     night.play(120).click("Next night")
     assert (night.game.level, night.state["phase"]) == ("terraces", "search")
+
+
+def test_one_who_falls_as_the_boat_comes_can_be_helped_aboard(tmp_path):
+    with_rule(street(tmp_path), "count = 3000", "count = 0")
+    night = Night(with_rule(tmp_path, "bleed_seconds = 25", "bleed_seconds = 6")).send("play")
+    night.game.hordes[0].clear()
+    find_the_survivor(night)
+    night.game.player.position = at(28, 6)
+    night.until(lambda: night.game.hordes[1].clear() or night.state.get("boat_in") == 3, 90)
+    night.game.player.position = at(23, 9)
+    survivor = night.game.tagged("following")[0]
+    night.game.hordes[0].spawn(12, at=survivor.position)
+    night.until(lambda: states(night) == ["fallen"], 3)
+    assert night.play(270).state["kills"] >= 12 and states(night) == ["fallen"]
+    night.game.player.position = survivor.position
+    night.until(lambda: night.state["phase"] == "won", 5)
+    assert states(night) == ["saved"]
 
 
 def test_a_survivor_who_is_left_down_dies_and_the_night_is_lost(night):

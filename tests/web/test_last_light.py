@@ -16,9 +16,9 @@ def test_the_first_street_can_be_played(web_root, open_game):
     game.frames(5)  # a menu takes the focus in its first few
     game.page.keyboard.press("Enter", delay=200)
     game.until("game.shared('night')['phase'] == 'search'")
-    game.page.keyboard.down("w")
-    game.hold("a", "game.player.shared('me')['ammo'] > 12")
-    game.page.keyboard.up("w")
+    game.page.keyboard.down("s")
+    game.hold("d", "game.player.shared('me')['ammo'] > 12")
+    game.page.keyboard.up("s")
     game.hold("Space", "game.shared('night')['kills']")
     game.hold("q", "game.tagged('ticking')")
     assert game.python("game._runtime.source.warnings") == []

@@ -111,4 +111,24 @@ def _ring() -> Model:
     return _light(shop, [0.95, 0.95, 0.9, 0.3, 0.15, 0.06, 0], (1 - radii) / 0.3)
 
 
-MODELS = {make.__name__[1:]: make for make in (_ammo, _medkit, _planks, _charge, _charges, _drum, _beacon, _ring)}
+def _arrow() -> Model:
+    """It lies on the floor, and points along +Z. A dark rim keeps it clear of pale boards."""
+    shop = Workshop()
+    head, shaft = ((0, 0.85), (0.8, -0.05), (-0.8, -0.05)), ((0.3, 0), (0.3, -0.7), (-0.3, -0.7), (-0.3, 0))
+    for size, height, surface in ((1.3, 0.05, _IRON), (1, 0.08, paint("ffffff", 45))):
+        for outline in (head, shaft):
+            middle = np.mean(outline, axis=0)
+            shop.face([(x, height, z) for x, z in (middle + (outline - middle) * size).tolist()], surface)
+    return assemble([shop])
+
+
+def _helipad() -> Model:
+    shop, marking = Workshop(), paint("f4f2ec", 30)
+    shop.loft([ring(16, 3.8, 0), ring(16, 3.7, 0.03)], _IRON, paint("2f5d62"))
+    for size, x in (((0.45, 0.02, 2.8), -0.9), ((0.45, 0.02, 2.8), 0.9), ((1.35, 0.02, 0.45), 0)):
+        shop.block(size, (x, 0.03, 0), marking)
+    return assemble([shop])
+
+
+_MAKERS = _ammo, _medkit, _planks, _charge, _charges, _drum, _beacon, _ring, _arrow, _helipad
+MODELS = {make.__name__[1:]: make for make in _MAKERS}

@@ -126,6 +126,16 @@ def _horn() -> Floats:
     return once(_layered(2.3, (0, blast(0.6)), (0.72, blast(1.55))), 1.0, 0.5)
 
 
+def _rotor() -> Floats:
+    """Two seconds that loop: the slap of each blade, over the engine's whine."""
+    time = times(2.0)
+    since_blade = (time + 0.05) * 12 % 1
+    slap = np.exp(-since_blade * 6) * np.minimum(since_blade * 25, 1)
+    chop = (hiss(time, 16, 70, 700) + 0.8 * tone(time, 72, saw(4))) * slap
+    wash = 0.12 * hiss(time, 17, 200, 1500) + 0.02 * tone(time, 1176)
+    return band(chop + wash, 40, 1400)
+
+
 def _flare() -> Floats:
     time = times(1.0)
     whistle = tone(time, 900 * 2 ** (1.2 * time) * (1 + 0.01 * noise(time, 30, 1)))
@@ -176,6 +186,7 @@ SOUNDS: dict[str, tuple[Callable[[], Floats], float]] = {
     "scream": (_scream, -14),
     "howl": (_howl, -13),
     "horn": (_horn, -12),
+    "rotor": (_rotor, -13),
     "flare": (_flare, -14),
     "moans": (_moans, -15),
     "victory": (_victory, -12),

@@ -1,9 +1,12 @@
-"""The two ways out of the city."""
+"""The three ways out of the city."""
 
 import itertools
 
+import numpy as np
+
+from glowtown import Quat
 from glowtown.city.dressing.modelling import Ring, oblong, ring
-from glowtown.mesh.model import Model
+from glowtown.mesh.model import Animation, Channel, Model, Node
 from scripts.art.workshop import Workshop, assemble, paint
 
 _IRON, _STEEL, _WHITE = paint("262932"), paint("9aa3b0"), paint("eeeee6")
@@ -99,4 +102,65 @@ def _bus() -> Model:
     return assemble([shop])
 
 
-MODELS = {"boat": _boat, "bus": _bus}
+def _rib(z: float, half: float, low: float, high: float) -> Ring:
+    """A cross-section of the helicopter: an oblong with its corners cut. Its sides run from the right, over the top."""
+    cut = (high - low) * 0.28
+    right = [(half * 0.62, low), (half, low + cut), (half, high - cut), (half * 0.62, high)]
+    return [(x, y, z) for x, y in right + [(-x, y) for x, y in right[::-1]]]
+
+
+def _fuselage() -> Workshop:
+    shop, glass = Workshop(), paint("7fd4f0", 30)
+    tail, back, front = _rib(-2.6, 0.36, 1.55, 2.25), _rib(-1.3, 1.1, 0.5, 2.4), _rib(1.4, 1.1, 0.5, 2.4)
+    nose = _rib(2.6, 0.85, 0.58, 1.55)
+    shop.solid([_rib(-6.1, 0.12, 1.95, 2.25), _rib(-4.9, 0.2, 1.82, 2.25)], _ORANGE)
+    shop.loft([_rib(-4.9, 0.2, 1.82, 2.25), tail], _WHITE)
+    shop.loft([tail, back, front], _ORANGE)
+    for side in range(8):
+        after = (side + 1) % 8
+        shop.face([front[side], front[after], nose[after], nose[side]], glass if 2 <= side <= 4 else _WHITE)
+    shop.loft([nose, _rib(3.2, 0.4, 0.8, 1.2)], _ORANGE, _NAVY)
+    shop.bar((0, 2.4, 1.4), (0, 1.55, 2.6), 0.06, _NAVY)
+    shop.block((1.2, 0.45, 2.5), (0, 2.4, -0.35), _WHITE, taper=0.78)
+    shop.turned([(0.16, 2.85), (0.12, 3.2)], _IRON, sides=6)
+    shop.solid([oblong(0.07, -6.2, -5.3, 2.2), oblong(0.05, -6.7, -6.25, 3.5)], _ORANGE)
+    shop.block((2.0, 0.08, 0.55), (0, 2.0, -4.7), _NAVY)
+    shop.block((0.18, 0.18, 0.25), (0, 3.5, -6.48), _RED)
+    shop.bar((0, 0.62, 2.7), (0, 0.5, 3.05), 0.22, _LAMP, 8)
+    for way, lamp in ((1, _RED), (-1, _GREEN)):
+        shop.block((0.08, 1.05, 1.3), (way * 1.1, 0.9, 0.45), _WINDOW)
+        shop.block((0.1, 1.05, 0.9), (way * 1.11, 0.9, -0.7), _WHITE)
+        shop.block((0.12, 0.36, 0.55), (way * 1.12, 1.45, -0.7), _NAVY)
+        shop.bar((way * 0.35, 2.6, -1.3), (way * 0.42, 2.62, -1.85), 0.15, _IRON, 6)
+        shop.block((0.14, 0.14, 0.3), (way * 1.0, 2.0, -4.7), lamp)
+        shop.bar((way * 1.25, 0.06, -1.5), (way * 1.25, 0.06, 1.9), 0.09, _STEEL)
+        shop.bar((way * 1.25, 0.06, 1.9), (way * 1.25, 0.3, 2.3), 0.09, _STEEL)
+        for z in (-0.9, 1.1):
+            shop.bar((way * 1.25, 0.06, z), (way * 0.75, 0.65, z), 0.07, _STEEL)
+    return shop
+
+
+def _spin(node: int, axis: tuple[int, int, int], turns: int) -> Channel:
+    shares = np.linspace(0, 1, 4 * turns + 1, dtype=np.float32)
+    rotations = np.asarray(Quat.from_axis_angle(axis, shares * 360 * turns), np.float32)
+    return Channel(node, "rotation", shares, rotations)
+
+
+def _helicopter() -> Model:
+    rotor, tail_rotor = Workshop(), Workshop()
+    rotor.turned([(0.34, -0.06), (0.34, 0.1), (0.1, 0.22)], _STEEL, sides=6)
+    for x, z in ((1, 0), (0, 1), (-1, 0), (0, -1)):
+        for length, middle, surface in ((3.8, 2.1, _STEEL), (0.6, 4.3, paint("ffd21f", 30))):
+            size = (length if x else 0.34, 0.05, length if z else 0.34)
+            rotor.block(size, (x * middle, 0, z * middle), surface)
+    tail_rotor.block((0.05, 1.7, 0.18), (0, -0.85, 0), _WHITE)
+    nodes = (
+        Node("fuselage", parts=(0,)),
+        Node("rotor", 0, (0, 3.2, 0), parts=(1,)),
+        Node("tail_rotor", 0, (0.18, 2.75, -6.1), parts=(2,)),
+    )
+    flying = Animation("Fly", (_spin(1, (0, 1, 0), 2), _spin(2, (1, 0, 0), 4)))
+    return assemble([_fuselage(), rotor, tail_rotor], nodes, [flying], least_glow=10)
+
+
+MODELS = {"boat": _boat, "bus": _bus, "helicopter": _helicopter}

@@ -6,7 +6,7 @@ local THINK_TICKS = 6 -- about a person's reaction time
 
 -- What the bot knew when it last thought.
 local here, me, night
-local throws_at, is_pulling = 0, false
+local throws_at, is_working = 0, false
 
 local function nearest(points, within)
   local found
@@ -18,6 +18,12 @@ end
 
 local function walk_to(at)
   return at and bot.go_to(at, {run = me.breath > 0.3 and bot.count_near(here, 3) > 1})
+end
+
+-- The door or the stairs that the screen would point at.
+local function way()
+  local at = me.way.position
+  return vec3(at.x, at.y, at.z)
 end
 
 local function throw_at(at)
@@ -53,7 +59,9 @@ function habits.gather_supplies()
   local wanted = {}
   for _, tag in ipairs({"ammo", "charges", "planks", me.health < 0.65 and "medkit" or nil}) do
     for _, at in ipairs(bot.tagged(tag)) do
-      local is_known = at:distance(here) < 22 and (at == errand or bot.can_see(at))
+      -- The camera shows the whole of the floor that a player is on.
+      local is_on_show = me.indoors and at:distance(here) < 14 and math.abs(at.y - here.y) < 0.5
+      local is_known = at:distance(here) < 22 and (at == errand or is_on_show or bot.can_see(at))
       if is_known and bot.count_near(at, 5) < 5 then wanted[#wanted + 1] = at end
     end
   end
@@ -63,7 +71,7 @@ end
 
 local boarded = {}
 
--- Works from the outermost doorway back toward the landing.
+-- Works from the outermost doorway, or the lowest stairs, back toward the landing.
 function habits.board_the_gaps()
   local gaps = night.phase == "siege" and me.planks > 0 and bot.tagged("gap") or {}
   for index = #gaps, 1, -1 do
@@ -88,34 +96,54 @@ local function next_survivor()
   return sought
 end
 
-local function closed_door()
-  local survivor = next_survivor()
-  if not survivor then return end
+local function door_of(survivor)
   local door, least = nil, 30
   for _, at in ipairs(bot.tagged("doorstep")) do
     if at:distance(survivor) < least then door, least = at, at:distance(survivor) end
   end
-  if door and here:distance(survivor) > 30 then return door, survivor end
-  if not walk_to(survivor) then return door, survivor end
+  return door
 end
 
 function habits.blast_doors()
-  local door, survivor = closed_door()
-  if door and here:distance(survivor) < 19 and not bot.can_see(survivor) then throw_at(survivor) end
+  local survivor = next_survivor()
+  local door = survivor and not me.indoors and door_of(survivor)
+  local metres = door and here:distance(door) or 0
+  if metres > 6 and metres < 12 and not bot.find_path(survivor) then throw_at(door) end
+end
+
+-- Work starts with a fresh press, so it lets go if nothing is happening.
+local function work_if(is_there)
+  is_working = is_there and (me.progress ~= nil or not is_working)
+  bot.hold("board", is_working == true)
+end
+
+-- When there is no path, the stairs that it is shown are gone, or else boarded up.
+local function clear_the_stairs()
+  if not me.way or me.way.kind == "door" then return end
+  local flight = way()
+  work_if(me.at_stairs and me.prompt ~= "board")
+  for _, side in ipairs({vec3(3, 0, 0), vec3(-3, 0, 0), vec3(0, 0, 3), vec3(0, 0, -3)}) do
+    if walk_to(vec3(flight.x, here.y, flight.z) + side) then return true end
+  end
 end
 
 function habits.find_survivors()
-  if night.phase ~= "search" then return end
-  local door = closed_door()
-  local is_there = door and here:distance(door) < 1 and me.prompt == "pull"
-  is_pulling = is_there and (me.progress ~= nil or not is_pulling)
-  bot.hold("board", is_pulling == true)
-  if door then walk_to(door) end
+  local survivor = next_survivor()
+  if not survivor then return end
+  local door = door_of(survivor)
+  -- A search for a path that doesn't exist is slow, so from afar it makes for the door.
+  if not (door and here:distance(survivor) > 30) and walk_to(survivor) then
+    work_if(false)
+  elseif door and not (me.indoors and me.way and me.way.kind == "up") and walk_to(door) then
+    work_if(here:distance(door) < 1 and me.prompt == "pull")
+  else
+    clear_the_stairs()
+  end
   return true
 end
 
 function habits.go_to_the_landing()
-  return walk_to(bot.find("landing"))
+  return walk_to(bot.find("landing")) or clear_the_stairs() or (me.way and walk_to(way()))
 end
 
 -- What to aim at.
@@ -123,14 +151,15 @@ end
 function habits.shoot_within(metres)
   return function()
     local zombie = bot.nearest_agent(me.ammo > 0 and metres or 2.6)
-    return zombie and bot.can_see(zombie) and shoot_at(zombie)
+    return zombie and math.abs(zombie.y - here.y) < 2.5 and bot.can_see(zombie) and shoot_at(zombie)
   end
 end
 
 function habits.bomb_crowds_of(count)
   return function()
     for _, at in ipairs(me.charges > 0 and bot.agents_near(here, 16, 6) or {}) do
-      if at:distance(here) > 7 and bot.count_near(at, 5) >= count and bot.can_see(at) then return throw_at(at) end
+      local is_clear = at:distance(here) > 7 and math.abs(at.y - here.y) < 1
+      if is_clear and bot.count_near(at, 5) >= count and bot.can_see(at) then return throw_at(at) end
     end
   end
 end

@@ -74,12 +74,12 @@ function director.harm(position, radius, damage, knock)
   return drifters:damage(position, radius, damage, push) + hunters:damage(position, radius, damage, push)
 end
 
--- A street that is out of everyone's sight, and from which they can be reached.
+-- A street that is out of everyone's sight, and from which they, or the door of their building, can be reached.
 local function ambush_point(members)
   for _ = 1, 30 do
-    local quarry = members[math.random(#members)].position
+    local quarry = places.street_by(members[math.random(#members)].position)
     local at = quarry + places.random_direction() * (SPAWN_METRES + math.random() * 10)
-    local _, distance = places.nearest(members, at)
+    local _, distance = places.best(members, function(member) return member.position:distance(at) end)
     if distance >= SPAWN_METRES and places.is_outdoors(at) and game.find_path(at, quarry, 110) then return at end
   end
 end

@@ -27,7 +27,7 @@ function explosives.load()
   live = {}
   for index, entity in ipairs(game.tagged("ticking")) do
     local item = entity:get("fuse")
-    if item.to then item.from, item.to = places.from_list(item.from), places.from_list(item.to) end
+    if item.to then item.from, item.to = places.from_data(item.from), places.from_data(item.to) end
     item.entity = entity
     live[index] = item
   end
@@ -46,8 +46,7 @@ local function throw(member)
   local way = offset:normalised()
   local hit = offset:length() > 0.1 and places.trace(from, way, offset:length())
   local above = hit and hit.position - way * 0.4 or from + offset
-  local below = places.trace(above, -places.UP, 400)
-  local to = (below and below.position or places.flat(above)) + places.UP * 0.2
+  local to = places.under(above) + places.UP * 0.2
   local light = {colour = "#ff3b2a", reach = 7}
   local charge = game.spawn("assets/models/charge.glb", {position = from, scale = 1.5, light = light, tags = "ticking"})
   live[#live + 1] = {entity = charge, from = from, to = to, age = 0, beep_at = FLIGHT_SECONDS}

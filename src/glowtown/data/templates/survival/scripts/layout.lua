@@ -1,6 +1,7 @@
 -- Places whatever a level lacks, so that any painted map can be played.
 
 local places = require("places")
+local rules = require("rules")
 
 local layout = {}
 
@@ -67,22 +68,54 @@ local function place_landing(start, ground, spacing)
   return game.spawn("landing", {position = at})
 end
 
+-- A room as near to `storey` as the building has one, and far from the way in.
+local function room_in(building, storey)
+  local floors = building.floors
+  for index = math.min(storey + 1, #floors), 1, -1 do
+    local way_in = floors[index - 1] and floors[index - 1].stairs or places.doors(building)[1]
+    local room = way_in and places.best(floors[index].rooms, function(room)
+      return -room.position:distance(way_in.position)
+    end)
+    if room then return room.position end
+  end
+  return places.middle(building)
+end
+
+-- The first waits on the ground floor, and each of the others a storey higher.
 local function place_survivors(start, landing, ground, spacing)
-  local rooms, taken = {}, {start, landing}
+  local homes, taken = {}, {landing, start}
   for index = 1, math.min(#ground, 400) do
     local building = game.city.building_at(ground[index] + places.random_direction() * (spacing + 3))
-    if building and math.min(building.width, building.height) >= 3 then rooms[#rooms + 1] = places.middle(building) end
+    if building and math.min(building.width, building.height) >= 3 then homes[#homes + 1] = places.middle(building) end
   end
   for number = 1, SURVIVORS do
     local function score(point)
       local _, gap = places.best(taken, function(other) return other:distance(point) end)
-      return gap < 6 and math.huge or math.abs(gap - (number == 1 and 60 or 140))
+      local building = game.city.building_at(point)
+      local storeys_short = math.max(number - (building and #building.floors or 0), 0)
+      local on_the_way = (point:distance(taken[#taken]) + point:distance(landing)) / 4
+      return gap < 12 and math.huge or math.abs(gap - (number == 1 and 45 or 70)) + storeys_short * 30 + on_the_way
     end
-    local at = choose(rooms, start, score) or choose(ground, start, score) or (number == 1 and start)
+    local at = choose(homes, start, score) or choose(ground, start, score) or (number == 1 and start)
     if at then
       taken[#taken + 1] = at
-      game.spawn("survivor", {position = at})
+      local home = game.city.building_at(at)
+      local room = home and room_in(home, number - 1)
+      game.spawn("survivor", {position = room and game.find_path(at, room, 200) and room or at})
     end
+  end
+end
+
+-- Puts supplies in the rooms on the way up to a place, but not on top of whoever waits there.
+local function stock_rooms(place)
+  local building, storey = game.city.building_at(place), places.height_of(place).storey
+  for index, name in ipairs(building and rules.stock or {}) do
+    local floor = building.floors[math.min(storey + 1 - (index - 1) * (storey + 1) // #rules.stock, #building.floors)]
+    local room = places.best(floor.rooms, function(room)
+      local is_taken = room.position:distance(place) < 2 or #game.near(room.position, 2, "supply") > 0
+      return is_taken and math.huge or math.random()
+    end)
+    if room then game.spawn(name, {position = room.position}) end
   end
 end
 
@@ -104,11 +137,11 @@ end
 
 local function place_supplies(route, landing)
   for index, point in ipairs(route) do
-    game.spawn(SUPPLIES[(index - 1) % #SUPPLIES + 1], {position = point})
+    game.spawn(SUPPLIES[(index - 1) % #SUPPLIES + 1], {position = places.under(point + places.UP)})
   end
   for index, name in ipairs({"ammo", "charges", "ammo", "charges", "medkit", "charges"}) do
     local at = landing + places.COMPASS[index % 4 + 1] * (3 + index)
-    game.spawn(name, {position = places.is_outdoors(at) and at or landing})
+    game.spawn(name, {position = at.y == 0 and places.is_outdoors(at) and at or landing})
   end
 end
 
@@ -140,6 +173,7 @@ end
 
 local function place_siege_sources(landing, ground)
   local taken = {}
+  landing = places.street_by(landing)
   for _ = 1, 4 do
     local at = choose(ground, landing, function(point)
       local _, gap = places.best(taken, function(other) return other:distance(point) end)
@@ -150,11 +184,15 @@ local function place_siege_sources(landing, ground)
   end
 end
 
--- Someone may have painted water over what the level placed.
-local function clear_drowned()
+-- Someone may have painted water over what the level placed, or taken away the floor that it stood on.
+local function settle()
   for _, tag in ipairs({"goal", "supply", "drum", "pack", "siege_source"}) do
     for _, thing in ipairs(game.tagged(tag)) do
-      if not places.is_dry(thing.position) then thing:destroy() end
+      if not places.is_dry(thing.position) then
+        thing:destroy()
+      elseif thing.position.y ~= 0 then
+        thing.position = places.under(thing.position + places.UP)
+      end
     end
   end
 end
@@ -165,12 +203,13 @@ end
 
 function layout.complete()
   assert(game.city.width > 0, 'Last Light needs a city. Give this level a "map".')
-  clear_drowned()
+  settle()
   local start = game.player.position
   local ground, spacing = sample_ground(start)
-  local landing = places.flat((game.find("landing") or place_landing(start, ground, spacing)).position)
+  local landing = (game.find("landing") or place_landing(start, ground, spacing)).position
   if lacks("waiting") then place_survivors(start, landing, ground, spacing) end
   if lacks("supply") then place_supplies(likely_route(start, landing, 55), landing) end
+  for _, survivor in ipairs(game.tagged("waiting")) do stock_rooms(survivor.position) end
   if lacks("pack") then place_packs(start, ground) end
   if lacks("siege_source") then place_siege_sources(landing, ground) end
   if lacks("drum") then

@@ -3,8 +3,10 @@
 local boards = require("boards")
 local director = require("director")
 local explosives = require("explosives")
+local falling = require("falling")
 local keeping = require("keeping")
 local night = require("night")
+local places = require("places")
 local rifle = require("rifle")
 local rules = require("rules")
 local squad = require("squad")
@@ -84,7 +86,10 @@ local function play(dt, is_slow_tick)
     rifle.update(member, night.now)
     explosives.handle(member)
     boards.update(member, dt, night.now)
-    if is_slow_tick then supplies.gather(member) end
+    if is_slow_tick then
+      supplies.gather(member)
+      night.guide(member)
+    end
   end
   if is_slow_tick then
     director.update(dt * SLOW_TICKS, squad.standing)
@@ -110,13 +115,14 @@ end
 function on_blast(position, radius)
   explosives.on_blast(position, radius)
   for _, member in ipairs(night.is_in_play() and squad.standing or {}) do
-    local share = 1 - member.position:distance(position) / (radius * 0.8)
+    local share = 1 - places.apart(member.position + places.UP, position) / (radius * 0.8)
     if share > 0 then squad.hurt(member, rules.charge.self_damage * share, night.now) end
   end
 end
 
-function on_collapse(building)
+function on_collapse(building, floor)
   explosives.on_collapse(building)
+  falling.begin(floor, night.find_places)
 end
 
 function on_crush(player, damage)

@@ -23,8 +23,8 @@ function places.is_outdoors(point)
 end
 
 -- A point as it comes back from a save.
-function places.from_list(list)
-  return vec3(table.unpack(list))
+function places.from_data(point)
+  return vec3(point.x, point.y, point.z)
 end
 
 -- The storey that a point is on, which is 0 on the ground, and whether that is a roof.
@@ -49,9 +49,14 @@ function places.best(items, score)
   return chosen, lowest
 end
 
--- Of things that have a position: the nearest, and its distance.
+-- A distance by which another storey is far off, since the way there is by the stairs.
+function places.apart(point, other)
+  return point:distance(other) + math.max(math.abs(point.y - other.y) - 1.5, 0) * 12
+end
+
+-- Of things that have a position: the nearest, and how far apart it is.
 function places.nearest(things, point)
-  return places.best(things, function(thing) return thing.position:distance(point) end)
+  return places.best(things, function(thing) return places.apart(thing.position, point) end)
 end
 
 function places.middle(building)
@@ -75,6 +80,13 @@ function places.doors(building)
   return doors
 end
 
+-- The street outside whatever building a point is in.
+function places.street_by(point)
+  local building = game.city.building_at(point)
+  local door = building and places.doors(building)[1]
+  return door and places.outside(door, 1.5) or places.flat(point)
+end
+
 -- Points `step` metres apart along the walk between two places. There are none if there is no such walk.
 function places.along(start, goal, step)
   local points, ahead = {}, step
@@ -91,12 +103,23 @@ end
 
 -- The first wall on a ray, or with `agents` what a bullet meets. Supplies, markers and friends are passed through.
 function places.trace(origin, direction, reach, agents)
-  local gone = 0
+  local gone, options = 0, {through_windows = agents == true, ignore = {}}
   while gone < reach do
-    local hit = game.raycast(origin + direction * gone, direction, reach - gone, {through_windows = agents == true})
-    if not hit or not (hit.entity or (hit.agent and not agents)) then return hit end
-    gone = gone + hit.distance + 0.3
+    local hit = game.raycast(origin + direction * gone, direction, reach - gone, options)
+    if hit and hit.entity then
+      table.insert(options.ignore, hit.entity)
+    elseif hit and hit.agent and not agents then
+      gone = gone + hit.distance + 0.3
+    else
+      return hit
+    end
   end
+end
+
+-- The floor, stair, roof or rubble that is under a point.
+function places.under(point)
+  local hit = places.trace(point, -places.UP, point.y + 0.1, true)
+  return vec3(point.x, hit and (hit.agent or hit).position.y or 0, point.z)
 end
 
 return places

@@ -37,7 +37,9 @@ end
 
 local function wound(member, hit, aim)
   local killed = hit.agent:damage(rules.rifle.damage, aim * 6)
-  game.particles(hit.position, {kind = "chip", colour = "#8c1c13", count = 7, size = 0.16, velocity = aim * 4})
+  local spray = {kind = "chip", colour = "#8c1c13", count = 7, size = 0.16, velocity = aim * 4}
+  spray.floor = hit.position.y - MUZZLE.y
+  game.particles(hit.position, spray)
   game.sound.play(killed and "assets/sounds/kill.ogg" or "assets/sounds/flesh.ogg", {at = hit.position, reach = 80})
   member.player:send("hit", killed)
   return killed

@@ -25,6 +25,17 @@ function squad.reset()
   squad.call_roll()
 end
 
+local function is_indoors(position)
+  return game.city.floor_at(position + places.UP * 0.5) ~= nil
+end
+
+function squad.is_indoors()
+  for _, member in ipairs(squad.standing) do
+    if not member.indoors then return false end
+  end
+  return #squad.standing > 0
+end
+
 local function lay_down(member)
   member.figure = game.spawn("assets/models/survivor_1.glb", {position = member.position})
   member.figure.tags = {"fallen", "squad"}
@@ -36,7 +47,7 @@ function squad.enlist(player, is_back)
   local member = is_back and squad.members[player.number]
   if not member then
     member = {player = player, input = player.input, position = player.position, health = rules.health, breath = 1}
-    member.ready_at, member.grabbed_until, member.helped = 0, 0, 0
+    member.ready_at, member.grabbed_until, member.helped, member.indoors = 0, 0, 0, is_indoors(member.position)
     for name, count in pairs(rules.kit) do member[name] = count end
     player.armed, player.enabled = false, true
     squad.members[player.number] = member
@@ -119,7 +130,9 @@ function squad.update(dt, now)
   for _, member in ipairs(squad.standing) do
     local position = member.player.position
     member.moved, member.position, member.prompt, member.progress = position ~= member.position, position, nil, nil
-    if member.moved then member.torch.position = position + TORCH_HEIGHT end
+    if member.moved then
+      member.torch.position, member.indoors = position + TORCH_HEIGHT, is_indoors(position)
+    end
     pace(member, dt, now)
   end
   for _, member in pairs(squad.members) do
@@ -141,6 +154,9 @@ function squad.share()
       planks = member.planks,
       prompt = member.prompt,
       progress = member.progress,
+      at_stairs = member.at_stairs,
+      indoors = member.indoors,
+      way = member.way,
     })
   end
 end

@@ -22,11 +22,15 @@ local function take(supply, kind)
   supply:destroy()
 end
 
+local function can_reach(member, supply)
+  return game.line_of_sight(member.player, supply.position + vec3(0, 1, 0))
+end
+
 function supplies.gather(member)
   for _, supply in ipairs(game.near(member.position, REACH, "supply")) do
     for kind in pairs(NAMES) do
       local is_wanted = kind ~= "medkit" or member.health < rules.player.health
-      if is_wanted and supply.exists and supply:has_tag(kind) then take(supply, kind) end
+      if is_wanted and supply.exists and supply:has_tag(kind) and can_reach(member, supply) then take(supply, kind) end
     end
   end
 end

@@ -3,6 +3,7 @@
 local places = require("places")
 local rules = require("rules")
 local squad = require("squad")
+local stairs = require("stairs")
 
 local survivors = {all = {}}
 
@@ -49,7 +50,8 @@ function survivors.reset()
   for number, entity in ipairs(game.tagged("waiting")) do
     entity.model, entity.name = MODELS[(number - 1) % #MODELS + 1], "survivor " .. number
     local survivor = enrol(number, entity, "waiting", rules.survivor.health)
-    put_up_sign(survivor, "assets/models/beacon.glb", {position = survivor.position})
+    put_up_sign(survivor, "assets/models/beacon.glb", {parent = entity})
+    stairs.point_up_to(survivor.position, "#ffd166", {"arrow", "sign " .. number})
     animate(survivor, "Wave")
     board_in(survivor)
   end
@@ -70,6 +72,11 @@ function survivors.load(saved)
   end
 end
 
+function survivors.find_places(shelter)
+  survivors.shelter = shelter
+  for _, survivor in ipairs(survivors.all) do survivor.position, survivor.path = survivor.entity.position, nil end
+end
+
 function survivors.with(state)
   local found = {}
   for _, survivor in ipairs(survivors.all) do
@@ -85,7 +92,8 @@ end
 function survivors.hurt(survivor, damage)
   if survivor.state ~= "following" then return end
   survivor.health = survivor.health - damage
-  game.particles(survivor.position + places.UP, {kind = "chip", colour = "#c1121f", count = 4, size = 0.14})
+  local at = survivor.position
+  game.particles(at + places.UP, {kind = "chip", colour = "#c1121f", count = 4, size = 0.14, floor = at.y})
   if survivor.health > 0 then return end
   become(survivor, "fallen")
   animate(survivor, "Down")
@@ -117,7 +125,7 @@ local function plan(survivor)
   if survivors.shelter then
     goal, gap = survivors.shelter + HUDDLE[(survivor.number - 1) % #HUDDLE + 1], 0.3
     if not places.is_dry(goal) then goal = survivors.shelter end
-    distance = goal:distance(survivor.position)
+    distance = places.apart(goal, survivor.position)
   end
   survivor.path = goal and distance > gap + 0.5 and game.find_path(survivor.position, goal, distance + 90) or nil
   survivor.gap, survivor.speed = gap, distance > gap + 4 and rules.survivor.hurry or rules.survivor.speed
@@ -125,7 +133,7 @@ end
 
 local function walk(survivor, dt)
   local path = survivor.path
-  if path and survivor.position:distance(path[#path]) <= survivor.gap and #path == 1 then survivor.path = nil end
+  if path and places.apart(survivor.position, path[#path]) <= survivor.gap and #path == 1 then survivor.path = nil end
   animate(survivor, survivor.path and "Run" or "Idle")
   if not survivor.path then return end
   local offset, stride = path[1] - survivor.position, survivor.speed * dt
@@ -139,7 +147,8 @@ local function walk(survivor, dt)
     survivor.facing = path[1]
     survivor.entity:look_at(vec3(path[1].x, survivor.entity.position.y, path[1].z))
   end
-  survivor.entity.position = survivor.position
+  -- A path cuts the corners of a flight of stairs.
+  survivor.entity.position = offset.y ~= 0 and places.under(survivor.position + places.UP * 1.2) or survivor.position
 end
 
 local function bleed(survivor, dt)
@@ -154,15 +163,30 @@ local function bleed(survivor, dt)
   end
 end
 
-function survivors.embark(landing, metres)
-  for _, survivor in ipairs(survivors.with("following")) do
-    if survivor.position:distance(landing) < metres then
+-- Those at the landing run aboard. While the crew waits, nobody there bleeds to death.
+function survivors.embark(berth, metres, is_waiting)
+  for _, survivor in ipairs(survivors.all) do
+    local is_near = places.apart(survivor.position, survivors.shelter) < metres
+    if is_near and survivor.state == "following" then
       become(survivor, "saved")
-      survivor.entity.visible = false
-    else
-      animate(survivor, "Wave")
+      survivor.path, survivor.gap, survivor.speed = {berth}, 1, rules.survivor.hurry
+    elseif is_near and is_waiting and survivor.state == "fallen" then
+      survivor.seconds_left = math.max(survivor.seconds_left, 1)
     end
   end
+end
+
+-- Whether someone is, and nobody is still running to it.
+function survivors.are_aboard()
+  local saved = survivors.with("saved")
+  for _, survivor in ipairs(saved) do
+    if survivor.entity.visible then return false end
+  end
+  return #saved > 0
+end
+
+function survivors.wave_off()
+  for _, survivor in ipairs(survivors.with("following")) do animate(survivor, "Wave") end
 end
 
 function survivors.update(dt, now)
@@ -176,6 +200,9 @@ function survivors.update(dt, now)
       walk(survivor, dt)
     elseif survivor.state == "fallen" then
       bleed(survivor, dt)
+    elseif survivor.state == "saved" then
+      walk(survivor, dt)
+      survivor.entity.visible = survivor.path ~= nil
     end
   end
 end
