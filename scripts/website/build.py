@@ -1,4 +1,4 @@
-"""Builds the web site: the manual through Zensical, and the bundled game through `glowtown publish`."""
+"""Builds the web site: the manual through Zensical, the games through `glowtown publish`, and the download."""
 
 import argparse
 import contextlib
@@ -8,12 +8,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+from games import GAMES, share_files
 from pages import ROOT, write_pages
 
+from glowtown.publish.archives import write_zip
 from glowtown.publish.preview import open_preview
 
 HERE = Path(__file__).resolve().parent
-GAME = ROOT / "src" / "glowtown" / "data" / "templates" / "survival"
+# Naming these keeps whatever else lies in a checkout off the web.
+SOURCE = ".gitignore", "*.md", "LICENSE", "pyproject.toml", "benchmarks", "docs", "examples", "scripts", "src", "tests"
 MARK = "assets/site.css"
 # Both need the site's own address, which isn't known.
 UNUSED = "404.html", "sitemap.xml"
@@ -28,7 +31,10 @@ def build(output: Path) -> None:
         shutil.copytree(HERE / "theme", stage / "theme")
         write_pages(stage / "docs")
         run("zensical", "build", "--strict", folder=stage)
-        run("glowtown", "publish", str(GAME), "-o", str(site / "play"), folder=stage)
+        for game in GAMES:
+            run("glowtown", "publish", str(game.source), "-o", str(site / game.folder), folder=stage)
+        share_files(site / game.folder for game in GAMES)
+        write_source(site / "glowtown.zip")
         for name in UNUSED:
             (site / name).unlink(missing_ok=True)
         (site / ".nojekyll").touch()
@@ -37,6 +43,13 @@ def build(output: Path) -> None:
             if old.name != "CNAME":
                 shutil.rmtree(old) if old.is_dir() else old.unlink()
         shutil.copytree(site, output, dirs_exist_ok=True)
+
+
+def write_source(path: Path) -> None:
+    tops = [top for pattern in SOURCE for top in ROOT.glob(pattern)]
+    found = [each for top in tops for each in (top, *top.rglob("*")) if each.is_file() and each.suffix != ".pyc"]
+    files = {f"glowtown/{each.relative_to(ROOT).as_posix()}": each.read_bytes() for each in sorted(found)}
+    write_zip(path, files.items(), programs={name for name, data in files.items() if data.startswith(b"#!")})
 
 
 def run(module: str, *arguments: str, folder: Path) -> None:

@@ -4,25 +4,40 @@ The README becomes the front page, and the tour becomes slides. Any other file t
 own under `source`, so that one link serves in both places.
 """
 
+import json
 import posixpath
 import re
 import shutil
 import sys
 from pathlib import Path
 
+from games import GAMES
+
 ROOT = Path(__file__).resolve().parents[2]
 DOCS, README = ROOT / "docs", ROOT / "README.md"
+GET = Path(__file__).resolve().with_name("get.md")
+"""Only the site has this page, since whoever reads the repository has Glowtown already."""
 _LINK = re.compile(r"^```.*?^```|(?<=\]\()(?![a-z]+:)([^)#\s]+)", re.S | re.M)
 _SLIDE = re.compile(r"(?P<title>.+)\n\n(?P<picture>!\[.+)\n\n(?P<words>.+)\n\n(?P<rest>(?s:.+))")
 _LANGUAGES = {".py": "python", ".lua": "lua", ".json": "json", ".toml": "toml"}
 _PICTURES = {".png", ".jpg", ".webp", ".svg"}
+_LAST_SLIDE = {
+    "title": "Make your own",
+    "picture": "![A painted map, beside the town that it makes](pictures/painted.webp)",
+    "words": "In ten minutes you can paint a town, make a game of it, and publish it.",
+    "rest": "[Start the tutorial](tutorial.md){.md-button .md-button--primary}",
+}
 
 
 def write_pages(folder: Path) -> None:
     shutil.copytree(DOCS, folder)
-    texts = {path: path.read_text("utf-8") for path in DOCS.rglob("*.md")}
+    texts = {path: path.read_text("utf-8") for path in (*DOCS.rglob("*.md"), GET)}
+    for game in GAMES:
+        title, rest = texts[page := DOCS / f"{game.page}.md"].split("\n", 1)
+        button = f'<a class="md-button md-button--primary" href="{game.folder}/index.html">Play it now</a>'
+        texts[page] = f"{title}\n\n{button}\n{rest}"
     slides = [_slide(text) for text in texts[DOCS / "tour.md"].split("\n## ")[1:]]
-    texts[DOCS / "tour.md"], texts[README] = _tour(slides), _front_page(slides)
+    texts[DOCS / "tour.md"], texts[README] = _tour([*slides, _LAST_SLIDE]), _front_page(slides)
     waiting, seen = list(texts), set(texts)
     while waiting:
         path = waiting.pop()
@@ -41,6 +56,8 @@ def write_pages(folder: Path) -> None:
 def _page_of(path: Path) -> str:
     if path == README:
         return "index.md"
+    if path == GET:
+        return path.name
     if path.is_relative_to(DOCS):
         return path.relative_to(DOCS).as_posix()
     name = f"source/{path.relative_to(ROOT).as_posix()}"
@@ -95,5 +112,6 @@ def _front_page(slides: list[dict[str, str]]) -> str:
         for slide in slides
     )
     _, fence, rest = README.read_text("utf-8").partition("```")
-    settings = "---\ntemplate: home.html\n---\n\n"
-    return f'{settings}## What it does\n\n<div class="cards" markdown>\n{cards}</div>\n\n## Run it\n\n{fence}{rest}'
+    settings = f"---\ntemplate: home.html\ngames: {json.dumps([game.facts() for game in GAMES])}\n---\n\n"
+    running = f"## Run it\n\n[Download Glowtown]({GET.relative_to(ROOT).as_posix()}), and in its folder:\n\n{fence}{rest}"
+    return f'{settings}## What it does\n\n<div class="cards" markdown>\n{cards}</div>\n\n{running}'

@@ -320,7 +320,7 @@ CASES = {
         "function on_tick() local player, muzzle = game.player, vec3(4, 1, 13)",
         lua("game.city.walls_near({12, 1, 10}, 2)[1].health == 0", pointer=((12.0, 9.0, 10.0), (0.0, -1.0, 0.0))),
     ),
-    "sound: Sound: lua": lua(
+    "sound: Play a sound: lua": lua(
         "engine.pitch == 1.5",
         'coin, car = game.spawn("box"), game.spawn("box")',
         files=dict.fromkeys(("music/harbour.ogg", "sounds/engine.wav"), SOUND.read_bytes()),

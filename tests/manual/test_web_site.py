@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import tomllib
+import zipfile
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
@@ -53,13 +54,29 @@ def test_every_link_leads_somewhere_and_nothing_is_fetched_from_elsewhere(site):
     assert "Dictionary" in (site / "source" / "examples" / "own_module.py.html").read_text("utf-8")
 
 
-def test_every_page_is_listed_and_every_picture_is_used():
+def test_every_page_is_listed_and_every_picture_is_used(site):
     menu = str(tomllib.loads((WEBSITE / "zensical.toml").read_text("utf-8"))["project"]["nav"])
     names = {path.name for path in (ROOT / "docs").glob("*.md")}
-    assert set(re.findall(r"[\w-]+\.md", menu)) == names | {"index.md"}
+    assert set(re.findall(r"[\w-]+\.md", menu)) == names | {"index.md", "get.md"}
     assert set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text("utf-8"))) == names
-    texts = "".join(page.read_text("utf-8") for page in PAGES)
+    texts = "".join(page.read_text("utf-8") for page in (*PAGES, site / "index.html"))
     assert [path.name for path in (ROOT / "docs" / "pictures").iterdir() if f"pictures/{path.name}" not in texts] == []
+
+
+def test_the_download_is_the_source_and_its_scripts_can_be_run(site):
+    with zipfile.ZipFile(site / "glowtown.zip") as source:
+        assert source.read("glowtown/pyproject.toml") == (ROOT / "pyproject.toml").read_bytes()
+        assert source.getinfo("glowtown/scripts/demo").external_attr >> 16 & 0o111
+        assert not [name for name in source.namelist() if "__pycache__" in name or "/.git/" in name]
+
+
+def test_the_three_games_have_all_their_files_and_one_python(site):
+    assert len(list(site.rglob("python-*.bin"))) == 1
+    for name in ("last-light", "defence", "platformer"):
+        folder = site / "play" / name
+        text = (folder / "index.html").read_text("utf-8") + (folder / "service-worker.js").read_text("utf-8")
+        named = re.findall(r"(?:\.\./)?files/[\w/-]+\.\w+", text)
+        assert len(named) > 20 and [path for path in named if not (folder / path).is_file()] == []
 
 
 def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
@@ -68,18 +85,21 @@ def test_a_folder_with_other_things_in_it_is_refused(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_a_search_for_a_member_lands_on_its_entry(site):
+def test_a_search_finds_the_right_page_first_and_lands_on_a_members_entry(site):
     with plain_server(site) as origin, chromium() as browser:
         page = browser.new_page()
         page.goto(f"{origin}commands.html")
         page.locator(".md-search__button").click()
+        for words, name in (("play a sound", "sound"), ("publish to itch.io", "publishing"), ("audio", "sound")):
+            page.get_by_role("combobox").fill(words)
+            assert f"/{name}.html" in page.locator(f'ol a[href*="?h={words[:4]}"]').first.get_attribute("href")
         page.get_by_role("combobox").fill("game.raycast")
         page.locator('ol a[href*="?h=game.raycast"]').first.click()
         page.wait_for_url("**/reference.html*#gameraycast")
         assert page.locator(":target").inner_text().startswith("game.raycast")
 
 
-def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
+def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays_while_in_view(site):
     requests, complaints = [], []
     with plain_server(site.parent.parent) as origin, chromium() as browser:
         context = browser.new_context(viewport=PHONE, is_mobile=True, has_touch=True, service_workers="block")
@@ -91,11 +111,14 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
         def visit(name):
             page.goto(address + name)
             assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+            assert page.locator('.md-header [for="__drawer"]').is_visible()
+            assert page.locator('.md-nav--primary a[href$="get.html"]').count()
 
         def shows(title):
             page.wait_for_url(f"**#{title}")
             page.wait_for_function(f"Math.abs(document.getElementById('{title}').getBoundingClientRect().x) < 30")
 
+        visit("source/examples/own_module.py.html")
         visit("commands.html")
         visit("tour.html#play-where-you-live")
         shows("play-where-you-live")
@@ -110,6 +133,9 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
                 page.wait_for_timeout(300)
             fingers.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
         shows("get-a-whole-town")
+        page.keyboard.press("End")
+        page.get_by_role("link", name="Start the tutorial").tap()
+        page.wait_for_url("**/tutorial.html")
 
         context.add_init_script(FEWER_FRAMES)
         visit("")
@@ -118,4 +144,12 @@ def test_on_a_phone_the_pages_fit_the_slides_turn_and_the_game_plays(site):
         game = Game(page, page.wait_for_selector("iframe").content_frame())
         game.wait("glowtown.ticks > 5")
         assert game.python("game.shared('night')['phase']") == "title"
+
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        game.frames(5)
+        ticks = game.frame.evaluate("glowtown.ticks")
+        game.frames(5)
+        assert game.frame.evaluate("glowtown.ticks") == ticks
+        page.locator("iframe").scroll_into_view_if_needed()
+        game.settle(3)
     assert [url for url in requests if not url.startswith((address, "blob:"))] == complaints == []

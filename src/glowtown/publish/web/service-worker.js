@@ -1,15 +1,18 @@
 // Keeps one whole version of the game for playing offline.
-const FILES = $files;
+const SCOPE = self.registration.scope;
+const FILES = $files.map((file) => new URL(file, SCOPE).href);
 // Other games may share this origin, and so its caches.
-const PREFIX = "glowtown " + self.registration.scope + " ";
+const PREFIX = "glowtown " + SCOPE + " ";
 const CACHE = PREFIX + "$version";
 const PATIENCE_MS = 4000;
+
+/** These are named by their content, so any copy is the right one. Games side by side may share the outer folder. */
+const isLasting = (file) => file.startsWith(SCOPE + "files/") || !file.startsWith(SCOPE);
 
 async function install() {
   const cache = await caches.open(CACHE);
   for (const file of FILES) {
-    // Those in files/ are named by their content, so any copy is the right one.
-    const lasting = file.startsWith("files/");
+    const lasting = isLasting(file);
     const response = (lasting && (await caches.match(file))) || (await fetch(file, { cache: lasting ? "force-cache" : "reload" }));
     if (!response.ok) throw new Error(file + " is missing");
     // A fresh Response forgets any redirect, which could not answer a navigation.
@@ -28,7 +31,7 @@ async function activate() {
 async function respond(request, file) {
   const kept = await caches.match(file, { cacheName: CACHE });
   if (!kept) return fetch(request);
-  if (file.startsWith("files/")) return kept;
+  if (isLasting(file)) return kept;
   // The page comes from the network when it can, so that a republished game shows at once.
   const fresh = fetch(request, { cache: "no-store" }).then((response) => (response.status < 500 ? response : kept), () => kept);
   return Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept))]);
@@ -46,8 +49,8 @@ self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("fetch", (event) => {
   const address = event.request.url.split(/[?#]/)[0];
-  const file = address.slice(self.registration.scope.length) || "index.html";
-  if (event.request.method !== "GET" || !address.startsWith(self.registration.scope)) return;
+  const file = address === SCOPE ? SCOPE + "index.html" : address;
+  if (event.request.method !== "GET") return;
   if (FILES.includes(file)) event.respondWith(respond(event.request, file));
-  else if (file.startsWith("files/glyphs-")) event.respondWith(keep(event.request, file));
+  else if (file.startsWith(SCOPE + "files/glyphs-")) event.respondWith(keep(event.request, file));
 });
