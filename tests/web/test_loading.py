@@ -8,6 +8,11 @@ from support import ONE_HOUSE, VILLAGE, glowtown_cli, save_map, wait_until
 from web.browser import FEWER_FRAMES, SIZE, Game, launch, plain_server
 
 AWKWARD = '</title><script>window.broken = 1</script> "Tom\'s" & $title ${x} \u00fc'
+NOTE_EARLY_FETCHES = """{
+    const usual = fetch;
+    window.early = [];
+    window.fetch = (url, options) => (document.getElementById("cover").hidden || early.push(url), usual(url, options));
+}"""
 
 
 def publish(source, site):
@@ -78,8 +83,10 @@ def test_it_installs_plays_offline_and_is_replaced_when_republished(whole_browse
             assert len(page.evaluate("caches.keys()")) == 1
 
         devtools.send("Network.clearBrowserCache")
+        context.add_init_script(NOTE_EARLY_FETCHES)
         page.goto(f"{address}game/")
         assert game.settle().python("game.city.width") == 10
+        assert "library-later" in page.evaluate("early.join()")  # offline, a game that had to wait for it would fail
     finally:
         context.close()
 

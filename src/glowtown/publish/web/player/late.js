@@ -26,6 +26,10 @@ export class LateBundle {
     }
   }
 
+  get url() {
+    return this.#plan.url;
+  }
+
   get hasArrived() {
     return Boolean(this.#files);
   }
@@ -74,6 +78,16 @@ export class LateBundle {
   #take(files) {
     this.#files = files;
     for (const [path, node] of this.#nodes) node.contents = files.get(path);
+  }
+}
+
+/** Fetches those that the service worker has kept. A request that blocks goes past it, and so would fail offline. */
+export async function fetchKept(bundles) {
+  try {
+    if (!navigator.serviceWorker?.controller) return;
+    await Promise.all(bundles.map(async (bundle) => (await caches.match(bundle.url)) && bundle.fetch()));
+  } catch (error) {
+    console.warn(error.message); // they will be fetched as usual
   }
 }
 

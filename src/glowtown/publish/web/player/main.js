@@ -2,7 +2,7 @@
 import { fetchBundle, unsqueeze, writeFiles } from "./bundles.js";
 import * as fonts from "./fonts.js";
 import { Input } from "./input.js";
-import { LateBundle, fetchInBackground } from "./late.js";
+import { LateBundle, fetchInBackground, fetchKept } from "./late.js";
 import * as net from "./net.js";
 import { decodePicture } from "./pictures.js";
 import { isOutOfSight, watchSight } from "./sight.js";
@@ -59,6 +59,7 @@ export async function start(plan, showFailure) {
     page.decodePicture = decodePicture;
     page.display = display;
     page.isOnItsWay = (path) => later.some((bundle) => !bundle.hasArrived && bundle.has(path));
+    await fetchKept(later);
     await report("Building the city", 0.92);
     let art;
     const fetchArt = () => (art ??= fetchInBackground(later.slice(0, plan.art.length)));
