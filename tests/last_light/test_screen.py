@@ -1,7 +1,7 @@
 """Last Light's menus, hints and markers."""
 
 import pytest
-from last_light.nights import EAST, Night, at, street
+from last_light.nights import EAST, TEMPLATE, Night, at, street
 
 from glowtown.hosts.game import internals
 from glowtown.world.actions import Actions
@@ -45,6 +45,13 @@ def test_a_hint_ends_with_its_night(night):
 
 def test_the_marker_says_how_far_the_survivor_is(night):
     assert "Survivor 21 m" in frame(night)
+
+
+def test_the_markers_lead_to_a_survivor_upstairs():
+    night = Night(TEMPLATE).click("Play")
+    upstairs = next(each["position"] for each in night.state["survivors"] if each["storey"] == 1)
+    night.game.player.position = upstairs["x"], 0, upstairs["z"]
+    assert {"Survivor 3 m, upstairs", "Stairs up"} <= set(frame(night.play(20)))
 
 
 def test_a_charge_lands_in_its_ring(night):

@@ -23,9 +23,7 @@ function aim.landing_of(member)
   local from, offset = member.position + HAND, throw_offset(member)
   local way = offset:normalised()
   local hit = offset:length() > 0.1 and places.trace(from, way, offset:length())
-  local above = hit and hit.position - way * 0.4 or from + offset
-  local below = places.trace(above, -places.UP, 400)
-  return below and below.position or places.flat(above)
+  return places.under(hit and hit.position - way * 0.4 or from + offset)
 end
 
 -- The rings are found by their tag, since a saved night brings its own. A bot has no pointer, and needs none.

@@ -47,7 +47,7 @@ function on_ui()
   if has_news then feedback.update_sounds(is_playing and not client.paused and me) end
   menus.draw(night, is_playing)
   if menus.is_open or not is_playing then return end
-  if has_news then hud.update(night) end
+  if has_news then hud.update(night, me) end
   hud.draw(night, me)
   lessons.draw(night, me)
   feedback.draw(me)

@@ -9,7 +9,7 @@ local ROWS = {
   {"Run", "{run}"},
   {"Aim and shoot", "{fire}", gamepad = "Right stick, and {fire}"},
   {"Throw a charge", "{throw}", keys = "{throw}, or <Q>", touch = "Tap {throw}"},
-  {"Board up a doorway", "{board}", touch = "Tap {board}"},
+  {"Board up a way in", "{board}", touch = "Tap {board}"},
   {"Pull boards off", "Hold {board}"},
 }
 

@@ -98,9 +98,9 @@ function hud.reset()
 end
 
 -- After each tick.
-function hud.update(night)
+function hud.update(night, me)
   local player = client.player
-  markers.update(night, player)
+  markers.update(night, me, player)
   if look.now >= marks_expire then find_marks(player.position) end
 end
 

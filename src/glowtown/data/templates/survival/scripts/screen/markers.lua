@@ -1,4 +1,4 @@
--- The pointers to survivors, the landing and friends.
+-- The pointers to survivors, the landing, the way to them, and friends.
 
 local look = require("screen.look")
 
@@ -8,16 +8,17 @@ local OVERHEAD = vec3(0, 2.6, 0)
 local OTHER_FLOOR_METRES = 2
 local LEFT_BEHIND_METRES = 25
 local AT_LANDING_METRES = 20
+local WAYS = {door = "Door", up = "Stairs up", down = "Stairs down"}
 
 local shown, favourite = {}, nil
 
 -- A shared position arrives as a plain table.
-local function position_of(person)
-  return vec3(person.position.x, person.position.y, person.position.z)
+local function position_of(thing)
+  return vec3(thing.position.x, thing.position.y, thing.position.z)
 end
 
 local function add(at, text, colour)
-  shown[#shown + 1] = {at = at + OVERHEAD, options = {text = text, colour = colour}}
+  shown[#shown + 1] = {at = at, options = {text = text, colour = colour}}
 end
 
 -- `place` has a storey and on_roof, if the game has told of them.
@@ -29,7 +30,7 @@ local function height_words(rise, place)
 end
 
 local function add_goal(at, here, name, colour, place)
-  add(at, ("%s %.0f m%s"):format(name, at:distance(here), height_words(at.y - here.y, place)), colour)
+  add(at + OVERHEAD, ("%s %.0f m%s"):format(name, at:distance(here), height_words(at.y - here.y, place)), colour)
 end
 
 -- The marker favours the survivor that it is on, or it would flicker between two that are equally far.
@@ -52,16 +53,19 @@ local function add_objective(night, here)
   end
 end
 
-function markers.update(night, player)
+function markers.update(night, me, player)
   local here = player.position
   shown = {}
   add_objective(night, here)
+  if me.way then add(position_of(me.way), WAYS[me.way.kind], "white") end
   for _, at in ipairs(player.enabled and client.tagged("fallen") or {}) do add_goal(at, here, "Help", look.RED) end
   for _, at in ipairs(night.phase ~= "siege" and client.tagged("following") or {}) do
     if at:distance(here) > LEFT_BEHIND_METRES then add_goal(at, here, "Left behind", look.GREEN) end
   end
   for _, friend in ipairs(client.online and client.players or {}) do
-    if friend.number ~= player.number and friend.enabled then add(friend.position, friend.name, friend.colour) end
+    if friend.number ~= player.number and friend.enabled then
+      add(friend.position + OVERHEAD, friend.name, friend.colour)
+    end
   end
 end
 
