@@ -122,3 +122,45 @@ def test_a_fast_body_knocks_agents_down(tmp_path, speed, knocks):
     assert (crowd.down_seconds[0] < 2, horde.positions[0, 2] > 30) == (knocks, knocks)
     game.step(150)
     assert horde.positions[0, 2] < 28
+
+
+def test_a_path_through_walls_goes_round_obstacles_unless_they_seal_the_way(game):
+    ring = [put_tower(game, 30 + x, 50 + z) for x in range(-6, 7, 2) for z in range(-6, 7, 2) if 6 in (abs(x), abs(z))]
+    assert game.find_path(START, GOAL) is None
+    corners = game.find_path(START, GOAL, through_walls=True)
+    assert corners[-1] == GOAL and all(abs(x - 30) < 3 for x, _, _ in corners)
+    assert game.find_path(START, GOAL, 30, through_walls=True) is None
+    for tower in ring:
+        if tower.position.z == 56 and abs(tower.position.x - 30) < 3:
+            tower.destroy()
+    assert max(z for _, _, z in game.find_path(START, GOAL, through_walls=True)) > 56
+
+
+def test_a_swarm_pours_through_a_gap_at_which_a_horde_queues(game):
+    for x in range(-10, 71, 2):
+        if x not in (30, 32):
+            put_tower(game, x)
+    through = []
+    for queues in (True, False):
+        horde = game.spawn_horde(200, at=(30, 0, 20), kind="runner")
+        horde.queues = queues
+        horde.chase(GOAL)
+        game.save()
+        game.load()
+        game.step(180)
+        through.append((horde.positions[:, 2] > 30).sum())
+        horde.clear()
+    assert through[0] < 100 and through[1] > 180
+
+
+def test_harm_that_does_not_stagger_holds_nobody_up(game):
+    walked = []
+    for stagger in (True, False):
+        horde = game.spawn_horde(1, at=START, spread=0, kind="runner")
+        horde.chase(GOAL)
+        for _ in range(10):
+            horde.damage(START, 100, 0.1, stagger=stagger)
+            game.step(6)
+        walked.append(horde.positions[0, 2] - START[2])
+        horde.clear()
+    assert walked[0] < 1 and walked[1] > 6

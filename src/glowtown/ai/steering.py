@@ -6,7 +6,7 @@ then limits its speed and adds a sidestep. The result is a desired velocity and 
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import NamedTuple
@@ -29,6 +29,8 @@ _STAGGER_TICKS = 8
 _AMBLE = 0.35
 _SWAY = 0.22
 _MOST_VEER = 2.0
+_SWARM_LEEWAY = 0.3
+"""A swarm packs so tightly that with a full veer it would mill about."""
 _CLOSE_METRES = 4.5
 _ARM_METRES = 0.45
 _HEAD_METRES = 2.5
@@ -84,7 +86,10 @@ class Steering:
         self._leeway = np.ones(len(agents), np.float32)
         self._attacks = np.zeros(len(agents), bool)
 
-    def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
+    def decide(
+        self, first_row: int, neighbours: Neighbours, density: DensityGrid | None, swarms: Sequence[int]
+    ) -> None:
+        """`swarms` are the hordes that don't queue."""
         agents = self._agents
         orders = self._situation.orders
         idle = self._is_up.copy()
@@ -112,8 +117,11 @@ class Steering:
             speed[rough] *= self._grid.ground.rubble_speed
         if density:
             density.veer(agents, self._aim, self._grid)
+        swarming = np.isin(agents.horde, swarms) if swarms else slice(0)
+        self._leeway[swarming] *= np.float32(_SWARM_LEEWAY)
         self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))
         push, room = neighbours.avoid(first_row, agents, self._aim, self._period / TICKS_PER_SECOND)
+        room[swarming] = np.inf
         velocity = np.multiply(self._aim * np.minimum(speed, room) + push, self._is_up, out=agents.desired_velocity)
         # Facing partly the way that it wants to go, and not only the way that it is jostled, keeps a queue calm.
         facing = self._aim + velocity * (np.float32(0.6) * ~self._attacks) + agents.heading * np.float32(1e-3)

@@ -96,6 +96,15 @@ class Horde(Handle):
         return np.asarray(self._hordes.places(self._hordes.living(self._id)))
 
     @property
+    def queues(self) -> bool:
+        """Whether the agents slow down for those in front. If not, they swarm on at full speed, and may overlap."""
+        return self._orders.queues
+
+    @queues.setter
+    def queues(self, value: bool) -> None:
+        self._orders.queues = bool(value)
+
+    @property
     def model(self) -> Model | None:
         """The model that the horde's agents are drawn with. Set a model or a file, or nothing for the built-in one."""
         asset = self._orders.model
@@ -192,13 +201,16 @@ class Horde(Handle):
             return None
         return AgentHit(to_vec3(way) * hit[1] + start, hit[1], Agent(self._runtime, hit[0]))
 
-    def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0) -> int:
-        """Hurt agents within `radius` metres and throw them at `knock` m/s, less at the edge. Returns how many died."""
+    def damage(self, position: Point, radius: float, amount: float, *, knock: float = 0, stagger: bool = True) -> int:
+        """Hurt agents within `radius` metres and throw them at `knock` m/s, less at the edge. Returns how many died.
+
+        They flash, and stop for a quarter of a second, unless `stagger` is false, as suits fire or poison.
+        """
         centre = checks.point(position, "position")
         radius = checks.amount(radius, "radius")
         amount = checks.amount(amount, "amount")
         knock = checks.number(knock, "knock")
-        return self._hordes.hurt_within(centre, radius, amount, knock, self._id)
+        return self._hordes.hurt_within(centre, radius, amount, knock, self._id, bool(stagger))
 
     def clear(self) -> None:
         """Remove all the horde's agents at once, without any dying."""

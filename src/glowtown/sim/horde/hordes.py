@@ -57,6 +57,7 @@ class HordeOrders:
     animation: str | None = None
     attack_animation: str | None = None
     death_animation: str | None = None
+    queues: bool = True
 
     @property
     def clips(self) -> crowd.Clips:
@@ -208,11 +209,12 @@ class Hordes:
         x, z = self.agents.position.take(rows, axis=1)
         return np.stack([x, self.agents.height.take(rows), z], axis=1).astype(np.float64)
 
-    def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None) -> int:
+    def hurt(self, rows: Ints, damage: float | Column, knock: Column | None = None, stagger: bool = True) -> int:
         """For distinct, living agents. `knock` is (2, n), in metres a second. Returns how many died."""
         agents = self.agents
         agents.health[rows] = np.maximum(agents.health[rows] - np.minimum(damage, LARGEST_NUMBER), 0)
-        agents.hurt_tick[rows] = self.world.tick
+        if stagger:
+            agents.hurt_tick[rows] = self.world.tick
         if knock is not None:
             velocity = agents.velocity[:, rows] + knock / agents.trait(self.kinds, "weight", rows)
             agents.velocity[:, rows] = velocity / np.maximum(length_of(velocity) / _FASTEST_KNOCK, 1)
@@ -224,13 +226,15 @@ class Hordes:
         self.unreported_deaths += zip(agents.horde[dead].tolist(), *self.places(dead).T.tolist(), strict=True)
         return len(dead)
 
-    def hurt_within(self, centre: Float3, radius: float, damage: float, knock: float, horde: int | None = None) -> int:
+    def hurt_within(
+        self, centre: Float3, radius: float, damage: float, knock: float, horde: int | None = None, stagger: bool = True
+    ) -> int:
         """Both are full at the centre, and fade to nothing at the radius."""
         rows, away, distance = self.within(centre, radius, horde)
         if not len(rows):
             return 0
         share = 1 - distance / radius
-        return self.hurt(rows, damage * share, unit(away) * (knock * share))
+        return self.hurt(rows, damage * share, unit(away) * (knock * share), stagger)
 
     def blast(self, blast: Blast) -> None:
         if len(self.agents):
@@ -315,6 +319,8 @@ class Hordes:
             noise_layers=noises.layers,
             obstacles=places_of(self.world, [EVERY_PLAYER])[0],
         )
+        if link.extras:
+            link.extras.set_swarms([horde for horde in self.rows() if not self.orders[horde].queues])
         blows = link.ai.step(agents, situation)
         by_target: dict[int, list[float]] = {}
         for target, damage in [*blows.on_parties, *(blow for blow in blows.on_obstacles if blow[0] > 0)]:
