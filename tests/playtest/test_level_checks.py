@@ -192,3 +192,13 @@ def test_a_goal_upstairs_needs_the_stairs(tmp_path, damage, found):
     report = report_of(game, tmp_path / "out", "--runs", 1, "--ticks", 5 if found else 900, "--bot-name", "careful")
     assert (report["errors"], [each["kind"] for each in report["findings"]]) == ([], found)
     assert report["bots"][0]["wins"] == (not found)
+
+
+WIN_SOON = "game.after(1, function() game.playtest.win() end)"
+
+
+@pytest.mark.parametrize(("ending", "unchecked"), [(WIN_SOON, ""), ("", "never came")])
+def test_a_game_that_is_won_with_no_figure_and_no_goal_leaves_nothing_unchecked(tmp_path, ending, unchecked):
+    findings, doubts = verdicts(tmp_path, f"game.player.enabled = false {ending}")
+    assert findings == []
+    assert_says(doubts, unchecked)

@@ -388,7 +388,9 @@ class LevelWatcher:
             return "The start and the goals, since the level has no city."
         if run.errors:
             return "Any goal that the game would have made, had a script not failed."
-        if not (self._reach and self.has_begun):
+        # A game such as a tower defence is won or lost with no figure in the world, and has no goals to walk to.
+        is_played_from_above = self._runtime.notes.outcome and not self._goals()
+        if not (self._reach and (self.has_begun or is_played_from_above)):
             return "The goals, since the player never came into the level."
         if self._reach.is_adrift:
             return "The spawns and the goals, since the start is not on land."
