@@ -10,7 +10,7 @@ from glowtown.city.dressing.modelling import Surface, ring
 from glowtown.mesh.model import Animation, Channel, Model, Node
 from scripts.art.workshop import Workshop, assemble, paint
 
-STONE, PALE, PAVING, FOOTING = paint("d9c7a3"), paint("f3e8cf"), paint("b8a583"), paint("968a7c")
+STONE, PALE, PAVING, FOOTING = paint("bfab88"), paint("dccfb2"), paint("94846c"), paint("7d7368")
 IRON, GOLD, WHITE = paint("343a4e"), paint("f5b935", 12), paint("ffffff")
 RED, BLUE, TEAL = paint("e2492f", 8), paint("2f6fe0", 8), paint("14b8a0", 8)
 FLAME, EMBER, LIGHT = paint("ffd23e", 70), paint("ff6a1e", 60), paint("ffc84a", 60)
@@ -42,7 +42,7 @@ def wall() -> Model:
 
 
 def tower(colour: Surface) -> Model:
-    """Its second level adds turrets, and its third gilds it."""
+    """Its second level adds turrets, and its third gilds them."""
     body, second, third = Workshop(), Workshop(), Workshop()
     body.box((6, 0.6, 6), (0, 0, 0), FOOTING)
     body.block((6, 1.2, 6), (0, 0.6, 0), STONE, PAVING, taper=0.94)
@@ -51,16 +51,14 @@ def tower(colour: Surface) -> Model:
     for x, z in CORNERS:
         second.turned([(0.7, 1.8), (0.7, 4.4)], PALE, 2.3 * x, 2.3 * z, sides=6)
         second.turned([(0.95, 4.4), (0.01, 6)], colour, 2.3 * x, 2.3 * z, sides=6)
-        third.turned([(1.05, 4.3), (0.01, 6.6)], GOLD, 2.3 * x, 2.3 * z, sides=6)
-    third.loft(
-        [ring(8, radius, y, twist=0.5) for radius, y in ((2.9, 4.2), (2.9, 4.75), (2.4, 4.75), (2.4, 4.6))], GOLD
-    )
+        third.turned([(0.05, 5.5), (0.5, 6.1), (0.01, 7)], GOLD, 2.3 * x, 2.3 * z, sides=4)
+    third.box((6.1, 0.7, 6.1), (0, 1.2, 0), GOLD, colour)
     return _with_parts(body, dict(zip(LEVELS, (second, third), strict=True)))
 
 
 def brazier_head() -> Model:
     shop = Workshop()
-    shop.turned([(0.9, 0), (0.7, 0.3), (2.0, 1.2), (2.0, 1.45)], IRON)
+    shop.turned([(0.9, 0), (0.7, 0.3), (2.05, 1.2), (2.05, 1.45)], IRON)
     shop.turned([(1.7, 1.45), (1.3, 1.7)], EMBER)
     shop.turned([(0.8, 1.6), (1.1, 2.4), (0.01, 4.6)], FLAME, sides=5)
     for step, (x, _, z) in enumerate(ring(5, 1.05, 0)):
@@ -123,8 +121,8 @@ def gate() -> Model:
     return assemble([shop])
 
 
-def gloom(colour: str, girth: float, ears: float) -> Model:
-    """Thousands are drawn, so it has about 40 triangles. It faces +Z, and bounds along."""
+def gloom(colour: str, girth: float, ears: float, eyes: str = "fff2a8") -> Model:
+    """Thousands are drawn, so it has only 31 triangles. It faces +Z, and bounds along."""
     shop, skin = Workshop(), paint(colour, 18)
     levels = ((0.3, 0), (0.5, 0.75), (0.26, 1.3))
     shop.loft([ring(5, girth * radius, y, twist=1.25) for radius, y in levels], skin, skin)
@@ -132,7 +130,7 @@ def gloom(colour: str, girth: float, ears: float) -> Model:
         x = side * girth
         shop.loft([ring(3, 0.17, 1.2, 0.2 * x), ring(3, 0, 1.3 + ears, 0.42 * x)], skin)
         eye = [(0.06 * x, 0.8, 0.45 * girth), (0.33 * x, 0.85, 0.43 * girth), (0.25 * x, 1.15, 0.3 * girth)]
-        shop.face(eye[::side], paint("fff2a8", 70))
+        shop.face(eye[::side], paint(eyes, 60))
     turn = np.linspace(0, 1, 9)
     hop = np.outer(np.abs(np.sin(turn * math.tau)), (0, 0.3, 0))
     sway = np.outer(np.sin(turn * math.tau), (0, 0, 0.1, 0)) + np.array([0.08, 0, 0, 0.99])
@@ -147,7 +145,18 @@ def gloom(colour: str, girth: float, ears: float) -> Model:
 def reach() -> Model:
     """A ring 1 m in radius, to be tinted and scaled."""
     shop = Workshop()
-    shop.loft([ring(48, 1, 0), ring(48, 0.96, 0)], WHITE)
+    shop.loft([ring(48, 1, 0), ring(48, 0.97, 0)], WHITE)
+    return assemble([shop])
+
+
+def flare() -> Model:
+    """A ring of flames, 1 m in radius, that spreads from a brazier."""
+    shop = Workshop()
+    tips, roots, heels = ring(14, 1, 0.06, twist=0.5), ring(14, 0.86, 0), ring(14, 0.8, 0, twist=0.5)
+    for step, tip in enumerate(tips):
+        left, right = roots[step], roots[(step + 1) % len(tips)]
+        shop.face([left, tip, right], paint("ff7a1e"))
+        shop.face([left, right, heels[step]], paint("ffd23e"))
     return assemble([shop])
 
 
@@ -155,17 +164,18 @@ def cursor() -> Model:
     """The corners of a tile."""
     shop = Workshop()
     for x, z in CORNERS:
-        shop.box((2.2, 0.5, 0.6), (2.4 * x, 0, 3.2 * z), WHITE)
-        shop.box((0.6, 0.5, 1.6), (3.2 * x, 0, 2.1 * z), WHITE)
+        shop.box((2.4, 0.5, 0.9), (2.6 * x, 0, 3.35 * z), WHITE)
+        shop.box((0.9, 0.5, 1.5), (3.35 * x, 0, 2.15 * z), WHITE)
     return assemble([shop])
 
 
 MODELS: dict[str, Callable[[], Model]] = {
-    **{make.__name__: make for make in (wall, brazier_head, mortar_head, prism_head, lantern, gate, reach, cursor)},
+    **{make.__name__: make for make in (wall, lantern, gate, reach, flare, cursor)},
+    **{make.__name__: make for make in (brazier_head, mortar_head, prism_head)},
     "brazier": partial(tower, RED),
     "mortar": partial(tower, BLUE),
     "prism": partial(tower, TEAL),
-    "imp": partial(gloom, "9b4dff", 1.15, 0.5),
+    "imp": partial(gloom, "a855ff", 1.15, 0.5),
     "dart": partial(gloom, "ff4fa8", 0.9, 0.8),
-    "ogre": partial(gloom, "4a2a9c", 1.35, 0.45),
+    "ogre": partial(gloom, "d9c2ff", 1.35, 0.45, "e01848"),
 }

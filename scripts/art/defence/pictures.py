@@ -94,8 +94,8 @@ def _coins(stacks: Sequence[tuple[float, float, int]]) -> Model:
 
 def _star(colour: str) -> Image.Image:
     picture = Image.new("RGBA", (288, 288), f"{colour}00")
-    points = [(144 + (130, 62)[step % 2] * np.sin(step * np.pi / 5), 156 - (130, 62)[step % 2] * np.cos(step * np.pi / 5))
-              for step in range(10)]  # fmt: skip
+    spokes = [(step * np.pi / 5, 62 if step % 2 else 130) for step in range(10)]
+    points = [(144 + length * np.sin(angle), 156 - length * np.cos(angle)) for angle, length in spokes]
     ImageDraw.Draw(picture).polygon(points, colour)
     return picture.reduce(3)
 

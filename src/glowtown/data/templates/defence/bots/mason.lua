@@ -4,15 +4,14 @@ local hands = require("hands")
 
 -- Each step is a tool, a tile, and for a line the tile at which it ends.
 local PLAN = {
-  {"brazier", -9, -1}, {"brazier", -6, 0}, {"mortar", -7, -2},
-  {"wall", -9, -5, -9, 5}, {"wall", 0, -7}, {"wall", 0, 6},
-  {"wall", -6, -6, -6, 4},
-  {"brazier", -9, 1}, {"mortar", -1, -4}, {"prism", -6, -1}, {"mortar", -1, 3},
-  {"wall", -11, -6, -11, 4}, {"brazier", -11, -1},
-  {"brazier", -9, -1}, {"brazier", -6, 0}, {"brazier", -9, 1}, {"prism", -6, -2}, {"mortar", -7, -2},
-  {"brazier", -11, 1}, {"brazier", -9, -1}, {"brazier", -9, 1}, {"prism", -6, -1}, {"brazier", -6, 0},
-  {"brazier", -11, -1}, {"brazier", -11, 1}, {"prism", -6, -2}, {"mortar", -1, -4}, {"mortar", -1, 3},
-  {"prism", -6, -1}, {"brazier", -11, -1}, {"brazier", -11, 1}, {"mortar", -7, -2}, {"prism", -6, -2},
+  {"wall", -11, -6, -11, 3}, {"wall", -8, -4, -8, 5}, {"wall", 0, -7}, {"wall", 0, 6},
+  {"brazier", -11, 1}, {"brazier", -8, 1}, {"mortar", -11, -2}, {"brazier", -11, 0}, {"brazier", -8, -1},
+  {"road", -10, 1, -10, 2}, {"brazier", -11, 3}, {"prism", -8, 0}, {"brazier", -11, 3},
+  {"wall", -5, -6, -5, 3}, {"brazier", -11, 1}, {"brazier", -8, 1}, {"prism", -11, -1}, {"brazier", -11, 3},
+  {"prism", -8, 0}, {"brazier", -11, 2}, {"brazier", -11, 2}, {"mortar", -11, -2}, {"brazier", -11, 2},
+  {"prism", -11, -1}, {"brazier", -11, 1}, {"brazier", -8, -1}, {"prism", -8, 0}, {"brazier", -8, 1},
+  {"prism", -11, -1}, {"brazier", -8, -1}, {"brazier", -11, 0}, {"brazier", -11, 0}, {"mortar", -11, -2},
+  {"brazier", -8, -2}, {"brazier", -8, -2}, {"brazier", -8, -2}, {"prism", -5, 0}, {"prism", -5, 0}, {"prism", -5, 0},
 }
 
 function on_start()

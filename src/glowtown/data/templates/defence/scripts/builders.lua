@@ -13,36 +13,14 @@ local waves = require("waves")
 
 local builders = {}
 
-local BINDINGS = {
-  click = {"MouseLeft"},
-  tap = {"TouchTap"},
-  grab = {"MouseRight", "MouseMiddle"},
-  build = {"Space", "PadSouth"},
-  call = {"Enter", "N", "PadNorth"},
-  next_tool = {"E", "PadRightBumper"},
-  previous_tool = {"Q", "PadLeftBumper"},
-  zoom_in = {"Equal", "PadRightTrigger"},
-  zoom_out = {"Minus", "PadLeftTrigger"},
-  zoom = {},
-  forward = {"W", "ArrowUp", "PadUp"},
-  back = {"S", "ArrowDown", "PadDown"},
-  left = {"A", "ArrowLeft", "PadLeft"},
-  right = {"D", "ArrowRight", "PadRight"},
-  pause = {"Escape", "P", "PadStart"},
-  away = {"FocusLost"},
-}
 local LAID_IN_LINES = {wall = true, road = true}
-local FIRST_STEP_SECONDS, STEP_SECONDS = 0.25, 0.08 -- of a cursor that a stick or the D-pad moves
+local FIRST_STEP_SECONDS, STEP_SECONDS = 0.28, 0.11 -- of a cursor that a stick or the D-pad moves
+local LAYING_STEP_SECONDS = 0.2
 local FINGER_PIXELS_PER_DEGREE = 2.9
 local OFFER_TICKS = 6
 
 -- By player's number.
 local all, screens = {}, {}
-
-function builders.bind()
-  for action, names in pairs(BINDINGS) do game.input.bind(action, names) end
-  for index, tool in ipairs(rules.tools) do game.input.bind(tool, {tostring(index)}) end
-end
 
 function builders.add(player)
   local screen = screens[player.number] or {width = 1280, height = 720}
@@ -104,7 +82,7 @@ local function move_camera(builder, input, dt)
   local cursor = grid.middle(builder.tile)
   local notches = input.wheel + ((input.held("zoom_in") and 8 or 0) - (input.held("zoom_out") and 8 or 0)) * dt
   if notches ~= 0 then view:zoom(0.87 ^ math.min(math.max(notches, -20), 20), cursor) end
-  if input.pressed("zoom") then view:zoom(view.distance > view.whole * 0.75 and 0.5 or 2, cursor) end
+  if input.pressed("zoom") then view:step_zoom(cursor) end
 
   local look = input.look
   local drag = view.right * look.x + view.ahead * look.y
@@ -114,11 +92,13 @@ local function move_camera(builder, input, dt)
     view:pan(drag * -FINGER_PIXELS_PER_DEGREE * view:metres_high() / view.screen.height)
   else
     view:pan(input.move * view:metres_high() * dt)
-    -- The ground stays under the mouse. Only the ray's direction is used, since its origin moves with the view.
-    local held = ray and input.held("grab") and at_height({origin = -view.direction * view.distance, direction = ray.direction}, 0)
+    -- In a drag, the ground stays under the mouse.
+    local held = ray and input.held("grab") and view:offset_of(ray)
     if held and builder.held then view:pan(builder.held - held) end
     builder.held = held
   end
+  -- The cursor comes along, so that nothing is built out of sight.
+  if device ~= "keys" and drag:length() > 0 then builder.tile = grid.tile_at(cursor - view:overhang(cursor)) end
 end
 
 local function step_cursor(builder, move, dt)
@@ -126,10 +106,11 @@ local function step_cursor(builder, move, dt)
   if move:length() < 0.35 then
     builder.is_stepping = false
   elseif not builder.is_stepping or builder.step_in <= 0 then
-    local function sign(part) return math.abs(part) < 0.5 * move:length() and 0 or part > 0 and 1 or -1 end
+    local function sign(part) return math.abs(part) < 0.6 * move:length() and 0 or part > 0 and 1 or -1 end
     local tile = grid.beside(builder.tile, sign(move.x), sign(move.z))
     if not grid.ground(tile).outside or grid.ground(builder.tile).outside then builder.tile = tile end
-    builder.step_in = builder.is_stepping and STEP_SECONDS or FIRST_STEP_SECONDS
+    builder.step_in = builder.is_laying and LAYING_STEP_SECONDS or STEP_SECONDS
+    if not builder.is_stepping then builder.step_in = FIRST_STEP_SECONDS end
     builder.is_stepping = true
     builder.view:keep_in_sight(grid.middle(builder.tile))
   end
@@ -146,7 +127,11 @@ local function lay_line(tool, from, to)
   for _ = 1, 40 do
     local dx, dy = to.x - from.x, to.y - from.y
     if dx == 0 and dy == 0 then return end
-    from = math.abs(dx) > math.abs(dy) and grid.beside(from, dx > 0 and 1 or -1, 0) or grid.beside(from, 0, dy > 0 and 1 or -1)
+    if math.abs(dx) > math.abs(dy) then
+      from = grid.beside(from, dx > 0 and 1 or -1, 0)
+    else
+      from = grid.beside(from, 0, dy > 0 and 1 or -1)
+    end
     tools.use(tool, from)
   end
 end
@@ -161,11 +146,12 @@ local function work(builder, input, dt)
   if device ~= "keys" then step_cursor(builder, input.move, dt) end
 
   local is_pressing = is_tap or input.pressed("click")
+  local is_second_tap = is_tap and grid.key(before) == grid.key(builder.tile)
   if input.pressed("call") or (is_pressing and builder.over == "call") then
     waves.call()
   elseif is_pressing and builder.over then
     builder.tool = builder.over
-  elseif input.pressed("build") or input.pressed("click") or (is_tap and grid.key(before) == grid.key(builder.tile)) then
+  elseif input.pressed("build") or input.pressed("click") or is_second_tap then
     use_tool(builder)
   elseif not (input.held("build") or input.held("click")) or builder.over then
     builder.is_laying = false

@@ -10,11 +10,15 @@ local GAP = 4
 function buttons.lay_out(screen)
   local side = math.min(screen.height < 520 and 56 or 76, (screen.width - 12) / #rules.tools - GAP) // 1
   local left = (screen.width - #rules.tools * (side + GAP) + GAP) // 2
+  local top = screen.height - side - 20
   local all = {}
   for index, tool in ipairs(rules.tools) do
-    all[tool] = {left = left + (index - 1) * (side + GAP), top = screen.height - side - 20, width = side, height = side + 12}
+    all[tool] = {left = left + (index - 1) * (side + GAP), top = top, width = side, height = side + 12}
   end
-  all.call = {left = screen.width // 2 - 120, top = screen.width < 760 and 54 or 8, width = 240, height = 40}
+  -- On a narrow screen, it goes under the purse.
+  local is_narrow = screen.width < 560
+  local call_left = math.max(screen.width // 2 - 120, is_narrow and 0 or 258)
+  all.call = {left = call_left, top = is_narrow and 54 or 8, width = 240, height = 40}
   return all
 end
 

@@ -17,6 +17,7 @@ function gloom.reset()
   for index, foe in ipairs(rules.foes) do
     local horde = game.hordes[index] or game.spawn_horde(0, {at = town.gates})
     horde.model = ("assets/models/%s.glb"):format(foe.name)
+    horde.queues = false
     horde:chase(town.lantern)
     hordes[foe.name] = horde
   end
@@ -68,10 +69,10 @@ function gloom.is_on(tile)
   return false
 end
 
-function gloom.hurt(position, radius, damage)
+function gloom.hurt(position, radius, damage, stagger)
   local state = match.state
   for _, foe in ipairs(rules.foes) do
-    local killed = counts[foe.name] > 0 and hordes[foe.name]:damage(position, radius, damage) or 0
+    local killed = counts[foe.name] > 0 and hordes[foe.name]:damage(position, radius, damage, {stagger = stagger}) or 0
     state.kills = state.kills + killed
     state.gold = state.gold + killed * foe.worth * state.bounty
   end
@@ -81,7 +82,8 @@ end
 function gloom.burn_arrivals()
   local dimmed = 0
   for _, foe in ipairs(rules.foes) do
-    if counts[foe.name] > 0 then dimmed = dimmed + foe.dims * hordes[foe.name]:damage(town.lantern, LANTERN_REACH, 1e9) end
+    local arrived = counts[foe.name] > 0 and hordes[foe.name]:damage(town.lantern, LANTERN_REACH, 1e9) or 0
+    dimmed = dimmed + arrived * foe.dims
   end
   return dimmed
 end

@@ -1,6 +1,7 @@
 -- Gloomtide. This file passes the engine's hooks on to the modules beside it; client.lua draws the screen.
 
 local builders = require("builders")
+local controls = require("controls")
 local match = require("match")
 local routes = require("routes")
 local structures = require("structures")
@@ -24,7 +25,7 @@ end
 
 function on_start()
   game.show_hints = false
-  builders.bind()
+  controls.bind()
   set_up()
 end
 
@@ -34,8 +35,8 @@ on_player_left = builders.remove
 
 function on_tick(dt)
   builders.update(dt)
+  towers.update(dt)
   if match.is_in_play() then
-    towers.update(dt)
     waves.update(dt)
     routes.update()
   end

@@ -25,6 +25,7 @@ end
 function match.set_scene()
   local state, hours = match.state, rules.hours
   game.time_of_day = hours.first + (hours.last - hours.first) * (state.wave - 1) / math.max(#rules.waves - 1, 1)
+  town.open_gates(rules.waves[state.wave].gates)
   game.sound.music(state.phase == "wave" and "assets/music/battle.ogg" or "assets/music/building.ogg", {fade = 2})
 end
 

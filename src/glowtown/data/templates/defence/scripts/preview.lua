@@ -30,7 +30,7 @@ function preview.show(builder, offer)
   local parent = game.spawn(nil, {position = grid.middle(builder.tile), tags = "preview"})
   builder.preview = parent
   game.spawn("assets/models/cursor.glb", {
-    parent = parent, position = {0, there and 2.4 or 0.2, 0}, scale = grid.metres() / 6, colour = colour, glow = 1,
+    parent = parent, position = {0, there and 3.2 or 0.2, 0}, scale = grid.metres() / 6, colour = colour, glow = 1,
     shadow = false,
   })
   if rules[tool].health and not there then add_ghost(tool, parent, offer.problem and REFUSED or "white") end
@@ -39,12 +39,15 @@ function preview.show(builder, offer)
   if there and there.kind ~= tool and there.kind ~= "wall" then kind, level = there.kind, there.level end
   if rules[kind].attack then
     game.spawn("assets/models/reach.glb", {
-      parent = parent, position = {0, 0.5, 0}, scale = towers.reach(kind, level), colour = REACH, glow = 1, shadow = false,
+      parent = parent, position = {0, 0.5, 0}, scale = towers.reach(kind, level), colour = REACH, glow = 1,
+      shadow = false,
     })
   end
   if #game.players > 1 then
     local player = builder.player
-    game.spawn(nil, {parent = parent, position = {0, 12, 0}, text = player.name, colour = player.colour, scale = 4, billboard = true})
+    game.spawn(nil, {
+      parent = parent, position = {0, 12, 0}, text = player.name, colour = player.colour, scale = 4, billboard = true,
+    })
   end
 end
 

@@ -56,7 +56,9 @@ local function note_change(tile)
 end
 
 function structures.add(kind, tile, paid)
-  structures.all[grid.key(tile)] = {kind = kind, x = tile.x, y = tile.y, level = 1, health = rules[kind].health, paid = paid}
+  structures.all[grid.key(tile)] = {
+    kind = kind, x = tile.x, y = tile.y, level = 1, health = rules[kind].health, paid = paid,
+  }
   grid.clear(tile)
   structures.spawn_model(kind, {
     name = grid.key(tile),

@@ -38,8 +38,9 @@ end
 local function offer_to_build(kind, tile, ground, there)
   local is_tower = rules[kind].attack
   local has_land = ground.ground or ground.park or ground.road
-  if there and not (is_tower and there.kind == "wall") then return {problem = "Something stands here"} end
-  if ground.building and (is_tower or not has_land) then return {problem = "Something stands here"} end
+  local replaces_wall = is_tower and there and there.kind == "wall"
+  if there and not replaces_wall then return {problem = ("A %s stands here"):format(there.kind)} end
+  if ground.building and (is_tower or not has_land) then return {problem = "A building stands here"} end
   if ground.water and (is_tower or not has_land) then return {problem = "Bridge the water with a road first"} end
   if is_tower and not grid.is_by_road(tile, true) then return {problem = "A tower needs a road beside it"} end
   if not there and gloom.is_on(tile) then return {problem = "The Gloom is in the way"} end

@@ -13,35 +13,45 @@ local IDLE_SECONDS = 0.25 -- between the looks of a tower that has nothing in re
 local MUZZLE = vec3(0, rules.head_height + 2.5, 0)
 local ARC_METRES = 14
 
+-- Something bright, which is gone in a moment.
+local function flash(model, options, seconds, tween)
+  options.glow = 1
+  options.shadow = false
+  options.tags = "flash"
+  local entity = game.spawn(model, options)
+  entity:tween(seconds, tween)
+  game.after(seconds, function() entity:destroy() end)
+end
+
 -- Each takes the tower, its numbers, where it stands, where its prey is, and its damage.
 local attacks = {}
 
 function attacks.flare(tower, numbers, place, _, damage)
-  gloom.hurt(place, numbers.splash * rules.levels[tower.level].reach, damage)
-  game.particles(place + vec3(0, 3, 0), {
-    colour = "#ff9a2e", glow = 1.2, count = 14, size = 1.3, growth = 2, seconds = 0.45, speed = 22, gravity = 20,
-  })
+  local reach = towers.reach(tower.kind, tower.level)
+  gloom.hurt(place, numbers.splash * reach / numbers.reach, damage, false)
+  flash("assets/models/flare.glb", {position = place + vec3(0, 1.2, 0), scale = 4}, 0.35, {scale = reach, ease = "out"})
 end
 
 function attacks.shell(tower, numbers, place, prey, damage)
   structures.entity(tower).children[1]:look_at(prey + vec3(0, rules.head_height, 0))
   local name = ("shell %s %d"):format(grid.key(tower), game.ticks)
-  game.spawn("sphere", {name = name, position = place + MUZZLE, scale = 1.4, colour = "#ffb03a", glow = 1, shadow = false})
+  game.spawn("sphere", {
+    name = name, position = place + MUZZLE, scale = 1.4, colour = "#ffb03a", glow = 1, shadow = false,
+  })
   table.insert(towers.shells, {
     name = name, kind = tower.kind, damage = damage, age = 0, from = {place.x, place.z}, to = {prey.x, prey.z},
   })
 end
 
 function attacks.beam(_, numbers, place, prey, damage)
-  gloom.hurt(prey, numbers.splash, damage)
+  gloom.hurt(prey, numbers.splash, damage, false)
   local from, to = place + MUZZLE, prey + vec3(0, 1.5, 0)
-  local beam = game.spawn("box", {
-    position = from:lerp(to, 0.5), scale = {0.7, 0.7, from:distance(to)}, colour = "#8ffff2", glow = 1, shadow = false,
-    tags = "beam",
-  })
-  beam:look_at(to)
-  beam:tween(0.25, {scale = {0.05, 0.05, from:distance(to)}})
-  game.after(0.25, function() if beam.exists then beam:destroy() end end)
+  local length = from:distance(to)
+  local beam = {
+    position = from:lerp(to, 0.5), rotation = quat.from_direction(to - from), scale = {0.9, 0.9, length},
+    colour = "#8ffff2",
+  }
+  flash("box", beam, 0.3, {scale = {0.1, 0.1, length}, ease = "in"})
 end
 
 -- Returns whether it has landed.
@@ -55,9 +65,9 @@ local function fly(shell, dt)
     return false
   end
   entity:destroy()
-  gloom.hurt(to, numbers.splash, shell.damage)
+  gloom.hurt(to, numbers.splash, shell.damage, true)
   game.particles(to + vec3(0, 1.5, 0), {
-    colour = "#ffc845", glow = 1.5, count = 12, size = 2.6, growth = 1.8, seconds = 0.4, speed = 11,
+    colour = "#ffc845", glow = 1.5, count = 12, size = 4, growth = 1.8, seconds = 0.45, speed = 12,
   })
   sounds.play("burst")
   return true
@@ -79,7 +89,7 @@ end
 
 function towers.reset(shells)
   towers.shells = shells or {}
-  for _, beam in ipairs(game.tagged("beam")) do beam:destroy() end
+  for _, left_over in ipairs(game.tagged("flash")) do left_over:destroy() end
 end
 
 function towers.update(dt)

@@ -6,7 +6,7 @@ local grid = require("grid")
 local town = {}
 
 local MOST_GATES = 3
-local NEAREST_GATE, FURTHEST_GATE = 30, 140 -- from the lantern
+local NEAREST_GATE, USUAL_GATE, FURTHEST_GATE = 30, 100, 140 -- from the lantern
 local GATES_APART = 40
 local KEPT_CLEAR = 8 -- round the lantern and each gate
 
@@ -22,37 +22,38 @@ end
 
 -- On a large map, a gate moves along its route until it is near enough.
 local function drawn_in(corners)
+  if corners[1]:distance(town.lantern) <= FURTHEST_GATE then return corners[1] end
   for index = 2, #corners do
     local from, to = corners[index - 1], corners[index]
     for metres = 0, from:distance(to), 3 do
       local place = from:lerp(to, metres / math.max(from:distance(to), 1))
-      if place:distance(town.lantern) <= FURTHEST_GATE and not game.city.building_at(place) then return place end
+      if place:distance(town.lantern) <= USUAL_GATE and not game.city.building_at(place) then return place end
     end
   end
 end
 
-local function has_room(gates, place, nearest)
+local function has_room(gates, place)
   for _, gate in ipairs(gates) do
     if gate.place:distance(place) < GATES_APART then return false end
   end
-  return #gates < MOST_GATES and place:distance(town.lantern) >= nearest
+  return #gates < MOST_GATES and place:distance(town.lantern) >= NEAREST_GATE
 end
 
-local function try_gate(gates, place, nearest)
+local function try_gate(gates, place)
   local ground = game.city.ground_at(place)
-  if not ground or ground == "water" or ground == "building" or not has_room(gates, place, nearest) then return end
+  if not ground or ground == "water" or ground == "building" or not has_room(gates, place) then return end
   local corners, length = town.route_from(place)
   place = corners and drawn_in(corners)
-  if place and has_room(gates, place, nearest) then gates[#gates + 1] = {place = place, length = length} end
+  if place and has_room(gates, place) then gates[#gates + 1] = {place = place, length = length} end
 end
 
 local function find_gates()
   local gates, marks = {}, game.city.spawn_marks
-  for index = 1, #marks, #marks // 24 + 1 do try_gate(gates, marks[index], NEAREST_GATE) end
-  for radius = FURTHEST_GATE - 20, 12, -18 do
+  for index = 1, #marks, #marks // 24 + 1 do try_gate(gates, marks[index]) end
+  for radius = USUAL_GATE, 2 * NEAREST_GATE, -20 do
+    -- Each step goes most of the way round, so that the first few are far apart.
     for step = 0, 11 do
-      local way = quat.from_axis_angle({0, 1, 0}, step * 150) * vec3(-1, 0, 0)
-      try_gate(gates, town.lantern + way * radius, #gates > 0 and NEAREST_GATE * 2 or 0)
+      try_gate(gates, town.lantern + quat.from_axis_angle({0, 1, 0}, step * 150) * vec3(-radius, 0, 0))
     end
   end
   -- The furthest opens first.
@@ -61,11 +62,11 @@ local function find_gates()
   return gates
 end
 
--- For a lantern that nothing can walk to: a road over the water, to the furthest corner.
+-- For a map with no place for a gate, such as one of water: a road toward the furthest corner.
 local function build_causeway()
   local size = vec3(game.city.width, 0, game.city.height) * game.city.cell_metres
   local here, last = grid.tile_at(town.lantern), grid.tile_at(size - vec3(grid.metres(), 0, grid.metres()))
-  local most = FURTHEST_GATE // 2 // grid.metres()
+  local most = USUAL_GATE * 0.7 // grid.metres()
   local function toward(at, far)
     return math.floor(at > far / 2 and math.max(at - most, 0) or math.min(at + most, far))
   end
@@ -95,7 +96,14 @@ function town.found()
   if #town.gates == 0 then town.gates = {build_causeway()} end
   for _, gate in ipairs(town.gates) do
     grid.clear(grid.beside(grid.tile_at(gate), -1, -1), 3)
-    game.spawn("assets/models/gate.glb", {position = gate, tags = "gate"})
+    game.spawn("assets/models/gate.glb", {position = gate, scale = 0.5, tags = "gate"})
+  end
+end
+
+-- The others lie small until their wave comes.
+function town.open_gates(count)
+  for index, gate in ipairs(game.tagged("gate")) do
+    gate:tween(0.8, {scale = index <= count and 1.15 or 0.5, ease = "back"})
   end
 end
 

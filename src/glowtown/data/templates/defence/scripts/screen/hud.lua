@@ -9,12 +9,15 @@ local hud = {}
 local CALL_BUTTONS = {keys = "Enter", gamepad = "Y", touch = "Tap"}
 
 local function plate(box, colour, outline)
-  ui.hud_rectangle(box.width, box.height, "top_left", {x = box.left, y = box.top, colour = colour, rounding = 9, outline = outline})
+  ui.hud_rectangle(box.width, box.height, "top_left", {
+    x = box.left, y = box.top, colour = colour, rounding = 9, outline = outline,
+  })
 end
 
 -- Centred on a box, and `down` from its top.
-local function text_on(box, text, down, size, colour)
-  ui.hud_text(text, "top", {x = box.left + (box.width - ui.width) / 2, y = box.top + down, size = size, colour = colour})
+local function text_on(box, text, down, size, colour, backing)
+  local x = box.left + (box.width - ui.width) / 2
+  ui.hud_text(text, "top", {x = x, y = box.top + down, size = size, colour = colour, backing = backing})
 end
 
 local function draw_purse(match)
@@ -25,16 +28,20 @@ local function draw_purse(match)
   ui.hud_text(match.gold, "top_left", {x = 81, y = 16, size = 22, colour = look.GOLD})
   ui.hud_image(look.picture("lantern"), "top_left", {x = 134, y = 10, width = 36})
   ui.hud_bar(share, "top_left", {
-    x = 168, y = 18, width = 74, height = 20, colour = share > 0.35 and "#e09a1c" or "#e2492f", text = tostring(match.light),
+    x = 168, y = 18, width = 74, height = 20, colour = share > 0.35 and "#e09a1c" or "#e2492f",
+    text = tostring(match.light),
   })
 end
 
-local function forecast(wave)
-  local parts = {}
+local function forecast(number)
+  local wave, parts = rules.waves[number], {}
   for _, foe in ipairs(rules.foes) do
     if wave[foe.name] then parts[#parts + 1] = ("%d %ss"):format(wave[foe.name], foe.name) end
   end
-  return table.concat(parts, ", ")
+  local foes = table.concat(parts, ", ")
+  if number == 1 then return foes .. " will follow the arrows. Build beside them." end
+  local has_new_gate = math.min(wave.gates, #client.tagged("gate")) > rules.waves[number - 1].gates
+  return has_new_gate and "A new gate opens! " .. foes or foes
 end
 
 local function draw_wave(match, box, is_pointed_at)
@@ -50,7 +57,7 @@ local function draw_wave(match, box, is_pointed_at)
   text_on(box, ("%s in %d s"):format(title, match.seconds), 3, 17, look.CREAM)
   local bonus = match.seconds * rules.gold_per_second_early
   text_on(box, ("%s to start now, for %d gold"):format(CALL_BUTTONS[client.input.device], bonus), 22, 14, look.GOLD)
-  ui.hud_text(forecast(rules.waves[match.wave]), "top", {y = box.top + 50, size = 14, colour = look.LILAC, backing = look.PANEL})
+  text_on(box, forecast(match.wave), 50, 14, look.LILAC, look.PANEL)
 end
 
 local function draw_card(index, tool, box, match, me)
@@ -71,7 +78,9 @@ local function advice(me)
   local offer = me.offer
   if rules[me.over] then return rules[me.over].about, look.CREAM end
   if offer.problem then return offer.problem, look.RED end
-  if offer.verb == "Upgrade" then return ("Upgrade to level %d for %d gold"):format(offer.level, offer.cost), look.GREEN end
+  if offer.verb == "Upgrade" then
+    return ("Upgrade to level %d for %d gold"):format(offer.level, offer.cost), look.GREEN
+  end
   if offer.verb == "Sell" then return ("Sell for %d gold"):format(-offer.cost), look.GREEN end
   if offer.verb == "Bridge" then return ("Bridge for %d gold"):format(offer.cost), look.GREEN end
   return rules[me.tool].about, look.CREAM
@@ -84,15 +93,10 @@ local function draw_touch_buttons(above_bar)
   ui.touch_button("zoom", "Zoom", "bottom_right", {x = 22, y = y + 86, size = 52})
 end
 
-local function draw_hints(match, above_bar)
-  if client.shared("is_barred") then
-    local y = ui.width < 760 and 132 or 86
-    ui.hud_text("The Gloom will break in along the red arrows", "top", {y = y, size = 15, colour = look.RED, backing = look.PANEL})
-  end
-  if match.wave == 1 and match.phase == "break" then
-    local y = ui.width < 1000 and above_bar + 50 or 16
-    ui.hud_text(look.controls(), "bottom_left", {y = y, size = look.is_short() and 12 or 14, colour = look.CREAM, backing = look.PANEL})
-  end
+-- Beside the bar if there is room, and otherwise above it.
+local function draw_controls(bar_left, above_bar)
+  local y, size = bar_left < 215 and above_bar + 50 or 16, look.is_short() and 12 or 13
+  ui.hud_text(look.controls(), "bottom_left", {y = y, size = size, colour = look.CREAM, backing = look.PANEL})
 end
 
 function hud.draw(match, me)
@@ -104,7 +108,10 @@ function hud.draw(match, me)
   local text, colour = advice(me)
   ui.hud_text(text, "bottom", {y = above_bar, size = 15, colour = colour, width = ui.width - 40, backing = look.PANEL})
   draw_wave(match, boxes.call, me.over == "call")
-  draw_hints(match, above_bar)
+  if match.wave == 1 and match.phase == "break" then draw_controls(boxes[rules.tools[1]].left, above_bar) end
+  if client.shared("is_barred") then
+    text_on(boxes.call, "The Gloom will break in along the red arrows", 80, 15, look.RED, look.PANEL)
+  end
 end
 
 return hud

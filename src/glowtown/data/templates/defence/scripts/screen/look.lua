@@ -13,15 +13,15 @@ local look = {
 -- A <key> is named as the player's own keyboard has it.
 local CONTROLS = {
   keys = {
-    "Click: build. Drag: lay a line", "1 to 6: choose a tool", "Right drag or <W> <A> <S> <D>: look round",
+    "Click: build", "Drag: lay a line", "1 to 6: choose a tool", "Right drag, <W> <A> <S> <D>: look round",
     "Wheel: zoom", "Enter: next wave", "Esc: pause",
   },
   gamepad = {
-    "A: build. Hold it to lay a line", "Left stick or D-pad: move", "LB and RB: choose a tool",
-    "Right stick: look round. LT and RT: zoom", "Y: next wave", "Start: pause",
+    "A: build", "Hold A and move: lay a line", "Left stick or D-pad: move", "LB and RB: choose a tool",
+    "Right stick: look round", "LT and RT: zoom", "Y: next wave", "Start: pause",
   },
   touch = {
-    "Tap a tile, and tap it again to build", "Drag on the left: move the cursor", "Hold Build and move: lay a line",
+    "Tap a tile: choose it", "Tap it again: build", "Drag on the left: move", "Hold Build and move: lay a line",
     "Drag on the right: look round",
   },
 }
