@@ -113,5 +113,7 @@ def _front_page(slides: list[dict[str, str]]) -> str:
     )
     _, fence, rest = README.read_text("utf-8").partition("```")
     settings = f"---\ntemplate: home.html\ngames: {json.dumps([game.facts() for game in GAMES])}\n---\n\n"
-    running = f"## Run it\n\n[Download Glowtown]({GET.relative_to(ROOT).as_posix()}), and in its folder:\n\n{fence}{rest}"
+    running = (
+        f"## Run it\n\n[Download Glowtown]({GET.relative_to(ROOT).as_posix()}), and in its folder:\n\n{fence}{rest}"
+    )
     return f'{settings}## What it does\n\n<div class="cards" markdown>\n{cards}</div>\n\n{running}'
