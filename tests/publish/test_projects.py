@@ -214,3 +214,9 @@ def test_a_folder_that_is_no_project_points_to_a_map_in_it(tmp_path):
     save_map(tmp_path, ONE_HOUSE)
     with pytest.raises(glowtown.GlowtownError, match=r"no game\.toml here.*map\.png"):
         glowtown.Game(tmp_path)
+
+
+def test_a_whole_game_keeps_its_title_but_gets_saves_of_its_own(tmp_path):
+    assert glowtown_cli("new", tmp_path / "night", "--template", "survival").returncode == 0
+    game, _ = project.read_game_settings((tmp_path / "night" / "game.toml").read_bytes(), "")
+    assert (game.title, game.id.startswith("night-"), game.save_name) == ("Last Light", True, "")

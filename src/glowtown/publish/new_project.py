@@ -48,9 +48,9 @@ def create_project(
     """
     start = _TEMPLATES / template
     files = _template_files(start, python)
-    title = folder.resolve().name
+    name = folder.resolve().name
     game = project.read_game_settings(files.pop(GAME_FILE, b""), GAME_FILE)[0]
-    game = replace(game, title=title, id=new_id(title), save_name="")
+    game = replace(game, title=game.title or name, id=new_id(name), save_name="")
     design = project.read_level_settings(files.pop(game.level, b"{}"), game.level, GENERATOR_VERSION)[0]
     if painted_map.source or place:
         _check_takes_a_map(template, design)
