@@ -1,5 +1,6 @@
 """Cloudhopper, played through the same actions and buttons as people use. Most rules are tried on a plain slab."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -162,7 +163,7 @@ def test_a_bee_stings_from_the_side_and_is_stomped_from_above(play):
 
 def test_a_fall_costs_a_heart_and_a_flag_gives_it_back(play):
     play.until(lambda: play.run["hearts"] == 4, move=(1, 0))
-    play.game.spawn("flag", position=(-2, 0, -5))
+    play.game.spawn("flag", position=(-2.8, 0, -5))
     play.until(lambda: play.run["hearts"] == 5, move=AHEAD)
     play.until(lambda: play.run["hearts"] == 4, move=AHEAD)
     assert play.hero.position.distance((0, 0, -5)) < 0.2
@@ -213,25 +214,23 @@ def test_friends_each_have_a_hero_and_a_camera_and_win_together(slab):
     assert table.game.find("hero 1").position.distance(Vec3(-7, 0, 7)) < 3
 
 
-def played_by(bot, source, recording):
-    runtime = load(Request(str(source)))
-    BotController(runtime, bot)
-    recorder = Recorder(runtime, describe(runtime, Request(str(source))), recording.extend)
+def play_out(runtime):
     start_game(runtime)
     while not runtime.notes.outcome and runtime.steps < 4000:
         runtime.tick_unseen([IDLE])
-    recorder.close()
-    return runtime
+    return runtime.notes.outcome, runtime.notes.reason
 
 
 def test_the_careful_bot_finishes_the_course():
-    runtime = played_by("careful", TEMPLATE, bytearray())
-    assert (runtime.notes.outcome, runtime.source.warnings) == ("won", [])
+    BotController(runtime := load(Request(str(TEMPLATE))), "careful")
+    assert (play_out(runtime), runtime.source.warnings) == (("won", ""), [])
 
 
 def test_the_careless_bot_loses_and_its_run_replays(slab):
-    played = played_by("careless", slab, recording := bytearray())
-    assert (played.notes.outcome, played.notes.reason) == ("lost", "fell")
+    BotController(played := load(request := Request(str(slab))), "careless")
+    recording = bytearray()
+    with contextlib.closing(Recorder(played, describe(played, request), recording.extend)):
+        assert play_out(played) == ("lost", "fell")
     runtime = load(Request(str(slab)))
     playback = Playback(runtime, Recording(bytes(recording), "run"))
     start_game(runtime)

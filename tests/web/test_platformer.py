@@ -20,9 +20,9 @@ def test_two_thumbs_run_and_jump(web_root, open_game):
         points = [{"id": number, "x": x, "y": y} for number, (x, y) in enumerate(points)]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
-    touch("touchStart", (90, 220))
-    touch("touchMove", stick := (90, 200))
-    game.until("game.shared('run')['found']['coin']")
-    touch("touchStart", stick, (408, 242))
+    touch("touchStart", stick := (90, 220))
+    touch("touchStart", stick, jump := (408, 242))
     game.until(f"{HERO}.position.y > 0.5")
+    touch("touchMove", (90, 170), jump)
+    game.until("game.shared('run')['found']['coin']")
     assert game.python("game._runtime.source.warnings") == []

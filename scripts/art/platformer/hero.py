@@ -7,7 +7,7 @@ from scripts.art.workshop import paint
 
 from .kit import BLUE, GOLD, INK, PINK, WHITE, Clay, Clip, Joints, Move, jointed
 
-_FUR = paint("fff6ea")
+_FUR = paint("fff6ea", 14)  # a little glow keeps it from going grey in the shade
 # The rabbit's left is +X.
 _JOINTS: Joints = {
     "body": ("", (0, 0.55, 0)),

@@ -72,4 +72,6 @@ class Figure:
 
     def puff(self, sound: str) -> None:
         game.sound.play(sound, at=self.hero, reach=120)
-        game.particles(self.hero.position, count=6, size=0.25, seconds=0.35, speed=2, growth=1.8, glow=0.8)
+        game.particles(
+            self.hero.position + Vec3(0, 0.2, 0), count=6, size=0.22, seconds=0.35, speed=2, growth=1.8, glow=0.8
+        )

@@ -1,6 +1,7 @@
 """Cloudhopper. This file starts and stops a run; things/ has the scripts of the course, and client.py draws the screen.
 
-The course is in level.json: change it with `glowtown edit`. The numbers are in rules.py.
+The course is in level.json: change it with `glowtown edit`. The numbers are in rules.py. In things/, each line that
+begins `name = self.get(...)` is a setting in the editor.
 """
 
 from typing import Any
@@ -37,7 +38,6 @@ def on_level(name: str) -> None:
 
 def set_up() -> None:
     game.paused = False
-    game.physics.gravity = 0, -rules.GRAVITY, 0
     game.sound.music("assets/music/theme.ogg", volume=0.6)
     run.reset()
     game.share("can_continue", not game.online and run.SLOT in game.saves())
@@ -45,6 +45,7 @@ def set_up() -> None:
 
 
 def on_tick(dt: float) -> None:
+    game.physics.gravity = 0, -rules.GRAVITY, 0  # in each tick, so that a change to rules.py shows at once
     run.advance(dt)
     game.share("run", vars(run.now))
 

@@ -26,7 +26,7 @@ CAMERA_OFFSET = 0.0, 4.6, 10.4  # from the point that it looks at
 CAMERA_AIM = 0.0, 2.0, -1.0  # that point, from the hero's feet
 CAMERA_LEAD_SECONDS = 0.3
 CAMERA_DEGREES = 54.0
-UPRIGHT_CAMERA_DEGREES = 74.0
+UPRIGHT_CAMERA_DEGREES = 80.0
 
 
 def launch_speed(height: float) -> float:

@@ -8,8 +8,11 @@ from glowtown.script import client, ui
 from screen import words
 
 BACKING = "#3a2a55b0"
+MARGIN = 12
+LEFT = 50  # a web page keeps the top left corner for its own button
 HINT_SECONDS = 12
 NEWS_SECONDS = 2
+HEART = "assets/pictures/heart.png"
 ICONS = {"coin": "assets/pictures/coin.png", "carrot": "assets/pictures/carrot.png"}
 
 news = ""
@@ -30,34 +33,37 @@ def announce(text: str) -> None:
 
 
 def draw(run: dict[str, Any]) -> None:
-    draw_hearts(run["hearts"])
+    size = max(min(ui.width, ui.height) / 14, 34)  # of an icon, which grows with the screen
+    draw_hearts(run["hearts"], size)
     for row, (kind, icon) in enumerate(ICONS.items()):
-        ui.hud_image(icon, "top_right", x=14, y=12 + 38 * row, height=36)
-        ui.hud_text(f"{run['found'][kind]} / {run['totals'][kind]}", "top_right", x=56, y=17 + 38 * row)
+        top = MARGIN + size * 1.1 * row
+        count = f"{run['found'][kind]} / {run['totals'][kind]}"
+        ui.hud_image(icon, "top_right", x=MARGIN, y=top, height=size)
+        ui.hud_text(count, "top_right", x=MARGIN + size * 1.2, y=top + size * 0.15, size=size * 0.68)
     ui.touch_button("jump", "Jump", "bottom_right", x=28, y=36, size=124)
-    ui.touch_button("pause", "Pause", "top_right", x=12, y=96, size=52)
-    ui.hud_text(words.clock(run["seconds"]), "top_left", x=54, y=52, size=22)
+    ui.touch_button("pause", "Pause", "top_right", x=MARGIN, y=MARGIN + size * 2.4, size=52)
+    ui.hud_text(words.clock(run["seconds"]), "top_left", x=LEFT + 4, y=MARGIN + size * 1.1, size=size * 0.62)
     if client.time < news_until:
-        ui.hud_text(news, "centre", y=ui.height / 4, size=36, colour="#ffe35c")
+        ui.hud_text(news, "centre", y=ui.height / 4, size=size, colour="#ffe35c")
     if run["seconds"] < HINT_SECONDS or not run["found"]["coin"]:
-        draw_controls()
+        draw_controls(size)
 
 
-def draw_hearts(hearts: int) -> None:
+def draw_hearts(hearts: int, size: float) -> None:
     global hearts_before
     if hearts < hearts_before:
         client.shake(0.3)
     hearts_before = hearts
     for heart in range(rules.HEARTS):
         colour = "white" if heart < hearts else "#3a2a5560"
-        # A web page keeps the top left corner for its own button.
-        ui.hud_image("assets/pictures/heart.png", "top_left", x=50 + 35 * heart, y=12, height=36, colour=colour)
+        ui.hud_image(HEART, "top_left", x=LEFT + size * heart, y=MARGIN, height=size, colour=colour)
 
 
-def draw_controls() -> None:
+def draw_controls(size: float) -> None:
+    lines = words.controls()
     if ui.height > ui.width:
-        ui.hud_text("\n".join(words.controls()), "bottom", y=190, size=18, backing=BACKING)
+        ui.hud_text("\n".join(lines), "top", y=size * 3, size=size / 2, backing=BACKING)
     elif client.input.device == "touch":
-        ui.hud_text("\n".join(words.controls()), "bottom_left", x=28, y=24, size=18, backing=BACKING)
+        ui.hud_text("\n".join(lines), "bottom_left", x=28, y=24, size=size / 2, backing=BACKING)
     else:
-        ui.hud_text("      ".join(words.controls()), "bottom", size=18, width=ui.width - 60, backing=BACKING)
+        ui.hud_text("      ".join(lines), "bottom", size=size / 2, width=ui.width - 60, backing=BACKING)

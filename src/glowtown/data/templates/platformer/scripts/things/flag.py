@@ -6,7 +6,7 @@ import run
 from glowtown import Vec3
 from glowtown.script import Entity, Player, game, self
 
-return_to = self.get("return_to", [2.0, 0.0, 0.0])  # Metres from the pole to where a fallen hero comes back.
+return_to = self.get("return_to", [2.8, 0.0, 0.0])  # Metres from the pole to where a fallen hero comes back.
 
 
 def on_trigger_enter(other: Entity | Player) -> None:
