@@ -22,7 +22,7 @@ TIME_LIMIT_SECONDS = float(os.environ.get("GLOWTOWN_TEST_SECONDS", "300"))
 STDERR = pytest.StashKey[int]()
 # What --quick leaves out: browsers, windows, whole commands and games, and long runs.
 SLOW = """
-    cli hosts install last_light manual playtest publish replay web test_time_limit.py
+    cli hosts install last_light manual playtest publish replay templates web test_time_limit.py
     city/test_kits.py editor/test_window.py editor/test_viewport_drawing.py editor/test_whole_game.py
     game/test_examples.py
     game/test_handles_after_load.py game/test_python_scripts.py game/test_scripts.py game/test_storage.py

@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import json
 import pickle
 
@@ -64,3 +65,8 @@ def test_only_three_numbers_can_be_added(other):
 def test_changing_a_part_says_what_to_do_instead():
     with pytest.raises(AttributeError, match="Assign a whole one"):
         V.x = 3
+
+
+def test_it_can_be_a_field_of_a_dataclass_that_is_saved_with_asdict():
+    state = dataclasses.make_dataclass("State", ["home"])(Vec3(1, 2, 3))
+    assert dataclasses.asdict(state) == {"home": (1, 2, 3)}

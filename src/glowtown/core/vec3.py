@@ -17,6 +17,7 @@ class Vec3(tuple[float, float, float]):
     """A position or a direction: a tuple of x, y and z whose operators do arithmetic."""
 
     __slots__ = ()
+    _fields = "x", "y", "z"  # tells `dataclasses.asdict` to make one as it does a named tuple
 
     def __new__(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Vec3":
         return tuple.__new__(cls, _parts((x, y, z)))

@@ -33,6 +33,7 @@ HOOKS: Mapping[str, Hook] = {
     "on_message": Hook(
         "Called for each `client.send`. In a client script: for each `game.send` or `player.send`, with no `player`.",
         {"name": "string", "data": "Data", "player": "Player"},
+        optional=("player",),
     ),
     "on_blast": Hook("Called after any explosion.", {"position": "vec3", "radius": "number", "damage": "number"}),
     "on_attack": Hook(

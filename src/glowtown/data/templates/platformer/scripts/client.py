@@ -18,7 +18,7 @@ def on_level(name: str) -> None:
     hud.reset()
 
 
-def on_message(name: str, data: Any, player: None) -> None:
+def on_message(name: str, data: Any) -> None:
     if name == "news":
         hud.announce(data)
 
