@@ -69,7 +69,8 @@ class OpenGLDevice:
         self._vertex_arrays: dict[tuple[int | None, ...], moderngl.VertexArray] = {}
         self._framebuffer: moderngl.Framebuffer = context.screen
         self._applied: PipelineId | None = None
-        self._state: tuple[object, ...] = ()
+        self._state: Pipeline | None = None
+        """The one whose fixed state is set."""
         self._bound: list[TextureId | None] = [None] * len(device.SAMPLERS)
         """By unit. moderngl does its own work on a later one."""
         self._scissor: tuple[int, int, int, int] | None = None
@@ -221,7 +222,7 @@ class OpenGLDevice:
                 self._bind(unit, texture)
         self._owned[uniforms][0].bind_to_uniform_block(0)
         self._applied = None
-        self._state = ()
+        self._state = None
 
     def draw(self, draw: Draw) -> None:
         if draw.pipeline != self._applied:
@@ -283,13 +284,18 @@ class OpenGLDevice:
 
     def _apply(self, pipeline_id: PipelineId) -> None:
         pipeline = self._pipelines[pipeline_id]
-        if pipeline.state != self._state:
-            self._state = pipeline.state
+        before = self._state
+        self._state = pipeline
+        if not before or (before.cull_back_faces, before.blend) != (pipeline.cull_back_faces, pipeline.blend):
             culling = moderngl.CULL_FACE * pipeline.cull_back_faces
             self._gl.enable_only(moderngl.DEPTH_TEST | culling | moderngl.BLEND * pipeline.blend)
+        if not before or before.depth_test != pipeline.depth_test:
             self._gl.depth_func = _DEPTH_TESTS[pipeline.depth_test]
+        if not before or before.clockwise != pipeline.clockwise:
             self._gl.front_face = "cw" if pipeline.clockwise else "ccw"
+        if not before or before.depth_write != pipeline.depth_write:
             self._framebuffer.depth_mask = pipeline.depth_write
+        if not before or before.colour_write != pipeline.colour_write:
             _mask_colour(self._framebuffer, pipeline.colour_write)
         if pipeline.switches and pipeline_id in self._switches:
             uniform, values = self._switches[pipeline_id]

@@ -144,7 +144,7 @@ class Renderer:
         view = scene.view.fitted(full_size)
         if (cut := scene.cut) is None:
             cut = buildings_in_the_way(self._city, view, self.meshes.cut)
-            scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut))
+            scene = replace(scene, snapshot=without_the_cut_away(scene.snapshot, self._city, cut)) if cut else scene
         self.interiors.update(view, cut, self._wait)
         self.meshes.look_inside(cut, self.interiors.floors | scene.rooms)
         frame, matrix = self._frame_values(scene, view)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 
 from glowtown.city import damage
 from glowtown.city.collision import Surroundings, is_clear, nearest_clear, slide
@@ -163,11 +162,9 @@ class Simulation:
 
     def snapshot(self, blend: float = 1.0) -> Snapshot:
         rig = self.cameras.rig_between(blend)
-        snapshot = take_snapshot(self.world, self._before, rig.settings, blend)
-        seconds = self.world.tick * TICK_SECONDS if self._time_is_held else snapshot.seconds
-        rig = replace(rig, subject=snapshot.watched)
+        seconds = (self.world.tick if self._time_is_held else self.world.tick - 1 + blend) * TICK_SECONDS
         attached = self.cameras.attached_between(blend)
-        return replace(snapshot, seconds=seconds, crowds=self.crowd_views(blend), rig=rig, attached=attached)
+        return take_snapshot(self.world, self._before, rig, seconds, blend, self.crowd_views(blend), attached)
 
     def state_hash(self) -> str:
         """Equal for two plays if the same city and the same things have happened in them."""

@@ -76,8 +76,17 @@ class Snapshot:
         return replace(self, entities=tuple(_with_poses(group, poses) for group in self.entities), lights=lights)
 
 
-def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: float = 1.0) -> Snapshot:
-    """`before` is as it was a tick ago, and `camera` is blended already. `blend` runs from 0 (then) to 1 (now)."""
+def take_snapshot(
+    world: World,
+    before: Players,
+    rig: CameraRig,
+    seconds: float,
+    blend: float = 1.0,
+    crowds: tuple[CrowdView, ...] = (),
+    attached: Mapping[int, Pose] | None = None,
+) -> Snapshot:
+    """`before` is as it was a tick ago, and `rig` is blended already. `blend` runs from 0 (then) to 1 (now)."""
+    camera = rig.settings
     now = world.players
     entities = world.entities
     between = now.copy()
@@ -95,17 +104,19 @@ def take_snapshot(world: World, before: Players, camera: CameraSettings, blend: 
     player = camera.player_among(len(now), world.viewer)
     watched = float3(between.position[player] if subject is None else positions([subject])[0])
     return Snapshot(
-        (world.tick - 1 + blend) * TICK_SECONDS,
+        seconds,
         between,
         (now.walked - before.walked) / TICK_SECONDS,
         (now.position - before.position) / TICK_SECONDS,
         tuple(world.shots),
         tuple(entities.drawn(blend)),
         lights,
-        CameraRig(camera, subject=watched),
+        replace(rig, subject=watched),
         world.weather,
         tuple(world.falls),
         tuple(world.bursts),
+        crowds=crowds,
+        attached=attached or {},
         ponds=world.ponds,
         scorches=world.scorches,
         light_rows=tuple(entities.lights),

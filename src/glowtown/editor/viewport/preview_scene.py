@@ -17,6 +17,7 @@ from glowtown.editor.viewport.preview_models import PreviewModels
 from glowtown.level.objects import PlacedObject
 from glowtown.project.spawning import apply_settings, spawn
 from glowtown.sim.animations import Animations
+from glowtown.world.camera import CameraRig
 from glowtown.world.playback import Playback
 from glowtown.world.snapshot import Snapshot, take_snapshot
 from glowtown.world.world import Players, World
@@ -116,7 +117,7 @@ class PreviewScene:
 
     def snapshot(self) -> Snapshot:
         self.entities.begin_tick()
-        return replace(take_snapshot(self._world, self._world.players, self._world.camera), seconds=0.0)
+        return take_snapshot(self._world, self._world.players, CameraRig(self._world.camera), seconds=0.0)
 
     def rows_of(self, objects: Iterable[int]) -> Ints:
         """With those of all their children."""

@@ -1,7 +1,7 @@
 """Where a picture is taken from: its matrix, its rays, and what it can see."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -37,7 +37,8 @@ class View:
     """Whether it is the player's own camera, which may carry entities."""
 
     def fitted(self, size: tuple[int, int]) -> "View":
-        return replace(self, lens=self.lens.fitted(size[0] / size[1]))
+        lens = self.lens.fitted(size[0] / size[1])
+        return View(self.eye, self.target, lens, self.subject, self.cuts_away, self.is_players)
 
     @cached_property
     def directions(self) -> tuple[Float3, Float3, Float3]:
