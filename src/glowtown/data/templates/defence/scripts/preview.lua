@@ -46,7 +46,7 @@ function preview.show(builder, offer)
   if #game.players > 1 then
     local player = builder.player
     game.spawn(nil, {
-      parent = parent, position = {0, 12, 0}, text = player.name, colour = player.colour, scale = 4, billboard = true,
+      parent = parent, position = {0, 15, 0}, text = player.name, colour = player.colour, scale = 7, billboard = true,
     })
   end
 end

@@ -52,9 +52,9 @@ rules.head_height = 4.6
 
 -- `dims` is the light that one takes from the lantern, and `worth` is its share of a wave's gold.
 rules.foes = {
-  {name = "imp", speed = 8, health = 16, damage = 1, size = 1.25, dims = 1, worth = 1},
-  {name = "dart", speed = 12, health = 10, damage = 1, size = 1.15, dims = 1, worth = 1},
-  {name = "ogre", speed = 7, health = 180, damage = 25, size = 3.3, dims = 15, worth = 15},
+  {name = "imp", speed = 8, health = 16, damage = 1, size = 1.5, dims = 1, worth = 1},
+  {name = "dart", speed = 12, health = 10, damage = 1, size = 1.4, dims = 1, worth = 1},
+  {name = "ogre", speed = 7, health = 180, damage = 25, size = 3.5, dims = 15, worth = 15},
 }
 
 -- A wave pours out of its `gates` for `seconds`. `strength` multiplies health and damage.

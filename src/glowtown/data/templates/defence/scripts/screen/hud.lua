@@ -47,10 +47,7 @@ end
 local function draw_wave(match, box, is_pointed_at)
   local title = ("Wave %d of %d"):format(match.wave, #rules.waves)
   if match.phase == "wave" then
-    plate(box, look.PANEL)
-    text_on(box, title, 3, 17, look.CREAM)
-    text_on(box, ("%d to go"):format(match.foes), 22, 14, look.LILAC)
-    return
+    return text_on(box, ("%s: %d to go"):format(title, match.foes), 4, 16, look.CREAM, look.PANEL)
   end
   plate(box, is_pointed_at and "#5f48a8" or look.RAISED)
   plate(box, look.GOLD, 2)
