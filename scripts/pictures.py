@@ -21,6 +21,7 @@ from playwright.sync_api import Page, sync_playwright
 
 import glowtown
 from glowtown.core.jobs import ThreadPool
+from glowtown.drivers.bots.controller import BotController
 from glowtown.editor.app import App
 from glowtown.editor.document import Document
 from glowtown.gpu.opengl import OpenGLDevice
@@ -99,6 +100,43 @@ def game() -> Image.Image:
     game.step(240)
     game.blast((236, 1, 204), radius=6, damage=250)
     game.step(5)
+    return shot(game)
+
+
+@scene
+def defence() -> Image.Image:
+    """Gloomtide's last wave, in the maze that its own bot builds. That takes about 20 s to play."""
+    game = glowtown.Game(DATA / "templates" / "defence")
+    BotController(internals(game), "mason")
+    while (match := game.shared("match"))["wave"] < 8 or not 0 < match["foes"] < 1900:
+        game.step(10)
+    while len(game.tagged("flash")) < 5:
+        game.step()
+    for preview in game.tagged("preview"):
+        preview.destroy()
+    game.player.share("me", {"tool": "brazier", "offer": {}})
+    return look(game, 16.2, (62, 88, 205), (108, 0, 90), 30)
+
+
+@scene
+def platformer() -> Image.Image:
+    """Cloudhopper with its HUD, in the middle of a jump. The camera stands aside, to show the course and the hero."""
+    game = glowtown.Game(DATA / "templates" / "platformer")
+    game.step(2)
+    internals(game).ui.click = "Play"
+    game.step(8)
+    hero = game.find("hero 1")
+    for coin in game.tagged("coin")[:9]:
+        hero.position = coin.position
+        game.step(2)
+    hero.position = 5.4, 2.1, -55.8
+    game.step(430)
+    game.find("model").rotation = glowtown.Quat.from_euler(y=-80)
+    hero.position = 4.9, 2.1, -59.2
+    game.step(10)
+    hero.jump(11)
+    game.step(7)
+    game.camera.place((1.5, 6.4, -53.4), (3.8, 4.3, -66), degrees=48)
     return shot(game)
 
 
@@ -385,6 +423,23 @@ def phone() -> Image.Image:
         play("game.spawn_horde(60, at=[(170, 0, 316)]).chase(game.player)", 20)
         play("internals(game).client_script.quality = 'high'", 30)
         return Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
+
+
+@scene
+def overview() -> Image.Image:
+    """The top of the README, from other pictures: the three games, and below them two rooms and a real place."""
+
+    def made(name: str) -> Image.Image:
+        return Image.open(PICTURES / f"{name}.webp")
+
+    width, height, gap = 640, 360, 6
+    rooms = made("rooms").crop((0, 0, *(side // 2 for side in SIZE)))
+    tiles = [made("game"), made("defence"), made("platformer"), rooms, made("siege"), made("helsinki")]
+    sheet = Image.new("RGB", (3 * width + 2 * gap, 2 * height + gap), BACKGROUND)
+    for index, tile in enumerate(tiles):
+        corner = index % 3 * (width + gap), index // 3 * (height + gap)
+        sheet.paste(tile.resize((width, height), Image.Resampling.LANCZOS), corner)
+    return sheet
 
 
 if __name__ == "__main__":

@@ -329,6 +329,7 @@ CASES = {
     "tour: Get a whole town: toml": legend(
         lambda built, _: min(len(b.floors) for b in built if b.type == "office") > 7
     ),
+    "tour: Go inside: lua": lua("game.city.floor_at(game.player.position) == floor"),
     "tour: Break any wall: lua": lua("wall.health == 0 and wall.barricade_health == 100"),
     "tour: Walk down the street: lua": lua('game.camera.mode == "first_person"'),
     "tour: Bring it down: lua": lua("tower.floors[1].walls[1].health == 0"),

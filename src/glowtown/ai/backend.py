@@ -1,7 +1,7 @@
 """The built-in back end, which needs only NumPy."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -34,7 +34,6 @@ class NumpyAi:
         self._fields: dict[str, FlowField] = {}
         self._neighbours = Neighbours(ground.floor_metres)
         self._mover = Mover()
-        self._swarms: Sequence[int] = ()
         if ground.water.size:
             self._need_terrain()
 
@@ -106,9 +105,6 @@ class NumpyAi:
                     field.ground_changed(rebuilt)
                     field.hurry()
 
-    def set_swarms(self, hordes: Sequence[int]) -> None:
-        self._swarms = hordes
-
     def are_free(self, position: Column, layer: Column) -> Column:
         if not self._terrain:
             return np.ones(position.shape[1], bool)
@@ -149,7 +145,7 @@ class NumpyAi:
         for start in range(first, last, _AT_ONCE):
             part = agents.part(slice(start, min(start + _AT_ONCE, last)))
             steering = Steering(part, situation, period, self._terrain, self._field_for, blows)
-            steering.decide(start, self._neighbours, density, self._swarms)
+            steering.decide(start, self._neighbours, density)
         return blows
 
     def _field_for(self, key: str) -> FlowField:

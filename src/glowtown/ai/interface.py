@@ -1,6 +1,6 @@
 """What the engine asks of an AI back end. The engine owns the agents, and spawns, hurts, saves and draws them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Protocol
 
 from glowtown.core.arrays import Ints
@@ -79,9 +79,6 @@ class AiExtras(Protocol):
 
     def obstacles_changed(self, removed: Obstacles, added: Obstacles) -> None:
         """An owner's obstacles on one layer are always removed together."""
-
-    def set_swarms(self, hordes: Sequence[int]) -> None:
-        """Before each step: the hordes whose agents don't queue."""
 
     def are_free(self, position: Column, layer: Column) -> Column:
         """Whether an agent at each of (2, n) places would be clear of every wall and obstacle."""

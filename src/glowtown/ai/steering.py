@@ -6,7 +6,7 @@ then limits its speed and adds a sidestep. The result is a desired velocity and 
 """
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import NamedTuple
@@ -86,10 +86,7 @@ class Steering:
         self._leeway = np.ones(len(agents), np.float32)
         self._attacks = np.zeros(len(agents), bool)
 
-    def decide(
-        self, first_row: int, neighbours: Neighbours, density: DensityGrid | None, swarms: Sequence[int]
-    ) -> None:
-        """`swarms` are the hordes that don't queue."""
+    def decide(self, first_row: int, neighbours: Neighbours, density: DensityGrid | None) -> None:
         agents = self._agents
         orders = self._situation.orders
         idle = self._is_up.copy()
@@ -117,6 +114,7 @@ class Steering:
             speed[rough] *= self._grid.ground.rubble_speed
         if density:
             density.veer(agents, self._aim, self._grid)
+        swarms = self._situation.swarms
         swarming = np.isin(agents.horde, swarms) if swarms else slice(0)
         self._leeway[swarming] *= np.float32(_SWARM_LEEWAY)
         self._aim = unit(swayed(self._aim, np.clip(agents.veer, -_MOST_VEER, _MOST_VEER) * self._leeway))

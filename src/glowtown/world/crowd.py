@@ -202,6 +202,8 @@ class Situation:
     noise_layers: Sequence[int]
     obstacles: Floats
     """(n, 4): whom agents can't walk through."""
+    swarms: Sequence[int] = ()
+    """The hordes whose agents don't queue."""
 
 
 @dataclass(kw_only=True)

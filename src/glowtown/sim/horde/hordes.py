@@ -318,9 +318,8 @@ class Hordes:
             noises=noises.targets,
             noise_layers=noises.layers,
             obstacles=places_of(self.world, [EVERY_PLAYER])[0],
+            swarms=[horde for horde in self.rows() if not self.orders[horde].queues],
         )
-        if link.extras:
-            link.extras.set_swarms([horde for horde in self.rows() if not self.orders[horde].queues])
         blows = link.ai.step(agents, situation)
         by_target: dict[int, list[float]] = {}
         for target, damage in [*blows.on_parties, *(blow for blow in blows.on_obstacles if blow[0] > 0)]:
