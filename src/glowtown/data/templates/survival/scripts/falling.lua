@@ -21,14 +21,17 @@ end
 
 -- `then_call` is called each time that they have moved.
 function falling.begin(floor, then_call)
-  local things = tagged_on(floor, FALLS)
+  local things, dropped_at = tagged_on(floor, FALLS), {}
   for _, thing in ipairs(tagged_on(floor, BREAKS)) do thing:destroy() end
-  for _, thing in ipairs(things) do thing.position = places.flat(thing.position) + places.UP * floor.base end
+  for index, thing in ipairs(things) do
+    thing.position = places.flat(thing.position) + places.UP * floor.base
+    dropped_at[index] = thing.position
+  end
   then_call()
   game.after(SETTLED_SECONDS, function()
-    for _, thing in ipairs(things) do
-      local is_there = thing.exists and game.city.building_at(thing.position) == floor.building
-      if is_there then thing.position = places.under(thing.position + places.UP * 30) end
+    for index, thing in ipairs(things) do
+      local at = dropped_at[index]
+      if thing.exists and thing.position == at then thing.position = places.under(at + places.UP * 30) end
     end
     then_call()
   end)
