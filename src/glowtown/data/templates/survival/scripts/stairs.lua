@@ -42,8 +42,9 @@ function stairs.way(here, goal)
     local floor = building.floors[storey < wanted and storey + 1 or storey]
     local flight = floor.standing and floor.stairs
     return flight and {position = flight.position, kind = storey < wanted and "up" or "down"} or nil
-  elseif not is_there and goal.y > 1 and here:distance(goal) < DOOR_METRES then
-    return {position = places.street_by(goal), kind = "door"}
+  elseif not is_there and places.height_of(goal).storey > 0 and here:distance(goal) < DOOR_METRES then
+    local door = places.nearest(places.doors(game.city.building_at(goal)), here)
+    return door and {position = places.outside(door, 1.5), kind = "door"}
   end
 end
 
