@@ -121,7 +121,7 @@ end
 local function clear_the_stairs()
   if not me.way or me.way.kind == "door" then return end
   local flight = way()
-  work_if(me.at_stairs and me.prompt ~= "board")
+  work_if(me.at_stairs and (me.prompt == "mend" or me.prompt == "pull"))
   for _, side in ipairs({vec3(3, 0, 0), vec3(-3, 0, 0), vec3(0, 0, 3), vec3(0, 0, -3)}) do
     if walk_to(vec3(flight.x, here.y, flight.z) + side) then return true end
   end

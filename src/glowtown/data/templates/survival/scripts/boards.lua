@@ -81,7 +81,7 @@ function boards.update(member, dt, now)
     member.prompt = member.prompt or (is_of_use and "board" or nil)
     if is_pressed then put_up(member, member.opening) end
   elseif member.job then
-    member.prompt = member.prompt or (member.job == "pull" and "pull" or nil)
+    member.prompt = member.prompt or member.job
     -- Only a fresh press starts this, or holding the button would undo what it has just put up.
     member.worked = is_pressed and 0 or (member.input.held("board") and member.worked or nil)
     if member.worked then work(member, member.opening, dt) end

@@ -7,6 +7,7 @@ local rules = require("rules")
 local hud = {}
 
 local PROMPTS = {board = "{board}: board it up", pull = "Hold {board}: pull the boards off", help = "Helping them up"}
+local STAIRS_PROMPTS = {board = "{board}: board up the stairs", mend = "Hold {board}: mend the stairs"}
 local STATES = {waiting = look.GREY, following = look.GREEN, fallen = look.RED, dead = "#3a3f4a"}
 local MAP_MARKS = {
   {tag = "supply", colour = "#ffffff", size = 4, near = true},
@@ -30,6 +31,8 @@ local function objective(night)
     return night.landing.on_roof and "Lead them to the roof" or "Lead them to the landing", look.BLUE
   elseif night.phase == "siege" then
     return ("Hold out: the %s comes in %s"):format(night.vehicle, look.clock(night.boat_in)), look.RED
+  elseif look.count(night.survivors, "fallen") > 0 then
+    return "Help the fallen aboard!", look.RED
   end
   return ("Get to the %s!"):format(night.vehicle), look.BLUE
 end
@@ -112,7 +115,8 @@ function hud.draw(night, me)
   local text, colour = objective(night)
   look.caption(text, "top", objective_y(), look.is_short() and 20 or 24, colour)
   if me.health == 0 then look.caption("You are down. A friend can help you up", "centre", 70, 22, look.RED) end
-  if me.prompt then look.caption(look.with_buttons(PROMPTS[me.prompt]), "centre", 70, 18) end
+  local prompt = me.at_stairs and STAIRS_PROMPTS[me.prompt] or PROMPTS[me.prompt]
+  if prompt then look.caption(look.with_buttons(prompt), "centre", 70, 18) end
   if me.progress then ui.hud_bar(me.progress, "centre", {y = 98, width = 140, height = 8, colour = look.GOLD}) end
   markers.draw()
 end

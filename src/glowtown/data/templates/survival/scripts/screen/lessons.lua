@@ -32,6 +32,14 @@ local LESSONS = {
     when = function() return is_near("doorstep", 24) end,
     ends = "throw",
   },
+  {
+    text = "Follow the arrow up the stairs. The rooms on the way hold supplies.",
+    when = function(_, me) return me.way and me.way.kind == "up" end,
+  },
+  {
+    text = "{board} at the top of the stairs boards them up, and holds a crowd below.",
+    when = function(_, me) return me.at_stairs and me.prompt == "board" and zombies_within(15) > 3 end,
+  },
   {text = "{run}: run, while your breath lasts.", when = function(night) return night.mood == "wave" end, ends = "run"},
   {
     text = "Shoot a red drum from afar to drop its building on them.",
@@ -43,7 +51,11 @@ local LESSONS = {
   },
   {
     text = "Board up the ringed doorways behind you, and keep charges for the crowd.",
-    when = function() return is_near("gap", 70) end,
+    when = function(night) return not night.landing.on_roof and is_near("gap", 70) end,
+  },
+  {
+    text = "Board up each flight of stairs from its ring, the lowest first.",
+    when = function(night) return night.landing.on_roof and is_near("gap", 70) end,
   },
 }
 
