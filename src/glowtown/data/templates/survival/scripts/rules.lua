@@ -35,7 +35,7 @@ return {
     rest = 28,
     wave_seconds = 24,
     wave = 28,
-    growth = 5, -- more in each wave than in the last
+    growth = 3, -- more in each wave than in the last
     runner_share = 0.3,
     per_friend = 0.5,
   },
