@@ -93,6 +93,24 @@ def test_one_who_was_away_as_the_night_began_gets_its_camera(table):
     assert second.distance == first.distance is not None
 
 
+def test_a_night_that_one_has_kept_can_be_resumed_by_two(table):
+    ada, bo = table.clients
+    cut_off(table, bo)
+    press(table, ada, "Play")
+    table.game.players[0].position = at(2, 8)
+    table.step(8)
+    internals(ada).client_script.outbox.append(("leave", "null"))
+    table.until(lambda: phase(table) == "title")
+    table.clients.append(bo)
+    table.until(lambda: table.names() == ["Ada", "Bo"])
+    table.step(8)
+    press(table, bo, "Resume")
+    assert [(each.enabled, each.shared("me")["ammo"]) for each in table.game.players] == [(True, 28), (True, 12)]
+    table.game.hordes[0].spawn(80, at=at(2, 8))
+    table.until(lambda: phase(table) == "lost", 600)
+    assert not table.game.saves()
+
+
 def test_the_title_shows_who_is_there(table, monkeypatch):
     labels = []
     frames = internals(table.clients[0]).ui
