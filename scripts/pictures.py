@@ -88,18 +88,55 @@ def page_of(folder: str, width: int, height: int, **options: object) -> Iterator
         server.shutdown()
 
 
+def last_light(level: str) -> glowtown.Game:
+    game = glowtown.Game(LAST_LIGHT)
+    game.step(2)
+    internals(game).tell_all("on_message", "start", level, game.player)
+    game.step(8)
+    return game
+
+
 @scene
 def game() -> Image.Image:
     """Last Light with its own camera and HUD. The horde is brought early, while there is still light."""
-    game = glowtown.Game(LAST_LIGHT)
-    game.step(2)
-    internals(game).ui.click = "Play"
-    game.step(8)
-    game.player.position = 238.5, 0, 216
-    game.spawn_horde(700, at=[(238.5, 0, 182), (204, 0, 212)], spread=12).chase(game.player)
+    game = last_light("level")
+    game.player.position = 166.5, 0, 86
+    game.spawn_horde(700, at=[(166.5, 0, 50), (132, 0, 82.5)], spread=12).chase(game.player)
     game.step(240)
-    game.blast((236, 1, 204), radius=6, damage=250)
+    game.blast((165, 1, 74), radius=6, damage=250)
     game.step(5)
+    return shot(game)
+
+
+@scene
+def upstairs() -> Image.Image:
+    """The first night's second survivor is found, as the horde comes up the stairs."""
+    game = last_light("level")
+    waiting = game.tagged("waiting")[1].position
+    ground, upper = game.city.building_at(waiting).floors
+    for wall in ground.walls:
+        wall.barricade(0)
+    game.player.position = min((room.position for room in upper.rooms), key=lambda at: abs(at.distance(waiting) - 9))
+    game.spawn_horde(260, at=[(178, 0, 141), (166.5, 0, 130)], spread=7).chase(game.player)
+    game.step(320)
+    return shot(game)
+
+
+@scene
+def roof() -> Image.Image:
+    """The third night's ending. Everyone is put on the roof, and its stairs are boarded up for good."""
+    game = last_light("downtown")
+    landing = game.find("landing").position
+    for survivor in game.tagged("waiting"):
+        survivor.position = landing
+    game.player.position = landing + glowtown.Vec3(2, 0, 3)
+    game.save("roof")
+    game.load("roof")  # so that the scripts see where they are
+    game.delete_save("roof")
+    game.hordes[0].clear()
+    game.city.building_at(landing).floors[1].stairs.barricade(30_000)
+    game.step(30)
+    game.step(30 * (game.shared("night")["boat_in"] - 2))
     return shot(game)
 
 
@@ -420,7 +457,7 @@ def phone() -> Image.Image:
         page.wait_for_function("window.glowtown?.ticks > 10", timeout=300_000)
         play("from glowtown.hosts.game import internals; internals(game).ui.click = 'Play'", 10)
         page.touchscreen.tap(600, 200)
-        play("game.spawn_horde(60, at=[(170, 0, 316)]).chase(game.player)", 20)
+        play("game.spawn_horde(60, at=[(112, 0, 82.5)]).chase(game.player)", 20)
         play("internals(game).client_script.quality = 'high'", 30)
         return Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
 
@@ -434,7 +471,7 @@ def overview() -> Image.Image:
 
     width, height, gap = 640, 360, 6
     rooms = made("rooms").crop((0, 0, *(side // 2 for side in SIZE)))
-    tiles = [made("game"), made("defence"), made("platformer"), rooms, made("siege"), made("helsinki")]
+    tiles = [made("roof"), made("defence"), made("platformer"), rooms, made("upstairs"), made("helsinki")]
     sheet = Image.new("RGB", (3 * width + 2 * gap, 2 * height + gap), BACKGROUND)
     for index, tile in enumerate(tiles):
         corner = index % 3 * (width + gap), index // 3 * (height + gap)

@@ -2,7 +2,7 @@
 
 from glowtown.core.arrays import Floats
 from scripts.art.instruments import bell, brass, cymbal, drum, pluck, snare
-from scripts.art.survival.music import _Score as Score
+from scripts.art.score import Score
 
 # The bass, then three voices above it.
 _CHORDS = {"F": (41, 57, 60, 65), "C": (36, 55, 60, 64), "Dm": (38, 57, 62, 65), "Bb": (34, 58, 62, 65)}

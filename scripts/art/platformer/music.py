@@ -5,7 +5,7 @@ from functools import cache
 from glowtown.core.arrays import Floats
 from glowtown.sound.synthesis import decay, times, tone
 from scripts.art.instruments import bell, cymbal, drum, held, hertz_of, pluck, snare
-from scripts.art.survival.music import _Score
+from scripts.art.score import Score
 
 # The bass, then three voices above it.
 _CHORDS = {
@@ -50,7 +50,7 @@ def flute(key: int, seconds: float) -> Floats:
 
 def _theme() -> Floats:
     bars = 2 * _TUNE + _ANSWER
-    score = _Score(len(bars), 126)
+    score = Score(len(bars), 126)
     for bar, (chord, notes) in enumerate(bars):
         root, *voices = _CHORDS[chord]
         verse = bar // len(_TUNE)

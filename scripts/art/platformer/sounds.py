@@ -7,8 +7,8 @@ import numpy as np
 from glowtown.core.arrays import Floats
 from glowtown.sound.synthesis import RATE, add, decay, times, tone
 from scripts.art.instruments import bell
+from scripts.art.score import Instrument
 from scripts.art.studio import hiss, once
-from scripts.art.survival.music import Instrument
 
 from .music import flute, marimba
 

@@ -1,5 +1,6 @@
 -- Thrown charges, and the drums that bring buildings down.
 
+local aim = require("aim")
 local director = require("director")
 local places = require("places")
 local rules = require("rules")
@@ -33,20 +34,8 @@ function explosives.load()
   end
 end
 
--- A mouse says how far. A stick or a finger says only which way.
-local function throw_offset(member)
-  local ray = member.input.device == "keys" and member.input.pointer
-  if not ray or ray.direction.y >= 0 then return places.flat(member.player.aim):normalised() * rules.charge.near end
-  local offset = ray.origin - ray.direction * ((ray.origin.y - member.position.y) / ray.direction.y) - member.position
-  return offset:normalised() * math.min(offset:length(), rules.charge.far)
-end
-
 local function throw(member)
-  local from, offset = member.position + HAND, throw_offset(member)
-  local way = offset:normalised()
-  local hit = offset:length() > 0.1 and places.trace(from, way, offset:length())
-  local above = hit and hit.position - way * 0.4 or from + offset
-  local to = places.under(above) + places.UP * 0.2
+  local from, to = member.position + HAND, aim.landing_of(member) + places.UP * 0.2
   local light = {colour = "#ff3b2a", reach = 7}
   local charge = game.spawn("assets/models/charge.glb", {position = from, scale = 1.5, light = light, tags = "ticking"})
   live[#live + 1] = {entity = charge, from = from, to = to, age = 0, beep_at = FLIGHT_SECONDS}

@@ -1,5 +1,6 @@
 -- Last Light. This file passes the engine's hooks on to the modules beside it; client.lua draws the screen.
 
+local aim = require("aim")
 local boards = require("boards")
 local director = require("director")
 local explosives = require("explosives")
@@ -102,6 +103,7 @@ function on_tick(dt)
   ticks = ticks + 1
   night.update(dt)
   explosives.update(dt)
+  aim.move_rings()
   if night.is_in_play() then play(dt, ticks % SLOW_TICKS == 0) end
   if ticks % SLOW_TICKS == 0 then night.share() end
 end

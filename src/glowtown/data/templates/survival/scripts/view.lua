@@ -1,7 +1,5 @@
 -- How far off each player's camera is. An upright screen sees less to the sides, so it stands further back.
 
-local aim = require("aim")
-
 local view = {}
 
 local METRES = 45
@@ -23,7 +21,5 @@ function view.fit(player, is_upright)
   upright[player.number] = is_upright
   view.apply(player)
 end
-
-game.every(1 / 30, aim.move_rings)
 
 return view
