@@ -156,6 +156,7 @@ def test_with_no_shore_a_bus_comes_along_the_road_and_saves_only_those_at_the_la
     door_of(night.game).barricade(30_000)
     night.game.player.position = at(28, 6)
     night.until(lambda: night.game.hordes[1].clear() or night.state["phase"] == "won", 120)
+    night.until(lambda: night.game.stored("best"), 2)  # with no window, the menus run once a second
     assert night.game.stored("best")["level"]["saved"] == 1
     assert (night.state["vehicle"], abs(night.game.find("vehicle").forward[0])) == ("bus", pytest.approx(1))
 
