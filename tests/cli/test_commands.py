@@ -71,6 +71,8 @@ def test_a_picture_never_replaces_the_map_that_it_shows(tmp_path):
 
 def test_without_opengl_the_export_is_written_and_the_message_says_what_to_install(tmp_path):
     no_drivers = {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
+    # With no DISPLAY, GLX tries the first screen, which another test may have started.
+    no_drivers["LIBGL_DRIVERS_PATH"] = str(tmp_path)
     done = glowtown_cli("build", VILLAGE, "-o", "v.glb", "--shot", "v.png", cwd=tmp_path, **no_drivers)
     assert done.returncode == 1
     assert "apt-get install libegl1" in done.stderr
