@@ -1,6 +1,7 @@
 """Real Chromium, and Python's own plain web server."""
 
 import contextlib
+import functools
 import html
 import io
 import json
@@ -26,6 +27,10 @@ FEWER_FRAMES = """{
     window.requestAnimationFrame = (each) => {
         if (waiting.push(each) === 1) setTimeout(() => request(run), last + 50 - performance.now());
     };
+}"""
+LOOK_IN_EVERY_FRAME = """function look(code) {
+    window.wasSeen = glowtown._pyodide.runPython(code);
+    if (!window.wasSeen) requestAnimationFrame(() => look(code));
 }"""
 _open = []
 
@@ -119,11 +124,33 @@ class Game:
     def until(self, expression):
         self.wait(f"glowtown.ticks && glowtown._pyodide.runPython({json.dumps(f'bool({expression})')})")
 
+    @contextlib.contextmanager
+    def expecting(self, expression):
+        """For what soon passes, such as a jump. It is looked for in every frame, from before the block begins."""
+        self.frame.evaluate(LOOK_IN_EVERY_FRAME, f"bool({expression})")
+        yield
+        self.wait("window.wasSeen")
+
     def hold(self, key, until):
-        self.page.keyboard.down(key)
-        self.until(until)
+        with self.expecting(until):
+            self.page.keyboard.down(key)
         self.page.keyboard.up(key)
         self.settle(3)
+
+    def press_first_button(self):
+        """Of the game's own menu, once one is shown."""
+        self.until("game._runtime.ui.output.areas")
+        self.frames(5)  # a menu takes the focus in its first few
+        self.page.keyboard.press("Enter", delay=200)
+
+    def touch(self, kind, *points):
+        """`points` are all the fingers that are down, the oldest first."""
+        fingers = [{"id": number, "x": x, "y": y} for number, (x, y) in enumerate(points)]
+        self._screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+    @functools.cached_property
+    def _screen(self):
+        return self.page.context.new_cdp_session(self.page)
 
     def choose(self, name):
         """One of the page's own buttons."""

@@ -8,9 +8,7 @@ def test_fingers_choose_a_tool_build_it_and_call_a_wave(web_root, open_game):
     done = glowtown_cli("publish", TEMPLATE, "-o", web_root / "games" / "defence")
     assert (done.returncode, "warning" in done.stderr) == (0, False), done.stderr
     game = open_game("games/defence/", viewport={"width": 400, "height": 600}, has_touch=True).settle()
-    game.until("game._runtime.ui.output.areas")
-    game.frames(5)  # a menu takes the focus in its first few
-    game.page.keyboard.press("Enter", delay=200)
+    game.press_first_button()
     game.until("game.player.shared('me')")
     game.page.touchscreen.tap(232, 555)
     game.until("game.player.shared('me')['tool'] == 'mortar'")

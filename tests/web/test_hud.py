@@ -36,20 +36,16 @@ def test_fingers_work_a_hud_and_quitting_offers_to_play_again(web_root, open_gam
     done = glowtown_cli("publish", project, "-o", web_root / "games" / "hud")
     assert done.returncode == 0, done.stderr
     game = open_game("games/hud/", viewport={"width": 720, "height": 400}, has_touch=True, is_mobile=True).settle()
-    page, screen = game.page, game.page.context.new_cdp_session(game.page)
+    page = game.page
     assert game.python("game.input.device") == "touch"
     bar = page.locator("nav").bounding_box()
     assert max(bar["x"] + bar["width"], bar["y"] + bar["height"]) <= 40
 
-    def touch(kind, *points):
-        points = [{"id": number, "x": x, "y": y} for number, (x, y) in enumerate(points)]
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    touch("touchStart", (110, 290))
-    touch("touchMove", stick := (120, 260))
-    touch("touchStart", stick, (670, 310))
+    game.touch("touchStart", (110, 290))
+    game.touch("touchMove", stick := (120, 260))
+    game.touch("touchStart", stick, (670, 310))
     game.until(f"{HELD} == [False, True]")
-    touch("touchStart", stick, (670, 310), (500, 200))
+    game.touch("touchStart", stick, (670, 310), (500, 200))
     game.until(f"{HELD} == [True, True] and any(game.input.move)")
     assert game.python("game.player.aim")[0] > 0.6  # the screen's right is north-east
     page.screenshot(path=tmp_path / "phone.png")
@@ -60,13 +56,12 @@ def test_fingers_work_a_hud_and_quitting_offers_to_play_again(web_root, open_gam
         (pixels[:150, 570:], (255, 77, 69)),
     ):
         assert (abs(area - colour).max(axis=2) < 30).sum() > 10, colour
-    touch("touchEnd")
+    game.touch("touchEnd")
     game.until(f"{HELD} == [False, False] and not any(game.input.move)")
 
     page.keyboard.press("Escape")
-    game.until("game.paused and game._runtime.ui.output.areas")
-    game.frames(5)  # a menu takes the focus in its first few
-    page.keyboard.press("Enter", delay=200)
+    game.until("game.paused")
+    game.press_first_button()
     page.get_by_role("button", name="Play again").wait_for()
     page.screenshot(path=tmp_path / "ended.png")
     assert page.evaluate("glowtown.error") is None

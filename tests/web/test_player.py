@@ -189,29 +189,24 @@ def test_the_canvas_follows_the_window_its_pixel_density_and_full_screen(open_ga
 
 def test_fingers_walk_blast_and_change_the_camera(open_game):
     game = open_game(has_touch=True, is_mobile=True).settle()
-    screen = game.page.context.new_cdp_session(game.page)
-
-    def touch(kind, *points):
-        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y} for x, y in points]})
-
-    touch("touchStart", (90, 220))
-    touch("touchMove", (90, 160))
+    game.touch("touchStart", (90, 220))
+    game.touch("touchMove", (90, 160))
     game.until(f"{X} < 103 and {Z} < 52")
     red, green, blue = pixels_of(game.picture())[175, 90]
     assert red > 175 and green > 135 and blue < red - 70, "the stick's knob"
-    touch("touchEnd")
+    game.touch("touchEnd")
     stopped = game.settle().python(X)
     wait_until(lambda: game.page.touchscreen.tap(240, 135) or game.settle().python(DESTROYED), "a tap breaks a wall")
     assert game.python(X) == stopped
 
-    touch("touchStart", jump_button(SIZE["width"], SIZE["height"])[:2])
-    game.until("game.player.position.y > 0.5")
-    touch("touchEnd")
+    with game.expecting("game.player.position.y > 0.5"):
+        game.touch("touchStart", jump_button(SIZE["width"], SIZE["height"])[:2])
+    game.touch("touchEnd")
 
     game.choose("Camera")
     ahead = game.settle(45).picture()
-    touch("touchStart", (460, 200))
-    touch("touchMove", (260, 200))
+    game.touch("touchStart", (460, 200))
+    game.touch("touchMove", (260, 200))
     assert share_differing(ahead, game.settle().picture()) > 0.3
 
 

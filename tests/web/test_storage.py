@@ -59,8 +59,7 @@ def test_last_light_plays_in_another_origins_frame_whose_storage_is_blocked(web_
         game.until("game._runtime.ui.output.areas")
         assert game.frame.is_hidden("#notice")
         game.frame.focus("canvas")
-        game.frames(5)  # a menu takes the focus in its first few
-        page.keyboard.press("Enter", delay=200)
+        game.press_first_button()
         game.until("game.shared('night')['phase'] == 'search'")
         assert game.python("[game.store('best', {'night': 1}), game.stored('best')][1]") == {"night": 1}
         assert "only for this visit" in game.frame.inner_text("#notice")
