@@ -15,6 +15,7 @@ from glowtown.render.city.painter import CityPainter
 from glowtown.render.city.skyline import Skyline
 from glowtown.render.city.trim import TrimPainter
 from glowtown.render.crowd.painter import CrowdPainter
+from glowtown.render.crowd.survivor import pose_of
 from glowtown.render.dressing import DressingPainter
 from glowtown.render.effects import tracers
 from glowtown.render.glyphs import GlyphAtlas
@@ -26,7 +27,7 @@ from glowtown.render.models.store import ModelStore
 from glowtown.render.noise import cloud_noise
 from glowtown.render.particles import Particles
 from glowtown.render.passes import Pass
-from glowtown.render.props import Props, blob_shadow, is_inside_player, player_figure
+from glowtown.render.props import Props, blob_shadow, is_inside_player
 from glowtown.render.quality import Quality
 from glowtown.render.scorches import ScorchPainter
 from glowtown.render.shadows import BuildingBlocks
@@ -159,7 +160,7 @@ class Painters:
         if (snapshot := drawing.snapshot) is not self._posed_for:
             enabled = np.flatnonzero(snapshot.players.enabled).tolist()
             self._posed_for = snapshot
-            self._figures = {row: player_figure(snapshot, row) for row in enabled}
+            self._figures = {row: pose_of(snapshot, row) for row in enabled}
             self._tracers = tracers(snapshot)
         eye = drawing.view.eye
         # A camera at a player's eye must not see the inside of their head.

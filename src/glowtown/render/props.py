@@ -84,11 +84,6 @@ def shape(divisions: int) -> Floats:
     return np.concatenate([corners, normals], axis=-1)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 6).astype(np.float32)
 
 
-def player_figure(snapshot: Snapshot, player: int) -> Floats:
-    """What `Props.draws` takes for them."""
-    return survivor.pose_of(snapshot, player)
-
-
 def is_inside_player(snapshot: Snapshot, player: int, eye: Float3) -> bool:
     x, y, z = snapshot.players.position[player].tolist()
     return bool(max(abs(x - eye[0]), abs(y + 1.2 - eye[1]), abs(z - eye[2])) <= 0.9)
