@@ -141,9 +141,9 @@ def test_a_swarm_pours_through_a_gap_at_which_a_horde_queues(game):
         if x not in (30, 32):
             put_tower(game, x)
     through = []
-    for queues in (True, False):
+    for swarms in (False, True):
         horde = game.spawn_horde(200, at=(30, 0, 20), kind="runner")
-        horde.queues = queues
+        horde.swarms = swarms
         horde.chase(GOAL)
         game.save()
         game.load()

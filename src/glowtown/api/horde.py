@@ -96,13 +96,13 @@ class Horde(Handle):
         return np.asarray(self._hordes.places(self._hordes.living(self._id)))
 
     @property
-    def queues(self) -> bool:
-        """Whether the agents slow down for those in front. If not, they swarm on at full speed, and may overlap."""
-        return self._orders.queues
+    def swarms(self) -> bool:
+        """Whether the agents keep their full speed, and may overlap. If not, they slow down for those in front."""
+        return self._orders.swarms
 
-    @queues.setter
-    def queues(self, value: bool) -> None:
-        self._orders.queues = bool(value)
+    @swarms.setter
+    def swarms(self, value: bool) -> None:
+        self._orders.swarms = bool(value)
 
     @property
     def model(self) -> Model | None:

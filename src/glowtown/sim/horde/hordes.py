@@ -57,7 +57,7 @@ class HordeOrders:
     animation: str | None = None
     attack_animation: str | None = None
     death_animation: str | None = None
-    queues: bool = True
+    swarms: bool = False
 
     @property
     def clips(self) -> crowd.Clips:
@@ -318,7 +318,7 @@ class Hordes:
             noises=noises.targets,
             noise_layers=noises.layers,
             obstacles=places_of(self.world, [EVERY_PLAYER])[0],
-            swarms=[horde for horde in self.rows() if not self.orders[horde].queues],
+            swarms=[horde for horde in self.rows() if self.orders[horde].swarms],
         )
         blows = link.ai.step(agents, situation)
         by_target: dict[int, list[float]] = {}

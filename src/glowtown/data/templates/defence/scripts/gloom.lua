@@ -17,7 +17,7 @@ function gloom.reset()
   for index, foe in ipairs(rules.foes) do
     local horde = game.hordes[index] or game.spawn_horde(0, {at = town.gates})
     horde.model = ("assets/models/%s.glb"):format(foe.name)
-    horde.queues = false
+    horde.swarms = true
     horde:chase(town.lantern)
     hordes[foe.name] = horde
   end
