@@ -294,6 +294,8 @@ def test_the_start_screen_reports_a_bad_map_makes_a_project_and_lists_it(device,
     with contextlib.closing(screen := StartScreen(device)):
         run(FileDrop((str(tmp_path / "bad.osm"),)))
         assert click("Create") is None
+        boxes = {name.rpartition("/")[2]: box for name, box in screen.frames.widget_boxes().items()}
+        assert boxes["No city"][3] < boxes["Name"][1], "the last template is on show"
         run()
         assert any("no buildings or roads" in name for name in screen.widget_places())
         run(FileDrop((str(town(tmp_path / "other") / "map.png"),)))

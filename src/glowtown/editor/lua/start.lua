@@ -12,6 +12,7 @@ local TEMPLATES = {
   {id = "platformer", title = "Platformer", help = "A whole game of jumps, lifts and coins, in Python and with no city."},
   {id = "empty", title = "No city", help = "A floor, some crates and a hero who jumps, for any other kind of game."},
 }
+local SMALLEST_TILE, TITLE_HEIGHT, PADDING = 100, 20, 12
 local template = TEMPLATES[1]
 
 local function problem()
@@ -66,8 +67,11 @@ local function browser()
   end
 end
 
-local function templates()
-  local first, last = ui.rows(#TEMPLATES, {height = 180, tile = 156})
+-- All are on show, since nobody would think of scrolling for more.
+local function templates(width)
+  local tile = math.max(width // #TEMPLATES, SMALLEST_TILE)
+  local rows = math.ceil(#TEMPLATES / math.max(width // tile, 1))
+  local first, last = ui.rows(#TEMPLATES, {height = rows * (tile + TITLE_HEIGHT), tile = tile})
   for number = first, last do
     local each = TEMPLATES[number]
     if ui.tile(each.title, each.id .. ".webp", {selected = each == template}) then template = each end
@@ -76,9 +80,9 @@ local function templates()
   kit.note(template.help)
 end
 
-local function new_project()
+local function new_project(width)
   ui.heading("New project")
-  templates()
+  templates(width - 2 * PADDING)
   name = ui.text_field("Name", name)
   parent = ui.text_field("In folder", parent)
   self.map = ui.text_field("Own map", self.map, {hint = "optional: drop a picture or an OpenStreetMap file"})
@@ -120,9 +124,9 @@ function on_ui()
   if ui.dock("Projects", "left") then projects() end
   ui.end_dock()
   local left, _, right = ui.free_area()
-  local width = math.min(680, right - left - 24)
+  local width = math.min(924, right - left - 24)
   ui.panel("top_left", {x = (left + right - width) / 2, y = math.max((ui.height - 460) / 2, 8), width = width})
-  new_project()
+  new_project(width)
   ui.end_panel()
   local work = self.work
   if work then progress(work) elseif browsing then browser() end
