@@ -457,8 +457,8 @@ def phone() -> Image.Image:
         page.wait_for_function("window.glowtown?.ticks > 10", timeout=300_000)
         play("from glowtown.hosts.game import internals; internals(game).ui.click = 'Play'", 10)
         page.touchscreen.tap(600, 200)
-        play("game.spawn_horde(60, at=[(112, 0, 82.5)]).chase(game.player)", 20)
-        play("internals(game).client_script.quality = 'high'", 30)
+        play("internals(game).client_script.quality = 'high'", 150)  # the trees and cars come last
+        play("game.spawn_horde(70, at=[(94.5, 0, 64), (77, 0, 82.5)]).chase(game.player)", 60)
         return Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
 
 
