@@ -105,7 +105,7 @@ def test_a_night_that_one_has_kept_can_be_resumed_by_two(table):
     table.until(lambda: table.names() == ["Ada", "Bo"])
     table.step(8)
     press(table, bo, "Resume")
-    assert [(each.enabled, each.shared("me")["ammo"]) for each in table.game.players] == [(True, 28), (True, 12)]
+    assert [(each.enabled, each.shared("me")["ammo"]) for each in table.game.players] == [(True, 30), (True, 12)]
     table.game.hordes[0].spawn(80, at=at(2, 8))
     table.until(lambda: phase(table) == "lost", 600)
     assert not table.game.saves()

@@ -41,7 +41,7 @@ def test_a_shot_costs_a_round_and_kills_a_zombie_that_is_a_little_off_the_line(n
 def test_a_supply_is_taken_once(night):
     before = night.me["ammo"]
     night.game.player.position = at(2, 8)
-    assert night.play(20).me["ammo"] == before + 16
+    assert night.play(20).me["ammo"] == before + 18
     assert not night.game.near(at(2, 8), 5, "ammo")
 
 

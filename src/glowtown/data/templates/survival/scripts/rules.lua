@@ -13,7 +13,7 @@ return {
     help_seconds = 2,
     kit = {ammo = 12, charges = 1, planks = 1},
   },
-  supplies = {ammo = 16, charges = 1, planks = 1, medkit = 40},
+  supplies = {ammo = 18, charges = 1, planks = 1, medkit = 40},
   -- What lies in the rooms of a building where a survivor waits, from their own storey down.
   stock = {"medkit", "ammo", "charges", "planks"},
 
@@ -34,8 +34,8 @@ return {
     first_rest = 40,
     rest = 28,
     wave_seconds = 24,
-    wave = 28,
-    growth = 3, -- more in each wave than in the last
+    wave = 26,
+    growth = 7, -- more in each wave than in the last
     runner_share = 0.3,
     per_friend = 0.5,
   },
