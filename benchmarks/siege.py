@@ -21,6 +21,7 @@ from workload import ROOT, SIZE, milliseconds, stop_rasterising
 
 import glowtown
 from glowtown.core.jobs import ThreadPool
+from glowtown.core.stopwatch import Module
 from glowtown.gpu.opengl import OpenGLDevice
 from glowtown.hosts.events import Button, Event, Pointer
 from glowtown.hosts.game import internals
@@ -64,6 +65,14 @@ STEP_HALF_A_SECOND = f"""async () => {{
     }}
 }}"""
 KEYS = "KeyA", "KeyD"
+PARTS: dict[Module, str] = {
+    "Render": "Choosing and laying out what to draw",
+    "Driver": "OpenGL calls",
+    "UI": "The HUD",
+    "Scripts": "The game's Lua, with its rays and paths",
+    "Hordes": "The hordes",
+    "Sound": "Sound",
+}
 
 
 class Card(OpenGLDevice):
@@ -130,24 +139,18 @@ def at_its_height(project: Path, device: OpenGLDevice) -> tuple[glowtown.Game, S
     return game, screen
 
 
-def on_the_desktop(project: Path, device: OpenGLDevice, seconds: int = 8) -> tuple[float, float]:
-    """The HUD's milliseconds a frame, from `on_ui` to its draws; and the cores that the whole process keeps busy."""
-    _, screen = at_its_height(project, device)
-    overlay = screen.session._ui
-    draw_interface = overlay.frame
-    hud_times = []
-
-    def timed(*arguments: object) -> object:
-        began = time.thread_time()
-        draws = draw_interface(*arguments)
-        hud_times.append(1000 * (time.thread_time() - began))
-        return draws
-
-    overlay.frame = timed
-    cores = [milliseconds(screen.fight, time.process_time) / 1000 for _ in range(seconds)]
+def on_the_desktop(project: Path, device: OpenGLDevice, seconds: int = 8) -> tuple[float, dict[Module, float]]:
+    """The cores that the whole process keeps busy, and those that each of the F3 panel's parts does."""
+    game, screen = at_its_height(project, device)
+    stopwatch = internals(game).stopwatch
+    stopwatch._clock = time.thread_time
+    stopwatch.start("Waiting")
+    cores, parts = [], []
+    for _ in range(seconds):
+        cores.append(milliseconds(screen.fight, time.process_time) / 1000)
+        parts.append(stopwatch.take_seconds())
     screen.session.close()
-    each_second = [hud_times[first : first + FRAME_RATE] for first in range(0, len(hud_times), FRAME_RATE)]
-    return statistics.median(map(statistics.mean, each_second)), statistics.median(cores)
+    return statistics.median(cores), {part: statistics.median(each[part] for each in parts) for part in PARTS}
 
 
 def in_chromium(project: Path, seconds: int = 5) -> float:
@@ -228,6 +231,13 @@ def print_row(work: str, figure: float, target: float, unit: str) -> None:
     print(f"| {work} | {figure:.2f} {unit} | | | {target:.2g} {unit} | {result} |", flush=True)
 
 
+def print_parts(cores: float, parts: dict[Module, float]) -> None:
+    named = {PARTS[part]: used for part, used in parts.items()} | {"All else": cores - sum(parts.values())}
+    print("\n| Of the siege | Cores | Share |\n|---|---|---|")
+    for name, used in named.items():
+        print(f"| {name} | {used:.3f} | {used / cores:.0%} |", flush=True)
+
+
 def print_growth(project: Path, device: Card) -> None:
     print("\n| A frame with | Usual | Ten times as many | Growth |\n|---|---|---|---|")
     for fill, count in ((materials, 50), (tweens, 500), (texts, 100)):
@@ -245,9 +255,10 @@ def main() -> None:
         if options.browser:
             print_row("Last Light's siege, in Chromium", in_chromium(project), 1, "cores")
             return
-        hud, cores = on_the_desktop(project, device := card())
-        print_row("Last Light's HUD, a frame", hud, 1, "ms")
+        cores, parts = on_the_desktop(project, device := card())
+        print_row("Last Light's HUD, a frame", 1000 * parts["UI"] / FRAME_RATE, 1, "ms")
         print_row("Last Light's siege, on the desktop", cores, 1 / 3, "cores")
+        print_parts(cores, parts)
         print_growth(with_pictures(Path(folder, "empty"), 500), device)
 
 
