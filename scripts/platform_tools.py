@@ -77,6 +77,10 @@ def running(*command: object, **options: Any) -> Iterator["subprocess.Popen[str]
     with subprocess.Popen([*map(str, command)], text=True, errors="replace", **pipes, **options) as process:
         try:
             yield process
+        except CheckError as error:
+            state = "was still running" if process.poll() is None else f"had ended with status {process.returncode}"
+            process.kill()
+            raise CheckError(f"{error}\n{command} {state}.\n{process.communicate(timeout=60)[0]}") from error
         finally:
             process.kill()
 
